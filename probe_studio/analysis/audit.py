@@ -18,13 +18,15 @@ from probe_studio.analysis.certainty import (
 )
 from probe_studio.analysis.findings import Finding, Streak, merged, neighbours_grouped, worst_first
 from probe_studio.analysis.places import Places, find_places
+from probe_studio.physics.faces import STAND_ANGLE
 from probe_studio.physics.world import World
-from probe_studio.probes.ground import Ground
+from probe_studio.probes.answers import DISTANCE, GROUNDED, NORMAL_X, answers_at, as_ground
 from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
-from probe_studio.probes.trace import SilentTracer
 from probe_studio.scene.errors import SceneError
-from probe_studio.scene.model import Collider, Scene
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.model import Floats, Scene
+from probe_studio.scene.vector import ANGLE_SLOP, Vec2
+
+Progress = Callable[[float], None]
 
 DEFAULT_STEP = 0.01  # Metres, like the next four.
 SHORTEST_STEP, LONGEST_STEP = 1e-5, 1e4
@@ -68,16 +70,14 @@ def audit(
     world: World,
     probe: Probe,
     step: float = DEFAULT_STEP,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> Audit:
     """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises SceneError."""
     if not SHORTEST_STEP <= step <= LONGEST_STEP:
         raise SceneError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
     judge, streaks, done = _Judge(scene, world, probe), list[Streak](), 0.0
     for places, covered in find_places(world, scene.capsule, step):
-        streaks += judge.streaks_among(
-            places, lambda part, done=done, end=covered: progress(done + (end - done) * part)
-        )
+        streaks += judge.streaks_among(places, _part(progress, done, covered))
         done = covered
     findings = []
     for group in neighbours_grouped(streaks, min(2 * step, _LONGEST_GAP)):
@@ -90,39 +90,28 @@ class _Judge:
     def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
         self._scene, self._world, self._probe = scene, world, probe
         self._settings, self._skin = probe.settings_in(scene), probe.skin(scene)
-        self._silent = SilentTracer(world)
         self.positions = 0
 
-    def streaks_among(self, places: Places, progress: Callable[..., None]) -> Iterator[Streak]:
+    def streaks_among(self, places: Places, progress: Progress) -> Iterator[Streak]:
         resting, faults = places.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
         lifted = resting + (0.0, self._settings["reach"] + _PAST_THE_REACH)
-        borders = np.diff(places.stretches, prepend=-1, append=-1) != 0
-        at_an_end, count = borders[:-1] | borders[1:], len(resting)
-        plain_wall = (places.on_a_face & ~at_an_end).tolist()
-        colliders = [self._world._colliders[owner] for owner in places.owners.tolist()]
-        for index, (at, normals) in enumerate(zip(resting.tolist(), places.normals.tolist(), strict=True)):
-            if not index % _PROGRESS_EVERY:
-                progress(0.8 * index / count)
-            if not _is_plainly_right(self._ground(at), colliders[index], normals, plain_wall[index]):
-                for fault in self._faults(self._run(at)):
-                    faults.setdefault(fault.kind, {})[index] = fault.amount
-        self.positions += count
+        answers = self._answers(resting, _part(progress, 0.0, 0.4))
+        doubtful = np.flatnonzero(~_are_plainly_right(self._world, answers, places))
+        for row, fault in self._faults(resting[doubtful], answers[doubtful], _part(progress, 0.4, 0.8)):
+            faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
 
-        def wrong_in_the_air(which: NDArray[np.bool_]) -> list[int]:
-            found = []
-            for index, at in zip(np.flatnonzero(which).tolist(), lifted[which].tolist(), strict=True):
-                progress(0.8 + 0.2 * index / count)
-                if self._ground(at).grounded and any(
-                    each.kind == "false-ground" for each in self._faults(self._run(at))
-                ):
-                    found.append(index)
-            self.positions += int(which.sum())
-            return found
+        def wrong_in_the_air(which: NDArray[np.bool_], progress: Progress) -> list[int]:
+            answers = self._answers(lifted[which], _part(progress, 0.0, 0.5))
+            grounded = answers[:, GROUNDED] != 0
+            doubtful = np.flatnonzero(which)[grounded]
+            found = self._faults(lifted[doubtful], answers[grounded], _part(progress, 0.5, 1.0))
+            return [int(doubtful[row]) for row, fault in found if fault.kind == "false-ground"]
 
         # Above a face the air is much the same, so it is sampled, and filled in wherever a sample is wrong.
-        sampled = ~places.on_a_face | (np.arange(count) % _AIR_EVERY == 0)
-        in_the_air = wrong_in_the_air(sampled)
-        in_the_air += wrong_in_the_air(~sampled & np.isin(places.stretches, places.stretches[in_the_air]))
+        sampled = ~places.on_a_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
+        in_the_air = wrong_in_the_air(sampled, _part(progress, 0.8, 0.95))
+        beside_those = ~sampled & np.isin(places.stretches, places.stretches[in_the_air])
+        in_the_air += wrong_in_the_air(beside_those, _part(progress, 0.95, 1.0))
         found = [(kind, resting, amounts) for kind, amounts in faults.items()]
         for kind, positions, amounts in (*found, ("false-ground", lifted, dict.fromkeys(in_the_air, 0.0))):
             faulty = np.array(sorted(amounts), np.int64)
@@ -132,33 +121,40 @@ class _Judge:
                 yield Streak(kind, positions[some], places.soles[some], places.contacts[some], sizes)
 
     def explained(self, finding: Finding) -> Finding:
-        run = self._run(finding.worst)
+        scene = self._scene
+        run = run_probe(
+            self._probe, self._world, scene.capsule.at(finding.worst), self._settings, scene.units
+        )
+        if run.error:
+            raise self._failure(run.error, finding.worst)
         truth = find_truth(self._world, run.capsule)
         blamed = run.ground.collider if finding.kind == "false-ground" else None
         touched = truth.footing.contact if truth.footing else self._world.closest_point(run.capsule.feet)
         collider = blamed or (touched.collider if touched else None)
-        expected = expectation(run, truth, self._scene.units)
+        expected = expectation(run, truth, scene.units)
         return finding._replace(
             collider=collider.name if collider else "", expected=expected, said=run.ground.reason
         )
 
-    def _ground(self, at: Vec2) -> Ground:
-        """Only the answer, as quickly as may be."""
-        self._silent.steps, self._silent.skipped = [], ()
+    def _answers(self, positions: Floats, progress: Progress) -> Floats:
+        self.positions += len(positions)
         try:
-            return self._probe.function(self._silent, self._scene.capsule.at(at), **self._settings)
+            return answers_at(
+                self._probe, self._world, self._scene.capsule, self._settings, positions, progress
+            )
         except ProbeError as error:
-            raise ProbeFailed(f"at {self._scene.units.point(at, 6)}: {error}", Vec2(*at)) from None
+            raise self._failure(str(error), error.at or Vec2(*positions[0].tolist())) from None
 
-    def _run(self, at: Vec2) -> Run:
-        scene = self._scene
-        run = run_probe(self._probe, self._world, scene.capsule.at(at), self._settings, scene.units)
-        if run.error:
-            raise ProbeFailed(f"at {scene.units.point(at, 6)}: {run.error}", run.capsule.position)
-        return run
+    def _faults(self, positions: Floats, answers: Floats, progress: Progress) -> Iterator[tuple[int, Fault]]:
+        for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):
+            if not row % _PROGRESS_EVERY:
+                progress(row / len(positions))
+            run = Run(self._probe, self._scene.capsule.at(at), self._settings, as_ground(answer), (), {})
+            for fault in find_faults(self._world, run, find_truth(self._world, run.capsule)):
+                yield row, fault
 
-    def _faults(self, run: Run) -> tuple[Fault, ...]:
-        return find_faults(self._world, run, find_truth(self._world, run.capsule))
+    def _failure(self, error: str, at: Vec2) -> "ProbeFailed":
+        return ProbeFailed(f"at {self._scene.units.point(at, 6)}: {error}", at)
 
 
 class ProbeFailed(SceneError):
@@ -167,20 +163,20 @@ class ProbeFailed(SceneError):
         self.at = at
 
 
-def _is_plainly_right(ground: Ground, collider: Collider, normals: list[float], inside_a_face: bool) -> bool:
+def _part(progress: Progress, begins: float, ends: float) -> Progress:
+    return lambda fraction: progress(begins + (ends - begins) * fraction)
+
+
+def _are_plainly_right(world: World, answers: Floats, places: Places) -> NDArray[np.bool_]:
     """Most positions get the answer of a face that they touch, which needs no closer look at the geometry."""
-    if not ground.grounded:
-        return inside_a_face and not collider.can_stand_on((normals[0], normals[1]))
-    if (
-        abs(ground.distance or 0.0) > DISTANCE_TOLERANCE / 2
-        or normals[1] <= 0
-        or not collider.can_stand_on((normals[0], normals[1]))
-    ):
-        return False
-    if ground.normal is None:
-        return True
-    (x, y), (_, _, ax, ay, bx, by) = ground.normal, normals
-    face = (
-        (ax, ay) if x * ax + y * ay > _SAME_NORMAL else (bx, by) if x * bx + y * by > _SAME_NORMAL else None
+    limits = world._faces.settings[places.owners, STAND_ANGLE] + ANGLE_SLOP
+    normals = places.normals.reshape(-1, 3, 2)
+    within = np.degrees(np.arctan2(np.abs(normals[..., 0]), normals[..., 1])) <= limits[:, None]
+    standable, given = within & (normals[..., 1] > 0), answers[:, None, NORMAL_X:]
+    of_a_face = standable[:, 1:] & ((normals[:, 1:] * given).sum(axis=2) > _SAME_NORMAL)
+    on_the_ground = standable[:, 0] & ~(np.abs(answers[:, DISTANCE]) > DISTANCE_TOLERANCE / 2)
+    on_the_ground &= of_a_face.any(axis=1) | np.isnan(answers[:, NORMAL_X])
+    right: NDArray[np.bool_] = np.where(
+        answers[:, GROUNDED], on_the_ground, places.inside_a_face & ~within[:, 0]
     )
-    return face is not None and face[1] > 0 and collider.can_stand_on(face)
+    return right

@@ -58,6 +58,12 @@ class Places(NamedTuple):
     stretches: Ints
     on_a_face: NDArray[np.bool_]
 
+    @property
+    def inside_a_face(self) -> NDArray[np.bool_]:
+        borders = np.diff(self.stretches, prepend=-1, append=-1) != 0
+        inside: NDArray[np.bool_] = self.on_a_face & ~borders[:-1] & ~borders[1:]
+        return inside
+
 
 def find_places(world: World, capsule: Capsule, step: float) -> Iterator[tuple[Places, float]]:
     """Yields batches, each with the fraction of the level that has been covered."""

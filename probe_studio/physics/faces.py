@@ -54,6 +54,11 @@ class Faces:
         ).reshape(-1, 3)
 
     @cached_property
+    def one_way(self) -> Floats:
+        """1 or 0 for each collider."""
+        return self.table[:, ONE_WAY].take(self.starts[:-1])
+
+    @cached_property
     def blocks(self) -> list[Floats]:
         """The boxes of runs of 8 rows, of 64, and so on. They need no kernel, and keep the rows in order."""
         boxes, levels = face_boxes(self.table), []

@@ -28,6 +28,7 @@ Touch = tuple[float, float, float, float, float]  # The distance, the point and 
 # Shapes this close are touching, not overlapping. It grows with the spacing of floats far out.
 CONTACT_SLOP = 1e-9
 SLOP_A_METRE_OUT = 1e-15
+_BRUSHING = 2 * CONTACT_SLOP  # A circle that reaches no further than this past a vertex slides by it.
 
 _MISS = (math.inf, 0.0, 0.0, 0.0, 0.0)
 _OVERLAPPED = -2
@@ -42,7 +43,7 @@ def compiled(signature: str | None = None) -> Callable[[Function], Function]:
 
     import numba
 
-    options = {"cache": signature is not None, "nogil": True, "error_model": "numpy"}
+    options = {"cache" if signature else "forceinline": True, "nogil": True, "error_model": "numpy"}
     return cast(Callable[[Function], Function], numba.njit(signature, **options))
 
 
@@ -63,8 +64,9 @@ def _slop(x: float, y: float) -> float:
 
 
 @compiled()
-def _nearest_offset(ax: float, ay: float, bx: float, by: float) -> tuple[float, float]:
-    """The point of a segment that is nearest to (0, 0)."""
+def _offset_to(faces: Floats, row: int, x: float, y: float) -> tuple[float, float]:
+    """From (x, y) to the nearest point of a face."""
+    ax, ay, bx, by = faces[row, AX] - x, faces[row, AY] - y, faces[row, BX] - x, faces[row, BY] - y
     ex, ey = bx - ax, by - ay
     if ax * ex + ay * ey >= 0:
         return ax, ay
@@ -76,7 +78,7 @@ def _nearest_offset(ax: float, ay: float, bx: float, by: float) -> tuple[float, 
 
 @compiled()
 def _is_nearer(faces: Floats, row: int, x: float, y: float, reach: float) -> bool:
-    qx, qy = _nearest_offset(faces[row, AX] - x, faces[row, AY] - y, faces[row, BX] - x, faces[row, BY] - y)
+    qx, qy = _offset_to(faces, row, x, y)
     return qx * qx + qy * qy < reach * reach
 
 
@@ -119,7 +121,7 @@ def _touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, ra
         distance, nx, ny = u - depth, (v * dy - depth * dx) / radius, (-v * dx - depth * dy) / radius
 
     if distance < 0:  # Behind the start, unless the cast starts touching the face and heads into it.
-        qx, qy = _nearest_offset(ax - x, ay - y, bx - x, by - y)
+        qx, qy = _offset_to(faces, row, x, y)
         if math.hypot(qx, qy) > radius + slop or (radius > 0 and qx * dx + qy * dy <= 0):
             return _MISS
         distance = 0.0
@@ -131,8 +133,8 @@ def _touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, ra
 @compiled()
 def _entry(nodes: Floats, node: int, x: float, y: float, dx: float, dy: float, pad: float) -> float:
     """How far a ray goes before it enters a node's padded box; infinity if it never does."""
-    if dx == 0 and dy == -1:  # Nearly every cast, and it needs no division.
-        beneath = nodes[node, 0] - pad <= x <= nodes[node, 2] + pad and nodes[node, 1] - pad <= y
+    if dx == 0 and dy == -1:  # Nearly every cast, and it needs no division and no branch.
+        beneath = (nodes[node, 0] - pad <= x) & (x <= nodes[node, 2] + pad) & (nodes[node, 1] - pad <= y)
         return max(y - nodes[node, 3] - pad, 0.0) if beneath else math.inf
     enter, leave = 0.0, math.inf
     for axis, start, step in ((0, x, dx), (1, y, dy)):
@@ -292,11 +294,11 @@ def _search(
     node, waiting = 1, 0  # A bit for each level above the node, set while its other child is still to visit.
     while True:
         entry = _entry(nodes, node, x, y, dx, dy, pad)
-        if entry <= best[0] and node < len(nodes) // 2:
-            left, right = 2 * node, 2 * node + 1
-            ahead = (nodes[right, 0] - nodes[left, 0]) * dx + (nodes[right, 1] - nodes[left, 1]) * dy
-            node, waiting = left if ahead >= 0 else right, 2 * waiting + 1
-            continue
+        while entry <= best[0] and node < len(nodes) // 2:
+            left = _entry(nodes, 2 * node, x, y, dx, dy, pad)
+            right = _entry(nodes, 2 * node + 1, x, y, dx, dy, pad)
+            node, entry = 2 * node + int(right < left), min(left, right)
+            waiting = 2 * waiting + int(max(left, right) <= best[0])
         for row in _rows_of(node, nodes, faces) if entry <= best[0] else range(0):
             if skipped is not None:
                 if _holds(skipped, len(skipped), int(faces[row, OWNER])):
@@ -345,6 +347,20 @@ def first_hit(
     return owner, best[0], best[1], best[2], best[3], best[4], skips
 
 
+@compiled(f"f8[:, ::1]({_TREE}, {_TREE}, f8[:, ::1])")
+def first_hits(faces: Floats, nodes: Floats, solids: Floats, solid_nodes: Floats, casts: Floats) -> Floats:
+    """`first_hit` for each row of its arguments. The results are columns."""
+    found = np.empty((7, len(casts)))
+    for index in range(len(casts)):
+        x, y, dx, dy, radius, limit = casts[index]
+        owner, distance, px, py, nx, ny, skips = first_hit(
+            faces, nodes, solids, solid_nodes, x, y, dx, dy, radius, limit
+        )
+        for place, value in enumerate((float(owner), distance, px, py, nx, ny, float(skips))):
+            found[place, index] = value
+    return found
+
+
 @compiled("f8[:, ::1](f8[:, ::1], f8, f8, f8, f8, f8)")
 def each_hit(faces: Floats, x: float, y: float, dx: float, dy: float, radius: float) -> Floats:
     """A row of distance, point and normal for each face; the distance of a miss is infinity."""
@@ -353,6 +369,33 @@ def each_hit(faces: Floats, x: float, y: float, dx: float, dy: float, radius: fl
         for column, value in enumerate(_touch(faces, row, x, y, dx, dy, radius)):
             hits[row, column] = value
     return hits
+
+
+@compiled("f8[::1](f8[:, ::1], f8, f8)")
+def highest_touch(faces: Floats, x: float, radius: float) -> Floats:
+    """Worked out apart from the casts, since it is what they are judged by."""
+    heights = np.empty(len(faces))
+    for row in range(len(faces)):
+        ax, ay, bx, by = faces[row, AX] - x, faces[row, AY], faces[row, BX] - x, faces[row, BY]
+        run, rise, height = bx - ax, by - ay, -math.inf
+        length = math.hypot(run, rise)
+        if length > 0 and min(ax, bx) < radius - _BRUSHING and max(ax, bx) > _BRUSHING - radius:
+            along = (radius * (rise if run > 0 else -rise) / length - ax) / run if run else 0.0
+            if 0 < along < 1:
+                height = ay + along * rise + radius * abs(run) / length
+            for end_x, end_y in ((ax, ay), (bx, by)):
+                if abs(end_x) < radius:
+                    height = max(height, end_y + math.sqrt((radius - end_x) * (radius + end_x)))
+        heights[row] = height
+    return heights
+
+
+@compiled("f8[:, ::1](f8[:, ::1], f8, f8)")
+def nearest_offsets(faces: Floats, x: float, y: float) -> Floats:
+    offsets = np.empty((len(faces), 2))
+    for row in range(len(faces)):
+        offsets[row, 0], offsets[row, 1] = _offset_to(faces, row, x, y)
+    return offsets
 
 
 @compiled(f"i8[::1]({_TREE}, f8, f8, f8, f8)")
@@ -394,8 +437,8 @@ def nearest(faces: Floats, nodes: Floats, x: float, y: float) -> tuple[int, floa
             height += 2
             continue
         for row in _rows_of(node, nodes, faces):
-            ax, ay, bx, by = faces[row, AX] - x, faces[row, AY] - y, faces[row, BX] - x, faces[row, BY] - y
-            qx, qy = _nearest_offset(ax, ay, bx, by)
-            if math.hypot(qx, qy) < best and (ax != bx or ay != by):
+            qx, qy = _offset_to(faces, row, x, y)
+            has_a_length = faces[row, AX] != faces[row, BX] or faces[row, AY] != faces[row, BY]
+            if math.hypot(qx, qy) < best and has_a_length:
                 best_row, best, best_x, best_y = row, math.hypot(qx, qy), qx, qy
     return best_row, best_x, best_y

@@ -14,7 +14,6 @@ from probe_studio.physics.faces import (
     BX,
     BY,
     CLOSED,
-    ONE_WAY,
     OWNER,
     Change,
     Faces,
@@ -165,6 +164,12 @@ class World:
             Hit, (_new(Vec2, (px, py)), _new(Vec2, (nx, ny)), distance, self._colliders[owner])
         ), skipped
 
+    def _cast_many(self, casts: Floats) -> Floats:
+        """Rows of origin, unit direction, radius and limit, taken on trust. See `kernel.first_hits`."""
+        casts[casts[:, 4] < _SMALLEST_SPHERE, 4] = 0.0
+        found: Floats = self._kernel.first_hits(*self._arrays, casts)
+        return found
+
     def _overlapping(self, centre: Pair, radius: float) -> list[int]:
         x, y, _, _, radius = _checked_cast(centre, radius, (1.0, 0.0), 0.0)
         return sorted(self._kernel.overlapping(*self._arrays, x, y, radius).tolist())
@@ -193,7 +198,7 @@ class World:
 
     def _fitting(self, feet: Floats, lifts: Floats, radius: float, owners: Ints) -> NDArray[np.bool_]:
         """For each centre, is a stack of spheres clear of the level? See `kernel.fitting`."""
-        one_way = self._faces.table[self._faces.starts[:-1], ONE_WAY].copy()
+        one_way = self._faces.one_way
         fits: NDArray[np.bool_] = self._kernel.fitting(*self._arrays, one_way, feet, lifts, radius, owners)
         return fits
 
@@ -206,10 +211,8 @@ class World:
 
     def _rows_in(self, left: float, bottom: float, right: float, top: float) -> Floats:
         """The rows of the face table whose boxes meet the given one."""
-        rows: Floats = self._table[
-            self._kernel.rows_in_box(self._table, self._nodes, left, bottom, right, top)
-        ]
-        return rows
+        found: Ints = self._kernel.rows_in_box(self._table, self._nodes, left, bottom, right, top)
+        return self._table.take(found, axis=0)
 
 
 def _checked_cast(

@@ -10,7 +10,7 @@ from probe_studio.physics.faces import AX, AY, BX, BY, ONE_WAY, OWNER, SOLID, lo
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Floats
-from probe_studio.scene.vector import DOWN, Vec2, angle_between
+from probe_studio.scene.vector import DOWN, ORIGIN, Vec2, angle_between
 
 Spot = Literal["face", "crest", "wedge", "ledge", "wall"]
 
@@ -23,10 +23,7 @@ class Contact(NamedTuple):
     hit: Hit  # With the normal from the point to the sphere's centre.
     face: Hit | None  # The same point with the face's own normal. None unless the face looks upwards.
     towards: Vec2  # From the point to the face's far end.
-
-    @property
-    def inside_the_face(self) -> bool:
-        return self.face is not None and angle_between(self.face.normal, self.hit.normal) <= _SAME_NORMAL
+    inside_the_face: bool
 
 
 class Footing(NamedTuple):
@@ -46,6 +43,8 @@ def find_footing(world: World, feet: Vec2, radius: float) -> Footing | None:
     centre = Vec2(feet.x, float(heights.max()))
     contacts = _contacts(world, centre, radius, feet.y - centre.y)
     hits = [contact.hit for contact in contacts]
+    if len(contacts) == 1 and (only := contacts[0]).face and only.inside_the_face and _standable(only.face):
+        return Footing("face", only.hit.distance, only.hit, (only.face,))  # Nearly every spot.
     supports = [(contact, _standable_faces(contact, contacts)) for contact in contacts]
 
     def footing(spot: Spot, contact: Hit, faces: list[Hit]) -> Footing:
@@ -83,7 +82,8 @@ def ground_in_sight(world: World, feet: Vec2, radius: float) -> Hit | None:
     rows, heights = _faces_beneath(world, feet, radius)
     for row in np.argsort(-heights).tolist():
         centre = Vec2(feet.x, float(heights[row]))
-        contact = _contact(world, rows[row], centre, feet.y - centre.y)
+        offset = Vec2(*nearest_offsets(rows[row, None], *centre)[0].tolist())
+        contact = _contact(world, rows[row].tolist(), centre, offset, feet.y - centre.y)
         if contact.face and contact.inside_the_face and _standable(contact.face):
             seen = world.raycast((contact.hit.point.x, feet.y), DOWN)
             if seen and abs(seen.point.y - contact.hit.point.y) <= ROUNDING:
@@ -104,32 +104,38 @@ def _faces_beneath(world: World, feet: Vec2, radius: float) -> tuple[Floats, Flo
     rows = world._rows_in(feet.x - radius, -math.inf, feet.x + radius, feet.y)
     heights, offsets = highest_touch(rows, feet.x, radius), nearest_offsets(rows, *feet)
     depths = radius - np.hypot(offsets[:, 0], offsets[:, 1])
-    one_way = rows[:, ONE_WAY] != 0
-    sunk = (depths > -TOUCHING) & (offsets[:, 1] < -TOUCHING) & ~(one_way & (depths > ROUNDING))
-    beneath = np.isfinite(heights) & ((heights <= feet.y) | sunk) & (looks_up(rows) | ~one_way)
-    return rows[beneath], heights[beneath]
+    sunk, possible = (depths > -TOUCHING) & (offsets[:, 1] < -TOUCHING), np.isfinite(heights)
+    if np.count_nonzero(rows[:, ONE_WAY]):
+        two_way = rows[:, ONE_WAY] == 0
+        sunk, possible = sunk & (two_way | (depths <= ROUNDING)), possible & (two_way | looks_up(rows))
+    beneath = possible & ((heights <= feet.y) | sunk)
+    return rows.compress(beneath, axis=0), heights[beneath]
 
 
 def _contacts(world: World, centre: Vec2, radius: float, drop: float) -> list[Contact]:
     pad = radius + TOUCHING
     rows = world._rows_in(centre.x - pad, centre.y - pad, centre.x + pad, centre.y + pad)
-    rows = rows[(rows[:, :2] != rows[:, 2:4]).any(axis=1)]
-    touched = rows[np.abs(np.hypot(*nearest_offsets(rows, *centre).T) - radius) <= TOUCHING]
+    offsets = nearest_offsets(rows, *centre)
+    touching = (abs(np.hypot(offsets[:, 0], offsets[:, 1]) - radius) <= TOUCHING).nonzero()[0]
+    touched = [(rows[at].tolist(), Vec2(*offsets[at].tolist())) for at in touching.tolist()]
     contacts = [
-        _contact(world, row, centre, drop) for row in touched[np.argsort(touched[:, OWNER], kind="stable")]
+        _contact(world, row, centre, offset, drop)
+        for row, offset in sorted(touched, key=lambda each: each[0][OWNER])
+        if row[:2] != row[2:4]
     ]
     return [
         each for each in contacts if not each.hit.collider.one_way or (each.face and each.hit.normal.y > 0)
     ]
 
 
-def _contact(world: World, row: Floats, centre: Vec2, drop: float) -> Contact:
-    offset = Vec2(*nearest_offsets(row[None], *centre)[0].tolist())
-    values = row.tolist()
-    hit = Hit(centre + offset, -offset.unit() + (0.0, 0.0), drop, world._colliders[int(values[OWNER])])
-    ends = Vec2(values[AX], values[AY]) - hit.point, Vec2(values[BX], values[BY]) - hit.point
-    normal = upward_normal(values)
-    return Contact(hit, normal and hit._replace(normal=normal), max(ends, key=lambda end: end.length).unit())
+def _contact(world: World, row: list[float], centre: Vec2, offset: Vec2, drop: float) -> Contact:
+    point, collider, normal = centre + offset, world._colliders[int(row[OWNER])], upward_normal(row)
+    hit = Hit(point, ORIGIN - offset.unit(), drop, collider)
+    face = normal and Hit(point, normal, drop, collider)
+    inside = normal is not None and angle_between(normal, hit.normal) <= _SAME_NORMAL
+    a, b = (row[AX], row[AY]), (row[BX], row[BY])
+    far_end = Vec2(*(a if math.dist(a, point) >= math.dist(b, point) else b))
+    return Contact(hit, face, (far_end - point).unit(), inside)
 
 
 def _standable_faces(contact: Contact, contacts: list[Contact]) -> list[Hit]:
@@ -142,7 +148,7 @@ def _standable_faces(contact: Contact, contacts: list[Contact]) -> list[Hit]:
 
 
 def _at_the_same_point(contact: Contact, contacts: list[Contact]) -> list[Contact]:
-    return [other for other in contacts if (other.hit.point - contact.hit.point).length <= TOUCHING]
+    return [other for other in contacts if math.dist(other.hit.point, contact.hit.point) <= TOUCHING]
 
 
 def _standable(hit: Hit) -> bool:

@@ -30,11 +30,9 @@ def probe(
 
     # A cast reports one contact, but the feet may have two. A short slide each way finds the other.
     if not faces and radius > capsule.radius / 2:
-        skipped = world.skipped
+        skipped, thinner = world.skipped, radius - min(shrink, radius / 4)
         for way in (1, -1) if contact.normal.x else ():
-            other = world.sphere_cast(
-                centre, radius - shrink, downhill(contact.normal) * way, slide, label="slide"
-            )
+            other = world.sphere_cast(centre, thinner, downhill(contact.normal) * way, slide, label="slide")
             if other and other.normal.y > 0 and other.collider.can_stand_on(other.normal):
                 contact, faces = other, standable_faces(world, other, centre, ray_offset, shrink)
                 break

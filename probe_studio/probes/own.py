@@ -3,21 +3,27 @@
 import inspect
 import multiprocessing
 import threading
+from collections.abc import Mapping
+from ctypes import c_int
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from probe_studio.physics.world import World
 from probe_studio.probes import near_far, worker
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import REACH, Probe, ProbeError
 from probe_studio.probes.trace import Tracer
-from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.model import Capsule, Collider, Floats
+from probe_studio.scene.vector import Vec2
 
 ANSWER_WITHIN = 2.0  # Seconds, like the next two.
 LOAD_WITHIN = 10.0
 _OUR_OWN_WORK_WITHIN = 300.0  # Compiling the kernel, or building a huge world.
+_MOST_AT_ONCE = 256  # Positions.
 
 _TEMPLATE_HEAD = '''"""A probe of your own, begun as a copy of near-far. Saving this file reloads it.
 
@@ -37,7 +43,8 @@ class OwnProbe:
 
     def __init__(self, path: Path) -> None:
         self.path, self.problem = path.absolute(), ""
-        self.probe = Probe(path.name, "Your own probe", self._run, (REACH,))
+        self.probe = Probe(path.name, "Your own probe", self._run, (REACH,), self._first_answers)
+        self._reached = multiprocessing.RawValue(c_int)
         self._lock = threading.RLock()
         self._worker: tuple[BaseProcess, Connection] | None = None
         self._worlds: dict[World, int] = {}  # Those that the worker has, and where; the least used first.
@@ -55,7 +62,7 @@ class OwnProbe:
             def function(world: Tracer, capsule: Capsule, **settings: float) -> Ground:
                 return self._run(world, capsule, **settings)
 
-            self.probe = Probe(self.path.name, summary, function, parameters)
+            self.probe = Probe(self.path.name, summary, function, parameters, self._first_answers)
 
     def close(self) -> None:
         with self._lock:
@@ -70,7 +77,7 @@ class OwnProbe:
         if self._worker is None:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
-            process = context.Process(target=worker.serve, args=(theirs,), daemon=True)
+            process = context.Process(target=worker.serve, args=(theirs, self._reached), daemon=True)
             process.start()
             theirs.close()
             self._worker = process, ours
@@ -87,6 +94,21 @@ class OwnProbe:
         if not isinstance(ground, Ground):
             raise ProbeError(error)
         return ground
+
+    def _first_answers(
+        self, world: World, capsule: Capsule, settings: Mapping[str, float], positions: Floats
+    ) -> Floats:
+        with self._lock:
+            error, self._reached.value = self.problem, 0
+            try:
+                if not error:
+                    request = "answers", self._slot_of(world), capsule, settings, positions[:_MOST_AT_ONCE]
+                    error, rows = self._ask(request, ANSWER_WITHIN)
+            except ProbeError as failure:
+                error = str(failure)
+            if error:
+                raise ProbeError(error, Vec2(*positions[self._reached.value].tolist()))
+        return np.array(rows)
 
     def _slot_of(self, world: World) -> int:
         slot = self._worlds.pop(world, None)

@@ -9,8 +9,9 @@ from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.trace import Cast, Step, Tracer
-from probe_studio.scene.model import Capsule, Scene
+from probe_studio.scene.model import Capsule, Floats, Scene
 from probe_studio.scene.units import METRES, Units
+from probe_studio.scene.vector import Vec2
 
 
 class Parameter(NamedTuple):
@@ -39,6 +40,8 @@ class Probe(NamedTuple):
     summary: str
     function: Callable[..., Ground]  # Takes a Tracer, a Capsule, and each parameter by name.
     parameters: tuple[Parameter, ...] = (REACH,)
+    # A user's probe answers for as many of some positions as it can in a moment. See `answers.py`.
+    first_answers: Callable[[World, Capsule, Mapping[str, float], Floats], Floats] | None = None
 
     def settings(self, chosen: Mapping[str, float]) -> dict[str, float]:
         """A value for each parameter: the chosen one if it is usable, else the default."""
@@ -56,6 +59,10 @@ class Probe(NamedTuple):
 
 class ProbeError(Exception):
     """A user's probe raised an exception, returned nonsense, or never returned."""
+
+    def __init__(self, message: str, at: Vec2 | None = None) -> None:
+        super().__init__(message)
+        self.at = at  # Which of several positions.
 
 
 def probe_from(

@@ -3,7 +3,6 @@
 Wherever a defect shapes the answer, the reason names it.
 """
 
-import math
 from typing import NamedTuple
 
 from probe_studio.physics.hit import Hit
@@ -55,7 +54,7 @@ def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: li
     radius, soles = capsule.radius, capsule.feet - (0.0, capsule.radius)
 
     def simulate(label: str, normal: Vec2) -> Hit | None:
-        side = 0.0 if abs(normal.y) <= _VERTICAL else math.copysign(1.0, normal.y)
+        side = 0.0 if abs(normal.y) <= _VERTICAL else 1.0 if normal.y > 0 else -1.0
         spot = world.simulate_contact(capsule, Vec2(normal.x * side, normal.y))
         hit = world.raycast(spot + UP * lift, DOWN, label=label)
         return hit and hit._replace(distance=hit.distance - lift - skin)

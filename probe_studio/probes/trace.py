@@ -163,9 +163,8 @@ class SilentTracer(Tracer):
 
     silent = True
 
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self._cast = world._cast
+    def _cast(self, origin: Pair, radius: float, direction: Pair, limit: float) -> tuple[Hit | None, int]:
+        return self.geometry._cast(origin, radius, direction, limit)
 
     def raycast(
         self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""

@@ -6,18 +6,22 @@ import os
 import pickle
 import signal
 import threading
+import time
 from collections.abc import Callable
+from ctypes import c_int
 from multiprocessing.connection import Connection
 from typing import Any
 
 from probe_studio.physics.kernels import load_kernel
 from probe_studio.physics.world import World
+from probe_studio.probes.answers import as_row
 from probe_studio.probes.probe import ProbeError
-from probe_studio.probes.trace import Tracer
+from probe_studio.probes.trace import SilentTracer, Tracer
 from probe_studio.probes.user_code import UserCode
 from probe_studio.scene.model import Collider, Scene
 
 WORLDS_KEPT = 2  # The window's, and a running audit's.
+_A_MOMENT = 0.004  # Seconds that an audit keeps the probe from the window.
 
 
 def packed(reply: object, place_of: Callable[[int], int | None]) -> bytes:
@@ -40,8 +44,11 @@ def unpacked(data: bytes, colliders: tuple[Collider, ...]) -> Any:
     return Unpickler(io.BytesIO(data)).load()
 
 
-def serve(connection: Connection) -> None:
-    """Each request gets one reply: an error or "", and what was asked for."""
+def serve(connection: Connection, reached: c_int) -> None:
+    """Each request gets one reply: an error or "", and what was asked for.
+
+    `reached` tells which of several positions is being answered, even once this process has been ended.
+    """
     become_a_worker()
     load_kernel()
     code: UserCode
@@ -68,6 +75,14 @@ def serve(connection: Connection) -> None:
                     ground = code.answer(tracer, capsule, settings)
                 finally:
                     result = ground, tracer.steps, tracer.hits
+            elif request == "answers":
+                slot, capsule, settings, positions = details
+                result = rows = list[tuple[float, ...]]()
+                ends = time.monotonic() + _A_MOMENT
+                for reached.value, at in enumerate(positions.tolist()):
+                    rows.append(as_row(code.answer(SilentTracer(worlds[slot][0]), capsule.at(at), settings)))
+                    if time.monotonic() > ends:
+                        break
         except ProbeError as failure:
             error = str(failure)
         print(end="", flush=True)

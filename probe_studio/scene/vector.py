@@ -1,7 +1,9 @@
 """Points, directions and the angles between them. Metres and degrees, y up."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+import numpy as np
 
 Pair = tuple[float, float]
 
@@ -40,12 +42,15 @@ class Vec2(NamedTuple):
 
     @property
     def length(self) -> float:
-        return math.hypot(self[0], self[1])
+        try:
+            return math.hypot(self[0], self[1])
+        except TypeError:  # See `_degrees`.
+            return cast(float, np.hypot(self[0], self[1]))
 
     @property
     def angle(self) -> float:
         """Degrees anticlockwise from +x, in (-180, 180]."""
-        return math.degrees(math.atan2(self[1] + 0.0, self[0]))
+        return _degrees(self[0], self[1] + 0.0)
 
     def unit(self) -> "Vec2":
         """The same direction at length 1. The zero vector stays zero."""
@@ -69,15 +74,22 @@ def heading(degrees: float) -> Vec2:
 
 def tilt(normal: Pair) -> float:
     """The angle between a normal and up: 0 for a floor, 90 for an upright wall, 180 for a ceiling."""
-    return math.degrees(math.atan2(abs(normal[0]), normal[1]))
+    return _degrees(normal[1], abs(normal[0]))
 
 
 def angle_between(first: Vec2, second: Vec2) -> float:
     (ax, ay), (bx, by) = first, second
-    return math.degrees(math.atan2(abs(ax * by - ay * bx), ax * bx + ay * by))
+    return _degrees(ax * bx + ay * by, abs(ax * by - ay * bx))
 
 
 def downhill(normal: Vec2) -> Vec2:
     """The unit direction down a face. A level face has none, and gives the zero vector."""
     side = 1 if normal.x > 0 else -1 if normal.x < 0 else 0
     return Vec2(side * normal.y, -side * normal.x)
+
+
+def _degrees(x: float, y: float) -> float:
+    try:
+        return math.degrees(math.atan2(y, x))
+    except TypeError:  # An audit's numbers hold many values at once, which numpy takes and `math` does not.
+        return cast(float, np.degrees(np.arctan2(y, x)))

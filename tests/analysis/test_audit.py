@@ -144,7 +144,9 @@ def test_the_quick_look_at_a_position_hides_no_fault(probe, monkeypatch):
     for colliders in (random_terrain(rng, 0.5) for _ in range(4)):
         quick = findings(probe, *colliders, step=0.1)
         with monkeypatch.context() as patched:
-            patched.setattr(audit_module, "_is_plainly_right", lambda *_: False)
+            patched.setattr(
+                audit_module, "_are_plainly_right", lambda _, answers, __: np.zeros(len(answers), bool)
+            )
             assert [each[:5] for each in findings(probe, *colliders, step=0.1)] == [
                 each[:5] for each in quick
             ]

@@ -1,17 +1,19 @@
+import math
 import random
 from contextlib import closing
 
 import pytest
 from pytest import approx
 
-from probe_studio import Capsule
+from probe_studio import Capsule, Scene, World
+from probe_studio.analysis.audit import ProbeFailed, audit
 from probe_studio.probes import own as own_module
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.narration import report
 from probe_studio.probes.own import OwnProbe, template
 from probe_studio.probes.probe import run_probe
 from probe_studio.scene.units import METRES
-from tests.support.building import FLOOR, world_of
+from tests.support.building import FLOOR, line, slope, world_of
 from tests.support.terrain import random_terrain
 
 HEAD = "import probe_studio as ps\n\ndef probe(world, capsule):\n"
@@ -99,3 +101,25 @@ def test_a_probe_that_never_returns_is_stopped_and_runs_again_once_mended(own, m
         patched.setattr(own_module, "ANSWER_WITHIN", 0.3 if "sleep" in body else 30)
         assert message in run(own, f"{HEAD}    {body}").error
     assert run(own, template()).ground.distance == approx(0.25)
+
+
+def test_an_audit_finds_that_a_users_ray_sinks_all_along_a_slope(own):
+    body = """    hit = world.raycast(capsule.feet, ps.DOWN)
+    return ps.verdicts.on_a_face(world, hit, hit.distance - 0.5, 0.5) if hit else ps.Ground("air", "")"""
+    run(own, HEAD + body)
+    scene = Scene([slope(30, 2)])
+    [sinking] = [each for each in audit(scene, World(scene), own.probe).findings if each.kind == "sinks"]
+    assert sinking.amount == approx(0.5 / math.cos(math.radians(30)) - 0.5)
+    assert sinking.end.x - sinking.start.x == approx(4 * math.cos(math.radians(30)), abs=0.02)
+    assert "Ground found" in sinking.said
+
+
+@pytest.mark.parametrize("mistake", ["1 / 0", "import time; time.sleep(1e6)", "import os; os._exit(1)"])
+def test_an_audit_names_the_very_position_at_which_a_probe_fails(own, monkeypatch, mistake):
+    at_one_spot = f"    if abs(capsule.position.x - 0.37) < 0.004:\n        {mistake}\n"
+    run(own, f"{HEAD}{at_one_spot}    return ps.Ground('ground', '')")
+    monkeypatch.setattr(own_module, "ANSWER_WITHIN", 0.5 if "sleep" in mistake else 30)
+    scene = Scene([line("floor", (-1, 0), (1, 0))])
+    with pytest.raises(ProbeFailed) as failure:
+        audit(scene, World(scene), own.probe)
+    assert failure.value.at == approx((0.37, 0))
