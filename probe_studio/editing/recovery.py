@@ -16,7 +16,7 @@ from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.text_files import write_atomically
-from probe_studio.scene.writing import scene_text
+from probe_studio.scene.writing import Written, scene_text
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -33,6 +33,7 @@ class Draft:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        self._written: Written = {}
 
     @cached_property
     def _lock(self) -> "BaseFileLock":
@@ -52,7 +53,8 @@ class Draft:
         if not self._lock.is_locked:
             self._lock.acquire()
         header = json.dumps({"path": path and str(path), "stamp": stamp})
-        write_atomically(self.file, f"{header}\n{scene_text(scene)}".encode("utf-8", "backslashreplace"))
+        text = scene_text(scene, self._written)
+        write_atomically(self.file, f"{header}\n{text}".encode("utf-8", "backslashreplace"))
 
     def read(self) -> Recovered:
         try:

@@ -168,9 +168,14 @@ def point(value: object, place: str) -> Vec2:
 
 def points(value: object, place: str) -> Floats:
     listed = items(value, place)
-    # Clean pairs, of which there may be millions, are checked and converted without a Python loop.
-    if set(map(type, listed)) == {list} and set(map(len, listed)) == {2}:
-        flat = list(chain.from_iterable(listed))
-        if set(map(type, flat)) <= {int, float} and max(flat) < 1e308 and min(flat) > -1e308:
-            return np.array(flat, np.float64).reshape(-1, 2)
+    if (flat := flat_pairs(listed)) and max(flat) < 1e308 and min(flat) > -1e308:
+        return np.array(flat, np.float64).reshape(-1, 2)
     return np.array([point(item, f"{place}[{index}]") for index, item in enumerate(listed)], np.float64)
+
+
+def flat_pairs(value: object) -> list[float]:
+    """The numbers of a list of clean pairs, found without a Python loop. Anything else gives none."""
+    if not isinstance(value, list) or set(map(type, value)) != {list} or set(map(len, value)) != {2}:
+        return []
+    flat = list(chain.from_iterable(value))
+    return flat if set(map(type, flat)) <= {int, float} else []

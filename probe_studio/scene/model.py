@@ -184,6 +184,29 @@ class Scene:
         object.__setattr__(self, "checks", tuple(self.checks))
 
 
+def colliders_in_bulk(
+    columns: dict[str, list[Any]], points: Floats, counts: Ints
+) -> tuple[Collider, ...] | None:
+    """Many times quicker than one by one. None unless all are plainly valid; `Collider` says why."""
+    ends, angles = np.cumsum(counts), np.array([columns["stand_angle"], columns["slope_limit"]])
+    starts = ends - counts
+    if not (counts >= 2 + np.array(columns["closed"])).all() or not ((angles >= 0) & (angles <= 180)).all():
+        return None
+    if not -MAX_COORDINATE <= points.min() <= points.max() <= MAX_COORDINATE:
+        return None
+    if (points[starts] == points[starts + 1]).all(axis=1).any():
+        return None
+    made, keys = [], (*columns, "points", "extra")
+    for settings, start, end in zip(
+        zip(*columns.values(), strict=True), starts.tolist(), ends.tolist(), strict=True
+    ):
+        own = points[start:end].copy()
+        own.setflags(write=False)
+        made.append(collider := object.__new__(Collider))
+        object.__setattr__(collider, "__dict__", dict(zip(keys, (*settings, own, {}), strict=False)))
+    return tuple(made)
+
+
 def check_segment_count(count: int) -> None:
     if count > MAX_SEGMENTS:
         raise SceneError(f"there are {count:,} segments; the limit is {MAX_SEGMENTS:,}")

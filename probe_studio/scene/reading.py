@@ -5,12 +5,13 @@ import json
 import os
 import warnings as python_warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from probe_studio.scene import json_values as values
+from probe_studio.scene.bulk_reading import Gatherer
 from probe_studio.scene.check_format import read_checks
 from probe_studio.scene.errors import SceneError, SceneWarning
 from probe_studio.scene.json_values import Keys, Record, shown
@@ -81,7 +82,10 @@ def read_scene(path: Path) -> LoadedScene:
 
 def parse_scene(text: str, warnings: list[str]) -> Scene:
     with _garbage_collector_paused():
-        return _scene(parse_json(text, "a scene file, which is JSON and starts with {"), warnings)
+        wanted, gatherer = "a scene file, which is JSON and starts with {", Gatherer()
+        document = parse_json(text, wanted, gatherer.take)
+        colliders = gatherer.colliders(document)
+        return _scene(document if colliders else parse_json(text, wanted), warnings, colliders)
 
 
 @contextmanager
@@ -104,13 +108,18 @@ def _garbage_collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def parse_json(text: str, wanted: str) -> object:
+def parse_json(
+    text: str, wanted: str, take: Callable[[dict[str, Any]], object] = lambda parsed: parsed
+) -> object:
+    """Each object becomes what `take` makes of it."""
     if not text or text.isspace():
         raise SceneError("the file is empty")
     if text.count("[") + text.count("{") > (_MOST_BRACKETS_A_SEGMENT + 1) * MAX_SEGMENTS:
         raise SceneError(f"it holds far more than the limit of {MAX_SEGMENTS:,} segments")
     try:
-        return json.loads(text, object_pairs_hook=_object_without_repeats, strict=False)
+        return json.loads(
+            text, object_pairs_hook=lambda pairs: take(_object_without_repeats(pairs)), strict=False
+        )
     except json.JSONDecodeError as error:
         raise SceneError(f"line {error.lineno}, column {error.colno}: {_explain(error, wanted)}") from None
     except RecursionError:
@@ -147,7 +156,7 @@ def _explain(error: json.JSONDecodeError, wanted: str) -> str:
     return f"not valid JSON: {error.msg[0].lower()}{error.msg[1:]}"
 
 
-def _scene(document: object, warnings: list[str]) -> Scene:
+def _scene(document: object, warnings: list[str], colliders: tuple[Collider, ...] | None) -> Scene:
     record = Record(document, "", _SCENE, warnings)
     version = record.get("version", values.number, float(FORMAT_VERSION))
     if version > FORMAT_VERSION:
@@ -158,7 +167,7 @@ def _scene(document: object, warnings: list[str]) -> Scene:
     if version != FORMAT_VERSION:
         raise SceneError(f"version: there is no format version {version:g}; the first is 1")
     listed = record.require("colliders", values.items)
-    colliders = tuple(_collider(item, index, warnings) for index, item in enumerate(listed))
+    colliders = colliders or tuple(_collider(item, index, warnings) for index, item in enumerate(listed))
     with _at("colliders"):
         check_segment_count(sum(collider.segment_count for collider in colliders))
     return Scene(

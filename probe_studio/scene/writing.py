@@ -19,6 +19,13 @@ from probe_studio.scene.text_files import describe_os_error, write_atomically
 from probe_studio.scene.units import METRES
 
 
+class _Text(str):
+    """JSON that is already spelt."""
+
+
+Written = dict[int, tuple[Collider, _Text]]  # By id, which stays a collider's own while it is held here.
+
+
 def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
     """Write a scene file atomically. A failure raises `SceneError` and leaves any old file whole."""
     try:
@@ -45,7 +52,15 @@ def with_source_seen_from(scene: Scene, old: Path | None, new: Path) -> Scene:
     return replace(scene, source=scene.source | {"path": path})
 
 
-def scene_text(scene: Scene) -> str:
+def scene_text(scene: Scene, written: Written | None = None) -> str:
+    """`written` is kept from one call to the next, so that only the colliders that changed are spelt anew."""
+    written = {} if written is None else written
+    texts = [
+        written.get(id(each)) or (each, _Text(_json(_collider_object(each), "    ")))
+        for each in scene.colliders
+    ]
+    written.clear()
+    written.update((id(each[0]), each) for each in texts)
     capsule, units = scene.capsule, scene.units
     document: dict[str, Any] = {"version": FORMAT_VERSION, "name": scene.name}
     if scene.note:
@@ -74,7 +89,7 @@ def scene_text(scene: Scene) -> str:
         "spheres": capsule.spheres,
         **capsule.extra,
     }
-    document["colliders"] = [_collider_object(collider) for collider in scene.colliders]
+    document["colliders"] = [text for _, text in texts]
     if scene.checks:
         document["checks"] = [check_object(check) for check in scene.checks]
     return _json(document | scene.extra, "") + "\n"
@@ -97,6 +112,8 @@ def _collider_object(collider: Collider) -> dict[str, Any]:
 
 def _json(value: object, indent: str) -> str:
     """JSON with one key or item a line, except that a list of plain values stays on one."""
+    if isinstance(value, _Text):
+        return value
     inner = indent + "  "
     if isinstance(value, np.ndarray):
         brackets, lines = "[]", [f"[{x!r}, {y!r}]" for x, y in value.tolist()]
@@ -104,7 +121,9 @@ def _json(value: object, indent: str) -> str:
         return json.dumps(value, ensure_ascii=False)  # A run's inputs, one a line.
     elif isinstance(value, dict) and value:
         brackets, lines = "{}", [f"{_json(key, inner)}: {_json(item, inner)}" for key, item in value.items()]
-    elif isinstance(value, list | tuple) and any(isinstance(item, list | tuple | dict) for item in value):
+    elif isinstance(value, list | tuple) and any(
+        isinstance(item, list | tuple | dict | _Text) for item in value
+    ):
         brackets, lines = "[]", [_json(item, inner) for item in value]
     else:
         return json.dumps(value, ensure_ascii=False, allow_nan=False)

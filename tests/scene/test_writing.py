@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -58,3 +59,14 @@ def test_saving_through_a_link_keeps_the_link_and_the_permissions(tmp_path):
     ps.save_scene(ps.Scene([FLOOR]), link)
     assert link.is_symlink()
     assert (ps.load_scene(real), real.stat().st_mode & 0o777) == (ps.Scene([FLOOR]), 0o640)
+
+
+def test_spelling_only_what_changed_gives_the_same_text_and_keeps_no_old_collider():
+    colliders, written = [line(f"line {at}", (at, 0), (at, 1)) for at in range(3)], {}
+    for place in (0, 2, 2, 1):
+        colliders[place] = colliders[place].with_points(colliders[place].points + 0.5)
+        text = scene_text(ps.Scene(colliders), written)
+        assert [each["points"] for each in json.loads(text)["colliders"]] == [
+            each.points.tolist() for each in colliders
+        ]
+        assert len(written) == 3
