@@ -29,6 +29,6 @@ def run(options: Namespace) -> int:
         inspection = inspect(scene, world, probe)
     answered(inspection.run)
     export.start_without_a_display()
-    picture = Picture(scene, world._faces, inspection, Theme(options.theme))
+    picture = Picture(scene, world, inspection, Theme(options.theme))
     export.save_picture([picture], export.camera_for(box, *options.size), options.output)
     return 0

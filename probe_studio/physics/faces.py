@@ -4,24 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, count
-from operator import is_not
+from operator import attrgetter, is_not
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.scene.model import Collider, Floats, Ints
-from probe_studio.scene.vector import ANGLE_SLOP, Pair
+from probe_studio.scene.vector import ANGLE_SLOP
 
 # The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
 AX, AY, BX, BY, OWNER, SOLID, ONE_WAY = range(7)
 COLUMNS = 7
-_FEW_BLOCKS = 256
-
 
 # The columns of a collider's settings.
 STAND_ANGLE, CLOSED, HIDDEN = range(3)
-BLOCK = 8  # Rows in a block, and blocks in the next larger one.
 
 
 class Change(NamedTuple):
@@ -49,47 +46,12 @@ class Faces:
 
     @cached_property
     def settings(self) -> Floats:
-        return np.array(
-            [(each.stand_angle, each.closed, each.hidden) for each in self.colliders], float
-        ).reshape(-1, 3)
+        return _columns(self.colliders, "stand_angle", "closed", "hidden")
 
     @cached_property
     def one_way(self) -> Floats:
         """1 or 0 for each collider."""
         return self.table[:, ONE_WAY].take(self.starts[:-1])
-
-    @cached_property
-    def blocks(self) -> list[Floats]:
-        """The boxes of runs of 8 rows, of 64, and so on. They need no kernel, and keep the rows in order."""
-        boxes, levels = face_boxes(self.table), []
-        while len(boxes) > _FEW_BLOCKS:
-            levels.append(boxes := _merged(boxes, np.arange(0, len(boxes), BLOCK)))
-        return levels
-
-    def rows_in(self, low: Pair, high: Pair, speck: float = 0.0) -> tuple[Ints, Ints, Floats]:
-        """The rows that meet a box. Blocks no larger than `speck` come whole: a row of each, and its box."""
-        top = len(self.blocks)
-        chosen, firsts, specks = (
-            np.arange(len(self.blocks[-1] if top else self.table)),
-            [np.empty(0, np.int64)],
-            [np.empty((0, 4))],
-        )
-        for level in reversed(range(top + 1)):
-            boxes = (
-                self.blocks[level - 1].take(chosen, axis=0)
-                if level
-                else face_boxes(self.table.take(chosen, axis=0))
-            )
-            left, bottom, right, upper = boxes.T
-            meets = (left <= high[0]) & (right >= low[0]) & (bottom <= high[1]) & (upper >= low[1])
-            if not level:
-                break
-            small = meets & (right - left <= speck) & (upper - bottom <= 8 * speck)
-            firsts.append(chosen[small] * BLOCK**level)
-            specks.append(boxes[small])
-            chosen = (chosen[meets & ~small, None] * BLOCK + np.arange(BLOCK)).ravel()
-            chosen = chosen[chosen < len(self.blocks[level - 2] if level > 1 else self.table)]
-        return chosen[meets], np.concatenate(firsts), np.concatenate(specks)
 
     def standable(self, rows: Floats) -> NDArray[np.bool_]:
         """Which of these rows of the table can be stood on. An open face is judged by its upper side."""
@@ -119,7 +81,7 @@ def build_faces(colliders: tuple[Collider, ...]) -> Faces:
     if not colliders:
         return Faces((), np.empty((0, COLUMNS)), np.zeros(1, np.int64), {})
     table, starts = _faces_as_drawn(colliders)
-    closed = np.array([collider.closed for collider in colliders])
+    closed = table[starts[:-1], SOLID] != 0
     _put_the_inside_on_the_left(table, starts, closed)
     doubtful = np.flatnonzero(closed & ~_plainly_convex(table, starts)).tolist()
     if not doubtful:
@@ -129,10 +91,12 @@ def build_faces(colliders: tuple[Collider, ...]) -> Faces:
 
     tangled = tangles.which_cross_themselves(colliders, doubtful)
     if tangled:
-        pieces = np.split(table, starts[1:-1])
+        pieces, counts, done = list[Floats](), np.diff(starts), 0
         for index in tangled:
-            pieces[index] = _with_owner(tangles.untangled_faces(colliders[index]), index, colliders[index])
-        table, starts = np.concatenate(pieces), _starts([len(piece) for piece in pieces])
+            mended = _with_owner(tangles.untangled_faces(colliders[index]), index, colliders[index])
+            pieces += table[done : starts[index]], mended
+            counts[index], done = len(mended), starts[index + 1]
+        table, starts = np.concatenate([*pieces, table[done:]]), _starts(counts.tolist())
     return Faces(colliders, table, starts, {index: tangles.crossings(colliders[index]) for index in tangled})
 
 
@@ -154,24 +118,21 @@ def update_faces(old: Faces, colliders: tuple[Collider, ...], *, in_place: bool 
     fresh.table[:, OWNER] = np.repeat(changed, counts)
     rows = np.arange(len(fresh.table)) + np.repeat(old.starts[changed] - fresh.starts[:-1], counts)
     differs = (old.table[rows] != fresh.table).any(axis=1)
-    table, bounds, settings, *blocks = (
-        each if in_place else each.copy() for each in (old.table, old.bounds, old.settings, *old.blocks)
+    table, bounds, settings = (
+        each if in_place else each.copy() for each in (old.table, old.bounds, old.settings)
     )
     table[rows], bounds[changed], settings[changed] = fresh.table, fresh.bounds, fresh.settings
-    rows = touched = rows[differs]
-    for level, boxes in enumerate(blocks):
-        touched = np.unique(touched // BLOCK)
-        parts = np.minimum(
-            touched[:, None] * BLOCK + np.arange(BLOCK), len(blocks[level - 1] if level else table) - 1
-        ).ravel()
-        boxes[touched] = _merged(
-            blocks[level - 1][parts] if level else face_boxes(table[parts]), np.arange(0, len(parts), BLOCK)
-        )
     crossings = {index: at for index, at in old.crossings.items() if colliders[index] is old.colliders[index]}
     crossings |= {int(changed[place]): at for place, at in fresh.crossings.items()}
-    faces = Faces(colliders, table, old.starts, crossings, Change(old.token, changed, rows, in_place))
-    vars(faces).update(bounds=bounds, settings=settings, blocks=blocks)
+    faces = Faces(
+        colliders, table, old.starts, crossings, Change(old.token, changed, rows[differs], in_place)
+    )
+    vars(faces).update(bounds=bounds, settings=settings)
     return faces
+
+
+def _columns(colliders: tuple[Collider, ...], *names: str) -> Floats:
+    return np.column_stack([np.fromiter(map(attrgetter(name), colliders), float) for name in names])
 
 
 def _merged(boxes: Floats, firsts: Ints) -> Floats:
@@ -198,7 +159,7 @@ def _following(starts: Ints) -> Ints:
 def _faces_as_drawn(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints]:
     points = np.concatenate([collider.points for collider in colliders])
     point_starts = _starts([len(collider.points) for collider in colliders])
-    flags = np.array([(collider.closed, collider.one_way) for collider in colliders])
+    flags = _columns(colliders, "closed", "one_way") != 0
     begins_a_face = np.ones(len(points), bool)
     begins_a_face[point_starts[1:] - 1] = flags[:, 0]
     counts = np.diff(point_starts) - ~flags[:, 0]

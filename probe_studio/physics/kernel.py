@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.physics.faces import AX, AY, BX, BY, ONE_WAY, OWNER, SOLID
+from probe_studio.physics.faces import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
 from probe_studio.physics.tree import LEAF_SIZE
 from probe_studio.scene.model import Floats, Ints
 
@@ -33,6 +33,7 @@ _BRUSHING = 2 * CONTACT_SLOP  # A circle that reaches no further than this past 
 _MISS = (math.inf, 0.0, 0.0, 0.0, 0.0)
 _OVERLAPPED = -2
 _STACK_DEPTH = 64
+_TALLEST_SPECK = 8  # Times its greatest width.
 _TREE = "f8[:, ::1], f8[:, ::1]"
 
 
@@ -149,22 +150,31 @@ def _entry(nodes: Floats, node: int, x: float, y: float, dx: float, dy: float, p
 
 
 @compiled()
+def _meets(nodes: Floats, node: int, left: float, bottom: float, right: float, top: float) -> bool:
+    across = nodes[node, 0] <= right and nodes[node, 2] >= left
+    return bool(across and nodes[node, 1] <= top and nodes[node, 3] >= bottom)
+
+
+@compiled()
+def _after(node: int) -> int:
+    """The next node that is not beneath this one, or 0."""
+    while node & 1:
+        node >>= 1
+    return node + 1 if node else 0
+
+
+@compiled()
 def _next_leaf(nodes: Floats, after: int, left: float, bottom: float, right: float, top: float) -> int:
     """The next leaf whose box meets the given one, or 0. Start with `after` = 0."""
-    node, descend = (1, True) if after == 0 else (after, False)
-    while True:
-        if not descend:
-            while node & 1:
-                node >>= 1
-            if node == 0:
-                return 0
-            node += 1
-        descend = nodes[node, 0] <= right and nodes[node, 2] >= left
-        descend = descend and nodes[node, 1] <= top and nodes[node, 3] >= bottom
-        if descend:
-            if node >= len(nodes) // 2:
-                return node
+    node = _after(after) if after else 1
+    while node:
+        if not _meets(nodes, node, left, bottom, right, top):
+            node = _after(node)
+        elif node < len(nodes) // 2:
             node *= 2
+        else:
+            break
+    return node
 
 
 @compiled()
@@ -410,6 +420,41 @@ def rows_in_box(faces: Floats, nodes: Floats, left: float, bottom: float, right:
                 found, count = _appended(found, count, row), count + 1
         leaf = _next_leaf(nodes, leaf, left, bottom, right, top)
     return found[:count]
+
+
+@compiled(f"f8[:, ::1]({_TREE}, f8, f8, f8, f8, f8)")
+def faces_in_view(
+    faces: Floats, nodes: Floats, left: float, bottom: float, right: float, top: float, speck: float
+) -> Floats:
+    """The faces of the leaves that meet a box, each with four more columns for the line to draw.
+
+    A node no wider than `speck` is given as its first face, with a line across the node's box.
+    """
+    found, count, node = np.empty(16, np.int64), 0, 1  # Rows, and nodes made negative.
+    while node:
+        if _meets(nodes, node, left, bottom, right, top):
+            width, height = nodes[node, 2] - nodes[node, 0], nodes[node, 3] - nodes[node, 1]
+            if width <= speck and height <= _TALLEST_SPECK * speck:
+                found, count = _appended(found, count, -node), count + 1
+            elif node < len(nodes) // 2:
+                node *= 2
+                continue
+            else:
+                for row in _rows_of(node, nodes, faces):
+                    found, count = _appended(found, count, row), count + 1
+        node = _after(node)
+    seen = np.empty((count, COLUMNS + 4))
+    for place in range(count):
+        row = leaf = abs(found[place])
+        if found[place] < 0:
+            while leaf < len(nodes) // 2:
+                leaf *= 2
+            row = _rows_of(leaf, nodes, faces).start
+        for column in range(COLUMNS):
+            seen[place, column] = faces[row, column]
+        for end in range(4):
+            seen[place, COLUMNS + end] = nodes[-found[place], end] if found[place] < 0 else faces[row, end]
+    return seen
 
 
 @compiled()

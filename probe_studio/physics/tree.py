@@ -10,7 +10,6 @@ from probe_studio.scene.model import Floats, Ints
 
 LEAF_SIZE = 4
 _EMPTY = (np.inf, np.inf, -np.inf, -np.inf)
-_IS_A_MINIMUM = np.array([True, True, False, False])
 _MORTON_BITS = 31
 
 
@@ -54,7 +53,10 @@ def refit_nodes(nodes: Floats, items: Ints, boxes: Floats) -> None:
 
 
 def _joined(first: Floats, second: Floats) -> Floats:
-    return np.where(_IS_A_MINIMUM, np.minimum(first, second), np.maximum(first, second))
+    joined = np.empty((len(first), 4))
+    for column, pick in enumerate((np.minimum, np.minimum, np.maximum, np.maximum)):
+        pick(first[:, column], second[:, column], out=joined[:, column])
+    return joined
 
 
 def _spread_bits(values: Floats) -> Ints:

@@ -14,6 +14,7 @@ from probe_studio.physics.faces import (
     BX,
     BY,
     CLOSED,
+    COLUMNS,
     OWNER,
     Change,
     Faces,
@@ -81,8 +82,9 @@ class World:
         table[places] = faces.table[change.rows]
         tree.refit_nodes(nodes, places, face_boxes(table[places]))
         closed = change.owners[self._place_of_solid[change.owners] >= 0]
-        solids[self._place_of_solid[closed], :4] = faces.bounds[closed]
-        tree.refit_nodes(solid_nodes, self._place_of_solid[closed], faces.bounds[closed])
+        if len(closed):
+            solids[self._place_of_solid[closed], :4] = faces.bounds[closed]
+            tree.refit_nodes(solid_nodes, self._place_of_solid[closed], faces.bounds[closed])
         world = copy.copy(self)
         world._adopt(faces, (table, nodes, solids, solid_nodes))
         return world
@@ -201,6 +203,20 @@ class World:
         one_way = self._faces.one_way
         fits: NDArray[np.bool_] = self._kernel.fitting(*self._arrays, one_way, feet, lifts, radius, owners)
         return fits
+
+    def _in_view(self, low: Pair, high: Pair, speck: float) -> tuple[Floats, Floats]:
+        """Rows of the face table in and around a box, and the line to draw for each. See the kernel's."""
+        seen: Floats = self._kernel.faces_in_view(self._table, self._nodes, *low, *high, speck)
+        return seen[:, :COLUMNS], seen[:, COLUMNS:]
+
+    def _solids_in(self, low: Pair, high: Pair, least: float) -> Ints:
+        """The closed colliders whose bounds meet a box, and are wider or taller than `least`."""
+        solids, nodes = self._arrays[2:]
+        if not len(solids):
+            return np.empty(0, np.int64)
+        left, bottom, right, top, owners = solids[self._kernel.rows_in_box(solids, nodes, *low, *high)].T
+        large: Ints = owners[np.maximum(right - left, top - bottom) > least].astype(np.int64)
+        return large
 
     def _rows_along(self, x: float, y: float, dx: float, dy: float, limit: float, pad: float) -> Floats:
         limit, pad = min(limit, _BEYOND_ANY_LEVEL), pad + _SMALLEST_SPHERE

@@ -36,7 +36,7 @@ class ToolBar(QToolBar):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
         self._add("Compare", "Plot", "Audit", "Checks", "Play", text=True)
-        studio.paced.connect(self._refresh)
+        studio.pace.listen(self._refresh)
 
     def _add(self, *names: str, text: bool = False) -> None:
         for name in names:
@@ -81,7 +81,8 @@ class StatusBar(QStatusBar):
         self.hint.setIndent(8)
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.place.setIndent(8)
-        self.place.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 44))
+        # A label that is free to change its size lays the whole window out again for each new text.
+        self.place.setFixedSize(self.fontMetrics().horizontalAdvance("0" * 44), self.fontMetrics().height())
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.place)
         for signal in (studio.changed, studio.moved, studio.pointed):
@@ -95,6 +96,8 @@ class StatusBar(QStatusBar):
         zoom = trimmed(float(f"{camera.scale / units.pixels_per_metre:.3g}"), 8)
         zoom = f"{zoom} px/m" if units.symbol == "m" else f"×{zoom}"
         self.hint.setText(_WHILE_PLAYING if self._playback.mode == "playing" else studio.editor.tool.hint)
-        self.place.setText(
-            f"{units.point(studio.pointed_at, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
-        )
+        text = f"{units.point(studio.pointed_at, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
+        if len(text) > len(self.place.text()):
+            needed = self.fontMetrics().horizontalAdvance(text) + 2 * self.place.indent()
+            self.place.setFixedWidth(max(self.place.width(), needed))
+        self.place.setText(text)

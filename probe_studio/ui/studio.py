@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from probe_studio.analysis.certainty import Truth, find_truth
 from probe_studio.analysis.findings import Finding
@@ -17,11 +17,10 @@ from probe_studio.probes.own import OwnProbe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.ui.pace import Pace
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import DARK
-
-_PACE = 80  # Milliseconds.
 
 
 class Moment(NamedTuple):
@@ -33,7 +32,6 @@ class Moment(NamedTuple):
 
 class Studio(QObject):
     changed = Signal()  # Anything that a panel may show.
-    paced = Signal()  # The same, but only now and then during a drag or play.
     moved = Signal()  # The camera, or what only the canvas shows.
     pointed = Signal()  # The mouse.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
@@ -63,8 +61,7 @@ class Studio(QObject):
         self._inspected: Scene | None = None
         self._inspections: dict[Probe, Inspection] = {}
         self._truth: Truth | None = None
-        self._pace, self._was_hurried = QTimer(self, interval=_PACE, singleShot=True), False
-        self._pace.timeout.connect(self.paced)
+        self.pace = Pace(self)  # Like `changed`, but only now and then during a drag or play.
         self.changed.connect(self._keep_the_pace)
 
     @property
@@ -94,13 +91,12 @@ class Studio(QObject):
         count = 0 if self._step is None else len(self.inspection(self.probe).run.steps)
         return min(self._step or 0, count - 1) if count else None
 
+    @property
+    def hurried(self) -> bool:
+        return self.running or self.editor.tool.busy
+
     def _keep_the_pace(self) -> None:
-        was_hurried, self._was_hurried = self._was_hurried, self.running or self.editor.tool.busy
-        if not (was_hurried and self._was_hurried):
-            self._pace.stop()
-            self.paced.emit()
-        elif not self._pace.isActive():
-            self._pace.start()
+        self.pace.tell(hurried=self.hurried)
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
@@ -116,10 +112,10 @@ class Studio(QObject):
     def picture(self, *, second: bool = False) -> Picture:
         probe = (second and self.second_probe) or self.probe
         step = None if second else self.step
-        faces, findings = self.document.faces, ((), False) if second else self._findings
+        world, findings = self.document.world, ((), False) if second else self._findings
         return Picture(
             self.scene,
-            faces,
+            world,
             self.inspection(probe),
             self.theme,
             step,

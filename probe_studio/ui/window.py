@@ -60,7 +60,7 @@ class Window(QMainWindow):
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(self._begin_the_run)
         self.files.opened.connect(self.panes.verdict.shrink)
-        studio.paced.connect(self._show_the_title)
+        studio.pace.listen(self._show_the_title)
         QApplication.styleHints().colorSchemeChanged.connect(self._wear_the_theme)
         apply_theme(studio.theme)  # Only now, so that each widget is styled once.
         restore(self, self._preferences)

@@ -3,7 +3,6 @@
 import random
 from dataclasses import replace
 
-import numpy as np
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
@@ -46,9 +45,11 @@ def assert_alike(world, scene, rng):
         at = rng.uniform(0, 60), rng.uniform(0, 12)
         assert world.sphere_cast(at, 0.3, (0, -1)) == fresh.sphere_cast(at, 0.3, (0, -1))
         assert world.overlap(at, 0) == fresh.overlap(at, 0)
-    boxes = face_boxes(build_faces(scene.colliders).table)
-    meeting = np.flatnonzero((boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1))
-    assert world._faces.rows_in(low, high)[0].tolist() == meeting.tolist()
+    table = build_faces(scene.colliders).table
+    boxes = face_boxes(table)
+    meeting = table[(boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)]
+    in_view = set(map(tuple, world._in_view(low, high, 0.0)[0].tolist()))
+    assert set(map(tuple, meeting.tolist())) <= in_view <= set(map(tuple, table.tolist()))
 
 
 def test_every_probe_answers_alike_in_silence_and_on_the_interpreted_kernel(monkeypatch):

@@ -35,7 +35,7 @@ class Panel(QWidget):
         self.studio = studio
         self.setObjectName("panel")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        (studio.changed if self.keeps_up else studio.paced).connect(self.refresh_if_seen)
+        (studio.changed.connect if self.keeps_up else studio.pace.listen)(self.refresh_if_seen)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -57,7 +57,7 @@ class IconButton(QToolButton):
         self.setToolTip(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: run())
-        studio.paced.connect(self._follow_the_theme)
+        studio.pace.listen(self._follow_the_theme)
 
     def _follow_the_theme(self) -> None:
         if self._theme != self._studio.theme:

@@ -25,7 +25,7 @@ from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Level, Options, Plane
 from probe_studio.importers.report import report_lines
-from probe_studio.physics.faces import Faces, build_faces
+from probe_studio.physics.world import World
 from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.text_files import one_line
@@ -50,7 +50,7 @@ class ImportDialog(QDialog):
         self.imported: Imported | None = None
         self._level: Level | None = None
         self._workers, self._stop, self._doing = ThreadPoolExecutor(1), threading.Event(), ""
-        self._job: Future[tuple[Imported, Faces]] | None = None
+        self._job: Future[tuple[Imported, World]] | None = None
         self._poll, self._settle = (
             QTimer(self, interval=_POLL),
             QTimer(self, interval=_SETTLE, singleShot=True),
@@ -174,10 +174,10 @@ class ImportDialog(QDialog):
                 raise Cancelled
             self._doing = doing
 
-        def work() -> tuple[Imported, Faces]:
+        def work() -> tuple[Imported, World]:
             progress("Reading")
             imported = import_level(self._path, options, self._before, progress)
-            return imported, build_faces(imported.scene.colliders)
+            return imported, World(imported.scene)
 
         self._job = self._workers.submit(work)
         self._progress.show()
@@ -200,12 +200,12 @@ class ImportDialog(QDialog):
         self._status.setText("It cannot be imported like this.")
         self.report.setPlainText(str(error))
 
-    def _show(self, imported: Imported, faces: Faces) -> None:
+    def _show(self, imported: Imported, world: World) -> None:
         self.imported, (scene, level) = imported, imported
         self._level = level
         self._accept.setEnabled(any(collider.imported for collider in scene.colliders))
         self.report.setPlainText("\n".join(report_lines(imported)))
-        self.preview.show_picture(Picture(scene, faces, None, self._theme), whole_scene(scene, faces))
+        self.preview.show_picture(Picture(scene, world, None, self._theme), whole_scene(scene, world._faces))
         with QSignalBlocker(self.layers), QSignalBlocker(self.slider):
             while self.layers.count() > len(level.offers):
                 self.layers.takeItem(len(level.offers))

@@ -138,7 +138,9 @@ class LogDialog(QDialog):
         posed = replace(
             scene, capsule=scene.capsule.at(frames["position"][np.argmax(frames["grounded"])].tolist())
         )
-        picture = Picture(posed, faces, None, studio.theme, paths=Paths(frames, frames[:0], [], None))
+        picture = Picture(
+            posed, studio.document.world, None, studio.theme, paths=Paths(frames, frames[:0], [], None)
+        )
         everything = np.vstack(
             [frames["position"], posed.capsule.centres, *([faces.bounds.reshape(-1, 2)] if misfit else [])]
         )

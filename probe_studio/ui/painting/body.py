@@ -1,5 +1,7 @@
 """The capsule, its clamped ghost, its reach, and what is wrong with the answer."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from probe_studio.analysis.certainty import Fault
@@ -17,8 +19,13 @@ _UPPER_HALF = np.array([heading(angle) for angle in np.linspace(0, 180, 41).toli
 
 
 def outline(capsule: Capsule) -> Floats:
-    half = _UPPER_HALF * capsule.radius
-    return np.vstack([half + capsule.centres[-1], -half + capsule.centres[0]])
+    return _outline_from_the_soles(capsule.radius, capsule.spheres) + capsule.position
+
+
+@lru_cache(4)
+def _outline_from_the_soles(radius: float, spheres: tuple[float, ...]) -> Floats:
+    half = _UPPER_HALF * radius
+    return np.vstack([half + (0, max(spheres)), -half + (0, min(spheres))])
 
 
 def paint_capsule(sketch: Sketch, capsule: Capsule) -> None:
@@ -27,7 +34,8 @@ def paint_capsule(sketch: Sketch, capsule: Capsule) -> None:
         sketch.marker(capsule.feet, "ring", "capsule", 8)
     if pixels < 1500:  # Any larger, and the fill's flat sides would part from the true circle.
         sketch.brush("capsule", 0.08)
-        sketch.polygon(outline(capsule))
+        with sketch.hard_edged():
+            sketch.polygon(outline(capsule))
     for index, centre in enumerate(capsule.centres):
         sketch.pen("capsule", 1 if index else 1.6, opacity=0.5 if index else 1.0)
         sketch.circle(centre, capsule.radius)

@@ -33,11 +33,15 @@ class Camera(NamedTuple):
         return self.centre + Vec2(point[0] - self.width / 2, self.height / 2 - point[1]) * self.pixel
 
     def screen_from_points(self, points: Floats) -> Floats:
-        screen: Floats = (points - self.centre) * (self.scale, -self.scale) + (
-            self.width / 2,
-            self.height / 2,
-        )
+        # numpy is slow to take a named tuple, and to run along an axis of two.
+        screen, (x, y) = np.empty((len(points), 2)), self.centre
+        screen[:, 0] = (points[:, 0] - x) * self.scale + self.width / 2
+        screen[:, 1] = (y - points[:, 1]) * self.scale + self.height / 2
         return screen
+
+    def screen_from_lines(self, lines: Floats) -> Floats:
+        """Rows of (x1, y1, x2, y2)."""
+        return self.screen_from_points(lines.reshape(-1, 2)).reshape(-1, 4)
 
     def visible(self, margin: float = 0.0) -> Box:
         """The lowest and the highest corner in view, with a margin in pixels."""

@@ -31,9 +31,7 @@ def html_report(audit: Audit, against: Audit | None, drawn: Callable[[], None] =
             replace(source.scene, capsule=source.scene.capsule.at(finding.worst)),
             worlds[id(source)],
         )
-        picture = Picture(
-            scene, world._faces, inspect(scene, world, source.probe), LIGHT, findings=(finding,)
-        )
+        picture = Picture(scene, world, inspect(scene, world, source.probe), LIGHT, findings=(finding,))
         drawn()
         return export.png_of([picture], export.camera_for(view_of(scene.capsule), *_SIZE))
 

@@ -17,7 +17,7 @@ def paint_findings(sketch: Sketch, picture: Picture) -> None:
         return
     camera, colour = sketch.camera, "disabled" if picture.findings_are_stale else "fault"
     marks = np.concatenate([finding.marks for finding in picture.findings])
-    screen = camera.screen_from_points(marks.reshape(-1, 2)).reshape(-1, 4)
+    screen = camera.screen_from_lines(marks)
     sketch.pen(colour, 9 if len(marks) <= _MOST_MARKED else 5, opacity=0.45)
     sketch.screen_lines(clipped_lines(screen + (0, 0, 0.01, 0), camera.width, camera.height)[0])
     seen = [finding for finding in picture.findings if camera.sees(finding.contact)]

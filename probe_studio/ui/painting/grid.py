@@ -3,22 +3,24 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF
 
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import Units, trimmed
+from probe_studio.ui.painting.labels import write
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.theme import picture_font
 
-_LONGEST_BAR = 110  # Pixels.
+_LONGEST_BAR = _WIDEST_COORDINATE = 110  # Pixels.
 
 
 def paint_grid(sketch: Sketch, units: Units) -> None:
     camera, painter = sketch.camera, sketch.painter
     step, cells = grid_steps(camera.pixel, units)
     low, high = camera.visible()
-    columns, rows = (range(math.ceil(low[a] / step), math.floor(high[a] / step) + 1) for a in (0, 1))
+    first, last = sketch.needed_box()
+    columns, rows = (range(math.ceil(first[a] / step), math.floor(last[a] / step) + 1) for a in (0, 1))
     width, height = math.ceil(camera.width), math.ceil(camera.height)
     # Filling thin rectangles is several times quicker than stroking lines.
     for name, every in (("grid_minor", 1), ("grid_major", cells), ("axis", 2**62)):
@@ -32,6 +34,9 @@ def paint_grid(sketch: Sketch, units: Units) -> None:
 def paint_coordinates(sketch: Sketch, units: Units) -> None:
     """Along the bottom and the left edge, at the major grid lines."""
     camera, painter = sketch.camera, sketch.painter
+    edges = QRectF(0, 0, _WIDEST_COORDINATE, camera.height), QRectF(0, camera.height - 20, camera.width, 20)
+    if not any(map(sketch.needs, edges)):
+        return
     step = math.prod(grid_steps(camera.pixel, units))
     low, high = camera.visible()
     painter.setFont(picture_font(10))
@@ -56,6 +61,9 @@ def paint_scale_bar(
     decade = 10.0 ** math.floor(math.log10(most))
     length = next(size * decade for size in (5, 2, 1) if size * decade <= most * 1.000001)
     right = left + length / units.pixels_per_metre * sketch.camera.scale
+    box = QRectF(left, bottom - 18, max(right - left, 60), 20)
+    if not sketch.needs(box.adjusted(-4, -2, 4, 2)):
+        return box
     sketch.painter.fillRect(
         QRectF(left - 3, bottom - 19, max(right - left, 44) + 6, 22), sketch.theme.colour("canvas", 0.85)
     )
@@ -63,11 +71,7 @@ def paint_scale_bar(
     sketch.screen_lines(
         np.array([[left, bottom, right, bottom], *([x, bottom, x, bottom - 4] for x in (left, right))])
     )
-    sketch.painter.setFont(picture_font(10))
-    box = QRectF(left, bottom - 18, max(right - left, 60), 20)
-    sketch.painter.drawText(
-        box.adjusted(4, 0, 40, 0), Qt.AlignmentFlag.AlignLeft, _round_length(length, units)
-    )
+    write(sketch.painter, QPointF(left + 4, bottom - 18), _round_length(length, units), 10)
     return box
 
 

@@ -1,7 +1,6 @@
 """The selection and the active tool's overlay. They belong to the canvas, and not to exported pictures."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
 
 from probe_studio.editing.tools.selecting import ROTATE_HANDLE_PIXELS, rotate_handle
 from probe_studio.editing.tools.tool import Overlay
@@ -20,11 +19,11 @@ def paint_halo(sketch: Sketch, picture: Picture) -> None:
     """Beneath the terrain, so that the faces keep their colours."""
     if not picture.selection.colliders:
         return
-    camera, faces, view = sketch.camera, picture.faces, sketch.camera.visible(8)
-    rows = faces.table[np.concatenate(faces.rows_in(*view, camera.pixel)[:2])]
-    rows = rows[np.isin(rows[:, OWNER], picture.selected_in(view))]
-    rows = rows[:: len(rows) // _MOST_GLOWING + 1]
-    screen = camera.screen_from_points(rows[:, :4].reshape(-1, 2)).reshape(-1, 4)
+    camera, chosen = sketch.camera, np.zeros(len(picture.scene.colliders), bool)
+    chosen[picture.selected_in(camera.visible(8))] = True
+    rows, ends = picture.world._in_view(*camera.visible(8), camera.pixel)
+    ends = ends[chosen[rows[:, OWNER].astype(np.int64)]]
+    screen = camera.screen_from_lines(ends[:: len(ends) // _MOST_GLOWING + 1])
     sketch.pen("accent", 9, opacity=0.35)
     sketch.screen_lines(clipped_lines(screen, camera.width, camera.height)[0])
 
@@ -63,7 +62,8 @@ def paint_overlay(sketch: Sketch, overlay: Overlay) -> None:
     if overlay.band:
         sketch.pen("accent", 1, dashed=True)
         sketch.painter.setBrush(sketch.theme.colour("accent", 0.1))
-        sketch.painter.drawRect(sketch.screen_box(*overlay.band))
+        sketch.painter.drawRect(box := sketch.screen_box(*overlay.band))
+        sketch.touch_box(box)
     if overlay.ruler:
         start, end = overlay.ruler
         sketch.pen("accent", 1, dashed=True, opacity=0.6)
@@ -88,5 +88,4 @@ def _paint_squares(sketch: Sketch, points: Floats, fill: str, half: float) -> No
     if 0 < len(seen) <= _MOST_HANDLES:
         sketch.pen("accent", 1)
         sketch.painter.setBrush(sketch.theme.colour(fill))
-        corners = (sketch.camera.screen_from_points(seen) - half).tolist()
-        sketch.painter.drawRects([QRectF(x, y, 2 * half, 2 * half) for x, y in corners])
+        sketch.screen_squares(sketch.camera.screen_from_points(seen), half)

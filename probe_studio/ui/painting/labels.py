@@ -1,10 +1,11 @@
 """Text on the picture, placed so that no label covers another."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QStaticText
 
 from probe_studio.scene.text_files import one_line
 from probe_studio.scene.vector import Vec2, heading
@@ -13,6 +14,7 @@ from probe_studio.ui.theme import Theme, picture_font
 _GAPS = (7, 24, 46, 74)  # Pixels from the anchor, nearest first. Past the first, a line leads back to it.
 _TURNS = (0, 45, -45, 90, -90, 135, -135, 180)
 _WIDEST = 330
+_INSIDE_A_PLATE = QPointF(4, 1.5)
 
 
 class Label(NamedTuple):
@@ -29,14 +31,17 @@ def place_labels(
     """Earlier labels choose first. Quiet ones also keep out of the `crowded` parts."""
     taken, placed = list(obstacles), []
     distinct = {(label.text, round(label.anchor.x / 8), round(label.anchor.y / 8)): label for label in labels}
+    around = area.adjusted(-2, -2, 2, 2)
     for label in sorted(distinct.values(), key=lambda label: label.quiet):
-        if not area.adjusted(-2, -2, 2, 2).contains(QPointF(*label.anchor)):
+        if not around.contains(*label.anchor):
             continue
         text, size = _fitted(label.text[:200])
         avoided = taken + crowded if label.quiet else taken
         spots = ((gap, turn) for gap in _GAPS for turn in _TURNS) if not label.quiet else [(_GAPS[0] - 3, 0)]
         for gap, turn in spots:
-            box = _box(label.anchor, heading(label.side.angle + turn), gap, size)
+            box = _box(
+                label.anchor, heading(label.side.angle + turn) if turn else label.side.unit(), gap, size
+            )
             if area.contains(box) and not any(map(box.intersects, avoided)):
                 taken.append(box.adjusted(-1, -1, 1, 1))
                 placed.append((label._replace(text=text), box))
@@ -45,8 +50,9 @@ def place_labels(
 
 
 def paint_labels(painter: QPainter, theme: Theme, placed: list[tuple[Label, QRectF]]) -> None:
-    painter.setFont(picture_font())
     for label, box in placed:
+        if label.quiet:
+            continue
         x, y = label.anchor
         edge = Vec2(min(max(x, box.left()), box.right()), min(max(y, box.top()), box.bottom()))
         if (edge - label.anchor).length > 2 * _GAPS[0]:
@@ -58,7 +64,20 @@ def paint_labels(painter: QPainter, theme: Theme, placed: list[tuple[Label, QRec
             painter.setBrush(theme.colour("canvas", 0.85))
             painter.drawRoundedRect(box, 3, 3)
         painter.setPen(theme.colour(label.colour))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label.text)
+        write(painter, box.topLeft() + _INSIDE_A_PLATE, label.text)
+
+
+def write(painter: QPainter, top_left: QPointF, text: str, pixels: int = 11) -> None:
+    painter.setFont(picture_font(pixels))
+    painter.drawStaticText(top_left, laid_out(text, pixels))
+
+
+@lru_cache(1024)
+def laid_out(text: str, font: Hashable) -> QStaticText:
+    """Qt keeps the layout with the text, and redoes it for another font. So `font` tells them apart."""
+    made = QStaticText(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    return made
 
 
 @lru_cache(1024)

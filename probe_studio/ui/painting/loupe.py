@@ -1,7 +1,6 @@
 """A magnified inset that follows the contact, or the chosen step."""
 
 import math
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -14,12 +13,11 @@ from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
 from probe_studio.ui.painting.grid import paint_scale_bar
-from probe_studio.ui.painting.labels import paint_labels, place_labels
+from probe_studio.ui.painting.labels import paint_labels, place_labels, write
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
 from probe_studio.ui.painting.trace import paint_sweeps, paint_trace
-from probe_studio.ui.theme import picture_font
 
 _WIDTH, _HEIGHT, _MARGIN = 240, 180, 12
 _RAYS_APART = 110  # Pixels between the near and far rays, at most.
@@ -38,7 +36,7 @@ def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
     )
     told = [tell(step, picture.scene.units).at for step in picture.steps[-1:] if picture.step is not None]
     focus = next((at for at in (*told, contact) if at), None)
-    width, height = min(_WIDTH, camera.width * 0.36), min(_HEIGHT, camera.height * 0.42)
+    width, height = _size(camera)
     if focus is None or min(width, height) < 90:
         return None
     rays = [cast for cast in run.casts if cast.label in ("near", "far")]
@@ -63,26 +61,34 @@ def _scale_for(near: Cast, far: Cast, focus: Vec2) -> float | None:
     )  # In steps, so that it holds still during a drag.
 
 
-def loupe_box(loupe: Camera, camera: Camera, body: QRectF, faces: Floats) -> QRectF:
-    """The corner of the view that covers least of the capsule, and then of the terrain."""
-    right, bottom = camera.width - loupe.width - _MARGIN, camera.height - loupe.height - _MARGIN - 8
+def _corners(camera: Camera) -> list[QRectF]:
+    width, height = _size(camera)
+    right, bottom = camera.width - width - _MARGIN, camera.height - height - _MARGIN - 8
     corners = (
         (right, bottom),
         (right, _MARGIN),
         (_MARGIN + 22, _MARGIN),
         (_MARGIN + 22, bottom - 30),
     )
-    boxes = [QRectF(round(x), round(y), loupe.width, loupe.height) for x, y in corners]
-    low, high = np.minimum(faces[:, :2], faces[:, 2:]).T, np.maximum(faces[:, :2], faces[:, 2:]).T
+    return [QRectF(round(x), round(y), width, height) for x, y in corners]
 
-    def covered(box: QRectF) -> tuple[float, Any]:
-        shared = box.intersected(body)
-        across = (high[0] >= box.left()) & (low[0] <= box.right())
-        return shared.width() * shared.height(), np.count_nonzero(
-            across & (high[1] >= box.top()) & (low[1] <= box.bottom())
-        )
 
-    return min(boxes, key=covered)
+def _size(camera: Camera) -> tuple[float, float]:
+    return min(_WIDTH, camera.width * 0.36), min(_HEIGHT, camera.height * 0.42)
+
+
+def loupe_spots(camera: Camera, faces: Floats) -> list[QRectF]:
+    """The corners of the view, those that cover fewest of these faces first."""
+    boxes = _corners(camera)
+    edges = np.array([box.getCoords() for box in boxes])[:, None]
+    low, high = np.minimum(faces[:, :2], faces[:, 2:]), np.maximum(faces[:, :2], faces[:, 2:])
+    covered = ((high >= edges[..., :2]) & (low <= edges[..., 2:])).all(axis=2).sum(axis=1)
+    return [boxes[place] for place in np.argsort(covered, kind="stable").tolist()]
+
+
+def loupe_box(spots: list[QRectF], body: QRectF) -> QRectF:
+    """The first of those that cover least of the capsule."""
+    return min(spots, key=lambda box: (shared := box & body).width() * shared.height())
 
 
 def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Camera, box: QRectF) -> None:
@@ -102,10 +108,7 @@ def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Came
     bar = paint_scale_bar(sketch, picture.scene.units, 8, area.height() - 8, 70)
     title = QRectF(8, 4, 76, 14)
     painter.fillRect(title.adjusted(-4, -1, 0, 0), theme.colour("canvas", 0.85))
-    painter.setFont(picture_font(10))
-    painter.drawText(
-        title, Qt.TextFlag.TextDontClip, f"loupe ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}"
-    )
+    write(painter, title.topLeft(), f"loupe ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}", 10)
     paint_labels(
         painter,
         theme,

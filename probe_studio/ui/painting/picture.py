@@ -10,6 +10,7 @@ from probe_studio.analysis.inspection import Inspection
 from probe_studio.analysis.recording import Frames
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.faces import HIDDEN, Faces
+from probe_studio.physics.world import World
 from probe_studio.probes.trace import Step
 from probe_studio.scene.model import Ints, Scene
 from probe_studio.scene.vector import Vec2
@@ -25,7 +26,7 @@ class Paths(NamedTuple):
 
 class Picture(NamedTuple):
     scene: Scene
-    faces: Faces
+    world: World
     inspection: Inspection | None  # None in a preview.
     theme: Theme
     step: int | None = None  # Build the trace up to this step only.
@@ -35,6 +36,11 @@ class Picture(NamedTuple):
     findings_are_stale: bool = False
     selection: Selection = NOTHING
     paths: Paths | None = None
+    dragging_vertices: bool = False  # So nothing but those selected differs from the frame before.
+
+    @property
+    def faces(self) -> Faces:
+        return self.world._faces
 
     @property
     def steps(self) -> tuple[Step, ...]:

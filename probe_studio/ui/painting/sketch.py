@@ -1,24 +1,28 @@
 """Drawing in world metres with theme colours. Widths, markers and arrows are in pixels at any zoom."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import shiboken6
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QPainter, QPen, QPolygonF, QRegion
 
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.painting.camera import Camera
+from probe_studio.ui.painting.camera import Box, Camera
 from probe_studio.ui.painting.clipping import clipped_line, clipped_lines, clipped_polygon, visible_arc
 from probe_studio.ui.painting.labels import Label
 from probe_studio.ui.theme import Theme
 
 Marker = Literal["dot", "ring", "square", "triangle", "diamond", "cross"]
 
-_HUGE_RADIUS = 3000  # Pixels.
+_HUGE_RADIUS = 3000  # Pixels, like the next.
+_PAST_A_POINT = 12  # How far a marker, an arrow's head or a wide pen may reach.
+_NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
 _CORNERS = {
     "square": ((-0.85, -0.85), (0.85, -0.85), (0.85, 0.85), (-0.85, 0.85)),
     "triangle": ((0, -1.25), (1.15, 0.85), (-1.15, 0.85)),
@@ -27,21 +31,57 @@ _CORNERS = {
 
 
 class Sketch:
-    def __init__(self, painter: QPainter, camera: Camera, theme: Theme) -> None:
-        self.painter, self.camera, self.theme = painter, camera, theme
+    def __init__(self, painter: QPainter, camera: Camera, theme: Theme, clip: QRegion | None = None) -> None:
+        """What lies outside `clip` may be left unpainted."""
+        self.painter, self.camera, self.theme, self.clip = painter, camera, theme, clip
+        self._touched: list[float] = []  # x and y in turn.
         self.labels: list[Label] = []
         self.marked: list[QRectF] = []  # Where the markers are, for labels to keep clear of.
         self.opacity = 1.0
         self.labelling = True
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
+    @property
+    def extent(self) -> QRectF:
+        """The box round all that has been drawn."""
+        xs, ys = self._touched[::2], self._touched[1::2]
+        box = QRectF(QPointF(min(xs), min(ys)), QPointF(max(xs), max(ys))) if xs else None
+        return (
+            QRectF()
+            if box is None
+            else box.adjusted(-_PAST_A_POINT, -_PAST_A_POINT, _PAST_A_POINT, _PAST_A_POINT)
+        )
+
+    def touch(self, *coordinates: float) -> None:
+        self._touched += coordinates
+
+    def touch_box(self, box: QRectF) -> None:
+        self._touched += cast(tuple[float, ...], box.getCoords())
+
+    def needed_box(self) -> Box:
+        if self.clip is None:
+            return self.camera.visible(2)
+        box = self.clip.boundingRect().adjusted(-2, -2, 2, 2)
+        world = self.camera.world_from_screen
+        return world((box.left(), box.bottom())), world((box.right(), box.top()))
+
+    def needs(self, box: QRectF) -> bool:
+        return self.clip is None or self.clip.intersects(box.toAlignedRect())
+
     def pen(self, colour: str, width: float = 1.5, *, dashed: bool = False, opacity: float = 1.0) -> None:
         self.painter.setPen(_pen(self.theme, colour, width, dashed, opacity * self.opacity))
-        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.setBrush(_NO_BRUSH)
 
     def brush(self, colour: str, opacity: float = 1.0) -> None:
-        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setPen(_NO_PEN)
         self.painter.setBrush(self.theme.colour(colour, opacity * self.opacity))
+
+    @contextmanager
+    def hard_edged(self) -> Iterator[None]:
+        """Much quicker, for a fill whose edge is faint or hidden by an outline."""
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        yield
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def line(self, start: Vec2, end: Vec2) -> None:
         camera = self.camera
@@ -50,12 +90,20 @@ class Sketch:
         )
         if ends:
             self.painter.drawLine(QLineF(*ends[0], *ends[1]))
+            self.touch(*ends[0], *ends[1])
 
     def screen_lines(self, lines: Floats) -> None:
         """Rows of (x1, y1, x2, y2) that are already clipped. Qt reads the array in place."""
         if len(lines):
             lines = np.ascontiguousarray(lines, np.float64)
             self.painter.drawLines(shiboken6.wrapInstance(lines.ctypes.data, QLineF), len(lines))  # type: ignore[call-overload]
+            self._touch_all(lines.reshape(-1, 2))
+
+    def screen_squares(self, centres: Floats, half: float) -> None:
+        boxes = np.full((len(centres), 4), 2.0 * half)
+        boxes[:, :2] = centres - half
+        self.painter.drawRects(shiboken6.wrapInstance(boxes.ctypes.data, QRectF), len(boxes))  # type: ignore[call-overload]
+        self._touch_all(centres)
 
     def polyline(self, points: Floats) -> None:
         self._screen_polyline(self.camera.screen_from_points(points))
@@ -65,7 +113,8 @@ class Sketch:
             self.camera.screen_from_points(points), self.camera.width, self.camera.height
         )
         if len(screen) > 2:
-            self.painter.drawPolygon(polygon_of(screen))
+            self.painter.drawPolygon(polygon := polygon_of(screen))
+            self.touch_box(polygon.boundingRect())
 
     def circle(self, centre: Vec2, radius: float) -> None:
         camera = self.camera
@@ -74,6 +123,7 @@ class Sketch:
             return
         if pixels < _HUGE_RADIUS:
             self.painter.drawEllipse(QPointF(*at), pixels, pixels)
+            self.touch(at.x - pixels, at.y - pixels, at.x + pixels, at.y + pixels)
         elif (span := camera.width + camera.height) ** 2 < pixels:  # It bends by less than a pixel in view.
             outwards = (camera.centre - centre).unit()
             nearest, along = centre + outwards * radius, Vec2(-outwards.y, outwards.x) * (span * camera.pixel)
@@ -98,6 +148,7 @@ class Sketch:
             return
         x, y = self.camera.screen_from_world(at)
         self.marked.append(QRectF(x - size, y - size, 2 * size, 2 * size))
+        self.touch(x, y)
         if shape in ("ring", "cross"):
             self.pen(colour, 1.5 if shape == "ring" else 2)
         else:
@@ -130,6 +181,10 @@ class Sketch:
             .normalized()
             .intersected(QRectF(-4, -4, self.camera.width + 8, self.camera.height + 8))
         )
+
+    def _touch_all(self, points: Floats) -> None:
+        few = len(points) <= 32
+        self._touched += points.ravel().tolist() if few else (*points.min(axis=0), *points.max(axis=0))
 
     def _screen_polyline(self, screen: Floats) -> None:
         self.screen_lines(

@@ -2,9 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtGui import QPainter
 
-from probe_studio.physics.faces import AX, AY, BX, BY, CLOSED, HIDDEN, ONE_WAY, OWNER, SOLID, Faces
+from probe_studio.physics.faces import AX, AY, BX, BY, HIDDEN, ONE_WAY, OWNER, SOLID
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt
@@ -20,34 +19,33 @@ _HATCH_SPACING, _HATCH_DEPTH = 9, 6
 _SHORTEST_LABELLED = 46
 _LETTER = 6  # Pixels. A name is left off a face that is much shorter than it.
 _MOST_LABELS = 24
+_DASHED, _THIN = 1, 2
 
 
 def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     """Returns the lines drawn, in pixels."""
     faces, camera = picture.faces, sketch.camera
-    low, high = camera.visible(8)
-    chosen, firsts, specks = faces.rows_in(low, high, _SPECK * camera.pixel)
-    rows = faces.table.take(np.concatenate([chosen, firsts]), axis=0)
-    ends = np.vstack([rows[: len(chosen), :4], specks])
-    shown = faces.settings[rows[:, OWNER].astype(np.int64), HIDDEN] == 0
-    screen = camera.screen_from_points(ends[shown].reshape(-1, 2)).reshape(-1, 4)
-    lines, kept = clipped_lines(screen, camera.width, camera.height)
-    rows = rows[shown][kept]
+    rows, ends = picture.world._in_view(*camera.visible(8), _SPECK * camera.pixel)
+    lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
+    rows = rows[kept]
+    if np.count_nonzero(hidden := faces.settings[rows[:, OWNER].astype(np.int64), HIDDEN]):
+        rows, lines = rows[hidden == 0], lines[hidden == 0]
     standable, bold = faces.standable(rows), np.ones(len(lines), bool)
-    if len(lines) > _MANY_FACES or len(specks):
+    if len(lines) > _MANY_FACES:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
-    if faces.settings[:, CLOSED].any():
-        _fill_the_solids(sketch, faces)
-    one_way = rows[:, ONE_WAY] != 0
-    for colour, coloured in (("wall", ~standable), ("standable", standable)):
-        for dashed in (False, True):
-            sketch.pen(colour, 2.2, dashed=dashed)
-            sketch.screen_lines(lines[coloured & bold & (one_way == dashed)])
-        if len(thin := lines[coloured & ~bold]):
+    _fill_the_solids(sketch, picture)
+    # One number for each way of drawing a face. Walls come first, so that they do not cover standable faces.
+    styles = 4 * standable + np.where(bold, rows[:, ONE_WAY] != 0, _THIN)
+    for style in sorted(set(styles.tolist())):
+        colour, some = "standable" if style >= 4 else "wall", lines[styles == style]
+        if style % 4 == _THIN:
             sketch.pen(colour, 1)  # Two thin lines are far quicker than one wide one.
-            sketch.screen_lines(np.vstack([thin, thin + 0.7]) if len(thin) < 8 * _MANY_FACES else thin)
-    if bold.any():
+            sketch.screen_lines(np.vstack([some, some + 0.7]) if len(some) < 8 * _MANY_FACES else some)
+        else:
+            sketch.pen(colour, 2.2, dashed=style % 4 == _DASHED)
+            sketch.screen_lines(some)
+    if sketch.labelling or np.count_nonzero(standable) < len(rows):
         _annotate(sketch, picture, rows[bold], lines[bold], standable[bold])
     for index, points in faces.crossings.items():
         for point in points[:_MOST_LABELS].tolist() if not faces.colliders[index].hidden else ():
@@ -56,17 +54,15 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     return lines
 
 
-def _fill_the_solids(sketch: Sketch, faces: Faces) -> None:
-    (low, high), (left, bottom, right, top) = sketch.camera.visible(8), faces.bounds.T
-    seen = np.flatnonzero((left <= high.x) & (right >= low.x))
-    left, bottom, right, top = faces.bounds[seen].T
-    large = np.maximum(right - left, top - bottom) * sketch.camera.scale > _SMALLEST_FILL
-    solid = (faces.settings[seen, CLOSED] != 0) & (faces.settings[seen, HIDDEN] == 0)
+def _fill_the_solids(sketch: Sketch, picture: Picture) -> None:
+    faces, camera = picture.faces, sketch.camera
+    seen = picture.world._solids_in(*sketch.needed_box(), _SMALLEST_FILL * camera.pixel)
+    if not len(seen):
+        return
     sketch.brush("solid", 0.6)
-    sketch.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # The outline hides its edge.
-    for index in seen[solid & large & (bottom <= high.y) & (top >= low.y)].tolist():
-        sketch.polygon(faces.colliders[index].points)
-    sketch.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    with sketch.hard_edged():
+        for index in np.sort(seen[faces.settings[seen, HIDDEN] == 0]).tolist():
+            sketch.polygon(faces.colliders[index].points)
 
 
 def _annotate(

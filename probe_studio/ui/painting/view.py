@@ -7,14 +7,14 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from probe_studio.probes.narration import headline, measurements
 from probe_studio.probes.probe import Run
-from probe_studio.scene.model import Floats
 from probe_studio.scene.text_files import one_line
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
+from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.findings import paint_findings
 from probe_studio.ui.painting.grid import paint_coordinates, paint_grid, paint_scale_bar
 from probe_studio.ui.painting.handles import paint_halo, paint_handles
 from probe_studio.ui.painting.labels import Label, paint_labels, place_labels
-from probe_studio.ui.painting.loupe import loupe_box, loupe_camera, paint_loupe
+from probe_studio.ui.painting.loupe import loupe_box, loupe_camera, loupe_spots, paint_loupe
 from probe_studio.ui.painting.paths import paint_paths
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
@@ -30,7 +30,16 @@ class Backdrop(NamedTuple):
     """What the foreground needs to know of what is behind it."""
 
     labels: list[Label]  # The terrain's, which give way to those of each frame.
-    lines: Floats  # A sample of the faces, in pixels.
+    loupe_spots: list[QRectF]
+
+
+class Foreground(NamedTuple):
+    """Where it was painted."""
+
+    extent: QRectF  # Of all but the loupe, the scale bar and the quiet labels.
+    quiet: dict[Label, QRectF]
+    loupe: Camera | None
+    loupe_box: QRectF | None
 
 
 def verdict_colour(run: Run) -> str:
@@ -52,11 +61,10 @@ def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
     if picture.shows("grid"):
         paint_coordinates(sketch, picture.scene.units)
     labels, sketch.labels = sketch.labels, []
-    return Backdrop(labels, lines[:: len(lines) // _SAMPLED_FACES + 1])
+    return Backdrop(labels, loupe_spots(sketch.camera, lines[:: len(lines) // _SAMPLED_FACES + 1]))
 
 
-def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> QRectF | None:
-    """Returns where the loupe is."""
+def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Foreground:
     camera, capsule = sketch.camera, picture.scene.capsule
     if picture.paths:
         paint_paths(sketch, picture.paths)
@@ -72,21 +80,21 @@ def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> QR
     pad = capsule.radius, capsule.radius
     body = sketch.screen_box(capsule.centres[0] - pad, capsule.centres[-1] + pad)
     loupe = loupe_camera(picture, camera)
-    box = loupe_box(loupe, camera, body.adjusted(-24, -8, 24, 36), backdrop.lines) if loupe else None
+    box = loupe_box(backdrop.loupe_spots, body.adjusted(-24, -8, 24, 36)) if loupe else None
+    extent = sketch.extent
     obstacles = [
         paint_scale_bar(sketch, picture.scene.units, 34, camera.height - 24),
         *([box] if box else []),
     ]
     area = QRectF(2, 2, camera.width - 4, camera.height - 18)
     labels = sketch.labels + traced + backdrop.labels
-    paint_labels(
-        sketch.painter,
-        picture.theme,
-        place_labels(labels, area, obstacles + sketch.marked, [body, QRectF(0, 0, 28, camera.height)]),
-    )
-    if loupe and box:
+    placed = place_labels(labels, area, obstacles + sketch.marked, [body, QRectF(0, 0, 28, camera.height)])
+    paint_labels(sketch.painter, picture.theme, placed)
+    if loupe and box and sketch.needs(box.adjusted(-1, -1, 1, 1)):
         paint_loupe(sketch.painter, picture, loupe, camera, box)
-    return box
+    for label, plate in placed:
+        extent = extent if label.quiet else extent | plate | QRectF(*label.anchor, 1, 1)
+    return Foreground(extent, {label: plate for label, plate in placed if label.quiet}, loupe, box)
 
 
 def paint_caption(painter: QPainter, picture: Picture, width: float) -> None:

@@ -3,12 +3,13 @@
 from functools import lru_cache
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from probe_studio.probes.narration import tell
 from probe_studio.scene.text_files import one_line
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
+from probe_studio.ui.painting.labels import laid_out
 from probe_studio.ui.painting.trace import colour_of
 from probe_studio.ui.studio import Studio
 
@@ -92,12 +93,11 @@ class _StepDelegate(QStyledItemDelegate):
         painter.setPen(theme.colour("dim"))
         painter.drawText(box.adjusted(_INDENT, _PADDING + line, -_PADDING, 0), _WRAPPED, text)
         painter.setPen(theme.colour("text"))
-        painter.drawText(box.adjusted(_INDENT, _PADDING, 0, 0), 0, title)
-        painter.setFont(QFont(painter.font().family(), painter.font().pointSize(), QFont.Weight.Bold))
+        painter.drawStaticText(box.left() + _INDENT, box.top() + _PADDING, laid_out(title, "title"))
+        bold, number = painter.font(), laid_out(str(index.row() + 1), "number")
+        bold.setBold(True)
+        painter.setFont(bold)
         painter.setPen(theme.colour(index.data(_COLOUR) or "dim"))
-        painter.drawText(
-            QRect(box.left(), box.top() + _PADDING, _INDENT - 10, line),
-            Qt.AlignmentFlag.AlignRight,
-            str(index.row() + 1),
-        )
+        left = box.left() + _INDENT - 10 - painter.fontMetrics().horizontalAdvance(number.text())
+        painter.drawStaticText(left, box.top() + _PADDING, number)
         painter.restore()

@@ -13,6 +13,7 @@ from probe_studio.ui.studio import Studio
 _FEWEST_LINES, _MOST_LINES = 8, 15
 _NARROWEST = 270
 _LONGEST = 2000  # Characters.
+_FIXED, _SELECTABLE = Qt.TextInteractionFlag.NoTextInteraction, Qt.TextInteractionFlag.TextSelectableByMouse
 
 
 class VerdictPanel(Panel):
@@ -28,7 +29,6 @@ class VerdictPanel(Panel):
         self.headline.setFont(font)
         labels = self.headline, self.numbers, self.remark, self.reason
         for each in labels:
-            each.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             each.setMinimumWidth(1)
         scroller = QScrollArea(widgetResizable=True)
         scroller.setAccessibleName("Verdict")
@@ -64,6 +64,8 @@ class VerdictPanel(Panel):
         return self.fontMetrics().lineSpacing() * lines + 16
 
     def _show(self, where: QLabel, text: str, colour: str) -> None:
+        # Text that can be selected takes several times as long to lay out.
+        where.setTextInteractionFlags(_FIXED if self.studio.hurried else _SELECTABLE)
         where.setText(text[:_LONGEST])
         if where.isHidden() == bool(text):
             where.setVisible(bool(text))

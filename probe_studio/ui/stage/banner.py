@@ -45,7 +45,7 @@ class Banner(QWidget):
         self.setLayout(
             column(row(self.title, None, self._sliding, self._pages, self._close), self.note, margins=(12, 5))
         )
-        studio.paced.connect(self._refresh)
+        studio.pace.listen(self._refresh)
 
     def begin(self, page: str) -> None:
         """A scene has been opened. `page` says which lesson it is, if it is one."""

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
-    QPainter,
     QPaintEvent,
-    QPixmap,
     QResizeEvent,
     QWheelEvent,
 )
@@ -19,10 +17,8 @@ from probe_studio.editing.snapping import Pointer, fine_step, grid_steps
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
 from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.painting.handles import paint_overlay
 from probe_studio.ui.painting.picture import Picture
-from probe_studio.ui.painting.sketch import Sketch
-from probe_studio.ui.painting.view import Backdrop, paint_backdrop, paint_foreground
+from probe_studio.ui.stage.screen import Screen
 from probe_studio.ui.studio import Studio
 
 Key = Qt.Key
@@ -64,8 +60,7 @@ class Canvas(QWidget):
     def __init__(self, studio: Studio, *, second: bool = False) -> None:
         super().__init__()
         self._studio, self._editor, self._second = studio, studio.editor, second
-        self._backdrop: tuple[Picture, object, QPixmap, Backdrop] | None = None
-        self._loupe: QRectF | None = None
+        self._screen = Screen(self)
         self._mouse = QPointF()
         self._pan_began: QPointF | None = None
         self._space_held = self._has_panned = False
@@ -82,16 +77,8 @@ class Canvas(QWidget):
         studio.moved.connect(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        studio = self._studio
-        picture = studio.picture(second=self._second)._replace(selection=studio.document.selection)
-        pixmap, backdrop = self._backdrop_of(picture)
-        with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, pixmap)
-            sketch = Sketch(painter, studio.camera, studio.theme)
-            paint_overlay(sketch, self._editor.tool.overlay)
-            if self._editor.tool_name != "select":  # The loupe would hide what is being drawn.
-                picture = picture._replace(off=picture.off | {"loupe"})
-            self._loupe = paint_foreground(sketch, picture, backdrop)
+        tool = self._editor.tool
+        self._screen.paint(self._picture(), self._studio.camera, tool.overlay, event.region(), tool.busy)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._second:
@@ -194,10 +181,21 @@ class Canvas(QWidget):
         shape = _CURSORS[cursor or self._editor.tool.overlay.cursor]
         if self.cursor().shape() != shape:
             self.setCursor(shape)
-        self.update()
+        if self._editor.tool.busy and self.isVisible():
+            self.update(self._screen.likely_change(self._picture(), self._studio.camera))
+        else:
+            self.update()
+
+    def _picture(self) -> Picture:
+        picture, selection = self._studio.picture(second=self._second), self._studio.document.selection
+        if self._editor.tool_name != "select":  # The loupe would hide what is being drawn.
+            return picture._replace(selection=selection, off=picture.off | {"loupe"})
+        dragging_vertices = self._editor.tool.busy and bool(selection.vertices)
+        return picture._replace(selection=selection, dragging_vertices=dragging_vertices)
 
     def _is_on_the_loupe(self) -> bool:
-        return not self._editor.tool.busy and self._loupe is not None and self._loupe.contains(self._mouse)
+        loupe = self._screen.loupe
+        return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
 
     def _send(self, handler: Callable[[Pointer], None], held: Modifier) -> None:
         camera, tool = self._studio.camera, self._editor.tool
@@ -221,25 +219,3 @@ class Canvas(QWidget):
             coarse = held & Modifier.ShiftModifier
             step = grid_steps(pixel, units)[0] if coarse else fine_step(pixel * 3, units)
             self._editor.nudge(direction * step, repeated=event.isAutoRepeat())
-
-    def _backdrop_of(self, picture: Picture) -> tuple[QPixmap, Backdrop]:
-        """The grid and the terrain, drawn again only when they or the camera have changed."""
-        camera, density = self._studio.camera, self.devicePixelRatioF()
-        looks = (
-            camera,
-            density,
-            self.size(),
-            picture.theme,
-            picture.off,
-            picture.scene.units,
-            picture.selection,
-        )
-        key = looks, id(picture.findings), picture.findings_are_stale
-        if not self._backdrop or self._backdrop[0].faces is not picture.faces or self._backdrop[1] != key:
-            fits = self._backdrop and self._backdrop[2].size() == self.size() * density
-            pixmap = self._backdrop[2] if self._backdrop and fits else QPixmap(self.size() * density)
-            pixmap.setDevicePixelRatio(density)
-            with QPainter(pixmap) as painter:
-                backdrop = paint_backdrop(Sketch(painter, camera, picture.theme), picture)
-            self._backdrop = picture, key, pixmap, backdrop
-        return self._backdrop[2:]

@@ -18,7 +18,7 @@ class Legend(QWidget):
         self.setAccessibleDescription("Left and Right choose a layer, and Space switches it.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
-        studio.paced.connect(self._refresh)
+        studio.pace.listen(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -32,7 +32,7 @@ class Stage(QWidget):
         self.notice = Notice(host)
         studio.told.connect(self.notice.tell)
         studio.moved.connect(self.notice.place)
-        studio.paced.connect(self._refresh)
+        studio.pace.listen(self._refresh)
 
     def _refresh(self) -> None:
         for widget in (self._caption, self._second):
