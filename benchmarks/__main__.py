@@ -67,7 +67,7 @@ def main() -> None:
     start = window.measure_the_start()
     print("\n| From the start to | Seconds | Times an empty window |\n|---|--:|--:|")
     for name, taken in start.items():
-        print(f"| The {name} | {taken:.2f} | {taken / start['empty window']:.1f} |")
+        print(f"| The {name} | {taken:.2f} | {taken / start['empty PySide6 window']:.1f} |")
 
 
 if __name__ == "__main__":

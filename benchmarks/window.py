@@ -16,32 +16,33 @@ from benchmarks.timing import each_timed, median_and_p95, seconds
 from probe_studio import Scene, Vec2
 from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.window import Window
+from probe_studio.ui.wiring import furnish
 
 _FRAMES = 150
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
 _EMPTY = """
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
 application, window = QApplication([]), QMainWindow()
 window.resize(1280, 720)
-window.paintEvent = lambda _: QTimer.singleShot(0, lambda: print("window", flush=True))
+window.paintEvent = lambda _: print("window", flush=True)
 window.show()
 application.exec()
 """
 _OURS = """
 from PySide6.QtCore import QTimer
 from probe_studio.cli.main import main
-from probe_studio.physics import kernels
-from probe_studio.ui.stage.canvas import Canvas
-paint = Canvas.paintEvent
-def tell(canvas, event):
-    paint(canvas, event)
-    QTimer.singleShot(0, lambda: print("window", flush=True))
-    timer = QTimer(canvas, interval=10)
-    timer.timeout.connect(lambda: kernels.is_loading() or print("kernel", flush=True))
-    timer.start()
-Canvas.paintEvent = tell
+from probe_studio.ui.window import Window
+def tell(window, _):
+    if not hasattr(window, "stage"):
+        print("window", flush=True)
+    elif not hasattr(window, "timer"):
+        from probe_studio.physics import kernels
+        window.timer, screen = QTimer(window, interval=2), window.stage.canvas._screen
+        window.timer.timeout.connect(lambda: screen._shown and print("probe", flush=True))
+        window.timer.timeout.connect(lambda: kernels.is_loading() or print("kernel", flush=True))
+        window.timer.start()
+Window.paintEvent = tell
 main([])
 """
 
@@ -74,7 +75,7 @@ class Hand:
 
 def measure(scene: Scene) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as home:
-        window = Window(Path(home))
+        window = furnish(Window(Path(home)))
         window.resize(1280, 720)
         window.show()
         window.files.show(scene)
@@ -148,9 +149,11 @@ def measure_the_start() -> dict[str, float]:
                         break
         return times
 
-    empty, ours = ([start(*each) for _ in range(7)] for each in ((_EMPTY, "window"), (_OURS, "kernel")))
+    # In turns, so that a machine whose speed drifts treats both alike.
+    empty, ours = zip(*((start(_EMPTY, "window"), start(_OURS, "kernel")) for _ in range(9)), strict=True)
     return {
-        "empty window": min(each["window"] for each in empty),
-        "window, with its first probe": min(each["window"] for each in ours),
+        "empty PySide6 window": min(each["window"] for each in empty),
+        "window, still empty": min(each["window"] for each in ours),
+        "furnished window, with its first probe": min(each["probe"] for each in ours),
         "compiled kernel": min(each["kernel"] for each in ours),
     }

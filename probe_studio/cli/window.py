@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-from probe_studio.probes.choice import parse_choice
 from probe_studio.scene.errors import SceneError
 
 
@@ -13,4 +12,9 @@ def run(options: Namespace) -> int:
         raise SceneError(
             f"Qt cannot be loaded: {error}. The README lists the libraries that it needs"
         ) from None
-    return open_window(options.scene, parse_choice(options.probe) if options.probe else None)
+    if not options.probe:
+        return open_window(options.scene, None)
+
+    from probe_studio.probes.choice import parse_choice  # The window shows sooner without the probes.
+
+    return open_window(options.scene, parse_choice(options.probe))

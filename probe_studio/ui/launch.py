@@ -1,48 +1,84 @@
 """Starting the program, and what happens when something goes wrong in it."""
 
+import gc
 import os
 import signal
 import sys
+import time
 import traceback
 from pathlib import Path
 from types import TracebackType
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMessageLogContext, QStandardPaths, Qt, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import (
+    QEventLoop,
+    QMessageLogContext,
+    QStandardPaths,
+    Qt,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
-from probe_studio.physics import kernels
-from probe_studio.probes.choice import Choice
 from probe_studio.scene.errors import SceneError
 from probe_studio.ui.dialogs.asking import message_box
-from probe_studio.ui.jobs.opening import offer_recovery, open_any, take_up
+from probe_studio.ui.theme import apply_palette
 from probe_studio.ui.window import Window, open_windows
+
+if TYPE_CHECKING:
+    from probe_studio.probes.choice import Choice
 
 _WITHOUT_A_WINDOW = "The commands that `probe-studio --help` lists need none"
 _FIRST_FRAME = 60  # Milliseconds, in which the window is painted before anything competes with it.
+_TO_BE_SHOWN = 0.25  # Seconds. A window that starts minimised never is.
 _LIBRARIES = "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
 
 _shown: set[tuple[str, int | None]] = set()  # The places whose exception is on show.
 
 
-def open_window(path: Path | None, probe: Choice | None) -> int:
+def open_window(path: Path | None, choice: "Choice | None") -> int:
+    gc.disable()  # Starting makes many objects, and no garbage.
     application = _start_qt()
-    sys.excepthook = show_exception
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends it at once, and the draft stays.
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
-    start_loading = kernels.load_in_the_background()
     window = Window(Path(os.environ.get("PROBE_STUDIO_HOME") or data))
-    window.show()
+    _show_empty(window)
+
+    # The rest is loaded only now that the window is there.
+    from probe_studio.physics import kernels
+    from probe_studio.ui.jobs.opening import offer_recovery, open_any, take_up
+    from probe_studio.ui.wiring import furnish
+
+    start_loading = kernels.load_in_the_background()
+    furnish(window)
+    sys.excepthook = show_exception
 
     def begin() -> None:
+        gc.freeze()
+        gc.enable()
         start_loading()
         if path:
             open_any(window, path)
         offer_recovery(window)
-        if probe:
-            take_up(window, probe)
+        if choice:
+            take_up(window, choice)
 
     QTimer.singleShot(_FIRST_FRAME, window, begin)
     return application.exec()
+
+
+def _show_empty(window: Window) -> None:
+    """Returns once it is painted. Input waits for the parts that will take it."""
+    apply_palette(window.chosen_theme())
+    note = QLabel("Starting…", alignment=Qt.AlignmentFlag.AlignCenter)
+    note.setEnabled(False)
+    window.setCentralWidget(note)
+    window.show()
+    ends = time.monotonic() + _TO_BE_SHOWN
+    while not window.windowHandle().isExposed() and time.monotonic() < ends:
+        time.sleep(0.001)
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
 def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

@@ -138,6 +138,13 @@ class Panes(QSplitter):
         self.show_drawer("Timeline")
         self._playback.run(check.at, list(unpacked(check.inputs)))
 
+    def begin_the_run(self, lesson: str) -> None:
+        """A scene has been opened. A lesson on motion opens with its run."""
+        self._playback.clear()
+        runs = [check for check in self._studio.scene.checks if check.inputs]
+        if lesson and runs:
+            self.show_run(runs[0])
+
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()
         self.colliders.setVisible(opening)

@@ -57,15 +57,19 @@ def apply_theme(theme: Theme) -> None:
     )
     if application.styleSheet() == sheet:
         return
+    apply_palette(theme)
+    application.setStyleSheet(sheet)
+
+
+def apply_palette(theme: Theme) -> None:
     palette = QPalette()
     for colour, roles in _ROLES.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], theme.colour(colour))
     for role in _ROLES["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("disabled"))
-    application.setStyle("Fusion")
-    application.setPalette(palette)
-    application.setStyleSheet(sheet)
+    QApplication.setStyle("Fusion")
+    QApplication.setPalette(palette)
 
 
 @cache

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 
 from probe_studio import Vec2
 from probe_studio.ui.window import Window, open_windows
+from probe_studio.ui.wiring import furnish
 
 NO_KEY, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
 
 
 class User:
     def __init__(self, qtbot, home):
-        self.qtbot, self.window = qtbot, Window(home)
+        self.qtbot, self.window = qtbot, furnish(Window(home))
         self.studio, self.document = self.window.studio, self.window.studio.document
         self.canvas, self.panes = self.window.stage.canvas, self.window.panes
         self.window.resize(1280, 720)

@@ -2,27 +2,30 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QProgressDialog
 
 from probe_studio.analysis import reports
 from probe_studio.scene.errors import SceneError
 from probe_studio.scene.text_files import write_or_complain
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.jobs.auditor import Cancelled, Outcome
+from probe_studio.ui.jobs.auditor import Cancelled
 from probe_studio.ui.painting.finding_pictures import html_report
+from probe_studio.ui.window import Window
 
 
-def export_findings(parent: QWidget, outcome: Outcome, suggested: Path) -> None:
-    kinds = {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"}
-    path = asking.file_to_save(parent, "Export findings", suggested, kinds)
-    if path is None:
+def export_findings(window: Window) -> None:
+    kinds, outcome = (
+        {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"},
+        window.auditor.outcome,
+    )
+    path = outcome and asking.file_to_save(window, "Export findings", window.files.suggested("-audit"), kinds)
+    if outcome is None or not path:
         return
     audit, against = outcome.audit, outcome.against
     progress = QProgressDialog(
-        "Drawing the findings…", "Cancel", 0, min(len(outcome.rows), reports.MOST_PICTURES) + 1, parent
+        "Drawing the findings…", "Cancel", 0, min(len(outcome.rows), reports.MOST_PICTURES) + 1, window
     )
     progress.setWindowModality(Qt.WindowModality.WindowModal)
     progress.setMinimumDuration(800)
@@ -45,7 +48,7 @@ def export_findings(parent: QWidget, outcome: Outcome, suggested: Path) -> None:
     except Cancelled:
         pass
     except SceneError as error:
-        asking.complain(parent, str(error))
+        asking.complain(window, str(error))
     finally:
         progress.reset()
         progress.deleteLater()

@@ -1,18 +1,15 @@
 """What a window does with a file or a probe that it is handed."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from probe_studio.importers.formats import is_a_level
 from probe_studio.probes.choice import Choice, with_probe_settings
 from probe_studio.ui.dialogs import asking, log_dialog
 from probe_studio.ui.jobs.level_import import import_new
-
-if TYPE_CHECKING:
-    from probe_studio.ui.window import Window
+from probe_studio.ui.window import Window
 
 
-def open_any(window: "Window", path: Path | None = None) -> None:
+def open_any(window: Window, path: Path | None = None) -> None:
     """A scene, a level or a log."""
     path = path or asking.file_to_open(window, "Open scene", window.files.folder, "Scenes (*.json)")
     if path and path.suffix.lower() in log_dialog.SUFFIXES:
@@ -23,14 +20,14 @@ def open_any(window: "Window", path: Path | None = None) -> None:
         window.files.open(path)
 
 
-def open_log(window: "Window", path: Path | None = None) -> None:
+def open_log(window: Window, path: Path | None = None) -> None:
     kinds = f"Logs ({' '.join(f'*{suffix}' for suffix in log_dialog.SUFFIXES)} *.json)"
     path = path or asking.file_to_open(window, "Open a game's log", window.files.folder, kinds)
     if path and log_dialog.read_and_show(window, window.studio, window.playback, path):
         window.panes.show_drawer("Timeline")
 
 
-def take_up(window: "Window", choice: Choice) -> None:
+def take_up(window: Window, choice: Choice) -> None:
     """The probe that the command line named."""
     studio = window.studio
     if isinstance(choice.source, Path):
@@ -42,7 +39,7 @@ def take_up(window: "Window", choice: Choice) -> None:
     )
 
 
-def offer_recovery(window: "Window") -> None:
+def offer_recovery(window: Window) -> None:
     window.studio.editor.settle()
     if not window.studio.document.modified and (recovered := window.autosave.recover()):
         window.files.show(recovered.scene, recovered.path, unsaved=True)

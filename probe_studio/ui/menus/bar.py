@@ -1,8 +1,8 @@
 """The menu bar. Every command of the window is in it."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
@@ -21,9 +21,7 @@ from probe_studio.ui.menus.play import fill_play_menu
 from probe_studio.ui.menus.probe import fill_audit_menu, fill_probe_menu
 from probe_studio.ui.painting.camera import around, whole_scene
 from probe_studio.ui.painting.layers import LAYERS
-
-if TYPE_CHECKING:
-    from probe_studio.ui.window import Window
+from probe_studio.ui.window import Window
 
 _ZOOM_A_KEY = 1.5
 _CONTEXT_MENU = (
@@ -34,9 +32,9 @@ _CONTEXT_MENU = (
 )
 
 
-def fill_menu_bar(window: "Window") -> None:
+def fill_menu_bar(window: Window, open_another: Callable[[], None]) -> None:
     bar, commands, studio = window.menuBar(), window.commands, window.studio
-    _fill_file_menu(bar.addMenu("&File"), window)
+    _fill_file_menu(bar.addMenu("&File"), window, open_another)
     fill_edit_menu(bar.addMenu("&Edit"), commands, window, studio)
     fill_tools_menu(bar.addMenu("&Tools"), commands, window, studio)
     _fill_view_menu(bar.addMenu("&View"), window)
@@ -51,7 +49,7 @@ def fill_menu_bar(window: "Window") -> None:
     )
 
 
-def show_context_menu(window: "Window", at: QPoint) -> None:
+def show_context_menu(window: Window, at: QPoint) -> None:
     menu = QMenu(window)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for group in _CONTEXT_MENU:
@@ -60,12 +58,12 @@ def show_context_menu(window: "Window", at: QPoint) -> None:
     menu.popup(at)
 
 
-def _fill_file_menu(menu: QMenu, window: "Window") -> None:
+def _fill_file_menu(menu: QMenu, window: Window, open_another: Callable[[], None]) -> None:
     files, studio = window.files, window.studio
     window.commands.add(
         menu,
         Command("&New", files.new, "Ctrl+N"),
-        Command("New &window", window.open_another, "Ctrl+Shift+N"),
+        Command("New &window", open_another, "Ctrl+Shift+N"),
         Command("&Open…", lambda: open_any(window), "Ctrl+O"),
     )
     recent = menu.addMenu("Open &recent")
@@ -113,7 +111,7 @@ def _list_recent(menu: QMenu, files: Files) -> None:
         menu.addAction("None yet").setEnabled(False)
 
 
-def _fill_view_menu(menu: QMenu, window: "Window") -> None:
+def _fill_view_menu(menu: QMenu, window: Window) -> None:
     studio, commands, banner = window.studio, window.commands, window.stage.banner
 
     def zoom(factor: float) -> None:
@@ -176,7 +174,7 @@ def _fill_view_menu(menu: QMenu, window: "Window") -> None:
     )
 
 
-def _fill_learn_menu(menu: QMenu, window: "Window") -> None:
+def _fill_learn_menu(menu: QMenu, window: Window) -> None:
     files, commands = window.files, window.commands
     commands.add(menu, Command("&Welcome", lambda: files.open_copy(WELCOME_SCENE)))
     for chapter, lessons in groupby(enumerate(files.lessons), lambda numbered: numbered[1].chapter):

@@ -1,18 +1,15 @@
 """The Play menu."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
 from probe_studio.ui.jobs.opening import open_log
 from probe_studio.ui.menus.commands import Command
-
-if TYPE_CHECKING:
-    from probe_studio.ui.window import Window
+from probe_studio.ui.window import Window
 
 
-def fill_play_menu(menu: QMenu, window: "Window") -> None:
+def fill_play_menu(menu: QMenu, window: Window) -> None:
     playback, panes = window.playback, window.panes
 
     def on_a_run(text: str, run: Callable[[], object], keys: str = "", tip: str = "") -> Command:

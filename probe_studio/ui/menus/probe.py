@@ -1,17 +1,15 @@
 """The Probe and Audit menus."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
+from probe_studio.ui.jobs.audit_export import export_findings
 from probe_studio.ui.menus.commands import Command
-
-if TYPE_CHECKING:
-    from probe_studio.ui.window import Window
+from probe_studio.ui.window import Window
 
 
-def fill_probe_menu(menu: QMenu, window: "Window") -> None:
+def fill_probe_menu(menu: QMenu, window: Window) -> None:
     studio, own, files = window.studio, window.own_probes, window.files
 
     def probe(number: int, name: str) -> Command:
@@ -52,7 +50,7 @@ def fill_probe_menu(menu: QMenu, window: "Window") -> None:
     )
 
 
-def fill_audit_menu(menu: QMenu, window: "Window") -> None:
+def fill_audit_menu(menu: QMenu, window: Window) -> None:
     panes, auditor = window.panes, window.auditor
     window.commands.add(
         menu,
@@ -60,7 +58,9 @@ def fill_audit_menu(menu: QMenu, window: "Window") -> None:
             "&Audit", panes.audit, "F6", "Find every spot where the chosen probe is certainly wrong", "audit"
         ),
         _drawer(window, "Findings", "Shift+F6", "The latest audit's findings"),
-        Command("&Export findings…", window.export_findings, enabled=lambda: auditor.outcome is not None),
+        Command(
+            "&Export findings…", lambda: export_findings(window), enabled=lambda: auditor.outcome is not None
+        ),
         None,
         Command(
             "&Pin this pose as a check", panes.pin, "Ctrl+K", "Expect what the geometry says at the capsule"
@@ -69,6 +69,6 @@ def fill_audit_menu(menu: QMenu, window: "Window") -> None:
     )
 
 
-def _drawer(window: "Window", name: str, keys: str, tip: str) -> Command:
+def _drawer(window: Window, name: str, keys: str, tip: str) -> Command:
     switch, icon = partial(window.panes.switch_drawer, name), "" if name == "Findings" else name.lower()
     return Command(f"&{name}", switch, keys, tip, icon, checked=lambda: window.panes.open_drawer == name)

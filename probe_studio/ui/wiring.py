@@ -1,0 +1,81 @@
+"""Puts the parts of a window together."""
+
+from PySide6.QtWidgets import QApplication
+
+from probe_studio.bundled import WELCOME_SCENE
+from probe_studio.ui.bars import StatusBar, ToolBar
+from probe_studio.ui.jobs.audit_export import export_findings
+from probe_studio.ui.jobs.auditor import Auditor
+from probe_studio.ui.jobs.autosave import Autosave
+from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.jobs.opening import open_any
+from probe_studio.ui.jobs.own_probes import OwnProbes
+from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.jobs.remembering import remember, restore
+from probe_studio.ui.menus.bar import fill_menu_bar, show_context_menu
+from probe_studio.ui.menus.commands import Commands
+from probe_studio.ui.panes import Panes
+from probe_studio.ui.stage.gamepad import Gamepad
+from probe_studio.ui.stage.stage import Stage
+from probe_studio.ui.studio import Studio
+from probe_studio.ui.theme import apply_theme
+from probe_studio.ui.window import Window, open_windows
+
+
+def furnish(window: Window) -> Window:
+    window.studio = studio = Studio(window)
+    studio.theme = window.chosen_theme()
+    window.files = Files(window, studio, window.preferences)
+    window.autosave = Autosave(window, studio, window.home / "drafts")
+    window.auditor, window.own_probes = Auditor(studio), OwnProbes(window, studio)
+    window.playback = Playback(studio)
+    window.stage = Stage(studio, window.files.turn_page)
+    window.panes = Panes(
+        studio, window.stage, window.auditor, window.playback, lambda: export_findings(window)
+    )
+    window.commands = Commands(window, studio)
+    fill_menu_bar(window, lambda: _open_another(window))
+    window.toolbar, window.status = ToolBar(studio, window.commands), StatusBar(studio, window.playback)
+    window.addToolBar(window.toolbar)
+    window.setStatusBar(window.status)
+    window.setCentralWidget(window.panes)
+    _connect(window)
+    apply_theme(studio.theme)  # Only now, so that each widget is styled once.
+    restore(window)
+    window.files.open_copy(WELCOME_SCENE)
+    window.stage.canvas.setFocus()
+    open_windows.append(window)
+    return window
+
+
+def _connect(window: Window) -> None:
+    gamepad = Gamepad(window.studio, window.playback)
+    for canvas in (window.stage.canvas, window.stage.second_canvas):
+        canvas.installEventFilter(gamepad)
+        canvas.menu_wanted.connect(lambda at: show_context_menu(window, at))
+    for listener in (
+        window.stage.banner.begin,
+        window.auditor.forget,
+        window.panes.begin_the_run,
+        window.panes.verdict.shrink,
+    ):
+        window.files.opened.connect(listener)
+    window.dropped.connect(lambda path: open_any(window, path))
+    window.closing.connect(lambda: _close(window))
+    window.studio.pace.listen(window.show_the_title)
+    QApplication.styleHints().colorSchemeChanged.connect(window.wear_the_theme)
+
+
+def _open_another(window: Window) -> None:
+    another = furnish(Window(window.home))
+    another.files.new()
+    another.show()
+
+
+def _close(window: Window) -> None:
+    remember(window)
+    window.files.watcher.stop()
+    window.autosave.stop()
+    window.auditor.close()
+    window.playback.close()
+    window.own_probes.close()
