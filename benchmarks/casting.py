@@ -31,7 +31,7 @@ print(before, peak())
 def measure(scene: Scene, path: Path) -> dict[str, float]:
     """Times are in seconds, and memory in bytes."""
     world, shapes = World(scene), _shuffled_shapes(scene)
-    figures = {"load": best_of(3, lambda: World(load_scene(path)))}
+    figures = {"load": best_of(7, lambda: World(load_scene(path)))}
     spaces = []
     figures["pymunk build"] = seconds(lambda: spaces.append(_space_of(shapes)))
 
@@ -53,10 +53,9 @@ def measure(scene: Scene, path: Path) -> dict[str, float]:
     figures["cast"], figures["pymunk cast"] = (min(times) / len(casts) for times in zip(*rounds, strict=True))
 
     part = replace(scene, colliders=[each for each in scene.colliders if each.points[:, 0].min() < _AUDITED])
-    results = []
-    figures["audit"] = seconds(
-        lambda: results.append(audit(part, world if part == scene else World(part), PROBES["near-far"]))
-    )
+    results, audited = [], world if part == scene else World(part)
+    figures["audit"] = best_of(3, lambda: results.append(audit(part, audited, PROBES["near-far"])))
+    figures["faulty audit"] = seconds(lambda: audit(part, audited, PROBES["ray"]))
     figures["audited position"] = figures["audit"] / results[0].positions
     figures["positions"], figures["findings"] = results[0].positions, len(results[0].findings)
     if sys.platform == "linux":

@@ -6,8 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
@@ -18,7 +21,8 @@ from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import furnish
 
-_FRAMES = 150
+_FRAMES, _DRAGS = 150, 8
+_AUDITED_POSITIONS = 8e6  # Or so. Enough to outlast the drags.
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
 _EMPTY = """
@@ -97,35 +101,48 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
     points = near.collider.points
     vertex = studio.camera.screen_from_world(points[abs(points - near.point).sum(axis=1).argmin()].tolist())
 
-    for suffix in ("", " in an audit"):
+    def keep_auditing() -> None:
+        auditor, bounds = window.auditor, studio.document.faces.bounds
+        if not auditor.running:
+            auditor.step = float(np.ptp(bounds[:, ::2])) / _AUDITED_POSITIONS
+            auditor.start()
+        while auditor.running and not auditor.fraction:
+            QApplication.processEvents()
+            time.sleep(0.01)
+
+    frames, actions = defaultdict(list), defaultdict(list)
+    figures["audit outlasted the drags"] = True
+    for suffix, _, (name, start) in product(
+        ("", " in an audit"), range(_DRAGS), (("capsule", capsule), ("vertex", vertex))
+    ):
         if suffix:
-            window.auditor.step = 1e-3 if len(studio.document.faces.table) < 2000 else 0.05
-            window.auditor.start()
-            while window.auditor.running and not window.auditor.fraction:
-                QApplication.processEvents()
-                time.sleep(0.01)
-        for name, start in (("capsule", capsule), ("vertex", vertex)):
-            press, moves, release = hand.drag(start)
-            figures[name + suffix], figures[f"{name}{suffix} p95"] = median_and_p95(moves)
-            undo = hand.undo()
-            if name == "vertex" and not suffix:
-                figures |= {"select": press, "release": release, "undo": undo}
-            studio.editor.escape()
-            studio.editor.escape()
-    figures["audit outlasted the drags"] = window.auditor.running
+            keep_auditing()
+        press, moves, release = hand.drag(start)
+        frames[name + suffix].append(median_and_p95(moves))
+        figures["audit outlasted the drags"] &= window.auditor.running or not suffix
+        for action, taken in (("select", press), ("release", release), ("undo", hand.undo())):
+            actions[action] += [taken] if name == "vertex" and not suffix else []
+        studio.editor.escape()
+        studio.editor.escape()
     window.auditor.cancel()
 
     studio.frame(whole_scene(scene, studio.document.faces))
     QApplication.processEvents()
     middle = Vec2(studio.camera.width / 2, studio.camera.height / 2)
-    figures["pan"], figures["pan p95"] = median_and_p95(hand.drag(middle, _RIGHT)[1])
 
     def turn(notch: int) -> None:
         at, phase = QPointF(*middle), Qt.ScrollPhase.NoScrollPhase
         hand.deliver(QWheelEvent(at, at, QPoint(), QPoint(0, notch), _NO_BUTTON, _NO_KEY, phase, False))
 
-    figures["zoom"], figures["zoom p95"] = median_and_p95(each_timed(([60] * 5 + [-60] * 5) * 6, turn))
-    return figures
+    for _ in range(_DRAGS):
+        studio.frame(whole_scene(scene, studio.document.faces))
+        frames["pan"].append(median_and_p95(hand.drag(middle, _RIGHT)[1]))
+        frames["zoom"].append(median_and_p95(each_timed(([60] * 5 + [-60] * 5) * 6, turn)))
+    for name, drags in frames.items():
+        drags.sort(key=lambda drag: drag[1])
+        figures[name], figures[f"{name} p95"] = drags[0]
+        figures[f"worst {name}"], figures[f"worst {name} p95"] = drags[-1]
+    return figures | {action: max(times) for action, times in actions.items()}
 
 
 def measure_the_start() -> dict[str, float]:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count
-from operator import attrgetter, is_not
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.scene.model import Collider, Floats, Ints
+from probe_studio.scene.model import Collider, Floats, Ints, places_that_differ
 from probe_studio.scene.vector import ANGLE_SLOP
 
 # The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
@@ -109,7 +108,7 @@ def update_faces(old: Faces, colliders: tuple[Collider, ...], *, in_place: bool 
         return old
     if len(colliders) != len(old.colliders):
         return build_faces(colliders)
-    changed = np.fromiter(compress(count(), map(is_not, colliders, old.colliders)), np.int64)
+    changed = np.array(places_that_differ(colliders, old.colliders), np.int64)
     fresh = build_faces(tuple(colliders[index] for index in changed.tolist()))
     counts = np.diff(fresh.starts)
     same_kinds = np.array_equal(fresh.settings[:, CLOSED], old.settings[changed, CLOSED])

@@ -33,7 +33,7 @@ _BRUSHING = 2 * CONTACT_SLOP  # A circle that reaches no further than this past 
 _MISS = (math.inf, 0.0, 0.0, 0.0, 0.0)
 _OVERLAPPED = -2
 _STACK_DEPTH = 64
-_TALLEST_SPECK = 8  # Times its greatest width.
+_CROWDED, _TALLEST_SPECK = 2000, 8  # With more lines in view, a speck may be this many times as tall.
 _TREE = "f8[:, ::1], f8[:, ::1]"
 
 
@@ -422,19 +422,15 @@ def rows_in_box(faces: Floats, nodes: Floats, left: float, bottom: float, right:
     return found[:count]
 
 
-@compiled(f"f8[:, ::1]({_TREE}, f8, f8, f8, f8, f8)")
-def faces_in_view(
-    faces: Floats, nodes: Floats, left: float, bottom: float, right: float, top: float, speck: float
-) -> Floats:
-    """The faces of the leaves that meet a box, each with four more columns for the line to draw.
-
-    A node no wider than `speck` is given as its first face, with a line across the node's box.
-    """
-    found, count, node = np.empty(16, np.int64), 0, 1  # Rows, and nodes made negative.
-    while node:
-        if _meets(nodes, node, left, bottom, right, top):
-            width, height = nodes[node, 2] - nodes[node, 0], nodes[node, 3] - nodes[node, 1]
-            if width <= speck and height <= _TALLEST_SPECK * speck:
+@compiled()
+def _parts_in(
+    faces: Floats, nodes: Floats, box: tuple[float, float, float, float], wide: float, tall: float, most: int
+) -> Ints:
+    """Rows and, made negative, nodes no larger than `wide` by `tall`. It gives up past `most`."""
+    found, count, node = np.empty(16, np.int64), 0, 1
+    while node and count <= most:
+        if _meets(nodes, node, *box):
+            if nodes[node, 2] - nodes[node, 0] <= wide and nodes[node, 3] - nodes[node, 1] <= tall:
                 found, count = _appended(found, count, -node), count + 1
             elif node < len(nodes) // 2:
                 node *= 2
@@ -443,6 +439,23 @@ def faces_in_view(
                 for row in _rows_of(node, nodes, faces):
                     found, count = _appended(found, count, row), count + 1
         node = _after(node)
+    return found[:count]
+
+
+@compiled(f"f8[:, ::1]({_TREE}, f8, f8, f8, f8, f8)")
+def faces_in_view(
+    faces: Floats, nodes: Floats, left: float, bottom: float, right: float, top: float, speck: float
+) -> Floats:
+    """The faces of the leaves that meet a box, each with four more columns for the line to draw.
+
+    A node no larger than `speck` is given as its first face, with a line across the node's box.
+    """
+    found = np.empty(0, np.int64)
+    for tall, most in ((speck, _CROWDED), (_TALLEST_SPECK * speck, len(faces))):
+        found = _parts_in(faces, nodes, (left, bottom, right, top), speck, tall, most)
+        if len(found) <= most:
+            break
+    count = len(found)
     seen = np.empty((count, COLUMNS + 4))
     for place in range(count):
         row = leaf = abs(found[place])
@@ -455,6 +468,23 @@ def faces_in_view(
         for end in range(4):
             seen[place, COLUMNS + end] = nodes[-found[place], end] if found[place] < 0 else faces[row, end]
     return seen
+
+
+@compiled(f"void({_TREE}, i8[::1])")
+def refit(items: Floats, nodes: Floats, moved: Ints) -> None:
+    """Fit the tree afresh round the faces or solids that have moved."""
+    for item in moved:
+        node = len(nodes) // 2 + item // LEAF_SIZE
+        for axis in range(2):
+            low, high = math.inf, -math.inf
+            for row in _rows_of(node, nodes, items):
+                low = min(low, items[row, axis], items[row, axis + 2])
+                high = max(high, items[row, axis], items[row, axis + 2])
+            above = node
+            while above and (nodes[above, axis] != low or nodes[above, axis + 2] != high):
+                nodes[above, axis], nodes[above, axis + 2] = low, high
+                low, high = min(low, nodes[above ^ 1, axis]), max(high, nodes[above ^ 1, axis + 2])
+                above >>= 1
 
 
 @compiled()

@@ -42,16 +42,6 @@ def _build_nodes(sorted_boxes: Floats) -> Floats:
     return nodes
 
 
-def refit_nodes(nodes: Floats, items: Ints, boxes: Floats) -> None:
-    """Grow the tree to hold the new `boxes` of the items that moved."""
-    ancestors = (
-        (len(nodes) // 2 + items // LEAF_SIZE)[:, None] >> np.arange((len(nodes) // 2).bit_length())
-    ).ravel()
-    grown = np.repeat(boxes, (len(nodes) // 2).bit_length(), axis=0)
-    np.minimum.at(nodes[:, :2], ancestors, grown[:, :2])
-    np.maximum.at(nodes[:, 2:], ancestors, grown[:, 2:])
-
-
 def _joined(first: Floats, second: Floats) -> Floats:
     joined = np.empty((len(first), 4))
     for column, pick in enumerate((np.minimum, np.minimum, np.maximum, np.maximum)):

@@ -80,11 +80,11 @@ class World:
         )
         places = self._place_of_row[change.rows]
         table[places] = faces.table[change.rows]
-        tree.refit_nodes(nodes, places, face_boxes(table[places]))
+        self._kernel.refit(table, nodes, places)
         closed = change.owners[self._place_of_solid[change.owners] >= 0]
         if len(closed):
             solids[self._place_of_solid[closed], :4] = faces.bounds[closed]
-            tree.refit_nodes(solid_nodes, self._place_of_solid[closed], faces.bounds[closed])
+            self._kernel.refit(solids, solid_nodes, self._place_of_solid[closed])
         world = copy.copy(self)
         world._adopt(faces, (table, nodes, solids, solid_nodes))
         return world

@@ -5,6 +5,8 @@ Every `extra` holds the keys of the file that this version does not know, so tha
 
 import math
 from dataclasses import dataclass, field, replace
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -205,6 +207,11 @@ def colliders_in_bulk(
         made.append(collider := object.__new__(Collider))
         object.__setattr__(collider, "__dict__", dict(zip(keys, (*settings, own, {}), strict=False)))
     return tuple(made)
+
+
+def places_that_differ(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:
+    """Where they hold different objects. An edit keeps the very colliders that it does not change."""
+    return list(compress(count(), map(is_not, first, second)))
 
 
 def check_segment_count(count: int) -> None:

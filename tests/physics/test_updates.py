@@ -7,7 +7,7 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.editing.document import Document
-from probe_studio.editing.transforms import with_vertex
+from probe_studio.editing.transforms import with_colliders, with_vertex
 from probe_studio.physics import world as world_module
 from probe_studio.physics.faces import build_faces, face_boxes
 from probe_studio.physics.kernels import interpreted_kernel
@@ -70,3 +70,17 @@ def test_every_probe_answers_alike_in_silence_and_on_the_interpreted_kernel(monk
                 ):
                     assert (other.state, other.collider) == (ground.state, ground.collider)
                     assert (other.distance, other.normal) == (approx(ground.distance), approx(ground.normal))
+
+
+def test_seen_from_afar_a_line_that_was_moved_is_drawn_only_where_it_now_is():
+    lines = [line("level", *[(x / 10, 20 * storey) for x in range(1001)]) for storey in range(8)]
+    document = Document(Scene(lines))
+    for lift in (3, 1, 0):
+        assert document.world
+        document.preview(
+            with_colliders(document.committed, {0: lines[0].with_points(lines[0].points + (0, lift))})
+        )
+        drawn = document.world._in_view((-5, -5), (105, 10), 1.0)[1]
+        drawn = drawn[drawn[:, 1] < 10]
+        assert set(drawn[:, 1::2].ravel().tolist()) == {lift}
+        assert (len(drawn) < 250, (drawn[:, 2] - drawn[:, 0]).sum()) == (True, approx(100))

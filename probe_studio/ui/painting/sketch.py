@@ -22,6 +22,7 @@ Marker = Literal["dot", "ring", "square", "triangle", "diamond", "cross"]
 
 _HUGE_RADIUS = 3000  # Pixels, like the next.
 _PAST_A_POINT = 12  # How far a marker, an arrow's head or a wide pen may reach.
+_FEW_POINTS = 32
 _NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
 _CORNERS = {
     "square": ((-0.85, -0.85), (0.85, -0.85), (0.85, 0.85), (-0.85, 0.85)),
@@ -116,6 +117,21 @@ class Sketch:
             self.painter.drawPolygon(polygon := polygon_of(screen))
             self.touch_box(polygon.boundingRect())
 
+    def polygons(self, outlines: list[Floats]) -> None:
+        """Far quicker than one by one, for the many small ones of a tile level."""
+        camera, counts = self.camera, [len(each) for each in outlines]
+        screen, ends = camera.screen_from_points(np.concatenate(outlines)), np.cumsum(counts)
+        reaches = np.maximum.reduceat(np.abs(screen).max(axis=1), ends - counts)
+        near = (reaches < 2 * max(camera.width, camera.height)).tolist()
+        buffers = {count: _empty_polygon(count) for count in set(counts)}
+        for points, count, end, is_near in zip(outlines, counts, ends.tolist(), near, strict=True):
+            if is_near:
+                polygon, corners = buffers[count]
+                corners[:] = screen[end - count : end]
+                self.painter.drawPolygon(polygon)
+            else:
+                self.polygon(points)
+
     def circle(self, centre: Vec2, radius: float) -> None:
         camera = self.camera
         at, pixels = camera.screen_from_world(centre), radius * camera.scale
@@ -183,8 +199,11 @@ class Sketch:
         )
 
     def _touch_all(self, points: Floats) -> None:
-        few = len(points) <= 32
-        self._touched += points.ravel().tolist() if few else (*points.min(axis=0), *points.max(axis=0))
+        if len(points) <= _FEW_POINTS:
+            self._touched += points.ravel().tolist()
+        else:
+            xs, ys = points.T
+            self.touch(xs.min(), ys.min(), xs.max(), ys.max())
 
     def _screen_polyline(self, screen: Floats) -> None:
         self.screen_lines(
@@ -203,10 +222,16 @@ def _pen(theme: Theme, colour: str, width: float, dashed: bool, opacity: float) 
 
 def polygon_of(points: Floats) -> QPolygonF:
     """Filled through its buffer, which is a thousand times quicker than a list of points."""
-    polygon = QPolygonF()
     if not len(points):  # It would have no buffer.
-        return polygon
-    polygon.resize(len(points))
-    memory = shiboken6.VoidPtr(polygon.data(), points.size * 8, True)  # type: ignore[call-arg, arg-type]
-    np.frombuffer(memory, np.float64)[:] = points.ravel()  # type: ignore[call-overload]
+        return QPolygonF()
+    polygon, corners = _empty_polygon(len(points))
+    corners[:] = points
     return polygon
+
+
+def _empty_polygon(count: int) -> tuple[QPolygonF, Floats]:
+    """A polygon, and its own memory as an array."""
+    polygon = QPolygonF()
+    polygon.resize(count)
+    memory = shiboken6.VoidPtr(polygon.data(), count * 16, True)  # type: ignore[call-arg, arg-type]
+    return polygon, np.frombuffer(memory, np.float64).reshape(-1, 2)  # type: ignore[call-overload]

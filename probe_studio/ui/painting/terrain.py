@@ -57,12 +57,11 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
 def _fill_the_solids(sketch: Sketch, picture: Picture) -> None:
     faces, camera = picture.faces, sketch.camera
     seen = picture.world._solids_in(*sketch.needed_box(), _SMALLEST_FILL * camera.pixel)
-    if not len(seen):
-        return
-    sketch.brush("solid", 0.6)
-    with sketch.hard_edged():
-        for index in np.sort(seen[faces.settings[seen, HIDDEN] == 0]).tolist():
-            sketch.polygon(faces.colliders[index].points)
+    shown = [faces.colliders[index] for index in sorted(seen.tolist())]
+    if outlines := [each.points for each in shown if not each.hidden]:
+        sketch.brush("solid", 0.6)
+        with sketch.hard_edged():
+            sketch.polygons(outlines)
 
 
 def _annotate(
