@@ -53,7 +53,7 @@ def measure(world: World, capsule: Capsule) -> Measured:
             away = nearest.distance if (nearest := world.closest_point(centre)) else 0.0
             buried = world._two_way_overlap(centre)
             depth = max(depth, radius + away if buried else radius - away)
-    hit, skipped = world._cast(feet, radius - 1e-6, DOWN, math.inf)
+    hit, skipped = world.sphere_cast(feet, radius - 1e-6, DOWN), world._skipped_by(feet, radius - 1e-6)
     if not skipped and (hit is None or hit.distance > _RESTING or hit.collider.can_stand_on(hit.normal)):
         return Measured(max(hit.distance - 1e-6 / hit.normal.y, 0.0) if hit else math.nan, depth, False)
     footing = find_footing(world, feet, radius)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2
 
+SMALLEST_SPHERE = 1e-7  # Metres. Anything thinner is lost in the contact slop, and is cast as a ray.
+MISSED, REFUSED = -1, -2  # What the kernel gives in place of a collider. It refuses a cast that is unsound.
+
 
 class Hit(NamedTuple):
     point: Vec2  # On the collider, in world metres.

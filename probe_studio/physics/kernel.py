@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.physics.faces import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
+from probe_studio.physics.hit import MISSED, REFUSED, SMALLEST_SPHERE
 from probe_studio.physics.tree import LEAF_SIZE
 from probe_studio.scene.model import Floats, Ints
 
@@ -93,7 +94,7 @@ def _touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, ra
     width = radius - slop if radius > 0 else slop
     if min(av, bv) > width or max(av, bv) < -width:
         return _MISS
-    length = math.hypot(bx - ax, by - ay)
+    length = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)  # Far quicker than hypot.
     if length == 0:
         return _MISS
     nx, ny = (by - ay) / length, (ax - bx) / length
@@ -134,7 +135,7 @@ def _touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, ra
 @compiled()
 def _entry(nodes: Floats, node: int, x: float, y: float, dx: float, dy: float, pad: float) -> float:
     """How far a ray goes before it enters a node's padded box; infinity if it never does."""
-    if dx == 0 and dy == -1:  # Nearly every cast, and it needs no division and no branch.
+    if dx == 0 and dy == -1:  # Nearly every cast, and it needs no division.
         beneath = (nodes[node, 0] - pad <= x) & (x <= nodes[node, 2] + pad) & (nodes[node, 1] - pad <= y)
         return max(y - nodes[node, 3] - pad, 0.0) if beneath else math.inf
     enter, leave = 0.0, math.inf
@@ -307,8 +308,13 @@ def _search(
         while entry <= best[0] and node < len(nodes) // 2:
             left = _entry(nodes, 2 * node, x, y, dx, dy, pad)
             right = _entry(nodes, 2 * node + 1, x, y, dx, dy, pad)
-            node, entry = 2 * node + int(right < left), min(left, right)
-            waiting = 2 * waiting + int(max(left, right) <= best[0])
+            # As branches, so that the processor can run ahead while it waits for memory.
+            if left > best[0]:
+                node, entry, waiting = 2 * node + 1, right, 2 * waiting
+            elif right > best[0]:
+                node, entry, waiting = 2 * node, left, 2 * waiting
+            else:
+                node, entry, waiting = 2 * node + int(right < left), min(left, right), 2 * waiting + 1
         for row in _rows_of(node, nodes, faces) if entry <= best[0] else range(0):
             if skipped is not None:
                 if _holds(skipped, len(skipped), int(faces[row, OWNER])):
@@ -343,7 +349,11 @@ def first_hit(
     radius: float,
     limit: float,
 ) -> tuple[int, float, float, float, float, float, int]:
-    """The collider hit (-1 for none), the distance, point and normal, and how many were skipped."""
+    """The collider hit (or MISSED, or REFUSED), the distance, point and normal, and how many were skipped."""
+    length = math.hypot(dx, dy) if dx else abs(dy)
+    if not (0 < length < math.inf and abs(x + y) < math.inf and 0 <= radius < math.inf and limit >= 0):
+        return REFUSED, 0.0, 0.0, 0.0, 0.0, 0.0, 0
+    dx, dy, radius = dx / length, dy / length, radius if radius >= SMALLEST_SPHERE else 0.0
     # Few casts start inside anything, so the list of those is made only once one has been met.
     in_a_solid = radius > 0 and len(solids) > 0 and _next_leaf(solid_nodes, 0, x, y, x, y) > 0
     best_row, best, skips = _OVERLAPPED, _MISS, 0
@@ -353,7 +363,7 @@ def first_hit(
         skipped = overlapping(faces, nodes, solids, solid_nodes, x, y, radius)
         best_row, best = _search(faces, nodes, skipped, x, y, dx, dy, radius, limit)
         skips = len(skipped)
-    owner = int(faces[best_row, OWNER]) if best_row >= 0 else -1
+    owner = int(faces[best_row, OWNER]) if best_row >= 0 else MISSED
     return owner, best[0], best[1], best[2], best[3], best[4], skips
 
 

@@ -21,12 +21,11 @@ from probe_studio.physics.faces import (
     build_faces,
     face_boxes,
 )
-from probe_studio.physics.hit import Hit
+from probe_studio.physics.hit import REFUSED, SMALLEST_SPHERE, Hit
 from probe_studio.physics.kernels import entry_point, load_kernel
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.vector import Pair, Vec2
 
-_SMALLEST_SPHERE = 1e-7  # Metres. Anything thinner is lost in the contact slop, and is cast as a ray.
 _BEYOND_ANY_LEVEL = 1e300
 _new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
 _REFIT_AT_MOST = 0.25  # Of the faces. When more have moved, sorting afresh gives a much better tree.
@@ -96,13 +95,19 @@ class World:
 
     def raycast(self, origin: Pair, direction: Pair, max_distance: float = math.inf) -> Hit | None:
         """The first face that a ray meets. It hits a solid only where it enters from outside."""
-        return self._cast(origin, 0.0, direction, max_distance)[0]
+        return self.sphere_cast(origin, 0.0, direction, max_distance)
 
     def sphere_cast(
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf
     ) -> Hit | None:
         """The first touch of a moving sphere. It skips, whole, each collider that it starts inside."""
-        return self._cast(origin, radius, direction, max_distance)[0]
+        (x, y), (dx, dy) = origin, direction
+        owner, distance, px, py, nx, ny, _ = self._first_hit(x, y, dx, dy, radius, max_distance)
+        if owner >= 0:
+            return _new(Hit, (_new(Vec2, (px, py)), _new(Vec2, (nx, ny)), distance, self._colliders[owner]))
+        if owner == REFUSED:
+            _checked_cast(origin, radius, direction, max_distance)  # It says why.
+        return None
 
     def sphere_cast_all(
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf
@@ -147,28 +152,14 @@ class World:
         """Like `overlap`, without the one-way colliders, which a body may be inside."""
         return [each for each in self.overlap(centre, radius) if not each.one_way]
 
-    def _cast(self, origin: Pair, radius: float, direction: Pair, limit: float) -> tuple[Hit | None, int]:
-        """The hit, and how many colliders were skipped."""
-        (x, y), (dx, dy) = origin, direction
-        # Nearly every cast is sound and straight down, and a full check would take a third of its time.
-        if not (
-            dx == 0
-            and dy == -1
-            and x + y - (x + y) == 0
-            and limit >= 0
-            and (radius == 0 or _SMALLEST_SPHERE <= radius < _BEYOND_ANY_LEVEL)
-        ):
-            x, y, dx, dy, radius = _checked_cast(origin, radius, direction, limit)
-        owner, distance, px, py, nx, ny, skipped = self._first_hit(x, y, dx, dy, radius, limit)
-        if owner < 0:
-            return None, skipped
-        return _new(
-            Hit, (_new(Vec2, (px, py)), _new(Vec2, (nx, ny)), distance, self._colliders[owner])
-        ), skipped
+    def _skipped_by(self, origin: Pair, radius: float) -> tuple[Collider, ...]:
+        """What a sphere cast from here starts inside."""
+        x, y = origin
+        skips = self._first_hit(x, y, 0.0, -1.0, radius, 0.0)[-1]  # Much quicker than listing them.
+        return tuple(self.overlap(origin, radius)) if skips else ()
 
     def _cast_many(self, casts: Floats) -> Floats:
-        """Rows of origin, unit direction, radius and limit, taken on trust. See `kernel.first_hits`."""
-        casts[casts[:, 4] < _SMALLEST_SPHERE, 4] = 0.0
+        """For rows of origin, direction, radius and limit, the columns of `kernel.first_hit`."""
         found: Floats = self._kernel.first_hits(*self._arrays, casts)
         return found
 
@@ -219,7 +210,7 @@ class World:
         return large
 
     def _rows_along(self, x: float, y: float, dx: float, dy: float, limit: float, pad: float) -> Floats:
-        limit, pad = min(limit, _BEYOND_ANY_LEVEL), pad + _SMALLEST_SPHERE
+        limit, pad = min(limit, _BEYOND_ANY_LEVEL), pad + SMALLEST_SPHERE
         end_x, end_y = x + dx * limit, y + dy * limit
         return self._rows_in(
             min(x, end_x) - pad, min(y, end_y) - pad, max(x, end_x) + pad, max(y, end_y) + pad
@@ -245,4 +236,4 @@ def _checked_cast(
         raise ValueError(f"a radius must be finite and not negative, but is {radius}")
     if not limit >= 0:
         raise ValueError(f"max_distance must not be negative, but is {limit}")
-    return x, y, dx / length, dy / length, radius if radius >= _SMALLEST_SPHERE else 0.0
+    return x, y, dx / length, dy / length, radius if radius >= SMALLEST_SPHERE else 0.0

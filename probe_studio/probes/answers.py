@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Mapping
 from copy import copy
-from typing import Any, NoReturn, cast
+from typing import NoReturn, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.physics.faces import STAND_ANGLE
-from probe_studio.physics.hit import Hit
+from probe_studio.physics.hit import MISSED, REFUSED, Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.lanes import Lanes, NeedsOnePose, values_of
@@ -119,16 +119,23 @@ class _LaneTracer(SilentTracer):
     def __getattr__(self, name: str) -> NoReturn:
         raise NeedsOnePose
 
-    def _cast(self, origin: Pair, radius: float, direction: Pair, limit: float) -> tuple[Hit | None, int]:
-        following = self._following
-        found: Any = np.zeros((7, len(following)))
-        casts = _table((*origin, *Vec2(*direction).unit(), radius, limit), following)
-        found[:, following] = self._world._cast_many(casts)
-        owners = found[0].astype(np.int64)
-        if Lanes(found[6], following):
+    def raycast(
+        self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
+    ) -> Hit | None:
+        return self.sphere_cast(origin, 0.0, direction, max_distance)
+
+    def sphere_cast(
+        self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf, *, label: str = ""
+    ) -> Hit | None:
+        following, found = self._following, np.zeros((7, len(self._following)))
+        found[:, following] = self._world._cast_many(
+            _table((*origin, *direction, radius, max_distance), following)
+        )
+        owners, skips = found[0].astype(np.int64), found[6]
+        if Lanes((owners == REFUSED) | (skips > 0), following):
             raise NeedsOnePose
-        if Lanes(owners < 0, following):
-            return None, 0
+        if Lanes(owners == MISSED, following):
+            return None
         point, normal = _vector(found[2:4], following), _vector(found[4:6], following)
-        collider = cast(Collider, _Colliders(self._world, owners, following))
-        return Hit(point, normal, cast(float, Lanes(found[1], following)), collider), 0
+        collider = cast(Collider, _Colliders(self._world, owners.clip(0), following))
+        return Hit(point, normal, cast(float, Lanes(found[1], following)), collider)

@@ -90,8 +90,8 @@ class Tracer:
         *,
         label: str = "primary",
     ) -> Hit | None:
-        hit, skipped = self.geometry._cast(origin, radius, direction, max_distance)
-        self.skipped = tuple(self.geometry.overlap(origin, radius)) if skipped else ()
+        hit = self.geometry.sphere_cast(origin, radius, direction, max_distance)
+        self.skipped = self.geometry._skipped_by(origin, radius)
         hits = (hit,) if hit else ()
         self._record(Cast(label, _vec(origin), radius, _unit(direction), max_distance, hits, self.skipped))
         return hit
@@ -163,19 +163,16 @@ class SilentTracer(Tracer):
 
     silent = True
 
-    def _cast(self, origin: Pair, radius: float, direction: Pair, limit: float) -> tuple[Hit | None, int]:
-        return self.geometry._cast(origin, radius, direction, limit)
-
     def raycast(
         self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
-        return self._cast(origin, 0.0, direction, max_distance)[0]
+        return self.geometry.raycast(origin, direction, max_distance)
 
     def sphere_cast(
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
-        hit, skipped = self._cast(origin, radius, direction, max_distance)
-        self.skipped = tuple(self.geometry.overlap(origin, radius)) if skipped else ()
+        hit = self.geometry.sphere_cast(origin, radius, direction, max_distance)
+        self.skipped = self.geometry._skipped_by(origin, radius)
         return hit
 
     def can_stand_on(self, hit: Hit, what: str = "") -> bool:

@@ -56,14 +56,18 @@ def test_never_more_than_eight_casts_even_when_sunk():
 class Float32World(World):
     """Rounds what goes into a cast and what comes out, as an engine's float32 interface does."""
 
-    def _cast(self, origin, radius, direction, limit):
-        def rounded(pair):
-            return Vec2(*np.float32(pair).tolist())
-
-        hit, skipped = super()._cast(rounded(origin), float(np.float32(radius)), rounded(direction), limit)
+    def sphere_cast(self, origin, radius, direction, limit):
+        hit = super().sphere_cast(rounded(origin), float(np.float32(radius)), rounded(direction), limit)
         return hit and Hit(
             rounded(hit.point), rounded(hit.normal), float(np.float32(hit.distance)), hit.collider
-        ), skipped
+        )
+
+    def _skipped_by(self, origin, radius):
+        return super()._skipped_by(rounded(origin), float(np.float32(radius)))
+
+
+def rounded(pair):
+    return Vec2(*np.float32(pair).tolist())
 
 
 def test_the_float32_tolerances_of_the_docs_hold_100_m_from_the_origin():
