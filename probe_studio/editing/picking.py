@@ -39,7 +39,7 @@ def nearest_vertex(
     found = []
     for index in among:
         collider = faces.colliders[index]
-        for vertex in _points_in(collider.points, at - (within, within), at + (within, within)).tolist():
+        for vertex in points_in(collider.points, at - (within, within), at + (within, within)).tolist():
             if not (excluded and excluded(index, vertex)):
                 point = collider.vertex(vertex)
                 found.append(Picked((index, vertex), point, (point - at).length))
@@ -78,9 +78,7 @@ def on_the_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
 
 
 def vertices_in_box(faces: Faces, among: Iterable[int], low: Vec2, high: Vec2) -> list[VertexId]:
-    return [
-        (i, vertex) for i in among for vertex in _points_in(faces.colliders[i].points, low, high).tolist()
-    ]
+    return [(i, vertex) for i in among for vertex in points_in(faces.colliders[i].points, low, high).tolist()]
 
 
 def colliders_in_box(faces: Faces, low: Vec2, high: Vec2) -> list[int]:
@@ -100,7 +98,7 @@ def box_of(first: Vec2, second: Vec2) -> tuple[Vec2, Vec2]:
     return Vec2(*map(min, first, second)), Vec2(*map(max, first, second))
 
 
-def _points_in(points: Floats, low: Vec2, high: Vec2) -> Ints:
+def points_in(points: Floats, low: Vec2, high: Vec2) -> Ints:
     x, y = points.T
     return np.flatnonzero((x >= low.x) & (x <= high.x) & (y >= low.y) & (y <= high.y))
 

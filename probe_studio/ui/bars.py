@@ -85,8 +85,9 @@ class StatusBar(QStatusBar):
         self.place.setFixedSize(self.fontMetrics().horizontalAdvance("0" * 44), self.fontMetrics().height())
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.place)
-        for signal in (studio.changed, studio.moved, studio.pointed):
-            signal.connect(self._refresh)
+        studio.pace.listen(self._refresh)
+        for signal in (studio.moved, studio.pointed):
+            signal.connect(lambda: studio.pace.tell(hurried=True) if studio.hurried else self._refresh())
 
     def _refresh(self) -> None:
         studio = self._studio

@@ -26,8 +26,8 @@ class Camera(NamedTuple):
         return 1 / self.scale
 
     def screen_from_world(self, point: Pair) -> Vec2:
-        x, y = point[0] - self.centre.x, self.centre.y - point[1]
-        return Vec2(x * self.scale + self.width / 2, y * self.scale + self.height / 2)
+        (x, y), scale, width, height = self
+        return Vec2((point[0] - x) * scale + width / 2, (y - point[1]) * scale + height / 2)
 
     def world_from_screen(self, point: Pair) -> Vec2:
         return self.centre + Vec2(point[0] - self.width / 2, self.height / 2 - point[1]) * self.pixel

@@ -8,26 +8,37 @@ from numpy.typing import NDArray
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
+Line = tuple[float, float, float, float]
+
 MARGIN = 16  # Pixels, so that no cut end shows.
 _NEAR = 150
+_FEW = 32  # Lines. So few are quicker without numpy.
 
 
-def clipped_line(start: Vec2, end: Vec2, width: float, height: float) -> tuple[Vec2, Vec2] | None:
-    if 0 <= start[0] <= width >= end[0] >= 0 <= start[1] <= height >= end[1] >= 0:
-        return start, end
-    step, enter, leave = end - start, 0.0, 1.0
-    for axis, size in enumerate((width, height)):
-        low, high = -MARGIN - start[axis], size + MARGIN - start[axis]
-        if step[axis]:
-            near, far = sorted((low / step[axis], high / step[axis]))
-            enter, leave = max(enter, near), min(leave, far)
+def clipped_line(line: Line, width: float, height: float) -> Line | None:
+    x, y, end_x, end_y = line
+    if 0 <= x <= width and 0 <= end_x <= width and 0 <= y <= height and 0 <= end_y <= height:
+        return line
+    across, down, enter, leave = end_x - x, end_y - y, 0.0, 1.0
+    for start, step, size in ((x, across, width), (y, down, height)):
+        low, high = -MARGIN - start, size + MARGIN - start
+        if step:
+            near, far = (low, high) if step > 0 else (high, low)
+            enter, leave = max(enter, near / step), min(leave, far / step)
         elif low > 0 or high < 0:
             return None
-    return (start + step * enter, start + step * leave) if enter <= leave else None
+    return (
+        (x + across * enter, y + down * enter, x + across * leave, y + down * leave)
+        if enter <= leave
+        else None
+    )
 
 
 def clipped_lines(lines: Floats, width: float, height: float) -> tuple[Floats, NDArray[np.bool_]]:
     """Rows of (x1, y1, x2, y2), cut to the view, and which of the given rows they are."""
+    if len(lines) <= _FEW:
+        cut = [clipped_line(line, width, height) for line in lines.tolist()]
+        return np.array([line for line in cut if line]).reshape(-1, 4), np.array(list(map(bool, cut)), bool)
     start, step = lines[:, :2], lines[:, 2:] - lines[:, :2]
     safe = np.where(step == 0, 1e-12, step)
     low, high = (-MARGIN - start) / safe, (np.array([width, height]) + MARGIN - start) / safe

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from probe_studio.editing.picking import points_in
 from probe_studio.editing.tools.selecting import ROTATE_HANDLE_PIXELS, rotate_handle
 from probe_studio.editing.tools.tool import Overlay
 from probe_studio.physics.faces import OWNER
@@ -20,7 +21,7 @@ def paint_halo(sketch: Sketch, picture: Picture) -> None:
     if not picture.selection.colliders:
         return
     camera, chosen = sketch.camera, np.zeros(len(picture.scene.colliders), bool)
-    chosen[picture.selected_in(camera.visible(8))] = True
+    chosen[picture.selected] = True
     rows, ends = picture.world._in_view(*camera.visible(8), camera.pixel)
     ends = ends[chosen[rows[:, OWNER].astype(np.int64)]]
     screen = camera.screen_from_lines(ends[:: len(ends) // _MOST_GLOWING + 1])
@@ -32,7 +33,9 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
     scene, selection = picture.scene, picture.selection
     if not selection.colliders:
         return
-    owners = picture.selected_in(sketch.camera.visible(8))
+    (low, high), owners = sketch.camera.visible(8), picture.selected
+    left, bottom, right, top = picture.faces.bounds[owners].T
+    owners = owners[(left <= high.x) & (right >= low.x) & (bottom <= high.y) & (top >= low.y)]
     if 0 < len(owners) <= _MOST_HANDLES:
         _paint_squares(
             sketch, np.concatenate([scene.colliders[index].points for index in owners.tolist()]), "canvas", 3
@@ -83,8 +86,7 @@ def paint_overlay(sketch: Sketch, overlay: Overlay) -> None:
 
 
 def _paint_squares(sketch: Sketch, points: Floats, fill: str, half: float) -> None:
-    low, high = sketch.camera.visible()
-    seen = points[((points >= low) & (points <= high)).all(axis=1)]
+    seen = points[points_in(points, *sketch.camera.visible())]
     if 0 < len(seen) <= _MOST_HANDLES:
         sketch.pen("accent", 1)
         sketch.painter.setBrush(sketch.theme.colour(fill))

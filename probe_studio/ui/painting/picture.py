@@ -13,7 +13,6 @@ from probe_studio.physics.faces import HIDDEN, Faces
 from probe_studio.physics.world import World
 from probe_studio.probes.trace import Step
 from probe_studio.scene.model import Ints, Scene
-from probe_studio.scene.vector import Vec2
 from probe_studio.ui.theme import Theme
 
 
@@ -47,13 +46,12 @@ class Picture(NamedTuple):
         steps = self.inspection.run.steps if self.inspection else ()
         return steps if self.step is None else steps[: self.step + 1]
 
-    def selected_in(self, box: tuple[Vec2, Vec2]) -> Ints:
-        """The selected colliders that can be seen there."""
+    @property
+    def selected(self) -> Ints:
+        """The selected colliders that are not hidden."""
         owners = np.fromiter(self.selection.colliders, np.int64)
-        owners = owners[self.faces.settings[owners, HIDDEN] == 0]
-        bounds = self.faces.bounds[owners]
-        seen: Ints = owners[((bounds[:, :2] <= box[1]) & (bounds[:, 2:] >= box[0])).all(axis=1)]
-        return seen
+        shown: Ints = owners[self.faces.settings[owners, HIDDEN] == 0]
+        return shown
 
     def shows(self, layer: str) -> bool:
         return layer not in self.off

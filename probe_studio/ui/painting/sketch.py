@@ -85,13 +85,21 @@ class Sketch:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def line(self, start: Vec2, end: Vec2) -> None:
-        camera = self.camera
+        (x, y), scale, width, height = self.camera
+        left, top = width / 2, height / 2
         ends = clipped_line(
-            camera.screen_from_world(start), camera.screen_from_world(end), camera.width, camera.height
+            (
+                (start[0] - x) * scale + left,
+                (y - start[1]) * scale + top,
+                (end[0] - x) * scale + left,
+                (y - end[1]) * scale + top,
+            ),
+            width,
+            height,
         )
         if ends:
-            self.painter.drawLine(QLineF(*ends[0], *ends[1]))
-            self.touch(*ends[0], *ends[1])
+            self.painter.drawLine(QLineF(*ends))
+            self._touched += ends
 
     def screen_lines(self, lines: Floats) -> None:
         """Rows of (x1, y1, x2, y2) that are already clipped. Qt reads the array in place."""
@@ -149,20 +157,20 @@ class Sketch:
 
     def arrow(self, start: Vec2, direction: Vec2, pixels: float) -> Vec2:
         """Returns the tip."""
-        pixel = self.camera.pixel
-        tip, aside = start + direction * (pixels * pixel), Vec2(-direction.y, direction.x) * (3.5 * pixel)
+        tip = start + direction * (pixels / self.camera.scale)
         self.line(start, tip)
         if self.camera.sees(tip, 8):
-            base = tip - direction * (7 * pixel)
-            self.painter.drawPolyline(
-                [QPointF(*self.camera.screen_from_world(each)) for each in (base + aside, tip, base - aside)]
-            )
+            (x, y), (across, up) = self.camera.screen_from_world(tip), direction
+            for aside in (3.5, -3.5):
+                self.painter.drawLine(QLineF(x, y, x - 7 * across + aside * up, y + 7 * up + aside * across))
         return tip
 
     def marker(self, at: Vec2, shape: Marker, colour: str, size: float = 3.6) -> None:
-        if not self.camera.sees(at, 2 * size):
-            return
         x, y = self.camera.screen_from_world(at)
+        if not (
+            -2 * size <= x <= self.camera.width + 2 * size and -2 * size <= y <= self.camera.height + 2 * size
+        ):
+            return
         self.marked.append(QRectF(x - size, y - size, 2 * size, 2 * size))
         self.touch(x, y)
         if shape in ("ring", "cross"):
@@ -173,9 +181,7 @@ class Sketch:
         if shape == "cross":
             self.screen_lines(np.array([[-1, -1, 1, 1], [-1, 1, 1, -1]]) * size + (x, y, x, y))
         elif shape in _CORNERS:
-            self.painter.drawPolygon(
-                [QPointF(x + across * size, y + down * size) for across, down in _CORNERS[shape]]
-            )
+            self.painter.drawPolygon(_marker(shape, size).translated(x, y))
         else:
             self.painter.drawEllipse(QPointF(x, y), size, size)
 
@@ -218,6 +224,11 @@ def _pen(theme: Theme, colour: str, width: float, dashed: bool, opacity: float) 
     if dashed:
         pen.setDashPattern([5 / width, 4 / width])
     return pen
+
+
+@cache
+def _marker(shape: Marker, size: float) -> QPolygonF:
+    return polygon_of(np.array(_CORNERS[shape]) * size)
 
 
 def polygon_of(points: Floats) -> QPolygonF:

@@ -80,9 +80,11 @@ def _annotate(
         return
     named: set[int] = set()
     longest = np.argsort(-lengths * np.where(normals[:, 1] > 0.7, 1, 0.3))[:_MOST_LABELS]
-    for row in longest[lengths[longest] > _SHORTEST_LABELLED].tolist():
+    longest = longest[lengths[longest] > _SHORTEST_LABELLED]
+    middles = ((lines[longest, :2] + lines[longest, 2:]) / 2).tolist()
+    for row, at in zip(longest.tolist(), middles, strict=True):
         normal, owner = Vec2(*normals[row].tolist()), int(rows[row, OWNER])
-        middle = sketch.camera.world_from_screen(((lines[row, :2] + lines[row, 2:]) / 2).tolist())
+        middle = sketch.camera.world_from_screen(at)
         if 0.05 < tilt(normal) < 89.95 and picture.shows("angles" if standable[row] else "hatching"):
             colour = "standable" if standable[row] else "wall"
             sketch.label(middle, f"{trimmed(tilt(normal), 1)}°", colour, normal, quiet=True)

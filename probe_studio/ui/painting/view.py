@@ -48,7 +48,8 @@ def verdict_colour(run: Run) -> str:
     return "good" if run.ground.grounded else "wall" if run.ground.state == "steep" else "dim"
 
 
-def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
+def paint_backdrop(sketch: Sketch, picture: Picture, spots: list[QRectF] | None = None) -> Backdrop:
+    """`spots` are those of an earlier backdrop, if the loupe is to stay where it is."""
     sketch.painter.fillRect(
         QRectF(0, 0, sketch.camera.width + 2, sketch.camera.height + 2), picture.theme.colour("canvas")
     )
@@ -61,7 +62,7 @@ def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
     if picture.shows("grid"):
         paint_coordinates(sketch, picture.scene.units)
     labels, sketch.labels = sketch.labels, []
-    return Backdrop(labels, loupe_spots(sketch.camera, lines[:: len(lines) // _SAMPLED_FACES + 1]))
+    return Backdrop(labels, spots or loupe_spots(sketch.camera, lines[:: len(lines) // _SAMPLED_FACES + 1]))
 
 
 def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Foreground:

@@ -91,9 +91,11 @@ class Screen:
             self._pixmap = QPixmap(self._widget.size() * density)
         self._pixmap.setDevicePixelRatio(density)
         with QPainter(self._pixmap) as painter:
-            if region.boundingRect() != self._widget.rect():
-                painter.setClipRegion(region)
-            return paint_backdrop(Sketch(painter, camera, picture.theme, region), picture)
+            sketch = Sketch(painter, camera, picture.theme, region)
+            if self._shown is None or region.boundingRect() == self._widget.rect():
+                return paint_backdrop(sketch, picture)
+            painter.setClipRegion(region)
+            return paint_backdrop(sketch, picture, self._shown.backdrop.loupe_spots)
 
     def _region(self, *boxes: QRectF | None) -> QRegion:
         region, whole = QRegion(), QRectF(self._widget.rect())
