@@ -9,6 +9,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from probe_studio import Capsule, Scene, Vec2
+from probe_studio.ui.painting import view
+from probe_studio.ui.painting.loupe import loupe_spots
 from probe_studio.ui.stage.canvas import Canvas
 from probe_studio.ui.stage.screen import Screen
 from tests.support.building import line, solid
@@ -35,7 +37,9 @@ def pixels(pixmap):
 
 @pytest.mark.parametrize("probe", ["near-far", "ray"])
 @pytest.mark.parametrize("dragged", STARTS)
-def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, dragged, probe):
+def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, monkeypatch, dragged, probe):
+    # In a drag the loupe keeps its corner, where a fresh painting would choose by the terrain.
+    monkeypatch.setattr(view, "loupe_spots", lambda camera, faces: loupe_spots(camera, faces[:0]))
     user.show(Scene(LEVEL, Capsule((-2, 0.103)), probe=probe))
     user.studio.off, rng, at = frozenset(), random.Random(dragged), Vec2(*STARTS[dragged])
     user.press(at)
