@@ -12,6 +12,7 @@ from probe_studio.analysis.audit import Audit
 from probe_studio.analysis.findings import Changes, Finding, changes_between
 from probe_studio.bundled import RESOURCES
 from probe_studio.scene.text_files import one_line
+from probe_studio.scene.words import counted
 
 MOST_PICTURES = 500
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -33,7 +34,7 @@ def labelled(audit: Audit, against: Audit | None) -> list[tuple[str, Finding]]:
 
 def summary(audit: Audit, against: Audit | None, rows: Sequence[tuple[str, Finding]]) -> str:
     count, changes = len(audit.findings), [change for change, _ in rows]
-    text = f"{audit.title}: {count or 'no'} finding{'s' * (count != 1)} in {audit.positions:,} positions"
+    text = f"{audit.title}: {counted(count, 'finding', 'no')} in {audit.positions:,} positions"
     if against is None:
         return f"{text}."
     other = "before" if against.title == audit.title else against.title

@@ -17,6 +17,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.text_files import one_line
 from probe_studio.scene.units import METRES
+from probe_studio.scene.words import counted
 
 
 class Chosen(NamedTuple):
@@ -76,7 +77,7 @@ def event_lines(frames: Frames, events: Sequence[Event]) -> list[str]:
         f"at {METRES.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
         for kind, first, last in events
     ]
-    return [*lines, f"{len(events) or 'No'} event{'s' * (len(events) != 1)} in {len(frames):,} frames."]
+    return [*lines, f"{counted(len(events), 'event', 'No')} in {len(frames):,} frames."]
 
 
 def warn(warning: str) -> None:

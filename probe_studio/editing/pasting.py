@@ -15,6 +15,7 @@ from probe_studio.scene.json_values import shown
 from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.units import Units
+from probe_studio.scene.words import counted
 from probe_studio.scene.writing import scene_text
 
 Point = tuple[float, float]
@@ -197,7 +198,7 @@ def _two_columns(table: list[list[str]], delimiter: str) -> list[list[str]]:
             if delimiter == "," and len(odd) == 4
             else "name two of them x and y in a header row"
         )
-        columns_found = f"{len(odd)} column{'s' * (len(odd) != 1)}"
+        columns_found = counted(len(odd), "column")
         found = f"the row {shown(delimiter.join(odd))} has {columns_found}, but a point has 2"
         raise SceneError(f"{found}; {hint}" if len(odd) > 2 else found)
     return rows

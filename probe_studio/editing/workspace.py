@@ -13,6 +13,7 @@ from probe_studio.probes.catalogue import probe_of
 from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
+from probe_studio.scene.words import as_a_sentence
 
 _AT_REST = 1e-4  # Metres.
 
@@ -57,4 +58,4 @@ class Workspace:
         try:
             yield
         except SceneError as error:
-            self.tell(f"{str(error)[0].upper()}{str(error)[1:]}.")
+            self.tell(as_a_sentence(error))

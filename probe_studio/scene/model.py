@@ -18,6 +18,7 @@ from probe_studio.scene.playing import Held, Player
 from probe_studio.scene.text_files import one_line
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ANGLE_SLOP, ORIGIN, Pair, Vec2, tilt
+from probe_studio.scene.words import counted
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -238,7 +239,7 @@ def _checked_points(given: Floats, closed: bool) -> Floats:
         raise SceneError("points must be (x, y) pairs of numbers")
     if len(points) < (3 if closed else 2):
         needed = "a closed shape needs at least 3" if closed else "a line needs at least 2"
-        raise SceneError(f"points has {len(points)} point{'s' * (len(points) != 1)}, but {needed}")
+        raise SceneError(f"points has {counted(len(points), 'point')}, but {needed}")
     if not np.abs(points).max() <= MAX_COORDINATE:
         index = int(np.argmin((np.abs(points) <= MAX_COORDINATE).all(axis=1)))
         checked_point(points[index].tolist(), f"points[{index}]")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from probe_studio import Scene, load_scene, save_scene
 from probe_studio.editing.document import stamp_of
-from probe_studio.editing.recovery import new_draft
+from probe_studio.editing.recovery import Draft, new_draft
 from probe_studio.ui.jobs.opening import offer_recovery
 from probe_studio.ui.launch import show_exception
 from tests.support.building import FLOOR, WALL
@@ -179,3 +179,18 @@ def test_recovered_work_is_not_saved_unasked_over_a_file_that_changed_since(user
         offer_recovery(user.window)
         user.window.files.save()
     assert load_scene(level).name == "newer"
+
+
+def test_a_line_that_is_still_being_drawn_is_in_the_draft_until_it_is_given_up(user, tmp_path, qtbot):
+    def drafted():
+        return [Draft(file).read().scene for file in (tmp_path / "home" / "drafts").glob("*.draft")]
+
+    user.keys("T")
+    user.click((0, 1), (1, 2), (2, 1))
+    user.move((3, 3))
+    qtbot.waitUntil(
+        lambda: [each.colliders[-1].points.tolist() for each in drafted()] == [[[0, 1], [1, 2], [2, 1]]],
+        timeout=60_000,
+    )
+    user.keys("Escape")
+    qtbot.waitUntil(lambda: not any((tmp_path / "home" / "drafts").glob("*.draft")), timeout=60_000)

@@ -14,7 +14,7 @@ from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import with_colliders
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.errors import SceneError
-from probe_studio.scene.model import Collider, checked_point
+from probe_studio.scene.model import Collider, Scene, checked_point
 from probe_studio.scene.vector import Vec2
 
 
@@ -44,6 +44,16 @@ class DrawingTool(Tool):
     @property
     def busy(self) -> bool:
         return bool(self._points)
+
+    @property
+    def placed(self) -> tuple[Vec2, ...]:
+        return tuple(self._points) if len(self._points) > 1 else ()
+
+    def scene_so_far(self) -> Scene:
+        if self.placed:
+            with suppress(SceneError):  # Of a scene that is at its limits.
+                return self._drawn(self._points, False)[0]
+        return self.document.committed
 
     def move(self, pointer: Pointer) -> None:
         self._pointer = pointer

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.workspace import Workspace
+from probe_studio.scene.model import Scene
 from probe_studio.scene.units import Units, fixed
 from probe_studio.scene.vector import Vec2
 
@@ -35,6 +36,15 @@ class Tool:
     def busy(self) -> bool:
         """Is a gesture under way?"""
         raise NotImplementedError
+
+    @property
+    def placed(self) -> tuple[Vec2, ...]:
+        """The points of a gesture that would take long to make again."""
+        return ()
+
+    def scene_so_far(self) -> Scene:
+        """The committed scene, with what has been placed."""
+        return self.document.committed
 
     def press(self, pointer: Pointer) -> None:
         raise NotImplementedError

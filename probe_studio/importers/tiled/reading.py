@@ -13,6 +13,7 @@ from probe_studio.importers.tiled.model import Layer, MapObject
 from probe_studio.importers.tiled.solids import Chosen, add_layers
 from probe_studio.scene.json_values import shown
 from probe_studio.scene.vector import Vec2
+from probe_studio.scene.words import counted
 
 _ALL_SOLID = " (all tiles solid)"
 _SMALLEST_TILE = 8  # Pixels. A finer grid is there for snapping, and says nothing of the character.
@@ -71,9 +72,9 @@ def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
 def _contents(layer: Layer) -> str:
     if count := len(layer.cells.gids):
         shapes = "with collision shapes" if layer.has_tile_shapes() else "with no collision shape"
-        return f"{count:,} tile{'s' * (count != 1)}, {shapes}"
+        return f"{counted(count, 'tile')}, {shapes}"
     count = len(layer.objects)
-    return f"{count:,} object{'s' * (count != 1)}" if count else "empty"
+    return counted(count, "object") if count else "empty"
 
 
 def _start(layers: list[Layer], grid: Grid) -> Vec2 | None:

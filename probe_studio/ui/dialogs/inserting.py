@@ -21,6 +21,7 @@ from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
+from probe_studio.scene.words import as_a_sentence
 from probe_studio.ui.controls.widgets import column, label
 from probe_studio.ui.studio import Studio
 
@@ -64,7 +65,7 @@ class PreviewDialog(QDialog):
             document.preview(self._make(document.committed)[0])
         except SceneError as error:
             document.clear_preview()
-            problem = f"{str(error)[0].upper()}{str(error)[1:]}."
+            problem = as_a_sentence(error)
         self._problem.setText(problem)
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not problem)
 

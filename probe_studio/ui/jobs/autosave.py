@@ -22,7 +22,8 @@ class Autosave(QObject):
         super().__init__(window)
         self._window, self._document, self._folder = window, studio.document, folder
         self._draft = new_draft(folder)
-        self._drafted: int | None = None  # The revision in the draft, if there is one.
+        self._editor = studio.editor
+        self._drafted: object = None  # What `_wanted` gave for the draft, if there is one.
         self._has_failed = False
         self._writer = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
@@ -62,8 +63,9 @@ class Autosave(QObject):
             draft.discard()
         return recovered if answer == "Recover" else None
 
-    def _wanted(self) -> int | None:
-        return self._document.revision if self._document.modified else None
+    def _wanted(self) -> object:
+        placed = self._editor.tool.placed
+        return (self._document.revision, placed) if placed or self._document.modified else None
 
     def _schedule(self) -> None:
         if self._wanted() != self._drafted and not self._timer.isActive():
@@ -74,7 +76,7 @@ class Autosave(QObject):
             self._timer.start()
             return
         draft, document = self._draft, self._document
-        contents = document.committed, document.path, document.stamp
+        contents = self._editor.tool.scene_so_far(), document.path, document.stamp
         wanted = self._drafted = self._wanted()
 
         def write() -> None:

@@ -22,6 +22,7 @@ from probe_studio.ui.painting.trace import paint_sweeps, paint_trace
 _WIDTH, _HEIGHT, _MARGIN = 240, 180, 12
 _RAYS_APART = 110  # Pixels between the near and far rays, at most.
 _HIT_FROM_CENTRE = 60  # Pixels, at most.
+_A_SLIVER = 1500  # Square pixels.
 _PLAIN_ZOOM = 5  # With no such rays to show.
 _ON_THE_SAME_FACE = 8  # Ray spacings. A hit further away than this is not worth zooming out for.
 
@@ -87,8 +88,8 @@ def loupe_spots(camera: Camera, faces: Floats) -> list[QRectF]:
 
 
 def loupe_box(spots: list[QRectF], body: QRectF) -> QRectF:
-    """The first of those that cover least of the capsule."""
-    return min(spots, key=lambda box: (shared := box & body).width() * shared.height())
+    """The first of those that cover least of the room round the capsule."""
+    return min(spots, key=lambda box: (shared := box & body).width() * shared.height() // _A_SLIVER)
 
 
 def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Camera, box: QRectF) -> None:

@@ -27,11 +27,28 @@ _EXPECTED = {
     "end_state": "idle, walk, jump or fall",
     "grounded": "yes or no",
     "state": "ground, ledge, wedged, steep or air",
-    "collider": "Its name",
     "distance": "Within the tolerance",
+    "collider": "Its name",
     "normal": "x, y within 1°. Put “or” between several",
     "tilt": "Degrees, within 1°",
     "point": "x, y within the tolerance",
+}
+# Where each field goes: its line, its first column and how many it takes, of three.
+_PLACES = {
+    "name": (0, 0, 2),
+    "probe": (0, 2, 1),
+    "never": (1, 0, 3),
+    "end": (2, 0, 2),
+    "end state": (2, 2, 1),
+    "grounded": (3, 0, 1),
+    "state": (3, 1, 1),
+    "distance": (3, 2, 1),
+    "collider": (4, 0, 3),
+    "normal": (5, 0, 2),
+    "tilt": (5, 2, 1),
+    "point": (6, 0, 1),
+    "reach": (6, 1, 1),
+    "tolerance": (6, 2, 1),
 }
 
 
@@ -41,9 +58,7 @@ class ChecksPanel(Panel):
         self.results: list[Result] = []
         self._run_on: object = None
         self._index = 0  # Of the chosen check.
-        self._fields: list[
-            tuple[QLabel, TextField, bool | None]
-        ] = []  # Each is for runs, for poses, or for both.
+        self._fields: list[tuple[QLabel, TextField, bool | None]] = []  # For runs, for poses, or for both.
         self.table = table("Checks", _COLUMNS)
         self.table.itemSelectionChanged.connect(self._choose)
         self.table.itemClicked.connect(self._choose)
@@ -139,7 +154,8 @@ class ChecksPanel(Panel):
 
     def _field_grid(self) -> QGridLayout:
         studio, grid = self.studio, QGridLayout()
-        grid.setSpacing(3)
+        grid.setVerticalSpacing(3)
+        grid.setHorizontalSpacing(6)
 
         def add(
             title: str,
@@ -155,14 +171,16 @@ class ChecksPanel(Panel):
                 studio, f"Check {title.lower()}", lambda: read(studio.scene.checks[self._index]), written
             )
             field.setToolTip(tip)
-            line, place = divmod(len(self._fields), 3)
+            line, place, width = _PLACES[title.lower()]
             caption = label(title, "dim")
             caption.setAlignment(Qt.AlignmentFlag.AlignBottom)
             grid.addWidget(
                 caption, line, 2 * place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             )
-            grid.addWidget(field, line, 2 * place + 1)
+            grid.addWidget(field, line, 2 * place + 1, 1, 2 * width - 1)
             self._fields.append((caption, field, for_runs))
+            for widget in (caption, field) if for_runs else ():
+                widget.hide()  # Or the drawer would make room for the fields of both kinds.
 
         def expectation(name: str) -> None:
             add(
@@ -191,9 +209,9 @@ class ChecksPanel(Panel):
 
         add("Name", "", lambda check: check.name, lambda check, text: replace(check, name=text))
         add("Probe", "Leave it empty to follow the chosen probe", lambda check: check.probe, _with_probe)
-        length("reach", "Leave it empty for the probe's own")
         for name in _EXPECTED:
             expectation(name)
+        length("reach", "Leave it empty for the probe's own")
         length("tolerance", "Of the distance, the point and the end")
         return grid
 

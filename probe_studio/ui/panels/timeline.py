@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelE
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from probe_studio.analysis.events import MEANINGS
+from probe_studio.scene.words import counted
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.timeline import GUTTER, paint_timeline
@@ -104,7 +105,7 @@ class TimelinePanel(Panel):
             each for each in playback.take.events if cursor is not None and each.first <= cursor <= each.last
         ]
         parts += [f"{each.kind}: {MEANINGS[each.kind]}" for each in here[:1]] or [
-            f"{count or 'no'} event{'s' * (count != 1)}"
+            f"{counted(count, 'event', 'no')}"
         ]
         if playback.stale:
             parts.append("the scene has changed since: Rerun to compare")
