@@ -18,13 +18,12 @@ from probe_studio.analysis.certainty import (
 )
 from probe_studio.analysis.findings import Finding, Streak, merged, neighbours_grouped, worst_first
 from probe_studio.analysis.places import Places, find_places
-from probe_studio.physics.faces import STAND_ANGLE
 from probe_studio.physics.world import World
-from probe_studio.probes.answers import DISTANCE, GROUNDED, NORMAL_X, answers_at, as_ground
+from probe_studio.probes.answers import DISTANCE, GROUNDED, NORMAL_X, PROGRESS_EVERY, answers_at, as_ground
 from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
 from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Floats, Scene
-from probe_studio.scene.vector import ANGLE_SLOP, Vec2
+from probe_studio.scene.vector import Vec2
 
 Progress = Callable[[float], None]
 
@@ -32,7 +31,7 @@ DEFAULT_STEP = 0.01  # Metres, like the next four.
 SHORTEST_STEP, LONGEST_STEP = 1e-5, 1e4
 _PAST_THE_REACH = 0.05  # How much further than its reach a probe is lifted, to be tried in the air.
 _LONGEST_GAP = 0.02  # Faults that are further apart along the ground than this are separate findings.
-_AIR_EVERY, _PROGRESS_EVERY = 4, 16  # Positions.
+_AIR_EVERY = 4  # Positions.
 _SAME_NORMAL = math.cos(math.radians(NORMAL_TOLERANCE / 2))
 
 
@@ -139,15 +138,13 @@ class _Judge:
     def _answers(self, positions: Floats, progress: Progress) -> Floats:
         self.positions += len(positions)
         try:
-            return answers_at(
-                self._probe, self._world, self._scene.capsule, self._settings, positions, progress
-            )
+            return answers_at(self._scene, self._world, self._probe, positions, progress)
         except ProbeError as error:
             raise self._failure(str(error), error.at or Vec2(*positions[0].tolist())) from None
 
     def _faults(self, positions: Floats, answers: Floats, progress: Progress) -> Iterator[tuple[int, Fault]]:
         for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):
-            if not row % _PROGRESS_EVERY:
+            if not row % PROGRESS_EVERY:
                 progress(row / len(positions))
             run = Run(self._probe, self._scene.capsule.at(at), self._settings, as_ground(answer), (), {})
             for fault in find_faults(self._world, run, find_truth(self._world, run.capsule)):
@@ -169,9 +166,8 @@ def _part(progress: Progress, begins: float, ends: float) -> Progress:
 
 def _are_plainly_right(world: World, answers: Floats, places: Places) -> NDArray[np.bool_]:
     """Most positions get the answer of a face that they touch, which needs no closer look at the geometry."""
-    limits = world._faces.settings[places.owners, STAND_ANGLE] + ANGLE_SLOP
     normals = places.normals.reshape(-1, 3, 2)
-    within = np.degrees(np.arctan2(np.abs(normals[..., 0]), normals[..., 1])) <= limits[:, None]
+    within = world._faces.can_stand_on(places.owners[:, None], normals[..., 0], normals[..., 1])
     standable, given = within & (normals[..., 1] > 0), answers[:, None, NORMAL_X:]
     of_a_face = standable[:, 1:] & ((normals[:, 1:] * given).sum(axis=2) > _SAME_NORMAL)
     on_the_ground = standable[:, 0] & ~(np.abs(answers[:, DISTANCE]) > DISTANCE_TOLERANCE / 2)

@@ -138,7 +138,9 @@ def expectation(run: Run, truth: Truth, units: Units) -> str:
     touch = f"the feet touch {SPOT_WORDS[footing.spot]}, on {footing.contact.collider.quoted}"
     if footing.spot == "wall":
         return f"Not grounded: {touch}, at {tilt(footing.contact.normal):.1f}°."
-    tilts = " or ".join(dict.fromkeys(f"{tilt(face.normal):.1f}°" for face in footing.faces))
+    tilts = " or ".join(
+        f"{each:.1f}°" for each in sorted({round(tilt(face.normal), 1) for face in footing.faces})
+    )
     normal = f" and tilt {tilts}" if tilts and footing.spot != "wedge" else ""
     verdict = "If grounded," if footing.spot == "ledge" else "Grounded,"
     return f"{verdict} at distance {units.length(footing.drop - run.skin)}{normal}: {touch}."

@@ -48,6 +48,11 @@ class Faces:
         return _columns(self.colliders, "stand_angle", "closed", "hidden")
 
     @cached_property
+    def shown(self) -> NDArray[np.bool_]:
+        shown: NDArray[np.bool_] = self.settings[:, HIDDEN] == 0
+        return shown
+
+    @cached_property
     def one_way(self) -> Floats:
         """1 or 0 for each collider."""
         return self.table[:, ONE_WAY].take(self.starts[:-1])
@@ -56,10 +61,12 @@ class Faces:
         """Which of these rows of the table can be stood on. An open face is judged by its upper side."""
         run, rise = rows[:, BX] - rows[:, AX], rows[:, BY] - rows[:, AY]
         normal_y = np.where(rows[:, SOLID] != 0, -run, np.abs(run))
-        tilts: Floats = np.degrees(np.arctan2(np.abs(rise), normal_y))
-        standable: NDArray[np.bool_] = (
-            tilts <= self.settings[rows[:, OWNER].astype(np.int64), STAND_ANGLE] + ANGLE_SLOP
-        )
+        return self.can_stand_on(rows[:, OWNER].astype(np.int64), rise, normal_y)
+
+    def can_stand_on(self, owners: Ints, normal_x: Floats, normal_y: Floats) -> NDArray[np.bool_]:
+        """`Collider.can_stand_on`, for many normals at once."""
+        tilts = np.degrees(np.arctan2(np.abs(normal_x), normal_y))
+        standable: NDArray[np.bool_] = tilts <= self.settings[owners, STAND_ANGLE] + ANGLE_SLOP
         return standable
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.physics.faces import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
-from probe_studio.physics.hit import MISSED, REFUSED, SMALLEST_SPHERE
+from probe_studio.physics.hit import BEYOND_ANY_LEVEL, MISSED, REFUSED, SMALLEST_SPHERE
 from probe_studio.physics.tree import LEAF_SIZE
 from probe_studio.scene.model import Floats, Ints
 
@@ -301,7 +301,7 @@ def _search(
 ) -> tuple[int, Touch]:
     """The row that is hit first, or -1. With no `skipped` list, a start inside a face ends the search."""
     pad, inside = radius + 4 * _slop(x, y), radius - _slop(x, y)
-    best_row, best = -1, (min(limit, 1e300), 0.0, 0.0, 0.0, 0.0)
+    best_row, best = -1, (min(limit, BEYOND_ANY_LEVEL), 0.0, 0.0, 0.0, 0.0)
     node, waiting = 1, 0  # A bit for each level above the node, set while its other child is still to visit.
     while True:
         entry = _entry(nodes, node, x, y, dx, dy, pad)
@@ -452,32 +452,44 @@ def _parts_in(
     return found[:count]
 
 
-@compiled(f"f8[:, ::1]({_TREE}, f8, f8, f8, f8, f8)")
+@compiled(f"f8[:, ::1]({_TREE}, b1[::1], f8, f8, f8, f8, f8)")
 def faces_in_view(
-    faces: Floats, nodes: Floats, left: float, bottom: float, right: float, top: float, speck: float
+    faces: Floats,
+    nodes: Floats,
+    wanted: NDArray[np.bool_],
+    left: float,
+    bottom: float,
+    right: float,
+    top: float,
+    speck: float,
 ) -> Floats:
     """The faces of the leaves that meet a box, each with four more columns for the line to draw.
 
-    A node no larger than `speck` is given as its first face, with a line across the node's box.
+    Only those of the `wanted` colliders are given. A node no larger than `speck` is given as the first that
+    it holds, with a line across the node's box.
     """
     found = np.empty(0, np.int64)
     for tall, most in ((speck, _CROWDED), (_TALLEST_SPECK * speck, len(faces))):
         found = _parts_in(faces, nodes, (left, bottom, right, top), speck, tall, most)
         if len(found) <= most:
             break
-    count = len(found)
-    seen = np.empty((count, COLUMNS + 4))
-    for place in range(count):
-        row = leaf = abs(found[place])
-        if found[place] < 0:
-            while leaf < len(nodes) // 2:
-                leaf *= 2
-            row = _rows_of(leaf, nodes, faces).start
-        for column in range(COLUMNS):
-            seen[place, column] = faces[row, column]
-        for end in range(4):
-            seen[place, COLUMNS + end] = nodes[-found[place], end] if found[place] < 0 else faces[row, end]
-    return seen
+    seen, count = np.empty((len(found), COLUMNS + 4)), 0
+    for part in found:
+        row, end = int(part), int(part) + 1
+        if part < 0:
+            first, last = -row, -row
+            while first < len(nodes) // 2:
+                first, last = 2 * first, 2 * last + 1
+            row, end = _rows_of(first, nodes, faces).start, _rows_of(last, nodes, faces).stop
+        while row < end and not wanted[int(faces[row, OWNER])]:
+            row += 1
+        if row < end:
+            for column in range(COLUMNS):
+                seen[count, column] = faces[row, column]
+            for column in range(4):
+                seen[count, COLUMNS + column] = nodes[-part, column] if part < 0 else faces[row, column]
+            count += 1
+    return seen[:count]
 
 
 @compiled(f"void({_TREE}, i8[::1])")

@@ -21,12 +21,11 @@ from probe_studio.physics.faces import (
     build_faces,
     face_boxes,
 )
-from probe_studio.physics.hit import REFUSED, SMALLEST_SPHERE, Hit
+from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, SMALLEST_SPHERE, Hit
 from probe_studio.physics.kernels import entry_point, load_kernel
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.vector import Pair, Vec2
 
-_BEYOND_ANY_LEVEL = 1e300
 _new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
 _REFIT_AT_MOST = 0.25  # Of the faces. When more have moved, sorting afresh gives a much better tree.
 
@@ -102,11 +101,13 @@ class World:
     ) -> Hit | None:
         """The first touch of a moving sphere. It skips, whole, each collider that it starts inside."""
         (x, y), (dx, dy) = origin, direction
-        owner, distance, px, py, nx, ny, _ = self._first_hit(x, y, dx, dy, radius, max_distance)
+        # Each plus refuses text, which the kernel would read as a number.
+        owner, distance, px, py, nx, ny, _ = self._first_hit(+x, +y, +dx, +dy, +radius, +max_distance)
         if owner >= 0:
             return _new(Hit, (_new(Vec2, (px, py)), _new(Vec2, (nx, ny)), distance, self._colliders[owner]))
         if owner == REFUSED:
             _checked_cast(origin, radius, direction, max_distance)  # It says why.
+            raise AssertionError("the kernel refused a sound cast")
         return None
 
     def sphere_cast_all(
@@ -114,7 +115,7 @@ class World:
     ) -> list[Hit]:
         """The first touch of each collider in the sphere's way, nearest first."""
         x, y, dx, dy, radius = _checked_cast(origin, radius, direction, max_distance)
-        limit = min(max_distance, _BEYOND_ANY_LEVEL)
+        limit = min(max_distance, BEYOND_ANY_LEVEL)
         rows = self._rows_along(x, y, dx, dy, limit, radius)
         if radius:
             rows = rows[~np.isin(rows[:, OWNER], self._kernel.overlapping(*self._arrays, x, y, radius))]
@@ -195,9 +196,11 @@ class World:
         fits: NDArray[np.bool_] = self._kernel.fitting(*self._arrays, one_way, feet, lifts, radius, owners)
         return fits
 
-    def _in_view(self, low: Pair, high: Pair, speck: float) -> tuple[Floats, Floats]:
+    def _in_view(
+        self, low: Pair, high: Pair, speck: float, wanted: NDArray[np.bool_]
+    ) -> tuple[Floats, Floats]:
         """Rows of the face table in and around a box, and the line to draw for each. See the kernel's."""
-        seen: Floats = self._kernel.faces_in_view(self._table, self._nodes, *low, *high, speck)
+        seen: Floats = self._kernel.faces_in_view(self._table, self._nodes, wanted, *low, *high, speck)
         return seen[:, :COLUMNS], seen[:, COLUMNS:]
 
     def _solids_in(self, low: Pair, high: Pair, least: float) -> Ints:
@@ -210,7 +213,7 @@ class World:
         return large
 
     def _rows_along(self, x: float, y: float, dx: float, dy: float, limit: float, pad: float) -> Floats:
-        limit, pad = min(limit, _BEYOND_ANY_LEVEL), pad + SMALLEST_SPHERE
+        limit, pad = min(limit, BEYOND_ANY_LEVEL), pad + SMALLEST_SPHERE
         end_x, end_y = x + dx * limit, y + dy * limit
         return self._rows_in(
             min(x, end_x) - pad, min(y, end_y) - pad, max(x, end_x) + pad, max(y, end_y) + pad

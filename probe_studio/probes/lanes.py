@@ -24,8 +24,10 @@ class Lanes(NDArrayOperatorsMixin):
         self.values, self.following = values, following
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **_: object) -> "Lanes":
+        if method != "__call__":
+            raise NeedsOnePose
         # Ignoring `out` makes `+=` give a new number, as it does for a float.
-        return Lanes(ufunc(*map(values_of, inputs)), self.following)
+        return Lanes(ufunc(*map(_values_of, inputs)), self.following)
 
     def __bool__(self) -> bool:
         true = self.values.astype(bool, copy=False)
@@ -43,5 +45,13 @@ class Lanes(NDArrayOperatorsMixin):
         raise NeedsOnePose
 
 
-def values_of(number: object) -> Any:
+def table_of(numbers: tuple[float, ...], following: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """A column for each number, plain or in lanes, and a row for each lane that still follows."""
+    table = np.empty((len(following), len(numbers)))
+    for column, number in enumerate(numbers):
+        table[:, column] = _values_of(number)
+    return table.compress(following, axis=0)
+
+
+def _values_of(number: object) -> Any:
     return number.values if isinstance(number, Lanes) else number

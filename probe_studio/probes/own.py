@@ -3,7 +3,6 @@
 import inspect
 import multiprocessing
 import threading
-from collections.abc import Mapping
 from ctypes import c_int
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -17,7 +16,7 @@ from probe_studio.probes import near_far, worker
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import REACH, Probe, ProbeError
 from probe_studio.probes.trace import Tracer
-from probe_studio.scene.model import Capsule, Collider, Floats
+from probe_studio.scene.model import Capsule, Collider, Floats, Scene
 from probe_studio.scene.vector import Vec2
 
 ANSWER_WITHIN = 2.0  # Seconds, like the next two.
@@ -95,14 +94,13 @@ class OwnProbe:
             raise ProbeError(error)
         return ground
 
-    def _first_answers(
-        self, world: World, capsule: Capsule, settings: Mapping[str, float], positions: Floats
-    ) -> Floats:
+    def _first_answers(self, scene: Scene, world: World, positions: Floats) -> Floats:
         with self._lock:
             error, self._reached.value = self.problem, 0
             try:
                 if not error:
-                    request = "answers", self._slot_of(world), capsule, settings, positions[:_MOST_AT_ONCE]
+                    settings, some = self.probe.settings_in(scene), positions[:_MOST_AT_ONCE]
+                    request = "answers", self._slot_of(world), scene.units, scene.capsule, settings, some
                     error, rows = self._ask(request, ANSWER_WITHIN)
             except ProbeError as failure:
                 error = str(failure)

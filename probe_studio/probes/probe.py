@@ -41,7 +41,7 @@ class Probe(NamedTuple):
     function: Callable[..., Ground]  # Takes a Tracer, a Capsule, and each parameter by name.
     parameters: tuple[Parameter, ...] = (REACH,)
     # A user's probe answers for as many of some positions as it can in a moment. See `answers.py`.
-    first_answers: Callable[[World, Capsule, Mapping[str, float], Floats], Floats] | None = None
+    first_answers: Callable[[Scene, World, Floats], Floats] | None = None
 
     def settings(self, chosen: Mapping[str, float]) -> dict[str, float]:
         """A value for each parameter: the chosen one if it is usable, else the default."""

@@ -16,7 +16,7 @@ from probe_studio.physics.kernels import load_kernel
 from probe_studio.physics.world import World
 from probe_studio.probes.answers import as_row
 from probe_studio.probes.probe import ProbeError
-from probe_studio.probes.trace import SilentTracer, Tracer
+from probe_studio.probes.trace import Tracer
 from probe_studio.probes.user_code import UserCode
 from probe_studio.scene.model import Collider, Scene
 
@@ -76,11 +76,12 @@ def serve(connection: Connection, reached: c_int) -> None:
                 finally:
                     result = ground, tracer.steps, tracer.hits
             elif request == "answers":
-                slot, capsule, settings, positions = details
+                slot, units, capsule, settings, positions = details
                 result = rows = list[tuple[float, ...]]()
                 ends = time.monotonic() + _A_MOMENT
                 for reached.value, at in enumerate(positions.tolist()):
-                    rows.append(as_row(code.answer(SilentTracer(worlds[slot][0]), capsule.at(at), settings)))
+                    tracer = Tracer(worlds[slot][0], units)  # Never a silent one: it may read its trace.
+                    rows.append(as_row(code.answer(tracer, capsule.at(at), settings)))
                     if time.monotonic() > ends:
                         break
         except ProbeError as failure:

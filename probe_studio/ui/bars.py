@@ -87,7 +87,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.place)
         studio.pace.listen(self._refresh)
         for signal in (studio.moved, studio.pointed):
-            signal.connect(lambda: studio.pace.tell(hurried=True) if studio.hurried else self._refresh())
+            signal.connect(lambda: None if studio.hurried else self._refresh())
 
     def _refresh(self) -> None:
         studio = self._studio

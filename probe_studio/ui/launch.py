@@ -1,13 +1,11 @@
-"""Starting the program, and what happens when something goes wrong in it."""
+"""Starting the program."""
 
 import gc
 import os
 import signal
 import sys
 import time
-import traceback
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import (
@@ -19,12 +17,12 @@ from PySide6.QtCore import (
     QtMsgType,
     qInstallMessageHandler,
 )
-from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel
 
 from probe_studio.scene.errors import SceneError
-from probe_studio.ui.dialogs.asking import message_box
+from probe_studio.ui.dialogs.failure import show_exception
 from probe_studio.ui.theme import apply_palette
-from probe_studio.ui.window import Window, open_windows
+from probe_studio.ui.window import Window
 
 if TYPE_CHECKING:
     from probe_studio.probes.choice import Choice
@@ -33,8 +31,6 @@ _WITHOUT_A_WINDOW = "The commands that `probe-studio --help` lists need none"
 _FIRST_FRAME = 60  # Milliseconds, in which the window is painted before anything competes with it.
 _TO_BE_SHOWN = 0.25  # Seconds. A window that starts minimised never is.
 _LIBRARIES = "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
-
-_shown: set[tuple[str, int | None]] = set()  # The places whose exception is on show.
 
 
 def open_window(path: Path | None, choice: "Choice | None") -> int:
@@ -79,28 +75,6 @@ def _show_empty(window: Window) -> None:
     while not window.windowHandle().isExposed() and time.monotonic() < ends:
         time.sleep(0.001)
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-
-
-def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    """Not modal, and once for each place, so that a fault in painting cannot keep the user from saving."""
-    details = "".join(traceback.format_exception(kind, error, trace))
-    print(details, file=sys.stderr)
-    place = next(((each.filename, each.lineno) for each in reversed(traceback.extract_tb(trace))), ("", None))
-    if place in _shown or not open_windows:
-        return
-    _shown.add(place)
-    window = next((each for each in open_windows if each.isActiveWindow()), open_windows[0])
-
-    def show() -> None:
-        text = "Something went wrong in Probe Studio. Your scene can still be saved."
-        box = message_box(window, QMessageBox.Icon.Critical, f"{text}\n\n{kind.__name__}: {error}")
-        box.setDetailedText(details)
-        box.setModal(False)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.finished.connect(lambda: _shown.discard(place))
-        box.show()
-
-    QTimer.singleShot(0, window, show)
 
 
 def _start_qt() -> QApplication:

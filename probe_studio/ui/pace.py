@@ -1,5 +1,6 @@
 """Telling the parts of the window of a change: at once or, during a drag or play, a few at a time."""
 
+import sys
 import time
 from collections.abc import Callable
 
@@ -16,7 +17,7 @@ class Pace(QObject):
         super().__init__(parent)
         self._listeners: list[Callable[[], None]] = []
         self._next = self._owed = 0
-        self._was_hurried = False
+        self.hurried = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._take_a_turn)
 
@@ -24,7 +25,7 @@ class Pace(QObject):
         self._listeners.append(listener)
 
     def tell(self, *, hurried: bool) -> None:
-        was_hurried, self._was_hurried = self._was_hurried, hurried
+        was_hurried, self.hurried = self.hurried, hurried
         if was_hurried and hurried:
             self._owed = len(self._listeners)
             if not self._timer.isActive():
@@ -33,15 +34,23 @@ class Pace(QObject):
         self._timer.stop()
         self._next = self._owed = 0
         for listener in self._listeners:
-            listener()
+            _tell(listener)
 
     def _take_a_turn(self) -> None:
         ends = time.perf_counter() + _A_TURN
         while self._owed:
             listener = self._listeners[self._next]
             self._next, self._owed = (self._next + 1) % len(self._listeners), self._owed - 1
-            listener()
+            _tell(listener)
             if not self._next or time.perf_counter() > ends:
                 break
         if self._owed:
             self._timer.start(_BETWEEN_TURNS if self._next else _BETWEEN_ROUNDS)
+
+
+def _tell(listener: Callable[[], None]) -> None:
+    """As with a signal, one that fails is reported and does not stop the others."""
+    try:
+        listener()
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)

@@ -63,6 +63,8 @@ class Studio(QObject):
         self._truth: Truth | None = None
         self.pace = Pace(self)  # Like `changed`, but only now and then during a drag or play.
         self.changed.connect(self._keep_the_pace)
+        for signal in (self.moved, self.pointed):
+            signal.connect(self._follow_a_hurry)
 
     @property
     def scene(self) -> Scene:
@@ -97,6 +99,12 @@ class Studio(QObject):
 
     def _keep_the_pace(self) -> None:
         self.pace.tell(hurried=self.hurried)
+
+    def _follow_a_hurry(self) -> None:
+        if self.hurried != self.pace.hurried:  # A gesture can begin or end with no change to the scene.
+            self.changed.emit()
+        elif self.hurried:
+            self._keep_the_pace()
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world

@@ -3,13 +3,14 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.editing.document import Document
 from probe_studio.editing.transforms import with_colliders, with_vertex
 from probe_studio.physics import world as world_module
-from probe_studio.physics.faces import build_faces, face_boxes
+from probe_studio.physics.faces import OWNER, build_faces, face_boxes
 from probe_studio.physics.kernels import interpreted_kernel
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
@@ -48,7 +49,7 @@ def assert_alike(world, scene, rng):
     table = build_faces(scene.colliders).table
     boxes = face_boxes(table)
     meeting = table[(boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)]
-    in_view = set(map(tuple, world._in_view(low, high, 0.0)[0].tolist()))
+    in_view = set(map(tuple, world._in_view(low, high, 0.0, world._faces.shown)[0].tolist()))
     assert set(map(tuple, meeting.tolist())) <= in_view <= set(map(tuple, table.tolist()))
 
 
@@ -80,7 +81,16 @@ def test_seen_from_afar_a_line_that_was_moved_is_drawn_only_where_it_now_is():
         document.preview(
             with_colliders(document.committed, {0: lines[0].with_points(lines[0].points + (0, lift))})
         )
-        drawn = document.world._in_view((-5, -5), (105, 10), 1.0)[1]
+        drawn = document.world._in_view((-5, -5), (105, 10), 1.0, document.faces.shown)[1]
         drawn = drawn[drawn[:, 1] < 10]
         assert set(drawn[:, 1::2].ravel().tolist()) == {lift}
         assert (len(drawn) < 250, (drawn[:, 2] - drawn[:, 0]).sum()) == (True, approx(100))
+
+
+def test_seen_from_afar_a_hidden_line_takes_nothing_from_the_one_beside_it():
+    lines = [line("level", *[(x / 10, y) for x in range(1001)], hidden=y < 0) for y in (-0.02, 0)]
+    world = World(Scene(lines))
+    rows, drawn = world._in_view((-5, -5), (105, 5), 1.0, world._faces.shown)
+    assert set(rows[:, OWNER].tolist()) == {1}
+    middles = np.arange(0.05, 100, 0.1)[:, None]
+    assert ((drawn[:, 0] < middles) & (middles < drawn[:, 2])).any(axis=1).all()

@@ -116,3 +116,11 @@ def test_an_empty_world_has_nothing_to_find():
 def test_a_senseless_cast_names_its_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         world_of(FLOOR).sphere_cast(*arguments)
+
+
+@pytest.mark.parametrize(
+    "cast", [(("0", 2), 0.5, (0, -1)), ((0, 2), "0.5", (0, -1)), ((0, 2), 0.5, (0, -1), None)]
+)
+def test_a_cast_takes_only_numbers(cast):
+    with pytest.raises(TypeError, match=r"str|NoneType"):
+        world_of(FLOOR).sphere_cast(*cast)

@@ -21,8 +21,8 @@ from tests.support.terrain import random_terrain
 
 
 def together(probe, world, positions, capsule=None, **settings):
-    positions = np.array(positions, float)
-    return answers_at(probe, world, capsule or Capsule(), probe.settings(settings), positions, lambda _: None)
+    scene = Scene(capsule=capsule or Capsule(), probe_settings={probe.name: settings})
+    return answers_at(scene, world, probe, np.array(positions, float), lambda _: None)
 
 
 def alone(probe, world, positions, capsule=None, **settings):

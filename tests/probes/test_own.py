@@ -12,7 +12,7 @@ from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.narration import report
 from probe_studio.probes.own import OwnProbe, template
 from probe_studio.probes.probe import run_probe
-from probe_studio.scene.units import METRES
+from probe_studio.scene.units import METRES, Units
 from tests.support.building import FLOOR, line, slope, world_of
 from tests.support.terrain import random_terrain
 
@@ -123,3 +123,16 @@ def test_an_audit_names_the_very_position_at_which_a_probe_fails(own, monkeypatc
     with pytest.raises(ProbeFailed) as failure:
         audit(scene, World(scene), own.probe)
     assert failure.value.at == approx((0.37, 0))
+
+
+def test_in_an_audit_a_probe_has_its_trace_its_words_and_the_scenes_units(own):
+    body = """    hit = world.raycast(capsule.feet, ps.DOWN)
+    said = ps.verdicts.on_a_face(world, hit, 0, 1).reason if hit else "floor"
+    assert "floor" in said and len(world.steps) == 1 and world.length(1).endswith("px")
+    return ps.Ground("air", "")"""
+    run(own, HEAD + body)
+    scene = Scene([line("floor", (0, 0), (1, 0))], units=Units(16))
+    assert [each.kind for each in audit(scene, World(scene), own.probe, 0.1).findings] == ["false-air"]
+    run(own, HEAD + "    world.note('a', 'b', at=3)")
+    with pytest.raises(ProbeFailed, match="TypeError"):
+        audit(scene, World(scene), own.probe, 0.1)

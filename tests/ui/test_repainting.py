@@ -4,11 +4,12 @@ import random
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from probe_studio import Capsule, Scene, Vec2
+from probe_studio.editing.selection import of_vertices
 from probe_studio.ui.painting import view
 from probe_studio.ui.painting.loupe import loupe_spots
 from probe_studio.ui.stage.canvas import Canvas
@@ -25,6 +26,7 @@ STARTS = {
     "far vertex": (3, 0.4),
     "vertex under the feet": (-1, 0),
     "corner of a solid": (-3, 2.8),
+    "two vertices": (2, 2),
     "collider": (2.4, 3.5),
     "band": (1.5, 1),
 }
@@ -42,6 +44,8 @@ def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, monkeypatch, dra
     monkeypatch.setattr(view, "loupe_spots", lambda camera, faces: loupe_spots(camera, faces[:0]))
     user.show(Scene(LEVEL, Capsule((-2, 0.103)), probe=probe))
     user.studio.off, rng, at = frozenset(), random.Random(dragged), Vec2(*STARTS[dragged])
+    if dragged == "two vertices":
+        user.studio.editor.select(of_vertices([(0, 4), (0, 5)]))
     user.press(at)
     for leap in (0.1, 0.1, 0.3, 2.5, 0.2, 0.05, 3, 0.1, 1, 0.1):
         at += (leap if at.x < 0 else -leap, rng.uniform(-leap, leap) / 2)
@@ -71,3 +75,10 @@ def test_a_small_move_of_the_capsule_repaints_a_small_part_once(user, monkeypatc
     QApplication.processEvents()
     [box] = painted
     assert box.width() < user.canvas.width() / 2
+
+
+def test_a_drag_that_ends_by_losing_the_focus_leaves_the_panels_at_rest(user):
+    user.press((1, 2))
+    user.move((2, 3))
+    user.control("Radius").setFocus()
+    assert user.panes.verdict.reason.textInteractionFlags() & Qt.TextSelectableByMouse

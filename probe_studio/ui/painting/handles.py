@@ -5,7 +5,6 @@ import numpy as np
 from probe_studio.editing.picking import points_in
 from probe_studio.editing.tools.selecting import ROTATE_HANDLE_PIXELS, rotate_handle
 from probe_studio.editing.tools.tool import Overlay
-from probe_studio.physics.faces import OWNER
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import DOWN, Vec2
 from probe_studio.ui.painting.clipping import clipped_lines
@@ -18,12 +17,12 @@ _MOST_GLOWING = 600  # Faces. Of more in view, an even sample glows.
 
 def paint_halo(sketch: Sketch, picture: Picture) -> None:
     """Beneath the terrain, so that the faces keep their colours."""
-    if not picture.selection.colliders:
+    if not picture.selection.colliders or not len(owners := picture.selected):
         return
     camera, chosen = sketch.camera, np.zeros(len(picture.scene.colliders), bool)
-    chosen[picture.selected] = True
-    rows, ends = picture.world._in_view(*camera.visible(8), camera.pixel)
-    ends = ends[chosen[rows[:, OWNER].astype(np.int64)]]
+    chosen[owners], (low, high), bounds = True, camera.visible(8), picture.faces.bounds[owners].T
+    box = np.maximum(bounds[:2].min(axis=1), low).tolist(), np.minimum(bounds[2:].max(axis=1), high).tolist()
+    ends = picture.world._in_view(*box, camera.pixel, chosen)[1]
     screen = camera.screen_from_lines(ends[:: len(ends) // _MOST_GLOWING + 1])
     sketch.pen("accent", 9, opacity=0.35)
     sketch.screen_lines(clipped_lines(screen, camera.width, camera.height)[0])

@@ -9,7 +9,7 @@ from probe_studio.analysis.findings import Finding
 from probe_studio.analysis.inspection import Inspection
 from probe_studio.analysis.recording import Frames
 from probe_studio.editing.selection import NOTHING, Selection
-from probe_studio.physics.faces import HIDDEN, Faces
+from probe_studio.physics.faces import Faces
 from probe_studio.physics.world import World
 from probe_studio.probes.trace import Step
 from probe_studio.scene.model import Ints, Scene
@@ -50,7 +50,7 @@ class Picture(NamedTuple):
     def selected(self) -> Ints:
         """The selected colliders that are not hidden."""
         owners = np.fromiter(self.selection.colliders, np.int64)
-        shown: Ints = owners[self.faces.settings[owners, HIDDEN] == 0]
+        shown: Ints = owners[self.faces.shown[owners]]
         return shown
 
     def shows(self, layer: str) -> bool:

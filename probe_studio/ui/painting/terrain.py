@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.physics.faces import AX, AY, BX, BY, HIDDEN, ONE_WAY, OWNER, SOLID
+from probe_studio.physics.faces import AX, AY, BX, BY, ONE_WAY, OWNER, SOLID
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt
@@ -25,11 +25,9 @@ _DASHED, _THIN = 1, 2
 def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     """Returns the lines drawn, in pixels."""
     faces, camera = picture.faces, sketch.camera
-    rows, ends = picture.world._in_view(*camera.visible(8), _SPECK * camera.pixel)
+    rows, ends = picture.world._in_view(*camera.visible(8), _SPECK * camera.pixel, faces.shown)
     lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
     rows = rows[kept]
-    if np.count_nonzero(hidden := faces.settings[rows[:, OWNER].astype(np.int64), HIDDEN]):
-        rows, lines = rows[hidden == 0], lines[hidden == 0]
     standable, bold = faces.standable(rows), np.ones(len(lines), bool)
     if len(lines) > _MANY_FACES:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD

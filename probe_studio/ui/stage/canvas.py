@@ -200,14 +200,12 @@ class Canvas(QWidget):
     def _send(self, handler: Callable[[Pointer], None], held: Modifier) -> None:
         camera, tool = self._studio.camera, self._editor.tool
         at = camera.world_from_screen((self._mouse.x(), self._mouse.y()))
-        before = tool.overlay, tool.busy
+        before = tool.overlay
         with self._editor.workspace.refusals_told():
             handler(Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values())))
         self._studio.pointed_at = at
         self._studio.pointed.emit()
-        if tool.busy != before[1]:
-            self._studio.changed.emit()
-        elif tool.overlay != before[0]:
+        if tool.overlay != before:
             self._studio.moved.emit()
 
     def _arrow(self, direction: Vec2, event: QKeyEvent) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
+from probe_studio.editing.tools.selecting import rotate_handle
 from probe_studio.editing.tools.tool import Overlay
 from probe_studio.probes.trace import Cast
 from probe_studio.scene.vector import Vec2
@@ -113,13 +114,13 @@ def _moved_terrain(old: Picture, new: Picture, camera: Camera) -> Box | None:
     if not new.dragging_vertices or not old.dragging_vertices or len(vertices) > _MOST_VERTICES:
         return camera.visible()
     # A closed shape may turn inside out or cross itself, which changes all its faces.
-    points = np.concatenate(
-        [
-            each.points if each.closed else each.points[max(vertex - 1, 0) : vertex + 2]
-            for index, vertex in vertices
-            for each in (before[index], after[index])
-        ]
-    )
+    outlines = [
+        each.points if each.closed else each.points[max(vertex - 1, 0) : vertex + 2]
+        for index, vertex in vertices
+        for each in (before[index], after[index])
+    ]
+    handles = [rotate_handle(each.scene, each.selection, camera.pixel) for each in (old, new)]
+    points = np.vstack([*outlines, *filter(None, handles)])
     return Vec2(*points.min(axis=0).tolist()), Vec2(*points.max(axis=0).tolist())
 
 
