@@ -140,7 +140,7 @@ class _Judge:
         try:
             return answers_at(self._scene, self._world, self._probe, positions, progress)
         except ProbeError as error:
-            raise self._failure(str(error), error.at or Vec2(*positions[0].tolist())) from None
+            raise self._failure(str(error), error.at) if error.at else SceneError(str(error)) from None
 
     def _faults(self, positions: Floats, answers: Floats, progress: Progress) -> Iterator[tuple[int, Fault]]:
         for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):

@@ -12,7 +12,7 @@ import numpy as np
 
 from probe_studio.scene.errors import SceneError
 from probe_studio.scene.json_values import shown
-from probe_studio.scene.model import Collider, Scene
+from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.words import counted
@@ -54,15 +54,20 @@ def colliders_from(text: str, units: Units) -> list[Collider]:
         raise SceneError("there is no text to paste")
     if text.startswith("{") and re.search(r'"(colliders|points)"\s*:', text, re.IGNORECASE):
         whole = re.search(r'"colliders"\s*:', text, re.IGNORECASE)
-        return list(parse_scene(text if whole else f'{{"colliders": [{text.rstrip(",")}]}}', []).colliders)
+        found = parse_scene(text if whole else f'{{"colliders": [{text.rstrip(",")}]}}', []).colliders
+        if whole or re.search(r'"(stand_angle|slope_limit)"\s*:', text):  # From a scene file, so in metres.
+            return list(found)
+        return [each.with_points(_in_metres(each.points.tolist(), units)) for each in found]
     colliders = []
     for points, closed in _outlines(text.replace("−", "-").replace("\xa0", " ")):
         if len(points) > 3 and points[0] == points[-1]:
             points, closed = points[:-1], True
-        colliders.append(
-            Collider("pasted", np.array([units.world_from_game(each) for each in points]), closed)
-        )
+        colliders.append(Collider("pasted", _in_metres(points, units), closed))
     return colliders
+
+
+def _in_metres(points: list[Point], units: Units) -> Floats:
+    return np.array([units.world_from_game(each) for each in points])
 
 
 def _outlines(text: str) -> list[Outline]:

@@ -9,7 +9,6 @@ from probe_studio.editing.document import Document
 from probe_studio.editing.snapping import Pointer, Snap, Snapping, snap
 from probe_studio.motion.resting import rest_near, rest_towards
 from probe_studio.physics.world import World
-from probe_studio.probes.catalogue import probe_of
 from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
@@ -18,14 +17,13 @@ from probe_studio.scene.words import as_a_sentence
 _AT_REST = 1e-4  # Metres.
 
 
-def with_probe(scene: Scene, world: World, name: str) -> Scene:
-    """A capsule that rested at the old probe's skin comes to rest at the new one's."""
-    chosen, capsule = replace(scene, probe=name), scene.capsule
-    old, new = (probe_of(each).skin(each) for each in (scene, chosen))
+def at_another_skin(scene: Scene, world: World, old: float, new: float) -> Scene:
+    """With the capsule resting at the new gap, if it rested at the old one."""
+    capsule = scene.capsule
     rest = rest_near(world, capsule, capsule.position) if old != new else None
     if rest and abs(rest.y + old - capsule.position.y) <= _AT_REST:
-        return replace(chosen, capsule=capsule.at(rest + (0.0, new)))
-    return chosen
+        return replace(scene, capsule=capsule.at(rest + (0.0, new)))
+    return scene
 
 
 @dataclass

@@ -21,7 +21,7 @@ def advance(frame: Frame, body: Body, pressed: Input) -> Body:
         frame,
         body,
         pressed,
-        frame.probe("for the state", None if body.on_foot else GAIN_REACH).ground.grounded,
+        frame.probe("at the start", None if body.on_foot else GAIN_REACH).ground.grounded,
     )
     frame.shift("Move", start + body.velocity * (1 / player.frame_rate))
     frame.shift("Push back", _pushed_back(frame, rising=body.velocity.y > 0, start=start))

@@ -26,7 +26,7 @@ _PLAINLY = 1.0  # Degrees under the stand angle.
 
 def advance(frame: Frame, body: Body, pressed: Input) -> Body:
     player, capsule, world = frame.scene.player, frame.scene.capsule, frame.world
-    ground = frame.probe("for the state").ground
+    ground = frame.probe("at the start").ground
     grounded = ground.grounded and (body.on_foot or (ground.distance or 0.0) <= GAIN_REACH)
     frame.shift("Push out", freed(world, capsule.at(frame.position)))
     start = frame.position

@@ -24,7 +24,7 @@ PROGRESS_EVERY = 16  # Poses that are taken one by one.
 def answers_at(
     scene: Scene, world: World, probe: Probe, positions: Floats, progress: Callable[[float], None]
 ) -> Floats:
-    """A row for each position of the soles. A user's probe that fails raises ProbeError with its `at`."""
+    """A row for each position of the soles. A user's probe that fails raises ProbeError."""
     answers, capsule, settings = np.empty((len(positions), 4)), scene.capsule, probe.settings_in(scene)
     if probe.first_answers:
         done = 0

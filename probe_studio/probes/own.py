@@ -96,12 +96,12 @@ class OwnProbe:
 
     def _first_answers(self, scene: Scene, world: World, positions: Floats) -> Floats:
         with self._lock:
-            error, self._reached.value = self.problem, 0
+            if self.problem:
+                raise ProbeError(self.problem)
+            self._reached.value, settings, some = 0, self.probe.settings_in(scene), positions[:_MOST_AT_ONCE]
             try:
-                if not error:
-                    settings, some = self.probe.settings_in(scene), positions[:_MOST_AT_ONCE]
-                    request = "answers", self._slot_of(world), scene.units, scene.capsule, settings, some
-                    error, rows = self._ask(request, ANSWER_WITHIN)
+                request = "answers", self._slot_of(world), scene.units, scene.capsule, settings, some
+                error, rows = self._ask(request, ANSWER_WITHIN)
             except ProbeError as failure:
                 error = str(failure)
             if error:

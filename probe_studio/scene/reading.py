@@ -166,6 +166,8 @@ def _scene(document: object, warnings: list[str], colliders: tuple[Collider, ...
         )
     if version != FORMAT_VERSION:
         raise SceneError(f"version: there is no format version {version:g}; the first is 1")
+    if "points" in record.extra and "colliders" not in record.given():
+        raise SceneError('the key "colliders" is missing; these points can be pasted into a scene instead')
     listed = record.require("colliders", values.items)
     colliders = colliders or tuple(_collider(item, index, warnings) for index, item in enumerate(listed))
     with _at("colliders"):

@@ -29,6 +29,7 @@ from probe_studio.ui.stage.stage import Stage
 from probe_studio.ui.studio import Studio
 
 _LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
+_SMALLEST_DRAWER = 320, 120
 
 
 class Panes(QSplitter):
@@ -68,6 +69,9 @@ class Panes(QSplitter):
             "Timeline": self.timeline,
         }
         self.drawer = _tabs("Drawer", pages)
+        self.drawer.setMinimumSize(
+            *_SMALLEST_DRAWER
+        )  # Or opening it would push a small window off the screen.
         self.drawer.setCornerWidget(
             IconButton(studio, "close", "Close the drawer", lambda: self.show_drawer(""))
         )
@@ -85,6 +89,7 @@ class Panes(QSplitter):
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
+        self._is_a_lesson_on_motion = False
         self.reset()
         studio.changed.connect(self._follow_the_selection)
 
@@ -142,8 +147,11 @@ class Panes(QSplitter):
         """A scene has been opened. A lesson on motion opens with its run."""
         self._playback.clear()
         runs = [check for check in self._studio.scene.checks if check.inputs]
-        if lesson and runs:
+        had_a_run, self._is_a_lesson_on_motion = self._is_a_lesson_on_motion, bool(lesson and runs)
+        if self._is_a_lesson_on_motion:
             self.show_run(runs[0])
+        elif had_a_run and self.open_drawer == "Timeline":
+            self.show_drawer("")
 
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()

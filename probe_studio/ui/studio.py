@@ -11,16 +11,18 @@ from probe_studio.analysis.findings import Finding
 from probe_studio.analysis.inspection import Inspection, inspect
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
-from probe_studio.editing.workspace import with_probe
+from probe_studio.editing.workspace import at_another_skin
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.probes.own import OwnProbe
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Capsule, Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.ui.pace import Pace
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import DARK
+
+_FOLLOWED_WITHIN = 0.38  # Of the view, to each side of its middle.
 
 
 class Moment(NamedTuple):
@@ -137,23 +139,30 @@ class Studio(QObject):
         return [self.picture(), *([self.picture(second=True)] if self.second_probe else [])]
 
     def choose_probe(self, name: str) -> None:
+        """A capsule that rested at the old probe's skin comes to rest at the new one's."""
+        old_skin = self.probe.skin(self.scene)
         self._step, self._own_is_chosen = None, name not in PROBES
-        if name in PROBES:
-            self.editor.try_edit(
-                "Choose probe", lambda scene, _: with_probe(scene, self.document.world, name)
-            )
+
+        def chosen(scene: Scene, _: object) -> Scene:
+            scene = replace(scene, probe=name) if name in PROBES else scene
+            return at_another_skin(scene, self.document.world, old_skin, self.probes[name].skin(scene))
+
+        if name in PROBES or self._moment is None:  # Moving the capsule alone would leave the chosen frame.
+            self.editor.try_edit("Choose probe", chosen)
         self.changed.emit()
 
     def show_moment(self, moment: Moment | None, paths: Paths | None) -> None:
         self._moment, self._posed, self.paths = moment, None, paths
         if moment:
-            self._follow(self.scene.capsule.feet)
+            self._follow(self.scene.capsule)
         self.changed.emit()
 
-    def _follow(self, point: Vec2) -> None:
-        """Move the camera just enough to keep a point well inside the view."""
+    def _follow(self, capsule: Capsule) -> None:
+        """Move the camera just enough to keep the body, or as much as fits, well inside the view."""
         camera = self.camera
-        room, away = Vec2(camera.width * 0.42, camera.height * 0.36) * camera.pixel, point - camera.centre
+        inner = Vec2(camera.width, camera.height) * (_FOLLOWED_WITHIN * camera.pixel)
+        half = Vec2(min(capsule.radius, inner.x), min((max(capsule.spheres) + capsule.radius) / 2, inner.y))
+        room, away = inner - half, capsule.position + (0.0, half.y) - camera.centre
         shift = Vec2(*(each - min(max(each, -most), most) for each, most in zip(away, room, strict=True)))
         if shift != ORIGIN:
             self.centre_on(camera.centre + shift)

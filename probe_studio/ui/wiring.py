@@ -21,6 +21,8 @@ from probe_studio.ui.studio import Studio
 from probe_studio.ui.theme import apply_theme
 from probe_studio.ui.window import Window, open_windows
 
+_CASCADE = 36  # Pixels of the old window that a new one leaves in sight.
+
 
 def furnish(window: Window) -> Window:
     window.studio = studio = Studio(window)
@@ -69,6 +71,7 @@ def _connect(window: Window) -> None:
 def _open_another(window: Window) -> None:
     another = furnish(Window(window.home))
     another.files.new()
+    another.setGeometry(window.normalGeometry().adjusted(_CASCADE, _CASCADE, 0, 0))
     another.show()
 
 

@@ -103,3 +103,11 @@ def test_typed_numbers():
     for text in ("", "nan", "inf", "1e999", "1,2,3"):
         with pytest.raises(SceneError):
             typed_number(text)
+
+
+@pytest.mark.parametrize(
+    ("more", "end"), [('"units": "px"', [2, -1]), ('"name": "a", "stand_angle": 80', [64, 32])]
+)
+def test_an_object_with_points_is_in_the_scenes_units_unless_it_is_from_a_scene_file(more, end):
+    [pasted] = colliders_from(f'{{{more}, "points": [[0, 0], [64, 32]]}}', Units(32, y_down=True))
+    assert pasted.points[1].tolist() == end

@@ -126,3 +126,29 @@ def test_opening_a_scene_that_names_a_file_does_not_run_it(user, tmp_path):
     user.window.files.open(tmp_path / "a.json")
     assert (user.studio.probe.name, user.studio.own, (tmp_path / "ran").exists()) == ("near-far", None, False)
     assert "there is no probe" in user.notice
+
+
+def test_an_audit_that_runs_again_unasked_and_fails_leaves_the_capsule_where_it_is(user, qtbot, tmp_path):
+    path, head = tmp_path / "mine.py", "import probe_studio as ps\ndef probe(world, capsule):\n"
+    path.write_text(head + "    return ps.Ground('ground', '')")
+    user.window.own_probes.load(path)
+    user.keys("F6")
+    qtbot.waitUntil(lambda: user.window.auditor.outcome is not None, timeout=LONG)
+    path.write_text(head + "    assert capsule.position.x < 1\n    return ps.Ground('ground', '')")
+    qtbot.waitUntil(lambda: "The audit stopped" in user.notice, timeout=LONG)
+    assert (user.scene.capsule.position, user.document.modified) == ((-2, 0), False)
+    path.write_text("x = (")
+    qtbot.waitUntil(lambda: "SyntaxError" in user.verdict, timeout=LONG)
+    user.keys("F6")
+    qtbot.waitUntil(lambda: "The audit stopped: mine.py, line 1" in user.notice, timeout=LONG)
+    assert not user.document.modified
+
+
+def test_a_resting_capsule_follows_the_skin_to_a_users_probe_and_back(user, tmp_path):
+    user.choose("scc")
+    assert user.scene.capsule.position.y == approx(0.01)
+    with user.answering(tmp_path / "mine.py"):
+        user.choose("New probe")
+    assert user.scene.capsule.position.y == approx(0)
+    user.choose("scc")
+    assert user.scene.capsule.position.y == approx(0.01)

@@ -6,11 +6,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from pytest import approx
 
-from probe_studio import Capsule, Scene
+from probe_studio import Capsule, Scene, Vec2
 from probe_studio.cli.main import main
 from probe_studio.probes.own import template
 from probe_studio.scene.playing import PLAYER_STATES
 from probe_studio.ui.painting.timeline import GUTTER
+from probe_studio.ui.studio import Moment
 from tests.support.building import line, solid
 
 VECTORS = Path(__file__).parent.parent / "vectors"
@@ -174,3 +175,10 @@ def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(u
         table.viewport(), Qt.LeftButton, pos=table.visualItemRect(table.topLevelItem(0)).center()
     )
     assert user.studio.scene.capsule.position == (-1, 0)
+
+
+@pytest.mark.parametrize("soles", [(40, 30), (-40, -30)])
+def test_the_camera_follows_with_the_whole_body_in_view(user, soles):
+    user.studio.look(user.studio.camera._replace(scale=150))
+    user.studio.show_moment(Moment(Vec2(*soles)), None)
+    assert all(user.studio.camera.sees(Vec2(*soles) + corner, -30) for corner in ((-0.5, 0), (0.5, 2)))

@@ -45,6 +45,8 @@ class SelectTool(Tool):
             return "Drag or nudge · Shift: 5° steps · Ctrl: no snapping · K splits here · Del removes"
         if self.document.selection.colliders:
             return "Drag to move · double-click a segment to add a vertex · drag a box round vertices"
+        if not self.document.scene.colliders:
+            return "Press T to draw terrain · Ctrl+V pastes points · Ctrl+I imports a level"
         lift = "lifts it off the ground" if self.workspace.resting else "rests it on the ground"
         return f"Drag the capsule (Ctrl {lift}) · click terrain to edit it · wheel zooms · right-drag pans"
 

@@ -102,14 +102,13 @@ class NumberField(TextField):
         *,
         scale: Callable[[], float] = lambda: 1.0,
         step: float = 0.01,
-        exact: bool = True,
         decimals: int | None = None,
     ) -> None:
         def text() -> str | None:
             value = read()
             if value is not None and decimals is not None:
                 return number_text(round(value * scale(), decimals))
-            return None if value is None else number_text(value * scale(), exact=exact and abs(scale()) == 1)
+            return None if value is None else number_text(value * scale(), exact=abs(scale()) == 1)
 
         super().__init__(
             studio, name, text, lambda scene, typed: write(scene, typed_number(typed) / scale() + 0.0)

@@ -42,6 +42,7 @@ class Auditor(QObject):
         self.following = False  # Set while the findings can be seen.
         self._given_up: object = None  # What was being audited when it failed or was cancelled.
         self._auditing: object = None
+        self._was_asked_for = True  # One that was not must never take the user from their spot.
         self._workers = ThreadPoolExecutor(1)
         self._process = AuditProcess()
         self._job: Future[Outcome] | None = None
@@ -84,7 +85,7 @@ class Auditor(QObject):
             return Outcome(found, against, reports.labelled(found, against), time.monotonic() - began)
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
-        self.probe_name = probe.name
+        self.probe_name, self._was_asked_for = probe.name, True
         self._job = self._workers.submit(work)
         self._poll.start()
         studio.changed.emit()
@@ -114,8 +115,11 @@ class Auditor(QObject):
     def _follow(self) -> None:
         quick = self.outcome is not None and self.outcome.seconds < _QUICK
         idle = not self.running and not self._studio.editor.tool.busy
-        if self.following and quick and idle and self.stale and self._subject() != self._given_up:
+        if not (self.following and quick and idle and self.stale and self._subject() != self._given_up):
+            return
+        if not self._studio.inspection(self._studio.probe).run.error:  # The verdict is telling that already.
             self.start()
+            self._was_asked_for = False
 
     def _collect(self) -> None:
         job = self._job
@@ -127,7 +131,7 @@ class Auditor(QObject):
             self.outcome, self._given_up = job.result(), None
         except SceneError as error:
             self._studio.told.emit(f"The audit stopped: {error}")
-            if isinstance(error, ProbeFailed) and not self._studio.editor.tool.busy:
+            if isinstance(error, ProbeFailed) and self._was_asked_for and not self._studio.editor.tool.busy:
                 self._studio.pose(error.at)
                 self._studio.keep_the_capsule_in_view()
         self._studio.changed.emit()

@@ -218,7 +218,8 @@ class Playback(QObject):
     def _has_ended(self) -> bool:
         if ending := self.take.recording.ending if self.take.recording is not None else "":
             self._end()
-            self._studio.told.emit(ending)
+            if self.cursor == len(self.frames) - 1:  # At another frame it would contradict the picture.
+                self._studio.told.emit(ending)
         return bool(ending)
 
     def _show(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -23,6 +24,7 @@ class Label(NamedTuple):
     colour: str
     side: Vec2 = Vec2(1.0, 0.0)
     quiet: bool = False  # A quiet label has no plate, and is left out if its own spot is taken.
+    others: tuple[Vec2, ...] = ()  # More anchors for a quiet one to try.
 
 
 def place_labels(
@@ -37,14 +39,16 @@ def place_labels(
             continue
         text, size = _fitted(label.text[:200])
         avoided = taken + crowded if label.quiet else taken
-        spots = ((gap, turn) for gap in _GAPS for turn in _TURNS) if not label.quiet else [(_GAPS[0] - 3, 0)]
-        for gap, turn in spots:
-            box = _box(
-                label.anchor, heading(label.side.angle + turn) if turn else label.side.unit(), gap, size
-            )
+        spots = (
+            product((label.anchor, *label.others), [_GAPS[0] - 3], [0])
+            if label.quiet
+            else product([label.anchor], _GAPS, _TURNS)
+        )
+        for anchor, gap, turn in spots:
+            box = _box(anchor, heading(label.side.angle + turn) if turn else label.side.unit(), gap, size)
             if area.contains(box) and not any(map(box.intersects, avoided)):
                 taken.append(box.adjusted(-1, -1, 1, 1))
-                placed.append((label._replace(text=text), box))
+                placed.append((label._replace(anchor=anchor, text=text), box))
                 break
     return placed
 

@@ -19,6 +19,7 @@ _HATCH_SPACING, _HATCH_DEPTH = 9, 6
 _SHORTEST_LABELLED = 46
 _LETTER = 6  # Pixels. A name is left off a face that is much shorter than it.
 _MOST_LABELS = 24
+_NAMED_AT = 0.5, 0.8, 0.2  # Along a face: the first that is free.
 _DASHED, _THIN = 1, 2
 
 
@@ -88,12 +89,13 @@ def _annotate(
             sketch.label(middle, f"{trimmed(tilt(normal), 1)}°", colour, normal, quiet=True)
         if owner not in named and normal.y >= 0:
             named.add(owner)
-            inside = middle - normal * (4 * sketch.camera.pixel)
-            collider = picture.faces.colliders[owner]
+            collider, ends = picture.faces.colliders[owner], lines[row].tolist()
             if len(collider.name) * _LETTER < lengths[row] + _SHORTEST_LABELLED:
-                sketch.label(
-                    inside, collider.name + " (locked)" * collider.locked, "dim", -normal, quiet=True
-                )
+                start, end = map(sketch.camera.world_from_screen, (ends[:2], ends[2:]))
+                spots = [
+                    start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in _NAMED_AT
+                ]
+                sketch.name(spots, collider.name + " (locked)" * collider.locked, -normal)
 
 
 def _hatch(sketch: Sketch, lines: Floats, lengths: Floats, normals: Floats) -> None:

@@ -78,12 +78,6 @@ def paint_timeline(
         known = np.minimum(np.concatenate([values, old]), most)
         known = known[np.isfinite(known)]
         low, high = (known.min(), max(known.max(), known.min() + least)) if len(known) else (0, 1)
-        painter.setPen(theme.colour("disabled"))
-        painter.drawText(
-            QRectF(0, top, size.width() - 4, tall),
-            Qt.AlignmentFlag.AlignRight,
-            f"{text(low)} to {text(high)}",
-        )
         for each, colour in ((old, "disabled"), (values, "near")):
             painter.setPen(QPen(theme.colour(colour), 1))
             points = np.column_stack(
@@ -94,6 +88,13 @@ def paint_timeline(
             )
             for first, last in spans(np.isfinite(each)):
                 painter.drawPolyline(polygon_of(_thinned(points[first : last + 1], scale)))
+        scope = f"{text(low)} to {text(high)}"
+        plate = painter.boundingRect(
+            QRectF(0, top + 1, size.width() - 4, tall), Qt.AlignmentFlag.AlignRight, scope
+        )
+        painter.fillRect(plate, theme.colour("canvas", 0.75))
+        painter.setPen(theme.colour("dim"))
+        painter.drawText(plate, Qt.AlignmentFlag.AlignRight, scope)
 
     if loop:
         painter.fillRect(box(*loop, 0, height), theme.colour("accent", 0.14))
@@ -103,10 +104,13 @@ def paint_timeline(
         area = box(max(event.first, start), event.last, 0, height)
         painter.fillRect(area, theme.colour("fault", 0.12))
         painter.fillRect(QRectF(area.left(), 1, max(area.width(), 2), 2), theme.colour("fault"))
-        if area.left() >= free_from:
+        wide = QFontMetricsF(painter.font()).horizontalAdvance(event.kind) + 3
+        if (
+            left := min(area.left() + scale / 2 + 3, size.width() - wide)
+        ) >= free_from:  # Clear of the cursor.
             painter.setPen(theme.colour("fault"))
-            painter.drawText(QPointF(area.left(), _BAND - 2), event.kind)
-            free_from = area.left() + QFontMetricsF(painter.font()).horizontalAdvance(event.kind) + 6
+            painter.drawText(QPointF(left, _BAND - 2), event.kind)
+            free_from = left + wide + 3
     if logged:
         name("game", "" if chosen is None else "grounded" if chosen["grounded"] else "air", _BAND, _BAND)
         band(1, seen["grounded"], "good", "grounded")

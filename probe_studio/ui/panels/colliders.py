@@ -1,5 +1,6 @@
 """The list of colliders, to search, select, hide and lock."""
 
+import re
 from typing import Any
 
 from PySide6.QtCore import (
@@ -24,6 +25,8 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 _COLUMNS = (("Collider", "name"), ("Hide", "hidden"), ("Lock", "locked"))
+# The list shows the end of a long name, and in a Godot level most end alike.
+_SHAPE_NODE = re.compile(r"/Collision(Shape|Polygon)[23]D$")
 _NO_PARENT = QModelIndex()
 
 
@@ -61,7 +64,11 @@ class _Model(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tooltip("Casts still hit a hidden collider" if key == "hidden" else collider.name)
         if not index.column():
-            return (one_line(collider.name) or "(unnamed)") if role == Role.DisplayRole else None
+            return (
+                (_SHAPE_NODE.sub("", one_line(collider.name)) or "(unnamed)")
+                if role == Role.DisplayRole
+                else None
+            )
         if role == Role.CheckStateRole:
             return Qt.CheckState.Checked if getattr(collider, key) else Qt.CheckState.Unchecked
         return f"{title} {collider.name}" if role == Role.AccessibleTextRole else None

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSizePolicy
 from probe_studio.analysis import reports
 from probe_studio.analysis.findings import KINDS, Finding
 from probe_studio.editing.typed_numbers import number_text, typed_number
+from probe_studio.physics import kernels
 from probe_studio.scene.text_files import one_line
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, label, row
@@ -19,6 +20,7 @@ from probe_studio.ui.studio import Studio
 _COLUMNS = {"Change": 9, "Fault": 13, "Size": 14, "Worst at": 17, "Collider": 10}
 _ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
 _MOST_LISTED = 2000
+_COMPILING = "Compiling the casts, which only the first start does, and then auditing…"
 _INVITATION = (
     "An audit tries the chosen probe everywhere that the capsule fits, and lists where it is certainly wrong."
 )
@@ -78,7 +80,7 @@ class FindingsPanel(Panel):
         body.addWidget(self.table, 7)
         body.addLayout(column(self.detail, margins=(6, 4)), 5)
         self.setLayout(column(controls, row(self.summary, self._progress, margins=(10, 1)), body))
-        auditor.progressed.connect(lambda: self._progress.setValue(round(auditor.fraction * 100)))
+        auditor.progressed.connect(self._show_the_progress)
 
     def start(self) -> None:
         auditor = self._auditor
@@ -108,10 +110,17 @@ class FindingsPanel(Panel):
         stale = "Stale, as the scene or the probe has changed. " if auditor.stale else ""
         more = f" The worst {_MOST_LISTED:,} are listed." if len(self._rows) > _MOST_LISTED else ""
         told = stale + reports.summary(*outcome[:3]) + more if outcome else _INVITATION
-        self.summary.setText(f"Auditing {auditor.probe_name}…" if auditor.running else told)
+        self.summary.setText(told)
+        self._show_the_progress()
         self._export.setEnabled(outcome is not None)
         self._pin.setEnabled(self._chosen() is not None)
         studio.show_findings(self._present, stale=auditor.stale)
+
+    def _show_the_progress(self) -> None:
+        auditor = self._auditor
+        if auditor.running:
+            self._progress.setValue(round(auditor.fraction * 100))
+            self.summary.setText(_COMPILING if kernels.is_loading() else f"Auditing {auditor.probe_name}…")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._auditor.following = False
@@ -129,7 +138,7 @@ class FindingsPanel(Panel):
             for change, each in rows
         ]
         with QSignalBlocker(self.table):
-            self.table.clearSelection()
+            self.table.selectionModel().clear()
             for item, (change, _) in zip(fill(self.table, cells), rows, strict=True):
                 item.setForeground(0, theme.colour({"fixed": "good", "broke": "fault"}.get(change, "dim")))
         self.table.setColumnHidden(0, outcome is None or outcome.against is None)

@@ -104,7 +104,7 @@ class PropertiesPanel(Form):
             lambda: offset().length,
             lambda scene, value: with_segment(scene, value, None),
             scale=lambda: self._scale(0),
-            exact=False,
+            decimals=6,
         )
         angle = NumberField(
             studio,
@@ -112,7 +112,7 @@ class PropertiesPanel(Form):
             lambda: offset().angle,
             lambda scene, value: with_segment(scene, None, value),
             step=1,
-            exact=False,
+            decimals=6,
         )
         self.add(
             "Vertex x, y ({unit})",

@@ -35,7 +35,9 @@ class ScenePanel(Form):
         self.add(
             "Pixels per metre", scale, y_down, tip="The window shows and takes your game's own coordinates"
         )
-        self.add("", button("Open at this view", self._keep_the_view, "Save the present view with the scene"))
+        self.add(
+            "", button("Save this view with the scene", self._keep_the_view, "The scene will open like this")
+        )
 
     def _keep_the_view(self) -> None:
         camera = self.studio.camera

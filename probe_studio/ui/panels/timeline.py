@@ -108,7 +108,7 @@ class TimelinePanel(Panel):
             f"{counted(count, 'event', 'no')}"
         ]
         if playback.stale:
-            parts.append("the scene has changed since: Rerun to compare")
+            parts.insert(0, "The scene has changed: Rerun to compare")
         elif playback.take.differs_at is not None:
             parts.append(f"differs from the grey run from frame {playback.take.differs_at:,}")
         elif playback.take.rerun_of is not None:
