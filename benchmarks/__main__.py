@@ -8,11 +8,11 @@ from pathlib import Path
 import pymunk
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import casting, window
+from benchmarks import casting, history, window
 from benchmarks.levels import LEVELS
 from probe_studio import save_scene
 
-_UNITS = {"µs": 1e6, "ms": 1e3, "s": 1.0, "MB": 2.0**-20, "×": 1.0, "": 1.0}
+_UNITS = {"µs": 1e6, "ms": 1e3, "s": 1.0, "kB": 2.0**-10, "MB": 2.0**-20, "": 1.0}
 _ROWS = {
     "cast": ("One sphere cast", "µs"),
     "pymunk cast": ("pymunk's `segment_query_first`", "µs"),
@@ -23,18 +23,18 @@ _ROWS = {
     "positions": ("Positions in an audit of the first 1 km", ""),
     "audit": ("That audit", "s"),
     "audited position": ("One position of it", "µs"),
-    "faulty audit": ("That audit with `ray`, which is wrong on every slope", "s"),
+    "scc audit": ("That audit with `scc`", "s"),
+    "ray audit": ("That audit with `ray`, which is wrong on every slope", "s"),
     "capsule": ("A frame of dragging the capsule", "ms"),
     "capsule in an audit": ("The same during an audit", "ms"),
-    "worst capsule": ("The slowest of the eight drags, with no audit", "ms"),
     "vertex": ("A frame of dragging a vertex", "ms"),
     "vertex in an audit": ("The same during an audit", "ms"),
-    "worst vertex": ("The slowest of the eight drags, with no audit", "ms"),
     "pan": ("A frame of panning the whole level", "ms"),
     "zoom": ("A frame of zooming it", "ms"),
     "select": ("Selecting a vertex", "ms"),
     "release": ("Releasing its drag", "ms"),
     "undo": ("Undoing it", "ms"),
+    "undo step": ("What the history keeps of it", "kB"),
 }
 
 
@@ -60,9 +60,9 @@ def main() -> None:
         scene = LEVELS[name]()
         with tempfile.TemporaryDirectory() as folder:
             save_scene(scene, path := Path(folder, "level.json"))
-            results[name] = window.measure(scene) | casting.measure(scene, path)
-        if results[name]["findings"] or not results[name]["audit outlasted the drags"]:
-            print("  near-far had findings, or the audit ended before the drags did", file=sys.stderr)
+            results[name] = window.measure(scene) | casting.measure(scene, path) | history.measure(scene)
+        if results[name]["findings"]:
+            print("  near-far had findings", file=sys.stderr)
     print(f"| Segments | {' | '.join(results)} |\n|---|{'--:|' * len(results)}")
     for key, (title, unit) in _ROWS.items():
         cells = " | ".join(cell(figures, key, unit) for figures in results.values())

@@ -6,6 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,8 @@ def measure(scene: Scene, path: Path) -> dict[str, float]:
     part = replace(scene, colliders=[each for each in scene.colliders if each.points[:, 0].min() < _AUDITED])
     results, audited = [], world if part == scene else World(part)
     figures["audit"] = best_of(3, lambda: results.append(audit(part, audited, PROBES["near-far"])))
-    figures["faulty audit"] = seconds(lambda: audit(part, audited, PROBES["ray"]))
+    for name in ("scc", "ray"):
+        figures[f"{name} audit"] = seconds(partial(audit, part, audited, PROBES[name]))
     figures["audited position"] = figures["audit"] / results[0].positions
     figures["positions"], figures["findings"] = results[0].positions, len(results[0].findings)
     if sys.platform == "linux":

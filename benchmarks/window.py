@@ -22,7 +22,7 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import furnish
 
 _FRAMES, _DRAGS = 150, 8
-_AUDITED_POSITIONS = 8e6  # Or so. Enough to outlast the drags.
+_AUDITED_POSITIONS = 8e6  # Or so. Enough to outlast many drags.
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
 _EMPTY = """
@@ -96,7 +96,8 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
     studio.look(studio.camera._replace(centre=scene.capsule.feet, scale=80))
     QApplication.processEvents()
     capsule = studio.camera.screen_from_world(scene.capsule.centres[1])
-    near = studio.document.world.closest_point(scene.capsule.position + (-3, 0))
+    # The hardest case: the vertex passes under the capsule, and so changes the trace and the loupe.
+    near = studio.document.world.closest_point(scene.capsule.position + (-0.9, 0))
     assert near
     points = near.collider.points
     vertex = studio.camera.screen_from_world(points[abs(points - near.point).sum(axis=1).argmin()].tolist())
@@ -111,15 +112,14 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
             time.sleep(0.01)
 
     frames, actions = defaultdict(list), defaultdict(list)
-    figures["audit outlasted the drags"] = True
     for suffix, _, (name, start) in product(
         ("", " in an audit"), range(_DRAGS), (("capsule", capsule), ("vertex", vertex))
     ):
         if suffix:
             keep_auditing()
         press, moves, release = hand.drag(start)
-        frames[name + suffix].append(median_and_p95(moves))
-        figures["audit outlasted the drags"] &= window.auditor.running or not suffix
+        if window.auditor.running or not suffix:  # A drag that outlasted its audit does not count.
+            frames[name + suffix] += moves
         for action, taken in (("select", press), ("release", release), ("undo", hand.undo())):
             actions[action] += [taken] if name == "vertex" and not suffix else []
         studio.editor.escape()
@@ -136,12 +136,10 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
 
     for _ in range(_DRAGS):
         studio.frame(whole_scene(scene, studio.document.faces))
-        frames["pan"].append(median_and_p95(hand.drag(middle, _RIGHT)[1]))
-        frames["zoom"].append(median_and_p95(each_timed(([60] * 5 + [-60] * 5) * 6, turn)))
-    for name, drags in frames.items():
-        drags.sort(key=lambda drag: drag[1])
-        figures[name], figures[f"{name} p95"] = drags[0]
-        figures[f"worst {name}"], figures[f"worst {name} p95"] = drags[-1]
+        frames["pan"] += hand.drag(middle, _RIGHT)[1]
+        frames["zoom"] += each_timed(([60] * 5 + [-60] * 5) * 6, turn)
+    for name, times in frames.items():
+        figures[name], figures[f"{name} p95"] = median_and_p95(times)
     return figures | {action: max(times) for action, times in actions.items()}
 
 
