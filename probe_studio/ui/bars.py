@@ -1,5 +1,8 @@
 """The toolbar and the status bar."""
 
+from itertools import chain
+from typing import cast
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QWidget
@@ -11,7 +14,6 @@ from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.menus.commands import Commands
 from probe_studio.ui.studio import Studio
 
-_ROOMY = 158  # Digits' widths.
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
 
 
@@ -22,7 +24,7 @@ class ToolBar(QToolBar):
         self.toggleViewAction().setVisible(False)
         self._add("Colliders")
         self.addSeparator()
-        self._add(*(name.title() for name in studio.editor.tools), text=True)
+        tools = self._add(*(name.title() for name in studio.editor.tools))
         self.addSeparator()
         self._add("Rest on the ground")
         self.addSeparator()
@@ -35,41 +37,40 @@ class ToolBar(QToolBar):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
-        self._add("Compare", "Plot", "Audit", "Checks", "Play", text=True)
+        self._captioned = tools, self._add("Compare", "Plot", "Audit", "Checks", "Play")
+        self._fitted = QSize()
         studio.pace.listen(self._refresh)
 
-    def _add(self, *names: str, text: bool = False) -> None:
+    def _add(self, *names: str) -> list[QToolButton]:
+        buttons = []
         for name in names:
             self.addAction(self._commands.actions[name])
-            made = self.widgetForAction(self._commands.actions[name])
-            made.setAccessibleName(name)
-            if text and isinstance(made, QToolButton):
-                made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            buttons.append(cast(QToolButton, self.widgetForAction(self._commands.actions[name])))
+            buttons[-1].setAccessibleName(name)
+        return buttons
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
 
     def _fit(self) -> None:
-        """Short of room, the tools keep only their icons."""
-        roomy = self.width() >= self.fontMetrics().horizontalAdvance("0") * (
-            _ROOMY + 24 * bool(self._studio.second_probe)
-        )
-        for name in self._studio.editor.tools:
-            if isinstance(made := self.widgetForAction(self._commands.actions[name.title()]), QToolButton):
-                made.setToolButtonStyle(
-                    Qt.ToolButtonStyle.ToolButtonTextBesideIcon
-                    if roomy
-                    else Qt.ToolButtonStyle.ToolButtonIconOnly
-                )
+        """Short of room, one group of buttons after another keeps only its icons."""
+        for button in chain(*self._captioned):
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for group in self._captioned:
+            if self.sizeHint().width() > self.width():
+                for button in group:
+                    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        self._fitted = self.sizeHint()
 
     def _refresh(self) -> None:
         studio = self._studio
-        self._fit()
         self.picker.show_probes(studio.probes, studio.probe.name)
         self._second.setVisible(studio.second_probe is not None)
         if studio.second_probe:
             self.second_picker.show_probes(studio.probes, studio.second_probe.name)
+        if self.sizeHint() != self._fitted:
+            self._fit()
 
 
 class StatusBar(QStatusBar):

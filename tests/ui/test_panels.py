@@ -258,3 +258,14 @@ def test_a_plot_of_a_sliver_of_ground_is_painted(user, qtbot, count):
     qtbot.waitUntil(lambda: not plot.busy)
     plot.samples = plot.samples[:count]
     assert not plot.chart.grab().isNull()  # An exception in the painting fails the test.
+
+
+@pytest.mark.parametrize("keys", [(), ("F3",)])
+def test_the_toolbar_drops_captions_before_buttons_and_takes_them_back(user, qtbot, keys):
+    user.keys(*keys)
+    toolbar, actions = user.window.toolbar, user.window.commands.actions
+    first, last = (toolbar.widgetForAction(actions[name]) for name in ("Select", "Play"))
+    for width in (*range(1500, 849, -50), 1500):
+        user.window.resize(width, 600)
+        qtbot.waitUntil(lambda width=width: toolbar.width() == width and last.isVisible())
+    assert first.toolButtonStyle() == last.toolButtonStyle() == Qt.ToolButtonTextBesideIcon

@@ -29,9 +29,9 @@ _EXPECTED = {
     "state": "ground, ledge, wedged, steep or air",
     "distance": "Within the tolerance",
     "collider": "Its name",
+    "point": "x, y within the tolerance",
     "normal": "x, y within 1°. Put “or” between several",
     "tilt": "Degrees, within 1°",
-    "point": "x, y within the tolerance",
 }
 # Where each field goes: its line, its first column and how many it takes, of three.
 _PLACES = {
@@ -43,11 +43,11 @@ _PLACES = {
     "grounded": (3, 0, 1),
     "state": (3, 1, 1),
     "distance": (3, 2, 1),
-    "collider": (4, 0, 3),
+    "collider": (4, 0, 2),
+    "point": (4, 2, 1),
     "normal": (5, 0, 2),
     "tilt": (5, 2, 1),
-    "point": (6, 0, 1),
-    "reach": (6, 1, 1),
+    "reach": (6, 0, 2),
     "tolerance": (6, 2, 1),
 }
 

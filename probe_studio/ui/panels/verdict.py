@@ -49,8 +49,9 @@ class VerdictPanel(Panel):
         ground = inspection.run.ground
         self._show(self.headline, headline(inspection.run), verdict_colour(inspection.run))
         probes = [step.title for step in inspection.run.steps if isinstance(step, Reprobe)]
-        which = f"{probes[-1]}: " if probes else ""  # A frame of play runs the probe more than once.
-        self._show(self.numbers, which + measurements(inspection.run, units), "text")
+        # A frame of play runs the probe more than once, so say which run this is.
+        numbers = filter(None, (*probes[-1:], measurements(inspection.run, units)))
+        self._show(self.numbers, ": ".join(numbers), "text")
         self._show(self.remark, inspection.remark(units), "fault" if inspection.faults else "warning")
         self._show(self.reason, ground.reason, "dim")
         if (length := len(self.reason.text()) + len(self.remark.text())) <= self._longest:
