@@ -17,12 +17,13 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import each_timed, median_and_p95, seconds
 from probe_studio import Scene, Vec2
+from probe_studio.physics.faces import AX, BX
 from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import furnish
 
 _FRAMES, _DRAGS = 150, 8
-_AUDITED_POSITIONS = 8e6  # Or so. Enough to outlast many drags.
+_AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast many drags.
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
 _EMPTY = """
@@ -103,13 +104,14 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
     vertex = studio.camera.screen_from_world(points[abs(points - near.point).sum(axis=1).argmin()].tolist())
 
     def keep_auditing() -> None:
-        auditor, bounds = window.auditor, studio.document.faces.bounds
+        auditor, faces = window.auditor, studio.document.faces.table
         if not auditor.running:
-            auditor.step = float(np.ptp(bounds[:, ::2])) / _AUDITED_POSITIONS
+            auditor.step = float(np.abs(faces[:, AX] - faces[:, BX]).sum()) / _AUDITED_POSITIONS
             auditor.start()
         while auditor.running and not auditor.fraction:
             QApplication.processEvents()
             time.sleep(0.01)
+        assert auditor.running, "the audit did not start"
 
     frames, actions = defaultdict(list), defaultdict(list)
     for suffix, _, (name, start) in product(
