@@ -12,6 +12,7 @@ from probe_studio import Capsule, Scene, Vec2
 from probe_studio.editing.selection import of_vertices
 from probe_studio.ui.painting import view
 from probe_studio.ui.painting.loupe import loupe_spots
+from probe_studio.ui.panels.steps import StepsPanel
 from probe_studio.ui.stage.canvas import Canvas
 from probe_studio.ui.stage.screen import Screen
 from tests.support.building import line, solid
@@ -82,3 +83,16 @@ def test_a_drag_that_ends_by_losing_the_focus_leaves_the_panels_at_rest(user):
     user.move((2, 3))
     user.control("Radius").setFocus()
     assert user.panes.verdict.reason.textInteractionFlags() & Qt.TextSelectableByMouse
+
+
+def test_the_steps_on_screen_follow_the_capsule(user):
+    user.show(Scene(LEVEL, Capsule((-2, 0.103))))
+    steps = user.window.findChild(StepsPanel).list
+    for x in (-2.1, -2.2, -0.3, 0.2, 1.5, 1.6):
+        user.studio.pose(Vec2(x, 2.1), resting=True)
+        for _ in range(3):
+            QApplication.processEvents()
+        box = QRect(steps.mapTo(user.window, QPoint()), steps.size())
+        shown = user.window.screen().grabWindow(user.window.winId(), *box.getRect())
+        steps.doItemsLayout()
+        assert np.array_equal(pixels(shown), pixels(steps.grab()))

@@ -25,6 +25,7 @@ _LONGEST = 1000  # Characters.
 class StepsPanel(Panel):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
+        self._looks: object = None
         self._title = label(style="heading")
         self._all = button("Show all", lambda: studio.choose_step(None))
         self._all.setFlat(True)
@@ -59,10 +60,19 @@ class StepsPanel(Panel):
                 self.list.clearSelection()
             else:
                 self.list.setCurrentRow(chosen)
-        self.list.scheduleDelayedItemsLayout()
+        # Otherwise only the rows whose text has changed are painted again.
+        shapes = [_shape_of(self.list.item(place).text()) for place in range(len(steps))]
+        if (looks := (shapes, chosen, studio.theme)) != self._looks:
+            self._looks = looks
+            self.list.scheduleDelayedItemsLayout()
 
     def _choose(self) -> None:
         self.studio.choose_step(next((index.row() for index in self.list.selectedIndexes()), None))
+
+
+def _shape_of(text: str) -> str:
+    """Digits are all as wide, so a drag seldom brings a text of a new shape."""
+    return text.translate(_ALL_ZEROS)
 
 
 class _StepDelegate(QStyledItemDelegate):
@@ -74,9 +84,8 @@ class _StepDelegate(QStyledItemDelegate):
         self._height_of = lru_cache(256)(self._measure)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        # Digits are all as wide, so a drag seldom brings a text of a new shape.
-        width, shape = self._view.viewport().width(), (index.data() or "").translate(_ALL_ZEROS)
-        return QSize(width, self._height_of(shape, width))
+        width = self._view.viewport().width()
+        return QSize(width, self._height_of(_shape_of(index.data() or ""), width))
 
     def _measure(self, text: str, width: int) -> int:
         room = QRect(0, 0, width - _INDENT - _PADDING, 0)
