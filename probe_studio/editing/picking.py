@@ -23,8 +23,7 @@ Excluded = Callable[[int, int], bool]
 
 def colliders_near(faces: Faces, low: Vec2, high: Vec2, *, locked_too: bool = False) -> list[int]:
     """Those whose bounds meet a box, topmost first."""
-    left, bottom, right, top = faces.bounds.T
-    near = np.flatnonzero((left <= high.x) & (right >= low.x) & (bottom <= high.y) & (top >= low.y))
+    near = boxes_meeting(faces.bounds, low, high)
     shown = [index for index in near[::-1].tolist() if not faces.colliders[index].hidden]
     return [index for index in shown if locked_too or not faces.colliders[index].locked]
 
@@ -96,6 +95,11 @@ def colliders_in_box(faces: Faces, low: Vec2, high: Vec2) -> list[int]:
 
 def box_of(first: Vec2, second: Vec2) -> tuple[Vec2, Vec2]:
     return Vec2(*map(min, first, second)), Vec2(*map(max, first, second))
+
+
+def boxes_meeting(boxes: Floats, low: Vec2, high: Vec2) -> Ints:
+    left, bottom, right, top = boxes.T
+    return np.flatnonzero((left <= high.x) & (right >= low.x) & (bottom <= high.y) & (top >= low.y))
 
 
 def points_in(points: Floats, low: Vec2, high: Vec2) -> Ints:

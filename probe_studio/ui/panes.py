@@ -69,9 +69,8 @@ class Panes(QSplitter):
             "Timeline": self.timeline,
         }
         self.drawer = _tabs("Drawer", pages)
-        self.drawer.setMinimumSize(
-            *_SMALLEST_DRAWER
-        )  # Or opening it would push a small window off the screen.
+        # Or opening it would push a small window off the screen.
+        self.drawer.setMinimumSize(*_SMALLEST_DRAWER)
         self.drawer.setCornerWidget(
             IconButton(studio, "close", "Close the drawer", lambda: self.show_drawer(""))
         )

@@ -16,12 +16,12 @@ from probe_studio.ui.window import Window
 
 
 def export_findings(window: Window) -> None:
-    kinds, outcome = (
-        {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"},
-        window.auditor.outcome,
-    )
-    path = outcome and asking.file_to_save(window, "Export findings", window.files.suggested("-audit"), kinds)
-    if outcome is None or not path:
+    outcome = window.auditor.outcome
+    if outcome is None:
+        return
+    kinds = {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"}
+    path = asking.file_to_save(window, "Export findings", window.files.suggested("-audit"), kinds)
+    if path is None:
         return
     audit, against = outcome.audit, outcome.against
     progress = QProgressDialog(

@@ -65,7 +65,7 @@ class Auditor(QObject):
             self._studio.scene, self._studio.probe
         )
 
-    def start(self) -> None:
+    def start(self, *, asked_for: bool = True) -> None:
         self.cancel()
         studio, step, before = self._studio, self.step, self.outcome
         scene, probe, audit = studio.scene, studio.probe, self._process.audit
@@ -85,7 +85,7 @@ class Auditor(QObject):
             return Outcome(found, against, reports.labelled(found, against), time.monotonic() - began)
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
-        self.probe_name, self._was_asked_for = probe.name, True
+        self.probe_name, self._was_asked_for = probe.name, asked_for
         self._job = self._workers.submit(work)
         self._poll.start()
         studio.changed.emit()
@@ -118,8 +118,7 @@ class Auditor(QObject):
         if not (self.following and quick and idle and self.stale and self._subject() != self._given_up):
             return
         if not self._studio.inspection(self._studio.probe).run.error:  # The verdict is telling that already.
-            self.start()
-            self._was_asked_for = False
+            self.start(asked_for=False)
 
     def _collect(self) -> None:
         job = self._job

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe_studio.editing.picking import points_in
+from probe_studio.editing.picking import boxes_meeting, points_in
 from probe_studio.editing.tools.selecting import ROTATE_HANDLE_PIXELS, rotate_handle
 from probe_studio.editing.tools.tool import Overlay
 from probe_studio.scene.model import Floats
@@ -32,9 +32,8 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
     scene, selection = picture.scene, picture.selection
     if not selection.colliders:
         return
-    (low, high), owners = sketch.camera.visible(8), picture.selected
-    left, bottom, right, top = picture.faces.bounds[owners].T
-    owners = owners[(left <= high.x) & (right >= low.x) & (bottom <= high.y) & (top >= low.y)]
+    owners = picture.selected
+    owners = owners[boxes_meeting(picture.faces.bounds[owners], *sketch.camera.visible(8))]
     if 0 < len(owners) <= _MOST_HANDLES:
         _paint_squares(
             sketch, np.concatenate([scene.colliders[index].points for index in owners.tolist()]), "canvas", 3

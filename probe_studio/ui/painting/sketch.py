@@ -45,13 +45,11 @@ class Sketch:
     @property
     def extent(self) -> QRectF:
         """The box round all that has been drawn."""
+        if not self._touched:
+            return QRectF()
         xs, ys = self._touched[::2], self._touched[1::2]
-        box = QRectF(QPointF(min(xs), min(ys)), QPointF(max(xs), max(ys))) if xs else None
-        return (
-            QRectF()
-            if box is None
-            else box.adjusted(-_PAST_A_POINT, -_PAST_A_POINT, _PAST_A_POINT, _PAST_A_POINT)
-        )
+        box = QRectF(QPointF(min(xs), min(ys)), QPointF(max(xs), max(ys)))
+        return box.adjusted(-_PAST_A_POINT, -_PAST_A_POINT, _PAST_A_POINT, _PAST_A_POINT)
 
     def touch(self, *coordinates: float) -> None:
         self._touched += coordinates
@@ -85,18 +83,9 @@ class Sketch:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def line(self, start: Vec2, end: Vec2) -> None:
-        (x, y), scale, width, height = self.camera
-        left, top = width / 2, height / 2
-        ends = clipped_line(
-            (
-                (start[0] - x) * scale + left,
-                (y - start[1]) * scale + top,
-                (end[0] - x) * scale + left,
-                (y - end[1]) * scale + top,
-            ),
-            width,
-            height,
-        )
+        camera = self.camera
+        line = *camera.screen_from_world(start), *camera.screen_from_world(end)
+        ends = clipped_line(line, camera.width, camera.height)
         if ends:
             self.painter.drawLine(QLineF(*ends))
             self._touched += ends
@@ -166,11 +155,9 @@ class Sketch:
         return tip
 
     def marker(self, at: Vec2, shape: Marker, colour: str, size: float = 3.6) -> None:
-        x, y = self.camera.screen_from_world(at)
-        if not (
-            -2 * size <= x <= self.camera.width + 2 * size and -2 * size <= y <= self.camera.height + 2 * size
-        ):
+        if not self.camera.sees(at, 2 * size):
             return
+        x, y = self.camera.screen_from_world(at)
         self.marked.append(QRectF(x - size, y - size, 2 * size, 2 * size))
         self.touch(x, y)
         if shape in ("ring", "cross"):

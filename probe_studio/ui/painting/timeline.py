@@ -105,9 +105,8 @@ def paint_timeline(
         painter.fillRect(area, theme.colour("fault", 0.12))
         painter.fillRect(QRectF(area.left(), 1, max(area.width(), 2), 2), theme.colour("fault"))
         wide = QFontMetricsF(painter.font()).horizontalAdvance(event.kind) + 3
-        if (
-            left := min(area.left() + scale / 2 + 3, size.width() - wide)
-        ) >= free_from:  # Clear of the cursor.
+        left = min(area.left() + scale / 2 + 3, size.width() - wide)  # Clear of the cursor.
+        if left >= free_from:
             painter.setPen(theme.colour("fault"))
             painter.drawText(QPointF(left, _BAND - 2), event.kind)
             free_from = left + wide + 3

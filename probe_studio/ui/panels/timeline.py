@@ -105,7 +105,7 @@ class TimelinePanel(Panel):
             each for each in playback.take.events if cursor is not None and each.first <= cursor <= each.last
         ]
         parts += [f"{each.kind}: {MEANINGS[each.kind]}" for each in here[:1]] or [
-            f"{counted(count, 'event', 'no')}"
+            counted(count, "event", "no")
         ]
         if playback.stale:
             parts.insert(0, "The scene has changed: Rerun to compare")

@@ -28,7 +28,6 @@ _MOST_VERTICES = 32  # A drag of more repaints everything.
 
 class _Shown(NamedTuple):
     picture: Picture
-    camera: Camera
     looks: object  # All but the colliders that the backdrop depends on.
     backdrop: Backdrop
     foreground: Foreground
@@ -71,7 +70,7 @@ class Screen:
             sketch = Sketch(painter, camera, picture.theme, region)
             paint_overlay(sketch, overlay)
             new = paint_foreground(sketch, picture, backdrop)
-        self._shown = _Shown(picture, camera, looks, backdrop, new)
+        self._shown = _Shown(picture, looks, backdrop, new)
         if old and not (QRegion(self._widget.rect()) - region).isEmpty():
             was = old.foreground
             changed = [redrawn, was.extent, new.extent]
