@@ -188,3 +188,14 @@ def test_going_over_the_top_of_a_leaning_wall_is_not_lost_ground(speed):
     cliff = line("cliff", (-3, 3), (0, 3), (0.2625, 0), (30, 0))
     run = play("near-far", [cliff], (-0.5, 3), hold(1, 150), walk_speed=speed)
     assert (end(run)[1], "lost-ground" in kinds(run)) == (approx(0), False)
+
+
+def test_a_body_that_is_jammed_above_its_feet_counts_as_grounded_and_can_jump_out():
+    # The feet slide down an 85° wall until the head meets a wall that ends above them, at x = 0 and y = 0.
+    normal = np.array([math.sin(math.radians(85)), math.cos(math.radians(85))])
+    touch, along = (0, 0.5) - 0.5 * normal, normal[::-1] * (-1, 1)
+    chute = [line("under", touch - 5 * along, touch + 5 * along), line("beside", (0.5, 1.2), (0.5, 9))]
+    run = play("near-far", chute, (-0.02, 1), hold(0, 60) + hold(0, 10, jump=True))
+    assert (run.frames["position"][59].tolist(), states(run)[59]) == (approx([0, 0], abs=1e-5), "idle")
+    assert not run.frames["verdict"][59]
+    assert end(run)[1] > 1

@@ -1,5 +1,6 @@
 import json
 import math
+import multiprocessing
 
 import pytest
 from PySide6.QtCore import Qt
@@ -152,3 +153,18 @@ def test_a_resting_capsule_follows_the_skin_to_a_users_probe_and_back(user, tmp_
     assert user.scene.capsule.position.y == approx(0)
     user.choose("scc")
     assert user.scene.capsule.position.y == approx(0.01)
+
+
+def test_an_audit_whose_process_dies_says_so_and_the_next_one_works(user, qtbot):
+    auditor, others = user.window.auditor, set(multiprocessing.active_children())
+    user.show(Scene([line("long", (0, 0), (2e5, 0))], probe="exact"))
+    user.keys("F6")
+    qtbot.waitUntil(lambda: auditor.fraction > 0, timeout=LONG)
+    [process] = set(multiprocessing.active_children()) - others
+    process.kill()
+    qtbot.waitUntil(lambda: not auditor.running, timeout=LONG)
+    assert "The audit stopped: the process that it ran in has ended" in user.notice
+    user.show(CREST)
+    user.keys("F6")
+    qtbot.waitUntil(lambda: not auditor.running, timeout=LONG)
+    assert rows(user.panes.findings.table, 1)[0] == ("false-air",)
