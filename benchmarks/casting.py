@@ -14,7 +14,7 @@ import pymunk
 
 from benchmarks.timing import best_of, seconds
 from probe_studio import Scene, World, load_scene
-from probe_studio.analysis.audit import audit
+from probe_studio.audit.standing import audit
 from probe_studio.probes.catalogue import PROBES
 
 _CASTS = 5000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from probe_studio import Capsule, Collider, Scene, Vec2, World
-from probe_studio.motion.resting import rest_near
+from probe_studio.physics.resting import rest_near
 
 _SEGMENTS_A_COLLIDER = 1000
 

@@ -42,10 +42,10 @@ def tell(window, _):
     if not hasattr(window, "stage"):
         print("window", flush=True)
     elif not hasattr(window, "timer"):
-        from probe_studio.physics import kernels
+        from probe_studio.physics import kernel_loader
         window.timer, screen = QTimer(window, interval=2), window.stage.canvas._screen
         window.timer.timeout.connect(lambda: screen._shown and print("probe", flush=True))
-        window.timer.timeout.connect(lambda: kernels.is_loading() or print("kernel", flush=True))
+        window.timer.timeout.connect(lambda: kernel_loader.is_loading() or print("kernel", flush=True))
         window.timer.start()
 Window.paintEvent = tell
 main([])

@@ -7,17 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from probe_studio.common.errors import SceneError, SceneWarning
     from probe_studio.physics.hit import Hit
     from probe_studio.physics.world import World
     from probe_studio.probes import verdicts
     from probe_studio.probes.catalogue import find_ground
     from probe_studio.probes.ground import Ground
-    from probe_studio.probes.trace import Tracer
-    from probe_studio.scene.errors import SceneError, SceneWarning
     from probe_studio.scene.model import Capsule, Collider, Scene
     from probe_studio.scene.reading import load_scene
     from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, downhill, tilt
     from probe_studio.scene.writing import save_scene
+    from probe_studio.tracing.tracer import Tracer
 
 __version__ = "0.1.0"
 
@@ -49,9 +49,9 @@ _HOMES = {
     "Ground": "probes.ground",
     "Hit": "physics.hit",
     "Scene": "scene.model",
-    "SceneError": "scene.errors",
-    "SceneWarning": "scene.errors",
-    "Tracer": "probes.trace",
+    "SceneError": "common.errors",
+    "SceneWarning": "common.errors",
+    "Tracer": "tracing.tracer",
     "verdicts": "probes.verdicts",
     **dict.fromkeys(("DOWN", "UP", "Vec2", "angle_between", "downhill", "tilt"), "scene.vector"),
     "World": "physics.world",

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.bundled import SCENES
 from probe_studio.cli.main import main
+from probe_studio.common.bundled import SCENES
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import furnish
 

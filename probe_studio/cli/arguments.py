@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from probe_studio import __version__
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
 
 _PROBES = (
     "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, foot-circle, ray-fan, box-cast, "

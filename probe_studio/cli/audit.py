@@ -4,14 +4,14 @@ import json
 from argparse import Namespace
 from contextlib import ExitStack
 
-from probe_studio.analysis import reports
-from probe_studio.analysis.audit import Audit, audit
+from probe_studio.audit import reports
+from probe_studio.audit.standing import Audit, audit
 from probe_studio.cli.common import check_the_output, chosen_probe, open_scene, warn
 from probe_studio.cli.progress import progress_line
+from probe_studio.common.files import one_line, write_or_complain
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.text_files import one_line, write_or_complain
 from probe_studio.scene.units import METRES
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from probe_studio.analysis.checks import Result, run_check, title_of, value_text
+from probe_studio.audit.checks import Result, run_check, title_of, value_text
 from probe_studio.cli.common import Chosen, check_the_output, chosen_probe, open_scene, warn
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line, read_text, write_or_complain
 from probe_studio.physics.world import World
 from probe_studio.scene.check_format import check_object
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.text_files import one_line, read_text, write_or_complain
 from probe_studio.scene.units import METRES
 
 Results = dict[Path, list[Result]]

@@ -6,18 +6,18 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from probe_studio.analysis.events import MEANINGS, Event
-from probe_studio.analysis.recording import Frames
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line
+from probe_studio.common.words import counted
+from probe_studio.plugins.choice import parse_choice, with_probe_settings
+from probe_studio.plugins.user_probe import OwnProbe
 from probe_studio.probes.catalogue import probe_named, probe_warnings
-from probe_studio.probes.choice import parse_choice, with_probe_settings
-from probe_studio.probes.own import OwnProbe
 from probe_studio.probes.probe import Probe, Run
-from probe_studio.scene.errors import SceneError
+from probe_studio.runs.events import MEANINGS, Event
+from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
-from probe_studio.scene.text_files import one_line
 from probe_studio.scene.units import METRES
-from probe_studio.scene.words import counted
 
 
 class Chosen(NamedTuple):

@@ -5,11 +5,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from probe_studio.cli.progress import progress_line
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import is_a_level
 from probe_studio.importers.importing import import_level, parse_plane, source_of
 from probe_studio.importers.level import Options
 from probe_studio.importers.report import report_lines, report_object
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.writing import save_scene, with_source_seen_from

@@ -3,13 +3,13 @@
 import json
 from argparse import Namespace
 
-from probe_studio.analysis import logs
-from probe_studio.analysis.events import find_events
-from probe_studio.analysis.log_table import read_table
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
-from probe_studio.motion.frame import Setup
+from probe_studio.common.errors import SceneError
+from probe_studio.controllers.frame import Setup
 from probe_studio.physics.world import World
-from probe_studio.scene.errors import SceneError
+from probe_studio.runs import logs
+from probe_studio.runs.events import find_events
+from probe_studio.runs.log_table import read_table
 from probe_studio.scene.units import Units
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from probe_studio.cli.arguments import parse
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

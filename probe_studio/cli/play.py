@@ -5,18 +5,18 @@ from argparse import Namespace
 from itertools import groupby
 from pathlib import Path
 
-from probe_studio.analysis.events import find_events
-from probe_studio.analysis.recording import recorded
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
-from probe_studio.motion.frame import Setup
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.controllers.frame import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
-from probe_studio.scene.errors import SceneError
+from probe_studio.runs.events import find_events
+from probe_studio.runs.recording import recorded
 from probe_studio.scene.model import checked_point
-from probe_studio.scene.playing import PLAYER_STATES, Held, unpacked
-from probe_studio.scene.playing_format import read_inputs
+from probe_studio.scene.player import PLAYER_STATES, Held, unpacked
+from probe_studio.scene.player_format import read_inputs
 from probe_studio.scene.reading import parse_json
-from probe_studio.scene.text_files import read_text
 from probe_studio.scene.units import METRES
 
 

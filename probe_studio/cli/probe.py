@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from probe_studio.cli.common import answered, chosen_probe, open_scene, warn
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
 from probe_studio.editing.pasting import points_from_columns
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.narration import report
 from probe_studio.probes.probe import Probe, Run, run_probe
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene, checked_point
-from probe_studio.scene.text_files import read_text
 from probe_studio.scene.units import METRES
 from probe_studio.scene.vector import Vec2
 

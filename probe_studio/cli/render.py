@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from probe_studio.analysis.inspection import inspect
+from probe_studio.audit.inspection import inspect
 from probe_studio.cli.common import answered, chosen_probe, open_scene
 from probe_studio.physics.world import World
 from probe_studio.scene.model import checked_point

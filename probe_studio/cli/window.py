@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
 
 
 def run(options: Namespace) -> int:
@@ -15,6 +15,6 @@ def run(options: Namespace) -> int:
     if not options.probe:
         return open_window(options.scene, None)
 
-    from probe_studio.probes.choice import parse_choice  # The window shows sooner without the probes.
+    from probe_studio.plugins.choice import parse_choice  # The window shows sooner without the probes.
 
     return open_window(options.scene, parse_choice(options.probe))

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.typed_numbers import number_text, typed_number, typed_numbers
 from probe_studio.scene.check_format import ALL_EXPECTATIONS
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing import pasting, structure, transforms
 from probe_studio.editing.document import Document
 from probe_studio.editing.selection import NOTHING, Selection, of_colliders, of_vertices
@@ -12,7 +13,6 @@ from probe_studio.editing.tools.selecting import SelectTool
 from probe_studio.editing.tools.tool import Tool
 from probe_studio.editing.tools.two_points import BoxTool, MeasureTool, WallTool
 from probe_studio.editing.workspace import Workspace
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 

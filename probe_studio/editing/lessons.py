@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio import bundled
+from probe_studio.common import bundled
 from probe_studio.editing.selection import of_colliders
 from probe_studio.editing.transforms import rotated, selection_centre
 from probe_studio.scene.model import Scene
-from probe_studio.scene.playing import Player
+from probe_studio.scene.player import Player
 from probe_studio.scene.vector import heading
 
 _TURNING_NOISE = 1e-8  # Metres.

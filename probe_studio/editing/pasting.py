@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
+from probe_studio.common.words import counted
 from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.units import Units
-from probe_studio.scene.words import counted
 from probe_studio.scene.writing import scene_text
 
 Point = tuple[float, float]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.editing.selection import VertexId
-from probe_studio.physics.columns import nearest_offsets
 from probe_studio.physics.faces import Faces
+from probe_studio.physics.vertical_queries import nearest_offsets
 from probe_studio.scene.model import Capsule, Collider, Floats, Ints
 from probe_studio.scene.vector import Vec2
 

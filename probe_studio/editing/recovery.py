@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import write_atomically
 from probe_studio.editing.document import Stamp
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import parse_scene
-from probe_studio.scene.text_files import write_atomically
 from probe_studio.scene.writing import Written, scene_text
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.transforms import tidy
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2, heading
 

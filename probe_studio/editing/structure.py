@@ -11,9 +11,9 @@ from itertools import count, pairwise
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.transforms import moved, with_settings
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count
 from probe_studio.scene.vector import ORIGIN, Vec2
 

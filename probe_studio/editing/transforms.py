@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.selection import Selection, VertexId
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.vector import Vec2, heading
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from probe_studio.scene import json_values
-from probe_studio.scene.errors import SceneError
+from probe_studio.common import json_values
+from probe_studio.common.errors import SceneError
 
 _UNIT_OR_SUFFIX = re.compile(r"\s*(°|f)$")
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import picking
 from probe_studio.editing.document import Document
 from probe_studio.editing.snapping import Pointer, Snap, Snapping, snap
-from probe_studio.motion.resting import rest_near, rest_towards
+from probe_studio.physics.resting import rest_near, rest_towards
 from probe_studio.physics.world import World
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.scene.words import as_a_sentence
 
 _AT_REST = 1e-4  # Metres.
 

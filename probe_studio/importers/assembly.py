@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Collider, Floats, check_segment_count
 
 _DECIMALS = 9  # Of a metre. Corners that differ only by rounding then meet exactly.

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.common.json_values import closest, shown
 from probe_studio.importers.level import Level, Options
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import closest, shown
-from probe_studio.scene.text_files import read_text
 
 IMPORTERS = {
     ".tmx": "tiled",

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from probe_studio.common import json_values as values
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Level, Options, Plane
 from probe_studio.importers.placing import placed
-from probe_studio.scene import json_values as values
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Check, Collider, Scene
 
 _LENGTHS = ("distance", "point", "end")  # Of what a check expects.

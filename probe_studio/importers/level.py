@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import METRES, Units

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from probe_studio.importers.level import Level
-from probe_studio.motion.resting import rest_near
 from probe_studio.physics.faces import AX, AY, BX, BY, SOLID
+from probe_studio.physics.resting import rest_near
+from probe_studio.physics.support import find_footing
 from probe_studio.physics.world import World
-from probe_studio.probes.footing import find_footing
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import UP, Vec2
 

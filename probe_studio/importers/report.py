@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from probe_studio.common.files import one_line
 from probe_studio.importers.importing import Imported, plane_text
-from probe_studio.scene.text_files import one_line
 
 _MOST_NAMED = 6
 

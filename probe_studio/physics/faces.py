@@ -93,17 +93,23 @@ def build_faces(colliders: tuple[Collider, ...]) -> Faces:
     if not doubtful:
         return Faces(colliders, table, starts, {})
 
-    from probe_studio.physics import tangles  # shapely takes a while to load, and most scenes need none.
+    from probe_studio.physics import (
+        self_intersections,  # shapely takes a while to load, and most scenes need none.
+    )
 
-    tangled = tangles.which_cross_themselves(colliders, doubtful)
+    tangled = self_intersections.which_cross_themselves(colliders, doubtful)
     if tangled:
         pieces, counts, done = list[Floats](), np.diff(starts), 0
         for index in tangled:
-            mended = _with_owner(tangles.untangled_faces(colliders[index]), index, colliders[index])
+            mended = _with_owner(
+                self_intersections.untangled_faces(colliders[index]), index, colliders[index]
+            )
             pieces += table[done : starts[index]], mended
             counts[index], done = len(mended), starts[index + 1]
         table, starts = np.concatenate([*pieces, table[done:]]), _starts(counts.tolist())
-    return Faces(colliders, table, starts, {index: tangles.crossings(colliders[index]) for index in tangled})
+    return Faces(
+        colliders, table, starts, {index: self_intersections.crossings(colliders[index]) for index in tangled}
+    )
 
 
 def update_faces(old: Faces, colliders: tuple[Collider, ...], *, in_place: bool = False) -> Faces:

@@ -39,7 +39,7 @@ _TREE = "f8[:, ::1], f8[:, ::1]"
 
 
 def compiled(signature: str | None = None) -> Callable[[Function], Function]:
-    """`kernels.py` also runs this file under another name, as plain Python, while numba is loading."""
+    """`kernel_loader.py` also runs this file under another name, as plain Python, while numba is loading."""
     if not __name__.endswith(".kernel"):
         return _with_plain_numbers if signature else lambda function: function
 

@@ -22,7 +22,7 @@ from probe_studio.physics.faces import (
     face_boxes,
 )
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, SMALLEST_SPHERE, Hit
-from probe_studio.physics.kernels import entry_point, load_kernel
+from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.vector import Pair, Vec2
 

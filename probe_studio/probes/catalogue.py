@@ -1,11 +1,11 @@
 """The built-in probes, by name."""
 
+from probe_studio.common.json_values import closest, shown
 from probe_studio.physics.world import World
 from probe_studio.probes import exact, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, Run, probe_from, run_probe
 from probe_studio.probes.recipes import box_cast, foot_circle, ray_fan
-from probe_studio.scene.json_values import closest, shown
 from probe_studio.scene.model import DEFAULT_PROBE, Capsule, Scene
 
 # These four are written against the public API alone, so that a user can start from a copy of any.

@@ -1,11 +1,11 @@
 """The yardstick: it reads the geometry, which no game can do through its casts."""
 
+from probe_studio.physics.support import Spot, find_footing, ground_in_sight
 from probe_studio.probes import verdicts
-from probe_studio.probes.footing import Spot, find_footing, ground_in_sight
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
-from probe_studio.probes.trace import Tracer
 from probe_studio.scene.model import Capsule
+from probe_studio.tracing.tracer import Tracer
 
 SPOT_WORDS: dict[Spot, str] = {
     "face": "the inside of a standable face",

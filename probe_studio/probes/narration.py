@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from probe_studio.physics.hit import Hit
 from probe_studio.probes.probe import Run
-from probe_studio.probes.trace import Cast, Decision, Overlap, Shift, SimulatedContact, Step
 from probe_studio.scene.units import Units, fixed, trimmed
 from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.tracing.tracer import Cast, Decision, Overlap, Shift, SimulatedContact, Step
 
 _RAY_TITLES = {
     "primary": "Ray down",

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.trace import Cast, Step, Tracer
 from probe_studio.scene.model import Capsule, Floats, Scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.tracer import Cast, Step, Tracer
 
 
 class Parameter(NamedTuple):

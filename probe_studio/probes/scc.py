@@ -8,9 +8,9 @@ from typing import NamedTuple
 from probe_studio.physics.hit import Hit
 from probe_studio.probes.ground import Ground, State
 from probe_studio.probes.probe import LIFT, REACH, Parameter, Probe
-from probe_studio.probes.trace import Tracer, degrees_beside
 from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Capsule, Collider
 from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, downhill, heading, tilt
+from probe_studio.tracing.tracer import Tracer, degrees_beside
 
 _FAR_LINE = heading(80)  # farHit starts on a line that rises from the contact at this angle.
 _FAR_OFFSETS = 3

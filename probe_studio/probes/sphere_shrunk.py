@@ -3,9 +3,9 @@
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import REACH, Parameter, Probe
-from probe_studio.probes.trace import Tracer
 from probe_studio.scene.model import Capsule
 from probe_studio.scene.vector import DOWN
+from probe_studio.tracing.tracer import Tracer
 
 SHRINK = Parameter(
     "shrink",

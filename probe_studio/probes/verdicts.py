@@ -2,8 +2,8 @@
 
 from probe_studio.physics.hit import Hit
 from probe_studio.probes.ground import Ground, State
-from probe_studio.probes.trace import Tracer, filter_verdict
 from probe_studio.scene.vector import UP
+from probe_studio.tracing.tracer import Tracer, filter_verdict
 
 _TOUCHING = 5e-6  # Metres. Less would print as zero.
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from probe_studio.scene.json_values import flat_pairs
 from probe_studio.scene.model import Collider, colliders_in_bulk
+from probe_studio.scene.points_format import flat_pairs
 
 _DEFAULTS = {field.name: field.default for field in fields(Collider) if field.default is not MISSING}
 _KEYS = {"name", "points", *_DEFAULTS}

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from probe_studio.scene import json_values as values
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import Keys, Record, shown
+from probe_studio.common import json_values as values
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import Keys, Record, shown
+from probe_studio.scene import points_format
 from probe_studio.scene.model import Check
-from probe_studio.scene.playing import PLAYER_STATES, RUN_EVENTS, Held
-from probe_studio.scene.playing_format import inputs_object, read_inputs
+from probe_studio.scene.player import PLAYER_STATES, RUN_EVENTS, Held
+from probe_studio.scene.player_format import inputs_object, read_inputs
 from probe_studio.scene.vector import Vec2
 
 STATES = ("ground", "ledge", "wedged", "steep", "air")
@@ -30,7 +31,7 @@ def _normals(value: object, place: str) -> tuple[Vec2, ...]:
     """One normal, or a list of those that will do."""
     several = isinstance(value, list) and value and isinstance(value[0], list | dict)
     normals = tuple(
-        values.point(each, place) for each in (values.items(value, place) if several else [value])
+        points_format.point(each, place) for each in (values.items(value, place) if several else [value])
     )
     if not all(normal.length for normal in normals):
         raise SceneError(f"{place}: a normal cannot be (0, 0)")
@@ -42,12 +43,12 @@ EXPECTATIONS: dict[str, Callable[[Any, str], Any]] = {
     "state": lambda value, place: _one_of(STATES, "a state", value, place),
     "collider": values.text,
     "distance": values.number,
-    "point": values.point,
+    "point": points_format.point,
     "normal": _normals,
     "tilt": values.number,
 }
 RUN_EXPECTATIONS: dict[str, Callable[[Any, str], Any]] = {
-    "end": values.point,
+    "end": points_format.point,
     "end_state": lambda value, place: _one_of(PLAYER_STATES, "a state", value, place),
     "never": _events,
 }
@@ -88,7 +89,7 @@ def _check(record: Record, warnings: list[str]) -> Check:
         record.get("expect", values.mapping, dict[str, Any]()), record.place_of("expect"), _EXPECT, warnings
     )
     fields = (
-        record.require("at", values.point),
+        record.require("at", points_format.point),
         {name: expect.get(name, ALL_EXPECTATIONS[name], None) for name in expect.given()} | expect.extra,
         record.get("name", values.text, ""),
         record.get("probe", values.text, "").strip().lower(),

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line
+from probe_studio.common.words import counted
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_RADIUS, MAX_SEGMENTS, MAX_SPHERES, MIN_RADIUS
-from probe_studio.scene.playing import Held, Player
-from probe_studio.scene.text_files import one_line
+from probe_studio.scene.player import Held, Player
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ANGLE_SLOP, ORIGIN, Pair, Vec2, tilt
-from probe_studio.scene.words import counted
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -10,11 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from probe_studio.scene import json_values as values
+from probe_studio.common import json_values as values
+from probe_studio.common.errors import SceneError, SceneWarning
+from probe_studio.common.files import read_text
+from probe_studio.common.json_values import Keys, Record, shown
+from probe_studio.scene import points_format
 from probe_studio.scene.bulk_reading import Gatherer
 from probe_studio.scene.check_format import read_checks
-from probe_studio.scene.errors import SceneError, SceneWarning
-from probe_studio.scene.json_values import Keys, Record, shown
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import (
     DEFAULT_PROBE,
@@ -25,9 +27,8 @@ from probe_studio.scene.model import (
     check_segment_count,
     checked_point,
 )
-from probe_studio.scene.playing import Player
-from probe_studio.scene.playing_format import read_player
-from probe_studio.scene.text_files import read_text
+from probe_studio.scene.player import Player
+from probe_studio.scene.player_format import read_player
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -196,7 +197,7 @@ def _collider(value: object, index: int, warnings: list[str]) -> Collider:
         record.place = ""
         return Collider(
             name=name,
-            points=record.require("points", values.points),
+            points=record.require("points", points_format.points),
             closed=record.get("closed", values.flag, False),
             stand_angle=record.get("stand_angle", values.number, DEFAULT_STAND_ANGLE),
             slope_limit=record.get("slope_limit", values.number, DEFAULT_STAND_ANGLE),
@@ -212,7 +213,7 @@ def _collider(value: object, index: int, warnings: list[str]) -> Collider:
 
 def _capsule(value: object, place: str, warnings: list[str]) -> Capsule:
     record = Record(value, place, _CAPSULE, warnings)
-    position = record.get("position", values.point, ORIGIN)
+    position = record.get("position", points_format.point, ORIGIN)
     radius = record.get("radius", values.number, Capsule.radius)
     spheres = record.get("spheres", values.numbers, None)
     with _at(place):
@@ -251,7 +252,7 @@ def _source(value: object, place: str) -> dict[str, Any]:
 
 
 def _view(value: object, place: str) -> tuple[Vec2, Vec2]:
-    corners = values.points(value, place).tolist()
+    corners = points_format.points(value, place).tolist()
     if len(corners) != 2:
         raise SceneError(f"{place}: expected two opposite corners, found {len(corners)}")
     return checked_point(corners[0], f"{place}[0]"), checked_point(corners[1], f"{place}[1]")

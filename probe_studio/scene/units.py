@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
 from probe_studio.scene.vector import Pair, Vec2
 
 MIN_PIXELS_PER_METRE = 1e-3

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, write_atomically
 from probe_studio.scene.check_format import check_object
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.limits import MAX_FILE_BYTES
 from probe_studio.scene.model import DEFAULT_PROBE, Collider, Scene, check_segment_count
-from probe_studio.scene.playing import Player
-from probe_studio.scene.playing_format import player_object
+from probe_studio.scene.player import Player
+from probe_studio.scene.player_format import player_object
 from probe_studio.scene.reading import FORMAT_VERSION
-from probe_studio.scene.text_files import describe_os_error, write_atomically
 from probe_studio.scene.units import METRES
 
 

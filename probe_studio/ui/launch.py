@@ -19,13 +19,13 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QApplication, QLabel
 
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
 from probe_studio.ui.dialogs.failure import show_exception
 from probe_studio.ui.theme import apply_palette
 from probe_studio.ui.window import Window
 
 if TYPE_CHECKING:
-    from probe_studio.probes.choice import Choice
+    from probe_studio.plugins.choice import Choice
 
 _WITHOUT_A_WINDOW = "The commands that `probe-studio --help` lists need none"
 _FIRST_FRAME = 60  # Milliseconds, in which the window is painted before anything competes with it.
@@ -42,11 +42,11 @@ def open_window(path: Path | None, choice: "Choice | None") -> int:
     _show_empty(window)
 
     # The rest is loaded only now that the window is there.
-    from probe_studio.physics import kernels
-    from probe_studio.ui.jobs.opening import offer_recovery, open_any, take_up
+    from probe_studio.physics import kernel_loader
+    from probe_studio.ui.actions.opening import offer_recovery, open_any, take_up
     from probe_studio.ui.wiring import furnish
 
-    start_loading = kernels.load_in_the_background()
+    start_loading = kernel_loader.load_in_the_background()
     furnish(window)
     sys.excepthook = show_exception
 

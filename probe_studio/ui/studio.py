@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from probe_studio.analysis.certainty import Truth, find_truth
-from probe_studio.analysis.findings import Finding
-from probe_studio.analysis.inspection import Inspection, inspect
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.inspection import Inspection, inspect
+from probe_studio.audit.judge import Truth, find_truth
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.workspace import at_another_skin
+from probe_studio.plugins.user_probe import OwnProbe
 from probe_studio.probes.catalogue import PROBES, probe_of
-from probe_studio.probes.own import OwnProbe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Capsule, Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
-from probe_studio.ui.pace import Pace
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import DARK
+from probe_studio.ui.throttle import Pace
 
 _FOLLOWED_WITHIN = 0.38  # Of the view, to each side of its middle.
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPale
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.bundled import RESOURCES
+from probe_studio.common.bundled import RESOURCES
 
 _ROLES = {
     "window": ("Window", "Button", "ToolTipBase", "AlternateBase"),

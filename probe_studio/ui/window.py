@@ -7,19 +7,19 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
-from probe_studio.ui.jobs.preferences import Preferences
+from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.theme import DARK, LIGHT, Theme, apply_theme, system_theme
 
 if TYPE_CHECKING:
     from probe_studio.ui.bars import StatusBar, ToolBar
+    from probe_studio.ui.canvas.area import Stage
     from probe_studio.ui.jobs.auditor import Auditor
     from probe_studio.ui.jobs.autosave import Autosave
     from probe_studio.ui.jobs.files import Files
-    from probe_studio.ui.jobs.own_probes import OwnProbes
     from probe_studio.ui.jobs.playback import Playback
+    from probe_studio.ui.jobs.user_probes import OwnProbes
+    from probe_studio.ui.layout import Panes
     from probe_studio.ui.menus.commands import Commands
-    from probe_studio.ui.panes import Panes
-    from probe_studio.ui.stage.stage import Stage
     from probe_studio.ui.studio import Studio
 
 _FIRST_SIZE = QSize(1360, 820)

@@ -2,21 +2,21 @@
 
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.bundled import WELCOME_SCENE
+from probe_studio.common.bundled import WELCOME_SCENE
+from probe_studio.ui.actions.audit_export import export_findings
+from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.bars import StatusBar, ToolBar
-from probe_studio.ui.jobs.audit_export import export_findings
+from probe_studio.ui.canvas.area import Stage
+from probe_studio.ui.canvas.play_keys import Gamepad
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.autosave import Autosave
 from probe_studio.ui.jobs.files import Files
-from probe_studio.ui.jobs.opening import open_any
-from probe_studio.ui.jobs.own_probes import OwnProbes
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.remembering import remember, restore
+from probe_studio.ui.jobs.user_probes import OwnProbes
+from probe_studio.ui.layout import Panes
 from probe_studio.ui.menus.bar import fill_menu_bar, show_context_menu
 from probe_studio.ui.menus.commands import Commands
-from probe_studio.ui.panes import Panes
-from probe_studio.ui.stage.gamepad import Gamepad
-from probe_studio.ui.stage.stage import Stage
 from probe_studio.ui.studio import Studio
 from probe_studio.ui.theme import apply_theme
 from probe_studio.ui.window import Window, open_windows

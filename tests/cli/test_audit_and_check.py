@@ -8,8 +8,8 @@ import pytest
 from pytest import approx
 
 import probe_studio as ps
-from probe_studio.bundled import SCENES
 from probe_studio.cli.main import main
+from probe_studio.common.bundled import SCENES
 from tests.support.building import line
 
 NAME = '=HYPERLINK("x") <img src=x>\x07'

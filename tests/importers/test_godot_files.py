@@ -3,9 +3,9 @@
 import pytest
 from pytest import approx
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Options
-from probe_studio.scene.errors import SceneError
 from tests.support.levels import Imported
 
 LEVEL = r"""[gd_scene load_steps=2 format=3 uid="uid://b1"]

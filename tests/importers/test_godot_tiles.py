@@ -7,7 +7,7 @@ import pytest
 import shapely
 from pytest import approx
 
-from probe_studio.scene.errors import SceneError
+from probe_studio.common.errors import SceneError
 from tests.support.levels import Imported
 
 # Tile 0:0 is a square, 1:0 a one-way wedge, 2:0 decoration and 3:0 a square on the second physics layer.

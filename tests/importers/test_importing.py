@@ -6,7 +6,7 @@ import shapely
 from pytest import approx
 
 import probe_studio as ps
-from probe_studio.analysis.audit import audit
+from probe_studio.audit.standing import audit
 from probe_studio.cli.main import main
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options

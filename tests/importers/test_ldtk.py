@@ -3,9 +3,9 @@ import json
 import pytest
 from pytest import approx
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Options
-from probe_studio.scene.errors import SceneError
 from tests.support.levels import OTHER_PEOPLES_LEVELS, Imported, needs_other_peoples_levels
 
 VALUES = [

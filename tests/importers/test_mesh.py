@@ -9,9 +9,9 @@ import shapely
 import trimesh
 from pytest import approx
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Options, Plane
-from probe_studio.scene.errors import SceneError
 from tests.support.levels import OTHER_PEOPLES_LEVELS, Imported, needs_other_peoples_levels
 
 # Corner n has x, y and z by its bits. Each face is anticlockwise from outside.

@@ -10,10 +10,10 @@ import pytest
 import shapely
 from pytest import approx
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Options
 from probe_studio.importers.tiled.cells import zstd
-from probe_studio.scene.errors import SceneError
 from tests.support.levels import OTHER_PEOPLES_LEVELS, Imported, needs_other_peoples_levels
 
 H, V, D = 0x80000000, 0x40000000, 0x20000000

@@ -3,10 +3,10 @@
 import pytest
 import yaml
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Options
 from probe_studio.importers.unity import documents
-from probe_studio.scene.errors import SceneError
 from tests.support.levels import Imported
 from tests.support.unity_text import (
     HEADER,

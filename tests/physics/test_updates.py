@@ -11,10 +11,10 @@ from probe_studio.editing.document import Document
 from probe_studio.editing.transforms import with_colliders, with_vertex
 from probe_studio.physics import world as world_module
 from probe_studio.physics.faces import OWNER, build_faces, face_boxes
-from probe_studio.physics.kernels import interpreted_kernel
+from probe_studio.physics.kernel_loader import interpreted_kernel
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
-from probe_studio.probes.trace import SilentTracer
+from probe_studio.tracing.tracer import SilentTracer
 from tests.support.building import line, solid
 from tests.support.terrain import random_terrain
 

@@ -9,7 +9,7 @@ from pytest import approx
 from probe_studio import Capsule, Hit, Vec2, World
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
-from probe_studio.probes.trace import SimulatedContact
+from probe_studio.tracing.tracer import SimulatedContact
 from tests.support import oracle
 from tests.support.building import (
     FLOOR,

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import probe_studio as ps
+from probe_studio.common.files import MAX_FILE_BYTES
 from probe_studio.scene import limits
 
 SAMPLES = Path(__file__).parent.parent / "samples"
@@ -114,7 +115,7 @@ def test_a_likely_misspelling_warns_and_is_kept(load):
 
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.json").open("wb") as file:
-        file.truncate(limits.MAX_FILE_BYTES + 1)
+        file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(ps.SceneError, match="256 MB"):
         ps.load_scene(tmp_path / "huge.json")
 

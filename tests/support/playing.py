@@ -1,11 +1,11 @@
 """Playing in tests."""
 
 from probe_studio import Capsule, Scene, Vec2, World
-from probe_studio.analysis.events import find_events
-from probe_studio.analysis.recording import recorded
-from probe_studio.motion.frame import Setup
+from probe_studio.controllers.frame import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.scene.playing import PLAYER_STATES, Input, Player
+from probe_studio.runs.events import find_events
+from probe_studio.runs.recording import recorded
+from probe_studio.scene.player import PLAYER_STATES, Input, Player
 
 
 def play(probe, colliders, start, inputs, radius=0.5, **player):

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from probe_studio import Scene, load_scene, save_scene
 from probe_studio.editing.document import stamp_of
 from probe_studio.editing.recovery import Draft, new_draft
+from probe_studio.ui.actions.opening import offer_recovery
 from probe_studio.ui.dialogs.failure import show_exception
-from probe_studio.ui.jobs.opening import offer_recovery
 from tests.support.building import FLOOR, WALL
 
 

@@ -3,7 +3,7 @@ from PySide6.QtTest import QTest
 from pytest import approx
 
 from probe_studio import load_scene
-from probe_studio.ui.jobs.opening import open_any
+from probe_studio.ui.actions.opening import open_any
 from tests.support.levels import ROOM, write_tile_map
 
 WEDGE = "o ramp\nv 0 0 0\nv 4 0 0\nv 4 1 0\nv 0 0 4\nv 4 0 4\nv 4 3 4\nf 1 4 6\nf 1 6 3\n"

@@ -8,8 +8,8 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2
 from probe_studio.cli.main import main
-from probe_studio.probes.own import template
-from probe_studio.scene.playing import PLAYER_STATES
+from probe_studio.plugins.user_probe import template
+from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.ui.painting.timeline import GUTTER
 from probe_studio.ui.studio import Moment
 from tests.support.building import line, solid

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QApplication
 
 from probe_studio import Capsule, Scene, Vec2
 from probe_studio.editing.selection import of_vertices
+from probe_studio.ui.canvas.canvas import Canvas
+from probe_studio.ui.canvas.repaint_cache import Screen
 from probe_studio.ui.painting import view
 from probe_studio.ui.painting.loupe import loupe_spots
 from probe_studio.ui.panels.steps import StepsPanel
-from probe_studio.ui.stage.canvas import Canvas
-from probe_studio.ui.stage.screen import Screen
 from tests.support.building import line, solid
 
 LEVEL = (

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing import picking
 from probe_studio.editing.selection import VertexId, of_colliders
 from probe_studio.editing.snapping import Pointer, Snap
@@ -13,7 +14,6 @@ from probe_studio.editing.tools.tool import Overlay, Tool
 from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import with_colliders
 from probe_studio.editing.workspace import Workspace
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Collider, Scene, checked_point
 from probe_studio.scene.vector import Vec2
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.structure import added
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay, Tool, length_and_angle
 from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import step_from
 from probe_studio.editing.workspace import Workspace
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from probe_studio.common.files import one_line
 from probe_studio.importers.godot.ground import Part, add_parts, parts_of
 from probe_studio.importers.godot.placing import place_all
 from probe_studio.importers.godot.player import bounds_of, find_players, find_spawn
@@ -10,7 +11,6 @@ from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.tree import Scenes
 from probe_studio.importers.level import Level
 from probe_studio.scene.model import Floats
-from probe_studio.scene.text_files import one_line
 from probe_studio.scene.vector import Vec2
 
 _LARGE_TILE = 64  # Pixels. A larger tile is about as tall as a character.

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.godot.properties import LARGEST
 from probe_studio.importers.godot.tiles import count_cells
 from probe_studio.importers.godot.tiles4 import Godot4Tiles, SceneTiles
 from probe_studio.importers.godot.transforms import IDENTITY, Transform, world_from_node
 from probe_studio.importers.godot.tree import MOST_NODES, TOO_MANY_NODES, Node, Scenes
 from probe_studio.importers.level import Level
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.limits import MAX_SEGMENTS
 
 TILE_MAPS = ("TileMap", "TileMapLayer")

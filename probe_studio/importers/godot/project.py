@@ -5,12 +5,12 @@ import re
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line, read_text
+from probe_studio.common.json_values import shown
 from probe_studio.importers.godot.properties import File, Properties, Resource, Unreadable, Value
 from probe_studio.importers.godot.syntax import Call, Section, sections_of
 from probe_studio.importers.level import Level
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
-from probe_studio.scene.text_files import one_line, read_text
 
 SAVE_SCENE_AS_TEXT = "open it in Godot, choose Scene > Save Scene As, and end its name with .tscn"
 SAVE_RESOURCE_AS_TEXT = (

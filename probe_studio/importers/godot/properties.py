@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line
+from probe_studio.common.json_values import shown
 from probe_studio.importers.godot.syntax import Call, Entry
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.model import Floats
-from probe_studio.scene.text_files import one_line
 
 LARGEST = 1e15  # Beyond any level, and small enough that products of a few such numbers stay finite.
 

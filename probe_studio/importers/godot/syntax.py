@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
-from probe_studio.scene.limits import MAX_NESTING
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.scene.model import Floats
 
 _GAP = re.compile(r"(?:\s++|;[^\n]*+)*+")

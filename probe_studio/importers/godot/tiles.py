@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.godot.properties import Properties, Unreadable
 from probe_studio.importers.godot.shapes import FACES_AWAY, Boundary, Geometry, NotGround, faces_up
 from probe_studio.importers.godot.transforms import Transform
 from probe_studio.importers.level import Level
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 

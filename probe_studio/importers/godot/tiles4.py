@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.files import one_line
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.properties import Properties, Resource, Unreadable, Value
 from probe_studio.importers.godot.shapes import NotGround, polygon
@@ -26,7 +27,6 @@ from probe_studio.importers.godot.tiles import (
 from probe_studio.importers.godot.transforms import Transform, mirror, shift
 from probe_studio.importers.level import Level
 from probe_studio.scene.model import Floats
-from probe_studio.scene.text_files import one_line
 
 NO_COLLISION_LAYER = NotGround("it is on no collision layer")
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line
+from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.importers.godot.project import Project, stem_of
 from probe_studio.importers.godot.properties import File, Properties, Unreadable, Value
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
-from probe_studio.scene.limits import MAX_NESTING, MAX_SEGMENTS
-from probe_studio.scene.text_files import one_line
+from probe_studio.scene.limits import MAX_SEGMENTS
 
 MOST_NODES = MAX_SEGMENTS // 4  # As many as the limit on segments would allow if each were a box.
 TOO_MANY_NODES = f"its instances expand to over {MOST_NODES:,} nodes, which is the limit"

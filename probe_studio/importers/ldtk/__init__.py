@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.ldtk.project import Boxes, Kind, Room, rooms_of
 from probe_studio.importers.level import Level, Offer
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.vector import Vec2
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.mesh.cutting import Cut, cut
 from probe_studio.importers.mesh.gltf import read_gltf
 from probe_studio.importers.mesh.model import START, Model, Part
 from probe_studio.importers.mesh.obj import read_obj
 from probe_studio.importers.mesh.planes import DEPTH_COLUMN, best_plane
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import items, mapping, numbers, text
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh.gltf_data import COMPRESSED, Gltf, Json, Unreadable, load, whole
 from probe_studio.importers.mesh.model import START, Model, Part, check_reach, check_triangle_count, fan
 from probe_studio.importers.rotations import rotation_matrix
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import items, mapping, numbers, text
 from probe_studio.scene.model import Floats
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6

@@ -12,13 +12,12 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, read_text
+from probe_studio.common.json_values import items, mapping, shown, text
 from probe_studio.importers.mesh.model import MOST_TRIANGLES
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import items, mapping, shown, text
-from probe_studio.scene.limits import MAX_FILE_BYTES
 from probe_studio.scene.model import Floats
 from probe_studio.scene.reading import parse_json
-from probe_studio.scene.text_files import describe_os_error, read_text
 
 Json = dict[str, Any]
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh.model import START, Model, Part, check_triangle_count, fan, normals_of
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats
-from probe_studio.scene.text_files import read_text
 
 _LINES_A_UNIT_OF_WORK = 4
 _MOST_CORNERS = 20_000  # Of one concave face. Triangulating it cannot be cancelled.

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.svg.coordinates import length, view_box
 from probe_studio.importers.svg.document import Element, load
 from probe_studio.importers.svg.filling import Piece, pieces_of
 from probe_studio.importers.svg.outlines import SHAPES, subpaths_of
 from probe_studio.importers.svg.walk import NOT_SHAPES, Drawn, Layer, walk
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.units import MAX_PIXELS_PER_METRE
 from probe_studio.scene.vector import Pair, Vec2

@@ -6,9 +6,9 @@ import re
 import numpy as np
 from svgelements import Matrix, Viewbox
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
 from probe_studio.importers.svg.document import Element
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Pair
 

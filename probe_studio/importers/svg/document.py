@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.parsers import expat
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
-from probe_studio.scene.text_files import read_text
 
 MOST_ELEMENTS = 500_000
 DEEPEST = 200  # Elements within elements, those brought in by <use> included.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
 from probe_studio.importers.svg.outlines import Subpath
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Floats
 
 _MOST_CROSSINGS = 50_000  # In one path. Their number can grow as the square of its length.

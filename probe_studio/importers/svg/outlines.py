@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from svgelements import Arc, Point, SVGLexicalParser
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.svg.coordinates import NUMBER, bad_value, length, numbers
 from probe_studio.importers.svg.document import Element
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Pair

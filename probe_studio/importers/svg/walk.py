@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.svg.coordinates import NUMBER, inner_viewport, length, transform_of, translation
 from probe_studio.importers.svg.document import DEEPEST, MOST_ELEMENTS, Document, Element
 from probe_studio.importers.svg.outlines import SHAPES
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Pair

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.tiled.fields import Fields
-from probe_studio.scene.json_values import shown
 
 if sys.version_info >= (3, 14):
     from compression import zstd

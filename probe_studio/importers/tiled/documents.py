@@ -6,11 +6,10 @@ from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.common.json_values import MAX_NESTING, mapping, shown
 from probe_studio.importers.level import MOST_WORK, Level
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import mapping, shown
-from probe_studio.scene.limits import MAX_NESTING
-from probe_studio.scene.text_files import read_text
 
 _LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
 _LISTS = {("map", "tileset"): "tilesets", ("tileset", "tile"): "tiles", ("objectgroup", "object"): "objects"}

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from probe_studio.scene import json_values
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
+from probe_studio.common import json_values
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
+from probe_studio.scene import points_format
 from probe_studio.scene.model import Floats
 
 _LARGEST = 1e12  # Far beyond any level, and small enough that no chain of transforms overflows.
@@ -56,7 +57,7 @@ class Fields(NamedTuple):
         return value
 
     def points(self, key: str) -> Floats:
-        points = json_values.points(self.values[key], f"{self.place}, {key}").reshape(-1, 2)
+        points = points_format.points(self.values[key], f"{self.place}, {key}").reshape(-1, 2)
         if not (np.abs(points) <= _LARGEST).all():
             raise self.error(f"its {key} has a point that is too far away")
         return points

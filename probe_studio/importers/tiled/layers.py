@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import MAX_NESTING
 from probe_studio.importers.level import Level
 from probe_studio.importers.tiled.cells import NO_CELLS, read_cells
 from probe_studio.importers.tiled.fields import Fields
 from probe_studio.importers.tiled.library import Library
 from probe_studio.importers.tiled.marks import Mark, marks_of
 from probe_studio.importers.tiled.model import Layer, MapObject
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.limits import MAX_NESTING
 from probe_studio.scene.vector import Vec2
 
 _NOT_GROUND = Mark.SCENERY | Mark.PLAYER | Mark.NOT_SOLID

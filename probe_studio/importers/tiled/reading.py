@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from probe_studio.common.json_values import shown
+from probe_studio.common.words import counted
 from probe_studio.importers.level import Level
 from probe_studio.importers.tiled import outlines
 from probe_studio.importers.tiled.documents import read_document
@@ -11,9 +13,7 @@ from probe_studio.importers.tiled.layers import likely_ground, names_of, read_la
 from probe_studio.importers.tiled.marks import Mark
 from probe_studio.importers.tiled.model import Layer, MapObject
 from probe_studio.importers.tiled.solids import Chosen, add_layers
-from probe_studio.scene.json_values import shown
 from probe_studio.scene.vector import Vec2
-from probe_studio.scene.words import counted
 
 _ALL_SOLID = " (all tiles solid)"
 _SMALLEST_TILE = 8  # Pixels. A finer grid is there for snapping, and says nothing of the character.

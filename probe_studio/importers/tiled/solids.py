@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
 from probe_studio.importers.tiled import outlines
 from probe_studio.importers.tiled.grid import Grid, bottom_lefts, cell_outline
 from probe_studio.importers.tiled.marks import Mark
 from probe_studio.importers.tiled.model import FLAGS, Layer, MapObject, Tile
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 

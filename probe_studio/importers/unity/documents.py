@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import yaml
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.common.json_values import MAX_NESTING, items, mapping, number, shown
 from probe_studio.importers.level import Level
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import items, mapping, number, shown
-from probe_studio.scene.limits import MAX_NESTING
 from probe_studio.scene.model import Floats
-from probe_studio.scene.text_files import read_text
 
 TRANSFORMS = ("Transform", "RectTransform")
 INSTANCES = ("PrefabInstance", "Prefab")

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from probe_studio.common.json_values import items, mapping
 from probe_studio.importers.level import Level
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Pose
-from probe_studio.scene.json_values import items, mapping
 from probe_studio.scene.model import Floats
 
 KINDS = tuple(f"{shape}Collider2D" for shape in ("Box", "Circle", "Capsule", "Edge", "Polygon", "Composite"))

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
 from probe_studio.importers.rotations import rotation_matrix
 from probe_studio.importers.unity.documents import TRANSFORMS, Record
 from probe_studio.importers.unity.prefabs import LOST, NOTHING, UNOPENED, Part
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats
 

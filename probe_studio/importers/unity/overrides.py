@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.unity.documents import Record
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import shown
-from probe_studio.scene.limits import MAX_NESTING, MAX_SEGMENTS
+from probe_studio.scene.limits import MAX_SEGMENTS
 
 _SIZE = ".Array.size"
 _STEP = re.compile(r"Array\.data\[(\d{1,18})\]|([^.]+)")

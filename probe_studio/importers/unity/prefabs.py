@@ -5,6 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import MAX_NESTING, items, mapping
 from probe_studio.importers.level import Level
 from probe_studio.importers.unity import project
 from probe_studio.importers.unity.documents import (
@@ -19,9 +21,6 @@ from probe_studio.importers.unity.documents import (
     read_document,
 )
 from probe_studio.importers.unity.overrides import overridden
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.json_values import items, mapping
-from probe_studio.scene.limits import MAX_NESTING
 
 MOST_OBJECTS = 1_000_000  # GameObjects and components, which take some hundreds of bytes each.
 UNOPENED = "Unopened"  # The kind of the part that takes the place of a prefab that could not be opened.

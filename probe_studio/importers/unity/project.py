@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
 from probe_studio.importers.level import Level
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.text_files import read_text
 
 _MODELS = (".fbx", ".obj", ".blend", ".dae", ".3ds")
 _METAS = tuple(f"{suffix}.meta" for suffix in (".prefab", *_MODELS))

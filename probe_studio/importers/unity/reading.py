@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.unity import flat, project, solids
 from probe_studio.importers.unity.ground import TOO_LARGE, Ground, ground_of
 from probe_studio.importers.unity.hierarchy import nodes_of, start_of
 from probe_studio.importers.unity.prefabs import parts_of
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2

@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.flat import stadium
 from probe_studio.importers.unity.hierarchy import Pose
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Floats
 
 KINDS = ("BoxCollider", "SphereCollider", "CapsuleCollider")

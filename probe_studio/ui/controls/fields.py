@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QWidget
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.typed_numbers import number_text, typed_number
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import Panel, column, label
 from probe_studio.ui.studio import Studio

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from probe_studio.scene.text_files import one_line
+from probe_studio.common.files import one_line
 from probe_studio.ui.controls.widgets import tooltip
 
 

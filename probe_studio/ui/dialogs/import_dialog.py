@@ -21,14 +21,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Level, Options, Plane
 from probe_studio.importers.report import report_lines
 from probe_studio.physics.world import World
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
-from probe_studio.scene.text_files import one_line
 from probe_studio.ui.controls.widgets import column, holding, label, row, tooltip
 from probe_studio.ui.dialogs.preview import Preview
 from probe_studio.ui.jobs.auditor import Cancelled

@@ -13,15 +13,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import pasting, shapes, transforms
 from probe_studio.editing.editor import check_unlocked
 from probe_studio.editing.snapping import grid_steps, rounded
 from probe_studio.editing.structure import Edited, added
 from probe_studio.editing.typed_numbers import number_text, typed_number
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.scene.words import as_a_sentence
 from probe_studio.ui.controls.widgets import column, label
 from probe_studio.ui.studio import Studio
 

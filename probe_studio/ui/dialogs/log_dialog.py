@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
-from probe_studio.analysis import logs
-from probe_studio.analysis.log_table import Table, read_table
-from probe_studio.analysis.recording import Frames
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line
+from probe_studio.controllers.frame import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
-from probe_studio.motion.frame import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.scene.errors import SceneError
+from probe_studio.runs import logs
+from probe_studio.runs.log_table import Table, read_table
+from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import DEFAULT_PROBE
-from probe_studio.scene.text_files import one_line
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import column, label, row
 from probe_studio.ui.dialogs import asking

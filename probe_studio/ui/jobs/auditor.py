@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from probe_studio.analysis import reports
-from probe_studio.analysis.audit import DEFAULT_STEP, Audit, ProbeFailed
-from probe_studio.analysis.audit_process import AuditProcess
-from probe_studio.analysis.findings import Finding
-from probe_studio.scene.errors import SceneError
+from probe_studio.audit import reports
+from probe_studio.audit.audit_process import AuditProcess
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.standing import DEFAULT_STEP, Audit, ProbeFailed
+from probe_studio.common.errors import SceneError
 from probe_studio.ui.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.recovery import Draft, Recovered, claim_abandoned_drafts, new_draft
-from probe_studio.scene.errors import SceneError
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.studio import Studio
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import find_lessons, is_only_played_with
 from probe_studio.probes.catalogue import probe_warnings
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
-from probe_studio.scene.text_files import one_line
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.jobs.preferences import Preferences
 from probe_studio.ui.painting.camera import opening_view
+from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.studio import Studio
 
 _MOST_RECENT = 10

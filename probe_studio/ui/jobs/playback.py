@@ -8,12 +8,12 @@ from typing import Literal
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.analysis import logs
-from probe_studio.analysis.recording import Frames, Recording
-from probe_studio.analysis.take import Take
-from probe_studio.motion.frame import Setup
+from probe_studio.controllers.frame import Setup
 from probe_studio.probes.probe import ProbeError
-from probe_studio.scene.playing import Input
+from probe_studio.runs import logs
+from probe_studio.runs.recording import Frames, Recording
+from probe_studio.runs.timeline import Take
+from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.painting.picture import Paths

@@ -7,14 +7,14 @@ from itertools import groupby
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
-from probe_studio.bundled import WELCOME_SCENE
+from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.editing.transforms import selection_box
+from probe_studio.ui.actions import sharing
+from probe_studio.ui.actions.level_import import import_again, import_new
+from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.controls.widgets import menu_text
 from probe_studio.ui.dialogs import help_pages
-from probe_studio.ui.jobs import sharing
 from probe_studio.ui.jobs.files import Files
-from probe_studio.ui.jobs.level_import import import_again, import_new
-from probe_studio.ui.jobs.opening import open_any
 from probe_studio.ui.menus.commands import Command
 from probe_studio.ui.menus.edit import fill_edit_menu, fill_tools_menu
 from probe_studio.ui.menus.play import fill_play_menu

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from probe_studio.editing import structure, transforms
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.vector import Vec2
+from probe_studio.ui.actions import sharing
 from probe_studio.ui.dialogs import inserting
-from probe_studio.ui.jobs import sharing
 from probe_studio.ui.menus.commands import Command, Commands
 from probe_studio.ui.studio import Studio
 

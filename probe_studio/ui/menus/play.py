@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QMenu
 
-from probe_studio.ui.jobs.opening import open_log
+from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.menus.commands import Command
 from probe_studio.ui.window import Window
 

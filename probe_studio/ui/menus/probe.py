@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from probe_studio.ui.jobs.audit_export import export_findings
+from probe_studio.ui.actions.audit_export import export_findings
 from probe_studio.ui.menus.commands import Command
 from probe_studio.ui.window import Window
 

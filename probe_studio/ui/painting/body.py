@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from probe_studio.analysis.certainty import Fault
-from probe_studio.analysis.inspection import Inspection
-from probe_studio.probes.trace import Reprobe
+from probe_studio.audit.inspection import Inspection
+from probe_studio.audit.judge import Fault
 from probe_studio.scene.model import Capsule, Floats
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading
+from probe_studio.tracing.tracer import Reprobe
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.analysis.profile import Sample
+from probe_studio.audit.ground_plot import Sample
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.ui.painting.sketch import polygon_of
 from probe_studio.ui.theme import Theme, picture_font

@@ -9,8 +9,8 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.scene.errors import SceneError
-from probe_studio.scene.text_files import one_line, write_or_complain
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import one_line, write_or_complain
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.layers import legend_height, paint_legend
 from probe_studio.ui.painting.picture import Picture

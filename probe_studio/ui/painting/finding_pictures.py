@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from probe_studio.analysis import reports
-from probe_studio.analysis.audit import Audit
-from probe_studio.analysis.findings import Finding
-from probe_studio.analysis.inspection import inspect
+from probe_studio.audit import reports
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.inspection import inspect
+from probe_studio.audit.standing import Audit
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Capsule
 from probe_studio.ui.painting import export

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QStaticText
 
-from probe_studio.scene.text_files import one_line
+from probe_studio.common.files import one_line
 from probe_studio.scene.vector import Vec2, heading
 from probe_studio.ui.theme import Theme, picture_font
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.probes.narration import tell
-from probe_studio.probes.trace import Cast
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.tracer import Cast
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
 from probe_studio.ui.painting.grid import paint_scale_bar

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.analysis.events import Event
-from probe_studio.analysis.findings import Finding
-from probe_studio.analysis.inspection import Inspection
-from probe_studio.analysis.recording import Frames
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.inspection import Inspection
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.world import World
-from probe_studio.probes.trace import Step
+from probe_studio.runs.events import Event
+from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Ints, Scene
+from probe_studio.tracing.tracer import Step
 from probe_studio.ui.theme import Theme
 
 

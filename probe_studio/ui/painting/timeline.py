@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
-from probe_studio.analysis.events import spans
-from probe_studio.analysis.recording import Frames
+from probe_studio.runs.events import spans
+from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Floats
-from probe_studio.scene.playing import PLAYER_STATES
+from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.units import Units
 from probe_studio.ui.painting.picture import Paths
 from probe_studio.ui.painting.sketch import polygon_of

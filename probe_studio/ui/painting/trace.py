@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.physics.hit import Hit
-from probe_studio.probes.trace import Cast, Decision, Overlap, Reprobe, Shift, SimulatedContact, Step
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, tilt
+from probe_studio.tracing.tracer import Cast, Decision, Overlap, Reprobe, Shift, SimulatedContact, Step
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Marker, Sketch
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
+from probe_studio.common.files import one_line
 from probe_studio.probes.narration import headline, measurements
 from probe_studio.probes.probe import Run
-from probe_studio.scene.text_files import one_line
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.findings import paint_findings

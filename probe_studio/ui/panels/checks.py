@@ -7,14 +7,14 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QSizePolicy
 
-from probe_studio.analysis.checks import Result, pinned, run_check, title_of
+from probe_studio.audit.checks import Result, pinned, run_check, title_of
+from probe_studio.common.errors import SceneError
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import probe_named
 from probe_studio.scene.check_format import RUN_EXPECTATIONS
-from probe_studio.scene.errors import SceneError
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.playing import RUN_EVENTS
+from probe_studio.scene.player import RUN_EVENTS
 from probe_studio.ui.controls.fields import TextField
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row

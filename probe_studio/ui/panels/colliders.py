@@ -13,10 +13,10 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
+from probe_studio.common.files import one_line
 from probe_studio.editing.selection import of_colliders
 from probe_studio.editing.transforms import selection_box, with_settings
 from probe_studio.scene.model import Collider
-from probe_studio.scene.text_files import one_line
 from probe_studio.ui.controls.widgets import Panel, column, row, tooltip
 from probe_studio.ui.painting.camera import around
 from probe_studio.ui.studio import Studio

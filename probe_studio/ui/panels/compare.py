@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from probe_studio.analysis.inspection import Inspection
+from probe_studio.audit.inspection import Inspection
 from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.tables import fill, table

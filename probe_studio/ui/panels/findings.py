@@ -6,11 +6,11 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSizePolicy
 
-from probe_studio.analysis import reports
-from probe_studio.analysis.findings import KINDS, Finding
+from probe_studio.audit import reports
+from probe_studio.audit.findings import KINDS, Finding
+from probe_studio.common.files import one_line
 from probe_studio.editing.typed_numbers import number_text, typed_number
-from probe_studio.physics import kernels
-from probe_studio.scene.text_files import one_line
+from probe_studio.physics import kernel_loader
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, label, row
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
@@ -120,7 +120,9 @@ class FindingsPanel(Panel):
         auditor = self._auditor
         if auditor.running:
             self._progress.setValue(round(auditor.fraction * 100))
-            self.summary.setText(_COMPILING if kernels.is_loading() else f"Auditing {auditor.probe_name}…")
+            self.summary.setText(
+                _COMPILING if kernel_loader.is_loading() else f"Auditing {auditor.probe_name}…"
+            )
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._auditor.following = False

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
 
-from probe_studio.analysis.profile import Sample, sample_ground
+from probe_studio.audit.ground_plot import Sample, sample_ground
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import Panel, column, menu_text, row
 from probe_studio.ui.painting.chart import Series, paint_chart, paint_swatch

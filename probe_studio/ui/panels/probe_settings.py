@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from probe_studio.probes.choice import with_probe_settings
+from probe_studio.plugins.choice import with_probe_settings
 from probe_studio.probes.probe import Parameter, Probe
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.fields import Form, NumberField

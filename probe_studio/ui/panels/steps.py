@@ -6,8 +6,8 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlo
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from probe_studio.common.files import one_line
 from probe_studio.probes.narration import tell
-from probe_studio.scene.text_files import one_line
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.painting.labels import laid_out
 from probe_studio.ui.painting.trace import colour_of

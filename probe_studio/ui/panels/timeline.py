@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
-from probe_studio.analysis.events import MEANINGS
-from probe_studio.scene.words import counted
+from probe_studio.common.words import counted
+from probe_studio.runs.events import MEANINGS
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.timeline import GUTTER, paint_timeline

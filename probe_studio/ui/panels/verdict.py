@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QScrollArea
 
 from probe_studio.probes.narration import headline, measurements
-from probe_studio.probes.trace import Reprobe
+from probe_studio.tracing.tracer import Reprobe
 from probe_studio.ui.controls.widgets import Panel, column, holding, label
 from probe_studio.ui.painting.view import verdict_colour
 from probe_studio.ui.studio import Studio

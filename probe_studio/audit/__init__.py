@@ -1,0 +1,1 @@
+"""The judge, the standing audit, checks and reports."""

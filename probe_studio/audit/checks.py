@@ -1,0 +1,172 @@
+"""Running a scene's checks, and pinning a pose as a new one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE, find_truth
+from probe_studio.common.json_values import shown
+from probe_studio.controllers.frame import Setup
+from probe_studio.physics.world import World
+from probe_studio.probes.catalogue import PROBES, probe_named
+from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
+from probe_studio.runs.events import Event, find_events
+from probe_studio.runs.recording import Recording, recorded
+from probe_studio.scene.check_format import EXPECTATIONS, RUN_EXPECTATIONS
+from probe_studio.scene.model import Check, Scene
+from probe_studio.scene.player import RUN_EVENTS, packed, unpacked
+from probe_studio.scene.units import Units, direction_text
+from probe_studio.scene.vector import Vec2, angle_between, tilt
+
+_PINNED_DECIMALS = 6
+
+
+class Comparison(NamedTuple):
+    name: str
+    expected: Any
+    actual: Any
+    passed: bool | None  # None where a probe says grounded, but gives no such value at all.
+
+
+class Result(NamedTuple):
+    check: Check
+    run: Run | None
+    comparisons: tuple[Comparison, ...]
+    problem: str = ""  # Why it could not be judged, which fails it.
+
+    @property
+    def passed(self) -> bool:
+        return not self.problem and all(each.passed is not False for each in self.comparisons)
+
+    def failures(self, units: Units) -> list[str]:
+        wrong = [each for each in self.comparisons if each.passed is False]
+        lines = [
+            f"{name}: expected {value_text(name, expected, units)}, got {value_text(name, actual, units)}"
+            for name, expected, actual, _ in wrong
+        ]
+        return [self.problem] if self.problem else lines
+
+
+def title_of(check: Check, units: Units) -> str:
+    return check.name or f"at {units.point(check.at)}"
+
+
+def value_text(name: str, value: Any, units: Units) -> str:
+    if value is None or isinstance(value, bool):
+        return "none" if value is None else str(value).lower()
+    if name == "normal":
+        normals = [value] if isinstance(value, Vec2) else value
+        return " or ".join(direction_text(normal, units) for normal in normals)
+    formats: dict[str, Callable[[Any], str]] = {
+        "distance": lambda length: units.length(length, 4),
+        "point": lambda point: units.point(point, 4),
+        "end": lambda point: units.point(point, 4),
+        "never": lambda events: ", ".join(events[:3]) or "no such event",
+        "tilt": "{:.1f}°".format,
+        "collider": "'{}'".format,
+    }
+    return formats.get(name, str)(value)
+
+
+def run_check(scene: Scene, world: World, check: Check, chosen: Probe, *, overriding: bool = False) -> Result:
+    """With the check's own probe if it names one, unless `overriding`; else with the chosen one."""
+    try:
+        probe = probe_named(check.probe) if check.probe and not overriding else chosen
+    except ValueError as error:
+        return Result(check, None, (), f"{error}. A file is run only if you choose it")
+    settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
+    run = run_probe(probe, world, scene.capsule.at(check.at), settings, scene.units)
+    known = RUN_EXPECTATIONS if check.inputs else EXPECTATIONS
+    if unknown := [name for name in check.expect if name not in known]:
+        return Result(check, run, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}")
+    if check.inputs:
+        scene = replace(scene, probe_settings={probe.name: settings})
+        return _result_of_playing(Setup(scene, world, probe), check, run)
+    # A distance is expected as the named probe would report it, so another probe's skin is allowed for.
+    own_skin = PROBES[check.probe].skin(scene) if check.probe in PROBES else 0.0
+    comparisons = tuple(_compared(name, check, run, run.skin - own_skin) for name in check.expect)
+    judged = any(each.passed is not None for each in comparisons)
+    nothing = f"{probe.name} gives none of what is expected" if comparisons else "it expects nothing"
+    return Result(check, run, comparisons, run.error or ("" if judged else nothing))
+
+
+def pinned(world: World, run: Run, name: str = "") -> Check:
+    """A check that expects what the geometry says, and so fails for as long as the probe is wrong there."""
+    reach, capsule = run.settings["reach"], run.capsule
+    footing = find_truth(world, capsule).footing
+    exact = run_probe(PROBES["exact"], world, capsule, {"reach": reach + run.skin})
+    expect: dict[str, Any] = {"grounded": exact.ground.grounded}
+    if footing and footing.spot == "ledge" and not run.ground.grounded and not run.error:
+        expect["grounded"] = False  # Either verdict is right on a ledge, so the probe's own is kept.
+    if expect["grounded"] and footing:
+        faces = footing.faces if footing.spot != "wall" else (exact.hits["flush"],)
+        names = {face.collider.name for face in faces if face}
+        normals = dict.fromkeys(Vec2(*map(_rounded, face.normal)) for face in faces if face)
+        if footing.spot != "wedge" and len(names) == 1:
+            expect["collider"] = names.pop()
+        expect["distance"] = _rounded(exact.ground.distance or 0.0)
+        if footing.spot != "wedge" and normals:
+            expect["normal"] = tuple(normals)
+    lifted = footing is not None and footing.drop > run.skin + DISTANCE_TOLERANCE
+    depends_on_the_reach = lifted and reach != PROBES["exact"].settings({})["reach"]
+    return Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
+
+
+def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") -> Check:
+    """It expects no events. If the run had none, it also expects the run to end as it did."""
+    expect: dict[str, Any] = {"never": RUN_EVENTS}
+    if not events:
+        end = recording.body_before(len(recording))
+        expect |= {"end": Vec2(*map(_rounded, end.position)), "end_state": end.state}
+    return Check(recording.start.position, expect, name, inputs=packed(recording.inputs))
+
+
+def _result_of_playing(setup: Setup, check: Check, first: Run) -> Result:
+    try:
+        recording = recorded(setup, check.at, unpacked(check.inputs))
+    except ProbeError as error:
+        return Result(check, first._replace(error=str(error)), (), str(error))
+    end, comparisons = recording.body_before(len(recording)), []
+    events = find_events(recording.frames, setup.scene.capsule.radius, fell_out=recording.fell_out)
+    for name, expected in check.expect.items():
+        if name == "never" and expected:
+            found = tuple(f"{kind} at frame {first}" for kind, first, _ in events if kind in expected)
+            comparisons.append(Comparison(name, (), found, not found))
+        elif name == "end" and expected:
+            comparisons.append(
+                Comparison(name, expected, end.position, (end.position - expected).length <= check.tolerance)
+            )
+        elif expected:
+            comparisons.append(Comparison(name, expected, end.state, end.state == expected))
+    return Result(check, first, tuple(comparisons), "" if comparisons else "it expects nothing")
+
+
+def _rounded(value: float) -> float:
+    return round(value, _PINNED_DECIMALS) + 0.0
+
+
+def _compared(name: str, check: Check, run: Run, skin: float) -> Comparison:
+    ground, expected = run.ground, check.expect[name]
+    actual: Any = {
+        "grounded": ground.grounded,
+        "state": ground.state,
+        "collider": ground.collider and ground.collider.name,
+        "distance": None if ground.distance is None else ground.distance + skin,
+        "point": ground.point,
+        "normal": ground.normal,
+        "tilt": ground.normal and tilt(ground.normal),
+    }[name]
+    passed: bool | None
+    if actual is None or expected is None:
+        passed = None if ground.grounded and expected is not None else actual is expected
+    elif name == "normal":
+        passed = actual.length > 0 and any(
+            angle_between(actual, each) <= NORMAL_TOLERANCE for each in expected
+        )
+    elif name == "point":
+        passed = (actual - expected).length <= check.tolerance
+    elif name in ("distance", "tilt"):
+        passed = abs(actual - expected) <= (check.tolerance if name == "distance" else NORMAL_TOLERANCE)
+    else:
+        passed = actual == expected
+    return Comparison(name, expected, actual, passed)

@@ -1,0 +1,129 @@
+"""Neighbouring faults merged into findings, and what one audit fixed or broke against another."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.audit.judge import FaultKind
+from probe_studio.scene.model import Floats
+from probe_studio.scene.units import Units
+from probe_studio.scene.vector import Vec2
+
+KINDS: tuple[FaultKind, ...] = (
+    "false-air",
+    "false-ground",
+    "sinks",
+    "hovers",
+    "wrong-normal",
+)  # Worst first.
+
+
+class Streak(NamedTuple):
+    """Faults of one kind at consecutive positions of one stretch."""
+
+    kind: FaultKind
+    positions: Floats  # Where the probe was run.
+    rests: Floats  # The same, without the probe's skin and any lift into the air.
+    contacts: Floats
+    amounts: Floats
+
+
+class Finding(NamedTuple):
+    kind: FaultKind
+    start: Vec2
+    end: Vec2
+    worst: Vec2
+    amount: float  # Degrees for a normal, else metres. For a wrong verdict, the length of the extent.
+    collider: str
+    expected: str
+    said: str
+    contact: Vec2  # On the terrain, at the worst spot.
+    marks: Floats  # Rows of (x1, y1, x2, y2) on the terrain.
+    rests: Floats
+
+    def size(self, units: Units) -> str:
+        if self.kind in ("false-air", "false-ground"):
+            return f"over {units.length(self.amount)}" if self.amount > 1e-5 else "at one spot"
+        return f"{self.amount:.1f}°" if self.kind == "wrong-normal" else units.length(self.amount)
+
+
+class Changes(NamedTuple):
+    fixed: list[Finding]  # Of the earlier audit, with nothing left of them.
+    broke: list[Finding]  # Of the later one: new, or spread to where the earlier was right.
+
+
+def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Streak]]:
+    """Streaks of one kind whose ends lie within `gap` of each other, directly or through others."""
+    leader = list(range(len(streaks)))
+
+    def leader_of(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = index = leader[leader[index]]
+        return index
+
+    cells: dict[tuple[str, float, float], list[tuple[int, Vec2]]] = defaultdict(list)
+    for index, streak in enumerate(streaks):
+        for end in {Vec2(*each) for each in streak.rests[[0, -1]].tolist()}:
+            column, row = end.x // gap, end.y // gap
+            for across, up in product((-1, 0, 1), repeat=2):
+                for other, at in cells.get((streak.kind, column + across, row + up), ()):
+                    if (at - end).length <= gap:
+                        leader[leader_of(other)] = leader_of(index)
+            cells[streak.kind, column, row].append((index, end))
+    groups = defaultdict(list)
+    for index, streak in enumerate(streaks):
+        groups[leader_of(index)].append(streak)
+    return list(groups.values())
+
+
+def merged(group: Sequence[Streak]) -> Finding:
+    """Without the words, which take another run of the probe."""
+    positions, rests, contacts, amounts = map(
+        np.concatenate, zip(*(streak[1:] for streak in group), strict=True)
+    )
+    order = np.lexsort(positions.T[::-1])
+    # Of equally bad spots, the middle one shows the fault most plainly.
+    equals = order[amounts[order] >= amounts.max() * (1 - 1e-6)]
+    worst = equals[len(equals) // 2]
+    start, end, at, contact = (
+        Vec2(*each.tolist()) for each in (*positions[[order[0], order[-1], worst]], contacts[worst])
+    )
+    amount = float(amounts.max() or np.hypot(*np.ptp(rests, axis=0)))
+    marks = np.array([streak.contacts[[0, -1]].ravel() for streak in group])
+    return Finding(group[0].kind, start, end, at, amount, "", "", "", contact, marks, rests)
+
+
+def worst_first(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: (KINDS.index(each.kind), -round(each.amount, 9), each.worst))
+
+
+def changes_between(before: Sequence[Finding], after: Sequence[Finding], step: float) -> Changes:
+    """Faults of one kind that lie within a step and a half of each other count as the same."""
+    reach = 1.5 * step
+    remains, was_there = _shared(before, after, reach), _shared(after, before, reach)
+    return Changes(
+        [finding for finding, shared in zip(before, remains, strict=True) if not shared.any()],
+        [finding for finding, shared in zip(after, was_there, strict=True) if not shared.all()],
+    )
+
+
+def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[Floats]:
+    """For each position of each finding, is one of `others` of its kind there too?"""
+    import shapely
+
+    trees = {
+        kind: shapely.STRtree(
+            shapely.points(  # type: ignore[arg-type]
+                np.vstack([np.empty((0, 2)), *(each.rests for each in others if each.kind == kind)])
+            )
+        )
+        for kind in KINDS
+    }
+    found = []
+    for finding in findings:
+        near = trees[finding.kind].query(shapely.points(finding.rests), "dwithin", reach)[0]
+        found.append(np.bincount(near, minlength=len(finding.rests)).astype(np.float64))
+    return found

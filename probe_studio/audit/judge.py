@@ -1,0 +1,146 @@
+"""Judging a probe's answer by what the geometry makes certain. What is not certain is no fault."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from probe_studio.physics.faces import OWNER
+from probe_studio.physics.support import ROUNDING, Footing, find_footing, upward_normal
+from probe_studio.physics.vertical_queries import nearest_offsets
+from probe_studio.physics.world import World
+from probe_studio.probes.exact import SPOT_WORDS
+from probe_studio.probes.probe import Run
+from probe_studio.scene.model import Capsule, Collider, Floats
+from probe_studio.scene.units import Units
+from probe_studio.scene.vector import Vec2, angle_between, tilt
+
+FaultKind = Literal["false-air", "false-ground", "wrong-normal", "sinks", "hovers"]
+
+DISTANCE_TOLERANCE = 2e-3  # Metres.
+NORMAL_TOLERANCE = 1.0  # Degrees.
+_NEAR_THE_REACH = 0.1  # Metres past the reach in which a probe's own lift and offsets may find support.
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    amount: float = 0.0  # Metres, or degrees for a normal.
+    true_normal: Vec2 | None = None
+
+    def describe(self, units: Units) -> str:
+        return {
+            "false-air": "false air: the feet are supported",
+            "false-ground": "false ground: nothing supports the feet",
+            "wrong-normal": f"normal off by {self.amount:.1f}°",
+            "sinks": f"sinks {units.length(self.amount)}",
+            "hovers": f"hovers {units.length(self.amount)}",
+        }[self.kind]
+
+
+class Truth(NamedTuple):
+    """What the geometry says of one pose, whichever probe is asked."""
+
+    overlapped: tuple[Collider, ...]  # Where the capsule does not fit, nothing is certain.
+    footing: Footing | None
+
+
+def find_truth(world: World, capsule: Capsule) -> Truth:
+    footing = find_footing(world, capsule.feet, capsule.radius)
+    radius = capsule.radius - ROUNDING
+    # The upper spheres may pass through a one-way collider. With the feet in one, the body is in mid-jump.
+    around = [
+        collider
+        for place, centre in enumerate(capsule.centres)
+        for collider in world.overlap(centre, radius)
+        if place == 0 or not collider.one_way
+    ]
+    return Truth(tuple({id(collider): collider for collider in around}.values()), footing)
+
+
+def find_faults(world: World, run: Run, truth: Truth) -> tuple[Fault, ...]:
+    ground, footing, reach = run.ground, truth.footing, run.settings["reach"]
+    if truth.overlapped or run.error:
+        return ()
+    if footing is None or footing.drop > reach + run.skin + DISTANCE_TOLERANCE:
+        return (Fault("false-ground"),) if ground.grounded else ()
+    if footing.spot == "wall":
+        certain = ground.grounded and not _support_is_near(world, run.capsule, footing, reach)
+        return (Fault("false-ground"),) if certain else ()
+    if _could_go_either_way(footing):
+        return ()
+    expected = footing.drop - run.skin
+    if not ground.grounded:
+        certain = footing.spot != "ledge" and expected <= max(reach - DISTANCE_TOLERANCE, -run.skin)
+        return (Fault("false-air"),) if certain else ()
+
+    faults = []
+    error = 0.0 if ground.distance is None else ground.distance - expected
+    if abs(error) > DISTANCE_TOLERANCE:
+        faults.append(Fault("sinks" if error > 0 else "hovers", abs(error)))
+    if (normal := ground.normal) is not None and footing.faces and footing.spot != "wedge":
+        allowed = [face.normal for face in footing.faces]
+        nearest = min(allowed, key=lambda each: angle_between(each, normal))
+        if footing.spot == "ledge":
+            allowed += _standable_normals(world, _faces_near(world, run.capsule, footing, reach))
+        if not normal.length or min(angle_between(each, normal) for each in allowed) > NORMAL_TOLERANCE:
+            faults.append(
+                Fault("wrong-normal", angle_between(nearest, normal) if normal.length else 90, nearest)
+            )
+    return tuple(faults)
+
+
+def _could_go_either_way(footing: Footing) -> bool:
+    """Spots on the border between two rows of the table, where the answer of either is right."""
+    if footing.others and footing.contact.collider.one_way:
+        return True  # No cast from one contact can feel upwards for a one-way collider.
+    if footing.spot != "ledge":
+        return False
+    if any(not hit.collider.can_stand_on(hit.normal) for hit in footing.others):
+        return True
+    limit = max(hit.collider.stand_angle for hit in (footing.contact, *footing.faces))
+    return tilt(footing.contact.normal) > limit - NORMAL_TOLERANCE / 2
+
+
+def _faces_near(world: World, capsule: Capsule, footing: Footing, reach: float) -> Floats:
+    """The faces within `reach` of the feet, once they have dropped to their first touch."""
+    x, y = capsule.feet - (0.0, footing.drop)
+    pad = capsule.radius + reach
+    rows = world._rows_in(x - pad, y - pad, x + pad, y + pad)
+    near: Floats = rows[np.hypot(*nearest_offsets(rows, x, y).T) <= pad]
+    return near
+
+
+def _standable_normals(world: World, rows: Floats) -> list[Vec2]:
+    normals = ((upward_normal(row), world._colliders[int(row[OWNER])]) for row in rows.tolist())
+    return [normal for normal, collider in normals if normal and collider.can_stand_on(normal)]
+
+
+def _support_is_near(world: World, capsule: Capsule, footing: Footing, reach: float) -> bool:
+    """Is there a standable face, a tip to perch on, or something opposite to be wedged against?"""
+    rows = _faces_near(world, capsule, footing, reach + _NEAR_THE_REACH)
+    centre = capsule.feet - (0.0, footing.drop)
+    opposite = nearest_offsets(rows, *centre)[:, 0] * footing.contact.normal.x >= 0
+    if opposite.any() or _standable_normals(world, rows):
+        return True
+    ends = [(Vec2(*row[:2]), Vec2(*row[2:4])) for row in rows.tolist()]
+    tops = {max(pair, key=lambda end: end.y) for pair in ends} - {
+        min(pair, key=lambda end: end.y) for pair in ends
+    }
+    return any(
+        top.y < centre.y and (top - centre).length <= capsule.radius + reach + _NEAR_THE_REACH for top in tops
+    )
+
+
+def expectation(run: Run, truth: Truth, units: Units) -> str:
+    """What the geometry says, in words."""
+    footing, reach = truth.footing, run.settings["reach"]
+    if footing is None or footing.drop > reach + run.skin + DISTANCE_TOLERANCE:
+        return f"Not grounded: nothing is within {units.length(reach)} below the feet."
+    touch = f"the feet touch {SPOT_WORDS[footing.spot]}, on {footing.contact.collider.quoted}"
+    if footing.spot == "wall":
+        return f"Not grounded: {touch}, at {tilt(footing.contact.normal):.1f}°."
+    tilts = " or ".join(
+        f"{each:.1f}°" for each in sorted({round(tilt(face.normal), 1) for face in footing.faces})
+    )
+    normal = f" and tilt {tilts}" if tilts and footing.spot != "wedge" else ""
+    verdict = "If grounded," if footing.spot == "ledge" else "Grounded,"
+    return f"{verdict} at distance {units.length(footing.drop - run.skin)}{normal}: {touch}."

@@ -1,0 +1,185 @@
+"""Judging a probe everywhere in a level."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from probe_studio.audit.findings import Finding, Streak, merged, neighbours_grouped, worst_first
+from probe_studio.audit.judge import (
+    DISTANCE_TOLERANCE,
+    NORMAL_TOLERANCE,
+    Fault,
+    FaultKind,
+    expectation,
+    find_faults,
+    find_truth,
+)
+from probe_studio.audit.pose_results import (
+    DISTANCE,
+    GROUNDED,
+    NORMAL_X,
+    PROGRESS_EVERY,
+    answers_at,
+    as_ground,
+)
+from probe_studio.common.errors import SceneError
+from probe_studio.physics.rest_poses import Places, find_places
+from probe_studio.physics.world import World
+from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
+from probe_studio.scene.model import Floats, Scene
+from probe_studio.scene.vector import Vec2
+
+Progress = Callable[[float], None]
+
+DEFAULT_STEP = 0.01  # Metres, like the next four.
+SHORTEST_STEP, LONGEST_STEP = 1e-5, 1e4
+_PAST_THE_REACH = 0.05  # How much further than its reach a probe is lifted, to be tried in the air.
+_LONGEST_GAP = 0.02  # Faults that are further apart along the ground than this are separate findings.
+_AIR_EVERY = 4  # Positions.
+_SAME_NORMAL = math.cos(math.radians(NORMAL_TOLERANCE / 2))
+
+
+class Audit(NamedTuple):
+    scene: Scene
+    probe: Probe
+    step: float
+    positions: int
+    findings: list[Finding]
+
+    @property
+    def title(self) -> str:
+        """The probe's name, with the settings that are not its defaults."""
+        defaults = self.probe.settings({})
+        changed = [f"{name}={value:g}" for name, value in self.settings.items() if value != defaults[name]]
+        return self.probe.name + (f":{','.join(changed)}" if changed else "")
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return self.probe.settings_in(self.scene)
+
+    def is_of(self, scene: Scene, probe: Probe) -> bool:
+        """Would it come out the same for this scene and probe?"""
+        body, ours = scene.capsule, self.scene.capsule
+        return (
+            probe is self.probe
+            and probe.settings_in(scene) == self.settings
+            and (body.radius, body.spheres, scene.units) == (ours.radius, ours.spheres, self.scene.units)
+            and scene.colliders is self.scene.colliders
+        )
+
+
+def audit(
+    scene: Scene,
+    world: World,
+    probe: Probe,
+    step: float = DEFAULT_STEP,
+    progress: Progress = lambda _: None,
+) -> Audit:
+    """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises SceneError."""
+    if not SHORTEST_STEP <= step <= LONGEST_STEP:
+        raise SceneError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
+    judge, streaks, done = _Judge(scene, world, probe), list[Streak](), 0.0
+    for places, covered in find_places(world, scene.capsule, step):
+        streaks += judge.streaks_among(places, _part(progress, done, covered))
+        done = covered
+    findings = []
+    for group in neighbours_grouped(streaks, min(2 * step, _LONGEST_GAP)):
+        findings.append(judge.explained(merged(group)))
+        progress(1.0)
+    return Audit(scene, probe, step, judge.positions, worst_first(findings))
+
+
+class _Judge:
+    def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
+        self._scene, self._world, self._probe = scene, world, probe
+        self._settings, self._skin = probe.settings_in(scene), probe.skin(scene)
+        self.positions = 0
+
+    def streaks_among(self, places: Places, progress: Progress) -> Iterator[Streak]:
+        resting, faults = places.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
+        lifted = resting + (0.0, self._settings["reach"] + _PAST_THE_REACH)
+        answers = self._answers(resting, _part(progress, 0.0, 0.4))
+        doubtful = np.flatnonzero(~_are_plainly_right(self._world, answers, places))
+        for row, fault in self._faults(resting[doubtful], answers[doubtful], _part(progress, 0.4, 0.8)):
+            faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
+
+        def wrong_in_the_air(which: NDArray[np.bool_], progress: Progress) -> list[int]:
+            answers = self._answers(lifted[which], _part(progress, 0.0, 0.5))
+            grounded = answers[:, GROUNDED] != 0
+            doubtful = np.flatnonzero(which)[grounded]
+            found = self._faults(lifted[doubtful], answers[grounded], _part(progress, 0.5, 1.0))
+            return [int(doubtful[row]) for row, fault in found if fault.kind == "false-ground"]
+
+        # Above a face the air is much the same, so it is sampled, and filled in wherever a sample is wrong.
+        sampled = ~places.on_a_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
+        in_the_air = wrong_in_the_air(sampled, _part(progress, 0.8, 0.95))
+        beside_those = ~sampled & np.isin(places.stretches, places.stretches[in_the_air])
+        in_the_air += wrong_in_the_air(beside_those, _part(progress, 0.95, 1.0))
+        found = [(kind, resting, amounts) for kind, amounts in faults.items()]
+        for kind, positions, amounts in (*found, ("false-ground", lifted, dict.fromkeys(in_the_air, 0.0))):
+            faulty = np.array(sorted(amounts), np.int64)
+            breaks = np.flatnonzero((np.diff(faulty) > 1) | (np.diff(places.stretches[faulty]) != 0)) + 1
+            for some in np.split(faulty, breaks) if amounts else ():
+                sizes = np.array([amounts[index] for index in some.tolist()])
+                yield Streak(kind, positions[some], places.soles[some], places.contacts[some], sizes)
+
+    def explained(self, finding: Finding) -> Finding:
+        scene = self._scene
+        run = run_probe(
+            self._probe, self._world, scene.capsule.at(finding.worst), self._settings, scene.units
+        )
+        if run.error:
+            raise self._failure(run.error, finding.worst)
+        truth = find_truth(self._world, run.capsule)
+        blamed = run.ground.collider if finding.kind == "false-ground" else None
+        touched = truth.footing.contact if truth.footing else self._world.closest_point(run.capsule.feet)
+        collider = blamed or (touched.collider if touched else None)
+        expected = expectation(run, truth, scene.units)
+        return finding._replace(
+            collider=collider.name if collider else "", expected=expected, said=run.ground.reason
+        )
+
+    def _answers(self, positions: Floats, progress: Progress) -> Floats:
+        self.positions += len(positions)
+        try:
+            return answers_at(self._scene, self._world, self._probe, positions, progress)
+        except ProbeError as error:
+            raise self._failure(str(error), error.at) if error.at else SceneError(str(error)) from None
+
+    def _faults(self, positions: Floats, answers: Floats, progress: Progress) -> Iterator[tuple[int, Fault]]:
+        for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):
+            if not row % PROGRESS_EVERY:
+                progress(row / len(positions))
+            run = Run(self._probe, self._scene.capsule.at(at), self._settings, as_ground(answer), (), {})
+            for fault in find_faults(self._world, run, find_truth(self._world, run.capsule)):
+                yield row, fault
+
+    def _failure(self, error: str, at: Vec2) -> "ProbeFailed":
+        return ProbeFailed(f"at {self._scene.units.point(at, 6)}: {error}", at)
+
+
+class ProbeFailed(SceneError):
+    def __init__(self, message: str, at: Vec2) -> None:
+        super().__init__(message)
+        self.at = at
+
+
+def _part(progress: Progress, begins: float, ends: float) -> Progress:
+    return lambda fraction: progress(begins + (ends - begins) * fraction)
+
+
+def _are_plainly_right(world: World, answers: Floats, places: Places) -> NDArray[np.bool_]:
+    """Most positions get the answer of a face that they touch, which needs no closer look at the geometry."""
+    normals = places.normals.reshape(-1, 3, 2)
+    within = world._faces.can_stand_on(places.owners[:, None], normals[..., 0], normals[..., 1])
+    standable, given = within & (normals[..., 1] > 0), answers[:, None, NORMAL_X:]
+    of_a_face = standable[:, 1:] & ((normals[:, 1:] * given).sum(axis=2) > _SAME_NORMAL)
+    on_the_ground = standable[:, 0] & ~(np.abs(answers[:, DISTANCE]) > DISTANCE_TOLERANCE / 2)
+    on_the_ground &= of_a_face.any(axis=1) | np.isnan(answers[:, NORMAL_X])
+    right: NDArray[np.bool_] = np.where(
+        answers[:, GROUNDED], on_the_ground, places.inside_a_face & ~within[:, 0]
+    )
+    return right

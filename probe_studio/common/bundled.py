@@ -1,0 +1,11 @@
+"""Where the scenes and resources that ship with the program are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_IN_A_WHEEL = _PACKAGE / "bundled_files"
+_ROOT = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _PACKAGE.parent
+
+SCENES = _ROOT / "scenes"
+RESOURCES = _ROOT / "resources"
+WELCOME_SCENE = SCENES / "welcome.json"

@@ -1,0 +1,1 @@
+"""Controllers, which move a body one frame at a time."""

@@ -1,1 +1,0 @@
-"""Resting a capsule, and moving it frame by frame."""

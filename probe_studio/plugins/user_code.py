@@ -1,0 +1,131 @@
+"""Loading a user's probe and making sense of its answer. This runs in the worker process."""
+
+import inspect
+import math
+import os
+import sys
+import traceback
+import types
+from collections.abc import Callable, Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.probes.ground import Ground
+from probe_studio.probes.probe import Parameter, ProbeError, probe_from
+from probe_studio.scene.check_format import STATES
+from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.tracer import Cast, Tracer
+
+MOST_STEPS = 1000
+_FAR_OFF = 1e9  # Metres. No answer in a level within the limits is this large.
+
+
+class UserCode:
+    def __init__(self, path: Path) -> None:
+        """Runs the file. Raises ProbeError."""
+        self._path = path
+        try:
+            source = read_text(path, [])
+        except SceneError as error:
+            raise ProbeError(f"{path}: {error}") from None
+        module = sys.modules["user_probe"] = types.ModuleType("user_probe")
+        module.__file__ = str(path)
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        self._guarded(lambda: exec(compile(source, path, "exec", dont_inherit=True), vars(module)))
+        self._function = self._the_function(module)
+        self._defaults = {
+            name: each.default for name, each in inspect.signature(self._function).parameters.items()
+        }
+        self.parameters: tuple[Parameter, ...] = probe_from(self._function, "", "").parameters
+        self.summary = (inspect.getdoc(self._function) or "Your own probe").splitlines()[0].rstrip(".")
+
+    def answer(self, world: Tracer, capsule: Capsule, settings: Mapping[str, float]) -> Ground:
+        """Raises ProbeError. Whatever happens, the trace is left fit to be shown."""
+        taken = {
+            name: int(value) if type(self._defaults[name]) is int and value.is_integer() else value
+            for name, value in settings.items()
+            if name in self._defaults
+        }
+        try:
+            returned = self._guarded(lambda: self._function(world, capsule, **taken))
+        finally:
+            count = len(world.steps)
+            world.steps = [
+                step._replace(label=str(step.label)) if isinstance(step, Cast) else step
+                for step in world.steps[:MOST_STEPS]
+            ]
+        if count > MOST_STEPS:
+            raise ProbeError(f"{self._path.name} took {count:,} steps; the limit is {MOST_STEPS:,}.")
+        try:
+            return _sensible(returned)
+        except ValueError as error:
+            raise ProbeError(f"{self._path.name} returned {error}.") from None
+
+    def _the_function(self, module: types.ModuleType) -> Callable[..., Any]:
+        own = {
+            name: value
+            for name, value in vars(module).items()
+            if inspect.isfunction(value) and value.__module__ == module.__name__ and not name.startswith("_")
+        }
+        function = vars(module).get("probe") or (next(iter(own.values())) if len(own) == 1 else None)
+        if not inspect.isfunction(function):
+            raise ProbeError(f"{self._path.name} needs a function called probe(world, capsule).")
+        try:
+            inspect.signature(function).bind(None, None)
+        except TypeError as error:
+            needed = "must take (world, capsule), and have a default for any other argument"
+            raise ProbeError(f"{self._path.name}: {function.__name__} {needed}: {error}.") from None
+        return function
+
+    def _guarded(self, run: Callable[[], Any]) -> Any:
+        try:
+            return run()
+        except BaseException as error:  # Even sys.exit() is only the probe's own mistake.
+            places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+            if isinstance(error, SyntaxError):
+                places.append((error.filename or "", error.lineno))
+            theirs = [place for place in places if Path(place[0]).parent == self._path.parent]
+            where = f"{os.path.basename(theirs[-1][0])}, line {theirs[-1][1]}" if theirs else self._path.name
+            cause = error.msg if isinstance(error, SyntaxError) else error
+            raise ProbeError(f"{where}: {type(error).__name__}: {cause}") from None
+
+
+def _sensible(returned: object) -> Ground:
+    """The same answer in plain types. Raises ValueError with what was wrong with it."""
+    if not isinstance(returned, Ground):
+        raise ValueError(f'{_shown(returned)}, but must return a Ground, such as Ground("air", "Why")')
+    state, reason, distance, point, normal, collider = returned
+    if not isinstance(state, str) or state not in STATES:
+        raise ValueError(f"the state {_shown(state)}, which is not one of {', '.join(STATES)}")
+    if collider is not None and type(collider) is not Collider:
+        raise ValueError(f"the collider {_shown(collider)}, which is not a hit's collider")
+    direction = _pair(normal, "normal")
+    if direction and not direction.length:
+        raise ValueError("the normal (0, 0), which has no direction")
+    length = None if distance is None else _number(distance, "distance")
+    return Ground(state, str(reason), length, _pair(point, "point"), direction and direction.unit(), collider)
+
+
+def _number(value: object, name: str) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool) or not math.fabs(value) < _FAR_OFF:
+        raise ValueError(f"{_shown(value)} in its {name}, which is not a finite length")
+    return float(value)
+
+
+def _pair(value: Any, name: str) -> Vec2 | None:
+    if value is None:
+        return None
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        raise ValueError(f"the {name} {_shown(value)}, which is not an (x, y) pair") from None
+    return Vec2(_number(x, name), _number(y, name))
+
+
+def _shown(value: object) -> str:
+    return " ".join(repr(value).split())[:60]

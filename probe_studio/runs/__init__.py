@@ -1,0 +1,1 @@
+"""Played and logged frames, and their events."""

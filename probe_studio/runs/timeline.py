@@ -1,0 +1,85 @@
+"""One run as the timeline holds it: played or logged, with its events and the run before it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from probe_studio.audit.inspection import Inspection, inspect_frame
+from probe_studio.controllers.frame import Setup
+from probe_studio.runs.events import Event, find_events
+from probe_studio.runs.recording import FRAME, Frames, Recording, first_difference
+from probe_studio.scene.player import Input
+
+
+def _no_frames() -> Frames:
+    return np.zeros(0, FRAME)
+
+
+@dataclass
+class Take:
+    recording: Recording | None = None
+    logged: Frames = field(default_factory=_no_frames)
+    log_name: str = ""
+    made_with: Setup | None = None
+    made_from: int = 0  # The first frame that was made with that. The scene may change during a pause.
+    old: Frames = field(default_factory=_no_frames)  # To draw in grey.
+    rerun_of: "Take | None" = None
+    asked_for: list[Input] = field(default_factory=list)  # A rerun that falls out early plays fewer.
+    events: list[Event] = field(default_factory=list)
+    differs_at: int | None = None
+
+    @property
+    def frames(self) -> Frames:
+        return self.logged if self.recording is None else self.recording.frames
+
+    @property
+    def inputs(self) -> list[Input]:
+        return self.asked_for or (self.recording.inputs if self.recording else [])
+
+    @property
+    def marks(self) -> list[int]:
+        """The frames that are worth going to."""
+        differing = [] if self.differs_at is None else [self.differs_at]
+        return sorted({*(event.first for event in self.events), *differing})
+
+    def is_stale(self, now: Setup) -> bool:
+        """Was any of it made with another terrain, probe or setting?"""
+        return self.made_with is not None and (self.made_from > 0 or not self.made_with.is_like(now))
+
+    def continued_from(self, index: int) -> None:
+        """Make ready to play on after that frame."""
+        assert self.recording is not None
+        if index < len(self.recording) - 1:
+            self.old, self.differs_at = self.frames.copy(), None
+        self.recording.keep(index + 1)
+        self.made_from, self.rerun_of, self.asked_for = min(self.made_from, index + 1), None, []
+
+    def play(self, now: Setup, pressed: Input) -> None:
+        assert self.recording is not None
+        if self.made_with is None or not self.made_with.is_like(now):
+            self.made_with, self.made_from = now, len(self.recording)
+        self.recording.play(now, pressed)
+
+    def look_over(self) -> None:
+        """Find the events, and where a rerun first differs."""
+        if self.made_with is None:
+            return
+        scene, _, probe = self.made_with
+        fell_out = self.recording is not None and self.recording.fell_out
+        self.events = find_events(
+            self.frames, scene.capsule.radius, logged=bool(self.log_name), fell_out=fell_out
+        )
+        if self.rerun_of and (before := self.rerun_of.made_with):
+            skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
+            self.differs_at = first_difference(self.old, self.frames, skins)
+
+    def trace(self, index: int, now: Setup) -> Inspection | None:
+        """All the steps of a frame, if it would still go the same way."""
+        if (
+            self.recording is None
+            or index < self.made_from
+            or not (self.made_with and self.made_with.is_like(now))
+        ):
+            return None
+        pressed = Input(int(self.frames["move"][index]), bool(self.frames["jump"][index]))
+        return inspect_frame(now, self.recording.body_before(index), pressed)

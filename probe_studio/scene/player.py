@@ -1,0 +1,62 @@
+"""What a scene keeps about motion: the player's settings, and the inputs of a saved run."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from probe_studio.common.errors import SceneError
+
+PLAYER_STATES = ("idle", "walk", "jump", "fall")
+RUN_EVENTS = ("lost-ground", "flicker", "snap", "overlap", "stuck", "fell-out")
+MOST_FRAMES = 1_000_000
+RANGES = {
+    "walk_speed": (0.0, 1e4),
+    "walk_acceleration": (0.0, 1e6),
+    "friction": (0.0, 1e6),
+    "air_acceleration": (0.0, 1e6),
+    "gravity": (0.0, 1e6),
+    "jump_height": (0.0, 1e4),
+    "frame_rate": (1.0, 1000.0),
+}
+
+
+@dataclass(frozen=True)
+class Player:
+    """Metres and seconds."""
+
+    walk_speed: float = 4.0
+    walk_acceleration: float = 30.0
+    friction: float = 10.0
+    air_acceleration: float = 5.0
+    gravity: float = 25.0
+    jump_height: float = 3.0
+    frame_rate: float = 60.0
+    clamping: bool = True
+    slope_limiting: bool = True
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in RANGES.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise SceneError(f"{name} is {value:g}, but must be from {least:g} to {most:g}")
+
+
+class Input(NamedTuple):
+    move: int = 0  # -1, 0 or 1.
+    jump: bool = False  # True only on the frame of the press.
+
+
+class Held(NamedTuple):
+    """One input, for several frames."""
+
+    input: Input
+    frames: int
+
+
+def packed(inputs: Iterable[Input]) -> tuple[Held, ...]:
+    return tuple(Held(each, sum(1 for _ in repeats)) for each, repeats in groupby(inputs))
+
+
+def unpacked(inputs: Iterable[Held]) -> Iterator[Input]:
+    return (held.input for held in inputs for _ in range(held.frames))

@@ -1,0 +1,1 @@
+"""What the menu items do that takes more than a line."""

@@ -1,0 +1,54 @@
+"""Saving an audit's findings from the window."""
+
+import json
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressDialog
+
+from probe_studio.audit import reports
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import write_or_complain
+from probe_studio.ui.dialogs import asking
+from probe_studio.ui.jobs.auditor import Cancelled
+from probe_studio.ui.painting.finding_pictures import html_report
+from probe_studio.ui.window import Window
+
+
+def export_findings(window: Window) -> None:
+    outcome = window.auditor.outcome
+    if outcome is None:
+        return
+    kinds = {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"}
+    path = asking.file_to_save(window, "Export findings", window.files.suggested("-audit"), kinds)
+    if path is None:
+        return
+    audit, against = outcome.audit, outcome.against
+    progress = QProgressDialog(
+        "Drawing the findings…", "Cancel", 0, min(len(outcome.rows), reports.MOST_PICTURES) + 1, window
+    )
+    progress.setWindowModality(Qt.WindowModality.WindowModal)
+    progress.setMinimumDuration(800)
+    progress.setValue(0)
+
+    def drawn() -> None:
+        progress.setValue(progress.value() + 1)
+        if progress.wasCanceled():
+            raise Cancelled
+
+    writers: dict[str, Callable[[], bytes]] = {
+        ".html": lambda: html_report(audit, against, drawn),
+        ".csv": lambda: reports.as_csv(audit, against),
+        ".json": lambda: json.dumps(reports.as_json(audit, against), indent=2).encode(),
+    }
+    try:
+        if path.suffix.lower() not in writers:
+            raise SceneError(f"{path}: the name must end in .html, .csv or .json")
+        write_or_complain(path, writers[path.suffix.lower()]())
+    except Cancelled:
+        pass
+    except SceneError as error:
+        asking.complain(window, str(error))
+    finally:
+        progress.reset()
+        progress.deleteLater()

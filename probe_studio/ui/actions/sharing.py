@@ -1,0 +1,72 @@
+"""The clipboard, and pictures for a bug report."""
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from probe_studio.common.errors import SceneError
+from probe_studio.editing import structure
+from probe_studio.editing.transforms import selection_box
+from probe_studio.probes.narration import report
+from probe_studio.ui.dialogs import asking
+from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.painting import export
+from probe_studio.ui.painting.camera import around
+from probe_studio.ui.studio import Studio
+
+_DENSITY = 2.0  # Sharp on any screen that it is pasted to.
+
+
+def copy_selection(studio: Studio) -> None:
+    if text := studio.editor.copied_text():
+        QGuiApplication.clipboard().setText(text)
+
+
+def cut_selection(studio: Studio) -> None:
+    if studio.document.selection.vertices:
+        studio.told.emit(
+            "Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices."
+        )
+        return
+    copy_selection(studio)
+    studio.editor.edit_selection("Cut", structure.deleted)
+
+
+def paste(studio: Studio) -> None:
+    try:
+        studio.editor.paste(QGuiApplication.clipboard().text())
+    except SceneError as error:
+        studio.told.emit(f"Nothing was pasted: {error}.")
+    else:
+        bring_the_selection_into_view(studio)
+
+
+def bring_the_selection_into_view(studio: Studio) -> None:
+    studio.choose_tool("select")
+    if studio.document.selection.colliders:
+        box = selection_box(studio.scene, studio.document.selection)
+        if not all(studio.camera.sees(corner) for corner in box):
+            studio.frame(around(box, 2 * studio.scene.capsule.radius))
+
+
+def copy_picture(studio: Studio) -> None:
+    QGuiApplication.clipboard().setImage(export.image_of(studio.pictures(), studio.camera, _DENSITY))
+    studio.told.emit("The picture is on the clipboard.")
+
+
+def copy_trace(studio: Studio) -> None:
+    units, inspections = (
+        studio.scene.units,
+        [each.inspection for each in studio.pictures() if each.inspection],
+    )
+    texts = [f"{report(each.run, units)}\n{each.remark(units)}".rstrip() for each in inspections]
+    QGuiApplication.clipboard().setText("\n\n".join(texts) + "\n")
+    studio.told.emit("The trace is on the clipboard, as text.")
+
+
+def export_picture(window: QWidget, studio: Studio, files: Files) -> None:
+    kinds = {"png": "PNG picture", "svg": "SVG drawing"}
+    if path := asking.file_to_save(window, "Export picture", files.suggested(""), kinds):
+        try:
+            export.save_picture(studio.pictures(), studio.camera, path, _DENSITY)
+        except SceneError as error:
+            asking.complain(window, str(error))

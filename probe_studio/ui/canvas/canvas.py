@@ -1,0 +1,219 @@
+"""The canvas: it paints the picture, moves the camera, and hands the rest of its input to the active tool."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from probe_studio.editing.snapping import Pointer, fine_step, grid_steps
+from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
+from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
+from probe_studio.scene.vector import Vec2
+from probe_studio.ui.canvas.repaint_cache import Screen
+from probe_studio.ui.painting.picture import Picture
+from probe_studio.ui.studio import Studio
+
+Key = Qt.Key
+Modifier = Qt.KeyboardModifier
+Button = Qt.MouseButton
+
+_ZOOM_A_NOTCH = 1.25
+_PAN_PIXELS = 60
+_LOUPE_ZOOMS = (1e-4, 1e3)
+_CURSORS = {
+    "cross": Qt.CursorShape.CrossCursor,
+    "arrow": Qt.CursorShape.ArrowCursor,
+    "grab": Qt.CursorShape.OpenHandCursor,
+    "grabbing": Qt.CursorShape.ClosedHandCursor,
+    "move": Qt.CursorShape.SizeAllCursor,
+}
+_ARROWS: dict[int, Vec2] = {
+    Key.Key_Left: Vec2(-1, 0),
+    Key.Key_Right: Vec2(1, 0),
+    Key.Key_Up: Vec2(0, 1),
+    Key.Key_Down: Vec2(0, -1),
+}
+_TOOL_KEYS: dict[int, str] = {
+    Key.Key_Return: "Enter",
+    Key.Key_Enter: "Enter",
+    Key.Key_Tab: "Tab",
+    Key.Key_Backspace: "Backspace",
+}
+_MODIFIER_KEYS: dict[int, Modifier] = {
+    Key.Key_Shift: Modifier.ShiftModifier,
+    Key.Key_Control: Modifier.ControlModifier,
+    Key.Key_Alt: Modifier.AltModifier,
+}
+
+
+class Canvas(QWidget):
+    menu_wanted = Signal(QPoint)
+
+    def __init__(self, studio: Studio, *, second: bool = False) -> None:
+        super().__init__()
+        self._studio, self._editor, self._second = studio, studio.editor, second
+        self._screen = Screen(self)
+        self._mouse = QPointF()
+        self._pan_began: QPointF | None = None
+        self._space_held = self._has_panned = False
+        self.setAccessibleName("Second canvas" if second else "Canvas")
+        self.setAccessibleDescription(
+            "The arrow keys move the capsule or the selection; with Ctrl, the view."
+        )
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setMouseTracking(True)
+        self.setMinimumSize(160, 140)
+        studio.changed.connect(self._refresh)
+        studio.moved.connect(self._refresh)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tool = self._editor.tool
+        self._screen.paint(self._picture(), self._studio.camera, tool.overlay, event.region(), tool.busy)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self._second:
+            self._studio.resize_view(self.width(), self.height())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._mouse = event.position()
+        if event.button() != Button.LeftButton or self._space_held:
+            self._pan_began, self._has_panned = event.position(), False
+        elif not self._is_on_the_loupe():
+            self._send(self._editor.tool.press, event.modifiers())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._mouse = event.position()
+        if event.button() != Button.LeftButton or self._space_held or self._is_on_the_loupe():
+            self.mousePressEvent(event)
+        else:
+            self._send(self._editor.tool.double_click, event.modifiers())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        shift, self._mouse = event.position() - self._mouse, event.position()
+        if self._pan_began is None:
+            self._send(self._editor.tool.move, event.modifiers())
+        elif self._has_panned or (self._mouse - self._pan_began).manhattanLength() > DRAG_PIXELS:
+            shift, self._has_panned = shift if self._has_panned else self._mouse - self._pan_began, True
+            self._studio.look(self._studio.camera.panned((shift.x(), shift.y())))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._mouse = event.position()
+        clicked = self._pan_began is not None and not self._has_panned
+        self._pan_began, self._has_panned = None, False
+        if event.button() == Button.LeftButton:
+            self._send(self._editor.tool.release, event.modifiers())
+        elif event.button() == Button.RightButton and clicked and self._editor.tool.busy:
+            self._editor.settle()
+        elif event.button() == Button.RightButton and clicked:
+            self.menu_wanted.emit(event.globalPosition().toPoint())
+        self._studio.moved.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        studio, self._mouse = self._studio, event.position()
+        factor = _ZOOM_A_NOTCH ** (event.angleDelta().y() / 120)
+        if self._is_on_the_loupe():
+            studio.loupe_zoom = min(max(studio.loupe_zoom * factor**2, _LOUPE_ZOOMS[0]), _LOUPE_ZOOMS[1])
+            studio.moved.emit()
+        else:
+            zoomed = studio.camera.zoomed(factor, (self._mouse.x(), self._mouse.y()))
+            studio.look(zoomed.panned((event.angleDelta().x() / 4, 0)))
+            self._send(self._editor.tool.move, event.modifiers())
+
+    def event(self, event: QEvent) -> bool:
+        # In mid-gesture, typing goes to the tool before any shortcut or the focus chain sees it.
+        if isinstance(event, QKeyEvent) and self._editor.tool.busy:
+            key = _TOOL_KEYS.get(event.key(), event.text())
+            typed = key in _TOOL_KEYS.values() or (len(key) == 1 and key in f"{NUMBER_KEYS} <")
+            if typed and event.type() == QEvent.Type.ShortcutOverride:
+                event.accept()
+                return True
+            if typed and event.type() == QEvent.Type.KeyPress:
+                with self._editor.workspace.refusals_told():
+                    self._editor.tool.key(key)
+                self._studio.moved.emit()
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if key in _ARROWS:
+            self._arrow(_ARROWS[key], event)
+        elif key in _MODIFIER_KEYS and self._editor.tool.busy:
+            self._send(self._editor.tool.move, event.modifiers() | _MODIFIER_KEYS[key])
+        elif key == Key.Key_Space:
+            self._space_held = True
+            self._refresh()
+        elif key == Key.Key_Menu:
+            self.menu_wanted.emit(self.mapToGlobal(self.rect().center()))
+        else:
+            super().keyPressEvent(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _MODIFIER_KEYS and self._editor.tool.busy:
+            self._send(self._editor.tool.move, event.modifiers() & ~_MODIFIER_KEYS[event.key()])
+        elif event.key() == Key.Key_Space and not event.isAutoRepeat():
+            self._space_held = False
+            self._refresh()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._pan_began, self._space_held, self._has_panned = None, False, False
+        self._editor.tool.lose_focus()
+        self._studio.moved.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        tool = self._editor.tool
+        if not tool.busy and not tool.overlay.ruler:
+            tool.overlay = Overlay(cursor=tool.overlay.cursor)
+            self._studio.moved.emit()
+
+    def _refresh(self) -> None:
+        cursor = "grabbing" if self._has_panned else "grab" if self._space_held else None
+        shape = _CURSORS[cursor or self._editor.tool.overlay.cursor]
+        if self.cursor().shape() != shape:
+            self.setCursor(shape)
+        if self._editor.tool.busy and self.isVisible():
+            self.update(self._screen.likely_change(self._picture(), self._studio.camera))
+        else:
+            self.update()
+
+    def _picture(self) -> Picture:
+        picture, selection = self._studio.picture(second=self._second), self._studio.document.selection
+        if self._editor.tool_name != "select":  # The loupe would hide what is being drawn.
+            return picture._replace(selection=selection, off=picture.off | {"loupe"})
+        dragging_vertices = self._editor.tool.busy and bool(selection.vertices)
+        return picture._replace(selection=selection, dragging_vertices=dragging_vertices)
+
+    def _is_on_the_loupe(self) -> bool:
+        loupe = self._screen.loupe
+        return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
+
+    def _send(self, handler: Callable[[Pointer], None], held: Modifier) -> None:
+        camera, tool = self._studio.camera, self._editor.tool
+        at = camera.world_from_screen((self._mouse.x(), self._mouse.y()))
+        before = tool.overlay
+        with self._editor.workspace.refusals_told():
+            handler(Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values())))
+        self._studio.pointed_at = at
+        self._studio.pointed.emit()
+        if tool.overlay != before:
+            self._studio.moved.emit()
+
+    def _arrow(self, direction: Vec2, event: QKeyEvent) -> None:
+        studio, held = self._studio, event.modifiers()
+        if held & Modifier.ControlModifier:
+            studio.look(studio.camera.panned((-direction.x * _PAN_PIXELS, direction.y * _PAN_PIXELS)))
+        elif not self._editor.tool.busy:
+            pixel, units = studio.camera.pixel, studio.scene.units
+            coarse = held & Modifier.ShiftModifier
+            step = grid_steps(pixel, units)[0] if coarse else fine_step(pixel * 3, units)
+            self._editor.nudge(direction * step, repeated=event.isAutoRepeat())

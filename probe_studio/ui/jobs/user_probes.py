@@ -1,0 +1,67 @@
+"""Loading a user's probe in the window, and again whenever its file is saved."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import write_or_complain
+from probe_studio.editing.document import Stamp, stamp_of
+from probe_studio.plugins.user_probe import OwnProbe, template
+from probe_studio.ui.controls.widgets import busy_cursor
+from probe_studio.ui.dialogs import asking
+from probe_studio.ui.studio import Studio
+
+_POLL = 200  # Milliseconds.
+
+
+class OwnProbes(QObject):
+    def __init__(self, window: QWidget, studio: Studio) -> None:
+        super().__init__(window)
+        self._window, self._studio = window, studio
+        self._stamp: Stamp | None = None
+        self._watcher = QTimer(self, interval=_POLL)
+        self._watcher.timeout.connect(self._follow_the_file)
+
+    def create(self, folder: Path) -> None:
+        if path := asking.file_to_save(self._window, "New probe", folder / "my_probe.py", {"py": "Python"}):
+            try:
+                write_or_complain(path, template().encode())
+            except SceneError as error:
+                asking.complain(self._window, str(error))
+                return
+            self.load(path)
+            self._studio.told.emit(
+                f"{path} is a copy of near-far. Edit it anywhere: each save reloads it here."
+            )
+
+    def choose_and_load(self, folder: Path) -> None:
+        if path := asking.file_to_open(self._window, "Load and run a probe", folder, "Python (*.py)"):
+            self.load(path)
+
+    def load(self, path: Path) -> None:
+        self.close()
+        self._studio.own = own = OwnProbe(path)
+        self.reload()
+        self._studio.choose_probe(own.probe.name)
+        self._watcher.start()
+
+    def reload(self) -> None:
+        if own := self._studio.own:
+            self._stamp = stamp_of(own.path)
+            self._studio.told.emit("")
+            with busy_cursor():
+                own.load()
+            self._studio.changed.emit()
+
+    def close(self) -> None:
+        self._watcher.stop()
+        if own := self._studio.own:
+            self._studio.own = None
+            own.close()
+
+    def _follow_the_file(self) -> None:
+        # An editor may remove the file for a moment as it saves.
+        if self._studio.own and stamp_of(self._studio.own.path) not in (None, self._stamp):
+            self.reload()

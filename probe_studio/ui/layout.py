@@ -1,0 +1,215 @@
+"""How the window is divided: the collider list, the stage over its drawer, and the side panel."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
+
+from probe_studio.audit.checks import pinned_run
+from probe_studio.scene.model import Check
+from probe_studio.scene.player import unpacked
+from probe_studio.ui.canvas.area import Stage
+from probe_studio.ui.controls.widgets import IconButton, column, holding
+from probe_studio.ui.dialogs import asking
+from probe_studio.ui.jobs.auditor import Auditor
+from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.panels.checks import ChecksPanel
+from probe_studio.ui.panels.colliders import CollidersPanel
+from probe_studio.ui.panels.compare import ComparePanel
+from probe_studio.ui.panels.findings import FindingsPanel
+from probe_studio.ui.panels.player_settings import PlayerPanel
+from probe_studio.ui.panels.plot import PlotPanel
+from probe_studio.ui.panels.probe_settings import ProbePanel
+from probe_studio.ui.panels.properties import PropertiesPanel
+from probe_studio.ui.panels.scene_settings import ScenePanel
+from probe_studio.ui.panels.steps import StepsPanel
+from probe_studio.ui.panels.timeline import TimelinePanel
+from probe_studio.ui.panels.verdict import VerdictPanel
+from probe_studio.ui.preferences import Preferences
+from probe_studio.ui.studio import Studio
+
+_LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
+_SMALLEST_DRAWER = 320, 120
+
+
+class Panes(QSplitter):
+    def __init__(
+        self,
+        studio: Studio,
+        stage: Stage,
+        auditor: Auditor,
+        playback: Playback,
+        export_findings: Callable[[], None],
+    ) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._studio, self._stage, self._selection = studio, stage, studio.document.selection
+        self.colliders, self.verdict, self.steps = (
+            CollidersPanel(studio),
+            VerdictPanel(studio),
+            StepsPanel(studio),
+        )
+        self.compare, self.plot, self.properties = (
+            ComparePanel(studio),
+            PlotPanel(studio),
+            PropertiesPanel(studio),
+        )
+        self.findings, self.checks = (
+            FindingsPanel(studio, auditor, self.pin, export_findings),
+            ChecksPanel(studio, self.show_run),
+        )
+        self._playback, self.timeline = (
+            playback,
+            TimelinePanel(studio, playback, self.switch_play, self.pin_run),
+        )
+        pages: dict[str, QWidget] = {
+            "Compare": self.compare,
+            "Plot": self.plot,
+            "Findings": self.findings,
+            "Checks": self.checks,
+            "Timeline": self.timeline,
+        }
+        self.drawer = _tabs("Drawer", pages)
+        # Or opening it would push a small window off the screen.
+        self.drawer.setMinimumSize(*_SMALLEST_DRAWER)
+        self.drawer.setCornerWidget(
+            IconButton(studio, "close", "Close the drawer", lambda: self.show_drawer(""))
+        )
+        self.drawer.currentChanged.connect(lambda: studio.changed.emit())
+        forms = {
+            "Capsule": self.properties,
+            "Probe": ProbePanel(studio),
+            "Player": PlayerPanel(studio),
+            "Scene": ScenePanel(studio),
+        }
+        self.tabs = _tabs("Properties", {name: _scrolling(form, name) for name, form in forms.items()})
+        self._middle = _stacked(stage, self.drawer)
+        self._side = _stacked(holding(column(self.verdict, self.steps)), self.tabs)
+        self._side.setMinimumWidth(270)
+        for place, pane in enumerate((self.colliders, self._middle, self._side)):
+            self.addWidget(pane)
+            self.setStretchFactor(place, int(pane is self._middle))
+        self._is_a_lesson_on_motion = False
+        self.reset()
+        studio.changed.connect(self._follow_the_selection)
+
+    @property
+    def open_drawer(self) -> str:
+        return "" if self.drawer.isHidden() else self.drawer.tabText(self.drawer.currentIndex())
+
+    def show_drawer(self, name: str) -> None:
+        names = [self.drawer.tabText(place) for place in range(self.drawer.count())]
+        if name in names:
+            self.drawer.setCurrentIndex(names.index(name))
+        self.drawer.setVisible(name in names)
+        self._studio.changed.emit()
+
+    def switch_drawer(self, name: str) -> None:
+        self.show_drawer("" if name == self.open_drawer else name)
+
+    def audit(self) -> None:
+        self.show_drawer("Findings")
+        self.findings.start()
+
+    def pin(self, name: str = "") -> None:
+        self.checks.pin(name)
+        self.show_drawer("Checks")
+
+    def switch_play(self) -> None:
+        if self._playback.mode == "playing":
+            self._playback.pause()
+            return
+        question = "Play from this frame of the log? The log leaves the timeline, and its path stays in grey."
+        if self._playback.take.log_name and asking.ask(self, question, "Play") != "Play":
+            return
+        self.show_drawer("Timeline")
+        self._stage.canvas.setFocus()
+        self._playback.play()
+
+    def pin_run(self) -> None:
+        playback = self._playback
+        playback.pause()
+        if playback.take.recording and playback.stale:
+            self._studio.told.emit("The scene has changed since this run. Rerun it, and then pin it.")
+        elif playback.take.recording:
+            self.checks.add(
+                pinned_run(
+                    playback.take.recording, playback.take.events, f"run of {len(playback.frames)} frames"
+                )
+            )
+            self.show_drawer("Checks")
+
+    def show_run(self, check: Check) -> None:
+        self.show_drawer("Timeline")
+        self._playback.run(check.at, list(unpacked(check.inputs)))
+
+    def begin_the_run(self, lesson: str) -> None:
+        """A scene has been opened. A lesson on motion opens with its run."""
+        self._playback.clear()
+        runs = [check for check in self._studio.scene.checks if check.inputs]
+        had_a_run, self._is_a_lesson_on_motion = self._is_a_lesson_on_motion, bool(lesson and runs)
+        if self._is_a_lesson_on_motion:
+            self.show_run(runs[0])
+        elif had_a_run and self.open_drawer == "Timeline":
+            self.show_drawer("")
+
+    def switch_colliders(self) -> None:
+        opening = self.colliders.isHidden()
+        self.colliders.setVisible(opening)
+        (self.colliders.search if opening else self._stage.canvas).setFocus()
+
+    def focus_properties(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        field = next(each for each in self.properties.findChildren(QLineEdit) if each.isVisible())
+        field.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def reset(self) -> None:
+        self.colliders.hide()
+        self.drawer.hide()
+        self.setSizes([_LIST_WIDTH, max(self.width() - _LIST_WIDTH - _SIDE_WIDTH, 1), _SIDE_WIDTH])
+        for splitter, height in ((self._middle, _DRAWER_HEIGHT), (self._side, _TABS_HEIGHT)):
+            splitter.setSizes([max(self.height() - height, 1), height])
+
+    def remember(self, preferences: Preferences) -> None:
+        splitters = [each.saveState().toHex().toStdString() for each in (self, self._middle, self._side)]
+        preferences.set(splitters=splitters, drawer=self.open_drawer, colliders=not self.colliders.isHidden())
+
+    def restore(self, preferences: Preferences) -> None:
+        for splitter, state in zip(
+            (self, self._middle, self._side), preferences.texts("splitters"), strict=False
+        ):
+            splitter.restoreState(QByteArray.fromHex(state.encode()))
+        self.colliders.setVisible(preferences.get("colliders", False))
+        self.show_drawer(preferences.get("drawer", ""))
+
+    def _follow_the_selection(self) -> None:
+        selection = self._studio.document.selection
+        if selection != self._selection:
+            self._selection = selection
+            self.tabs.setTabText(0, "Selection" if selection.colliders else "Capsule")
+            if selection.colliders:
+                self.tabs.setCurrentIndex(0)
+
+
+def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget()
+    tabs.tabBar().setAccessibleName(name)
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs
+
+
+def _scrolling(form: QWidget, name: str) -> QWidget:
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setAccessibleName(name)
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroller.setWidget(form)
+    return scroller
+
+
+def _stacked(upper: QWidget, lower: QWidget) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+    splitter.addWidget(upper)
+    splitter.addWidget(lower)
+    splitter.setStretchFactor(0, 1)
+    return splitter

@@ -1,0 +1,82 @@
+"""Many poses at once get the answers that each gets alone."""
+
+import math
+import random
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from probe_studio import DOWN, Capsule, Ground, Scene, World
+from probe_studio.audit import pose_results
+from probe_studio.audit.batched import Lanes
+from probe_studio.audit.pose_results import answers_at, as_row
+from probe_studio.physics.rest_poses import find_places
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.probes.probe import Probe, run_probe
+from tests.support.building import FLOOR, line, world_of
+from tests.support.terrain import random_terrain
+
+
+def together(probe, world, positions, capsule=None, **settings):
+    scene = Scene(capsule=capsule or Capsule(), probe_settings={probe.name: settings})
+    return answers_at(scene, world, probe, np.array(positions, float), lambda _: None)
+
+
+def alone(probe, world, positions, capsule=None, **settings):
+    body = capsule or Capsule()
+    return np.array([as_row(run_probe(probe, world, body.at(at), settings).ground) for at in positions])
+
+
+@pytest.mark.parametrize("name", PROBES)
+def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name, monkeypatch):
+    monkeypatch.setattr(pose_results, "_FEWEST_LANES", 1)
+    rng = random.Random(name)
+    for _ in range(5):
+        colliders = [replace(each, one_way=rng.random() < 0.2) for each in random_terrain(rng, 0.5)]
+        world = World(Scene(colliders))
+        rests = np.vstack([batch.soles for batch, _ in find_places(world, Capsule(), 0.3)]).tolist()
+        positions = [(x, y + rng.choice([0, 0, 0.01, 0.3, 0.6, -0.1])) for x, y in rests]
+        expected = alone(PROBES[name], world, positions)
+        assert together(PROBES[name], world, positions) == approx(expected, abs=1e-9, nan_ok=True)
+
+
+def test_a_probe_runs_once_for_each_way_through_it_and_singly_where_it_needs_a_plain_number():
+    runs = []
+
+    def probe(world, capsule, reach):
+        runs.append(capsule)
+        hit = world.raycast(capsule.feet, DOWN)
+        if hit is None:
+            return Ground("air", "")
+        distance = before = hit.distance
+        distance -= capsule.radius
+        return Ground("ground", f"{before:.2f}", distance if before < 2 else math.sqrt(before))
+
+    positions = [(0, 1)] * 100 + [(50, 1)] * 70 + [(0, 8.5)] * 30
+    found = together(Probe("", "", probe), world_of(FLOOR), positions)
+    assert found[:, :2] == approx(
+        np.array([(1, 1)] * 100 + [(0, math.nan)] * 70 + [(1, 3)] * 30), nan_ok=True
+    )
+    assert len(runs) == 3 + 30
+
+
+def test_at_a_branch_the_majority_of_those_still_following_go_on():
+    following = np.array([True, True, True, False, False])
+    assert not Lanes(np.array([1.0, 2.0, 3.0, 4.0, 5.0]), following) > 2.5
+    assert following.tolist() == [True, True, False, False, False]
+
+
+@pytest.mark.parametrize(("name", "radius"), list(product(PROBES, [0.001, 0.05, 5])))
+def test_no_setting_within_its_range_makes_a_probe_fail(name, radius):
+    probe, capsule = PROBES[name], Capsule(radius=radius)
+    corner = [(x * radius, y * radius) for x, y in ((-9, 0), (0, 0), (1, 12), (3, 12))]
+    world = world_of(line("corner", *corner))
+    positions = [(x * radius, y * radius) for x in (-3, -0.5, 0.3) for y in (0, 8, 13)] * 3
+    for parameter in probe.parameters:
+        for value in (parameter.minimum, parameter.maximum):
+            settings = {parameter.name: value}
+            expected = alone(probe, world, positions, capsule, **settings)
+            assert together(probe, world, positions, capsule, **settings) == approx(expected, nan_ok=True)
