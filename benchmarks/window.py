@@ -20,7 +20,7 @@ from probe_studio import Scene, Vec2
 from probe_studio.physics.faces import AX, BX
 from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.window import Window
-from probe_studio.ui.wiring import furnish
+from probe_studio.ui.wiring import build_ui
 
 _FRAMES, _DRAGS = 150, 8
 _AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast many drags.
@@ -39,11 +39,11 @@ from PySide6.QtCore import QTimer
 from probe_studio.cli.main import main
 from probe_studio.ui.window import Window
 def tell(window, _):
-    if not hasattr(window, "stage"):
+    if not hasattr(window, "canvas_area"):
         print("window", flush=True)
     elif not hasattr(window, "timer"):
         from probe_studio.physics import kernel_loader
-        window.timer, screen = QTimer(window, interval=2), window.stage.canvas._screen
+        window.timer, screen = QTimer(window, interval=2), window.canvas_area.canvas._repaint_cache
         window.timer.timeout.connect(lambda: screen._shown and print("probe", flush=True))
         window.timer.timeout.connect(lambda: kernel_loader.is_loading() or print("kernel", flush=True))
         window.timer.start()
@@ -54,7 +54,7 @@ main([])
 
 class Hand:
     def __init__(self, window: Window) -> None:
-        self.canvas, self.studio = window.stage.canvas, window.studio
+        self.canvas, self.studio = window.canvas_area.canvas, window.studio
 
     def send(self, kind: QEvent.Type, at: Vec2, button: Qt.MouseButton = _LEFT) -> None:
         changed = _NO_BUTTON if kind == QEvent.Type.MouseMove else button
@@ -80,7 +80,7 @@ class Hand:
 
 def measure(scene: Scene) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as home:
-        window = furnish(Window(Path(home)))
+        window = build_ui(Window(Path(home)))
         window.resize(1280, 720)
         window.show()
         window.files.show(scene)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from probe_studio.cli.main import main
 from probe_studio.common.bundled import SCENES
 from probe_studio.ui.window import Window
-from probe_studio.ui.wiring import furnish
+from probe_studio.ui.wiring import build_ui
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 LESSONS = ("01", "03", "04", "05", "09", "10")
@@ -26,7 +26,7 @@ def draw_the_lessons() -> None:
 
 def draw_the_window() -> None:
     with tempfile.TemporaryDirectory() as home:
-        window = furnish(Window(Path(home)))
+        window = build_ui(Window(Path(home)))
         window.choose_theme("dark")
         window.resize(1280, 720)
         window.show()

@@ -15,7 +15,7 @@ class NeedsOnePose(TypeError):
     """The code asked for something that lanes cannot give, so its poses must be run one by one."""
 
 
-class Lanes(NDArrayOperatorsMixin):
+class BatchedNumber(NDArrayOperatorsMixin):
     """`following` is shared by every number of one run. The values of a lane that has left mean nothing."""
 
     __slots__ = ("following", "values")
@@ -23,11 +23,11 @@ class Lanes(NDArrayOperatorsMixin):
     def __init__(self, values: NDArray[Any], following: NDArray[np.bool_]) -> None:
         self.values, self.following = values, following
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **_: object) -> "Lanes":
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **_: object) -> "BatchedNumber":
         if method != "__call__":
             raise NeedsOnePose
         # Ignoring `out` makes `+=` give a new number, as it does for a float.
-        return Lanes(ufunc(*map(_values_of, inputs)), self.following)
+        return BatchedNumber(ufunc(*map(_values_of, inputs)), self.following)
 
     def __bool__(self) -> bool:
         true = self.values.astype(bool, copy=False)
@@ -35,8 +35,8 @@ class Lanes(NDArrayOperatorsMixin):
         self.following &= true == majority
         return majority
 
-    def __round__(self, digits: int = 0) -> "Lanes":
-        return Lanes(self.values.round(digits), self.following)
+    def __round__(self, digits: int = 0) -> "BatchedNumber":
+        return BatchedNumber(self.values.round(digits), self.following)
 
     def __format__(self, _: str) -> str:
         return ""  # Nobody reads the reasons of such a run.
@@ -54,4 +54,4 @@ def table_of(numbers: tuple[float, ...], following: NDArray[np.bool_]) -> NDArra
 
 
 def _values_of(number: object) -> Any:
-    return number.values if isinstance(number, Lanes) else number
+    return number.values if isinstance(number, BatchedNumber) else number

@@ -13,7 +13,7 @@ from typing import NoReturn, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.audit.batched import Lanes, NeedsOnePose, table_of
+from probe_studio.audit.batched import BatchedNumber, NeedsOnePose, table_of
 from probe_studio.physics.faces import STAND_ANGLE
 from probe_studio.physics.hit import MISSED, REFUSED, Hit
 from probe_studio.physics.world import World
@@ -24,15 +24,15 @@ from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.tracer import SilentTracer
 
 
-def run_in_lanes(
+def run_batched(
     probe: Probe, world: World, capsule: Capsule, settings: Mapping[str, float], positions: Floats
 ) -> tuple[Ground | None, NDArray[np.bool_]]:
     """The answer, in lanes, and the positions that it is for. None if those need a run each."""
     following, everywhere = np.ones(len(positions), bool), copy(capsule)
-    vars(everywhere)["position"] = Vec2._make(Lanes(axis.copy(), following) for axis in positions.T)
+    vars(everywhere)["position"] = Vec2._make(BatchedNumber(axis.copy(), following) for axis in positions.T)
     try:
         with np.errstate(all="ignore"):  # The lanes that have left go on, with nonsense.
-            return probe.function(_LaneTracer(world, following), everywhere, **settings), following
+            return probe.function(_BatchedTracer(world, following), everywhere, **settings), following
     except NeedsOnePose:
         return None, following
 
@@ -44,11 +44,11 @@ class _Colliders:
     can_stand_on = Collider.can_stand_on
 
     def __init__(self, world: World, owners: Ints, following: NDArray[np.bool_]) -> None:
-        self.stand_angle = Lanes(world._faces.settings[owners, STAND_ANGLE], following)
-        self.one_way = Lanes(world._faces.one_way[owners], following)
+        self.stand_angle = BatchedNumber(world._faces.settings[owners, STAND_ANGLE], following)
+        self.one_way = BatchedNumber(world._faces.one_way[owners], following)
 
 
-class _LaneTracer(SilentTracer):
+class _BatchedTracer(SilentTracer):
     """Rays, and sphere casts that start clear."""
 
     def __init__(self, world: World, following: NDArray[np.bool_]) -> None:
@@ -71,7 +71,9 @@ class _LaneTracer(SilentTracer):
         some = self._world._cast_many(table_of((*origin, *direction, radius, max_distance), following))
         found = np.zeros((len(some), len(following)))
         found[:, following] = some
-        owner, distance, px, py, nx, ny, skips = (cast(float, Lanes(each, following)) for each in found)
+        owner, distance, px, py, nx, ny, skips = (
+            cast(float, BatchedNumber(each, following)) for each in found
+        )
         if owner == REFUSED or skips:
             raise NeedsOnePose
         if owner == MISSED:

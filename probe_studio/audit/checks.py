@@ -9,7 +9,7 @@ from probe_studio.common.json_values import shown
 from probe_studio.controllers.frame import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
-from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
+from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.runs.events import Event, find_events
 from probe_studio.runs.recording import Recording, recorded
 from probe_studio.scene.check_format import EXPECTATIONS, RUN_EXPECTATIONS
@@ -30,7 +30,7 @@ class Comparison(NamedTuple):
 
 class Result(NamedTuple):
     check: Check
-    run: Run | None
+    run: ProbeRun | None
     comparisons: tuple[Comparison, ...]
     problem: str = ""  # Why it could not be judged, which fails it.
 
@@ -90,24 +90,24 @@ def run_check(scene: Scene, world: World, check: Check, chosen: Probe, *, overri
     return Result(check, run, comparisons, run.error or ("" if judged else nothing))
 
 
-def pinned(world: World, run: Run, name: str = "") -> Check:
+def pinned(world: World, run: ProbeRun, name: str = "") -> Check:
     """A check that expects what the geometry says, and so fails for as long as the probe is wrong there."""
     reach, capsule = run.settings["reach"], run.capsule
-    footing = find_truth(world, capsule).footing
+    support = find_truth(world, capsule).support
     exact = run_probe(PROBES["exact"], world, capsule, {"reach": reach + run.skin})
     expect: dict[str, Any] = {"grounded": exact.ground.grounded}
-    if footing and footing.spot == "ledge" and not run.ground.grounded and not run.error:
+    if support and support.spot == "ledge" and not run.ground.grounded and not run.error:
         expect["grounded"] = False  # Either verdict is right on a ledge, so the probe's own is kept.
-    if expect["grounded"] and footing:
-        faces = footing.faces if footing.spot != "wall" else (exact.hits["flush"],)
+    if expect["grounded"] and support:
+        faces = support.faces if support.spot != "wall" else (exact.hits["flush"],)
         names = {face.collider.name for face in faces if face}
         normals = dict.fromkeys(Vec2(*map(_rounded, face.normal)) for face in faces if face)
-        if footing.spot != "wedge" and len(names) == 1:
+        if support.spot != "wedge" and len(names) == 1:
             expect["collider"] = names.pop()
         expect["distance"] = _rounded(exact.ground.distance or 0.0)
-        if footing.spot != "wedge" and normals:
+        if support.spot != "wedge" and normals:
             expect["normal"] = tuple(normals)
-    lifted = footing is not None and footing.drop > run.skin + DISTANCE_TOLERANCE
+    lifted = support is not None and support.drop > run.skin + DISTANCE_TOLERANCE
     depends_on_the_reach = lifted and reach != PROBES["exact"].settings({})["reach"]
     return Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
 
@@ -121,7 +121,7 @@ def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") ->
     return Check(recording.start.position, expect, name, inputs=packed(recording.inputs))
 
 
-def _result_of_playing(setup: Setup, check: Check, first: Run) -> Result:
+def _result_of_playing(setup: Setup, check: Check, first: ProbeRun) -> Result:
     try:
         recording = recorded(setup, check.at, unpacked(check.inputs))
     except ProbeError as error:
@@ -145,7 +145,7 @@ def _rounded(value: float) -> float:
     return round(value, _PINNED_DECIMALS) + 0.0
 
 
-def _compared(name: str, check: Check, run: Run, skin: float) -> Comparison:
+def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Comparison:
     ground, expected = run.ground, check.expect[name]
     actual: Any = {
         "grounded": ground.grounded,

@@ -12,7 +12,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2, tilt
 
 
-class Reading(NamedTuple):
+class ProbeSample(NamedTuple):
     grounded: bool
     error: (
         float | None
@@ -23,7 +23,7 @@ class Reading(NamedTuple):
 
 class Sample(NamedTuple):
     position: Vec2
-    readings: dict[str, Reading]
+    readings: dict[str, ProbeSample]
 
 
 def sample_ground(
@@ -39,9 +39,9 @@ def sample_ground(
             yield Sample(rest, _readings(scene, world, probes, rest))
 
 
-def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -> dict[str, Reading]:
+def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -> dict[str, ProbeSample]:
     resting, readings = find_truth(world, scene.capsule.at(rest)), {}
-    on_a_wall = resting.footing is not None and resting.footing.spot == "wall"
+    on_a_wall = resting.support is not None and resting.support.spot == "wall"
     for probe in probes:
         skin = probe.skin(scene)
         capsule = scene.capsule.at(rest + (0.0, skin))
@@ -49,7 +49,7 @@ def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -
         faulty = bool(find_faults(world, run, find_truth(world, capsule) if skin else resting))
         ground = run.ground
         angle = tilt(ground.normal) if ground.normal and ground.normal.length else None
-        readings[probe.name] = Reading(
+        readings[probe.name] = ProbeSample(
             ground.grounded, ground.distance if ground.grounded and not on_a_wall else None, angle, faulty
         )
     return readings

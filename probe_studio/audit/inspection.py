@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 from probe_studio.audit.judge import Fault, Truth, find_faults, find_truth
 from probe_studio.common.errors import SceneError
-from probe_studio.controllers.frame import Body, Setup
+from probe_studio.controllers.frame import BodyState, Setup
 from probe_studio.controllers.step import advance
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, run_in_scene
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
+from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 
 
 class Inspection(NamedTuple):
-    run: Run
+    run: ProbeRun
     truth: Truth
     faults: tuple[Fault, ...]
     lost: Ground | None  # Ground beneath a wall that the probe did not find. It is not a certain fault.
@@ -40,13 +40,13 @@ def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None
     run = run_in_scene(scene, world, probe)
     truth = truth or find_truth(world, scene.capsule)
     lost = None
-    if not run.ground.grounded and not run.error and truth.footing and truth.footing.spot == "wall":
+    if not run.ground.grounded and not run.error and truth.support and truth.support.spot == "wall":
         exact = run_probe(PROBES["exact"], world, scene.capsule, {"reach": run.settings["reach"]}).ground
         lost = exact if exact.grounded else None
     return Inspection(run, truth, find_faults(world, run, truth), lost)
 
 
-def inspect_frame(setup: Setup, body: Body, pressed: Input) -> Inspection | None:
+def inspect_frame(setup: Setup, body: BodyState, pressed: Input) -> Inspection | None:
     """The last run of the probe in a frame of play, with all the steps of that frame."""
     try:
         frame = advance(setup, body, pressed)[1]

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from probe_studio.physics.faces import OWNER
-from probe_studio.physics.support import ROUNDING, Footing, find_footing, upward_normal
+from probe_studio.physics.support import ROUNDING, Support, find_support, upward_normal
 from probe_studio.physics.vertical_queries import nearest_offsets
 from probe_studio.physics.world import World
 from probe_studio.probes.exact import SPOT_WORDS
-from probe_studio.probes.probe import Run
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.model import Capsule, Collider, Floats
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, angle_between, tilt
@@ -40,11 +40,11 @@ class Truth(NamedTuple):
     """What the geometry says of one pose, whichever probe is asked."""
 
     overlapped: tuple[Collider, ...]  # Where the capsule does not fit, nothing is certain.
-    footing: Footing | None
+    support: Support | None
 
 
 def find_truth(world: World, capsule: Capsule) -> Truth:
-    footing = find_footing(world, capsule.feet, capsule.radius)
+    support = find_support(world, capsule.feet, capsule.radius)
     radius = capsule.radius - ROUNDING
     # The upper spheres may pass through a one-way collider. With the feet in one, the body is in mid-jump.
     around = [
@@ -53,34 +53,34 @@ def find_truth(world: World, capsule: Capsule) -> Truth:
         for collider in world.overlap(centre, radius)
         if place == 0 or not collider.one_way
     ]
-    return Truth(tuple({id(collider): collider for collider in around}.values()), footing)
+    return Truth(tuple({id(collider): collider for collider in around}.values()), support)
 
 
-def find_faults(world: World, run: Run, truth: Truth) -> tuple[Fault, ...]:
-    ground, footing, reach = run.ground, truth.footing, run.settings["reach"]
+def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
+    ground, support, reach = run.ground, truth.support, run.settings["reach"]
     if truth.overlapped or run.error:
         return ()
-    if footing is None or footing.drop > reach + run.skin + DISTANCE_TOLERANCE:
+    if support is None or support.drop > reach + run.skin + DISTANCE_TOLERANCE:
         return (Fault("false-ground"),) if ground.grounded else ()
-    if footing.spot == "wall":
-        certain = ground.grounded and not _support_is_near(world, run.capsule, footing, reach)
+    if support.spot == "wall":
+        certain = ground.grounded and not _support_is_near(world, run.capsule, support, reach)
         return (Fault("false-ground"),) if certain else ()
-    if _could_go_either_way(footing):
+    if _is_borderline(support):
         return ()
-    expected = footing.drop - run.skin
+    expected = support.drop - run.skin
     if not ground.grounded:
-        certain = footing.spot != "ledge" and expected <= max(reach - DISTANCE_TOLERANCE, -run.skin)
+        certain = support.spot != "ledge" and expected <= max(reach - DISTANCE_TOLERANCE, -run.skin)
         return (Fault("false-air"),) if certain else ()
 
     faults = []
     error = 0.0 if ground.distance is None else ground.distance - expected
     if abs(error) > DISTANCE_TOLERANCE:
         faults.append(Fault("sinks" if error > 0 else "hovers", abs(error)))
-    if (normal := ground.normal) is not None and footing.faces and footing.spot != "wedge":
-        allowed = [face.normal for face in footing.faces]
+    if (normal := ground.normal) is not None and support.faces and support.spot != "wedge":
+        allowed = [face.normal for face in support.faces]
         nearest = min(allowed, key=lambda each: angle_between(each, normal))
-        if footing.spot == "ledge":
-            allowed += _standable_normals(world, _faces_near(world, run.capsule, footing, reach))
+        if support.spot == "ledge":
+            allowed += _standable_normals(world, _faces_near(world, run.capsule, support, reach))
         if not normal.length or min(angle_between(each, normal) for each in allowed) > NORMAL_TOLERANCE:
             faults.append(
                 Fault("wrong-normal", angle_between(nearest, normal) if normal.length else 90, nearest)
@@ -88,21 +88,21 @@ def find_faults(world: World, run: Run, truth: Truth) -> tuple[Fault, ...]:
     return tuple(faults)
 
 
-def _could_go_either_way(footing: Footing) -> bool:
+def _is_borderline(support: Support) -> bool:
     """Spots on the border between two rows of the table, where the answer of either is right."""
-    if footing.others and footing.contact.collider.one_way:
+    if support.others and support.contact.collider.one_way:
         return True  # No cast from one contact can feel upwards for a one-way collider.
-    if footing.spot != "ledge":
+    if support.spot != "ledge":
         return False
-    if any(not hit.collider.can_stand_on(hit.normal) for hit in footing.others):
+    if any(not hit.collider.can_stand_on(hit.normal) for hit in support.others):
         return True
-    limit = max(hit.collider.stand_angle for hit in (footing.contact, *footing.faces))
-    return tilt(footing.contact.normal) > limit - NORMAL_TOLERANCE / 2
+    limit = max(hit.collider.stand_angle for hit in (support.contact, *support.faces))
+    return tilt(support.contact.normal) > limit - NORMAL_TOLERANCE / 2
 
 
-def _faces_near(world: World, capsule: Capsule, footing: Footing, reach: float) -> Floats:
+def _faces_near(world: World, capsule: Capsule, support: Support, reach: float) -> Floats:
     """The faces within `reach` of the feet, once they have dropped to their first touch."""
-    x, y = capsule.feet - (0.0, footing.drop)
+    x, y = capsule.feet - (0.0, support.drop)
     pad = capsule.radius + reach
     rows = world._rows_in(x - pad, y - pad, x + pad, y + pad)
     near: Floats = rows[np.hypot(*nearest_offsets(rows, x, y).T) <= pad]
@@ -114,11 +114,11 @@ def _standable_normals(world: World, rows: Floats) -> list[Vec2]:
     return [normal for normal, collider in normals if normal and collider.can_stand_on(normal)]
 
 
-def _support_is_near(world: World, capsule: Capsule, footing: Footing, reach: float) -> bool:
+def _support_is_near(world: World, capsule: Capsule, support: Support, reach: float) -> bool:
     """Is there a standable face, a tip to perch on, or something opposite to be wedged against?"""
-    rows = _faces_near(world, capsule, footing, reach + _NEAR_THE_REACH)
-    centre = capsule.feet - (0.0, footing.drop)
-    opposite = nearest_offsets(rows, *centre)[:, 0] * footing.contact.normal.x >= 0
+    rows = _faces_near(world, capsule, support, reach + _NEAR_THE_REACH)
+    centre = capsule.feet - (0.0, support.drop)
+    opposite = nearest_offsets(rows, *centre)[:, 0] * support.contact.normal.x >= 0
     if opposite.any() or _standable_normals(world, rows):
         return True
     ends = [(Vec2(*row[:2]), Vec2(*row[2:4])) for row in rows.tolist()]
@@ -130,17 +130,17 @@ def _support_is_near(world: World, capsule: Capsule, footing: Footing, reach: fl
     )
 
 
-def expectation(run: Run, truth: Truth, units: Units) -> str:
+def expectation(run: ProbeRun, truth: Truth, units: Units) -> str:
     """What the geometry says, in words."""
-    footing, reach = truth.footing, run.settings["reach"]
-    if footing is None or footing.drop > reach + run.skin + DISTANCE_TOLERANCE:
+    support, reach = truth.support, run.settings["reach"]
+    if support is None or support.drop > reach + run.skin + DISTANCE_TOLERANCE:
         return f"Not grounded: nothing is within {units.length(reach)} below the feet."
-    touch = f"the feet touch {SPOT_WORDS[footing.spot]}, on {footing.contact.collider.quoted}"
-    if footing.spot == "wall":
-        return f"Not grounded: {touch}, at {tilt(footing.contact.normal):.1f}°."
+    touch = f"the feet touch {SPOT_WORDS[support.spot]}, on {support.contact.collider.quoted}"
+    if support.spot == "wall":
+        return f"Not grounded: {touch}, at {tilt(support.contact.normal):.1f}°."
     tilts = " or ".join(
-        f"{each:.1f}°" for each in sorted({round(tilt(face.normal), 1) for face in footing.faces})
+        f"{each:.1f}°" for each in sorted({round(tilt(face.normal), 1) for face in support.faces})
     )
-    normal = f" and tilt {tilts}" if tilts and footing.spot != "wedge" else ""
-    verdict = "If grounded," if footing.spot == "ledge" else "Grounded,"
-    return f"{verdict} at distance {units.length(footing.drop - run.skin)}{normal}: {touch}."
+    normal = f" and tilt {tilts}" if tilts and support.spot != "wedge" else ""
+    verdict = "If grounded," if support.spot == "ledge" else "Grounded,"
+    return f"{verdict} at distance {units.length(support.drop - run.skin)}{normal}: {touch}."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from probe_studio.audit.batched import table_of
-from probe_studio.audit.batched_run import run_in_lanes
+from probe_studio.audit.batched_run import run_batched
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
@@ -17,7 +17,7 @@ from probe_studio.tracing.tracer import SilentTracer
 # The columns of an answer. What the probe does not give is NaN.
 GROUNDED, DISTANCE, NORMAL_X, NORMAL_Y = range(4)
 
-_FEWEST_LANES = 24  # Fewer poses are quicker one by one.
+_SMALLEST_BATCH = 24  # Fewer poses are quicker one by one.
 PROGRESS_EVERY = 16  # Poses that are taken one by one.
 
 
@@ -34,7 +34,7 @@ def answers_at(
             answers[done : done + len(some)] = some
             done += len(some)
         return answers
-    left = _answer_in_lanes(answers, probe, world, capsule, settings, positions)
+    left = _answer_in_batches(answers, probe, world, capsule, settings, positions)
     for done, (row, at) in enumerate(zip(left.tolist(), positions[left].tolist(), strict=True)):
         if not done % PROGRESS_EVERY:
             progress(done / len(left))
@@ -54,7 +54,7 @@ def as_ground(row: list[float]) -> Ground:
     return Ground("ground" if row[GROUNDED] else "air", "", distance, normal=normal)
 
 
-def _answer_in_lanes(
+def _answer_in_batches(
     answers: Floats,
     probe: Probe,
     world: World,
@@ -64,8 +64,8 @@ def _answer_in_lanes(
 ) -> Ints:
     """Fills in `answers`, and returns the rows that are left to be run one by one."""
     waiting, left = np.arange(len(positions)), []
-    while len(waiting) >= _FEWEST_LANES:
-        ground, following = run_in_lanes(probe, world, capsule, settings, positions[waiting])
+    while len(waiting) >= _SMALLEST_BATCH:
+        ground, following = run_batched(probe, world, capsule, settings, positions[waiting])
         if ground is None:
             left.append(waiting[following])
         else:

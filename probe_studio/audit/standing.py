@@ -26,9 +26,9 @@ from probe_studio.audit.pose_results import (
     as_ground,
 )
 from probe_studio.common.errors import SceneError
-from probe_studio.physics.rest_poses import Places, find_places
+from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
 from probe_studio.physics.world import World
-from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
+from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.vector import Vec2
 
@@ -82,8 +82,8 @@ def audit(
     if not SHORTEST_STEP <= step <= LONGEST_STEP:
         raise SceneError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
     judge, streaks, done = _Judge(scene, world, probe), list[Streak](), 0.0
-    for places, covered in find_places(world, scene.capsule, step):
-        streaks += judge.streaks_among(places, _part(progress, done, covered))
+    for poses, covered in find_rest_poses(world, scene.capsule, step):
+        streaks += judge.streaks_among(poses, _part(progress, done, covered))
         done = covered
     findings = []
     for group in neighbours_grouped(streaks, min(2 * step, _LONGEST_GAP)):
@@ -98,11 +98,11 @@ class _Judge:
         self._settings, self._skin = probe.settings_in(scene), probe.skin(scene)
         self.positions = 0
 
-    def streaks_among(self, places: Places, progress: Progress) -> Iterator[Streak]:
-        resting, faults = places.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
+    def streaks_among(self, poses: RestPoses, progress: Progress) -> Iterator[Streak]:
+        resting, faults = poses.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
         lifted = resting + (0.0, self._settings["reach"] + _PAST_THE_REACH)
         answers = self._answers(resting, _part(progress, 0.0, 0.4))
-        doubtful = np.flatnonzero(~_are_plainly_right(self._world, answers, places))
+        doubtful = np.flatnonzero(~_pass_the_quick_test(self._world, answers, poses))
         for row, fault in self._faults(resting[doubtful], answers[doubtful], _part(progress, 0.4, 0.8)):
             faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
 
@@ -114,17 +114,17 @@ class _Judge:
             return [int(doubtful[row]) for row, fault in found if fault.kind == "false-ground"]
 
         # Above a face the air is much the same, so it is sampled, and filled in wherever a sample is wrong.
-        sampled = ~places.on_a_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
+        sampled = ~poses.on_a_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
         in_the_air = wrong_in_the_air(sampled, _part(progress, 0.8, 0.95))
-        beside_those = ~sampled & np.isin(places.stretches, places.stretches[in_the_air])
+        beside_those = ~sampled & np.isin(poses.stretches, poses.stretches[in_the_air])
         in_the_air += wrong_in_the_air(beside_those, _part(progress, 0.95, 1.0))
         found = [(kind, resting, amounts) for kind, amounts in faults.items()]
         for kind, positions, amounts in (*found, ("false-ground", lifted, dict.fromkeys(in_the_air, 0.0))):
             faulty = np.array(sorted(amounts), np.int64)
-            breaks = np.flatnonzero((np.diff(faulty) > 1) | (np.diff(places.stretches[faulty]) != 0)) + 1
+            breaks = np.flatnonzero((np.diff(faulty) > 1) | (np.diff(poses.stretches[faulty]) != 0)) + 1
             for some in np.split(faulty, breaks) if amounts else ():
                 sizes = np.array([amounts[index] for index in some.tolist()])
-                yield Streak(kind, positions[some], places.soles[some], places.contacts[some], sizes)
+                yield Streak(kind, positions[some], poses.soles[some], poses.contacts[some], sizes)
 
     def explained(self, finding: Finding) -> Finding:
         scene = self._scene
@@ -135,7 +135,7 @@ class _Judge:
             raise self._failure(run.error, finding.worst)
         truth = find_truth(self._world, run.capsule)
         blamed = run.ground.collider if finding.kind == "false-ground" else None
-        touched = truth.footing.contact if truth.footing else self._world.closest_point(run.capsule.feet)
+        touched = truth.support.contact if truth.support else self._world.closest_point(run.capsule.feet)
         collider = blamed or (touched.collider if touched else None)
         expected = expectation(run, truth, scene.units)
         return finding._replace(
@@ -153,7 +153,7 @@ class _Judge:
         for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):
             if not row % PROGRESS_EVERY:
                 progress(row / len(positions))
-            run = Run(self._probe, self._scene.capsule.at(at), self._settings, as_ground(answer), (), {})
+            run = ProbeRun(self._probe, self._scene.capsule.at(at), self._settings, as_ground(answer), (), {})
             for fault in find_faults(self._world, run, find_truth(self._world, run.capsule)):
                 yield row, fault
 
@@ -171,15 +171,15 @@ def _part(progress: Progress, begins: float, ends: float) -> Progress:
     return lambda fraction: progress(begins + (ends - begins) * fraction)
 
 
-def _are_plainly_right(world: World, answers: Floats, places: Places) -> NDArray[np.bool_]:
+def _pass_the_quick_test(world: World, answers: Floats, poses: RestPoses) -> NDArray[np.bool_]:
     """Most positions get the answer of a face that they touch, which needs no closer look at the geometry."""
-    normals = places.normals.reshape(-1, 3, 2)
-    within = world._faces.can_stand_on(places.owners[:, None], normals[..., 0], normals[..., 1])
+    normals = poses.normals.reshape(-1, 3, 2)
+    within = world._faces.can_stand_on(poses.owners[:, None], normals[..., 0], normals[..., 1])
     standable, given = within & (normals[..., 1] > 0), answers[:, None, NORMAL_X:]
     of_a_face = standable[:, 1:] & ((normals[:, 1:] * given).sum(axis=2) > _SAME_NORMAL)
     on_the_ground = standable[:, 0] & ~(np.abs(answers[:, DISTANCE]) > DISTANCE_TOLERANCE / 2)
     on_the_ground &= of_a_face.any(axis=1) | np.isnan(answers[:, NORMAL_X])
     right: NDArray[np.bool_] = np.where(
-        answers[:, GROUNDED], on_the_ground, places.inside_a_face & ~within[:, 0]
+        answers[:, GROUNDED], on_the_ground, poses.inside_a_face & ~within[:, 0]
     )
     return right

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 from probe_studio.audit import reports
 from probe_studio.audit.standing import Audit, audit
-from probe_studio.cli.common import check_the_output, chosen_probe, open_scene, warn
+from probe_studio.cli.common import check_output_path, chosen_probe, open_scene, warn
 from probe_studio.cli.progress import progress_line
-from probe_studio.common.files import one_line, write_or_complain
+from probe_studio.common.files import one_line, save_file
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
@@ -18,7 +18,7 @@ from probe_studio.scene.units import METRES
 def run(options: Namespace) -> int:
     scene = open_scene(options.scene)
     for path in (options.csv, options.html):
-        check_the_output(path, options.scene)
+        check_output_path(path, options.scene)
     world, names = World(scene), [options.probe, *([options.against] if options.against else [])]
     with ExitStack() as stack:
         chosen = [stack.enter_context(chosen_probe(name)).applied_to(scene, options.scene) for name in names]
@@ -32,11 +32,11 @@ def run(options: Namespace) -> int:
         found, *others = [audited(*each) for each in chosen]
         against = others[0] if others else None
         if options.csv:
-            write_or_complain(options.csv, reports.as_csv(found, against))
+            save_file(options.csv, reports.as_csv(found, against))
         if options.html:
             from probe_studio.ui.painting.finding_pictures import html_report  # Only pictures need Qt.
 
-            write_or_complain(options.html, html_report(found, against))
+            save_file(options.html, html_report(found, against))
     if not found.positions:
         warn(f"{options.scene}: the capsule fits nowhere on this level, so nothing was tried")
     print(json.dumps(reports.as_json(found, against)) if options.json else _text(found, against))

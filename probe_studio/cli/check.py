@@ -12,9 +12,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from probe_studio.audit.checks import Result, run_check, title_of, value_text
-from probe_studio.cli.common import Chosen, check_the_output, chosen_probe, open_scene, warn
+from probe_studio.cli.common import Chosen, check_output_path, chosen_probe, open_scene, warn
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import one_line, read_text, write_or_complain
+from probe_studio.common.files import one_line, read_text, save_file
 from probe_studio.physics.world import World
 from probe_studio.scene.check_format import check_object
 from probe_studio.scene.units import METRES
@@ -24,7 +24,7 @@ Results = dict[Path, list[Result]]
 
 def run(options: Namespace) -> int:
     files = _scene_files(options.paths)
-    check_the_output(options.junit, *files)
+    check_output_path(options.junit, *files)
     with chosen_probe(options.probe) as chosen:
         results = {path: found for path in files if (found := _results(path, chosen))}
     if not results:
@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
     every = [(path, result) for path, found in results.items() for result in found]
     failed = sum(not result.passed for _, result in every)
     if options.junit:
-        write_or_complain(options.junit, _junit(results))
+        save_file(options.junit, _junit(results))
     if options.json:
         print("[\n" + ",\n".join(json.dumps(_described(*each)) for each in every) + "\n]")
     else:

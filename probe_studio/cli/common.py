@@ -10,9 +10,9 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.plugins.choice import parse_choice, with_probe_settings
-from probe_studio.plugins.user_probe import OwnProbe
+from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import probe_named, probe_warnings
-from probe_studio.probes.probe import Probe, Run
+from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.events import MEANINGS, Event
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Scene
@@ -39,7 +39,7 @@ def chosen_probe(text: str | None) -> Iterator[Chosen]:
     if not isinstance(source, Path):
         yield Chosen(source, settings)
         return
-    with closing(OwnProbe(source)) as own:
+    with closing(UserProbe(source)) as own:
         own.load()
         if own.problem:
             raise SceneError(own.problem)
@@ -54,7 +54,7 @@ def open_scene(path: Path) -> Scene:
     return scene
 
 
-def check_the_output(path: Path | None, *scenes: Path) -> None:
+def check_output_path(path: Path | None, *scenes: Path) -> None:
     """Before the work is done, and before a slip of the hand can cost a scene."""
     if path and not path.parent.is_dir():
         raise SceneError(f"{path}: cannot be saved: there is no such folder")
@@ -65,7 +65,7 @@ def check_the_output(path: Path | None, *scenes: Path) -> None:
         raise SceneError(f"{path}: a report is not written over what may be a scene or a probe")
 
 
-def answered(run: Run) -> Run:
+def answered(run: ProbeRun) -> ProbeRun:
     if run.error:
         raise SceneError(f"at {METRES.point(run.capsule.position, 6)}: {run.error}")
     return run

@@ -12,7 +12,7 @@ from probe_studio.importers.level import Options
 from probe_studio.importers.report import report_lines, report_object
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
-from probe_studio.scene.writing import save_scene, with_source_seen_from
+from probe_studio.scene.writing import save_scene, with_source_relative_to
 
 
 def run(options: Namespace) -> int:
@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
         imported.level.assume(f"{output} was updated: its capsule, checks and settings were kept.")
     if not any(collider.imported for collider in imported.scene.colliders):
         raise SceneError(f"{options.level}: no ground was found. {' '.join(report_lines(imported)[1:])}")
-    save_scene(with_source_seen_from(imported.scene, None, output), output)
+    save_scene(with_source_relative_to(imported.scene, None, output), output)
     print(json.dumps(report_object(imported)) if options.json else "\n".join(report_lines(imported)))
     return 0
 

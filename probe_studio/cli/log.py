@@ -23,7 +23,7 @@ def run(options: Namespace) -> int:
     if options.pixels_per_metre is not None:
         units = Units(options.pixels_per_metre, options.y_down)
     warnings = [f"{table.path}: {each}" for each in table.warnings]
-    frames = logs.logged_frames(table, logs.Reading(columns, units, options.anchor), scene, warnings)
+    frames = logs.logged_frames(table, logs.LogFormat(columns, units, options.anchor), scene, warnings)
     with chosen_probe(options.probe) as chosen:
         scene, probe = chosen.applied_to(scene, options.scene)
         frames = logs.measured(frames, Setup(scene, World(scene), probe))

@@ -12,7 +12,7 @@ from probe_studio.editing.pasting import points_from_columns
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.narration import report
-from probe_studio.probes.probe import Probe, Run, run_probe
+from probe_studio.probes.probe import Probe, ProbeRun, run_probe
 from probe_studio.scene.model import Scene, checked_point
 from probe_studio.scene.units import METRES
 from probe_studio.scene.vector import Vec2
@@ -29,7 +29,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _runs(options: Namespace, scene: Scene, probe: Probe) -> list[Run]:
+def _runs(options: Namespace, scene: Scene, probe: Probe) -> list[ProbeRun]:
     at = checked_point(options.at, "--at") if options.at else scene.capsule.position
     positions = _read_positions(options.positions) if options.positions else [at]
     world = World(scene)
@@ -49,7 +49,7 @@ def _read_positions(path: Path) -> list[Vec2]:
     return positions
 
 
-def _described(run: Run) -> dict[str, Any]:
+def _described(run: ProbeRun) -> dict[str, Any]:
     ground = run.ground
     return {
         "at": run.capsule.position,

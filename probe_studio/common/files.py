@@ -74,7 +74,7 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise
 
 
-def write_or_complain(path: Path, data: bytes) -> None:
+def save_file(path: Path, data: bytes) -> None:
     try:
         write_atomically(path, data)
     except OSError as error:

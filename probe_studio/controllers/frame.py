@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from probe_studio.physics.world import World
-from probe_studio.probes.probe import Probe, ProbeError, Run, run_probe
+from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
-from probe_studio.tracing.tracer import Decision, Reprobe, Shift, Step
+from probe_studio.tracing.tracer import Note, Reprobe, Shift, Step
 
 GAIN_REACH = 0.01  # Metres. A body in the air lands only on ground that is this near.
 
 
-class Body(NamedTuple):
+class BodyState(NamedTuple):
     position: Vec2
     velocity: Vec2 = ORIGIN
     state: str = "idle"
@@ -42,7 +42,7 @@ class Setup(NamedTuple):
         )
 
 
-class Frame:
+class FrameTrace:
     """Filled in as a controller works: `position` is where the body has got to."""
 
     def __init__(self, setup: Setup, position: Vec2) -> None:
@@ -50,9 +50,9 @@ class Frame:
         self.position = position
         self.settings = setup.probe.settings_in(setup.scene)
         self.steps: list[Step] = []
-        self.runs: list[Run] = []
+        self.runs: list[ProbeRun] = []
 
-    def probe(self, why: str, reach: float | None = None) -> Run:
+    def probe(self, why: str, reach: float | None = None) -> ProbeRun:
         """Raises ProbeError if a user's probe fails."""
         settings = self.settings if reach is None else self.settings | {"reach": reach}
         capsule = self.scene.capsule.at(self.position)
@@ -69,4 +69,4 @@ class Frame:
             self.position = to
 
     def note(self, title: str, text: str) -> None:
-        self.steps.append(Decision(title, text))
+        self.steps.append(Note(title, text))

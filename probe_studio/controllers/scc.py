@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from probe_studio.controllers.frame import GAIN_REACH, Body, Frame
-from probe_studio.controllers.states import take_a_turn
+from probe_studio.controllers.frame import GAIN_REACH, BodyState, FrameTrace
+from probe_studio.controllers.states import update_state
 from probe_studio.physics.faces import OWNER
-from probe_studio.physics.sweep import Hull
+from probe_studio.physics.sweep import BodySweep
 from probe_studio.physics.vertical_queries import nearest_offsets
-from probe_studio.probes.probe import Run
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2, downhill, tilt
 
@@ -15,9 +15,9 @@ _PASSES = 3
 _NEGLIGIBLE = 1e-5  # Metres.
 
 
-def advance(frame: Frame, body: Body, pressed: Input) -> Body:
+def advance(frame: FrameTrace, body: BodyState, pressed: Input) -> BodyState:
     player, start = frame.scene.player, body.position
-    body = take_a_turn(
+    body = update_state(
         frame,
         body,
         pressed,
@@ -36,7 +36,7 @@ def advance(frame: Frame, body: Body, pressed: Input) -> Body:
     return body._replace(position=frame.position)
 
 
-def _pushed_back(frame: Frame, *, rising: bool, start: Vec2) -> Vec2:
+def _pushed_back(frame: FrameTrace, *, rising: bool, start: Vec2) -> Vec2:
     world, capsule, position = frame.world, frame.scene.capsule, frame.position
     radius, skin, offsets = capsule.radius, frame.settings["skin"], sorted(capsule.spheres)
     # The original has no one-way colliders. Here one pushes only feet that came down onto it.
@@ -60,7 +60,7 @@ def _pushed_back(frame: Frame, *, rising: bool, start: Vec2) -> Vec2:
     return position
 
 
-def _nearest_offset(frame: Frame, owner: int, centre: Vec2) -> Vec2:
+def _nearest_offset(frame: FrameTrace, owner: int, centre: Vec2) -> Vec2:
     """To the nearest point of one collider's outline, which is seldom further than the body is wide."""
     pad, faces = 2 * frame.scene.capsule.radius, frame.world._faces
     rows = frame.world._rows_in(*(centre - (pad, pad)), *(centre + (pad, pad)))
@@ -70,7 +70,7 @@ def _nearest_offset(frame: Frame, owner: int, centre: Vec2) -> Vec2:
     return Vec2(*offsets[np.hypot(*offsets.T).argmin()].tolist())
 
 
-def _slope_limited(frame: Frame, run: Run, start: Vec2) -> Vec2:
+def _slope_limited(frame: FrameTrace, run: ProbeRun, start: Vec2) -> Vec2:
     primary, collider, position = run.hits["primary"], run.ground.collider, frame.position
     if primary is None or collider is None or tilt(primary.normal) <= collider.slope_limit:
         return position
@@ -78,6 +78,6 @@ def _slope_limited(frame: Frame, run: Run, start: Vec2) -> Vec2:
     gained = (start - position).dot(way)
     if gained <= _NEGLIGIBLE:
         return position
-    return position + way * Hull(frame.world, run.capsule, gained).sweep_skipping_overlaps(
+    return position + way * BodySweep(frame.world, run.capsule, gained).sweep_skipping_overlaps(
         position, way, gained
     )

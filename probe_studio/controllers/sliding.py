@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from probe_studio.physics.resting import rest_near
-from probe_studio.physics.sweep import TOUCHING, Hull, Touch, stops_on_one_way
+from probe_studio.physics.sweep import TOUCHING, BodySweep, Touch, stops_on_one_way
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Capsule
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Vec2, tilt
@@ -22,7 +22,7 @@ class Slid(NamedTuple):
     landed: bool = False  # It came down on ground that it did not touch at first.
 
 
-def allowed(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
+def clip_motion(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
     """The nearest thing to `motion` that enters nothing: all of it, its part along one contact, or none."""
     normals = [
         each.normal
@@ -43,49 +43,49 @@ def without_climbing(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
     return Vec2(0.0, motion.y) if any(not _walkable(each, touches) for each in against) else motion
 
 
-def slide(hull: Hull, position: Vec2, motion: Vec2, *, limited: bool) -> Slid:
-    touches, landed = hull.touches(position), False
+def slide(sweep: BodySweep, position: Vec2, motion: Vec2, *, limited: bool) -> Slid:
+    touches, landed = sweep.touches(position), False
     for _ in range(_MOST_SLIDES):
-        going = allowed(without_climbing(motion, touches) if limited else motion, touches)
+        going = clip_motion(without_climbing(motion, touches) if limited else motion, touches)
         if going.length < TOUCHING / 10:
             break
         way = going.unit()
-        gone = hull.sweep(position, way, going.length)
+        gone = sweep.sweep(position, way, going.length)
         position, motion = position + way * gone, motion * (1 - gone / going.length)
-        before, touches = touches, hull.touches(position)
+        before, touches = touches, sweep.touches(position)
         if motion.y < 0 and _any_standable(touches) and not _any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
     return Slid(position, touches, landed)
 
 
-def lowered(hull: Hull, position: Vec2, drop: float) -> Slid:
+def clamp_to_ground(sweep: BodySweep, position: Vec2, drop: float) -> Slid:
     """Down by `drop`, following any wall in the way, until it meets ground."""
-    floor, touches = position.y - drop, hull.touches(position)
+    floor, touches = position.y - drop, sweep.touches(position)
     for _ in range(_MOST_SLIDES):
-        way = allowed(DOWN, touches).unit()
+        way = clip_motion(DOWN, touches).unit()
         if _any_standable(touches) or way.y >= 0 or position.y - floor < TOUCHING:
             break
         most = (position.y - floor) / max(-way.y, _FLATTEST_SLIDE)
-        gone = hull.sweep(position, way, most)
+        gone = sweep.sweep(position, way, most)
         position += way * gone
-        touches = hull.touches(position)
+        touches = sweep.touches(position)
         if gone == most:
             break
     return Slid(position, touches)
 
 
-def reach_of_lowering(drop: float) -> float:
+def clamp_travel(drop: float) -> float:
     return drop / _FLATTEST_SLIDE
 
 
-def freed(world: World, capsule: Capsule) -> Vec2:
+def depenetrate(world: World, capsule: Capsule) -> Vec2:
     """Out of whatever it overlaps, by the shortest way or else to the nearest rest above or below."""
     position = capsule.position
     for _ in range(2):
-        hull = Hull(world, capsule.at(position), 2 * capsule.radius)
+        sweep = BodySweep(world, capsule.at(position), 2 * capsule.radius)
         buried = world._two_way_overlap(capsule.at(position).feet)
-        for _ in range(0 if buried or hull.is_run_through(position) else _MOST_PUSHES):
-            deepest = max(hull.touches(position), key=lambda touch: touch.depth, default=None)
+        for _ in range(0 if buried or sweep.is_run_through(position) else _MOST_PUSHES):
+            deepest = max(sweep.touches(position), key=lambda touch: touch.depth, default=None)
             if deepest is None or deepest.depth <= TOUCHING:
                 return position
             position += deepest.normal * deepest.depth

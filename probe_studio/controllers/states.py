@@ -2,12 +2,12 @@
 
 import math
 
-from probe_studio.controllers.frame import Body, Frame
+from probe_studio.controllers.frame import BodyState, FrameTrace
 from probe_studio.scene.player import Input, Player
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 
-def take_a_turn(frame: Frame, body: Body, pressed: Input, grounded: bool) -> Body:
+def update_state(frame: FrameTrace, body: BodyState, pressed: Input, grounded: bool) -> BodyState:
     """`grounded` is whether ground is kept, for a body on foot, or else whether it is gained."""
     after = _next(body, pressed, grounded, frame.scene.player)
     change = f"From {body.state} to {after.state}" if after.state != body.state else f"Still {body.state}"
@@ -16,13 +16,13 @@ def take_a_turn(frame: Frame, body: Body, pressed: Input, grounded: bool) -> Bod
     return after
 
 
-def _next(body: Body, pressed: Input, grounded: bool, player: Player) -> Body:
+def _next(body: BodyState, pressed: Input, grounded: bool, player: Player) -> BodyState:
     """A change of state ends the turn: the new state first runs in the next frame."""
     (position, velocity, state), dt = body, 1 / player.frame_rate
     wanted = Vec2(player.walk_speed * pressed.move, 0.0)
     if body.on_foot:
         if pressed.jump:
-            return Body(
+            return BodyState(
                 position, velocity + (0.0, math.sqrt(2 * player.jump_height * player.gravity)), "jump"
             )
         if not grounded or (state == "walk") != bool(pressed.move):
@@ -31,7 +31,7 @@ def _next(body: Body, pressed: Input, grounded: bool, player: Player) -> Body:
             return body._replace(velocity=_towards(velocity, wanted, player.walk_acceleration * dt))
         return body._replace(velocity=_towards(velocity, ORIGIN, player.friction * dt))
     if grounded and (state == "fall" or velocity.y < 0):
-        return Body(position, Vec2(velocity.x, 0.0), "idle")
+        return BodyState(position, Vec2(velocity.x, 0.0), "idle")
     steering = player.air_acceleration * dt if state == "jump" else 0.0
     across = _towards(Vec2(velocity.x, 0.0), wanted, steering).x
     return body._replace(velocity=Vec2(across, velocity.y - player.gravity * dt))

@@ -10,7 +10,7 @@ from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.faces import Faces, build_faces, update_faces
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
-from probe_studio.scene.writing import save_scene, with_source_seen_from
+from probe_studio.scene.writing import save_scene, with_source_relative_to
 
 Stamp = tuple[int, int, int]
 
@@ -123,7 +123,7 @@ class Document:
 
     def save(self, path: Path) -> None:
         """Raises SceneError on a failure, and then stays modified."""
-        save_scene(with_source_seen_from(self.committed, self.origin, path), path)
+        save_scene(with_source_relative_to(self.committed, self.origin, path), path)
         self.path = path
         self._match_the_file()
 
@@ -136,7 +136,7 @@ class Document:
     def changed_on_disk(self) -> bool:
         return self.path is not None and stamp_of(self.path) != self.stamp
 
-    def part_from_the_file(self) -> None:
+    def mark_file_changed(self) -> None:
         """The file no longer holds this scene, and the user knows."""
         self.stamp, self._saved_revision = stamp_of(self.path), None
         self._tell()

@@ -38,12 +38,12 @@ class Editor:
         return self.tools[self.tool_name]
 
     def choose_tool(self, name: str) -> None:
-        self.settle()
+        self.finish_gesture()
         self.tool_name = name
 
-    def settle(self) -> None:
+    def finish_gesture(self) -> None:
         """End any gesture, so that the committed scene is the one on show."""
-        with self.workspace.refusals_told():
+        with self.workspace.reporting_errors():
             self.tool.finish()
         self.tool.cancel()
 
@@ -59,25 +59,25 @@ class Editor:
 
     def undo(self) -> None:
         if self.tool.busy:
-            self.tool.take_back()
+            self.tool.undo_step()
         else:
-            self.settle()
+            self.finish_gesture()
             self.document.undo()
 
     def redo(self) -> None:
         if not self.tool.busy:
-            self.settle()
+            self.finish_gesture()
             self.document.redo()
 
     def edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
         """Make one undo step. Raises SceneError, and changes nothing, if the edit cannot be made."""
-        self.settle()
+        self.finish_gesture()
         result = edit(self.document.committed, self.document.selection)
         scene, selection = (result, None) if isinstance(result, Scene) else result
         self.document.commit(label, scene, selection, merge=merge)
 
     def try_edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
-        with self.workspace.refusals_told():
+        with self.workspace.reporting_errors():
             self.edit(label, edit, merge=merge)
 
     def edit_selection(self, label: str, edit: Edit, *, merge: bool = False) -> None:
@@ -92,16 +92,16 @@ class Editor:
         self.try_edit(label, guarded, merge=merge)
 
     def select(self, selection: Selection) -> None:
-        self.settle()
+        self.finish_gesture()
         self.document.select(selection)
 
     def select_all(self) -> None:
-        self.settle()
+        self.finish_gesture()
         colliders = enumerate(self.document.scene.colliders)
         self.select(of_colliders(index for index, each in colliders if not each.hidden and not each.locked))
 
     def select_next_vertex(self, step: int) -> None:
-        self.settle()
+        self.finish_gesture()
         selection, colliders = self.document.selection, self.document.scene.colliders
         if colliders:
             index, vertex = min(
@@ -111,7 +111,7 @@ class Editor:
 
     def nudge(self, offset: Vec2, *, repeated: bool = False) -> None:
         """Move the selection or, with none, the capsule. A held key makes one undo step."""
-        self.settle()
+        self.finish_gesture()
         if self.document.selection.colliders:
             self.edit_selection(
                 "Nudge", lambda scene, chosen: transforms.moved(scene, chosen, ORIGIN, offset), merge=repeated
@@ -154,7 +154,7 @@ class Editor:
         self.edit_selection("Add vertex", halved)
 
     def copied_text(self) -> str | None:
-        self.settle()
+        self.finish_gesture()
         colliders = [
             self.document.scene.colliders[index] for index in sorted(self.document.selection.colliders)
         ]

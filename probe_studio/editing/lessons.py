@@ -36,7 +36,7 @@ def find_lessons() -> list[Lesson]:
     ]
 
 
-def is_only_played_with(lesson: Scene, scene: Scene) -> bool:
+def has_only_lesson_changes(lesson: Scene, scene: Scene) -> bool:
     """Has nothing been changed but the capsule's place, the probe, the player and the slider?"""
 
     turned_back = with_slider_at(scene, slider_angle(lesson) or 0.0)

@@ -21,7 +21,7 @@ class LiveEdit:
     def apply(self, change: Callable[[Scene], Scene]) -> None:
         """Raises SceneError if the change cannot be made."""
         document = self._editor.document
-        self._editor.settle()
+        self._editor.finish_gesture()
         if not self.under_way:
             self._base, self._base_revision = document.committed, document.revision
             self._revision = document.revision

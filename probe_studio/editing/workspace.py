@@ -17,7 +17,7 @@ from probe_studio.scene.vector import Vec2
 _AT_REST = 1e-4  # Metres.
 
 
-def at_another_skin(scene: Scene, world: World, old: float, new: float) -> Scene:
+def rested_at_skin(scene: Scene, world: World, old: float, new: float) -> Scene:
     """With the capsule resting at the new gap, if it rested at the old one."""
     capsule = scene.capsule
     rest = rest_near(world, capsule, capsule.position) if old != new else None
@@ -52,7 +52,7 @@ class Workspace:
         return replace(scene, capsule=scene.capsule.at(position))
 
     @contextmanager
-    def refusals_told(self) -> Iterator[None]:
+    def reporting_errors(self) -> Iterator[None]:
         try:
             yield
         except SceneError as error:

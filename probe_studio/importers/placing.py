@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.importers.level import Level
 from probe_studio.physics.faces import AX, AY, BX, BY, SOLID
 from probe_studio.physics.resting import rest_near
-from probe_studio.physics.support import find_footing
+from probe_studio.physics.support import find_support
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import UP, Vec2
@@ -24,8 +24,8 @@ def placed(scene: Scene, level: Level) -> Scene:
 
     def standing(target: Vec2) -> Vec2 | None:
         rest = rest_near(world, capsule, target)
-        footing = rest and find_footing(world, capsule.at(rest).feet, capsule.radius)
-        return rest if footing and footing.spot in ("face", "crest") else None
+        support = rest and find_support(world, capsule.at(rest).feet, capsule.radius)
+        return rest if support and support.spot in ("face", "crest") else None
 
     start = level.start and scene.units.world_from_game(level.start)
     if (

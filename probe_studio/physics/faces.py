@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.scene.model import Collider, Floats, Ints, places_that_differ
+from probe_studio.scene.model import Collider, Floats, Ints, changed_indices
 from probe_studio.scene.vector import ANGLE_SLOP
 
 # The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
@@ -89,7 +89,7 @@ def build_faces(colliders: tuple[Collider, ...]) -> Faces:
     table, starts = _faces_as_drawn(colliders)
     closed = table[starts[:-1], SOLID] != 0
     _put_the_inside_on_the_left(table, starts, closed)
-    doubtful = np.flatnonzero(closed & ~_plainly_convex(table, starts)).tolist()
+    doubtful = np.flatnonzero(closed & ~_is_small_and_convex(table, starts)).tolist()
     if not doubtful:
         return Faces(colliders, table, starts, {})
 
@@ -97,13 +97,11 @@ def build_faces(colliders: tuple[Collider, ...]) -> Faces:
         self_intersections,  # shapely takes a while to load, and most scenes need none.
     )
 
-    tangled = self_intersections.which_cross_themselves(colliders, doubtful)
+    tangled = self_intersections.self_intersecting(colliders, doubtful)
     if tangled:
         pieces, counts, done = list[Floats](), np.diff(starts), 0
         for index in tangled:
-            mended = _with_owner(
-                self_intersections.untangled_faces(colliders[index]), index, colliders[index]
-            )
+            mended = _with_owner(self_intersections.repaired_faces(colliders[index]), index, colliders[index])
             pieces += table[done : starts[index]], mended
             counts[index], done = len(mended), starts[index + 1]
         table, starts = np.concatenate([*pieces, table[done:]]), _starts(counts.tolist())
@@ -121,7 +119,7 @@ def update_faces(old: Faces, colliders: tuple[Collider, ...], *, in_place: bool 
         return old
     if len(colliders) != len(old.colliders):
         return build_faces(colliders)
-    changed = np.array(places_that_differ(colliders, old.colliders), np.int64)
+    changed = np.array(changed_indices(colliders, old.colliders), np.int64)
     fresh = build_faces(tuple(colliders[index] for index in changed.tolist()))
     counts = np.diff(fresh.starts)
     same_kinds = np.array_equal(fresh.settings[:, CLOSED], old.settings[changed, CLOSED])
@@ -195,7 +193,7 @@ def _put_the_inside_on_the_left(table: Floats, starts: Ints, closed: NDArray[np.
     table[clockwise, :4] = table[clockwise][:, [BX, BY, AX, AY]]
 
 
-def _plainly_convex(table: Floats, starts: Ints) -> NDArray[np.bool_]:
+def _is_small_and_convex(table: Floats, starts: Ints) -> NDArray[np.bool_]:
     """Triangles and convex quadrilaterals, which tile levels are made of, cannot cross themselves."""
     counts = np.diff(starts)
     if not (counts <= 4).any():

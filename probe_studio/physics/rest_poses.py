@@ -48,7 +48,7 @@ class Tracks(NamedTuple):
         return lengths
 
 
-class Places(NamedTuple):
+class RestPoses(NamedTuple):
     """Positions, a row each. Those of one stretch lie in order along one track, where the capsule fits."""
 
     soles: Floats
@@ -65,7 +65,7 @@ class Places(NamedTuple):
         return inside
 
 
-def find_places(world: World, capsule: Capsule, step: float) -> Iterator[tuple[Places, float]]:
+def find_rest_poses(world: World, capsule: Capsule, step: float) -> Iterator[tuple[RestPoses, float]]:
     """Yields batches, each with the fraction of the level that has been covered."""
     radius, tracks = capsule.radius, _tracks(world._faces.table)
     tracks, spacing = (
@@ -80,7 +80,7 @@ def find_places(world: World, capsule: Capsule, step: float) -> Iterator[tuple[P
     scans = np.ceil(tracks.lengths(radius) / spacing).astype(np.int64) + 2
     batches = np.flatnonzero(np.diff(np.cumsum(scans) // _BATCH)) + 1
     for batch in np.split(np.arange(len(scans)), batches) if len(scans) else ():
-        found = _places(world, capsule, step, tracks.taken(batch), scans[batch])
+        found = _rest_poses(world, capsule, step, tracks.taken(batch), scans[batch])
         yield found, float(scans[: batch[-1] + 1].sum() / scans.sum())
 
 
@@ -128,7 +128,7 @@ def _cut_up(tracks: Tracks, radius: float, longest: float) -> Tracks:
     return Tracks(contact + travel * piece[:, None], travel, angle + turn * piece, turn, owner)
 
 
-def _places(world: World, capsule: Capsule, step: float, tracks: Tracks, scans: Ints) -> Places:
+def _rest_poses(world: World, capsule: Capsule, step: float, tracks: Tracks, scans: Ints) -> RestPoses:
     radius, lifts = capsule.radius, np.array(sorted(capsule.spheres)) - min(capsule.spheres)
 
     def fits(some: Tracks, along: Floats) -> NDArray[np.bool_]:
@@ -166,4 +166,4 @@ def _places(world: World, capsule: Capsule, step: float, tracks: Tracks, scans: 
     contacts, normals = some.at(along)
     sides = [some.at(np.full(len(index), end))[1] for end in (0.0, 1.0)]
     soles = contacts + normals * radius - (0.0, min(capsule.spheres))
-    return Places(soles, contacts, np.hstack([normals, *sides]), some.owner, index, on_a_face[index])
+    return RestPoses(soles, contacts, np.hstack([normals, *sides]), some.owner, index, on_a_face[index])

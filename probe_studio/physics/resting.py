@@ -11,7 +11,7 @@ from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Capsule
 from probe_studio.scene.vector import Vec2
 
-_SNUG = 1e-7  # Metres. A gap that is this much too small still fits.
+FIT_SLOP = 1e-7  # Metres. A gap that is this much too small still fits.
 
 
 def rest_near(world: World, capsule: Capsule, target: Vec2) -> Vec2 | None:
@@ -29,14 +29,14 @@ def rest_near(world: World, capsule: Capsule, target: Vec2) -> Vec2 | None:
 
     order = np.argsort(lows)
     blocked_up_to = np.concatenate([[-math.inf], np.maximum.accumulate(highs[order])])
-    free = heights[blocked_up_to[np.searchsorted(lows[order], heights - _SNUG)] <= heights + _SNUG]
+    free = heights[blocked_up_to[np.searchsorted(lows[order], heights - FIT_SLOP)] <= heights + FIT_SLOP]
     free = free[(np.abs(free) < MAX_COORDINATE - radius) & (abs(x) <= MAX_COORDINATE)]
     for height in free[np.argsort(np.abs(free - target.y))].tolist():
         feet = Vec2(x, height + min(capsule.spheres))
         inside_a_solid = world._two_way_overlap(feet)
         # On a one-way collider, the feet rest on its topmost face and on none that lies just under it.
         under_its_top = height not in highs and any(
-            each.one_way for each in world.overlap(feet, radius - _SNUG)
+            each.one_way for each in world.overlap(feet, radius - FIT_SLOP)
         )
         if not inside_a_solid and not under_its_top:
             return Vec2(x, height)

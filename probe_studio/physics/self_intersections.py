@@ -6,14 +6,14 @@ import shapely
 from probe_studio.scene.model import Collider, Floats
 
 
-def which_cross_themselves(colliders: tuple[Collider, ...], candidates: list[int]) -> list[int]:
+def self_intersecting(colliders: tuple[Collider, ...], candidates: list[int]) -> list[int]:
     outlines = [colliders[index].points for index in candidates]
     ring_of_point = np.repeat(np.arange(len(outlines)), [len(points) for points in outlines])
     rings = shapely.linearrings(np.concatenate(outlines), indices=ring_of_point)
     return np.array(candidates)[~shapely.is_valid(rings)].tolist()  # type: ignore[no-any-return]
 
 
-def untangled_faces(collider: Collider) -> Floats:
+def repaired_faces(collider: Collider) -> Floats:
     """Rows of (ax, ay, bx, by, solid). A part with no inside becomes an open face, so none is dropped."""
     mended = shapely.orient_polygons(shapely.make_valid(shapely.Polygon(_ring(collider))))
     rows = []

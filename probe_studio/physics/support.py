@@ -26,7 +26,7 @@ class Contact(NamedTuple):
     inside_the_face: bool
 
 
-class Footing(NamedTuple):
+class Support(NamedTuple):
     spot: Spot
     drop: float  # How far the feet move down to their first touch; negative when sunk.
     contact: Hit  # The contact that decides the spot.
@@ -35,7 +35,7 @@ class Footing(NamedTuple):
     others: tuple[Hit, ...] = ()  # Except in a wedge, other points touched, and any wall through this one.
 
 
-def find_footing(world: World, feet: Vec2, radius: float) -> Footing | None:
+def find_support(world: World, feet: Vec2, radius: float) -> Support | None:
     """Where the feet first touch on their way straight down. None if they never do."""
     rows, heights = _faces_beneath(world, feet, radius)
     if not len(rows):
@@ -44,10 +44,10 @@ def find_footing(world: World, feet: Vec2, radius: float) -> Footing | None:
     contacts = _contacts(world, centre, radius, feet.y - centre.y)
     hits = [contact.hit for contact in contacts]
     if len(contacts) == 1 and (only := contacts[0]).face and only.inside_the_face and _standable(only.face):
-        return Footing("face", only.hit.distance, only.hit, (only.face,))  # Nearly every spot.
+        return Support("face", only.hit.distance, only.hit, (only.face,))  # Nearly every spot.
     supports = [(contact, _standable_faces(contact, contacts)) for contact in contacts]
 
-    def footing(spot: Spot, contact: Hit, faces: list[Hit]) -> Footing:
+    def support(spot: Spot, contact: Hit, faces: list[Hit]) -> Support:
         faces = sorted(faces, key=lambda face: angle_between(face.normal, contact.normal))
         others = tuple(
             each.hit
@@ -55,26 +55,26 @@ def find_footing(world: World, feet: Vec2, radius: float) -> Footing | None:
             if (each.hit.point - contact.point).length > TOUCHING
             or (each.inside_the_face and not _standable(each.hit))
         )
-        return Footing(spot, contact.distance, contact, tuple(faces), others=others)
+        return Support(spot, contact.distance, contact, tuple(faces), others=others)
 
     every_face = [face for _, faces in supports for face in faces]
     for contact in contacts:
         if contact.face and contact.inside_the_face and _standable(contact.face):
-            return footing("face", contact.hit, [contact.face, *every_face])
+            return support("face", contact.hit, [contact.face, *every_face])
     for contact, faces in supports:
         if len(faces) == 2:
-            return footing("crest", contact.hit, every_face)
+            return support("crest", contact.hit, every_face)
     for right in (hit for hit in hits if hit.normal.x > 0):
         for left in (hit for hit in hits if hit.normal.x < 0 and right.normal.cross(hit.normal) > TOUCHING):
-            return Footing("wedge", right.distance, right, tuple(every_face), left)
+            return Support("wedge", right.distance, right, tuple(every_face), left)
     perches = [
         (contact.hit, faces)
         for contact, faces in supports
         if faces or all(_standable(other.hit) for other in _at_the_same_point(contact, contacts))
     ]
     if perches:
-        return footing("ledge", *max(perches, key=lambda perch: len(perch[1])))
-    return footing("wall", max(hits, key=lambda hit: hit.normal.y), [])
+        return support("ledge", *max(perches, key=lambda perch: len(perch[1])))
+    return support("wall", max(hits, key=lambda hit: hit.normal.y), [])
 
 
 def ground_in_sight(world: World, feet: Vec2, radius: float) -> Hit | None:

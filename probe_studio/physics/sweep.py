@@ -33,7 +33,7 @@ class Touch(NamedTuple):
         return self.by_the_feet and self.normal.y > 0 and self.collider.can_stand_on(self.normal)
 
 
-class Hull:
+class BodySweep:
     def __init__(self, world: World, capsule: Capsule, travel: float) -> None:
         """Good for positions within `travel` of the capsule's."""
         self._world, self._radius, self._lift = world, capsule.radius, min(capsule.spheres)

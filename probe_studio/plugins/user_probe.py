@@ -38,7 +38,7 @@ def template() -> str:
     return _TEMPLATE_HEAD + source[source.index("\nimport ") :]
 
 
-class OwnProbe:
+class UserProbe:
     """`probe` is a new object after each load. Until the file loads, its every run fails with `problem`."""
 
     def __init__(self, path: Path) -> None:

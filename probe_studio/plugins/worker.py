@@ -21,7 +21,7 @@ from probe_studio.scene.model import Collider, Scene
 from probe_studio.tracing.tracer import Tracer
 
 WORLDS_KEPT = 2  # The window's, and a running audit's.
-_A_MOMENT = 0.004  # Seconds that an audit keeps the probe from the window.
+SLICE_SECONDS = 0.004  # Seconds that an audit keeps the probe from the window.
 
 
 def packed(reply: object, place_of: Callable[[int], int | None]) -> bytes:
@@ -78,7 +78,7 @@ def serve(connection: Connection, reached: c_int) -> None:
             elif request == "answers":
                 slot, units, capsule, settings, positions = details
                 result = rows = list[tuple[float, ...]]()
-                ends = time.monotonic() + _A_MOMENT
+                ends = time.monotonic() + SLICE_SECONDS
                 for reached.value, at in enumerate(positions.tolist()):
                     tracer = Tracer(worlds[slot][0], units)  # Never a silent one: it may read its trace.
                     rows.append(as_row(code.answer(tracer, capsule.at(at), settings)))

@@ -4,7 +4,7 @@ from probe_studio.common.json_values import closest, shown
 from probe_studio.physics.world import World
 from probe_studio.probes import exact, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe, Run, probe_from, run_probe
+from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
 from probe_studio.probes.recipes import box_cast, foot_circle, ray_fan
 from probe_studio.scene.model import DEFAULT_PROBE, Capsule, Scene
 
@@ -64,7 +64,7 @@ def probe_of(scene: Scene) -> Probe:
     return PROBES.get(scene.probe, PROBES[DEFAULT_PROBE])
 
 
-def run_in_scene(scene: Scene, world: World, probe: Probe, capsule: Capsule | None = None) -> Run:
+def run_in_scene(scene: Scene, world: World, probe: Probe, capsule: Capsule | None = None) -> ProbeRun:
     return run_probe(probe, world, capsule or scene.capsule, probe.settings_in(scene), scene.units)
 
 

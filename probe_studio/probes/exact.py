@@ -1,6 +1,6 @@
 """The yardstick: it reads the geometry, which no game can do through its casts."""
 
-from probe_studio.physics.support import Spot, find_footing, ground_in_sight
+from probe_studio.physics.support import Spot, find_support, ground_in_sight
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
@@ -23,12 +23,12 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
         return Ground(
             "air", f"The feet start inside {around[0].quoted}, past their centre: there is no ground."
         )
-    footing = find_footing(world.geometry, capsule.feet, capsule.radius)
-    if footing is None:
+    support = find_support(world.geometry, capsule.feet, capsule.radius)
+    if support is None:
         world.note("Read the geometry", "No face lies beneath the feet.")
         return Ground("air", "There is nothing below.")
 
-    spot, drop, contact, faces, opposite, _ = footing
+    spot, drop, contact, faces, opposite, _ = support
     world.hits["primary"] = contact
     world.note(
         "Read the geometry", f"After {world.length(drop)} the feet touch {SPOT_WORDS[spot]}.", contact.point

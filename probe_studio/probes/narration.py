@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from probe_studio.physics.hit import Hit
-from probe_studio.probes.probe import Run
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.units import Units, fixed, trimmed
 from probe_studio.scene.vector import Vec2, tilt
-from probe_studio.tracing.tracer import Cast, Decision, Overlap, Shift, SimulatedContact, Step
+from probe_studio.tracing.tracer import Cast, Note, Overlap, Shift, SimulatedContact, Step
 
 _RAY_TITLES = {
     "primary": "Ray down",
@@ -29,20 +29,20 @@ _FINE = 4  # Decimals of a metre: the near and far rays are a fraction of a mill
 _MOST_HITS_TOLD = 8
 
 
-class Told(NamedTuple):
+class StepText(NamedTuple):
     title: str
     text: str
     at: Vec2 | None  # Where to look.
 
 
-def headline(run: Run) -> str:
+def headline(run: ProbeRun) -> str:
     last = next((cast for cast in reversed(run.casts) if cast.radius), None)
     if run.ground.state == "air" and last and not all(each.one_way for each in last.skipped):
         return "NOT GROUNDED: starts inside"
     return "THE PROBE FAILED" if run.error else _STATE_WORDS[run.ground.state]
 
 
-def measurements(run: Run, units: Units) -> str:
+def measurements(run: ProbeRun, units: Units) -> str:
     """ "'floor' · 0.103 m below · tilt 0.0°"."""
     ground = run.ground
     parts = [ground.collider.quoted] if ground.collider else []
@@ -55,23 +55,25 @@ def measurements(run: Run, units: Units) -> str:
     return " · ".join(parts)
 
 
-def tell(step: Step, units: Units) -> Told:
-    if isinstance(step, Decision):
-        return Told(*step)
+def tell(step: Step, units: Units) -> StepText:
+    if isinstance(step, Note):
+        return StepText(*step)
     if isinstance(step, Shift):
         offset = step.end - step.start
         text = f"By {units.point(offset, _FINE)}, to {units.point(step.end, _FINE)}."
-        return Told(f"{step.title} {units.length(offset.length)}", text, step.end)
+        return StepText(f"{step.title} {units.length(offset.length)}", text, step.end)
     if isinstance(step, Overlap):
         names = ", ".join(f"{each.quoted}" for each in step.colliders[:_MOST_HITS_TOLD]) or "nothing"
         where = f"At {units.point(step.centre, _FINE)}, radius {units.length(step.radius)}."
-        return Told("Overlap", f"{where} Found {names}.", step.centre)
+        return StepText("Overlap", f"{where} Found {names}.", step.centre)
     if isinstance(step, SimulatedContact):
-        return Told("Simulated contact", _formula(step, units), step.point)
-    return Told(_cast_title(step), _cast_text(step, units), step.hits[0].point if step.hits else step.origin)
+        return StepText("Simulated contact", _formula(step, units), step.point)
+    return StepText(
+        _cast_title(step), _cast_text(step, units), step.hits[0].point if step.hits else step.origin
+    )
 
 
-def report(run: Run, units: Units) -> str:
+def report(run: ProbeRun, units: Units) -> str:
     """The whole trace as plain text."""
     capsule = run.capsule
     settings = ", ".join(f"{name} {value:g}" for name, value in run.settings.items())

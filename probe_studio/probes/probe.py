@@ -83,7 +83,7 @@ def probe_from(
     return Probe(name, summary, function, (reach, *parameters))
 
 
-class Run(NamedTuple):
+class ProbeRun(NamedTuple):
     """One probe's answer at one pose, and how it got there."""
 
     probe: Probe
@@ -106,10 +106,10 @@ class Run(NamedTuple):
 
 def run_probe(
     probe: Probe, world: World, capsule: Capsule, chosen: Mapping[str, float], units: Units = METRES
-) -> Run:
+) -> ProbeRun:
     tracer, settings = Tracer(world, units), probe.settings(chosen)
     try:
         ground, error = probe.function(tracer, capsule, **settings), ""
     except ProbeError as failure:
         ground, error = Ground("air", str(failure)), str(failure)
-    return Run(probe, capsule, settings, ground, tuple(tracer.steps), tracer.hits, error)
+    return ProbeRun(probe, capsule, settings, ground, tuple(tracer.steps), tracer.hits, error)

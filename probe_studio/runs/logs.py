@@ -37,7 +37,7 @@ _SECONDS_IN = {"ms": 1e-3, "msec": 1e-3, "usec": 1e-6}
 _LARGEST_NUMBER = 2**53
 
 
-class Reading(NamedTuple):
+class LogFormat(NamedTuple):
     """How to read a log."""
 
     columns: Mapping[str, str]  # By role.
@@ -57,7 +57,7 @@ def guess_columns(table: Table) -> dict[str, str]:
     return found
 
 
-def logged_frames(table: Table, reading: Reading, scene: Scene, warnings: list[str]) -> Frames:
+def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list[str]) -> Frames:
     """What the log itself says. Raises SceneError, naming the line, for a bad row that is not the last."""
     try:
         _check_columns(table, reading.columns)
@@ -119,7 +119,7 @@ def _check_columns(table: Table, columns: Mapping[str, str]) -> None:
             raise SceneError(f"there is no column {shown(name)}; {there}")
 
 
-def _frame(row: Row, index: int, reading: Reading, scene: Scene) -> tuple[object, ...]:
+def _frame(row: Row, index: int, reading: LogFormat, scene: Scene) -> tuple[object, ...]:
     if row.problem:
         raise SceneError(row.problem)
     columns, units, capsule = reading.columns, reading.units, scene.capsule

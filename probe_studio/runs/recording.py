@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
-from probe_studio.controllers.frame import Body, Setup
+from probe_studio.controllers.frame import BodyState, Setup
 from probe_studio.controllers.step import OUT_OF_THE_LEVEL, advance, has_fallen_out
-from probe_studio.physics.support import ROUNDING, find_footing, ground_in_sight
+from probe_studio.physics.support import ROUNDING, find_support, ground_in_sight
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.model import Capsule
@@ -56,19 +56,19 @@ def measure(world: World, capsule: Capsule) -> Measured:
     hit, skipped = world.sphere_cast(feet, radius - 1e-6, DOWN), world._skipped_by(feet, radius - 1e-6)
     if not skipped and (hit is None or hit.distance > _RESTING or hit.collider.can_stand_on(hit.normal)):
         return Measured(max(hit.distance - 1e-6 / hit.normal.y, 0.0) if hit else math.nan, depth, False)
-    footing = find_footing(world, feet, radius)
-    if footing is None:
+    support = find_support(world, feet, radius)
+    if support is None:
         return Measured(math.nan, depth, False)
-    against_a_wall = footing.spot == "wall" and footing.drop <= _RESTING
+    against_a_wall = support.spot == "wall" and support.drop <= _RESTING
     floor = ground_in_sight(world, feet, radius) if against_a_wall else None
-    return Measured(footing.drop, depth, against_a_wall and not (floor and floor.distance <= _RESTING))
+    return Measured(support.drop, depth, against_a_wall and not (floor and floor.distance <= _RESTING))
 
 
 class Recording:
     """A run that is played here. It grows a frame at a time, in about 70 bytes a frame."""
 
     def __init__(self, start: Vec2) -> None:
-        self.start = Body(start)
+        self.start = BodyState(start)
         self.ending = ""  # Why it cannot go on.
         self.fell_out = False
         self._store, self._count = np.zeros(256, FRAME), 0
@@ -84,11 +84,11 @@ class Recording:
     def inputs(self) -> list[Input]:
         return list(map(Input, self.frames["move"].tolist(), self.frames["jump"].tolist()))
 
-    def body_before(self, index: int) -> Body:
+    def body_before(self, index: int) -> BodyState:
         if index == 0:
             return self.start
         frame = self._store[index - 1]
-        return Body(
+        return BodyState(
             Vec2(*frame["position"].tolist()),
             Vec2(*frame["velocity"].tolist()),
             PLAYER_STATES[frame["state"]],

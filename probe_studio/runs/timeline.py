@@ -16,14 +16,14 @@ def _no_frames() -> Frames:
 
 
 @dataclass
-class Take:
+class TimelineRun:
     recording: Recording | None = None
     logged: Frames = field(default_factory=_no_frames)
     log_name: str = ""
     made_with: Setup | None = None
     made_from: int = 0  # The first frame that was made with that. The scene may change during a pause.
     old: Frames = field(default_factory=_no_frames)  # To draw in grey.
-    rerun_of: "Take | None" = None
+    rerun_of: "TimelineRun | None" = None
     asked_for: list[Input] = field(default_factory=list)  # A rerun that falls out early plays fewer.
     events: list[Event] = field(default_factory=list)
     differs_at: int | None = None
@@ -60,7 +60,7 @@ class Take:
             self.made_with, self.made_from = now, len(self.recording)
         self.recording.play(now, pressed)
 
-    def look_over(self) -> None:
+    def update_events(self) -> None:
         """Find the events, and where a rerun first differs."""
         if self.made_with is None:
             return

@@ -210,8 +210,8 @@ def colliders_in_bulk(
     return tuple(made)
 
 
-def places_that_differ(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:
-    """Where they hold different objects. An edit keeps the very colliders that it does not change."""
+def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:
+    """The indices at which the two tuples hold different colliders. An edit reuses the unchanged objects."""
     return list(compress(count(), map(is_not, first, second)))
 
 

@@ -39,7 +39,7 @@ def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
         raise SceneError(f"{path}: cannot be saved: {error}") from None
 
 
-def with_source_seen_from(scene: Scene, old: Path | None, new: Path) -> Scene:
+def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:
     """The level's path is saved relative to the scene's file, so that both can move together."""
     if not isinstance(path := scene.source.get("path"), str):
         return scene

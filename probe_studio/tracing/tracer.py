@@ -29,7 +29,7 @@ class Overlap(NamedTuple):
     colliders: tuple[Collider, ...]
 
 
-class Decision(NamedTuple):
+class Note(NamedTuple):
     title: str
     text: str
     at: Vec2 | None = None
@@ -47,7 +47,7 @@ class SimulatedContact(NamedTuple):
         return self.soles + (-self.radius * self.normal.x, self.radius * (1 - self.normal.y))
 
 
-class Reprobe(Decision):
+class Reprobe(Note):
     """In a frame of play, the start of another run of the probe."""
 
 
@@ -59,7 +59,7 @@ class Shift(NamedTuple):
     end: Vec2
 
 
-Step = Shift | Cast | Overlap | Decision | SimulatedContact
+Step = Shift | Cast | Overlap | Note | SimulatedContact
 
 
 class Tracer:
@@ -150,7 +150,7 @@ class Tracer:
         return contact.point
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
-        self.steps.append(Decision(str(title), str(text), None if at is None else _vec(at)))
+        self.steps.append(Note(str(title), str(text), None if at is None else _vec(at)))
 
     def _record(self, cast: Cast) -> None:
         self.steps.append(cast)

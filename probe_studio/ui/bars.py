@@ -39,7 +39,7 @@ class ToolBar(QToolBar):
         self.addWidget(gap)
         self._captioned = tools, self._add("Compare", "Plot", "Audit", "Checks", "Play")
         self._fitted = QSize()
-        studio.pace.listen(self._refresh)
+        studio.throttle.listen(self._refresh)
 
     def _add(self, *names: str) -> list[QToolButton]:
         buttons = []
@@ -86,9 +86,9 @@ class StatusBar(QStatusBar):
         self.place.setFixedSize(self.fontMetrics().horizontalAdvance("0" * 44), self.fontMetrics().height())
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.place)
-        studio.pace.listen(self._refresh)
-        for signal in (studio.moved, studio.pointed):
-            signal.connect(lambda: None if studio.hurried else self._refresh())
+        studio.throttle.listen(self._refresh)
+        for signal in (studio.view_changed, studio.pointed):
+            signal.connect(lambda: None if studio.interactive else self._refresh())
 
     def _refresh(self) -> None:
         studio = self._studio

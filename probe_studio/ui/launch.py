@@ -43,11 +43,11 @@ def open_window(path: Path | None, choice: "Choice | None") -> int:
 
     # The rest is loaded only now that the window is there.
     from probe_studio.physics import kernel_loader
-    from probe_studio.ui.actions.opening import offer_recovery, open_any, take_up
-    from probe_studio.ui.wiring import furnish
+    from probe_studio.ui.actions.opening import apply_probe_choice, offer_recovery, open_any
+    from probe_studio.ui.wiring import build_ui
 
     start_loading = kernel_loader.load_in_the_background()
-    furnish(window)
+    build_ui(window)
     sys.excepthook = show_exception
 
     def begin() -> None:
@@ -58,7 +58,7 @@ def open_window(path: Path | None, choice: "Choice | None") -> int:
             open_any(window, path)
         offer_recovery(window)
         if choice:
-            take_up(window, choice)
+            apply_probe_choice(window, choice)
 
     QTimer.singleShot(_FIRST_FRAME, window, begin)
     return application.exec()

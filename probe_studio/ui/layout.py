@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWi
 from probe_studio.audit.checks import pinned_run
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import unpacked
-from probe_studio.ui.canvas.area import Stage
+from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.controls.widgets import IconButton, column, holding
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.auditor import Auditor
@@ -36,13 +36,13 @@ class Panes(QSplitter):
     def __init__(
         self,
         studio: Studio,
-        stage: Stage,
+        canvas_area: CanvasArea,
         auditor: Auditor,
         playback: Playback,
         export_findings: Callable[[], None],
     ) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
-        self._studio, self._stage, self._selection = studio, stage, studio.document.selection
+        self._studio, self._canvas_area, self._selection = studio, canvas_area, studio.document.selection
         self.colliders, self.verdict, self.steps = (
             CollidersPanel(studio),
             VerdictPanel(studio),
@@ -82,7 +82,7 @@ class Panes(QSplitter):
             "Scene": ScenePanel(studio),
         }
         self.tabs = _tabs("Properties", {name: _scrolling(form, name) for name, form in forms.items()})
-        self._middle = _stacked(stage, self.drawer)
+        self._middle = _stacked(canvas_area, self.drawer)
         self._side = _stacked(holding(column(self.verdict, self.steps)), self.tabs)
         self._side.setMinimumWidth(270)
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
@@ -119,21 +119,23 @@ class Panes(QSplitter):
             self._playback.pause()
             return
         question = "Play from this frame of the log? The log leaves the timeline, and its path stays in grey."
-        if self._playback.take.log_name and asking.ask(self, question, "Play") != "Play":
+        if self._playback.timeline_run.log_name and asking.ask(self, question, "Play") != "Play":
             return
         self.show_drawer("Timeline")
-        self._stage.canvas.setFocus()
+        self._canvas_area.canvas.setFocus()
         self._playback.play()
 
     def pin_run(self) -> None:
         playback = self._playback
         playback.pause()
-        if playback.take.recording and playback.stale:
-            self._studio.told.emit("The scene has changed since this run. Rerun it, and then pin it.")
-        elif playback.take.recording:
+        if playback.timeline_run.recording and playback.stale:
+            self._studio.message.emit("The scene has changed since this run. Rerun it, and then pin it.")
+        elif playback.timeline_run.recording:
             self.checks.add(
                 pinned_run(
-                    playback.take.recording, playback.take.events, f"run of {len(playback.frames)} frames"
+                    playback.timeline_run.recording,
+                    playback.timeline_run.events,
+                    f"run of {len(playback.frames)} frames",
                 )
             )
             self.show_drawer("Checks")
@@ -155,7 +157,7 @@ class Panes(QSplitter):
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()
         self.colliders.setVisible(opening)
-        (self.colliders.search if opening else self._stage.canvas).setFocus()
+        (self.colliders.search if opening else self._canvas_area.canvas).setFocus()
 
     def focus_properties(self) -> None:
         self.tabs.setCurrentIndex(0)

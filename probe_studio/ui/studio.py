@@ -11,8 +11,8 @@ from probe_studio.audit.inspection import Inspection, inspect
 from probe_studio.audit.judge import Truth, find_truth
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
-from probe_studio.editing.workspace import at_another_skin
-from probe_studio.plugins.user_probe import OwnProbe
+from probe_studio.editing.workspace import rested_at_skin
+from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Capsule, Scene
@@ -20,12 +20,12 @@ from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import DARK
-from probe_studio.ui.throttle import Pace
+from probe_studio.ui.throttle import Throttle
 
 _FOLLOWED_WITHIN = 0.38  # Of the view, to each side of its middle.
 
 
-class Moment(NamedTuple):
+class ShownFrame(NamedTuple):
     """A frame of a run. It moves the capsule on show, and not the document's."""
 
     position: Vec2
@@ -34,21 +34,21 @@ class Moment(NamedTuple):
 
 class Studio(QObject):
     changed = Signal()  # Anything that a panel may show.
-    moved = Signal()  # The camera, or what only the canvas shows.
+    view_changed = Signal()  # The camera, or what only the canvas shows.
     pointed = Signal()  # The mouse.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
-    told = Signal(str)  # A message for the user; an empty one takes the last away.
+    message = Signal(str)  # A message for the user; an empty one takes the last away.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.document = Document(Scene())
-        self.editor = Editor(self.document, self.told.emit)
+        self.editor = Editor(self.document, self.message.emit)
         self.document.listeners.append(self.changed.emit)
         self.editor.workspace.skin = lambda: self.probe.skin(self.scene)
         self.theme = DARK
-        self.off: frozenset[str] = frozenset()
+        self.hidden_layers: frozenset[str] = frozenset()
         self.second_name: str | None = None  # The probe of the side-by-side view, while it is open.
-        self.own: OwnProbe | None = None
+        self.own: UserProbe | None = None
         self._own_is_chosen = False  # Never saved with the scene, so that opening one runs no file.
         self._findings: tuple[tuple[Finding, ...], bool] = (), False
         self.loupe_zoom = 1.0
@@ -57,24 +57,24 @@ class Studio(QObject):
         self.pointed_at = ORIGIN  # Where the mouse last was.
         self._framed: Box | None = None  # Kept in view through resizes, until the user moves the camera.
         self.paths: Paths | None = None
-        self._moment: Moment | None = None
+        self._shown_frame: ShownFrame | None = None
         self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that at the moment.
         self._step: int | None = None
         self._inspected: Scene | None = None
         self._inspections: dict[Probe, Inspection] = {}
         self._truth: Truth | None = None
-        self.pace = Pace(self)  # Like `changed`, but only now and then during a drag or play.
-        self.changed.connect(self._keep_the_pace)
-        for signal in (self.moved, self.pointed):
-            signal.connect(self._follow_a_hurry)
+        self.throttle = Throttle(self)  # Like `changed`, but only now and then during a drag or play.
+        self.changed.connect(self._throttle)
+        for signal in (self.view_changed, self.pointed):
+            signal.connect(self._follow_a_gesture)
 
     @property
     def scene(self) -> Scene:
         scene = self.document.scene
-        if self._moment is None:
+        if self._shown_frame is None:
             return scene
         if self._posed is None or self._posed[0] is not scene:
-            self._posed = scene, replace(scene, capsule=scene.capsule.at(self._moment.position))
+            self._posed = scene, replace(scene, capsule=scene.capsule.at(self._shown_frame.position))
         return self._posed[1]
 
     @property
@@ -96,24 +96,26 @@ class Studio(QObject):
         return min(self._step or 0, count - 1) if count else None
 
     @property
-    def hurried(self) -> bool:
+    def interactive(self) -> bool:
         return self.running or self.editor.tool.busy
 
-    def _keep_the_pace(self) -> None:
-        self.pace.tell(hurried=self.hurried)
+    def _throttle(self) -> None:
+        self.throttle.tell(interactive=self.interactive)
 
-    def _follow_a_hurry(self) -> None:
-        if self.hurried != self.pace.hurried:  # A gesture can begin or end with no change to the scene.
+    def _follow_a_gesture(self) -> None:
+        if (
+            self.interactive != self.throttle.interactive
+        ):  # A gesture can begin or end with no change to the scene.
             self.changed.emit()
-        elif self.hurried:
-            self._keep_the_pace()
+        elif self.interactive:
+            self._throttle()
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
         if scene is not self._inspected:
             self._inspections, self._truth, self._inspected = {}, None, scene
         if probe not in self._inspections:
-            traced = self._moment.trace() if self._moment and probe is self.probe else None
+            traced = self._shown_frame.trace() if self._shown_frame and probe is self.probe else None
             if traced is None:
                 self._truth = self._truth or find_truth(world, scene.capsule)
             self._inspections[probe] = traced or inspect(scene, world, probe, self._truth)
@@ -129,7 +131,7 @@ class Studio(QObject):
             self.inspection(probe),
             self.theme,
             step,
-            self.off,
+            self.hidden_layers,
             self.loupe_zoom,
             *findings,
             paths=self.paths,
@@ -145,14 +147,16 @@ class Studio(QObject):
 
         def chosen(scene: Scene, _: object) -> Scene:
             scene = replace(scene, probe=name) if name in PROBES else scene
-            return at_another_skin(scene, self.document.world, old_skin, self.probes[name].skin(scene))
+            return rested_at_skin(scene, self.document.world, old_skin, self.probes[name].skin(scene))
 
-        if name in PROBES or self._moment is None:  # Moving the capsule alone would leave the chosen frame.
+        if (
+            name in PROBES or self._shown_frame is None
+        ):  # Moving the capsule alone would leave the chosen frame.
             self.editor.try_edit("Choose probe", chosen)
         self.changed.emit()
 
-    def show_moment(self, moment: Moment | None, paths: Paths | None) -> None:
-        self._moment, self._posed, self.paths = moment, None, paths
+    def show_frame(self, moment: ShownFrame | None, paths: Paths | None) -> None:
+        self._shown_frame, self._posed, self.paths = moment, None, paths
         if moment:
             self._follow(self.scene.capsule)
         self.changed.emit()
@@ -170,7 +174,7 @@ class Studio(QObject):
     def show_findings(self, findings: tuple[Finding, ...], *, stale: bool) -> None:
         if findings is not self._findings[0] or stale != self._findings[1]:
             self._findings = findings, stale
-            self.moved.emit()
+            self.view_changed.emit()
 
     def choose_second_probe(self, name: str | None) -> None:
         self.second_name = name
@@ -190,7 +194,7 @@ class Studio(QObject):
         self.editor.place_capsule(position, resting=resting, merge=merge)
 
     def switch_layer(self, key: str) -> None:
-        self.off ^= {key}
+        self.hidden_layers ^= {key}
         self.changed.emit()
 
     def choose_tool(self, name: str) -> None:
@@ -199,11 +203,11 @@ class Studio(QObject):
 
     def look(self, camera: Camera) -> None:
         self.camera, self._framed = camera, None
-        self.moved.emit()
+        self.view_changed.emit()
 
     def frame(self, box: Box) -> None:
         self.camera, self._framed = framing(box, self.camera.width, self.camera.height), box
-        self.moved.emit()
+        self.view_changed.emit()
 
     def centre_on(self, point: Vec2) -> None:
         self.look(self.camera._replace(centre=point))
@@ -217,4 +221,4 @@ class Studio(QObject):
         if self._framed:
             self.frame(self._framed)
         else:
-            self.moved.emit()
+            self.view_changed.emit()

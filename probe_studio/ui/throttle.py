@@ -10,23 +10,23 @@ _BETWEEN_ROUNDS, _BETWEEN_TURNS = 60, 12  # Milliseconds.
 _A_TURN = 2e-4  # Seconds. Listeners are told until this has passed, so no frame pays for all of them.
 
 
-class Pace(QObject):
+class Throttle(QObject):
     """Its listeners must live as long as it does."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._listeners: list[Callable[[], None]] = []
         self._next = self._owed = 0
-        self.hurried = False
+        self.interactive = False
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._take_a_turn)
+        self._timer.timeout.connect(self._notify_some)
 
     def listen(self, listener: Callable[[], None]) -> None:
         self._listeners.append(listener)
 
-    def tell(self, *, hurried: bool) -> None:
-        was_hurried, self.hurried = self.hurried, hurried
-        if was_hurried and hurried:
+    def tell(self, *, interactive: bool) -> None:
+        was_interactive, self.interactive = self.interactive, interactive
+        if was_interactive and interactive:
             self._owed = len(self._listeners)
             if not self._timer.isActive():
                 self._timer.start(_BETWEEN_TURNS if self._next else _BETWEEN_ROUNDS)
@@ -36,7 +36,7 @@ class Pace(QObject):
         for listener in self._listeners:
             _tell(listener)
 
-    def _take_a_turn(self) -> None:
+    def _notify_some(self) -> None:
         ends = time.perf_counter() + _A_TURN
         while self._owed:
             listener = self._listeners[self._next]

@@ -12,12 +12,12 @@ from probe_studio.ui.theme import DARK, LIGHT, Theme, apply_theme, system_theme
 
 if TYPE_CHECKING:
     from probe_studio.ui.bars import StatusBar, ToolBar
-    from probe_studio.ui.canvas.area import Stage
+    from probe_studio.ui.canvas.area import CanvasArea
     from probe_studio.ui.jobs.auditor import Auditor
     from probe_studio.ui.jobs.autosave import Autosave
     from probe_studio.ui.jobs.files import Files
     from probe_studio.ui.jobs.playback import Playback
-    from probe_studio.ui.jobs.user_probes import OwnProbes
+    from probe_studio.ui.jobs.user_probes import UserProbes
     from probe_studio.ui.layout import Panes
     from probe_studio.ui.menus.commands import Commands
     from probe_studio.ui.studio import Studio
@@ -36,9 +36,9 @@ class Window(QMainWindow):
     files: "Files"
     autosave: "Autosave"
     auditor: "Auditor"
-    own_probes: "OwnProbes"
+    user_probes: "UserProbes"
     playback: "Playback"
-    stage: "Stage"
+    canvas_area: "CanvasArea"
     panes: "Panes"
     commands: "Commands"
     toolbar: "ToolBar"
@@ -61,7 +61,7 @@ class Window(QMainWindow):
         self.preferences.set(theme=name)
         for window in open_windows:
             window.theme_choice = name
-            window.wear_the_theme()
+            window.refresh_theme()
 
     def back_out(self) -> None:
         if self.playback.mode in ("playing", "replaying"):
@@ -69,13 +69,13 @@ class Window(QMainWindow):
         elif self.studio.step is not None and not self.studio.editor.tool.busy:
             self.studio.choose_step(None)
         elif (
-            self.stage.canvas.hasFocus()
-            or self.stage.second_canvas.hasFocus()
+            self.canvas_area.canvas.hasFocus()
+            or self.canvas_area.second_canvas.hasFocus()
             or self.studio.editor.tool.busy
         ):
             self.studio.editor.escape()
-        self.stage.notice.hide()
-        self.stage.canvas.setFocus()
+        self.canvas_area.notice.hide()
+        self.canvas_area.canvas.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -89,7 +89,7 @@ class Window(QMainWindow):
         if self not in open_windows:
             event.setAccepted(hasattr(self, "studio"))  # It is closed already, or not yet furnished.
             return
-        if not self.files.may_let_go():
+        if not self.files.confirm_discard():
             event.ignore()
             return
         self.preferences.set(geometry=self.saveGeometry().toHex().toStdString())
@@ -99,7 +99,7 @@ class Window(QMainWindow):
     def chosen_theme(self) -> Theme:
         return {"dark": DARK, "light": LIGHT}.get(self.theme_choice) or system_theme()
 
-    def wear_the_theme(self) -> None:
+    def refresh_theme(self) -> None:
         self.studio.theme = self.chosen_theme()
         apply_theme(self.studio.theme)
         self.studio.changed.emit()

@@ -6,14 +6,14 @@ from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.ui.actions.audit_export import export_findings
 from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.bars import StatusBar, ToolBar
-from probe_studio.ui.canvas.area import Stage
-from probe_studio.ui.canvas.play_keys import Gamepad
+from probe_studio.ui.canvas.area import CanvasArea
+from probe_studio.ui.canvas.play_keys import PlayKeys
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.autosave import Autosave
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.remembering import remember, restore
-from probe_studio.ui.jobs.user_probes import OwnProbes
+from probe_studio.ui.jobs.user_probes import UserProbes
 from probe_studio.ui.layout import Panes
 from probe_studio.ui.menus.bar import fill_menu_bar, show_context_menu
 from probe_studio.ui.menus.commands import Commands
@@ -24,16 +24,16 @@ from probe_studio.ui.window import Window, open_windows
 _CASCADE = 36  # Pixels of the old window that a new one leaves in sight.
 
 
-def furnish(window: Window) -> Window:
+def build_ui(window: Window) -> Window:
     window.studio = studio = Studio(window)
     studio.theme = window.chosen_theme()
     window.files = Files(window, studio, window.preferences)
     window.autosave = Autosave(window, studio, window.home / "drafts")
-    window.auditor, window.own_probes = Auditor(studio), OwnProbes(window, studio)
+    window.auditor, window.user_probes = Auditor(studio), UserProbes(window, studio)
     window.playback = Playback(studio)
-    window.stage = Stage(studio, window.files.turn_page)
+    window.canvas_area = CanvasArea(studio, window.files.go_to_lesson)
     window.panes = Panes(
-        studio, window.stage, window.auditor, window.playback, lambda: export_findings(window)
+        studio, window.canvas_area, window.auditor, window.playback, lambda: export_findings(window)
     )
     window.commands = Commands(window, studio)
     fill_menu_bar(window, lambda: _open_another(window))
@@ -45,18 +45,18 @@ def furnish(window: Window) -> Window:
     apply_theme(studio.theme)  # Only now, so that each widget is styled once.
     restore(window)
     window.files.open_copy(WELCOME_SCENE)
-    window.stage.canvas.setFocus()
+    window.canvas_area.canvas.setFocus()
     open_windows.append(window)
     return window
 
 
 def _connect(window: Window) -> None:
-    gamepad = Gamepad(window.studio, window.playback)
-    for canvas in (window.stage.canvas, window.stage.second_canvas):
-        canvas.installEventFilter(gamepad)
+    play_keys = PlayKeys(window.studio, window.playback)
+    for canvas in (window.canvas_area.canvas, window.canvas_area.second_canvas):
+        canvas.installEventFilter(play_keys)
         canvas.menu_wanted.connect(lambda at: show_context_menu(window, at))
     for listener in (
-        window.stage.banner.begin,
+        window.canvas_area.banner.begin,
         window.auditor.forget,
         window.panes.begin_the_run,
         window.panes.verdict.shrink,
@@ -64,12 +64,12 @@ def _connect(window: Window) -> None:
         window.files.opened.connect(listener)
     window.dropped.connect(lambda path: open_any(window, path))
     window.closing.connect(lambda: _close(window))
-    window.studio.pace.listen(window.show_the_title)
-    QApplication.styleHints().colorSchemeChanged.connect(window.wear_the_theme)
+    window.studio.throttle.listen(window.show_the_title)
+    QApplication.styleHints().colorSchemeChanged.connect(window.refresh_theme)
 
 
 def _open_another(window: Window) -> None:
-    another = furnish(Window(window.home))
+    another = build_ui(Window(window.home))
     another.files.new()
     another.setGeometry(window.normalGeometry().adjusted(_CASCADE, _CASCADE, 0, 0))
     another.show()
@@ -81,4 +81,4 @@ def _close(window: Window) -> None:
     window.autosave.stop()
     window.auditor.close()
     window.playback.close()
-    window.own_probes.close()
+    window.user_probes.close()

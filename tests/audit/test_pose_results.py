@@ -11,9 +11,9 @@ from pytest import approx
 
 from probe_studio import DOWN, Capsule, Ground, Scene, World
 from probe_studio.audit import pose_results
-from probe_studio.audit.batched import Lanes
+from probe_studio.audit.batched import BatchedNumber
 from probe_studio.audit.pose_results import answers_at, as_row
-from probe_studio.physics.rest_poses import find_places
+from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe, run_probe
 from tests.support.building import FLOOR, line, world_of
@@ -32,12 +32,12 @@ def alone(probe, world, positions, capsule=None, **settings):
 
 @pytest.mark.parametrize("name", PROBES)
 def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name, monkeypatch):
-    monkeypatch.setattr(pose_results, "_FEWEST_LANES", 1)
+    monkeypatch.setattr(pose_results, "_SMALLEST_BATCH", 1)
     rng = random.Random(name)
     for _ in range(5):
         colliders = [replace(each, one_way=rng.random() < 0.2) for each in random_terrain(rng, 0.5)]
         world = World(Scene(colliders))
-        rests = np.vstack([batch.soles for batch, _ in find_places(world, Capsule(), 0.3)]).tolist()
+        rests = np.vstack([batch.soles for batch, _ in find_rest_poses(world, Capsule(), 0.3)]).tolist()
         positions = [(x, y + rng.choice([0, 0, 0.01, 0.3, 0.6, -0.1])) for x, y in rests]
         expected = alone(PROBES[name], world, positions)
         assert together(PROBES[name], world, positions) == approx(expected, abs=1e-9, nan_ok=True)
@@ -65,7 +65,7 @@ def test_a_probe_runs_once_for_each_way_through_it_and_singly_where_it_needs_a_p
 
 def test_at_a_branch_the_majority_of_those_still_following_go_on():
     following = np.array([True, True, True, False, False])
-    assert not Lanes(np.array([1.0, 2.0, 3.0, 4.0, 5.0]), following) > 2.5
+    assert not BatchedNumber(np.array([1.0, 2.0, 3.0, 4.0, 5.0]), following) > 2.5
     assert following.tolist() == [True, True, False, False, False]
 
 

@@ -12,7 +12,7 @@ from probe_studio.audit import standing as audit_module
 from probe_studio.audit.findings import changes_between
 from probe_studio.audit.standing import audit
 from probe_studio.common.bundled import SCENES
-from probe_studio.physics.rest_poses import find_places
+from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.probes.catalogue import PROBES
 from tests.support import oracle
 from tests.support.building import FLOOR, line, slope, solid
@@ -29,7 +29,7 @@ def kinds_in_the_middle(*arguments):
 
 
 def places(colliders, capsule, step):
-    batches = find_places(World(Scene(colliders)), capsule, step)
+    batches = find_rest_poses(World(Scene(colliders)), capsule, step)
     return np.vstack([np.empty((0, 2)), *(batch.soles for batch, _ in batches)])
 
 
@@ -145,7 +145,7 @@ def test_the_quick_look_at_a_position_hides_no_fault(probe, monkeypatch):
         quick = findings(probe, *colliders, step=0.1)
         with monkeypatch.context() as patched:
             patched.setattr(
-                audit_module, "_are_plainly_right", lambda _, answers, __: np.zeros(len(answers), bool)
+                audit_module, "_pass_the_quick_test", lambda _, answers, __: np.zeros(len(answers), bool)
             )
             assert [each[:5] for each in findings(probe, *colliders, step=0.1)] == [
                 each[:5] for each in quick

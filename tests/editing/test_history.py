@@ -52,7 +52,7 @@ class Editing(RuleBasedStateMachine):
         self.folder.cleanup()
 
     def do(self, action):
-        with self.editor.workspace.refusals_told():
+        with self.editor.workspace.reporting_errors():
             action()
         if (now := scene_text(self.document.committed)) != self.past[-1]:
             self.past, self.future = [*self.past, now], []
@@ -77,7 +77,7 @@ class Editing(RuleBasedStateMachine):
     @rule(name=st.sampled_from(sorted(COMMANDS)))
     def command(self, name):
         if self.editor.tool_name in ("terrain", "shape"):  # Finishing the line is a step of its own.
-            self.do(self.editor.settle)
+            self.do(self.editor.finish_gesture)
         self.do(lambda: COMMANDS[name](self.editor))
 
     @rule()
@@ -94,7 +94,7 @@ class Editing(RuleBasedStateMachine):
 
     @rule(reopen=st.booleans())
     def save(self, reopen):
-        self.do(self.editor.settle)
+        self.do(self.editor.finish_gesture)
         self.document.save(self.path)
         self.saved = self.past[-1]
         assert load_scene(self.path) == self.document.scene

@@ -8,7 +8,7 @@ from pytest import approx
 from probe_studio import Capsule, Scene, World
 from probe_studio.audit.standing import ProbeFailed, audit
 from probe_studio.plugins import user_probe
-from probe_studio.plugins.user_probe import OwnProbe, template
+from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.narration import report
 from probe_studio.probes.probe import run_probe
@@ -21,7 +21,7 @@ HEAD = "import probe_studio as ps\n\ndef probe(world, capsule):\n"
 
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
-    with closing(OwnProbe(tmp_path_factory.mktemp("probe") / "mine.py")) as made:
+    with closing(UserProbe(tmp_path_factory.mktemp("probe") / "mine.py")) as made:
         yield made
 
 

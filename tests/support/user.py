@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 
 from probe_studio import Vec2
 from probe_studio.ui.window import Window, open_windows
-from probe_studio.ui.wiring import furnish
+from probe_studio.ui.wiring import build_ui
 
 NO_KEY, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
 
 
 class User:
     def __init__(self, qtbot, home):
-        self.qtbot, self.window = qtbot, furnish(Window(home))
+        self.qtbot, self.window = qtbot, build_ui(Window(home))
         self.studio, self.document = self.window.studio, self.window.studio.document
-        self.canvas, self.panes = self.window.stage.canvas, self.window.panes
+        self.canvas, self.panes = self.window.canvas_area.canvas, self.window.panes
         self.window.resize(1280, 720)
         self.window.show()
         self.come_back()
@@ -38,7 +38,7 @@ class User:
 
     @property
     def notice(self):
-        notice = self.window.stage.notice
+        notice = self.window.canvas_area.notice
         return notice.text() if notice.isVisible() else ""
 
     def come_back(self):
@@ -49,7 +49,7 @@ class User:
     def show(self, scene):
         self.window.files.show(scene)
         QApplication.processEvents()
-        self.studio.off = frozenset({"loupe"})
+        self.studio.hidden_layers = frozenset({"loupe"})
         self.studio.look(self.studio.camera._replace(centre=Vec2(0, 1.5), scale=100))
 
     def mouse(self, kind, at, held=NO_KEY, button=Qt.LeftButton):

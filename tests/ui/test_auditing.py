@@ -132,7 +132,7 @@ def test_opening_a_scene_that_names_a_file_does_not_run_it(user, tmp_path):
 def test_an_audit_that_runs_again_unasked_and_fails_leaves_the_capsule_where_it_is(user, qtbot, tmp_path):
     path, head = tmp_path / "mine.py", "import probe_studio as ps\ndef probe(world, capsule):\n"
     path.write_text(head + "    return ps.Ground('ground', '')")
-    user.window.own_probes.load(path)
+    user.window.user_probes.load(path)
     user.keys("F6")
     qtbot.waitUntil(lambda: user.window.auditor.outcome is not None, timeout=LONG)
     path.write_text(head + "    assert capsule.position.x < 1\n    return ps.Ground('ground', '')")

@@ -132,8 +132,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from probe_studio.ui.window import Window
-from probe_studio.ui.wiring import furnish
-application, window = QApplication([]), furnish(Window(Path(sys.argv[1])))
+from probe_studio.ui.wiring import build_ui
+application, window = QApplication([]), build_ui(Window(Path(sys.argv[1])))
 window.files.open(Path(sys.argv[2]))
 window.show()
 window.studio.editor.paste("(0, 1), (2, 3)")

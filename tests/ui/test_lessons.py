@@ -85,8 +85,10 @@ def test_a_lesson_on_motion_opens_with_its_fault_and_reruns_without_it(user, qtb
     playback = user.window.playback
     open_lesson(user, title)
     qtbot.waitUntil(lambda: playback.mode == "paused", timeout=60_000)
-    assert {event.kind for event in playback.take.events} >= IN_MOTION[title]
+    assert {event.kind for event in playback.timeline_run.events} >= IN_MOTION[title]
     user.keys("5")
-    qtbot.waitUntil(lambda: playback.take.rerun_of is not None and playback.mode == "paused", timeout=60_000)
-    assert {event.kind for event in playback.take.events} <= {"snap"}
-    assert playback.take.differs_at is not None
+    qtbot.waitUntil(
+        lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=60_000
+    )
+    assert {event.kind for event in playback.timeline_run.events} <= {"snap"}
+    assert playback.timeline_run.differs_at is not None

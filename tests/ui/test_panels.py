@@ -120,14 +120,14 @@ def test_stepping_builds_the_picture_up_to_the_chosen_step(user):
 
 def test_the_legend_switches_a_layer(user):
     user.show(AT_A_WALL)
-    legend, under = user.window.stage.legend, user.studio.theme.colour("under").name()
+    legend, under = user.window.canvas_area.legend, user.studio.theme.colour("under").name()
     assert pixel(user, (1, 0)) == under
     box = next(box for layer, box in legend_boxes(legend.width()) if layer.key == "wall")
     QTest.mouseClick(legend, Qt.LeftButton, pos=box.center().toPoint())
     assert pixel(user, (1, 0)) != under
     legend.setFocus()
     user.keys("Space")
-    assert LAYERS[0].key in user.studio.off
+    assert LAYERS[0].key in user.studio.hidden_layers
 
 
 def test_the_table_marks_the_ray_and_a_row_chooses_its_probe(user):
@@ -147,7 +147,7 @@ def test_side_by_side_views_show_two_probes_with_one_camera(user):
     assert (first.inspection.run.probe.name, second.inspection.run.probe.name) == ("ray", "scc")
     user.keys("Ctrl+Left")
     floor = tuple(map(int, user.studio.camera.screen_from_world((-1, 0))))
-    views = user.canvas, user.window.stage.second_canvas
+    views = user.canvas, user.window.canvas_area.second_canvas
     assert {view.grab().toImage().pixelColor(*floor).name() for view in views} == {
         user.studio.theme.colour("standable").name()
     }

@@ -11,7 +11,7 @@ from probe_studio.cli.main import main
 from probe_studio.plugins.user_probe import template
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.ui.painting.timeline import GUTTER
-from probe_studio.ui.studio import Moment
+from probe_studio.ui.studio import ShownFrame
 from tests.support.building import line, solid
 
 VECTORS = Path(__file__).parent.parent / "vectors"
@@ -91,11 +91,13 @@ def test_switching_clamping_off_reruns_and_marks_the_first_difference(user, play
     first_past_the_crest = int((playback.frames["position"][:, 0] > 0).argmax())
     user.tab("Player")
     user.control("Clamping").click()
-    qtbot.waitUntil(lambda: playback.take.rerun_of is not None and playback.mode == "paused", timeout=LONG)
-    assert playback.take.differs_at == approx(first_past_the_crest, abs=1)
+    qtbot.waitUntil(
+        lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=LONG
+    )
+    assert playback.timeline_run.differs_at == approx(first_past_the_crest, abs=1)
     user.canvas.setFocus()
     user.keys("E")
-    assert playback.cursor == playback.take.differs_at
+    assert playback.cursor == playback.timeline_run.differs_at
 
 
 def test_terrain_is_edited_while_paused_and_rerun_on_request(user, playback, qtbot):
@@ -150,15 +152,17 @@ def test_a_games_log_is_fitted_in_the_dialog_and_put_on_the_timeline(user, playb
 
 def test_a_slip_in_the_users_probe_does_not_cost_the_run(user, playback, qtbot, tmp_path):
     (path := tmp_path / "mine.py").write_text(template(), "utf-8")
-    user.window.own_probes.load(path)
+    user.window.user_probes.load(path)
     walk_right(user, 20)
     count = len(playback.frames)
     path.write_text("def (")
     qtbot.waitUntil(lambda: "SyntaxError" in user.notice, timeout=LONG)
     assert len(playback.frames) == count
     path.write_text(template(), "utf-8")
-    qtbot.waitUntil(lambda: playback.take.rerun_of is not None and playback.mode == "paused", timeout=LONG)
-    assert (len(playback.frames), playback.take.differs_at, user.notice) == (count, None, "")
+    qtbot.waitUntil(
+        lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=LONG
+    )
+    assert (len(playback.frames), playback.timeline_run.differs_at, user.notice) == (count, None, "")
 
 
 def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(user, playback, qtbot):
@@ -166,7 +170,9 @@ def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(u
     walk_right(user, 20)
     playback.seek(7)
     user.keys("6")
-    qtbot.waitUntil(lambda: playback.take.rerun_of is not None and playback.mode == "paused", timeout=LONG)
+    qtbot.waitUntil(
+        lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=LONG
+    )
     assert playback.cursor == 7
     user.keys("5", "F7")
     qtbot.waitUntil(lambda: not playback.stale and playback.mode == "paused", timeout=LONG)
@@ -180,5 +186,5 @@ def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(u
 @pytest.mark.parametrize("soles", [(40, 30), (-40, -30)])
 def test_the_camera_follows_with_the_whole_body_in_view(user, soles):
     user.studio.look(user.studio.camera._replace(scale=150))
-    user.studio.show_moment(Moment(Vec2(*soles)), None)
+    user.studio.show_frame(ShownFrame(Vec2(*soles)), None)
     assert all(user.studio.camera.sees(Vec2(*soles) + corner, -30) for corner in ((-0.5, 0), (0.5, 2)))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from probe_studio import Capsule, Scene, Vec2
 from probe_studio.editing.selection import of_vertices
 from probe_studio.ui.canvas.canvas import Canvas
-from probe_studio.ui.canvas.repaint_cache import Screen
+from probe_studio.ui.canvas.repaint_cache import RepaintCache
 from probe_studio.ui.painting import view
 from probe_studio.ui.painting.loupe import loupe_spots
 from probe_studio.ui.panels.steps import StepsPanel
@@ -44,7 +44,7 @@ def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, monkeypatch, dra
     # In a drag the loupe keeps its corner, where a fresh painting would choose by the terrain.
     monkeypatch.setattr(view, "loupe_spots", lambda camera, faces: loupe_spots(camera, faces[:0]))
     user.show(Scene(LEVEL, Capsule((-2, 0.103)), probe=probe))
-    user.studio.off, rng, at = frozenset(), random.Random(dragged), Vec2(*STARTS[dragged])
+    user.studio.hidden_layers, rng, at = frozenset(), random.Random(dragged), Vec2(*STARTS[dragged])
     if dragged == "two vertices":
         user.studio.editor.select(of_vertices([(0, 4), (0, 5)]))
     user.press(at)
@@ -65,13 +65,13 @@ def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, monkeypatch, dra
 def test_a_small_move_of_the_capsule_repaints_a_small_part_once(user, monkeypatch):
     user.press((-2, 1))
     user.move((-1.9, 1))
-    painted, paint = [], Screen.paint
+    painted, paint = [], RepaintCache.paint
 
     def noted(screen, picture, camera, overlay, region, busy):
         painted.append(region.boundingRect())
         paint(screen, picture, camera, overlay, region, busy)
 
-    monkeypatch.setattr(Screen, "paint", noted)
+    monkeypatch.setattr(RepaintCache, "paint", noted)
     user.move((-1.8, 1))
     QApplication.processEvents()
     [box] = painted

@@ -108,12 +108,12 @@ class DrawingTool(Tool):
         elif self._typed.take(key):
             self.move(self._pointer)
         elif key == "Backspace":
-            self.take_back()
+            self.undo_step()
         else:
             return False
         return True
 
-    def take_back(self) -> None:
+    def undo_step(self) -> None:
         self._points, self._typed = self._points[:-1], TypedSegment()
         if self._points and self._pointer:
             self.move(self._pointer)

@@ -74,7 +74,7 @@ class Tool:
         if self.busy:
             self.cancel()
 
-    def take_back(self) -> None:
+    def undo_step(self) -> None:
         """Undo, in the middle of a gesture."""
         self.cancel()
 

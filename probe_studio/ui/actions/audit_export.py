@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressDialog
 
 from probe_studio.audit import reports
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import write_or_complain
+from probe_studio.common.files import save_file
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.auditor import Cancelled
 from probe_studio.ui.painting.finding_pictures import html_report
@@ -44,11 +44,11 @@ def export_findings(window: Window) -> None:
     try:
         if path.suffix.lower() not in writers:
             raise SceneError(f"{path}: the name must end in .html, .csv or .json")
-        write_or_complain(path, writers[path.suffix.lower()]())
+        save_file(path, writers[path.suffix.lower()]())
     except Cancelled:
         pass
     except SceneError as error:
-        asking.complain(window, str(error))
+        asking.show_error(window, str(error))
     finally:
         progress.reset()
         progress.deleteLater()

@@ -22,7 +22,7 @@ _KINDS = f"Levels ({' '.join(f'*{suffix}' for suffix in IMPORTERS)})"
 
 def import_new(window: QWidget, studio: Studio, files: Files, path: Path | None = None) -> None:
     path = path or asking.file_to_open(window, "Import a level", files.folder, _KINDS)
-    if path and (imported := _ask(window, studio, path, Options(), None)) and files.may_let_go():
+    if path and (imported := _ask(window, studio, path, Options(), None)) and files.confirm_discard():
         files.show(imported.scene, unsaved=True)
         _tell_what_is_missing(studio, imported)
 
@@ -30,12 +30,12 @@ def import_new(window: QWidget, studio: Studio, files: Files, path: Path | None 
 def import_again(window: QWidget, studio: Studio, files: Files) -> None:
     from probe_studio.importers.importing import source_of
 
-    studio.editor.settle()
+    studio.editor.finish_gesture()
     before = studio.document.committed
     try:
         source, options = source_of(before, studio.document.origin)
     except SceneError as error:
-        asking.complain(window, str(error))
+        asking.show_error(window, str(error))
         return
     path = (
         source
@@ -61,6 +61,6 @@ def _ask(
 
 def _tell_what_is_missing(studio: Studio, imported: "Imported") -> None:
     if count := sum(map(len, imported.level.unread.values())):
-        studio.told.emit(
+        studio.message.emit(
             f"{count:,} of the level's parts could not be read, and may be ground that is missing here."
         )

@@ -27,11 +27,11 @@ def open_log(window: Window, path: Path | None = None) -> None:
         window.panes.show_drawer("Timeline")
 
 
-def take_up(window: Window, choice: Choice) -> None:
+def apply_probe_choice(window: Window, choice: Choice) -> None:
     """The probe that the command line named."""
     studio = window.studio
     if isinstance(choice.source, Path):
-        window.own_probes.load(choice.source)
+        window.user_probes.load(choice.source)
     else:
         studio.choose_probe(choice.source.name)
     studio.editor.try_edit(
@@ -40,7 +40,7 @@ def take_up(window: Window, choice: Choice) -> None:
 
 
 def offer_recovery(window: Window) -> None:
-    window.studio.editor.settle()
+    window.studio.editor.finish_gesture()
     if not window.studio.document.modified and (recovered := window.autosave.recover()):
         window.files.show(recovered.scene, recovered.path, unsaved=True)
         window.studio.document.stamp = recovered.stamp

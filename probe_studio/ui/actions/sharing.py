@@ -23,7 +23,7 @@ def copy_selection(studio: Studio) -> None:
 
 def cut_selection(studio: Studio) -> None:
     if studio.document.selection.vertices:
-        studio.told.emit(
+        studio.message.emit(
             "Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices."
         )
         return
@@ -35,7 +35,7 @@ def paste(studio: Studio) -> None:
     try:
         studio.editor.paste(QGuiApplication.clipboard().text())
     except SceneError as error:
-        studio.told.emit(f"Nothing was pasted: {error}.")
+        studio.message.emit(f"Nothing was pasted: {error}.")
     else:
         bring_the_selection_into_view(studio)
 
@@ -50,7 +50,7 @@ def bring_the_selection_into_view(studio: Studio) -> None:
 
 def copy_picture(studio: Studio) -> None:
     QGuiApplication.clipboard().setImage(export.image_of(studio.pictures(), studio.camera, _DENSITY))
-    studio.told.emit("The picture is on the clipboard.")
+    studio.message.emit("The picture is on the clipboard.")
 
 
 def copy_trace(studio: Studio) -> None:
@@ -60,7 +60,7 @@ def copy_trace(studio: Studio) -> None:
     )
     texts = [f"{report(each.run, units)}\n{each.remark(units)}".rstrip() for each in inspections]
     QGuiApplication.clipboard().setText("\n\n".join(texts) + "\n")
-    studio.told.emit("The trace is on the clipboard, as text.")
+    studio.message.emit("The trace is on the clipboard, as text.")
 
 
 def export_picture(window: QWidget, studio: Studio, files: Files) -> None:
@@ -69,4 +69,4 @@ def export_picture(window: QWidget, studio: Studio, files: Files) -> None:
         try:
             export.save_picture(studio.pictures(), studio.camera, path, _DENSITY)
         except SceneError as error:
-            asking.complain(window, str(error))
+            asking.show_error(window, str(error))

@@ -14,11 +14,11 @@ from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_caption
 from probe_studio.ui.studio import Studio
 
 
-class Stage(QWidget):
-    def __init__(self, studio: Studio, turn_page: Callable[[int], None]) -> None:
+class CanvasArea(QWidget):
+    def __init__(self, studio: Studio, go_to_lesson: Callable[[int], None]) -> None:
         super().__init__()
         self._studio = studio
-        self.banner, self.legend = Banner(studio, turn_page), Legend(studio)
+        self.banner, self.legend = Banner(studio, go_to_lesson), Legend(studio)
         self.canvas, self.second_canvas = Canvas(studio), Canvas(studio, second=True)
         self._caption = _Caption(studio, second=False)
         self._second = holding(column(_Caption(studio, second=True), self.second_canvas))
@@ -30,9 +30,9 @@ class Stage(QWidget):
         layout.addWidget(self.legend)
         self.setLayout(layout)
         self.notice = Notice(host)
-        studio.told.connect(self.notice.tell)
-        studio.moved.connect(self.notice.place)
-        studio.pace.listen(self._refresh)
+        studio.message.connect(self.notice.tell)
+        studio.view_changed.connect(self.notice.place)
+        studio.throttle.listen(self._refresh)
 
     def _refresh(self) -> None:
         for widget in (self._caption, self._second):

@@ -18,7 +18,7 @@ _LONGEST_NOTE = 600  # Characters.
 
 
 class Banner(QWidget):
-    def __init__(self, studio: Studio, turn_page: Callable[[int], None]) -> None:
+    def __init__(self, studio: Studio, go_to_lesson: Callable[[int], None]) -> None:
         super().__init__()
         self._studio, self._dismissed, self._page = studio, "", ""
         self._edit = LiveEdit(studio.editor, "Turn slope")
@@ -38,14 +38,14 @@ class Banner(QWidget):
         self.slider.sliderPressed.connect(self._edit.finish)
         self._sliding = holding(row(label("Slope", "dim"), self.slider, self._angle))
         self._count = label(style="dim")
-        back = IconButton(studio, "previous", "Previous lesson", lambda: turn_page(-1))
-        on = IconButton(studio, "next", "Next lesson", lambda: turn_page(1))
+        back = IconButton(studio, "previous", "Previous lesson", lambda: go_to_lesson(-1))
+        on = IconButton(studio, "next", "Next lesson", lambda: go_to_lesson(1))
         self._pages = holding(row(back, self._count, on, spacing=2))
         self._close = IconButton(studio, "close", "Hide the note", lambda: self.show_note(False))
         self.setLayout(
             column(row(self.title, None, self._sliding, self._pages, self._close), self.note, margins=(12, 5))
         )
-        studio.pace.listen(self._refresh)
+        studio.throttle.listen(self._refresh)
 
     def begin(self, page: str) -> None:
         """A scene has been opened. `page` says which lesson it is, if it is one."""
@@ -77,7 +77,7 @@ class Banner(QWidget):
                 self.slider.setValue(round(angle * _TICKS_A_DEGREE))
 
     def _turn(self, ticks: int) -> None:
-        with self._studio.editor.workspace.refusals_told():
+        with self._studio.editor.workspace.reporting_errors():
             self._edit.apply(
                 lambda scene: with_slider_at(scene, ticks / _TICKS_A_DEGREE, self._studio.probe.skin(scene))
             )

@@ -17,7 +17,7 @@ from probe_studio.editing.snapping import Pointer, fine_step, grid_steps
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
 from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.canvas.repaint_cache import Screen
+from probe_studio.ui.canvas.repaint_cache import RepaintCache
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.studio import Studio
 
@@ -60,7 +60,7 @@ class Canvas(QWidget):
     def __init__(self, studio: Studio, *, second: bool = False) -> None:
         super().__init__()
         self._studio, self._editor, self._second = studio, studio.editor, second
-        self._screen = Screen(self)
+        self._repaint_cache = RepaintCache(self)
         self._mouse = QPointF()
         self._pan_began: QPointF | None = None
         self._space_held = self._has_panned = False
@@ -74,11 +74,13 @@ class Canvas(QWidget):
         self.setMouseTracking(True)
         self.setMinimumSize(160, 140)
         studio.changed.connect(self._refresh)
-        studio.moved.connect(self._refresh)
+        studio.view_changed.connect(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tool = self._editor.tool
-        self._screen.paint(self._picture(), self._studio.camera, tool.overlay, event.region(), tool.busy)
+        self._repaint_cache.paint(
+            self._picture(), self._studio.camera, tool.overlay, event.region(), tool.busy
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._second:
@@ -113,17 +115,17 @@ class Canvas(QWidget):
         if event.button() == Button.LeftButton:
             self._send(self._editor.tool.release, event.modifiers())
         elif event.button() == Button.RightButton and clicked and self._editor.tool.busy:
-            self._editor.settle()
+            self._editor.finish_gesture()
         elif event.button() == Button.RightButton and clicked:
             self.menu_wanted.emit(event.globalPosition().toPoint())
-        self._studio.moved.emit()
+        self._studio.view_changed.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         studio, self._mouse = self._studio, event.position()
         factor = _ZOOM_A_NOTCH ** (event.angleDelta().y() / 120)
         if self._is_on_the_loupe():
             studio.loupe_zoom = min(max(studio.loupe_zoom * factor**2, _LOUPE_ZOOMS[0]), _LOUPE_ZOOMS[1])
-            studio.moved.emit()
+            studio.view_changed.emit()
         else:
             zoomed = studio.camera.zoomed(factor, (self._mouse.x(), self._mouse.y()))
             studio.look(zoomed.panned((event.angleDelta().x() / 4, 0)))
@@ -138,9 +140,9 @@ class Canvas(QWidget):
                 event.accept()
                 return True
             if typed and event.type() == QEvent.Type.KeyPress:
-                with self._editor.workspace.refusals_told():
+                with self._editor.workspace.reporting_errors():
                     self._editor.tool.key(key)
-                self._studio.moved.emit()
+                self._studio.view_changed.emit()
                 return True
         return super().event(event)
 
@@ -168,13 +170,13 @@ class Canvas(QWidget):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._pan_began, self._space_held, self._has_panned = None, False, False
         self._editor.tool.lose_focus()
-        self._studio.moved.emit()
+        self._studio.view_changed.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         tool = self._editor.tool
         if not tool.busy and not tool.overlay.ruler:
             tool.overlay = Overlay(cursor=tool.overlay.cursor)
-            self._studio.moved.emit()
+            self._studio.view_changed.emit()
 
     def _refresh(self) -> None:
         cursor = "grabbing" if self._has_panned else "grab" if self._space_held else None
@@ -182,31 +184,31 @@ class Canvas(QWidget):
         if self.cursor().shape() != shape:
             self.setCursor(shape)
         if self._editor.tool.busy and self.isVisible():
-            self.update(self._screen.likely_change(self._picture(), self._studio.camera))
+            self.update(self._repaint_cache.likely_change(self._picture(), self._studio.camera))
         else:
             self.update()
 
     def _picture(self) -> Picture:
         picture, selection = self._studio.picture(second=self._second), self._studio.document.selection
         if self._editor.tool_name != "select":  # The loupe would hide what is being drawn.
-            return picture._replace(selection=selection, off=picture.off | {"loupe"})
+            return picture._replace(selection=selection, hidden_layers=picture.hidden_layers | {"loupe"})
         dragging_vertices = self._editor.tool.busy and bool(selection.vertices)
         return picture._replace(selection=selection, dragging_vertices=dragging_vertices)
 
     def _is_on_the_loupe(self) -> bool:
-        loupe = self._screen.loupe
+        loupe = self._repaint_cache.loupe
         return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
 
     def _send(self, handler: Callable[[Pointer], None], held: Modifier) -> None:
         camera, tool = self._studio.camera, self._editor.tool
         at = camera.world_from_screen((self._mouse.x(), self._mouse.y()))
         before = tool.overlay
-        with self._editor.workspace.refusals_told():
+        with self._editor.workspace.reporting_errors():
             handler(Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values())))
         self._studio.pointed_at = at
         self._studio.pointed.emit()
         if tool.overlay != before:
-            self._studio.moved.emit()
+            self._studio.view_changed.emit()
 
     def _arrow(self, direction: Vec2, event: QKeyEvent) -> None:
         studio, held = self._studio, event.modifiers()

@@ -18,12 +18,12 @@ class Legend(QWidget):
         self.setAccessibleDescription("Left and Right choose a layer, and Space switches it.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
-        studio.pace.listen(self._refresh)
+        studio.throttle.listen(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             pointed = self._pointed.key if self._pointed else None
-            paint_legend(painter, self.width(), self._studio.theme, self._studio.off, pointed)
+            paint_legend(painter, self.width(), self._studio.theme, self._studio.hidden_layers, pointed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setFixedHeight(legend_height(self.width()))
@@ -63,6 +63,6 @@ class Legend(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        if (state := (self._studio.theme, self._studio.off, self._pointed)) != self._painted:
+        if (state := (self._studio.theme, self._studio.hidden_layers, self._pointed)) != self._painted:
             self._painted = state
             self.update()

@@ -15,7 +15,7 @@ _JUMPS = (Key.Key_Space, Key.Key_Up, Key.Key_W)
 _ARROWS = (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down)
 
 
-class Gamepad(QObject):
+class PlayKeys(QObject):
     """An event filter for the canvases. When paused, it hands a frame's capsule over to be moved."""
 
     def __init__(self, studio: Studio, playback: Playback) -> None:

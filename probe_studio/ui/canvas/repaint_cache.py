@@ -33,7 +33,7 @@ class _Shown(NamedTuple):
     foreground: Foreground
 
 
-class Screen:
+class RepaintCache:
     def __init__(self, widget: QWidget) -> None:
         self._widget, self._pixmap = widget, QPixmap()  # The backdrop.
         self._shown: _Shown | None = None
@@ -83,7 +83,15 @@ class Screen:
     def _looks(self, picture: Picture, camera: Camera) -> object:
         size = self._widget.size(), self._widget.devicePixelRatioF()
         findings = id(picture.findings), picture.findings_are_stale
-        return camera, size, picture.theme, picture.off, picture.scene.units, picture.selection, findings
+        return (
+            camera,
+            size,
+            picture.theme,
+            picture.hidden_layers,
+            picture.scene.units,
+            picture.selection,
+            findings,
+        )
 
     def _redraw(self, picture: Picture, camera: Camera, region: QRegion) -> Backdrop:
         density = self._widget.devicePixelRatioF()

@@ -79,7 +79,7 @@ class TextField(QLineEdit):
 
     def _finish(self) -> None:
         if self._refusal:
-            self._studio.told.emit(f"{self.accessibleName()} was not changed: {self._refusal}.")
+            self._studio.message.emit(f"{self.accessibleName()} was not changed: {self._refusal}.")
         self._edit.finish()
         self._studio.changed.emit()
 
@@ -119,7 +119,7 @@ class NumberField(TextField):
         if event.key() not in _STEP_KEYS:
             super().keyPressEvent(event)
             return
-        with self._studio.editor.workspace.refusals_told():
+        with self._studio.editor.workspace.reporting_errors():
             stepped = typed_number(self.text()) + _STEP_KEYS[event.key()] * self._step()
             self.setText(number_text(round(stepped, 12)))
             self.take(self.text())

@@ -28,14 +28,16 @@ Part = QWidget | QLayout | None  # None is room to stretch.
 class Panel(QWidget):
     """A part of the window that follows the studio while it can be seen."""
 
-    keeps_up = False  # With each frame of a drag or of play. The others follow as fast as one can read.
+    follows_every_frame = (
+        False  # With each frame of a drag or of play. The others follow as fast as one can read.
+    )
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.studio = studio
         self.setObjectName("panel")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        (studio.changed.connect if self.keeps_up else studio.pace.listen)(self.refresh_if_seen)
+        (studio.changed.connect if self.follows_every_frame else studio.throttle.listen)(self.refresh_if_seen)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -57,7 +59,7 @@ class IconButton(QToolButton):
         self.setToolTip(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: run())
-        studio.pace.listen(self._follow_the_theme)
+        studio.throttle.listen(self._follow_the_theme)
 
     def _follow_the_theme(self) -> None:
         if self._theme != self._studio.theme:

@@ -30,7 +30,7 @@ def ask(parent: QWidget, question: str, yes: str, no: str = "", cancel: str = "C
     return answer
 
 
-def complain(parent: QWidget, text: str) -> None:
+def show_error(parent: QWidget, text: str) -> None:
     box = message_box(parent, QMessageBox.Icon.Warning, text)
     box.exec()
     box.deleteLater()

@@ -70,7 +70,7 @@ class PreviewDialog(QDialog):
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not problem)
 
     def run(self, make: Callable[[Scene], Edited]) -> bool:
-        self._studio.editor.settle()
+        self._studio.editor.finish_gesture()
         self._make = make
         self.preview()
         accepted = bool(self.exec())

@@ -42,12 +42,12 @@ def read_and_show(parent: QWidget, studio: Studio, playback: Playback, path: Pat
             return False
         frames = logs.logged_frames(table, dialog.reading(), studio.scene, warnings)
     except SceneError as error:
-        asking.complain(parent, str(error))
+        asking.show_error(parent, str(error))
         return False
     playback.show_log(frames, one_line(path.name))
     studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
     if told := "\n".join([*table.warnings, *warnings]):
-        studio.told.emit(told)
+        studio.message.emit(told)
     return True
 
 
@@ -94,13 +94,13 @@ class LogDialog(QDialog):
         self.resize(900, 480)
         self._fit()
 
-    def reading(self) -> logs.Reading:
+    def reading(self) -> logs.LogFormat:
         chosen = {
             role: self._table.columns[box.currentIndex() - 1]
             for role, box in self.columns.items()
             if box.currentIndex()
         }
-        return logs.Reading(
+        return logs.LogFormat(
             chosen, Units(typed_number(self.scale.text()), self.y_down.isChecked()), self.anchor.currentText()
         )
 
@@ -109,17 +109,17 @@ class LogDialog(QDialog):
         with suppress(SceneError):
             now = self.reading()
             for y_down, anchor in ((now.units.y_down, now.anchor), *product((True, False), logs.ANCHORS)):
-                if not self._misfit(logs.Reading(now.columns, replace(now.units, y_down=y_down), anchor)):
+                if not self._misfit(logs.LogFormat(now.columns, replace(now.units, y_down=y_down), anchor)):
                     self.y_down.setChecked(y_down)
                     self.anchor.setCurrentText(anchor)
                     break
         self._refresh()
 
-    def _sample(self, reading: logs.Reading, most: int) -> Frames:
+    def _sample(self, reading: logs.LogFormat, most: int) -> Frames:
         rows = self._table.rows[:: len(self._table.rows) // most + 1]
         return logs.logged_frames(self._table._replace(rows=rows), reading, self._studio.scene, [])
 
-    def _misfit(self, reading: logs.Reading) -> str:
+    def _misfit(self, reading: logs.LogFormat) -> str:
         document = self._studio.document
         setup = Setup(document.scene, document.world, PROBES[DEFAULT_PROBE])
         return logs.misfit(logs.measured(self._sample(reading, _MEASURED), setup), document.scene)

@@ -129,7 +129,7 @@ class Auditor(QObject):
         try:
             self.outcome, self._given_up = job.result(), None
         except SceneError as error:
-            self._studio.told.emit(f"The audit stopped: {error}")
+            self._studio.message.emit(f"The audit stopped: {error}")
             if isinstance(error, ProbeFailed) and self._was_asked_for and not self._studio.editor.tool.busy:
                 self._studio.pose(error.at)
                 self._studio.keep_the_capsule_in_view()

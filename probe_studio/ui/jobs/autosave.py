@@ -29,7 +29,7 @@ class Autosave(QObject):
         self._writing: Future[None] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self._write)
-        self._failed.connect(studio.told)
+        self._failed.connect(studio.message)
         studio.changed.connect(self._schedule)
 
     def recover(self) -> Recovered | None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.editing.document import Stamp, stamp_of
-from probe_studio.editing.lessons import find_lessons, is_only_played_with
+from probe_studio.editing.lessons import find_lessons, has_only_lesson_changes
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
@@ -61,7 +61,7 @@ class Files(QObject):
         self, scene: Scene, path: Path | None = None, *, unsaved: bool = False, lesson: int | None = None
     ) -> None:
         studio = self._studio
-        studio.told.emit("")
+        studio.message.emit("")
         studio.choose_tool("select")
         self._bundled, self._lesson = None, lesson
         self._document.reset(scene, path, unsaved=unsaved)
@@ -72,31 +72,31 @@ class Files(QObject):
         studio.frame(opening_view(scene, self._document.faces))
 
     def new(self) -> None:
-        if self.may_let_go():
+        if self.confirm_discard():
             self.show(Scene())
 
     def open(self, path: Path) -> None:
         stamp, loaded = stamp_of(path), self._read(path)
-        if loaded and self.may_let_go():
+        if loaded and self.confirm_discard():
             # Answering the question may have saved over this very file.
             scene, warnings = loaded if stamp_of(path) == stamp else self._read(path) or loaded
             self.show(scene, path.absolute())
             self._remember(path.absolute())
             if warnings:
-                self._studio.told.emit("\n".join(warnings))
+                self._studio.message.emit("\n".join(warnings))
 
     def open_copy(self, path: Path, lesson: int | None = None) -> None:
         """A bundled scene, with no file behind it. Having dragged about in one is not worth a question."""
-        self._studio.editor.settle()
+        self._studio.editor.finish_gesture()
         bundled = None if self._document.path else self._bundled
-        if (bundled and is_only_played_with(bundled, self._document.scene)) or self.may_let_go():
+        if (bundled and has_only_lesson_changes(bundled, self._document.scene)) or self.confirm_discard():
             self.show(read_scene(path).scene, lesson=lesson)
             self._bundled = self._document.scene
 
     def open_lesson(self, index: int) -> None:
         self.open_copy(self.lessons[index].path, index)
 
-    def turn_page(self, pages: int) -> None:
+    def go_to_lesson(self, pages: int) -> None:
         self.open_lesson(0 if self._lesson is None else (self._lesson + pages) % len(self.lessons))
 
     def save(self) -> bool:
@@ -113,8 +113,8 @@ class Files(QObject):
         path = asking.file_to_save(self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"})
         return path is not None and self._save_to(path)
 
-    def may_let_go(self) -> bool:
-        self._studio.editor.settle()
+    def confirm_discard(self) -> bool:
+        self._studio.editor.finish_gesture()
         if not self._document.modified:
             return True
         answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
@@ -127,14 +127,14 @@ class Files(QObject):
             return
         stamp = stamp_of(path)
         if stamp is None:
-            document.part_from_the_file()
-            self._studio.told.emit(f"{path.name} is no longer on the disk. Save to put it back.")
+            document.mark_file_changed()
+            self._studio.message.emit(f"{path.name} is no longer on the disk. Save to put it back.")
         elif stamp != self._unreadable:
             try:
                 self._reload(path, read_scene(path).scene)
             except SceneError as error:
                 self._unreadable = stamp
-                self._studio.told.emit(f"The file has changed, but was not reloaded. {error}")
+                self._studio.message.emit(f"The file has changed, but was not reloaded. {error}")
 
     def _reload(self, path: Path, scene: Scene) -> None:
         document = self._document
@@ -143,11 +143,11 @@ class Files(QObject):
             return
         question = f"Another program has changed {path.name}, and you have unsaved edits here."
         if document.modified and asking.ask(self._window, question, "", "Reload", "Keep mine") != "Reload":
-            document.part_from_the_file()
+            document.mark_file_changed()
             return
-        self._studio.editor.settle()
+        self._studio.editor.finish_gesture()
         document.reload(scene)
-        self._studio.told.emit(
+        self._studio.message.emit(
             f"{path.name} changed on the disk and was reloaded. Undo brings back what was here."
         )
 
@@ -155,16 +155,16 @@ class Files(QObject):
         try:
             scene, warnings = read_scene(path)
         except SceneError as error:
-            asking.complain(self._window, str(error))
+            asking.show_error(self._window, str(error))
             return None
         return scene, [*warnings, *(f"{path}: {each}" for each in probe_warnings(scene))]
 
     def _save_to(self, path: Path) -> bool:
-        self._studio.editor.settle()
+        self._studio.editor.finish_gesture()
         try:
             self._document.save(path)
         except SceneError as error:
-            asking.complain(
+            asking.show_error(
                 self._window, f"{error}\n\nYour edits are still here. Try Save As, in another place."
             )
             return False

@@ -12,12 +12,12 @@ from probe_studio.controllers.frame import Setup
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs import logs
 from probe_studio.runs.recording import Frames, Recording
-from probe_studio.runs.timeline import Take
+from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.painting.picture import Paths
-from probe_studio.ui.studio import Moment, Studio
+from probe_studio.ui.studio import ShownFrame, Studio
 
 Mode = Literal["paused", "playing", "replaying", "rerunning"]
 
@@ -32,7 +32,7 @@ class Playback(QObject):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._studio, self._scene_before = studio, studio.document.scene
-        self.take = Take()
+        self.timeline_run = TimelineRun()
         self.mode: Mode = "paused"
         self.cursor: int | None = None  # With none, the scene's own capsule is shown.
         self.loop: tuple[int, int] | None = None
@@ -45,20 +45,20 @@ class Playback(QObject):
         self._timer.timeout.connect(self._tick)
         self._follower = QTimer(self, interval=0, singleShot=True)
         self._follower.timeout.connect(self._rerun_if_the_settings_changed)
-        studio.document.listeners.append(self._let_go_if_the_capsule_moved)
+        studio.document.listeners.append(self._leave_the_frame_if_the_capsule_moved)
         studio.changed.connect(self._follower.start)
-        studio.posed.connect(self._let_go)
+        studio.posed.connect(self._leave_the_frame)
 
     @property
     def frames(self) -> Frames:
-        return self.take.frames
+        return self.timeline_run.frames
 
     @property
     def stale(self) -> bool:
-        return self.take.is_stale(self._setup())
+        return self.timeline_run.is_stale(self._setup())
 
     def clear(self) -> None:
-        self._begin(Take())
+        self._begin(TimelineRun())
 
     def close(self) -> None:
         self._timer.stop()
@@ -67,16 +67,16 @@ class Playback(QObject):
     def play(self) -> None:
         """Take over from the chosen frame or, with none, start from the capsule."""
         self._studio.choose_tool("select")
-        recording = self.take.recording
+        recording = self.timeline_run.recording
         if self.mode == "rerunning":
             return
         if recording is None or self.cursor is None:
-            self._begin(Take(Recording(self._studio.scene.capsule.position), old=self.frames))
+            self._begin(TimelineRun(Recording(self._studio.scene.capsule.position), old=self.frames))
         elif recording.fell_out and self.cursor == len(recording) - 1:
-            self._studio.told.emit(f"{recording.ending} Go back to an earlier frame, or move the capsule.")
+            self._studio.message.emit(f"{recording.ending} Go back to an earlier frame, or move the capsule.")
             return
         else:
-            self.take.continued_from(self.cursor)
+            self.timeline_run.continued_from(self.cursor)
         self.loop = None
         self._go("playing")
 
@@ -93,43 +93,45 @@ class Playback(QObject):
     def seek(self, index: int) -> None:
         if len(self.frames) and self.mode != "rerunning":
             self.pause()
-            self._studio.editor.settle()
+            self._studio.editor.finish_gesture()
             self.cursor = min(max(index, 0), len(self.frames) - 1)
             self._show()
 
     def seek_event(self, way: int) -> None:
         here = -1 if self.cursor is None else self.cursor
-        if marks := self.take.marks[::way]:
+        if marks := self.timeline_run.marks[::way]:
             self.seek(next((mark for mark in marks if (mark - here) * way > 0), marks[0]))
         else:
-            self._studio.told.emit("This run has no events.")
+            self._studio.message.emit("This run has no events.")
 
-    def run(self, start: Vec2, inputs: list[Input], before: Take | None = None) -> None:
+    def run(self, start: Vec2, inputs: list[Input], before: TimelineRun | None = None) -> None:
         """Play these inputs with the scene as it is now."""
-        self._studio.editor.settle()
+        self._studio.editor.finish_gesture()
         recording, now, (cursor, loop) = Recording(start), self._setup(), (self.cursor, self.loop)
-        self._begin(Take(recording, made_with=now, asked_for=inputs))
+        self._begin(TimelineRun(recording, made_with=now, asked_for=inputs))
         if before:
-            self.take.old, self.take.rerun_of = before.frames, replace(before, rerun_of=None)
+            self.timeline_run.old, self.timeline_run.rerun_of = before.frames, replace(before, rerun_of=None)
             self.cursor, self.loop = cursor, loop
         self._rerunning = recording.play_each(now, inputs)
         self._go("rerunning")
 
     def rerun(self) -> None:
-        take = self.take
-        if take.recording is not None and take.inputs:
+        timeline_run = self.timeline_run
+        if timeline_run.recording is not None and timeline_run.inputs:
             self.run(
-                take.recording.start.position,
-                take.inputs,
-                take.rerun_of if self.mode == "rerunning" else take,
+                timeline_run.recording.start.position,
+                timeline_run.inputs,
+                timeline_run.rerun_of if self.mode == "rerunning" else timeline_run,
             )
-        elif take.log_name:
-            self.show_log(take.logged, take.log_name, self.cursor)
+        elif timeline_run.log_name:
+            self.show_log(timeline_run.logged, timeline_run.log_name, self.cursor)
 
     def show_log(self, frames: Frames, name: str, cursor: int | None = 0) -> None:
-        with self._studio.editor.workspace.refusals_told(), busy_cursor():
+        with self._studio.editor.workspace.reporting_errors(), busy_cursor():
             self._begin(
-                Take(logged=logs.measured(frames, self._setup()), log_name=name, made_with=self._setup())
+                TimelineRun(
+                    logged=logs.measured(frames, self._setup()), log_name=name, made_with=self._setup()
+                )
             )
             self.cursor = cursor
             self._end()
@@ -147,14 +149,14 @@ class Playback(QObject):
     def _setup(self) -> Setup:
         return Setup(self._studio.document.scene, self._studio.document.world, self._studio.probe)
 
-    def _begin(self, take: Take) -> None:
+    def _begin(self, timeline_run: TimelineRun) -> None:
         self._stop()
-        self.take, self.cursor, self.loop = take, None, None
+        self.timeline_run, self.cursor, self.loop = timeline_run, None, None
         self._show()
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
-        self._studio.told.emit("")
+        self._studio.message.emit("")
         self._timer.start(0 if mode == "rerunning" else _TICK)
         self._studio.choose_step(None)
 
@@ -164,10 +166,12 @@ class Playback(QObject):
 
     def _end(self) -> None:
         self._stop()
-        self.take.look_over()
+        self.timeline_run.update_events()
         last = len(self.frames) - 1
         wanted = (
-            next((event.first for event in self.take.events), last) if self.cursor is None else self.cursor
+            next((event.first for event in self.timeline_run.events), last)
+            if self.cursor is None
+            else self.cursor
         )
         self.cursor = min(wanted, last) if last >= 0 else None
         self.loop = self.loop if self.loop and self.loop[1] <= last else None
@@ -187,9 +191,9 @@ class Playback(QObject):
                 self.advance(int(due))
         except ProbeError as error:
             if self.mode == "rerunning":  # A slip in the user's file must not cost the run.
-                self.take = self.take.rerun_of or self.take
+                self.timeline_run = self.timeline_run.rerun_of or self.timeline_run
             self._end()
-            self._studio.told.emit(str(error))
+            self._studio.message.emit(str(error))
 
     def _replay_on(self, count: int) -> None:
         first, last = self.loop or (0, len(self.frames) - 1)
@@ -199,46 +203,51 @@ class Playback(QObject):
 
     def _play_on(self, count: int) -> None:
         for _ in range(count):
-            self.take.play(self._setup(), Input(self.keyed_move or self.held_move, self.jump_pressed))
+            self.timeline_run.play(self._setup(), Input(self.keyed_move or self.held_move, self.jump_pressed))
             self.jump_pressed, self.cursor = False, len(self.frames) - 1
             if self._has_ended():
                 return
             if len(self.frames) % max(_EVENTS_EVERY, len(self.frames) // 100) == 0:
-                self.take.look_over()
+                self.timeline_run.update_events()
         self._show()
 
     def _rerun_until(self, until: float) -> None:
         for _ in self._rerunning:
             if time.perf_counter() > until:
-                self._studio.moved.emit()
+                self._studio.view_changed.emit()
                 return
         if not self._has_ended():
             self._end()
 
     def _has_ended(self) -> bool:
-        if ending := self.take.recording.ending if self.take.recording is not None else "":
+        if ending := self.timeline_run.recording.ending if self.timeline_run.recording is not None else "":
             self._end()
             if self.cursor == len(self.frames) - 1:  # At another frame it would contradict the picture.
-                self._studio.told.emit(ending)
+                self._studio.message.emit(ending)
         return bool(ending)
 
     def _show(self) -> None:
-        take, index, moment = self.take, self.cursor, None
-        if index is not None and index < len(take.frames):
-            moment = Moment(
-                Vec2(*take.frames["position"][index].tolist()), lambda: take.trace(index, self._setup())
+        timeline_run, index, moment = self.timeline_run, self.cursor, None
+        if index is not None and index < len(timeline_run.frames):
+            moment = ShownFrame(
+                Vec2(*timeline_run.frames["position"][index].tolist()),
+                lambda: timeline_run.trace(index, self._setup()),
             )
-        paths = Paths(take.frames, take.old, take.events, take.differs_at) if len(take.frames) else None
+        paths = (
+            Paths(timeline_run.frames, timeline_run.old, timeline_run.events, timeline_run.differs_at)
+            if len(timeline_run.frames)
+            else None
+        )
         self._studio.running = self.mode in ("playing", "replaying")
-        self._studio.show_moment(moment, paths)
+        self._studio.show_frame(moment, paths)
 
-    def _let_go_if_the_capsule_moved(self) -> None:
+    def _leave_the_frame_if_the_capsule_moved(self) -> None:
         scene, before = self._studio.document.scene, self._scene_before
         self._scene_before = scene
         if scene.capsule.position != before.capsule.position and scene.probe == before.probe:
-            self._let_go()
+            self._leave_the_frame()
 
-    def _let_go(self) -> None:
+    def _leave_the_frame(self) -> None:
         """Show the scene's own capsule again. The run stays."""
         if self.cursor is not None and self.mode != "rerunning":
             self._stop()
@@ -247,7 +256,7 @@ class Playback(QObject):
 
     def _rerun_if_the_settings_changed(self) -> None:
         """An edit of the terrain may be meant for the frames to come, so that alone reruns nothing."""
-        made_with, busy = self.take.made_with, self.mode != "paused" or self._studio.editor.tool.busy
+        made_with, busy = self.timeline_run.made_with, self.mode != "paused" or self._studio.editor.tool.busy
         if made_with is None or busy or len(self.frames) > _SHORT:
             return
         now = self._setup()

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import write_or_complain
+from probe_studio.common.files import save_file
 from probe_studio.editing.document import Stamp, stamp_of
-from probe_studio.plugins.user_probe import OwnProbe, template
+from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.studio import Studio
@@ -16,7 +16,7 @@ from probe_studio.ui.studio import Studio
 _POLL = 200  # Milliseconds.
 
 
-class OwnProbes(QObject):
+class UserProbes(QObject):
     def __init__(self, window: QWidget, studio: Studio) -> None:
         super().__init__(window)
         self._window, self._studio = window, studio
@@ -27,12 +27,12 @@ class OwnProbes(QObject):
     def create(self, folder: Path) -> None:
         if path := asking.file_to_save(self._window, "New probe", folder / "my_probe.py", {"py": "Python"}):
             try:
-                write_or_complain(path, template().encode())
+                save_file(path, template().encode())
             except SceneError as error:
-                asking.complain(self._window, str(error))
+                asking.show_error(self._window, str(error))
                 return
             self.load(path)
-            self._studio.told.emit(
+            self._studio.message.emit(
                 f"{path} is a copy of near-far. Edit it anywhere: each save reloads it here."
             )
 
@@ -42,7 +42,7 @@ class OwnProbes(QObject):
 
     def load(self, path: Path) -> None:
         self.close()
-        self._studio.own = own = OwnProbe(path)
+        self._studio.own = own = UserProbe(path)
         self.reload()
         self._studio.choose_probe(own.probe.name)
         self._watcher.start()
@@ -50,7 +50,7 @@ class OwnProbes(QObject):
     def reload(self) -> None:
         if own := self._studio.own:
             self._stamp = stamp_of(own.path)
-            self._studio.told.emit("")
+            self._studio.message.emit("")
             with busy_cursor():
                 own.load()
             self._studio.changed.emit()

@@ -112,7 +112,7 @@ def _list_recent(menu: QMenu, files: Files) -> None:
 
 
 def _fill_view_menu(menu: QMenu, window: Window) -> None:
-    studio, commands, banner = window.studio, window.commands, window.stage.banner
+    studio, commands, banner = window.studio, window.commands, window.canvas_area.banner
 
     def zoom(factor: float) -> None:
         studio.look(studio.camera.zoomed(factor, (studio.camera.width / 2, studio.camera.height / 2)))
@@ -125,7 +125,7 @@ def _fill_view_menu(menu: QMenu, window: Window) -> None:
 
     def layer(key: str, title: str, tip: str = "") -> Command:
         return Command(
-            title, partial(studio.switch_layer, key), tip=tip, checked=lambda: key not in studio.off
+            title, partial(studio.switch_layer, key), tip=tip, checked=lambda: key not in studio.hidden_layers
         )
 
     def theme(name: str, title: str) -> Command:
@@ -184,6 +184,6 @@ def _fill_learn_menu(menu: QMenu, window: Window) -> None:
     commands.add(
         menu,
         None,
-        Command("&Next lesson", lambda: files.turn_page(1), "Ctrl+PgDown"),
-        Command("&Previous lesson", lambda: files.turn_page(-1), "Ctrl+PgUp"),
+        Command("&Next lesson", lambda: files.go_to_lesson(1), "Ctrl+PgDown"),
+        Command("&Previous lesson", lambda: files.go_to_lesson(-1), "Ctrl+PgUp"),
     )

@@ -29,7 +29,7 @@ class Commands(QObject):
         self._live: list[tuple[QAction, Command]] = []
         self._theme: Theme | None = None
         self.actions: dict[str, QAction] = {}  # By their text, without its & and its ellipsis.
-        studio.pace.listen(self.refresh)
+        studio.throttle.listen(self.refresh)
 
     def add(self, menu: QMenu, *commands: Command | None) -> QMenu:
         """None is a separator."""

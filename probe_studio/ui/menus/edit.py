@@ -41,7 +41,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             name, lambda scene, chosen: transforms.with_settings(scene, chosen.colliders, **{key: value})
         )
         if value:
-            studio.told.emit(f"The selection is {key}. The collider list (Ctrl+L) brings it back.")
+            studio.message.emit(f"The selection is {key}. The collider list (Ctrl+L) brings it back.")
 
     commands.add(
         menu,

@@ -50,7 +50,7 @@ def fill_play_menu(menu: QMenu, window: Window) -> None:
             "Pin the run as a &check",
             panes.pin_run,
             "Ctrl+Shift+K",
-            enabled=lambda: bool(playback.take.recording),
+            enabled=lambda: bool(playback.timeline_run.recording),
         ),
         on_a_run("C&lear the run", playback.clear),
         Command(

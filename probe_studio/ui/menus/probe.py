@@ -10,7 +10,7 @@ from probe_studio.ui.window import Window
 
 
 def fill_probe_menu(menu: QMenu, window: Window) -> None:
-    studio, own, files = window.studio, window.own_probes, window.files
+    studio, own, files = window.studio, window.user_probes, window.files
 
     def probe(number: int, name: str) -> Command:
         keys, tip = str(number % 10), studio.probes[name].summary

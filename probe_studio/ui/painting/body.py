@@ -80,8 +80,8 @@ def _ghost(capsule: Capsule, distance: float) -> Capsule:
 
 
 def _paint_fault(sketch: Sketch, inspection: Inspection, fault: Fault, units: Units) -> None:
-    capsule, ground, footing = inspection.run.capsule, inspection.run.ground, inspection.truth.footing
-    at = footing.contact.point if footing and fault.kind != "false-ground" else capsule.position
+    capsule, ground, support = inspection.run.capsule, inspection.run.ground, inspection.truth.support
+    at = support.contact.point if support and fault.kind != "false-ground" else capsule.position
     text = fault.describe(units).split(":")[0]
     if fault.kind in ("sinks", "hovers"):
         clamped = _ghost(capsule, ground.distance or 0.0).position

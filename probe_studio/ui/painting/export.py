@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import one_line, write_or_complain
+from probe_studio.common.files import one_line, save_file
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.layers import legend_height, paint_legend
 from probe_studio.ui.painting.picture import Picture
@@ -62,7 +62,7 @@ def save_picture(pictures: Sequence[Picture], camera: Camera, path: Path, densit
     kind = path.suffix.lower()
     if kind not in (".png", ".svg"):
         raise SceneError(f"{path}: a picture's name must end in .png or .svg")
-    write_or_complain(path, svg_of(pictures, camera) if kind == ".svg" else png_of(pictures, camera, density))
+    save_file(path, svg_of(pictures, camera) if kind == ".svg" else png_of(pictures, camera, density))
 
 
 def _size(pictures: Sequence[Picture], camera: Camera) -> QSize:
@@ -83,4 +83,4 @@ def _paint(painter: QPainter, pictures: Sequence[Picture], camera: Camera) -> No
             painter.fillRect(QRectF(0, 0, 2, camera.height), picture.theme.colour("border"))
         painter.restore()
     painter.translate(0, CAPTION_HEIGHT + camera.height)
-    paint_legend(painter, camera.width * len(pictures), pictures[0].theme, pictures[0].off)
+    paint_legend(painter, camera.width * len(pictures), pictures[0].theme, pictures[0].hidden_layers)

@@ -70,7 +70,7 @@ def legend_height(width: float) -> int:
 
 
 def paint_legend(
-    painter: QPainter, width: float, theme: Theme, off: frozenset[str], hovered: str | None = None
+    painter: QPainter, width: float, theme: Theme, hidden_layers: frozenset[str], hovered: str | None = None
 ) -> None:
     height = legend_height(width)
     painter.fillRect(QRectF(0, 0, width, height), theme.colour("panel"))
@@ -80,12 +80,12 @@ def paint_legend(
         if layer.key == hovered:
             sketch.brush("hover")
             painter.drawRoundedRect(box, 4, 4)
-        sketch.opacity = 0.35 if layer.key in off else 1.0
+        sketch.opacity = 0.35 if layer.key in hidden_layers else 1.0
         _swatch(sketch, layer, sketch.camera.world_from_screen((box.left() + _SWATCH / 2, box.center().y())))
         font = QFont(picture_font())
-        font.setStrikeOut(layer.key in off)
+        font.setStrikeOut(layer.key in hidden_layers)
         painter.setFont(font)
-        painter.setPen(theme.colour("disabled" if layer.key in off else "dim"))
+        painter.setPen(theme.colour("disabled" if layer.key in hidden_layers else "dim"))
         painter.drawText(box.adjusted(_SWATCH + 1, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, layer.title)
 
 

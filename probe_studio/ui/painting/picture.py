@@ -29,7 +29,9 @@ class Picture(NamedTuple):
     inspection: Inspection | None  # None in a preview.
     theme: Theme
     step: int | None = None  # Build the trace up to this step only.
-    off: frozenset[str] = frozenset()  # The keys of the layers, "grid" and "loupe" that are switched off.
+    hidden_layers: frozenset[str] = (
+        frozenset()
+    )  # The keys of the layers, "grid" and "loupe" that are switched off.
     loupe_zoom: float = 1.0
     findings: tuple[Finding, ...] = ()
     findings_are_stale: bool = False
@@ -54,4 +56,4 @@ class Picture(NamedTuple):
         return shown
 
     def shows(self, layer: str) -> bool:
-        return layer not in self.off
+        return layer not in self.hidden_layers

@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, tilt
-from probe_studio.tracing.tracer import Cast, Decision, Overlap, Reprobe, Shift, SimulatedContact, Step
+from probe_studio.tracing.tracer import Cast, Note, Overlap, Reprobe, Shift, SimulatedContact, Step
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Marker, Sketch
 
@@ -70,7 +70,7 @@ def paint_trace(sketch: Sketch, picture: Picture, *, magnified: bool = False) ->
     for step, chosen in _drawn(sketch, picture):
         if isinstance(step, Shift):
             _paint_shift(sketch, step, units, chosen)
-        elif isinstance(step, Decision) and chosen and step.at:
+        elif isinstance(step, Note) and chosen and step.at:
             sketch.marker(step.at, "ring", "text", 9)
             sketch.label(step.at, step.title, "text", DOWN)
         elif isinstance(step, SimulatedContact) and picture.shows("simulated") and (chosen or not magnified):

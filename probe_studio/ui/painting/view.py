@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from probe_studio.common.files import one_line
 from probe_studio.probes.narration import headline, measurements
-from probe_studio.probes.probe import Run
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.findings import paint_findings
@@ -42,7 +42,7 @@ class Foreground(NamedTuple):
     loupe_box: QRectF | None
 
 
-def verdict_colour(run: Run) -> str:
+def verdict_colour(run: ProbeRun) -> str:
     if run.error:
         return "fault"
     return "good" if run.ground.grounded else "wall" if run.ground.state == "steep" else "dim"

@@ -82,7 +82,7 @@ class ChecksPanel(Panel):
 
     def pin(self, name: str = "") -> None:
         studio = self.studio
-        studio.editor.settle()
+        studio.editor.finish_gesture()
         self.add(pinned(studio.document.world, studio.inspection(studio.probe).run, name))
 
     def add(self, check: Check) -> None:

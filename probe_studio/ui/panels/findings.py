@@ -84,8 +84,8 @@ class FindingsPanel(Panel):
 
     def start(self) -> None:
         auditor = self._auditor
-        self.studio.editor.settle()
-        with self.studio.editor.workspace.refusals_told():
+        self.studio.editor.finish_gesture()
+        with self.studio.editor.workspace.reporting_errors():
             auditor.step = typed_number(self._step.text()) / self.studio.scene.units.pixels_per_metre
             auditor.against = self._against.currentText() if self._against.currentIndex() > 0 else None
             auditor.start()

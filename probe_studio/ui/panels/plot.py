@@ -54,7 +54,7 @@ class PlotPanel(Panel):
         choices.setLayout(row(self._choices, self._more, None))
         choices.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(column(choices, self.chart))
-        studio.moved.connect(self.refresh_if_seen)
+        studio.view_changed.connect(self.refresh_if_seen)
 
     @property
     def busy(self) -> bool:

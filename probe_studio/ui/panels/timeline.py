@@ -20,7 +20,7 @@ _INVITATION = "Press Play, then walk with ← → and jump with Space. Or open a
 
 
 class TimelinePanel(Panel):
-    keeps_up = True
+    follows_every_frame = True
 
     def __init__(
         self, studio: Studio, playback: Playback, switch_play: Callable[[], None], pin: Callable[[], None]
@@ -64,7 +64,7 @@ class TimelinePanel(Panel):
             spacing=4,
         )
         self.setLayout(column(controls, row(self.summary, margins=(10, 1)), self.chart))
-        studio.moved.connect(lambda: self.refresh_if_seen() if playback.mode == "rerunning" else None)
+        studio.view_changed.connect(lambda: self.refresh_if_seen() if playback.mode == "rerunning" else None)
 
     def switch_replay(self) -> None:
         (self._playback.pause if self._playback.mode == "replaying" else self._playback.replay)()
@@ -83,13 +83,13 @@ class TimelinePanel(Panel):
             "Pause"
             if playback.mode == "playing"
             else "Take over"
-            if earlier and not playback.take.log_name
+            if earlier and not playback.timeline_run.log_name
             else "Play"
         )
         self._replay.setText("Pause" if playback.mode == "replaying" else "Replay")
         for each in (self._replay, self._rerun, self._event):
             each.setEnabled(some)
-        self._pin.setEnabled(some and not playback.take.log_name)
+        self._pin.setEnabled(some and not playback.timeline_run.log_name)
         self.summary.setText(self._summary() if some else _INVITATION)
         self.chart.update()
 
@@ -97,21 +97,23 @@ class TimelinePanel(Panel):
         playback, frames, cursor = self._playback, self._playback.frames, self._playback.cursor
         if playback.mode == "rerunning":
             return f"Running: frame {len(frames):,}…"
-        count = len(playback.take.events)
-        parts = [playback.take.log_name] if playback.take.log_name else []
+        count = len(playback.timeline_run.events)
+        parts = [playback.timeline_run.log_name] if playback.timeline_run.log_name else []
         if cursor is not None:
             parts.append(f"Frame {frames['number'][cursor]:,} at {frames['time'][cursor]:.2f} s")
         here = [
-            each for each in playback.take.events if cursor is not None and each.first <= cursor <= each.last
+            each
+            for each in playback.timeline_run.events
+            if cursor is not None and each.first <= cursor <= each.last
         ]
         parts += [f"{each.kind}: {MEANINGS[each.kind]}" for each in here[:1]] or [
             counted(count, "event", "no")
         ]
         if playback.stale:
             parts.insert(0, "The scene has changed: Rerun to compare")
-        elif playback.take.differs_at is not None:
-            parts.append(f"differs from the grey run from frame {playback.take.differs_at:,}")
-        elif playback.take.rerun_of is not None:
+        elif playback.timeline_run.differs_at is not None:
+            parts.append(f"differs from the grey run from frame {playback.timeline_run.differs_at:,}")
+        elif playback.timeline_run.rerun_of is not None:
             parts.append("the same as the run before")
         return "  ·  ".join(parts)
 
@@ -144,7 +146,7 @@ class _Chart(QWidget):
                     self._shown(),
                     playback.cursor,
                     playback.loop,
-                    bool(playback.take.log_name),
+                    bool(playback.timeline_run.log_name),
                 )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -179,7 +181,7 @@ class _Chart(QWidget):
         """A zoomed view keeps the chosen frame in it."""
         playback, count = self._playback, len(self._playback.frames)
         if self._zoomed is None or self._zoomed[1] - self._zoomed[0] >= count:
-            return 0, max(count, len(playback.take.old), _LEAST_SPAN)
+            return 0, max(count, len(playback.timeline_run.old), _LEAST_SPAN)
         (start, end), cursor = self._zoomed, playback.cursor or 0
         shift = 0 if start <= cursor < end else max(cursor - (start + end) // 2, -start)
         self._zoomed = start + shift, end + shift

@@ -17,7 +17,7 @@ _FIXED, _SELECTABLE = Qt.TextInteractionFlag.NoTextInteraction, Qt.TextInteracti
 
 
 class VerdictPanel(Panel):
-    keeps_up = True
+    follows_every_frame = True
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
@@ -66,7 +66,7 @@ class VerdictPanel(Panel):
 
     def _show(self, where: QLabel, text: str, colour: str) -> None:
         # Text that can be selected takes several times as long to lay out.
-        where.setTextInteractionFlags(_FIXED if self.studio.hurried else _SELECTABLE)
+        where.setTextInteractionFlags(_FIXED if self.studio.interactive else _SELECTABLE)
         where.setText(text[:_LONGEST])
         if where.isHidden() == bool(text):
             where.setVisible(bool(text))
