@@ -9,7 +9,7 @@ from typing import Any
 
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.standing import Audit, audit
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.physics.world import World
 from probe_studio.plugins.worker import become_a_worker
 from probe_studio.probes.catalogue import PROBES
@@ -44,7 +44,7 @@ class AuditProcess:
             return Audit(scene, probe, step, *job.result())
         except BrokenProcessPool:
             self._pool = None
-            raise SceneError("the process that it ran in has ended; is the memory full?") from None
+            raise UserError("the process that it ran in has ended; is the memory full?") from None
         finally:
             self._numbers[_STOP] = 1.0
             wait([job])
@@ -65,7 +65,7 @@ def _begin(numbers: Any) -> None:
 def _audit(scene: Scene, name: str, step: float) -> tuple[int, list[Finding]]:
     def progress(fraction: float) -> None:
         if _shared[_STOP]:
-            raise SceneError("it was cancelled")
+            raise UserError("it was cancelled")
         _shared[_FRACTION] = fraction
 
     return audit(scene, World(scene), PROBES[name], step, progress)[3:]

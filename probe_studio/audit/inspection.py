@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from probe_studio.audit.judge import Fault, Truth, find_faults, find_truth
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.frame import BodyState, Setup
 from probe_studio.controllers.step import advance
 from probe_studio.physics.world import World
@@ -50,7 +50,7 @@ def inspect_frame(setup: Setup, body: BodyState, pressed: Input) -> Inspection |
     """The last run of the probe in a frame of play, with all the steps of that frame."""
     try:
         frame = advance(setup, body, pressed)[1]
-    except (ProbeError, SceneError):
+    except (ProbeError, UserError):
         return None
     run = frame.runs[-1]._replace(steps=tuple(frame.steps))
     truth = find_truth(setup.world, run.capsule)

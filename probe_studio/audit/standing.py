@@ -25,7 +25,7 @@ from probe_studio.audit.pose_results import (
     answers_at,
     as_ground,
 )
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
@@ -78,9 +78,9 @@ def audit(
     step: float = DEFAULT_STEP,
     progress: Progress = lambda _: None,
 ) -> Audit:
-    """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises SceneError."""
+    """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises UserError."""
     if not SHORTEST_STEP <= step <= LONGEST_STEP:
-        raise SceneError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
+        raise UserError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
     judge, streaks, done = _Judge(scene, world, probe), list[Streak](), 0.0
     for poses, covered in find_rest_poses(world, scene.capsule, step):
         streaks += judge.streaks_among(poses, _part(progress, done, covered))
@@ -147,7 +147,7 @@ class _Judge:
         try:
             return answers_at(self._scene, self._world, self._probe, positions, progress)
         except ProbeError as error:
-            raise self._failure(str(error), error.at) if error.at else SceneError(str(error)) from None
+            raise self._failure(str(error), error.at) if error.at else UserError(str(error)) from None
 
     def _faults(self, positions: Floats, answers: Floats, progress: Progress) -> Iterator[tuple[int, Fault]]:
         for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):
@@ -161,7 +161,7 @@ class _Judge:
         return ProbeFailed(f"at {self._scene.units.point(at, 6)}: {error}", at)
 
 
-class ProbeFailed(SceneError):
+class ProbeFailed(UserError):
     def __init__(self, message: str, at: Vec2) -> None:
         super().__init__(message)
         self.at = at

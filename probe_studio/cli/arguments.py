@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from probe_studio import __version__
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 
 _PROBES = (
     "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, foot-circle, ray-fan, box-cast, "
@@ -20,7 +20,7 @@ _NEGATIVE = re.compile(r"-[\d.]")
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise SceneError(f"{message} (see {self.prog} --help)")
+        raise UserError(f"{message} (see {self.prog} --help)")
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 from probe_studio.audit.checks import Result, run_check, title_of, value_text
 from probe_studio.cli.common import Chosen, check_output_path, chosen_probe, open_scene, warn
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, read_text, save_file
 from probe_studio.physics.world import World
 from probe_studio.scene.check_format import check_object
@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
     with chosen_probe(options.probe) as chosen:
         results = {path: found for path in files if (found := _results(path, chosen))}
     if not results:
-        raise SceneError(f"there is no check in {', '.join(map(str, options.paths))}; pin one in the window")
+        raise UserError(f"there is no check in {', '.join(map(str, options.paths))}; pin one in the window")
     every = [(path, result) for path, found in results.items() for result in found]
     failed = sum(not result.passed for _, result in every)
     if options.junit:
@@ -41,7 +41,7 @@ def run(options: Namespace) -> int:
         print(f"{len(every) - failed} passed, {failed} failed")
     for path, result in every:
         if result.run and result.run.error:
-            raise SceneError(f"{path}: {_title(result)}: {result.run.error}")
+            raise UserError(f"{path}: {_title(result)}: {result.run.error}")
     return 1 if failed else 0
 
 

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.plugins.choice import parse_choice, with_probe_settings
@@ -42,7 +42,7 @@ def chosen_probe(text: str | None) -> Iterator[Chosen]:
     with closing(UserProbe(source)) as own:
         own.load()
         if own.problem:
-            raise SceneError(own.problem)
+            raise UserError(own.problem)
         yield Chosen(own.probe, settings)
 
 
@@ -62,12 +62,12 @@ def check_output_path(path: Path | None, *scenes: Path) -> None:
         (path.suffix.lower() in (".json", ".py") and path.exists())
         or path.resolve() in map(Path.resolve, scenes)
     ):
-        raise SceneError(f"{path}: a report is not written over what may be a scene or a probe")
+        raise UserError(f"{path}: a report is not written over what may be a scene or a probe")
 
 
 def answered(run: ProbeRun) -> ProbeRun:
     if run.error:
-        raise SceneError(f"at {METRES.point(run.capsule.position, 6)}: {run.error}")
+        raise UserError(f"at {METRES.point(run.capsule.position, 6)}: {run.error}")
     return run
 
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from probe_studio.cli.progress import progress_line
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, UserError
 from probe_studio.importers.formats import is_a_level
 from probe_studio.importers.importing import import_level, parse_plane, source_of
 from probe_studio.importers.level import Options
@@ -49,7 +49,7 @@ def _scene_to_update(output: Path, afresh: bool) -> Scene | None:
         return None
     try:
         scene = read_scene(output).scene
-    except SceneError as error:
+    except UserError as error:
         raise SceneError(f"{error}; add --afresh to replace that file") from None
     if not scene.source:
         raise SceneError(f"{output}: this scene was not imported; add --afresh to replace it")

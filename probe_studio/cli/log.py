@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.frame import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs import logs
@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
     columns = logs.guess_columns(table) | dict(map(_role_and_name, options.column))
     if table.columns and (missing := [role for role in logs.REQUIRED if role not in columns]):
         there = f"name one of {', '.join(table.columns[:30])} with --column {missing[0]}=NAME"
-        raise SceneError(f"{table.path}: no column was recognised as {missing[0]}; {there}")
+        raise UserError(f"{table.path}: no column was recognised as {missing[0]}; {there}")
     units = Units(scene.units.pixels_per_metre, scene.units.y_down or options.y_down)
     if options.pixels_per_metre is not None:
         units = Units(options.pixels_per_metre, options.y_down)
@@ -43,5 +43,5 @@ def run(options: Namespace) -> int:
 def _role_and_name(text: str) -> tuple[str, str]:
     role, _, name = text.partition("=")
     if role not in logs.ROLES or not name:
-        raise SceneError(f"--column takes ROLE=NAME, where the roles are {', '.join(logs.ROLES)}")
+        raise UserError(f"--column takes ROLE=NAME, where the roles are {', '.join(logs.ROLES)}")
     return role, name

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from probe_studio.cli.arguments import parse
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Each command loads only what it needs: most need no Qt, and --help no numba.
         code: int = import_module(f"probe_studio.cli.{options.command}").run(options)
         sys.stdout.flush()
-    except SceneError as error:
+    except UserError as error:
         print("probe-studio:", *str(error).splitlines(), file=sys.stderr)
         return 2
     except BrokenPipeError:

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import read_text
 from probe_studio.controllers.frame import Setup
 from probe_studio.physics.world import World
@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
         try:
             recording = recorded(Setup(scene, World(scene), probe), start, unpacked(inputs))
         except ProbeError as error:
-            raise SceneError(str(error)) from None
+            raise UserError(str(error)) from None
     frames = recording.frames
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
     if recording.ending:
@@ -53,5 +53,5 @@ def _read(path: Path) -> tuple[Held, ...]:
         return read_inputs(
             parse_json(read_text(path, []), "a list of inputs, which is JSON and starts with ["), "inputs"
         )
-    except SceneError as error:
+    except UserError as error:
         raise SceneError(f"{path}: {error}") from None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from probe_studio.cli.common import answered, chosen_probe, open_scene, warn
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import read_text
 from probe_studio.editing.pasting import points_from_columns
 from probe_studio.physics.hit import Hit
@@ -42,7 +42,7 @@ def _read_positions(path: Path) -> list[Vec2]:
     try:
         points = points_from_columns(read_text(path, warnings), one_a_line=True)
         positions = [checked_point(point, f"position {number}") for number, point in enumerate(points, 1)]
-    except SceneError as error:
+    except UserError as error:
         raise SceneError(f"{path}: {error}") from None
     for warning in warnings:
         warn(f"{path}: {warning}")

@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 
 
 def run(options: Namespace) -> int:
     try:
         from probe_studio.ui.launch import open_window
     except ImportError as error:
-        raise SceneError(
+        raise UserError(
             f"Qt cannot be loaded: {error}. The README lists the libraries that it needs"
         ) from None
     if not options.probe:

@@ -1,9 +1,32 @@
-"""What a bad scene raises, and what a doubtful one warns of."""
+"""The errors that a user can mend. Any other exception is a bug in Probe Studio."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
-class SceneError(ValueError):
-    """A scene that cannot be read, built or saved. The message names the file, the place and the cause."""
+class UserError(ValueError):
+    """A request that cannot be met, such as a bad flag or an impossible edit. The message names the cause."""
+
+
+class SceneError(UserError):
+    """A scene that cannot be read, built or saved. The message names the file, the place and the cause.
+
+    Other files that cannot be read or written, such as levels and logs, raise it too.
+    """
 
 
 class SceneWarning(UserWarning):
     """Something in a scene file that was read, but is probably not what its author meant."""
+
+
+class Cancelled(Exception):
+    """A progress callback raises this to stop the work."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file's name, or a place in it, in front of the message of any error about its contents."""
+    try:
+        yield
+    except UserError as error:
+        raise SceneError(f"{place}: {error}") from None

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.typed_numbers import number_text, typed_number, typed_numbers
 from probe_studio.scene.check_format import ALL_EXPECTATIONS
 from probe_studio.scene.model import Check, Scene
@@ -34,7 +34,7 @@ def expectation_text(check: Check, name: str, units: Units) -> str:
 
 
 def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
-    """Raises SceneError if the text is not such a value."""
+    """Raises UserError if the text is not such a value."""
     if not text.strip():
         return replace(check, expect={key: value for key, value in check.expect.items() if key != name})
     value: Any = text
@@ -54,7 +54,7 @@ def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
 def typed_pair(text: str) -> Vec2:
     numbers = typed_numbers(text)
     if len(numbers) != 2:
-        raise SceneError("expected two numbers, x and y")
+        raise UserError("expected two numbers, x and y")
     return Vec2(*numbers)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing import pasting, structure, transforms
 from probe_studio.editing.document import Document
 from probe_studio.editing.selection import NOTHING, Selection, of_colliders, of_vertices
@@ -70,7 +70,7 @@ class Editor:
             self.document.redo()
 
     def edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
-        """Make one undo step. Raises SceneError, and changes nothing, if the edit cannot be made."""
+        """Make one undo step. Raises UserError, and changes nothing, if the edit cannot be made."""
         self.finish_gesture()
         result = edit(self.document.committed, self.document.selection)
         scene, selection = (result, None) if isinstance(result, Scene) else result
@@ -85,7 +85,7 @@ class Editor:
 
         def guarded(scene: Scene, selection: Selection) -> Scene | Edited:
             if not selection.colliders:
-                raise SceneError("select a collider first")
+                raise UserError("select a collider first")
             check_unlocked(scene, selection)
             return edit(scene, selection)
 
@@ -161,7 +161,7 @@ class Editor:
         return pasting.text_of(colliders) if colliders else None
 
     def paste(self, text: str) -> None:
-        """Add colliders at their own coordinates. Raises SceneError if the text holds none."""
+        """Add colliders at their own coordinates. Raises UserError if the text holds none."""
 
         def pasted(scene: Scene, _: Selection) -> Edited:
             colliders = pasting.colliders_from(text, scene.units)
@@ -173,4 +173,4 @@ class Editor:
 def check_unlocked(scene: Scene, selection: Selection) -> None:
     for collider in (scene.colliders[index] for index in selection.colliders):
         if collider.locked or collider.hidden:
-            raise SceneError(f"{collider.quoted} is {'locked' if collider.locked else 'hidden'}")
+            raise UserError(f"{collider.quoted} is {'locked' if collider.locked else 'hidden'}")

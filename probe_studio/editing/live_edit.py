@@ -19,7 +19,7 @@ class LiveEdit:
         return self._revision == self._editor.document.revision
 
     def apply(self, change: Callable[[Scene], Scene]) -> None:
-        """Raises SceneError if the change cannot be made."""
+        """Raises UserError if the change cannot be made."""
         document = self._editor.document
         self._editor.finish_gesture()
         if not self.under_way:

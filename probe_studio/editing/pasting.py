@@ -1,6 +1,6 @@
 """Colliders out of text, as programmers have it: code, JSON, WKT or spreadsheet columns.
 
-Nothing is guessed. Text that could be read in two ways raises SceneError, saying why.
+Nothing is guessed. Text that could be read in two ways raises UserError, saying why.
 """
 
 import csv
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
 from probe_studio.common.words import counted
 from probe_studio.scene.model import Collider, Floats, Scene
@@ -51,7 +51,7 @@ def colliders_from(text: str, units: Units) -> list[Collider]:
     """Bare points are taken to be in `units`. An outline that ends where it began is closed."""
     text = text.strip("\ufeff\0 \r\n")
     if not text.strip():
-        raise SceneError("there is no text to paste")
+        raise UserError("there is no text to paste")
     if text.startswith("{") and re.search(r'"(colliders|points)"\s*:', text, re.IGNORECASE):
         whole = re.search(r'"colliders"\s*:', text, re.IGNORECASE)
         found = parse_scene(text if whole else f'{{"colliders": [{text.rstrip(",")}]}}', []).colliders
@@ -90,14 +90,14 @@ def _outlines(text: str) -> list[Outline]:
 def _number(text: str) -> float:
     match = _NUMBER.fullmatch(text.strip().strip("\"'"))
     if not match or not math.isfinite(float(match[1])):
-        raise SceneError(f"{shown(text.strip())} is not a plain number")
+        raise UserError(f"{shown(text.strip())} is not a plain number")
     return float(match[1])
 
 
 def _paired(cells: list[str]) -> list[Point]:
     numbers = [_number(cell) for cell in cells]
     if len(numbers) % 2:
-        raise SceneError(f"there are {len(numbers)} numbers, which do not make pairs of x and y")
+        raise UserError(f"there are {len(numbers)} numbers, which do not make pairs of x and y")
     return list(zip(numbers[::2], numbers[1::2], strict=True))
 
 
@@ -107,21 +107,21 @@ def _from_wkt(text: str) -> list[Outline]:
     try:
         shape = shapely.from_wkt(text.strip().rpartition(";")[2] or text.strip().rstrip(";"))
     except shapely.errors.ShapelyError as error:
-        raise SceneError(f"this looks like WKT, but cannot be read: {error}") from None
+        raise UserError(f"this looks like WKT, but cannot be read: {error}") from None
     if shape.has_z and shapely.get_coordinates(shape, include_z=True)[:, 2].any():
-        raise SceneError("these points have a z, so it is not clear which two axes are meant")
+        raise UserError("these points have a z, so it is not clear which two axes are meant")
     parts = [shape] if "Point" in shape.geom_type else shapely.get_parts(shapely.get_parts(shape))
     if any(shapely.get_num_interior_rings(part) for part in parts):
-        raise SceneError("this polygon has a hole, which one outline cannot have")
+        raise UserError("this polygon has a hole, which one outline cannot have")
     return [Outline([(x, y) for x, y in shapely.get_coordinates(part).tolist()]) for part in parts]
 
 
 def _from_brackets(text: str) -> list[Point]:
     text = re.sub(r"Vector[23]i?\.zero\b", "(0, 0)", text, flags=re.IGNORECASE)
     if constant := re.search(r"Vector[23]i?\.\w+", text):
-        raise SceneError(f"{shown(constant[0])} differs between engines; write it as numbers")
+        raise UserError(f"{shown(constant[0])} differs between engines; write it as numbers")
     if re.search(r"[)\]}]\s*[-+*/]\s*[\w(.]|[\w.)]\s*[*/]\s*(new )?\w*\(", re.sub(r"(?m)^\s*- ", ",", text)):
-        raise SceneError("there is arithmetic between the points; paste plain numbers")
+        raise UserError("there is arithmetic between the points; paste plain numbers")
     rows = []
     for word_before, bracket, inside in _INNERMOST_BRACKETS.findall(text):
         is_an_index = word_before and bracket == "[" and "," not in inside
@@ -129,15 +129,15 @@ def _from_brackets(text: str) -> list[Point]:
             rows.append(_coordinates(inside.strip().rstrip(",")))
     outside = re.sub(r"(?m)^\s*m_\w+:.*$|[A-Za-z_]\w*", "", _INNERMOST_BRACKETS.sub(r"\1", text))
     if stray := _NUMBER.search(outside):
-        raise SceneError(f"the number {stray[0]} is not part of a point; is the text cut short?")
+        raise UserError(f"the number {stray[0]} is not part of a point; is the text cut short?")
     if len(rows) == 1 and len(rows[0]) > 3:
         return _paired([repr(number) for number in rows[0]])
     for row in rows:
         if len(row) == 3 and row[2]:
-            raise SceneError("these points have a z, so it is not clear which two axes are meant")
+            raise UserError("these points have a z, so it is not clear which two axes are meant")
         if len(row) not in (2, 3):
             hint = "; if they have decimal commas, write points" if len(row) == 4 else ""
-            raise SceneError(f"one pair of brackets holds {len(row)} numbers, but a point has 2{hint}")
+            raise UserError(f"one pair of brackets holds {len(row)} numbers, but a point has 2{hint}")
     return [(row[0], row[1]) for row in rows]
 
 
@@ -158,12 +158,12 @@ def points_from_columns(text: str, *, one_a_line: bool = False) -> list[Point]:
     text = text.replace("−", "-").replace("\xa0", " ")
     lines = [line for line in text.splitlines() if line.strip(" \t,;") and not _NOT_DATA.fullmatch(line)]
     if not any(character.isdigit() for character in text) or not lines:
-        raise SceneError("there are no points in this text")
+        raise UserError("there are no points in this text")
     if not one_a_line and len(lines) == 1 and re.search(r"\d,\S+[\s;]+\S+,|;.*;|,.*,.*,", lines[0]):
         return _paired(re.split(r"[\s,;]+", lines[0].strip(" \t,;")))
     last = lines[-1].strip(" ,;")
     if re.fullmatch(r"[^\s;\"]+,\d\S* +[^\s;\"]+,\d\S*", last):
-        raise SceneError(
+        raise UserError(
             f"{shown(last)} could be two points, or one with decimal commas; use tabs or semicolons"
         )
     delimiter = next((mark for mark in "\t;," if mark in last), " ")
@@ -172,13 +172,13 @@ def points_from_columns(text: str, *, one_a_line: bool = False) -> list[Point]:
             csv.reader([line.strip(" ") for line in lines], delimiter=delimiter, skipinitialspace=True)
         )
     except csv.Error as error:
-        raise SceneError(f"this cannot be read as columns: {error}") from None
+        raise UserError(f"this cannot be read as columns: {error}") from None
     rows = _two_columns(table, delimiter)
     commas = [cell for row in rows for cell in row if "," in cell]
     if commas and any("." in cell for row in rows for cell in row):
-        raise SceneError(f"{shown(commas[0])} has a comma, but decimal points are used too; is it thousands?")
+        raise UserError(f"{shown(commas[0])} has a comma, but decimal points are used too; is it thousands?")
     if commas and delimiter != ";" and all(_LOOKS_LIKE_THOUSANDS.fullmatch(cell) for cell in commas):
-        raise SceneError(f"the comma in {shown(commas[0])} could mark decimals or thousands; write a point")
+        raise UserError(f"the comma in {shown(commas[0])} could mark decimals or thousands; write a point")
     return _paired([cell.replace(",", ".") for row in rows for cell in row])
 
 
@@ -194,7 +194,7 @@ def _two_columns(table: list[list[str]], delimiter: str) -> list[list[str]]:
             columns = [axes.index("x"), axes.index("y")]
             for row in table:
                 if not max(columns) < len(row) <= len(axes) + row.count(""):
-                    raise SceneError(f"the row {shown(delimiter.join(row))} does not match the header")
+                    raise UserError(f"the row {shown(delimiter.join(row))} does not match the header")
             return [[row[column] for column in columns] for row in table]
     rows = [[cell for cell in row if cell] for row in table]
     if odd := next((row for row in rows if len(row) != 2), None):
@@ -205,5 +205,5 @@ def _two_columns(table: list[list[str]], delimiter: str) -> list[list[str]]:
         )
         columns_found = counted(len(odd), "column")
         found = f"the row {shown(delimiter.join(odd))} has {columns_found}, but a point has 2"
-        raise SceneError(f"{found}; {hint}" if len(odd) > 2 else found)
+        raise UserError(f"{found}; {hint}" if len(odd) > 2 else found)
     return rows

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.transforms import tidy
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2, heading
@@ -14,7 +14,7 @@ def stairs(foot: Vec2, steps: float, rise: float, run: float, solid: bool) -> Co
     """A negative rise goes down, and a negative run to the left."""
     count = _count(steps, "steps")
     if not rise or not run:
-        raise SceneError("stairs need a rise and a run that are not 0")
+        raise UserError("stairs need a rise and a run that are not 0")
     corners = [(run * (half // 2), rise * ((half + 1) // 2)) for half in range(2 * count + 1)]
     if solid and rise > 0:
         corners.append((run * count, 0.0))
@@ -26,7 +26,7 @@ def stairs(foot: Vec2, steps: float, rise: float, run: float, solid: bool) -> Co
 def arc(centre: Vec2, radius: float, start: float, end: float, segments: float, solid: bool) -> Collider:
     """From the angle `start` to `end`, anticlockwise from +x. A full turn is a circle."""
     if radius <= 0 or not 0 < abs(end - start) <= 360:
-        raise SceneError("an arc needs a radius over 0, and two different angles at most 360° apart")
+        raise UserError("an arc needs a radius over 0, and two different angles at most 360° apart")
     angles = np.linspace(start, end, _count(segments, "segments") + 1).tolist()
     points = tidy(np.array([centre + heading(angle) * radius for angle in angles]))
     return Collider("arc", points[:-1] if solid and abs(end - start) == 360 else points, closed=solid)
@@ -34,5 +34,5 @@ def arc(centre: Vec2, radius: float, start: float, end: float, segments: float, 
 
 def _count(value: float, name: str) -> int:
     if value != int(value) or not 1 <= value <= MOST_PIECES:
-        raise SceneError(f"{name} must be a whole number from 1 to {MOST_PIECES:,}")
+        raise UserError(f"{name} must be a whole number from 1 to {MOST_PIECES:,}")
     return int(value)

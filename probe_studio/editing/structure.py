@@ -1,6 +1,6 @@
 """Edits that add, remove, split and join. Each returns the new scene and what to select in it.
 
-An edit that cannot be made raises SceneError, saying why.
+An edit that cannot be made raises UserError, saying why.
 """
 
 import re
@@ -11,7 +11,7 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.transforms import moved, with_settings
 from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count
@@ -58,7 +58,7 @@ def with_vertex_after(scene: Scene, before: VertexId, point: Vec2) -> Edited:
 def split(scene: Scene, selection: Selection) -> Edited:
     """Cut a line at each selected vertex. A solid opens at one vertex, and parts in two between two."""
     if not selection.vertices:
-        raise SceneError("select the vertex to split at")
+        raise UserError("select the vertex to split at")
     pieces = {}
     for index, cuts in selection.vertices_by_collider().items():
         collider = scene.colliders[index]
@@ -71,10 +71,10 @@ def joined(scene: Scene, selection: Selection) -> Edited:
     """One collider of several, with the first one's settings: lines end to end, or solids merged."""
     first, *others = sorted(selection.colliders) or [0]
     if not others:
-        raise SceneError("select two or more colliders to join")
+        raise UserError("select two or more colliders to join")
     colliders = [scene.colliders[index] for index in (first, *others)]
     if len({collider.closed for collider in colliders}) > 1:
-        raise SceneError("a line cannot be joined to a solid; make both closed or both open")
+        raise UserError("a line cannot be joined to a solid; make both closed or both open")
     points = _union(colliders) if colliders[0].closed else _chain([each.points for each in colliders])
     return _replaced(
         scene, {first: [replace(colliders[0], points=points)], **{index: [] for index in others}}
@@ -106,7 +106,7 @@ def _named_apart(scene: Scene, colliders: Iterable[Collider]) -> list[Collider]:
 def _split_line(collider: Collider, cuts: list[int]) -> list[Collider]:
     stops = sorted({0, *cuts, len(collider.points) - 1})
     if len(stops) == 2:
-        raise SceneError(f"{collider.quoted} already ends at that vertex")
+        raise UserError(f"{collider.quoted} already ends at that vertex")
     return [replace(collider, points=collider.points[start : end + 1]) for start, end in pairwise(stops)]
 
 
@@ -121,7 +121,7 @@ def _split_solid(collider: Collider, cuts: list[int]) -> list[Collider]:
     across = cuts[1] - cuts[0]
     chord, whole = shapely.LineString(ring[[0, across]]), shapely.make_valid(shapely.Polygon(ring))
     if len(cuts) > 2 or not shapely.relate_pattern(chord, whole, "TFF******"):
-        raise SceneError(
+        raise UserError(
             f"to part {collider.quoted} in two, select two vertices that face each other across it"
         )
     return [replace(collider, points=ring[: across + 1]), replace(collider, points=ring[across:])]
@@ -151,7 +151,7 @@ def _union(solids: list[Collider]) -> Floats:
 
     union = shapely.union_all([shapely.make_valid(shapely.Polygon(solid.points)) for solid in solids])
     if not isinstance(union, shapely.Polygon):
-        raise SceneError("these solids cannot be merged: they must overlap or share an edge")
+        raise UserError("these solids cannot be merged: they must overlap or share an edge")
     if union.interiors:
-        raise SceneError("these solids cannot be merged: they surround a hole, which one outline cannot have")
+        raise UserError("these solids cannot be merged: they surround a hole, which one outline cannot have")
     return shapely.get_coordinates(shapely.simplify(union, 0))[:-1]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import Selection, VertexId
 from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.vector import Vec2, heading
@@ -52,7 +52,7 @@ def with_segment(scene: Scene, start: VertexId, end: int, length: float | None, 
     pivot = collider.vertex(start[1])
     now = collider.vertex(end) - pivot
     if length is not None and length <= 0:
-        raise SceneError("a segment's length must be more than 0")
+        raise UserError("a segment's length must be more than 0")
     direction = heading(now.angle if angle is None else angle)
     return with_vertex(scene, (start[0], end), step_from(pivot, direction * (length or now.length)))
 

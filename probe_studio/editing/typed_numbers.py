@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from probe_studio.common import json_values
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 
 _UNIT_OR_SUFFIX = re.compile(r"\s*(°|f)$")
 
@@ -20,8 +20,8 @@ def typed_number(text: str) -> float:
     """A decimal comma is as good as a point, and `0.5f` or `85°` may be pasted as they are."""
     try:
         return json_values.number(_UNIT_OR_SUFFIX.sub("", text.strip()).replace(",", "."), "")
-    except SceneError:
-        raise SceneError(f"{json_values.shown(text)} is not a number") from None
+    except UserError:
+        raise UserError(f"{json_values.shown(text)} is not a number") from None
 
 
 def typed_numbers(text: str) -> tuple[float, ...]:

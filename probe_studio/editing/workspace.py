@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import picking
 from probe_studio.editing.document import Document
@@ -55,5 +55,5 @@ class Workspace:
     def reporting_errors(self) -> Iterator[None]:
         try:
             yield
-        except SceneError as error:
+        except UserError as error:
             self.tell(as_a_sentence(error))

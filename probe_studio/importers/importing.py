@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from probe_studio.common import json_values as values
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, UserError
 from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Level, Options, Plane
@@ -42,7 +42,7 @@ def import_level(
     level = read_level(path, options, progress)
     try:
         colliders = colliders_of(level)
-    except SceneError as error:
+    except UserError as error:
         raise SceneError(f"{path}: {error}") from None
     source = _source_object(path.absolute(), options._replace(plane=level.plane or options.plane))
     if before is None:
@@ -84,7 +84,7 @@ def source_of(scene: Scene, scene_path: Path | None) -> tuple[Path, Options]:
 def parse_plane(text: str) -> Plane:
     axis, _, at = (part.strip() for part in text.lower().partition("="))
     if axis not in ("x", "z"):
-        raise SceneError(f"a plane is x or z, or z=1.5 and the like, but this is {values.shown(text)}")
+        raise UserError(f"a plane is x or z, or z=1.5 and the like, but this is {values.shown(text)}")
     return Plane(axis, values.number(at, "the plane") if at else None)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.physics.faces import ONE_WAY, OWNER, SOLID
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Capsule, Floats, Ints
@@ -75,7 +75,7 @@ def find_rest_poses(world: World, capsule: Capsule, step: float) -> Iterator[tup
     if (count := tracks.lengths(radius).sum() / spacing) > MOST_POSITIONS:
         advice = "take a longer step, or " if spacing == step else ""
         limit = f"the limit is {MOST_POSITIONS:,}: {advice}audit a part of it"
-        raise SceneError(f"this level has {count:,.0f} positions to try; {limit}")
+        raise UserError(f"this level has {count:,.0f} positions to try; {limit}")
     tracks = _cut_up(tracks, radius, spacing * _LONGEST_TRACK)
     scans = np.ceil(tracks.lengths(radius) / spacing).astype(np.int64) + 2
     batches = np.flatnonzero(np.diff(np.cumsum(scans) // _BATCH)) + 1

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import number
 from probe_studio.probes.catalogue import probe_named, problems_with
 from probe_studio.probes.probe import Probe
@@ -28,11 +28,11 @@ def parse_choice(text: str) -> Choice:
             Path(name) if name.lower().endswith(".py") else probe_named(name.strip().lower()), settings
         )
     except ValueError as error:
-        raise SceneError(str(error)) from None
+        raise UserError(str(error)) from None
 
 
 def with_probe_settings(scene: Scene, probe: Probe, settings: dict[str, float]) -> Scene:
     for problem in problems_with(probe, settings):
-        raise SceneError(problem)
+        raise UserError(problem)
     merged = scene.probe_settings.get(probe.name, {}) | settings
     return replace(scene, probe_settings=scene.probe_settings | {probe.name: merged}) if settings else scene

@@ -11,7 +11,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.files import read_text
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Parameter, ProbeError, probe_from
@@ -30,7 +30,7 @@ class UserCode:
         self._path = path
         try:
             source = read_text(path, [])
-        except SceneError as error:
+        except UserError as error:
             raise ProbeError(f"{path}: {error}") from None
         module = sys.modules["user_probe"] = types.ModuleType("user_probe")
         module.__file__ = str(path)

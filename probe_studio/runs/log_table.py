@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import read_text
 from probe_studio.scene.player import MOST_FRAMES
 
@@ -51,7 +51,7 @@ def read_table(path: Path) -> Table:
         rows = list(_json_rows(text, lines) if is_json else _csv_rows(lines))
         if not rows:
             raise SceneError("there are no frames in it")
-    except SceneError as error:
+    except UserError as error:
         raise SceneError(f"{path}: {error}") from None
     columns = list(dict.fromkeys(name for row in rows[:1000] for name in row.cells))
     return Table(path, columns, rows, not text.endswith(("\n", "\r")), warnings)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common import json_values
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.frame import Setup
 from probe_studio.probes.probe import run_probe
@@ -66,11 +66,11 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
             try:
                 frames[count] = _frame(row, count, reading, scene)
                 count += 1
-            except SceneError as error:
+            except UserError as error:
                 if not (count and row is table.rows[-1] and (row.problem or table.ends_in_mid_line)):
                     raise SceneError(f"line {row.line}: {error}") from None
                 warnings.append(f"{table.path}: line {row.line} is cut short, and was skipped")
-    except SceneError as error:
+    except UserError as error:
         raise SceneError(f"{table.path}: {error}") from None
     return frames[:count]
 
@@ -84,7 +84,7 @@ def measured(frames: Frames, setup: Setup, progress: Callable[[int], None] = lam
         capsule = scene.capsule.at(position)
         run = run_probe(probe, world, capsule, settings, scene.units)
         if run.error:
-            raise SceneError(f"at frame {frames['number'][index]}: {run.error}")
+            raise UserError(f"at frame {frames['number'][index]}: {run.error}")
         frame = frames[index]
         frame["verdict"], (frame["gap"], frame["depth"], frame["on_a_wall"]) = (
             run.ground.grounded,

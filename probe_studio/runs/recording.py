@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.frame import BodyState, Setup
 from probe_studio.controllers.step import OUT_OF_THE_LEVEL, advance, has_fallen_out
 from probe_studio.physics.support import ROUNDING, find_support, ground_in_sight
@@ -106,7 +106,7 @@ class Recording:
         except ProbeError as error:
             self.ending = f"The probe failed at frame {self._count}: {error}"
             raise ProbeError(self.ending) from None
-        except SceneError as error:
+        except UserError as error:
             self.ending, self.fell_out = f"The capsule left the world at frame {self._count}: {error}.", True
             return
         if self._count == len(self._store):

@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QApplication, QLabel
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.ui.dialogs.failure import show_exception
 from probe_studio.ui.theme import apply_palette
 from probe_studio.ui.window import Window
@@ -80,7 +80,7 @@ def _show_empty(window: Window) -> None:
 def _start_qt() -> QApplication:
     chosen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     if sys.platform not in ("win32", "darwin") and not chosen:
-        raise SceneError(
+        raise UserError(
             f"there is no display to open the window on (DISPLAY is not set). {_WITHOUT_A_WINDOW}"
         )
     said: list[str] = []

@@ -7,11 +7,12 @@ import pytest
 import shapely
 from pytest import approx
 
-from probe_studio import Capsule, Scene, SceneError, World, load_scene
+from probe_studio import Capsule, Scene, World, load_scene
 from probe_studio.audit import standing as audit_module
 from probe_studio.audit.findings import changes_between
 from probe_studio.audit.standing import audit
 from probe_studio.common.bundled import SCENES
+from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.probes.catalogue import PROBES
 from tests.support import oracle
@@ -134,7 +135,7 @@ def test_two_audits_tell_what_was_fixed_and_what_broke():
 
 def test_an_empty_level_has_nothing_and_an_endless_one_is_refused_at_once():
     assert findings("ray") == []
-    with pytest.raises(SceneError, match="limit is 50,000,000"):
+    with pytest.raises(UserError, match="limit is 50,000,000"):
         findings("ray", line("endless", (-1e7, 0), (1e7, 0)))
 
 

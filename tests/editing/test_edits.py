@@ -6,7 +6,8 @@ import pytest
 import shapely
 from pytest import approx
 
-from probe_studio import Scene, SceneError, Vec2
+from probe_studio import Scene, Vec2
+from probe_studio.common.errors import UserError
 from probe_studio.editing import shapes, structure, transforms
 from probe_studio.editing.patches import difference
 from probe_studio.editing.selection import of_colliders, of_vertices
@@ -71,7 +72,7 @@ def test_tiles_merge_into_one_solid_and_a_solid_parts_along_a_diagonal():
     ],
 )
 def test_an_edit_that_cannot_be_made_says_why(edit, colliders, selection, why):
-    with pytest.raises(SceneError, match=why):
+    with pytest.raises(UserError, match=why):
         edit(Scene(colliders), selection)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from probe_studio import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.pasting import colliders_from, text_of
 from probe_studio.editing.typed_numbers import number_text, typed_number, typed_numbers
 from probe_studio.scene.units import METRES, Units
@@ -69,7 +69,7 @@ def test_a_polygon_is_closed(text):
     ],
 )
 def test_what_is_ambiguous_is_refused_with_the_reason(text, why):
-    with pytest.raises(SceneError, match=why):
+    with pytest.raises(UserError, match=why):
         colliders_from(text, METRES)
 
 
@@ -101,7 +101,7 @@ def test_typed_numbers():
     )
     assert [number_text(value) for value in (0.1 + 0.2, -3.0, -0.0)] == ["0.30000000000000004", "-3", "0"]
     for text in ("", "nan", "inf", "1e999", "1,2,3"):
-        with pytest.raises(SceneError):
+        with pytest.raises(UserError):
             typed_number(text)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
 from probe_studio.editing.selection import VertexId, of_colliders
 from probe_studio.editing.snapping import Pointer, Snap
@@ -51,7 +51,7 @@ class DrawingTool(Tool):
 
     def scene_so_far(self) -> Scene:
         if self.placed:
-            with suppress(SceneError):  # Of a scene that is at its limits.
+            with suppress(UserError):  # Of a scene that is at its limits.
                 return self._drawn(self._points, False)[0]
         return self.document.committed
 
@@ -72,7 +72,7 @@ class DrawingTool(Tool):
             snap,
         )
         scene = self.document.committed
-        with suppress(SceneError):  # Until the pointer leaves the first point there is no face to show.
+        with suppress(UserError):  # Until the pointer leaves the first point there is no face to show.
             scene = self._drawn([*self._points] if closes else [*self._points, snap.point], closes)[0]
         self.document.preview(scene)
 
@@ -126,7 +126,7 @@ class DrawingTool(Tool):
 
     def finish(self) -> None:
         if self._always_closed and len(self._points) == 2:
-            raise SceneError("a shape needs at least three points")
+            raise UserError("a shape needs at least three points")
         if len(self._points) > 1:
             self._commit(closed=False)
         self.cancel()

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.structure import added
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay, Tool, length_and_angle
@@ -42,7 +42,7 @@ class TwoPointTool(Tool):
         snap = self._second_point(self._start, pointer)
         self.overlay = self._overlay(self._start, snap.point)._replace(handles=(self._start,), snap=snap)
         scene = self.document.committed
-        with suppress(SceneError):
+        with suppress(UserError):
             if collider := self._collider(self._start, snap.point):
                 scene = added(scene, [collider])[0]
         self.document.preview(scene)

@@ -7,10 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressDialog
 
 from probe_studio.audit import reports
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import save_file
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.jobs.auditor import Cancelled
 from probe_studio.ui.painting.finding_pictures import html_report
 from probe_studio.ui.window import Window
 
@@ -43,11 +42,11 @@ def export_findings(window: Window) -> None:
     }
     try:
         if path.suffix.lower() not in writers:
-            raise SceneError(f"{path}: the name must end in .html, .csv or .json")
+            raise UserError(f"{path}: the name must end in .html, .csv or .json")
         save_file(path, writers[path.suffix.lower()]())
     except Cancelled:
         pass
-    except SceneError as error:
+    except UserError as error:
         asking.show_error(window, str(error))
     finally:
         progress.reset()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING
 from probe_studio.importers.formats import IMPORTERS
 from probe_studio.importers.level import Options
@@ -34,7 +34,7 @@ def import_again(window: QWidget, studio: Studio, files: Files) -> None:
     before = studio.document.committed
     try:
         source, options = source_of(before, studio.document.origin)
-    except SceneError as error:
+    except UserError as error:
         asking.show_error(window, str(error))
         return
     path = (

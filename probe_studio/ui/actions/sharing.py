@@ -3,7 +3,7 @@
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing import structure
 from probe_studio.editing.transforms import selection_box
 from probe_studio.probes.narration import report
@@ -34,7 +34,7 @@ def cut_selection(studio: Studio) -> None:
 def paste(studio: Studio) -> None:
     try:
         studio.editor.paste(QGuiApplication.clipboard().text())
-    except SceneError as error:
+    except UserError as error:
         studio.message.emit(f"Nothing was pasted: {error}.")
     else:
         bring_the_selection_into_view(studio)
@@ -68,5 +68,5 @@ def export_picture(window: QWidget, studio: Studio, files: Files) -> None:
     if path := asking.file_to_save(window, "Export picture", files.suggested(""), kinds):
         try:
             export.save_picture(studio.pictures(), studio.camera, path, _DENSITY)
-        except SceneError as error:
+        except UserError as error:
             asking.show_error(window, str(error))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QWidget
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene
@@ -17,7 +17,7 @@ _STEP_KEYS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
 class TextField(QLineEdit):
-    """`read` gives None where the selected things differ. `write` may raise SceneError."""
+    """`read` gives None where the selected things differ. `write` may raise UserError."""
 
     def __init__(
         self, studio: Studio, name: str, read: Callable[[], str | None], write: Callable[[Scene, str], Scene]
@@ -46,7 +46,7 @@ class TextField(QLineEdit):
         try:
             self._edit.apply(lambda scene: self._write(scene, text))
             self._mark("")
-        except SceneError as error:
+        except UserError as error:
             self._edit.apply(lambda scene: scene)
             self._mark(str(error))
         finally:

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.importers.importing import Imported, import_level
@@ -31,7 +31,6 @@ from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import column, holding, label, row, tooltip
 from probe_studio.ui.dialogs.preview import Preview
-from probe_studio.ui.jobs.auditor import Cancelled
 from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.theme import Theme
@@ -142,7 +141,7 @@ class ImportDialog(QDialog):
     def _typed(self, text: str, what: str) -> None:
         try:
             value = typed_number(text)
-        except SceneError as error:
+        except UserError as error:
             self._abandon()
             self._fail(error)
             return
@@ -191,10 +190,10 @@ class ImportDialog(QDialog):
             self._status.clear()
             try:
                 self._show(*self._job.result())
-            except SceneError as error:
+            except UserError as error:
                 self._fail(error)
 
-    def _fail(self, error: SceneError) -> None:
+    def _fail(self, error: UserError) -> None:
         self.imported = None
         self._progress.hide()
         self._status.setText("It cannot be imported like this.")
@@ -228,7 +227,7 @@ class ImportDialog(QDialog):
 
 def _show_number(field: QLineEdit, value: float) -> None:
     """What has been typed stays as it is, if it means the same."""
-    with suppress(SceneError):
+    with suppress(UserError):
         if typed_number(field.text()) == value:
             return
     field.setText(number_text(value))

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import pasting, shapes, transforms
 from probe_studio.editing.editor import check_unlocked
@@ -63,7 +63,7 @@ class PreviewDialog(QDialog):
         document, problem = self._studio.document, ""
         try:
             document.preview(self._make(document.committed)[0])
-        except SceneError as error:
+        except UserError as error:
             document.clear_preview()
             problem = as_a_sentence(error)
         self._problem.setText(problem)

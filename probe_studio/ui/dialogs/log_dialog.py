@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.controllers.frame import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
@@ -41,7 +41,7 @@ def read_and_show(parent: QWidget, studio: Studio, playback: Playback, path: Pat
         if not accepted:
             return False
         frames = logs.logged_frames(table, dialog.reading(), studio.scene, warnings)
-    except SceneError as error:
+    except UserError as error:
         asking.show_error(parent, str(error))
         return False
     playback.show_log(frames, one_line(path.name))
@@ -106,7 +106,7 @@ class LogDialog(QDialog):
 
     def _fit(self) -> None:
         """Choose the y axis and the anchor that put the log on the ground, if any do."""
-        with suppress(SceneError):
+        with suppress(UserError):
             now = self.reading()
             for y_down, anchor in ((now.units.y_down, now.anchor), *product((True, False), logs.ANCHORS)):
                 if not self._misfit(logs.LogFormat(now.columns, replace(now.units, y_down=y_down), anchor)):
@@ -129,7 +129,7 @@ class LogDialog(QDialog):
         scene, faces = studio.document.scene, studio.document.faces
         try:
             frames, misfit = self._sample(self.reading(), _PREVIEWED), self._misfit(self.reading())
-        except SceneError as error:
+        except UserError as error:
             self.status.setText(str(error))
             self._buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
             return

@@ -11,7 +11,7 @@ from probe_studio.audit import reports
 from probe_studio.audit.audit_process import AuditProcess
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.standing import DEFAULT_STEP, Audit, ProbeFailed
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.ui.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
@@ -23,10 +23,6 @@ class Outcome(NamedTuple):
     against: Audit | None
     rows: list[tuple[str, Finding]]
     seconds: float
-
-
-class Cancelled(Exception):
-    """Raised from a progress report, to stop the work."""
 
 
 class Auditor(QObject):
@@ -128,7 +124,7 @@ class Auditor(QObject):
         self.cancel()
         try:
             self.outcome, self._given_up = job.result(), None
-        except SceneError as error:
+        except UserError as error:
             self._studio.message.emit(f"The audit stopped: {error}")
             if isinstance(error, ProbeFailed) and self._was_asked_for and not self._studio.editor.tool.busy:
                 self._studio.pose(error.at)

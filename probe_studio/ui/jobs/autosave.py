@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.recovery import Draft, Recovered, claim_abandoned_drafts, new_draft
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.studio import Studio
@@ -52,7 +52,7 @@ class Autosave(QObject):
     def _offer(self, draft: Draft) -> Recovered | None:
         try:
             recovered, when = draft.read(), datetime.fromtimestamp(draft.file.stat().st_mtime)
-        except (SceneError, OSError) as error:
+        except (UserError, OSError) as error:
             if asking.ask(self._window, str(error), "Keep it", "Discard", "Later") == "Discard":
                 draft.discard()
             return None

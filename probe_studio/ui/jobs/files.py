@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import find_lessons, has_only_lesson_changes
@@ -132,7 +132,7 @@ class Files(QObject):
         elif stamp != self._unreadable:
             try:
                 self._reload(path, read_scene(path).scene)
-            except SceneError as error:
+            except UserError as error:
                 self._unreadable = stamp
                 self._studio.message.emit(f"The file has changed, but was not reloaded. {error}")
 
@@ -154,7 +154,7 @@ class Files(QObject):
     def _read(self, path: Path) -> tuple[Scene, list[str]] | None:
         try:
             scene, warnings = read_scene(path)
-        except SceneError as error:
+        except UserError as error:
             asking.show_error(self._window, str(error))
             return None
         return scene, [*warnings, *(f"{path}: {each}" for each in probe_warnings(scene))]
@@ -163,7 +163,7 @@ class Files(QObject):
         self._studio.editor.finish_gesture()
         try:
             self._document.save(path)
-        except SceneError as error:
+        except UserError as error:
             asking.show_error(
                 self._window, f"{error}\n\nYour edits are still here. Try Save As, in another place."
             )

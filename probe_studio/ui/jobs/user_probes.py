@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.files import save_file
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.plugins.user_probe import UserProbe, template
@@ -28,7 +28,7 @@ class UserProbes(QObject):
         if path := asking.file_to_save(self._window, "New probe", folder / "my_probe.py", {"py": "Python"}):
             try:
                 save_file(path, template().encode())
-            except SceneError as error:
+            except UserError as error:
                 asking.show_error(self._window, str(error))
                 return
             self.load(path)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, save_file
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.layers import legend_height, paint_legend
@@ -61,7 +61,7 @@ def svg_of(pictures: Sequence[Picture], camera: Camera) -> bytes:
 def save_picture(pictures: Sequence[Picture], camera: Camera, path: Path, density: float = 1.0) -> None:
     kind = path.suffix.lower()
     if kind not in (".png", ".svg"):
-        raise SceneError(f"{path}: a picture's name must end in .png or .svg")
+        raise UserError(f"{path}: a picture's name must end in .png or .svg")
     save_file(path, svg_of(pictures, camera) if kind == ".svg" else png_of(pictures, camera, density))
 
 

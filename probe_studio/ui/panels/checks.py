@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QSizePolicy
 
 from probe_studio.audit.checks import Result, pinned, run_check, title_of
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import UserError
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import probe_named
@@ -220,4 +220,4 @@ def _with_probe(check: Check, text: str) -> Check:
     try:
         return replace(check, probe=probe_named(text.strip()).name if text.strip() else "")
     except ValueError as error:
-        raise SceneError(str(error)) from None
+        raise UserError(str(error)) from None
