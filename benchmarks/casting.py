@@ -37,7 +37,7 @@ def measure(scene: Scene, path: Path) -> dict[str, float]:
     figures["pymunk build"] = seconds(lambda: spaces.append(_space_of(shapes)))
 
     # The same casts for both: half a metre of radius, from about a metre above the ground, 3 m down.
-    bounds = world._faces.bounds
+    bounds = world.geometry.bounds
     xs = np.random.default_rng(1).uniform(bounds[:, 0].min() + 1, bounds[:, 2].max() - 1, _CASTS).tolist()
     origins = [(x, hit.point.y + 2) for x in xs if (hit := world.raycast((x, 1e4), (0, -1)))]
     ends, anything = [(x, y - 3) for x, y in origins], pymunk.ShapeFilter()

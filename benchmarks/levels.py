@@ -30,7 +30,7 @@ def tiles(count: int) -> Scene:
 
 def _with_a_capsule(colliders: list[Collider]) -> Scene:
     middle = colliders[len(colliders) // 2].points.mean(axis=0).tolist()
-    rest = rest_near(World(Scene(colliders)), Capsule(), Vec2(middle[0], middle[1] + 5))
+    rest = rest_near(World(Scene(colliders)).geometry, Capsule(), Vec2(middle[0], middle[1] + 5))
     assert rest
     return Scene(colliders, Capsule(rest))
 

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import each_timed, median_and_p95, seconds
 from probe_studio import Scene, Vec2
-from probe_studio.physics.faces import AX, BX
 from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
+from probe_studio.ui.workbench import Workbench
 
 _FRAMES, _DRAGS = 150, 8
 _AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast many drags.
@@ -36,15 +36,16 @@ application.exec()
 """
 _OURS = """
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStatusBar
 from probe_studio.cli.main import main
 from probe_studio.ui.window import Window
 def tell(window, _):
-    if not hasattr(window, "canvas_area"):
-        print("window", flush=True)
-    elif not hasattr(window, "timer"):
+    print("window", flush=True)
+    if window.findChild(QStatusBar) and not hasattr(window, "timer"):
         from probe_studio.physics import kernel_loader
-        window.timer, screen = QTimer(window, interval=2), window.canvas_area.canvas._repaint_cache
-        window.timer.timeout.connect(lambda: screen._shown and print("probe", flush=True))
+        from probe_studio.ui.workbench import open_benches
+        window.timer, cache = QTimer(window, interval=2), open_benches[0].canvas_area.canvas._repaint_cache
+        window.timer.timeout.connect(lambda: cache._kept and print("probe", flush=True))
         window.timer.timeout.connect(lambda: kernel_loader.is_loading() or print("kernel", flush=True))
         window.timer.start()
 Window.paintEvent = tell
@@ -53,8 +54,8 @@ main([])
 
 
 class Hand:
-    def __init__(self, window: Window) -> None:
-        self.canvas, self.studio = window.canvas_area.canvas, window.studio
+    def __init__(self, bench: Workbench) -> None:
+        self.canvas, self.studio = bench.canvas_area.canvas, bench.studio
 
     def send(self, kind: QEvent.Type, at: Vec2, button: Qt.MouseButton = _LEFT) -> None:
         changed = _NO_BUTTON if kind == QEvent.Type.MouseMove else button
@@ -80,19 +81,19 @@ class Hand:
 
 def measure(scene: Scene) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as home:
-        window = build_ui(Window(Path(home)))
+        bench = build_ui(window := Window(Path(home)))
         window.resize(1280, 720)
         window.show()
-        window.files.show(scene)
+        bench.files.show(scene)
         try:
-            return _measured(window, scene)
+            return _measured(bench, scene)
         finally:
-            window.files.show(Scene())
+            bench.files.show(Scene())
             window.close()
 
 
-def _measured(window: Window, scene: Scene) -> dict[str, float]:
-    hand, studio, figures = Hand(window), window.studio, {}
+def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
+    hand, studio, figures = Hand(bench), bench.studio, {}
     QApplication.processEvents()
     studio.look(studio.camera._replace(centre=scene.capsule.feet, scale=80))
     QApplication.processEvents()
@@ -104,9 +105,9 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
     vertex = studio.camera.screen_from_world(points[abs(points - near.point).sum(axis=1).argmin()].tolist())
 
     def keep_auditing() -> None:
-        auditor, faces = window.auditor, studio.document.faces.table
+        auditor, faces = bench.auditor, studio.document.world.geometry.faces
         if not auditor.running:
-            auditor.step = float(np.abs(faces[:, AX] - faces[:, BX]).sum()) / _AUDITED_POSITIONS
+            auditor.step = float(np.abs(faces.a[:, 0] - faces.b[:, 0]).sum()) / _AUDITED_POSITIONS
             auditor.start()
         while auditor.running and not auditor.fraction:
             QApplication.processEvents()
@@ -120,15 +121,15 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
         if suffix:
             keep_auditing()
         press, moves, release = hand.drag(start)
-        if window.auditor.running or not suffix:  # A drag that outlasted its audit does not count.
+        if bench.auditor.running or not suffix:  # A drag that outlasted its audit does not count.
             frames[name + suffix] += moves
         for action, taken in (("select", press), ("release", release), ("undo", hand.undo())):
             actions[action] += [taken] if name == "vertex" and not suffix else []
         studio.editor.escape()
         studio.editor.escape()
-    window.auditor.cancel()
+    bench.auditor.cancel()
 
-    studio.frame(whole_scene(scene, studio.document.faces))
+    studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()
     middle = Vec2(studio.camera.width / 2, studio.camera.height / 2)
 
@@ -137,7 +138,7 @@ def _measured(window: Window, scene: Scene) -> dict[str, float]:
         hand.deliver(QWheelEvent(at, at, QPoint(), QPoint(0, notch), _NO_BUTTON, _NO_KEY, phase, False))
 
     for _ in range(_DRAGS):
-        studio.frame(whole_scene(scene, studio.document.faces))
+        studio.frame(whole_scene(scene, studio.document.world.geometry))
         frames["pan"] += hand.drag(middle, _RIGHT)[1]
         frames["zoom"] += each_timed(([60] * 5 + [-60] * 5) * 6, turn)
     for name, times in frames.items():
@@ -171,6 +172,6 @@ def measure_the_start() -> dict[str, float]:
     return {
         "empty PySide6 window": min(each["window"] for each in empty),
         "window, still empty": min(each["window"] for each in ours),
-        "furnished window, with its first probe": min(each["probe"] for each in ours),
+        "whole window, with its first probe": min(each["probe"] for each in ours),
         "compiled kernel": min(each["kernel"] for each in ours),
     }

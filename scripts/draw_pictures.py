@@ -26,8 +26,7 @@ def draw_the_lessons() -> None:
 
 def draw_the_window() -> None:
     with tempfile.TemporaryDirectory() as home:
-        window = build_ui(Window(Path(home)))
-        window.choose_theme("dark")
+        build_ui(window := Window(Path(home))).choose_theme("dark")
         window.resize(1280, 720)
         window.show()
         QApplication.processEvents()

@@ -1,6 +1,6 @@
 """A number with one value for each of many poses, so that a probe's own code can run on them all at once.
 
-It works as a graphics card runs a shader. At an `if` on which the lanes disagree, the run follows the
+It works as a graphics card runs a shader. At an `if` on which the poses disagree, the run follows the
 majority, and the others drop out to be run again among themselves.
 """
 
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 
 class NeedsOnePose(TypeError):
-    """The code asked for something that lanes cannot give, so its poses must be run one by one."""
+    """The code asked for something that a batch cannot give, so its poses must be run one by one."""
 
 
 class BatchedNumber(NDArrayOperatorsMixin):
-    """`following` is shared by every number of one run. The values of a lane that has left mean nothing."""
+    """`following` is shared by every number of one run. The values of a pose that has left mean nothing."""
 
     __slots__ = ("following", "values")
 
@@ -46,7 +46,7 @@ class BatchedNumber(NDArrayOperatorsMixin):
 
 
 def table_of(numbers: tuple[float, ...], following: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """A column for each number, plain or in lanes, and a row for each lane that still follows."""
+    """A column for each number, plain or batched, and a row for each pose that still follows."""
     table = np.empty((len(following), len(numbers)))
     for column, number in enumerate(numbers):
         table[:, column] = _values_of(number)

@@ -1,8 +1,8 @@
-"""One run of a built-in probe on many poses at once.
+"""One run of a probe on many poses at once.
 
-A probe needs nothing for this but to branch only on its numbers and on whether a cast hit: its words come
-out empty, and the colliders of two hits are never the same object. `math` and any other query send the poses
-that reach them back to be run one by one.
+A probe opts in with `batched=True`. It may branch on its numbers, on whether a cast hit, and on whether two
+hits have the same collider, but not on text: its words come out empty. Anything else that it asks for, such
+as `math`, a collider's name or another query, sends the poses that get there back to be run one by one.
 """
 
 import math
@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.audit.batched import BatchedNumber, NeedsOnePose, table_of
-from probe_studio.physics.faces import STAND_ANGLE
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import MISSED, REFUSED, Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Capsule, Collider, Floats, Ints
+from probe_studio.scene.model import Capsule, Collider, Floats
 from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.tracer import SilentTracer
 
@@ -27,37 +27,52 @@ from probe_studio.tracing.tracer import SilentTracer
 def run_batched(
     probe: Probe, world: World, capsule: Capsule, settings: Mapping[str, float], positions: Floats
 ) -> tuple[Ground | None, NDArray[np.bool_]]:
-    """The answer, in lanes, and the positions that it is for. None if those need a run each."""
+    """The batched answer, and which positions it is for. With None, those need a run each."""
     following, everywhere = np.ones(len(positions), bool), copy(capsule)
     vars(everywhere)["position"] = Vec2._make(BatchedNumber(axis.copy(), following) for axis in positions.T)
     try:
-        with np.errstate(all="ignore"):  # The lanes that have left go on, with nonsense.
+        with np.errstate(all="ignore"):  # The poses that have left go on with meaningless values.
             return probe.function(_BatchedTracer(world, following), everywhere, **settings), following
-    except NeedsOnePose:
+    except Exception:  # If the fault is the probe's own, running the poses singly raises it again.
         return None, following
 
 
-class _Colliders:
-    """The collider that each lane has hit."""
+class _Unknown:
+    """It stands for something that differs between the poses. It can be put in a sentence, and no more."""
 
-    quoted = ""
+    def __format__(self, _: str) -> str:
+        return ""
+
+    def __getattr__(self, _: str) -> NoReturn:
+        raise NeedsOnePose
+
+    def __eq__(self, other: object) -> bool:
+        if other is not self:
+            raise NeedsOnePose
+        return True
+
+    def __str__(self) -> NoReturn:
+        raise NeedsOnePose
+
+
+class _Colliders(_Unknown):
+    """The collider that each pose has hit."""
+
     can_stand_on = Collider.can_stand_on
 
-    def __init__(self, world: World, owners: Ints, following: NDArray[np.bool_]) -> None:
-        self.stand_angle = BatchedNumber(world._faces.settings[owners, STAND_ANGLE], following)
-        self.one_way = BatchedNumber(world._faces.one_way[owners], following)
+    def __init__(self, geometry: Geometry, owners: BatchedNumber) -> None:
+        indices, self.owners, self.quoted = owners.values.clip(0).astype(np.int64), owners, _Unknown()
+        self.stand_angle = BatchedNumber(geometry.stand_angles[indices], owners.following)
+        self.one_way = BatchedNumber(geometry.one_way[indices], owners.following)
 
 
 class _BatchedTracer(SilentTracer):
-    """Rays, and sphere casts that start clear."""
+    """It has rays, and sphere casts that start clear. Any other query finds no world, and raises."""
 
     def __init__(self, world: World, following: NDArray[np.bool_]) -> None:
-        self._world, self._following = world, following
+        self._geometry, self._following = world.geometry, following
+        self._met: list[_Colliders] = []
         self.hits, self.skipped, self.length = {}, (), lambda *_: ""
-
-    @property
-    def geometry(self) -> NoReturn:  # type: ignore[override]
-        raise NeedsOnePose
 
     def raycast(
         self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
@@ -68,7 +83,9 @@ class _BatchedTracer(SilentTracer):
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
         following = self._following
-        some = self._world._cast_many(table_of((*origin, *direction, radius, max_distance), following))
+        some = self._geometry.cast_many(
+            table_of((*origin, *direction, 0.0, 0.0, radius, max_distance), following)
+        )
         found = np.zeros((len(some), len(following)))
         found[:, following] = some
         owner, distance, px, py, nx, ny, skips = (
@@ -78,5 +95,8 @@ class _BatchedTracer(SilentTracer):
             raise NeedsOnePose
         if owner == MISSED:
             return None
-        collider = _Colliders(self._world, found[0].clip(0).astype(np.int64), following)
+        # The comparison parts the poses, so that `is` gives the right answer for all that follow.
+        collider = next((each for each in self._met if each.owners == owner), None)
+        if collider is None:
+            self._met.append(collider := _Colliders(self._geometry, cast(BatchedNumber, owner)))
         return Hit(Vec2(px, py), Vec2(nx, ny), distance, cast(Collider, collider))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE, find_truth
 from probe_studio.common.json_values import shown
-from probe_studio.controllers.frame import Setup
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
@@ -117,7 +117,7 @@ def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") ->
     expect: dict[str, Any] = {"never": RUN_EVENTS}
     if not events:
         end = recording.body_before(len(recording))
-        expect |= {"end": Vec2(*map(_rounded, end.position)), "end_state": end.state}
+        expect |= {"end": Vec2(*map(_rounded, end.position)), "end_state": recording.activity_at_the_end()}
     return Check(recording.start.position, expect, name, inputs=packed(recording.inputs))
 
 
@@ -137,7 +137,8 @@ def _result_of_playing(setup: Setup, check: Check, first: ProbeRun) -> Result:
                 Comparison(name, expected, end.position, (end.position - expected).length <= check.tolerance)
             )
         elif expected:
-            comparisons.append(Comparison(name, expected, end.state, end.state == expected))
+            state = recording.activity_at_the_end()
+            comparisons.append(Comparison(name, expected, state, state == expected))
     return Result(check, first, tuple(comparisons), "" if comparisons else "it expects nothing")
 
 

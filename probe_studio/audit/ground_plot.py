@@ -34,7 +34,7 @@ def sample_ground(
     columns = [left + (right - left) * (index + 0.5) / count for index in range(count)]
     heights = {False: start.y, True: start.y}
     for x in sorted(columns, key=lambda x: abs(x - start.x)):
-        if rest := rest_near(world, scene.capsule, Vec2(x, heights[x > start.x])):
+        if rest := rest_near(world.geometry, scene.capsule, Vec2(x, heights[x > start.x])):
             heights[x > start.x] = rest.y
             yield Sample(rest, _readings(scene, world, probes, rest))
 

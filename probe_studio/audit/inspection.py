@@ -3,16 +3,14 @@
 from typing import NamedTuple
 
 from probe_studio.audit.judge import Fault, Truth, find_faults, find_truth
-from probe_studio.common.errors import UserError
-from probe_studio.controllers.frame import BodyState, Setup
-from probe_studio.controllers.step import advance
+from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, run_in_scene
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
+from probe_studio.probes.probe import Probe, ProbeRun, run_probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
+from probe_studio.tracing.steps import Step
 
 
 class Inspection(NamedTuple):
@@ -20,6 +18,7 @@ class Inspection(NamedTuple):
     truth: Truth
     faults: tuple[Fault, ...]
     lost: Ground | None  # Ground beneath a wall that the probe did not find. It is not a certain fault.
+    steps: tuple[Step, ...]  # In play, they are those of the whole frame that the run was part of.
 
     def remark(self, units: Units) -> str:
         """What is wrong, in one line. Empty if nothing is."""
@@ -43,15 +42,16 @@ def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None
     if not run.ground.grounded and not run.error and truth.support and truth.support.spot == "wall":
         exact = run_probe(PROBES["exact"], world, scene.capsule, {"reach": run.settings["reach"]}).ground
         lost = exact if exact.grounded else None
-    return Inspection(run, truth, find_faults(world, run, truth), lost)
+    return Inspection(run, truth, find_faults(world, run, truth), lost, run.steps)
 
 
-def inspect_frame(setup: Setup, body: BodyState, pressed: Input) -> Inspection | None:
-    """The last run of the probe in a frame of play, with all the steps of that frame."""
-    try:
-        frame = advance(setup, body, pressed)[1]
-    except (ProbeError, UserError):
-        return None
-    run = frame.runs[-1]._replace(steps=tuple(frame.steps))
-    truth = find_truth(setup.world, run.capsule)
-    return Inspection(run, truth, find_faults(setup.world, run, truth), None)
+def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
+    """The frame's last run of the probe or, if the controller ran none, one at the frame's end."""
+    scene, world, probe = setup
+    run = (
+        frame.runs[-1]
+        if frame.runs
+        else run_in_scene(scene, world, probe, scene.capsule.at(frame.state.position))
+    )
+    truth = find_truth(world, run.capsule)
+    return Inspection(run, truth, find_faults(world, run, truth), None, frame.steps)

@@ -2,23 +2,22 @@
 
 from typing import Literal, NamedTuple
 
-import numpy as np
-
-from probe_studio.physics.faces import OWNER
-from probe_studio.physics.support import ROUNDING, Support, find_support, upward_normal
-from probe_studio.physics.vertical_queries import nearest_offsets
+from probe_studio.physics.faces import Contact
+from probe_studio.physics.support import Support, find_support
+from probe_studio.physics.sweep import overlapped_by
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.physics.world import World
 from probe_studio.probes.exact import SPOT_WORDS
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.scene.model import Capsule, Collider, Floats
+from probe_studio.scene.model import Capsule, Collider
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 
 FaultKind = Literal["false-air", "false-ground", "wrong-normal", "sinks", "hovers"]
 
-DISTANCE_TOLERANCE = 2e-3  # Metres.
+DISTANCE_TOLERANCE = NOTICEABLE
 NORMAL_TOLERANCE = 1.0  # Degrees.
-_NEAR_THE_REACH = 0.1  # Metres past the reach in which a probe's own lift and offsets may find support.
+_NEAR_THE_REACH = 50 * NOTICEABLE  # This far past the reach, a probe's own offsets may still find support.
 
 
 class Fault(NamedTuple):
@@ -44,16 +43,7 @@ class Truth(NamedTuple):
 
 
 def find_truth(world: World, capsule: Capsule) -> Truth:
-    support = find_support(world, capsule.feet, capsule.radius)
-    radius = capsule.radius - ROUNDING
-    # The upper spheres may pass through a one-way collider. With the feet in one, the body is in mid-jump.
-    around = [
-        collider
-        for place, centre in enumerate(capsule.centres)
-        for collider in world.overlap(centre, radius)
-        if place == 0 or not collider.one_way
-    ]
-    return Truth(tuple({id(collider): collider for collider in around}.values()), support)
+    return Truth(overlapped_by(world.geometry, capsule), find_support(world.geometry, capsule))
 
 
 def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
@@ -80,7 +70,11 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
         allowed = [face.normal for face in support.faces]
         nearest = min(allowed, key=lambda each: angle_between(each, normal))
         if support.spot == "ledge":
-            allowed += _standable_normals(world, _faces_near(world, run.capsule, support, reach))
+            allowed += [
+                each.face.normal
+                for each in _contacts_near(world, run.capsule, support, reach)
+                if each.face.standable
+            ]
         if not normal.length or min(angle_between(each, normal) for each in allowed) > NORMAL_TOLERANCE:
             faults.append(
                 Fault("wrong-normal", angle_between(nearest, normal) if normal.length else 90, nearest)
@@ -100,28 +94,20 @@ def _is_borderline(support: Support) -> bool:
     return tilt(support.contact.normal) > limit - NORMAL_TOLERANCE / 2
 
 
-def _faces_near(world: World, capsule: Capsule, support: Support, reach: float) -> Floats:
+def _contacts_near(world: World, capsule: Capsule, support: Support, reach: float) -> list[Contact]:
     """The faces within `reach` of the feet, once they have dropped to their first touch."""
-    x, y = capsule.feet - (0.0, support.drop)
-    pad = capsule.radius + reach
-    rows = world._rows_in(x - pad, y - pad, x + pad, y + pad)
-    near: Floats = rows[np.hypot(*nearest_offsets(rows, x, y).T) <= pad]
-    return near
-
-
-def _standable_normals(world: World, rows: Floats) -> list[Vec2]:
-    normals = ((upward_normal(row), world._colliders[int(row[OWNER])]) for row in rows.tolist())
-    return [normal for normal, collider in normals if normal and collider.can_stand_on(normal)]
+    return world.geometry.contacts(capsule.parts[0].shape, capsule.feet - (0.0, support.drop), reach)
 
 
 def _support_is_near(world: World, capsule: Capsule, support: Support, reach: float) -> bool:
     """Is there a standable face, a tip to perch on, or something opposite to be wedged against?"""
-    rows = _faces_near(world, capsule, support, reach + _NEAR_THE_REACH)
-    centre = capsule.feet - (0.0, support.drop)
-    opposite = nearest_offsets(rows, *centre)[:, 0] * support.contact.normal.x >= 0
-    if opposite.any() or _standable_normals(world, rows):
+    near, centre = (
+        _contacts_near(world, capsule, support, reach + _NEAR_THE_REACH),
+        capsule.feet - (0.0, support.drop),
+    )
+    if any(each.normal.x * support.contact.normal.x <= 0 or each.face.standable for each in near):
         return True
-    ends = [(Vec2(*row[:2]), Vec2(*row[2:4])) for row in rows.tolist()]
+    ends = [(each.face.a, each.face.b) for each in near]
     tops = {max(pair, key=lambda end: end.y) for pair in ends} - {
         min(pair, key=lambda end: end.y) for pair in ends
     }

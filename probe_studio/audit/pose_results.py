@@ -9,10 +9,10 @@ from probe_studio.audit.batched import table_of
 from probe_studio.audit.batched_run import run_batched
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe
+from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.scene.model import Capsule, Floats, Ints, Scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.tracer import SilentTracer
+from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 # The columns of an answer. What the probe does not give is NaN.
 GROUNDED, DISTANCE, NORMAL_X, NORMAL_Y = range(4)
@@ -26,19 +26,18 @@ def answers_at(
 ) -> Floats:
     """A row for each position of the soles. A user's probe that fails raises ProbeError."""
     answers, capsule, settings = np.empty((len(positions), 4)), scene.capsule, probe.settings_in(scene)
-    if probe.first_answers:
-        done = 0
-        while done < len(positions):
-            progress(done / len(positions))
-            some = probe.first_answers(scene, world, positions[done:])
-            answers[done : done + len(some)] = some
-            done += len(some)
-        return answers
-    left = _answer_in_batches(answers, probe, world, capsule, settings, positions)
+    left = np.arange(len(positions))
+    if probe.batched:
+        left = _answer_in_batches(answers, probe, world, capsule, settings, positions)
     for done, (row, at) in enumerate(zip(left.tolist(), positions[left].tolist(), strict=True)):
         if not done % PROGRESS_EVERY:
             progress(done / len(left))
-        answers[row] = as_row(probe.function(SilentTracer(world), capsule.at(at), **settings))
+        # A user's probe may read its own trace and words.
+        tracer = Tracer(world, scene.units) if probe.is_users else SilentTracer(world)
+        try:
+            answers[row] = as_row(probe.function(tracer, capsule.at(at), **settings))
+        except ProbeError as error:
+            raise ProbeError(str(error), Vec2(*at)) from None
     return answers
 
 

@@ -27,17 +27,17 @@ from probe_studio.audit.pose_results import (
 )
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.scene.model import Floats, Scene
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.units import Units
 
 Progress = Callable[[float], None]
 
-DEFAULT_STEP = 0.01  # Metres, like the next four.
-SHORTEST_STEP, LONGEST_STEP = 1e-5, 1e4
-_PAST_THE_REACH = 0.05  # How much further than its reach a probe is lifted, to be tried in the air.
-_LONGEST_GAP = 0.02  # Faults that are further apart along the ground than this are separate findings.
+DEFAULT_STEP, SHORTEST_STEP, LONGEST_STEP = 0.01, 1e-5, 1e4  # Metres.
+_PAST_THE_REACH = 25 * NOTICEABLE  # A pose in the air is lifted this much further than the probe's reach.
+_LONGEST_GAP = 10 * NOTICEABLE  # Faults that are further apart along the ground are separate findings.
 _AIR_EVERY = 4  # Positions.
 _SAME_NORMAL = math.cos(math.radians(NORMAL_TOLERANCE / 2))
 
@@ -62,13 +62,11 @@ class Audit(NamedTuple):
 
     def is_of(self, scene: Scene, probe: Probe) -> bool:
         """Would it come out the same for this scene and probe?"""
-        body, ours = scene.capsule, self.scene.capsule
-        return (
-            probe is self.probe
-            and probe.settings_in(scene) == self.settings
-            and (body.radius, body.spheres, scene.units) == (ours.radius, ours.spheres, self.scene.units)
-            and scene.colliders is self.scene.colliders
-        )
+        return audit_subject(scene, probe) == audit_subject(self.scene, self.probe)
+
+
+def audit_subject(scene: Scene, probe: Probe) -> object:
+    return probe.subject_in(scene, ignoring=("player", "controller"))
 
 
 def audit(
@@ -78,11 +76,11 @@ def audit(
     step: float = DEFAULT_STEP,
     progress: Progress = lambda _: None,
 ) -> Audit:
-    """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises UserError."""
+    """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises ProbeError."""
     if not SHORTEST_STEP <= step <= LONGEST_STEP:
         raise UserError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
     judge, streaks, done = _Judge(scene, world, probe), list[Streak](), 0.0
-    for poses, covered in find_rest_poses(world, scene.capsule, step):
+    for poses, covered in find_rest_poses(world.geometry, scene.capsule, step):
         streaks += judge.streaks_among(poses, _part(progress, done, covered))
         done = covered
     findings = []
@@ -132,7 +130,7 @@ class _Judge:
             self._probe, self._world, scene.capsule.at(finding.worst), self._settings, scene.units
         )
         if run.error:
-            raise self._failure(run.error, finding.worst)
+            raise failure_at(ProbeError(run.error, finding.worst), scene.units)
         truth = find_truth(self._world, run.capsule)
         blamed = run.ground.collider if finding.kind == "false-ground" else None
         touched = truth.support.contact if truth.support else self._world.closest_point(run.capsule.feet)
@@ -147,7 +145,7 @@ class _Judge:
         try:
             return answers_at(self._scene, self._world, self._probe, positions, progress)
         except ProbeError as error:
-            raise self._failure(str(error), error.at) if error.at else UserError(str(error)) from None
+            raise failure_at(error, self._scene.units) from None
 
     def _faults(self, positions: Floats, answers: Floats, progress: Progress) -> Iterator[tuple[int, Fault]]:
         for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):
@@ -157,14 +155,9 @@ class _Judge:
             for fault in find_faults(self._world, run, find_truth(self._world, run.capsule)):
                 yield row, fault
 
-    def _failure(self, error: str, at: Vec2) -> "ProbeFailed":
-        return ProbeFailed(f"at {self._scene.units.point(at, 6)}: {error}", at)
 
-
-class ProbeFailed(UserError):
-    def __init__(self, message: str, at: Vec2) -> None:
-        super().__init__(message)
-        self.at = at
+def failure_at(error: ProbeError, units: Units) -> ProbeError:
+    return ProbeError(f"at {units.point(error.at, 6)}: {error}", error.at) if error.at else error
 
 
 def _part(progress: Progress, begins: float, ends: float) -> Progress:
@@ -174,7 +167,7 @@ def _part(progress: Progress, begins: float, ends: float) -> Progress:
 def _pass_the_quick_test(world: World, answers: Floats, poses: RestPoses) -> NDArray[np.bool_]:
     """Most positions get the answer of a face that they touch, which needs no closer look at the geometry."""
     normals = poses.normals.reshape(-1, 3, 2)
-    within = world._faces.can_stand_on(poses.owners[:, None], normals[..., 0], normals[..., 1])
+    within = world.geometry.can_stand_on(poses.owners[:, None], normals)
     standable, given = within & (normals[..., 1] > 0), answers[:, None, NORMAL_X:]
     of_a_face = standable[:, 1:] & ((normals[:, 1:] * given).sum(axis=2) > _SAME_NORMAL)
     on_the_ground = standable[:, 0] & ~(np.abs(answers[:, DISTANCE]) > DISTANCE_TOLERANCE / 2)

@@ -15,6 +15,7 @@ _PROBES = (
     "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, foot-circle, ray-fan, box-cast, "
     "or a .py file; settings may follow, as in scc:reach=0.2,skin=0.02"
 )
+_CONTROLLERS = "swept or scc; settings may follow, as in swept:walk_speed=6 (default: the scene's)"
 _NEGATIVE = re.compile(r"-[\d.]")
 
 
@@ -26,7 +27,7 @@ class _Parser(argparse.ArgumentParser):
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="probe-studio",
-        usage="%(prog)s [SCENE] [--probe NAME]\n       %(prog)s COMMAND ...",
+        usage="%(prog)s [SCENE] [--probe NAME] [--controller NAME]\n       %(prog)s COMMAND ...",
         description="A visual debugger for ground detection. With no command it opens the window.",
         epilog="Exit codes: 0 fine, 1 faults found or checks failed, 2 bad input.",
     )
@@ -42,6 +43,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         else:
             made.add_argument("scene", type=Path, metavar="SCENE")
         made.add_argument("--probe", metavar="NAME", help=f"{_PROBES} (default: the scene's)")
+        if name in ("play", "check"):
+            made.add_argument("--controller", default="", metavar="NAME", help=_CONTROLLERS)
         if json:
             made.add_argument("--json", action="store_true", help="print JSON, and nothing else")
         return made
@@ -128,11 +131,12 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     first = arguments[0] if arguments else ""
     if first in commands.choices or {"-h", "--help", "--version"}.intersection(arguments):
         return parser.parse_args(_with_negative_values_attached(arguments))
-    if len(arguments) > 1 and not any(each.startswith("--probe") for each in arguments[:2]):
+    if len(arguments) > 1 and not any(each.startswith(("--probe", "--controller")) for each in arguments[:2]):
         parser.error(f"{first!r} is not a command; there are {', '.join(commands.choices)}")
     window = _Parser(prog="probe-studio", add_help=False, allow_abbrev=False)
     window.add_argument("scene", type=Path, nargs="?")
     window.add_argument("--probe")
+    window.add_argument("--controller", default="")
     return window.parse_args(arguments, argparse.Namespace(command="window"))
 
 

@@ -2,13 +2,15 @@
 
 import json
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from probe_studio.audit import reports
+from probe_studio.audit.in_a_worker import audit_in
 from probe_studio.audit.standing import Audit, audit
 from probe_studio.cli.common import check_output_path, chosen_probe, open_scene, warn
 from probe_studio.cli.progress import progress_line
 from probe_studio.common.files import one_line, save_file
+from probe_studio.common.worker import Worker
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
@@ -25,9 +27,12 @@ def run(options: Namespace) -> int:
         show = stack.enter_context(progress_line())
 
         def audited(scene: Scene, probe: Probe) -> Audit:
-            return audit(
-                scene, world, probe, options.step, lambda done: show(f"Auditing {probe.name}: {done:.0%}")
-            )
+            def progress(done: float) -> None:
+                show(f"Auditing {probe.name}: {done:.0%}")
+
+            if probe.is_users:
+                return audit_in(stack.enter_context(closing(Worker())), scene, probe, options.step, progress)
+            return audit(scene, world, probe, options.step, progress)
 
         found, *others = [audited(*each) for each in chosen]
         against = others[0] if others else None

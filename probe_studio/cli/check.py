@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
     files = _scene_files(options.paths)
     check_output_path(options.junit, *files)
     with chosen_probe(options.probe) as chosen:
-        results = {path: found for path in files if (found := _results(path, chosen))}
+        results = {path: found for path in files if (found := _results(path, chosen, options.controller))}
     if not results:
         raise UserError(f"there is no check in {', '.join(map(str, options.paths))}; pin one in the window")
     every = [(path, result) for path, found in results.items() for result in found]
@@ -69,8 +69,8 @@ def _may_be_a_scene(path: Path) -> bool:
     return True
 
 
-def _results(path: Path, chosen: Chosen) -> list[Result]:
-    scene = open_scene(path)
+def _results(path: Path, chosen: Chosen, controller: str) -> list[Result]:
+    scene = open_scene(path, controller)
     if not scene.checks:
         return []
     scene, probe = chosen.applied_to(replace(scene, units=METRES), path)

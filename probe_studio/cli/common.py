@@ -9,7 +9,8 @@ from typing import NamedTuple
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
-from probe_studio.plugins.choice import parse_choice, with_probe_settings
+from probe_studio.controllers.catalogue import controller_warnings
+from probe_studio.plugins.choice import parse_choice, with_controller, with_probe_settings
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import probe_named, probe_warnings
 from probe_studio.probes.probe import Probe, ProbeRun
@@ -46,12 +47,14 @@ def chosen_probe(text: str | None) -> Iterator[Chosen]:
         yield Chosen(own.probe, settings)
 
 
-def open_scene(path: Path) -> Scene:
-    """Warnings go to standard error."""
+def open_scene(path: Path, controller: str | None = None) -> Scene:
+    """Warnings go to standard error. `controller` is the flag's value, or "" for the scene's own."""
     scene, warnings = read_scene(path)
     for warning in (*warnings, *(f"{path}: {each}" for each in probe_warnings(scene, choice_too=False))):
         warn(warning)
-    return scene
+    for problem in controller_warnings(scene) if controller == "" else ():
+        raise SceneError(f"{path}: {problem}")
+    return with_controller(scene, controller) if controller else scene
 
 
 def check_output_path(path: Path | None, *scenes: Path) -> None:

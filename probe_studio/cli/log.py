@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
 from probe_studio.common.errors import UserError
-from probe_studio.controllers.frame import Setup
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs import logs
 from probe_studio.runs.events import find_events

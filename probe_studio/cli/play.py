@@ -8,9 +8,8 @@ from pathlib import Path
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import read_text
-from probe_studio.controllers.frame import Setup
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.events import find_events
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.model import checked_point
@@ -21,14 +20,11 @@ from probe_studio.scene.units import METRES
 
 
 def run(options: Namespace) -> int:
-    scene, inputs = open_scene(options.scene), _read(options.inputs)
+    scene, inputs = open_scene(options.scene, options.controller), _read(options.inputs)
     start = checked_point(options.at, "--at") if options.at else scene.capsule.position
     with chosen_probe(options.probe) as chosen:
         scene, probe = chosen.applied_to(scene, options.scene)
-        try:
-            recording = recorded(Setup(scene, World(scene), probe), start, unpacked(inputs))
-        except ProbeError as error:
-            raise UserError(str(error)) from None
+        recording = recorded(Setup(scene, World(scene), probe), start, unpacked(inputs))
     frames = recording.frames
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
     if recording.ending:

@@ -20,7 +20,7 @@ def run(options: Namespace) -> int:
     if options.at:
         scene = replace(scene, capsule=scene.capsule.at(checked_point(options.at, "--at")))
     world = World(scene)
-    box = opening_view(scene, world._faces)
+    box = opening_view(scene, world.geometry)
     if options.at:  # A saved view need not hold the capsule's new place.
         around = padded(np.array(scene.capsule.centres), 1.2 * scene.capsule.radius)
         box = padded(np.array([*box, *around]), 0.0, margin=0.0)

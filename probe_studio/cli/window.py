@@ -12,9 +12,14 @@ def run(options: Namespace) -> int:
         raise UserError(
             f"Qt cannot be loaded: {error}. The README lists the libraries that it needs"
         ) from None
-    if not options.probe:
+    if not (options.probe or options.controller):
         return open_window(options.scene, None)
 
-    from probe_studio.plugins.choice import parse_choice  # The window shows sooner without the probes.
+    from probe_studio.plugins.choice import parse_choice, with_controller  # The window shows sooner without.
+    from probe_studio.scene.model import Scene
 
-    return open_window(options.scene, parse_choice(options.probe))
+    if options.controller:
+        with_controller(Scene(), options.controller)  # A bad flag is refused before the window opens.
+    return open_window(
+        options.scene, parse_choice(options.probe) if options.probe else None, options.controller
+    )

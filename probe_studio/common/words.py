@@ -1,5 +1,13 @@
 """Small pieces of the messages that people read."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
+from probe_studio.common.errors import UserError
+from probe_studio.common.json_values import closest, shown
+
+T = TypeVar("T")
+
 
 def counted(count: int, thing: str, none: str = "0") -> str:
     """ "1 tile", "1,200 tiles", or with `none`, "no tiles"."""
@@ -8,3 +16,11 @@ def counted(count: int, thing: str, none: str = "0") -> str:
 
 def as_a_sentence(error: Exception) -> str:
     return f"{str(error)[:1].upper()}{str(error)[1:]}."
+
+
+def named(things: Mapping[str, T], name: str, kind: str) -> T:
+    """Look a name up. An unknown one raises UserError, with the likely misspelling or else the choices."""
+    if name not in things:
+        hint = f'did you mean "{meant}"?' if (meant := closest(name, things)) else f"try {', '.join(things)}"
+        raise UserError(f"there is no {kind} {shown(name)}; {hint}")
+    return things[name]

@@ -1,72 +1,52 @@
-"""What a frame of play starts from, and the record that it leaves."""
+"""The world as a controller is given it, for one frame."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from probe_studio.physics.sweep import sweep_body
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
-from probe_studio.scene.model import Scene
-from probe_studio.scene.vector import ORIGIN, Vec2
-from probe_studio.tracing.tracer import Note, Reprobe, Shift, Step
-
-GAIN_REACH = 0.01  # Metres. A body in the air lands only on ground that is this near.
-
-
-class BodyState(NamedTuple):
-    position: Vec2
-    velocity: Vec2 = ORIGIN
-    state: str = "idle"
-
-    @property
-    def on_foot(self) -> bool:
-        return self.state in ("idle", "walk")
+from probe_studio.scene.model import Capsule, Scene
+from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.steps import Cast, Group, Role, Shift
+from probe_studio.tracing.tracer import Tracer
 
 
-class Setup(NamedTuple):
-    scene: Scene
-    world: World
-    probe: Probe
+class FrameTracer(Tracer):
+    """Beside a probe's casts, it can run the chosen probe, and sweep and move the body."""
 
-    def is_like(self, other: "Setup") -> bool:
-        """Would the same inputs give the same run?"""
-        return self._essence() == other._essence()
-
-    def _essence(self) -> tuple[object, ...]:
-        scene, probe = self.scene, self.probe
-        return (
-            probe,
-            probe.settings_in(scene),
-            scene.player,
-            scene.capsule.radius,
-            scene.capsule.spheres,
-            scene.colliders,
-        )
-
-
-class FrameTrace:
-    """Filled in as a controller works: `position` is where the body has got to."""
-
-    def __init__(self, setup: Setup, position: Vec2) -> None:
-        self.scene, self.world, self._probe = setup
-        self.position = position
-        self.settings = setup.probe.settings_in(setup.scene)
-        self.steps: list[Step] = []
+    def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
+        super().__init__(world, scene.units)
+        self._probe, self.probe_settings = probe, probe.settings_in(scene)
         self.runs: list[ProbeRun] = []
 
-    def probe(self, why: str, reach: float | None = None) -> ProbeRun:
+    def probe(self, capsule: Capsule, why: str, reach: float | None = None) -> ProbeRun:
         """Raises ProbeError if a user's probe fails."""
-        settings = self.settings if reach is None else self.settings | {"reach": reach}
-        capsule = self.scene.capsule.at(self.position)
-        run = run_probe(self._probe, self.world, capsule, settings, self.scene.units)
+        settings = self.probe_settings | ({} if reach is None else {"reach": reach})
+        run = run_probe(self._probe, self._world, capsule, settings, self.units)
         if run.error:
             raise ProbeError(run.error)
         self.runs.append(run)
-        self.steps += [Reprobe(f"Probe, {why}", run.ground.reason, self.position), *run.steps]
+        self.steps.append(Group("probe", f"Probe, {why}", run.ground.reason, run.steps, capsule.position))
         return run
 
-    def shift(self, title: str, to: Vec2) -> None:
-        if to != self.position:
-            self.steps.append(Shift(title, self.position, to))
-            self.position = to
+    def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:
+        """How far the body can go before it meets anything that it does not already touch."""
+        (shape, lift), hit = sweep_body(self.geometry, capsule, way, limit)
+        origin = capsule.position + (0.0, lift)
+        self.steps.append(Cast("sweep", "Sweep", shape, origin, way, limit, (hit,) if hit else ()))
+        return hit.distance if hit else limit
 
-    def note(self, title: str, text: str) -> None:
-        self.steps.append(Note(title, text))
+    def shift(self, role: Role, title: str, capsule: Capsule, to: Vec2) -> Capsule:
+        """Returns the capsule in its new place."""
+        if to != capsule.position:
+            self.steps.append(Shift(role, title, capsule.position, to))
+        return capsule.at(to)
+
+    @contextmanager
+    def group(self, role: Role, title: str, text: str) -> Iterator[None]:
+        """The steps that are taken meanwhile become one group. With none, there is no group."""
+        first = len(self.steps)
+        yield
+        if inner := tuple(self.steps[first:]):
+            self.steps[first:] = [Group(role, title, text, inner)]

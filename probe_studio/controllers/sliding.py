@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from probe_studio.controllers.frame import FrameTracer
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.resting import rest_near
-from probe_studio.physics.sweep import TOUCHING, BodySweep, Touch, stops_on_one_way
-from probe_studio.physics.world import World
+from probe_studio.physics.sweep import Touch, stops_on_one_way, touches_of
+from probe_studio.physics.tolerances import TOUCHING
 from probe_studio.scene.model import Capsule
+from probe_studio.scene.shape import POINT, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Vec2, tilt
 
 _MOST_SLIDES = 64
@@ -43,54 +46,68 @@ def without_climbing(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
     return Vec2(0.0, motion.y) if any(not _walkable(each, touches) for each in against) else motion
 
 
-def slide(sweep: BodySweep, position: Vec2, motion: Vec2, *, limited: bool) -> Slid:
-    touches, landed = sweep.touches(position), False
+def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) -> Slid:
+    position, touches, landed = capsule.position, touches_of(world.geometry, capsule), False
     for _ in range(_MOST_SLIDES):
         going = clip_motion(without_climbing(motion, touches) if limited else motion, touches)
         if going.length < TOUCHING / 10:
             break
         way = going.unit()
-        gone = sweep.sweep(position, way, going.length)
+        gone = world.sweep(capsule.at(position), way, going.length)
         position, motion = position + way * gone, motion * (1 - gone / going.length)
-        before, touches = touches, sweep.touches(position)
+        before, touches = touches, touches_of(world.geometry, capsule.at(position))
         if motion.y < 0 and _any_standable(touches) and not _any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
     return Slid(position, touches, landed)
 
 
-def clamp_to_ground(sweep: BodySweep, position: Vec2, drop: float) -> Slid:
+def clamp_to_ground(world: FrameTracer, capsule: Capsule, drop: float) -> Slid:
     """Down by `drop`, following any wall in the way, until it meets ground."""
-    floor, touches = position.y - drop, sweep.touches(position)
+    position, floor, touches = (
+        capsule.position,
+        capsule.position.y - drop,
+        touches_of(world.geometry, capsule),
+    )
     for _ in range(_MOST_SLIDES):
         way = clip_motion(DOWN, touches).unit()
         if _any_standable(touches) or way.y >= 0 or position.y - floor < TOUCHING:
             break
         most = (position.y - floor) / max(-way.y, _FLATTEST_SLIDE)
-        gone = sweep.sweep(position, way, most)
+        gone = world.sweep(capsule.at(position), way, most)
         position += way * gone
-        touches = sweep.touches(position)
+        touches = touches_of(world.geometry, capsule.at(position))
         if gone == most:
             break
     return Slid(position, touches)
 
 
-def clamp_travel(drop: float) -> float:
-    return drop / _FLATTEST_SLIDE
-
-
-def depenetrate(world: World, capsule: Capsule) -> Vec2:
+def depenetrate(geometry: Geometry, capsule: Capsule) -> Vec2:
     """Out of whatever it overlaps, by the shortest way or else to the nearest rest above or below."""
-    position = capsule.position
-    for _ in range(2):
-        sweep = BodySweep(world, capsule.at(position), 2 * capsule.radius)
-        buried = world._two_way_overlap(capsule.at(position).feet)
-        for _ in range(0 if buried or sweep.is_run_through(position) else _MOST_PUSHES):
-            deepest = max(sweep.touches(position), key=lambda touch: touch.depth, default=None)
-            if deepest is None or deepest.depth <= TOUCHING:
-                return position
-            position += deepest.normal * deepest.depth
-        position = rest_near(world, capsule, capsule.position) or capsule.position
-    return position
+    pushed = _pushed_out(geometry, capsule)
+    if pushed is not None:
+        return pushed
+    rest = rest_near(geometry, capsule, capsule.position)
+    return rest or capsule.position
+
+
+def _pushed_out(geometry: Geometry, capsule: Capsule) -> Vec2 | None:
+    if geometry.overlap(POINT, capsule.feet, one_way_too=False):
+        return None
+    for _ in range(_MOST_PUSHES):
+        deepest = max(touches_of(geometry, capsule), key=lambda touch: touch.depth, default=None)
+        if deepest is None or deepest.depth <= TOUCHING:
+            return capsule.position
+        if _is_run_through(geometry, capsule):
+            break
+        capsule = capsule.at(capsule.position + deepest.normal * deepest.depth)
+    return None
+
+
+def _is_run_through(geometry: Geometry, capsule: Capsule) -> bool:
+    """Does a face cross the body's axis? Pushes from its two sides would then fight each other."""
+    feet, head = capsule.centres[0], capsule.centres[-1]
+    contacts = geometry.contacts(Shape((head - feet) * 0.5, 0.0), (head + feet) * 0.5, 0.0)
+    return any(not each.face.collider.one_way for each in contacts)
 
 
 def _any_standable(touches: Sequence[Touch]) -> bool:

@@ -1,40 +1,52 @@
-"""The player's idle, walk, jump and fall states."""
+"""The idle, walk, jump and fall states that `swept` and `scc` share. The state's name is their memory."""
 
 import math
 
-from probe_studio.controllers.frame import BodyState, FrameTrace
+from probe_studio.controllers.controller import BodyState
 from probe_studio.scene.player import Input, Player
 from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.tracing.tracer import Tracer
+
+GAIN_REACH = 0.01  # Metres. A body in the air lands only on ground that is this near.
 
 
-def update_state(frame: FrameTrace, body: BodyState, pressed: Input, grounded: bool) -> BodyState:
+def activity(state: BodyState) -> str:
+    name: str = state.memory or "idle"
+    return name
+
+
+def update_state(
+    world: Tracer, state: BodyState, pressed: Input, dt: float, player: Player, *, grounded: bool
+) -> BodyState:
     """`grounded` is whether ground is kept, for a body on foot, or else whether it is gained."""
-    after = _next(body, pressed, grounded, frame.scene.player)
-    change = f"From {body.state} to {after.state}" if after.state != body.state else f"Still {body.state}"
-    ground = ("kept" if grounded else "lost") if body.on_foot else ("in reach" if grounded else "not gained")
-    frame.note("State", f"{change}: ground is {ground}. Velocity {frame.scene.units.point(after.velocity)}.")
-    return after
+    before = activity(state)
+    velocity, after = _next(state.velocity, before, pressed, dt, player, grounded)
+    change = f"From {before} to {after}" if after != before else f"Still {before}"
+    ground = (
+        ("kept" if grounded else "lost") if state.grounded else ("in reach" if grounded else "not gained")
+    )
+    world.note("State", f"{change}: ground is {ground}. Velocity {world.units.point(velocity)}.")
+    return BodyState(state.position, velocity, after in ("idle", "walk"), after)
 
 
-def _next(body: BodyState, pressed: Input, grounded: bool, player: Player) -> BodyState:
+def _next(
+    velocity: Vec2, state: str, pressed: Input, dt: float, player: Player, grounded: bool
+) -> tuple[Vec2, str]:
     """A change of state ends the turn: the new state first runs in the next frame."""
-    (position, velocity, state), dt = body, 1 / player.frame_rate
     wanted = Vec2(player.walk_speed * pressed.move, 0.0)
-    if body.on_foot:
+    if state in ("idle", "walk"):
         if pressed.jump:
-            return BodyState(
-                position, velocity + (0.0, math.sqrt(2 * player.jump_height * player.gravity)), "jump"
-            )
+            return velocity + (0.0, math.sqrt(2 * player.jump_height * player.gravity)), "jump"
         if not grounded or (state == "walk") != bool(pressed.move):
-            return body._replace(state="fall" if not grounded else "walk" if pressed.move else "idle")
+            return velocity, "fall" if not grounded else "walk" if pressed.move else "idle"
         if state == "walk":
-            return body._replace(velocity=_towards(velocity, wanted, player.walk_acceleration * dt))
-        return body._replace(velocity=_towards(velocity, ORIGIN, player.friction * dt))
+            return _towards(velocity, wanted, player.walk_acceleration * dt), state
+        return _towards(velocity, ORIGIN, player.friction * dt), state
     if grounded and (state == "fall" or velocity.y < 0):
-        return BodyState(position, Vec2(velocity.x, 0.0), "idle")
+        return Vec2(velocity.x, 0.0), "idle"
     steering = player.air_acceleration * dt if state == "jump" else 0.0
     across = _towards(Vec2(velocity.x, 0.0), wanted, steering).x
-    return body._replace(velocity=Vec2(across, velocity.y - player.gravity * dt))
+    return Vec2(across, velocity.y - player.gravity * dt), state
 
 
 def _towards(start: Vec2, goal: Vec2, most: float) -> Vec2:

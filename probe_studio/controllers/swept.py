@@ -1,55 +1,60 @@
-"""The frame loop for every probe but `scc`: the same steps as the original's, with each move swept.
+"""Our own frame loop: the same steps as the original's, with each move swept.
 
 It believes its probe, so a probe that is wrong makes the body sink, hover or fall.
 """
 
-from probe_studio.controllers.frame import GAIN_REACH, BodyState, FrameTrace
+from probe_studio.controllers.controller import BodyState, Controller
+from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.sliding import (
     Slid,
     clamp_to_ground,
-    clamp_travel,
     clip_motion,
     depenetrate,
     slide,
     without_climbing,
 )
-from probe_studio.controllers.states import update_state
-from probe_studio.physics.sweep import BodySweep, Touch
+from probe_studio.controllers.states import GAIN_REACH, activity, update_state
+from probe_studio.physics.sweep import Touch, touches_of
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.scene.player import Input
+from probe_studio.scene.model import Capsule
+from probe_studio.scene.player import Input, Player
 from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, tilt
 
-CLAMP_DEAD_ZONE = (
-    2e-3  # Metres. A probe that is out by less is not obeyed to the letter, which would only jitter.
-)
+CLAMP_DEAD_ZONE = NOTICEABLE  # Obeying a smaller error of the probe would only make the body jitter.
 _CREEP_SPEED = 0.01  # Metres a second.
 STAND_ANGLE_MARGIN = 1.0  # Degrees under the stand angle.
 
 
-def advance(frame: FrameTrace, body: BodyState, pressed: Input) -> BodyState:
-    player, capsule, world = frame.scene.player, frame.scene.capsule, frame.world
-    ground = frame.probe("at the start").ground
-    grounded = ground.grounded and (body.on_foot or (ground.distance or 0.0) <= GAIN_REACH)
-    frame.shift("Push out", depenetrate(world, capsule.at(frame.position)))
-    start = frame.position
-    if not grounded and _is_jammed(BodySweep(world, capsule.at(start), 0.0).touches(start)):
-        frame.note("Jammed", "The body is held above its feet, where no probe looks. That counts as ground.")
+def swept(
+    world: FrameTracer, capsule: Capsule, state: BodyState, pressed: Input, dt: float, player: Player
+) -> BodyState:
+    ground = world.probe(capsule, "at the start").ground
+    grounded = ground.grounded and (state.grounded or (ground.distance or 0.0) <= GAIN_REACH)
+    start = world.shift("push", "Push out", capsule, depenetrate(world.geometry, capsule))
+    if not grounded and _is_jammed(touches_of(world.geometry, start)):
+        world.note("Jammed", "The body is held above its feet, where no probe looks. That counts as ground.")
         grounded = True
-    body = update_state(frame, body, pressed, grounded)
+    state = update_state(world, state, pressed, dt, player, grounded=grounded)
 
-    motion = body.velocity * (1 / player.frame_rate)
-    sweep = BodySweep(world, capsule.at(start), motion.length)
-    slid = slide(sweep, start, motion, limited=False)
-    frame.shift("Move", start + motion)
-    frame.shift("Push back", slid.position)
-    if player.slope_limiting and slid.position != start + motion:
-        slid = slide(sweep, start, motion, limited=True)
-        frame.shift("Slope limit", slid.position)
-    if not body.on_foot:
-        body = body._replace(velocity=_velocity_left(body.velocity, slid, limited=player.slope_limiting))
-    elif player.clamping and (run := frame.probe("for the clamp")).ground.grounded:
-        frame.shift("Clamp", _clamped(frame, run))
-    return body._replace(position=frame.position)
+    motion = state.velocity * dt
+    capsule = world.shift("move", "Move", start, start.position + motion)
+    with world.group("sweep", "Slide", "The body is swept along the move, and slides along what it meets."):
+        slid = slide(world, start, motion, limited=False)
+    capsule = world.shift("push", "Push back", capsule, slid.position)
+    if player.slope_limiting and slid.position != start.position + motion:
+        with world.group("sweep", "Slide again", "This time it does not climb what is over the slope limit."):
+            slid = slide(world, start, motion, limited=True)
+        capsule = world.shift("push", "Slope limit", capsule, slid.position)
+    if not state.grounded:
+        state = state._replace(velocity=_velocity_left(state.velocity, slid, limited=player.slope_limiting))
+    elif player.clamping and (run := world.probe(capsule, "for the clamp")).ground.grounded:
+        with world.group(
+            "sweep", "Follow the ground", "The body is swept by the distance that the probe found."
+        ):
+            clamped = _clamped(world, run)
+        capsule = world.shift("clamp", "Clamp", capsule, clamped)
+    return state._replace(position=capsule.position)
 
 
 def _is_jammed(touches: list[Touch]) -> bool:
@@ -67,20 +72,21 @@ def _velocity_left(velocity: Vec2, slid: Slid, *, limited: bool) -> Vec2:
     return velocity if slid.landed else left
 
 
-def _clamped(frame: FrameTrace, run: ProbeRun) -> Vec2:
-    position, distance = frame.position, run.ground.distance
-    drop = run.settings["reach"] if distance is None else distance  # With a verdict alone, settle down.
-    sweep = BodySweep(frame.world, run.capsule, clamp_travel(abs(drop) + 2 * CLAMP_DEAD_ZONE))
+def _clamped(world: FrameTracer, run: ProbeRun) -> Vec2:
+    capsule, position, distance = run.capsule, run.capsule.position, run.ground.distance
+    drop = run.settings["reach"] if distance is None else distance  # With a verdict alone, it settles down.
     if drop < -CLAMP_DEAD_ZONE:
-        return slide(sweep, position, UP * -drop, limited=False).position
-    rest = clamp_to_ground(sweep, position, drop)
+        return slide(world, capsule, UP * -drop, limited=False).position
+    rest = clamp_to_ground(world, capsule, drop)
     if rest.touches and not any(touch.standable for touch in rest.touches):
-        return clamp_to_ground(
-            sweep, rest.position, 2 * CLAMP_DEAD_ZONE
-        ).position  # A probe may call it ground just short of it.
+        # Beside a wall, a probe may report the ground a little short of where it is.
+        return clamp_to_ground(world, capsule.at(rest.position), 2 * CLAMP_DEAD_ZONE).position
     on_plain_ground = rest.position.x == position.x and all(
         touch.by_the_feet and tilt(touch.normal) < touch.collider.stand_angle - STAND_ANGLE_MARGIN
         for touch in rest.touches
     )
     overshoots = distance is not None and rest.position.y - (position.y - drop) > CLAMP_DEAD_ZONE
     return position + DOWN * drop if overshoots and on_plain_ground else rest.position
+
+
+CONTROLLER = Controller("swept", "Each move is swept, so the body enters nothing", swept, activity=activity)

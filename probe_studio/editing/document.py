@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from probe_studio.editing.patches import Patch, difference, patched
 from probe_studio.editing.selection import NOTHING, Selection
-from probe_studio.physics.faces import Faces, build_faces, update_faces
-from probe_studio.physics.world import World
+from probe_studio.physics.world import World, updated_world
 from probe_studio.scene.model import Scene
 from probe_studio.scene.writing import save_scene, with_source_relative_to
 
@@ -29,11 +28,10 @@ class _Step(NamedTuple):
 class Document:
     """`committed` is the scene of the history. `scene` is what is shown: that, or a gesture's preview."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.listeners: list[Callable[[], None]] = []
-        self._faces = self._committed_faces = build_faces(())
-        self._faces_are_spare = False
-        self._world: World | None = None
+    def __init__(self, scene: Scene, on_change: Callable[[], None] = lambda: None) -> None:
+        self._tell = on_change
+        self._committed_world: World | None = None
+        self._preview_world: World | None = None
         self.reset(scene)
 
     def reset(self, scene: Scene, path: Path | None = None, *, unsaved: bool = False) -> None:
@@ -61,28 +59,23 @@ class Document:
         return self._redo[-1].label if self._redo else None
 
     @property
-    def faces(self) -> Faces:
-        colliders = self.scene.colliders
-        if colliders is not self._faces.colliders:
-            # The faces of a preview are nobody's but the frame's that showed them, and so can be reused.
-            self._faces = update_faces(self._faces, colliders, in_place=self._faces_are_spare)
-            self._faces_are_spare = True
-        if colliders is self.committed.colliders:
-            self._committed_faces, self._faces_are_spare = self._faces, False
-        return self._faces
-
-    @property
-    def committed_faces(self) -> Faces:
-        """What stays put during a gesture, to pick from and snap to."""
-        if self.scene.colliders is self.committed.colliders:
-            return self.faces
-        self._committed_faces = update_faces(self._committed_faces, self.committed.colliders)
-        return self._committed_faces
-
-    @property
     def world(self) -> World:
-        self._world = World._from_faces(self.faces, self._world)
-        return self._world
+        """The world of what is shown. A preview's is spent by the next frame's, so never keep it."""
+        if self.scene.colliders is self.committed.colliders:
+            return self.committed_world
+        last = self._preview_world
+        self._preview_world = updated_world(last or self.committed_world, self.scene, spend=last is not None)
+        return self._preview_world
+
+    @property
+    def committed_world(self) -> World:
+        """It stays put during a gesture, to pick from and to snap to."""
+        old, preview = self._committed_world, self._preview_world
+        if old and old.geometry.colliders is not self.committed.colliders and preview:
+            old, self._preview_world = preview, None  # The gesture has been committed.
+        world = updated_world(old, self.committed, spend=old is preview) if old else World(self.committed)
+        self._committed_world = world
+        return world
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
@@ -137,7 +130,7 @@ class Document:
         return self.path is not None and stamp_of(self.path) != self.stamp
 
     def mark_file_changed(self) -> None:
-        """The file no longer holds this scene, and the user knows."""
+        """Note that the file has changed or gone, so that the scene counts as unsaved."""
         self.stamp, self._saved_revision = stamp_of(self.path), None
         self._tell()
 
@@ -154,10 +147,6 @@ class Document:
         self.scene = self.committed = scene
         self.selection, self.revision = step.selection, step.revision
         self._tell()
-
-    def _tell(self) -> None:
-        for listener in self.listeners:
-            listener()
 
 
 def stamp_of(path: Path | None) -> Stamp | None:

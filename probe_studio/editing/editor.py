@@ -20,9 +20,11 @@ Edit = Callable[[Scene, Selection], Scene | Edited]
 
 
 class Editor:
-    def __init__(self, document: Document, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, document: Document, tell: Callable[[str], None], skin: Callable[[], float] = float
+    ) -> None:
         self.document = document
-        self.workspace = workspace = Workspace(document, tell)
+        self.workspace = workspace = Workspace(document, tell, skin=skin)
         self.tools: dict[str, Tool] = {
             "select": SelectTool(workspace),
             "terrain": DrawingTool(workspace, always_closed=False),

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.editing.selection import VertexId
-from probe_studio.physics.faces import Faces
-from probe_studio.physics.vertical_queries import nearest_offsets
+from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.model import Capsule, Collider, Floats, Ints
 from probe_studio.scene.vector import Vec2
 
@@ -21,23 +20,23 @@ class Picked(NamedTuple):
 Excluded = Callable[[int, int], bool]
 
 
-def colliders_near(faces: Faces, low: Vec2, high: Vec2, *, locked_too: bool = False) -> list[int]:
+def colliders_near(geometry: Geometry, low: Vec2, high: Vec2, *, locked_too: bool = False) -> list[int]:
     """Those whose bounds meet a box, topmost first."""
-    near = boxes_meeting(faces.bounds, low, high)
-    shown = [index for index in near[::-1].tolist() if not faces.colliders[index].hidden]
-    return [index for index in shown if locked_too or not faces.colliders[index].locked]
+    near = boxes_meeting(geometry.bounds, low, high)
+    shown = [index for index in near[::-1].tolist() if not geometry.colliders[index].hidden]
+    return [index for index in shown if locked_too or not geometry.colliders[index].locked]
 
 
-def colliders_around(faces: Faces, at: Vec2, within: float, *, locked_too: bool = False) -> list[int]:
-    return colliders_near(faces, at - (within, within), at + (within, within), locked_too=locked_too)
+def colliders_around(geometry: Geometry, at: Vec2, within: float, *, locked_too: bool = False) -> list[int]:
+    return colliders_near(geometry, at - (within, within), at + (within, within), locked_too=locked_too)
 
 
 def nearest_vertex(
-    faces: Faces, among: Iterable[int], at: Vec2, within: float, excluded: Excluded | None = None
+    geometry: Geometry, among: Iterable[int], at: Vec2, within: float, excluded: Excluded | None = None
 ) -> Picked | None:
     found = []
     for index in among:
-        collider = faces.colliders[index]
+        collider = geometry.colliders[index]
         for vertex in points_in(collider.points, at - (within, within), at + (within, within)).tolist():
             if not (excluded and excluded(index, vertex)):
                 point = collider.vertex(vertex)
@@ -46,24 +45,25 @@ def nearest_vertex(
 
 
 def nearest_segment(
-    faces: Faces, among: Iterable[int], at: Vec2, within: float, excluded: Excluded | None = None
+    geometry: Geometry, among: Iterable[int], at: Vec2, within: float, excluded: Excluded | None = None
 ) -> Picked | None:
     found = []
     for index in among:
-        collider = faces.colliders[index]
+        collider = geometry.colliders[index]
         starts, rows = _segments_in(collider, at - (within, within), at + (within, within))
-        for start, offset in zip(starts.tolist(), nearest_offsets(rows, *at).tolist(), strict=True):
+        for start, (ax, ay, bx, by) in zip(starts.tolist(), rows.tolist(), strict=True):
             if not (
                 excluded and (excluded(index, start) or excluded(index, (start + 1) % len(collider.points)))
             ):
-                found.append(Picked((index, start), at + offset, Vec2(*offset).length))
+                point = _nearest_point(Vec2(ax, ay), Vec2(bx, by), at)
+                found.append(Picked((index, start), point, (point - at).length))
     return _nearest(found, within)
 
 
-def solid_at(faces: Faces, at: Vec2) -> int | None:
-    for index in colliders_around(faces, at, 0.0):
-        if faces.colliders[index].closed:
-            a = faces.colliders[index].points - at
+def solid_at(geometry: Geometry, at: Vec2) -> int | None:
+    for index in colliders_around(geometry, at, 0.0):
+        if geometry.colliders[index].closed:
+            a = geometry.colliders[index].points - at
             b = np.roll(a, -1, axis=0)
             above = (a[:, 1] * b[:, 0] - a[:, 0] * b[:, 1] > 0) == (b[:, 0] > a[:, 0])
             if np.count_nonzero(((a[:, 0] > 0) != (b[:, 0] > 0)) & above) % 2:
@@ -76,11 +76,13 @@ def on_the_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
     return (at - (feet.x, min(max(at.y, feet.y), head.y))).length <= capsule.radius + within
 
 
-def vertices_in_box(faces: Faces, among: Iterable[int], low: Vec2, high: Vec2) -> list[VertexId]:
-    return [(i, vertex) for i in among for vertex in points_in(faces.colliders[i].points, low, high).tolist()]
+def vertices_in_box(geometry: Geometry, among: Iterable[int], low: Vec2, high: Vec2) -> list[VertexId]:
+    return [
+        (i, vertex) for i in among for vertex in points_in(geometry.colliders[i].points, low, high).tolist()
+    ]
 
 
-def colliders_in_box(faces: Faces, low: Vec2, high: Vec2) -> list[int]:
+def colliders_in_box(geometry: Geometry, low: Vec2, high: Vec2) -> list[int]:
     """Those with some of their outline in the box."""
     corners = np.array([low, (low.x, high.y), high, (high.x, low.y)])
 
@@ -90,7 +92,7 @@ def colliders_in_box(faces: Faces, low: Vec2, high: Vec2) -> list[int]:
         sides = edge[..., 0] * to_corner[..., 1] - edge[..., 1] * to_corner[..., 0]
         return bool(((sides.min(axis=1) <= 0) & (sides.max(axis=1) >= 0)).any())
 
-    return [index for index in colliders_near(faces, low, high) if crosses(faces.colliders[index])]
+    return [index for index in colliders_near(geometry, low, high) if crosses(geometry.colliders[index])]
 
 
 def box_of(first: Vec2, second: Vec2) -> tuple[Vec2, Vec2]:
@@ -116,6 +118,11 @@ def _segments_in(collider: Collider, low: Vec2, high: Vec2) -> tuple[Ints, Float
         outside |= beyond[:-1] & beyond[1:]
     starts = np.flatnonzero(~outside)
     return starts, np.hstack([points[starts], points[starts + 1]])
+
+
+def _nearest_point(a: Vec2, b: Vec2, at: Vec2) -> Vec2:
+    edge = b - a
+    return a + edge * min(max((at - a).dot(edge) / (edge.dot(edge) or 1.0), 0.0), 1.0)
 
 
 def _nearest(found: list[Picked], within: float) -> Picked | None:

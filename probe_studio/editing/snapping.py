@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from probe_studio.editing import picking
 from probe_studio.editing.transforms import step_from, tidy_point
-from probe_studio.physics.faces import Faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, heading
 
@@ -63,7 +63,7 @@ def snapped_angle(degrees: float) -> float:
 
 def snap(
     pointer: Pointer,
-    faces: Faces,
+    geometry: Geometry,
     snapping: Snapping,
     units: Units,
     anchor: Vec2 | None = None,
@@ -75,11 +75,11 @@ def snap(
         return Snap(rounded(at, fine), "nothing")
     step = grid_steps(pointer.pixel, units)[0] if snapping.grid else fine
     if not (pointer.shift and anchor):
-        near = picking.colliders_around(faces, at, pointer.grab, locked_too=True)
-        if snapping.vertices and (vertex := picking.nearest_vertex(faces, near, at, pointer.grab, moving)):
+        near = picking.colliders_around(geometry, at, pointer.grab, locked_too=True)
+        if snapping.vertices and (vertex := picking.nearest_vertex(geometry, near, at, pointer.grab, moving)):
             return Snap(vertex.point, "vertex")
-        if snapping.edges and (edge := picking.nearest_segment(faces, near, at, pointer.grab, moving)):
-            return Snap(on_segment(faces, edge, step), "edge")
+        if snapping.edges and (edge := picking.nearest_segment(geometry, near, at, pointer.grab, moving)):
+            return Snap(on_segment(geometry, edge, step), "edge")
     if anchor and (snapping.angles or pointer.shift):
         direction = heading(snapped_angle((at - anchor).angle))
         return Snap(
@@ -88,9 +88,9 @@ def snap(
     return Snap(rounded(at, step), "grid" if snapping.grid else "nothing")
 
 
-def on_segment(faces: Faces, picked: picking.Picked, step: float) -> Vec2:
+def on_segment(geometry: Geometry, picked: picking.Picked, step: float) -> Vec2:
     """Where a segment crosses the grid line nearest the picked point, or that point if it crosses none."""
-    collider = faces.colliders[picked.vertex[0]]
+    collider = geometry.colliders[picked.vertex[0]]
     start = collider.vertex(picked.vertex[1])
     edge = collider.vertex(picked.vertex[1] + 1) - start
     axis = int(abs(edge.y) > abs(edge.x))

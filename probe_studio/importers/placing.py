@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from probe_studio.importers.level import Level
-from probe_studio.physics.faces import AX, AY, BX, BY, SOLID
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.support import find_support
 from probe_studio.physics.world import World
@@ -23,8 +22,8 @@ def placed(scene: Scene, level: Level) -> Scene:
     world, capsule = World(scene), scene.capsule
 
     def standing(target: Vec2) -> Vec2 | None:
-        rest = rest_near(world, capsule, target)
-        support = rest and find_support(world, capsule.at(rest).feet, capsule.radius)
+        rest = rest_near(world.geometry, capsule, target)
+        support = rest and find_support(world.geometry, capsule.at(rest))
         return rest if support and support.spot in ("face", "crest") else None
 
     start = level.start and scene.units.world_from_game(level.start)
@@ -49,16 +48,14 @@ def placed(scene: Scene, level: Level) -> Scene:
         level.assume("The capsule stands on a wide floor.")
         return replace(scene, capsule=capsule.at(rest))
     level.assume("The capsule can stand nowhere, so it is above the level. Is the scale right?")
-    left, _, right, _ = world._faces.bounds[world._faces.bounds[:, 3].argmax()].tolist()
-    return replace(scene, capsule=capsule.at(((left + right) / 2, float(world._faces.bounds[:, 3].max()))))
+    left, _, right, _ = world.geometry.bounds[world.geometry.bounds[:, 3].argmax()].tolist()
+    return replace(scene, capsule=capsule.at(((left + right) / 2, float(world.geometry.bounds[:, 3].max()))))
 
 
 def _on_the_widest_floors(world: World) -> Iterator[Vec2]:
-    rows = world._faces.table
-    runs = np.where(rows[:, SOLID] != 0, rows[:, AX] - rows[:, BX], np.abs(rows[:, AX] - rows[:, BX]))
-    floors = np.flatnonzero(runs > np.abs(rows[:, AY] - rows[:, BY]))
+    faces = world.geometry.faces
+    rises, runs = faces.normals.T
+    floors = np.flatnonzero(runs > np.abs(rises))
     floors = np.random.default_rng(0).permutation(floors)  # Of many equal tiles, not just one buried row.
-    for ax, ay, bx, by in rows[
-        floors[np.argsort(-runs[floors].round(6), kind="stable")][:_MOST_TRIED], :4
-    ].tolist():
-        yield Vec2((ax + bx) / 2, (ay + by) / 2)
+    for face in faces[floors[np.argsort(-runs[floors].round(6), kind="stable")][:_MOST_TRIED]].listed():
+        yield (face.a + face.b) * 0.5

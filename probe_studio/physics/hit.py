@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from probe_studio.physics.tolerances import TOUCHING
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2
 
-SMALLEST_SPHERE = 1e-7  # Metres. Anything thinner is lost in the contact slop, and is cast as a ray.
+SMALLEST_SPHERE = TOUCHING  # Anything thinner is lost in the contact slop, and is cast as a ray.
 BEYOND_ANY_LEVEL = 1e300  # A limit that, unlike infinity, can be multiplied by 0.
-MISSED, REFUSED = -1, -2  # What the kernel gives in place of a collider. It refuses a cast that is unsound.
+MISSED, REFUSED = -1, -2  # The kernel gives these in place of a collider; it refuses invalid arguments.
 
 
 class Hit(NamedTuple):

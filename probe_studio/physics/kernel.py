@@ -1,4 +1,4 @@
-"""The compiled casts. `World` is the way in.
+"""The compiled casts and queries, which only `Geometry` and its neighbours call.
 
 All compiled code stands in this one file, because numba's cache notices changes only to the file of
 the function that it holds. Signatures are pinned, so that an integer argument compiles nothing new.
@@ -7,8 +7,9 @@ Casts are solved in the cast's own frame: `u` runs along it from its origin and 
 vertex then has one `v` whichever face asks, so nothing can slip between two faces that share it, and
 a level far from the world's origin is as exact as one beside it.
 
-`faces` has the columns of `faces.py`, sorted for the tree `nodes`. `solids` has a row of (left,
-bottom, right, top, owner) for each closed collider, sorted for the tree `solid_nodes`.
+A shape is given as `hx, hy, radius`: the half sizes of its core, and the radius that it is grown by.
+`faces` has the columns of `face_table.py`, and is sorted for the tree `nodes`. `solids` has a row of
+(left, bottom, right, top, owner) for each closed collider, sorted for the tree `solid_nodes`.
 """
 
 import math
@@ -18,18 +19,20 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.physics.faces import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
+from probe_studio.physics.face_table import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, MISSED, REFUSED, SMALLEST_SPHERE
+from probe_studio.physics.kernel_loader import can_cache
+from probe_studio.physics.tolerances import CONTACT_SLOP
 from probe_studio.physics.tree import LEAF_SIZE
 from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.vector import Pair
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Touch = tuple[float, float, float, float, float]  # The distance, the point and the normal.
+Segment = tuple[float, float, float, float]  # From A to B, measured from a shape's centre.
 
-# Shapes this close are touching, not overlapping. It grows with the spacing of floats far out.
-CONTACT_SLOP = 1e-9
-SLOP_A_METRE_OUT = 1e-15
-_BRUSHING = 2 * CONTACT_SLOP  # A circle that reaches no further than this past a vertex slides by it.
+_SLOP_A_METRE_OUT = 1e-15  # The slop grows with the spacing of floats far from the origin.
+_BRUSHING = 2 * CONTACT_SLOP  # A shape that reaches no further than this past a vertex slides by it.
 
 _MISS = (math.inf, 0.0, 0.0, 0.0, 0.0)
 _OVERLAPPED = -2
@@ -38,15 +41,16 @@ _CROWDED, _TALLEST_SPECK = 2000, 8  # With more lines in view, a speck may be th
 _TREE = "f8[:, ::1], f8[:, ::1]"
 
 
-def compiled(signature: str | None = None) -> Callable[[Function], Function]:
-    """`kernel_loader.py` also runs this file under another name, as plain Python, while numba is loading."""
-    if not __name__.endswith(".kernel"):
+def compiled(signature: str | None = None, *, inline: bool = True) -> Callable[[Function], Function]:
+    """With a signature, a function is an entry point, and is cached."""
+    if globals().get("INTERPRETED"):  # `kernel_loader.py` sets this in the copy that runs as plain Python.
         return _with_plain_numbers if signature else lambda function: function
 
     import numba
 
-    options = {"cache" if signature else "forceinline": True, "nogil": True, "error_model": "numpy"}
-    return cast(Callable[[Function], Function], numba.njit(signature, **options))
+    options = {"cache": can_cache()} if signature else {"forceinline": inline}
+    jit = numba.njit(signature, nogil=True, error_model="numpy", **options)
+    return cast(Callable[[Function], Function], jit)
 
 
 def _with_plain_numbers(function: Function) -> Function:
@@ -62,7 +66,7 @@ def _with_plain_numbers(function: Function) -> Function:
 
 @compiled()
 def _slop(x: float, y: float) -> float:
-    return CONTACT_SLOP + SLOP_A_METRE_OUT * (abs(x) + abs(y))
+    return CONTACT_SLOP + _SLOP_A_METRE_OUT * (abs(x) + abs(y))
 
 
 @compiled()
@@ -79,13 +83,143 @@ def _offset_to(faces: Floats, row: int, x: float, y: float) -> tuple[float, floa
 
 
 @compiled()
-def _is_nearer(faces: Floats, row: int, x: float, y: float, reach: float) -> bool:
-    qx, qy = _offset_to(faces, row, x, y)
-    return qx * qx + qy * qy < reach * reach
+def _has_a_length(faces: Floats, row: int) -> bool:
+    return bool(faces[row, AX] != faces[row, BX] or faces[row, AY] != faces[row, BY])
 
 
 @compiled()
-def _touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, radius: float) -> Touch:
+def _ends(faces: Floats, row: int, x: float, y: float) -> Segment:
+    return faces[row, AX] - x, faces[row, AY] - y, faces[row, BX] - x, faces[row, BY] - y
+
+
+@compiled(inline=False)
+def _core_distance(ends: Segment, hx: float, hy: float) -> tuple[float, float, float]:
+    """The distance from a segment to a box at the origin, and the normal. It is negative if they cross."""
+    ax, ay, bx, by = ends
+    ex, ey = bx - ax, by - ay
+    length = math.sqrt(ex * ex + ey * ey)
+    nx, ny = (ey / length, -ex / length) if length > 0 else (0.0, 1.0)
+    nx, ny = (-nx, -ny) if nx * ax + ny * ay > 0 else (nx, ny)
+    across = -(nx * ax + ny * ay) - hx * abs(nx) - hy * abs(ny)
+    best = across, nx, ny
+    for axis in (
+        (-max(ay, by) - hy, 0.0, 1.0),
+        (min(ay, by) - hy, 0.0, -1.0),
+        (-max(ax, bx) - hx, 1.0, 0.0),
+        (min(ax, bx) - hx, -1.0, 0.0),
+    ):
+        best = axis if axis[0] > best[0] else best
+    along = (-math.copysign(hx, nx) - ax) * ex + (-math.copysign(hy, ny) - ay) * ey
+    if best[0] <= 0 or (across > 0 and 0 < along < length * length):
+        return best if best[0] <= 0 else (across, nx, ny)
+    best = math.inf, 0.0, 0.0
+    for px, py in ((ax, ay), (bx, by)):
+        qx, qy = min(max(px, -hx), hx) - px, min(max(py, -hy), hy) - py
+        distance = math.hypot(qx, qy)
+        if distance > 0 and distance < best[0]:
+            best = distance, qx / distance, qy / distance
+    return best
+
+
+@compiled(inline=False)
+def _core_contact(ends: Segment, hx: float, hy: float, nx: float, ny: float, distance: float) -> Pair:
+    """The segment's point that faces a box at the origin. If they lie flat, the middle of what they share."""
+    ax, ay, bx, by = ends
+    if nx != 0 and ny != 0:
+        return -math.copysign(hx, nx) - nx * distance, -math.copysign(hy, ny) - ny * distance
+    rise = (bx - ax) * nx + (by - ay) * ny
+    if abs(rise) > CONTACT_SLOP:
+        return (bx, by) if rise > 0 else (ax, ay)
+    if nx == 0:
+        return (min(max(ax, -hx), hx) + min(max(bx, -hx), hx)) / 2, ay
+    return ax, (min(max(ay, -hy), hy) + min(max(by, -hy), hy)) / 2
+
+
+@compiled()
+def _separation(faces: Floats, row: int, x: float, y: float, hx: float, hy: float) -> Touch:
+    """The distance from a shape's core to a face, the nearest point of the face, and the normal."""
+    if hx > 0 or hy > 0:
+        distance, nx, ny = _core_distance(_ends(faces, row, x, y), hx, hy)
+        qx, qy = _core_contact(_ends(faces, row, x, y), hx, hy, nx, ny, distance)
+    else:
+        qx, qy = _offset_to(faces, row, x, y)
+        distance = math.hypot(qx, qy)
+        nx, ny = (-qx / distance, -qy / distance) if distance > 0 else (0.0, 0.0)
+    return distance, x + qx, y + qy, nx + 0.0, ny + 0.0
+
+
+@compiled()
+def _is_nearer(faces: Floats, row: int, x: float, y: float, hx: float, hy: float, reach: float) -> bool:
+    if hx > 0 or hy > 0:
+        return _core_distance(_ends(faces, row, x, y), hx, hy)[0] < reach
+    qx, qy = _offset_to(faces, row, x, y)
+    return reach > 0 and qx * qx + qy * qy < reach * reach
+
+
+@compiled(inline=False)
+def _core_sweep(
+    ends: Segment, dx: float, dy: float, hx: float, hy: float, radius: float, slop: float
+) -> tuple[float, float, float]:
+    """How far a rounded box goes from the origin until it touches a segment, and the normal.
+
+    Three separating axes answer for a box with sharp corners. Near a rounded corner, circles decide.
+    """
+    ax, ay, bx, by = ends
+    length = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
+    if length == 0:
+        return math.inf, 0.0, 0.0
+    enter, leave, first = -math.inf, math.inf, (-math.inf, 0.0, 0.0)
+    for ux, uy in (((by - ay) / length, (ax - bx) / length), (0.0, 1.0), (1.0, 0.0)):
+        reach, speed = hx * abs(ux) + hy * abs(uy) + radius, ux * dx + uy * dy
+        ux, uy, speed = (-ux, -uy, -speed) if speed < 0 else (ux, uy, speed)
+        a, b = ax * ux + ay * uy, bx * ux + by * uy
+        low, high = min(a, b) - reach, max(a, b) + reach
+        # A slightly smaller shape decides whether they meet, so that brushing past is no hit.
+        if speed > 0:
+            enter, leave = max(enter, (low + slop) / speed), min(leave, (high - slop) / speed)
+            first = (low / speed, -ux, -uy) if low / speed > first[0] else first
+        elif not low + slop < 0 < high - slop:
+            leave = -math.inf
+    if enter >= leave or leave <= 0:
+        return math.inf, 0.0, 0.0
+    travel = max(first[0], 0.0)
+    there = ax - dx * travel, ay - dy * travel, bx - dx * travel, by - dy * travel
+    if enter >= 0 and (radius == 0 or _core_distance(there, hx, hy)[0] <= radius + slop):
+        return travel, first[1], first[2]
+    first = math.inf, 0.0, 0.0
+    for px, py in ((ax, ay), (bx, by)):
+        for qx, qy in ((px - hx, py - hy), (px + hx, py - hy), (px - hx, py + hy), (px + hx, py + hy)):
+            u, v = qx * dx + qy * dy, qy * dx - qx * dy
+            if u > 0 and abs(v) < radius - slop:
+                depth = math.sqrt((radius - v) * (radius + v))
+                if u - depth < first[0]:
+                    first = u - depth, (v * dy - depth * dx) / radius, (-v * dx - depth * dy) / radius
+    return max(first[0], 0.0), first[1], first[2]
+
+
+@compiled()
+def _touch(
+    faces: Floats, row: int, x: float, y: float, dx: float, dy: float, hx: float, hy: float, radius: float
+) -> Touch:
+    """Where a shape that starts clear of the face first touches it."""
+    if hx > 0 or hy > 0:
+        distance, nx, ny = _core_sweep(_ends(faces, row, x, y), dx, dy, hx, hy, radius, _slop(x, y))
+        if distance == math.inf:
+            return _MISS
+        x, y = x + dx * distance, y + dy * distance
+        qx, qy = _core_contact(_ends(faces, row, x, y), hx, hy, nx, ny, radius)
+        touch = distance, x + qx, y + qy, nx + 0.0, ny + 0.0
+    else:
+        touch = _circle_touch(faces, row, x, y, dx, dy, radius)
+    if faces[row, ONE_WAY] != 0:  # It stops only what comes down onto a side that looks up.
+        run = faces[row, AX] - faces[row, BX]
+        if dy >= 0 or touch[4] <= 0 or (run if faces[row, SOLID] != 0 else abs(run)) <= 0:
+            return _MISS
+    return touch
+
+
+@compiled()
+def _circle_touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, radius: float) -> Touch:
     """Where a ray (radius 0), or a circle that starts clear of the face, first touches it."""
     ax, ay, bx, by = faces[row, AX], faces[row, AY], faces[row, BX], faces[row, BY]
     av, bv = (ay - y) * dx - (ax - x) * dy, (by - y) * dx - (bx - x) * dy
@@ -98,11 +232,8 @@ def _touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, ra
     if length == 0:
         return _MISS
     nx, ny = (by - ay) / length, (ax - bx) / length
-    solid = faces[row, SOLID] != 0
-    if faces[row, ONE_WAY] != 0 and (dy >= 0 or (ny if solid else abs(ny)) <= 0):
-        return _MISS
     if nx * dx + ny * dy > 0:
-        if solid and radius == 0:
+        if faces[row, SOLID] != 0 and radius == 0:
             return _MISS
         nx, ny = -nx, -ny
     au, bu = (ax - x) * dx + (ay - y) * dy, (bx - x) * dx + (by - y) * dy
@@ -127,20 +258,20 @@ def _touch(faces: Floats, row: int, x: float, y: float, dx: float, dy: float, ra
         if math.hypot(qx, qy) > radius + slop or (radius > 0 and qx * dx + qy * dy <= 0):
             return _MISS
         distance = 0.0
-    if faces[row, ONE_WAY] != 0 and ny <= 0:
-        return _MISS
     return distance, px, py, nx + 0.0, ny + 0.0
 
 
 @compiled()
-def _entry(nodes: Floats, node: int, x: float, y: float, dx: float, dy: float, pad: float) -> float:
+def _entry(nodes: Floats, node: int, x: float, y: float, dx: float, dy: float, pad: Pair) -> float:
     """How far a ray goes before it enters a node's padded box; infinity if it never does."""
     if dx == 0 and dy == -1:  # Nearly every cast, and it needs no division.
-        beneath = (nodes[node, 0] - pad <= x) & (x <= nodes[node, 2] + pad) & (nodes[node, 1] - pad <= y)
-        return max(y - nodes[node, 3] - pad, 0.0) if beneath else math.inf
+        beneath = (
+            (nodes[node, 0] - pad[0] <= x) & (x <= nodes[node, 2] + pad[0]) & (nodes[node, 1] - pad[1] <= y)
+        )
+        return max(y - nodes[node, 3] - pad[1], 0.0) if beneath else math.inf
     enter, leave = 0.0, math.inf
-    for axis, start, step in ((0, x, dx), (1, y, dy)):
-        low, high = nodes[node, axis] - start - pad, nodes[node, axis + 2] - start + pad
+    for axis, start, step, room in ((0, x, dx, pad[0]), (1, y, dy, pad[1])):
+        low, high = nodes[node, axis] - start - room, nodes[node, axis + 2] - start + room
         if step == 0:
             if low > 0 or high < 0:
                 return math.inf
@@ -216,19 +347,29 @@ def _inside(faces: Floats, nodes: Floats, owner: int, x: float, y: float, top: f
     return inside
 
 
-@compiled(f"i8[::1]({_TREE}, {_TREE}, f8, f8, f8)")
+@compiled(f"i8[::1]({_TREE}, {_TREE}, f8, f8, f8, f8, f8)")
 def overlapping(
-    faces: Floats, nodes: Floats, solids: Floats, solid_nodes: Floats, x: float, y: float, radius: float
+    faces: Floats,
+    nodes: Floats,
+    solids: Floats,
+    solid_nodes: Floats,
+    x: float,
+    y: float,
+    hx: float,
+    hy: float,
+    radius: float,
 ) -> Ints:
-    """The colliders that are nearer than `radius`, or hold the centre inside them."""
-    found, count = np.empty(4, np.int64), 0
-    reach = radius - _slop(x, y)
-    leaf = _next_leaf(nodes, 0, x - reach, y - reach, x + reach, y + reach) if reach > 0 else 0
+    """The colliders that reach into the shape, or hold its centre inside them."""
+    found, count, reach = np.empty(4, np.int64), 0, radius - _slop(x, y)
+    around = x - hx - radius, y - hy - radius, x + hx + radius, y + hy + radius
+    leaf = _next_leaf(nodes, 0, *around) if hx + hy + radius > 0 else 0
     while leaf:
         for row in _rows_of(leaf, nodes, faces):
-            if _is_nearer(faces, row, x, y, reach) and not _holds(found, count, int(faces[row, OWNER])):
+            if _is_nearer(faces, row, x, y, hx, hy, reach) and not _holds(
+                found, count, int(faces[row, OWNER])
+            ):
                 found, count = _appended(found, count, int(faces[row, OWNER])), count + 1
-        leaf = _next_leaf(nodes, leaf, x - reach, y - reach, x + reach, y + reach)
+        leaf = _next_leaf(nodes, leaf, *around)
     leaf = _next_leaf(solid_nodes, 0, x, y, x, y)
     while leaf:
         for row in _rows_of(leaf, solid_nodes, solids):
@@ -244,7 +385,7 @@ def overlapping(
     return found[:count]
 
 
-@compiled(f"b1[::1]({_TREE}, {_TREE}, f8[::1], f8[:, ::1], f8[::1], f8, i8[::1])")
+@compiled(f"b1[::1]({_TREE}, {_TREE}, f8[::1], f8[:, ::1], f8[:, ::1], i8[::1])")
 def fitting(
     faces: Floats,
     nodes: Floats,
@@ -252,22 +393,21 @@ def fitting(
     solid_nodes: Floats,
     one_way: Floats,
     feet: Floats,
-    lifts: Floats,
-    radius: float,
+    parts: Floats,
     owners: Ints,
 ) -> NDArray[np.bool_]:
-    """For each centre of the feet, are spheres at `lifts` above it clear of the level?
+    """For each centre of the feet, is the body clear of the level? A part is (lift, hx, hy, radius).
 
     A one-way collider is in the way only of feet that stand on it, as `owners` says.
     """
     fits = np.ones(len(feet), np.bool_)
-    snug = radius + CONTACT_SLOP / 2  # So that no cast from a pose that fits finds itself inside.
     for pose in range(len(feet)):
-        for lift in lifts:
-            for owner in overlapping(
-                faces, nodes, solids, solid_nodes, feet[pose, 0], feet[pose, 1] + lift, snug
-            ):
-                if one_way[owner] == 0 or (lift == 0 and owner == owners[pose]):
+        for part in range(len(parts)):
+            lift, hx, hy, radius = parts[part]
+            # It is grown a little, so that no cast from a pose that fits finds itself inside.
+            x, y, grown = feet[pose, 0], feet[pose, 1] + lift, radius + CONTACT_SLOP / 2
+            for owner in overlapping(faces, nodes, solids, solid_nodes, x, y, hx, hy, grown):
+                if one_way[owner] == 0 or (part == 0 and owner == owners[pose]):
                     fits[pose] = False
             if not fits[pose]:
                 break
@@ -296,11 +436,13 @@ def _search(
     y: float,
     dx: float,
     dy: float,
+    hx: float,
+    hy: float,
     radius: float,
     limit: float,
 ) -> tuple[int, Touch]:
     """The row that is hit first, or -1. With no `skipped` list, a start inside a face ends the search."""
-    pad, inside = radius + 4 * _slop(x, y), radius - _slop(x, y)
+    pad, inside = (hx + radius + 4 * _slop(x, y), hy + radius + 4 * _slop(x, y)), radius - _slop(x, y)
     best_row, best = -1, (min(limit, BEYOND_ANY_LEVEL), 0.0, 0.0, 0.0, 0.0)
     node, waiting = 1, 0  # A bit for each level above the node, set while its other child is still to visit.
     while True:
@@ -319,9 +461,9 @@ def _search(
             if skipped is not None:
                 if _holds(skipped, len(skipped), int(faces[row, OWNER])):
                     continue
-            elif entry == 0 and inside > 0 and _is_nearer(faces, row, x, y, inside):
+            elif entry == 0 and _is_nearer(faces, row, x, y, hx, hy, inside):
                 return _OVERLAPPED, best
-            touch = _touch(faces, row, x, y, dx, dy, radius)
+            touch = _touch(faces, row, x, y, dx, dy, hx, hy, radius)
             if touch[0] > best[0]:
                 continue
             tied = best_row >= 0 and touch[0] == best[0]
@@ -336,7 +478,7 @@ def _search(
         node, waiting = node ^ 1, waiting ^ 1
 
 
-@compiled(f"Tuple((i8, f8, f8, f8, f8, f8, i8))({_TREE}, {_TREE}, f8, f8, f8, f8, f8, f8)")
+@compiled(f"Tuple((i8, f8, f8, f8, f8, f8, i8))({_TREE}, {_TREE}, f8, f8, f8, f8, f8, f8, f8, f8)")
 def first_hit(
     faces: Floats,
     nodes: Floats,
@@ -346,6 +488,8 @@ def first_hit(
     y: float,
     dx: float,
     dy: float,
+    hx: float,
+    hy: float,
     radius: float,
     limit: float,
 ) -> tuple[int, float, float, float, float, float, int]:
@@ -355,13 +499,13 @@ def first_hit(
         return REFUSED, 0.0, 0.0, 0.0, 0.0, 0.0, 0
     dx, dy, radius = dx / length, dy / length, radius if radius >= SMALLEST_SPHERE else 0.0
     # Few casts start inside anything, so the list of those is made only once one has been met.
-    in_a_solid = radius > 0 and len(solids) > 0 and _next_leaf(solid_nodes, 0, x, y, x, y) > 0
+    in_a_solid = hx + hy + radius > 0 and len(solids) > 0 and _next_leaf(solid_nodes, 0, x, y, x, y) > 0
     best_row, best, skips = _OVERLAPPED, _MISS, 0
     if not in_a_solid:
-        best_row, best = _search(faces, nodes, None, x, y, dx, dy, radius, limit)
+        best_row, best = _search(faces, nodes, None, x, y, dx, dy, hx, hy, radius, limit)
     if best_row == _OVERLAPPED:
-        skipped = overlapping(faces, nodes, solids, solid_nodes, x, y, radius)
-        best_row, best = _search(faces, nodes, skipped, x, y, dx, dy, radius, limit)
+        skipped = overlapping(faces, nodes, solids, solid_nodes, x, y, hx, hy, radius)
+        best_row, best = _search(faces, nodes, skipped, x, y, dx, dy, hx, hy, radius, limit)
         skips = len(skipped)
     owner = int(faces[best_row, OWNER]) if best_row >= 0 else MISSED
     return owner, best[0], best[1], best[2], best[3], best[4], skips
@@ -372,50 +516,57 @@ def first_hits(faces: Floats, nodes: Floats, solids: Floats, solid_nodes: Floats
     """`first_hit` for each row of its arguments. The results are columns."""
     found = np.empty((7, len(casts)))
     for index in range(len(casts)):
-        x, y, dx, dy, radius, limit = casts[index]
+        x, y, dx, dy, hx, hy, radius, limit = casts[index]
         owner, distance, px, py, nx, ny, skips = first_hit(
-            faces, nodes, solids, solid_nodes, x, y, dx, dy, radius, limit
+            faces, nodes, solids, solid_nodes, x, y, dx, dy, hx, hy, radius, limit
         )
         for place, value in enumerate((float(owner), distance, px, py, nx, ny, float(skips))):
             found[place, index] = value
     return found
 
 
-@compiled("f8[:, ::1](f8[:, ::1], f8, f8, f8, f8, f8)")
-def each_hit(faces: Floats, x: float, y: float, dx: float, dy: float, radius: float) -> Floats:
+@compiled("f8[:, ::1](f8[:, ::1], f8, f8, f8, f8, f8, f8, f8)")
+def each_hit(
+    faces: Floats, x: float, y: float, dx: float, dy: float, hx: float, hy: float, radius: float
+) -> Floats:
     """A row of distance, point and normal for each face; the distance of a miss is infinity."""
     hits = np.empty((len(faces), 5))
     for row in range(len(faces)):
-        for column, value in enumerate(_touch(faces, row, x, y, dx, dy, radius)):
+        for column, value in enumerate(_touch(faces, row, x, y, dx, dy, hx, hy, radius)):
             hits[row, column] = value
     return hits
 
 
-@compiled("f8[::1](f8[:, ::1], f8, f8)")
-def highest_touch(faces: Floats, x: float, radius: float) -> Floats:
-    """Worked out apart from the casts, since it is what they are judged by."""
+@compiled("f8[:, ::1](f8[:, ::1], f8, f8, f8, f8, f8)")
+def each_contact(faces: Floats, x: float, y: float, hx: float, hy: float, radius: float) -> Floats:
+    """A row of gap, point and normal for each face. A face with no length has an infinite gap."""
+    contacts = np.empty((len(faces), 5))
+    for row in range(len(faces)):
+        for column, value in enumerate(_separation(faces, row, x, y, hx, hy)):
+            contacts[row, column] = value
+        contacts[row, 0] = contacts[row, 0] - radius if _has_a_length(faces, row) else math.inf
+    return contacts
+
+
+@compiled("f8[::1](f8[:, ::1], f8, f8, f8)")
+def highest_touch(faces: Floats, x: float, hx: float, radius: float) -> Floats:
+    """The height of the core's bottom on each face. It shares no code with the casts, which it judges."""
     heights = np.empty(len(faces))
     for row in range(len(faces)):
         ax, ay, bx, by = faces[row, AX] - x, faces[row, AY], faces[row, BX] - x, faces[row, BY]
         run, rise, height = bx - ax, by - ay, -math.inf
         length = math.hypot(run, rise)
-        if length > 0 and min(ax, bx) < radius - _BRUSHING and max(ax, bx) > _BRUSHING - radius:
-            along = (radius * (rise if run > 0 else -rise) / length - ax) / run if run else 0.0
+        if length > 0 and min(ax, bx) < hx + radius - _BRUSHING and max(ax, bx) > _BRUSHING - radius - hx:
+            uphill = rise if run > 0 else -rise
+            along = (math.copysign(hx, uphill) + radius * uphill / length - ax) / run if run else 0.0
             if 0 < along < 1:
                 height = ay + along * rise + radius * abs(run) / length
             for end_x, end_y in ((ax, ay), (bx, by)):
-                if abs(end_x) < radius:
-                    height = max(height, end_y + math.sqrt((radius - end_x) * (radius + end_x)))
+                aside = max(abs(end_x) - hx, 0.0)
+                if aside <= radius:
+                    height = max(height, end_y + math.sqrt((radius - aside) * (radius + aside)))
         heights[row] = height
     return heights
-
-
-@compiled("f8[:, ::1](f8[:, ::1], f8, f8)")
-def nearest_offsets(faces: Floats, x: float, y: float) -> Floats:
-    offsets = np.empty((len(faces), 2))
-    for row in range(len(faces)):
-        offsets[row, 0], offsets[row, 1] = _offset_to(faces, row, x, y)
-    return offsets
 
 
 @compiled(f"i8[::1]({_TREE}, f8, f8, f8, f8)")
@@ -463,10 +614,9 @@ def faces_in_view(
     top: float,
     speck: float,
 ) -> Floats:
-    """The faces of the leaves that meet a box, each with four more columns for the line to draw.
+    """The faces of the `wanted` colliders in and around a box, each with four more columns: its line.
 
-    Only those of the `wanted` colliders are given. A node no larger than `speck` is given as the first that
-    it holds, with a line across the node's box.
+    A node that is no larger than `speck` stands for all its faces, as one line across the node's box.
     """
     found = np.empty(0, np.int64)
     for tall, most in ((speck, _CROWDED), (_TALLEST_SPECK * speck, len(faces))):
@@ -516,9 +666,9 @@ def _box_distance(nodes: Floats, node: int, x: float, y: float) -> float:
     )
 
 
-@compiled(f"Tuple((i8, f8, f8))({_TREE}, f8, f8)")
-def nearest(faces: Floats, nodes: Floats, x: float, y: float) -> tuple[int, float, float]:
-    """The row of the nearest face (-1 for none), and the offset to its nearest point."""
+@compiled(f"Tuple((i8, f8, f8))({_TREE}, f8, f8, i8)")
+def nearest(faces: Floats, nodes: Floats, x: float, y: float, owner: int) -> tuple[int, float, float]:
+    """The row of the nearest face (-1 for none), and the offset to it. A negative `owner` means any."""
     best_row, best, best_x, best_y = -1, math.inf, 0.0, 0.0
     stack = np.empty(_STACK_DEPTH, np.int64)
     stack[0], height = 1, 1
@@ -535,7 +685,10 @@ def nearest(faces: Floats, nodes: Floats, x: float, y: float) -> tuple[int, floa
             continue
         for row in _rows_of(node, nodes, faces):
             qx, qy = _offset_to(faces, row, x, y)
-            has_a_length = faces[row, AX] != faces[row, BX] or faces[row, AY] != faces[row, BY]
-            if math.hypot(qx, qy) < best and has_a_length:
+            if (
+                math.hypot(qx, qy) < best
+                and _has_a_length(faces, row)
+                and (owner < 0 or owner == faces[row, OWNER])
+            ):
                 best_row, best, best_x, best_y = row, math.hypot(qx, qy), qx, qy
     return best_row, best_x, best_y

@@ -18,10 +18,22 @@ def load_kernel() -> ModuleType:
 
 
 def load_in_the_background() -> Callable[[], None]:
-    """Until it is done, new worlds use the plain Python. Returns the function that starts it."""
+    """From now until the compiled kernel has loaded, new worlds use the plain one. Returns what starts it."""
     global _loading
-    _loading = threading.Thread(target=_load_without_compiling_here)
+    _loading = threading.Thread(target=_load_through_the_cache)
     return _loading.start
+
+
+@cache
+def can_cache() -> bool:
+    """Has numba a folder that it can write to? Without one, each process compiles the kernel anew."""
+    import numba
+
+    try:
+        numba.njit(cache=True)(is_loading)  # Nothing is compiled, since it is never called.
+    except RuntimeError:
+        return False
+    return True
 
 
 def is_loading() -> bool:
@@ -34,6 +46,7 @@ def interpreted_kernel() -> ModuleType:
     assert spec
     assert spec.loader
     module = importlib.util.module_from_spec(spec)
+    vars(module)["INTERPRETED"] = True
     spec.loader.exec_module(module)
     return module
 
@@ -43,33 +56,18 @@ def entry_point(function: Any) -> Any:
     return function.get_overload(function.signatures[0]) if hasattr(function, "signatures") else function
 
 
-def _load_without_compiling_here() -> None:
+def _load_through_the_cache() -> None:
     """The first load ever compiles for many seconds, which in a thread would make the window stutter."""
-    from numba.core import event
-
-    class NotYetCompiled(Exception):
-        pass
-
-    class Refusal(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            raise NotYetCompiled
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    try:
-        with event.install_listener("numba:compile", Refusal()):
-            _compiled_kernel()
-    except NotYetCompiled:
-        compiler = multiprocessing.get_context("spawn").Process(target=_fill_the_cache, daemon=True)
-        compiler.start()
-        compiler.join()
-        _compiled_kernel()  # From the cache that it has filled or, if it failed, compiled here after all.
+    compiler = multiprocessing.get_context("spawn").Process(target=_fill_the_cache, daemon=True)
+    compiler.start()
+    compiler.join()
+    _compiled_kernel()
 
 
 def _fill_the_cache() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _compiled_kernel()
+    if can_cache():
+        _compiled_kernel()
 
 
 @cache

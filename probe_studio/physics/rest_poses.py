@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import UserError
-from probe_studio.physics.faces import ONE_WAY, OWNER, SOLID
-from probe_studio.physics.world import World
+from probe_studio.physics.faces import Faces
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.model import Capsule, Floats, Ints
 
 MOST_POSITIONS = 50_000_000
 _SCANS_A_RADIUS = 16
-_SHORTEST_TRACK, _TINY_ARC = 1e-7, 0.01  # Metres.
+_SHORTEST_TRACK, _TINY_ARC = TOUCHING, 5 * NOTICEABLE
 _BISECTIONS = 44
 _BATCH = 20_000  # Scans. It bounds the memory used, and the wait for a cancel.
 _LONGEST_TRACK = 2_000  # Scans. A longer face is cut up, so that it fits a batch.
@@ -65,9 +66,9 @@ class RestPoses(NamedTuple):
         return inside
 
 
-def find_rest_poses(world: World, capsule: Capsule, step: float) -> Iterator[tuple[RestPoses, float]]:
+def find_rest_poses(geometry: Geometry, capsule: Capsule, step: float) -> Iterator[tuple[RestPoses, float]]:
     """Yields batches, each with the fraction of the level that has been covered."""
-    radius, tracks = capsule.radius, _tracks(world._faces.table)
+    radius, tracks = capsule.radius, _tracks(geometry.faces)
     tracks, spacing = (
         tracks.taken(tracks.lengths(radius) > _SHORTEST_TRACK),
         min(step, radius / _SCANS_A_RADIUS),
@@ -80,24 +81,22 @@ def find_rest_poses(world: World, capsule: Capsule, step: float) -> Iterator[tup
     scans = np.ceil(tracks.lengths(radius) / spacing).astype(np.int64) + 2
     batches = np.flatnonzero(np.diff(np.cumsum(scans) // _BATCH)) + 1
     for batch in np.split(np.arange(len(scans)), batches) if len(scans) else ():
-        found = _rest_poses(world, capsule, step, tracks.taken(batch), scans[batch])
+        found = _rest_poses(geometry, capsule, step, tracks.taken(batch), scans[batch])
         yield found, float(scans[: batch[-1] + 1].sum() / scans.sum())
 
 
-def _tracks(table: Floats) -> Tracks:
-    rows = table[(table[:, :2] != table[:, 2:4]).any(axis=1)]
-    a, b, owner = rows[:, :2], rows[:, 2:4], rows[:, OWNER].astype(np.int64)
+def _tracks(level: Faces) -> Tracks:
+    level = level[(level.a != level.b).any(axis=1)]
+    a, b, owner = level.a, level.b, level.owners
     # A solid's face has one side, on its right, and an open one has two.
-    both = rows[:, SOLID] == 0
+    both = ~level.solid
     starts, ends = np.vstack([a, b[both]]), np.vstack([b, a[both]])
-    owners, one_way = (
-        np.concatenate([owner, owner[both]]),
-        np.concatenate([rows[:, ONE_WAY], rows[both, ONE_WAY]]),
-    )
+    owners = np.concatenate([owner, owner[both]])
+    one_way = np.concatenate([level.one_way, level.one_way[both]])
     travel = ends - starts
     angles = np.arctan2(0.0 - travel[:, 0], travel[:, 1])
     faces = Tracks(starts, travel, angles, np.zeros(len(starts)), owners)
-    faces = faces.taken((travel[:, 0] < 0) | ((travel[:, 0] == 0) & (one_way == 0)))
+    faces = faces.taken((travel[:, 0] < 0) | ((travel[:, 0] == 0) & ~one_way))
     return Tracks._make(map(np.concatenate, zip(faces, _corners(a, b, owner), strict=True)))
 
 
@@ -128,12 +127,12 @@ def _cut_up(tracks: Tracks, radius: float, longest: float) -> Tracks:
     return Tracks(contact + travel * piece[:, None], travel, angle + turn * piece, turn, owner)
 
 
-def _rest_poses(world: World, capsule: Capsule, step: float, tracks: Tracks, scans: Ints) -> RestPoses:
-    radius, lifts = capsule.radius, np.array(sorted(capsule.spheres)) - min(capsule.spheres)
+def _rest_poses(geometry: Geometry, capsule: Capsule, step: float, tracks: Tracks, scans: Ints) -> RestPoses:
+    radius, parts = capsule.radius, capsule.parts
 
     def fits(some: Tracks, along: Floats) -> NDArray[np.bool_]:
         contacts, normals = some.at(along)
-        return world._fitting(contacts + normals * radius, lifts, radius, some.owner)
+        return geometry.fitting(parts, contacts + normals * radius, some.owner)
 
     def edges(places: Ints, side: int) -> Floats:
         """From each scan that fits, towards its neighbour that does not."""
@@ -165,5 +164,5 @@ def _rest_poses(world: World, capsule: Capsule, step: float, tracks: Tracks, sca
     some = kept.taken(index)
     contacts, normals = some.at(along)
     sides = [some.at(np.full(len(index), end))[1] for end in (0.0, 1.0)]
-    soles = contacts + normals * radius - (0.0, min(capsule.spheres))
+    soles = contacts + normals * radius - (0.0, parts[0].lift)
     return RestPoses(soles, contacts, np.hstack([normals, *sides]), some.owner, index, on_a_face[index])

@@ -4,46 +4,49 @@ import math
 
 import numpy as np
 
-from probe_studio.physics.faces import AX, BX, ONE_WAY, SOLID
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.tolerances import TOUCHING
 from probe_studio.physics.vertical_queries import highest_touch, lowest_touch
-from probe_studio.physics.world import World
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Capsule
+from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import Vec2
 
-FIT_SLOP = 1e-7  # Metres. A gap that is this much too small still fits.
+FIT_SLOP = TOUCHING  # A gap that is this much too small still fits.
 
 
-def rest_near(world: World, capsule: Capsule, target: Vec2) -> Vec2 | None:
+def rest_near(geometry: Geometry, capsule: Capsule, target: Vec2) -> Vec2 | None:
     """The position at `target.x`, nearest to `target.y`, where the capsule fits and cannot move down."""
-    x, radius = target.x, capsule.radius
-    rows = world._rows_in(x - radius, -math.inf, x + radius, math.inf)
-    tops, bottoms = highest_touch(rows, x, radius), lowest_touch(rows, x, radius)
-    one_way = rows[:, ONE_WAY] != 0
-    blocks = np.isfinite(tops) & ~one_way
-    offsets = np.array(capsule.spheres)
-    # Each face forbids the soles one range of heights for each sphere.
-    lows, highs = (bottoms[blocks, None] - offsets).ravel(), (tops[blocks, None] - offsets).ravel()
-    looks_up = (rows[:, AX] > rows[:, BX]) | (rows[:, SOLID] == 0)
-    heights = np.concatenate([highs, tops[np.isfinite(tops) & one_way & looks_up] - offsets.min()])
+    x, parts = target.x, capsule.parts
+    (feet, lift), width = parts[0], max(shape.extent.x for shape, _ in parts)
+    faces = geometry.faces_near((x - width, -math.inf), (x + width, math.inf))
+    spans = {
+        shape: (lowest_touch(faces, x, shape), highest_touch(faces, x, shape))
+        for shape in {part.shape for part in parts}
+    }
+    # Each face forbids the soles one range of heights for each part.
+    lows, highs = np.hstack([np.array(spans[shape])[:, ~faces.one_way] - above for shape, above in parts])
+    lows, highs, tops = lows[np.isfinite(highs)], highs[np.isfinite(highs)], spans[feet][1]
+    shelves = np.isfinite(tops) & faces.one_way & ((faces.a[:, 0] > faces.b[:, 0]) | ~faces.solid)
+    heights = np.concatenate([highs, tops[shelves] - lift])
 
     order = np.argsort(lows)
     blocked_up_to = np.concatenate([[-math.inf], np.maximum.accumulate(highs[order])])
     free = heights[blocked_up_to[np.searchsorted(lows[order], heights - FIT_SLOP)] <= heights + FIT_SLOP]
-    free = free[(np.abs(free) < MAX_COORDINATE - radius) & (abs(x) <= MAX_COORDINATE)]
+    free = free[(np.abs(free) < MAX_COORDINATE - width) & (abs(x) <= MAX_COORDINATE)]
     for height in free[np.argsort(np.abs(free - target.y))].tolist():
-        feet = Vec2(x, height + min(capsule.spheres))
-        inside_a_solid = world._two_way_overlap(feet)
+        centre = Vec2(x, height + lift)
+        inside_a_solid = geometry.overlap(POINT, centre, one_way_too=False)
         # On a one-way collider, the feet rest on its topmost face and on none that lies just under it.
         under_its_top = height not in highs and any(
-            each.one_way for each in world.overlap(feet, radius - FIT_SLOP)
+            each.one_way for each in geometry.overlap(feet.shrunk(FIT_SLOP), centre)
         )
         if not inside_a_solid and not under_its_top:
             return Vec2(x, height)
     return None
 
 
-def rest_towards(world: World, capsule: Capsule, target: Vec2, step: float) -> Vec2 | None:
+def rest_towards(geometry: Geometry, capsule: Capsule, target: Vec2, step: float) -> Vec2 | None:
     """Like `rest_near`, but a wall between the capsule and the target stops it, to within `step`.
 
     The capsule climbs a wall no higher than the target does, so that it can be held against one.
@@ -52,16 +55,16 @@ def rest_towards(world: World, capsule: Capsule, target: Vec2, step: float) -> V
     within_a_step = max(target.y, capsule.position.y) + capsule.radius
 
     def on_a_wall(rest: Vec2) -> bool:
-        touch = world.closest_point(capsule.at(rest).feet)
+        touch = geometry.closest_point(capsule.at(rest).feet)
         return touch is not None and not touch.collider.can_stand_on(touch.normal)
 
     def too_high(rest: Vec2 | None) -> bool:
         return rest is not None and rest.y > (target.y if on_a_wall(rest) else within_a_step)
 
     def rest_at(steps_back: int) -> Vec2 | None:
-        return rest_near(world, capsule, Vec2(round(target.x + steps_back * back, 12), target.y))
+        return rest_near(geometry, capsule, Vec2(round(target.x + steps_back * back, 12), target.y))
 
-    plain, gap = rest_near(world, capsule, target), capsule.position.x - target.x
+    plain, gap = rest_near(geometry, capsule, target), capsule.position.x - target.x
     if not too_high(plain):
         return plain
     back, blocked, free = math.copysign(step, gap), 0, math.ceil((abs(gap) + capsule.radius) / step)

@@ -5,22 +5,22 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from probe_studio.physics.faces import AX, AY, BX, BY, ONE_WAY, OWNER, SOLID, looks_up
+from probe_studio.physics.faces import Contact, Faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.vertical_queries import highest_touch, nearest_offsets
-from probe_studio.physics.world import World
-from probe_studio.scene.model import Floats
-from probe_studio.scene.vector import DOWN, ORIGIN, Vec2, angle_between
+from probe_studio.physics.tolerances import ROUNDING, TOUCHING
+from probe_studio.physics.vertical_queries import highest_touch
+from probe_studio.scene.model import Capsule, Floats
+from probe_studio.scene.shape import POINT, Shape
+from probe_studio.scene.vector import DOWN, Vec2, angle_between
 
 Spot = Literal["face", "crest", "wedge", "ledge", "wall"]
 
-TOUCHING = 1e-7  # Metres.
-ROUNDING = 1e-4  # Metres. An overlap this shallow is a rounded position, not a sunk body.
 _SAME_NORMAL = 1e-4  # Degrees.
 
 
-class Contact(NamedTuple):
-    hit: Hit  # With the normal from the point to the sphere's centre.
+class _Footfall(NamedTuple):
+    hit: Hit  # Its normal runs from the point to the feet.
     face: Hit | None  # The same point with the face's own normal. None unless the face looks upwards.
     towards: Vec2  # From the point to the face's far end.
     inside_the_face: bool
@@ -35,13 +35,21 @@ class Support(NamedTuple):
     others: tuple[Hit, ...] = ()  # Except in a wedge, other points touched, and any wall through this one.
 
 
-def find_support(world: World, feet: Vec2, radius: float) -> Support | None:
+def find_support(geometry: Geometry, capsule: Capsule) -> Support | None:
     """Where the feet first touch on their way straight down. None if they never do."""
-    rows, heights = _faces_beneath(world, feet, radius)
-    if not len(rows):
+    feet, shape = capsule.feet, capsule.parts[0].shape
+    heights = _faces_beneath(geometry, feet, shape)[1]
+    if not len(heights):
         return None
     centre = Vec2(feet.x, float(heights.max()))
-    contacts = _contacts(world, centre, radius, feet.y - centre.y)
+    touched = (
+        _footfall(each, feet.y - centre.y)
+        for each in geometry.contacts(shape, centre)
+        if each.gap >= -TOUCHING
+    )
+    contacts = [
+        each for each in touched if not each.hit.collider.one_way or (each.face and each.hit.normal.y > 0)
+    ]
     hits = [contact.hit for contact in contacts]
     if len(contacts) == 1 and (only := contacts[0]).face and only.inside_the_face and _standable(only.face):
         return Support("face", only.hit.distance, only.hit, (only.face,))  # Nearly every spot.
@@ -77,68 +85,43 @@ def find_support(world: World, feet: Vec2, radius: float) -> Support | None:
     return support("wall", max(hits, key=lambda hit: hit.normal.y), [])
 
 
-def ground_in_sight(world: World, feet: Vec2, radius: float) -> Hit | None:
+def ground_in_sight(geometry: Geometry, capsule: Capsule) -> Hit | None:
     """The nearest standable face beneath that the feet would rest on if no wall held them up."""
-    rows, heights = _faces_beneath(world, feet, radius)
-    for row in np.argsort(-heights).tolist():
-        centre = Vec2(feet.x, float(heights[row]))
-        offset = Vec2(*nearest_offsets(rows[row, None], *centre)[0].tolist())
-        contact = _contact(world, rows[row].tolist(), centre, offset, feet.y - centre.y)
+    feet, shape = capsule.feet, capsule.parts[0].shape
+    faces, heights = _faces_beneath(geometry, feet, shape)
+    for row in np.argsort(-heights)[:, None]:
+        height = heights[row].item()
+        contact = _footfall(faces[row].contacts(shape, (feet.x, height))[0], feet.y - height)
         if contact.face and contact.inside_the_face and _standable(contact.face):
-            seen = world.raycast((contact.hit.point.x, feet.y), DOWN)
+            seen = geometry.cast(POINT, (contact.hit.point.x, feet.y), DOWN)
             if seen and abs(seen.point.y - contact.hit.point.y) <= ROUNDING:
                 return contact.face
     return None
 
 
-def upward_normal(row: list[float]) -> Vec2 | None:
-    """The normal of the side of a face that can be landed on, if it has one."""
-    normal = Vec2(row[BY] - row[AY], row[AX] - row[BX]).unit()
-    if normal.y < 0 and not row[SOLID]:
-        normal = -normal
-    return normal + (0.0, 0.0) if normal.y > 0 else None
-
-
-def _faces_beneath(world: World, feet: Vec2, radius: float) -> tuple[Floats, Floats]:
+def _faces_beneath(geometry: Geometry, feet: Vec2, shape: Shape) -> tuple[Faces, Floats]:
     """The faces under the feet or sunk into from above, and the height of the centre resting on each."""
-    rows = world._rows_in(feet.x - radius, -math.inf, feet.x + radius, feet.y)
-    heights, offsets = highest_touch(rows, feet.x, radius), nearest_offsets(rows, *feet)
-    depths = radius - np.hypot(offsets[:, 0], offsets[:, 1])
-    sunk, possible = (depths > -TOUCHING) & (offsets[:, 1] < -TOUCHING), np.isfinite(heights)
-    if np.count_nonzero(rows[:, ONE_WAY]):
-        two_way = rows[:, ONE_WAY] == 0
-        sunk, possible = sunk & (two_way | (depths <= ROUNDING)), possible & (two_way | looks_up(rows))
+    width = shape.extent.x
+    faces = geometry.faces_near((feet.x - width, -math.inf), (feet.x + width, feet.y))
+    heights, (gaps, _, ys, _, _) = highest_touch(faces, feet.x, shape), faces.separations(shape, feet).T
+    sunk, possible = (gaps < TOUCHING) & (ys < feet.y - TOUCHING), np.isfinite(heights)
+    if (one_way := faces.one_way).any():
+        sunk &= ~one_way | (gaps >= -ROUNDING)
+        possible &= ~one_way | (faces.normals[:, 1] > 0)
     beneath = possible & ((heights <= feet.y) | sunk)
-    return rows.compress(beneath, axis=0), heights[beneath]
+    return faces[beneath], heights[beneath]
 
 
-def _contacts(world: World, centre: Vec2, radius: float, drop: float) -> list[Contact]:
-    pad = radius + TOUCHING
-    rows = world._rows_in(centre.x - pad, centre.y - pad, centre.x + pad, centre.y + pad)
-    offsets = nearest_offsets(rows, *centre)
-    touching = (abs(np.hypot(offsets[:, 0], offsets[:, 1]) - radius) <= TOUCHING).nonzero()[0]
-    touched = [(rows[at].tolist(), Vec2(*offsets[at].tolist())) for at in touching.tolist()]
-    contacts = [
-        _contact(world, row, centre, offset, drop)
-        for row, offset in sorted(touched, key=lambda each: each[0][OWNER])
-        if row[:2] != row[2:4]
-    ]
-    return [
-        each for each in contacts if not each.hit.collider.one_way or (each.face and each.hit.normal.y > 0)
-    ]
+def _footfall(contact: Contact, drop: float) -> _Footfall:
+    _, point, normal, face = contact
+    own_normal, hit = face.normal, Hit(point, normal, drop, face.collider)
+    upward = Hit(point, own_normal, drop, face.collider) if own_normal.y > 0 else None
+    inside = upward is not None and angle_between(own_normal, normal) <= _SAME_NORMAL
+    far_end = face.a if math.dist(face.a, point) >= math.dist(face.b, point) else face.b
+    return _Footfall(hit, upward, (far_end - point).unit(), inside)
 
 
-def _contact(world: World, row: list[float], centre: Vec2, offset: Vec2, drop: float) -> Contact:
-    point, collider, normal = centre + offset, world._colliders[int(row[OWNER])], upward_normal(row)
-    hit = Hit(point, ORIGIN - offset.unit(), drop, collider)
-    face = normal and Hit(point, normal, drop, collider)
-    inside = normal is not None and angle_between(normal, hit.normal) <= _SAME_NORMAL
-    a, b = (row[AX], row[AY]), (row[BX], row[BY])
-    far_end = Vec2(*(a if math.dist(a, point) >= math.dist(b, point) else b))
-    return Contact(hit, face, (far_end - point).unit(), inside)
-
-
-def _standable_faces(contact: Contact, contacts: list[Contact]) -> list[Hit]:
+def _standable_faces(contact: _Footfall, contacts: list[_Footfall]) -> list[Hit]:
     """The topmost face on each side of a contact, if it can be stood on and the feet are not beside it."""
     here = _at_the_same_point(contact, contacts)
     sides = [[other for other in here if other.towards.x * side > 0] for side in (-1, 1)]
@@ -147,7 +130,7 @@ def _standable_faces(contact: Contact, contacts: list[Contact]) -> list[Hit]:
     return faces if any(face.collider.can_stand_on(contact.hit.normal) for face in faces) else []
 
 
-def _at_the_same_point(contact: Contact, contacts: list[Contact]) -> list[Contact]:
+def _at_the_same_point(contact: _Footfall, contacts: list[_Footfall]) -> list[_Footfall]:
     return [other for other in contacts if math.dist(other.hit.point, contact.hit.point) <= TOUCHING]
 
 

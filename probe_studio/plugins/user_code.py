@@ -7,36 +7,48 @@ import sys
 import traceback
 import types
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from probe_studio.common.errors import UserError
-from probe_studio.common.files import read_text
+from probe_studio.common.worker import deadline
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Parameter, ProbeError, probe_from
+from probe_studio.probes.probe import ProbeError, probe_from
 from probe_studio.scene.check_format import STATES
 from probe_studio.scene.model import Capsule, Collider
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.tracer import Cast, Tracer
+from probe_studio.tracing.parameters import Parameter
+from probe_studio.tracing.tracer import Tracer
 
 MOST_STEPS = 1000
 _FAR_OFF = 1e9  # Metres. No answer in a level within the limits is this large.
 
 
+class Source(NamedTuple):
+    path: Path
+    text: str
+    load_number: int  # It makes loading the same text again run it again.
+    load_within: float
+    answer_within: float
+
+
+@lru_cache(2)
+def loaded_code(source: Source) -> "UserCode":
+    with deadline(source.load_within):
+        return UserCode(source)
+
+
 class UserCode:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Source) -> None:
         """Runs the file. Raises ProbeError."""
-        self._path = path
-        try:
-            source = read_text(path, [])
-        except UserError as error:
-            raise ProbeError(f"{path}: {error}") from None
+        path = self._path = source.path
+        self._answer_within = source.answer_within
         module = sys.modules["user_probe"] = types.ModuleType("user_probe")
         module.__file__ = str(path)
         if str(path.parent) not in sys.path:
             sys.path.append(str(path.parent))
-        self._guarded(lambda: exec(compile(source, path, "exec", dont_inherit=True), vars(module)))
+        self._guarded(lambda: exec(compile(source.text, path, "exec", dont_inherit=True), vars(module)))
         self._function = self._the_function(module)
         self._defaults = {
             name: each.default for name, each in inspect.signature(self._function).parameters.items()
@@ -44,10 +56,14 @@ class UserCode:
         self.parameters: tuple[Parameter, ...] = probe_from(self._function, "", "").parameters
         self.summary = (inspect.getdoc(self._function) or "Your own probe").splitlines()[0].rstrip(".")
 
-    def answer(self, world: Tracer, capsule: Capsule, settings: Mapping[str, float]) -> Ground:
-        """Raises ProbeError. Whatever happens, the trace is left fit to be shown."""
+    def __call__(self, world: Tracer, capsule: Capsule, /, **settings: float) -> Ground:
+        """Raises ProbeError, and leaves the steps that were taken until then."""
+        with deadline(self._answer_within, capsule.position):
+            return self._answer(world, capsule, settings)
+
+    def _answer(self, world: Tracer, capsule: Capsule, settings: Mapping[str, float]) -> Ground:
         taken = {
-            name: int(value) if type(self._defaults[name]) is int and value.is_integer() else value
+            name: int(value) if type(self._defaults[name]) is int and float(value).is_integer() else value
             for name, value in settings.items()
             if name in self._defaults
         }
@@ -55,10 +71,7 @@ class UserCode:
             returned = self._guarded(lambda: self._function(world, capsule, **taken))
         finally:
             count = len(world.steps)
-            world.steps = [
-                step._replace(label=str(step.label)) if isinstance(step, Cast) else step
-                for step in world.steps[:MOST_STEPS]
-            ]
+            del world.steps[MOST_STEPS:]
         if count > MOST_STEPS:
             raise ProbeError(f"{self._path.name} took {count:,} steps; the limit is {MOST_STEPS:,}.")
         try:

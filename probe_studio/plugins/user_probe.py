@@ -1,29 +1,31 @@
 """A user's own probe: a Python file, which runs in a worker process and is used like any other probe."""
 
 import inspect
-import multiprocessing
-import threading
-from ctypes import c_int
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
+import io
+import math
+import pickle
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.common.worker import Worker, WorkerStopped
 from probe_studio.physics.world import World
-from probe_studio.plugins import worker
+from probe_studio.plugins.user_code import Source, UserCode, loaded_code
 from probe_studio.probes import near_far
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import REACH, Probe, ProbeError
-from probe_studio.scene.model import Capsule, Collider, Floats, Scene
+from probe_studio.probes.probe import Probe, ProbeError
+from probe_studio.scene.model import Capsule, Collider, Scene
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.parameters import Parameter
 from probe_studio.tracing.tracer import Tracer
 
-ANSWER_WITHIN = 2.0  # Seconds, like the next two.
-LOAD_WITHIN = 10.0
-_OUR_OWN_WORK_WITHIN = 300.0  # Compiling the kernel, or building a huge world.
-_MOST_AT_ONCE = 256  # Positions.
+ANSWER_WITHIN, LOAD_WITHIN = 2.0, 10.0  # Seconds.
+
+_loads = count()
+_kept: tuple[World, dict[int, int]]  # In the worker, this is the world and each collider's index by its id.
 
 _TEMPLATE_HEAD = '''"""A probe of your own, begun as a copy of near-far. Saving this file reloads it.
 
@@ -43,91 +45,106 @@ class UserProbe:
 
     def __init__(self, path: Path) -> None:
         self.path, self.problem = path.absolute(), ""
-        self.probe = Probe(path.name, "Your own probe", self._run, (REACH,), self._first_answers)
-        self._reached = multiprocessing.RawValue(c_int)
-        self._lock = threading.RLock()
-        self._worker: tuple[BaseProcess, Connection] | None = None
-        self._worlds: dict[World, int] = {}  # Those that the worker has, and where; the least used first.
+        self._worker = Worker()
+        self._sent: tuple[Collider, ...] | None = None  # The worker has the world of these.
+        self.probe = Probe(path.name, "Your own probe", _Proxy(self, None), is_users=True)
 
     def load(self) -> None:
-        with self._lock:
-            summary, parameters = self.probe.summary, self.probe.parameters
-            try:
-                self._start()
-                self.problem, loaded = self._ask(("load", self.path), LOAD_WITHIN)
-                summary, parameters = loaded or (summary, parameters)
-            except ProbeError as error:
-                self.problem = str(error)
-
-            def function(world: Tracer, capsule: Capsule, **settings: float) -> Ground:
-                return self._run(world, capsule, **settings)
-
-            self.probe = Probe(self.path.name, summary, function, parameters, self._first_answers)
+        source, described = None, (self.probe.summary, self.probe.parameters)
+        try:
+            source = Source(self.path, read_text(self.path, []), next(_loads), LOAD_WITHIN, ANSWER_WITHIN)
+            self.problem = ""
+            described = self._call(_describe, _Proxy(self, source))
+        except SceneError as error:
+            self.problem = f"{self.path}: {error}"
+        except ProbeError as error:
+            self.problem = str(error)
+        self.probe = Probe(self.path.name, described[0], _Proxy(self, source), described[1], is_users=True)
 
     def close(self) -> None:
-        with self._lock:
-            self.problem = self.problem or f"{self.path.name} is no longer loaded."
-            if self._worker:
-                (process, connection), self._worker, self._worlds = self._worker, None, {}
-                process.kill()
-                process.join()
-                connection.close()
+        self.problem = self.problem or f"{self.path.name} is no longer loaded."
+        self._worker.close()
+        self._sent = None
 
-    def _start(self) -> None:
-        if self._worker is None:
-            context = multiprocessing.get_context("spawn")
-            ours, theirs = context.Pipe()
-            process = context.Process(target=worker.serve, args=(theirs, self._reached), daemon=True)
-            process.start()
-            theirs.close()
-            self._worker = process, ours
-            self._ask(("start",), _OUR_OWN_WORK_WITHIN)
+    def run(self, proxy: "_Proxy", world: Tracer, capsule: Capsule, settings: dict[str, float]) -> Ground:
+        if self.problem:
+            raise ProbeError(self.problem)
+        colliders = world.geometry.colliders
+        if colliders is not self._sent:
+            self._call(_keep_world, Scene(colliders))
+            self._sent = colliders
+        reply = self._call(_answer, proxy, world.units, capsule, settings)
+        ground, world.steps, world.hits = _Unpickler(reply, colliders).load()
+        if isinstance(ground, ProbeError):
+            raise ground
+        return ground  # type: ignore[no-any-return]
 
-    def _run(self, world: Tracer, capsule: Capsule, /, **settings: float) -> Ground:
-        with self._lock:
-            if self.problem:
-                raise ProbeError(self.problem)
-            request = "run", self._slot_of(world.geometry), world.units, capsule, settings
-            error, (ground, world.steps, world.hits) = self._ask(
-                request, ANSWER_WITHIN, world.geometry._colliders
-            )
-        if not isinstance(ground, Ground):
-            raise ProbeError(error)
-        return ground
-
-    def _first_answers(self, scene: Scene, world: World, positions: Floats) -> Floats:
-        with self._lock:
-            if self.problem:
-                raise ProbeError(self.problem)
-            self._reached.value, settings, some = 0, self.probe.settings_in(scene), positions[:_MOST_AT_ONCE]
-            try:
-                request = "answers", self._slot_of(world), scene.units, scene.capsule, settings, some
-                error, rows = self._ask(request, ANSWER_WITHIN)
-            except ProbeError as failure:
-                error = str(failure)
-            if error:
-                raise ProbeError(error, Vec2(*positions[self._reached.value].tolist()))
-        return np.array(rows)
-
-    def _slot_of(self, world: World) -> int:
-        slot = self._worlds.pop(world, None)
-        if slot is None:
-            full = len(self._worlds) == worker.WORLDS_KEPT
-            slot = self._worlds.pop(next(iter(self._worlds))) if full else len(self._worlds)
-            self._ask(("world", slot, world._colliders), _OUR_OWN_WORK_WITHIN)
-        self._worlds[world] = slot
-        return slot
-
-    def _ask(self, request: tuple[object, ...], within: float, colliders: tuple[Collider, ...] = ()) -> Any:
-        assert self._worker
-        connection = self._worker[1]
+    def _call(self, *request: Any) -> Any:
         try:
-            connection.send(request)
-            if connection.poll(within):
-                return worker.unpacked(connection.recv_bytes(), colliders)
-            what = f"did not return within {within:g} s, and was stopped"
-        except (EOFError, OSError):
-            what = "ended the process that it ran in"
-        self.problem = f"{self.path.name} {what}."
-        self.close()
-        raise ProbeError(self.problem)
+            return self._worker.call(*request)
+        except WorkerStopped as stop:
+            self.problem, self._sent = str(stopped_probe(self.path.name, stop)), None
+            raise ProbeError(self.problem) from None
+
+
+def stopped_probe(name: str, stop: WorkerStopped) -> ProbeError:
+    what = (
+        f"did not return within {stop.seconds:g} s, and was stopped"
+        if stop.timed_out
+        else "ended the process that it ran in"
+    )
+    return ProbeError(f"{name} {what}.", None if math.isnan(stop.mark[0]) else Vec2(*stop.mark))
+
+
+class _Proxy:
+    """Here it stands in for the user's function. Sent to any worker, it becomes that function itself."""
+
+    def __init__(self, owner: UserProbe, source: Source | None) -> None:
+        self._owner, self._source = owner, source
+
+    def __call__(self, world: Tracer, capsule: Capsule, /, **settings: float) -> Ground:
+        return self._owner.run(self, world, capsule, settings)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        if self._source is None:
+            raise ProbeError(self._owner.problem)
+        return loaded_code, (self._source,)
+
+
+def _describe(code: UserCode) -> tuple[str, tuple[Parameter, ...]]:
+    return code.summary, code.parameters
+
+
+def _keep_world(scene: Scene) -> None:
+    global _kept
+    _kept = World(scene), {id(each): index for index, each in enumerate(scene.colliders)}
+
+
+def _answer(code: UserCode, units: Units, capsule: Capsule, settings: dict[str, float]) -> bytes:
+    """Both processes have the colliders, so each is pickled as its index, and keeps its identity."""
+    (world, indices), buffer = _kept, io.BytesIO()
+    tracer = Tracer(world, units)
+    try:
+        ground: Ground | ProbeError = code(tracer, capsule, **settings)
+    except ProbeError as error:
+        ground = error
+    _Pickler(buffer, indices).dump((ground, tracer.steps, tracer.hits))
+    return buffer.getvalue()
+
+
+class _Pickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, indices: dict[int, int]) -> None:
+        super().__init__(file)
+        self._indices = indices
+
+    def persistent_id(self, value: object) -> int | None:
+        return self._indices.get(id(value))
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, data: bytes, colliders: tuple[Collider, ...]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._colliders = colliders
+
+    def persistent_load(self, index: int) -> Collider:
+        return self._colliders[index]

@@ -1,12 +1,13 @@
 """The built-in probes, by name."""
 
-from probe_studio.common.json_values import closest, shown
+from probe_studio.common.words import named
 from probe_studio.physics.world import World
 from probe_studio.probes import exact, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
 from probe_studio.probes.recipes import box_cast, foot_circle, ray_fan
 from probe_studio.scene.model import DEFAULT_PROBE, Capsule, Scene
+from probe_studio.tracing.parameters import problems_with
 
 # These four are written against the public API alone, so that a user can start from a copy of any.
 _NEAR_FAR = probe_from(
@@ -26,7 +27,7 @@ _RECIPES = (
         "ray-fan",
         "A common recipe: four rays across the body's width",
         inset=(0.0, 1e4, "How far inside the body's sides the outer rays are"),
-    ),
+    )._replace(batched=True),
     probe_from(box_cast.probe, "box-cast", "A common recipe: a box as wide as the body, cast down"),
 )
 PROBES: dict[str, Probe] = {
@@ -36,7 +37,7 @@ PROBES: dict[str, Probe] = {
         sphere.PROBE,
         sphere_all.PROBE,
         sphere_shrunk.PROBE,
-        _NEAR_FAR,
+        _NEAR_FAR._replace(batched=True),
         scc.PROBE,
         exact.PROBE,
         *_RECIPES,
@@ -45,16 +46,13 @@ PROBES: dict[str, Probe] = {
 
 
 def probe_named(name: str) -> Probe:
-    if name not in PROBES:
-        hint = f'did you mean "{meant}"?' if (meant := closest(name, PROBES)) else f"try {', '.join(PROBES)}"
-        raise ValueError(f"there is no probe {shown(name)}; {hint}")
-    return PROBES[name]
+    return named(PROBES, name, "probe")
 
 
 def find_ground(world: World, capsule: Capsule, probe: str = DEFAULT_PROBE, **parameters: float) -> Ground:
     """Run a built-in probe. An unknown probe or parameter, or a value out of range, raises ValueError."""
     chosen = probe_named(probe)
-    for problem in problems_with(chosen, parameters):
+    for problem in problems_with(probe, chosen.parameters, parameters):
         raise ValueError(problem)
     return run_probe(chosen, world, capsule, parameters).ground
 
@@ -78,17 +76,10 @@ def probe_warnings(scene: Scene, *, choice_too: bool = True) -> list[str]:
         if place != "probe" and name.endswith(".py"):
             continue  # The settings of a user's probe, whose file may not be loaded.
         try:
-            warnings += [f"{place}: {problem}" for problem in problems_with(probe_named(name), settings)]
+            warnings += [
+                f"{place}: {problem}"
+                for problem in problems_with(name, probe_named(name).parameters, settings)
+            ]
         except ValueError as error:
             warnings.append(f"{place}: {error}")
     return warnings
-
-
-def problems_with(probe: Probe, settings: dict[str, float]) -> list[str]:
-    known = {parameter.name: parameter for parameter in probe.parameters}
-    unknown = f"{probe.name} has no parameter {{}}; it has {', '.join(known)}"
-    problems = [
-        known[name].problem_with(value) if name in known else unknown.format(shown(name))
-        for name, value in settings.items()
-    ]
-    return [problem for problem in problems if problem]

@@ -5,6 +5,7 @@ from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Capsule
+from probe_studio.scene.shape import POINT
 from probe_studio.tracing.tracer import Tracer
 
 SPOT_WORDS: dict[Spot, str] = {
@@ -17,13 +18,13 @@ SPOT_WORDS: dict[Spot, str] = {
 
 
 def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
-    around = world.geometry._two_way_overlap(capsule.feet)
+    around = world.geometry.overlap(POINT, capsule.feet, one_way_too=False)
     if around:
         world.note("Read the geometry", f"The centre of the feet is inside {around[0].quoted}.", capsule.feet)
         return Ground(
             "air", f"The feet start inside {around[0].quoted}, past their centre: there is no ground."
         )
-    support = find_support(world.geometry, capsule.feet, capsule.radius)
+    support = find_support(world.geometry, capsule)
     if support is None:
         world.note("Read the geometry", "No face lies beneath the feet.")
         return Ground("air", "There is nothing below.")
@@ -39,7 +40,7 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
         return (verdicts.on_a_ledge if spot == "ledge" else verdicts.on_a_face)(world, faces[0], drop, reach)
     if spot == "ledge":
         return verdicts.on_a_tip(world, contact, drop, reach)
-    floor = world.hits["flush"] = ground_in_sight(world.geometry, capsule.feet, capsule.radius)
+    floor = world.hits["flush"] = ground_in_sight(world.geometry, capsule)
     return verdicts.beside_a_wall(world, contact, drop, floor, floor.distance if floor else 0.0, reach)
 
 

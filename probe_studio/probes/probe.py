@@ -1,33 +1,18 @@
 """A probe with its parameters, and running one."""
 
-import inspect
-import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from probe_studio.common.errors import UserError
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
-from probe_studio.scene.model import Capsule, Floats, Scene
+from probe_studio.scene.model import PRESENTATION_FIELDS, Capsule, Scene
 from probe_studio.scene.units import METRES, Units
-from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.tracer import Cast, Step, Tracer
-
-
-class Parameter(NamedTuple):
-    name: str
-    default: float
-    minimum: float
-    maximum: float
-    help: str
-    is_length: bool = True
-    unit: str = ""  # To show after the name of one that is not a length.
-
-    def problem_with(self, value: float) -> str | None:
-        if self.minimum <= value <= self.maximum:
-            return None
-        return f"{self.name} is {value:g}, but must be from {self.minimum:g} to {self.maximum:g}"
-
+from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.tracing.parameters import Parameter, parameters_of, usable_settings
+from probe_studio.tracing.steps import Cast, Step
+from probe_studio.tracing.tracer import Tracer
 
 REACH = Parameter("reach", 0.5, 0.0, 1e7, "How far below the soles ground still counts as support")
 LIFT = Parameter(
@@ -40,47 +25,43 @@ class Probe(NamedTuple):
     summary: str
     function: Callable[..., Ground]  # Takes a Tracer, a Capsule, and each parameter by name.
     parameters: tuple[Parameter, ...] = (REACH,)
-    # A user's probe answers for as many of some positions as it can in a moment. See `answers.py`.
-    first_answers: Callable[[Scene, World, Floats], Floats] | None = None
+    controller: str = "swept"  # It runs in this one unless the scene chooses another.
+    batched: bool = False  # An audit may run it on many poses at once. `audit/batched_run.py` has the rules.
+    is_users: bool = False
 
     def settings(self, chosen: Mapping[str, float]) -> dict[str, float]:
-        """A value for each parameter: the chosen one if it is usable, else the default."""
-        values = {each: chosen.get(each.name, each.default) for each in self.parameters}
-        return {
-            each.name: each.default if each.problem_with(value) else value for each, value in values.items()
-        }
+        return usable_settings(self.parameters, chosen)
 
     def settings_in(self, scene: Scene) -> dict[str, float]:
         return self.settings(scene.probe_settings.get(self.name, {}))
+
+    def subject_in(self, scene: Scene, ignoring: tuple[str, ...] = ()) -> object:
+        """All that its answers in a scene can depend on. Work done for an equal subject is not stale.
+
+        Fields are left out by name, so a new field of the scene or the body counts until it is listed.
+        """
+        ignored = {*PRESENTATION_FIELDS, "probe", "probe_settings", *ignoring}
+        fields = {name: value for name, value in vars(scene).items() if name not in ignored}
+        return self, self.settings_in(scene), fields | {"capsule": scene.capsule.at(ORIGIN)}
 
     def skin(self, scene: Scene) -> float:
         return self.settings_in(scene).get("skin", 0.0)
 
 
-class ProbeError(Exception):
+class ProbeError(UserError):
     """A user's probe raised an exception, returned nonsense, or never returned."""
 
     def __init__(self, message: str, at: Vec2 | None = None) -> None:
         super().__init__(message)
-        self.at = at  # Which of several positions.
+        self.at = at  # In an audit, this is the position at which it failed.
 
 
 def probe_from(
     function: Callable[..., Ground], name: str, summary: str, **known: tuple[float, float, str]
 ) -> Probe:
-    """Each argument with a number for its default is a parameter. `known` gives lengths a range and help."""
-    reach, parameters = REACH, []
-    for each in list(inspect.signature(function).parameters.values())[2:]:
-        if type(each.default) not in (int, float) or not math.isfinite(each.default):
-            continue
-        if each.name == "reach":
-            reach = REACH._replace(default=float(each.default))
-        else:
-            limits = known.get(each.name, (-1e9, 1e9, ""))
-            parameters.append(
-                Parameter(each.name, float(each.default), *limits, is_length=each.name in known)
-            )
-    return Probe(name, summary, function, (reach, *parameters))
+    found = {each.name: each for each in parameters_of(function, known)}
+    reach = REACH._replace(default=found.pop("reach", REACH).default)
+    return Probe(name, summary, function, (reach, *found.values()))
 
 
 class ProbeRun(NamedTuple):

@@ -6,11 +6,15 @@ Wherever a defect shapes the answer, the reason names it.
 from typing import NamedTuple
 
 from probe_studio.physics.hit import Hit
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.ground import Ground, State
-from probe_studio.probes.probe import LIFT, REACH, Parameter, Probe
+from probe_studio.probes.probe import LIFT, REACH, Probe
 from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Capsule, Collider
 from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, downhill, heading, tilt
+from probe_studio.tracing.parameters import Parameter
 from probe_studio.tracing.tracer import Tracer, degrees_beside
+
+SKIN = Parameter("skin", 0.01, 1e-6, 1.0, "The gap kept above the ground, and the offset of the rays")
 
 _FAR_LINE = heading(80)  # farHit starts on a line that rises from the contact at this angle.
 _FAR_OFFSETS = 3
@@ -19,7 +23,6 @@ _VERTICAL = 1e-5
 _STEADY_LEVEL, _STEADY_STEEP, _STEADY_TILT = 0.5, 0.85, 60.0
 # In radii. A simulated ray that lands further from the sphere's contact found something else.
 _SAME_SPOT = 0.05
-_NOTICEABLE = 2e-3  # Metres.
 
 # The original never checks three of its casts for a miss, and reads on with zeros.
 BLANK = Hit(ORIGIN, ORIGIN, 0.0, Collider("", [(0, 0), (1, 0)], stand_angle=DEFAULT_STAND_ANGLE))  # type: ignore[arg-type]
@@ -65,9 +68,9 @@ def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: li
         defects.append(f"its sphere starts inside {world.skipped[0].quoted} and so never sees it")
     if sphere is None:
         ray = world.raycast(origin, DOWN, label="fallback")
-        return ray and Records(ray.collider, simulate("primary", ray.normal) or ray)
+        return ray and Records(ray.collider, simulate("simulated", ray.normal) or ray)
 
-    primary = simulate("primary", sphere.normal) or BLANK
+    primary = simulate("simulated", sphere.normal) or BLANK
     if primary is BLANK:
         defects.append(
             "the simulated ray missed, and the miss is read as a hit at the world's origin, 0 m away"
@@ -101,7 +104,7 @@ def _verdict(
 ) -> tuple[State, Vec2 | None, str]:
     collider, primary, near, far, flush, step = records
     limit = collider.stand_angle
-    side = "below" if primary.distance > -_NOTICEABLE else "too near"
+    side = "below" if primary.distance > -NOTICEABLE else "too near"
     found = f"{collider.quoted} is {world.length(abs(primary.distance))} {side}"
 
     def supports(hit: Hit) -> bool:
@@ -133,7 +136,7 @@ def _verdict(
                 f"{wall} The ground beneath is {world.length(flush.distance)} below, past the reach.",
             )
         if flush and supports(flush):
-            if flush.distance - primary.distance > _NOTICEABLE:
+            if flush.distance - primary.distance > NOTICEABLE:
                 defects.insert(0, "it clamps to the wall and not to that ground, so the body hangs there")
             return "ground", flush.normal, f"{wall} Ground found {world.length(flush.distance)} below."
         return "steep", None, f"{wall} No ground was found beneath it."
@@ -173,9 +176,7 @@ PROBE = Probe(
     "scc",
     "Super Character Controller 2.0 as shipped, defects included",
     scc,
-    (
-        REACH,
-        LIFT,
-        Parameter("skin", 0.01, 1e-6, 1.0, "The gap kept above the ground, and the offset of the rays"),
-    ),
+    (REACH, LIFT, SKIN),
+    controller="scc",
+    batched=True,
 )

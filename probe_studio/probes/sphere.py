@@ -15,4 +15,6 @@ def sphere(world: Tracer, capsule: Capsule, reach: float, lift: float) -> Ground
     return verdicts.by_its_own_normal(world, hit, hit.distance - lift, reach)
 
 
-PROBE = Probe("sphere", "One sphere cast, trusting the cast's own normal", sphere, (REACH, LIFT))
+PROBE = Probe(
+    "sphere", "One sphere cast, trusting the cast's own normal", sphere, (REACH, LIFT), batched=True
+)

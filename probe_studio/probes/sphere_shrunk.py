@@ -2,9 +2,10 @@
 
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import REACH, Parameter, Probe
+from probe_studio.probes.probe import REACH, Probe
 from probe_studio.scene.model import Capsule
 from probe_studio.scene.vector import DOWN
+from probe_studio.tracing.parameters import Parameter
 from probe_studio.tracing.tracer import Tracer
 
 SHRINK = Parameter(
@@ -26,4 +27,6 @@ def sphere_shrunk(world: Tracer, capsule: Capsule, reach: float, shrink: float) 
     return verdicts.by_its_own_normal(world, hit, hit.distance - given_up, reach)
 
 
-PROBE = Probe("sphere-shrunk", "A sphere cast with a smaller radius", sphere_shrunk, (REACH, SHRINK))
+PROBE = Probe(
+    "sphere-shrunk", "A sphere cast with a smaller radius", sphere_shrunk, (REACH, SHRINK), batched=True
+)

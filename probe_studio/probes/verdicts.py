@@ -1,11 +1,12 @@
 """Turning what a probe found into a `Ground`, with its reason in plain words."""
 
 from probe_studio.physics.hit import Hit
+from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.ground import Ground, State
 from probe_studio.scene.vector import UP
 from probe_studio.tracing.tracer import Tracer, filter_verdict
 
-_TOUCHING = 5e-6  # Metres. Less would print as zero.
+_PRINTS_AS_ZERO = ROUNDING / 20
 
 
 def nothing_below(world: Tracer, cast: str = "sphere cast") -> Ground:
@@ -59,7 +60,7 @@ def by_its_own_normal(world: Tracer, hit: Hit, distance: float, reach: float) ->
 
 
 def _within(distance: float, reach: float) -> bool:
-    return distance <= reach + _TOUCHING
+    return distance <= reach + _PRINTS_AS_ZERO
 
 
 def _found(world: Tracer, state: State, hit: Hit, distance: float, reach: float, why: str) -> Ground:
@@ -71,7 +72,7 @@ def _found(world: Tracer, state: State, hit: Hit, distance: float, reach: float,
 
 def _where(world: Tracer, hit: Hit, distance: float, reach: float) -> str:
     name = hit.collider.quoted
-    if abs(distance) < _TOUCHING:
+    if abs(distance) < _PRINTS_AS_ZERO:
         return f"Resting on {name}"
     if distance < 0:
         return f"The soles are sunk {world.length(-distance)} into {name}"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Floats
 from probe_studio.scene.player import PLAYER_STATES
@@ -31,7 +32,7 @@ _LOGGED_SLOP = 0.02  # A game's shapes and margins are not quite ours.
 _STILL = 2e-3
 
 _STEEPEST_GROUND = math.tan(math.radians(DEFAULT_STAND_ANGLE))
-_OVERLAP = 1e-3  # Metres.
+_OVERLAP = NOTICEABLE / 2
 _TAKE_OFF = 1.0  # Metres a second of upward speed gained at once.
 _TAKE_OFF_FRAMES = 5  # A game's flag may stay set this long after a jump.
 _FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15

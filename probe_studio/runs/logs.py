@@ -10,10 +10,10 @@ import numpy as np
 from probe_studio.common import json_values
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.json_values import shown
-from probe_studio.controllers.frame import Setup
+from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.log_table import Row, Table
-from probe_studio.runs.recording import FRAME, Frames, measure
+from probe_studio.runs.recording import FRAME, Frames, put_clearance
 from probe_studio.scene.model import Scene, checked_point
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.units import Units, oriented
@@ -86,10 +86,8 @@ def measured(frames: Frames, setup: Setup, progress: Callable[[int], None] = lam
         if run.error:
             raise UserError(f"at frame {frames['number'][index]}: {run.error}")
         frame = frames[index]
-        frame["verdict"], (frame["gap"], frame["depth"], frame["on_a_wall"]) = (
-            run.ground.grounded,
-            measure(world, capsule),
-        )
+        frame["verdict"] = run.ground.grounded
+        put_clearance(frame, world.geometry, capsule)
         if math.isnan(frame["tilt"]) and frame["grounded"] and run.ground.normal:
             frame["tilt"] = tilt(run.ground.normal)
     return frames

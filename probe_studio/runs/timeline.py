@@ -2,27 +2,21 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from probe_studio.audit.inspection import Inspection, inspect_frame
-from probe_studio.controllers.frame import Setup
+from probe_studio.common.errors import UserError
+from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.runs.events import Event, find_events
-from probe_studio.runs.recording import FRAME, Frames, Recording, first_difference
+from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
 from probe_studio.scene.player import Input
-
-
-def _no_frames() -> Frames:
-    return np.zeros(0, FRAME)
 
 
 @dataclass
 class TimelineRun:
     recording: Recording | None = None
-    logged: Frames = field(default_factory=_no_frames)
+    logged: Frames = field(default_factory=lambda: blank_frames(0))
     log_name: str = ""
     made_with: Setup | None = None
-    made_from: int = 0  # The first frame that was made with that. The scene may change during a pause.
-    old: Frames = field(default_factory=_no_frames)  # To draw in grey.
+    made_from: int = 0  # Earlier frames had another setup, since the scene may change during a pause.
+    old: Frames = field(default_factory=lambda: blank_frames(0))  # To draw in grey.
     rerun_of: "TimelineRun | None" = None
     asked_for: list[Input] = field(default_factory=list)  # A rerun that falls out early plays fewer.
     events: list[Event] = field(default_factory=list)
@@ -73,7 +67,7 @@ class TimelineRun:
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)
 
-    def trace(self, index: int, now: Setup) -> Inspection | None:
+    def trace(self, index: int, now: Setup) -> FrameTrace | None:
         """All the steps of a frame, if it would still go the same way."""
         if (
             self.recording is None
@@ -82,4 +76,7 @@ class TimelineRun:
         ):
             return None
         pressed = Input(int(self.frames["move"][index]), bool(self.frames["jump"][index]))
-        return inspect_frame(now, self.recording.body_before(index), pressed)
+        try:
+            return advance(now, self.recording.body_before(index), pressed)
+        except UserError:  # A user's probe need not answer the same twice.
+            return None

@@ -17,6 +17,7 @@ from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_RADIUS, MAX_SEGMENTS, MAX_SPHERES, MIN_RADIUS
 from probe_studio.scene.player import Held, Player
+from probe_studio.scene.shape import Part, circle
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ANGLE_SLOP, ORIGIN, Pair, Vec2, tilt
 
@@ -126,16 +127,19 @@ class Capsule:
         return abs(min(self.spheres) - self.radius) <= _FEET_SLOP
 
     @property
+    def parts(self) -> list[Part]:
+        """The body's shapes, from the feet to the head. Everything that moves or judges it goes by these."""
+        return [Part(circle(self.radius), offset) for offset in sorted(self.spheres)]
+
+    @property
     def centres(self) -> list[Vec2]:
-        """The centres of the spheres, from the feet to the head."""
-        return [self.position + (0.0, offset) for offset in sorted(self.spheres)]
+        """The centres of the parts, from the feet to the head."""
+        return [self.position + (0.0, lift) for _, lift in self.parts]
 
     def at(self, position: Pair) -> "Capsule":
-        moved, soles = (
-            object.__new__(Capsule),
-            checked_point(position, "position"),
-        )  # The rest is sound already.
-        vars(moved).update(position=soles, radius=self.radius, spheres=self.spheres, extra=self.extra)
+        """Like `replace`, without checking the other fields again: an audit does this for every pose."""
+        moved = object.__new__(type(self))
+        vars(moved).update(vars(self), position=checked_point(position, "position"))
         return moved
 
     def resized(self, radius: float) -> "Capsule":
@@ -181,6 +185,7 @@ class Scene:
     player: Player = field(default_factory=Player)
     source: dict[str, Any] = field(default_factory=dict, hash=False)  # The level that it was imported from.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
+    controller: str = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "colliders", tuple(self.colliders))
@@ -213,6 +218,10 @@ def colliders_in_bulk(
 def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:
     """The indices at which the two tuples hold different colliders. An edit reuses the unchanged objects."""
     return list(compress(count(), map(is_not, first, second)))
+
+
+# No cast and no frame depends on these fields of a scene.
+PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "source", "extra")
 
 
 def check_segment_count(count: int) -> None:

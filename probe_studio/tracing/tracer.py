@@ -1,84 +1,49 @@
-"""The record of one run of a probe. The canvas, the step list and the JSON all show this one record."""
+"""The world as a probe is given it, which records each query as a step."""
 
 import math
-from typing import NamedTuple
 
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.shape import POINT, Shape, box, circle
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import DOWN, Pair, Vec2, tilt
+from probe_studio.tracing.steps import Cast, Note, Overlap, Role, SimulatedContact, Step
 
 KEPT_HITS = ("primary", "near", "far", "flush", "step")
 
 
-class Cast(NamedTuple):
-    label: str
-    origin: Vec2
-    radius: float  # 0 for a ray.
-    direction: Vec2
-    limit: float
-    hits: tuple[Hit, ...]  # More than one only from a sphere-cast-all.
-    skipped: tuple[Collider, ...] = ()  # Those that a sphere or a box started inside.
-    box: Vec2 | None = None  # Its width and height, for a box cast.
-
-
-class Overlap(NamedTuple):
-    centre: Vec2
-    radius: float
-    colliders: tuple[Collider, ...]
-
-
-class Note(NamedTuple):
-    title: str
-    text: str
-    at: Vec2 | None = None
-
-
-class SimulatedContact(NamedTuple):
-    """Where a sphere would touch a plane with this normal: (r sin θ, r (1 − cos θ)) from its soles."""
-
-    soles: Vec2
-    radius: float
-    normal: Vec2
-
-    @property
-    def point(self) -> Vec2:
-        return self.soles + (-self.radius * self.normal.x, self.radius * (1 - self.normal.y))
-
-
-class Reprobe(Note):
-    """In a frame of play, the start of another run of the probe."""
-
-
-class Shift(NamedTuple):
-    """In a frame of play, a move of the soles."""
-
-    title: str
-    start: Vec2
-    end: Vec2
-
-
-Step = Shift | Cast | Overlap | Note | SimulatedContact
+# The role that each of the method's labels gives a cast, and the title of a ray that has it.
+_LABELS: dict[str, tuple[Role, str]] = {
+    "primary": ("cast", "Ray down"),
+    "near": ("near", "nearHit ray"),
+    "far": ("far", "farHit ray"),
+    "slide": ("slide", "Slide"),
+    "wall": ("wall", "Ray down the wall"),
+    "step": ("wall", "Ray to the step"),
+    "flush": ("simulated", "Simulated cast"),
+    "simulated": ("simulated", "Simulated cast"),
+    "fallback": ("cast", "Fallback ray"),
+}
 
 
 class Tracer:
-    """The world as a probe is given it: the same casts, each recorded under a label."""
+    """It has the casts of `World`, and records each under a label."""
 
     silent = False
 
     def __init__(self, world: World, units: Units = METRES) -> None:
-        self.geometry = world
+        self._world, self.geometry = world, world.geometry
         self.units, self.length = units, units.length
         self.steps: list[Step] = []
         self.hits: dict[str, Hit | None] = dict.fromkeys(KEPT_HITS)
-        self.skipped: tuple[Collider, ...] = ()  # What the latest sphere cast started inside.
+        self.skipped: tuple[Collider, ...] = ()  # The latest sphere or box cast started inside these.
 
     def raycast(
         self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = "primary"
     ) -> Hit | None:
-        hit = self.geometry.raycast(origin, direction, max_distance)
-        self._record(Cast(label, _vec(origin), 0.0, _unit(direction), max_distance, (hit,) if hit else ()))
+        hit = self._world.raycast(origin, direction, max_distance)
+        self._record(label, POINT, origin, direction, max_distance, hit)
         return hit
 
     def sphere_cast(
@@ -90,10 +55,8 @@ class Tracer:
         *,
         label: str = "primary",
     ) -> Hit | None:
-        hit = self.geometry.sphere_cast(origin, radius, direction, max_distance)
-        self.skipped = self.geometry._skipped_by(origin, radius)
-        hits = (hit,) if hit else ()
-        self._record(Cast(label, _vec(origin), radius, _unit(direction), max_distance, hits, self.skipped))
+        hit = self._world.sphere_cast(origin, radius, direction, max_distance)
+        self._record(label, circle(radius), origin, direction, max_distance, hit)
         return hit
 
     def sphere_cast_all(
@@ -105,11 +68,8 @@ class Tracer:
         *,
         label: str = "primary",
     ) -> list[Hit]:
-        hits = self.geometry.sphere_cast_all(origin, radius, direction, max_distance)
-        self.skipped = tuple(self.geometry.overlap(origin, radius))
-        self._record(
-            Cast(label, _vec(origin), radius, _unit(direction), max_distance, tuple(hits), self.skipped)
-        )
+        hits = self._world.sphere_cast_all(origin, radius, direction, max_distance)
+        self._record(label, circle(radius), origin, direction, max_distance, *hits)
         return hits
 
     def box_cast(
@@ -121,58 +81,73 @@ class Tracer:
         *,
         label: str = "primary",
     ) -> Hit | None:
-        hit, self.skipped = self.geometry._box_cast(origin, size, direction, max_distance)
-        hits = (hit,) if hit else ()
-        self._record(
-            Cast(label, _vec(origin), 0.0, _unit(direction), max_distance, hits, self.skipped, _vec(size))
-        )
+        hit = self._world.box_cast(origin, size, direction, max_distance)
+        self._record(label, box(size), origin, direction, max_distance, hit)
         return hit
 
     def overlap(self, centre: Pair, radius: float) -> list[Collider]:
-        found = self.geometry.overlap(centre, radius)
-        self.steps.append(Overlap(_vec(centre), radius, tuple(found)))
+        found = self._world.overlap(centre, radius)
+        self.steps.append(Overlap("cast", "Overlap", circle(radius), _vec(centre), tuple(found)))
         return found
 
     def closest_point(self, point: Pair) -> Hit | None:
-        hit = self.geometry.closest_point(point)
+        hit = self._world.closest_point(point)
         found = f"On {hit.collider.quoted}, {self.length(hit.distance)} away." if hit else "There is none."
         self.note("Closest point", found, hit and hit.point)
         return hit
 
     def can_stand_on(self, hit: Hit, what: str = "") -> bool:
         """The angle filter, with the stand angle of the collider that was hit."""
-        self.note(f"Angle filter on {what}" if what else "Angle filter", filter_verdict(hit) + ".", hit.point)
+        title = f"Angle filter on {what}" if what else "Angle filter"
+        self.steps.append(Note("filter", title, filter_verdict(hit) + ".", hit.point))
         return hit.collider.can_stand_on(hit.normal)
 
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
-        contact = SimulatedContact(capsule.feet - (0.0, capsule.radius), capsule.radius, _unit(normal))
+        soles = capsule.feet - (0.0, capsule.radius)
+        contact = SimulatedContact("simulated", "Simulated contact", soles, capsule.radius, _unit(normal))
         self.steps.append(contact)
         return contact.point
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
-        self.steps.append(Note(str(title), str(text), None if at is None else _vec(at)))
+        self.steps.append(Note("note", str(title), str(text), None if at is None else _vec(at)))
 
-    def _record(self, cast: Cast) -> None:
-        self.steps.append(cast)
-        if cast.label in self.hits:
-            self.hits[cast.label] = cast.hits[0] if cast.hits else None
+    def _record(
+        self, label: str, shape: Shape, origin: Pair, direction: Pair, limit: float, *found: Hit | None
+    ) -> None:
+        (role, title), hits, way = (
+            _LABELS.get(label, ("cast", f"Ray ({label})")),
+            tuple(filter(None, found)),
+            _unit(direction),
+        )
+        skipped: tuple[Collider, ...] = ()
+        if shape is not POINT:
+            skipped = self.skipped = self.geometry.skipped_by(shape, origin)
+        if role == "slide":
+            title = "Slide uphill" if way.y > 0 else "Slide downhill"
+        elif any(shape.extent):
+            title = f"{'Box' if any(shape.half) else 'Sphere'} cast" + f" ({label})" * (
+                label not in ("primary", "sphere")
+            )
+        self.steps.append(Cast(role, title, shape, _vec(origin), way, limit, hits, skipped))
+        if label in self.hits:
+            self.hits[label] = hits[0] if hits else None
 
 
 class SilentTracer(Tracer):
-    """The same answers with no record and no words, for the many poses of an audit that turn out right."""
+    """It gives the same answers with no record and no words, which is all that an audit needs."""
 
     silent = True
 
     def raycast(
         self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
-        return self.geometry.raycast(origin, direction, max_distance)
+        return self._world.raycast(origin, direction, max_distance)
 
     def sphere_cast(
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
-        hit = self.geometry.sphere_cast(origin, radius, direction, max_distance)
-        self.skipped = self.geometry._skipped_by(origin, radius)
+        hit = self._world.sphere_cast(origin, radius, direction, max_distance)
+        self.skipped = self.geometry.skipped_by(circle(radius), origin)
         return hit
 
     def can_stand_on(self, hit: Hit, what: str = "") -> bool:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QW
 
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import trimmed
+from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.controls.widgets import ProbePicker, label
 from probe_studio.ui.jobs.playback import Playback
-from probe_studio.ui.menus.commands import Commands
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
 
@@ -39,7 +39,7 @@ class ToolBar(QToolBar):
         self.addWidget(gap)
         self._captioned = tools, self._add("Compare", "Plot", "Audit", "Checks", "Play")
         self._fitted = QSize()
-        studio.throttle.listen(self._refresh)
+        studio.changed_throttled.connect(self._refresh)
 
     def _add(self, *names: str) -> list[QToolButton]:
         buttons = []
@@ -86,7 +86,7 @@ class StatusBar(QStatusBar):
         self.place.setFixedSize(self.fontMetrics().horizontalAdvance("0" * 44), self.fontMetrics().height())
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.place)
-        studio.throttle.listen(self._refresh)
+        studio.changed_throttled.connect(self._refresh)
         for signal in (studio.view_changed, studio.pointed):
             signal.connect(lambda: None if studio.interactive else self._refresh())
 
@@ -98,7 +98,7 @@ class StatusBar(QStatusBar):
         zoom = trimmed(float(f"{camera.scale / units.pixels_per_metre:.3g}"), 8)
         zoom = f"{zoom} px/m" if units.symbol == "m" else f"×{zoom}"
         self.hint.setText(_WHILE_PLAYING if self._playback.mode == "playing" else studio.editor.tool.hint)
-        text = f"{units.point(studio.pointed_at, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
+        text = f"{units.point(studio.view.pointer, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
         if len(text) > len(self.place.text()):
             needed = self.fontMetrics().horizontalAdvance(text) + 2 * self.place.indent()
             self.place.setFixedWidth(max(self.place.width(), needed))

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from probe_studio.common.errors import UserError
 from probe_studio.ui.dialogs.failure import show_exception
-from probe_studio.ui.theme import apply_palette
+from probe_studio.ui.theme import apply_palette, theme_named
 from probe_studio.ui.window import Window
 
 if TYPE_CHECKING:
@@ -33,21 +33,24 @@ _TO_BE_SHOWN = 0.25  # Seconds. A window that starts minimised never is.
 _LIBRARIES = "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
 
 
-def open_window(path: Path | None, choice: "Choice | None") -> int:
+def open_window(path: Path | None, choice: "Choice | None", controller: str = "") -> int:
     gc.disable()  # Starting makes many objects, and no garbage.
     application = _start_qt()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends it at once, and the draft stays.
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
     window = Window(Path(os.environ.get("PROBE_STUDIO_HOME") or data))
     _show_empty(window)
+    if not window.isVisible():  # It has been closed already.
+        return 0
 
     # The rest is loaded only now that the window is there.
     from probe_studio.physics import kernel_loader
+    from probe_studio.plugins.choice import with_controller
     from probe_studio.ui.actions.opening import apply_probe_choice, offer_recovery, open_any
     from probe_studio.ui.wiring import build_ui
 
     start_loading = kernel_loader.load_in_the_background()
-    build_ui(window)
+    bench = build_ui(window)
     sys.excepthook = show_exception
 
     def begin() -> None:
@@ -55,10 +58,14 @@ def open_window(path: Path | None, choice: "Choice | None") -> int:
         gc.enable()
         start_loading()
         if path:
-            open_any(window, path)
-        offer_recovery(window)
+            open_any(bench, path)
+        offer_recovery(bench)
         if choice:
-            apply_probe_choice(window, choice)
+            apply_probe_choice(bench, choice)
+        if controller:
+            bench.studio.editor.try_edit(
+                "Choose controller", lambda scene, _: with_controller(scene, controller)
+            )
 
     QTimer.singleShot(_FIRST_FRAME, window, begin)
     return application.exec()
@@ -66,7 +73,7 @@ def open_window(path: Path | None, choice: "Choice | None") -> int:
 
 def _show_empty(window: Window) -> None:
     """Returns once it is painted. Input waits for the parts that will take it."""
-    apply_palette(window.chosen_theme())
+    apply_palette(theme_named(window.preferences.get("theme", "system")))
     note = QLabel("Starting…", alignment=Qt.AlignmentFlag.AlignCenter)
     note.setEnabled(False)
     window.setCentralWidget(note)

@@ -26,7 +26,7 @@ from probe_studio.ui.panels.steps import StepsPanel
 from probe_studio.ui.panels.timeline import TimelinePanel
 from probe_studio.ui.panels.verdict import VerdictPanel
 from probe_studio.ui.preferences import Preferences
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
 _SMALLEST_DRAWER = 320, 120
@@ -74,7 +74,7 @@ class Panes(QSplitter):
         self.drawer.setCornerWidget(
             IconButton(studio, "close", "Close the drawer", lambda: self.show_drawer(""))
         )
-        self.drawer.currentChanged.connect(lambda: studio.changed.emit())
+        self.drawer.currentChanged.connect(lambda: studio.refresh())
         forms = {
             "Capsule": self.properties,
             "Probe": ProbePanel(studio),
@@ -101,7 +101,7 @@ class Panes(QSplitter):
         if name in names:
             self.drawer.setCurrentIndex(names.index(name))
         self.drawer.setVisible(name in names)
-        self._studio.changed.emit()
+        self._studio.refresh()
 
     def switch_drawer(self, name: str) -> None:
         self.show_drawer("" if name == self.open_drawer else name)
@@ -129,7 +129,7 @@ class Panes(QSplitter):
         playback = self._playback
         playback.pause()
         if playback.timeline_run.recording and playback.stale:
-            self._studio.message.emit("The scene has changed since this run. Rerun it, and then pin it.")
+            self._studio.tell("The scene has changed since this run. Rerun it, and then pin it.")
         elif playback.timeline_run.recording:
             self.checks.add(
                 pinned_run(

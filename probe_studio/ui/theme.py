@@ -36,7 +36,10 @@ class Theme(NamedTuple):
 DARK, LIGHT = Theme("dark"), Theme("light")
 
 
-def system_theme() -> Theme:
+def theme_named(choice: str) -> Theme:
+    """Any choice but "dark" and "light" follows the system."""
+    if choice in (DARK.name, LIGHT.name):
+        return Theme(choice)
     return LIGHT if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light else DARK
 
 

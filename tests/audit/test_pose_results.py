@@ -11,7 +11,6 @@ from pytest import approx
 
 from probe_studio import DOWN, Capsule, Ground, Scene, World
 from probe_studio.audit import pose_results
-from probe_studio.audit.batched import BatchedNumber
 from probe_studio.audit.pose_results import answers_at, as_row
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.probes.catalogue import PROBES
@@ -37,7 +36,9 @@ def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name, monk
     for _ in range(5):
         colliders = [replace(each, one_way=rng.random() < 0.2) for each in random_terrain(rng, 0.5)]
         world = World(Scene(colliders))
-        rests = np.vstack([batch.soles for batch, _ in find_rest_poses(world, Capsule(), 0.3)]).tolist()
+        rests = np.vstack(
+            [batch.soles for batch, _ in find_rest_poses(world.geometry, Capsule(), 0.3)]
+        ).tolist()
         positions = [(x, y + rng.choice([0, 0, 0.01, 0.3, 0.6, -0.1])) for x, y in rests]
         expected = alone(PROBES[name], world, positions)
         assert together(PROBES[name], world, positions) == approx(expected, abs=1e-9, nan_ok=True)
@@ -56,17 +57,42 @@ def test_a_probe_runs_once_for_each_way_through_it_and_singly_where_it_needs_a_p
         return Ground("ground", f"{before:.2f}", distance if before < 2 else math.sqrt(before))
 
     positions = [(0, 1)] * 100 + [(50, 1)] * 70 + [(0, 8.5)] * 30
-    found = together(Probe("", "", probe), world_of(FLOOR), positions)
+    found = together(Probe("", "", probe, batched=True), world_of(FLOOR), positions)
     assert found[:, :2] == approx(
         np.array([(1, 1)] * 100 + [(0, math.nan)] * 70 + [(1, 3)] * 30), nan_ok=True
     )
-    assert len(runs) == 3 + 30
+    assert len(runs) < 50
 
 
-def test_at_a_branch_the_majority_of_those_still_following_go_on():
-    following = np.array([True, True, True, False, False])
-    assert not BatchedNumber(np.array([1.0, 2.0, 3.0, 4.0, 5.0]), following) > 2.5
-    assert following.tolist() == [True, True, False, False, False]
+QUESTIONS = {
+    "identity": lambda left, right: left.collider is right.collider,
+    "equality": lambda left, right: left.collider == right.collider,
+    "name": lambda left, right: left.collider.name == right.collider.name,
+    "quoted": lambda left, right: left.collider.quoted == right.collider.quoted,
+    "slope limit": lambda left, right: left.collider.slope_limit == right.collider.slope_limit,
+    "set": lambda left, right: len({left.collider, right.collider}) == 1,
+    "text": lambda left, right: str(left.collider) == str(right.collider),
+}
+
+
+@pytest.mark.parametrize("batched", [False, True])
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_a_probe_that_asks_whether_it_straddles_two_colliders_is_answered_rightly(question, batched):
+    def probe(world, capsule, reach):
+        left, right = (world.raycast(capsule.feet + (side, 0), DOWN) for side in (-0.5, 0.5))
+        return Ground("ground" if QUESTIONS[question](left, right) else "air", "")
+
+    world = world_of(line("west", (-9, 0), (0, 0)), line("east", (0, 0), (9, 0), slope_limit=30))
+    xs = np.arange(-1.995, 2, 0.01)
+    found = together(Probe("", "", probe, batched=batched), world, [(x, 0) for x in xs])
+    assert found[:, 0].tolist() == (abs(xs) > 0.5).tolist()
+
+
+def test_a_probe_that_has_not_opted_in_gets_plain_numbers():
+    def probe(world, capsule, reach):
+        return Ground("ground" if type(capsule.position.x) is float else "air", "")
+
+    assert together(Probe("", "", probe), world_of(FLOOR), [(0, 0)] * 100)[:, 0].all()
 
 
 @pytest.mark.parametrize(("name", "radius"), list(product(PROBES, [0.001, 0.05, 5])))

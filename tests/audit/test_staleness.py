@@ -6,7 +6,7 @@ import pytest
 
 from probe_studio import Capsule, Scene, World
 from probe_studio.audit.standing import audit
-from probe_studio.controllers.frame import Setup
+from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.player import Player
 from probe_studio.scene.units import Units

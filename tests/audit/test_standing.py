@@ -30,7 +30,7 @@ def kinds_in_the_middle(*arguments):
 
 
 def places(colliders, capsule, step):
-    batches = find_rest_poses(World(Scene(colliders)), capsule, step)
+    batches = find_rest_poses(World(Scene(colliders)).geometry, capsule, step)
     return np.vstack([np.empty((0, 2)), *(batch.soles for batch, _ in batches)])
 
 

@@ -12,7 +12,7 @@ from probe_studio.editing import shapes, structure, transforms
 from probe_studio.editing.patches import difference
 from probe_studio.editing.selection import of_colliders, of_vertices
 from probe_studio.editing.snapping import Pointer, Snapping, snap
-from probe_studio.physics.faces import build_faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line, solid
 
@@ -99,12 +99,12 @@ def test_stairs_and_arcs():
     ],
 )
 def test_snapping(pointer, anchor, expected):
-    faces = build_faces((line("floor", (0.123, 0), (2, 0)),))
+    faces = Geometry((line("floor", (0.123, 0), (2, 0)),))
     assert snap(pointer, faces, Snapping(), METRES, anchor) == expected
 
 
 def test_in_pixel_units_the_grid_is_whole_pixels():
-    point, _ = snap(Pointer(Vec2(1.02, 0.27), 0.02), build_faces(()), Snapping(), Units(16))
+    point, _ = snap(Pointer(Vec2(1.02, 0.27), 0.02), Geometry(()), Snapping(), Units(16))
     assert point == (16 / 16, 4 / 16)
 
 

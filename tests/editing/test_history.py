@@ -13,7 +13,7 @@ from probe_studio.editing import structure
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.snapping import Pointer
-from probe_studio.physics.faces import build_faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.writing import scene_text
 from tests.support.building import line, solid
 
@@ -118,7 +118,7 @@ class Editing(RuleBasedStateMachine):
         colliders, selection = self.document.scene.colliders, self.document.selection
         assert all(index < len(colliders) for index in selection.colliders)
         assert all(vertex < len(colliders[index].points) for index, vertex in selection.vertices)
-        assert np.array_equal(self.document.faces.table, build_faces(colliders).table)
+        assert np.array_equal(self.document.world.geometry.faces.rows, Geometry(colliders).faces.rows)
 
 
 TestEditing = Editing.TestCase

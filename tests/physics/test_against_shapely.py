@@ -10,8 +10,8 @@ import pytest
 import shapely
 from pytest import approx
 
-from probe_studio import Collider, World
-from probe_studio.physics.faces import build_faces, update_faces
+from probe_studio import Collider, Scene
+from probe_studio.physics.world import updated_world
 from tests.support.building import line, world_of
 from tests.support.oracle import shape_of
 
@@ -127,12 +127,10 @@ def test_a_grazing_sphere_hits_by_a_micrometre_and_misses_by_one(origin):
 def test_a_tree_refitted_after_a_drag_finds_the_moved_faces():
     rng = random.Random(5)
     colliders = tuple(line(str(x), (x, 0), (x + 1, 0)) for x in range(100))
-    faces = build_faces(colliders)
-    world = World._from_faces(faces)
+    world = world_of(*colliders)
     for index in rng.sample(range(100), 20):
         moved = replace(colliders[index], points=colliders[index].points + (500, index))
         colliders = (*colliders[:index], moved, *colliders[index + 1 :])
-        faces = update_faces(faces, colliders)
-        world = World._from_faces(faces, world)
+        world = updated_world(world, Scene(colliders))
         assert world.raycast((index + 0.5, 1), (0, -1)) is None
         assert world.raycast((index + 500.5, 200), (0, -1)).point == (index + 500.5, index)

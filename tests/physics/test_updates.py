@@ -4,13 +4,14 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.editing.document import Document
 from probe_studio.editing.transforms import with_colliders, with_vertex
-from probe_studio.physics import world as world_module
-from probe_studio.physics.faces import OWNER, build_faces, face_boxes
+from probe_studio.physics import geometry
+from probe_studio.physics.face_table import build_table, face_boxes
 from probe_studio.physics.kernel_loader import interpreted_kernel
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
@@ -40,16 +41,37 @@ def test_drags_that_reuse_their_arrays_leave_every_world_that_is_kept_right():
         assert_alike(world, scene, rng)
 
 
+def test_the_world_of_a_preview_raises_once_the_next_frame_has_spent_it():
+    document = Document(Scene([line("floor", *[(x, 0) for x in range(-9, 10)])]))
+    committed = document.world
+    document.preview(with_vertex(document.committed, (0, 9), Vec2(0, 1)))
+    kept = document.world
+    assert kept.raycast((0, 5), (0, -1)).point == (0, 1)
+    document.preview(with_vertex(document.committed, (0, 9), Vec2(0, 2)))
+    assert [world.raycast((0, 5), (0, -1)).point for world in (document.world, committed)] == [(0, 2), (0, 0)]
+    for query in (
+        lambda: kept.raycast((0, 5), (0, -1)),
+        lambda: kept.sphere_cast_all((0, 5), 1, (0, -1)),
+        lambda: kept.overlap((0, 0), 1),
+        lambda: kept.closest_point((0, 0)),
+        lambda: kept.geometry.bounds,
+    ):
+        with pytest.raises(geometry.SpentError):
+            query()
+
+
 def assert_alike(world, scene, rng):
     fresh, low, high = World(scene), (10, 0.5), (30, 9)
     for _ in range(40):
         at = rng.uniform(0, 60), rng.uniform(0, 12)
         assert world.sphere_cast(at, 0.3, (0, -1)) == fresh.sphere_cast(at, 0.3, (0, -1))
         assert world.overlap(at, 0) == fresh.overlap(at, 0)
-    table = build_faces(scene.colliders).table
+    table = build_table(scene.colliders).rows
     boxes = face_boxes(table)
     meeting = table[(boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)]
-    in_view = set(map(tuple, world._in_view(low, high, 0.0, world._faces.shown)[0].tolist()))
+    in_view = set(
+        map(tuple, world.geometry.faces_in_view(low, high, 0.0, world.geometry.shown)[0].rows.tolist())
+    )
     assert set(map(tuple, meeting.tolist())) <= in_view <= set(map(tuple, table.tolist()))
 
 
@@ -59,7 +81,7 @@ def test_every_probe_answers_alike_in_silence_and_on_the_interpreted_kernel(monk
         scene = Scene([replace(each, one_way=rng.random() < 0.2) for each in random_terrain(rng, 0.5)])
         world = World(scene)
         with monkeypatch.context() as patched:
-            patched.setattr(world_module, "load_kernel", interpreted_kernel)
+            patched.setattr(geometry, "load_kernel", interpreted_kernel)
             slow = World(scene)
         for collider in scene.colliders:
             capsule = Capsule(collider.vertex(1) + (rng.uniform(-0.6, 0.6), rng.uniform(-0.2, 0.6)))
@@ -81,7 +103,9 @@ def test_seen_from_afar_a_line_that_was_moved_is_drawn_only_where_it_now_is():
         document.preview(
             with_colliders(document.committed, {0: lines[0].with_points(lines[0].points + (0, lift))})
         )
-        drawn = document.world._in_view((-5, -5), (105, 10), 1.0, document.faces.shown)[1]
+        drawn = document.world.geometry.faces_in_view(
+            (-5, -5), (105, 10), 1.0, document.world.geometry.shown
+        )[1]
         drawn = drawn[drawn[:, 1] < 10]
         assert set(drawn[:, 1::2].ravel().tolist()) == {lift}
         assert (len(drawn) < 250, (drawn[:, 2] - drawn[:, 0]).sum()) == (True, approx(100))
@@ -90,7 +114,7 @@ def test_seen_from_afar_a_line_that_was_moved_is_drawn_only_where_it_now_is():
 def test_seen_from_afar_a_hidden_line_takes_nothing_from_the_one_beside_it():
     lines = [line("level", *[(x / 10, y) for x in range(1001)], hidden=y < 0) for y in (-0.02, 0)]
     world = World(Scene(lines))
-    rows, drawn = world._in_view((-5, -5), (105, 5), 1.0, world._faces.shown)
-    assert set(rows[:, OWNER].tolist()) == {1}
+    rows, drawn = world.geometry.faces_in_view((-5, -5), (105, 5), 1.0, world.geometry.shown)
+    assert set(rows.owners.tolist()) == {1}
     middles = np.arange(0.05, 100, 0.1)[:, None]
     assert ((drawn[:, 0] < middles) & (middles < drawn[:, 2])).any(axis=1).all()

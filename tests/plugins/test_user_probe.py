@@ -5,13 +5,14 @@ from contextlib import closing
 import pytest
 from pytest import approx
 
-from probe_studio import Capsule, Scene, World
-from probe_studio.audit.standing import ProbeFailed, audit
+from probe_studio import Capsule, Scene
+from probe_studio.audit.in_a_worker import audit_in
+from probe_studio.common.worker import Worker
 from probe_studio.plugins import user_probe
 from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.narration import report
-from probe_studio.probes.probe import run_probe
+from probe_studio.probes.probe import ProbeError, run_probe
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import FLOOR, line, slope, world_of
 from tests.support.terrain import random_terrain
@@ -29,6 +30,11 @@ def run(own, source, at=(0, 0.25), **settings):
     own.path.write_bytes(source if isinstance(source, bytes) else source.encode())
     own.load()
     return run_probe(own.probe, world_of(FLOOR), Capsule(at), settings)
+
+
+def audited(scene, probe, step=0.01):
+    with closing(Worker()) as worker:
+        return audit_in(worker, scene, probe, step, lambda _: None)
 
 
 def test_a_new_probe_is_near_far_step_for_step(own):
@@ -84,6 +90,14 @@ def test_a_mistake_is_told_with_its_place(own, source, message):
     assert not result.ground.grounded
 
 
+def test_too_many_steps_fail_only_that_pose(own):
+    body = (
+        "    for _ in range(int(capsule.position.x)): world.note('a', 'b')\n    return ps.Ground('air', '')"
+    )
+    assert "the limit is 1,000" in run(own, HEAD + body, at=(1001, 0)).error
+    assert not run_probe(own.probe, world_of(FLOOR), Capsule((1000, 0)), {}).error
+
+
 def test_the_steps_before_an_exception_are_kept(own):
     result = run(own, HEAD + "    world.raycast(capsule.feet, ps.DOWN).oops")
     assert result.casts[0].hits[0].distance == approx(0.75)
@@ -108,7 +122,7 @@ def test_an_audit_finds_that_a_users_ray_sinks_all_along_a_slope(own):
     return ps.verdicts.on_a_face(world, hit, hit.distance - 0.5, 0.5) if hit else ps.Ground("air", "")"""
     run(own, HEAD + body)
     scene = Scene([slope(30, 2)])
-    [sinking] = [each for each in audit(scene, World(scene), own.probe).findings if each.kind == "sinks"]
+    [sinking] = [each for each in audited(scene, own.probe).findings if each.kind == "sinks"]
     assert sinking.amount == approx(0.5 / math.cos(math.radians(30)) - 0.5)
     assert sinking.end.x - sinking.start.x == approx(4 * math.cos(math.radians(30)), abs=0.02)
     assert "Ground found" in sinking.said
@@ -117,11 +131,11 @@ def test_an_audit_finds_that_a_users_ray_sinks_all_along_a_slope(own):
 @pytest.mark.parametrize("mistake", ["1 / 0", "import time; time.sleep(1e6)", "import os; os._exit(1)"])
 def test_an_audit_names_the_very_position_at_which_a_probe_fails(own, monkeypatch, mistake):
     at_one_spot = f"    if abs(capsule.position.x - 0.37) < 0.004:\n        {mistake}\n"
-    run(own, f"{HEAD}{at_one_spot}    return ps.Ground('ground', '')")
     monkeypatch.setattr(user_probe, "ANSWER_WITHIN", 0.5 if "sleep" in mistake else 30)
+    run(own, f"{HEAD}{at_one_spot}    return ps.Ground('ground', '')")
     scene = Scene([line("floor", (-1, 0), (1, 0))])
-    with pytest.raises(ProbeFailed) as failure:
-        audit(scene, World(scene), own.probe)
+    with pytest.raises(ProbeError) as failure:
+        audited(scene, own.probe)
     assert failure.value.at == approx((0.37, 0))
 
 
@@ -132,7 +146,7 @@ def test_in_an_audit_a_probe_has_its_trace_its_words_and_the_scenes_units(own):
     return ps.Ground("air", "")"""
     run(own, HEAD + body)
     scene = Scene([line("floor", (0, 0), (1, 0))], units=Units(16))
-    assert [each.kind for each in audit(scene, World(scene), own.probe, 0.1).findings] == ["false-air"]
+    assert [each.kind for each in audited(scene, own.probe, 0.1).findings] == ["false-air"]
     run(own, HEAD + "    world.note('a', 'b', at=3)")
-    with pytest.raises(ProbeFailed, match="TypeError"):
-        audit(scene, World(scene), own.probe, 0.1)
+    with pytest.raises(ProbeError, match="TypeError"):
+        audited(scene, own.probe, 0.1)

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from probe_studio import Capsule, Hit, Vec2, World
+from probe_studio import Capsule, Hit, Vec2
+from probe_studio.physics.geometry import Geometry
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
-from probe_studio.tracing.tracer import SimulatedContact
+from probe_studio.scene.shape import circle
+from probe_studio.tracing.steps import SimulatedContact
 from tests.support import oracle
 from tests.support.building import (
     FLOOR,
@@ -53,17 +55,17 @@ def test_never_more_than_eight_casts_even_when_sunk():
             assert len(run_probe(PROBES["near-far"], world, Capsule(at), {}).casts) <= 8
 
 
-class Float32World(World):
+class Float32Geometry(Geometry):
     """Rounds what goes into a cast and what comes out, as an engine's float32 interface does."""
 
-    def sphere_cast(self, origin, radius, direction, limit):
-        hit = super().sphere_cast(rounded(origin), float(np.float32(radius)), rounded(direction), limit)
+    def cast(self, shape, origin, direction, limit):
+        hit = super().cast(circle(float(np.float32(shape[1]))), rounded(origin), rounded(direction), limit)
         return hit and Hit(
             rounded(hit.point), rounded(hit.normal), float(np.float32(hit.distance)), hit.collider
         )
 
-    def _skipped_by(self, origin, radius):
-        return super()._skipped_by(rounded(origin), float(np.float32(radius)))
+    def skipped_by(self, shape, origin):
+        return super().skipped_by(circle(float(np.float32(shape.radius))), rounded(origin))
 
 
 def rounded(pair):
@@ -74,7 +76,8 @@ def test_the_float32_tolerances_of_the_docs_hold_100_m_from_the_origin():
     rng = random.Random(8)
     for _ in range(15):
         colliders = random_terrain(rng, 0.5, (100, 100))
-        world = Float32World._from_faces(world_of(*colliders)._faces)
+        world = world_of()
+        world.geometry = Float32Geometry(tuple(colliders))
         for spot in oracle.spots_of(colliders, 0.5, rng, 30):
             result = run_probe(
                 PROBES["near-far"], world, Capsule(spot.soles), {"shrink": 2e-5, "ray_offset": 2e-4}

@@ -1,15 +1,15 @@
 """Playing in tests."""
 
 from probe_studio import Capsule, Scene, Vec2, World
-from probe_studio.controllers.frame import Setup
+from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import find_events
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import PLAYER_STATES, Input, Player
 
 
-def play(probe, colliders, start, inputs, radius=0.5, **player):
-    scene = Scene(colliders, Capsule(start, radius), player=Player(**player))
+def play(probe, colliders, start, inputs, radius=0.5, controller="", **player):
+    scene = Scene(colliders, Capsule(start, radius), player=Player(**player), controller=controller)
     return recorded(Setup(scene, World(scene), PROBES[probe]), Vec2(*start), inputs)
 
 

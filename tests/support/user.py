@@ -8,17 +8,19 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from probe_studio import Vec2
-from probe_studio.ui.window import Window, open_windows
+from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
+from probe_studio.ui.workbench import open_benches
 
 NO_KEY, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
 
 
 class User:
     def __init__(self, qtbot, home):
-        self.qtbot, self.window = qtbot, build_ui(Window(home))
-        self.studio, self.document = self.window.studio, self.window.studio.document
-        self.canvas, self.panes = self.window.canvas_area.canvas, self.window.panes
+        self.qtbot, self.window = qtbot, Window(home)
+        self.bench = build_ui(self.window)
+        self.studio, self.document = self.bench.studio, self.bench.studio.document
+        self.canvas, self.panes = self.bench.canvas_area.canvas, self.bench.panes
         self.window.resize(1280, 720)
         self.window.show()
         self.come_back()
@@ -38,7 +40,7 @@ class User:
 
     @property
     def notice(self):
-        notice = self.window.canvas_area.notice
+        notice = self.bench.canvas_area.notice
         return notice.text() if notice.isVisible() else ""
 
     def come_back(self):
@@ -47,9 +49,9 @@ class User:
         self.canvas.setFocus()
 
     def show(self, scene):
-        self.window.files.show(scene)
+        self.bench.files.show(scene)
         QApplication.processEvents()
-        self.studio.hidden_layers = frozenset({"loupe"})
+        self.studio.hide_layers(frozenset({"loupe"}))
         self.studio.look(self.studio.camera._replace(centre=Vec2(0, 1.5), scale=100))
 
     def mouse(self, kind, at, held=NO_KEY, button=Qt.LeftButton):
@@ -122,7 +124,7 @@ class User:
         self.keys(*[end] * bool(end))
 
     def choose(self, command):
-        self.window.commands.actions[command].trigger()
+        self.bench.commands.actions[command].trigger()
         QApplication.processEvents()
 
     def tab(self, title):
@@ -156,7 +158,7 @@ class User:
         finally:
             timer.stop()
         assert len(said) == len(answers), said
-        if self.window in open_windows:
+        if self.bench in open_benches:
             self.come_back()
 
 

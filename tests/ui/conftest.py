@@ -3,7 +3,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from probe_studio import Capsule, Scene
-from probe_studio.ui.window import open_windows
+from probe_studio.ui.workbench import open_benches
 from tests.support.building import line
 from tests.support.user import User
 
@@ -11,10 +11,10 @@ from tests.support.user import User
 @pytest.fixture
 def new_user(qtbot, tmp_path):
     yield lambda: User(qtbot, tmp_path / "home")
-    for window in list(open_windows):
-        window.studio.choose_tool("select")
-        window.studio.document.reset(Scene())
-        window.close()
+    for bench in list(open_benches):
+        bench.studio.choose_tool("select")
+        bench.studio.document.reset(Scene())
+        bench.window.close()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

@@ -9,6 +9,7 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene, save_scene
 from probe_studio.cli.main import main
+from probe_studio.ui.bars import ToolBar
 from tests.support.building import line
 
 CREST = Scene([line("hill", (-2, 0), (0, 0), (1, -1))], Capsule((-1, 0.01)), probe="scc")
@@ -32,7 +33,7 @@ def click_row(table, row):
 def audited(user, qtbot):
     user.show(CREST)
     user.keys("F6")
-    qtbot.waitUntil(lambda: not user.window.auditor.running, timeout=LONG)
+    qtbot.waitUntil(lambda: not user.bench.auditor.running, timeout=LONG)
     return user
 
 
@@ -82,11 +83,11 @@ def test_findings_are_exported(audited, tmp_path, name, start):
 def test_the_window_works_during_an_audit_which_can_be_cancelled(user, qtbot):
     user.show(Scene([line("long", (-1e5, 0), (1e5, 0))], Capsule((-2, 0))))
     user.keys("F6")
-    qtbot.waitUntil(lambda: user.window.auditor.fraction > 0, timeout=LONG)
+    qtbot.waitUntil(lambda: user.bench.auditor.fraction > 0, timeout=LONG)
     user.drag((-2, 1), (0, 1))
-    assert (user.scene.capsule.position, user.window.auditor.running) == ((0, 0), True)
+    assert (user.scene.capsule.position, user.bench.auditor.running) == ((0, 0), True)
     user.control("Run the audit").click()
-    assert (user.window.auditor.running, user.window.auditor.outcome) == (False, None)
+    assert (user.bench.auditor.running, user.bench.auditor.outcome) == (False, None)
 
 
 def test_a_checks_expectations_are_edited_and_follow_the_scene(user):
@@ -107,7 +108,7 @@ def test_a_new_probe_is_reloaded_on_each_save_and_its_mistakes_harm_nothing(user
     path, before = tmp_path / "mine.py", user.scene
     with user.answering(path):
         user.choose("New probe")
-    assert (user.window.toolbar.picker.currentText(), user.verdict[:8]) == ("mine.py", "GROUNDED")
+    assert (user.window.findChild(ToolBar).picker.currentText(), user.verdict[:8]) == ("mine.py", "GROUNDED")
     source = path.read_text("utf-8")
     path.write_text(source.replace("# 1. Cast the feet down.", "oops"), "utf-8")
     qtbot.waitUntil(lambda: "NameError" in user.verdict, timeout=LONG)
@@ -124,17 +125,21 @@ def test_a_new_probe_is_reloaded_on_each_save_and_its_mistakes_harm_nothing(user
 def test_opening_a_scene_that_names_a_file_does_not_run_it(user, tmp_path):
     (tmp_path / "mine.py").write_text(f"open({json.dumps(str(tmp_path / 'ran'))}, 'w').close()")
     save_scene(Scene(CREST.colliders, probe=str(tmp_path / "mine.py")), tmp_path / "a.json")
-    user.window.files.open(tmp_path / "a.json")
-    assert (user.studio.probe.name, user.studio.own, (tmp_path / "ran").exists()) == ("near-far", None, False)
+    user.bench.files.open(tmp_path / "a.json")
+    assert (user.studio.probe.name, user.studio.user_probe, (tmp_path / "ran").exists()) == (
+        "near-far",
+        None,
+        False,
+    )
     assert "there is no probe" in user.notice
 
 
 def test_an_audit_that_runs_again_unasked_and_fails_leaves_the_capsule_where_it_is(user, qtbot, tmp_path):
     path, head = tmp_path / "mine.py", "import probe_studio as ps\ndef probe(world, capsule):\n"
     path.write_text(head + "    return ps.Ground('ground', '')")
-    user.window.user_probes.load(path)
+    user.bench.user_probes.load(path)
     user.keys("F6")
-    qtbot.waitUntil(lambda: user.window.auditor.outcome is not None, timeout=LONG)
+    qtbot.waitUntil(lambda: user.bench.auditor.outcome is not None, timeout=LONG)
     path.write_text(head + "    assert capsule.position.x < 1\n    return ps.Ground('ground', '')")
     qtbot.waitUntil(lambda: "The audit stopped" in user.notice, timeout=LONG)
     assert (user.scene.capsule.position, user.document.modified) == ((-2, 0), False)
@@ -156,7 +161,7 @@ def test_a_resting_capsule_follows_the_skin_to_a_users_probe_and_back(user, tmp_
 
 
 def test_an_audit_whose_process_dies_says_so_and_the_next_one_works(user, qtbot):
-    auditor, others = user.window.auditor, set(multiprocessing.active_children())
+    auditor, others = user.bench.auditor, set(multiprocessing.active_children())
     user.show(Scene([line("long", (0, 0), (2e5, 0))], probe="exact"))
     user.keys("F6")
     qtbot.waitUntil(lambda: auditor.fraction > 0, timeout=LONG)

@@ -34,7 +34,7 @@ def test_draw_save_and_open_again(user, path):
     assert user.points == []
     with user.answering(path):
         user.keys("Ctrl+O")
-    assert (user.scene, user.window.files.recent) == (drawn, [path])
+    assert (user.scene, user.bench.files.recent) == (drawn, [path])
 
 
 @pytest.mark.parametrize(
@@ -98,14 +98,14 @@ def test_a_file_changed_on_disk_asks_once_when_there_are_edits(user, path, answe
     user.keys("Right")
     with user.answering(answer):
         save_scene(Scene([WALL]), path)
-        user.window.files.follow_the_disk()
-        user.window.files.follow_the_disk()
+        user.bench.files.follow_the_disk()
+        user.bench.files.follow_the_disk()
     assert (user.scene.colliders[0].name, user.document.modified) == (name, modified)
 
 
 def test_a_file_broken_on_disk_is_neither_loaded_nor_saved_over_unasked(user, path):
     path.write_text("<<<<<<< mine")
-    user.window.files.follow_the_disk()
+    user.bench.files.follow_the_disk()
     assert ("merge conflict" in user.notice, len(user.points)) == (True, 1)
     with user.answering("Cancel"):
         user.keys("Ctrl+S")
@@ -133,10 +133,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
-application, window = QApplication([]), build_ui(Window(Path(sys.argv[1])))
-window.files.open(Path(sys.argv[2]))
-window.show()
-window.studio.editor.paste("(0, 1), (2, 3)")
+application, bench = QApplication([]), build_ui(Window(Path(sys.argv[1])))
+bench.files.open(Path(sys.argv[2]))
+bench.window.show()
+bench.studio.editor.paste("(0, 1), (2, 3)")
 application.exec()
 """
 
@@ -149,12 +149,12 @@ def test_unsaved_work_is_offered_back_after_a_kill_and_not_before(user, tmp_path
         try:
             qtbot.waitUntil(lambda: any(drafts.glob("*.draft")), timeout=120_000)
             with user.answering():
-                offer_recovery(user.window)
+                offer_recovery(user.bench)
         finally:
             process.kill()
     with user.answering("Later", "Recover") as said:
-        offer_recovery(user.window)
-        offer_recovery(user.window)
+        offer_recovery(user.bench)
+        offer_recovery(user.bench)
     assert "level.json" in said[0]
     assert (user.points[1], user.document.path, user.document.modified) == ([[0, 1], [2, 3]], level, True)
     user.keys("Ctrl+S")
@@ -176,8 +176,8 @@ def test_recovered_work_is_not_saved_unasked_over_a_file_that_changed_since(user
     draft.release()
     save_scene(Scene([WALL], name="newer"), level)
     with user.answering("Recover", "Cancel"):
-        offer_recovery(user.window)
-        user.window.files.save()
+        offer_recovery(user.bench)
+        user.bench.files.save()
     assert load_scene(level).name == "newer"
 
 

@@ -39,7 +39,7 @@ def test_layers_scale_and_merging_are_previewed_and_the_level_is_imported_again(
         user.keys("Ctrl+K", "Ctrl+S")
     assert load_scene(tmp_path / "scenes" / "room.json").source["path"] == "../map.tmj"
 
-    user.window.files.open(tmp_path / "scenes" / "room.json")
+    user.bench.files.open(tmp_path / "scenes" / "room.json")
     write_tile_map(tmp_path, ROOM, ["......"] * 6)
     with user.answering(lambda dialog: settled(user, dialog) and dialog.accept()):
         user.keys("Ctrl+Shift+I")
@@ -61,7 +61,7 @@ def test_the_plane_of_a_3d_level_is_chosen_in_the_dialog(user, tmp_path):
         dialog.accept()
 
     with user.answering(cut):
-        open_any(user.window, tmp_path / "ramp.obj")
+        open_any(user.bench, tmp_path / "ramp.obj")
     assert user.scene.colliders[0].points.max(axis=0).tolist() == approx([4, 2])
 
 
@@ -74,5 +74,5 @@ def test_a_bad_level_says_why_and_leaves_the_scene_alone(user, tmp_path):
         assert "text" in dialog.report.toPlainText().lower()
 
     with user.answering(read):
-        open_any(user.window, tmp_path / "level.unity")
+        open_any(user.bench, tmp_path / "level.unity")
     assert user.scene is before

@@ -82,7 +82,7 @@ def test_the_slider_keeps_the_contact_in_view_and_only_other_edits_bring_a_quest
 
 @pytest.mark.parametrize("title", IN_MOTION)
 def test_a_lesson_on_motion_opens_with_its_fault_and_reruns_without_it(user, qtbot, title):
-    playback = user.window.playback
+    playback = user.bench.playback
     open_lesson(user, title)
     qtbot.waitUntil(lambda: playback.mode == "paused", timeout=60_000)
     assert {event.kind for event in playback.timeline_run.events} >= IN_MOTION[title]

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from pytest import approx
 
 from probe_studio import Capsule, Scene
+from probe_studio.ui.bars import ToolBar
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.layers import LAYERS, legend_boxes
 from probe_studio.ui.painting.view import CAPTION_HEIGHT
@@ -91,7 +92,7 @@ def test_the_window_shows_and_takes_the_games_units(user):
     assert user.scene.capsule.position == (-2, 0.25)
     assert user.control("Radius").text() == "8"
     assert "4.00 px below" in user.verdict
-    assert user.window.status.place.text().startswith("(16.00, -32.00)")
+    assert user.window.statusBar().place.text().startswith("(16.00, -32.00)")
 
 
 def test_a_probes_parameter_changes_the_verdict_and_is_kept_in_the_scene(user):
@@ -120,14 +121,14 @@ def test_stepping_builds_the_picture_up_to_the_chosen_step(user):
 
 def test_the_legend_switches_a_layer(user):
     user.show(AT_A_WALL)
-    legend, under = user.window.canvas_area.legend, user.studio.theme.colour("under").name()
+    legend, under = user.bench.canvas_area.legend, user.studio.theme.colour("under").name()
     assert pixel(user, (1, 0)) == under
     box = next(box for layer, box in legend_boxes(legend.width()) if layer.key == "wall")
     QTest.mouseClick(legend, Qt.LeftButton, pos=box.center().toPoint())
     assert pixel(user, (1, 0)) != under
     legend.setFocus()
     user.keys("Space")
-    assert LAYERS[0].key in user.studio.hidden_layers
+    assert LAYERS[0].key in user.studio.view.hidden_layers
 
 
 def test_the_table_marks_the_ray_and_a_row_chooses_its_probe(user):
@@ -137,7 +138,10 @@ def test_the_table_marks_the_ray_and_a_row_chooses_its_probe(user):
     rows = {item.text(0): item for item in map(table.topLevelItem, range(table.topLevelItemCount()))}
     assert [rows[name].text(2) for name in ("ray", "near-far", "exact")] == [f"✗ sinks {SINK:.3f} m", "", ""]
     QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualItemRect(rows["ray"]).center())
-    assert (user.window.toolbar.picker.currentText(), f"sinks {SINK:.3f} m" in user.verdict) == ("ray", True)
+    assert (user.window.findChild(ToolBar).picker.currentText(), f"sinks {SINK:.3f} m" in user.verdict) == (
+        "ray",
+        True,
+    )
 
 
 def test_side_by_side_views_show_two_probes_with_one_camera(user):
@@ -147,7 +151,7 @@ def test_side_by_side_views_show_two_probes_with_one_camera(user):
     assert (first.inspection.run.probe.name, second.inspection.run.probe.name) == ("ray", "scc")
     user.keys("Ctrl+Left")
     floor = tuple(map(int, user.studio.camera.screen_from_world((-1, 0))))
-    views = user.canvas, user.window.canvas_area.second_canvas
+    views = user.canvas, user.bench.canvas_area.second_canvas
     assert {view.grab().toImage().pixelColor(*floor).name() for view in views} == {
         user.studio.theme.colour("standable").name()
     }
@@ -227,12 +231,14 @@ def test_every_control_has_a_name_and_can_be_reached_by_keyboard(user, kind):
     ]
     assert ours
     assert [each for each in ours if not each.accessibleName() and not getattr(each, "text", str)()] == []
-    in_a_menu = {user.window.toolbar.widgetForAction(each) for each in user.window.commands.actions.values()}
+    in_a_menu = {
+        user.window.findChild(ToolBar).widgetForAction(each) for each in user.bench.commands.actions.values()
+    }
     assert [each for each in ours if not each.focusPolicy() & Qt.TabFocus and each not in in_a_menu] == []
 
 
 def test_no_two_commands_share_a_shortcut(user):
-    keys = [key.toString() for action in user.window.commands.actions.values() for key in action.shortcuts()]
+    keys = [key.toString() for action in user.bench.commands.actions.values() for key in action.shortcuts()]
     assert "" not in keys
     assert len(keys) == len(set(keys))
     with user.answering("Close") as said:
@@ -263,7 +269,7 @@ def test_a_plot_of_a_sliver_of_ground_is_painted(user, qtbot, count):
 @pytest.mark.parametrize("keys", [(), ("F3",)])
 def test_the_toolbar_drops_captions_before_buttons_and_takes_them_back(user, qtbot, keys):
     user.keys(*keys)
-    toolbar, actions = user.window.toolbar, user.window.commands.actions
+    toolbar, actions = user.window.findChild(ToolBar), user.bench.commands.actions
     first, last = (toolbar.widgetForAction(actions[name]) for name in ("Select", "Play"))
     for width in (*range(1500, 849, -50), 1500):
         user.window.resize(width, 600)

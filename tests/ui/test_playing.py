@@ -11,7 +11,7 @@ from probe_studio.cli.main import main
 from probe_studio.plugins.user_probe import template
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.ui.painting.timeline import GUTTER
-from probe_studio.ui.studio import ShownFrame
+from probe_studio.ui.state.studio import ShownFrame
 from tests.support.building import line, solid
 
 VECTORS = Path(__file__).parent.parent / "vectors"
@@ -22,11 +22,11 @@ LONG = 60_000
 @pytest.fixture
 def playback(user):
     user.show(HILL)
-    return user.window.playback
+    return user.bench.playback
 
 
 def play_until(user, frames):
-    user.qtbot.waitUntil(lambda: len(user.window.playback.frames) >= frames, timeout=LONG)
+    user.qtbot.waitUntil(lambda: len(user.bench.playback.frames) >= frames, timeout=LONG)
 
 
 def walk_right(user, frames=50):
@@ -152,7 +152,7 @@ def test_a_games_log_is_fitted_in_the_dialog_and_put_on_the_timeline(user, playb
 
 def test_a_slip_in_the_users_probe_does_not_cost_the_run(user, playback, qtbot, tmp_path):
     (path := tmp_path / "mine.py").write_text(template(), "utf-8")
-    user.window.user_probes.load(path)
+    user.bench.user_probes.load(path)
     walk_right(user, 20)
     count = len(playback.frames)
     path.write_text("def (")

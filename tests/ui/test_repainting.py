@@ -1,4 +1,4 @@
-"""A frame of a drag repaints a part of the canvas, and must look as if it had painted it all."""
+"""The canvas keeps its backdrop between frames, and must look as if it had painted everything anew."""
 
 import random
 
@@ -11,9 +11,6 @@ from PySide6.QtWidgets import QApplication
 from probe_studio import Capsule, Scene, Vec2
 from probe_studio.editing.selection import of_vertices
 from probe_studio.ui.canvas.canvas import Canvas
-from probe_studio.ui.canvas.repaint_cache import RepaintCache
-from probe_studio.ui.painting import view
-from probe_studio.ui.painting.loupe import loupe_spots
 from probe_studio.ui.panels.steps import StepsPanel
 from tests.support.building import line, solid
 
@@ -40,42 +37,22 @@ def pixels(pixmap):
 
 @pytest.mark.parametrize("probe", ["near-far", "ray"])
 @pytest.mark.parametrize("dragged", STARTS)
-def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, monkeypatch, dragged, probe):
-    # In a drag the loupe keeps its corner, where a fresh painting would choose by the terrain.
-    monkeypatch.setattr(view, "loupe_spots", lambda camera, faces: loupe_spots(camera, faces[:0]))
+def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, dragged, probe):
     user.show(Scene(LEVEL, Capsule((-2, 0.103)), probe=probe))
-    user.studio.hidden_layers, rng, at = frozenset(), random.Random(dragged), Vec2(*STARTS[dragged])
+    user.studio.hide_layers(())
+    rng, at = random.Random(dragged), Vec2(*STARTS[dragged])
     if dragged == "two vertices":
         user.studio.editor.select(of_vertices([(0, 4), (0, 5)]))
     user.press(at)
     for leap in (0.1, 0.1, 0.3, 2.5, 0.2, 0.05, 3, 0.1, 1, 0.1):
         at += (leap if at.x < 0 else -leap, rng.uniform(-leap, leap) / 2)
         user.move(at)
-        for _ in range(3):  # For what the guess missed.
-            QApplication.processEvents()
         box = QRect(user.canvas.mapTo(user.window, QPoint()), user.canvas.size())
         shown = user.window.screen().grabWindow(user.window.winId(), *box.getRect())
         qtbot.addWidget(fresh := Canvas(user.studio, second=True))
         fresh.resize(box.size())
-        # A line that is clipped differently is smoothed a little differently.
-        assert np.abs(pixels(shown) - pixels(fresh.grab())).max() <= 24
+        assert np.array_equal(pixels(shown), pixels(fresh.grab()))
     assert user.studio.editor.tool.busy
-
-
-def test_a_small_move_of_the_capsule_repaints_a_small_part_once(user, monkeypatch):
-    user.press((-2, 1))
-    user.move((-1.9, 1))
-    painted, paint = [], RepaintCache.paint
-
-    def noted(screen, picture, camera, overlay, region, busy):
-        painted.append(region.boundingRect())
-        paint(screen, picture, camera, overlay, region, busy)
-
-    monkeypatch.setattr(RepaintCache, "paint", noted)
-    user.move((-1.8, 1))
-    QApplication.processEvents()
-    [box] = painted
-    assert box.width() < user.canvas.width() / 2
 
 
 def test_a_drag_that_ends_by_losing_the_focus_leaves_the_panels_at_rest(user):

@@ -74,15 +74,15 @@ class BandDrag(NamedTuple):
 
     def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
         document, box = workspace.document, picking.box_of(pressed.at, pointer.at)
-        faces, before = document.committed_faces, document.selection
-        near = picking.colliders_near(faces, *box)
+        geometry, before = document.committed_world.geometry, document.selection
+        near = picking.colliders_near(geometry, *box)
         adding_colliders = pointer.shift and not before.vertices
         among = near if pointer.alt else [] if adding_colliders else before.colliders.intersection(near)
         kept = before if pointer.shift else Selection()
-        if vertices := picking.vertices_in_box(faces, among, *box):
+        if vertices := picking.vertices_in_box(geometry, among, *box):
             selection = of_vertices(kept.vertices.union(vertices), before.colliders)
         else:
-            touched = kept.colliders.union(picking.colliders_in_box(faces, *box))
+            touched = kept.colliders.union(picking.colliders_in_box(geometry, *box))
             selection = kept if kept.vertices else of_colliders(touched)
         return Outcome("Select", document.committed, Overlay(band=box, cursor="arrow"), selection)
 

@@ -173,16 +173,16 @@ class DrawingTool(Tool):
     def _open_end(self, pointer: Pointer) -> picking.Picked | None:
         if self._always_closed or pointer.alt or pointer.ctrl:
             return None
-        faces = self.document.committed_faces
-        near = picking.colliders_around(faces, pointer.at, pointer.grab)
+        geometry = self.document.committed_world.geometry
+        near = picking.colliders_around(geometry, pointer.at, pointer.grab)
         lines = sorted(
-            (index for index in near if not faces.colliders[index].closed),
+            (index for index in near if not geometry.colliders[index].closed),
             key=lambda index: index not in self.document.selection.colliders,
         )
         return picking.nearest_vertex(
-            faces,
+            geometry,
             lines,
             pointer.at,
             pointer.grab,
-            lambda index, at: 0 < at < len(faces.colliders[index].points) - 1,
+            lambda index, at: 0 < at < len(geometry.colliders[index].points) - 1,
         )

@@ -92,8 +92,8 @@ class SelectTool(Tool):
         self.move(pointer)
 
     def double_click(self, pointer: Pointer) -> None:
-        faces, scene = self.document.committed_faces, self.document.committed
-        segment = picking.nearest_segment(faces, self._near(pointer), pointer.at, pointer.grab)
+        geometry, scene = self.document.committed_world.geometry, self.document.committed
+        segment = picking.nearest_segment(geometry, self._near(pointer), pointer.at, pointer.grab)
         if segment and self._target(pointer).kind == "segment":
             on_grid = self.workspace.snapping.grid and not pointer.ctrl
             step = (
@@ -102,7 +102,7 @@ class SelectTool(Tool):
                 else fine_step(pointer.pixel, scene.units)
             )
             self.document.commit(
-                "Add vertex", *with_vertex_after(scene, segment.vertex, on_segment(faces, segment, step))
+                "Add vertex", *with_vertex_after(scene, segment.vertex, on_segment(geometry, segment, step))
             )
         self.press(pointer)
 
@@ -134,12 +134,12 @@ class SelectTool(Tool):
 
     def _near(self, pointer: Pointer) -> list[int]:
         """Selected colliders come first, so that they win where two share a vertex."""
-        near = picking.colliders_around(self.document.committed_faces, pointer.at, pointer.grab)
+        near = picking.colliders_around(self.document.committed_world.geometry, pointer.at, pointer.grab)
         return sorted(near, key=lambda index: index not in self.document.selection.colliders)
 
     def _target(self, pointer: Pointer) -> Target:
-        faces, scene, selection = (
-            self.document.committed_faces,
+        geometry, scene, selection = (
+            self.document.committed_world.geometry,
             self.document.committed,
             self.document.selection,
         )
@@ -148,19 +148,19 @@ class SelectTool(Tool):
         if handle and (handle - at).length <= pointer.grab:
             return Target("rotate")
         selected = [index for index in near if index in selection.colliders]
-        if vertex := picking.nearest_vertex(faces, selected, at, pointer.grab):
+        if vertex := picking.nearest_vertex(geometry, selected, at, pointer.grab):
             return Target("vertex", vertex.vertex)
         # From far away the capsule is a dot on the ground, and must still be easy to catch.
         tiny = scene.capsule.radius < 2 * pointer.grab
         if tiny and picking.on_the_capsule(scene.capsule, at, pointer.grab / 2):
             return Target("capsule")
-        if vertex := picking.nearest_vertex(faces, near, at, pointer.grab):
+        if vertex := picking.nearest_vertex(geometry, near, at, pointer.grab):
             return Target("vertex", vertex.vertex)
-        if segment := picking.nearest_segment(faces, near, at, pointer.grab):
+        if segment := picking.nearest_segment(geometry, near, at, pointer.grab):
             return Target("segment", segment.vertex)
         if picking.on_the_capsule(scene.capsule, at, 0.0):
             return Target("capsule")
-        solid = picking.solid_at(faces, at)
+        solid = picking.solid_at(geometry, at)
         return Target("nothing") if solid is None else Target("solid", (solid, 0))
 
     def _hover(self, target: Target, pointer: Pointer) -> Overlay:

@@ -12,7 +12,7 @@ from probe_studio.importers.level import Options
 from probe_studio.scene.model import Scene
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.files import Files
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 if TYPE_CHECKING:  # The importers bring in shapely, which the window starts sooner without.
     from probe_studio.importers.importing import Imported
@@ -61,6 +61,6 @@ def _ask(
 
 def _tell_what_is_missing(studio: Studio, imported: "Imported") -> None:
     if count := sum(map(len, imported.level.unread.values())):
-        studio.message.emit(
+        studio.tell(
             f"{count:,} of the level's parts could not be read, and may be ground that is missing here."
         )

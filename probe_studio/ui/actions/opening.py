@@ -2,36 +2,57 @@
 
 from pathlib import Path
 
+from probe_studio.common.errors import UserError
+from probe_studio.common.files import one_line
 from probe_studio.importers.formats import is_a_level
 from probe_studio.plugins.choice import Choice, with_probe_settings
+from probe_studio.runs import logs
+from probe_studio.runs.log_table import read_table
 from probe_studio.ui.actions.level_import import import_new
 from probe_studio.ui.dialogs import asking, log_dialog
-from probe_studio.ui.window import Window
+from probe_studio.ui.painting.camera import padded
+from probe_studio.ui.workbench import Workbench
 
 
-def open_any(window: Window, path: Path | None = None) -> None:
+def open_any(bench: Workbench, path: Path | None = None) -> None:
     """A scene, a level or a log."""
-    path = path or asking.file_to_open(window, "Open scene", window.files.folder, "Scenes (*.json)")
+    path = path or asking.file_to_open(bench.window, "Open scene", bench.files.folder, "Scenes (*.json)")
     if path and path.suffix.lower() in log_dialog.SUFFIXES:
-        open_log(window, path)
+        open_log(bench, path)
     elif path and is_a_level(path):
-        import_new(window, window.studio, window.files, path)
+        import_new(bench.window, bench.studio, bench.files, path)
     elif path:
-        window.files.open(path)
+        bench.files.open(path)
 
 
-def open_log(window: Window, path: Path | None = None) -> None:
+def open_log(bench: Workbench, path: Path | None = None) -> None:
     kinds = f"Logs ({' '.join(f'*{suffix}' for suffix in log_dialog.SUFFIXES)} *.json)"
-    path = path or asking.file_to_open(window, "Open a game's log", window.files.folder, kinds)
-    if path and log_dialog.read_and_show(window, window.studio, window.playback, path):
-        window.panes.show_drawer("Timeline")
+    path = path or asking.file_to_open(bench.window, "Open a game's log", bench.files.folder, kinds)
+    if path is None:
+        return
+    studio, warnings = bench.studio, list[str]()
+    try:
+        dialog = log_dialog.LogDialog(bench.window, studio, table := read_table(path))
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        if not accepted:
+            return
+        frames = logs.logged_frames(table, dialog.reading(), studio.scene, warnings)
+    except UserError as error:
+        asking.show_error(bench.window, str(error))
+        return
+    bench.playback.show_log(frames, one_line(path.name))
+    studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
+    if told := "\n".join([*table.warnings, *warnings]):
+        studio.tell(told)
+    bench.panes.show_drawer("Timeline")
 
 
-def apply_probe_choice(window: Window, choice: Choice) -> None:
+def apply_probe_choice(bench: Workbench, choice: Choice) -> None:
     """The probe that the command line named."""
-    studio = window.studio
+    studio = bench.studio
     if isinstance(choice.source, Path):
-        window.user_probes.load(choice.source)
+        bench.user_probes.load(choice.source)
     else:
         studio.choose_probe(choice.source.name)
     studio.editor.try_edit(
@@ -39,8 +60,8 @@ def apply_probe_choice(window: Window, choice: Choice) -> None:
     )
 
 
-def offer_recovery(window: Window) -> None:
-    window.studio.editor.finish_gesture()
-    if not window.studio.document.modified and (recovered := window.autosave.recover()):
-        window.files.show(recovered.scene, recovered.path, unsaved=True)
-        window.studio.document.stamp = recovered.stamp
+def offer_recovery(bench: Workbench) -> None:
+    bench.studio.editor.finish_gesture()
+    if not bench.studio.document.modified and (recovered := bench.autosave.recover()):
+        bench.files.show(recovered.scene, recovered.path, unsaved=True)
+        bench.studio.document.stamp = recovered.stamp

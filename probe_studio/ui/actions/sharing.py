@@ -11,7 +11,7 @@ from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import around
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _DENSITY = 2.0  # Sharp on any screen that it is pasted to.
 
@@ -23,9 +23,7 @@ def copy_selection(studio: Studio) -> None:
 
 def cut_selection(studio: Studio) -> None:
     if studio.document.selection.vertices:
-        studio.message.emit(
-            "Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices."
-        )
+        studio.tell("Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices.")
         return
     copy_selection(studio)
     studio.editor.edit_selection("Cut", structure.deleted)
@@ -35,7 +33,7 @@ def paste(studio: Studio) -> None:
     try:
         studio.editor.paste(QGuiApplication.clipboard().text())
     except UserError as error:
-        studio.message.emit(f"Nothing was pasted: {error}.")
+        studio.tell(f"Nothing was pasted: {error}.")
     else:
         bring_the_selection_into_view(studio)
 
@@ -50,7 +48,7 @@ def bring_the_selection_into_view(studio: Studio) -> None:
 
 def copy_picture(studio: Studio) -> None:
     QGuiApplication.clipboard().setImage(export.image_of(studio.pictures(), studio.camera, _DENSITY))
-    studio.message.emit("The picture is on the clipboard.")
+    studio.tell("The picture is on the clipboard.")
 
 
 def copy_trace(studio: Studio) -> None:
@@ -58,9 +56,9 @@ def copy_trace(studio: Studio) -> None:
         studio.scene.units,
         [each.inspection for each in studio.pictures() if each.inspection],
     )
-    texts = [f"{report(each.run, units)}\n{each.remark(units)}".rstrip() for each in inspections]
+    texts = [f"{report(each.run, units, each.steps)}\n{each.remark(units)}".rstrip() for each in inspections]
     QGuiApplication.clipboard().setText("\n\n".join(texts) + "\n")
-    studio.message.emit("The trace is on the clipboard, as text.")
+    studio.tell("The trace is on the clipboard, as text.")
 
 
 def export_picture(window: QWidget, studio: Studio, files: Files) -> None:

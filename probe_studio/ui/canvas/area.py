@@ -11,7 +11,7 @@ from probe_studio.ui.canvas.legend import Legend
 from probe_studio.ui.canvas.notice import Notice
 from probe_studio.ui.controls.widgets import column, holding, row
 from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_caption
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 
 class CanvasArea(QWidget):
@@ -32,7 +32,7 @@ class CanvasArea(QWidget):
         self.notice = Notice(host)
         studio.message.connect(self.notice.tell)
         studio.view_changed.connect(self.notice.place)
-        studio.throttle.listen(self._refresh)
+        studio.changed_throttled.connect(self._refresh)
 
     def _refresh(self) -> None:
         for widget in (self._caption, self._second):

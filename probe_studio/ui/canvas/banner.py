@@ -10,7 +10,7 @@ from probe_studio.editing.lessons import slider_angle, with_slider_at
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.scene.units import trimmed
 from probe_studio.ui.controls.widgets import IconButton, column, holding, label, row, tooltip
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _TICKS_A_DEGREE = 10
 _STEEPEST = 89
@@ -45,7 +45,7 @@ class Banner(QWidget):
         self.setLayout(
             column(row(self.title, None, self._sliding, self._pages, self._close), self.note, margins=(12, 5))
         )
-        studio.throttle.listen(self._refresh)
+        studio.changed_throttled.connect(self._refresh)
 
     def begin(self, page: str) -> None:
         """A scene has been opened. `page` says which lesson it is, if it is one."""
@@ -54,7 +54,7 @@ class Banner(QWidget):
 
     def show_note(self, shown: bool) -> None:
         self._dismissed = "" if shown else self._studio.scene.note
-        self._studio.changed.emit()
+        self._studio.refresh()
 
     def _refresh(self) -> None:
         scene = self._studio.scene

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
+    QPainter,
     QPaintEvent,
     QResizeEvent,
     QWheelEvent,
@@ -18,8 +19,11 @@ from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
 from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.canvas.repaint_cache import RepaintCache
+from probe_studio.ui.painting.handles import paint_overlay
 from probe_studio.ui.painting.picture import Picture
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.painting.sketch import Sketch
+from probe_studio.ui.painting.view import paint_foreground
+from probe_studio.ui.state.studio import Studio
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
@@ -61,6 +65,7 @@ class Canvas(QWidget):
         super().__init__()
         self._studio, self._editor, self._second = studio, studio.editor, second
         self._repaint_cache = RepaintCache(self)
+        self._loupe: QRectF | None = None
         self._mouse = QPointF()
         self._pan_began: QPointF | None = None
         self._space_held = self._has_panned = False
@@ -77,10 +82,13 @@ class Canvas(QWidget):
         studio.view_changed.connect(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        tool = self._editor.tool
-        self._repaint_cache.paint(
-            self._picture(), self._studio.camera, tool.overlay, event.region(), tool.busy
-        )
+        picture, camera = self._picture(), self._studio.camera
+        pixmap, backdrop = self._repaint_cache.backdrop(picture, camera)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, pixmap)
+            sketch = Sketch(painter, camera, picture.theme)
+            paint_overlay(sketch, self._editor.tool.overlay)
+            self._loupe = paint_foreground(sketch, picture, backdrop)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._second:
@@ -118,14 +126,15 @@ class Canvas(QWidget):
             self._editor.finish_gesture()
         elif event.button() == Button.RightButton and clicked:
             self.menu_wanted.emit(event.globalPosition().toPoint())
-        self._studio.view_changed.emit()
+        self._studio.repaint()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         studio, self._mouse = self._studio, event.position()
         factor = _ZOOM_A_NOTCH ** (event.angleDelta().y() / 120)
         if self._is_on_the_loupe():
-            studio.loupe_zoom = min(max(studio.loupe_zoom * factor**2, _LOUPE_ZOOMS[0]), _LOUPE_ZOOMS[1])
-            studio.view_changed.emit()
+            studio.zoom_the_loupe(
+                min(max(studio.view.loupe_zoom * factor**2, _LOUPE_ZOOMS[0]), _LOUPE_ZOOMS[1])
+            )
         else:
             zoomed = studio.camera.zoomed(factor, (self._mouse.x(), self._mouse.y()))
             studio.look(zoomed.panned((event.angleDelta().x() / 4, 0)))
@@ -142,7 +151,7 @@ class Canvas(QWidget):
             if typed and event.type() == QEvent.Type.KeyPress:
                 with self._editor.workspace.reporting_errors():
                     self._editor.tool.key(key)
-                self._studio.view_changed.emit()
+                self._studio.repaint()
                 return True
         return super().event(event)
 
@@ -170,33 +179,29 @@ class Canvas(QWidget):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._pan_began, self._space_held, self._has_panned = None, False, False
         self._editor.tool.lose_focus()
-        self._studio.view_changed.emit()
+        self._studio.repaint()
 
     def leaveEvent(self, event: QEvent) -> None:
         tool = self._editor.tool
         if not tool.busy and not tool.overlay.ruler:
             tool.overlay = Overlay(cursor=tool.overlay.cursor)
-            self._studio.view_changed.emit()
+            self._studio.repaint()
 
     def _refresh(self) -> None:
         cursor = "grabbing" if self._has_panned else "grab" if self._space_held else None
         shape = _CURSORS[cursor or self._editor.tool.overlay.cursor]
         if self.cursor().shape() != shape:
             self.setCursor(shape)
-        if self._editor.tool.busy and self.isVisible():
-            self.update(self._repaint_cache.likely_change(self._picture(), self._studio.camera))
-        else:
-            self.update()
+        self.update()
 
     def _picture(self) -> Picture:
         picture, selection = self._studio.picture(second=self._second), self._studio.document.selection
         if self._editor.tool_name != "select":  # The loupe would hide what is being drawn.
             return picture._replace(selection=selection, hidden_layers=picture.hidden_layers | {"loupe"})
-        dragging_vertices = self._editor.tool.busy and bool(selection.vertices)
-        return picture._replace(selection=selection, dragging_vertices=dragging_vertices)
+        return picture._replace(selection=selection)
 
     def _is_on_the_loupe(self) -> bool:
-        loupe = self._repaint_cache.loupe
+        loupe = self._loupe
         return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
 
     def _send(self, handler: Callable[[Pointer], None], held: Modifier) -> None:
@@ -205,10 +210,9 @@ class Canvas(QWidget):
         before = tool.overlay
         with self._editor.workspace.reporting_errors():
             handler(Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values())))
-        self._studio.pointed_at = at
-        self._studio.pointed.emit()
+        self._studio.point_at(at)
         if tool.overlay != before:
-            self._studio.view_changed.emit()
+            self._studio.repaint()
 
     def _arrow(self, direction: Vec2, event: QKeyEvent) -> None:
         studio, held = self._studio, event.modifiers()

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.ui.painting.layers import LAYERS, Layer, legend_boxes, legend_height, paint_legend
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 
 class Legend(QWidget):
@@ -18,12 +18,12 @@ class Legend(QWidget):
         self.setAccessibleDescription("Left and Right choose a layer, and Space switches it.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
-        studio.throttle.listen(self._refresh)
+        studio.changed_throttled.connect(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             pointed = self._pointed.key if self._pointed else None
-            paint_legend(painter, self.width(), self._studio.theme, self._studio.hidden_layers, pointed)
+            paint_legend(painter, self.width(), self._studio.theme, self._studio.view.hidden_layers, pointed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setFixedHeight(legend_height(self.width()))
@@ -63,6 +63,6 @@ class Legend(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        if (state := (self._studio.theme, self._studio.hidden_layers, self._pointed)) != self._painted:
+        if (state := (self._studio.theme, self._studio.view.hidden_layers, self._pointed)) != self._painted:
             self._painted = state
             self.update()

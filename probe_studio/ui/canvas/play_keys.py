@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from probe_studio.editing.picking import on_the_capsule
 from probe_studio.ui.jobs.playback import Playback
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 Key = Qt.Key
 Type = QEvent.Type

@@ -1,17 +1,18 @@
 """Fields that edit the scene as one types. A field writes only when it is typed in, so it never rounds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import Panel, column, label
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _STEP_KEYS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
@@ -79,9 +80,9 @@ class TextField(QLineEdit):
 
     def _finish(self) -> None:
         if self._refusal:
-            self._studio.message.emit(f"{self.accessibleName()} was not changed: {self._refusal}.")
+            self._studio.tell(f"{self.accessibleName()} was not changed: {self._refusal}.")
         self._edit.finish()
-        self._studio.changed.emit()
+        self._studio.refresh()
 
     def _mark(self, refusal: str) -> None:
         was, self._refusal = self._refusal, refusal
@@ -148,6 +149,35 @@ class FlagField(QCheckBox):
         self.refresh()
 
 
+class ChoiceField(QComboBox):
+    """`choices` gives the title of each value."""
+
+    def __init__(
+        self,
+        studio: Studio,
+        name: str,
+        choices: Callable[[], Mapping[Any, str]],
+        read: Callable[[], object],
+        write: Callable[[Scene, Any], Scene],
+    ) -> None:
+        super().__init__()
+        self._choices, self._read = choices, read
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.activated.connect(
+            lambda row: studio.editor.try_edit(
+                f"Set {name.lower()}", lambda scene, _: write(scene, list(choices())[row])
+            )
+        )
+
+    def refresh(self) -> None:
+        choices, value = self._choices(), self._read()
+        if [self.itemText(row) for row in range(self.count())] != list(choices.values()):
+            self.clear()
+            self.addItems(list(choices.values()))
+        self.setCurrentIndex(list(choices).index(value) if value in choices else -1)
+
+
 class Form(Panel):
     """Rows of fields, each shown only when it applies."""
 
@@ -193,7 +223,7 @@ class Form(Panel):
         for caption, title, fields, when in list(self._rows):
             applies = when()
             for widget in (caption, *fields):
-                if applies and isinstance(widget, TextField | FlagField):
+                if applies and isinstance(widget, TextField | FlagField | ChoiceField):
                     widget.refresh()
                 if widget.isHidden() == applies:
                     widget.setVisible(applies)

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from probe_studio.probes.probe import Probe
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 Part = QWidget | QLayout | None  # None is room to stretch.
 
@@ -37,7 +37,9 @@ class Panel(QWidget):
         self.studio = studio
         self.setObjectName("panel")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        (studio.changed.connect if self.follows_every_frame else studio.throttle.listen)(self.refresh_if_seen)
+        (studio.changed.connect if self.follows_every_frame else studio.changed_throttled.connect)(
+            self.refresh_if_seen
+        )
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -59,7 +61,7 @@ class IconButton(QToolButton):
         self.setToolTip(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: run())
-        studio.throttle.listen(self._follow_the_theme)
+        studio.changed_throttled.connect(self._follow_the_theme)
 
     def _follow_the_theme(self) -> None:
         if self._theme != self._studio.theme:

@@ -5,10 +5,10 @@ import traceback
 from types import TracebackType
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from probe_studio.ui.dialogs.asking import message_box
-from probe_studio.ui.window import open_windows
+from probe_studio.ui.window import Window
 
 _shown: set[tuple[str, int | None]] = set()  # The places whose exception is on show.
 
@@ -18,6 +18,9 @@ def show_exception(kind: type[BaseException], error: BaseException, trace: Trace
     details = "".join(traceback.format_exception(kind, error, trace))
     print(details, file=sys.stderr)
     place = next(((each.filename, each.lineno) for each in reversed(traceback.extract_tb(trace))), ("", None))
+    open_windows = [
+        each for each in QApplication.topLevelWidgets() if isinstance(each, Window) and each.isVisible()
+    ]
     if place in _shown or not open_windows:
         return
     _shown.add(place)

@@ -4,10 +4,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
 
 from probe_studio import __version__
+from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import column, row
 from probe_studio.ui.dialogs.asking import message_box
-from probe_studio.ui.menus.commands import Commands
 
 _GESTURES = (
     ("Zoom to the pointer, or magnify the loupe", "Wheel"),

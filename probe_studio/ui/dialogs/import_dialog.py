@@ -204,7 +204,9 @@ class ImportDialog(QDialog):
         self._level = level
         self._accept.setEnabled(any(collider.imported for collider in scene.colliders))
         self.report.setPlainText("\n".join(report_lines(imported)))
-        self.preview.show_picture(Picture(scene, world, None, self._theme), whole_scene(scene, world._faces))
+        self.preview.show_picture(
+            Picture(scene, world, None, self._theme), whole_scene(scene, world.geometry)
+        )
         with QSignalBlocker(self.layers), QSignalBlocker(self.slider):
             while self.layers.count() > len(level.offers):
                 self.layers.takeItem(len(level.offers))

@@ -23,7 +23,7 @@ from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import column, label
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _EXAMPLES = "(0, 0), (2, 0), (2.26, 3)\n\nor JSON, new Vector2(…), PackedVector2Array(…), WKT, or two columns"
 

@@ -3,52 +3,29 @@
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
-from probe_studio.controllers.frame import Setup
+from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
-from probe_studio.runs.log_table import Table, read_table
+from probe_studio.runs.log_table import Table
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import DEFAULT_PROBE
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import column, label, row
-from probe_studio.ui.dialogs import asking
 from probe_studio.ui.dialogs.preview import Preview
-from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.camera import padded
 from probe_studio.ui.painting.picture import Paths, Picture
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".log", ".txt")
 _NO_COLUMN = "(none)"
 _PREVIEWED, _MEASURED = 4000, 60  # Rows. Samples of these many keep the preview live.
-
-
-def read_and_show(parent: QWidget, studio: Studio, playback: Playback, path: Path) -> bool:
-    warnings: list[str] = []
-    try:
-        table = read_table(path)
-        dialog = LogDialog(parent, studio, table)
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        if not accepted:
-            return False
-        frames = logs.logged_frames(table, dialog.reading(), studio.scene, warnings)
-    except UserError as error:
-        asking.show_error(parent, str(error))
-        return False
-    playback.show_log(frames, one_line(path.name))
-    studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
-    if told := "\n".join([*table.warnings, *warnings]):
-        studio.message.emit(told)
-    return True
 
 
 class LogDialog(QDialog):
@@ -126,7 +103,7 @@ class LogDialog(QDialog):
 
     def _refresh(self) -> None:
         studio, rows = self._studio, self._table.rows
-        scene, faces = studio.document.scene, studio.document.faces
+        scene, geometry = studio.document.scene, studio.document.world.geometry
         try:
             frames, misfit = self._sample(self.reading(), _PREVIEWED), self._misfit(self.reading())
         except UserError as error:
@@ -142,6 +119,6 @@ class LogDialog(QDialog):
             posed, studio.document.world, None, studio.theme, paths=Paths(frames, frames[:0], [], None)
         )
         everything = np.vstack(
-            [frames["position"], posed.capsule.centres, *([faces.bounds.reshape(-1, 2)] if misfit else [])]
+            [frames["position"], posed.capsule.centres, *([geometry.bounds.reshape(-1, 2)] if misfit else [])]
         )
         self.preview.show_picture(picture, padded(everything, 2 * scene.capsule.radius))

@@ -3,16 +3,19 @@
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit import reports
-from probe_studio.audit.audit_process import AuditProcess
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.standing import DEFAULT_STEP, Audit, ProbeFailed
+from probe_studio.audit.in_a_worker import audit_in
+from probe_studio.audit.standing import DEFAULT_STEP, Audit, audit_subject
 from probe_studio.common.errors import Cancelled, UserError
-from probe_studio.ui.studio import Studio
+from probe_studio.common.worker import Worker
+from probe_studio.probes.probe import ProbeError
+from probe_studio.ui.state.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
 _POLL, _SETTLE = 40, 350  # Milliseconds.
@@ -38,9 +41,9 @@ class Auditor(QObject):
         self.following = False  # Set while the findings can be seen.
         self._given_up: object = None  # What was being audited when it failed or was cancelled.
         self._auditing: object = None
-        self._was_asked_for = True  # One that was not must never take the user from their spot.
+        self._was_asked_for = True  # An audit that started by itself must never move the capsule.
         self._workers = ThreadPoolExecutor(1)
-        self._process = AuditProcess()
+        self._process, self._user_probe = Worker(low_priority=True), studio.user_probe
         self._job: Future[Outcome] | None = None
         self._stop = threading.Event()
         self._poll, self._settle = (
@@ -64,7 +67,10 @@ class Auditor(QObject):
     def start(self, *, asked_for: bool = True) -> None:
         self.cancel()
         studio, step, before = self._studio, self.step, self.outcome
-        scene, probe, audit = studio.scene, studio.probe, self._process.audit
+        scene, probe, audit = studio.scene, studio.probe, partial(audit_in, self._process)
+        if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
+            self._user_probe = studio.user_probe
+            self._workers.submit(self._process.close)
         other, stop = studio.probes.get(self.against or ""), threading.Event()
         repeated = before is not None and not self.stale
 
@@ -84,19 +90,19 @@ class Auditor(QObject):
         self.probe_name, self._was_asked_for = probe.name, asked_for
         self._job = self._workers.submit(work)
         self._poll.start()
-        studio.changed.emit()
+        studio.refresh()
 
     def cancel(self) -> None:
         self._stop.set()
         self._poll.stop()
         if self._job:
             self._job, self._given_up = None, self._auditing
-            self._studio.changed.emit()
+            self._studio.refresh()
 
     def forget(self) -> None:
         self.outcome = None
         self.cancel()
-        self._studio.changed.emit()
+        self._studio.refresh()
 
     def close(self) -> None:
         self._settle.timeout.disconnect()
@@ -105,8 +111,7 @@ class Auditor(QObject):
         self._workers.shutdown()
 
     def _subject(self) -> object:
-        scene = self._studio.scene
-        return self._studio.probe, self._studio.document.world, scene.capsule.at((0, 0)), scene.probe_settings
+        return audit_subject(self._studio.scene, self._studio.probe)
 
     def _follow(self) -> None:
         quick = self.outcome is not None and self.outcome.seconds < _QUICK
@@ -125,8 +130,13 @@ class Auditor(QObject):
         try:
             self.outcome, self._given_up = job.result(), None
         except UserError as error:
-            self._studio.message.emit(f"The audit stopped: {error}")
-            if isinstance(error, ProbeFailed) and self._was_asked_for and not self._studio.editor.tool.busy:
+            self._studio.tell(f"The audit stopped: {error}")
+            if (
+                isinstance(error, ProbeError)
+                and error.at
+                and self._was_asked_for
+                and not self._studio.editor.tool.busy
+            ):
                 self._studio.pose(error.at)
                 self._studio.keep_the_capsule_in_view()
-        self._studio.changed.emit()
+        self._studio.refresh()

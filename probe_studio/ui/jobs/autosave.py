@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from probe_studio.common.errors import UserError
 from probe_studio.editing.recovery import Draft, Recovered, claim_abandoned_drafts, new_draft
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _DELAY = 800  # Milliseconds from an edit to its draft.
 
@@ -29,7 +29,7 @@ class Autosave(QObject):
         self._writing: Future[None] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self._write)
-        self._failed.connect(studio.message)
+        self._failed.connect(studio.tell)
         studio.changed.connect(self._schedule)
 
     def recover(self) -> Recovered | None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
+from probe_studio.controllers.catalogue import controller_warnings
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import find_lessons, has_only_lesson_changes
 from probe_studio.probes.catalogue import probe_warnings
@@ -17,7 +18,7 @@ from probe_studio.scene.reading import read_scene
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.painting.camera import opening_view
 from probe_studio.ui.preferences import Preferences
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _MOST_RECENT = 10
 _MANY_COLLIDERS = 2000
@@ -61,7 +62,7 @@ class Files(QObject):
         self, scene: Scene, path: Path | None = None, *, unsaved: bool = False, lesson: int | None = None
     ) -> None:
         studio = self._studio
-        studio.message.emit("")
+        studio.tell("")
         studio.choose_tool("select")
         self._bundled, self._lesson = None, lesson
         self._document.reset(scene, path, unsaved=unsaved)
@@ -69,7 +70,7 @@ class Files(QObject):
             gc.freeze()  # They hold no cycles, and the collector would walk them all in mid-drag.
         studio.choose_step(None)
         self.opened.emit("" if lesson is None else f"{lesson + 1} of {len(self.lessons)}")
-        studio.frame(opening_view(scene, self._document.faces))
+        studio.frame(opening_view(scene, self._document.world.geometry))
 
     def new(self) -> None:
         if self.confirm_discard():
@@ -83,7 +84,7 @@ class Files(QObject):
             self.show(scene, path.absolute())
             self._remember(path.absolute())
             if warnings:
-                self._studio.message.emit("\n".join(warnings))
+                self._studio.tell("\n".join(warnings))
 
     def open_copy(self, path: Path, lesson: int | None = None) -> None:
         """A bundled scene, with no file behind it. Having dragged about in one is not worth a question."""
@@ -128,13 +129,13 @@ class Files(QObject):
         stamp = stamp_of(path)
         if stamp is None:
             document.mark_file_changed()
-            self._studio.message.emit(f"{path.name} is no longer on the disk. Save to put it back.")
+            self._studio.tell(f"{path.name} is no longer on the disk. Save to put it back.")
         elif stamp != self._unreadable:
             try:
                 self._reload(path, read_scene(path).scene)
             except UserError as error:
                 self._unreadable = stamp
-                self._studio.message.emit(f"The file has changed, but was not reloaded. {error}")
+                self._studio.tell(f"The file has changed, but was not reloaded. {error}")
 
     def _reload(self, path: Path, scene: Scene) -> None:
         document = self._document
@@ -147,7 +148,7 @@ class Files(QObject):
             return
         self._studio.editor.finish_gesture()
         document.reload(scene)
-        self._studio.message.emit(
+        self._studio.tell(
             f"{path.name} changed on the disk and was reloaded. Undo brings back what was here."
         )
 
@@ -157,7 +158,10 @@ class Files(QObject):
         except UserError as error:
             asking.show_error(self._window, str(error))
             return None
-        return scene, [*warnings, *(f"{path}: {each}" for each in probe_warnings(scene))]
+        return scene, [
+            *warnings,
+            *(f"{path}: {each}" for each in probe_warnings(scene) + controller_warnings(scene)),
+        ]
 
     def _save_to(self, path: Path) -> bool:
         self._studio.editor.finish_gesture()

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.controllers.frame import Setup
+from probe_studio.audit.inspection import Inspection, inspect_frame
+from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs import logs
 from probe_studio.runs.recording import Frames, Recording
@@ -17,7 +19,7 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.painting.picture import Paths
-from probe_studio.ui.studio import ShownFrame, Studio
+from probe_studio.ui.state.studio import ShownFrame, Studio
 
 Mode = Literal["paused", "playing", "replaying", "rerunning"]
 
@@ -45,7 +47,7 @@ class Playback(QObject):
         self._timer.timeout.connect(self._tick)
         self._follower = QTimer(self, interval=0, singleShot=True)
         self._follower.timeout.connect(self._rerun_if_the_settings_changed)
-        studio.document.listeners.append(self._leave_the_frame_if_the_capsule_moved)
+        studio.changed.connect(self._leave_the_frame_if_the_capsule_moved)
         studio.changed.connect(self._follower.start)
         studio.posed.connect(self._leave_the_frame)
 
@@ -73,7 +75,7 @@ class Playback(QObject):
         if recording is None or self.cursor is None:
             self._begin(TimelineRun(Recording(self._studio.scene.capsule.position), old=self.frames))
         elif recording.fell_out and self.cursor == len(recording) - 1:
-            self._studio.message.emit(f"{recording.ending} Go back to an earlier frame, or move the capsule.")
+            self._studio.tell(f"{recording.ending} Go back to an earlier frame, or move the capsule.")
             return
         else:
             self.timeline_run.continued_from(self.cursor)
@@ -102,7 +104,7 @@ class Playback(QObject):
         if marks := self.timeline_run.marks[::way]:
             self.seek(next((mark for mark in marks if (mark - here) * way > 0), marks[0]))
         else:
-            self._studio.message.emit("This run has no events.")
+            self._studio.tell("This run has no events.")
 
     def run(self, start: Vec2, inputs: list[Input], before: TimelineRun | None = None) -> None:
         """Play these inputs with the scene as it is now."""
@@ -156,7 +158,7 @@ class Playback(QObject):
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
-        self._studio.message.emit("")
+        self._studio.tell("")
         self._timer.start(0 if mode == "rerunning" else _TICK)
         self._studio.choose_step(None)
 
@@ -193,7 +195,7 @@ class Playback(QObject):
             if self.mode == "rerunning":  # A slip in the user's file must not cost the run.
                 self.timeline_run = self.timeline_run.rerun_of or self.timeline_run
             self._end()
-            self._studio.message.emit(str(error))
+            self._studio.tell(str(error))
 
     def _replay_on(self, count: int) -> None:
         first, last = self.loop or (0, len(self.frames) - 1)
@@ -214,7 +216,7 @@ class Playback(QObject):
     def _rerun_until(self, until: float) -> None:
         for _ in self._rerunning:
             if time.perf_counter() > until:
-                self._studio.view_changed.emit()
+                self._studio.repaint()
                 return
         if not self._has_ended():
             self._end()
@@ -223,23 +225,20 @@ class Playback(QObject):
         if ending := self.timeline_run.recording.ending if self.timeline_run.recording is not None else "":
             self._end()
             if self.cursor == len(self.frames) - 1:  # At another frame it would contradict the picture.
-                self._studio.message.emit(ending)
+                self._studio.tell(ending)
         return bool(ending)
 
     def _show(self) -> None:
-        timeline_run, index, moment = self.timeline_run, self.cursor, None
-        if index is not None and index < len(timeline_run.frames):
-            moment = ShownFrame(
-                Vec2(*timeline_run.frames["position"][index].tolist()),
-                lambda: timeline_run.trace(index, self._setup()),
-            )
-        paths = (
-            Paths(timeline_run.frames, timeline_run.old, timeline_run.events, timeline_run.differs_at)
-            if len(timeline_run.frames)
-            else None
-        )
-        self._studio.running = self.mode in ("playing", "replaying")
-        self._studio.show_frame(moment, paths)
+        run, index, frame = self.timeline_run, self.cursor, None
+
+        def inspection(index: int) -> Inspection | None:
+            trace = run.trace(index, setup := self._setup())
+            return trace and inspect_frame(setup, trace)
+
+        if index is not None and index < len(run.frames):
+            frame = ShownFrame(Vec2(*run.frames["position"][index].tolist()), partial(inspection, index))
+        paths = Paths(run.frames, run.old, run.events, run.differs_at) if len(run.frames) else None
+        self._studio.show_frame(frame, paths, running=self.mode in ("playing", "replaying"))
 
     def _leave_the_frame_if_the_capsule_moved(self) -> None:
         scene, before = self._studio.document.scene, self._scene_before

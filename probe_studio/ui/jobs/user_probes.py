@@ -11,7 +11,7 @@ from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _POLL = 200  # Milliseconds.
 
@@ -32,9 +32,7 @@ class UserProbes(QObject):
                 asking.show_error(self._window, str(error))
                 return
             self.load(path)
-            self._studio.message.emit(
-                f"{path} is a copy of near-far. Edit it anywhere: each save reloads it here."
-            )
+            self._studio.tell(f"{path} is a copy of near-far. Edit it anywhere: each save reloads it here.")
 
     def choose_and_load(self, folder: Path) -> None:
         if path := asking.file_to_open(self._window, "Load and run a probe", folder, "Python (*.py)"):
@@ -42,26 +40,26 @@ class UserProbes(QObject):
 
     def load(self, path: Path) -> None:
         self.close()
-        self._studio.own = own = UserProbe(path)
+        self._studio.offer_user_probe(own := UserProbe(path))
         self.reload()
         self._studio.choose_probe(own.probe.name)
         self._watcher.start()
 
     def reload(self) -> None:
-        if own := self._studio.own:
+        if own := self._studio.user_probe:
             self._stamp = stamp_of(own.path)
-            self._studio.message.emit("")
+            self._studio.tell("")
             with busy_cursor():
                 own.load()
-            self._studio.changed.emit()
+            self._studio.refresh()
 
     def close(self) -> None:
         self._watcher.stop()
-        if own := self._studio.own:
-            self._studio.own = None
+        if own := self._studio.user_probe:
+            self._studio.offer_user_probe(None)
             own.close()
 
     def _follow_the_file(self) -> None:
         # An editor may remove the file for a moment as it saves.
-        if self._studio.own and stamp_of(self._studio.own.path) not in (None, self._stamp):
+        if self._studio.user_probe and stamp_of(self._studio.user_probe.path) not in (None, self._stamp):
             self.reload()

@@ -12,16 +12,16 @@ from probe_studio.editing.transforms import selection_box
 from probe_studio.ui.actions import sharing
 from probe_studio.ui.actions.level_import import import_again, import_new
 from probe_studio.ui.actions.opening import open_any
+from probe_studio.ui.controls.commands import Command
 from probe_studio.ui.controls.widgets import menu_text
 from probe_studio.ui.dialogs import help_pages
 from probe_studio.ui.jobs.files import Files
-from probe_studio.ui.menus.commands import Command
 from probe_studio.ui.menus.edit import fill_edit_menu, fill_tools_menu
 from probe_studio.ui.menus.play import fill_play_menu
 from probe_studio.ui.menus.probe import fill_audit_menu, fill_probe_menu
 from probe_studio.ui.painting.camera import around, whole_scene
 from probe_studio.ui.painting.layers import LAYERS
-from probe_studio.ui.window import Window
+from probe_studio.ui.workbench import Workbench
 
 _ZOOM_A_KEY = 1.5
 _CONTEXT_MENU = (
@@ -32,54 +32,54 @@ _CONTEXT_MENU = (
 )
 
 
-def fill_menu_bar(window: Window, open_another: Callable[[], None]) -> None:
-    bar, commands, studio = window.menuBar(), window.commands, window.studio
-    _fill_file_menu(bar.addMenu("&File"), window, open_another)
-    fill_edit_menu(bar.addMenu("&Edit"), commands, window, studio)
-    fill_tools_menu(bar.addMenu("&Tools"), commands, window, studio)
-    _fill_view_menu(bar.addMenu("&View"), window)
-    fill_probe_menu(bar.addMenu("&Probe"), window)
-    fill_audit_menu(bar.addMenu("&Audit"), window)
-    fill_play_menu(bar.addMenu("Pla&y"), window)
-    _fill_learn_menu(bar.addMenu("&Learn"), window)
+def fill_menu_bar(bench: Workbench, open_another: Callable[[], None]) -> None:
+    bar, commands, studio = bench.window.menuBar(), bench.commands, bench.studio
+    _fill_file_menu(bar.addMenu("&File"), bench, open_another)
+    fill_edit_menu(bar.addMenu("&Edit"), commands, bench.window, studio)
+    fill_tools_menu(bar.addMenu("&Tools"), commands, bench.window, studio)
+    _fill_view_menu(bar.addMenu("&View"), bench)
+    fill_probe_menu(bar.addMenu("&Probe"), bench)
+    fill_audit_menu(bar.addMenu("&Audit"), bench)
+    fill_play_menu(bar.addMenu("Pla&y"), bench)
+    _fill_learn_menu(bar.addMenu("&Learn"), bench)
     commands.add(
         bar.addMenu("&Help"),
-        Command("&Shortcuts", lambda: help_pages.show_shortcuts(window, commands), "F1"),
-        Command("&About Probe Studio", lambda: help_pages.show_about(window)),
+        Command("&Shortcuts", lambda: help_pages.show_shortcuts(bench.window, commands), "F1"),
+        Command("&About Probe Studio", lambda: help_pages.show_about(bench.window)),
     )
 
 
-def show_context_menu(window: Window, at: QPoint) -> None:
-    menu = QMenu(window)
+def show_context_menu(bench: Workbench, at: QPoint) -> None:
+    menu = QMenu(bench.window)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for group in _CONTEXT_MENU:
-        menu.addActions([action for name in group if (action := window.commands.actions[name]).isEnabled()])
+        menu.addActions([action for name in group if (action := bench.commands.actions[name]).isEnabled()])
         menu.addSeparator()
     menu.popup(at)
 
 
-def _fill_file_menu(menu: QMenu, window: Window, open_another: Callable[[], None]) -> None:
-    files, studio = window.files, window.studio
-    window.commands.add(
+def _fill_file_menu(menu: QMenu, bench: Workbench, open_another: Callable[[], None]) -> None:
+    files, studio = bench.files, bench.studio
+    bench.commands.add(
         menu,
         Command("&New", files.new, "Ctrl+N"),
         Command("New &window", open_another, "Ctrl+Shift+N"),
-        Command("&Open…", lambda: open_any(window), "Ctrl+O"),
+        Command("&Open…", lambda: open_any(bench), "Ctrl+O"),
     )
     recent = menu.addMenu("Open &recent")
     recent.aboutToShow.connect(lambda: _list_recent(recent, files))
-    window.commands.add(
+    bench.commands.add(
         menu,
         None,
         Command(
             "&Import a level…",
-            lambda: import_new(window, studio, files),
+            lambda: import_new(bench.window, studio, files),
             "Ctrl+I",
             "From Tiled, Godot, Unity, LDtk, SVG, OBJ or glTF",
         ),
         Command(
             "Import a&gain…",
-            lambda: import_again(window, studio, files),
+            lambda: import_again(bench.window, studio, files),
             "Ctrl+Shift+I",
             "Keeps the capsule, the checks and the stand angles",
             enabled=lambda: bool(studio.scene.source),
@@ -90,7 +90,7 @@ def _fill_file_menu(menu: QMenu, window: Window, open_another: Callable[[], None
         None,
         Command(
             "&Export picture…",
-            lambda: sharing.export_picture(window, studio, files),
+            lambda: sharing.export_picture(bench.window, studio, files),
             "Ctrl+E",
             "As PNG or SVG",
         ),
@@ -99,7 +99,7 @@ def _fill_file_menu(menu: QMenu, window: Window, open_another: Callable[[], None
             "Copy &trace", lambda: sharing.copy_trace(studio), "Ctrl+Shift+T", "As text, for a bug report"
         ),
         None,
-        Command("&Close window", window.close, "Ctrl+Q Ctrl+W"),
+        Command("&Close window", bench.window.close, "Ctrl+Q Ctrl+W"),
     )
 
 
@@ -111,8 +111,8 @@ def _list_recent(menu: QMenu, files: Files) -> None:
         menu.addAction("None yet").setEnabled(False)
 
 
-def _fill_view_menu(menu: QMenu, window: Window) -> None:
-    studio, commands, banner = window.studio, window.commands, window.canvas_area.banner
+def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
+    studio, commands, banner = bench.studio, bench.commands, bench.canvas_area.banner
 
     def zoom(factor: float) -> None:
         studio.look(studio.camera.zoomed(factor, (studio.camera.width / 2, studio.camera.height / 2)))
@@ -125,17 +125,20 @@ def _fill_view_menu(menu: QMenu, window: Window) -> None:
 
     def layer(key: str, title: str, tip: str = "") -> Command:
         return Command(
-            title, partial(studio.switch_layer, key), tip=tip, checked=lambda: key not in studio.hidden_layers
+            title,
+            partial(studio.switch_layer, key),
+            tip=tip,
+            checked=lambda: key not in studio.view.hidden_layers,
         )
 
     def theme(name: str, title: str) -> Command:
-        return Command(title, partial(window.choose_theme, name), checked=lambda: window.theme_choice == name)
+        return Command(title, partial(bench.choose_theme, name), checked=lambda: bench.theme_choice == name)
 
     commands.add(
         menu,
         Command(
             "&Fit everything",
-            lambda: studio.frame(whole_scene(studio.scene, studio.document.faces)),
+            lambda: studio.frame(whole_scene(studio.scene, studio.document.world.geometry)),
             "F Home",
         ),
         Command("Fit the &selection", fit_the_selection, "Shift+F", "Or the capsule, if nothing is selected"),
@@ -162,20 +165,20 @@ def _fill_view_menu(menu: QMenu, window: Window) -> None:
         None,
         Command(
             "Colli&ders",
-            window.panes.switch_colliders,
+            bench.panes.switch_colliders,
             "Ctrl+L",
             "List the colliders, to search, hide and lock them",
             "colliders",
-            checked=lambda: not window.panes.colliders.isHidden(),
+            checked=lambda: not bench.panes.colliders.isHidden(),
         ),
-        Command("Go to the &properties", window.panes.focus_properties, "F2"),
-        Command("&Back out", window.back_out, "Esc", "Cancel, leave the tool or the steps, or deselect"),
-        Command("&Reset layout", window.panes.reset),
+        Command("Go to the &properties", bench.panes.focus_properties, "F2"),
+        Command("&Back out", bench.back_out, "Esc", "Cancel, leave the tool or the steps, or deselect"),
+        Command("&Reset layout", bench.panes.reset),
     )
 
 
-def _fill_learn_menu(menu: QMenu, window: Window) -> None:
-    files, commands = window.files, window.commands
+def _fill_learn_menu(menu: QMenu, bench: Workbench) -> None:
+    files, commands = bench.files, bench.commands
     commands.add(menu, Command("&Welcome", lambda: files.open_copy(WELCOME_SCENE)))
     for chapter, lessons in groupby(enumerate(files.lessons), lambda numbered: numbered[1].chapter):
         listed = menu.addMenu(chapter)

@@ -9,9 +9,9 @@ from probe_studio.editing import structure, transforms
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.actions import sharing
+from probe_studio.ui.controls.commands import Command, Commands
 from probe_studio.ui.dialogs import inserting
-from probe_studio.ui.menus.commands import Command, Commands
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _TOOLS = (
     ("select", "V", "Select, move, and drag the capsule"),
@@ -41,7 +41,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             name, lambda scene, chosen: transforms.with_settings(scene, chosen.colliders, **{key: value})
         )
         if value:
-            studio.message.emit(f"The selection is {key}. The collider list (Ctrl+L) brings it back.")
+            studio.tell(f"The selection is {key}. The collider list (Ctrl+L) brings it back.")
 
     commands.add(
         menu,
@@ -142,7 +142,7 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
         ),
         Command(
             "Bring the capsule &here",
-            lambda: studio.pose(studio.pointed_at, resting=workspace.resting),
+            lambda: studio.pose(studio.view.pointer, resting=workspace.resting),
             "P",
             "Put the capsule where the mouse last was",
         ),

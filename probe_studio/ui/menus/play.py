@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QMenu
 
 from probe_studio.ui.actions.opening import open_log
-from probe_studio.ui.menus.commands import Command
-from probe_studio.ui.window import Window
+from probe_studio.ui.controls.commands import Command
+from probe_studio.ui.workbench import Workbench
 
 
-def fill_play_menu(menu: QMenu, window: Window) -> None:
-    playback, panes = window.playback, window.panes
+def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
+    playback, panes = bench.playback, bench.panes
 
     def on_a_run(text: str, run: Callable[[], object], keys: str = "", tip: str = "") -> Command:
         return Command(text, run, keys, tip, enabled=lambda: bool(len(playback.frames)))
@@ -20,7 +20,7 @@ def fill_play_menu(menu: QMenu, window: Window) -> None:
         ends[end] = playback.cursor or 0
         playback.loop = (ends[0], ends[1]) if ends[0] < ends[1] else None
 
-    window.commands.add(
+    bench.commands.add(
         menu,
         Command(
             "&Play",
@@ -55,7 +55,7 @@ def fill_play_menu(menu: QMenu, window: Window) -> None:
         on_a_run("C&lear the run", playback.clear),
         Command(
             "Open a &game's log…",
-            lambda: open_log(window),
+            lambda: open_log(bench),
             "Ctrl+G",
             "CSV or JSON Lines, with positions and a grounded flag",
         ),

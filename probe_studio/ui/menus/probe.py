@@ -4,13 +4,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from probe_studio.ui.actions.audit_export import export_findings
-from probe_studio.ui.menus.commands import Command
-from probe_studio.ui.window import Window
+from probe_studio.ui.controls.commands import Command
+from probe_studio.ui.workbench import Workbench
 
 
-def fill_probe_menu(menu: QMenu, window: Window) -> None:
-    studio, own, files = window.studio, window.user_probes, window.files
+def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
+    studio, own, files = bench.studio, bench.user_probes, bench.files
 
     def probe(number: int, name: str) -> Command:
         keys, tip = str(number % 10), studio.probes[name].summary
@@ -22,7 +21,7 @@ def fill_probe_menu(menu: QMenu, window: Window) -> None:
         other = "scc" if studio.probe.name == "near-far" else "near-far"
         studio.choose_second_probe(None if studio.second_probe else other)
 
-    window.commands.add(
+    bench.commands.add(
         menu,
         *(probe(number, name) for number, name in enumerate(studio.probes, 1)),
         None,
@@ -32,7 +31,7 @@ def fill_probe_menu(menu: QMenu, window: Window) -> None:
         Command(
             "&Load a probe…", lambda: own.choose_and_load(files.folder), tip="Run a Python file of your own"
         ),
-        Command("Reload &the probe", own.reload, "Ctrl+R", enabled=lambda: studio.own is not None),
+        Command("Reload &the probe", own.reload, "Ctrl+R", enabled=lambda: studio.user_probe is not None),
         None,
         Command("&Next step", lambda: studio.step_by(1), "] PgDown"),
         Command("P&revious step", lambda: studio.step_by(-1), "[ PgUp"),
@@ -45,30 +44,28 @@ def fill_probe_menu(menu: QMenu, window: Window) -> None:
             "split",
             checked=lambda: studio.second_probe is not None,
         ),
-        _drawer(window, "Compare", "F4", "A table of every probe at the capsule"),
-        _drawer(window, "Plot", "F5", "Distance error and normal tilt along the ground in view"),
+        _drawer(bench, "Compare", "F4", "A table of every probe at the capsule"),
+        _drawer(bench, "Plot", "F5", "Distance error and normal tilt along the ground in view"),
     )
 
 
-def fill_audit_menu(menu: QMenu, window: Window) -> None:
-    panes, auditor = window.panes, window.auditor
-    window.commands.add(
+def fill_audit_menu(menu: QMenu, bench: Workbench) -> None:
+    panes, auditor = bench.panes, bench.auditor
+    bench.commands.add(
         menu,
         Command(
             "&Audit", panes.audit, "F6", "Find every spot where the chosen probe is certainly wrong", "audit"
         ),
-        _drawer(window, "Findings", "Shift+F6", "The latest audit's findings"),
-        Command(
-            "&Export findings…", lambda: export_findings(window), enabled=lambda: auditor.outcome is not None
-        ),
+        _drawer(bench, "Findings", "Shift+F6", "The latest audit's findings"),
+        Command("&Export findings…", bench.export_findings, enabled=lambda: auditor.outcome is not None),
         None,
         Command(
             "&Pin this pose as a check", panes.pin, "Ctrl+K", "Expect what the geometry says at the capsule"
         ),
-        _drawer(window, "Checks", "F7", "The poses that this scene keeps as tests"),
+        _drawer(bench, "Checks", "F7", "The poses that this scene keeps as tests"),
     )
 
 
-def _drawer(window: Window, name: str, keys: str, tip: str) -> Command:
-    switch, icon = partial(window.panes.switch_drawer, name), "" if name == "Findings" else name.lower()
-    return Command(f"&{name}", switch, keys, tip, icon, checked=lambda: window.panes.open_drawer == name)
+def _drawer(bench: Workbench, name: str, keys: str, tip: str) -> Command:
+    switch, icon = partial(bench.panes.switch_drawer, name), "" if name == "Findings" else name.lower()
+    return Command(f"&{name}", switch, keys, tip, icon, checked=lambda: bench.panes.open_drawer == name)

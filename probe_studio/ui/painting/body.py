@@ -9,7 +9,6 @@ from probe_studio.audit.judge import Fault
 from probe_studio.scene.model import Capsule, Floats
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading
-from probe_studio.tracing.tracer import Reprobe
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -53,7 +52,7 @@ def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> N
         sketch.pen("dim", 1, opacity=0.8)
         sketch.line(capsule.position, end)
         sketch.line(end - tick, end + tick)
-    in_play = any(isinstance(step, Reprobe) for step in run.steps[:1])  # There the real clamp is drawn.
+    in_play = inspection.steps is not run.steps  # There the controller's real clamp is drawn.
     if (
         picture.shows("ghost")
         and not in_play

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.physics.faces import Faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.vector import Pair, Vec2
@@ -81,14 +81,14 @@ def padded(points: Floats, least: float, margin: float = _MARGIN) -> Box:
     return Vec2(*(low - pad).tolist()), Vec2(*(high + pad).tolist())
 
 
-def whole_scene(scene: Scene, faces: Faces) -> Box:
+def whole_scene(scene: Scene, geometry: Geometry) -> Box:
     capsule = scene.capsule
     room = capsule.radius * (2 if scene.colliders else 6)
-    return padded(np.vstack([faces.bounds.reshape(-1, 2), capsule.centres]), room)
+    return padded(np.vstack([geometry.bounds.reshape(-1, 2), capsule.centres]), room)
 
 
-def opening_view(scene: Scene, faces: Faces) -> Box:
-    return scene.view or whole_scene(scene, faces)
+def opening_view(scene: Scene, geometry: Geometry) -> Box:
+    return scene.view or whole_scene(scene, geometry)
 
 
 def around(box: Box, room: float) -> Box:

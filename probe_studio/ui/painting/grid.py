@@ -12,15 +12,14 @@ from probe_studio.ui.painting.labels import write
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.theme import picture_font
 
-_LONGEST_BAR = _WIDEST_COORDINATE = 110  # Pixels.
+_LONGEST_BAR = 110  # Pixels.
 
 
 def paint_grid(sketch: Sketch, units: Units) -> None:
     camera, painter = sketch.camera, sketch.painter
     step, cells = grid_steps(camera.pixel, units)
     low, high = camera.visible()
-    first, last = sketch.needed_box()
-    columns, rows = (range(math.ceil(first[a] / step), math.floor(last[a] / step) + 1) for a in (0, 1))
+    columns, rows = (range(math.ceil(low[a] / step), math.floor(high[a] / step) + 1) for a in (0, 1))
     width, height = math.ceil(camera.width), math.ceil(camera.height)
     # Filling thin rectangles is several times quicker than stroking lines.
     for name, every in (("grid_minor", 1), ("grid_major", cells), ("axis", 2**62)):
@@ -34,9 +33,6 @@ def paint_grid(sketch: Sketch, units: Units) -> None:
 def paint_coordinates(sketch: Sketch, units: Units) -> None:
     """Along the bottom and the left edge, at the major grid lines."""
     camera, painter = sketch.camera, sketch.painter
-    edges = QRectF(0, 0, _WIDEST_COORDINATE, camera.height), QRectF(0, camera.height - 20, camera.width, 20)
-    if not any(map(sketch.needs, edges)):
-        return
     step = math.prod(grid_steps(camera.pixel, units))
     low, high = camera.visible()
     painter.setFont(picture_font(10))
@@ -62,8 +58,6 @@ def paint_scale_bar(
     length = next(size * decade for size in (5, 2, 1) if size * decade <= most * 1.000001)
     right = left + length / units.pixels_per_metre * sketch.camera.scale
     box = QRectF(left, bottom - 18, max(right - left, 60), 20)
-    if not sketch.needs(box.adjusted(-4, -2, 4, 2)):
-        return box
     sketch.painter.fillRect(
         QRectF(left - 3, bottom - 19, max(right - left, 44) + 6, 22), sketch.theme.colour("canvas", 0.85)
     )

@@ -20,9 +20,9 @@ def paint_halo(sketch: Sketch, picture: Picture) -> None:
     if not picture.selection.colliders or not len(owners := picture.selected):
         return
     camera, chosen = sketch.camera, np.zeros(len(picture.scene.colliders), bool)
-    chosen[owners], (low, high), bounds = True, camera.visible(8), picture.faces.bounds[owners].T
+    chosen[owners], (low, high), bounds = True, camera.visible(8), picture.geometry.bounds[owners].T
     box = np.maximum(bounds[:2].min(axis=1), low).tolist(), np.minimum(bounds[2:].max(axis=1), high).tolist()
-    ends = picture.world._in_view(*box, camera.pixel, chosen)[1]
+    ends = picture.geometry.faces_in_view(*box, camera.pixel, chosen)[1]
     screen = camera.screen_from_lines(ends[:: len(ends) // _MOST_GLOWING + 1])
     sketch.pen("accent", 9, opacity=0.35)
     sketch.screen_lines(clipped_lines(screen, camera.width, camera.height)[0])
@@ -33,7 +33,7 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
     if not selection.colliders:
         return
     owners = picture.selected
-    owners = owners[boxes_meeting(picture.faces.bounds[owners], *sketch.camera.visible(8))]
+    owners = owners[boxes_meeting(picture.geometry.bounds[owners], *sketch.camera.visible(8))]
     if 0 < len(owners) <= _MOST_HANDLES:
         _paint_squares(
             sketch, np.concatenate([scene.colliders[index].points for index in owners.tolist()]), "canvas", 3
@@ -63,8 +63,7 @@ def paint_overlay(sketch: Sketch, overlay: Overlay) -> None:
     if overlay.band:
         sketch.pen("accent", 1, dashed=True)
         sketch.painter.setBrush(sketch.theme.colour("accent", 0.1))
-        sketch.painter.drawRect(box := sketch.screen_box(*overlay.band))
-        sketch.touch_box(box)
+        sketch.painter.drawRect(sketch.screen_box(*overlay.band))
     if overlay.ruler:
         start, end = overlay.ruler
         sketch.pen("accent", 1, dashed=True, opacity=0.6)

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.probes.narration import tell
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.tracer import Cast
+from probe_studio.tracing.narration import describe_step
+from probe_studio.tracing.steps import Cast
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
 from probe_studio.ui.painting.grid import paint_scale_bar
@@ -31,16 +31,20 @@ def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
     if not picture.inspection or not picture.shows("loupe"):
         return None
     run = picture.inspection.run
-    contacts = [hit.point for cast in run.casts if cast.radius for hit in cast.hits]
+    contacts = [hit.point for cast in run.casts if cast.shape.radius for hit in cast.hits]
     contact = (
         run.hits["primary"].point if run.hits["primary"] else contacts[0] if contacts else run.ground.point
     )
-    told = [tell(step, picture.scene.units).at for step in picture.steps[-1:] if picture.step is not None]
+    told = [
+        describe_step(step, picture.scene.units).at
+        for step, _ in picture.steps[-1:]
+        if picture.step is not None
+    ]
     focus = next((at for at in (*told, contact) if at), None)
     width, height = _size(camera)
     if focus is None or min(width, height) < 90:
         return None
-    rays = [cast for cast in run.casts if cast.label in ("near", "far")]
+    rays = [cast for cast in run.casts if cast.role in ("near", "far")]
     pairs = [
         pair for pair in zip(rays[::2], rays[1::2], strict=False) if pair[0].origin.x != pair[1].origin.x
     ]

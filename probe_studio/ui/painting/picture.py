@@ -7,12 +7,12 @@ import numpy as np
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import Inspection
 from probe_studio.editing.selection import NOTHING, Selection
-from probe_studio.physics.faces import Faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.world import World
 from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Ints, Scene
-from probe_studio.tracing.tracer import Step
+from probe_studio.tracing.steps import Group, Step, walk
 from probe_studio.ui.theme import Theme
 
 
@@ -37,22 +37,22 @@ class Picture(NamedTuple):
     findings_are_stale: bool = False
     selection: Selection = NOTHING
     paths: Paths | None = None
-    dragging_vertices: bool = False  # So nothing but those selected differs from the frame before.
 
     @property
-    def faces(self) -> Faces:
-        return self.world._faces
+    def geometry(self) -> Geometry:
+        return self.world.geometry
 
     @property
-    def steps(self) -> tuple[Step, ...]:
-        steps = self.inspection.run.steps if self.inspection else ()
+    def steps(self) -> list[tuple[Step, tuple[Group, ...]]]:
+        """The steps up to the chosen one, each with the groups that it is in."""
+        steps = list(walk(self.inspection.steps if self.inspection else ()))
         return steps if self.step is None else steps[: self.step + 1]
 
     @property
     def selected(self) -> Ints:
         """The selected colliders that are not hidden."""
         owners = np.fromiter(self.selection.colliders, np.int64)
-        shown: Ints = owners[self.faces.shown[owners]]
+        shown: Ints = owners[self.geometry.shown[owners]]
         return shown
 
     def shows(self, layer: str) -> bool:

@@ -4,25 +4,23 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 import shiboken6
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QPainter, QPen, QPolygonF, QRegion
+from PySide6.QtGui import QBrush, QPainter, QPen, QPolygonF
 
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.painting.camera import Box, Camera
+from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.clipping import clipped_line, clipped_lines, clipped_polygon, visible_arc
 from probe_studio.ui.painting.labels import Label
 from probe_studio.ui.theme import Theme
 
 Marker = Literal["dot", "ring", "square", "triangle", "diamond", "cross"]
 
-_HUGE_RADIUS = 3000  # Pixels, like the next.
-_PAST_A_POINT = 12  # How far a marker, an arrow's head or a wide pen may reach.
-_FEW_POINTS = 32
+_HUGE_RADIUS = 3000  # Pixels.
 _NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
 _CORNERS = {
     "square": ((-0.85, -0.85), (0.85, -0.85), (0.85, 0.85), (-0.85, 0.85)),
@@ -32,40 +30,13 @@ _CORNERS = {
 
 
 class Sketch:
-    def __init__(self, painter: QPainter, camera: Camera, theme: Theme, clip: QRegion | None = None) -> None:
-        """What lies outside `clip` may be left unpainted."""
-        self.painter, self.camera, self.theme, self.clip = painter, camera, theme, clip
-        self._touched: list[float] = []  # x and y in turn.
+    def __init__(self, painter: QPainter, camera: Camera, theme: Theme) -> None:
+        self.painter, self.camera, self.theme = painter, camera, theme
         self.labels: list[Label] = []
         self.marked: list[QRectF] = []  # Where the markers are, for labels to keep clear of.
         self.opacity = 1.0
         self.labelling = True
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-
-    @property
-    def extent(self) -> QRectF:
-        """The box round all that has been drawn."""
-        if not self._touched:
-            return QRectF()
-        xs, ys = self._touched[::2], self._touched[1::2]
-        box = QRectF(QPointF(min(xs), min(ys)), QPointF(max(xs), max(ys)))
-        return box.adjusted(-_PAST_A_POINT, -_PAST_A_POINT, _PAST_A_POINT, _PAST_A_POINT)
-
-    def touch(self, *coordinates: float) -> None:
-        self._touched += coordinates
-
-    def touch_box(self, box: QRectF) -> None:
-        self._touched += cast(tuple[float, ...], box.getCoords())
-
-    def needed_box(self) -> Box:
-        if self.clip is None:
-            return self.camera.visible(2)
-        box = self.clip.boundingRect().adjusted(-2, -2, 2, 2)
-        world = self.camera.world_from_screen
-        return world((box.left(), box.bottom())), world((box.right(), box.top()))
-
-    def needs(self, box: QRectF) -> bool:
-        return self.clip is None or self.clip.intersects(box.toAlignedRect())
 
     def pen(self, colour: str, width: float = 1.5, *, dashed: bool = False, opacity: float = 1.0) -> None:
         self.painter.setPen(_pen(self.theme, colour, width, dashed, opacity * self.opacity))
@@ -88,20 +59,17 @@ class Sketch:
         ends = clipped_line(line, camera.width, camera.height)
         if ends:
             self.painter.drawLine(QLineF(*ends))
-            self._touched += ends
 
     def screen_lines(self, lines: Floats) -> None:
         """Rows of (x1, y1, x2, y2) that are already clipped. Qt reads the array in place."""
         if len(lines):
             lines = np.ascontiguousarray(lines, np.float64)
             self.painter.drawLines(shiboken6.wrapInstance(lines.ctypes.data, QLineF), len(lines))  # type: ignore[call-overload]
-            self._touch_all(lines.reshape(-1, 2))
 
     def screen_squares(self, centres: Floats, half: float) -> None:
         boxes = np.full((len(centres), 4), 2.0 * half)
         boxes[:, :2] = centres - half
         self.painter.drawRects(shiboken6.wrapInstance(boxes.ctypes.data, QRectF), len(boxes))  # type: ignore[call-overload]
-        self._touch_all(centres)
 
     def polyline(self, points: Floats) -> None:
         self._screen_polyline(self.camera.screen_from_points(points))
@@ -111,8 +79,7 @@ class Sketch:
             self.camera.screen_from_points(points), self.camera.width, self.camera.height
         )
         if len(screen) > 2:
-            self.painter.drawPolygon(polygon := polygon_of(screen))
-            self.touch_box(polygon.boundingRect())
+            self.painter.drawPolygon(polygon_of(screen))
 
     def polygons(self, outlines: list[Floats]) -> None:
         """Far quicker than one by one, for the many small ones of a tile level."""
@@ -136,7 +103,6 @@ class Sketch:
             return
         if pixels < _HUGE_RADIUS:
             self.painter.drawEllipse(QPointF(*at), pixels, pixels)
-            self.touch(at.x - pixels, at.y - pixels, at.x + pixels, at.y + pixels)
         elif (span := camera.width + camera.height) ** 2 < pixels:  # It bends by less than a pixel in view.
             outwards = (camera.centre - centre).unit()
             nearest, along = centre + outwards * radius, Vec2(-outwards.y, outwards.x) * (span * camera.pixel)
@@ -159,7 +125,6 @@ class Sketch:
             return
         x, y = self.camera.screen_from_world(at)
         self.marked.append(QRectF(x - size, y - size, 2 * size, 2 * size))
-        self.touch(x, y)
         if shape in ("ring", "cross"):
             self.pen(colour, 1.5 if shape == "ring" else 2)
         else:
@@ -195,13 +160,6 @@ class Sketch:
             .normalized()
             .intersected(QRectF(-4, -4, self.camera.width + 8, self.camera.height + 8))
         )
-
-    def _touch_all(self, points: Floats) -> None:
-        if len(points) <= _FEW_POINTS:
-            self._touched += points.ravel().tolist()
-        else:
-            xs, ys = points.T
-            self.touch(xs.min(), ys.min(), xs.max(), ys.max())
 
     def _screen_polyline(self, screen: Floats) -> None:
         self.screen_lines(

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.physics.faces import AX, AY, BX, BY, ONE_WAY, OWNER, SOLID
+from probe_studio.physics.faces import Faces
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt
@@ -25,17 +25,17 @@ _DASHED, _THIN = 1, 2
 
 def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     """Returns the lines drawn, in pixels."""
-    faces, camera = picture.faces, sketch.camera
-    rows, ends = picture.world._in_view(*camera.visible(8), _SPECK * camera.pixel, faces.shown)
+    geometry, camera = picture.geometry, sketch.camera
+    faces, ends = geometry.faces_in_view(*camera.visible(8), _SPECK * camera.pixel, geometry.shown)
     lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
-    rows = rows[kept]
-    standable, bold = faces.standable(rows), np.ones(len(lines), bool)
+    faces = faces[kept]
+    standable, bold = geometry.can_stand_on(faces.owners, faces.normals), np.ones(len(lines), bool)
     if len(lines) > _MANY_FACES:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
     _fill_the_solids(sketch, picture)
     # One number for each way of drawing a face. Walls come first, so that they do not cover standable faces.
-    styles = 4 * standable + np.where(bold, rows[:, ONE_WAY] != 0, _THIN)
+    styles = 4 * standable + np.where(bold, faces.one_way, _THIN)
     for style in sorted(set(styles.tolist())):
         colour, some = "standable" if style >= 4 else "wall", lines[styles == style]
         if style % 4 == _THIN:
@@ -44,19 +44,21 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
         else:
             sketch.pen(colour, 2.2, dashed=style % 4 == _DASHED)
             sketch.screen_lines(some)
-    if sketch.labelling or np.count_nonzero(standable) < len(rows):
-        _annotate(sketch, picture, rows[bold], lines[bold], standable[bold])
-    for index, points in faces.crossings.items():
-        for point in points[:_MOST_LABELS].tolist() if not faces.colliders[index].hidden else ():
+    if sketch.labelling or np.count_nonzero(standable) < len(faces):
+        _annotate(sketch, picture, faces[bold], lines[bold], standable[bold])
+    for index, points in geometry.crossings.items():
+        for point in points[:_MOST_LABELS].tolist() if not geometry.colliders[index].hidden else ():
             sketch.marker(Vec2(*point), "ring", "fault", 7)
-            sketch.label(Vec2(*point), f"{faces.colliders[index].quoted} crosses itself", "fault", Vec2(1, 1))
+            sketch.label(
+                Vec2(*point), f"{geometry.colliders[index].quoted} crosses itself", "fault", Vec2(1, 1)
+            )
     return lines
 
 
 def _fill_the_solids(sketch: Sketch, picture: Picture) -> None:
-    faces, camera = picture.faces, sketch.camera
-    seen = picture.world._solids_in(*sketch.needed_box(), _SMALLEST_FILL * camera.pixel)
-    shown = [faces.colliders[index] for index in sorted(seen.tolist())]
+    geometry, camera = picture.geometry, sketch.camera
+    seen = geometry.solids_in(*camera.visible(2), _SMALLEST_FILL * camera.pixel)
+    shown = [geometry.colliders[index] for index in sorted(seen.tolist())]
     if outlines := [each.points for each in shown if not each.hidden]:
         sketch.brush("solid", 0.6)
         with sketch.hard_edged():
@@ -64,11 +66,10 @@ def _fill_the_solids(sketch: Sketch, picture: Picture) -> None:
 
 
 def _annotate(
-    sketch: Sketch, picture: Picture, rows: Floats, lines: Floats, standable: NDArray[np.bool_]
+    sketch: Sketch, picture: Picture, faces: Faces, lines: Floats, standable: NDArray[np.bool_]
 ) -> None:
     lengths = np.hypot(*(lines[:, 2:] - lines[:, :2]).T)
-    normals = np.column_stack([rows[:, BY] - rows[:, AY], rows[:, AX] - rows[:, BX]])
-    normals[(rows[:, SOLID] == 0) & (normals[:, 1] < 0)] *= -1
+    normals, owners = faces.normals, faces.owners
     normals /= np.maximum(np.hypot(*normals.T), 1e-300)[:, None]
     if picture.shows("hatching"):
         hatched = ~standable & (lengths > _HATCH_SPACING / 2) & (normals[:, 1] > -0.7)
@@ -82,14 +83,14 @@ def _annotate(
     longest = longest[lengths[longest] > _SHORTEST_LABELLED]
     middles = ((lines[longest, :2] + lines[longest, 2:]) / 2).tolist()
     for row, at in zip(longest.tolist(), middles, strict=True):
-        normal, owner = Vec2(*normals[row].tolist()), int(rows[row, OWNER])
+        normal, owner = Vec2(*normals[row].tolist()), int(owners[row])
         middle = sketch.camera.world_from_screen(at)
         if 0.05 < tilt(normal) < 89.95 and picture.shows("angles" if standable[row] else "hatching"):
             colour = "standable" if standable[row] else "wall"
             sketch.label(middle, f"{trimmed(tilt(normal), 1)}°", colour, normal, quiet=True)
         if owner not in named and normal.y >= 0:
             named.add(owner)
-            collider, ends = picture.faces.colliders[owner], lines[row].tolist()
+            collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
             if len(collider.name) * _LETTER < lengths[row] + _SHORTEST_LABELLED:
                 start, end = map(sketch.camera.world_from_screen, (ends[:2], ends[2:]))
                 spots = [

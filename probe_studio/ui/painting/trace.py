@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, tilt
-from probe_studio.tracing.tracer import Cast, Note, Overlap, Reprobe, Shift, SimulatedContact, Step
+from probe_studio.tracing.steps import Cast, Group, Note, Overlap, Role, Shift, SimulatedContact, Step
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Marker, Sketch
 
@@ -31,27 +31,21 @@ class Style(NamedTuple):
 
 _CAST = Style("contact", "cast", "cast", "cast", "dot", 58)
 _SHORTEST_ARROW = 5  # Pixels.
-_SHIFT_COLOURS = {"Move": "text", "Clamp": "under"}
-_STYLES = {
+_SHIFT_COLOURS: dict[Role, str] = {"move": "text", "clamp": "under"}
+_STYLES: dict[Role, Style] = {
     "near": Style("near", "near", "near", "near", "triangle", 44),
     "far": Style("far", "far", "far", "far", "square", 30),
     "wall": Style("wall", "ground", "stop", "under", "diamond", 36),
-    "step": Style("wall", "step", "stop", "under", "diamond", 36),
-    "flush": Style("simulated", "simulated", "simulated", "simulated", "dot", 36),
+    "simulated": Style("simulated", "simulated", "simulated", "simulated", "dot", 36),
     "slide": _CAST._replace(name="second contact"),
+    "sweep": _CAST._replace(name="sweep"),
 }
 
 
-def colour_of(step: Step, probe: str) -> str:
-    if isinstance(step, Cast):
-        return _style_of(step, probe).line
-    if isinstance(step, Shift):
-        return _SHIFT_COLOURS.get(step.title, "warning")
-    return "simulated" if isinstance(step, SimulatedContact) else "dim"
-
-
-def _style_of(cast: Cast, probe: str) -> Style:
-    return _STYLES.get("flush" if (probe, cast.label) == ("scc", "primary") else cast.label, _CAST)
+def colour_of(step: Step) -> str:
+    if isinstance(step, Cast | SimulatedContact):
+        return _STYLES.get(step.role, _CAST).line
+    return _SHIFT_COLOURS.get(step.role, "warning") if isinstance(step, Shift) else "dim"
 
 
 def paint_sweeps(sketch: Sketch, picture: Picture) -> None:
@@ -59,9 +53,9 @@ def paint_sweeps(sketch: Sketch, picture: Picture) -> None:
     for step, _ in _drawn(sketch, picture) if picture.shows("sweep") else ():
         if isinstance(step, Overlap):
             _paint_overlap(sketch, step)
-        elif isinstance(step, Cast) and step.box:
-            _paint_box(sketch, step, step.box, _end_of(sketch, step))
-        elif isinstance(step, Cast) and step.radius and (step.hits or step.label != "slide"):
+        elif isinstance(step, Cast) and step.shape.half.x:
+            _paint_box(sketch, step, step.shape.extent * 2, _end_of(sketch, step))
+        elif isinstance(step, Cast) and step.shape.radius and (step.hits or step.role != "slide"):
             _paint_sweep(sketch, step, _end_of(sketch, step))
 
 
@@ -70,12 +64,12 @@ def paint_trace(sketch: Sketch, picture: Picture, *, magnified: bool = False) ->
     for step, chosen in _drawn(sketch, picture):
         if isinstance(step, Shift):
             _paint_shift(sketch, step, units, chosen)
-        elif isinstance(step, Note) and chosen and step.at:
+        elif isinstance(step, Note | Group) and chosen and step.at:
             sketch.marker(step.at, "ring", "text", 9)
             sketch.label(step.at, step.title, "text", DOWN)
         elif isinstance(step, SimulatedContact) and picture.shows("simulated") and (chosen or not magnified):
-            _paint_triangle(sketch, step, units, chosen, step is picture.steps[-1])
-        elif isinstance(step, Cast) and (step.hits or step.label != "slide"):
+            _paint_triangle(sketch, step, units, chosen, step is picture.steps[-1][0])
+        elif isinstance(step, Cast) and (step.hits or step.role != "slide"):
             _paint_cast(sketch, picture, step, None if chosen or magnified else tilts_named)
         elif isinstance(step, Cast) and chosen:
             sketch.pen("cast")
@@ -85,12 +79,14 @@ def paint_trace(sketch: Sketch, picture: Picture, *, magnified: bool = False) ->
 def _drawn(sketch: Sketch, picture: Picture) -> Iterator[tuple[Step, bool]]:
     """The steps to draw, and if each is the chosen one. Earlier ones are then faint, and have no labels."""
     steps = picture.steps
-    latest = {step.label: step for step in steps if isinstance(step, Cast)}
-    # In a frame of play the probe runs more than once, and only the latest run is drawn.
-    begins = max((index for index, step in enumerate(steps) if isinstance(step, Reprobe)), default=0)
-    for index, step in enumerate(steps):
-        tried_again = isinstance(step, Cast) and step.skipped and latest[step.label] is not step
-        if isinstance(step, Shift) or (index >= begins and not tried_again):
+    # A controller may run its probe more than once, and only the latest run is drawn.
+    last_run = next((step for step, _ in reversed(steps) if step.role == "probe"), None)
+    latest = {step.role: step for step, _ in steps if isinstance(step, Cast) and not step.is_a_ray}
+    for index, (step, groups) in enumerate(steps):
+        tried_again = isinstance(step, Cast) and step.skipped and latest[step.role] is not step
+        superseded = any(group.role == "probe" and group is not last_run for group in groups)
+        in_passing = step.role == "sweep" and index != picture.step  # A frame has too many to draw at once.
+        if not (tried_again or superseded or in_passing):
             chosen = picture.step is not None and index == len(steps) - 1
             sketch.labelling = chosen or picture.step is None
             sketch.opacity = 1.0 if sketch.labelling else _EARLIER_STEPS
@@ -104,8 +100,8 @@ def _end_of(sketch: Sketch, cast: Cast) -> Vec2:
 
 
 def _paint_cast(sketch: Sketch, picture: Picture, cast: Cast, tilts_named: set[Spot] | None) -> None:
-    style = _style_of(cast, picture.inspection.run.probe.name if picture.inspection else "")
-    if not cast.radius and not cast.box and picture.shows("sweep" if style is _CAST else style.layer):
+    style = _STYLES.get(cast.role, _CAST)
+    if cast.is_a_ray and picture.shows("sweep" if style is _CAST else style.layer):
         sketch.pen(style.line, 1.5, dashed=not cast.hits, opacity=1.0 if cast.hits else 0.7)
         sketch.line(cast.origin, _end_of(sketch, cast))
         sketch.marker(cast.origin, "ring", style.line, 2.2)
@@ -124,7 +120,7 @@ def _paint_cast(sketch: Sketch, picture: Picture, cast: Cast, tilts_named: set[S
     if picture.shows(style.layer):
         for hit in cast.hits:
             _paint_hit(sketch, hit, style, tilts_named)
-    if picture.shows("faults") and cast.label != "slide":
+    if picture.shows("faults") and cast.role != "slide":
         for collider in cast.skipped[:3]:
             sketch.pen("fault", 4, opacity=0.35)
             sketch.polyline(np.vstack([collider.points, collider.points[: int(collider.closed)]]))
@@ -132,7 +128,7 @@ def _paint_cast(sketch: Sketch, picture: Picture, cast: Cast, tilts_named: set[S
 
 
 def _paint_sweep(sketch: Sketch, cast: Cast, end: Vec2) -> None:
-    aside = Vec2(-cast.direction.y, cast.direction.x) * cast.radius
+    aside = Vec2(-cast.direction.y, cast.direction.x) * cast.shape.radius
     if (end - cast.origin).length * sketch.camera.scale > 1:
         sketch.brush("cast", 0.05)
         sketch.polygon(np.array([cast.origin + aside, end + aside, end - aside, cast.origin - aside]))
@@ -141,9 +137,9 @@ def _paint_sweep(sketch: Sketch, cast: Cast, end: Vec2) -> None:
             sketch.line(cast.origin + side, end + side)
     sketch.pen("stop", 1.6)
     for hit in cast.hits:
-        sketch.circle(cast.origin + cast.direction * hit.distance, cast.radius)
+        sketch.circle(cast.origin + cast.direction * hit.distance, cast.shape.radius)
     sketch.pen("cast", 1.6, dashed=True)
-    sketch.circle(cast.origin, cast.radius)
+    sketch.circle(cast.origin, cast.shape.radius)
     sketch.marker(cast.origin, "dot", "cast", 2.8)
 
 
@@ -159,21 +155,21 @@ def _paint_box(sketch: Sketch, cast: Cast, size: Vec2, end: Vec2) -> None:
 
 
 def _paint_shift(sketch: Sketch, shift: Shift, units: Units, chosen: bool) -> None:
-    colour, offset = _SHIFT_COLOURS.get(shift.title, "warning"), shift.end - shift.start
+    colour, offset = _SHIFT_COLOURS.get(shift.role, "warning"), shift.end - shift.start
     pixels = offset.length * sketch.camera.scale
     if pixels > _SHORTEST_ARROW:
         sketch.pen(colour, 1.6)
         sketch.arrow(shift.start, offset.unit(), pixels)
-    if chosen or (pixels > _SHORTEST_ARROW and shift.title != "Move"):
+    if chosen or (pixels > _SHORTEST_ARROW and shift.role != "move"):
         sketch.label(shift.end, f"{shift.title.lower()} {units.length(offset.length)}", colour, DOWN)
 
 
 def _paint_overlap(sketch: Sketch, overlap: Overlap) -> None:
     colour = "stop" if overlap.colliders else "cast"
     sketch.pen(colour, 1.6, dashed=not overlap.colliders)
-    sketch.circle(overlap.centre, overlap.radius)
+    sketch.circle(overlap.centre, overlap.shape.radius)
     found = f"overlaps {overlap.colliders[0].quoted}" if overlap.colliders else "overlaps nothing"
-    sketch.label(overlap.centre + DOWN * overlap.radius, found, colour, DOWN)
+    sketch.label(overlap.centre + DOWN * overlap.shape.radius, found, colour, DOWN)
 
 
 def _paint_hit(sketch: Sketch, hit: Hit, style: Style, tilts_named: set[Spot] | None) -> None:

@@ -9,7 +9,6 @@ from probe_studio.common.files import one_line
 from probe_studio.probes.narration import headline, measurements
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
-from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.findings import paint_findings
 from probe_studio.ui.painting.grid import paint_coordinates, paint_grid, paint_scale_bar
 from probe_studio.ui.painting.handles import paint_halo, paint_handles
@@ -33,23 +32,26 @@ class Backdrop(NamedTuple):
     loupe_spots: list[QRectF]
 
 
-class Foreground(NamedTuple):
-    """Where it was painted."""
-
-    extent: QRectF  # Of all but the loupe, the scale bar and the quiet labels.
-    quiet: dict[Label, QRectF]
-    loupe: Camera | None
-    loupe_box: QRectF | None
-
-
 def verdict_colour(run: ProbeRun) -> str:
     if run.error:
         return "fault"
     return "good" if run.ground.grounded else "wall" if run.ground.state == "steep" else "dim"
 
 
-def paint_backdrop(sketch: Sketch, picture: Picture, spots: list[QRectF] | None = None) -> Backdrop:
-    """`spots` are those of an earlier backdrop, if the loupe is to stay where it is."""
+def backdrop_key(picture: Picture) -> object:
+    """Pictures with equal keys have the same backdrop."""
+    findings = id(picture.findings), picture.findings_are_stale
+    return (
+        picture.world,
+        picture.scene.units,
+        picture.theme,
+        picture.hidden_layers,
+        picture.selection,
+        findings,
+    )
+
+
+def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
     sketch.painter.fillRect(
         QRectF(0, 0, sketch.camera.width + 2, sketch.camera.height + 2), picture.theme.colour("canvas")
     )
@@ -62,10 +64,11 @@ def paint_backdrop(sketch: Sketch, picture: Picture, spots: list[QRectF] | None 
     if picture.shows("grid"):
         paint_coordinates(sketch, picture.scene.units)
     labels, sketch.labels = sketch.labels, []
-    return Backdrop(labels, spots or loupe_spots(sketch.camera, lines[:: len(lines) // _SAMPLED_FACES + 1]))
+    return Backdrop(labels, loupe_spots(sketch.camera, lines[:: len(lines) // _SAMPLED_FACES + 1]))
 
 
-def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Foreground:
+def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> QRectF | None:
+    """Returns the place of the loupe."""
     camera, capsule = sketch.camera, picture.scene.capsule
     if picture.paths:
         paint_paths(sketch, picture.paths)
@@ -82,7 +85,6 @@ def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Fo
     body = sketch.screen_box(capsule.centres[0] - pad, capsule.centres[-1] + pad)
     loupe = loupe_camera(picture, camera)
     box = loupe_box(backdrop.loupe_spots, body.adjusted(-24, -8, 24, 36)) if loupe else None
-    extent = sketch.extent
     obstacles = [
         paint_scale_bar(sketch, picture.scene.units, 34, camera.height - 24),
         *([box] if box else []),
@@ -91,11 +93,9 @@ def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Fo
     labels = sketch.labels + traced + backdrop.labels
     placed = place_labels(labels, area, obstacles + sketch.marked, [body, QRectF(0, 0, 28, camera.height)])
     paint_labels(sketch.painter, picture.theme, placed)
-    if loupe and box and sketch.needs(box.adjusted(-1, -1, 1, 1)):
+    if loupe and box:
         paint_loupe(sketch.painter, picture, loupe, camera, box)
-    for label, plate in placed:
-        extent = extent if label.quiet else extent | plate | QRectF(*label.anchor, 1, 1)
-    return Foreground(extent, {label: plate for label, plate in placed if label.quiet}, loupe, box)
+    return box
 
 
 def paint_caption(painter: QPainter, picture: Picture, width: float) -> None:

@@ -18,7 +18,7 @@ from probe_studio.scene.player import RUN_EVENTS
 from probe_studio.ui.controls.fields import TextField
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _COLUMNS = {"Result": 8, "Probe": 13, "Check": 20}
 _EXPECTED = {
@@ -91,16 +91,11 @@ class ChecksPanel(Panel):
 
     def refresh(self) -> None:
         studio, scene = self.studio, self.studio.scene
-        own = studio.own is not None and studio.probe is studio.own.probe
+        own = studio.user_probe is not None and studio.probe is studio.user_probe.probe
         self._overriding.setVisible(not own and any(check.probe for check in scene.checks))
         overriding, world = own or self._overriding.isChecked(), studio.document.world
-        key = (
-            world,
-            studio.probe,
-            overriding,
-            studio.theme,
-            replace(scene, capsule=scene.capsule.at((0, 0)), colliders=()),
-        )
+        subjects = [probe.subject_in(scene) for probe in studio.probes.values()]
+        key = studio.probe, subjects, scene.checks, overriding, studio.theme
         # Runs take a while, so they wait for the end of a drag.
         if key != self._run_on and not (
             studio.editor.tool.busy and any(each.inputs for each in scene.checks)

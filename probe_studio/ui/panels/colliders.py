@@ -19,7 +19,7 @@ from probe_studio.editing.transforms import selection_box, with_settings
 from probe_studio.scene.model import Collider
 from probe_studio.ui.controls.widgets import Panel, column, row, tooltip
 from probe_studio.ui.painting.camera import around
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -9,7 +9,7 @@ from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, column
 from probe_studio.ui.painting.view import verdict_colour
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _COLUMNS = {
     "Probe": 15,

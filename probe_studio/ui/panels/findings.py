@@ -15,7 +15,7 @@ from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, label, row
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
 from probe_studio.ui.painting.finding_pictures import view_of
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _COLUMNS = {"Change": 9, "Fault": 13, "Size": 14, "Worst at": 17, "Collider": 10}
 _ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
@@ -45,7 +45,7 @@ class FindingsPanel(Panel):
         self._against, self._kind = QComboBox(), QComboBox()
         self._against.activated.connect(self.start)
         self._kind.addItems([_ALL_KINDS, *KINDS])
-        self._kind.currentIndexChanged.connect(lambda: studio.changed.emit())
+        self._kind.currentIndexChanged.connect(lambda: studio.refresh())
         for widget, name in (
             (self._step, "Audit step"),
             (self._against, "Compare against"),
@@ -162,7 +162,7 @@ class FindingsPanel(Panel):
             skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
             studio.pose(finding.worst + (0.0, skins), merge=True)
             studio.frame(view_of(studio.scene.capsule))
-        studio.changed.emit()
+        studio.refresh()
 
     def _pin_the_chosen(self, pin: Callable[[str], None]) -> None:
         if chosen := self._chosen():

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from probe_studio.ui.controls.fields import FlagField, Form, NumberField
-from probe_studio.ui.studio import Studio
+from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField
+from probe_studio.ui.state.studio import Studio
 
 _UNITS = {
     "walk_speed": "{unit}/s",
@@ -30,6 +31,17 @@ class PlayerPanel(Form):
         def scale(key: str) -> Any:
             return lambda: 1.0 if key == "frame_rate" else studio.scene.units.pixels_per_metre
 
+        controller = ChoiceField(
+            studio,
+            "Controller",
+            lambda: (
+                {"": f"The probe's usual ({studio.probe.controller})"} | {name: name for name in CONTROLLERS}
+            ),
+            lambda: studio.scene.controller,
+            lambda scene, name: replace(scene, controller=name),
+        )
+        tip = "\n".join(f"{each.name}: {each.summary}" for each in CONTROLLERS.values())
+        self.add("Controller", controller, tip=tip)
         clamping = FlagField(studio, "Clamping", *setting("clamping"))
         clamping.setToolTip("Move the soles by the probe's distance after each step on foot")
         self.add("", clamping)

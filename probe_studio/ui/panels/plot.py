@@ -8,10 +8,11 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPain
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
 
 from probe_studio.audit.ground_plot import Sample, sample_ground
+from probe_studio.audit.standing import audit_subject
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import Panel, column, menu_text, row
 from probe_studio.ui.painting.chart import Series, paint_chart, paint_swatch
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _SAMPLES = 400
 _SLICE = 0.006  # Seconds.
@@ -62,12 +63,12 @@ class PlotPanel(Panel):
 
     def refresh(self) -> None:
         studio, scene = self.studio, self.studio.scene
-        shown = {studio.probe.name, studio.second_name}
+        shown = self._shown()
         self._list_the_probes(shown)
         self.chart.update()
         probes = [studio.probes[each.name] for each in self.series]
         (left, _), (right, _) = studio.camera.visible()
-        key = studio.document.world, scene.capsule.at((0, 0)), scene.probe_settings, probes, left, right
+        key = studio.document.world, [audit_subject(scene, probe) for probe in probes], left, right
         if key != self._sampled or (not self.busy and self._is_on_another_storey()):
             self._sampled, self._fresh = key, []
             self._sampled_from, self._sampled_world = scene.capsule.position, studio.document.world
@@ -77,6 +78,10 @@ class PlotPanel(Panel):
     def nearest(self, x: float) -> Sample | None:
         return min(self.samples, key=lambda sample: abs(sample.position.x - x), default=None)
 
+    def _shown(self) -> set[str]:
+        """The probes that the canvases show are always plotted."""
+        return {probe.name for probe in (self.studio.probe, self.studio.second_probe) if probe}
+
     def _is_on_another_storey(self) -> bool:
         capsule = self.studio.scene.capsule
         sample = self.nearest(capsule.position.x)
@@ -84,7 +89,7 @@ class PlotPanel(Panel):
             return False
         return abs(sample.position.y - capsule.position.y) > 2 * capsule.radius
 
-    def _list_the_probes(self, shown: set[str | None]) -> None:
+    def _list_the_probes(self, shown: set[str]) -> None:
         studio, self.series = self.studio, []
         for name in self.boxes.keys() - studio.probes.keys():
             self.boxes.pop(name).deleteLater()
@@ -120,12 +125,12 @@ class PlotPanel(Panel):
         return icon
 
     def _switch(self, name: str) -> None:
-        self._also ^= {name} - {self.studio.probe.name, self.studio.second_name}  # Those stay.
+        self._also ^= {name} - self._shown()
         self.refresh()
 
     def _sample_a_slice(self) -> None:
         until = time.perf_counter() + _SLICE
-        if self._sampled_world is not self.studio.document.world:  # A drag has reused its arrays.
+        if self._sampled_world is not self.studio.document.world:  # A drag has spent it.
             self.refresh()
         for sample in self._sampling:
             self._fresh.append(sample)

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from probe_studio.plugins.choice import with_probe_settings
-from probe_studio.probes.probe import Parameter, Probe
+from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
+from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import Form, NumberField
 from probe_studio.ui.controls.widgets import button
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 
 class ProbePanel(Form):

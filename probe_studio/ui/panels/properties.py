@@ -10,7 +10,7 @@ from probe_studio.editing.typed_numbers import number_text, typed_numbers
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 
 class PropertiesPanel(Form):

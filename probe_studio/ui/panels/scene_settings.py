@@ -5,7 +5,7 @@ from dataclasses import replace
 from probe_studio.editing.snapping import fine_step, rounded
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
 from probe_studio.ui.controls.widgets import button
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 
 class ScenePanel(Form):

@@ -7,11 +7,12 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from probe_studio.common.files import one_line
-from probe_studio.probes.narration import tell
+from probe_studio.tracing.narration import describe_step
+from probe_studio.tracing.steps import walk
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.painting.labels import laid_out
 from probe_studio.ui.painting.trace import colour_of
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -45,7 +46,7 @@ class StepsPanel(Panel):
 
     def refresh(self) -> None:
         studio, chosen = self.studio, self.studio.step
-        steps = studio.inspection(studio.probe).run.steps
+        steps = [step for step, _ in walk(studio.inspection(studio.probe).steps)]
         self._title.setText("Steps" if chosen is None else f"Step {chosen + 1} of {len(steps)}")
         self._all.setVisible(chosen is not None)
         with QSignalBlocker(self.list):
@@ -53,9 +54,9 @@ class StepsPanel(Panel):
                 self.list.takeItem(len(steps))
             self.list.addItems([""] * (len(steps) - self.list.count()))
             for place, step in enumerate(steps):
-                title, text, _ = tell(step, studio.scene.units)
+                title, text, _ = describe_step(step, studio.scene.units)
                 self.list.item(place).setText(f"{one_line(title)}\n{one_line(text[:_LONGEST])}")
-                self.list.item(place).setData(_COLOUR, colour_of(step, studio.probe.name))
+                self.list.item(place).setData(_COLOUR, colour_of(step))
             if chosen is None:
                 self.list.clearSelection()
             else:

@@ -11,7 +11,7 @@ from probe_studio.runs.events import MEANINGS
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.timeline import GUTTER, paint_timeline
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)
 _HOLDS = {"Hold nothing": 0, "Hold left": -1, "Hold right": 1}

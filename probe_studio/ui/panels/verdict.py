@@ -4,10 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QScrollArea
 
 from probe_studio.probes.narration import headline, measurements
-from probe_studio.tracing.tracer import Reprobe
 from probe_studio.ui.controls.widgets import Panel, column, holding, label
 from probe_studio.ui.painting.view import verdict_colour
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 
 # The height only grows until another scene opens, so that what is beneath holds still during a drag.
 _FEWEST_LINES, _MOST_LINES = 8, 15
@@ -48,7 +47,7 @@ class VerdictPanel(Panel):
         inspection, units = self.studio.inspection(self.studio.probe), self.studio.scene.units
         ground = inspection.run.ground
         self._show(self.headline, headline(inspection.run), verdict_colour(inspection.run))
-        probes = [step.title for step in inspection.run.steps if isinstance(step, Reprobe)]
+        probes = [step.title for step in inspection.steps if step.role == "probe"]
         # A frame of play runs the probe more than once, so say which run this is.
         numbers = filter(None, (*probes[-1:], measurements(inspection.run, units)))
         self._show(self.numbers, ": ".join(numbers), "text")

@@ -4,22 +4,22 @@ import json
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressDialog
+from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from probe_studio.audit import reports
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import save_file
 from probe_studio.ui.dialogs import asking
+from probe_studio.ui.jobs.auditor import Outcome
+from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.finding_pictures import html_report
-from probe_studio.ui.window import Window
 
 
-def export_findings(window: Window) -> None:
-    outcome = window.auditor.outcome
+def export_findings(window: QWidget, outcome: Outcome | None, files: Files) -> None:
     if outcome is None:
         return
     kinds = {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"}
-    path = asking.file_to_save(window, "Export findings", window.files.suggested("-audit"), kinds)
+    path = asking.file_to_save(window, "Export findings", files.suggested("-audit"), kinds)
     if path is None:
         return
     audit, against = outcome.audit, outcome.against

@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import Capsule
-from probe_studio.runs.recording import measure
+from probe_studio.physics.clearance import measure_clearance
 from tests.support.building import FLOOR, line, world_of
 
 
@@ -12,4 +12,4 @@ from tests.support.building import FLOOR, line, world_of
     ids=["head", "middle"],
 )
 def test_overlap_is_measured_above_the_feet_too(obstacle, depth):
-    assert measure(world_of(FLOOR, obstacle), Capsule()).depth == approx(depth)
+    assert measure_clearance(world_of(FLOOR, obstacle).geometry, Capsule()).depth == approx(depth)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from probe_studio.ui.studio import Studio
+from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.theme import Theme
 
 
@@ -29,7 +29,7 @@ class Commands(QObject):
         self._live: list[tuple[QAction, Command]] = []
         self._theme: Theme | None = None
         self.actions: dict[str, QAction] = {}  # By their text, without its & and its ellipsis.
-        studio.throttle.listen(self.refresh)
+        studio.changed_throttled.connect(self.refresh)
 
     def add(self, menu: QMenu, *commands: Command | None) -> QMenu:
         """None is a separator."""
@@ -68,4 +68,4 @@ class Commands(QObject):
 
     def _run(self, command: Command) -> None:
         command.run()
-        self._studio.changed.emit()
+        self._studio.refresh()

@@ -1,0 +1,23 @@
+"""An audit in a worker process, where it holds up no window and a user's probe can be stopped."""
+
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.standing import Audit, Progress, audit, failure_at
+from probe_studio.common.worker import Worker, WorkerStopped, report_progress
+from probe_studio.physics.world import World
+from probe_studio.plugins.user_probe import stopped_probe
+from probe_studio.probes.probe import Probe
+from probe_studio.scene.model import Scene
+
+
+def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: Progress) -> Audit:
+    try:
+        return Audit(scene, probe, step, *worker.call(_audit, scene, probe, step, progress=progress))
+    except WorkerStopped as stop:
+        if not stop.seconds:  # It was not in the user's code.
+            raise
+        raise failure_at(stopped_probe(probe.name, stop), scene.units) from None
+
+
+def _audit(scene: Scene, probe: Probe, step: float) -> tuple[int, list[Finding]]:
+    found = audit(scene, World(scene), probe, step, report_progress)
+    return found.positions, found.findings

@@ -1,0 +1,130 @@
+"""A process that runs functions for us, so that they can be stopped and do not hold up the window."""
+
+import math
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar
+
+from probe_studio.common.errors import UserError
+
+T = TypeVar("T")
+
+_POLL = 0.02  # Seconds.
+# The numbers that a worker shares with its parent, which can still read them once the worker is dead.
+_FRACTION, _SECONDS, _DUE, _X, _Y = range(5)
+_shared: Any = None
+
+
+class WorkerStopped(UserError):
+    """The worker died or, if `timed_out`, was ended at its deadline."""
+
+    def __init__(self, timed_out: bool, seconds: float, mark: tuple[float, float]) -> None:
+        super().__init__("the process that it ran in has ended; is the memory full?")
+        self.timed_out = timed_out
+        self.seconds, self.mark = (
+            seconds,
+            mark,
+        )  # They are those of the `deadline` that it was in, or 0 seconds.
+
+
+class Worker:
+    """It starts on its first call, and again after it has been stopped. One thread at a time may use it."""
+
+    def __init__(self, *, low_priority: bool = False) -> None:
+        self._low_priority = low_priority
+        self._running: tuple[BaseProcess, Connection, Any] | None = None
+
+    def call(
+        self,
+        function: Callable[..., T],
+        *arguments: object,
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> T:
+        """Returns or raises what the function does. `progress` may raise, which ends the worker."""
+        _, connection, numbers = self._running = self._running or self._start()
+        numbers[_FRACTION] = 0.0
+        try:
+            connection.send((function, arguments))
+            while not connection.poll(_POLL):
+                progress(numbers[_FRACTION])
+                if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
+                    raise TimeoutError
+            error, result = connection.recv()
+        except BaseException as stop:
+            self.close()
+            if isinstance(stop, EOFError | OSError):
+                mark = numbers[_X], numbers[_Y]
+                raise WorkerStopped(isinstance(stop, TimeoutError), numbers[_SECONDS], mark) from None
+            raise
+        if error:
+            raise error
+        return result  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        if self._running:
+            (process, connection, _), self._running = self._running, None
+            process.kill()
+            process.join()
+            connection.close()
+
+    def _start(self) -> tuple[BaseProcess, Connection, Any]:
+        context = multiprocessing.get_context("spawn")
+        (ours, theirs), numbers = context.Pipe(), context.RawArray("d", 5)
+        process = context.Process(target=_serve, args=(theirs, numbers, self._low_priority), daemon=True)
+        process.start()
+        theirs.close()
+        return process, ours, numbers
+
+
+def report_progress(fraction: float) -> None:
+    """In a worker, this tells the parent how much is done."""
+    _shared[_FRACTION] = fraction
+
+
+@contextmanager
+def deadline(seconds: float, mark: tuple[float, float] = (math.nan, math.nan)) -> Iterator[None]:
+    """In a worker, the parent ends the process if the block takes longer. `mark` says what it was doing."""
+    _shared[_DUE], (_shared[_X], _shared[_Y]) = time.monotonic() + seconds, mark
+    _shared[_SECONDS] = seconds
+    try:
+        yield
+    finally:
+        _shared[_SECONDS] = 0.0
+
+
+def _serve(connection: Connection, numbers: Any, low_priority: bool) -> None:
+    global _shared
+    _shared = numbers
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # What a user's code prints must not end up in our JSON.
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    if low_priority and hasattr(os, "nice"):
+        os.nice(10)
+    while True:
+        try:
+            request = connection.recv_bytes()
+        except EOFError:
+            return
+        try:
+            function, arguments = pickle.loads(request)
+            reply = None, function(*arguments)
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            reply = error, None  # type: ignore[assignment]
+        print(end="", flush=True)
+        connection.send(reply)
+
+
+def _end_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

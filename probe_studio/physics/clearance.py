@@ -1,0 +1,34 @@
+"""How a body stands to the level at one frame of a run."""
+
+import math
+from typing import NamedTuple
+
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.support import find_support, ground_in_sight
+from probe_studio.physics.sweep import penetration_depth
+from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
+from probe_studio.scene.model import Capsule
+from probe_studio.scene.vector import DOWN
+
+_RESTING = 10 * NOTICEABLE  # A controller may keep a skin.
+_SHRINK = 10 * TOUCHING  # A cast of resting feet must start clear of the ground.
+
+
+class Clearance(NamedTuple):
+    gap: float  # How far the feet could drop; NaN with nothing below.
+    depth: float  # How far the body is inside the level.
+    on_a_wall: bool
+
+
+def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
+    depth, feet = penetration_depth(geometry, capsule), capsule.parts[0].shape.shrunk(_SHRINK)
+    hit = geometry.cast(feet, capsule.feet, DOWN)
+    plain = hit is None or hit.distance > _RESTING or hit.collider.can_stand_on(hit.normal)
+    if plain and not geometry.skipped_by(feet, capsule.feet):  # Nearly every frame, and far quicker.
+        return Clearance(max(hit.distance - _SHRINK / hit.normal.y, 0.0) if hit else math.nan, depth, False)
+    support = find_support(geometry, capsule)
+    if support is None:
+        return Clearance(math.nan, depth, False)
+    against_a_wall = support.spot == "wall" and support.drop <= _RESTING
+    floor = ground_in_sight(geometry, capsule) if against_a_wall else None
+    return Clearance(support.drop, depth, against_a_wall and not (floor and floor.distance <= _RESTING))

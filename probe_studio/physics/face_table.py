@@ -1,0 +1,174 @@
+"""A scene's colliders as one flat table of faces. Only `physics` knows its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from probe_studio.scene.model import Collider, Floats, Ints, changed_indices
+
+# The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
+AX, AY, BX, BY, OWNER, SOLID, ONE_WAY = range(7)
+COLUMNS = 7
+
+# The columns of a collider's settings.
+STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY = range(4)
+
+
+@dataclass(frozen=True)
+class FaceTable:
+    colliders: tuple[Collider, ...]
+    rows: Floats  # One row a face, in scene order. A repeated point leaves a row of no length.
+    starts: Ints  # Collider i owns the rows from starts[i] up to starts[i + 1].
+    crossings: dict[int, Floats]  # Where each closed collider that crosses itself does so.
+    bounds: Floats  # One (left, bottom, right, top) for each collider.
+    settings: Floats
+
+
+class Change(NamedTuple):
+    """The colliders and the rows in which a table differs from the one that it was made from."""
+
+    owners: Ints
+    rows: Ints
+
+
+def face_boxes(table: Floats) -> Floats:
+    boxes = np.empty((len(table), 4))
+    for axis in (0, 1):
+        np.minimum(table[:, axis], table[:, axis + 2], out=boxes[:, axis])
+        np.maximum(table[:, axis], table[:, axis + 2], out=boxes[:, axis + 2])
+    return boxes
+
+
+def build_table(colliders: tuple[Collider, ...]) -> FaceTable:
+    rows, starts, crossings = _rows_of(colliders)
+    settings = _columns(colliders, "stand_angle", "closed", "hidden", "one_way")
+    return FaceTable(colliders, rows, starts, crossings, _merged(face_boxes(rows), starts[:-1]), settings)
+
+
+def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, Floats]]:
+    if not colliders:
+        return np.empty((0, COLUMNS)), np.zeros(1, np.int64), {}
+    table, starts = _faces_as_drawn(colliders)
+    closed = table[starts[:-1], SOLID] != 0
+    _put_the_inside_on_the_left(table, starts, closed)
+    doubtful = np.flatnonzero(closed & ~_is_small_and_convex(table, starts)).tolist()
+    if not doubtful:
+        return table, starts, {}
+
+    from probe_studio.physics import (
+        self_intersections,  # shapely takes a while to load, and most scenes need none.
+    )
+
+    tangled = self_intersections.self_intersecting(colliders, doubtful)
+    if tangled:
+        pieces, counts, done = list[Floats](), np.diff(starts), 0
+        for index in tangled:
+            mended = _with_owner(self_intersections.repaired_faces(colliders[index]), index, colliders[index])
+            pieces += table[done : starts[index]], mended
+            counts[index], done = len(mended), starts[index + 1]
+        table, starts = np.concatenate([*pieces, table[done:]]), _starts(counts.tolist())
+    return table, starts, {index: self_intersections.crossings(colliders[index]) for index in tangled}
+
+
+def update_table(
+    old: FaceTable, colliders: tuple[Collider, ...], *, in_place: bool
+) -> tuple[FaceTable, Change | None]:
+    """The table of `colliders`, worked out only where they differ from `old`. With no Change, it is all new.
+
+    With `in_place`, it overwrites the arrays of `old`, so that a frame of a drag costs only what it moved.
+    """
+    if len(colliders) != len(old.colliders):
+        return build_table(colliders), None
+    changed = np.array(changed_indices(colliders, old.colliders), np.int64)
+    fresh = build_table(tuple(colliders[index] for index in changed.tolist()))
+    counts = np.diff(fresh.starts)
+    same_kinds = np.array_equal(fresh.settings[:, CLOSED], old.settings[changed, CLOSED])
+    if not same_kinds or not np.array_equal(counts, old.starts[changed + 1] - old.starts[changed]):
+        return build_table(colliders), None
+    fresh.rows[:, OWNER] = np.repeat(changed, counts)
+    places = np.arange(len(fresh.rows)) + np.repeat(old.starts[changed] - fresh.starts[:-1], counts)
+    differs = (old.rows[places] != fresh.rows).any(axis=1)
+    rows, bounds, settings = (
+        each if in_place else each.copy() for each in (old.rows, old.bounds, old.settings)
+    )
+    rows[places], bounds[changed], settings[changed] = fresh.rows, fresh.bounds, fresh.settings
+    crossings = {index: at for index, at in old.crossings.items() if colliders[index] is old.colliders[index]}
+    crossings |= {int(changed[place]): at for place, at in fresh.crossings.items()}
+    return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), Change(
+        changed, places[differs]
+    )
+
+
+def _columns(colliders: tuple[Collider, ...], *names: str) -> Floats:
+    return np.column_stack([np.fromiter(map(attrgetter(name), colliders), float) for name in names])
+
+
+def _merged(boxes: Floats, firsts: Ints) -> Floats:
+    """The box round each run of boxes."""
+    if not len(firsts):
+        return np.empty((0, 4))
+    picks = np.minimum, np.minimum, np.maximum, np.maximum
+    return np.column_stack(
+        [pick.reduceat(column, firsts) for pick, column in zip(picks, boxes.T, strict=True)]
+    )
+
+
+def _starts(counts: Sequence[int]) -> Ints:
+    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+
+
+def _following(starts: Ints) -> Ints:
+    """For each row, the next one of the same collider; after its last comes its first."""
+    following = np.arange(1, starts[-1] + 1)
+    following[starts[1:] - 1] = starts[:-1]
+    return following
+
+
+def _faces_as_drawn(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints]:
+    points = np.concatenate([collider.points for collider in colliders])
+    point_starts = _starts([len(collider.points) for collider in colliders])
+    flags = _columns(colliders, "closed", "one_way") != 0
+    begins_a_face = np.ones(len(points), bool)
+    begins_a_face[point_starts[1:] - 1] = flags[:, 0]
+    counts = np.diff(point_starts) - ~flags[:, 0]
+    table = np.empty((counts.sum(), COLUMNS))
+    table[:, :2] = points.compress(begins_a_face, axis=0)
+    table[:, 2:4] = points.take(_following(point_starts)[begins_a_face], axis=0)
+    table[:, OWNER] = np.repeat(np.arange(len(colliders)), counts)
+    table[:, SOLID:] = np.repeat(flags, counts, axis=0)
+    return table, _starts(counts.tolist())
+
+
+def _put_the_inside_on_the_left(table: Floats, starts: Ints, closed: NDArray[np.bool_]) -> None:
+    if not closed.any():
+        return
+    counts = np.diff(starts)
+    # Measured from each polygon's own first point, or a small one far away would round to nothing.
+    first = np.repeat(table[starts[:-1], :2], counts, axis=0)
+    a, b = table[:, :2] - first, table[:, 2:4] - first
+    areas = np.add.reduceat(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0], starts[:-1])
+    clockwise = np.repeat(closed & (areas < 0), counts)
+    table[clockwise, :4] = table[clockwise][:, [BX, BY, AX, AY]]
+
+
+def _is_small_and_convex(table: Floats, starts: Ints) -> NDArray[np.bool_]:
+    """Triangles and convex quadrilaterals, which tile levels are made of, cannot cross themselves."""
+    counts = np.diff(starts)
+    if not (counts <= 4).any():
+        return np.zeros(len(counts), bool)
+    edges = table[:, 2:4] - table[:, :2]
+    after = edges[_following(starts)]
+    turns = np.sign(edges[:, 0] * after[:, 1] - edges[:, 1] * after[:, 0])
+    convex: NDArray[np.bool_] = (counts <= 4) & (np.abs(np.add.reduceat(turns, starts[:-1])) == counts)
+    return convex
+
+
+def _with_owner(ends_and_solid: Floats, index: int, collider: Collider) -> Floats:
+    rows = np.empty((len(ends_and_solid), COLUMNS))
+    rows[:, [AX, AY, BX, BY, SOLID]] = ends_and_solid
+    rows[:, OWNER], rows[:, ONE_WAY] = index, collider.one_way
+    return rows

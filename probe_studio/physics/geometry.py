@@ -1,0 +1,271 @@
+"""A scene's colliders, ready for casts and exact queries with any shape."""
+
+import copy
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from probe_studio.physics import face_table, tree
+from probe_studio.physics.face_table import (
+    CLOSED,
+    COLUMNS,
+    HIDDEN,
+    IS_ONE_WAY,
+    ONE_WAY,
+    STAND_ANGLE,
+    FaceTable,
+)
+from probe_studio.physics.faces import Contact, Face, Faces
+from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, Hit
+from probe_studio.physics.kernel_loader import entry_point, load_kernel
+from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.scene.model import Collider, Floats, Ints
+from probe_studio.scene.shape import Part, Shape
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2
+
+_new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
+_REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
+
+
+class SpentError(RuntimeError):
+    """A geometry was used after a later one had taken over its arrays."""
+
+
+class _Trees(NamedTuple):
+    """The first four arguments of the kernel's searches."""
+
+    faces: Floats
+    nodes: Floats
+    solids: Floats
+    solid_nodes: Floats
+
+
+class Geometry:
+    """Its answers never change. Arguments are trusted: `World` checks those that come from users."""
+
+    _held: tuple[FaceTable, _Trees] | None
+    _first_hit: Callable[..., Any]
+
+    def __init__(self, colliders: tuple[Collider, ...]) -> None:
+        self._build(face_table.build_table(colliders))
+
+    def updated(self, colliders: tuple[Collider, ...], *, spend: bool = False) -> "Geometry":
+        """The geometry of other colliders, which costs little if few of them differ.
+
+        With `spend`, it takes over this one's arrays, and any later query of this one raises SpentError.
+        """
+        if colliders is self.colliders and self._kernel is load_kernel():
+            return self
+        made, trees = copy.copy(self), self._trees
+        table, change = face_table.update_table(self._table, colliders, in_place=spend)
+        if change and len(change.rows) <= _REFIT_AT_MOST * len(table.rows) and self._kernel is load_kernel():
+            made._refit(table, trees if spend else _Trees._make(each.copy() for each in trees), change)
+        else:
+            made._build(table)
+        if spend:
+            self._held, self._first_hit = None, _raise_spent
+        return made
+
+    @property
+    def bounds(self) -> Floats:
+        """One (left, bottom, right, top) for each collider."""
+        return self._table.bounds
+
+    @property
+    def bottom(self) -> float:
+        return float(self._trees.nodes[1, 1]) if self.colliders else 0.0
+
+    @property
+    def crossings(self) -> dict[int, Floats]:
+        """Where each closed collider that crosses itself does so."""
+        return self._table.crossings
+
+    @property
+    def shown(self) -> NDArray[np.bool_]:
+        return ~self._table.settings[:, HIDDEN].astype(bool)
+
+    @property
+    def one_way(self) -> Floats:
+        """1 or 0 for each collider."""
+        return self._table.settings[:, IS_ONE_WAY]
+
+    @property
+    def stand_angles(self) -> Floats:
+        return self._table.settings[:, STAND_ANGLE]
+
+    @property
+    def faces(self) -> Faces:
+        return Faces(self._table.rows, self.colliders)
+
+    def can_stand_on(self, owners: Ints, normals: Floats) -> NDArray[np.bool_]:
+        """`Collider.can_stand_on`, for many normals at once."""
+        tilts = np.degrees(np.arctan2(np.abs(normals[..., 0]), normals[..., 1]))
+        standable: NDArray[np.bool_] = tilts <= self.stand_angles[owners] + ANGLE_SLOP
+        return standable
+
+    def cast(
+        self, shape: tuple[Pair, float], origin: Pair, direction: Pair, limit: float = math.inf
+    ) -> Hit | None:
+        """The first touch of a moving shape. It skips, whole, each collider that it starts inside."""
+        (x, y), (dx, dy), ((hx, hy), radius) = origin, direction, shape
+        # Each plus refuses text, which the kernel would read as a number.
+        owner, distance, px, py, nx, ny, _ = self._first_hit(+x, +y, +dx, +dy, hx, hy, +radius, +limit)
+        if owner >= 0:
+            return _new(Hit, (_new(Vec2, (px, py)), _new(Vec2, (nx, ny)), distance, self.colliders[owner]))
+        if owner == REFUSED:
+            check_cast(origin, radius, direction, limit)
+            raise AssertionError("the kernel refused a valid cast")
+        return None
+
+    def cast_many(self, casts: Floats) -> Floats:
+        """For rows of origin, direction, shape and limit, it gives the results of `kernel.first_hit`."""
+        found: Floats = self._kernel.first_hits(*self._trees, casts)
+        return found
+
+    def cast_all(self, shape: Shape, origin: Pair, direction: Vec2, limit: float) -> list[Hit]:
+        """The first touch of each collider in the shape's way, nearest first."""
+        faces = self._faces_along(shape, origin, direction, limit)
+        faces = faces[~np.isin(faces.owners, self.overlapping(shape, origin) if any(shape.extent) else [])]
+        firsts: dict[int, Hit] = {}
+        for face, hit in self._hits(faces, shape, origin, direction, limit):
+            firsts.setdefault(face.owner, hit)
+        return list(firsts.values())
+
+    def faces_ahead(
+        self, shape: Shape, origin: Pair, direction: Vec2, limit: float
+    ) -> list[tuple[Face, Hit]]:
+        """Each face in the way that the shape does not yet touch, nearest first, whether one-way or not."""
+        faces = self._faces_along(shape, origin, direction, limit)
+        faces = faces[faces.separations(shape, origin)[:, 0] > TOUCHING]
+        faces.rows[:, ONE_WAY] = 0
+        return self._hits(faces, shape, origin, direction, limit)
+
+    def contacts(self, shape: Shape, centre: Pair, margin: float = TOUCHING) -> list[Contact]:
+        """Each face whose gap from the shape is at most `margin`, in the order of the colliders."""
+        contacts = self._faces_along(shape, centre, DOWN, 0.0, margin).contacts(shape, centre, margin)
+        return sorted(contacts, key=lambda contact: contact.face.owner)
+
+    def overlapping(self, shape: Shape, centre: Pair) -> list[int]:
+        """The indices of the colliders that reach into the shape, or are solid around its centre."""
+        return sorted(self._kernel.overlapping(*self._trees, *centre, *shape.half, shape.radius).tolist())
+
+    def overlap(self, shape: Shape, centre: Pair, *, one_way_too: bool = True) -> list[Collider]:
+        found = (self.colliders[owner] for owner in self.overlapping(shape, centre))
+        return [each for each in found if one_way_too or not each.one_way]
+
+    def skipped_by(self, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
+        """The colliders that a cast from here starts inside. Counting them first is much the quicker."""
+        count = self._first_hit(*origin, *DOWN, *shape.half, shape.radius, 0.0)[-1]
+        return tuple(self.overlap(shape, origin)) if count else ()
+
+    def closest_point(self, point: Pair, owner: int = -1) -> Hit | None:
+        """The nearest point of one collider's outline or, by default, of any."""
+        faces, nodes, *_ = self._trees
+        row, offset_x, offset_y = self._kernel.nearest(faces, nodes, *point, owner)
+        if row < 0:
+            return None
+        [face], offset = Faces(faces[row, None], self.colliders).listed(), Vec2(offset_x, offset_y)
+        normal = -offset if offset.length else Vec2(face.b.y - face.a.y, face.a.x - face.b.x)
+        return Hit(offset + point, normal.unit(), offset.length, face.collider)
+
+    def fitting(self, parts: list[Part], feet: Floats, owners: Ints) -> NDArray[np.bool_]:
+        """For each centre of the feet, is the body clear of the level? See `kernel.fitting`."""
+        body = np.array([(lift - parts[0].lift, *shape.half, shape.radius) for shape, lift in parts])
+        fits: NDArray[np.bool_] = self._kernel.fitting(*self._trees, self.one_way.copy(), feet, body, owners)
+        return fits
+
+    def faces_near(self, low: Pair, high: Pair) -> Faces:
+        """The faces whose own boxes meet the box with these corners."""
+        faces, nodes, *_ = self._trees
+        return Faces(faces.take(self._kernel.rows_in_box(faces, nodes, *low, *high), axis=0), self.colliders)
+
+    def faces_in_view(
+        self, low: Pair, high: Pair, speck: float, wanted: NDArray[np.bool_]
+    ) -> tuple[Faces, Floats]:
+        """The faces in and around a box, and the line to draw for each. See `kernel.faces_in_view`."""
+        seen: Floats = self._kernel.faces_in_view(*self._trees[:2], wanted, *low, *high, speck)
+        return Faces(seen[:, :COLUMNS], self.colliders), seen[:, COLUMNS:]
+
+    def solids_in(self, low: Pair, high: Pair, least: float) -> Ints:
+        """The closed colliders whose bounds meet a box, and are wider or taller than `least`."""
+        *_, solids, nodes = self._trees
+        left, bottom, right, top, owners = solids[self._kernel.rows_in_box(solids, nodes, *low, *high)].T
+        large: Ints = owners[np.maximum(right - left, top - bottom) > least].astype(np.int64)
+        return large
+
+    @property
+    def _table(self) -> FaceTable:
+        return (self._held or _raise_spent())[0]
+
+    @property
+    def _trees(self) -> _Trees:
+        return (self._held or _raise_spent())[1]
+
+    def _build(self, table: FaceTable) -> None:
+        self._kernel = load_kernel()
+        order, nodes = tree.sorted_tree(face_table.face_boxes(table.rows))
+        closed = np.flatnonzero(table.settings[:, CLOSED])
+        solid_order, solid_nodes = tree.sorted_tree(table.bounds[closed])
+        self._place_of_row, self._place_of_solid = np.empty_like(order), np.full(len(table.colliders), -1)
+        self._place_of_row[order] = np.arange(len(order))
+        self._place_of_solid[closed[solid_order]] = np.arange(len(closed))
+        solids = np.column_stack([table.bounds[closed], closed]).take(solid_order, axis=0)
+        self._adopt(
+            table, _Trees(table.rows.take(order, axis=0), nodes, np.ascontiguousarray(solids), solid_nodes)
+        )
+
+    def _refit(self, table: FaceTable, trees: _Trees, change: face_table.Change) -> None:
+        places = self._place_of_row[change.rows]
+        trees.faces[places] = table.rows[change.rows]
+        self._kernel.refit(trees.faces, trees.nodes, places)
+        closed = change.owners[self._place_of_solid[change.owners] >= 0]
+        trees.solids[self._place_of_solid[closed], :4] = table.bounds[closed]
+        self._kernel.refit(trees.solids, trees.solid_nodes, self._place_of_solid[closed])
+        self._adopt(table, trees)
+
+    def _adopt(self, table: FaceTable, trees: _Trees) -> None:
+        self.colliders = table.colliders
+        self._held = table, trees
+        self._first_hit = partial(entry_point(self._kernel.first_hit), *trees)
+
+    def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float, margin: float = 0.0) -> Faces:
+        (x, y), (across, up), pad = origin, shape.extent, margin + TOUCHING
+        end_x, end_y = way * min(limit, BEYOND_ANY_LEVEL) + origin
+        low = min(x, end_x) - across - pad, min(y, end_y) - up - pad
+        return self.faces_near(low, (max(x, end_x) + across + pad, max(y, end_y) + up + pad))
+
+    def _hits(
+        self, faces: Faces, shape: Shape, origin: Pair, way: Vec2, limit: float
+    ) -> list[tuple[Face, Hit]]:
+        touches = self._kernel.each_hit(faces.rows, *origin, *way, *shape.half, shape.radius)
+        count = np.count_nonzero(touches[:, 0] <= min(limit, BEYOND_ANY_LEVEL))
+        if not count:
+            return []
+        order = np.lexsort((faces.owners, touches[:, 0]))[:count]
+        return [
+            (face, Hit(Vec2(px, py), Vec2(nx, ny), distance, face.collider))
+            for (distance, px, py, nx, ny), face in zip(
+                touches[order].tolist(), faces[order].listed(), strict=True
+            )
+        ]
+
+
+def check_cast(origin: Pair, radius: float, direction: Pair = DOWN, limit: float = 0.0) -> None:
+    """Raises ValueError with what is wrong with a cast's arguments."""
+    (x, y), (dx, dy) = origin, direction
+    if not 0 < math.hypot(dx, dy) < math.inf:
+        raise ValueError(f"a direction must be finite and not zero, but is ({dx}, {dy})")
+    if not math.isfinite(x + y):
+        raise ValueError(f"a point must be finite, but is ({x}, {y})")
+    if not 0 <= radius < math.inf:
+        raise ValueError(f"a radius must be finite and not negative, but is {radius}")
+    if not limit >= 0:
+        raise ValueError(f"max_distance must not be negative, but is {limit}")
+
+
+def _raise_spent(*_: object) -> NoReturn:
+    raise SpentError("this world was a frame of a drag, and a later frame has reused its arrays")

@@ -1,0 +1,39 @@
+"""The one kind of shape that is cast, and the parts that a body is made of."""
+
+from typing import NamedTuple
+
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2
+
+
+class Shape(NamedTuple):
+    """An upright box, the core, that is grown by a radius: a point, circle, capsule and box in one."""
+
+    half: Vec2  # Half the width and the height of the core.
+    radius: float
+
+    @property
+    def extent(self) -> Vec2:
+        """Half the width and the height of the whole shape."""
+        return self.half + (self.radius, self.radius)
+
+    def shrunk(self, by: float) -> "Shape":
+        """The shape whose outline lies that much further in. What the radius cannot give, the core does."""
+        if by <= self.radius:
+            return Shape(self.half, self.radius - by)
+        return Shape(Vec2(*(max(each - by + self.radius, 0.0) for each in self.half)), 0.0)
+
+
+class Part(NamedTuple):
+    shape: Shape
+    lift: float  # The height of its centre above the soles.
+
+
+POINT = Shape(ORIGIN, 0.0)
+
+
+def circle(radius: float) -> Shape:
+    return Shape(ORIGIN, radius)
+
+
+def box(size: Pair) -> Shape:
+    return Shape(Vec2(*size) * 0.5, 0.0)

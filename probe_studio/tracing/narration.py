@@ -1,0 +1,71 @@
+"""A step in words: for the step list, the terminal and bug reports."""
+
+import math
+from typing import NamedTuple
+
+from probe_studio.physics.hit import Hit
+from probe_studio.scene.shape import Shape
+from probe_studio.scene.units import Units, fixed, trimmed
+from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.tracing.steps import Cast, Group, Note, Overlap, Shift, SimulatedContact, Step
+
+FINE = 4  # Decimals of a metre: the near and far rays are a fraction of a millimetre apart.
+_MOST_HITS_TOLD = 8
+
+
+class StepText(NamedTuple):
+    title: str
+    text: str
+    at: Vec2 | None  # Where to look.
+
+
+def describe_step(step: Step, units: Units) -> StepText:
+    if isinstance(step, Note | Group):
+        return StepText(step.title, step.text, step.at)
+    if isinstance(step, Shift):
+        offset = step.end - step.start
+        text = f"By {units.point(offset, FINE)}, to {units.point(step.end, FINE)}."
+        return StepText(f"{step.title} {units.length(offset.length)}", text, step.end)
+    if isinstance(step, Overlap):
+        names = ", ".join(each.quoted for each in step.colliders[:_MOST_HITS_TOLD]) or "nothing"
+        where = f"At {units.point(step.centre, FINE)}{_size(step.shape, units)}."
+        return StepText(step.title, f"{where} Found {names}.", step.centre)
+    if isinstance(step, SimulatedContact):
+        return StepText(step.title, _formula(step, units), step.point)
+    return StepText(step.title, _cast_text(step, units), step.hits[0].point if step.hits else step.origin)
+
+
+def _size(shape: Shape, units: Units) -> str:
+    if shape.half.x:
+        return f", {units.length(2 * shape.extent.x)} wide"
+    return f", radius {units.length(shape.radius, FINE)}" if shape.radius else ""
+
+
+def _cast_text(cast: Cast, units: Units) -> str:
+    lines = [f"From {units.point(cast.origin, FINE)}{_size(cast.shape, units)}."]
+    lines += [f"Starts inside {collider.quoted} and skips it." for collider in cast.skipped[:_MOST_HITS_TOLD]]
+    lines += [_hit_text(hit, units) for hit in cast.hits[:_MOST_HITS_TOLD]]
+    if untold := len(cast.hits[_MOST_HITS_TOLD:]) + len(cast.skipped[_MOST_HITS_TOLD:]):
+        lines.append(f"And {untold} more.")
+    if not cast.hits:
+        lines.append("Missed." if cast.limit == math.inf else f"Nothing within {units.length(cast.limit)}.")
+    return " ".join(lines)
+
+
+def _hit_text(hit: Hit, units: Units) -> str:
+    return (
+        f"Hit {hit.collider.quoted} at {units.point(hit.point, FINE)} "
+        f"after {units.length(hit.distance)}, tilt {tilt(hit.normal):.1f}°."
+    )
+
+
+def _formula(contact: SimulatedContact, units: Units) -> str:
+    radius, angle = (
+        trimmed(contact.radius * units.pixels_per_metre, FINE),
+        f"{fixed(tilt(contact.normal), 1)}°",
+    )
+    offset = contact.point - contact.soles
+    return (
+        f"r sin θ = {radius} × sin {angle} = {units.length(abs(offset.x))} across, and "
+        f"r (1 − cos θ) = {radius} × (1 − cos {angle}) = {units.length(offset.y)} up from the soles."
+    )

@@ -1,0 +1,100 @@
+"""The record of a probe's run or a controller's frame. The canvas, the step list and the JSON all show it.
+
+Each step has a title, which is only ever shown, and a role, which picks its style.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from probe_studio.physics.hit import Hit
+from probe_studio.scene.model import Collider
+from probe_studio.scene.shape import Shape
+from probe_studio.scene.vector import Vec2
+
+Role = Literal[
+    "cast",  # A probe's own search for the ground.
+    "near",
+    "far",
+    "filter",
+    "slide",  # A short cast that feels for a second contact.
+    "wall",
+    "simulated",
+    "note",
+    "probe",  # A controller's run of its probe.
+    "move",
+    "sweep",  # A controller's cast of the whole body.
+    "push",
+    "clamp",
+]
+
+
+class Cast(NamedTuple):
+    role: Role
+    title: str
+    shape: Shape
+    origin: Vec2
+    direction: Vec2
+    limit: float
+    hits: tuple[Hit, ...]  # Only a sphere-cast-all has more than one.
+    skipped: tuple[Collider, ...] = ()  # The colliders that it started inside.
+
+    @property
+    def is_a_ray(self) -> bool:
+        return not any(self.shape.extent)
+
+
+class Overlap(NamedTuple):
+    role: Role
+    title: str
+    shape: Shape
+    centre: Vec2
+    colliders: tuple[Collider, ...]
+
+
+class Shift(NamedTuple):
+    """A controller's move of the soles."""
+
+    role: Role
+    title: str
+    start: Vec2
+    end: Vec2
+
+
+class Note(NamedTuple):
+    role: Role
+    title: str
+    text: str
+    at: Vec2 | None = None
+
+
+class SimulatedContact(NamedTuple):
+    """A note of where a sphere would touch a plane: (r sin θ, r (1 − cos θ)) from its soles."""
+
+    role: Role
+    title: str
+    soles: Vec2
+    radius: float
+    normal: Vec2
+
+    @property
+    def point(self) -> Vec2:
+        return self.soles + (-self.radius * self.normal.x, self.radius * (1 - self.normal.y))
+
+
+class Group(NamedTuple):
+    role: Role
+    title: str
+    text: str
+    steps: "tuple[Step, ...]"
+    at: Vec2 | None = None
+
+
+Step = Cast | Overlap | Shift | Note | SimulatedContact | Group
+
+
+def walk(steps: Sequence[Step], inside: tuple[Group, ...] = ()) -> Iterator[tuple[Step, tuple[Group, ...]]]:
+    """Every step in order, with the groups that it is in. A group comes before its own steps."""
+    for step in steps:
+        yield step, inside
+        if isinstance(step, Group):
+            yield from walk(step.steps, (*inside, step))

@@ -1,0 +1,1 @@
+"""What the parts of one window share. It changes only through the methods of `Studio`."""

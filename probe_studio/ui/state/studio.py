@@ -1,0 +1,261 @@
+"""What the parts of one window share: the editor, the view, and the probes' answers for the scene on show."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Final, NamedTuple
+
+from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
+
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.inspection import Inspection, inspect
+from probe_studio.audit.judge import Truth, find_truth
+from probe_studio.editing.document import Document
+from probe_studio.editing.editor import Editor
+from probe_studio.editing.workspace import rested_at_skin
+from probe_studio.plugins.user_probe import UserProbe
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.probes.probe import Probe
+from probe_studio.scene.model import Scene
+from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.steps import walk
+from probe_studio.ui.painting.camera import Box, Camera, framing
+from probe_studio.ui.painting.picture import Paths, Picture
+from probe_studio.ui.state.probe_selection import ProbeSelection
+from probe_studio.ui.state.view import ViewState, following
+from probe_studio.ui.theme import Theme
+
+_THROTTLE = 60  # Milliseconds between two refreshes of the panels, during a drag or play.
+
+
+class ShownFrame(NamedTuple):
+    """A frame of a run. It moves the capsule on show, and not the document's."""
+
+    position: Vec2
+    trace: Callable[[], Inspection | None] = lambda: None
+
+
+class Studio(QObject):
+    changed = Signal()  # Anything that a panel may show has changed.
+    changed_throttled = Signal()  # The same, but only now and then during a drag or play.
+    view_changed = Signal()  # The camera, or something that only the canvas shows, has changed.
+    pointed = Signal()  # The mouse has moved.
+    posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
+    message = Signal(str)  # An empty one takes the last away.
+
+    def __init__(self, parent: QObject, theme: Theme) -> None:
+        super().__init__(parent)
+        self.document: Final = Document(Scene(), self.changed.emit)
+        self.editor: Final = Editor(self.document, self.tell, lambda: self.probe.skin(self.scene))
+        self._view, self._selection = ViewState(theme), ProbeSelection()
+        self._shown_frame: ShownFrame | None = None
+        self._paths: Paths | None = None
+        self._running = self._was_interactive = False
+        self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that of the shown frame.
+        self._inspected: Scene | None = None
+        self._inspections: dict[Probe, Inspection] = {}
+        self._truth: Truth | None = None
+        self._throttle = QTimer(self, interval=_THROTTLE, singleShot=True)
+        self._throttle.timeout.connect(self.changed_throttled)
+        self.changed.connect(self._pass_on_throttled)
+        for signal in (self.view_changed, self.pointed):
+            signal.connect(self._follow_a_gesture)
+
+    @property
+    def view(self) -> ViewState:
+        return self._view
+
+    @property
+    def camera(self) -> Camera:
+        return self._view.camera
+
+    @property
+    def theme(self) -> Theme:
+        return self._view.theme
+
+    @property
+    def paths(self) -> Paths | None:
+        return self._paths
+
+    @property
+    def scene(self) -> Scene:
+        scene = self.document.scene
+        if self._shown_frame is None:
+            return scene
+        if self._posed is None or self._posed[0] is not scene:
+            self._posed = scene, replace(scene, capsule=scene.capsule.at(self._shown_frame.position))
+        return self._posed[1]
+
+    @property
+    def probes(self) -> dict[str, Probe]:
+        return self._selection.available
+
+    @property
+    def probe(self) -> Probe:
+        return self._selection.first(self.scene)
+
+    @property
+    def second_probe(self) -> Probe | None:
+        return self._selection.second
+
+    @property
+    def user_probe(self) -> UserProbe | None:
+        return self._selection.user
+
+    @property
+    def step(self) -> int | None:
+        """The chosen step. A drag may leave the trace with fewer."""
+        count = 0 if self._view.step is None else self._step_count()
+        return min(self._view.step or 0, count - 1) if count else None
+
+    @property
+    def interactive(self) -> bool:
+        """Is a drag or a run under way?"""
+        return self._running or self.editor.tool.busy
+
+    def tell(self, text: str) -> None:
+        self.message.emit(text)
+
+    def refresh(self) -> None:
+        """For a part of the window whose own state has changed, and is shown by others."""
+        self.changed.emit()
+
+    def repaint(self) -> None:
+        self.view_changed.emit()
+
+    def inspection(self, probe: Probe) -> Inspection:
+        scene, world = self.scene, self.document.world
+        if scene is not self._inspected:
+            self._inspections, self._truth, self._inspected = {}, None, scene
+        if probe not in self._inspections:
+            traced = self._shown_frame.trace() if self._shown_frame and probe is self.probe else None
+            if traced is None:
+                self._truth = self._truth or find_truth(world, scene.capsule)
+            self._inspections[probe] = traced or inspect(scene, world, probe, self._truth)
+        return self._inspections[probe]
+
+    def picture(self, *, second: bool = False) -> Picture:
+        view, inspection = self._view, self.inspection((second and self.second_probe) or self.probe)
+        shared = Picture(
+            self.scene,
+            self.document.world,
+            inspection,
+            view.theme,
+            hidden_layers=view.hidden_layers,
+            loupe_zoom=view.loupe_zoom,
+            paths=self._paths,
+        )
+        if second:
+            return shared
+        return shared._replace(
+            step=self.step, findings=view.findings, findings_are_stale=view.findings_are_stale
+        )
+
+    def pictures(self) -> list[Picture]:
+        return [self.picture(), *([self.picture(second=True)] if self.second_probe else [])]
+
+    def choose_probe(self, name: str) -> None:
+        """A capsule that rested at the old probe's skin comes to rest at the new one's."""
+        old_skin = self.probe.skin(self.scene)
+        self._view = self._view._replace(step=None)
+        self._selection = self._selection._replace(user_is_chosen=name not in PROBES)
+
+        def chosen(scene: Scene, _: object) -> Scene:
+            scene = replace(scene, probe=name) if name in PROBES else scene
+            return rested_at_skin(scene, self.document.world, old_skin, self.probes[name].skin(scene))
+
+        if (
+            name in PROBES or self._shown_frame is None
+        ):  # Moving the capsule alone would leave the chosen frame.
+            self.editor.try_edit("Choose probe", chosen)
+        self.changed.emit()
+
+    def choose_second_probe(self, name: str | None) -> None:
+        self._selection = self._selection._replace(second_name=name)
+        self.changed.emit()
+
+    def offer_user_probe(self, user: UserProbe | None) -> None:
+        self._selection = self._selection._replace(user=user, user_is_chosen=False)
+
+    def show_frame(self, frame: ShownFrame | None, paths: Paths | None, *, running: bool = False) -> None:
+        self._shown_frame, self._posed, self._paths, self._running = frame, None, paths, running
+        if frame and (camera := following(self.camera, self.scene.capsule)) != self.camera:
+            self.look(camera)
+        self.changed.emit()
+
+    def show_findings(self, findings: tuple[Finding, ...], *, stale: bool) -> None:
+        if findings is not self._view.findings or stale != self._view.findings_are_stale:
+            self._change_the_view(self.view_changed, findings=findings, findings_are_stale=stale)
+
+    def choose_step(self, step: int | None) -> None:
+        self._change_the_view(self.changed, step=step, loupe_zoom=1.0)
+
+    def step_by(self, steps: int) -> None:
+        """Past either end comes the whole picture."""
+        order = [None, *range(self._step_count())]
+        self.choose_step(order[(order.index(self.step) + steps) % len(order)])
+
+    def pose(self, position: Vec2, *, resting: bool = False, merge: bool = False) -> None:
+        self.posed.emit()
+        self.editor.place_capsule(position, resting=resting, merge=merge)
+
+    def choose_tool(self, name: str) -> None:
+        self.editor.choose_tool(name)
+        self.changed.emit()
+
+    def set_theme(self, theme: Theme) -> None:
+        self._change_the_view(self.changed, theme=theme)
+
+    def hide_layers(self, keys: Iterable[str]) -> None:
+        self._change_the_view(self.changed, hidden_layers=frozenset(keys))
+
+    def switch_layer(self, key: str) -> None:
+        self.hide_layers(self._view.hidden_layers ^ {key})
+
+    def zoom_the_loupe(self, zoom: float) -> None:
+        self._change_the_view(self.view_changed, loupe_zoom=zoom)
+
+    def point_at(self, point: Vec2) -> None:
+        self._change_the_view(self.pointed, pointer=point)
+
+    def look(self, camera: Camera) -> None:
+        self._change_the_view(self.view_changed, camera=camera, framed=None)
+
+    def frame(self, box: Box) -> None:
+        camera = framing(box, self.camera.width, self.camera.height)
+        self._change_the_view(self.view_changed, camera=camera, framed=box)
+
+    def centre_on(self, point: Vec2) -> None:
+        self.look(self.camera._replace(centre=point))
+
+    def keep_the_capsule_in_view(self) -> None:
+        if not self.camera.sees(self.scene.capsule.feet, -10):
+            self.centre_on(self.scene.capsule.feet)
+
+    def resize_view(self, width: int, height: int) -> None:
+        camera, box = self.camera._replace(width=max(width, 1), height=max(height, 1)), self._view.framed
+        self._change_the_view(
+            self.view_changed, camera=framing(box, camera.width, camera.height) if box else camera
+        )
+
+    def _step_count(self) -> int:
+        return sum(1 for _ in walk(self.inspection(self.probe).steps))
+
+    def _change_the_view(self, signal: SignalInstance, **fields: Any) -> None:
+        self._view = self._view._replace(**fields)
+        signal.emit()
+
+    def _pass_on_throttled(self) -> None:
+        was_interactive, self._was_interactive = self._was_interactive, self.interactive
+        if not (was_interactive and self.interactive):
+            self._throttle.stop()
+            self.changed_throttled.emit()
+        elif not self._throttle.isActive():
+            self._throttle.start()
+
+    def _follow_a_gesture(self) -> None:
+        if (
+            self.interactive != self._was_interactive
+        ):  # A gesture can begin or end with no change to the scene.
+            self.changed.emit()
+        elif self.interactive:
+            self._pass_on_throttled()

@@ -1,0 +1,32 @@
+"""How the scene is being looked at."""
+
+from typing import NamedTuple
+
+from probe_studio.audit.findings import Finding
+from probe_studio.scene.model import Capsule
+from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.ui.painting.camera import Box, Camera
+from probe_studio.ui.theme import Theme
+
+_FOLLOWED_WITHIN = 0.38  # Of the view, to each side of its middle.
+
+
+class ViewState(NamedTuple):
+    theme: Theme
+    camera: Camera = Camera(ORIGIN, 100.0, 800, 500)
+    framed: Box | None = None  # It is kept in view through resizes, until the user moves the camera.
+    pointer: Vec2 = ORIGIN  # Where the mouse last was.
+    hidden_layers: frozenset[str] = frozenset()
+    loupe_zoom: float = 1.0
+    step: int | None = None
+    findings: tuple[Finding, ...] = ()
+    findings_are_stale: bool = False
+
+
+def following(camera: Camera, capsule: Capsule) -> Camera:
+    """The camera, moved just enough to keep the body, or as much of it as fits, well inside the view."""
+    inner = Vec2(camera.width, camera.height) * (_FOLLOWED_WITHIN * camera.pixel)
+    half = Vec2(min(capsule.radius, inner.x), min((max(capsule.spheres) + capsule.radius) / 2, inner.y))
+    room, away = inner - half, capsule.position + (0.0, half.y) - camera.centre
+    shift = Vec2(*(each - min(max(each, -most), most) for each, most in zip(away, room, strict=True)))
+    return camera._replace(centre=camera.centre + shift)

@@ -1,0 +1,102 @@
+"""The parts of one window, built whole and connected."""
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication
+
+from probe_studio.ui.canvas.area import CanvasArea
+from probe_studio.ui.canvas.play_keys import PlayKeys
+from probe_studio.ui.controls.commands import Commands
+from probe_studio.ui.jobs.audit_export import export_findings
+from probe_studio.ui.jobs.auditor import Auditor
+from probe_studio.ui.jobs.autosave import Autosave
+from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.jobs.remembering import remember, restore
+from probe_studio.ui.jobs.user_probes import UserProbes
+from probe_studio.ui.layout import Panes
+from probe_studio.ui.state.studio import Studio
+from probe_studio.ui.theme import apply_theme, theme_named
+from probe_studio.ui.window import Window
+
+open_benches: list["Workbench"] = []
+
+
+class Workbench(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.window, self.theme_choice = window, window.preferences.get("theme", "system")
+        self.studio = studio = Studio(window, theme_named(self.theme_choice))
+        self.files = Files(window, studio, window.preferences)
+        self.autosave = Autosave(window, studio, window.home / "drafts")
+        self.auditor, self.user_probes, self.playback = (
+            Auditor(studio),
+            UserProbes(window, studio),
+            Playback(studio),
+        )
+        self.canvas_area = area = CanvasArea(studio, self.files.go_to_lesson)
+        self.panes = Panes(studio, area, self.auditor, self.playback, self.export_findings)
+        self.commands = Commands(window, studio)
+
+        play_keys = PlayKeys(studio, self.playback)
+        for canvas in (area.canvas, area.second_canvas):
+            canvas.installEventFilter(play_keys)
+        for listener in (
+            area.banner.begin,
+            self.auditor.forget,
+            self.panes.begin_the_run,
+            self.panes.verdict.shrink,
+        ):
+            self.files.opened.connect(listener)
+        studio.changed_throttled.connect(self._show_the_title)
+        window.close_requested.connect(self._close)
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        QApplication.styleHints().colorSchemeChanged.connect(self.refresh_theme)
+        open_benches.append(self)
+
+    def restore(self) -> None:
+        restore(self.studio, self.window.preferences)
+        self.panes.restore(self.window.preferences)
+
+    def export_findings(self) -> None:
+        export_findings(self.window, self.auditor.outcome, self.files)
+
+    def choose_theme(self, name: str) -> None:
+        self.window.preferences.set(theme=name)
+        for bench in open_benches:
+            bench.theme_choice = name
+            bench.refresh_theme()
+
+    def refresh_theme(self) -> None:
+        apply_theme(theme := theme_named(self.theme_choice))
+        self.studio.set_theme(theme)
+
+    def back_out(self) -> None:
+        studio, area = self.studio, self.canvas_area
+        if self.playback.mode in ("playing", "replaying"):
+            self.playback.pause()
+        elif studio.step is not None and not studio.editor.tool.busy:
+            studio.choose_step(None)
+        elif area.canvas.hasFocus() or area.second_canvas.hasFocus() or studio.editor.tool.busy:
+            studio.editor.escape()
+        area.notice.hide()
+        area.canvas.setFocus()
+
+    def _show_the_title(self) -> None:
+        # Qt puts the modified mark where [*] stands, and reads a doubled one as plain text.
+        self.window.setWindowTitle(f"{self.files.name.replace('[*]', '[*][*]')}[*] – Probe Studio")
+        self.window.setWindowModified(self.studio.document.modified)
+
+    def _close(self, event: QCloseEvent) -> None:
+        if self not in open_benches:  # Qt may ask again before it has deleted the window.
+            return
+        if not self.files.confirm_discard():
+            event.ignore()
+            return
+        remember(self.studio, self.window.preferences)
+        self.panes.remember(self.window.preferences)
+        self.files.watcher.stop()
+        self.autosave.stop()
+        for job in (self.auditor, self.playback, self.user_probes):
+            job.close()
+        open_benches.remove(self)
