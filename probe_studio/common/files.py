@@ -1,23 +1,23 @@
 """Reading text as people's editors save it, and writing it so that a failure loses nothing."""
 
-import codecs
 import errno
 import json
 import os
 import re
 import secrets
-import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 from probe_studio.common.errors import SceneError
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 
+_BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def read_text(path: Path, warnings: list[str]) -> str:
-    """The text of a file in UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    """The text of a file in UTF-8, UTF-16 or UTF-32 or, with a warning, in Windows-1252."""
     too_large = SceneError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MB")
     try:
         if path.is_dir():
@@ -34,44 +34,36 @@ def read_text(path: Path, warnings: list[str]) -> str:
 
 
 def _decode(data: bytes, warnings: list[str]) -> str:
-    binary = SceneError("this is a binary file, not text")
-    encoding = json.detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if error.end == len(data) and b"\0\0\0" not in data[:64] and error.start > len(data) - 4:
-            raise SceneError("the file is cut short, in the middle of a character") from None
-        if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
-            raise binary from None
-        text = data.decode("cp1252", errors="replace")
-        line = data.count(b"\n", 0, error.start) + 1
-        warnings.append(f"line {line} is not UTF-8, so the file was read as Windows-1252; check its names")
-    if any(character < "\t" or "\r" < character < "\x1a" for character in text[:1024]):
-        raise binary
+    from charset_normalizer import from_bytes  # The window shows before any file is read.
+
+    # The library scores prose, and would misread some short or numeric UTF-8. An empty sample turns the
+    # scoring off, so the first bytes must say which form of Unicode to try.
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
+    if match is None or _BINARY.search(text := str(match), 0, 1024):
+        raise SceneError("this is a binary file, or text that is neither Unicode nor Windows-1252")
+    if match.encoding == "cp1252":
+        warnings.append("the text is not UTF-8, so it was read as Windows-1252; check its names")
     return text.lstrip("\ufeff").rstrip("\x1a\0")
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace the file whole or not at all. A link is followed, and permissions are kept."""
+    from boltons.fileutils import atomic_save
+
     target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file() and not target.is_dir():
+    if target.exists() and not target.is_file():
         target.write_bytes(data)  # A device or a pipe must be written to, never replaced.
         return
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "The file is read-only")
-    draft = target.with_name(f".{target.name[:32]}.{secrets.token_hex(4)}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
-    except BaseException:
-        if draft.exists():
-            draft.unlink()
-        raise
+    # Two windows may save one file at once, so each draft has its own name.
+    draft = target.parent / f".{target.name[:32]}.{secrets.token_hex(4)}.tmp"
+    with ExitStack() as cleanup, atomic_save(str(target), part_file=draft.name) as file:
+        # boltons leaves its draft behind, and open, when the disk fills during the last flush.
+        cleanup.callback(draft.unlink, missing_ok=True)
+        cleanup.callback(file.close)
+        file.write(data)
 
 
 def save_file(path: Path, data: bytes) -> None:
@@ -82,7 +74,7 @@ def save_file(path: Path, data: bytes) -> None:
 
 
 def one_line(text: str) -> str:
-    """Without the control characters that would break a row, turn it round, or spoil an XML file."""
+    """The text without the control characters that would break a row, turn it round, or spoil an XML file."""
     return _CONTROLS.sub(" ", text)
 
 
