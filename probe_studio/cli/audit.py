@@ -4,10 +4,11 @@ import json
 from argparse import Namespace
 from contextlib import ExitStack
 
+from tqdm import tqdm
+
 from probe_studio.audit import reports
 from probe_studio.audit.standing import Audit, audit
 from probe_studio.cli.common import check_output_path, chosen_probe, open_scene, warn
-from probe_studio.cli.progress import progress_line
 from probe_studio.common.files import one_line, save_file
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
@@ -22,12 +23,15 @@ def run(options: Namespace) -> int:
     world, names = World(scene), [options.probe, *([options.against] if options.against else [])]
     with ExitStack() as stack:
         chosen = [stack.enter_context(chosen_probe(name)).applied_to(scene, options.scene) for name in names]
-        show = stack.enter_context(progress_line())
 
         def audited(scene: Scene, probe: Probe) -> Audit:
-            return audit(
-                scene, world, probe, options.step, lambda done: show(f"Auditing {probe.name}: {done:.0%}")
-            )
+            title, layout = f"Auditing {probe.name}", "{l_bar}{bar}| {remaining} left"
+            with tqdm(desc=title, total=100, bar_format=layout, disable=None, leave=False) as bar:
+
+                def progress(done: float) -> None:
+                    bar.update(int(100 * done) - bar.n)
+
+                return audit(scene, world, probe, options.step, progress)
 
         found, *others = [audited(*each) for each in chosen]
         against = others[0] if others else None

@@ -4,7 +4,8 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from probe_studio.cli.progress import progress_line
+from tqdm import tqdm
+
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.importers.formats import is_a_level
 from probe_studio.importers.importing import import_level, parse_plane, source_of
@@ -24,7 +25,12 @@ def run(options: Namespace) -> int:
     plane = parse_plane(options.plane) if options.plane else None
     layers = frozenset(options.layer) or None
     chosen = Options(layers, options.pixels_per_metre, plane, options.static_only, options.merge_tiles)
-    with progress_line() as progress:
+    with tqdm(desc="Reading", bar_format="{desc}", miniters=1, disable=None, leave=False) as line:
+
+        def progress(doing: str) -> None:
+            line.set_description_str(doing, refresh=False)
+            line.update()  # This redraws ten times a second at most.
+
         imported = import_level(options.level, chosen, before, progress)
     if before is not None:
         imported.level.assume(f"{output} was updated: its capsule, checks and settings were kept.")
