@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import read_text
 from probe_studio.common.json_values import closest, shown
 from probe_studio.importers.level import Level, Options
@@ -35,7 +35,7 @@ def is_a_level(path: Path) -> bool:
 def read_level(path: Path, options: Options, progress: Callable[[str], None] = lambda _: None) -> Level:
     """Raises SceneError, with the file's name and the cause."""
     level = Level(options, progress)
-    try:
+    with located(path):
         if not path.is_file():
             raise SceneError("this is a folder, not a file" if path.is_dir() else "there is no such file")
         if (name := _importer_of(path)) is None:
@@ -52,8 +52,6 @@ def read_level(path: Path, options: Options, progress: Callable[[str], None] = l
                 else f"it has {', '.join(map(shown, list(level.offers)[:30])) or 'none'}"
             )
             raise SceneError(f"there is no layer {shown(unknown)}; {hint}")
-    except SceneError as error:
-        raise SceneError(f"{path}: {error}") from None
     return level
 
 

@@ -10,21 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from probe_studio.common import json_values as values
-from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.errors import UserError, located
 from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Level, Options, Plane
 from probe_studio.importers.placing import placed
-from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Check, Collider, Scene
+from probe_studio.scene.model import Check, Collider, Scene
 
-_LENGTHS = ("distance", "point", "end")  # Of what a check expects.
-_KEPT_SETTINGS = {
-    "stand_angle": DEFAULT_STAND_ANGLE,
-    "slope_limit": DEFAULT_STAND_ANGLE,
-    "hidden": False,
-    "locked": False,
-    "extra": {},
-}
+_LENGTHS = ("distance", "point", "end")  # These expectations of a check scale with the level.
+_FROM_THE_LEVEL = (
+    "name",
+    "points",
+    "closed",
+    "one_way",
+    "imported",
+)  # The other fields are the user's.
 
 
 class Imported(NamedTuple):
@@ -40,10 +40,8 @@ def import_level(
 ) -> Imported:
     """With `before`, only its imported colliders are replaced. Raises SceneError."""
     level = read_level(path, options, progress)
-    try:
+    with located(path):
         colliders = colliders_of(level)
-    except UserError as error:
-        raise SceneError(f"{path}: {error}") from None
     source = _source_object(path.absolute(), options._replace(plane=level.plane or options.plane))
     if before is None:
         progress("Placing the capsule")
@@ -53,9 +51,10 @@ def import_level(
     ratio = before.units.pixels_per_metre / level.units.pixels_per_metre
     before = before if ratio == 1 else _rescaled(before, ratio)
     drawn = [collider for collider in before.colliders if not collider.imported]
+    units = replace(level.units, extra=before.units.extra)
     colliders = _with_settings_of(before, colliders, level)
     return Imported(
-        replace(before, colliders=(*colliders, *drawn), units=level.units, source=before.source | source),
+        replace(before, colliders=(*colliders, *drawn), units=units, source=before.source | source),
         level,
     )
 
@@ -121,6 +120,10 @@ def _rescaled(scene: Scene, ratio: float) -> Scene:
     )
 
 
+def _user_settings(collider: Collider) -> dict[str, Any]:
+    return {name: value for name, value in collider.settings().items() if name not in _FROM_THE_LEVEL}
+
+
 def _with_settings_of(before: Scene, colliders: list[Collider], level: Level) -> list[Collider]:
     """Namesakes, such as a layer's merged tiles, may be renumbered, so they are told apart by place."""
 
@@ -130,14 +133,15 @@ def _with_settings_of(before: Scene, colliders: list[Collider], level: Level) ->
     def middle(collider: Collider) -> Any:
         return (collider.points.min(axis=0) + collider.points.max(axis=0)) / 2
 
+    defaults = _user_settings(Collider("", np.eye(2)))
     old, new = defaultdict(list), defaultdict(list)
     for collider in (each for each in before.colliders if each.imported):
         old[stem(collider)].append(collider)
     for index, collider in enumerate(colliders):
         new[stem(collider)].append(index)
     for name, namesakes in old.items():
-        settings = [{key: getattr(each, key) for key in _KEPT_SETTINGS} for each in namesakes]
-        if all(each == _KEPT_SETTINGS for each in settings):
+        settings = [_user_settings(each) for each in namesakes]
+        if all(each == defaults for each in settings):
             continue
         if name not in new:
             level.assume(f"{namesakes[0].quoted} is no longer in the level, and its settings went with it.")

@@ -102,6 +102,15 @@ def test_at_a_new_scale_the_capsule_and_the_checks_keep_their_place_in_the_level
     assert after.checks == (Check((1.5, -2.25), {"distance": 0.25}),)
 
 
+def test_importing_again_keeps_what_the_level_does_not_decide(tmp_path):
+    level = write_tile_map(tmp_path, ["###"])
+    scene, _ = import_level(level, Options())
+    mine = {"slope_limit": 10, "locked": True, "extra": {"tag": "ice"}}
+    units = replace(scene.units, extra={"mine": 1})
+    before = replace(scene, colliders=[replace(scene.colliders[0], **mine)], units=units)
+    assert import_level(level, Options(), before).scene == before
+
+
 def test_another_level_of_the_same_name_replaces_the_scene_only_if_no_work_is_lost(tmp_path):
     levels, output = [], tmp_path / "scene.json"
     for name, rows in (("room", ROOM), ("strip", ["###"])):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import one_line, read_text
 from probe_studio.common.json_values import items, mapping, number, shown, text
 from probe_studio.importers.level import Level
@@ -172,12 +172,10 @@ def _external_boxes(
         level.cannot_read("its level file is missing", f"{entry.get('identifier', text)} ({relative})")
         return ()
     if (file := os.path.realpath(folder / relative)) not in files:
-        try:
+        with located(one_line(relative)):
             content = _load(Path(file))
             content.get("layerInstances", items)
             files[file] = _boxes(content, names, level)
-        except SceneError as error:
-            raise SceneError(f"{one_line(relative)}: {error}") from None
     level.work(len(files[file]))
     return files[file]
 

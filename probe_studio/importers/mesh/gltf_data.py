@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, read_text
 from probe_studio.common.json_values import items, mapping, shown, text
 from probe_studio.importers.mesh.model import MOST_TRIANGLES
@@ -131,10 +131,8 @@ class Gltf:
         if _URL_OR_SHARE.match(relative) or not os.path.isfile(self.folder / relative):
             raise Unreadable(f"its buffer {shown(uri)} is missing")
         if (file := os.path.realpath(self.folder / relative)) not in self._files:
-            try:
+            with located(shown(uri)):
                 self._files[file] = _read_bytes(Path(file), sum(map(len, self._files.values())))
-            except SceneError as error:
-                raise SceneError(f"{shown(uri)}: {error}") from None
         return self._files[file]
 
 

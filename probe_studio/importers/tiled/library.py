@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, located
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.tiled.cells import LARGEST_GID
@@ -151,11 +151,9 @@ class Library:
         if len(self._being_read) >= _DEEPEST_REFERENCE:
             raise SceneError(f"files refer to each other more than {_DEEPEST_REFERENCE} deep")
         self._being_read.append(key)
-        try:
+        with located(f"in {shown(path.name)}"):
             document = read_document(path, kind, self.level)
             known[key] = build(Fields(document, f"the {kind}"), path.parent)
-        except SceneError as error:
-            raise SceneError(f"in {shown(path.name)}: {error}") from None
         self._being_read.pop()
         return known[key]
 
