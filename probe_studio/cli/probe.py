@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from probe_studio.cli.common import answered, chosen_probe, open_scene, warn
-from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.errors import located
 from probe_studio.common.files import read_text
-from probe_studio.editing.pasting import points_from_columns
+from probe_studio.common.table import read_points
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.narration import report
@@ -39,11 +39,9 @@ def _runs(options: Namespace, scene: Scene, probe: Probe) -> list[ProbeRun]:
 
 def _read_positions(path: Path) -> list[Vec2]:
     warnings: list[str] = []
-    try:
-        points = points_from_columns(read_text(path, warnings), one_a_line=True)
+    with located(path):
+        points = read_points(read_text(path, warnings))
         positions = [checked_point(point, f"position {number}") for number, point in enumerate(points, 1)]
-    except UserError as error:
-        raise SceneError(f"{path}: {error}") from None
     for warning in warnings:
         warn(f"{path}: {warning}")
     return positions

@@ -3,7 +3,6 @@
 Nothing is guessed. Text that could be read in two ways raises UserError, saying why.
 """
 
-import csv
 import math
 import re
 from typing import NamedTuple
@@ -12,13 +11,11 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
-from probe_studio.common.words import counted
+from probe_studio.common.table import Point, data_lines, read_points
 from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.writing import scene_text
-
-Point = tuple[float, float]
 
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)[fdm]?", re.IGNORECASE)
 _WKT = re.compile(
@@ -31,10 +28,6 @@ _BETWEEN_LISTS = re.compile(r"(?<=[)\]}])\s*,?\s*[\]}]\s*,|\n\s*- (?=- \{)")
 _UNITY_OFFSET = re.compile(r"m_Offset:\s*(\{[^{}]*\})")
 _OTHER_KEY = re.compile(r"""["']?(?![xyz]\b)[a-z_]\w*["']?\s*:.*""", re.IGNORECASE | re.DOTALL)
 _LABELLED = re.compile(r"""["'.]?([xyz])["']?\s*[:=]\s*(.*)""", re.IGNORECASE | re.DOTALL)
-# Excel's hint, a Markdown fence, or a comment. A spreadsheet's #N/A or #REF! is no comment, but a bad cell.
-_NOT_DATA = re.compile(r"sep=.|```\w*|#(?![#A-Z/0]{2,}[!?,;\t]).*")
-_STARTS_A_VALUE = re.compile(r"[+-]?[.,]?\d|#[#A-Z]{2}|#N/A|(?i:nan|n/a|[+-]?inf)$")
-_LOOKS_LIKE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 class Outline(NamedTuple):
@@ -84,7 +77,7 @@ def _outlines(text: str) -> list[Outline]:
         [(dx, dy)] = _from_brackets(offset[1]) if offset else [(0.0, 0.0)]
         lists = (_from_brackets(part) for part in _BETWEEN_LISTS.split(_UNITY_OFFSET.sub("", text, 1)))
         return [Outline([(x + dx, y + dy) for x, y in points], closed) for points in lists if points]
-    return [Outline(points_from_columns(text))]
+    return [Outline(_from_columns(text))]
 
 
 def _number(text: str) -> float:
@@ -153,57 +146,9 @@ def _coordinates(inside: str) -> list[float]:
     return [_number(cell) for cell in cells]
 
 
-def points_from_columns(text: str, *, one_a_line: bool = False) -> list[Point]:
-    """Two columns, with or without a header. A lone line may hold several points, unless `one_a_line`."""
-    text = text.replace("−", "-").replace("\xa0", " ")
-    lines = [line for line in text.splitlines() if line.strip(" \t,;") and not _NOT_DATA.fullmatch(line)]
-    if not any(character.isdigit() for character in text) or not lines:
-        raise UserError("there are no points in this text")
-    if not one_a_line and len(lines) == 1 and re.search(r"\d,\S+[\s;]+\S+,|;.*;|,.*,.*,", lines[0]):
-        return _paired(re.split(r"[\s,;]+", lines[0].strip(" \t,;")))
-    last = lines[-1].strip(" ,;")
-    if re.fullmatch(r"[^\s;\"]+,\d\S* +[^\s;\"]+,\d\S*", last):
-        raise UserError(
-            f"{shown(last)} could be two points, or one with decimal commas; use tabs or semicolons"
-        )
-    delimiter = next((mark for mark in "\t;," if mark in last), " ")
-    try:
-        table = list(
-            csv.reader([line.strip(" ") for line in lines], delimiter=delimiter, skipinitialspace=True)
-        )
-    except csv.Error as error:
-        raise UserError(f"this cannot be read as columns: {error}") from None
-    rows = _two_columns(table, delimiter)
-    commas = [cell for row in rows for cell in row if "," in cell]
-    if commas and any("." in cell for row in rows for cell in row):
-        raise UserError(f"{shown(commas[0])} has a comma, but decimal points are used too; is it thousands?")
-    if commas and delimiter != ";" and all(_LOOKS_LIKE_THOUSANDS.fullmatch(cell) for cell in commas):
-        raise UserError(f"the comma in {shown(commas[0])} could mark decimals or thousands; write a point")
-    return _paired([cell.replace(",", ".") for row in rows for cell in row])
-
-
-def _two_columns(table: list[list[str]], delimiter: str) -> list[list[str]]:
-    """The x and y of each row, without the header."""
-    table = [[cell.strip() for cell in row] for row in table]
-    # Titles, headers and units come before the first row that holds a number, or a spreadsheet's error.
-    first = next((at for at, row in enumerate(table) if any(map(_STARTS_A_VALUE.match, row))), len(table))
-    headers, table = table[:first], table[first:]
-    for header in reversed(headers):
-        axes = [(re.findall(r"(?<![a-z])[xy](?![a-z])", cell.lower()) or [""])[0] for cell in header]
-        if axes.count("x") == axes.count("y") == 1:
-            columns = [axes.index("x"), axes.index("y")]
-            for row in table:
-                if not max(columns) < len(row) <= len(axes) + row.count(""):
-                    raise UserError(f"the row {shown(delimiter.join(row))} does not match the header")
-            return [[row[column] for column in columns] for row in table]
-    rows = [[cell for cell in row if cell] for row in table]
-    if odd := next((row for row in rows if len(row) != 2), None):
-        hint = (
-            "decimal commas need tabs or semicolons between columns"
-            if delimiter == "," and len(odd) == 4
-            else "name two of them x and y in a header row"
-        )
-        columns_found = counted(len(odd), "column")
-        found = f"the row {shown(delimiter.join(odd))} has {columns_found}, but a point has 2"
-        raise UserError(f"{found}; {hint}" if len(odd) > 2 else found)
-    return rows
+def _from_columns(text: str) -> list[Point]:
+    """A lone line may hold several points, as SVG's `points` does."""
+    lines = data_lines(text)
+    if len(lines) == 1 and re.search(r"\d,\S+[\s;]+\S+,|;.*;|,.*,.*,", lines[0].text):
+        return _paired(re.split(r"[\s,;]+", lines[0].text.strip(" \t,;")))
+    return read_points(text)

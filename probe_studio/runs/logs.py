@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common import json_values
-from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.errors import SceneError, UserError, located
 from probe_studio.common.json_values import shown
+from probe_studio.common.table import cell_number
 from probe_studio.controllers.frame import Setup
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.log_table import Row, Table
@@ -59,7 +60,7 @@ def guess_columns(table: Table) -> dict[str, str]:
 
 def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list[str]) -> Frames:
     """What the log itself says. Raises SceneError, naming the line, for a bad row that is not the last."""
-    try:
+    with located(table.path):
         _check_columns(table, reading.columns)
         frames, count = np.zeros(len(table.rows), FRAME), 0
         for row in table.rows:
@@ -70,8 +71,6 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
                 if not (count and row is table.rows[-1] and (row.problem or table.ends_in_mid_line)):
                     raise SceneError(f"line {row.line}: {error}") from None
                 warnings.append(f"{table.path}: line {row.line} is cut short, and was skipped")
-    except UserError as error:
-        raise SceneError(f"{table.path}: {error}") from None
     return frames[:count]
 
 
@@ -125,10 +124,7 @@ def _frame(row: Row, index: int, reading: LogFormat, scene: Scene) -> tuple[obje
     columns, units, capsule = reading.columns, reading.units, scene.capsule
 
     def number(role: str) -> float:
-        text = row.cells.get(columns[role], "")
-        if "," in text and "." in text:
-            raise SceneError(f"{columns[role]}: {shown(text)} has both a comma and a point")
-        return json_values.number(text.replace(",", "."), columns[role])
+        return cell_number(row.cells.get(columns[role], ""), columns[role])
 
     frame = number("frame") if "frame" in columns else index
     if frame != int(frame) or abs(frame) > _LARGEST_NUMBER:
