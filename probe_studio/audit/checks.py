@@ -12,9 +12,9 @@ from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.runs.events import Event, find_events
 from probe_studio.runs.recording import Recording, recorded
-from probe_studio.scene.check_format import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import RUN_EVENTS, packed, unpacked
+from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 

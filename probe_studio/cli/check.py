@@ -16,7 +16,7 @@ from probe_studio.cli.common import Chosen, check_output_path, chosen_probe, ope
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, read_text, save_file
 from probe_studio.physics.world import World
-from probe_studio.scene.check_format import check_object
+from probe_studio.scene.schema import EXPECT, LATEST_VERSION
 from probe_studio.scene.units import METRES
 
 Results = dict[Path, list[Result]]
@@ -110,7 +110,7 @@ def _described(path: Path, result: Result) -> dict[str, Any]:
         "at": result.check.at,
         "probe": result.run.probe.name if result.run else result.check.probe,
         "passed": result.passed,
-        "expected": check_object(result.check)["expect"],
+        "expected": EXPECT.write(result.check.expect, LATEST_VERSION),
         "actual": {each.name: each.actual for each in result.comparisons},
         "failures": result.failures(METRES),
         "reason": result.run and result.run.ground.reason,

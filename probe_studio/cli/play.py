@@ -3,25 +3,22 @@
 import json
 from argparse import Namespace
 from itertools import groupby
-from pathlib import Path
 
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
-from probe_studio.common.errors import SceneError, UserError
-from probe_studio.common.files import read_text
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.frame import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.events import find_events
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.model import checked_point
-from probe_studio.scene.player import PLAYER_STATES, Held, unpacked
-from probe_studio.scene.player_format import read_inputs
-from probe_studio.scene.reading import parse_json
+from probe_studio.scene.player import PLAYER_STATES, unpacked
+from probe_studio.scene.reading import read_inputs
 from probe_studio.scene.units import METRES
 
 
 def run(options: Namespace) -> int:
-    scene, inputs = open_scene(options.scene), _read(options.inputs)
+    scene, inputs = open_scene(options.scene), read_inputs(options.inputs)
     start = checked_point(options.at, "--at") if options.at else scene.capsule.position
     with chosen_probe(options.probe) as chosen:
         scene, probe = chosen.applied_to(scene, options.scene)
@@ -46,12 +43,3 @@ def run(options: Namespace) -> int:
         *event_lines(frames, find_events(frames, scene.capsule.radius, fell_out=recording.fell_out)), sep="\n"
     )
     return 0
-
-
-def _read(path: Path) -> tuple[Held, ...]:
-    try:
-        return read_inputs(
-            parse_json(read_text(path, []), "a list of inputs, which is JSON and starts with ["), "inputs"
-        )
-    except UserError as error:
-        raise SceneError(f"{path}: {error}") from None

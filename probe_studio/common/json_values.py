@@ -4,14 +4,12 @@ import difflib
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any
 
 from probe_studio.common.errors import SceneError
 
-T = TypeVar("T")
-
-MAX_NESTING = 64  # Of the values under keys that we keep without understanding them.
+MAX_NESTING = 64  # Unknown keys are kept only if their values nest no deeper than this.
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -27,64 +25,8 @@ def shown(value: object) -> str:
     """A value as an error message quotes it: short, and on one line."""
     if isinstance(value, list | dict):
         return f"a list of {len(value)}" if isinstance(value, list) else "an object"
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
     return text if len(text) <= 40 else text[:39] + "…"
-
-
-class Keys:
-    """The keys that one kind of JSON object has."""
-
-    def __init__(self, *names: str) -> None:
-        self.names = frozenset(names)
-        self.by_plain_key = {plain_key(name): name for name in names}
-
-
-class Record:
-    """One JSON object, split into the keys that we know and the `extra` ones that we only keep."""
-
-    def __init__(self, value: object, place: str, keys: Keys, warnings: list[str]) -> None:
-        if not isinstance(value, dict):
-            raise SceneError(f"{place or 'the top level'}: expected an object {{…}}, found {shown(value)}")
-        self.place = place
-        self.extra: dict[str, Any] = {}
-        self._known: dict[str, Any] = value if value.keys() <= keys.names else {}
-        self._misspelt: dict[str, str] = {}
-        if self._known is not value:
-            for key, item in value.items():
-                self._sort(key, item, keys, warnings)
-
-    def _sort(self, key: str, item: object, keys: Keys, warnings: list[str]) -> None:
-        name = keys.by_plain_key.get(plain_key(key))
-        if name in self._known:
-            raise SceneError(f"{self.place_of(name)}: given twice, the second time as {shown(key)}")
-        if name:
-            self._known[name] = item
-            return
-        check_keepable(item, self.place_of(key))
-        self.extra[key] = item
-        if meant := closest(key, keys.names):
-            self._misspelt[meant] = key
-            where = f"{self.place}: " if self.place else ""
-            warnings.append(f'{where}unknown key {shown(key)} is kept but ignored; did you mean "{meant}"?')
-
-    def place_of(self, name: str) -> str:
-        return f"{self.place}.{name}" if self.place else name
-
-    def get(self, name: str, read: Callable[[Any, str], T], default: T) -> T:
-        value = self._known.get(name)
-        return default if value is None else read(value, self.place_of(name))
-
-    def given(self) -> list[str]:
-        """The known keys that the object has, even if null."""
-        return list(self._known)
-
-    def require(self, name: str, read: Callable[[Any, str], T]) -> T:
-        if self._known.get(name) is None:
-            hint = (
-                f"; is {shown(self._misspelt[name])} a misspelling of it?" if name in self._misspelt else ""
-            )
-            raise SceneError(f'the key "{self.place_of(name)}" is missing{hint}')
-        return read(self._known[name], self.place_of(name))
 
 
 def closest(word: str, names: Iterable[str]) -> str | None:

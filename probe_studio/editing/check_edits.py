@@ -5,8 +5,9 @@ from typing import Any
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing.typed_numbers import number_text, typed_number, typed_numbers
-from probe_studio.scene.check_format import ALL_EXPECTATIONS
+from probe_studio.scene.keys import read_document
 from probe_studio.scene.model import Check, Scene
+from probe_studio.scene.schema import EXPECT, LATEST_VERSION
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2
 
@@ -48,7 +49,7 @@ def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
         value = list(units.world_from_game(typed_pair(text)))
     elif name in ("distance", "tilt"):
         value = typed_number(text) / (units.pixels_per_metre if name == "distance" else 1)
-    return replace(check, expect=check.expect | {name: ALL_EXPECTATIONS[name](value, name)})
+    return replace(check, expect=check.expect | read_document(EXPECT, {name: value}, LATEST_VERSION, []))
 
 
 def typed_pair(text: str) -> Vec2:

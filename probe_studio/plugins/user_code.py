@@ -15,8 +15,8 @@ from probe_studio.common.errors import UserError
 from probe_studio.common.files import read_text
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Parameter, ProbeError, probe_from
-from probe_studio.scene.check_format import STATES
 from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.schema import STATES
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.tracer import Cast, Tracer
 

@@ -148,7 +148,7 @@ class Capsule:
 
 @dataclass(frozen=True)
 class Check:
-    """A pose, and what a probe is expected to say there. `check_format.py` lists what can be expected."""
+    """A pose, and what a probe is expected to say there. `schema.py` lists what can be expected."""
 
     at: Vec2
     expect: dict[str, Any] = field(default_factory=dict, hash=False)
@@ -181,33 +181,11 @@ class Scene:
     player: Player = field(default_factory=Player)
     source: dict[str, Any] = field(default_factory=dict, hash=False)  # The level that it was imported from.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
+    controller: str = ""  # Without one, the probe's usual controller runs.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "colliders", tuple(self.colliders))
         object.__setattr__(self, "checks", tuple(self.checks))
-
-
-def colliders_in_bulk(
-    columns: dict[str, list[Any]], points: Floats, counts: Ints
-) -> tuple[Collider, ...] | None:
-    """Many times quicker than one by one. None unless all are plainly valid; `Collider` says why."""
-    ends, angles = np.cumsum(counts), np.array([columns["stand_angle"], columns["slope_limit"]])
-    starts = ends - counts
-    if not (counts >= 2 + np.array(columns["closed"])).all() or not ((angles >= 0) & (angles <= 180)).all():
-        return None
-    if not -MAX_COORDINATE <= points.min() <= points.max() <= MAX_COORDINATE:
-        return None
-    if (points[starts] == points[starts + 1]).all(axis=1).any():
-        return None
-    made, keys = [], (*columns, "points", "extra")
-    for settings, start, end in zip(
-        zip(*columns.values(), strict=True), starts.tolist(), ends.tolist(), strict=True
-    ):
-        own = points[start:end].copy()
-        own.setflags(write=False)
-        made.append(collider := object.__new__(Collider))
-        object.__setattr__(collider, "__dict__", dict(zip(keys, (*settings, own, {}), strict=False)))
-    return tuple(made)
 
 
 def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:

@@ -23,7 +23,7 @@ RANGES = {
 
 @dataclass(frozen=True)
 class Player:
-    """Metres and seconds."""
+    """How the player moves, in metres and seconds."""
 
     walk_speed: float = 4.0
     walk_acceleration: float = 30.0
@@ -47,16 +47,26 @@ class Input(NamedTuple):
     jump: bool = False  # True only on the frame of the press.
 
 
-class Held(NamedTuple):
+@dataclass(frozen=True)
+class Held:
     """One input, for several frames."""
 
-    input: Input
-    frames: int
+    move: int = 0
+    jump: bool = False
+    frames: int = 1
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        if self.move not in (-1, 0, 1):
+            raise SceneError(f"move is {self.move:g}, but must be -1, 0 or 1")
+        if self.frames < 1 or self.frames % 1:
+            raise SceneError(f"frames is {self.frames:g}, but must be a whole number over 0")
+        vars(self).update(move=int(self.move), frames=int(self.frames))
 
 
 def packed(inputs: Iterable[Input]) -> tuple[Held, ...]:
-    return tuple(Held(each, sum(1 for _ in repeats)) for each, repeats in groupby(inputs))
+    return tuple(Held(*each, frames=sum(1 for _ in repeats)) for each, repeats in groupby(inputs))
 
 
 def unpacked(inputs: Iterable[Held]) -> Iterator[Input]:
-    return (held.input for held in inputs for _ in range(held.frames))
+    return (Input(held.move, held.jump) for held in inputs for _ in range(held.frames))

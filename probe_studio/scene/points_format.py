@@ -3,11 +3,16 @@
 from itertools import chain
 
 import numpy as np
+from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import items, number, plain_key, shown
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
+
+_FINITE = core_schema.float_schema(gt=-1e308, lt=1e308, allow_inf_nan=False, strict=True)
+_PAIR = core_schema.list_schema(_FINITE, min_length=2, max_length=2)
+_PLAIN_PAIRS = SchemaValidator(core_schema.list_schema(_PAIR, fail_fast=True))
 
 
 def point(value: object, place: str) -> Vec2:
@@ -24,15 +29,8 @@ def point(value: object, place: str) -> Vec2:
 
 
 def points(value: object, place: str) -> Floats:
-    listed = items(value, place)
-    if (flat := flat_pairs(listed)) and max(flat) < 1e308 and min(flat) > -1e308:
-        return np.array(flat, np.float64).reshape(-1, 2)
-    return np.array([point(item, f"{place}[{index}]") for index, item in enumerate(listed)], np.float64)
-
-
-def flat_pairs(value: object) -> list[float]:
-    """The numbers of a list of clean pairs, found without a Python loop. Anything else gives none."""
-    if not isinstance(value, list) or set(map(type, value)) != {list} or set(map(len, value)) != {2}:
-        return []
-    flat = list(chain.from_iterable(value))
-    return flat if set(map(type, flat)) <= {int, float} else []
+    try:
+        pairs = _PLAIN_PAIRS.validate_python(value)
+    except ValidationError:  # Going point by point forgives more, and names the one that is wrong.
+        pairs = [point(item, f"{place}[{index}]") for index, item in enumerate(items(value, place))]
+    return np.fromiter(chain.from_iterable(pairs), np.float64).reshape(-1, 2)

@@ -4,25 +4,22 @@ import json
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, write_atomically
-from probe_studio.scene.check_format import check_object
-from probe_studio.scene.model import DEFAULT_PROBE, Collider, Scene, check_segment_count
-from probe_studio.scene.player import Player
-from probe_studio.scene.player_format import player_object
-from probe_studio.scene.reading import FORMAT_VERSION
-from probe_studio.scene.units import METRES
+from probe_studio.scene.keys import NeedsLaterVersion
+from probe_studio.scene.model import Collider, Scene, check_segment_count
+from probe_studio.scene.schema import COLLIDER, SCENE
 
 
 class _Text(str):
-    """JSON that is already spelt."""
+    """JSON that is already text."""
 
 
-Written = dict[int, tuple[Collider, _Text]]  # By id, which stays a collider's own while it is held here.
+# The key is a collider's id and the format version. Holding the collider stops its id from being reused.
+Written = dict[tuple[int, int], tuple[Collider, _Text]]
 
 
 def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
@@ -51,62 +48,23 @@ def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:
     return replace(scene, source=scene.source | {"path": path})
 
 
-def scene_text(scene: Scene, written: Written | None = None) -> str:
-    """`written` is kept from one call to the next, so that only the colliders that changed are spelt anew."""
+def scene_text(scene: Scene, written: Written | None = None, version: int = 1) -> str:
+    """The file's text, in the oldest format version from `version` on that can hold the scene.
+
+    `written` is kept from one call to the next, so that only the colliders that changed are written anew.
+    """
     written = {} if written is None else written
-    texts = [
-        written.get(id(each)) or (each, _Text(_json(_collider_object(each), "    ")))
-        for each in scene.colliders
-    ]
+    try:
+        document = {"version": version} | SCENE.write(replace(scene, colliders=()), version)
+        texts = [
+            written.get((id(each), version)) or (each, _Text(_json(COLLIDER.write(each, version), "    ")))
+            for each in scene.colliders
+        ]
+    except NeedsLaterVersion:
+        return scene_text(scene, written, version + 1)
     written.clear()
-    written.update((id(each[0]), each) for each in texts)
-    capsule, units = scene.capsule, scene.units
-    document: dict[str, Any] = {"version": FORMAT_VERSION, "name": scene.name}
-    if scene.note:
-        document["note"] = scene.note
-    if scene.probe != DEFAULT_PROBE:
-        document["probe"] = scene.probe
-    if scene.probe_settings:
-        document["probe_settings"] = scene.probe_settings
-    if units != METRES:
-        document["units"] = {
-            "pixels_per_metre": units.pixels_per_metre,
-            "y_down": units.y_down,
-            **units.extra,
-        }
-    if scene.view:
-        document["view"] = scene.view
-    if scene.slider:
-        document["slider"] = scene.slider
-    if scene.source:
-        document["source"] = scene.source
-    if scene.player != Player():
-        document["player"] = player_object(scene.player)
-    document["capsule"] = {
-        "position": capsule.position,
-        "radius": capsule.radius,
-        "spheres": capsule.spheres,
-        **capsule.extra,
-    }
-    document["colliders"] = [text for _, text in texts]
-    if scene.checks:
-        document["checks"] = [check_object(check) for check in scene.checks]
-    return _json(document | scene.extra, "") + "\n"
-
-
-def _collider_object(collider: Collider) -> dict[str, Any]:
-    return {
-        "name": collider.name,
-        "closed": collider.closed,
-        "stand_angle": collider.stand_angle,
-        "slope_limit": collider.slope_limit,
-        "one_way": collider.one_way,
-        **({"hidden": True} if collider.hidden else {}),
-        **({"locked": True} if collider.locked else {}),
-        **({"imported": True} if collider.imported else {}),
-        **collider.extra,
-        "points": collider.points,
-    }
+    written.update(((id(each[0]), version), each) for each in texts)
+    return _json(document | {"colliders": [text for _, text in texts]}, "") + "\n"
 
 
 def _json(value: object, indent: str) -> str:

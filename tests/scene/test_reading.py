@@ -40,7 +40,7 @@ def test_the_frozen_sample_of_version_1_opens_whole():
     assert astuple(scene.player) == (5, 31, 11, 6, 9.81, 1, 50, False, False, {})
     first, second, run = scene.checks
     assert run.expect == {"never": ("overlap", "stuck"), "end": (-1, 0), "end_state": "idle"}
-    assert run.inputs == (((1, False), 20), ((0, True), 1))
+    assert [astuple(held) for held in run.inputs] == [(1, False, 20, {}), (0, True, 1, {})]
     assert (first.name, first.at, first.probe, first.reach, first.tolerance) == (
         "on the floor",
         (-1, 0),
@@ -51,6 +51,12 @@ def test_the_frozen_sample_of_version_1_opens_whole():
     assert list(first.expect.values()) == [True, "ground", "floor", 0, (-1, 0), ((0, 1),), 0]
     assert (second.expect, second.extra) == ({"collider": None, "normal": ((0, 1), (1, 0))}, {"ticket": 12})
     assert scene.extra == {"level": {"id": 7}}
+
+
+def test_the_frozen_sample_of_version_2_opens_whole():
+    floor = ps.Collider("floor", [(-4, 0), (4, 0)])
+    expected = ps.Scene([floor], name="The keys that version 2 adds", controller="scc")
+    assert ps.load_scene(SAMPLES / "version-2.json") == expected
 
 
 def test_only_the_points_are_required(load):
@@ -95,7 +101,16 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, content):
         ('{"colliders": [], "capsule": {"radius": -1}}', "capsule", "radius is -1"),
         ('{"colliders": [],}', "line 1", "comma"),
         ('{"coliders": []}', "colliders", "misspelling"),
-        ('{"version": 2, "colliders": 7}', "version", "version 2, from a newer"),
+        ('{"version": 3, "colliders": 7}', "version", "version 3, from a newer"),
+        ('{"version": 1.5, "colliders": []}', "version", "no format version 1.5"),
+        ('{"colliders": 7}', "colliders: ", "expected a list […], found 7"),
+        ('{"colliders": [], "checks": [{}]}', '"checks[0].at"', "missing"),
+        (
+            '{"colliders": [], "probe_settings": {"scc": {"reach": "x"}}}',
+            "probe_settings.scc.reach",
+            "a number",
+        ),
+        ('{"colliders": [], "checks": [{"at": [0, 0], "inputs": [{"jmup": 1}]}]}', "inputs[0]", '"jump"?'),
         ("[]", "top level", "expected an object"),
         pytest.param("[" * 100_000, "", "nested too deeply", id="deep"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "", "binary"),

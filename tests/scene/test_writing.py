@@ -13,7 +13,7 @@ from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.writing import scene_text
 from tests.support.building import FLOOR, WALL, line
 
-SAMPLE = Path(__file__).parent.parent / "samples" / "version-1.json"
+SAMPLES = Path(__file__).parent.parent / "samples"
 coordinates = st.floats(-1e7, 1e7)
 
 
@@ -25,9 +25,10 @@ def test_every_float_and_every_name_comes_back_exactly(points, name):
     assert again.colliders[0].points.tobytes() == scene.colliders[0].points.tobytes()
 
 
-def test_a_load_and_save_changes_no_byte_not_even_of_unknown_keys(tmp_path):
-    ps.save_scene(ps.load_scene(SAMPLE), tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_bytes() == SAMPLE.read_bytes()
+@pytest.mark.parametrize("name", ["version-1.json", "version-2.json"])
+def test_a_load_and_save_changes_no_byte_not_even_of_unknown_keys(tmp_path, name):
+    ps.save_scene(ps.load_scene(SAMPLES / name), tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == (SAMPLES / name).read_bytes()
 
 
 def test_moving_one_vertex_changes_one_line():

@@ -10,11 +10,11 @@ import numpy as np
 
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import one_line, read_text
+from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import items, mapping, number, shown, text
 from probe_studio.importers.level import Level
 from probe_studio.scene.model import Floats
 from probe_studio.scene.points_format import point
-from probe_studio.scene.reading import parse_json
 from probe_studio.scene.vector import Vec2
 
 T = TypeVar("T")

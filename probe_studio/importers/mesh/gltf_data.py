@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, read_text
+from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import items, mapping, shown, text
 from probe_studio.importers.mesh.model import MOST_TRIANGLES
 from probe_studio.scene.model import Floats
-from probe_studio.scene.reading import parse_json
 
 Json = dict[str, Any]
 

@@ -12,9 +12,9 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import probe_named
-from probe_studio.scene.check_format import RUN_EXPECTATIONS
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import RUN_EVENTS
+from probe_studio.scene.schema import RUN_EXPECTATIONS
 from probe_studio.ui.controls.fields import TextField
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row

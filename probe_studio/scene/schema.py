@@ -1,0 +1,185 @@
+"""The scene file's format. Reading and writing both go by this one declaration.
+
+A key has the name of its dataclass's field, and that field's default. Every field must have a key. A key
+that an older release would misread is declared as `since(2, …)`, and a scene that uses it is saved as that
+version.
+"""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from probe_studio.common import json_values as values
+from probe_studio.common.errors import SceneError
+from probe_studio.common.json_values import shown
+from probe_studio.scene import points_format
+from probe_studio.scene.keys import (
+    EXTRA,
+    always,
+    by_name,
+    dict_of,
+    list_of,
+    object_of,
+    required,
+    since,
+    then,
+    value,
+)
+from probe_studio.scene.model import Capsule, Check, Collider, Scene, check_segment_count, checked_point
+from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, RANGES, RUN_EVENTS, Held, Player
+from probe_studio.scene.units import Units
+from probe_studio.scene.vector import Vec2
+
+LATEST_VERSION = 2
+STATES = ("ground", "ledge", "wedged", "steep", "air")
+
+_UNNAMED: Any = None  # A collider has this name until the list gives it one by its number.
+
+
+def _name(given: object, place: str) -> str:
+    return values.text(given, place).strip().lower()
+
+
+def _one_of(names: tuple[str, ...], what: str, given: object, place: str) -> str:
+    if (name := _name(given, place)) not in names:
+        raise SceneError(f"{place}: {shown(given)} is not {what}; there are {', '.join(names)}")
+    return name
+
+
+def _events(given: object, place: str) -> tuple[str, ...]:
+    listed = [given] if isinstance(given, str) else values.items(given, place)
+    return tuple(_one_of(RUN_EVENTS, "an event", each, place) for each in listed)
+
+
+def _normals(given: Any, place: str) -> tuple[Vec2, ...]:
+    """One normal, or a list of those that will do."""
+    several = isinstance(given, list) and given and isinstance(given[0], list | dict)
+    normals = tuple(points_format.point(each, place) for each in (given if several else [given]))
+    if not all(normal.length for normal in normals):
+        raise SceneError(f"{place}: a normal cannot be (0, 0)")
+    return normals
+
+
+def _spheres(given: object, place: str) -> tuple[float, ...]:
+    if given == []:
+        raise SceneError(f"{place}: the list is empty, but a capsule needs at least its feet")
+    return values.numbers(given, place)
+
+
+def _source(given: object, place: str) -> dict[str, Any]:
+    values.check_keepable(given, place)
+    return values.mapping(given, place)
+
+
+def _view(given: object, place: str) -> tuple[Vec2, Vec2]:
+    corners = points_format.points(given, place).tolist()
+    if len(corners) != 2:
+        raise SceneError(f"{place}: expected two opposite corners, found {len(corners)}")
+    return checked_point(corners[0], f"{place}[0]"), checked_point(corners[1], f"{place}[1]")
+
+
+def _checked_inputs(inputs: tuple[Held, ...]) -> tuple[Held, ...]:
+    if not 0 < (count := sum(held.frames for held in inputs)) <= MOST_FRAMES:
+        raise SceneError(f"there are {count:,} frames, but a run has from 1 to {MOST_FRAMES:,}")
+    return inputs
+
+
+def _checked_and_named(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
+    check_segment_count(sum(collider.segment_count for collider in colliders))
+    return tuple(
+        replace(each, name=f"collider {number}") if each.name is _UNNAMED else each
+        for number, each in enumerate(colliders, 1)
+    )
+
+
+NUMBER, FLAG, TEXT = value(values.number), value(values.flag), value(values.text)
+NAME, POINT = value(_name), value(points_format.point)
+SETTINGS = by_name(by_name(NUMBER))
+
+COLLIDER = object_of(
+    Collider,
+    {
+        "name": always(TEXT),
+        "closed": always(FLAG),
+        "stand_angle": always(NUMBER),
+        "slope_limit": always(NUMBER),
+        "one_way": always(FLAG),
+        "hidden": FLAG,
+        "locked": FLAG,
+        "imported": FLAG,
+        "extra": EXTRA,
+        "points": required(value(points_format.points)),
+    },
+    partial(Collider, name=_UNNAMED),
+)
+CAPSULE = object_of(
+    Capsule,
+    {"position": always(POINT), "radius": always(NUMBER), "spheres": always(value(_spheres)), "extra": EXTRA},
+)
+UNITS = object_of(Units, {"pixels_per_metre": always(NUMBER), "y_down": always(FLAG), "extra": EXTRA})
+PLAYER = object_of(
+    Player,
+    {
+        **dict.fromkeys(RANGES, always(NUMBER)),
+        "clamping": always(FLAG),
+        "slope_limiting": always(FLAG),
+        "extra": EXTRA,
+    },
+)
+
+HELD = object_of(
+    Held, {"move": always(NUMBER), "jump": FLAG, "frames": always(NUMBER), "extra": EXTRA}, strict=True
+)
+INPUTS = then(list_of(HELD), _checked_inputs)
+EXPECTATIONS = {
+    "grounded": FLAG,
+    "state": value(partial(_one_of, STATES, "a state")),
+    "collider": TEXT,
+    "distance": NUMBER,
+    "point": POINT,
+    "normal": value(_normals)._replace(
+        write=lambda normals, _: normals[0] if len(normals or ()) == 1 else normals
+    ),
+    "tilt": NUMBER,
+}
+RUN_EXPECTATIONS = {
+    "end": POINT,
+    "end_state": value(partial(_one_of, PLAYER_STATES, "a state")),
+    "never": value(_events),
+}
+EXPECT = dict_of(EXPECTATIONS | RUN_EXPECTATIONS)
+CHECK = object_of(
+    Check,
+    {
+        "name": TEXT,
+        "at": required(POINT),
+        "probe": NAME,
+        "reach": NUMBER,
+        "tolerance": NUMBER,
+        "extra": EXTRA,
+        "expect": always(EXPECT),
+        "inputs": INPUTS,
+    },
+)
+
+SCENE = object_of(
+    Scene,
+    {
+        "version": NUMBER,
+        "name": always(TEXT),
+        "note": TEXT,
+        "probe": NAME,
+        "probe_settings": SETTINGS,
+        "controller": since(2, NAME),
+        "units": UNITS,
+        "view": value(_view),
+        "slider": TEXT,
+        "source": value(_source),
+        "player": PLAYER,
+        "capsule": always(CAPSULE),
+        "colliders": required(then(list_of(COLLIDER), _checked_and_named)),
+        "checks": list_of(CHECK),
+        "extra": EXTRA,
+    },
+    lambda version=None, **fields: Scene(**fields),  # The version belongs to the file, and not to the scene.
+)
