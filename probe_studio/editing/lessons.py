@@ -42,7 +42,13 @@ def has_only_lesson_changes(lesson: Scene, scene: Scene) -> bool:
     turned_back = with_slider_at(scene, slider_angle(lesson) or 0.0)
     rest = [
         replace(
-            each, colliders=(), capsule=each.capsule.at((0, 0)), probe="", probe_settings={}, player=Player()
+            each,
+            colliders=(),
+            capsule=each.capsule.at((0, 0)),
+            probe="",
+            controller="",
+            probe_settings={},
+            player=Player(),
         )
         for each in (lesson, scene)
     ]

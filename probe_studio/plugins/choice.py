@@ -38,10 +38,7 @@ def with_controller(scene: Scene, text: str) -> Scene:
         for key, value in vars(Player()).items()
         if key != "extra"
     }
-    settings: dict[str, Any] = {
-        key: named(kinds, key, f"setting of {controller.name} called")(value, key)
-        for key, value in pairs.items()
-    }
+    settings: dict[str, Any] = {key: named(kinds, key, "setting")(value, key) for key, value in pairs.items()}
     return replace(scene, controller=controller.name, player=replace(scene.player, **settings))
 
 

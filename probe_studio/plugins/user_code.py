@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from probe_studio.common.worker import deadline
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import ProbeError, probe_from
-from probe_studio.scene.check_format import STATES
 from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.schema import STATES
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.tracing.tracer import Tracer

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common import json_values
-from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.errors import SceneError, UserError, located
 from probe_studio.common.json_values import shown
+from probe_studio.common.table import cell_number
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.log_table import Row, Table
-from probe_studio.runs.recording import FRAME, Frames, put_clearance
+from probe_studio.runs.recording import Frames, blank_frames, frame_row
 from probe_studio.scene.model import Scene, checked_point
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.units import Units, oriented
@@ -59,9 +61,9 @@ def guess_columns(table: Table) -> dict[str, str]:
 
 def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list[str]) -> Frames:
     """What the log itself says. Raises SceneError, naming the line, for a bad row that is not the last."""
-    try:
+    with located(table.path):
         _check_columns(table, reading.columns)
-        frames, count = np.zeros(len(table.rows), FRAME), 0
+        frames, count = blank_frames(len(table.rows)), 0
         for row in table.rows:
             try:
                 frames[count] = _frame(row, count, reading, scene)
@@ -70,8 +72,6 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
                 if not (count and row is table.rows[-1] and (row.problem or table.ends_in_mid_line)):
                     raise SceneError(f"line {row.line}: {error}") from None
                 warnings.append(f"{table.path}: line {row.line} is cut short, and was skipped")
-    except UserError as error:
-        raise SceneError(f"{table.path}: {error}") from None
     return frames[:count]
 
 
@@ -87,7 +87,7 @@ def measured(frames: Frames, setup: Setup, progress: Callable[[int], None] = lam
             raise UserError(f"at frame {frames['number'][index]}: {run.error}")
         frame = frames[index]
         frame["verdict"] = run.ground.grounded
-        put_clearance(frame, world.geometry, capsule)
+        frame["gap"], frame["depth"], frame["on_a_wall"] = measure_clearance(world.geometry, capsule)
         if math.isnan(frame["tilt"]) and frame["grounded"] and run.ground.normal:
             frame["tilt"] = tilt(run.ground.normal)
     return frames
@@ -123,10 +123,7 @@ def _frame(row: Row, index: int, reading: LogFormat, scene: Scene) -> tuple[obje
     columns, units, capsule = reading.columns, reading.units, scene.capsule
 
     def number(role: str) -> float:
-        text = row.cells.get(columns[role], "")
-        if "," in text and "." in text:
-            raise SceneError(f"{columns[role]}: {shown(text)} has both a comma and a point")
-        return json_values.number(text.replace(",", "."), columns[role])
+        return cell_number(row.cells.get(columns[role], ""), columns[role])
 
     frame = number("frame") if "frame" in columns else index
     if frame != int(frame) or abs(frame) > _LARGEST_NUMBER:
@@ -145,4 +142,6 @@ def _frame(row: Row, index: int, reading: LogFormat, scene: Scene) -> tuple[obje
         normal = oriented((number("normal_x"), number("normal_y")), units)
         slope = tilt(normal) if normal.length else slope
     state = PLAYER_STATES.index("walk" if grounded else "fall")
-    return frame, time, position, (0, 0), state, 0, False, grounded, False, slope, math.nan, 0, False
+    return frame_row(
+        number=frame, time=time, position=position, state=state, grounded=grounded, tilt=slope, gap=math.nan
+    )

@@ -11,10 +11,8 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import OUT_OF_THE_LEVEL, Setup, advance, has_fallen_out
 from probe_studio.physics.clearance import measure_clearance
-from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
-from probe_studio.scene.model import Capsule
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2, tilt
 
@@ -43,8 +41,9 @@ def blank_frames(count: int) -> Frames:
     return np.zeros(count, FRAME)
 
 
-def put_clearance(frame: Frames, geometry: Geometry, capsule: Capsule) -> None:
-    frame["gap"], frame["depth"], frame["on_a_wall"] = measure_clearance(geometry, capsule)
+def frame_row(**fields: object) -> tuple[object, ...]:
+    """A row of `Frames` from its fields' names. Those that are left out are zero."""
+    return tuple((dict.fromkeys(FRAME.names or (), 0) | fields).values())
 
 
 class Recording:
@@ -96,15 +95,19 @@ class Recording:
             return
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
-        frame, before = self._store[self._count], self._store[self._count - 1]["time"] if self._count else 0.0
-        frame["number"], frame["time"] = self._count, before + 1 / setup.scene.player.frame_rate
-        frame["move"], frame["jump"] = pressed
-        frame["position"], frame["velocity"], frame["grounded"] = body.position, body.velocity, body.grounded
-        frame["state"] = PLAYER_STATES.index(setup.controller.activity(body))
-        frame["verdict"] = runs[0].ground.grounded if runs else body.grounded
-        normal = runs[0].ground.normal if runs and frame["verdict"] else None
-        frame["tilt"] = tilt(normal) if normal else math.nan
-        put_clearance(frame, setup.world.geometry, capsule)
+        ground = runs[0].ground if runs else None
+        self._store[self._count] = frame_row(
+            number=self._count,
+            time=(self.frames["time"][-1] if self._count else 0.0) + 1 / setup.scene.player.frame_rate,
+            position=body.position,
+            velocity=body.velocity,
+            state=PLAYER_STATES.index(setup.controller.activity(body)),
+            grounded=body.grounded,
+            verdict=ground.grounded if ground else body.grounded,
+            tilt=tilt(ground.normal) if ground and ground.grounded and ground.normal else math.nan,
+            **pressed._asdict(),
+            **measure_clearance(setup.world.geometry, capsule)._asdict(),
+        )
         self._memories.append(body.memory)
         self._count += 1
         if has_fallen_out(setup.world, body):
