@@ -415,11 +415,15 @@ def fitting(
 
 
 @compiled()
-def _precedence(faces: Floats, row: int, touch: Touch, dx: float, dy: float) -> tuple[float, float]:
+def _precedence(
+    faces: Floats, row: int, touch: Touch, dx: float, dy: float, hx: float
+) -> tuple[float, float]:
     """Of faces hit at one distance, the one that leans towards the caster wins, then the first collider.
 
-    At the tip of an overhang that is the top, which hides the underside.
+    At the tip of an overhang that is the top, which hides the underside. A flat sole hides nothing.
     """
+    if hx > 0:
+        return faces[row, OWNER], float(row)
     ex, ey = faces[row, BX] - faces[row, AX], faces[row, BY] - faces[row, AY]
     lean = (ex * dx + ey * dy) / math.hypot(ex, ey)
     at_a = touch[1] == faces[row, AX] and touch[2] == faces[row, AY]
@@ -467,8 +471,8 @@ def _search(
             if touch[0] > best[0]:
                 continue
             tied = best_row >= 0 and touch[0] == best[0]
-            if not tied or _precedence(faces, row, touch, dx, dy) < _precedence(
-                faces, best_row, best, dx, dy
+            if not tied or _precedence(faces, row, touch, dx, dy, hx) < _precedence(
+                faces, best_row, best, dx, dy, hx
             ):
                 best_row, best = row, touch
         if waiting == 0:
