@@ -25,13 +25,22 @@ class Fault(NamedTuple):
     amount: float = 0.0  # Metres, or degrees for a normal.
     true_normal: Vec2 | None = None
 
-    def describe(self, units: Units) -> str:
+    def label(self, units: Units) -> str:
+        if self.kind in ("sinks", "hovers"):
+            return f"{self.kind} {units.length(self.amount)}"
+        return (
+            f"normal off by {self.amount:.1f}°"
+            if self.kind == "wrong-normal"
+            else self.kind.replace("-", " ")
+        )
+
+    def explain(self, units: Units) -> str:
         return {
-            "false-air": "false air: the feet are supported",
-            "false-ground": "false ground: nothing supports the feet",
-            "wrong-normal": f"normal off by {self.amount:.1f}°",
-            "sinks": f"sinks {units.length(self.amount)}",
-            "hovers": f"hovers {units.length(self.amount)}",
+            "false-air": "It finds no ground, but the feet are supported.",
+            "false-ground": "It says grounded, but nothing supports the feet.",
+            "wrong-normal": "No face here has the normal that it reports.",
+            "sinks": f"Moving by its distance would put the body {units.length(self.amount)} too low.",
+            "hovers": f"Moving by its distance would leave the body {units.length(self.amount)} too high.",
         }[self.kind]
 
 
@@ -55,7 +64,7 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     if support.spot == "wall":
         certain = ground.grounded and not _support_is_near(world, run.capsule, support, reach)
         return (Fault("false-ground"),) if certain else ()
-    if _is_borderline(support):
+    if is_borderline(support):
         return ()
     expected = support.drop - run.skin
     if not ground.grounded:
@@ -82,7 +91,7 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     return tuple(faults)
 
 
-def _is_borderline(support: Support) -> bool:
+def is_borderline(support: Support) -> bool:
     """Spots on the border between two rows of the table, where the answer of either is right."""
     if support.others and support.contact.collider.one_way:
         return True  # No cast from one contact can feel upwards for a one-way collider.

@@ -32,13 +32,18 @@ def labelled(audit: Audit, against: Audit | None) -> list[tuple[str, Finding]]:
     return present + [("fixed", finding) for finding in fixed]
 
 
-def summary(audit: Audit, against: Audit | None, rows: Sequence[tuple[str, Finding]]) -> str:
+def summary(
+    audit: Audit, against: Audit | None, rows: Sequence[tuple[str, Finding]], *, plainly: bool = False
+) -> str:
+    """`plainly` gives the window's words, in place of the names that flags and JSON use."""
     count, changes = len(audit.findings), [change for change, _ in rows]
-    text = f"{audit.title}: {counted(count, 'finding', 'no')} in {audit.positions:,} positions"
+    found = f"{counted(count, 'finding', 'no')} in {audit.positions:,} positions"
+    text = f"{audit.label if plainly else audit.title}: {found}"
     if against is None:
         return f"{text}."
-    other = "before" if against.title == audit.title else against.title
-    return f"{text}. Against {other}: {changes.count('fixed')} fixed, {changes.count('broke')} broke."
+    other = "before" if against.title == audit.title else against.label if plainly else against.title
+    broke = f"{changes.count('broke')} {'new' if plainly else 'broke'}"
+    return f"{text}. Against {other}: {changes.count('fixed')} fixed, {broke}."
 
 
 def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:

@@ -57,6 +57,11 @@ class Audit(NamedTuple):
         return self.probe.name + (f":{','.join(changed)}" if changed else "")
 
     @property
+    def label(self) -> str:
+        """The same, with the probe's title for its name."""
+        return self.probe.label + self.title.removeprefix(self.probe.name).replace(":", " with ")
+
+    @property
     def settings(self) -> dict[str, float]:
         return self.probe.settings_in(self.scene)
 

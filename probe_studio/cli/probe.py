@@ -21,18 +21,17 @@ from probe_studio.scene.vector import Vec2
 def run(options: Namespace) -> int:
     scene = open_scene(options.scene)
     with chosen_probe(options.probe) as choice:
-        runs = _runs(options, *choice.applied_to(scene, options.scene))
+        runs = _runs(options, world := World(scene), *choice.applied_to(scene, options.scene))
     if options.json:
         print("[\n" + ",\n".join(json.dumps(_described(each)) for each in runs) + "\n]")
     else:
-        print("\n\n".join(report(each, METRES) for each in runs))
+        print("\n\n".join(report(each, METRES, world.geometry) for each in runs))
     return 0
 
 
-def _runs(options: Namespace, scene: Scene, probe: Probe) -> list[ProbeRun]:
+def _runs(options: Namespace, world: World, scene: Scene, probe: Probe) -> list[ProbeRun]:
     at = checked_point(options.at, "--at") if options.at else scene.capsule.position
     positions = _read_positions(options.positions) if options.positions else [at]
-    world = World(scene)
     settings = probe.settings_in(scene) | ({} if options.reach is None else {"reach": options.reach})
     return [answered(run_probe(probe, world, scene.capsule.at(position), settings)) for position in positions]
 

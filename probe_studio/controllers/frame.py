@@ -27,7 +27,11 @@ class FrameTracer(Tracer):
         if run.error:
             raise ProbeError(run.error)
         self.runs.append(run)
-        self.steps.append(Group("probe", f"Probe, {why}", run.ground.reason, run.steps, capsule.position))
+        self.steps.append(
+            Group(
+                "probe", f"Probe, {why}", run.ground.reason, run.steps, capsule.position, run.ground.grounded
+            )
+        )
         return run
 
     def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:

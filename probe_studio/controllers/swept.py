@@ -50,7 +50,7 @@ def swept(
         state = state._replace(velocity=_velocity_left(state.velocity, slid, limited=player.slope_limiting))
     elif player.clamping and (run := world.probe(capsule, "for the clamp")).ground.grounded:
         with world.group(
-            "sweep", "Follow the ground", "The body is swept by the distance that the probe found."
+            "clamp", "Follow the ground", "The body is swept by the distance that the probe found."
         ):
             clamped = _clamped(world, run)
         capsule = world.shift("clamp", "Clamp", capsule, clamped)

@@ -1,6 +1,7 @@
 """The open scene: its history, its selection and its file."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -60,11 +61,14 @@ class Document:
 
     @property
     def world(self) -> World:
-        """The world of what is shown. A preview's is spent by the next frame's, so never keep it."""
-        if self.scene.colliders is self.committed.colliders:
+        return self.world_of(self.scene)
+
+    def world_of(self, scene: Scene) -> World:
+        """Unless the scene has the committed colliders, the next such call spends this world."""
+        if scene.colliders is self.committed.colliders:
             return self.committed_world
         last = self._preview_world
-        self._preview_world = updated_world(last or self.committed_world, self.scene, spend=last is not None)
+        self._preview_world = updated_world(last or self.committed_world, scene, spend=last is not None)
         return self._preview_world
 
     @property
@@ -102,7 +106,7 @@ class Document:
             scene, self.revision = before, revision
         else:
             self._undo.append(_Step(label, difference(scene, before), selection_before, revision))
-            self._redo.clear()
+            self._redo = _redo_after(before, scene, self._redo)
             self.revision = next(_revisions)
         self.scene = self.committed = scene
         self.selection = self.selection if selection is None else selection
@@ -147,6 +151,24 @@ class Document:
         self.scene = self.committed = scene
         self.selection, self.revision = step.selection, step.revision
         self._tell()
+
+
+def _redo_after(before: Scene, after: Scene, steps: list[_Step]) -> list[_Step]:
+    """Moving the capsule is a way of looking, so it loses nothing that could be redone. Other edits do."""
+    old, new = before.capsule.position, after.capsule.position
+    if not steps or replace(after, capsule=after.capsule.at(old)) != before:
+        return []
+
+    def with_the_capsule_moved(step: _Step) -> _Step:
+        rest = step.patch.rest
+        if rest.capsule.position != old:
+            return step
+        return step._replace(
+            patch=step.patch._replace(rest=replace(rest, capsule=rest.capsule.at(new))),
+            revision=next(_revisions),
+        )
+
+    return [with_the_capsule_moved(step) for step in steps]
 
 
 def stamp_of(path: Path | None) -> Stamp | None:

@@ -25,8 +25,9 @@ class Editor:
     ) -> None:
         self.document = document
         self.workspace = workspace = Workspace(document, tell, skin=skin)
+        self.select_tool = SelectTool(workspace)
         self.tools: dict[str, Tool] = {
-            "select": SelectTool(workspace),
+            "select": self.select_tool,
             "terrain": DrawingTool(workspace, always_closed=False),
             "shape": DrawingTool(workspace, always_closed=True),
             "wall": WallTool(workspace),
@@ -76,7 +77,7 @@ class Editor:
         self.finish_gesture()
         result = edit(self.document.committed, self.document.selection)
         scene, selection = (result, None) if isinstance(result, Scene) else result
-        self.document.commit(label, scene, selection, merge=merge)
+        self.document.commit(label, self.workspace.carrying_the_capsule(scene), selection, merge=merge)
 
     def try_edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
         with self.workspace.reporting_errors():
@@ -120,7 +121,7 @@ class Editor:
             )
             return
         target = transforms.step_from(self.document.scene.capsule.position, offset)
-        resting = self.workspace.resting and not offset.y
+        resting = self.workspace.resting and not offset.y and self.workspace.capsule_rests()
         self.try_edit(
             "Nudge capsule",
             lambda *_: self.workspace.with_capsule_at(target, resting=resting),

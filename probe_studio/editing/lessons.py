@@ -3,65 +3,68 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from probe_studio.common import bundled
-from probe_studio.editing.selection import of_colliders
-from probe_studio.editing.transforms import rotated, selection_centre
+from probe_studio.editing.selection import of_colliders, of_vertices
+from probe_studio.editing.structure import split
+from probe_studio.editing.transforms import rotated, selection_centre, with_settings, with_vertex
+from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Player
-from probe_studio.scene.vector import heading
-
-_TURNING_NOISE = 1e-8  # Metres.
+from probe_studio.scene.vector import ORIGIN, Vec2, heading
 
 
 class Lesson(NamedTuple):
     chapter: str
     title: str
     path: Path
+    stage: str | None  # It opens with this stage lit.
+    layers: tuple[str, ...]  # It draws only these.
+    suggestion: dict[str, Any]  # The title of its "now try" button, and what that does.
 
 
 def find_lessons() -> list[Lesson]:
-    chapters = {
-        "method": "The method, figure by figure",
-        "defects": "Where the original goes wrong",
-        "motion": "Faults that show in motion",
-    }
+    chapters = json.loads((bundled.RESOURCES / "lessons.json").read_text("utf-8"))
     return [
-        Lesson(chapter, json.loads(path.read_text("utf-8"))["name"], path)
-        for folder, chapter in chapters.items()
-        for path in sorted((bundled.SCENES / folder).glob("*.json"))
+        Lesson(
+            chapter,
+            json.loads(path.read_text("utf-8"))["name"],
+            path,
+            each.get("stage"),
+            tuple(each["layers"]),
+            each["try"],
+        )
+        for chapter, lessons in chapters.items()
+        for name, each in lessons.items()
+        for path in [bundled.SCENES / name]
     ]
 
 
-def has_only_lesson_changes(lesson: Scene, scene: Scene) -> bool:
-    """Has nothing been changed but the capsule's place, the probe, the player and the slider?"""
+def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Scene:
+    """The scene after a lesson's "now try", except for a change of probe, which is the window's to make."""
+    if "at" in suggestion:
+        scene = replace(scene, capsule=scene.capsule.at(suggestion["at"]))
+    if "slider" in suggestion:
+        scene = with_slider_at(scene, suggestion["slider"], skin)
+    if "stand_angle" in suggestion:
+        scene = with_settings(scene, [0], stand_angle=suggestion["stand_angle"])
+    if "vertex" in suggestion:
+        scene = with_vertex(scene, (0, suggestion["vertex"]), Vec2(*suggestion["to"]))
+    return split(scene, of_vertices([(0, suggestion["split"])]))[0] if "split" in suggestion else scene
 
-    turned_back = with_slider_at(scene, slider_angle(lesson) or 0.0)
-    rest = [
-        replace(
-            each,
-            colliders=(),
-            capsule=each.capsule.at((0, 0)),
-            probe="",
-            controller="",
-            probe_settings={},
-            player=Player(),
-        )
-        for each in (lesson, scene)
+
+def holds_work(example: Scene, scene: Scene, *, lesson: bool) -> bool:
+    """Has a bundled scene been changed in a way that is worth asking to save?
+
+    Moving the capsule and trying settings never is. Nor is reshaping a lesson's terrain.
+    """
+    tried: dict[str, Any] = {"probe": "", "probe_settings": {}, "controller": "", "player": Player()}
+    rests = [
+        replace(each, colliders=(), capsule=each.capsule.at(ORIGIN), **tried) for each in (example, scene)
     ]
-    return (
-        rest[0] == rest[1]
-        and len(lesson.colliders) == len(scene.colliders)
-        and all(
-            old.settings() == new.settings()
-            and old.points.shape == new.points.shape
-            and np.allclose(old.points, new.points, rtol=0, atol=_TURNING_NOISE)
-            for old, new in zip(lesson.colliders, turned_back.colliders, strict=True)
-        )
-    )
+    faces = [sum(collider.segment_count for collider in each.colliders) for each in (example, scene)]
+    return rests[0] != rests[1] or (faces[1] > faces[0] if lesson else scene.colliders != example.colliders)
 
 
 def slider_angle(scene: Scene) -> float | None:
@@ -73,13 +76,18 @@ def slider_angle(scene: Scene) -> float | None:
 
 
 def with_slider_at(scene: Scene, degrees: float, skin: float = 0.0) -> Scene:
-    """Turn that collider about its centre, and rest the capsule where it touches that centre."""
+    """Turn that collider about its centre, and keep the capsule as high above that centre as it was."""
     index, angle = _slider_collider(scene), slider_angle(scene)
     if index is None or angle is None:
         return scene
     selection, capsule = of_colliders([index]), scene.capsule
     pivot = selection_centre(scene, selection)
-    soles = pivot + heading(degrees + 90) * capsule.radius + (0.0, skin - min(capsule.spheres))
+
+    def resting_at(slope: float) -> Vec2:
+        return pivot + heading(slope + 90) * capsule.radius + (0.0, skin - capsule.parts[0].lift)
+
+    above = capsule.position - resting_at(angle)
+    soles = resting_at(degrees) + (0.0, max(above.y, 0.0) if abs(above.x) < ROUNDING else 0.0)
     return replace(rotated(scene, selection, degrees - angle, pivot), capsule=capsule.at(soles))
 
 

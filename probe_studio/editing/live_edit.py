@@ -13,6 +13,7 @@ class LiveEdit:
         self._editor, self._label = editor, label
         self._base = editor.document.committed
         self._base_revision = self._revision = -1
+        self._carries = False
 
     @property
     def under_way(self) -> bool:
@@ -24,8 +25,11 @@ class LiveEdit:
         self._editor.finish_gesture()
         if not self.under_way:
             self._base, self._base_revision = document.committed, document.revision
-            self._revision = document.revision
-        document.commit(self._label, change(self._base), merge=document.revision != self._base_revision)
+            self._revision, self._carries = document.revision, self._editor.workspace.capsule_rests()
+        scene = change(self._base)
+        if self._carries and scene is not self._base:
+            scene = self._editor.workspace.rested(self._base, scene)
+        document.commit(self._label, scene, merge=document.revision != self._base_revision)
         self._revision = document.revision
 
     def revert(self) -> None:

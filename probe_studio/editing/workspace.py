@@ -9,11 +9,15 @@ from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import picking
 from probe_studio.editing.document import Document
 from probe_studio.editing.snapping import Pointer, Snap, Snapping, snap
-from probe_studio.physics.resting import rest_near, rest_towards
+from probe_studio.physics.dragging import dragged_to
+from probe_studio.physics.resting import rest_near
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
+
+_SETTLE_PIXELS = 10
+_FOLLOWED_WITHIN = 4  # Radii. Ground that is further off is another storey.
 
 
 def rested_at_skin(scene: Scene, world: World, old: float, new: float) -> Scene:
@@ -30,7 +34,7 @@ class Workspace:
     document: Document
     tell: Callable[[str], None]  # Shows the user why an edit was refused.
     snapping: Snapping = Snapping()  # noqa: RUF009 - a named tuple cannot change
-    resting: bool = True  # Does a dragged capsule keep to the ground?
+    resting: bool = True  # Does the capsule settle on ground that is near?
     skin: Callable[[], float] = float  # The gap that it rests at, which is the chosen probe's.
 
     def snap(
@@ -41,18 +45,47 @@ class Workspace:
             pointer, document.committed_world.geometry, self.snapping, document.scene.units, anchor, moving
         )
 
-    def with_capsule_at(self, position: Vec2, *, resting: bool, step: float = 0.0) -> Scene:
-        """A resting capsule keeps the gap that its probe likes. With the `step` of a drag, walls stop it."""
+    def with_capsule_at(self, position: Vec2, *, resting: bool) -> Scene:
+        """A resting capsule goes to the nearest ground, at the gap that its probe keeps."""
+        rest = (
+            rest_near(self.document.world.geometry, self.document.scene.capsule, position)
+            if resting
+            else None
+        )
+        return self._placed(rest, position)
+
+    def with_capsule_dragged_to(self, target: Vec2, pixel: float, step: float) -> Scene:
+        geometry, capsule = self.document.world.geometry, self.document.scene.capsule
+        return self._placed(dragged_to(geometry, capsule, target, _SETTLE_PIXELS * pixel, step), target)
+
+    def capsule_rests(self) -> bool:
+        capsule = self.document.committed.capsule
+        rest = rest_near(self.document.committed_world.geometry, capsule, capsule.position)
+        return rest is not None and abs(rest.y + self.skin() - capsule.position.y) <= ROUNDING
+
+    def carrying_the_capsule(self, scene: Scene) -> Scene:
+        """The edited scene, in which a resting capsule has followed the terrain or its own new size."""
+        return self.rested(self.document.committed, scene) if self.capsule_rests() else scene
+
+    def rested(self, before: Scene, scene: Scene) -> Scene:
+        capsule = scene.capsule
+        moved = capsule.position != before.capsule.position or len(scene.colliders) != len(before.colliders)
+        if not self.resting or moved or (capsule == before.capsule and scene.colliders is before.colliders):
+            return scene
+        shown = self.document.scene.capsule.position
+        rest = rest_near(self.document.world_of(scene).geometry, capsule, Vec2(capsule.position.x, shown.y))
+        if rest is None or abs(rest.y - shown.y) > _FOLLOWED_WITHIN * capsule.radius:
+            return scene
+        position = rest + (0.0, self.skin())
+        return (
+            scene
+            if (position - capsule.position).length <= ROUNDING
+            else replace(scene, capsule=capsule.at(position))
+        )
+
+    def _placed(self, rest: Vec2 | None, otherwise: Vec2) -> Scene:
         scene = self.document.committed
-        if resting:
-            world, capsule = self.document.world, self.document.scene.capsule
-            rest = (
-                rest_towards(world.geometry, capsule, position, step)
-                if step
-                else rest_near(world.geometry, capsule, position)
-            )
-            position = rest + (0.0, self.skin()) if rest else position
-        return replace(scene, capsule=scene.capsule.at(position))
+        return replace(scene, capsule=scene.capsule.at(rest + (0.0, self.skin()) if rest else otherwise))
 
     @contextmanager
     def reporting_errors(self) -> Iterator[None]:

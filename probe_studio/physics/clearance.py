@@ -8,7 +8,7 @@ from probe_studio.physics.support import find_support, ground_in_sight
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.model import Capsule
-from probe_studio.scene.vector import DOWN
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, tilt
 
 _RESTING = 10 * NOTICEABLE  # A controller may keep a skin.
 _SHRINK = 10 * TOUCHING  # A cast of resting feet must start clear of the ground.
@@ -18,6 +18,7 @@ class Clearance(NamedTuple):
     gap: float  # How far the feet could drop; NaN with nothing below.
     depth: float  # How far the body is inside the level.
     on_a_wall: bool
+    over_the_limit: bool = False  # The feet are on a face that is steeper than its slope limit.
 
 
 def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
@@ -25,7 +26,11 @@ def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
     hit = geometry.cast(feet, capsule.feet, DOWN)
     plain = hit is None or hit.distance > _RESTING or hit.collider.can_stand_on(hit.normal)
     if plain and not geometry.skipped_by(feet, capsule.feet):  # Nearly every frame, and far quicker.
-        return Clearance(max(hit.distance - _SHRINK / hit.normal.y, 0.0) if hit else math.nan, depth, False)
+        gap = max(hit.distance - _SHRINK / hit.normal.y, 0.0) if hit else math.nan
+        steep = (
+            hit is not None and gap <= _RESTING and tilt(hit.normal) > hit.collider.slope_limit + ANGLE_SLOP
+        )
+        return Clearance(gap, depth, False, bool(steep and hit and geometry.face_at(hit)))
     support = find_support(geometry, capsule)
     if support is None:
         return Clearance(math.nan, depth, False)

@@ -22,13 +22,14 @@ from probe_studio.physics.face_table import (
 from probe_studio.physics.faces import Contact, Face, Faces
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, Hit
 from probe_studio.physics.kernel_loader import entry_point, load_kernel
-from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.model import Collider, Floats, Ints
-from probe_studio.scene.shape import Part, Shape
+from probe_studio.scene.shape import POINT, Part, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2
 
 _new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
+_PARALLEL = 1e-4  # The sine of an angle.
 
 
 class SpentError(RuntimeError):
@@ -172,6 +173,22 @@ class Geometry:
         normal = -offset if offset.length else Vec2(face.b.y - face.a.y, face.a.x - face.b.x)
         return Hit(offset + point, normal.unit(), offset.length, face.collider)
 
+    def face_at(self, hit: Hit) -> tuple[Face, int] | None:
+        """The face that has a hit's point and normal, with its number in its collider. A corner has none."""
+        (x, y), (faces, nodes, *_), pad = hit.point, self._trees, 10 * TOUCHING
+        places = self._kernel.rows_in_box(faces, nodes, x - pad, y - pad, x + pad, y + pad)
+        for place, face in zip(places.tolist(), Faces(faces[places], self.colliders).listed(), strict=True):
+            along = (face.b - face.a).unit()
+            on_it = abs(along.cross(hit.point - face.a)) <= pad and abs(along.dot(hit.normal)) <= _PARALLEL
+            if on_it and along.length and face.collider is hit.collider:
+                return face, int(self._order[place] - self._table.starts[face.owner]) + 1
+        return None
+
+    def owner_of(self, hit: Hit) -> int | None:
+        """The index of a hit's collider, if the hit lies on it."""
+        contacts = self.contacts(POINT, hit.point, ROUNDING)
+        return next((each.face.owner for each in contacts if each.face.collider is hit.collider), None)
+
     def fitting(self, parts: list[Part], feet: Floats, owners: Ints) -> NDArray[np.bool_]:
         """For each centre of the feet, is the body clear of the level? See `kernel.fitting`."""
         body = np.array([(lift - parts[0].lift, *shape.half, shape.radius) for shape, lift in parts])
@@ -208,6 +225,7 @@ class Geometry:
     def _build(self, table: FaceTable) -> None:
         self._kernel = load_kernel()
         order, nodes = tree.sorted_tree(face_table.face_boxes(table.rows))
+        self._order = order
         closed = np.flatnonzero(table.settings[:, CLOSED])
         solid_order, solid_nodes = tree.sorted_tree(table.bounds[closed])
         self._place_of_row, self._place_of_solid = np.empty_like(order), np.full(len(table.colliders), -1)

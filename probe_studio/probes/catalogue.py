@@ -8,6 +8,7 @@ from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
 from probe_studio.probes.recipes import box_cast, foot_circle, ray_fan
 from probe_studio.scene.model import DEFAULT_PROBE, Capsule, Scene
 from probe_studio.tracing.parameters import problems_with
+from probe_studio.tracing.stages import IDEAS
 
 # These four are written against the public API alone, so that a user can start from a copy of any.
 _NEAR_FAR = probe_from(
@@ -21,14 +22,16 @@ _NEAR_FAR = probe_from(
 _RECIPES = (
     probe_from(
         foot_circle.probe, "foot-circle", "A common recipe: any overlap of a circle at the soles is ground"
-    ),
+    )._replace(title="A circle at the feet"),
     probe_from(
         ray_fan.probe,
         "ray-fan",
         "A common recipe: four rays across the body's width",
         inset=(0.0, 1e4, "How far inside the body's sides the outer rays are"),
-    )._replace(batched=True),
-    probe_from(box_cast.probe, "box-cast", "A common recipe: a box as wide as the body, cast down"),
+    )._replace(title="A fan of rays", batched=True),
+    probe_from(box_cast.probe, "box-cast", "A common recipe: a box as wide as the body, cast down")._replace(
+        title="A box cast"
+    ),
 )
 PROBES: dict[str, Probe] = {
     probe.name: probe
@@ -37,7 +40,7 @@ PROBES: dict[str, Probe] = {
         sphere.PROBE,
         sphere_all.PROBE,
         sphere_shrunk.PROBE,
-        _NEAR_FAR._replace(batched=True),
+        _NEAR_FAR._replace(title="The article's method", batched=True, ideas=IDEAS[:5]),
         scc.PROBE,
         exact.PROBE,
         *_RECIPES,

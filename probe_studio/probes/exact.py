@@ -44,4 +44,4 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
     return verdicts.beside_a_wall(world, contact, drop, floor, floor.distance if floor else 0.0, reach)
 
 
-PROBE = Probe("exact", "Reads the geometry itself; the yardstick", exact)
+PROBE = Probe("exact", "Reads the geometry itself; the yardstick", exact, title="Exact geometry")

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.tolerances import ROUNDING, TOUCHING
+from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
@@ -15,6 +17,13 @@ _STATE_WORDS = {
     "wedged": "GROUNDED, wedged",
     "steep": "NOT GROUNDED: too steep",
     "air": "NOT GROUNDED: in the air",
+}
+_PLAIN_STATES = {
+    "ground": "Grounded",
+    "ledge": "On a ledge",
+    "wedged": "Wedged",
+    "steep": "Too steep",
+    "air": "In the air",
 }
 
 
@@ -34,7 +43,7 @@ def measurements(run: ProbeRun, units: Units) -> str:
         how = (
             "below"
             if not sunk
-            else "short of its skin"
+            else "into its skin"
             if -ground.distance <= run.skin + 10 * TOUCHING
             else "sunk"
         )
@@ -44,12 +53,28 @@ def measurements(run: ProbeRun, units: Units) -> str:
     return " · ".join(parts)
 
 
-def report(run: ProbeRun, units: Units, steps: Sequence[Step] = ()) -> str:
+def state_text(ground: Ground) -> str:
+    return _PLAIN_STATES[ground.state]
+
+
+def distance_text(ground: Ground, units: Units, skin: float = 0.0) -> str:
+    """The gap between the feet and what was found. A probe with a skin reports it less by that."""
+    if ground.distance is None:
+        return ""
+    gap = ground.distance + skin
+    return "touching" if abs(gap) < ROUNDING else f"{units.length(abs(gap))} {'below' if gap > 0 else 'sunk'}"
+
+
+def answer_text(ground: Ground, units: Units, skin: float = 0.0) -> str:
+    return ", ".join(filter(None, (state_text(ground).lower(), distance_text(ground, units, skin))))
+
+
+def report(run: ProbeRun, units: Units, geometry: Geometry, steps: Sequence[Step] = ()) -> str:
     """The whole trace as plain text. `steps` are those of the frame that the run was part of."""
     capsule = run.capsule
     settings = ", ".join(f"{name} {value:g}" for name, value in run.settings.items())
     pose = f"{units.point(capsule.position, FINE)}, radius {units.length(capsule.radius)}"
-    told = [describe_step(step, units) for step, _ in walk(steps or run.steps)]
+    told = [describe_step(step, units, geometry) for step, _ in walk(steps or run.steps)]
     return "\n".join(
         [
             f"{run.probe.name} at {pose} ({settings})",

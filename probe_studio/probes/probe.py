@@ -25,9 +25,15 @@ class Probe(NamedTuple):
     summary: str
     function: Callable[..., Ground]  # Takes a Tracer, a Capsule, and each parameter by name.
     parameters: tuple[Parameter, ...] = (REACH,)
+    title: str = ""  # The window shows this, while files and flags use the name.
     controller: str = "swept"  # It runs in this one unless the scene chooses another.
     batched: bool = False  # An audit may run it on many poses at once. `audit/batched_run.py` has the rules.
     is_users: bool = False
+    ideas: tuple[str, ...] = ()  # These stages are listed even at a pose that does not need them.
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name
 
     def settings(self, chosen: Mapping[str, float]) -> dict[str, float]:
         return usable_settings(self.parameters, chosen)

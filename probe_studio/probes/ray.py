@@ -15,4 +15,4 @@ def ray(world: Tracer, capsule: Capsule, reach: float) -> Ground:
     return verdicts.by_its_own_normal(world, hit, hit.distance - capsule.radius, reach)
 
 
-PROBE = Probe("ray", "One ray down from the centre of the feet", ray, batched=True)
+PROBE = Probe("ray", "One ray down from the centre of the feet", ray, title="One ray", batched=True)

@@ -11,8 +11,10 @@ from probe_studio.probes.ground import Ground, State
 from probe_studio.probes.probe import LIFT, REACH, Probe
 from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Capsule, Collider
 from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, downhill, heading, tilt
+from probe_studio.tracing.narration import degrees_beside
 from probe_studio.tracing.parameters import Parameter
-from probe_studio.tracing.tracer import Tracer, degrees_beside
+from probe_studio.tracing.stages import IDEAS
+from probe_studio.tracing.tracer import Tracer
 
 SKIN = Parameter("skin", 0.01, 1e-6, 1.0, "The gap kept above the ground, and the offset of the rays")
 
@@ -124,6 +126,10 @@ def _verdict(
             defects.append(f"a face of {_tilt(primary):.1f}° is taken without the angle filter")
         return "ground", primary.normal, f"{found}, and needs no edge test."
 
+    if far is not BLANK:
+        world.can_stand_on(
+            far._replace(collider=collider), "farHit"
+        )  # It goes by the first collider's angle.
     if _tilt(far) > limit:
         if far is BLANK:
             defects.append("farHit missed, and the miss is read as a wall of 90°")
@@ -141,6 +147,7 @@ def _verdict(
             return "ground", flush.normal, f"{wall} Ground found {world.length(flush.distance)} below."
         return "steep", None, f"{wall} No ground was found beneath it."
 
+    world.mark_steady_zone(capsule, steady_within(far), primary.point)
     steady = off_axis(primary) <= steady_within(far)
     footing = (
         f"farHit reads {_tilt(far):.1f}°, and the contact is {world.length(off_axis(primary))} off the axis, "
@@ -160,7 +167,7 @@ def _verdict(
     elif _tilt(primary) > limit:
         defects.append("farHit started behind the wall, so the ground found beneath the wall is never used")
     elif supports(near):
-        defects.append("nearHit is refused for being steady, which is the wrong way round")
+        defects.append("nearHit gives support only from outside its own steady zone, and here it is inside")
     return "air", None, f"{footing} Nothing else gives support."
 
 
@@ -177,6 +184,8 @@ PROBE = Probe(
     "Super Character Controller 2.0 as shipped, defects included",
     scc,
     (REACH, LIFT, SKIN),
+    title="Original Unity code",
     controller="scc",
     batched=True,
+    ideas=IDEAS,
 )

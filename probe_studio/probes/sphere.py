@@ -16,5 +16,10 @@ def sphere(world: Tracer, capsule: Capsule, reach: float, lift: float) -> Ground
 
 
 PROBE = Probe(
-    "sphere", "One sphere cast, trusting the cast's own normal", sphere, (REACH, LIFT), batched=True
+    "sphere",
+    "One sphere cast, trusting the cast's own normal",
+    sphere,
+    (REACH, LIFT),
+    "One sphere cast",
+    batched=True,
 )

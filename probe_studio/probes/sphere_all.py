@@ -23,5 +23,9 @@ def sphere_all(world: Tracer, capsule: Capsule, reach: float, lift: float) -> Gr
 
 
 PROBE = Probe(
-    "sphere-all", "One hit for each collider; the nearest standable one wins", sphere_all, (REACH, LIFT)
+    "sphere-all",
+    "One hit for each collider; the nearest standable one wins",
+    sphere_all,
+    (REACH, LIFT),
+    "Sphere-cast-all",
 )

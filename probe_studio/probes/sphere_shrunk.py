@@ -28,5 +28,10 @@ def sphere_shrunk(world: Tracer, capsule: Capsule, reach: float, shrink: float) 
 
 
 PROBE = Probe(
-    "sphere-shrunk", "A sphere cast with a smaller radius", sphere_shrunk, (REACH, SHRINK), batched=True
+    "sphere-shrunk",
+    "A sphere cast with a smaller radius",
+    sphere_shrunk,
+    (REACH, SHRINK),
+    "A smaller sphere",
+    batched=True,
 )

@@ -4,7 +4,8 @@ from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.ground import Ground, State
 from probe_studio.scene.vector import UP
-from probe_studio.tracing.tracer import Tracer, filter_verdict
+from probe_studio.tracing.narration import filter_verdict, name_of
+from probe_studio.tracing.tracer import Tracer
 
 _PRINTS_AS_ZERO = ROUNDING / 20
 
@@ -14,15 +15,17 @@ def nothing_below(world: Tracer, cast: str = "sphere cast") -> Ground:
 
 
 def on_a_face(world: Tracer, face: Hit, distance: float, reach: float) -> Ground:
-    return _found(world, "ground", face, distance, reach, "" if world.silent else filter_verdict(face))
+    return _found(world, "ground", face, distance, reach, _filtered(world, face))
 
 
 def on_a_ledge(world: Tracer, face: Hit, distance: float, reach: float) -> Ground:
-    return _found(world, "ledge", face, distance, reach, filter_verdict(face, "On an edge. The top of "))
+    return _found(world, "ledge", face, distance, reach, f"On an edge. {_filtered(world, face)}")
 
 
 def on_a_tip(world: Tracer, contact: Hit, distance: float, reach: float) -> Ground:
-    why = filter_verdict(contact, "On a corner with no face to stand on. The contact with ")
+    why = "On a corner with no face to stand on. " + filter_verdict(
+        contact, f"the contact with {contact.collider.quoted}"
+    )
     return _found(world, "ledge", contact, distance, reach, why)
 
 
@@ -37,7 +40,7 @@ def beside_a_wall(
     world: Tracer, wall: Hit, wall_distance: float, floor: Hit | None, distance: float, reach: float
 ) -> Ground:
     """The feet meet a wall first. `floor` is the standable ground found `distance` below, if any."""
-    why = filter_verdict(wall)
+    why = _filtered(world, wall)
     if floor and (_within(distance, reach) or not _within(wall_distance, reach)):
         return _found(world, "ground", floor, distance, reach, why)
     rest = _where(world, floor, distance, reach) if floor else "No ground was found beneath it"
@@ -45,7 +48,7 @@ def beside_a_wall(
 
 
 def on_a_wall(world: Tracer, wall: Hit, distance: float, reach: float, more: str = "") -> Ground:
-    reason = f"{_skipped(world)}{filter_verdict(wall)}."
+    reason = f"{_skipped(world)}{_filtered(world, wall)}."
     if not _within(distance, reach):
         reason += f" It is {world.length(distance)} below, past the reach of {world.length(reach)}."
     state: State = "steep" if _within(distance, reach) else "air"
@@ -57,6 +60,10 @@ def by_its_own_normal(world: Tracer, hit: Hit, distance: float, reach: float) ->
     if world.can_stand_on(hit):
         return on_a_face(world, hit, distance, reach)
     return on_a_wall(world, hit, distance, reach)
+
+
+def _filtered(world: Tracer, hit: Hit) -> str:
+    return "" if world.silent else filter_verdict(hit, name_of(hit, world.geometry))
 
 
 def _within(distance: float, reach: float) -> bool:

@@ -20,6 +20,7 @@ MEANINGS = {
     "snap": "It moved up or down by far more in this frame than in those around it",
     "overlap": "It is inside the level",
     "stuck": "It stays in one place while it is falling, inside the level, or on a wall",
+    "climbs": "It walks up a face that is steeper than its slope limit",
     "fell-out": "It fell out of the level",
     "false-air": "The game says airborne, but the feet touch ground",
     "false-ground": "The game says grounded, but the probe finds no support",
@@ -36,7 +37,7 @@ _OVERLAP = NOTICEABLE / 2
 _TAKE_OFF = 1.0  # Metres a second of upward speed gained at once.
 _TAKE_OFF_FRAMES = 5  # A game's flag may stay set this long after a jump.
 _FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15
-_STUCK_FRAMES = 20
+_STUCK_FRAMES, _CLIMBING_FRAMES = 20, 10
 
 
 class Event(NamedTuple):
@@ -60,6 +61,10 @@ def find_events(
         "overlap": inside,
         "stuck": _stuck(frames["position"], ~grounded | inside | frames["on_a_wall"], radius),
     }
+    walking = grounded & frames["over_the_limit"]
+    flags["climbs"] = _lasting(
+        walking & np.roll(walking, 1) & (rise > _STILL * radius / 10), _CLIMBING_FRAMES
+    )
     if logged:
         touching = frames["verdict"] & (frames["gap"] <= _LOGGED_SLOP * radius)
         flags["false-air"] = _lasting(~grounded & touching & ~jumping & ~flags["lost-ground"], 3)

@@ -87,7 +87,7 @@ def measured(frames: Frames, setup: Setup, progress: Callable[[int], None] = lam
             raise UserError(f"at frame {frames['number'][index]}: {run.error}")
         frame = frames[index]
         frame["verdict"] = run.ground.grounded
-        frame["gap"], frame["depth"], frame["on_a_wall"] = measure_clearance(world.geometry, capsule)
+        frame["gap"], frame["depth"], frame["on_a_wall"] = measure_clearance(world.geometry, capsule)[:3]
         if math.isnan(frame["tilt"]) and frame["grounded"] and run.ground.normal:
             frame["tilt"] = tilt(run.ground.normal)
     return frames

@@ -33,6 +33,7 @@ FRAME = np.dtype(
         ("gap", "f8"),  # The rest are measured from the geometry.
         ("depth", "f4"),
         ("on_a_wall", "?"),
+        ("over_the_limit", "?"),
     ]
 )
 
@@ -95,7 +96,8 @@ class Recording:
             return
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
-        ground = runs[0].ground if runs else None
+        ground, clearance = runs[0].ground if runs else None, measure_clearance(setup.world.geometry, capsule)
+        limited = clearance.over_the_limit and setup.scene.player.slope_limiting
         self._store[self._count] = frame_row(
             number=self._count,
             time=(self.frames["time"][-1] if self._count else 0.0) + 1 / setup.scene.player.frame_rate,
@@ -106,7 +108,7 @@ class Recording:
             verdict=ground.grounded if ground else body.grounded,
             tilt=tilt(ground.normal) if ground and ground.grounded and ground.normal else math.nan,
             **pressed._asdict(),
-            **measure_clearance(setup.world.geometry, capsule)._asdict(),
+            **clearance._replace(over_the_limit=limited)._asdict(),
         )
         self._memories.append(body.memory)
         self._count += 1

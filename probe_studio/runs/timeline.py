@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.runs.events import Event, find_events
@@ -36,6 +38,9 @@ class TimelineRun:
         differing = [] if self.differs_at is None else [self.differs_at]
         return sorted({*(event.first for event in self.events), *differing})
 
+    def events_at(self, index: int) -> list[str]:
+        return [kind for kind, first, last in self.events if first <= index <= last]
+
     def is_stale(self, now: Setup) -> bool:
         """Was any of it made with another terrain, probe or setting?"""
         return self.made_with is not None and (self.made_from > 0 or not self.made_with.is_like(now))
@@ -53,6 +58,30 @@ class TimelineRun:
         if self.made_with is None or not self.made_with.is_like(now):
             self.made_with, self.made_from = now, len(self.recording)
         self.recording.play(now, pressed)
+
+    def following(self, leader: "TimelineRun", setup: Setup) -> "TimelineRun":
+        """A run of the leader's start and inputs with another setup: this one, if its frames still hold."""
+        assert leader.recording is not None
+        start, mine, theirs = leader.recording.start, self.frames, leader.frames[: len(self.frames)]
+        alike = (
+            self.recording is not None
+            and self.recording.start == start
+            and self.made_with
+            and self.made_with.is_like(setup)
+        )
+        if alike and all(np.array_equal(mine[name], theirs[name]) for name in Input._fields):
+            return self
+        return TimelineRun(Recording(start.position), made_with=setup)
+
+    def is_behind(self, leader: "TimelineRun") -> bool:
+        return (
+            self.recording is not None
+            and not self.recording.ending
+            and len(self.recording) < len(leader.frames)
+        )
+
+    def input_at(self, index: int) -> Input:
+        return Input(int(self.frames["move"][index]), bool(self.frames["jump"][index]))
 
     def update_events(self) -> None:
         """Find the events, and where a rerun first differs."""
@@ -75,8 +104,7 @@ class TimelineRun:
             or not (self.made_with and self.made_with.is_like(now))
         ):
             return None
-        pressed = Input(int(self.frames["move"][index]), bool(self.frames["jump"][index]))
         try:
-            return advance(now, self.recording.body_before(index), pressed)
+            return advance(now, self.recording.body_before(index), self.input_at(index))
         except UserError:  # A user's probe need not answer the same twice.
             return None

@@ -15,6 +15,7 @@ from probe_studio.common.json_values import shown
 from probe_studio.scene import points_format
 from probe_studio.scene.keys import (
     EXTRA,
+    NeedsLaterVersion,
     always,
     by_name,
     dict_of,
@@ -26,7 +27,15 @@ from probe_studio.scene.keys import (
     value,
 )
 from probe_studio.scene.model import Capsule, Check, Collider, Scene, check_segment_count, checked_point
-from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, RANGES, RUN_EVENTS, Held, Player
+from probe_studio.scene.player import (
+    EVENTS_OF_VERSION_1,
+    MOST_FRAMES,
+    PLAYER_STATES,
+    RANGES,
+    RUN_EVENTS,
+    Held,
+    Player,
+)
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
@@ -49,6 +58,12 @@ def _one_of(names: tuple[str, ...], what: str, given: object, place: str) -> str
 def _events(given: object, place: str) -> tuple[str, ...]:
     listed = [given] if isinstance(given, str) else values.items(given, place)
     return tuple(_one_of(RUN_EVENTS, "an event", each, place) for each in listed)
+
+
+def _written_events(events: tuple[str, ...] | None, version: int) -> tuple[str, ...] | None:
+    if version == 1 and not set(events or ()) <= set(EVENTS_OF_VERSION_1):
+        raise NeedsLaterVersion
+    return events
 
 
 def _normals(given: Any, place: str) -> tuple[Vec2, ...]:
@@ -145,7 +160,7 @@ EXPECTATIONS = {
 RUN_EXPECTATIONS = {
     "end": POINT,
     "end_state": value(partial(_one_of, PLAYER_STATES, "a state")),
-    "never": value(_events),
+    "never": value(_events)._replace(write=_written_events),
 }
 EXPECT = dict_of(EXPECTATIONS | RUN_EXPECTATIONS)
 CHECK = object_of(

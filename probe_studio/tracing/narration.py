@@ -3,11 +3,22 @@
 import math
 from typing import NamedTuple
 
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.units import Units, fixed, trimmed
 from probe_studio.scene.vector import Vec2, tilt
-from probe_studio.tracing.steps import Cast, Group, Note, Overlap, Shift, SimulatedContact, Step
+from probe_studio.tracing.steps import (
+    AngleFilter,
+    Cast,
+    Group,
+    Note,
+    Overlap,
+    Shift,
+    SimulatedContact,
+    Step,
+    Zone,
+)
 
 FINE = 4  # Decimals of a metre: the near and far rays are a fraction of a millimetre apart.
 _MOST_HITS_TOLD = 8
@@ -19,7 +30,7 @@ class StepText(NamedTuple):
     at: Vec2 | None  # Where to look.
 
 
-def describe_step(step: Step, units: Units) -> StepText:
+def describe_step(step: Step, units: Units, geometry: Geometry) -> StepText:
     if isinstance(step, Note | Group):
         return StepText(step.title, step.text, step.at)
     if isinstance(step, Shift):
@@ -30,9 +41,22 @@ def describe_step(step: Step, units: Units) -> StepText:
         names = ", ".join(each.quoted for each in step.colliders[:_MOST_HITS_TOLD]) or "nothing"
         where = f"At {units.point(step.centre, FINE)}{_size(step.shape, units)}."
         return StepText(step.title, f"{where} Found {names}.", step.centre)
+    if isinstance(step, AngleFilter):
+        return StepText(
+            step.title, f"{filter_verdict(step.hit, name_of(step.hit, geometry))}.", step.hit.point
+        )
+    if isinstance(step, Zone):
+        width, off_axis = units.length(step.half_width), units.length(step.off_axis)
+        return StepText(
+            step.title,
+            f"It reaches {width} to each side of the axis. The contact is {off_axis} off.",
+            step.contact,
+        )
     if isinstance(step, SimulatedContact):
         return StepText(step.title, _formula(step, units), step.point)
-    return StepText(step.title, _cast_text(step, units), step.hits[0].point if step.hits else step.origin)
+    return StepText(
+        step.title, _cast_text(step, units, geometry), step.hits[0].point if step.hits else step.origin
+    )
 
 
 def _size(shape: Shape, units: Units) -> str:
@@ -41,10 +65,10 @@ def _size(shape: Shape, units: Units) -> str:
     return f", radius {units.length(shape.radius, FINE)}" if shape.radius else ""
 
 
-def _cast_text(cast: Cast, units: Units) -> str:
+def _cast_text(cast: Cast, units: Units, geometry: Geometry) -> str:
     lines = [f"From {units.point(cast.origin, FINE)}{_size(cast.shape, units)}."]
     lines += [f"Starts inside {collider.quoted} and skips it." for collider in cast.skipped[:_MOST_HITS_TOLD]]
-    lines += [_hit_text(hit, units) for hit in cast.hits[:_MOST_HITS_TOLD]]
+    lines += [_hit_text(hit, units, geometry) for hit in cast.hits[:_MOST_HITS_TOLD]]
     if untold := len(cast.hits[_MOST_HITS_TOLD:]) + len(cast.skipped[_MOST_HITS_TOLD:]):
         lines.append(f"And {untold} more.")
     if not cast.hits:
@@ -52,9 +76,9 @@ def _cast_text(cast: Cast, units: Units) -> str:
     return " ".join(lines)
 
 
-def _hit_text(hit: Hit, units: Units) -> str:
+def _hit_text(hit: Hit, units: Units, geometry: Geometry) -> str:
     return (
-        f"Hit {hit.collider.quoted} at {units.point(hit.point, FINE)} "
+        f"Hit {name_of(hit, geometry)} at {units.point(hit.point, FINE)} "
         f"after {units.length(hit.distance)}, tilt {tilt(hit.normal):.1f}°."
     )
 
@@ -69,3 +93,27 @@ def _formula(contact: SimulatedContact, units: Units) -> str:
         f"r sin θ = {radius} × sin {angle} = {units.length(abs(offset.x))} across, and "
         f"r (1 − cos θ) = {radius} × (1 − cos {angle}) = {units.length(offset.y)} up from the soles."
     )
+
+
+def name_of(hit: Hit, geometry: Geometry) -> str:
+    """ "face 2 of 'hill'", "a corner of 'hill'", or just "'ramp'" for the only face of a collider."""
+    found = geometry.face_at(hit)
+    if found is None:
+        return f"a corner of {hit.collider.quoted}"
+    return (
+        f"face {found[1]} of {hit.collider.quoted}" if hit.collider.segment_count > 1 else hit.collider.quoted
+    )
+
+
+def filter_verdict(hit: Hit, name: str) -> str:
+    """ "'ramp' is 85.0°, over its stand angle of 80°: a wall"."""
+    limit, standable = hit.collider.stand_angle, hit.collider.can_stand_on(hit.normal)
+    measured = degrees_beside(tilt(hit.normal), limit, standable)
+    relation, outcome = ("within", "") if standable else ("over", ": a wall")
+    return f"{name[:1].upper()}{name[1:]} is {measured}, {relation} its stand angle of {limit:g}°{outcome}"
+
+
+def degrees_beside(angle: float, limit: float, within: bool) -> str:
+    """An angle with as many decimals as it takes to see which side of the limit it is on."""
+    decimals = next((places for places in range(1, 7) if (round(angle, places) <= limit) == within), 1)
+    return f"{angle:.{decimals}f}°"

@@ -19,6 +19,7 @@ Role = Literal[
     "slide",  # A short cast that feels for a second contact.
     "wall",
     "simulated",
+    "steady",
     "note",
     "probe",  # A controller's run of its probe.
     "move",
@@ -67,6 +68,29 @@ class Note(NamedTuple):
     at: Vec2 | None = None
 
 
+class AngleFilter(NamedTuple):
+    """A note of whether a hit's normal is within its collider's stand angle."""
+
+    role: Role
+    title: str
+    hit: Hit
+    standable: bool
+
+
+class Zone(NamedTuple):
+    """A note of whether a contact lies within some width of the body's axis."""
+
+    role: Role
+    title: str
+    soles: Vec2
+    half_width: float
+    contact: Vec2
+
+    @property
+    def off_axis(self) -> float:
+        return abs(self.contact.x - self.soles.x)
+
+
 class SimulatedContact(NamedTuple):
     """A note of where a sphere would touch a plane: (r sin θ, r (1 − cos θ)) from its soles."""
 
@@ -75,6 +99,7 @@ class SimulatedContact(NamedTuple):
     soles: Vec2
     radius: float
     normal: Vec2
+    landing: Hit | None = None  # Where a ray down through that spot lands, even if the probe casts none.
 
     @property
     def point(self) -> Vec2:
@@ -87,9 +112,10 @@ class Group(NamedTuple):
     text: str
     steps: "tuple[Step, ...]"
     at: Vec2 | None = None
+    passed: bool | None = None
 
 
-Step = Cast | Overlap | Shift | Note | SimulatedContact | Group
+Step = Cast | Overlap | Shift | Note | AngleFilter | Zone | SimulatedContact | Group
 
 
 def walk(steps: Sequence[Step], inside: tuple[Group, ...] = ()) -> Iterator[tuple[Step, tuple[Group, ...]]]:

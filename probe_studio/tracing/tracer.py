@@ -7,8 +7,8 @@ from probe_studio.physics.world import World
 from probe_studio.scene.model import Capsule, Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
 from probe_studio.scene.units import METRES, Units
-from probe_studio.scene.vector import DOWN, Pair, Vec2, tilt
-from probe_studio.tracing.steps import Cast, Note, Overlap, Role, SimulatedContact, Step
+from probe_studio.scene.vector import DOWN, Pair, Vec2
+from probe_studio.tracing.steps import AngleFilter, Cast, Note, Overlap, Role, SimulatedContact, Step, Zone
 
 KEPT_HITS = ("primary", "near", "far", "flush", "step")
 
@@ -99,14 +99,18 @@ class Tracer:
     def can_stand_on(self, hit: Hit, what: str = "") -> bool:
         """The angle filter, with the stand angle of the collider that was hit."""
         title = f"Angle filter on {what}" if what else "Angle filter"
-        self.steps.append(Note("filter", title, filter_verdict(hit) + ".", hit.point))
-        return hit.collider.can_stand_on(hit.normal)
+        self.steps.append(step := AngleFilter("filter", title, hit, hit.collider.can_stand_on(hit.normal)))
+        return step.standable
 
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
         soles = capsule.feet - (0.0, capsule.radius)
         contact = SimulatedContact("simulated", "Simulated contact", soles, capsule.radius, _unit(normal))
-        self.steps.append(contact)
+        landing = self._world.raycast((contact.point.x, capsule.feet.y), DOWN)
+        self.steps.append(contact._replace(landing=landing))
         return contact.point
+
+    def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
+        self.steps.append(Zone("steady", "Steady zone", capsule.position, half_width, contact))
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
         self.steps.append(Note("note", str(title), str(text), None if at is None else _vec(at)))
@@ -123,7 +127,7 @@ class Tracer:
         if shape is not POINT:
             skipped = self.skipped = self.geometry.skipped_by(shape, origin)
         if role == "slide":
-            title = "Slide uphill" if way.y > 0 else "Slide downhill"
+            title = f"Feel {'uphill' if way.y > 0 else 'downhill'} for a second contact"
         elif any(shape.extent):
             title = f"{'Box' if any(shape.half) else 'Sphere'} cast" + f" ({label})" * (
                 label not in ("primary", "sphere")
@@ -156,6 +160,9 @@ class SilentTracer(Tracer):
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
         return capsule.feet - _unit(normal) * capsule.radius
 
+    def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
+        pass
+
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
         pass
 
@@ -166,17 +173,3 @@ def _vec(pair: Pair) -> Vec2:
 
 def _unit(direction: Pair) -> Vec2:
     return DOWN if direction is DOWN else _vec(direction).unit()
-
-
-def filter_verdict(hit: Hit, subject: str = "") -> str:
-    """ "'ramp' is 85.0°, over its stand angle of 80°: a wall"."""
-    limit, standable = hit.collider.stand_angle, hit.collider.can_stand_on(hit.normal)
-    measured = degrees_beside(tilt(hit.normal), limit, standable)
-    relation, outcome = ("within", "") if standable else ("over", ": a wall")
-    return f"{subject}{hit.collider.quoted} is {measured}, {relation} its stand angle of {limit:g}°{outcome}"
-
-
-def degrees_beside(angle: float, limit: float, within: bool) -> str:
-    """An angle with as many decimals as it takes to see which side of the limit it is on."""
-    decimals = next((places for places in range(1, 7) if (round(angle, places) <= limit) == within), 1)
-    return f"{angle:.{decimals}f}°"

@@ -29,11 +29,9 @@ class ToolBar(QToolBar):
         self._add("Rest on the ground")
         self.addSeparator()
         self.picker = ProbePicker("Probe", studio.choose_probe)
-        self.second_picker = ProbePicker("Second probe", studio.choose_second_probe)
         self.addWidget(label(" Probe ", "dim"))
         self.addWidget(self.picker)
         self._add("Side by side")
-        self._second = self.addWidget(self.second_picker)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
@@ -66,9 +64,6 @@ class ToolBar(QToolBar):
     def _refresh(self) -> None:
         studio = self._studio
         self.picker.show_probes(studio.probes, studio.probe.name)
-        self._second.setVisible(studio.second_probe is not None)
-        if studio.second_probe:
-            self.second_picker.show_probes(studio.probes, studio.second_probe.name)
         if self.sizeHint() != self._fitted:
             self._fit()
 

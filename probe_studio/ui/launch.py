@@ -59,6 +59,8 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
         start_loading()
         if path:
             open_any(bench, path)
+        else:
+            bench.files.reopen_the_last_scene()
         offer_recovery(bench)
         if choice:
             apply_probe_choice(bench, choice)

@@ -22,7 +22,7 @@ from probe_studio.ui.panels.plot import PlotPanel
 from probe_studio.ui.panels.probe_settings import ProbePanel
 from probe_studio.ui.panels.properties import PropertiesPanel
 from probe_studio.ui.panels.scene_settings import ScenePanel
-from probe_studio.ui.panels.steps import StepsPanel
+from probe_studio.ui.panels.stages import StagesPanel
 from probe_studio.ui.panels.timeline import TimelinePanel
 from probe_studio.ui.panels.verdict import VerdictPanel
 from probe_studio.ui.preferences import Preferences
@@ -30,6 +30,7 @@ from probe_studio.ui.state.studio import Studio
 
 _LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
 _SMALLEST_DRAWER = 320, 120
+_NO_LIMIT = 2**24 - 1  # Qt's largest size.
 
 
 class Panes(QSplitter):
@@ -40,13 +41,14 @@ class Panes(QSplitter):
         auditor: Auditor,
         playback: Playback,
         export_findings: Callable[[], None],
+        animate: Callable[[], None],
     ) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._studio, self._canvas_area, self._selection = studio, canvas_area, studio.document.selection
-        self.colliders, self.verdict, self.steps = (
+        self.colliders, self.verdict, self.stages = (
             CollidersPanel(studio),
             VerdictPanel(studio),
-            StepsPanel(studio),
+            StagesPanel(studio, animate),
         )
         self.compare, self.plot, self.properties = (
             ComparePanel(studio),
@@ -82,14 +84,20 @@ class Panes(QSplitter):
             "Scene": ScenePanel(studio),
         }
         self.tabs = _tabs("Properties", {name: _scrolling(form, name) for name, form in forms.items()})
+        self.forms_are_open: bool = True
+        self.tabs.tabBarClicked.connect(
+            lambda place: self.open_the_forms(place != self.tabs.currentIndex() or not self.forms_are_open)
+        )
         self._middle = _stacked(canvas_area, self.drawer)
-        self._side = _stacked(holding(column(self.verdict, self.steps)), self.tabs)
+        self._side = _stacked(holding(column(self.verdict, self.stages)), self.tabs)
         self._side.setMinimumWidth(270)
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
         self._is_a_lesson_on_motion = False
         self.reset()
+        for splitter in (self, self._middle):
+            splitter.splitterMoved.connect(lambda: studio.hold_the_zoom())
         studio.changed.connect(self._follow_the_selection)
 
     @property
@@ -100,8 +108,19 @@ class Panes(QSplitter):
         names = [self.drawer.tabText(place) for place in range(self.drawer.count())]
         if name in names:
             self.drawer.setCurrentIndex(names.index(name))
+        self._studio.hold_the_zoom()
         self.drawer.setVisible(name in names)
         self._studio.refresh()
+
+    def open_the_forms(self, opening: bool = True) -> None:
+        """Closed, they are only their tabs, which leaves the room to the stages."""
+        if opening != self.forms_are_open:
+            self.forms_are_open, bar = opening, self.tabs.tabBar()
+            self.tabs.setMaximumHeight(_NO_LIMIT if opening else bar.sizeHint().height())
+            self._side.setSizes([max(self._side.height() - _TABS_HEIGHT, 1), _TABS_HEIGHT])
+            bar.setProperty("closed", not opening)
+            bar.style().polish(bar)
+            bar.update()
 
     def switch_drawer(self, name: str) -> None:
         self.show_drawer("" if name == self.open_drawer else name)
@@ -144,7 +163,7 @@ class Panes(QSplitter):
         self.show_drawer("Timeline")
         self._playback.run(check.at, list(unpacked(check.inputs)))
 
-    def begin_the_run(self, lesson: str) -> None:
+    def begin_the_run(self, lesson: bool) -> None:
         """A scene has been opened. A lesson on motion opens with its run."""
         self._playback.clear()
         runs = [check for check in self._studio.scene.checks if check.inputs]
@@ -156,11 +175,13 @@ class Panes(QSplitter):
 
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()
+        self._studio.hold_the_zoom()
         self.colliders.setVisible(opening)
         (self.colliders.search if opening else self._canvas_area.canvas).setFocus()
 
     def focus_properties(self) -> None:
         self.tabs.setCurrentIndex(0)
+        self.open_the_forms()
         field = next(each for each in self.properties.findChildren(QLineEdit) if each.isVisible())
         field.setFocus(Qt.FocusReason.TabFocusReason)
 
@@ -170,15 +191,14 @@ class Panes(QSplitter):
         self.setSizes([_LIST_WIDTH, max(self.width() - _LIST_WIDTH - _SIDE_WIDTH, 1), _SIDE_WIDTH])
         for splitter, height in ((self._middle, _DRAWER_HEIGHT), (self._side, _TABS_HEIGHT)):
             splitter.setSizes([max(self.height() - height, 1), height])
+        self.open_the_forms(False)
 
     def remember(self, preferences: Preferences) -> None:
-        splitters = [each.saveState().toHex().toStdString() for each in (self, self._middle, self._side)]
+        splitters = [each.saveState().toHex().toStdString() for each in (self, self._middle)]
         preferences.set(splitters=splitters, drawer=self.open_drawer, colliders=not self.colliders.isHidden())
 
     def restore(self, preferences: Preferences) -> None:
-        for splitter, state in zip(
-            (self, self._middle, self._side), preferences.texts("splitters"), strict=False
-        ):
+        for splitter, state in zip((self, self._middle), preferences.texts("splitters"), strict=False):
             splitter.restoreState(QByteArray.fromHex(state.encode()))
         self.colliders.setVisible(preferences.get("colliders", False))
         self.show_drawer(preferences.get("drawer", ""))
@@ -190,6 +210,7 @@ class Panes(QSplitter):
             self.tabs.setTabText(0, "Selection" if selection.colliders else "Capsule")
             if selection.colliders:
                 self.tabs.setCurrentIndex(0)
+                self.open_the_forms()
 
 
 def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.canvas.play_keys import PlayKeys
 from probe_studio.ui.controls.commands import Commands
+from probe_studio.ui.jobs.animation import StageAnimation
 from probe_studio.ui.jobs.audit_export import export_findings
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.autosave import Autosave
@@ -34,20 +35,19 @@ class Workbench(QObject):
             UserProbes(window, studio),
             Playback(studio),
         )
-        self.canvas_area = area = CanvasArea(studio, self.files.go_to_lesson)
-        self.panes = Panes(studio, area, self.auditor, self.playback, self.export_findings)
+        self.animation = StageAnimation(studio)
+        self.canvas_area = area = CanvasArea(studio, self.files)
+        self.panes = Panes(
+            studio, area, self.auditor, self.playback, self.export_findings, self.animation.switch
+        )
         self.commands = Commands(window, studio)
 
         play_keys = PlayKeys(studio, self.playback)
         for canvas in (area.canvas, area.second_canvas):
             canvas.installEventFilter(play_keys)
-        for listener in (
-            area.banner.begin,
-            self.auditor.forget,
-            self.panes.begin_the_run,
-            self.panes.verdict.shrink,
-        ):
-            self.files.opened.connect(listener)
+        self.files.opened.connect(self.auditor.forget)
+        self.files.opened.connect(lambda: self.panes.begin_the_run(self.files.lesson is not None))
+        area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
         studio.changed_throttled.connect(self._show_the_title)
         window.close_requested.connect(self._close)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -75,8 +75,10 @@ class Workbench(QObject):
         studio, area = self.studio, self.canvas_area
         if self.playback.mode in ("playing", "replaying"):
             self.playback.pause()
-        elif studio.step is not None and not studio.editor.tool.busy:
+        elif (studio.step is not None or studio.view.animated) and not studio.editor.tool.busy:
             studio.choose_step(None)
+        elif studio.view.stage and not self.files.lesson and not studio.editor.tool.busy:
+            studio.choose_stage(None)
         elif area.canvas.hasFocus() or area.second_canvas.hasFocus() or studio.editor.tool.busy:
             studio.editor.escape()
         area.notice.hide()
@@ -95,6 +97,7 @@ class Workbench(QObject):
             return
         remember(self.studio, self.window.preferences)
         self.panes.remember(self.window.preferences)
+        self.files.remember_the_scene()
         self.files.watcher.stop()
         self.autosave.stop()
         for job in (self.auditor, self.playback, self.user_probes):

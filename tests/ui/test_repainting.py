@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from probe_studio.ui.panels.steps import StepsPanel
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
@@ -11,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 from probe_studio import Capsule, Scene, Vec2
 from probe_studio.editing.selection import of_vertices
 from probe_studio.ui.canvas.canvas import Canvas
-from probe_studio.ui.panels.steps import StepsPanel
 from tests.support.building import line, solid
 
 LEVEL = (

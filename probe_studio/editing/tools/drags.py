@@ -6,10 +6,20 @@ from probe_studio.editing import picking
 from probe_studio.editing.selection import Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.snapping import Pointer, fine_step, rounded, snapped_angle
 from probe_studio.editing.tools.tool import Overlay, length_and_angle
-from probe_studio.editing.transforms import moved, rotated
+from probe_studio.editing.transforms import moved, rotated, with_settings
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.model import Scene
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import Vec2, tilt
+
+STEEPEST_STAND_ANGLE = 90.0  # Nothing can rest on an overhang.
+
+
+class Fan(NamedTuple):
+    """The angle filter's fan, as the canvas has drawn it."""
+
+    centre: Vec2
+    tips: tuple[Vec2, Vec2]
+    owner: int
 
 
 class Outcome(NamedTuple):
@@ -25,7 +35,12 @@ class CapsuleDrag(NamedTuple):
         offset, step = pointer.at - pressed.at, fine_step(pointer.pixel, scene.units)
         if offset.length >= pointer.pixel:  # A drag that comes back to where it began changes nothing.
             target = rounded(scene.capsule.position + offset, step)
-            scene = workspace.with_capsule_at(target, resting=workspace.resting != pointer.ctrl, step=step)
+            settles = workspace.resting != pointer.ctrl
+            scene = (
+                workspace.with_capsule_dragged_to(target, pointer.pixel, step)
+                if settles
+                else workspace.with_capsule_at(target, resting=False)
+            )
         return Outcome("Move capsule", scene, Overlay(cursor="grabbing"))
 
 
@@ -53,7 +68,7 @@ class MoveDrag(NamedTuple):
         readouts = [((end + other) * 0.5, length_and_angle(end - other, scene.units)) for other in neighbours]
         place = scene.units.point(end) if neighbours else f"Δ {scene.units.point(end - start)}"
         overlay = Overlay(readouts=((end, place), *readouts), snap=snap, cursor="move")
-        return Outcome("Move", moved(scene, selection, start, end), overlay)
+        return Outcome("Move", workspace.carrying_the_capsule(moved(scene, selection, start, end)), overlay)
 
 
 class RotateDrag(NamedTuple):
@@ -65,7 +80,9 @@ class RotateDrag(NamedTuple):
         turn = snapped_angle(turn) if stepped else round(turn, 1 if pointer.ctrl else 0)
         scene = rotated(workspace.document.committed, workspace.document.selection, turn, self.pivot)
         return Outcome(
-            "Rotate", scene, Overlay((self.pivot,), ((pointer.at, f"{turn:zg}°"),), cursor="grabbing")
+            "Rotate",
+            workspace.carrying_the_capsule(scene),
+            Overlay((self.pivot,), ((pointer.at, f"{turn:zg}°"),), cursor="grabbing"),
         )
 
 
@@ -87,4 +104,20 @@ class BandDrag(NamedTuple):
         return Outcome("Select", document.committed, Overlay(band=box, cursor="arrow"), selection)
 
 
-Drag = CapsuleDrag | MoveDrag | RotateDrag | BandDrag
+class StandAngleDrag(NamedTuple):
+    """It turns an edge of the angle filter's fan."""
+
+    fan: Fan
+
+    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+        scene, angle = (
+            workspace.document.committed,
+            min(tilt(pointer.at - self.fan.centre), STEEPEST_STAND_ANGLE),
+        )
+        angle = snapped_angle(angle) if pointer.shift else round(angle, 1 if pointer.ctrl else 0)
+        readout = pointer.at, f"stand angle of {scene.colliders[self.fan.owner].quoted}: {angle:g}°"
+        changed = with_settings(scene, [self.fan.owner], stand_angle=float(angle))
+        return Outcome("Set stand angle", changed, Overlay(readouts=(readout,), cursor="grabbing"))
+
+
+Drag = StandAngleDrag | CapsuleDrag | MoveDrag | RotateDrag | BandDrag

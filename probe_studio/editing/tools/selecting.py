@@ -8,7 +8,15 @@ from probe_studio.editing import picking
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.snapping import Pointer, fine_step, grid_steps, on_segment
 from probe_studio.editing.structure import with_vertex_after
-from probe_studio.editing.tools.drags import BandDrag, CapsuleDrag, Drag, MoveDrag, RotateDrag
+from probe_studio.editing.tools.drags import (
+    BandDrag,
+    CapsuleDrag,
+    Drag,
+    Fan,
+    MoveDrag,
+    RotateDrag,
+    StandAngleDrag,
+)
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay, Tool, length_and_angle
 from probe_studio.editing.transforms import selection_box, selection_centre
 from probe_studio.editing.workspace import Workspace
@@ -19,7 +27,7 @@ ROTATE_HANDLE_PIXELS = 30  # Above the selection.
 
 
 class Target(NamedTuple):
-    kind: Literal["rotate", "capsule", "vertex", "segment", "solid", "nothing"]
+    kind: Literal["fan", "rotate", "capsule", "vertex", "segment", "solid", "nothing"]
     vertex: VertexId = (0, 0)
 
 
@@ -34,6 +42,7 @@ class SelectTool(Tool):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.overlay = Overlay(cursor="arrow")
+        self.fan: Fan | None = None  # The canvas says where it last drew one.
         self._pressed: Pointer | None = None
         self._drag: Drag = BandDrag()
         self._dragging = False
@@ -47,8 +56,8 @@ class SelectTool(Tool):
             return "Drag to move · double-click a segment to add a vertex · drag a box round vertices"
         if not self.document.scene.colliders:
             return "Press T to draw terrain · Ctrl+V pastes points · Ctrl+I imports a level"
-        lift = "lifts it off the ground" if self.workspace.resting else "rests it on the ground"
-        return f"Drag the capsule (Ctrl {lift}) · click terrain to edit it · wheel zooms · right-drag pans"
+        ctrl = "keeps it from settling" if self.workspace.resting else "settles it on the ground"
+        return f"Drag the capsule (Ctrl {ctrl}) · click terrain to edit it · wheel zooms · right-drag pans"
 
     @property
     def busy(self) -> bool:
@@ -58,8 +67,12 @@ class SelectTool(Tool):
         self.cancel()
         target, selection, scene = self._target(pointer), self.document.selection, self.document.committed
         self._pressed, self._drag = pointer, BandDrag()
-        self._selection_if_clicked = selection if pointer.shift or target.kind == "rotate" else NOTHING
-        if target.kind == "rotate":
+        self._selection_if_clicked = (
+            selection if pointer.shift or target.kind in ("rotate", "fan") else NOTHING
+        )
+        if target.kind == "fan" and self.fan:
+            self._drag = StandAngleDrag(self.fan)
+        elif target.kind == "rotate":
             self._drag = RotateDrag(selection_centre(scene, selection))
         elif target.kind == "capsule":
             self._drag = CapsuleDrag()
@@ -147,6 +160,8 @@ class SelectTool(Tool):
         handle = rotate_handle(scene, selection, pointer.pixel)
         if handle and (handle - at).length <= pointer.grab:
             return Target("rotate")
+        if self.fan and any((tip - at).length <= pointer.grab for tip in self.fan.tips):
+            return Target("fan")
         selected = [index for index in near if index in selection.colliders]
         if vertex := picking.nearest_vertex(geometry, selected, at, pointer.grab):
             return Target("vertex", vertex.vertex)
@@ -164,6 +179,8 @@ class SelectTool(Tool):
         return Target("nothing") if solid is None else Target("solid", (solid, 0))
 
     def _hover(self, target: Target, pointer: Pointer) -> Overlay:
+        if target.kind == "fan":
+            return Overlay(readouts=((pointer.at, "drag to set the stand angle"),), cursor="grab")
         if target.kind not in ("vertex", "segment"):
             return Overlay(cursor="grab" if target.kind in ("capsule", "rotate") else "arrow")
         scene = self.document.committed
@@ -172,5 +189,5 @@ class SelectTool(Tool):
         if target.kind == "vertex":
             return Overlay(readouts=((start, scene.units.point(start)),), hovered=(start,), cursor="move")
         left, right = sorted((start, end))
-        text = f"{collider.name}  ·  {length_and_angle(right - left, scene.units)}"
+        text = f"{collider.name}, face {index + 1}  ·  {length_and_angle(right - left, scene.units)}"
         return Overlay(readouts=((pointer.at, text),), hovered=(start, end), cursor="move")

@@ -99,6 +99,11 @@ class WallTool(TwoPointTool):
         self._typed = TypedSegment()
         super().cancel()
 
+    def _end(self, start: Vec2, pointer: Pointer) -> None:
+        if self._second_point(start, pointer).point == start:
+            self.workspace.tell("Drag up or down to draw a wall, or press Esc to drag the capsule again.")
+        super()._end(start, pointer)
+
     def _second_point(self, start: Vec2, pointer: Pointer) -> Snap:
         self._pointer, snap = pointer, self.workspace.snap(pointer, start if pointer.shift else None)
         if not pointer.shift:

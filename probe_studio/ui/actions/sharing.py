@@ -56,7 +56,11 @@ def copy_trace(studio: Studio) -> None:
         studio.scene.units,
         [each.inspection for each in studio.pictures() if each.inspection],
     )
-    texts = [f"{report(each.run, units, each.steps)}\n{each.remark(units)}".rstrip() for each in inspections]
+    geometry = studio.document.world.geometry
+    texts = [
+        f"{report(each.run, units, geometry, each.steps)}\n{each.agreement.explanation}".rstrip()
+        for each in inspections
+    ]
     QGuiApplication.clipboard().setText("\n\n".join(texts) + "\n")
     studio.tell("The trace is on the clipboard, as text.")
 

@@ -1,7 +1,5 @@
 """The middle of the window: the note, one canvas or two side by side, and the legend."""
 
-from collections.abc import Callable
-
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -9,19 +7,29 @@ from probe_studio.ui.canvas.banner import Banner
 from probe_studio.ui.canvas.canvas import Canvas
 from probe_studio.ui.canvas.legend import Legend
 from probe_studio.ui.canvas.notice import Notice
-from probe_studio.ui.controls.widgets import column, holding, row
+from probe_studio.ui.controls.widgets import ProbePicker, column, holding, row
+from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_caption
 from probe_studio.ui.state.studio import Studio
 
 
 class CanvasArea(QWidget):
-    def __init__(self, studio: Studio, go_to_lesson: Callable[[int], None]) -> None:
+    def __init__(self, studio: Studio, files: Files) -> None:
         super().__init__()
         self._studio = studio
-        self.banner, self.legend = Banner(studio, go_to_lesson), Legend(studio)
+        self.banner, self.legend = Banner(studio, files), Legend(studio)
         self.canvas, self.second_canvas = Canvas(studio), Canvas(studio, second=True)
-        self._caption = _Caption(studio, second=False)
-        self._second = holding(column(_Caption(studio, second=True), self.second_canvas))
+        self.pickers = (
+            ProbePicker("First probe", studio.choose_probe),
+            ProbePicker("Second probe", studio.choose_second_probe),
+        )
+        self._caption, second_caption = (
+            holding(column(row(picker, None, margins=(8, 3)), _Caption(studio, second=bool(place))))
+            for place, picker in enumerate(self.pickers)
+        )
+        for caption in (self._caption, second_caption):
+            caption.setObjectName("panel")
+        self._second = holding(column(second_caption, self.second_canvas))
         views = row(spacing=2)
         views.addWidget(holding(column(self._caption, self.canvas)), 1)
         views.addWidget(self._second, 1)
@@ -37,6 +45,9 @@ class CanvasArea(QWidget):
     def _refresh(self) -> None:
         for widget in (self._caption, self._second):
             widget.setVisible(self._studio.second_probe is not None)
+        for picker, probe in zip(self.pickers, (self._studio.probe, self._studio.second_probe), strict=True):
+            if probe:
+                picker.show_probes(self._studio.probes, probe.name)
 
 
 class _Caption(QWidget):
@@ -48,4 +59,4 @@ class _Caption(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            paint_caption(painter, self._studio.picture(second=self._second), self.width())
+            paint_caption(painter, self._studio.picture(second=self._second), self.width(), named=False)

@@ -1,66 +1,69 @@
-"""The scene's note above the canvas, with a lesson's slider and the way to the next."""
+"""The scene's note above the canvas, with a lesson's slider, its suggestion and the way to the next."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from probe_studio.common.files import one_line
-from probe_studio.editing.lessons import slider_angle, with_slider_at
-from probe_studio.editing.live_edit import LiveEdit
+from probe_studio.editing.lessons import slider_angle, with_suggestion
+from probe_studio.editing.selection import NOTHING
+from probe_studio.scene.model import Scene
 from probe_studio.scene.units import trimmed
-from probe_studio.ui.controls.widgets import IconButton, column, holding, label, row, tooltip
+from probe_studio.ui.canvas.slope_slider import SlopeSlider
+from probe_studio.ui.controls.widgets import (
+    IconButton,
+    button,
+    column,
+    holding,
+    label,
+    menu_text,
+    row,
+    tooltip,
+)
+from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.state.studio import Studio
 
-_TICKS_A_DEGREE = 10
-_STEEPEST = 89
 _LONGEST_NOTE = 600  # Characters.
+_WIDEST_NOTE = 960  # Pixels. A longer line is hard to read.
 
 
 class Banner(QWidget):
-    def __init__(self, studio: Studio, go_to_lesson: Callable[[int], None]) -> None:
+    def __init__(self, studio: Studio, files: Files) -> None:
         super().__init__()
-        self._studio, self._dismissed, self._page = studio, "", ""
-        self._edit = LiveEdit(studio.editor, "Turn slope")
+        self._studio, self._files, self._dismissed = studio, files, ""
+        self._before_trying: Scene | None = None
         self.setObjectName("banner")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.title, self.note, self._angle = label(style="heading"), label(style="dim", wrap=True), label()
+        self.title, self.note, self._angle = label(style="title"), label(style="note", wrap=True), label()
         self.title.setMinimumWidth(1)
+        self.note.setMaximumWidth(_WIDEST_NOTE)
         self._angle.setMinimumWidth(self.fontMetrics().horizontalAdvance("88.8°  "))
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setMaximum(_STEEPEST * _TICKS_A_DEGREE)
-        self.slider.setAccessibleName("Slope")
-        self.slider.setSingleStep(_TICKS_A_DEGREE // 2)
-        self.slider.setPageStep(5 * _TICKS_A_DEGREE)
-        self.slider.setFixedWidth(240)
-        self.slider.valueChanged.connect(self._turn)
-        self.slider.sliderPressed.connect(self._edit.finish)
+        self.slider, self._count = SlopeSlider(studio), label(style="dim")
         self._sliding = holding(row(label("Slope", "dim"), self.slider, self._angle))
-        self._count = label(style="dim")
-        back = IconButton(studio, "previous", "Previous lesson", lambda: go_to_lesson(-1))
-        on = IconButton(studio, "next", "Next lesson", lambda: go_to_lesson(1))
+        self.suggestion = button("", self._follow_the_suggestion)
+        self.suggestion.setObjectName("primary")
+        back = IconButton(studio, "previous", "Previous lesson", lambda: files.go_to_lesson(-1))
+        on = IconButton(studio, "next", "Next lesson", lambda: files.go_to_lesson(1))
         self._pages = holding(row(back, self._count, on, spacing=2))
         self._close = IconButton(studio, "close", "Hide the note", lambda: self.show_note(False))
-        self.setLayout(
-            column(row(self.title, None, self._sliding, self._pages, self._close), self.note, margins=(12, 5))
-        )
+        top = row(self.title, None, self._sliding, self.suggestion, self._pages, self._close)
+        self.setLayout(column(top, self.note, margins=(12, 6), spacing=3))
         studio.changed_throttled.connect(self._refresh)
-
-    def begin(self, page: str) -> None:
-        """A scene has been opened. `page` says which lesson it is, if it is one."""
-        self._page = page
-        self.show_note(True)
+        files.opened.connect(self._begin)
 
     def show_note(self, shown: bool) -> None:
         self._dismissed = "" if shown else self._studio.scene.note
+        self._studio.hold_the_zoom()
         self._studio.refresh()
 
+    def _begin(self) -> None:
+        self._before_trying = None
+        self.show_note(True)
+
     def _refresh(self) -> None:
-        scene = self._studio.scene
-        angle = slider_angle(scene)
-        noted = scene.note != self._dismissed and bool(scene.note)
-        self.setVisible(noted or angle is not None or bool(self._page))
+        scene, lesson = self._studio.scene, self._files.lesson
+        angle, noted = slider_angle(scene), scene.note != self._dismissed and bool(scene.note)
+        self.setVisible(noted or angle is not None or lesson is not None)
         for widget in (self.note, self._close):
             widget.setVisible(noted)
         self.title.setText(one_line(scene.name[:100]))
@@ -68,16 +71,31 @@ class Banner(QWidget):
         if note != self.note.text():
             self.note.setText(note)
             self.note.setToolTip(tooltip(scene.note) if len(scene.note) > _LONGEST_NOTE else "")
-        self._count.setText(self._page)
-        self._pages.setVisible(bool(self._page))
+        self._pages.setVisible(lesson is not None)
+        self.suggestion.setVisible(self._files.is_an_example)
+        if lesson:
+            self._count.setText(f"{self._files.lessons.index(lesson) + 1} of {len(self._files.lessons)}")
+        offer = f"Now try: {lesson.suggestion['title']}" if lesson else "Start the lessons"
+        self.suggestion.setText("Go back" if self._before_trying else menu_text(offer))
         self._sliding.setVisible(angle is not None)
         if angle is not None:
             self._angle.setText(f"{trimmed(angle, 1)}°")
-            with QSignalBlocker(self.slider):
-                self.slider.setValue(round(angle * _TICKS_A_DEGREE))
+            self.slider.show_angle(angle)
 
-    def _turn(self, ticks: int) -> None:
-        with self._studio.editor.workspace.reporting_errors():
-            self._edit.apply(
-                lambda scene: with_slider_at(scene, ticks / _TICKS_A_DEGREE, self._studio.probe.skin(scene))
+    def _follow_the_suggestion(self) -> None:
+        studio, lesson, before = self._studio, self._files.lesson, self._before_trying
+        if lesson is None:
+            self._files.open_lesson(0)
+        elif before:
+            self._before_trying = None
+            studio.choose_probe(before.probe)
+            studio.editor.try_edit("Go back", lambda *_: (before, NOTHING))
+            studio.focus_on(lesson.stage, lesson.layers)
+        else:
+            self._before_trying, suggestion = studio.document.committed, lesson.suggestion
+            studio.choose_probe(suggestion.get("probe", self._before_trying.probe))
+            studio.editor.try_edit(
+                "Try it",
+                lambda scene, _: (with_suggestion(scene, suggestion, studio.probe.skin(scene)), NOTHING),
             )
+            studio.focus_on(suggestion.get("stage", lesson.stage), suggestion.get("layers", lesson.layers))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
@@ -19,10 +19,12 @@ from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
 from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.canvas.repaint_cache import RepaintCache
+from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.handles import paint_overlay
+from probe_studio.ui.painting.loupe import loupe_room
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
-from probe_studio.ui.painting.view import paint_foreground
+from probe_studio.ui.painting.view import Handles, paint_foreground
 from probe_studio.ui.state.studio import Studio
 
 Key = Qt.Key
@@ -65,7 +67,8 @@ class Canvas(QWidget):
         super().__init__()
         self._studio, self._editor, self._second = studio, studio.editor, second
         self._repaint_cache = RepaintCache(self)
-        self._loupe: QRectF | None = None
+        self._handles = Handles()
+        self._loupe_grip: QPointF | None = None  # While the loupe is dragged, where in it the mouse is.
         self._mouse = QPointF()
         self._pan_began: QPointF | None = None
         self._space_held = self._has_panned = False
@@ -82,13 +85,13 @@ class Canvas(QWidget):
         studio.view_changed.connect(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        picture, camera = self._picture(), self._studio.camera
+        picture, camera = self._picture(), self._camera
         pixmap, backdrop = self._repaint_cache.backdrop(picture, camera)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, pixmap)
             sketch = Sketch(painter, camera, picture.theme)
             paint_overlay(sketch, self._editor.tool.overlay)
-            self._loupe = paint_foreground(sketch, picture, backdrop)
+            self._handles = paint_foreground(sketch, picture, backdrop, self._handles.loupe_spot)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._second:
@@ -98,7 +101,9 @@ class Canvas(QWidget):
         self._mouse = event.position()
         if event.button() != Button.LeftButton or self._space_held:
             self._pan_began, self._has_panned = event.position(), False
-        elif not self._is_on_the_loupe():
+        elif self._is_on_the_loupe() and self._handles.loupe:
+            self._loupe_grip = self._mouse - self._handles.loupe.topLeft()
+        else:
             self._send(self._editor.tool.press, event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -110,7 +115,11 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         shift, self._mouse = event.position() - self._mouse, event.position()
-        if self._pan_began is None:
+        if self._loupe_grip is not None:
+            self._drag_the_loupe(self._mouse - self._loupe_grip)
+        elif self._pan_began is None and self._is_on_the_loupe():
+            self.setCursor(_CURSORS["grab"])
+        elif self._pan_began is None:
             self._send(self._editor.tool.move, event.modifiers())
         elif self._has_panned or (self._mouse - self._pan_began).manhattanLength() > DRAG_PIXELS:
             shift, self._has_panned = shift if self._has_panned else self._mouse - self._pan_began, True
@@ -119,11 +128,13 @@ class Canvas(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._mouse = event.position()
         clicked = self._pan_began is not None and not self._has_panned
-        self._pan_began, self._has_panned = None, False
+        self._pan_began, self._loupe_grip, self._has_panned = None, None, False
         if event.button() == Button.LeftButton:
             self._send(self._editor.tool.release, event.modifiers())
         elif event.button() == Button.RightButton and clicked and self._editor.tool.busy:
+            revision = self._studio.document.revision
             self._editor.finish_gesture()
+            self._leave_a_finished_drawing(revision)
         elif event.button() == Button.RightButton and clicked:
             self.menu_wanted.emit(event.globalPosition().toPoint())
         self._studio.repaint()
@@ -149,8 +160,10 @@ class Canvas(QWidget):
                 event.accept()
                 return True
             if typed and event.type() == QEvent.Type.KeyPress:
+                revision = self._studio.document.revision
                 with self._editor.workspace.reporting_errors():
                     self._editor.tool.key(key)
+                self._leave_a_finished_drawing(revision)
                 self._studio.repaint()
                 return True
         return super().event(event)
@@ -200,19 +213,43 @@ class Canvas(QWidget):
             return picture._replace(selection=selection, hidden_layers=picture.hidden_layers | {"loupe"})
         return picture._replace(selection=selection)
 
+    def _drag_the_loupe(self, corner: QPointF) -> None:
+        if box := self._handles.loupe:
+            room = loupe_room(box.width(), box.height(), self._camera)
+            x, y = (
+                (corner.x() - room.x()) / max(room.width(), 1),
+                (corner.y() - room.y()) / max(room.height(), 1),
+            )
+            self._studio.put_the_loupe(Vec2(min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)))
+
+    @property
+    def _camera(self) -> Camera:
+        return self._studio.camera_of(second=self._second)
+
     def _is_on_the_loupe(self) -> bool:
-        loupe = self._loupe
+        loupe = self._handles.loupe
         return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
 
     def _send(self, handler: Callable[[Pointer], None], held: Modifier) -> None:
-        camera, tool = self._studio.camera, self._editor.tool
+        camera, tool = self._camera, self._editor.tool
         at = camera.world_from_screen((self._mouse.x(), self._mouse.y()))
-        before = tool.overlay
+        before, revision = tool.overlay, self._studio.document.revision
+        self._editor.select_tool.fan = self._handles.fan
         with self._editor.workspace.reporting_errors():
             handler(Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values())))
+        self._leave_a_finished_drawing(revision)
         self._studio.point_at(at)
-        if tool.overlay != before:
+        if tool.overlay != before or self.cursor().shape() != _CURSORS[tool.overlay.cursor]:
             self._studio.repaint()
+
+    def _leave_a_finished_drawing(self, revision: int) -> None:
+        """Once a tool has drawn something, the next thing to do is to drag the capsule over it."""
+        if (
+            self._studio.document.revision != revision
+            and not self._editor.tool.busy
+            and self._editor.tool_name != "select"
+        ):
+            self._studio.choose_tool("select")
 
     def _arrow(self, direction: Vec2, event: QKeyEvent) -> None:
         studio, held = self._studio, event.modifiers()

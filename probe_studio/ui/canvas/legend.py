@@ -4,7 +4,13 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from probe_studio.ui.painting.layers import LAYERS, Layer, legend_boxes, legend_height, paint_legend
+from probe_studio.ui.painting.layers import (
+    Layer,
+    legend_boxes,
+    legend_height,
+    listed_layers,
+    paint_legend,
+)
 from probe_studio.ui.state.studio import Studio
 
 
@@ -20,10 +26,14 @@ class Legend(QWidget):
         self.setMouseTracking(True)
         studio.changed_throttled.connect(self._refresh)
 
+    @property
+    def _listed(self) -> tuple[Layer, ...]:
+        return listed_layers(self._studio.picture())
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             pointed = self._pointed.key if self._pointed else None
-            paint_legend(painter, self.width(), self._studio.theme, self._studio.view.hidden_layers, pointed)
+            paint_legend(painter, self.width(), self._studio.picture(), pointed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setFixedHeight(legend_height(self.width()))
@@ -39,23 +49,25 @@ class Legend(QWidget):
         self._point_at(None)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._point_at(LAYERS[0])
+        self._point_at(self._listed[0])
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        layer = self._pointed or LAYERS[0]
+        layer = self._pointed if self._pointed in self._listed and self._pointed else self._listed[0]
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             step = 1 if event.key() == Qt.Key.Key_Right else -1
-            self._point_at(LAYERS[(LAYERS.index(layer) + step) % len(LAYERS)])
+            self._point_at(self._listed[(self._listed.index(layer) + step) % len(self._listed)])
         elif event.key() == Qt.Key.Key_Space:
             self._studio.switch_layer(layer.key)
         else:
             super().keyPressEvent(event)
 
     def _layer_at(self, point: QPointF) -> Layer | None:
-        return next((layer for layer, box in legend_boxes(self.width()) if box.contains(point)), None)
+        return next(
+            (layer for layer, box in legend_boxes(self._listed, self.width()) if box.contains(point)), None
+        )
 
     def _point_at(self, layer: Layer | None) -> None:
         self._pointed = layer
@@ -63,6 +75,8 @@ class Legend(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        if (state := (self._studio.theme, self._studio.view.hidden_layers, self._pointed)) != self._painted:
+        if (
+            state := (self._studio.theme, self._studio.view.hidden_layers, self._pointed, self._listed)
+        ) != self._painted:
             self._painted = state
             self.update()

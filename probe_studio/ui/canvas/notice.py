@@ -1,35 +1,49 @@
-"""A message that floats over the canvas for a while, and asks for nothing."""
+"""A message that floats over the canvas for a while. One that offers a button stays until it is answered."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
+
+from probe_studio.ui.controls.widgets import button, label, row
+from probe_studio.ui.state.studio import Offer
 
 _WIDEST = 620
 _LONGEST = 1500  # Characters.
 _LEAST_TIME, _TIME_A_CHARACTER = 2500, 60  # Milliseconds.
 
 
-class Notice(QLabel):
+class Notice(QFrame):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=9)
+        super().__init__(parent)
         self.setObjectName("notice")
         self._host = parent
+        self._offer: Offer | None = None
+        self.label, self.button = label(wrap=True), button("", self._accept)
+        self.button.setObjectName("primary")
+        self.setLayout(row(self.label, self.button, margins=(10, 9), spacing=10))
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         self.hide()
 
-    def tell(self, text: str) -> None:
-        self.setText(text[:_LONGEST])
+    def tell(self, text: str, offer: Offer | None) -> None:
+        self.label.setText(text[:_LONGEST])
+        self.button.setVisible(offer is not None)
         self.setVisible(bool(text))
+        if offer:
+            self._offer = offer
+            self.button.setText(offer.title)
+            self._timer.stop()
+        else:
+            self._timer.start(_LEAST_TIME + _TIME_A_CHARACTER * len(self.label.text()))
         self.place()
-        self._timer.start(_LEAST_TIME + _TIME_A_CHARACTER * len(self.text()))
 
     def place(self) -> None:
-        """Low in the middle, clear of the captions."""
+        """It stands low in the middle, clear of the captions."""
         if self.isHidden():
             return
-        longest = max(self.fontMetrics().horizontalAdvance(line) for line in self.text().split("\n"))
-        width = min(longest + 28, _WIDEST, self._host.width() - 24)
+        longest = max(self.fontMetrics().horizontalAdvance(line) for line in self.label.text().split("\n"))
+        beside = 0 if self.button.isHidden() else self.button.sizeHint().width() + 10
+        width = min(longest + 30 + beside, _WIDEST, self._host.width() - 24)
         height = self.heightForWidth(width)
         self.setGeometry(
             (self._host.width() - width) // 2, max(self._host.height() - height - 26, 0), width, height
@@ -37,3 +51,8 @@ class Notice(QLabel):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()
+
+    def _accept(self) -> None:
+        self.hide()
+        if self._offer:
+            self._offer.run()

@@ -20,6 +20,8 @@ _STEP_KEYS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 class TextField(QLineEdit):
     """`read` gives None where the selected things differ. `write` may raise UserError."""
 
+    when_empty = ""  # It says what an empty field means.
+
     def __init__(
         self, studio: Studio, name: str, read: Callable[[], str | None], write: Callable[[Scene, str], Scene]
     ) -> None:
@@ -37,7 +39,7 @@ class TextField(QLineEdit):
         if not self._writing and not self._edit.under_way:
             text = self._read()
             self._mark("")
-            self.setPlaceholderText("mixed" if text is None else "")
+            self.setPlaceholderText("mixed" if text is None else self.when_empty)
             if self.text() != (text or ""):
                 self.setText(text or "")
                 self.setCursorPosition(0)
@@ -225,7 +227,10 @@ class Form(Panel):
             for widget in (caption, *fields):
                 if applies and isinstance(widget, TextField | FlagField | ChoiceField):
                     widget.refresh()
-                if widget.isHidden() == applies:
+                # Until it is told, a new widget counts as hidden, and its layout then shows it.
+                if widget.isHidden() == applies or not widget.testAttribute(
+                    Qt.WidgetAttribute.WA_WState_ExplicitShowHide
+                ):
                     widget.setVisible(applies)
             if applies:
                 caption.setText(title())

@@ -74,19 +74,22 @@ class ProbePicker(QComboBox):
         super().__init__()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("The article's method") + 40)
         self.setMaxVisibleItems(20)
-        self.setMaximumWidth(140)
-        self.textActivated.connect(choose)
+        self.activated.connect(lambda row: choose(self.itemData(row)))
 
     def show_probes(self, probes: Mapping[str, Probe], chosen: str) -> None:
         with QSignalBlocker(self):
-            if [self.itemText(row) for row in range(self.count())] != list(probes):
+            if [self.itemData(row) for row in range(self.count())] != list(probes):
                 self.clear()
                 for row, probe in enumerate(probes.values()):
-                    self.addItem(probe.name)
-                    self.setItemData(row, tooltip(probe.summary), Qt.ItemDataRole.ToolTipRole)
-            self.setCurrentText(chosen)
+                    self.addItem(probe.label, probe.name)
+                    self.setItemData(
+                        row,
+                        tooltip(f"{probe.summary}. In files and flags it is {probe.name}."),
+                        Qt.ItemDataRole.ToolTipRole,
+                    )
+            self.setCurrentIndex(self.findData(chosen))
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:

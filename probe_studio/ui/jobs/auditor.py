@@ -87,7 +87,7 @@ class Auditor(QObject):
             return Outcome(found, against, reports.labelled(found, against), time.monotonic() - began)
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
-        self.probe_name, self._was_asked_for = probe.name, asked_for
+        self.probe_name, self._was_asked_for = probe.label, asked_for
         self._job = self._workers.submit(work)
         self._poll.start()
         studio.refresh()

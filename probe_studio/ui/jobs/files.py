@@ -11,7 +11,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.controllers.catalogue import controller_warnings
 from probe_studio.editing.document import Stamp, stamp_of
-from probe_studio.editing.lessons import find_lessons, has_only_lesson_changes
+from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
@@ -26,7 +26,7 @@ _DISK_POLL = 700  # Milliseconds. Polling survives files that are replaced, and 
 
 
 class Files(QObject):
-    opened = Signal(str)  # Which lesson it is ("3 of 18"), or nothing.
+    opened = Signal()
 
     def __init__(self, window: QWidget, studio: Studio, preferences: Preferences) -> None:
         super().__init__(window)
@@ -46,6 +46,15 @@ class Files(QObject):
         return one_line(path.name if path else self._document.scene.name[:80] or "Untitled")
 
     @property
+    def lesson(self) -> Lesson | None:
+        return None if self._lesson is None else self.lessons[self._lesson]
+
+    @property
+    def is_an_example(self) -> bool:
+        """Is the Welcome scene or a lesson on show?"""
+        return self._bundled is not None and self._document.path is None
+
+    @property
     def recent(self) -> list[Path]:
         return [Path(each) for each in self._preferences.texts("recent")]
 
@@ -59,17 +68,23 @@ class Files(QObject):
         return self.folder / f"{stem}{ending}"
 
     def show(
-        self, scene: Scene, path: Path | None = None, *, unsaved: bool = False, lesson: int | None = None
+        self,
+        scene: Scene,
+        path: Path | None = None,
+        *,
+        unsaved: bool = False,
+        lesson: int | None = None,
+        example: bool = False,
     ) -> None:
         studio = self._studio
         studio.tell("")
         studio.choose_tool("select")
-        self._bundled, self._lesson = None, lesson
+        self._bundled, self._lesson = scene if example else None, lesson
         self._document.reset(scene, path, unsaved=unsaved)
         if len(scene.colliders) > _MANY_COLLIDERS:
             gc.freeze()  # They hold no cycles, and the collector would walk them all in mid-drag.
-        studio.choose_step(None)
-        self.opened.emit("" if lesson is None else f"{lesson + 1} of {len(self.lessons)}")
+        studio.focus_on(*((self.lesson.stage, self.lesson.layers) if self.lesson else ()))
+        self.opened.emit()
         studio.frame(opening_view(scene, self._document.world.geometry))
 
     def new(self) -> None:
@@ -87,12 +102,21 @@ class Files(QObject):
                 self._studio.tell("\n".join(warnings))
 
     def open_copy(self, path: Path, lesson: int | None = None) -> None:
-        """A bundled scene, with no file behind it. Having dragged about in one is not worth a question."""
-        self._studio.editor.finish_gesture()
-        bundled = None if self._document.path else self._bundled
-        if (bundled and has_only_lesson_changes(bundled, self._document.scene)) or self.confirm_discard():
-            self.show(read_scene(path).scene, lesson=lesson)
-            self._bundled = self._document.scene
+        """Open a bundled scene, with no file behind it."""
+        if self.confirm_discard():
+            self.show(read_scene(path).scene, lesson=lesson, example=True)
+
+    def remember_the_scene(self) -> None:
+        """Note what is open, for the next start."""
+        path = self._document.path or (self.lesson.path if self.lesson else None)
+        self._preferences.set(last=str(path or ""))
+
+    def reopen_the_last_scene(self) -> None:
+        path, lessons = Path(self._preferences.get("last", "")), [each.path for each in self.lessons]
+        if path in lessons:
+            self.open_lesson(lessons.index(path))
+        elif path.is_file():
+            self.open(path)
 
     def open_lesson(self, index: int) -> None:
         self.open_copy(self.lessons[index].path, index)
@@ -116,7 +140,10 @@ class Files(QObject):
 
     def confirm_discard(self) -> bool:
         self._studio.editor.finish_gesture()
-        if not self._document.modified:
+        example = self._bundled if self.is_an_example else None
+        if not self._document.modified or (
+            example and not holds_work(example, self._document.scene, lesson=bool(self.lesson))
+        ):
             return True
         answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
         return self.save() if answer == "Save" else answer == "Discard"
@@ -177,4 +204,4 @@ class Files(QObject):
 
     def _remember(self, path: Path) -> None:
         recent = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]
-        self._preferences.set(recent=[str(each) for each in recent])
+        self._preferences.set(recent=[str(each) for each in recent], last=str(path))

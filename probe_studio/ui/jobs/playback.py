@@ -1,9 +1,8 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -11,15 +10,16 @@ from PySide6.QtWidgets import QApplication
 
 from probe_studio.audit.inspection import Inspection, inspect_frame
 from probe_studio.controllers.step import Setup
-from probe_studio.probes.probe import ProbeError
+from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.runs import logs
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import busy_cursor
+from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.picture import Paths
-from probe_studio.ui.state.studio import ShownFrame, Studio
+from probe_studio.ui.state.studio import NO_RUN, Offer, ShownFrame, ShownRun, Studio
 
 Mode = Literal["paused", "playing", "replaying", "rerunning"]
 
@@ -35,6 +35,7 @@ class Playback(QObject):
         super().__init__(studio)
         self._studio, self._scene_before = studio, studio.document.scene
         self.timeline_run = TimelineRun()
+        self.second_run = TimelineRun()  # Side by side, the second probe plays the same inputs for itself.
         self.mode: Mode = "paused"
         self.cursor: int | None = None  # With none, the scene's own capsule is shown.
         self.loop: tuple[int, int] | None = None
@@ -43,10 +44,12 @@ class Playback(QObject):
         self._rerunning: Iterator[int] = iter(())
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
+        self._camera_at_the_start: Camera | None = None
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._follower = QTimer(self, interval=0, singleShot=True)
         self._follower.timeout.connect(self._rerun_if_the_settings_changed)
+        self._follower.timeout.connect(self._catch_up)
         studio.changed.connect(self._leave_the_frame_if_the_capsule_moved)
         studio.changed.connect(self._follower.start)
         studio.posed.connect(self._leave_the_frame)
@@ -59,6 +62,12 @@ class Playback(QObject):
     def stale(self) -> bool:
         return self.timeline_run.is_stale(self._setup())
 
+    @property
+    def has_fallen_out(self) -> bool:
+        """Is the last frame on show, of a run that fell out of the level?"""
+        recording = self.timeline_run.recording
+        return recording is not None and recording.fell_out and self.cursor == len(recording) - 1
+
     def clear(self) -> None:
         self._begin(TimelineRun())
 
@@ -69,18 +78,29 @@ class Playback(QObject):
     def play(self) -> None:
         """Take over from the chosen frame or, with none, start from the capsule."""
         self._studio.choose_tool("select")
-        recording = self.timeline_run.recording
         if self.mode == "rerunning":
             return
-        if recording is None or self.cursor is None:
+        if self.timeline_run.recording is None or self.cursor is None:
+            self._camera_at_the_start = self._studio.camera
             self._begin(TimelineRun(Recording(self._studio.scene.capsule.position), old=self.frames))
-        elif recording.fell_out and self.cursor == len(recording) - 1:
-            self._studio.tell(f"{recording.ending} Go back to an earlier frame, or move the capsule.")
+        elif self.has_fallen_out:
+            self.restart()
             return
         else:
             self.timeline_run.continued_from(self.cursor)
         self.loop = None
         self._go("playing")
+
+    def restart(self) -> None:
+        """Play anew from where this run began."""
+        if self.timeline_run.recording is not None:
+            start = self.timeline_run.recording.start.position
+            self._begin(TimelineRun(Recording(start), old=self.frames))
+            now, then = self._studio.camera, self._camera_at_the_start
+            self._studio.centre_on(
+                then.centre if then and then.scale == now.scale and then.sees(start) else start
+            )
+            self._go("playing")
 
     def replay(self) -> None:
         if len(self.frames) and self.mode != "rerunning":
@@ -148,8 +168,8 @@ class Playback(QObject):
         """By that many frames, in play or in a replay."""
         (self._replay_on if self.mode == "replaying" else self._play_on)(count)
 
-    def _setup(self) -> Setup:
-        return Setup(self._studio.document.scene, self._studio.document.world, self._studio.probe)
+    def _setup(self, probe: Probe | None = None) -> Setup:
+        return Setup(self._studio.document.scene, self._studio.document.world, probe or self._studio.probe)
 
     def _begin(self, timeline_run: TimelineRun) -> None:
         self._stop()
@@ -225,25 +245,60 @@ class Playback(QObject):
         if ending := self.timeline_run.recording.ending if self.timeline_run.recording is not None else "":
             self._end()
             if self.cursor == len(self.frames) - 1:  # At another frame it would contradict the picture.
-                self._studio.tell(ending)
+                self._studio.tell(ending, Offer("Restart", self.restart) if self.has_fallen_out else None)
         return bool(ending)
 
     def _show(self) -> None:
-        run, index, frame = self.timeline_run, self.cursor, None
+        self._play_the_second_run()
+        first, second = (
+            self._shown(self.timeline_run, lambda: self._studio.probe),
+            self._shown(self.second_run, lambda: self._studio.second_probe),
+        )
+        self._studio.show_runs(first, second, running=self.mode in ("playing", "replaying"))
 
-        def inspection(index: int) -> Inspection | None:
-            trace = run.trace(index, setup := self._setup())
+    def _shown(self, run: TimelineRun, probe: Callable[[], Probe | None]) -> ShownRun:
+        if not len(run.frames):
+            return NO_RUN
+        paths, index = (
+            Paths(run.frames, run.old, run.events, run.differs_at),
+            min(self.cursor or 0, len(run.frames) - 1),
+        )
+
+        def inspection() -> Inspection | None:
+            trace = run.trace(index, setup := self._setup(probe()))
             return trace and inspect_frame(setup, trace)
 
-        if index is not None and index < len(run.frames):
-            frame = ShownFrame(Vec2(*run.frames["position"][index].tolist()), partial(inspection, index))
-        paths = Paths(run.frames, run.old, run.events, run.differs_at) if len(run.frames) else None
-        self._studio.show_frame(frame, paths, running=self.mode in ("playing", "replaying"))
+        frame = ShownFrame(Vec2(*run.frames["position"][index].tolist()), inspection, run.events_at(index))
+        return ShownRun(None if self.cursor is None else frame, paths)
+
+    def _second_run_wanted(self) -> TimelineRun:
+        probe, document = self._studio.second_probe, self._studio.document
+        if probe is None or self.timeline_run.recording is None or self.mode == "rerunning":
+            return TimelineRun() if self.second_run.recording is not None else self.second_run
+        return self.second_run.following(
+            self.timeline_run, Setup(document.committed, document.committed_world, probe)
+        )
+
+    def _play_the_second_run(self) -> None:
+        """It goes on for a slice of time, and `_catch_up` calls for the rest."""
+        run = self.second_run = self._second_run_wanted()
+        until, before = time.perf_counter() + _SLICE, len(run.frames)
+        with self._studio.editor.workspace.reporting_errors():
+            while run.made_with and run.is_behind(self.timeline_run) and time.perf_counter() < until:
+                run.play(run.made_with, self.timeline_run.input_at(len(run.frames)))
+        if len(run.frames) != before and (self.mode != "playing" or not len(run.frames) % _EVENTS_EVERY):
+            run.update_events()
+
+    def _catch_up(self) -> None:
+        if self._second_run_wanted() is not self.second_run or self.second_run.is_behind(self.timeline_run):
+            self._show()
 
     def _leave_the_frame_if_the_capsule_moved(self) -> None:
         scene, before = self._studio.document.scene, self._scene_before
         self._scene_before = scene
-        if scene.capsule.position != before.capsule.position and scene.probe == before.probe:
+        # A capsule that only follows an edit of the terrain, or rests at another probe's skin, was not moved.
+        alone = scene.probe == before.probe and scene.colliders is before.colliders
+        if scene.capsule.position != before.capsule.position and alone:
             self._leave_the_frame()
 
     def _leave_the_frame(self) -> None:

@@ -138,7 +138,7 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
         menu,
         Command(
             "&Fit everything",
-            lambda: studio.frame(whole_scene(studio.scene, studio.document.world.geometry)),
+            lambda: studio.frame(whole_scene(studio.document.scene, studio.document.world.geometry)),
             "F Home",
         ),
         Command("Fit the &selection", fit_the_selection, "Shift+F", "Or the capsule, if nothing is selected"),
@@ -147,7 +147,7 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
         Command("Zoom &out", lambda: zoom(1 / _ZOOM_A_KEY), "- Ctrl+-"),
         None,
         layer("grid", "&Grid"),
-        layer("loupe", "&Loupe", "The wheel over it changes its magnification"),
+        layer("loupe", "&Loupe", "It appears at edges. Drag it to move it; the wheel over it magnifies"),
         Command(
             "&Note",
             lambda: banner.show_note(banner.note.isHidden()),

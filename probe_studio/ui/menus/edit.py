@@ -136,7 +136,7 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
             "&Rest on the ground",
             switch_resting,
             "G",
-            "A dragged capsule keeps to the ground. Hold Ctrl for the opposite",
+            "The capsule settles when it comes near the ground. Hold Ctrl for the opposite",
             "rest",
             checked=lambda: workspace.resting,
         ),

@@ -30,6 +30,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
             "play",
             checked=lambda: playback.mode == "playing",
         ),
+        on_a_run("Rest&art", playback.restart, "Shift+F9", "Play anew from where this run began"),
         on_a_run("&Replay", panes.timeline.switch_replay, "F10"),
         on_a_run(
             "Rer&un",

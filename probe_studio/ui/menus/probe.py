@@ -14,7 +14,11 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
     def probe(number: int, name: str) -> Command:
         keys, tip = str(number % 10), studio.probes[name].summary
         return Command(
-            name, partial(studio.choose_probe, name), keys, tip, checked=lambda: studio.probe.name == name
+            studio.probes[name].label,
+            partial(studio.choose_probe, name),
+            keys,
+            tip,
+            checked=lambda: studio.probe.name == name,
         )
 
     def side_by_side() -> None:
@@ -26,13 +30,16 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
         *(probe(number, name) for number, name in enumerate(studio.probes, 1)),
         None,
         Command(
-            "Ne&w probe…", lambda: own.create(files.folder), tip="Start a Python file from a copy of near-far"
+            "Ne&w probe…",
+            lambda: own.create(files.folder),
+            tip="Start a Python file from a copy of the article's method",
         ),
         Command(
             "&Load a probe…", lambda: own.choose_and_load(files.folder), tip="Run a Python file of your own"
         ),
         Command("Reload &the probe", own.reload, "Ctrl+R", enabled=lambda: studio.user_probe is not None),
         None,
+        Command("&Animate the stages", bench.animation.switch, "Q", "Play them in order, one idea at a time"),
         Command("&Next step", lambda: studio.step_by(1), "] PgDown"),
         Command("P&revious step", lambda: studio.step_by(-1), "[ PgUp"),
         None,

@@ -1,77 +1,109 @@
 """The capsule, its clamped ghost, its reach, and what is wrong with the answer."""
 
-from functools import lru_cache
+import math
 
 import numpy as np
 
+from probe_studio.audit.agreement import Agreement
 from probe_studio.audit.inspection import Inspection
 from probe_studio.audit.judge import Fault
+from probe_studio.physics.hit import Hit
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.model import Capsule, Floats
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading
+from probe_studio.ui.painting.outlines import paint_outline, silhouettes
 from probe_studio.ui.painting.picture import Picture
-from probe_studio.ui.painting.sketch import Sketch
+from probe_studio.ui.painting.sketch import Sketch, arc_points
+from probe_studio.ui.painting.trace import DIMMED
 
 _SMALLEST_CAPSULE = 3  # Pixels of radius. A smaller one gets a ring, so that it can be found.
-_TRUE_NORMAL_PIXELS = 70
-_UPPER_HALF = np.array([heading(angle) for angle in np.linspace(0, 180, 41).tolist()])
-
-
-def outline(capsule: Capsule) -> Floats:
-    return _outline_from_the_soles(capsule.radius, capsule.spheres) + capsule.position
-
-
-@lru_cache(4)
-def _outline_from_the_soles(radius: float, spheres: tuple[float, ...]) -> Floats:
-    half = _UPPER_HALF * radius
-    return np.vstack([half + (0, max(spheres)), -half + (0, min(spheres))])
+_LARGEST_SILHOUETTE = 500  # Pixels of radius. The flat sides of a larger one would show.
+_TRUE_NORMAL_PIXELS = 84
 
 
 def paint_capsule(sketch: Sketch, capsule: Capsule) -> None:
-    pixels = capsule.radius * sketch.camera.scale
+    parts, pixels = capsule.parts, capsule.radius * sketch.camera.scale
     if pixels < _SMALLEST_CAPSULE:
         sketch.marker(capsule.feet, "ring", "capsule", 8)
-    if pixels < 1500:  # Any larger, and the fill's flat sides would part from the true circle.
-        sketch.brush("capsule", 0.08)
+    if pixels >= _LARGEST_SILHOUETTE:
+        sketch.pen("capsule", 1.4)
+        for shape, lift in parts:
+            paint_outline(sketch, shape, capsule.position + (0.0, lift))
+        return
+    for loop in silhouettes(tuple(parts)):
+        sketch.brush("capsule", 0.07)
         with sketch.hard_edged():
-            sketch.polygon(outline(capsule))
-    for index, centre in enumerate(capsule.centres):
-        sketch.pen("capsule", 1 if index else 1.6, opacity=0.5 if index else 1.0)
-        sketch.circle(centre, capsule.radius)
+            sketch.polygon(loop + capsule.position)
+        sketch.pen("capsule", 1.4, opacity=0.75)
+        sketch.polyline(loop + capsule.position)
 
 
 def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> None:
-    """What follows from the finished run."""
-    run, units = inspection.run, picture.scene.units
-    capsule, ground = run.capsule, run.ground
-    if picture.shows("reach"):
-        end, tick = (
-            capsule.position + DOWN * (run.settings["reach"] + run.skin),
-            Vec2(5 * sketch.camera.pixel, 0),
-        )
-        sketch.pen("dim", 1, opacity=0.8)
-        sketch.line(capsule.position, end)
-        sketch.line(end - tick, end + tick)
-    in_play = inspection.steps is not run.steps  # There the controller's real clamp is drawn.
-    if (
-        picture.shows("ghost")
-        and not in_play
-        and ground.grounded
-        and abs(ground.distance or 0.0) * sketch.camera.scale > 1
-    ):
-        ghost = _ghost(capsule, ground.distance or 0.0)
-        sketch.pen("ghost", 1.3, dashed=True)
-        sketch.circle(ghost.feet, capsule.radius)
-        sketch.pen("ghost", 1, opacity=0.45)
-        sketch.polyline(np.roll(outline(ghost), 1, axis=0)[: len(_UPPER_HALF) + 2])
-        if not inspection.faults or not picture.shows("faults"):
-            sketch.label(ghost.position, f"clamp {units.length(ground.distance or 0.0)}", "ghost", DOWN)
-    if picture.shows("faults"):
+    """What follows from the finished run. Faults stay bright whichever stage is lit."""
+    run, units, agreement, lit = inspection.run, picture.scene.units, inspection.agreement, picture.lit_stage
+    sketch.labelling = lit is None or picture.lesson_layers is not None
+    sketch.opacity = 1.0 if sketch.labelling else DIMMED
+    if picture.wants("reach") and not inspection.in_play:
+        _paint_reach(sketch, run, units)
+    if picture.wants("skin") and run.skin and not inspection.in_play:
+        _paint_skin(sketch, run, units)
+    # In play the controller's real clamp is drawn.
+    if picture.wants("ghost") and not inspection.in_play:
+        _paint_ghost(sketch, run, named=agreement.outcome != "differ")
+    sketch.opacity, sketch.labelling = 1.0, True
+    if picture.shows("faults") and agreement.outcome == "differ":
         for fault in inspection.faults:
             _paint_fault(sketch, inspection, fault, units)
-        if (lost := inspection.lost) and lost.point:
-            sketch.marker(lost.point, "cross", "fault", 5)
-            sketch.label(lost.point, f"floor lost, {units.length(lost.distance or 0.0)} below", "fault", DOWN)
+        if agreement.at and not inspection.faults:
+            _paint_missed_ground(sketch, agreement.at, agreement)
+
+
+def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units) -> None:
+    capsule, reach, distance = run.capsule, run.settings["reach"], run.ground.distance
+    end, half = capsule.position + DOWN * (reach + run.skin), Vec2(capsule.radius * 0.35, 0.0)
+    sketch.pen("dim", 1, dashed=True, opacity=0.8)
+    sketch.line(capsule.position, end)
+    sketch.pen("dim", 1.4)
+    sketch.line(end - half, end + half)
+    out_of_reach = not run.ground.grounded and (distance is None or distance > reach)
+    text = f"reach {units.length(reach, 2)}: ground counts down to here" if out_of_reach else "reach"
+    sketch.label(end + half, text, "dim", Vec2(1, 0), quiet=not out_of_reach)
+
+
+def _paint_skin(sketch: Sketch, run: ProbeRun, units: Units) -> None:
+    capsule = run.capsule
+    sketch.pen("steady", 1, dashed=True)
+    sketch.arc(capsule.feet + DOWN * max(run.skin, 3 * sketch.camera.pixel), capsule.radius, -150, -30)
+    at = capsule.feet + heading(-125) * capsule.radius
+    sketch.label(at, f"skin: it keeps a gap of {units.length(run.skin, 2)}", "steady", Vec2(-1, -1))
+
+
+def _paint_ghost(sketch: Sketch, run: ProbeRun, *, named: bool) -> None:
+    capsule, distance = run.capsule, run.ground.distance or 0.0
+    if abs(distance) * sketch.camera.scale <= 2 or run.ground.state == "steep":
+        return
+    ghost = _ghost(capsule, distance)
+    sketch.pen("ghost", 1.2, opacity=0.8)
+    if capsule.radius * sketch.camera.scale < _LARGEST_SILHOUETTE:
+        for loop in silhouettes(tuple(capsule.parts)):
+            sketch.dashed_loop(loop + ghost.position)
+    if named:
+        sketch.label(ghost.centres[-1] + (capsule.radius, 0.0), "would rest here", "ghost", Vec2(1, 0))
+
+
+def _paint_missed_ground(sketch: Sketch, ground: Vec2, agreement: Agreement) -> None:
+    sketch.pen("fault", 2)
+    sketch.arrow_to(ground + UP * (agreement.true.distance or 0.0), ground)
+    sketch.marker(ground, "cross", "fault", 5)
+    sketch.label(ground, agreement.finding, "fault", DOWN)
+
+
+def _beyond(centre: Vec2, radius: float, contact: Hit) -> list[Floats]:
+    """The cap of a circle that lies behind the plane of a contact, if there is one."""
+    height = (centre - contact.point).dot(contact.normal) / radius
+    half, inwards = math.degrees(math.acos(min(max(height, -1.0), 1.0))), (-contact.normal).angle
+    return [arc_points(centre, radius, inwards - half, inwards + half)] if half else []
 
 
 def _ghost(capsule: Capsule, distance: float) -> Capsule:
@@ -81,20 +113,32 @@ def _ghost(capsule: Capsule, distance: float) -> Capsule:
 def _paint_fault(sketch: Sketch, inspection: Inspection, fault: Fault, units: Units) -> None:
     capsule, ground, support = inspection.run.capsule, inspection.run.ground, inspection.truth.support
     at = support.contact.point if support and fault.kind != "false-ground" else capsule.position
-    text = fault.describe(units).split(":")[0]
+    text = fault.label(units)
     if fault.kind in ("sinks", "hovers"):
         clamped = _ghost(capsule, ground.distance or 0.0).position
         right = clamped + UP * (fault.amount if fault.kind == "sinks" else -fault.amount)
-        sole = (_UPPER_HALF * (1, -1) + (0, 1)) * capsule.radius
-        sketch.brush("fault", 0.3)
-        sketch.polygon(np.vstack([sole + clamped, sole[::-1] + right]))
+        # Only the part of the moved feet that would be inside the ground is shaded.
+        centre = clamped + UP * capsule.radius
+        for piece in (
+            _beyond(centre, capsule.radius, support.contact) if support and fault.kind == "sinks" else ()
+        ):
+            sketch.brush("fault", 0.45)
+            sketch.polygon(piece)
+        sketch.pen("fault", 1.4, dashed=True)
+        sketch.circle(centre, capsule.radius)
+        if support:
+            sketch.marker(support.contact.point, "ring", "standable", 5)
+            sketch.label(support.contact.point, "true contact", "standable", -support.contact.normal)
         sketch.pen("fault", 2)
-        sketch.line(right, clamped)
+        sketch.arrow_to(right, clamped)
         sketch.label(clamped, text, "fault", DOWN)
     elif fault.true_normal and ground.normal:
         sketch.pen("standable", 1.5, dashed=True)
         sketch.label(
-            sketch.arrow(at, fault.true_normal, _TRUE_NORMAL_PIXELS), "true", "standable", fault.true_normal
+            sketch.arrow(at, fault.true_normal, _TRUE_NORMAL_PIXELS),
+            "true normal",
+            "standable",
+            fault.true_normal,
         )
         blend = np.linspace(fault.true_normal, ground.normal, 12)
         arc = blend / np.maximum(np.hypot(*blend.T), 1e-9)[:, None] * (34 * sketch.camera.pixel) + at

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetricsF
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import Units, trimmed
 from probe_studio.ui.painting.labels import write
+from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.theme import picture_font
 
@@ -50,17 +51,21 @@ def paint_coordinates(sketch: Sketch, units: Units) -> None:
 
 
 def paint_scale_bar(
-    sketch: Sketch, units: Units, left: float, bottom: float, longest: float = _LONGEST_BAR
+    sketch: Sketch, units: Units, terrain: Occupancy, margin: float, longest: float = _LONGEST_BAR
 ) -> QRectF:
-    """Returns the room that it takes."""
+    """It goes in the corner that has least terrain in it. Returns the room that it takes."""
+    camera = sketch.camera
     most = longest * sketch.camera.pixel * units.pixels_per_metre
     decade = 10.0 ** math.floor(math.log10(most))
     length = next(size * decade for size in (5, 2, 1) if size * decade <= most * 1.000001)
-    right = left + length / units.pixels_per_metre * sketch.camera.scale
-    box = QRectF(left, bottom - 18, max(right - left, 60), 20)
-    sketch.painter.fillRect(
-        QRectF(left - 3, bottom - 19, max(right - left, 44) + 6, 22), sketch.theme.colour("canvas", 0.85)
-    )
+    pixels = length / units.pixels_per_metre * camera.scale
+    wide = max(pixels, 52)
+    corners = [
+        (x, y) for y in (camera.height - margin * 0.7, 40) for x in (margin, camera.width - margin / 2 - wide)
+    ]
+    boxes = np.array([(x, y - 20, x + wide, y + 2) for x, y in corners])
+    left, bottom = corners[int(terrain.within(boxes).argmin())]
+    right, box = left + pixels, QRectF(left, bottom - 18, wide, 20)
     sketch.pen("dim", 1.2)
     sketch.screen_lines(
         np.array([[left, bottom, right, bottom], *([x, bottom, x, bottom - 4] for x in (left, right))])

@@ -24,7 +24,7 @@ def paint_halo(sketch: Sketch, picture: Picture) -> None:
     box = np.maximum(bounds[:2].min(axis=1), low).tolist(), np.minimum(bounds[2:].max(axis=1), high).tolist()
     ends = picture.geometry.faces_in_view(*box, camera.pixel, chosen)[1]
     screen = camera.screen_from_lines(ends[:: len(ends) // _MOST_GLOWING + 1])
-    sketch.pen("accent", 9, opacity=0.35)
+    sketch.pen("text", 9, opacity=0.25)
     sketch.screen_lines(clipped_lines(screen, camera.width, camera.height)[0])
 
 

@@ -1,19 +1,27 @@
-"""Text on the picture, placed so that no label covers another."""
+"""Text on the picture, placed so that it covers neither the terrain nor another label."""
 
+import math
 from collections.abc import Hashable
 from functools import lru_cache
-from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QStaticText
 
 from probe_studio.common.files import one_line
-from probe_studio.scene.vector import Vec2, heading
+from probe_studio.scene.model import Floats
+from probe_studio.scene.vector import Vec2
+from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.theme import Theme, picture_font
 
-_GAPS = (7, 24, 46, 74)  # Pixels from the anchor, nearest first. Past the first, a line leads back to it.
-_TURNS = (0, 45, -45, 90, -90, 135, -135, 180)
+_GAPS = (6, 18, 34, 54, 80, 112)  # Pixels from the anchor. Past the second, a line leads back to it.
+_TURNS = (0, 30, -30, 60, -60, 90, -90, 135, -135, 180)  # Degrees from the side that the label would like.
+_GAP, _TURN = (each.ravel() for each in np.meshgrid(np.array(_GAPS, float), np.radians(_TURNS)))
+_OUT_OF_PLACE = _GAP / 16 + np.abs(_TURN)
+# What a label pays for each cell of terrain or of the figure that it covers, beside being out of place.
+_ON_TERRAIN, _ON_THE_FIGURE = 20.0, 0.55
 _WIDEST = 330
 _INSIDE_A_PLATE = QPointF(4, 1.5)
 
@@ -23,52 +31,86 @@ class Label(NamedTuple):
     text: str
     colour: str
     side: Vec2 = Vec2(1.0, 0.0)
-    quiet: bool = False  # A quiet label has no plate, and is left out if its own spot is taken.
-    others: tuple[Vec2, ...] = ()  # More anchors for a quiet one to try.
+    quiet: bool = False  # A quiet label is smaller, has no plate, and is left out if its own spot is taken.
+    others: tuple[Vec2, ...] = ()  # A quiet label tries these anchors too.
+
+    @property
+    def pixels(self) -> int:
+        return 11 if self.quiet else 12
+
+
+class Placed(NamedTuple):
+    label: Label
+    box: QRectF
+    plate: bool  # It has none where a plate would hide terrain.
 
 
 def place_labels(
-    labels: list[Label], area: QRectF, obstacles: list[QRectF], crowded: list[QRectF]
-) -> list[tuple[Label, QRectF]]:
-    """Earlier labels choose first. Quiet ones also keep out of the `crowded` parts."""
-    taken, placed = list(obstacles), []
+    labels: list[Label], area: QRectF, obstacles: list[QRectF], terrain: Occupancy, figure: Occupancy
+) -> list[Placed]:
+    """Earlier labels choose first. No label covers an obstacle or another label."""
+    taken, placed = [box.getCoords() for box in obstacles], []
     distinct = {(label.text, round(label.anchor.x / 8), round(label.anchor.y / 8)): label for label in labels}
-    around = area.adjusted(-2, -2, 2, 2)
-    for label in sorted(distinct.values(), key=lambda label: label.quiet):
-        if not around.contains(*label.anchor):
-            continue
-        text, size = _fitted(label.text[:200])
-        avoided = taken + crowded if label.quiet else taken
-        spots = (
-            product((label.anchor, *label.others), [_GAPS[0] - 3], [0])
-            if label.quiet
-            else product([label.anchor], _GAPS, _TURNS)
+    seen = [each for each in distinct.values() if area.adjusted(-2, -2, 2, 18).contains(*each.anchor)]
+    for label in (each for each in seen if not each.quiet):
+        text, size = _fitted(label.text[:200], label.pixels)
+        angles = math.atan2(label.side.y, label.side.x) + _TURN
+        boxes = _boxes(
+            np.array([label.anchor]),
+            np.column_stack([np.cos(angles), np.sin(angles)]),
+            _GAP,
+            np.array([size]),
         )
-        for anchor, gap, turn in spots:
-            box = _box(anchor, heading(label.side.angle + turn) if turn else label.side.unit(), gap, size)
-            if area.contains(box) and not any(map(box.intersects, avoided)):
-                taken.append(box.adjusted(-1, -1, 1, 1))
-                placed.append((label._replace(anchor=anchor, text=text), box))
-                break
-    return placed
+        covered = terrain.within(boxes)
+        costs = _OUT_OF_PLACE + _ON_TERRAIN * np.minimum(covered, 1) + _ON_THE_FIGURE * figure.within(boxes)
+        costs[~_are_free(boxes, area, taken)] = np.inf
+        if np.isfinite(costs[best := int(costs.argmin())]):
+            taken.append(tuple(boxes[best].tolist()))
+            placed.append(
+                Placed(
+                    label._replace(text=text),
+                    QRectF(boxes[best, 0], boxes[best, 1], *size),
+                    not covered[best],
+                )
+            )
+    return placed + _placed_quietly([each for each in seen if each.quiet], area, taken, figure)
 
 
-def paint_labels(painter: QPainter, theme: Theme, placed: list[tuple[Label, QRectF]]) -> None:
-    for label, box in placed:
-        if label.quiet:
-            continue
+def _placed_quietly(labels: list[Label], area: QRectF, taken: list[Any], figure: Occupancy) -> list[Placed]:
+    tries = [
+        (label, anchor, *_fitted(label.text[:200], label.pixels))
+        for label in labels
+        for anchor in (label.anchor, *label.others)
+    ]
+    if not tries:
+        return []
+    anchors, sides, sizes = np.array(
+        [(anchor, label.side.unit(), size) for label, anchor, _, size in tries]
+    ).transpose(1, 0, 2)
+    boxes = _boxes(anchors, sides, np.array([_GAPS[0] - 2.0]), sizes)
+    placed: dict[Label, Placed] = {}
+    for row in np.flatnonzero(_are_free(boxes, area, taken) & (figure.within(boxes) == 0)).tolist():
+        label, _, text, size = tries[row]
+        box = QRectF(boxes[row, 0], boxes[row, 1], *size)
+        if label not in placed and not any(box.intersects(each.box) for each in placed.values()):
+            placed[label] = Placed(label._replace(text=text), box, False)
+    return list(placed.values())
+
+
+def paint_labels(painter: QPainter, theme: Theme, placed: list[Placed]) -> None:
+    for label, box, _ in placed:
         x, y = label.anchor
         edge = Vec2(min(max(x, box.left()), box.right()), min(max(y, box.top()), box.bottom()))
-        if (edge - label.anchor).length > 2 * _GAPS[0]:
-            painter.setPen(QPen(theme.colour(label.colour, 0.5), 1))
+        if not label.quiet and (edge - label.anchor).length > _GAPS[1] - 4:
+            painter.setPen(QPen(theme.colour(label.colour, 0.55), 1, Qt.PenStyle.DotLine))
             painter.drawLine(QPointF(x, y), QPointF(*edge))
-    for label, box in placed:
-        if not label.quiet:
+    for label, box, plate in placed:
+        if plate:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour("canvas", 0.85))
+            painter.setBrush(theme.colour("canvas", 0.8))
             painter.drawRoundedRect(box, 3, 3)
         painter.setPen(theme.colour(label.colour))
-        write(painter, box.topLeft() + _INSIDE_A_PLATE, label.text)
+        write(painter, box.topLeft() + _INSIDE_A_PLATE, label.text, label.pixels)
 
 
 def write(painter: QPainter, top_left: QPointF, text: str, pixels: int = 11) -> None:
@@ -85,15 +127,21 @@ def laid_out(text: str, font: Hashable) -> QStaticText:
 
 
 @lru_cache(1024)
-def _fitted(text: str) -> tuple[str, Vec2]:
-    metrics = QFontMetricsF(picture_font())
+def _fitted(text: str, pixels: int) -> tuple[str, Vec2]:
+    metrics = QFontMetricsF(picture_font(pixels))
     text = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, _WIDEST)
     return text, Vec2(metrics.horizontalAdvance(text) + 8, metrics.height() + 3)
 
 
-def _box(anchor: Vec2, side: Vec2, gap: float, size: Vec2) -> QRectF:
-    """A box whose nearest corner or edge lies `gap` from the anchor, on that side."""
-    across, down = min(max(side.x * 2, -1), 1) - 1, min(max(side.y * 2, -1), 1) - 1
-    return QRectF(
-        anchor.x + side.x * gap + across * size.x / 2, anchor.y + side.y * gap + down * size.y / 2, *size
-    )
+def _boxes(anchors: Floats, sides: Floats, gaps: Floats, sizes: Floats) -> Floats:
+    """Rows of (left, top, right, bottom), each with its nearest corner or edge a gap from the anchor."""
+    corners = anchors + sides * gaps[:, None] + (np.minimum(np.maximum(sides * 2, -1), 1) - 1) * sizes / 2
+    return np.hstack([corners, corners + sizes])
+
+
+def _are_free(boxes: Floats, area: QRectF, taken: list[Any]) -> NDArray[np.bool_]:
+    (left, top, right, bottom), others = boxes.T[:, :, None], np.array(taken).reshape(-1, 4).T
+    inside = (left >= area.left()) & (top >= area.top()) & (right <= area.right()) & (bottom <= area.bottom())
+    meets = (left < others[2]) & (right > others[0]) & (top < others[3]) & (bottom > others[1])
+    free: NDArray[np.bool_] = inside[:, 0] & ~meets.any(axis=1)
+    return free

@@ -1,5 +1,6 @@
 """The parts of the picture that can be switched off, and the legend that names them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
@@ -7,12 +8,13 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.ui.painting.camera import Camera
+from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Marker, Sketch
-from probe_studio.ui.theme import Theme, picture_font
+from probe_studio.ui.theme import picture_font
 
 ROW_HEIGHT = 20
 _PADDING = 4
-_SWATCH = 22
+_SWATCH = 21
 
 
 class Layer(NamedTuple):
@@ -24,58 +26,95 @@ class Layer(NamedTuple):
     dashed: bool = False
 
 
+TERRAIN_LAYERS = (
+    Layer("angles", "Ground", "A face that can be stood on, and its angle", "standable"),
+    Layer("hatching", "Wall", "A face that is steeper than its stand angle, and its angle", "wall"),
+)
 LAYERS = (
-    Layer("angles", "Standable", "The angle of each face that can be stood on", "standable"),
-    Layer("hatching", "Wall", "The hatching and angle of each face that is over its stand angle", "wall"),
-    Layer("sweep", "Cast", "The swept sphere: yellow where it starts, red where it stops", "stop", "ring"),
-    Layer("contact", "Contact", "Where the cast touches, and the cast's own normal", "cast", "dot"),
+    *TERRAIN_LAYERS,
+    Layer(
+        "cast",
+        "Cast",
+        "The cast: dashed where it starts and solid where it stops, with its own normal",
+        "cast",
+        "ring",
+    ),
     Layer(
         "near",
         "nearHit",
-        "The ray on the body's side of the contact, and its face's true normal",
+        "The ray on the body's side of the contact, and its face's normal",
         "near",
         "triangle",
     ),
+    Layer("far", "farHit", "The ray on the far side of the contact, and its face's normal", "far", "square"),
     Layer(
-        "far", "farHit", "The ray on the far side of the contact, and its face's true normal", "far", "square"
+        "filter",
+        "Angle filter",
+        "The fan of normals that count as ground. Drag its edge to change it",
+        "filter",
+        "tick",
     ),
-    Layer("wall", "Down the wall", "The ray down a wall, and the ground that it finds", "under", "diamond"),
+    Layer(
+        "wall",
+        "Ray down the wall",
+        "The ray that follows a wall to the ground at its foot",
+        "under",
+        "diamond",
+    ),
     Layer(
         "simulated",
         "Simulated",
-        "The simulated contact, with its sine and cosine triangle",
+        "Where a sphere would touch a slope, and the ray through that spot",
         "simulated",
         "dot",
     ),
-    Layer("ghost", "Clamped", "A ghost of the capsule, moved by the distance found", "ghost", dashed=True),
-    Layer("reach", "Reach", "How far below the soles ground counts as support", "dim"),
-    Layer("faults", "Faults", "What is certainly wrong, with its size", "fault", "cross"),
+    Layer(
+        "steady", "Steady zone", "The original code trusts a contact only this near the body's axis", "steady"
+    ),
+    Layer(
+        "skin", "Skin", "The gap that the probe keeps between the feet and the ground", "steady", dashed=True
+    ),
+    Layer("ghost", "Would rest", "A ghost of the capsule, moved by the distance found", "ghost", dashed=True),
+    Layer("reach", "Reach", "How far below the feet ground still counts as support", "dim"),
+    Layer("faults", "Fault", "Where the probe's answer differs from the truth", "fault", "cross"),
 )
 
 
-def legend_boxes(width: float) -> list[tuple[Layer, QRectF]]:
+def listed_layers(picture: Picture) -> tuple[Layer, ...]:
+    """Those that this probe can have and, in a lesson, that the lesson needs."""
+    has_a_skin = picture.inspection is not None and picture.inspection.run.skin > 0
+    needed = picture.lesson_layers
+    return tuple(
+        layer
+        for layer in LAYERS
+        if (has_a_skin or layer.colour != "steady")
+        and (needed is None or layer.key in (*needed, "faults") or layer in TERRAIN_LAYERS)
+    )
+
+
+def legend_boxes(layers: Sequence[Layer], width: float) -> list[tuple[Layer, QRectF]]:
     boxes: list[tuple[Layer, QRectF]] = []
-    metrics, x, y = QFontMetricsF(picture_font()), 2.0 * _PADDING, float(_PADDING)
-    for layer in LAYERS:
-        size = _SWATCH + metrics.horizontalAdvance(layer.title) + 10
+    metrics, x, y = QFontMetricsF(picture_font()), float(_PADDING), float(_PADDING)
+    for layer in layers:
+        size = _SWATCH + metrics.horizontalAdvance(layer.title) + 3
         if x + size > width and boxes:
-            x, y = 2.0 * _PADDING, y + ROW_HEIGHT
+            x, y = _PADDING, y + ROW_HEIGHT
         boxes.append((layer, QRectF(x, y, size, ROW_HEIGHT)))
         x += size
     return boxes
 
 
 def legend_height(width: float) -> int:
-    return round(legend_boxes(width)[-1][1].bottom()) + _PADDING
+    """It has room for every layer, so that the canvas keeps its size whichever are listed."""
+    return round(legend_boxes(LAYERS, width)[-1][1].bottom()) + _PADDING
 
 
-def paint_legend(
-    painter: QPainter, width: float, theme: Theme, hidden_layers: frozenset[str], hovered: str | None = None
-) -> None:
+def paint_legend(painter: QPainter, width: float, picture: Picture, hovered: str | None = None) -> None:
+    theme, hidden_layers = picture.theme, picture.hidden_layers
     height = legend_height(width)
     painter.fillRect(QRectF(0, 0, width, height), theme.colour("panel"))
     sketch = Sketch(painter, Camera(ORIGIN, 1.0, width, height), theme)
-    for layer, box in legend_boxes(width):
+    for layer, box in legend_boxes(listed_layers(picture), width):
         sketch.opacity = 1.0
         if layer.key == hovered:
             sketch.brush("hover")
@@ -85,7 +124,7 @@ def paint_legend(
         font = QFont(picture_font())
         font.setStrikeOut(layer.key in hidden_layers)
         painter.setFont(font)
-        painter.setPen(theme.colour("disabled" if layer.key in hidden_layers else "dim"))
+        painter.setPen(theme.colour("disabled" if layer.key in hidden_layers else layer.colour))
         painter.drawText(box.adjusted(_SWATCH + 1, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, layer.title)
 
 

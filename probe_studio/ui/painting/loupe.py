@@ -1,99 +1,122 @@
-"""A magnified inset that follows the contact, or the chosen step."""
+"""An inset that shows, at true scale, what is too small to see on the canvas."""
 
 import math
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.scene.model import Floats
-from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.narration import describe_step
-from probe_studio.tracing.steps import Cast
+from probe_studio.scene.vector import Vec2, angle_between
+from probe_studio.tracing.steps import Cast, Shift
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
+from probe_studio.ui.painting.figures.near_far import SPREAD, contact_beside
 from probe_studio.ui.painting.grid import paint_scale_bar
 from probe_studio.ui.painting.labels import paint_labels, place_labels, write
+from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
-from probe_studio.ui.painting.trace import paint_sweeps, paint_trace
+from probe_studio.ui.painting.trace import paint_trace
 
-_WIDTH, _HEIGHT, _MARGIN = 240, 180, 12
-_RAYS_APART = 110  # Pixels between the near and far rays, at most.
-_HIT_FROM_CENTRE = 60  # Pixels, at most.
-_A_SLIVER = 1500  # Square pixels.
-_PLAIN_ZOOM = 5  # With no such rays to show.
-_ON_THE_SAME_FACE = 8  # Ray spacings. A hit further away than this is not worth zooming out for.
+_SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12  # Its width is this share of the view's. The others are pixels.
+_SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.5)]
+_RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
+_ON_THE_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
+_SAME_FACE = 0.5  # Degrees.
 
 
 def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
-    if not picture.inspection or not picture.shows("loupe"):
+    """None unless it has something to add: two rays at an edge, or a lit move that is too short to see."""
+    lit, inspection, width = picture.lit_stage, picture.inspection, camera.width * _SHARE
+    if inspection is None or not picture.shows("loupe") or width < _SMALLEST or picture.progress is not None:
         return None
-    run = picture.inspection.run
-    contacts = [hit.point for cast in run.casts if cast.shape.radius for hit in cast.hits]
-    contact = (
-        run.hits["primary"].point if run.hits["primary"] else contacts[0] if contacts else run.ground.point
-    )
-    told = [
-        describe_step(step, picture.scene.units).at
-        for step, _ in picture.steps[-1:]
-        if picture.step is not None
-    ]
-    focus = next((at for at in (*told, contact) if at), None)
-    width, height = _size(camera)
-    if focus is None or min(width, height) < 90:
+    shifts = [step for step in (lit.steps if lit else ()) if isinstance(step, Shift)]
+    rays = {cast.role: cast for cast in inspection.run.casts if cast.role in ("near", "far")}
+    about_the_rays = lit.idea == "near-far" if lit else picture.wants("near") and not inspection.in_play
+    if shifts and (longest := max((each.end - each.start).length for each in shifts)) * camera.scale < SPREAD:
+        focus, scale = shifts[-1].end, _A_MOVE / longest
+    elif about_the_rays and len(rays) == 2 and _straddle_an_edge(rays["near"], rays["far"], camera):
+        focus = contact_beside(inspection.run, rays["near"])
+        scale = _scale_for(rays["near"], rays["far"], focus)
+    else:
         return None
-    rays = [cast for cast in run.casts if cast.role in ("near", "far")]
-    pairs = [
-        pair for pair in zip(rays[::2], rays[1::2], strict=False) if pair[0].origin.x != pair[1].origin.x
-    ]
-    scale = next(filter(None, (_scale_for(*pair, focus) for pair in pairs)), camera.scale * _PLAIN_ZOOM)
+    scale = 2 ** (math.floor(math.log2(scale) * 2) / 2)  # It goes in steps, and so holds still during a drag.
+    height = min(width * 0.72, camera.height - 2 * _MARGIN)
     return Camera(
-        focus, min(max(scale, camera.scale * 2) * picture.loupe_zoom, MAX_SCALE * 10), width, height
+        focus,
+        min(max(scale, camera.scale * 2) * picture.loupe_zoom, MAX_SCALE * 10),
+        round(width),
+        round(height),
     )
 
 
-def _scale_for(near: Cast, far: Cast, focus: Vec2) -> float | None:
+def _straddle_an_edge(near: Cast, far: Cast, camera: Camera) -> bool:
     apart = abs(near.origin.x - far.origin.x)
-    if abs(focus.x - near.origin.x) > 3 * apart:
-        return None
+    if not 0 < apart * camera.scale < SPREAD:
+        return False
+    if not (near.hits and far.hits):
+        return bool(near.hits or far.hits)
+    one, other = near.hits[0], far.hits[0]
+    return (
+        angle_between(one.normal, other.normal) > _SAME_FACE
+        or abs(one.normal.dot(other.point - one.point)) > apart
+    )
+
+
+def _scale_for(near: Cast, far: Cast, focus: Vec2) -> float:
+    apart = abs(near.origin.x - far.origin.x)
     away = [(hit.point - focus).length for hit in (*near.hits, *far.hits)]
     spread = max([each for each in away if each < _ON_THE_SAME_FACE * apart], default=0.0)
-    scale = min(_RAYS_APART / apart, _HIT_FROM_CENTRE / max(spread, 1e-12))
-    return math.pow(
-        2, math.floor(math.log2(scale) * 2) / 2
-    )  # In steps, so that it holds still during a drag.
+    return min(_RAYS_APART / apart, _HIT_FROM_CENTRE / max(spread, 1e-12))
 
 
-def _corners(camera: Camera) -> list[QRectF]:
-    width, height = _size(camera)
-    right, bottom = camera.width - width - _MARGIN, camera.height - height - _MARGIN - 8
-    corners = (
-        (right, bottom),
-        (right, _MARGIN),
-        (_MARGIN + 22, _MARGIN),
-        (_MARGIN + 22, bottom - 30),
+def loupe_box(spot: Vec2, loupe: Camera, camera: Camera) -> QRectF:
+    """`spot` is in fractions of the room that the loupe has to move in."""
+    room = loupe_room(loupe.width, loupe.height, camera)
+    return QRectF(
+        round(room.x() + spot.x * room.width()),
+        round(room.y() + spot.y * room.height()),
+        loupe.width,
+        loupe.height,
     )
-    return [QRectF(round(x), round(y), width, height) for x, y in corners]
 
 
-def _size(camera: Camera) -> tuple[float, float]:
-    return min(_WIDTH, camera.width * 0.36), min(_HEIGHT, camera.height * 0.42)
+def loupe_room(width: float, height: float, camera: Camera) -> QRectF:
+    """Where its top left corner can be. The grid's coordinates keep the left and the bottom edge."""
+    return QRectF(
+        2.5 * _MARGIN, _MARGIN, camera.width - width - 3.5 * _MARGIN, camera.height - height - 2.5 * _MARGIN
+    )
 
 
-def loupe_spots(camera: Camera, faces: Floats) -> list[QRectF]:
-    """The corners of the view, those that cover fewest of these faces first."""
-    boxes = _corners(camera)
-    edges = np.array([box.getCoords() for box in boxes])[:, None]
-    low, high = np.minimum(faces[:, :2], faces[:, 2:]), np.maximum(faces[:, :2], faces[:, 2:])
-    covered = ((high >= edges[..., :2]) & (low <= edges[..., 2:])).all(axis=2).sum(axis=1)
-    return [boxes[place] for place in np.argsort(covered, kind="stable").tolist()]
+def free_spot(
+    loupe: Camera, camera: Camera, terrain: Occupancy, body: QRectF, last: Vec2 | None
+) -> Vec2 | None:
+    """A place that covers neither terrain nor the body, and the last one for as long as that does."""
+    spots = [
+        *([last] if last else []),
+        *sorted(_SPOTS, key=lambda spot: (spot.y, -abs(spot.x * camera.width - body.center().x()))),
+    ]
+    boxes = [loupe_box(spot, loupe, camera) for spot in spots]
+    covered = terrain.within(np.array([box.getCoords() for box in boxes])).tolist()
+    return next(
+        (
+            spot
+            for spot, box, count in zip(spots, boxes, covered, strict=True)
+            if not count and not box.intersects(body)
+        ),
+        None,
+    )
 
 
-def loupe_box(spots: list[QRectF], body: QRectF) -> QRectF:
-    """The first of those that cover least of the room round the capsule."""
-    return min(spots, key=lambda box: (shared := box & body).width() * shared.height() // _A_SLIVER)
+def paint_leader(sketch: Sketch, loupe: Camera, box: QRectF) -> None:
+    x, y = sketch.camera.screen_from_world(loupe.centre)
+    edge = sketch.camera.world_from_screen(
+        (min(max(x, box.left()), box.right()), min(max(y, box.top()), box.bottom()))
+    )
+    sketch.pen("dim", 1, opacity=0.6)
+    sketch.circle(loupe.centre, 9 * sketch.camera.pixel)
+    sketch.line(loupe.centre + (edge - loupe.centre).unit() * (9 * sketch.camera.pixel), edge)
 
 
 def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Camera, box: QRectF) -> None:
@@ -104,22 +127,20 @@ def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Came
     painter.fillRect(area, theme.colour("canvas"))
     sketch = Sketch(painter, loupe, theme)
     sketch.labelling = False
-    # Magnified, a resting sphere lies along the ground, and must not hide its colour.
     paint_capsule(sketch, picture.scene.capsule)
-    paint_sweeps(sketch, picture)
-    sketch.labelling = False
-    paint_terrain(sketch, picture)
-    paint_trace(sketch, picture, magnified=True)
-    bar = paint_scale_bar(sketch, picture.scene.units, 8, area.height() - 8, 70)
-    title = QRectF(8, 4, 76, 14)
-    painter.fillRect(title.adjusted(-4, -1, 0, 0), theme.colour("canvas", 0.85))
-    write(painter, title.topLeft(), f"loupe ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}", 10)
+    terrain = Occupancy(paint_terrain(sketch, picture), loupe.width, loupe.height)
+    # With no stage lit, the loupe is about the two rays, as it is with theirs.
+    paint_trace(sketch, picture if picture.lit_stage else picture._replace(stage="near-far"), true_scale=True)
+    bar = paint_scale_bar(sketch, picture.scene.units, terrain, 8, 70)
+    painter.setPen(theme.colour("dim"))
+    write(painter, QPointF(6, 3), f"true scale, ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}")
+    obstacles = [bar, QRectF(0, 0, 130, 18), *sketch.marked]
     paint_labels(
         painter,
         theme,
-        place_labels(sketch.labels, area.adjusted(2, 2, -2, -2), [bar, title, *sketch.marked], []),
+        place_labels(sketch.labels, area.adjusted(2, 2, -2, -2), obstacles, terrain, sketch.figure()),
     )
     painter.restore()
-    painter.setPen(QPen(theme.colour("axis"), 1.5))
+    painter.setPen(QPen(theme.colour("dim"), 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box)

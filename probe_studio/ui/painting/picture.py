@@ -12,7 +12,8 @@ from probe_studio.physics.world import World
 from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Ints, Scene
-from probe_studio.tracing.steps import Group, Step, walk
+from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.stages import Stage
 from probe_studio.ui.theme import Theme
 
 
@@ -29,10 +30,12 @@ class Picture(NamedTuple):
     inspection: Inspection | None  # None in a preview.
     theme: Theme
     step: int | None = None  # Build the trace up to this step only.
-    hidden_layers: frozenset[str] = (
-        frozenset()
-    )  # The keys of the layers, "grid" and "loupe" that are switched off.
+    hidden_layers: frozenset[str] = frozenset()  # Beside the layers' keys, there are "grid" and "loupe".
+    stage: str | None = None  # The key of the stage to light up. The others are dimmed.
+    progress: float | None = None  # While the stages are animated, this is how far the lit one has got.
+    lesson_layers: frozenset[str] | None = None  # A lesson draws only these of the layers of ideas.
     loupe_zoom: float = 1.0
+    loupe_at: Vec2 | None = None  # Where the user has put it, in fractions of the room that it has.
     findings: tuple[Finding, ...] = ()
     findings_are_stale: bool = False
     selection: Selection = NOTHING
@@ -43,17 +46,23 @@ class Picture(NamedTuple):
         return self.world.geometry
 
     @property
-    def steps(self) -> list[tuple[Step, tuple[Group, ...]]]:
-        """The steps up to the chosen one, each with the groups that it is in."""
-        steps = list(walk(self.inspection.steps if self.inspection else ()))
-        return steps if self.step is None else steps[: self.step + 1]
-
-    @property
     def selected(self) -> Ints:
         """The selected colliders that are not hidden."""
         owners = np.fromiter(self.selection.colliders, np.int64)
         shown: Ints = owners[self.geometry.shown[owners]]
         return shown
 
+    @property
+    def lit_stage(self) -> Stage | None:
+        """The stage that holds the chosen step or else has the chosen key, if the trace has one."""
+        stages = self.inspection.stages if self.inspection else []
+        if self.step is not None:
+            return next((stage for stage in stages if self.step in stage.indices), None)
+        return next((stage for stage in stages if stage.key == self.stage), None)
+
     def shows(self, layer: str) -> bool:
         return layer not in self.hidden_layers
+
+    def wants(self, layer: str) -> bool:
+        """Is it switched on and, in a lesson, one of those that the lesson needs?"""
+        return self.shows(layer) and (self.lesson_layers is None or layer in self.lesson_layers)

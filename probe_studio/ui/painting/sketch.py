@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -12,16 +12,26 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QPainter, QPen, QPolygonF
 
 from probe_studio.scene.model import Floats
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import Vec2, heading
 from probe_studio.ui.painting.camera import Camera
-from probe_studio.ui.painting.clipping import clipped_line, clipped_lines, clipped_polygon, visible_arc
+from probe_studio.ui.painting.clipping import (
+    clipped_line,
+    clipped_lines,
+    clipped_polygon,
+    is_near_the_view,
+    visible_arc,
+)
 from probe_studio.ui.painting.labels import Label
+from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.theme import Theme
 
-Marker = Literal["dot", "ring", "square", "triangle", "diamond", "cross"]
+Marker = Literal["dot", "ring", "square", "triangle", "diamond", "cross", "tick"]
 
 _HUGE_RADIUS = 3000  # Pixels.
 _NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
+_STROKES = {"cross": ((-1, -1, 1, 1), (-1, 1, 1, -1)), "tick": ((-1.1, 0, -0.2, 1), (-0.4, 1, 1.2, -1))}
+_RIM = np.array([heading(angle) for angle in range(0, 361, 20)])
+_ROUND = np.hstack([_RIM[:-1], _RIM[1:]])
 _CORNERS = {
     "square": ((-0.85, -0.85), (0.85, -0.85), (0.85, 0.85), (-0.85, 0.85)),
     "triangle": ((0, -1.25), (1.15, 0.85), (-1.15, 0.85)),
@@ -34,6 +44,7 @@ class Sketch:
         self.painter, self.camera, self.theme = painter, camera, theme
         self.labels: list[Label] = []
         self.marked: list[QRectF] = []  # Where the markers are, for labels to keep clear of.
+        self._inked: list[float] = []  # The ends of the lines that labels should keep clear of.
         self.opacity = 1.0
         self.labelling = True
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -59,6 +70,7 @@ class Sketch:
         ends = clipped_line(line, camera.width, camera.height)
         if ends:
             self.painter.drawLine(QLineF(*ends))
+            self._inked += ends if self.labelling else ()
 
     def screen_lines(self, lines: Floats) -> None:
         """Rows of (x1, y1, x2, y2) that are already clipped. Qt reads the array in place."""
@@ -73,6 +85,13 @@ class Sketch:
 
     def polyline(self, points: Floats) -> None:
         self._screen_polyline(self.camera.screen_from_points(points))
+
+    def dashed_loop(self, points: Floats) -> None:
+        """Its sides are too short to have dashes of their own, so every other one is left out."""
+        screen = self.camera.screen_from_points(points)
+        self.screen_lines(
+            clipped_lines(np.hstack([screen[:-1], screen[1:]])[::2], self.camera.width, self.camera.height)[0]
+        )
 
     def polygon(self, points: Floats) -> None:
         screen = clipped_polygon(
@@ -103,6 +122,7 @@ class Sketch:
             return
         if pixels < _HUGE_RADIUS:
             self.painter.drawEllipse(QPointF(*at), pixels, pixels)
+            self._ink(_ROUND * pixels + (*at, *at))
         elif (span := camera.width + camera.height) ** 2 < pixels:  # It bends by less than a pixel in view.
             outwards = (camera.centre - centre).unit()
             nearest, along = centre + outwards * radius, Vec2(-outwards.y, outwards.x) * (span * camera.pixel)
@@ -110,28 +130,45 @@ class Sketch:
         else:
             self._screen_polyline(visible_arc(at, pixels, camera.width, camera.height))
 
+    def arc(self, centre: Vec2, radius: float, first: float, last: float) -> None:
+        """From one angle to another, in degrees anticlockwise from +x."""
+        self.polyline(arc_points(centre, radius, first, last))
+
     def arrow(self, start: Vec2, direction: Vec2, pixels: float) -> Vec2:
         """Returns the tip."""
         tip = start + direction * (pixels / self.camera.scale)
         self.line(start, tip)
-        if self.camera.sees(tip, 8):
-            (x, y), (across, up) = self.camera.screen_from_world(tip), direction
-            for aside in (3.5, -3.5):
-                self.painter.drawLine(QLineF(x, y, x - 7 * across + aside * up, y + 7 * up + aside * across))
+        if self.camera.sees(tip, 8) and pixels > 3:
+            (x, y), (across, up), pen = self.camera.screen_from_world(tip), direction, self.painter.pen()
+            head = [
+                QPointF(x - 8 * across + aside * up, y + 8 * up + aside * across) for aside in (3.4, -3.4)
+            ]
+            self.painter.setPen(_NO_PEN)
+            self.painter.setBrush(pen.color())
+            self.painter.drawPolygon([QPointF(x + across, y - up), *head])
+            self.painter.setPen(pen)
+            self.painter.setBrush(_NO_BRUSH)
         return tip
+
+    def arrow_to(self, start: Vec2, end: Vec2) -> None:
+        self.arrow(start, (end - start).unit(), (end - start).length * self.camera.scale)
+
+    def figure(self) -> Occupancy:
+        """Where there are lines that were drawn while `labelling`."""
+        return Occupancy(np.array(self._inked).reshape(-1, 4), self.camera.width, self.camera.height)
 
     def marker(self, at: Vec2, shape: Marker, colour: str, size: float = 3.6) -> None:
         if not self.camera.sees(at, 2 * size):
             return
         x, y = self.camera.screen_from_world(at)
         self.marked.append(QRectF(x - size, y - size, 2 * size, 2 * size))
-        if shape in ("ring", "cross"):
-            self.pen(colour, 1.5 if shape == "ring" else 2)
+        if shape in ("ring", *_STROKES):
+            self.pen(colour, 1.5 if shape == "ring" else 2.4)
         else:
             self.pen("canvas", 1)
             self.painter.setBrush(self.theme.colour(colour, self.opacity))
-        if shape == "cross":
-            self.screen_lines(np.array([[-1, -1, 1, 1], [-1, 1, 1, -1]]) * size + (x, y, x, y))
+        if shape in _STROKES:
+            self.screen_lines(np.array(_STROKES[shape]) * size + (x, y, x, y))
         elif shape in _CORNERS:
             self.painter.drawPolygon(_marker(shape, size).translated(x, y))
         else:
@@ -162,12 +199,24 @@ class Sketch:
         )
 
     def _screen_polyline(self, screen: Floats) -> None:
-        self.screen_lines(
-            clipped_lines(np.hstack([screen[:-1], screen[1:]]), self.camera.width, self.camera.height)[0]
-        )
+        lines = np.hstack([screen[:-1], screen[1:]])
+        if not is_near_the_view(screen, self.camera.width, self.camera.height):
+            lines = clipped_lines(lines, self.camera.width, self.camera.height)[0]
+        self.screen_lines(lines)
+        self._ink(lines)
+
+    def _ink(self, lines: Floats) -> None:
+        if self.labelling:
+            self._inked += lines.ravel().tolist()
 
 
-@cache
+def arc_points(centre: Vec2, radius: float, first: float, last: float) -> Floats:
+    angles = np.radians(np.linspace(first, last, int(abs(last - first) // 6) + 2))
+    points: Floats = np.column_stack([np.cos(angles), np.sin(angles)]) * radius + centre
+    return points
+
+
+@lru_cache(512)
 def _pen(theme: Theme, colour: str, width: float, dashed: bool, opacity: float) -> QPen:
     pen = QPen(theme.colour(colour, opacity), width)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)

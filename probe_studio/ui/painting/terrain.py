@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.physics.faces import Faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt
@@ -17,6 +18,7 @@ _SPECK = 2  # Pixels. A run of faces that is no wider is drawn as one line.
 _SMALLEST_FILL = 4  # Pixels, like the next three.
 _HATCH_SPACING, _HATCH_DEPTH = 9, 6
 _SHORTEST_LABELLED = 46
+_SHADE = 14  # Pixels.
 _LETTER = 6  # Pixels. A name is left off a face that is much shorter than it.
 _MOST_LABELS = 24
 _NAMED_AT = 0.5, 0.8, 0.2  # Along a face: the first that is free.
@@ -34,6 +36,9 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
     _fill_the_solids(sketch, picture)
+    normals = _outward_normals(faces, geometry, standable)
+    if len(lines) <= _MANY_FACES:
+        _shade_beneath(sketch, lines[~faces.solid & ~faces.one_way], normals[~faces.solid & ~faces.one_way])
     # One number for each way of drawing a face. Walls come first, so that they do not cover standable faces.
     styles = 4 * standable + np.where(bold, faces.one_way, _THIN)
     for style in sorted(set(styles.tolist())):
@@ -45,7 +50,7 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
             sketch.pen(colour, 2.2, dashed=style % 4 == _DASHED)
             sketch.screen_lines(some)
     if sketch.labelling or np.count_nonzero(standable) < len(faces):
-        _annotate(sketch, picture, faces[bold], lines[bold], standable[bold])
+        _annotate(sketch, picture, faces[bold], lines[bold], normals[bold], standable[bold])
     for index, points in geometry.crossings.items():
         for point in points[:_MOST_LABELS].tolist() if not geometry.colliders[index].hidden else ():
             sketch.marker(Vec2(*point), "ring", "fault", 7)
@@ -53,6 +58,25 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
                 Vec2(*point), f"{geometry.colliders[index].quoted} crosses itself", "fault", Vec2(1, 1)
             )
     return lines
+
+
+def _outward_normals(faces: Faces, geometry: Geometry, standable: NDArray[np.bool_]) -> Floats:
+    """An open line has its ground beneath it, so the way that it runs says which way its walls face."""
+    normals, owners = faces.normals, faces.owners
+    for row in np.flatnonzero(~faces.solid & ~standable)[:_MANY_FACES].tolist():
+        points = geometry.colliders[owners[row]].points
+        if rightwards := np.sign(points[-1, 0] - points[0, 0]) * (len(points) > 2):
+            run, rise = faces.b[row] - faces.a[row]
+            normals[row] = -rise * rightwards, run * rightwards
+    unit: Floats = normals / np.maximum(np.hypot(*normals.T), 1e-300)[:, None]
+    return unit
+
+
+def _shade_beneath(sketch: Sketch, lines: Floats, normals: Floats) -> None:
+    """A band on the ground's side gives an open line some body."""
+    sketch.pen("solid", _SHADE, opacity=0.6)
+    with sketch.hard_edged():
+        sketch.screen_lines(lines - np.tile(normals * (1, -1), 2) * _SHADE / 2)
 
 
 def _fill_the_solids(sketch: Sketch, picture: Picture) -> None:
@@ -66,11 +90,15 @@ def _fill_the_solids(sketch: Sketch, picture: Picture) -> None:
 
 
 def _annotate(
-    sketch: Sketch, picture: Picture, faces: Faces, lines: Floats, standable: NDArray[np.bool_]
+    sketch: Sketch,
+    picture: Picture,
+    faces: Faces,
+    lines: Floats,
+    normals: Floats,
+    standable: NDArray[np.bool_],
 ) -> None:
     lengths = np.hypot(*(lines[:, 2:] - lines[:, :2]).T)
-    normals, owners = faces.normals, faces.owners
-    normals /= np.maximum(np.hypot(*normals.T), 1e-300)[:, None]
+    owners = faces.owners
     if picture.shows("hatching"):
         hatched = ~standable & (lengths > _HATCH_SPACING / 2) & (normals[:, 1] > -0.7)
         if hatched.any():

@@ -2,40 +2,51 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
+from probe_studio.audit.agreement import Agreement
 from probe_studio.common.files import one_line
-from probe_studio.probes.narration import headline, measurements
-from probe_studio.probes.probe import ProbeRun
+from probe_studio.editing.tools.drags import Fan
+from probe_studio.probes.narration import answer_text
+from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
 from probe_studio.ui.painting.findings import paint_findings
 from probe_studio.ui.painting.grid import paint_coordinates, paint_grid, paint_scale_bar
 from probe_studio.ui.painting.handles import paint_halo, paint_handles
 from probe_studio.ui.painting.labels import Label, paint_labels, place_labels
-from probe_studio.ui.painting.loupe import loupe_box, loupe_camera, loupe_spots, paint_loupe
+from probe_studio.ui.painting.loupe import free_spot, loupe_box, loupe_camera, paint_leader, paint_loupe
+from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.painting.paths import paint_paths
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
-from probe_studio.ui.painting.trace import paint_sweeps, paint_trace
+from probe_studio.ui.painting.trace import paint_trace
 from probe_studio.ui.theme import picture_font
 
-CAPTION_HEIGHT = 26
-_SAMPLED_FACES = 500
+CAPTION_HEIGHT = 42
+_EMPTY = "Press T and click to draw terrain. Ctrl+V pastes points, and Ctrl+I imports a level."
+_OUTCOMES = {"agree": ("✓", "good"), "differ": ("✗", "fault"), "unjudged": ("–", "dim")}
 
 
 class Backdrop(NamedTuple):
     """What the foreground needs to know of what is behind it."""
 
     labels: list[Label]  # The terrain's, which give way to those of each frame.
-    loupe_spots: list[QRectF]
+    terrain: Occupancy
+    scale_bar: QRectF
 
 
-def verdict_colour(run: ProbeRun) -> str:
-    if run.error:
-        return "fault"
-    return "good" if run.ground.grounded else "wall" if run.ground.state == "steep" else "dim"
+class Handles(NamedTuple):
+    """What can be dragged in a picture, and where it was drawn."""
+
+    loupe: QRectF | None = None
+    loupe_spot: Vec2 | None = None
+    fan: Fan | None = None
+
+
+def mark_and_colour(agreement: Agreement) -> tuple[str, str]:
+    return _OUTCOMES[agreement.outcome]
 
 
 def backdrop_key(picture: Picture) -> object:
@@ -63,57 +74,84 @@ def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
     paint_handles(sketch, picture)
     if picture.shows("grid"):
         paint_coordinates(sketch, picture.scene.units)
+    terrain = Occupancy(lines, sketch.camera.width, sketch.camera.height)
+    bar = paint_scale_bar(sketch, picture.scene.units, terrain, 34)
+    if not picture.scene.colliders and picture.inspection:
+        sketch.painter.setPen(picture.theme.colour("dim"))
+        sketch.painter.setFont(picture_font(14))
+        sketch.painter.drawText(QRectF(0, 0, sketch.camera.width, 70), Qt.AlignmentFlag.AlignCenter, _EMPTY)
     labels, sketch.labels = sketch.labels, []
-    return Backdrop(labels, loupe_spots(sketch.camera, lines[:: len(lines) // _SAMPLED_FACES + 1]))
+    return Backdrop(labels, terrain, bar)
 
 
-def paint_foreground(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> QRectF | None:
-    """Returns the place of the loupe."""
+def paint_foreground(
+    sketch: Sketch, picture: Picture, backdrop: Backdrop, last_spot: Vec2 | None = None
+) -> Handles:
+    """`last_spot` is where the loupe was, which it keeps for as long as that is free."""
     camera, capsule = sketch.camera, picture.scene.capsule
     if picture.paths:
         paint_paths(sketch, picture.paths)
     paint_capsule(sketch, capsule)
-    earlier = len(sketch.labels)
-    paint_sweeps(sketch, picture)
-    paint_trace(sketch, picture)
-    traced = sketch.labels[earlier:]
-    del sketch.labels[earlier:]
-    if picture.inspection and picture.step is None:
+    if picture.inspection and picture.step is None and picture.progress is None:
         paint_outcome(sketch, picture, picture.inspection)
+    faults, sketch.labels = (
+        [each for each in sketch.labels if each.colour == "fault"],
+        [each for each in sketch.labels if each.colour != "fault"],
+    )
+    others, sketch.labels = sketch.labels, faults
+    fan = paint_trace(sketch, picture)
 
-    pad = capsule.radius, capsule.radius
-    body = sketch.screen_box(capsule.centres[0] - pad, capsule.centres[-1] + pad)
-    loupe = loupe_camera(picture, camera)
-    box = loupe_box(backdrop.loupe_spots, body.adjusted(-24, -8, 24, 36)) if loupe else None
-    obstacles = [
-        paint_scale_bar(sketch, picture.scene.units, 34, camera.height - 24),
-        *([box] if box else []),
-    ]
-    area = QRectF(2, 2, camera.width - 4, camera.height - 18)
-    labels = sketch.labels + traced + backdrop.labels
-    placed = place_labels(labels, area, obstacles + sketch.marked, [body, QRectF(0, 0, 28, camera.height)])
-    paint_labels(sketch.painter, picture.theme, placed)
+    spot, box = picture.loupe_at or last_spot, None
+    if loupe := loupe_camera(picture, camera):
+        pad = capsule.radius, capsule.radius
+        body = sketch.screen_box(capsule.centres[0] - pad, capsule.centres[-1] + pad)
+        contact = QPointF(*camera.screen_from_world(loupe.centre))
+        place = picture.loupe_at or free_spot(
+            loupe, camera, backdrop.terrain, body.adjusted(-30, 0, 30, 40), last_spot
+        )
+        if place and not loupe_box(place, loupe, camera).contains(contact):
+            spot, box = place, loupe_box(place, loupe, camera)
+            paint_leader(sketch, loupe, box)
+    obstacles = [backdrop.scale_bar, *([box] if box else []), *sketch.marked]
+    area, labels = (
+        QRectF(2, 2, camera.width - 4, camera.height - 18),
+        sketch.labels + others + backdrop.labels,
+    )
+    paint_labels(
+        sketch.painter,
+        picture.theme,
+        place_labels(labels, area, obstacles, backdrop.terrain, sketch.figure()),
+    )
     if loupe and box:
         paint_loupe(sketch.painter, picture, loupe, camera, box)
-    return box
+    return Handles(box, spot, fan)
 
 
-def paint_caption(painter: QPainter, picture: Picture, width: float) -> None:
-    """One line with the probe and its verdict, for pictures that stand without the panel."""
-    theme, box = picture.theme, QRectF(0, 0, width, CAPTION_HEIGHT)
-    painter.fillRect(box, theme.colour("panel"))
+def paint_caption(painter: QPainter, picture: Picture, width: float, *, named: bool = True) -> None:
+    """What the probe says beside what is true, for a picture that stands without the verdict's panel."""
+    theme, units = picture.theme, picture.scene.units
+    painter.fillRect(QRectF(0, 0, width, CAPTION_HEIGHT), theme.colour("panel"))
     if not picture.inspection:
         return
-    run = picture.inspection.run
-    box.adjust(10, 0, -6, 0)
-    for text, colour, bold in (
-        (run.probe.name, "text", True),
-        (headline(run), verdict_colour(run), True),
-        (measurements(run, picture.scene.units), "dim", False),
-    ):
-        painter.setFont(picture_font(12, bold=bold))
-        painter.setPen(theme.colour(colour))
-        metrics = QFontMetricsF(painter.font())
-        text = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
-        box.setLeft(min(box.left() + metrics.horizontalAdvance(text) + 14, box.right()))
+    run, agreement = picture.inspection.run, picture.inspection.agreement
+    mark, colour = mark_and_colour(agreement)
+    first = [(run.probe.label, "text", True)] * named + [(f"{mark} {agreement.heading}", colour, True)]
+    second = [
+        ("Says", "dim", False),
+        (answer_text(run.ground, units, run.skin), "text", False),
+        ("Truth", "dim", False),
+        (answer_text(agreement.true, units), "text", False),
+    ]
+    for line, parts in enumerate((first, second)):
+        box = QRectF(10, 3 + line * (CAPTION_HEIGHT - 6) / 2, width - 16, (CAPTION_HEIGHT - 6) / 2)
+        for text, colour, bold in parts:
+            painter.setFont(picture_font(12, bold=bold))
+            painter.setPen(theme.colour(colour))
+            metrics = QFontMetricsF(painter.font())
+            text = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, box.width())
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+            box.setLeft(
+                min(
+                    box.left() + metrics.horizontalAdvance(text) + (6 if colour == "dim" else 16), box.right()
+                )
+            )

@@ -1,22 +1,23 @@
 """Every probe's answer at the capsule's position."""
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QTreeWidgetItem
+from PySide6.QtCore import QSignalBlocker, Qt
 
 from probe_studio.audit.inspection import Inspection
-from probe_studio.scene.units import Units, direction_text
+from probe_studio.probes.ground import Ground
+from probe_studio.probes.narration import distance_text, state_text
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.tables import fill, table
-from probe_studio.ui.controls.widgets import Panel, column
-from probe_studio.ui.painting.view import verdict_colour
+from probe_studio.ui.controls.widgets import Panel, column, tooltip
+from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
 
 _COLUMNS = {
-    "Probe": 15,
-    "Verdict": 19,
-    "Certainly wrong": 24,
-    "Distance": 15,
-    "Normal": 21,
+    "Probe": 22,
+    "Says": 13,
+    "Against the truth": 31,
+    "Distance": 16,
+    "Normal": 9,
     "Casts": 7,
     "Collider": 10,
 }
@@ -31,46 +32,41 @@ class ComparePanel(Panel):
 
     def refresh(self) -> None:
         studio = self.studio
-        inspections = [studio.inspection(probe) for probe in studio.probes.values()]
+        units, inspections = (
+            studio.scene.units,
+            [studio.inspection(probe) for probe in studio.probes.values()],
+        )
+        true = studio.inspection(studio.probe).agreement.true
+        rows = [
+            ["The truth", *_answer(true, "", 0.0, units, "")],
+            *(_cells(each, units) for each in inspections),
+        ]
         with QSignalBlocker(self.table):
-            items = fill(self.table, [_cells(each, studio.scene.units) for each in inspections])
+            first, *items = fill(self.table, rows)
+            first.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            for place in range(len(_COLUMNS)):
+                first.setBackground(place, studio.theme.colour("hover"))
             for item, inspection in zip(items, inspections, strict=True):
-                self._colour(item, inspection)
+                for place in (1, 2):
+                    item.setForeground(place, studio.theme.colour(mark_and_colour(inspection.agreement)[1]))
+                item.setToolTip(2, tooltip(inspection.run.error or inspection.agreement.explanation))
                 if inspection.run.probe is studio.probe:
                     self.table.setCurrentItem(item)
 
-    def _colour(self, item: QTreeWidgetItem, inspection: Inspection) -> None:
-        theme = self.studio.theme
-        item.setForeground(1, theme.colour(verdict_colour(inspection.run)))
-        item.setForeground(2, theme.colour("fault" if inspection.faults else "dim"))
-
     def _choose(self) -> None:
         for item in self.table.selectedItems():
-            self.studio.choose_probe(item.text(0))
+            self.studio.choose_probe(list(self.studio.probes)[self.table.indexOfTopLevelItem(item) - 1])
 
 
 def _cells(inspection: Inspection, units: Units) -> list[str]:
-    run, ground = inspection.run, inspection.run.ground
+    run, agreement = inspection.run, inspection.agreement
+    judged = f"{mark_and_colour(agreement)[0]} {agreement.finding}"
     if run.error:
-        return [run.probe.name, "failed", run.error, "–", "–", "–", "–"]
-    verdict = "grounded" if ground.grounded else "not grounded"
-    normal = "–"
-    if ground.normal:
-        normal = f"{direction_text(ground.normal, units)}  {tilt(ground.normal):.1f}°"
-    wrong = "; ".join(fault.describe(units).split(":")[0] for fault in inspection.faults)
-    unjudged = (
-        "(not judged: it overlaps)"
-        if inspection.truth.overlapped
-        else "(floor lost)"
-        if inspection.lost
-        else ""
-    )
-    return [
-        run.probe.name,
-        verdict if ground.state == "ground" else f"{verdict}, {ground.state}",
-        f"✗ {wrong}" if wrong else unjudged,
-        "–" if ground.distance is None else units.length(ground.distance) + (" + skin" if run.skin else ""),
-        normal,
-        str(len(run.casts)),
-        ground.collider.name if ground.collider else "–",
-    ]
+        return [run.probe.label, "Failed", run.error, "", "", "", ""]
+    return [run.probe.label, *_answer(run.ground, judged, run.skin, units, str(len(run.casts)))]
+
+
+def _answer(ground: Ground, judged: str, skin: float, units: Units, casts: str) -> list[str]:
+    normal = f"{tilt(ground.normal):.1f}°" if ground.normal else ""
+    collider = ground.collider.name if ground.collider else ""
+    return [state_text(ground), judged, distance_text(ground, units, skin), normal, casts, collider]

@@ -87,7 +87,7 @@ class FindingsPanel(Panel):
         self.studio.editor.finish_gesture()
         with self.studio.editor.workspace.reporting_errors():
             auditor.step = typed_number(self._step.text()) / self.studio.scene.units.pixels_per_metre
-            auditor.against = self._against.currentText() if self._against.currentIndex() > 0 else None
+            auditor.against = self._against.currentData()
             auditor.start()
 
     def refresh(self) -> None:
@@ -97,11 +97,13 @@ class FindingsPanel(Panel):
             self._scale = units.pixels_per_metre
             self._step_title.setText(f"step ({units.symbol})")
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
-        if [self._against.itemText(place) for place in range(1, self._against.count())] != list(
+        if [self._against.itemData(place) for place in range(1, self._against.count())] != list(
             studio.probes
         ):
             self._against.clear()
-            self._against.addItems([_THE_LAST_AUDIT, *studio.probes])
+            self._against.addItem(_THE_LAST_AUDIT)
+            for name, probe in studio.probes.items():
+                self._against.addItem(probe.label, name)
         self._start.setText("Cancel" if auditor.running else "Audit")
         self._progress.setVisible(auditor.running)
         if outcome is not self._listed[0] or (self._kind.currentText(), studio.theme) != self._listed[1]:
@@ -109,7 +111,7 @@ class FindingsPanel(Panel):
             self._list(outcome)
         stale = "Stale, as the scene or the probe has changed. " if auditor.stale else ""
         more = f" The worst {_MOST_LISTED:,} are listed." if len(self._rows) > _MOST_LISTED else ""
-        told = stale + reports.summary(*outcome[:3]) + more if outcome else _INVITATION
+        told = stale + reports.summary(*outcome[:3], plainly=True) + more if outcome else _INVITATION
         self.summary.setText(told)
         self._show_the_progress()
         self._export.setEnabled(outcome is not None)
@@ -136,7 +138,13 @@ class FindingsPanel(Panel):
         self._present = tuple(finding for change, finding in self._rows if change != "fixed")
         rows = self._rows[:_MOST_LISTED]
         cells = [
-            [change, each.kind, each.size(units), units.point(each.worst), each.collider]
+            [
+                "new" if change == "broke" else change,
+                each.kind,
+                each.size(units),
+                units.point(each.worst),
+                each.collider,
+            ]
             for change, each in rows
         ]
         with QSignalBlocker(self.table):
@@ -157,7 +165,7 @@ class FindingsPanel(Panel):
             change, finding = chosen
             source = outcome.against if outcome.against and change == "fixed" else outcome.audit
             extent = " to ".join(map(studio.scene.units.point, (finding.start, finding.end)))
-            lines = f"Expected: {finding.expected}", f"{source.title} said: {finding.said}", f"From {extent}."
+            lines = f"Expected: {finding.expected}", f"{source.label} said: {finding.said}", f"From {extent}."
             self.detail.setText("\n".join(map(one_line, lines)))
             skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
             studio.pose(finding.worst + (0.0, skins), merge=True)

@@ -20,7 +20,7 @@ class ProbePanel(Form):
         if (probe := self.studio.probe) is not self._probe:
             self._probe = probe
             self.clear()
-            self.add(lambda: f"{probe.summary}.")
+            self.add(lambda: f"{probe.summary}. In files and flags it is {probe.name}.")
             for parameter in probe.parameters:
                 self._add_parameter(probe, parameter)
             self.add(

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
+from probe_studio.common.errors import UserError
 from probe_studio.editing import transforms
 from probe_studio.editing.editor import check_unlocked
 from probe_studio.editing.selection import VertexId
+from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.editing.typed_numbers import number_text, typed_numbers
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
@@ -57,15 +59,19 @@ class PropertiesPanel(Form):
             scale=lambda: self._scale(0),
         )
         self.add(
-            "Soles x, y ({unit})", coordinate(0), coordinate(1), when=chosen, tip="The bottom of the feet"
+            "Position ({unit})",
+            coordinate(0),
+            coordinate(1),
+            when=chosen,
+            tip="x and y of the bottom of the feet",
         )
         self.add("Radius ({unit})", radius, when=chosen, tip="The spheres keep their proportions")
-        tip = "The height of each sphere's centre above the soles"
+        tip = "The height of each sphere's centre above the bottom of the feet"
         self.add(
             "Spheres ({unit})", TextField(studio, "Spheres", spheres, with_spheres), when=chosen, tip=tip
         )
         self.add(
-            "The lowest sphere is not one radius up, so the soles are not the bottom of the feet.",
+            "The lowest sphere is not one radius up, so the position is not the bottom of the feet.",
             when=lambda: chosen() and not studio.scene.capsule.stands_on_its_soles,
         )
         self.add("Click a collider or a vertex to edit it here.", when=chosen)
@@ -134,6 +140,8 @@ class PropertiesPanel(Form):
                 return values.pop() if len(values) == 1 else None
 
             def write(scene: Scene, value: Any) -> Scene:
+                if name in ("stand_angle", "slope_limit") and not 0 <= value <= STEEPEST_STAND_ANGLE:
+                    raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
                 return transforms.with_settings(
                     self._unlocked(scene), document.selection.colliders, **{name: value}
                 )

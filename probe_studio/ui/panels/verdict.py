@@ -1,73 +1,104 @@
-"""The answer, and the reason for it."""
+"""What the probe says beside what is true, coloured by whether they agree."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 
-from probe_studio.probes.narration import headline, measurements
-from probe_studio.ui.controls.widgets import Panel, column, holding, label
-from probe_studio.ui.painting.view import verdict_colour
+from probe_studio.common.files import one_line
+from probe_studio.probes.ground import Ground
+from probe_studio.probes.narration import distance_text, state_text
+from probe_studio.scene.units import Units
+from probe_studio.scene.vector import tilt
+from probe_studio.ui.controls.widgets import Panel, tooltip
+from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
 
-# The height only grows until another scene opens, so that what is beneath holds still during a drag.
-_FEWEST_LINES, _MOST_LINES = 8, 15
-_NARROWEST = 270
-_LONGEST = 2000  # Characters.
-_FIXED, _SELECTABLE = Qt.TextInteractionFlag.NoTextInteraction, Qt.TextInteractionFlag.TextSelectableByMouse
+_MARGIN, _EXPLANATION_LINES = 12, 3
+_LARGE = 1.3  # Times the usual size of text.
 
 
 class VerdictPanel(Panel):
+    """Its height is fixed, so that the stages beneath it hold still during a drag."""
+
     follows_every_frame = True
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.headline, self.numbers = label(), label(wrap=True)
-        self.remark, self.reason = label(wrap=True), label(wrap=True)
-        font = self.headline.font()
-        font.setPointSizeF(font.pointSizeF() * 1.3)
-        font.setBold(True)
-        self.headline.setFont(font)
-        labels = self.headline, self.numbers, self.remark, self.reason
-        for each in labels:
-            each.setMinimumWidth(1)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setAccessibleName("Verdict")
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._page = page = holding(column(*labels, None, margins=(12, 8), spacing=4))
-        page.setObjectName("panel")
-        scroller.setWidget(page)
-        self.setLayout(column(scroller))
-        self.shrink()
-
-    def shrink(self) -> None:
-        self._longest = 0
-        self.setFixedHeight(self._height_of(_FEWEST_LINES))
-        self.refresh_if_seen()
+        self.says: list[str] = []
+        self.truth: list[str] = []
+        self.heading = self.explanation = self.colour = ""
+        self.setAccessibleName("Verdict")
+        self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
 
     def refresh(self) -> None:
         inspection, units = self.studio.inspection(self.studio.probe), self.studio.scene.units
-        ground = inspection.run.ground
-        self._show(self.headline, headline(inspection.run), verdict_colour(inspection.run))
-        probes = [step.title for step in inspection.steps if step.role == "probe"]
-        # A frame of play runs the probe more than once, so say which run this is.
-        numbers = filter(None, (*probes[-1:], measurements(inspection.run, units)))
-        self._show(self.numbers, ": ".join(numbers), "text")
-        self._show(self.remark, inspection.remark(units), "fault" if inspection.faults else "warning")
-        self._show(self.reason, ground.reason, "dim")
-        if (length := len(self.reason.text()) + len(self.remark.text())) <= self._longest:
-            return
-        self._longest = length
-        needed = min(self._page.heightForWidth(max(self.width(), _NARROWEST)), self._height_of(_MOST_LINES))
-        if needed > self.height():
-            self.setFixedHeight(needed)
+        run, agreement = inspection.run, inspection.agreement
+        mark, self.colour = mark_and_colour(agreement)
+        self.says = ["Failed"] if run.error else _column(run.ground, units, run.skin)
+        self.truth = _column(agreement.true, units, 0.0)
+        self.heading, self.explanation = (
+            f"{mark} {agreement.heading}",
+            one_line(run.error or agreement.explanation or run.ground.reason),
+        )
+        if not self.studio.interactive:
+            self.setAccessibleDescription(
+                f"{self.heading}. Probe says {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
+            )
+            self.setToolTip(tooltip(self.explanation))
+        self.update()
 
-    def _height_of(self, lines: int) -> int:
-        return self.fontMetrics().lineSpacing() * lines + 16
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, line, large = self.studio.theme, self.fontMetrics().lineSpacing(), QFont(self.font())
+        large.setPointSizeF(large.pointSizeF() * _LARGE)
+        large.setBold(True)
+        bold, width = QFont(self.font()), self.width() - 2 * _MARGIN
+        bold.setBold(True)
+        with QPainter(self) as painter:
 
-    def _show(self, where: QLabel, text: str, colour: str) -> None:
-        # Text that can be selected takes several times as long to lay out.
-        where.setTextInteractionFlags(_FIXED if self.studio.interactive else _SELECTABLE)
-        where.setText(text[:_LONGEST])
-        if where.isHidden() == bool(text):
-            where.setVisible(bool(text))
-        if where.styleSheet() != (style := f"color: {self.studio.theme.colour(colour).name()}"):
-            where.setStyleSheet(style)
+            def write(x: int, y: int, room: int, text: str, colour: str, font: QFont) -> int:
+                metrics = QFontMetrics(font)
+                painter.setFont(font)
+                painter.setPen(theme.colour(colour))
+                painter.drawText(
+                    x,
+                    y + metrics.ascent(),
+                    metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room),
+                )
+                return y + metrics.lineSpacing()
+
+            for x, title, texts in (
+                (_MARGIN, "Probe says", self.says),
+                (_MARGIN + width // 2, "Truth", self.truth),
+            ):
+                y = write(x, 8, width // 2, title, "dim", self.font())
+                for place, text in enumerate(texts):
+                    y = write(
+                        x,
+                        y + 2 * (place == 1),
+                        width // 2 - 6,
+                        text,
+                        "text" if place else self.colour,
+                        self.font() if place else large,
+                    )
+            top = round(line * (4 + _LARGE)) + 16
+            painter.fillRect(
+                QRect(0, top, self.width(), self.height() - top), theme.colour(self.colour, 0.13)
+            )
+            y = write(_MARGIN, top + 7, width, self.heading, self.colour, bold)
+            painter.setFont(self.font())
+            painter.setPen(theme.colour("text"))
+            shown = self.fontMetrics().elidedText(
+                self.explanation, Qt.TextElideMode.ElideRight, round(width * (_EXPLANATION_LINES - 0.35))
+            )
+            painter.drawText(
+                QRect(_MARGIN, y + 2, width, line * _EXPLANATION_LINES), Qt.TextFlag.TextWordWrap, shown
+            )
+
+
+def _column(ground: Ground, units: Units, skin: float) -> list[str]:
+    normal = f"normal {tilt(ground.normal):.1f}°" if ground.normal and ground.normal.length else ""
+    return [
+        state_text(ground),
+        distance_text(ground, units, skin),
+        normal,
+        ground.collider.quoted if ground.collider else "",
+    ]

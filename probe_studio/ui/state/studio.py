@@ -1,6 +1,6 @@
 """What the parts of one window share: the editor, the view, and the probes' answers for the scene on show."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Final, NamedTuple
 
@@ -27,11 +27,27 @@ from probe_studio.ui.theme import Theme
 _THROTTLE = 60  # Milliseconds between two refreshes of the panels, during a drag or play.
 
 
+class Offer(NamedTuple):
+    """A button beside a message."""
+
+    title: str
+    run: Callable[[], object]
+
+
 class ShownFrame(NamedTuple):
     """A frame of a run. It moves the capsule on show, and not the document's."""
 
     position: Vec2
     trace: Callable[[], Inspection | None] = lambda: None
+    events: Sequence[str] = ()  # The kinds that hold in it.
+
+
+class ShownRun(NamedTuple):
+    frame: ShownFrame | None = None
+    paths: Paths | None = None
+
+
+NO_RUN = ShownRun()
 
 
 class Studio(QObject):
@@ -40,15 +56,15 @@ class Studio(QObject):
     view_changed = Signal()  # The camera, or something that only the canvas shows, has changed.
     pointed = Signal()  # The mouse has moved.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
-    message = Signal(str)  # An empty one takes the last away.
+    message = Signal(str, object)  # An empty text takes the last away. It may come with an Offer.
 
     def __init__(self, parent: QObject, theme: Theme) -> None:
         super().__init__(parent)
         self.document: Final = Document(Scene(), self.changed.emit)
         self.editor: Final = Editor(self.document, self.tell, lambda: self.probe.skin(self.scene))
         self._view, self._selection = ViewState(theme), ProbeSelection()
-        self._shown_frame: ShownFrame | None = None
-        self._paths: Paths | None = None
+        self._run = self._second_run = NO_RUN
+        self._second_pane: tuple[object, Scene, Inspection] | None = None
         self._running = self._was_interactive = False
         self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that of the shown frame.
         self._inspected: Scene | None = None
@@ -74,15 +90,15 @@ class Studio(QObject):
 
     @property
     def paths(self) -> Paths | None:
-        return self._paths
+        return self._run.paths
 
     @property
     def scene(self) -> Scene:
         scene = self.document.scene
-        if self._shown_frame is None:
+        if self._run.frame is None:
             return scene
         if self._posed is None or self._posed[0] is not scene:
-            self._posed = scene, replace(scene, capsule=scene.capsule.at(self._shown_frame.position))
+            self._posed = scene, replace(scene, capsule=scene.capsule.at(self._run.frame.position))
         return self._posed[1]
 
     @property
@@ -112,8 +128,8 @@ class Studio(QObject):
         """Is a drag or a run under way?"""
         return self._running or self.editor.tool.busy
 
-    def tell(self, text: str) -> None:
-        self.message.emit(text)
+    def tell(self, text: str, offer: Offer | None = None) -> None:
+        self.message.emit(text, offer)
 
     def refresh(self) -> None:
         """For a part of the window whose own state has changed, and is shown by others."""
@@ -127,28 +143,52 @@ class Studio(QObject):
         if scene is not self._inspected:
             self._inspections, self._truth, self._inspected = {}, None, scene
         if probe not in self._inspections:
-            traced = self._shown_frame.trace() if self._shown_frame and probe is self.probe else None
+            frame = self._run.frame if probe is self.probe else None
+            traced = frame.trace() if frame else None
             if traced is None:
                 self._truth = self._truth or find_truth(world, scene.capsule)
-            self._inspections[probe] = traced or inspect(scene, world, probe, self._truth)
+            self._inspections[probe] = (traced or inspect(scene, world, probe, self._truth)).during(
+                frame.events if frame else ()
+            )
         return self._inspections[probe]
 
     def picture(self, *, second: bool = False) -> Picture:
-        view, inspection = self._view, self.inspection((second and self.second_probe) or self.probe)
-        shared = Picture(
+        view = self._view
+        picture = Picture(
             self.scene,
             self.document.world,
-            inspection,
+            self.inspection(self.probe),
             view.theme,
             hidden_layers=view.hidden_layers,
+            stage=view.lit_stage,
+            progress=view.animated[1] if view.animated else None,
+            lesson_layers=view.lesson_layers,
             loupe_zoom=view.loupe_zoom,
-            paths=self._paths,
+            loupe_at=view.loupe_at,
+            paths=self._run.paths,
         )
-        if second:
-            return shared
-        return shared._replace(
-            step=self.step, findings=view.findings, findings_are_stale=view.findings_are_stale
-        )
+        if second and self.second_probe:
+            scene, inspection = self._posed_and_inspected(self.second_probe)
+            return picture._replace(
+                scene=scene, inspection=inspection, paths=self._second_run.paths or picture.paths
+            )
+        step = None if view.animated or view.pointed_stage else self.step
+        return picture._replace(step=step, findings=view.findings, findings_are_stale=view.findings_are_stale)
+
+    def camera_of(self, *, second: bool) -> Camera:
+        """Side by side there is one camera, except that each pane keeps its own run's body in view."""
+        frame = self._second_run.frame if second else None
+        return following(self.camera, self.scene.capsule.at(frame.position)) if frame else self.camera
+
+    def _posed_and_inspected(self, second: Probe) -> tuple[Scene, Inspection]:
+        frame, scene = self._second_run.frame, self.scene
+        if frame is None:
+            return scene, self.inspection(second)
+        if self._second_pane is None or self._second_pane[0] != (scene, frame, second):
+            posed = replace(scene, capsule=scene.capsule.at(frame.position))
+            inspection = frame.trace() or inspect(posed, self.document.world, second)
+            self._second_pane = (scene, frame, second), posed, inspection.during(frame.events)
+        return self._second_pane[1:]
 
     def pictures(self) -> list[Picture]:
         return [self.picture(), *([self.picture(second=True)] if self.second_probe else [])]
@@ -164,21 +204,23 @@ class Studio(QObject):
             return rested_at_skin(scene, self.document.world, old_skin, self.probes[name].skin(scene))
 
         if (
-            name in PROBES or self._shown_frame is None
+            name in PROBES or self._run.frame is None
         ):  # Moving the capsule alone would leave the chosen frame.
             self.editor.try_edit("Choose probe", chosen)
         self.changed.emit()
 
     def choose_second_probe(self, name: str | None) -> None:
+        if (name is None) != (self.second_probe is None):
+            self.hold_the_zoom()
         self._selection = self._selection._replace(second_name=name)
         self.changed.emit()
 
     def offer_user_probe(self, user: UserProbe | None) -> None:
         self._selection = self._selection._replace(user=user, user_is_chosen=False)
 
-    def show_frame(self, frame: ShownFrame | None, paths: Paths | None, *, running: bool = False) -> None:
-        self._shown_frame, self._posed, self._paths, self._running = frame, None, paths, running
-        if frame and (camera := following(self.camera, self.scene.capsule)) != self.camera:
+    def show_runs(self, run: ShownRun, second: ShownRun = NO_RUN, *, running: bool = False) -> None:
+        self._run, self._second_run, self._posed, self._running = run, second, None, running
+        if run.frame and (camera := following(self.camera, self.scene.capsule)) != self.camera:
             self.look(camera)
         self.changed.emit()
 
@@ -187,7 +229,23 @@ class Studio(QObject):
             self._change_the_view(self.view_changed, findings=findings, findings_are_stale=stale)
 
     def choose_step(self, step: int | None) -> None:
-        self._change_the_view(self.changed, step=step, loupe_zoom=1.0)
+        self._change_the_view(self.changed, step=step, loupe_zoom=1.0, animated=None)
+
+    def choose_stage(self, key: str | None) -> None:
+        self._change_the_view(self.changed, stage=key, step=None, loupe_zoom=1.0, animated=None)
+
+    def point_at_stage(self, key: str | None) -> None:
+        if key != self._view.pointed_stage:
+            self._change_the_view(self.view_changed, pointed_stage=key)
+
+    def animate_stage(self, key: str | None, progress: float = 0.0) -> None:
+        same = self._view.animated is not None and self._view.animated[0] == key
+        self._change_the_view(self.view_changed if same else self.changed, animated=key and (key, progress))
+
+    def focus_on(self, stage: str | None = None, layers: Iterable[str] | None = None) -> None:
+        """Draw only what a lesson needs or, by default, everything."""
+        self._view = self._view._replace(lesson_layers=None if layers is None else frozenset(layers))
+        self.choose_stage(stage)
 
     def step_by(self, steps: int) -> None:
         """Past either end comes the whole picture."""
@@ -214,6 +272,13 @@ class Studio(QObject):
     def zoom_the_loupe(self, zoom: float) -> None:
         self._change_the_view(self.view_changed, loupe_zoom=zoom)
 
+    def put_the_loupe(self, spot: Vec2) -> None:
+        self._change_the_view(self.view_changed, loupe_at=spot)
+
+    def hold_the_zoom(self) -> None:
+        """A panel is about to take room from the canvas, or give some back."""
+        self._view = self._view._replace(framed=None)
+
     def point_at(self, point: Vec2) -> None:
         self._change_the_view(self.pointed, pointer=point)
 
@@ -232,10 +297,13 @@ class Studio(QObject):
             self.centre_on(self.scene.capsule.feet)
 
     def resize_view(self, width: int, height: int) -> None:
-        camera, box = self.camera._replace(width=max(width, 1), height=max(height, 1)), self._view.framed
-        self._change_the_view(
-            self.view_changed, camera=framing(box, camera.width, camera.height) if box else camera
-        )
+        old, box = self.camera, self._view.framed
+        camera = old._replace(width=max(width, 1), height=max(height, 1))
+        if box:
+            camera = framing(box, camera.width, camera.height)
+        elif old.sees(self.scene.capsule.feet):
+            camera = following(camera, self.scene.capsule)
+        self._change_the_view(self.view_changed, camera=camera)
 
     def _step_count(self) -> int:
         return sum(1 for _ in walk(self.inspection(self.probe).steps))

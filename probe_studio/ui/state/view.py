@@ -18,9 +18,18 @@ class ViewState(NamedTuple):
     pointer: Vec2 = ORIGIN  # Where the mouse last was.
     hidden_layers: frozenset[str] = frozenset()
     loupe_zoom: float = 1.0
+    loupe_at: Vec2 | None = None
     step: int | None = None
+    stage: str | None = None  # The key of the chosen stage.
+    pointed_stage: str | None = None
+    animated: tuple[str, float] | None = None  # A stage, and how far its animation has got.
+    lesson_layers: frozenset[str] | None = None
     findings: tuple[Finding, ...] = ()
     findings_are_stale: bool = False
+
+    @property
+    def lit_stage(self) -> str | None:
+        return self.animated[0] if self.animated else self.pointed_stage or self.stage
 
 
 def following(camera: Camera, capsule: Capsule) -> Camera:

@@ -1,0 +1,76 @@
+"""What a probe says beside what is true, and whether they agree."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from probe_studio.audit.judge import DISTANCE_TOLERANCE, Fault, Truth, is_borderline
+from probe_studio.physics.sweep import penetration_depth
+from probe_studio.physics.world import World
+from probe_studio.probes import exact
+from probe_studio.probes.ground import Ground
+from probe_studio.probes.probe import ProbeRun, run_probe
+from probe_studio.scene.units import Units
+from probe_studio.scene.vector import Vec2
+
+Outcome = Literal["agree", "differ", "unjudged"]
+
+_SHALLOW = 0.1  # Radii. A controller's pushback may leave a body this far inside the level.
+_HANGING = 5 * DISTANCE_TOLERANCE  # A probe may stop this short of the floor beneath a wall.
+
+
+class Agreement(NamedTuple):
+    outcome: Outcome
+    finding: str  # A few words, such as "sinks 0.207 m".
+    explanation: str
+    true: Ground  # The geometry's own answer, at the probe's reach and skin.
+    at: Vec2 | None = None  # Where to mark a difference that is not one of the judge's faults.
+
+    @property
+    def heading(self) -> str:
+        return {"agree": "Agrees with the truth", "unjudged": "Not judged"}.get(
+            self.outcome, f"Wrong: {self.finding}"
+        )
+
+
+def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:
+    said, support, reach = run.ground, truth.support, run.settings["reach"]
+    true = run_probe(exact.PROBE, world, run.capsule, {"reach": reach + run.skin}, units).ground
+    gap, floor = true.distance or 0.0, true.collider.quoted if true.collider else ""
+
+    def differ(finding: str, explanation: str) -> Agreement:
+        return Agreement("differ", finding, explanation, true, true.point)
+
+    def unjudged(explanation: str) -> Agreement:
+        return Agreement("unjudged", "not judged", explanation, true)
+
+    if run.error:
+        return Agreement("differ", "the probe failed", "", true)
+    if faults:
+        finding = ", ".join(fault.label(units) for fault in faults)
+        return Agreement("differ", finding, " ".join(fault.explain(units) for fault in faults), true)
+    if truth.overlapped:
+        shallow = penetration_depth(world.geometry, run.capsule) < _SHALLOW * run.capsule.radius
+        skipped = any(
+            each is true.collider and not each.one_way for cast in run.casts for each in cast.skipped
+        )
+        if shallow and skipped and true.grounded and not said.grounded:
+            return differ(
+                "ground skipped", f"The feet are on {floor}, but the cast starts inside it and never sees it."
+            )
+        return unjudged(f"The capsule is inside {truth.overlapped[0].quoted}, where no answer is certain.")
+    if support and support.spot == "wall" and true.grounded:
+        if not said.grounded:
+            return differ("floor lost", f"A wall hides {floor}, which is {units.length(gap)} below the feet.")
+        error = 0.0 if said.distance is None else gap - said.distance - run.skin
+        if error > _HANGING:
+            return differ(
+                f"hangs {units.length(error)}",
+                f"The body would stay on the wall, {units.length(error)} above {floor}.",
+            )
+        if error < -_HANGING or said.distance is None:
+            return unjudged("Beside a wall, a probe may find other ground than the nearest.")
+    elif support and support.spot == "ledge" and true.grounded and not said.grounded:
+        return unjudged("On a ledge a game may choose either verdict.")
+    elif said.grounded != true.grounded or (support and true.grounded and is_borderline(support)):
+        return unjudged("This spot lies on the border between two right answers.")
+    return Agreement("agree", "agrees", "", true)

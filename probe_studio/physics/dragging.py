@@ -1,0 +1,66 @@
+"""Where a dragged body goes: with the pointer, until it comes near the ground, a wall or a wedge."""
+
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.resting import rest_towards
+from probe_studio.physics.support import find_support
+from probe_studio.physics.sweep import overlapped_by, sweep_body, touches_of
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.scene.model import Capsule
+from probe_studio.scene.vector import Vec2, downhill, tilt
+
+_CLING = (
+    0.3  # Radii. A body that is lifted beside a wall goes onto it from this far, and leaves it at twice that.
+)
+_MOST_SLIDES = 8
+
+
+def dragged_to(geometry: Geometry, capsule: Capsule, target: Vec2, near: float, step: float) -> Vec2 | None:
+    """The pose in which a body settles on its way to `target`. None if it touches nothing there.
+
+    It settles on ground that is `near` below. `step` is how closely it is brought up to a wall.
+    """
+    wanted = capsule.at(target)
+    if any(not each.one_way for each in overlapped_by(geometry, wanted)):
+        rest = rest_towards(geometry, capsule, target, step)
+        if rest and rest.y < target.y - near and rest.x != target.x:  # An upright wall has stopped it.
+            held = capsule.at((rest.x, target.y))
+            if not overlapped_by(geometry, held):
+                return _onto_a_wall(geometry, held, 2 * _CLING * capsule.radius) or held.position
+        return rest and _into_a_wedge(geometry, capsule.at(rest), target.y - near)
+    support = find_support(geometry, wanted)
+    if support and support.drop <= near:
+        return _into_a_wedge(geometry, capsule.at(target - (0.0, support.drop)), target.y - near)
+    riding = any(
+        _is_a_wall(each.normal, each.face.collider.stand_angle)
+        for each in geometry.contacts(capsule.parts[0].shape, capsule.feet, 10 * NOTICEABLE)
+    )
+    return _onto_a_wall(geometry, wanted, _CLING * capsule.radius * (1 + riding))
+
+
+def _is_a_wall(normal: Vec2, stand_angle: float) -> bool:
+    return normal.y >= 0 and tilt(normal) > stand_angle
+
+
+def _onto_a_wall(geometry: Geometry, capsule: Capsule, within: float) -> Vec2 | None:
+    hits = [(sweep_body(geometry, capsule, Vec2(side, 0.0), within)[1], side) for side in (-1.0, 1.0)]
+    shifts = [
+        side * hit.distance for hit, side in hits if hit and _is_a_wall(hit.normal, hit.collider.stand_angle)
+    ]
+    return capsule.position + (min(shifts, key=abs), 0.0) if shifts else None
+
+
+def _into_a_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2:
+    """Down a wall into the wedge at its foot, if that is no lower than `lowest`. Otherwise it stays."""
+    sliding = capsule
+    for _ in range(_MOST_SLIDES):
+        walls = [each for each in touches_of(geometry, sliding) if each.normal.y >= 0]
+        if any(each.standable for each in walls) or not any(each.normal.y > 0 for each in walls):
+            break
+        if min(each.normal.x for each in walls) < 0 < max(each.normal.x for each in walls):
+            return sliding.position
+        way = downhill(max(walls, key=lambda each: each.normal.y).normal)
+        hit = sweep_body(geometry, sliding, way, max(sliding.position.y - lowest, 0.0) / -way.y)[1]
+        if hit is None:
+            break
+        sliding = sliding.at(sliding.position + way * hit.distance)
+    return capsule.position

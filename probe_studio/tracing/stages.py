@@ -1,0 +1,215 @@
+"""A trace's steps, gathered into a few stages that each have one result."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.scene.model import Capsule
+from probe_studio.scene.units import Units
+from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.tracing.narration import degrees_beside, name_of
+from probe_studio.tracing.steps import (
+    AngleFilter,
+    Cast,
+    Group,
+    Note,
+    Overlap,
+    Role,
+    Shift,
+    SimulatedContact,
+    Step,
+    Zone,
+    walk,
+)
+
+# A probe's stages, in their order.
+TITLES = {
+    "cast": "Sphere cast",
+    "near-far": "nearHit and farHit",
+    "filter": "Angle filter",
+    "wall": "Ray down the wall",
+    "simulated": "Simulated contact",
+    "steady": "Steady zone",
+}
+IDEAS = tuple(TITLES)
+_IDEA_OF: dict[Role, str] = {
+    "cast": "cast",
+    "slide": "cast",
+    "near": "near-far",
+    "far": "near-far",
+    "filter": "filter",
+    "wall": "wall",
+    "simulated": "simulated",
+    "steady": "steady",
+}
+_ANOTHER_PLACE = 25 * NOTICEABLE  # A ray that lands this far below the contact has gone past its corner.
+
+
+class Stage(NamedTuple):
+    key: str  # It holds as the body moves: one of IDEAS or, in a frame of play, the idea and a number.
+    idea: str
+    steps: tuple[Step, ...]
+    indices: tuple[int, ...]  # The steps' places in the `walk` of the whole trace.
+
+
+class Summary(NamedTuple):
+    title: str
+    result: str
+    passed: bool | None = None  # None is for a stage that cannot fail.
+
+
+def stages_of(steps: Sequence[Step]) -> list[Stage]:
+    """A probe's trace has a stage for each idea. A frame's has one for each thing that the controller did."""
+    if not any(isinstance(step, Group | Shift) for step in steps):
+        return probe_stages(steps)
+    stages: list[Stage] = []
+    for index, (step, groups) in enumerate(walk(steps)):
+        role = (groups[0] if groups else step).role
+        idea = role if role in ("probe", "clamp", "note") else "move"
+        if not stages or stages[-1].idea != idea or (idea == "probe" and not groups):
+            stages.append(Stage(f"{idea} {sum(each.idea == idea for each in stages)}", idea, (), ()))
+        last = stages[-1]
+        stages[-1] = last._replace(steps=(*last.steps, step), indices=(*last.indices, index))
+    return stages
+
+
+def probe_stages(steps: Sequence[Step], first: int = 0) -> list[Stage]:
+    """`first` is the index of the first step."""
+    members: dict[str, list[int]] = {}
+    idea, before = "cast", None
+    for index, step in enumerate(steps):
+        # A note explains the step before it, and so does a test of the ground that a later ray has found.
+        follows = isinstance(before, Cast) and idea in ("wall", "simulated") and step.role == "filter"
+        idea, before = idea if follows else _IDEA_OF.get(step.role, idea), step
+        members.setdefault(idea, []).append(index)
+    return [
+        Stage(idea, idea, tuple(steps[at] for at in members[idea]), tuple(first + at for at in members[idea]))
+        for idea in IDEAS
+        if idea in members
+    ]
+
+
+def deciding_filter(stage: Stage, normal: Vec2 | None) -> AngleFilter | None:
+    """The test that the answer's normal passed or, if there is none, the last."""
+    tests = [step for step in stage.steps if isinstance(step, AngleFilter)]
+    passed = [test for test in tests if test.standable]
+    return next(
+        (test for test in passed if test.hit.normal == normal), (passed or tests)[-1] if tests else None
+    )
+
+
+class Narrator(NamedTuple):
+    """It puts the stages of one run into words."""
+
+    units: Units
+    geometry: Geometry
+    capsule: Capsule
+    normal: Vec2 | None  # The normal of the probe's answer.
+
+    def summary(self, stage: Stage) -> Summary:
+        summaries: dict[str, Callable[[Stage], Summary]] = {
+            "cast": self._cast,
+            "near-far": self._near_and_far,
+            "filter": self._filter,
+            "wall": self._ground_found,
+            "simulated": self._simulated,
+            "steady": self._steady,
+        }
+        if not stage.steps:
+            return Summary(TITLES[stage.idea], "Not needed here")
+        return summaries.get(stage.idea, self._controller)(stage)
+
+    def _cast(self, stage: Stage) -> Summary:
+        casts = [step for step in stage.steps if isinstance(step, Cast) and step.role == "cast"]
+        overlaps = [step for step in stage.steps if isinstance(step, Overlap)]
+        if not casts and overlaps:
+            found = overlaps[-1].colliders
+            return Summary("Overlap", f"Finds {found[0].quoted if found else 'nothing'}", bool(found))
+        if not casts:
+            return self._controller(stage)
+        last, landed = casts[-1], [each for each in casts if each.hits]
+        title = "Ray" if last.is_a_ray else "Box cast" if last.shape.half.x else "Sphere cast"
+        if len(casts) > 1 and all(each.is_a_ray for each in casts):
+            return Summary("Rays", f"{len(landed)} of {len(casts)} hit", bool(landed))
+        if skipped := [each for each in last.skipped if not each.one_way]:
+            return Summary(title, f"Starts inside {skipped[0].quoted}, and so skips it", False)
+        if not last.hits:
+            return Summary(title, "Finds nothing", False)
+        hit, lift = last.hits[0], last.origin.y - self.capsule.feet.y
+        result = f"{self.units.length(hit.distance)} to {name_of(hit, self.geometry)}"
+        result += f", from {self.units.length(lift)} above the feet" * (lift > NOTICEABLE)
+        seconds = [
+            *last.hits[1:2],
+            *(
+                step.hits[0]
+                for step in stage.steps
+                if isinstance(step, Cast) and step.role == "slide" and step.hits
+            ),
+        ]
+        return Summary(
+            title, result + "".join(f", then {name_of(each, self.geometry)}" for each in seconds[:1]), True
+        )
+
+    def _near_and_far(self, stage: Stage) -> Summary:
+        rays = {step.role: step for step in stage.steps if isinstance(step, Cast)}
+        top = max((ray.hits[0].point.y for ray in rays.values() if ray.hits), default=0.0)
+
+        def reading(role: Role, ray: Cast) -> str:
+            if not ray.hits:
+                return f"{role}Hit misses"
+            lower = top - ray.hits[0].point.y
+            aside = f" ({self.units.length(lower, 2)} lower)" * (lower > _ANOTHER_PLACE)
+            return f"{role}Hit {tilt(ray.hits[0].normal):.1f}°{aside}"
+
+        result = ", ".join(reading(*each) for each in rays.items())
+        return Summary(TITLES[stage.idea], result, any(ray.hits for ray in rays.values()))
+
+    def _filter(self, stage: Stage) -> Summary:
+        test = deciding_filter(stage, self.normal)
+        assert test
+        limit = test.hit.collider.stand_angle
+        angle = degrees_beside(tilt(test.hit.normal), limit, test.standable)
+        result = (
+            f"{angle} is within {limit:g}°: ground"
+            if test.standable
+            else f"{angle} is over {limit:g}°: a wall"
+        )
+        return Summary(TITLES[stage.idea], result, test.standable)
+
+    def _simulated(self, stage: Stage) -> Summary:
+        contacts = [step for step in stage.steps if isinstance(step, SimulatedContact)]
+        if any(isinstance(step, Cast) for step in stage.steps) or not contacts:
+            return self._ground_found(stage)
+        across = self.units.length(abs(contacts[-1].point.x - contacts[-1].soles.x))
+        return Summary(
+            TITLES[stage.idea], f"At {tilt(contacts[-1].normal):.1f}° it lies {across} off the axis", True
+        )
+
+    def _steady(self, stage: Stage) -> Summary:
+        zone = next(step for step in stage.steps if isinstance(step, Zone))
+        inside = zone.off_axis <= zone.half_width
+        where = f"{self.units.length(zone.off_axis)} off the axis, {'within' if inside else 'past'}"
+        return Summary(TITLES[stage.idea], f"{where} its {self.units.length(zone.half_width)}", inside)
+
+    def _ground_found(self, stage: Stage) -> Summary:
+        title = TITLES[stage.idea]
+        ray = [step for step in stage.steps if isinstance(step, Cast)][-1]
+        if not ray.hits:
+            return Summary(title, "The ray finds nothing", False)
+        hit = ray.hits[0]
+        standable = hit.collider.can_stand_on(hit.normal)
+        result = f"Lands on {name_of(hit, self.geometry)}, {tilt(hit.normal):.1f}°"
+        return Summary(title, result + ": a wall" * (not standable), standable)
+
+    def _controller(self, stage: Stage) -> Summary:
+        if shifts := [step for step in stage.steps if isinstance(step, Shift)]:
+            moves = (
+                f"{each.title.lower()} {self.units.length((each.end - each.start).length)}" for each in shifts
+            )
+            return Summary("Clamp" if stage.idea == "clamp" else "Move", ", ".join(moves).capitalize())
+        told = [step for step in stage.steps if isinstance(step, Note | Group)]
+        if not told:
+            return Summary(stage.steps[0].title, "")
+        step = told[0] if isinstance(told[0], Group) else told[-1]
+        return Summary(step.title, step.text, step.passed if isinstance(step, Group) else None)

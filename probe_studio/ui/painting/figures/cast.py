@@ -1,0 +1,97 @@
+"""The cast: where it starts, what it sweeps, where it stops, and its contact with its own normal."""
+
+import numpy as np
+
+from probe_studio.physics.hit import Hit
+from probe_studio.scene.shape import Shape
+from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.tracing.steps import Cast, Overlap
+from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, paint_ray
+from probe_studio.ui.painting.outlines import outline_of, paint_outline
+from probe_studio.ui.painting.sketch import Sketch
+
+_NORMAL = 62  # Pixels, like the next.
+_SHORTEST_NAMED = 12
+
+
+def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
+    casts = figure.casts
+    last = next((cast for cast in reversed(casts) if cast.role == "cast"), None)
+    for cast in casts:
+        if cast.role == "slide":
+            _paint_second_contact(sketch, figure, cast)
+        elif not cast.skipped or cast is last:  # One that was tried again would only be in the way.
+            paint_cast(sketch, figure, cast, named=cast is last or bool(cast.hits and len(casts) < 3))
+    for step in figure.stage.steps:
+        if isinstance(step, Overlap):
+            sketch.pen("cast", 1.8, dashed=not step.colliders)
+            paint_outline(sketch, step.shape, step.centre)
+            found = step.colliders[0].quoted if step.colliders else "nothing"
+            sketch.label(step.centre + DOWN * step.shape.extent.y, f"overlaps {found}", "cast", DOWN)
+
+
+def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True) -> None:
+    end = end_of(sketch, cast)
+    if cast.is_a_ray:
+        paint_ray(sketch, figure, cast.origin, end, "cast", lands=bool(cast.hits))
+        sketch.marker(cast.origin, "dot", "cast", 2.8)
+    else:
+        _paint_sweep(sketch, figure, cast, cast.origin + (end - cast.origin) * figure.progress)
+    for hit in cast.hits if figure.done else ():
+        paint_own_normal(sketch, hit, named=named)
+        if figure.lit and not figure.true_scale:
+            sketch.label(hit.point, f"contact on {hit.collider.quoted}", "cast", -hit.normal)
+    if named and not cast.hits and figure.done:
+        sketch.label(
+            cast.origin + cast.direction * (45 * sketch.camera.pixel), "finds nothing", "cast", Vec2(1, 0)
+        )
+    for collider in cast.skipped[:3] if figure.picture.shows("faults") else ():
+        sketch.pen("fault", 5, opacity=0.45)
+        sketch.polyline(np.vstack([collider.points, collider.points[: int(collider.closed)]]))
+        sketch.label(cast.origin, f"starts inside {collider.quoted}, and skips it", "fault", UP)
+
+
+def paint_own_normal(sketch: Sketch, hit: Hit, *, named: bool) -> None:
+    sketch.pen("cast", 2)
+    tip = sketch.arrow(hit.point, hit.normal, _NORMAL)
+    sketch.marker(hit.point, "dot", "cast", 4.6)
+    if named:
+        sketch.label(tip, f"cast's normal {degrees(hit)}", "cast", hit.normal)
+
+
+def _paint_sweep(sketch: Sketch, figure: Figure, cast: Cast, end: Vec2) -> None:
+    shape, origin, travel = cast.shape, cast.origin, (end - cast.origin).length
+    travelled = travel * sketch.camera.scale > 1
+    if travelled and not figure.true_scale:
+        _fill_the_sweep(sketch, shape, origin, end, cast.direction)
+        sketch.pen("cast", 1.3, dashed=True, opacity=0.8)
+        paint_outline(sketch, shape, origin)
+    sketch.pen("cast", 2)
+    stops = [origin + cast.direction * hit.distance for hit in cast.hits] if figure.done else [end]
+    for stop in stops or [end] * (not travelled or cast.limit < np.inf):
+        paint_outline(sketch, shape, stop)
+    if cast.hits and not figure.true_scale and travel * sketch.camera.scale > _SHORTEST_NAMED:
+        # The arrow stands at the side, since the middle is where the normals are.
+        side = Vec2(1.0 if cast.hits[0].point.x < origin.x else -1.0, 0.0)
+        aside = side * (shape.extent.x + 9 * sketch.camera.pixel)
+        sketch.pen("cast", 1.6)
+        sketch.arrow_to(origin + aside, end + aside)
+        kind = "box" if shape.half.x else "sphere"
+        sketch.label((origin + end) * 0.5 + aside, f"{kind} cast {figure.length(travel)}", "cast", side)
+
+
+def _fill_the_sweep(sketch: Sketch, shape: Shape, start: Vec2, end: Vec2, way: Vec2) -> None:
+    if max(shape.extent) * sketch.camera.scale < 1500:  # Any larger, and the fill's flat sides would show.
+        outline = outline_of(shape)
+        ahead = (outline @ way > 0)[:, None]
+        sketch.brush("cast", 0.09)
+        with sketch.hard_edged():
+            sketch.polygon(outline + np.where(ahead, end, start))
+
+
+def _paint_second_contact(sketch: Sketch, figure: Figure, cast: Cast) -> None:
+    for hit in cast.hits if figure.done else ():
+        sketch.pen("cast", 2)
+        sketch.arrow(hit.point, hit.normal, _NORMAL * 0.6)
+        sketch.marker(hit.point, "dot", "cast", 4.6)
+        sketch.label(hit.point, f"second contact {degrees(hit)}", "cast", -hit.normal)

@@ -1,0 +1,52 @@
+"""What every figure is drawn from, and the marks that they share."""
+
+from typing import NamedTuple
+
+from probe_studio.physics.hit import Hit
+from probe_studio.probes.probe import ProbeRun
+from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.tracing.stages import Stage
+from probe_studio.tracing.steps import Cast
+from probe_studio.ui.painting.picture import Picture
+from probe_studio.ui.painting.sketch import Sketch
+
+
+class Figure(NamedTuple):
+    picture: Picture
+    run: ProbeRun
+    stage: Stage  # It has only the steps that are to be drawn.
+    lit: bool = False  # A lit figure has all its labels.
+    progress: float = 1.0  # An animated one is drawn this far, and its outcome only at 1.
+    true_scale: bool = False  # In the loupe, nothing is moved aside to be seen.
+
+    @property
+    def casts(self) -> list[Cast]:
+        return [step for step in self.stage.steps if isinstance(step, Cast)]
+
+    @property
+    def done(self) -> bool:
+        return self.progress >= 1
+
+    def length(self, metres: float) -> str:
+        return self.picture.scene.units.length(metres)
+
+
+def end_of(sketch: Sketch, cast: Cast) -> Vec2:
+    travelled = cast.hits[-1].distance if cast.hits else min(cast.limit, sketch.beyond_the_view(cast.origin))
+    return cast.origin + cast.direction * travelled
+
+
+def paint_ray(sketch: Sketch, figure: Figure, start: Vec2, end: Vec2, colour: str, *, lands: bool) -> None:
+    sketch.pen(colour, 2 if figure.lit else 1.6, dashed=not lands)
+    reached = start + (end - start) * figure.progress
+    (sketch.arrow_to if lands else sketch.line)(start, reached)
+
+
+def light_the_face(sketch: Sketch, start: Vec2, end: Vec2, colour: str) -> None:
+    for width, opacity in ((9, 0.3), (3, 1.0)):
+        sketch.pen(colour, width, opacity=opacity)
+        sketch.line(start, end)
+
+
+def degrees(hit: Hit) -> str:
+    return f"{tilt(hit.normal):.1f}°"

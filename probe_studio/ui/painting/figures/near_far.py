@@ -1,0 +1,84 @@
+"""nearHit and farHit: a ray on each side of the contact, each landing on a face that lights up."""
+
+import math
+
+from probe_studio.physics.hit import Hit
+from probe_studio.probes.probe import ProbeRun
+from probe_studio.scene.vector import DOWN, Vec2
+from probe_studio.tracing.narration import name_of
+from probe_studio.tracing.steps import Cast
+from probe_studio.ui.painting.figures.cast import paint_own_normal
+from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, light_the_face, paint_ray
+from probe_studio.ui.painting.sketch import Sketch
+
+# In pixels: how far from the contact a ray is drawn, at least and along a steep face at most.
+SPREAD, _ALONG_A_WALL = 17, 30
+_SHORTEST_RAY, _LIT, _NORMAL = 38, 96, 30
+
+
+def contact_beside(run: ProbeRun, ray: Cast) -> Vec2:
+    """The point that a near or far ray was cast beside."""
+    points = (
+        hit.point for cast in run.casts if cast.role in ("cast", "slide", "simulated") for hit in cast.hits
+    )
+    return min(points, key=lambda point: abs(point.x - ray.origin.x), default=ray.origin)
+
+
+def paint_near_and_far(sketch: Sketch, figure: Figure) -> None:
+    rays, moved = {cast.role: cast for cast in figure.casts}.values(), []
+    for ray in (each for each in rays if figure.picture.shows(each.role)):
+        contact = contact_beside(figure.run, ray)
+        offset = ray.origin.x - contact.x
+        side = Vec2(math.copysign(1.0, offset), 0.0)
+        spread = 0.0 if figure.true_scale else max(SPREAD * sketch.camera.pixel - abs(offset), 0.0)
+        moved += [contact] * (spread > sketch.camera.pixel)
+        if ray.hits:
+            _paint_landing(sketch, figure, ray, ray.hits[0], side, spread)
+        else:
+            start = ray.origin + side * spread
+            paint_ray(sketch, figure, start, end_of(sketch, ray) + side * spread, ray.role, lands=False)
+            sketch.label(
+                Vec2(start.x, contact.y - 30 * sketch.camera.pixel), f"{ray.role}Hit misses", ray.role, side
+            )
+    casts = [cast for cast in figure.run.casts if cast.role == "cast" and cast.hits]
+    if figure.lit and casts and figure.done:  # The normal that the two rays are there to correct.
+        paint_own_normal(sketch, casts[-1].hits[0], named=not figure.true_scale)
+        if figure.true_scale and not casts[-1].is_a_ray:
+            point, normal, *_ = casts[-1].hits[0]
+            along = Vec2(normal.y, -normal.x) * math.copysign(85 * sketch.camera.pixel, -normal.x)
+            sketch.label(point + along, "sphere's edge", "cast", normal)
+    if moved and figure.done:
+        sketch.label(
+            moved[0], "rays drawn apart, not to scale" if figure.lit else "not to scale", "dim", DOWN
+        )
+
+
+def _paint_landing(sketch: Sketch, figure: Figure, ray: Cast, hit: Hit, side: Vec2, spread: float) -> None:
+    pixel, geometry, colour = sketch.camera.pixel, figure.picture.geometry, ray.role
+    along, found = (
+        Vec2(abs(hit.normal.y), -hit.normal.x * math.copysign(1.0, hit.normal.y)) * side.x,
+        geometry.face_at(hit),
+    )
+    room = max((end - hit.point).dot(along) for end in found[0][:2]) if found else 0.0
+    # The ray is moved along its own face, so that it still lands where it truly could.
+    aside = min(spread / max(abs(along.x), 1e-9), _ALONG_A_WALL * pixel, room * 0.7)
+    landing, lit = hit.point + along * aside, min(_LIT * pixel, room)
+    start = ray.origin
+    if aside:
+        start = Vec2(landing.x, max(ray.origin.y, landing.y + _SHORTEST_RAY * pixel))
+    if figure.done:
+        light_the_face(sketch, hit.point, hit.point + along * lit, colour)
+    paint_ray(sketch, figure, start, landing, colour, lands=True)
+    sketch.marker(start, "triangle" if colour == "near" else "square", colour)
+    if figure.done:
+        sketch.pen(colour, 1.6)
+        tip = sketch.arrow(
+            hit.point + along * max(lit * (0.45 if figure.true_scale else 0.8), aside), hit.normal, _NORMAL
+        )
+        face = f" on {name_of(hit, geometry)}" if figure.lit and not figure.true_scale else ""
+        sketch.label(
+            tip,
+            f"{colour}Hit" + f" {degrees(hit)}{face}" * (not figure.true_scale),
+            colour,
+            hit.normal + side,
+        )

@@ -1,0 +1,215 @@
+"""The trace as a few stages, each with one result. Expanding a stage shows its steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QRect,
+    QSignalBlocker,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from probe_studio.audit.inspection import Inspection
+from probe_studio.common.files import one_line
+from probe_studio.tracing.narration import describe_step
+from probe_studio.tracing.stages import IDEAS, Narrator, Stage
+from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
+from probe_studio.ui.painting.trace import colours_of
+from probe_studio.ui.state.studio import Studio
+
+Index = QModelIndex | QPersistentModelIndex
+
+_ROW = Qt.ItemDataRole.UserRole
+_SWATCH, _MARK, _PADDING, _INDENT = 12, 22, 4, 14  # Pixels.
+_WRAPPED = Qt.TextFlag.TextWordWrap
+_LONGEST = 1000  # Characters.
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    text: str
+    stage: str | None = None  # The key of the stage that pointing at it lights.
+    step: int | None = None
+    colours: tuple[str, ...] = ("text",)
+    passed: bool | None = None
+    lit: bool = False
+
+
+class StagesPanel(Panel):
+    def __init__(self, studio: Studio, animate: Callable[[], None]) -> None:
+        super().__init__(studio)
+        self._expanded: set[str | None] = set()
+        self._title = label(style="heading")
+        self._all = button("Show all", studio.focus_on, "Draw every stage again")
+        self._all.setFlat(True)
+        self.tree = tree = QTreeWidget()
+        tree.setAccessibleName("Stages")
+        tree.setHeaderHidden(True)
+        tree.setIndentation(_INDENT)
+        tree.setMouseTracking(True)
+        tree.setExpandsOnDoubleClick(False)
+        tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        tree.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        tree.setItemDelegate(_RowDelegate(studio, tree))
+        tree.itemEntered.connect(lambda item: studio.point_at_stage(row_of(item).stage))
+        tree.viewportEntered.connect(lambda: studio.point_at_stage(None))
+        tree.itemClicked.connect(self._choose)
+        tree.itemExpanded.connect(self._follow_the_expanding)
+        tree.itemCollapsed.connect(self._follow_the_expanding)
+        tree.installEventFilter(self)
+        animating = button("Animate", animate, "Play the stages in order (Q)")
+        animating.setFlat(True)
+        back = IconButton(studio, "previous", "Previous step ( [ )", lambda: studio.step_by(-1))
+        on = IconButton(studio, "next", "Next step ( ] )", lambda: studio.step_by(1))
+        self.setLayout(
+            column(row(self._title, None, self._all, animating, back, on, margins=(12, 2), spacing=2), tree)
+        )
+
+    def refresh(self) -> None:
+        studio, chosen = self.studio, self.studio.step
+        inspection, view = studio.inspection(studio.probe), studio.view
+        self._title.setText("Stages" if chosen is None else f"Step {chosen + 1}")
+        self._all.setVisible(chosen is not None or view.stage is not None or view.lesson_layers is not None)
+        geometry, units, run = studio.document.world.geometry, studio.scene.units, inspection.run
+        narrator, stages = Narrator(units, geometry, run.capsule, run.ground.normal), _listed(inspection)
+        lit = view.animated[0] if view.animated else view.stage if chosen is None else None
+        rows = [
+            Row(
+                title,
+                result,
+                stage.key if stage.steps else None,
+                None,
+                colours_of(stage.idea) if stage.steps else ("disabled",),
+                passed,
+                stage.key == lit,
+            )
+            for stage in stages
+            for title, result, passed in [narrator.summary(stage)]
+        ]
+        with QSignalBlocker(self.tree):
+            items = _fill(self.tree.invisibleRootItem(), [*rows, Row("Why", run.ground.reason)])
+            for item, stage in zip(items, [*stages, Stage("", "", (), ())], strict=True):
+                expanded = bool(stage.steps) and (stage.key in self._expanded or chosen in stage.indices)
+                steps = zip(stage.indices, stage.steps, strict=True) if expanded else ()
+                texts = ((index, describe_step(step, units, geometry)) for index, step in steps)
+                children = _fill(
+                    item,
+                    [Row(text.title, text.text, None, index, lit=index == chosen) for index, text in texts],
+                )
+                policy = QTreeWidgetItem.ChildIndicatorPolicy
+                item.setChildIndicatorPolicy(
+                    policy.ShowIndicator if stage.steps else policy.DontShowIndicator
+                )
+                item.setExpanded(expanded)
+                for child in (each for each in children if row_of(each).lit):
+                    self.tree.scrollToItem(child)
+        self.tree.scheduleDelayedItemsLayout()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.studio.point_at_stage(None)
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return) and (item := self.tree.currentItem()):
+                self._choose(item)
+                return True
+        elif event.type() == QEvent.Type.Resize:
+            self.tree.scheduleDelayedItemsLayout()
+        return False
+
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        chosen = row_of(item)
+        if chosen.step is not None:
+            self.studio.choose_step(chosen.step)
+        else:
+            self.studio.choose_stage(None if chosen.lit else chosen.stage)
+
+    def _follow_the_expanding(self, item: QTreeWidgetItem) -> None:
+        (self._expanded.add if item.isExpanded() else self._expanded.discard)(row_of(item).stage)
+        self.studio.choose_step(self.studio.step if item.isExpanded() else None)
+
+
+def row_of(item: QTreeWidgetItem) -> Row:
+    found: Row = item.data(0, _ROW)
+    return found
+
+
+def _listed(inspection: Inspection) -> list[Stage]:
+    """The stages that the probe has no need of here keep their rows, so that the others hold still."""
+    if inspection.in_play:
+        return inspection.stages
+    stages = {idea: Stage(idea, idea, (), ()) for idea in inspection.run.probe.ideas} | {
+        each.key: each for each in inspection.stages
+    }
+    return sorted(stages.values(), key=lambda stage: IDEAS.index(stage.idea))
+
+
+def _fill(parent: QTreeWidgetItem, rows: list[Row]) -> list[QTreeWidgetItem]:
+    while parent.childCount() > len(rows):
+        parent.takeChild(len(rows))
+    items = [parent.child(place) or QTreeWidgetItem(parent) for place in range(len(rows))]
+    for item, each in zip(items, rows, strict=True):
+        item.setData(0, _ROW, each)
+        item.setText(0, f"{one_line(each.title)}\n{one_line(each.text[:_LONGEST])}")
+    return items
+
+
+class _RowDelegate(QStyledItemDelegate):
+    """A swatch and a title in the idea's colour, the result beneath them, and a mark on the right."""
+
+    def __init__(self, studio: Studio, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._studio, self._tree = studio, tree
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        width = self._tree.viewport().width() - _INDENT * (1 + index.parent().isValid())
+        room = QRect(0, 0, width - _SWATCH - _MARK, 0)
+        return QSize(
+            width,
+            self._tree.fontMetrics().boundingRect(room, _WRAPPED, index.data() or "").height() + 2 * _PADDING,
+        )
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        theme, box, shown = self._studio.theme, option.rect, index.data(_ROW)
+        (title, _, text), metrics, font = (
+            index.data().partition("\n"),
+            self._tree.fontMetrics(),
+            QFont(self._tree.font()),
+        )
+        painter.save()
+        pointed = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
+        if shown.lit or (pointed and (shown.stage or shown.step is not None)):
+            painter.fillRect(box, theme.colour("accent_wash" if shown.lit else "hover"))
+        tall = (box.height() - 2 * _PADDING) // len(shown.colours)
+        for place, colour in enumerate(shown.colours if shown.stage else ()):
+            painter.fillRect(
+                box.left() + 2, box.top() + _PADDING + place * tall, 4, tall, theme.colour(colour)
+            )
+        inside = box.adjusted(_SWATCH, _PADDING, -_MARK, 0)
+        painter.setPen(
+            theme.colour("disabled" if shown.colours == ("disabled",) else "text" if shown.stage else "dim")
+        )
+        painter.drawText(inside.adjusted(0, metrics.lineSpacing(), 0, 0), _WRAPPED, text)
+        font.setBold(shown.step is None)
+        painter.setFont(font)
+        # A title with two colours has a word of each: "nearHit and farHit".
+        first, joint, last = title.partition(" and ") if len(shown.colours) > 1 else (title, "", "")
+        for words, colour in ((first, shown.colours[0]), (joint, "text"), (last, shown.colours[-1])):
+            painter.setPen(theme.colour(colour))
+            painter.drawText(inside, 0, words)
+            inside.setLeft(inside.left() + painter.fontMetrics().horizontalAdvance(words))
+        if shown.passed is not None:
+            painter.setPen(theme.colour("text" if shown.passed else "wall"))
+            painter.drawText(
+                box.adjusted(0, _PADDING, -6, 0), Qt.AlignmentFlag.AlignRight, "✓" if shown.passed else "✗"
+            )
+        painter.restore()
