@@ -36,12 +36,12 @@ class User:
     @property
     def verdict(self):
         panel = self.panes.verdict
-        return " | ".join(each.text() for each in (panel.headline, panel.numbers, panel.remark, panel.reason))
+        return " | ".join([*panel.says, panel.heading, panel.explanation])
 
     @property
     def notice(self):
         notice = self.bench.canvas_area.notice
-        return notice.text() if notice.isVisible() else ""
+        return notice.label.text() if notice.isVisible() else ""
 
     def come_back(self):
         self.window.activateWindow()
@@ -130,7 +130,8 @@ class User:
     def tab(self, title):
         tabs = self.panes.tabs
         place = [tabs.tabText(place) for place in range(tabs.count())].index(title)
-        QTest.mouseClick(tabs.tabBar(), Qt.LeftButton, pos=tabs.tabBar().tabRect(place).center())
+        if place != tabs.currentIndex() or not self.panes.forms_are_open:
+            QTest.mouseClick(tabs.tabBar(), Qt.LeftButton, pos=tabs.tabBar().tabRect(place).center())
         QApplication.processEvents()
 
     @contextmanager
