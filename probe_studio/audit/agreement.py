@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, Fault, Truth, is_borderline
+from probe_studio.physics.hit import Hit
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.world import World
 from probe_studio.probes import exact
@@ -11,6 +12,7 @@ from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import ProbeRun, run_probe
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.narration import name_of
 
 Outcome = Literal["agree", "differ", "unjudged"]
 
@@ -35,7 +37,15 @@ class Agreement(NamedTuple):
 def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:
     said, support, reach = run.ground, truth.support, run.settings["reach"]
     true = run_probe(exact.PROBE, world, run.capsule, {"reach": reach + run.skin}, units).ground
-    gap, floor = true.distance or 0.0, true.collider.quoted if true.collider else ""
+    gap = true.distance or 0.0
+
+    def floor() -> str:
+        point, normal, collider = true.point, true.normal, true.collider
+        return (
+            name_of(Hit(point, normal, gap, collider), world.geometry)
+            if point and normal and collider
+            else ""
+        )
 
     def differ(finding: str, explanation: str) -> Agreement:
         return Agreement("differ", finding, explanation, true, true.point)
@@ -53,19 +63,20 @@ def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], 
         skipped = any(
             each is true.collider and not each.one_way for cast in run.casts for each in cast.skipped
         )
-        if shallow and skipped and true.grounded and not said.grounded:
-            return differ(
-                "ground skipped", f"The feet are on {floor}, but the cast starts inside it and never sees it."
-            )
+        if shallow and skipped and true.grounded and said.collider is not true.collider:
+            why = f"The feet are on {floor()}, but the cast starts inside that collider and never sees it."
+            return differ("ground skipped", why)
         return unjudged(f"The capsule is inside {truth.overlapped[0].quoted}, where no answer is certain.")
     if support and support.spot == "wall" and true.grounded:
         if not said.grounded:
-            return differ("floor lost", f"A wall hides {floor}, which is {units.length(gap)} below the feet.")
+            return differ(
+                "floor lost", f"A wall hides {floor()}, which is {units.length(gap)} below the feet."
+            )
         error = 0.0 if said.distance is None else gap - said.distance - run.skin
         if error > _HANGING:
             return differ(
                 f"hangs {units.length(error)}",
-                f"The body would stay on the wall, {units.length(error)} above {floor}.",
+                f"The body would stay on the wall, {units.length(error)} above {floor()}.",
             )
         if error < -_HANGING or said.distance is None:
             return unjudged("Beside a wall, a probe may find other ground than the nearest.")

@@ -63,7 +63,10 @@ def by_its_own_normal(world: Tracer, hit: Hit, distance: float, reach: float) ->
 
 
 def _filtered(world: Tracer, hit: Hit) -> str:
-    return "" if world.silent else filter_verdict(hit, name_of(hit, world.geometry))
+    if world.silent:
+        return ""
+    name = name_of(hit, world.geometry)
+    return filter_verdict(hit, name if world.geometry.face_at(hit) else f"the normal at {name}")
 
 
 def _within(distance: float, reach: float) -> bool:

@@ -138,7 +138,7 @@ class Narrator(NamedTuple):
             return Summary(title, "Finds nothing", False)
         hit, lift = last.hits[0], last.origin.y - self.capsule.feet.y
         result = f"{self.units.length(hit.distance)} to {name_of(hit, self.geometry)}"
-        result += f", from {self.units.length(lift)} above the feet" * (lift > NOTICEABLE)
+        result += f", after a lift of {self.units.length(lift, 2)}" * (lift > NOTICEABLE)
         seconds = [
             *last.hits[1:2],
             *(
@@ -204,12 +204,13 @@ class Narrator(NamedTuple):
 
     def _controller(self, stage: Stage) -> Summary:
         if shifts := [step for step in stage.steps if isinstance(step, Shift)]:
-            moves = (
-                f"{each.title.lower()} {self.units.length((each.end - each.start).length)}" for each in shifts
-            )
-            return Summary("Clamp" if stage.idea == "clamp" else "Move", ", ".join(moves).capitalize())
+            first, *rest = (self.units.length((each.end - each.start).length) for each in shifts)
+            later = (f"{each.title.lower()} {length}" for each, length in zip(shifts[1:], rest, strict=True))
+            return Summary(shifts[0].title, ", ".join([f"By {first}", *later]))
         told = [step for step in stage.steps if isinstance(step, Note | Group)]
         if not told:
             return Summary(stage.steps[0].title, "")
-        step = told[0] if isinstance(told[0], Group) else told[-1]
-        return Summary(step.title, step.text, step.passed if isinstance(step, Group) else None)
+        if isinstance(group := told[0], Group):
+            verdict = "Grounded" if group.passed else "Not grounded"
+            return Summary(group.title, verdict if group.role == "probe" else group.text, group.passed)
+        return Summary(told[-1].title, told[-1].text)

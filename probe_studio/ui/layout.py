@@ -117,7 +117,9 @@ class Panes(QSplitter):
         if opening != self.forms_are_open:
             self.forms_are_open, bar = opening, self.tabs.tabBar()
             self.tabs.setMaximumHeight(_NO_LIMIT if opening else bar.sizeHint().height())
-            self._side.setSizes([max(self._side.height() - _TABS_HEIGHT, 1), _TABS_HEIGHT])
+            height = _TABS_HEIGHT if opening else bar.sizeHint().height()
+            self.tabs.setMinimumHeight(bar.sizeHint().height())
+            self._side.setSizes([max(self._side.height() - height, 1), height])
             bar.setProperty("closed", not opening)
             bar.style().polish(bar)
             bar.update()
@@ -189,8 +191,7 @@ class Panes(QSplitter):
         self.colliders.hide()
         self.drawer.hide()
         self.setSizes([_LIST_WIDTH, max(self.width() - _LIST_WIDTH - _SIDE_WIDTH, 1), _SIDE_WIDTH])
-        for splitter, height in ((self._middle, _DRAWER_HEIGHT), (self._side, _TABS_HEIGHT)):
-            splitter.setSizes([max(self.height() - height, 1), height])
+        self._middle.setSizes([max(self.height() - _DRAWER_HEIGHT, 1), _DRAWER_HEIGHT])
         self.open_the_forms(False)
 
     def remember(self, preferences: Preferences) -> None:

@@ -8,8 +8,10 @@ from probe_studio.audit.agreement import Agreement
 from probe_studio.audit.inspection import Inspection
 from probe_studio.audit.judge import Fault
 from probe_studio.physics.hit import Hit
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.model import Capsule, Floats
+from probe_studio.scene.shape import POINT
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading
 from probe_studio.ui.painting.outlines import paint_outline, silhouettes
@@ -19,7 +21,7 @@ from probe_studio.ui.painting.trace import DIMMED
 
 _SMALLEST_CAPSULE = 3  # Pixels of radius. A smaller one gets a ring, so that it can be found.
 _LARGEST_SILHOUETTE = 500  # Pixels of radius. The flat sides of a larger one would show.
-_TRUE_NORMAL_PIXELS = 84
+_TRUE_NORMAL_PIXELS, _MOST_NORMALS = 84, 4
 
 
 def paint_capsule(sketch: Sketch, capsule: Capsule) -> None:
@@ -45,7 +47,7 @@ def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> N
     sketch.labelling = lit is None or picture.lesson_layers is not None
     sketch.opacity = 1.0 if sketch.labelling else DIMMED
     if picture.wants("reach") and not inspection.in_play:
-        _paint_reach(sketch, run, units)
+        _paint_reach(sketch, run, units, explained=picture.lesson_layers is not None)
     if picture.wants("skin") and run.skin and not inspection.in_play:
         _paint_skin(sketch, run, units)
     # In play the controller's real clamp is drawn.
@@ -54,21 +56,21 @@ def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> N
     sketch.opacity, sketch.labelling = 1.0, True
     if picture.shows("faults") and agreement.outcome == "differ":
         for fault in inspection.faults:
-            _paint_fault(sketch, inspection, fault, units)
+            _paint_fault(sketch, picture, inspection, fault)
         if agreement.at and not inspection.faults:
             _paint_missed_ground(sketch, agreement.at, agreement)
 
 
-def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units) -> None:
+def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units, *, explained: bool) -> None:
     capsule, reach, distance = run.capsule, run.settings["reach"], run.ground.distance
     end, half = capsule.position + DOWN * (reach + run.skin), Vec2(capsule.radius * 0.35, 0.0)
     sketch.pen("dim", 1, dashed=True, opacity=0.8)
     sketch.line(capsule.position, end)
     sketch.pen("dim", 1.4)
     sketch.line(end - half, end + half)
-    out_of_reach = not run.ground.grounded and (distance is None or distance > reach)
-    text = f"reach {units.length(reach, 2)}: ground counts down to here" if out_of_reach else "reach"
-    sketch.label(end + half, text, "dim", Vec2(1, 0), quiet=not out_of_reach)
+    explained = explained or (not run.ground.grounded and (distance is None or distance > reach))
+    text = f"reach {units.length(reach, 2)}: ground counts down to here" if explained else "reach"
+    sketch.label(end + half, text, "dim", Vec2(1, 0), quiet=not explained)
 
 
 def _paint_skin(sketch: Sketch, run: ProbeRun, units: Units) -> None:
@@ -89,41 +91,48 @@ def _paint_ghost(sketch: Sketch, run: ProbeRun, *, named: bool) -> None:
         for loop in silhouettes(tuple(capsule.parts)):
             sketch.dashed_loop(loop + ghost.position)
     if named:
-        sketch.label(ghost.centres[-1] + (capsule.radius, 0.0), "would rest here", "ghost", Vec2(1, 0))
+        sketch.label(ghost.centres[-1] + (capsule.radius, 0.0), "would rest here", "ghost", Vec2(1, -0.4))
 
 
 def _paint_missed_ground(sketch: Sketch, ground: Vec2, agreement: Agreement) -> None:
     sketch.pen("fault", 2)
     sketch.arrow_to(ground + UP * (agreement.true.distance or 0.0), ground)
-    sketch.marker(ground, "cross", "fault", 5)
     sketch.label(ground, agreement.finding, "fault", DOWN)
 
 
-def _beyond(centre: Vec2, radius: float, contact: Hit) -> list[Floats]:
-    """The cap of a circle that lies behind the plane of a contact, if there is one."""
+def _beyond(centre: Vec2, radius: float, contact: Hit) -> Floats:
+    """The cap of a circle that lies behind the plane of a contact."""
     height = (centre - contact.point).dot(contact.normal) / radius
     half, inwards = math.degrees(math.acos(min(max(height, -1.0), 1.0))), (-contact.normal).angle
-    return [arc_points(centre, radius, inwards - half, inwards + half)] if half else []
+    return arc_points(centre, radius, inwards - half, inwards + half)
 
 
 def _ghost(capsule: Capsule, distance: float) -> Capsule:
     return capsule.at((capsule.position.x, min(max(capsule.position.y - distance, -1e7), 1e7)))
 
 
-def _paint_fault(sketch: Sketch, inspection: Inspection, fault: Fault, units: Units) -> None:
+def _paint_face_normals(sketch: Sketch, picture: Picture, at: Vec2, reported: Vec2) -> None:
+    """The normal of each face that meets at a contact, for the reported one to be seen beside."""
+    for _, _, _, face in picture.geometry.contacts(POINT, at, NOTICEABLE)[:_MOST_NORMALS]:
+        normal = face.normal if face.solid or face.normal.dot(reported) > 0 else -face.normal
+        colour, name = ("standable", "ground") if face.standable else ("wall", "wall")
+        sketch.pen(colour, 1.5, dashed=True)
+        tip = sketch.arrow(at, normal, _TRUE_NORMAL_PIXELS)
+        sketch.label(tip, f"the {name}'s normal", colour, normal + (normal - reported).unit())
+
+
+def _paint_fault(sketch: Sketch, picture: Picture, inspection: Inspection, fault: Fault) -> None:
     capsule, ground, support = inspection.run.capsule, inspection.run.ground, inspection.truth.support
     at = support.contact.point if support and fault.kind != "false-ground" else capsule.position
-    text = fault.label(units)
+    text = fault.label(picture.scene.units)
     if fault.kind in ("sinks", "hovers"):
         clamped = _ghost(capsule, ground.distance or 0.0).position
         right = clamped + UP * (fault.amount if fault.kind == "sinks" else -fault.amount)
         # Only the part of the moved feet that would be inside the ground is shaded.
         centre = clamped + UP * capsule.radius
-        for piece in (
-            _beyond(centre, capsule.radius, support.contact) if support and fault.kind == "sinks" else ()
-        ):
+        if support and support.spot == "face" and fault.kind == "sinks":
             sketch.brush("fault", 0.45)
-            sketch.polygon(piece)
+            sketch.polygon(_beyond(centre, capsule.radius, support.contact))
         sketch.pen("fault", 1.4, dashed=True)
         sketch.circle(centre, capsule.radius)
         if support:
@@ -133,13 +142,7 @@ def _paint_fault(sketch: Sketch, inspection: Inspection, fault: Fault, units: Un
         sketch.arrow_to(right, clamped)
         sketch.label(clamped, text, "fault", DOWN)
     elif fault.true_normal and ground.normal:
-        sketch.pen("standable", 1.5, dashed=True)
-        sketch.label(
-            sketch.arrow(at, fault.true_normal, _TRUE_NORMAL_PIXELS),
-            "true normal",
-            "standable",
-            fault.true_normal,
-        )
+        _paint_face_normals(sketch, picture, at, ground.normal)
         blend = np.linspace(fault.true_normal, ground.normal, 12)
         arc = blend / np.maximum(np.hypot(*blend.T), 1e-9)[:, None] * (34 * sketch.camera.pixel) + at
         sketch.brush("fault", 0.35)

@@ -102,7 +102,7 @@ def paint_labels(painter: QPainter, theme: Theme, placed: list[Placed]) -> None:
         x, y = label.anchor
         edge = Vec2(min(max(x, box.left()), box.right()), min(max(y, box.top()), box.bottom()))
         if not label.quiet and (edge - label.anchor).length > _GAPS[1] - 4:
-            painter.setPen(QPen(theme.colour(label.colour, 0.55), 1, Qt.PenStyle.DotLine))
+            painter.setPen(QPen(theme.colour(label.colour, 0.5), 1))
             painter.drawLine(QPointF(x, y), QPointF(*edge))
     for label, box, plate in placed:
         if plate:

@@ -23,17 +23,18 @@ _SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12  # Its width is this share of the vie
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
 _ON_THE_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
+_SEEN_APART = 3  # Pixels.
 _SAME_FACE = 0.5  # Degrees.
 
 
 def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
-    """None unless it has something to add: two rays at an edge, or a lit move that is too short to see."""
+    """None unless it adds to the lit stage: two rays at an edge, or a move that is too short to see."""
     lit, inspection, width = picture.lit_stage, picture.inspection, camera.width * _SHARE
     if inspection is None or not picture.shows("loupe") or width < _SMALLEST or picture.progress is not None:
         return None
     shifts = [step for step in (lit.steps if lit else ()) if isinstance(step, Shift)]
     rays = {cast.role: cast for cast in inspection.run.casts if cast.role in ("near", "far")}
-    about_the_rays = lit.idea == "near-far" if lit else picture.wants("near") and not inspection.in_play
+    about_the_rays = lit is not None and lit.idea == "near-far"
     if shifts and (longest := max((each.end - each.start).length for each in shifts)) * camera.scale < SPREAD:
         focus, scale = shifts[-1].end, _A_MOVE / longest
     elif about_the_rays and len(rays) == 2 and _straddle_an_edge(rays["near"], rays["far"], camera):
@@ -53,7 +54,7 @@ def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
 
 def _straddle_an_edge(near: Cast, far: Cast, camera: Camera) -> bool:
     apart = abs(near.origin.x - far.origin.x)
-    if not 0 < apart * camera.scale < SPREAD:
+    if not 0 < apart * camera.scale < _SEEN_APART:
         return False
     if not (near.hits and far.hits):
         return bool(near.hits or far.hits)
@@ -129,12 +130,12 @@ def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Came
     sketch.labelling = False
     paint_capsule(sketch, picture.scene.capsule)
     terrain = Occupancy(paint_terrain(sketch, picture), loupe.width, loupe.height)
-    # With no stage lit, the loupe is about the two rays, as it is with theirs.
-    paint_trace(sketch, picture if picture.lit_stage else picture._replace(stage="near-far"), true_scale=True)
+    paint_trace(sketch, picture, true_scale=True)
     bar = paint_scale_bar(sketch, picture.scene.units, terrain, 8, 70)
+    painter.fillRect(title := QRectF(0, 0, box.width(), 19), theme.colour("panel"))
     painter.setPen(theme.colour("dim"))
-    write(painter, QPointF(6, 3), f"true scale, ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}")
-    obstacles = [bar, QRectF(0, 0, 130, 18), *sketch.marked]
+    write(painter, QPointF(6, 3), f"True to scale, ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}")
+    obstacles = [bar, title, *sketch.marked]
     paint_labels(
         painter,
         theme,

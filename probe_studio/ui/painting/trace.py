@@ -43,12 +43,8 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
     """Returns the angle filter's fan, if one was drawn."""
     if picture.inspection is None:
         return None
-    fan, figures, earlier, labels = (
-        None,
-        list(_figures(picture, picture.inspection)),
-        sketch.labels,
-        list[Label](),
-    )
+    figures = list(_figures(picture, picture.inspection))
+    fan, earlier, labels = None, sketch.labels, list[Label]()
     order = [*_FIGURES]
     figures.sort(
         key=lambda each: (

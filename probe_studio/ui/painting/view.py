@@ -94,11 +94,9 @@ def paint_foreground(
     paint_capsule(sketch, capsule)
     if picture.inspection and picture.step is None and picture.progress is None:
         paint_outcome(sketch, picture, picture.inspection)
-    faults, sketch.labels = (
-        [each for each in sketch.labels if each.colour == "fault"],
-        [each for each in sketch.labels if each.colour != "fault"],
-    )
-    others, sketch.labels = sketch.labels, faults
+    # Labels choose their places in order: those of faults, then the trace's, then the rest.
+    others = [each for each in sketch.labels if each.colour != "fault"]
+    sketch.labels = [each for each in sketch.labels if each.colour == "fault"]
     fan = paint_trace(sketch, picture)
 
     spot, box = picture.loupe_at or last_spot, None
@@ -113,10 +111,8 @@ def paint_foreground(
             spot, box = place, loupe_box(place, loupe, camera)
             paint_leader(sketch, loupe, box)
     obstacles = [backdrop.scale_bar, *([box] if box else []), *sketch.marked]
-    area, labels = (
-        QRectF(2, 2, camera.width - 4, camera.height - 18),
-        sketch.labels + others + backdrop.labels,
-    )
+    area = QRectF(2, 2, camera.width - 4, camera.height - 18)
+    labels = sketch.labels + others + backdrop.labels
     paint_labels(
         sketch.painter,
         picture.theme,

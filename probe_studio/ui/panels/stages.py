@@ -1,5 +1,6 @@
 """The trace as a few stages, each with one result. Expanding a stage shows its steps."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -27,9 +28,10 @@ from probe_studio.ui.state.studio import Studio
 Index = QModelIndex | QPersistentModelIndex
 
 _ROW = Qt.ItemDataRole.UserRole
-_SWATCH, _MARK, _PADDING, _INDENT = 12, 22, 4, 14  # Pixels.
+_SWATCH, _MARK, _PADDING, _INDENT = 12, 12, 4, 14  # Pixels.
+_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(m|mm|px)\b)")
 _WRAPPED = Qt.TextFlag.TextWordWrap
-_LONGEST = 1000  # Characters.
+_FITS_THE_VERDICT, _LONGEST = 110, 1000  # Characters.
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,6 @@ class StagesPanel(Panel):
         tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        tree.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         tree.setItemDelegate(_RowDelegate(studio, tree))
         tree.itemEntered.connect(lambda item: studio.point_at_stage(row_of(item).stage))
         tree.viewportEntered.connect(lambda: studio.point_at_stage(None))
@@ -96,9 +97,12 @@ class StagesPanel(Panel):
             for stage in stages
             for title, result, passed in [narrator.summary(stage)]
         ]
+        # The verdict above gives the probe's reason, unless it is long or there is a fault to explain.
+        if inspection.agreement.explanation or len(run.ground.reason) > _FITS_THE_VERDICT:
+            rows.append(Row("The probe's reason", run.ground.reason))
+            stages = [*stages, Stage("", "", (), ())]
         with QSignalBlocker(self.tree):
-            items = _fill(self.tree.invisibleRootItem(), [*rows, Row("Why", run.ground.reason)])
-            for item, stage in zip(items, [*stages, Stage("", "", (), ())], strict=True):
+            for item, stage in zip(_fill(self.tree.invisibleRootItem(), rows), stages, strict=True):
                 expanded = bool(stage.steps) and (stage.key in self._expanded or chosen in stage.indices)
                 steps = zip(stage.indices, stage.steps, strict=True) if expanded else ()
                 texts = ((index, describe_step(step, units, geometry)) for index, step in steps)
@@ -159,7 +163,8 @@ def _fill(parent: QTreeWidgetItem, rows: list[Row]) -> list[QTreeWidgetItem]:
     items = [parent.child(place) or QTreeWidgetItem(parent) for place in range(len(rows))]
     for item, each in zip(items, rows, strict=True):
         item.setData(0, _ROW, each)
-        item.setText(0, f"{one_line(each.title)}\n{one_line(each.text[:_LONGEST])}")
+        text = _BEFORE_A_UNIT.sub("\N{NO-BREAK SPACE}", one_line(each.text[:_LONGEST]))
+        item.setText(0, f"{one_line(each.title)}\n{text}")
     return items
 
 
@@ -171,7 +176,9 @@ class _RowDelegate(QStyledItemDelegate):
         self._studio, self._tree = studio, tree
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        width = self._tree.viewport().width() - _INDENT * (1 + index.parent().isValid())
+        # It leaves room for the scroll bar, or the bar's coming would change the heights that call for it.
+        width = self._tree.width() - self._tree.verticalScrollBar().sizeHint().width()
+        width -= _INDENT * (1 + index.parent().isValid())
         room = QRect(0, 0, width - _SWATCH - _MARK, 0)
         return QSize(
             width,
@@ -180,11 +187,8 @@ class _RowDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, box, shown = self._studio.theme, option.rect, index.data(_ROW)
-        (title, _, text), metrics, font = (
-            index.data().partition("\n"),
-            self._tree.fontMetrics(),
-            QFont(self._tree.font()),
-        )
+        title, _, text = index.data().partition("\n")
+        metrics, font = self._tree.fontMetrics(), QFont(self._tree.font())
         painter.save()
         pointed = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
         if shown.lit or (pointed and (shown.stage or shown.step is not None)):
@@ -194,7 +198,8 @@ class _RowDelegate(QStyledItemDelegate):
             painter.fillRect(
                 box.left() + 2, box.top() + _PADDING + place * tall, 4, tall, theme.colour(colour)
             )
-        inside = box.adjusted(_SWATCH, _PADDING, -_MARK, 0)
+        inside = box.adjusted(_SWATCH, _PADDING, 0, 0)
+        inside.setWidth(self.sizeHint(option, index).width() - _SWATCH - _MARK)
         painter.setPen(
             theme.colour("disabled" if shown.colours == ("disabled",) else "text" if shown.stage else "dim")
         )

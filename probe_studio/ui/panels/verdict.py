@@ -23,8 +23,7 @@ class VerdictPanel(Panel):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.says: list[str] = []
-        self.truth: list[str] = []
+        self.says, self.truth = [""], [""]
         self.heading = self.explanation = self.colour = ""
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
@@ -35,10 +34,8 @@ class VerdictPanel(Panel):
         mark, self.colour = mark_and_colour(agreement)
         self.says = ["Failed"] if run.error else _column(run.ground, units, run.skin)
         self.truth = _column(agreement.true, units, 0.0)
-        self.heading, self.explanation = (
-            f"{mark} {agreement.heading}",
-            one_line(run.error or agreement.explanation or run.ground.reason),
-        )
+        self.heading = f"{mark} {agreement.heading}"
+        self.explanation = one_line(run.error or agreement.explanation or run.ground.reason)
         if not self.studio.interactive:
             self.setAccessibleDescription(
                 f"{self.heading}. Probe says {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
@@ -65,20 +62,15 @@ class VerdictPanel(Panel):
                 )
                 return y + metrics.lineSpacing()
 
-            for x, title, texts in (
-                (_MARGIN, "Probe says", self.says),
-                (_MARGIN + width // 2, "Truth", self.truth),
+            # The truth is never at fault, so only the probe's column takes the verdict's colour.
+            for x, title, (state, *details), colour in (
+                (_MARGIN, "Probe says", self.says, self.colour),
+                (_MARGIN + width // 2, "Truth", self.truth, "text"),
             ):
                 y = write(x, 8, width // 2, title, "dim", self.font())
-                for place, text in enumerate(texts):
-                    y = write(
-                        x,
-                        y + 2 * (place == 1),
-                        width // 2 - 6,
-                        text,
-                        "text" if place else self.colour,
-                        self.font() if place else large,
-                    )
+                y = write(x, y, width // 2 - 6, state, colour, large) + 2
+                for text, true in zip(details, self.truth[1:], strict=False):
+                    y = write(x, y, width // 2 - 6, text, "text" if text == true else colour, self.font())
             top = round(line * (4 + _LARGE)) + 16
             painter.fillRect(
                 QRect(0, top, self.width(), self.height() - top), theme.colour(self.colour, 0.13)

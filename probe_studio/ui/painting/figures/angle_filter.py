@@ -43,12 +43,14 @@ def paint_angle_filter(sketch: Sketch, figure: Figure) -> Fan | None:
         sketch.arrow(centre + normal * (radius - 22 * pixel), normal, 32)
     mark = centre + normal * (radius + 26 * pixel)
     sketch.marker(mark, "tick" if test.standable else "cross", colour, 8 if figure.lit else 6)
-    outcome = f"normal {angle}: {'ground' if test.standable else 'a wall'}"
-    sketch.label(mark, outcome if figure.lit else f"{angle} is {within} {limit:g}°", colour, normal)
+    free, away = (tips[0], Vec2(1.0, 0.3)) if normal.x <= 0 else (tips[1], Vec2(-1.0, 0.3))
     if figure.lit:
-        free = tips[0] if normal.x <= 0 else tips[1]
-        sketch.label(free, f"stand angle {limit:g}° (drag it)", "filter", Vec2(-normal.x or 1.0, 0.3))
+        outcome = f"normal {angle}: {'ground' if test.standable else 'a wall'}"
+        sketch.label(mark, outcome, colour, Vec2(-away.x, 0.2))
+        sketch.label(free, f"stand angle {limit:g}° (drag it)", "filter", away)
         if tilt(normal) > 12:
-            sketch.label(centre + UP * radius, "up", "filter", UP)
+            sketch.label(centre + UP * (0.8 * radius), "up", "filter", away)
+    else:
+        sketch.label(free, f"{angle} is {within} {limit:g}°", colour, away)
     found = figure.picture.geometry.owner_of(test.hit)
     return None if found is None else Fan(centre, tips, found)

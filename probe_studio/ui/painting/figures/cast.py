@@ -5,6 +5,7 @@ import numpy as np
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.tracing.narration import name_of
 from probe_studio.tracing.steps import Cast, Overlap
 from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, paint_ray
 from probe_studio.ui.painting.outlines import outline_of, paint_outline
@@ -37,10 +38,16 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         sketch.marker(cast.origin, "dot", "cast", 2.8)
     else:
         _paint_sweep(sketch, figure, cast, cast.origin + (end - cast.origin) * figure.progress)
-    for hit in cast.hits if figure.done else ():
-        paint_own_normal(sketch, hit, named=named)
+    several = len(cast.hits) > 1
+    for number, hit in enumerate(cast.hits if figure.done else (), 1):
+        alone = named and figure.lit and not several and not cast.is_a_ray
+        # A sphere's normal points at its centre, and where there is room it is drawn all the way there.
+        to_the_centre = min(max(cast.shape.radius * sketch.camera.scale, _NORMAL), 2.2 * _NORMAL)
+        paint_own_normal(sketch, hit, to_the_centre if alone else _NORMAL, named=alone)
         if figure.lit and not figure.true_scale:
-            sketch.label(hit.point, f"contact on {hit.collider.quoted}", "cast", -hit.normal)
+            name = name_of(hit, figure.picture.geometry)
+            text = f"hit {number}: {name}, {degrees(hit)}" if several else f"hits {name}"
+            sketch.label(hit.point, text, "cast", -hit.normal)
     if named and not cast.hits and figure.done:
         sketch.label(
             cast.origin + cast.direction * (45 * sketch.camera.pixel), "finds nothing", "cast", Vec2(1, 0)
@@ -51,9 +58,9 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         sketch.label(cast.origin, f"starts inside {collider.quoted}, and skips it", "fault", UP)
 
 
-def paint_own_normal(sketch: Sketch, hit: Hit, *, named: bool) -> None:
+def paint_own_normal(sketch: Sketch, hit: Hit, pixels: float = _NORMAL, *, named: bool) -> None:
     sketch.pen("cast", 2)
-    tip = sketch.arrow(hit.point, hit.normal, _NORMAL)
+    tip = sketch.arrow(hit.point, hit.normal, pixels)
     sketch.marker(hit.point, "dot", "cast", 4.6)
     if named:
         sketch.label(tip, f"cast's normal {degrees(hit)}", "cast", hit.normal)

@@ -45,7 +45,7 @@ def paint_near_and_far(sketch: Sketch, figure: Figure) -> None:
         paint_own_normal(sketch, casts[-1].hits[0], named=not figure.true_scale)
         if figure.true_scale and not casts[-1].is_a_ray:
             point, normal, *_ = casts[-1].hits[0]
-            along = Vec2(normal.y, -normal.x) * math.copysign(85 * sketch.camera.pixel, -normal.x)
+            along = Vec2(normal.y, -normal.x) * math.copysign(85 * sketch.camera.pixel, normal.x)
             sketch.label(point + along, "sphere's edge", "cast", normal)
     if moved and figure.done:
         sketch.label(

@@ -9,6 +9,8 @@ from probe_studio.tracing.steps import Cast, SimulatedContact
 from probe_studio.ui.painting.figures.figure import Figure, end_of, paint_ray
 from probe_studio.ui.painting.sketch import Sketch
 
+_CLEAR = 12  # Pixels.
+
 
 def paint_simulated(sketch: Sketch, figure: Figure) -> None:
     steps = figure.stage.steps
@@ -26,14 +28,19 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
             start = Vec2(start.x, min(start.y, last.point.y))  # Above the spot it would hide the triangle.
     else:
         return
+    touches = [each.point for cast in figure.run.casts if cast.shape.radius for each in cast.hits[:1]]
+    pixel, slipped = sketch.camera.pixel, False
+    for tip in touches[-1:] if not figure.true_scale else ():
+        # A ray that only just misses a tip would hide the side that it runs down.
+        if slipped := abs(tip.x - end.x) < 2 * pixel and tip.y - end.y > _CLEAR * pixel:
+            aside = Vec2(math.copysign(_CLEAR * pixel, start.x - tip.x), 0.0)
+            start, end = start + aside, end + aside
     paint_ray(sketch, figure, start, end, "simulated", lands=hit is not None)
     if figure.done and hit:
         sketch.marker(end, "ring", "simulated", 7)
-        contacts_of_the_cast = (
-            each.point for cast in figure.run.casts if cast.shape.radius for each in cast.hits[:1]
-        )
-        same = any((point - end).length * sketch.camera.scale < 2 for point in contacts_of_the_cast)
-        outcome = "lands where the sphere cast touches" if same else f"lands on {hit.collider.quoted}"
+        outcome = "slips past the tip, and " * slipped + f"lands on {hit.collider.quoted}"
+        if any((point - end).length < 2 * pixel for point in touches):
+            outcome = "lands where the sphere cast touches"
         sketch.label(end, f"the ray {outcome}" if figure.lit else "simulated contact", "simulated", DOWN)
     elif figure.done:
         sketch.label(

@@ -27,7 +27,7 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
             lit, standable = min(_LIT * pixel, room), hit.collider.can_stand_on(hit.normal)
             light_the_face(sketch, hit.point, hit.point + along * lit, "under")
             sketch.pen("under", 1.6)
-            sketch.arrow(foot := hit.point + along * (lit * 0.85), hit.normal, _NORMAL if standable else 0)
+            sketch.arrow(foot := hit.point + along * (lit * 0.55), hit.normal, _NORMAL if standable else 0)
             if not standable:
                 sketch.marker(end, "cross", "under", 5)
             sketch.label(
@@ -36,4 +36,4 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
         paint_ray(sketch, figure, start, end, "under", lands=hit is not None)
         sketch.marker(start, "diamond", "under")
         name = "ray down the wall" if hit else "ray down the wall: no ground"
-        sketch.label(start + way * min((end - start).length / 2, 40 * pixel), name, "under", -outwards)
+        sketch.label(start + way * min((end - start).length * 0.7, 150 * pixel), name, "under", outwards)
