@@ -1,7 +1,7 @@
 """The middle of the window: the note, one canvas or two side by side, and the legend."""
 
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from probe_studio.ui.canvas.banner import Banner
 from probe_studio.ui.canvas.canvas import Canvas
@@ -24,11 +24,12 @@ class CanvasArea(QWidget):
             ProbePicker("Second probe", studio.choose_second_probe),
         )
         self._caption, second_caption = (
-            holding(column(row(picker, None, margins=(8, 3)), _Caption(studio, second=bool(place))))
+            holding(row(picker, _Caption(studio, second=bool(place)), margins=(6, 0), spacing=0))
             for place, picker in enumerate(self.pickers)
         )
         for caption in (self._caption, second_caption):
             caption.setObjectName("panel")
+            caption.setFixedHeight(CAPTION_HEIGHT)
         self._second = holding(column(second_caption, self.second_canvas))
         views = row(spacing=2)
         views.addWidget(holding(column(self._caption, self.canvas)), 1)
@@ -54,7 +55,7 @@ class _Caption(QWidget):
     def __init__(self, studio: Studio, *, second: bool) -> None:
         super().__init__()
         self._studio, self._second = studio, second
-        self.setFixedHeight(CAPTION_HEIGHT)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         studio.changed.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -20,7 +20,7 @@ from probe_studio.ui.painting.terrain import paint_terrain
 from probe_studio.ui.painting.trace import paint_trace
 
 _SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12  # Its width is this share of the view's. The others are pixels.
-_SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.5)]
+_SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
 _ON_THE_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
 _SEEN_APART = 3  # Pixels.

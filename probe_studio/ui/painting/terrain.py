@@ -115,7 +115,9 @@ def _annotate(
         middle = sketch.camera.world_from_screen(at)
         if 0.05 < tilt(normal) < 89.95 and picture.shows("angles" if standable[row] else "hatching"):
             colour = "standable" if standable[row] else "wall"
-            sketch.label(middle, f"{trimmed(tilt(normal), 1)}°", colour, normal, quiet=True)
+            limit = picture.geometry.colliders[owner].slope_limit
+            over = f", over the slope limit of {limit:g}°" if standable[row] and tilt(normal) > limit else ""
+            sketch.label(middle, f"{trimmed(tilt(normal), 1)}°{over}", colour, normal, quiet=True)
         if owner not in named and normal.y >= 0:
             named.add(owner)
             collider, ends = picture.geometry.colliders[owner], lines[row].tolist()

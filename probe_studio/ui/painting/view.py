@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from probe_studio.audit.agreement import Agreement
 from probe_studio.common.files import one_line
 from probe_studio.editing.tools.drags import Fan
-from probe_studio.probes.narration import answer_text
+from probe_studio.probes.narration import answer_text, state_text
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
 from probe_studio.ui.painting.findings import paint_findings
@@ -24,7 +24,7 @@ from probe_studio.ui.painting.terrain import paint_terrain
 from probe_studio.ui.painting.trace import paint_trace
 from probe_studio.ui.theme import picture_font
 
-CAPTION_HEIGHT = 42
+CAPTION_HEIGHT, _ROOM_FOR_DISTANCES = 42, 420  # Pixels.
 _EMPTY = "Press T and click to draw terrain. Ctrl+V pastes points, and Ctrl+I imports a level."
 _OUTCOMES = {"agree": ("✓", "good"), "differ": ("✗", "fault"), "unjudged": ("–", "dim")}
 
@@ -132,12 +132,10 @@ def paint_caption(painter: QPainter, picture: Picture, width: float, *, named: b
     run, agreement = picture.inspection.run, picture.inspection.agreement
     mark, colour = mark_and_colour(agreement)
     first = [(run.probe.label, "text", True)] * named + [(f"{mark} {agreement.heading}", colour, True)]
-    second = [
-        ("Says", "dim", False),
-        (answer_text(run.ground, units, run.skin), "text", False),
-        ("Truth", "dim", False),
-        (answer_text(agreement.true, units), "text", False),
-    ]
+    said, true = answer_text(run.ground, units, run.skin), answer_text(agreement.true, units)
+    if width < _ROOM_FOR_DISTANCES:
+        said, true = state_text(run.ground).lower(), state_text(agreement.true).lower()
+    second = [("Says", "dim", False), (said, "text", False), ("Truth", "dim", False), (true, "text", False)]
     for line, parts in enumerate((first, second)):
         box = QRectF(10, 3 + line * (CAPTION_HEIGHT - 6) / 2, width - 16, (CAPTION_HEIGHT - 6) / 2)
         for text, colour, bold in parts:

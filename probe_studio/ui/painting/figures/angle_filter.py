@@ -44,6 +44,7 @@ def paint_angle_filter(sketch: Sketch, figure: Figure) -> Fan | None:
     mark = centre + normal * (radius + 26 * pixel)
     sketch.marker(mark, "tick" if test.standable else "cross", colour, 8 if figure.lit else 6)
     free, away = (tips[0], Vec2(1.0, 0.3)) if normal.x <= 0 else (tips[1], Vec2(-1.0, 0.3))
+    free = free if sketch.camera.sees(free) else mark
     if figure.lit:
         outcome = f"normal {angle}: {'ground' if test.standable else 'a wall'}"
         sketch.label(mark, outcome, colour, Vec2(-away.x, 0.2))
