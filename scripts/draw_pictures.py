@@ -1,40 +1,86 @@
-"""Draws the pictures of docs/ from the lessons, and the README's from the real window.
+"""Draws the pictures of docs/ from the lessons, and the README's animation from the real window.
 
 Run it after a change to the painting or the lessons: .venv/bin/python scripts/draw_pictures.py
 """
 
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
+from PIL import Image, ImageQt
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.cli.main import main
-from probe_studio.common.bundled import SCENES
+from probe_studio import Vec2, World, load_scene
+from probe_studio.audit.inspection import inspect
+from probe_studio.editing.lessons import find_lessons
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.ui.painting import export
+from probe_studio.ui.painting.camera import opening_view
+from probe_studio.ui.painting.picture import Picture
+from probe_studio.ui.theme import Theme
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
-LESSONS = ("01", "03", "04", "05", "09", "10")
+LESSONS = ("01", "03", "04", "04b", "05", "09", "10")
+# The soles' way through the Welcome scene: over the crest, off the ledge, and up to the wall.
+DRAG = [(-2.34, 1.53), (-3.1, 1.0), (-2.2, 1.5), (-0.55, 1.45), (0.3, 0.95), (1.4, 1.2), (2.1, 1.15)]
+FRAMES_A_METRE, FRAME_TIME, PAUSE = 9, 70, 900  # The last two are milliseconds.
 
 
 def draw_the_lessons() -> None:
-    for number in LESSONS:
-        [lesson] = (SCENES / "method").glob(f"{number}-*.json")
-        output = IMAGES / f"{lesson.stem.removeprefix(number + '-')}.png"
-        main(["render", str(lesson), "-o", str(output), "--size", "860x500", "--theme", "light"])
+    for lesson in find_lessons():
+        number, name = lesson.path.stem.split("-", 1)
+        if lesson.path.parent.name == "method" and number in LESSONS:
+            world = World(scene := load_scene(lesson.path))
+            picture = Picture(scene, world, inspect(scene, world, PROBES[scene.probe]), Theme("light"))
+            picture = picture._replace(stage=lesson.stage, lesson_layers=frozenset(lesson.layers))
+            camera = export.camera_for(opening_view(scene, world.geometry), 860, 500)
+            export.save_picture([picture], camera, IMAGES / f"{name}.png")
 
 
-def draw_the_window() -> None:
+def film_a_drag() -> None:
+    frames, times = [], []
     with tempfile.TemporaryDirectory() as home:
-        build_ui(window := Window(Path(home))).choose_theme("dark")
+        bench = build_ui(window := Window(Path(home)))
+        bench.choose_theme("dark")
         window.resize(1280, 720)
         window.show()
-        QApplication.processEvents()
-        window.grab().save(str(IMAGES / "window.png"))
+        QTest.qWait(300)
+        canvas = bench.canvas_area.canvas
+
+        def hand_at(soles: Vec2) -> QPointF:
+            return QPointF(*bench.studio.camera.screen_from_world(soles + (0.0, 1.6)))
+
+        QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=hand_at(Vec2(*DRAG[0])).toPoint())
+        for start, end in pairwise(Vec2(*each) for each in [DRAG[0], *DRAG]):
+            count = max(round((end - start).length * FRAMES_A_METRE), 1)
+            for step in range(1, count + 1):
+                hand = hand_at(start + (end - start) * (step / count))
+                QTest.mouseMove(canvas, hand.toPoint())
+                QTest.qWait(FRAME_TIME)
+                shot = window.grab()
+                with QPainter(shot) as painter:  # A grab has no mouse in it.
+                    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                    painter.setBrush(QColor("white"))
+                    painter.drawEllipse(canvas.mapTo(window, hand), 6, 6)
+                frames.append(ImageQt.fromqpixmap(shot).convert("RGB"))
+                times.append(PAUSE if step == count else FRAME_TIME)
+        QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton)
         window.close()
+    # With one palette for all, a frame need store only the pixels that changed.
+    sample = Image.new("RGB", (1280, 1440))
+    for place, frame in enumerate((frames[0], frames[-1])):
+        sample.paste(frame, (0, 720 * place))
+    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=4)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(IMAGES / "drag.gif", save_all=True, append_images=rest, duration=times, loop=0)
 
 
 if __name__ == "__main__":
     application = QApplication([])
     draw_the_lessons()
-    draw_the_window()
+    film_a_drag()
