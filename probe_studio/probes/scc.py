@@ -14,6 +14,7 @@ from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, downhill, heading,
 from probe_studio.tracing.narration import degrees_beside
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.tracing.stages import IDEAS
+from probe_studio.tracing.steps import Role
 from probe_studio.tracing.tracer import Tracer
 
 SKIN = Parameter("skin", 0.01, 1e-6, 1.0, "The gap kept above the ground, and the offset of the rays")
@@ -30,6 +31,9 @@ _SAME_SPOT = 0.05
 BLANK = Hit(ORIGIN, ORIGIN, 0.0, Collider("", [(0, 0), (1, 0)], stand_angle=DEFAULT_STAND_ANGLE))  # type: ignore[arg-type]
 
 
+Defect = tuple[Role, str]  # The role of the step at fault, and what goes wrong there.
+
+
 class Records(NamedTuple):
     collider: Collider
     primary: Hit
@@ -40,22 +44,21 @@ class Records(NamedTuple):
 
 
 def scc(world: Tracer, capsule: Capsule, reach: float, lift: float, skin: float) -> Ground:
-    defects: list[str] = []
+    defects: list[Defect] = []
     records = _cast(world, capsule, lift, skin, defects)
     if records is None:
-        return Ground(
-            "air", _with_defects("Neither the sphere cast nor the fallback ray found anything.", defects)
-        )
+        why = "Neither the sphere cast nor the fallback ray found anything."
+        return Ground("air", _with_defects(world, why, defects))
     world.hits = {name: None if (hit := getattr(records, name)) is BLANK else hit for name in world.hits}
     state, normal, why = _verdict(world, capsule, records, reach, defects)
     primary = records.primary
     world.note("Verdict", why, None if primary is BLANK else primary.point)
     return Ground(
-        state, _with_defects(why, defects), primary.distance, primary.point, normal, records.collider
+        state, _with_defects(world, why, defects), primary.distance, primary.point, normal, records.collider
     )
 
 
-def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: list[str]) -> Records | None:
+def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: list[Defect]) -> Records | None:
     radius, soles = capsule.radius, capsule.feet - (0.0, capsule.radius)
 
     def simulate(label: str, normal: Vec2) -> Hit | None:
@@ -67,19 +70,20 @@ def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: li
     origin = capsule.feet + UP * lift
     sphere = world.sphere_cast(origin, max(radius - lift * lift, 0.0), DOWN, label="sphere")
     if world.skipped:
-        defects.append(f"its sphere starts inside {world.skipped[0].quoted} and so never sees it")
+        defects.append(("cast", f"its sphere starts inside {world.skipped[0].quoted} and so never sees it"))
     if sphere is None:
         ray = world.raycast(origin, DOWN, label="fallback")
         return ray and Records(ray.collider, simulate("simulated", ray.normal) or ray)
 
     primary = simulate("simulated", sphere.normal) or BLANK
     if primary is BLANK:
-        defects.append(
-            "the simulated ray missed, and the miss is read as a hit at the world's origin, 0 m away"
-        )
+        missed = "the simulated ray missed, and the miss is read as a hit at the world's origin, 0 m away"
+        defects.append(("simulated", missed))
     elif (primary.point - sphere.point).length > _SAME_SPOT * radius + lift:
         away = world.length((primary.point - sphere.point).length)
-        defects.append(f"the simulated ray passed the sphere's contact and landed {away} from it")
+        defects.append(
+            ("simulated", f"the simulated ray passed the sphere's contact and landed {away} from it")
+        )
     if abs(primary.point.x - soles.x) < skin:
         return Records(sphere.collider, primary)
 
@@ -102,11 +106,11 @@ def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: li
 
 
 def _verdict(
-    world: Tracer, capsule: Capsule, records: Records, reach: float, defects: list[str]
+    world: Tracer, capsule: Capsule, records: Records, reach: float, defects: list[Defect]
 ) -> tuple[State, Vec2 | None, str]:
     collider, primary, near, far, flush, step = records
     limit = collider.stand_angle
-    side = "below" if primary.distance > -NOTICEABLE else "too near"
+    side = "below" if primary.distance > -NOTICEABLE else "nearer than its skin"
     found = f"{collider.quoted} is {world.length(abs(primary.distance))} {side}"
 
     def supports(hit: Hit) -> bool:
@@ -123,16 +127,15 @@ def _verdict(
         return "air", None, f"{found}, past the reach of {world.length(reach)}."
     if near is None or far is None:
         if _tilt(primary) > limit and primary is not BLANK:
-            defects.append(f"a face of {_tilt(primary):.1f}° is taken without the angle filter")
+            defects.append(("cast", f"a face of {_tilt(primary):.1f}° is taken without the angle filter"))
         return "ground", primary.normal, f"{found}, and needs no edge test."
 
     if far is not BLANK:
-        world.can_stand_on(
-            far._replace(collider=collider), "farHit"
-        )  # It goes by the first collider's angle.
+        # It goes by the first collider's angle.
+        world.can_stand_on(far._replace(collider=collider), "farHit")
     if _tilt(far) > limit:
         if far is BLANK:
-            defects.append("farHit missed, and the miss is read as a wall of 90°")
+            defects.append(("far", "farHit missed, and the miss is read as a wall of 90°"))
         angle = degrees_beside(_tilt(far), limit, False)
         wall = f"farHit reads {angle}, over the stand angle of {limit:g}°: a wall."
         if flush and flush.distance >= reach:
@@ -143,7 +146,8 @@ def _verdict(
             )
         if flush and supports(flush):
             if flush.distance - primary.distance > NOTICEABLE:
-                defects.insert(0, "it clamps to the wall and not to that ground, so the body hangs there")
+                hangs = "it gives the distance to the wall and not to the ground beneath, so the body hangs"
+                defects.insert(0, ("wall", hangs))
             return "ground", flush.normal, f"{wall} Ground found {world.length(flush.distance)} below."
         return "steep", None, f"{wall} No ground was found beneath it."
 
@@ -161,13 +165,15 @@ def _verdict(
         return "ledge", step.normal, f"{footing} A step {world.length(step.distance)} below gives support."
 
     if _tilt(primary) > limit and not flush:
-        defects.append(
-            "farHit started behind the wall and hit the ground there, so the wall is taken for a ledge"
-        )
+        behind = "farHit started behind the wall and hit the ground there, so the wall is taken for a ledge"
+        defects.append(("far", behind))
     elif _tilt(primary) > limit:
-        defects.append("farHit started behind the wall, so the ground found beneath the wall is never used")
+        defects.append(
+            ("far", "farHit started behind the wall, so the ground found beneath it is never used")
+        )
     elif supports(near):
-        defects.append("nearHit gives support only from outside its own steady zone, and here it is inside")
+        refused = "the contact is outside the steady zone, and nearHit, which is sound ground, is refused too"
+        defects.append(("steady", refused))
     return "air", None, f"{footing} Nothing else gives support."
 
 
@@ -175,8 +181,11 @@ def _tilt(hit: Hit) -> float:
     return 90.0 if hit is BLANK else tilt(hit.normal)
 
 
-def _with_defects(reason: str, defects: list[str]) -> str:
-    return reason + "".join(f" Defect of the original: {defect}." for defect in defects)
+def _with_defects(world: Tracer, reason: str, defects: list[Defect]) -> str:
+    """The defect that matters most comes first."""
+    for role, text in defects:
+        world.mark_defect(role, f"{text[0].upper()}{text[1:]}.".replace("FarHit", "farHit"))
+    return reason + "".join(f" Defect of the original: {text}." for _, text in defects)
 
 
 PROBE = Probe(

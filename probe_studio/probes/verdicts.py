@@ -86,8 +86,8 @@ def _where(world: Tracer, hit: Hit, distance: float, reach: float) -> str:
         return f"Resting on {name}"
     if distance < 0:
         return f"The soles are sunk {world.length(-distance)} into {name}"
-    past = f", past the reach of {world.length(reach)}" if not _within(distance, reach) else ""
-    return f"Ground found {world.length(distance)} below on {name}{past}"
+    side = "within" if _within(distance, reach) else "past"
+    return f"Ground found {world.length(distance)} below on {name}, {side} the reach of {world.length(reach)}"
 
 
 def _skipped(world: Tracer) -> str:

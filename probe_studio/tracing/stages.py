@@ -90,6 +90,15 @@ def probe_stages(steps: Sequence[Step], first: int = 0) -> list[Stage]:
     ]
 
 
+def blame(steps: Sequence[Step]) -> tuple[str, str] | None:
+    """The idea of the stage at which a wrong probe went wrong, and how, if the trace tells."""
+    for step in steps:
+        if isinstance(step, Note) and step.is_a_defect:
+            return _IDEA_OF[step.role], step.text
+    only_casts = all(step.role in ("cast", "filter", "note") for step in steps)
+    return ("cast", "") if only_casts else None
+
+
 def deciding_filter(stage: Stage, normal: Vec2 | None) -> AngleFilter | None:
     """The test that the answer's normal passed or, if there is none, the last."""
     tests = [step for step in stage.steps if isinstance(step, AngleFilter)]
@@ -117,7 +126,7 @@ class Narrator(NamedTuple):
             "steady": self._steady,
         }
         if not stage.steps:
-            return Summary(TITLES[stage.idea], "Not needed here")
+            return Summary(TITLES[stage.idea], "Not used here")
         return summaries.get(stage.idea, self._controller)(stage)
 
     def _cast(self, stage: Stage) -> Summary:
@@ -138,7 +147,7 @@ class Narrator(NamedTuple):
             return Summary(title, "Finds nothing", False)
         hit, lift = last.hits[0], last.origin.y - self.capsule.feet.y
         result = f"{self.units.length(hit.distance)} to {name_of(hit, self.geometry)}"
-        result += f", after a lift of {self.units.length(lift, 2)}" * (lift > NOTICEABLE)
+        result += f", starting {self.units.length(lift, 2)} above the feet" * (lift > NOTICEABLE)
         seconds = [
             *last.hits[1:2],
             *(
@@ -183,14 +192,14 @@ class Narrator(NamedTuple):
             return self._ground_found(stage)
         across = self.units.length(abs(contacts[-1].point.x - contacts[-1].soles.x))
         return Summary(
-            TITLES[stage.idea], f"At {tilt(contacts[-1].normal):.1f}° it lies {across} off the axis", True
+            TITLES[stage.idea], f"On {tilt(contacts[-1].normal):.1f}°, it is {across} to one side", True
         )
 
     def _steady(self, stage: Stage) -> Summary:
         zone = next(step for step in stage.steps if isinstance(step, Zone))
         inside = zone.off_axis <= zone.half_width
-        where = f"{self.units.length(zone.off_axis)} off the axis, {'within' if inside else 'past'}"
-        return Summary(TITLES[stage.idea], f"{where} its {self.units.length(zone.half_width)}", inside)
+        where = "inside" if inside else f"{self.units.length(zone.off_axis - zone.half_width)} outside"
+        return Summary(TITLES[stage.idea], f"The contact is {where} it", inside)
 
     def _ground_found(self, stage: Stage) -> Summary:
         title = TITLES[stage.idea]
@@ -206,7 +215,7 @@ class Narrator(NamedTuple):
         if shifts := [step for step in stage.steps if isinstance(step, Shift)]:
             first, *rest = (self.units.length((each.end - each.start).length) for each in shifts)
             later = (f"{each.title.lower()} {length}" for each, length in zip(shifts[1:], rest, strict=True))
-            return Summary(shifts[0].title, ", ".join([f"By {first}", *later]))
+            return Summary(shifts[0].title, ", ".join([f"{first}", *later]))
         told = [step for step in stage.steps if isinstance(step, Note | Group)]
         if not told:
             return Summary(stage.steps[0].title, "")

@@ -66,6 +66,7 @@ class Note(NamedTuple):
     title: str
     text: str
     at: Vec2 | None = None
+    is_a_defect: bool = False  # It says what goes wrong in the stage of its role.
 
 
 class AngleFilter(NamedTuple):

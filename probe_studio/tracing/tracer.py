@@ -112,6 +112,9 @@ class Tracer:
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
         self.steps.append(Zone("steady", "Steady zone", capsule.position, half_width, contact))
 
+    def mark_defect(self, role: Role, text: str) -> None:
+        self.steps.append(Note(role, "Defect", text, is_a_defect=True))
+
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
         self.steps.append(Note("note", str(title), str(text), None if at is None else _vec(at)))
 
@@ -161,6 +164,9 @@ class SilentTracer(Tracer):
         return capsule.feet - _unit(normal) * capsule.radius
 
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
+        pass
+
+    def mark_defect(self, role: Role, text: str) -> None:
         pass
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:

@@ -69,7 +69,7 @@ def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units, *, explained: bool
     sketch.pen("dim", 1.4)
     sketch.line(end - half, end + half)
     explained = explained or (not run.ground.grounded and (distance is None or distance > reach))
-    text = f"reach {units.length(reach, 2)}: ground counts down to here" if explained else "reach"
+    text = f"reach {units.length(reach, 2)}: ground this near is support" if explained else "reach"
     sketch.label(end + half, text, "dim", Vec2(1, 0), quiet=not explained)
 
 
@@ -150,4 +150,7 @@ def _paint_fault(sketch: Sketch, picture: Picture, inspection: Inspection, fault
         sketch.label(at, text, "fault", -fault.true_normal)
     else:
         sketch.marker(at, "cross", "fault", 6)
+        if support and support.opposite and fault.kind == "false-air":
+            sketch.marker(support.opposite.point, "cross", "fault", 6)
+            text += ": it is held on both sides"
         sketch.label(at, text, "fault", DOWN)

@@ -44,7 +44,7 @@ LAYERS = (
         "nearHit",
         "The ray on the body's side of the contact, and its face's normal",
         "near",
-        "triangle",
+        "dot",
     ),
     Layer("far", "farHit", "The ray on the far side of the contact, and its face's normal", "far", "square"),
     Layer(

@@ -134,7 +134,9 @@ def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Came
     bar = paint_scale_bar(sketch, picture.scene.units, terrain, 8, 70)
     painter.fillRect(title := QRectF(0, 0, box.width(), 19), theme.colour("panel"))
     painter.setPen(theme.colour("dim"))
-    write(painter, QPointF(6, 3), f"True to scale, ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}")
+    write(
+        painter, QPointF(6, 3), f"Magnified ×{float(f'{loupe.scale / camera.scale:.2g}'):,.0f}, and to scale"
+    )
     obstacles = [bar, title, *sketch.marked]
     paint_labels(
         painter,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import (
     QEvent,
@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from probe_studio.audit.inspection import Inspection
 from probe_studio.common.files import one_line
 from probe_studio.tracing.narration import describe_step
-from probe_studio.tracing.stages import IDEAS, Narrator, Stage
+from probe_studio.tracing.stages import IDEAS, Narrator, Stage, blame
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.painting.trace import colours_of
 from probe_studio.ui.state.studio import Studio
@@ -31,7 +31,7 @@ _ROW = Qt.ItemDataRole.UserRole
 _SWATCH, _MARK, _PADDING, _INDENT = 12, 12, 4, 14  # Pixels.
 _BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(m|mm|px)\b)")
 _WRAPPED = Qt.TextFlag.TextWordWrap
-_FITS_THE_VERDICT, _LONGEST = 110, 1000  # Characters.
+_FITS_THE_VERDICT, _LONGEST = 135, 1000  # Characters.
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Row:
     colours: tuple[str, ...] = ("text",)
     passed: bool | None = None
     lit: bool = False
+    at_fault: bool = False
 
 
 class StagesPanel(Panel):
@@ -97,6 +98,11 @@ class StagesPanel(Panel):
             for stage in stages
             for title, result, passed in [narrator.summary(stage)]
         ]
+        if inspection.agreement.outcome == "differ" and (guilty := blame(run.steps)):
+            rows = [
+                replace(each, at_fault=True) if stage.key == guilty[0] else each
+                for each, stage in zip(rows, stages, strict=True)
+            ]
         # The verdict above gives the probe's reason, unless it is long or there is a fault to explain.
         if inspection.agreement.explanation or len(run.ground.reason) > _FITS_THE_VERDICT:
             rows.append(Row("The probe's reason", run.ground.reason))
@@ -212,7 +218,10 @@ class _RowDelegate(QStyledItemDelegate):
             painter.setPen(theme.colour(colour))
             painter.drawText(inside, 0, words)
             inside.setLeft(inside.left() + painter.fontMetrics().horizontalAdvance(words))
-        if shown.passed is not None:
+        if shown.at_fault:
+            painter.setPen(theme.colour("fault"))
+            painter.drawText(box.adjusted(0, _PADDING, -6, 0), Qt.AlignmentFlag.AlignRight, "wrong here")
+        elif shown.passed is not None:
             painter.setPen(theme.colour("text" if shown.passed else "wall"))
             painter.drawText(
                 box.adjusted(0, _PADDING, -6, 0), Qt.AlignmentFlag.AlignRight, "✓" if shown.passed else "✗"

@@ -3,11 +3,14 @@
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 
+from probe_studio.audit.inspection import Inspection
+from probe_studio.audit.judge import DISTANCE_TOLERANCE
 from probe_studio.common.files import one_line
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.narration import distance_text, state_text
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
+from probe_studio.tracing.stages import blame
 from probe_studio.ui.controls.widgets import Panel, tooltip
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
@@ -23,7 +26,7 @@ class VerdictPanel(Panel):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.says, self.truth = [""], [""]
+        self.says, self.truth, self._differing = [""], [""], [False] * 4
         self.heading = self.explanation = self.colour = ""
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
@@ -34,8 +37,12 @@ class VerdictPanel(Panel):
         mark, self.colour = mark_and_colour(agreement)
         self.says = ["Failed"] if run.error else _column(run.ground, units, run.skin)
         self.truth = _column(agreement.true, units, 0.0)
+        self.truth[2] = _true_normals(inspection) if agreement.true.grounded else self.truth[2]
+        self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
-        self.explanation = one_line(run.error or agreement.explanation or run.ground.reason)
+        guilty = blame(run.steps) if agreement.outcome == "differ" else None
+        cause = guilty[1] if guilty else ""
+        self.explanation = one_line(run.error or cause or agreement.explanation or run.ground.reason)
         if not self.studio.interactive:
             self.setAccessibleDescription(
                 f"{self.heading}. Probe says {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
@@ -62,15 +69,18 @@ class VerdictPanel(Panel):
                 )
                 return y + metrics.lineSpacing()
 
-            # The truth is never at fault, so only the probe's column takes the verdict's colour.
-            for x, title, (state, *details), colour in (
-                (_MARGIN, "Probe says", self.says, self.colour),
-                (_MARGIN + width // 2, "Truth", self.truth, "text"),
+            # Only the probe's column is coloured and, if it is wrong, only where it differs.
+            marked = self._differing if self.colour == "fault" else [True, False, False, False]
+            for x, title, texts, marks in (
+                (_MARGIN, "Probe says", self.says, marked),
+                (_MARGIN + width // 2, "Truth", self.truth, [False] * 4),
             ):
                 y = write(x, 8, width // 2, title, "dim", self.font())
-                y = write(x, y, width // 2 - 6, state, colour, large) + 2
-                for text, true in zip(details, self.truth[1:], strict=False):
-                    y = write(x, y, width // 2 - 6, text, "text" if text == true else colour, self.font())
+                for place, (text, mark) in enumerate(zip(texts, marks, strict=False)):
+                    font = self.font() if place else large
+                    y = write(
+                        x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", font
+                    )
             top = round(line * (4 + _LARGE)) + 16
             painter.fillRect(
                 QRect(0, top, self.width(), self.height() - top), theme.colour(self.colour, 0.13)
@@ -93,4 +103,26 @@ def _column(ground: Ground, units: Units, skin: float) -> list[str]:
         distance_text(ground, units, skin),
         normal,
         ground.collider.quoted if ground.collider else "",
+    ]
+
+
+def _true_normals(inspection: Inspection) -> str:
+    """Either face of a crest will do, and a tip or a wedge has no normal that is the true one."""
+    support, true = inspection.truth.support, inspection.agreement.true
+    normals = [face.normal for face in support.faces] if support and support.spot != "wedge" else []
+    normals = [true.normal] if true.normal and support and support.spot == "wall" else normals
+    tilts = sorted({round(tilt(normal), 1) for normal in normals})[:2]
+    return "normal " + " or ".join(f"{each:.1f}°" for each in tilts) if tilts else ""
+
+
+def _differing(inspection: Inspection) -> list[bool]:
+    """For each line of a column, does the probe's differ from the truth's?"""
+    run, true = inspection.run, inspection.agreement.true
+    said = run.ground
+    error = 0.0 if said.distance is None else said.distance + run.skin - (true.distance or 0.0)
+    return [
+        said.grounded != true.grounded or bool(run.error),
+        abs(error) > DISTANCE_TOLERANCE,
+        any(fault.kind == "wrong-normal" for fault in inspection.faults),
+        said.collider is not true.collider,
     ]

@@ -55,7 +55,7 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
     for collider in cast.skipped[:3] if figure.picture.shows("faults") else ():
         sketch.pen("fault", 5, opacity=0.45)
         sketch.polyline(np.vstack([collider.points, collider.points[: int(collider.closed)]]))
-        sketch.label(cast.origin, f"starts inside {collider.quoted}, and skips it", "fault", UP)
+        sketch.label(cast.origin, f"starts overlapping {collider.quoted}, and skips all of it", "fault", UP)
 
 
 def paint_own_normal(sketch: Sketch, hit: Hit, pixels: float = _NORMAL, *, named: bool) -> None:

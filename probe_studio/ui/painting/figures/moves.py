@@ -20,4 +20,6 @@ def paint_moves(sketch: Sketch, figure: Figure) -> None:
             sketch.pen(colour, 1.8)
             sketch.arrow_to(shift.start, shift.start + offset * figure.progress)
         if figure.lit or (seen and shift.role != "move"):
-            sketch.label(shift.end, f"{shift.title.lower()} by {figure.length(offset.length)}", colour, DOWN)
+            sketch.label(
+                shift.end, f"{shift.title.lower()}: moved {figure.length(offset.length)}", colour, DOWN
+            )

@@ -45,11 +45,11 @@ def paint_near_and_far(sketch: Sketch, figure: Figure) -> None:
         paint_own_normal(sketch, casts[-1].hits[0], named=not figure.true_scale)
         if figure.true_scale and not casts[-1].is_a_ray:
             point, normal, *_ = casts[-1].hits[0]
-            along = Vec2(normal.y, -normal.x) * math.copysign(85 * sketch.camera.pixel, normal.x)
-            sketch.label(point + along, "sphere's edge", "cast", normal)
+            along = Vec2(normal.y, -normal.x) * math.copysign(75 * sketch.camera.pixel, -normal.x)
+            sketch.label(point + along, "sphere", "cast", normal)
     if moved and figure.done:
         sketch.label(
-            moved[0], "rays drawn apart, not to scale" if figure.lit else "not to scale", "dim", DOWN
+            moved[0], "rays drawn apart, not to scale" if figure.lit else "rays not to scale", "dim", DOWN
         )
 
 
@@ -69,7 +69,7 @@ def _paint_landing(sketch: Sketch, figure: Figure, ray: Cast, hit: Hit, side: Ve
     if figure.done:
         light_the_face(sketch, hit.point, hit.point + along * lit, colour)
     paint_ray(sketch, figure, start, landing, colour, lands=True)
-    sketch.marker(start, "triangle" if colour == "near" else "square", colour)
+    sketch.marker(start, "dot" if colour == "near" else "square", colour)
     if figure.done:
         sketch.pen(colour, 1.6)
         tip = sketch.arrow(

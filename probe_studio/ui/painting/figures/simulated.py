@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading, tilt
-from probe_studio.tracing.steps import Cast, SimulatedContact
+from probe_studio.tracing.steps import Cast, Note, SimulatedContact
 from probe_studio.ui.painting.figures.figure import Figure, end_of, paint_ray
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -18,7 +18,9 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
     last = steps[contacts[-1]] if contacts else None
     ray = next((step for step in steps[max(contacts, default=0) :] if isinstance(step, Cast)), None)
     if isinstance(last, SimulatedContact) and not figure.true_scale:
-        _paint_triangle(sketch, figure, last)
+        # Where the ray is what went wrong, the formulas would only bury that.
+        astray = any(isinstance(step, Note) and step.is_a_defect for step in steps)
+        _paint_triangle(sketch, figure._replace(lit=figure.lit and not astray), last)
     if isinstance(last, SimulatedContact) and ray is None:
         # A probe whose sphere has landed needs no such ray, but this is where one would land.
         start, hit, end = last.point, last.landing, last.landing.point if last.landing else last.point

@@ -20,7 +20,12 @@ def paint_steady_zone(sketch: Sketch, figure: Figure) -> None:
         sketch.polygon(strip)
         sketch.pen("steady", 1.6 if figure.lit else 1)
         sketch.polyline(strip)
-        sketch.label(Vec2(x, bottom), "steady zone", "steady", DOWN)
+        sketch.label(
+            Vec2(x, bottom),
+            "steady zone: a contact in it is trusted" if figure.lit else "steady zone",
+            "steady",
+            DOWN,
+        )
         if figure.lit and figure.done:
             past = zone.off_axis - zone.half_width
             where = f"{figure.length(past)} outside it" if past > 0 else "inside it"
