@@ -13,6 +13,7 @@ from probe_studio.probes.probe import ProbeRun, run_probe
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.narration import name_of
+from probe_studio.tracing.stages import blame
 
 Outcome = Literal["agree", "differ", "unjudged"]
 
@@ -26,6 +27,7 @@ class Agreement(NamedTuple):
     explanation: str
     true: Ground  # The geometry's own answer, at the probe's reach and skin.
     at: Vec2 | None = None  # Where to mark a difference that is not one of the judge's faults.
+    guilty: str | None = None  # The idea of the stage at which the probe went wrong, if its trace tells.
 
     @property
     def heading(self) -> str:
@@ -35,6 +37,13 @@ class Agreement(NamedTuple):
 
 
 def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:
+    agreement = _compared(world, run, truth, faults, units)
+    if agreement.outcome == "differ" and not run.error and (blamed := blame(run.steps)):
+        return agreement._replace(guilty=blamed[0], explanation=blamed[1] or agreement.explanation)
+    return agreement
+
+
+def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:
     said, support, reach = run.ground, truth.support, run.settings["reach"]
     true = run_probe(exact.PROBE, world, run.capsule, {"reach": reach + run.skin}, units).ground
     gap = true.distance or 0.0
@@ -55,6 +64,9 @@ def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], 
 
     if run.error:
         return Agreement("differ", "the probe failed", "", true)
+    if faults and support and support.spot == "wedge" and not said.grounded:
+        why = "Each side is too steep, but the two together hold the body up. The probe looks at one only."
+        return Agreement("differ", faults[0].label(units), why, true)
     if faults:
         finding = ", ".join(fault.label(units) for fault in faults)
         return Agreement("differ", finding, " ".join(fault.explain(units) for fault in faults), true)

@@ -31,7 +31,7 @@ _SAME_SPOT = 0.05
 BLANK = Hit(ORIGIN, ORIGIN, 0.0, Collider("", [(0, 0), (1, 0)], stand_angle=DEFAULT_STAND_ANGLE))  # type: ignore[arg-type]
 
 
-Defect = tuple[Role, str]  # The role of the step at fault, and what goes wrong there.
+Defect = tuple[Role | None, str]  # The role of the step at fault, if it does harm, and what goes wrong.
 
 
 class Records(NamedTuple):
@@ -135,7 +135,13 @@ def _verdict(
         world.can_stand_on(far._replace(collider=collider), "farHit")
     if _tilt(far) > limit:
         if far is BLANK:
-            defects.append(("far", "farHit missed, and the miss is read as a wall of 90°"))
+            # Beside a real wall, that mistake happens to give the right answer.
+            defects.append(
+                (
+                    None if _tilt(primary) > limit else "far",
+                    "farHit missed, and the miss is read as a wall of 90°",
+                )
+            )
         angle = degrees_beside(_tilt(far), limit, False)
         wall = f"farHit reads {angle}, over the stand angle of {limit:g}°: a wall."
         if flush and flush.distance >= reach:
@@ -184,7 +190,8 @@ def _tilt(hit: Hit) -> float:
 def _with_defects(world: Tracer, reason: str, defects: list[Defect]) -> str:
     """The defect that matters most comes first."""
     for role, text in defects:
-        world.mark_defect(role, f"{text[0].upper()}{text[1:]}.".replace("FarHit", "farHit"))
+        if role:
+            world.mark_defect(role, f"{text[0].upper()}{text[1:]}.".replace("FarHit", "farHit"))
     return reason + "".join(f" Defect of the original: {text}." for _, text in defects)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from PySide6.QtCore import (
     QEvent,
@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from probe_studio.audit.inspection import Inspection
 from probe_studio.common.files import one_line
 from probe_studio.tracing.narration import describe_step
-from probe_studio.tracing.stages import IDEAS, Narrator, Stage, blame
+from probe_studio.tracing.stages import IDEAS, Narrator, Stage
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.painting.trace import colours_of
 from probe_studio.ui.state.studio import Studio
@@ -94,15 +94,11 @@ class StagesPanel(Panel):
                 colours_of(stage.idea) if stage.steps else ("disabled",),
                 passed,
                 stage.key == lit,
+                stage.key == inspection.agreement.guilty,
             )
             for stage in stages
             for title, result, passed in [narrator.summary(stage)]
         ]
-        if inspection.agreement.outcome == "differ" and (guilty := blame(run.steps)):
-            rows = [
-                replace(each, at_fault=True) if stage.key == guilty[0] else each
-                for each, stage in zip(rows, stages, strict=True)
-            ]
         # The verdict above gives the probe's reason, unless it is long or there is a fault to explain.
         if inspection.agreement.explanation or len(run.ground.reason) > _FITS_THE_VERDICT:
             rows.append(Row("The probe's reason", run.ground.reason))

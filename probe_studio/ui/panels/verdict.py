@@ -10,7 +10,6 @@ from probe_studio.probes.ground import Ground
 from probe_studio.probes.narration import distance_text, state_text
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
-from probe_studio.tracing.stages import blame
 from probe_studio.ui.controls.widgets import Panel, tooltip
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
@@ -40,9 +39,7 @@ class VerdictPanel(Panel):
         self.truth[2] = _true_normals(inspection) if agreement.true.grounded else self.truth[2]
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
-        guilty = blame(run.steps) if agreement.outcome == "differ" else None
-        cause = guilty[1] if guilty else ""
-        self.explanation = one_line(run.error or cause or agreement.explanation or run.ground.reason)
+        self.explanation = one_line(run.error or agreement.explanation or run.ground.reason)
         if not self.studio.interactive:
             self.setAccessibleDescription(
                 f"{self.heading}. Probe says {', '.join(self.says)}. Truth: {', '.join(self.truth)}."

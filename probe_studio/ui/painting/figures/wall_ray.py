@@ -36,4 +36,4 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
         paint_ray(sketch, figure, start, end, "under", lands=hit is not None)
         sketch.marker(start, "diamond", "under")
         name = "ray down the wall" if hit else "ray down the wall: no ground"
-        sketch.label(start + way * min((end - start).length * 0.7, 150 * pixel), name, "under", outwards)
+        sketch.label(start + way * min((end - start).length * 0.3, 60 * pixel), name, "under", outwards)
