@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from probe_studio.probes import verdicts
     from probe_studio.probes.catalogue import find_ground
     from probe_studio.probes.ground import Ground
-    from probe_studio.scene.model import Capsule, Collider, Scene
+    from probe_studio.scene.body import Capsule
+    from probe_studio.scene.model import Collider, Scene
     from probe_studio.scene.reading import load_scene
     from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, downhill, tilt
     from probe_studio.scene.writing import save_scene
@@ -44,7 +45,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Capsule": "scene.model",
+    "Capsule": "scene.body",
     "Collider": "scene.model",
     "Ground": "probes.ground",
     "Hit": "physics.hit",

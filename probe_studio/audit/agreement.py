@@ -92,7 +92,9 @@ def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault]
             )
         if error < -_HANGING or said.distance is None:
             return unjudged("Beside a wall, a probe may find other ground than the nearest.")
-    elif support and support.spot == "ledge" and true.grounded and not said.grounded:
+    elif (
+        support and support.spot == "ledge" and true.grounded and not said.grounded and not truth.ledge_counts
+    ):
         return unjudged("On a ledge a game may choose either verdict.")
     elif said.grounded != true.grounded or (support and true.grounded and is_borderline(support)):
         return unjudged("This spot lies on the border between two right answers.")

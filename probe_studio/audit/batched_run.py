@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 
 from probe_studio.audit.batched import BatchedNumber, NeedsOnePose, table_of
 from probe_studio.physics.geometry import Geometry
-from probe_studio.physics.hit import MISSED, REFUSED, Hit
+from probe_studio.physics.hit import MISSED, REFUSED, SMALLEST_SPHERE, Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Capsule, Collider, Floats
-from probe_studio.scene.vector import Pair, Vec2
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider, Floats
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2
 from probe_studio.tracing.tracer import SilentTracer
 
 
@@ -66,26 +67,52 @@ class _Colliders(_Unknown):
         self.one_way = BatchedNumber(geometry.one_way[indices], owners.following)
 
 
+class _FirstOfSeveral:
+    """A list of hits, of which only the first is known."""
+
+    def __init__(self, first: Hit) -> None:
+        self._first = first
+
+    def __getitem__(self, index: int) -> Hit:
+        if index:
+            raise NeedsOnePose
+        return self._first
+
+
 class _BatchedTracer(SilentTracer):
-    """It has rays, and sphere casts that start clear. Any other query finds no world, and raises."""
+    """It has rays, and sphere and box casts that start clear. Any other query finds no world, and raises."""
 
     def __init__(self, world: World, following: NDArray[np.bool_]) -> None:
-        self._geometry, self._following = world.geometry, following
+        self._geometry, self._following, self.hits_inside = world.geometry, following, world.hits_inside
         self._met: list[_Colliders] = []
         self.hits, self.skipped, self.length = {}, (), lambda *_: ""
 
     def raycast(
         self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
+        if self.hits_inside:  # A ray does not say what it starts inside, but the smallest sphere does.
+            self.sphere_cast(origin, SMALLEST_SPHERE, direction, 0.0)
         return self.sphere_cast(origin, 0.0, direction, max_distance)
 
     def sphere_cast(
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
+        return self._cast(origin, ORIGIN, radius, direction, max_distance)
+
+    def sphere_cast_all(
+        self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf, *, label: str = ""
+    ) -> list[Hit]:
+        first = self.sphere_cast(origin, radius, direction, max_distance)
+        return cast(list[Hit], _FirstOfSeveral(first)) if first else []
+
+    def box_cast(
+        self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
+    ) -> Hit | None:
+        return self._cast(origin, Vec2(*size) * 0.5, 0.0, direction, max_distance)
+
+    def _cast(self, origin: Pair, half: Pair, radius: float, direction: Pair, limit: float) -> Hit | None:
         following = self._following
-        some = self._geometry.cast_many(
-            table_of((*origin, *direction, 0.0, 0.0, radius, max_distance), following)
-        )
+        some = self._geometry.cast_many(table_of((*origin, *direction, *half, radius, limit), following))
         found = np.zeros((len(some), len(following)))
         found[:, following] = some
         owner, distance, px, py, nx, ny, skips = (

@@ -90,13 +90,13 @@ def run_check(scene: Scene, world: World, check: Check, chosen: Probe, *, overri
     return Result(check, run, comparisons, run.error or ("" if judged else nothing))
 
 
-def pinned(world: World, run: ProbeRun, name: str = "") -> Check:
+def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool = False) -> Check:
     """A check that expects what the geometry says, and so fails for as long as the probe is wrong there."""
     reach, capsule = run.settings["reach"], run.capsule
     support = find_truth(world, capsule).support
     exact = run_probe(PROBES["exact"], world, capsule, {"reach": reach + run.skin})
     expect: dict[str, Any] = {"grounded": exact.ground.grounded}
-    if support and support.spot == "ledge" and not run.ground.grounded and not run.error:
+    if support and support.spot == "ledge" and not (run.ground.grounded or run.error or strict_ledges):
         expect["grounded"] = False  # Either verdict is right on a ledge, so the probe's own is kept.
     if expect["grounded"] and support:
         faces = support.faces if support.spot != "wall" else (exact.hits["flush"],)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from probe_studio.audit.agreement import Agreement, compare
-from probe_studio.audit.judge import Fault, Truth, find_faults, find_truth
+from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene
@@ -41,7 +41,7 @@ class Inspection(NamedTuple):
 
 def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None) -> Inspection:
     run = run_in_scene(scene, world, probe)
-    return _judged(scene, world, run, truth or find_truth(world, run.capsule), run.steps)
+    return _judged(scene, world, run, truth or truth_in(scene, world, run.capsule), run.steps)
 
 
 def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
@@ -52,7 +52,7 @@ def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
         if frame.runs
         else run_in_scene(scene, world, probe, scene.capsule.at(frame.state.position))
     )
-    return _judged(scene, world, run, find_truth(world, run.capsule), frame.steps)
+    return _judged(scene, world, run, truth_in(scene, world, run.capsule), frame.steps)
 
 
 def _judged(scene: Scene, world: World, run: ProbeRun, truth: Truth, steps: tuple[Step, ...]) -> Inspection:

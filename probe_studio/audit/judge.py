@@ -9,9 +9,10 @@ from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.physics.world import World
 from probe_studio.probes.exact import SPOT_WORDS
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.units import Units
-from probe_studio.scene.vector import Vec2, angle_between, tilt
+from probe_studio.scene.vector import UP, Vec2, angle_between, tilt
 
 FaultKind = Literal["false-air", "false-ground", "wrong-normal", "sinks", "hovers"]
 
@@ -49,10 +50,29 @@ class Truth(NamedTuple):
 
     overlapped: tuple[Collider, ...]  # Where the capsule does not fit, nothing is certain.
     support: Support | None
+    normals: tuple[Vec2, ...] = ()  # A probe may report any of these. With none, its normal is not judged.
+    ledge_counts: bool = False  # A probe that refuses a ledge is wrong.
+
+    @property
+    def is_plain(self) -> bool:
+        """Is the body clear of the level, and firmly on one face or, with a flat sole, one corner?"""
+        support = None if self.overlapped else self.support
+        return support is not None and support.spot in ("face", "corner") and not is_borderline(support)
 
 
-def find_truth(world: World, capsule: Capsule) -> Truth:
-    return Truth(overlapped_by(world.geometry, capsule), find_support(world.geometry, capsule))
+def find_truth(world: World, capsule: Capsule, *, strict_ledges: bool = False) -> Truth:
+    overlapped, support = overlapped_by(world.geometry, capsule), find_support(world.geometry, capsule)
+    if support is None or not support.faces or support.spot == "wedge":
+        return Truth(overlapped, support, (), strict_ledges)
+    normals = [face.normal for face in support.faces]
+    # A box's cast is a little thinner than the box, and so may meet a face that the box only just misses.
+    for each in _contacts_near(world, capsule, support, DISTANCE_TOLERANCE) if capsule.is_a_box else ():
+        normals += [each.face.normal] * each.face.standable + [UP] * (each.normal == UP)
+    return Truth(overlapped, support, tuple(dict.fromkeys(normals)), strict_ledges)
+
+
+def truth_in(scene: Scene, world: World, capsule: Capsule) -> Truth:
+    return find_truth(world, capsule, strict_ledges=scene.strict_ledges)
 
 
 def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
@@ -68,15 +88,17 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
         return ()
     expected = support.drop - run.skin
     if not ground.grounded:
-        certain = support.spot != "ledge" and expected <= max(reach - DISTANCE_TOLERANCE, -run.skin)
+        certain = (support.spot != "ledge" or truth.ledge_counts) and expected <= max(
+            reach - DISTANCE_TOLERANCE, -run.skin
+        )
         return (Fault("false-air"),) if certain else ()
 
     faults = []
     error = 0.0 if ground.distance is None else ground.distance - expected
     if abs(error) > DISTANCE_TOLERANCE:
         faults.append(Fault("sinks" if error > 0 else "hovers", abs(error)))
-    if (normal := ground.normal) is not None and support.faces and support.spot != "wedge":
-        allowed = [face.normal for face in support.faces]
+    if (normal := ground.normal) is not None and truth.normals:
+        allowed = list(truth.normals)
         nearest = min(allowed, key=lambda each: angle_between(each, normal))
         if support.spot == "ledge":
             allowed += [
@@ -93,6 +115,8 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
 
 def is_borderline(support: Support) -> bool:
     """Spots on the border between two rows of the table, where the answer of either is right."""
+    if support.hold < DISTANCE_TOLERANCE:
+        return True  # A box's cast must be a little thinner than the box, or it would catch on walls.
     if support.others and support.contact.collider.one_way:
         return True  # No cast from one contact can feel upwards for a one-way collider.
     if support.spot != "ledge":
@@ -120,9 +144,13 @@ def _support_is_near(world: World, capsule: Capsule, support: Support, reach: fl
     tops = {max(pair, key=lambda end: end.y) for pair in ends} - {
         min(pair, key=lambda end: end.y) for pair in ends
     }
-    return any(
-        top.y < centre.y and (top - centre).length <= capsule.radius + reach + _NEAR_THE_REACH for top in tops
+    half, radius = capsule.parts[0].shape
+    beyond_the_core = (
+        Vec2(max(abs(x - centre.x) - half.x, 0), max(centre.y - y - half.y, 0))
+        for x, y in tops
+        if y < centre.y
     )
+    return any(each.length <= radius + reach + _NEAR_THE_REACH for each in beyond_the_core)
 
 
 def expectation(run: ProbeRun, truth: Truth, units: Units) -> str:
@@ -137,5 +165,5 @@ def expectation(run: ProbeRun, truth: Truth, units: Units) -> str:
         f"{each:.1f}°" for each in sorted({round(tilt(face.normal), 1) for face in support.faces})
     )
     normal = f" and tilt {tilts}" if tilts and support.spot != "wedge" else ""
-    verdict = "If grounded," if support.spot == "ledge" else "Grounded,"
+    verdict = "If grounded," if support.spot == "ledge" and not truth.ledge_counts else "Grounded,"
     return f"{verdict} at distance {units.length(support.drop - run.skin)}{normal}: {touch}."

@@ -10,7 +10,8 @@ from probe_studio.audit.batched_run import run_batched
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError
-from probe_studio.scene.model import Capsule, Floats, Ints, Scene
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Floats, Ints, Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.tracer import SilentTracer, Tracer
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,25 +14,29 @@ from probe_studio.audit.judge import (
     NORMAL_TOLERANCE,
     Fault,
     FaultKind,
+    Truth,
     expectation,
     find_faults,
-    find_truth,
+    truth_in,
 )
 from probe_studio.audit.pose_results import (
     DISTANCE,
     GROUNDED,
     NORMAL_X,
-    PROGRESS_EVERY,
     answers_at,
     as_ground,
+    as_row,
 )
+from probe_studio.audit.sharing import shared_along
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
-from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
-from probe_studio.scene.model import Floats, Scene
+from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.units import Units
+from probe_studio.tracing.steps import Overlap
+from probe_studio.tracing.tracer import SilentTracer
 
 Progress = Callable[[float], None]
 
@@ -104,16 +109,20 @@ class _Judge:
     def streaks_among(self, poses: RestPoses, progress: Progress) -> Iterator[Streak]:
         resting, faults = poses.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
         lifted = resting + (0.0, self._settings["reach"] + _PAST_THE_REACH)
-        answers = self._answers(resting, _part(progress, 0.0, 0.4))
+        runs = poses.runs
+        answers = self._answers(resting, runs, _part(progress, 0.0, 0.4))
         doubtful = np.flatnonzero(~_pass_the_quick_test(self._world, answers, poses))
-        for row, fault in self._faults(resting[doubtful], answers[doubtful], _part(progress, 0.4, 0.8)):
+        judged = self._faults(resting[doubtful], runs[doubtful], answers[doubtful], _part(progress, 0.4, 0.8))
+        for row, fault in judged:
             faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
 
         def wrong_in_the_air(which: NDArray[np.bool_], progress: Progress) -> list[int]:
-            answers = self._answers(lifted[which], _part(progress, 0.0, 0.5))
+            answers = self._answers(lifted[which], runs[which], _part(progress, 0.0, 0.5))
             grounded = answers[:, GROUNDED] != 0
             doubtful = np.flatnonzero(which)[grounded]
-            found = self._faults(lifted[doubtful], answers[grounded], _part(progress, 0.5, 1.0))
+            found = self._faults(
+                lifted[doubtful], runs[doubtful], answers[grounded], _part(progress, 0.5, 1.0)
+            )
             return [int(doubtful[row]) for row, fault in found if fault.kind == "false-ground"]
 
         # Above a face the air is much the same, so it is sampled, and filled in wherever a sample is wrong.
@@ -136,29 +145,70 @@ class _Judge:
         )
         if run.error:
             raise failure_at(ProbeError(run.error, finding.worst), scene.units)
-        truth = find_truth(self._world, run.capsule)
-        blamed = run.ground.collider if finding.kind == "false-ground" else None
-        touched = truth.support.contact if truth.support else self._world.closest_point(run.capsule.feet)
-        collider = blamed or (touched.collider if touched else None)
+        truth = truth_in(scene, self._world, run.capsule)
+        if finding.kind == "false-ground" or truth.support is None:
+            nearest = self._world.closest_point(run.capsule.feet)
+            collider = run.ground.collider or _first_found(run) or (nearest.collider if nearest else None)
+        else:
+            collider = truth.support.contact.collider
         expected = expectation(run, truth, scene.units)
         return finding._replace(
             collider=collider.name if collider else "", expected=expected, said=run.ground.reason
         )
 
-    def _answers(self, positions: Floats, progress: Progress) -> Floats:
+    def _answers(self, positions: Floats, runs: Ints, progress: Progress) -> Floats:
         self.positions += len(positions)
-        try:
-            return answers_at(self._scene, self._world, self._probe, positions, progress)
-        except ProbeError as error:
-            raise failure_at(error, self._scene.units) from None
+        scene, world, probe = self._scene, self._world, self._probe
+        if not probe.is_exact:
+            try:
+                return answers_at(scene, world, probe, positions, progress)
+            except ProbeError as error:
+                raise failure_at(error, scene.units) from None
 
-    def _faults(self, positions: Floats, answers: Floats, progress: Progress) -> Iterator[tuple[int, Fault]]:
-        for row, (at, answer) in enumerate(zip(positions.tolist(), answers.tolist(), strict=True)):
-            if not row % PROGRESS_EVERY:
-                progress(row / len(positions))
-            run = ProbeRun(self._probe, self._scene.capsule.at(at), self._settings, as_ground(answer), (), {})
-            for fault in find_faults(self._world, run, find_truth(self._world, run.capsule)):
-                yield row, fault
+        def answer_at(row: int) -> tuple[float, ...]:
+            capsule = scene.capsule.at(positions[row].tolist())
+            return as_row(probe.function(SilentTracer(world), capsule, **self._settings))
+
+        answers = np.empty((len(positions), 4))
+        for rows, answer in shared_along(runs, answer_at, _are_the_same_answer):
+            answers[rows.start : rows.stop] = answer
+            progress(rows.stop / len(positions))
+        return answers
+
+    def _faults(
+        self, positions: Floats, runs: Ints, answers: Floats, progress: Progress
+    ) -> Iterator[tuple[int, Fault]]:
+        scene, world, places, said = self._scene, self._world, positions.tolist(), answers.tolist()
+
+        def truth_at(row: int) -> Truth:
+            return truth_in(scene, world, scene.capsule.at(places[row]))
+
+        for rows, truth in shared_along(runs, truth_at, _are_the_same_truth):
+            progress(rows.start / len(places))
+            for row in rows:
+                run = ProbeRun(
+                    self._probe, scene.capsule.at(places[row]), self._settings, as_ground(said[row]), (), {}
+                )
+                for fault in find_faults(world, run, truth):
+                    yield row, fault
+
+
+def _are_the_same_answer(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
+    return all(
+        abs(a - b) <= TOUCHING or (math.isnan(a) and math.isnan(b)) for a, b in zip(one, other, strict=True)
+    )
+
+
+def _are_the_same_truth(one: Truth, other: Truth) -> bool:
+    if not (one.support and other.support and one.is_plain and other.is_plain):
+        return False
+    return one.normals == other.normals and abs(one.support.drop - other.support.drop) <= TOUCHING
+
+
+def _first_found(run: ProbeRun) -> Collider | None:
+    """For a probe that names no collider, one that it overlapped or that a cast of its started inside."""
+    overlapped = (step.colliders for step in run.steps if isinstance(step, Overlap))
+    return next(chain(*overlapped, *(cast.inside for cast in run.casts)), None)
 
 
 def failure_at(error: ProbeError, units: Units) -> ProbeError:

@@ -9,7 +9,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.events import find_events
 from probe_studio.runs.recording import recorded
-from probe_studio.scene.model import checked_point
+from probe_studio.scene.limits import checked_point
 from probe_studio.scene.player import PLAYER_STATES, unpacked
 from probe_studio.scene.reading import read_inputs
 from probe_studio.scene.units import METRES

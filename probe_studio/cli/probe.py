@@ -13,7 +13,8 @@ from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.narration import report
 from probe_studio.probes.probe import Probe, ProbeRun, run_probe
-from probe_studio.scene.model import Scene, checked_point
+from probe_studio.scene.limits import checked_point
+from probe_studio.scene.model import Scene
 from probe_studio.scene.units import METRES
 from probe_studio.scene.vector import Vec2
 

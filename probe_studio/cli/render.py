@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.audit.inspection import inspect
 from probe_studio.cli.common import answered, chosen_probe, open_scene
 from probe_studio.physics.world import World
-from probe_studio.scene.model import checked_point
+from probe_studio.scene.limits import checked_point
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import opening_view, padded
 from probe_studio.ui.painting.picture import Picture
@@ -22,7 +22,7 @@ def run(options: Namespace) -> int:
     world = World(scene)
     box = opening_view(scene, world.geometry)
     if options.at:  # A saved view need not hold the capsule's new place.
-        around = padded(np.array(scene.capsule.centres), 1.2 * scene.capsule.radius)
+        around = padded(np.array(scene.capsule.corners), 0.2 * scene.capsule.radius)
         box = padded(np.array([*box, *around]), 0.0, margin=0.0)
     with chosen_probe(options.probe) as choice:
         scene, probe = choice.applied_to(scene, options.scene)

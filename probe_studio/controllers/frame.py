@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
-from probe_studio.scene.model import Capsule, Scene
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import Cast, Group, Role, Shift
 from probe_studio.tracing.tracer import Tracer

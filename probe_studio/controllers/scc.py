@@ -3,10 +3,12 @@
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.states import GAIN_REACH, activity, update_state
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.probes.scc import SKIN
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input, Player
 from probe_studio.scene.shape import Shape, circle
 from probe_studio.scene.vector import Vec2, downhill, tilt
@@ -49,7 +51,7 @@ def _pushed_back(world: FrameTracer, capsule: Capsule, start: Vec2, rising: bool
         for index, (shape, lift) in enumerate(parts):
             for owner in geometry.overlapping(shape, position + (0.0, lift)):
                 centre = position + (0.0, lift)
-                nearest = geometry.closest_point(centre, owner)
+                nearest, radius = _nearest(geometry, shape, centre, owner)
                 if nearest is None or nearest.distance < _NEGLIGIBLE:
                     continue
                 if nearest.collider.one_way and (
@@ -57,12 +59,29 @@ def _pushed_back(world: FrameTracer, capsule: Capsule, start: Vec2, rising: bool
                 ):
                     continue
                 if owner in geometry.overlapping(circle(skin), centre):
-                    position -= nearest.normal * (shape.radius + nearest.distance)
-                elif nearest.distance < shape.radius:
-                    position += nearest.normal * (shape.radius - nearest.distance)
+                    position -= nearest.normal * (radius + nearest.distance)
+                elif nearest.distance < radius:
+                    position += nearest.normal * (radius - nearest.distance)
         if position == before:
             break
     return position
+
+
+def _nearest(geometry: Geometry, shape: Shape, centre: Vec2, owner: int) -> tuple[Hit | None, float]:
+    """A collider's nearest point to a part's centre, and the part's own reach that way.
+
+    The original has only spheres. Another shape goes by its deepest contact.
+    """
+    nearest = geometry.closest_point(centre, owner)
+    contacts = (
+        [each for each in geometry.contacts(shape, centre) if each.face.owner == owner]
+        if any(shape.half)
+        else []
+    )
+    if nearest is None or not contacts:
+        return nearest, min(shape.extent)
+    deepest = min(contacts, key=lambda each: each.gap)
+    return nearest._replace(normal=deepest.normal), nearest.distance - deepest.gap
 
 
 def _slope_limited(world: FrameTracer, run: ProbeRun, start: Vec2) -> Vec2:
@@ -76,11 +95,7 @@ def _slope_limited(world: FrameTracer, run: ProbeRun, start: Vec2) -> Vec2:
     if gained <= _NEGLIGIBLE:
         return position
     # The original casts a true capsule here, which skips whatever it starts inside.
-    (feet, low), (_, high) = run.capsule.parts[0], run.capsule.parts[-1]
-    outline, centre = (
-        Shape(feet.half + (0.0, (high - low) / 2), feet.radius),
-        position + (0.0, (low + high) / 2),
-    )
+    outline, centre = run.capsule.hull.shape, position + (0.0, run.capsule.hull.lift)
     hit = world.geometry.cast(outline, centre, way, gained)
     world.steps.append(Cast("sweep", "Capsule cast", outline, centre, way, gained, (hit,) if hit else ()))
     return position + way * (hit.distance if hit else gained)

@@ -8,7 +8,7 @@ from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import Touch, stops_on_one_way, touches_of
 from probe_studio.physics.tolerances import TOUCHING
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import POINT, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Vec2, tilt
 

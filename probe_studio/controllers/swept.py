@@ -17,7 +17,7 @@ from probe_studio.controllers.states import GAIN_REACH, activity, update_state
 from probe_studio.physics.sweep import Touch, touches_of
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input, Player
 from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, tilt
 

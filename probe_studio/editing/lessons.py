@@ -1,6 +1,7 @@
 """The lesson scenes, and the slider that turns a collider."""
 
 import json
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -84,7 +85,10 @@ def with_slider_at(scene: Scene, degrees: float, skin: float = 0.0) -> Scene:
     pivot = selection_centre(scene, selection)
 
     def resting_at(slope: float) -> Vec2:
-        return pivot + heading(slope + 90) * capsule.radius + (0.0, skin - capsule.parts[0].lift)
+        (half, radius), lift = capsule.parts[0]
+        normal = heading(slope + 90)
+        corner = Vec2(math.copysign(half.x, normal.x), half.y)
+        return pivot + normal * radius + corner + (0.0, skin - lift)
 
     above = capsule.position - resting_at(angle)
     soles = resting_at(degrees) + (0.0, max(above.y, 0.0) if abs(above.x) < ROUNDING else 0.0)

@@ -7,7 +7,8 @@ import numpy as np
 
 from probe_studio.editing.selection import VertexId
 from probe_studio.physics.geometry import Geometry
-from probe_studio.scene.model import Capsule, Collider, Floats, Ints
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.vector import Vec2
 
 
@@ -72,8 +73,9 @@ def solid_at(geometry: Geometry, at: Vec2) -> int | None:
 
 
 def on_the_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
-    feet, head = capsule.centres[0], capsule.centres[-1]
-    return (at - (feet.x, min(max(at.y, feet.y), head.y))).length <= capsule.radius + within
+    (half, radius), lift = capsule.hull
+    x, y = at - capsule.position - (0.0, lift)
+    return Vec2(max(abs(x) - half.x, 0.0), max(abs(y) - half.y, 0.0)).length <= radius + within
 
 
 def vertices_in_box(geometry: Geometry, among: Iterable[int], low: Vec2, high: Vec2) -> list[VertexId]:

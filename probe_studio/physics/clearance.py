@@ -7,7 +7,7 @@ from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.support import find_support, ground_in_sight
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, tilt
 
 _RESTING = 10 * NOTICEABLE  # A controller may keep a skin.

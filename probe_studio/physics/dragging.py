@@ -5,7 +5,7 @@ from probe_studio.physics.resting import rest_towards
 from probe_studio.physics.support import find_support
 from probe_studio.physics.sweep import overlapped_by, sweep_body, touches_of
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import Vec2, downhill, tilt
 
 _CLING = (

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
@@ -189,7 +189,7 @@ class Geometry:
         contacts = self.contacts(POINT, hit.point, ROUNDING)
         return next((each.face.owner for each in contacts if each.face.collider is hit.collider), None)
 
-    def fitting(self, parts: list[Part], feet: Floats, owners: Ints) -> NDArray[np.bool_]:
+    def fitting(self, parts: Sequence[Part], feet: Floats, owners: Ints) -> NDArray[np.bool_]:
         """For each centre of the feet, is the body clear of the level? See `kernel.fitting`."""
         body = np.array([(lift - parts[0].lift, *shape.half, shape.radius) for shape, lift in parts])
         fits: NDArray[np.bool_] = self._kernel.fitting(*self._trees, self.one_way.copy(), feet, body, owners)

@@ -1,8 +1,9 @@
 """Every place where a capsule fits and its feet touch the level.
 
-The centre of such feet lies on a *track*: a line one radius off a face, or an arc round a corner. Each track
-is scanned for where the capsule fits, and the ends of each such stretch are found by bisection. Those ends
-are the creases, wedges and cracks, so they are visited whatever the step.
+The centre of such feet lies on a *track*: a line beside a face and, at a corner, an arc for round feet or a
+level line for a flat sole. Each track is scanned for where the capsule fits, and the ends of each such
+stretch are found by bisection. Those are the creases, wedges and cracks, so they are visited whatever the
+step.
 """
 
 from collections.abc import Iterator
@@ -15,24 +16,32 @@ from probe_studio.common.errors import UserError
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
-from probe_studio.scene.model import Capsule, Floats, Ints
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.vector import Vec2
 
 MOST_POSITIONS = 50_000_000
 _SCANS_A_RADIUS = 16
 _SHORTEST_TRACK, _TINY_ARC = TOUCHING, 5 * NOTICEABLE
+_LEVEL = 1e-12  # Radians.
 _BISECTIONS = 44
 _BATCH = 20_000  # Scans. It bounds the memory used, and the wait for a cancel.
 _LONGEST_TRACK = 2_000  # Scans. A longer face is cut up, so that it fits a batch.
 
 
 class Tracks(NamedTuple):
-    """Along each, from 0 to 1, the contact moves by `travel` and the normal turns by `turn`."""
+    """Along each, from 0 to 1, the contact moves by `travel` and the normal turns by `turn`.
+
+    A box's centre lies `offset` further from the contact than its radius, and that changes by `slide`.
+    """
 
     contact: Floats
     travel: Floats
     angle: Floats  # Of the normal at the start, in radians from +x.
     turn: Floats
     owner: Ints
+    offset: Floats
+    slide: Floats
 
     def taken(self, which: Ints | NDArray[np.bool_]) -> "Tracks":
         return Tracks._make(column[which] for column in self)
@@ -44,8 +53,12 @@ class Tracks(NamedTuple):
         normals[np.abs(normals) < 1e-15] = 0.0  # So that a level floor is exactly level.
         return self.contact + self.travel * along[:, None], normals
 
+    def centres(self, along: Floats, radius: float) -> Floats:
+        contacts, normals = self.at(along)
+        return contacts + normals * radius + self.offset + self.slide * along[:, None]
+
     def lengths(self, radius: float) -> Floats:
-        lengths: Floats = np.hypot(*self.travel.T) + self.turn * radius
+        lengths: Floats = np.hypot(*(self.travel + self.slide).T) + self.turn * radius
         return lengths
 
 
@@ -65,14 +78,17 @@ class RestPoses(NamedTuple):
         inside: NDArray[np.bool_] = self.on_a_face & ~borders[:-1] & ~borders[1:]
         return inside
 
+    @property
+    def runs(self) -> Ints:
+        """Poses with the same number lie side by side inside one face, and so touch the same thing."""
+        return np.where(self.inside_a_face, self.stretches, -1 - np.arange(len(self.stretches)))
+
 
 def find_rest_poses(geometry: Geometry, capsule: Capsule, step: float) -> Iterator[tuple[RestPoses, float]]:
     """Yields batches, each with the fraction of the level that has been covered."""
-    radius, tracks = capsule.radius, _tracks(geometry.faces)
-    tracks, spacing = (
-        tracks.taken(tracks.lengths(radius) > _SHORTEST_TRACK),
-        min(step, radius / _SCANS_A_RADIUS),
-    )
+    half, radius = capsule.parts[0].shape
+    tracks, spacing = _tracks(geometry.faces, half), min(step, capsule.radius / _SCANS_A_RADIUS)
+    tracks = tracks.taken(tracks.lengths(radius) > _SHORTEST_TRACK)
     if (count := tracks.lengths(radius).sum() / spacing) > MOST_POSITIONS:
         advice = "take a longer step, or " if spacing == step else ""
         limit = f"the limit is {MOST_POSITIONS:,}: {advice}audit a part of it"
@@ -85,7 +101,7 @@ def find_rest_poses(geometry: Geometry, capsule: Capsule, step: float) -> Iterat
         yield found, float(scans[: batch[-1] + 1].sum() / scans.sum())
 
 
-def _tracks(level: Faces) -> Tracks:
+def _tracks(level: Faces, half: Vec2) -> Tracks:
     level = level[(level.a != level.b).any(axis=1)]
     a, b, owner = level.a, level.b, level.owners
     # A solid's face has one side, on its right, and an open one has two.
@@ -95,9 +111,15 @@ def _tracks(level: Faces) -> Tracks:
     one_way = np.concatenate([level.one_way, level.one_way[both]])
     travel = ends - starts
     angles = np.arctan2(0.0 - travel[:, 0], travel[:, 1])
-    faces = Tracks(starts, travel, angles, np.zeros(len(starts)), owners)
+    offsets = np.sign(travel[:, ::-1] * (1, -1)) * half  # A box leads with the corner that faces the ground.
+    faces = Tracks(starts, travel, angles, np.zeros(len(starts)), owners, offsets, np.zeros_like(starts))
     faces = faces.taken((travel[:, 0] < 0) | ((travel[:, 0] == 0) & ~one_way))
-    return Tracks._make(map(np.concatenate, zip(faces, _corners(a, b, owner), strict=True)))
+    corners = _corners(a, b, owner)
+    return _joined(faces, _under_a_sole(corners, half) if half.x else corners)
+
+
+def _joined(*several: Tracks) -> Tracks:
+    return Tracks._make(map(np.concatenate, zip(*several, strict=True)))
 
 
 def _corners(a: Floats, b: Floats, owner: Ints) -> Tracks:
@@ -110,7 +132,25 @@ def _corners(a: Floats, b: Floats, owner: Ints) -> Tracks:
     np.maximum.at(low, which, opens)
     np.minimum.at(high, which, opens + np.pi)
     points = np.column_stack([vertices.real, vertices.imag])
-    return Tracks(points, np.zeros_like(points), low, high - low, np.tile(owner, 2)[first])
+    still = np.zeros_like(points)
+    return Tracks(points, still, low, high - low, np.tile(owner, 2)[first], still, still)
+
+
+def _under_a_sole(corners: Tracks, half: Vec2) -> Tracks:
+    """A flat sole slides over each corner that has nothing above it, on each side where the ground drops."""
+    rightmost, leftmost = corners.angle - np.pi / 2, corners.angle + corners.turn - np.pi / 2
+    is_a_top, sides = (rightmost <= _LEVEL) & (leftmost >= -_LEVEL), []
+    for side, drops in ((1, rightmost < -_LEVEL), (-1, leftmost > _LEVEL)):
+        some = corners.taken(is_a_top & drops)
+        sides.append(
+            some._replace(
+                angle=np.full_like(some.angle, np.pi / 2),
+                turn=np.zeros_like(some.turn),
+                offset=some.offset + (0.0, half.y),
+                slide=some.slide + (side * half.x, 0.0),
+            )
+        )
+    return _joined(*sides)
 
 
 def _counting(counts: Ints) -> tuple[Ints, Ints]:
@@ -122,17 +162,17 @@ def _counting(counts: Ints) -> tuple[Ints, Ints]:
 def _cut_up(tracks: Tracks, radius: float, longest: float) -> Tracks:
     counts = np.ceil(tracks.lengths(radius) / longest).astype(np.int64)
     index, piece = _counting(counts)
-    contact, travel, angle, turn, owner = tracks.taken(index)
-    travel, turn = travel / counts[index, None], turn / counts[index]
-    return Tracks(contact + travel * piece[:, None], travel, angle + turn * piece, turn, owner)
+    contact, travel, angle, turn, owner, offset, slide = tracks.taken(index)
+    travel, turn, slide = travel / counts[index, None], turn / counts[index], slide / counts[index, None]
+    contact, offset = contact + travel * piece[:, None], offset + slide * piece[:, None]
+    return Tracks(contact, travel, angle + turn * piece, turn, owner, offset, slide)
 
 
 def _rest_poses(geometry: Geometry, capsule: Capsule, step: float, tracks: Tracks, scans: Ints) -> RestPoses:
-    radius, parts = capsule.radius, capsule.parts
+    radius, parts = capsule.parts[0].shape.radius, capsule.parts
 
     def fits(some: Tracks, along: Floats) -> NDArray[np.bool_]:
-        contacts, normals = some.at(along)
-        return geometry.fitting(parts, contacts + normals * radius, some.owner)
+        return geometry.fitting(parts, some.centres(along, radius), some.owner)
 
     def edges(places: Ints, side: int) -> Floats:
         """From each scan that fits, towards its neighbour that does not."""
@@ -164,5 +204,5 @@ def _rest_poses(geometry: Geometry, capsule: Capsule, step: float, tracks: Track
     some = kept.taken(index)
     contacts, normals = some.at(along)
     sides = [some.at(np.full(len(index), end))[1] for end in (0.0, 1.0)]
-    soles = contacts + normals * radius - (0.0, parts[0].lift)
+    soles = some.centres(along, radius) - (0.0, parts[0].lift)
     return RestPoses(soles, contacts, np.hstack([normals, *sides]), some.owner, index, on_a_face[index])

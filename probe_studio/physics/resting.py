@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from probe_studio.physics.geometry import Geometry
-from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.physics.vertical_queries import highest_touch, lowest_touch
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.limits import MAX_COORDINATE
-from probe_studio.scene.model import Capsule
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import Vec2
 
@@ -55,8 +55,8 @@ def rest_towards(geometry: Geometry, capsule: Capsule, target: Vec2, step: float
     within_a_step = max(target.y, capsule.position.y) + capsule.radius
 
     def on_a_wall(rest: Vec2) -> bool:
-        touch = geometry.closest_point(capsule.at(rest).feet)
-        return touch is not None and not touch.collider.can_stand_on(touch.normal)
+        touches = geometry.contacts(capsule.parts[0].shape, capsule.at(rest).feet, ROUNDING)
+        return not any(each.face.collider.can_stand_on(each.normal) for each in touches)
 
     def too_high(rest: Vec2 | None) -> bool:
         return rest is not None and rest.y > (target.y if on_a_wall(rest) else within_a_step)

@@ -10,11 +10,12 @@ from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.physics.vertical_queries import highest_touch
-from probe_studio.scene.model import Capsule, Floats
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Floats
 from probe_studio.scene.shape import POINT, Shape
-from probe_studio.scene.vector import DOWN, Vec2, angle_between
+from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between
 
-Spot = Literal["face", "crest", "wedge", "ledge", "wall"]
+Spot = Literal["face", "crest", "corner", "wedge", "ledge", "wall"]
 
 _SAME_NORMAL = 1e-4  # Degrees.
 
@@ -24,6 +25,7 @@ class _Footfall(NamedTuple):
     face: Hit | None  # The same point with the face's own normal. None unless the face looks upwards.
     towards: Vec2  # From the point to the face's far end.
     inside_the_face: bool
+    span: list[float]  # The least and the greatest x of the face.
 
 
 class Support(NamedTuple):
@@ -33,6 +35,7 @@ class Support(NamedTuple):
     faces: tuple[Hit, ...] = ()  # The standable faces there, the one nearest the contact's normal first.
     opposite: Hit | None = None  # In a wedge, the contact on the other side.
     others: tuple[Hit, ...] = ()  # Except in a wedge, other points touched, and any wall through this one.
+    hold: float = math.inf  # How far in under a flat sole the ground that it touches reaches.
 
 
 def find_support(geometry: Geometry, capsule: Capsule) -> Support | None:
@@ -50,6 +53,15 @@ def find_support(geometry: Geometry, capsule: Capsule) -> Support | None:
     contacts = [
         each for each in touched if not each.hit.collider.one_way or (each.face and each.hit.normal.y > 0)
     ]
+    support = _support_among(contacts, flat=capsule.is_a_box)
+    if not capsule.is_a_box:
+        return support
+    beneath = (each.span for each in contacts if each.hit.normal.y > 0)
+    aside = min((max(left - feet.x, feet.x - right, 0.0) for left, right in beneath), default=shape.extent.x)
+    return support._replace(hold=shape.extent.x - aside)
+
+
+def _support_among(contacts: list[_Footfall], *, flat: bool) -> Support:
     hits = [contact.hit for contact in contacts]
     if len(contacts) == 1 and (only := contacts[0]).face and only.inside_the_face and _standable(only.face):
         return Support("face", only.hit.distance, only.hit, (only.face,))  # Nearly every spot.
@@ -69,6 +81,9 @@ def find_support(geometry: Geometry, capsule: Capsule) -> Support | None:
     for contact in contacts:
         if contact.face and contact.inside_the_face and _standable(contact.face):
             return support("face", contact.hit, [contact.face, *every_face])
+    for contact in contacts if flat else ():
+        if angle_between(contact.hit.normal, UP) <= _SAME_NORMAL:
+            return support("corner", contact.hit, [contact.hit, *every_face])
     for contact, faces in supports:
         if len(faces) == 2:
             return support("crest", contact.hit, every_face)
@@ -103,8 +118,8 @@ def _faces_beneath(geometry: Geometry, feet: Vec2, shape: Shape) -> tuple[Faces,
     """The faces under the feet or sunk into from above, and the height of the centre resting on each."""
     width = shape.extent.x
     faces = geometry.faces_near((feet.x - width, -math.inf), (feet.x + width, feet.y))
-    heights, (gaps, _, ys, _, _) = highest_touch(faces, feet.x, shape), faces.separations(shape, feet).T
-    sunk, possible = (gaps < TOUCHING) & (ys < feet.y - TOUCHING), np.isfinite(heights)
+    heights, (gaps, _, ys, _, rises) = highest_touch(faces, feet.x, shape), faces.separations(shape, feet).T
+    sunk, possible = (gaps < TOUCHING) & (ys < feet.y - TOUCHING) & (rises > 0), np.isfinite(heights)
     if (one_way := faces.one_way).any():
         sunk &= ~one_way | (gaps >= -ROUNDING)
         possible &= ~one_way | (faces.normals[:, 1] > 0)
@@ -118,7 +133,7 @@ def _footfall(contact: Contact, drop: float) -> _Footfall:
     upward = Hit(point, own_normal, drop, face.collider) if own_normal.y > 0 else None
     inside = upward is not None and angle_between(own_normal, normal) <= _SAME_NORMAL
     far_end = face.a if math.dist(face.a, point) >= math.dist(face.b, point) else face.b
-    return _Footfall(hit, upward, (far_end - point).unit(), inside)
+    return _Footfall(hit, upward, (far_end - point).unit(), inside, sorted((face.a.x, face.b.x)))
 
 
 def _standable_faces(contact: _Footfall, contacts: list[_Footfall]) -> list[Hit]:

@@ -9,7 +9,8 @@ from probe_studio.physics.faces import Face
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING
-from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Part
 from probe_studio.scene.vector import Vec2, tilt
 

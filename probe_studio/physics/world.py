@@ -1,12 +1,13 @@
-"""The public casts and queries, by Unity's 3D rules."""
+"""Rays, casts and queries against a scene, by Unity's 3D rules or its 2D ones."""
 
 import copy
 import math
 
 from probe_studio.physics.geometry import Geometry, check_cast
 from probe_studio.physics.hit import SMALLEST_SPHERE, Hit
+from probe_studio.physics.tolerances import CONTACT_SLOP
 from probe_studio.scene.model import Collider, Scene
-from probe_studio.scene.shape import POINT, Shape, box, circle
+from probe_studio.scene.shape import POINT, Shape, box, circle, rounded_box
 from probe_studio.scene.vector import Pair, Vec2
 
 _NO_CORE = 0.0, 0.0
@@ -16,55 +17,111 @@ class World:
     """A scene's colliders, ready to be cast against. It never changes, so threads can share it.
 
     Points and directions are any (x, y) pairs, in metres with y up; directions need not be unit length.
+    A cast skips, whole, each collider that it starts inside. If the scene's `casts` is "2d", it hits that.
     """
 
     def __init__(self, scene: Scene) -> None:
         self.geometry = Geometry(scene.colliders)  # For this package's own use; it is no public API.
+        self.hits_inside = scene.casts == "2d"  # Nor is this.
 
     def raycast(self, origin: Pair, direction: Pair, max_distance: float = math.inf) -> Hit | None:
         """The first face that a ray meets. It hits a solid only where it enters from outside."""
-        return self.geometry.cast(POINT, origin, direction, max_distance)
+        hit = self.geometry.cast(POINT, origin, direction, max_distance)
+        return self._or_inside(hit, POINT, origin, direction) if self.hits_inside else hit
 
     def sphere_cast(
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf
     ) -> Hit | None:
-        """The first touch of a moving sphere. It skips, whole, each collider that it starts inside."""
-        return self.geometry.cast((_NO_CORE, radius), origin, direction, max_distance)
+        """The first touch of a moving sphere."""
+        hit = self.geometry.cast((_NO_CORE, radius), origin, direction, max_distance)
+        return self._or_inside(hit, _sphere(radius), origin, direction) if self.hits_inside else hit
 
     def sphere_cast_all(
         self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf
     ) -> list[Hit]:
         """The first touch of each collider in the sphere's way, nearest first."""
         check_cast(origin, radius, direction, max_distance)
-        return self.geometry.cast_all(_sphere(radius), Vec2(*origin), Vec2(*direction).unit(), max_distance)
+        hits = self.geometry.cast_all(_sphere(radius), Vec2(*origin), Vec2(*direction).unit(), max_distance)
+        inside = self._hits_at_the_start(_sphere(radius), origin, direction) if self.hits_inside else []
+        return inside + [hit for hit in hits if not any(hit.collider is each.collider for each in inside)]
 
     def box_cast(
         self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
     ) -> Hit | None:
-        """The first touch of an upright box centred on `origin`. It skips what it starts inside."""
-        if not all(0 < side < math.inf for side in size):
-            raise ValueError(f"a box's size must be finite and over 0, but is {tuple(size)}")
-        return self.geometry.cast(box(size), origin, direction, max_distance)
+        """The first touch of an upright box centred on `origin`."""
+        return self._cast(box_at(self, origin, size), origin, direction, max_distance)
+
+    def capsule_cast(
+        self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
+    ) -> Hit | None:
+        """The first touch of a capsule centred on `origin`. One that is wider than tall lies on its side."""
+        return self._cast(capsule_of(size), origin, direction, max_distance)
 
     def overlap(self, centre: Pair, radius: float) -> list[Collider]:
         """The colliders nearer than `radius`, or solid around the centre, in scene order."""
         check_cast(centre, radius)
         return self.geometry.overlap(_sphere(radius), centre)
 
+    def overlap_box(self, centre: Pair, size: Pair) -> list[Collider]:
+        """The colliders that reach into an upright box, or are solid around it, in scene order."""
+        return self.geometry.overlap(box_at(self, centre, size), centre)
+
     def closest_point(self, point: Pair) -> Hit | None:
         """The nearest point of any outline, with the normal towards `point`. None in an empty world."""
         check_cast(point, 0.0)
         return self.geometry.closest_point(point)
 
+    def _cast(self, shape: Shape, origin: Pair, direction: Pair, limit: float) -> Hit | None:
+        hit = self.geometry.cast(shape, origin, direction, limit)
+        return self._or_inside(hit, shape, origin, direction) if self.hits_inside else hit
+
+    def _or_inside(self, hit: Hit | None, shape: Shape, origin: Pair, direction: Pair) -> Hit | None:
+        return next(iter(self._hits_at_the_start(shape, origin, direction)), hit)
+
+    def _hits_at_the_start(self, shape: Shape, origin: Pair, direction: Pair) -> list[Hit]:
+        point, normal = Vec2(*map(float, origin)), -Vec2(*direction).unit() + (0.0, 0.0)
+        return [Hit(point, normal, 0.0, each) for each in started_inside(self, shape, point)]
+
+
+def started_inside(world: World, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
+    """The colliders that a cast from here starts inside. A ray can start only inside a solid."""
+    geometry = world.geometry
+    if max(shape.extent) >= SMALLEST_SPHERE:
+        return geometry.skipped_by(shape, origin)
+    outlines = (geometry.closest_point(origin, owner) for owner in geometry.overlapping(POINT, origin))
+    return tuple(each.collider for each in outlines if each and each.distance > CONTACT_SLOP)
+
+
+def box_at(world: World, centre: Pair, size: Pair) -> Shape:
+    """A box with sharp corners, unless only they are inside something.
+
+    A body's corners are rounded, so on a slope a sharp box of its own size would start inside the ground.
+    """
+    check_cast(centre, 0.0)
+    sharp = box(_checked(size, "box"))
+    inside = len(world.geometry.skipped_by(sharp, centre))
+    forgiven = inside and len(world.geometry.skipped_by(rounded_box(size), centre)) < inside
+    return rounded_box(size) if forgiven else sharp
+
+
+def capsule_of(size: Pair) -> Shape:
+    return rounded_box(_checked(size, "capsule"), math.inf)
+
 
 def updated_world(world: World, scene: Scene, *, spend: bool = False) -> World:
     """The world of an edited scene. See `Geometry.updated`."""
-    geometry = world.geometry.updated(scene.colliders, spend=spend)
-    if geometry is not world.geometry:
+    geometry, hits_inside = world.geometry.updated(scene.colliders, spend=spend), scene.casts == "2d"
+    if geometry is not world.geometry or hits_inside != world.hits_inside:
         world = copy.copy(world)
-        world.geometry = geometry
+        world.geometry, world.hits_inside = geometry, hits_inside
     return world
 
 
 def _sphere(radius: float) -> Shape:
     return circle(radius) if radius >= SMALLEST_SPHERE else POINT
+
+
+def _checked(size: Pair, what: str) -> Pair:
+    if not all(0 < side < math.inf for side in size):
+        raise ValueError(f"a {what}'s size must be finite and over 0, but is {tuple(size)}")
+    return size

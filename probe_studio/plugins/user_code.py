@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 from probe_studio.common.worker import deadline
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import ProbeError, probe_from
-from probe_studio.scene.model import Capsule, Collider
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider
 from probe_studio.scene.schema import STATES
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Parameter

@@ -16,7 +16,8 @@ from probe_studio.plugins.user_code import Source, UserCode, loaded_code
 from probe_studio.probes import near_far
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError
-from probe_studio.scene.model import Capsule, Collider, Scene
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import CAST_RULES, Collider, Scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Parameter
@@ -46,7 +47,8 @@ class UserProbe:
     def __init__(self, path: Path) -> None:
         self.path, self.problem = path.absolute(), ""
         self._worker = Worker()
-        self._sent: tuple[Collider, ...] | None = None  # The worker has the world of these.
+        # The worker has the world of these colliders, and this rule for casts.
+        self._sent: tuple[tuple[Collider, ...], bool] | None = None
         self.probe = Probe(path.name, "Your own probe", _Proxy(self, None), is_users=True)
 
     def load(self) -> None:
@@ -70,9 +72,9 @@ class UserProbe:
         if self.problem:
             raise ProbeError(self.problem)
         colliders = world.geometry.colliders
-        if colliders is not self._sent:
-            self._call(_keep_world, Scene(colliders))
-            self._sent = colliders
+        if self._sent is None or colliders is not self._sent[0] or world.hits_inside != self._sent[1]:
+            self._call(_keep_world, Scene(colliders, casts=CAST_RULES[world.hits_inside]))
+            self._sent = colliders, world.hits_inside
         reply = self._call(_answer, proxy, world.units, capsule, settings)
         ground, world.steps, world.hits = _Unpickler(reply, colliders).load()
         if isinstance(ground, ProbeError):

@@ -5,12 +5,13 @@ from probe_studio.physics.world import World
 from probe_studio.probes import exact, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
-from probe_studio.probes.recipes import box_cast, foot_circle, ray_fan
-from probe_studio.scene.model import DEFAULT_PROBE, Capsule, Scene
+from probe_studio.probes.recipes import box_cast, foot_circle, overlap_box, ray_fan
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import DEFAULT_PROBE, Scene
 from probe_studio.tracing.parameters import problems_with
 from probe_studio.tracing.stages import IDEAS
 
-# These four are written against the public API alone, so that a user can start from a copy of any.
+# These are written against the public API alone, so that a user can start from a copy of any.
 _NEAR_FAR = probe_from(
     near_far.probe,
     "near-far",
@@ -30,8 +31,13 @@ _RECIPES = (
         inset=(0.0, 1e4, "How far inside the body's sides the outer rays are"),
     )._replace(title="A fan of rays", batched=True),
     probe_from(box_cast.probe, "box-cast", "A common recipe: a box as wide as the body, cast down")._replace(
-        title="A box cast"
+        title="A box cast", batched=True
     ),
+    probe_from(
+        overlap_box.probe,
+        "overlap-box",
+        "A common recipe: any overlap of a thin box under the soles is ground",
+    )._replace(title="A box at the feet"),
 )
 PROBES: dict[str, Probe] = {
     probe.name: probe
@@ -40,7 +46,7 @@ PROBES: dict[str, Probe] = {
         sphere.PROBE,
         sphere_all.PROBE,
         sphere_shrunk.PROBE,
-        _NEAR_FAR._replace(title="The article's method", batched=True, ideas=IDEAS[:5]),
+        _NEAR_FAR._replace(title="The article's method", batched=True, for_round_feet=True, ideas=IDEAS[:5]),
         scc.PROBE,
         exact.PROBE,
         *_RECIPES,

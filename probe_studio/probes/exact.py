@@ -4,13 +4,14 @@ from probe_studio.physics.support import Spot, find_support, ground_in_sight
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import POINT
 from probe_studio.tracing.tracer import Tracer
 
 SPOT_WORDS: dict[Spot, str] = {
     "face": "the inside of a standable face",
     "crest": "a corner between two standable faces",
+    "corner": "a corner, with their flat sole",
     "wedge": "something on both sides",
     "ledge": "a corner with a drop",
     "wall": "only a wall",
@@ -29,7 +30,7 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
         world.note("Read the geometry", "No face lies beneath the feet.")
         return Ground("air", "There is nothing below.")
 
-    spot, drop, contact, faces, opposite, _ = support
+    spot, drop, contact, faces, opposite, *_ = support
     world.hits["primary"] = contact
     world.note(
         "Read the geometry", f"After {world.length(drop)} the feet touch {SPOT_WORDS[spot]}.", contact.point
@@ -44,4 +45,6 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
     return verdicts.beside_a_wall(world, contact, drop, floor, floor.distance if floor else 0.0, reach)
 
 
-PROBE = Probe("exact", "Reads the geometry itself; the yardstick", exact, title="Exact geometry")
+PROBE = Probe(
+    "exact", "Reads the geometry itself; the yardstick", exact, title="Exact geometry", is_exact=True
+)

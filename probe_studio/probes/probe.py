@@ -7,7 +7,8 @@ from probe_studio.common.errors import UserError
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
-from probe_studio.scene.model import PRESENTATION_FIELDS, Capsule, Scene
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import PRESENTATION_FIELDS, Scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.tracing.parameters import Parameter, parameters_of, usable_settings
@@ -29,6 +30,8 @@ class Probe(NamedTuple):
     controller: str = "swept"  # It runs in this one unless the scene chooses another.
     batched: bool = False  # An audit may run it on many poses at once. `audit/batched_run.py` has the rules.
     is_users: bool = False
+    is_exact: bool = False  # Its answer depends only on what the feet touch, and so holds all along a face.
+    for_round_feet: bool = False
     ideas: tuple[str, ...] = ()  # These stages are listed even at a pose that does not need them.
 
     @property
@@ -49,6 +52,10 @@ class Probe(NamedTuple):
         ignored = {*PRESENTATION_FIELDS, "probe", "probe_settings", *ignoring}
         fields = {name: value for name, value in vars(scene).items() if name not in ignored}
         return self, self.settings_in(scene), fields | {"capsule": scene.capsule.at(ORIGIN)}
+
+    def caution_for(self, capsule: Capsule) -> str:
+        misfit = self.for_round_feet and capsule.is_a_box
+        return "This probe is meant for round feet, but the body is a box." if misfit else ""
 
     def skin(self, scene: Scene) -> float:
         return self.settings_in(scene).get("skin", 0.0)
@@ -99,4 +106,6 @@ def run_probe(
         ground, error = probe.function(tracer, capsule, **settings), ""
     except ProbeError as failure:
         ground, error = Ground("air", str(failure)), str(failure)
+    if caution := probe.caution_for(capsule):
+        ground = ground._replace(reason=f"{caution} {ground.reason}")
     return ProbeRun(probe, capsule, settings, ground, tuple(tracer.steps), tracer.hits, error)

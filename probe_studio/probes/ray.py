@@ -3,7 +3,7 @@
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import DOWN
 from probe_studio.tracing.tracer import Tracer
 

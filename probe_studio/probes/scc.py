@@ -9,7 +9,8 @@ from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.ground import Ground, State
 from probe_studio.probes.probe import LIFT, REACH, Probe
-from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Capsule, Collider
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Collider
 from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, downhill, heading, tilt
 from probe_studio.tracing.narration import degrees_beside
 from probe_studio.tracing.parameters import Parameter
@@ -203,5 +204,6 @@ PROBE = Probe(
     title="Original Unity code",
     controller="scc",
     batched=True,
+    for_round_feet=True,
     ideas=IDEAS,
 )

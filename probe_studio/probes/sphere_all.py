@@ -3,7 +3,7 @@
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import LIFT, REACH, Probe
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import DOWN, UP
 from probe_studio.tracing.tracer import Tracer
 
@@ -28,4 +28,6 @@ PROBE = Probe(
     sphere_all,
     (REACH, LIFT),
     "Sphere-cast-all",
+    batched=True,
+    for_round_feet=True,
 )

@@ -95,4 +95,5 @@ def _skipped(world: Tracer) -> str:
         return ""
     names = ", ".join(f"{collider.quoted}" for collider in world.skipped[:3])
     more = f" and {len(world.skipped) - 3} more" if len(world.skipped) > 3 else ""
-    return f"The sphere starts inside {names}{more}, which a cast skips. "
+    rule = "which by the 2D rule is a hit at distance 0" if world.hits_inside else "which a cast skips"
+    return f"The cast starts inside {names}{more}, {rule}. "

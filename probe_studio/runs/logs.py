@@ -16,7 +16,8 @@ from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.log_table import Row, Table
 from probe_studio.runs.recording import Frames, blank_frames, frame_row
-from probe_studio.scene.model import Scene, checked_point
+from probe_studio.scene.limits import checked_point
+from probe_studio.scene.model import Scene
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import tilt
@@ -132,7 +133,7 @@ def _frame(row: Row, index: int, reading: LogFormat, scene: Scene) -> tuple[obje
     if "time" in columns:
         unit = re.search(r"(ms|msec|usec)\W*$", columns["time"].lower())
         time = number("time") * (_SECONDS_IN[unit[1]] if unit else 1.0)
-    below = (max(capsule.spheres) + capsule.radius) / 2 if reading.anchor == "centre" else 0.0
+    below = capsule.height / 2 if reading.anchor == "centre" else 0.0
     position = checked_point(units.world_from_game((number("x"), number("y"))) - (0.0, below), "the position")
     flag = re.sub(r"(?<=^[01])[.,]0+$", "", row.cells.get(columns["grounded"], ""))
     grounded, slope = json_values.flag(flag, columns["grounded"]), math.nan

@@ -81,11 +81,16 @@ def dict_of(keys: dict[str, Key]) -> Key:
 
 
 def object_of(
-    model: type, keys: dict[str, Key], build: Callable[..., Any] | None = None, *, strict: bool = False
+    model: type,
+    keys: dict[str, Key],
+    build: Callable[..., Any] | None = None,
+    *,
+    warns: bool = False,
+    strict: bool = False,
 ) -> Key:
     """An object that becomes the dataclass `model`. It is written in the order of `keys`.
 
-    With `strict`, a likely misspelling is an error and any other unknown key gets a warning.
+    With `warns`, every unknown key gets a warning. With `strict` too, a likely misspelling is an error.
     """
     defaults = {
         each.name: each.default if each.default_factory is MISSING else each.default_factory()
@@ -115,11 +120,13 @@ def object_of(
                 result[name] = key.write(item, version)
         return result
 
-    return Key(_object(known, lambda _, extra, read: (build or model)(**read, extra=extra), strict), write)
+    return Key(
+        _object(known, lambda _, extra, read: (build or model)(**read, extra=extra), warns, strict), write
+    )
 
 
 def _object(
-    keys: dict[str, Key], build: Callable[[Json, Json, Json], Any], strict: bool = False
+    keys: dict[str, Key], build: Callable[[Json, Json, Json], Any], warns: bool = False, strict: bool = False
 ) -> core_schema.CoreSchema:
     """`build` gets the known keys as given, the unknown ones, and the values that were read."""
     by_plain_key = {plain_key(name): name for name in keys}
@@ -135,7 +142,7 @@ def _object(
         meant = closest(spelt, (name for name, key in keys.items() if key.since <= version))
         if meant and strict:
             raise SceneError(f'unknown key {shown(spelt)}; did you mean "{meant}"?')
-        return None, f'{ignored}; did you mean "{meant}"?' if meant else ignored if strict else ""
+        return None, f'{ignored}; did you mean "{meant}"?' if meant else ignored if warns else ""
 
     def read(given: Any, validate: Callable[[Json], Json], info: core_schema.ValidationInfo) -> Any:
         known, extra = mapping(given, ""), {}

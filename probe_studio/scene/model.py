@@ -3,8 +3,7 @@
 Every `extra` holds the keys of the file that this version does not know, so that saving keeps them.
 """
 
-import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import compress, count
 from operator import is_not
 from typing import Any
@@ -15,18 +14,19 @@ from numpy.typing import NDArray
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
-from probe_studio.scene.limits import MAX_COORDINATE, MAX_RADIUS, MAX_SEGMENTS, MAX_SPHERES, MIN_RADIUS
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS, checked_point
 from probe_studio.scene.player import Held, Player
-from probe_studio.scene.shape import Part, circle
 from probe_studio.scene.units import METRES, Units
-from probe_studio.scene.vector import ANGLE_SLOP, ORIGIN, Pair, Vec2, tilt
+from probe_studio.scene.vector import ANGLE_SLOP, Pair, Vec2, tilt
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 DEFAULT_PROBE = "near-far"
 DEFAULT_STAND_ANGLE = 80.0
-_FEET_SLOP = 1e-6  # Metres.
+# A cast that starts inside a collider skips it under the first rule, and hits it under the second.
+CAST_RULES = ("3d", "2d")
 _LONGEST_QUOTED = 60  # Characters.
 
 
@@ -94,63 +94,6 @@ class Collider:
 
 
 @dataclass(frozen=True)
-class Capsule:
-    """A stack of spheres of one radius, at offsets above `position`, the soles.
-
-    Without `spheres` there are three, at one, two and three radii.
-    """
-
-    position: Vec2 = ORIGIN
-    radius: float = 0.5
-    spheres: tuple[float, ...] = ()
-    extra: dict[str, Any] = field(default_factory=dict, hash=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "position", checked_point(self.position, "position"))
-        if not MIN_RADIUS <= self.radius <= MAX_RADIUS:
-            raise SceneError(f"radius is {self.radius:g}, but must be from {MIN_RADIUS} to {MAX_RADIUS:g} m")
-        object.__setattr__(self, "radius", float(self.radius))
-        offsets = tuple(map(float, self.spheres)) or tuple(round(self.radius * n, 15) for n in (1, 2, 3))
-        if len(offsets) > MAX_SPHERES:
-            raise SceneError(f"spheres has {len(offsets)} offsets; the limit is {MAX_SPHERES}")
-        if not all(0 <= offset <= MAX_COORDINATE for offset in offsets):
-            raise SceneError("spheres must be heights above the soles: finite, and none negative")
-        object.__setattr__(self, "spheres", offsets)
-
-    @property
-    def feet(self) -> Vec2:
-        """The centre of the lowest sphere."""
-        return self.position + (0.0, min(self.spheres))
-
-    @property
-    def stands_on_its_soles(self) -> bool:
-        return abs(min(self.spheres) - self.radius) <= _FEET_SLOP
-
-    @property
-    def parts(self) -> list[Part]:
-        """The body's shapes, from the feet to the head. Everything that moves or judges it goes by these."""
-        return [Part(circle(self.radius), offset) for offset in sorted(self.spheres)]
-
-    @property
-    def centres(self) -> list[Vec2]:
-        """The centres of the parts, from the feet to the head."""
-        return [self.position + (0.0, lift) for _, lift in self.parts]
-
-    def at(self, position: Pair) -> "Capsule":
-        """Like `replace`, without checking the other fields again: an audit does this for every pose."""
-        moved = object.__new__(type(self))
-        vars(moved).update(vars(self), position=checked_point(position, "position"))
-        return moved
-
-    def resized(self, radius: float) -> "Capsule":
-        """The same proportions at another radius, with the soles where they were."""
-        if radius == self.radius:
-            return self
-        offsets = tuple(round(offset / self.radius * radius, 15) for offset in self.spheres)
-        return replace(self, radius=radius, spheres=offsets)
-
-
-@dataclass(frozen=True)
 class Check:
     """A pose, and what a probe is expected to say there. `schema.py` lists what can be expected."""
 
@@ -186,8 +129,12 @@ class Scene:
     source: dict[str, Any] = field(default_factory=dict, hash=False)  # The level that it was imported from.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
     controller: str = ""  # Without one, the probe's usual controller runs.
+    casts: str = "3d"  # One of CAST_RULES.
+    strict_ledges: bool = False  # Round feet that a ledge holds up must be called grounded.
 
     def __post_init__(self) -> None:
+        if self.casts not in CAST_RULES:
+            raise SceneError(f"casts is {self.casts!r}, but must be one of {', '.join(CAST_RULES)}")
         object.__setattr__(self, "colliders", tuple(self.colliders))
         object.__setattr__(self, "checks", tuple(self.checks))
 
@@ -204,15 +151,6 @@ PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "source", "ex
 def check_segment_count(count: int) -> None:
     if count > MAX_SEGMENTS:
         raise SceneError(f"there are {count:,} segments; the limit is {MAX_SEGMENTS:,}")
-
-
-def checked_point(point: Pair, name: str) -> Vec2:
-    x, y = point
-    if not (abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE):
-        finite = math.isfinite(x) and math.isfinite(y)
-        cause = f"past the limit of {MAX_COORDINATE:,.0f} m" if finite else "which is not finite"
-        raise SceneError(f"{name} is ({x:g}, {y:g}), {cause}")
-    return Vec2(float(x), float(y))
 
 
 def _checked_points(given: Floats, closed: bool) -> Floats:

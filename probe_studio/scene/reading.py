@@ -51,6 +51,8 @@ def parse_scene(text: str, warnings: list[str]) -> Scene:
                 'the key "colliders" is missing; these points can be pasted into a scene instead'
             )
         scene: Scene = read_document(SCENE, document, version, warnings)
+        if scene.capsule.size and member(member(document, "capsule"), "radius") is not None:
+            warnings.append(f"capsule: a {scene.capsule.shape} goes by its size, so its radius is ignored")
         del document  # It is freed before the collector can walk it.
     if not (capsule := scene.capsule).stands_on_its_soles:
         warnings.append(

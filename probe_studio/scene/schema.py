@@ -13,6 +13,7 @@ from probe_studio.common import json_values as values
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.scene import points_format
+from probe_studio.scene.body import BODY_SHAPES, Capsule
 from probe_studio.scene.keys import (
     EXTRA,
     NeedsLaterVersion,
@@ -20,13 +21,15 @@ from probe_studio.scene.keys import (
     by_name,
     dict_of,
     list_of,
+    member,
     object_of,
     required,
     since,
     then,
     value,
 )
-from probe_studio.scene.model import Capsule, Check, Collider, Scene, check_segment_count, checked_point
+from probe_studio.scene.limits import checked_point
+from probe_studio.scene.model import CAST_RULES, Check, Collider, Scene, check_segment_count
 from probe_studio.scene.player import (
     EVENTS_OF_VERSION_1,
     MOST_FRAMES,
@@ -81,6 +84,21 @@ def _spheres(given: object, place: str) -> tuple[float, ...]:
     return values.numbers(given, place)
 
 
+def _size(given: Any, place: str) -> tuple[float, ...]:
+    if isinstance(given, dict):
+        sides = [member(given, side) for side in ("width", "height")]
+        return points_format.point(given, place) if None in sides else values.numbers(sides, place)
+    return values.numbers(given, place)
+
+
+def _written_body(capsule: Capsule, version: int) -> dict[str, Any]:
+    """With a size, the radius and the spheres follow from it."""
+    written = _EVERY_KEY_OF_A_BODY.write(capsule, version)
+    return {
+        key: item for key, item in written.items() if not capsule.size or key not in ("radius", "spheres")
+    }
+
+
 def _source(given: object, place: str) -> dict[str, Any]:
     values.check_keepable(given, place)
     return values.mapping(given, place)
@@ -127,10 +145,19 @@ COLLIDER = object_of(
     },
     partial(Collider, name=_UNNAMED),
 )
-CAPSULE = object_of(
+_EVERY_KEY_OF_A_BODY = object_of(
     Capsule,
-    {"position": always(POINT), "radius": always(NUMBER), "spheres": always(value(_spheres)), "extra": EXTRA},
+    {
+        "shape": since(2, value(partial(_one_of, BODY_SHAPES, "a shape"))),
+        "size": since(2, value(_size)),
+        "position": always(POINT),
+        "radius": always(NUMBER),
+        "spheres": always(value(_spheres)),
+        "extra": EXTRA,
+    },
+    warns=True,
 )
+CAPSULE = _EVERY_KEY_OF_A_BODY._replace(write=_written_body)
 UNITS = object_of(Units, {"pixels_per_metre": always(NUMBER), "y_down": always(FLAG), "extra": EXTRA})
 PLAYER = object_of(
     Player,
@@ -140,10 +167,14 @@ PLAYER = object_of(
         "slope_limiting": always(FLAG),
         "extra": EXTRA,
     },
+    warns=True,
 )
 
 HELD = object_of(
-    Held, {"move": always(NUMBER), "jump": FLAG, "frames": always(NUMBER), "extra": EXTRA}, strict=True
+    Held,
+    {"move": always(NUMBER), "jump": FLAG, "frames": always(NUMBER), "extra": EXTRA},
+    warns=True,
+    strict=True,
 )
 INPUTS = then(list_of(HELD), _checked_inputs)
 EXPECTATIONS = {
@@ -186,6 +217,8 @@ SCENE = object_of(
         "probe": NAME,
         "probe_settings": SETTINGS,
         "controller": since(2, NAME),
+        "casts": since(2, value(partial(_one_of, CAST_RULES, "a rule for casts"))),
+        "strict_ledges": since(2, FLAG),
         "units": UNITS,
         "view": value(_view),
         "slider": TEXT,

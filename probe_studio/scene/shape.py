@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from probe_studio.scene.vector import ORIGIN, Pair, Vec2
 
+# Metres. Sharp corners would catch on each seam of a floor or a wall that a box is flush with.
+CORNER_RADIUS = 1e-6
+
 
 class Shape(NamedTuple):
     """An upright box, the core, that is grown by a radius: a point, circle, capsule and box in one."""
@@ -15,6 +18,10 @@ class Shape(NamedTuple):
     def extent(self) -> Vec2:
         """Half the width and the height of the whole shape."""
         return self.half + (self.radius, self.radius)
+
+    @property
+    def kind(self) -> str:
+        return "box" if all(self.half) else "capsule" if any(self.half) else "sphere"
 
     def shrunk(self, by: float) -> "Shape":
         """The shape whose outline lies that much further in. What the radius cannot give, the core does."""
@@ -37,3 +44,10 @@ def circle(radius: float) -> Shape:
 
 def box(size: Pair) -> Shape:
     return Shape(Vec2(*size) * 0.5, 0.0)
+
+
+def rounded_box(size: Pair, radius: float = CORNER_RADIUS) -> Shape:
+    """With the largest radius that fits, it is a capsule."""
+    width, height = size
+    radius = min(radius, width / 2, height / 2)
+    return Shape(Vec2(width / 2 - radius, height / 2 - radius), radius)

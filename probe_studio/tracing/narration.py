@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
-from probe_studio.scene.shape import Shape
+from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.scene.shape import POINT, Shape
 from probe_studio.scene.units import Units, fixed, trimmed
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.steps import (
@@ -60,16 +61,23 @@ def describe_step(step: Step, units: Units, geometry: Geometry) -> StepText:
 
 
 def _size(shape: Shape, units: Units) -> str:
-    if shape.half.x:
-        return f", {units.length(2 * shape.extent.x)} wide"
+    if any(shape.half):
+        return f", {units.length(2 * shape.extent.x)} wide and {units.length(2 * shape.extent.y)} tall"
     return f", radius {units.length(shape.radius, FINE)}" if shape.radius else ""
+
+
+def inside_rule(cast: Cast) -> str:
+    return "hits it at distance 0, by the 2D rule" if cast.hits_inside else "skips it, by the 3D rule"
 
 
 def _cast_text(cast: Cast, units: Units, geometry: Geometry) -> str:
     lines = [f"From {units.point(cast.origin, FINE)}{_size(cast.shape, units)}."]
-    lines += [f"Starts inside {collider.quoted} and skips it." for collider in cast.skipped[:_MOST_HITS_TOLD]]
-    lines += [_hit_text(hit, units, geometry) for hit in cast.hits[:_MOST_HITS_TOLD]]
-    if untold := len(cast.hits[_MOST_HITS_TOLD:]) + len(cast.skipped[_MOST_HITS_TOLD:]):
+    lines += [
+        f"Starts inside {each.quoted} and {inside_rule(cast)}." for each in cast.inside[:_MOST_HITS_TOLD]
+    ]
+    hits = cast.hits[len(cast.inside) * cast.hits_inside :]
+    lines += [_hit_text(hit, units, geometry) for hit in hits[:_MOST_HITS_TOLD]]
+    if untold := len(hits[_MOST_HITS_TOLD:]) + len(cast.inside[_MOST_HITS_TOLD:]):
         lines.append(f"And {untold} more.")
     if not cast.hits:
         lines.append("Missed." if cast.limit == math.inf else f"Nothing within {units.length(cast.limit)}.")
@@ -98,6 +106,8 @@ def _formula(contact: SimulatedContact, units: Units) -> str:
 def name_of(hit: Hit, geometry: Geometry) -> str:
     """ "face 2 of 'hill'", "a corner of 'hill'", or just "'ramp'" for the only face of a collider."""
     found = geometry.face_at(hit)
+    if found is None and not geometry.contacts(POINT, hit.point, ROUNDING):
+        return f"the inside of {hit.collider.quoted}"
     if found is None:
         return f"a corner of {hit.collider.quoted}"
     return (

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, tilt
-from probe_studio.tracing.narration import degrees_beside, name_of
+from probe_studio.tracing.narration import degrees_beside, inside_rule, name_of
 from probe_studio.tracing.steps import (
     AngleFilter,
     Cast,
@@ -134,15 +134,17 @@ class Narrator(NamedTuple):
         overlaps = [step for step in stage.steps if isinstance(step, Overlap)]
         if not casts and overlaps:
             found = overlaps[-1].colliders
-            return Summary("Overlap", f"Finds {found[0].quoted if found else 'nothing'}", bool(found))
+            return Summary(
+                overlaps[-1].title, f"Finds {found[0].quoted if found else 'nothing'}", bool(found)
+            )
         if not casts:
             return self._controller(stage)
         last, landed = casts[-1], [each for each in casts if each.hits]
-        title = "Ray" if last.is_a_ray else "Box cast" if last.shape.half.x else "Sphere cast"
+        title = "Ray" if last.is_a_ray else f"{last.kind.capitalize()} cast"
         if len(casts) > 1 and all(each.is_a_ray for each in casts):
             return Summary("Rays", f"{len(landed)} of {len(casts)} hit", bool(landed))
-        if skipped := [each for each in last.skipped if not each.one_way]:
-            return Summary(title, f"Starts inside {skipped[0].quoted}, and so skips it", False)
+        if inside := [each for each in last.inside if last.hits_inside or not each.one_way]:
+            return Summary(title, f"Starts inside {inside[0].quoted}, and so {inside_rule(last)}", False)
         if not last.hits:
             return Summary(title, "Finds nothing", False)
         hit, lift = last.hits[0], last.origin.y - self.capsule.feet.y

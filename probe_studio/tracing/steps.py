@@ -37,7 +37,16 @@ class Cast(NamedTuple):
     direction: Vec2
     limit: float
     hits: tuple[Hit, ...]  # Only a sphere-cast-all has more than one.
-    skipped: tuple[Collider, ...] = ()  # The colliders that it started inside.
+    inside: tuple[Collider, ...] = ()  # The colliders that it started inside.
+    hits_inside: bool = False  # The 2D rule holds, and so it hits those.
+
+    @property
+    def skipped(self) -> tuple[Collider, ...]:
+        return () if self.hits_inside else self.inside
+
+    @property
+    def kind(self) -> str:
+        return "ray" if self.is_a_ray else self.shape.kind
 
     @property
     def is_a_ray(self) -> bool:

@@ -3,8 +3,9 @@
 import math
 
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.world import World
-from probe_studio.scene.model import Capsule, Collider
+from probe_studio.physics.world import World, box_at, capsule_of, started_inside
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import DOWN, Pair, Vec2
@@ -33,11 +34,11 @@ class Tracer:
     silent = False
 
     def __init__(self, world: World, units: Units = METRES) -> None:
-        self._world, self.geometry = world, world.geometry
+        self._world, self.geometry, self.hits_inside = world, world.geometry, world.hits_inside
         self.units, self.length = units, units.length
         self.steps: list[Step] = []
         self.hits: dict[str, Hit | None] = dict.fromkeys(KEPT_HITS)
-        self.skipped: tuple[Collider, ...] = ()  # The latest sphere or box cast started inside these.
+        self.skipped: tuple[Collider, ...] = ()  # The latest cast of a shape started inside these.
 
     def raycast(
         self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = "primary"
@@ -82,8 +83,26 @@ class Tracer:
         label: str = "primary",
     ) -> Hit | None:
         hit = self._world.box_cast(origin, size, direction, max_distance)
-        self._record(label, box(size), origin, direction, max_distance, hit)
+        self._record(label, box_at(self._world, origin, size), origin, direction, max_distance, hit)
         return hit
+
+    def capsule_cast(
+        self,
+        origin: Pair,
+        size: Pair,
+        direction: Pair,
+        max_distance: float = math.inf,
+        *,
+        label: str = "primary",
+    ) -> Hit | None:
+        hit = self._world.capsule_cast(origin, size, direction, max_distance)
+        self._record(label, capsule_of(size), origin, direction, max_distance, hit)
+        return hit
+
+    def overlap_box(self, centre: Pair, size: Pair) -> list[Collider]:
+        found = self._world.overlap_box(centre, size)
+        self.steps.append(Overlap("cast", "Overlap box", box(size), _vec(centre), tuple(found)))
+        return found
 
     def overlap(self, centre: Pair, radius: float) -> list[Collider]:
         found = self._world.overlap(centre, radius)
@@ -121,21 +140,20 @@ class Tracer:
     def _record(
         self, label: str, shape: Shape, origin: Pair, direction: Pair, limit: float, *found: Hit | None
     ) -> None:
-        (role, title), hits, way = (
-            _LABELS.get(label, ("cast", f"Ray ({label})")),
-            tuple(filter(None, found)),
-            _unit(direction),
-        )
-        skipped: tuple[Collider, ...] = ()
+        role, title = _LABELS.get(label, ("cast", f"Ray ({label})"))
+        hits, way = tuple(filter(None, found)), _unit(direction)
+        inside: tuple[Collider, ...] = ()
         if shape is not POINT:
-            skipped = self.skipped = self.geometry.skipped_by(shape, origin)
+            inside = self.skipped = self.geometry.skipped_by(shape, origin)
+        if self.hits_inside:
+            inside = started_inside(self._world, shape, origin)
         if role == "slide":
-            title = f"Feel {'uphill' if way.y > 0 else 'downhill'} for a second contact"
-        elif any(shape.extent):
-            title = f"{'Box' if any(shape.half) else 'Sphere'} cast" + f" ({label})" * (
-                label not in ("primary", "sphere")
+            title = (
+                f"Feel {'uphill' if way.y > 0 else 'downhill' if way.y else 'across'} for a second contact"
             )
-        self.steps.append(Cast(role, title, shape, _vec(origin), way, limit, hits, skipped))
+        elif any(shape.extent):
+            title = f"{shape.kind.capitalize()} cast" + f" ({label})" * (label not in ("primary", "sphere"))
+        self.steps.append(Cast(role, title, shape, _vec(origin), way, limit, hits, inside, self.hits_inside))
         if label in self.hits:
             self.hits[label] = hits[0] if hits else None
 

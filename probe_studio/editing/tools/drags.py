@@ -1,5 +1,6 @@
 """The drags of the select tool. Each lives from a press to its release, and says what the scene would be."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from probe_studio.editing import picking
@@ -8,6 +9,7 @@ from probe_studio.editing.snapping import Pointer, fine_step, rounded, snapped_a
 from probe_studio.editing.tools.tool import Overlay, length_and_angle
 from probe_studio.editing.transforms import moved, rotated, with_settings
 from probe_studio.editing.workspace import Workspace
+from probe_studio.scene.limits import MAX_RADIUS, MIN_RADIUS
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2, tilt
 
@@ -42,6 +44,27 @@ class CapsuleDrag(NamedTuple):
                 else workspace.with_capsule_at(target, resting=False)
             )
         return Outcome("Move capsule", scene, Overlay(cursor="grabbing"))
+
+
+class SizeDrag(NamedTuple):
+    """It drags a side of the body, or its top. The soles stay where they are."""
+
+    axis: int
+
+    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+        scene = workspace.document.committed
+        capsule, units = scene.capsule, scene.units
+        across, up = pointer.at - capsule.position
+        step = fine_step(pointer.pixel * (1 if pointer.ctrl else 4), units)
+        asked = rounded(Vec2(2 * abs(across), up), step)[self.axis]
+        length = min(max(asked, step, 2 * MIN_RADIUS), 2 * MAX_RADIUS)
+        width, height = (capsule.width, length) if self.axis else (length, capsule.height)
+        if not capsule.is_a_box:  # A round body is never wider than it is tall.
+            width, height = (min(width, height), height) if self.axis else (width, max(width, height))
+        resized = replace(scene, capsule=capsule.reshaped(capsule.shape, width, height))
+        readout = pointer.at, f"{units.length(width)} wide, {units.length(height)} tall"
+        overlay = Overlay(readouts=(readout,), cursor="grabbing")
+        return Outcome("Resize body", workspace.carrying_the_capsule(resized), overlay)
 
 
 class MoveDrag(NamedTuple):
@@ -120,4 +143,4 @@ class StandAngleDrag(NamedTuple):
         return Outcome("Set stand angle", changed, Overlay(readouts=(readout,), cursor="grabbing"))
 
 
-Drag = StandAngleDrag | CapsuleDrag | MoveDrag | RotateDrag | BandDrag
+Drag = StandAngleDrag | CapsuleDrag | SizeDrag | MoveDrag | RotateDrag | BandDrag

@@ -14,7 +14,8 @@ from probe_studio.editing.tools.tool import Overlay, Tool
 from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import with_colliders
 from probe_studio.editing.workspace import Workspace
-from probe_studio.scene.model import Collider, Scene, checked_point
+from probe_studio.scene.limits import checked_point
+from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.vector import Vec2
 
 

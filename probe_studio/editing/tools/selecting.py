@@ -15,19 +15,22 @@ from probe_studio.editing.tools.drags import (
     Fan,
     MoveDrag,
     RotateDrag,
+    SizeDrag,
     StandAngleDrag,
 )
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay, Tool, length_and_angle
 from probe_studio.editing.transforms import selection_box, selection_centre
 from probe_studio.editing.workspace import Workspace
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 
 ROTATE_HANDLE_PIXELS = 30  # Above the selection.
+_SMALLEST_WITH_HANDLES = 16  # Pixels of radius.
 
 
 class Target(NamedTuple):
-    kind: Literal["fan", "rotate", "capsule", "vertex", "segment", "solid", "nothing"]
+    kind: Literal["fan", "rotate", "width", "height", "capsule", "vertex", "segment", "solid", "nothing"]
     vertex: VertexId = (0, 0)
 
 
@@ -36,6 +39,14 @@ def rotate_handle(scene: Scene, selection: Selection, pixel: float) -> Vec2 | No
         return None
     low, high = selection_box(scene, selection)
     return Vec2((low.x + high.x) / 2, high.y + ROTATE_HANDLE_PIXELS * pixel)
+
+
+def size_handles(capsule: Capsule, pixel: float) -> tuple[Vec2, ...]:
+    """On the body's top, and on its two sides. A body that is small on the screen has none."""
+    if capsule.radius < _SMALLEST_WITH_HANDLES * pixel:
+        return ()
+    shoulders, half = capsule.centres[-1], Vec2(capsule.width / 2, 0.0)
+    return capsule.position + (0.0, capsule.height), shoulders - half, shoulders + half
 
 
 class SelectTool(Tool):
@@ -74,6 +85,8 @@ class SelectTool(Tool):
             self._drag = StandAngleDrag(self.fan)
         elif target.kind == "rotate":
             self._drag = RotateDrag(selection_centre(scene, selection))
+        elif target.kind in ("width", "height"):
+            self._drag = SizeDrag(int(target.kind == "height"))
         elif target.kind == "capsule":
             self._drag = CapsuleDrag()
             self.document.select(NOTHING)
@@ -173,6 +186,9 @@ class SelectTool(Tool):
             return Target("vertex", vertex.vertex)
         if segment := picking.nearest_segment(geometry, near, at, pointer.grab):
             return Target("segment", segment.vertex)
+        for place, each in enumerate(size_handles(scene.capsule, pointer.pixel)):
+            if (each - at).length <= pointer.grab:
+                return Target("width" if place else "height")
         if picking.on_the_capsule(scene.capsule, at, 0.0):
             return Target("capsule")
         solid = picking.solid_at(geometry, at)
@@ -181,9 +197,12 @@ class SelectTool(Tool):
     def _hover(self, target: Target, pointer: Pointer) -> Overlay:
         if target.kind == "fan":
             return Overlay(readouts=((pointer.at, "drag to set the stand angle"),), cursor="grab")
-        if target.kind not in ("vertex", "segment"):
-            return Overlay(cursor="grab" if target.kind in ("capsule", "rotate") else "arrow")
         scene = self.document.committed
+        if target.kind in ("capsule", "width", "height"):
+            hints = () if target.kind == "capsule" else ((pointer.at, f"drag to set the {target.kind}"),)
+            return Overlay(size_handles(scene.capsule, pointer.pixel), hints, cursor="grab")
+        if target.kind not in ("vertex", "segment"):
+            return Overlay(cursor="grab" if target.kind == "rotate" else "arrow")
         collider, index = scene.colliders[target.vertex[0]], target.vertex[1]
         start, end = collider.vertex(index), collider.vertex(index + 1)
         if target.kind == "vertex":

@@ -6,7 +6,7 @@ RAYS = 4
 
 
 def probe(world: Tracer, capsule: Capsule, reach: float = 0.02, inset: float = 0.02) -> Ground:
-    half_width, hits = max(capsule.radius - inset, 0.0), []
+    half_width, hits = max(capsule.width / 2 - inset, 0.0), []
     for number in range(RAYS):
         origin = capsule.feet + (half_width * (2 * number / (RAYS - 1) - 1), 0.0)
         if hit := world.raycast(origin, DOWN, capsule.radius + reach, label=f"{number + 1} of {RAYS}"):

@@ -119,6 +119,6 @@ class LogDialog(QDialog):
             posed, studio.document.world, None, studio.theme, paths=Paths(frames, frames[:0], [], None)
         )
         everything = np.vstack(
-            [frames["position"], posed.capsule.centres, *([geometry.bounds.reshape(-1, 2)] if misfit else [])]
+            [frames["position"], posed.capsule.corners, *([geometry.bounds.reshape(-1, 2)] if misfit else [])]
         )
         self.preview.show_picture(picture, padded(everything, 2 * scene.capsule.radius))

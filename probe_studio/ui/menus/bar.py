@@ -119,9 +119,8 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
 
     def fit_the_selection() -> None:
         scene, selection = studio.scene, studio.document.selection
-        centres = scene.capsule.centres
-        box = selection_box(scene, selection) if selection.colliders else (centres[0], centres[-1])
-        studio.frame(around(box, 2 * scene.capsule.radius))
+        box = selection_box(scene, selection) if selection.colliders else scene.capsule.corners
+        studio.frame(around(box, (2 if selection.colliders else 1) * scene.capsule.radius))
 
     def layer(key: str, title: str, tip: str = "") -> Command:
         return Command(

@@ -10,8 +10,9 @@ from probe_studio.audit.judge import Fault
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.scene.model import Capsule, Floats
-from probe_studio.scene.shape import POINT
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Floats
+from probe_studio.scene.shape import POINT, Part
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading
 from probe_studio.ui.painting.outlines import paint_outline, silhouettes
@@ -25,7 +26,7 @@ _TRUE_NORMAL_PIXELS, _MOST_NORMALS = 84, 4
 
 
 def paint_capsule(sketch: Sketch, capsule: Capsule) -> None:
-    parts, pixels = capsule.parts, capsule.radius * sketch.camera.scale
+    parts, pixels = _drawn_parts(capsule), capsule.radius * sketch.camera.scale
     if pixels < _SMALLEST_CAPSULE:
         sketch.marker(capsule.feet, "ring", "capsule", 8)
     if pixels >= _LARGEST_SILHOUETTE:
@@ -33,12 +34,16 @@ def paint_capsule(sketch: Sketch, capsule: Capsule) -> None:
         for shape, lift in parts:
             paint_outline(sketch, shape, capsule.position + (0.0, lift))
         return
-    for loop in silhouettes(tuple(parts)):
+    for loop in silhouettes(parts):
         sketch.brush("capsule", 0.07)
         with sketch.hard_edged():
             sketch.polygon(loop + capsule.position)
         sketch.pen("capsule", 1.4, opacity=0.75)
         sketch.polyline(loop + capsule.position)
+
+
+def _drawn_parts(capsule: Capsule) -> tuple[Part, ...]:
+    return (capsule.hull,) if capsule.size else capsule.parts
 
 
 def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> None:
@@ -76,8 +81,12 @@ def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units, *, explained: bool
 def _paint_skin(sketch: Sketch, run: ProbeRun, units: Units) -> None:
     capsule = run.capsule
     sketch.pen("steady", 1, dashed=True)
-    sketch.arc(capsule.feet + DOWN * max(run.skin, 3 * sketch.camera.pixel), capsule.radius, -150, -30)
-    at = capsule.feet + heading(-125) * capsule.radius
+    lowered = capsule.at(capsule.position + DOWN * max(run.skin, 3 * sketch.camera.pixel))
+    if capsule.is_a_box:
+        sketch.line(at := lowered.corners[0], at + (capsule.width, 0.0))
+    else:
+        sketch.arc(lowered.feet, capsule.radius, -150, -30)
+        at = capsule.feet + heading(-125) * capsule.radius
     sketch.label(at, f"skin: it keeps a gap of {units.length(run.skin, 2)}", "steady", Vec2(-1, -1))
 
 
@@ -87,11 +96,14 @@ def _paint_ghost(sketch: Sketch, run: ProbeRun, *, named: bool) -> None:
         return
     ghost = _ghost(capsule, distance)
     sketch.pen("ghost", 1.2, opacity=0.8)
-    if capsule.radius * sketch.camera.scale < _LARGEST_SILHOUETTE:
-        for loop in silhouettes(tuple(capsule.parts)):
+    if capsule.size:
+        sketch.pen("ghost", 1.2, dashed=True, opacity=0.8)
+        paint_outline(sketch, capsule.hull.shape, ghost.position + (0.0, capsule.hull.lift))
+    elif capsule.radius * sketch.camera.scale < _LARGEST_SILHOUETTE:
+        for loop in silhouettes(capsule.parts):
             sketch.dashed_loop(loop + ghost.position)
     if named:
-        sketch.label(ghost.centres[-1] + (capsule.radius, 0.0), "would rest here", "ghost", Vec2(1, -0.4))
+        sketch.label(ghost.centres[-1] + (capsule.width / 2, 0.0), "would rest here", "ghost", Vec2(1, -0.4))
 
 
 def _paint_missed_ground(sketch: Sketch, ground: Vec2, agreement: Agreement) -> None:
@@ -130,11 +142,11 @@ def _paint_fault(sketch: Sketch, picture: Picture, inspection: Inspection, fault
         right = clamped + UP * (fault.amount if fault.kind == "sinks" else -fault.amount)
         # Only the part of the moved feet that would be inside the ground is shaded.
         centre = clamped + UP * capsule.radius
-        if support and support.spot == "face" and fault.kind == "sinks":
+        if support and support.spot == "face" and fault.kind == "sinks" and not capsule.is_a_box:
             sketch.brush("fault", 0.45)
             sketch.polygon(_beyond(centre, capsule.radius, support.contact))
         sketch.pen("fault", 1.4, dashed=True)
-        sketch.circle(centre, capsule.radius)
+        paint_outline(sketch, capsule.parts[0].shape, centre)
         if support:
             sketch.marker(support.contact.point, "ring", "standable", 5)
             sketch.label(support.contact.point, "true contact", "standable", -support.contact.normal)

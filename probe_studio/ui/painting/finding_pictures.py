@@ -8,7 +8,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import inspect
 from probe_studio.audit.standing import Audit
 from probe_studio.physics.world import World
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import Box, around
 from probe_studio.ui.painting.picture import Picture
@@ -18,7 +18,7 @@ _SIZE = 620, 420
 
 
 def view_of(capsule: Capsule) -> Box:
-    return around((capsule.position, capsule.centres[-1]), 1.6 * capsule.radius)
+    return around(capsule.corners, capsule.radius)
 
 
 def html_report(audit: Audit, against: Audit | None, drawn: Callable[[], None] = lambda: None) -> bytes:

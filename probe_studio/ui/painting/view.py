@@ -101,8 +101,7 @@ def paint_foreground(
 
     spot, box = picture.loupe_at or last_spot, None
     if loupe := loupe_camera(picture, camera):
-        pad = capsule.radius, capsule.radius
-        body = sketch.screen_box(capsule.centres[0] - pad, capsule.centres[-1] + pad)
+        body = sketch.screen_box(*capsule.corners)
         contact = QPointF(*camera.screen_from_world(loupe.centre))
         place = picture.loupe_at or free_spot(
             loupe, camera, backdrop.terrain, body.adjusted(-30, 0, 30, 40), last_spot

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import Inspection, inspect
-from probe_studio.audit.judge import Truth, find_truth
+from probe_studio.audit.judge import Truth, truth_in
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.workspace import rested_at_skin
@@ -146,7 +146,7 @@ class Studio(QObject):
             frame = self._run.frame if probe is self.probe else None
             traced = frame.trace() if frame else None
             if traced is None:
-                self._truth = self._truth or find_truth(world, scene.capsule)
+                self._truth = self._truth or truth_in(scene, world, scene.capsule)
             self._inspections[probe] = (traced or inspect(scene, world, probe, self._truth)).during(
                 frame.events if frame else ()
             )

@@ -52,10 +52,11 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         sketch.label(
             cast.origin + cast.direction * (45 * sketch.camera.pixel), "finds nothing", "cast", Vec2(1, 0)
         )
-    for collider in cast.skipped[:3] if figure.picture.shows("faults") else ():
+    outcome = "and so hits it at once" if cast.hits_inside else "and skips all of it"
+    for collider in cast.inside[:3] if figure.picture.shows("faults") else ():
         sketch.pen("fault", 5, opacity=0.45)
         sketch.polyline(np.vstack([collider.points, collider.points[: int(collider.closed)]]))
-        sketch.label(cast.origin, f"starts overlapping {collider.quoted}, and skips all of it", "fault", UP)
+        sketch.label(cast.origin, f"starts overlapping {collider.quoted}, {outcome}", "fault", UP)
 
 
 def paint_own_normal(sketch: Sketch, hit: Hit, pixels: float = _NORMAL, *, named: bool) -> None:
@@ -83,8 +84,7 @@ def _paint_sweep(sketch: Sketch, figure: Figure, cast: Cast, end: Vec2) -> None:
         aside = side * (shape.extent.x + 9 * sketch.camera.pixel)
         sketch.pen("cast", 1.6)
         sketch.arrow_to(origin + aside, end + aside)
-        kind = "box" if shape.half.x else "sphere"
-        sketch.label((origin + end) * 0.5 + aside, f"{kind} cast {figure.length(travel)}", "cast", side)
+        sketch.label((origin + end) * 0.5 + aside, f"{cast.kind} cast {figure.length(travel)}", "cast", side)
 
 
 def _fill_the_sweep(sketch: Sketch, shape: Shape, start: Vec2, end: Vec2, way: Vec2) -> None:

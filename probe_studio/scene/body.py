@@ -1,0 +1,156 @@
+"""The character's body: a stack of spheres, a true capsule or a box."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+from probe_studio.common.errors import SceneError
+from probe_studio.scene.limits import MAX_COORDINATE, MAX_RADIUS, MAX_SPHERES, MIN_RADIUS, checked_point
+from probe_studio.scene.shape import Part, Shape, circle, rounded_box
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2
+
+BODY_SHAPES = ("spheres", "capsule", "box")
+_FEET_SLOP = 1e-6  # Metres.
+# Radii. A capsule's upper part begins this far above its soles, so that only the feet touch the ground. The
+# notch that this leaves in its side is under a ten-millionth of a radius deep.
+_ANKLE = 5e-4
+
+
+@dataclass(frozen=True)
+class Capsule:
+    """A body, with `position` at the middle of its soles.
+
+    A stack has `spheres` of one radius at heights above the soles: by default, at one, two and three radii.
+    A capsule or a box has a `size`, and its `radius` and `spheres` are those of the largest circles that fit
+    in its two ends. So for any shape, `feet` lies one radius above the soles.
+    """
+
+    position: Vec2 = ORIGIN
+    radius: float = 0.5
+    spheres: tuple[float, ...] = ()
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+    shape: str = "spheres"
+    size: Vec2 | None = None
+
+    def __post_init__(self) -> None:
+        size = _checked_size(self.shape, self.size)
+        radius, spheres = self.radius, self.spheres
+        if size:
+            radius = min(size) / 2
+            spheres = tuple(sorted({radius, size.y - radius}))
+        if not MIN_RADIUS <= radius <= MAX_RADIUS:
+            raise SceneError(f"radius is {radius:g}, but must be from {MIN_RADIUS} to {MAX_RADIUS:g} m")
+        spheres = tuple(map(float, spheres)) or tuple(round(float(radius) * n, 15) for n in (1, 2, 3))
+        if len(spheres) > MAX_SPHERES:
+            raise SceneError(f"spheres has {len(spheres)} offsets; the limit is {MAX_SPHERES}")
+        if not all(0 <= offset <= MAX_COORDINATE for offset in spheres):
+            raise SceneError("spheres must be heights above the soles: finite, and none negative")
+        position = checked_point(self.position, "position")
+        vars(self).update(position=position, radius=float(radius), spheres=spheres, size=size)
+
+    @property
+    def width(self) -> float:
+        return self.size.x if self.size else 2 * self.radius
+
+    @property
+    def height(self) -> float:
+        return self.size.y if self.size else max(self.spheres) + self.radius
+
+    @property
+    def feet(self) -> Vec2:
+        """The centre of the lowest part."""
+        return self.position + (0.0, min(self.spheres))
+
+    @property
+    def centres(self) -> list[Vec2]:
+        """The centres of the spheres, from the feet to the head."""
+        return [self.position + (0.0, offset) for offset in sorted(self.spheres)]
+
+    @property
+    def stands_on_its_soles(self) -> bool:
+        return abs(min(self.spheres) - self.radius) <= _FEET_SLOP
+
+    @property
+    def is_a_box(self) -> bool:
+        return self.shape == "box"
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """The body's shapes, from the feet to the head. Everything that moves or judges it goes by these."""
+        return _parts(self.shape, self.radius, self.spheres, self.size)
+
+    @property
+    def hull(self) -> Part:
+        """The smallest single shape that holds the body. Only a stack of spheres does not fill it."""
+        low, high = min(self.spheres), max(self.spheres)
+        if self.is_a_box:
+            return Part(rounded_box((self.width, self.height)), self.height / 2)
+        return Part(Shape(Vec2(0.0, (high - low) / 2), self.radius), (low + high) / 2)
+
+    @property
+    def corners(self) -> tuple[Vec2, Vec2]:
+        """The bottom left and the top right of its bounds."""
+        shape, lift = self.hull
+        return self.position + (0.0, lift) - shape.extent, self.position + (0.0, lift) + shape.extent
+
+    def at(self, position: Pair) -> "Capsule":
+        """Like `replace`, without checking the other fields again: an audit does this for every pose."""
+        moved = object.__new__(type(self))
+        vars(moved).update(vars(self), position=checked_point(position, "position"))
+        return moved
+
+    def resized(self, radius: float) -> "Capsule":
+        """The same proportions at another radius, with the soles where they were."""
+        if radius == self.radius:
+            return self
+
+        def scaled(lengths: tuple[float, ...]) -> tuple[float, ...]:
+            return tuple(round(each / self.radius * radius, 15) for each in lengths)
+
+        size = self.size and Vec2(*scaled(self.size))
+        return replace(self, radius=radius, spheres=scaled(self.spheres), size=size)
+
+    def reshaped(self, shape: str, width: float, height: float) -> "Capsule":
+        """A stack that this makes has as many spheres as it had, and three if it was no stack."""
+        if shape != "spheres":
+            return replace(self, shape=shape, size=Vec2(width, height))
+        _checked_size("capsule", (width, height))
+        count = 1 if height == width else len(self.spheres) if self.shape == shape and self.spheres[1:] else 3
+        rise = (height - width) / max(count - 1, 1)
+        spheres = tuple(round(width / 2 + rise * n, 15) for n in range(count))
+        return replace(self, shape=shape, size=None, radius=width / 2, spheres=spheres)
+
+
+def _checked_size(shape: str, size: Pair | None) -> Vec2 | None:
+    if shape not in BODY_SHAPES:
+        raise SceneError(f"shape is {shape!r}, but must be one of {', '.join(BODY_SHAPES)}")
+    if size is None and shape != "spheres":
+        raise SceneError(f"size is missing, but a {shape} needs one: [width, height]")
+    if size is None:
+        return None
+    if shape == "spheres":
+        raise SceneError('size needs the shape "capsule" or "box"; a stack of spheres has a radius instead')
+    if len(size) != 2:
+        raise SceneError("size must be [width, height]")
+    (width, height), least, most = size, 2 * MIN_RADIUS, 2 * MAX_RADIUS
+    given = f"size is {width:g} wide and {height:g} tall"
+    if not (least <= width <= most and least <= height <= most):
+        raise SceneError(f"{given}, but each must be from {least:g} to {most:g} m")
+    if shape == "capsule" and height < width:
+        raise SceneError(f"{given}, but a round body cannot be wider than it is tall")
+    return Vec2(float(width), float(height))
+
+
+@lru_cache(8)
+def _parts(shape: str, radius: float, spheres: tuple[float, ...], size: Vec2 | None) -> tuple[Part, ...]:
+    """The feet are a part of their own, since they alone stand, and alone meet one-way colliders."""
+    if size is None:
+        return tuple(Part(circle(radius), offset) for offset in sorted(spheres))
+    width, height = size
+    if shape == "box":
+        feet, upper = rounded_box((width, 2 * radius)), rounded_box((width, height - radius))
+    else:
+        ankle = min(_ANKLE * radius, height - width)
+        feet, upper = circle(radius), rounded_box((width, height - ankle), math.inf)
+    return (Part(feet, radius), Part(upper, height - upper.extent.y))[: 1 + (height > 2 * radius)]
