@@ -1,9 +1,10 @@
 """How probes do along a stretch of ground, with the capsule resting at each point of it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from probe_studio.audit.judge import find_faults, find_truth
+from probe_studio.audit.judge import FaultKind, find_faults, find_truth
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene
@@ -11,19 +12,30 @@ from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2, tilt
 
+_EDGE_PRECISION = 2e-6  # Metres. A width is written to a hundredth of a millimetre at the finest.
+
 
 class ProbeSample(NamedTuple):
     grounded: bool
-    error: (
-        float | None
-    )  # The distance reported at rest, which should be 0. None on a wall, or if not grounded.
+    # The distance reported at rest, which should be 0. None on a wall, or if not grounded.
+    error: float | None
     tilt: float | None
-    faulty: bool
+    fault: FaultKind | None
 
 
 class Sample(NamedTuple):
     position: Vec2
     readings: dict[str, ProbeSample]
+
+
+class FaultBand(NamedTuple):
+    """The capsule's x positions over which a probe has one kind of fault."""
+
+    probe: str
+    kind: FaultKind
+    left: float
+    right: float
+    runs_on: bool  # It goes on past the ground that was sampled, so it is wider than this.
 
 
 def sample_ground(
@@ -39,6 +51,38 @@ def sample_ground(
             yield Sample(rest, _readings(scene, world, probes, rest))
 
 
+def find_fault_bands(
+    scene: Scene, world: World, probe: Probe, samples: Sequence[Sample], step: float
+) -> Iterator[FaultBand]:
+    """`samples` run from left to right, `step` apart. A band's edges are found between them by bisection."""
+
+    def faulty_rest(kind: FaultKind, x: float, height: float) -> Vec2 | None:
+        rest = rest_near(world.geometry, scene.capsule, Vec2(x, height))
+        return rest if rest and _readings(scene, world, [probe], rest)[probe.name].fault == kind else None
+
+    def edge(kind: FaultKind, inside: Vec2, outside: float) -> tuple[float, bool]:
+        if faulty_rest(kind, outside, inside.y):
+            return outside, True
+        while abs(outside - inside.x) > _EDGE_PRECISION:
+            middle = (inside.x + outside) / 2
+            if rest := faulty_rest(kind, middle, inside.y):
+                inside = rest
+            else:
+                outside = middle
+        return inside.x, False
+
+    def fault_and_columns_skipped(place: int) -> tuple[FaultKind | None, int]:
+        column = round((samples[place].position.x - samples[0].position.x) / step)
+        return samples[place].readings[probe.name].fault, column - place
+
+    for (kind, _), places in groupby(range(len(samples)), fault_and_columns_skipped):
+        if kind:
+            rests = [samples[place].position for place in places]
+            left, open_left = edge(kind, rests[0], rests[0].x - step)
+            right, open_right = edge(kind, rests[-1], rests[-1].x + step)
+            yield FaultBand(probe.name, kind, left, right, open_left or open_right)
+
+
 def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -> dict[str, ProbeSample]:
     resting, readings = find_truth(world, scene.capsule.at(rest)), {}
     on_a_wall = resting.support is not None and resting.support.spot == "wall"
@@ -46,10 +90,9 @@ def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -
         skin = probe.skin(scene)
         capsule = scene.capsule.at(rest + (0.0, skin))
         run = run_in_scene(scene, world, probe, capsule)
-        faulty = bool(find_faults(world, run, find_truth(world, capsule) if skin else resting))
+        faults = find_faults(world, run, find_truth(world, capsule) if skin else resting)
         ground = run.ground
         angle = tilt(ground.normal) if ground.normal and ground.normal.length else None
-        readings[probe.name] = ProbeSample(
-            ground.grounded, ground.distance if ground.grounded and not on_a_wall else None, angle, faulty
-        )
+        error = ground.distance if ground.grounded and not on_a_wall else None
+        readings[probe.name] = ProbeSample(ground.grounded, error, angle, faults[0].kind if faults else None)
     return readings

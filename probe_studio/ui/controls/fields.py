@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
@@ -147,7 +147,8 @@ class FlagField(QCheckBox):
 
     def nextCheckState(self) -> None:
         value = not self._read()
-        self._studio.editor.try_edit(f"Set {self.text().lower()}", lambda scene, _: self._write(scene, value))
+        title = f"Set {self.accessibleName().lower()}"
+        self._studio.editor.try_edit(title, lambda scene, _: self._write(scene, value))
         self.refresh()
 
 
@@ -164,6 +165,8 @@ class ChoiceField(QComboBox):
     ) -> None:
         super().__init__()
         self._choices, self._read = choices, read
+        self._titles: list[str] = []
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.activated.connect(
@@ -174,10 +177,18 @@ class ChoiceField(QComboBox):
 
     def refresh(self) -> None:
         choices, value = self._choices(), self._read()
-        if [self.itemText(row) for row in range(self.count())] != list(choices.values()):
+        if (titles := list(choices.values())) != self._titles:
+            self._titles = titles
             self.clear()
-            self.addItems(list(choices.values()))
+            self.addItems(titles)
         self.setCurrentIndex(list(choices).index(value) if value in choices else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a form past it must not edit the scene."""
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class Form(Panel):

@@ -1,27 +1,43 @@
-"""The plot: distance error above, normal tilt beneath, and between them a bar where ground is not found."""
+"""The plot: a strip of each probe's verdict and faults, then lanes of distance error and normal tilt."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.audit.ground_plot import Sample
-from probe_studio.scene.model import Floats, Scene
+from probe_studio.audit.ground_plot import FaultBand, Sample
+from probe_studio.runs.events import spans
+from probe_studio.scene.model import Floats
+from probe_studio.scene.units import Units
+from probe_studio.ui.painting import lanes
+from probe_studio.ui.painting.lanes import Axis, ReadoutLine, Stretch
 from probe_studio.ui.painting.sketch import polygon_of
-from probe_studio.ui.theme import Theme, picture_font
+from probe_studio.ui.painting.wording import FAULT_TITLES, VERDICT_TITLES
+from probe_studio.ui.theme import Theme
 
 _DASHES = ((), (5, 2), (1, 2), (5, 2, 1, 2))
 _LEAST_ERROR, _LEAST_TILT = 0.005, 10.0  # The smallest spans of the two axes, in metres and degrees.
-_BAR_HEIGHT = 4
-_TITLE_HEIGHT = 16
+_STRIPS_SHARE = 0.5  # The most of the height that the strips take.
+_NO_VALUE = "–"
 
 
 class Series(NamedTuple):
     name: str
+    label: str
     colour: str
     dashes: int
+
+
+class Chart(NamedTuple):
+    """All that the plot shows."""
+
+    units: Units
+    samples: Sequence[Sample]  # From left to right.
+    step: float  # Between two neighbouring samples, in metres.
+    bands: Sequence[FaultBand]
+    series: Sequence[Series]
 
 
 def paint_swatch(painter: QPainter, theme: Theme, series: Series) -> None:
@@ -29,94 +45,98 @@ def paint_swatch(painter: QPainter, theme: Theme, series: Series) -> None:
     painter.drawLine(QLineF(0, 8, 16, 8))
 
 
-def paint_chart(
-    painter: QPainter,
-    size: QSize,
-    theme: Theme,
-    scene: Scene,
-    span: tuple[float, float],
-    samples: Sequence[Sample],
-    series: Sequence[Series],
-    sampling: bool,
-) -> None:
-    width, height = size.width(), size.height()
-    painter.fillRect(QRectF(0, 0, width, height), theme.colour("canvas"))
-    painter.setFont(picture_font(10))
-    series = [each for each in series if samples and each.name in samples[0].readings]
-    if not series:
-        painter.setPen(theme.colour("dim"))
-        painter.drawText(
-            QRectF(0, 0, width, height),
-            Qt.AlignmentFlag.AlignCenter,
-            "Sampling…" if sampling else "No ground in view",
-        )
-        return
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    across = width / (span[1] - span[0])
-    xs = np.clip((np.array([each.position.x for each in samples]) - span[0]) * across, -width, 2 * width)
-    readings = np.array([[sample.readings[each.name] for sample in samples] for each in series], float)
-    grounded, errors, tilts, faulty = readings.transpose(2, 0, 1)
-    spacing = float(np.diff(xs).min(initial=width))
-    for each, wrong in zip(series, faulty, strict=True):
-        for x in xs[wrong != 0].tolist():
-            painter.fillRect(QRectF(x - spacing / 2, 0, spacing, height), theme.colour(each.colour, 0.16))
+def paint_chart(painter: QPainter, area: QRectF, theme: Theme, chart: Chart, x_axis: Axis) -> None:
+    """`area` leaves out the gutter and the x axis, which is in metres."""
+    scale, symbol = chart.units.pixels_per_metre, chart.units.symbol
+    step = lanes.round_step((x_axis.high - x_axis.low) * scale * lanes.TICK_SPACING / area.width())
+    values = lanes.ticks_within(x_axis.low * scale, x_axis.high * scale, step)
+    ticks = [(x_axis.pixel(each / scale), lanes.tick_text(each)) for each in values]
+    lanes.paint_x_axis(painter, theme, area, f"Position, x ({symbol})", ticks)
 
-    bars = _BAR_HEIGHT * len(series) + 4
-    upper = QRectF(0, _TITLE_HEIGHT, width, (height - bars) / 2 - _TITLE_HEIGHT)
-    lower = upper.translated(0, upper.height() + bars + _TITLE_HEIGHT - 5)
-    low, high = (float(pick(np.nan_to_num(errors), initial=0.0)) for pick in (np.min, np.max))
-    steepest = float(np.nan_to_num(tilts).max())
-    extent = f"{scene.units.length(low)} to {scene.units.length(high)}"
-    title = f"Distance error at rest: {extent} (up: sinks)  ·  bar: not grounded  ·  shaded: wrong"
-    _paint_strip(
-        painter, theme, upper, title, (min(low, -_LEAST_ERROR), max(high, _LEAST_ERROR)), xs, errors, series
-    )
-    _paint_strip(
-        painter,
-        theme,
-        lower,
-        f"Normal tilt: 0° to {steepest:.1f}°",
-        (0, max(steepest, _LEAST_TILT)),
-        xs,
-        tilts,
-        series,
-    )
-    for place, each in enumerate(series):
-        top = upper.bottom() + 4 + place * _BAR_HEIGHT
-        for x in xs[grounded[place] == 0].tolist():
-            painter.fillRect(
-                QRectF(x - spacing / 2, top, spacing + 0.5, _BAR_HEIGHT - 1), theme.colour(each.colour)
+    xs = np.array([sample.position.x for sample in chart.samples])
+    readings = [[sample.readings[each.name][:3] for sample in chart.samples] for each in chart.series]
+    grounded, errors, tilts = np.array(readings, float).transpose(2, 0, 1)
+    # A curve or a strip breaks where a column has no ground.
+    breaks = np.flatnonzero(np.diff(xs) > 1.5 * chart.step) + 1
+    xs = np.insert(xs, breaks, xs[breaks])
+    grounded, errors, tilts = (np.insert(each, breaks, np.nan, 1) for each in (grounded, errors, tilts))
+
+    tall = min(lanes.STRIP_HEIGHT + 2, area.height() * _STRIPS_SHARE // len(chart.series))
+    for place, series in enumerate(chart.series):
+        box = QRectF(area.left(), 2 + place * tall, area.width(), tall)
+        lanes.paint_title(painter, theme, box, series.label, colour=series.colour)
+        verdicts = [
+            Stretch(
+                x_axis.pixel(xs[first] - chart.step / 2),
+                x_axis.pixel(xs[last] + chart.step / 2),
+                "good" if verdict else "ghost",
+                [title],
             )
-    here = min(max((scene.capsule.position.x - span[0]) * across, -2), width + 2)
-    painter.setPen(QPen(theme.colour("accent"), 1))
-    painter.drawLine(QLineF(here, 0, here, height))
+            for verdict, title in VERDICT_TITLES.items()
+            for first, last in spans(grounded[place] == verdict)
+        ]
+        faults = [_stretch(band, x_axis, chart.units) for band in chart.bands if band.probe == series.name]
+        lanes.paint_strip(painter, theme, box, verdicts, faults)
+        beneath = area.adjusted(0, 4 + len(chart.series) * tall, 0, 0)
+        for fault in faults:
+            band = QRectF(fault.left, 0, max(fault.right - fault.left, 1), area.height())
+            painter.fillRect(band.intersected(beneath), theme.colour("fault", 0.08))
+
+    upper = beneath.adjusted(0, 0, 0, -beneath.height() / 2)
+    lower = upper.translated(0, upper.height())
+    pixels = np.clip(x_axis.pixel(xs), -area.right(), 2 * area.right())
+    for box, title, note, curves, least in (
+        (upper, f"Distance error ({symbol})", "above 0, it sinks", errors * scale, _LEAST_ERROR * scale),
+        (lower, "Normal's tilt (°)", "0 is level ground", tilts, _LEAST_TILT),
+    ):
+        known = np.nan_to_num(curves, posinf=0, neginf=0)
+        low = min(known.min(), 0)
+        lanes.paint_title(painter, theme, box, title, note)
+        y_axis = lanes.paint_y_axis(painter, theme, box, low, max(known.max(), low + least, 0))
+        _paint_curves(painter, theme, box, pixels, y_axis.pixel(curves), chart.series)
 
 
-def _paint_strip(
-    painter: QPainter,
-    theme: Theme,
-    box: QRectF,
-    title: str,
-    limits: tuple[float, float],
-    xs: Floats,
-    values: Floats,
-    series: Sequence[Series],
+def readout(chart: Chart, sample: Sample) -> list[ReadoutLine]:
+    units, x = chart.units, sample.position.x
+    heading = f"x = {lanes.tick_text(round(x * units.pixels_per_metre, 3))} {units.symbol}"
+    lines = [ReadoutLine([heading, "Says", "Error", "Tilt", ""], "dim")]
+    for series in chart.series:
+        reading = sample.readings[series.name]
+        bands = (each for each in chart.bands if each.probe == series.name and each.left <= x <= each.right)
+        cells = [
+            series.label,
+            VERDICT_TITLES[reading.grounded],
+            _NO_VALUE if reading.error is None else units.length(reading.error),
+            _NO_VALUE if reading.tilt is None else f"{reading.tilt:.1f}°",
+            next((captions(band, units)[0] for band in bands), ""),
+        ]
+        lines.append(ReadoutLine(cells, "fault" if reading.fault else "text"))
+    return lines
+
+
+def captions(band: FaultBand, units: Units) -> list[str]:
+    """The longest comes first."""
+    width = "≥ " * band.runs_on + units.length(band.right - band.left)
+    return [f"{FAULT_TITLES[band.kind]}: {width} wide", width]
+
+
+def _stretch(band: FaultBand, x_axis: Axis, units: Units) -> Stretch:
+    return Stretch(x_axis.pixel(band.left), x_axis.pixel(band.right), "fault", captions(band, units))
+
+
+def _paint_curves(
+    painter: QPainter, theme: Theme, box: QRectF, xs: Floats, curves: Floats, series: Sequence[Series]
 ) -> None:
-    scale = box.height() / (limits[1] - limits[0])
-    zero = box.bottom() + limits[0] * scale
-    painter.setPen(theme.colour("axis"))
-    painter.drawLine(QLineF(0, zero, box.width(), zero))
-    gaps = np.diff(xs)
-    neighbours = gaps < 1.5 * gaps.min(initial=np.inf)
+    painter.save()
+    painter.setClipRect(box)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     # The last probes in the list are the soundest, and go beneath, where they hide no fault.
-    for each, ys in reversed(list(zip(series, zero - values * scale, strict=True))):
+    for each, ys in reversed(list(zip(series, curves, strict=True))):
         painter.setPen(_pen(theme, each))
-        lines = np.column_stack([xs[:-1], ys[:-1], xs[1:], ys[1:]])
-        drawn = neighbours & np.isfinite(lines).all(axis=1)
-        for run in np.split(lines, np.flatnonzero(np.diff(drawn)) + 1)[int(not drawn[:1].all()) :: 2]:
-            painter.drawPolyline(polygon_of(np.vstack([run[:1, :2], run[:, 2:]])))
-    painter.setPen(theme.colour("dim"))
-    painter.drawText(QPointF(10, box.top() - 4), title)
+        points = np.column_stack([xs, ys])
+        for first, last in spans(np.isfinite(ys)):
+            painter.drawPolyline(polygon_of(points[first : last + 1]))
+    painter.restore()
 
 
 def _pen(theme: Theme, series: Series) -> QPen:

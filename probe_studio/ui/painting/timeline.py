@@ -1,151 +1,248 @@
-"""The timeline: events, the state, the probe's verdict, and the gap, tilt and height."""
+"""The timeline: strips of each run's events, state and verdict, then a lane for each of `CURVES`."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.runs.events import spans
+from probe_studio.runs.events import Flags, spans
 from probe_studio.runs.recording import Frames
+from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.units import Units
-from probe_studio.ui.painting.picture import Paths
+from probe_studio.ui.painting import lanes
+from probe_studio.ui.painting.lanes import Axis, ReadoutLine, Stretch
 from probe_studio.ui.painting.sketch import polygon_of
-from probe_studio.ui.theme import Theme, picture_font
+from probe_studio.ui.painting.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
+from probe_studio.ui.theme import Theme
 
-GUTTER = 112  # Pixels, for the names and the chosen frame's values.
-_BAND = 14
-_STATE_COLOURS = {"idle": "standable", "walk": "good", "jump": "simulated", "fall": "warning"}
-_WIDEST_GAP = 0.6  # Metres. A jump would otherwise flatten the millimetres that matter.
+_ACTIVITY_COLOURS = {"idle": "ghost", "walk": "good", "jump": "simulated", "fall": "warning"}
+_RUN_COLOURS = ("accent", "warning")
+_NO_VALUE = "–"
 
 
-def paint_timeline(
-    painter: QPainter,
-    size: QSize,
-    theme: Theme,
-    units: Units,
-    paths: Paths,
-    shown: tuple[int, int],
-    cursor: int | None,
-    loop: tuple[int, int] | None,
-    logged: bool,
-) -> None:
-    """`shown` is the first frame in view, and the one after the last."""
-    frames, (start, end), height = paths.frames, shown, size.height()
-    scale, seen = (size.width() - GUTTER) / (end - start), paths.frames[start:end]
-    chosen = frames[cursor] if cursor is not None and cursor < len(frames) else None
-    painter.setFont(picture_font(10))
+class Curve(NamedTuple):
+    title: str
+    unit: str  # {unit} stands for the scene's unit of length, and makes the values scale with it.
+    values: Callable[[Frames, Units], Floats]  # In metres, like the two limits.
+    least_span: float
+    highest: float = math.inf
 
-    def box(first: int, last: int, top: float, tall: float) -> QRectF:
-        return QRectF(GUTTER + (first - start) * scale, top, max((last - first + 1) * scale, 1), tall)
+    def scale(self, units: Units) -> float:
+        return units.pixels_per_metre if "{unit}" in self.unit else 1.0
 
-    def name(text: str, value: str, top: float, tall: float) -> None:
-        for words, colour, side in (
-            (text, "dim", Qt.AlignmentFlag.AlignLeft),
-            (value, "text", Qt.AlignmentFlag.AlignRight),
-        ):
-            painter.setPen(theme.colour(colour))
-            painter.drawText(QRectF(8, top, GUTTER - 14, tall), side | Qt.AlignmentFlag.AlignVCenter, words)
+    def text(self, frame: Frames, units: Units) -> str:
+        value = float(self.values(frame, units))
+        if not math.isfinite(value):
+            return _NO_VALUE
+        if self.unit.startswith("{unit}"):
+            return self.unit.format(unit=units.length(value))
+        return f"{value:.1f}{self.unit}"
 
-    def band(line: int, flags: Frames, colour: str, words: str) -> None:
-        for first, last in spans(flags != 0):
-            area = box(start + first, start + last, line * _BAND + 1, _BAND - 2)
-            painter.fillRect(area, theme.colour(colour, 0.25 if words == "idle" else 0.45))
-            if area.width() > QFontMetricsF(painter.font()).horizontalAdvance(words) + 6:
-                painter.setPen(theme.colour("text"))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, words)
 
-    def curve(
-        line: int,
-        title: str,
-        column: Callable[[Frames], Floats],
-        text: Callable[[float], str],
-        least: float,
-        most: float,
-    ) -> None:
-        tall = (height - 3 * _BAND) / 3
-        top, values, old = (
-            3 * _BAND + line * tall,
-            column(seen).astype(float),
-            column(paths.old[start:end]).astype(float),
-        )
-        value = np.nan if chosen is None else float(column(chosen))
-        name(title, "" if np.isnan(value) else text(value), top, tall)
-        painter.setPen(theme.colour("grid_major"))
-        painter.drawLine(QLineF(0, top, size.width(), top))
-        known = np.minimum(np.concatenate([values, old]), most)
-        known = known[np.isfinite(known)]
-        low, high = (known.min(), max(known.max(), known.min() + least)) if len(known) else (0, 1)
-        for each, colour in ((old, "disabled"), (values, "near")):
-            painter.setPen(QPen(theme.colour(colour), 1))
-            points = np.column_stack(
-                [
-                    GUTTER + (np.arange(len(each)) + 0.5) * scale,
-                    top + 3 + (high - np.minimum(each, most)) / (high - low) * (tall - 6),
-                ]
-            )
-            for first, last in spans(np.isfinite(each)):
-                painter.drawPolyline(polygon_of(_thinned(points[first : last + 1], scale)))
-        scope = f"{text(low)} to {text(high)}"
-        plate = painter.boundingRect(
-            QRectF(0, top + 1, size.width() - 4, tall), Qt.AlignmentFlag.AlignRight, scope
-        )
-        painter.fillRect(plate, theme.colour("canvas", 0.75))
-        painter.setPen(theme.colour("dim"))
-        painter.drawText(plate, Qt.AlignmentFlag.AlignRight, scope)
+CURVES = (
+    # Without its limit, a jump would flatten the millimetres that matter.
+    Curve("Gap beneath", "{unit}", lambda frames, _: frames["gap"], 0.1, highest=0.6),
+    Curve("Normal's tilt", "°", lambda frames, _: frames["tilt"], 30),
+    Curve("Height", "{unit}", lambda frames, units: frames["position"][..., 1] * np.sign(units.y_scale), 0.5),
+)
 
-    if loop:
-        painter.fillRect(box(*loop, 0, height), theme.colour("accent", 0.14))
-    name("events", "", 0, _BAND)
-    free_from = 0.0
-    for event in (each for each in paths.events if each.last >= start and each.first < end):
-        area = box(max(event.first, start), event.last, 0, height)
-        painter.fillRect(area, theme.colour("fault", 0.12))
-        painter.fillRect(QRectF(area.left(), 1, max(area.width(), 2), 2), theme.colour("fault"))
-        wide = QFontMetricsF(painter.font()).horizontalAdvance(event.kind) + 3
-        left = min(area.left() + scale / 2 + 3, size.width() - wide)  # Clear of the cursor.
-        if left >= free_from:
-            painter.setPen(theme.colour("fault"))
-            painter.drawText(QPointF(left, _BAND - 2), event.kind)
-            free_from = left + wide + 3
-    if logged:
-        name("game", "" if chosen is None else "grounded" if chosen["grounded"] else "air", _BAND, _BAND)
-        band(1, seen["grounded"], "good", "grounded")
-        band(1, ~seen["grounded"] & seen["verdict"], "warning", "air, with ground in reach")
-        band(1, seen["grounded"] & ~seen["verdict"], "fault", "")
-    else:
-        name("state", "" if chosen is None else PLAYER_STATES[chosen["state"]], _BAND, _BAND)
-        for code, state in enumerate(PLAYER_STATES):
-            band(1, seen["state"] == code, _STATE_COLOURS[state], state)
-    name("probe", "" if chosen is None else "grounded" if chosen["verdict"] else "no", 2 * _BAND, _BAND)
-    band(2, seen["verdict"], "good", "grounded")
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, scale > 1)
-    curve(0, "gap", lambda some: some["gap"], units.length, 0.1, _WIDEST_GAP)
-    curve(1, "tilt", lambda some: some["tilt"], "{:.1f}°".format, 30, np.inf)
-    curve(
-        2,
-        "height",
-        lambda some: some["position"][..., 1],
-        lambda y: units.length(-y if units.y_down else y),
-        0.5,
-        np.inf,
-    )
+
+class Strip(NamedTuple):
+    title: str
+    states: Sequence[tuple[str, str, Callable[[Frames], Flags]]]  # A caption, a colour, and where it holds.
+
+
+def _in_state(name: str) -> Callable[[Frames], Flags]:
+    return lambda frames: frames["state"] == PLAYER_STATES.index(name)
+
+
+_BODY = Strip(
+    "The body is",
+    [(ACTIVITY_TITLES[name], _ACTIVITY_COLOURS[name], _in_state(name)) for name in PLAYER_STATES],
+)
+_GAME = Strip(
+    "The game says",
+    [
+        (VERDICT_TITLES[True], "good", lambda frames: frames["grounded"] & frames["verdict"]),
+        (
+            "Grounded, with no ground in reach",
+            "fault",
+            lambda frames: frames["grounded"] & ~frames["verdict"],
+        ),
+        (
+            "In the air, with ground in reach",
+            "warning",
+            lambda frames: ~frames["grounded"] & frames["verdict"],
+        ),
+        (VERDICT_TITLES[False], "ghost", lambda frames: ~frames["grounded"] & ~frames["verdict"]),
+    ],
+)
+_PROBE = Strip(
+    "The probe says",
+    [
+        (VERDICT_TITLES[True], "good", lambda frames: frames["verdict"]),
+        (VERDICT_TITLES[False], "ghost", lambda frames: ~frames["verdict"]),
+    ],
+)
+
+
+class Timeline(NamedTuple):
+    """All that the timeline shows."""
+
+    units: Units
+    runs: Sequence[tuple[str, TimelineRun]]  # Each has its probe's title. Side by side there are two.
+    cursor: int | None
+    loop: tuple[int, int] | None
+
+
+def paint_timeline(painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis) -> None:
+    """`area` leaves out the gutter and the x axis, on which the frame at place i runs from i to i + 1."""
+    first_run = timeline.runs[0][1]
+    lanes.paint_x_axis(painter, theme, area, "Frame", _frame_ticks(first_run.frames, x_axis))
+    if timeline.loop:
+        _shade(painter, theme, area, _stretch(x_axis, *timeline.loop, "accent"))
+    top = _paint_strips(painter, area, theme, timeline, x_axis)
+    beneath = area.adjusted(0, top, 0, 0)
+    for _, run in timeline.runs:
+        for event in _event_stretches(run, x_axis):
+            _shade(painter, theme, beneath, event)
+    tall = beneath.height() / len(CURVES)
+    for place, curve in enumerate(CURVES):
+        box = QRectF(area.left(), top + place * tall, area.width(), tall)
+        _paint_lane(painter, box, theme, timeline, x_axis, curve)
     for index, colour, style in (
-        (paths.differs_at, "accent", Qt.PenStyle.DashLine),
-        (cursor, "text", Qt.PenStyle.SolidLine),
+        (first_run.differs_at, "accent", Qt.PenStyle.DashLine),
+        (timeline.cursor, "text", Qt.PenStyle.SolidLine),
     ):
-        if index is not None and start <= index < end:
+        if index is not None and x_axis.low <= index < x_axis.high:
+            x = x_axis.pixel(index + 0.5)
             painter.setPen(QPen(theme.colour(colour), 1, style))
-            x = box(index, index, 0, 0).center().x()
-            painter.drawLine(QLineF(x, 0, x, height))
+            painter.drawLine(QLineF(x, 0, x, area.bottom()))
 
 
-def _thinned(points: Floats, scale: float) -> Floats:
+def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
+    """A line for each strip and lane, and a column for each run that lasts to that frame."""
+    runs = [(title, run) for title, run in timeline.runs if index < len(run.frames)]
+    frames = [run.frames[index] for _, run in runs]
+    lines = [ReadoutLine([frame_text(frames[0]), *(title for title, _ in runs)], "dim")]
+    events = [", ".join(EVENT_TITLES[kind] for kind in run.events_at(index)) for _, run in runs]
+    if any(events):
+        lines.append(ReadoutLine(["Events", *(each or _NO_VALUE for each in events)], "fault"))
+    for strip in _strips_of(runs[0][1]):
+        states = (next(text for text, _, holds in strip.states if holds(frame)) for frame in frames)
+        lines.append(ReadoutLine([strip.title, *states]))
+    for curve in CURVES:
+        lines.append(ReadoutLine([curve.title, *(curve.text(frame, timeline.units) for frame in frames)]))
+    return lines
+
+
+def frame_text(frame: Frames) -> str:
+    return f"Frame {frame['number']:,} at {frame['time']:.2f} s"
+
+
+def _strips_of(run: TimelineRun) -> tuple[Strip, ...]:
+    return _GAME if run.log_name else _BODY, _PROBE
+
+
+def _frame_ticks(frames: Frames, x_axis: Axis) -> list[tuple[float, str]]:
+    """A log's frames have the game's own numbers, which may start anywhere and skip some."""
+    numbers, last = frames["number"], len(frames) - 1
+    step = lanes.round_step(max(x_axis.value(x_axis.start + lanes.TICK_SPACING) - x_axis.low, 1))
+    rounds = lanes.ticks_within(x_axis.low + numbers[0], x_axis.high + numbers[0] - 1, step)
+    places = [round(each - numbers[0]) for each in rounds]
+    return [
+        (x_axis.pixel(place + 0.5), f"{numbers[min(place, last)] + max(place - last, 0):,}")
+        for place in places
+    ]
+
+
+def _stretch(x_axis: Axis, first: int, last: int, colour: str, *captions: str) -> Stretch:
+    return Stretch(x_axis.pixel(first), x_axis.pixel(last + 1), colour, captions)
+
+
+def _event_stretches(run: TimelineRun, x_axis: Axis) -> list[Stretch]:
+    """Events that overlap share a stretch, so that neither hides the other's caption."""
+    merged: list[Stretch] = []
+    for kind, first, last in run.events:
+        if last >= x_axis.low and first < x_axis.high:
+            stretch = _stretch(x_axis, first, last, "fault", EVENT_TITLES[kind])
+            if merged and stretch.left <= merged[-1].right + 1:
+                left, right, _, titles = merged.pop()
+                titles = list(dict.fromkeys([*titles, *stretch.captions]))
+                stretch = Stretch(left, max(right, stretch.right), "fault", titles)
+            merged.append(stretch)
+    return [each._replace(captions=[" · ".join(each.captions), each.captions[0]]) for each in merged]
+
+
+def _shade(painter: QPainter, theme: Theme, area: QRectF, stretch: Stretch) -> None:
+    box = QRectF(stretch.left, area.top(), max(stretch.right - stretch.left, 1), area.height())
+    painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.1))
+
+
+def _paint_strips(painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis) -> float:
+    """Returns the height that they take. Of two runs, only the readout has room for the probe's verdict."""
+    start, end, alone = int(x_axis.low), int(x_axis.high), len(timeline.runs) == 1
+    box = QRectF(area.left(), 1, area.width(), lanes.STRIP_HEIGHT)
+    for (title, run), colour in zip(timeline.runs, _RUN_COLOURS, strict=False):
+        lanes.paint_title(
+            painter, theme, box, "Events" if alone else title, colour="text" if alone else colour
+        )
+        none = [] if run.events else [Stretch(box.left(), box.right(), "canvas", ["No events"])]
+        lanes.paint_strip(painter, theme, box, none, _event_stretches(run, x_axis))
+        box.translate(0, box.height())
+        for strip in _strips_of(run)[: None if alone else 1]:
+            stretches = [
+                _stretch(x_axis, start + first, start + last, role, caption)
+                for caption, role, holds in strip.states
+                for first, last in spans(holds(run.frames[start:end]))
+            ]
+            lanes.paint_title(painter, theme, box, strip.title, colour="text" if alone else "dim")
+            lanes.paint_strip(painter, theme, box, stretches)
+            box.translate(0, box.height())
+    return box.top() + 1
+
+
+def _paint_lane(
+    painter: QPainter, box: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis, curve: Curve
+) -> None:
+    units, cursor, run = timeline.units, timeline.cursor, timeline.runs[0][1]
+    start, end, scale = int(x_axis.low), int(x_axis.high), curve.scale(units)
+    alone = len(timeline.runs) == 1
+    # The first run is drawn last, and side by side the second is wider, so that both show where they agree.
+    behind = (run.old, "disabled", 1.0) if alone else (timeline.runs[1][1].frames, _RUN_COLOURS[1], 2.0)
+    drawn = [
+        (curve.values(frames[start:end], units).astype(float) * scale, colour, width)
+        for frames, colour, width in (behind, (run.frames, _RUN_COLOURS[0], 1.0))
+    ]
+    known = np.concatenate([values[np.isfinite(values)] for values, _, _ in drawn])
+    low, peak = (known.min(), known.max()) if len(known) else (0.0, 0.0)
+    low = min(low, 0) if math.isfinite(curve.highest) else low
+    high = max(min(peak, curve.highest * scale), low + curve.least_span * scale)
+    chosen = alone and cursor is not None and cursor < len(run.frames)
+    title = f"{curve.title} ({curve.unit.format(unit=units.symbol)})"
+    lanes.paint_title(painter, theme, box, title, curve.text(run.frames[cursor], units) if chosen else "")
+    capped = peak > max(high, lanes.ticks_around(low, high)[-1])
+    y_axis = lanes.paint_y_axis(painter, theme, box, low, high, capped=bool(capped))
+    frame_width = x_axis.pixel(1.0) - x_axis.pixel(0.0)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame_width > 1)
+    for values, colour, width in drawn:
+        painter.setPen(QPen(theme.colour(colour), width if frame_width > 1 else 1))
+        xs = x_axis.pixel(start + 0.5 + np.arange(len(values), dtype=float))
+        points = np.column_stack([xs, y_axis.pixel(np.minimum(values, y_axis.high))])
+        for first, last in spans(np.isfinite(values)):
+            painter.drawPolyline(polygon_of(_thinned(points[first : last + 1], frame_width)))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def _thinned(points: Floats, frame_width: float) -> Floats:
     """The highest and lowest point of each pixel's worth, so that a one-frame spike still shows."""
-    if scale >= 0.5:
+    if frame_width >= 0.5:
         return points
-    starts = np.arange(0, len(points), int(1 / scale))
+    starts = np.arange(0, len(points), int(1 / frame_width))
     extremes = [pick.reduceat(points[:, 1], starts) for pick in (np.minimum, np.maximum)]
     return np.column_stack([np.repeat(points[starts, 0], 2), np.column_stack(extremes).ravel()])

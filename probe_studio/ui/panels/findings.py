@@ -15,11 +15,19 @@ from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, label, row
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
 from probe_studio.ui.painting.finding_pictures import view_of
+from probe_studio.ui.painting.wording import FAULT_TITLES
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Change": 9, "Fault": 13, "Size": 14, "Worst at": 17, "Collider": 10}
+_COLUMNS = {"Change": 8, "Fault": 18, "Size": 13, "Worst at": 17, "Collider": 10}
 _ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
 _MOST_LISTED = 2000
+_PINNED_AS = {
+    "false-air": "finds the ground",
+    "false-ground": "finds no false ground",
+    "sinks": "does not sink",
+    "hovers": "does not hover",
+    "wrong-normal": "has the right normal",
+}
 _COMPILING = "Compiling the casts, which only the first start does, and then auditing…"
 _INVITATION = (
     "An audit tries the chosen probe everywhere that the capsule fits, and lists where it is certainly wrong."
@@ -44,7 +52,9 @@ class FindingsPanel(Panel):
         self._step.returnPressed.connect(self.start)
         self._against, self._kind = QComboBox(), QComboBox()
         self._against.activated.connect(self.start)
-        self._kind.addItems([_ALL_KINDS, *KINDS])
+        self._kind.addItem(_ALL_KINDS)
+        for kind in KINDS:
+            self._kind.addItem(FAULT_TITLES[kind], kind)
         self._kind.currentIndexChanged.connect(lambda: studio.refresh())
         for widget, name in (
             (self._step, "Audit step"),
@@ -68,7 +78,7 @@ class FindingsPanel(Panel):
             self._start,
             self._step_title,
             self._step,
-            label("against", "dim"),
+            label("compared with", "dim"),
             self._against,
             None,
             self._kind,
@@ -95,7 +105,7 @@ class FindingsPanel(Panel):
         auditor.following, units = True, studio.scene.units
         if units.pixels_per_metre != self._scale:
             self._scale = units.pixels_per_metre
-            self._step_title.setText(f"step ({units.symbol})")
+            self._step_title.setText(f"every ({units.symbol})")
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
         if [self._against.itemData(place) for place in range(1, self._against.count())] != list(
             studio.probes
@@ -109,7 +119,7 @@ class FindingsPanel(Panel):
         if outcome is not self._listed[0] or (self._kind.currentText(), studio.theme) != self._listed[1]:
             self._listed = outcome, (self._kind.currentText(), studio.theme)
             self._list(outcome)
-        stale = "Stale, as the scene or the probe has changed. " if auditor.stale else ""
+        stale = "Out of date, as the scene or the probe has changed. " if auditor.stale else ""
         more = f" The worst {_MOST_LISTED:,} are listed." if len(self._rows) > _MOST_LISTED else ""
         told = stale + reports.summary(*outcome[:3], plainly=True) + more if outcome else _INVITATION
         self.summary.setText(told)
@@ -131,16 +141,14 @@ class FindingsPanel(Panel):
         self.studio.show_findings((), stale=False)
 
     def _list(self, outcome: Outcome | None) -> None:
-        kind, theme, units = self._kind.currentText(), self.studio.theme, self.studio.scene.units
-        self._rows = [
-            each for each in (outcome.rows if outcome else ()) if kind in (_ALL_KINDS, each[1].kind)
-        ]
+        kind, theme, units = self._kind.currentData(), self.studio.theme, self.studio.scene.units
+        self._rows = [each for each in (outcome.rows if outcome else ()) if kind in (None, each[1].kind)]
         self._present = tuple(finding for change, finding in self._rows if change != "fixed")
         rows = self._rows[:_MOST_LISTED]
         cells = [
             [
                 "new" if change == "broke" else change,
-                each.kind,
+                FAULT_TITLES[each.kind],
                 each.size(units),
                 units.point(each.worst),
                 each.collider,
@@ -175,4 +183,4 @@ class FindingsPanel(Panel):
     def _pin_the_chosen(self, pin: Callable[[str], None]) -> None:
         if chosen := self._chosen():
             self._go_there()
-            pin(f"no {chosen[1].kind} on {chosen[1].collider}")
+            pin(f"{_PINNED_AS[chosen[1].kind]} on {chosen[1].collider}")

@@ -7,6 +7,7 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField
 from probe_studio.ui.state.studio import Studio
 
+_CONTROLLER_TITLES = {"swept": "Swept moves", "scc": "Original Unity code"}
 _UNITS = {
     "walk_speed": "{unit}/s",
     "walk_acceleration": "{unit}/s²",
@@ -16,6 +17,10 @@ _UNITS = {
     "jump_height": "{unit}",
     "frame_rate": "Hz",
 }
+
+
+def _title(controller: str) -> str:
+    return _CONTROLLER_TITLES.get(controller, controller)
 
 
 class PlayerPanel(Form):
@@ -35,17 +40,29 @@ class PlayerPanel(Form):
             studio,
             "Controller",
             lambda: (
-                {"": f"The probe's usual ({studio.probe.controller})"} | {name: name for name in CONTROLLERS}
+                {"": f"Usual: {_title(studio.probe.controller)}"}
+                | {name: _title(name) for name in CONTROLLERS}
             ),
             lambda: studio.scene.controller,
             lambda scene, name: replace(scene, controller=name),
         )
-        tip = "\n".join(f"{each.name}: {each.summary}" for each in CONTROLLERS.values())
+        tip = "\n".join(f"{_title(each.name)}: {each.summary}" for each in CONTROLLERS.values())
         self.add("Controller", controller, tip=tip)
-        clamping = FlagField(studio, "Clamping", *setting("clamping"))
-        clamping.setToolTip("Move the soles by the probe's distance after each step on foot")
-        self.add("", clamping)
-        self.add("", FlagField(studio, "Slope limiting", *setting("slope_limiting")))
+        for name, title, tip in (
+            (
+                "Clamping",
+                "Keep the feet on the ground",
+                "Clamping: move by the probe's distance after each step",
+            ),
+            (
+                "Slope limiting",
+                "Stop at steep slopes",
+                "Slope limiting: walk up nothing over its slope limit",
+            ),
+        ):
+            flag = FlagField(studio, name, *setting(name.lower().replace(" ", "_")))
+            flag.setText(title)
+            self.add("", flag, tip=tip)
         for key, unit in _UNITS.items():
             name = key.replace("_", " ").capitalize()
             self.add(f"{name} ({unit})", NumberField(studio, name, *setting(key), scale=scale(key), step=0.5))

@@ -26,9 +26,13 @@ class ProbePanel(Form):
             self.add(
                 "",
                 button("Reset to defaults", lambda: self._reset(probe)),
-                when=lambda: probe.name in self.studio.scene.probe_settings,
+                when=lambda: self._is_tuned(probe),
             )
         super().refresh()
+
+    def _is_tuned(self, probe: Probe) -> bool:
+        """A file may spell out a value that is the default anyway."""
+        return not self.studio.scene.probe_settings.get(probe.name, {}).items() <= probe.settings({}).items()
 
     def _add_parameter(self, probe: Probe, parameter: Parameter) -> None:
         studio, name = self.studio, parameter.name.replace("_", " ").capitalize()
@@ -48,6 +52,8 @@ class ProbePanel(Form):
         self.add(
             f"{name} ({{unit}})" if parameter.is_length else name + parameter.unit, field, tip=parameter.help
         )
+        if parameter.help:
+            self.add(lambda: f"{parameter.help}.")
 
     def _reset(self, probe: Probe) -> None:
         others = {name: each for name, each in self.studio.scene.probe_settings.items() if name != probe.name}

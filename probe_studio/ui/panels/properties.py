@@ -68,7 +68,10 @@ class PropertiesPanel(Form):
         self.add("Radius ({unit})", radius, when=chosen, tip="The spheres keep their proportions")
         tip = "The height of each sphere's centre above the bottom of the feet"
         self.add(
-            "Spheres ({unit})", TextField(studio, "Spheres", spheres, with_spheres), when=chosen, tip=tip
+            "Sphere heights ({unit})",
+            TextField(studio, "Spheres", spheres, with_spheres),
+            when=chosen,
+            tip=tip,
         )
         self.add(
             "The lowest sphere is not one radius up, so the position is not the bottom of the feet.",

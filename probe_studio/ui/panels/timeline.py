@@ -3,18 +3,22 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 from probe_studio.common.words import counted
 from probe_studio.runs.events import MEANINGS
+from probe_studio.runs.timeline import TimelineRun
+from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.jobs.playback import Playback
-from probe_studio.ui.painting.timeline import GUTTER, paint_timeline
+from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
+from probe_studio.ui.painting.timeline import Timeline, frame_text, paint_timeline, readout
+from probe_studio.ui.painting.wording import EVENT_TITLES
 from probe_studio.ui.state.studio import Studio
 
 _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)
-_HOLDS = {"Hold nothing": 0, "Hold left": -1, "Hold right": 1}
+_HOLDS = {"Walk with ← →": 0, "Keep walking left": -1, "Keep walking right": 1}
 _FEWEST_SHOWN, _LEAST_SPAN = 20, 120  # Frames: when zoomed in, and of a new run.
 _INVITATION = "Press Play, then walk with ← → and jump with Space. Or open a log from your game."
 
@@ -38,7 +42,7 @@ class TimelinePanel(Panel):
         self._pin = button("Pin", pin, "Save the run in the scene, as a check")
         back = IconButton(studio, "previous", "Previous frame ( , )", lambda: self.step(-1))
         on = IconButton(studio, "next", "Next frame ( . )", lambda: self.step(1))
-        self._event = button("Next event", lambda: playback.seek_event(1), "E")
+        self._event = button("Next event", lambda: playback.seek_event(1), "Go to the next event (E)")
         speed, hold = QComboBox(), QComboBox()
         speed.addItems([f"×{each:g}" for each in _SPEEDS])
         speed.currentIndexChanged.connect(lambda place: setattr(playback, "speed", _SPEEDS[place]))
@@ -75,17 +79,8 @@ class TimelinePanel(Panel):
 
     def refresh(self) -> None:
         playback = self._playback
-        some, earlier = (
-            bool(len(playback.frames)),
-            playback.cursor is not None and playback.cursor < len(playback.frames) - 1,
-        )
-        self._play.setText(
-            "Pause"
-            if playback.mode == "playing"
-            else "Take over"
-            if earlier and not playback.timeline_run.log_name
-            else "Play"
-        )
+        some = bool(len(playback.frames))
+        self._play.setText(self._play_title())
         self._replay.setText("Pause" if playback.mode == "replaying" else "Replay")
         for each in (self._replay, self._rerun, self._event):
             each.setEnabled(some)
@@ -93,67 +88,84 @@ class TimelinePanel(Panel):
         self.summary.setText(self._summary() if some else _INVITATION)
         self.chart.update()
 
+    def _play_title(self) -> str:
+        playback = self._playback
+        if playback.mode == "playing":
+            return "Pause"
+        if playback.has_fallen_out:
+            return "Restart"
+        earlier = playback.cursor is not None and playback.cursor < len(playback.frames) - 1
+        return "Take over" if earlier and not playback.timeline_run.log_name else "Play"
+
     def _summary(self) -> str:
         playback, frames, cursor = self._playback, self._playback.frames, self._playback.cursor
         if playback.mode == "rerunning":
             return f"Running: frame {len(frames):,}…"
-        count = len(playback.timeline_run.events)
         parts = [playback.timeline_run.log_name] if playback.timeline_run.log_name else []
         if cursor is not None:
-            parts.append(f"Frame {frames['number'][cursor]:,} at {frames['time'][cursor]:.2f} s")
-        here = [
-            each
-            for each in playback.timeline_run.events
-            if cursor is not None and each.first <= cursor <= each.last
-        ]
-        parts += [f"{each.kind}: {MEANINGS[each.kind]}" for each in here[:1]] or [
-            counted(count, "event", "no")
-        ]
+            parts.append(frame_text(frames[cursor]))
+        runs = self.chart.timeline.runs
+        here = [] if cursor is None else playback.timeline_run.events_at(cursor)
+        if len(runs) > 1:
+            parts += [f"{title}: {counted(len(run.events), 'event', 'no')}" for title, run in runs]
+        elif here:
+            parts.append(f"{EVENT_TITLES[here[0]]}. {MEANINGS[here[0]]}")
+        else:
+            parts.append(_events_text(playback.timeline_run))
         if playback.stale:
             parts.insert(0, "The scene has changed: Rerun to compare")
         elif playback.timeline_run.differs_at is not None:
-            parts.append(f"differs from the grey run from frame {playback.timeline_run.differs_at:,}")
+            parts.append(
+                f"differs from the {'run before' if len(runs) > 1 else 'grey run'} from frame {playback.timeline_run.differs_at:,}"
+            )
         elif playback.timeline_run.rerun_of is not None:
             parts.append("the same as the run before")
         return "  ·  ".join(parts)
 
 
-class _Chart(QWidget):
+def _events_text(run: TimelineRun) -> str:
+    kinds = ", ".join(dict.fromkeys(EVENT_TITLES[event.kind].lower() for event in run.events))
+    return counted(len(run.events), "event", "no") + (f": {kinds}" if kinds else "")
+
+
+class _Chart(LaneChart):
     def __init__(self, studio: Studio, playback: Playback) -> None:
-        super().__init__()
-        self._studio, self._playback = studio, playback
+        hint = "Drag to scrub, Shift-drag to loop a range, Shift-click to stop looping, wheel to zoom"
+        super().__init__(studio, "Timeline", hint)
+        self._playback = playback
         self._zoomed: tuple[int, int] | None = None
         self._pressed_at = 0
-        self.setAccessibleName("Timeline")
-        self.setToolTip(
-            "Drag to scrub, Shift-drag to loop a range, Shift-click to stop looping, wheel to zoom"
-        )
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumHeight(110)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        studio, playback = self._studio, self._playback
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), studio.theme.colour("canvas"))
-            if studio.paths:
-                paint_timeline(
-                    painter,
-                    self.size(),
-                    studio.theme,
-                    studio.scene.units,
-                    studio.paths,
-                    self._shown(),
-                    playback.cursor,
-                    playback.loop,
-                    bool(playback.timeline_run.log_name),
-                )
+    @property
+    def timeline(self) -> Timeline:
+        studio, playback = self.studio, self._playback
+        runs = [(studio.probe.label, playback.timeline_run)]
+        if studio.second_probe and len(playback.second_run.frames):
+            runs.append((studio.second_probe.label, playback.second_run))
+        return Timeline(studio.scene.units, runs, playback.cursor, playback.loop)
+
+    @property
+    def x_axis(self) -> Axis:
+        return Axis(*self._shown(), self.area.left(), self.area.right())
+
+    @property
+    def readout(self) -> list[ReadoutLine]:
+        if self.pointer is None or self.x_axis.value(self.pointer) >= len(self._playback.frames):
+            return []
+        return readout(self.timeline, self._frame_at(self.pointer))
+
+    def paint(self, painter: QPainter) -> None:
+        if len(self._playback.frames):
+            paint_timeline(painter, self.area, self.studio.theme, self.timeline, self.x_axis)
+        if self.pointer is not None and (lines := self.readout):
+            x = self.x_axis.pixel(self._frame_at(self.pointer) + 0.5)
+            paint_readout(painter, self.studio.theme, self.area, x, lines)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._frame_at(event.position().x())
-        self.mouseMoveEvent(event)
+        self.drag(event)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+    def drag(self, event: QMouseEvent) -> None:
         index = self._frame_at(event.position().x())
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             first, last = sorted((self._pressed_at, index))
@@ -161,11 +173,8 @@ class _Chart(QWidget):
         self._playback.seek(index)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        (start, end), about, factor = (
-            self._shown(),
-            self._frame_at(event.position().x()),
-            0.7 ** (event.angleDelta().y() / 120),
-        )
+        start, end = self._shown()
+        about, factor = self._frame_at(event.position().x()), 0.7 ** (event.angleDelta().y() / 120)
         span = max(round((end - start) * factor), _FEWEST_SHOWN)
         first = max(about - round((about - start) * span / (end - start)), 0)
         self._zoomed = (first, first + span) if span < len(self._playback.frames) else None
@@ -189,5 +198,5 @@ class _Chart(QWidget):
 
     def _frame_at(self, x: float) -> int:
         start, end = self._shown()
-        index = start + int((x - GUTTER) / (self.width() - GUTTER) * (end - start))
+        index = int(self.x_axis.value(x))
         return max(min(index, end - 1, len(self._playback.frames) - 1), start, 0)
