@@ -62,6 +62,7 @@ def paint_chart(painter: QPainter, area: QRectF, theme: Theme, chart: Chart, x_a
     grounded, errors, tilts = (np.insert(each, breaks, np.nan, 1) for each in (grounded, errors, tilts))
 
     tall = min(lanes.STRIP_HEIGHT + 2, area.height() * _STRIPS_SHARE // len(chart.series))
+    beneath = area.adjusted(0, 4 + len(chart.series) * tall, 0, 0)
     for place, series in enumerate(chart.series):
         box = QRectF(area.left(), 2 + place * tall, area.width(), tall)
         lanes.paint_title(painter, theme, box, series.label, colour=series.colour)
@@ -77,10 +78,7 @@ def paint_chart(painter: QPainter, area: QRectF, theme: Theme, chart: Chart, x_a
         ]
         faults = [_stretch(band, x_axis, chart.units) for band in chart.bands if band.probe == series.name]
         lanes.paint_strip(painter, theme, box, verdicts, faults)
-        beneath = area.adjusted(0, 4 + len(chart.series) * tall, 0, 0)
-        for fault in faults:
-            band = QRectF(fault.left, 0, max(fault.right - fault.left, 1), area.height())
-            painter.fillRect(band.intersected(beneath), theme.colour("fault", 0.08))
+        lanes.shade(painter, theme, beneath, faults)
 
     upper = beneath.adjusted(0, 0, 0, -beneath.height() / 2)
     lower = upper.translated(0, upper.height())
@@ -99,7 +97,7 @@ def paint_chart(painter: QPainter, area: QRectF, theme: Theme, chart: Chart, x_a
 def readout(chart: Chart, sample: Sample) -> list[ReadoutLine]:
     units, x = chart.units, sample.position.x
     heading = f"x = {lanes.tick_text(round(x * units.pixels_per_metre, 3))} {units.symbol}"
-    lines = [ReadoutLine([heading, "Says", "Error", "Tilt", ""], "dim")]
+    lines = [ReadoutLine([heading, "Says", "Error", "Tilt"], "dim")]
     for series in chart.series:
         reading = sample.readings[series.name]
         bands = (each for each in chart.bands if each.probe == series.name and each.left <= x <= each.right)
@@ -108,9 +106,9 @@ def readout(chart: Chart, sample: Sample) -> list[ReadoutLine]:
             VERDICT_TITLES[reading.grounded],
             _NO_VALUE if reading.error is None else units.length(reading.error),
             _NO_VALUE if reading.tilt is None else f"{reading.tilt:.1f}°",
-            next((captions(band, units)[0] for band in bands), ""),
         ]
         lines.append(ReadoutLine(cells, "fault" if reading.fault else "text"))
+        lines += [ReadoutLine([captions(band, units)[0]], "fault") for band in bands]
     return lines
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import count
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -25,7 +24,7 @@ _INSET = 5  # Between a lane's edge and its first tick.
 _READOUT_LINE = 15
 
 FONT_SIZE = 10
-_MOST_INTERVALS = 4  # Of a lane's axis.
+_INTERVALS = 4  # A lane's axis has about this many, or fewer.
 _OVERSHOOT = 0.02  # Of an interval. A value may pass the last tick by this much without adding another.
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -73,11 +72,8 @@ def ticks_within(low: float, high: float, step: float) -> list[float]:
 
 def ticks_around(low: float, high: float) -> list[float]:
     """A few round values, of which the first and the last enclose the range."""
-    for attempt in count():
-        step = round_step((high - low) / _MOST_INTERVALS * 1.5**attempt)
-        first, last = math.floor(low / step + _OVERSHOOT), math.ceil(high / step - _OVERSHOOT)
-        if last - first <= _MOST_INTERVALS:
-            break
+    step = round_step((high - low) / _INTERVALS)
+    first, last = math.floor(low / step + _OVERSHOOT), math.ceil(high / step - _OVERSHOOT)
     return [index * step for index in range(first, last + 1)]
 
 
@@ -166,17 +162,25 @@ def paint_strip(
                 write(text, spot, "text")
 
 
+def shade(painter: QPainter, theme: Theme, area: QRectF, stretches: Iterable[Stretch]) -> None:
+    for stretch in stretches:
+        box = QRectF(stretch.left, area.top(), max(stretch.right - stretch.left, 1), area.height())
+        painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.1))
+
+
 def paint_readout(
     painter: QPainter, theme: Theme, area: QRectF, x: float, lines: Sequence[ReadoutLine]
 ) -> None:
-    """A crosshair, and a table on whichever side of it has more room."""
+    """A crosshair, and a table on whichever side of it has more room. A line of one cell spans it."""
     painter.setFont(picture_font(FONT_SIZE + 1))
     painter.setPen(theme.colour("dim"))
     painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-    columns = zip(*(line.cells for line in lines), strict=True)
+    columns = zip(*(line.cells for line in lines if len(line.cells) > 1), strict=True)
     widths = [max(_width(painter, cell) for cell in column) + 1.5 * _MARGIN for column in columns]
-    wide, tall = sum(widths) + _MARGIN / 2, len(lines) * _READOUT_LINE + _MARGIN
-    left = x + 1.5 * _MARGIN if x < area.center().x() else max(x - 1.5 * _MARGIN - wide, 0)
+    wide = max(sum(widths) + _MARGIN / 2, *(_width(painter, line.cells[0]) + 2 * _MARGIN for line in lines))
+    tall = len(lines) * _READOUT_LINE + _MARGIN
+    left = x + 1.5 * _MARGIN if x < area.right() / 2 else x - 1.5 * _MARGIN - wide
+    left = max(min(left, area.right() - wide - 2), 0)
     top = max(area.bottom() - tall - 2, 0)
     painter.setPen(theme.colour("border"))
     painter.setBrush(theme.colour("window"))

@@ -1,6 +1,7 @@
 """The timeline: strips of each run's events, state and verdict, then a lane for each of `CURVES`."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
+from probe_studio.common.words import counted
 from probe_studio.runs.events import Flags, spans
 from probe_studio.runs.recording import Frames
 from probe_studio.runs.timeline import TimelineRun
@@ -23,6 +25,7 @@ from probe_studio.ui.theme import Theme
 _ACTIVITY_COLOURS = {"idle": "ghost", "walk": "good", "jump": "simulated", "fall": "warning"}
 _RUN_COLOURS = ("accent", "warning")
 _NO_VALUE = "–"
+_EVENTS_APART = 10  # Pixels.
 
 
 class Curve(NamedTuple):
@@ -105,12 +108,11 @@ def paint_timeline(painter: QPainter, area: QRectF, theme: Theme, timeline: Time
     first_run = timeline.runs[0][1]
     lanes.paint_x_axis(painter, theme, area, "Frame", _frame_ticks(first_run.frames, x_axis))
     if timeline.loop:
-        _shade(painter, theme, area, _stretch(x_axis, *timeline.loop, "accent"))
+        lanes.shade(painter, theme, area, [_stretch(x_axis, *timeline.loop, "accent")])
     top = _paint_strips(painter, area, theme, timeline, x_axis)
     beneath = area.adjusted(0, top, 0, 0)
     for _, run in timeline.runs:
-        for event in _event_stretches(run, x_axis):
-            _shade(painter, theme, beneath, event)
+        lanes.shade(painter, theme, beneath, _event_stretches(run, x_axis))
     tall = beneath.height() / len(CURVES)
     for place, curve in enumerate(CURVES):
         box = QRectF(area.left(), top + place * tall, area.width(), tall)
@@ -166,22 +168,29 @@ def _stretch(x_axis: Axis, first: int, last: int, colour: str, *captions: str) -
 
 
 def _event_stretches(run: TimelineRun, x_axis: Axis) -> list[Stretch]:
-    """Events that overlap share a stretch, so that neither hides the other's caption."""
-    merged: list[Stretch] = []
-    for kind, first, last in run.events:
-        if last >= x_axis.low and first < x_axis.high:
-            stretch = _stretch(x_axis, first, last, "fault", EVENT_TITLES[kind])
-            if merged and stretch.left <= merged[-1].right + 1:
-                left, right, _, titles = merged.pop()
-                titles = list(dict.fromkeys([*titles, *stretch.captions]))
-                stretch = Stretch(left, max(right, stretch.right), "fault", titles)
-            merged.append(stretch)
-    return [each._replace(captions=[" · ".join(each.captions), each.captions[0]]) for each in merged]
+    return [
+        _stretch(x_axis, first, last, "fault", EVENT_TITLES[kind])
+        for kind, first, last in run.events
+        if last >= x_axis.low and first < x_axis.high
+    ]
 
 
-def _shade(painter: QPainter, theme: Theme, area: QRectF, stretch: Stretch) -> None:
-    box = QRectF(stretch.left, area.top(), max(stretch.right - stretch.left, 1), area.height())
-    painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.1))
+def _merged(events: Sequence[Stretch]) -> list[Stretch]:
+    """Events that crowd each other share one stretch, which has room for a caption."""
+    groups: list[list[Stretch]] = []
+    right = -math.inf
+    for event in events:
+        if event.left > right + _EVENTS_APART:
+            groups.append([])
+        groups[-1].append(event)
+        right = max(right, event.right)
+    merged = []
+    for group in groups:
+        counts = Counter(event.captions[0] for event in group)
+        titles = " · ".join(title + f" ×{count:,}" * (count > 1) for title, count in counts.items())
+        captions = [titles, counted(len(group), "event")]
+        merged.append(Stretch(group[0].left, max(event.right for event in group), "fault", captions))
+    return merged
 
 
 def _paint_strips(painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis) -> float:
@@ -193,7 +202,7 @@ def _paint_strips(painter: QPainter, area: QRectF, theme: Theme, timeline: Timel
             painter, theme, box, "Events" if alone else title, colour="text" if alone else colour
         )
         none = [] if run.events else [Stretch(box.left(), box.right(), "canvas", ["No events"])]
-        lanes.paint_strip(painter, theme, box, none, _event_stretches(run, x_axis))
+        lanes.paint_strip(painter, theme, box, none, _merged(_event_stretches(run, x_axis)))
         box.translate(0, box.height())
         for strip in _strips_of(run)[: None if alone else 1]:
             stretches = [
@@ -213,11 +222,14 @@ def _paint_lane(
     units, cursor, run = timeline.units, timeline.cursor, timeline.runs[0][1]
     start, end, scale = int(x_axis.low), int(x_axis.high), curve.scale(units)
     alone = len(timeline.runs) == 1
-    # The first run is drawn last, and side by side the second is wider, so that both show where they agree.
-    behind = (run.old, "disabled", 1.0) if alone else (timeline.runs[1][1].frames, _RUN_COLOURS[1], 2.0)
+    first = run.frames, _RUN_COLOURS[0], Qt.PenStyle.SolidLine
+    if alone:
+        lines = [(run.old, "disabled", Qt.PenStyle.SolidLine), first]
+    else:  # The second is dashed, so that both show where they agree.
+        lines = [first, (timeline.runs[1][1].frames, _RUN_COLOURS[1], Qt.PenStyle.DashLine)]
     drawn = [
-        (curve.values(frames[start:end], units).astype(float) * scale, colour, width)
-        for frames, colour, width in (behind, (run.frames, _RUN_COLOURS[0], 1.0))
+        (curve.values(frames[start:end], units).astype(float) * scale, colour, style)
+        for frames, colour, style in lines
     ]
     known = np.concatenate([values[np.isfinite(values)] for values, _, _ in drawn])
     low, peak = (known.min(), known.max()) if len(known) else (0.0, 0.0)
@@ -230,12 +242,12 @@ def _paint_lane(
     y_axis = lanes.paint_y_axis(painter, theme, box, low, high, capped=bool(capped))
     frame_width = x_axis.pixel(1.0) - x_axis.pixel(0.0)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame_width > 1)
-    for values, colour, width in drawn:
-        painter.setPen(QPen(theme.colour(colour), width if frame_width > 1 else 1))
+    for values, colour, style in drawn:
+        painter.setPen(QPen(theme.colour(colour), 1, style, Qt.PenCapStyle.FlatCap))
         xs = x_axis.pixel(start + 0.5 + np.arange(len(values), dtype=float))
         points = np.column_stack([xs, y_axis.pixel(np.minimum(values, y_axis.high))])
-        for first, last in spans(np.isfinite(values)):
-            painter.drawPolyline(polygon_of(_thinned(points[first : last + 1], frame_width)))
+        for begin, last in spans(np.isfinite(values)):
+            painter.drawPolyline(polygon_of(_thinned(points[begin : last + 1], frame_width)))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 

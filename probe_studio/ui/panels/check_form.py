@@ -141,7 +141,7 @@ class CheckForm(QWidget):
         if key == "collider":
             names = {each.name: one_line(each.name) or "(unnamed)" for each in self._studio.scene.colliders}
             return _including(
-                {_ABSENT: _NOT_CHECKED, None: "No collider"} | names, self._expected(key), "gone"
+                {_ABSENT: _NOT_CHECKED, None: "No collider"} | names, self._expected(key), "not in the scene"
             )
         return _including({_ABSENT: _NOT_CHECKED, **_CHOICES[key]}, self._expected(key), "unknown")
 

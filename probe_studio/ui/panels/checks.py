@@ -20,7 +20,7 @@ from probe_studio.ui.controls.widgets import Panel, button, column, holding, lab
 from probe_studio.ui.panels.check_form import CheckForm, failure_text
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Result": 8, "Probe": 13, "Check": 10}
+_COLUMNS = {"Result": 8, "Probe": 11, "Check": 10}
 _CELL_PADDING = QSize(16, 4)
 _LIST_SHARE, _FORM_SHARE = 5, 9
 
@@ -61,7 +61,7 @@ class ChecksPanel(Panel):
         pin = button("Pin this pose", self.pin, "Expect what the geometry says where the capsule is now")
         self.failures = label(style="fault", wrap=True)
         self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.failures.setContentsMargins(8, 2, 0, 4)
+        self.failures.setContentsMargins(10, 1, 10, 2)
         self._pose_form = CheckForm(studio, lambda: self._index, for_runs=False)
         self._run_form = CheckForm(studio, lambda: self._index, for_runs=True)
         self._form = QScrollArea(widgetResizable=True)
@@ -70,9 +70,9 @@ class ChecksPanel(Panel):
         controls, body = row(pin, self._remove, self._watch, margins=(10, 3)), row()
         controls.addWidget(self.summary, 1)
         controls.addWidget(self._overriding)
-        body.addLayout(column(self.table, self.failures), _LIST_SHARE)
+        body.addWidget(self.table, _LIST_SHARE)
         body.addWidget(self._form, _FORM_SHARE)
-        self.setLayout(column(controls, body))
+        self.setLayout(column(controls, body, self.failures))
 
     def pin(self, name: str = "") -> None:
         studio = self.studio
@@ -117,7 +117,7 @@ class ChecksPanel(Panel):
 
     def _failures(self, result: Result) -> str:
         wrong = [each for each in result.comparisons if each.passed is False]
-        return result.problem or "\n".join(failure_text(each, self.studio.scene.units) for each in wrong)
+        return result.problem or ";  ".join(failure_text(each, self.studio.scene.units) for each in wrong)
 
     def _list(self) -> None:
         units, failed = self.studio.scene.units, sum(not result.passed for result in self.results)

@@ -18,7 +18,7 @@ from probe_studio.ui.painting.finding_pictures import view_of
 from probe_studio.ui.painting.wording import FAULT_TITLES
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Change": 8, "Fault": 18, "Size": 13, "Worst at": 17, "Collider": 10}
+_COLUMNS = {"Change": 8, "Fault": 17, "Size": 14, "Worst at": 17, "Collider": 9}
 _ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
 _MOST_LISTED = 2000
 _PINNED_AS = {
@@ -51,6 +51,7 @@ class FindingsPanel(Panel):
         self._step.setFixedWidth(58)
         self._step.returnPressed.connect(self.start)
         self._against, self._kind = QComboBox(), QComboBox()
+        self._against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._against.activated.connect(self.start)
         self._kind.addItem(_ALL_KINDS)
         for kind in KINDS:
@@ -78,7 +79,7 @@ class FindingsPanel(Panel):
             self._start,
             self._step_title,
             self._step,
-            label("compared with", "dim"),
+            label("against", "dim"),
             self._against,
             None,
             self._kind,
@@ -87,7 +88,7 @@ class FindingsPanel(Panel):
             margins=(10, 3),
         )
         body = row(margins=(0, 0))
-        body.addWidget(self.table, 7)
+        body.addWidget(self.table, 9)
         body.addLayout(column(self.detail, margins=(6, 4)), 5)
         self.setLayout(column(controls, row(self.summary, self._progress, margins=(10, 1)), body))
         auditor.progressed.connect(self._show_the_progress)
@@ -105,7 +106,7 @@ class FindingsPanel(Panel):
         auditor.following, units = True, studio.scene.units
         if units.pixels_per_metre != self._scale:
             self._scale = units.pixels_per_metre
-            self._step_title.setText(f"every ({units.symbol})")
+            self._step_title.setText(f"step ({units.symbol})")
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
         if [self._against.itemData(place) for place in range(1, self._against.count())] != list(
             studio.probes

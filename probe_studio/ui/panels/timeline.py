@@ -115,9 +115,8 @@ class TimelinePanel(Panel):
         if playback.stale:
             parts.insert(0, "The scene has changed: Rerun to compare")
         elif playback.timeline_run.differs_at is not None:
-            parts.append(
-                f"differs from the {'run before' if len(runs) > 1 else 'grey run'} from frame {playback.timeline_run.differs_at:,}"
-            )
+            other = "run before" if len(runs) > 1 else "grey run"
+            parts.append(f"differs from the {other} from frame {playback.timeline_run.differs_at:,}")
         elif playback.timeline_run.rerun_of is not None:
             parts.append("the same as the run before")
         return "  ·  ".join(parts)
