@@ -78,7 +78,7 @@ def paint_chart(painter: QPainter, area: QRectF, theme: Theme, chart: Chart, x_a
         ]
         faults = [_stretch(band, x_axis, chart.units) for band in chart.bands if band.probe == series.name]
         lanes.paint_strip(painter, theme, box, verdicts, faults)
-        lanes.shade(painter, theme, beneath, faults)
+        lanes.shade(painter, theme, beneath, faults, len(chart.series))
 
     upper = beneath.adjusted(0, 0, 0, -beneath.height() / 2)
     lower = upper.translated(0, upper.height())

@@ -99,9 +99,12 @@ def paint_title(
     painter: QPainter, theme: Theme, box: QRectF, title: str, note: str = "", colour: str = "text"
 ) -> None:
     """It goes in the gutter beside the box, with the note beneath it if there is room."""
+    if box.height() < _LINE:  # Only its colour can say whose it is.
+        painter.fillRect(QRectF(_MARGIN, box.center().y() - 1, 2 * _MARGIN, 2), theme.colour(colour))
+        return
     lines = [(title, colour), (note, "dim")] if note and box.height() >= 2 * _LINE else [(title, colour)]
     top, room = box.center().y() - len(lines) * _LINE / 2, GUTTER - 2 * _MARGIN
-    for place, (text, role) in enumerate(lines if box.height() >= _LINE - 1 else ()):
+    for place, (text, role) in enumerate(lines):
         shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
         _write(painter, theme.colour(role), QRectF(_MARGIN, top + place * _LINE, room, _LINE), _LEFT, shown)
 
@@ -133,39 +136,40 @@ def paint_strip(
         area = QRectF(stretch.left, box.top() + 1, max(stretch.right - stretch.left, least), box.height() - 2)
         return area.intersected(box)
 
-    def write(text: str, area: QRectF, colour: str) -> None:
-        if box.height() >= _LINE:
-            _write(painter, theme.colour(colour), area, _CENTRE, text)
-
     washes, marks = [(each, area_of(each, 1)) for each in calm], [(each, area_of(each, 3)) for each in wrong]
     for stretches, opacity in ((washes, 0.22), (marks, 1.0)):
         for stretch, area in stretches:
             painter.fillRect(area, theme.colour(stretch.colour, opacity))
+    if box.height() < _LINE:
+        return
     taken = [area for _, area in marks]
     for stretch, area in marks:
         for text in stretch.captions:
             wide = _width(painter, text) + _MARGIN
             if wide <= area.width():
-                write(text, area, "canvas")
+                _write(painter, theme.colour("canvas"), area, _CENTRE, text)
                 break
             sides = (QRectF(x, area.top(), wide, area.height()) for x in (area.right(), area.left() - wide))
             free = (each for each in sides if box.contains(each) and not any(map(each.intersects, taken)))
             if side := next(free, None):
                 painter.fillRect(side, theme.colour("canvas"))
-                write(text, side, stretch.colour)
+                _write(painter, theme.colour(stretch.colour), side, _CENTRE, text)
                 taken.append(side)
                 break
     for stretch, area in washes:
         for text in stretch.captions[:1]:
             spot = QRectF(area.left(), area.top(), _width(painter, text) + _MARGIN, area.height())
             if spot.width() <= area.width() and not any(map(spot.intersects, taken)):
-                write(text, spot, "text")
+                _write(painter, theme.colour("text"), spot, _CENTRE, text)
 
 
-def shade(painter: QPainter, theme: Theme, area: QRectF, stretches: Iterable[Stretch]) -> None:
+def shade(
+    painter: QPainter, theme: Theme, area: QRectF, stretches: Iterable[Stretch], layers: int = 1
+) -> None:
+    """It is fainter the more `layers` of shade may pile up."""
     for stretch in stretches:
         box = QRectF(stretch.left, area.top(), max(stretch.right - stretch.left, 1), area.height())
-        painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.1))
+        painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.12 / math.sqrt(layers)))
 
 
 def paint_readout(

@@ -7,7 +7,7 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField
 from probe_studio.ui.state.studio import Studio
 
-_CONTROLLER_TITLES = {"swept": "Swept moves", "scc": "Original Unity code"}
+_CONTROLLER_TITLES = {"swept": "Swept moves", "scc": "Unity original"}
 _UNITS = {
     "walk_speed": "{unit}/s",
     "walk_acceleration": "{unit}/s²",
@@ -51,7 +51,7 @@ class PlayerPanel(Form):
         for name, title, tip in (
             (
                 "Clamping",
-                "Keep the feet on the ground",
+                "Stick to the ground",
                 "Clamping: move by the probe's distance after each step",
             ),
             (

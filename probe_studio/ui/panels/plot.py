@@ -12,7 +12,7 @@ from probe_studio.audit.standing import audit_subject
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.lane_chart import LaneChart
-from probe_studio.ui.controls.widgets import Panel, column, label, menu_text, row
+from probe_studio.ui.controls.widgets import Panel, column, label, menu_text, row, tooltip
 from probe_studio.ui.painting.chart import Chart, Series, paint_chart, paint_swatch, readout
 from probe_studio.ui.painting.lanes import GUTTER, Axis, ReadoutLine, paint_readout
 from probe_studio.ui.state.studio import Studio
@@ -92,6 +92,7 @@ class PlotPanel(Panel):
             if name not in self.boxes:
                 self.boxes[name] = box = QCheckBox(menu_text(probe.label))
                 box.setAccessibleName(f"Plot {name}")
+                box.setToolTip(tooltip(probe.label))
                 box.toggled.connect(lambda _, name=name: self._switch(name))
                 self._choices.addWidget(box)
             box, series = self.boxes[name], Series(name, probe.label, _COLOURS[place % len(_COLOURS)], place)
