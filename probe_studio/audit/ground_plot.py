@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from probe_studio.audit.judge import FaultKind, find_faults, find_truth
+from probe_studio.audit.judge import FaultKind, find_faults, truth_in
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene
@@ -84,13 +84,13 @@ def find_fault_bands(
 
 
 def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -> dict[str, ProbeSample]:
-    resting, readings = find_truth(world, scene.capsule.at(rest)), {}
+    resting, readings = truth_in(scene, world, scene.capsule.at(rest)), {}
     on_a_wall = resting.support is not None and resting.support.spot == "wall"
     for probe in probes:
         skin = probe.skin(scene)
         capsule = scene.capsule.at(rest + (0.0, skin))
         run = run_in_scene(scene, world, probe, capsule)
-        faults = find_faults(world, run, find_truth(world, capsule) if skin else resting)
+        faults = find_faults(world, run, truth_in(scene, world, capsule) if skin else resting)
         ground = run.ground
         angle = tilt(ground.normal) if ground.normal and ground.normal.length else None
         error = ground.distance if ground.grounded and not on_a_wall else None

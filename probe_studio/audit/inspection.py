@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from probe_studio.audit.agreement import Agreement, compare
 from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
+from probe_studio.common.wording import EVENT_TITLES
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene
@@ -32,7 +33,7 @@ class Inspection(NamedTuple):
         if not events:
             return self
         agreement = self.agreement
-        finding = events[0].replace("-", " ") + f", {agreement.finding}" * (agreement.outcome == "differ")
+        finding = EVENT_TITLES[events[0]].lower()
         explanation = f"{MEANINGS[events[0]]}. {agreement.explanation * (agreement.outcome == 'differ')}"
         return self._replace(
             agreement=agreement._replace(outcome="differ", finding=finding, explanation=explanation.rstrip())

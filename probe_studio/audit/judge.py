@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from probe_studio.common.wording import FAULT_TITLES
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.support import Support, find_support
 from probe_studio.physics.sweep import overlapped_by
@@ -29,11 +30,9 @@ class Fault(NamedTuple):
     def label(self, units: Units) -> str:
         if self.kind in ("sinks", "hovers"):
             return f"{self.kind} {units.length(self.amount)}"
-        return (
-            f"normal off by {self.amount:.1f}°"
-            if self.kind == "wrong-normal"
-            else self.kind.replace("-", " ")
-        )
+        if self.kind == "wrong-normal":
+            return f"normal off by {self.amount:.1f}°"
+        return FAULT_TITLES[self.kind].lower()
 
     def explain(self, units: Units) -> str:
         return {

@@ -13,6 +13,7 @@ from probe_studio.audit.standing import Audit
 from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
+from probe_studio.probes.narration import body_text
 
 MOST_PICTURES = 500
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -39,11 +40,12 @@ def summary(
     count, changes = len(audit.findings), [change for change, _ in rows]
     found = f"{counted(count, 'finding', 'no')} in {audit.positions:,} positions"
     text = f"{audit.label if plainly else audit.title}: {found}"
+    caution = f" {caution}" if (caution := audit.probe.caution_for(audit.scene.capsule)) else ""
     if against is None:
-        return f"{text}."
+        return f"{text}.{caution}"
     other = "before" if against.title == audit.title else against.label if plainly else against.title
     broke = f"{changes.count('broke')} {'new' if plainly else 'broke'}"
-    return f"{text}. Against {other}: {changes.count('fixed')} fixed, {broke}."
+    return f"{text}. Against {other}: {changes.count('fixed')} fixed, {broke}.{caution}"
 
 
 def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:
@@ -89,7 +91,7 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
             picture = f'<img alt="The capsule at the worst spot" src="data:image/png;base64,{data}">'
         terms = "".join(f"<dt>{_html(term)}</dt><dd>{_html(text)}</dd>" for term, text in facts.items())
         sections.append(f"<section>{picture}<div><h2>{_html(heading)}</h2><dl>{terms}</dl></div></section>")
-    method = f"Radius {units.length(audit.scene.capsule.radius)}, step {units.length(audit.step)}."
+    method = f"{body_text(audit.scene.capsule, units)}, step {units.length(audit.step)}."
     page = Template((RESOURCES / "report.html").read_text("utf-8")).substitute(
         title=_html(f"Audit of {audit.scene.name or 'a scene'}"),
         summary=_html(f"{summary(audit, against, rows)} {method}"),

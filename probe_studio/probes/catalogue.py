@@ -22,7 +22,7 @@ _NEAR_FAR = probe_from(
 )
 _RECIPES = (
     probe_from(
-        foot_circle.probe, "foot-circle", "A common recipe: any overlap of a circle at the soles is ground"
+        foot_circle.probe, "foot-circle", "A common recipe: any overlap of a circle at the feet is ground"
     )._replace(title="A circle at the feet"),
     probe_from(
         ray_fan.probe,
@@ -36,7 +36,7 @@ _RECIPES = (
     probe_from(
         overlap_box.probe,
         "overlap-box",
-        "A common recipe: any overlap of a thin box under the soles is ground",
+        "A common recipe: any overlap of a thin box under the feet is ground",
     )._replace(title="A box at the feet"),
 )
 PROBES: dict[str, Probe] = {

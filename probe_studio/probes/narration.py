@@ -6,6 +6,7 @@ from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import ProbeRun
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.narration import FINE, describe_step
@@ -28,7 +29,7 @@ _PLAIN_STATES = {
 
 
 def headline(run: ProbeRun) -> str:
-    last = next((cast for cast in reversed(run.casts) if cast.shape.radius), None)
+    last = next((cast for cast in reversed(run.casts) if not cast.is_a_ray), None)
     if run.ground.state == "air" and last and not all(each.one_way for each in last.skipped):
         return "NOT GROUNDED: starts inside"
     return "THE PROBE FAILED" if run.error else _STATE_WORDS[run.ground.state]
@@ -69,11 +70,17 @@ def answer_text(ground: Ground, units: Units, skin: float = 0.0) -> str:
     return ", ".join(filter(None, (state_text(ground).lower(), distance_text(ground, units, skin))))
 
 
+def body_text(capsule: Capsule, units: Units) -> str:
+    if capsule.size is None:
+        return f"Radius {units.length(capsule.radius)}"
+    return f"{capsule.shape.capitalize()} of {units.length(capsule.width)} by {units.length(capsule.height)}"
+
+
 def report(run: ProbeRun, units: Units, geometry: Geometry, steps: Sequence[Step] = ()) -> str:
     """The whole trace as plain text. `steps` are those of the frame that the run was part of."""
     capsule = run.capsule
     settings = ", ".join(f"{name} {value:g}" for name, value in run.settings.items())
-    pose = f"{units.point(capsule.position, FINE)}, radius {units.length(capsule.radius)}"
+    pose = f"{units.point(capsule.position, FINE)}, {body_text(capsule, units).lower()}"
     told = [describe_step(step, units, geometry) for step, _ in walk(steps or run.steps)]
     return "\n".join(
         [

@@ -15,7 +15,7 @@ from probe_studio.tracing.parameters import Parameter, parameters_of, usable_set
 from probe_studio.tracing.steps import Cast, Step
 from probe_studio.tracing.tracer import Tracer
 
-REACH = Parameter("reach", 0.5, 0.0, 1e7, "How far below the soles ground still counts as support")
+REACH = Parameter("reach", 0.5, 0.0, 1e7, "How far below the feet ground still counts as support")
 LIFT = Parameter(
     "lift", 0.05, 0.0, 1e4, "How far above the feet the cast starts, to begin clear of the ground"
 )

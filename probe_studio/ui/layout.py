@@ -78,7 +78,7 @@ class Panes(QSplitter):
         )
         self.drawer.currentChanged.connect(lambda: studio.refresh())
         forms = {
-            "Capsule": self.properties,
+            "Body": self.properties,
             "Probe": ProbePanel(studio),
             "Player": PlayerPanel(studio),
             "Scene": ScenePanel(studio),
@@ -208,7 +208,7 @@ class Panes(QSplitter):
         selection = self._studio.document.selection
         if selection != self._selection:
             self._selection = selection
-            self.tabs.setTabText(0, "Selection" if selection.colliders else "Capsule")
+            self.tabs.setTabText(0, "Selection" if selection.colliders else "Body")
             if selection.colliders:
                 self.tabs.setCurrentIndex(0)
                 self.open_the_forms()

@@ -8,13 +8,13 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.audit.ground_plot import FaultBand, Sample
+from probe_studio.common.wording import FAULT_TITLES, VERDICT_TITLES
 from probe_studio.runs.events import spans
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import Units
 from probe_studio.ui.painting import lanes
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, Stretch
 from probe_studio.ui.painting.sketch import polygon_of
-from probe_studio.ui.painting.wording import FAULT_TITLES, VERDICT_TITLES
 from probe_studio.ui.theme import Theme
 
 _DASHES = ((), (5, 2), (1, 2), (5, 2, 1, 2))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from probe_studio.common.wording import EVENT_TITLES
 from probe_studio.scene.vector import DOWN, UP, Vec2
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Paths
@@ -38,7 +39,7 @@ def paint_paths(sketch: Sketch, paths: Paths) -> None:
     for event in seen:
         sketch.marker(soles(event.first), "triangle", "fault", 4.5)
         if len(seen) <= _MOST_NAMED:
-            sketch.label(soles(event.first), event.kind.replace("-", " "), "fault", DOWN, quiet=True)
+            sketch.label(soles(event.first), EVENT_TITLES[event.kind].lower(), "fault", DOWN, quiet=True)
     if paths.differs_at is not None:
         sketch.marker(soles(paths.differs_at), "diamond", "accent", 5)
         sketch.label(soles(paths.differs_at), f"differs from frame {paths.differs_at}", "accent", UP)

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
+from probe_studio.common.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.events import Flags, spans
 from probe_studio.runs.recording import Frames
@@ -19,7 +20,6 @@ from probe_studio.scene.units import Units
 from probe_studio.ui.painting import lanes
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, Stretch
 from probe_studio.ui.painting.sketch import polygon_of
-from probe_studio.ui.painting.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.ui.theme import Theme
 
 _ACTIVITY_COLOURS = {"idle": "ghost", "walk": "good", "jump": "simulated", "fall": "warning"}

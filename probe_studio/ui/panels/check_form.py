@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from probe_studio.audit.checks import Comparison, value_text
 from probe_studio.common.files import one_line
+from probe_studio.common.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import PROBES
@@ -17,7 +18,6 @@ from probe_studio.scene.player import RUN_EVENTS
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, TextField
 from probe_studio.ui.controls.widgets import holding, label
-from probe_studio.ui.painting.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.ui.state.studio import Studio
 
 _ABSENT = object()  # The check has no such expectation. None is taken: it expects that nothing is found.

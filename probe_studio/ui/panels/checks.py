@@ -77,7 +77,8 @@ class ChecksPanel(Panel):
     def pin(self, name: str = "") -> None:
         studio = self.studio
         studio.editor.finish_gesture()
-        self.add(pinned(studio.document.world, studio.inspection(studio.probe).run, name))
+        run = studio.inspection(studio.probe).run
+        self.add(pinned(studio.document.world, run, name, strict_ledges=studio.scene.strict_ledges))
 
     def add(self, check: Check) -> None:
         self._index = len(self.studio.scene.checks)

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSizePolicy
 from probe_studio.audit import reports
 from probe_studio.audit.findings import KINDS, Finding
 from probe_studio.common.files import one_line
+from probe_studio.common.wording import FAULT_TITLES
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, button, column, label, row
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
 from probe_studio.ui.painting.finding_pictures import view_of
-from probe_studio.ui.painting.wording import FAULT_TITLES
 from probe_studio.ui.state.studio import Studio
 
 _COLUMNS = {"Change": 8, "Fault": 17, "Size": 14, "Worst at": 17, "Collider": 9}

@@ -1,6 +1,5 @@
-"""The properties of the selection or, with none, of the capsule."""
+"""The properties of the selection or, with none, of the body."""
 
-from dataclasses import replace
 from typing import Any
 
 from probe_studio.common.errors import UserError
@@ -8,10 +7,10 @@ from probe_studio.editing import transforms
 from probe_studio.editing.editor import check_unlocked
 from probe_studio.editing.selection import VertexId
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
-from probe_studio.editing.typed_numbers import number_text, typed_numbers
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
+from probe_studio.ui.panels.body_settings import add_the_body
 from probe_studio.ui.state.studio import Studio
 
 
@@ -19,65 +18,9 @@ class PropertiesPanel(Form):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._document = studio.document
-        self._add_the_capsule()
+        add_the_body(self, when=lambda: not studio.document.selection.colliders)
         self._add_the_geometry()
         self._add_the_colliders()
-
-    def _add_the_capsule(self) -> None:
-        studio = self.studio
-
-        def chosen() -> bool:
-            return not self._document.selection.colliders
-
-        def spheres() -> str:
-            scale = self._scale(0)
-            return ", ".join(
-                number_text(each * scale, exact=scale == 1) for each in studio.scene.capsule.spheres
-            )
-
-        def with_spheres(scene: Scene, text: str) -> Scene:
-            offsets = tuple(each / self._scale(0) for each in typed_numbers(text))
-            return replace(scene, capsule=replace(scene.capsule, spheres=offsets))
-
-        def coordinate(axis: int) -> NumberField:
-            return NumberField(
-                studio,
-                f"Capsule {'xy'[axis]}",
-                lambda: studio.scene.capsule.position[axis],
-                lambda scene, value: replace(
-                    scene, capsule=scene.capsule.at(_with(studio.scene.capsule.position, axis, value))
-                ),
-                scale=lambda: self._scale(axis),
-                decimals=6,  # A resting place is worked out, and nobody's own number.
-            )
-
-        radius = NumberField(
-            studio,
-            "Radius",
-            lambda: studio.scene.capsule.radius,
-            lambda scene, value: replace(scene, capsule=scene.capsule.resized(value)),
-            scale=lambda: self._scale(0),
-        )
-        self.add(
-            "Position ({unit})",
-            coordinate(0),
-            coordinate(1),
-            when=chosen,
-            tip="x and y of the bottom of the feet",
-        )
-        self.add("Radius ({unit})", radius, when=chosen, tip="The spheres keep their proportions")
-        tip = "The height of each sphere's centre above the bottom of the feet"
-        self.add(
-            "Sphere heights ({unit})",
-            TextField(studio, "Spheres", spheres, with_spheres),
-            when=chosen,
-            tip=tip,
-        )
-        self.add(
-            "The lowest sphere is not one radius up, so the position is not the bottom of the feet.",
-            when=lambda: chosen() and not studio.scene.capsule.stands_on_its_soles,
-        )
-        self.add("Click a collider or a vertex to edit it here.", when=chosen)
 
     def _add_the_geometry(self) -> None:
         studio, document = self.studio, self._document
@@ -92,7 +35,9 @@ class PropertiesPanel(Form):
                 f"Vertex {'xy'[axis]}",
                 lambda: vertex(studio.scene)[axis],
                 lambda scene, value: transforms.with_vertex(
-                    self._unlocked(scene), min(document.selection.vertices), _with(vertex(scene), axis, value)
+                    self._unlocked(scene),
+                    min(document.selection.vertices),
+                    vertex(scene)._replace(**{"xy"[axis]: value}),
                 ),
                 scale=lambda: self._scale(axis),
             )
@@ -196,7 +141,3 @@ class PropertiesPanel(Form):
         if vertices == [0, last] and collider.closed:
             return (index, last), 0
         return ((index, 0), 1) if last == 1 else None
-
-
-def _with(point: Vec2, axis: int, value: float) -> Vec2:
-    return Vec2(point.x, value) if axis else Vec2(value, point.y)

@@ -1,11 +1,13 @@
-"""The scene's name, note, units and opening view."""
+"""The scene's name, note, units, rule for casts and opening view."""
 
 from dataclasses import replace
 
 from probe_studio.editing.snapping import fine_step, rounded
-from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
+from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField, TextField
 from probe_studio.ui.controls.widgets import button
 from probe_studio.ui.state.studio import Studio
+
+_RULES = {"3d": "3D: skip what they start in", "2d": "2D: hit what they start in"}
 
 
 class ScenePanel(Form):
@@ -30,11 +32,19 @@ class ScenePanel(Form):
             lambda: studio.scene.units.y_down,
             lambda scene, value: replace(scene, units=replace(scene.units, y_down=value)),
         )
+        casts = ChoiceField(
+            studio,
+            "Casts",
+            lambda: _RULES,
+            lambda: studio.scene.casts,
+            lambda scene, rule: replace(scene, casts=rule),
+        )
         self.add("Name", name)
         self.add("Note", note, tip="Shown above the canvas")
         self.add(
             "Pixels per metre", scale, y_down, tip="The window shows and takes your game's own coordinates"
         )
+        self.add("Casts", casts, tip="Unity's Physics has the first rule, and Physics2D the second")
         self.add(
             "", button("Save this view with the scene", self._keep_the_view, "The scene will open like this")
         )

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy
 
+from probe_studio.common.wording import EVENT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
@@ -14,7 +15,6 @@ from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, 
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
 from probe_studio.ui.painting.timeline import Timeline, frame_text, paint_timeline, readout
-from probe_studio.ui.painting.wording import EVENT_TITLES
 from probe_studio.ui.state.studio import Studio
 
 _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)

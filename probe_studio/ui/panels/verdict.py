@@ -39,7 +39,10 @@ class VerdictPanel(Panel):
         self.truth[2] = _true_normals(inspection) if agreement.true.grounded else self.truth[2]
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
-        self.explanation = one_line(run.error or agreement.explanation or run.ground.reason)
+        explanation = (
+            agreement.explanation and f"{run.probe.caution_for(run.capsule)} {agreement.explanation}"
+        )
+        self.explanation = one_line(run.error or explanation.strip() or run.ground.reason)
         if not self.studio.interactive:
             self.setAccessibleDescription(
                 f"{self.heading}. Probe says {', '.join(self.says)}. Truth: {', '.join(self.truth)}."

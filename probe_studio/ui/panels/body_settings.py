@@ -1,0 +1,91 @@
+"""The rows that set the body's shape, size and place."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from probe_studio.editing.typed_numbers import number_text, typed_numbers
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Scene
+from probe_studio.ui.controls.fields import ChoiceField, Form, NumberField, TextField
+from probe_studio.ui.controls.widgets import button
+
+_SHAPES = {"spheres": "Stack of spheres", "capsule": "Capsule", "box": "Box"}
+
+
+def add_the_body(form: Form, when: Callable[[], bool]) -> None:
+    studio = form.studio
+
+    def body() -> Capsule:
+        return studio.scene.capsule
+
+    def scale(axis: int = 0) -> float:
+        return studio.scene.units.y_scale if axis else studio.scene.units.pixels_per_metre
+
+    def with_shape(scene: Scene, shape: str) -> Scene:
+        width, height = scene.capsule.width, scene.capsule.height
+        reshaped = scene.capsule.reshaped(shape, width if shape == "box" else min(width, height), height)
+        changed = scene if shape == scene.capsule.shape else replace(scene, capsule=reshaped)
+        return studio.editor.workspace.carrying_the_capsule(changed)
+
+    def side(name: str) -> NumberField:
+        def write(scene: Scene, value: float) -> Scene:
+            size = {"width": scene.capsule.width, "height": scene.capsule.height, name: value}
+            return replace(scene, capsule=scene.capsule.reshaped(scene.capsule.shape, **size))
+
+        return NumberField(
+            studio, name.capitalize(), lambda: getattr(body(), name), write, scale=scale, decimals=9
+        )
+
+    def coordinate(axis: int) -> NumberField:
+        def write(scene: Scene, value: float) -> Scene:
+            return replace(scene, capsule=scene.capsule.at(body().position._replace(**{"xy"[axis]: value})))
+
+        return NumberField(
+            studio,
+            f"Capsule {'xy'[axis]}",
+            lambda: body().position[axis],
+            write,
+            scale=lambda: scale(axis),
+            decimals=6,  # A resting place is worked out, and nobody's own number.
+        )
+
+    def with_spheres(scene: Scene, text: str) -> Scene:
+        offsets = tuple(each / scale() for each in typed_numbers(text))
+        return replace(scene, capsule=replace(scene.capsule, spheres=offsets))
+
+    def is_a_stack() -> bool:
+        return when() and body().shape == "spheres"
+
+    def misfits() -> bool:
+        return when() and bool(studio.probe.caution_for(body()))
+
+    form.add(
+        "Shape", ChoiceField(studio, "Shape", lambda: _SHAPES, lambda: body().shape, with_shape), when=when
+    )
+    form.add(
+        "Size ({unit})", side("width"), side("height"), when=when, tip="Width and height. Or drag its handles"
+    )
+    tip = "x and y of the middle of the bottom of the feet"
+    form.add("Position ({unit})", coordinate(0), coordinate(1), when=when, tip=tip)
+    radius = NumberField(
+        studio,
+        "Radius",
+        lambda: body().radius,
+        lambda scene, value: replace(scene, capsule=scene.capsule.resized(value)),
+        scale=scale,
+    )
+    form.add("Radius ({unit})", radius, when=is_a_stack, tip="The spheres keep their proportions")
+    spheres = TextField(
+        studio,
+        "Spheres",
+        lambda: ", ".join(number_text(each * scale(), exact=scale() == 1) for each in body().spheres),
+        with_spheres,
+    )
+    tip = "The height of each sphere's centre above the bottom of the feet"
+    form.add("Sphere heights ({unit})", spheres, when=is_a_stack, tip=tip)
+    form.add(
+        "The lowest sphere is not one radius up, so the position is not the bottom of the feet.",
+        when=lambda: when() and not body().stands_on_its_soles,
+    )
+    form.add("The chosen probe is meant for round feet.", when=misfits)
+    form.add("", button("Use a box cast", lambda: studio.choose_probe("box-cast")), when=misfits)
