@@ -43,6 +43,7 @@ class Document:
         self.origin = path  # The file that the scene's source is relative to, even after Save As.
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
+        self._has_travelled = False  # A step that an undo or a redo has come to is not extended.
         self.revision = next(_revisions)
         self._saved_revision = None if unsaved else self.revision
         self._tell()
@@ -99,14 +100,16 @@ class Document:
     ) -> None:
         """Make one undo step, unless nothing changed. With `merge`, extend the last if it has this label."""
         before, selection_before, revision = self.committed, self.selection, self.revision
-        if merge and self.undo_label == label and not self._redo and scene != before:
-            _, patch, selection_before, revision = self._undo.pop()
-            before = patched(before, patch)
+        if scene != before:
+            self._redo = _redo_after(before, scene, self._redo)
+            if merge and self.undo_label == label and not self._has_travelled:
+                _, patch, selection_before, revision = self._undo.pop()
+                before = patched(before, patch)
+            self._has_travelled = False
         if scene == before:
             scene, self.revision = before, revision
         else:
             self._undo.append(_Step(label, difference(scene, before), selection_before, revision))
-            self._redo = _redo_after(before, scene, self._redo)
             self.revision = next(_revisions)
         self.scene = self.committed = scene
         self.selection = self.selection if selection is None else selection
@@ -145,7 +148,7 @@ class Document:
     def _travel(self, source: list[_Step], sink: list[_Step]) -> None:
         if not source:
             return
-        step = source.pop()
+        step, self._has_travelled = source.pop(), True
         scene = patched(self.committed, step.patch)
         sink.append(_Step(step.label, difference(scene, self.committed), self.selection, self.revision))
         self.scene = self.committed = scene
