@@ -1,16 +1,15 @@
 """Where a dragged body goes: with the pointer, until it comes near the ground, a wall or a wedge."""
 
 from probe_studio.physics.geometry import Geometry
-from probe_studio.physics.resting import rest_towards
+from probe_studio.physics.resting import rest_near, rest_towards
 from probe_studio.physics.support import find_support
 from probe_studio.physics.sweep import overlapped_by, sweep_body, touches_of
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.scene.model import Capsule
 from probe_studio.scene.vector import Vec2, downhill, tilt
 
-_CLING = (
-    0.3  # Radii. A body that is lifted beside a wall goes onto it from this far, and leaves it at twice that.
-)
+# Radii. A body that is lifted beside a wall goes onto it from this far, and leaves it at twice that.
+_CLING = 0.3
 _MOST_SLIDES = 8
 
 
@@ -21,20 +20,32 @@ def dragged_to(geometry: Geometry, capsule: Capsule, target: Vec2, near: float, 
     """
     wanted = capsule.at(target)
     if any(not each.one_way for each in overlapped_by(geometry, wanted)):
-        rest = rest_towards(geometry, capsule, target, step)
-        if rest and rest.y < target.y - near and rest.x != target.x:  # An upright wall has stopped it.
-            held = capsule.at((rest.x, target.y))
-            if not overlapped_by(geometry, held):
-                return _onto_a_wall(geometry, held, 2 * _CLING * capsule.radius) or held.position
-        return rest and _into_a_wedge(geometry, capsule.at(rest), target.y - near)
+        stopped = _stopped_short(geometry, capsule, target, near, step)
+        # A quick drag leaps into a pit, and must not be caught on the outside of it.
+        above = rest_near(geometry, capsule, target)
+        wedged = above and _into_a_wedge(geometry, capsule.at(above), target.y - near)
+        return min(filter(None, (stopped, wedged)), key=lambda each: (each - target).length, default=None)
     support = find_support(geometry, wanted)
     if support and support.drop <= near:
-        return _into_a_wedge(geometry, capsule.at(target - (0.0, support.drop)), target.y - near)
+        rest = target - (0.0, support.drop)
+        return _into_a_wedge(geometry, capsule.at(rest), target.y - near) or rest
     riding = any(
         _is_a_wall(each.normal, each.face.collider.stand_angle)
         for each in geometry.contacts(capsule.parts[0].shape, capsule.feet, 10 * NOTICEABLE)
     )
     return _onto_a_wall(geometry, wanted, _CLING * capsule.radius * (1 + riding))
+
+
+def _stopped_short(
+    geometry: Geometry, capsule: Capsule, target: Vec2, near: float, step: float
+) -> Vec2 | None:
+    """Where the ground or a wall holds a body that does not fit at `target`."""
+    rest = rest_towards(geometry, capsule, target, step)
+    if rest and rest.y < target.y - near and rest.x != target.x:  # An upright wall has stopped it.
+        held = capsule.at((rest.x, target.y))
+        if not overlapped_by(geometry, held):
+            return _onto_a_wall(geometry, held, 2 * _CLING * capsule.radius) or held.position
+    return rest and (_into_a_wedge(geometry, capsule.at(rest), target.y - near) or rest)
 
 
 def _is_a_wall(normal: Vec2, stand_angle: float) -> bool:
@@ -49,8 +60,8 @@ def _onto_a_wall(geometry: Geometry, capsule: Capsule, within: float) -> Vec2 | 
     return capsule.position + (min(shifts, key=abs), 0.0) if shifts else None
 
 
-def _into_a_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2:
-    """Down a wall into the wedge at its foot, if that is no lower than `lowest`. Otherwise it stays."""
+def _into_a_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2 | None:
+    """Down a wall into the wedge at its foot. None if there is none as high as `lowest`."""
     sliding = capsule
     for _ in range(_MOST_SLIDES):
         walls = [each for each in touches_of(geometry, sliding) if each.normal.y >= 0]
@@ -63,4 +74,4 @@ def _into_a_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2:
         if hit is None:
             break
         sliding = sliding.at(sliding.position + way * hit.distance)
-    return capsule.position
+    return None
