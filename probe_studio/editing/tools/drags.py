@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
 from probe_studio.editing.selection import Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.snapping import Pointer, fine_step, rounded, snapped_angle
@@ -114,8 +115,10 @@ class StandAngleDrag(NamedTuple):
             workspace.document.committed,
             min(tilt(pointer.at - self.fan.centre), STEEPEST_STAND_ANGLE),
         )
+        if (collider := scene.colliders[self.fan.owner]).locked:
+            raise UserError(f"{collider.quoted} is locked")
         angle = snapped_angle(angle) if pointer.shift else round(angle, 1 if pointer.ctrl else 0)
-        readout = pointer.at, f"stand angle of {scene.colliders[self.fan.owner].quoted}: {angle:g}°"
+        readout = pointer.at, f"stand angle of {collider.quoted}: {angle:g}°"
         changed = with_settings(scene, [self.fan.owner], stand_angle=float(angle))
         return Outcome("Set stand angle", changed, Overlay(readouts=(readout,), cursor="grabbing"))
 
