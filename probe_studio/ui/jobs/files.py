@@ -1,7 +1,10 @@
 """Opening and saving, with a question before anything is lost."""
 
 import gc
+import os
 import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -91,8 +94,9 @@ class Files(QObject):
         if self.confirm_discard():
             self.show(Scene())
 
-    def open(self, path: Path) -> None:
-        stamp, loaded = stamp_of(path), self._read(path)
+    def open(self, path: Path, report: Callable[[str], None] | None = None) -> None:
+        """A failure goes to `report` or, with none, to a dialog."""
+        stamp, loaded = stamp_of(path), self._read(path, report)
         if loaded and self.confirm_discard():
             # Answering the question may have saved over this very file.
             scene, warnings = loaded if stamp_of(path) == stamp else self._read(path) or loaded
@@ -115,8 +119,8 @@ class Files(QObject):
         path, lessons = Path(self._preferences.get("last", "")), [each.path for each in self.lessons]
         if path in lessons:
             self.open_lesson(lessons.index(path))
-        elif path.is_file():
-            self.open(path)
+        elif os.path.isfile(path):  # Unlike Path.is_file, it raises nothing for a path that cannot be read.
+            self.open(path, lambda error: self._studio.tell(f"The last scene was not reopened. {error}"))
 
     def open_lesson(self, index: int) -> None:
         self.open_copy(self.lessons[index].path, index)
@@ -179,11 +183,13 @@ class Files(QObject):
             f"{path.name} changed on the disk and was reloaded. Undo brings back what was here."
         )
 
-    def _read(self, path: Path) -> tuple[Scene, list[str]] | None:
+    def _read(
+        self, path: Path, report: Callable[[str], None] | None = None
+    ) -> tuple[Scene, list[str]] | None:
         try:
             scene, warnings = read_scene(path)
         except UserError as error:
-            asking.show_error(self._window, str(error))
+            (report or partial(asking.show_error, self._window))(str(error))
             return None
         return scene, [
             *warnings,
