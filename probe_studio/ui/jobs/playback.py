@@ -189,6 +189,7 @@ class Playback(QObject):
     def _end(self) -> None:
         self._stop()
         self.timeline_run.update_events()
+        self.second_run.update_events()
         last = len(self.frames) - 1
         wanted = (
             next((event.first for event in self.timeline_run.events), last)
