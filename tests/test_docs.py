@@ -6,6 +6,7 @@ from pytest import approx
 
 import probe_studio
 from probe_studio.cli.main import main
+from tests.support.building import rest_on_slope, slope
 
 ROOT = Path(__file__).parent.parent
 PYTHON_PAGE = (ROOT / "docs" / "python.md").read_text("utf-8")
@@ -34,6 +35,8 @@ def test_every_link_leads_somewhere():
 def test_the_example_probe_sinks_on_a_slope_as_a_thinner_sphere_does(tmp_path, capsys):
     page = (ROOT / "docs" / "own-probe.md").read_text("utf-8")
     (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    scene = ROOT / "scenes" / "method" / "01-ray-on-a-slope.json"
+    probe_studio.save_scene(
+        probe_studio.Scene([slope(45)], probe_studio.Capsule(rest_on_slope(45))), scene := tmp_path / "a.json"
+    )
     assert main(["probe", str(scene), "--probe", str(tmp_path / "mine.py"), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)[0]["distance"] == approx(0.05 * (2**0.5 - 1))

@@ -77,7 +77,8 @@ def test_names_stay_text_in_an_svg(qapp, scene, tmp_path):
     texts = [
         each.text for each in ElementTree.parse(tmp_path / "out.svg").iter("{http://www.w3.org/2000/svg}text")
     ]
-    assert {"<b>wall</b> & co", "GROUNDED"} <= set(texts)
+    assert "<b>wall</b> & co" in texts
+    assert any(text.startswith("grounded") for text in texts)
 
 
 def test_render_needs_no_display(scene, tmp_path):

@@ -1,6 +1,7 @@
 """Random gestures, commands, undos, saves and loads, against a history kept as whole copies."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.snapping import Pointer
 from probe_studio.physics.geometry import Geometry
+from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.writing import scene_text
 from tests.support.building import line, solid
 
@@ -33,6 +35,21 @@ COMMANDS = {
     "escape": Editor.escape,
     "lose focus": lambda editor: editor.tool.lose_focus(),
 }
+
+
+def redoable_after(before, after, future):
+    """Only a move of the capsule keeps what was undone, and redoing that leaves the capsule where it is."""
+    old, new = (parse_scene(text, []).capsule.position for text in (before, after))
+
+    def moved(text):
+        scene = parse_scene(text, [])
+        return (
+            scene_text(replace(scene, capsule=scene.capsule.at(new)))
+            if scene.capsule.position == old
+            else text
+        )
+
+    return [moved(text) for text in future] if moved(before) == after else []
 
 
 class Editing(RuleBasedStateMachine):
@@ -55,7 +72,7 @@ class Editing(RuleBasedStateMachine):
         with self.editor.workspace.reporting_errors():
             action()
         if (now := scene_text(self.document.committed)) != self.past[-1]:
-            self.past, self.future = [*self.past, now], []
+            self.past, self.future = [*self.past, now], redoable_after(self.past[-1], now, self.future)
 
     @rule(event=st.sampled_from(["press", "move", "release", "double_click"]), pointer=pointers)
     def point(self, event, pointer):

@@ -61,7 +61,9 @@ def rays(world, capsule, count=2, depth=1.0):
     result = run(own, source.replace("\n", "\r\n").encode("utf-8-sig"), count=3.0)
     assert (own.probe.summary, result.settings) == ("Mine", {"reach": 0.5, "count": 3, "depth": 1})
     assert result.ground == ("ground", "é", 1, (0, 0), (0, 1), FLOOR)
-    assert "3. Ray (2): From (2.0000, 1.0000). Hit 'floor'" in report(result, METRES)
+    assert "3. Ray (2): From (2.0000, 1.0000). Hit 'floor'" in report(
+        result, METRES, world_of(FLOOR).geometry
+    )
 
 
 @pytest.mark.parametrize(

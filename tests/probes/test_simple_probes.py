@@ -56,12 +56,12 @@ def test_every_probe_with_a_normal_keeps_to_the_stand_angle_and_the_reach(probe)
 def test_a_cast_that_starts_inside_says_what_it_skipped():
     sunk = run("sphere", [FLOOR], (0, -0.2))
     assert "starts inside 'floor'" in sunk.ground.reason
-    assert "Starts inside 'floor' and skips it. Missed." in report(sunk, METRES)
+    assert "Starts inside 'floor' and skips it. Missed." in report(sunk, METRES, world_of(FLOOR).geometry)
 
 
 def test_the_trace_is_told_in_the_units_of_the_game():
     assert "Hit 'floor' at (32.000, 0.000) after 64.00 px" in report(
-        run("ray", [FLOOR], (1, 1.5)), Units(32, True)
+        run("ray", [FLOOR], (1, 1.5)), Units(32, True), world_of(FLOOR).geometry
     )
 
 

@@ -7,6 +7,8 @@ import pytest
 import probe_studio as ps
 from probe_studio.common.files import MAX_FILE_BYTES
 from probe_studio.scene import limits
+from probe_studio.scene.model import Check
+from probe_studio.scene.player import Input, packed
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 CLEAN = '{"name": "坡 é", "colliders": [{"name": "floor", "points": [[0, 0], [1.5, -2]], "stand_angle": 60}]}'
@@ -55,7 +57,8 @@ def test_the_frozen_sample_of_version_1_opens_whole():
 
 def test_the_frozen_sample_of_version_2_opens_whole():
     floor = ps.Collider("floor", [(-4, 0), (4, 0)])
-    expected = ps.Scene([floor], name="The keys that version 2 adds", controller="scc")
+    walk = Check(ps.Vec2(0, 0), {"never": ("climbs",)}, inputs=packed([Input(1)] * 10))
+    expected = ps.Scene([floor], name="The keys that version 2 adds", controller="scc", checks=(walk,))
     assert ps.load_scene(SAMPLES / "version-2.json") == expected
 
 

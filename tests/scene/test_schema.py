@@ -65,3 +65,10 @@ def test_a_later_key_may_be_at_any_level():
     assert bodies.write([old, new], 2) == [{"shape (from version 1)": "box"}, {"shape": "box"}]
     with pytest.raises(keys.NeedsLaterVersion):
         bodies.write([old, new], 1)
+
+
+@pytest.mark.parametrize(("never", "version"), [(["stuck"], 1), (["stuck", "climbs"], 2)])
+def test_a_check_that_forbids_climbing_is_saved_as_version_2(never, version):
+    check = {"at": [0, 0], "expect": {"never": never}, "inputs": [{"move": 1, "frames": 2}]}
+    scene, warnings = read(version=2, checks=[check])
+    assert (warnings, saved(scene)["version"], saved(scene)["checks"]) == ([], version, [check])

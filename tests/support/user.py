@@ -8,11 +8,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from probe_studio import Vec2
+from probe_studio.editing.lessons import find_lessons
+from probe_studio.ui.panels.stages import row_of
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 from probe_studio.ui.workbench import open_benches
 
 NO_KEY, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
+LESSONS = [f"{each.path.parent.name}/{each.path.stem.partition('-')[2]}" for each in find_lessons()]
 
 
 class User:
@@ -39,6 +42,25 @@ class User:
         return " | ".join([*panel.says, panel.heading, panel.explanation])
 
     @property
+    def says(self):
+        """The probe's state, distance, normal and collider, as the verdict shows them."""
+        return self.panes.verdict.says
+
+    @property
+    def mark(self):
+        return self.panes.verdict.heading[0]
+
+    @property
+    def inspection(self):
+        return self.studio.inspection(self.studio.probe)
+
+    @property
+    def stage_items(self):
+        tree = self.panes.stages.tree
+        items = map(tree.topLevelItem, range(tree.topLevelItemCount()))
+        return {row_of(item).stage: item for item in items if row_of(item).stage}
+
+    @property
     def notice(self):
         notice = self.bench.canvas_area.notice
         return notice.label.text() if notice.isVisible() else ""
@@ -53,6 +75,35 @@ class User:
         QApplication.processEvents()
         self.studio.hide_layers(frozenset({"loupe"}))
         self.studio.look(self.studio.camera._replace(centre=Vec2(0, 1.5), scale=100))
+
+    def open_lesson(self, name):
+        """By its file, such as "defects/dead-band". The run of a lesson on motion is played to its end."""
+        index = LESSONS.index(name)
+        self.choose(f"{index + 1}. {self.bench.files.lessons[index].title}")
+        self.wait_for_the_run()
+
+    def wait_for_the_run(self):
+        playback = self.bench.playback
+        QApplication.processEvents()
+        self.qtbot.waitUntil(
+            lambda: playback.mode == "paused" and not playback.second_run.is_behind(playback.timeline_run),
+            timeout=60_000,
+        )
+
+    def push(self, button):
+        QTest.mouseClick(button, Qt.LeftButton)
+        QApplication.processEvents()
+
+    def point_at_row(self, item, click=False):
+        tree = item.treeWidget()
+        tree.scrollToItem(item)
+        where = QPointF(tree.visualItemRect(item).center())
+        QApplication.sendEvent(
+            tree.viewport(), QMouseEvent(QEvent.MouseMove, where, where, Qt.NoButton, Qt.NoButton, NO_KEY)
+        )
+        if click:
+            QTest.mouseClick(tree.viewport(), Qt.LeftButton, pos=where.toPoint())
+        QApplication.processEvents()
 
     def mouse(self, kind, at, held=NO_KEY, button=Qt.LeftButton):
         where = QPointF(*self.studio.camera.screen_from_world(at))

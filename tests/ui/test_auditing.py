@@ -48,7 +48,7 @@ def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp
 
     user.keys("5")
     assert findings.summary.text().startswith("Stale")
-    qtbot.waitUntil(lambda: "near-far: no findings" in findings.summary.text(), timeout=LONG)
+    qtbot.waitUntil(lambda: "method: no findings" in findings.summary.text(), timeout=LONG)
     assert rows(findings.table, 0, 1)[0] == ("fixed", "false-air")
 
     user.keys("6", "Ctrl+K")
@@ -108,7 +108,7 @@ def test_a_new_probe_is_reloaded_on_each_save_and_its_mistakes_harm_nothing(user
     path, before = tmp_path / "mine.py", user.scene
     with user.answering(path):
         user.choose("New probe")
-    assert (user.window.findChild(ToolBar).picker.currentText(), user.verdict[:8]) == ("mine.py", "GROUNDED")
+    assert (user.window.findChild(ToolBar).picker.currentText(), user.says[0]) == ("mine.py", "Grounded")
     source = path.read_text("utf-8")
     path.write_text(source.replace("# 1. Cast the feet down.", "oops"), "utf-8")
     qtbot.waitUntil(lambda: "NameError" in user.verdict, timeout=LONG)
@@ -151,12 +151,12 @@ def test_an_audit_that_runs_again_unasked_and_fails_leaves_the_capsule_where_it_
 
 
 def test_a_resting_capsule_follows_the_skin_to_a_users_probe_and_back(user, tmp_path):
-    user.choose("scc")
+    user.choose("Original Unity code")
     assert user.scene.capsule.position.y == approx(0.01)
     with user.answering(tmp_path / "mine.py"):
         user.choose("New probe")
     assert user.scene.capsule.position.y == approx(0)
-    user.choose("scc")
+    user.choose("Original Unity code")
     assert user.scene.capsule.position.y == approx(0.01)
 
 

@@ -15,9 +15,9 @@ FLOOR = [[-3, 0], [3, 0]]
 def test_the_verdict_follows_the_mouse_during_a_drag(user):
     user.press((-2, 1))
     user.move((0, 1.25), CTRL)
-    assert user.verdict.startswith("GROUNDED | 'floor' · 0.250 m below")
+    assert user.says == ["Grounded", "0.250 m below", "normal 0.0°", "'floor'"]
     user.move((0, 2), CTRL)
-    assert user.verdict.startswith("NOT GROUNDED")
+    assert user.says[0] == "In the air"
     user.release((0, 2), CTRL)
     assert user.scene.capsule.position == (0, 1)
 
@@ -27,7 +27,7 @@ def test_a_resting_capsule_keeps_to_a_slope_and_is_stopped_by_a_wall(user):
     user.drag((1, 1), (-1, 1))
     assert user.scene.capsule.position == approx((-1, 1 + 0.5 * (math.sqrt(2) - 1)))
     user.keys("Ctrl+Z")
-    user.drag((1, 1), (3, 1))
+    user.drag((1, 1), (2.4, 1))
     assert user.scene.capsule.position == approx((2 - 0.5 * math.tan(math.radians(42.5)), 0), abs=0.01)
 
 

@@ -24,7 +24,9 @@ def test_clicks_draw_a_line_that_is_one_undo_step(user, end):
 def test_the_first_point_closes_and_escape_cancels(user):
     user.keys("T")
     user.click((0, 1), (1, 1), (1, 2), (0.02, 1.02))
+    user.keys("T")
     user.click((2, 1), (3, 1))
+    assert user.studio.editor.tool.busy
     user.keys("Esc")
     assert user.points[1:] == [[[0, 1], [1, 1], [1, 2]]]
     assert user.scene.colliders[1].closed
@@ -42,8 +44,8 @@ def test_the_length_and_angle_are_shown_and_can_be_typed(user):
 
 
 def test_a_line_is_continued_from_either_end(user):
-    user.keys("T")
     for end, more in (((3, 0), (3.5, 1)), ((-3, 0), (-3.5, 1))):
+        user.keys("T")
         user.click(end, more)
         user.keys("Return")
     assert user.points == [[[-3.5, 1], [-3, 0], [3, 0], [3.5, 1]]]
@@ -58,6 +60,13 @@ def test_one_drag_gives_an_85_degree_wall_and_the_probe_sees_it_before_the_relea
     user.release((0.6, 3))
     wall = user.scene.colliders[1]
     assert (wall.vertex(0), (wall.vertex(1) - wall.vertex(0)).angle) == ((0.5, 0), approx(85))
+
+
+def test_once_a_wall_is_drawn_the_next_drag_moves_the_capsule(user):
+    user.keys("W")
+    user.drag((2, 0), (2.1, 3))
+    user.drag((-2, 1), (-1, 1))
+    assert (len(user.points), user.scene.capsule.position) == (2, (-1, 0))
 
 
 def test_a_box_is_solid_and_the_ruler_edits_nothing(user):

@@ -166,7 +166,7 @@ def test_unsaved_work_is_offered_back_after_a_kill_and_not_before(user, tmp_path
 def test_damaged_preferences_do_not_stop_the_window(new_user, tmp_path, content):
     (tmp_path / "home").mkdir()
     (tmp_path / "home" / "preferences.json").write_text(content)
-    assert new_user().verdict.startswith("GROUNDED")
+    assert new_user().says[0] == "Grounded"
 
 
 def test_recovered_work_is_not_saved_unasked_over_a_file_that_changed_since(user, tmp_path):

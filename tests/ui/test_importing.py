@@ -29,10 +29,10 @@ def test_layers_scale_and_merging_are_previewed_and_the_level_is_imported_again(
 
     with user.answering(level, choose):
         user.keys("Ctrl+I")
-    assert (user.scene.units.pixels_per_metre, user.document.modified, user.verdict[:8]) == (
+    assert (user.scene.units.pixels_per_metre, user.document.modified, user.says[0]) == (
         8,
         True,
-        "GROUNDED",
+        "Grounded",
     )
     (tmp_path / "scenes").mkdir()
     with user.answering(tmp_path / "scenes" / "room.json"):

@@ -18,9 +18,10 @@ from pytest import approx
 from probe_studio import Capsule, Scene
 from probe_studio.ui.bars import ToolBar
 from probe_studio.ui.painting import export
-from probe_studio.ui.painting.layers import LAYERS, legend_boxes
+from probe_studio.ui.painting.layers import LAYERS, legend_boxes, listed_layers
 from probe_studio.ui.painting.view import CAPTION_HEIGHT
 from tests.support.building import line, solid
+from tests.support.seeing import pixels_in
 
 SINK = 0.5 * (math.sqrt(2) - 1)  # Of a ray on a 45° slope.
 ON_A_SLOPE = Scene([line("ramp", (-4, 0), (0, 0), (4, 4))], Capsule((1, 1 + SINK)))
@@ -34,7 +35,7 @@ def pixel(user, at):
 def test_the_first_screen_is_the_welcome_scene_with_its_probe(new_user):
     user = new_user()
     assert user.window.windowTitle().endswith("Probe Studio")
-    assert user.verdict.startswith("GROUNDED on a ledge")
+    assert (user.scene.name, user.studio.probe.name, user.says[0]) == ("Welcome", "near-far", "Grounded")
     assert not user.document.modified
 
 
@@ -62,6 +63,7 @@ def test_a_field_changes_only_what_was_typed_in(user):
 
 
 def test_a_bad_value_is_refused_with_its_reason_and_escape_takes_a_good_one_back(user):
+    user.tab("Capsule")
     user.fill("Radius", "2x")
     assert user.notice == 'Radius was not changed: "2x" is not a number.'
     user.fill("Radius", "0.25", end="")
@@ -71,6 +73,7 @@ def test_a_bad_value_is_refused_with_its_reason_and_escape_takes_a_good_one_back
 
 
 def test_undo_while_typing_puts_the_field_back(user):
+    user.tab("Capsule")
     user.fill("Spheres", "0.5, 2", end="Ctrl+Z")
     assert (user.control("Spheres").text(), user.scene.capsule.spheres) == ("0.5, 1, 1.5", (0.5, 1, 1.5))
 
@@ -99,33 +102,32 @@ def test_a_probes_parameter_changes_the_verdict_and_is_kept_in_the_scene(user):
     user.show(AT_A_WALL)
     user.tab("Probe")
     user.fill("Reach", "0.1")
-    assert user.verdict.startswith("NOT GROUNDED")
+    assert user.says[0] == "Too steep"
     assert user.scene.probe_settings == {"near-far": {"reach": 0.1}}
 
 
 def test_stepping_builds_the_picture_up_to_the_chosen_step(user):
     user.show(AT_A_WALL)
-    steps = user.panes.steps.list
-    titles = [steps.item(row).text().split("\n")[0] for row in range(steps.count())]
+    titles = [step.title for step in user.inspection.steps]
     assert titles[:3] == ["Sphere cast", "nearHit ray", "farHit ray"]
-    under = user.studio.theme.colour("under").name()
     user.keys("]", "]")
-    assert (steps.currentRow(), pixel(user, (1, 0)) == under) == (1, False)
-    item = steps.item(titles.index("Ray down the wall"))
-    steps.scrollToItem(item)
-    QTest.mouseClick(steps.viewport(), Qt.LeftButton, pos=steps.visualItemRect(item).center())
-    assert pixel(user, (1, 0)) == under
+    assert (user.studio.step, user.stage_items["near-far"].isExpanded()) == (1, True)
+    assert [pixels_in(user, role) > 0 for role in ("near", "far", "under")] == [True, False, False]
+    user.stage_items["wall"].setExpanded(True)
+    user.point_at_row(user.stage_items["wall"].child(0), click=True)
+    assert user.studio.step == titles.index("Ray down the wall")
+    assert pixels_in(user, "under") > 0
     user.keys("Esc")
     assert user.studio.step is None
 
 
 def test_the_legend_switches_a_layer(user):
     user.show(AT_A_WALL)
-    legend, under = user.bench.canvas_area.legend, user.studio.theme.colour("under").name()
-    assert pixel(user, (1, 0)) == under
-    box = next(box for layer, box in legend_boxes(legend.width()) if layer.key == "wall")
+    legend, layers = user.bench.canvas_area.legend, listed_layers(user.studio.picture())
+    assert pixels_in(user, "under") > 0
+    box = next(box for layer, box in legend_boxes(layers, legend.width()) if layer.key == "wall")
     QTest.mouseClick(legend, Qt.LeftButton, pos=box.center().toPoint())
-    assert pixel(user, (1, 0)) != under
+    assert pixels_in(user, "under") == 0
     legend.setFocus()
     user.keys("Space")
     assert LAYERS[0].key in user.studio.view.hidden_layers
@@ -136,17 +138,18 @@ def test_the_table_marks_the_ray_and_a_row_chooses_its_probe(user):
     user.keys("F4")
     table = user.panes.compare.table
     rows = {item.text(0): item for item in map(table.topLevelItem, range(table.topLevelItemCount()))}
-    assert [rows[name].text(2) for name in ("ray", "near-far", "exact")] == [f"✗ sinks {SINK:.3f} m", "", ""]
-    QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualItemRect(rows["ray"]).center())
-    assert (user.window.findChild(ToolBar).picker.currentText(), f"sinks {SINK:.3f} m" in user.verdict) == (
-        "ray",
-        True,
-    )
+    ray, method, exact = (rows[user.studio.probes[name].label] for name in ("ray", "near-far", "exact"))
+    assert (ray.text(2), method.text(2)[0], exact.text(2)[0]) == (f"✗ sinks {SINK:.3f} m", "✓", "✓")
+    user.point_at_row(ray, click=True)
+    assert user.window.findChild(ToolBar).picker.currentData() == "ray"
+    assert f"sinks {SINK:.3f} m" in user.verdict
 
 
 def test_side_by_side_views_show_two_probes_with_one_camera(user):
     user.show(ON_A_SLOPE)
+    height = user.canvas.height()
     user.keys("F3", "1")
+    assert user.canvas.height() > 0.8 * height
     first, second = user.studio.pictures()
     assert (first.inspection.run.probe.name, second.inspection.run.probe.name) == ("ray", "scc")
     user.keys("Ctrl+Left")
@@ -215,7 +218,9 @@ def test_names_and_notes_stay_plain_text(user):
     name = "<h1>[*] &amp;"
     user.show(Scene([line(name, (-3, 0), (3, 0))], name=name, note=name))
     showing = [each for each in user.window.findChildren(QLabel) if name in each.text()]
-    assert len(showing) >= 4
+    assert len(showing) >= 2
+    assert name in user.says[3]
+    assert "&lt;h1&gt;" in user.panes.verdict.toolTip()
     assert {each.textFormat() for each in showing} == {Qt.PlainText}
     assert user.window.windowHandle().title() == f"{name} – Probe Studio"
 
@@ -223,7 +228,7 @@ def test_names_and_notes_stay_plain_text(user):
 @pytest.mark.parametrize("kind", [QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider])
 def test_every_control_has_a_name_and_can_be_reached_by_keyboard(user, kind):
     user.keys("Ctrl+L", "F3", "F5")
-    user.choose("10. The simulated contact")
+    user.open_lesson("method/simulated-contact")
     ours = [
         each
         for each in user.window.findChildren(kind)

@@ -1,4 +1,5 @@
 import json
+import math
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from probe_studio.cli.main import main
 from probe_studio.plugins.user_probe import template
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.ui.painting.timeline import GUTTER
-from probe_studio.ui.state.studio import ShownFrame
+from probe_studio.ui.state.studio import ShownFrame, ShownRun
 from tests.support.building import line, solid
 
 VECTORS = Path(__file__).parent.parent / "vectors"
@@ -63,13 +64,13 @@ def test_a_direction_is_held_without_a_key_and_the_camera_follows(user, playback
 def test_scrub_see_the_frames_trace_and_take_over(user, playback):
     walk_right(user)
     frames_shown = max(len(playback.frames), 120)
-    chart, steps = user.panes.timeline.chart, user.panes.steps.list
+    chart = user.panes.timeline.chart
     QTest.mouseClick(
         chart, Qt.LeftButton, pos=QPoint(GUTTER + round(34.5 / frames_shown * (chart.width() - GUTTER)), 30)
     )
     user.keys(".")
     assert playback.cursor == 35
-    titles = [steps.item(row).text().split()[0] for row in range(steps.count())]
+    titles = [item.text(0).split()[0] for item in user.stage_items.values()]
     assert [title for title in titles if title in ("State", "Move", "Clamp")] == ["State", "Move", "Clamp"]
     kept = playback.frames[:36].copy()
     user.keys("F9")
@@ -147,7 +148,7 @@ def test_a_games_log_is_fitted_in_the_dialog_and_put_on_the_timeline(user, playb
         user.keys("Ctrl+G")
     user.keys("E")
     assert "Frame 72 at 1.20 s  ·  lost-ground" in user.panes.timeline.summary.text()
-    assert user.verdict.startswith("GROUNDED")
+    assert user.says[0] == "Grounded"
 
 
 def test_a_slip_in_the_users_probe_does_not_cost_the_run(user, playback, qtbot, tmp_path):
@@ -186,5 +187,58 @@ def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(u
 @pytest.mark.parametrize("soles", [(40, 30), (-40, -30)])
 def test_the_camera_follows_with_the_whole_body_in_view(user, soles):
     user.studio.look(user.studio.camera._replace(scale=150))
-    user.studio.show_frame(ShownFrame(Vec2(*soles)), None)
+    user.studio.show_runs(ShownRun(ShownFrame(Vec2(*soles))))
     assert all(user.studio.camera.sees(Vec2(*soles) + corner, -30) for corner in ((-0.5, 0), (0.5, 2)))
+
+
+def test_falling_out_offers_a_restart_from_where_the_run_began(user, playback):
+    user.show(Scene(HILL.colliders, Capsule((-8, 0))))
+    user.keys("F9")
+    QTest.keyPress(user.canvas, Qt.Key_Left)
+    playback.advance(900)
+    QTest.keyRelease(user.canvas, Qt.Key_Left)
+    button = user.bench.canvas_area.notice.button
+    assert (playback.mode, button.isVisible(), button.text()) == ("paused", True, "Restart")
+    user.push(button)
+    playback.advance(5)
+    assert (playback.mode, user.notice, user.canvas.hasFocus()) == ("playing", "", True)
+    assert user.studio.scene.capsule.position == approx((-8, 0), abs=1e-6)
+    assert user.studio.camera.sees((-8, 0))
+
+
+def test_side_by_side_each_pane_plays_its_own_run(user, playback):
+    user.open_lesson("motion/slope-limit")
+    ramp = user.scene.colliders[1]
+    user.keys("F3")
+    user.wait_for_the_run()
+    playback.seek(len(playback.frames))
+    leaks, holds = user.studio.pictures()
+    foot = ramp.vertex(0).x - 0.5 * math.tan(math.radians((ramp.vertex(1) - ramp.vertex(0)).angle / 2))
+    assert holds.scene.capsule.position == approx((foot, 0), abs=1e-4)
+    assert leaks.scene.capsule.position.y > 0.1
+    assert [{event.kind for event in each.paths.events} for each in (leaks, holds)] == [{"climbs"}, set()]
+    assert holds.inspection.agreement.outcome == "agree"
+
+
+def test_side_by_side_a_body_that_runs_ahead_stays_in_its_own_pane(user, playback):
+    user.open_lesson("motion/stutter")
+    user.keys("F3")
+    user.wait_for_the_run()
+    playback.seek(len(playback.frames))
+    stutters, climbs = (each.scene.capsule for each in user.studio.pictures())
+    assert climbs.position.y > stutters.position.y + 1
+    assert user.studio.camera_of(second=False).sees(stutters.feet)
+    assert user.studio.camera_of(second=True).sees(climbs.feet)
+
+
+def test_side_by_side_the_second_runs_events_are_there_on_pausing(user, playback):
+    user.show(Scene(HILL.colliders, Capsule((-0.1, 0))))
+    user.keys("F3")
+    user.studio.choose_second_probe("ray")
+    playback.play()
+    playback.held_move = 1
+    for _ in range(25):
+        playback.advance(1)
+    playback.pause()
+    user.wait_for_the_run()
+    assert "overlap" in {event.kind for event in user.studio.picture(second=True).paths.events}

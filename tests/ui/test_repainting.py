@@ -4,8 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from probe_studio.ui.panels.steps import StepsPanel
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -19,6 +18,7 @@ LEVEL = (
     solid("dart", (-4, 2.4), (-3, 2.8), (-2, 2.4), (-3, 3.8)),
     line("plank", (1.4, 3.6), (3.4, 3.4), one_way=True),
 )
+BLENDING = 1  # Of 255. The window and a pixmap may round a translucent pixel differently.
 STARTS = {
     "capsule": (-2, 1.1),
     "far vertex": (3, 0.4),
@@ -51,20 +51,22 @@ def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, dragged, probe):
         shown = user.window.screen().grabWindow(user.window.winId(), *box.getRect())
         qtbot.addWidget(fresh := Canvas(user.studio, second=True))
         fresh.resize(box.size())
-        assert np.array_equal(pixels(shown), pixels(fresh.grab()))
+        assert np.abs(pixels(shown) - pixels(fresh.grab())).max() <= BLENDING
     assert user.studio.editor.tool.busy
 
 
 def test_a_drag_that_ends_by_losing_the_focus_leaves_the_panels_at_rest(user):
-    user.press((1, 2))
+    user.tab("Capsule")
+    user.press((-2, 1))
     user.move((2, 3))
     user.control("Radius").setFocus()
-    assert user.panes.verdict.reason.textInteractionFlags() & Qt.TextSelectableByMouse
+    assert (user.studio.interactive, user.control("Capsule x").text()) == (False, "-2")
+    assert "says Grounded" in user.panes.verdict.accessibleDescription()
 
 
-def test_the_steps_on_screen_follow_the_capsule(user):
+def test_the_stages_on_screen_follow_the_capsule(user):
     user.show(Scene(LEVEL, Capsule((-2, 0.103))))
-    steps = user.window.findChild(StepsPanel).list
+    steps = user.panes.stages.tree
     for x in (-2.1, -2.2, -0.3, 0.2, 1.5, 1.6):
         user.studio.pose(Vec2(x, 2.1), resting=True)
         for _ in range(3):
