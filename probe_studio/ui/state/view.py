@@ -35,7 +35,8 @@ class ViewState(NamedTuple):
 def following(camera: Camera, capsule: Capsule) -> Camera:
     """The camera, moved just enough to keep the feet, and the body if there is room, well inside the view."""
     inner = Vec2(camera.width, camera.height) * (_FOLLOWED_WITHIN * camera.pixel)
-    half = Vec2(min(capsule.radius, inner.x), min((max(capsule.spheres) + capsule.radius) / 2, inner.y / 2))
+    middle = (max(capsule.spheres) + capsule.radius) / 2
+    half = Vec2(min(capsule.radius, inner.x), middle if middle <= inner.y else inner.y / 2)
     room, away = inner - half, capsule.position + (0.0, half.y) - camera.centre
     shift = Vec2(*(each - min(max(each, -most), most) for each, most in zip(away, room, strict=True)))
     return camera._replace(centre=camera.centre + shift)
