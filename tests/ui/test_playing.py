@@ -14,6 +14,7 @@ from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.ui.painting.timeline import GUTTER
 from probe_studio.ui.state.studio import ShownFrame, ShownRun
 from tests.support.building import line, solid
+from tests.support.playing import hold
 
 VECTORS = Path(__file__).parent.parent / "vectors"
 HILL = Scene([line("hill", (-9, 0), (0, 0), (2, -2), (60, -2))], Capsule((-1, 0)))
@@ -242,3 +243,26 @@ def test_side_by_side_the_second_runs_events_are_there_on_pausing(user, playback
     playback.pause()
     user.wait_for_the_run()
     assert "overlap" in {event.kind for event in user.studio.picture(second=True).paths.events}
+
+
+def test_side_by_side_a_second_probe_that_fails_costs_the_first_run_nothing(user, playback, tmp_path):
+    (path := tmp_path / "mine.py").write_text("def probe(world, capsule):\n    return 1 / 0")
+    user.bench.user_probes.load(path)
+    name = user.studio.probe.name
+    user.studio.choose_probe("near-far")
+    playback.run(Vec2(-1, 0), hold(-1, 30))
+    user.wait_for_the_run()
+    user.studio.choose_second_probe(name)
+    user.wait_for_the_run()
+    assert (len(playback.frames), "ZeroDivisionError" in user.notice) == (30, True)
+    assert user.studio.picture(second=True).inspection.agreement.outcome == "differ"
+
+
+def test_the_chosen_frame_stays_while_the_ground_under_the_scenes_capsule_is_nudged(user, playback):
+    playback.run(Vec2(-1, 0), hold(-1, 30))
+    user.wait_for_the_run()
+    playback.seek(20)
+    user.keys("Ctrl+A", "Shift+Up")
+    assert (playback.cursor, user.scene.capsule.position) == (20, approx((-1, 0.1)))
+    user.keys("Ctrl+Z")
+    assert (playback.cursor, user.scene) == (20, HILL)
