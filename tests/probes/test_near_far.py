@@ -123,7 +123,8 @@ def test_the_floor_is_found_beneath_a_wall(probe, colliders):
 
 def test_the_reason_gives_the_value_and_the_threshold():
     assert run("near-far", [FLOOR, line("ramp", *WALL.points)], (0.55, 0.1033)).ground.reason == (
-        "'ramp' is 85.0°, over its stand angle of 80°: a wall. Ground found 0.103 m below on 'floor'."
+        "'ramp' is 85.0°, over its stand angle of 80°: a wall. "
+        "Ground found 0.103 m below on 'floor', within the reach of 0.500 m."
     )
     assert "80.01°, over" in run("near-far", [slope(80.01)], rest_on_slope(80.01)).ground.reason
 

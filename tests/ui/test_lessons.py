@@ -23,7 +23,7 @@ STANDING = {
     "method/cast-all-on-one-collider": ("sphere-all", "floor lost", "Grounded"),
     "method/smaller-radius": ("sphere-shrunk", "below | normal 0.0°", "sinks"),
     "method/ray-down-the-wall": ("near-far", "a wall. Ground found", "Too steep"),
-    "method/simulated-contact": ("near-far", "Grounded", "normal 15.0°"),
+    "method/simulated-contact": ("near-far", "Grounded", "✓"),
     "defects/dead-band": ("scc", "false air", "✓"),
     "defects/crest": ("scc", "false air", "✓"),
     "defects/floor-beneath-a-wall": ("scc", "floor lost", "Grounded"),
