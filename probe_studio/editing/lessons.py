@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from probe_studio.common import bundled
 from probe_studio.editing.selection import of_colliders, of_vertices
 from probe_studio.editing.structure import split
-from probe_studio.editing.transforms import rotated, selection_centre, with_settings, with_vertex
+from probe_studio.editing.transforms import rotated, selection_centre
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Player
@@ -48,10 +48,6 @@ def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Sc
         scene = replace(scene, capsule=scene.capsule.at(suggestion["at"]))
     if "slider" in suggestion:
         scene = with_slider_at(scene, suggestion["slider"], skin)
-    if "stand_angle" in suggestion:
-        scene = with_settings(scene, [0], stand_angle=suggestion["stand_angle"])
-    if "vertex" in suggestion:
-        scene = with_vertex(scene, (0, suggestion["vertex"]), Vec2(*suggestion["to"]))
     return split(scene, of_vertices([(0, suggestion["split"])]))[0] if "split" in suggestion else scene
 
 

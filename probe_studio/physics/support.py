@@ -54,11 +54,19 @@ def find_support(geometry: Geometry, capsule: Capsule) -> Support | None:
         each for each in touched if not each.hit.collider.one_way or (each.face and each.hit.normal.y > 0)
     ]
     support = _support_among(contacts, flat=capsule.is_a_box)
-    if not capsule.is_a_box:
-        return support
-    beneath = (each.span for each in contacts if each.hit.normal.y > 0)
-    aside = min((max(left - feet.x, feet.x - right, 0.0) for left, right in beneath), default=shape.extent.x)
-    return support._replace(hold=shape.extent.x - aside)
+    return support._replace(hold=_hold(contacts, support.spot, capsule)) if capsule.is_a_box else support
+
+
+def _hold(contacts: list[_Footfall], spot: Spot, box: Capsule) -> float:
+    def reach_under(left: float, right: float) -> float:
+        return box.width / 2 - max(left - box.position.x, box.position.x - right, 0.0)
+
+    beneath = [each for each in contacts if each.hit.normal.y > 0]
+    if spot not in ("face", "corner"):
+        return min((reach_under(*each.span) for each in beneath), default=0.0)
+    faces = [each.span for each in beneath if each.face and _standable(each.face)]
+    corners = [[each.hit.point.x] * 2 for each in beneath if _standable(each.hit)]
+    return max(reach_under(*span) for span in faces + corners)
 
 
 def _support_among(contacts: list[_Footfall], *, flat: bool) -> Support:

@@ -111,19 +111,19 @@ def test_the_right_probe_for_a_shape_has_no_finding(seed, shape, probe, casts):
     assert findings(Scene(scene.colliders, scene.capsule, casts=casts), probe) == []
 
 
-def box_cast_of(fraction, lift=0.0):
+def box_cast_of(fraction):
     def probe(world, capsule, reach=0.1):
-        centre = capsule.position + (0, capsule.height / 2 + lift)
-        hit = world.box_cast(centre, (capsule.width * fraction, capsule.height), ps.DOWN, reach + lift)
+        centre = capsule.position + (0, capsule.height / 2)
+        hit = world.box_cast(centre, (capsule.width * fraction, capsule.height), ps.DOWN, reach)
         if hit is None:
             return ps.verdicts.nothing_below(world)
-        return ps.verdicts.by_its_own_normal(world, hit, hit.distance - lift, reach)
+        return ps.verdicts.by_its_own_normal(world, hit, hit.distance, reach)
 
     return probe_from(probe, "mine", "")
 
 
 @pytest.mark.parametrize("casts", ["3d", "2d"])
-@pytest.mark.parametrize("probe", [box_cast_of(1), box_cast_of(0.999, 0.01), PROBES["overlap-box"]])
+@pytest.mark.parametrize("probe", [box_cast_of(1), box_cast_of(0.999), PROBES["overlap-box"]])
 def test_a_cast_of_the_boxs_own_size_is_clean_on_slopes_ledges_and_flush_walls(probe, casts):
     assert findings(Scene([HILLS, *tiles((7, 0), (8, 0), (8, 1))], box(0.8, 1.2), casts=casts), probe) == []
 
