@@ -18,6 +18,8 @@ def probe(world: Tracer, capsule: Capsule, reach: float = 0.1) -> Ground:
     distance = hit.distance - to_the_soles
     is_a_wall = not hit.collider.can_stand_on(hit.normal)
     if is_a_box and is_a_wall and (other := opposite(world, capsule, hit, distance)):
+        if world.can_stand_on(other):
+            return verdicts.on_a_face(world, other, distance, reach)
         return verdicts.wedged(world, hit, other, distance, reach)
     return verdicts.by_its_own_normal(world, hit, distance, reach)
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from probe_studio.audit.findings import Finding
-from probe_studio.scene.model import Capsule
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.ui.painting.camera import Box, Camera
 from probe_studio.ui.theme import Theme
