@@ -78,7 +78,7 @@ def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault]
         if shallow and skipped and true.grounded and said.collider is not true.collider:
             why = f"The feet are on {floor()}, but the cast starts inside that collider and never sees it."
             return differ("ground skipped", why)
-        return unjudged(f"The capsule is inside {truth.overlapped[0].quoted}, where no answer is certain.")
+        return unjudged(f"The body is inside {truth.overlapped[0].quoted}, where no answer is certain.")
     if support and support.spot == "wall" and true.grounded:
         if not said.grounded:
             return differ(

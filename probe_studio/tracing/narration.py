@@ -14,10 +14,12 @@ from probe_studio.tracing.steps import (
     Cast,
     Group,
     Note,
+    Outline,
     Overlap,
     Shift,
     SimulatedContact,
     Step,
+    Touch,
     Zone,
 )
 
@@ -42,6 +44,16 @@ def describe_step(step: Step, units: Units, geometry: Geometry) -> StepText:
         names = ", ".join(each.quoted for each in step.colliders[:_MOST_HITS_TOLD]) or "nothing"
         where = f"At {units.point(step.centre, FINE)}{_size(step.shape, units)}."
         return StepText(step.title, f"{where} Found {names}.", step.centre)
+    if isinstance(step, Touch):
+        point, normal, depth, _ = step.hit
+        where = f"On {step.hit.collider.quoted} at {units.point(point, FINE)}"
+        return StepText(
+            step.title, f"{where}, tilt {tilt(normal):.1f}°, {units.length(depth, FINE)} deep.", point
+        )
+    if isinstance(step, Outline):
+        return StepText(
+            step.title, f"At {units.point(step.centre, FINE)}{_size(step.shape, units)}.", step.centre
+        )
     if isinstance(step, AngleFilter):
         return StepText(
             step.title, f"{filter_verdict(step.hit, name_of(step.hit, geometry))}.", step.hit.point

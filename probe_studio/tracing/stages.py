@@ -66,8 +66,8 @@ def stages_of(steps: Sequence[Step]) -> list[Stage]:
     stages: list[Stage] = []
     for index, (step, groups) in enumerate(walk(steps)):
         role = (groups[0] if groups else step).role
-        idea = role if role in ("probe", "clamp", "note") else "move"
-        if not stages or stages[-1].idea != idea or (idea == "probe" and not groups):
+        idea = role if role in ("probe", "stage", "clamp", "note") else "move"
+        if not stages or stages[-1].idea != idea or (idea in ("probe", "stage") and not groups):
             stages.append(Stage(f"{idea} {sum(each.idea == idea for each in stages)}", idea, (), ()))
         last = stages[-1]
         stages[-1] = last._replace(steps=(*last.steps, step), indices=(*last.indices, index))
@@ -214,6 +214,8 @@ class Narrator(NamedTuple):
         return Summary(title, result + ": a wall" * (not standable), standable)
 
     def _controller(self, stage: Stage) -> Summary:
+        if stage.idea == "stage" and isinstance(named := stage.steps[0], Group):
+            return Summary(named.title, named.text, named.passed)
         if shifts := [step for step in stage.steps if isinstance(step, Shift)]:
             first, *rest = (self.units.length((each.end - each.start).length) for each in shifts)
             later = (f"{each.title.lower()} {length}" for each, length in zip(shifts[1:], rest, strict=True))

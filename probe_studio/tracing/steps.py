@@ -26,6 +26,12 @@ Role = Literal[
     "sweep",  # A controller's cast of the whole body.
     "push",
     "clamp",
+    "stage",  # A group that a controller names as one stage of its frame.
+    "margin",
+    # What a controller takes a contact for.
+    "floor",
+    "side",
+    "ceiling",
 ]
 
 
@@ -68,6 +74,23 @@ class Shift(NamedTuple):
     title: str
     start: Vec2
     end: Vec2
+
+
+class Touch(NamedTuple):
+    """A contact that a controller has found. The hit's distance is its depth."""
+
+    role: Role
+    title: str
+    hit: Hit
+
+
+class Outline(NamedTuple):
+    """A shape that a controller works with, such as its body grown by a margin."""
+
+    role: Role
+    title: str
+    shape: Shape
+    centre: Vec2
 
 
 class Note(NamedTuple):
@@ -125,7 +148,7 @@ class Group(NamedTuple):
     passed: bool | None = None
 
 
-Step = Cast | Overlap | Shift | Note | AngleFilter | Zone | SimulatedContact | Group
+Step = Cast | Overlap | Shift | Touch | Outline | Note | AngleFilter | Zone | SimulatedContact | Group
 
 
 def walk(steps: Sequence[Step], inside: tuple[Group, ...] = ()) -> Iterator[tuple[Step, tuple[Group, ...]]]:

@@ -64,7 +64,7 @@ def test_deep_inside_the_level_nothing_is_judged(probe):
 def test_a_right_answer_in_a_frame_of_an_event_is_still_marked():
     inspection = inspected("near-far", [FLOOR], (0, 0))
     assert inspection.during([]).agreement.outcome == "agree"
-    assert inspection.during(["stuck"]).agreement[:2] == ("differ", "stuck")
+    assert inspection.during(["stuck"]).agreement[:2] == ("differ", "gets stuck")
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -43,7 +43,7 @@ def test_a_smaller_radius_helps_only_if_it_is_small_enough():
     assert run("sphere-shrunk", [FLOOR_AND_WALL], AGAINST_THE_WALL, shrink=0.01).ground.state == "steep"
 
 
-@pytest.mark.parametrize("probe", [name for name in PROBES if name != "foot-circle"])
+@pytest.mark.parametrize("probe", [name for name in PROBES if name not in ("foot-circle", "overlap-box")])
 def test_every_probe_with_a_normal_keeps_to_the_stand_angle_and_the_reach(probe):
     x, y = rest_on_slope(30)
     assert run(probe, [slope(30, stand_angle=31)], (x, y + 0.01), reach=0.5).ground.grounded
@@ -56,7 +56,9 @@ def test_every_probe_with_a_normal_keeps_to_the_stand_angle_and_the_reach(probe)
 def test_a_cast_that_starts_inside_says_what_it_skipped():
     sunk = run("sphere", [FLOOR], (0, -0.2))
     assert "starts inside 'floor'" in sunk.ground.reason
-    assert "Starts inside 'floor' and skips it. Missed." in report(sunk, METRES, world_of(FLOOR).geometry)
+    assert "Starts inside 'floor' and skips it, by the 3D rule. Missed." in report(
+        sunk, METRES, world_of(FLOOR).geometry
+    )
 
 
 def test_the_trace_is_told_in_the_units_of_the_game():

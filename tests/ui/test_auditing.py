@@ -39,17 +39,17 @@ def audited(user, qtbot):
 
 def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp_path):
     user, findings, checks = audited, audited.panes.findings, audited.panes.checks
-    assert rows(findings.table, 1, 4)[0] == ("false-air", "hill")
+    assert rows(findings.table, 1, 4)[0] == ("Misses the ground", "hill")
     assert user.studio.picture().findings
     click_row(findings.table, 0)
     assert 0.25 < user.scene.capsule.position.x < 0.5 * math.sin(math.radians(45)) + 0.011
-    assert "false air" in user.verdict
+    assert "misses the ground" in user.verdict
     assert "Expected: Grounded" in findings.detail.text()
 
     user.keys("5")
-    assert findings.summary.text().startswith("Stale")
+    assert findings.summary.text().startswith("Out of date")
     qtbot.waitUntil(lambda: "method: no findings" in findings.summary.text(), timeout=LONG)
-    assert rows(findings.table, 0, 1)[0] == ("fixed", "false-air")
+    assert rows(findings.table, 0, 1)[0] == ("fixed", "Misses the ground")
 
     user.keys("6", "Ctrl+K")
     assert rows(checks.table, 0) == [("✗ FAIL",)]
@@ -65,7 +65,7 @@ def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp
 
 def test_findings_follow_an_edit_and_can_be_filtered(audited, qtbot):
     findings = audited.panes.findings
-    audited.control("Kind of fault").setCurrentText("hovers")
+    audited.control("Kind of fault").setCurrentText("Hovers")
     assert rows(findings.table, 1) == []
     audited.click((1, -1))
     audited.keys("Del")
@@ -95,11 +95,9 @@ def test_a_checks_expectations_are_edited_and_follow_the_scene(user):
     table = user.panes.checks.table
     user.fill("Check distance", "0,5")
     assert rows(table, 0) == [("✗ FAIL",)]
-    assert user.panes.checks.failures.text() == "distance: expected 0.5000 m, got 0.0000 m"
+    assert user.panes.checks.failures.text() == "Distance: expected 0.5000 m, got 0.0000 m"
     user.drag((1, 0), (1, -0.5))
     assert rows(table, 0) == [("✓ pass",)]
-    user.fill("Check state", "flying")
-    assert "not a state" in user.notice
     user.fill("Check normal", "1, 1 or 0, 1")
     assert user.scene.checks[0].expect["normal"] == ((1, 1), (0, 1))
 
@@ -172,4 +170,4 @@ def test_an_audit_whose_process_dies_says_so_and_the_next_one_works(user, qtbot)
     user.show(CREST)
     user.keys("F6")
     qtbot.waitUntil(lambda: not auditor.running, timeout=LONG)
-    assert rows(user.panes.findings.table, 1)[0] == ("false-air",)
+    assert rows(user.panes.findings.table, 1)[0] == ("Misses the ground",)

@@ -24,13 +24,13 @@ STANDING = {
     "method/smaller-radius": ("sphere-shrunk", "below | normal 0.0°", "sinks"),
     "method/ray-down-the-wall": ("near-far", "a wall. Ground found", "Too steep"),
     "method/simulated-contact": ("near-far", "Grounded", "✓"),
-    "defects/dead-band": ("scc", "false air", "✓"),
-    "defects/crest": ("scc", "false air", "✓"),
+    "defects/dead-band": ("scc", "misses the ground", "✓"),
+    "defects/crest": ("scc", "misses the ground", "✓"),
     "defects/floor-beneath-a-wall": ("scc", "floor lost", "Grounded"),
     "defects/hanging-on-a-wall": ("scc", "hangs", "✓"),
     "defects/thin-post": ("scc", "sinks", "✓"),
-    "defects/ground-in-mid-air": ("scc", "false ground", "✓"),
-    "defects/wedge": ("scc", "false air", "Wedged"),
+    "defects/ground-in-mid-air": ("scc", "stands on nothing", "✓"),
+    "defects/wedge": ("scc", "misses the ground", "Wedged"),
     "defects/wrong-object": ("scc", "'cellar'", "✓"),
 }
 IN_MOTION = {

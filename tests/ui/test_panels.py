@@ -63,7 +63,7 @@ def test_a_field_changes_only_what_was_typed_in(user):
 
 
 def test_a_bad_value_is_refused_with_its_reason_and_escape_takes_a_good_one_back(user):
-    user.tab("Capsule")
+    user.tab("Body")
     user.fill("Radius", "2x")
     assert user.notice == 'Radius was not changed: "2x" is not a number.'
     user.fill("Radius", "0.25", end="")
@@ -73,7 +73,7 @@ def test_a_bad_value_is_refused_with_its_reason_and_escape_takes_a_good_one_back
 
 
 def test_undo_while_typing_puts_the_field_back(user):
-    user.tab("Capsule")
+    user.tab("Body")
     user.fill("Spheres", "0.5, 2", end="Ctrl+Z")
     assert (user.control("Spheres").text(), user.scene.capsule.spheres) == ("0.5, 1, 1.5", (0.5, 1, 1.5))
 
@@ -89,7 +89,7 @@ def test_the_window_shows_and_takes_the_games_units(user):
     user.tab("Scene")
     user.fill("Pixels per metre", "16")
     user.control("y points down").click()
-    user.tab("Capsule")
+    user.tab("Body")
     user.fill("Capsule y", "-4")
     user.move((1, 2))
     assert user.scene.capsule.position == (-2, 0.25)
@@ -170,7 +170,8 @@ def test_the_plot_shows_the_ray_sinking_on_the_slope_only_and_a_click_moves_the_
         plot.chart, Qt.LeftButton, pos=QPoint(int(user.studio.camera.screen_from_world((-2, 0)).x), 40)
     )
     assert user.scene.capsule.position == approx((-2, 0), abs=0.03)
-    user.control("Add a probe to the plot").textActivated.emit("scc")
+    picker = user.control("Add a probe to the plot")
+    picker.activated.emit(picker.findData("scc"))
     user.control("Plot exact").click()
     assert [each.name for each in plot.series] == ["ray", "scc"]
 

@@ -11,7 +11,7 @@ from probe_studio import Capsule, Scene, Vec2
 from probe_studio.cli.main import main
 from probe_studio.plugins.user_probe import template
 from probe_studio.scene.player import PLAYER_STATES
-from probe_studio.ui.painting.timeline import GUTTER
+from probe_studio.ui.painting.lanes import GUTTER
 from probe_studio.ui.state.studio import ShownFrame, ShownRun
 from tests.support.building import line, solid
 from tests.support.playing import hold
@@ -55,7 +55,7 @@ def test_keys_walk_and_jump_and_the_document_is_untouched(user, playback):
 
 def test_a_direction_is_held_without_a_key_and_the_camera_follows(user, playback):
     user.keys("F9")
-    user.control("Held direction").setCurrentText("Hold right")
+    user.control("Held direction").setCurrentText("Keep walking right")
     playback.advance(300)
     user.keys("Esc")
     assert user.studio.scene.capsule.position.x > 15
@@ -148,7 +148,7 @@ def test_a_games_log_is_fitted_in_the_dialog_and_put_on_the_timeline(user, playb
     with user.answering(VECTORS / "godot3_capsule_no_snap.csv", correct):
         user.keys("Ctrl+G")
     user.keys("E")
-    assert "Frame 72 at 1.20 s  ·  lost-ground" in user.panes.timeline.summary.text()
+    assert "Frame 72 at 1.20 s  ·  Loses the ground" in user.panes.timeline.summary.text()
     assert user.says[0] == "Grounded"
 
 

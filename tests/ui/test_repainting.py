@@ -56,7 +56,7 @@ def test_a_drag_leaves_no_trail_and_misses_nothing(user, qtbot, dragged, probe):
 
 
 def test_a_drag_that_ends_by_losing_the_focus_leaves_the_panels_at_rest(user):
-    user.tab("Capsule")
+    user.tab("Body")
     user.press((-2, 1))
     user.move((2, 3))
     user.control("Radius").setFocus()

@@ -120,7 +120,7 @@ def test_after_an_undo_a_held_arrow_key_is_still_one_step(user):
 
 def test_after_an_undo_a_typed_position_that_is_taken_back_leaves_no_step(user):
     undo_a_wall(user)
-    user.tab("Capsule")
+    user.tab("Body")
     user.fill("Capsule x", "1.25", end="Esc")
     assert (user.document.undo_label, user.document.modified) == (None, False)
     user.keys("Ctrl+Y")
@@ -152,7 +152,7 @@ def test_it_follows_a_nudged_floor_unless_it_is_in_the_air_or_resting_is_off(use
 @pytest.mark.parametrize("radius", [0.25, 1.25])
 def test_it_stays_resting_on_a_slope_when_its_radius_is_typed(user, radius):
     user.show(Scene([slope(45)], Capsule(rest_on_slope(45))))
-    user.tab("Capsule")
+    user.tab("Body")
     user.fill("Radius", str(radius))
     assert user.scene.capsule.position == approx(rest_on_slope(45, radius))
     assert user.says[:2] == ["Grounded", "touching"]

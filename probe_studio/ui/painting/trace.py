@@ -30,7 +30,13 @@ _FIGURES: dict[str, tuple[Callable[[Sketch, Figure], Fan | None], tuple[str, ...
     "cast": (paint_cast_stage, ("cast",)),
     "wall": (paint_wall_rays, ("wall",)),
 }
-_COLOURS = {"near-far": ("near", "far"), "wall": ("under",), "move": ("text",), "clamp": ("ghost",)}
+_COLOURS = {
+    "near-far": ("near", "far"),
+    "wall": ("under",),
+    "move": ("text",),
+    "stage": ("text",),
+    "clamp": ("ghost",),
+}
 # While a run goes by, only these are drawn, since more would be a blur.
 _IN_PLAY = ("cast", "near-far", "wall")
 

@@ -60,7 +60,9 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
         return when() and bool(studio.probe.caution_for(body()))
 
     form.add(
-        "Shape", ChoiceField(studio, "Shape", lambda: _SHAPES, lambda: body().shape, with_shape), when=when
+        "Shape",
+        ChoiceField(studio, "Body shape", lambda: _SHAPES, lambda: body().shape, with_shape),
+        when=when,
     )
     form.add(
         "Size ({unit})", side("width"), side("height"), when=when, tip="Width and height. Or drag its handles"
