@@ -17,6 +17,8 @@ from probe_studio.tracing.stages import blame
 
 Outcome = Literal["agree", "differ", "unjudged"]
 
+MOVEMENT = "movement"  # It is guilty where a frame is at fault, but not its probe.
+
 _SHALLOW = 0.1  # Radii. A controller's pushback may leave a body this far inside the level.
 _HANGING = 5 * DISTANCE_TOLERANCE  # A probe may stop this short of the floor beneath a wall.
 
@@ -31,9 +33,8 @@ class Agreement(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return {"agree": "Agrees with the truth", "unjudged": "Not judged"}.get(
-            self.outcome, f"Wrong: {self.finding}"
-        )
+        wrong = f"{'The movement is wrong' if self.guilty == MOVEMENT else 'Wrong'}: {self.finding}"
+        return {"agree": "Agrees with the truth", "unjudged": "Not judged"}.get(self.outcome, wrong)
 
 
 def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:
@@ -65,7 +66,7 @@ def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault]
     if run.error:
         return Agreement("differ", "the probe failed", "", true)
     if faults and support and support.spot == "wedge" and not said.grounded:
-        why = "Each side is too steep, but the two together hold the body up. The probe looks at one only."
+        why = "Each side is too steep, but the two together hold the body up. The probe refuses each alone."
         return Agreement("differ", faults[0].label(units), why, true)
     if faults:
         finding = ", ".join(fault.label(units) for fault in faults)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from probe_studio.audit.agreement import Agreement, compare
+from probe_studio.audit.agreement import MOVEMENT, Agreement, compare
 from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
 from probe_studio.common.wording import EVENT_TITLES
 from probe_studio.controllers.step import FrameTrace, Setup
@@ -32,12 +32,12 @@ class Inspection(NamedTuple):
         """A frame that is part of an event is at fault, even if the probe's last answer in it was right."""
         if not events:
             return self
-        agreement = self.agreement
-        finding = EVENT_TITLES[events[0]].lower()
-        explanation = f"{MEANINGS[events[0]]}. {agreement.explanation * (agreement.outcome == 'differ')}"
-        return self._replace(
-            agreement=agreement._replace(outcome="differ", finding=finding, explanation=explanation.rstrip())
-        )
+        agreement = self.agreement._replace(finding=EVENT_TITLES[events[0]].lower())
+        if agreement.outcome != "differ":
+            agreement = agreement._replace(
+                outcome="differ", explanation=f"{MEANINGS[events[0]]}.", guilty=MOVEMENT
+            )
+        return self._replace(agreement=agreement)
 
 
 def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None) -> Inspection:

@@ -83,7 +83,7 @@ def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: li
     elif (primary.point - sphere.point).length > _SAME_SPOT * radius + lift:
         away = world.length((primary.point - sphere.point).length)
         defects.append(
-            ("simulated", f"the simulated ray passed the sphere's contact and landed {away} from it")
+            ("simulated", f"the simulated ray landed {away} from the sphere's contact, on something else")
         )
     if abs(primary.point.x - soles.x) < skin:
         return Records(sphere.collider, primary)
@@ -134,6 +134,8 @@ def _verdict(
     if far is not BLANK:
         # It goes by the first collider's angle.
         world.can_stand_on(far._replace(collider=collider), "farHit")
+    elif _tilt(primary) > limit and primary is not BLANK:
+        world.can_stand_on(primary._replace(collider=collider), "the contact")
     if _tilt(far) > limit:
         if far is BLANK:
             # Beside a real wall, that mistake happens to give the right answer.

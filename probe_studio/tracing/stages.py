@@ -171,10 +171,13 @@ class Narrator(NamedTuple):
                 return f"{role}Hit misses"
             lower = top - ray.hits[0].point.y
             aside = f" ({self.units.length(lower, 2)} lower)" * (lower > _ANOTHER_PLACE)
+            if abs(ray.origin.x - self.capsule.position.x) > self.capsule.width:
+                aside = f" (far off, on {ray.hits[0].collider.quoted})"
             return f"{role}Hit {tilt(ray.hits[0].normal):.1f}°{aside}"
 
         result = ", ".join(reading(*each) for each in rays.items())
-        return Summary(TITLES[stage.idea], result, any(ray.hits for ray in rays.values()))
+        landed = {bool(ray.hits) for ray in rays.values()}
+        return Summary(TITLES[stage.idea], result, landed.pop() if len(landed) == 1 else None)
 
     def _filter(self, stage: Stage) -> Summary:
         test = deciding_filter(stage, self.normal)

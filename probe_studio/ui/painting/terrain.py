@@ -117,7 +117,13 @@ def _annotate(
             colour = "standable" if standable[row] else "wall"
             limit = picture.geometry.colliders[owner].slope_limit
             over = f", over the slope limit of {limit:g}°" if standable[row] and tilt(normal) > limit else ""
-            sketch.label(middle, f"{trimmed(tilt(normal), 1)}°{over}", colour, normal, quiet=not over)
+            sketch.label(
+                middle,
+                f"{trimmed(tilt(normal), 1)}°{over}",
+                "warning" if over else colour,
+                normal,
+                quiet=not over,
+            )
         if owner not in named and normal.y >= 0:
             named.add(owner)
             collider, ends = picture.geometry.colliders[owner], lines[row].tolist()

@@ -36,7 +36,7 @@ class VerdictPanel(Panel):
         mark, self.colour = mark_and_colour(agreement)
         self.says = ["Failed"] if run.error else _column(run.ground, units, run.skin)
         self.truth = _column(agreement.true, units, 0.0)
-        self.truth[2] = _true_normals(inspection) if agreement.true.grounded else self.truth[2]
+        self.truth[2] = _true_normals(inspection)
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
         explanation = (

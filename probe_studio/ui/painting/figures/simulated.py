@@ -40,13 +40,16 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
     paint_ray(sketch, figure, start, end, "simulated", lands=hit is not None)
     if figure.done and hit:
         sketch.marker(end, "ring", "simulated", 7)
-        outcome = "slips past the tip, and " * slipped + f"lands on {hit.collider.quoted}"
+        outcome = "(drawn aside) just misses the tip, and " * slipped + f"lands on {hit.collider.quoted}"
         if any((point - end).length < 2 * pixel for point in touches):
             outcome = "lands where the sphere cast touches"
         sketch.label(end, f"the ray {outcome}" if figure.lit else "simulated contact", "simulated", DOWN)
     elif figure.done:
         sketch.label(
-            start + DOWN * (60 * sketch.camera.pixel), "the simulated ray misses", "simulated", Vec2(1, 0)
+            start + DOWN * (60 * sketch.camera.pixel),
+            "the simulated ray " + "(drawn aside) just " * slipped + "misses",
+            "simulated",
+            Vec2(1, 0),
         )
 
 
