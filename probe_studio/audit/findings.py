@@ -8,17 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.audit.judge import FaultKind
+from probe_studio.common.wording import EVENT_TITLES, FAULT_TITLES
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
-KINDS: tuple[FaultKind, ...] = (
+KINDS: tuple[str, ...] = (
     "false-air",
     "false-ground",
     "sinks",
     "hovers",
     "wrong-normal",
-)  # Worst first.
+)  # Worst first. A finding may be of another kind too, and then comes after these.
+# The amount of any other kind is the length of its extent.
+ANGLE_KINDS, DEPTH_KINDS = ("wrong-normal",), ("sinks", "hovers")
 
 
 class Streak(NamedTuple):
@@ -32,7 +35,7 @@ class Streak(NamedTuple):
 
 
 class Finding(NamedTuple):
-    kind: FaultKind
+    kind: str
     start: Vec2
     end: Vec2
     worst: Vec2
@@ -43,16 +46,33 @@ class Finding(NamedTuple):
     contact: Vec2  # On the terrain, at the worst spot.
     marks: Floats  # Rows of (x1, y1, x2, y2) on the terrain.
     rests: Floats
+    place: str = "place"  # A noun for the worst spot, such as "ledge". Only findings that share it are alike.
+    unreachable: bool = False
+    accepted: bool = False
+
+    @property
+    def title(self) -> str:
+        return title_of(self.kind)
+
+    @property
+    def status(self) -> str:
+        return ", ".join(["accepted"] * self.accepted + ["out of reach"] * self.unreachable)
 
     def size(self, units: Units) -> str:
-        if self.kind in ("false-air", "false-ground"):
-            return f"over {units.length(self.amount)}" if self.amount > 1e-5 else "at one spot"
-        return f"{self.amount:.1f}°" if self.kind == "wrong-normal" else units.length(self.amount)
+        if self.kind in ANGLE_KINDS:
+            return f"{self.amount:.1f}°"
+        if self.kind in DEPTH_KINDS:
+            return units.length(self.amount)
+        return f"over {units.length(self.amount)}" if self.amount > 1e-5 else "at one spot"
 
 
 class Changes(NamedTuple):
     fixed: list[Finding]  # Of the earlier audit, with nothing left of them.
     broke: list[Finding]  # Of the later one: new, or spread to where the earlier was right.
+
+
+def title_of(kind: str) -> str:
+    return FAULT_TITLES.get(kind) or EVENT_TITLES.get(kind, kind)
 
 
 def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Streak]]:
@@ -97,7 +117,11 @@ def merged(group: Sequence[Streak]) -> Finding:
 
 
 def worst_first(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda each: (KINDS.index(each.kind), -round(each.amount, 9), each.worst))
+    def rank(each: Finding) -> tuple[int, str, float, Vec2]:
+        order = KINDS.index(each.kind) if each.kind in KINDS else len(KINDS)
+        return order, each.kind, -round(each.amount, 9), each.worst
+
+    return sorted(findings, key=rank)
 
 
 def changes_between(before: Sequence[Finding], after: Sequence[Finding], step: float) -> Changes:
@@ -120,7 +144,7 @@ def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float
                 np.vstack([np.empty((0, 2)), *(each.rests for each in others if each.kind == kind)])
             )
         )
-        for kind in KINDS
+        for kind in {each.kind for each in findings}
     }
     found = []
     for finding in findings:

@@ -9,6 +9,7 @@ from string import Template
 from typing import Any
 
 from probe_studio.audit.findings import Changes, Finding, changes_between
+from probe_studio.audit.grouping import Group, grouped
 from probe_studio.audit.standing import Audit
 from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.files import one_line
@@ -39,6 +40,12 @@ def summary(
     """`plainly` gives the window's words, in place of the names that flags and JSON use."""
     count, changes = len(audit.findings), [change for change, _ in rows]
     found = f"{counted(count, 'finding', 'no')} in {audit.positions:,} positions"
+    marked = {
+        "accepted": sum(each.accepted for each in audit.findings),
+        "out of reach": sum(each.unreachable for each in audit.findings),
+    }
+    if marks := ", ".join(f"{number:,} {mark}" for mark, number in marked.items() if number):
+        found += f" ({marks})"
     text = f"{audit.label if plainly else audit.title}: {found}"
     caution = f" {caution}" if (caution := audit.probe.caution_for(audit.scene.capsule)) else ""
     if against is None:
@@ -49,16 +56,22 @@ def summary(
 
 
 def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:
+    numbers = _group_numbers(labelled(audit, against))
+
+    def listed(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+        return [_described(each) | {"group": numbers[id(each)]} for each in findings]
+
     described: dict[str, Any] = {
         "probe": audit.probe.name,
         "settings": audit.settings,
         "step": audit.step,
+        "strict_ledges": audit.scene.strict_ledges,
         "positions": audit.positions,
-        "findings": [_described(finding) for finding in audit.findings],
+        "findings": listed(audit.findings),
     }
     if against is not None:
         changes = changes_of(audit, against)._asdict().items()
-        described |= {"against": against.title} | {name: [*map(_described, found)] for name, found in changes}
+        described |= {"against": against.title} | {name: listed(found) for name, found in changes}
     return described
 
 
@@ -66,18 +79,28 @@ def as_csv(audit: Audit, against: Audit | None) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     places = [f"{place}_{axis}" for place in ("from", "to", "worst") for axis in "xy"]
-    writer.writerow(["kind", "amount", *places, "collider", "expected", "reason", "change"])
-    for change, each in labelled(audit, against):
+    marks = "group", "accepted", "unreachable"
+    writer.writerow(["kind", "amount", *places, "collider", "expected", "reason", "change", *marks])
+    rows = labelled(audit, against)
+    numbers = _group_numbers(rows)
+    for change, each in rows:
         words = map(_as_text, (each.collider, each.expected, each.said))
-        writer.writerow([each.kind, each.amount, *each.start, *each.end, *each.worst, *words, change])
+        marked = numbers[id(each)], str(each.accepted).lower(), str(each.unreachable).lower()
+        writer.writerow(
+            [each.kind, each.amount, *each.start, *each.end, *each.worst, *words, change, *marked]
+        )
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads it in a local code page.
 
 
 def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Finding], bytes]) -> bytes:
     rows, units, sections = labelled(audit, against), audit.scene.units, []
-    for number, (change, finding) in enumerate(rows, 1):
-        source = against if against and change == "fixed" else audit
-        heading = f"{number}. {finding.kind} {finding.size(units)}" + (f" ({change})" if change else "")
+    groups = grouped(rows)
+    # Every group has its picture before any has a second.
+    in_turn = [group.worst for group in groups] + [each for group in groups for each in group.members[1:]]
+    pictured = {id(each) for each in in_turn[:MOST_PICTURES]}
+
+    def section(group: Group, finding: Finding, heading: str) -> str:
+        source = against if against and group.change == "fixed" else audit
         facts = {
             "Collider": finding.collider,
             "Worst at": units.point(finding.worst, 4),
@@ -85,19 +108,39 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
             "Expected": finding.expected,
             f"{source.title} said": finding.said,
         }
-        picture = f"<p>Only the first {MOST_PICTURES} findings have pictures.</p>"
-        if number <= MOST_PICTURES:
+        picture = f"<p>Only {MOST_PICTURES} findings have pictures.</p>"
+        if id(finding) in pictured:
             data = base64.b64encode(png_of(source, finding)).decode()
-            picture = f'<img alt="The capsule at the worst spot" src="data:image/png;base64,{data}">'
+            picture = f'<img alt="The body at the worst spot" src="data:image/png;base64,{data}">'
         terms = "".join(f"<dt>{_html(term)}</dt><dd>{_html(text)}</dd>" for term, text in facts.items())
-        sections.append(f"<section>{picture}<div><h2>{_html(heading)}</h2><dl>{terms}</dl></div></section>")
-    method = f"{body_text(audit.scene.capsule, units)}, step {units.length(audit.step)}."
+        heading += f" ({group.marks})" if group.marks else ""
+        return f"<section>{picture}<div><h2>{_html(heading)}</h2><dl>{terms}</dl></div></section>"
+
+    for number, group in enumerate(groups, 1):
+        worst, *others = group.members
+        heading = f"{number}. {worst.kind} {worst.size(units)}" + (f": {group.title}" if others else "")
+        sections.append(section(group, worst, heading))
+        if others:
+            members = "\n".join(
+                section(group, each, f"{number}.{place}. {each.kind} {each.size(units)}")
+                for place, each in enumerate(others, 2)
+            )
+            sections.append(f"<details><summary>{len(others):,} more like it</summary>{members}</details>")
+    strict = ", strict ledges" * audit.scene.strict_ledges
+    method = f"{body_text(audit.scene.capsule, units)}, step {units.length(audit.step)}{strict}."
+    if any(each.unreachable for each in audit.findings):
+        method += f" The body starts at {units.point(audit.scene.capsule.position)}."
     page = Template((RESOURCES / "report.html").read_text("utf-8")).substitute(
         title=_html(f"Audit of {audit.scene.name or 'a scene'}"),
         summary=_html(f"{summary(audit, against, rows)} {method}"),
         findings="\n".join(sections),
     )
     return page.encode()
+
+
+def _group_numbers(rows: Sequence[tuple[str, Finding]]) -> dict[int, int]:
+    """By each finding's id, the number that its group has in the readable reports."""
+    return {id(each): number for number, group in enumerate(grouped(rows), 1) for each in group.members}
 
 
 def _described(finding: Finding) -> dict[str, Any]:
@@ -110,6 +153,8 @@ def _described(finding: Finding) -> dict[str, Any]:
         "collider": finding.collider,
         "expected": finding.expected,
         "reason": finding.said,
+        "accepted": finding.accepted,
+        "unreachable": finding.unreachable,
     }
 
 

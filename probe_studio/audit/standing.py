@@ -27,14 +27,16 @@ from probe_studio.audit.pose_results import (
     as_ground,
     as_row,
 )
+from probe_studio.audit.reachability import with_unreachable_marked
 from probe_studio.audit.sharing import shared_along
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
-from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
+from probe_studio.physics.tolerances import CONTACT_SLOP, NOTICEABLE, TOUCHING
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.units import Units
+from probe_studio.scene.vector import tilt
 from probe_studio.tracing.steps import Overlap
 from probe_studio.tracing.tracer import SilentTracer
 
@@ -97,6 +99,7 @@ def audit(
     for group in neighbours_grouped(streaks, min(2 * step, _LONGEST_GAP)):
         findings.append(judge.explained(merged(group)))
         progress(1.0)
+    findings = with_unreachable_marked(findings, world.geometry, scene.capsule)
     return Audit(scene, probe, step, judge.positions, worst_first(findings))
 
 
@@ -153,7 +156,10 @@ class _Judge:
             collider = truth.support.contact.collider
         expected = expectation(run, truth, scene.units)
         return finding._replace(
-            collider=collider.name if collider else "", expected=expected, said=run.ground.reason
+            collider=collider.name if collider else "",
+            expected=expected,
+            said=run.ground.reason,
+            place=_place_of(finding, truth),
         )
 
     def _answers(self, positions: Floats, runs: Ints, progress: Progress) -> Floats:
@@ -183,13 +189,18 @@ class _Judge:
         def truth_at(row: int) -> Truth:
             return truth_in(scene, world, scene.capsule.at(places[row]))
 
+        # Where the truth is shared, an answer that repeats the one before has the same faults.
+        same = np.isclose(answers, np.roll(answers, 1, axis=0), 0, CONTACT_SLOP, equal_nan=True)
+        repeats = np.logical_and.reduce(same, axis=1).tolist()
         for rows, truth in shared_along(runs, truth_at, _are_the_same_truth):
             progress(rows.start / len(places))
             for row in rows:
-                run = ProbeRun(
-                    self._probe, scene.capsule.at(places[row]), self._settings, as_ground(said[row]), (), {}
-                )
-                for fault in find_faults(world, run, truth):
+                if row == rows.start or not repeats[row]:
+                    capsule, ground = scene.capsule.at(places[row]), as_ground(said[row])
+                    faults = find_faults(
+                        world, ProbeRun(self._probe, capsule, self._settings, ground, (), {}), truth
+                    )
+                for fault in faults:
                     yield row, fault
 
 
@@ -203,6 +214,15 @@ def _are_the_same_truth(one: Truth, other: Truth) -> bool:
     if not (one.support and other.support and one.is_plain and other.is_plain):
         return False
     return one.normals == other.normals and abs(one.support.drop - other.support.drop) <= TOUCHING
+
+
+def _place_of(finding: Finding, truth: Truth) -> str:
+    support = truth.support
+    if support is None or (finding.kind == "false-ground" and support.spot != "wall"):
+        return "place"
+    if support.spot == "face":
+        return "slope" if tilt(support.contact.normal) > NORMAL_TOLERANCE else "floor"
+    return support.spot
 
 
 def _first_found(run: ProbeRun) -> Collider | None:

@@ -71,6 +71,23 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     audit.add_argument(
         "--against", metavar="NAME", help="audit this probe too, and list what --probe fixed and broke"
     )
+    audit.add_argument(
+        "--strict-ledges",
+        action="store_true",
+        help="round feet that a ledge holds up must be called grounded",
+    )
+    audit.add_argument(
+        "--expand", action="store_true", help="list every finding of a group, not just its worst"
+    )
+    for flag, does in (("--accept", "accept"), ("--unaccept", "stop accepting")):
+        audit.add_argument(
+            flag,
+            type=int,
+            action="append",
+            default=[],
+            metavar="N",
+            help=f"{does} group N, and save the scene",
+        )
     audit.add_argument("--csv", type=Path, metavar="FILE", help="also write the findings for a spreadsheet")
     audit.add_argument("--html", type=Path, metavar="FILE", help="also write a report with pictures")
 

@@ -13,7 +13,7 @@ from probe_studio.editing.tools.selecting import SelectTool
 from probe_studio.editing.tools.tool import Tool
 from probe_studio.editing.tools.two_points import BoxTool, MeasureTool, WallTool
 from probe_studio.editing.workspace import Workspace
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Scene, common_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 Edit = Callable[[Scene, Selection], Scene | Edited]
@@ -167,7 +167,7 @@ class Editor:
         """Add colliders at their own coordinates. Raises UserError if the text holds none."""
 
         def pasted(scene: Scene, _: Selection) -> Edited:
-            colliders = pasting.colliders_from(text, scene.units)
+            colliders = pasting.colliders_from(text, scene.units, **common_angles(scene.colliders))
             return structure.added(scene, [replace(each, hidden=False, locked=False) for each in colliders])
 
         self.edit("Paste", pasted)

@@ -40,8 +40,8 @@ def text_of(colliders: list[Collider]) -> str:
     return scene_text(Scene(tuple(colliders)))
 
 
-def colliders_from(text: str, units: Units) -> list[Collider]:
-    """Bare points are taken to be in `units`. An outline that ends where it began is closed."""
+def colliders_from(text: str, units: Units, **angles: float) -> list[Collider]:
+    """Bare points are in `units`, and get the `angles`. An outline that ends where it began is closed."""
     text = text.strip("\ufeff\0 \r\n")
     if not text.strip():
         raise UserError("there is no text to paste")
@@ -50,12 +50,14 @@ def colliders_from(text: str, units: Units) -> list[Collider]:
         found = parse_scene(text if whole else f'{{"colliders": [{text.rstrip(",")}]}}', []).colliders
         if whole or re.search(r'"(stand_angle|slope_limit)"\s*:', text):  # From a scene file, so in metres.
             return list(found)
-        return [each.with_points(_in_metres(each.points.tolist(), units)) for each in found]
+        return [
+            each.with_points(_in_metres(each.points.tolist(), units)).with_angles(**angles) for each in found
+        ]
     colliders = []
     for points, closed in _outlines(text.replace("−", "-").replace("\xa0", " ")):
         if len(points) > 3 and points[0] == points[-1]:
             points, closed = points[:-1], True
-        colliders.append(Collider("pasted", _in_metres(points, units), closed))
+        colliders.append(Collider("pasted", _in_metres(points, units), closed).with_angles(**angles))
     return colliders
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.transforms import moved, with_settings
-from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count
+from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, common_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 Edited = tuple[Scene, Selection]
@@ -28,6 +28,12 @@ def added(scene: Scene, colliders: Iterable[Collider]) -> Edited:
     )
     check_segment_count(sum(collider.segment_count for collider in everything))
     return replace(scene, colliders=everything), of_colliders(range(len(scene.colliders), len(everything)))
+
+
+def drawn(scene: Scene, colliders: Iterable[Collider]) -> Edited:
+    """Append new colliders, with any stand angle and slope limit that the whole scene has."""
+    angles = common_angles(scene.colliders)
+    return added(scene, [each.with_angles(**angles) for each in colliders])
 
 
 def duplicated(scene: Scene, selection: Selection, offset: Vec2) -> Edited:

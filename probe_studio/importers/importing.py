@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from probe_studio.audit.findings import ANGLE_KINDS
 from probe_studio.common import json_values as values
 from probe_studio.common.errors import UserError, located
 from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Level, Options, Plane
 from probe_studio.importers.placing import placed
-from probe_studio.scene.model import Check, Collider, Scene
+from probe_studio.scene.model import Acceptance, Check, Collider, Scene, common_angles
 
 _LENGTHS = ("distance", "point", "end")  # These expectations of a check scale with the level.
 _FROM_THE_LEVEL = (
@@ -111,8 +112,15 @@ def _rescaled(scene: Scene, ratio: float) -> Scene:
         }
         return replace(check, at=check.at * ratio, expect=check.expect | lengths)
 
+    def moved(each: Acceptance) -> Acceptance:
+        amount = each.amount * (1 if each.kind in ANGLE_KINDS else ratio)
+        return replace(
+            each, along=tuple(at * ratio for at in each.along), amount=amount, step=each.step * ratio
+        )
+
     return replace(
         scene,
+        accepted=tuple(map(moved, scene.accepted)),
         colliders=tuple(each.with_points(each.points * ratio) for each in scene.colliders),
         capsule=scene.capsule.resized(scene.capsule.radius * ratio).at(scene.capsule.position * ratio),
         checks=tuple(map(rescaled, scene.checks)),
@@ -133,7 +141,9 @@ def _with_settings_of(before: Scene, colliders: list[Collider], level: Level) ->
     def middle(collider: Collider) -> Any:
         return (collider.points.min(axis=0) + collider.points.max(axis=0)) / 2
 
-    defaults = _user_settings(Collider("", np.eye(2)))
+    angles = common_angles(before.colliders)
+    colliders = [each.with_angles(**angles) for each in colliders]
+    defaults = _user_settings(Collider("", np.eye(2)).with_angles(**angles))
     old, new = defaultdict(list), defaultdict(list)
     for collider in (each for each in before.colliders if each.imported):
         old[stem(collider)].append(collider)

@@ -3,6 +3,7 @@
 Every `extra` holds the keys of the file that this version does not know, so that saving keeps them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
 from operator import is_not
@@ -50,6 +51,9 @@ class Collider:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
+        self._check_angles()
+
+    def _check_angles(self) -> None:
         for name, angle in (("stand_angle", self.stand_angle), ("slope_limit", self.slope_limit)):
             if not 0 <= angle <= 180:
                 raise SceneError(f"{name} is {angle:g}, but must be from 0 to 180 degrees")
@@ -75,6 +79,13 @@ class Collider:
         moved = object.__new__(Collider)
         vars(moved).update(vars(self), points=_checked_points(points, self.closed))
         return moved
+
+    def with_angles(self, **angles: float) -> "Collider":
+        """The same shortcut, for the stand angle and the slope limit."""
+        changed = object.__new__(Collider)
+        vars(changed).update(vars(self), **angles)
+        changed._check_angles()
+        return changed
 
     def settings(self) -> dict[str, Any]:
         """Every field but the points."""
@@ -114,6 +125,26 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Acceptance:
+    """A finding of an audit that the user has chosen to live with."""
+
+    kind: str
+    along: tuple[Vec2, ...]  # The line of the soles, wherever the fault showed.
+    amount: float = 0.0  # As the finding's.
+    probe: str = ""  # Without one, it holds for any.
+    step: float = 0.01  # The audit's, which says how well the ends of the line are known.
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        if not self.along:
+            raise SceneError("along has no points, but needs at least 1")
+        object.__setattr__(self, "along", tuple(checked_point(each, "along") for each in self.along))
+        for name, size in (("amount", self.amount), ("step", self.step)):
+            if not 0 <= size <= MAX_COORDINATE:
+                raise SceneError(f"{name} is {size:g}, but must be from 0 to {MAX_COORDINATE:g}")
+
+
+@dataclass(frozen=True)
 class Scene:
     colliders: tuple[Collider, ...] = ()
     capsule: Capsule = field(default_factory=Capsule)
@@ -131,12 +162,20 @@ class Scene:
     controller: str = ""  # Without one, the probe's usual controller runs.
     casts: str = "3d"  # One of CAST_RULES.
     strict_ledges: bool = False  # Round feet that a ledge holds up must be called grounded.
+    accepted: tuple[Acceptance, ...] = ()
 
     def __post_init__(self) -> None:
         if self.casts not in CAST_RULES:
             raise SceneError(f"casts is {self.casts!r}, but must be one of {', '.join(CAST_RULES)}")
         object.__setattr__(self, "colliders", tuple(self.colliders))
         object.__setattr__(self, "checks", tuple(self.checks))
+        object.__setattr__(self, "accepted", tuple(self.accepted))
+
+
+def common_angles(colliders: Sequence[Collider]) -> dict[str, float]:
+    """The stand angle and the slope limit by name, each only if all the colliders have the same."""
+    found = {name: {getattr(each, name) for each in colliders} for name in ("stand_angle", "slope_limit")}
+    return {name: angles.pop() for name, angles in found.items() if len(angles) == 1}
 
 
 def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:
@@ -145,7 +184,7 @@ def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -
 
 
 # No cast and no frame depends on these fields of a scene.
-PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "source", "extra")
+PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "accepted", "source", "extra")
 
 
 def check_segment_count(count: int) -> None:

@@ -29,7 +29,7 @@ from probe_studio.scene.keys import (
     value,
 )
 from probe_studio.scene.limits import checked_point
-from probe_studio.scene.model import CAST_RULES, Check, Collider, Scene, check_segment_count
+from probe_studio.scene.model import CAST_RULES, Acceptance, Check, Collider, Scene, check_segment_count
 from probe_studio.scene.player import (
     EVENTS_OF_VERSION_1,
     MOST_FRAMES,
@@ -207,6 +207,18 @@ CHECK = object_of(
         "inputs": INPUTS,
     },
 )
+ACCEPTANCE = object_of(
+    Acceptance,
+    {
+        "kind": required(NAME),
+        "probe": TEXT,
+        "amount": always(NUMBER),
+        "step": always(NUMBER),
+        "extra": EXTRA,
+        "along": required(value(lambda given, place: points_format.points(given, place).tolist())),
+    },
+    warns=True,
+)
 
 SCENE = object_of(
     Scene,
@@ -227,6 +239,7 @@ SCENE = object_of(
         "capsule": always(CAPSULE),
         "colliders": required(then(list_of(COLLIDER), _checked_and_named)),
         "checks": list_of(CHECK),
+        "accepted": since(2, list_of(ACCEPTANCE)),
         "extra": EXTRA,
     },
     lambda version=None, **fields: Scene(**fields),  # The version belongs to the file, and not to the scene.

@@ -7,7 +7,7 @@ import pytest
 import probe_studio as ps
 from probe_studio.common.files import MAX_FILE_BYTES
 from probe_studio.scene import limits
-from probe_studio.scene.model import Check
+from probe_studio.scene.model import Acceptance, Check
 from probe_studio.scene.player import Input, packed
 
 SAMPLES = Path(__file__).parent.parent / "samples"
@@ -58,7 +58,16 @@ def test_the_frozen_sample_of_version_1_opens_whole():
 def test_the_frozen_sample_of_version_2_opens_whole():
     floor = ps.Collider("floor", [(-4, 0), (4, 0)])
     walk = Check(ps.Vec2(0, 0), {"never": ("climbs",)}, inputs=packed([Input(1)] * 10))
-    expected = ps.Scene([floor], name="The keys that version 2 adds", controller="scc", checks=(walk,))
+    expected = ps.Scene(
+        [floor],
+        name="The keys that version 2 adds",
+        controller="scc",
+        checks=(walk,),
+        capsule=ps.Capsule(shape="box", size=(0.8, 1.2)),
+        casts="2d",
+        strict_ledges=True,
+        accepted=[Acceptance("sinks", ((1, 0), (2, 0)), 0.05, "ray", 0.02)],
+    )
     assert ps.load_scene(SAMPLES / "version-2.json") == expected
 
 

@@ -9,7 +9,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
 from probe_studio.editing.selection import VertexId, of_colliders
 from probe_studio.editing.snapping import Pointer, Snap
-from probe_studio.editing.structure import Edited, added
+from probe_studio.editing.structure import Edited, drawn
 from probe_studio.editing.tools.tool import Overlay, Tool
 from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import with_colliders
@@ -144,7 +144,7 @@ class DrawingTool(Tool):
         scene = self.document.committed
         if self._continued is None:
             closed = closed or (self._always_closed and len(points) > 2)
-            return added(scene, [Collider("shape" if closed else "terrain", np.array(points), closed)])
+            return drawn(scene, [Collider("shape" if closed else "terrain", np.array(points), closed)])
         index, end = self._continued
         old, new = scene.colliders[index].points, np.array(points)[1:]
         longer = replace(

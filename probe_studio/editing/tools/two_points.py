@@ -7,7 +7,7 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import Pointer, Snap
-from probe_studio.editing.structure import added
+from probe_studio.editing.structure import drawn
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay, Tool, length_and_angle
 from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import step_from
@@ -44,7 +44,7 @@ class TwoPointTool(Tool):
         scene = self.document.committed
         with suppress(UserError):
             if collider := self._collider(self._start, snap.point):
-                scene = added(scene, [collider])[0]
+                scene = drawn(scene, [collider])[0]
         self.document.preview(scene)
 
     def release(self, pointer: Pointer) -> None:
@@ -64,7 +64,7 @@ class TwoPointTool(Tool):
         end = self._second_point(start, pointer).point
         self.cancel()
         if collider := self._collider(start, end):
-            self.document.commit(f"Draw {collider.name}", *added(self.document.committed, [collider]))
+            self.document.commit(f"Draw {collider.name}", *drawn(self.document.committed, [collider]))
 
     def _second_point(self, start: Vec2, pointer: Pointer) -> Snap:
         return self.workspace.snap(pointer, start)

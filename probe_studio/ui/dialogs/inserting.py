@@ -18,9 +18,9 @@ from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import pasting, shapes, transforms
 from probe_studio.editing.editor import check_unlocked
 from probe_studio.editing.snapping import grid_steps, rounded
-from probe_studio.editing.structure import Edited, added
+from probe_studio.editing.structure import Edited, added, drawn
 from probe_studio.editing.typed_numbers import number_text, typed_number
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Scene, common_angles
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import column, label
 from probe_studio.ui.state.studio import Studio
@@ -89,7 +89,7 @@ def insert_stairs(parent: QWidget, studio: Studio) -> None:
 
     def make(scene: Scene) -> Edited:
         steps, rise, run, x, y = numbers()
-        return added(
+        return drawn(
             scene, [shapes.stairs(units.world_from_game((x, y)), steps, rise / scale, run / scale, solid())]
         )
 
@@ -104,7 +104,7 @@ def insert_arc(parent: QWidget, studio: Studio) -> None:
 
     def make(scene: Scene) -> Edited:
         radius, start, end, segments, x, y = numbers()
-        return added(
+        return drawn(
             scene, [shapes.arc(units.world_from_game((x, y)), radius / scale, start, end, segments, solid())]
         )
 
@@ -120,7 +120,8 @@ def insert_points(parent: QWidget, studio: Studio) -> bool:
 
     def make(scene: Scene) -> Edited:
         typed = text.toPlainText()
-        return added(scene, pasting.colliders_from(typed, scene.units) if typed.strip() else [])
+        angles = common_angles(scene.colliders)
+        return added(scene, pasting.colliders_from(typed, scene.units, **angles) if typed.strip() else [])
 
     return dialog.run(make)
 

@@ -3,18 +3,21 @@
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit import reports
+from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.in_a_worker import audit_in
 from probe_studio.audit.standing import DEFAULT_STEP, Audit, audit_subject
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.worker import Worker
 from probe_studio.probes.probe import ProbeError
+from probe_studio.scene.vector import Vec2
 from probe_studio.ui.state.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
@@ -26,6 +29,13 @@ class Outcome(NamedTuple):
     against: Audit | None
     rows: list[tuple[str, Finding]]
     seconds: float
+    accepted: Acceptances = ()  # Its findings are marked by these.
+
+    def accepting(self, accepted: Acceptances) -> "Outcome":
+        audit = with_accepted_marked(self.audit, accepted)
+        # The rows of the fixed findings come last, and stay as they are.
+        present = [(change, each) for (change, _), each in zip(self.rows, audit.findings, strict=False)]
+        return self._replace(audit=audit, rows=present + self.rows[len(present) :], accepted=accepted)
 
 
 class Auditor(QObject):
@@ -36,7 +46,8 @@ class Auditor(QObject):
         self._studio = studio
         self.step = DEFAULT_STEP
         self.against: str | None = None  # A probe to audit as well. Without one, the audit before serves.
-        self.outcome: Outcome | None = None
+        self._outcome: Outcome | None = None
+        self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
         self.fraction, self.probe_name = 0.0, ""
         self.following = False  # Set while the findings can be seen.
         self._given_up: object = None  # What was being audited when it failed or was cancelled.
@@ -55,6 +66,14 @@ class Auditor(QObject):
         studio.changed.connect(self._settle.start)
 
     @property
+    def outcome(self) -> Outcome | None:
+        """The latest, marked by what the scene accepts now."""
+        accepted = self._studio.scene.accepted
+        if self._outcome and self._outcome.accepted is not accepted:
+            self._outcome = self._outcome.accepting(accepted)
+        return self._outcome
+
+    @property
     def running(self) -> bool:
         return self._job is not None
 
@@ -68,6 +87,11 @@ class Auditor(QObject):
         self.cancel()
         studio, step, before = self._studio, self.step, self.outcome
         scene, probe, audit = studio.scene, studio.probe, partial(audit_in, self._process)
+        if before and self.visited and (not asked_for or scene.capsule.position.x == self.visited.x):
+            # Looking into a sealed room must not make it the start, and so hide the rest of the level.
+            scene = replace(scene, capsule=scene.capsule.at(before.audit.scene.capsule.position))
+        else:
+            self.visited = None
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
             self._user_probe = studio.user_probe
             self._workers.submit(self._process.close)
@@ -100,7 +124,7 @@ class Auditor(QObject):
             self._studio.refresh()
 
     def forget(self) -> None:
-        self.outcome = None
+        self._outcome = self.visited = None
         self.cancel()
         self._studio.refresh()
 
@@ -128,7 +152,7 @@ class Auditor(QObject):
             return
         self.cancel()
         try:
-            self.outcome, self._given_up = job.result(), None
+            self._outcome, self._given_up = job.result(), None
         except UserError as error:
             self._studio.tell(f"The audit stopped: {error}")
             if (

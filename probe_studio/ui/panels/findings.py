@@ -1,26 +1,27 @@
-"""The audit's controls, and its findings, worst first."""
+"""The audit's controls, and its findings in groups, worst first."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QSizePolicy
 
 from probe_studio.audit import reports
-from probe_studio.audit.findings import KINDS, Finding
+from probe_studio.audit.accepting import accept, unaccept
+from probe_studio.audit.findings import KINDS, Finding, title_of
+from probe_studio.audit.grouping import grouped
 from probe_studio.common.files import one_line
-from probe_studio.common.wording import FAULT_TITLES
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
-from probe_studio.ui.controls.tables import fill, table
+from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import Panel, button, column, label, row
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
 from probe_studio.ui.painting.finding_pictures import view_of
+from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Change": 8, "Fault": 17, "Size": 14, "Worst at": 17, "Collider": 9}
 _ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
-_MOST_LISTED = 2000
 _PINNED_AS = {
     "false-air": "finds the ground",
     "false-ground": "finds no false ground",
@@ -41,7 +42,6 @@ class FindingsPanel(Panel):
         super().__init__(studio)
         self._auditor = auditor
         self._listed: tuple[Outcome | None, object] = None, None
-        self._rows: list[tuple[str, Finding]] = []
         self._present: tuple[Finding, ...] = ()
         self._scale = 0.0
         self._start = button("Audit", lambda: auditor.cancel() if auditor.running else self.start())
@@ -55,7 +55,7 @@ class FindingsPanel(Panel):
         self._against.activated.connect(self.start)
         self._kind.addItem(_ALL_KINDS)
         for kind in KINDS:
-            self._kind.addItem(FAULT_TITLES[kind], kind)
+            self._kind.addItem(title_of(kind), kind)
         self._kind.currentIndexChanged.connect(lambda: studio.refresh())
         for widget, name in (
             (self._step, "Audit step"),
@@ -63,16 +63,28 @@ class FindingsPanel(Panel):
             (self._kind, "Kind of fault"),
         ):
             widget.setAccessibleName(name)
+        self._strict = FlagField(
+            studio,
+            "Strict ledges",
+            lambda: studio.scene.strict_ledges,
+            lambda scene, strict: replace(scene, strict_ledges=strict),
+        )
+        self._strict.setToolTip("A probe that says “air” while a ledge holds the body up is wrong")
+        self._unreachable = QCheckBox()
+        self._unreachable.setAccessibleName("Show findings that are out of reach")
+        self._unreachable.toggled.connect(lambda: studio.refresh())
         self._progress = QProgressBar()
         self._progress.setFixedSize(220, 16)
-        self.summary, self.detail = label(), label(style="dim", wrap=True)
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary, self.detail = label(wrap=True), label(style="dim", wrap=True)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._pin = button("Pin as a check", lambda: self._pin_the_chosen(pin))
+        self._accept = button(
+            "Accept", self._accept_the_chosen, "An accepted finding is saved, and fails no audit"
+        )
+        self._accept.setAccessibleName("Accept the finding")
         self._export = button("Export…", export, "As an HTML report, CSV or JSON")
-        self.table = table("Findings", _COLUMNS)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table = FindingsTable()
         self.table.itemSelectionChanged.connect(self._go_there)
         self.table.itemClicked.connect(self._go_there)
         controls = row(
@@ -81,8 +93,10 @@ class FindingsPanel(Panel):
             self._step,
             label("against", "dim"),
             self._against,
+            self._strict,
             None,
             self._kind,
+            self._accept,
             self._pin,
             self._export,
             margins=(10, 3),
@@ -90,7 +104,11 @@ class FindingsPanel(Panel):
         body = row(margins=(0, 0))
         body.addWidget(self.table, 9)
         body.addLayout(column(self.detail, margins=(6, 4)), 5)
-        self.setLayout(column(controls, row(self.summary, self._progress, margins=(10, 1)), body))
+        status = row(self.summary, self._unreachable, self._progress, margins=(10, 1))
+        status.setStretch(0, 1)
+        layout = column(controls, status, body)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
         auditor.progressed.connect(self._show_the_progress)
 
     def start(self) -> None:
@@ -117,16 +135,21 @@ class FindingsPanel(Panel):
                 self._against.addItem(probe.label, name)
         self._start.setText("Cancel" if auditor.running else "Audit")
         self._progress.setVisible(auditor.running)
-        if outcome is not self._listed[0] or (self._kind.currentText(), studio.theme) != self._listed[1]:
-            self._listed = outcome, (self._kind.currentText(), studio.theme)
+        self._strict.refresh()
+        self._strict.setVisible(not studio.scene.capsule.is_a_box)
+        filters = self._kind.currentText(), self._unreachable.isChecked(), studio.theme
+        if outcome is not self._listed[0] or filters != self._listed[1]:
+            self._listed = outcome, filters
             self._list(outcome)
         stale = "Out of date, as the scene or the probe has changed. " if auditor.stale else ""
-        more = f" The worst {_MOST_LISTED:,} are listed." if len(self._rows) > _MOST_LISTED else ""
-        told = stale + reports.summary(*outcome[:3], plainly=True) + more if outcome else _INVITATION
+        told = stale + reports.summary(*outcome[:3], plainly=True) if outcome else _INVITATION
         self.summary.setText(told)
         self._show_the_progress()
         self._export.setEnabled(outcome is not None)
-        self._pin.setEnabled(self._chosen() is not None)
+        chosen = self.table.chosen()
+        self._pin.setEnabled(chosen is not None)
+        self._accept.setEnabled(chosen is not None and chosen.change != "fixed")
+        self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
         studio.show_findings(self._present, stale=auditor.stale)
 
     def _show_the_progress(self) -> None:
@@ -142,46 +165,58 @@ class FindingsPanel(Panel):
         self.studio.show_findings((), stale=False)
 
     def _list(self, outcome: Outcome | None) -> None:
-        kind, theme, units = self._kind.currentData(), self.studio.theme, self.studio.scene.units
-        self._rows = [each for each in (outcome.rows if outcome else ()) if kind in (None, each[1].kind)]
-        self._present = tuple(finding for change, finding in self._rows if change != "fixed")
-        rows = self._rows[:_MOST_LISTED]
-        cells = [
-            [
-                "new" if change == "broke" else change,
-                FAULT_TITLES[each.kind],
-                each.size(units),
-                units.point(each.worst),
-                each.collider,
-            ]
+        rows, units = outcome.rows if outcome else [], self.studio.scene.units
+        for kind in dict.fromkeys(each.kind for _, each in rows):
+            if self._kind.findData(kind) < 0:
+                self._kind.addItem(title_of(kind), kind)
+        hidden = sum(each.unreachable for _, each in rows)
+        self._unreachable.setVisible(hidden > 0)
+        self._unreachable.setText(f"Show {hidden:,} out of reach")
+        if outcome:
+            start = units.point(outcome.audit.scene.capsule.position)
+            self._unreachable.setToolTip(
+                f"The body cannot get there from {start}, where it was for the audit"
+            )
+        kind, show_all = self._kind.currentData(), self._unreachable.isChecked()
+        rows = [
+            (change, each)
             for change, each in rows
+            if kind in (None, each.kind) and (show_all or not each.unreachable)
         ]
-        with QSignalBlocker(self.table):
-            self.table.selectionModel().clear()
-            for item, (change, _) in zip(fill(self.table, cells), rows, strict=True):
-                item.setForeground(0, theme.colour({"fixed": "good", "broke": "fault"}.get(change, "dim")))
-        self.table.setColumnHidden(0, outcome is None or outcome.against is None)
-        self.detail.setText("Choose a finding to go there." if rows else "")
-
-    def _chosen(self) -> tuple[str, Finding] | None:
-        return next(
-            (self._rows[self.table.indexOfTopLevelItem(item)] for item in self.table.selectedItems()), None
-        )
+        self._present = tuple(finding for change, finding in rows if change != "fixed")
+        self.table.show_groups(grouped(rows), units, self.studio.theme)
+        self.table.setColumnHidden(1, outcome is None or outcome.against is None)
+        if self.table.chosen() is None:
+            self.detail.setText("Choose a finding to go there." if rows else "")
 
     def _go_there(self) -> None:
-        studio, chosen, outcome = self.studio, self._chosen(), self._listed[0]
+        studio, chosen, outcome = self.studio, self.table.chosen(), self._listed[0]
         if chosen and outcome:
-            change, finding = chosen
-            source = outcome.against if outcome.against and change == "fixed" else outcome.audit
+            finding = chosen.worst
+            source = outcome.against if outcome.against and chosen.change == "fixed" else outcome.audit
             extent = " to ".join(map(studio.scene.units.point, (finding.start, finding.end)))
             lines = f"Expected: {finding.expected}", f"{source.label} said: {finding.said}", f"From {extent}."
             self.detail.setText("\n".join(map(one_line, lines)))
             skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
+            if finding.unreachable or self._auditor.visited:
+                self._auditor.visited = finding.worst
             studio.pose(finding.worst + (0.0, skins), merge=True)
-            studio.frame(view_of(studio.scene.capsule))
+            studio.frame(view_of(studio.scene.capsule, finding))
         studio.refresh()
 
+    def _accept_the_chosen(self) -> None:
+        chosen, outcome = self.table.chosen(), self._listed[0]
+        if chosen and outcome:
+            title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
+            self.studio.editor.try_edit(
+                f"{title} finding{'s' * (len(chosen.members) > 1)}",
+                lambda scene, _: replace(
+                    scene, accepted=change(scene.accepted, outcome.audit, chosen.members)
+                ),
+            )
+
     def _pin_the_chosen(self, pin: Callable[[str], None]) -> None:
-        if chosen := self._chosen():
+        if chosen := self.table.chosen():
             self._go_there()
-            pin(f"{_PINNED_AS[chosen[1].kind]} on {chosen[1].collider}")
+            kind = chosen.worst.kind
+            pin(f"{_PINNED_AS.get(kind, f'no {kind}')} on {chosen.worst.collider}")

@@ -1,8 +1,11 @@
-"""The scene's name, note, units, rule for casts and opening view."""
+"""The scene's name, note, units, rule for casts, common angles and opening view."""
 
 from dataclasses import replace
 
+from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import fine_step, rounded
+from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
+from probe_studio.scene.model import Scene, common_angles
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField, TextField
 from probe_studio.ui.controls.widgets import button
 from probe_studio.ui.state.studio import Studio
@@ -45,9 +48,28 @@ class ScenePanel(Form):
             "Pixels per metre", scale, y_down, tip="The window shows and takes your game's own coordinates"
         )
         self.add("Casts", casts, tip="Unity's Physics has the first rule, and Physics2D the second")
+        self._add_angle("Stand angle", "stand_angle", "A face that is tilted more than this is a wall")
+        self._add_angle("Slope limit", "slope_limit", "The steepest face that a controller may walk up")
         self.add(
             "", button("Save this view with the scene", self._keep_the_view, "The scene will open like this")
         )
+
+    def _add_angle(self, title: str, key: str, tip: str) -> None:
+        studio = self.studio
+
+        def read() -> float | None:
+            return common_angles(studio.scene.colliders).get(key)
+
+        def write(scene: Scene, angle: float) -> Scene:
+            if not 0 <= angle <= STEEPEST_STAND_ANGLE:
+                raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
+            return replace(
+                scene, colliders=tuple(each.with_angles(**{key: angle}) for each in scene.colliders)
+            )
+
+        field = NumberField(studio, f"{title} of every collider", read, write, step=1)
+        tip = f"{tip}. This sets it for every collider, and new ones take it too"
+        self.add(f"{title} (°)", field, when=lambda: bool(studio.scene.colliders), tip=tip)
 
     def _keep_the_view(self) -> None:
         camera = self.studio.camera

@@ -1,0 +1,71 @@
+"""Which findings lie where the body cannot get to from its start, however it moves.
+
+The level is grown by the body, which leaves the places where the soles are free to be. Each shortcut here
+makes the body smaller or the level more open, so a place that it could reach is never called out of reach.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from probe_studio.audit.findings import Finding
+from probe_studio.physics.geometry import Geometry
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Floats
+from probe_studio.scene.shape import POINT
+from probe_studio.scene.vector import Vec2
+
+# In radii of the body. It is taken to be this much thinner, which covers the smoothing below and shapely's
+# own, and keeps open a gap of exactly its size.
+_SLACK, _SMOOTHING = 0.03, 0.005
+
+
+def with_unreachable_marked(
+    findings: Sequence[Finding], geometry: Geometry, capsule: Capsule
+) -> list[Finding]:
+    """If the body does not fit where it starts, nothing is marked."""
+    if not findings or geometry.overlap(POINT, capsule.feet, one_way_too=False):
+        return list(findings)
+    import shapely
+    from shapely.affinity import translate
+
+    radii, lifts = _ellipses_inside(capsule)
+    # Measured in those radii, an ellipse is a circle, and growing the level by it is a plain buffer.
+    walls = (_blocking_faces(geometry) - capsule.position) / radii
+    if not len(walls):
+        return list(findings)
+    lines = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(walls)))
+    lines = shapely.simplify(lines, _SMOOTHING, preserve_topology=False)
+    grown = shapely.union_all(shapely.buffer(lines, 1 - _SLACK, quad_segs=4))
+    blocked = shapely.union_all([translate(grown, yoff=-lift / radii.y) for lift in lifts])
+    if shapely.intersects_xy(blocked, 0, 0):
+        return list(findings)
+    soles = (np.vstack([each.rests for each in findings]) - capsule.position) / radii
+    everything = np.vstack([soles, shapely.bounds(blocked).reshape(2, 2), (0, 0)])
+    frame = shapely.box(*everything.min(axis=0) - 1, *everything.max(axis=0) + 1)
+    rooms = shapely.get_parts(shapely.difference(frame, blocked))
+    elsewhere = shapely.multipolygons(rooms[~shapely.intersects_xy(rooms, 0, 0)])
+    shapely.prepare(elsewhere)
+    firsts = np.cumsum([0, *(len(each.rests) for each in findings[:-1])])
+    cut_off = np.logical_and.reduceat(shapely.intersects_xy(elsewhere, soles), firsts)
+    return [each._replace(unreachable=flag) for each, flag in zip(findings, cut_off.tolist(), strict=True)]
+
+
+def _ellipses_inside(capsule: Capsule) -> tuple[Vec2, tuple[float, ...]]:
+    """The two radii of equal ellipses that lie inside the body, and the heights of their centres."""
+    if capsule.size is None:
+        return Vec2(capsule.radius, capsule.radius), capsule.spheres
+    return capsule.size * 0.5, (capsule.height / 2,)
+
+
+def _blocking_faces(geometry: Geometry) -> Floats:
+    """The two ends of each face that is not one-way, less the seams that two solids share."""
+    faces = geometry.faces
+    faces = faces[~geometry.one_way[faces.owners].astype(bool) & (faces.a != faces.b).any(axis=1)]
+    ends = np.stack([faces.a, faces.b], axis=1)
+    vertices, numbers = np.unique(ends @ (1, 1j), return_inverse=True)
+    first, second = numbers.reshape(-1, 2).T
+    forwards, backwards = first * len(vertices) + second, second * len(vertices) + first
+    # Solids all wind one way, so a seam is a face that another has backwards.
+    blocking: Floats = ends[~(faces.solid & np.isin(forwards, backwards[faces.solid]))]
+    return blocking

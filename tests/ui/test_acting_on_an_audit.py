@@ -1,0 +1,68 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from probe_studio import Capsule, Scene
+from tests.support.building import line
+
+ROOM = line("room", (-2, -3), (-2, 5), (8, 5), (8, -3), (-2, -3))
+RAMPS = [line("ramp", (x, 0), (x + 2, 1)) for x in (0, 4, 12)]
+
+
+def wait_for_the_audit(user, qtbot):
+    auditor = user.bench.auditor
+    qtbot.waitUntil(lambda: bool(auditor.outcome) and not (auditor.running or auditor.stale), timeout=60_000)
+    user.panes.findings.refresh()
+
+
+def listed(table):
+    return [table.topLevelItem(row).text(0) for row in range(table.topLevelItemCount())]
+
+
+def click(table, item):
+    table.scrollToItem(item)
+    QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualItemRect(item).center())
+
+
+def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot):
+    user.show(Scene([ROOM, *RAMPS], Capsule((0, -3)), probe="ray"))
+    user.keys("F6")
+    wait_for_the_audit(user, qtbot)
+    panel, table = user.panes.findings, user.panes.findings.table
+    assert (listed(table), table.topLevelItem(0).text(3)) == (["Sinks"], "2 slopes, the same fault")
+
+    table.topLevelItem(0).setExpanded(True)
+    click(table, table.topLevelItem(0).child(1))
+    panel.refresh()
+    user.control("Accept the finding").click()
+    panel.refresh()
+    assert (listed(table), user.bench.auditor.stale) == (["Sinks", "Sinks (accepted)"], False)
+    assert user.control("Accept the finding").text() == "Un-accept"
+    user.choose("Undo")
+    panel.refresh()
+    assert (listed(table), user.scene.accepted) == (["Sinks"], ())
+
+    user.control("Show findings that are out of reach").click()
+    panel.refresh()
+    assert listed(table) == ["Sinks", "Sinks (out of reach)"]
+    click(table, table.topLevelItem(1))
+    user.control("Strict ledges").click()
+    wait_for_the_audit(user, qtbot)
+    findings = user.bench.auditor.outcome.audit.findings
+    assert "false-air" in {each.kind for each in findings}
+    assert {each.unreachable for each in findings if each.collider == "ramp" and each.worst.x < 8} == {False}
+
+
+def test_the_angles_of_the_whole_scene_are_one_undo_step_and_new_colliders_take_them(user):
+    user.show(
+        Scene([line("a", (-3, 0), (0, 0), stand_angle=30), line("b", (0, 0), (3, 0))], Capsule((-2, 0)))
+    )
+    user.tab("Scene")
+    assert user.control("Stand angle of every collider").placeholderText() == "mixed"
+    user.fill("Stand angle of every collider", "45")
+    user.choose("Undo")
+    assert [each.stand_angle for each in user.scene.colliders] == [30, 80]
+    user.choose("Redo")
+    user.studio.choose_tool("wall")
+    user.drag((1, 1), (2, 2))
+    user.studio.editor.paste("0, 3\n1, 3")
+    assert [(each.stand_angle, each.slope_limit) for each in user.scene.colliders] == [(45, 80)] * 4
