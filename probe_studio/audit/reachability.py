@@ -41,13 +41,16 @@ def with_unreachable_marked(
     if shapely.intersects_xy(blocked, 0, 0):
         return list(findings)
     soles = (np.vstack([each.rests for each in findings]) - capsule.position) / radii
-    everything = np.vstack([soles, shapely.bounds(blocked).reshape(2, 2), (0, 0)])
-    frame = shapely.box(*everything.min(axis=0) - 1, *everything.max(axis=0) + 1)
-    rooms = shapely.get_parts(shapely.difference(frame, blocked))
-    elsewhere = shapely.multipolygons(rooms[~shapely.intersects_xy(rooms, 0, 0)])
-    shapely.prepare(elsewhere)
-    firsts = np.cumsum([0, *(len(each.rests) for each in findings[:-1])])
-    cut_off = np.logical_and.reduceat(shapely.intersects_xy(elsewhere, soles), firsts)
+    # Two free places are connected unless the rim of a hole in what is blocked runs between them.
+    rings, owners = shapely.get_rings(shapely.get_parts(blocked), return_index=True)
+    holes = np.asarray(shapely.polygons(rings[np.diff(owners, prepend=-1) == 0]))
+    around_the_start = shapely.contains_xy(holes, 0, 0)
+    if not len(holes):
+        return list(findings)
+    in_hole, rows = shapely.STRtree(np.asarray(shapely.points(soles))).query(holes, "contains")
+    shared = np.bincount(rows[around_the_start[in_hole]], minlength=len(soles))
+    apart = (shared < around_the_start.sum()) | (shared < np.bincount(rows, minlength=len(soles)))
+    cut_off = np.logical_and.reduceat(apart, np.cumsum([0, *(len(each.rests) for each in findings[:-1])]))
     return [each._replace(unreachable=flag) for each, flag in zip(findings, cut_off.tolist(), strict=True)]
 
 

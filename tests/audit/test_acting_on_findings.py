@@ -82,6 +82,13 @@ def test_a_room_of_tiles_is_sealed_unless_one_is_one_way():
     assert in_reach([*tiles, ramp(4)]) == {True}
 
 
+def test_a_room_within_a_room_is_cut_off_both_ways():
+    rooms = [line("room", (-x, -x), (-x, x), (x, x), (x, -x), (-x, -x)) for x in (9, 20)]
+    for start, reached in (((0, 0), 4), ((-15, 0), 12), ((-30, 0), 25)):
+        for x in (4, 12, 25):
+            assert in_reach([*rooms, ramp(x)], start=start) == {x == reached}
+
+
 def test_under_an_open_line_is_in_reach_unless_walls_close_it_off():
     terrain = line("terrain", (-2, 4), (9, 4))
     assert in_reach([terrain, ramp(4)], start=(0, 4)) == {True}
@@ -123,11 +130,14 @@ def test_an_accepted_finding_outlasts_small_changes_but_hides_nothing_else():
 
 def test_an_accepted_crack_comes_back_when_it_widens():
     def crack(width):
-        return audited([line("a", (-2, 0), (0, 0)), line("b", (width, 0), (2, 0))], step=0.01)
+        return audited(
+            [line("a", (-2, 0), (0, 0)), line("b", (width, 0), (2, 0))], step=0.01, strict_ledges=True
+        )
 
     accepted = accept((), crack(0.003), crack(0.003).findings)
-    marked = [with_accepted_marked(crack(width), accepted).findings for width in (0.004, 0.08)]
-    assert [each.accepted for [each] in marked] == [True, False]
+    for width, stays in ((0.004, True), (0.08, False)):
+        findings = with_accepted_marked(crack(width), accepted).findings
+        assert [each.accepted for each in findings if abs(each.worst.x) < 1] == [stays]
 
 
 def test_one_of_a_group_can_be_unaccepted():
@@ -159,9 +169,11 @@ def test_importing_again_keeps_what_was_accepted_and_the_common_angles(tmp_path)
 
 
 def test_the_command_line_groups_marks_and_accepts(tmp_path, capsys):
-    room = line("room", (-2, -3), (-2, 5), (8, 5), (8, -3), (-2, -3))
+    room = line("room", (-2, -3), (-2, 7), (8, 7), (8, -3), (-2, -3))
+    # Each ramp begins at a tall wall, so that the ray's only fault is to sink.
+    ramps = [line("ramp", (x, 3), (x, 0), (x + 2, 1)) for x in (0, 4, 12)]
     path, table, page = tmp_path / "a.json", tmp_path / "a.csv", tmp_path / "a.html"
-    save_scene(Scene([room, ramp(0), ramp(4), ramp(12)], Capsule((0, -3)), units=Units(100)), path)
+    save_scene(Scene([room, *ramps], Capsule((0, -3)), units=Units(100)), path)
     command = ["audit", str(path), "--probe", "ray"]
 
     def said(*more):
@@ -169,7 +181,8 @@ def test_the_command_line_groups_marks_and_accepts(tmp_path, capsys):
 
     code, text = said()
     assert (code, text.count("sinks 5.9 px")) == (1, 2)  # r (1 / cos θ − 1), where tan θ is a half.
-    assert "1. 2 slopes, the same fault" in text and "2. [out of reach] sinks" in text
+    assert "1. 2 slopes, the same fault" in text
+    assert "2. [out of reach] sinks" in text
     assert said("--expand")[1].count("sinks 5.9 px") == 3
     assert said("--accept", "1")[0] == 1
     assert said("--accept", "9")[0] == 2

@@ -4,8 +4,8 @@ from PySide6.QtTest import QTest
 from probe_studio import Capsule, Scene
 from tests.support.building import line
 
-ROOM = line("room", (-2, -3), (-2, 5), (8, 5), (8, -3), (-2, -3))
-RAMPS = [line("ramp", (x, 0), (x + 2, 1)) for x in (0, 4, 12)]
+ROOM = line("room", (-2, -3), (-2, 7), (8, 7), (8, -3), (-2, -3))
+RAMPS = [line("ramp", (x, 3), (x, 0), (x + 2, 1)) for x in (0, 4, 12)]
 
 
 def wait_for_the_audit(user, qtbot):

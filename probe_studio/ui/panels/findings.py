@@ -93,7 +93,6 @@ class FindingsPanel(Panel):
             self._step,
             label("against", "dim"),
             self._against,
-            self._strict,
             None,
             self._kind,
             self._accept,
@@ -104,7 +103,7 @@ class FindingsPanel(Panel):
         body = row(margins=(0, 0))
         body.addWidget(self.table, 9)
         body.addLayout(column(self.detail, margins=(6, 4)), 5)
-        status = row(self.summary, self._unreachable, self._progress, margins=(10, 1))
+        status = row(self.summary, self._progress, self._unreachable, self._strict, margins=(10, 1))
         status.setStretch(0, 1)
         layout = column(controls, status, body)
         layout.setStretch(2, 1)
@@ -169,7 +168,7 @@ class FindingsPanel(Panel):
         for kind in dict.fromkeys(each.kind for _, each in rows):
             if self._kind.findData(kind) < 0:
                 self._kind.addItem(title_of(kind), kind)
-        hidden = sum(each.unreachable for _, each in rows)
+        hidden = sum(each.unreachable for change, each in rows if change != "fixed")
         self._unreachable.setVisible(hidden > 0)
         self._unreachable.setText(f"Show {hidden:,} out of reach")
         if outcome:
