@@ -36,8 +36,8 @@ def with_unreachable_marked(
         return list(findings)
     lines = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(walls)))
     lines = shapely.simplify(lines, _SMOOTHING, preserve_topology=False)
-    grown = shapely.union_all(shapely.buffer(lines, 1 - _SLACK, quad_segs=4))
-    blocked = shapely.union_all([translate(grown, yoff=-lift / radii.y) for lift in lifts])
+    grown = shapely.disjoint_subset_union_all(shapely.buffer(lines, 1 - _SLACK, quad_segs=4))
+    blocked = shapely.disjoint_subset_union_all([translate(grown, yoff=-lift / radii.y) for lift in lifts])
     if shapely.intersects_xy(blocked, 0, 0):
         return list(findings)
     soles = (np.vstack([each.rests for each in findings]) - capsule.position) / radii

@@ -46,6 +46,7 @@ def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot)
     assert listed(table) == ["Sinks", "Sinks (out of reach)"]
     click(table, table.topLevelItem(1))
     user.control("Strict ledges").click()
+    user.control("Run the audit").click()
     wait_for_the_audit(user, qtbot)
     findings = user.bench.auditor.outcome.audit.findings
     assert "false-air" in {each.kind for each in findings}
