@@ -10,10 +10,10 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
-from probe_studio.runs.events import Event, find_events
+from probe_studio.runs.events import Event, find_events, radius_for_events
 from probe_studio.runs.recording import Recording, recorded
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.player import RUN_EVENTS, packed, unpacked
+from probe_studio.scene.player import EVENTS_OF_VERSION_1, RUN_EVENTS, packed, unpacked
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.vector import Vec2, angle_between, tilt
@@ -114,7 +114,9 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
 
 def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") -> Check:
     """It expects no events. If the run had none, it also expects the run to end as it did."""
-    expect: dict[str, Any] = {"never": RUN_EVENTS}
+    # A newer kind makes the file version 2, which is worth it only for a run that has one.
+    forbidden = {*EVENTS_OF_VERSION_1, *(event.kind for event in events)}
+    expect: dict[str, Any] = {"never": tuple(kind for kind in RUN_EVENTS if kind in forbidden)}
     if not events:
         end = recording.body_before(len(recording))
         expect |= {"end": Vec2(*map(_rounded, end.position)), "end_state": recording.activity_at_the_end()}
@@ -127,7 +129,9 @@ def _result_of_playing(setup: Setup, check: Check, first: ProbeRun) -> Result:
     except ProbeError as error:
         return Result(check, first._replace(error=str(error)), (), str(error))
     end, comparisons = recording.body_before(len(recording)), []
-    events = find_events(recording.frames, setup.scene.capsule.radius, fell_out=recording.fell_out)
+    events = find_events(
+        recording.frames, radius_for_events(setup.scene.capsule), fell_out=recording.fell_out
+    )
     for name, expected in check.expect.items():
         if name == "never" and expected:
             found = tuple(f"{kind} at frame {first}" for kind, first, _ in events if kind in expected)

@@ -3,8 +3,9 @@
 from typing import Literal, NamedTuple
 
 from probe_studio.common.wording import FAULT_TITLES
-from probe_studio.physics.faces import Contact
-from probe_studio.physics.support import Support, find_support
+from probe_studio.physics import certainty
+from probe_studio.physics.certainty import contacts_near, is_borderline, judged_support, required_verdict
+from probe_studio.physics.support import Support
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.physics.world import World
@@ -18,8 +19,7 @@ from probe_studio.scene.vector import UP, Vec2, angle_between, tilt
 FaultKind = Literal["false-air", "false-ground", "wrong-normal", "sinks", "hovers"]
 
 DISTANCE_TOLERANCE = NOTICEABLE
-NORMAL_TOLERANCE = 1.0  # Degrees.
-_NEAR_THE_REACH = 50 * NOTICEABLE  # This far past the reach, a probe's own offsets may still find support.
+NORMAL_TOLERANCE = certainty.NORMAL_TOLERANCE
 
 
 class Fault(NamedTuple):
@@ -60,12 +60,14 @@ class Truth(NamedTuple):
 
 
 def find_truth(world: World, capsule: Capsule, *, strict_ledges: bool = False) -> Truth:
-    overlapped, support = overlapped_by(world.geometry, capsule), find_support(world.geometry, capsule)
+    overlapped, support = overlapped_by(world.geometry, capsule), judged_support(world.geometry, capsule)
     if support is None or not support.faces or support.spot == "wedge":
         return Truth(overlapped, support, (), strict_ledges)
     normals = [face.normal for face in support.faces]
     # A box's cast is a little thinner than the box, and so may meet a face that the box only just misses.
-    for each in _contacts_near(world, capsule, support, DISTANCE_TOLERANCE) if capsule.is_a_box else ():
+    for each in (
+        contacts_near(world.geometry, capsule, support, DISTANCE_TOLERANCE) if capsule.is_a_box else ()
+    ):
         normals += [each.face.normal] * each.face.standable + [UP] * (each.normal == UP)
     return Truth(overlapped, support, tuple(dict.fromkeys(normals)), strict_ledges)
 
@@ -78,20 +80,15 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     ground, support, reach = run.ground, truth.support, run.settings["reach"]
     if truth.overlapped or run.error:
         return ()
-    if support is None or support.drop > reach + run.skin + DISTANCE_TOLERANCE:
-        return (Fault("false-ground"),) if ground.grounded else ()
-    if support.spot == "wall":
-        certain = ground.grounded and not _support_is_near(world, run.capsule, support, reach)
-        return (Fault("false-ground"),) if certain else ()
-    if is_borderline(support):
+    required = required_verdict(
+        world.geometry, run.capsule, support, reach, run.skin, ledges=truth.ledge_counts
+    )
+    if required is not None and ground.grounded != required:
+        return (Fault("false-air" if required else "false-ground"),)
+    if support is None or not ground.grounded or support.spot == "wall" or is_borderline(support):
         return ()
-    expected = support.drop - run.skin
-    if not ground.grounded:
-        certain = (support.spot != "ledge" or truth.ledge_counts) and expected <= max(
-            reach - DISTANCE_TOLERANCE, -run.skin
-        )
-        return (Fault("false-air"),) if certain else ()
 
+    expected = support.drop - run.skin
     faults = []
     error = 0.0 if ground.distance is None else ground.distance - expected
     if abs(error) > DISTANCE_TOLERANCE:
@@ -102,7 +99,7 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
         if support.spot == "ledge":
             allowed += [
                 each.face.normal
-                for each in _contacts_near(world, run.capsule, support, reach)
+                for each in contacts_near(world.geometry, run.capsule, support, reach)
                 if each.face.standable
             ]
         if not normal.length or min(angle_between(each, normal) for each in allowed) > NORMAL_TOLERANCE:
@@ -110,46 +107,6 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
                 Fault("wrong-normal", angle_between(nearest, normal) if normal.length else 90, nearest)
             )
     return tuple(faults)
-
-
-def is_borderline(support: Support) -> bool:
-    """Spots on the border between two rows of the table, where the answer of either is right."""
-    if support.hold < DISTANCE_TOLERANCE:
-        return True  # A box's cast must be a little thinner than the box, or it would catch on walls.
-    if support.others and support.contact.collider.one_way:
-        return True  # No cast from one contact can feel upwards for a one-way collider.
-    if support.spot != "ledge":
-        return False
-    if any(not hit.collider.can_stand_on(hit.normal) for hit in support.others):
-        return True
-    limit = max(hit.collider.stand_angle for hit in (support.contact, *support.faces))
-    return tilt(support.contact.normal) > limit - NORMAL_TOLERANCE / 2
-
-
-def _contacts_near(world: World, capsule: Capsule, support: Support, reach: float) -> list[Contact]:
-    """The faces within `reach` of the feet, once they have dropped to their first touch."""
-    return world.geometry.contacts(capsule.parts[0].shape, capsule.feet - (0.0, support.drop), reach)
-
-
-def _support_is_near(world: World, capsule: Capsule, support: Support, reach: float) -> bool:
-    """Is there a standable face, a tip to perch on, or something opposite to be wedged against?"""
-    near, centre = (
-        _contacts_near(world, capsule, support, reach + _NEAR_THE_REACH),
-        capsule.feet - (0.0, support.drop),
-    )
-    if any(each.normal.x * support.contact.normal.x <= 0 or each.face.standable for each in near):
-        return True
-    ends = [(each.face.a, each.face.b) for each in near]
-    tops = {max(pair, key=lambda end: end.y) for pair in ends} - {
-        min(pair, key=lambda end: end.y) for pair in ends
-    }
-    half, radius = capsule.parts[0].shape
-    beyond_the_core = (
-        Vec2(max(abs(x - centre.x) - half.x, 0), max(centre.y - y - half.y, 0))
-        for x, y in tops
-        if y < centre.y
-    )
-    return any(each.length <= radius + reach + _NEAR_THE_REACH for each in beyond_the_core)
 
 
 def expectation(run: ProbeRun, truth: Truth, units: Units) -> str:

@@ -18,7 +18,7 @@ from probe_studio.runs.events import MEANINGS, Event
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
-from probe_studio.scene.units import METRES
+from probe_studio.scene.units import METRES, Units
 
 
 class Chosen(NamedTuple):
@@ -74,10 +74,10 @@ def answered(run: ProbeRun) -> ProbeRun:
     return run
 
 
-def event_lines(frames: Frames, events: Sequence[Event]) -> list[str]:
+def event_lines(frames: Frames, events: Sequence[Event], units: Units = METRES) -> list[str]:
     lines = [
         f"{kind}, frames {frames['number'][first]}–{frames['number'][last]}, "
-        f"at {METRES.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
+        f"at {units.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
         for kind, first, last in events
     ]
     return [*lines, f"{counted(len(events), 'event', 'No')} in {len(frames):,} frames."]

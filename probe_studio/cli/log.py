@@ -8,7 +8,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs import logs
-from probe_studio.runs.events import find_events
+from probe_studio.runs.events import find_events, radius_for_events
 from probe_studio.runs.log_table import read_table
 from probe_studio.scene.units import Units
 
@@ -29,7 +29,10 @@ def run(options: Namespace) -> int:
         frames = logs.measured(frames, Setup(scene, World(scene), probe))
     for warning in filter(None, [*warnings, logs.misfit(frames, scene)]):
         warn(warning)
-    events, numbers = find_events(frames, scene.capsule.radius, logged=True), frames["number"].tolist()
+    events, numbers = (
+        find_events(frames, radius_for_events(scene.capsule), logged=True),
+        frames["number"].tolist(),
+    )
     if options.json:
         described = [
             {"kind": kind, "first": numbers[first], "last": numbers[last]} for kind, first, last in events

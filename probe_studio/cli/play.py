@@ -7,16 +7,18 @@ from itertools import groupby
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.runs.events import find_events
+from probe_studio.runs.events import find_events, radius_for_events
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.player import PLAYER_STATES, unpacked
 from probe_studio.scene.reading import read_inputs
-from probe_studio.scene.units import METRES
 
 
 def run(options: Namespace) -> int:
-    scene, inputs = open_scene(options.scene, options.controller), read_inputs(options.inputs)
+    warnings: list[str] = []
+    scene, inputs = open_scene(options.scene, options.controller), read_inputs(options.inputs, warnings)
+    for warning in warnings:
+        warn(warning)
     start = checked_point(options.at, "--at") if options.at else scene.capsule.position
     with chosen_probe(options.probe) as chosen:
         scene, probe = chosen.applied_to(scene, options.scene)
@@ -25,16 +27,21 @@ def run(options: Namespace) -> int:
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
     if recording.ending:
         warn(recording.ending)
+    events = find_events(frames, radius_for_events(scene.capsule), fell_out=recording.fell_out)
     if options.json:
-        described = (
-            json.dumps({"position": at, "state": state}) for at, state in zip(positions, states, strict=True)
-        )
-        print("[\n" + ",\n".join(described) + "\n]")
+        described = [
+            {"position": at, "state": state, "grounded": grounded, "velocity": velocity, "events": []}
+            for at, state, grounded, velocity in zip(
+                positions, states, frames["grounded"].tolist(), frames["velocity"].tolist(), strict=True
+            )
+        ]
+        for kind, first, last in events:
+            for frame in described[first : last + 1]:
+                frame["events"].append(kind)
+        print("[\n" + ",\n".join(map(json.dumps, described)) + "\n]")
         return 0
     for state, group in groupby(range(len(frames)), states.__getitem__):
         places = list(group)
-        print(f"frames {places[0]}–{places[-1]}: {state}, to {METRES.point(positions[places[-1]])}")
-    print(
-        *event_lines(frames, find_events(frames, scene.capsule.radius, fell_out=recording.fell_out)), sep="\n"
-    )
+        print(f"frames {places[0]}–{places[-1]}: {state}, to {scene.units.point(positions[places[-1]])}")
+    print(*event_lines(frames, events, scene.units), sep="\n")
     return 0

@@ -4,7 +4,7 @@ EVENT_TITLES = {
     "lost-ground": "Loses the ground",
     "flicker": "Flickers",
     "snap": "Jolts up or down",
-    "overlap": "Enters the level",
+    "overlap": "Overlaps a collider",
     "stuck": "Gets stuck",
     "fell-out": "Falls out",
     "climbs": "Climbs too steeply",

@@ -1,16 +1,19 @@
 """Moving a capsule so that it slides along what it meets, and never enters it."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.resting import rest_near
-from probe_studio.physics.sweep import Touch, stops_on_one_way, touches_of
-from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.physics.sweep import SQUEEZE, Touch, stops_on_one_way, sweep_body, touches_of
+from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.limits import MIN_RADIUS
 from probe_studio.scene.shape import POINT, Shape
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Vec2, tilt
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, UP, Vec2, tilt
 
 _MOST_SLIDES = 64
 _MOST_PUSHES = 24
@@ -47,38 +50,89 @@ def without_climbing(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
 
 
 def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) -> Slid:
-    position, touches, landed = capsule.position, touches_of(world.geometry, capsule), False
+    position, landed = capsule.position, False
+    body, touches = _fitted(world.geometry, capsule, capsule, motion)
     for _ in range(_MOST_SLIDES):
         going = clip_motion(without_climbing(motion, touches) if limited else motion, touches)
         if going.length < TOUCHING / 10:
             break
         way = going.unit()
-        gone = world.sweep(capsule.at(position), way, going.length)
+        gone = world.sweep(body, way, going.length)
         position, motion = position + way * gone, motion * (1 - gone / going.length)
-        before, touches = touches, touches_of(world.geometry, capsule.at(position))
+        before = touches
+        body, touches = _fitted(world.geometry, capsule, body.at(position), motion)
         if motion.y < 0 and _any_standable(touches) and not _any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
-    return Slid(position, touches, landed)
+    return Slid(_centred(world.geometry, capsule, body), touches, landed)
 
 
 def clamp_to_ground(world: FrameTracer, capsule: Capsule, drop: float) -> Slid:
     """Down by `drop`, following any wall in the way, until it meets ground."""
-    position, floor, touches = (
-        capsule.position,
-        capsule.position.y - drop,
-        touches_of(world.geometry, capsule),
-    )
+    floor = capsule.position.y - drop
+    body, touches = _fitted(world.geometry, capsule, capsule, DOWN)
     for _ in range(_MOST_SLIDES):
-        way = clip_motion(DOWN, touches).unit()
-        if _any_standable(touches) or way.y >= 0 or position.y - floor < TOUCHING:
+        way, above = clip_motion(DOWN, touches).unit(), body.position.y - floor
+        if _any_standable(touches) or way.y >= 0 or above < TOUCHING:
             break
-        most = (position.y - floor) / max(-way.y, _FLATTEST_SLIDE)
-        gone = world.sweep(capsule.at(position), way, most)
-        position += way * gone
-        touches = touches_of(world.geometry, capsule.at(position))
+        most = above / max(-way.y, _FLATTEST_SLIDE)
+        gone = world.sweep(body, way, most)
+        body, touches = _fitted(world.geometry, capsule, body.at(body.position + way * gone), DOWN)
         if gone == most:
             break
-    return Slid(position, touches)
+    return Slid(_centred(world.geometry, capsule, body), touches)
+
+
+def pinch(capsule: Capsule, touches: Sequence[Touch]) -> float:
+    """How much too narrow the gap is, if what the body touches on its two sides are corners. Else infinity."""
+    radius = capsule.parts[0].shape.radius
+    sides = (
+        [radius * (1 - abs(each.normal.x)) + each.depth for each in touches if each.normal.x * side > 0]
+        for side in (-1, 1)
+    )
+    return sum(min(side, default=math.inf) for side in sides)
+
+
+def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch], way: Vec2) -> bool:
+    """Is the body held on both sides by a gap of its own width, which it can pass through going `way`?"""
+    if pinch(capsule, touches) > 2 * SQUEEZE:
+        return False
+    thin = _narrowed(capsule)
+    if clip_motion(way, touches_of(geometry, thin)) == ORIGIN:
+        return False
+    hit = sweep_body(geometry, thin, way, NOTICEABLE)[1]
+    return hit is None or not capsule.is_a_box or not hit.normal.x  # A box may be in a V.
+
+
+def _fitted(geometry: Geometry, full: Capsule, body: Capsule, motion: Vec2) -> tuple[Capsule, list[Touch]]:
+    """The body to sweep from here, and what it touches.
+
+    Sliding from one lip of a gap of its own width to the other, a body would near the middle for ever. So
+    it goes on a hair narrower.
+    """
+    touches = touches_of(geometry, body)
+    if (
+        motion.y
+        and body.width == full.width
+        and fits_between(geometry, body, touches, (UP * motion.y).unit())
+    ):
+        body = _narrowed(body)
+        touches = touches_of(geometry, body)
+    return body, touches
+
+
+def _narrowed(capsule: Capsule) -> Capsule:
+    by = min(SQUEEZE, capsule.width / 2 - MIN_RADIUS)
+    if capsule.size:
+        return replace(capsule, size=capsule.size - (2 * by, 0.0))
+    lowered = tuple(max(each - by, 0.0) for each in capsule.spheres)
+    return replace(capsule, radius=capsule.radius - by, spheres=lowered)
+
+
+def _centred(geometry: Geometry, full: Capsule, body: Capsule) -> Vec2:
+    """Where the full body goes, once a narrowed one has moved for it."""
+    if body.width == full.width:
+        return body.position
+    return _pushed_out(geometry, full.at(body.position)) or body.position
 
 
 def depenetrate(geometry: Geometry, capsule: Capsule) -> Vec2:
@@ -94,9 +148,14 @@ def _pushed_out(geometry: Geometry, capsule: Capsule) -> Vec2 | None:
     if geometry.overlap(POINT, capsule.feet, one_way_too=False):
         return None
     for _ in range(_MOST_PUSHES):
-        deepest = max(touches_of(geometry, capsule), key=lambda touch: touch.depth, default=None)
+        touches = touches_of(geometry, capsule)
+        deepest = max(touches, key=lambda touch: touch.depth, default=None)
         if deepest is None or deepest.depth <= TOUCHING:
             return capsule.position
+        if deepest.depth <= 2 * (SQUEEZE + TOUCHING) and pinch(capsule, touches) <= 2 * (SQUEEZE + TOUCHING):
+            # It is squeezed into a gap, so the two sides share the overlap.
+            across = max(each.depth for each in touches if each.normal.x * deepest.normal.x <= 0)
+            return capsule.position + deepest.normal * ((deepest.depth - across) / 2)
         if _is_run_through(geometry, capsule):
             break
         capsule = capsule.at(capsule.position + deepest.normal * deepest.depth)

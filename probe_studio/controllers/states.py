@@ -16,11 +16,18 @@ def activity(state: BodyState) -> str:
 
 
 def update_state(
-    world: Tracer, state: BodyState, pressed: Input, dt: float, player: Player, *, grounded: bool
+    world: Tracer,
+    state: BodyState,
+    pressed: Input,
+    dt: float,
+    player: Player,
+    *,
+    grounded: bool,
+    steers_a_fall: bool = False,
 ) -> BodyState:
     """`grounded` is whether ground is kept, for a body on foot, or else whether it is gained."""
     before = activity(state)
-    velocity, after = _next(state.velocity, before, pressed, dt, player, grounded)
+    velocity, after = _next(state.velocity, before, pressed, dt, player, grounded, steers_a_fall)
     change = f"From {before} to {after}" if after != before else f"Still {before}"
     ground = (
         ("kept" if grounded else "lost") if state.grounded else ("in reach" if grounded else "not gained")
@@ -30,7 +37,7 @@ def update_state(
 
 
 def _next(
-    velocity: Vec2, state: str, pressed: Input, dt: float, player: Player, grounded: bool
+    velocity: Vec2, state: str, pressed: Input, dt: float, player: Player, grounded: bool, steers_a_fall: bool
 ) -> tuple[Vec2, str]:
     """A change of state ends the turn: the new state first runs in the next frame."""
     wanted = Vec2(player.walk_speed * pressed.move, 0.0)
@@ -44,7 +51,8 @@ def _next(
         return _towards(velocity, ORIGIN, player.friction * dt), state
     if grounded and (state == "fall" or velocity.y < 0):
         return Vec2(velocity.x, 0.0), "idle"
-    steering = player.air_acceleration * dt if state == "jump" else 0.0
+    steers = state == "jump" or (steers_a_fall and pressed.move)
+    steering = player.air_acceleration * dt if steers else 0.0
     across = _towards(Vec2(velocity.x, 0.0), wanted, steering).x
     return Vec2(across, velocity.y - player.gravity * dt), state
 

@@ -10,12 +10,16 @@ from probe_studio.controllers.sliding import (
     clamp_to_ground,
     clip_motion,
     depenetrate,
+    fits_between,
+    pinch,
     slide,
     without_climbing,
 )
 from probe_studio.controllers.states import GAIN_REACH, activity, update_state
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.support import find_support
 from probe_studio.physics.sweep import Touch, touches_of
-from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input, Player
@@ -32,10 +36,14 @@ def swept(
     ground = world.probe(capsule, "at the start").ground
     grounded = ground.grounded and (state.grounded or (ground.distance or 0.0) <= GAIN_REACH)
     start = world.shift("push", "Push out", capsule, depenetrate(world.geometry, capsule))
-    if not grounded and _is_jammed(touches_of(world.geometry, start)):
+    touches = [] if grounded else touches_of(world.geometry, start)
+    if touches and _is_held_by_a_hair(world.geometry, start, touches):
+        world.note("Held by a hair", "The body rests on less than a cast can find. That counts as ground.")
+        grounded = True
+    elif _is_jammed(touches) and not fits_between(world.geometry, start, touches, DOWN):
         world.note("Jammed", "The body is held above its feet, where no probe looks. That counts as ground.")
         grounded = True
-    state = update_state(world, state, pressed, dt, player, grounded=grounded)
+    state = update_state(world, state, pressed, dt, player, grounded=grounded, steers_a_fall=True)
 
     motion = state.velocity * dt
     capsule = world.shift("move", "Move", start, start.position + motion)
@@ -57,6 +65,18 @@ def swept(
     return state._replace(position=capsule.position)
 
 
+def _is_held_by_a_hair(geometry: Geometry, capsule: Capsule, touches: list[Touch]) -> bool:
+    """A probe casts something thinner than the body, so it misses an edge that only just holds it up."""
+    if clip_motion(DOWN, touches) != ORIGIN and not any(touch.standable for touch in touches):
+        return False
+    if fits_between(geometry, capsule, touches, DOWN):
+        return False
+    if capsule.is_a_box:
+        support = find_support(geometry, capsule)
+        return support is not None and support.hold <= ROUNDING
+    return pinch(capsule, touches) <= ROUNDING
+
+
 def _is_jammed(touches: list[Touch]) -> bool:
     higher_up = [touch for touch in touches if not touch.by_the_feet]
     feet = [touch for touch in touches if touch.by_the_feet and touch.normal.y >= 0]
@@ -75,7 +95,8 @@ def _velocity_left(velocity: Vec2, slid: Slid, *, limited: bool) -> Vec2:
 def _clamped(world: FrameTracer, run: ProbeRun) -> Vec2:
     capsule, position, distance = run.capsule, run.capsule.position, run.ground.distance
     drop = run.settings["reach"] if distance is None else distance  # With a verdict alone, it settles down.
-    if drop < -CLAMP_DEAD_ZONE:
+    on_one_way = run.ground.collider is not None and run.ground.collider.one_way
+    if drop < -(ROUNDING if on_one_way else CLAMP_DEAD_ZONE):  # Nothing else lifts feet out of a one-way top.
         return slide(world, capsule, UP * -drop, limited=False).position
     rest = clamp_to_ground(world, capsule, drop)
     if rest.touches and not any(touch.standable for touch in rest.touches):

@@ -8,7 +8,7 @@ from probe_studio.physics.support import find_support, ground_in_sight
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, tilt
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilt
 
 _RESTING = 10 * NOTICEABLE  # A controller may keep a skin.
 _SHRINK = 10 * TOUCHING  # A cast of resting feet must start clear of the ground.
@@ -37,3 +37,13 @@ def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
     against_a_wall = support.spot == "wall" and support.drop <= _RESTING
     floor = ground_in_sight(geometry, capsule) if against_a_wall else None
     return Clearance(support.drop, depth, against_a_wall and not (floor and floor.distance <= _RESTING))
+
+
+def rolls_round_a_corner(geometry: Geometry, capsule: Capsule, before: Vec2) -> bool:
+    """Do round feet rest on a corner that was already within one stride of them at `before`?"""
+    feet, stride = capsule.parts[0].shape, abs(capsule.position.x - before.x)
+    return not capsule.is_a_box and any(
+        min((each.point - end).length for end in (each.face.a, each.face.b)) <= TOUCHING
+        and (each.point - capsule.at(before).feet).length <= capsule.radius + stride + each.gap
+        for each in geometry.contacts(feet, capsule.feet, _RESTING)
+    )

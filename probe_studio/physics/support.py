@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.physics.faces import Contact, Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.tolerances import ROUNDING, TOUCHING
+from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.physics.vertical_queries import highest_touch
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats
@@ -18,6 +18,7 @@ from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between
 Spot = Literal["face", "crest", "corner", "wedge", "ledge", "wall"]
 
 _SAME_NORMAL = 1e-4  # Degrees.
+_ONE_WAY_SLOP = 2.5 * NOTICEABLE  # Feet this far into a one-way top are on it, as if rounded to centimetres.
 
 
 class _Footfall(NamedTuple):
@@ -129,7 +130,8 @@ def _faces_beneath(geometry: Geometry, feet: Vec2, shape: Shape) -> tuple[Faces,
     heights, (gaps, _, ys, _, rises) = highest_touch(faces, feet.x, shape), faces.separations(shape, feet).T
     sunk, possible = (gaps < TOUCHING) & (ys < feet.y - TOUCHING) & (rises > 0), np.isfinite(heights)
     if (one_way := faces.one_way).any():
-        sunk &= ~one_way | (gaps >= -ROUNDING)
+        slop = min(_ONE_WAY_SLOP, min(shape.extent) / 10)
+        sunk &= ~one_way | (gaps >= -ROUNDING) | (heights - feet.y <= slop)
         possible &= ~one_way | (faces.normals[:, 1] > 0)
     beneath = possible & ((heights <= feet.y) | sunk)
     return faces[beneath], heights[beneath]

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from probe_studio.physics.faces import Face
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Part
 from probe_studio.scene.vector import Vec2, tilt
 
 _GRAZING = 1e-9  # The sine of an angle.
+SQUEEZE = 10 * TOUCHING  # A body passes a gap that is this much too narrow on each side.
 
 
 class Touch(NamedTuple):

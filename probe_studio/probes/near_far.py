@@ -4,11 +4,21 @@ It makes 8 casts at most, all of them rays or spheres, so that it can be ported 
 """
 
 import math
+from typing import NamedTuple
 
 from probe_studio import DOWN, UP, Capsule, Ground, Hit, Tracer, Vec2, angle_between, downhill, verdicts
 
 SAME_NORMAL = 0.01  # Degrees. A cast's normal this close to a face's came from the inside of that face.
 RETRY_SHRINK = 1e-4  # Metres. Forgives a pose that was rounded, or pushed back a hair too little.
+ONE_WAY_SLOP = 5e-3  # Metres. Feet that are any deeper in a one-way collider are passing through it.
+FEEL_ACROSS = 4  # Times `shrink`. Walls that are all but parallel would take a long slide to meet.
+
+
+class Landing(NamedTuple):
+    contact: Hit
+    centre: Vec2  # Where the sphere stopped.
+    radius: float  # Of the sphere that was cast.
+    distance: float  # How far the feet themselves would drop.
 
 
 def probe(
@@ -20,23 +30,24 @@ def probe(
     slide: float = 2e-3,
 ) -> Ground:
     # 1. Cast the feet down.
-    contact, centre, radius = cast_the_feet(world, capsule, shrink)
-    if contact is None:
+    landing, tries = cast_the_feet(world, capsule, shrink, slide)
+    if landing is None:
         return verdicts.nothing_below(world)
-    distance = capsule.feet.y - centre.y - (capsule.radius - radius) / contact.normal.y
+    contact, centre, radius, distance = landing
 
     # 2 and 3. Recover the true faces at the contact, and keep those that pass the angle filter.
     faces = standable_faces(world, contact, centre, ray_offset, shrink)
 
     # A cast reports one contact, but the feet may have two. A short slide each way finds the other.
-    if not faces and radius > capsule.radius / 2:
+    if not faces and radius > capsule.radius / 2 and contact.normal.x:
         skipped, thinner = world.skipped, radius - min(shrink, radius / 4)
-        for way in (1, -1) if contact.normal.x else ():
-            other = world.sphere_cast(centre, thinner, downhill(contact.normal) * way, slide, label="slide")
+        down = downhill(contact.normal) * slide + contact.normal * (FEEL_ACROSS * shrink)
+        for way in (down, -downhill(contact.normal))[: 1 if tries == 3 else 2]:
+            other = cast(world, centre, thinner, way, slide, "slide")
             if other and other.normal.y > 0 and other.collider.can_stand_on(other.normal):
                 contact, faces = other, standable_faces(world, other, centre, ray_offset, shrink)
                 break
-            if other and way == 1 and other.normal.x * contact.normal.x < 0:
+            if other and way is down and is_a_wedge(contact, other, 2 * capsule.radius - shrink / 2):
                 return verdicts.wedged(world, contact, other, distance, reach)
         world.skipped = skipped
 
@@ -45,49 +56,100 @@ def probe(
         inside = angle_between(face.normal, contact.normal) < SAME_NORMAL
         if inside:
             world.simulate_contact(capsule, face.normal)
+        elif radius == capsule.radius / 2:  # So thin a sphere meets a corner at quite another angle.
+            above = math.sqrt(capsule.radius**2 - (centre.x - contact.point.x) ** 2)
+            distance = capsule.feet.y - contact.point.y - above
         verdict = verdicts.on_a_face if inside or len(faces) == 2 else verdicts.on_a_ledge
         return verdict(world, face._replace(point=contact.point), distance, reach)
     if world.can_stand_on(contact, "the contact"):
         return verdicts.on_a_tip(world, contact, distance, reach)
 
     # 4. It is a wall. Follow it down to learn the normal of the ground beneath.
-    foot = world.raycast(contact.point + contact.normal * ray_offset, downhill(contact.normal), label="wall")
+    foot = cast(
+        world, contact.point + contact.normal * ray_offset, 0, downhill(contact.normal), math.inf, "wall"
+    )
     normal = foot.normal if foot and world.can_stand_on(foot, "the wall's foot") and foot.normal.y > 0 else UP
 
     # 5. Simulate the sphere cast that the wall stopped: one ray, through the spot that would touch ground.
     spot = world.simulate_contact(capsule, normal)
-    floor = world.raycast(Vec2(spot.x, capsule.feet.y), DOWN, label="flush")
+    floor = cast(world, Vec2(spot.x, capsule.feet.y), 0, DOWN, math.inf, "flush")
     passed_through = floor and floor.collider.one_way and floor.point.y > spot.y + RETRY_SHRINK
     if floor is None or passed_through or not world.can_stand_on(floor, "the ground"):
         return verdicts.beside_a_wall(world, contact, distance, None, 0.0, reach)
     return verdicts.beside_a_wall(world, contact, distance, floor, spot.y - floor.point.y, reach)
 
 
-def cast_the_feet(world: Tracer, capsule: Capsule, shrink: float) -> tuple[Hit | None, Vec2, float]:
-    """The contact, where the sphere's centre stopped, and the radius that was cast.
+def cast_the_feet(world: Tracer, capsule: Capsule, shrink: float, slide: float) -> tuple[Landing | None, int]:
+    """Where the feet land, and how many casts that took. A cast tells nothing of what it starts inside."""
+    full = capsule.radius
+    snug, one_way_slop = full - min(shrink, full / 4), min(ONE_WAY_SLOP, full / 10)
 
-    A cast skips what it starts inside, so sunk feet try again from higher up, and then with half the radius.
-    """
-    origin, full = capsule.feet, capsule.radius
-    radius = full - min(shrink, full / 4)
-    contact = world.sphere_cast(origin, radius, DOWN, label="primary")
-    for lift, thinner in ((full / 2, min(max(shrink, RETRY_SHRINK), full / 4)), (0.0, full / 2)):
-        if not world.skipped:
-            break
-        world.note("Try again", "That cast skipped what it started inside.")
-        passing_through = all(collider.one_way for collider in world.skipped)
-        origin, radius = capsule.feet + UP * (0.0 if passing_through else lift), full - thinner
-        contact = world.sphere_cast(origin, radius, DOWN, label="primary")
-        if passing_through:
-            break
-    return contact, origin + DOWN * (contact.distance if contact else 0.0), radius
+    def landing(hit: Hit, lift: float, radius: float) -> Landing:
+        drop = hit.distance - lift
+        return Landing(hit, capsule.feet + DOWN * drop, radius, drop - (full - radius) / hit.normal.y)
+
+    def try_again(lift: float, radius: float) -> Landing | None:
+        world.note("Try again", "The feet are inside something, which that cast could not measure.")
+        hits = world.sphere_cast_all(capsule.feet + UP * lift, radius, DOWN, label="primary")
+        found = (landing(hit, lift, radius) for hit in hits if hit.collider not in world.skipped)
+        kept = (each for each in found if not each.contact.collider.one_way or each.distance >= -one_way_slop)
+        return next(kept, None)
+
+    def in_a_solid() -> bool:
+        return not all(collider.one_way for collider in world.skipped)
+
+    hit = world.sphere_cast(capsule.feet, snug, DOWN, label="primary")
+    first = landing(hit, 0.0, snug) if hit and hit.collider not in world.skipped else None
+    if not world.skipped:
+        return first, 1
+
+    # They may be sunk, so start higher up.
+    passing_through = not in_a_solid()
+    lift = one_way_slop if passing_through else full / 2
+    lifted = try_again(lift, full - min(max(shrink, RETRY_SHRINK), full / 4))
+    if in_a_solid():  # They are pressed into a wall or a ceiling, which half the radius clears.
+        found = filter(None, (first, try_again(0.0, full / 2)))
+        return min(found, key=lambda each: each.distance, default=None), 3
+    if lifted is None or lifted.distance > slide:  # They are inside by a hair, which may be what holds them.
+        again = try_again(lift, snug)
+        return lifted if in_a_solid() else again, 3
+    if passing_through or lifted.distance > -slide or not lifted.contact.normal.x:
+        return lifted, 2
+
+    # They are either sunk into something that slopes, or stand on a floor and are pressed into its side.
+    thin = try_again(0.0, full / 2)
+    floors = (
+        each for each in (first, thin) if each and each.contact.collider.can_stand_on(each.contact.normal)
+    )
+    floor = min(floors, key=lambda each: each.distance, default=lifted)
+    return floor if abs(floor.distance) < -lifted.distance - RETRY_SHRINK else lifted, 3
+
+
+def cast(world: Tracer, origin: Vec2, radius: float, way: Vec2, limit: float, label: str) -> Hit | None:
+    """A sphere, or a ray for radius 0. It passes what it starts inside, which the 2D rule makes a hit."""
+    skipped = world.skipped
+    if skipped:
+        hits = world.sphere_cast_all(origin, radius, way, limit, label=label)
+        world.skipped = skipped
+        return next((hit for hit in hits if hit.point != origin), None)
+    if not radius:
+        return world.raycast(origin, way, limit, label=label)
+    hit = world.sphere_cast(origin, radius, way, limit, label=label)
+    return None if hit and hit.collider in world.skipped else hit
+
+
+def is_a_wedge(one: Hit, other: Hit, width: float) -> bool:
+    """Do two contacts face each other, close in downwards, and leave too little room for the feet?"""
+    right, left = (one, other) if one.normal.x > 0 else (other, one)
+    opposed = right.normal.x > 0 > left.normal.x
+    return opposed and right.normal.cross(left.normal) > 0 and left.point.x - right.point.x < width
 
 
 def standable_faces(world: Tracer, contact: Hit, centre: Vec2, ray_offset: float, slop: float) -> list[Hit]:
     """nearHit and farHit: a ray on each side of the contact, from the height of the sphere's centre."""
     inward = ray_offset if centre.x >= contact.point.x else -ray_offset
-    near = world.raycast(Vec2(contact.point.x + inward, centre.y), DOWN, label="near")
-    far = world.raycast(Vec2(contact.point.x - inward, centre.y), DOWN, label="far")
+    near = cast(world, Vec2(contact.point.x + inward, centre.y), 0, DOWN, math.inf, "near")
+    far = cast(world, Vec2(contact.point.x - inward, centre.y), 0, DOWN, math.inf, "far")
     faces = []
     for name, hit in (("nearHit", near), ("farHit", far)):
         if hit and abs(hit.normal.dot(hit.point - contact.point)) > slop:

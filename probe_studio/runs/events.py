@@ -9,24 +9,25 @@ from numpy.typing import NDArray
 
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.recording import Frames
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Floats
 from probe_studio.scene.player import PLAYER_STATES
 
 Flags = NDArray[np.bool_]
 
 MEANINGS = {
-    "lost-ground": "It left ground that runs on beneath it, and did not jump",
-    "flicker": "The grounded flag changes again and again",
-    "snap": "It moved up or down by far more in this frame than in those around it",
-    "overlap": "It is inside the level",
-    "stuck": "It stays in one place while it is falling, inside the level, or on a wall",
-    "climbs": "It walks up a face that is steeper than its slope limit",
-    "fell-out": "It fell out of the level",
-    "false-air": "The game says airborne, but the feet touch ground",
-    "false-ground": "The game says grounded, but the probe finds no support",
+    "lost-ground": "It went into the air without jumping, although there is still ground under it",
+    "flicker": "It switches between grounded and in the air several times in a few frames",
+    "snap": "It jerks up or down, much further than in the frames before and after",
+    "overlap": "Part of the body is sunk into a floor, a wall or a ceiling",
+    "stuck": "It hangs in one place: in the air, on a wall, or sunk into something solid",
+    "climbs": "It walks up a slope that is steeper than its slope limit allows",
+    "fell-out": "It fell below everything in the level, and has nothing left to land on",
+    "false-air": "It counts as in the air, although its feet are on the ground",
+    "false-ground": "It counts as grounded, although there is no ground under its feet",
 }
 
-# In radii.
+# In radii: see `radius_for_events`.
 _CLIFF = 1.0  # Ground that falls away sheer by more has ended, and leaving it is no fault.
 _SNAP = 0.2
 _LOGGED_SLOP = 0.02  # A game's shapes and margins are not quite ours.
@@ -44,6 +45,11 @@ class Event(NamedTuple):
     kind: str
     first: int  # Places in the frames, which in a log need not be their numbers.
     last: int
+
+
+def radius_for_events(capsule: Capsule) -> float:
+    """The length that events are measured by. A flat or a thin box is no smaller for its short side."""
+    return max(capsule.radius, max(capsule.width, capsule.height) / 4) if capsule.is_a_box else capsule.radius
 
 
 def find_events(
@@ -69,6 +75,11 @@ def find_events(
         touching = frames["verdict"] & (frames["gap"] <= _LOGGED_SLOP * radius)
         flags["false-air"] = _lasting(~grounded & touching & ~jumping & ~flags["lost-ground"], 3)
         flags["false-ground"] = grounded & ~frames["verdict"] & ~inside
+    else:
+        # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
+        flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"]
+        flags["false-air"] = frames["misjudged"] & ~grounded
+        flags["false-ground"] = frames["misjudged"] & grounded
     events = [Event(kind, first, last) for kind, marked in flags.items() for first, last in spans(marked)]
     events += [Event("fell-out", len(frames) - 1, len(frames) - 1)] * fell_out
     return sorted(events, key=lambda event: event.first)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from probe_studio.common.errors import SceneError
 
 PLAYER_STATES = ("idle", "walk", "jump", "fall")
-RUN_EVENTS = ("lost-ground", "flicker", "snap", "overlap", "stuck", "fell-out", "climbs")
-EVENTS_OF_VERSION_1 = RUN_EVENTS[:6]
+EVENTS_OF_VERSION_1 = ("lost-ground", "flicker", "snap", "overlap", "stuck", "fell-out")
+RUN_EVENTS = (*EVENTS_OF_VERSION_1, "climbs", "false-ground", "false-air")
 MOST_FRAMES = 1_000_000
 RANGES = {
     "walk_speed": (0.0, 1e4),

@@ -37,9 +37,7 @@ def read_scene(path: Path) -> LoadedScene:
     warnings: list[str] = []
     with located(path):
         scene = parse_scene(read_text(path, warnings), warnings)
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"and {len(warnings) - _MOST_WARNINGS} more warnings"]
-    return LoadedScene(scene, tuple(f"{path}: {warning}" for warning in warnings))
+    return LoadedScene(scene, _shortened(path, warnings))
 
 
 def parse_scene(text: str, warnings: list[str]) -> Scene:
@@ -62,12 +60,24 @@ def parse_scene(text: str, warnings: list[str]) -> Scene:
     return scene
 
 
-def read_inputs(path: Path) -> tuple[Held, ...]:
-    """Read a file that holds just the inputs of a run. Unknown keys pass, since it is never saved."""
+def read_inputs(path: Path, warnings: list[str]) -> tuple[Held, ...]:
+    """Read a file that holds just the inputs of a run."""
+    found: list[str] = []
     with located(path):
-        document = parse_json(read_text(path, []), "a list of inputs, which is JSON and starts with [")
-        inputs: tuple[Held, ...] = read_document(INPUTS, document, LATEST_VERSION, [], "inputs")
+        document = parse_json(read_text(path, found), "a list of inputs, which is JSON and starts with [")
+        inputs: tuple[Held, ...] = read_document(INPUTS, document, LATEST_VERSION, found, "inputs")
+    # A file may have a line for each frame, so a key that they all share is named once.
+    firsts: dict[str, str] = {}
+    for warning in found:
+        firsts.setdefault(warning.split(": ", 1)[-1], warning)
+    warnings += _shortened(path, list(firsts.values()))
     return inputs
+
+
+def _shortened(path: Path, warnings: list[str]) -> tuple[str, ...]:
+    if len(warnings) > _MOST_WARNINGS:
+        warnings = [*warnings[:_MOST_WARNINGS], f"and {len(warnings) - _MOST_WARNINGS} more warnings"]
+    return tuple(f"{path}: {warning}" for warning in warnings)
 
 
 def _version(given: object) -> int:
