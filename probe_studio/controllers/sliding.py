@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.resting import rest_near
-from probe_studio.physics.sweep import SQUEEZE, Touch, stops_on_one_way, sweep_body, touches_of
+from probe_studio.physics.sweep import SQUEEZE, Touch, narrowed, stops_on_one_way, sweep_body, touches_of
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.limits import MIN_RADIUS
 from probe_studio.scene.shape import POINT, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, UP, Vec2, tilt
 
@@ -83,7 +81,7 @@ def clamp_to_ground(world: FrameTracer, capsule: Capsule, drop: float) -> Slid:
 
 
 def pinch(capsule: Capsule, touches: Sequence[Touch]) -> float:
-    """How much too narrow the gap is, if what the body touches on its two sides are corners. Else infinity."""
+    """How much too narrow a gap between two touched corners is. With a side free, it is infinite."""
     radius = capsule.parts[0].shape.radius
     sides = (
         [radius * (1 - abs(each.normal.x)) + each.depth for each in touches if each.normal.x * side > 0]
@@ -96,7 +94,7 @@ def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch],
     """Is the body held on both sides by a gap of its own width, which it can pass through going `way`?"""
     if pinch(capsule, touches) > 2 * SQUEEZE:
         return False
-    thin = _narrowed(capsule)
+    thin = narrowed(capsule)
     if clip_motion(way, touches_of(geometry, thin)) == ORIGIN:
         return False
     hit = sweep_body(geometry, thin, way, NOTICEABLE)[1]
@@ -115,17 +113,9 @@ def _fitted(geometry: Geometry, full: Capsule, body: Capsule, motion: Vec2) -> t
         and body.width == full.width
         and fits_between(geometry, body, touches, (UP * motion.y).unit())
     ):
-        body = _narrowed(body)
+        body = narrowed(body)
         touches = touches_of(geometry, body)
     return body, touches
-
-
-def _narrowed(capsule: Capsule) -> Capsule:
-    by = min(SQUEEZE, capsule.width / 2 - MIN_RADIUS)
-    if capsule.size:
-        return replace(capsule, size=capsule.size - (2 * by, 0.0))
-    lowered = tuple(max(each - by, 0.0) for each in capsule.spheres)
-    return replace(capsule, radius=capsule.radius - by, spheres=lowered)
 
 
 def _centred(geometry: Geometry, full: Capsule, body: Capsule) -> Vec2:

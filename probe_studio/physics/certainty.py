@@ -2,7 +2,7 @@
 
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.geometry import Geometry
-from probe_studio.physics.support import Support, find_support
+from probe_studio.physics.support import Support, find_support, ground_in_sight
 from probe_studio.physics.sweep import SQUEEZE, overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.scene.body import Capsule
@@ -41,6 +41,17 @@ def required_verdict_at(
     if overlapped_by(geometry, capsule):
         return None
     return required_verdict(geometry, capsule, judged_support(geometry, capsule), reach, skin, ledges=ledges)
+
+
+def is_past_an_edge(geometry: Geometry, capsule: Capsule, reach: float) -> bool:
+    """Is there only a wall beneath the feet, or the far lip of a gap? Then ground is rightly lost."""
+    support = find_support(geometry, capsule)
+    if support and support.spot == "wall":
+        floor = ground_in_sight(geometry, capsule)
+        return floor is None or floor.distance > reach
+    return (
+        support is not None and support.spot == "ledge" and (support.drop > reach or is_borderline(support))
+    )
 
 
 def is_borderline(support: Support) -> bool:

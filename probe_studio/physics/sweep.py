@@ -3,6 +3,7 @@
 A one-way collider concerns only the feet, and only while they are not inside it.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from probe_studio.physics.faces import Face
@@ -10,6 +11,7 @@ from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.limits import MIN_RADIUS
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Part
 from probe_studio.scene.vector import Vec2, tilt
@@ -56,6 +58,15 @@ def sweep_body(geometry: Geometry, capsule: Capsule, way: Vec2, limit: float) ->
                 first, limit = (part, hit), hit.distance
                 break
     return first
+
+
+def narrowed(capsule: Capsule) -> Capsule:
+    """The body as it squeezes through a gap, with its soles where they were."""
+    by = min(SQUEEZE, capsule.width / 2 - MIN_RADIUS)
+    if capsule.size:
+        return replace(capsule, size=capsule.size - (2 * by, 0.0))
+    lowered = tuple(max(each - by, 0.0) for each in capsule.spheres)
+    return replace(capsule, radius=capsule.radius - by, spheres=lowered)
 
 
 def stops_on_one_way(collider: Collider, normal: Vec2, way: Vec2) -> bool:

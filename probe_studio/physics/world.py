@@ -41,15 +41,20 @@ class World:
     ) -> list[Hit]:
         """The first touch of each collider in the sphere's way, nearest first."""
         check_cast(origin, radius, direction, max_distance)
-        hits = self.geometry.cast_all(_sphere(radius), Vec2(*origin), Vec2(*direction).unit(), max_distance)
-        inside = self._hits_at_the_start(_sphere(radius), origin, direction) if self.hits_inside else []
-        return inside + [hit for hit in hits if not any(hit.collider is each.collider for each in inside)]
+        return self._cast_all(_sphere(radius), origin, direction, max_distance)
 
     def box_cast(
         self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
     ) -> Hit | None:
         """The first touch of an upright box centred on `origin`."""
         return self._cast(box_at(self, origin, size), origin, direction, max_distance)
+
+    def box_cast_all(
+        self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
+    ) -> list[Hit]:
+        """The first touch of each collider in the box's way, nearest first."""
+        check_cast(origin, 0.0, direction, max_distance)
+        return self._cast_all(box_at(self, origin, size), origin, direction, max_distance)
 
     def capsule_cast(
         self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
@@ -74,6 +79,11 @@ class World:
     def _cast(self, shape: Shape, origin: Pair, direction: Pair, limit: float) -> Hit | None:
         hit = self.geometry.cast(shape, origin, direction, limit)
         return self._or_inside(hit, shape, origin, direction) if self.hits_inside else hit
+
+    def _cast_all(self, shape: Shape, origin: Pair, direction: Pair, limit: float) -> list[Hit]:
+        hits = self.geometry.cast_all(shape, Vec2(*origin), Vec2(*direction).unit(), limit)
+        inside = self._hits_at_the_start(shape, origin, direction) if self.hits_inside else []
+        return inside + [hit for hit in hits if not any(hit.collider is each.collider for each in inside)]
 
     def _or_inside(self, hit: Hit | None, shape: Shape, origin: Pair, direction: Pair) -> Hit | None:
         return next(iter(self._hits_at_the_start(shape, origin, direction)), hit)

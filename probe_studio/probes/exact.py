@@ -1,6 +1,9 @@
 """The yardstick: it reads the geometry, which no game can do through its casts."""
 
+from probe_studio.physics.certainty import judged_support
 from probe_studio.physics.support import Spot, find_support, ground_in_sight
+from probe_studio.physics.sweep import narrowed
+from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
@@ -25,7 +28,9 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
         return Ground(
             "air", f"The feet start inside {around[0].quoted}, past their centre: there is no ground."
         )
-    support = find_support(world.geometry, capsule)
+    support = judged_support(world.geometry, capsule)
+    if support and support.spot == "wedge" and not support.hold:
+        support = find_support(world.geometry, narrowed(capsule))
     if support is None:
         world.note("Read the geometry", "No face lies beneath the feet.")
         return Ground("air", "There is nothing below.")
@@ -35,6 +40,13 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
     world.note(
         "Read the geometry", f"After {world.length(drop)} the feet touch {SPOT_WORDS[spot]}.", contact.point
     )
+    if (
+        drop < -NOTICEABLE and contact.normal.x
+    ):  # They may stand on a floor, pressed into something beside it.
+        floor = ground_in_sight(world.geometry, capsule)
+        if floor and abs(floor.distance) < -drop - ROUNDING:
+            world.hits["flush"] = floor
+            return verdicts.on_a_face(world, floor, floor.distance, reach)
     if opposite:
         return verdicts.wedged(world, contact, opposite, drop, reach)
     if faces:

@@ -131,7 +131,8 @@ def cast(world: Tracer, origin: Vec2, radius: float, way: Vec2, limit: float, la
     if skipped:
         hits = world.sphere_cast_all(origin, radius, way, limit, label=label)
         world.skipped = skipped
-        return next((hit for hit in hits if hit.point != origin), None)
+        passed = [collider for collider in skipped if collider.one_way]
+        return next((hit for hit in hits if hit.point != origin and hit.collider not in passed), None)
     if not radius:
         return world.raycast(origin, way, limit, label=label)
     hit = world.sphere_cast(origin, radius, way, limit, label=label)

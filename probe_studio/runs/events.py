@@ -114,8 +114,8 @@ def _lost(frames: Frames, jumping: Flags, radius: float) -> Flags:
             and drops.max(initial=0) <= _CLIFF * radius
             and not some["on_a_wall"][2:].any()
         )
-        stood = first > 0 or frames["gap"][0] <= _LOGGED_SLOP * radius * 2
-        lost[first : last + 1] = stood and runs_on and not jumping[first]
+        stood = first > 0 or max(frames["gap"][0], frames["depth"][0]) <= _LOGGED_SLOP * radius * 2
+        lost[first : last + 1] = stood and runs_on and not (jumping[first] or frames["stepped_off"][first])
     return lost
 
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import OUT_OF_THE_LEVEL, Setup, advance, has_fallen_out
-from probe_studio.physics.certainty import required_verdict_at
-from probe_studio.physics.clearance import Clearance, measure_clearance, rolls_round_a_corner
+from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.sweep import penetration_depth
-from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
-from probe_studio.probes.probe import ProbeError, ProbeRun
+from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.probes.probe import ProbeError
+from probe_studio.runs.judging import Judgement, judge_frame
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2, tilt
 
@@ -36,8 +36,7 @@ FRAME = np.dtype(
         ("depth", "f4"),
         ("on_a_wall", "?"),
         ("over_the_limit", "?"),
-        ("rolling", "?"),  # Its height changed only as round feet went round a corner.
-        ("misjudged", "?"),  # The probe and the controller agree, and the geometry says otherwise.
+        *((name, "?") for name in Judgement._fields),  # Only a run that is played has these.
     ]
 )
 
@@ -105,11 +104,6 @@ class Recording:
         if not self._count:  # A buried start is pushed out within its first frame.
             buried = penetration_depth(geometry, capsule.at(before.position))
             clearance = clearance._replace(depth=max(clearance.depth, buried))
-        rise, stride = (
-            body.position.y - before.position.y,
-            abs(body.velocity.x) / setup.scene.player.frame_rate,
-        )
-        may_roll = body.grounded and abs(rise) > ROUNDING and rise <= stride
         limited = clearance.over_the_limit and setup.scene.player.slope_limiting
         self._store[self._count] = frame_row(
             number=self._count,
@@ -120,8 +114,7 @@ class Recording:
             grounded=body.grounded,
             verdict=ground.grounded if ground else body.grounded,
             tilt=tilt(ground.normal) if ground and ground.grounded and ground.normal else math.nan,
-            rolling=may_roll and rolls_round_a_corner(geometry, capsule, before.position),
-            misjudged=bool(runs) and _is_misjudged(setup, runs[0], body, clearance),
+            **judge_frame(setup, before, body, runs[0] if runs else None, clearance)._asdict(),
             **pressed._asdict(),
             **clearance._replace(over_the_limit=limited)._asdict(),
         )
@@ -142,21 +135,6 @@ class Recording:
                 return
             self.play(setup, pressed)
             yield self._count
-
-
-def _is_misjudged(setup: Setup, run: ProbeRun, body: BodyState, clearance: Clearance) -> bool:
-    """Is the flag certainly wrong, both where the probe ran and where the frame ended?"""
-    reach, touching = run.settings["reach"], clearance.gap <= run.skin + NOTICEABLE
-    suspect = (not touching or clearance.on_a_wall) if body.grounded else touching and body.velocity.y <= 0
-    return (
-        suspect
-        and run.ground.grounded == body.grounded
-        and all(
-            required_verdict_at(setup.world.geometry, pose, reach, run.skin, ledges=setup.scene.strict_ledges)
-            is (not body.grounded)
-            for pose in (run.capsule, run.capsule.at(body.position))
-        )
-    )
 
 
 def recorded(setup: Setup, start: Vec2, inputs: Iterable[Input]) -> Recording:

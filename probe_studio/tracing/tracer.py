@@ -86,6 +86,19 @@ class Tracer:
         self._record(label, box_at(self._world, origin, size), origin, direction, max_distance, hit)
         return hit
 
+    def box_cast_all(
+        self,
+        origin: Pair,
+        size: Pair,
+        direction: Pair,
+        max_distance: float = math.inf,
+        *,
+        label: str = "primary",
+    ) -> list[Hit]:
+        hits = self._world.box_cast_all(origin, size, direction, max_distance)
+        self._record(label, box_at(self._world, origin, size), origin, direction, max_distance, *hits)
+        return hits
+
     def capsule_cast(
         self,
         origin: Pair,

@@ -6,6 +6,7 @@ from probe_studio import DOWN, Capsule, Ground, Hit, Tracer, Vec2, verdicts
 WIDTH, HEIGHT = 0.999, 0.02  # Of the feet's diameter.
 THINNER = 2e-5  # Metres, for a body that is a box. On a steep slope, any more would show in the distance.
 FEEL = 2e-3  # Metres.
+ONE_WAY_SLOP = 5e-3  # Metres. Soles that are any deeper in a one-way collider are passing through it.
 
 
 def probe(world: Tracer, capsule: Capsule, reach: float = 0.1) -> Ground:
@@ -13,6 +14,10 @@ def probe(world: Tracer, capsule: Capsule, reach: float = 0.1) -> Ground:
     size = capsule.width - THINNER if is_a_box else capsule.width * WIDTH, 2 * capsule.radius * HEIGHT
     to_the_soles = capsule.radius - size[1] / 2
     hit = world.box_cast(capsule.feet, size, DOWN, to_the_soles + reach)
+    soles = to_the_soles - min(ONE_WAY_SLOP, capsule.radius / 10)
+    if hit and hit.collider.one_way and hit.distance < soles:
+        hits = world.box_cast_all(capsule.feet, size, DOWN, to_the_soles + reach)
+        hit = next((each for each in hits if not each.collider.one_way or each.distance >= soles), None)
     if hit is None:
         return verdicts.nothing_below(world, "box cast")
     distance = hit.distance - to_the_soles
