@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from probe_studio.audit.judge import DISTANCE_TOLERANCE, Fault, Truth, is_borderline
+from probe_studio.audit.judge import DISTANCE_TOLERANCE, Fault, Truth
+from probe_studio.physics.certainty import is_borderline
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.world import World

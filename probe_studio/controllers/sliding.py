@@ -91,14 +91,22 @@ def pinch(capsule: Capsule, touches: Sequence[Touch]) -> float:
 
 
 def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch], way: Vec2) -> bool:
-    """Is the body held on both sides by a gap of its own width, which it can pass through going `way`?"""
-    if pinch(capsule, touches) > 2 * SQUEEZE:
+    """Is the body caught only on the lips of a gap of its own width, which it can pass going `way`?"""
+    if pinch(capsule, touches) > 2 * SQUEEZE and not (capsule.is_a_box and _only_on_corners(touches)):
         return False
     thin = narrowed(capsule)
     if clip_motion(way, touches_of(geometry, thin)) == ORIGIN:
         return False
     hit = sweep_body(geometry, thin, way, NOTICEABLE)[1]
     return hit is None or not capsule.is_a_box or not hit.normal.x  # A box may be in a V.
+
+
+def _only_on_corners(touches: Sequence[Touch]) -> bool:
+    """A box's rounded corner would stand on an edge that it overlaps by no more than a rounding error."""
+    beneath = [each for each in touches if each.normal.y > 0]
+    return bool(beneath) and all(
+        each.normal.x and abs(tilt(each.normal) - each.face_tilt) > ANGLE_SLOP for each in beneath
+    )
 
 
 def _fitted(geometry: Geometry, full: Capsule, body: Capsule, motion: Vec2) -> tuple[Capsule, list[Touch]]:

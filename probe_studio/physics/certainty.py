@@ -44,8 +44,10 @@ def required_verdict_at(
 
 
 def is_past_an_edge(geometry: Geometry, capsule: Capsule, reach: float) -> bool:
-    """Is there only a wall beneath the feet, or the far lip of a gap? Then ground is rightly lost."""
-    support = find_support(geometry, capsule)
+    """Is there only a wall beneath the feet, a gap that they fit, or its far lip? Then ground has ended."""
+    support = judged_support(geometry, capsule)
+    if support and support.spot == "wedge":
+        return not support.hold
     if support and support.spot == "wall":
         floor = ground_in_sight(geometry, capsule)
         return floor is None or floor.distance > reach
