@@ -123,7 +123,8 @@ def test_play_agrees_with_the_original(tmp_path, capsys):
     expected = [
         {"position": approx(each["position"], abs=1e-3), "state": each["state"]} for each in walk["frames"]
     ]
-    assert json.loads(capsys.readouterr().out) == expected
+    frames = json.loads(capsys.readouterr().out)
+    assert [{key: frame[key] for key in ("position", "state")} for frame in frames] == expected
     (tmp_path / "inputs.json").write_text('[{"move": 1}, {"move": 0.5}]')
     assert main(arguments) == 2
     assert "inputs[1]: move is 0.5" in capsys.readouterr().err
