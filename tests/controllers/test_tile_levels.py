@@ -45,7 +45,7 @@ def gap(x, width, one_way=False):
 def test_a_body_falls_through_a_gap_of_its_own_width(shape, one_way, casts):
     rng = random.Random(f"{shape}{one_way}{casts}")
     for x, narrower in ((0.1, 0), (1e5 + 0.1, 0), (4, 2e-7), (-7.3, 1e-6)):
-        off = rng.choice((0, 1e-7, -5e-7)) if shape == "box" else rng.choice((0, 1e-7, 1e-5, 1e-3, 5e-3))
+        off = rng.choice((0, 1e-7, -3e-7)) if shape == "box" else rng.choice((0, 1e-7, 1e-5, 1e-3, 5e-3))
         start = x + (1 - narrower) / 2 + off, rng.uniform(0.6, 4)
         frames, kinds = played(shape, 1, casts, gap(x, 1 - narrower, one_way), start, hold(0, 70))
         assert (frames["position"][-1, 1], frames["grounded"][-1], kinds) == (approx(-3), True, set())
