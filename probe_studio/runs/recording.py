@@ -11,8 +11,10 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import OUT_OF_THE_LEVEL, Setup, advance, has_fallen_out
 from probe_studio.physics.clearance import measure_clearance
+from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
+from probe_studio.runs.judging import Judgement, judge_frame
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2, tilt
 
@@ -34,6 +36,7 @@ FRAME = np.dtype(
         ("depth", "f4"),
         ("on_a_wall", "?"),
         ("over_the_limit", "?"),
+        *((name, "?") for name in Judgement._fields),  # Only a run that is played has these.
     ]
 )
 
@@ -85,8 +88,9 @@ class Recording:
 
     def play(self, setup: Setup, pressed: Input) -> None:
         """Add a frame, or set `ending`. A user's probe that fails raises ProbeError too."""
+        before, geometry = self.body_before(self._count), setup.world.geometry
         try:
-            body, _, runs = advance(setup, self.body_before(self._count), pressed)
+            body, _, runs = advance(setup, before, pressed)
             capsule = setup.scene.capsule.at(body.position)
         except ProbeError as error:
             self.ending = f"The probe failed at frame {self._count}: {error}"
@@ -96,7 +100,10 @@ class Recording:
             return
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
-        ground, clearance = runs[0].ground if runs else None, measure_clearance(setup.world.geometry, capsule)
+        ground, clearance = runs[0].ground if runs else None, measure_clearance(geometry, capsule)
+        if not self._count:  # A buried start is pushed out within its first frame.
+            buried = penetration_depth(geometry, capsule.at(before.position))
+            clearance = clearance._replace(depth=max(clearance.depth, buried))
         limited = clearance.over_the_limit and setup.scene.player.slope_limiting
         self._store[self._count] = frame_row(
             number=self._count,
@@ -107,6 +114,7 @@ class Recording:
             grounded=body.grounded,
             verdict=ground.grounded if ground else body.grounded,
             tilt=tilt(ground.normal) if ground and ground.grounded and ground.normal else math.nan,
+            **judge_frame(setup, before, body, runs[0] if runs else None, clearance)._asdict(),
             **pressed._asdict(),
             **clearance._replace(over_the_limit=limited)._asdict(),
         )
