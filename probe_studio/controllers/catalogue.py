@@ -2,12 +2,13 @@
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import named
-from probe_studio.controllers import scc, swept
+from probe_studio.controllers import rigidbody, scc, swept
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 
 CONTROLLERS = {controller.name: controller for controller in (swept.CONTROLLER, scc.CONTROLLER)}
+CONTROLLERS[rigidbody.CONTROLLER.name] = rigidbody.CONTROLLER
 
 
 def controller_named(name: str) -> Controller:

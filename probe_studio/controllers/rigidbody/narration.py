@@ -1,0 +1,139 @@
+"""The stages of a rigid body's frame, each with its result in words."""
+
+import math
+from collections.abc import Iterator
+
+from probe_studio.controllers.rigidbody.contacts import Contact, Stepped
+from probe_studio.controllers.rigidbody.pieces import SKIN
+from probe_studio.physics.hit import Hit
+from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.player import Input
+from probe_studio.scene.units import Units
+from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.tracing.steps import Group, Role, Shift, Touch
+
+_STILL = 1e-3  # Metres a second.
+_STOPPED = 0.05  # A body that keeps less of its speed than this has been stopped.
+_LIP = 0.1  # Of the body's height.
+_CEILING_TILT = 100.0  # Degrees.
+_PARALLEL = 1e-3  # The sine of an angle.
+
+
+def velocity_stage(units: Units, velocity: Vec2, pressed: Input, *, grounded: bool) -> Group:
+    text = f"{_speed(units, velocity.x)} to the {'right' if velocity.x > 0 else 'left'}"
+    text = text if velocity.x else "None across"
+    if pressed.jump:
+        text += (
+            f", and a jump at {_speed(units, velocity.y)}" if grounded else "; no jump, as it is not grounded"
+        )
+    return Group("stage", "Set velocity", text, ())
+
+
+def step_stages(
+    units: Units, capsule: Capsule, velocity: Vec2, stepped: Stepped, fall: float, friction: float
+) -> list[Group]:
+    """`velocity` is the one that was set, and `fall` is the speed that gravity adds in a step."""
+    # Box2D meets a contact again at each time of impact, and only those that then act are worth showing.
+    acting = [each for each in stepped.contacts if each.push]
+    keys = {each.piece.key for each in acting}
+    idle = {each.piece.key: each for each in stepped.contacts if each.piece.key not in keys}
+    touches = tuple(map(_touch, [*acting, *idle.values()]))
+    acting.sort(key=lambda each: -each.push)
+    faults = [
+        *_stop(units, capsule, velocity, stepped, acting),
+        *_cling(stepped, acting, fall),
+        *_hop(units, velocity, stepped, acting),
+        *_slide(velocity, stepped, acting, friction),
+    ]
+    result = ". ".join(faults) or _plain_result(acting, list(idle.values()))
+    move = Shift("move", "Move", capsule.position, stepped.position)
+    length = (move.end - move.start).length
+    moved = f"{units.length(length)}, ending at {_speed(units, stepped.velocity.length)}"
+    return [
+        Group("stage", "Box2D's contacts", result, touches, passed=False if faults else None),
+        Group("stage", "Move", moved if length else "It stays where it is", (move,) if length else ()),
+    ]
+
+
+def _role(contact: Contact) -> Role:
+    if contact.normal.y > 0 and contact.piece.collider.can_stand_on(contact.normal):
+        return "floor"
+    return "ceiling" if tilt(contact.normal) > _CEILING_TILT else "side"
+
+
+def _touch(contact: Contact) -> Touch:
+    role = _role(contact)
+    title = "One-way contact, ignored" if contact.ignored else f"{role.capitalize()} contact of the skins"
+    return Touch(role, title, Hit(contact.point, contact.normal, contact.depth, contact.piece.collider))
+
+
+def _stop(
+    units: Units, capsule: Capsule, velocity: Vec2, stepped: Stepped, acting: list[Contact]
+) -> Iterator[str]:
+    against = [each for each in acting if _role(each) == "side" and each.normal.x * velocity.x < 0]
+    if not against or stepped.velocity.x / velocity.x > _STOPPED:
+        return
+    piece = against[0].piece
+    text = f"Stopped by the side of {piece.collider.quoted}"
+    below = max(point.y for point in piece.points) - stepped.position.y
+    top = "its top" if _is_whole(against[0]) else "the top of that face"
+    if -2 * SKIN < below <= 0:
+        text += f": the soles clear {top} by {units.length(-below)}, but their skins need {units.length(2 * SKIN)}"
+    elif 0 < below < _LIP * capsule.height:
+        text += f", {units.length(below)} below {top}"
+    yield text
+
+
+def _is_whole(contact: Contact) -> bool:
+    return len(contact.piece.points) > 2 or contact.piece.collider.segment_count == 1
+
+
+def _cling(stepped: Stepped, acting: list[Contact], fall: float) -> Iterator[str]:
+    """It hangs if the sides' own push would not carry its weight, and nothing is under it."""
+    if not acting or any(_role(each) == "floor" for each in acting) or abs(stepped.velocity.y) > _STILL:
+        return
+    most = max(acting, key=lambda each: each.drag.y)
+    if most.drag.y > 0 and sum(each.push * each.normal.y for each in acting) < fall - _STILL:
+        yield f"Friction against {most.piece.collider.quoted} holds it up"
+
+
+def _hop(units: Units, velocity: Vec2, stepped: Stepped, acting: list[Contact]) -> Iterator[str]:
+    corners = [each for each in acting if each.normal.y > 0 and _is_at_a_corner(each)]
+    lifted_by_a_slope = any(abs(each.normal.x) > _PARALLEL and not _is_at_a_corner(each) for each in acting)
+    if corners and not lifted_by_a_slope and stepped.velocity.y > max(velocity.y, 0.0) + _STILL:
+        corner = max(corners, key=lambda each: each.push * abs(each.normal.x))
+        yield (
+            f"A corner of {corner.piece.collider.quoted}, with a normal tilted {tilt(corner.normal):.1f}°, "
+            f"throws it up at {_speed(units, stepped.velocity.y)}"
+        )
+
+
+def _is_at_a_corner(contact: Contact) -> bool:
+    points = contact.piece.points
+    sides = ((point - points[index - 1]).unit() for index, point in enumerate(points))
+    return all(abs(side.dot(contact.normal)) > _PARALLEL for side in sides)
+
+
+def _slide(velocity: Vec2, stepped: Stepped, acting: list[Contact], friction: float) -> Iterator[str]:
+    if velocity.x or not acting or stepped.velocity.y > -_STILL:
+        return
+    normal = acting[0].normal
+    if normal.y > 0 and abs(normal.x) > friction * normal.y and stepped.velocity.x * normal.x > 0:
+        yield (
+            f"Slides down {acting[0].piece.collider.quoted}: the contact is {tilt(normal):.1f}°, "
+            f"and friction {friction:g} holds only to {math.degrees(math.atan(friction)):.1f}°"
+        )
+
+
+def _plain_result(acting: list[Contact], idle: list[Contact]) -> str:
+    if acting:
+        verb = {"floor": "Held up by", "side": "Pushed aside by", "ceiling": "Held down by"}[_role(acting[0])]
+        return f"{verb} {acting[0].piece.collider.quoted}"
+    if passed := [each for each in idle if each.ignored]:
+        return f"Passes through {passed[0].piece.collider.quoted}, which is one-way"
+    return f"Touches {idle[0].piece.collider.quoted}, and keeps its velocity" if idle else "None"
+
+
+def _speed(units: Units, speed: float) -> str:
+    return f"{units.length(abs(speed), 2)}/s"
