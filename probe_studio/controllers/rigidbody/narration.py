@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from probe_studio.controllers.rigidbody.contacts import Contact, Stepped
 from probe_studio.controllers.rigidbody.pieces import SKIN
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
@@ -14,6 +13,7 @@ from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.steps import Group, Role, Shift, Touch
 
 _STILL = 1e-3  # Metres a second.
+_NO_MOVE = 5e-6  # Metres. Less than this is the rounding of a float32.
 _STOPPED = 0.05  # A body that keeps less of its speed than this has been stopped.
 _LIP = 0.1  # Of the body's height.
 _CEILING_TILT = 100.0  # Degrees.
@@ -49,10 +49,11 @@ def step_stages(
     result = ". ".join(faults) or _plain_result(acting, list(idle.values()))
     move = Shift("move", "Move", capsule.position, stepped.position)
     length = (move.end - move.start).length
+    stays = length < _NO_MOVE
     moved = f"{units.length(length)}, ending at {_speed(units, stepped.velocity.length)}"
     return [
         Group("stage", "Box2D's contacts", result, touches, passed=False if faults else None),
-        Group("stage", "Move", moved if length else "It stays where it is", (move,) if length else ()),
+        Group("stage", "Move", "It stays where it is" if stays else moved, () if stays else (move,)),
     ]
 
 
@@ -64,7 +65,7 @@ def _role(contact: Contact) -> Role:
 
 def _touch(contact: Contact) -> Touch:
     role = _role(contact)
-    title = "One-way contact, ignored" if contact.ignored else f"{role.capitalize()} contact of the skins"
+    title = "One-way contact, ignored" if contact.ignored else f"{role.capitalize()} contact"
     return Touch(role, title, Hit(contact.point, contact.normal, contact.depth, contact.piece.collider))
 
 
@@ -79,7 +80,8 @@ def _stop(
     below = max(point.y for point in piece.points) - stepped.position.y
     top = "its top" if _is_whole(against[0]) else "the top of that face"
     if -2 * SKIN < below <= 0:
-        text += f": the soles clear {top} by {units.length(-below)}, but their skins need {units.length(2 * SKIN)}"
+        text += f": the soles clear {top} by {units.length(-below)}, "
+        text += f"but the two skins need {units.length(2 * SKIN)}"
     elif 0 < below < _LIP * capsule.height:
         text += f", {units.length(below)} below {top}"
     yield text

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -57,7 +57,7 @@ def _polygon(owner: int, collider: Collider) -> Piece | None:
     points = collider.points
     if not collider.closed or np.ptp(points, axis=0).max() > LONGEST:
         return None
-    outline = shapely.linearrings(np.vstack([points, points[:1]]))
+    outline = cast(shapely.LinearRing, shapely.linearrings(np.vstack([points, points[:1]])))
     hull = shapely.simplify(outline.convex_hull, ROUNDING)
     if not isinstance(hull, shapely.Polygon) or not outline.is_simple:
         return None
@@ -82,7 +82,7 @@ def _chain(collider: Collider) -> _Chain:
     firsts = np.arange(0, len(welded) - 1, _EDGES_A_LEAF)
     lows = np.minimum.reduceat(np.minimum(welded[:-1], welded[1:]), firsts)
     highs = np.maximum.reduceat(np.maximum(welded[:-1], welded[1:]), firsts)
-    return _Chain(welded, is_a_loop, shapely.STRtree(shapely.linestrings(np.stack([lows, highs], axis=1))))
+    return _Chain(welded, is_a_loop, shapely.STRtree(np.asarray(shapely.box(*lows.T, *highs.T))))
 
 
 def _edges_near(owner: int, collider: Collider, chain: _Chain, low: Vec2, high: Vec2) -> Iterator[Piece]:
