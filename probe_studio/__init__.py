@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from probe_studio.scene.reading import load_scene
     from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, downhill, tilt
     from probe_studio.scene.writing import save_scene
+    from probe_studio.tracing.signatures import Acceleration, Angle, Count, Length, Number, Speed
     from probe_studio.tracing.tracer import Tracer
 
 __version__ = "0.1.0"
@@ -25,13 +26,19 @@ __version__ = "0.1.0"
 __all__ = [
     "DOWN",
     "UP",
+    "Acceleration",
+    "Angle",
     "Capsule",
     "Collider",
+    "Count",
     "Ground",
     "Hit",
+    "Length",
+    "Number",
     "Scene",
     "SceneError",
     "SceneWarning",
+    "Speed",
     "Tracer",
     "Vec2",
     "World",
@@ -55,6 +62,7 @@ _HOMES = {
     "Tracer": "tracing.tracer",
     "verdicts": "probes.verdicts",
     **dict.fromkeys(("DOWN", "UP", "Vec2", "angle_between", "downhill", "tilt"), "scene.vector"),
+    **dict.fromkeys(("Acceleration", "Angle", "Count", "Length", "Number", "Speed"), "tracing.signatures"),
     "World": "physics.world",
     "find_ground": "probes.catalogue",
     "load_scene": "scene.reading",

@@ -1,21 +1,23 @@
 """Running a scene's checks, and pinning a pose as a new one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE, find_truth
+from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.runs.events import Event, find_events
-from probe_studio.runs.recording import Recording, recorded
+from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import RUN_EVENTS, packed, unpacked
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
+from probe_studio.scene.user_files import is_a_users_file, is_the_same_file
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 
 _PINNED_DECIMALS = 6
@@ -68,25 +70,71 @@ def value_text(name: str, value: Any, units: Units) -> str:
     return formats.get(name, str)(value)
 
 
-def run_check(scene: Scene, world: World, check: Check, chosen: Probe, *, overriding: bool = False) -> Result:
-    """With the check's own probe if it names one, unless `overriding`; else with the chosen one."""
+def needed_file(check: Check) -> str:
+    """The user's file that it was pinned with, if any."""
+    return check.probe if is_a_users_file(check.probe) else ""
+
+
+def probe_of_check(check: Check, chosen: Probe, loaded: Sequence[Probe] = ()) -> Probe:
+    """Its own if it names one, and else the chosen one. Raises UserError if its own is not to be had."""
+    if not needed_file(check):
+        return probe_named(check.probe) if check.probe else chosen
+    for probe in (chosen, *loaded):
+        if is_the_same_file(probe.name, check.probe):
+            return probe
+    raise UserError(f"it needs your probe {check.probe}, and a file is run only if you choose it")
+
+
+def run_check(
+    scene: Scene,
+    world: World,
+    check: Check,
+    chosen: Probe,
+    *,
+    overriding: bool = False,
+    units: Units | None = None,
+) -> Result:
+    """With the check's own probe unless `overriding`. The probe's words are in `units`, or the scene's."""
     try:
-        probe = probe_named(check.probe) if check.probe and not overriding else chosen
-    except ValueError as error:
-        return Result(check, None, (), f"{error}. A file is run only if you choose it")
+        probe = chosen if overriding else probe_of_check(check, chosen)
+    except UserError as error:
+        return Result(check, None, (), str(error))
+    return next(filter(None, checking(scene, world, check, probe, units)))
+
+
+def checking(
+    scene: Scene, world: World, check: Check, probe: Probe, units: Units | None = None
+) -> Iterator[Result | None]:
+    """Yields None after each frame that it plays, so that it can be put aside there, and then the result."""
     settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
-    run = run_probe(probe, world, scene.capsule.at(check.at), settings, scene.units)
+    run = run_probe(probe, world, scene.capsule.at(check.at), settings, units or scene.units)
     known = RUN_EXPECTATIONS if check.inputs else EXPECTATIONS
     if unknown := [name for name in check.expect if name not in known]:
-        return Result(check, run, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}")
-    if check.inputs:
-        scene = replace(scene, probe_settings={probe.name: settings})
-        return _result_of_playing(Setup(scene, world, probe), check, run)
+        yield Result(check, run, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}")
+    elif check.inputs:
+        setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe)
+        recording = Recording(check.at)
+        try:
+            yield from (None for _ in recording.play_each(setup, unpacked(check.inputs)))
+        except ProbeError as error:
+            yield Result(check, run._replace(error=str(error)), (), str(error))
+        else:
+            yield _result_of_playing(setup, check, run, recording)
+    else:
+        yield _result_of_posing(scene, check, run)
+
+
+def pinned_with(check: Check, probe: Probe) -> Check:
+    """A scene saves its choice of a built-in probe but never of a file, so the check must remember that."""
+    return replace(check, probe=probe.name) if probe.is_users else check
+
+
+def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
     # A distance is expected as the named probe would report it, so another probe's skin is allowed for.
     own_skin = PROBES[check.probe].skin(scene) if check.probe in PROBES else 0.0
     comparisons = tuple(_compared(name, check, run, run.skin - own_skin) for name in check.expect)
     judged = any(each.passed is not None for each in comparisons)
-    nothing = f"{probe.name} gives none of what is expected" if comparisons else "it expects nothing"
+    nothing = f"{run.probe.name} gives none of what is expected" if comparisons else "it expects nothing"
     return Result(check, run, comparisons, run.error or ("" if judged else nothing))
 
 
@@ -109,7 +157,8 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
             expect["normal"] = tuple(normals)
     lifted = support is not None and support.drop > run.skin + DISTANCE_TOLERANCE
     depends_on_the_reach = lifted and reach != PROBES["exact"].settings({})["reach"]
-    return Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
+    check = Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
+    return pinned_with(check, run.probe)
 
 
 def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") -> Check:
@@ -121,11 +170,7 @@ def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") ->
     return Check(recording.start.position, expect, name, inputs=packed(recording.inputs))
 
 
-def _result_of_playing(setup: Setup, check: Check, first: ProbeRun) -> Result:
-    try:
-        recording = recorded(setup, check.at, unpacked(check.inputs))
-    except ProbeError as error:
-        return Result(check, first._replace(error=str(error)), (), str(error))
+def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: Recording) -> Result:
     end, comparisons = recording.body_before(len(recording)), []
     events = find_events(recording.frames, setup.scene.capsule.radius, fell_out=recording.fell_out)
     for name, expected in check.expect.items():

@@ -6,17 +6,23 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from probe_studio import __version__
 from probe_studio.common.errors import UserError
 
 _PROBES = (
     "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, foot-circle, ray-fan, box-cast, "
-    "overlap-box, or a .py file; settings may follow, as in scc:reach=0.2,skin=0.02"
+    "overlap-box, or a .py file; settings may follow, as in scc:reach=6px,skin=0.02"
 )
 _CONTROLLERS = "swept or scc; settings may follow, as in swept:walk_speed=6 (default: the scene's)"
 _NEGATIVE = re.compile(r"-[\d.]")
+
+
+class Pixels(NamedTuple):
+    """A length or a point that ended in px. What it is in metres depends on the scene."""
+
+    numbers: tuple[float, ...]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,14 +55,16 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
             made.add_argument("--json", action="store_true", help="print JSON, and nothing else")
         return made
 
-    at = {"type": _point, "metavar": "X,Y", "help": "the soles, in metres (default: the scene's capsule)"}
+    at = {
+        "type": _point,
+        "metavar": "X,Y",
+        "help": "the soles, in metres or as X,Ypx (default: the scene's capsule)",
+    }
     probe = command("probe", "run a probe and say why it is grounded or not")
     where = probe.add_mutually_exclusive_group()
     where.add_argument("--at", **at)  # type: ignore[arg-type]
     where.add_argument("--positions", type=Path, metavar="FILE", help="a file with one x,y a line")
-    probe.add_argument(
-        "--reach", type=_length, metavar="D", help="how far below ground counts (default: 0.5)"
-    )
+    probe.add_argument("--reach", type=_reach, metavar="D", help="how far below ground counts (default: 0.5)")
 
     render = command("render", "draw the scene and the probe as PNG or SVG, with no display", json=False)
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png|svg")
@@ -151,12 +159,21 @@ def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
     return joined
 
 
-def _point(text: str) -> tuple[float, float]:
+def _point(text: str) -> tuple[float, float] | Pixels:
+    plain = text.strip("() ").replace("−", "-").lower()
+    in_pixels = plain.endswith("px")
     try:
-        x, y = map(float, text.strip("() ").replace("−", "-").split(","))
+        x, y = map(
+            float, (re.sub(r"px\s*(?=,|$)", "", plain) if in_pixels else plain).strip("() ").split(",")
+        )
     except ValueError:
-        raise argparse.ArgumentTypeError(f"expected X,Y such as -1.5,0 but found {text!r}") from None
-    return x, y
+        expected = "expected X,Y such as -1.5,0 or 48,-16px"
+        raise argparse.ArgumentTypeError(f"{expected} but found {text!r}") from None
+    return Pixels((x, y)) if in_pixels else (x, y)
+
+
+def _reach(text: str) -> float | Pixels:
+    return Pixels((_length(text[:-2]),)) if text.lower().endswith("px") else _length(text)
 
 
 def _length(text: str) -> float:

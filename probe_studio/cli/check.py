@@ -6,18 +6,19 @@ import re
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from probe_studio.audit.checks import Result, run_check, title_of, value_text
+from probe_studio.audit.checks import Result, needed_file, run_check, title_of, value_text
 from probe_studio.cli.common import Chosen, check_output_path, chosen_probe, open_scene, warn
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, read_text, save_file
 from probe_studio.physics.world import World
+from probe_studio.scene.model import Scene
 from probe_studio.scene.schema import EXPECT, LATEST_VERSION
-from probe_studio.scene.units import METRES
+from probe_studio.scene.units import METRES, Units
+from probe_studio.scene.user_files import is_the_same_file
 
 Results = dict[Path, list[Result]]
 
@@ -25,23 +26,28 @@ Results = dict[Path, list[Result]]
 def run(options: Namespace) -> int:
     files = _scene_files(options.paths)
     check_output_path(options.junit, *files)
+    opened = {path: open_scene(path, options.controller) for path in files}
+    scenes = {path: scene for path, scene in opened.items() if scene.checks}
+    units = {path: METRES if options.json else scene.units for path, scene in scenes.items()}
     with chosen_probe(options.probe) as chosen:
-        results = {path: found for path in files if (found := _results(path, chosen, options.controller))}
+        for path, scene in scenes.items():
+            _require_the_users_probe(path, scene, chosen)
+        results = {path: _results(path, scene, chosen, units[path]) for path, scene in scenes.items()}
     if not results:
         raise UserError(f"there is no check in {', '.join(map(str, options.paths))}; pin one in the window")
     every = [(path, result) for path, found in results.items() for result in found]
     failed = sum(not result.passed for _, result in every)
     if options.junit:
-        save_file(options.junit, _junit(results))
+        save_file(options.junit, _junit(results, units))
     if options.json:
         print("[\n" + ",\n".join(json.dumps(_described(*each)) for each in every) + "\n]")
     else:
         for path, result in every:
-            print(*map(one_line, _lines(path, result)), sep="\n")
+            print(*map(one_line, _lines(path, result, units[path])), sep="\n")
         print(f"{len(every) - failed} passed, {failed} failed")
     for path, result in every:
         if result.run and result.run.error:
-            raise UserError(f"{path}: {_title(result)}: {result.run.error}")
+            raise UserError(f"{path}: {_title(result, scenes[path].units)}: {result.run.error}")
     return 1 if failed else 0
 
 
@@ -69,38 +75,49 @@ def _may_be_a_scene(path: Path) -> bool:
     return True
 
 
-def _results(path: Path, chosen: Chosen, controller: str) -> list[Result]:
-    scene = open_scene(path, controller)
-    if not scene.checks:
-        return []
-    scene, probe = chosen.applied_to(replace(scene, units=METRES), path)
+def _require_the_users_probe(path: Path, scene: Scene, chosen: Chosen) -> None:
+    """A pass with some other probe would say nothing of the user's, and a scene never makes a file run."""
+    for file, check in {
+        needed_file(each): each for each in reversed(scene.checks) if needed_file(each)
+    }.items():
+        pinned = f"{path}: the check '{title_of(check, scene.units)}' was pinned with your probe {file}"
+        if chosen.probe is None:
+            needed = f"a scene never runs a file, so add --probe with the path to {file}"
+            raise UserError(one_line(f"{pinned}; {needed}"))
+        if chosen.probe.is_users and not is_the_same_file(chosen.probe.name, file):
+            warn(f"{pinned}, but is run with {chosen.probe.name}")
+
+
+def _results(path: Path, scene: Scene, chosen: Chosen, units: Units) -> list[Result]:
+    scene, probe = chosen.applied_to(scene, path)
     world, overriding = World(scene), chosen.probe is not None
-    return [run_check(scene, world, check, probe, overriding=overriding) for check in scene.checks]
+    return [run_check(scene, world, each, probe, overriding=overriding, units=units) for each in scene.checks]
 
 
-def _title(result: Result) -> str:
-    return title_of(result.check, METRES) + (f" [{result.run.probe.name}]" if result.run else "")
+def _title(result: Result, units: Units) -> str:
+    return title_of(result.check, units) + (f" [{result.run.probe.name}]" if result.run else "")
 
 
-def _details(result: Result) -> list[str]:
+def _details(result: Result, units: Units) -> list[str]:
     said = (
-        [f"at {METRES.point(result.check.at, 4)}: {result.run.ground.reason}"]
+        [f"at {units.point(result.check.at, 4)}: {result.run.ground.reason}"]
         if result.run and not result.check.inputs
         else []
     )
-    return [*result.failures(METRES), *said]
+    return [*result.failures(units), *said]
 
 
-def _lines(path: Path, result: Result) -> list[str]:
+def _lines(path: Path, result: Result, units: Units) -> list[str]:
+    title = _title(result, units)
     if not result.passed:
-        return [f"FAIL {path}: {_title(result)}", *(f"       {line}" for line in _details(result))]
+        return [f"FAIL {path}: {title}", *(f"       {line}" for line in _details(result, units))]
     found = [
         f"{name} not given"
         if passed is None
-        else f"{name} {value_text(name, actual, METRES)}".removeprefix("never ")
+        else f"{name} {value_text(name, actual, units)}".removeprefix("never ")
         for name, _, actual, passed in result.comparisons
     ]
-    return [f"pass {path}: {_title(result)}: {', '.join(found)}"]
+    return [f"pass {path}: {title}: {', '.join(found)}"]
 
 
 def _described(path: Path, result: Result) -> dict[str, Any]:
@@ -117,7 +134,9 @@ def _described(path: Path, result: Result) -> dict[str, Any]:
     }
 
 
-def _junit(results: Results) -> bytes:
+def _junit(results: Results, units: dict[Path, Units]) -> bytes:
+    """A case is named in metres, so that it keeps its history in CI whatever the scene's units."""
+
     def outcome(result: Result) -> str:
         return "" if result.passed else "error" if result.run and result.run.error else "failure"
 
@@ -133,10 +152,10 @@ def _junit(results: Results) -> bytes:
         name = one_line(path.as_posix())
         suite = ElementTree.SubElement(root, "testsuite", counts(found), name=name)
         for number, result in enumerate(found, 1):
-            title = one_line(f"{number}. {_title(result)}")
+            title = one_line(f"{number}. {_title(result, METRES)}")
             case = ElementTree.SubElement(suite, "testcase", name=title, classname=name)
             if not result.passed:
-                details = [one_line(line) for line in _details(result)]
+                details = [one_line(line) for line in _details(result, units[path])]
                 ElementTree.SubElement(case, outcome(result), message=details[0]).text = "\n".join(details)
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))

@@ -6,31 +6,35 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from probe_studio.cli.arguments import Pixels
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import controller_warnings
-from probe_studio.plugins.choice import parse_choice, with_controller, with_probe_settings
+from probe_studio.plugins.choice import parse_choice, with_controller, with_typed_settings
+from probe_studio.plugins.typed_settings import in_pixels
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import probe_named, probe_warnings
 from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.events import MEANINGS, Event
 from probe_studio.runs.recording import Frames
+from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
-from probe_studio.scene.units import METRES
+from probe_studio.scene.units import METRES, Units
+from probe_studio.scene.vector import Pair, Vec2
 
 
 class Chosen(NamedTuple):
     probe: Probe | None  # None leaves the choice to each scene.
-    settings: dict[str, float]
+    settings: dict[str, str]
 
     def applied_to(self, scene: Scene, path: Path) -> tuple[Scene, Probe]:
         try:
             probe = self.probe or probe_named(scene.probe)
         except ValueError as error:
             raise SceneError(f"{path}: probe: {error}") from None
-        return with_probe_settings(scene, probe, self.settings), probe
+        return with_typed_settings(scene, probe, self.settings), probe
 
 
 @contextmanager
@@ -68,16 +72,23 @@ def check_output_path(path: Path | None, *scenes: Path) -> None:
         raise UserError(f"{path}: a report is not written over what may be a scene or a probe")
 
 
-def answered(run: ProbeRun) -> ProbeRun:
+def position_in(scene: Scene, at: Pair | Pixels | None) -> Vec2:
+    """Where `--at` puts the soles, in metres. Without it they stay where the scene has them."""
+    if isinstance(at, Pixels):
+        at = in_pixels(scene.units, "--at").world_from_game(Vec2(*at.numbers))
+    return checked_point(at, "--at") if at else scene.capsule.position
+
+
+def answered(run: ProbeRun, units: Units = METRES) -> ProbeRun:
     if run.error:
-        raise UserError(f"at {METRES.point(run.capsule.position, 6)}: {run.error}")
+        raise UserError(f"at {units.point(run.capsule.position, 6)}: {run.error}")
     return run
 
 
-def event_lines(frames: Frames, events: Sequence[Event]) -> list[str]:
+def event_lines(frames: Frames, events: Sequence[Event], units: Units = METRES) -> list[str]:
     lines = [
         f"{kind}, frames {frames['number'][first]}–{frames['number'][last]}, "
-        f"at {METRES.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
+        f"at {units.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
         for kind, first, last in events
     ]
     return [*lines, f"{counted(len(events), 'event', 'No')} in {len(frames):,} frames."]

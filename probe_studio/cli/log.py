@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
         ]
         print(json.dumps({"frames": len(frames), "columns": columns, "events": described}))
     else:
-        print(*event_lines(frames, events), sep="\n")
+        print(*event_lines(frames, events, scene.units), sep="\n")
     return 1 if events else 0
 
 

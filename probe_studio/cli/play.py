@@ -4,12 +4,11 @@ import json
 from argparse import Namespace
 from itertools import groupby
 
-from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
+from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, warn
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.events import find_events
 from probe_studio.runs.recording import recorded
-from probe_studio.scene.limits import checked_point
 from probe_studio.scene.player import PLAYER_STATES, unpacked
 from probe_studio.scene.reading import read_inputs
 from probe_studio.scene.units import METRES
@@ -17,7 +16,7 @@ from probe_studio.scene.units import METRES
 
 def run(options: Namespace) -> int:
     scene, inputs = open_scene(options.scene, options.controller), read_inputs(options.inputs)
-    start = checked_point(options.at, "--at") if options.at else scene.capsule.position
+    start = position_in(scene, options.at)
     with chosen_probe(options.probe) as chosen:
         scene, probe = chosen.applied_to(scene, options.scene)
         recording = recorded(Setup(scene, World(scene), probe), start, unpacked(inputs))

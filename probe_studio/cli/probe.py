@@ -5,14 +5,16 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from probe_studio.cli.common import answered, chosen_probe, open_scene, warn
-from probe_studio.common.errors import located
+from probe_studio.cli.arguments import Pixels
+from probe_studio.cli.common import answered, chosen_probe, open_scene, position_in, warn
+from probe_studio.common.errors import UserError, located
 from probe_studio.common.files import read_text
 from probe_studio.common.table import read_points
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.world import World
+from probe_studio.plugins.typed_settings import in_pixels
 from probe_studio.probes.narration import report
-from probe_studio.probes.probe import Probe, ProbeRun, run_probe
+from probe_studio.probes.probe import REACH, Probe, ProbeRun, run_probe
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import Scene
 from probe_studio.scene.units import METRES
@@ -26,15 +28,25 @@ def run(options: Namespace) -> int:
     if options.json:
         print("[\n" + ",\n".join(json.dumps(_described(each)) for each in runs) + "\n]")
     else:
-        print("\n\n".join(report(each, METRES, world.geometry) for each in runs))
+        print("\n\n".join(report(each, scene.units, world.geometry) for each in runs))
     return 0
 
 
 def _runs(options: Namespace, world: World, scene: Scene, probe: Probe) -> list[ProbeRun]:
-    at = checked_point(options.at, "--at") if options.at else scene.capsule.position
-    positions = _read_positions(options.positions) if options.positions else [at]
-    settings = probe.settings_in(scene) | ({} if options.reach is None else {"reach": options.reach})
-    return [answered(run_probe(probe, world, scene.capsule.at(position), settings)) for position in positions]
+    positions = _read_positions(options.positions) if options.positions else [position_in(scene, options.at)]
+    settings, units = probe.settings_in(scene), METRES if options.json else scene.units
+    if options.reach is not None:
+        settings["reach"] = _reach(options.reach, scene)
+    runs = (run_probe(probe, world, scene.capsule.at(at), settings, units) for at in positions)
+    return [answered(each, scene.units) for each in runs]
+
+
+def _reach(given: float | Pixels, scene: Scene) -> float:
+    if isinstance(given, Pixels):
+        given = given.numbers[0] / in_pixels(scene.units, "--reach").pixels_per_metre
+    if problem := REACH.problem_with(given, scene.units):
+        raise UserError(problem)
+    return given
 
 
 def _read_positions(path: Path) -> list[Vec2]:

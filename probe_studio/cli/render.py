@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from probe_studio.audit.inspection import inspect
-from probe_studio.cli.common import answered, chosen_probe, open_scene
+from probe_studio.cli.common import answered, chosen_probe, open_scene, position_in
 from probe_studio.physics.world import World
-from probe_studio.scene.limits import checked_point
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import opening_view, padded
 from probe_studio.ui.painting.picture import Picture
@@ -18,7 +17,7 @@ from probe_studio.ui.theme import Theme
 def run(options: Namespace) -> int:
     scene = open_scene(options.scene)
     if options.at:
-        scene = replace(scene, capsule=scene.capsule.at(checked_point(options.at, "--at")))
+        scene = replace(scene, capsule=scene.capsule.at(position_in(scene, options.at)))
     world = World(scene)
     box = opening_view(scene, world.geometry)
     if options.at:  # A saved view need not hold the capsule's new place.
@@ -27,7 +26,7 @@ def run(options: Namespace) -> int:
     with chosen_probe(options.probe) as choice:
         scene, probe = choice.applied_to(scene, options.scene)
         inspection = inspect(scene, world, probe)
-    answered(inspection.run)
+    answered(inspection.run, scene.units)
     export.start_without_a_display()
     picture = Picture(scene, world, inspection, Theme(options.theme))
     export.save_picture([picture], export.camera_for(box, *options.size), options.output)

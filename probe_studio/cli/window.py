@@ -18,8 +18,9 @@ def run(options: Namespace) -> int:
     from probe_studio.plugins.choice import parse_choice, with_controller  # The window shows sooner without.
     from probe_studio.scene.model import Scene
 
-    if options.controller:
-        with_controller(Scene(), options.controller)  # A bad flag is refused before the window opens.
+    # A bad flag is refused before the window opens, unless its meaning depends on the scene.
+    if options.controller and "px" not in options.controller.lower():
+        with_controller(Scene(), options.controller)
     return open_window(
         options.scene, parse_choice(options.probe) if options.probe else None, options.controller
     )

@@ -5,40 +5,46 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from probe_studio.common.errors import UserError
-from probe_studio.common.json_values import flag, number
 from probe_studio.common.words import named
 from probe_studio.controllers.catalogue import controller_named
+from probe_studio.plugins.typed_settings import check_spelling, typed_settings, typed_value
 from probe_studio.probes.catalogue import probe_named
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Player
-from probe_studio.tracing.parameters import problems_with
+from probe_studio.scene.user_files import is_a_users_file
+from probe_studio.tracing.parameters import Kind
+from probe_studio.tracing.signatures import kind_by_name
 
 _WITH_SETTINGS = re.compile(r"(.+):(\w+=[^:/\\]*)")
 
 
 class Choice(NamedTuple):
     source: Probe | Path
-    settings: dict[str, float]
+    settings: dict[str, str]  # As typed, since their meaning depends on the parameters and on the scene.
 
 
 def parse_choice(text: str) -> Choice:
     name, pairs = _name_and_settings(text)
-    settings = {key: number(value, f"{name}: {key}") for key, value in pairs.items()}
-    return Choice(Path(name) if name.lower().endswith(".py") else probe_named(name.strip().lower()), settings)
+    for key, value in pairs.items():
+        check_spelling(value, f"{name}: {key}")
+    return Choice(Path(name) if is_a_users_file(name) else probe_named(name.strip().lower()), pairs)
 
 
 def with_controller(scene: Scene, text: str) -> Scene:
     """Both of today's controllers take the settings of the scene's `player`."""
     name, pairs = _name_and_settings(text)
     controller = controller_named(name.strip().lower())
-    kinds = {
-        key: flag if isinstance(value, bool) else number
+    kinds: dict[str, Kind] = {
+        key: "flag" if isinstance(value, bool) else kind_by_name(key, value)
         for key, value in vars(Player()).items()
         if key != "extra"
     }
-    settings: dict[str, Any] = {key: named(kinds, key, "setting")(value, key) for key, value in pairs.items()}
+    kinds["friction"] = "acceleration"
+    settings: dict[str, Any] = {
+        key: typed_value(value, named(kinds, key, "setting"), scene.units, key)
+        for key, value in pairs.items()
+    }
     return replace(scene, controller=controller.name, player=replace(scene.player, **settings))
 
 
@@ -48,8 +54,10 @@ def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:
     return match[1] if match else text, {key.strip(): value for key, _, value in pairs}
 
 
+def with_typed_settings(scene: Scene, probe: Probe, texts: dict[str, str]) -> Scene:
+    return with_probe_settings(scene, probe, typed_settings(probe.name, probe.parameters, texts, scene.units))
+
+
 def with_probe_settings(scene: Scene, probe: Probe, settings: dict[str, float]) -> Scene:
-    for problem in problems_with(probe.name, probe.parameters, settings):
-        raise UserError(problem)
     merged = scene.probe_settings.get(probe.name, {}) | settings
     return replace(scene, probe_settings=scene.probe_settings | {probe.name: merged}) if settings else scene

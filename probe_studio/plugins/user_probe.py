@@ -31,7 +31,9 @@ _kept: tuple[World, dict[int, int]]  # In the worker, this is the world and each
 _TEMPLATE_HEAD = '''"""A probe of your own, begun as a copy of near-far. Saving this file reloads it.
 
 `probe` is called with the world and the capsule. Each cast that it makes is drawn and listed, and each
-argument with a number for its default can be changed in the Probe tab.
+argument with a number, True or False for its default can be changed in the Probe tab. One that is marked
+`Length` is shown there in the scene's pixels, and arrives here in metres. probe_studio also has `Speed`,
+`Acceleration`, `Angle`, `Count` and `Number`.
 """
 '''
 

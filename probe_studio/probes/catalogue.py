@@ -8,6 +8,7 @@ from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
 from probe_studio.probes.recipes import box_cast, foot_circle, overlap_box, ray_fan
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
+from probe_studio.scene.user_files import is_a_users_file
 from probe_studio.tracing.parameters import problems_with
 from probe_studio.tracing.stages import IDEAS
 
@@ -82,12 +83,12 @@ def probe_warnings(scene: Scene, *, choice_too: bool = True) -> list[str]:
         *([("probe", scene.probe, {})] if choice_too else []),
         *((f"probe_settings.{name}", name, settings) for name, settings in scene.probe_settings.items()),
     ):
-        if place != "probe" and name.endswith(".py"):
+        if place != "probe" and is_a_users_file(name):
             continue  # The settings of a user's probe, whose file may not be loaded.
         try:
             warnings += [
                 f"{place}: {problem}"
-                for problem in problems_with(name, probe_named(name).parameters, settings)
+                for problem in problems_with(name, probe_named(name).parameters, settings, scene.units)
             ]
         except ValueError as error:
             warnings.append(f"{place}: {error}")

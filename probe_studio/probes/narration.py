@@ -10,6 +10,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.narration import FINE, describe_step
+from probe_studio.tracing.parameters import settings_text
 from probe_studio.tracing.steps import Step, walk
 
 _STATE_WORDS = {
@@ -79,7 +80,7 @@ def body_text(capsule: Capsule, units: Units) -> str:
 def report(run: ProbeRun, units: Units, geometry: Geometry, steps: Sequence[Step] = ()) -> str:
     """The whole trace as plain text. `steps` are those of the frame that the run was part of."""
     capsule = run.capsule
-    settings = ", ".join(f"{name} {value:g}" for name, value in run.settings.items())
+    settings = settings_text(run.probe.parameters, run.settings, units)
     pose = f"{units.point(capsule.position, FINE)}, {body_text(capsule, units).lower()}"
     told = [describe_step(step, units, geometry) for step, _ in walk(steps or run.steps)]
     return "\n".join(

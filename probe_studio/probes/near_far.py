@@ -5,7 +5,19 @@ It makes 8 casts at most, all of them rays or spheres, so that it can be ported 
 
 import math
 
-from probe_studio import DOWN, UP, Capsule, Ground, Hit, Tracer, Vec2, angle_between, downhill, verdicts
+from probe_studio import (
+    DOWN,
+    UP,
+    Capsule,
+    Ground,
+    Hit,
+    Length,
+    Tracer,
+    Vec2,
+    angle_between,
+    downhill,
+    verdicts,
+)
 
 SAME_NORMAL = 0.01  # Degrees. A cast's normal this close to a face's came from the inside of that face.
 RETRY_SHRINK = 1e-4  # Metres. Forgives a pose that was rounded, or pushed back a hair too little.
@@ -14,10 +26,10 @@ RETRY_SHRINK = 1e-4  # Metres. Forgives a pose that was rounded, or pushed back 
 def probe(
     world: Tracer,
     capsule: Capsule,
-    reach: float = 0.5,
-    shrink: float = 1e-6,
-    ray_offset: float = 1e-4,
-    slide: float = 2e-3,
+    reach: Length = 0.5,
+    shrink: Length = 1e-6,
+    ray_offset: Length = 1e-4,
+    slide: Length = 2e-3,
 ) -> Ground:
     # 1. Cast the feet down.
     contact, centre, radius = cast_the_feet(world, capsule, shrink)

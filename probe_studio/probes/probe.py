@@ -11,7 +11,8 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import PRESENTATION_FIELDS, Scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ORIGIN, Vec2
-from probe_studio.tracing.parameters import Parameter, parameters_of, usable_settings
+from probe_studio.tracing.parameters import Parameter, usable_settings
+from probe_studio.tracing.signatures import parameters_of
 from probe_studio.tracing.steps import Cast, Step
 from probe_studio.tracing.tracer import Tracer
 

@@ -14,8 +14,8 @@ SHRINK = Parameter(
     0.0,
     0.99,
     "The fraction of the radius that the cast gives up",
-    is_length=False,
-    unit=" (× radius)",
+    kind="number",
+    unit="× radius",
 )
 
 

@@ -40,6 +40,7 @@ from probe_studio.scene.player import (
     Player,
 )
 from probe_studio.scene.units import Units
+from probe_studio.scene.user_files import is_a_users_file
 from probe_studio.scene.vector import Vec2
 
 LATEST_VERSION = 2
@@ -50,6 +51,22 @@ _UNNAMED: Any = None  # A collider has this name until the list gives it one by 
 
 def _name(given: object, place: str) -> str:
     return values.text(given, place).strip().lower()
+
+
+def _name_or_file(given: object, place: str) -> str:
+    """A file's name keeps its case. The first release fails such a check, so it needs no later version."""
+    name = values.text(given, place).strip()
+    return name if is_a_users_file(name) else name.lower()
+
+
+def _setting(given: object, place: str) -> float:
+    return given if isinstance(given, bool) else values.number(given, place)
+
+
+def _written_settings(settings: dict[str, dict[str, float]], version: int) -> dict[str, dict[str, float]]:
+    if version == 1 and any(isinstance(item, bool) for each in settings.values() for item in each.values()):
+        raise NeedsLaterVersion
+    return settings
 
 
 def _one_of(names: tuple[str, ...], what: str, given: object, place: str) -> str:
@@ -127,7 +144,7 @@ def _checked_and_named(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
 
 NUMBER, FLAG, TEXT = value(values.number), value(values.flag), value(values.text)
 NAME, POINT = value(_name), value(points_format.point)
-SETTINGS = by_name(by_name(NUMBER))
+SETTINGS = by_name(by_name(value(_setting)))._replace(write=_written_settings)
 
 COLLIDER = object_of(
     Collider,
@@ -199,7 +216,7 @@ CHECK = object_of(
     {
         "name": TEXT,
         "at": required(POINT),
-        "probe": NAME,
+        "probe": value(_name_or_file),
         "reach": NUMBER,
         "tolerance": NUMBER,
         "extra": EXTRA,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
 
-from probe_studio.audit.checks import pinned_run
+from probe_studio.audit.checks import pinned_run, pinned_with
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import unpacked
 from probe_studio.ui.canvas.area import CanvasArea
@@ -152,13 +152,12 @@ class Panes(QSplitter):
         if playback.timeline_run.recording and playback.stale:
             self._studio.tell("The scene has changed since this run. Rerun it, and then pin it.")
         elif playback.timeline_run.recording:
-            self.checks.add(
-                pinned_run(
-                    playback.timeline_run.recording,
-                    playback.timeline_run.events,
-                    f"run of {len(playback.frames)} frames",
-                )
+            check = pinned_run(
+                playback.timeline_run.recording,
+                playback.timeline_run.events,
+                f"run of {len(playback.frames)} frames",
             )
+            self.checks.add(pinned_with(check, self._studio.probe))
             self.show_drawer("Checks")
 
     def show_run(self, check: Check) -> None:

@@ -45,6 +45,9 @@ class Workbench(QObject):
         play_keys = PlayKeys(studio, self.playback)
         for canvas in (area.canvas, area.second_canvas):
             canvas.installEventFilter(play_keys)
+        self.panes.checks.probe_wanted.connect(
+            lambda name: self.user_probes.choose_and_load(self.files.folder, name)
+        )
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(lambda: self.panes.begin_the_run(self.files.lesson is not None))
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
@@ -100,6 +103,6 @@ class Workbench(QObject):
         self.files.remember_the_scene()
         self.files.watcher.stop()
         self.autosave.stop()
-        for job in (self.auditor, self.playback, self.user_probes):
+        for job in (self.auditor, self.playback, self.user_probes, self.panes.checks.checker):
             job.close()
         open_benches.remove(self)

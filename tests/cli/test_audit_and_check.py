@@ -100,7 +100,7 @@ def test_a_file_runs_only_when_the_command_line_names_it(tmp_path, capfd, monkey
     code += "import probe_studio as ps\nprobe = lambda w, c: ps.Ground('air', 'No.')"
     (tmp_path / "mine.py").write_text(code)
     scene = write(tmp_path / "a.json", PASSES | {"probe": "mine.py"})
-    assert main(["check", scene]) == 1
+    assert main(["check", scene]) == 2
     assert not (tmp_path / "ran").exists()
     capfd.readouterr()
     assert main(["audit", scene, "--probe", "mine.py", "--step", "1", "--json"]) == 1

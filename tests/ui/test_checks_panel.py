@@ -45,7 +45,7 @@ def test_what_is_not_on_offer_is_shown_and_outlasts_other_edits(user):
     check = Check(Vec2(0, 0), expect, probe="mine.py", extra={"owner": "me"})
     show(user, check)
     assert user.control("Check collider").currentText() == "bridge (not in the scene)"
-    assert user.control("Check probe").currentText() == "mine.py (unknown)"
+    assert user.control("Check probe").currentText() == "mine.py (not loaded)"
     pick(user, "Check state", "On a ledge")
     user.fill("Check name", "kept")
     assert user.scene.checks[0] == replace(check, name="kept", expect=expect | {"state": "ledge"})
@@ -57,7 +57,7 @@ def test_a_runs_events_are_ticked(user):
     checks = show(user, Check(Vec2(0, 0), {"never": ("snap",)}, inputs=(Held(1, frames=600),)))
     user.control("Never falls out").click()
     assert user.scene.checks[0].expect == {"never": ("snap", "fell-out")}
-    assert checks.failures.text().startswith("It falls out at frame ")
+    user.qtbot.waitUntil(lambda: checks.failures.text().startswith("It falls out at frame "), timeout=60_000)
     for name in ("Never falls out", "Never jolts up or down"):
         user.control(name).click()
     assert user.scene.checks[0].expect == {}

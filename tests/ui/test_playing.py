@@ -122,7 +122,7 @@ def test_dragging_a_frames_capsule_makes_it_the_scenes(user, playback):
 def test_a_run_is_pinned_and_checked_from_the_command_line(user, playback, tmp_path):
     walk_right(user)
     user.keys("Ctrl+Shift+K")
-    assert user.panes.checks.summary.text() == "1 passed, 0 failed"
+    user.qtbot.waitUntil(lambda: user.panes.checks.summary.text() == "1 passed, 0 failed", timeout=LONG)
     with user.answering(tmp_path / "run.json"):
         user.keys("Ctrl+S")
     assert [main(["check", str(tmp_path / "run.json"), *more]) for more in ([], ["--probe", "ray"])] == [0, 1]

@@ -5,7 +5,7 @@ from pathlib import Path
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.importers.formats import is_a_level
-from probe_studio.plugins.choice import Choice, with_probe_settings
+from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs import logs
 from probe_studio.runs.log_table import read_table
 from probe_studio.ui.actions.level_import import import_new
@@ -56,7 +56,7 @@ def apply_probe_choice(bench: Workbench, choice: Choice) -> None:
     else:
         studio.choose_probe(choice.source.name)
     studio.editor.try_edit(
-        "Set probe", lambda scene, _: with_probe_settings(scene, studio.probe, choice.settings)
+        "Set probe", lambda scene, _: with_typed_settings(scene, studio.probe, choice.settings)
     )
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.files import save_file
+from probe_studio.common.files import one_line, save_file
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.ui.controls.widgets import busy_cursor
@@ -34,8 +34,10 @@ class UserProbes(QObject):
             self.load(path)
             self._studio.tell(f"{path} is a copy of near-far. Edit it anywhere: each save reloads it here.")
 
-    def choose_and_load(self, folder: Path) -> None:
-        if path := asking.file_to_open(self._window, "Load and run a probe", folder, "Python (*.py)"):
+    def choose_and_load(self, folder: Path, wanted: str = "") -> None:
+        """A scene may say which file is `wanted`, but only the user's own choice runs one."""
+        title = f"Load and run {one_line(wanted) or 'a probe'}"
+        if path := asking.file_to_open(self._window, title, folder, "Python (*.py)"):
             self.load(path)
 
     def load(self, path: Path) -> None:

@@ -7,15 +7,15 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from probe_studio.audit.checks import Comparison, value_text
+from probe_studio.audit.checks import Comparison, needed_file, value_text
 from probe_studio.common.files import one_line
 from probe_studio.common.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
-from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import RUN_EVENTS
 from probe_studio.scene.units import Units
+from probe_studio.scene.user_files import is_the_same_file
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, TextField
 from probe_studio.ui.controls.widgets import holding, label
 from probe_studio.ui.state.studio import Studio
@@ -134,8 +134,11 @@ class CheckForm(QWidget):
         return self._check.expect.get(key, _ABSENT)
 
     def _probes(self) -> dict[str, str]:
-        known = {"": "The chosen probe"} | {name: probe.label for name, probe in PROBES.items()}
-        return _including(known, self._check.probe, "unknown")
+        probes, named = self._studio.probes, self._check.probe
+        known = {"": "The chosen probe"} | {name: probe.label for name, probe in probes.items()}
+        loaded = any(is_the_same_file(name, named) for name in probes)
+        remark = "unknown" if not needed_file(self._check) else "loaded" if loaded else "not loaded"
+        return _including(known, named, remark)
 
     def _choices(self, key: str) -> dict[Any, str]:
         if key == "collider":

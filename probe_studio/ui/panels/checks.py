@@ -1,8 +1,10 @@
 """The scene's checks, passing or failing live, and the fields of the chosen one."""
 
+from collections import Counter
 from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QScrollArea,
@@ -12,17 +14,29 @@ from PySide6.QtWidgets import (
     QTreeWidget,
 )
 
-from probe_studio.audit.checks import Result, pinned, run_check, title_of
+from probe_studio.audit.checks import needed_file, pinned, title_of
+from probe_studio.common.files import one_line
 from probe_studio.editing.check_edits import with_check
 from probe_studio.scene.model import Check
+from probe_studio.scene.user_files import is_the_same_file
 from probe_studio.ui.controls.tables import fill, table
-from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row
+from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, menu_text, row
+from probe_studio.ui.jobs.checker import Checker, Status
 from probe_studio.ui.panels.check_form import CheckForm, failure_text
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Result": 8, "Probe": 11, "Check": 10}
+_COLUMNS = {"Result": 11, "Probe": 11, "Check": 10}
 _CELL_PADDING = QSize(16, 4)
-_LIST_SHARE, _FORM_SHARE = 5, 9
+_LIST_SHARE, _FORM_SHARE = 6, 9
+# The text and the colour of each outcome.
+_MARKS = {
+    "passed": ("✓ pass", "good"),
+    "failed": ("✗ FAIL", "fault"),
+    "running": ("… running", "dim"),
+    "waiting": ("○ waiting", "text"),
+}
+_LONGEST_NAME = 30  # Characters of a file's name on a button.
+_OVERRIDE = "Run all with the chosen probe"
 
 
 class _WrappedCells(QStyledItemDelegate):
@@ -42,10 +56,16 @@ class _WrappedCells(QStyledItemDelegate):
 
 
 class ChecksPanel(Panel):
+    probe_wanted = Signal(str)  # The user asks to load the file of this name.
+
     def __init__(self, studio: Studio, show_run: Callable[[Check], None]) -> None:
         super().__init__(studio)
-        self.results: list[Result] = []
-        self._run_on: object = None
+        self.checker = Checker(studio)
+        self.checker.progressed.connect(self._show_the_results)
+        # The form may lag behind a drag, but a pass must go with the very change that outdates it.
+        studio.changed.connect(self._follow_if_seen)
+        self._listed: object = None
+        self._marked: list[str] = []  # The outcome that each row shows.
         self._index = 0  # Of the chosen check.
         self.table = table("Checks", _COLUMNS)
         self.table.setItemDelegate(_WrappedCells(self.table))
@@ -53,10 +73,11 @@ class ChecksPanel(Panel):
         self.table.itemClicked.connect(self._choose)
         self.summary = label()
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._overriding = QCheckBox("Run all with the chosen probe")
+        self._overriding = QCheckBox(_OVERRIDE)
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
         self._watch = button("Watch the run", lambda: show_run(studio.scene.checks[self._index]))
+        self._load = button("", lambda: self.probe_wanted.emit(self._wanted()), "Choose the file, and run it")
         self._remove = button("Remove", self._remove_the_chosen)
         pin = button("Pin this pose", self.pin, "Expect what the geometry says where the capsule is now")
         self.failures = label(style="fault", wrap=True)
@@ -67,7 +88,7 @@ class ChecksPanel(Panel):
         self._form = QScrollArea(widgetResizable=True)
         self._form.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._form.setWidget(holding(column(self._pose_form, self._run_form)))
-        controls, body = row(pin, self._remove, self._watch, margins=(10, 3)), row()
+        controls, body = row(pin, self._remove, self._watch, self._load, margins=(10, 3)), row()
         controls.addWidget(self.summary, 1)
         controls.addWidget(self._overriding)
         body.addWidget(self.table, _LIST_SHARE)
@@ -85,22 +106,9 @@ class ChecksPanel(Panel):
         self.studio.editor.try_edit("Pin check", lambda scene, _: with_check(scene, self._index, check))
 
     def refresh(self) -> None:
-        studio, scene = self.studio, self.studio.scene
-        own = studio.user_probe is not None and studio.probe is studio.user_probe.probe
-        self._overriding.setVisible(not own and any(check.probe for check in scene.checks))
-        overriding, world = own or self._overriding.isChecked(), studio.document.world
-        subjects = [probe.subject_in(scene) for probe in studio.probes.values()]
-        key = studio.probe, subjects, scene.checks, overriding, studio.theme
-        # Runs take a while, so they wait for the end of a drag.
-        if key != self._run_on and not (
-            studio.editor.tool.busy and any(each.inputs for each in scene.checks)
-        ):
-            self._run_on = key
-            self.results = [
-                run_check(scene, world, each, studio.probe, overriding=overriding) for each in scene.checks
-            ]
-            self._list()
-        self._index = max(min(self._index, len(scene.checks) - 1), 0)
+        scene, self.checker.overriding = self.studio.scene, self._overriding.isChecked()
+        self.checker.follow()
+        self._show_the_results()
         self._remove.setEnabled(bool(scene.checks))
         self._form.setVisible(bool(scene.checks))
         if item := self.table.topLevelItem(self._index):
@@ -113,28 +121,75 @@ class ChecksPanel(Panel):
             (self._run_form if is_a_run else self._pose_form).refresh()
         else:
             self._watch.hide()
-        self.failures.setText(self._failures(self.results[self._index]) if item else "")
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.checker.pause()
+
+    def _follow_if_seen(self) -> None:
+        if self.isVisible():
+            self.checker.follow()
+
+    def _show_the_results(self) -> None:
+        statuses, chosen = self.checker.statuses, self.studio.probe
+        self._index = max(min(self._index, len(statuses) - 1), 0)
+        self._list(statuses)
+        self._mark(outcomes := list(map(_outcome, statuses)))
+        counts = Counter(outcomes)
+        told = [f"{counts[each]} {each}" for each in _MARKS if counts[each] or each in ("passed", "failed")]
+        none_yet = "A check keeps a pose as a test, saved in the scene."
+        self.summary.setText(", ".join(told) if statuses else none_yet)
+        self._overriding.setVisible(
+            self.checker.overriding
+            or any(check.probe and not (chosen.is_users and probe is chosen) for check, probe, _ in statuses)
+        )
+        self._load.setText(menu_text(f"Load {one_line(self._wanted())[-_LONGEST_NAME:]}…"))
+        self._load.setVisible("waiting" in counts)
+        self.failures.setText(self._remark(statuses[self._index]) if statuses else "")
         self.failures.setVisible(bool(self.failures.text()))
 
-    def _failures(self, result: Result) -> str:
-        wrong = [each for each in result.comparisons if each.passed is False]
-        return result.problem or ";  ".join(failure_text(each, self.studio.scene.units) for each in wrong)
+    def _wanted(self) -> str:
+        """The file that the chosen check waits for or, failing that, that any does."""
+        statuses = self.checker.statuses
+        in_order = (*statuses[self._index : self._index + 1], *statuses)
+        return next((each.check.probe for each in in_order if _outcome(each) == "waiting"), "")
 
-    def _list(self) -> None:
-        units, failed = self.studio.scene.units, sum(not result.passed for result in self.results)
-        cells = [
-            [
-                "✓ pass" if result.passed else "✗ FAIL",
-                result.run.probe.label if result.run else result.check.probe,
-                title_of(result.check, units),
+    def _remark(self, status: Status) -> str:
+        check, probe, result = status
+        file, chosen = one_line(needed_file(check)), self.studio.probe
+        instead = f"To try {chosen.label} on it instead, tick “{_OVERRIDE}”."
+        if not result:
+            return "" if probe else f"Pinned with your probe {file}, which is not loaded. {instead}"
+        wrong = [each for each in result.comparisons if each.passed is False]
+        told = result.problem or ";  ".join(failure_text(each, self.studio.scene.units) for each in wrong)
+        return (
+            f"With {file}: {told.rstrip('.')}. {instead}" if told and file and probe is not chosen else told
+        )
+
+    def _list(self, statuses: list[Status]) -> None:
+        """Rewriting hundreds of rows is slow, so it is done only when more than their results has changed."""
+        units = self.studio.scene.units
+        listed = [(check, probe and probe.label) for check, probe, _ in statuses], units, self.studio.theme
+        if listed != self._listed:
+            self._listed, self._marked = listed, [""] * len(statuses)
+            cells = [
+                [_MARKS[_outcome(each)][0], _probe_text(each), title_of(each.check, units)]
+                for each in statuses
             ]
-            for result in self.results
-        ]
-        with QSignalBlocker(self.table):
-            for item, result in zip(fill(self.table, cells), self.results, strict=True):
-                item.setForeground(0, self.studio.theme.colour("good" if result.passed else "fault"))
-        none_yet = "A check keeps a pose as a test, saved in the scene."
-        self.summary.setText(f"{len(cells) - failed} passed, {failed} failed" if cells else none_yet)
+            with QSignalBlocker(self.table):
+                for item in fill(self.table, cells):
+                    item.setToolTip(0, "")
+
+    def _mark(self, outcomes: list[str]) -> None:
+        marks = {name: (text, self.studio.theme.colour(role)) for name, (text, role) in _MARKS.items()}
+        # A mark never changes a row's height, and the view would measure each row that it heard of.
+        with QSignalBlocker(self.table), QSignalBlocker(self.table.model()):
+            for place, (old, new) in enumerate(zip(self._marked, outcomes, strict=True)):
+                if old != new and (item := self.table.topLevelItem(place)):
+                    item.setText(0, marks[new][0])
+                    item.setForeground(0, marks[new][1])
+        if outcomes != self._marked:
+            self._marked = outcomes
+            self.table.viewport().update()
 
     def _choose(self) -> None:
         studio = self.studio
@@ -145,3 +200,16 @@ class ChecksPanel(Panel):
 
     def _remove_the_chosen(self) -> None:
         self.studio.editor.try_edit("Remove check", lambda scene, _: with_check(scene, self._index, None))
+
+
+def _outcome(status: Status) -> str:
+    if status.result:
+        return "passed" if status.result.passed else "failed"
+    return "running" if status.probe else "waiting"
+
+
+def _probe_text(status: Status) -> str:
+    check, probe, _ = status
+    if probe and needed_file(check) and not is_the_same_file(probe.name, check.probe):
+        return f"{probe.label}, not {check.probe}"
+    return probe.label if probe else check.probe

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from probe_studio.plugins.choice import with_probe_settings
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Scene
-from probe_studio.tracing.parameters import Parameter
-from probe_studio.ui.controls.fields import Form, NumberField
+from probe_studio.ui.controls.fields import Form
 from probe_studio.ui.controls.widgets import button
+from probe_studio.ui.panels.parameter_form import add_parameters
 from probe_studio.ui.state.studio import Studio
 
 
@@ -21,8 +20,12 @@ class ProbePanel(Form):
             self._probe = probe
             self.clear()
             self.add(lambda: f"{probe.summary}. In files and flags it is {probe.name}.")
-            for parameter in probe.parameters:
-                self._add_parameter(probe, parameter)
+            add_parameters(
+                self,
+                probe.parameters,
+                lambda scene, name: probe.settings_in(scene)[name],
+                lambda scene, name, value: with_probe_settings(scene, probe, {name: value}),
+            )
             self.add(
                 "",
                 button("Reset to defaults", lambda: self._reset(probe)),
@@ -33,27 +36,6 @@ class ProbePanel(Form):
     def _is_tuned(self, probe: Probe) -> bool:
         """A file may spell out a value that is the default anyway."""
         return not self.studio.scene.probe_settings.get(probe.name, {}).items() <= probe.settings({}).items()
-
-    def _add_parameter(self, probe: Probe, parameter: Parameter) -> None:
-        studio, name = self.studio, parameter.name.replace("_", " ").capitalize()
-
-        def write(scene: Scene, value: float) -> Scene:
-            unchanged = value == probe.settings_in(scene)[parameter.name]
-            return scene if unchanged else with_probe_settings(scene, probe, {parameter.name: value})
-
-        field = NumberField(
-            studio,
-            name,
-            lambda: probe.settings_in(studio.scene)[parameter.name],
-            write,
-            scale=lambda: studio.scene.units.pixels_per_metre if parameter.is_length else 1.0,
-            step=min(0.01, parameter.default) or 0.01,
-        )
-        self.add(
-            f"{name} ({{unit}})" if parameter.is_length else name + parameter.unit, field, tip=parameter.help
-        )
-        if parameter.help:
-            self.add(lambda: f"{parameter.help}.")
 
     def _reset(self, probe: Probe) -> None:
         others = {name: each for name, each in self.studio.scene.probe_settings.items() if name != probe.name}

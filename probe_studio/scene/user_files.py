@@ -1,0 +1,12 @@
+"""How a scene names a user's probe or controller: by the file's name, which never makes it run."""
+
+from pathlib import PureWindowsPath
+
+
+def is_a_users_file(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
+def is_the_same_file(one: str, other: str) -> bool:
+    """Folders differ between machines, and the first release saves the name in lower case."""
+    return PureWindowsPath(one).name.lower() == PureWindowsPath(other).name.lower()
