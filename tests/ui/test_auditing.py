@@ -115,7 +115,7 @@ def test_a_new_probe_is_reloaded_on_each_save_and_its_mistakes_harm_nothing(user
     assert f"mine.py, line {source[: source.index('# 1. Cast')].count(chr(10)) + 1}" in user.verdict
     user.keys("F4", "F5", "F6")
     qtbot.waitUntil(lambda: "The audit stopped" in user.notice, timeout=LONG)
-    path.write_text(source.replace("reach: float = 0.5", "reach: float = 0.75"), "utf-8")
+    path.write_text(source.replace("reach: Length = 0.5", "reach: Length = 0.75"), "utf-8")
     qtbot.waitUntil(lambda: "NameError" not in user.verdict, timeout=LONG)
     user.tab("Probe")
     assert float(user.control("Reach").text()) == approx(0.75)
