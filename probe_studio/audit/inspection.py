@@ -47,7 +47,7 @@ def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None
 
 def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
     """The frame's last run of the probe or, if the controller ran none, one at the frame's end."""
-    scene, world, probe = setup
+    scene, world, probe = setup.scene, setup.world, setup.probe
     run = (
         frame.runs[-1]
         if frame.runs

@@ -78,7 +78,7 @@ class Audit(NamedTuple):
 
 
 def audit_subject(scene: Scene, probe: Probe) -> object:
-    return probe.subject_in(scene, ignoring=("player", "controller"))
+    return probe.subject_in(scene, ignoring=("player", "controller", "controller_settings"))
 
 
 def audit(

@@ -10,7 +10,7 @@ from probe_studio.cli.arguments import Pixels
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
-from probe_studio.controllers.catalogue import controller_warnings
+from probe_studio.controllers.catalogue import controller_problems
 from probe_studio.plugins.choice import parse_choice, with_controller, with_typed_settings
 from probe_studio.plugins.typed_settings import in_pixels
 from probe_studio.plugins.user_probe import UserProbe
@@ -56,7 +56,7 @@ def open_scene(path: Path, controller: str | None = None) -> Scene:
     scene, warnings = read_scene(path)
     for warning in (*warnings, *(f"{path}: {each}" for each in probe_warnings(scene, choice_too=False))):
         warn(warning)
-    for problem in controller_warnings(scene) if controller == "" else ():
+    for problem in controller_problems(scene, choice_too=controller == ""):
         raise SceneError(f"{path}: {problem}")
     return with_controller(scene, controller) if controller else scene
 

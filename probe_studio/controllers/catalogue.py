@@ -6,6 +6,8 @@ from probe_studio.controllers import rigidbody, scc, swept
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
+from probe_studio.scene.user_files import is_a_users_file
+from probe_studio.tracing.parameters import problems_with
 
 CONTROLLERS = {controller.name: controller for controller in (swept.CONTROLLER, scc.CONTROLLER)}
 CONTROLLERS[rigidbody.CONTROLLER.name] = rigidbody.CONTROLLER
@@ -20,9 +22,25 @@ def controller_of(scene: Scene, probe: Probe) -> Controller:
     return CONTROLLERS.get(scene.controller, CONTROLLERS[probe.controller])
 
 
-def controller_warnings(scene: Scene) -> list[str]:
+def controller_problems(scene: Scene, *, choice_too: bool = True) -> list[str]:
+    """A user's file is not run to learn its settings, so those are checked once it is loaded."""
+    problems = [
+        f"controller: {each}" for each in _unknown(scene.controller) if choice_too and scene.controller
+    ]
+    for name, settings in scene.controller_settings.items():
+        if name not in CONTROLLERS:
+            found = [] if is_a_users_file(name) else _unknown(name)
+        elif CONTROLLERS[name].takes_the_player:
+            found = [f'{name} takes its settings from "player"']
+        else:
+            found = problems_with(name, CONTROLLERS[name].parameters_in(scene.units), settings, scene.units)
+        problems += [f"controller_settings: {each}" for each in found]
+    return problems
+
+
+def _unknown(name: str) -> list[str]:
     try:
-        controller_named(scene.controller or swept.CONTROLLER.name)
+        controller_named(name)
     except UserError as error:
-        return [f"controller: {error}"]
+        return [str(error)]
     return []

@@ -1,10 +1,13 @@
 """What a controller is, and the state that it carries from one frame to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from probe_studio.scene.model import Scene
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.tracing.parameters import Parameter, usable_settings
 
 
 class BodyState(NamedTuple):
@@ -22,7 +25,36 @@ def activity_from_motion(state: BodyState) -> str:
 
 class Controller(NamedTuple):
     name: str
+    title: str  # The window shows this, while files and flags use the name.
     summary: str
     function: Callable[..., BodyState]  # It takes (world, capsule, state, input, dt, **settings).
-    settings_in: Callable[[Scene], dict[str, Any]] = lambda scene: {"player": scene.player}
+    parameters: tuple[Parameter, ...]  # One of them is `frame_rate`.
     activity: Callable[[BodyState], str] = activity_from_motion  # It gives one of PLAYER_STATES.
+    takes_the_player: bool = False  # Its settings are the scene's `player`, which it is given whole.
+    own_probe: str = ""  # It runs no probe, and this one shows what it would say of a pose.
+
+    def parameters_in(self, units: Units) -> list[Parameter]:
+        return [each.in_metres(units) for each in self.parameters]
+
+    def chosen_in(self, scene: Scene) -> Mapping[str, float]:
+        if self.takes_the_player:
+            return {each.name: getattr(scene.player, each.name) for each in self.parameters}
+        return scene.controller_settings.get(self.name, {})
+
+    def settings_in(self, scene: Scene) -> dict[str, float]:
+        return usable_settings(self.parameters_in(scene.units), self.chosen_in(scene))
+
+    def arguments_in(self, scene: Scene) -> dict[str, Any]:
+        return {"player": scene.player} if self.takes_the_player else dict(self.settings_in(scene))
+
+    def with_settings(self, scene: Scene, settings: Mapping[str, Any]) -> Scene:
+        if self.takes_the_player:
+            return replace(scene, player=replace(scene.player, **settings))
+        merged = {self.name: {**self.chosen_in(scene), **settings}} if settings else {}
+        return replace(scene, controller_settings=scene.controller_settings | merged)
+
+    def with_defaults(self, scene: Scene) -> Scene:
+        if self.takes_the_player:
+            return self.with_settings(scene, {each.name: each.default for each in self.parameters})
+        others = {name: each for name, each in scene.controller_settings.items() if name != self.name}
+        return replace(scene, controller_settings=others)

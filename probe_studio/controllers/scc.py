@@ -2,7 +2,7 @@
 
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
-from probe_studio.controllers.states import GAIN_REACH, activity, update_state
+from probe_studio.controllers.states import GAIN_REACH, PLAYER_PARAMETERS, activity, update_state
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING
@@ -102,5 +102,11 @@ def _slope_limited(world: FrameTracer, run: ProbeRun, start: Vec2) -> Vec2:
 
 
 CONTROLLER = Controller(
-    "scc", "Super Character Controller 2.0's own loop, defects included", scc, activity=activity
+    "scc",
+    "Original Unity loop",
+    "Super Character Controller 2.0's own loop, defects included",
+    scc,
+    PLAYER_PARAMETERS,
+    activity,
+    takes_the_player=True,
 )

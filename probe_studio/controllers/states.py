@@ -3,11 +3,29 @@
 import math
 
 from probe_studio.controllers.controller import BodyState
-from probe_studio.scene.player import Input, Player
+from probe_studio.scene.player import RANGES, Input, Player
 from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.tracing.parameters import Kind, Parameter
 from probe_studio.tracing.tracer import Tracer
 
 GAIN_REACH = 0.01  # Metres. A body in the air lands only on ground that is this near.
+
+
+def _of_the_player(name: str, kind: Kind, meaning: str = "", unit: str = "") -> Parameter:
+    return Parameter(name, getattr(Player, name), *RANGES.get(name, (0, 1)), meaning, kind, unit)
+
+
+PLAYER_PARAMETERS = (
+    _of_the_player("clamping", "flag", "Stick to the ground, by moving the probe's distance after each step"),
+    _of_the_player("slope_limiting", "flag", "Walk up nothing that is over its slope limit"),
+    _of_the_player("walk_speed", "speed"),
+    *(
+        _of_the_player(name, "acceleration")
+        for name in ("walk_acceleration", "friction", "air_acceleration", "gravity")
+    ),
+    _of_the_player("jump_height", "length"),
+    _of_the_player("frame_rate", "number", unit="Hz"),
+)
 
 
 def activity(state: BodyState) -> str:

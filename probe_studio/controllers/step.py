@@ -1,6 +1,8 @@
 """One frame of play, with any controller and any probe."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from probe_studio.controllers.catalogue import controller_of
 from probe_studio.controllers.controller import BodyState, Controller
@@ -16,21 +18,38 @@ OUT_OF_THE_LEVEL = 20.0  # Metres below its lowest point.
 _EDGE_OF_THE_WORLD = 0.999 * MAX_COORDINATE
 
 
-class Setup(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """All that decides a run, beside its start and its inputs."""
+
     scene: Scene
     world: World
     probe: Probe
+    override: Controller | None = None  # It runs in place of the scene's.
 
-    @property
+    @cached_property
     def controller(self) -> Controller:
-        return controller_of(self.scene, self.probe)
+        return self.override or controller_of(self.scene, self.probe)
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:
+        return self.controller.arguments_in(self.scene)
+
+    @cached_property
+    def dt(self) -> float:
+        return 1 / self.controller.settings_in(self.scene)["frame_rate"]
 
     def is_like(self, other: "Setup") -> bool:
         """Would the same inputs give the same run?"""
-        return self._subject() == other._subject()
+        return self._subject == other._subject
 
+    @cached_property
     def _subject(self) -> object:
-        return self.controller, self.probe.subject_in(self.scene, ignoring=("units", "controller"))
+        # A controller with settings in pixels also computes in them.
+        in_pixels = any(each.in_pixels for each in self.controller.parameters)
+        ignored = "units", "controller", "controller_settings", "player"
+        scale = in_pixels and self.scene.units.pixels_per_metre
+        return self.controller, self.arguments, scale, self.probe.subject_in(self.scene, ignored)
 
 
 class FrameTrace(NamedTuple):
@@ -41,9 +60,11 @@ class FrameTrace(NamedTuple):
 
 def advance(setup: Setup, state: BodyState, pressed: Input) -> FrameTrace:
     """Raises ProbeError if a user's probe fails, and SceneError if the body leaves the world's limits."""
-    scene, controller, world = setup.scene, setup.controller, FrameTracer(*setup)
-    capsule, dt = scene.capsule.at(state.position), 1 / scene.player.frame_rate
-    after = controller.function(world, capsule, state, pressed, dt, **controller.settings_in(scene))
+    world, capsule = (
+        FrameTracer(setup.scene, setup.world, setup.probe),
+        setup.scene.capsule.at(state.position),
+    )
+    after = setup.controller.function(world, capsule, state, pressed, setup.dt, **setup.arguments)
     return FrameTrace(after, tuple(world.steps), tuple(world.runs))
 
 

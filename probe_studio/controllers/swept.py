@@ -15,7 +15,7 @@ from probe_studio.controllers.sliding import (
     slide,
     without_climbing,
 )
-from probe_studio.controllers.states import GAIN_REACH, activity, update_state
+from probe_studio.controllers.states import GAIN_REACH, PLAYER_PARAMETERS, activity, update_state
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.support import find_support
 from probe_studio.physics.sweep import Touch, touches_of
@@ -110,4 +110,12 @@ def _clamped(world: FrameTracer, run: ProbeRun) -> Vec2:
     return position + DOWN * drop if overshoots and on_plain_ground else rest.position
 
 
-CONTROLLER = Controller("swept", "Each move is swept, so the body enters nothing", swept, activity=activity)
+CONTROLLER = Controller(
+    "swept",
+    "The article's",
+    "Each move is swept, so the body enters nothing",
+    swept,
+    PLAYER_PARAMETERS,
+    activity,
+    takes_the_player=True,
+)

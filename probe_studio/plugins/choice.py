@@ -3,18 +3,14 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from probe_studio.common.words import named
 from probe_studio.controllers.catalogue import controller_named
-from probe_studio.plugins.typed_settings import check_spelling, typed_settings, typed_value
+from probe_studio.plugins.typed_settings import check_spelling, typed_settings
 from probe_studio.probes.catalogue import probe_named
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.player import Player
 from probe_studio.scene.user_files import is_a_users_file
-from probe_studio.tracing.parameters import Kind
-from probe_studio.tracing.signatures import kind_by_name
 
 _WITH_SETTINGS = re.compile(r"(.+):(\w+=[^:/\\]*)")
 
@@ -32,20 +28,10 @@ def parse_choice(text: str) -> Choice:
 
 
 def with_controller(scene: Scene, text: str) -> Scene:
-    """Both of today's controllers take the settings of the scene's `player`."""
     name, pairs = _name_and_settings(text)
     controller = controller_named(name.strip().lower())
-    kinds: dict[str, Kind] = {
-        key: "flag" if isinstance(value, bool) else kind_by_name(key, value)
-        for key, value in vars(Player()).items()
-        if key != "extra"
-    }
-    kinds["friction"] = "acceleration"
-    settings: dict[str, Any] = {
-        key: typed_value(value, named(kinds, key, "setting"), scene.units, key)
-        for key, value in pairs.items()
-    }
-    return replace(scene, controller=controller.name, player=replace(scene.player, **settings))
+    settings = typed_settings(controller.name, controller.parameters_in(scene.units), pairs, scene.units)
+    return controller.with_settings(replace(scene, controller=controller.name), settings)
 
 
 def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:

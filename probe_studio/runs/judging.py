@@ -21,7 +21,7 @@ def judge_frame(
 ) -> Judgement:
     """`run` is the probe's at the start of the frame, and `clearance` the body's at its end."""
     scene, geometry = setup.scene, setup.world.geometry
-    rise, stride = after.position.y - before.position.y, abs(after.velocity.x) / scene.player.frame_rate
+    rise, stride = after.position.y - before.position.y, abs(after.velocity.x) * setup.dt
     may_roll = after.grounded and abs(rise) > ROUNDING and rise <= stride
     rolling = may_roll and rolls_round_a_corner(geometry, scene.capsule.at(after.position), before.position)
     if run is None:

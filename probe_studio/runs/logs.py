@@ -78,7 +78,7 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
 
 def measured(frames: Frames, setup: Setup, progress: Callable[[int], None] = lambda _: None) -> Frames:
     """With the gap and the probe's verdict filled in."""
-    scene, world, probe = setup
+    scene, world, probe = setup.scene, setup.world, setup.probe
     frames, settings = frames.copy(), probe.settings_in(scene)
     for index, position in enumerate(frames["position"].tolist()):
         progress(index)

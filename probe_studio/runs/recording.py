@@ -104,10 +104,14 @@ class Recording:
         if not self._count:  # A buried start is pushed out within its first frame.
             buried = penetration_depth(geometry, capsule.at(before.position))
             clearance = clearance._replace(depth=max(clearance.depth, buried))
-        limited = clearance.over_the_limit and setup.scene.player.slope_limiting
+        limited = (
+            clearance.over_the_limit
+            and setup.scene.player.slope_limiting
+            and setup.controller.takes_the_player
+        )
         self._store[self._count] = frame_row(
             number=self._count,
-            time=(self.frames["time"][-1] if self._count else 0.0) + 1 / setup.scene.player.frame_rate,
+            time=(self.frames["time"][-1] if self._count else 0.0) + setup.dt,
             position=body.position,
             velocity=body.velocity,
             state=PLAYER_STATES.index(setup.controller.activity(body)),

@@ -87,7 +87,7 @@ class TimelineRun:
         """Find the events, and where a rerun first differs."""
         if self.made_with is None:
             return
-        scene, _, probe = self.made_with
+        scene, probe = self.made_with.scene, self.made_with.probe
         fell_out = self.recording is not None and self.recording.fell_out
         self.events = find_events(
             self.frames, radius_for_events(scene.capsule), logged=bool(self.log_name), fell_out=fell_out

@@ -160,6 +160,7 @@ class Scene:
     source: dict[str, Any] = field(default_factory=dict, hash=False)  # The level that it was imported from.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
     controller: str = ""  # Without one, the probe's usual controller runs.
+    controller_settings: dict[str, dict[str, float]] = field(default_factory=dict, hash=False)
     casts: str = "3d"  # One of CAST_RULES.
     strict_ledges: bool = False  # Round feet that a ledge holds up must be called grounded.
     accepted: tuple[Acceptance, ...] = ()

@@ -246,6 +246,7 @@ SCENE = object_of(
         "probe": NAME,
         "probe_settings": SETTINGS,
         "controller": since(2, NAME),
+        "controller_settings": since(2, SETTINGS),
         "casts": since(2, value(partial(_one_of, CAST_RULES, "a rule for casts"))),
         "strict_ledges": since(2, FLAG),
         "units": UNITS,

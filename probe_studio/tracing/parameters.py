@@ -21,6 +21,13 @@ class Parameter(NamedTuple):
     help: str = ""
     kind: Kind = "length"
     unit: str = ""  # What a plain number measures, such as "× radius".
+    in_pixels: bool = False  # Its default and its range are in the scene's pixels, until `in_metres`.
+
+    def in_metres(self, units: Units) -> "Parameter":
+        if not self.in_pixels:
+            return self
+        default, least, most = (each / units.pixels_per_metre for each in self[1:4])
+        return self._replace(default=default, minimum=least, maximum=most, in_pixels=False)
 
     def scale(self, units: Units) -> float:
         """What turns the kept value into the one that is shown."""

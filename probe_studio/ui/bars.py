@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QW
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import trimmed
 from probe_studio.ui.controls.commands import Commands
-from probe_studio.ui.controls.widgets import ProbePicker, label
+from probe_studio.ui.controls.widgets import Picker, label
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
+_EVERYDAY = "Terrain", "Wall", "Compare", "Audit", "Play"  # These buttons are the last to lose their words.
 
 
 class ToolBar(QToolBar):
@@ -28,14 +29,19 @@ class ToolBar(QToolBar):
         self.addSeparator()
         self._add("Rest on the ground")
         self.addSeparator()
-        self.picker = ProbePicker("Probe", studio.choose_probe)
-        self.addWidget(label(" Probe ", "dim"))
+        self.picker = Picker("Probe", studio.choose_probe)
+        self.character_picker = Picker("Character", studio.choose_controller, "Original Unity loop")
+        self.addWidget(label(" Character ", "dim"))
+        self.addWidget(self.character_picker)
+        self.addWidget(label("  Probe ", "dim"))
         self.addWidget(self.picker)
         self._add("Side by side")
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
-        self._captioned = tools, self._add("Compare", "Plot", "Audit", "Checks", "Play")
+        drawers = self._add("Compare", "Plot", "Audit", "Checks", "Play")
+        everyday = [each for each in tools + drawers if each.accessibleName() in _EVERYDAY]
+        self._captioned = [each for each in tools + drawers if each not in everyday], everyday
         self._fitted = QSize()
         studio.changed_throttled.connect(self._refresh)
 
@@ -63,7 +69,8 @@ class ToolBar(QToolBar):
 
     def _refresh(self) -> None:
         studio = self._studio
-        self.picker.show_probes(studio.probes, studio.probe.name)
+        self.picker.show_choices(studio.probes, studio.probe.name)
+        self.character_picker.show_choices(studio.controllers, studio.controller.name)
         if self.sizeHint() != self._fitted:
             self._fit()
 

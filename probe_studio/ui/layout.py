@@ -80,7 +80,7 @@ class Panes(QSplitter):
         forms = {
             "Body": self.properties,
             "Probe": ProbePanel(studio),
-            "Player": PlayerPanel(studio),
+            "Character": PlayerPanel(studio),
             "Scene": ScenePanel(studio),
         }
         self.tabs = _tabs("Properties", {name: _scrolling(form, name) for name, form in forms.items()})

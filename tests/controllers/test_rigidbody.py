@@ -55,7 +55,7 @@ def frames_of(setup, start, inputs, *, silent=True, **settings):
     """Each state, with the steps that led to it."""
     state = BodyState(Vec2(*start))
     for pressed in inputs:
-        world = FrameTracer(*setup)
+        world = FrameTracer(setup.scene, setup.world, setup.probe)
         world.silent = silent
         capsule = setup.scene.capsule.at(state.position)
         state = rigidbody(world, capsule, state, pressed, DT, **DEFAULTS | settings)
@@ -250,7 +250,7 @@ def test_far_from_the_origin_it_walks_as_it_does_near_it(floor):
     assert end - (5e6, 9e6) == approx((5, REST), abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 249])
 def test_degenerate_colliders_never_stop_a_run(seed):
     chance = np.random.default_rng(seed)
     centre, colliders = chance.choice([0, 63.9, 9e6]), []

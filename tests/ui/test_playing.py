@@ -91,7 +91,7 @@ def test_a_range_is_looped(user, playback):
 def test_switching_clamping_off_reruns_and_marks_the_first_difference(user, playback, qtbot):
     walk_right(user)
     first_past_the_crest = int((playback.frames["position"][:, 0] > 0).argmax())
-    user.tab("Player")
+    user.tab("Character")
     user.control("Clamping").click()
     qtbot.waitUntil(
         lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=LONG

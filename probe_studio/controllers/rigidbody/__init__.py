@@ -7,26 +7,22 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.parameters import Parameter
 
 _SPEED_SLOP = 1e-3  # Metres a second. It covers Box2D's rounding.
 
 
-class Setting(NamedTuple):
-    kind: str
-    default: float
-    least: float
-    most: float
-    help: str
-
-
-SETTINGS = {
-    "speed": Setting("speed", 5.0, 0.0, 1e4, "The horizontal velocity that is set while a key is held"),
-    "gravity": Setting("acceleration", 29.43, 0.0, 1e6, "The world's gravity times the body's gravity scale"),
-    "jump_speed": Setting("speed", 12.0, 0.0, 1e4, "The upward velocity that a jump sets"),
-    "frame_rate": Setting("rate", 50.0, 1.0, 1000.0, "How many fixed steps Box2D takes in a second"),
-    "friction": Setting("number", 0.4, 0.0, 100.0, "The friction between the body and every collider"),
-}
-DEFAULTS = {name: setting.default for name, setting in SETTINGS.items()}
+PARAMETERS = (
+    Parameter("speed", 5.0, 0.0, 1e4, "The horizontal velocity that is set while a key is held", "speed"),
+    Parameter("friction", 0.4, 0.0, 100.0, "The friction between the body and every collider", "number"),
+    Parameter(
+        "gravity", 29.43, 0.0, 1e6, "The world's gravity times the body's gravity scale", "acceleration"
+    ),
+    Parameter("jump_speed", 12.0, 0.0, 1e4, "The upward velocity that a jump sets", "speed"),
+    Parameter(
+        "frame_rate", 50.0, 1.0, 1000.0, "How many fixed steps Box2D takes in a second", "number", "Hz"
+    ),
+)
 
 
 class _Memory(NamedTuple):
@@ -79,8 +75,9 @@ def activity(state: BodyState) -> str:
 
 CONTROLLER = Controller(
     "rigidbody",
+    "Box2D rigid body",
     "A dynamic body in Box2D, with the probe as its ground check",
     rigidbody,
-    settings_in=lambda scene: dict(DEFAULTS),
-    activity=activity,
+    PARAMETERS,
+    activity,
 )

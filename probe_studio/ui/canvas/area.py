@@ -7,10 +7,12 @@ from probe_studio.ui.canvas.banner import Banner
 from probe_studio.ui.canvas.canvas import Canvas
 from probe_studio.ui.canvas.legend import Legend
 from probe_studio.ui.canvas.notice import Notice
-from probe_studio.ui.controls.widgets import ProbePicker, column, holding, row
+from probe_studio.ui.controls.widgets import Picker, column, holding, row
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_caption
 from probe_studio.ui.state.studio import Studio
+
+_CHARACTER = "character/"  # It marks a controller's key among the probes'.
 
 
 class CanvasArea(QWidget):
@@ -20,8 +22,8 @@ class CanvasArea(QWidget):
         self.banner, self.legend = Banner(studio, files), Legend(studio)
         self.canvas, self.second_canvas = Canvas(studio), Canvas(studio, second=True)
         self.pickers = (
-            ProbePicker("First probe", studio.choose_probe),
-            ProbePicker("Second probe", studio.choose_second_probe),
+            Picker("First probe", studio.choose_probe),
+            Picker("Second probe", self._choose_the_second),
         )
         self._caption, second_caption = (
             holding(row(picker, _Caption(studio, second=bool(place)), margins=(6, 0), spacing=0))
@@ -46,9 +48,22 @@ class CanvasArea(QWidget):
     def _refresh(self) -> None:
         for widget in (self._caption, self._second):
             widget.setVisible(self._studio.second_probe is not None)
-        for picker, probe in zip(self.pickers, (self._studio.probe, self._studio.second_probe), strict=True):
-            if probe:
-                picker.show_probes(self._studio.probes, probe.name)
+        studio = self._studio
+        self.pickers[0].show_choices(studio.probes, studio.probe.name)
+        if studio.second_probe:
+            characters = {
+                _CHARACTER + name: each._replace(title=f"Character: {each.title}")
+                for name, each in studio.controllers.items()
+            }
+            other = studio.second_controller
+            chosen = _CHARACTER + other.name if other else studio.second_probe.name
+            self.pickers[1].show_choices({**studio.probes, **characters}, chosen)
+
+    def _choose_the_second(self, key: str) -> None:
+        if key.startswith(_CHARACTER):
+            self._studio.choose_second_controller(key.removeprefix(_CHARACTER))
+        else:
+            self._studio.choose_second_probe(key)
 
 
 class _Caption(QWidget):

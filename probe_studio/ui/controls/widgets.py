@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.ui.state.studio import Studio
 
@@ -69,26 +70,28 @@ class IconButton(QToolButton):
             self.setIcon(self._theme.icon(self._icon))
 
 
-class ProbePicker(QComboBox):
-    def __init__(self, name: str, choose: Callable[[str], None]) -> None:
+class Picker(QComboBox):
+    """It lists probes or controllers by their titles, and is as wide as `widest`."""
+
+    def __init__(
+        self, name: str, choose: Callable[[str], None], widest: str = "The article's method"
+    ) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("The article's method") + 40)
-        self.setMaxVisibleItems(20)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 36)
+        self.setMaxVisibleItems(24)
         self.activated.connect(lambda row: choose(self.itemData(row)))
 
-    def show_probes(self, probes: Mapping[str, Probe], chosen: str) -> None:
+    def show_choices(self, choices: Mapping[str, Probe | Controller], chosen: str) -> None:
         with QSignalBlocker(self):
-            if [self.itemData(row) for row in range(self.count())] != list(probes):
+            if [self.itemData(row) for row in range(self.count())] != list(choices):
                 self.clear()
-                for row, probe in enumerate(probes.values()):
-                    self.addItem(probe.label, probe.name)
-                    self.setItemData(
-                        row,
-                        tooltip(f"{probe.summary}. In files and flags it is {probe.name}."),
-                        Qt.ItemDataRole.ToolTipRole,
-                    )
+                for row, (key, each) in enumerate(choices.items()):
+                    self.addItem(each.title or each.name, key)
+                    tip = tooltip(f"{each.summary}. In files and flags it is {each.name}.")
+                    self.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)
+                self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
             self.setCurrentIndex(self.findData(chosen))
 
 

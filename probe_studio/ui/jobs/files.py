@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
-from probe_studio.controllers.catalogue import controller_warnings
+from probe_studio.controllers.catalogue import controller_problems
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
 from probe_studio.probes.catalogue import probe_warnings
@@ -193,7 +193,7 @@ class Files(QObject):
             return None
         return scene, [
             *warnings,
-            *(f"{path}: {each}" for each in probe_warnings(scene) + controller_warnings(scene)),
+            *(f"{path}: {each}" for each in probe_warnings(scene) + controller_problems(scene)),
         ]
 
     def _save_to(self, path: Path) -> bool:

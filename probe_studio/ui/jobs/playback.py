@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from probe_studio.audit.inspection import Inspection, inspect_frame
 from probe_studio.controllers.step import Setup
-from probe_studio.probes.probe import Probe, ProbeError
+from probe_studio.probes.probe import ProbeError
 from probe_studio.runs import logs
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.timeline import TimelineRun
@@ -168,8 +168,8 @@ class Playback(QObject):
         """By that many frames, in play or in a replay."""
         (self._replay_on if self.mode == "replaying" else self._play_on)(count)
 
-    def _setup(self, probe: Probe | None = None) -> Setup:
-        return Setup(self._studio.document.scene, self._studio.document.world, probe or self._studio.probe)
+    def _setup(self) -> Setup:
+        return self._studio.setup()
 
     def _begin(self, timeline_run: TimelineRun) -> None:
         self._stop()
@@ -202,7 +202,7 @@ class Playback(QObject):
 
     def _tick(self) -> None:
         now, before = time.perf_counter(), self._ticked
-        passed = min(now - before, _LONGEST_LAG) * self.speed * self._studio.scene.player.frame_rate
+        passed = min(now - before, _LONGEST_LAG) * self.speed / self._setup().dt
         due, self._owed = divmod(self._owed + passed, 1)
         self._ticked = now
         try:
@@ -251,13 +251,11 @@ class Playback(QObject):
 
     def _show(self) -> None:
         self._play_the_second_run()
-        first, second = (
-            self._shown(self.timeline_run, lambda: self._studio.probe),
-            self._shown(self.second_run, lambda: self._studio.second_probe),
-        )
+        first = self._shown(self.timeline_run, self._setup)
+        second = self._shown(self.second_run, lambda: self._studio.setup(second=True))
         self._studio.show_runs(first, second, running=self.mode in ("playing", "replaying"))
 
-    def _shown(self, run: TimelineRun, probe: Callable[[], Probe | None]) -> ShownRun:
+    def _shown(self, run: TimelineRun, now: Callable[[], Setup]) -> ShownRun:
         if not len(run.frames):
             return NO_RUN
         paths, index = (
@@ -266,19 +264,24 @@ class Playback(QObject):
         )
 
         def inspection() -> Inspection | None:
-            trace = run.trace(index, setup := self._setup(probe()))
+            trace = run.trace(index, setup := now())
             return trace and inspect_frame(setup, trace)
 
         frame = ShownFrame(Vec2(*run.frames["position"][index].tolist()), inspection, run.events_at(index))
         return ShownRun(None if self.cursor is None else frame, paths)
 
     def _second_run_wanted(self) -> TimelineRun:
-        probe, document = self._studio.second_probe, self._studio.document
-        if probe is None or self.timeline_run.recording is None or self.mode == "rerunning":
+        if (
+            self._studio.second_probe is None
+            or self.timeline_run.recording is None
+            or self.mode == "rerunning"
+        ):
             return TimelineRun() if self.second_run.recording is not None else self.second_run
-        return self.second_run.following(
-            self.timeline_run, Setup(document.committed, document.committed_world, probe)
+        document = self._studio.document
+        setup = replace(
+            self._studio.setup(second=True), scene=document.committed, world=document.committed_world
         )
+        return self.second_run.following(self.timeline_run, setup)
 
     def _play_the_second_run(self) -> None:
         """It goes on for a slice of time, and `_catch_up` calls for the rest."""
@@ -315,7 +318,7 @@ class Playback(QObject):
         if made_with is None or busy or len(self.frames) > _SHORT:
             return
         now = self._setup()
-        if made_with._replace(scene=replace(made_with.scene, colliders=now.scene.colliders)).is_like(now):
+        if replace(made_with, scene=replace(made_with.scene, colliders=now.scene.colliders)).is_like(now):
             self._tried = None
         elif not (self._tried and self._tried.is_like(now)):
             self._tried = now

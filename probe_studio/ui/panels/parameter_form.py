@@ -1,6 +1,7 @@
 """The rows of a form for any list of parameters."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from probe_studio.common.errors import UserError
 from probe_studio.scene.model import Scene
@@ -16,10 +17,14 @@ _STEPS = {"count": 1.0, "angle": 1.0, "speed": 0.1, "acceleration": 1.0}
 _FINE_STEP = 0.01
 
 
-def add_parameters(form: Form, parameters: Sequence[Parameter], read: Read, write: Write) -> None:
+def add_parameters(
+    form: Form, parameters: Sequence[Parameter], read: Read, write: Write, *, help_beneath: bool = True
+) -> None:
     """`read` and `write` take a parameter's name, and deal in metres. A value is checked before `write`."""
     for parameter in parameters:
         _add_parameter(form, parameter, read, write)
+        if parameter.help and help_beneath:
+            form.add(partial("{}.".format, parameter.help))
     if undeclared := [each.name for each in parameters if each.kind == "undeclared"]:
         form.add(lambda: _UNDECLARED.format(name=undeclared[0]))
 
@@ -51,5 +56,3 @@ def _add_parameter(form: Form, parameter: Parameter, read: Read, write: Write) -
             step=_STEPS.get(parameter.kind) or min(_FINE_STEP, abs(parameter.default)) or _FINE_STEP,
         )
         form.add(caption, field, tip=parameter.help)
-    if parameter.help:
-        form.add(lambda: f"{parameter.help}.")

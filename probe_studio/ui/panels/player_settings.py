@@ -1,68 +1,42 @@
-"""How the player moves."""
+"""How the character moves: the settings of the chosen controller."""
 
-from dataclasses import replace
-from typing import Any
-
-from probe_studio.controllers.catalogue import CONTROLLERS
-from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField
+from probe_studio.controllers.controller import Controller
+from probe_studio.ui.controls.fields import Form
+from probe_studio.ui.controls.widgets import button
+from probe_studio.ui.panels.parameter_form import add_parameters
 from probe_studio.ui.state.studio import Studio
-
-_CONTROLLER_TITLES = {"swept": "Swept moves", "scc": "Unity original"}
-_UNITS = {
-    "walk_speed": "{unit}/s",
-    "walk_acceleration": "{unit}/s²",
-    "friction": "{unit}/s²",
-    "air_acceleration": "{unit}/s²",
-    "gravity": "{unit}/s²",
-    "jump_height": "{unit}",
-    "frame_rate": "Hz",
-}
-
-
-def _title(controller: str) -> str:
-    return _CONTROLLER_TITLES.get(controller, controller)
 
 
 class PlayerPanel(Form):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
+        self._built_for: object = None
 
-        def setting(key: str) -> tuple[Any, Any]:
-            return (
-                lambda: getattr(studio.scene.player, key),
-                lambda scene, value: replace(scene, player=replace(scene.player, **{key: value})),
+    def refresh(self) -> None:
+        controller, units = self.studio.controller, self.studio.scene.units
+        if (controller, units) != self._built_for:
+            self._built_for = controller, units
+            self.clear()
+            self._add_the_rows(controller)
+        super().refresh()
+
+    def _add_the_rows(self, controller: Controller) -> None:
+        studio = self.studio
+        add_parameters(
+            self,
+            controller.parameters_in(studio.scene.units),
+            lambda scene, name: controller.settings_in(scene)[name],
+            lambda scene, name, value: controller.with_settings(scene, {name: value}),
+            help_beneath=False,
+        )
+
+        def reset() -> None:
+            studio.editor.try_edit("Reset character", lambda scene, _: controller.with_defaults(scene))
+
+        def is_tuned() -> bool:
+            return controller.settings_in(studio.scene) != controller.settings_in(
+                controller.with_defaults(studio.scene)
             )
 
-        def scale(key: str) -> Any:
-            return lambda: 1.0 if key == "frame_rate" else studio.scene.units.pixels_per_metre
-
-        controller = ChoiceField(
-            studio,
-            "Controller",
-            lambda: (
-                {"": f"Usual: {_title(studio.probe.controller)}"}
-                | {name: _title(name) for name in CONTROLLERS}
-            ),
-            lambda: studio.scene.controller,
-            lambda scene, name: replace(scene, controller=name),
-        )
-        tip = "\n".join(f"{_title(each.name)}: {each.summary}" for each in CONTROLLERS.values())
-        self.add("Controller", controller, tip=tip)
-        for name, title, tip in (
-            (
-                "Clamping",
-                "Stick to the ground",
-                "Clamping: move by the probe's distance after each step",
-            ),
-            (
-                "Slope limiting",
-                "Stop at steep slopes",
-                "Slope limiting: walk up nothing over its slope limit",
-            ),
-        ):
-            flag = FlagField(studio, name, *setting(name.lower().replace(" ", "_")))
-            flag.setText(title)
-            self.add("", flag, tip=tip)
-        for key, unit in _UNITS.items():
-            name = key.replace("_", " ").capitalize()
-            self.add(f"{name} ({unit})", NumberField(studio, name, *setting(key), scale=scale(key), step=0.5))
+        self.add("", button("Reset to defaults", reset), when=is_tuned)
+        self.add(lambda: f"{controller.summary}. In files and flags it is {controller.name}.")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.probes.probe import Probe
@@ -12,6 +13,7 @@ class ProbeSelection(NamedTuple):
     user: UserProbe | None = None
     user_is_chosen: bool = False  # It is never saved with the scene, so that opening one runs no file.
     second_name: str | None = None  # The probe of the side-by-side view, while that is open.
+    second_controller: Controller | None = None  # Without one, that view has the first one's.
 
     @property
     def available(self) -> dict[str, Probe]:

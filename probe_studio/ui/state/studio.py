@@ -9,6 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import Inspection, inspect
 from probe_studio.audit.judge import Truth, truth_in
+from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
+from probe_studio.controllers.controller import Controller
+from probe_studio.controllers.step import Setup
+from probe_studio.editing.character import with_character
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.workspace import rested_at_skin
@@ -114,6 +118,18 @@ class Studio(QObject):
         return self._selection.second
 
     @property
+    def controllers(self) -> dict[str, Controller]:
+        return CONTROLLERS
+
+    @property
+    def controller(self) -> Controller:
+        return controller_of(self.document.scene, self.probe)
+
+    @property
+    def second_controller(self) -> Controller | None:
+        return self._selection.second_controller
+
+    @property
     def user_probe(self) -> UserProbe | None:
         return self._selection.user
 
@@ -137,6 +153,12 @@ class Studio(QObject):
 
     def repaint(self) -> None:
         self.view_changed.emit()
+
+    def setup(self, *, second: bool = False) -> Setup:
+        scene, world = self.document.scene, self.document.world
+        if second and self.second_probe:
+            return Setup(scene, world, self.second_probe, self.second_controller)
+        return Setup(scene, world, self.probe)
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
@@ -212,7 +234,23 @@ class Studio(QObject):
     def choose_second_probe(self, name: str | None) -> None:
         if (name is None) != (self.second_probe is None):
             self.hold_the_zoom()
-        self._selection = self._selection._replace(second_name=name)
+        self._selection = self._selection._replace(second_name=name, second_controller=None)
+        self.changed.emit()
+
+    def choose_controller(self, name: str) -> None:
+        controller, before = self.controllers[name], self.document.scene.units
+        if controller.own_probe:
+            self._selection = self._selection._replace(user_is_chosen=False)
+        self._view = self._view._replace(step=None)
+        self.editor.try_edit("Choose character", lambda scene, _: with_character(scene, controller))
+        if (units := self.document.scene.units) != before:
+            scale = f"so the scene now has {units.pixels_per_metre:g} to the metre"
+            self.tell(f"This character moves in pixels, {scale}. Set your game's own in the Scene tab.")
+
+    def choose_second_controller(self, name: str) -> None:
+        controller = self.controllers[name]
+        probe = controller.own_probe or with_character(self.document.scene, controller).probe
+        self._selection = self._selection._replace(second_name=probe, second_controller=controller)
         self.changed.emit()
 
     def offer_user_probe(self, user: UserProbe | None) -> None:

@@ -1,0 +1,28 @@
+"""Choosing a controller, with the probe and the units that it needs."""
+
+from dataclasses import replace
+
+from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.controllers.controller import Controller
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.scene.model import DEFAULT_PROBE, Scene
+
+_USUAL_PIXELS_A_METRE = 32.0
+_FEWEST_PIXELS = 4.0  # Of a body's height. A smaller body was not drawn in pixels.
+
+
+def with_character(scene: Scene, controller: Controller) -> Scene:
+    probe, units = controller.own_probe or scene.probe, scene.units
+    if not controller.own_probe and any(each.own_probe == probe for each in CONTROLLERS.values()):
+        probe = "box-cast" if scene.capsule.is_a_box else DEFAULT_PROBE
+    if lacks_pixels(scene, controller):
+        units = replace(units, pixels_per_metre=_USUAL_PIXELS_A_METRE)
+    # The probe's usual controller goes without saying, which lets the first release open the scene.
+    is_usual = controller.takes_the_player and probe in PROBES and PROBES[probe].controller == controller.name
+    return replace(scene, controller="" if is_usual else controller.name, probe=probe, units=units)
+
+
+def lacks_pixels(scene: Scene, controller: Controller) -> bool:
+    """Does a controller that works in pixels have a scene in metres, where each would count as a pixel?"""
+    in_metres = scene.units.pixels_per_metre == 1 and scene.capsule.height < _FEWEST_PIXELS
+    return in_metres and any(each.in_pixels for each in controller.parameters)
