@@ -36,7 +36,7 @@ def colliders_of(level: Level) -> list[Collider]:
             _cleaned(ring / (units.pixels_per_metre, units.y_scale), shape.closed) for ring in shape.rings
         ]
         sound = all(len(ring) > 2 and np.isfinite(ring).all() for ring in rings)
-        if shape.tiles_of and shape.closed and sound and level.options.merge_tiles:
+        if shape.tiles_of and shape.closed and sound and level.merges_tiles:
             tiles[shape.tiles_of, shape.one_way].append(rings[0])
             continue
         for outline in _outlines(_even_odd(rings)) if len(rings) > 1 and sound else rings:

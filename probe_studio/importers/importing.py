@@ -13,6 +13,7 @@ from probe_studio.audit.findings import ANGLE_KINDS
 from probe_studio.common import json_values as values
 from probe_studio.common.errors import UserError, located
 from probe_studio.importers.assembly import colliders_of
+from probe_studio.importers.character import with_character
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Level, Options, Plane
 from probe_studio.importers.placing import placed
@@ -46,9 +47,10 @@ def import_level(
     source = _source_object(path.absolute(), options._replace(plane=level.plane or options.plane))
     if before is None:
         progress("Placing the capsule")
-        return Imported(
-            placed(Scene(tuple(colliders), name=path.stem, units=level.units, source=source), level), level
-        )
+        scene = Scene(tuple(colliders), name=path.stem, units=level.units, source=source)
+        if level.character and options.character:
+            scene = with_character(scene, level.character)
+        return Imported(placed(scene, level), level)
     ratio = before.units.pixels_per_metre / level.units.pixels_per_metre
     before = before if ratio == 1 else _rescaled(before, ratio)
     drawn = [collider for collider in before.colliders if not collider.imported]

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from probe_studio.common.errors import SceneError
+from probe_studio.importers.character import Character
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import METRES, Units
@@ -32,7 +34,9 @@ class Options(NamedTuple):
     pixels_per_metre: float | None = None
     plane: Plane | None = None
     static_only: bool = False
-    merge_tiles: bool = True
+    merge_tiles: bool | None = None
+    character: bool = True  # Should the player's character come too?
+    player: Path | None = None  # The player's own scene or prefab, for a level that has no player in it.
 
 
 class Shape(NamedTuple):
@@ -59,6 +63,9 @@ class Level:
     plane: Plane | None = None  # The one that was used, if the level is 3D.
     plane_range: tuple[float, float] | None = None  # The level's extent along that plane's axis.
     start: Vec2 | None = None  # Where the player starts, if the level says.
+    character: Character | None = None
+    players: list[Path] = field(default_factory=list)  # Files of the project that could be `options.player`.
+    keeps_seams: bool = False  # The character feels the seams between tiles, so by default they stay.
     shapes: list[Shape] = field(default_factory=list)
     offers: dict[str, Offer] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)
@@ -72,6 +79,10 @@ class Level:
     def flatness(self) -> float:
         """FLATNESS in the level's units."""
         return FLATNESS * self.units.pixels_per_metre
+
+    @property
+    def merges_tiles(self) -> bool:
+        return not self.keeps_seams if self.options.merge_tiles is None else self.options.merge_tiles
 
     def set_units(self, pixels_per_metre: float, why: str, *, y_down: bool) -> None:
         """Call it first, with the scale to assume and why ("one tile"), or "" if the format fixes it."""

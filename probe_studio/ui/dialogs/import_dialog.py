@@ -78,7 +78,7 @@ class ImportDialog(QDialog):
         self.slider, self.report = QSlider(Qt.Orientation.Horizontal), QPlainTextEdit(readOnly=True)
         self.merge, self.static = QCheckBox("Merge touching tiles"), QCheckBox("Leave out moving bodies")
         self.merge.setToolTip("Switch it off to keep the seams between tiles, as a game that has them does")
-        self.merge.setChecked(options.merge_tiles)
+        self.merge.setChecked(options.merge_tiles is not False)
         self.static.setChecked(options.static_only)
         self.axis.addItems(["z", "x"])
         self.slider.setMaximum(_SLIDER_STEPS)
