@@ -34,7 +34,7 @@ def answers_at(
         if not done % PROGRESS_EVERY:
             progress(done / len(left))
         # A user's probe may read its own trace and words.
-        tracer = Tracer(world, scene.units) if probe.is_users else SilentTracer(world)
+        tracer = Tracer(world, scene.units) if probe.is_users else SilentTracer(world, scene.units)
         try:
             answers[row] = as_row(probe.function(tracer, capsule.at(at), **settings))
         except ProbeError as error:

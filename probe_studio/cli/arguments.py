@@ -13,9 +13,9 @@ from probe_studio.common.errors import UserError
 
 _PROBES = (
     "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, foot-circle, ray-fan, box-cast, "
-    "overlap-box, or a .py file; settings may follow, as in scc:reach=0.2,skin=0.02"
+    "overlap-box, godot4, or a .py file; settings may follow, as in scc:reach=0.2,skin=0.02"
 )
-_CONTROLLERS = "swept or scc; settings may follow, as in swept:walk_speed=6 (default: the scene's)"
+_CONTROLLERS = "swept, scc or godot4; settings may follow, as in swept:walk_speed=6 (default: the scene's)"
 _NEGATIVE = re.compile(r"-[\d.]")
 
 

@@ -2,12 +2,14 @@
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import named
-from probe_studio.controllers import scc, swept
+from probe_studio.controllers import godot4, scc, swept
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 
-CONTROLLERS = {controller.name: controller for controller in (swept.CONTROLLER, scc.CONTROLLER)}
+CONTROLLERS = {
+    controller.name: controller for controller in (swept.CONTROLLER, scc.CONTROLLER, godot4.CONTROLLER)
+}
 
 
 def controller_named(name: str) -> Controller:

@@ -1,10 +1,11 @@
 """The world as a controller is given it, for one frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.physics.world import World
+from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
@@ -34,6 +35,10 @@ class FrameTracer(Tracer):
             )
         )
         return run
+
+    def conclude(self, probe: Probe, capsule: Capsule, settings: Mapping[str, float], ground: Ground) -> None:
+        """A controller that finds the ground by itself gives its verdict, to be judged as a probe's is."""
+        self.runs.append(ProbeRun(probe, capsule, settings, ground, tuple(self.steps), self.hits))
 
     def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:
         """How far the body can go before it meets anything that it does not already touch."""

@@ -20,7 +20,7 @@ def load_kernel() -> ModuleType:
 def load_in_the_background() -> Callable[[], None]:
     """From now until the compiled kernel has loaded, new worlds use the plain one. Returns what starts it."""
     global _loading
-    _loading = threading.Thread(target=_load_through_the_cache)
+    _loading = threading.Thread(target=load_through_the_cache, args=(_compiled_kernel,))
     return _loading.start
 
 
@@ -40,9 +40,14 @@ def is_loading() -> bool:
     return _loading is not None and (_loading.ident is None or _loading.is_alive())
 
 
+def must_not_wait() -> bool:
+    """Has this process a window, which compiling would freeze?"""
+    return _loading is not None
+
+
 @cache
-def interpreted_kernel() -> ModuleType:
-    spec = importlib.util.spec_from_file_location("interpreted_kernel", Path(__file__).with_name("kernel.py"))
+def interpreted_kernel(folder: Path = Path(__file__).parent) -> ModuleType:
+    spec = importlib.util.spec_from_file_location("interpreted_kernel", folder / "kernel.py")
     assert spec
     assert spec.loader
     module = importlib.util.module_from_spec(spec)
@@ -56,18 +61,18 @@ def entry_point(function: Any) -> Any:
     return function.get_overload(function.signatures[0]) if hasattr(function, "signatures") else function
 
 
-def _load_through_the_cache() -> None:
+def load_through_the_cache(load: Callable[[], ModuleType]) -> None:
     """The first load ever compiles for many seconds, which in a thread would make the window stutter."""
-    compiler = multiprocessing.get_context("spawn").Process(target=_fill_the_cache, daemon=True)
+    compiler = multiprocessing.get_context("spawn").Process(target=_fill_the_cache, args=(load,), daemon=True)
     compiler.start()
     compiler.join()
-    _compiled_kernel()
+    load()
 
 
-def _fill_the_cache() -> None:
+def _fill_the_cache(load: Callable[[], ModuleType]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if can_cache():
-        _compiled_kernel()
+        load()
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from probe_studio.common.words import named
 from probe_studio.physics.world import World
-from probe_studio.probes import exact, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
+from probe_studio.probes import exact, godot4, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
 from probe_studio.probes.recipes import box_cast, foot_circle, overlap_box, ray_fan
@@ -50,6 +50,7 @@ PROBES: dict[str, Probe] = {
         scc.PROBE,
         exact.PROBE,
         *_RECIPES,
+        godot4.PROBE,
     )
 }
 

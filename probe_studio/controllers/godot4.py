@@ -1,0 +1,169 @@
+"""Godot 4's `CharacterBody2D.move_and_slide`, under its usual movement script. See docs/godot.md."""
+
+import math
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from numpy import float32
+
+from probe_studio.common.errors import UserError
+from probe_studio.common.words import named
+from probe_studio.controllers.controller import BodyState, Controller
+from probe_studio.controllers.frame import FrameTracer
+from probe_studio.probes.godot4 import PROBE
+from probe_studio.probes.godot4_settings import BODY_SETTINGS, defaults_in_metres
+from probe_studio.probes.godot4_settings import GODOT_SETTINGS as GODOT_SETTINGS
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Scene
+from probe_studio.scene.player import Input
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2
+
+if TYPE_CHECKING:
+    from probe_studio.probes.godot4_stages import Story
+
+
+_STEEPEST_COSINE = 0.01  # On a slope, the gap straight down is the margin over the cosine.
+
+
+class CharacterBody(NamedTuple):
+    """What `move_and_slide` leaves in a state's memory."""
+
+    on_floor: bool = False
+    on_wall: bool = False
+    on_ceiling: bool = False
+    floor_normal: Vec2 = ORIGIN  # With y up. It is zero off the floor.
+    centre: Pair = (math.nan, math.nan)  # Godot's own position: float32 pixels, with y down.
+    own: Any = None  # It is the caller's, and is carried over.
+
+
+def character_body(state: BodyState) -> CharacterBody:
+    """A run starts with no flags. A memory of another kind becomes `own`, and `grounded` is the floor flag."""
+    if isinstance(state.memory, CharacterBody):
+        return state.memory
+    return CharacterBody(state.memory is not None and state.grounded, own=state.memory)
+
+
+def godot4(
+    world: FrameTracer,
+    capsule: Capsule,
+    state: BodyState,
+    input: Input,
+    dt: float,
+    *,
+    speed: float,
+    gravity: float,
+    jump_speed: float,
+    frame_rate: float,
+    floor_snap_length: float,
+    floor_max_angle: float,
+    safe_margin: float,
+    floor_constant_speed: bool,
+    floor_stop_on_slope: bool,
+    floor_block_on_wall: bool,
+    slide_on_ceiling: bool,
+    max_slides: int,
+) -> BodyState:
+    """A frame lasts 1 / `frame_rate`."""
+    scale, upwards = world.units.pixels_per_metre, state.velocity.y
+    if not character_body(state).on_floor:
+        # The sum is made in pixels, where a tie or an exact zero rounds as it does in Godot.
+        upwards = (float(float32(upwards * scale)) - _in_pixels(gravity, scale) / frame_rate) / scale
+    elif input.jump:
+        upwards = jump_speed
+    return move_and_slide(
+        world,
+        capsule,
+        BodyState(state.position, Vec2(input.move * speed, upwards), state.grounded, state.memory),
+        1 / frame_rate,
+        floor_snap_length=floor_snap_length,
+        floor_max_angle=floor_max_angle,
+        safe_margin=safe_margin,
+        floor_constant_speed=floor_constant_speed,
+        floor_stop_on_slope=floor_stop_on_slope,
+        floor_block_on_wall=floor_block_on_wall,
+        slide_on_ceiling=slide_on_ceiling,
+        max_slides=max_slides,
+    )
+
+
+def move_and_slide(
+    world: FrameTracer, capsule: Capsule, state: BodyState, dt: float, **settings: float
+) -> BodyState:
+    """Moves the body from `state.position` by `state.velocity`, in metres and seconds with y up.
+
+    `settings` are those of `BODY_SETTINGS`, in metres and degrees, and have Godot's defaults in the scene's
+    pixels. The result's memory is a `CharacterBody`. An unknown setting, or one out of range, raises UserError.
+    """
+    from probe_studio.physics.godot import engine
+
+    scale, before = world.units.pixels_per_metre, character_body(state)
+    body, lift = engine.body_of(capsule, scale, *_completed(scale, **settings))
+    (x, y), (across, upwards), normal = state.position, state.velocity, before.floor_normal
+    centre = before.centre
+    if (x, y) != (
+        centre[0] / scale,
+        -centre[1] / scale - lift,
+    ):  # The run starts, or the body has been moved.
+        centre = x * scale, -(y + lift) * scale
+    velocity = across * scale, -upwards * scale
+    frame = engine.move(
+        world.geometry, scale, body, dt, centre, velocity, before.on_floor, (normal.x, -normal.y)
+    )
+    normal = Vec2(frame.normal_x, 0.0 - frame.normal_y)
+    after = BodyState(
+        Vec2(frame.x / scale, -frame.y / scale - lift),
+        Vec2(frame.velocity_x / scale, 0.0 - frame.velocity_y / scale),
+        frame.on_floor,
+        CharacterBody(
+            frame.on_floor, frame.on_wall, frame.on_ceiling, normal, (frame.x, frame.y), before.own
+        ),
+    )
+    if not world.silent:
+        from probe_studio.probes.godot4_stages import Story
+
+        story = Story(world, capsule.at(state.position), lift, body, frame, before.on_floor, upwards > 0)
+        _tell(world, story, capsule.at(after.position))
+    return after
+
+
+def _tell(world: FrameTracer, story: "Story", capsule: Capsule) -> None:
+    from probe_studio.probes.godot4_reasons import verdict_of_a_frame
+    from probe_studio.probes.godot4_stages import stages_of_a_frame
+
+    world.steps += stages_of_a_frame(story)
+    ground, body = verdict_of_a_frame(story, capsule), story.body
+    # A frame is judged by how far down it could find the floor. Without a snap, that takes a touch.
+    reach = story.snap_length if story.was_on_floor and not story.rising else 0.0
+    if ground.grounded and ground.normal:
+        reach = max(story.snap_length, story.margin / max(ground.normal.y, _STEEPEST_COSINE))
+    lengths = {"reach": reach, "floor_snap_length": body.floor_snap_length, "safe_margin": body.safe_margin}
+    settings = {name: pixels / story.scale for name, pixels in lengths.items()}
+    world.conclude(PROBE, capsule, settings | {"floor_max_angle": story.max_angle}, ground)
+
+
+@lru_cache(16)
+def _in_pixels(metres: float, scale: float) -> float:
+    """Without the last digit's error, which the way to metres and back may leave."""
+    return float(f"{metres * scale:.14g}")
+
+
+@lru_cache(16)
+def _completed(scale: float, /, **given: float) -> tuple[float, ...]:
+    for name, value in given.items():
+        setting = named(BODY_SETTINGS, name, "move_and_slide setting")
+        shown = _in_pixels(value, scale) if setting.in_pixels else value
+        if not setting.minimum <= shown <= setting.maximum:
+            unit = " px" * (setting.in_pixels and scale != 1)
+            raise UserError(
+                f"{name} is {shown:g}{unit}, but must be from {setting.minimum:g} to {setting.maximum:g}"
+            )
+    return tuple((defaults_in_metres(scale, BODY_SETTINGS) | given).values())
+
+
+def _settings_in(scene: Scene) -> dict[str, Any]:
+    return _defaults(scene.units.pixels_per_metre) | {"frame_rate": scene.player.frame_rate}
+
+
+_defaults = lru_cache(4)(defaults_in_metres)
+
+CONTROLLER = Controller("godot4", "Godot 4's move_and_slide, under its usual script", godot4, _settings_in)

@@ -1,0 +1,118 @@
+"""One frame of a CharacterBody2D in a scene. Godot's side is in pixels with y down, and ours in metres."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from probe_studio.common.errors import SceneError
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.godot import records
+from probe_studio.physics.godot.loader import load_move_and_slide
+from probe_studio.physics.godot.patches import Patch, patch_around
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.vector import Pair
+
+_MOST_ROOM = 1e18  # Pixels. The square of a longer motion is more than a float32 holds.
+_USUAL_MOTIONS = 2.5  # Most frames stay within this many motions of their start. The others are run again.
+
+
+class Body(NamedTuple):
+    """The shape and the settings, in the order in which the kernel takes them."""
+
+    kind: int
+    half_width: float
+    half_height: float
+    safe_margin: float
+    floor_snap_length: float
+    limit: float  # The steepest floor, in radians.
+    switches: int
+    max_slides: int
+
+
+class Frame(NamedTuple):
+    test_count: int
+    flags: int
+    x: float
+    y: float
+    velocity_x: float
+    velocity_y: float
+    normal_x: float
+    normal_y: float
+    log: NDArray[np.float32]
+    patch: Patch
+
+    @property
+    def on_floor(self) -> bool:
+        return bool(self.flags & records.FLOOR)
+
+    @property
+    def on_wall(self) -> bool:
+        return bool(self.flags & records.WALL)
+
+    @property
+    def on_ceiling(self) -> bool:
+        return bool(self.flags & records.CEILING)
+
+    @property
+    def tests(self) -> list[records.Test]:
+        return [records.read_test(row) for row in self.log[: self.test_count].tolist()]
+
+    def owner_of(self, contact: records.Contact) -> int:
+        return int(self.patch.pieces[int(contact.piece), records.OWNER])
+
+
+def body_of(capsule: Capsule, scale: float, *settings: float) -> tuple[Body, float]:
+    """The body, and the height in metres of its centre above the soles. See `_body` for the settings."""
+    return _body(capsule.shape, capsule.radius, capsule.spheres, capsule.size, scale, *settings)
+
+
+@lru_cache(16)
+def _body(
+    shape: str,
+    radius: float,
+    spheres: tuple[float, ...],
+    size: Pair | None,
+    scale: float,
+    floor_snap_length: float,
+    floor_max_angle: float,
+    safe_margin: float,
+    floor_constant_speed: bool = False,
+    floor_stop_on_slope: bool = True,
+    floor_block_on_wall: bool = True,
+    slide_on_ceiling: bool = True,
+    max_slides: int = 4,
+) -> tuple[Body, float]:
+    width, height = size or (2 * radius, max(spheres) - min(spheres) + 2 * radius)
+    half_width, half_height = (float(np.float32(each * scale / 2)) for each in (width, height))
+    kind = records.BOX if shape == "box" else records.CAPSULE if half_height > half_width else records.CIRCLE
+    switches = (
+        records.CONSTANT_SPEED * bool(floor_constant_speed)
+        | records.STOP_ON_SLOPE * bool(floor_stop_on_slope)
+        | records.BLOCK_ON_WALL * bool(floor_block_on_wall)
+        | records.SLIDE_ON_CEILING * bool(slide_on_ceiling)
+    )
+    limit = math.radians(floor_max_angle) + records.ANGLE_ALLOWANCE
+    lengths = half_width, half_height, safe_margin * scale, floor_snap_length * scale
+    lift = height / 2 if size else (min(spheres) + max(spheres)) / 2
+    return Body(kind, *lengths, limit, switches, int(max_slides)), lift
+
+
+def move(
+    geometry: Geometry, scale: float, body: Body, dt: float, at: Pair, velocity: Pair, was: bool, normal: Pair
+) -> Frame:
+    """`was` and `normal` are the floor flag and the floor normal of the frame before."""
+    log, kernel = np.empty((body.max_slides + 1, records.RECORD_WIDTH), np.float32), load_move_and_slide()
+    motion = math.hypot(*velocity) * dt + body.floor_snap_length + 2 * body.safe_margin
+    room = 1.125 * max(body.half_width, body.half_height) + _USUAL_MOTIONS * motion
+    while room < _MOST_ROOM:
+        patch = patch_around(geometry, scale, *at, room)
+        found = kernel(*patch, log, room, *body, dt, *at, *velocity, was, *normal)
+        if found[0]:
+            return tuple.__new__(Frame, (*found, log, patch))
+        room *= 2
+    raise SceneError(
+        f"the velocity is ({velocity[0]:g}, {velocity[1]:g}) px/s, which move_and_slide cannot take"
+    )

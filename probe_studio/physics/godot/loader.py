@@ -1,0 +1,40 @@
+"""Loading this kernel on its first use. A window has it as plain Python meanwhile, with the same answers."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from probe_studio.physics import kernel_loader
+
+
+def load_move_and_slide() -> Callable[..., Any]:
+    if kernel_loader.must_not_wait() and (kernel_loader.is_loading() or _loading().is_alive()):
+        return interpreted()
+    return compiled()
+
+
+def interpreted() -> Callable[..., Any]:
+    function: Callable[..., Any] = kernel_loader.interpreted_kernel(Path(__file__).parent).move_and_slide
+    return function
+
+
+@cache
+def compiled() -> Callable[..., Any]:
+    function: Callable[..., Any] = kernel_loader.entry_point(_compiled_kernel().move_and_slide)
+    return function
+
+
+@cache
+def _loading() -> threading.Thread:
+    thread = threading.Thread(target=kernel_loader.load_through_the_cache, args=(_compiled_kernel,))
+    thread.start()
+    return thread
+
+
+def _compiled_kernel() -> ModuleType:
+    from probe_studio.physics.godot import kernel
+
+    return kernel

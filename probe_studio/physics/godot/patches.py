@@ -1,0 +1,127 @@
+"""The colliders around a body, as Godot's shapes. Only what is near is prepared, whatever the level's size."""
+
+import math
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from probe_studio.physics.faces import Faces
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.godot.cutting import (
+    along_the_longer_side,
+    chain_links,
+    convex_pieces,
+    upright_strips,
+)
+from probe_studio.physics.godot.records import LINK, POLYGON, SEGMENT
+from probe_studio.physics.hit import BEYOND_ANY_LEVEL
+from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.vector import Vec2
+
+# Godot's cut and its order of links depend on a whole collider. One with more points is prepared in part.
+MOST_POINTS = 64
+_ROOMS_A_CELL = 4
+_MOST_PATCHES = 512
+
+
+class Patch(NamedTuple):
+    """The kernel's first three arguments. `records.py` has their columns."""
+
+    vertices: NDArray[np.float32]
+    pieces: Ints
+    bounds: NDArray[np.float32]
+
+
+_patches: WeakKeyDictionary[Geometry, dict[tuple[float, ...], Patch]] = WeakKeyDictionary()
+_EMPTY = Patch(np.empty((0, 4), np.float32), np.empty((0, 6), np.int64), np.empty((0, 4), np.float32))
+
+
+def patch_around(geometry: Geometry, scale: float, x: float, y: float, room: float) -> Patch:
+    """All that is within `room` of a point, in pixels. It is that of the point's cell in a grid."""
+    size = 2.0 ** math.frexp(room * _ROOMS_A_CELL)[1]
+    column, row = x // size, y // size
+    known = _patches.get(geometry) or _patches.setdefault(geometry, {})
+    patch = known.get(key := (scale, size, column, row))
+    if patch is None:
+        if len(known) >= _MOST_PATCHES:
+            known.clear()
+        middle, half = (
+            Vec2(column + 0.5, -row - 0.5) * (size / scale),
+            (0.5 + 1 / _ROOMS_A_CELL) * size / scale,
+        )
+        patch = known[key] = _patch_of(geometry, scale, middle - (half, half), middle + (half, half))
+    return patch
+
+
+def _patch_of(geometry: Geometry, scale: float, low: Vec2, high: Vec2) -> Patch:
+    faces, colliders = geometry.faces_near(low, high), geometry.colliders
+    solids = geometry.solids_in(low, high, -1.0).tolist()
+    small = [owner for owner in solids if len(colliders[owner].points) <= MOST_POINTS]
+    convex = _convex_among(geometry, small)
+    outlines: list[Floats] = []
+    labels: list[tuple[int, int]] = []
+    for owner in sorted({*solids, *faces.owners.tolist()}):
+        points = colliders[owner].points
+        if owner in convex or len(points) == 2:
+            outlines.append(points)
+            labels.append((POLYGON if len(points) > 2 else SEGMENT, owner))
+            continue
+        for kind, pieces in _pieces_of(geometry, owner, faces, low, high).items():
+            outlines += pieces
+            labels += [(kind, owner)] * len(pieces)
+    return _tables(geometry, scale, outlines, *np.array(labels).T) if outlines else _EMPTY
+
+
+def _pieces_of(geometry: Geometry, owner: int, near: Faces, low: Vec2, high: Vec2) -> dict[int, list[Floats]]:
+    collider = geometry.colliders[owner]
+    if len(collider.points) <= MOST_POINTS and owner not in geometry.crossings:
+        if not collider.closed:
+            return {LINK: chain_links(collider.points)}
+        if pieces := convex_pieces(collider.points):
+            return {POLYGON: pieces}
+    lines = near[(near.owners == owner) & ~near.solid]
+    found = {LINK: list(along_the_longer_side(np.stack([lines.a, lines.b], axis=1)))} if len(lines) else {}
+    if collider.closed:
+        column = geometry.faces_near((low.x, -BEYOND_ANY_LEVEL), (high.x, BEYOND_ANY_LEVEL))
+        found[POLYGON] = upright_strips(column[column.owners == owner], low, high)
+    return found
+
+
+def _convex_among(geometry: Geometry, owners: list[int]) -> set[int]:
+    if not owners:
+        return set()
+    points, firsts, counts, following = _joined([geometry.colliders[owner].points for owner in owners])
+    edges = points[following] - points
+    turns = np.sign(edges[:, 0] * edges[following, 1] - edges[:, 1] * edges[following, 0])
+    convex = np.abs(np.add.reduceat(turns, firsts)) == counts
+    return set(np.array(owners)[convex].tolist()).difference(geometry.crossings)
+
+
+def _joined(outlines: list[Floats]) -> tuple[Floats, Ints, Ints, Ints]:
+    """All the points, the first row and the length of each outline, and the row that follows each row."""
+    counts = np.fromiter(map(len, outlines), np.int64)
+    ends = np.cumsum(counts)
+    following = np.arange(1, ends[-1] + 1)
+    following[ends - 1] = ends - counts
+    return np.concatenate(outlines), ends - counts, counts, following
+
+
+def _tables(geometry: Geometry, scale: float, outlines: list[Floats], kinds: Ints, owners: Ints) -> Patch:
+    metres, firsts, counts, following = _joined(outlines)
+    exact, rows = metres * (scale, -scale), np.arange(len(metres))
+    own = exact - np.repeat(exact[firsts], counts, axis=0)
+    areas = np.add.reduceat(own[:, 0] * own[following, 1] - own[:, 1] * own[following, 0], firsts)
+    reversed_rows = np.repeat(2 * firsts + counts - 1, counts) - rows
+    points = exact[np.where(np.repeat(areas < 0, counts), reversed_rows, rows)].astype(np.float32)
+    x, y = (points[following] - points).T
+    lengths = np.sqrt(x * x + y * y)
+    lengths[lengths == 0] = 1
+    continues = (kinds == LINK) & (kinds == np.roll(kinds, 1)) & (owners == np.roll(owners, 1))
+    one_way = geometry.one_way[owners].astype(np.int64)
+    return Patch(
+        np.column_stack([points, y / lengths, -x / lengths]),
+        np.column_stack([kinds, firsts, counts, np.cumsum(~continues), one_way, owners]),
+        np.hstack([np.minimum.reduceat(points, firsts), np.maximum.reduceat(points, firsts)]),
+    )

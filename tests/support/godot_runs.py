@@ -1,0 +1,48 @@
+"""The runs that were measured in Godot 4, as scenes."""
+
+import gzip
+import json
+from itertools import pairwise
+from pathlib import Path
+
+from probe_studio import Capsule, Collider, Scene, Vec2, World
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.frame import FrameTracer
+from probe_studio.controllers.godot4 import GODOT_SETTINGS, godot4
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.scene.player import Input
+from probe_studio.scene.units import Units
+
+_FILE = Path(__file__).parents[1] / "vectors" / "godot4-runs.json.gz"
+RUNS = {run["name"]: run for run in json.loads(gzip.decompress(_FILE.read_bytes()))}
+
+
+def scene_of(run, scale=32):
+    colliders = []
+    for each in run["colliders"]:
+        points = [(x / scale, -y / scale) for x, y in each["points"]]
+        parts = pairwise(points) if each["shape"] == "segments" else [points]
+        colliders += [Collider(each["name"], part, each["closed"], one_way=each["one_way"]) for part in parts]
+    (x, y), body = run["start"], run["body"]
+    capsule = Capsule(
+        Vec2(x / scale, -(y + body["height"] / 2) / scale),
+        shape="box" if body["shape"] == "rectangle" else "capsule",
+        size=Vec2(body["width"] / scale, body["height"] / scale),
+    )
+    return Scene(colliders, capsule, units=Units(scale, True), probe="godot4")
+
+
+def replay(run, scale=32, scene=None, *, silent=True):
+    """It yields each frame's tracer and state, and the engine's row for it."""
+    scene = scene or scene_of(run, scale)
+    world, state = World(scene), BodyState(scene.capsule.position)
+    settings = {
+        name: value / scale if GODOT_SETTINGS[name].in_pixels else value
+        for name, value in run["settings"].items()
+    }
+    for row in run["frames"]:
+        tracer = FrameTracer(scene, world, PROBES["godot4"])
+        tracer.silent = silent
+        pressed, capsule = Input(row[0], bool(row[1])), scene.capsule.at(state.position)
+        state = godot4(tracer, capsule, state, pressed, 1 / 60, frame_rate=60, **settings)
+        yield tracer, state, row
