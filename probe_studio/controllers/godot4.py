@@ -37,7 +37,7 @@ class CharacterBody(NamedTuple):
 
 
 def character_body(state: BodyState) -> CharacterBody:
-    """A run starts with no flags. A memory of another kind becomes `own`, and `grounded` is the floor flag."""
+    """A run starts with no flags. Another kind of memory becomes `own`, with `grounded` as the flag."""
     if isinstance(state.memory, CharacterBody):
         return state.memory
     return CharacterBody(state.memory is not None and state.grounded, own=state.memory)
@@ -92,7 +92,7 @@ def move_and_slide(
     """Moves the body from `state.position` by `state.velocity`, in metres and seconds with y up.
 
     `settings` are those of `BODY_SETTINGS`, in metres and degrees, and have Godot's defaults in the scene's
-    pixels. The result's memory is a `CharacterBody`. An unknown setting, or one out of range, raises UserError.
+    pixels. The result's memory is a `CharacterBody`. An unknown or out-of-range setting raises UserError.
     """
     from probe_studio.physics.godot import engine
 

@@ -66,8 +66,8 @@ def _floor(story: Story, test: r.Test, hit: Hit) -> str:
         return f"The body was on the floor, so floor_block_on_wall lets {name} count as floor, at {angle}."
     how = "The body meets" if test.purpose == r.SLIDE else "The snap finds"
     over = round(tilt(hit.normal), 1) > story.max_angle
-    allowance = ", to which Godot adds 0.57°" * over
-    return f"{how} {name}, a floor: its normal is {angle}, and floor_max_angle is {story.max_angle:g}°{allowance}."
+    limit = f"{story.max_angle:g}°" + ", to which Godot adds 0.57°" * over
+    return f"{how} {name}, a floor: its normal is {angle}, and floor_max_angle is {limit}."
 
 
 def _wall(story: Story, hit: Hit) -> str:
@@ -124,6 +124,8 @@ def _no_floor(story: Story, support: Support | None) -> str:
     if unsnapped:
         return f"The floor is {gap} below.{unsnapped}"
     if drop > story.snap_length:
-        return f"The floor is {gap} below, and floor_snap_length is {story.length(story.body.floor_snap_length)}."
-    other = story.frame.tests[-1].taken_for
-    return f"The floor is {gap} below, but the snap {'takes only its deepest contact' if other else 'gets no contact with it'}."
+        length = story.length(story.body.floor_snap_length)
+        return f"The floor is {gap} below, and floor_snap_length is {length}."
+    if story.frame.tests[-1].taken_for:
+        return f"The floor is {gap} below, but the snap takes only its deepest contact, which is no floor."
+    return f"The floor is {gap} below, but the snap gets no contact with it."

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from probe_studio.physics.faces import Faces
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import Vec2
 
 Outline = tuple[Vec2, ...]
@@ -84,9 +84,9 @@ def upright_strips(faces: Faces, low: Vec2, high: Vec2) -> list[Floats]:
     face = np.repeat(np.arange(len(faces)), end - first)
     strip = np.arange(len(face)) + np.repeat(end - np.cumsum(end - first), end - first)
 
-    def height(which: Floats, x: Floats) -> Floats:
-        share = (x - a[which, 0]) / (b[which, 0] - a[which, 0])  # type: ignore[index]
-        return a[which, 1] * (1 - share) + b[which, 1] * share  # type: ignore[index, no-any-return]
+    def height(which: Ints, x: Floats) -> Floats:
+        share = (x - a[which, 0]) / (b[which, 0] - a[which, 0])
+        return a[which, 1] * (1 - share) + b[which, 1] * share
 
     # Going up a strip, faces take turns to enter the solid and to leave it.
     order = np.lexsort((height(face, (cuts[strip] + cuts[strip + 1]) / 2), strip))

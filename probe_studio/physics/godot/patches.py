@@ -1,4 +1,4 @@
-"""The colliders around a body, as Godot's shapes. Only what is near is prepared, whatever the level's size."""
+"""The colliders around a body, as Godot's shapes. Only what is near is prepared, in a level of any size."""
 
 import math
 from typing import NamedTuple

@@ -6,10 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.scene.vector import Vec2, angle_between
-from probe_studio.tracing.steps import Cast, Shift
+from probe_studio.audit.inspection import Inspection
+from probe_studio.scene.vector import DOWN, Vec2, angle_between
+from probe_studio.tracing.stages import Stage
+from probe_studio.tracing.steps import Cast, Outline, Shift, Touch, walk
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
+from probe_studio.ui.painting.figures.moves import leading_point
 from probe_studio.ui.painting.figures.near_far import SPREAD, contact_beside
 from probe_studio.ui.painting.grid import paint_scale_bar
 from probe_studio.ui.painting.labels import paint_labels, place_labels, write
@@ -22,20 +25,25 @@ from probe_studio.ui.painting.trace import paint_trace
 _SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12  # Its width is this share of the view's. The others are pixels.
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
+_A_MARGIN, _A_SNAP = 10, 64  # Likewise. A snap shares its room with the gap that it falls short of.
 _ON_THE_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
 _SEEN_APART = 3  # Pixels.
 _SAME_FACE = 0.5  # Degrees.
 
 
 def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
-    """None unless it adds to the lit stage: two rays at an edge, or a move that is too short to see."""
+    """None unless it adds to the lit stage: two rays at an edge, or a tiny move, margin or snap."""
     lit, inspection, width = picture.lit_stage, picture.inspection, camera.width * _SHARE
     if inspection is None or not picture.shows("loupe") or width < _SMALLEST or picture.progress is not None:
         return None
     shifts = [step for step in (lit.steps if lit else ()) if isinstance(step, Shift)]
     rays = {cast.role: cast for cast in inspection.run.casts if cast.role in ("near", "far")}
     about_the_rays = lit is not None and lit.idea == "near-far"
-    if shifts and (longest := max((each.end - each.start).length for each in shifts)) * camera.scale < SPREAD:
+    if lit and (detail := _snap_or_margin(inspection, lit)) and detail[1] > 2 * camera.scale:
+        focus, scale = detail
+    elif (
+        shifts and (longest := max((each.end - each.start).length for each in shifts)) * camera.scale < SPREAD
+    ):
         focus, scale = shifts[-1].end, _A_MOVE / longest
     elif about_the_rays and len(rays) == 2 and _straddle_an_edge(rays["near"], rays["far"], camera):
         focus = contact_beside(inspection.run, rays["near"])
@@ -50,6 +58,22 @@ def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
         round(width),
         round(height),
     )
+
+
+def _snap_or_margin(inspection: Inspection, stage: Stage) -> tuple[Vec2, float] | None:
+    """Where to look and at what scale: along a snap, or at a contact within a margin."""
+    run = inspection.run
+    for snap in (
+        step for step in stage.steps if isinstance(step, Cast) and step.role == "clamp" and step.limit
+    ):
+        gap = 0.0 if snap.hits else run.ground.distance or 0.0
+        span = max(snap.limit, gap if gap < _ON_THE_SAME_FACE * snap.limit else 0.0)
+        return leading_point(run, snap) + DOWN * (span * 0.4), _A_SNAP / span
+    touches = [step for step in stage.steps if isinstance(step, Touch)]
+    for step, _ in walk(inspection.steps) if touches else ():
+        if isinstance(step, Outline) and (margin := step.shape.radius - run.capsule.hull.shape.radius) > 0:
+            return touches[-1].hit.point, _A_MARGIN / max(margin, touches[-1].hit.distance / 4)
+    return None
 
 
 def _straddle_an_edge(near: Cast, far: Cast, camera: Camera) -> bool:

@@ -151,7 +151,7 @@ def row_of(item: QTreeWidgetItem) -> Row:
 
 def _listed(inspection: Inspection) -> list[Stage]:
     """The stages that the probe has no need of here keep their rows, so that the others hold still."""
-    if inspection.in_play:
+    if inspection.in_play or any(each.idea not in IDEAS for each in inspection.stages):
         return inspection.stages
     stages = {idea: Stage(idea, idea, (), ()) for idea in inspection.run.probe.ideas} | {
         each.key: each for each in inspection.stages

@@ -1,7 +1,8 @@
 """What a controller does with the body in one frame."""
 
-from probe_studio.scene.vector import DOWN, UP
-from probe_studio.tracing.steps import Outline, Role, Shift, Touch
+from probe_studio.probes.probe import ProbeRun
+from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.tracing.steps import Cast, Outline, Role, Shift, Touch, walk
 from probe_studio.ui.painting.figures.cast import paint_cast
 from probe_studio.ui.painting.figures.figure import Figure, degrees
 from probe_studio.ui.painting.outlines import paint_outline
@@ -15,20 +16,20 @@ _COLOURS: dict[Role, str] = {
     "side": "wall",
     "ceiling": "under",
 }
-_SHORTEST_ARROW, _NORMAL = 5, 46  # Pixels.
+_SHORTEST_ARROW, _NORMAL, _TICK = 5, 46, 7  # Pixels.
 
 
 def paint_moves(sketch: Sketch, figure: Figure) -> None:
-    for cast in figure.casts if figure.lit else ():
-        paint_cast(sketch, figure._replace(lit=False), cast, named=bool(cast.hits))
+    for cast in figure.casts:
+        if cast.role == "clamp":
+            _paint_snap(sketch, figure, cast)
+        elif figure.lit:
+            paint_cast(sketch, figure._replace(lit=False), cast, named=bool(cast.hits))
     for step in figure.stage.steps if figure.done else ():
         if isinstance(step, Touch):
             _paint_touch(sketch, figure, step)
         elif isinstance(step, Outline):
-            sketch.pen("steady", 1, dashed=True)
-            paint_outline(sketch, step.shape, step.centre)
-            if figure.lit:
-                sketch.label(step.centre + UP * step.shape.extent.y, step.title, "steady", UP)
+            _paint_outline(sketch, figure, step)
     for shift in (step for step in figure.stage.steps if isinstance(step, Shift)):
         colour, offset = _COLOURS[shift.role], shift.end - shift.start
         seen = offset.length * sketch.camera.scale > _SHORTEST_ARROW
@@ -41,12 +42,56 @@ def paint_moves(sketch: Sketch, figure: Figure) -> None:
             )
 
 
+def leading_point(run: ProbeRun, cast: Cast) -> Vec2:
+    """The point of a body that is cast down which is nearest to the ground, where the cast starts."""
+    (half, radius), normal = cast.shape, (cast.hits[0].normal if cast.hits else run.ground.normal) or UP
+    below = cast.hits[0].point if cast.hits else run.ground.point or cast.origin
+    across = min(max(below.x - cast.origin.x, -half.x), half.x)
+    return cast.origin + (across, -half.y) - normal * radius
+
+
+def _paint_snap(sketch: Sketch, figure: Figure, cast: Cast) -> None:
+    """Its whole length is drawn as a ruler, so that one sees whether that reaches the ground."""
+    start, tick = leading_point(figure.run, cast), Vec2(_TICK * sketch.camera.pixel, 0.0)
+    reach = cast.direction * (cast.limit * figure.progress)
+    if figure.lit:
+        sketch.pen("cast", 1.3, dashed=True)
+        paint_outline(sketch, cast.shape, cast.origin + reach)
+    sketch.pen("cast", 2)
+    sketch.line(start, start + reach)
+    for end in (start, start + reach):
+        sketch.line(end - tick, end + tick)
+    if figure.lit or not cast.hits:
+        sketch.label(start + reach, cast.title, "cast", DOWN)
+
+
+def _paint_outline(sketch: Sketch, figure: Figure, outline: Outline) -> None:
+    if outline.role == "margin" and figure.lit:  # The body may have moved on since.
+        sketch.pen("dim", 1.3)
+        paint_outline(sketch, figure.run.capsule.hull.shape, outline.centre)
+    sketch.pen("steady", 1.3 if figure.lit else 1, dashed=True)
+    paint_outline(sketch, outline.shape, outline.centre)
+    if figure.lit and not figure.true_scale:
+        sketch.label(outline.centre + UP * outline.shape.extent.y, outline.title, "steady", UP)
+
+
 def _paint_touch(sketch: Sketch, figure: Figure, touch: Touch) -> None:
     hit, colour = touch.hit, _COLOURS.get(touch.role, "cast")
     sketch.pen(colour, 2)
     tip = sketch.arrow(hit.point, hit.normal, _NORMAL)
     sketch.marker(hit.point, "dot", colour, 4.2)
-    if figure.lit or touch.role != "floor":
+    if figure.lit or (touch.role != "floor" and _is_the_last_of_its_kind(figure, touch)):
         sketch.label(
             tip, f"{touch.title.lower()} on {hit.collider.quoted}, {degrees(hit)}", colour, hit.normal
         )
+
+
+def _is_the_last_of_its_kind(figure: Figure, touch: Touch) -> bool:
+    """A body that presses on a wall meets it in every slide, and one label is enough."""
+    steps = figure.picture.inspection.steps if figure.picture.inspection else ()
+    alike = [
+        step
+        for step, _ in walk(steps)
+        if isinstance(step, Touch) and step.role == touch.role and step.hit.collider is touch.hit.collider
+    ]
+    return not alike or alike[-1] is touch
