@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from probe_studio.probes.godot4_settings import BODY_SETTINGS, defaults_in_metres
+from probe_studio.probes.godot4_settings import BODY_SETTINGS, LEANING, defaults_in_metres
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
+from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Parameter, usable_settings
 from probe_studio.tracing.tracer import Tracer
 
 _SETTINGS = {name: BODY_SETTINGS[name] for name in ("floor_snap_length", "floor_max_angle", "safe_margin")}
 _STILL = 0.0, 0.0
-_ON_THE_FLOOR, _OFF_THE_FLOOR = Ground("ground", ""), Ground("air", "")
 
 
 def godot4(
@@ -23,7 +23,7 @@ def godot4(
     safe_margin: float,
     reach: float = 0.0,
 ) -> Ground:
-    """`reach` is only for the judge."""
+    """Like `is_on_floor()`, it gives no distance and no normal. `reach` is only for the judge."""
     from probe_studio.physics.godot import engine
 
     scale, (x, y) = world.units.pixels_per_metre, capsule.position
@@ -31,15 +31,19 @@ def godot4(
     frame = engine.move(
         world.geometry, scale, body, 0.0, (x * scale, -(y + lift) * scale), _STILL, True, _STILL
     )
-    if world.silent:
-        return _ON_THE_FLOOR if frame.on_floor else _OFF_THE_FLOOR
+    reason = ""
+    if not world.silent:
+        from probe_studio.probes.godot4_reasons import verdict_of_a_frame
+        from probe_studio.probes.godot4_stages import Story, stages_of_a_frame
 
-    from probe_studio.probes.godot4_reasons import verdict_at_a_pose
-    from probe_studio.probes.godot4_stages import Story, stages_of_a_frame
-
-    story = Story(world, capsule, lift, body, frame, was_on_floor=True, rising=False)
-    world.steps += stages_of_a_frame(story)
-    return verdict_at_a_pose(story)
+        story = Story(world, capsule, lift, body, frame, was_on_floor=True, rising=False)
+        world.steps += stages_of_a_frame(story)
+        reason = verdict_of_a_frame(story, capsule).reason
+    hit = frame.last_hit
+    if not frame.on_floor and -hit.normal_y <= LEANING:
+        return Ground("air", reason)
+    point, collider = Vec2(hit.x / scale, -hit.y / scale), world.geometry.colliders[frame.owner_of(hit)]
+    return Ground("ground" if frame.on_floor else "steep", reason, None, point, None, collider)
 
 
 class _Godot4Probe(Probe):

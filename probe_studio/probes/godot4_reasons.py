@@ -5,33 +5,20 @@ from probe_studio.physics.godot import records as r
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.support import Support, find_support
 from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.probes.godot4_settings import LEANING
 from probe_studio.probes.godot4_stages import Story
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import POINT
-from probe_studio.scene.vector import DOWN, angle_between, tilt
+from probe_studio.scene.vector import DOWN, tilt
 
 _HIGHEST_LIP = 0.25  # Of the body's height.
 _BESIDE_A_LIP = 0.005  # Pixels.
-_LEANING = 0.02  # A wall whose normal points up by more than this can bear the body.
-_SAME_NORMAL = 0.5  # Degrees.
 
 
 def verdict_of_a_frame(story: Story, capsule: Capsule) -> Ground:
-    """`capsule` is where the frame ends. On the floor, the normal is `get_floor_normal()`."""
-    return _verdict(story, find_support(story.world.geometry, capsule))
-
-
-def verdict_at_a_pose(story: Story) -> Ground:
-    """The question is the flag alone. A normal that is no face's, as on a corner, is left to the reason."""
-    support = find_support(story.world.geometry, story.capsule)
-    ground = _verdict(story, support)
-    faces = support.faces if support else ()
-    plain = any(ground.normal and angle_between(ground.normal, face.normal) < _SAME_NORMAL for face in faces)
-    return ground if plain or not ground.grounded else ground._replace(normal=None)
-
-
-def _verdict(story: Story, support: Support | None) -> Ground:
+    """The distance is from `capsule`. On the floor, the normal is `get_floor_normal()`."""
+    support = find_support(story.world.geometry, capsule)
     tests = story.frame.tests
     last = {test.taken_for: test for test in tests}
     sentences = [_wall(story, story.hit(last[r.WALL].hit))] if r.WALL in last else []
@@ -51,7 +38,7 @@ def _verdict(story: Story, support: Support | None) -> Ground:
     if not (r.WALL in last and on_the_wall):
         sentences.append(_no_floor(story, support))
     reason = " ".join(sentences)
-    if r.WALL in last and (wall := story.hit(last[r.WALL].hit)).normal.y > _LEANING:
+    if r.WALL in last and (wall := story.hit(last[r.WALL].hit)).normal.y > LEANING:
         distance = support.drop if support and support.contact.collider is wall.collider else None
         return Ground("steep", reason, distance, wall.point, wall.normal, wall.collider)
     if support is None:

@@ -4,6 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 Kind = Literal["length", "speed", "acceleration", "angle", "rate", "count", "switch"]
 
+LEANING = 0.02  # A wall whose normal points up by more than this is a steep slope, and can bear the body.
+
 
 class GodotSetting(NamedTuple):
     kind: Kind

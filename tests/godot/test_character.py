@@ -13,6 +13,7 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import move_and_slide
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.tracing.steps import Cast, Outline, Touch, walk
@@ -128,7 +129,7 @@ def test_the_probe_reaches_as_far_as_its_snap(body, gap, grounded):
     scene = scene_with(FLOOR, body=body.at((0, gap * PIXEL)))
     seen = inspect(scene, World(scene), PROBE)
     assert (seen.run.ground.grounded, seen.agreement.outcome) == (grounded, "agree")
-    assert (seen.run.ground.distance, seen.run.settings["reach"]) == approx((gap * PIXEL, PIXEL))
+    assert (seen.run.ground.collider, seen.run.settings["reach"]) == (FLOOR if grounded else None, PIXEL)
 
 
 @pytest.mark.parametrize("body", BODIES)
@@ -139,3 +140,11 @@ def test_the_audit_is_clean_on_gentle_hills_and_finds_a_slope_over_the_max_angle
     assert audit(scene, World(scene), PROBE, 0.02).findings == []
     scene = replace(scene, probe_settings={"godot4": {"floor_max_angle": 20}})
     assert "false-air" in {each.kind for each in audit(scene, World(scene), PROBE, 0.02).findings}
+
+
+@pytest.mark.parametrize("probe", PROBES)
+def test_it_walks_at_its_own_speed_whatever_the_probe(probe):
+    scene = replace(scene_with(FLOOR), controller="godot4")
+    run = recorded(Setup(scene, World(scene), PROBES[probe]), Vec2(0, 0), [Input(-1)] * 30)
+    assert run.frames["position"][-1] == approx((-150 * PIXEL, 0), abs=0.08 * PIXEL)
+    assert run.frames["grounded"].all()

@@ -43,7 +43,9 @@ def test_a_smaller_radius_helps_only_if_it_is_small_enough():
     assert run("sphere-shrunk", [FLOOR_AND_WALL], AGAINST_THE_WALL, shrink=0.01).ground.state == "steep"
 
 
-@pytest.mark.parametrize("probe", [name for name in PROBES if name not in ("foot-circle", "overlap-box")])
+@pytest.mark.parametrize(
+    "probe", [name for name in PROBES if name not in ("foot-circle", "overlap-box", "godot4")]
+)
 def test_every_probe_with_a_normal_keeps_to_the_stand_angle_and_the_reach(probe):
     x, y = rest_on_slope(30)
     assert run(probe, [slope(30, stand_angle=31)], (x, y + 0.01), reach=0.5).ground.grounded

@@ -40,7 +40,8 @@ def test_every_step_is_in_one_stage_and_every_stage_has_a_result(probe):
         stages, walked = stages_of(steps), [step for step, _ in walk(steps)]
         placed = sorted(pair for stage in stages for pair in zip(stage.indices, stage.steps, strict=True))
         assert placed == list(enumerate(walked))
-        assert [stage.key for stage in stages] == sorted({stage.key for stage in stages}, key=IDEAS.index)
+        order = ("stage 0", "stage 1", "stage 2") if probe == "godot4" else IDEAS
+        assert [stage.key for stage in stages] == sorted({stage.key for stage in stages}, key=order.index)
         assert all(each.title and each.result for each in summaries(probe, colliders, at).values()), at
 
 

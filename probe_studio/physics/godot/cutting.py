@@ -86,7 +86,8 @@ def upright_strips(faces: Faces, low: Vec2, high: Vec2) -> list[Floats]:
 
     def height(which: Ints, x: Floats) -> Floats:
         share = (x - a[which, 0]) / (b[which, 0] - a[which, 0])
-        return a[which, 1] * (1 - share) + b[which, 1] * share
+        heights: Floats = a[which, 1] * (1 - share) + b[which, 1] * share
+        return heights
 
     # Going up a strip, faces take turns to enter the solid and to leave it.
     order = np.lexsort((height(face, (cuts[strip] + cuts[strip + 1]) / 2), strip))

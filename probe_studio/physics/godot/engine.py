@@ -60,6 +60,10 @@ class Frame(NamedTuple):
     def tests(self) -> list[records.Test]:
         return [records.read_test(row) for row in self.log[: self.test_count].tolist()]
 
+    @property
+    def last_hit(self) -> records.Contact:
+        return records.Contact._make(self.log[self.test_count - 1, records.HIT_COLUMN :].tolist())
+
     def owner_of(self, contact: records.Contact) -> int:
         return int(self.patch.pieces[int(contact.piece), records.OWNER])
 

@@ -61,10 +61,10 @@ class Test(NamedTuple):
     hit: Contact
 
 
-RECORD_WIDTH = 26
+HIT_COLUMN, RECORD_WIDTH = 20, 26
 
 
 def read_test(row: list[float]) -> Test:
     start, motion, recovered, end, left = zip(row[4:14:2], row[5:14:2], strict=True)
-    overlap, hit = Contact(*row[14:20]), Contact(*row[20:])
+    overlap, hit = Contact(*row[14:HIT_COLUMN]), Contact(*row[HIT_COLUMN:])
     return Test(row[0], row[1], row[2], row[3], start, motion, recovered, end, left, overlap, hit)
