@@ -34,7 +34,8 @@ def _runs(options: Namespace, world: World, scene: Scene, probe: Probe) -> list[
     at = checked_point(options.at, "--at") if options.at else scene.capsule.position
     positions = _read_positions(options.positions) if options.positions else [at]
     settings = probe.settings_in(scene) | ({} if options.reach is None else {"reach": options.reach})
-    return [answered(run_probe(probe, world, scene.capsule.at(position), settings)) for position in positions]
+    units = scene.units if probe.name == "godot4" else METRES  # It computes in the scene's pixels.
+    return [answered(run_probe(probe, world, scene.capsule.at(at), settings, units)) for at in positions]
 
 
 def _read_positions(path: Path) -> list[Vec2]:

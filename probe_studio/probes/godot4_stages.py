@@ -106,7 +106,9 @@ def _recovery(story: Story, test: r.Test) -> Group:
     role: Role = (
         "floor" if story.is_floor(hit.normal) else "ceiling" if story.is_floor(-hit.normal) else "side"
     )
-    steps += [Touch(role, "Margin", hit), *_shift(story, "push", "Recovery", test.start, test.recovered)]
+    pushes = _shift(story, "push", "Recovery", test.start, test.recovered)
+    # A contact that is too shallow to push has a normal that is mostly rounding, and it decides nothing.
+    steps += [Touch(role, "Margin", hit), *pushes] if pushes else []
     name, pushed = hit.collider.quoted, math.dist(test.start, test.recovered)
     where = f"{story.length(-gap)} inside {name}" if gap < -_SUNK else f"{name} is within the margin"
     outcome = f"pushed {story.length(pushed)} away" if pushed > _UNSEEN else "no push is needed"
