@@ -107,7 +107,13 @@ def checking(
 ) -> Iterator[Result | None]:
     """Yields None after each frame that it plays, so that it can be put aside there, and then the result."""
     settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
-    run = run_probe(probe, world, scene.capsule.at(check.at), settings, units or scene.units)
+    run = run_probe(
+        probe,
+        world,
+        scene.capsule.at(check.at),
+        settings,
+        scene.units if probe.works_in_pixels else units or scene.units,
+    )
     known = RUN_EXPECTATIONS if check.inputs else EXPECTATIONS
     if unknown := [name for name in check.expect if name not in known]:
         yield Result(check, run, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}")

@@ -59,7 +59,7 @@ class Audit(NamedTuple):
     @property
     def title(self) -> str:
         """The probe's name, with the settings that are not its defaults."""
-        defaults = self.probe.settings({})
+        defaults = self.probe.settings({}, self.scene.units)
         changed = [f"{name}={value:g}" for name, value in self.settings.items() if value != defaults[name]]
         return self.probe.name + (f":{','.join(changed)}" if changed else "")
 

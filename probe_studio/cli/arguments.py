@@ -13,9 +13,12 @@ from probe_studio.common.errors import UserError
 
 _PROBES = (
     "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, foot-circle, ray-fan, box-cast, "
-    "overlap-box, or a .py file; settings may follow, as in scc:reach=6px,skin=0.02"
+    "overlap-box, godot4, or a .py file; settings may follow, as in scc:reach=6px,skin=0.02"
 )
-_CONTROLLERS = "swept or scc; settings may follow, as in swept:walk_speed=6 (default: the scene's)"
+_CONTROLLERS = (
+    "swept, scc, godot4 or rigidbody; settings may follow, as in godot4:floor_snap_length=6px "
+    "(default: the scene's)"
+)
 _NEGATIVE = re.compile(r"-[\d.]")
 
 

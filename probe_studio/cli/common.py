@@ -10,11 +10,12 @@ from probe_studio.cli.arguments import Pixels
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
-from probe_studio.controllers.catalogue import controller_problems
+from probe_studio.controllers.catalogue import controller_of, controller_problems
+from probe_studio.editing.character import lacks_pixels
 from probe_studio.plugins.choice import parse_choice, with_controller, with_typed_settings
 from probe_studio.plugins.typed_settings import in_pixels
 from probe_studio.plugins.user_probe import UserProbe
-from probe_studio.probes.catalogue import probe_named, probe_warnings
+from probe_studio.probes.catalogue import probe_named, probe_of, probe_warnings
 from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.events import MEANINGS, Event
 from probe_studio.runs.recording import Frames
@@ -58,7 +59,10 @@ def open_scene(path: Path, controller: str | None = None) -> Scene:
         warn(warning)
     for problem in controller_problems(scene, choice_too=controller == ""):
         raise SceneError(f"{path}: {problem}")
-    return with_controller(scene, controller) if controller else scene
+    scene = with_controller(scene, controller) if controller else scene
+    if lacks_pixels(scene, chosen := controller_of(scene, probe_of(scene))):
+        warn(f"{path}: {chosen.name} works in pixels, and with no units.pixels_per_metre each is a metre")
+    return scene
 
 
 def check_output_path(path: Path | None, *scenes: Path) -> None:

@@ -34,7 +34,10 @@ def run(options: Namespace) -> int:
 
 def _runs(options: Namespace, world: World, scene: Scene, probe: Probe) -> list[ProbeRun]:
     positions = _read_positions(options.positions) if options.positions else [position_in(scene, options.at)]
-    settings, units = probe.settings_in(scene), METRES if options.json else scene.units
+    settings, units = (
+        probe.settings_in(scene),
+        METRES if options.json and not probe.works_in_pixels else scene.units,
+    )
     if options.reach is not None:
         settings["reach"] = _reach(options.reach, scene)
     runs = (run_probe(probe, world, scene.capsule.at(at), settings, units) for at in positions)

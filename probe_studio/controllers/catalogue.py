@@ -2,15 +2,16 @@
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import named
-from probe_studio.controllers import rigidbody, scc, swept
+from probe_studio.controllers import godot4, rigidbody, scc, swept
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.scene.user_files import is_a_users_file
 from probe_studio.tracing.parameters import problems_with
 
-CONTROLLERS = {controller.name: controller for controller in (swept.CONTROLLER, scc.CONTROLLER)}
-CONTROLLERS[rigidbody.CONTROLLER.name] = rigidbody.CONTROLLER
+CONTROLLERS: dict[str, Controller] = {
+    each.CONTROLLER.name: each.CONTROLLER for each in (swept, scc, godot4, rigidbody)
+}
 
 
 def controller_named(name: str) -> Controller:

@@ -21,8 +21,9 @@ class World:
     """
 
     def __init__(self, scene: Scene) -> None:
-        self.geometry = Geometry(scene.colliders)  # For this package's own use; it is no public API.
-        self.hits_inside = scene.casts == "2d"  # Nor is this.
+        # These three are for this package's own use, and are no public API.
+        self.geometry, self.hits_inside = Geometry(scene.colliders), scene.casts == "2d"
+        self.units = scene.units
 
     def raycast(self, origin: Pair, direction: Pair, max_distance: float = math.inf) -> Hit | None:
         """The first face that a ray meets. It hits a solid only where it enters from outside."""
@@ -121,9 +122,9 @@ def capsule_of(size: Pair) -> Shape:
 def updated_world(world: World, scene: Scene, *, spend: bool = False) -> World:
     """The world of an edited scene. See `Geometry.updated`."""
     geometry, hits_inside = world.geometry.updated(scene.colliders, spend=spend), scene.casts == "2d"
-    if geometry is not world.geometry or hits_inside != world.hits_inside:
+    if geometry is not world.geometry or hits_inside != world.hits_inside or scene.units != world.units:
         world = copy.copy(world)
-        world.geometry, world.hits_inside = geometry, hits_inside
+        world.geometry, world.hits_inside, world.units = geometry, hits_inside, scene.units
     return world
 
 

@@ -41,9 +41,6 @@ def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:
 
 
 def with_typed_settings(scene: Scene, probe: Probe, texts: dict[str, str]) -> Scene:
-    return with_probe_settings(scene, probe, typed_settings(probe.name, probe.parameters, texts, scene.units))
-
-
-def with_probe_settings(scene: Scene, probe: Probe, settings: dict[str, float]) -> Scene:
-    merged = scene.probe_settings.get(probe.name, {}) | settings
-    return replace(scene, probe_settings=scene.probe_settings | {probe.name: merged}) if settings else scene
+    return probe.with_settings(
+        scene, typed_settings(probe.name, probe.parameters_in(scene.units), texts, scene.units)
+    )

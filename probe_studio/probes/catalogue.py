@@ -2,12 +2,13 @@
 
 from probe_studio.common.words import named
 from probe_studio.physics.world import World
-from probe_studio.probes import exact, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
+from probe_studio.probes import exact, godot4, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
 from probe_studio.probes.recipes import box_cast, foot_circle, overlap_box, ray_fan
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
+from probe_studio.scene.units import METRES
 from probe_studio.scene.user_files import is_a_users_file
 from probe_studio.tracing.parameters import problems_with
 from probe_studio.tracing.stages import IDEAS
@@ -51,6 +52,7 @@ PROBES: dict[str, Probe] = {
         scc.PROBE,
         exact.PROBE,
         *_RECIPES,
+        godot4.PROBE,
     )
 }
 
@@ -62,9 +64,10 @@ def probe_named(name: str) -> Probe:
 def find_ground(world: World, capsule: Capsule, probe: str = DEFAULT_PROBE, **parameters: float) -> Ground:
     """Run a built-in probe. An unknown probe or parameter, or a value out of range, raises ValueError."""
     chosen = probe_named(probe)
-    for problem in problems_with(probe, chosen.parameters, parameters):
+    units = world.units if chosen.works_in_pixels else METRES
+    for problem in problems_with(probe, chosen.parameters_in(units), parameters):
         raise ValueError(problem)
-    return run_probe(chosen, world, capsule, parameters).ground
+    return run_probe(chosen, world, capsule, parameters, units).ground
 
 
 def probe_of(scene: Scene) -> Probe:
@@ -83,6 +86,8 @@ def probe_warnings(scene: Scene, *, choice_too: bool = True) -> list[str]:
         *([("probe", scene.probe, {})] if choice_too else []),
         *((f"probe_settings.{name}", name, settings) for name, settings in scene.probe_settings.items()),
     ):
+        if name in PROBES and PROBES[name].shares_settings and settings:
+            warnings.append(f'{place}: {name} takes its settings from "controller_settings"')
         if place != "probe" and is_a_users_file(name):
             continue  # The settings of a user's probe, whose file may not be loaded.
         try:

@@ -80,7 +80,7 @@ def body_text(capsule: Capsule, units: Units) -> str:
 def report(run: ProbeRun, units: Units, geometry: Geometry, steps: Sequence[Step] = ()) -> str:
     """The whole trace as plain text. `steps` are those of the frame that the run was part of."""
     capsule = run.capsule
-    settings = settings_text(run.probe.parameters, run.settings, units)
+    settings = settings_text(run.probe.parameters_in(units), run.settings, units)
     pose = f"{units.point(capsule.position, FINE)}, {body_text(capsule, units).lower()}"
     told = [describe_step(step, units, geometry) for step, _ in walk(steps or run.steps)]
     return "\n".join(

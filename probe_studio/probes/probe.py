@@ -1,7 +1,8 @@
 """A probe with its parameters, and running one."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from probe_studio.common.errors import UserError
 from probe_studio.physics.hit import Hit
@@ -33,17 +34,46 @@ class Probe(NamedTuple):
     is_users: bool = False
     is_exact: bool = False  # Its answer depends only on what the feet touch, and so holds all along a face.
     for_round_feet: bool = False
+    shares_settings: bool = False  # Its settings are those of the controller of the same name.
+    reach_from: tuple[str, ...] = ()  # It has no reach of its own, and is judged at the longest of these.
     ideas: tuple[str, ...] = ()  # These stages are listed even at a pose that does not need them.
 
     @property
     def label(self) -> str:
         return self.title or self.name
 
-    def settings(self, chosen: Mapping[str, float]) -> dict[str, float]:
-        return usable_settings(self.parameters, chosen)
+    @property
+    def works_in_pixels(self) -> bool:
+        return any(each.in_pixels for each in self.parameters)
+
+    def parameters_in(self, units: Units) -> list[Parameter]:
+        return [each.in_metres(units) for each in self.parameters]
+
+    def settings(self, chosen: Mapping[str, float], units: Units = METRES) -> dict[str, float]:
+        settings = usable_settings(self.parameters_in(units), chosen)
+        if self.reach_from:
+            settings["reach"] = max(settings[name] for name in self.reach_from)
+        return settings
 
     def settings_in(self, scene: Scene) -> dict[str, float]:
-        return self.settings(scene.probe_settings.get(self.name, {}))
+        return self.settings(getattr(scene, self._kept_in).get(self.name, {}), scene.units)
+
+    def with_settings(self, scene: Scene, settings: Mapping[str, float]) -> Scene:
+        kept = getattr(scene, self._kept_in)
+        merged: dict[str, Any] = {self._kept_in: kept | {self.name: {**kept.get(self.name, {}), **settings}}}
+        return replace(scene, **merged) if settings else scene
+
+    def with_defaults(self, scene: Scene) -> Scene:
+        kept, own = dict(getattr(scene, self._kept_in)), [each.name for each in self.parameters]
+        left = {name: value for name, value in kept.pop(self.name, {}).items() if name not in own}
+        changed: dict[str, Any] = {
+            self._kept_in: kept | ({self.name: left} if left and self.shares_settings else {})
+        }
+        return replace(scene, **changed)
+
+    @property
+    def _kept_in(self) -> str:
+        return "controller_settings" if self.shares_settings else "probe_settings"
 
     def subject_in(self, scene: Scene, ignoring: tuple[str, ...] = ()) -> object:
         """All that its answers in a scene can depend on. Work done for an equal subject is not stale.
@@ -102,7 +132,7 @@ class ProbeRun(NamedTuple):
 def run_probe(
     probe: Probe, world: World, capsule: Capsule, chosen: Mapping[str, float], units: Units = METRES
 ) -> ProbeRun:
-    tracer, settings = Tracer(world, units), probe.settings(chosen)
+    tracer, settings = Tracer(world, units), probe.settings(chosen, units)
     try:
         ground, error = probe.function(tracer, capsule, **settings), ""
     except ProbeError as failure:

@@ -17,9 +17,8 @@ from probe_studio.ui.panels.checks import ChecksPanel
 from probe_studio.ui.panels.colliders import CollidersPanel
 from probe_studio.ui.panels.compare import ComparePanel
 from probe_studio.ui.panels.findings import FindingsPanel
-from probe_studio.ui.panels.player_settings import PlayerPanel
+from probe_studio.ui.panels.parameter_form import SettingsForm
 from probe_studio.ui.panels.plot import PlotPanel
-from probe_studio.ui.panels.probe_settings import ProbePanel
 from probe_studio.ui.panels.properties import PropertiesPanel
 from probe_studio.ui.panels.scene_settings import ScenePanel
 from probe_studio.ui.panels.stages import StagesPanel
@@ -79,8 +78,8 @@ class Panes(QSplitter):
         self.drawer.currentChanged.connect(lambda: studio.refresh())
         forms = {
             "Body": self.properties,
-            "Probe": ProbePanel(studio),
-            "Character": PlayerPanel(studio),
+            "Probe": SettingsForm(studio, lambda: studio.probe, help_beneath=True),
+            "Character": SettingsForm(studio, lambda: studio.controller, help_beneath=False),
             "Scene": ScenePanel(studio),
         }
         self.tabs = _tabs("Properties", {name: _scrolling(form, name) for name, form in forms.items()})

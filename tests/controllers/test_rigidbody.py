@@ -14,7 +14,7 @@ from pytest import approx
 from probe_studio import Capsule, Collider, Scene, Vec2, World
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
-from probe_studio.controllers.rigidbody import DEFAULTS, engine, rigidbody
+from probe_studio.controllers.rigidbody import CONTROLLER, engine, rigidbody
 from probe_studio.controllers.rigidbody.pieces import pieces_near
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
@@ -58,7 +58,9 @@ def frames_of(setup, start, inputs, *, silent=True, **settings):
         world = FrameTracer(setup.scene, setup.world, setup.probe)
         world.silent = silent
         capsule = setup.scene.capsule.at(state.position)
-        state = rigidbody(world, capsule, state, pressed, DT, **DEFAULTS | settings)
+        state = rigidbody(
+            world, capsule, state, pressed, DT, **CONTROLLER.settings_in(setup.scene) | settings
+        )
         yield state, world.steps
 
 

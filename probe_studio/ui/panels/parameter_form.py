@@ -1,15 +1,16 @@
-"""The rows of a form for any list of parameters."""
+"""The settings of a probe or a controller."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from probe_studio.common.errors import UserError
+from probe_studio.controllers.controller import Controller
+from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField
-
-Read = Callable[[Scene, str], float]
-Write = Callable[[Scene, str, float], Scene]
+from probe_studio.ui.controls.widgets import button
+from probe_studio.ui.state.studio import Studio
 
 _UNDECLARED = "“As typed” is passed on with no change of unit. To give it one, annotate it, as in "
 _UNDECLARED += "{name}: probe_studio.Length"
@@ -17,40 +18,67 @@ _STEPS = {"count": 1.0, "angle": 1.0, "speed": 0.1, "acceleration": 1.0}
 _FINE_STEP = 0.01
 
 
-def add_parameters(
-    form: Form, parameters: Sequence[Parameter], read: Read, write: Write, *, help_beneath: bool = True
-) -> None:
-    """`read` and `write` take a parameter's name, and deal in metres. A value is checked before `write`."""
-    for parameter in parameters:
-        _add_parameter(form, parameter, read, write)
-        if parameter.help and help_beneath:
-            form.add(partial("{}.".format, parameter.help))
-    if undeclared := [each.name for each in parameters if each.kind == "undeclared"]:
-        form.add(lambda: _UNDECLARED.format(name=undeclared[0]))
+class SettingsForm(Form):
+    """The settings of whichever probe or controller is chosen."""
+
+    def __init__(
+        self, studio: Studio, chosen: Callable[[], Probe | Controller], *, help_beneath: bool
+    ) -> None:
+        super().__init__(studio)
+        self._chosen, self._help_beneath = chosen, help_beneath
+        self._built_for: object = None
+
+    def refresh(self) -> None:
+        if (subject := (self._chosen(), self.studio.scene.units)) != self._built_for:
+            self._built_for = subject
+            self.clear()
+            self._add_the_rows(self._chosen())
+        super().refresh()
+
+    def _add_the_rows(self, owner: Probe | Controller) -> None:
+        studio, parameters = self.studio, owner.parameters_in(self.studio.scene.units)
+
+        def reset() -> None:
+            studio.editor.try_edit("Reset settings", lambda scene, _: owner.with_defaults(scene))
+
+        def is_tuned() -> bool:
+            return owner.settings_in(studio.scene) != owner.settings_in(owner.with_defaults(studio.scene))
+
+        for parameter in parameters:
+            _add_parameter(self, owner, parameter)
+            if parameter.help and self._help_beneath:
+                self.add(partial("{}.".format, parameter.help))
+        if undeclared := [each.name for each in parameters if each.kind == "undeclared"]:
+            self.add(lambda: _UNDECLARED.format(name=undeclared[0]))
+        self.add("", button("Reset to defaults", reset), when=is_tuned)
+        self.add(lambda: f"{owner.summary}. In files and flags it is {owner.name}.")
 
 
-def _add_parameter(form: Form, parameter: Parameter, read: Read, write: Write) -> None:
+def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) -> None:
     studio, title = form.studio, parameter.name.replace("_", " ").capitalize()
 
+    def read(scene: Scene) -> float:
+        return owner.settings_in(scene)[parameter.name]
+
     def changed(scene: Scene, value: float) -> Scene:
-        if value == read(scene, parameter.name):
+        if value == read(scene):
             return scene
         if problem := parameter.problem_with(value, scene.units):
             raise UserError(problem)
-        return write(scene, parameter.name, parameter.usable(value))
+        return owner.with_settings(scene, {parameter.name: parameter.usable(value)})
 
     def caption() -> str:
         unit = "as typed" if parameter.kind == "undeclared" else parameter.symbol(studio.scene.units)
         return f"{title} ({unit})" if unit else title
 
     if parameter.kind == "flag":
-        box = FlagField(studio, title, lambda: bool(read(studio.scene, parameter.name)), changed)
+        box = FlagField(studio, title, lambda: bool(read(studio.scene)), changed)
         form.add("", box, tip=parameter.help)
     else:
         field = NumberField(
             studio,
             title,
-            lambda: float(read(studio.scene, parameter.name)),
+            lambda: float(read(studio.scene)),
             changed,
             scale=lambda: parameter.scale(studio.scene.units),
             step=_STEPS.get(parameter.kind) or min(_FINE_STEP, abs(parameter.default)) or _FINE_STEP,

@@ -138,9 +138,19 @@ class _Chart(LaneChart):
     @property
     def timeline(self) -> Timeline:
         studio, playback = self.studio, self._playback
-        runs = [(studio.probe.label, playback.timeline_run)]
+        runs = [
+            (
+                studio.controller.title if studio.second_controller else studio.probe.label,
+                playback.timeline_run,
+            )
+        ]
         if studio.second_probe and len(playback.second_run.frames):
-            runs.append((studio.second_probe.label, playback.second_run))
+            runs.append(
+                (
+                    (studio.second_controller or studio.second_probe).title or studio.second_probe.label,
+                    playback.second_run,
+                )
+            )
         return Timeline(studio.scene.units, runs, playback.cursor, playback.loop)
 
     @property
