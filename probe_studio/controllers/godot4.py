@@ -131,7 +131,7 @@ def _tell(world: FrameTracer, story: "Story", capsule: Capsule) -> None:
     ground, body = verdict_of_a_frame(story, capsule), story.body
     # A frame is judged by how far down it could find the floor. Without a snap, that takes a touch.
     reach = story.snap_length if story.was_on_floor and not story.rising else 0.0
-    if ground.grounded and ground.normal:
+    if ground.state != "air" and ground.normal:
         reach = max(story.snap_length, story.margin / max(ground.normal.y, _STEEPEST_COSINE))
     lengths = {"reach": reach, "floor_snap_length": body.floor_snap_length, "safe_margin": body.safe_margin}
     settings = {name: pixels / story.scale for name, pixels in lengths.items()}

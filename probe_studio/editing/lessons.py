@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from probe_studio.common import bundled
+from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.editing.selection import of_colliders, of_vertices
-from probe_studio.editing.structure import split
+from probe_studio.editing.structure import joined, split
 from probe_studio.editing.transforms import rotated, selection_centre
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Player
+from probe_studio.scene.units import METRES
 from probe_studio.scene.vector import ORIGIN, Vec2, heading
 
 
@@ -46,6 +48,10 @@ def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Sc
     """The scene after a lesson's "now try", except for a change of probe, which is the window's to make."""
     if "at" in suggestion:
         scene = replace(scene, capsule=scene.capsule.at(suggestion["at"]))
+    if "settings" in suggestion:
+        scene = CONTROLLERS[scene.controller].with_settings(scene, suggestion["settings"])
+    if "join" in suggestion:
+        scene = joined(scene, of_colliders(range(len(scene.colliders))))[0]
     if "slider" in suggestion:
         scene = with_slider_at(scene, suggestion["slider"], skin)
     return split(scene, of_vertices([(0, suggestion["split"])]))[0] if "split" in suggestion else scene
@@ -57,6 +63,7 @@ def holds_work(example: Scene, scene: Scene, *, lesson: bool) -> bool:
     Moving the capsule and trying settings never is. Nor is reshaping a lesson's terrain.
     """
     tried: dict[str, Any] = {"probe": "", "probe_settings": {}, "controller": "", "player": Player()}
+    tried |= {"controller_settings": {}, "units": METRES}
     rests = [
         replace(each, colliders=(), capsule=each.capsule.at(ORIGIN), **tried) for each in (example, scene)
     ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.body import Capsule
@@ -50,6 +51,10 @@ class Event(NamedTuple):
 def radius_for_events(capsule: Capsule) -> float:
     """The length that events are measured by. A flat or a thin box is no smaller for its short side."""
     return max(capsule.radius, max(capsule.width, capsule.height) / 4) if capsule.is_a_box else capsule.radius
+
+
+def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: bool = False) -> list[Event]:
+    return find_events(frames, radius_for_events(setup.scene.capsule), logged=logged, fell_out=fell_out)
 
 
 def find_events(

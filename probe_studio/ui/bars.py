@@ -15,6 +15,7 @@ from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
+_ROOM_FOR_LABELS = 1000  # Pixels.
 _EVERYDAY = "Terrain", "Wall", "Compare", "Audit", "Play"  # These buttons are the last to lose their words.
 
 
@@ -31,9 +32,9 @@ class ToolBar(QToolBar):
         self.addSeparator()
         self.picker = Picker("Probe", studio.choose_probe)
         self.character_picker = Picker("Character", studio.choose_controller, "Original Unity loop")
-        self.addWidget(label(" Character ", "dim"))
+        self._labels = [self.addWidget(label(" Character ", "dim"))]
         self.addWidget(self.character_picker)
-        self.addWidget(label("  Probe ", "dim"))
+        self._labels.append(self.addWidget(label("  Probe ", "dim")))
         self.addWidget(self.picker)
         self._add("Side by side")
         gap = QWidget()
@@ -59,6 +60,8 @@ class ToolBar(QToolBar):
 
     def _fit(self) -> None:
         """Short of room, one group of buttons after another keeps only its icons."""
+        for each in self._labels:
+            each.setVisible(self.width() >= _ROOM_FOR_LABELS)
         for button in chain(*self._captioned):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         for group in self._captioned:

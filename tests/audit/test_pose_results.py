@@ -20,7 +20,7 @@ from tests.support.terrain import random_terrain
 
 
 def together(probe, world, positions, capsule=None, **settings):
-    scene = Scene(capsule=capsule or Capsule(), probe_settings={probe.name: settings})
+    scene = probe.with_settings(Scene(capsule=capsule or Capsule()), settings)
     return answers_at(scene, world, probe, np.array(positions, float), lambda _: None)
 
 

@@ -10,7 +10,7 @@ from probe_studio import DOWN, Capsule, Scene, Vec2, World, save_scene
 from probe_studio.audit.inspection import inspect_frame
 from probe_studio.cli.main import main
 from probe_studio.controllers.catalogue import CONTROLLERS
-from probe_studio.controllers.controller import BodyState, Controller
+from probe_studio.controllers.controller import BodyState, activity_from_motion
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.recording import recorded
@@ -47,7 +47,9 @@ def test_a_controller_with_its_own_memory_and_no_probe_is_recorded_and_rewound(m
         world.raycast(capsule.feet, DOWN)
         return BodyState(state.position + (count * dt, 0), Vec2(count, 0), True, count)
 
-    monkeypatch.setitem(CONTROLLERS, "drift", Controller("drift", "", drift))
+    monkeypatch.setitem(
+        CONTROLLERS, "drift", CONTROLLERS["swept"]._replace(function=drift, activity=activity_from_motion)
+    )
     scene = Scene([FLOOR], controller="drift")
     setup = Setup(scene, World(scene), PROBES["near-far"])
     run = recorded(setup, Vec2(0, 0), hold(0, 5))

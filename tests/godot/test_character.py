@@ -138,7 +138,7 @@ def test_the_audit_is_clean_on_gentle_hills_and_finds_a_slope_over_the_max_angle
     hills = [(x, math.sin(x / 1.5)) for x in range(20)] + [(19, -5), (0, -5)] * closed
     scene = scene_with(Collider("Hills", hills, closed), body=body)
     assert audit(scene, World(scene), PROBE, 0.02).findings == []
-    scene = replace(scene, probe_settings={"godot4": {"floor_max_angle": 20}})
+    scene = replace(scene, controller_settings={"godot4": {"floor_max_angle": 20}})
     assert "false-air" in {each.kind for each in audit(scene, World(scene), PROBE, 0.02).findings}
 
 

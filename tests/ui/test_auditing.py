@@ -39,7 +39,8 @@ def audited(user, qtbot):
 
 def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp_path):
     user, findings, checks = audited, audited.panes.findings, audited.panes.checks
-    assert rows(findings.table, 1, 4)[0] == ("Misses the ground", "hill")
+    assert rows(findings.table, 0)[0] == ("Misses the ground",)
+    assert rows(findings.table, 3)[0][0].endswith("on hill")
     assert user.studio.picture().findings
     click_row(findings.table, 0)
     assert 0.25 < user.scene.capsule.position.x < 0.5 * math.sin(math.radians(45)) + 0.011
@@ -49,7 +50,7 @@ def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp
     user.keys("5")
     assert findings.summary.text().startswith("Out of date")
     qtbot.waitUntil(lambda: "method: no findings" in findings.summary.text(), timeout=LONG)
-    assert rows(findings.table, 0, 1)[0] == ("fixed", "Misses the ground")
+    assert rows(findings.table, 1, 0)[0] == ("fixed", "Misses the ground")
 
     user.keys("6", "Ctrl+K")
     assert rows(checks.table, 0) == [("✗ FAIL",)]
@@ -170,4 +171,4 @@ def test_an_audit_whose_process_dies_says_so_and_the_next_one_works(user, qtbot)
     user.show(CREST)
     user.keys("F6")
     qtbot.waitUntil(lambda: not auditor.running, timeout=LONG)
-    assert rows(user.panes.findings.table, 1)[0] == ("Misses the ground",)
+    assert rows(user.panes.findings.table, 0)[0] == ("Misses the ground",)

@@ -40,6 +40,11 @@ IN_MOTION = {
     "motion/low-fence": {"overlap", "stuck"},
     "motion/wedge": {"fell-out"},
     "motion/slope-limit": {"climbs"},
+    "engines/downhill": {"lost-ground"},
+    "engines/lip": {"blocked"},
+    "engines/pit": {"stuck"},
+    "engines/seam": {"blocked"},
+    "engines/clinging": {"stuck"},
 }
 GRAZE = 1  # Pixels. A label's box has a margin round its text.
 

@@ -90,4 +90,6 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
         when=lambda: when() and not body().stands_on_its_soles,
     )
     form.add("The chosen probe is meant for round feet.", when=misfits)
-    form.add("", button("Use a box cast", lambda: studio.choose_probe("box-cast")), when=misfits)
+    offer = button("Use a box cast", lambda: studio.choose_probe("box-cast"))
+    offer.setAccessibleName(offer.text())
+    form.add("", offer, when=misfits)
