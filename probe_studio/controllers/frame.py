@@ -1,39 +1,55 @@
 """The world as a controller is given it, for one frame."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
+from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_on
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.steps import Cast, Group, Role, Shift
-from probe_studio.tracing.tracer import Tracer
+from probe_studio.tracing.tracer import SilentTracer, Tracer
+
+_NO_GROUP = nullcontext()
 
 
 class FrameTracer(Tracer):
-    """Beside a probe's casts, it can run the chosen probe, and sweep and move the body."""
+    """Beside a probe's casts, it can run the chosen probe, and sweep and move the body.
+
+    While it is `silent`, the body moves just the same, but no steps and no words are made.
+    """
 
     def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
         super().__init__(world, scene.units)
         self._probe, self.probe_settings = probe, probe.settings_in(scene)
         self.runs: list[ProbeRun] = []
+        self._latest: tuple[object, ProbeRun] | None = None  # A frame often starts where it last probed.
 
     def probe(self, capsule: Capsule, why: str, reach: float | None = None) -> ProbeRun:
         """Raises ProbeError if a user's probe fails."""
-        settings = self.probe_settings | ({} if reach is None else {"reach": reach})
-        run = run_probe(self._probe, self._world, capsule, settings, self.units)
+        asked = capsule, reach, self.silent
+        if self._latest is None or self._latest[0] != asked or self._probe.is_users:
+            self._latest = asked, self._run_probe(capsule, reach)
+        self.runs.append(run := self._latest[1])
+        if not self.silent:
+            title, ground = f"Probe, {why}", run.ground
+            self.steps.append(
+                Group("probe", title, ground.reason, run.steps, capsule.position, ground.grounded)
+            )
+        return run
+
+    def _run_probe(self, capsule: Capsule, reach: float | None) -> ProbeRun:
+        probe, settings = self._probe, self.probe_settings
+        if reach is not None:
+            settings = probe.settings(settings | {"reach": reach}, self.units)
+        # A user's probe may read its own trace.
+        kind = SilentTracer if self.silent and not probe.is_users else Tracer
+        run = run_on(kind(self._world, self.units), probe, capsule, settings)
         if run.error:
             raise ProbeError(run.error)
-        self.runs.append(run)
-        self.steps.append(
-            Group(
-                "probe", f"Probe, {why}", run.ground.reason, run.steps, capsule.position, run.ground.grounded
-            )
-        )
         return run
 
     def conclude(self, probe: Probe, capsule: Capsule, settings: Mapping[str, float], ground: Ground) -> None:
@@ -43,19 +59,27 @@ class FrameTracer(Tracer):
     def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:
         """How far the body can go before it meets anything that it does not already touch."""
         (shape, lift), hit = sweep_body(self.geometry, capsule, way, limit)
-        origin = capsule.position + (0.0, lift)
-        self.steps.append(Cast("sweep", "Sweep", shape, origin, way, limit, (hit,) if hit else ()))
+        if not self.silent:
+            origin = capsule.position + (0.0, lift)
+            self.steps.append(Cast("sweep", "Sweep", shape, origin, way, limit, (hit,) if hit else ()))
         return hit.distance if hit else limit
 
     def shift(self, role: Role, title: str, capsule: Capsule, to: Vec2) -> Capsule:
         """Returns the capsule in its new place."""
-        if to != capsule.position:
+        if not self.silent and to != capsule.position:
             self.steps.append(Shift(role, title, capsule.position, to))
         return capsule.at(to)
 
-    @contextmanager
-    def group(self, role: Role, title: str, text: str) -> Iterator[None]:
+    def note(self, title: str, text: str, at: Pair | None = None) -> None:
+        if not self.silent:
+            super().note(title, text, at)
+
+    def group(self, role: Role, title: str, text: str) -> AbstractContextManager[None]:
         """The steps that are taken meanwhile become one group. With none, there is no group."""
+        return _NO_GROUP if self.silent else self._group(role, title, text)
+
+    @contextmanager
+    def _group(self, role: Role, title: str, text: str) -> Iterator[None]:
         first = len(self.steps)
         yield
         if inner := tuple(self.steps[first:]):

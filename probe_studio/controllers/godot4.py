@@ -9,8 +9,10 @@ from numpy import float32
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
+from probe_studio.physics.godot.records import ANGLE_ALLOWANCE, LEAST_MARGIN
 from probe_studio.probes.godot4 import PROBE
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, SCRIPT_SETTINGS
+from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
@@ -18,7 +20,7 @@ from probe_studio.scene.vector import ORIGIN, Pair, Vec2
 from probe_studio.tracing.parameters import problems_with, usable_settings
 
 if TYPE_CHECKING:
-    from probe_studio.probes.godot4.stages import Story
+    from probe_studio.physics.godot.engine import Body
 
 
 _STEEPEST_COSINE = 0.01  # On a slope, the gap straight down is the margin over the cosine.
@@ -115,27 +117,31 @@ def move_and_slide(
             frame.on_floor, frame.on_wall, frame.on_ceiling, normal, (frame.x, frame.y), before.own
         ),
     )
+    arrived = capsule.at(after.position)
+    ground = Ground("ground", "", None, None, normal) if frame.on_floor else Ground("air", "")
     if not world.silent:
-        from probe_studio.probes.godot4.stages import Story
+        from probe_studio.probes.godot4.reasons import verdict_of_a_frame
+        from probe_studio.probes.godot4.stages import Story, stages_of_a_frame
 
         story = Story(world, capsule.at(state.position), lift, body, frame, before.on_floor, upwards > 0)
-        _tell(world, story, capsule.at(after.position))
+        world.steps += stages_of_a_frame(story)
+        ground = verdict_of_a_frame(story, arrived)
+    world.conclude(PROBE, arrived, _judged_by(body, scale, ground, before.on_floor and upwards <= 0), ground)
     return after
 
 
-def _tell(world: FrameTracer, story: "Story", capsule: Capsule) -> None:
-    from probe_studio.probes.godot4.reasons import verdict_of_a_frame
-    from probe_studio.probes.godot4.stages import stages_of_a_frame
-
-    world.steps += stages_of_a_frame(story)
-    ground, body = verdict_of_a_frame(story, capsule), story.body
-    # A frame is judged by how far down it could find the floor. Without a snap, that takes a touch.
-    reach = story.snap_length if story.was_on_floor and not story.rising else 0.0
+def _judged_by(body: "Body", scale: float, ground: Ground, may_snap: bool) -> dict[str, float]:
+    """A frame is judged by how far down it could find the floor. Without a snap, that takes a touch."""
+    snap_length = max(body.floor_snap_length, body.safe_margin)
+    reach = snap_length if may_snap else 0.0
     if ground.grounded and ground.normal:
-        reach = max(story.snap_length, story.margin / max(ground.normal.y, _STEEPEST_COSINE))
-    lengths = {"reach": reach, "floor_snap_length": body.floor_snap_length, "safe_margin": body.safe_margin}
-    settings = {name: pixels / story.scale for name, pixels in lengths.items()}
-    world.conclude(PROBE, capsule, settings | {"floor_max_angle": story.max_angle}, ground)
+        reach = max(snap_length, max(body.safe_margin, LEAST_MARGIN) / max(ground.normal.y, _STEEPEST_COSINE))
+    return {
+        "reach": reach / scale,
+        "floor_snap_length": body.floor_snap_length / scale,
+        "safe_margin": body.safe_margin / scale,
+        "floor_max_angle": round(math.degrees(body.limit - ANGLE_ALLOWANCE), 9),
+    }
 
 
 @lru_cache(16)

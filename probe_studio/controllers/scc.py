@@ -97,7 +97,8 @@ def _slope_limited(world: FrameTracer, run: ProbeRun, start: Vec2) -> Vec2:
     # The original casts a true capsule here, which skips whatever it starts inside.
     outline, centre = run.capsule.hull.shape, position + (0.0, run.capsule.hull.lift)
     hit = world.geometry.cast(outline, centre, way, gained)
-    world.steps.append(Cast("sweep", "Capsule cast", outline, centre, way, gained, (hit,) if hit else ()))
+    if not world.silent:
+        world.steps.append(Cast("sweep", "Capsule cast", outline, centre, way, gained, (hit,) if hit else ()))
     return position + way * (hit.distance if hit else gained)
 
 

@@ -46,11 +46,12 @@ def update_state(
     """`grounded` is whether ground is kept, for a body on foot, or else whether it is gained."""
     before = activity(state)
     velocity, after = _next(state.velocity, before, pressed, dt, player, grounded, steers_a_fall)
-    change = f"From {before} to {after}" if after != before else f"Still {before}"
-    ground = (
-        ("kept" if grounded else "lost") if state.grounded else ("in reach" if grounded else "not gained")
-    )
-    world.note("State", f"{change}: ground is {ground}. Velocity {world.units.point(velocity)}.")
+    if not world.silent:
+        change = f"From {before} to {after}" if after != before else f"Still {before}"
+        ground = (
+            ("kept" if grounded else "lost") if state.grounded else ("in reach" if grounded else "not gained")
+        )
+        world.note("State", f"{change}: ground is {ground}. Velocity {world.units.point(velocity)}.")
     return BodyState(state.position, velocity, after in ("idle", "walk"), after)
 
 

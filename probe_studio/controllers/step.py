@@ -39,6 +39,13 @@ class Setup:
     def dt(self) -> float:
         return 1 / self.controller.settings_in(self.scene)["frame_rate"]
 
+    @cached_property
+    def silent_world(self) -> FrameTracer:
+        """Every silent frame uses this one, so that a frame need not ask again what the last one found."""
+        world = FrameTracer(self.scene, self.world, self.probe)
+        world.silent = True
+        return world
+
     def is_like(self, other: "Setup") -> bool:
         """Would the same inputs give the same run?"""
         return self._subject == other._subject
@@ -58,12 +65,17 @@ class FrameTrace(NamedTuple):
     runs: tuple[ProbeRun, ...]  # A controller may run its probe several times, or never.
 
 
-def advance(setup: Setup, state: BodyState, pressed: Input) -> FrameTrace:
-    """Raises ProbeError if a user's probe fails, and SceneError if the body leaves the world's limits."""
-    world, capsule = (
-        FrameTracer(setup.scene, setup.world, setup.probe),
-        setup.scene.capsule.at(state.position),
-    )
+def advance(setup: Setup, state: BodyState, pressed: Input, *, silent: bool = False) -> FrameTrace:
+    """A `silent` frame has the same motion and verdicts, with no steps and no reasons.
+
+    Raises ProbeError if a user's probe fails, and SceneError if the body leaves the world's limits.
+    """
+    if silent and not setup.controller.is_users:  # A user's controller may read its own trace.
+        world = setup.silent_world
+        world.steps, world.runs = [], []
+    else:
+        world = FrameTracer(setup.scene, setup.world, setup.probe)
+    capsule = setup.scene.capsule.at(state.position)
     after = setup.controller.function(world, capsule, state, pressed, setup.dt, **setup.arguments)
     return FrameTrace(after, tuple(world.steps), tuple(world.runs))
 

@@ -19,18 +19,21 @@ class Clearance(NamedTuple):
     depth: float  # How far the body is inside the level.
     on_a_wall: bool
     over_the_limit: bool = False  # The feet are on a face that is steeper than its slope limit.
+    over_ground: bool = False  # What the feet would drop onto is plainly something to stand on.
 
 
 def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
     depth, feet = penetration_depth(geometry, capsule), capsule.parts[0].shape.shrunk(_SHRINK)
-    hit = geometry.cast(feet, capsule.feet, DOWN)
-    plain = hit is None or hit.distance > _RESTING or hit.collider.can_stand_on(hit.normal)
-    if plain and not geometry.skipped_by(feet, capsule.feet):  # Nearly every frame, and far quicker.
+    centre = capsule.feet
+    hit = geometry.cast(feet, centre, DOWN)
+    standable = hit is not None and hit.collider.can_stand_on(hit.normal)
+    plain = hit is None or hit.distance > _RESTING or standable
+    if plain and not geometry.skipped_by(feet, centre):  # Nearly every frame, and far quicker.
         gap = max(hit.distance - _SHRINK / hit.normal.y, 0.0) if hit else math.nan
         steep = (
             hit is not None and gap <= _RESTING and tilt(hit.normal) > hit.collider.slope_limit + ANGLE_SLOP
         )
-        return Clearance(gap, depth, False, bool(steep and hit and geometry.face_at(hit)))
+        return Clearance(gap, depth, False, bool(steep and hit and geometry.face_at(hit)), standable)
     support = find_support(geometry, capsule)
     if support is None:
         return Clearance(math.nan, depth, False)

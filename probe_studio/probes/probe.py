@@ -132,11 +132,15 @@ class ProbeRun(NamedTuple):
 def run_probe(
     probe: Probe, world: World, capsule: Capsule, chosen: Mapping[str, float], units: Units = METRES
 ) -> ProbeRun:
-    tracer, settings = Tracer(world, units), probe.settings(chosen, units)
+    return run_on(Tracer(world, units), probe, capsule, probe.settings(chosen, units))
+
+
+def run_on(tracer: Tracer, probe: Probe, capsule: Capsule, settings: Mapping[str, float]) -> ProbeRun:
+    """The tracer must be new, and the settings complete and in range."""
     try:
         ground, error = probe.function(tracer, capsule, **settings), ""
     except ProbeError as failure:
         ground, error = Ground("air", str(failure)), str(failure)
-    if caution := probe.caution_for(capsule):
+    if not tracer.silent and (caution := probe.caution_for(capsule)):
         ground = ground._replace(reason=f"{caution} {ground.reason}")
     return ProbeRun(probe, capsule, settings, ground, tuple(tracer.steps), tracer.hits, error)

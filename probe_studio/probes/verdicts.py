@@ -11,7 +11,7 @@ _PRINTS_AS_ZERO = ROUNDING / 20
 
 
 def nothing_below(world: Tracer, cast: str = "sphere cast") -> Ground:
-    return Ground("air", f"{_skipped(world)}The {cast} found nothing below.")
+    return Ground("air", "" if world.silent else f"{_skipped(world)}The {cast} found nothing below.")
 
 
 def on_a_face(world: Tracer, face: Hit, distance: float, reach: float) -> Ground:

@@ -35,6 +35,8 @@ def _is_misjudged(setup: Setup, run: ProbeRun, body: BodyState, clearance: Clear
     """Is the flag certainly wrong, both where the probe ran and where the frame ended?"""
     touching = clearance.gap <= run.skin + NOTICEABLE
     suspect = (not touching or clearance.on_a_wall) if body.grounded else touching and body.velocity.y <= 0
+    if body.grounded and clearance.over_ground and clearance.gap <= run.settings["reach"] + run.skin:
+        return False  # A body that keeps a margin is never touching.
     if not suspect or run.ground.grounded != body.grounded:  # Nearly every frame, and far quicker.
         return False
     geometry, reach, ledges = setup.world.geometry, run.settings["reach"], setup.scene.strict_ledges

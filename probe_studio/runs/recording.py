@@ -41,13 +41,16 @@ FRAME = np.dtype(
 )
 
 
+_ZEROS: dict[str, object] = dict.fromkeys(FRAME.names or (), 0)
+
+
 def blank_frames(count: int) -> Frames:
     return np.zeros(count, FRAME)
 
 
 def frame_row(**fields: object) -> tuple[object, ...]:
     """A row of `Frames` from its fields' names. Those that are left out are zero."""
-    return tuple((dict.fromkeys(FRAME.names or (), 0) | fields).values())
+    return tuple((_ZEROS | fields).values())
 
 
 class Recording:
@@ -59,6 +62,7 @@ class Recording:
         self.fell_out = False
         self._store, self._count = blank_frames(256), 0
         self._memories: list[object] = []
+        self._end, self._time = self.start, 0.0  # Reading them back from the last row would be slow.
 
     def __len__(self) -> int:
         return self._count
@@ -85,12 +89,14 @@ class Recording:
         """Drop the later frames, to take over from there."""
         self._count, self.ending, self.fell_out = min(count, self._count), "", False
         del self._memories[count:]
+        self._end = self.body_before(self._count)
+        self._time = float(self.frames["time"][-1]) if self._count else 0.0
 
     def play(self, setup: Setup, pressed: Input) -> None:
         """Add a frame, or set `ending`. A user's probe that fails raises ProbeError too."""
-        before, geometry = self.body_before(self._count), setup.world.geometry
+        before, geometry = self._end, setup.world.geometry
         try:
-            body, _, runs = advance(setup, before, pressed)
+            body, _, runs = advance(setup, before, pressed, silent=True)
             capsule = setup.scene.capsule.at(body.position)
         except ProbeError as error:
             self.ending = f"The probe failed at frame {self._count}: {error}"
@@ -109,9 +115,10 @@ class Recording:
             and setup.scene.player.slope_limiting
             and setup.controller.takes_the_player
         )
+        self._end, self._time = body, self._time + setup.dt
         self._store[self._count] = frame_row(
             number=self._count,
-            time=(self.frames["time"][-1] if self._count else 0.0) + setup.dt,
+            time=self._time,
             position=body.position,
             velocity=body.velocity,
             state=PLAYER_STATES.index(setup.controller.activity(body)),
@@ -119,8 +126,12 @@ class Recording:
             verdict=ground.grounded if ground else body.grounded,
             tilt=tilt(ground.normal) if ground and ground.grounded and ground.normal else math.nan,
             **judge_frame(setup, before, body, runs[0] if runs else None, clearance)._asdict(),
-            **pressed._asdict(),
-            **clearance._replace(over_the_limit=limited)._asdict(),
+            move=pressed.move,
+            jump=pressed.jump,
+            gap=clearance.gap,
+            depth=clearance.depth,
+            on_a_wall=clearance.on_a_wall,
+            over_the_limit=limited,
         )
         self._memories.append(body.memory)
         self._count += 1

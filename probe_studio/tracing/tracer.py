@@ -135,8 +135,7 @@ class Tracer:
         return step.standable
 
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
-        soles = capsule.feet - (0.0, capsule.radius)
-        contact = SimulatedContact("simulated", "Simulated contact", soles, capsule.radius, _unit(normal))
+        contact = _simulated(capsule, normal)
         landing = self._world.raycast((contact.point.x, capsule.feet.y), DOWN)
         self.steps.append(contact._replace(landing=landing))
         return contact.point
@@ -172,27 +171,15 @@ class Tracer:
 
 
 class SilentTracer(Tracer):
-    """It gives the same answers with no record and no words, which is all that an audit needs."""
+    """It gives the same answers with no record and no words, for an audit or a recording."""
 
     silent = True
-
-    def raycast(
-        self, origin: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
-    ) -> Hit | None:
-        return self._world.raycast(origin, direction, max_distance)
-
-    def sphere_cast(
-        self, origin: Pair, radius: float, direction: Pair, max_distance: float = math.inf, *, label: str = ""
-    ) -> Hit | None:
-        hit = self._world.sphere_cast(origin, radius, direction, max_distance)
-        self.skipped = self.geometry.skipped_by(circle(radius), origin)
-        return hit
 
     def can_stand_on(self, hit: Hit, what: str = "") -> bool:
         return hit.collider.can_stand_on(hit.normal)
 
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
-        return capsule.feet - _unit(normal) * capsule.radius
+        return _simulated(capsule, normal).point
 
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
         pass
@@ -202,6 +189,19 @@ class SilentTracer(Tracer):
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
         pass
+
+    def _record(
+        self, label: str, shape: Shape, origin: Pair, direction: Pair, limit: float, *found: Hit | None
+    ) -> None:
+        if shape is not POINT:
+            self.skipped = self.geometry.skipped_by(shape, origin)
+        if label in self.hits:
+            self.hits[label] = found[0] if found else None
+
+
+def _simulated(capsule: Capsule, normal: Pair) -> SimulatedContact:
+    soles = capsule.feet - (0.0, capsule.radius)
+    return SimulatedContact("simulated", "Simulated contact", soles, capsule.radius, _unit(normal))
 
 
 def _vec(pair: Pair) -> Vec2:

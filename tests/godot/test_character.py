@@ -94,7 +94,7 @@ def test_a_trace_changes_nothing_and_its_contacts_are_the_engines_flags(name):
     for (traced, state, row), (silent, same, _) in zip(
         replay(RUNS[name], silent=False), replay(RUNS[name]), strict=True
     ):
-        assert (state, silent.steps, silent.runs) == (same, [], [])
+        assert (state, silent.steps, silent.runs[0].settings) == (same, [], traced.runs[0].settings)
         counted = [group for group in traced.steps[1:] if group.title != "Snap" or group.passed]
         roles = {step.role for step, _ in walk(counted) if isinstance(step, Touch)}
         assert [each in roles for each in ("floor", "side", "ceiling")] == row[6:9]
