@@ -2,45 +2,90 @@
 
 from pathlib import Path
 
+from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import one_line
+from probe_studio.importers.godot.character import Player, character_of, player_of
 from probe_studio.importers.godot.ground import Part, add_parts, parts_of
-from probe_studio.importers.godot.placing import place_all
-from probe_studio.importers.godot.player import bounds_of, find_players, find_spawn
+from probe_studio.importers.godot.placing import Placed, place_all
+from probe_studio.importers.godot.player import BODIES, find_players, find_spawn, player_scenes
 from probe_studio.importers.godot.project import Project
+from probe_studio.importers.godot.settings import Settings, settings_of
 from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.tree import Scenes
 from probe_studio.importers.level import Level
-from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
 _LARGE_TILE = 64  # Pixels. A larger tile is about as tall as a character.
 _USUAL_METRE = 32  # Pixels.
 _SMALLEST_METRE, _LARGEST_METRE = 1, 4096  # Pixels. Anything else is no guide to the scale.
+_FIRST_TO_MERGE = (4, 5)  # From this version, a TileMapLayer merges the tiles of each physics quadrant.
 
 
 def read(path: Path, level: Level) -> None:
     project = Project(path, level)
-    scenes, tiles, file = Scenes(project), Godot4Tiles(project, level), project.main_scene()
-    everything = place_all(one_line(file.nodes[0][0].text("name")), scenes.root(file), scenes, tiles, level)
+    settings, tiles = settings_of(project), Godot4Tiles(project, level)
+    everything = _nodes_of(project, tiles)
     players = find_players(everything, project)
-    parts = parts_of(everything, players, project, tiles, level)
-    bounds = bounds_of(players[0], project) if players else None
-    level.set_units(*_scale(parts, bounds), y_down=True)
+    if level.options.player:
+        player: Player | None = _player_in(level.options.player, settings, level)
+    else:
+        player = player_of(players[0], project, settings) if players else None
+    if not players:
+        level.players = player_scenes(project)
+    parts = parts_of(everything, players, player, project, tiles, level)
+    level.set_units(*_scale(parts, player), y_down=True)
     if start := players[0] if players else find_spawn(everything):
-        x, y = (start.world.x, start.world.y) if bounds is None else bounds.mean(axis=0)
-        level.start = Vec2(float(x), float(y))
-        level.assume(f"The player is {start.path}." if players else f"The player starts at {start.path}.")
-    add_parts(parts, project, level)
+        level.start = Vec2(start.world.x, start.world.y)
+        is_the_player = player and player.placed is start
+        level.assume(f"The player {'is' if is_the_player else 'starts at'} {start.path}.")
+    if player:
+        level.character = character_of(player, settings, level)
+    add_parts(_with_seams(parts, settings, level), project, level)
 
 
-def _scale(parts: list[Part], player: Floats | None) -> tuple[float, str]:
+def _nodes_of(project: Project, tiles: Godot4Tiles) -> list[Placed]:
+    scenes, file = Scenes(project), project.main_scene()
+    return place_all(one_line(file.nodes[0][0].text("name")), scenes.root(file), scenes, tiles, project.level)
+
+
+def _player_in(path: Path, settings: Settings, level: Level) -> Player:
+    with located(path):
+        if not path.is_file():
+            raise SceneError("there is no such file for the player")
+        project = Project(path, level)
+        everything = _nodes_of(project, Godot4Tiles(project, level))
+        bodies = [each for each in everything if each.node.type in BODIES]
+        if not bodies:
+            raise SceneError("it has no character, kinematic or rigid body to be the player")
+        guessed = find_players(everything, project) if bodies[0].parent else []
+        return player_of((guessed or bodies)[0], project, settings)
+
+
+def _with_seams(parts: list[Part], settings: Settings, level: Level) -> list[Part]:
+    """Godot's character body feels seams, so it is given those that its version of Godot has."""
+    layers = [part.tiles for part in parts if part.tiles and not part.excuse]
+    if not (layers and level.character and level.character.controller):
+        return parts
+    merges = (settings.version or (0, 0)) >= _FIRST_TO_MERGE
+    level.keeps_seams = not merges or all(layer.quadrant == 1 for layer in layers)
+    if level.options.merge_tiles is not None:
+        return parts
+    if level.keeps_seams:
+        unknown = "" if settings.version else " up to 4.4; the project does not give its version"
+        level.assume(f"Each tile is a collider of its own, as in Godot{unknown}.")
+        return parts
+    level.assume("Tiles are merged within each physics quadrant, as in Godot since 4.5.")
+    return [part._replace(by_quadrant=True) for part in parts]
+
+
+def _scale(parts: list[Part], player: Player | None) -> tuple[float, str]:
     """It does not depend on which layers are chosen."""
     guesses = []
     layers = [part.tiles for part in parts if part.tiles and part.tiles.tile_size and not part.excuse]
     if layers:
         size = max(layers, key=lambda layer: len(layer.cells)).tile_size
         guesses.append((size / 2, "half a tile") if round(size) > _LARGE_TILE else (size, "one tile"))
-    if player is not None:
-        guesses.append((float(player[1, 1] - player[0, 1]) / 2, "half the player's height"))
+    if player and player.body:
+        guesses.append((player.body.size.y / 2, "half the player's height"))
     usable = ((round(size, 2), why) for size, why in guesses if _SMALLEST_METRE <= size <= _LARGEST_METRE)
     return next(usable, (_USUAL_METRE, "a usual size, as there are no tiles and no player to go by"))

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.importers.godot.character import Player
 from probe_studio.importers.godot.placing import SHAPES, TILE_MAPS, Placed
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Unreadable
+from probe_studio.importers.godot.properties import Properties, Unreadable
+from probe_studio.importers.godot.resizing import name_resizable
 from probe_studio.importers.godot.shapes import (
     DOWN,
     FACES_AWAY,
@@ -19,13 +21,15 @@ from probe_studio.importers.godot.shapes import (
 )
 from probe_studio.importers.godot.tiles import TileLayer, add_tiles, excuse
 from probe_studio.importers.godot.tiles3 import layers_of_godot3_map
-from probe_studio.importers.godot.tiles4 import NO_COLLISION_LAYER, Godot4Tiles
+from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.transforms import is_control
 from probe_studio.importers.level import Level
 
 _MOVING_BODIES = ("AnimatableBody2D", "CharacterBody2D", "KinematicBody2D", "RigidBody2D", "PhysicalBone2D")
 _SOLID_IN_3D = re.compile(r"Collision(Shape|Polygon)(3D)?|GridMap|CSG\w+")
 _ENEMY = re.compile("enem(y|ies)|monster", re.IGNORECASE)
+_NO_COLLISION_LAYER = NotGround("it is on no collision layer")
+_STATIC_MODE = 1  # Of a RigidBody2D in Godot 3.
 _IS_3D = Unreadable("it is 3D; export the scene as glTF, and import that", "")
 
 
@@ -38,6 +42,9 @@ class Part(NamedTuple):
     of_player: bool = False
     excuse: NotGround | Unreadable | None = None
     tiles: TileLayer | None = None
+    bits: tuple[int, int] = (1, 1)  # Its collision layer and its mask.
+    unmet: bool = False  # The player passes through it.
+    by_quadrant: bool = False
 
     @property
     def name(self) -> str:
@@ -45,7 +52,12 @@ class Part(NamedTuple):
 
 
 def parts_of(
-    everything: list[Placed], players: list[Placed], project: Project, tiles: Godot4Tiles, level: Level
+    everything: list[Placed],
+    players: list[Placed],
+    player: Player | None,
+    project: Project,
+    tiles: Godot4Tiles,
+    level: Level,
 ) -> list[Part]:
     parts, of_player = [], set(players)
     for placed in everything:
@@ -59,12 +71,28 @@ def parts_of(
             parts.append(_part_of_body(placed, placed in of_player))
         elif node.type in TILE_MAPS:
             parts += _parts_of_tile_map(placed, project, tiles, level)
-    return parts
+    return _as_met_by(player, parts, level)
+
+
+def _as_met_by(player: Player | None, parts: list[Part], level: Level) -> list[Part]:
+    ground = [part for part in parts if not part.excuse and not part.of_player]
+    if player and ground and not any(player.meets(*part.bits) for part in ground):
+        level.assume("The player's collision_mask meets nothing here, so it is ignored. A script may set it.")
+        player = None
+    if player and "collision_mask" in player.script.changing:
+        level.assume(f"{player.script.name} changes collision_mask in play. This is what it meets at first.")
+    marked = []
+    for part in parts:
+        level.work()
+        met = player.meets(*part.bits) if player else bool(part.bits[0])
+        excused = part.excuse or (None if met or part.bits[0] else _NO_COLLISION_LAYER)
+        marked.append(part._replace(excuse=excused, unmet=not met))
+    return marked
 
 
 def add_parts(parts: list[Part], project: Project, level: Level) -> None:
     offered = {part.names[0] for part in parts if not part.excuse}
-    boundaries = []
+    boundaries, shapes = [], []
     for part in parts:
         level.work()
         if reason := part.excuse or _why_unwanted(part, offered, level):
@@ -75,8 +103,9 @@ def add_parts(parts: list[Part], project: Project, level: Level) -> None:
         if any(is_control(above.node) for above in part.placed.lineage()):
             level.assume("A Control is at its saved offsets; anchors and containers do not move it.")
         if part.tiles:
-            add_tiles(part.tiles, level)
+            add_tiles(part.tiles, level, by_quadrant=part.by_quadrant)
             continue
+        shapes.append(part.placed)
         node, world = part.placed.node, part.placed.world
         geometry = geometry_of_node(node.type, node.properties, world, project, level)
         one_way = node.properties.flag("one_way_collision")
@@ -89,6 +118,7 @@ def add_parts(parts: list[Part], project: Project, level: Level) -> None:
         else:
             for points, closed in geometry:
                 level.add(part.name, points, closed=closed, one_way=one_way)
+    name_resizable(shapes, project, level)
     if boundaries:
         _add_boundaries(boundaries, level)
 
@@ -97,14 +127,18 @@ def _why_unwanted(part: Part, offered: set[str], level: Level) -> NotGround | No
     # A short name that is also another layer's full name means only that layer.
     names = [part.names[0], *(name for name in part.names[1:] if name not in offered)]
     remark = "the player" if part.of_player else "tiles" if part.tiles else "bodies"
-    enemy = part.moving and bool(_ENEMY.search(part.names[0]))
-    if not level.takes(*names, by_default=not part.of_player and not enemy, remark=remark):
-        why = (
-            "it is named as an enemy"
-            if enemy and level.options.layers is None
-            else "its layer was not chosen"
+    body = part.placed.parent
+    enemy = bool(body and body.node.type in _MOVING_BODIES and _ENEMY.search(part.names[0]))
+    if not level.takes(*names, by_default=not (part.of_player or part.unmet or enemy), remark=remark):
+        if part.of_player:
+            return NotGround("it is the player's own body")
+        if level.options.layers is not None:
+            return NotGround("its layer was not chosen")
+        return NotGround(
+            "the player's collision_mask does not meet it" if part.unmet else "it is named as an enemy"
         )
-        return NotGround("it is the player's own body" if part.of_player else why)
+    # A group counts as taken if any of its bodies is.
+    level.offers[names[0]] = level.offers[names[0]]._replace(taken=True)
     return NotGround("it is a moving body") if part.moving and level.options.static_only else None
 
 
@@ -114,7 +148,21 @@ def _part_of_body(placed: Placed, of_player: bool) -> Part:
         return Part(placed, (), excuse=_why_no_body(None))
     group = body.parent if body.parent and body.parent.parent and not of_player else body
     names = (group.path, group.name, body.path, body.name)
-    return Part(placed, names, body.node.type in _MOVING_BODIES, of_player, _why_no_body(body))
+    return Part(placed, names, _moves(body), of_player, _why_no_body(body), bits=_bits(body.node.properties))
+
+
+def _moves(body: Placed) -> bool:
+    """A frozen rigid body is static, unless it is frozen as kinematic, so as to be animated."""
+    properties = body.node.properties
+    if body.node.type != "RigidBody2D":
+        return body.node.type in _MOVING_BODIES
+    if body.node.owner.godot3:
+        return properties.number("mode") != _STATIC_MODE
+    return not properties.flag("freeze") or bool(properties.number("freeze_mode"))
+
+
+def _bits(properties: Properties) -> tuple[int, int]:
+    return int(properties.number("collision_layer", 1)), int(properties.number("collision_mask", 1))
 
 
 def _why_no_body(body: Placed | None) -> NotGround | Unreadable | None:
@@ -126,23 +174,25 @@ def _why_no_body(body: Placed | None) -> NotGround | Unreadable | None:
         return NotGround("its parent is not a body")
     if body.stopped and not body.node.properties.number("disable_mode"):
         return NotGround("it is disabled")
-    return None if body.node.properties.number("collision_layer", 1) else NO_COLLISION_LAYER
+    return None
 
 
 def _parts_of_tile_map(placed: Placed, project: Project, tiles: Godot4Tiles, level: Level) -> list[Part]:
     properties, names = placed.node.properties, (placed.path, placed.name)
     if not properties.given("tile_data"):
         layers = tiles.layers(names, properties, placed.world)
-        return [Part(placed, each.names, each.moving, False, each.excuse, each) for each in layers]
+        return [
+            Part(placed, each.names, each.moving, False, each.excuse, each, (each.collision_layer, 0))
+            for each in layers
+        ]
     reason: NotGround | Unreadable | None = None
-    moving = False
+    moving, bits = False, _bits(properties)
     if properties.flag("collision_use_parent"):
         reason = _why_no_body(placed.parent)
-        moving = bool(placed.parent and placed.parent.node.type in _MOVING_BODIES)
-    elif not properties.number("collision_layer", 1):
-        reason = NO_COLLISION_LAYER
+        if placed.parent:
+            moving, bits = _moves(placed.parent), _bits(placed.parent.node.properties)
     return [
-        Part(placed, each.names, moving or each.moving, False, reason or each.excuse, each)
+        Part(placed, each.names, moving or each.moving, False, reason or each.excuse, each, bits)
         for each in layers_of_godot3_map(names, properties, placed.world, project, level)
     ]
 

@@ -1,17 +1,14 @@
 """Which bodies are the player's. Nothing in the format says, and platforms use the same types."""
 
 import re
+from pathlib import Path
 
-import numpy as np
-
-from probe_studio.importers.godot.placing import SHAPES, Placed
-from probe_studio.importers.godot.project import Project, stem_of
-from probe_studio.importers.godot.shapes import geometry_of_node
-from probe_studio.importers.level import Level
-from probe_studio.scene.model import Floats
-from probe_studio.scene.units import Units
+from probe_studio.importers.godot.body import body_of
+from probe_studio.importers.godot.placing import Placed
+from probe_studio.importers.godot.project import Project, stem_of, text_of
 
 _WALKERS = ("CharacterBody2D", "KinematicBody2D")
+BODIES = (*_WALKERS, "RigidBody2D")
 _MARKERS = ("Marker2D", "Position2D", "Node2D", "Area2D")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PLAYER = {"player", "players", "hero", "protagonist", "avatar"}
@@ -43,15 +40,20 @@ _OTHERS = _SCENERY | {
     "item",
 }
 _WIDEST_CHARACTER = 1.25  # Width over height. Platforms are wider.
-_ROUGHLY = Units(1000.0)  # Flattens curves to a pixel, before the level's scale is known.
+_NODE = re.compile(r'^\[node name="([^"\n]*)"(?: type="(\w+)")?', re.MULTILINE)
+_MOST_OFFERED = 8
 
 
 def find_players(everything: list[Placed], project: Project) -> list[Placed]:
     """By the surest sign that any body shows."""
-    bodies = [each for each in everything if each.node.type in (*_WALKERS, "RigidBody2D")]
-    words = {body: _words(body) for body in bodies}
-    bodies = [body for body in bodies if not words[body] & _OTHERS]
-    filmed = {above for each in everything if each.node.type == "Camera2D" for above in each.lineage()}
+    words, filmed = {}, set[Placed]()
+    for each in everything:
+        project.level.work()
+        if each.node.type in BODIES:
+            words[each] = _words(each)
+        elif each.node.type == "Camera2D":
+            filmed.update(each.lineage())
+    bodies = [body for body in words if not words[body] & _OTHERS]
     return (
         [body for body in bodies if words[body] & _PLAYER]
         or [body for body in bodies if body in filmed]
@@ -70,22 +72,28 @@ def find_spawn(everything: list[Placed]) -> Placed | None:
     return None
 
 
-def bounds_of(body: Placed, project: Project) -> Floats | None:
-    """The two corners of the box round a body's shapes."""
-    shapes = [
-        geometry_of_node(child.node.type, child.node.properties, child.world, project, Level(units=_ROUGHLY))
-        for child in body.children
-        if child.node.type in SHAPES
-    ]
-    if not (outlines := [outline.points for shape in shapes if isinstance(shape, list) for outline in shape]):
-        return None
-    points = np.vstack(outlines)
-    return np.array([points.min(axis=0), points.max(axis=0)])
+def player_scenes(project: Project) -> list[Path]:
+    """The likeliest first. Only scenes that are named for a player, or in a folder that is, are opened."""
+    ranked = []
+    for path in project.files(".tscn"):
+        inside = path.relative_to(project.root or "")
+        own, folder = _words_in(path.stem), _words_in(inside.parent.name)
+        if own & _OTHERS or not (own | folder) & (_PLAYER | _CHARACTER | {"characters"}):
+            continue
+        types = [kind for _, kind in _NODE.findall(text_of(path))]
+        # The root of an inherited scene has no type of its own.
+        is_a_body = bool(types) and (types[0] in BODIES or (not types[0] and bool(own & _PLAYER)))
+        if is_a_body or (own and own <= _PLAYER and set(types) & set(BODIES)):
+            ranked.append(("addons" in inside.parts, not own & _PLAYER, not folder & _PLAYER, len(own), path))
+    return [rank[-1] for rank in sorted(ranked)[:_MOST_OFFERED]]
 
 
 def _words(placed: Placed) -> set[str]:
     node = placed.node
-    names = " ".join([placed.name, *node.tags, stem_of(node.properties.given("script"))])
+    return _words_in(" ".join([placed.name, *node.tags, stem_of(node.properties.given("script"))]))
+
+
+def _words_in(names: str) -> set[str]:
     # A node and its script are named after its type until someone renames them.
     names = re.sub(r"(?i)character_?body", " ", names)
     return {word.lower() for word in _WORDS.findall(names)}
@@ -96,7 +104,5 @@ def _looks_like_a_character(body: Placed, project: Project) -> bool:
         return False
     if any(child.node.properties.flag("one_way_collision") for child in body.children):
         return False
-    if (bounds := bounds_of(body, project)) is None:
-        return False
-    wide, tall = bounds[1] - bounds[0]
-    return bool(wide <= _WIDEST_CHARACTER * tall)
+    found = body_of(body, project)
+    return bool(found and found.size.x <= _WIDEST_CHARACTER * found.size.y)

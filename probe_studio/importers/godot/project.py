@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line, read_text
@@ -23,15 +25,26 @@ _GODOT_3_FORMAT, _NEWEST_FORMAT = 2, 4
 _HEADER = re.compile(r"(?:\s++|;[^\n]*+)*+\[\s*gd_(scene|resource)\b")
 _UID = re.compile(rb'\[gd_[^\]]*?uid="(uid://\w+)"')
 _HEADER_BYTES = 512
+_CLASS_NAME = re.compile(rb"\bclass_name\s+(\w+)")
+_SCRIPT_SUFFIXES = (".gd", ".cs")
+
+
+class Source(NamedTuple):
+    """A script's text."""
+
+    name: str
+    text: str
+    path: Path  # Of the scene, for a script that is built into one.
 
 
 class Project:
     def __init__(self, scene: Path, level: Level) -> None:
-        self._level = level
+        self.level = level
         self._scene = Path(os.path.abspath(scene))
-        self._root = next((up for up in self._scene.parents if os.path.isfile(up / "project.godot")), None)
+        self.root = next((up for up in self._scene.parents if os.path.isfile(up / "project.godot")), None)
         self._files: dict[str, File] = {}
         self._found: dict[tuple[File, str], File | Unreadable] = {}
+        self._scripts: dict[tuple[File, str], Source | None] = {}
 
     def main_scene(self) -> File:
         if _head(self._scene).startswith(_BINARY_MARKS):
@@ -69,7 +82,7 @@ class Project:
             raise reference.error(f"there is no ext_resource with the id {shown(identifier)}")
         if (key := (reference.file, identifier)) not in self._found:
             source = one_line(header.text("path") or header.text("uid"))
-            if not (path := self._find(source, header.text("uid"), reference.file)):
+            if not (path := self._find(source, header.text("uid"), reference.file.path)):
                 self._found[key] = Unreadable(f"its {what} is missing", source)
             elif _head(path).startswith(_BINARY_MARKS) or path.suffix.lower() in (".scn", ".res"):
                 self._found[key] = Unreadable(f"its {what} is binary; {advice}", source)
@@ -81,30 +94,77 @@ class Project:
                 self._found[key] = self._read(path, f"{source}: ")
         return self._found[key]
 
-    def _find(self, source: str, uid: str, user: File) -> Path | None:
+    def script(self, reference: Value | None) -> Source | None:
+        """None if it is missing. A level is still ground without its scripts."""
+        if (
+            not reference
+            or not isinstance(reference.raw, Call)
+            or not reference.raw.name.endswith("Resource")
+        ):
+            return None
+        file, (kind, identifier) = reference.file, _parts_of(reference)
+        if kind == "SubResource":
+            built_in = file.internal.get(identifier)
+            text = built_in.properties.text("script/source") if built_in else ""
+            return Source(f"the script in {file.path.name}", text, file.path) if text else None
+        if (key := (file, identifier)) not in self._scripts:
+            header = file.external.get(identifier, Properties())
+            self._scripts[key] = _source(self._find(header.text("path"), header.text("uid"), file.path))
+        return self._scripts[key]
+
+    def script_at(self, source: str, user: Source) -> Source | None:
+        return _source(self._find(source, "", user.path))
+
+    def script_of_class(self, name: str) -> Source | None:
+        for path in self.files(".gd"):
+            if (found := _CLASS_NAME.search(_head(path, 8 * _HEADER_BYTES))) and found[1].decode() == name:
+                return _source(path)
+        return None
+
+    def settings_text(self) -> str:
+        return text_of(self.root / "project.godot") if self.root else ""
+
+    def files(self, *suffixes: str) -> Iterator[Path]:
+        """Those of the whole project, but for the level itself."""
+        for folder, folders, names in os.walk(self.root) if self.root else ():
+            self.level.progress("Looking through the project")
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for path in (Path(folder, name) for name in sorted(names) if name.endswith(suffixes)):
+                self.level.work(1, "Looking through the project")
+                if os.path.isfile(path) and path != self._scene:
+                    yield path
+
+    def _find(self, source: str, uid: str, user: Path) -> Path | None:
+        """As in Godot, the uid wins: a file that was moved keeps it, and another may take the old path."""
+        at_the_path = self._at_path(source, user)
+        uid = source if source.startswith("uid://") else uid
+        if not uid or (at_the_path and _uid_of(at_the_path) == uid):
+            return at_the_path
+        moved = self._paths_by_uid.get(uid)
+        if moved and at_the_path:
+            self.level.assume(
+                f"{moved.name} is read in place of {source}, since it has the uid that is asked for."
+            )
+        return moved or at_the_path
+
+    def _at_path(self, source: str, user: Path) -> Path | None:
         inside = source.removeprefix("res://").lstrip("/")
         if not source.startswith("res://"):
-            folders = [] if "://" in source else [user.path.parent]
+            folders = [] if "://" in source else [user.parent]
         else:
-            folders = [self._root] if self._root else list(self._scene.parents)
+            folders = [self.root] if self.root else list(self._scene.parents)
         for folder in folders:
             if os.path.isfile(folder / inside):
-                if source.startswith("res://") and not self._root:
-                    self._level.assume(f"There is no project.godot, so res:// is the folder {folder.name}.")
+                if source.startswith("res://") and not self.root:
+                    self.level.assume(f"There is no project.godot, so res:// is the folder {folder.name}.")
                 return folder / inside
-        # A file that was moved keeps its uid, while the scenes that use it keep the old path.
-        uid = source if source.startswith("uid://") else uid
-        return self._paths_by_uid.get(uid) if uid else None
+        return None
 
     @cached_property
     def _paths_by_uid(self) -> dict[str, Path]:
         paths: dict[str, Path] = {}
-        for folder, folders, names in os.walk(self._root) if self._root else ():
-            self._level.work(len(names) + 1, "Looking for a moved file")
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for path in (Path(folder, name) for name in sorted(names) if name.endswith(_TEXT_SUFFIXES)):
-                if os.path.isfile(path) and (found := _UID.search(_head(path))):
-                    paths.setdefault(found[1].decode(), path)
+        for path in self.files(*_TEXT_SUFFIXES, *_SCRIPT_SUFFIXES):
+            paths.setdefault(_uid_of(path), path)
         return paths
 
     def _read(self, path: Path, label: str) -> File:
@@ -115,7 +175,7 @@ class Project:
             except SceneError as error:
                 raise SceneError(f"{label}{error}") from None
             for warning in warnings:
-                self._level.assume(f"In {path.name}, {warning}.")
+                self.level.assume(f"In {path.name}, {warning}.")
             self._files[key] = _file_of(sections, File(path, label))
         return self._files[key]
 
@@ -126,7 +186,7 @@ class Project:
             raise SceneError("line 1: a Godot file starts with [gd_scene …] or [gd_resource …]")
         sections = []
         for section in sections_of(text):
-            self._level.work()
+            self.level.work()
             if section:
                 sections.append(section)
         return sections
@@ -147,10 +207,31 @@ def _parts_of(reference: Value) -> tuple[str, str]:
     raise reference.expected("ExtResource(id) or SubResource(id)")
 
 
-def _head(path: Path) -> bytes:
+def text_of(path: Path) -> str:
+    """Empty if it cannot be read, for files that the level can do without."""
+    try:
+        return read_text(path, [])
+    except SceneError:
+        return ""
+
+
+def _source(path: Path | None) -> Source | None:
+    text = text_of(path) if path and path.suffix in _SCRIPT_SUFFIXES else ""
+    return Source(path.name, text, path) if path and text else None
+
+
+def _uid_of(path: Path) -> str:
+    """A script has its uid in a file beside it."""
+    if path.suffix in _SCRIPT_SUFFIXES:
+        beside = Path(f"{path}.uid")
+        return text_of(beside).strip() if os.path.isfile(beside) else ""
+    return found[1].decode() if (found := _UID.search(_head(path))) else ""
+
+
+def _head(path: Path, size: int = _HEADER_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(_HEADER_BYTES)
+            return file.read(size)
     except OSError:
         return b""  # Reading it as text will say why.
 

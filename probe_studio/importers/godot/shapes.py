@@ -35,6 +35,8 @@ class NotGround(NamedTuple):
     why: str
 
 
+RAY = NotGround("it is a ray, which only lifts its own body")
+
 Geometry = list[Outline] | Boundary | NotGround | Unreadable
 
 
@@ -56,7 +58,14 @@ def geometry_of_node(
 def polygon(points: Floats, *, solid: bool = True) -> Geometry:
     if len(points) < (3 if solid else 2):
         return Unreadable("its polygon has too few points, unless a script gives it more", "")
-    return [Outline(points if solid or len(points) == 2 else np.vstack([points, points[:1]]), solid)]
+    if solid:
+        return [Outline(points, True)]
+    return [_chain(points if len(points) == 2 else np.vstack([points, points[:1]]))]
+
+
+def _chain(points: Floats) -> Outline:
+    """A line of two points would collide as a SegmentShape2D, so a concave shape's gets a third."""
+    return Outline(np.linspace(points[0], points[1], 3) if len(points) == 2 else points, False)
 
 
 def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geometry:
@@ -80,11 +89,11 @@ def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geomet
             segments = value.numbers(in_groups_of=4) if value else np.empty((0, 4))
             if not len(segments):
                 return polygon(np.empty((0, 2)))
-            return [Outline(world.apply(chain), False) for chain in _chains(segments)]
+            return [_chain(world.apply(chain)) for chain in _chains(segments)]
         case "WorldBoundaryShape2D" | "LineShape2D":
             return _boundary(properties, world)
         case "SeparationRayShape2D" | "RayShape2D":
-            return NotGround("it is a ray, which only lifts its own body")
+            return RAY
     return Unreadable("its kind of shape is not known", shape.type)
 
 

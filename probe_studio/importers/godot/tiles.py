@@ -17,6 +17,7 @@ from probe_studio.scene.model import Floats
 Integers = NDArray[np.int64]
 Tile = tuple[int, ...]  # The numbers that say which tile a cell holds, and how it is flipped.
 
+_BATCH = 4096  # Cells. A cancel is noticed between batches.
 CELL_BYTES = 12
 NO_TILE_SET = Unreadable("it has no tile set", "")
 NO_SUCH_TILE = Unreadable("its tile is not in the tile set", "")
@@ -36,6 +37,8 @@ class TileLayer(NamedTuple):
     pieces_of: Callable[[Tile], list[Piece]]
     moving: bool
     excuse: NotGround | Unreadable | None = None  # Why the whole layer gives nothing.
+    collision_layer: int = 1
+    quadrant: int = 1  # The side, in cells, of the squares within which Godot 4.5 merges its tiles.
 
 
 def one_way_piece(geometry: Geometry, one_way: bool, world: Transform) -> Piece:
@@ -66,7 +69,7 @@ def cells_by_tile(cells: Integers) -> Iterator[tuple[Tile, Integers]]:
             yield tuple(map(int, cells[indices[0], 2:])), indices
 
 
-def add_tiles(layer: TileLayer, level: Level) -> None:
+def add_tiles(layer: TileLayer, level: Level, *, by_quadrant: bool) -> None:
     name, used, segments = layer.names[0], [], 0
     for tile, indices in cells_by_tile(layer.cells):
         level.work()
@@ -79,10 +82,11 @@ def add_tiles(layer: TileLayer, level: Level) -> None:
         level.leave_out(NO_COLLISION, f"{name} ({bare:,} of {len(layer.cells):,} tiles)")
     for pieces, indices in used:
         for piece in pieces:
-            _add_piece(piece, layer, indices, level)
+            for first in range(0, len(indices), _BATCH):
+                _add_piece(piece, layer, indices[first : first + _BATCH], level, by_quadrant)
 
 
-def _add_piece(piece: Piece, layer: TileLayer, indices: Integers, level: Level) -> None:
+def _add_piece(piece: Piece, layer: TileLayer, indices: Integers, level: Level, by_quadrant: bool) -> None:
     geometry, of = piece.geometry, layer.names[0]
     names = [f"{of} ({column}, {row})" for column, row in layer.cells[indices, :2].tolist()]
     if isinstance(geometry, Boundary):
@@ -92,9 +96,13 @@ def _add_piece(piece: Piece, layer: TileLayer, indices: Integers, level: Level) 
         for name in names:
             excuse(geometry, name, level)
         return
+    groups = [of] * len(names)
+    if by_quadrant:
+        quadrants = (layer.cells[indices, :2] // layer.quadrant).tolist()
+        groups = [f"{of} quadrant ({x}, {y})" if layer.quadrant > 1 else "" for x, y in quadrants]
     for points, closed in geometry:
-        for name, placed in zip(names, layer.anchors[indices, None] + points, strict=True):
-            level.add(name, placed, closed=closed, one_way=piece.one_way, tiles_of=of)
+        for name, group, placed in zip(names, groups, layer.anchors[indices, None] + points, strict=True):
+            level.add(name, placed, closed=closed, one_way=piece.one_way, tiles_of=group)
 
 
 def excuse(reason: NotGround | Unreadable, name: str, level: Level) -> None:

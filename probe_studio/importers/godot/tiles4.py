@@ -28,11 +28,10 @@ from probe_studio.importers.godot.transforms import Transform, mirror, shift
 from probe_studio.importers.level import Level
 from probe_studio.scene.model import Floats
 
-NO_COLLISION_LAYER = NotGround("it is on no collision layer")
-
 _FLIP_H, _FLIP_V, _TRANSPOSE = 1 << 12, 1 << 13, 1 << 14
 _VERSION_BYTES = 2
 _NO_SOURCE = 0xFFFF
+_QUADRANT = 16  # Cells. It is the default of physics_quadrant_size.
 _TILE_MAP_FORMAT = 2
 _LAYER_DATA = re.compile(r"layer_(\d{1,9})/tile_data")
 _TILE_KEY = re.compile(r"(\d+:\d+/\d+)(?:/physics_layer_(\d{1,9})/(polygon_\d+)/points|/.*)?")
@@ -90,9 +89,11 @@ class Godot4Tiles:
     def layers(self, names: tuple[str, ...], properties: Properties, world: Transform) -> Iterator[TileLayer]:
         """One for each physics layer that each of the node's layers uses."""
         moving = properties.flag("collision_animatable") or properties.flag("use_kinematic_bodies")
+        is_a_layer = properties.given("tile_map_data")  # The older TileMap has no physics quadrants.
+        quadrant = max(int(properties.number("physics_quadrant_size", _QUADRANT)), 1) if is_a_layer else 1
         for grid in self._grids(properties):
             own = (f"{names[0]}/{grid.name}", grid.name, *names) if grid.name else names
-            layer = TileLayer(own, grid.cells, np.empty((0, 2)), 0.0, lambda _: [], moving)
+            layer = TileLayer(own, grid.cells, np.empty((0, 2)), 0.0, lambda _: [], moving, quadrant=quadrant)
             if not (grid.enabled and properties.flag("collision_enabled", True)):
                 yield layer._replace(excuse=NotGround("it is disabled"))
             elif isinstance(tile_set := self._tile_set(properties), Unreadable):
@@ -121,11 +122,9 @@ class Godot4Tiles:
             cells = layer.cells[np.concatenate(users[physics])]
             names = layer.names if physics == first else (f"{layer.names[0]} physics {physics}",)
             pieces_of = partial(self._pieces, tile_set, physics, world._replace(x=0.0, y=0.0))
-            collides = tile_set.number(f"physics_layer_{physics}/collision_layer", 1)
+            bits = int(tile_set.number(f"physics_layer_{physics}/collision_layer", 1))
             anchors = world.apply(_centres(cells, tile_set))
-            yield TileLayer(
-                names, cells, anchors, size, pieces_of, layer.moving, None if collides else NO_COLLISION_LAYER
-            )
+            yield TileLayer(names, cells, anchors, size, pieces_of, layer.moving, None, bits, layer.quadrant)
 
     def _pieces(self, tile_set: Properties, physics: int, turn: Transform, tile: Tile) -> list[Piece]:
         source = self._source(tile_set, tile[0])
@@ -155,6 +154,7 @@ class Godot4Tiles:
         return found.properties
 
     def _source(self, tile_set: Properties, number: int) -> _Source | Unreadable:
+        self._level.work()
         reference = tile_set.given(f"sources/{number}")
         found = self._project.resource(reference, "tile source") if reference else NO_SUCH_TILE
         if isinstance(found, Unreadable):
@@ -162,6 +162,7 @@ class Godot4Tiles:
         if found not in self._sources:
             polygons: dict[str, dict[int, list[str]]] = {}
             for key in filter(None, map(_TILE_KEY.fullmatch, found.properties)):
+                self._level.work()
                 by_layer = polygons.setdefault(key[1], {})
                 if key[2] and len(found.properties.points(key[0])):
                     by_layer.setdefault(int(key[2]), []).append(key[0].removesuffix("/points"))

@@ -58,6 +58,7 @@ class Scenes:
             raise header["parent"].error("the first node is the root, and cannot have one")
         root, count = self._node(header, body, None, file)
         for header, body in others:
+            self.project.level.work()
             siblings, name = _parent(root, header, file).children, one_line(header.text("name"))
             siblings[name], added = self._node(header, body, siblings.get(name), file)
             if (count := count + added) > MOST_NODES:

@@ -1,0 +1,34 @@
+"""Colliders whose saved size may not be the one that the game gives them."""
+
+import re
+from collections import defaultdict
+
+from probe_studio.importers.godot.placing import Placed
+from probe_studio.importers.godot.project import Project
+from probe_studio.importers.level import Level
+
+_RESIZES = re.compile(
+    r"^(@tool|tool[ \t\r]*$)|^[ \t]*\[(\w+, *)?Tool\b"
+    r"|^[^#\n]*\b(shape(\.(size|extents|radius|height)(\.[xy])?)?|polygon) *[-+*/]?=(?!=)",
+    re.MULTILINE,
+)
+_MOST_NAMED = 20
+
+
+def name_resizable(shapes: list[Placed], project: Project, level: Level) -> None:
+    """Those under a tool script, or under one that assigns to a shape."""
+    resizes: dict[str, bool] = {}
+    by_script = defaultdict(list)
+    for shape in shapes:
+        level.work()
+        for above in shape.lineage():
+            if source := project.script(above.node.properties.given("script")):
+                if source.text not in resizes:
+                    resizes[source.text] = bool(_RESIZES.search(source.text))
+                if resizes[source.text]:
+                    by_script[source.name].append(shape.path)
+                    break
+    for script, names in by_script.items():
+        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+        listed = ", ".join(names[:_MOST_NAMED]) + more
+        level.assume(f"These have their saved size, but {script} is not run, and may resize them: {listed}.")

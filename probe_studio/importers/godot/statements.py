@@ -1,0 +1,112 @@
+"""The declarations and assignments in a script of GDScript or C#, in one form."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_STRING = r'""".*?"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
+_GDSCRIPT_NOISE = re.compile(rf"{_STRING}|#[^\n]*+|\\\r?\n", re.DOTALL)
+_CSHARP_NOISE = re.compile(rf"{_STRING}|(?://|#)[^\n]*+|/\*.*?\*/", re.DOTALL)
+_PLAIN_STRING = re.compile(r'["\'][\w/:. -]*["\']')
+_LONGEST = 1000  # Characters. A longer statement is a table of data.
+_DECLARATION = re.compile(
+    r"(?P<marks>(?:@\w++(?:\(.*?\))?\s*+|static\s++)*+)(?P<kind>const|var)\s++(?P<name>\w++)"
+    r"\s*+(?::\s*+(?P<type>[\w.]*+))?\s*+(?:=(?P<value>.*?)(?::\s*+(?:[sg]et\b.*)?)?$)?"
+)
+_ASSIGNMENT = re.compile(r"(?:^|[:)]\s*+|\belse\s++)([\w.]++)\s*+([-+*/|&]?)=(?!=)(.*)")
+_SETTER = re.compile(r"(?:^|[:)]\s*+|\belse\s++)set_(\w+?)(?:_enabled)?\((.*)\)$")
+_FUNCTION = re.compile(r"(?:@\w++(?:\(.*?\))?\s*+|static\s++)*+func\s++(\w++)")
+_CSHARP_FIELD = re.compile(r"(?:\[.*?\]\s*+)*+((?:\w++\s++)+)(\w++)\s*+(?:=(?!>)(.*))?")
+_CSHARP_EXTRAS = re.compile(
+    r"\{\s*+get;[\w\s;]*+\}(?=\s*+=)|\((?:float|double)\)(?=\s*+(?:delta|[A-Z]\w++[.(]))|\bnew\s++"
+    r"|\bMathf?\.|\bthis\.|\.As(?:Single|Double)\(\)"
+)
+_CSHARP_NAMES = {"vector2": "Vector2", "pi": "PI", "tau": "TAU"}
+_CSHARP_NAMES |= {"input": "Input", "project_settings": "ProjectSettings"}
+
+
+class Statement(NamedTuple):
+    function: str  # Empty outside any.
+    kind: str  # "const", "var", "onready" or "super", or the sign before the = of an assignment.
+    name: str
+    value: str
+    always: bool = True  # It is not under an `if` or a loop.
+    type: str = ""
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
+def statements_of_gdscript(text: str) -> Iterator[Statement | None]:
+    """None stands for any other line, so that a caller can show progress."""
+    function, indent, marks = "", None, ""
+    for line in _whole_lines(_GDSCRIPT_NOISE.sub(_quiet, text)):
+        code = line.strip().removesuffix(";").replace("self.", "")
+        depth = len(line) - len(line.lstrip())
+        if not depth:
+            function, indent = found[1] if (found := _FUNCTION.match(code)) else "", None
+            yield (
+                Statement(function, "func", function, "") if function else _statement(marks + code, "", True)
+            )
+            marks = f"{code} " if code == "@onready" else ""
+        elif function:
+            indent = indent or depth
+            yield _statement(code, function, depth == indent)
+
+
+def statements_of_csharp(text: str) -> Iterator[Statement | None]:
+    """Names become snake case, as they are in GDScript."""
+    text = _CSHARP_EXTRAS.sub("", _CSHARP_NOISE.sub(_quiet, text))
+    text = re.sub(r"\((?:float|double)\)\s*+([\w.]++)", r"float(\1)", text)
+    text = re.sub(r"\b(\d++\.?\d*+)[fFdD]\b", lambda number: repr(float(number[1])), text)
+    blocks: list[str] = []
+    for piece in re.finditer(r"([^{};]*+)([{};]|\Z)", text):
+        code = re.sub(r'"[^"]*+"|\b[A-Za-z_]\w*+', _as_in_gdscript, " ".join(piece[1].split())[:_LONGEST])
+        inside = [block for block in blocks if not re.search(r"\b(namespace|class)\b", block)]
+        named = re.search(r"\b(\w++)\s*+\(", inside[0]) if inside else None
+        if piece[2] == "{":
+            blocks.append(code)
+        elif piece[2] == "}":
+            del blocks[-1:]
+        elif named or not inside:
+            field = _CSHARP_FIELD.fullmatch(code)
+            if field and (words := field[1].split())[0] not in ("else", "return", "using"):
+                kind = "const" if "const" in words else "var"
+                code = f"{kind} {field[2]}: {words[-1]} = {field[3] or ''}"
+            yield _statement(code, named[1] if named else "", len(inside) < 2)
+
+
+def _as_in_gdscript(word: re.Match[str]) -> str:
+    name = word[0] if word[0].startswith('"') else snake_case(word[0])
+    return _CSHARP_NAMES.get(name, name)
+
+
+def _quiet(noise: re.Match[str]) -> str:
+    """A comment goes, and so does any string that could be mistaken for code."""
+    if noise[0][0] not in "\"'":
+        return ""
+    return noise[0] if _PLAIN_STRING.fullmatch(noise[0]) else '""'
+
+
+def _whole_lines(text: str) -> Iterator[str]:
+    """A line goes on until its brackets close."""
+    whole, depth = "", 0
+    for line in text.splitlines():
+        whole = f"{whole} {line.strip()}"[:_LONGEST] if depth > 0 else line[:_LONGEST]
+        depth = max(depth, 0) + sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        if depth <= 0 and whole.strip():
+            yield whole
+
+
+def _statement(code: str, function: str, always: bool) -> Statement | None:
+    if found := _DECLARATION.match(code):
+        kind = "onready" if "@onready" in found["marks"] else found["kind"]
+        return Statement(function, kind, found["name"], found["value"] or "", always, found["type"] or "")
+    if re.match(rf"super(\.{function})?\(", code):
+        return Statement(function, "super", "", "")
+    if found := _ASSIGNMENT.search(code):
+        return Statement(function, found[2], found[1], found[3], always and found.start(1) == 0)
+    if found := _SETTER.search(code):
+        return Statement(function, "", found[1], found[2], always and code.startswith("set_"))
+    return None
