@@ -8,7 +8,7 @@ from pytest import approx
 
 from probe_studio.importers.level import FLATNESS, Plane
 from tests.support.levels import OTHER_PEOPLES_LEVELS, Imported, needs_other_peoples_levels
-from tests.support.unity_text import box, composite, part, polygon, ref, scene, thing, turned
+from tests.support.unity_text import box, composite, part, polygon, prefab, ref, scene, thing, turned
 
 SQUARE = [(0, 0), (4, 0), (4, 4), (0, 4)]
 HOLE = [(1, 1), (1, 3), (3, 3), (3, 1)]
@@ -138,7 +138,7 @@ def test_what_is_not_ground_or_cannot_be_read_is_named(tmp_path):
         "it bounds the camera": ["Room"],
     }
     assert {why.split(";")[0]: names for why, names in imported.level.unread.items()} == {
-        "a tilemap with no stored outline": ["Tiles"],
+        "a tilemap collider with no Tilemap, or no Grid above it": ["Tiles"],
         "a mesh collider": ["Rock"],
     }
 
@@ -148,7 +148,7 @@ def test_the_player_is_the_start_and_is_ground_only_on_request(tmp_path, name, t
     player = thing(10, name, box(m_Offset=(0, 1)), at=(3, 4, 0), m_TagString=tag)
     path = scene(tmp_path, player, thing(20, "Feet", box(), under=11), thing(30, "Player Platform", box()))
     assert list(Imported(path).by_name) == ["Player Platform"]
-    assert Imported(path).level.start == (3, 5)
+    assert Imported(path).level.start == (3, 4)
     assert list(Imported(path, layers=["Player"]).by_name) == [name, f"{name}/Feet"]
 
 
@@ -176,6 +176,47 @@ def test_static_only_leaves_out_what_a_moving_body_carries(tmp_path):
     )
     assert len(Imported(path).colliders) == 3
     assert Imported(path, static_only=True).level.left_out == {"a moving body": ["Lift/Deck", "Crate"]}
+
+
+@pytest.mark.parametrize(
+    ("body", "kept"),
+    [({"m_BodyType": 0, "m_Constraints": 7}, True), ({"m_BodyType": 0, "m_Constraints": 3}, False)],
+)
+def test_a_body_that_is_wholly_frozen_is_static(tmp_path, body, kept):
+    path = scene(tmp_path, thing(10, "It", box(), part("Rigidbody2D", **body)))
+    assert bool(Imported(path, static_only=True).colliders) is kept
+
+
+@pytest.mark.parametrize(
+    ("size", "tiling", "others", "bounds"),
+    [
+        (1, {}, [], (-5, -0.5, 5, 0.5)),
+        (10, {}, [], (-5, -0.5, 5, 0.5)),
+        (1, {"drawMode": 0}, [], (-0.5, -0.5, 0.5, 0.5)),
+        (0.8, {"border": (0.25, 0, 0.25, 0)}, [], (-4.9, -0.5, 4.9, 0.5)),
+        (1, {}, [part("SpriteRenderer", m_DrawMode=2, m_Size=(6, 2))], (-3, -1, 3, 1)),
+    ],
+)
+def test_an_auto_tiling_box_follows_its_renderer(tmp_path, size, tiling, others, bounds):
+    usual = {
+        "border": (0, 0, 0, 0),
+        "pivot": (0.5, 0.5),
+        "oldSize": (1, 1),
+        "newSize": (10, 1),
+        "drawMode": 2,
+    }
+    tiled = box(size, 1, m_AutoTiling=1, m_SpriteTilingProperty=usual | tiling)
+    assert one(tmp_path, tiled, *others).shape("It").bounds == approx(bounds)
+
+
+def test_colliders_under_a_script_that_runs_in_the_editor_are_named(tmp_path):
+    script = prefab(tmp_path, 7, suffix="cs")
+    holder = thing(10, "Row", part("MonoBehaviour", m_Script={"fileID": 1, "guid": f"{7:032}"}))
+    path = scene(tmp_path, holder, thing(20, "Ledge", box(), under=11), thing(30, "Floor", box()))
+    script.write_text("// [ExecuteAlways]\nclass Row {}")
+    assert not Imported(path).level.assumed
+    script.write_text("[SelectionBase, ExecuteAlways]\nclass Row {}")
+    assert Imported(path).level.assumed[0].endswith("saved: Row/Ledge.")
 
 
 def test_a_cut_at_z_shows_x_and_a_cut_at_x_shows_z(tmp_path):
@@ -219,7 +260,7 @@ def test_the_default_plane_meets_the_most_colliders_or_passes_through_the_player
 @needs_other_peoples_levels
 @pytest.mark.parametrize(
     ("name", "unread"),
-    [("SampleScene", 0), ("Slopes", 0), ("One Way Platforms", 3), ("TestingRoom", 2), ("Demo", 16)],
+    [("SampleScene", 0), ("Slopes", 0), ("One Way Platforms", 3), ("TestingRoom", 0), ("Demo", 16)],
 )
 def test_other_peoples_scenes_give_ground_without_their_players(name, unread):
     imported = Imported(next((OTHER_PEOPLES_LEVELS / "unity").rglob(f"{name}.unity")))

@@ -6,7 +6,7 @@ import yaml
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Options
-from probe_studio.importers.unity import documents
+from probe_studio.importers.unity import text
 from tests.support.levels import Imported
 from tests.support.unity_text import (
     HEADER,
@@ -153,9 +153,9 @@ def test_a_shape_too_large_to_use_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
-@pytest.mark.parametrize("loader", [documents._LOADER, yaml.BaseLoader])
+@pytest.mark.parametrize("loader", [text._LOADER, yaml.BaseLoader])
 def test_any_encoding_and_either_loader_read_a_bare_name(tmp_path, monkeypatch, encoding, loader):
-    monkeypatch.setattr(documents, "_LOADER", loader)
+    monkeypatch.setattr(text, "_LOADER", loader)
     path = tmp_path / "Level.unity"
     path.write_text(HEADER + thing(10, "Côte: it's", box()), encoding=encoding, newline="\r\n")
     assert bounds(path) == {"Côte: it's": (-1, -1, 1, 1)}

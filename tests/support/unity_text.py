@@ -7,7 +7,8 @@ CLASSES = {"GameObject": 1, "Transform": 4, "MonoBehaviour": 114, "Prefab": 1001
 CLASSES |= {"Rigidbody2D": 50, "CircleCollider2D": 58, "PolygonCollider2D": 60, "BoxCollider2D": 61}
 CLASSES |= {"CompositeCollider2D": 66, "EdgeCollider2D": 68, "CapsuleCollider2D": 70, "Rigidbody": 54}
 CLASSES |= {"MeshCollider": 64, "BoxCollider": 65, "SphereCollider": 135, "CapsuleCollider": 136}
-CLASSES |= {"PlatformEffector2D": 251, "TilemapCollider2D": 19719996}
+CLASSES |= {"PlatformEffector2D": 251, "TilemapCollider2D": 19719996, "Tilemap": 1839735485}
+CLASSES |= {"Grid": 156049354, "SpriteRenderer": 212, "CharacterController": 143}
 
 
 def flow(value):
@@ -80,6 +81,18 @@ def scene(folder, *objects):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(HEADER + "".join(objects), encoding="utf-8")
     return path
+
+
+def settings(folder, name, **fields):
+    (folder / "ProjectSettings").mkdir(exist_ok=True)
+    lines = "".join(f"  {key}: {flow(value)}\n" for key, value in fields.items())
+    (folder / "ProjectSettings" / f"{name}.asset").write_text(f"{HEADER}--- !u!19 &1\n{name}:\n{lines}")
+
+
+def asset(folder, guid, suffix="asset", **fields):
+    """Writes it, and returns a reference to it."""
+    prefab(folder, guid, record("MonoBehaviour", 11400000, **fields), suffix=suffix)
+    return {"fileID": 11400000, "guid": f"{guid:032}"}
 
 
 def prefab(folder, guid, *objects, suffix="prefab", meta=""):

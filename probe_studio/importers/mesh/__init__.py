@@ -10,6 +10,7 @@ import shapely
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level, Plane
+from probe_studio.importers.mesh.convex import cut_hull
 from probe_studio.importers.mesh.cutting import Cut, cut
 from probe_studio.importers.mesh.gltf import read_gltf
 from probe_studio.importers.mesh.model import START, Model, Part
@@ -36,9 +37,9 @@ def read(path: Path, level: Level) -> None:
     cuts = []
     for part in parts:
         level.work(doing="Cutting")
-        found = cut(part.triangles, axis, at, level)
+        found = (cut_hull if part.convex else cut)(part.triangles, axis, at, level)
         if found.solids or found.lines:
-            cuts.append((part.names[0], found))
+            cuts.append((part, found))
         else:
             flat = np.allclose(part.triangles[:, :, DEPTH_COLUMN[axis]], at)
             level.leave_out(
@@ -75,18 +76,22 @@ def _chosen(parts: list[Part], level: Level) -> list[Part]:
         return not any(_NOT_GROUND.search(name) or START.fullmatch(name) for name in part.names)
 
     any_ground, chosen = any(map(seems_ground, parts)), []
+    marks_collision = any(part.collides and seems_ground(part) for part in parts)
+    if marks_collision and level.options.layers is None:
+        level.assume("The model marks its collision, so only that is ground.")
     for part in parts:
-        by_default = seems_ground(part) or not any_ground
-        if not level.takes(*part.names, by_default=by_default, remark="animated" if part.moves else ""):
-            why = (
-                "going by its name, it is not ground" if level.options.layers is None else "it is not chosen"
-            )
-            level.leave_out(why, part.names[0])
+        level.work()
+        only_seen = marks_collision and not part.collides
+        by_default = (seems_ground(part) or not any_ground) and not only_seen
+        remark = "not marked as collision" if only_seen else "moving" if part.moves else ""
+        if not level.takes(*part.names, by_default=by_default, remark=remark):
+            why = "it is not marked as collision" if only_seen else "going by its name, it is not ground"
+            level.leave_out(why if level.options.layers is None else "it is not chosen", part.names[0])
         elif part.moves and level.options.static_only:
             level.leave_out("it moves", part.names[0])
         else:
             if part.moves:
-                level.assume("Animated nodes are at their saved pose.")
+                level.assume("Animated nodes and moving bodies are at their saved pose.")
             chosen.append(part)
     return chosen
 
@@ -107,15 +112,16 @@ def _plane(triangles: Floats, start: Floats | None, level: Level) -> tuple[str, 
     return axis, at
 
 
-def _add(cuts: list[tuple[str, Cut]], level: Level) -> None:
+def _add(cuts: list[tuple[Part, Cut]], level: Level) -> None:
     everything = shapely.STRtree([shape for _, found in cuts for shape in (*found.solids, *found.lines)])
-    for name, (solids, lines, rooms) in cuts:
+    for part, (solids, lines, rooms) in cuts:
+        name = part.names[0]
         if rooms:
             level.assume(f"{name} faces inwards, so it is a room and not a solid.")
         for solid in solids:
             level.work(doing="Cutting")
             rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(solid)]
-            if _holds_others(solid, everything, level):
+            if not part.convex and _holds_others(solid, everything, level):
                 level.assume(f"{name} has other things inside it, so it is a room and not a solid.")
                 level.add(name, rings[0], closed=False)
             else:

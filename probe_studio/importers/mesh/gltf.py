@@ -6,26 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.json_values import items, mapping, numbers, text
+from probe_studio.common.json_values import items, mapping
 from probe_studio.importers.level import Level
+from probe_studio.importers.mesh import physics
 from probe_studio.importers.mesh.gltf_data import COMPRESSED, Gltf, Json, Unreadable, load, whole
-from probe_studio.importers.mesh.model import START, Model, Part, check_reach, check_triangle_count, fan
-from probe_studio.importers.rotations import rotation_matrix
+from probe_studio.importers.mesh.gltf_nodes import AT_REST, Node, composed, nodes_under, scene_nodes
+from probe_studio.importers.mesh.model import (
+    START,
+    Model,
+    Part,
+    check_reach,
+    check_triangle_count,
+    fan,
+    marked_by_name,
+)
 from probe_studio.scene.model import Floats
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
-_AT_REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
-_MOST_NAMES = 16  # A node can be chosen by its own name, and by those of its nearest ancestors.
 _MOST_INSTANCES = 200_000
 _INSTANCING = "EXT_mesh_gpu_instancing"
-
-
-class _Node(NamedTuple):
-    values: Json
-    place: str
-    names: tuple[str, ...]
-    matrix: Floats
-    moves: bool
 
 
 class _Primitive(NamedTuple):
@@ -38,13 +37,11 @@ class _Primitive(NamedTuple):
 
 def read_gltf(path: Path, level: Level) -> Model:
     gltf = load(path)
-    nodes = _nodes(gltf, level)
-    with_meshes = [
-        (node, whole(node.values["mesh"], f"{node.place}.mesh")) for node in nodes if "mesh" in node.values
-    ]
+    nodes = scene_nodes(gltf, level)
+    shapes, with_meshes = _surfaces(gltf, nodes, level)
     primitives: dict[int, list[_Primitive]] = {}
-    triangles = instances = 0
-    for node, mesh in with_meshes:
+    triangles, instances = sum(len(part.triangles) for part in shapes), 0
+    for node, mesh, _ in with_meshes:
         if mesh not in primitives:
             primitives[mesh] = _primitives(gltf, mesh, f"{node.place}.mesh")
         level.work(len(primitives[mesh]))
@@ -52,7 +49,12 @@ def read_gltf(path: Path, level: Level) -> Model:
         check_triangle_count(triangles := triangles + copies * sum(each.size for each in primitives[mesh]))
         if (instances := instances + copies) > _MOST_INSTANCES:
             raise SceneError(f"it expands to over {_MOST_INSTANCES:,} instances, which is the limit")
-    parts = [part for node, mesh in with_meshes for part in _parts(gltf, node, primitives[mesh], level)]
+    parts = shapes
+    for node, mesh, shape in with_meshes:
+        mesh_name = str(gltf.entry("meshes", mesh, node.place)[0].get("name") or "")
+        for part in _parts(gltf, node, primitives[mesh], level):
+            named = marked_by_name(marked_by_name(part, mesh_name), node.names[0])
+            parts.append(part._replace(collides=True, convex=shape.convex) if shape else named)
     marker = next((node for node in nodes if START.fullmatch(node.names[0])), None)
     if marker is None:
         return Model(parts)
@@ -60,94 +62,44 @@ def read_gltf(path: Path, level: Level) -> Model:
     return Model(parts, marker.matrix[:3, 3])
 
 
-def _nodes(gltf: Gltf, level: Level) -> list[_Node]:
-    animated, found, seen = _animated(gltf), [], set()
-    top = _Node({}, "scenes", (), np.eye(4), False)
-    waiting = [(index, top) for index in reversed(_roots(gltf, level))]
-    while waiting:
+def _surfaces(
+    gltf: Gltf, nodes: list[Node], level: Level
+) -> tuple[list[Part], list[tuple[Node, int, physics.Shape | None]]]:
+    """The primitive shapes, and the meshes to read. A node's collision shape takes the place of its mesh."""
+    parts, meshes, triangles = list[Part](), list[tuple[Node, int, physics.Shape | None]](), 0
+    for node in nodes:
         level.work()
-        index, parent = waiting.pop()
-        values, place = gltf.entry("nodes", index, parent.place)
-        if place in seen:
-            raise SceneError(f"{place}: it is inside itself, or has two parents")
-        seen.add(place)
-        name = text(values.get("name") or "", f"{place}.name")
-        if not name and "mesh" in values:
-            mesh, mesh_place = gltf.entry("meshes", values["mesh"], f"{place}.mesh")
-            name = text(mesh.get("name") or "", f"{mesh_place}.name")
-        names = (name or f"node {index}", *parent.names)[:_MOST_NAMES]
-        node = _Node(
-            values, place, names, parent.matrix @ _local(values, place), parent.moves or index in animated
-        )
-        found.append(node)
-        waiting += [
-            (child, node) for child in reversed(items(values.get("children", []), f"{place}.children"))
-        ]
-    return found
-
-
-def _roots(gltf: Gltf, level: Level) -> list[object]:
-    if not gltf.listed("scenes"):
-        nodes = [mapping(node, f"nodes[{index}]") for index, node in enumerate(gltf.listed("nodes"))]
-        children = {
-            whole(child, "children")
-            for node in nodes
-            for child in items(node.get("children", []), "children")
-        }
-        # If every node is a child, some are in a ring, which the walk from any of them may find.
-        return [index for index in range(len(nodes)) if index not in children] or [*range(len(nodes))]
-    scene, place = gltf.entry("scenes", gltf.root.get("scene", 0), "scene")
-    for index in range(len(gltf.listed("scenes"))):
-        other, other_place = gltf.entry("scenes", index, "scenes")
-        if other is not scene:
-            level.leave_out(
-                "it is not the file's default scene", text(other.get("name") or other_place, other_place)
+        try:
+            shape = physics.shape_of(gltf, node.values, node.place, level)
+        except Unreadable as why:
+            level.cannot_read(str(why), node.names[0])
+            continue
+        if (shape and node.in_trigger) or physics.is_trigger(gltf, node.values, node.place):
+            level.leave_out("a trigger", node.names[0])
+        elif shape and shape.triangles is not None:
+            check_triangle_count(triangles := triangles + len(shape.triangles))
+            placed = shape.triangles @ node.matrix[:3, :3].T + node.matrix[:3, 3]
+            check_reach(placed, node.names[0])
+            parts.append(Part(node.names, placed, node.moves, collides=True, convex=True))
+        elif shape and shape.node is not None:
+            for each in nodes_under(gltf, [shape.node], set(), level, place_roots=False):
+                if "mesh" in each.values:
+                    moved = node._replace(values=each.values, matrix=node.matrix @ each.matrix)
+                    meshes.append((moved, whole(each.values["mesh"], f"{each.place}.mesh"), shape))
+        elif shape or "mesh" in node.values:
+            meshes.append(
+                (node, whole(shape.mesh if shape else node.values["mesh"], f"{node.place}.mesh"), shape)
             )
-    return items(scene.get("nodes", []), f"{place}.nodes")
+    return parts, meshes
 
 
-def _animated(gltf: Gltf) -> set[int]:
-    found = set()
-    for index in range(len(gltf.listed("animations"))):
-        animation, place = gltf.entry("animations", index, "animations")
-        for channel in items(animation.get("channels", []), f"{place}.channels"):
-            target = mapping(mapping(channel, f"{place}.channels").get("target", {}), f"{place}.channels")
-            if "node" in target:
-                found.add(whole(target["node"], f"{place}.channels"))
-    return found
-
-
-def _vector(values: Json, key: str, size: int, place: str) -> Floats:
-    if len(found := numbers(values[key], f"{place}.{key}")) != size:
-        raise SceneError(f"{place}.{key}: expected {size} numbers, found {len(found)}")
-    return np.array(found)
-
-
-def _local(values: Json, place: str) -> Floats:
-    if "matrix" in values:
-        return _vector(values, "matrix", 16, place).reshape(4, 4).T
-    return _composed(
-        *(
-            _vector(values, key, len(rest), place) if key in values else np.array(rest)
-            for key, rest in _AT_REST.items()
-        )
-    )
-
-
-def _composed(translation: Floats, rotation: Floats, scale: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3] = rotation_matrix(rotation) * scale
-    matrix[:3, 3] = translation
-    return matrix
-
-
-def _instancing(node: _Node) -> Json:
+def _instancing(node: Node) -> Json:
     place = f"{node.place}.extensions"
     extension = mapping(mapping(node.values.get("extensions", {}), place).get(_INSTANCING, {}), place)
     return mapping(extension.get("attributes", {}), place)
 
 
-def _placements(gltf: Gltf, node: _Node) -> list[Floats]:
+def _placements(gltf: Gltf, node: Node) -> list[Floats]:
     accessors = _instancing(node)
     if not accessors:
         return [node.matrix]
@@ -158,9 +110,9 @@ def _placements(gltf: Gltf, node: _Node) -> list[Floats]:
         gltf.array(accessors[key.upper()], len(rest), node.place)
         if key.upper() in accessors
         else np.tile(rest, (max(counts), 1))
-        for key, rest in _AT_REST.items()
+        for key, rest in AT_REST.items()
     ]
-    return [node.matrix @ _composed(*row) for row in zip(*columns, strict=True)]
+    return [node.matrix @ composed(*row) for row in zip(*columns, strict=True)]
 
 
 def _primitives(gltf: Gltf, index: int, asker: str) -> list[_Primitive]:
@@ -198,7 +150,7 @@ def _triangles(gltf: Gltf, primitive: _Primitive) -> Floats:
     return vertices[order.astype(np.int64)[corners]]
 
 
-def _parts(gltf: Gltf, node: _Node, primitives: list[_Primitive], level: Level) -> list[Part]:
+def _parts(gltf: Gltf, node: Node, primitives: list[_Primitive], level: Level) -> list[Part]:
     name, surfaces = node.names[0], []
     if "skin" in node.values:
         level.leave_out("it is a skinned mesh, such as a character", name)

@@ -12,17 +12,32 @@ from probe_studio.scene.model import Floats, Ints
 
 MOST_TRIANGLES = 3_000_000
 START = re.compile(r"((player|hero)[ _-]?)?(start|spawn)([ _-]?point)?|player|hero", re.IGNORECASE)
+# Godot looks past the number that Blender gives a copy.
+_GODOT_SUFFIX = re.compile(r"[-_$](col|colonly|convcol|convcolonly|rigid)[\d._ ]*$", re.IGNORECASE)
+_UNREAL_PREFIX = re.compile(r"(UCX|UBX|USP|UCP)_")
 
 
 class Part(NamedTuple):
     names: tuple[str, ...]  # Its own comes first; then those of what holds it, nearest first.
     triangles: Floats  # (n, 3, 3), in the level's space, y up, anticlockwise as seen from the front.
     moves: bool = False
+    collides: bool = False  # The model marks it as collision.
+    convex: bool = False  # What collides is its convex hull.
 
 
 class Model(NamedTuple):
     parts: list[Part]
     start: Floats | None = None
+
+
+def marked_by_name(part: Part, name: str) -> Part:
+    """Unreal's shapes are convex already, and one object may hold several."""
+    if suffix := _GODOT_SUFFIX.search(name):
+        kind = suffix[1].lower()
+        return part._replace(
+            collides=True, convex=not kind.startswith("col"), moves=part.moves or kind == "rigid"
+        )
+    return part._replace(collides=True) if _UNREAL_PREFIX.match(name) else part
 
 
 def check_triangle_count(count: int) -> None:

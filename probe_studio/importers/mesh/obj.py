@@ -11,7 +11,15 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import read_text
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
-from probe_studio.importers.mesh.model import START, Model, Part, check_triangle_count, fan, normals_of
+from probe_studio.importers.mesh.model import (
+    START,
+    Model,
+    Part,
+    check_triangle_count,
+    fan,
+    marked_by_name,
+    normals_of,
+)
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats
 
@@ -58,7 +66,8 @@ def read_obj(path: Path, level: Level) -> Model:
     parts = []
     for name, by_size in faces.items():
         polygons = [vertices[np.array(corners).reshape(-1, size)] for size, corners in by_size.items()]
-        parts.append(Part((name,), np.concatenate([_triangulated(each, name, level) for each in polygons])))
+        part = Part((name,), np.concatenate([_triangulated(each, name, level) for each in polygons]))
+        parts.append(marked_by_name(part, name))
     marker = next((part.triangles.reshape(-1, 3) for part in parts if START.fullmatch(part.names[0])), None)
     if marker is None or not len(marker):
         return Model(parts)

@@ -5,40 +5,32 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import yaml
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import read_text
-from probe_studio.common.json_values import MAX_NESTING, items, mapping, number, shown
+from probe_studio.common.json_values import items, mapping, number, shown
 from probe_studio.importers.level import Level
+from probe_studio.importers.unity.text import parsed, unity_text
 from probe_studio.scene.model import Floats
 
 TRANSFORMS = ("Transform", "RectTransform")
 INSTANCES = ("PrefabInstance", "Prefab")
-SAVE_AS_TEXT = (
-    "in Unity, set Edit > Project Settings > Editor > Asset Serialization to Force Text, and save it again"
-)
+SCRIPT = "MonoBehaviour"
 CAMERA_BOUNDS = "(?:m_)?Bounding(?:Shape2D|Volume)"  # The field of a Cinemachine confiner.
 
-# These loaders keep every value as text. The others would read a guid of digits as a number.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HEADER = re.compile(r"^--- (.*)\n?", re.MULTILINE)
 _CLASS_AND_ID = re.compile(r"!u!-?\d+ +&(-?\d{1,20})( +stripped)?\s*")
 _KIND = re.compile(r"^(\w+):", re.MULTILINE)
 _WANTED = re.compile(
     r"GameObject|(Rect)?Transform|Prefab(Instance)?|Rigidbody(2D)?|\w*Collider(2D)?|PlatformEffector2D"
-    r"|CharacterController"
+    r"|CharacterController|Grid"
 )
+_PARSED_ON_DEMAND = ("Tilemap", "SpriteRenderer")  # Most are only pictures, and a tilemap can be huge.
+_UNPARSED = "(unparsed)"
+_OWNER = re.compile(r"^  m_GameObject: \{fileID: (-?[1-9]\d{0,19})\}", re.MULTILINE)
+_SCRIPT_GUID = re.compile(r"^  m_Script: \{[^}]*guid: (\w+)", re.MULTILINE)
+_NUMBER_FIELD = re.compile(r"^  ([\w<>]+): (-?\d{0,20}\.?\d{1,20})$", re.MULTILINE)
 _CONFINER = re.compile(rf"^  {CAMERA_BOUNDS}: \{{fileID: (-?\d{{1,20}})\}}", re.MULTILINE)
-_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
-_FREE_TEXT = re.compile(r"^( +(?:m_Name|value): )([^'\"\n].*)$", re.MULTILINE)
 _ID = re.compile(r"-?\d{1,20}")
-_EVENTS_PER_STEP = 4096  # Of the YAML parser, between reports of progress.
-_SNIFFED_BYTES = 64
-
-
-class BinaryFileError(SceneError):
-    """A scene or a prefab that Unity did not save as text."""
 
 
 class Record(NamedTuple):
@@ -75,6 +67,17 @@ class Record(NamedTuple):
         place = self.place_of(name)
         return np.array([_coordinates(point, "xy", place) for point in items(value, place)]).reshape(-1, 2)
 
+    def inner(self, name: str) -> "Record":
+        """The fields under one field, which are none if it is absent."""
+        return Record(
+            f"{self.kind}.{name}", mapping(self.fields.get(name) or {}, self.place_of(name)), self.place
+        )
+
+    def each(self, name: str) -> list["Record"]:
+        place = self.place_of(name)
+        listed = items(self.fields.get(name) or [], place)
+        return [Record(f"{self.kind}.{name}", mapping(entry, place), self.place) for entry in listed]
+
     def reference(self, *names: str) -> int:
         """The id under the first of the names that is there, or 0 for none."""
         return next((file_id(self.fields[n], self.place_of(n)) for n in names if n in self.fields), 0)
@@ -95,7 +98,7 @@ def file_id(reference: object, place: str) -> int:
 
 def read_document(path: Path, level: Level, label: str = "") -> Document:
     """`label` goes before each place, to name a file other than the one that the user chose."""
-    text = _unity_text(path, label)
+    text = unity_text(path, label)
     records, stripped, bounds, ids = dict[int, Record](), set[int](), set[int](), set[int]()
     header, line, counted_to = _HEADER.search(text), 1, 0
     if header is None:
@@ -112,11 +115,15 @@ def read_document(path: Path, level: Level, label: str = "") -> Document:
         ids.add(own_id)
         if _WANTED.fullmatch(kind[1]):
             place = f"{label}line {line}"
-            fields = _parsed(body, label, line, level).get(kind[1])
+            fields = parsed(body, label, line, level).get(kind[1])
             records[own_id] = record = Record(kind[1], mapping(fields, f"{place}: {kind[1]}"), place)
             if named[2] or _is_unmarked_stand_in(record):
                 stripped.add(own_id)
-        elif confiner := _CONFINER.search(body):
+        elif kind[1] in (SCRIPT, *_PARSED_ON_DEMAND) and (owner := _OWNER.search(body)):
+            fields = _script_fields(body) if kind[1] == SCRIPT else {_UNPARSED: (body, label, line)}
+            fields["m_GameObject"] = {"fileID": owner[1]}
+            records[own_id] = Record(kind[1], fields, f"{label}line {line}")
+        if kind[1] == SCRIPT and (confiner := _CONFINER.search(body)):
             bounds.add(int(confiner[1]))
         header = following
     for record in records.values():
@@ -124,72 +131,29 @@ def read_document(path: Path, level: Level, label: str = "") -> Document:
     return Document(records, frozenset(stripped), frozenset(bounds))
 
 
-def _unity_text(path: Path, label: str) -> str:
-    try:
-        text = read_text(path, [])
-    except SceneError as error:
-        if _looks_binary(path):
-            raise BinaryFileError(f"{label}this is a binary Unity file; {SAVE_AS_TEXT}") from None
-        raise SceneError(f"{label}{error}") from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.startswith("version https://git-lfs"):
-        raise SceneError(f"{label}this is a Git LFS pointer; fetch the file itself with `git lfs pull`")
-    if not text.lstrip().startswith(("%YAML", "--- !u!")):
-        if _looks_binary(path):
-            raise BinaryFileError(f"{label}this is a binary Unity file; {SAVE_AS_TEXT}")
-        cause = "this is not Unity's text, which starts with %YAML" if text.strip() else "the file is empty"
-        raise SceneError(label + cause)
-    if conflict := _CONFLICT.search(text):
-        line = text.count("\n", 0, conflict.start()) + 1
-        raise SceneError(f"{label}line {line}: a merge conflict is not resolved")
-    return text
+def in_full(record: Record, level: Level) -> Record:
+    """With all its fields, if it is of a kind that is parsed on demand."""
+    if not isinstance(unparsed := record.fields.get(_UNPARSED), tuple):
+        return record
+    body, label, line = unparsed
+    return record._replace(fields=mapping(parsed(body, label, line, level).get(record.kind), record.place))
 
 
-def _looks_binary(path: Path) -> bool:
-    """Unity's binary header is a row of big-endian sizes, so it has runs of zeros that UTF-16 has not."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(_SNIFFED_BYTES)
-    except OSError:
-        return False
-    return b"\0\0\0" in start and b"YAML" not in start.replace(b"\0", b"")
+def read_object(path: Path, level: Level, wanted: str = "") -> Record:
+    """The object of an asset that has the wanted id, or else its first."""
+    label = f"{path.name}: "
+    _, *pieces = _HEADER.split(unity_text(path, label))
+    ids = [named[1] if (named := _CLASS_AND_ID.fullmatch(header)) else None for header in pieces[::2]]
+    body = pieces[2 * (ids.index(wanted) if wanted in ids else 0) + 1] if pieces else ""
+    if not (kind := _KIND.search(body)):
+        raise SceneError(f"{label}it holds no Unity objects")
+    return Record(kind[1], mapping(parsed(body, label, 0, level).get(kind[1]), path.name), path.name)
 
 
-def _parsed(body: str, label: str, line: int, level: Level) -> dict[str, Any]:
-    try:
-        try:
-            return _tree(body, f"{label}line {line}", level)
-        except yaml.YAMLError:
-            # Unity reads bare names, such as "-" or "a: b", that YAML would have quoted.
-            quoted = _FREE_TEXT.sub(lambda found: found[1] + "'" + found[2].replace("'", "''") + "'", body)
-            return _tree(quoted, f"{label}line {line}", level)
-    except (yaml.YAMLError, UnicodeError) as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or "a character that YAML forbids"
-        at = line + (mark.line + 1 if mark else 0)
-        raise SceneError(f"{label}line {at}: the YAML is damaged or cut short ({problem})") from None
-
-
-def _tree(body: str, place: str, level: Level) -> dict[str, Any]:
-    """Built from the parser's events, because the C loader's own recursion has no limit on depth."""
-    unfinished: list[list[Any]] = [[]]
-    for count, event in enumerate(yaml.parse(body, _LOADER), 1):
-        if isinstance(event, yaml.ScalarEvent):
-            unfinished[-1].append(event.value)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            unfinished.append([])
-            if len(unfinished) > MAX_NESTING:
-                raise SceneError(f"{place}: nested more than {MAX_NESTING} levels deep")
-        elif isinstance(event, yaml.CollectionEndEvent):
-            done: Any = unfinished.pop()
-            if isinstance(event, yaml.MappingEndEvent):
-                done = dict(zip(map(str, done[::2]), done[1::2], strict=True))
-            unfinished[-1].append(done)
-        elif isinstance(event, yaml.AliasEvent):
-            raise yaml.MarkedYAMLError(problem="an alias, which Unity never writes")
-        if count % _EVENTS_PER_STEP == 0:
-            level.progress(f"Reading the object at {place}")
-    return mapping(unfinished[0][0], place)
+def _script_fields(body: str) -> dict[str, Any]:
+    """Only its numbers and its script's guid: the rest may be anything, of any size."""
+    guid = _SCRIPT_GUID.search(body)
+    return dict(_NUMBER_FIELD.findall(body)) | {"m_Script": {"guid": guid[1] if guid else ""}}
 
 
 def _is_unmarked_stand_in(record: Record) -> bool:

@@ -8,13 +8,14 @@ import shapely
 
 from probe_studio.common.json_values import items, mapping
 from probe_studio.importers.level import Level
-from probe_studio.importers.unity.documents import Record
-from probe_studio.importers.unity.hierarchy import Pose
+from probe_studio.importers.unity.documents import Record, in_full
+from probe_studio.importers.unity.hierarchy import Node, Pose
 from probe_studio.scene.model import Floats
 
 KINDS = tuple(f"{shape}Collider2D" for shape in ("Box", "Circle", "Capsule", "Edge", "Polygon", "Composite"))
 
-_CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+_THINNEST_MIDDLE = 1e-9  # Of a sprite whose borders meet.
 _WIDEST_STEP = 1.5  # Shapely rounds the number of steps at a corner, so one may be this much too wide.
 
 
@@ -23,8 +24,9 @@ class Outline(NamedTuple):
     solid: bool  # If so, the rings bound one area. If not, each is a line.
 
 
-def outline_of(collider: Record, pose: Pose, level: Level) -> Outline:
+def outline_of(collider: Record, node: Node, level: Level) -> Outline:
     """Scale moves points, but a round shape stays round, and an edge radius is never scaled."""
+    pose = node.pose
     # Unity 4 calls the offset a centre, and gives polygons and edges none.
     offsets = (collider.vector(name, "xy") for name in ("m_Offset", "m_Center") if name in collider.fields)
     offset = next(offsets, np.zeros(2))
@@ -39,7 +41,7 @@ def outline_of(collider: Record, pose: Pose, level: Level) -> Outline:
         return Outline([stadium(centre - reach, centre + reach, size[1 - along] / 2, level)], True)
     solid = collider.kind != "EdgeCollider2D"
     if collider.kind == "BoxCollider2D":
-        rings = [_CORNERS * collider.vector("m_Size", "xy")]
+        rings = [_auto_tiled(CORNERS * collider.vector("m_Size", "xy"), offset, collider, node, level)]
     else:
         rings = [collider.points(path, "points") for path in stored_paths(collider) if path]
     if collider.kind == "CompositeCollider2D":
@@ -76,6 +78,29 @@ def stadium(start: Floats, end: Floats, radius: float, level: Level) -> Floats:
     length = math.hypot(x, y)
     cap = level.arc((0, 0), (radius, radius), -90, 90) @ (np.array([[x, y], [-y, x]]) / length)
     return np.vstack([end + cap, start - cap])
+
+
+def _auto_tiled(corners: Floats, offset: Floats, box: Record, node: Node, level: Level) -> Floats:
+    """It is saved at the size of its sprite, and follows the renderer's. The borders keep their width."""
+    tiling = box.inner("m_SpriteTilingProperty")
+    if not box.flag("m_AutoTiling") or not tiling.fields:
+        return corners
+    old, saved = tiling.vector("oldSize", "xy"), tiling.vector("newSize", "xy")
+    # An instance may override the renderer and not the box's copy of its size.
+    renderer = in_full(node.component("SpriteRenderer") or Record("", {}, ""), level)
+    new = np.abs(renderer.vector("m_Size", "xy") if "m_Size" in renderer.fields else saved)
+    if not renderer.number("m_DrawMode", tiling.number("drawMode", 0)) or old.min() <= 0:
+        return corners
+    if np.allclose(np.ptp(corners, axis=0), saved):  # It was saved with its tiled size.
+        old = np.where(saved > 0, saved, old)
+    if np.allclose(old, new):
+        return corners
+    level.assume("A box with Auto Tiling is stretched to the size of its sprite's renderer.")
+    pivot, border = tiling.vector("pivot", "xy"), tiling.vector("border", "xyzw")
+    from_corner = corners + offset + pivot * old
+    middle = np.maximum(old - border[:2] - border[2:], _THINNEST_MIDDLE)
+    stretched: Floats = from_corner + np.clip((from_corner - border[:2]) / middle, 0, 1) * (new - old)
+    return stretched - pivot * new - offset
 
 
 def _pose_of_body(pose: Pose) -> Pose:

@@ -1,17 +1,18 @@
 """Which colliders are ground, and why the others are not."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Offer
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node, words_of
 from probe_studio.importers.unity.prefabs import PLAIN_MODEL, UNOPENED, Part
 
+TILEMAP = "TilemapCollider2D"
 TOO_LARGE = "it is too far away or too large"
 
 _PLAYER, _CAMERA_BOUNDS = "Player", "Camera bounds"  # Offered like layers, whatever layer they are on.
@@ -21,11 +22,10 @@ _NOT_TAKEN = {
     "UI": "on the UI layer",
 }
 _UNREADABLE = {
-    "TilemapCollider2D": "a tilemap with no stored outline; merge it into a Composite Collider 2D and save",
     "MeshCollider": "a mesh collider; export the mesh as OBJ or glTF and import that",
     "TerrainCollider": "a terrain collider",
 }
-_DYNAMIC, _KINEMATIC, _STATIC = 0, 1, 2  # Rigidbody2D.m_BodyType.
+DYNAMIC, _KINEMATIC, _STATIC = 0, 1, 2  # Rigidbody2D.m_BodyType.
 _ALL_FROZEN_2D, _ALL_FROZEN_3D = 7, 126  # m_Constraints.
 _MERGE = 1  # m_CompositeOperation. The higher ones cut shapes out of each other.
 _UPRIGHT, _SIDEWAYS = 1.0, 89.0  # Degrees between a one-way effector's up and the world's.
@@ -35,11 +35,18 @@ class Ground(NamedTuple):
     node: Node
     collider: Record
     one_way: bool
+    composite: "Ground | None" = None  # The one that it is merged into, which has no stored outline.
 
 
-def ground_of(nodes: list[Node], layers: dict[int, str], level: Level) -> Iterator[Ground]:
+class Rules(NamedTuple):
+    layers: dict[int, str]
+    why_not_met: Callable[[Node, Record], str]  # Why the player passes through a collider, or "".
+
+
+def ground_of(nodes: list[Node], rules: Rules, level: Level) -> Iterator[Ground]:
     """Every other collider is noted in the level, except those that a composite's outline stands for."""
     for node in nodes:
+        level.work()
         if node.record.kind == UNOPENED:
             why = node.record.text("why")
             if not node.active:
@@ -50,11 +57,11 @@ def ground_of(nodes: list[Node], layers: dict[int, str], level: Level) -> Iterat
             kind = part.record.kind
             if kind == "CharacterController":
                 level.leave_out("a character controller", node.name)
-            elif "Collider" in kind and (ground := _judged(node, part, layers, level)):
+            elif "Collider" in kind and (ground := _judged(node, part, rules, level)):
                 yield ground
 
 
-def _judged(node: Node, part: Part, layers: dict[int, str], level: Level) -> Ground | None:
+def _judged(node: Node, part: Part, rules: Rules, level: Level) -> Ground | None:
     level.work()
     collider = part.record
     # A member of a composite has the composite's settings. It is read only if no outline is stored.
@@ -63,9 +70,9 @@ def _judged(node: Node, part: Part, layers: dict[int, str], level: Level) -> Gro
         if _has_outline(ruling.record) == (ruling is not part):
             return None
         if ruling is not part:
-            level.assume("A composite collider with no stored outline is read as its separate members.")
+            level.assume("A composite collider with no stored outline is read as the union of its members.")
     off = _switched_off(node, collider) or _switched_off(ruler, ruling.record)
-    if why := off or _not_ground(ruler, ruling, layers, level):
+    if why := off or _not_ground(ruler, ruling, rules, level):
         level.leave_out(why, node.name)
     elif why := _unreadable(node, collider):
         level.cannot_read(why, node.name)
@@ -75,8 +82,13 @@ def _judged(node: Node, part: Part, layers: dict[int, str], level: Level) -> Gro
         if tilt is not None and tilt > _UPRIGHT:
             level.assume("A tilted one-way effector stops what comes down, as an upright one does.")
         if collider.kind == "PolygonCollider2D" and collider.flag("m_AutoTiling"):
-            level.assume("A polygon with Auto Tiling has its saved outline, which is not repeated.")
-        return Ground(node, collider, tilt is not None)
+            level.assume(
+                f"{node.name} is a polygon with Auto Tiling. It has its saved outline, which is not repeated."
+            )
+        one_way = tilt is not None
+        return Ground(
+            node, collider, one_way, None if ruling is part else Ground(ruler, ruling.record, one_way)
+        )
     return None
 
 
@@ -99,7 +111,7 @@ def _switched_off(node: Node, collider: Record) -> str:
     return "inactive" if not node.active else "" if collider.flag("m_Enabled", True) else "disabled"
 
 
-def _not_ground(node: Node, part: Part, layers: dict[int, str], level: Level) -> str:
+def _not_ground(node: Node, part: Part, rules: Rules, level: Level) -> str:
     if part.record.flag("m_IsTrigger"):
         return "a trigger"
     kind = "Rigidbody2D" if part.record.kind.endswith("2D") else "Rigidbody"
@@ -109,14 +121,16 @@ def _not_ground(node: Node, part: Part, layers: dict[int, str], level: Level) ->
         return "its body is not simulated"
     if node.player:
         names = [_PLAYER]
-    elif part.bounds_camera or "confiner" in words_of(node.record):
+    elif part.bounds_camera or "confiner" in words_of(node.record.text("m_Name")):
         names = [_CAMERA_BOUNDS]
     else:
-        index = int(node.record.number("m_Layer", 0))
-        names = [layers.get(index, f"Layer {index}"), f"Layer {index}", str(index)]
-    remark = _NOT_TAKEN.get(names[0], "")
+        index = node.layer
+        names = [rules.layers.get(index, f"Layer {index}"), f"Layer {index}", str(index)]
+    remark = _NOT_TAKEN.get(names[0]) or rules.why_not_met(node, part.record)
     if not level.takes(*names, by_default=not remark, remark=remark):
         return remark or f"on {names[0]}, which is not chosen"
+    if not level.offers[names[0]].taken:  # The player meets this collider, though not the layer's first.
+        level.offers[names[0]] = Offer(names[0], True, "")
     if carrier and body and _moves(carrier, body):
         if level.options.static_only:
             return "a moving body"
@@ -124,11 +138,15 @@ def _not_ground(node: Node, part: Part, layers: dict[int, str], level: Level) ->
     return ""
 
 
+def type_of(body: Record) -> float:
+    """Of a Rigidbody or a Rigidbody2D. Before Unity 5.5 the latter too was only kinematic or not."""
+    return body.number("m_BodyType", _KINEMATIC if body.flag("m_IsKinematic") else DYNAMIC)
+
+
 def _moves(carrier: Node, body: Record) -> bool:
-    kinematic = body.flag("m_IsKinematic")
+    body_type = type_of(body)
     if body.kind == "Rigidbody":
-        return kinematic or body.number("m_Constraints", 0) != _ALL_FROZEN_3D
-    body_type = body.number("m_BodyType", _KINEMATIC if kinematic else _DYNAMIC)
+        return body_type == _KINEMATIC or body.number("m_Constraints", 0) != _ALL_FROZEN_3D
     if body_type == _KINEMATIC:
         # A composite must have a body, which is often made kinematic only to keep it from falling.
         return carrier.component("CompositeCollider2D") is None
@@ -136,7 +154,7 @@ def _moves(carrier: Node, body: Record) -> bool:
 
 
 def _unreadable(node: Node, collider: Record) -> str:
-    if collider.kind not in flat.KINDS + solids.KINDS:
+    if collider.kind not in (*flat.KINDS, *solids.KINDS, TILEMAP):
         return _UNREADABLE.get(collider.kind, f"a {collider.kind}")
     if not node.placed:
         return "its place depends on a prefab, a model or an object that could not be read"

@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
 from probe_studio.importers.rotations import rotation_matrix
-from probe_studio.importers.unity.documents import TRANSFORMS, Record
+from probe_studio.importers.unity.documents import SCRIPT, TRANSFORMS, Record
 from probe_studio.importers.unity.prefabs import LOST, NOTHING, UNOPENED, Part
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats
@@ -50,6 +50,13 @@ class Node(NamedTuple):
     player: int = 0  # How sure it is that this is the player or a part of it: 0 not, 1 by name, 2 by tag.
     body_2d: "Node | None" = None  # The nearest object above with a Rigidbody2D.
     body_3d: "Node | None" = None
+    player_above: "Node | None" = None  # The topmost object above that is the player.
+    grid: Record | None = None  # Its own, or the nearest above.
+    scripts: frozenset[str] = frozenset()  # The guids of its own, and of those above.
+
+    @property
+    def layer(self) -> int:
+        return int(self.record.number("m_Layer", 0))
 
     def component(self, kind: str) -> Record | None:
         return next((part.record for part in self.components if part.record.kind == kind), None)
@@ -96,26 +103,28 @@ def nodes_of(parts: list[Part], level: Level) -> list[Node]:
     ]
 
 
-def start_of(nodes: list[Node]) -> tuple[Node, Floats] | None:
-    """The middle of the player, or else a spawn point."""
+def start_of(nodes: list[Node]) -> Node | None:
+    """For a level whose player has no collider: that player, or else a spawn point."""
     present = [node for node in nodes if node.placed and node.record.kind == "GameObject"]
     if players := [node for node in present if node.player]:
-        player = max(players, key=lambda node: (node.active, node.player, bool(node.components)))
-        for record in (part.record for part in player.components):
-            for name, axes in (("m_Offset", "xy"), ("m_Center", "xy" if "2D" in record.kind else "xyz")):
-                if name in record.fields:
-                    return player, player.pose.world(record.vector(name, axes))
-        return player, player.pose.position
-    return next(((node, node.pose.position) for node in present if node.active and _is_spawn(node)), None)
+        return max(players, key=lambda node: (node.active, node.player))
+    return next((node for node in present if node.active and _is_spawn(node)), None)
 
 
-def words_of(record: Record) -> set[str]:
-    return {word.lower() for word in _WORD.findall(record.text("m_Name"))}
+def words_of(name: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(name)}
+
+
+def is_named_as_the_player(name: str) -> bool:
+    words = words_of(name)
+    return bool(words & _PLAYER_WORDS) and words <= _PLAYER_WORDS | _FILLER_WORDS
 
 
 def _node(parent: Node, transform: Record, record: Record, components: tuple[Part, ...]) -> Node:
     own_name = record.text("m_Name") or "(unnamed)"
     name = f"{parent.name}/{own_name}" if parent.name else own_name
+    records = [part.record for part in components]
+    scripts = {each.inner("m_Script").text("guid") for each in records if each.kind == SCRIPT}
     return Node(
         name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}",
         parent.pose if transform.kind == UNOPENED else _pose(parent.pose, transform),
@@ -126,6 +135,9 @@ def _node(parent: Node, transform: Record, record: Record, components: tuple[Par
         max(parent.player, _player_evidence(record, components)),
         parent.body("Rigidbody2D"),
         parent.body("Rigidbody"),
+        parent.player_above or (parent if parent.player else None),
+        next((each for each in records if each.kind == "Grid"), parent.grid),
+        parent.scripts if scripts <= parent.scripts else parent.scripts | scripts,
     )
 
 
@@ -144,15 +156,15 @@ def _pose(parent: Pose, transform: Record) -> Pose:
 def _player_evidence(record: Record, components: tuple[Part, ...]) -> int:
     if record.text("m_TagString") == "Player":
         return 2
-    words = words_of(record)
+    words = words_of(name := record.text("m_Name"))
     if not words & _PLAYER_WORDS:
         return 0
     has_body = any(part.record.kind.startswith(("Rigidbody", "CharacterController")) for part in components)
-    return int(words <= _PLAYER_WORDS | _FILLER_WORDS or (has_body and not words & _SCENERY_WORDS))
+    return int(is_named_as_the_player(name) or (has_body and not words & _SCENERY_WORDS))
 
 
 def _is_spawn(node: Node) -> bool:
-    words = words_of(node.record)
+    words = words_of(node.record.text("m_Name"))
     rest = words - _SPAWN_WORDS - _PLAYER_WORDS - {"point", "position", "pos"}
     named = bool(words & _SPAWN_WORDS) and not rest and words != {"start"}  # That alone may be a button.
     return named or node.record.text("m_TagString") == "Respawn"

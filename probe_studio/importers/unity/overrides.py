@@ -6,17 +6,25 @@ from typing import Any
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.importers.level import Level
-from probe_studio.importers.unity.documents import Record
+from probe_studio.importers.unity.documents import Record, in_full
 from probe_studio.scene.limits import MAX_SEGMENTS
 
 _SIZE = ".Array.size"
 _STEP = re.compile(r"Array\.data\[(\d{1,18})\]|([^.]+)")
 _ORIGIN = {"x": "0", "y": "0"}
+_TILE_FIELDS = ("m_TileIndex", "m_TileSpriteIndex", "m_TileMatrixIndex", "m_AllTileFlags")
+_BLANKS: dict[str | int, Any] = {  # The first element of an array that was empty, unless it is a point.
+    "m_Paths": [],
+    "m_Tiles": {"first": _ORIGIN, "second": dict.fromkeys(_TILE_FIELDS, "0")},
+    "m_TileAssetArray": {"m_Data": {}},
+    "m_TileSpriteArray": {"m_Data": {}},
+    "m_TileMatrixArray": {"m_Data": {f"e{i}{j}": str(int(i == j)) for i in range(4) for j in range(4)}},
+}
 
 
 def overridden(record: Record, values: dict[str, Any], place: str, level: Level) -> Record:
     """A changed copy. As in Unity, a path to something that is no longer there does nothing."""
-    fields = dict(record.fields)
+    fields = dict(in_full(record, level).fields)
     copies: dict[int, Any] = {id(fields): fields}  # What may be changed; the rest is the prefab's own.
 
     def own(parent: Any, step: str | int) -> Any:
@@ -40,7 +48,7 @@ def overridden(record: Record, values: dict[str, Any], place: str, level: Level)
         elif _has(parent, last) and isinstance(array := own(parent, last), list):
             size = _size(values[path], f"{place}: {shown(path)}")
             level.work(size)
-            blank: Any = [] if last == "m_Paths" else _ORIGIN
+            blank = _BLANKS.get(last, _ORIGIN)
             array[size:] = []
             array += [array[-1] if array else blank] * (size - len(array))
     return Record(record.kind, fields, f"{record.place}, as changed at {place}")

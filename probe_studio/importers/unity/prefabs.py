@@ -8,19 +8,18 @@ from typing import Any, NamedTuple
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import MAX_NESTING, items, mapping
 from probe_studio.importers.level import Level
-from probe_studio.importers.unity import project
 from probe_studio.importers.unity.documents import (
     CAMERA_BOUNDS,
     INSTANCES,
-    SAVE_AS_TEXT,
     TRANSFORMS,
-    BinaryFileError,
     Document,
     Record,
     file_id,
     read_document,
 )
 from probe_studio.importers.unity.overrides import overridden
+from probe_studio.importers.unity.project import PREFABS_AND_MODELS, Project, is_model, may_generate_colliders
+from probe_studio.importers.unity.text import SAVE_AS_TEXT, BinaryFileError
 
 MOST_OBJECTS = 1_000_000  # GameObjects and components, which take some hundreds of bytes each.
 UNOPENED = "Unopened"  # The kind of the part that takes the place of a prefab that could not be opened.
@@ -57,8 +56,8 @@ class _Expanded(NamedTuple):
     index_of: dict[int, int]  # By the ids that other files use for them.
 
 
-def parts_of(path: Path, level: Level) -> list[Part]:
-    files = _files_needed(path, level)
+def parts_of(path: Path, project: Project, level: Level) -> list[Part]:
+    files = _files_needed(path, project, level)
     if sum(file.size for file in files.values()) > MOST_OBJECTS:
         raise SceneError(f"it expands to over {MOST_OBJECTS:,} objects and components, which is the limit")
     expanded: dict[Path, _Expanded] = {}
@@ -67,19 +66,16 @@ def parts_of(path: Path, level: Level) -> list[Part]:
     return expanded[path].parts
 
 
-def _files_needed(path: Path, level: Level) -> dict[Path, _File]:
+def _files_needed(path: Path, project: Project, level: Level) -> dict[Path, _File]:
     """Each read once, and listed after those that it needs."""
     files: dict[Path, _File] = {}
     binary: set[Path] = set()
-    assets: dict[str, Path] | None = None
 
     def source_of(guid: str, within: tuple[Path, ...]) -> Path | str:
-        nonlocal assets
-        assets = project.assets_by_guid(path, level) if assets is None else assets
-        if (asset := assets.get(guid)) is None:
+        if (asset := project.asset(guid, PREFABS_AND_MODELS)) is None:
             return "its prefab or model was not found in the project"
-        if project.is_model(asset):
-            return "a model with mesh colliders" if project.may_generate_colliders(asset) else PLAIN_MODEL
+        if is_model(asset):
+            return "a model with mesh colliders" if may_generate_colliders(asset) else PLAIN_MODEL
         if asset in within:
             ring = " > ".join(each.name for each in (*within[within.index(asset) :], asset))
             raise SceneError(f"prefabs include each other: {ring}")
@@ -181,7 +177,9 @@ def _changed(prefab: _Expanded, instance: Record, level: Level) -> list[Part]:
     values: dict[int, dict[str, Any]] = defaultdict(dict)
     for change in _changes(instance):
         if (index := prefab.index_of.get(change.reference("target"), LOST)) >= 0:
-            values[index][change.text("propertyPath")] = change.fields.get("value", "")
+            path = change.text("propertyPath")
+            is_reference = path.endswith(("m_Material", "m_Data"))
+            values[index][path] = change.fields.get("objectReference" if is_reference else "value", "")
     for index, by_path in values.items():
         parts[index] = parts[index]._replace(
             record=overridden(parts[index].record, by_path, instance.place, level)

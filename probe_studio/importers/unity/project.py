@@ -1,15 +1,19 @@
-"""The Unity project round a file: which asset has which guid, and what its layers are called."""
+"""The Unity project round a file: which asset has which guid, its settings, and its layers' names."""
 
 import os
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import read_text
 from probe_studio.importers.level import Level
+from probe_studio.importers.unity.documents import Record, read_object
 
 _MODELS = (".fbx", ".obj", ".blend", ".dae", ".3ds")
-_METAS = tuple(f"{suffix}.meta" for suffix in (".prefab", *_MODELS))
+PREFABS_AND_MODELS = (".prefab", *_MODELS)
 _GUID = re.compile(r"^guid: *(\w+)", re.MULTILINE)
 _NO_COLLIDERS = re.compile(r"^ +addColliders: *0", re.MULTILINE)
 _LAYER_LIST = re.compile(r"^  layers:[ \r]*\n((?:  -.*\n?)*)", re.MULTILINE)
@@ -18,23 +22,75 @@ _BUILT_IN_LAYERS = {0: "Default", 1: "TransparentFX", 2: "Ignore Raycast", 4: "W
 _MOST_LOOSE_FOLDERS = 2000  # A file outside any project may lie in a home folder, with everything under it.
 
 
-def assets_by_guid(path: Path, level: Level) -> dict[str, Path]:
-    """The prefabs and models of the project, or of the file's own folder if it is in none."""
-    project = _project_of(path)
-    roots = [project / name for name in ("Assets", "Packages")] if project else [path.absolute().parent]
-    assets: dict[str, Path] = {}
-    for root in roots:
-        for count, (folder, folders, files) in enumerate(os.walk(root)):
-            if not project and count > _MOST_LOOSE_FOLDERS:
-                break
-            level.progress(f"Looking for prefabs: {len(assets):,} found")
-            # Unity ignores these folders too, so a backup in one cannot stand in for the real prefab.
-            folders[:] = sorted(name for name in folders if name[0] != "." and name[-1] != "~")
-            for meta in (Path(folder, name) for name in sorted(files) if name.lower().endswith(_METAS)):
-                asset = meta.with_suffix("")
-                if (guid := _GUID.search(_text_if_any(meta))) and os.path.isfile(asset):
-                    assets.setdefault(guid[1].lower(), asset)
-    return assets
+@dataclass
+class Project:
+    """Its files are listed, and their guids read, only when something asks for that kind of file."""
+
+    path: Path  # Any file in it.
+    level: Level
+    _by_guid: dict[tuple[str, ...], dict[str, Path]] = field(default_factory=dict)
+    _objects: dict[tuple[Path, str], Record | None] = field(default_factory=dict)
+
+    @cached_property
+    def root(self) -> Path | None:
+        return _project_of(self.path)
+
+    def files(self, suffixes: tuple[str, ...]) -> Iterator[Path]:
+        """Each has a .meta file, though it may itself be gone."""
+        return (Path(each) for each in self._described if each.lower().endswith(suffixes))
+
+    def described(self, guid: str, suffixes: tuple[str, ...]) -> Path | None:
+        """The file whose .meta has the guid. One that is there comes before one that is gone."""
+        if guid and suffixes not in self._by_guid:
+            found = self._by_guid[suffixes] = {}
+            for asset in sorted(self.files(suffixes), key=lambda each: not os.path.isfile(each)):
+                self.level.progress(f"Looking for assets: {len(found):,} found")
+                if own := _GUID.search(text_if_any(meta_of(asset))):
+                    found.setdefault(own[1].lower(), asset)
+        return self._by_guid.get(suffixes, {}).get(guid.lower())
+
+    def asset(self, guid: str, suffixes: tuple[str, ...]) -> Path | None:
+        found = self.described(guid, suffixes)
+        return found if found and os.path.isfile(found) else None
+
+    def referred_to(self, reference: Record, suffixes: tuple[str, ...]) -> Record | None:
+        asset = self.asset(reference.text("guid"), suffixes)
+        return self._object(asset, reference.text("fileID")) if asset else None
+
+    def settings(self, name: str) -> Record:
+        """It has no fields if the project lacks the file."""
+        path = self.root / "ProjectSettings" / f"{name}.asset" if self.root else None
+        found = self._object(path, "") if path and os.path.isfile(path) else None
+        return found or Record(name, {}, "")
+
+    def _object(self, path: Path, own_id: str) -> Record | None:
+        if (path, own_id) not in self._objects:
+            try:
+                self._objects[path, own_id] = read_object(path, self.level, own_id)
+            except SceneError as error:
+                self._objects[path, own_id] = None
+                self.level.assume(f"An asset could not be read, so it counts as missing: {error}.")
+        return self._objects[path, own_id]
+
+    @cached_property
+    def _described(self) -> list[str]:
+        """The project's files, or those of the file's own folder if it is in none."""
+        tops = [self.root / "Assets", self.root / "Packages"] if self.root else [self.path.absolute().parent]
+        found: list[str] = []
+        for top in tops:
+            for count, (folder, folders, files) in enumerate(os.walk(top)):
+                if not self.root and count > _MOST_LOOSE_FOLDERS:
+                    break
+                self.level.progress(f"Looking for assets: {len(found):,} files")
+                # Unity ignores these folders too, so a backup in one cannot stand in for the real prefab.
+                folders[:] = sorted(name for name in folders if name[0] != "." and name[-1] != "~")
+                metas = (name for name in sorted(files) if name.endswith(".meta"))
+                found += [os.path.join(folder, name.removesuffix(".meta")) for name in metas]
+        return found
+
+
+def meta_of(asset: Path) -> Path:
+    return asset.with_name(f"{asset.name}.meta")
 
 
 def is_model(asset: Path) -> bool:
@@ -42,12 +98,12 @@ def is_model(asset: Path) -> bool:
 
 
 def may_generate_colliders(model: Path) -> bool:
-    return not _NO_COLLIDERS.search(_text_if_any(model.with_name(f"{model.name}.meta")))
+    return not _NO_COLLIDERS.search(text_if_any(meta_of(model)))
 
 
 def layer_names(path: Path) -> dict[int, str]:
     project = _project_of(path)
-    text = _text_if_any(project / "ProjectSettings" / "TagManager.asset") if project else ""
+    text = text_if_any(project / "ProjectSettings" / "TagManager.asset") if project else ""
     named = {int(index): name for index, name in _OLD_LAYER.findall(text)}
     if listed := _LAYER_LIST.search(text):
         named = {index: row.removeprefix("  -") for index, row in enumerate(listed[1].splitlines())}
@@ -63,7 +119,7 @@ def _project_of(path: Path) -> Path | None:
     return next(iter(certain + likely), None)
 
 
-def _text_if_any(path: Path) -> str:
+def text_if_any(path: Path) -> str:
     try:
         return read_text(path, []) if os.path.isfile(path) else ""
     except SceneError:

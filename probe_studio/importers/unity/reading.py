@@ -1,41 +1,77 @@
 """From a Unity file to a level's shapes."""
 
+import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level, Plane
-from probe_studio.importers.unity import flat, project, solids
-from probe_studio.importers.unity.ground import TOO_LARGE, Ground, ground_of
+from probe_studio.importers.unity import flat, solids
+from probe_studio.importers.unity.character import character_of
+from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, Ground, Rules, ground_of
 from probe_studio.importers.unity.hierarchy import nodes_of, start_of
+from probe_studio.importers.unity.player import likely_players, player_in, player_of_file, why_not_met
 from probe_studio.importers.unity.prefabs import parts_of
+from probe_studio.importers.unity.project import Project, layer_names, text_if_any
+from probe_studio.importers.unity.tilemaps import Tiles
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
+_RUNS_IN_THE_EDITOR = re.compile(r"^\s*\[[^\]\n]*\bExecute(InEditMode|Always)\b", re.MULTILINE)
+_MOST_NAMED = 20
+_MERGED_AT_ONCE = 256  # A union cannot be cancelled, so it is made in small batches.
+_TOUCHING = 1e-6  # Members of a composite that are closer than this have no gap between them.
+
 
 def read(path: Path, level: Level) -> None:
     level.set_units(1, "", y_down=False)  # Unity's physics takes a unit for a metre.
+    project = Project(path, level)
     with np.errstate(all="ignore"):  # A shape that overflows is reported by name.
-        nodes = nodes_of(parts_of(path, level), level)
-        ground = list(ground_of(nodes, project.layer_names(path), level))
-        in_2d = [each for each in ground if each.collider.kind in flat.KINDS]
+        nodes = nodes_of(parts_of(path, project, level), level)
+        own = player_in(nodes, project)
+        player = player_of_file(level.options.player, project) if level.options.player else own
+        level.players = [] if own else likely_players(project)
+        ground = list(ground_of(nodes, Rules(layer_names(path), why_not_met(player, project)), level))
+        in_2d = [each for each in ground if each.collider.kind not in solids.KINDS]
         _check_point_count(in_2d, level)
-        found = start_of(nodes)
-        start = found[1] if found and np.abs(found[1]).max() < MAX_COORDINATE else None
+        marker = own.node if own else start_of(nodes)
+        start = (
+            marker.pose.position if marker and np.abs(marker.pose.position).max() < MAX_COORDINATE else None
+        )
         axis = _cut(
             [each for each in ground if each.collider.kind in solids.KINDS], bool(in_2d), start, level
         )
-        for each in in_2d:
-            if axis == "z":
-                _add_flat(each, level)
-            else:
+        if axis == "z":
+            _add_flat(in_2d, project, level)
+        else:
+            for each in in_2d:
                 level.leave_out("a 2D collider, which a cut at x does not show", each.node.name)
-    if found and start is not None:
+        if player and level.options.character:
+            level.character = character_of(player, ground, axis, project)
+            has_seams = any(shape.tiles_of for shape in level.shapes)
+            level.keeps_seams = has_seams and level.character.controller is not None
+    _note_editor_scripts(ground, project, level)
+    if marker and start is not None:
         across, up, _ = start[solids.VIEWS[axis]].tolist()
         level.start = Vec2(across, up)
-        level.assume(f"The player starts at {found[0].name}.")
+        level.assume(f"The player starts at {marker.name}.")
+
+
+def _note_editor_scripts(ground: list[Ground], project: Project, level: Level) -> None:
+    for guid in sorted({guid for scripts in {each.node.scripts for each in ground} for guid in scripts}):
+        level.progress("Reading scripts")
+        script = project.asset(guid, (".cs",))
+        if script and _RUNS_IN_THE_EDITOR.search(text_if_any(script)):
+            names = list(dict.fromkeys(each.node.name for each in ground if guid in each.node.scripts))
+            more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+            level.assume(
+                f"{script.name} runs in the editor, and may move or resize these, which are as they were "
+                f"saved: {', '.join(names[:_MOST_NAMED])}{more}."
+            )
 
 
 def _check_point_count(ground: list[Ground], level: Level) -> None:
@@ -48,24 +84,54 @@ def _check_point_count(ground: list[Ground], level: Level) -> None:
             raise SceneError(f"it has over {MAX_SEGMENTS:,} segments, which is the limit")
 
 
-def _add_flat(ground: Ground, level: Level) -> None:
-    name = ground.node.name
-    rings, solid = flat.outline_of(ground.collider, ground.node.pose, level)
-    if not rings:
-        level.leave_out("it has no points", name)
-    elif not all(np.abs(ring).max() < MAX_COORDINATE * level.units.pixels_per_metre for ring in rings):
-        level.cannot_read(TOO_LARGE, name)
-    elif solid:
-        level.add_area(name, rings, one_way=ground.one_way)
-    else:
-        for line in rings:
-            level.add(name, line, closed=False, one_way=ground.one_way)
+def _add_flat(ground: list[Ground], project: Project, level: Level) -> None:
+    tiles = Tiles(project, level)
+    members: dict[tuple[int, str, bool], list[shapely.Geometry]] = defaultdict(list)
+    for node, collider, one_way, composite in ground:
+        is_tiles = collider.kind == TILEMAP
+        outlines = (
+            tiles.of(node, collider) if is_tiles else [(node.name, flat.outline_of(collider, node, level))]
+        )
+        for name, (rings, solid) in outlines:
+            if not rings:
+                level.leave_out("it has no points", name)
+            elif not all(
+                np.abs(ring).max() < MAX_COORDINATE * level.units.pixels_per_metre for ring in rings
+            ):
+                level.cannot_read(TOO_LARGE, name)
+            elif composite and solid and min(map(len, rings)) > 2:
+                area = shapely.make_valid(shapely.MultiPolygon([(ring, []) for ring in rings]))
+                members[id(composite.node), composite.node.name, one_way].append(area)
+            elif is_tiles:
+                level.add(name, rings[0], closed=True, one_way=one_way, tiles_of=node.name)
+            elif solid:
+                level.add_area(name, rings, one_way=one_way)
+            else:
+                for line in rings:
+                    level.add(name, line, closed=False, one_way=one_way)
+    for (_, name, one_way), areas in members.items():
+        for area in _merged(areas, level):
+            level.add_area(name, map(shapely.get_coordinates, shapely.get_rings(area)), one_way=one_way)
+
+
+def _merged(areas: list[shapely.Geometry], level: Level) -> list[shapely.Polygon]:
+    while True:
+        batches, areas = (
+            [areas[at : at + _MERGED_AT_ONCE] for at in range(0, len(areas), _MERGED_AT_ONCE)],
+            [],
+        )
+        for batch in batches:
+            level.progress("Merging a composite collider")
+            solid = [part for part in shapely.get_parts(shapely.get_parts(batch)) if part.area]
+            areas.append(shapely.simplify(shapely.union_all(solid, grid_size=_TOUCHING), 0))
+        if len(areas) == 1:
+            return [part for part in shapely.get_parts(areas) if part.area]
 
 
 def _cut(ground: list[Ground], has_2d: bool, start: Floats | None, level: Level) -> str:
     """Add what the plane cuts from the 3D colliders, and return the axis that the level is seen along."""
     usable = []
-    for node, collider, _ in ground:
+    for node, collider, *_ in ground:
         level.work()
         solid = solids.solid_of(node.name, collider, node.pose)
         if np.abs(solid.points).max() + solid.radius < MAX_COORDINATE * level.units.pixels_per_metre:

@@ -39,7 +39,11 @@ def solid_of(name: str, collider: Record, pose: Pose) -> Solid:
     radius = abs(collider.number("m_Radius"))
     if collider.kind == "SphereCollider":
         return Solid(name, np.array([centre, centre]), radius * scale.max())
-    if (direction := collider.number("m_Direction")) not in (0, 1, 2):
+    if (direction := 1 if collider.kind == "CharacterController" else collider.number("m_Direction")) not in (
+        0,
+        1,
+        2,
+    ):
         raise SceneError(f"{collider.place_of('m_Direction')}: expected 0, 1 or 2, found {direction:g}")
     along = int(direction)
     radius *= np.delete(scale, along).max()

@@ -1,0 +1,172 @@
+"""The player's character, from its components and the project's settings. Scripts are never run."""
+
+import re
+from collections import Counter
+
+import shapely
+
+from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.importers.character import Character, Fact
+from probe_studio.importers.unity.body import fit_shape, outline_of
+from probe_studio.importers.unity.contacts import (
+    Material,
+    filter_of,
+    friction_between,
+    material_of,
+    matrix_of,
+    meet,
+)
+from probe_studio.importers.unity.documents import SCRIPT, Record
+from probe_studio.importers.unity.ground import DYNAMIC, Ground, type_of
+from probe_studio.importers.unity.player import Player
+from probe_studio.importers.unity.project import Project
+
+_GRAVITY, _TIME_STEP = 9.81, 0.02  # Unity's defaults.
+_FROZEN_ROTATION = 4  # A bit of m_Constraints.
+_DECORATION = re.compile(r"^m_|k__BackingField$|[_<>]")
+_SPEED = re.compile(r"(player|max)?(move|movement|moving|run|running|walk|walking|horizontal|ground)?speed")
+_JUMP = re.compile(
+    r"(player|max|initial)?jump(ing)?(takeoff)?(speed|velocity|force|power|strength|impulse|height)"
+)
+# Units a second. A number outside these is likelier a force, or multiplied by the time step.
+_LIKELY_SPEEDS = {"speed": (0.5, 25.0), "jump_speed": (1.0, 40.0)}
+
+
+def character_of(player: Player, ground: list[Ground], axis: str, project: Project) -> Character:
+    level, name = project.level, player.node.name
+    player = _with_what_meets(player, ground, project)
+    character = Character(name)
+    outlines = [outline_of(node, collider, axis, level) for node, collider in player.colliders]
+    fit_shape(character, player, outlines, axis)
+    if not player.is_2d:
+        character.casts = Fact("3d", "")
+        level.assume(f"{name} moves by Unity's 3D physics, which no controller here follows.")
+        if player.node.component("CharacterController"):
+            level.assume("The Character Controller's skin width is not in the body's size.")
+        return character
+    physics = project.settings("Physics2DSettings")
+    rule = next(
+        (
+            each
+            for each in ("m_QueriesStartInColliders", "m_RaycastsStartInColliders")
+            if each in physics.fields
+        ),
+        "",
+    )
+    source = rule and f"Queries Start In Colliders in {physics.place}"
+    character.casts = Fact("2d" if physics.flag(rule, True) else "3d", source)
+    body = player.node.component("Rigidbody2D")
+    if body is None or type_of(body) != DYNAMIC:
+        level.assume(
+            f"{name} has no dynamic body, so its own script moves it, and may use layer masks of its own. "
+            "No controller here follows that script."
+        )
+        return character
+    character.controller = Fact("rigidbody", f"the dynamic Rigidbody2D of {name}")
+    lowest = min(range(len(outlines)), key=lambda index: shapely.bounds(outlines[index])[1])
+    material = material_of(*player.colliders[lowest], player.project)
+    settings = {
+        "gravity": _gravity(name, body, project),
+        "frame_rate": _frame_rate(project),
+        "friction": _friction(material, ground, project),
+        "speed": _scripted("speed", _SPEED, player, body),
+        "jump_speed": _scripted("jump_speed", _JUMP, player, body),
+    }
+    for each in CONTROLLERS["rigidbody"].parameters:
+        if (fact := settings.get(each.name)) and each.minimum <= fact.value / each.scale(
+            level.units
+        ) <= each.maximum:
+            character.settings[each.name] = fact
+        elif fact:
+            level.assume(
+                f"The {each.name} keeps its default: {fact.value:g}, from {fact.source}, is out of range."
+            )
+    if not int(body.number("m_Constraints", 0)) & _FROZEN_ROTATION and not body.flag("m_FixedAngle"):
+        level.assume(f"The Rigidbody2D of {name} is saved free to turn. Here its rotation is frozen.")
+    if drag := body.number("m_LinearDamping", body.number("m_LinearDrag", 0)):
+        level.assume(f"The Rigidbody2D of {name} has a linear drag of {drag:g}. Here it has none.")
+    return character
+
+
+def _with_what_meets(player: Player, ground: list[Ground], project: Project) -> Player:
+    """A hit box on a layer of its own is no part of the body that walks."""
+    matrix = matrix_of(project, player.is_2d)
+    others = set()
+    for each in ground:
+        project.level.work()
+        others.add(filter_of(*(each.composite or each)[:2]))
+    walking = [
+        each for each in player.colliders if any(meet(filter_of(*each), other, matrix) for other in others)
+    ]
+    return player._replace(colliders=walking or player.colliders)
+
+
+def _gravity(name: str, body: Record, project: Project) -> Fact | None:
+    physics, scale = project.settings("Physics2DSettings"), body.number("m_GravityScale", 1)
+    is_set = "m_Gravity" in physics.fields
+    across, up = physics.vector("m_Gravity", "xy").tolist() if is_set else (0, -_GRAVITY)
+    if across:
+        project.level.assume("The sideways part of the project's gravity is ignored.")
+    if up * scale >= 0:
+        project.level.assume(
+            f"No gravity pulls {name} down as it is saved, so a script may. The gravity keeps its default."
+        )
+        return None
+    world = f"the gravity in {physics.place}" if is_set else "Unity's default gravity"
+    return Fact(round(-up * scale, 6), f"the Gravity Scale of {name}, {scale:g}, times {world}, {-up:g}")
+
+
+def _frame_rate(project: Project) -> Fact:
+    time, name = project.settings("TimeManager"), "Fixed Timestep"
+    if isinstance(time.fields.get(name), dict):  # Unity 6 saves a count of ticks, and their rate.
+        ticks = time.inner(name)
+        rate = ticks.inner("m_Rate")
+        step = ticks.number("m_Count") * rate.number("m_Denominator") / (rate.number("m_Numerator") or 1)
+    else:
+        step = time.number(name, _TIME_STEP)
+    return Fact(round(1 / step, 3) if step else 0, f"{name} in {time.place}" if name in time.fields else "")
+
+
+def _friction(own: Material, ground: list[Ground], project: Project) -> Fact:
+    materials = Counter[Material]()
+    for each in ground:
+        project.level.work()
+        materials[material_of(*(each.composite or each)[:2], project)] += 1
+    other = max(materials, key=materials.__getitem__, default=Material())
+    friction = round(friction_between(own, other), 6)
+    if len(every := {round(friction_between(own, each), 6) for each in materials}) > 1:
+        project.level.assume(
+            f"The ground's materials give frictions from {min(every):g} to {max(every):g}. "
+            f"Here all of it has that of the commonest, {friction:g}."
+        )
+    if not own.source and not other.source:
+        return Fact(friction, "")
+    player, floor = (f"{each.friction:g} ({each.source or 'the default'})" for each in (own, other))
+    return Fact(friction, f"the player's {player} with the ground's {floor}")
+
+
+def _scripted(setting: str, pattern: re.Pattern[str], player: Player, body: Record) -> Fact | None:
+    """Only a lone field of a likely size is believed, since what its script does with it is unknown."""
+    level, words = player.project.level, setting.replace("_", " ")
+    scripts = [part.record for part in player.node.components if part.record.kind == SCRIPT]
+    fields = [
+        (name, script.number(name))
+        for script in scripts
+        for name in script.fields
+        if pattern.fullmatch(_DECORATION.sub("", name).lower())
+        and script.text(name)
+        and script.flag("m_Enabled", True)
+    ]
+    if len(fields) == 1:
+        (name, value), (least, most) = fields[0], _LIKELY_SPEEDS[setting]
+        # An impulse is the velocity that it gives only to a mass of 1. A height is often either.
+        is_velocity = name.lower().removesuffix(">k__backingfield").endswith(("speed", "velocity"))
+        is_impulse = (
+            "height" not in name.lower() and body.number("m_Mass", 1) == 1 and not body.flag("m_UseAutoMass")
+        )
+        if (is_velocity or is_impulse) and least <= value <= most:
+            level.assume(f"{name} is taken to be the {words} in units a second. Its script was not read.")
+            return Fact(value, f"{name} in a script of {player.node.name}")
+    seen = ", ".join(f"{name} is {value:g}" for name, value in fields)
+    level.assume(f"The {words} keeps its default: no field plainly gives it{f' ({seen})' * bool(seen)}.")
+    return None

@@ -1,0 +1,105 @@
+"""Whether two colliders touch at all, and with what friction."""
+
+import math
+import re
+import struct
+from collections.abc import Callable
+from typing import NamedTuple
+
+from probe_studio.importers.unity.documents import Record
+from probe_studio.importers.unity.hierarchy import Node
+from probe_studio.importers.unity.project import Project
+
+_LAYERS = 32
+_EVERY_LAYER = (1 << _LAYERS) - 1
+_MATRIX = re.compile(r"[0-9a-fA-F]{256}")  # A little-endian mask for each layer.
+_MEAN = 1
+# By PhysicsMaterialCombine2D. Of two materials' modes, the later is used.
+_COMBINED: tuple[Callable[[float, float], float], ...] = (
+    lambda a, b: (a + b) / 2,
+    lambda a, b: math.sqrt(a * b),
+    lambda a, b: a * b,
+    min,
+    max,
+)
+
+
+class Filter(NamedTuple):
+    is_2d: bool
+    layer: int
+    included: int
+    excluded: int
+    priority: float
+
+
+class Material(NamedTuple):
+    friction: float = 0.4
+    combine: int = _MEAN
+    source: str = ""
+
+
+def carrier_of(node: Node, collider: Record) -> tuple[Node, Record] | None:
+    """The object with the body that carries a collider, and that body."""
+    kind = "Rigidbody2D" if collider.kind.endswith("2D") else "Rigidbody"
+    carrier = node.body(kind)
+    body = carrier.component(kind) if carrier else None
+    return (carrier, body) if carrier and body else None
+
+
+def filter_of(node: Node, collider: Record) -> Filter:
+    included = excluded = 0
+    carried = carrier_of(node, collider)
+    for holder in (collider, carried[1]) if carried else (collider,):
+        included |= _mask(holder, "m_IncludeLayers")
+        excluded |= _mask(holder, "m_ExcludeLayers")
+    effector = node.component("PlatformEffector2D") if collider.flag("m_UsedByEffector") else None
+    if effector and effector.flag("m_Enabled", True) and effector.flag("m_UseColliderMask"):
+        mask = _mask(effector, "m_ColliderMask", _EVERY_LAYER)  # It takes the place of the matrix.
+        included, excluded = included | mask, excluded | (_EVERY_LAYER ^ mask)
+    priority = collider.number("m_LayerOverridePriority", 0)
+    return Filter(collider.kind.endswith("2D"), node.layer % _LAYERS, included, excluded, priority)
+
+
+def matrix_of(project: Project, is_2d: bool) -> tuple[int, ...]:
+    text = project.settings("Physics2DSettings" if is_2d else "DynamicsManager").text(
+        "m_LayerCollisionMatrix"
+    )
+    if _MATRIX.fullmatch(text):
+        return struct.unpack(f"<{_LAYERS}I", bytes.fromhex(text))
+    project.level.assume("No layer collision matrix was found, so the player collides with every layer.")
+    return (_EVERY_LAYER,) * _LAYERS
+
+
+def meet(a: Filter, b: Filter, matrix: tuple[int, ...]) -> bool:
+    """An override beats the matrix. Of two, the higher priority wins, and a tie makes no contact."""
+    if a.is_2d != b.is_2d:
+        return False
+    overrides = [
+        (own.priority, bool(own.excluded >> other.layer & 1))
+        for own, other in ((a, b), (b, a))
+        if (own.included | own.excluded) >> other.layer & 1
+    ]
+    return not max(overrides)[1] if overrides else bool(matrix[a.layer] >> b.layer & 1)
+
+
+def material_of(node: Node, collider: Record, project: Project) -> Material:
+    """A 2D collider's own, or else its body's, or else the project's."""
+    carried = carrier_of(node, collider)
+    references = [
+        holder.inner("m_Material") for holder in ((collider, carried[1]) if carried else (collider,))
+    ]
+    references.append(project.settings("Physics2DSettings").inner("m_DefaultMaterial"))
+    for reference in (each for each in references if each.text("guid")):
+        if found := project.referred_to(reference, (".physicsmaterial2d", ".asset")):
+            combine = int(found.number("m_FrictionCombine", _MEAN)) % len(_COMBINED)
+            return Material(max(found.number("friction", Material().friction), 0), combine, found.place)
+        project.level.assume("A physics material was not found, and its friction is not counted.")
+    return Material()
+
+
+def friction_between(a: Material, b: Material) -> float:
+    return _COMBINED[max(a.combine, b.combine)](a.friction, b.friction)
+
+
+def _mask(holder: Record, name: str, default: int = 0) -> int:
+    return int(holder.inner(name).number("m_Bits", default)) & _EVERY_LAYER
