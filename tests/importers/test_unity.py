@@ -255,6 +255,8 @@ def test_the_default_plane_meets_the_most_colliders_or_passes_through_the_player
     assert Imported(scene(tmp_path, *row)).level.plane == Plane("x", 7)
     level = Imported(scene(tmp_path, *row, thing(90, "Player", at=(7.5, 5, 3)))).level
     assert (level.plane, level.start) == (Plane("x", 7.5), (3, 5))
+    far = Imported(scene(tmp_path, *row, thing(90, "Player", at=(20, 5, 30)))).level
+    assert far.assumed[-1] == "That is 13 off the plane. For the ground under it, cut at x = 20."
 
 
 @needs_other_peoples_levels

@@ -22,6 +22,7 @@ from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
 _RUNS_IN_THE_EDITOR = re.compile(r"^\s*\[[^\]\n]*\bExecute(InEditMode|Always)\b", re.MULTILINE)
+_NEAR_THE_PLANE = 0.5  # A start that is further off may be over other ground.
 _MOST_NAMED = 20
 _MERGED_AT_ONCE = 256  # A union cannot be cancelled, so it is made in small batches.
 _TOUCHING = 1e-6  # Members of a composite that are closer than this have no gap between them.
@@ -56,9 +57,13 @@ def read(path: Path, level: Level) -> None:
             level.keeps_seams = has_seams and level.character.controller is not None
     _note_editor_scripts(ground, project, level)
     if marker and start is not None:
-        across, up, _ = start[solids.VIEWS[axis]].tolist()
+        across, up, depth = start[solids.VIEWS[axis]].tolist()
         level.start = Vec2(across, up)
         level.assume(f"The player starts at {marker.name}.")
+        if level.plane and (away := abs(depth - (level.plane.at or 0))) > _NEAR_THE_PLANE:
+            level.assume(
+                f"That is {away:g} off the plane. For the ground under it, cut at {axis} = {depth:g}."
+            )
 
 
 def _note_editor_scripts(ground: list[Ground], project: Project, level: Level) -> None:
