@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from probe_studio.common.errors import SceneError, SceneWarning
+    from probe_studio.controllers.controller import BodyState
     from probe_studio.physics.hit import Hit
     from probe_studio.physics.world import World
+    from probe_studio.plugins.controller_world import ControllerWorld
     from probe_studio.probes import verdicts
     from probe_studio.probes.catalogue import find_ground
     from probe_studio.probes.ground import Ground
     from probe_studio.scene.body import Capsule
     from probe_studio.scene.model import Collider, Scene
+    from probe_studio.scene.player import Input
     from probe_studio.scene.reading import load_scene
     from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, downhill, tilt
     from probe_studio.scene.writing import save_scene
@@ -28,11 +31,14 @@ __all__ = [
     "UP",
     "Acceleration",
     "Angle",
+    "BodyState",
     "Capsule",
     "Collider",
+    "ControllerWorld",
     "Count",
     "Ground",
     "Hit",
+    "Input",
     "Length",
     "Number",
     "Scene",
@@ -52,10 +58,13 @@ __all__ = [
 ]
 
 _HOMES = {
+    "BodyState": "controllers.controller",
     "Capsule": "scene.body",
     "Collider": "scene.model",
+    "ControllerWorld": "plugins.controller_world",
     "Ground": "probes.ground",
     "Hit": "physics.hit",
+    "Input": "scene.player",
     "Scene": "scene.model",
     "SceneError": "common.errors",
     "SceneWarning": "common.errors",

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE, find_truth
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
+from probe_studio.controllers.catalogue import controller_named
+from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
@@ -85,6 +87,20 @@ def probe_of_check(check: Check, chosen: Probe, loaded: Sequence[Probe] = ()) ->
     raise UserError(f"it needs your probe {check.probe}, and a file is run only if you choose it")
 
 
+def needed_controller(check: Check) -> str:
+    """The user's file that its run was pinned with, if any."""
+    return check.controller if check.inputs and is_a_users_file(check.controller) else ""
+
+
+def controller_of_check(check: Check, loaded: Controller | None = None) -> Controller | None:
+    """Its own, or None for the scene's. Raises UserError if its own is not to be had."""
+    if not needed_controller(check):
+        return controller_named(check.controller) if check.controller and check.inputs else None
+    if loaded and is_the_same_file(loaded.name, check.controller):
+        return loaded
+    raise UserError(f"it needs your controller {check.controller}, and a file is run only if you choose it")
+
+
 def run_check(
     scene: Scene,
     world: World,
@@ -93,17 +109,27 @@ def run_check(
     *,
     overriding: bool = False,
     units: Units | None = None,
+    controller: Controller | None = None,
 ) -> Result:
-    """With the check's own probe unless `overriding`. The probe's words are in `units`, or the scene's."""
+    """With the check's own probe unless `overriding`. The probe's words are in `units`, or the scene's.
+
+    A run has the check's own controller, unless one is given.
+    """
     try:
         probe = chosen if overriding else probe_of_check(check, chosen)
+        controller = controller or controller_of_check(check)
     except UserError as error:
         return Result(check, None, (), str(error))
-    return next(filter(None, checking(scene, world, check, probe, units)))
+    return next(filter(None, checking(scene, world, check, probe, units, controller)))
 
 
 def checking(
-    scene: Scene, world: World, check: Check, probe: Probe, units: Units | None = None
+    scene: Scene,
+    world: World,
+    check: Check,
+    probe: Probe,
+    units: Units | None = None,
+    controller: Controller | None = None,
 ) -> Iterator[Result | None]:
     """Yields None after each frame that it plays, so that it can be put aside there, and then the result."""
     settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
@@ -118,7 +144,7 @@ def checking(
     if unknown := [name for name in check.expect if name not in known]:
         yield Result(check, run, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}")
     elif check.inputs:
-        setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe)
+        setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
         recording = Recording(check.at)
         try:
             yield from (None for _ in recording.play_each(setup, unpacked(check.inputs)))
@@ -130,8 +156,10 @@ def checking(
         yield _result_of_posing(scene, check, run)
 
 
-def pinned_with(check: Check, probe: Probe) -> Check:
+def pinned_with(check: Check, probe: Probe, controller: Controller | None = None) -> Check:
     """A scene saves its choice of a built-in probe but never of a file, so the check must remember that."""
+    if controller and controller.is_users:
+        check = replace(check, controller=controller.name)
     return replace(check, probe=probe.name) if probe.is_users else check
 
 

@@ -16,7 +16,7 @@ _PROBES = (
     "overlap-box, godot4, or a .py file; settings may follow, as in scc:reach=6px,skin=0.02"
 )
 _CONTROLLERS = (
-    "swept, scc, godot4 or rigidbody; settings may follow, as in godot4:floor_snap_length=6px "
+    "swept, scc, godot4, rigidbody or a .py file; settings may follow, as in godot4:floor_snap_length=6px "
     "(default: the scene's)"
 )
 _NEGATIVE = re.compile(r"-[\d.]")

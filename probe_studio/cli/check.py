@@ -4,18 +4,28 @@ import json
 import os
 import re
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from probe_studio.audit.checks import Result, needed_file, run_check, title_of, value_text
-from probe_studio.cli.common import Chosen, check_output_path, chosen_probe, open_scene, warn
+from probe_studio.audit.checks import Result, needed_controller, needed_file, run_check, title_of, value_text
+from probe_studio.cli.common import (
+    Chosen,
+    check_output_path,
+    chosen_probe,
+    open_scene,
+    users_controller,
+    warn,
+)
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, read_text, save_file
+from probe_studio.controllers.catalogue import controller_named
+from probe_studio.controllers.controller import Controller
 from probe_studio.physics.world import World
-from probe_studio.scene.model import Scene
+from probe_studio.probes.probe import Probe
+from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.schema import EXPECT, LATEST_VERSION
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.user_files import is_the_same_file
@@ -26,13 +36,21 @@ Results = dict[Path, list[Result]]
 def run(options: Namespace) -> int:
     files = _scene_files(options.paths)
     check_output_path(options.junit, *files)
-    opened = {path: open_scene(path, options.controller) for path in files}
-    scenes = {path: scene for path, scene in opened.items() if scene.checks}
-    units = {path: METRES if options.json else scene.units for path, scene in scenes.items()}
-    with chosen_probe(options.probe) as chosen:
+    with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
+        opened = {path: open_scene(path, options.controller, own) for path in files}
+        scenes = {path: scene for path, scene in opened.items() if scene.checks}
+        units = {path: METRES if options.json else scene.units for path, scene in scenes.items()}
+        controllers = {
+            path: own or (controller_named(scene.controller) if options.controller else None)
+            for path, scene in scenes.items()
+        }
         for path, scene in scenes.items():
-            _require_the_users_probe(path, scene, chosen)
-        results = {path: _results(path, scene, chosen, units[path]) for path, scene in scenes.items()}
+            _require_the_users_file(path, scene, "probe", needed_file, chosen.probe)
+            _require_the_users_file(path, scene, "controller", needed_controller, controllers[path])
+        results = {
+            path: _results(path, scene, chosen, controllers[path], units[path])
+            for path, scene in scenes.items()
+        }
     if not results:
         raise UserError(f"there is no check in {', '.join(map(str, options.paths))}; pin one in the window")
     every = [(path, result) for path, found in results.items() for result in found]
@@ -75,23 +93,28 @@ def _may_be_a_scene(path: Path) -> bool:
     return True
 
 
-def _require_the_users_probe(path: Path, scene: Scene, chosen: Chosen) -> None:
-    """A pass with some other probe would say nothing of the user's, and a scene never makes a file run."""
-    for file, check in {
-        needed_file(each): each for each in reversed(scene.checks) if needed_file(each)
-    }.items():
-        pinned = f"{path}: the check '{title_of(check, scene.units)}' was pinned with your probe {file}"
-        if chosen.probe is None:
-            needed = f"a scene never runs a file, so add --probe with the path to {file}"
+def _require_the_users_file(
+    path: Path, scene: Scene, noun: str, needed_by: Callable[[Check], str], chosen: Probe | Controller | None
+) -> None:
+    """A pass with some other code would say nothing of the user's, and a scene never makes a file run."""
+    for file, check in {needed_by(each): each for each in reversed(scene.checks) if needed_by(each)}.items():
+        pinned = f"{path}: the check '{title_of(check, scene.units)}' was pinned with your {noun} {file}"
+        if chosen is None:
+            needed = f"a scene never runs a file, so add --{noun} with the path to {file}"
             raise UserError(one_line(f"{pinned}; {needed}"))
-        if chosen.probe.is_users and not is_the_same_file(chosen.probe.name, file):
-            warn(f"{pinned}, but is run with {chosen.probe.name}")
+        if chosen.is_users and not is_the_same_file(chosen.name, file):
+            warn(f"{pinned}, but is run with {chosen.name}")
 
 
-def _results(path: Path, scene: Scene, chosen: Chosen, units: Units) -> list[Result]:
+def _results(
+    path: Path, scene: Scene, chosen: Chosen, controller: Controller | None, units: Units
+) -> list[Result]:
     scene, probe = chosen.applied_to(scene, path)
     world, overriding = World(scene), chosen.probe is not None
-    return [run_check(scene, world, each, probe, overriding=overriding, units=units) for each in scene.checks]
+    return [
+        run_check(scene, world, each, probe, overriding=overriding, units=units, controller=controller)
+        for each in scene.checks
+    ]
 
 
 def _title(result: Result, units: Units) -> str:

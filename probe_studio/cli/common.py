@@ -4,16 +4,19 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from probe_studio.cli.arguments import Pixels
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
-from probe_studio.controllers.catalogue import controller_of, controller_problems
+from probe_studio.controllers.catalogue import controller_of, controller_problems, setting_problems
+from probe_studio.controllers.controller import Controller
 from probe_studio.editing.character import lacks_pixels
-from probe_studio.plugins.choice import parse_choice, with_controller, with_typed_settings
+from probe_studio.plugins.choice import controller_file, parse_choice, with_controller, with_typed_settings
 from probe_studio.plugins.typed_settings import in_pixels
+from probe_studio.plugins.user_controller import UserController
+from probe_studio.plugins.user_file import UserFile
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import probe_named, probe_of, probe_warnings
 from probe_studio.probes.probe import Probe, ProbeRun
@@ -24,6 +27,8 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Pair, Vec2
+
+File = TypeVar("File", bound=UserFile)
 
 
 class Chosen(NamedTuple):
@@ -45,22 +50,43 @@ def chosen_probe(text: str | None) -> Iterator[Chosen]:
     if not isinstance(source, Path):
         yield Chosen(source, settings)
         return
-    with closing(UserProbe(source)) as own:
-        own.load()
-        if own.problem:
-            raise UserError(own.problem)
+    with _loaded(UserProbe(source)) as own:
         yield Chosen(own.probe, settings)
 
 
-def open_scene(path: Path, controller: str | None = None) -> Scene:
-    """Warnings go to standard error. `controller` is the flag's value, or "" for the scene's own."""
+@contextmanager
+def users_controller(text: str) -> Iterator[Controller | None]:
+    """The user's file that `--controller` names, if it names one."""
+    if path := controller_file(text):
+        with _loaded(UserController(path)) as own:
+            yield own.controller
+    else:
+        yield None
+
+
+@contextmanager
+def _loaded(file: File) -> Iterator[File]:
+    with closing(file):
+        file.load()
+        if file.problem:
+            raise UserError(file.problem)
+        yield file
+
+
+def open_scene(path: Path, controller: str | None = None, own: Controller | None = None) -> Scene:
+    """Warnings go to standard error. `controller` is the flag's value, or "" for the scene's own.
+
+    `own` is the user's file that the flag names, loaded.
+    """
     scene, warnings = read_scene(path)
     for warning in (*warnings, *(f"{path}: {each}" for each in probe_warnings(scene, choice_too=False))):
         warn(warning)
     for problem in controller_problems(scene, choice_too=controller == ""):
         raise SceneError(f"{path}: {problem}")
-    scene = with_controller(scene, controller) if controller else scene
-    if lacks_pixels(scene, chosen := controller_of(scene, probe_of(scene))):
+    scene = with_controller(scene, controller, own) if controller else scene
+    for problem in setting_problems(scene, own) if own else ():
+        raise SceneError(f"{path}: controller_settings: {problem}")
+    if lacks_pixels(scene, chosen := own or controller_of(scene, probe_of(scene))):
         warn(f"{path}: {chosen.name} works in pixels, and with no units.pixels_per_metre each is a metre")
     return scene
 

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from itertools import groupby
 
-from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, warn
+from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, users_controller, warn
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.events import find_events, radius_for_events
@@ -15,13 +15,14 @@ from probe_studio.scene.reading import read_inputs
 
 def run(options: Namespace) -> int:
     warnings: list[str] = []
-    scene, inputs = open_scene(options.scene, options.controller), read_inputs(options.inputs, warnings)
-    for warning in warnings:
-        warn(warning)
-    start = position_in(scene, options.at)
-    with chosen_probe(options.probe) as chosen:
+    with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
+        scene = open_scene(options.scene, options.controller, own)
+        inputs = read_inputs(options.inputs, warnings)
+        for warning in warnings:
+            warn(warning)
+        start = position_in(scene, options.at)
         scene, probe = chosen.applied_to(scene, options.scene)
-        recording = recorded(Setup(scene, World(scene), probe), start, unpacked(inputs))
+        recording = recorded(Setup(scene, World(scene), probe, own), start, unpacked(inputs))
     frames = recording.frames
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
     if recording.ending:

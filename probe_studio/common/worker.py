@@ -93,12 +93,27 @@ def report_progress(fraction: float) -> None:
 @contextmanager
 def deadline(seconds: float, mark: tuple[float, float] = (math.nan, math.nan)) -> Iterator[None]:
     """In a worker, the parent ends the process if the block takes longer. `mark` says what it was doing."""
+    if _shared[_SECONDS]:  # It is inside another, which holds.
+        yield
+        return
     _shared[_DUE], (_shared[_X], _shared[_Y]) = time.monotonic() + seconds, mark
     _shared[_SECONDS] = seconds
     try:
         yield
     finally:
         _shared[_SECONDS] = 0.0
+
+
+@contextmanager
+def untimed() -> Iterator[None]:
+    """The block's time does not count towards the deadline that it is in."""
+    seconds, left = _shared[_SECONDS], _shared[_DUE] - time.monotonic()
+    _shared[_SECONDS] = 0.0
+    try:
+        yield
+    finally:
+        _shared[_DUE] = time.monotonic() + left
+        _shared[_SECONDS] = seconds
 
 
 def _serve(connection: Connection, numbers: Any, low_priority: bool) -> None:

@@ -1,6 +1,7 @@
 """The built-in controllers, by name."""
 
 from probe_studio.common.errors import UserError
+from probe_studio.common.files import one_line
 from probe_studio.common.words import named
 from probe_studio.controllers import godot4, rigidbody, scc, swept
 from probe_studio.controllers.controller import Controller
@@ -28,18 +29,25 @@ def controller_problems(scene: Scene, *, choice_too: bool = True) -> list[str]:
     problems = [
         f"controller: {each}" for each in _unknown(scene.controller) if choice_too and scene.controller
     ]
-    for name, settings in scene.controller_settings.items():
+    for name in scene.controller_settings:
         if name not in CONTROLLERS:
             found = [] if is_a_users_file(name) else _unknown(name)
         elif CONTROLLERS[name].takes_the_player:
             found = [f'{name} takes its settings from "player"']
         else:
-            found = problems_with(name, CONTROLLERS[name].parameters_in(scene.units), settings, scene.units)
+            found = setting_problems(scene, CONTROLLERS[name])
         problems += [f"controller_settings: {each}" for each in found]
     return problems
 
 
+def setting_problems(scene: Scene, controller: Controller) -> list[str]:
+    parameters = controller.parameters_in(scene.units)
+    return problems_with(controller.name, parameters, controller.chosen_in(scene), scene.units)
+
+
 def _unknown(name: str) -> list[str]:
+    if is_a_users_file(name):
+        return [f"a scene never runs a file, so load {one_line(name)} yourself, or name it with --controller"]
     try:
         controller_named(name)
     except UserError as error:

@@ -60,3 +60,7 @@ class FrameTracer(Tracer):
         yield
         if inner := tuple(self.steps[first:]):
             self.steps[first:] = [Group(role, title, text, inner)]
+
+    @property
+    def chosen_probe(self) -> Probe:
+        return self._probe

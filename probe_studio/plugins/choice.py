@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.controllers.catalogue import controller_named
+from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.typed_settings import check_spelling, typed_settings
 from probe_studio.probes.catalogue import probe_named
 from probe_studio.probes.probe import Probe
@@ -27,11 +28,17 @@ def parse_choice(text: str) -> Choice:
     return Choice(Path(name) if is_a_users_file(name) else probe_named(name.strip().lower()), pairs)
 
 
-def with_controller(scene: Scene, text: str) -> Scene:
+def controller_file(text: str) -> Path | None:
+    name, _ = _name_and_settings(text)
+    return Path(name) if is_a_users_file(name) else None
+
+
+def with_controller(scene: Scene, text: str, own: Controller | None = None) -> Scene:
+    """`own` is the user's file that the text names, loaded. A scene keeps only its settings."""
     name, pairs = _name_and_settings(text)
-    controller = controller_named(name.strip().lower())
+    controller = own or controller_named(name.strip().lower())
     settings = typed_settings(controller.name, controller.parameters_in(scene.units), pairs, scene.units)
-    return controller.with_settings(replace(scene, controller=controller.name), settings)
+    return controller.with_settings(scene if own else replace(scene, controller=controller.name), settings)
 
 
 def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:

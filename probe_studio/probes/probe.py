@@ -95,6 +95,8 @@ class Probe(NamedTuple):
 class ProbeError(UserError):
     """A user's probe raised an exception, returned nonsense, or never returned."""
 
+    culprit = "probe"
+
     def __init__(self, message: str, at: Vec2 | None = None) -> None:
         super().__init__(message)
         self.at = at  # In an audit, this is the position at which it failed.

@@ -93,7 +93,7 @@ class Recording:
             body, _, runs = advance(setup, before, pressed)
             capsule = setup.scene.capsule.at(body.position)
         except ProbeError as error:
-            self.ending = f"The probe failed at frame {self._count}: {error}"
+            self.ending = f"The {error.culprit} failed at frame {self._count}: {error}"
             raise ProbeError(self.ending) from None
         except UserError as error:
             self.ending, self.fell_out = f"The capsule left the world at frame {self._count}: {error}.", True

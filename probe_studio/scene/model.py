@@ -116,6 +116,7 @@ class Check:
     tolerance: float = 2e-3  # Metres.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
     inputs: tuple[Held, ...] = ()  # With these it is a run that starts at the pose.
+    controller: str = ""  # A run's. Without one, the scene's.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "at", checked_point(self.at, "at"))

@@ -45,7 +45,6 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
 
     # The rest is loaded only now that the window is there.
     from probe_studio.physics import kernel_loader
-    from probe_studio.plugins.choice import with_controller
     from probe_studio.ui.actions.opening import apply_probe_choice, offer_recovery, open_any
     from probe_studio.ui.wiring import build_ui
 
@@ -65,9 +64,7 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
         if choice:
             apply_probe_choice(bench, choice)
         if controller:
-            bench.studio.editor.try_edit(
-                "Choose controller", lambda scene, _: with_controller(scene, controller)
-            )
+            bench.user_controllers.load_as_named(controller)
 
     QTimer.singleShot(_FIRST_FRAME, window, begin)
     return application.exec()

@@ -156,7 +156,7 @@ class Panes(QSplitter):
                 playback.timeline_run.events,
                 f"run of {len(playback.frames)} frames",
             )
-            self.checks.add(pinned_with(check, self._studio.probe))
+            self.checks.add(pinned_with(check, self._studio.probe, self._studio.controller))
             self.show_drawer("Checks")
 
     def show_run(self, check: Check) -> None:

@@ -14,7 +14,7 @@ from probe_studio.ui.jobs.autosave import Autosave
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.remembering import remember, restore
-from probe_studio.ui.jobs.user_probes import UserProbes
+from probe_studio.ui.jobs.user_probes import UserControllers, UserProbes
 from probe_studio.ui.layout import Panes
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.theme import apply_theme, theme_named
@@ -35,6 +35,7 @@ class Workbench(QObject):
             UserProbes(window, studio),
             Playback(studio),
         )
+        self.user_controllers = UserControllers(window, studio)
         self.animation = StageAnimation(studio)
         self.canvas_area = area = CanvasArea(studio, self.files)
         self.panes = Panes(
@@ -47,6 +48,9 @@ class Workbench(QObject):
             canvas.installEventFilter(play_keys)
         self.panes.checks.probe_wanted.connect(
             lambda name: self.user_probes.choose_and_load(self.files.folder, name)
+        )
+        self.panes.checks.controller_wanted.connect(
+            lambda name: self.user_controllers.choose_and_load(self.files.folder, name)
         )
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(lambda: self.panes.begin_the_run(self.files.lesson is not None))
@@ -105,4 +109,5 @@ class Workbench(QObject):
         self.autosave.stop()
         for job in (self.auditor, self.playback, self.user_probes, self.panes.checks.checker):
             job.close()
+        self.user_controllers.close()
         open_benches.remove(self)

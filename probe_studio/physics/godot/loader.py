@@ -9,11 +9,22 @@ from typing import Any
 
 from probe_studio.physics import kernel_loader
 
+_plain = False
+
 
 def load_move_and_slide() -> Callable[..., Any]:
-    if kernel_loader.must_not_wait() and (kernel_loader.is_loading() or _loading().is_alive()):
-        return interpreted()
-    return compiled()
+    return interpreted() if _plain or is_compiling() else compiled()
+
+
+def is_compiling() -> bool:
+    """Is a window still loading it in the background? The first call starts that."""
+    return kernel_loader.must_not_wait() and (kernel_loader.is_loading() or _loading().is_alive())
+
+
+def use_the_plain_kernel(plain: bool) -> None:
+    """A worker that a window waits for must not compile it either."""
+    global _plain
+    _plain = plain
 
 
 def interpreted() -> Callable[..., Any]:

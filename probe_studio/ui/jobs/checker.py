@@ -1,6 +1,6 @@
 """Keeps the checks' results up to date without holding up the window.
 
-Built-in probes run in short slices between events. One call of a user's probe may take seconds, so its checks
+Built-in probes run in short slices between events. One call of a user's code may take seconds, so its checks
 run in a process of their own.
 """
 
@@ -11,10 +11,17 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from probe_studio.audit.check_queue import CheckQueue, advance_in_the_worker, begin_in_the_worker
-from probe_studio.audit.checks import Result, needed_file, probe_of_check
+from probe_studio.audit.check_queue import CheckQueue, Runner, advance_in_the_worker, begin_in_the_worker
+from probe_studio.audit.checks import (
+    Result,
+    controller_of_check,
+    needed_controller,
+    needed_file,
+    probe_of_check,
+)
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.worker import Worker, WorkerStopped
+from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.user_probe import stopped_probe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check
@@ -30,6 +37,8 @@ class Status(NamedTuple):
     check: Check
     probe: Probe | None
     result: Result | None
+    controller: Controller | None = None  # Without one, the scene's.
+    awaits_a_controller: bool = False
 
 
 class Checker(QObject):
@@ -43,9 +52,9 @@ class Checker(QObject):
         self._subject: object = None  # The results are true of this.
         self._plan: object = None  # The work under way is for this.
         self._queue: CheckQueue | None = None
-        self._theirs: dict[int, Probe] = {}  # These checks are left to the worker.
+        self._theirs: dict[int, Runner] = {}  # These checks are left to the worker.
         self._thread, self._closing = ThreadPoolExecutor(1), threading.Event()
-        self._process, self._user_probe = Worker(low_priority=True), studio.user_probe
+        self._process, self._files = Worker(low_priority=True), (studio.user_probe, studio.user_controller)
         self._job: Future[dict[int, Result]] | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._go_on)
@@ -78,18 +87,31 @@ class Checker(QObject):
         studio = self._studio
         scene, world = studio.document.scene, studio.document.world
         subject = [probe.subject_in(scene) for probe in studio.probes.values()]
-        plan = subject, world, scene.checks, studio.probe, self.overriding
+        plan = (
+            subject,
+            world,
+            scene.checks,
+            studio.probe,
+            studio.controller,
+            studio.controllers,
+            self.overriding,
+        )
         if plan == self._plan or self._closing.is_set():
             return False
         kept = {id(each.check): each for each in self.statuses} if subject == self._subject else {}
         self._subject, self._plan = subject, plan
         self.statuses = [self._status(check, kept.get(id(check))) for check in scene.checks]
-        due = {place: probe for place, (_, probe, result) in enumerate(self.statuses) if probe and not result}
-        self._theirs = {place: probe for place, probe in due.items() if probe.is_users}
-        ours = {place: probe for place, probe in due.items() if not probe.is_users}
+        due = {
+            place: Runner(each.probe, each.controller)
+            for place, each in enumerate(self.statuses)
+            if each.probe and not each.result
+        }
+        self._theirs = {place: runner for place, runner in due.items() if runner.users_files}
+        ours = {place: runner for place, runner in due.items() if not runner.users_files}
         self._queue = CheckQueue(scene, world, ours) if ours else None
-        if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
-            self._user_probe = studio.user_probe
+        # A new process reads the modules that they import anew.
+        if (files := (studio.user_probe, studio.user_controller)) != self._files:
+            self._files = files
             self._thread.submit(self._process.close)
         if self._job:
             self._job.cancel()
@@ -104,13 +126,29 @@ class Checker(QObject):
             probe = chosen if overriding else probe_of_check(check, chosen, [own.probe] if own else [])
         except UserError as error:
             return Status(check, None, None if needed_file(check) else Result(check, None, (), str(error)))
-        return before if before and before.probe is probe else Status(check, probe, None)
+        try:
+            controller = self._controller(check)
+        except UserError as error:
+            result = None if needed_controller(check) else Result(check, None, (), str(error))
+            return Status(check, None, result, awaits_a_controller=not result)
+        same = before and before.probe is probe and before.controller is controller
+        return before if before and same else Status(check, probe, None, controller)
+
+    def _controller(self, check: Check) -> Controller | None:
+        """Likewise, a user's controller stands in for the built-in ones while it is chosen."""
+        chosen, own = self._studio.controller, self._studio.user_controller
+        if check.inputs and chosen.is_users and not needed_controller(check):
+            return chosen
+        return controller_of_check(check, own.controller if own else None)
 
     def _work(self) -> None:
         found = self._queue.advance(_SLICE) if self._queue else {}
         for place, result in (found | self._from_the_worker()).items():
             self.statuses[place] = self.statuses[place]._replace(result=result)
-        if not any(probe and not probe.is_users and not result for _, probe, result in self.statuses):
+        due = (
+            Runner(each.probe, each.controller) for each in self.statuses if each.probe and not each.result
+        )
+        if all(runner.users_files for runner in due):
             self._queue = None
         if self.running:
             self._timer.start(0 if self._queue else _POLL)
@@ -122,10 +160,10 @@ class Checker(QObject):
         try:
             found = self._job.result()
         except UserError as error:
-            name = next(iter(self._theirs.values())).name
+            name = " or ".join(sorted({file for each in self._theirs.values() for file in each.users_files}))
             problem = str(stopped_probe(name, error) if isinstance(error, WorkerStopped) else error)
             found = {place: Result(self.statuses[place].check, None, (), problem) for place in self._theirs}
-        self._theirs = {place: probe for place, probe in self._theirs.items() if place not in found}
+        self._theirs = {place: runner for place, runner in self._theirs.items() if place not in found}
         self._job = self._call(advance_in_the_worker, _WORKERS_SLICE) if self._theirs else None
         return found
 

@@ -86,6 +86,8 @@ class Files(QObject):
         self._document.reset(scene, path, unsaved=unsaved)
         if len(scene.colliders) > _MANY_COLLIDERS:
             gc.freeze()  # They hold no cycles, and the collector would walk them all in mid-drag.
+        if self.lesson:  # What it says is true of its own character.
+            studio.put_the_users_controller_aside()
         studio.focus_on(*((self.lesson.stage, self.lesson.layers) if self.lesson else ()))
         self.opened.emit()
         studio.frame(opening_view(scene, self._document.world.geometry))

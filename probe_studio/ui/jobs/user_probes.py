@@ -1,13 +1,17 @@
-"""Loading a user's probe in the window, and again whenever its file is saved."""
+"""Loading a user's probe or controller in the window, and again whenever its file is saved."""
 
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, save_file
+from probe_studio.controllers.catalogue import setting_problems
 from probe_studio.editing.document import Stamp, stamp_of
+from probe_studio.plugins import user_controller
+from probe_studio.plugins.choice import controller_file, with_controller
+from probe_studio.plugins.user_file import UserFile
 from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.dialogs import asking
@@ -16,52 +20,112 @@ from probe_studio.ui.state.studio import Studio
 _POLL = 200  # Milliseconds.
 
 
-class UserProbes(QObject):
+class _UserFiles(QObject):
+    noun: str
+
     def __init__(self, window: QWidget, studio: Studio) -> None:
         super().__init__(window)
         self._window, self._studio = window, studio
+        self._file: UserFile | None = None
         self._stamp: Stamp | None = None
         self._watcher = QTimer(self, interval=_POLL)
         self._watcher.timeout.connect(self._follow_the_file)
 
-    def create(self, folder: Path) -> None:
-        if path := asking.file_to_save(self._window, "New probe", folder / "my_probe.py", {"py": "Python"}):
-            try:
-                save_file(path, template().encode())
-            except UserError as error:
-                asking.show_error(self._window, str(error))
-                return
-            self.load(path)
-            self._studio.tell(f"{path} is a copy of near-far. Edit it anywhere: each save reloads it here.")
-
     def choose_and_load(self, folder: Path, wanted: str = "") -> None:
         """A scene may say which file is `wanted`, but only the user's own choice runs one."""
-        title = f"Load and run {one_line(wanted) or 'a probe'}"
+        title = f"Load and run {one_line(wanted) or f'a {self.noun}'}"
         if path := asking.file_to_open(self._window, title, folder, "Python (*.py)"):
             self.load(path)
 
     def load(self, path: Path) -> None:
         self.close()
-        self._studio.offer_user_probe(own := UserProbe(path))
+        self._file = self._offer(path)
         self.reload()
-        self._studio.choose_probe(own.probe.name)
+        self._choose(path.name)
         self._watcher.start()
 
     def reload(self) -> None:
-        if own := self._studio.user_probe:
-            self._stamp = stamp_of(own.path)
+        if self._file:
+            self._stamp = stamp_of(self._file.path)
             self._studio.tell("")
             with busy_cursor():
-                own.load()
+                self._file.load()
             self._studio.refresh()
 
     def close(self) -> None:
         self._watcher.stop()
-        if own := self._studio.user_probe:
-            self._studio.offer_user_probe(None)
-            own.close()
+        if self._file:
+            self._offer(None)
+            self._file.close()
+            self._file = None
+
+    def _offer(self, path: Path | None) -> UserFile | None:
+        """Lists that file in the window, in place of the one before."""
+        raise NotImplementedError
+
+    def _choose(self, name: str) -> None:
+        raise NotImplementedError
+
+    def _create(self, folder: Path, text: str, what: str) -> None:
+        suggested = folder / f"my_{self.noun}.py"
+        if path := asking.file_to_save(self._window, f"New {self.noun}", suggested, {"py": "Python"}):
+            try:
+                save_file(path, text.encode())
+            except UserError as error:
+                asking.show_error(self._window, str(error))
+                return
+            self.load(path)
+            self._studio.tell(f"{path} is {what}. Edit it anywhere: each save reloads it here.")
 
     def _follow_the_file(self) -> None:
         # An editor may remove the file for a moment as it saves.
-        if self._studio.user_probe and stamp_of(self._studio.user_probe.path) not in (None, self._stamp):
+        if self._file and stamp_of(self._file.path) not in (None, self._stamp):
             self.reload()
+
+
+class UserProbes(_UserFiles):
+    noun = "probe"
+
+    def create(self, folder: Path) -> None:
+        self._create(folder, template(), "a copy of near-far")
+
+    def _offer(self, path: Path | None) -> UserFile | None:
+        self._studio.offer_user_probe(UserProbe(path) if path else None)
+        return self._studio.user_probe
+
+    def _choose(self, name: str) -> None:
+        self._studio.choose_probe(name)
+
+
+class UserControllers(_UserFiles):
+    noun = "controller"
+
+    def create(self, folder: Path) -> None:
+        titles = list(user_controller.TEMPLATES)
+        title, accepted = QInputDialog.getItem(self._window, "New controller", "Start from", titles, 0, False)
+        if accepted:
+            text = user_controller.template(user_controller.TEMPLATES[title], self._studio.scene.units)
+            self._create(folder, text, "now the character, which F9 plays")
+
+    def load_as_named(self, text: str) -> None:
+        """The file or the built-in controller that the command line named, with its settings."""
+        if path := controller_file(text):
+            self.load(path)
+        if not (self._file and self._file.problem):
+            own = self._studio.controller if path else None
+            self._studio.editor.try_edit(
+                "Choose controller", lambda scene, _: with_controller(scene, text, own)
+            )
+
+    def reload(self) -> None:
+        """A probe's mistake shows in its verdict, but a controller's would stay unseen until it is played."""
+        super().reload()
+        if own := self._studio.user_controller:
+            self._studio.tell(own.problem or "\n".join(setting_problems(self._studio.scene, own.controller)))
+
+    def _offer(self, path: Path | None) -> UserFile | None:
+        self._studio.offer_user_controller(user_controller.UserController(path) if path else None)
+        return self._studio.user_controller
+
+    def _choose(self, name: str) -> None:
+        self._studio.choose_controller(name)

@@ -48,6 +48,17 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
         on_a_run("&Stop looping", lambda: setattr(playback, "loop", None), "Shift+O"),
         None,
         Command(
+            "Ne&w controller…",
+            lambda: bench.user_controllers.create(bench.files.folder),
+            tip="Start a Python file for your game's own movement code",
+        ),
+        Command(
+            "Loa&d a controller…",
+            lambda: bench.user_controllers.choose_and_load(bench.files.folder),
+            tip="Play with a Python file of your own",
+        ),
+        None,
+        Command(
             "Pin the run as a &check",
             panes.pin_run,
             "Ctrl+Shift+K",

@@ -57,6 +57,7 @@ class _WrappedCells(QStyledItemDelegate):
 
 class ChecksPanel(Panel):
     probe_wanted = Signal(str)  # The user asks to load the file of this name.
+    controller_wanted = Signal(str)
 
     def __init__(self, studio: Studio, show_run: Callable[[Check], None]) -> None:
         super().__init__(studio)
@@ -77,7 +78,7 @@ class ChecksPanel(Panel):
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
         self._watch = button("Watch the run", lambda: show_run(studio.scene.checks[self._index]))
-        self._load = button("", lambda: self.probe_wanted.emit(self._wanted()), "Choose the file, and run it")
+        self._load = button("", self._ask_for_the_file, "Choose the file, and run it")
         self._remove = button("Remove", self._remove_the_chosen)
         pin = button("Pin this pose", self.pin, "Expect what the geometry says where the capsule is now")
         self.failures = label(style="fault", wrap=True)
@@ -140,21 +141,30 @@ class ChecksPanel(Panel):
         self.summary.setText(", ".join(told) if statuses else none_yet)
         self._overriding.setVisible(
             self.checker.overriding
-            or any(check.probe and not (chosen.is_users and probe is chosen) for check, probe, _ in statuses)
+            or any(check.probe and not (chosen.is_users and probe is chosen) for check, probe, *_ in statuses)
         )
-        self._load.setText(menu_text(f"Load {one_line(self._wanted())[-_LONGEST_NAME:]}…"))
+        if waiting := self._waiting():
+            self._load.setText(menu_text(f"Load {one_line(_awaited(waiting))[-_LONGEST_NAME:]}…"))
         self._load.setVisible("waiting" in counts)
         self.failures.setText(self._remark(statuses[self._index]) if statuses else "")
         self.failures.setVisible(bool(self.failures.text()))
 
-    def _wanted(self) -> str:
-        """The file that the chosen check waits for or, failing that, that any does."""
+    def _waiting(self) -> Status | None:
+        """The chosen check if it waits for a file or, failing that, any that does."""
         statuses = self.checker.statuses
         in_order = (*statuses[self._index : self._index + 1], *statuses)
-        return next((each.check.probe for each in in_order if _outcome(each) == "waiting"), "")
+        return next((each for each in in_order if _outcome(each) == "waiting"), None)
+
+    def _ask_for_the_file(self) -> None:
+        if status := self._waiting():
+            (self.controller_wanted if status.awaits_a_controller else self.probe_wanted).emit(
+                _awaited(status)
+            )
 
     def _remark(self, status: Status) -> str:
-        check, probe, result = status
+        check, probe, result, *_ = status
+        if status.awaits_a_controller:
+            return f"Pinned with your controller {one_line(check.controller)}, which is not loaded."
         file, chosen = one_line(needed_file(check)), self.studio.probe
         instead = f"To try {chosen.label} on it instead, tick “{_OVERRIDE}”."
         if not result:
@@ -168,7 +178,7 @@ class ChecksPanel(Panel):
     def _list(self, statuses: list[Status]) -> None:
         """Rewriting hundreds of rows is slow, so it is done only when more than their results has changed."""
         units = self.studio.scene.units
-        listed = [(check, probe and probe.label) for check, probe, _ in statuses], units, self.studio.theme
+        listed = [(each.check, _probe_text(each)) for each in statuses], units, self.studio.theme
         if listed != self._listed:
             self._listed, self._marked = listed, [""] * len(statuses)
             cells = [
@@ -208,8 +218,16 @@ def _outcome(status: Status) -> str:
     return "running" if status.probe else "waiting"
 
 
+def _awaited(status: Status) -> str:
+    return status.check.controller if status.awaits_a_controller else status.check.probe
+
+
 def _probe_text(status: Status) -> str:
-    check, probe, _ = status
+    check, probe, *_ = status
+    if status.awaits_a_controller:
+        return check.controller
+    if status.controller and probe:
+        return f"{status.controller.title}, {probe.label}"
     if probe and needed_file(check) and not is_the_same_file(probe.name, check.probe):
         return f"{probe.label}, not {check.probe}"
     return probe.label if probe else check.probe

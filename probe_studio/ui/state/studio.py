@@ -9,13 +9,14 @@ from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import Inspection, inspect
 from probe_studio.audit.judge import Truth, truth_in
-from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
+from probe_studio.controllers.catalogue import controller_of
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.character import with_character
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.workspace import rested_at_skin
+from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe
@@ -119,11 +120,11 @@ class Studio(QObject):
 
     @property
     def controllers(self) -> dict[str, Controller]:
-        return CONTROLLERS
+        return self._selection.controllers
 
     @property
     def controller(self) -> Controller:
-        return controller_of(self.document.scene, self.probe)
+        return self._selection.override or controller_of(self.document.scene, self.probe)
 
     @property
     def second_controller(self) -> Controller | None:
@@ -132,6 +133,10 @@ class Studio(QObject):
     @property
     def user_probe(self) -> UserProbe | None:
         return self._selection.user
+
+    @property
+    def user_controller(self) -> UserController | None:
+        return self._selection.user_controller
 
     @property
     def step(self) -> int | None:
@@ -157,8 +162,8 @@ class Studio(QObject):
     def setup(self, *, second: bool = False) -> Setup:
         scene, world = self.document.scene, self.document.world
         if second and self.second_probe:
-            return Setup(scene, world, self.second_probe, self.second_controller)
-        return Setup(scene, world, self.probe)
+            return Setup(scene, world, self.second_probe, self.second_controller or self._selection.override)
+        return Setup(scene, world, self.probe, self._selection.override)
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
@@ -234,7 +239,7 @@ class Studio(QObject):
     def choose_second_probe(self, name: str | None) -> None:
         if (name is None) != (self.second_probe is None):
             self.hold_the_zoom()
-        self._selection = self._selection._replace(second_name=name, second_controller=None)
+        self._selection = self._selection._replace(second_name=name, second_character="")
         self.changed.emit()
 
     def choose_controller(self, name: str) -> None:
@@ -242,7 +247,14 @@ class Studio(QObject):
         if controller.own_probe:
             self._selection = self._selection._replace(user_is_chosen=False)
         self._view = self._view._replace(step=None)
-        self.editor.try_edit("Choose character", lambda scene, _: with_character(scene, controller))
+        self._selection = self._selection._replace(user_controller_is_chosen=controller.is_users)
+
+        def chosen(scene: Scene, _: object) -> Scene:
+            changed = with_character(scene, controller)
+            return replace(scene, units=changed.units) if controller.is_users else changed
+
+        self.editor.try_edit("Choose character", chosen)
+        self.changed.emit()
         if (units := self.document.scene.units) != before:
             scale = f"so the scene now has {units.pixels_per_metre:g} to the metre"
             self.tell(f"This character moves in pixels, {scale}. Set your game's own in the Scene tab.")
@@ -250,11 +262,19 @@ class Studio(QObject):
     def choose_second_controller(self, name: str) -> None:
         controller = self.controllers[name]
         probe = controller.own_probe or with_character(self.document.scene, controller).probe
-        self._selection = self._selection._replace(second_name=probe, second_controller=controller)
+        self._selection = self._selection._replace(second_name=probe, second_character=name)
         self.changed.emit()
 
     def offer_user_probe(self, user: UserProbe | None) -> None:
         self._selection = self._selection._replace(user=user, user_is_chosen=False)
+
+    def offer_user_controller(self, user: UserController | None) -> None:
+        self._selection = self._selection._replace(user_controller=user, user_controller_is_chosen=False)
+
+    def put_the_users_controller_aside(self) -> None:
+        """It stays in the picker, and the scene's own controller runs."""
+        self._selection = self._selection._replace(user_controller_is_chosen=False)
+        self.changed.emit()
 
     def show_runs(self, run: ShownRun, second: ShownRun = NO_RUN, *, running: bool = False) -> None:
         self._run, self._second_run, self._posed, self._running = run, second, None, running

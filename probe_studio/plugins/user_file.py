@@ -1,0 +1,158 @@
+"""A user's Python file, and the worker process that runs it one call at a time."""
+
+import io
+import math
+import pickle
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
+from probe_studio.common.worker import Worker, WorkerStopped
+from probe_studio.physics.world import World
+from probe_studio.plugins.user_code import Source, UserCode, loaded_code
+from probe_studio.probes.probe import ProbeError
+from probe_studio.scene.model import CAST_RULES, Collider, Scene
+from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.parameters import Parameter
+from probe_studio.tracing.tracer import Tracer
+
+LOAD_WITHIN = 10.0  # Seconds.
+
+_loads = count()
+_kept: tuple[World, "_Packer"]  # The worker keeps these between calls.
+
+
+class UserFile(ABC):
+    """Until the file loads, its every run fails with `problem`."""
+
+    def __init__(self, path: Path, kind: type[UserCode]) -> None:
+        self.path, self.problem = path.absolute(), ""
+        self._kind, self._worker = kind, Worker()
+        # The worker has the world of this packer's colliders, and this rule for casts.
+        self._sent: tuple[_Packer, bool] | None = None
+
+    @abstractmethod
+    def load(self) -> None: ...
+
+    @abstractmethod
+    def run(self, proxy: "Proxy", /, *arguments: Any, **settings: float) -> Any: ...
+
+    def close(self) -> None:
+        self.problem = self.problem or f"{self.path.name} is no longer loaded."
+        self._worker.close()
+        self._sent = None
+
+    def _load(self, answer_within: float) -> tuple["Proxy", tuple[str, tuple[Parameter, ...]] | None]:
+        """The function's stand-in and, if the file loads, its summary and its parameters."""
+        source, described = None, None
+        try:
+            text = read_text(self.path, [])
+            source = Source(self._kind, self.path, text, next(_loads), LOAD_WITHIN, answer_within)
+            self.problem = ""
+            described = self._call(self.path.name, _describe, Proxy(self, source))
+        except SceneError as error:
+            self.problem = f"{self.path}: {error}"
+        except ProbeError as error:
+            self.problem = str(error)
+        return Proxy(self, source), described
+
+    def _ask(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
+        """Calls the function in the worker, with its copy of the world first. A hang is blamed on `name`."""
+        if self.problem:
+            raise self._kind.error(self.problem)
+        colliders, sent = world.geometry.colliders, self._sent
+        if sent is None or colliders is not sent[0].colliders or world.hits_inside != sent[1]:
+            self._call(name, _keep_world, Scene(colliders, casts=CAST_RULES[world.hits_inside]))
+            sent = self._sent = _Packer(colliders), world.hits_inside
+        return sent[0].unpack(self._call(name, _in_the_world, function, sent[0].pack(arguments)))
+
+    def _call(self, name: str, *request: Any) -> Any:
+        try:
+            return self._worker.call(*request)
+        except WorkerStopped as stop:
+            self.problem, self._sent = str(stopped_probe(name, stop)), None
+            raise self._kind.error(self.problem) from None
+
+
+def stopped_probe(name: str, stop: WorkerStopped) -> ProbeError:
+    what = (
+        f"did not return within {stop.seconds:g} s, and was stopped"
+        if stop.timed_out
+        else "ended the process that it ran in"
+    )
+    return ProbeError(f"{name} {what}.", None if math.isnan(stop.mark[0]) else Vec2(*stop.mark))
+
+
+class Proxy:
+    """Here it stands in for the user's function. Sent to any worker, it becomes that function itself."""
+
+    def __init__(self, owner: UserFile, source: Source | None) -> None:
+        self._owner, self._source = owner, source
+
+    def __call__(self, /, *arguments: Any, **settings: float) -> Any:
+        return self._owner.run(self, *arguments, **settings)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        if self._source is None:
+            raise ProbeError(self._owner.problem)
+        return loaded_code, (self._source,)
+
+
+def _describe(code: UserCode) -> tuple[str, tuple[Parameter, ...]]:
+    return code.summary, code.parameters
+
+
+def _keep_world(scene: Scene) -> None:
+    global _kept
+    _kept = World(scene), _Packer(scene.colliders)
+
+
+def _in_the_world(function: Callable[..., object], arguments: bytes) -> bytes:
+    world, packer = _kept
+    return packer.pack(function(world, *packer.unpack(arguments)))
+
+
+class _Packer:
+    """Both processes have the colliders, so each is pickled as its index, and keeps its identity."""
+
+    def __init__(self, colliders: tuple[Collider, ...]) -> None:
+        self.colliders = colliders
+        self._indices = {id(each): index for index, each in enumerate(colliders)}
+
+    def pack(self, value: object) -> bytes:
+        return pickled(value, lambda each: self._indices.get(id(each)))
+
+    def unpack(self, data: bytes) -> Any:
+        return unpickled(data, self.colliders)
+
+
+def pickled(value: object, index_of: Callable[[object], int | None]) -> bytes:
+    """Each object that has an index is left out, for `unpickled` to put back."""
+    pickler = _Pickler(buffer := io.BytesIO())
+    pickler.index_of = index_of
+    pickler.dump(value)
+    return buffer.getvalue()
+
+
+def unpickled(data: bytes, left_out: Sequence[object]) -> Any:
+    unpickler = _Unpickler(io.BytesIO(data))
+    unpickler.left_out = left_out
+    return unpickler.load()
+
+
+class _Pickler(pickle.Pickler):
+    index_of: Callable[[object], int | None]
+
+    def persistent_id(self, value: object) -> int | None:
+        return self.index_of(value)
+
+
+class _Unpickler(pickle.Unpickler):
+    left_out: Sequence[object]
+
+    def persistent_load(self, index: int) -> object:
+        return self.left_out[index]
