@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.units import Units
-from probe_studio.scene.user_files import is_a_users_file
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.tracing.parameters import Parameter, usable_settings
 
@@ -40,10 +39,7 @@ class Controller(NamedTuple):
     activity: Callable[[BodyState], str] = activity_from_motion  # It gives one of PLAYER_STATES.
     takes_the_player: bool = False  # Its settings are the scene's `player`, which it is given whole.
     own_probe: str = ""  # It runs no probe, and this one shows what it would say of a pose.
-
-    @property
-    def is_users(self) -> bool:
-        return is_a_users_file(self.name)
+    is_users: bool = False
 
     def parameters_in(self, units: Units) -> list[Parameter]:
         return [each.in_metres(units) for each in self.parameters]

@@ -35,7 +35,13 @@ class UserController(UserFile):
     def __init__(self, path: Path) -> None:
         super().__init__(path, ControllerCode)
         self.controller = Controller(
-            path.name, path.name, "Your own controller", Proxy(self, None), (FRAME_RATE,), activity
+            path.name,
+            path.name,
+            "Your own controller",
+            Proxy(self, None),
+            (FRAME_RATE,),
+            activity,
+            is_users=True,
         )
 
     def load(self) -> None:

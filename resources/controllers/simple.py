@@ -42,7 +42,8 @@ def controller(
 
     position, velocity = _slide(world, capsule, ps.Vec2(across, up), dt)
 
-    # This runs the probe that is chosen in the toolbar. On foot it looks further, to follow a slope down.
+    # This runs the probe that is chosen in the toolbar; for a box, choose the box cast.
+    # On foot it looks further, to follow a slope down.
     on_foot = state.grounded and not jumps
     ground = world.find_ground(capsule.at(position), reach=snap_length if on_foot else 10 * SKIN)
     grounded = ground.grounded and (on_foot or velocity.y <= 0)
