@@ -104,7 +104,8 @@ def test_a_script_that_turns_the_velocity_along_a_slope_takes_off_at_the_crest_d
     assert "lost-ground" in kinds(thrown)
     cured = played(script, scene, inputs, turns=False)
     assert cured.frames["grounded"][3:].all()
-    assert heights(cured).max() / PX == approx(64, abs=2 * MARGIN)
+    assert heights(cured).max() / PX < 64 + upwards / 60  # The frame that passes the crest ends its slide.
+    assert heights(cured)[-1] / PX == approx(64, abs=2 * MARGIN)
 
 
 def test_a_body_that_is_spawned_in_tiles_is_airborne_and_cannot_move():
@@ -132,7 +133,9 @@ def test_a_long_slope_ray_jerks_a_box_down_on_to_a_slope_that_is_still_below(own
     start = 1 + 0.4 * math.tan(math.radians(10))  # Its uphill corner is 1 m above the slope.
     rays, scene = loaded(own, template("box_and_rays")), Scene([slope(10)], box(0, start))
     jerked = played(rays, scene, hold(-1, 40), slope_ray_length=1.8)
-    assert start - heights(jerked)[0] == approx(1 + 6 / 60 * math.sin(math.radians(10)))
+    # It drops the metre, a skin's worth of slope, since the ray is inset, and one stride's worth.
+    angle = math.radians(10)
+    assert start - heights(jerked)[0] == approx(1 + 0.02 * math.tan(angle) + 6 / 60 * math.sin(angle))
     assert jerked.frames["grounded"][0]
     cured = played(rays, scene, hold(-1, 40))
     assert start - heights(cured)[:15] == approx([25 / 60**2 * n * (n + 1) / 2 for n in range(1, 16)])

@@ -22,7 +22,7 @@ from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held, Input
 from probe_studio.scene.units import Units
-from probe_studio.tracing.steps import Cast, walk
+from probe_studio.tracing.stages import stages_of
 from tests.support.building import FLOOR, line, slope, solid
 from tests.support.own_code import loaded, played, setup_of
 from tests.support.playing import hold, kinds, states
@@ -141,7 +141,7 @@ def test_the_box_with_rays_keeps_its_speed_along_a_slope(own, degrees, move):
     assert run.frames["position"][-1, 0] == approx(6 * move * math.cos(angle), abs=0.03)
     assert max(run.frames["gap"].max(), run.frames["depth"].max()) < 0.03  # The skin, times tan 55°.
     steps = advance(setup_of(rays, scene), run.body_before(5), Input(move)).steps
-    assert sum(isinstance(step, Cast) for step, _ in walk(steps)) >= 8
+    assert [stage.idea for stage in stages_of(steps)] == ["cast", "move", "note"]
 
 
 def test_the_box_with_rays_stops_at_a_wall_and_a_ceiling(own):

@@ -57,7 +57,7 @@ def test_the_frozen_sample_of_version_1_opens_whole():
 
 def test_the_frozen_sample_of_version_2_opens_whole():
     floor = ps.Collider("floor", [(-4, 0), (4, 0)])
-    walk = Check(ps.Vec2(0, 0), {"never": ("climbs",)}, inputs=packed([Input(1)] * 10))
+    walk = Check(ps.Vec2(0, 0), {"never": ("climbs",)}, inputs=packed([Input(1)] * 10), controller="swept")
     expected = ps.Scene(
         [floor],
         name="The keys that version 2 adds",
