@@ -4,10 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.tracing.parameters import Parameter, usable_settings
+
+
+class ControllerError(ProbeError):
+    """A user's controller has failed, which ends a run just as the failure of its probe does."""
+
+    culprit = "controller"
 
 
 class BodyState(NamedTuple):
