@@ -151,8 +151,13 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     )
     level.add_argument("--static-only", action="store_true", help="leave out moving bodies")
     level.add_argument(
-        "--no-merge-tiles", action="store_false", dest="merge_tiles", help="keep the seams between tiles"
+        "--merge-tiles",
+        action=argparse.BooleanOptionalAction,
+        help="merge touching tiles, or keep their seams; by default they stay if the character feels them",
     )
+    who = level.add_mutually_exclusive_group()
+    who.add_argument("--no-character", action="store_false", dest="character", help="leave the player out")
+    who.add_argument("--player", type=Path, metavar="FILE", help="the player's own scene or prefab")
     level.add_argument("--afresh", action="store_true", help="replace SCENE, keeping nothing of it")
     level.add_argument("--json", action="store_true", help="print JSON, and nothing else")
 

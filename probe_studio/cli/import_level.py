@@ -2,15 +2,18 @@
 
 import json
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 
 from tqdm import tqdm
 
 from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.worker import Worker
 from probe_studio.importers.formats import is_a_level
-from probe_studio.importers.importing import import_level, parse_plane, source_of
+from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.importers.report import report_lines, report_object
+from probe_studio.importers.source import parse_plane, source_of
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.writing import save_scene, with_source_relative_to
@@ -24,16 +27,29 @@ def run(options: Namespace) -> int:
         before = None
     plane = parse_plane(options.plane) if options.plane else None
     layers = frozenset(options.layer) or None
-    chosen = Options(layers, options.pixels_per_metre, plane, options.static_only, options.merge_tiles)
-    with tqdm(desc="Reading", bar_format="{desc}", miniters=1, disable=None, leave=False) as line:
+    chosen = Options(
+        layers,
+        options.pixels_per_metre,
+        plane,
+        options.static_only,
+        options.merge_tiles,
+        options.character,
+        options.player,
+    )
+    with (
+        tqdm(desc="Reading", bar_format="{desc}", miniters=1, disable=None, leave=False) as line,
+        closing(Worker()) as worker,
+    ):
 
         def progress(doing: str) -> None:
             line.set_description_str(doing, refresh=False)
             line.update()  # This redraws ten times a second at most.
 
-        imported = import_level(options.level, chosen, before, progress)
+        imported = import_level(options.level, chosen, before, progress, worker)
     if before is not None:
-        imported.level.assume(f"{output} was updated: its capsule, checks and settings were kept.")
+        imported.level.assume(f"{output} was updated: your checks and your changes were kept.")
+    if imported.level.players and not imported.level.character and options.character:
+        imported.level.assume("Add --player FILE to take the character from the player's own file.")
     if not any(collider.imported for collider in imported.scene.colliders):
         raise SceneError(f"{options.level}: no ground was found. {' '.join(report_lines(imported)[1:])}")
     save_scene(with_source_relative_to(imported.scene, None, output), output)

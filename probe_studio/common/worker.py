@@ -22,6 +22,8 @@ _POLL = 0.02  # Seconds.
 # The numbers that a worker shares with its parent, which can still read them once the worker is dead.
 _FRACTION, _SECONDS, _DUE, _X, _Y = range(5)
 _shared: Any = None
+_activity: Any = None
+_LONGEST_ACTIVITY = 200  # Bytes.
 
 
 class WorkerStopped(UserError):
@@ -42,6 +44,12 @@ class Worker:
     def __init__(self, *, low_priority: bool = False) -> None:
         self._low_priority = low_priority
         self._running: tuple[BaseProcess, Connection, Any] | None = None
+        self._activity: Any = None
+
+    @property
+    def activity(self) -> str:
+        """What the worker last gave to `report_activity`."""
+        return str(self._activity.value.decode(errors="ignore")) if self._activity else ""
 
     def call(
         self,
@@ -79,7 +87,9 @@ class Worker:
     def _start(self) -> tuple[BaseProcess, Connection, Any]:
         context = multiprocessing.get_context("spawn")
         (ours, theirs), numbers = context.Pipe(), context.RawArray("d", 5)
-        process = context.Process(target=_serve, args=(theirs, numbers, self._low_priority), daemon=True)
+        self._activity = context.RawArray("c", _LONGEST_ACTIVITY)
+        arguments = theirs, numbers, self._activity, self._low_priority
+        process = context.Process(target=_serve, args=arguments, daemon=True)
         process.start()
         theirs.close()
         return process, ours, numbers
@@ -88,6 +98,11 @@ class Worker:
 def report_progress(fraction: float) -> None:
     """In a worker, this tells the parent how much is done."""
     _shared[_FRACTION] = fraction
+
+
+def report_activity(doing: str) -> None:
+    """In a worker, this tells the parent what is going on."""
+    _activity.value = doing.encode(errors="replace")[:_LONGEST_ACTIVITY]
 
 
 @contextmanager
@@ -101,9 +116,9 @@ def deadline(seconds: float, mark: tuple[float, float] = (math.nan, math.nan)) -
         _shared[_SECONDS] = 0.0
 
 
-def _serve(connection: Connection, numbers: Any, low_priority: bool) -> None:
-    global _shared
-    _shared = numbers
+def _serve(connection: Connection, numbers: Any, activity: Any, low_priority: bool) -> None:
+    global _shared, _activity
+    _shared, _activity = numbers, activity
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What a user's code prints must not end up in our JSON.
     threading.Thread(target=_end_with_the_parent, daemon=True).start()

@@ -17,7 +17,7 @@ _TILE_GRID = 1e-6  # Metres. Tiles that are closer than this touch.
 def colliders_of(level: Level) -> list[Collider]:
     """Each has a name of its own. What cannot be a collider is noted in the level."""
     units, colliders, names = level.units, list[Collider](), Counter[str]()
-    tiles: dict[tuple[str, bool], list[Floats]] = defaultdict(list)
+    tiles: dict[tuple[str, bool, float], list[Floats]] = defaultdict(list)
 
     def add(name: str, points: Floats, closed: bool, one_way: bool) -> None:
         names[name] += 1
@@ -37,11 +37,13 @@ def colliders_of(level: Level) -> list[Collider]:
         ]
         sound = all(len(ring) > 2 and np.isfinite(ring).all() for ring in rings)
         if shape.tiles_of and shape.closed and sound and level.merges_tiles:
-            tiles[shape.tiles_of, shape.one_way].append(rings[0])
+            # Each row of one-way tiles is a floor, so they merge only with those whose tops are level.
+            top = round(float(rings[0][:, 1].max()), 6) if shape.one_way else 0.0
+            tiles[shape.tiles_of, shape.one_way, top].append(rings[0])
             continue
         for outline in _outlines(_even_odd(rings)) if len(rings) > 1 and sound else rings:
             add(shape.name, outline, shape.closed, shape.one_way)
-    for (layer, one_way), outlines in tiles.items():
+    for (layer, one_way, _), outlines in tiles.items():
         level.progress(f"Merging {len(outlines):,} tiles of {layer}")
         areas = shapely.make_valid([shapely.Polygon(outline) for outline in outlines])
         for flat in (outline for outline, area in zip(outlines, areas, strict=True) if not area.area):
@@ -62,11 +64,14 @@ def _cleaned(points: Floats, closed: bool) -> Floats:
 
 
 def _even_odd(rings: list[Floats]) -> shapely.Geometry:
-    area: shapely.Geometry = shapely.Polygon()
-    for ring in rings:
-        area = shapely.symmetric_difference(
-            area, shapely.make_valid(shapely.Polygon(ring), method="structure", keep_collapsed=False)
-        )
+    if (holed := shapely.Polygon(rings[0], rings[1:])).is_valid:
+        return holed
+    areas = shapely.make_valid(list(map(shapely.Polygon, rings)), method="structure", keep_collapsed=False)
+    while len(areas) > 1:  # Taking them in pairs saves going over the whole area for each ring.
+        half = len(areas) // 2
+        pairs = shapely.symmetric_difference(areas[:half], areas[half : 2 * half])
+        areas = np.concatenate([pairs, areas[2 * half :]])
+    area: shapely.Geometry = areas[0]
     return area
 
 

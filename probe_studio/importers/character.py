@@ -1,12 +1,9 @@
 """The player's character, as a level or its project describes it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from probe_studio.controllers.catalogue import CONTROLLERS
-from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import Scene
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import ORIGIN, Pair
 
 
 class Fact(NamedTuple):
@@ -27,24 +24,15 @@ class Character:
     casts: Fact | None = None
 
 
-def with_character(scene: Scene, character: Character) -> Scene:
-    scale = scene.units.pixels_per_metre
-    if character.shape and character.size:
-        size = Vec2(*character.size.value) * (1 / scale)
-        scene = replace(
-            scene, capsule=Capsule(scene.capsule.position, shape=character.shape.value, size=size)
-        )
-    if character.casts:
-        scene = replace(scene, casts=character.casts.value)
-    if character.controller is None:
-        return scene
-    controller = CONTROLLERS[character.controller.value]
-    settings = {
-        each.name: character.settings[each.name].value / each.scale(scene.units)
-        if each.scale(scene.units) != 1
-        else character.settings[each.name].value
-        for each in controller.parameters
-        if each.name in character.settings
-    }
-    scene = replace(scene, controller=controller.name, probe=controller.own_probe or scene.probe)
-    return controller.with_settings(scene, settings)
+class Reported(NamedTuple):
+    """One thing about the character, as the scene got it."""
+
+    name: str
+    value: Any  # It is in metres, seconds and degrees.
+    text: str  # The same in the level's units.
+    source: str  # It is empty for a default.
+
+
+def box_character(name: str, size: Pair, source: str, offset: Pair = ORIGIN) -> Character:
+    """For a format that knows only the player's size. Its origin is the importer's guess."""
+    return Character(name, Fact("box", ""), Fact(size, source), Fact(offset, ""))

@@ -32,6 +32,10 @@ def is_a_level(path: Path) -> bool:
     return _importer_of(path) is not None
 
 
+def takes_a_player_file(path: Path) -> bool:
+    return IMPORTERS.get(path.suffix.lower()) in ("godot", "unity")
+
+
 def read_level(path: Path, options: Options, progress: Callable[[str], None] = lambda _: None) -> Level:
     """Raises SceneError, with the file's name and the cause."""
     level = Level(options, progress)
@@ -43,6 +47,10 @@ def read_level(path: Path, options: Options, progress: Callable[[str], None] = l
             raise SceneError(
                 f"this is not a level of Tiled, Godot, Unity, LDtk, SVG, OBJ or glTF ({' '.join(IMPORTERS)})"
             )
+        if options.player and not takes_a_player_file(path):
+            raise SceneError("only a Godot or Unity level can take its player from another file")
+        if options.player and not options.player.is_file():
+            raise SceneError(f"there is no such file as the player's, {options.player}")
         import_module(f"probe_studio.importers.{name}").read(path, level)
         for unknown in sorted((options.layers or set()) - level.names_of_layers):
             meant = closest(unknown, level.offers)

@@ -1,32 +1,22 @@
 """From a level's file to a scene, and to the same scene again after the level has changed."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from probe_studio.audit.findings import ANGLE_KINDS
 from probe_studio.common import json_values as values
-from probe_studio.common.errors import UserError, located
-from probe_studio.importers.assembly import colliders_of
-from probe_studio.importers.character import with_character
-from probe_studio.importers.formats import read_level
-from probe_studio.importers.level import Level, Options, Plane
-from probe_studio.importers.placing import placed
-from probe_studio.scene.model import Acceptance, Check, Collider, Scene, common_angles
+from probe_studio.common.worker import Worker
+from probe_studio.importers.applying import character_object, with_character
+from probe_studio.importers.level import Level, Options
+from probe_studio.importers.placing import kept_clear, placed
+from probe_studio.importers.reading import read_ground, read_ground_in
+from probe_studio.importers.source import is_from_the_first_release, options_object, saved
+from probe_studio.importers.updating import rescaled_settings, updated
+from probe_studio.scene.model import Scene
+from probe_studio.scene.points_format import point
 
-_LENGTHS = ("distance", "point", "end")  # These expectations of a check scale with the level.
-_FROM_THE_LEVEL = (
-    "name",
-    "points",
-    "closed",
-    "one_way",
-    "imported",
-)  # The other fields are the user's.
+_SAME_PLACE = 1e-6  # Metres.
 
 
 class Imported(NamedTuple):
@@ -39,126 +29,63 @@ def import_level(
     options: Options,
     before: Scene | None = None,
     progress: Callable[[str], None] = lambda _: None,
+    worker: Worker | None = None,
 ) -> Imported:
-    """With `before`, only its imported colliders are replaced. Raises SceneError."""
-    level = read_level(path, options, progress)
-    with located(path):
-        colliders = colliders_of(level)
-    source = _source_object(path.absolute(), options._replace(plane=level.plane or options.plane))
+    """With `before`, the user's work in it is kept. Raises SceneError.
+
+    With a `worker` the level is read there, so that `progress` can stop it at any moment by raising.
+    """
+    # To the first release, no choice meant merged tiles.
+    merges = before and (is_from_the_first_release(before) or before.source.get("merges_by_default"))
+    if merges and options.merge_tiles is None:
+        options = options._replace(merge_tiles=True)
+    level, colliders = (
+        read_ground_in(worker, path, options, progress) if worker else read_ground(path, options, progress)
+    )
+    progress("Placing the body")
+    scene = Scene(tuple(colliders), name=path.stem, units=level.units)
+    source = options_object(path, options._replace(plane=level.plane or options.plane))
+    source |= {"character": None, "one_way": [each.name for each in colliders if each.one_way]}
+    if level.character and options.character:
+        scene = with_character(scene, level.character, level)
+        source["character"] = character_object(scene, level.character)
     if before is None:
-        progress("Placing the capsule")
-        scene = Scene(tuple(colliders), name=path.stem, units=level.units, source=source)
-        if level.character and options.character:
-            scene = with_character(scene, level.character)
-        return Imported(placed(scene, level), level)
-    ratio = before.units.pixels_per_metre / level.units.pixels_per_metre
-    before = before if ratio == 1 else _rescaled(before, ratio)
-    drawn = [collider for collider in before.colliders if not collider.imported]
-    units = replace(level.units, extra=before.units.extra)
-    colliders = _with_settings_of(before, colliders, level)
-    return Imported(
-        replace(before, colliders=(*colliders, *drawn), units=units, source=before.source | source),
-        level,
-    )
+        scene = placed(scene, level)
+        radius = None if scene.capsule.size else scene.capsule.radius * scene.units.pixels_per_metre
+        source |= {"default_radius": radius, **_start_object(scene, level)}
+        return Imported(replace(scene, source=source), level)
+    scene = updated(before, replace(scene, source=source), level)
+    source["character"] = source["character"] or _earlier_character(before, scene)
+    if merges:
+        source["merges_by_default"] = True
+    if _follows_the_start(before, level):
+        scene = placed(scene, level, may_scale=False)
+        level.changes.append("The player starts elsewhere now, and the body has followed.")
+        source |= _start_object(scene, level)
+    elif scene.capsule.size != before.capsule.size:
+        scene = kept_clear(scene, level)
+    return Imported(replace(scene, source=before.source | source), level)
 
 
-def source_of(scene: Scene, scene_path: Path | None) -> tuple[Path, Options]:
-    """The level that a scene came from, and how it was read. Raises SceneError."""
-    source = scene.source
-
-    def read(key: str, reader: Callable[[object, str], Any], default: Any = None) -> Any:
-        return default if source.get(key) is None else reader(source[key], f"source.{key}")
-
-    layers = read(
-        "layers",
-        lambda value, place: frozenset(values.text(each, place) for each in values.items(value, place)),
-    )
-    options = Options(
-        layers,
-        read("pixels_per_metre", values.number),
-        read("plane", lambda value, place: parse_plane(values.text(value, place))),
-        read("static_only", values.flag, False),
-        read("merge_tiles", values.flag, True),
-    )
-    return (scene_path.parent if scene_path else Path()) / read("path", values.text, ""), options
+def _start_object(scene: Scene, level: Level) -> dict[str, Any]:
+    """Both are in the level's own units."""
+    soles = scene.units.game_from_world(scene.capsule.position)
+    return {"start": level.start and list(level.start), "placed_at": list(soles)}
 
 
-def parse_plane(text: str) -> Plane:
-    axis, _, at = (part.strip() for part in text.lower().partition("="))
-    if axis not in ("x", "z"):
-        raise UserError(f"a plane is x or z, or z=1.5 and the like, but this is {values.shown(text)}")
-    return Plane(axis, values.number(at, "the plane") if at else None)
+def _follows_the_start(before: Scene, level: Level) -> bool:
+    """A body that the user has moved stays where it is."""
+    placed_at = saved(before.source, "placed_at", point)
+    if placed_at is None or level.start in (None, saved(before.source, "start", point)):
+        return False
+    return bool((before.units.world_from_game(placed_at) - before.capsule.position).length < _SAME_PLACE)
 
 
-def plane_text(plane: Plane) -> str:
-    return plane.axis if plane.at is None else f"{plane.axis}={plane.at!r}"
-
-
-def _source_object(path: Path, options: Options) -> dict[str, Any]:
-    return {
-        "path": path.as_posix(),
-        "layers": None if options.layers is None else sorted(options.layers),
-        "pixels_per_metre": options.pixels_per_metre,
-        "plane": options.plane and plane_text(options.plane),
-        "static_only": options.static_only,
-        "merge_tiles": options.merge_tiles,
-    }
-
-
-def _rescaled(scene: Scene, ratio: float) -> Scene:
-    """What the user placed keeps its place in the level's own coordinates."""
-
-    def rescaled(check: Check) -> Check:
-        lengths = {
-            key: value * ratio for key, value in check.expect.items() if key in _LENGTHS and value is not None
-        }
-        return replace(check, at=check.at * ratio, expect=check.expect | lengths)
-
-    def moved(each: Acceptance) -> Acceptance:
-        amount = each.amount * (1 if each.kind in ANGLE_KINDS else ratio)
-        return replace(
-            each, along=tuple(at * ratio for at in each.along), amount=amount, step=each.step * ratio
-        )
-
-    return replace(
-        scene,
-        accepted=tuple(map(moved, scene.accepted)),
-        colliders=tuple(each.with_points(each.points * ratio) for each in scene.colliders),
-        capsule=scene.capsule.resized(scene.capsule.radius * ratio).at(scene.capsule.position * ratio),
-        checks=tuple(map(rescaled, scene.checks)),
-        view=None,
-    )
-
-
-def _user_settings(collider: Collider) -> dict[str, Any]:
-    return {name: value for name, value in collider.settings().items() if name not in _FROM_THE_LEVEL}
-
-
-def _with_settings_of(before: Scene, colliders: list[Collider], level: Level) -> list[Collider]:
-    """Namesakes, such as a layer's merged tiles, may be renumbered, so they are told apart by place."""
-
-    def stem(collider: Collider) -> str:
-        return re.sub(r" #\d+$", "", collider.name)
-
-    def middle(collider: Collider) -> Any:
-        return (collider.points.min(axis=0) + collider.points.max(axis=0)) / 2
-
-    angles = common_angles(before.colliders)
-    colliders = [each.with_angles(**angles) for each in colliders]
-    defaults = _user_settings(Collider("", np.eye(2)).with_angles(**angles))
-    old, new = defaultdict(list), defaultdict(list)
-    for collider in (each for each in before.colliders if each.imported):
-        old[stem(collider)].append(collider)
-    for index, collider in enumerate(colliders):
-        new[stem(collider)].append(index)
-    for name, namesakes in old.items():
-        settings = [_user_settings(each) for each in namesakes]
-        if all(each == defaults for each in settings):
-            continue
-        if name not in new:
-            level.assume(f"{namesakes[0].quoted} is no longer in the level, and its settings went with it.")
-        middles = np.array([middle(each) for each in namesakes])
-        for index in new[name]:
-            nearest = int(np.hypot(*(middles - middle(colliders[index])).T).argmin())
-            colliders[index] = replace(colliders[index], **settings[nearest])
-    return colliders
+def _earlier_character(before: Scene, scene: Scene) -> dict[str, Any] | None:
+    """The scene still has the character of an earlier import, so its record stays, at the new scale."""
+    if not (found := saved(before.source, "character", values.mapping)):
+        return None
+    ratio = before.units.pixels_per_metre / scene.units.pixels_per_metre
+    lengths = {key: list(at * ratio) for key in ("size", "origin") if (at := saved(found, key, point))}
+    settings = rescaled_settings(found.get("controller"), found.get("settings") or {}, ratio)
+    return {**found, **lengths, "settings": settings}

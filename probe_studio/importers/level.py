@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from probe_studio.common.errors import SceneError
-from probe_studio.importers.character import Character
+from probe_studio.importers.character import Character, Reported
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import METRES, Units
@@ -72,6 +72,9 @@ class Level:
     left_out: dict[str, list[str]] = field(default_factory=dict)  # Names, by why they are not ground.
     unread: dict[str, list[str]] = field(default_factory=dict)  # Names, by why they could not be read.
     names_of_layers: set[str] = field(default_factory=set)
+    facts: list[Reported] = field(default_factory=list)  # What the scene took of the character.
+    changes: list[str] = field(default_factory=list)  # What importing again did, in sentences.
+    has_tiles: bool = False
     _segments: int = 0
     _work: int = 0
 
@@ -154,4 +157,5 @@ class Level:
         if self._segments > MAX_SEGMENTS:
             raise SceneError(f"it has over {MAX_SEGMENTS:,} segments, which is the limit")
         self.shapes.append(shape)
+        self.has_tiles |= bool(shape.tiles_of)
         self.work()

@@ -3,7 +3,9 @@
 from typing import Any
 
 from probe_studio.common.files import one_line
-from probe_studio.importers.importing import Imported, plane_text
+from probe_studio.importers.importing import Imported
+from probe_studio.importers.level import Level
+from probe_studio.importers.source import plane_text
 
 _MOST_NAMED = 6
 
@@ -15,7 +17,8 @@ def report_lines(imported: Imported) -> list[str]:
     def listed(heading: str, found: dict[str, list[str]]) -> list[str]:
         return [f"{heading} {len(names):,} ({why}): {_some(names)}" for why, names in found.items()]
 
-    lines += [*listed("Could not read", level.unread), *level.assumed, *listed("Left out", level.left_out)]
+    lines += [*level.changes, *listed("Could not read", level.unread), *_character_lines(level)]
+    lines += [*level.assumed, *listed("Left out", level.left_out)]
     for heading, taken in (("Layers taken", True), ("Layers not taken", False)):
         names = [offer.name for offer in level.offers.values() if offer.taken == taken]
         lines += [f"{heading}: {_some(names, 20)}"] * bool(names)
@@ -39,7 +42,37 @@ def report_object(imported: Imported) -> dict[str, Any]:
         "layers": [{"name": offer.name, "taken": offer.taken} for offer in level.offers.values()],
         "assumed": level.assumed,
         "skipped": skipped,
+        "merged_tiles": level.merges_tiles,
+        "character": _character_object(level),
+        "players": [str(each) for each in level.players],
+        "changes": level.changes,
     }
+
+
+def _character_object(level: Level) -> dict[str, Any] | None:
+    if not (level.character and level.options.character):
+        return None
+    facts = {
+        each.name: {"value": each.value, "source": each.source or None, "default": not each.source}
+        for each in level.facts
+    }
+    return {"name": level.character.name, "facts": facts}
+
+
+def _character_lines(level: Level) -> list[str]:
+    if not level.options.character:
+        return ["The player's character is left out."]
+    if not level.character:
+        files = [f"The player may be in {_some([str(each) for each in level.players])}."]
+        return [
+            "No character was found in the level, so the body is not the game's.",
+            *files * bool(level.players),
+        ]
+    lines = [f"The character is {level.character.name or 'the player'}."]
+    lines += [f"Read {each.name}: {each.text}, from {each.source}." for each in level.facts if each.source]
+    if defaults := [f"{each.name} {each.text}" for each in level.facts if not each.source]:
+        lines.append(f"Only defaults: {', '.join(defaults)}.")
+    return lines
 
 
 def _some(names: list[str], most: int = _MOST_NAMED) -> str:

@@ -89,8 +89,8 @@ def test_a_refused_import_changes_no_file(tmp_path, monkeypatch, capsys, argumen
     ["tiled/melonjs-platformer/map1.tmx", "godot3/kinematic-character/world.tscn", "svg/death-golf/02.svg"],
 )
 def test_near_far_audits_real_levels_clean(name):
-    scene, _ = import_level(OTHER_PEOPLES_LEVELS / name, Options())
-    assert ps.find_ground(ps.World(scene), scene.capsule).grounded
+    scene, _ = import_level(OTHER_PEOPLES_LEVELS / name, Options(character=False))
+    assert ps.find_ground(ps.World(scene), scene.capsule).distance >= -1e-6  # It may start in the air.
     assert audit(scene, ps.World(scene), PROBES["near-far"], 0.25).findings == []
 
 

@@ -1,6 +1,5 @@
 """LDtk projects and level files: each cell of a chosen IntGrid value is a solid square."""
 
-import re
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -8,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import SceneError
+from probe_studio.importers.character import box_character
 from probe_studio.importers.ldtk.project import Boxes, Kind, Room, rooms_of
 from probe_studio.importers.level import Level, Offer
+from probe_studio.importers.names import Mark, marks_of_names, words_of
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.vector import Vec2
 
@@ -17,17 +18,7 @@ _USUAL_GRID = 16
 _LARGE_GRID = 64  # Pixels. A character is about one such tile tall, not two.
 _GAP_BETWEEN_WORLDS = 8  # Metres.
 
-# These are matched against names spelt as lower-case words.
-_SOLID = re.compile(r"\b(solid|wall|ground|floor|block|platform|collision|collider|terrain)s?\b")
-_NOT_SOLID = re.compile(
-    r"\b(ladder|rope|vine|water|lava|acid|spike|hazard|damage|kill|death|trigger|zone|spawn|checkpoint|exit"
-    r"|coin|pickup|air|empty|sky|light|shadow|biome|camera)s?\b"
-)
-_SCENERY = re.compile(r"\b(bg|background|backdrop|deco|decor|decorations?|parallax|(non|not|no) solid)\b")
-_ONE_WAY = re.compile(r"\b(one ?way|(jump|pass|drop) ?(through|thru)|semi ?solid)")
-_SLOPE = re.compile(r"\b(slope|ramp|stair)s?\b")
-_PLAYER = re.compile(r"(player|hero)( (start|spawn)\w*)?( (point|pos|position))?( \d+)?")
-_SPAWN = re.compile(r"(start|spawn)( ?(point|pos|position))?( \d+)?")
+_GROUND = Mark.GROUND | Mark.COLLISION | Mark.ONE_WAY
 
 
 class _Choice(NamedTuple):
@@ -55,12 +46,7 @@ def read(path: Path, level: Level) -> None:
             else:
                 what = {"IntGrid": "value", "Entities": "entity"}.get(boxes.kind.type, "layer of tiles")
                 level.leave_out(f"the {what} is not chosen", prefix + _names(boxes.kind)[0])
-    level.start = _start(placed, _PLAYER) or _start(placed, _SPAWN)
-
-
-def _words(*names: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", " ".join(names))
-    return " ".join(re.findall(r"[a-z0-9]+", spaced.lower()))
+    _read_player(placed, level)
 
 
 def _title(room: Room) -> str:
@@ -79,19 +65,29 @@ def _set_units(rooms: list[Room], level: Level) -> None:
 
 def _names(kind: Kind) -> tuple[str, ...]:
     own = [name for name in (kind.name, str(kind.value or ""), kind.group) if name]
-    return (*(f"{kind.layer}/{name}" for name in own), kind.layer, *own)
+    marked = [f"{kind.layer}/{kind.name} (marked solid)"] * kind.is_solid
+    return (*marked, *(f"{kind.layer}/{name}" for name in own), kind.layer, *own)
 
 
 def _seems_solid(kind: Kind) -> bool:
     """The value's own name says most, then its group's, then its layer's."""
-    if _SCENERY.search(_words(kind.layer)):
+    if Mark.BACKDROP in marks_of_names(kind.layer):
         return False
-    for words in map(_words, (kind.name, kind.group, kind.layer)):
-        if _SCENERY.search(words):
+    for marks in map(marks_of_names, (kind.name, kind.group, kind.layer)):
+        if marks & (Mark.BACKDROP | Mark.PASSABLE):
             return False
-        if _SOLID.search(words) or _NOT_SOLID.search(words):
-            return bool(_SOLID.search(words))
+        if marks & _GROUND:
+            return True
     return True
+
+
+def _is_a_solid_entity(kind: Kind, level: Level) -> bool:
+    """The last word says what a thing is: a MovingPlatform is ground, and a WallTorch is not."""
+    marks = marks_of_names(kind.name)
+    if marks & (Mark.SCENERY | Mark.PLAYER) or (Mark.MOVING in marks and level.options.static_only):
+        return False
+    last = marks_of_names(words_of(kind.name).rpartition(" ")[2])
+    return kind.is_solid or bool(last & _GROUND) or Mark.ONE_WAY in marks
 
 
 def _choose(choices: list[_Choice], level: Level) -> list[bool]:
@@ -115,6 +111,7 @@ def _chosen_kinds(rooms: list[Room], level: Level) -> set[Kind]:
     values = [kind for kind in kinds if kind.type == "IntGrid"]
     tiles = [kind for kind in kinds if kind.type == "Tiles"]
     defaults = set([*filter(_seems_solid, values)] or [*filter(_seems_solid, tiles)] or values or tiles)
+    defaults |= {kind for kind in kinds if kind.type == "Entities" and _is_a_solid_entity(kind, level)}
     nouns = {"IntGrid": "cells", "Entities": "entities"}
     choices = [
         _Choice(_names(kind), kind in defaults, f"{nouns.get(kind.type, 'tiles')}: {counts[kind]:,}")
@@ -180,10 +177,10 @@ def _worlds_side_by_side(rooms: list[Room], level: Level) -> list[Room]:
 
 def _add(boxes: Boxes, room: Room, prefix: str, level: Level) -> None:
     kind = boxes.kind
-    words = _words(kind.layer, kind.group, kind.name)
-    if one_way := bool(_ONE_WAY.search(words)):
+    marks = marks_of_names(kind.layer, kind.group, kind.name)
+    if one_way := Mark.ONE_WAY in marks:
         level.assume(f"Going by its name, {_names(kind)[0]} is one-way.")
-    if _SLOPE.search(words):
+    if Mark.SLOPE in marks:
         level.assume(f"LDtk stores no slopes, so {_names(kind)[0]} is read as whole boxes.")
     label, tiles_of = (kind.name, "") if kind.type == "Entities" else (kind.layer, kind.layer)
     outlines = boxes.bounds[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2) + (room.corner + boxes.offset)
@@ -192,10 +189,15 @@ def _add(boxes: Boxes, room: Room, prefix: str, level: Level) -> None:
         level.add(name, outline, closed=True, one_way=one_way, tiles_of=tiles_of)
 
 
-def _start(rooms: list[Room], pattern: re.Pattern[str]) -> Vec2 | None:
-    for room in rooms:
-        for boxes in room.boxes:
-            if boxes.kind.type == "Entities" and pattern.fullmatch(_words(boxes.kind.name)):
-                left, _, right, bottom = boxes.bounds[0].tolist()
-                return room.corner + boxes.offset + ((left + right) / 2, bottom)
-    return None
+def _read_player(rooms: list[Room], level: Level) -> None:
+    """The start is the middle of the entity's bottom. A bare spawn says nothing of the player's size."""
+    entities = [(room, boxes) for room in rooms for boxes in room.boxes if boxes.kind.type == "Entities"]
+    for mark in (Mark.PLAYER, Mark.START):
+        for room, boxes in entities:
+            if mark in marks_of_names(name := boxes.kind.name):
+                left, top, right, bottom = boxes.bounds[0].tolist()
+                level.start = room.corner + boxes.offset + ((left + right) / 2, bottom)
+                if mark is Mark.PLAYER:
+                    size, source = Vec2(right - left, bottom - top), f"the entity {name} in {_title(room)}"
+                    level.character = box_character(name, size, source, (0.0, -size.y / 2))
+                return

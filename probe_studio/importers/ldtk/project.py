@@ -13,6 +13,7 @@ from probe_studio.common.files import one_line, read_text
 from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import items, mapping, number, shown, text
 from probe_studio.importers.level import Level
+from probe_studio.importers.names import Mark, marks_of_names, marks_of_properties
 from probe_studio.scene.model import Floats
 from probe_studio.scene.points_format import point
 from probe_studio.scene.vector import Vec2
@@ -30,6 +31,7 @@ class Kind(NamedTuple):
     name: str = ""
     value: int = 0
     group: str = ""
+    is_solid: bool = False  # An entity's tags or fields say so.
 
 
 class Boxes(NamedTuple):
@@ -237,12 +239,23 @@ def _tiles(layer: _Object, kind: Kind, grid: int, level: Level) -> dict[Kind, Fl
 
 
 def _entities(layer: _Object, kind: Kind, grid: int, level: Level) -> dict[Kind, Floats]:
-    by_name = defaultdict(list)
+    by_kind = defaultdict(list)
     for entity in layer.each("entityInstances"):
         level.work()
         x, y = entity.get("px", point) if entity.has("px") else (entity.get(axis, number) for axis in "xy")
         width, height = (entity.get(key, number, float(grid)) for key in ("width", "height"))
         pivot = entity.get("__pivot", point, Vec2(0, 0))
         left, top = x - pivot.x * width, y - pivot.y * height
-        by_name[entity.get("__identifier", text)].append((left, top, left + width, top + height))
-    return {kind._replace(name=name): np.array(bounds, np.float64) for name, bounds in by_name.items()}
+        own = kind._replace(name=entity.get("__identifier", text), is_solid=_is_marked_solid(entity))
+        by_kind[own].append((left, top, left + width, top + height))
+    return {own: np.array(bounds, np.float64) for own, bounds in by_kind.items()}
+
+
+def _is_marked_solid(entity: _Object) -> bool:
+    fields = {
+        each.get("__identifier", text, ""): each.values.get("__value")
+        for each in entity.each("fieldInstances")
+    }
+    marks = marks_of_properties(fields) | marks_of_names(*map(str, entity.get("__tags", items, list[Any]())))
+    against = Mark.NOT_SOLID | Mark.TRIGGER | Mark.SCENERY
+    return bool(marks & (Mark.SOLID | Mark.STATIC | Mark.COLLISION)) and not marks & against

@@ -1,7 +1,6 @@
 """SVG drawings, in the user units of their viewBox: what is filled is solid, and the rest are lines."""
 
 import math
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import shapely
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
+from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable, marks_of_names
 from probe_studio.importers.svg.coordinates import length, view_box
 from probe_studio.importers.svg.document import Element, load
 from probe_studio.importers.svg.filling import Piece, pieces_of
@@ -24,14 +24,6 @@ _SCALE_WITHOUT_A_PAGE = 10
 _UNSTATED_PAGE = (300.0, 150.0)  # What browsers give a drawing that states no size.
 _NO_LAYER = Layer(("no layer",), False)
 _BACKDROP = Layer(("page backdrop",), False)
-_COLLISION = re.compile(
-    r"(?<!no)(?<!non)(?<!no[ _-])(?<!non[ _-])(collision|collider|physics)", re.IGNORECASE
-)
-_SCENERY = re.compile(
-    r"(?<![a-z])(bg|background|backdrop|sky|deco|decor|decoration|parallax|guide|note|trigger)s?(?![a-z])",
-    re.IGNORECASE,
-)
-_START = re.compile(r"(player|hero)?[ _-]?(start|spawn)([ _-]?point)?|player|hero", re.IGNORECASE)
 
 _Outlines = dict[tuple[object, ...], list[Piece]]
 
@@ -56,6 +48,8 @@ def read(path: Path, level: Level) -> None:
                 level.leave_out("its layer is not chosen", drawn.name)
             elif not (drawn.displayed and drawn.visible):
                 level.leave_out("it is hidden", drawn.name)
+            elif is_left_out_as_passable(_own_marks(drawn), level):
+                level.leave_out(WHY_PASSABLE, drawn.name)
             elif element.tag == "use":
                 level.cannot_read("it is a clone of something that is not in this file", drawn.name)
             elif drawn.misplaced:
@@ -111,9 +105,10 @@ def _chosen_layers(drawing: list[Drawn], level: Level) -> set[Layer]:
     with_shapes = {drawn.layer or _NO_LAYER for drawn in drawing if drawn.element.tag not in NOT_SHAPES}
     usable = [layer for layer in layers if layer in with_shapes and layer != _BACKDROP]
     shown_layers = [layer for layer in usable if not layer.hidden]
+    plain = [layer for layer in usable if Mark.SCENERY not in marks_of_names(*layer.names[0].split("/"))]
     defaults = set(
-        [layer for layer in usable if _COLLISION.search(layer.names[0])]
-        or [layer for layer in shown_layers if not _SCENERY.search(layer.names[0])]
+        [layer for layer in plain if _is_for_collision(layer)]
+        or [layer for layer in plain if not layer.hidden]
         or shown_layers
     )
     if level.options.layers is None and defaults:
@@ -127,14 +122,28 @@ def _chosen_layers(drawing: list[Drawn], level: Level) -> set[Layer]:
     }
 
 
+def _is_for_collision(layer: Layer) -> bool:
+    """A layer of obstacles or of solids may be only a part of the ground."""
+    return any(word in layer.names[0].lower() for word in ("collision", "collider", "physics"))
+
+
+def _own_marks(drawn: Drawn) -> Mark:
+    """Those of the shape and its groups. Its layer's are left to the choice of layers."""
+    return marks_of_names(*(name for name in drawn.owners if name not in (drawn.layer or _NO_LAYER).names))
+
+
+def _is_a_start(name: str) -> bool:
+    return bool(marks_of_names(name) & (Mark.PLAYER | Mark.START))
+
+
 def _marks_the_start(drawn: Drawn) -> bool:
-    return any(map(_START.fullmatch, drawn.owners))
+    return any(map(_is_a_start, drawn.owners))
 
 
 def _start(drawing: list[Drawn], known: _Outlines, level: Level) -> Vec2:
     """The middle of the bottom of the first marker, which may be a group of shapes."""
     markers = [drawn for drawn in drawing if drawn.element.tag in SHAPES and _marks_the_start(drawn)]
-    name = next(filter(_START.fullmatch, markers[0].owners))
+    name = next(filter(_is_a_start, markers[0].owners))
     outlines = [
         piece.rings[0] for drawn in markers if name in drawn.owners for piece in _pieces(drawn, known, level)
     ]
@@ -147,9 +156,11 @@ def _add(drawn: Drawn, pieces: list[Piece], level: Level) -> None:
         level.leave_out("it has no size", drawn.name)
     elif drawn.clipped:
         level.assume("Clipping paths and masks are ignored: the shapes that they trim are read whole.")
+    if one_way := Mark.ONE_WAY in marks_of_names(*drawn.owners):
+        level.assume('What has a name, group or layer such as "one way" is one-way.')
     for rings, solid in pieces:
         if solid:
-            level.add_area(drawn.name, rings)
+            level.add_area(drawn.name, rings, one_way=one_way)
         else:
             level.assume("A shape with no fill is a line along the middle of its stroke.")
-            level.add(drawn.name, rings[0], closed=False)
+            level.add(drawn.name, rings[0], closed=False, one_way=one_way)

@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
 from probe_studio.importers.svg.outlines import Subpath
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 
 _MOST_CROSSINGS = 50_000  # In one path. Their number can grow as the square of its length.
 _EDGES_AT_ONCE = 32
+_PAIRS_AT_ONCE = 2**18  # Of an edge and a point.
 _DECIMALS = 9  # A relative path that returns to its start misses it by a rounding error.
 
 
@@ -49,12 +51,9 @@ def _painted(rings: list[Floats], even_odd: bool, level: Level) -> list[Piece]:
     lines = shapely.MultiLineString(rings)
     if not lines.is_simple:
         _check_crossings(edges, level)
-    painted = []
-    for face in shapely.get_parts(shapely.polygonize([shapely.union_all([lines])])):
-        level.work(1 + len(edges) // 256)
-        winding = _winding(edges, shapely.get_coordinates(face.point_on_surface())[0])
-        if winding % 2 if even_odd else winding:
-            painted.append(face)
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all([lines])]))
+    windings = _windings(rings, shapely.point_on_surface(faces), level)
+    painted = faces[(windings % 2 if even_odd else windings) != 0]
     return [
         Piece(tuple(shapely.get_coordinates(ring) for ring in shapely.get_rings(part)), True)
         for part in shapely.get_parts(shapely.union_all(painted))
@@ -71,9 +70,17 @@ def _check_crossings(edges: Floats, level: Level) -> None:
             raise SceneError(f"a path crosses itself over {_MOST_CROSSINGS:,} times, which is the limit")
 
 
-def _winding(edges: Floats, point: Floats) -> int:
-    beyond = edges[:, :, 1] > point[1]
-    start, end = (edges[beyond[:, 0] != beyond[:, 1]] - point).transpose(1, 0, 2)
-    rising = np.sign(end[:, 1] - start[:, 1])
-    side = np.sign(start[:, 0] * end[:, 1] - start[:, 1] * end[:, 0])
-    return int(rising[rising == side].sum())
+def _windings(rings: list[Floats], spots: NDArray[np.object_], level: Level) -> Ints:
+    """A ring winds only round what is within its bounds, so a hole costs little however many there are."""
+    tree, points = shapely.STRtree(spots), shapely.get_coordinates(spots)
+    windings = np.zeros(len(points), np.int64)
+    for ring in rings:
+        within, at_once = tree.query(shapely.linestrings(ring)), max(_PAIRS_AT_ONCE // len(ring), 1)
+        for first in range(0, len(within), at_once):
+            some = within[first : first + at_once]
+            level.work(1 + len(some) * len(ring) // 256)
+            x, y = (ring - points[some, None]).transpose(2, 0, 1)
+            rising = np.diff((y > 0).astype(np.int64))
+            side = np.sign(x[:, :-1] * y[:, 1:] - y[:, :-1] * x[:, 1:])
+            windings[some] += (rising * (rising == side)).sum(axis=1)
+    return windings

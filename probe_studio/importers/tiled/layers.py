@@ -5,19 +5,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import MAX_NESTING
 from probe_studio.importers.level import Level
+from probe_studio.importers.names import Mark
 from probe_studio.importers.tiled.cells import NO_CELLS, read_cells
 from probe_studio.importers.tiled.fields import Fields
 from probe_studio.importers.tiled.library import Library
-from probe_studio.importers.tiled.marks import Mark, marks_of
-from probe_studio.importers.tiled.model import Layer, MapObject
+from probe_studio.importers.tiled.marks import marks_of
+from probe_studio.importers.tiled.model import Layer, MapObject, Tile
 from probe_studio.scene.vector import Vec2
 
 _NOT_GROUND = Mark.SCENERY | Mark.PLAYER | Mark.NOT_SOLID
-_EXTRA = Mark.MOVING | Mark.ONE_WAY  # Such layers add to the main ground, which is elsewhere.
+_NEARLY_WHOLE = 0.9  # Of a tile's area.
+_EXTRA = Mark.MOVING | Mark.ONE_WAY | Mark.STATIC  # Such layers add to the main ground, which is elsewhere.
 
 
 def read_layers(document: Fields, folder: Path, level: Level) -> list[Layer]:
@@ -79,12 +82,45 @@ def names_of(layers: list[Layer]) -> list[tuple[str, ...]]:
     ]
 
 
+def is_marked_solid(shape: MapObject) -> bool:
+    """Such an object is ground in whichever layer it lies."""
+    against = Mark.NOT_SOLID | Mark.PLAYER | Mark.TRIGGER | Mark.BACKDROP
+    if shape.marks & against or not (shape.has_outline or shape.kind == "tile"):
+        return False
+    says_so = shape.marks & (Mark.STATIC | Mark.COLLISION | Mark.ONE_WAY) and Mark.PASSABLE not in shape.marks
+    return bool(says_so) or Mark.SOLID in shape.marks
+
+
+def only_slopes_are_shaped(layer: Layer) -> bool:
+    """Many games take a tile without a shape for a square. Theirs are the maps with no square drawn."""
+    shaped = [tile for tile in layer.tiles.values() if tile.has_shapes]
+    return (
+        len(shaped) < len(layer.tiles) and any(map(_is_a_slope, shaped)) and not any(map(_is_a_block, shaped))
+    )
+
+
+def _is_a_slope(tile: Tile) -> bool:
+    lines = (each.points for each in tile.shapes if each.points is not None)
+    return Mark.PASSABLE not in tile.marks and any(np.diff(each, axis=0).all(axis=1).any() for each in lines)
+
+
+def _is_a_block(tile: Tile) -> bool:
+    def area(shape: MapObject) -> float:
+        if shape.points is None or len(shape.points) < 3:
+            return shape.size.x * shape.size.y
+        return shapely.Polygon(shape.points).area
+
+    if not tile.size or not any(each.has_outline for each in tile.shapes):
+        return True  # A property makes it solid.
+    return sum(map(area, tile.shapes)) >= _NEARLY_WHOLE * tile.size.x * tile.size.y
+
+
 def likely_ground(layers: list[Layer]) -> tuple[set[Layer], str]:
     """The layers to take if the user chooses none, and why."""
     filled = [layer for layer in layers if layer.used_tiles() or layer.has_outlines()]
     possible = [layer for layer in filled if Mark.SOLID in layer.marks or not layer.marks & _NOT_GROUND]
     declared = {layer for layer in possible if layer.marks & (Mark.COLLISION | Mark.SOLID)}
-    named = {layer for layer in possible if Mark.GROUND in layer.marks}
+    named = {layer for layer in possible if layer.marks & (Mark.GROUND | Mark.STATIC)}
     shaped = {layer for layer in possible if layer.has_tile_shapes()}
     if declared or any(layer.has_outlines() and not layer.marks & _EXTRA for layer in named):
         # The collision is drawn apart, so plain tiles are only its picture.

@@ -10,10 +10,11 @@ from typing import NamedTuple, TypeVar
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
+from probe_studio.importers.names import Mark
 from probe_studio.importers.tiled.cells import LARGEST_GID
 from probe_studio.importers.tiled.documents import read_document
 from probe_studio.importers.tiled.fields import Fields
-from probe_studio.importers.tiled.marks import Mark, marks_of
+from probe_studio.importers.tiled.marks import marks_of
 from probe_studio.importers.tiled.model import FLAGS, UNKNOWN_TILE, MapObject, Tile, Tileset
 from probe_studio.scene.vector import Vec2
 

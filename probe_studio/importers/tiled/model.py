@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from probe_studio.importers.names import Mark
 from probe_studio.importers.tiled.cells import Cells
-from probe_studio.importers.tiled.marks import Mark
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 

@@ -1,25 +1,35 @@
 """Reading a map: its scale, the layers on offer, and where the player starts."""
 
+from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from probe_studio.common.json_values import shown
 from probe_studio.common.words import counted
 from probe_studio.importers.level import Level
-from probe_studio.importers.tiled import outlines
+from probe_studio.importers.names import Mark
 from probe_studio.importers.tiled.documents import read_document
 from probe_studio.importers.tiled.fields import Fields
 from probe_studio.importers.tiled.grid import Grid, read_grid
-from probe_studio.importers.tiled.layers import likely_ground, names_of, read_layers
-from probe_studio.importers.tiled.marks import Mark
-from probe_studio.importers.tiled.model import Layer, MapObject
+from probe_studio.importers.tiled.layers import (
+    is_marked_solid,
+    likely_ground,
+    names_of,
+    only_slopes_are_shaped,
+    read_layers,
+)
+from probe_studio.importers.tiled.model import Layer
+from probe_studio.importers.tiled.player import read_player
 from probe_studio.importers.tiled.solids import Chosen, add_layers
-from probe_studio.scene.vector import Vec2
 
 _ALL_SOLID = " (all tiles solid)"
+_ONLY_SHAPED = " (only tiles with shapes)"
+_ONLY_MARKED = " (only objects marked solid)"
 _SMALLEST_TILE = 8  # Pixels. A finer grid is there for snapping, and says nothing of the character.
 _USUAL_TILE = 16
 _LARGE_TILE = 64  # From here on, a character is about one tile tall rather than two.
 _MOST_LISTED = 8
+_GROUND = Mark.GROUND | Mark.COLLISION | Mark.SOLID
 
 
 def read(path: Path, level: Level) -> None:
@@ -31,7 +41,7 @@ def read(path: Path, level: Level) -> None:
     layers = read_layers(document, path.parent, level)
     chosen = _choose(layers, level)
     add_layers(chosen, grid, level)
-    level.start = _start(layers, grid)
+    read_player(layers, grid, level)
 
 
 def _set_units(grid: Grid, level: Level) -> None:
@@ -46,20 +56,45 @@ def _set_units(grid: Grid, level: Level) -> None:
 
 def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
     likely, why = likely_ground(layers)
+    tiled = [each for each in likely if each.tiles]
     chosen = []
     for layer, names in zip(layers, names_of(layers), strict=True):
         level.work()
         name, has_tiles = names[0], bool(layer.used_tiles())
-        taken = level.takes(*names, by_default=layer in likely, remark=_contents(layer))
-        solid_names = (each + _ALL_SOLID for each in names)
-        if has_tiles and level.takes(*solid_names, by_default=False, remark="whole tiles, not their shapes"):
-            chosen.append(Chosen(layer, name, all_solid=True))
+        marked = (
+            []
+            if layer in likely or Mark.BACKDROP in layer.marks
+            else list(filter(is_marked_solid, layer.objects))
+        )
+        is_all_marked = bool(marked) and len(marked) == len(layer.objects)
+        taken = level.takes(*names, by_default=layer in likely or is_all_marked, remark=_contents(layer))
+        is_the_ground = layer.marks & _GROUND or tiled == [layer]
+        fills = bool(is_the_ground) and only_slopes_are_shaped(layer)
+
+        def variant(suffix: str, by_default: bool, remark: str, names: tuple[str, ...] = names) -> bool:
+            return level.takes(*(each + suffix for each in names), by_default=by_default, remark=remark)
+
+        whole = has_tiles and variant(_ALL_SOLID, False, "whole tiles, not their shapes")
+        shaped = fills and variant(_ONLY_SHAPED, False, "the slopes, without the plain tiles")
+        some = marked and not is_all_marked and variant(_ONLY_MARKED, True, counted(len(marked), "object"))
+        if whole:
+            chosen.append(Chosen(layer, name, all_solid=True, passable_too=True))
+        elif shaped:
+            chosen.append(Chosen(layer, name))
+        elif some and not taken:
+            chosen.append(Chosen(replace(layer, objects=tuple(marked)), name))
+            for shape in filterfalse(is_marked_solid, layer.objects):
+                level.leave_out("it is not marked as solid", f"{name}/{shape.name}")
         elif taken:
+            if fills:
+                level.assume(
+                    f"Only slopes have shapes in {shown(name)}, so its other tiles are whole squares."
+                )
             all_solid = has_tiles and not layer.has_tile_shapes()
             if all_solid:
                 known = "a" if all(tile.size for tile in layer.used_tiles()) else "a known"
                 level.assume(f"No tile of {shown(name)} has {known} collision shape, so every tile is solid.")
-            chosen.append(Chosen(layer, name, all_solid))
+            chosen.append(Chosen(layer, name, all_solid, fills, Mark.PASSABLE in layer.marks))
         elif layer.tiles or layer.objects:
             level.leave_out("the layer is not taken", name)
     if level.options.layers is None and chosen:
@@ -75,25 +110,3 @@ def _contents(layer: Layer) -> str:
         return f"{counted(count, 'tile')}, {shapes}"
     count = len(layer.objects)
     return counted(count, "object") if count else "empty"
-
-
-def _start(layers: list[Layer], grid: Grid) -> Vec2 | None:
-    """The middle of the object that most plainly stands for the player."""
-    objects = [(layer, shape) for layer in layers for shape in layer.objects]
-    candidates = (
-        [(layer, shape) for layer, shape in objects if Mark.PLAYER in shape.marks]
-        or [(layer, shape) for layer, shape in objects if Mark.START in shape.marks]
-        or [(layer, shape) for layer, shape in objects if layer.marks & (Mark.PLAYER | Mark.START)]
-    )
-    if not candidates:
-        return None
-    layer, shape = candidates[0]
-    return _middle(shape, grid) + layer.offset
-
-
-def _middle(shape: MapObject, grid: Grid) -> Vec2:
-    if shape.kind == "tile":
-        transform, size = outlines.layer_from_tile_object(shape, grid), shape.tile.size or grid.cell
-    else:
-        transform, size = outlines.layer_from_object(shape, grid), shape.size
-    return Vec2(*outlines.applied(transform, outlines.box(size)).mean(axis=0).tolist())

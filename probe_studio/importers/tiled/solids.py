@@ -7,9 +7,9 @@ import numpy as np
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
+from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable
 from probe_studio.importers.tiled import outlines
 from probe_studio.importers.tiled.grid import Grid, bottom_lefts, cell_outline
-from probe_studio.importers.tiled.marks import Mark
 from probe_studio.importers.tiled.model import FLAGS, Layer, MapObject, Tile
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
@@ -21,7 +21,13 @@ _FROM_THE_LAYER = Mark.ONE_WAY | Mark.MOVING
 class Chosen(NamedTuple):
     layer: Layer
     name: str
-    all_solid: bool
+    all_solid: bool = False
+    fills_plain_tiles: bool = False  # A tile with no shape is a whole square.
+    passable_too: bool = False  # The layer was chosen for its ladders or its water.
+
+    def marks_with(self, own: Mark) -> Mark:
+        marks = own | self.layer.marks & _FROM_THE_LAYER
+        return marks & ~Mark.PASSABLE if self.passable_too else marks
 
 
 class _Solid(NamedTuple):
@@ -49,13 +55,14 @@ def add_layers(chosen: list[Chosen], grid: Grid, level: Level) -> None:
             pieces[-1][gid] = list(_cell_pieces(each, gid, grid, level))
             size += count * sum(len(p.points) if isinstance(p, _Solid) else 1 for p in pieces[-1][gid])
             _check_size(size)
-    for (layer, name, all_solid), by_gid in zip(chosen, pieces, strict=True):
+    for each, by_gid in zip(chosen, pieces, strict=True):
+        layer, name = each.layer, each.name
         corners = bottom_lefts(grid, layer.cells.places) + layer.offset
         for (column, row), gid, corner in zip(layer.cells.places, layer.cells.gids, corners, strict=True):
             for piece in by_gid[gid]:
                 _add(piece, f"{name} ({column}, {row})", corner, name, level)
         for shape in layer.objects:
-            for piece in _object_pieces(shape, layer, all_solid, grid, level):
+            for piece in _object_pieces(shape, each, grid, level):
                 _add(piece, f"{name}/{shape.name}", np.array(layer.offset), "", level)
 
 
@@ -98,22 +105,23 @@ def _check_size(points: int) -> None:
 
 def _cell_pieces(chosen: Chosen, gid: int, grid: Grid, level: Level) -> Iterator[_Piece]:
     level.work()
-    tile, marks = chosen.layer.tiles[gid], chosen.layer.marks & _FROM_THE_LAYER
-    marks |= tile.marks & _FROM_THE_LAYER if chosen.all_solid else tile.marks
+    tile = chosen.layer.tiles[gid]
+    marks = chosen.marks_with(
+        tile.marks & (_FROM_THE_LAYER | Mark.PASSABLE) if chosen.all_solid else tile.marks
+    )
+    is_whole = chosen.all_solid or (chosen.fills_plain_tiles and not tile.has_shapes)
     transform = outlines.cell_from_tile(tile, gid & FLAGS, grid)
     whole = None if grid.orientation == "orthogonal" else cell_outline(grid)
-    return _tile_pieces(tile, transform, whole, marks, chosen.all_solid, grid, level)
+    return _tile_pieces(tile, transform, whole, marks, is_whole, grid, level)
 
 
-def _object_pieces(
-    shape: MapObject, layer: Layer, all_solid: bool, grid: Grid, level: Level
-) -> Iterator[_Piece]:
-    marks = shape.marks | layer.marks & _FROM_THE_LAYER
+def _object_pieces(shape: MapObject, chosen: Chosen, grid: Grid, level: Level) -> Iterator[_Piece]:
+    marks = chosen.marks_with(shape.marks)
     if Mark.PLAYER in marks:
         yield _Omitted("it marks where the player starts")
     elif shape.kind == "tile":
         transform = outlines.layer_from_tile_object(shape, grid)
-        yield from _tile_pieces(shape.tile, transform, None, marks, all_solid, grid, level)
+        yield from _tile_pieces(shape.tile, transform, None, marks, chosen.all_solid, grid, level)
     else:
         yield _shape_piece(shape, outlines.layer_from_object(shape, grid), marks, level)
 
@@ -130,7 +138,9 @@ def _tile_pieces(
     """`whole` is the outline of a solid tile, if that is not the box of its picture."""
     if omitted := _not_ground(marks, level):
         yield omitted
-    elif all_solid or (Mark.SOLID in marks and not any(shape.has_outline for shape in tile.shapes)):
+    elif all_solid or (
+        marks & (Mark.SOLID | Mark.STATIC) and not any(shape.has_outline for shape in tile.shapes)
+    ):
         if not all_solid:
             level.assume('A tile with no shape is solid if a property such as "collides" is true.')
         if whole is None:
@@ -163,6 +173,8 @@ def _not_ground(marks: Mark, level: Level) -> _Omitted | None:
         return _Omitted("a property says that it is not solid")
     if Mark.TRIGGER in marks and Mark.SOLID not in marks:
         return _Omitted("its name, class or a property says that it is a trigger")
+    if is_left_out_as_passable(marks, level):
+        return _Omitted(WHY_PASSABLE)
     if Mark.MOVING in marks and level.options.static_only:
         return _Omitted("its name, class, layer or a property says that it moves")
     return None

@@ -28,7 +28,7 @@ def import_new(window: QWidget, studio: Studio, files: Files, path: Path | None 
 
 
 def import_again(window: QWidget, studio: Studio, files: Files) -> None:
-    from probe_studio.importers.importing import source_of
+    from probe_studio.importers.source import source_of
 
     studio.editor.finish_gesture()
     before = studio.document.committed
@@ -55,6 +55,7 @@ def _ask(
 
     dialog = ImportDialog(window, studio.theme, path, options, before)
     imported = dialog.imported if dialog.exec() else None
+    dialog.stop()  # Quitting ends the dialog without closing it.
     dialog.deleteLater()
     return imported
 

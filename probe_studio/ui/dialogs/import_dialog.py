@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
+from probe_studio.common.worker import Worker
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Level, Options, Plane
@@ -30,8 +31,9 @@ from probe_studio.importers.report import report_lines
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import column, holding, label, row, tooltip
+from probe_studio.ui.dialogs.character_choice import CharacterChoice
 from probe_studio.ui.dialogs.preview import Preview
-from probe_studio.ui.painting.camera import whole_scene
+from probe_studio.ui.painting.camera import around, whole_scene
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.theme import Theme
 
@@ -49,6 +51,7 @@ class ImportDialog(QDialog):
         self.imported: Imported | None = None
         self._level: Level | None = None
         self._workers, self._stop, self._doing = ThreadPoolExecutor(1), threading.Event(), ""
+        self._reader = Worker()
         self._job: Future[tuple[Imported, World]] | None = None
         self._poll, self._settle = (
             QTimer(self, interval=_POLL),
@@ -66,11 +69,15 @@ class ImportDialog(QDialog):
         return self._poll.isActive() or self._settle.isActive()
 
     def done(self, result: int) -> None:
-        self._stop.set()
-        self._poll.stop()
-        self._settle.stop()
-        self._workers.shutdown(wait=False)
+        self.stop()
         super().done(result)
+
+    def stop(self) -> None:
+        """Ends the import that is running, and its process."""
+        self._abandon()
+        with suppress(RuntimeError):  # It has been stopped before.
+            self._workers.submit(self._reader.close)
+        self._workers.shutdown(wait=False)
 
     def _lay_out(self) -> None:
         options = self._options
@@ -80,6 +87,8 @@ class ImportDialog(QDialog):
         self.merge.setToolTip("Switch it off to keep the seams between tiles, as a game that has them does")
         self.merge.setChecked(options.merge_tiles is not False)
         self.static.setChecked(options.static_only)
+        self.character = CharacterChoice(self._path, options)
+        self.character.changed.connect(lambda taken, file: self._change(character=taken, player=file))
         self.axis.addItems(["z", "x"])
         self.slider.setMaximum(_SLIDER_STEPS)
         self.report.setMaximumHeight(10 * self.fontMetrics().lineSpacing())
@@ -117,11 +126,15 @@ class ImportDialog(QDialog):
                 self._plane,
                 self.merge,
                 self.static,
+                self.character,
                 spacing=6,
             )
         )
         side.setFixedWidth(270)
         self.preview, self._status, self._progress = Preview(), label(style="dim"), QProgressBar()
+        self.close_up = Preview()
+        self.close_up.setAccessibleName("The body")
+        self.close_up.setFixedSize(200, self.report.maximumHeight())
         self._progress.setRange(0, 0)
         self._progress.setFixedSize(120, 14)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -129,7 +142,9 @@ class ImportDialog(QDialog):
         self._accept.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        body = row(side, column(self.preview, self.report, spacing=6), spacing=12)
+        body = row(
+            side, column(self.preview, row(self.report, self.close_up, spacing=6), spacing=6), spacing=12
+        )
         self.setLayout(
             column(body, row(self._progress, self._status, None, buttons), margins=(12, 12), spacing=8)
         )
@@ -175,7 +190,8 @@ class ImportDialog(QDialog):
 
         def work() -> tuple[Imported, World]:
             progress("Reading")
-            imported = import_level(self._path, options, self._before, progress)
+            imported = import_level(self._path, options, self._before, progress, self._reader)
+            progress("Drawing")
             return imported, World(imported.scene)
 
         self._job = self._workers.submit(work)
@@ -204,10 +220,13 @@ class ImportDialog(QDialog):
         self._level = level
         self._accept.setEnabled(any(collider.imported for collider in scene.colliders))
         self.report.setPlainText("\n".join(report_lines(imported)))
-        self.preview.show_picture(
-            Picture(scene, world, None, self._theme), whole_scene(scene, world.geometry)
+        picture = Picture(scene, world, None, self._theme)
+        self.preview.show_picture(picture, whole_scene(scene, world.geometry))
+        self.close_up.show_picture(
+            picture._replace(hidden_layers=frozenset({"grid"})),
+            around(scene.capsule.corners, scene.capsule.height / 2),
         )
-        with QSignalBlocker(self.layers), QSignalBlocker(self.slider):
+        with QSignalBlocker(self.layers), QSignalBlocker(self.slider), QSignalBlocker(self.merge):
             while self.layers.count() > len(level.offers):
                 self.layers.takeItem(len(level.offers))
             for place, offer in enumerate(level.offers.values()):
@@ -217,7 +236,8 @@ class ImportDialog(QDialog):
                 item.setToolTip(tooltip(offer.remark or offer.name))
                 item.setCheckState(Qt.CheckState.Checked if offer.taken else Qt.CheckState.Unchecked)
             self._plane.setVisible(level.plane is not None)
-            self.merge.setEnabled(any(shape.tiles_of for shape in level.shapes))
+            self.merge.setEnabled(level.has_tiles)
+            self.merge.setChecked(level.merges_tiles)
             _show_number(self.scale, level.units.pixels_per_metre)
             if level.plane and level.plane.at is not None and level.plane_range:
                 (low, high), at = level.plane_range, level.plane.at
@@ -225,6 +245,7 @@ class ImportDialog(QDialog):
                 _show_number(self.at, at)
                 if high > low and not self.slider.isSliderDown():
                     self.slider.setValue(int(min(max((at - low) / (high - low), 0), 1) * (_SLIDER_STEPS + 1)))
+        self.character.show_level(level, may_choose=self._before is None)
 
 
 def _show_number(field: QLineEdit, value: float) -> None:

@@ -1,4 +1,4 @@
-"""The colliders: filled if solid, each face coloured standable or wall, and walls hatched."""
+"""The colliders: filled if solid, each face coloured standable or wall, walls hatched, and seams faint."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,11 @@ from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
+from probe_studio.ui.painting.seams import without_seams
 from probe_studio.ui.painting.sketch import Sketch
 
 _MANY_FACES = 500  # With more in view, the short ones are drawn thinly and not labelled.
+_MOST_SEAMS = 8000  # More than this in view would be only a haze.
 _SHORTEST_BOLD = 20  # Pixels.
 _SPECK = 2  # Pixels. A run of faces that is no wider is drawn as one line.
 _SMALLEST_FILL = 4  # Pixels, like the next three.
@@ -29,6 +31,7 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     """Returns the lines drawn, in pixels."""
     geometry, camera = picture.geometry, sketch.camera
     faces, ends = geometry.faces_in_view(*camera.visible(8), _SPECK * camera.pixel, geometry.shown)
+    faces, ends, seams = without_seams(faces, ends)
     lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
     faces = faces[kept]
     standable, bold = geometry.can_stand_on(faces.owners, faces.normals), np.ones(len(lines), bool)
@@ -36,6 +39,12 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
     _fill_the_solids(sketch, picture)
+    if 0 < len(seams) <= _MOST_SEAMS:
+        sketch.pen("dim", 1, opacity=0.25)
+        with sketch.hard_edged():
+            sketch.screen_lines(
+                clipped_lines(camera.screen_from_lines(seams), camera.width, camera.height)[0]
+            )
     normals = _outward_normals(faces, geometry, standable)
     if len(lines) <= _MANY_FACES:
         _shade_beneath(sketch, lines[~faces.solid & ~faces.one_way], normals[~faces.solid & ~faces.one_way])

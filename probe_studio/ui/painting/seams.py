@@ -1,0 +1,64 @@
+"""The stretches of faces that two touching solids share, which are neither wall nor ground to the eye."""
+
+import numpy as np
+
+from probe_studio.physics.faces import Faces
+from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.scene.model import Floats, Ints
+
+_SAME_DIRECTION = 1e-4  # Radians.
+_STEPS_A_LINE = 2**40  # It is more than the steps of ROUNDING across the largest level.
+
+
+def without_seams(faces: Faces, ends: Floats) -> tuple[Faces, Floats, Floats]:
+    """Takes faces and their lines. Gives the face and the line of each open stretch, and the seams' lines.
+
+    A one-way top is a floor even under another tile, so one-way solids share only their upright sides.
+    """
+    runs = ends[:, 2:] - ends[:, :2]
+    is_whole = (ends[:, 0] == faces.a[:, 0]) & (ends[:, 3] == faces.b[:, 1])  # Otherwise it is a speck.
+    rows = np.flatnonzero(faces.solid & is_whole & (~faces.one_way | (runs[:, 0] == 0)))
+    if len(rows) < 2:
+        return faces, ends, ends[:0]
+    forwards, stops, first, last = _stops_along_lines(ends[rows], faces.one_way[rows])
+
+    def covered(side: np.ndarray) -> Ints:
+        changes = np.bincount(first[side], minlength=len(stops)) - np.bincount(
+            last[side], minlength=len(stops)
+        )
+        return np.cumsum(changes)
+
+    # The stretch from a stop to the next is a seam if it has a solid on each side.
+    shared = (covered(forwards) > 0) & (covered(~forwards) > 0)
+    shared_before = np.concatenate([[0], np.cumsum(shared)])
+    shared_count = shared_before[last] - shared_before[first]
+    untouched = np.ones(len(faces), bool)
+    untouched[rows[shared_count > 0]] = False
+    partly = np.flatnonzero((shared_count > 0) & (shared_count < last - first))
+    counts = (last - first)[partly]
+    owners = np.repeat(partly, counts)
+    stretches = first[owners] + np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
+    is_open = ~shared[stretches]
+
+    def lines(starts: Ints) -> Floats:
+        return np.hstack([stops[starts], stops[starts + 1]])
+
+    kept = np.concatenate([np.flatnonzero(untouched), rows[owners[is_open]]])
+    return faces[kept], np.vstack([ends[untouched], lines(stretches[is_open])]), lines(np.flatnonzero(shared))
+
+
+def _stops_along_lines(ends: Floats, one_way: np.ndarray) -> tuple[np.ndarray, Floats, Ints, Ints]:
+    """Which way each face runs; the faces' ends, in order along each line; and each face's two among them."""
+    ax, ay, bx, by = np.ascontiguousarray(ends.T)
+    forwards = (bx > ax) | ((bx == ax) & (by > ay))
+    scale = np.where(forwards, 1.0, -1.0) / np.maximum(np.hypot(bx - ax, by - ay), 1e-300)
+    x, y = (bx - ax) * scale, (by - ay) * scale
+    direction = np.rint(np.arctan2(y, x) / _SAME_DIRECTION).astype(np.int64)
+    offset = np.rint((x * ay - y * ax) / ROUNDING).astype(np.int64)
+    line = np.unique((2 * direction + one_way) * _STEPS_A_LINE + offset, return_inverse=True)[1]
+    along = np.rint(np.array([x * ax + y * ay, x * bx + y * by]) / ROUNDING).astype(np.int64)
+    keys, places = np.unique((line * _STEPS_A_LINE + along).ravel(), return_inverse=True)
+    starts, finishes = places.reshape(2, -1)
+    stops = np.empty((len(keys), 2))
+    stops[starts], stops[finishes] = ends[:, :2], ends[:, 2:]
+    return forwards, stops, np.minimum(starts, finishes), np.maximum(starts, finishes)
