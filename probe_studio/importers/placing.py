@@ -43,7 +43,9 @@ def _at_the_start(scene: Scene, geometry: Geometry, level: Level, may_scale: boo
         return None
     units = scene.units
     start = units.world_from_game(level.start)
-    soles = start - (origin_of(level.character, units) if level.character else ORIGIN)
+    # A shape that was refused says nothing of where the soles are.
+    character = level.character if scene.capsule.size or not level.options.character else None
+    soles = start - (origin_of(character, units) if character else ORIGIN)
     if not soles.length < MAX_COORDINATE / 2:
         level.assume("The player starts too far from the origin for the body to go there.")
         return None

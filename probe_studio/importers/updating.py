@@ -72,7 +72,9 @@ def _with_changes_of_the_game(scene: Scene, earlier: Scene, fresh: Scene, level:
     if fresh.capsule.size:
         body = chosen("body", bodies, [body_text(each, units) for each in bodies])
         scene = replace(scene, capsule=replace(body, position=bodies[0].position, extra=bodies[0].extra))
-    for field in ("controller", "probe", "casts"):
+    # The import's probe suits the import's body, which may not be the one that was kept.
+    suits = scene.capsule.is_a_box == fresh.capsule.is_a_box or fresh.probe == fresh.controller
+    for field in ("controller", "probe", "casts") if suits else ("controller", "casts"):
         names: list[Any] = [getattr(each, field) for each in three]
         scene = replace(scene, **{field: chosen(field, names, [name or "the usual" for name in names])})
     if controller := CONTROLLERS.get(fresh.controller):

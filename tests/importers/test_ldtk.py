@@ -171,3 +171,20 @@ def test_the_real_platformers_player_stands_on_ground(folder):
     imported = Imported(next((OTHER_PEOPLES_LEVELS / "ldtk" / folder).glob("*.ldtk")))
     assert imported.level.start == (184, 208)
     assert imported.ground_below((184, 200)) == approx((184, 208))
+
+
+def test_entities_give_the_players_size_and_ground_that_is_named_or_marked(tmp_path):
+    def entity(name, **more):
+        return {"__identifier": name, "px": [0, 0], "width": 10, "height": 22, **more}
+
+    static = [{"__identifier": "bodyType", "__value": "static"}]
+    entities = [
+        *map(entity, ("Player", "InvisibleWall", "WallTorch", "Edge")),
+        entity("Edge", fieldInstances=static, px=[16, 0]),
+        entity("Crate", __tags=["solid"]),
+        entity("Ladder", fieldInstances=static),
+    ]
+    layer = {"__identifier": "Things", "__type": "Entities", "__gridSize": 16, "entityInstances": entities}
+    imported = Imported(project(tmp_path, room("A", layer)))
+    assert set(imported.by_name) == {"InvisibleWall (0, 0)", "Edge (1, 0)", "Crate (0, 0)"}
+    assert imported.level.character.size.value == (10, 22)

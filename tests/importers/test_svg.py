@@ -194,3 +194,15 @@ def test_real_drawings():
     assert golf.shape("ball").centroid.coords[0] == approx((190.58014, 297.94925))
     cave = Imported(OTHER_PEOPLES_LEVELS / "svg/wandering-wraith/level1.svg")
     assert cave.shape(cave.colliders[0].name).bounds[2] == approx(4.4315 - 6.0476 + 4999 + 10.15)
+
+
+def test_ladders_and_water_are_left_out_and_one_way_names_count(draw):
+    body = f'<g id="Collision"><rect id="a" {BOX}/><rect id="ladder2" {BOX}/><g id="Water"><rect {BOX}/></g>'
+    imported = draw(f'{body}<rect id="one-way" {BOX}/></g>')
+    assert {each.name: each.one_way for each in imported.colliders} == {"a": False, "one-way": True}
+
+
+def test_a_path_with_many_holes_and_islands_keeps_its_area(draw):
+    holes = "".join(f"M{x} {y}h6v6h-6zm2 2h2v2h-2z" for x in range(2, 90, 8) for y in range(2, 90, 8))
+    imported = draw(f'<path fill-rule="evenodd" d="M0 0H92V92H0z{holes}"/>')
+    assert sum(imported.shape(name).area for name in imported.by_name) == approx(92**2 - 121 * 32)

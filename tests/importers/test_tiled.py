@@ -421,3 +421,39 @@ def test_a_real_level_without_shapes_gives_its_platforms():
     level = Imported(OTHER_PEOPLES_LEVELS / "tiled/arcade-pymunk/tiled_maps/pymunk_test_map.json")
     assert taken(level) == ["Moving Platforms", "Platforms"]
     assert level.level.unread == {}
+
+
+def test_plain_tiles_are_squares_where_only_slopes_have_shapes(load):
+    triangle = '<object y="16"><polygon points="0,0 16,-16 16,0"/></object>'
+    slope = f'<tile id="1"><objectgroup>{triangle}</objectgroup></tile>'
+    block = f'<tile id="2"><objectgroup>{BOX}</objectgroup></tile>'
+
+    def areas(*gids, **options):
+        level = load(tileset(slope + block) + tiles(*gids), **options)
+        return [level.shape(name).area for name in level.by_name]
+
+    assert areas(2, 1, 1) == [128, 256, 256]
+    assert areas(2, 1, 1, layers=["Ground (only tiles with shapes)"]) == [128]
+    assert areas(2, 1, 3) == [128, 256]  # Here squares are drawn, so the plain tile is a decoration.
+
+
+def test_a_static_object_is_ground_in_any_layer_and_a_ladder_in_none(load):
+    def box(name, inside=""):
+        return f'<object name="{name}" width="9" height="9">{inside}</object>'
+
+    static = true("bodyType", "static")
+    things = objects(box("edge", static) + box("sign") + box("coin", static), "Things")
+    ground = (
+        box("rock", true("castsShadow")) + box("Ladder") + box("pool", true("isWater")) + box("lava wall")
+    )
+    body = things + objects(ground, "Collision")
+    assert list(load(body).by_name) == ["Things/edge", "Collision/rock", "Collision/lava wall"]
+    assert len(load(body, layers=["Collision", "ladders, water and hazards"]).colliders) == 4
+    assert list(load(objects(box("ladder"), "Ladders"), layers=["Ladders"]).by_name) == ["Ladders/ladder"]
+    ladder = tileset('<tile id="0" type="ladder"/>') + tiles(1, 2, name="Collision")
+    assert list(load(ladder).by_name) == ["Collision (1, 0)"]
+
+
+def test_a_player_that_is_a_tile_has_the_size_of_its_collision_shape(load):
+    level = load(tileset() + objects('<object name="Player" gid="1" y="32" width="32" height="32"/>')).level
+    assert (level.character.size.value, level.start) == ((8, 4), (4, 2))

@@ -1,3 +1,5 @@
+import multiprocessing
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from pytest import approx
@@ -76,3 +78,34 @@ def test_a_bad_level_says_why_and_leaves_the_scene_alone(user, tmp_path):
     with user.answering(read):
         open_any(user.bench, tmp_path / "level.unity")
     assert user.scene is before
+
+
+def test_the_character_is_previewed_and_can_be_left_out(user, tmp_path):
+    (tmp_path / "map.tmx").write_text(
+        '<map tilewidth="16" tileheight="16"><objectgroup name="Ground">'
+        '<object y="32" width="99" height="9"/><object name="Player" x="8" width="8" height="24"/></objectgroup></map>'
+    )
+
+    def choose(dialog):
+        settled(user, dialog)
+        assert dialog.close_up.picture.scene.capsule.size == (0.5, 1.5)
+        dialog.character.taken.click()
+        settled(user, dialog)
+        dialog.accept()
+
+    with user.answering(choose):
+        open_any(user.bench, tmp_path / "map.tmx")
+    assert (user.scene.capsule.shape, user.scene.source["take_character"]) == ("spheres", False)
+
+
+def test_cancel_ends_the_process_that_reads_the_level(user, tmp_path):
+    others, readers = set(multiprocessing.active_children()), set()
+
+    def cancel(dialog):
+        user.qtbot.waitUntil(lambda: bool(set(multiprocessing.active_children()) - others), timeout=60_000)
+        readers.update(set(multiprocessing.active_children()) - others)
+        dialog.reject()
+
+    with user.answering(cancel):
+        open_any(user.bench, write_tile_map(tmp_path, ["#." * 300] * 600))
+    user.qtbot.waitUntil(lambda: not readers & set(multiprocessing.active_children()))

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+import shapely
+from pytest import approx
+
+from probe_studio import Collider, Scene, World
+from probe_studio.ui.painting.seams import without_seams
+
+
+def split(polygons, one_way=False):
+    colliders = [Collider("", each.exterior.coords[:-1], True, one_way=one_way) for each in polygons]
+    faces = World(Scene(colliders)).geometry.faces
+    _, *lines = without_seams(faces, np.hstack([faces.a, faces.b]))
+    return [shapely.MultiLineString(each.reshape(-1, 2, 2).tolist()) for each in lines]
+
+
+@pytest.mark.parametrize("turn", [0, 30, 90])
+def test_what_stays_bold_is_the_outline_of_the_touching_solids(turn):
+    cells = np.argwhere(np.random.default_rng(1).random((9, 9)) < 0.6)
+    boxes = [shapely.box(-2, -1, 12, 0), *(shapely.box(x, y, x + 1, y + 1) for x, y in cells)]
+    outline = shapely.union_all(boxes).boundary
+    bold, seams = split([shapely.affinity.rotate(each, turn, (0, 0)) for each in boxes])
+    assert bold.length == approx(outline.length)
+    assert shapely.affinity.rotate(outline, turn, (0, 0)).buffer(1e-6).covers(bold)
+    assert bold.length + 2 * seams.length == approx(sum(each.length for each in boxes))
+
+
+def test_a_one_way_top_under_another_tile_is_no_seam():
+    _, seams = split([shapely.box(x, y, x + 1, y + 1) for x in (0, 1) for y in (0, 1)], one_way=True)
+    assert seams.equals(shapely.LineString([(1, 0), (1, 2)]))
