@@ -151,7 +151,8 @@ def test_stacked_one_way_tiles_merge_into_a_floor_for_each_row(game):
 def test_the_flags_of_the_character(tmp_path, capsys):
     (level := tmp_path / "map.tmx").write_text(
         '<map tilewidth="16" tileheight="16"><objectgroup name="Ground">'
-        '<object y="32" width="99" height="9"/><object name="Player" x="8" width="8" height="24"/></objectgroup></map>'
+        '<object y="32" width="99" height="9"/>'
+        '<object name="Player" x="8" width="8" height="24"/></objectgroup></map>'
     )
     command = ["import", str(level), "-o", str(tmp_path / "scene.json"), "--json", "--afresh"]
     assert main([*command, "--merge-tiles"]) == 0

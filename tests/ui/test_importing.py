@@ -83,7 +83,8 @@ def test_a_bad_level_says_why_and_leaves_the_scene_alone(user, tmp_path):
 def test_the_character_is_previewed_and_can_be_left_out(user, tmp_path):
     (tmp_path / "map.tmx").write_text(
         '<map tilewidth="16" tileheight="16"><objectgroup name="Ground">'
-        '<object y="32" width="99" height="9"/><object name="Player" x="8" width="8" height="24"/></objectgroup></map>'
+        '<object y="32" width="99" height="9"/>'
+        '<object name="Player" x="8" width="8" height="24"/></objectgroup></map>'
     )
 
     def choose(dialog):

@@ -4,7 +4,7 @@ import shapely
 from pytest import approx
 
 from probe_studio import Collider, Scene, World
-from probe_studio.ui.painting.seams import without_seams
+from probe_studio.ui.painting.seams import buried_among_specks, without_seams
 
 
 def split(polygons, one_way=False):
@@ -28,3 +28,12 @@ def test_what_stays_bold_is_the_outline_of_the_touching_solids(turn):
 def test_a_one_way_top_under_another_tile_is_no_seam():
     _, seams = split([shapely.box(x, y, x + 1, y + 1) for x in (0, 1) for y in (0, 1)], one_way=True)
     assert seams.equals(shapely.LineString([(1, 0), (1, 2)]))
+
+
+def test_from_afar_no_speck_is_left_inside_a_block_of_tiles():
+    boxes = [shapely.box(x, y, x + 1, y + 1) for x in range(30) for y in range(40)]
+    geometry = World(Scene([Collider("", each.exterior.coords[:-1], True) for each in boxes])).geometry
+    pixel = 0.16
+    faces, ends, _ = without_seams(*geometry.faces_in_view((-1, -1), (31, 41), 2 * pixel, geometry.shown))
+    bold = shapely.linestrings(ends[~buried_among_specks(geometry, faces, ends, pixel)].reshape(-1, 2, 2))
+    assert shapely.union_all(bold).equals(shapely.box(0, 0, 30, 40).boundary)

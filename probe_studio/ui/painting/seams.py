@@ -1,12 +1,17 @@
 """The stretches of faces that two touching solids share, which are neither wall nor ground to the eye."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from probe_studio.physics.faces import Faces
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.shape import Part, circle
 
 _SAME_DIRECTION = 1e-4  # Radians.
+_BESIDE, _LONGEST_SPECK = 1.3, 17  # Pixels.
+_MOST_LOOKED_AT = 1000  # Lines. More would slow the frame, and are only a haze.
 _STEPS_A_LINE = 2**40  # It is more than the steps of ROUNDING across the largest level.
 
 
@@ -16,13 +21,12 @@ def without_seams(faces: Faces, ends: Floats) -> tuple[Faces, Floats, Floats]:
     A one-way top is a floor even under another tile, so one-way solids share only their upright sides.
     """
     runs = ends[:, 2:] - ends[:, :2]
-    is_whole = (ends[:, 0] == faces.a[:, 0]) & (ends[:, 3] == faces.b[:, 1])  # Otherwise it is a speck.
-    rows = np.flatnonzero(faces.solid & is_whole & (~faces.one_way | (runs[:, 0] == 0)))
+    rows = np.flatnonzero(faces.solid & ~_specks(faces, ends) & (~faces.one_way | (runs[:, 0] == 0)))
     if len(rows) < 2:
         return faces, ends, ends[:0]
     forwards, stops, first, last = _stops_along_lines(ends[rows], faces.one_way[rows])
 
-    def covered(side: np.ndarray) -> Ints:
+    def covered(side: NDArray[np.bool_]) -> Ints:
         changes = np.bincount(first[side], minlength=len(stops)) - np.bincount(
             last[side], minlength=len(stops)
         )
@@ -47,7 +51,35 @@ def without_seams(faces: Faces, ends: Floats) -> tuple[Faces, Floats, Floats]:
     return faces[kept], np.vstack([ends[untouched], lines(stretches[is_open])]), lines(np.flatnonzero(shared))
 
 
-def _stops_along_lines(ends: Floats, one_way: np.ndarray) -> tuple[np.ndarray, Floats, Ints, Ints]:
+def buried_among_specks(geometry: Geometry, faces: Faces, ends: Floats, pixel: float) -> NDArray[np.bool_]:
+    """From afar one speck stands for several faces, which cannot be paired. Is there a solid on each side?"""
+    buried = np.zeros(len(faces), bool)
+    if not (faces.solid & _specks(faces, ends)).any():
+        return buried
+    runs = ends[:, 2:] - ends[:, :2]
+    lengths = np.hypot(*runs.T)
+    rows = np.flatnonzero(faces.solid & ~faces.one_way & (lengths > 0) & (lengths < _LONGEST_SPECK * pixel))
+    if len(rows) > _MOST_LOOKED_AT:
+        return buried
+    for side in (_BESIDE * pixel, -_BESIDE * pixel):
+        beside = ends[rows, :2] + runs[rows] / 2 + runs[rows, ::-1] * (side, -side) / lengths[rows, None]
+        rows = rows[
+            ~geometry.fitting(
+                [Part(circle(ROUNDING), 0.0)], np.ascontiguousarray(beside), np.full(len(rows), -1)
+            )
+        ]
+    buried[rows] = True
+    return buried
+
+
+def _specks(faces: Faces, ends: Floats) -> NDArray[np.bool_]:
+    differs: NDArray[np.bool_] = (ends != np.hstack([faces.a, faces.b])).any(axis=1)
+    return differs
+
+
+def _stops_along_lines(
+    ends: Floats, one_way: NDArray[np.bool_]
+) -> tuple[NDArray[np.bool_], Floats, Ints, Ints]:
     """Which way each face runs; the faces' ends, in order along each line; and each face's two among them."""
     ax, ay, bx, by = np.ascontiguousarray(ends.T)
     forwards = (bx > ax) | ((bx == ax) & (by > ay))

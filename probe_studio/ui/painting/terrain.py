@@ -10,7 +10,7 @@ from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
-from probe_studio.ui.painting.seams import without_seams
+from probe_studio.ui.painting.seams import buried_among_specks, without_seams
 from probe_studio.ui.painting.sketch import Sketch
 
 _MANY_FACES = 500  # With more in view, the short ones are drawn thinly and not labelled.
@@ -32,6 +32,8 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     geometry, camera = picture.geometry, sketch.camera
     faces, ends = geometry.faces_in_view(*camera.visible(8), _SPECK * camera.pixel, geometry.shown)
     faces, ends, seams = without_seams(faces, ends)
+    if (buried := buried_among_specks(geometry, faces, ends, camera.pixel)).any():
+        faces, ends = faces[~buried], ends[~buried]
     lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
     faces = faces[kept]
     standable, bold = geometry.can_stand_on(faces.owners, faces.normals), np.ones(len(lines), bool)
