@@ -5,7 +5,9 @@ from PySide6.QtTest import QTest
 from pytest import approx
 
 from probe_studio import load_scene
+from probe_studio.importers.level import Level, Options
 from probe_studio.ui.actions.opening import open_any
+from probe_studio.ui.dialogs.character_choice import CharacterChoice
 from tests.support.levels import ROOM, write_tile_map
 
 WEDGE = "o ramp\nv 0 0 0\nv 4 0 0\nv 4 1 0\nv 0 0 4\nv 4 0 4\nv 4 3 4\nf 1 4 6\nf 1 6 3\n"
@@ -110,3 +112,15 @@ def test_cancel_ends_the_process_that_reads_the_level(user, tmp_path):
     with user.answering(cancel):
         open_any(user.bench, write_tile_map(tmp_path, ["#." * 300] * 600))
     user.qtbot.waitUntil(lambda: not readers & set(multiprocessing.active_children()))
+
+
+def test_the_one_obvious_player_file_is_picked_until_the_user_says_otherwise(qtbot, tmp_path):
+    choice, told = CharacterChoice(tmp_path / "level.tscn", Options()), []
+    qtbot.addWidget(choice)
+    choice.changed.connect(lambda taken, file: told.append(file))
+    level = Level(players=[tmp_path / "hero.tscn"])
+    choice.show_level(level, may_choose=True)
+    assert choice.file.currentText() == "From hero.tscn"
+    choice.file.activated.emit(0)
+    choice.show_level(level, may_choose=True)
+    assert told == [tmp_path / "hero.tscn", None]
