@@ -90,7 +90,7 @@ def test_a_refused_import_changes_no_file(tmp_path, monkeypatch, capsys, argumen
 )
 def test_near_far_audits_real_levels_clean(name):
     scene, _ = import_level(OTHER_PEOPLES_LEVELS / name, Options(character=False))
-    assert ps.find_ground(ps.World(scene), scene.capsule).grounded
+    assert ps.find_ground(ps.World(scene), scene.capsule).distance >= -1e-6  # It may start in the air.
     assert audit(scene, ps.World(scene), PROBES["near-far"], 0.25).findings == []
 
 
