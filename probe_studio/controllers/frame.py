@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from probe_studio.physics.sweep import sweep_body
+from probe_studio.physics.sweep import Touch, sweep_body, touches_of
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_on
@@ -27,6 +27,7 @@ class FrameTracer(Tracer):
         self._probe, self.probe_settings = probe, probe.settings_in(scene)
         self.runs: list[ProbeRun] = []
         self._latest: tuple[object, ProbeRun] | None = None  # A frame often starts where it last probed.
+        self._touched: tuple[Capsule, list[Touch]] | None = None
 
     def probe(self, capsule: Capsule, why: str, reach: float | None = None) -> ProbeRun:
         """Raises ProbeError if a user's probe fails."""
@@ -56,6 +57,12 @@ class FrameTracer(Tracer):
         """A controller that finds the ground by itself gives its verdict, to be judged as a probe's is."""
         self.runs.append(ProbeRun(probe, capsule, settings, ground, tuple(self.steps), self.hits))
 
+    def touches(self, capsule: Capsule) -> list[Touch]:
+        """What the body touches. Each stage of a frame asks this where the one before it ended."""
+        if self._touched is None or self._touched[0] != capsule:
+            self._touched = capsule, touches_of(self.geometry, capsule)
+        return self._touched[1]
+
     def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:
         """How far the body can go before it meets anything that it does not already touch."""
         (shape, lift), hit = sweep_body(self.geometry, capsule, way, limit)
@@ -66,7 +73,9 @@ class FrameTracer(Tracer):
 
     def shift(self, role: Role, title: str, capsule: Capsule, to: Vec2) -> Capsule:
         """Returns the capsule in its new place."""
-        if not self.silent and to != capsule.position:
+        if to == capsule.position:
+            return capsule
+        if not self.silent:
             self.steps.append(Shift(role, title, capsule.position, to))
         return capsule.at(to)
 

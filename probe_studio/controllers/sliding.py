@@ -24,70 +24,86 @@ class Slid(NamedTuple):
     position: Vec2
     touches: list[Touch]
     landed: bool = False  # It came down on ground that it did not touch at first.
+    climbed: bool = False  # It pushed against something that is over its slope limit.
 
 
 def clip_motion(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
     """The nearest thing to `motion` that enters nothing: all of it, its part along one contact, or none."""
+    if not touches:
+        return motion
     normals = [
         each.normal
         for each in touches
         if not each.collider.one_way or stops_on_one_way(each.collider, each.normal, motion)
     ]
-    along = (motion - normal * motion.dot(normal) for normal in normals if motion.dot(normal) < 0)
     least = -_PARALLEL * motion.length
-    return next(
-        (each for each in (motion, *along) if all(each.dot(normal) >= least for normal in normals)), ORIGIN
-    )
+    if _enters_none(motion, normals, least):
+        return motion
+    for normal in normals:
+        if (into := motion.dot(normal)) < 0 and _enters_none(along := motion - normal * into, normals, least):
+            return along
+    return ORIGIN
+
+
+def _enters_none(motion: Vec2, normals: list[Vec2], least: float) -> bool:
+    return min(map(motion.dot, normals), default=0.0) >= least
 
 
 def without_climbing(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
     """Pushing against what is too steep to walk up gets nowhere."""
-    slopes = (each for each in touches if each.standable or (each.normal.y > 0 and not each.collider.one_way))
-    against = (each for each in slopes if each.normal.x * motion.x < 0)
-    return Vec2(0.0, motion.y) if any(not _walkable(each, touches) for each in against) else motion
+    for each in touches:
+        is_a_slope = each.standable or (each.normal.y > 0 and not each.collider.one_way)
+        if is_a_slope and each.normal.x * motion.x < 0 and not _walkable(each, touches):
+            return Vec2(0.0, motion.y)
+    return motion
 
 
 def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) -> Slid:
-    position, landed = capsule.position, False
-    body, touches = _fitted(world.geometry, capsule, capsule, motion)
+    position, landed, climbed = capsule.position, False, False
+    body, touches = _fitted(world, capsule, capsule, motion)
     for _ in range(_MOST_SLIDES):
-        going = clip_motion(without_climbing(motion, touches) if limited else motion, touches)
-        if going.length < TOUCHING / 10:
+        allowed = without_climbing(motion, touches)
+        going, climbed = clip_motion(allowed if limited else motion, touches), climbed or allowed != motion
+        if (length := going.length) < TOUCHING / 10:
             break
         way = going.unit()
-        gone = world.sweep(body, way, going.length)
-        position, motion = position + way * gone, motion * (1 - gone / going.length)
+        gone = world.sweep(body, way, length)
+        position, motion = position + way * gone, motion * (1 - gone / length)
         before = touches
-        body, touches = _fitted(world.geometry, capsule, body.at(position), motion)
+        body, touches = _fitted(world, capsule, body.at(position), motion)
         if motion.y < 0 and _any_standable(touches) and not _any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
-    return Slid(_centred(world.geometry, capsule, body), touches, landed)
+        if gone == length:
+            break
+    return Slid(_centred(world, capsule, body), touches, landed, climbed)
 
 
 def clamp_to_ground(world: FrameTracer, capsule: Capsule, drop: float) -> Slid:
     """Down by `drop`, following any wall in the way, until it meets ground."""
     floor = capsule.position.y - drop
-    body, touches = _fitted(world.geometry, capsule, capsule, DOWN)
+    body, touches = _fitted(world, capsule, capsule, DOWN)
     for _ in range(_MOST_SLIDES):
-        way, above = clip_motion(DOWN, touches).unit(), body.position.y - floor
-        if _any_standable(touches) or way.y >= 0 or above < TOUCHING:
+        above = body.position.y - floor
+        if above < TOUCHING or _any_standable(touches) or (way := clip_motion(DOWN, touches).unit()).y >= 0:
             break
         most = above / max(-way.y, _FLATTEST_SLIDE)
         gone = world.sweep(body, way, most)
-        body, touches = _fitted(world.geometry, capsule, body.at(body.position + way * gone), DOWN)
+        body, touches = _fitted(world, capsule, body.at(body.position + way * gone), DOWN)
         if gone == most:
             break
-    return Slid(_centred(world.geometry, capsule, body), touches)
+    return Slid(_centred(world, capsule, body), touches)
 
 
 def pinch(capsule: Capsule, touches: Sequence[Touch]) -> float:
     """How much too narrow a gap between two touched corners is. With a side free, it is infinite."""
-    radius = capsule.parts[0].shape.radius
-    sides = (
-        [radius * (1 - abs(each.normal.x)) + each.depth for each in touches if each.normal.x * side > 0]
-        for side in (-1, 1)
-    )
-    return sum(min(side, default=math.inf) for side in sides)
+    radius, left, right = capsule.parts[0].shape.radius, math.inf, math.inf
+    for each in touches:
+        overlap = radius * (1 - abs(each.normal.x)) + each.depth
+        if each.normal.x < 0:
+            left = min(left, overlap)
+        elif each.normal.x > 0:
+            right = min(right, overlap)
+    return left + right
 
 
 def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch], way: Vec2) -> bool:
@@ -109,44 +125,45 @@ def _only_on_corners(touches: Sequence[Touch]) -> bool:
     )
 
 
-def _fitted(geometry: Geometry, full: Capsule, body: Capsule, motion: Vec2) -> tuple[Capsule, list[Touch]]:
+def _fitted(world: FrameTracer, full: Capsule, body: Capsule, motion: Vec2) -> tuple[Capsule, list[Touch]]:
     """The body to sweep from here, and what it touches.
 
     Sliding from one lip of a gap of its own width to the other, a body would near the middle for ever. So
     it goes on a hair narrower.
     """
-    touches = touches_of(geometry, body)
+    touches = world.touches(body)
     if (
         motion.y
+        and touches
         and body.width == full.width
-        and fits_between(geometry, body, touches, (UP * motion.y).unit())
+        and fits_between(world.geometry, body, touches, (UP * motion.y).unit())
     ):
         body = narrowed(body)
-        touches = touches_of(geometry, body)
+        touches = world.touches(body)
     return body, touches
 
 
-def _centred(geometry: Geometry, full: Capsule, body: Capsule) -> Vec2:
+def _centred(world: FrameTracer, full: Capsule, body: Capsule) -> Vec2:
     """Where the full body goes, once a narrowed one has moved for it."""
     if body.width == full.width:
         return body.position
-    return _pushed_out(geometry, full.at(body.position)) or body.position
+    return _pushed_out(world, full.at(body.position)) or body.position
 
 
-def depenetrate(geometry: Geometry, capsule: Capsule) -> Vec2:
+def depenetrate(world: FrameTracer, capsule: Capsule) -> Vec2:
     """Out of whatever it overlaps, by the shortest way or else to the nearest rest above or below."""
-    pushed = _pushed_out(geometry, capsule)
+    pushed = _pushed_out(world, capsule)
     if pushed is not None:
         return pushed
-    rest = rest_near(geometry, capsule, capsule.position)
+    rest = rest_near(world.geometry, capsule, capsule.position)
     return rest or capsule.position
 
 
-def _pushed_out(geometry: Geometry, capsule: Capsule) -> Vec2 | None:
-    if geometry.overlap(POINT, capsule.feet, one_way_too=False):
+def _pushed_out(world: FrameTracer, capsule: Capsule) -> Vec2 | None:
+    if world.geometry.overlap(POINT, capsule.feet, one_way_too=False):
         return None
     for _ in range(_MOST_PUSHES):
-        touches = touches_of(geometry, capsule)
+        touches = world.touches(capsule)
         deepest = max(touches, key=lambda touch: touch.depth, default=None)
         if deepest is None or deepest.depth <= TOUCHING:
             return capsule.position
@@ -154,7 +171,7 @@ def _pushed_out(geometry: Geometry, capsule: Capsule) -> Vec2 | None:
             # It is squeezed into a gap, so the two sides share the overlap.
             across = max(each.depth for each in touches if each.normal.x * deepest.normal.x <= 0)
             return capsule.position + deepest.normal * ((deepest.depth - across) / 2)
-        if _is_run_through(geometry, capsule):
+        if _is_run_through(world.geometry, capsule):
             break
         capsule = capsule.at(capsule.position + deepest.normal * deepest.depth)
     return None
@@ -177,6 +194,6 @@ def _walkable(touch: Touch, touches: Sequence[Touch]) -> bool:
         each for each in touches if each.normal.dot(touch.normal) >= _SAME_CORNER and each.standable
     )
     return any(
-        min(tilt(each.normal), each.face_tilt) <= each.collider.slope_limit + ANGLE_SLOP
+        tilt(each.normal) <= (limit := each.collider.slope_limit + ANGLE_SLOP) or each.face_tilt <= limit
         for each in at_the_corner
     )

@@ -18,7 +18,7 @@ from probe_studio.controllers.sliding import (
 from probe_studio.controllers.states import GAIN_REACH, PLAYER_PARAMETERS, activity, update_state
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.support import find_support
-from probe_studio.physics.sweep import Touch, touches_of
+from probe_studio.physics.sweep import Touch
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.body import Capsule
@@ -35,8 +35,8 @@ def swept(
 ) -> BodyState:
     ground = world.probe(capsule, "at the start").ground
     grounded = ground.grounded and (state.grounded or (ground.distance or 0.0) <= GAIN_REACH)
-    start = world.shift("push", "Push out", capsule, depenetrate(world.geometry, capsule))
-    touches = [] if grounded else touches_of(world.geometry, start)
+    start = world.shift("push", "Push out", capsule, depenetrate(world, capsule))
+    touches = [] if grounded else world.touches(start)
     if touches and _is_held_by_a_hair(world.geometry, start, touches):
         world.note("Held by a hair", "The body rests on less than a cast can find. That counts as ground.")
         grounded = True
@@ -50,7 +50,7 @@ def swept(
     with world.group("sweep", "Slide", "The body is swept along the move, and slides along what it meets."):
         slid = slide(world, start, motion, limited=False)
     capsule = world.shift("push", "Push back", capsule, slid.position)
-    if player.slope_limiting and slid.position != start.position + motion:
+    if player.slope_limiting and slid.climbed and slid.position != start.position + motion:
         with world.group("sweep", "Slide again", "This time it does not climb what is over the slope limit."):
             slid = slide(world, start, motion, limited=True)
         capsule = world.shift("push", "Slope limit", capsule, slid.position)

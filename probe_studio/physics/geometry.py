@@ -3,7 +3,8 @@
 import copy
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -15,7 +16,7 @@ from probe_studio.physics.face_table import (
     COLUMNS,
     HIDDEN,
     IS_ONE_WAY,
-    ONE_WAY,
+    OWNER,
     STAND_ANGLE,
     FaceTable,
 )
@@ -25,11 +26,13 @@ from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Part, Shape
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2
 
 _new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
 _PARALLEL = 1e-4  # The sine of an angle.
+# The orders of the rows of `kernel.faces_met`.
+_BY_PART_AND_OWNER, _BY_PART_AND_DISTANCE = itemgetter(0, 6 + OWNER), itemgetter(0, 1, 6 + OWNER)
 
 
 class SpentError(RuntimeError):
@@ -137,22 +140,34 @@ class Geometry:
         return list(firsts.values())
 
     def faces_ahead(
-        self, shape: Shape, origin: Pair, direction: Vec2, limit: float
-    ) -> list[tuple[Face, Hit]]:
-        """Each face in the way that the shape does not yet touch, nearest first, whether one-way or not."""
-        faces = self._faces_along(shape, origin, direction, limit)
-        faces = faces[faces.separations(shape, origin)[:, 0] > TOUCHING]
-        faces.rows[:, ONE_WAY] = 0
-        return self._hits(faces, shape, origin, direction, limit)
+        self, parts: tuple[Part, ...], soles: Pair, direction: Pair, limit: float
+    ) -> list[tuple[int, Contact]]:
+        """For each part's index, the faces in its way that it does not yet touch, whether one-way or not.
+
+        They come nearest first, and each one's gap is how far the part goes to meet it.
+        """
+        limit = min(limit, BEYOND_ANY_LEVEL)
+        return self._faces_met(parts, soles, direction, limit, TOUCHING, _BY_PART_AND_DISTANCE)
+
+    def body_contacts(
+        self, parts: tuple[Part, ...], soles: Pair, margin: float = TOUCHING
+    ) -> list[tuple[int, Contact]]:
+        """The `contacts` of each part, with its index."""
+        return self._faces_met(parts, soles, ORIGIN, 0.0, margin, _BY_PART_AND_OWNER)
 
     def contacts(self, shape: Shape, centre: Pair, margin: float = TOUCHING) -> list[Contact]:
         """Each face whose gap from the shape is at most `margin`, in the order of the colliders."""
-        contacts = self._faces_along(shape, centre, DOWN, 0.0, margin).contacts(shape, centre, margin)
-        return sorted(contacts, key=lambda contact: contact.face.owner)
+        return [contact for _, contact in self.body_contacts((Part(shape, 0.0),), centre, margin)]
+
+    def is_clear(self, parts: tuple[Part, ...], soles: Pair, shrink: float) -> bool:
+        """Does no part overlap any collider, once it is shrunk by that much?"""
+        clear: bool = entry_point(self._kernel.is_clear)(*self._trees, _table_of(parts, shrink), *soles)
+        return clear
 
     def overlapping(self, shape: Shape, centre: Pair) -> list[int]:
         """The indices of the colliders that reach into the shape, or are solid around its centre."""
-        return sorted(self._kernel.overlapping(*self._trees, *centre, *shape.half, shape.radius).tolist())
+        found = entry_point(self._kernel.overlapping)(*self._trees, *centre, *shape.half, shape.radius)
+        return sorted(found.tolist())
 
     def overlap(self, shape: Shape, centre: Pair, *, one_way_too: bool = True) -> list[Collider]:
         found = (self.colliders[owner] for owner in self.overlapping(shape, centre))
@@ -250,8 +265,28 @@ class Geometry:
         self._held = table, trees
         self._first_hit = partial(entry_point(self._kernel.first_hit), *trees)
 
-    def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float, margin: float = 0.0) -> Faces:
-        (x, y), (across, up), pad = origin, shape.extent, margin + TOUCHING
+    def _faces_met(
+        self,
+        parts: tuple[Part, ...],
+        soles: Pair,
+        way: Pair,
+        limit: float,
+        margin: float,
+        order: Callable[[list[float]], Any],
+    ) -> list[tuple[int, Contact]]:
+        faces, nodes, _, _ = self._trees
+        rows = entry_point(self._kernel.faces_met)(
+            faces, nodes, _table_of(parts), *soles, *way, limit, margin
+        )
+        met = []
+        for part, gap, px, py, nx, ny, ax, ay, bx, by, owner, solid, _ in sorted(rows.tolist(), key=order):
+            a, b, owner = _new(Vec2, (ax, ay)), _new(Vec2, (bx, by)), int(owner)
+            face = _new(Face, (a, b, solid != 0, owner, self.colliders[owner]))
+            met.append((int(part), _new(Contact, (gap, _new(Vec2, (px, py)), _new(Vec2, (nx, ny)), face))))
+        return met
+
+    def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float) -> Faces:
+        (x, y), (across, up), pad = origin, shape.extent, TOUCHING
         end_x, end_y = way * min(limit, BEYOND_ANY_LEVEL) + origin
         low = min(x, end_x) - across - pad, min(y, end_y) - up - pad
         return self.faces_near(low, (max(x, end_x) + across + pad, max(y, end_y) + up + pad))
@@ -270,6 +305,13 @@ class Geometry:
                 touches[order].tolist(), faces[order].listed(), strict=True
             )
         ]
+
+
+@lru_cache(32)
+def _table_of(parts: tuple[Part, ...], shrink: float = 0.0) -> Floats:
+    """A body as the kernel takes it."""
+    shapes = ((shape.shrunk(shrink), lift) for shape, lift in parts)
+    return np.array([(lift, *shape.half, shape.radius) for shape, lift in shapes], float)
 
 
 def check_cast(origin: Pair, radius: float, direction: Pair = DOWN, limit: float = 0.0) -> None:

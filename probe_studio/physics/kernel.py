@@ -9,7 +9,8 @@ a level far from the world's origin is as exact as one beside it.
 
 A shape is given as `hx, hy, radius`: the half sizes of its core, and the radius that it is grown by.
 `faces` has the columns of `face_table.py`, and is sorted for the tree `nodes`. `solids` has a row of
-(left, bottom, right, top, owner) for each closed collider, sorted for the tree `solid_nodes`.
+(left, bottom, right, top, owner) for each closed collider, sorted for the tree `solid_nodes`. `parts` has a
+row of (lift, hx, hy, radius) for each part of a body.
 """
 
 import math
@@ -22,7 +23,7 @@ from numpy.typing import NDArray
 from probe_studio.physics.face_table import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, MISSED, REFUSED, SMALLEST_SPHERE
 from probe_studio.physics.kernel_loader import can_cache
-from probe_studio.physics.tolerances import CONTACT_SLOP
+from probe_studio.physics.tolerances import CONTACT_SLOP, TOUCHING
 from probe_studio.physics.tree import LEAF_SIZE
 from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import Pair
@@ -396,7 +397,7 @@ def fitting(
     parts: Floats,
     owners: Ints,
 ) -> NDArray[np.bool_]:
-    """For each centre of the feet, is the body clear of the level? A part is (lift, hx, hy, radius).
+    """For each centre of the feet, is the body clear of the level?
 
     A one-way collider is in the way only of feet that stand on it, as `owners` says.
     """
@@ -412,6 +413,18 @@ def fitting(
             if not fits[pose]:
                 break
     return fits
+
+
+@compiled(f"b1({_TREE}, {_TREE}, f8[:, ::1], f8, f8)")
+def is_clear(
+    faces: Floats, nodes: Floats, solids: Floats, solid_nodes: Floats, parts: Floats, x: float, y: float
+) -> bool:
+    """Does no part of a body overlap any collider?"""
+    for part in range(len(parts)):
+        lift, hx, hy, radius = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
+        if len(overlapping(faces, nodes, solids, solid_nodes, x, y + lift, hx, hy, radius)):
+            return False
+    return True
 
 
 @compiled()
@@ -585,6 +598,52 @@ def rows_in_box(faces: Floats, nodes: Floats, left: float, bottom: float, right:
                 found, count = _appended(found, count, row), count + 1
         leaf = _next_leaf(nodes, leaf, left, bottom, right, top)
     return found[:count]
+
+
+@compiled(f"f8[:, ::1]({_TREE}, f8[:, ::1], f8, f8, f8, f8, f8, f8)")
+def faces_met(
+    faces: Floats,
+    nodes: Floats,
+    parts: Floats,
+    x: float,
+    y: float,
+    dx: float,
+    dy: float,
+    limit: float,
+    margin: float,
+) -> Floats:
+    """Rows of a part's index, a distance, a point, a normal and then the face's own columns.
+
+    A body with no direction meets each face whose gap is at most `margin`, and the distance is that gap. One
+    that moves meets each other face that it hits within `limit`, whether one-way or not.
+    """
+    end_x, end_y, pad = x + dx * limit, y + dy * limit, margin + TOUCHING
+    across, below, above = 0.0, math.inf, -math.inf
+    for part in range(len(parts)):
+        lift, up = parts[part, 0], parts[part, 2] + parts[part, 3] + pad
+        across = max(across, parts[part, 1] + parts[part, 3] + pad)
+        below, above = min(below, lift - up), max(above, lift + up)
+    left, right = min(x, end_x) - across, max(x, end_x) + across
+    rows = rows_in_box(faces, nodes, left, min(y, end_y) + below, right, max(y, end_y) + above)
+    near = np.empty((len(rows), COLUMNS))
+    for row in range(len(rows)):
+        for column in range(COLUMNS):
+            near[row, column] = 0.0 if column == ONE_WAY else faces[rows[row], column]
+    met, count, moves = np.empty((len(rows) * len(parts), 6 + COLUMNS)), 0, dx != 0 or dy != 0
+    for part in range(len(parts)):
+        lift, hx, hy, radius = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
+        contacts = each_contact(near, x, y + lift, hx, hy, radius)
+        found = each_hit(near, x, y + lift, dx, dy, hx, hy, radius) if moves else contacts
+        for row in range(len(rows)):
+            touching = contacts[row, 0] <= margin
+            if (not touching and found[row, 0] <= limit) if moves else touching:
+                met[count, 0] = part
+                for column in range(5):
+                    met[count, 1 + column] = found[row, column]
+                for column in range(COLUMNS):
+                    met[count, 6 + column] = faces[rows[row], column]
+                count += 1
+    return met[:count]
 
 
 @compiled()

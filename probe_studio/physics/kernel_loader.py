@@ -56,6 +56,7 @@ def interpreted_kernel(folder: Path = Path(__file__).parent) -> ModuleType:
     return module
 
 
+@cache
 def entry_point(function: Any) -> Any:
     """A compiled function without numba's choosing among signatures, which takes longer than a cast."""
     return function.get_overload(function.signatures[0]) if hasattr(function, "signatures") else function

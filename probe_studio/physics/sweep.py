@@ -25,21 +25,24 @@ class Touch(NamedTuple):
     depth: float
     collider: Collider
     by_the_feet: bool
-    face_tilt: float  # At a corner, the face's own tilt is not that of `normal`.
+    standable: bool
+    face: Face
 
     @property
-    def standable(self) -> bool:
-        return self.by_the_feet and self.normal.y > 0 and self.collider.can_stand_on(self.normal)
+    def face_tilt(self) -> float:
+        """At a corner, the face's own tilt is not that of `normal`."""
+        return min(tilt(self.face.normal), 90.0)
 
 
 def touches_of(geometry: Geometry, capsule: Capsule) -> list[Touch]:
     found = []
-    for index, (shape, lift) in enumerate(capsule.parts):
-        for gap, _, normal, face in geometry.contacts(shape, capsule.position + (0.0, lift)):
-            if not face.collider.one_way or (
-                not index and normal.y > _GRAZING and _carries(geometry, capsule, face)
-            ):
-                found.append(Touch(normal, -gap, face.collider, not index, min(tilt(face.normal), 90.0)))
+    for index, (gap, _, normal, face) in geometry.body_contacts(capsule.parts, capsule.position):
+        collider, by_the_feet = face.collider, not index
+        if not collider.one_way or (
+            by_the_feet and normal.y > _GRAZING and _carries(geometry, capsule, face)
+        ):
+            standable = by_the_feet and normal.y > 0 and collider.can_stand_on(normal)
+            found.append(Touch(normal, -gap, collider, by_the_feet, standable, face))
     return found
 
 
@@ -47,16 +50,16 @@ def sweep_body(geometry: Geometry, capsule: Capsule, way: Vec2, limit: float) ->
     """The first thing within `limit` that the body does not already touch, and the part that meets it."""
     parts = capsule.parts
     first: tuple[Part, Hit | None] = parts[0], None
-    for index, part in enumerate(parts):
-        for face, hit in geometry.faces_ahead(part.shape, capsule.position + (0.0, part.lift), way, limit):
-            stops = not face.collider.one_way or (
+    for index, (distance, point, normal, face) in geometry.faces_ahead(parts, capsule.position, way, limit):
+        if distance < limit and (
+            not face.collider.one_way
+            or (
                 not index
-                and stops_on_one_way(face.collider, hit.normal, way)
+                and stops_on_one_way(face.collider, normal, way)
                 and _carries(geometry, capsule, face)
             )
-            if stops and hit.distance < limit:
-                first, limit = (part, hit), hit.distance
-                break
+        ):
+            first, limit = (parts[index], Hit(point, normal, distance, face.collider)), distance
     return first
 
 
@@ -89,6 +92,8 @@ def overlapped_by(geometry: Geometry, capsule: Capsule) -> tuple[Collider, ...]:
 def penetration_depth(geometry: Geometry, capsule: Capsule) -> float:
     """How far the deepest part is inside the level. One-way colliders may be passed through."""
     depth = 0.0
+    if geometry.is_clear(capsule.parts, capsule.position, ROUNDING):
+        return depth
     for shape, lift in capsule.parts:
         centre = capsule.position + (0.0, lift)
         if not geometry.overlap(shape.shrunk(ROUNDING), centre, one_way_too=False):
