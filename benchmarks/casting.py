@@ -1,10 +1,10 @@
-"""Casts, loading and audits, beside pymunk."""
+"""Casts, played frames, loading and audits, beside pymunk."""
 
 import random
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 import pymunk
 
+from benchmarks import playing
 from benchmarks.timing import best_of, seconds
 from probe_studio import Scene, World, load_scene
 from probe_studio.audit.standing import audit
 from probe_studio.probes.catalogue import PROBES
 
-_CASTS = 5000
+_CASTS, _FRAMES = 5000, 1200
 _AUDITED = 1000.0  # Metres of a level.
 _PEAK = """
 import re, sys, probe_studio as ps
@@ -43,15 +44,19 @@ def measure(scene: Scene, path: Path) -> dict[str, float]:
     ends, anything = [(x, y - 3) for x, y in origins], pymunk.ShapeFilter()
     ours, theirs = world.sphere_cast, spaces[0].segment_query_first
     casts = list(zip(origins, ends, strict=True))
-    # In turns, so that a machine whose speed drifts treats both alike.
-    rounds = [
-        (
-            seconds(lambda: _drain(ours(at, 0.5, (0, -1), 3) for at, _ in casts)),
-            seconds(lambda: _drain(theirs(at, to, 0.5, anything) for at, to in casts)),
-        )
-        for _ in range(15)
-    ]
-    figures["cast"], figures["pymunk cast"] = (min(times) / len(casts) for times in zip(*rounds, strict=True))
+    works: dict[str, tuple[Callable[[], object], int]] = {
+        "cast": (lambda: _drain(ours(at, 0.5, (0, -1), 3) for at, _ in casts), len(casts)),
+        "pymunk cast": (lambda: _drain(theirs(at, to, 0.5, anything) for at, to in casts), len(casts)),
+    }
+    setups = playing.setups_in(scene)
+    for name, setup in setups.items():
+        works[f"{name} frame"] = partial(playing.play, setup, _FRAMES), _FRAMES
+    # In turns, so that a machine whose speed drifts treats all alike.
+    rounds = [{name: seconds(work) / count for name, (work, count) in works.items()} for _ in range(15)]
+    figures |= {name: min(each[name] for each in rounds) for name in works}
+    for name, setup in setups.items():
+        figures[f"{name} casts"] = figures[f"{name} frame"] / figures["pymunk cast"]
+        figures[f"{name} memory"] = playing.memory_of_ten_minutes(setup)
 
     part = replace(scene, colliders=[each for each in scene.colliders if each.points[:, 0].min() < _AUDITED])
     results, audited = [], world if part == scene else World(part)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from probe_studio.controllers.frame import FrameTracer
@@ -18,6 +19,7 @@ _MOST_PUSHES = 24
 _PARALLEL = 1e-12  # The sine of an angle.
 _SAME_CORNER = 1 - 1e-12  # The cosine of the angle between two normals.
 _FLATTEST_SLIDE = 0.1  # The sine of a slope. The clamp follows nothing flatter for its whole distance.
+_DEPTH, _STANDABLE = attrgetter("depth"), attrgetter("standable")
 
 
 class Slid(NamedTuple):
@@ -46,7 +48,7 @@ def clip_motion(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
 
 
 def _enters_none(motion: Vec2, normals: list[Vec2], least: float) -> bool:
-    return min(map(motion.dot, normals), default=0.0) >= least
+    return not normals or min(map(motion.dot, normals)) >= least
 
 
 def without_climbing(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
@@ -164,7 +166,7 @@ def _pushed_out(world: FrameTracer, capsule: Capsule) -> Vec2 | None:
         return None
     for _ in range(_MOST_PUSHES):
         touches = world.touches(capsule)
-        deepest = max(touches, key=lambda touch: touch.depth, default=None)
+        deepest = max(touches, key=_DEPTH) if touches else None
         if deepest is None or deepest.depth <= TOUCHING:
             return capsule.position
         if deepest.depth <= 2 * (SQUEEZE + TOUCHING) and pinch(capsule, touches) <= 2 * (SQUEEZE + TOUCHING):
@@ -185,7 +187,7 @@ def _is_run_through(geometry: Geometry, capsule: Capsule) -> bool:
 
 
 def _any_standable(touches: Sequence[Touch]) -> bool:
-    return any(touch.standable for touch in touches)
+    return any(map(_STANDABLE, touches))
 
 
 def _walkable(touch: Touch, touches: Sequence[Touch]) -> bool:

@@ -40,17 +40,18 @@ def swept(
     if touches and _is_held_by_a_hair(world.geometry, start, touches):
         world.note("Held by a hair", "The body rests on less than a cast can find. That counts as ground.")
         grounded = True
-    elif _is_jammed(touches) and not fits_between(world.geometry, start, touches, DOWN):
+    elif touches and _is_jammed(touches) and not fits_between(world.geometry, start, touches, DOWN):
         world.note("Jammed", "The body is held above its feet, where no probe looks. That counts as ground.")
         grounded = True
     state = update_state(world, state, pressed, dt, player, grounded=grounded, steers_a_fall=True)
 
     motion = state.velocity * dt
-    capsule = world.shift("move", "Move", start, start.position + motion)
+    goal = start.position + motion
+    capsule = world.shift("move", "Move", start, goal)
     with world.group("sweep", "Slide", "The body is swept along the move, and slides along what it meets."):
         slid = slide(world, start, motion, limited=False)
     capsule = world.shift("push", "Push back", capsule, slid.position)
-    if player.slope_limiting and slid.climbed and slid.position != start.position + motion:
+    if player.slope_limiting and slid.climbed and slid.position != goal:
         with world.group("sweep", "Slide again", "This time it does not climb what is over the slope limit."):
             slid = slide(world, start, motion, limited=True)
         capsule = world.shift("push", "Slope limit", capsule, slid.position)
@@ -62,7 +63,7 @@ def swept(
         ):
             clamped = _clamped(world, run)
         capsule = world.shift("clamp", "Clamp", capsule, clamped)
-    return state._replace(position=capsule.position)
+    return BodyState(capsule.position, state.velocity, state.grounded, state.memory)
 
 
 def _is_held_by_a_hair(geometry: Geometry, capsule: Capsule, touches: list[Touch]) -> bool:

@@ -23,8 +23,8 @@ class Clearance(NamedTuple):
 
 
 def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
-    depth, feet = penetration_depth(geometry, capsule), capsule.parts[0].shape.shrunk(_SHRINK)
-    centre = capsule.feet
+    depth, centre = penetration_depth(geometry, capsule), capsule.feet
+    feet = capsule.parts[0].shape.shrunk(_SHRINK)
     hit = geometry.cast(feet, centre, DOWN)
     standable = hit is not None and hit.collider.can_stand_on(hit.normal)
     plain = hit is None or hit.distance > _RESTING or standable
@@ -44,9 +44,9 @@ def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
 
 def rolls_round_a_corner(geometry: Geometry, capsule: Capsule, before: Vec2) -> bool:
     """Do round feet rest on a corner that was already within one stride of them at `before`?"""
-    feet, stride = capsule.parts[0].shape, abs(capsule.position.x - before.x)
+    stride = abs(capsule.position.x - before.x)
     return not capsule.is_a_box and any(
-        min((each.point - end).length for end in (each.face.a, each.face.b)) <= TOUCHING
+        min(math.dist(each.point, each.face.a), math.dist(each.point, each.face.b)) <= TOUCHING
         and (each.point - capsule.at(before).feet).length <= capsule.radius + stride + each.gap
-        for each in geometry.contacts(feet, capsule.feet, _RESTING)
+        for _, each in geometry.body_contacts(capsule.parts[:1], capsule.position, _RESTING)
     )

@@ -170,8 +170,8 @@ class Geometry:
         return sorted(found.tolist())
 
     def overlap(self, shape: Shape, centre: Pair, *, one_way_too: bool = True) -> list[Collider]:
-        found = (self.colliders[owner] for owner in self.overlapping(shape, centre))
-        return [each for each in found if one_way_too or not each.one_way]
+        found = [self.colliders[owner] for owner in self.overlapping(shape, centre)]
+        return [each for each in found if not each.one_way] if found and not one_way_too else found
 
     def skipped_by(self, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
         """The colliders that a cast from here starts inside. Counting them first is much the quicker."""

@@ -48,7 +48,7 @@ class World:
         self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
     ) -> Hit | None:
         """The first touch of an upright box centred on `origin`."""
-        return self._cast(box_at(self, origin, size), origin, direction, max_distance)
+        return cast_shape(self, box_at(self, origin, size), origin, direction, max_distance)
 
     def box_cast_all(
         self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
@@ -61,7 +61,7 @@ class World:
         self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf
     ) -> Hit | None:
         """The first touch of a capsule centred on `origin`. One that is wider than tall lies on its side."""
-        return self._cast(capsule_of(size), origin, direction, max_distance)
+        return cast_shape(self, capsule_of(size), origin, direction, max_distance)
 
     def overlap(self, centre: Pair, radius: float) -> list[Collider]:
         """The colliders nearer than `radius`, or solid around the centre, in scene order."""
@@ -77,10 +77,6 @@ class World:
         check_cast(point, 0.0)
         return self.geometry.closest_point(point)
 
-    def _cast(self, shape: Shape, origin: Pair, direction: Pair, limit: float) -> Hit | None:
-        hit = self.geometry.cast(shape, origin, direction, limit)
-        return self._or_inside(hit, shape, origin, direction) if self.hits_inside else hit
-
     def _cast_all(self, shape: Shape, origin: Pair, direction: Pair, limit: float) -> list[Hit]:
         hits = self.geometry.cast_all(shape, Vec2(*origin), Vec2(*direction).unit(), limit)
         inside = self._hits_at_the_start(shape, origin, direction) if self.hits_inside else []
@@ -92,6 +88,11 @@ class World:
     def _hits_at_the_start(self, shape: Shape, origin: Pair, direction: Pair) -> list[Hit]:
         point, normal = Vec2(*map(float, origin)), -Vec2(*direction).unit() + (0.0, 0.0)
         return [Hit(point, normal, 0.0, each) for each in started_inside(self, shape, point)]
+
+
+def cast_shape(world: World, shape: Shape, origin: Pair, direction: Pair, limit: float) -> Hit | None:
+    hit = world.geometry.cast(shape, origin, direction, limit)
+    return world._or_inside(hit, shape, origin, direction) if world.hits_inside else hit
 
 
 def started_inside(world: World, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
@@ -133,6 +134,7 @@ def _sphere(radius: float) -> Shape:
 
 
 def _checked(size: Pair, what: str) -> Pair:
-    if not all(0 < side < math.inf for side in size):
+    width, height = size
+    if not (0 < width < math.inf and 0 < height < math.inf):
         raise ValueError(f"a {what}'s size must be finite and over 0, but is {tuple(size)}")
     return size

@@ -97,7 +97,9 @@ class Capsule:
     def at(self, position: Pair) -> "Capsule":
         """Like `replace`, without checking the other fields again: an audit does this for every pose."""
         moved = object.__new__(type(self))
-        vars(moved).update(vars(self), position=checked_point(position, "position"))
+        fields = vars(self).copy()
+        fields["position"] = checked_point(position, "position")
+        object.__setattr__(moved, "__dict__", fields)
         return moved
 
     def resized(self, radius: float) -> "Capsule":

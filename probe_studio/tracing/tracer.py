@@ -3,7 +3,7 @@
 import math
 
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.world import World, box_at, capsule_of, started_inside
+from probe_studio.physics.world import World, box_at, capsule_of, cast_shape, started_inside
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
@@ -82,8 +82,9 @@ class Tracer:
         *,
         label: str = "primary",
     ) -> Hit | None:
-        hit = self._world.box_cast(origin, size, direction, max_distance)
-        self._record(label, box_at(self._world, origin, size), origin, direction, max_distance, hit)
+        shape = box_at(self._world, origin, size)
+        hit = cast_shape(self._world, shape, origin, direction, max_distance)
+        self._record(label, shape, origin, direction, max_distance, hit)
         return hit
 
     def box_cast_all(
