@@ -27,11 +27,11 @@ class FrameTracer(Tracer):
         self._probe, self.probe_settings = probe, probe.settings_in(scene)
         self.runs: list[ProbeRun] = []
         self._latest: tuple[object, ProbeRun] | None = None  # A frame often starts where it last probed.
-        self._touched: tuple[Capsule, list[Touch]] | None = None
+        self._touched: tuple[object, list[Touch]] | None = None
 
     def probe(self, capsule: Capsule, why: str, reach: float | None = None) -> ProbeRun:
         """Raises ProbeError if a user's probe fails."""
-        asked = capsule, reach, self.silent
+        asked = capsule.position, capsule, reach, self.silent
         if self._latest is None or self._latest[0] != asked or self._probe.is_users:
             self._latest = asked, self._run_probe(capsule, reach)
         self.runs.append(run := self._latest[1])
@@ -59,8 +59,9 @@ class FrameTracer(Tracer):
 
     def touches(self, capsule: Capsule) -> list[Touch]:
         """What the body touches. Each stage of a frame asks this where the one before it ended."""
-        if self._touched is None or self._touched[0] != capsule:
-            self._touched = capsule, touches_of(self.geometry, capsule)
+        asked = capsule.position, capsule.parts
+        if self._touched is None or self._touched[0] != asked:
+            self._touched = asked, touches_of(self.geometry, capsule)
         return self._touched[1]
 
     def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:

@@ -23,12 +23,13 @@ class Clearance(NamedTuple):
 
 
 def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
-    depth, centre = penetration_depth(geometry, capsule), capsule.feet
-    feet = capsule.parts[0].shape.shrunk(_SHRINK)
+    parts, centre = capsule.parts, capsule.feet
+    clear, feet = geometry.is_clear(parts, capsule.position, _SHRINK), parts[0].shape.shrunk(_SHRINK)
+    depth = 0.0 if clear else penetration_depth(geometry, capsule)
     hit = geometry.cast(feet, centre, DOWN)
     standable = hit is not None and hit.collider.can_stand_on(hit.normal)
     plain = hit is None or hit.distance > _RESTING or standable
-    if plain and not geometry.skipped_by(feet, centre):  # Nearly every frame, and far quicker.
+    if plain and (clear or not geometry.skipped_by(feet, centre)):  # Nearly every frame, and far quicker.
         gap = max(hit.distance - _SHRINK / hit.normal.y, 0.0) if hit else math.nan
         steep = (
             hit is not None and gap <= _RESTING and tilt(hit.normal) > hit.collider.slope_limit + ANGLE_SLOP
@@ -44,9 +45,12 @@ def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
 
 def rolls_round_a_corner(geometry: Geometry, capsule: Capsule, before: Vec2) -> bool:
     """Do round feet rest on a corner that was already within one stride of them at `before`?"""
+    if capsule.is_a_box:
+        return False
     stride = abs(capsule.position.x - before.x)
-    return not capsule.is_a_box and any(
-        min(math.dist(each.point, each.face.a), math.dist(each.point, each.face.b)) <= TOUCHING
-        and (each.point - capsule.at(before).feet).length <= capsule.radius + stride + each.gap
-        for _, each in geometry.body_contacts(capsule.parts[:1], capsule.position, _RESTING)
-    )
+    feet = capsule.parts[:1]
+    for _, (gap, point, _, face) in geometry.body_contacts(feet, capsule.position, _RESTING):
+        on_a_corner = math.dist(point, face.a) <= TOUCHING or math.dist(point, face.b) <= TOUCHING
+        if on_a_corner and math.dist(point, before + (0.0, feet[0].lift)) <= capsule.radius + stride + gap:
+            return True
+    return False

@@ -92,8 +92,6 @@ def overlapped_by(geometry: Geometry, capsule: Capsule) -> tuple[Collider, ...]:
 def penetration_depth(geometry: Geometry, capsule: Capsule) -> float:
     """How far the deepest part is inside the level. One-way colliders may be passed through."""
     depth = 0.0
-    if geometry.is_clear(capsule.parts, capsule.position, ROUNDING):
-        return depth
     for shape, lift in capsule.parts:
         centre = capsule.position + (0.0, lift)
         if not geometry.overlap(shape.shrunk(ROUNDING), centre, one_way_too=False):

@@ -33,10 +33,10 @@ def judge_frame(
 
 def _is_misjudged(setup: Setup, run: ProbeRun, body: BodyState, clearance: Clearance) -> bool:
     """Is the flag certainly wrong, both where the probe ran and where the frame ended?"""
+    if body.grounded and clearance.over_ground and clearance.gap <= run.settings["reach"] + run.skin:
+        return False  # Ground is within reach, although a body that keeps a margin never touches it.
     touching = clearance.gap <= run.skin + NOTICEABLE
     suspect = (not touching or clearance.on_a_wall) if body.grounded else touching and body.velocity.y <= 0
-    if body.grounded and clearance.over_ground and clearance.gap <= run.settings["reach"] + run.skin:
-        return False  # A body that keeps a margin is never touching.
     if not suspect or run.ground.grounded != body.grounded:  # Nearly every frame, and far quicker.
         return False
     geometry, reach, ledges = setup.world.geometry, run.settings["reach"], setup.scene.strict_ledges

@@ -106,7 +106,8 @@ class Recording:
             return
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
-        ground, clearance = runs[0].ground if runs else None, measure_clearance(geometry, capsule)
+        run, clearance = runs[0] if runs else None, measure_clearance(geometry, capsule)
+        ground = run.ground if run else None
         if not self._count:  # A buried start is pushed out within its first frame.
             buried = penetration_depth(geometry, capsule.at(before.position))
             clearance = clearance._replace(depth=max(clearance.depth, buried))
@@ -115,23 +116,24 @@ class Recording:
             and setup.scene.player.slope_limiting
             and setup.controller.takes_the_player
         )
+        judgement = judge_frame(setup, before, body, run, clearance)
         self._end, self._time = body, self._time + setup.dt
         self._store[self._count] = frame_row(
             number=self._count,
             time=self._time,
-            position=body.position,
-            velocity=body.velocity,
+            position=body.position[:],  # numpy takes a plain tuple faster.
+            velocity=body.velocity[:],
             state=PLAYER_STATES.index(setup.controller.activity(body)),
             grounded=body.grounded,
             verdict=ground.grounded if ground else body.grounded,
             tilt=tilt(ground.normal) if ground and ground.grounded and ground.normal else math.nan,
-            **judge_frame(setup, before, body, runs[0] if runs else None, clearance)._asdict(),
             move=pressed.move,
             jump=pressed.jump,
             gap=clearance.gap,
             depth=clearance.depth,
             on_a_wall=clearance.on_a_wall,
             over_the_limit=limited,
+            **judgement._asdict(),
         )
         self._memories.append(body.memory)
         self._count += 1

@@ -18,4 +18,4 @@ def checked_point(point: Pair, name: str) -> Vec2:
         finite = math.isfinite(x) and math.isfinite(y)
         cause = f"past the limit of {MAX_COORDINATE:,.0f} m" if finite else "which is not finite"
         raise SceneError(f"{name} is ({x:g}, {y:g}), {cause}")
-    return Vec2(float(x), float(y))
+    return tuple.__new__(Vec2, (float(x), float(y)))
