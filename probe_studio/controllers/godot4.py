@@ -9,7 +9,6 @@ from numpy import float32
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
-from probe_studio.physics.godot.records import ANGLE_ALLOWANCE, LEAST_MARGIN
 from probe_studio.probes.godot4 import PROBE
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, SCRIPT_SETTINGS
 from probe_studio.probes.ground import Ground
@@ -132,16 +131,24 @@ def move_and_slide(
 
 def _judged_by(body: "Body", scale: float, ground: Ground, may_snap: bool) -> dict[str, float]:
     """A frame is judged by how far down it could find the floor. Without a snap, that takes a touch."""
-    snap_length = max(body.floor_snap_length, body.safe_margin)
+    snap_length, margin, settings = _limits_of(body, scale)
     reach = snap_length if may_snap else 0.0
     if ground.grounded and ground.normal:
-        reach = max(snap_length, max(body.safe_margin, LEAST_MARGIN) / max(ground.normal.y, _STEEPEST_COSINE))
-    return {
-        "reach": reach / scale,
+        reach = max(snap_length, margin / max(ground.normal.y, _STEEPEST_COSINE))
+    return {"reach": reach / scale, **settings}
+
+
+@lru_cache(16)
+def _limits_of(body: "Body", scale: float) -> tuple[float, float, dict[str, float]]:
+    """The snap's length and the margin as Godot uses them, in pixels, and the probe's settings."""
+    from probe_studio.physics.godot.records import ANGLE_ALLOWANCE, LEAST_MARGIN
+
+    settings = {
         "floor_snap_length": body.floor_snap_length / scale,
         "safe_margin": body.safe_margin / scale,
         "floor_max_angle": round(math.degrees(body.limit - ANGLE_ALLOWANCE), 9),
     }
+    return max(body.floor_snap_length, body.safe_margin), max(body.safe_margin, LEAST_MARGIN), settings
 
 
 @lru_cache(16)
