@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks import casting, history, window
 from benchmarks.levels import LEVELS
-from benchmarks.playing import CHARACTERS
+from benchmarks.playing import CHARACTERS, WEIGHED
 from probe_studio import save_scene
 
 _UNITS = {"µs": 1e6, "ms": 1e3, "s": 1.0, "kB": 2.0**-10, "MB": 2.0**-20, "": 1.0}
@@ -19,7 +19,7 @@ _ROWS = {
     "pymunk cast": ("pymunk's `segment_query_first`", "µs"),
     **{f"{name} frame": (f"A recorded frame, with its events: {name}", "µs") for name in CHARACTERS},
     **{f"{name} casts": (f"That frame in pymunk's casts: {name}", "") for name in CHARACTERS},
-    **{f"{name} memory": (f"Ten minutes of play: {name}", "MB") for name in CHARACTERS},
+    **{f"{name} memory": (f"Ten minutes of play: {name}", "MB") for name in WEIGHED},
     "load": ("Load the scene and build the world", "ms"),
     "pymunk build": ("pymunk builds its space", "ms"),
     "memory": ("Peak memory of that load", "MB"),

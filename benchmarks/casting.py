@@ -54,9 +54,10 @@ def measure(scene: Scene, path: Path) -> dict[str, float]:
     # In turns, so that a machine whose speed drifts treats all alike.
     rounds = [{name: seconds(work) / count for name, (work, count) in works.items()} for _ in range(15)]
     figures |= {name: min(each[name] for each in rounds) for name in works}
-    for name, setup in setups.items():
+    for name in setups:
         figures[f"{name} casts"] = figures[f"{name} frame"] / figures["pymunk cast"]
-        figures[f"{name} memory"] = playing.memory_of_ten_minutes(setup)
+    for name in playing.WEIGHED:
+        figures[f"{name} memory"] = playing.memory_of_ten_minutes(setups[name])
 
     part = replace(scene, colliders=[each for each in scene.colliders if each.points[:, 0].min() < _AUDITED])
     results, audited = [], world if part == scene else World(part)

@@ -19,6 +19,7 @@ CHARACTERS = {
     "scc": ("scc", "scc", "spheres"),
     "rigidbody": ("rigidbody", "near-far", "capsule"),
 }
+WEIGHED = ("godot4", "swept")  # Following every allocation is slow, so only these have their memory taken.
 _TEN_MINUTES = 600.0
 _TURN_EVERY, _JUMP_EVERY = 600, 150  # Frames.
 
