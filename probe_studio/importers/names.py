@@ -73,6 +73,10 @@ def marks_of_names(*names: str) -> Mark:
     return marks
 
 
+def names_a_start(name: str) -> bool:
+    return bool(marks_of_names(name) & (Mark.PLAYER | Mark.START))
+
+
 def marks_of_properties(properties: Mapping[str, object]) -> Mark:
     marks = Mark.NONE
     for name, given in properties.items():

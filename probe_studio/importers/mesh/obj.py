@@ -12,7 +12,6 @@ from probe_studio.common.files import read_text
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh.model import (
-    START,
     Model,
     Part,
     check_triangle_count,
@@ -20,6 +19,7 @@ from probe_studio.importers.mesh.model import (
     marked_by_name,
     normals_of,
 )
+from probe_studio.importers.names import names_a_start
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats
 
@@ -68,7 +68,7 @@ def read_obj(path: Path, level: Level) -> Model:
         polygons = [vertices[np.array(corners).reshape(-1, size)] for size, corners in by_size.items()]
         part = Part((name,), np.concatenate([_triangulated(each, name, level) for each in polygons]))
         parts.append(marked_by_name(part, name))
-    marker = next((part.triangles.reshape(-1, 3) for part in parts if START.fullmatch(part.names[0])), None)
+    marker = next((part.triangles.reshape(-1, 3) for part in parts if names_a_start(part.names[0])), None)
     if marker is None or not len(marker):
         return Model(parts)
     x, _, z = (marker.min(axis=0) + marker.max(axis=0)) / 2

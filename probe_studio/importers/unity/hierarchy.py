@@ -1,6 +1,5 @@
 """GameObjects in the world: their poses, and what they inherit from those above them."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
+from probe_studio.importers.names import words_of as plain_words
 from probe_studio.importers.rotations import rotation_matrix
 from probe_studio.importers.unity.documents import SCRIPT, TRANSFORMS, Record
 from probe_studio.importers.unity.prefabs import LOST, NOTHING, UNOPENED, Part
@@ -16,9 +16,8 @@ from probe_studio.scene.model import Floats
 
 _LONGEST_NAME = 200
 _FURTHEST = MAX_COORDINATE**2  # Far past anything usable, and short of what would overflow.
-_WORD = re.compile(r"[23]D|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PLAYER_WORDS = {"player", "hero", "character"}
-_FILLER_WORDS = {"basic", "main", "the", "controller", "prefab", "variant", "clone", "root", "2d", "3d"}
+_FILLER_WORDS = {"basic", "main", "the", "controller", "prefab", "variant", "clone", "root"}
 _SCENERY_WORDS = {"platform", "floor", "ground", "wall", "lift", "elevator", "blocker", "box", "crate"}
 _SPAWN_WORDS = {"spawn", "respawn", "spawnpoint", "start"}
 
@@ -112,7 +111,7 @@ def start_of(nodes: list[Node]) -> Node | None:
 
 
 def words_of(name: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(name)}
+    return set(plain_words(name.replace("2D", " ").replace("3D", " ")).split())
 
 
 def is_named_as_the_player(name: str) -> bool:
