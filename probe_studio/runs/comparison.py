@@ -1,0 +1,89 @@
+"""The events of a game's run beside those of its run before, by kind and place."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.runs.events import Event, radius_for_events
+from probe_studio.runs.recording import Frames
+from probe_studio.runs.stretches import Flags
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.vector import Vec2
+
+FATES = ("fixed", "remains", "new", "not reached")
+_SHOWS_WITHIN = 30  # Frames. An event is found no later than this after it begins.
+_APPROACH = 3  # Frames.
+_ON_THE_WAY = ("lost-ground", "blocked", "climbs", "flicker")  # Only walking on past them shows a cure.
+
+
+class Fate(NamedTuple):
+    kind: str
+    place: Vec2
+    fate: str
+
+
+class Comparison:
+    """It is told of the new run as that grows, and looks at each frame once."""
+
+    def __init__(self, frames: Frames, events: Sequence[Event], capsule: Capsule) -> None:
+        firsts = np.array([event.first for event in events], int)
+        befores = np.maximum(firsts - _APPROACH, 0)
+        self._radius, self._size = radius_for_events(capsule), max(capsule.width, capsule.height)
+        self._kinds = np.array([event.kind for event in events], str)
+        self._places = frames["position"][firsts]
+        self._ways = np.sign(self._places[:, 0] - frames["position"][befores, 0])
+        self._ways *= np.isin(self._kinds, _ON_THE_WAY)
+        self._passed, self._remains = np.zeros(len(events), bool), np.zeros(len(events), bool)
+        self._remains_for_good = self._remains.copy()
+        self._new: list[Event] = []
+        self._looked_at = self._settled = self._new_for_good = 0
+
+    @property
+    def counts(self) -> Counter[str]:
+        remains, fixed = int(self._remains.sum()), int((self._passed & ~self._remains).sum())
+        numbers = fixed, remains, len(self._new), len(self._kinds) - fixed - remains
+        return Counter(dict(zip(FATES, numbers, strict=True)))
+
+    def fates(self, most: int) -> list[Fate]:
+        """Those of the old run's last events."""
+        return [
+            Fate(
+                str(self._kinds[index]),
+                Vec2(*self._places[index].tolist()),
+                "remains" if self._remains[index] else "fixed" if self._passed[index] else "not reached",
+            )
+            for index in range(len(self._kinds))[-most:]
+        ]
+
+    def is_new(self, event: Event) -> bool:
+        return event in self._new
+
+    def update(self, frames: Frames, events: Sequence[Event], settled: int) -> None:
+        """The first `settled` events will not change again."""
+        for index in range(self._looked_at, len(frames) - _SHOWS_WITHIN):
+            self._passed |= self._passed_in(frames, index)
+            self._looked_at = index + 1
+        del self._new[self._new_for_good :]
+        self._remains = self._remains_for_good.copy()
+        for place, event in enumerate(events[self._settled :], self._settled):
+            offsets = self._places - frames["position"][event.first]
+            alike = (self._kinds == event.kind) & (np.hypot(*offsets.T) <= self._size)
+            self._remains |= alike
+            self._new += [] if alike.any() else [event]
+            if place < settled:
+                self._remains_for_good |= alike
+                self._new_for_good = len(self._new)
+        self._settled = max(settled, self._settled)
+
+    def _passed_in(self, frames: Frames, index: int) -> Flags:
+        """A jump over a place proves nothing of it, and nor does a walk the other way."""
+        start, end = frames["position"][max(index - 1, 0)], frames["position"][index]
+        offsets, stride = end - self._places, float(np.hypot(*(end - start)))
+        if stride > 2 * self._size:  # It was put there, as at a respawn.
+            return np.zeros(len(self._kinds), bool)
+        beyond = offsets[:, 0] * self._ways - self._radius
+        crosses = (beyond >= 0) & (beyond < (end[0] - start[0]) * self._ways)
+        walks = crosses & (np.abs(offsets[:, 1]) <= self._size) & frames["grounded"][index]
+        return np.where(self._ways != 0, walks, np.hypot(*offsets.T) <= self._radius + stride / 2)

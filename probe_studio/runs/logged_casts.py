@@ -1,0 +1,81 @@
+"""The casts that a game says it made, as steps. docs/loggers.md has the form of their cell."""
+
+import math
+
+from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.json_values import shown
+from probe_studio.common.table import cell_number
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.hit import Hit
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.scene.limits import checked_point
+from probe_studio.scene.model import Collider
+from probe_studio.scene.shape import POINT, box, circle, rounded_box
+from probe_studio.scene.units import Units, oriented
+from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.steps import Cast, Group, Note, Step
+
+COLUMN = "casts"
+_SHAPES = ("ray", "circle", "box", "capsule")
+_OF_A_MISS, _OF_A_HIT = 7, 12  # How many numbers follow the shape.
+_ON_A_COLLIDER = 25 * NOTICEABLE  # Box2D reports a hit a little off the outline.
+
+
+def logged_steps(cell: str, units: Units, geometry: Geometry) -> tuple[Step, ...]:
+    """A stage for each cast. Nothing is cast again: the hits are the game's own."""
+    steps: list[Step] = []
+    for text in filter(str.strip, cell.split("/")):
+        try:
+            steps.append(_stage(text, units, geometry))
+        except UserError as error:
+            note = Note("note", "As logged", text.strip())
+            steps.append(Group("stage", "A cast that cannot be read", str(error), (note,)))
+    return tuple(steps)
+
+
+def _stage(text: str, units: Units, geometry: Geometry) -> Group:
+    kind, *words = text.split()
+    if kind not in _SHAPES:
+        raise SceneError(f"{shown(kind)} is none of {', '.join(_SHAPES)}")
+    if len(words) not in (_OF_A_MISS, _OF_A_HIT):
+        raise SceneError(f"it has {len(words)} numbers, and needs {_OF_A_MISS} or {_OF_A_HIT}")
+
+    def pair(place: int, name: str) -> Vec2:
+        return Vec2(cell_number(words[place], name), cell_number(words[place + 1], name))
+
+    def point(place: int, name: str) -> Vec2:
+        return checked_point(units.world_from_game(pair(place, name)), name)
+
+    def way(place: int, name: str) -> Vec2:
+        direction = oriented(pair(place, name), units)
+        if not 0 < direction.length < math.inf:
+            raise SceneError(f"{name} has no length")
+        return direction.unit()
+
+    def length(place: int, name: str) -> float:
+        return checked_point((abs(cell_number(words[place], name)) / units.pixels_per_metre, 0.0), name).x
+
+    size = length(2, "its width"), length(3, "its height")
+    shapes = POINT, circle(size[0] / 2), box(size), rounded_box(size, math.inf)
+    title = "The game's " + ("ray" if kind == "ray" else f"{kind} cast")
+    endless = words[6].lower() in ("inf", "infinity", "3.40282347e+38", "3.4028235e+38")
+    limit = math.inf if endless else length(6, "its reach")
+    shape = shapes[_SHAPES.index(kind)]
+    cast = Cast("cast", title, shape, point(0, "its origin"), way(4, "its direction"), limit, ())
+    if len(words) == _OF_A_MISS:
+        return Group("stage", title, "Finds nothing", (cast,), passed=False)
+    at, distance = point(7, "its hit"), length(11, "its distance")
+    nearest = geometry.closest_point(at)
+    inside = geometry.overlapping(POINT, at)
+    if nearest and (inside or nearest.distance <= _ON_A_COLLIDER):
+        collider = inside[0] if inside else nearest.collider
+        result = f"{units.length(distance)} to {collider.quoted}"
+    else:
+        collider = _stranger(at)
+        result = f"{units.length(distance)} to something that is not in this level, perhaps the player itself"
+    hit = Hit(at, way(9, "its normal"), distance, collider)
+    return Group("stage", title, result, (cast._replace(hits=(hit,)),), passed=True)
+
+
+def _stranger(at: Vec2) -> Collider:
+    return Collider("something else", [at, at + (NOTICEABLE, 0.0)])
