@@ -18,7 +18,7 @@ from probe_studio.controllers.sliding import (
 from probe_studio.controllers.states import GAIN_REACH, PLAYER_PARAMETERS, activity, update_state
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.support import find_support
-from probe_studio.physics.sweep import Touch, touches_of
+from probe_studio.physics.sweep import Touch
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.body import Capsule
@@ -35,22 +35,23 @@ def swept(
 ) -> BodyState:
     ground = world.probe(capsule, "at the start").ground
     grounded = ground.grounded and (state.grounded or (ground.distance or 0.0) <= GAIN_REACH)
-    start = world.shift("push", "Push out", capsule, depenetrate(world.geometry, capsule))
-    touches = [] if grounded else touches_of(world.geometry, start)
+    start = world.shift("push", "Push out", capsule, depenetrate(world, capsule))
+    touches = [] if grounded else world.touches(start)
     if touches and _is_held_by_a_hair(world.geometry, start, touches):
         world.note("Held by a hair", "The body rests on less than a cast can find. That counts as ground.")
         grounded = True
-    elif _is_jammed(touches) and not fits_between(world.geometry, start, touches, DOWN):
+    elif touches and _is_jammed(touches) and not fits_between(world.geometry, start, touches, DOWN):
         world.note("Jammed", "The body is held above its feet, where no probe looks. That counts as ground.")
         grounded = True
     state = update_state(world, state, pressed, dt, player, grounded=grounded, steers_a_fall=True)
 
     motion = state.velocity * dt
-    capsule = world.shift("move", "Move", start, start.position + motion)
+    goal = start.position + motion
+    capsule = world.shift("move", "Move", start, goal)
     with world.group("sweep", "Slide", "The body is swept along the move, and slides along what it meets."):
         slid = slide(world, start, motion, limited=False)
     capsule = world.shift("push", "Push back", capsule, slid.position)
-    if player.slope_limiting and slid.position != start.position + motion:
+    if player.slope_limiting and slid.climbed and slid.position != goal:
         with world.group("sweep", "Slide again", "This time it does not climb what is over the slope limit."):
             slid = slide(world, start, motion, limited=True)
         capsule = world.shift("push", "Slope limit", capsule, slid.position)
@@ -62,7 +63,7 @@ def swept(
         ):
             clamped = _clamped(world, run)
         capsule = world.shift("clamp", "Clamp", capsule, clamped)
-    return state._replace(position=capsule.position)
+    return BodyState(capsule.position, state.velocity, state.grounded, state.memory)
 
 
 def _is_held_by_a_hair(geometry: Geometry, capsule: Capsule, touches: list[Touch]) -> bool:

@@ -10,7 +10,6 @@ from probe_studio.importers.godot.project import Project, stem_of, text_of
 _WALKERS = ("CharacterBody2D", "KinematicBody2D")
 BODIES = (*_WALKERS, "RigidBody2D")
 _MARKERS = ("Marker2D", "Position2D", "Node2D", "Area2D")
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PLAYER = {"player", "players", "hero", "protagonist", "avatar"}
 _CHARACTER = {"character", "controller"}
 _SPAWN = {"spawn", "spawnpoint", "start"}
@@ -96,7 +95,7 @@ def _words(placed: Placed) -> set[str]:
 def _words_in(names: str) -> set[str]:
     # A node and its script are named after its type until someone renames them.
     names = re.sub(r"(?i)character_?body", " ", names)
-    return {word.lower() for word in _WORDS.findall(names)}
+    return set(words_of(names).split())
 
 
 def _looks_like_a_character(body: Placed, project: Project) -> bool:

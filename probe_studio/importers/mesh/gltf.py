@@ -12,7 +12,6 @@ from probe_studio.importers.mesh import physics
 from probe_studio.importers.mesh.gltf_data import COMPRESSED, Gltf, Json, Unreadable, load, whole
 from probe_studio.importers.mesh.gltf_nodes import AT_REST, Node, composed, nodes_under, scene_nodes
 from probe_studio.importers.mesh.model import (
-    START,
     Model,
     Part,
     check_reach,
@@ -20,6 +19,7 @@ from probe_studio.importers.mesh.model import (
     fan,
     marked_by_name,
 )
+from probe_studio.importers.names import names_a_start
 from probe_studio.scene.model import Floats
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -55,7 +55,7 @@ def read_gltf(path: Path, level: Level) -> Model:
         for part in _parts(gltf, node, primitives[mesh], level):
             named = marked_by_name(marked_by_name(part, mesh_name), node.names[0])
             parts.append(part._replace(collides=True, convex=shape.convex) if shape else named)
-    marker = next((node for node in nodes if START.fullmatch(node.names[0])), None)
+    marker = next((node for node in nodes if names_a_start(node.names[0])), None)
     if marker is None:
         return Model(parts)
     check_reach(marker.matrix[:3, 3], marker.names[0])
