@@ -11,7 +11,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
-from probe_studio.runs.events import Event, find_events, radius_for_events
+from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import EVENTS_OF_VERSION_1, RUN_EVENTS, packed, unpacked
@@ -180,9 +180,7 @@ def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") ->
 
 def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: Recording) -> Result:
     end, comparisons = recording.body_before(len(recording)), []
-    events = find_events(
-        recording.frames, radius_for_events(setup.scene.capsule), fell_out=recording.fell_out
-    )
+    events = events_in(setup, recording.frames, fell_out=recording.fell_out)
     for name, expected in check.expect.items():
         if name == "never" and expected:
             found = tuple(f"{kind} at frame {first}" for kind, first, _ in events if kind in expected)

@@ -8,7 +8,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs import logs
-from probe_studio.runs.events import find_events, radius_for_events
+from probe_studio.runs.events import events_in
 from probe_studio.runs.log_table import read_table
 from probe_studio.scene.units import Units
 
@@ -26,13 +26,11 @@ def run(options: Namespace) -> int:
     frames = logs.logged_frames(table, logs.LogFormat(columns, units, options.anchor), scene, warnings)
     with chosen_probe(options.probe) as chosen:
         scene, probe = chosen.applied_to(scene, options.scene)
-        frames = logs.measured(frames, Setup(scene, World(scene), probe))
+        setup = Setup(scene, World(scene), probe)
+        frames = logs.measured(frames, setup)
     for warning in filter(None, [*warnings, logs.misfit(frames, scene)]):
         warn(warning)
-    events, numbers = (
-        find_events(frames, radius_for_events(scene.capsule), logged=True),
-        frames["number"].tolist(),
-    )
+    events, numbers = events_in(setup, frames, logged=True), frames["number"].tolist()
     if options.json:
         described = [
             {"kind": kind, "first": numbers[first], "last": numbers[last]} for kind, first, last in events

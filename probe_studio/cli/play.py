@@ -7,7 +7,7 @@ from itertools import groupby
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, warn
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.runs.events import find_events, radius_for_events
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import PLAYER_STATES, unpacked
 from probe_studio.scene.reading import read_inputs
@@ -21,12 +21,13 @@ def run(options: Namespace) -> int:
     start = position_in(scene, options.at)
     with chosen_probe(options.probe) as chosen:
         scene, probe = chosen.applied_to(scene, options.scene)
-        recording = recorded(Setup(scene, World(scene), probe), start, unpacked(inputs))
+        setup = Setup(scene, World(scene), probe)
+        recording = recorded(setup, start, unpacked(inputs))
     frames = recording.frames
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
     if recording.ending:
         warn(recording.ending)
-    events = find_events(frames, radius_for_events(scene.capsule), fell_out=recording.fell_out)
+    events = events_in(setup, frames, fell_out=recording.fell_out)
     if options.json:
         described = [
             {"position": at, "state": state, "grounded": grounded, "velocity": velocity, "events": []}

@@ -10,6 +10,8 @@ EVENT_TITLES = {
     "climbs": "Climbs too steeply",
     "false-air": "Misses the ground",
     "false-ground": "Stands on nothing",
+    "blocked": "Catches on the ground",
+    "slides": "Slides",
 }
 FAULT_TITLES = {
     "false-air": EVENT_TITLES["false-air"],

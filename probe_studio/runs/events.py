@@ -1,20 +1,19 @@
 """The moments of a run that deserve a look."""
 
-import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs import pace
+from probe_studio.runs.footing import beneath, has_ended, is_floor
 from probe_studio.runs.recording import Frames
+from probe_studio.runs.stretches import Flags, lasting, spans
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Floats
+from probe_studio.scene.model import Floats
 from probe_studio.scene.player import PLAYER_STATES
-
-Flags = NDArray[np.bool_]
+from probe_studio.scene.vector import Vec2
 
 MEANINGS = {
     "lost-ground": "It went into the air without jumping, although there is still ground under it",
@@ -26,18 +25,19 @@ MEANINGS = {
     "fell-out": "It fell below everything in the level, and has nothing left to land on",
     "false-air": "It counts as in the air, although its feet are on the ground",
     "false-ground": "It counts as grounded, although there is no ground under its feet",
+    "blocked": "It is stopped by a seam, or by a lip under a tenth of its height",
+    "slides": "It moves on ground that it can stand on, although no key is held",
 }
 
 # In radii: see `radius_for_events`.
-_CLIFF = 1.0  # Ground that falls away sheer by more has ended, and leaving it is no fault.
 _SNAP = 0.2
 _LOGGED_SLOP = 0.02  # A game's shapes and margins are not quite ours.
 _STILL = 2e-3
 
-_STEEPEST_GROUND = math.tan(math.radians(DEFAULT_STAND_ANGLE))
 _OVERLAP = NOTICEABLE / 2
 _TAKE_OFF = 1.0  # Metres a second of upward speed gained at once.
 _TAKE_OFF_FRAMES = 5  # A game's flag may stay set this long after a jump.
+_LATEST_FLAG = 30  # Frames.
 _FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15
 _STUCK_FRAMES, _CLIMBING_FRAMES = 20, 10
 
@@ -54,46 +54,39 @@ def radius_for_events(capsule: Capsule) -> float:
 
 
 def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: bool = False) -> list[Event]:
-    return find_events(frames, radius_for_events(setup.scene.capsule), logged=logged, fell_out=fell_out)
-
-
-def find_events(
-    frames: Frames, radius: float, *, logged: bool = False, fell_out: bool = False
-) -> list[Event]:
+    """It asks the geometry only about the few frames that the numbers make suspect."""
     if not len(frames):
         return []
+    radius = radius_for_events(setup.scene.capsule)
     grounded, rise = frames["grounded"], np.diff(frames["position"][:, 1], prepend=frames["position"][0, 1])
     jumping = _logged_jumps(frames, rise) if logged else frames["state"] == PLAYER_STATES.index("jump")
-    inside = frames["depth"] > (_LOGGED_SLOP * radius if logged else _OVERLAP)
+    exact = setup.controller.takes_the_player and not logged
+    inside = frames["depth"] > (_OVERLAP if exact else max(_LOGGED_SLOP * radius, _OVERLAP))
+    lost, ended = _departures(setup, frames, jumping, radius)
     flags = {
-        "lost-ground": _lost(frames, jumping, radius),
-        "flicker": _flickering(grounded, jumping),
+        "lost-ground": lost,
+        "flicker": _flickering(grounded, jumping | ended),
         "snap": _snapping(rise, radius),
         "overlap": inside,
         "stuck": _stuck(frames["position"], ~grounded | inside | frames["on_a_wall"], radius),
+        "blocked": pace.blocked(setup, frames, radius, logged=logged),
     }
     walking = grounded & frames["over_the_limit"]
-    flags["climbs"] = _lasting(
-        walking & np.roll(walking, 1) & (rise > _STILL * radius / 10), _CLIMBING_FRAMES
-    )
+    flags["climbs"] = lasting(walking & np.roll(walking, 1) & (rise > _STILL * radius / 10), _CLIMBING_FRAMES)
     if logged:
         touching = frames["verdict"] & (frames["gap"] <= _LOGGED_SLOP * radius)
-        flags["false-air"] = _lasting(~grounded & touching & ~jumping & ~flags["lost-ground"], 3)
+        flags["false-air"] = lasting(~grounded & touching & ~jumping & ~flags["lost-ground"], 3)
         flags["false-ground"] = grounded & ~frames["verdict"] & ~inside
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
         flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"]
+        flags["snap"] |= pace.hopping(setup, frames, jumping)
+        flags["slides"] = pace.sliding(setup, frames, radius)
         flags["false-air"] = frames["misjudged"] & ~grounded
         flags["false-ground"] = frames["misjudged"] & grounded
     events = [Event(kind, first, last) for kind, marked in flags.items() for first, last in spans(marked)]
     events += [Event("fell-out", len(frames) - 1, len(frames) - 1)] * fell_out
     return sorted(events, key=lambda event: event.first)
-
-
-def spans(flags: Flags) -> Iterator[tuple[int, int]]:
-    """The first and last place of each unbroken stretch of True."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return ((first, end - 1) for first, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _logged_jumps(frames: Frames, rise: Floats) -> Flags:
@@ -108,20 +101,39 @@ def _logged_jumps(frames: Frames, rise: Floats) -> Flags:
     return jumping
 
 
-def _lost(frames: Frames, jumping: Flags, radius: float) -> Flags:
-    lost = np.zeros(len(frames), bool)
+def _departures(setup: Setup, frames: Frames, jumping: Flags, radius: float) -> tuple[Flags, Flags]:
+    """The flights that left ground which runs on, and those that began where it ended."""
+    lost, ended = np.zeros(len(frames), bool), np.zeros(len(frames), bool)
     for first, last in spans(~frames["grounded"]):
-        some = frames[max(first - 2, 0) : last + 1]
-        xs, drops = some["position"][:, 0], -np.diff(some["position"][:, 1] - some["gap"])
-        sheer = np.maximum(drops - np.abs(np.diff(xs)) * _STEEPEST_GROUND, 0).sum()
-        runs_on = (
-            sheer <= _CLIFF * radius
-            and drops.max(initial=0) <= _CLIFF * radius
-            and not some["on_a_wall"][2:].any()
-        )
-        stood = first > 0 or max(frames["gap"][0], frames["depth"][0]) <= _LOGGED_SLOP * radius * 2
-        lost[first : last + 1] = stood and runs_on and not (jumping[first] or frames["stepped_off"][first])
-    return lost
+        if jumping[first] or (first == 0 and _is_an_opening_drop(frames[: last + 1], radius)):
+            continue
+        some = frames[max(take_off(frames, first, radius) - 1, 0) : first + 1]
+        positions = [Vec2(*each) for each in some["position"].tolist()]
+        hits = [beneath(setup, *each) for each in zip(positions, some["depth"].tolist(), strict=True)]
+        under = hits[-1]
+        across = positions[-1].x - positions[0].x or (under.normal.x if under else 0.0)
+        if under is None or frames["stepped_off"][first] or has_ended(setup, hits, 1 if across >= 0 else -1):
+            ended[first : last + 1] = True
+        else:
+            on_a_face = setup.world.geometry.face_at(under) is not None
+            lost[first : last + 1] = not on_a_face or is_floor(setup, under.normal, under.collider)
+    return lost, ended
+
+
+def _is_an_opening_drop(flight: Frames, radius: float) -> bool:
+    gaps = flight["gap"]
+    stood = max(gaps[0], flight["depth"][0]) <= _LOGGED_SLOP * radius * 2
+    return not (stood and (gaps > gaps[0] + _STILL * radius).any())
+
+
+def take_off(frames: Frames, first: int, radius: float) -> int:
+    """The last frame on the ground before the flight from `first`. A probe's reach makes the flag late."""
+    index = max(first - 1, 0)
+    while index > max(first - _LATEST_FLAG, 0) and frames["grounded"][index - 1]:
+        if frames["gap"][index] <= frames["gap"][index - 1] + _STILL * radius:
+            break
+        index -= 1
+    return index
 
 
 def _flickering(grounded: Flags, jumping: Flags) -> Flags:
@@ -141,11 +153,4 @@ def _snapping(rise: Floats, radius: float) -> Flags:
 
 def _stuck(positions: Floats, unsupported: Flags, radius: float) -> Flags:
     still = np.hypot(*np.diff(positions, axis=0, prepend=positions[:1]).T) < _STILL * radius
-    return _lasting(still & unsupported, _STUCK_FRAMES)
-
-
-def _lasting(flags: Flags, frames: int) -> Flags:
-    lasting = np.zeros(len(flags), bool)
-    for first, last in spans(flags):
-        lasting[first : last + 1] = last - first + 1 >= frames
-    return lasting
+    return lasting(still & unsupported, _STUCK_FRAMES)

@@ -6,7 +6,7 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import FrameTrace, Setup, advance
-from probe_studio.runs.events import Event, find_events, radius_for_events
+from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
 from probe_studio.scene.player import Input
 
@@ -89,9 +89,7 @@ class TimelineRun:
             return
         scene, probe = self.made_with.scene, self.made_with.probe
         fell_out = self.recording is not None and self.recording.fell_out
-        self.events = find_events(
-            self.frames, radius_for_events(scene.capsule), logged=bool(self.log_name), fell_out=fell_out
-        )
+        self.events = events_in(self.made_with, self.frames, logged=bool(self.log_name), fell_out=fell_out)
         if self.rerun_of and (before := self.rerun_of.made_with):
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)

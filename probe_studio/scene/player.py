@@ -9,7 +9,7 @@ from probe_studio.common.errors import SceneError
 
 PLAYER_STATES = ("idle", "walk", "jump", "fall")
 EVENTS_OF_VERSION_1 = ("lost-ground", "flicker", "snap", "overlap", "stuck", "fell-out")
-RUN_EVENTS = (*EVENTS_OF_VERSION_1, "climbs", "false-ground", "false-air")
+RUN_EVENTS = (*EVENTS_OF_VERSION_1, "climbs", "false-ground", "false-air", "blocked", "slides")
 MOST_FRAMES = 1_000_000
 RANGES = {
     "walk_speed": (0.0, 1e4),

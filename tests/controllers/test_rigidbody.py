@@ -18,7 +18,7 @@ from probe_studio.controllers.rigidbody import CONTROLLER, engine, rigidbody
 from probe_studio.controllers.rigidbody.pieces import pieces_near
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.events import find_events
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input, Player
 from probe_studio.tracing.steps import Touch, walk
@@ -180,8 +180,8 @@ def test_warm_starting_holds_it_in_a_sharp_wedge_as_in_a_lasting_world(body):
 def test_a_healthy_run_raises_no_event_and_ends_grounded(body, probe, floor):
     inputs = hold(0, 20) + hold(1, 20) + hold(1, 60, jump=True) + hold(-1, 10) + hold(0, 70, jump=True)
     for height in (0, 0.03, 0.7):
-        run = recorded(setup_of(floor, body, probe), Vec2(2, height), inputs)
-        assert find_events(run.frames, body.radius) == []
+        run = recorded(setup := setup_of(floor, body, probe), Vec2(2, height), inputs)
+        assert events_in(setup, run.frames) == []
         assert (states(run)[-1], run.frames["gap"][-1]) == ("idle", approx(REST, abs=1e-3))
         assert run.frames["position"][:, 1].max() == approx(12**2 / 2 / GRAVITY, abs=0.15)
 

@@ -10,7 +10,7 @@ from pytest import approx
 from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.events import find_events, radius_for_events
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Player
 from tests.support.building import solid
@@ -28,8 +28,9 @@ def played(shape, width, casts, colliders, start, inputs, **player):
     body = Capsule(start).reshaped(shape, width, 2 * width)
     scene = Scene(tuple(colliders), body, player=Player(**player), casts=casts)
     probe = PROBES["box-cast" if shape == "box" else "near-far"]
-    run = recorded(Setup(scene, World(scene), probe), Vec2(*start), inputs)
-    events = find_events(run.frames, radius_for_events(body), fell_out=run.fell_out)
+    setup = Setup(scene, World(scene), probe)
+    run = recorded(setup, Vec2(*start), inputs)
+    events = events_in(setup, run.frames, fell_out=run.fell_out)
     return run.frames, {event.kind for event in events}
 
 

@@ -9,7 +9,7 @@ from probe_studio.audit.checks import pinned_run
 from probe_studio.cli.main import main
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.events import find_events, radius_for_events
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import EVENTS_OF_VERSION_1, Player
 from tests.support.building import FLOOR, line, rest_on_slope, slope, solid
@@ -22,8 +22,9 @@ LEDGE = line("ledge", (-9, 0), (0, 0), (0, -9), (200, -9))
 def played(colliders, body, inputs, probe=None, casts="3d", **player):
     scene = Scene(tuple(colliders), body, player=Player(**player), casts=casts)
     probe = probe or PROBES["box-cast" if body.is_a_box else "near-far"]
-    run = recorded(Setup(scene, World(scene), probe), body.position, inputs)
-    return run, find_events(run.frames, radius_for_events(body), fell_out=run.fell_out)
+    setup = Setup(scene, World(scene), probe)
+    run = recorded(setup, body.position, inputs)
+    return run, events_in(setup, run.frames, fell_out=run.fell_out)
 
 
 @pytest.mark.parametrize("casts", ["3d", "2d"])
@@ -93,7 +94,7 @@ def test_a_box_on_a_ledge_that_its_ray_misses_is_false_air():
 def test_the_dead_band_of_the_original_is_false_air():
     x, y = rest_on_slope(58)
     run = play("scc", [slope(58)], (x, y + 0.01), hold(0, 5), controller="swept")
-    assert "false-air" in {event.kind for event in find_events(run.frames, 0.5)}
+    assert "false-air" in {event.kind for event in events_in(run.setup, run.frames)}
 
 
 @pytest.mark.parametrize(("controller", "speed"), [("swept", 5 * 30 / 60), ("scc", 0)])

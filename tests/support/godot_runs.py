@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from probe_studio import Capsule, Collider, Scene, Vec2, World
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CONTROLLER, godot4
+from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 
@@ -36,15 +39,23 @@ def replay(run, scale=32, scene=None, *, silent=True):
     """It yields each frame's tracer and state, and the engine's row for it."""
     scene = scene or scene_of(run, scale)
     world, state = World(scene), BodyState(scene.capsule.position)
-    settings = {
-        name: value / scale
-        if name in [each.name for each in CONTROLLER.parameters if each.in_pixels]
-        else value
-        for name, value in run["settings"].items()
-    }
+    settings = settings_of(run, scale)
     for row in run["frames"]:
         tracer = FrameTracer(scene, world, PROBES["godot4"])
         tracer.silent = silent
         pressed, capsule = Input(row[0], bool(row[1])), scene.capsule.at(state.position)
         state = godot4(tracer, capsule, state, pressed, 1 / 60, frame_rate=60, **settings)
         yield tracer, state, row
+
+
+def settings_of(run, scale=32):
+    lengths = [each.name for each in CONTROLLER.parameters if each.in_pixels]
+    return {name: value / scale if name in lengths else value for name, value in run["settings"].items()}
+
+
+def played(run):
+    """The setup, and the recording of the run's inputs."""
+    scene = replace(scene_of(run), controller="godot4", controller_settings={"godot4": settings_of(run)})
+    setup = Setup(scene, World(scene), PROBES["godot4"])
+    inputs = [Input(row[0], bool(row[1])) for row in run["frames"]]
+    return setup, recorded(setup, scene.capsule.position, inputs)

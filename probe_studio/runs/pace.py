@@ -1,0 +1,112 @@
+"""The events of a body's pace along the ground: it is stopped, thrown up, or moves when it should not."""
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.footing import Lip, lip_against, lips_around
+from probe_studio.runs.recording import Frames
+from probe_studio.runs.stretches import Flags, bridged, spans
+from probe_studio.scene.model import Floats
+from probe_studio.scene.vector import Vec2
+
+_STOPPED, _CREEPING = 0.1, 0.02  # Radii a second.
+_LASTS = 0.15  # Seconds. A body that starts or turns round is slow for less than this.
+_SUDDEN = 5.0  # A body that was this many times faster than a stopped one has stopped dead.
+_CATCH = 0.6  # Of the strides on both sides.
+_AROUND, _CATCHES_APART = 3, 15  # Frames.
+_AGAINST, _NEAR = 0.02, 0.1  # Radii.
+_HOP = 2 * NOTICEABLE
+_THICKEST_SKIN = 10 * NOTICEABLE  # It is Box2D's.
+_SLOWING = 1e-4  # Of the speed, in a frame. It is more than a float32's rounding.
+
+
+def strides(frames: Frames) -> Floats:
+    xs = frames["position"][:, 0]
+    return np.diff(xs, prepend=xs[0])
+
+
+def lip_that_stops(setup: Setup, position: Vec2, way: int, gap: float) -> Lip | None:
+    """An engine keeps a body about as far from a side as from the floor, which is `gap`."""
+    radius = setup.scene.capsule.radius
+    skin = min(gap, max(_NEAR * radius, _THICKEST_SKIN)) if gap > 0 else 0.0
+    return lip_against(setup, position, way, _AGAINST * radius + 2 * skin)
+
+
+def seam_that_catches(setup: Setup, position: Vec2, way: int, stride: float) -> Lip | None:
+    """Rising over a lip must slow a body, so only flush ground counts."""
+    lips = lips_around(setup, position, way, stride + setup.scene.capsule.radius / 2)
+    return lips[0] if lips and not any(lip.height for lip in lips) else None
+
+
+def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Flags:
+    steps, grounded = strides(frames), frames["grounded"]
+    dt = _frame_time(setup, frames) if logged else setup.dt
+    still, marked = _STOPPED * radius * dt, np.zeros(len(frames), bool)
+    stopped = grounded & (np.abs(steps) < still)
+    for held in (0,) if logged else (-1, 1):
+        for first, last in spans(stopped & (frames["move"] == held)):
+            approach = float(steps[max(first - _AROUND, 0) : first].sum())
+            way = held or (1 if approach > 0 else -1)
+            sudden = approach * way > _SUDDEN * _AROUND * still and last > first
+            if not (sudden or (held and (last - first) * dt >= _LASTS)):
+                continue
+            lip = lip_that_stops(setup, _place(frames, last), way, float(frames["gap"][last]))
+            # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
+            if lip and (lip.height or held or setup.controller.name == "rigidbody"):
+                marked[first : last + 1] = True
+    return marked if logged else marked | _catching(setup, frames, steps, still, marked)
+
+
+def _catching(setup: Setup, frames: Frames, steps: Floats, still: float, stopped: Flags) -> Flags:
+    """Frames that lose much of their stride, between others that have it."""
+    caught, size = np.zeros(len(frames), bool), 2 * _AROUND + 1
+    if len(frames) < size:
+        return caught
+    moves = frames["move"] * frames["grounded"]
+    onward, middle = sliding_window_view(steps * moves, size), slice(_AROUND, -_AROUND)
+    steady = np.abs(np.convolve(moves, np.ones(size), "valid")) == size
+    usual = np.minimum(onward[:, :_AROUND].max(axis=1), onward[:, -_AROUND:].max(axis=1))
+    slow = steady & (usual > _SUDDEN * still) & (onward[:, _AROUND] < _CATCH * usual) & ~stopped[middle]
+    for place in np.flatnonzero(slow).tolist():
+        index = place + _AROUND
+        seam = seam_that_catches(setup, _place(frames, index), int(moves[index]), float(usual[place]))
+        caught[index] = seam is not None
+    return bridged(caught, _CATCHES_APART)
+
+
+def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
+    """A seam throws it up, though perhaps never out of its probe's reach."""
+    gains, steps = np.diff(frames["gap"], prepend=math.nan), strides(frames)
+    rising, marked = (frames["velocity"][:, 1] > 0) & (gains > 0), np.zeros(len(frames), bool)
+    for first, last in spans(rising & frames["grounded"] & ~jumping):
+        asked = frames["jump"][max(first - 1, 0) : last + 1].any() or not frames["grounded"][first - 1]
+        thrown = frames["velocity"][first, 1] > frames["velocity"][first - 1, 1]
+        if gains[first : last + 1].sum() > _HOP and steps[first] and thrown and not asked:
+            way, stride = int(np.sign(steps[first])), abs(float(steps[first]))
+            marked[first : last + 1] = bool(seam_that_catches(setup, _place(frames, first), way, stride))
+    return marked
+
+
+def sliding(setup: Setup, frames: Frames, radius: float) -> Flags:
+    steps, speeds = np.abs(strides(frames)), np.abs(frames["velocity"][:, 0])
+    runs_out = np.diff(speeds, prepend=speeds[0]) < -_SLOWING * speeds
+    resting = frames["grounded"] & ~frames["on_a_wall"] & (frames["gap"] <= _NEAR * radius + _THICKEST_SKIN)
+    moving = resting & (frames["move"] == 0) & (steps > _CREEPING * radius * setup.dt) & ~runs_out
+    marked = np.zeros(len(frames), bool)
+    for first, last in spans(moving):
+        far = steps[first : last + 1].sum() > NOTICEABLE
+        marked[first : last + 1] = far and (last - first) * setup.dt >= _LASTS
+    return marked
+
+
+def _frame_time(setup: Setup, frames: Frames) -> float:
+    usual = float(np.median(np.diff(frames["time"]))) if len(frames) > 1 else 0.0
+    return usual if usual > 0 else setup.dt
+
+
+def _place(frames: Frames, index: int) -> Vec2:
+    return Vec2(*frames["position"][index].tolist())
