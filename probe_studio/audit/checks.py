@@ -11,6 +11,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
+from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check, Scene
@@ -21,6 +22,7 @@ from probe_studio.scene.user_files import is_a_users_file, is_the_same_file
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 
 _PINNED_DECIMALS = 6
+_EVENTS_NAMED = 3
 
 
 class Comparison(NamedTuple):
@@ -35,6 +37,7 @@ class Result(NamedTuple):
     run: ProbeRun | None
     comparisons: tuple[Comparison, ...]
     problem: str = ""  # Why it could not be judged, which fails it.
+    causes: tuple[str, ...] = ()  # Those of the first few events that it forbids.
 
     @property
     def passed(self) -> bool:
@@ -63,7 +66,7 @@ def value_text(name: str, value: Any, units: Units) -> str:
         "distance": lambda length: units.length(length, 4),
         "point": lambda point: units.point(point, 4),
         "end": lambda point: units.point(point, 4),
-        "never": lambda events: ", ".join(events[:3]) or "no such event",
+        "never": lambda events: ", ".join(events[:_EVENTS_NAMED]) or "no such event",
         "tilt": "{:.1f}°".format,
         "collider": "'{}'".format,
     }
@@ -192,7 +195,11 @@ def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: R
         elif expected:
             state = recording.activity_at_the_end()
             comparisons.append(Comparison(name, expected, state, state == expected))
-    return Result(check, first, tuple(comparisons), "" if comparisons else "it expects nothing")
+    forbidden = [event for event in events if event.kind in (check.expect.get("never") or ())][:_EVENTS_NAMED]
+    causes = tuple(
+        f"{each.kind} at frame {each.first}: {cause_of(setup, recording, each).text}" for each in forbidden
+    )
+    return Result(check, first, tuple(comparisons), "" if comparisons else "it expects nothing", causes)
 
 
 def _rounded(value: float) -> float:

@@ -10,6 +10,7 @@ from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.probes.probe import Probe, ProbeRun
+from probe_studio.runs.causes import Cause
 from probe_studio.runs.events import MEANINGS
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.stages import Stage, stages_of
@@ -23,12 +24,14 @@ class Inspection(NamedTuple):
     agreement: Agreement
     steps: tuple[Step, ...]  # In play, they are those of the whole frame that the run was part of.
     stages: list[Stage]
+    in_an_event: bool = False
+    decided_by: str | None = None  # The key of a stage, in the frame that decided the event.
 
     @property
     def in_play(self) -> bool:
         return self.steps is not self.run.steps
 
-    def during(self, events: Sequence[str]) -> "Inspection":
+    def during(self, events: Sequence[str], cause: Cause | None = None) -> "Inspection":
         """A frame that is part of an event is at fault, even if the probe's last answer in it was right."""
         if not events:
             return self
@@ -37,7 +40,10 @@ class Inspection(NamedTuple):
             agreement = agreement._replace(
                 outcome="differ", explanation=f"{MEANINGS[events[0]]}.", guilty=MOVEMENT
             )
-        return self._replace(agreement=agreement)
+        if cause:
+            lead = "" if cause.is_known else f"{agreement.explanation} "
+            agreement = agreement._replace(explanation=lead + cause.text)
+        return self._replace(agreement=agreement, in_an_event=True, decided_by=cause.stage if cause else None)
 
 
 def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None) -> Inspection:

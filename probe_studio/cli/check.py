@@ -104,7 +104,7 @@ def _details(result: Result, units: Units) -> list[str]:
         if result.run and not result.check.inputs
         else []
     )
-    return [*result.failures(units), *said]
+    return [*result.failures(units), *result.causes, *said]
 
 
 def _lines(path: Path, result: Result, units: Units) -> list[str]:

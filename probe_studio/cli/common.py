@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,12 +90,16 @@ def answered(run: ProbeRun, units: Units = METRES) -> ProbeRun:
     return run
 
 
-def event_lines(frames: Frames, events: Sequence[Event], units: Units = METRES) -> list[str]:
-    lines = [
-        f"{kind}, frames {frames['number'][first]}–{frames['number'][last]}, "
-        f"at {units.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
-        for kind, first, last in events
-    ]
+def event_lines(
+    frames: Frames, events: Sequence[Event], units: Units = METRES, causes: Sequence[str] = ()
+) -> list[str]:
+    lines = []
+    for (kind, first, last), cause in zip_longest(events, causes):
+        lines.append(
+            f"{kind}, frames {frames['number'][first]}–{frames['number'][last]}, "
+            f"at {units.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
+        )
+        lines += [f"  {one_line(cause)}"] if cause else []
     return [*lines, f"{counted(len(events), 'event', 'No')} in {len(frames):,} frames."]
 
 

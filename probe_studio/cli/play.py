@@ -7,6 +7,7 @@ from itertools import groupby
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, warn
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
+from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import PLAYER_STATES, unpacked
@@ -23,11 +24,12 @@ def run(options: Namespace) -> int:
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe)
         recording = recorded(setup, start, unpacked(inputs))
-    frames = recording.frames
+        frames = recording.frames
+        events = events_in(setup, frames, fell_out=recording.fell_out)
+        causes = [] if options.json else [cause_of(setup, recording, each).text for each in events]
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
     if recording.ending:
         warn(recording.ending)
-    events = events_in(setup, frames, fell_out=recording.fell_out)
     if options.json:
         described = [
             {"position": at, "state": state, "grounded": grounded, "velocity": velocity, "events": []}
@@ -43,5 +45,5 @@ def run(options: Namespace) -> int:
     for state, group in groupby(range(len(frames)), states.__getitem__):
         places = list(group)
         print(f"frames {places[0]}–{places[-1]}: {state}, to {scene.units.point(positions[places[-1]])}")
-    print(*event_lines(frames, events, scene.units), sep="\n")
+    print(*event_lines(frames, events, scene.units, causes), sep="\n")
     return 0

@@ -1,27 +1,60 @@
-"""Why an event happened, from the steps of the frame that decided it."""
+"""Why an event happened, from the steps of the frame that decided it and from the geometry."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
+import numpy as np
+
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup, advance
+from probe_studio.runs import flag_causes, motion_causes
 from probe_studio.runs.events import Event
-from probe_studio.runs.recording import Recording
-from probe_studio.scene.model import Collider
+from probe_studio.runs.evidence import UNKNOWN, Cause, Evidence
+from probe_studio.runs.recording import Frames, Recording
 from probe_studio.scene.player import Input
-from probe_studio.scene.vector import Vec2
+
+__all__ = ["Cause", "Evidence", "cause_in", "cause_of", "deciding_frame"]
+
+_EXPLAINERS: dict[str, Callable[[Evidence], Cause]] = {
+    "lost-ground": flag_causes.lost_ground,
+    "flicker": flag_causes.lost_ground,
+    "false-air": flag_causes.wrong_flag,
+    "false-ground": flag_causes.wrong_flag,
+    "blocked": motion_causes.blocked,
+    "stuck": motion_causes.stuck,
+    "slides": motion_causes.slides,
+    "snap": motion_causes.snap,
+    "overlap": motion_causes.overlap,
+    "climbs": motion_causes.climbs,
+    "fell-out": motion_causes.fell_out,
+}
 
 
-class Cause(NamedTuple):
-    text: str
-    frame: int  # The one that decided it.
-    step: int | None = None  # Its place in the `walk` of that frame's steps.
-    collider: Collider | None = None
-    at: Vec2 | None = None  # On the terrain.
+def deciding_frame(frames: Frames, event: Event) -> int:
+    if event.kind == "flicker":  # It may begin with a landing, which is no fault.
+        return event.first + int(np.argmin(frames["grounded"][event.first : event.last + 1]))
+    if event.kind == "fell-out":
+        over_something = np.flatnonzero(np.isfinite(frames["gap"][: event.first]))
+        return int(over_something[-1]) + 1 if len(over_something) else 0
+    return event.first
 
 
 def cause_of(setup: Setup, recording: Recording, event: Event) -> Cause:
-    frame = recording.frames[event.first]
-    trace = advance(setup, recording.body_before(event.first), Input(int(frame["move"]), bool(frame["jump"])))
-    if not trace.runs:
-        return Cause("The steps of this frame do not show why.", event.first)
-    ground = trace.runs[-1].ground
-    return Cause(ground.reason, event.first, None, ground.collider, ground.point)
+    index = deciding_frame(recording.frames, event)
+    frame, before = recording.frames[index], recording.body_before(index)
+    pressed = Input(int(frame["move"]), bool(frame["jump"]))
+    try:
+        trace = advance(setup, before, pressed)
+    except UserError:  # A user's code need not answer the same twice.
+        return Cause(UNKNOWN, index)
+    return cause_in(Evidence(setup, before, pressed, trace), event.kind, index)
+
+
+def cause_in(frame: Evidence, kind: str, index: int) -> Cause:
+    """The cause of that kind of event in one traced frame, which is at `index` in its run."""
+    cause, under = _EXPLAINERS[kind](frame), frame.ground(frame.before.position)
+    return cause._replace(
+        frame=index,
+        stage=frame.stage_of(cause.step),
+        collider=cause.collider or (under and under.collider),
+        at=cause.at or (under and under.point),
+    )

@@ -66,7 +66,7 @@ def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: b
     flags = {
         "lost-ground": lost,
         "flicker": _flickering(grounded, jumping | ended),
-        "snap": _snapping(rise, radius),
+        "snap": _snapping(rise, radius) & ~np.append(lost[1:], False),
         "overlap": inside,
         "stuck": _stuck(frames["position"], ~grounded | inside | frames["on_a_wall"], radius),
         "blocked": pace.blocked(setup, frames, radius, logged=logged),
@@ -76,7 +76,8 @@ def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: b
     if logged:
         touching = frames["verdict"] & (frames["gap"] <= _LOGGED_SLOP * radius)
         flags["false-air"] = lasting(~grounded & touching & ~jumping & ~flags["lost-ground"], 3)
-        flags["false-ground"] = grounded & ~frames["verdict"] & ~inside
+        # A game's flag may come from anywhere in its frame, so it must be wrong at both ends of one.
+        flags["false-ground"] = lasting(grounded & ~frames["verdict"] & ~inside, 2)
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
         flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"]

@@ -80,6 +80,8 @@ def measured(frames: Frames, setup: Setup, progress: Callable[[int], None] = lam
     """With the gap and the probe's verdict filled in."""
     scene, world, probe = setup.scene, setup.world, setup.probe
     frames, settings = frames.copy(), probe.settings_in(scene)
+    pauses = np.diff(frames["time"])
+    frames["speed"][1:] = np.abs(np.diff(frames["position"][:, 0])) / np.where(pauses > 0, pauses, np.nan)
     for index, position in enumerate(frames["position"].tolist()):
         progress(index)
         capsule = scene.capsule.at(position)

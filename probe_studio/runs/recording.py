@@ -26,6 +26,7 @@ FRAME = np.dtype(
         ("time", "f8"),
         ("position", "f8", 2),  # After the frame.
         ("velocity", "f8", 2),
+        ("speed", "f4"),  # Across, as it really moved: a blocked body may keep its velocity.
         ("state", "i1"),  # Its place in PLAYER_STATES.
         ("move", "i1"),
         ("jump", "?"),
@@ -114,6 +115,7 @@ class Recording:
             time=(self.frames["time"][-1] if self._count else 0.0) + setup.dt,
             position=body.position,
             velocity=body.velocity,
+            speed=abs(body.position.x - before.position.x) / setup.dt,
             state=PLAYER_STATES.index(setup.controller.activity(body)),
             grounded=body.grounded,
             verdict=ground.grounded if ground else body.grounded,

@@ -6,6 +6,7 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import FrameTrace, Setup, advance
+from probe_studio.runs.causes import Cause, cause_of, deciding_frame
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
 from probe_studio.scene.player import Input
@@ -23,6 +24,7 @@ class TimelineRun:
     asked_for: list[Input] = field(default_factory=list)  # A rerun that falls out early plays fewer.
     events: list[Event] = field(default_factory=list)
     differs_at: int | None = None
+    causes: dict[Event, Cause] = field(default_factory=dict)  # Each is found when it is first asked for.
 
     @property
     def frames(self) -> Frames:
@@ -36,10 +38,29 @@ class TimelineRun:
     def marks(self) -> list[int]:
         """The frames that are worth going to."""
         differing = [] if self.differs_at is None else [self.differs_at]
-        return sorted({*(event.first for event in self.events), *differing})
+        return sorted({*map(self.mark_of, self.events), *differing})
+
+    def mark_of(self, event: Event) -> int:
+        """The frame that decided it or, if that is not part of it, its first."""
+        return max(deciding_frame(self.frames, event), event.first)
+
+    def during(self, index: int) -> list[Event]:
+        """The events that hold in a frame, with the latest to begin first."""
+        return sorted(
+            (each for each in self.events if each.first <= index <= each.last), key=lambda each: -each.first
+        )
+
+    def cause_at(self, index: int, now: Setup) -> Cause | None:
+        """That of the frame's leading event, if the frames would still go the same way."""
+        events = self.during(index)
+        if not events or self.recording is None or self.is_stale(now) or events[0].last >= len(self.frames):
+            return None
+        if events[0] not in self.causes:
+            self.causes[events[0]] = cause_of(now, self.recording, events[0])
+        return self.causes[events[0]]
 
     def events_at(self, index: int) -> list[str]:
-        return [kind for kind, first, last in self.events if first <= index <= last]
+        return [event.kind for event in self.during(index)]
 
     def is_stale(self, now: Setup) -> bool:
         """Was any of it made with another terrain, probe or setting?"""
@@ -89,6 +110,7 @@ class TimelineRun:
             return
         scene, probe = self.made_with.scene, self.made_with.probe
         fell_out = self.recording is not None and self.recording.fell_out
+        self.causes = {}
         self.events = events_in(self.made_with, self.frames, logged=bool(self.log_name), fell_out=fell_out)
         if self.rerun_of and (before := self.rerun_of.made_with):
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))

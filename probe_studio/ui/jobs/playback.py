@@ -12,6 +12,7 @@ from probe_studio.audit.inspection import Inspection, inspect_frame
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs import logs
+from probe_studio.runs.causes import Cause
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Input
@@ -44,6 +45,7 @@ class Playback(QObject):
         self._rerunning: Iterator[int] = iter(())
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
+        self._lit_stage: str | None = None
         self._camera_at_the_start: Camera | None = None
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -118,10 +120,11 @@ class Playback(QObject):
             self._studio.editor.finish_gesture()
             self.cursor = min(max(index, 0), len(self.frames) - 1)
             self._show()
+            self._light_the_deciding_stage()
 
     def seek_event(self, way: int) -> None:
         here = -1 if self.cursor is None else self.cursor
-        if marks := self.timeline_run.marks[::way]:
+        if marks := sorted({*self.timeline_run.marks, *self.second_run.marks})[::way]:
             self.seek(next((mark for mark in marks if (mark - here) * way > 0), marks[0]))
         else:
             self._studio.tell("This run has no events.")
@@ -175,6 +178,7 @@ class Playback(QObject):
         self._stop()
         self.timeline_run, self.cursor, self.loop = timeline_run, None, None
         self._show()
+        self._light_the_deciding_stage()
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
@@ -192,13 +196,22 @@ class Playback(QObject):
         self.second_run.update_events()
         last = len(self.frames) - 1
         wanted = (
-            next((event.first for event in self.timeline_run.events), last)
+            next(map(self.timeline_run.mark_of, self.timeline_run.events), last)
             if self.cursor is None
             else self.cursor
         )
         self.cursor = min(wanted, last) if last >= 0 else None
         self.loop = self.loop if self.loop and self.loop[1] <= last else None
         self._show()
+        self._light_the_deciding_stage()
+
+    def _light_the_deciding_stage(self) -> None:
+        """It stays lit only at its own frame. A stage that the user chose is left alone elsewhere."""
+        studio, lit = self._studio, self._lit_stage
+        cause = None if self.cursor is None else self.timeline_run.cause_at(self.cursor, self._setup())
+        self._lit_stage = cause.stage if cause and cause.frame == self.cursor else None
+        if self._lit_stage or (lit and lit == studio.view.stage):
+            studio.choose_stage(self._lit_stage)
 
     def _tick(self) -> None:
         now, before = time.perf_counter(), self._ticked
@@ -267,7 +280,12 @@ class Playback(QObject):
             trace = run.trace(index, setup := now())
             return trace and inspect_frame(setup, trace)
 
-        frame = ShownFrame(Vec2(*run.frames["position"][index].tolist()), inspection, run.events_at(index))
+        def cause() -> Cause | None:
+            found = run.cause_at(index, now())
+            return found._replace(stage=None) if found and found.frame != index else found
+
+        position = Vec2(*run.frames["position"][index].tolist())
+        frame = ShownFrame(position, inspection, run.events_at(index), cause)
         return ShownRun(None if self.cursor is None else frame, paths)
 
     def _second_run_wanted(self) -> TimelineRun:

@@ -48,6 +48,7 @@ class Curve(NamedTuple):
 
 
 CURVES = (
+    Curve("Speed", "{unit}/s", lambda frames, _: frames["speed"], 1.0),
     # Without its limit, a jump would flatten the millimetres that matter.
     Curve("Gap beneath", "{unit}", lambda frames, _: frames["gap"], 0.1, highest=0.6),
     Curve("Normal's tilt", "°", lambda frames, _: frames["tilt"], 30),
@@ -141,6 +142,12 @@ def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
     for curve in CURVES:
         lines.append(ReadoutLine([curve.title, *(curve.text(frame, timeline.units) for frame in frames)]))
     return lines
+
+
+def event_strip_at(runs: int, y: float) -> int | None:
+    """Whose strip of events is at that height. Side by side, each run has two strips."""
+    run, strip = divmod(int((y - 1) // lanes.STRIP_HEIGHT), 2)
+    return run if strip == 0 and 0 <= run < runs else None
 
 
 def frame_text(frame: Frames) -> str:

@@ -94,7 +94,7 @@ class StagesPanel(Panel):
                 colours_of(stage.idea) if stage.steps else ("disabled",),
                 passed,
                 stage.key == lit,
-                stage.key == inspection.agreement.guilty,
+                stage.key in (inspection.agreement.guilty, inspection.decided_by),
             )
             for stage in stages
             for title, result, passed in [narrator.summary(stage)]
@@ -119,6 +119,8 @@ class StagesPanel(Panel):
                 item.setExpanded(expanded)
                 for child in (each for each in children if row_of(each).lit):
                     self.tree.scrollToItem(child)
+                if row_of(item).lit and row_of(item).at_fault and not studio.interactive:
+                    self.tree.scrollToItem(item)
         self.tree.scheduleDelayedItemsLayout()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy
 
+from probe_studio.common.files import one_line
 from probe_studio.common.wording import EVENT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.events import MEANINGS
@@ -14,7 +15,7 @@ from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
-from probe_studio.ui.painting.timeline import Timeline, frame_text, paint_timeline, readout
+from probe_studio.ui.painting.timeline import Timeline, event_strip_at, frame_text, paint_timeline, readout
 from probe_studio.ui.state.studio import Studio
 
 _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)
@@ -109,7 +110,9 @@ class TimelinePanel(Panel):
         if len(runs) > 1:
             parts += [f"{title}: {counted(len(run.events), 'event', 'no')}" for title, run in runs]
         elif here:
-            parts.append(f"{EVENT_TITLES[here[0]]}. {MEANINGS[here[0]]}")
+            cause = playback.timeline_run.cause_at(cursor or 0, self.studio.setup())
+            why = one_line(cause.text) if cause and cause.is_known else MEANINGS[here[0]]
+            parts.append(f"{EVENT_TITLES[here[0]]}. {why}")
         else:
             parts.append(_events_text(playback.timeline_run))
         if playback.stale:
@@ -172,7 +175,13 @@ class _Chart(LaneChart):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._frame_at(event.position().x())
-        self.drag(event)
+        runs = self.timeline.runs
+        on_a_band = event_strip_at(len(runs), event.position().y())
+        run = None if on_a_band is None else runs[on_a_band][1]
+        if run and not event.modifiers() and (events := run.during(self._pressed_at)):
+            self._playback.seek(run.mark_of(events[0]))
+        else:
+            self.drag(event)
 
     def drag(self, event: QMouseEvent) -> None:
         index = self._frame_at(event.position().x())

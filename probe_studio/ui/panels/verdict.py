@@ -27,6 +27,7 @@ class VerdictPanel(Panel):
         super().__init__(studio)
         self.says, self.truth, self._differing = [""], [""], [False] * 4
         self.heading = self.explanation = self.colour = ""
+        self.leads_with_the_fault = False
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
 
@@ -39,9 +40,12 @@ class VerdictPanel(Panel):
         self.truth[2] = _true_normals(inspection)
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
-        explanation = (
-            agreement.explanation and f"{run.probe.caution_for(run.capsule)} {agreement.explanation}"
+        self.leads_with_the_fault = inspection.in_an_event
+        caution = run.probe.caution_for(run.capsule)
+        words = (
+            (agreement.explanation, caution) if inspection.in_an_event else (caution, agreement.explanation)
         )
+        explanation = agreement.explanation and " ".join(words)
         self.explanation = one_line(run.error or explanation.strip() or run.ground.reason)
         if not self.studio.interactive:
             self.setAccessibleDescription(
@@ -51,7 +55,7 @@ class VerdictPanel(Panel):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, line, large = self.studio.theme, self.fontMetrics().lineSpacing(), QFont(self.font())
+        theme, large = self.studio.theme, QFont(self.font())
         large.setPointSizeF(large.pointSizeF() * _LARGE)
         large.setBold(True)
         bold, width = QFont(self.font()), self.width() - 2 * _MARGIN
@@ -60,6 +64,8 @@ class VerdictPanel(Panel):
 
             def write(x: int, y: int, room: int, text: str, colour: str, font: QFont) -> int:
                 metrics = QFontMetrics(font)
+                if y + metrics.height() > self.height():  # A long cause leaves the columns less room.
+                    return self.height()
                 painter.setFont(font)
                 painter.setPen(theme.colour(colour))
                 painter.drawText(
@@ -69,31 +75,36 @@ class VerdictPanel(Panel):
                 )
                 return y + metrics.lineSpacing()
 
+            band, shown = self.band()
+            start = band.bottom() if self.leads_with_the_fault else 0
             # Only the probe's column is coloured and, if it is wrong, only where it differs.
             marked = self._differing if self.colour == "fault" else [True, False, False, False]
             for x, title, texts, marks in (
                 (_MARGIN, "Probe says", self.says, marked),
                 (_MARGIN + width // 2, "Truth", self.truth, [False] * 4),
             ):
-                y = write(x, 8, width // 2, title, "dim", self.font())
+                y = write(x, start + 8, width // 2, title, "dim", self.font())
                 for place, (text, mark) in enumerate(zip(texts, marks, strict=False)):
                     font = self.font() if place else large
                     y = write(
                         x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", font
                     )
-            top = round(line * (4 + _LARGE)) + 16
-            painter.fillRect(
-                QRect(0, top, self.width(), self.height() - top), theme.colour(self.colour, 0.13)
-            )
-            y = write(_MARGIN, top + 7, width, self.heading, self.colour, bold)
+            painter.fillRect(band, theme.colour(self.colour, 0.13))
+            y = write(_MARGIN, band.top() + 7, width, self.heading, self.colour, bold)
             painter.setFont(self.font())
             painter.setPen(theme.colour("text"))
-            shown = self.fontMetrics().elidedText(
-                self.explanation, Qt.TextElideMode.ElideRight, round(width * (_EXPLANATION_LINES - 0.35))
-            )
-            painter.drawText(
-                QRect(_MARGIN, y + 2, width, line * _EXPLANATION_LINES), Qt.TextFlag.TextWordWrap, shown
-            )
+            painter.drawText(QRect(_MARGIN, y + 2, width, band.bottom() - y), Qt.TextFlag.TextWordWrap, shown)
+
+    def band(self) -> tuple[QRect, str]:
+        """Where the heading and the explanation go, and as much of that as there is room for."""
+        metrics, width = self.fontMetrics(), self.width() - 2 * _MARGIN
+        line = metrics.lineSpacing()
+        if self.leads_with_the_fault:
+            text = metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, self.explanation)
+            return QRect(0, 0, self.width(), min(text.height() + line + 16, self.height())), self.explanation
+        top, room = round(line * (4 + _LARGE)) + 16, round(width * (_EXPLANATION_LINES - 0.35))
+        shown = metrics.elidedText(self.explanation, Qt.TextElideMode.ElideRight, room)
+        return QRect(0, top, self.width(), self.height() - top), shown
 
 
 def _column(ground: Ground, units: Units, skin: float) -> list[str]:

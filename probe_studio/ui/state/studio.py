@@ -19,6 +19,7 @@ from probe_studio.editing.workspace import rested_at_skin
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe
+from probe_studio.runs.causes import Cause
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import walk
@@ -44,6 +45,7 @@ class ShownFrame(NamedTuple):
     position: Vec2
     trace: Callable[[], Inspection | None] = lambda: None
     events: Sequence[str] = ()  # The kinds that hold in it.
+    cause: Callable[[], Cause | None] = lambda: None  # That of the first.
 
 
 class ShownRun(NamedTuple):
@@ -169,9 +171,8 @@ class Studio(QObject):
             traced = frame.trace() if frame else None
             if traced is None:
                 self._truth = self._truth or truth_in(scene, world, scene.capsule)
-            self._inspections[probe] = (traced or inspect(scene, world, probe, self._truth)).during(
-                frame.events if frame else ()
-            )
+            inspection = traced or inspect(scene, world, probe, self._truth)
+            self._inspections[probe] = inspection.during(frame.events, frame.cause()) if frame else inspection
         return self._inspections[probe]
 
     def picture(self, *, second: bool = False) -> Picture:
@@ -209,7 +210,7 @@ class Studio(QObject):
         if self._second_pane is None or self._second_pane[0] != (scene, frame, second):
             posed = replace(scene, capsule=scene.capsule.at(frame.position))
             inspection = frame.trace() or inspect(posed, self.document.world, second)
-            self._second_pane = (scene, frame, second), posed, inspection.during(frame.events)
+            self._second_pane = (scene, frame, second), posed, inspection.during(frame.events, frame.cause())
         return self._second_pane[1:]
 
     def pictures(self) -> list[Picture]:

@@ -1,0 +1,92 @@
+import math
+from dataclasses import replace
+
+import pytest
+from pytest import approx
+
+from probe_studio.audit.checks import run_check
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.step import advance
+from probe_studio.controllers.swept import CONTROLLER
+from probe_studio.runs.causes import cause_of
+from probe_studio.runs.events import MEANINGS, Event, events_in
+from probe_studio.runs.recording import recorded
+from probe_studio.scene.model import Check
+from probe_studio.scene.player import Held
+from probe_studio.tracing.steps import walk
+from tests.runs.test_engine_events import BALL, BOX, TILES, block, played
+from tests.support import godot_runs
+from tests.support.building import line, slope
+from tests.support.playing import hold
+
+LIP = [block(-9, 1, 0, "Ground"), block(1, 9, 0.25 / 32, "Bridge")]
+
+
+def first_cause(setup, run, kind):
+    return cause_of(setup, run, next(each for each in events_in(setup, run.frames) if each.kind == kind))
+
+
+@pytest.mark.parametrize("way", [-1, 1])
+@pytest.mark.parametrize("degrees", [20, 45])
+def test_a_slope_that_drops_further_than_the_snap(degrees, way):
+    fall = math.tan(math.radians(degrees))
+    hill = [line("hill", (-9 * way, 9 * fall), (20 * way, -20 * fall))]
+    setup, run = played("godot4", BOX, hill, (0, 0.5), hold(0, 20) + hold(way, 30), speed=300 / 32)
+    cause = first_cause(setup, run, "lost-ground")
+    assert cause.text == (
+        f"At 300 px/s this {degrees}° slope drops {5 * fall:.1f} px a frame, and floor_snap_length is 1 px."
+    )
+    steps = advance(setup, run.body_before(cause.frame), run.inputs[cause.frame]).steps
+    assert (cause.frame, cause.settings) == (20, ("floor_snap_length",))
+    assert list(walk(steps))[cause.step][0].title == "Snap"
+
+
+@pytest.mark.parametrize("controller", ["godot4", "swept"])
+def test_a_lip_is_measured_and_a_failed_check_says_so(controller):
+    setup, run = played(controller, BOX, LIP, (0, 0.1), hold(0, 10) + hold(1, 40))
+    cause = first_cause(setup, run, "blocked")
+    assert cause.text == "Stopped by a 0.25 px lip, where 'Bridge' meets 'Ground'."
+    assert (cause.lip.height, cause.at) == (approx(0.25 / 32), approx((1, 0.25 / 32)))
+    check = Check(
+        run.start.position, {"never": ("blocked",)}, inputs=(Held(0, frames=10), Held(1, frames=40))
+    )
+    assert cause.text in run_check(setup.scene, setup.world, check, setup.probe).causes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "words"),
+    [
+        ("fault-flicker", "flicker", "floor_max_angle is 45°"),
+        ("fault-seam-slope", "blocked", "seam"),
+        ("fault-seam-one-way", "stuck", "one-way"),
+        ("pit-60-circle", "stuck", "Two sides"),
+    ],
+)
+def test_the_faults_of_godot_have_their_causes(name, kind, words):
+    assert words in first_cause(*godot_runs.played(godot_runs.RUNS[name]), kind).text
+
+
+def test_a_rigid_body_blames_its_seam_or_its_friction():
+    run = played("rigidbody", BALL, TILES, (1.5, 0.5), hold(0, 30) + hold(1, 60))
+    assert first_cause(*run, "snap").lip.height == 0
+    run = played("rigidbody", BOX, [slope(30)], (0, 0.3), hold(0, 80))
+    assert f"holds only to {math.degrees(math.atan(0.4)):.1f}°" in first_cause(*run, "slides").text
+
+
+@pytest.mark.parametrize("kind", ["lost-ground", "false-air", "snap", "slides", "blocked", "stuck"])
+def test_a_controller_that_takes_no_steps_gets_no_guess(kind):
+    setup, _ = played("swept", BOX, [slope(0)], (0, 0), [])
+    silent = CONTROLLER._replace(
+        name="mine",
+        function=lambda world, capsule, state, *_, **__: BodyState(state.position, grounded=False),
+    )
+    setup = replace(setup, override=silent)
+    run = recorded(setup, setup.scene.capsule.position, hold(1, 3))
+    assert not cause_of(setup, run, Event(kind, 1, 2)).is_known
+
+
+@pytest.mark.parametrize("controller", ["swept", "scc", "godot4", "rigidbody"])
+def test_any_frame_can_be_asked_about_any_kind(controller):
+    setup, run = played(controller, BALL, [block(-1, 1, 0)], (0, 0.05), hold(0, 6) + hold(1, 50))
+    for kind in MEANINGS:
+        assert all(cause_of(setup, run, Event(kind, at, at)).text for at in (0, 9, 50))

@@ -1,0 +1,28 @@
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from probe_studio.ui.panels.timeline import TimelinePanel
+
+CAUSE = "At 300 px/s this 30° slope drops 2.9 px a frame, and floor_snap_length is 1 px."
+
+
+def shows_the_cause(user):
+    verdict, stage = user.panes.verdict, user.studio.picture().lit_stage
+    band, text = verdict.band()
+    return (band.top(), text.startswith(CAUSE), stage and stage.steps[0].title) == (0, True, "Snap")
+
+
+def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage(user):
+    playback = user.bench.playback
+    user.open_lesson("engines/downhill")
+    timeline = user.window.findChild(TimelinePanel)
+    assert shows_the_cause(user)
+    assert CAUSE in timeline.summary.text()
+    playback.seek(0)
+    assert (user.studio.view.stage, user.panes.verdict.leads_with_the_fault) == (None, False)
+    user.keys("E")
+    assert shows_the_cause(user)
+    event = playback.timeline_run.events[1]
+    x = round(timeline.chart.x_axis.pixel(event.last - 2))
+    QTest.mouseClick(timeline.chart, Qt.LeftButton, pos=QPoint(x, 8))
+    assert (playback.cursor, shows_the_cause(user)) == (event.first, True)
