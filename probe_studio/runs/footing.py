@@ -87,6 +87,15 @@ def _sheer_drop(first: Hit, second: Hit) -> float:
     return first.point.y - second.point.y - slope * abs(second.point.x - first.point.x)
 
 
+def stands_flush(setup: Setup, position: Vec2, seam: Lip) -> bool:
+    """Do the feet rest on the plane of a seam, and not on a corner that they are climbing?"""
+    radius, under = setup.scene.capsule.radius, beneath(setup, position)
+    ground = ground_beside(setup, seam.at, _BESIDE * radius)
+    if under is None or ground is None or under.distance > radius / 2:
+        return False
+    return angle_between(under.normal, ground.normal) <= _STRAIGHT
+
+
 def lip_against(setup: Setup, position: Vec2, way: int, margin: float) -> Lip | None:
     """The highest lip or seam within `margin` of the front of the feet, if nothing else is in the way."""
     capsule = setup.scene.capsule.at(position)
@@ -111,7 +120,8 @@ def lips_around(setup: Setup, position: Vec2, way: int, margin: float) -> list[L
 def _lips(setup: Setup, capsule: Capsule, way: int, margin: float) -> list[Lip]:
     (shape, lift), geometry = capsule.hull, setup.world.geometry
     contacts = geometry.contacts(shape, capsule.position + (0.0, lift), margin)
-    lips, floors = [], []
+    lips: list[Lip] = []
+    floors: list[Vec2] = []
     for contact in contacts:
         face = contact.face
         if _is_walkable(setup, face.normal, face.collider):

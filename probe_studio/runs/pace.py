@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.footing import Lip, lip_against, lips_around
+from probe_studio.runs.footing import Lip, lip_against, lips_around, stands_flush
 from probe_studio.runs.recording import Frames
 from probe_studio.runs.stretches import Flags, bridged, spans
 from probe_studio.scene.model import Floats
@@ -48,7 +48,9 @@ def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Fla
     still, marked = _STOPPED * radius * dt, np.zeros(len(frames), bool)
     stopped = grounded & (np.abs(steps) < still)
     for held in (0,) if logged else (-1, 1):
-        for first, last in spans(stopped & (frames["move"] == held)):
+        # A body that turns from a wall stays there until it has lost its speed into it.
+        turning = frames["velocity"][:, 0] * held < -_STOPPED * radius
+        for first, last in spans(stopped & (frames["move"] == held) & ~turning):
             approach = float(steps[max(first - _AROUND, 0) : first].sum())
             way = held or (1 if approach > 0 else -1)
             sudden = approach * way > _SUDDEN * _AROUND * still and last > first
@@ -74,7 +76,7 @@ def _catching(setup: Setup, frames: Frames, steps: Floats, still: float, stopped
     for place in np.flatnonzero(slow).tolist():
         index = place + _AROUND
         seam = seam_that_catches(setup, _place(frames, index), int(moves[index]), float(usual[place]))
-        caught[index] = seam is not None
+        caught[index] = seam is not None and stands_flush(setup, _place(frames, index), seam)
     return bridged(caught, _CATCHES_APART)
 
 

@@ -96,7 +96,7 @@ def wander(seed):
     return played(shape, tile, casts, colliders, start, inputs + hold(0, 110), **player)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 42, 59])
 def test_on_tiles_it_never_hangs_and_raises_no_event(seed):
     frames, kinds = wander(seed)
     assert (frames["grounded"][-1], kinds) == (True, set())

@@ -38,6 +38,7 @@ def test_the_readout_follows_the_mouse_and_leaves_the_chosen_frame_alone(user):
         "Frame 29 at 0.50 s": ["The article's method"],
         "The body is": ["Walking"],
         "The probe says": ["Grounded"],
+        "Speed": ["400.0 px/s"],
         "Gap beneath": ["0.0 px"],
         "Normal's tilt": ["0.0°"],
         "Height": ["-200.0 px"],
