@@ -10,7 +10,7 @@ EVENT_TITLES = {
     "climbs": "Climbs too steeply",
     "false-air": "Misses the ground",
     "false-ground": "Stands on nothing",
-    "blocked": "Catches on the ground",
+    "blocked": "Is blocked",
     "slides": "Slides",
 }
 FAULT_TITLES = {

@@ -99,3 +99,4 @@ class Banner(QWidget):
                 lambda scene, _: (with_suggestion(scene, suggestion, studio.probe.skin(scene)), NOTHING),
             )
             studio.focus_on(suggestion.get("stage", lesson.stage), suggestion.get("layers", lesson.layers))
+        studio.tried.emit()

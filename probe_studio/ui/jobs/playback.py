@@ -54,6 +54,7 @@ class Playback(QObject):
         self._follower.timeout.connect(self._catch_up)
         studio.changed.connect(self._leave_the_frame_if_the_capsule_moved)
         studio.changed.connect(self._follower.start)
+        studio.tried.connect(lambda: self.rerun() if self.stale else None)
         studio.posed.connect(self._leave_the_frame)
 
     @property

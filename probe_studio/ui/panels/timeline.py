@@ -12,7 +12,7 @@ from probe_studio.common.words import counted
 from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.controls.lane_chart import LaneChart
-from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
+from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row, tooltip
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
 from probe_studio.ui.painting.timeline import Timeline, event_strip_at, frame_text, paint_timeline, readout
@@ -87,6 +87,7 @@ class TimelinePanel(Panel):
             each.setEnabled(some)
         self._pin.setEnabled(some and not playback.timeline_run.log_name)
         self.summary.setText(self._summary() if some else _INVITATION)
+        self.summary.setToolTip(tooltip(self.summary.text()))
         self.chart.update()
 
     def _play_title(self) -> str:

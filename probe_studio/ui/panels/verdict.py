@@ -26,7 +26,7 @@ class VerdictPanel(Panel):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.says, self.truth, self._differing = [""], [""], [False] * 4
-        self.heading = self.explanation = self.colour = ""
+        self.heading = self.explanation = self.colour = self._finding = ""
         self.leads_with_the_fault = False
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
@@ -41,6 +41,7 @@ class VerdictPanel(Panel):
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
         self.leads_with_the_fault = inspection.in_an_event
+        self._finding = f"{mark} {agreement.finding.capitalize()}"
         caution = run.probe.caution_for(run.capsule)
         words = (
             (agreement.explanation, caution) if inspection.in_an_event else (caution, agreement.explanation)
@@ -90,7 +91,12 @@ class VerdictPanel(Panel):
                         x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", font
                     )
             painter.fillRect(band, theme.colour(self.colour, 0.13))
-            y = write(_MARGIN, band.top() + 7, width, self.heading, self.colour, bold)
+            too_long = (
+                self.leads_with_the_fault and QFontMetrics(bold).horizontalAdvance(self.heading) > width
+            )
+            y = write(
+                _MARGIN, band.top() + 7, width, self._finding if too_long else self.heading, self.colour, bold
+            )
             painter.setFont(self.font())
             painter.setPen(theme.colour("text"))
             painter.drawText(QRect(_MARGIN, y + 2, width, band.bottom() - y), Qt.TextFlag.TextWordWrap, shown)

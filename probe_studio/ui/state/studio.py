@@ -62,6 +62,7 @@ class Studio(QObject):
     view_changed = Signal()  # The camera, or something that only the canvas shows, has changed.
     pointed = Signal()  # The mouse has moved.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
+    tried = Signal()  # A change was made for its effect on the run, even if only to the terrain.
     message = Signal(str, object)  # An empty text takes the last away. It may come with an Offer.
 
     def __init__(self, parent: QObject, theme: Theme) -> None:
