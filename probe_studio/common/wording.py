@@ -10,6 +10,8 @@ EVENT_TITLES = {
     "climbs": "Climbs too steeply",
     "false-air": "Misses the ground",
     "false-ground": "Stands on nothing",
+    "blocked": "Is blocked",
+    "slides": "Slides",
 }
 FAULT_TITLES = {
     "false-air": EVENT_TITLES["false-air"],

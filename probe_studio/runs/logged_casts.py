@@ -66,7 +66,7 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
         return Group("stage", title, "Finds nothing", (cast,), passed=False)
     at, distance = point(7, "its hit"), length(11, "its distance")
     nearest = geometry.closest_point(at)
-    inside = geometry.overlapping(POINT, at)
+    inside = geometry.overlap(POINT, at)
     if nearest and (inside or nearest.distance <= _ON_A_COLLIDER):
         collider = inside[0] if inside else nearest.collider
         result = f"{units.length(distance)} to {collider.quoted}"

@@ -11,8 +11,8 @@ from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.common.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
-from probe_studio.runs.events import Flags, spans
 from probe_studio.runs.recording import Frames
+from probe_studio.runs.stretches import Flags, spans
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import PLAYER_STATES
@@ -48,6 +48,7 @@ class Curve(NamedTuple):
 
 
 CURVES = (
+    Curve("Speed", "{unit}/s", lambda frames, _: frames["speed"], 1.0),
     # Without its limit, a jump would flatten the millimetres that matter.
     Curve("Gap beneath", "{unit}", lambda frames, _: frames["gap"], 0.1, highest=0.6),
     Curve("Normal's tilt", "°", lambda frames, _: frames["tilt"], 30),
@@ -141,6 +142,12 @@ def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
     for curve in CURVES:
         lines.append(ReadoutLine([curve.title, *(curve.text(frame, timeline.units) for frame in frames)]))
     return lines
+
+
+def event_strip_at(runs: int, y: float) -> int | None:
+    """Whose strip of events is at that height. Side by side, each run has two strips."""
+    run, strip = divmod(int((y - 1) // lanes.STRIP_HEIGHT), 2)
+    return run if strip == 0 and 0 <= run < runs else None
 
 
 def frame_text(frame: Frames) -> str:
