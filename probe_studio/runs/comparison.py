@@ -35,10 +35,15 @@ class Comparison:
         self._places = frames["position"][firsts]
         self._ways = np.sign(self._places[:, 0] - frames["position"][befores, 0])
         self._ways *= np.isin(self._kinds, _ON_THE_WAY)
-        self._passed, self._remains = np.zeros(len(events), bool), np.zeros(len(events), bool)
+        self._passed, self._looked_at = np.zeros(len(events), bool), 0
+        self.forget_the_events()
+
+    def forget_the_events(self) -> None:
+        """The new run's events have all been found again."""
+        self._remains = np.zeros(len(self._kinds), bool)
         self._remains_for_good = self._remains.copy()
         self._new: list[Event] = []
-        self._looked_at = self._settled = self._new_for_good = 0
+        self._settled = self._new_for_good = 0
 
     @property
     def counts(self) -> Counter[str]:
@@ -46,19 +51,28 @@ class Comparison:
         numbers = fixed, remains, len(self._new), len(self._kinds) - fixed - remains
         return Counter(dict(zip(FATES, numbers, strict=True)))
 
-    def fates(self, most: int) -> list[Fate]:
+    @property
+    def summary(self) -> str:
+        told = [
+            f"{count:,} {'remain' if fate == 'remains' and count > 1 else fate}"
+            for fate, count in self.counts.items()
+            if count
+        ]
+        return ", ".join(told) or "no events in either"
+
+    def fates(self, most: int) -> tuple[Fate, ...]:
         """Those of the old run's last events."""
-        return [
+        return tuple(
             Fate(
                 str(self._kinds[index]),
                 Vec2(*self._places[index].tolist()),
                 "remains" if self._remains[index] else "fixed" if self._passed[index] else "not reached",
             )
             for index in range(len(self._kinds))[-most:]
-        ]
+        )
 
-    def is_new(self, event: Event) -> bool:
-        return event in self._new
+    def is_new(self, kind: str, index: int) -> bool:
+        return any(event.kind == kind and event.first <= index <= event.last for event in self._new)
 
     def update(self, frames: Frames, events: Sequence[Event], settled: int) -> None:
         """The first `settled` events will not change again."""

@@ -7,10 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from probe_studio.common.files import MAX_FILE_BYTES
 from probe_studio.common.table import Line
 
 _REMEMBERED = 4096  # Bytes of each end of what was read. If either changes, the file was written anew.
 _BYTE_ORDER_MARK = 4  # Bytes, at most.
+_BLOCK = 2**20  # Bytes.
 _LONGEST_LINE = 2**20  # Characters.
 _LINE_END = re.compile("\r\n|\r|\n")
 
@@ -31,6 +33,13 @@ class LogTail:
             if self.path.is_file():  # Opening a pipe would wait for its writer.
                 return self._read(most)
         return Added([])
+
+    def skip_to_the_end(self) -> "LogTail":
+        before = -1
+        while before < self.offset <= MAX_FILE_BYTES:
+            before = self.offset
+            self.read(_BLOCK)
+        return self
 
     def _begin(self) -> None:
         self.offset = self.line_count = 0

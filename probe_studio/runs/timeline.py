@@ -7,9 +7,14 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.runs.causes import Cause, cause_of, deciding_frame
+from probe_studio.runs.comparison import Comparison
 from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.logged_casts import logged_steps
+from probe_studio.runs.recent_events import revise_events
 from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
 from probe_studio.scene.player import Input
+from probe_studio.scene.units import METRES, Units
+from probe_studio.tracing.steps import Step
 
 
 @dataclass
@@ -24,6 +29,10 @@ class TimelineRun:
     asked_for: list[Input] = field(default_factory=list)  # A rerun that falls out early plays fewer.
     events: list[Event] = field(default_factory=list)
     differs_at: int | None = None
+    casts: list[str] = field(default_factory=list)  # A log's cell of them for each frame, if it has any.
+    log_units: Units = METRES
+    comparison: Comparison | None = None  # With the game's run before.
+    settled: int = 0  # So many of a growing log's events are over for good.
     causes: dict[Event, Cause] = field(default_factory=dict)  # Each is found when it is first asked for.
 
     @property
@@ -112,9 +121,25 @@ class TimelineRun:
         fell_out = self.recording is not None and self.recording.fell_out
         self.causes = {}
         self.events = events_in(self.made_with, self.frames, logged=bool(self.log_name), fell_out=fell_out)
+        self.settled = 0
+        if self.comparison:
+            self.comparison.forget_the_events()
+            self.comparison.update(self.frames, self.events, self.settled)
         if self.rerun_of and (before := self.rerun_of.made_with):
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)
+
+    def grow(self, logged: Frames, known: int) -> None:
+        """The log has these frames now, of which the first `known` are as they were."""
+        assert self.made_with is not None
+        self.logged = logged
+        self.settled = revise_events(self.made_with, logged, self.events, self.settled, known)
+        if self.comparison:
+            self.comparison.update(logged, self.events, self.settled)
+
+    def logged_steps(self, index: int, now: Setup) -> tuple[Step, ...]:
+        cell = self.casts[index] if index < len(self.casts) else ""
+        return logged_steps(cell, self.log_units, now.world.geometry)
 
     def trace(self, index: int, now: Setup) -> FrameTrace | None:
         """All the steps of a frame, if it would still go the same way."""

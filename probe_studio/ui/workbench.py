@@ -12,6 +12,7 @@ from probe_studio.ui.jobs.audit_export import export_findings
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.autosave import Autosave
 from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.jobs.log_follower import LogFollower
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.remembering import remember, restore
 from probe_studio.ui.jobs.user_probes import UserControllers, UserProbes
@@ -36,6 +37,7 @@ class Workbench(QObject):
             Playback(studio),
         )
         self.user_controllers = UserControllers(window, studio)
+        self.log_follower = LogFollower(studio, self.playback)
         self.animation = StageAnimation(studio)
         self.canvas_area = area = CanvasArea(studio, self.files)
         self.panes = Panes(
@@ -110,4 +112,5 @@ class Workbench(QObject):
         for job in (self.auditor, self.playback, self.user_probes, self.panes.checks.checker):
             job.close()
         self.user_controllers.close()
+        self.log_follower.close()
         open_benches.remove(self)

@@ -1,6 +1,7 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Literal
@@ -8,15 +9,17 @@ from typing import Literal
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.audit.inspection import Inspection, inspect_frame
+from probe_studio.audit.inspection import Inspection, inspect, inspect_frame
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs import logs
 from probe_studio.runs.causes import Cause
+from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.stages import stages_of
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.picture import Paths
@@ -29,6 +32,9 @@ _SLICE = 0.012  # Seconds of a rerun between two looks at the window.
 _LONGEST_LAG = 0.1  # Seconds. After a longer hold-up, play goes on from where it was.
 _SHORT = 1500  # Frames. A run of no more is rerun unasked when the probe or a setting changes.
 _EVENTS_EVERY = 30  # Frames, while playing.
+_GROWS_WITHIN = 1.0  # Seconds. A log that has gained nothing for longer is at rest.
+_MOST_FATES = 200
+LIVE_SPAN = 3600  # Frames. No more of a log are drawn while it grows, so that its length costs nothing.
 
 
 class Playback(QObject):
@@ -46,6 +52,9 @@ class Playback(QObject):
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
         self._lit_stage: str | None = None
+        self._keeps_up = True  # The cursor goes with the end of a log that grows.
+        self._resting = QTimer(self, interval=round(1000 * _GROWS_WITHIN), singleShot=True)
+        self._resting.timeout.connect(self._show)
         self._camera_at_the_start: Camera | None = None
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -71,11 +80,21 @@ class Playback(QObject):
         recording = self.timeline_run.recording
         return recording is not None and recording.fell_out and self.cursor == len(recording) - 1
 
+    @property
+    def is_growing(self) -> bool:
+        """Is a game writing the log just now?"""
+        return self._resting.isActive()
+
+    @property
+    def is_live(self) -> bool:
+        return self.is_growing and self._keeps_up
+
     def clear(self) -> None:
         self._begin(TimelineRun())
 
     def close(self) -> None:
         self._timer.stop()
+        self._resting.stop()
         self._follower.timeout.disconnect()
 
     def play(self) -> None:
@@ -109,6 +128,7 @@ class Playback(QObject):
         if len(self.frames) and self.mode != "rerunning":
             first, last = self.loop or (0, len(self.frames) - 1)
             self.cursor = self.cursor if self.cursor is not None and first <= self.cursor < last else first
+            self._keeps_up = False
             self._go("replaying")
 
     def pause(self) -> None:
@@ -120,8 +140,12 @@ class Playback(QObject):
             self.pause()
             self._studio.editor.finish_gesture()
             self.cursor = min(max(index, 0), len(self.frames) - 1)
+            self._keeps_up = self.cursor == len(self.frames) - 1
             self._show()
             self._light_the_deciding_stage()
+
+    def seek_the_end(self) -> None:
+        self.seek(len(self.frames) - 1)
 
     def seek_event(self, way: int) -> None:
         here = -1 if self.cursor is None else self.cursor
@@ -150,7 +174,10 @@ class Playback(QObject):
                 timeline_run.rerun_of if self.mode == "rerunning" else timeline_run,
             )
         elif timeline_run.log_name:
-            self.show_log(timeline_run.logged, timeline_run.log_name, self.cursor)
+            with self._studio.editor.workspace.reporting_errors(), busy_cursor():
+                timeline_run.logged[:] = logs.measured(timeline_run.logged, self._setup())
+                timeline_run.made_with = self._setup()
+                self._end()
 
     def show_log(self, frames: Frames, name: str, cursor: int | None = 0) -> None:
         with self._studio.editor.workspace.reporting_errors(), busy_cursor():
@@ -159,8 +186,18 @@ class Playback(QObject):
                     logged=logs.measured(frames, self._setup()), log_name=name, made_with=self._setup()
                 )
             )
-            self.cursor = cursor
+            self.cursor, self._keeps_up = cursor, True
             self._end()
+
+    def show_growth(self, run: TimelineRun) -> None:
+        """The log has gained frames or, if this is another run, the game has started again."""
+        if run is not self.timeline_run:
+            self._stop()
+            self.timeline_run, self.loop, self._keeps_up = run, None, True
+        if self._keeps_up:
+            self.cursor = len(run.frames) - 1
+        self._resting.start()
+        self._show()
 
     def leave_the_capsule_here(self) -> None:
         """Make the chosen frame's pose the scene's, to work on it."""
@@ -177,6 +214,7 @@ class Playback(QObject):
 
     def _begin(self, timeline_run: TimelineRun) -> None:
         self._stop()
+        self._resting.stop()
         self.timeline_run, self.cursor, self.loop = timeline_run, None, None
         self._show()
         self._light_the_deciding_stage()
@@ -236,6 +274,7 @@ class Playback(QObject):
         first, last = self.loop or (0, len(self.frames) - 1)
         ahead = (self.cursor or 0) + count
         self.cursor = first + (ahead - first) % (last - first + 1) if self.loop else min(ahead, last)
+        self._keeps_up = not self.loop and ahead >= last
         (self._show if self.loop or ahead < last else self._end)()
 
     def _play_on(self, count: int) -> None:
@@ -267,25 +306,30 @@ class Playback(QObject):
         self._play_the_second_run()
         first = self._shown(self.timeline_run, self._setup)
         second = self._shown(self.second_run, lambda: self._studio.setup(second=True))
-        self._studio.show_runs(first, second, running=self.mode in ("playing", "replaying"))
+        running = self.mode in ("playing", "replaying") or self.is_growing
+        self._studio.show_runs(first, second, running=running)
 
     def _shown(self, run: TimelineRun, now: Callable[[], Setup]) -> ShownRun:
         if not len(run.frames):
             return NO_RUN
-        paths, index = (
-            Paths(run.frames, run.old, run.events, run.differs_at),
-            min(self.cursor or 0, len(run.frames) - 1),
-        )
+        index = min(self.cursor or 0, len(run.frames) - 1)
+        paths = _paths_around(run, index) if self.is_growing else Paths(run.frames, run.old, run.events, run.differs_at)
+        if run.comparison:
+            paths = paths._replace(fates=run.comparison.fates(_MOST_FATES))
+        position = Vec2(*run.frames["position"][index].tolist())
 
         def inspection() -> Inspection | None:
-            trace = run.trace(index, setup := now())
+            setup = now()
+            if steps := run.logged_steps(index, setup):
+                posed = replace(setup.scene, capsule=setup.scene.capsule.at(position))
+                return inspect(posed, setup.world, setup.probe)._replace(steps=steps, stages=stages_of(steps))
+            trace = run.trace(index, setup)
             return trace and inspect_frame(setup, trace)
 
         def cause() -> Cause | None:
             found = run.cause_at(index, now())
             return found._replace(stage=None) if found and found.frame != index else found
 
-        position = Vec2(*run.frames["position"][index].tolist())
         frame = ShownFrame(position, inspection, run.events_at(index), cause)
         return ShownRun(None if self.cursor is None else frame, paths)
 
@@ -328,7 +372,7 @@ class Playback(QObject):
         """Show the scene's own capsule again. The run stays."""
         if self.cursor is not None and self.mode != "rerunning":
             self._stop()
-            self.cursor = None
+            self.cursor, self._keeps_up = None, False
             self._show()
 
     def _rerun_if_the_settings_changed(self) -> None:
@@ -342,3 +386,11 @@ class Playback(QObject):
         elif not (self._tried and self._tried.is_like(now)):
             self._tried = now
             self.rerun()
+
+
+def _paths_around(run: TimelineRun, index: int) -> Paths:
+    start = max(min(index + LIVE_SPAN // 2, len(run.frames)) - LIVE_SPAN, 0)
+    end = start + LIVE_SPAN
+    first, last = (bisect_left(run.events, each, key=lambda event: event.first) for each in (start, end))
+    events = [Event(each.kind, each.first - start, each.last - start) for each in run.events[first:last]]
+    return Paths(run.frames[start:end], run.old[start:end], events, None)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QMenu
 
+from probe_studio.ui.actions.loggers import add_logger
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.controls.commands import Command
 from probe_studio.ui.workbench import Workbench
@@ -41,6 +42,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
         None,
         on_a_run("&Next frame", lambda: panes.timeline.step(1), "."),
         on_a_run("Pre&vious frame", lambda: panes.timeline.step(-1), ","),
+        on_a_run("Last fra&me", playback.seek_the_end, "End", "There, the cursor keeps up with a running game"),
         on_a_run("Next &event", lambda: playback.seek_event(1), "E"),
         on_a_run("Previous event", lambda: playback.seek_event(-1), "Shift+E"),
         on_a_run("Loop &from here", lambda: loop_from_or_to(0), "I"),
@@ -70,6 +72,11 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
             lambda: open_log(bench),
             "Ctrl+G",
             "CSV or JSON Lines, with positions and a grounded flag",
+        ),
+        Command(
+            "Add a logger to &your game…",
+            lambda: add_logger(bench),
+            tip="For Godot 4, Godot 3 or Unity. Its log is followed while the game runs",
         ),
         Command(
             "&Timeline",

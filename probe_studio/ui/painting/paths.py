@@ -40,6 +40,12 @@ def paint_paths(sketch: Sketch, paths: Paths) -> None:
         sketch.marker(soles(event.first), "triangle", "fault", 4.5)
         if len(seen) <= _MOST_NAMED:
             sketch.label(soles(event.first), EVENT_TITLES[event.kind].lower(), "fault", DOWN, quiet=True)
+    gone = [each for each in paths.fates if each.fate != "remains" and camera.sees(each.place)]
+    for kind, place, fate in gone:
+        colour = "good" if fate == "fixed" else "dim"
+        sketch.marker(place, "ring", colour, 4.5)
+        if len(gone) <= _MOST_NAMED:
+            sketch.label(place, f"{fate}: {EVENT_TITLES[kind].lower()}", colour, DOWN, quiet=True)
     if paths.differs_at is not None:
         sketch.marker(soles(paths.differs_at), "diamond", "accent", 5)
         sketch.label(soles(paths.differs_at), f"differs from frame {paths.differs_at}", "accent", UP)

@@ -9,6 +9,7 @@ from probe_studio.audit.inspection import Inspection
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.world import World
+from probe_studio.runs.comparison import Fate
 from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Ints, Scene
@@ -22,6 +23,7 @@ class Paths(NamedTuple):
     old: Frames  # Of the run before.
     events: list[Event]
     differs_at: int | None
+    fates: tuple[Fate, ...] = ()  # What became of the events of the game's run before.
 
 
 class Picture(NamedTuple):

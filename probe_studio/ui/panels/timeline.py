@@ -13,7 +13,7 @@ from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row, tooltip
-from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.jobs.playback import LIVE_SPAN, Playback
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
 from probe_studio.ui.painting.timeline import Timeline, event_strip_at, frame_text, paint_timeline, readout
 from probe_studio.ui.state.studio import Studio
@@ -44,6 +44,7 @@ class TimelinePanel(Panel):
         back = IconButton(studio, "previous", "Previous frame ( , )", lambda: self.step(-1))
         on = IconButton(studio, "next", "Next frame ( . )", lambda: self.step(1))
         self._event = button("Next event", lambda: playback.seek_event(1), "Go to the next event (E)")
+        self._live = button("Go live", playback.seek_the_end, "Keep up with the running game again (End)")
         speed, hold = QComboBox(), QComboBox()
         speed.addItems([f"×{each:g}" for each in _SPEEDS])
         speed.currentIndexChanged.connect(lambda place: setattr(playback, "speed", _SPEEDS[place]))
@@ -62,6 +63,7 @@ class TimelinePanel(Panel):
             back,
             on,
             self._event,
+            self._live,
             None,
             self._rerun,
             self._pin,
@@ -85,6 +87,7 @@ class TimelinePanel(Panel):
         self._replay.setText("Pause" if playback.mode == "replaying" else "Replay")
         for each in (self._replay, self._rerun, self._event):
             each.setEnabled(some)
+        self._live.setVisible(playback.is_growing and not playback.is_live)
         self._pin.setEnabled(some and not playback.timeline_run.log_name)
         self.summary.setText(self._summary() if some else _INVITATION)
         self.summary.setToolTip(tooltip(self.summary.text()))
@@ -104,8 +107,12 @@ class TimelinePanel(Panel):
         if playback.mode == "rerunning":
             return f"Running: frame {len(frames):,}…"
         parts = [playback.timeline_run.log_name] if playback.timeline_run.log_name else []
+        if playback.is_live:
+            parts.append("Live")
         if cursor is not None:
             parts.append(frame_text(frames[cursor]))
+        if comparison := playback.timeline_run.comparison:
+            parts.append(f"Since the grey run: {comparison.summary}")
         runs = self.chart.timeline.runs
         here = [] if cursor is None else playback.timeline_run.events_at(cursor)
         if len(runs) > 1:
@@ -113,7 +120,7 @@ class TimelinePanel(Panel):
         elif here:
             cause = playback.timeline_run.cause_at(cursor or 0, self.studio.setup())
             why = one_line(cause.text) if cause and cause.is_known else MEANINGS[here[0]]
-            parts.append(f"{EVENT_TITLES[here[0]]}. {why}")
+            parts.append(f"{EVENT_TITLES[here[0]]}{_fate(playback, here[0])}. {why}")
         else:
             parts.append(_events_text(playback.timeline_run))
         if playback.stale:
@@ -124,6 +131,13 @@ class TimelinePanel(Panel):
         elif playback.timeline_run.rerun_of is not None:
             parts.append("the same as the run before")
         return "  ·  ".join(parts)
+
+
+def _fate(playback: Playback, kind: str) -> str:
+    comparison = playback.timeline_run.comparison
+    if comparison is None:
+        return ""
+    return " (new)" if comparison.is_new(kind, playback.cursor or 0) else " (remains)"
 
 
 def _events_text(run: TimelineRun) -> str:
@@ -208,8 +222,11 @@ class _Chart(LaneChart):
     def _shown(self) -> tuple[int, int]:
         """A zoomed view keeps the chosen frame in it."""
         playback, count = self._playback, len(self._playback.frames)
+        if playback.is_growing and count > LIVE_SPAN and self._zoomed is None:
+            self._zoomed = 0, LIVE_SPAN
         if self._zoomed is None or self._zoomed[1] - self._zoomed[0] >= count:
-            return 0, max(count, len(playback.timeline_run.old), _LEAST_SPAN)
+            whole = max(count, len(playback.timeline_run.old), _LEAST_SPAN)
+            return 0, min(whole, max(count, LIVE_SPAN)) if playback.is_growing else whole
         (start, end), cursor = self._zoomed, playback.cursor or 0
         shift = 0 if start <= cursor < end else max(cursor - (start + end) // 2, -start)
         self._zoomed = start + shift, end + shift

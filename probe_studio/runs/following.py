@@ -1,0 +1,142 @@
+"""A log that a game is still writing: its frames as they come, and a new run each time the game starts."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+
+from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.table import Line
+from probe_studio.controllers.step import Setup
+from probe_studio.runs import logs
+from probe_studio.runs.comparison import Comparison
+from probe_studio.runs.events import Event
+from probe_studio.runs.log_cells import text_of
+from probe_studio.runs.log_table import Table, blocks, rows_in, table_of
+from probe_studio.runs.log_tail import LogTail
+from probe_studio.runs.logged_casts import COLUMN
+from probe_studio.runs.recording import Frames, blank_frames
+from probe_studio.runs.timeline import TimelineRun
+from probe_studio.scene.model import Scene
+from probe_studio.scene.player import MOST_FRAMES
+
+_AT_ONCE = 2**15  # Bytes. More would hold up the window.
+_MOST_TITLES = 200  # Lines above a header.
+
+
+class FollowedLog:
+    def __init__(self, tail: LogTail, table: Table, reading: logs.LogFormat, run: TimelineRun) -> None:
+        """`run` has the frames of `table`, which was read after `tail` had come to the file's end."""
+        assert run.made_with is not None
+        self.run, self.warnings = run, list[str]()
+        self._tail, self._header, self._reading = tail, table.header, reading
+        self._store, self._read_to = run.logged, table.text.count("\n")
+        self._is_over = False  # The next frame begins another run.
+        self._above: list[Line] | None = None  # While a new header is awaited, the lines so far.
+        scene, unfinished = run.made_with.scene, table.text[table.text.rfind("\n") + 1 :]
+        # A last line with no end may have been read as a frame, and is read again when it has one.
+        self._provisional = len(self._read(unfinished, self._read_to + 1, scene)[0].frames) if unfinished else 0
+        run.log_units = reading.units
+        for first_line, block in blocks(table.text, table.start) if COLUMN in table.columns else ():
+            run.casts += self._read(block, first_line, scene)[1]
+
+    def read_on(self, now: Setup) -> bool:
+        """Has the run grown, or another begun? Raises UserError if the run can hold no more."""
+        lines, anew = self._tail.read(_AT_ONCE)
+        if anew:
+            self._is_over, self._above, self._read_to = True, [], 0
+        grew = False
+        for some in self._between_headers([line for line in lines if line.number > self._read_to]):
+            batch, casts = self._read("".join(f"{line.text}\n" for line in some), some[0].number, now.scene)
+            for line, problem in sorted(batch.problems.items())[:1]:
+                self.warnings.append(f"{self.run.log_name}: line {line} was skipped: {problem}")
+            starts = _restarts(batch.frames)
+            for first, end in pairwise([0, *starts, len(batch.frames)]) if len(batch.frames) else ():
+                self._add(batch.frames[first:end], casts[first:end], now)
+                grew = True
+        return grew
+
+    def _between_headers(self, lines: list[Line]) -> Iterator[list[Line]]:
+        """The stretches of lines that may be frames. A header before one is taken in before it is given."""
+        headers = [place for place, line in enumerate(lines) if self._is_a_header(line.text)]
+        for first, end in pairwise(sorted({0, *headers, len(lines)})):
+            some = lines[first:end]
+            if first in headers:
+                self._is_over, self._above = True, []
+            if some := some if self._above is None else self._beneath_the_header(self._above + some):
+                yield some
+
+    def _is_a_header(self, text: str) -> bool:
+        name, header = self._reading.columns["grounded"], self._header
+        if not header.names or name not in text:
+            return False
+        cells = [cell.strip('#" ') for cell in text.split(header.delimiter)]
+        return name in cells and len(set(cells) & set(header.names)) > 1
+
+    def _beneath_the_header(self, lines: list[Line]) -> list[Line]:
+        """The logger may have been changed. If its new columns make no sense, the old ones are kept."""
+        try:
+            table = table_of(self._tail.path, "".join(f"{line.text}\n" for line in lines), [])
+        except UserError:
+            self._above = lines[-_MOST_TITLES:]
+            return []
+        self._above, old = None, self._reading
+        with suppress(UserError):
+            if not set(old.columns.values()) <= set(table.columns):
+                new = logs.log_format(table, logs.guess_columns(table), old.units, old.anchor, old.character)
+                self._reading = new._replace(last_digit=old.last_digit)
+            self._header = table.header
+        return lines[table.text.count("\n", 0, table.start) :]
+
+    def _read(self, text: str, first_line: int, scene: Scene) -> tuple[logs.Batch, list[str]]:
+        """It comes with each frame's casts, if the log has them."""
+        before = 0 if self._is_over else len(self.run.logged)
+        batch = logs.frames_in(self._header, text, first_line, self._reading, scene, before)
+        rows = rows_in(self._header, text, first_line, [COLUMN])
+        cells = dict(zip(rows.lines, rows.cells.get(COLUMN, ()), strict=False))
+        return batch, [text_of(cells.get(line)) for line in batch.lines] if cells else []
+
+    def _add(self, frames: Frames, casts: list[str], now: Setup) -> None:
+        known = len(self.run.logged) - self._provisional
+        if self._is_over or _restarts(np.concatenate([self.run.logged[:known][-1:], frames[:1]])):
+            self.run, self._store, known = _successor(self.run, now), blank_frames(0), 0
+            self.run.log_units = self._reading.units
+        self._is_over, self._provisional = False, 0
+        run, count = self.run, known + len(frames)
+        if count > MOST_FRAMES:
+            raise SceneError(f"it has over {MOST_FRAMES:,} frames, which is the limit")
+        if count > len(self._store):
+            self._store = blank_frames(min(2 * count, MOST_FRAMES))
+            self._store[:known] = run.logged[:known]
+        if "frame" not in self._reading.columns:
+            frames["number"] = np.arange(known, count)
+            if "time" not in self._reading.columns:
+                frames["time"] = frames["number"] / now.scene.player.frame_rate
+        self._store[known:count] = self._measured(frames)
+        if casts:
+            run.casts[known:] = [""] * (known - len(run.casts)) + casts
+        run.grow(self._store[:count], known)
+
+    def _measured(self, frames: Frames) -> Frames:
+        assert self.run.made_with is not None
+        try:
+            return logs.measured(frames, self.run.made_with)
+        except UserError as error:  # A slip in the user's probe must not cost the game's frames.
+            self.warnings.append(f"The probe failed {error}")
+            return logs.with_clearance(frames, self.run.made_with)
+
+
+def _restarts(frames: Frames) -> list[int]:
+    """The places at which the frame count or the clock has gone back."""
+    back = (np.diff(frames["number"]) < 0) | (np.diff(frames["time"]) < 0)
+    return [place + 1 for place in np.flatnonzero(back).tolist()]
+
+
+def _successor(run: TimelineRun, now: Setup) -> TimelineRun:
+    """A log that held several runs when it was opened is compared by its last."""
+    start = max(_restarts(run.logged), default=0)
+    events = [Event(kind, first - start, last - start) for kind, first, last in run.events if first >= start]
+    old = run.logged[start:]
+    comparison = Comparison(old, events, now.scene.capsule)
+    return TimelineRun(log_name=run.log_name, made_with=now, old=old, comparison=comparison)

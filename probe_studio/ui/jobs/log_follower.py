@@ -1,0 +1,76 @@
+"""Keeping the timeline up with a log that a game is writing, and waiting for one to appear."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+
+from probe_studio.common.errors import UserError
+from probe_studio.runs.following import FollowedLog
+from probe_studio.runs.log_tail import LogTail
+from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.state.studio import Studio
+
+# Milliseconds. A file watcher would miss a file that is replaced, or one on a shared drive.
+_FOLLOWING, _WAITING = 30, 200
+_FIRST_BYTES = 4096
+
+
+class LogFollower(QObject):
+    def __init__(self, studio: Studio, playback: Playback) -> None:
+        super().__init__(studio)
+        self._studio, self._playback = studio, playback
+        self._log: FollowedLog | None = None
+        self._awaited: tuple[Path, Callable[[], object]] | None = None
+        self._following, self._waiting = QTimer(self, interval=_FOLLOWING), QTimer(self, interval=_WAITING)
+        self._following.timeout.connect(self.poll)
+        self._waiting.timeout.connect(self._look_for_the_awaited)
+
+    def follow(self, log: FollowedLog) -> None:
+        """Until the timeline is given another run."""
+        self.stop_waiting()
+        self._log = log
+        self._following.start()
+
+    def poll(self) -> None:
+        log, playback = self._log, self._playback
+        if log is None or playback.timeline_run is not log.run:
+            self._stop_following()
+            return
+        if self._studio.editor.tool.busy:  # The level is half edited.
+            return
+        try:
+            grew = log.read_on(self._studio.setup())
+        except UserError as error:
+            self._stop_following()
+            grew = True
+            log.warnings.append(f"{log.run.log_name} is no longer followed: {error}")
+        if grew:
+            playback.show_growth(log.run)
+        if log.warnings:
+            self._studio.tell(log.warnings[-1])
+            log.warnings.clear()
+
+    @staticmethod
+    def has_frames(path: Path) -> bool:
+        return len(LogTail(path).read(_FIRST_BYTES).lines) > 1
+
+    def wait_for(self, path: Path, then: Callable[[], object]) -> None:
+        self._awaited = path, then
+        self._waiting.start()
+
+    def stop_waiting(self) -> None:
+        self._waiting.stop()
+
+    def close(self) -> None:
+        self.stop_waiting()
+        self._stop_following()
+
+    def _stop_following(self) -> None:
+        self._following.stop()
+        self._log = None
+
+    def _look_for_the_awaited(self) -> None:
+        if self._awaited and self.has_frames(self._awaited[0]):
+            self.stop_waiting()
+            self._awaited[1]()
