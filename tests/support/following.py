@@ -1,0 +1,45 @@
+"""Logs that are written while they are read."""
+
+from functools import cache
+from pathlib import Path
+
+from probe_studio import World
+from probe_studio.controllers.step import Setup
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import Options
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.runs import logs
+from probe_studio.runs.following import FollowedLog
+from probe_studio.runs.log_table import read_table
+from probe_studio.runs.log_tail import LogTail
+from probe_studio.runs.timeline import TimelineRun
+
+GAME = Path(__file__).parent.parent / "vectors" / "godot4-game"
+
+
+def setup_of(scene):
+    return Setup(scene, World(scene), PROBES[scene.probe])
+
+
+@cache
+def game_scene():
+    return import_level(GAME / "level.tscn", Options()).scene
+
+
+def lines_of(name):
+    """The header, and then a line for each frame from 1 on."""
+    return (GAME / name).read_text().splitlines(keepends=True)
+
+
+def append(path, lines):
+    with path.open("a", newline="") as file:
+        file.writelines(lines)
+
+
+def opened(path, setup, anchor="origin"):
+    tail, table = LogTail(path).skip_to_the_end(), read_table(path)
+    reading = logs.log_format(table, logs.guess_columns(table), setup.scene.units, anchor)
+    frames = logs.measured(logs.logged_frames(table, reading, setup.scene, []), setup)
+    run = TimelineRun(logged=frames, log_name=path.name, made_with=setup)
+    run.update_events()
+    return FollowedLog(tail, table, reading, run)
