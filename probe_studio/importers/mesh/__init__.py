@@ -13,9 +13,10 @@ from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.mesh.convex import cut_hull
 from probe_studio.importers.mesh.cutting import Cut, cut
 from probe_studio.importers.mesh.gltf import read_gltf
-from probe_studio.importers.mesh.model import START, Model, Part
+from probe_studio.importers.mesh.model import Model, Part
 from probe_studio.importers.mesh.obj import read_obj
 from probe_studio.importers.mesh.planes import DEPTH_COLUMN, best_plane
+from probe_studio.importers.names import names_a_start
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
@@ -73,7 +74,7 @@ def _model(path: Path, level: Level) -> Model:
 
 def _chosen(parts: list[Part], level: Level) -> list[Part]:
     def seems_ground(part: Part) -> bool:
-        return not any(_NOT_GROUND.search(name) or START.fullmatch(name) for name in part.names)
+        return not any(_NOT_GROUND.search(name) or names_a_start(name) for name in part.names)
 
     any_ground, chosen = any(map(seems_ground, parts)), []
     marks_collision = any(part.collides and seems_ground(part) for part in parts)

@@ -11,7 +11,6 @@ from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Ints
 
 MOST_TRIANGLES = 3_000_000
-START = re.compile(r"((player|hero)[ _-]?)?(start|spawn)([ _-]?point)?|player|hero", re.IGNORECASE)
 # Godot looks past the number that Blender gives a copy.
 _GODOT_SUFFIX = re.compile(r"[-_$](col|colonly|convcol|convcolonly|rigid)[\d._ ]*$", re.IGNORECASE)
 _UNREAL_PREFIX = re.compile(r"(UCX|UBX|USP|UCP)_")
