@@ -41,9 +41,11 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     except UserError as error:
         asking.show_error(bench.window, str(error))
         return
+    warnings = [*table.warnings, *warnings]
+    del table  # Its text is as large as the frames.
     bench.playback.show_log(frames, one_line(path.name))
     studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
-    if told := "\n".join([*table.warnings, *warnings]):
+    if told := "\n".join(warnings):
         studio.tell(told)
     bench.panes.show_drawer("Timeline")
 
