@@ -114,14 +114,16 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     log = command("log", "find where a game's own log lost the ground, flickered, snapped or stuck")
     log.add_argument("log", type=Path, metavar="LOG", help="CSV or JSON Lines")
     log.add_argument("--pixels-per-metre", type=_scale, metavar="N", help="default: the scene's units")
-    log.add_argument("--y-down", action="store_true")
+    axis = log.add_mutually_exclusive_group()
+    axis.add_argument("--y-down", action="store_true", default=None, help="default: whichever fits the level")
+    axis.add_argument("--y-up", action="store_false", default=None, dest="y_down")
     log.add_argument(
         "--anchor",
         type=lambda text: text.replace("center", "centre"),
-        choices=("soles", "centre"),
-        default="soles",
-        help="what the position is",
+        choices=("soles", "centre", "origin"),
+        help="what the position is; default: whichever fits the level",
     )
+    log.add_argument("--character", metavar="NAME", help="whose rows to read, if the log has several")
     log.add_argument(
         "--column", action="append", default=[], metavar="ROLE=NAME", help="such as grounded=landed"
     )

@@ -6,8 +6,9 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs import pace
+from probe_studio.runs import log_motion, pace
 from probe_studio.runs.footing import beneath, has_ended, is_floor
+from probe_studio.runs.log_motion import LOGGED_SLOP
 from probe_studio.runs.recording import Frames
 from probe_studio.runs.stretches import Flags, lasting, spans
 from probe_studio.scene.body import Capsule
@@ -31,12 +32,9 @@ MEANINGS = {
 
 # In radii: see `radius_for_events`.
 _SNAP = 0.2
-_LOGGED_SLOP = 0.02  # A game's shapes and margins are not quite ours.
 _STILL = 2e-3
 
 _OVERLAP = NOTICEABLE / 2
-_TAKE_OFF = 1.0  # Metres a second of upward speed gained at once.
-_TAKE_OFF_FRAMES = 5  # A game's flag may stay set this long after a jump.
 _LATEST_FLAG = 30  # Frames.
 _FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15
 _STUCK_FRAMES, _CLIMBING_FRAMES = 20, 10
@@ -57,11 +55,23 @@ def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: b
     """It asks the geometry only about the few frames that the numbers make suspect."""
     if not len(frames):
         return []
+    if not logged:
+        return _events_of_a_run(setup, frames, logged=False, fell_out=fell_out)
+    return [
+        Event(kind, int(places[first]), int(places[last]))
+        for places, run in log_motion.runs_in(frames, radius_for_events(setup.scene.capsule))
+        for kind, first, last in _events_of_a_run(setup, run, logged=True, fell_out=False)
+    ]
+
+
+def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bool) -> list[Event]:
     radius = radius_for_events(setup.scene.capsule)
     grounded, rise = frames["grounded"], np.diff(frames["position"][:, 1], prepend=frames["position"][0, 1])
-    jumping = _logged_jumps(frames, rise) if logged else frames["state"] == PLAYER_STATES.index("jump")
+    jumping = log_motion.jumps(frames) if logged else frames["state"] == PLAYER_STATES.index("jump")
     exact = setup.controller.takes_the_player and not logged
-    inside = frames["depth"] > (_OVERLAP if exact else max(_LOGGED_SLOP * radius, _OVERLAP))
+    inside = frames["depth"] - 2 * frames["rounding"] > (
+        _OVERLAP if exact else max(LOGGED_SLOP * radius, _OVERLAP)
+    )
     lost, ended = _departures(setup, frames, jumping, radius)
     flags = {
         "lost-ground": lost,
@@ -74,10 +84,11 @@ def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: b
     walking = grounded & frames["over_the_limit"]
     flags["climbs"] = lasting(walking & np.roll(walking, 1) & (rise > _STILL * radius / 10), _CLIMBING_FRAMES)
     if logged:
-        touching = frames["verdict"] & (frames["gap"] <= _LOGGED_SLOP * radius)
-        flags["false-air"] = lasting(~grounded & touching & ~jumping & ~flags["lost-ground"], 3)
+        flags["lost-ground"] = log_motion.had_ground(frames, lost)
+        flags["snap"] = log_motion.true_snaps(frames, flags["snap"], _SNAP * radius)
+        flags["false-air"] = lasting(~grounded & frames["misjudged"] & ~jumping & ~flags["lost-ground"], 3)
         # A game's flag may come from anywhere in its frame, so it must be wrong at both ends of one.
-        flags["false-ground"] = lasting(grounded & ~frames["verdict"] & ~inside, 2)
+        flags["false-ground"] = lasting(log_motion.false_ground(frames, radius) & ~inside, 2)
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
         flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"]
@@ -88,18 +99,6 @@ def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: b
     events = [Event(kind, first, last) for kind, marked in flags.items() for first, last in spans(marked)]
     events += [Event("fell-out", len(frames) - 1, len(frames) - 1)] * fell_out
     return sorted(events, key=lambda event: event.first)
-
-
-def _logged_jumps(frames: Frames, rise: Floats) -> Flags:
-    """A jump gains upward speed as it leaves the ground. Running off a crest only ever loses it."""
-    pauses = np.diff(frames["time"], prepend=-np.inf)
-    speeds, jumping = rise / np.where(pauses > 0, pauses, np.inf), np.zeros(len(frames), bool)
-    for first, last in spans(~frames["grounded"]):
-        for frame in range(max(first - _TAKE_OFF_FRAMES, 1), min(first + 2, len(frames))):
-            lifts_off = not frames["gap"][min(frame + 1, last)] <= frames["gap"][frame - 1] + rise[frame] / 2
-            if speeds[frame] > 0 and speeds[frame] - speeds[frame - 1] > _TAKE_OFF and lifts_off:
-                jumping[first : last + 1] = True
-    return jumping
 
 
 def _departures(setup: Setup, frames: Frames, jumping: Flags, radius: float) -> tuple[Flags, Flags]:
@@ -123,7 +122,7 @@ def _departures(setup: Setup, frames: Frames, jumping: Flags, radius: float) -> 
 
 def _is_an_opening_drop(flight: Frames, radius: float) -> bool:
     gaps = flight["gap"]
-    stood = max(gaps[0], flight["depth"][0]) <= _LOGGED_SLOP * radius * 2
+    stood = max(gaps[0], flight["depth"][0]) <= LOGGED_SLOP * radius * 2
     return not (stood and (gaps > gaps[0] + _STILL * radius).any())
 
 

@@ -47,7 +47,7 @@ def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Fla
     dt = _frame_time(setup, frames) if logged else setup.dt
     still, marked = _STOPPED * radius * dt, np.zeros(len(frames), bool)
     stopped = grounded & (np.abs(steps) < still)
-    for held in (0,) if logged else (-1, 1):
+    for held in (0,) if logged and not frames["has_move"].any() else (-1, 1):
         # A body that turns from a wall stays there until it has lost its speed into it.
         turning = frames["velocity"][:, 0] * held < -_STOPPED * radius
         for first, last in spans(stopped & (frames["move"] == held) & ~turning):

@@ -37,7 +37,11 @@ FRAME = np.dtype(
         ("depth", "f4"),
         ("on_a_wall", "?"),
         ("over_the_limit", "?"),
-        *((name, "?") for name in Judgement._fields),  # Only a run that is played has these.
+        *((name, "?") for name in Judgement._fields),  # Of these, a log has only `misjudged`.
+        ("rounding", "f4"),  # The rest are a log's. A position may be out by this much along each axis.
+        ("has_velocity", "?"),  # Whether the game logged it.
+        ("has_move", "?"),
+        ("has_jump", "?"),
     ]
 )
 

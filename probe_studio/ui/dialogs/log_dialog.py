@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
@@ -14,7 +14,6 @@ from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
 from probe_studio.runs.log_table import Table
-from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import DEFAULT_PROBE
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import column, label, row
@@ -25,93 +24,129 @@ from probe_studio.ui.state.studio import Studio
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".log", ".txt")
 _NO_COLUMN = "(none)"
-_PREVIEWED, _MEASURED = 4000, 60  # Rows. Samples of these many keep the preview live.
+_COLUMN_ROWS = {
+    "Frame, time": ("frame", "time"),
+    "Position": ("x", "y"),
+    "Grounded": ("grounded",),
+    "Normal": ("normal_x", "normal_y"),
+    "Velocity": ("velocity_x", "velocity_y"),
+    "Move, jump": ("move", "jump"),
+}
+_BOX_WIDTH = 130
 
 
 class LogDialog(QDialog):
     def __init__(self, parent: QWidget, studio: Studio, table: Table) -> None:
         super().__init__(parent)
-        self._studio, self._table = studio, table
+        self._studio, self._table, self._doubt = studio, table, ""
         self.setWindowTitle("Open a game's log")
-        form, guessed, units = QFormLayout(), logs.guess_columns(table), studio.scene.units
-        self.columns = {role: QComboBox() for role in logs.ROLES}
+        guessed, units = logs.guess_columns(table), studio.scene.units
+        self.columns = {role: _choice(role.replace("_", " ").capitalize()) for role in logs.ROLES}
         for role, box in self.columns.items():
             box.addItems([_NO_COLUMN, *map(one_line, table.columns)])
             box.setCurrentIndex(table.columns.index(guessed[role]) + 1 if role in guessed else 0)
-            box.setMaximumWidth(180)
-        self.scale, self.y_down, self.anchor = (
-            QLineEdit(number_text(units.pixels_per_metre)),
-            QCheckBox("y points down"),
-            QComboBox(),
-        )
+        self.character, self.anchor = _choice("Character to read"), _choice("Position is the")
+        self.anchor.addItems(list(logs.anchors_of(studio.scene)))
+        self.scale, self.y_down = QLineEdit(number_text(units.pixels_per_metre)), QCheckBox("y points down")
+        self.scale.setAccessibleName("Pixels per metre")
+        self.scale.setFixedWidth(_BOX_WIDTH)
         self.y_down.setChecked(units.y_down)
-        self.anchor.addItems(logs.ANCHORS)
-        named: dict[str, QWidget] = {
-            role.replace("_", " ").capitalize(): box for role, box in self.columns.items()
-        }
-        for name, widget in (
-            named | {"Pixels per metre": self.scale, "": self.y_down, "Position is the": self.anchor}
-        ).items():
-            widget.setAccessibleName(name or self.y_down.text())
-            form.addRow(name, widget)
-        for box in (*self.columns.values(), self.anchor):
-            box.currentIndexChanged.connect(self._refresh)
-        self.scale.textChanged.connect(self._fit)
-        self.y_down.toggled.connect(self._refresh)
         self.preview, self.status = Preview(), label(wrap=True)
         self.status.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self._buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
         )
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
-        body = row(form, spacing=12)
+        body = row(self._form(), spacing=12)
         body.addWidget(self.preview, 1)
         self.setLayout(column(body, self.status, self._buttons, margins=(12, 12), spacing=8))
-        self.resize(900, 480)
-        self._fit()
+        self.resize(960, 480)
+        self._list_characters()
+        self._connect()
 
     def reading(self) -> logs.LogFormat:
-        chosen = {
-            role: self._table.columns[box.currentIndex() - 1]
-            for role, box in self.columns.items()
-            if box.currentIndex()
+        units = Units(typed_number(self.scale.text()), self.y_down.isChecked())
+        anchor, character = self.anchor.currentText(), self.character.currentData()
+        return logs.log_format(self._table, self._chosen_columns(), units, anchor, character)
+
+    def done(self, result: int) -> None:
+        """The dialog outlives its use, and must not keep a long log's text in memory."""
+        self._table = self._table._replace(text="")
+        super().done(result)
+
+    def _form(self) -> QFormLayout:
+        rows: dict[str, list[QWidget]] = {
+            name: [self.columns[role] for role in roles] for name, roles in _COLUMN_ROWS.items()
         }
-        return logs.LogFormat(
-            chosen, Units(typed_number(self.scale.text()), self.y_down.isChecked()), self.anchor.currentText()
-        )
+        rows["Character"] = [self.columns["character"], self.character]
+        rows |= {"Pixels per metre": [self.scale, self.y_down], "Position is the": [self.anchor]}
+        form = QFormLayout()
+        for name, widgets in rows.items():
+            form.addRow(name, line := row(*widgets, spacing=6))
+            line.addStretch()
+        return form
+
+    def _connect(self) -> None:
+        for role, box in self.columns.items():
+            box.currentIndexChanged.connect(self._list_characters if role == "character" else self._fit)
+        self.character.currentIndexChanged.connect(self._fit)
+        self.scale.textChanged.connect(self._fit)
+        self.anchor.currentIndexChanged.connect(self._settle)
+        self.y_down.toggled.connect(self._settle)
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+
+    def _chosen_columns(self) -> dict[str, str]:
+        places = {role: box.currentIndex() for role, box in self.columns.items()}
+        return {role: self._table.columns[place - 1] for role, place in places.items() if place}
+
+    def _setup(self) -> Setup:
+        document = self._studio.document
+        return Setup(document.scene, document.world, PROBES[DEFAULT_PROBE])
+
+    def _list_characters(self) -> None:
+        names = logs.characters_in(self._table, self._chosen_columns())
+        with QSignalBlocker(self.character):
+            self.character.clear()
+            for name in sorted(names, key=lambda name: "player" not in name.lower()):
+                self.character.addItem(one_line(name), name)
+        self.character.setVisible(bool(names))
+        self._fit()
 
     def _fit(self) -> None:
         """Choose the y axis and the anchor that put the log on the ground, if any do."""
-        with suppress(UserError):
-            now = self.reading()
-            for y_down, anchor in ((now.units.y_down, now.anchor), *product((True, False), logs.ANCHORS)):
-                if not self._misfit(logs.LogFormat(now.columns, replace(now.units, y_down=y_down), anchor)):
-                    self.y_down.setChecked(y_down)
-                    self.anchor.setCurrentText(anchor)
-                    break
+        with suppress(UserError), QSignalBlocker(self.y_down), QSignalBlocker(self.anchor):
+            best, self._doubt = logs.best_fit(self._table, self.reading(), self._setup())
+            self.y_down.setChecked(best.units.y_down)
+            self.anchor.setCurrentText(best.anchor)
         self._refresh()
 
-    def _sample(self, reading: logs.LogFormat, most: int) -> Frames:
-        rows = self._table.rows[:: len(self._table.rows) // most + 1]
-        return logs.logged_frames(self._table._replace(rows=rows), reading, self._studio.scene, [])
-
-    def _misfit(self, reading: logs.LogFormat) -> str:
-        document = self._studio.document
-        setup = Setup(document.scene, document.world, PROBES[DEFAULT_PROBE])
-        return logs.misfit(logs.measured(self._sample(reading, _MEASURED), setup), document.scene)
+    def _settle(self) -> None:
+        self._doubt = ""
+        self._refresh()
 
     def _refresh(self) -> None:
-        studio, rows = self._studio, self._table.rows
+        studio, button = self._studio, self._buttons.button(QDialogButtonBox.StandardButton.Open)
         scene, geometry = studio.document.scene, studio.document.world.geometry
         try:
-            frames, misfit = self._sample(self.reading(), _PREVIEWED), self._misfit(self.reading())
+            reading = self.reading()
+            frames = logs.sample_frames(self._table, reading, scene)
+            misfit = logs.misfit(self._table, reading, self._setup())
         except UserError as error:
             self.status.setText(str(error))
-            self._buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(False)
+            button.setEnabled(False)
             return
-        self.status.setText(f"{len(rows):,} frames. {misfit or 'The grounded frames lie on the ground'}.")
-        self._buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(True)
+        button.setEnabled(True)
+        if not len(frames):
+            self.status.setText("No row can be read as a frame with these columns.")
+            return
+        count = self.character.count()
+        notes = [
+            f"it holds {count} characters, and only the chosen one is read" * (count > 1),
+            misfit or "the grounded frames lie on the ground" * bool(frames["grounded"].any()),
+            self._doubt,
+            logs.clock_note(reading, scene),
+        ]
+        self.status.setText(" ".join(f"{note[0].upper()}{note[1:]}." for note in notes if note))
         posed = replace(
             scene, capsule=scene.capsule.at(frames["position"][np.argmax(frames["grounded"])].tolist())
         )
@@ -122,3 +157,11 @@ class LogDialog(QDialog):
             [frames["position"], posed.capsule.corners, *([geometry.bounds.reshape(-1, 2)] if misfit else [])]
         )
         self.preview.show_picture(picture, padded(everything, 2 * scene.capsule.radius))
+
+
+def _choice(name: str) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setToolTip(name)
+    box.setFixedWidth(_BOX_WIDTH)
+    return box
