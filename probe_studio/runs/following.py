@@ -16,6 +16,7 @@ from probe_studio.runs.log_cells import text_of
 from probe_studio.runs.log_table import Table, blocks, rows_in, table_of
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.logged_casts import COLUMN
+from probe_studio.runs.logs.reading import Batch
 from probe_studio.runs.recording import Frames, blank_frames
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Scene
@@ -36,7 +37,9 @@ class FollowedLog:
         self._above: list[Line] | None = None  # While a new header is awaited, the lines so far.
         scene, unfinished = run.made_with.scene, table.text[table.text.rfind("\n") + 1 :]
         # A last line with no end may have been read as a frame, and is read again when it has one.
-        self._provisional = len(self._read(unfinished, self._read_to + 1, scene)[0].frames) if unfinished else 0
+        self._provisional = (
+            len(self._read(unfinished, self._read_to + 1, scene)[0].frames) if unfinished else 0
+        )
         run.log_units = reading.units
         for first_line, block in blocks(table.text, table.start) if COLUMN in table.columns else ():
             run.casts += self._read(block, first_line, scene)[1]
@@ -89,7 +92,7 @@ class FollowedLog:
             self._header = table.header
         return lines[table.text.count("\n", 0, table.start) :]
 
-    def _read(self, text: str, first_line: int, scene: Scene) -> tuple[logs.Batch, list[str]]:
+    def _read(self, text: str, first_line: int, scene: Scene) -> tuple[Batch, list[str]]:
         """It comes with each frame's casts, if the log has them."""
         before = 0 if self._is_over else len(self.run.logged)
         batch = logs.frames_in(self._header, text, first_line, self._reading, scene, before)

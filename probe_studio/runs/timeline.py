@@ -132,7 +132,7 @@ class TimelineRun:
     def grow(self, logged: Frames, known: int) -> None:
         """The log has these frames now, of which the first `known` are as they were."""
         assert self.made_with is not None
-        self.logged = logged
+        self.logged, self.causes = logged, {}
         self.settled = revise_events(self.made_with, logged, self.events, self.settled, known)
         if self.comparison:
             self.comparison.update(logged, self.events, self.settled)

@@ -68,7 +68,12 @@ def test_a_long_stop_stays_one_event_and_only_a_few_frames_are_looked_at(path, s
 
 def test_a_half_written_line_waits_even_if_it_was_there_at_the_opening(path, setup):
     log = following(path, setup, ["grounded,x,y\n", "true,10,10\n", "true,11,1"])
-    for piece, heights in (("2", [10, 1]), ("\r", [10, 12]), ("\ntrue,12,1", [10, 12]), ("4\n", [10, 12, 14])):
+    for piece, heights in (
+        ("2", [10, 1]),
+        ("\r", [10, 12]),
+        ("\ntrue,12,1", [10, 12]),
+        ("4\n", [10, 12, 14]),
+    ):
         feed(log, path, setup, [piece])
         ys = log.run.frames["position"][:, 1] * setup.scene.units.y_scale
         assert (ys - ys[0] + 10).tolist() == pytest.approx(heights)

@@ -54,7 +54,9 @@ def test_unitys_logger_compiles_and_a_killed_game_keeps_its_rows_and_casts(tmp_p
 
 @pytest.mark.skipif(not shutil.which("godot3-server"), reason="needs godot3-server")
 def test_godot_3s_logger_writes_after_the_move_and_a_killed_game_keeps_its_rows(tmp_path):
-    (tmp_path / "project.godot").write_text('config_version=4\n[application]\nrun/main_scene="res://a.tscn"\n')
+    (tmp_path / "project.godot").write_text(
+        'config_version=4\n[application]\nrun/main_scene="res://a.tscn"\n'
+    )
     (tmp_path / "player.gd").write_text(PLAYER)
     (tmp_path / "a.tscn").write_text(LEVEL)
     shutil.copy(GODOT_3.file, tmp_path)
@@ -67,7 +69,9 @@ def test_godot_3s_logger_writes_after_the_move_and_a_killed_game_keeps_its_rows(
 
 def test_godot_4s_logger_writes_its_rows_with_the_code_that_was_run_in_the_engine():
     was_run = Path(__file__).parent.parent / "vectors" / "godot4-game" / "ground_log.gd"
-    mine, theirs = (each.read_text("utf-8").partition("\tfile.store_line")[2] for each in (GODOT_4.file, was_run))
+    mine, theirs = (
+        each.read_text("utf-8").partition("\tfile.store_line")[2] for each in (GODOT_4.file, was_run)
+    )
     assert mine == theirs != ""
 
 

@@ -43,6 +43,7 @@ class Batch(NamedTuple):
     frames: Frames
     problems: dict[int, str]  # By line: the frames that could not be read.
     skipped: list[int]  # The lines of other records.
+    lines: list[int]  # Those of the frames.
 
 
 def anchors_of(scene: Scene) -> dict[str, Vec2]:
@@ -162,7 +163,7 @@ def _batch(rows: Rows, reading: LogFormat, scene: Scene, before: int) -> Batch:
         else:
             problems[lines[place]] = _problem(unread[0], reading.columns[unread[0]], text_of(row[unread[0]]))
     frames = _frames({role: each[good] for role, each in values.items()}, reading, scene, before)
-    return Batch(frames, problems, skipped)
+    return Batch(frames, problems, skipped, list(compress(lines, good.tolist())))
 
 
 def _problem(role: str, column: str, cell: str) -> str:

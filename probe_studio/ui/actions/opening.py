@@ -7,7 +7,9 @@ from probe_studio.common.files import one_line
 from probe_studio.importers.formats import is_a_level
 from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs import logs
+from probe_studio.runs.following import FollowedLog
 from probe_studio.runs.log_table import read_table
+from probe_studio.runs.log_tail import LogTail
 from probe_studio.ui.actions.level_import import import_new
 from probe_studio.ui.dialogs import asking, log_dialog
 from probe_studio.ui.painting.camera import padded
@@ -31,20 +33,25 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     if path is None:
         return
     studio, warnings = bench.studio, list[str]()
+    tail = LogTail(path).skip_to_the_end()  # Before the table is read, so that no later change is missed.
     try:
         dialog = log_dialog.LogDialog(bench.window, studio, table := read_table(path))
         accepted = dialog.exec()
         dialog.deleteLater()
         if not accepted:
             return
-        frames = logs.logged_frames(table, dialog.reading(), studio.scene, warnings)
+        frames = logs.logged_frames(table, reading := dialog.reading(), studio.scene, warnings)
     except UserError as error:
         asking.show_error(bench.window, str(error))
         return
     warnings = [*table.warnings, *warnings]
-    del table  # Its text is as large as the frames.
-    bench.playback.show_log(frames, one_line(path.name))
-    studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
+    playback, before = bench.playback, bench.playback.timeline_run
+    playback.show_log(frames, one_line(path.name))
+    if playback.timeline_run is before:  # It could not be measured, and the window has said why.
+        return
+    bench.log_follower.follow(FollowedLog(tail, table, reading, playback.timeline_run))
+    if not playback.is_growing:  # The first steps of a running game are too little to frame.
+        studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
     if told := "\n".join(warnings):
         studio.tell(told)
     bench.panes.show_drawer("Timeline")

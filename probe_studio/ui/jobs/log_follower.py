@@ -31,6 +31,7 @@ class LogFollower(QObject):
         self.stop_waiting()
         self._log = log
         self._following.start()
+        self.poll()
 
     def poll(self) -> None:
         log, playback = self._log, self._playback

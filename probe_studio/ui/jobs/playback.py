@@ -313,7 +313,11 @@ class Playback(QObject):
         if not len(run.frames):
             return NO_RUN
         index = min(self.cursor or 0, len(run.frames) - 1)
-        paths = _paths_around(run, index) if self.is_growing else Paths(run.frames, run.old, run.events, run.differs_at)
+        paths = (
+            _paths_around(run, index)
+            if self.is_growing
+            else Paths(run.frames, run.old, run.events, run.differs_at)
+        )
         if run.comparison:
             paths = paths._replace(fates=run.comparison.fates(_MOST_FATES))
         position = Vec2(*run.frames["position"][index].tolist())
