@@ -87,8 +87,7 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
         flags["lost-ground"] = log_motion.had_ground(frames, lost)
         flags["snap"] = log_motion.true_snaps(frames, flags["snap"], _SNAP * radius)
         flags["false-air"] = lasting(~grounded & frames["misjudged"] & ~jumping & ~flags["lost-ground"], 3)
-        # A game's flag may come from anywhere in its frame, so it must be wrong at both ends of one.
-        flags["false-ground"] = lasting(log_motion.false_ground(frames, radius) & ~inside, 2)
+        flags["false-ground"] = log_motion.false_ground(frames, radius) & ~inside
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
         flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"]

@@ -97,14 +97,18 @@ def true_snaps(frames: Frames, snapping: Flags, least: float) -> Flags:
 
 
 def false_ground(frames: Frames, radius: float) -> Flags:
-    """A ground check that reaches far, or runs before the move, is briefly set at take-off or landing."""
-    grounded, wrong = frames["grounded"], frames["misjudged"] & frames["grounded"]
+    """Where the flag is set with no ground, and not merely in passing."""
+    grounded, gaps = frames["grounded"], frames["gap"]
+    wrong: Flags = frames["misjudged"] & grounded
     for first, last in list(spans(wrong)):
-        if first > 0 and last - first < _PASSING and last + 1 < len(frames):
-            passing = grounded[first - 1] != grounded[last + 1]
-            if passing and (frames["gap"][first : last + 1] <= _LONG_REACH * radius).all():
-                wrong[first : last + 1] = frames["on_a_wall"][first : last + 1]
-    return np.asarray(wrong)
+        # A flag may come from anywhere in its frame, so it must be wrong at both ends of one.
+        late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] <= REACH * radius)
+        # A check that reaches far is set for a little after a take-off, and before a landing.
+        brief = first > 0 and last - first < _PASSING and last + 1 < len(frames)
+        passing = brief and grounded[first - 1] != grounded[last + 1]
+        if late or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all()):
+            wrong[first : last + 1] = False
+    return wrong
 
 
 def had_ground(frames: Frames, lost: Flags) -> Flags:

@@ -104,8 +104,7 @@ def guess_clock(name: str, cells: Column, moved: Floats) -> Clock:
     if not len(onward) or 10 * np.count_nonzero(moving == 0) > len(moving):
         return Clock()
     usual = float(np.median(onward))
-    unit = re.search(rf"({'|'.join(_SECONDS_IN)})\W*$", name.lower())
-    ticks = [_SECONDS_IN[unit[1]]] if unit else _TICKS
+    ticks = [named] if (named := named_tick(name)) else _TICKS
     tick = min(ticks, key=lambda tick: abs(math.log(usual * tick / _USUAL_FRAME)))
     # A clock that reads 0.02, 0.03, 0.05 would make a steady speed look uneven.
     coarse = 3 * last_digit(cells) > usual and np.mean(np.isclose(onward, usual, rtol=0.01)) < 0.9
@@ -113,6 +112,11 @@ def guess_clock(name: str, cells: Column, moved: Floats) -> Clock:
         return Clock()
     start = float(np.nanmin(values))
     return Clock(tick, start if start * tick > _EPOCH else 0.0)
+
+
+def named_tick(name: str) -> float | None:
+    unit = re.search(rf"({'|'.join(_SECONDS_IN)})\W*$", name.lower())
+    return _SECONDS_IN[unit[1]] if unit else None
 
 
 def _spellings(name: str, role: str) -> list[str]:

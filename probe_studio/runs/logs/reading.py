@@ -13,7 +13,7 @@ from probe_studio.common.table import cell_number, data_lines
 from probe_studio.common.words import counted
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.log_table import Header, Rows, Table, blocks, rows_in
-from probe_studio.runs.logs.columns import REQUIRED, Clock, characters_in, check_columns, guess_clock
+from probe_studio.runs.logs.columns import REQUIRED, Clock, characters_in, check_columns, guess_clock, named_tick
 from probe_studio.runs.recording import Frames, blank_frames
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Scene
@@ -76,8 +76,8 @@ def log_format(
 
 
 def clock_note(reading: LogFormat, scene: Scene) -> str:
-    """What was made of a clock that does not count seconds."""
-    if "time" not in reading.columns or reading.clock.tick == 1:
+    """What was made of a clock whose unit is neither seconds nor in its name."""
+    if "time" not in reading.columns or reading.clock.tick in (1, named_tick(reading.columns["time"])):
         return ""
     name, tick = shown(reading.columns["time"]), reading.clock.tick
     if tick:
