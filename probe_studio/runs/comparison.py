@@ -100,4 +100,5 @@ class Comparison:
         beyond = offsets[:, 0] * self._ways - self._radius
         crosses = (beyond >= 0) & (beyond < (end[0] - start[0]) * self._ways)
         walks = crosses & (np.abs(offsets[:, 1]) <= self._size) & frames["grounded"][index]
-        return np.where(self._ways != 0, walks, np.hypot(*offsets.T) <= self._radius + stride / 2)
+        near: Flags = np.hypot(*offsets.T) <= self._radius + stride / 2
+        return np.where(self._ways != 0, walks, near)

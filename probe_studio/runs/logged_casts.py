@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.json_values import shown
 from probe_studio.common.table import cell_number
@@ -78,4 +80,4 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
 
 
 def _stranger(at: Vec2) -> Collider:
-    return Collider("something else", [at, at + (NOTICEABLE, 0.0)])
+    return Collider("something else", np.array([at, at + (NOTICEABLE, 0.0)]))

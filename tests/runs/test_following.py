@@ -95,7 +95,8 @@ def test_when_the_game_starts_again_the_events_are_compared(path, setup, how):
     log = following(path, setup, SAVED)
     if how == "emptied":
         path.write_text("")
-        assert not log.read_on(setup) and len(log.run.frames) == len(SAVED) - 1
+        assert not log.read_on(setup)
+        assert len(log.run.frames) == len(SAVED) - 1
     if how == "replaced":
         path.write_text("".join(SNAP_5[:150]))
     feed(log, path, setup, SNAP_5[{"replaced": 150, "count": 1}.get(how, 0) : 200])

@@ -6,7 +6,7 @@ from probe_studio.ui.actions.opening import open_log
 from tests.support.following import GAME, append, game_scene, lines_of
 
 SAVED, SNAP_6 = lines_of("as-saved.csv"), lines_of("snap-6.csv")
-ADD, LONG = "Add a logger to your game…", 30_000
+ADD, LONG = "Add a logger to your game", 30_000
 
 
 def accept(dialog):

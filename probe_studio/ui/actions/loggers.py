@@ -102,7 +102,7 @@ def add_logger(bench: Workbench) -> None:
 
 
 def _level(bench: Workbench) -> Path:
-    from probe_studio.importers.importing import source_of  # It is slow to load.
+    from probe_studio.importers.source import source_of  # It is slow to load.
 
     document = bench.studio.document
     with suppress(UserError):

@@ -31,6 +31,7 @@ class LogFollower(QObject):
         self.stop_waiting()
         self._log = log
         self._following.start()
+        self._playback.show_again()  # The frame has its casts only now.
         self.poll()
 
     def poll(self) -> None:

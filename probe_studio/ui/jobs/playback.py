@@ -189,6 +189,9 @@ class Playback(QObject):
             self.cursor, self._keeps_up = cursor, True
             self._end()
 
+    def show_again(self) -> None:
+        self._show()
+
     def show_growth(self, run: TimelineRun) -> None:
         """The log has gained frames or, if this is another run, the game has started again."""
         if run is not self.timeline_run:
