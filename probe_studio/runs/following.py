@@ -116,7 +116,8 @@ class FollowedLog:
             frames["number"] = np.arange(known, count)
             if "time" not in self._reading.columns:
                 frames["time"] = frames["number"] / now.scene.player.frame_rate
-        self._store[known:count] = self._measured(frames)
+        last = run.logged[:known][-1:]  # The speed of the first new frame is measured from it.
+        self._store[known:count] = self._measured(np.concatenate([last, frames]))[len(last) :]
         if casts:
             run.casts[known:] = [""] * (known - len(run.casts)) + casts
         run.grow(self._store[:count], known)

@@ -33,6 +33,7 @@ class TimelineRun:
     log_units: Units = METRES
     comparison: Comparison | None = None  # With the game's run before.
     settled: int = 0  # So many of a growing log's events are over for good.
+    settled_by: int = 0  # They all ended before this frame.
     causes: dict[Event, Cause] = field(default_factory=dict)  # Each is found when it is first asked for.
 
     @property
@@ -55,8 +56,9 @@ class TimelineRun:
 
     def during(self, index: int) -> list[Event]:
         """The events that hold in a frame, with the latest to begin first."""
+        events = self.events[self.settled :] if index >= self.settled_by else self.events
         return sorted(
-            (each for each in self.events if each.first <= index <= each.last), key=lambda each: -each.first
+            (each for each in events if each.first <= index <= each.last), key=lambda each: -each.first
         )
 
     def cause_at(self, index: int, now: Setup) -> Cause | None:
@@ -132,7 +134,7 @@ class TimelineRun:
     def grow(self, logged: Frames, known: int) -> None:
         """The log has these frames now, of which the first `known` are as they were."""
         assert self.made_with is not None
-        self.logged, self.causes = logged, {}
+        self.logged, self.causes, self.settled_by = logged, {}, known
         self.settled = revise_events(self.made_with, logged, self.events, self.settled, known)
         if self.comparison:
             self.comparison.update(logged, self.events, self.settled)

@@ -49,7 +49,9 @@ def test_a_log_that_comes_in_pieces_has_the_events_of_the_whole(path, setup, at_
     log = following(path, setup, SAVED[:3])
     feed(log, path, setup, SAVED[3:], at_once)
     assert begun(log.run, "lost-ground") == [52, 72, 224]
-    assert log.run.events == opened(path, setup).run.events
+    whole = opened(path, setup).run
+    assert log.run.events == whole.events
+    assert log.run.frames["speed"].tolist() == whole.frames["speed"].tolist()
 
 
 def test_a_long_stop_stays_one_event_and_only_a_few_frames_are_looked_at(path, setup, monkeypatch):

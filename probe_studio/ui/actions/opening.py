@@ -50,7 +50,9 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     if playback.timeline_run is before:  # It could not be measured, and the window has said why.
         return
     bench.log_follower.follow(FollowedLog(tail, table, reading, playback.timeline_run))
-    if not playback.is_growing:  # The first steps of a running game are too little to frame.
+    if playback.is_growing:  # Its last line is only waiting, and its first steps are too little to frame.
+        warnings = [each for each in warnings if "is cut short" not in each]
+    else:
         studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
     if told := "\n".join(warnings):
         studio.tell(told)

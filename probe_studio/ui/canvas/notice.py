@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from probe_studio.ui.controls.widgets import button, label, row
 from probe_studio.ui.state.studio import Offer
@@ -20,6 +20,7 @@ class Notice(QFrame):
         self._offer: Offer | None = None
         self.label, self.button = label(wrap=True), button("", self._accept)
         self.button.setObjectName("primary")
+        self.button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(row(self.label, self.button, margins=(10, 9), spacing=10))
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)

@@ -45,7 +45,7 @@ def paint_paths(sketch: Sketch, paths: Paths) -> None:
         colour = "good" if fate == "fixed" else "dim"
         sketch.marker(place, "ring", colour, 4.5)
         if len(gone) <= _MOST_NAMED:
-            sketch.label(place, f"{fate}: {EVENT_TITLES[kind].lower()}", colour, DOWN, quiet=True)
+            sketch.label(place, f"{fate}: {EVENT_TITLES[kind].lower()}", colour, DOWN, quiet=fate != "fixed")
     if paths.differs_at is not None:
         sketch.marker(soles(paths.differs_at), "diamond", "accent", 5)
         sketch.label(soles(paths.differs_at), f"differs from frame {paths.differs_at}", "accent", UP)

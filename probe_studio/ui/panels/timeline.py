@@ -21,6 +21,7 @@ from probe_studio.ui.state.studio import Studio
 _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)
 _HOLDS = {"Walk with ← →": 0, "Keep walking left": -1, "Keep walking right": 1}
 _FEWEST_SHOWN, _LEAST_SPAN = 20, 120  # Frames: when zoomed in, and of a new run.
+_MOST_NAMED = 200  # Events. Of more, the summary names the kinds of the last.
 _INVITATION = "Press Play, then walk with ← → and jump with Space. Or open a log from your game."
 
 
@@ -141,7 +142,7 @@ def _fate(playback: Playback, kind: str) -> str:
 
 
 def _events_text(run: TimelineRun) -> str:
-    kinds = ", ".join(dict.fromkeys(EVENT_TITLES[event.kind].lower() for event in run.events))
+    kinds = ", ".join(dict.fromkeys(EVENT_TITLES[event.kind].lower() for event in run.events[-_MOST_NAMED:]))
     return counted(len(run.events), "event", "no") + (f": {kinds}" if kinds else "")
 
 

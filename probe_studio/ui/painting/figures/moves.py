@@ -23,7 +23,7 @@ def paint_moves(sketch: Sketch, figure: Figure) -> None:
     for cast in figure.casts:
         if cast.role == "clamp":
             _paint_snap(sketch, figure, cast)
-        elif figure.lit:
+        elif figure.lit or cast.role == "cast":
             paint_cast(sketch, figure._replace(lit=False), cast, named=bool(cast.hits))
     for step in figure.stage.steps if figure.done else ():
         if isinstance(step, Touch):
