@@ -23,7 +23,8 @@ _VECTOR = re.compile(
 _SPACED_VECTOR = re.compile(_VECTOR.pattern.replace(r"[,;]\s*", r"[,;]\s+"))  # Its decimals may have commas.
 _BARE_VECTOR = re.compile(r'((?:Vector[23]i?)?\([-−\d][^()"\n]*\))(?= *(?:[,;\t| ]|$))', re.MULTILINE)
 _DEEPEST, _MOST_KEYS = 4, 200
-_BLOCK = 2**20  # Characters. Reading this much at a time keeps a long log's cells out of memory.
+_HEAD = 2**20  # Characters, among which the header is looked for.
+_BLOCK = 2**17  # Characters. Reading this much at a time keeps a long log's cells out of memory.
 _SAMPLES, _SAMPLE_SIZE = 16, 2**14
 
 
@@ -69,9 +70,9 @@ def table_of(path: Path, text: str, warnings: list[str]) -> Table:
             text = "\n".join(map(json.dumps, json.loads(text))) + "\n"
         except (ValueError, RecursionError) as error:
             raise SceneError(f"it is not valid JSON: {error}") from None
-    lines = data_lines(text[:_BLOCK], keep_comments=True)  # Some loggers write the header as a comment.
+    lines = data_lines(text[:_HEAD], keep_comments=True)  # Some loggers write the header as a comment.
     header, first = _header_of(lines[: 20 * LINES_TO_SNIFF])
-    start = sum(len(line) + 1 for line in text[:_BLOCK].split("\n")[: first - 1])
+    start = sum(len(line) + 1 for line in text[:_HEAD].split("\n")[: first - 1])
     stride = max((len(text) - start) // _SAMPLE_SIZE // _SAMPLES, 1)
     some = "".join(block for _, block in islice(blocks(text, start, _SAMPLE_SIZE), 0, None, stride))
     whole = some[: some.rfind("\n") + 1] or some
@@ -151,7 +152,13 @@ def _split(header: Header, text: str) -> list[list[str]]:
 
 
 def _csv_columns(header: Header, text: str, first_line: int, rows: Rows) -> dict[str, Column]:
-    kept, count = [], len(header.names)
+    kept, count = list[list[str]](), len(header.names)
+    lines, mark = text.removesuffix("\n").split("\n"), header.delimiter
+    plain = mark != " " and not any(each in text for each in '"#(')
+    if plain and {line.count(mark) for line in lines} == {count - 1}:  # Nearly every block, and far quicker.
+        rows.lines.extend(range(first_line, first_line + len(lines)))
+        flat = mark.join(lines).split(mark)
+        return {name: flat[place::count] for place, name in enumerate(header.names)}
     for number, cells in enumerate(_split(header, text), first_line):
         fits = len(cells) == count or (len(cells) >= header.width and not "".join(cells[count:]).strip())
         if fits and not cells[0].startswith("# "):

@@ -92,7 +92,7 @@ def test_a_bad_log_is_refused_with_the_line_and_the_cause(log, text, cause):
 
 def test_a_column_can_be_named_and_wrong_units_are_pointed_out(log):
     assert log(NO_SNAP.replace("is_on_floor", "landed"), [*GODOT, "--column", "grounded=landed"])[1] == LOST
-    assert "check the units" in log(NO_SNAP, GODOT[:3])[2]
+    assert "check the units" in log(NO_SNAP, [*GODOT[:3], "--anchor", "soles"])[2]
 
 
 @pytest.mark.parametrize("lag", [0, 3])

@@ -13,7 +13,14 @@ from probe_studio.common.table import cell_number, data_lines
 from probe_studio.common.words import counted
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.log_table import Header, Rows, Table, blocks, rows_in
-from probe_studio.runs.logs.columns import REQUIRED, Clock, characters_in, check_columns, guess_clock, named_tick
+from probe_studio.runs.logs.columns import (
+    REQUIRED,
+    Clock,
+    characters_in,
+    check_columns,
+    guess_clock,
+    named_tick,
+)
 from probe_studio.runs.recording import Frames, blank_frames
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Scene

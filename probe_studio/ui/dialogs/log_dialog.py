@@ -38,7 +38,8 @@ _BOX_WIDTH = 130
 class LogDialog(QDialog):
     def __init__(self, parent: QWidget, studio: Studio, table: Table) -> None:
         super().__init__(parent)
-        self._studio, self._table, self._doubt = studio, table, ""
+        self._studio, self._doubt = studio, ""
+        self._table = table._replace(text="")  # Its sample is enough, and the rest may be large.
         self.setWindowTitle("Open a game's log")
         guessed, units = logs.guess_columns(table), studio.scene.units
         self.columns = {role: _choice(role.replace("_", " ").capitalize()) for role in logs.ROLES}
@@ -67,11 +68,6 @@ class LogDialog(QDialog):
         units = Units(typed_number(self.scale.text()), self.y_down.isChecked())
         anchor, character = self.anchor.currentText(), self.character.currentData()
         return logs.log_format(self._table, self._chosen_columns(), units, anchor, character)
-
-    def done(self, result: int) -> None:
-        """The dialog outlives its use, and must not keep a long log's text in memory."""
-        self._table = self._table._replace(text="")
-        super().done(result)
 
     def _form(self) -> QFormLayout:
         rows: dict[str, list[QWidget]] = {
