@@ -211,18 +211,23 @@ def _flattened(
     if dict in kinds:
         parts = _by_key([cell if type(cell) is dict else {} for cell in cells])
     elif list in kinds or written or (wanted and name not in wanted):
-        vectors = [
-            _vector(cell) if type(cell) is str else cell if type(cell) is list else () for cell in cells
-        ]
-        parts = {
-            axis: [each[place] if len(each) > place else None for each in vectors]
-            for place, axis in enumerate("xyz"[: max(map(len, vectors), default=0)])
-        }
+        parts = dict(zip("xyz", _axes(cells, all_text=kinds == {str}), strict=False))
     else:
         yield name, cells
         return
     for key, part in parts.items():
         yield from _flattened(f"{name}.{key}", part, wanted, depth + 1)
+
+
+def _axes(cells: Column, *, all_text: bool) -> list[Column]:
+    """A column of vectors as one for each axis."""
+    if all_text and (commas := {cell.count(", ") for cell in cells}) in ({1}, {2}):  # Far quicker.
+        flat, count = re.sub(r"Vector[23]i?", "", ", ".join(cells)), commas.pop() + 1
+        values = flat.replace("(", "").replace(")", "").split(", ")
+        return [values[axis::count] for axis in range(count)]
+    vectors = [_vector(cell) if type(cell) is str else cell if type(cell) is list else () for cell in cells]
+    count = min(max(map(len, vectors), default=0), 3)
+    return [[each[axis] if len(each) > axis else None for each in vectors] for axis in range(count)]
 
 
 def _vector(cell: str) -> tuple[Any, ...]:

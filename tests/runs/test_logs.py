@@ -141,7 +141,8 @@ def test_faults_are_still_found_among_repeated_rows(log, repeats):
         csv("pos,grounded", [(f"({x:f}, {y:f}, 0.00)", on) for x, y, on in map(jump, TIMES)]),
         csv("x,y,grounded", [(f"({x:f}, {y:f})", on) for x, y, on in map(jump, TIMES)]),
         "".join(
-            f'{{"event": "step", "pos": [9, 9]}}\nA message\n{json.dumps({"pos": [x, y], "state": {"grounded": on}})}\n'
+            f'{{"event": "step", "pos": [9, 9]}}\nA message\n{{"pos": [{x}, {y}], '
+            f'"state": {{"grounded": {json.dumps(on)}}}}}\n'
             for x, y, on in map(jump, TIMES)
         ),
     ],
@@ -241,5 +242,7 @@ def test_measuring_in_batches_agrees_with_measuring_each_frame(body):
     frames["position"] = np.random.default_rng(1).uniform((-7, -0.5), (7, 2), (500, 2))
     setup = Setup(scene, World(scene), PROBES["near-far"])
     each = [measure_clearance(setup.world.geometry, body.at(at))[:2] for at in frames["position"].tolist()]
-    frames = logs.measured(frames, setup)
-    assert np.column_stack([frames["gap"], frames["depth"]]) == approx(np.array(each), abs=0.015, nan_ok=True)
+    frames, (gaps, depths) = logs.measured(frames, setup), np.transpose(each)
+    assert frames["depth"] == approx(depths, abs=0.015)
+    sure = (depths == 0) | (depths > 0.015)  # Between these, a log is taken to be touching.
+    assert frames["gap"][sure] == approx(gaps[sure], abs=1e-5, nan_ok=True)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.log_table import Table
+from probe_studio.runs.stretches import Flags
 from probe_studio.scene.model import Floats
 
 _PLACE = "(player|global|world|transform|body|character)*"
@@ -82,9 +82,9 @@ def check_columns(table: Table, columns: Mapping[str, str]) -> None:
 def characters_in(table: Table, columns: Mapping[str, str]) -> list[str]:
     """Their names, in the order in which they come."""
     cells = table.sample.cells
-    if not {columns.get("character"), columns.get("x")} <= cells.keys():
+    if not {columns.get(role) for role in ("character", *REQUIRED)} <= cells.keys():
         return []
-    pairs = zip(cells[columns["character"]], np.isfinite(numbers(cells[columns["x"]])), strict=True)
+    pairs = zip(cells[columns["character"]], _are_frames(cells, columns), strict=True)
     return list(dict.fromkeys(text_of(name) for name, placed in pairs if placed))
 
 
@@ -119,6 +119,11 @@ def named_tick(name: str) -> float | None:
     return _SECONDS_IN[unit[1]] if unit else None
 
 
+def _are_frames(cells: Mapping[str, Column], columns: Mapping[str, str]) -> Flags:
+    x, y, grounded = (cells[columns[role]] for role in REQUIRED)
+    return np.isfinite(numbers(x) + numbers(y) + flags(grounded))
+
+
 def _spellings(name: str, role: str) -> list[str]:
     """A key may be nested, as in "state.grounded". Any vector has an x, so that keeps its own name."""
     parts = name.split(".")
@@ -144,14 +149,14 @@ def _rank(role: str, name: str, cells: Column) -> tuple[bool, bool, bool, bool]:
 
 def _telling_apart(cells: Mapping[str, Column], found: Mapping[str, str], named: list[str]) -> list[str]:
     """The columns by which the rows are those of several characters, whatever they are called."""
-    if not {"x", "y"} <= found.keys():
+    if not set(REQUIRED) <= found.keys():
         return []
     places = numbers(cells[found["x"]]) + 1j * numbers(cells[found["y"]])
-    placed = np.isfinite(places)
+    placed = _are_frames(cells, found)
     places, telling = places[placed], []
     for name in (name for name in cells if name not in found.values()):
         who = np.array([text_of(cell)[:80] for cell in cells[name]])[placed]
-        count, changes = len(Counter(who.tolist())), np.count_nonzero(who[1:] != who[:-1])
+        count, changes = len(set(who.tolist())), np.count_nonzero(who[1:] != who[:-1])
         if not 1 < count <= min(_MOST_CHARACTERS, len(who) / 2) or changes < count:
             continue
         order = np.argsort(who, kind="stable")
