@@ -33,8 +33,8 @@ class _Drops(NamedTuple):
 
 
 def measured(frames: Frames, setup: Setup) -> Frames:
-    """A copy, with all that `with_clearance` gives and the probe's verdict."""
-    frames = with_clearance(frames.copy(), setup)
+    """Fills in all that `with_clearance` does and the probe's verdict, in place: a long log is large."""
+    frames = with_clearance(frames, setup)
     scene, probe = setup.scene, setup.probe
     settings = probe.settings_in(scene)
     for index in _worth_probing(frames).tolist():
