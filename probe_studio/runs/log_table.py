@@ -23,7 +23,8 @@ _VECTOR = re.compile(
 _SPACED_VECTOR = re.compile(_VECTOR.pattern.replace(r"[,;]\s*", r"[,;]\s+"))  # Its decimals may have commas.
 _BARE_VECTOR = re.compile(r'((?:Vector[23]i?)?\([-−\d][^()"\n]*\))(?= *(?:[,;\t| ]|$))', re.MULTILINE)
 _DEEPEST, _MOST_KEYS = 4, 200
-_BLOCK = 2**20  # Characters. Reading this much at a time keeps a long log's cells out of memory.
+_HEAD = 2**20  # Characters, among which the header is looked for.
+_BLOCK = 2**17  # Characters. Reading this much at a time keeps a long log's cells out of memory.
 _SAMPLES, _SAMPLE_SIZE = 16, 2**14
 
 
@@ -69,9 +70,9 @@ def table_of(path: Path, text: str, warnings: list[str]) -> Table:
             text = "\n".join(map(json.dumps, json.loads(text))) + "\n"
         except (ValueError, RecursionError) as error:
             raise SceneError(f"it is not valid JSON: {error}") from None
-    lines = data_lines(text[:_BLOCK], keep_comments=True)  # Some loggers write the header as a comment.
+    lines = data_lines(text[:_HEAD], keep_comments=True)  # Some loggers write the header as a comment.
     header, first = _header_of(lines[: 20 * LINES_TO_SNIFF])
-    start = sum(len(line) + 1 for line in text[:_BLOCK].split("\n")[: first - 1])
+    start = sum(len(line) + 1 for line in text[:_HEAD].split("\n")[: first - 1])
     stride = max((len(text) - start) // _SAMPLE_SIZE // _SAMPLES, 1)
     some = "".join(block for _, block in islice(blocks(text, start, _SAMPLE_SIZE), 0, None, stride))
     whole = some[: some.rfind("\n") + 1] or some
@@ -151,7 +152,13 @@ def _split(header: Header, text: str) -> list[list[str]]:
 
 
 def _csv_columns(header: Header, text: str, first_line: int, rows: Rows) -> dict[str, Column]:
-    kept, count = [], len(header.names)
+    kept, count = list[list[str]](), len(header.names)
+    lines, mark = text.removesuffix("\n").split("\n"), header.delimiter
+    plain = mark != " " and not any(each in text for each in '"#(')
+    if plain and {line.count(mark) for line in lines} == {count - 1}:  # Nearly every block, and far quicker.
+        rows.lines.extend(range(first_line, first_line + len(lines)))
+        flat = mark.join(lines).split(mark)
+        return {name: flat[place::count] for place, name in enumerate(header.names)}
     for number, cells in enumerate(_split(header, text), first_line):
         fits = len(cells) == count or (len(cells) >= header.width and not "".join(cells[count:]).strip())
         if fits and not cells[0].startswith("# "):
@@ -204,18 +211,23 @@ def _flattened(
     if dict in kinds:
         parts = _by_key([cell if type(cell) is dict else {} for cell in cells])
     elif list in kinds or written or (wanted and name not in wanted):
-        vectors = [
-            _vector(cell) if type(cell) is str else cell if type(cell) is list else () for cell in cells
-        ]
-        parts = {
-            axis: [each[place] if len(each) > place else None for each in vectors]
-            for place, axis in enumerate("xyz"[: max(map(len, vectors), default=0)])
-        }
+        parts = dict(zip("xyz", _axes(cells, all_text=kinds == {str}), strict=False))
     else:
         yield name, cells
         return
     for key, part in parts.items():
         yield from _flattened(f"{name}.{key}", part, wanted, depth + 1)
+
+
+def _axes(cells: Column, *, all_text: bool) -> list[Column]:
+    """A column of vectors as one for each axis."""
+    if all_text and (commas := {cell.count(", ") for cell in cells}) in ({1}, {2}):  # Far quicker.
+        flat, count = re.sub(r"Vector[23]i?", "", ", ".join(cells)), commas.pop() + 1
+        values = flat.replace("(", "").replace(")", "").split(", ")
+        return [values[axis::count] for axis in range(count)]
+    vectors = [_vector(cell) if type(cell) is str else cell if type(cell) is list else () for cell in cells]
+    count = min(max(map(len, vectors), default=0), 3)
+    return [[each[axis] if len(each) > axis else None for each in vectors] for axis in range(count)]
 
 
 def _vector(cell: str) -> tuple[Any, ...]:
