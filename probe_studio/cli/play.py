@@ -7,7 +7,8 @@ from itertools import groupby
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, users_controller, warn
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.runs.events import find_events, radius_for_events
+from probe_studio.runs.causes import cause_of
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import PLAYER_STATES, unpacked
 from probe_studio.scene.reading import read_inputs
@@ -22,12 +23,14 @@ def run(options: Namespace) -> int:
             warn(warning)
         start = position_in(scene, options.at)
         scene, probe = chosen.applied_to(scene, options.scene)
-        recording = recorded(Setup(scene, World(scene), probe, own), start, unpacked(inputs))
-    frames = recording.frames
+        setup = Setup(scene, World(scene), probe, own)
+        recording = recorded(setup, start, unpacked(inputs))
+        frames = recording.frames
+        events = events_in(setup, frames, fell_out=recording.fell_out)
+        causes = [] if options.json else [cause_of(setup, recording, each).text for each in events]
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
     if recording.ending:
         warn(recording.ending)
-    events = find_events(frames, radius_for_events(scene.capsule), fell_out=recording.fell_out)
     if options.json:
         described = [
             {"position": at, "state": state, "grounded": grounded, "velocity": velocity, "events": []}
@@ -43,5 +46,5 @@ def run(options: Namespace) -> int:
     for state, group in groupby(range(len(frames)), states.__getitem__):
         places = list(group)
         print(f"frames {places[0]}–{places[-1]}: {state}, to {scene.units.point(positions[places[-1]])}")
-    print(*event_lines(frames, events, scene.units), sep="\n")
+    print(*event_lines(frames, events, scene.units, causes), sep="\n")
     return 0

@@ -26,6 +26,7 @@ FRAME = np.dtype(
         ("time", "f8"),
         ("position", "f8", 2),  # After the frame.
         ("velocity", "f8", 2),
+        ("speed", "f4"),  # Across, as it really moved: a blocked body may keep its velocity.
         ("state", "i1"),  # Its place in PLAYER_STATES.
         ("move", "i1"),
         ("jump", "?"),
@@ -36,7 +37,11 @@ FRAME = np.dtype(
         ("depth", "f4"),
         ("on_a_wall", "?"),
         ("over_the_limit", "?"),
-        *((name, "?") for name in Judgement._fields),  # Only a run that is played has these.
+        *((name, "?") for name in Judgement._fields),  # Of these, a log has only `misjudged`.
+        ("rounding", "f4"),  # The rest are a log's. A position may be out by this much along each axis.
+        ("has_velocity", "?"),  # Whether the game logged it.
+        ("has_move", "?"),
+        ("has_jump", "?"),
     ]
 )
 
@@ -123,6 +128,7 @@ class Recording:
             time=self._time,
             position=body.position[:],  # numpy takes a plain tuple faster.
             velocity=body.velocity[:],
+            speed=abs(body.position.x - before.position.x) / setup.dt,
             state=PLAYER_STATES.index(setup.controller.activity(body)),
             grounded=body.grounded,
             verdict=ground.grounded if ground else body.grounded,

@@ -1,6 +1,7 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Literal
@@ -8,14 +9,17 @@ from typing import Literal
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.audit.inspection import Inspection, inspect_frame
+from probe_studio.audit.inspection import Inspection, inspect, inspect_frame
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs import logs
+from probe_studio.runs.causes import Cause
+from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.stages import stages_of
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.picture import Paths
@@ -28,6 +32,9 @@ _SLICE = 0.012  # Seconds of a rerun between two looks at the window.
 _LONGEST_LAG = 0.1  # Seconds. After a longer hold-up, play goes on from where it was.
 _SHORT = 1500  # Frames. A run of no more is rerun unasked when the probe or a setting changes.
 _EVENTS_EVERY = 30  # Frames, while playing.
+_GROWS_WITHIN = 1.0  # Seconds. A log that has gained nothing for longer is at rest.
+_MOST_FATES = 200
+LIVE_SPAN = 3600  # Frames. No more of a log are drawn while it grows, so that its length costs nothing.
 
 
 class Playback(QObject):
@@ -44,6 +51,10 @@ class Playback(QObject):
         self._rerunning: Iterator[int] = iter(())
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
+        self._lit_stage: str | None = None
+        self._keeps_up = True  # The cursor goes with the end of a log that grows.
+        self._resting = QTimer(self, interval=round(1000 * _GROWS_WITHIN), singleShot=True)
+        self._resting.timeout.connect(self._show)
         self._camera_at_the_start: Camera | None = None
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -52,6 +63,7 @@ class Playback(QObject):
         self._follower.timeout.connect(self._catch_up)
         studio.changed.connect(self._leave_the_frame_if_the_capsule_moved)
         studio.changed.connect(self._follower.start)
+        studio.tried.connect(lambda: self.rerun() if self.stale else None)
         studio.posed.connect(self._leave_the_frame)
 
     @property
@@ -68,11 +80,21 @@ class Playback(QObject):
         recording = self.timeline_run.recording
         return recording is not None and recording.fell_out and self.cursor == len(recording) - 1
 
+    @property
+    def is_growing(self) -> bool:
+        """Is a game writing the log just now?"""
+        return self._resting.isActive()
+
+    @property
+    def is_live(self) -> bool:
+        return self.is_growing and self._keeps_up
+
     def clear(self) -> None:
         self._begin(TimelineRun())
 
     def close(self) -> None:
         self._timer.stop()
+        self._resting.stop()
         self._follower.timeout.disconnect()
 
     def play(self) -> None:
@@ -106,6 +128,7 @@ class Playback(QObject):
         if len(self.frames) and self.mode != "rerunning":
             first, last = self.loop or (0, len(self.frames) - 1)
             self.cursor = self.cursor if self.cursor is not None and first <= self.cursor < last else first
+            self._keeps_up = False
             self._go("replaying")
 
     def pause(self) -> None:
@@ -117,11 +140,16 @@ class Playback(QObject):
             self.pause()
             self._studio.editor.finish_gesture()
             self.cursor = min(max(index, 0), len(self.frames) - 1)
+            self._keeps_up = self.cursor == len(self.frames) - 1
             self._show()
+            self._light_the_deciding_stage()
+
+    def seek_the_end(self) -> None:
+        self.seek(len(self.frames) - 1)
 
     def seek_event(self, way: int) -> None:
         here = -1 if self.cursor is None else self.cursor
-        if marks := self.timeline_run.marks[::way]:
+        if marks := sorted({*self.timeline_run.marks, *self.second_run.marks})[::way]:
             self.seek(next((mark for mark in marks if (mark - here) * way > 0), marks[0]))
         else:
             self._studio.tell("This run has no events.")
@@ -146,7 +174,10 @@ class Playback(QObject):
                 timeline_run.rerun_of if self.mode == "rerunning" else timeline_run,
             )
         elif timeline_run.log_name:
-            self.show_log(timeline_run.logged, timeline_run.log_name, self.cursor)
+            with self._studio.editor.workspace.reporting_errors(), busy_cursor():
+                timeline_run.logged[:] = logs.measured(timeline_run.logged, self._setup())
+                timeline_run.made_with = self._setup()
+                self._end()
 
     def show_log(self, frames: Frames, name: str, cursor: int | None = 0) -> None:
         with self._studio.editor.workspace.reporting_errors(), busy_cursor():
@@ -155,8 +186,21 @@ class Playback(QObject):
                     logged=logs.measured(frames, self._setup()), log_name=name, made_with=self._setup()
                 )
             )
-            self.cursor = cursor
+            self.cursor, self._keeps_up = cursor, True
             self._end()
+
+    def show_again(self) -> None:
+        self._show()
+
+    def show_growth(self, run: TimelineRun) -> None:
+        """The log has gained frames or, if this is another run, the game has started again."""
+        if run is not self.timeline_run:
+            self._stop()
+            self.timeline_run, self.loop, self._keeps_up = run, None, True
+        if self._keeps_up:
+            self.cursor = len(run.frames) - 1
+        self._resting.start()
+        self._show()
 
     def leave_the_capsule_here(self) -> None:
         """Make the chosen frame's pose the scene's, to work on it."""
@@ -173,8 +217,10 @@ class Playback(QObject):
 
     def _begin(self, timeline_run: TimelineRun) -> None:
         self._stop()
+        self._resting.stop()
         self.timeline_run, self.cursor, self.loop = timeline_run, None, None
         self._show()
+        self._light_the_deciding_stage()
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
@@ -192,13 +238,22 @@ class Playback(QObject):
         self.second_run.update_events()
         last = len(self.frames) - 1
         wanted = (
-            next((event.first for event in self.timeline_run.events), last)
+            next(map(self.timeline_run.mark_of, self.timeline_run.events), last)
             if self.cursor is None
             else self.cursor
         )
         self.cursor = min(wanted, last) if last >= 0 else None
         self.loop = self.loop if self.loop and self.loop[1] <= last else None
         self._show()
+        self._light_the_deciding_stage()
+
+    def _light_the_deciding_stage(self) -> None:
+        """It stays lit only at its own frame. A stage that the user chose is left alone elsewhere."""
+        studio, lit = self._studio, self._lit_stage
+        cause = None if self.cursor is None else self.timeline_run.cause_at(self.cursor, self._setup())
+        self._lit_stage = cause.stage if cause and cause.frame == self.cursor else None
+        if self._lit_stage or (lit and lit == studio.view.stage):
+            studio.choose_stage(self._lit_stage)
 
     def _tick(self) -> None:
         now, before = time.perf_counter(), self._ticked
@@ -222,6 +277,7 @@ class Playback(QObject):
         first, last = self.loop or (0, len(self.frames) - 1)
         ahead = (self.cursor or 0) + count
         self.cursor = first + (ahead - first) % (last - first + 1) if self.loop else min(ahead, last)
+        self._keeps_up = not self.loop and ahead >= last
         (self._show if self.loop or ahead < last else self._end)()
 
     def _play_on(self, count: int) -> None:
@@ -253,21 +309,35 @@ class Playback(QObject):
         self._play_the_second_run()
         first = self._shown(self.timeline_run, self._setup)
         second = self._shown(self.second_run, lambda: self._studio.setup(second=True))
-        self._studio.show_runs(first, second, running=self.mode in ("playing", "replaying"))
+        running = self.mode in ("playing", "replaying") or self.is_growing
+        self._studio.show_runs(first, second, running=running)
 
     def _shown(self, run: TimelineRun, now: Callable[[], Setup]) -> ShownRun:
         if not len(run.frames):
             return NO_RUN
-        paths, index = (
-            Paths(run.frames, run.old, run.events, run.differs_at),
-            min(self.cursor or 0, len(run.frames) - 1),
+        index = min(self.cursor or 0, len(run.frames) - 1)
+        paths = (
+            _paths_around(run, index)
+            if self.is_growing
+            else Paths(run.frames, run.old, run.events, run.differs_at)
         )
+        if run.comparison:
+            paths = paths._replace(fates=run.comparison.fates(_MOST_FATES))
+        position = Vec2(*run.frames["position"][index].tolist())
 
         def inspection() -> Inspection | None:
-            trace = run.trace(index, setup := now())
+            setup = now()
+            if steps := run.logged_steps(index, setup):
+                posed = replace(setup.scene, capsule=setup.scene.capsule.at(position))
+                return inspect(posed, setup.world, setup.probe)._replace(steps=steps, stages=stages_of(steps))
+            trace = run.trace(index, setup)
             return trace and inspect_frame(setup, trace)
 
-        frame = ShownFrame(Vec2(*run.frames["position"][index].tolist()), inspection, run.events_at(index))
+        def cause() -> Cause | None:
+            found = run.cause_at(index, now())
+            return found._replace(stage=None) if found and found.frame != index else found
+
+        frame = ShownFrame(position, inspection, run.events_at(index), cause)
         return ShownRun(None if self.cursor is None else frame, paths)
 
     def _second_run_wanted(self) -> TimelineRun:
@@ -309,7 +379,7 @@ class Playback(QObject):
         """Show the scene's own capsule again. The run stays."""
         if self.cursor is not None and self.mode != "rerunning":
             self._stop()
-            self.cursor = None
+            self.cursor, self._keeps_up = None, False
             self._show()
 
     def _rerun_if_the_settings_changed(self) -> None:
@@ -323,3 +393,11 @@ class Playback(QObject):
         elif not (self._tried and self._tried.is_like(now)):
             self._tried = now
             self.rerun()
+
+
+def _paths_around(run: TimelineRun, index: int) -> Paths:
+    start = max(min(index + LIVE_SPAN // 2, len(run.frames)) - LIVE_SPAN, 0)
+    end = start + LIVE_SPAN
+    first, last = (bisect_left(run.events, each, key=lambda event: event.first) for each in (start, end))
+    events = [Event(each.kind, each.first - start, each.last - start) for each in run.events[first:last]]
+    return Paths(run.frames[start:end], run.old[start:end], events, None)

@@ -20,6 +20,7 @@ from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe
+from probe_studio.runs.causes import Cause
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import walk
@@ -45,6 +46,7 @@ class ShownFrame(NamedTuple):
     position: Vec2
     trace: Callable[[], Inspection | None] = lambda: None
     events: Sequence[str] = ()  # The kinds that hold in it.
+    cause: Callable[[], Cause | None] = lambda: None  # That of the first.
 
 
 class ShownRun(NamedTuple):
@@ -61,6 +63,7 @@ class Studio(QObject):
     view_changed = Signal()  # The camera, or something that only the canvas shows, has changed.
     pointed = Signal()  # The mouse has moved.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
+    tried = Signal()  # A change was made for its effect on the run, even if only to the terrain.
     message = Signal(str, object)  # An empty text takes the last away. It may come with an Offer.
 
     def __init__(self, parent: QObject, theme: Theme) -> None:
@@ -174,9 +177,8 @@ class Studio(QObject):
             traced = frame.trace() if frame else None
             if traced is None:
                 self._truth = self._truth or truth_in(scene, world, scene.capsule)
-            self._inspections[probe] = (traced or inspect(scene, world, probe, self._truth)).during(
-                frame.events if frame else ()
-            )
+            inspection = traced or inspect(scene, world, probe, self._truth)
+            self._inspections[probe] = inspection.during(frame.events, frame.cause()) if frame else inspection
         return self._inspections[probe]
 
     def picture(self, *, second: bool = False) -> Picture:
@@ -214,7 +216,7 @@ class Studio(QObject):
         if self._second_pane is None or self._second_pane[0] != (scene, frame, second):
             posed = replace(scene, capsule=scene.capsule.at(frame.position))
             inspection = frame.trace() or inspect(posed, self.document.world, second)
-            self._second_pane = (scene, frame, second), posed, inspection.during(frame.events)
+            self._second_pane = (scene, frame, second), posed, inspection.during(frame.events, frame.cause())
         return self._second_pane[1:]
 
     def pictures(self) -> list[Picture]:
