@@ -1,7 +1,7 @@
 """Neighbouring faults merged into findings, and what one audit fixed or broke against another."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from probe_studio.audit.judge import FaultKind
 from probe_studio.common.wording import EVENT_TITLES, FAULT_TITLES
 from probe_studio.scene.model import Floats
+from probe_studio.scene.player import Held
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
@@ -34,6 +35,15 @@ class Streak(NamedTuple):
     amounts: Floats
 
 
+class Replay(NamedTuple):
+    """A run that raises a finding's event, from a fresh state."""
+
+    start: Vec2
+    inputs: tuple[Held, ...]
+    frame: int  # The one that decided the event.
+    step: int | None  # The step of that frame that did.
+
+
 class Finding(NamedTuple):
     kind: str
     start: Vec2
@@ -41,14 +51,15 @@ class Finding(NamedTuple):
     worst: Vec2
     amount: float  # Degrees for a normal, else metres. For a wrong verdict, the length of the extent.
     collider: str
-    expected: str
-    said: str
+    expected: str  # For a walk, it says what happens.
+    said: str  # For a walk, it is the cause.
     contact: Vec2  # On the terrain, at the worst spot.
     marks: Floats  # Rows of (x1, y1, x2, y2) on the terrain.
     rests: Floats
     place: str = "place"  # A noun for the worst spot, such as "ledge". Only findings that share it are alike.
     unreachable: bool = False
     accepted: bool = False
+    replay: Replay | None = None  # Only the findings of a walk have one.
 
     @property
     def title(self) -> str:
@@ -75,15 +86,26 @@ def title_of(kind: str) -> str:
     return FAULT_TITLES.get(kind) or EVENT_TITLES.get(kind, kind)
 
 
-def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Streak]]:
-    """Streaks of one kind whose ends lie within `gap` of each other, directly or through others."""
-    leader = list(range(len(streaks)))
+def connected(count: int, pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """The indices below `count`, in the groups that the pairs join, directly or through others."""
+    leader = list(range(count))
 
     def leader_of(index: int) -> int:
         while leader[index] != index:
             leader[index] = index = leader[leader[index]]
         return index
 
+    for one, other in pairs:
+        leader[leader_of(one)] = leader_of(other)
+    groups = defaultdict(list)
+    for index in range(count):
+        groups[leader_of(index)].append(index)
+    return list(groups.values())
+
+
+def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Streak]]:
+    """Streaks of one kind whose ends lie within `gap` of each other, directly or through others."""
+    pairs = []
     cells: dict[tuple[str, float, float], list[tuple[int, Vec2]]] = defaultdict(list)
     for index, streak in enumerate(streaks):
         for end in {Vec2(*each) for each in streak.rests[[0, -1]].tolist()}:
@@ -91,12 +113,9 @@ def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Strea
             for across, up in product((-1, 0, 1), repeat=2):
                 for other, at in cells.get((streak.kind, column + across, row + up), ()):
                     if (at - end).length <= gap:
-                        leader[leader_of(other)] = leader_of(index)
+                        pairs.append((other, index))
             cells[streak.kind, column, row].append((index, end))
-    groups = defaultdict(list)
-    for index, streak in enumerate(streaks):
-        groups[leader_of(index)].append(streak)
-    return list(groups.values())
+    return [[streaks[index] for index in group] for group in connected(len(streaks), pairs)]
 
 
 def merged(group: Sequence[Streak]) -> Finding:

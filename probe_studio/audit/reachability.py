@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from probe_studio.audit.findings import Finding
+from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats
@@ -62,13 +63,16 @@ def _ellipses_inside(capsule: Capsule) -> tuple[Vec2, tuple[float, ...]]:
 
 
 def _blocking_faces(geometry: Geometry) -> Floats:
-    """The two ends of each face that is not one-way, less the seams that two solids share."""
-    faces = geometry.faces
-    faces = faces[~geometry.one_way[faces.owners].astype(bool) & (faces.a != faces.b).any(axis=1)]
-    ends = np.stack([faces.a, faces.b], axis=1)
-    vertices, numbers = np.unique(ends @ (1, 1j), return_inverse=True)
+    """The two ends of each face that is neither one-way nor a seam."""
+    faces = exposed_faces(geometry.faces[~geometry.one_way[geometry.faces.owners].astype(bool)])
+    return np.stack([faces.a, faces.b], axis=1)
+
+
+def exposed_faces(faces: Faces) -> Faces:
+    """Those that have a length, less the seams that two solids share."""
+    faces = faces[(faces.a != faces.b).any(axis=1)]
+    vertices, numbers = np.unique(np.stack([faces.a, faces.b], axis=1) @ (1, 1j), return_inverse=True)
     first, second = numbers.reshape(-1, 2).T
     forwards, backwards = first * len(vertices) + second, second * len(vertices) + first
     # Solids all wind one way, so a seam is a face that another has backwards.
-    blocking: Floats = ends[~(faces.solid & np.isin(forwards, backwards[faces.solid]))]
-    return blocking
+    return faces[~(faces.solid & np.isin(forwards, backwards[faces.solid]))]

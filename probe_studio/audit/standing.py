@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,24 +57,50 @@ class Audit(NamedTuple):
     findings: list[Finding]
 
     @property
+    def name(self) -> str:
+        """An acceptance holds for the audits that have this name."""
+        return self.probe.name
+
+    @property
     def title(self) -> str:
-        """The probe's name, with the settings that are not its defaults."""
-        defaults = self.probe.settings({}, self.scene.units)
-        changed = [f"{name}={value:g}" for name, value in self.settings.items() if value != defaults[name]]
-        return self.probe.name + (f":{','.join(changed)}" if changed else "")
+        return titled(self.probe, self.scene)
 
     @property
     def label(self) -> str:
-        """The same, with the probe's title for its name."""
+        """The title, with the window's name for the probe."""
         return self.probe.label + self.title.removeprefix(self.probe.name).replace(":", " with ")
 
     @property
     def settings(self) -> dict[str, float]:
         return self.probe.settings_in(self.scene)
 
+    @property
+    def tried(self) -> str:
+        return f"{self.positions:,} positions"
+
+    @property
+    def caution(self) -> str:
+        return self.probe.caution_for(self.scene.capsule)
+
+    def described(self) -> dict[str, Any]:
+        return {
+            "probe": self.probe.name,
+            "settings": self.settings,
+            "step": self.step,
+            "strict_ledges": self.scene.strict_ledges,
+            "positions": self.positions,
+        }
+
     def is_of(self, scene: Scene, probe: Probe) -> bool:
         """Would it come out the same for this scene and probe?"""
         return audit_subject(scene, probe) == audit_subject(self.scene, self.probe)
+
+
+def titled(probe: Probe, scene: Scene) -> str:
+    """The probe's name, with the settings that are not its defaults."""
+    defaults, settings = probe.settings({}, scene.units), probe.settings_in(scene)
+    changed = [f"{name}={value:g}" for name, value in settings.items() if value != defaults[name]]
+    return probe.name + (f":{','.join(changed)}" if changed else "")
 
 
 def audit_subject(scene: Scene, probe: Probe) -> object:
@@ -93,7 +119,7 @@ def audit(
         raise UserError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
     judge, streaks, done = _Judge(scene, world, probe), list[Streak](), 0.0
     for poses, covered in find_rest_poses(world.geometry, scene.capsule, step):
-        streaks += judge.streaks_among(poses, _part(progress, done, covered))
+        streaks += judge.streaks_among(poses, part_of(progress, done, covered))
         done = covered
     findings = []
     for group in neighbours_grouped(streaks, min(2 * step, _LONGEST_GAP)):
@@ -113,26 +139,26 @@ class _Judge:
         resting, faults = poses.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
         lifted = resting + (0.0, self._settings["reach"] + _PAST_THE_REACH)
         runs = poses.runs
-        answers = self._answers(resting, runs, _part(progress, 0.0, 0.4))
+        answers = self._answers(resting, runs, part_of(progress, 0.0, 0.4))
         doubtful = np.flatnonzero(~_pass_the_quick_test(self._world, answers, poses))
-        judged = self._faults(resting[doubtful], runs[doubtful], answers[doubtful], _part(progress, 0.4, 0.8))
+        judged = self._faults(resting[doubtful], runs[doubtful], answers[doubtful], part_of(progress, 0.4, 0.8))
         for row, fault in judged:
             faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
 
         def wrong_in_the_air(which: NDArray[np.bool_], progress: Progress) -> list[int]:
-            answers = self._answers(lifted[which], runs[which], _part(progress, 0.0, 0.5))
+            answers = self._answers(lifted[which], runs[which], part_of(progress, 0.0, 0.5))
             grounded = answers[:, GROUNDED] != 0
             doubtful = np.flatnonzero(which)[grounded]
             found = self._faults(
-                lifted[doubtful], runs[doubtful], answers[grounded], _part(progress, 0.5, 1.0)
+                lifted[doubtful], runs[doubtful], answers[grounded], part_of(progress, 0.5, 1.0)
             )
             return [int(doubtful[row]) for row, fault in found if fault.kind == "false-ground"]
 
         # Above a face the air is much the same, so it is sampled, and filled in wherever a sample is wrong.
         sampled = ~poses.on_a_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
-        in_the_air = wrong_in_the_air(sampled, _part(progress, 0.8, 0.95))
+        in_the_air = wrong_in_the_air(sampled, part_of(progress, 0.8, 0.95))
         beside_those = ~sampled & np.isin(poses.stretches, poses.stretches[in_the_air])
-        in_the_air += wrong_in_the_air(beside_those, _part(progress, 0.95, 1.0))
+        in_the_air += wrong_in_the_air(beside_those, part_of(progress, 0.95, 1.0))
         found = [(kind, resting, amounts) for kind, amounts in faults.items()]
         for kind, positions, amounts in (*found, ("false-ground", lifted, dict.fromkeys(in_the_air, 0.0))):
             faulty = np.array(sorted(amounts), np.int64)
@@ -235,7 +261,7 @@ def failure_at(error: ProbeError, units: Units) -> ProbeError:
     return ProbeError(f"at {units.point(error.at, 6)}: {error}", error.at) if error.at else error
 
 
-def _part(progress: Progress, begins: float, ends: float) -> Progress:
+def part_of(progress: Progress, begins: float, ends: float) -> Progress:
     return lambda fraction: progress(begins + (ends - begins) * fraction)
 
 

@@ -84,10 +84,14 @@ class RestPoses(NamedTuple):
         return np.where(self.inside_a_face, self.stretches, -1 - np.arange(len(self.stretches)))
 
 
-def find_rest_poses(geometry: Geometry, capsule: Capsule, step: float) -> Iterator[tuple[RestPoses, float]]:
-    """Yields batches, each with the fraction of the level that has been covered."""
+def find_rest_poses(geometry: Geometry, capsule: Capsule, step: float, within: tuple[Vec2, Vec2] | None = None) -> Iterator[tuple[RestPoses, float]]:
+    """Yields batches, each with the fraction of the level that has been covered.
+
+    With the two corners of a box, it leaves out the faces that are wholly outside that.
+    """
+    faces = geometry.faces_near(*within) if within else geometry.faces
     half, radius = capsule.parts[0].shape
-    tracks, spacing = _tracks(geometry.faces, half), min(step, capsule.radius / _SCANS_A_RADIUS)
+    tracks, spacing = _tracks(faces, half), min(step, capsule.radius / _SCANS_A_RADIUS)
     tracks = tracks.taken(tracks.lengths(radius) > _SHORTEST_TRACK)
     if (count := tracks.lengths(radius).sum() / spacing) > MOST_POSITIONS:
         advice = "take a longer step, or " if spacing == step else ""

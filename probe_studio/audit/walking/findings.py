@@ -1,0 +1,89 @@
+"""Sightings merged into findings, each with its cause and a short replay that has been tried."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from probe_studio.audit.findings import Finding, Replay, connected
+from probe_studio.audit.walking.gait import SETTLE, Gait
+from probe_studio.audit.walking.running import Sighting, inputs_of, rests_during
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.causes import cause_of
+from probe_studio.runs.events import MEANINGS, events_in
+from probe_studio.runs.recording import recorded
+from probe_studio.scene.player import Input, packed
+from probe_studio.scene.vector import Vec2
+
+_LEAD, _TAIL, _LONGEST_SHOWN = 20, 10, 60  # A short replay's frames before its event, after it, and of it.
+_UNREPEATABLE = "It did not happen again with the same inputs, so the controller depends on something else."
+
+
+def same_place(setup: Setup, gait: Gait) -> float:
+    """Events that begin this near to each other are at one place. It is in metres."""
+    return setup.scene.capsule.width + 2 * gait.stride
+
+
+def by_place(sightings: Sequence[Sighting], gap: float) -> list[list[Sighting]]:
+    """Those of a kind belong together if they begin together, or if one goes on where another was going."""
+    import shapely
+
+    if not sightings:
+        return []
+    kinds = np.array([each.event.kind for each in sightings])
+    ways = np.array([each.way for each in sightings])
+    starts = np.array([each.rests[0] for each in sightings])
+    lines = [shapely.linestrings(np.vstack([each.rests, each.rests[-1]])) for each in sightings]
+    one, other = shapely.STRtree(lines).query(np.asarray(shapely.points(starts)), "dwithin", gap)
+    together = np.hypot(*(starts[one] - starts[other]).T) <= gap
+    joined = (kinds[one] == kinds[other]) & (together | (ways[one] == ways[other]))
+    pairs = zip(one[joined].tolist(), other[joined].tolist(), strict=True)
+    return [[sightings[index] for index in group] for group in connected(len(sightings), pairs)]
+
+
+def merged(group: Sequence[Sighting]) -> Finding:
+    """Without the cause and the replay, which take more runs."""
+    kind, rests = group[0].event.kind, np.unique(np.vstack([each.rests for each in group]), axis=0)
+    start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _plainest(group).rests[0]))
+    lines = [np.hstack([each.rests, np.vstack([each.rests[1:], each.rests[-1]])]) for each in group]
+    amount = float(np.hypot(*np.ptp(rests, axis=0)))
+    return Finding(kind, start, end, worst, amount, "", f"{MEANINGS[kind]}.", "", worst, np.vstack(lines), rests)
+
+
+def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
+    finding, seen, capsule = merged(group), _plainest(group), setup.scene.capsule
+    for start, inputs in _replays(seen, gait):
+        recording = recorded(setup, start, inputs)
+        for event in events_in(setup, recording.frames, fell_out=recording.fell_out):
+            if event.kind != finding.kind or event.last < SETTLE:
+                continue
+            at = Vec2(*rests_during(event, recording.frames, capsule.height)[0].tolist())
+            if (at - finding.worst).length <= same_place(setup, gait) / 2:
+                cause = cause_of(setup, recording, event)
+                nearest = setup.world.closest_point(capsule.at(at).feet)
+                collider = cause.collider or (nearest.collider if nearest else None)
+                return finding._replace(
+                    collider=collider.name if collider else "",
+                    said=cause.text,
+                    contact=cause.at or (nearest.point if nearest else at),
+                    replay=Replay(start, packed(inputs), cause.frame, cause.step),
+                )
+    replay = Replay(seen.start, packed(inputs_of(seen.frames)), seen.event.first, None)
+    return finding._replace(said=_UNREPEATABLE, replay=replay)
+
+
+def _plainest(group: Sequence[Sighting]) -> Sighting:
+    """The one that lasts longest, and of those the soonest in its run."""
+    return min(group, key=lambda each: (each.event.first - each.event.last, each.event.first))
+
+
+def _replays(seen: Sighting, gait: Gait) -> Iterator[tuple[Vec2, list[Input]]]:
+    """Starts and inputs to try, shortest first. The last is the whole run."""
+    inputs, event = inputs_of(seen.frames), seen.event
+    first, end = event.first - _LEAD - gait.run_up, min(event.last, event.first + _LONGEST_SHOWN) + _TAIL
+    for earlier in (first, first - _LEAD):
+        if earlier > 2 * SETTLE and seen.frames["grounded"][earlier - 1]:
+            start = Vec2(*seen.frames["position"][earlier - 1].tolist())
+            yield start, [Input()] * SETTLE + inputs[earlier:end]
+    if end < len(inputs):
+        yield seen.start, inputs[:end]
+    yield seen.start, inputs

@@ -1,0 +1,42 @@
+"""How a character walks and jumps, measured on a level floor, so that a plan suits any controller."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.common.errors import UserError
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.physics.world import World
+from probe_studio.runs.recording import recorded
+from probe_studio.scene.model import Collider, Floats
+from probe_studio.scene.player import Input
+from probe_studio.scene.vector import Vec2
+
+SETTLE = 4  # Frames with no input that begin a run, in which the controller finds the floor.
+_SECONDS = 1.5  # Of walking, and then of a jump.
+_FLOOR = 500.0  # In widths of the body, each way.
+_FULL_SPEED = 0.95
+
+
+class Gait(NamedTuple):
+    stride: float  # Metres a frame, at full speed.
+    run_up: int  # The frames that it takes to reach that.
+    jump: Floats  # How far across and up a running jump has got after each frame, as far as its top.
+
+
+def gait_of(setup: Setup) -> Gait:
+    """Raises UserError if the character does not walk."""
+    half, depth = _FLOOR * setup.scene.capsule.width, setup.scene.capsule.height
+    floor = Collider("floor", np.array([(-half, 0), (-half, -depth), (half, -depth), (half, 0)]), closed=True)
+    scene, frames = replace(setup.scene, colliders=(floor,)), max(round(_SECONDS / setup.dt), 2)
+    inputs = [Input()] * SETTLE + [Input(1)] * frames + [Input(1, True)] + [Input(1)] * frames
+    start = Vec2(0.0, setup.probe.skin(scene))
+    path = recorded(replace(setup, scene=scene, world=World(scene)), start, inputs).frames["position"]
+    strides = np.diff(path[SETTLE - 1 : SETTLE + frames, 0])
+    if (stride := float(strides.max(initial=0.0))) < ROUNDING:
+        raise UserError(f"{setup.controller.name} does not move while right is held, so it cannot walk")
+    jump = path[min(SETTLE + frames, len(path)) - 1 :]
+    jump = (jump - jump[0])[: jump[:, 1].argmax() + 1]
+    return Gait(stride, int(np.argmax(strides >= _FULL_SPEED * stride)), jump)

@@ -1,0 +1,98 @@
+"""The stretches of ground that a body can stand on, and the pits where it cannot."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.rest_poses import find_rest_poses
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.scene.model import Floats
+from probe_studio.scene.vector import ANGLE_SLOP, Vec2
+
+Box = tuple[Vec2, Vec2]  # The bottom left and the top right.
+
+# The columns of a pose. The slope is in degrees, and is positive where the ground rises to the right.
+X, Y, SLOPE, OWNER, ON_A_FACE = range(5)
+_POSES_A_RADIUS = 4
+_LIP = 0.1  # Of the body's height. Ground goes on over a step that is lower.
+_GODOTS_ALLOWANCE = 0.57  # Degrees past `floor_max_angle` that are still floor.
+
+
+class Stretch(NamedTuple):
+    """Unbroken ground, as the poses of a body at rest on it, from left to right."""
+
+    xs: Floats
+    ys: Floats
+    slopes: Floats
+    owners: Floats
+    on_a_face: Floats
+
+    def end(self, way: int) -> float:
+        return float(self.xs[-1 if way > 0 else 0])
+
+    def at(self, x: float) -> Vec2:
+        return Vec2(x, float(np.interp(x, self.xs, self.ys)))
+
+
+class Ground(NamedTuple):
+    stretches: list[Stretch]
+    pits: list[Vec2]  # The soles, where the body is wedged between two sides that are too steep.
+
+
+def steepest_floor(setup: Setup) -> float:
+    """In degrees. A controller with no limit of its own goes by each collider's stand angle alone."""
+    return setup.controller.settings_in(setup.scene).get("floor_max_angle", 90.0) + _GODOTS_ALLOWANCE
+
+
+def ground_of(setup: Setup, within: Box | None, progress: Callable[[float], None]) -> Ground:
+    geometry, capsule, limit = setup.world.geometry, setup.scene.capsule, steepest_floor(setup)
+    step, pieces, feet = capsule.radius / _POSES_A_RADIUS, list[Floats](), list[Floats]()
+    for poses, covered in find_rest_poses(geometry, capsule, step, within):
+        normals = poses.normals[:, :2]
+        slopes = np.degrees(np.arctan2(-normals[:, 0], normals[:, 1]))
+        rows = np.column_stack([poses.soles, slopes, poses.owners, poses.on_a_face])
+        firm = geometry.can_stand_on(poses.owners, normals) & (np.abs(slopes) <= min(limit, 90 - ANGLE_SLOP))
+        wanted = np.ones(len(rows), bool)
+        if within:
+            wanted = ((poses.soles >= within[0]) & (poses.soles <= within[1])).all(axis=1)
+        breaks = np.flatnonzero(np.diff(poses.stretches * 4 + firm * 2 + wanted, prepend=-1))
+        for first, piece in zip(breaks.tolist(), np.split(rows, breaks[1:]), strict=False):
+            if wanted[first] and firm[first]:
+                pieces.append(piece if piece[0, X] <= piece[-1, X] else piece[::-1])
+            elif wanted[first]:
+                feet.append(piece[piece[:, Y].argmin()])
+        progress(covered)
+    return Ground(list(_joined(pieces, step, _LIP * capsule.height)), _wedges(feet))
+
+
+def _joined(pieces: list[Floats], across: float, up: float) -> Iterator[Stretch]:
+    """A sweep from left to right, in which each piece goes on the open chain that it starts on."""
+    chains, still_open = list[list[Floats]](), list[list[Floats]]()
+    for piece in sorted(pieces, key=lambda each: (each[0, X], each[0, Y])):
+        x, y = piece[0, :2].tolist()
+        still_open = [chain for chain in still_open if chain[-1][-1, X] >= x - across]
+        for chain in still_open:
+            last = chain[-1]
+            if abs(np.interp(x, last[:, X], last[:, Y]) - y) <= up:
+                if len(further := piece[piece[:, X] > last[-1, X]]):
+                    chain.append(further)
+                break
+        else:
+            chains.append([piece])
+            still_open.append(chains[-1])
+    return (Stretch(*np.ascontiguousarray(np.vstack(chain).T)) for chain in chains)
+
+
+def _wedges(feet: list[Floats]) -> list[Vec2]:
+    """Of the lowest poses on sides that are too steep, those where a left side meets a right one."""
+    import shapely
+
+    rows = np.reshape(feet, (-1, 5))
+    lefts, rights = rows[rows[:, SLOPE] < 0], rows[rows[:, SLOPE] > 0]
+    tree = shapely.STRtree(np.asarray(shapely.points(rights[:, :2])))
+    left, right = tree.query(np.asarray(shapely.points(lefts[:, :2])), "dwithin", NOTICEABLE)
+    # Two upright walls hold nothing up.
+    leaning = rights[right, SLOPE] - lefts[left, SLOPE] < 180 - ANGLE_SLOP
+    return sorted({Vec2(*each) for each in lefts[left[leaning], :2].tolist()})

@@ -1,0 +1,188 @@
+"""Where a walking audit starts the body, and what it holds down. Nothing here judges a frame."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.audit.reachability import exposed_faces
+from probe_studio.audit.walking.gait import SETTLE, Gait, gait_of
+from probe_studio.audit.walking.ground import Box, Stretch, ground_of
+from probe_studio.common.errors import UserError
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.resting import rest_near
+from probe_studio.physics.sweep import sweep_body
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.events import spans
+from probe_studio.scene.player import Held
+from probe_studio.scene.vector import UP, Vec2
+
+MOST_FRAMES = 2_000_000  # Of walking at full speed, which takes some minutes.
+LINGER = 30  # Frames of pushing or standing, which is enough for any event to show.
+_OFFSETS = 0.0, 0.37, 0.71  # In strides. They are uneven, so that no size of tile falls in step with all.
+_LEG = 300  # Frames. Longer ground is walked in legs, so that a part can be walked again by itself.
+_SLOWEST = 4  # A leg may take this many times as long as it would on the level.
+_LONGEST_FALL, _DROP_SECONDS = 300, 0.4
+_LEAST_SLOPE = 1.0  # Degrees.
+_MOST_SEAMS = 3  # Of one platform. Its tiles are alike, so a few stand for them all.
+_AT_A_WALL, _AT_A_LEDGE = 0.05, 0.6  # In widths of the body: how far from such an end a run may start.
+
+
+class Run(NamedTuple):
+    """The inputs are the most that is played. A run ends sooner once it has nothing more to show."""
+
+    purpose: str  # It is "walk", "fill-in", "stand" or "jump".
+    start: Vec2
+    inputs: tuple[Held, ...]
+    stretch: Stretch | None = None
+    until: float = math.nan  # The x that a walk is to reach.
+    thorough: bool = False  # Ground that it flies over is then walked by other runs.
+
+    @property
+    def way(self) -> int:
+        return self.inputs[-1].move
+
+
+class Plan(NamedTuple):
+    runs: list[Run]
+    gait: Gait
+
+
+def plan_for(
+    setup: Setup, within: Box | None = None, progress: Callable[[float], None] = lambda _: None
+) -> Plan:
+    """Raises UserError if the level is too large, or if the character does not walk."""
+    gait = gait_of(setup)
+    _check_the_size(setup, gait, within)
+    ground, planner, runs = ground_of(setup, within, progress), Planner(setup, gait), list[Run | None]()
+    for stretch in ground.stretches:
+        runs += [*planner.walks(stretch), *planner.stands(stretch), *planner.jumps_through(stretch)]
+        runs += [planner.jump_at_the_wall(stretch, way) for way in (1, -1)]
+        progress(1.0)
+    return Plan([*filter(None, runs), *map(planner.drop_into, ground.pits)], gait)
+
+
+def _check_the_size(setup: Setup, gait: Gait, within: Box | None) -> None:
+    geometry, units = setup.world.geometry, setup.scene.units
+    faces = exposed_faces(geometry.faces_near(*within) if within else geometry.faces)
+    ends = np.column_stack([faces.a[:, 0], faces.b[:, 0]])
+    widths = -np.diff(ends.clip(within[0].x, within[1].x) if within else ends)[:, 0]
+    length = float(np.where(faces.solid, widths.clip(0), np.abs(widths)).sum())
+    if (frames := 2 * len(_OFFSETS) * length / gait.stride) > MOST_FRAMES:
+        size = f"{length * units.pixels_per_metre:,.0f} {units.symbol} of ground"
+        raise UserError(
+            f"this level has {size}, which is {frames:,.0f} frames of walking; the limit is "
+            f"{MOST_FRAMES:,}: walk a part of it, with --within or “Only in view”"
+        )
+
+
+class Planner:
+    def __init__(self, setup: Setup, gait: Gait) -> None:
+        self._geometry, self._capsule, self._gait = setup.world.geometry, setup.scene.capsule, gait
+        self._skin, self._drop_frames = setup.probe.skin(setup.scene), math.ceil(_DROP_SECONDS / setup.dt)
+
+    def walks(self, stretch: Stretch) -> Iterator[Run | None]:
+        """Both ways from each offset. The last lands first, since a body may lie deeper after a fall."""
+        stride, run_up = self._gait.stride, (self._gait.run_up + 2) * self._gait.stride + self._capsule.width
+        leg = max(_LEG * stride, 4 * run_up)
+        for way in (1, -1):
+            first, last = self._first_start(stretch, way), stretch.end(way)
+            length = (last - first) * way
+            for offset in _OFFSETS:
+                # Each offset's legs meet at other places, and each leg begins with a run-up.
+                joints = [0.0, *np.arange((1 - offset / 2) * leg, length - run_up, leg).tolist(), length]
+                for begins, ends in zip(joints, joints[1:], strict=False):
+                    along = max(begins - run_up, 0.0) + offset * min(stride, length / 2)
+                    until = last if ends == length else first + way * ends
+                    run = self.walk(stretch, first + way * along, way, until, lands=offset == _OFFSETS[-1])
+                    yield run and run._replace(thorough=not offset)
+
+    def walk(self, stretch: Stretch, x: float, way: int, until: float, *, lands: bool = False) -> Run | None:
+        if (start := self._rest(stretch.at(x))) is None:
+            return None
+        frames = _SLOWEST * math.ceil(abs(until - x) / self._gait.stride) + self._gait.run_up + _LONGEST_FALL
+        inputs = Held(frames=self._drop_frames if lands else SETTLE), Held(way, frames=frames)
+        return Run("walk", self._above(start) if lands else start, inputs, stretch, until)
+
+    def stands(self, stretch: Stretch) -> Iterator[Run]:
+        """It stands on the steepest part of each slope."""
+        for side in (1, -1):
+            slopes = stretch.slopes * side * stretch.on_a_face
+            # The arc between two faces of one hillside does not end the slope.
+            for first, last in spans(stretch.slopes * side >= _LEAST_SLOPE):
+                some = slopes[first : last + 1]
+                steepest = first + np.flatnonzero(some >= max(some.max() - _LEAST_SLOPE / 100, _LEAST_SLOPE))
+                if len(steepest) and (start := self._rest(stretch.at(stretch.xs[steepest[len(steepest) // 2]]))):
+                    yield Run("stand", start, (Held(frames=SETTLE + LINGER),), stretch)
+
+    def drop_into(self, pit: Vec2) -> Run:
+        return Run("stand", self._above(pit + (0.0, self._skin)), (Held(frames=self._drop_frames + 2 * LINGER),))
+
+    def jump_at_the_wall(self, stretch: Stretch, way: int) -> Run | None:
+        if not self._ends_at_a_wall(stretch, way):
+            return None
+        start = self._rest(stretch.at(self._first_start(stretch, -way)))
+        return start and self._jump(start, way, 1)
+
+    def jumps_through(self, stretch: Stretch) -> Iterator[Run]:
+        """Up through a one-way platform from the ground below: at its middle, its ends and its seams."""
+        one_way, width = self._geometry.one_way[stretch.owners.astype(np.int64)] > 0, self._capsule.width
+        for first, last in spans(one_way):
+            xs, owners = stretch.xs[first : last + 1], stretch.owners[first : last + 1]
+            seams = xs[np.flatnonzero(np.diff(owners))]
+            seams = seams[:: math.ceil(len(seams) / _MOST_SEAMS) or 1].tolist()
+            ends = float(xs[0]) + width / 2, float(xs[-1]) - width / 2
+            near_seams = [x + side * width / 4 for x in seams for side in (-1, 0, 1)]
+            for x in dict.fromkeys([sum(ends) / 2, *ends, *near_seams]):
+                for way in (0, 1, -1):
+                    yield from self._jump_to(stretch.at(x), way)
+
+    def _jump_to(self, target: Vec2, way: int) -> Iterator[Run]:
+        jump, run_up = self._gait.jump, self._gait.run_up + 1 if way else 0
+        below = self._floor_under(target)
+        if below is None or target.y - below.y > jump[-1, 1] + self._capsule.height:
+            return
+        # It meets the target as its feet come up to it, and again as the jump runs out.
+        rises = target.y - below.y - self._capsule.radius, math.inf
+        for across in dict.fromkeys(way * float(np.interp(rise, jump[:, 1], jump[:, 0])) for rise in rises):
+            lead = way * (run_up + 1) * self._gait.stride / 2
+            if start := self._floor_under(target - (across + lead, 0.0)):
+                yield self._jump(start, way, run_up)
+
+    def _jump(self, start: Vec2, way: int, run_up: int) -> Run:
+        flight = Held(way, frames=3 * len(self._gait.jump) + 2 * LINGER)
+        lead = [Held(way, frames=run_up)] if run_up else []
+        return Run("jump", start, (Held(frames=SETTLE), *lead, Held(way, True), flight))
+
+    def _floor_under(self, point: Vec2) -> Vec2 | None:
+        clear = point - (0.0, self._capsule.radius / 2)
+        # Of the rests that a jump could start from, the nearest to the middle of its range.
+        reach = float(self._gait.jump[-1, 1]) + self._capsule.height
+        for depth in (reach / 2, reach):
+            rest = rest_near(self._geometry, self._capsule, point - (0.0, depth))
+            if rest and point.y - reach <= rest.y < clear.y:
+                return rest + (0.0, self._skin)
+        return None
+
+    def _first_start(self, stretch: Stretch, way: int) -> float:
+        inset = (_AT_A_WALL if self._ends_at_a_wall(stretch, -way) else _AT_A_LEDGE) * self._capsule.width
+        return stretch.end(-way) + way * min(inset, (stretch.end(1) - stretch.end(-1)) / 2)
+
+    def _ends_at_a_wall(self, stretch: Stretch, way: int) -> bool:
+        """Would the body be inside the level, if it went a little further?"""
+        beyond = stretch.at(stretch.end(way)) + (way * self._capsule.radius / 4, NOTICEABLE)
+        return any(
+            self._geometry.overlap(shape, beyond + (0.0, lift), one_way_too=False)
+            for shape, lift in self._capsule.parts
+        )
+
+    def _rest(self, near: Vec2) -> Vec2 | None:
+        rest = rest_near(self._geometry, self._capsule, Vec2(float(near.x), near.y))
+        return rest + (0.0, self._skin) if rest and abs(rest.y - near.y) <= self._capsule.radius else None
+
+    def _above(self, rest: Vec2) -> Vec2:
+        """Where to drop the body from, under whatever is overhead."""
+        height = self._capsule.height / 4
+        _, hit = sweep_body(self._geometry, self._capsule.at(rest), UP, 2 * height)
+        return rest + (0.0, hit.distance / 2 if hit else height)

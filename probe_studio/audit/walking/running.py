@@ -1,0 +1,158 @@
+"""Playing the runs of a plan, and keeping the events that are faults of the level or the character."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.audit.walking.gait import SETTLE, Gait
+from probe_studio.audit.walking.planning import LINGER, Planner, Run
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.events import Event, events_in, spans
+from probe_studio.runs.recording import Frames, Recording
+from probe_studio.scene.model import Floats
+from probe_studio.scene.player import Input, unpacked
+from probe_studio.scene.vector import Vec2
+
+_LOOK_EVERY = 4  # Frames between two looks at whether a run is over.
+_CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
+_LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that the next leg walks.
+
+
+class Sighting(NamedTuple):
+    """One event of one run."""
+
+    event: Event
+    start: Vec2
+    frames: Frames  # Those of the whole run.
+    rests: Floats  # Where the soles were during it, or the ground that they flew over.
+
+    @property
+    def way(self) -> int:
+        return int(self.frames["move"][self.event.first])
+
+
+class Tally(NamedTuple):
+    sightings: list[Sighting]
+    runs: int
+    frames: int
+    travelled: float  # Metres that the planned walks got along their legs, before anything stopped them.
+
+
+def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Callable[[float], None]) -> Tally:
+    planner, sightings = Planner(setup, gait), list[Sighting]()
+    count, frames, travelled = 0, 0, 0.0
+    for done, planned in enumerate(runs):
+        waiting = [planned]
+        while waiting:
+            progress(done / len(runs))
+            run = waiting.pop()
+            recording = _played(setup, gait, run)
+            if not len(recording):
+                continue
+            count, frames = count + 1, frames + len(recording)
+            sightings += _sightings(setup, run, recording)
+            waiting += filter(None, _sequels(setup, gait, planner, run, recording.frames))
+            if run is planned and run.purpose == "walk":
+                reached = (recording.frames["position"][-1, 0] - run.start.x) * run.way
+                travelled += float(np.clip(reached, 0.0, abs(run.until - run.start.x)))
+    return Tally(sightings, count, frames, travelled)
+
+
+def inputs_of(frames: Frames) -> list[Input]:
+    return list(map(Input, frames["move"].tolist(), frames["jump"].tolist()))
+
+
+def _played(setup: Setup, gait: Gait, run: Run) -> Recording:
+    recording, lead = Recording(run.start), sum(each.frames for each in run.inputs[:-1])
+    for count in recording.play_each(setup, unpacked(run.inputs)):
+        if count > lead and not count % _LOOK_EVERY and _is_over(setup, gait, run, recording.frames[lead:]):
+            break
+    return recording
+
+
+def _is_over(setup: Setup, gait: Gait, run: Run, frames: Frames) -> bool:
+    """`frames` are those since the run's last input was first held."""
+    path, grounded, capsule = frames["position"], frames["grounded"], setup.scene.capsule
+    (x, y), on_foot = path[-1].tolist(), bool(grounded[-1])
+    if run.purpose == "stand":
+        return False
+    if len(path) > LINGER and abs(x - path[-LINGER - 1, 0]) < _CRAWL * gait.stride * LINGER:
+        # Against a wall, a jump is over only once it has stopped rising and falling too.
+        if run.purpose != "jump" or abs(y - path[-LINGER - 1, 1]) < _CRAWL * capsule.radius:
+            return True
+    if run.stretch is None:
+        landed = len(path) > 2 * _LOOK_EVERY and bool(grounded[-2 * _LOOK_EVERY :].all())
+        return landed or y < run.start.y - 2 * capsule.height
+    if run.purpose == "fill-in" and not on_foot:
+        return True
+    beyond = (x - run.until) * run.way
+    if beyond <= 0:
+        return False
+    if (x - run.stretch.end(run.way)) * run.way <= 0:
+        return on_foot or beyond > _LONGEST_FLIGHT * gait.stride
+    past_the_end = np.flatnonzero((path[:, 0] - run.stretch.end(run.way)) * run.way > 0)
+    if _fell_through(run, frames, capsule.height):
+        return on_foot
+    has_dropped = y < run.stretch.at(x).y - capsule.height
+    return (on_foot and beyond > capsule.width) or has_dropped or len(past_the_end) > 2 * LINGER
+
+
+def _fell_through(run: Run, frames: Frames, depth: float) -> bool:
+    if run.stretch is None:
+        return False
+    xs, ys = frames["position"].T
+    return bool((ys < np.interp(xs, run.stretch.xs, run.stretch.ys, np.nan, np.nan) - depth).any())
+
+
+def _sightings(setup: Setup, run: Run, recording: Recording) -> Iterator[Sighting]:
+    frames, capsule = recording.frames.copy(), setup.scene.capsule
+    fell_out = recording.fell_out and _fell_through(run, frames, capsule.height)
+    for event in events_in(setup, frames, fell_out=fell_out):
+        cut_short = run.purpose == "fill-in" and event.last == len(frames) - 1 and not frames["grounded"][-1]
+        # Being put down is no part of a game, so what happens only then is no fault.
+        if event.last < SETTLE or cut_short or (event.kind == "lost-ground" and not _had_ground(frames, event)):
+            continue
+        yield Sighting(event, run.start, frames, rests_during(event, frames, capsule.height))
+
+
+def _had_ground(frames: Frames, event: Event) -> bool:
+    """A body that was dropped, or that has never found the floor, has lost none."""
+    return bool(frames["grounded"][: event.first].any())
+
+
+def rests_during(event: Event, frames: Frames, height: float) -> Floats:
+    if event.kind == "fell-out":  # Its place is where the body last stood.
+        last = max(np.flatnonzero(frames["grounded"]), default=0)
+        return np.array(frames["position"][last : last + 1])
+    if event.kind != "lost-ground":
+        return np.array(frames["position"][event.first : event.last + 1])
+    some = frames[max(event.first - 1, 0) : event.last + 1]
+    rests: Floats = np.array(some["position"])
+    rests[1:, 1] -= some["gap"][1:]
+    # The flight's place ends where the ground under it does.
+    goes_on = np.logical_and.accumulate(np.abs(np.diff(rests[:, 1])) <= height)
+    return rests[: 1 + goes_on.sum()]
+
+
+def _sequels(setup: Setup, gait: Gait, planner: Planner, run: Run, frames: Frames) -> Iterator[Run | None]:
+    """The runs that walk what this one did not: the ground past a stop, and that under a flight."""
+    if run.purpose not in ("walk", "fill-in") or run.stretch is None:
+        return
+    width, way, xs = setup.scene.capsule.width, run.way, frames["position"][:, 0]
+
+    def onward(x: float, until: float, purpose: str) -> Run | None:
+        sequel = run.stretch and (until - x) * way > 0 and planner.walk(run.stretch, x, way, until)
+        return sequel._replace(purpose=purpose, thorough=run.thorough) if sequel else None
+
+    hop = max(width, 2 * _LOOK_EVERY * gait.stride)
+    on_foot = xs[frames["grounded"]] * way
+    reached = way * max(float(on_foot.max(initial=-np.inf)), run.start.x * way)
+    if run.purpose == "fill-in" and not frames["grounded"][-1]:
+        yield onward(reached + way * hop, run.until, run.purpose)
+    elif (run.until - xs[-1]) * way > 0:
+        yield onward(reached + way * width / 2, run.until, run.purpose)
+    for first, last in spans(~frames["grounded"]) if run.thorough and run.purpose == "walk" else ():
+        if first >= SETTLE:
+            lands = way * min(float(xs[last]) * way, run.until * way)
+            yield onward(float(xs[first]) + way * width, lands, "fill-in")
