@@ -134,7 +134,7 @@ def _judged_by(body: "Body", scale: float, ground: Ground, may_snap: bool) -> di
     """A frame is judged by how far down it could find the floor. Without a snap, that takes a touch."""
     snap_length = max(body.floor_snap_length, body.safe_margin)
     reach = snap_length if may_snap else 0.0
-    if ground.grounded and ground.normal:
+    if ground.state != "air" and ground.normal:
         reach = max(snap_length, max(body.safe_margin, LEAST_MARGIN) / max(ground.normal.y, _STEEPEST_COSINE))
     return {
         "reach": reach / scale,
