@@ -6,12 +6,13 @@ and no exact position, so it outlasts another step, a small edit and importing a
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeVar, cast
 
 import numpy as np
 
 from probe_studio.audit.findings import ANGLE_KINDS, DEPTH_KINDS, Finding
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE
-from probe_studio.audit.standing import Audit
+from probe_studio.audit.walking.walk import AnyAudit
 from probe_studio.scene.model import Acceptance
 from probe_studio.scene.vector import Vec2
 
@@ -20,22 +21,23 @@ _GROWTH = 1.25  # A fault that has grown by more than this is worse than the one
 _DECIMALS = 5
 
 Acceptances = tuple[Acceptance, ...]
+Marked = TypeVar("Marked", bound=AnyAudit)
 
 
-def with_accepted_marked(audit: Audit, accepted: Acceptances) -> Audit:
+def with_accepted_marked(audit: Marked, accepted: Acceptances) -> Marked:
     findings = [
         finding._replace(accepted=covered and _is_no_worse(finding, [accepted[each] for each in near]))
         for finding, (near, covered) in zip(audit.findings, _matches(audit, accepted), strict=True)
     ]
-    return audit._replace(findings=findings)
+    return cast(Marked, audit._replace(findings=findings))
 
 
-def accept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -> Acceptances:
+def accept(accepted: Acceptances, audit: AnyAudit, findings: Sequence[Finding]) -> Acceptances:
     marked = with_accepted_marked(audit._replace(findings=list(findings)), accepted).findings
     return (*accepted, *(_acceptance_of(audit, each) for each in marked if not each.accepted))
 
 
-def unaccept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -> Acceptances:
+def unaccept(accepted: Acceptances, audit: AnyAudit, findings: Sequence[Finding]) -> Acceptances:
     """The audit's other findings stay accepted, unless they are too near and alike to be told from these."""
     chosen, ids = audit._replace(findings=list(findings)), {id(each.rests) for each in findings}
     dropped = {index for near, _ in _matches(chosen, accepted) for index in near}
@@ -48,7 +50,7 @@ def unaccept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -
     )
 
 
-def _acceptance_of(audit: Audit, finding: Finding) -> Acceptance:
+def _acceptance_of(audit: AnyAudit, finding: Finding) -> Acceptance:
     import shapely
 
     radius, rests = audit.scene.capsule.radius, np.unique(finding.rests.round(_DECIMALS) + 0.0, axis=0)
@@ -57,10 +59,10 @@ def _acceptance_of(audit: Audit, finding: Finding) -> Acceptance:
         rests = shapely.get_coordinates(line)
     along = tuple(Vec2(*each) for each in rests.tolist())
     amount = round(finding.amount, _DECIMALS)
-    return Acceptance(finding.kind, along, amount, audit.probe.name, min(audit.step, radius))
+    return Acceptance(finding.kind, along, amount, audit.name, min(audit.step, radius))
 
 
-def _matches(audit: Audit, accepted: Acceptances) -> list[tuple[set[int], bool]]:
+def _matches(audit: AnyAudit, accepted: Acceptances) -> list[tuple[set[int], bool]]:
     """For each finding, the indices of the acceptances beside it, and whether they cover all of it."""
     matches = [(set[int](), False) for _ in audit.findings]
     if not accepted or not matches:
@@ -69,7 +71,7 @@ def _matches(audit: Audit, accepted: Acceptances) -> list[tuple[set[int], bool]]
 
     drift, by_kind = _DRIFT * audit.scene.capsule.radius, defaultdict(list)
     for index, each in enumerate(accepted):
-        if each.probe in ("", audit.probe.name):
+        if each.probe in ("", audit.name):
             by_kind[each.kind].append(index)
     lines = [
         shapely.LineString(each.along) if each.along[1:] else shapely.Point(each.along) for each in accepted

@@ -1,8 +1,14 @@
 """An audit in a worker process, where it holds up no window and a user's probe can be stopped."""
 
+from typing import Any
+
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.standing import Audit, Progress, audit, failure_at
+from probe_studio.audit.walking.ground import Box
+from probe_studio.audit.walking.walk import Walk, walk
 from probe_studio.common.worker import Worker, WorkerStopped, report_progress
+from probe_studio.controllers.controller import Controller
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.plugins.user_probe import stopped_probe
 from probe_studio.probes.probe import Probe
@@ -16,6 +22,22 @@ def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: 
         if not stop.seconds:  # It was not in the user's code.
             raise
         raise failure_at(stopped_probe(probe.name, stop), scene.units) from None
+
+
+def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress) -> Walk:
+    character = setup.scene, setup.probe, setup.override
+    try:
+        return Walk(*character, *worker.call(_walk, *character, within, progress=progress))
+    except WorkerStopped as stop:
+        if not stop.seconds:
+            raise
+        culprit = setup.controller if setup.controller.is_users else setup.probe
+        raise failure_at(stopped_probe(culprit.name, stop), setup.scene.units) from None
+
+
+def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> tuple[Any, ...]:
+    """A user's function cannot be sent back, so it leaves out the fields that it was given."""
+    return walk(Setup(scene, World(scene), probe, override), within, report_progress)[3:]
 
 
 def _audit(scene: Scene, probe: Probe, step: float) -> tuple[int, list[Finding]]:

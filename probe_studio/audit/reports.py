@@ -3,28 +3,36 @@
 import base64
 import csv
 import io
+import json
 from collections.abc import Callable, Sequence
 from html import escape
 from string import Template
 from typing import Any
 
-from probe_studio.audit.findings import Changes, Finding, changes_between
+from probe_studio.audit.findings import Changes, Finding, Replay, changes_between
 from probe_studio.audit.grouping import Group, grouped
-from probe_studio.audit.standing import Audit
+from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.probes.narration import body_text
+from probe_studio.scene.player import unpacked
+from probe_studio.scene.units import Units
 
 MOST_PICTURES = 500
+_KEYS = {
+    (move, jump): " and ".join(filter(None, (key, "jump" * jump))) or "no key"
+    for move, key in ((-1, "left"), (0, ""), (1, "right"))
+    for jump in (False, True)
+}
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def changes_of(audit: Audit, against: Audit) -> Changes:
+def changes_of(audit: AnyAudit, against: AnyAudit) -> Changes:
     return changes_between(against.findings, audit.findings, max(audit.step, against.step))
 
 
-def labelled(audit: Audit, against: Audit | None) -> list[tuple[str, Finding]]:
+def labelled(audit: AnyAudit, against: AnyAudit | None) -> list[tuple[str, Finding]]:
     """The findings, then the fixed ones. Against another audit, each is "broke", "remains" or "fixed"."""
     if against is None:
         return [("", finding) for finding in audit.findings]
@@ -35,11 +43,11 @@ def labelled(audit: Audit, against: Audit | None) -> list[tuple[str, Finding]]:
 
 
 def summary(
-    audit: Audit, against: Audit | None, rows: Sequence[tuple[str, Finding]], *, plainly: bool = False
+    audit: AnyAudit, against: AnyAudit | None, rows: Sequence[tuple[str, Finding]], *, plainly: bool = False
 ) -> str:
     """`plainly` gives the window's words, in place of the names that flags and JSON use."""
     count, changes = len(audit.findings), [change for change, _ in rows]
-    found = f"{counted(count, 'finding', 'no')} in {audit.positions:,} positions"
+    found = f"{counted(count, 'finding', 'no')} in {audit.tried}"
     marked = {
         "accepted": sum(each.accepted for each in audit.findings),
         "out of reach": sum(each.unreachable for each in audit.findings),
@@ -47,7 +55,9 @@ def summary(
     if marks := ", ".join(f"{number:,} {mark}" for mark, number in marked.items() if number):
         found += f" ({marks})"
     text = f"{audit.label if plainly else audit.title}: {found}"
-    caution = f" {caution}" if (caution := audit.probe.caution_for(audit.scene.capsule)) else ""
+    if isinstance(audit, Walk) and audit.in_plain_words:
+        text = f"{audit.in_plain_words}. {text}"
+    caution = f" {audit.caution}" if audit.caution else ""
     if against is None:
         return f"{text}.{caution}"
     other = "before" if against.title == audit.title else against.label if plainly else against.title
@@ -55,44 +65,50 @@ def summary(
     return f"{text}. Against {other}: {changes.count('fixed')} fixed, {broke}.{caution}"
 
 
-def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:
+def account_of(finding: Finding, speaker: str, units: Units) -> dict[str, str]:
+    """What is wrong there, under headings. `speaker` names the probe of a standing audit."""
+    if finding.replay is None:
+        return {"Expected": finding.expected, f"{speaker} said": finding.said}
+    start, inputs, frame, _ = finding.replay
+    keys = ", ".join(f"{_KEYS[each.move, each.jump]} × {each.frames}" for each in inputs)
+    return {"Cause": finding.said, "Replay": f"Frame {frame} of: {keys}, from {units.point(start)}."}
+
+
+def as_json(audit: AnyAudit, against: AnyAudit | None) -> dict[str, Any]:
     numbers = _group_numbers(labelled(audit, against))
 
     def listed(findings: Sequence[Finding]) -> list[dict[str, Any]]:
         return [_described(each) | {"group": numbers[id(each)]} for each in findings]
 
-    described: dict[str, Any] = {
-        "probe": audit.probe.name,
-        "settings": audit.settings,
-        "step": audit.step,
-        "strict_ledges": audit.scene.strict_ledges,
-        "positions": audit.positions,
-        "findings": listed(audit.findings),
-    }
+    described = audit.described() | {"findings": listed(audit.findings)}
     if against is not None:
         changes = changes_of(audit, against)._asdict().items()
         described |= {"against": against.title} | {name: listed(found) for name, found in changes}
     return described
 
 
-def as_csv(audit: Audit, against: Audit | None) -> bytes:
+def as_csv(audit: AnyAudit, against: AnyAudit | None) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     places = [f"{place}_{axis}" for place in ("from", "to", "worst") for axis in "xy"]
     marks = "group", "accepted", "unreachable"
-    writer.writerow(["kind", "amount", *places, "collider", "expected", "reason", "change", *marks])
+    walked = isinstance(audit, Walk)
+    words = ["meaning", "cause"] if walked else ["expected", "reason"]
+    replay = ["start_x", "start_y", "inputs"] * walked
+    writer.writerow(["kind", "amount", *places, "collider", *words, "change", *marks, *replay])
     rows = labelled(audit, against)
     numbers = _group_numbers(rows)
     for change, each in rows:
-        words = map(_as_text, (each.collider, each.expected, each.said))
+        words = list(map(_as_text, (each.collider, each.expected, each.said)))
+        replayed = [*each.replay.start, json.dumps(_held(each.replay))] if each.replay else []
         marked = numbers[id(each)], str(each.accepted).lower(), str(each.unreachable).lower()
         writer.writerow(
-            [each.kind, each.amount, *each.start, *each.end, *each.worst, *words, change, *marked]
+            [each.kind, each.amount, *each.start, *each.end, *each.worst, *words, change, *marked, *replayed]
         )
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads it in a local code page.
 
 
-def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Finding], bytes]) -> bytes:
+def as_html(audit: AnyAudit, against: AnyAudit | None, png_of: Callable[[AnyAudit, Finding], bytes]) -> bytes:
     rows, units, sections = labelled(audit, against), audit.scene.units, []
     groups = grouped(rows)
     # Every group has its picture before any has a second.
@@ -103,15 +119,14 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
         source = against if against and group.change == "fixed" else audit
         facts = {
             "Collider": finding.collider,
-            "Worst at": units.point(finding.worst, 4),
+            "At" if finding.replay else "Worst at": units.point(finding.worst, 4),
             "Extent": f"{units.point(finding.start)} to {units.point(finding.end)}",
-            "Expected": finding.expected,
-            f"{source.title} said": finding.said,
+            **account_of(finding, source.title, units),
         }
         picture = f"<p>Only {MOST_PICTURES} findings have pictures.</p>"
         if id(finding) in pictured:
             data = base64.b64encode(png_of(source, finding)).decode()
-            picture = f'<img alt="The body at the worst spot" src="data:image/png;base64,{data}">'
+            picture = f'<img alt="The body at the fault" src="data:image/png;base64,{data}">'
         terms = "".join(f"<dt>{_html(term)}</dt><dd>{_html(text)}</dd>" for term, text in facts.items())
         heading += f" ({group.marks})" if group.marks else ""
         return f"<section>{picture}<div><h2>{_html(heading)}</h2><dl>{terms}</dl></div></section>"
@@ -126,8 +141,10 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
                 for place, each in enumerate(others, 2)
             )
             sections.append(f"<details><summary>{len(others):,} more like it</summary>{members}</details>")
-    strict = ", strict ledges" * audit.scene.strict_ledges
-    method = f"{body_text(audit.scene.capsule, units)}, step {units.length(audit.step)}{strict}."
+    method = body_text(audit.scene.capsule, units)
+    if not isinstance(audit, Walk):
+        method += f", step {units.length(audit.step)}" + ", strict ledges" * audit.scene.strict_ledges
+    method += "."
     if any(each.unreachable for each in audit.findings):
         method += f" The body starts at {units.point(audit.scene.capsule.position)}."
     page = Template((RESOURCES / "report.html").read_text("utf-8")).substitute(
@@ -143,7 +160,25 @@ def _group_numbers(rows: Sequence[tuple[str, Finding]]) -> dict[int, int]:
     return {id(each): number for number, group in enumerate(grouped(rows), 1) for each in group.members}
 
 
+def _held(replay: Replay) -> list[dict[str, Any]]:
+    """As `play --inputs` reads them, and short enough for a cell."""
+    return [{"move": each.move, "jump": each.jump, "frames": each.frames} for each in replay.inputs]
+
+
+def _inputs(replay: Replay) -> list[dict[str, Any]]:
+    """As `play --inputs` reads them, one a frame."""
+    return [each._asdict() for each in unpacked(replay.inputs)]
+
+
 def _described(finding: Finding) -> dict[str, Any]:
+    words: dict[str, Any] = {"expected": finding.expected, "reason": finding.said}
+    if replay := finding.replay:
+        words = {
+            "cause": finding.said,
+            "start": replay.start,
+            "inputs": _inputs(replay),
+            "frame": replay.frame,
+        }
     return {
         "kind": finding.kind,
         "from": finding.start,
@@ -151,8 +186,7 @@ def _described(finding: Finding) -> dict[str, Any]:
         "worst": finding.worst,
         "amount": finding.amount,
         "collider": finding.collider,
-        "expected": finding.expected,
-        "reason": finding.said,
+        **words,
         "accepted": finding.accepted,
         "unreachable": finding.unreachable,
     }

@@ -141,7 +141,9 @@ class _Judge:
         runs = poses.runs
         answers = self._answers(resting, runs, part_of(progress, 0.0, 0.4))
         doubtful = np.flatnonzero(~_pass_the_quick_test(self._world, answers, poses))
-        judged = self._faults(resting[doubtful], runs[doubtful], answers[doubtful], part_of(progress, 0.4, 0.8))
+        judged = self._faults(
+            resting[doubtful], runs[doubtful], answers[doubtful], part_of(progress, 0.4, 0.8)
+        )
         for row, fault in judged:
             faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
 

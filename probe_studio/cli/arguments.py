@@ -52,7 +52,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         else:
             made.add_argument("scene", type=Path, metavar="SCENE")
         made.add_argument("--probe", metavar="NAME", help=f"{_PROBES} (default: the scene's)")
-        if name in ("play", "check"):
+        if name in ("play", "check", "audit"):
             made.add_argument("--controller", default="", metavar="NAME", help=_CONTROLLERS)
         if json:
             made.add_argument("--json", action="store_true", help="print JSON, and nothing else")
@@ -75,12 +75,18 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     render.add_argument("--size", type=_size, default=(1200, 750), metavar="WxH", help="default: 1200x750")
     render.add_argument("--theme", choices=("dark", "light"), default="dark")
 
-    audit = command("audit", "try a probe everywhere in a scene, and list where it is certainly wrong")
+    audit = command("audit", "try a probe everywhere in a scene, or walk all of it, and list the faults")
+    audit.add_argument("--walk", action="store_true", help="run the character over all the ground")
+    audit.add_argument(
+        "--within", type=_box, metavar="X1,Y1,X2,Y2", help="walk only this part, in metres or ending in px"
+    )
     audit.add_argument(
         "--step", type=_length, default=0.01, metavar="M", help="along the ground (default: 0.01)"
     )
     audit.add_argument(
-        "--against", metavar="NAME", help="audit this probe too, and list what --probe fixed and broke"
+        "--against",
+        metavar="NAME",
+        help="audit this probe too or, with --walk, this controller, and list what was fixed and broke",
     )
     audit.add_argument(
         "--strict-ledges",
@@ -190,6 +196,14 @@ def _point(text: str) -> tuple[float, float] | Pixels:
         expected = "expected X,Y such as -1.5,0 or 48,-16px"
         raise argparse.ArgumentTypeError(f"{expected} but found {text!r}") from None
     return Pixels((x, y)) if in_pixels else (x, y)
+
+
+def _box(text: str) -> tuple[tuple[float, float] | Pixels, ...]:
+    numbers, unit = text.lower().replace("px", "").split(","), "px" * text.lower().strip("() ").endswith("px")
+    if len(numbers) == 4:
+        with suppress(argparse.ArgumentTypeError):
+            return _point(",".join(numbers[:2]) + unit), _point(",".join(numbers[2:]) + unit)
+    raise argparse.ArgumentTypeError(f"expected two corners, such as 0,-5,40,10, but found {text!r}")
 
 
 def _reach(text: str) -> float | Pixels:

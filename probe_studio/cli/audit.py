@@ -2,7 +2,8 @@
 
 import json
 from argparse import Namespace
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from tqdm import tqdm
@@ -10,60 +11,114 @@ from tqdm import tqdm
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
 from probe_studio.audit.grouping import grouped
-from probe_studio.audit.in_a_worker import audit_in
-from probe_studio.audit.standing import Audit, audit
-from probe_studio.cli.common import check_output_path, chosen_probe, open_scene, warn
+from probe_studio.audit.in_a_worker import audit_in, walk_in
+from probe_studio.audit.standing import DEFAULT_STEP, Progress, audit
+from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
+from probe_studio.cli.common import check_output_path, chosen_probe, open_scene, position_in, warn
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, save_file
 from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
+from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.probes.probe import Probe
+from probe_studio.plugins.choice import with_controller
 from probe_studio.scene.model import Scene
+from probe_studio.scene.reading import read_scene
+from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import save_scene
 
 
 def run(options: Namespace) -> int:
-    saved = open_scene(options.scene)
-    scene = replace(saved, strict_ledges=saved.strict_ledges or options.strict_ledges)
+    _check_the_flags(options)
     for path in (options.csv, options.html):
         check_output_path(path, options.scene)
-    world, names = World(scene), [options.probe, *([options.against] if options.against else [])]
     with ExitStack() as stack:
-        chosen = [stack.enter_context(chosen_probe(name)).applied_to(scene, options.scene) for name in names]
-
-        def audited(scene: Scene, probe: Probe) -> Audit:
-            title, layout = f"Auditing {probe.name}", "{l_bar}{bar}| {remaining} left"
-            with tqdm(desc=title, total=100, bar_format=layout, disable=None, leave=False) as bar:
-
-                def progress(done: float) -> None:
-                    bar.update(int(100 * done) - bar.n)
-
-                if probe.is_users:
-                    return audit_in(
-                        stack.enter_context(closing(Worker())), scene, probe, options.step, progress
-                    )
-                return audit(scene, world, probe, options.step, progress)
-
-        found, *others = [with_accepted_marked(audited(*each), scene.accepted) for each in chosen]
+        audits = (_walks if options.walk else _standing_audits)(options, stack)
+        found, *others = [with_accepted_marked(each, each.scene.accepted) for each in audits]
         against = others[0] if others else None
         if options.accept or options.unaccept:
-            found = _with_acceptances_saved(options, saved, found, against)
+            found = _with_acceptances_saved(options, found, against)
         if options.csv:
             save_file(options.csv, reports.as_csv(found, against))
         if options.html:
             from probe_studio.ui.painting.finding_pictures import html_report  # Only pictures need Qt.
 
             save_file(options.html, html_report(found, against))
-    if not found.positions:
-        warn(f"{options.scene}: the capsule fits nowhere on this level, so nothing was tried")
+    if not (found.runs if isinstance(found, Walk) else found.positions):
+        fits, where = (
+            "stands" if options.walk else "fits",
+            "in that part" if options.within else "on this level",
+        )
+        warn(f"{options.scene}: the capsule {fits} nowhere {where}, so nothing was tried")
     print(
         json.dumps(reports.as_json(found, against)) if options.json else _text(found, against, options.expand)
     )
     return 0 if all(each.accepted for each in found.findings) else 1
 
 
-def _with_acceptances_saved(options: Namespace, saved: Scene, found: Audit, against: Audit | None) -> Audit:
+def _check_the_flags(options: Namespace) -> None:
+    if options.walk and options.step != DEFAULT_STEP:
+        raise UserError("--step is for the standing audit; a walk goes at the character's own speed")
+    for flag in ("controller", "within"):
+        if getattr(options, flag) and not options.walk:
+            raise UserError(f"--{flag} needs --walk")
+
+
+def _as_asked(scene: Scene, options: Namespace) -> Scene:
+    return replace(scene, strict_ledges=scene.strict_ledges or options.strict_ledges)
+
+
+@contextmanager
+def _progress_bar(title: str) -> Iterator[Progress]:
+    layout = "{l_bar}{bar}| {remaining} left"
+    with tqdm(desc=title, total=100, bar_format=layout, disable=None, leave=False) as bar:
+
+        def progress(done: float) -> None:
+            bar.update(int(100 * done) - bar.n)
+
+        yield progress
+
+
+def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
+    opened = _as_asked(open_scene(options.scene), options)
+    world, names = World(opened), [options.probe, *([options.against] if options.against else [])]
+    chosen = [stack.enter_context(chosen_probe(name)).applied_to(opened, options.scene) for name in names]
+    for scene, probe in chosen:
+        with _progress_bar(f"Auditing {probe.name}") as progress:
+            if probe.is_users:
+                yield audit_in(stack.enter_context(closing(Worker())), scene, probe, options.step, progress)
+            else:
+                yield audit(scene, world, probe, options.step, progress)
+
+
+def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
+    opened = _as_asked(open_scene(options.scene, options.controller), options)
+    chosen = stack.enter_context(chosen_probe(options.probe))
+    scene, probe = chosen.applied_to(opened, options.scene)
+    setups, within = [Setup(scene, World(scene), probe)], None
+    if (options.against or "").partition(":")[0].strip().lower() in CONTROLLERS:
+        # It starts from the saved settings, and not from those that --controller gave.
+        saved = _as_asked(with_controller(read_scene(options.scene)[0], options.against), options)
+        setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=None))
+    elif options.against:
+        if setups[0].controller.own_probe:
+            raise UserError(f"{setups[0].controller.name} runs no probe, so --against must name a controller")
+        scene, probe = stack.enter_context(chosen_probe(options.against)).applied_to(opened, options.scene)
+        setups.append(replace(setups[0], scene=scene, probe=probe))
+    if options.within:
+        xs, ys = zip(*(position_in(scene, corner, "--within") for corner in options.within), strict=True)
+        within = Vec2(min(xs), min(ys)), Vec2(max(xs), max(ys))
+    for setup in setups:
+        with _progress_bar(f"Walking with {setup.controller.name}") as progress:
+            if setup.probe.is_users or setup.controller.is_users:
+                yield walk_in(stack.enter_context(closing(Worker())), setup, within, progress)
+            else:
+                yield walk(setup, within, progress)
+
+
+def _with_acceptances_saved(options: Namespace, found: AnyAudit, against: AnyAudit | None) -> AnyAudit:
+    saved, _ = read_scene(options.scene)  # What the flags changed is not to be saved.
     groups = [each for each in grouped(reports.labelled(found, against)) if each.change != "fixed"]
     accepted = saved.accepted
     for change, numbers in ((unaccept, options.unaccept), (accept, options.accept)):
@@ -77,7 +132,7 @@ def _with_acceptances_saved(options: Namespace, saved: Scene, found: Audit, agai
     return with_accepted_marked(found, accepted)
 
 
-def _text(found: Audit, against: Audit | None, expand: bool) -> str:
+def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
     rows, lines, units = reports.labelled(found, against), [], found.scene.units
     for number, group in enumerate(grouped(rows), 1):
         lead = f"{number}. " + (f"[{group.marks}] " if group.marks else "")
@@ -85,10 +140,12 @@ def _text(found: Audit, against: Audit | None, expand: bool) -> str:
             lines.append(f"{lead}{group.title}{':' if expand else ' (--expand lists them). The worst:'}")
             lead = "   "
         for each in group.members if expand else [group.worst]:
-            lines += [
-                f"{lead}{each.kind} {each.size(units)} on '{each.collider}', worst at "
-                f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}",
-                f"     expected: {each.expected}",
-                f"     said:     {each.said}",
-            ]
+            account = {"expected": each.expected, "said": each.said}
+            if each.replay:
+                account = {term.lower(): text for term, text in reports.account_of(each, "", units).items()}
+            lines.append(
+                f"{lead}{each.kind} {each.size(units)} on '{each.collider}', {'' if each.replay else 'worst '}at "
+                f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
+            )
+            lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]
     return "\n".join(map(one_line, [*lines, reports.summary(found, against, rows)]))

@@ -76,11 +76,11 @@ def check_output_path(path: Path | None, *scenes: Path) -> None:
         raise UserError(f"{path}: a report is not written over what may be a scene or a probe")
 
 
-def position_in(scene: Scene, at: Pair | Pixels | None) -> Vec2:
+def position_in(scene: Scene, at: Pair | Pixels | None, flag: str = "--at") -> Vec2:
     """Where `--at` puts the soles, in metres. Without it they stay where the scene has them."""
     if isinstance(at, Pixels):
-        at = in_pixels(scene.units, "--at").world_from_game(Vec2(*at.numbers))
-    return checked_point(at, "--at") if at else scene.capsule.position
+        at = in_pixels(scene.units, flag).world_from_game(Vec2(*at.numbers))
+    return checked_point(at, flag) if at else scene.capsule.position
 
 
 def answered(run: ProbeRun, units: Units = METRES) -> ProbeRun:

@@ -84,7 +84,9 @@ class RestPoses(NamedTuple):
         return np.where(self.inside_a_face, self.stretches, -1 - np.arange(len(self.stretches)))
 
 
-def find_rest_poses(geometry: Geometry, capsule: Capsule, step: float, within: tuple[Vec2, Vec2] | None = None) -> Iterator[tuple[RestPoses, float]]:
+def find_rest_poses(
+    geometry: Geometry, capsule: Capsule, step: float, within: tuple[Vec2, Vec2] | None = None
+) -> Iterator[tuple[RestPoses, float]]:
     """Yields batches, each with the fraction of the level that has been covered.
 
     With the two corners of a box, it leaves out the faces that are wholly outside that.

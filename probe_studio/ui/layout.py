@@ -6,6 +6,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
 
 from probe_studio.audit.checks import pinned_run, pinned_with
+from probe_studio.audit.findings import Replay
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import unpacked
 from probe_studio.ui.canvas.area import CanvasArea
@@ -16,7 +17,7 @@ from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.panels.checks import ChecksPanel
 from probe_studio.ui.panels.colliders import CollidersPanel
 from probe_studio.ui.panels.compare import ComparePanel
-from probe_studio.ui.panels.findings import FindingsPanel
+from probe_studio.ui.panels.findings import FindingActions, FindingsPanel
 from probe_studio.ui.panels.parameter_form import SettingsForm
 from probe_studio.ui.panels.plot import PlotPanel
 from probe_studio.ui.panels.properties import PropertiesPanel
@@ -54,8 +55,12 @@ class Panes(QSplitter):
             PlotPanel(studio),
             PropertiesPanel(studio),
         )
+        self._auditor = auditor
+        actions = FindingActions(
+            self.pin, self._pin_a_run, self._show_the_replay, self._watch, export_findings
+        )
         self.findings, self.checks = (
-            FindingsPanel(studio, auditor, self.pin, export_findings),
+            FindingsPanel(studio, auditor, actions),
             ChecksPanel(studio, self.show_run),
         )
         self._playback, self.timeline = (
@@ -128,7 +133,7 @@ class Panes(QSplitter):
 
     def audit(self) -> None:
         self.show_drawer("Findings")
-        self.findings.start()
+        self.findings.start(self._auditor.prefers_to_walk)
 
     def pin(self, name: str = "") -> None:
         self.checks.pin(name)
@@ -156,8 +161,22 @@ class Panes(QSplitter):
                 playback.timeline_run.events,
                 f"run of {len(playback.frames)} frames",
             )
-            self.checks.add(pinned_with(check, self._studio.probe))
-            self.show_drawer("Checks")
+            self._pin_a_run(check)
+
+    def _pin_a_run(self, check: Check) -> None:
+        self.checks.add(pinned_with(check, self._studio.probe))
+        self.show_drawer("Checks")
+
+    def _show_the_replay(self, replay: Replay) -> None:
+        """The run stops at the frame and the step that decided its event, and the findings stay open."""
+        self._playback.run(replay.start, list(unpacked(replay.inputs)))
+        self._playback.cursor = replay.frame
+        self._studio.choose_step(replay.step)
+
+    def _watch(self) -> None:
+        self.show_drawer("Timeline")
+        self._playback.seek(0)
+        self._playback.replay()
 
     def show_run(self, check: Check) -> None:
         self.show_drawer("Timeline")

@@ -11,6 +11,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import MEANINGS, events_in
 from probe_studio.runs.recording import recorded
+from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
 
@@ -44,13 +45,15 @@ def merged(group: Sequence[Sighting]) -> Finding:
     """Without the cause and the replay, which take more runs."""
     kind, rests = group[0].event.kind, np.unique(np.vstack([each.rests for each in group]), axis=0)
     start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _plainest(group).rests[0]))
-    lines = [np.hstack([each.rests, np.vstack([each.rests[1:], each.rests[-1]])]) for each in group]
     amount = float(np.hypot(*np.ptp(rests, axis=0)))
-    return Finding(kind, start, end, worst, amount, "", f"{MEANINGS[kind]}.", "", worst, np.vstack(lines), rests)
+    return Finding(
+        kind, start, end, worst, amount, "", f"{MEANINGS[kind]}.", "", worst, np.empty((0, 4)), rests
+    )
 
 
 def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
     finding, seen, capsule = merged(group), _plainest(group), setup.scene.capsule
+    finding = finding._replace(marks=_marks(setup, finding.rests, same_place(setup, gait)))
     for start, inputs in _replays(seen, gait):
         recording = recorded(setup, start, inputs)
         for event in events_in(setup, recording.frames, fell_out=recording.fell_out):
@@ -69,6 +72,18 @@ def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
                 )
     replay = Replay(seen.start, packed(inputs_of(seen.frames)), seen.event.first, None)
     return finding._replace(said=_UNREPEATABLE, replay=replay)
+
+
+def _marks(setup: Setup, rests: Floats, gap: float) -> Floats:
+    """Lines along the terrain that is nearest to the feet."""
+    capsule = setup.scene.capsule
+    some = rests[[*np.unique(rests[:, 0] // (capsule.radius / 2), return_index=True)[1], -1]]
+    nearest = (setup.world.closest_point(capsule.at(each).feet) for each in some.tolist())
+    points = np.array([hit.point for hit in nearest if hit])
+    lines = np.hstack([points[:-1], points[1:]])
+    apart = np.hypot(*np.diff(points, axis=0).T) > gap
+    lines[apart, 2:] = lines[apart, :2]
+    return lines
 
 
 def _plainest(group: Sequence[Sighting]) -> Sighting:

@@ -113,11 +113,15 @@ class Planner:
             for first, last in spans(stretch.slopes * side >= _LEAST_SLOPE):
                 some = slopes[first : last + 1]
                 steepest = first + np.flatnonzero(some >= max(some.max() - _LEAST_SLOPE / 100, _LEAST_SLOPE))
-                if len(steepest) and (start := self._rest(stretch.at(stretch.xs[steepest[len(steepest) // 2]]))):
+                if len(steepest) and (
+                    start := self._rest(stretch.at(stretch.xs[steepest[len(steepest) // 2]]))
+                ):
                     yield Run("stand", start, (Held(frames=SETTLE + LINGER),), stretch)
 
     def drop_into(self, pit: Vec2) -> Run:
-        return Run("stand", self._above(pit + (0.0, self._skin)), (Held(frames=self._drop_frames + 2 * LINGER),))
+        return Run(
+            "stand", self._above(pit + (0.0, self._skin)), (Held(frames=self._drop_frames + 2 * LINGER),)
+        )
 
     def jump_at_the_wall(self, stretch: Stretch, way: int) -> Run | None:
         if not self._ends_at_a_wall(stretch, way):

@@ -111,7 +111,11 @@ def _sightings(setup: Setup, run: Run, recording: Recording) -> Iterator[Sightin
     for event in events_in(setup, frames, fell_out=fell_out):
         cut_short = run.purpose == "fill-in" and event.last == len(frames) - 1 and not frames["grounded"][-1]
         # Being put down is no part of a game, so what happens only then is no fault.
-        if event.last < SETTLE or cut_short or (event.kind == "lost-ground" and not _had_ground(frames, event)):
+        if (
+            event.last < SETTLE
+            or cut_short
+            or (event.kind == "lost-ground" and not _had_ground(frames, event))
+        ):
             continue
         yield Sighting(event, run.start, frames, rests_during(event, frames, capsule.height))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from probe_studio.audit.findings import Finding, changes_between
 from probe_studio.audit.reachability import with_unreachable_marked
-from probe_studio.audit.standing import Progress, part_of, titled
+from probe_studio.audit.standing import Audit, Progress, part_of, titled
 from probe_studio.audit.walking.findings import by_place, explained, merged, same_place
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.planning import Plan, Run, plan_for
@@ -108,6 +108,9 @@ class Walk(NamedTuple):
     @property
     def _runs_the_probe(self) -> bool:
         return not self.controller.own_probe
+
+
+AnyAudit = Audit | Walk
 
 
 class Trial(NamedTuple):

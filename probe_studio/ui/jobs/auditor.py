@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -12,21 +13,27 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.in_a_worker import audit_in
-from probe_studio.audit.standing import DEFAULT_STEP, Audit, audit_subject
+from probe_studio.audit.in_a_worker import audit_in, walk_in
+from probe_studio.audit.standing import DEFAULT_STEP, Progress, audit_subject
+from probe_studio.audit.walking.ground import Box
+from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.worker import Worker
+from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.state.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
 _POLL, _SETTLE = 40, 350  # Milliseconds.
+_A_CHARACTER = "character "  # It begins the key of a rival that is no probe.
+
+Task = Callable[[Progress], AnyAudit]
 
 
 class Outcome(NamedTuple):
-    audit: Audit
-    against: Audit | None
+    audit: AnyAudit
+    against: AnyAudit | None
     rows: list[tuple[str, Finding]]
     seconds: float
     accepted: Acceptances = ()  # Its findings are marked by these.
@@ -45,10 +52,12 @@ class Auditor(QObject):
         super().__init__(studio)
         self._studio = studio
         self.step = DEFAULT_STEP
-        self.against: str | None = None  # A probe to audit as well. Without one, the audit before serves.
+        self.against: str | None = None  # A key of `rivals`. Without one, the audit before serves.
+        self.within: Box | None = None  # The part of the level to walk.
+        self.last_walked = False  # The kind of the audit that was started last.
         self._outcome: Outcome | None = None
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
-        self.fraction, self.probe_name = 0.0, ""
+        self.fraction, self.doing = 0.0, ""
         self.following = False  # Set while the findings can be seen.
         self._given_up: object = None  # What was being audited when it failed or was cancelled.
         self._auditing: object = None
@@ -79,39 +88,61 @@ class Auditor(QObject):
 
     @property
     def stale(self) -> bool:
-        return self.outcome is not None and not self.outcome.audit.is_of(
-            self._studio.scene, self._studio.probe
-        )
+        audit, studio = self.outcome.audit if self.outcome else None, self._studio
+        if isinstance(audit, Walk):
+            return not audit.is_of(studio.setup())
+        return audit is not None and not audit.is_of(studio.scene, studio.probe)
 
-    def start(self, *, asked_for: bool = True) -> None:
+    @property
+    def prefers_to_walk(self) -> bool:
+        """The faults of an engine's character, or of a user's own, show only in motion."""
+        return not self._studio.controller.takes_the_player
+
+    @property
+    def walking(self) -> bool:
+        """Is the audit that is running or on show a walk?"""
+        if self._outcome and not self.running:
+            return isinstance(self._outcome.audit, Walk)
+        return self.last_walked if self.running else self.prefers_to_walk
+
+    def rivals(self, walking: bool) -> dict[str, str]:
+        """What an audit of that kind can be compared against, as titles by their keys."""
+        studio = self._studio
+        probes = {name: probe.label for name, probe in studio.probes.items()}
+        if not walking:
+            return probes
+        characters = {_A_CHARACTER + name: each.title for name, each in studio.controllers.items()}
+        return characters if studio.controller.own_probe else characters | probes
+
+    def start(self, *, walking: bool | None = None, asked_for: bool = True) -> None:
+        """By default it is of the kind that is on show."""
+        walking = self.walking if walking is None else walking
         self.cancel()
-        studio, step, before = self._studio, self.step, self.outcome
-        scene, probe, audit = studio.scene, studio.probe, partial(audit_in, self._process)
-        if before and self.visited and (not asked_for or scene.capsule.position.x == self.visited.x):
-            # Looking into a sealed room must not make it the start, and so hide the rest of the level.
-            scene = replace(scene, capsule=scene.capsule.at(before.audit.scene.capsule.position))
-        else:
-            self.visited = None
+        studio, before, self.last_walked = self._studio, self.outcome, walking
+        rival = self.against if self.against in self.rivals(walking) else None
+        tasks = self._walks(rival) if walking else self._standing_audits(rival, asked_for)
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
             self._user_probe = studio.user_probe
             self._workers.submit(self._process.close)
-        other, stop = studio.probes.get(self.against or ""), threading.Event()
-        repeated = before is not None and not self.stale
+        stop = threading.Event()
+        comparable = before is not None and self.stale and isinstance(before.audit, Walk) == walking
+        if before and isinstance(before.audit, Walk) and before.audit.within != self.within:
+            comparable = False  # What was not walked again has not been fixed.
 
-        def progress(fraction: float, part: int = 0) -> None:
+        def progress(part: int, fraction: float) -> None:
             if stop.is_set():
                 raise Cancelled
-            self.fraction = (part + fraction) / (2 if other else 1)
+            self.fraction = (part + fraction) / len(tasks)
 
         def work() -> Outcome:
-            began, found = time.monotonic(), audit(scene, probe, step, progress)
-            against = before.audit if before and not repeated else None
-            if other:
-                against = audit(scene, other, step, lambda fraction: progress(fraction, 1))
+            began = time.monotonic()
+            found, *others = [task(partial(progress, part)) for part, task in enumerate(tasks)]
+            against = others[0] if others else before.audit if before and comparable else None
             return Outcome(found, against, reports.labelled(found, against), time.monotonic() - began)
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
-        self.probe_name, self._was_asked_for = probe.label, asked_for
+        self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"
+        self._was_asked_for = asked_for
         self._job = self._workers.submit(work)
         self._poll.start()
         studio.refresh()
@@ -134,8 +165,31 @@ class Auditor(QObject):
         self._workers.submit(self._process.close)
         self._workers.shutdown()
 
+    def _standing_audits(self, rival: str | None, asked_for: bool) -> list[Task]:
+        studio, scene, before = self._studio, self._studio.scene, self.outcome
+        if before and self.visited and (not asked_for or scene.capsule.position.x == self.visited.x):
+            # Looking into a sealed room must not make it the start, and so hide the rest of the level.
+            scene = replace(scene, capsule=scene.capsule.at(before.audit.scene.capsule.position))
+        else:
+            self.visited = None
+        probes = [studio.probe, *([studio.probes[rival]] if rival else [])]
+        return [partial(audit_in, self._process, scene, probe, self.step) for probe in probes]
+
+    def _walks(self, rival: str | None) -> list[Task]:
+        studio, setups = self._studio, [self._studio.setup()]
+        if rival in studio.probes:
+            setups.append(replace(setups[0], probe=studio.probes[rival]))
+        elif rival:
+            other = studio.controllers[rival.removeprefix(_A_CHARACTER)]
+            scene = with_character(setups[0].scene, other)
+            probe = studio.probe if studio.probe.is_users else studio.probes[scene.probe]
+            setups.append(replace(setups[0], scene=scene, probe=probe, override=other))
+        return [partial(walk_in, self._process, setup, self.within) for setup in setups]
+
     def _subject(self) -> object:
-        return audit_subject(self._studio.scene, self._studio.probe)
+        setup = self._studio.setup()
+        moves = self.last_walked and (setup.controller, setup.arguments)
+        return audit_subject(self._studio.scene, self._studio.probe), moves
 
     def _follow(self) -> None:
         quick = self.outcome is not None and self.outcome.seconds < _QUICK

@@ -61,7 +61,11 @@ def fill_audit_menu(menu: QMenu, bench: Workbench) -> None:
     bench.commands.add(
         menu,
         Command(
-            "&Audit", panes.audit, "F6", "Find every spot where the chosen probe is certainly wrong", "audit"
+            "&Audit",
+            panes.audit,
+            "F6",
+            "Find every spot where the probe or the character goes wrong",
+            "audit",
         ),
         _drawer(bench, "Findings", "Shift+F6", "The latest audit's findings"),
         Command("&Export findings…", bench.export_findings, enabled=lambda: auditor.outcome is not None),

@@ -6,14 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from probe_studio.audit import reports
-from probe_studio.audit.findings import Finding
-from probe_studio.audit.inspection import inspect
-from probe_studio.audit.standing import Audit
+from probe_studio.audit.findings import Finding, Replay
+from probe_studio.audit.inspection import inspect, inspect_frame
+from probe_studio.audit.walking.walk import AnyAudit, Walk
+from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.world import World
+from probe_studio.runs.events import events_in
+from probe_studio.runs.recording import recorded
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.player import unpacked
+from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import Box, padded
-from probe_studio.ui.painting.picture import Picture
+from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import LIGHT
 
 _SIZE = 620, 420
@@ -24,18 +29,39 @@ def view_of(capsule: Capsule, finding: Finding) -> Box:
     return padded(np.array([*capsule.corners, finding.contact]), capsule.radius)
 
 
-def html_report(audit: Audit, against: Audit | None, drawn: Callable[[], None] = lambda: None) -> bytes:
+def view_of_a_walk(capsule: Capsule, finding: Finding) -> Box:
+    """The body at the fault, with room for some of its path on each side."""
+    room = Vec2(1.5 * capsule.height, capsule.radius)
+    low, high = capsule.at(finding.worst).corners
+    return padded(np.array([low - room, high + room, finding.contact]), capsule.radius)
+
+
+def _replayed(setup: Setup, finding: Finding, replay: Replay) -> Picture:
+    """The deciding frame, on the path of the whole replay."""
+    recording = recorded(setup, replay.start, unpacked(replay.inputs))
+    frames, index = recording.frames, min(replay.frame, len(recording) - 1)
+    trace = advance(setup, recording.body_before(index), recording.inputs[index])
+    scene = replace(setup.scene, capsule=setup.scene.capsule.at(trace.state.position))
+    paths = Paths(frames, frames[:0], events_in(setup, frames), None)
+    inspection = inspect_frame(setup, trace).during([finding.kind])
+    return Picture(scene, setup.world, inspection, LIGHT, findings=(finding,), paths=paths)
+
+
+def html_report(audit: AnyAudit, against: AnyAudit | None, drawn: Callable[[], None] = lambda: None) -> bytes:
     """`drawn` is called after each picture, and may raise to cancel."""
     export.start_without_a_display()
     worlds = {id(each): World(each.scene) for each in (audit, against) if each}
 
-    def png_of(source: Audit, finding: Finding) -> bytes:
-        scene, world = (
-            replace(source.scene, capsule=source.scene.capsule.at(finding.worst)),
-            worlds[id(source)],
-        )
-        picture = Picture(scene, world, inspect(scene, world, source.probe), LIGHT, findings=(finding,))
+    def png_of(source: AnyAudit, finding: Finding) -> bytes:
+        world, scene = worlds[id(source)], source.scene
+        if isinstance(source, Walk) and finding.replay:
+            picture = _replayed(Setup(scene, world, source.probe, source.override), finding, finding.replay)
+            view = view_of_a_walk(scene.capsule, finding)
+        else:
+            scene = replace(scene, capsule=scene.capsule.at(finding.worst))
+            picture = Picture(scene, world, inspect(scene, world, source.probe), LIGHT, findings=(finding,))
+            view = view_of(scene.capsule, finding)
         drawn()
-        return export.png_of([picture], export.camera_for(view_of(scene.capsule, finding), *_SIZE))
+        return export.png_of([picture], export.camera_for(view, *_SIZE))
 
     return reports.as_html(audit, against, png_of)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
@@ -9,15 +10,16 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QSi
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
-from probe_studio.audit.findings import KINDS, Finding, title_of
+from probe_studio.audit.findings import KINDS, Finding, Replay, title_of
 from probe_studio.audit.grouping import grouped
 from probe_studio.common.files import one_line
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
+from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import Panel, button, column, label, row
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
-from probe_studio.ui.painting.finding_pictures import view_of
+from probe_studio.ui.painting.finding_pictures import view_of, view_of_a_walk
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.state.studio import Studio
 
@@ -30,29 +32,42 @@ _PINNED_AS = {
     "wrong-normal": "has the right normal",
 }
 _COMPILING = "Compiling the casts, which only the first start does, and then auditing…"
-_INVITATION = (
+_STANDING = (
     "An audit tries the chosen probe everywhere that the capsule fits, and lists where it is certainly wrong."
 )
+_WALKING = "A walk runs the character over all the ground, both ways, and lists where it goes wrong."
+
+
+class FindingActions(NamedTuple):
+    """What the rest of the window does with a finding."""
+
+    pin_the_pose: Callable[[str], None]
+    pin: Callable[[Check], None]
+    replay: Callable[[Replay], None]
+    watch: Callable[[], None]
+    export: Callable[[], None]
 
 
 class FindingsPanel(Panel):
-    def __init__(
-        self, studio: Studio, auditor: Auditor, pin: Callable[[str], None], export: Callable[[], None]
-    ) -> None:
+    def __init__(self, studio: Studio, auditor: Auditor, actions: FindingActions) -> None:
         super().__init__(studio)
-        self._auditor = auditor
+        self._auditor, self._actions = auditor, actions
+        self._rivals: dict[str, str] = {}
         self._listed: tuple[Outcome | None, object] = None, None
         self._present: tuple[Finding, ...] = ()
         self._scale = 0.0
-        self._start = button("Audit", lambda: auditor.cancel() if auditor.running else self.start())
-        self._start.setObjectName("primary")
-        self._start.setAccessibleName("Run the audit")
+        self._walk = button("Walk", lambda: self._start_or_cancel(walking=True), _WALKING)
+        self._stand = button("Stand", lambda: self._start_or_cancel(walking=False), _STANDING)
+        self._walk.setAccessibleName("Walk the level")
+        self._stand.setAccessibleName("Run the audit")
+        self._in_view = QCheckBox("Only in view")
+        self._in_view.setAccessibleName("Walk only what is in view")
         self._step_title, self._step = label(style="dim"), QLineEdit()
         self._step.setFixedWidth(58)
-        self._step.returnPressed.connect(self.start)
+        self._step.returnPressed.connect(lambda: self.start())
         self._against, self._kind = QComboBox(), QComboBox()
         self._against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._against.activated.connect(self.start)
+        self._against.activated.connect(lambda: self.start())
         self._kind.addItem(_ALL_KINDS)
         for kind in KINDS:
             self._kind.addItem(title_of(kind), kind)
@@ -78,23 +93,28 @@ class FindingsPanel(Panel):
         self.summary, self.detail = label(wrap=True), label(style="dim", wrap=True)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._pin = button("Pin as a check", lambda: self._pin_the_chosen(pin))
+        self._pin = button("Pin as a check", self._pin_the_chosen)
+        self._watch = button(
+            "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
+        )
         self._accept = button(
             "Accept", self._accept_the_chosen, "An accepted finding is saved, and fails no audit"
         )
         self._accept.setAccessibleName("Accept the finding")
-        self._export = button("Export…", export, "As an HTML report, CSV or JSON")
+        self._export = button("Export…", actions.export, "As an HTML report, CSV or JSON")
         self.table = FindingsTable()
         self.table.itemSelectionChanged.connect(self._go_there)
         self.table.itemClicked.connect(self._go_there)
         controls = row(
-            self._start,
+            self._walk,
+            self._stand,
             self._step_title,
             self._step,
             label("against", "dim"),
             self._against,
             None,
             self._kind,
+            self._watch,
             self._accept,
             self._pin,
             self._export,
@@ -102,21 +122,54 @@ class FindingsPanel(Panel):
         )
         body = row(margins=(0, 0))
         body.addWidget(self.table, 9)
-        body.addLayout(column(self.detail, margins=(6, 4)), 5)
-        status = row(self.summary, self._progress, self._unreachable, self._strict, margins=(10, 1))
+        self.beside_the_table = column(self.detail, margins=(6, 4))
+        body.addLayout(self.beside_the_table, 7)
+        status = row(
+            self.summary, self._progress, self._unreachable, self._strict, self._in_view, margins=(10, 1)
+        )
         status.setStretch(0, 1)
         layout = column(controls, status, body)
         layout.setStretch(2, 1)
         self.setLayout(layout)
         auditor.progressed.connect(self._show_the_progress)
 
-    def start(self) -> None:
+    def start(self, walking: bool | None = None) -> None:
+        """By default it is of the kind that is on show."""
         auditor = self._auditor
         self.studio.editor.finish_gesture()
         with self.studio.editor.workspace.reporting_errors():
-            auditor.step = typed_number(self._step.text()) / self.studio.scene.units.pixels_per_metre
+            if not (auditor.walking if walking is None else walking):
+                auditor.step = typed_number(self._step.text()) / self.studio.scene.units.pixels_per_metre
+            auditor.within = self.studio.camera.visible() if self._in_view.isChecked() else None
             auditor.against = self._against.currentData()
-            auditor.start()
+            auditor.start(walking=walking)
+
+    def _start_or_cancel(self, *, walking: bool) -> None:
+        if self._auditor.running and self._auditor.walking == walking:
+            self._auditor.cancel()
+        else:
+            self.start(walking)
+
+    def _show_the_controls(self) -> None:
+        auditor, walking = self._auditor, self._auditor.walking
+        for each, title, walks in ((self._walk, "Walk", True), (self._stand, "Stand", False)):
+            each.setText("Cancel" if auditor.running and walks == walking else title)
+            if each.objectName() != (style := "primary" * (walks == walking)):
+                each.setObjectName(style)
+                each.style().polish(each)
+        if (rivals := auditor.rivals(walking)) != self._rivals:
+            self._rivals = rivals
+            self._against.clear()
+            self._against.addItem(_THE_LAST_AUDIT)
+            for key, title in rivals.items():
+                self._against.addItem(title, key)
+        for widget in (self._step_title, self._step):
+            widget.setVisible(not walking)
+        self._watch.setVisible(walking)
+        self._in_view.setVisible(walking or auditor.last_walked)
+        self._progress.setVisible(auditor.running)
+        self._strict.refresh()
+        self._strict.setVisible(not (walking or self.studio.scene.capsule.is_a_box))
 
     def refresh(self) -> None:
         studio, auditor, outcome = self.studio, self._auditor, self._auditor.outcome
@@ -125,28 +178,23 @@ class FindingsPanel(Panel):
             self._scale = units.pixels_per_metre
             self._step_title.setText(f"step ({units.symbol})")
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
-        if [self._against.itemData(place) for place in range(1, self._against.count())] != list(
-            studio.probes
-        ):
-            self._against.clear()
-            self._against.addItem(_THE_LAST_AUDIT)
-            for name, probe in studio.probes.items():
-                self._against.addItem(probe.label, name)
-        self._start.setText("Cancel" if auditor.running else "Audit")
-        self._progress.setVisible(auditor.running)
-        self._strict.refresh()
-        self._strict.setVisible(not studio.scene.capsule.is_a_box)
+        self._show_the_controls()
         filters = self._kind.currentText(), self._unreachable.isChecked(), studio.theme
         if outcome is not self._listed[0] or filters != self._listed[1]:
             self._listed = outcome, filters
             self._list(outcome)
-        stale = "Out of date, as the scene or the probe has changed. " if auditor.stale else ""
-        told = stale + reports.summary(*outcome[:3], plainly=True) if outcome else _INVITATION
+        stale = (
+            f"Out of date, as the scene or the {'character' if auditor.walking else 'probe'} has changed. "
+            * auditor.stale
+        )
+        invitation = _WALKING if auditor.walking else _STANDING
+        told = stale + reports.summary(*outcome[:3], plainly=True) if outcome else invitation
         self.summary.setText(told)
         self._show_the_progress()
         self._export.setEnabled(outcome is not None)
         chosen = self.table.chosen()
         self._pin.setEnabled(chosen is not None)
+        self._watch.setEnabled(chosen is not None)
         self._accept.setEnabled(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
         studio.show_findings(self._present, stale=auditor.stale)
@@ -155,9 +203,7 @@ class FindingsPanel(Panel):
         auditor = self._auditor
         if auditor.running:
             self._progress.setValue(round(auditor.fraction * 100))
-            self.summary.setText(
-                _COMPILING if kernel_loader.is_loading() else f"Auditing {auditor.probe_name}…"
-            )
+            self.summary.setText(_COMPILING if kernel_loader.is_loading() else f"{auditor.doing}…")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._auditor.following = False
@@ -193,14 +239,19 @@ class FindingsPanel(Panel):
         if chosen and outcome:
             finding = chosen.worst
             source = outcome.against if outcome.against and chosen.change == "fixed" else outcome.audit
+            account = reports.account_of(finding, source.label, studio.scene.units)
             extent = " to ".join(map(studio.scene.units.point, (finding.start, finding.end)))
-            lines = f"Expected: {finding.expected}", f"{source.label} said: {finding.said}", f"From {extent}."
+            lines = *(f"{term}: {text}" for term, text in account.items()), f"From {extent}."
             self.detail.setText("\n".join(map(one_line, lines)))
-            skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
-            if finding.unreachable or self._auditor.visited:
-                self._auditor.visited = finding.worst
-            studio.pose(finding.worst + (0.0, skins), merge=True)
-            studio.frame(view_of(studio.scene.capsule, finding))
+            if finding.replay:
+                studio.frame(view_of_a_walk(studio.scene.capsule, finding))
+                self._actions.replay(finding.replay)
+            else:
+                skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
+                if finding.unreachable or self._auditor.visited:
+                    self._auditor.visited = finding.worst
+                studio.pose(finding.worst + (0.0, skins), merge=True)
+                studio.frame(view_of(studio.scene.capsule, finding))
         studio.refresh()
 
     def _accept_the_chosen(self) -> None:
@@ -214,8 +265,12 @@ class FindingsPanel(Panel):
                 ),
             )
 
-    def _pin_the_chosen(self, pin: Callable[[str], None]) -> None:
+    def _pin_the_chosen(self) -> None:
         if chosen := self.table.chosen():
             self._go_there()
-            kind = chosen.worst.kind
-            pin(f"{_PINNED_AS.get(kind, f'no {kind}')} on {chosen.worst.collider}")
+            kind, replay = chosen.worst.kind, chosen.worst.replay
+            name = f"{_PINNED_AS.get(kind, f'no {kind}')} on {chosen.worst.collider}"
+            if replay:
+                self._actions.pin(Check(replay.start, {"never": (kind,)}, name, inputs=replay.inputs))
+            else:
+                self._actions.pin_the_pose(name)
