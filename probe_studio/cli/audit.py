@@ -141,10 +141,11 @@ def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
             lead = "   "
         for each in group.members if expand else [group.worst]:
             account = {"expected": each.expected, "said": each.said}
+            at = "at" if each.replay else "worst at"
             if each.replay:
                 account = {term.lower(): text for term, text in reports.account_of(each, "", units).items()}
             lines.append(
-                f"{lead}{each.kind} {each.size(units)} on '{each.collider}', {'' if each.replay else 'worst '}at "
+                f"{lead}{each.kind} {each.size(units)} on '{each.collider}', {at} "
                 f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
             )
             lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]

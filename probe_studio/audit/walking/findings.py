@@ -33,7 +33,7 @@ def by_place(sightings: Sequence[Sighting], gap: float) -> list[list[Sighting]]:
     kinds = np.array([each.event.kind for each in sightings])
     ways = np.array([each.way for each in sightings])
     starts = np.array([each.rests[0] for each in sightings])
-    lines = [shapely.linestrings(np.vstack([each.rests, each.rests[-1]])) for each in sightings]
+    lines = [shapely.LineString(np.vstack([each.rests, each.rests[-1]])) for each in sightings]
     one, other = shapely.STRtree(lines).query(np.asarray(shapely.points(starts)), "dwithin", gap)
     together = np.hypot(*(starts[one] - starts[other]).T) <= gap
     joined = (kinds[one] == kinds[other]) & (together | (ways[one] == ways[other]))

@@ -8,6 +8,7 @@ import numpy as np
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.footing import LIP, floor_limit
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import ANGLE_SLOP, Vec2
 
@@ -16,8 +17,6 @@ Box = tuple[Vec2, Vec2]  # The bottom left and the top right.
 # The columns of a pose. The slope is in degrees, and is positive where the ground rises to the right.
 X, Y, SLOPE, OWNER, ON_A_FACE = range(5)
 _POSES_A_RADIUS = 4
-_LIP = 0.1  # Of the body's height. Ground goes on over a step that is lower.
-_GODOTS_ALLOWANCE = 0.57  # Degrees past `floor_max_angle` that are still floor.
 
 
 class Stretch(NamedTuple):
@@ -41,22 +40,18 @@ class Ground(NamedTuple):
     pits: list[Vec2]  # The soles, where the body is wedged between two sides that are too steep.
 
 
-def steepest_floor(setup: Setup) -> float:
-    """In degrees. A controller with no limit of its own goes by each collider's stand angle alone."""
-    return setup.controller.settings_in(setup.scene).get("floor_max_angle", 90.0) + _GODOTS_ALLOWANCE
-
-
 def ground_of(setup: Setup, within: Box | None, progress: Callable[[float], None]) -> Ground:
-    geometry, capsule, limit = setup.world.geometry, setup.scene.capsule, steepest_floor(setup)
+    geometry, capsule = setup.world.geometry, setup.scene.capsule
     step, pieces, feet = capsule.radius / _POSES_A_RADIUS, list[Floats](), list[Floats]()
     for poses, covered in find_rest_poses(geometry, capsule, step, within):
         normals = poses.normals[:, :2]
         slopes = np.degrees(np.arctan2(-normals[:, 0], normals[:, 1]))
         rows = np.column_stack([poses.soles, slopes, poses.owners, poses.on_a_face])
-        firm = geometry.can_stand_on(poses.owners, normals) & (np.abs(slopes) <= min(limit, 90 - ANGLE_SLOP))
-        wanted = np.ones(len(rows), bool)
-        if within:
-            wanted = ((poses.soles >= within[0]) & (poses.soles <= within[1])).all(axis=1)
+        owners, places = np.unique(poses.owners, return_inverse=True)
+        limits = np.array([floor_limit(setup, geometry.colliders[owner]) for owner in owners.tolist()])
+        firm = np.abs(slopes) <= np.minimum(limits[places] + ANGLE_SLOP, 90 - ANGLE_SLOP)
+        low, high = within or (-np.inf, np.inf)
+        wanted = np.logical_and.reduce((poses.soles >= low) & (poses.soles <= high), axis=1)
         breaks = np.flatnonzero(np.diff(poses.stretches * 4 + firm * 2 + wanted, prepend=-1))
         for first, piece in zip(breaks.tolist(), np.split(rows, breaks[1:]), strict=False):
             if wanted[first] and firm[first]:
@@ -64,7 +59,7 @@ def ground_of(setup: Setup, within: Box | None, progress: Callable[[float], None
             elif wanted[first]:
                 feet.append(piece[piece[:, Y].argmin()])
         progress(covered)
-    return Ground(list(_joined(pieces, step, _LIP * capsule.height)), _wedges(feet))
+    return Ground(list(_joined(pieces, step, LIP * capsule.height)), _wedges(feet))
 
 
 def _joined(pieces: list[Floats], across: float, up: float) -> Iterator[Stretch]:

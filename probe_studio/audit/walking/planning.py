@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.events import spans
+from probe_studio.runs.stretches import spans
 from probe_studio.scene.player import Held
 from probe_studio.scene.vector import UP, Vec2
 
@@ -92,7 +93,7 @@ class Planner:
             for offset in _OFFSETS:
                 # Each offset's legs meet at other places, and each leg begins with a run-up.
                 joints = [0.0, *np.arange((1 - offset / 2) * leg, length - run_up, leg).tolist(), length]
-                for begins, ends in zip(joints, joints[1:], strict=False):
+                for begins, ends in pairwise(joints):
                     along = max(begins - run_up, 0.0) + offset * min(stride, length / 2)
                     until = last if ends == length else first + way * ends
                     run = self.walk(stretch, first + way * along, way, until, lands=offset == _OFFSETS[-1])

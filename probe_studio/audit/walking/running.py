@@ -8,8 +8,9 @@ import numpy as np
 from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.planning import LINGER, Planner, Run
 from probe_studio.controllers.step import Setup
-from probe_studio.runs.events import Event, events_in, spans
+from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.recording import Frames, Recording
+from probe_studio.runs.stretches import spans
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, unpacked
 from probe_studio.scene.vector import Vec2
@@ -77,9 +78,11 @@ def _is_over(setup: Setup, gait: Gait, run: Run, frames: Frames) -> bool:
     (x, y), on_foot = path[-1].tolist(), bool(grounded[-1])
     if run.purpose == "stand":
         return False
-    if len(path) > LINGER and abs(x - path[-LINGER - 1, 0]) < _CRAWL * gait.stride * LINGER:
+    if len(path) > LINGER:
+        across, up = np.abs(path[-1] - path[-LINGER - 1]).tolist()
         # Against a wall, a jump is over only once it has stopped rising and falling too.
-        if run.purpose != "jump" or abs(y - path[-LINGER - 1, 1]) < _CRAWL * capsule.radius:
+        is_level = run.purpose != "jump" or up < _CRAWL * capsule.radius
+        if is_level and across < _CRAWL * gait.stride * LINGER:
             return True
     if run.stretch is None:
         landed = len(path) > 2 * _LOOK_EVERY and bool(grounded[-2 * _LOOK_EVERY :].all())
