@@ -87,8 +87,12 @@ def _marks(setup: Setup, rests: Floats, gap: float) -> Floats:
 
 
 def _plainest(group: Sequence[Sighting]) -> Sighting:
-    """The one that lasts longest, and of those the soonest in its run."""
-    return min(group, key=lambda each: (each.event.first - each.event.last, each.event.first))
+    """The one that needs no jump, then lasts longest, and then comes soonest in its run."""
+
+    def rank(each: Sighting) -> tuple[bool, int, int]:
+        return bool(each.frames["jump"].any()), each.event.first - each.event.last, each.event.first
+
+    return min(group, key=rank)
 
 
 def _replays(seen: Sighting, gait: Gait) -> Iterator[tuple[Vec2, list[Input]]]:

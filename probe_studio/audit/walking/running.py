@@ -16,6 +16,7 @@ from probe_studio.scene.player import Input, unpacked
 from probe_studio.scene.vector import Vec2
 
 _LOOK_EVERY = 4  # Frames between two looks at whether a run is over.
+_BESIDE = 2  # Frames. Events that are this near to each other are of one moment.
 _CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
 _LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that the next leg walks.
 
@@ -111,21 +112,37 @@ def _fell_through(run: Run, frames: Frames, depth: float) -> bool:
 def _sightings(setup: Setup, run: Run, recording: Recording) -> Iterator[Sighting]:
     frames, capsule = recording.frames.copy(), setup.scene.capsule
     fell_out = recording.fell_out and _fell_through(run, frames, capsule.height)
-    for event in events_in(setup, frames, fell_out=fell_out):
-        cut_short = run.purpose == "fill-in" and event.last == len(frames) - 1 and not frames["grounded"][-1]
-        # Being put down is no part of a game, so what happens only then is no fault.
-        if (
-            event.last < SETTLE
-            or cut_short
-            or (event.kind == "lost-ground" and not _had_ground(frames, event))
-        ):
-            continue
+    events = events_in(setup, frames, fell_out=fell_out)
+    if run.purpose == "fill-in" and not frames["grounded"][-1]:  # It was stopped as it took off.
+        events = [each for each in events if each.last < len(frames) - 1 - _BESIDE]
+    for event in faults_among(events, frames, capsule.width):
         yield Sighting(event, run.start, frames, rests_during(event, frames, capsule.height))
 
 
-def _had_ground(frames: Frames, event: Event) -> bool:
-    """A body that was dropped, or that has never found the floor, has lost none."""
-    return bool(frames["grounded"][: event.first].any())
+def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[Event]:
+    """Without those that come of being put down or of leaving an edge, and those that repeat another."""
+
+    def is_beside(event: Event, kind: str) -> list[Event]:
+        first, last = event.first - _BESIDE, event.last + _BESIDE
+        return [each for each in events if each.kind == kind and each.first <= last and each.last >= first]
+
+    def travels(event: Event) -> bool:
+        return bool(np.ptp(frames["position"][event.first : event.last + 1, 0]) > width / 4)
+
+    def is_a_fault(event: Event) -> bool:
+        match event.kind:
+            case "lost-ground":  # On one spot, losing it again and again is a flicker.
+                had_any = frames["grounded"][: event.first].any()
+                return had_any and all(map(travels, is_beside(event, "flicker")))
+            case "flicker":  # Hops down a slope are losses of the ground.
+                return not (travels(event) and is_beside(event, "lost-ground"))
+            case "snap":
+                return not is_beside(event, "lost-ground")
+            case "false-ground":  # An engine sets its flag for a touch anywhere along the frame's move.
+                return event.last - event.first >= _BESIDE or frames["grounded"][event.last + 1 :][:1].all()
+        return True
+
+    return [each for each in events if each.last >= SETTLE and is_a_fault(each)]
 
 
 def rests_during(event: Event, frames: Frames, height: float) -> Floats:
