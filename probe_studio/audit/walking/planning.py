@@ -20,11 +20,13 @@ from probe_studio.scene.player import Held
 from probe_studio.scene.vector import UP, Vec2
 
 MOST_FRAMES = 2_000_000  # Of walking at full speed, which takes some minutes.
-LINGER = 30  # Frames of pushing or standing, which is enough for any event to show.
+LINGER = 30  # Frames of pushing, which is enough for any event to show.
 _OFFSETS = 0.0, 0.37, 0.71  # In strides. They are uneven, so that no size of tile falls in step with all.
+_FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # Ground of more legs is walked from these, to save time.
 _LEG = 300  # Frames. Longer ground is walked in legs, so that a part can be walked again by itself.
 _SLOWEST = 4  # A leg may take this many times as long as it would on the level.
-_LONGEST_FALL, _DROP_SECONDS = 300, 0.4
+_LONGEST_FALL = 300  # Frames.
+_DROP_SECONDS, _IDLE_SECONDS = 0.4, 0.3
 _LEAST_SLOPE = 1.0  # Degrees.
 _MOST_SEAMS = 3  # Of one platform. Its tiles are alike, so a few stand for them all.
 _AT_A_WALL, _AT_A_LEDGE = 0.05, 0.6  # In widths of the body: how far from such an end a run may start.
@@ -82,6 +84,7 @@ class Planner:
     def __init__(self, setup: Setup, gait: Gait) -> None:
         self._geometry, self._capsule, self._gait = setup.world.geometry, setup.scene.capsule, gait
         self._skin, self._drop_frames = setup.probe.skin(setup.scene), math.ceil(_DROP_SECONDS / setup.dt)
+        self._idle_frames = math.ceil(_IDLE_SECONDS / setup.dt)
 
     def walks(self, stretch: Stretch) -> Iterator[Run | None]:
         """Both ways from each offset. The last lands first, since a body may lie deeper after a fall."""
@@ -90,13 +93,14 @@ class Planner:
         for way in (1, -1):
             first, last = self._first_start(stretch, way), stretch.end(way)
             length = (last - first) * way
-            for offset in _OFFSETS:
+            offsets = _FEWER_OFFSETS if length > _MANY_LEGS * leg else _OFFSETS
+            for offset in offsets:
                 # Each offset's legs meet at other places, and each leg begins with a run-up.
                 joints = [0.0, *np.arange((1 - offset / 2) * leg, length - run_up, leg).tolist(), length]
                 for begins, ends in pairwise(joints):
                     along = max(begins - run_up, 0.0) + offset * min(stride, length / 2)
                     until = last if ends == length else first + way * ends
-                    run = self.walk(stretch, first + way * along, way, until, lands=offset == _OFFSETS[-1])
+                    run = self.walk(stretch, first + way * along, way, until, lands=offset == offsets[-1])
                     yield run and run._replace(thorough=not offset)
 
     def walk(self, stretch: Stretch, x: float, way: int, until: float, *, lands: bool = False) -> Run | None:
@@ -117,7 +121,7 @@ class Planner:
                 if len(steepest) and (
                     start := self._rest(stretch.at(stretch.xs[steepest[len(steepest) // 2]]))
                 ):
-                    yield Run("stand", start, (Held(frames=SETTLE + LINGER),), stretch)
+                    yield Run("stand", start, (Held(frames=SETTLE + self._idle_frames),), stretch)
 
     def drop_into(self, pit: Vec2) -> Run:
         return Run(

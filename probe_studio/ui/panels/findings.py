@@ -183,10 +183,8 @@ class FindingsPanel(Panel):
         if outcome is not self._listed[0] or filters != self._listed[1]:
             self._listed = outcome, filters
             self._list(outcome)
-        stale = (
-            f"Out of date, as the scene or the {'character' if auditor.walking else 'probe'} has changed. "
-            * auditor.stale
-        )
+        subject = "character" if auditor.walking else "probe"
+        stale = f"Out of date, as the scene or the {subject} has changed. " if auditor.stale else ""
         invitation = _WALKING if auditor.walking else _STANDING
         told = stale + reports.summary(*outcome[:3], plainly=True) if outcome else invitation
         self.summary.setText(told)

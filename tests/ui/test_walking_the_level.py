@@ -1,0 +1,63 @@
+from PySide6.QtWidgets import QAbstractButton
+from pytest import approx
+
+from probe_studio import Vec2
+from probe_studio.controllers.godot4 import CONTROLLER
+from tests.audit.test_walking import HILL, LIP, PX, godot
+from tests.ui.test_auditing import LONG, click_row, rows
+
+
+def press(panel, text):
+    found = next(each for each in panel.findChildren(QAbstractButton) if each.text() == text)
+    assert found.isVisible()
+    found.click()
+
+
+def finish(user, qtbot):
+    qtbot.waitUntil(lambda: not user.bench.auditor.running, timeout=LONG)
+
+
+def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
+    user.show(godot(HILL, LIP))
+    user.keys("F6")
+    finish(user, qtbot)
+    findings, playback = user.panes.findings, user.bench.playback
+    assert findings.summary.text().startswith("1 place where you lose the floor, 1 lip that stops you.")
+    assert len(user.studio.picture().findings) == 2
+
+    click_row(findings.table, 0)
+    qtbot.waitUntil(lambda: playback.mode == "paused", timeout=LONG)
+    assert "floor_snap_length is 1 px" in findings.detail.text()
+    assert playback.frames["grounded"][playback.cursor - 1 : playback.cursor + 1].tolist() == [True, False]
+    assert user.studio.scene.capsule.position.x == approx(4 + 10 * PX, abs=0.7)
+    assert user.panes.open_drawer == "Findings" and not user.bench.auditor.stale
+
+    press(findings, "Pin as a check")
+    assert user.scene.checks[0].expect == {"never": ("lost-ground",)}
+    qtbot.waitUntil(lambda: rows(user.panes.checks.table, 0) == [("✗ FAIL",)], timeout=LONG)
+    snap = {"floor_snap_length": 6 * PX}
+    user.studio.editor.try_edit("Snap", lambda scene, _: CONTROLLER.with_settings(scene, snap))
+    qtbot.waitUntil(lambda: rows(user.panes.checks.table, 0) == [("✓ pass",)], timeout=LONG)
+    user.keys("F6")
+    finish(user, qtbot)
+    assert rows(findings.table, 1) == [("remains",), ("fixed",)]
+
+
+def test_cancel_the_other_kind_and_only_what_is_in_view(user, qtbot):
+    user.show(godot(HILL, LIP))
+    user.keys("F6")
+    findings = user.panes.findings
+    press(findings, "Cancel")
+    assert not user.bench.auditor.running and user.bench.auditor.outcome is None
+
+    user.studio.frame((Vec2(13, -4), Vec2(16, -2)))
+    press(findings, "Only in view")
+    press(findings, "Walk")
+    finish(user, qtbot)
+    assert findings.summary.text().startswith("1 lip that stops you.")
+    click_row(findings.table, 0)
+    qtbot.waitUntil(lambda: user.bench.playback.mode == "paused", timeout=LONG)
+
+    press(findings, "Stand")
+    finish(user, qtbot)
+    assert "positions" in findings.summary.text() and "Against" not in findings.summary.text()
