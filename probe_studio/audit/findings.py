@@ -41,7 +41,6 @@ class Replay(NamedTuple):
     start: Vec2
     inputs: tuple[Held, ...]
     frame: int  # The one that decided the event.
-    step: int | None  # The step of that frame that did.
 
 
 class Finding(NamedTuple):

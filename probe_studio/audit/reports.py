@@ -69,7 +69,7 @@ def account_of(finding: Finding, speaker: str, units: Units) -> dict[str, str]:
     """What is wrong there, under headings. `speaker` names the probe of a standing audit."""
     if finding.replay is None:
         return {"Expected": finding.expected, f"{speaker} said": finding.said}
-    start, inputs, frame, _ = finding.replay
+    start, inputs, frame = finding.replay
     keys = ", ".join(f"{_KEYS[each.move, each.jump]} × {each.frames}" for each in inputs)
     return {"Cause": finding.said, "Replay": f"Frame {frame} of: {keys}, from {units.point(start)}."}
 

@@ -168,10 +168,9 @@ class Panes(QSplitter):
         self.show_drawer("Checks")
 
     def _show_the_replay(self, replay: Replay) -> None:
-        """The run stops at the frame and the step that decided its event, and the findings stay open."""
+        """The run stops at the frame that decided its event, and the findings stay open."""
         self._playback.run(replay.start, list(unpacked(replay.inputs)))
         self._playback.cursor = replay.frame
-        self._studio.choose_step(replay.step)
 
     def _watch(self) -> None:
         self.show_drawer("Timeline")

@@ -68,9 +68,9 @@ def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
                     collider=collider.name if collider else "",
                     said=cause.text,
                     contact=cause.at or (nearest.point if nearest else at),
-                    replay=Replay(start, packed(inputs), cause.frame, cause.step),
+                    replay=Replay(start, packed(inputs), cause.frame),
                 )
-    replay = Replay(seen.start, packed(inputs_of(seen.frames)), seen.event.first, None)
+    replay = Replay(seen.start, packed(inputs_of(seen.frames)), seen.event.first)
     return finding._replace(said=_UNREPEATABLE, replay=replay)
 
 
