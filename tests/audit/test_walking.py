@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 from dataclasses import replace
 
 import pytest
@@ -87,6 +88,12 @@ def test_walls_ledges_gaps_and_platforms_are_no_findings(controller, body):
     assert found.findings == []
     # That is three times each way over 14.7 m of ground, less a little at each start.
     assert 6 * 13 < found.travelled < 6 * 17
+
+
+def test_rolling_off_a_boulder_or_down_a_high_step_is_no_finding():
+    rim = [(20 + math.cos(turn / 10) / 2, 2.6 + math.sin(turn / 10) / 2) for turn in range(63)]
+    level = block("floor", 0, 30, 0), block("step", 3, 8, 0.71, 0.71), Collider("boulder", rim, closed=True)
+    assert walk(setup_of(Scene(level))).findings == []
 
 
 def test_it_goes_on_past_each_lip_on_every_storey():

@@ -16,6 +16,7 @@ from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
 
 _LEAD, _TAIL, _LONGEST_SHOWN = 20, 10, 60  # A short replay's frames before its event, after it, and of it.
+_ONE_SPOT = 0.25  # Radii. A shorter extent is only the scatter of where frames ended.
 _UNREPEATABLE = "It did not happen again with the same inputs, so the controller depends on something else."
 
 
@@ -41,18 +42,19 @@ def by_place(sightings: Sequence[Sighting], gap: float) -> list[list[Sighting]]:
     return [[sightings[index] for index in group] for group in connected(len(sightings), pairs)]
 
 
-def merged(group: Sequence[Sighting]) -> Finding:
+def merged(setup: Setup, group: Sequence[Sighting]) -> Finding:
     """Without the cause and the replay, which take more runs."""
     kind, rests = group[0].event.kind, np.unique(np.vstack([each.rests for each in group]), axis=0)
     start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _plainest(group).rests[0]))
     amount = float(np.hypot(*np.ptp(rests, axis=0)))
+    amount *= amount > _ONE_SPOT * setup.scene.capsule.radius
     return Finding(
         kind, start, end, worst, amount, "", f"{MEANINGS[kind]}.", "", worst, np.empty((0, 4)), rests
     )
 
 
 def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
-    finding, seen, capsule = merged(group), _plainest(group), setup.scene.capsule
+    finding, seen, capsule = merged(setup, group), _plainest(group), setup.scene.capsule
     finding = finding._replace(marks=_marks(setup, finding.rests, same_place(setup, gait)))
     for start, inputs in _replays(seen, gait):
         recording = recorded(setup, start, inputs)

@@ -28,7 +28,7 @@ _SLOWEST = 4  # A leg may take this many times as long as it would on the level.
 _LONGEST_FALL = 300  # Frames.
 _DROP_SECONDS, _IDLE_SECONDS = 0.4, 0.3
 _LEAST_SLOPE = 1.0  # Degrees.
-_MOST_SEAMS = 3  # Of one platform. Its tiles are alike, so a few stand for them all.
+_SEAMS_IN_FULL = 3  # Of one platform. Its other seams are tried from one offset, and only while moving.
 _AT_A_WALL, _AT_A_LEDGE = 0.05, 0.6  # In widths of the body: how far from such an end a run may start.
 
 
@@ -139,13 +139,14 @@ class Planner:
         one_way, width = self._geometry.one_way[stretch.owners.astype(np.int64)] > 0, self._capsule.width
         for first, last in spans(one_way):
             xs, owners = stretch.xs[first : last + 1], stretch.owners[first : last + 1]
-            seams = xs[np.flatnonzero(np.diff(owners))]
-            seams = seams[:: math.ceil(len(seams) / _MOST_SEAMS) or 1].tolist()
+            seams = xs[np.flatnonzero(np.diff(owners))].tolist()
             ends = float(xs[0]) + width / 2, float(xs[-1]) - width / 2
-            near_seams = [x + side * width / 4 for x in seams for side in (-1, 0, 1)]
-            for x in dict.fromkeys([sum(ends) / 2, *ends, *near_seams]):
-                for way in (0, 1, -1):
-                    yield from self._jump_to(stretch.at(x), way)
+            some = seams[:: math.ceil(len(seams) / _SEAMS_IN_FULL) or 1]
+            spots = [sum(ends) / 2, *ends, *(x + side * width / 4 for x in some for side in (-1, 0, 1))]
+            aims = [(x, way) for x in spots for way in (0, 1, -1)]
+            aims += [(x + way * width / 4, way) for x in seams for way in (1, -1)]
+            for x, way in dict.fromkeys(aims):
+                yield from self._jump_to(stretch.at(x), way)
 
     def _jump_to(self, target: Vec2, way: int) -> Iterator[Run]:
         jump, run_up = self._gait.jump, self._gait.run_up + 1 if way else 0

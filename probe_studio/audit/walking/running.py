@@ -116,13 +116,23 @@ def _sightings(setup: Setup, run: Run, recording: Recording) -> Iterator[Sightin
     if run.purpose == "fill-in" and not frames["grounded"][-1]:  # It was stopped as it took off.
         events = [each for each in events if each.last < len(frames) - 1 - _BESIDE]
     for event in faults_among(events, frames, capsule.width):
-        yield Sighting(event, run.start, frames, rests_during(event, frames, capsule.height))
+        if not _is_a_drop_off_the_end(run, frames, event):
+            yield Sighting(event, run.start, frames, rests_during(event, frames, capsule.height))
+
+
+def _is_a_drop_off_the_end(run: Run, frames: Frames, event: Event) -> bool:
+    """However a body comes down from a real ledge, by falling or by its clamp, that is no fault."""
+    if run.stretch is None or event.kind not in ("lost-ground", "snap"):
+        return False
+    before, after = frames["position"][[max(event.first - 1, 0), event.first]]
+    comes_down = event.kind == "lost-ground" or after[1] < before[1]
+    return bool(comes_down and (after[0] - run.stretch.end(run.way)) * run.way > 0)
 
 
 def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[Event]:
     """Without those that come of being put down or of leaving an edge, and those that repeat another."""
 
-    def is_beside(event: Event, kind: str) -> list[Event]:
+    def beside(event: Event, kind: str) -> list[Event]:
         first, last = event.first - _BESIDE, event.last + _BESIDE
         return [each for each in events if each.kind == kind and each.first <= last and each.last >= first]
 
@@ -133,11 +143,11 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
         match event.kind:
             case "lost-ground":  # On one spot, losing it again and again is a flicker.
                 had_any = frames["grounded"][: event.first].any()
-                return had_any and all(map(travels, is_beside(event, "flicker")))
+                return had_any and all(map(travels, beside(event, "flicker")))
             case "flicker":  # Hops down a slope are losses of the ground.
-                return not (travels(event) and is_beside(event, "lost-ground"))
+                return not (travels(event) and beside(event, "lost-ground"))
             case "snap":
-                return not is_beside(event, "lost-ground")
+                return not beside(event, "lost-ground")
             case "false-ground":  # An engine sets its flag for a touch anywhere along the frame's move.
                 return event.last - event.first >= _BESIDE or frames["grounded"][event.last + 1 :][:1].all()
         return True

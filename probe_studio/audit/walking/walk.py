@@ -140,7 +140,7 @@ def walk(
     tally = play_runs(setup, plan.gait, runs, part_of(progress, 0.05, 0.9))
     groups, findings = by_place(tally.sightings, gap), list[Finding]()
     for group in groups:
-        findings.append(explained(setup, plan.gait, group) if explain else merged(group))
+        findings.append(explained(setup, plan.gait, group) if explain else merged(setup, group))
         progress(0.9 + 0.1 * len(findings) / len(groups))
     if explain:
         findings = with_unreachable_marked(findings, setup.world.geometry, setup.scene.capsule)

@@ -66,9 +66,9 @@ class FindingsTable(QTreeWidget):
             self.setCurrentItem(item)
 
     def _list_the_members(self, item: QTreeWidgetItem) -> None:
-        group = self._groups[self.indexOfTopLevelItem(item)]
-        if item.childCount():
+        if item.childCount() or item.parent():  # Expanding everything reaches the members too.
             return
+        group = self._groups[self.indexOfTopLevelItem(item)]
         item.addChildren(
             [self._item(group._replace(members=[each])) for each in group.members[:_MOST_LISTED]]
         )
