@@ -184,7 +184,8 @@ def test_the_json_is_the_same_each_time_and_play_replays_it(level, tmp_path, cap
     main(["audit", level, "--walk", "--json"])
     assert capsys.readouterr().out == text
     assert [each["kind"] for each in report["findings"]] == ["lost-ground", "blocked"]
-    assert report["fixes"] == [] and report["frames"] > report["runs"] > 0
+    assert report["fixes"] == []
+    assert report["frames"] > report["runs"] > 0
     for finding in report["findings"]:
         (tmp_path / "inputs.json").write_text(json.dumps(finding["inputs"]))
         at = ",".join(map(repr, finding["start"]))
@@ -204,9 +205,11 @@ def test_reports_against_another_controller(level, tmp_path, capsys):
         ("blocked", "remains"),
         ("lost-ground", "fixed"),
     ]
-    assert rows[0]["collider"] == "'=<b>" and "0.25 px" in rows[0]["cause"]
+    assert rows[0]["collider"] == "'=<b>"
+    assert "0.25 px" in rows[0]["cause"]
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert page.count("<img") == 2 and "<b>" not in page
+    assert page.count("<img") == 2
+    assert "<b>" not in page
 
 
 def test_accepting_saves_no_flag_and_passes(level):

@@ -30,7 +30,8 @@ def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
     assert "floor_snap_length is 1 px" in findings.detail.text()
     assert playback.frames["grounded"][playback.cursor - 1 : playback.cursor + 1].tolist() == [True, False]
     assert user.studio.scene.capsule.position.x == approx(4 + 10 * PX, abs=0.7)
-    assert user.panes.open_drawer == "Findings" and not user.bench.auditor.stale
+    assert user.panes.open_drawer == "Findings"
+    assert not user.bench.auditor.stale
 
     press(findings, "Pin as a check")
     assert user.scene.checks[0].expect == {"never": ("lost-ground",)}
@@ -48,7 +49,8 @@ def test_cancel_the_other_kind_and_only_what_is_in_view(user, qtbot):
     user.keys("F6")
     findings = user.panes.findings
     press(findings, "Cancel")
-    assert not user.bench.auditor.running and user.bench.auditor.outcome is None
+    assert not user.bench.auditor.running
+    assert user.bench.auditor.outcome is None
 
     user.studio.frame((Vec2(13, -4), Vec2(16, -2)))
     press(findings, "Only in view")
@@ -60,4 +62,5 @@ def test_cancel_the_other_kind_and_only_what_is_in_view(user, qtbot):
 
     press(findings, "Stand")
     finish(user, qtbot)
-    assert "positions" in findings.summary.text() and "Against" not in findings.summary.text()
+    assert "positions" in findings.summary.text()
+    assert "Against" not in findings.summary.text()

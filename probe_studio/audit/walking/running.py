@@ -142,14 +142,15 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
     def is_a_fault(event: Event) -> bool:
         match event.kind:
             case "lost-ground":  # On one spot, losing it again and again is a flicker.
-                had_any = frames["grounded"][: event.first].any()
+                had_any = bool(frames["grounded"][: event.first].any())
                 return had_any and all(map(travels, beside(event, "flicker")))
             case "flicker":  # Hops down a slope are losses of the ground.
                 return not (travels(event) and beside(event, "lost-ground"))
             case "snap":
                 return not beside(event, "lost-ground")
             case "false-ground":  # An engine sets its flag for a touch anywhere along the frame's move.
-                return event.last - event.first >= _BESIDE or frames["grounded"][event.last + 1 :][:1].all()
+                stays_on = bool(frames["grounded"][event.last + 1 :][:1].all())
+                return stays_on or event.last - event.first >= _BESIDE
         return True
 
     return [each for each in events if each.last >= SETTLE and is_a_fault(each)]
