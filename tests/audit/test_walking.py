@@ -104,6 +104,10 @@ def test_it_goes_on_past_each_lip_on_every_storey():
     assert stops == [(top, approx(x - 10 * PX, abs=0.01)) for top in (0, 8) for x in (3, 6, 9)]
 
 
+def test_a_flush_seam_is_not_called_a_lip():
+    assert "seam" in walk(setup_of(measured("fault-seam-slope"))).in_plain_words
+
+
 def test_a_lip_under_a_flight_is_found():
     ramp = Collider("ramp", [(0, 0), (4, 0), (4.5, -0.5), (5.6, -0.5), (5.6, -2), (0, -2)], closed=True)
     found = walk(setup_of(godot(ramp, block("bridge", 5.6, 12, -0.5 + 0.25 * PX))))

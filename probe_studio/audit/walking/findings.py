@@ -9,8 +9,9 @@ from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.running import Sighting, inputs_of, rests_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.events import MEANINGS, events_in
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.events import MEANINGS, Event, events_in
+from probe_studio.runs.pace import lip_that_stops
+from probe_studio.runs.recording import Frames, recorded
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
@@ -69,11 +70,20 @@ def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
                 return finding._replace(
                     collider=collider.name if collider else "",
                     said=cause.text,
+                    place=_place_of(setup, recording.frames, event),
                     contact=cause.at or (nearest.point if nearest else at),
                     replay=Replay(start, packed(inputs), cause.frame),
                 )
     replay = Replay(seen.start, packed(inputs_of(seen.frames)), seen.event.first)
     return finding._replace(said=_UNREPEATABLE, replay=replay)
+
+
+def _place_of(setup: Setup, frames: Frames, event: Event) -> str:
+    if event.kind != "blocked":
+        return "place"
+    frame = frames[event.last]
+    lip = lip_that_stops(setup, Vec2(*frame["position"].tolist()), int(frame["move"]), float(frame["gap"]))
+    return "lip" if lip and lip.height else "seam"
 
 
 def _marks(setup: Setup, rests: Floats, gap: float) -> Floats:

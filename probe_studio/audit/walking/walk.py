@@ -25,6 +25,7 @@ _PLAIN_WORDS = {
     "fell-out": ("place where you fall through", "places where you fall through"),
     "lost-ground": ("place where you lose the floor", "places where you lose the floor"),
     "blocked": ("lip that stops you", "lips that stop you"),
+    "seam": ("seam that catches you", "seams that catch you"),  # It is `blocked` too.
     "stuck": ("place where you get stuck", "places where you get stuck"),
     "flicker": ("place where the floor flickers", "places where the floor flickers"),
     "false-air": ("place where the floor is missed", "places where the floor is missed"),
@@ -87,7 +88,8 @@ class Walk(NamedTuple):
 
     @property
     def in_plain_words(self) -> str:
-        counts = Counter(each.kind for each in self.findings if not (each.accepted or each.unreachable))
+        to_mend = [each for each in self.findings if not (each.accepted or each.unreachable)]
+        counts = Counter("seam" if each.place == "seam" else each.kind for each in to_mend)
         words = {kind: _PLAIN_WORDS.get(kind, (kind, kind))[count > 1] for kind, count in counts.items()}
         return ", ".join(f"{count:,} {words[kind]}" for kind, count in counts.items())
 
