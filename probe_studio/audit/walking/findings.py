@@ -1,0 +1,120 @@
+"""Sightings merged into findings, each with its cause and a short replay that has been tried."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from probe_studio.audit.findings import Finding, Replay, connected
+from probe_studio.audit.walking.gait import SETTLE, Gait
+from probe_studio.audit.walking.running import Sighting, inputs_of, rests_during
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.causes import cause_of
+from probe_studio.runs.events import MEANINGS, Event, events_in
+from probe_studio.runs.pace import lip_that_stops
+from probe_studio.runs.recording import Frames, recorded
+from probe_studio.scene.model import Floats
+from probe_studio.scene.player import Input, packed
+from probe_studio.scene.vector import Vec2
+
+_LEAD, _TAIL, _LONGEST_SHOWN = 20, 10, 60  # A short replay's frames before its event, after it, and of it.
+_ONE_SPOT = 0.25  # Radii. A shorter extent is only the scatter of where frames ended.
+_UNREPEATABLE = "It did not happen again with the same inputs, so the controller depends on something else."
+
+
+def same_place(setup: Setup, gait: Gait) -> float:
+    """Events that begin this near to each other are at one place. It is in metres."""
+    return setup.scene.capsule.width + 2 * gait.stride
+
+
+def by_place(sightings: Sequence[Sighting], gap: float) -> list[list[Sighting]]:
+    """Those of a kind belong together if they begin together, or if one goes on where another was going."""
+    import shapely
+
+    if not sightings:
+        return []
+    kinds = np.array([each.event.kind for each in sightings])
+    ways = np.array([each.way for each in sightings])
+    starts = np.array([each.rests[0] for each in sightings])
+    lines = [shapely.LineString(np.vstack([each.rests, each.rests[-1]])) for each in sightings]
+    one, other = shapely.STRtree(lines).query(np.asarray(shapely.points(starts)), "dwithin", gap)
+    together = np.hypot(*(starts[one] - starts[other]).T) <= gap
+    joined = (kinds[one] == kinds[other]) & (together | (ways[one] == ways[other]))
+    pairs = zip(one[joined].tolist(), other[joined].tolist(), strict=True)
+    return [[sightings[index] for index in group] for group in connected(len(sightings), pairs)]
+
+
+def merged(setup: Setup, group: Sequence[Sighting]) -> Finding:
+    """Without the cause and the replay, which take more runs."""
+    kind, rests = group[0].event.kind, np.unique(np.vstack([each.rests for each in group]), axis=0)
+    start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _plainest(group).rests[0]))
+    amount = float(np.hypot(*np.ptp(rests, axis=0)))
+    amount *= amount > _ONE_SPOT * setup.scene.capsule.radius
+    return Finding(
+        kind, start, end, worst, amount, "", f"{MEANINGS[kind]}.", "", worst, np.empty((0, 4)), rests
+    )
+
+
+def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
+    finding, seen, capsule = merged(setup, group), _plainest(group), setup.scene.capsule
+    finding = finding._replace(marks=_marks(setup, finding.rests, same_place(setup, gait)))
+    for start, inputs in _replays(seen, gait):
+        recording = recorded(setup, start, inputs)
+        for event in events_in(setup, recording.frames, fell_out=recording.fell_out):
+            if event.kind != finding.kind or event.last < SETTLE:
+                continue
+            at = Vec2(*rests_during(event, recording.frames, capsule.height)[0].tolist())
+            if (at - finding.worst).length <= same_place(setup, gait) / 2:
+                cause = cause_of(setup, recording, event)
+                nearest = setup.world.closest_point(capsule.at(at).feet)
+                collider = cause.collider or (nearest.collider if nearest else None)
+                return finding._replace(
+                    collider=collider.name if collider else "",
+                    said=cause.text,
+                    place=_place_of(setup, recording.frames, event),
+                    contact=cause.at or (nearest.point if nearest else at),
+                    replay=Replay(start, packed(inputs), cause.frame),
+                )
+    replay = Replay(seen.start, packed(inputs_of(seen.frames)), seen.event.first)
+    return finding._replace(said=_UNREPEATABLE, replay=replay)
+
+
+def _place_of(setup: Setup, frames: Frames, event: Event) -> str:
+    if event.kind != "blocked":
+        return "place"
+    frame = frames[event.last]
+    lip = lip_that_stops(setup, Vec2(*frame["position"].tolist()), int(frame["move"]), float(frame["gap"]))
+    return "lip" if lip and lip.height else "seam"
+
+
+def _marks(setup: Setup, rests: Floats, gap: float) -> Floats:
+    """Lines along the terrain that is nearest to the feet."""
+    capsule = setup.scene.capsule
+    some = rests[[*np.unique(rests[:, 0] // (capsule.radius / 2), return_index=True)[1], -1]]
+    nearest = (setup.world.closest_point(capsule.at(each).feet) for each in some.tolist())
+    points = np.array([hit.point for hit in nearest if hit])
+    lines = np.hstack([points[:-1], points[1:]])
+    apart = np.hypot(*np.diff(points, axis=0).T) > gap
+    lines[apart, 2:] = lines[apart, :2]
+    return lines
+
+
+def _plainest(group: Sequence[Sighting]) -> Sighting:
+    """The one that needs no jump, then lasts longest, and then comes soonest in its run."""
+
+    def rank(each: Sighting) -> tuple[bool, int, int]:
+        return bool(each.frames["jump"].any()), each.event.first - each.event.last, each.event.first
+
+    return min(group, key=rank)
+
+
+def _replays(seen: Sighting, gait: Gait) -> Iterator[tuple[Vec2, list[Input]]]:
+    """Starts and inputs to try, shortest first. The last is the whole run."""
+    inputs, event = inputs_of(seen.frames), seen.event
+    first, end = event.first - _LEAD - gait.run_up, min(event.last, event.first + _LONGEST_SHOWN) + _TAIL
+    for earlier in (first, first - _LEAD):
+        if earlier > 2 * SETTLE and seen.frames["grounded"][earlier - 1]:
+            start = Vec2(*seen.frames["position"][earlier - 1].tolist())
+            yield start, [Input()] * SETTLE + inputs[earlier:end]
+    if end < len(inputs):
+        yield seen.start, inputs[:end]
+    yield seen.start, inputs
