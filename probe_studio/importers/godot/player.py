@@ -6,6 +6,7 @@ from pathlib import Path
 from probe_studio.importers.godot.body import body_of
 from probe_studio.importers.godot.placing import Placed
 from probe_studio.importers.godot.project import Project, stem_of, text_of
+from probe_studio.importers.names import words_of
 
 _WALKERS = ("CharacterBody2D", "KinematicBody2D")
 BODIES = (*_WALKERS, "RigidBody2D")

@@ -3,12 +3,17 @@
 import numpy as np
 
 from probe_studio.common.wording import EVENT_TITLES
+from probe_studio.runs.recording import Frames
+from probe_studio.runs.stretches import Flags
+from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Paths
 from probe_studio.ui.painting.sketch import Sketch
 
 _MOST_LINES = 3000  # In view. Of more, only the latest are drawn, and thinly.
+_BATCH = 2**15  # Frames.
 _MOST_MARKED, _MOST_NAMED = 200, 8
 
 
@@ -18,13 +23,7 @@ def paint_paths(sketch: Sketch, paths: Paths) -> None:
         (paths.old, "disabled", "disabled"),
         (paths.frames, "text", "warning"),
     ):
-        screen = camera.screen_from_points(frames["position"])
-        moved = np.flatnonzero((np.diff(screen, axis=0) != 0).any(axis=1))
-        lines, kept = clipped_lines(
-            np.hstack([screen[moved], screen[moved + 1]]), camera.width, camera.height
-        )
-        grounded = frames["grounded"][moved + 1][kept][-_MOST_LINES:]
-        lines = lines[-_MOST_LINES:]
+        lines, grounded = _latest_in_view(camera, frames)
         sketch.pen(on_foot, 1)
         sketch.screen_lines(lines[grounded])
         sketch.pen(in_the_air, 1)
@@ -43,3 +42,17 @@ def paint_paths(sketch: Sketch, paths: Paths) -> None:
     if paths.differs_at is not None:
         sketch.marker(soles(paths.differs_at), "diamond", "accent", 5)
         sketch.label(soles(paths.differs_at), f"differs from frame {paths.differs_at}", "accent", UP)
+
+
+def _latest_in_view(camera: Camera, frames: Frames) -> tuple[Floats, Flags]:
+    """Each line, and whether its frame is grounded. Going back in batches spares most of a long log."""
+    lines, grounded = np.empty((0, 4)), np.empty(0, bool)
+    for end in range(len(frames), 0, -_BATCH):
+        some = frames[max(end - _BATCH - 1, 0) : end]
+        screen = camera.screen_from_points(some["position"])
+        moved = np.flatnonzero((np.diff(screen, axis=0) != 0).any(axis=1))
+        seen, kept = clipped_lines(np.hstack([screen[moved], screen[moved + 1]]), camera.width, camera.height)
+        lines, grounded = np.vstack([seen, lines]), np.append(some["grounded"][moved + 1][kept], grounded)
+        if len(lines) >= _MOST_LINES:
+            break
+    return lines[-_MOST_LINES:], grounded[-_MOST_LINES:]
