@@ -13,13 +13,13 @@ from probe_studio.scene.model import Floats, Ints
 # In radii.
 LOGGED_SLOP = 0.02  # A game's shapes and margins are not quite ours.
 REACH = 0.1  # Feet this near the ground may count as on it.
-_LONG_REACH = 0.6  # So may these, in passing.
+_LONG_REACH = 1.0  # So may these, in passing.
 _TELEPORT = 4.0
 
 _SUDDEN = 3.5  # A step is no long frame if it is this many times the steps beside it.
 _PAUSE = 0.5  # Seconds between two rows.
 _MOST_REPEATS = 12  # Rows for one step of the physics.
-_PASSING = 2  # Frames.
+_PASSING = 15  # Frames.
 _TAKE_OFF = 1.0  # Metres a second of upward speed gained at once.
 _TAKE_OFF_FRAMES = 5  # A game's flag may stay set this long after a jump.
 _STRONGEST_GRAVITY = 40.0
@@ -103,9 +103,10 @@ def false_ground(frames: Frames, radius: float) -> Flags:
     for first, last in list(spans(wrong)):
         # A flag may come from anywhere in its frame, so it must be wrong at both ends of one.
         late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] <= REACH * radius)
-        # A check that reaches far is set for a little after a take-off, and before a landing.
+        # A check that reaches far stays set for a little at a take-off, a landing or a hop.
         brief = first > 0 and last - first < _PASSING and last + 1 < len(frames)
-        passing = brief and grounded[first - 1] != grounded[last + 1]
+        passing = brief and (grounded[first - 1] or grounded[last + 1])
+        passing = passing and not frames["on_a_wall"][first : last + 1].any()
         if late or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all()):
             wrong[first : last + 1] = False
     return wrong

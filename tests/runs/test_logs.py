@@ -185,6 +185,11 @@ def test_a_flag_that_pulses_in_mid_air_is_not_blamed_on_the_units(log):
     assert (set(kinds), "units" in err) == ({"false-ground", "flicker"}, False)
 
 
+def test_a_check_that_reaches_far_is_no_fault_but_hovering_is(log):
+    assert log(csv("x,y,grounded", [(x, y, y < 0.4) for x, y, _ in map(jump, TIMES)]))[0] == []
+    assert log(csv("x,y,grounded", [(n / 16, 0.25, True) for n in range(40)]))[0] == ["false-ground"]
+
+
 def on_the_ramp(offset, scale=1, down=False):
     places = [(n / 7 + offset[0], (n / 7 + 0.5) / 2 + offset[1]) for n in range(99)]
     return csv("x,y,grounded", [(x * scale, y * scale * (-1 if down else 1), True) for x, y in places])
