@@ -28,6 +28,27 @@ def tiles(count: int) -> Scene:
     return _with_a_capsule([Collider(f"tile {x}, {y}", square + (x, y), closed=True) for x, y in cells])
 
 
+def pile(count: int) -> Scene:
+    """Tilted boxes that overlap one another, in a heap 20 m wide and 10 m high."""
+    random, boxes = np.random.default_rng(count), []
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    for number in range(count):
+        turned = corners * random.uniform(0.5, 1.5, 2) @ (1, 1j) * np.exp(1j * random.uniform(0, np.pi))
+        points = np.column_stack([turned.real, turned.imag]) + random.uniform((0, 0), (20, 10))
+        boxes.append(Collider(f"box {number}", points.round(5), closed=True))
+    return Scene(boxes, Capsule(Vec2(10, 20)))
+
+
+def tower(count: int) -> Scene:
+    """Slightly tilted platforms, each above the last."""
+    random, slab = np.random.default_rng(count), np.array([(0, 0), (3, 0.3), (3, 0.6), (0, 0.3)])
+    slabs = [slab + (random.uniform(0, 2), 3 * floor) for floor in range(count)]
+    return Scene(
+        [Collider(f"floor {floor}", each.round(5), closed=True) for floor, each in enumerate(slabs)],
+        Capsule(Vec2(-2, 0)),
+    )
+
+
 def _with_a_capsule(colliders: list[Collider]) -> Scene:
     middle = colliders[len(colliders) // 2].points.mean(axis=0).tolist()
     rest = rest_near(World(Scene(colliders)).geometry, Capsule(), Vec2(middle[0], middle[1] + 5))

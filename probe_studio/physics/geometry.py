@@ -207,7 +207,7 @@ class Geometry:
     def fitting(self, parts: Sequence[Part], feet: Floats, owners: Ints) -> NDArray[np.bool_]:
         """For each centre of the feet, is the body clear of the level? See `kernel.fitting`."""
         body = np.array([(lift - parts[0].lift, *shape.half, shape.radius) for shape, lift in parts])
-        fits: NDArray[np.bool_] = self._kernel.fitting(*self._trees, self.one_way.copy(), feet, body, owners)
+        fits: NDArray[np.bool_] = self._kernel.fitting(*self._trees, feet, body, owners)
         return fits
 
     def faces_near(self, low: Pair, high: Pair) -> Faces:

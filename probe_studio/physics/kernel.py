@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from probe_studio.physics.face_table import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, MISSED, REFUSED, SMALLEST_SPHERE
 from probe_studio.physics.kernel_loader import can_cache
-from probe_studio.physics.tolerances import CONTACT_SLOP, TOUCHING
+from probe_studio.physics.tolerances import CONTACT_SLOP, ROUNDING, TOUCHING
 from probe_studio.physics.tree import LEAF_SIZE
 from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import Pair
@@ -37,6 +37,7 @@ _BRUSHING = 2 * CONTACT_SLOP  # A shape that reaches no further than this past a
 
 _MISS = (math.inf, 0.0, 0.0, 0.0, 0.0)
 _OVERLAPPED = -2
+_NO_ONE_WAY, _EVERY_ONE_WAY = -1, -2
 _STACK_DEPTH = 64
 _CROWDED, _TALLEST_SPECK = 2000, 8  # With more lines in view, a speck may be this many times as tall.
 _TREE = "f8[:, ::1], f8[:, ::1]"
@@ -335,7 +336,12 @@ def _holds(values: Ints, count: int, value: int) -> bool:
 
 
 @compiled()
-def _inside(faces: Floats, nodes: Floats, owner: int, x: float, y: float, top: float) -> bool:
+def _counts(faces: Floats, row: int, standing_on: int) -> bool:
+    return bool(standing_on == _EVERY_ONE_WAY or faces[row, ONE_WAY] == 0 or faces[row, OWNER] == standing_on)
+
+
+@compiled()
+def _inside(faces: Floats, nodes: Floats, owner: int, x: float, y: float, top: float, standing_on: int) -> bool:
     """The even-odd rule, along a line straight up."""
     inside = False
     leaf = _next_leaf(nodes, 0, x, y, x, top)
@@ -343,9 +349,53 @@ def _inside(faces: Floats, nodes: Floats, owner: int, x: float, y: float, top: f
         for row in _rows_of(leaf, nodes, faces):
             ax, ay, bx, by = faces[row, AX] - x, faces[row, AY] - y, faces[row, BX] - x, faces[row, BY] - y
             if faces[row, OWNER] == owner and faces[row, SOLID] != 0 and (ax > 0) != (bx > 0):
-                inside ^= (ay * bx - ax * by > 0) == (bx > ax)
+                inside ^= (ay * bx - ax * by > 0) == (bx > ax) and _counts(faces, row, standing_on)
         leaf = _next_leaf(nodes, leaf, x, y, x, top)
     return inside
+
+
+@compiled(inline=False)
+def _overlaps(
+    trees: tuple[Floats, Floats, Floats, Floats],
+    x: float,
+    y: float,
+    hx: float,
+    hy: float,
+    radius: float,
+    standing_on: int,
+    most: int,
+) -> Ints:
+    """See `overlapping`. It stops at `most`, since in a pile a shape may be inside hundreds.
+
+    Of the one-way colliders it finds only `standing_on`, unless that is _EVERY_ONE_WAY.
+    """
+    faces, nodes, solids, solid_nodes = trees
+    found, count, reach = np.empty(4, np.int64), 0, radius - _slop(x, y)
+    around = x - hx - radius, y - hy - radius, x + hx + radius, y + hy + radius
+    leaf = _next_leaf(nodes, 0, *around) if hx + hy + radius > 0 else 0
+    while leaf and count < most:
+        for row in _rows_of(leaf, nodes, faces):
+            owner = int(faces[row, OWNER])
+            if (
+                _counts(faces, row, standing_on)
+                and _is_nearer(faces, row, x, y, hx, hy, reach)
+                and not _holds(found, count, owner)
+            ):
+                found, count = _appended(found, count, owner), count + 1
+        leaf = _next_leaf(nodes, leaf, *around)
+    leaf = _next_leaf(solid_nodes, 0, x, y, x, y) if count < most else 0
+    while leaf and count < most:
+        for row in _rows_of(leaf, solid_nodes, solids):
+            owner = int(solids[row, 4])
+            boxed = solids[row, 0] < x < solids[row, 2] and solids[row, 1] < y < solids[row, 3]
+            if (
+                boxed
+                and not _holds(found, count, owner)
+                and _inside(faces, nodes, owner, x, y, solids[row, 3], standing_on)
+            ):
+                found, count = _appended(found, count, owner), count + 1
+        leaf = _next_leaf(solid_nodes, leaf, x, y, x, y)
+    return found[:count]
 
 
 @compiled(f"i8[::1]({_TREE}, {_TREE}, f8, f8, f8, f8, f8)")
@@ -361,38 +411,16 @@ def overlapping(
     radius: float,
 ) -> Ints:
     """The colliders that reach into the shape, or hold its centre inside them."""
-    found, count, reach = np.empty(4, np.int64), 0, radius - _slop(x, y)
-    around = x - hx - radius, y - hy - radius, x + hx + radius, y + hy + radius
-    leaf = _next_leaf(nodes, 0, *around) if hx + hy + radius > 0 else 0
-    while leaf:
-        for row in _rows_of(leaf, nodes, faces):
-            if _is_nearer(faces, row, x, y, hx, hy, reach) and not _holds(
-                found, count, int(faces[row, OWNER])
-            ):
-                found, count = _appended(found, count, int(faces[row, OWNER])), count + 1
-        leaf = _next_leaf(nodes, leaf, *around)
-    leaf = _next_leaf(solid_nodes, 0, x, y, x, y)
-    while leaf:
-        for row in _rows_of(leaf, solid_nodes, solids):
-            owner = int(solids[row, 4])
-            boxed = solids[row, 0] < x < solids[row, 2] and solids[row, 1] < y < solids[row, 3]
-            if (
-                boxed
-                and not _holds(found, count, owner)
-                and _inside(faces, nodes, owner, x, y, solids[row, 3])
-            ):
-                found, count = _appended(found, count, owner), count + 1
-        leaf = _next_leaf(solid_nodes, leaf, x, y, x, y)
-    return found[:count]
+    trees = faces, nodes, solids, solid_nodes
+    return _overlaps(trees, x, y, hx, hy, radius, np.int64(_EVERY_ONE_WAY), len(faces))
 
 
-@compiled(f"b1[::1]({_TREE}, {_TREE}, f8[::1], f8[:, ::1], f8[:, ::1], i8[::1])")
+@compiled(f"b1[::1]({_TREE}, {_TREE}, f8[:, ::1], f8[:, ::1], i8[::1])")
 def fitting(
     faces: Floats,
     nodes: Floats,
     solids: Floats,
     solid_nodes: Floats,
-    one_way: Floats,
     feet: Floats,
     parts: Floats,
     owners: Ints,
@@ -401,16 +429,15 @@ def fitting(
 
     A one-way collider is in the way only of feet that stand on it, as `owners` says.
     """
-    fits = np.ones(len(feet), np.bool_)
+    fits, trees = np.ones(len(feet), np.bool_), (faces, nodes, solids, solid_nodes)
     for pose in range(len(feet)):
         for part in range(len(parts)):
             lift, hx, hy, radius = parts[part]
             # It is grown a little, so that no cast from a pose that fits finds itself inside.
             x, y, grown = feet[pose, 0], feet[pose, 1] + lift, radius + CONTACT_SLOP / 2
-            for owner in overlapping(faces, nodes, solids, solid_nodes, x, y, hx, hy, grown):
-                if one_way[owner] == 0 or (part == 0 and owner == owners[pose]):
-                    fits[pose] = False
-            if not fits[pose]:
+            standing_on = owners[pose] if part == 0 else _NO_ONE_WAY
+            if len(_overlaps(trees, x, y, hx, hy, grown, standing_on, np.int64(1))):
+                fits[pose] = False
                 break
     return fits
 
@@ -583,6 +610,26 @@ def highest_touch(faces: Floats, x: float, hx: float, radius: float) -> Floats:
                 if aside <= radius:
                     height = max(height, end_y + math.sqrt((radius - aside) * (radius + aside)))
         heights[row] = height
+    return heights
+
+
+@compiled("f8[::1](f8[:, ::1], f8, f8, f8, f8, f8, f8)")
+def rest_heights(
+    faces: Floats, x: float, y: float, hx: float, hy: float, radius: float, one_way_slop: float
+) -> Floats:
+    """The height of a shape's centre on each face that is under it or sunk into from above, or else -inf."""
+    heights = highest_touch(faces, x, hx, radius)
+    for row in range(len(faces)):
+        heights[row] += hy
+        one_way, run = faces[row, ONE_WAY] != 0, faces[row, AX] - faces[row, BX]
+        if one_way and (run if faces[row, SOLID] != 0 else abs(run)) <= 0:
+            heights[row] = -math.inf
+        elif heights[row] > y:
+            distance, _, contact_y, _, rise = _separation(faces, row, x, y, hx, hy)
+            sunk = distance - radius < TOUCHING and contact_y < y - TOUCHING and rise > 0
+            passing = one_way and distance - radius < -ROUNDING and heights[row] - y > one_way_slop
+            if passing or not sunk:
+                heights[row] = -math.inf
     return heights
 
 

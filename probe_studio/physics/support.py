@@ -1,6 +1,7 @@
 """What the feet would rest on, read from the geometry itself with no cast."""
 
 import math
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from probe_studio.physics.faces import Contact, Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
-from probe_studio.physics.vertical_queries import highest_touch
+from probe_studio.physics.vertical_queries import rest_heights
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats
 from probe_studio.scene.shape import POINT, Shape
@@ -19,6 +20,7 @@ Spot = Literal["face", "crest", "corner", "wedge", "ledge", "wall"]
 
 _SAME_NORMAL = 1e-4  # Degrees.
 _ONE_WAY_SLOP = 2.5 * NOTICEABLE  # Feet this far into a one-way top are on it, as if rounded to centimetres.
+_DEEPER = 4  # Each band of the search for ground is this many times as deep as the last.
 
 
 class _Footfall(NamedTuple):
@@ -42,10 +44,10 @@ class Support(NamedTuple):
 def find_support(geometry: Geometry, capsule: Capsule) -> Support | None:
     """Where the feet first touch on their way straight down. None if they never do."""
     feet, shape = capsule.feet, capsule.parts[0].shape
-    heights = _faces_beneath(geometry, feet, shape)[1]
-    if not len(heights):
+    nearest = next(_faces_beneath(geometry, feet, shape), None)
+    if nearest is None:
         return None
-    centre = Vec2(feet.x, float(heights.max()))
+    centre = Vec2(feet.x, max(nearest[1].tolist()))
     touched = (
         _footfall(each, feet.y - centre.y)
         for each in geometry.contacts(shape, centre)
@@ -112,29 +114,35 @@ def _support_among(contacts: list[_Footfall], *, flat: bool) -> Support:
 def ground_in_sight(geometry: Geometry, capsule: Capsule) -> Hit | None:
     """The nearest standable face beneath that the feet would rest on if no wall held them up."""
     feet, shape = capsule.feet, capsule.parts[0].shape
-    faces, heights = _faces_beneath(geometry, feet, shape)
-    for row in np.argsort(-heights)[:, None]:
-        height = heights[row].item()
-        contact = _footfall(faces[row].contacts(shape, (feet.x, height))[0], feet.y - height)
-        if contact.face and contact.inside_the_face and _standable(contact.face):
-            seen = geometry.cast(POINT, (contact.hit.point.x, feet.y), DOWN)
-            if seen and abs(seen.point.y - contact.hit.point.y) <= ROUNDING:
-                return contact.face
+    for faces, heights in _faces_beneath(geometry, feet, shape):
+        for row in np.argsort(-heights)[: np.count_nonzero(np.isfinite(heights)), None]:
+            height = heights[row].item()
+            contact = _footfall(faces[row].contacts(shape, (feet.x, height))[0], feet.y - height)
+            if contact.face and contact.inside_the_face and _standable(contact.face):
+                seen = geometry.cast(POINT, (contact.hit.point.x, feet.y), DOWN)
+                if seen and abs(seen.point.y - contact.hit.point.y) <= ROUNDING:
+                    return contact.face
     return None
 
 
-def _faces_beneath(geometry: Geometry, feet: Vec2, shape: Shape) -> tuple[Faces, Floats]:
-    """The faces under the feet or sunk into from above, and the height of the centre resting on each."""
-    width = shape.extent.x
-    faces = geometry.faces_near((feet.x - width, -math.inf), (feet.x + width, feet.y))
-    heights, (gaps, _, ys, _, rises) = highest_touch(faces, feet.x, shape), faces.separations(shape, feet).T
-    sunk, possible = (gaps < TOUCHING) & (ys < feet.y - TOUCHING) & (rises > 0), np.isfinite(heights)
-    if (one_way := faces.one_way).any():
-        slop = min(_ONE_WAY_SLOP, min(shape.extent) / 10)
-        sunk &= ~one_way | (gaps >= -ROUNDING) | (heights - feet.y <= slop)
-        possible &= ~one_way | (faces.normals[:, 1] > 0)
-    beneath = possible & ((heights <= feet.y) | sunk)
-    return faces[beneath], heights[beneath]
+def _faces_beneath(geometry: Geometry, feet: Vec2, shape: Shape) -> Iterator[tuple[Faces, Floats]]:
+    """Ever deeper bands of faces, with their `rest_heights`. A face's height is finite in one band only.
+
+    The first band nearly always answers, so the cost does not grow with the depth of the level.
+    """
+    width, up = shape.extent
+    slop = min(_ONE_WAY_SLOP, min(width, up) / 10)
+    depth, highest = up / 2, math.inf
+    while highest > -math.inf:
+        lowest = feet.y - depth if feet.y - depth > geometry.bottom else -math.inf
+        faces = geometry.faces_near((feet.x - width, lowest - up - ROUNDING), (feet.x + width, feet.y))
+        heights = rest_heights(faces, shape, feet, slop)
+        if highest < math.inf:
+            heights[heights > highest] = -math.inf
+        if max(heights.tolist(), default=lowest) > lowest:
+            heights[heights <= lowest] = -math.inf
+            yield faces, heights
+        depth, highest = depth * _DEEPER, lowest
 
 
 def _footfall(contact: Contact, drop: float) -> _Footfall:

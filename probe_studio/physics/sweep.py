@@ -79,6 +79,8 @@ def stops_on_one_way(collider: Collider, normal: Vec2, way: Vec2) -> bool:
 
 def overlapped_by(geometry: Geometry, capsule: Capsule) -> tuple[Collider, ...]:
     """The colliders that the body is inside by more than a rounded position would explain."""
+    if geometry.is_clear(capsule.parts, capsule.position, ROUNDING):
+        return ()
     found = {
         id(collider): collider
         for index, (shape, lift) in enumerate(capsule.parts)
