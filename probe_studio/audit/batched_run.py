@@ -21,7 +21,8 @@ from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider, Floats
-from probe_studio.scene.vector import ORIGIN, Pair, Vec2
+from probe_studio.scene.shape import Shape, box, circle, rounded_box
+from probe_studio.scene.vector import DOWN, ORIGIN, Pair, Vec2
 from probe_studio.tracing.tracer import SilentTracer
 
 
@@ -67,20 +68,26 @@ class _Colliders(_Unknown):
         self.one_way = BatchedNumber(geometry.one_way[indices], owners.following)
 
 
-class _FirstOfSeveral:
-    """A list of hits, of which only the first is known."""
+class _Overlapped(_Unknown):
+    """A collider that each pose overlaps."""
 
-    def __init__(self, first: Hit) -> None:
+    quoted = _Unknown()
+
+
+class _FirstOfSeveral:
+    """A list of hits or colliders, of which only the first is known."""
+
+    def __init__(self, first: object) -> None:
         self._first = first
 
-    def __getitem__(self, index: int) -> Hit:
+    def __getitem__(self, index: int) -> object:
         if index:
             raise NeedsOnePose
         return self._first
 
 
 class _BatchedTracer(SilentTracer):
-    """It has rays, and sphere and box casts that start clear. Any other query finds no world, and raises."""
+    """It has rays, overlaps, and sphere and box casts that start clear. Any other query raises."""
 
     def __init__(self, world: World, following: NDArray[np.bool_]) -> None:
         self._geometry, self._following, self.hits_inside = world.geometry, following, world.hits_inside
@@ -110,14 +117,34 @@ class _BatchedTracer(SilentTracer):
     ) -> Hit | None:
         return self._cast(origin, Vec2(*size) * 0.5, 0.0, direction, max_distance)
 
-    def _cast(self, origin: Pair, half: Pair, radius: float, direction: Pair, limit: float) -> Hit | None:
+    def overlap(self, centre: Pair, radius: float) -> list[Collider]:
+        if radius < SMALLEST_SPHERE:
+            raise NeedsOnePose
+        return self._inside_every(centre, circle(radius))
+
+    def overlap_box(self, centre: Pair, size: Pair) -> list[Collider]:
+        if min(size) <= 0:
+            raise NeedsOnePose
+        return self._inside_every(centre, box(size), rounded_box(size))  # See `box_at`.
+
+    def _inside_every(self, centre: Pair, *shapes: Shape) -> list[Collider]:
+        for half, radius in shapes:
+            owner, *_, skips = self._first_hits(centre, half, radius, DOWN, 0.0)
+            if owner == REFUSED:
+                raise NeedsOnePose
+            if not skips:
+                return []
+        return cast(list[Collider], _FirstOfSeveral(_Overlapped()))
+
+    def _first_hits(self, origin: Pair, half: Pair, radius: float, way: Pair, limit: float) -> list[float]:
         following = self._following
-        some = self._geometry.cast_many(table_of((*origin, *direction, *half, radius, limit), following))
+        some = self._geometry.cast_many(table_of((*origin, *way, *half, radius, limit), following))
         found = np.zeros((len(some), len(following)))
         found[:, following] = some
-        owner, distance, px, py, nx, ny, skips = (
-            cast(float, BatchedNumber(each, following)) for each in found
-        )
+        return [cast(float, BatchedNumber(each, following)) for each in found]
+
+    def _cast(self, origin: Pair, half: Pair, radius: float, direction: Pair, limit: float) -> Hit | None:
+        owner, distance, px, py, nx, ny, skips = self._first_hits(origin, half, radius, direction, limit)
         if owner == REFUSED or skips:
             raise NeedsOnePose
         if owner == MISSED:

@@ -94,18 +94,14 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     if abs(error) > DISTANCE_TOLERANCE:
         faults.append(Fault("sinks" if error > 0 else "hovers", abs(error)))
     if (normal := ground.normal) is not None and truth.normals:
-        allowed = list(truth.normals)
-        nearest = min(allowed, key=lambda each: angle_between(each, normal))
-        if support.spot == "ledge":
-            allowed += [
-                each.face.normal
-                for each in contacts_near(world.geometry, run.capsule, support, reach)
-                if each.face.standable
-            ]
-        if not normal.length or min(angle_between(each, normal) for each in allowed) > NORMAL_TOLERANCE:
-            faults.append(
-                Fault("wrong-normal", angle_between(nearest, normal) if normal.length else 90, nearest)
-            )
+        angles = [angle_between(each, normal) for each in truth.normals]
+        angle, allowed = min(angles), angles
+        if support.spot == "ledge" and angle > NORMAL_TOLERANCE:
+            near = contacts_near(world.geometry, run.capsule, support, reach)
+            allowed = angles + [angle_between(each.face.normal, normal) for each in near if each.face.standable]
+        if not normal.length or min(allowed) > NORMAL_TOLERANCE:
+            nearest = truth.normals[angles.index(angle)]
+            faults.append(Fault("wrong-normal", angle if normal.length else 90, nearest))
     return tuple(faults)
 
 

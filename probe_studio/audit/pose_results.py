@@ -8,6 +8,7 @@ import numpy as np
 from probe_studio.audit.batched import table_of
 from probe_studio.audit.batched_run import run_batched
 from probe_studio.physics.world import World
+from probe_studio.plugins.user_code import ProbeCode
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.scene.body import Capsule
@@ -20,6 +21,7 @@ GROUNDED, DISTANCE, NORMAL_X, NORMAL_Y = range(4)
 
 _SMALLEST_BATCH = 24  # Fewer poses are quicker one by one.
 PROGRESS_EVERY = 16  # Poses that are taken one by one.
+_TRACED_EVERY = 4 * PROGRESS_EVERY
 
 
 def answers_at(
@@ -30,16 +32,37 @@ def answers_at(
     left = np.arange(len(positions))
     if probe.batched:
         left = _answer_in_batches(answers, probe, world, capsule, settings, positions)
-    for done, (row, at) in enumerate(zip(left.tolist(), positions[left].tolist(), strict=True)):
-        if not done % PROGRESS_EVERY:
-            progress(done / len(left))
-        # A user's probe may read its own trace and words.
-        tracer = Tracer(world, scene.units) if probe.is_users else SilentTracer(world, scene.units)
+
+    def answer_at(at: list[float], kind: type[Tracer]) -> tuple[float, ...]:
         try:
-            answers[row] = as_row(probe.function(tracer, capsule.at(at), **settings))
+            return as_row(probe.function(kind(world, scene.units), capsule.at(at), **settings))
         except ProbeError as error:
             raise ProbeError(str(error), Vec2(*at)) from None
+
+    # Steps and words are most of the cost, but a user's probe may read its own.
+    is_silent = not probe.is_users or (
+        isinstance(probe.function, ProbeCode) and not probe.function.may_read_its_trace
+    )
+    places, rows = positions[left].tolist(), list[tuple[float, ...]]()
+    while (done := len(rows)) < len(places):
+        progress(done / len(places))
+        some = places[done : done + PROGRESS_EVERY]
+        try:
+            rows += [answer_at(at, SilentTracer if is_silent else Tracer) for at in some]
+            if is_silent and probe.is_users and not done % _TRACED_EVERY:
+                _require_the_same(rows[done], answer_at(some[0], Tracer))
+        except ProbeError:
+            if not (is_silent and probe.is_users):
+                raise
+            # It may have missed its trace, which it can reach without naming it, so it starts again with one.
+            is_silent, rows = False, []
+    answers[left] = np.reshape(rows, (-1, 4))
     return answers
+
+
+def _require_the_same(silent: tuple[float, ...], traced: tuple[float, ...]) -> None:
+    if not np.array_equal(silent, traced, equal_nan=True):
+        raise ProbeError("its answer depends on its trace")
 
 
 def as_row(ground: Ground) -> tuple[float, float, float, float]:

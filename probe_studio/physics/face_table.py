@@ -65,19 +65,18 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
 
     tangled = self_intersections.self_intersecting(colliders, doubtful)
     if tangled:
-        pieces, counts, done = list[Floats](), np.diff(starts), 0
-        for index in tangled:
-            mended = _with_owner(self_intersections.repaired_faces(colliders[index]), index, colliders[index])
-            pieces += table[done : starts[index]], mended
-            counts[index], done = len(mended), starts[index + 1]
-        table, starts = np.concatenate([*pieces, table[done:]]), _starts(counts.tolist())
+        mended = {
+            index: _with_owner(self_intersections.repaired_faces(colliders[index]), index, colliders[index])
+            for index in tangled
+        }
+        table, starts = _spliced(table, starts, mended)
     return table, starts, {index: self_intersections.crossings(colliders[index]) for index in tangled}
 
 
 def update_table(
     old: FaceTable, colliders: tuple[Collider, ...], *, in_place: bool
 ) -> tuple[FaceTable, Change | None]:
-    """The table of `colliders`, worked out only where they differ from `old`. With no Change, it is all new.
+    """The table of `colliders`, worked out only where they differ from `old`. With no Change, rows have moved.
 
     With `in_place`, it overwrites the arrays of `old`, so that a frame of a drag costs only what it moved.
     """
@@ -86,21 +85,32 @@ def update_table(
     changed = np.array(changed_indices(colliders, old.colliders), np.int64)
     fresh = build_table(tuple(colliders[index] for index in changed.tolist()))
     counts = np.diff(fresh.starts)
-    same_kinds = np.array_equal(fresh.settings[:, CLOSED], old.settings[changed, CLOSED])
-    if not same_kinds or not np.array_equal(counts, old.starts[changed + 1] - old.starts[changed]):
-        return build_table(colliders), None
     fresh.rows[:, OWNER] = np.repeat(changed, counts)
-    places = np.arange(len(fresh.rows)) + np.repeat(old.starts[changed] - fresh.starts[:-1], counts)
-    differs = (old.rows[places] != fresh.rows).any(axis=1)
-    rows, bounds, settings = (
-        each if in_place else each.copy() for each in (old.rows, old.bounds, old.settings)
-    )
-    rows[places], bounds[changed], settings[changed] = fresh.rows, fresh.bounds, fresh.settings
+    bounds, settings = (each if in_place else each.copy() for each in (old.bounds, old.settings))
+    same_kinds = np.array_equal(fresh.settings[:, CLOSED], old.settings[changed, CLOSED])
+    bounds[changed], settings[changed] = fresh.bounds, fresh.settings
     crossings = {index: at for index, at in old.crossings.items() if colliders[index] is old.colliders[index]}
     crossings |= {int(changed[place]): at for place, at in fresh.crossings.items()}
+    if not same_kinds or not np.array_equal(counts, old.starts[changed + 1] - old.starts[changed]):
+        pieces = dict(zip(changed.tolist(), np.split(fresh.rows, fresh.starts[1:-1]), strict=True))
+        rows, starts = _spliced(old.rows, old.starts, pieces)
+        return FaceTable(colliders, rows, starts, crossings, bounds, settings), None
+    places = np.arange(len(fresh.rows)) + np.repeat(old.starts[changed] - fresh.starts[:-1], counts)
+    differs = (old.rows[places] != fresh.rows).any(axis=1)
+    rows = old.rows if in_place else old.rows.copy()
+    rows[places] = fresh.rows
     return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), Change(
         changed, places[differs]
     )
+
+
+def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Floats, Ints]:
+    """The rows and their starts, when some colliders have other rows."""
+    pieces, counts, done = list[Floats](), np.diff(starts), 0
+    for index in sorted(others):
+        pieces += rows[done : starts[index]], others[index]
+        counts[index], done = len(others[index]), starts[index + 1]
+    return np.concatenate([*pieces, rows[done:]]), _starts(counts)
 
 
 def _columns(colliders: tuple[Collider, ...], *names: str) -> Floats:
@@ -117,7 +127,7 @@ def _merged(boxes: Floats, firsts: Ints) -> Floats:
     )
 
 
-def _starts(counts: Sequence[int]) -> Ints:
+def _starts(counts: Sequence[int] | Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
 
 

@@ -225,7 +225,8 @@ class Geometry:
     def solids_in(self, low: Pair, high: Pair, least: float) -> Ints:
         """The closed colliders whose bounds meet a box, and are wider or taller than `least`."""
         *_, solids, nodes = self._trees
-        left, bottom, right, top, owners = solids[self._kernel.rows_in_box(solids, nodes, *low, *high)].T
+        rows = self._kernel.rows_in_box(solids, nodes, *low, *high) if self._largest > least else []
+        left, bottom, right, top, owners = solids.take(rows, axis=0).T
         large: Ints = owners[np.maximum(right - left, top - bottom) > least].astype(np.int64)
         return large
 
@@ -247,6 +248,7 @@ class Geometry:
         self._place_of_row[order] = np.arange(len(order))
         self._place_of_solid[closed[solid_order]] = np.arange(len(closed))
         solids = np.column_stack([table.bounds[closed], closed]).take(solid_order, axis=0)
+        self._largest = _largest_side(solids)  # No solid is larger. From afar that spares a search.
         self._adopt(
             table, _Trees(table.rows.take(order, axis=0), nodes, np.ascontiguousarray(solids), solid_nodes)
         )
@@ -258,6 +260,7 @@ class Geometry:
         closed = change.owners[self._place_of_solid[change.owners] >= 0]
         trees.solids[self._place_of_solid[closed], :4] = table.bounds[closed]
         self._kernel.refit(trees.solids, trees.solid_nodes, self._place_of_solid[closed])
+        self._largest = max(self._largest, _largest_side(table.bounds[closed]))
         self._adopt(table, trees)
 
     def _adopt(self, table: FaceTable, trees: _Trees) -> None:
@@ -305,6 +308,10 @@ class Geometry:
                 touches[order].tolist(), faces[order].listed(), strict=True
             )
         ]
+
+
+def _largest_side(boxes: Floats) -> float:
+    return float((boxes[:, 2:4] - boxes[:, :2]).max(initial=0.0))
 
 
 @lru_cache(32)

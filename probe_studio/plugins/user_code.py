@@ -1,5 +1,6 @@
 """Loading a user's file, and making sense of a probe's answer. This runs in the worker process."""
 
+import ast
 import inspect
 import math
 import os
@@ -26,6 +27,8 @@ T = TypeVar("T")
 
 MOST_STEPS = 1000
 _FAR_OFF = 1e9  # Metres. No answer in a level within the limits is this large.
+_OF_THE_TRACE = {"steps", "reason", "silent"}
+_KNOWN_MODULES = {"probe_studio", "numpy", *sys.stdlib_module_names}
 
 
 class Source(NamedTuple):
@@ -64,6 +67,8 @@ class UserCode:
         self._defaults = {
             name: each.default for name, each in inspect.signature(self._function).parameters.items()
         }
+        self._settings: dict[str, float] = {}
+        self._taken: dict[str, float] = {}
         self.summary = (inspect.getdoc(self._function) or f"Your own {self.noun}").splitlines()[0].rstrip(".")
 
     def _answer(
@@ -73,15 +78,13 @@ class UserCode:
         settings: Mapping[str, float],
         sensible: Callable[[object], T],
     ) -> T:
-        taken = {
-            name: int(value) if type(self._defaults[name]) is int and float(value).is_integer() else value
-            for name, value in settings.items()
-            if name in self._defaults
-        }
+        if settings != self._settings:  # An audit gives the same ones at every pose.
+            self._settings, self._taken = dict(settings), self._as_arguments(settings)
+        taken = self._taken
         try:
             returned = self._guarded(lambda: self._function(*arguments, **taken))
         finally:
-            count = len(world.steps)
+            count = len(world.steps) + world.unrecorded
             del world.steps[MOST_STEPS:]
         if count > MOST_STEPS:
             raise self.error(f"{self._path.name} took {count:,} steps; the limit is {MOST_STEPS:,}.")
@@ -89,6 +92,13 @@ class UserCode:
             return sensible(returned)
         except ValueError as error:
             raise self.error(f"{self._path.name} returned {error}.") from None
+
+    def _as_arguments(self, settings: Mapping[str, float]) -> dict[str, float]:
+        return {
+            name: int(value) if type(self._defaults[name]) is int and float(value).is_integer() else value
+            for name, value in settings.items()
+            if name in self._defaults
+        }
 
     def _the_function(self, module: types.ModuleType) -> Callable[..., Any]:
         own = {
@@ -128,11 +138,22 @@ class ProbeCode(UserCode):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.parameters = probe_from(self._function, "", "").parameters
+        self.may_read_its_trace = any(map(_may_reach_the_trace, ast.walk(ast.parse(source.text))))
 
     def __call__(self, world: Tracer, capsule: Capsule, /, **settings: float) -> Ground:
         """Raises ProbeError, and leaves the steps that were taken until then."""
         with deadline(self._answer_within, capsule.position):
             return self._answer(world, (world, capsule), settings, _sensible)
+
+
+def _may_reach_the_trace(node: ast.AST) -> bool:
+    """Does it name the steps or the words, or bring in code that we have not seen?"""
+    if isinstance(node, ast.Import):
+        return any(each.name.partition(".")[0] not in _KNOWN_MODULES for each in node.names)
+    if isinstance(node, ast.ImportFrom):
+        return (node.module or "").partition(".")[0] not in _KNOWN_MODULES
+    name = node.attr if isinstance(node, ast.Attribute) else getattr(node, "value", None)
+    return isinstance(name, str) and name in _OF_THE_TRACE
 
 
 def _sensible(returned: object) -> Ground:
@@ -152,7 +173,8 @@ def _sensible(returned: object) -> Ground:
 
 
 def _number(value: object, name: str) -> float:
-    if not isinstance(value, Real) or isinstance(value, bool) or not math.fabs(value) < _FAR_OFF:
+    # Naming float first spares nearly every number the slow check of an abstract class.
+    if not isinstance(value, (float, Real)) or isinstance(value, bool) or not math.fabs(value) < _FAR_OFF:
         raise ValueError(f"{shown(value)} in its {name}, which is not a finite length")
     return float(value)
 

@@ -25,7 +25,7 @@ _NEAR_FAR = probe_from(
 _RECIPES = (
     probe_from(
         foot_circle.probe, "foot-circle", "A common recipe: any overlap of a circle at the feet is ground"
-    )._replace(title="A circle at the feet"),
+    )._replace(title="A circle at the feet", batched=True),
     probe_from(
         ray_fan.probe,
         "ray-fan",
@@ -39,7 +39,7 @@ _RECIPES = (
         overlap_box.probe,
         "overlap-box",
         "A common recipe: any overlap of a thin box under the feet is ground",
-    )._replace(title="A box at the feet"),
+    )._replace(title="A box at the feet", batched=True),
 )
 PROBES: dict[str, Probe] = {
     probe.name: probe

@@ -32,6 +32,7 @@ class Tracer:
     """It has the casts of `World`, and records each under a label."""
 
     silent = False
+    unrecorded = 0  # The number of steps that were taken, but are not in `steps`.
 
     def __init__(self, world: World, units: Units = METRES) -> None:
         self._world, self.geometry, self.hits_inside = world, world.geometry, world.hits_inside
@@ -177,23 +178,26 @@ class SilentTracer(Tracer):
     silent = True
 
     def can_stand_on(self, hit: Hit, what: str = "") -> bool:
+        self.unrecorded += 1
         return hit.collider.can_stand_on(hit.normal)
 
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
+        self.unrecorded += 1
         return _simulated(capsule, normal).point
 
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
-        pass
+        self.unrecorded += 1
 
     def mark_defect(self, role: Role, text: str) -> None:
-        pass
+        self.unrecorded += 1
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
-        pass
+        self.unrecorded += 1
 
     def _record(
         self, label: str, shape: Shape, origin: Pair, direction: Pair, limit: float, *found: Hit | None
     ) -> None:
+        self.unrecorded += 1
         if shape is not POINT:
             self.skipped = self.geometry.skipped_by(shape, origin)
         if label in self.hits:

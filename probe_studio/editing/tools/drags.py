@@ -92,7 +92,11 @@ class MoveDrag(NamedTuple):
         readouts = [((end + other) * 0.5, length_and_angle(end - other, scene.units)) for other in neighbours]
         place = scene.units.point(end) if neighbours else f"Δ {scene.units.point(end - start)}"
         overlay = Overlay(readouts=((end, place), *readouts), snap=snap, cursor="move")
-        return Outcome("Move", workspace.carrying_the_capsule(moved(scene, selection, start, end)), overlay)
+        shown = workspace.document.scene
+        # Most moves of the mouse snap to where the last one did, and then nothing need be worked out again.
+        if shown is scene or shown.colliders[self.lead[0]].vertex(index) != end:
+            shown = workspace.carrying_the_capsule(moved(scene, selection, start, end))
+        return Outcome("Move", shown, overlay)
 
 
 class RotateDrag(NamedTuple):

@@ -38,10 +38,10 @@ def paint_coordinates(sketch: Sketch, units: Units) -> None:
     low, high = camera.visible()
     painter.setFont(picture_font(10))
     painter.setPen(sketch.theme.colour("dim", 0.75))
-    free_from = 30.0
+    free_from, metrics = 30.0, QFontMetricsF(painter.font())
     for index in range(math.ceil(low.x / step), math.floor(high.x / step) + 1):
         x, text = (index * step - low.x) * camera.scale + 3, trimmed(index * step * units.pixels_per_metre, 7)
-        end = x + QFontMetricsF(painter.font()).horizontalAdvance(text)
+        end = x + metrics.horizontalAdvance(text)
         if x >= free_from and end < camera.width:
             painter.drawText(QPointF(x, camera.height - 4), text)
             free_from = end + 8

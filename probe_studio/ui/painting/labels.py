@@ -49,31 +49,37 @@ def place_labels(
     labels: list[Label], area: QRectF, obstacles: list[QRectF], terrain: Occupancy, figure: Occupancy
 ) -> list[Placed]:
     """Earlier labels choose first. No label covers an obstacle or another label."""
-    taken, placed = [box.getCoords() for box in obstacles], []
+    taken = [box.getCoords() for box in obstacles]
     distinct = {(label.text, round(label.anchor.x / 8), round(label.anchor.y / 8)): label for label in labels}
     seen = [each for each in distinct.values() if area.adjusted(-2, -2, 2, 18).contains(*each.anchor)]
-    for label in (each for each in seen if not each.quiet):
-        text, size = _fitted(label.text[:200], label.pixels)
-        angles = math.atan2(label.side.y, label.side.x) + _TURN
-        boxes = _boxes(
-            np.array([label.anchor]),
-            np.column_stack([np.cos(angles), np.sin(angles)]),
-            _GAP,
-            np.array([size]),
-        )
-        covered = terrain.within(boxes)
-        costs = _OUT_OF_PLACE + _ON_TERRAIN * np.minimum(covered, 1) + _ON_THE_FIGURE * figure.within(boxes)
-        costs[~_are_free(boxes, area, taken)] = np.inf
-        if np.isfinite(costs[best := int(costs.argmin())]):
-            taken.append(tuple(boxes[best].tolist()))
-            placed.append(
-                Placed(
-                    label._replace(text=text),
-                    QRectF(boxes[best, 0], boxes[best, 1], *size),
-                    not covered[best],
-                )
-            )
+    placed = _placed_boldly([each for each in seen if not each.quiet], area, taken, terrain, figure)
+    taken += [each.box.getCoords() for each in placed]
     return placed + _placed_quietly([each for each in seen if each.quiet], area, taken, figure)
+
+
+def _placed_boldly(
+    labels: list[Label], area: QRectF, taken: list[Any], terrain: Occupancy, figure: Occupancy
+) -> list[Placed]:
+    """Every spot of every label is priced at once. Each label then takes its cheapest that is still free."""
+    if not labels:
+        return []
+    texts, sizes = zip(*(_fitted(label.text[:200], label.pixels) for label in labels), strict=True)
+    angles = np.add.outer([math.atan2(label.side.y, label.side.x) for label in labels], _TURN)
+    anchors = np.array([label.anchor for label in labels])[:, None]
+    sides = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    boxes = _boxes(anchors, sides, _GAP, np.array(sizes)[:, None])
+    every_box = boxes.reshape(-1, 4)
+    covered, crossed = (each.within(every_box).reshape(angles.shape) for each in (terrain, figure))
+    costs = _OUT_OF_PLACE + _ON_TERRAIN * np.minimum(covered, 1) + _ON_THE_FIGURE * crossed
+    free = _are_free(every_box, area, taken).reshape(angles.shape)
+    placed: list[Placed] = []
+    for row, order in enumerate(np.argsort(costs, kind="stable")):
+        for spot in order[free[row, order]].tolist():
+            box = QRectF(*boxes[row, spot, :2].tolist(), *sizes[row])
+            if not any(box.intersects(each.box) for each in placed):
+                placed.append(Placed(labels[row]._replace(text=texts[row]), box, not covered[row, spot]))
+                break
+    return placed
 
 
 def _placed_quietly(labels: list[Label], area: QRectF, taken: list[Any], figure: Occupancy) -> list[Placed]:
@@ -136,12 +142,13 @@ def _fitted(text: str, pixels: int) -> tuple[str, Vec2]:
 def _boxes(anchors: Floats, sides: Floats, gaps: Floats, sizes: Floats) -> Floats:
     """Rows of (left, top, right, bottom), each with its nearest corner or edge a gap from the anchor."""
     corners = anchors + sides * gaps[:, None] + (np.minimum(np.maximum(sides * 2, -1), 1) - 1) * sizes / 2
-    return np.hstack([corners, corners + sizes])
+    return np.concatenate([corners, corners + sizes], axis=-1)
 
 
 def _are_free(boxes: Floats, area: QRectF, taken: list[Any]) -> NDArray[np.bool_]:
-    (left, top, right, bottom), others = boxes.T[:, :, None], np.array(taken).reshape(-1, 4).T
+    left, top, right, bottom = np.ascontiguousarray(boxes.T)
+    others = np.array(taken).reshape(-1, 4).T[:, :, None]
     inside = (left >= area.left()) & (top >= area.top()) & (right <= area.right()) & (bottom <= area.bottom())
     meets = (left < others[2]) & (right > others[0]) & (top < others[3]) & (bottom > others[1])
-    free: NDArray[np.bool_] = inside[:, 0] & ~meets.any(axis=1)
+    free: NDArray[np.bool_] = inside & ~meets.any(axis=0)
     return free

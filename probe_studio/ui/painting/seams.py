@@ -73,8 +73,8 @@ def buried_among_specks(geometry: Geometry, faces: Faces, ends: Floats, pixel: f
 
 
 def _specks(faces: Faces, ends: Floats) -> NDArray[np.bool_]:
-    differs: NDArray[np.bool_] = (ends != np.hstack([faces.a, faces.b])).any(axis=1)
-    return differs
+    differs: NDArray[np.bool_] = (ends[:, :2] != faces.a) | (ends[:, 2:] != faces.b)
+    return differs[:, 0] | differs[:, 1]
 
 
 def _stops_along_lines(
