@@ -1,17 +1,17 @@
-"""Prints every figure of docs/speed.md as Markdown. Arguments choose levels by their place, from 0."""
+"""Prints every figure of docs/speed.md as Markdown."""
 
+import argparse
 import platform
 import sys
-import tempfile
-from pathlib import Path
+from collections.abc import Callable
 
 import pymunk
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import casting, history, window
+from benchmarks import auditing, casting, history, window
 from benchmarks.levels import LEVELS
 from benchmarks.playing import CHARACTERS, WEIGHED
-from probe_studio import save_scene
+from probe_studio import Scene
 
 _UNITS = {"µs": 1e6, "ms": 1e3, "s": 1.0, "kB": 2.0**-10, "MB": 2.0**-20, "": 1.0}
 _ROWS = {
@@ -33,6 +33,7 @@ _ROWS = {
     "capsule in an audit": ("The same during an audit", "ms"),
     "vertex": ("A frame of dragging a vertex", "ms"),
     "vertex in an audit": ("The same during an audit", "ms"),
+    "free vertex": ("The same with no audit and no snapping, so that every frame moves it", "ms"),
     "pan": ("A frame of panning the whole level", "ms"),
     "zoom": ("A frame of zooming it", "ms"),
     "select": ("Selecting a vertex", "ms"),
@@ -54,27 +55,74 @@ def cell(figures: dict[str, float], key: str, unit: str) -> str:
     )
 
 
-def main() -> None:
-    application, results = QApplication([]), {}
-    print(
-        f"Python {platform.python_version()}, pymunk {pymunk.version}, Qt on {application.platformName()}\n"
-    )
-    for name in [list(LEVELS)[int(place)] for place in sys.argv[1:]] or LEVELS:
+def print_the_levels(levels: list[str], measures: list[Callable[[Scene], dict[str, float]]]) -> None:
+    results: dict[str, dict[str, float]] = {}
+    for name in levels:
         print(f"Measuring {name}…", file=sys.stderr)
         scene = LEVELS[name]()
-        with tempfile.TemporaryDirectory() as folder:
-            save_scene(scene, path := Path(folder, "level.json"))
-            results[name] = window.measure(scene) | casting.measure(scene, path) | history.measure(scene)
-        if results[name]["findings"]:
+        results[name] = {key: value for measure in measures for key, value in measure(scene).items()}
+        if results[name].get("findings"):
             print("  near-far had findings", file=sys.stderr)
-    print(f"| Segments | {' | '.join(results)} |\n|---|{'--:|' * len(results)}")
+    print(f"\n| Segments | {' | '.join(results)} |\n|---|{'--:|' * len(results)}")
     for key, (title, unit) in _ROWS.items():
-        cells = " | ".join(cell(figures, key, unit) for figures in results.values())
-        print(f"| {title}{f', {unit}' if unit else ''} | {cells} |")
+        if any(key in figures for figures in results.values()):
+            cells = " | ".join(cell(figures, key, unit) for figures in results.values())
+            print(f"| {title}{f', {unit}' if unit else ''} | {cells} |")
+
+
+def print_the_crowds() -> None:
+    print("\n| An audit of | Seconds | With ten times as many | Times |\n|---|--:|--:|--:|")
+    for title, few, many in auditing.crowds():
+        print(f"| {title} | {few:.2f} | {many:.2f} | {many / few:.1f} |")
+
+
+def print_a_kilometre() -> None:
+    print("\n| An audit of 1 km of hills | Seconds |\n|---|--:|")
+    for title, taken in auditing.a_kilometre():
+        print(f"| {title} | {taken:.1f} |")
+
+
+def print_the_start() -> None:
     start = window.measure_the_start()
     print("\n| From the start to | Seconds | Times an empty window |\n|---|--:|--:|")
     for name, taken in start.items():
         print(f"| The {name} | {taken:.2f} | {taken / start['empty PySide6 window']:.1f} |")
+
+
+# These sections are rows of the table of levels, and the others have a table each.
+_MEASURES = {
+    "window": window.measure,
+    "casts": casting.measure,
+    "loading": casting.measure_loading,
+    "audits": auditing.measure,
+    "history": history.measure,
+}
+_TABLES = {"crowds": print_the_crowds, "kilometre": print_a_kilometre, "start": print_the_start}
+
+
+def main() -> None:
+    known = [*_MEASURES, *_TABLES]
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(known)}; by default, all")
+    parser.add_argument(
+        "--levels",
+        nargs="+",
+        type=int,
+        choices=range(len(LEVELS)),
+        default=range(len(LEVELS)),
+        help="; ".join(f"{place}: {name}" for place, name in enumerate(LEVELS)),
+    )
+    arguments = parser.parse_args()
+    sections = arguments.sections or known
+    if unknown := [each for each in sections if each not in known]:
+        parser.error(f"there is no section {unknown[0]!r}; choose from {', '.join(known)}")
+    application = QApplication([])
+    print(f"Python {platform.python_version()}, pymunk {pymunk.version}, Qt on {application.platformName()}")
+    if measures := [measure for name, measure in _MEASURES.items() if name in sections]:
+        print_the_levels([list(LEVELS)[place] for place in arguments.levels], measures)
+    for name, print_the_table in _TABLES.items():
+        if name in sections:
+            print_the_table()
 
 
 if __name__ == "__main__":

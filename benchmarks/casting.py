@@ -1,11 +1,11 @@
-"""Casts, played frames, loading and audits, beside pymunk."""
+"""Casts, played frames and loading, beside pymunk."""
 
 import random
 import subprocess
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,12 +14,10 @@ import pymunk
 
 from benchmarks import playing
 from benchmarks.timing import best_of, seconds
-from probe_studio import Scene, World, load_scene
-from probe_studio.audit.standing import audit
-from probe_studio.probes.catalogue import PROBES
+from probe_studio import Scene, World, load_scene, save_scene
 
-_CASTS, _FRAMES = 5000, 1200
-_AUDITED = 1000.0  # Metres of a level.
+_CASTS, _FRAMES, _ROUNDS = 5000, 1200, 5
+_WEIGHED_UP_TO = 1000  # Shapes. Weighing a run is slow, and its memory does not depend on the level.
 _PEAK = """
 import re, sys, probe_studio as ps
 peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
@@ -30,12 +28,10 @@ print(before, peak())
 """
 
 
-def measure(scene: Scene, path: Path) -> dict[str, float]:
+def measure(scene: Scene) -> dict[str, float]:
     """Times are in seconds, and memory in bytes."""
-    world, shapes = World(scene), _shuffled_shapes(scene)
-    figures = {"load": best_of(7, lambda: World(load_scene(path)))}
-    spaces = []
-    figures["pymunk build"] = seconds(lambda: spaces.append(_space_of(shapes)))
+    world, shapes, spaces = World(scene), _shuffled_shapes(scene), []
+    figures = {"pymunk build": seconds(lambda: spaces.append(_space_of(shapes)))}
 
     # The same casts for both: half a metre of radius, from about a metre above the ground, 3 m down.
     bounds = world.geometry.bounds
@@ -52,23 +48,23 @@ def measure(scene: Scene, path: Path) -> dict[str, float]:
     for name, setup in setups.items():
         works[f"{name} frame"] = partial(playing.play, setup, _FRAMES), _FRAMES
     # In turns, so that a machine whose speed drifts treats all alike.
-    rounds = [{name: seconds(work) / count for name, (work, count) in works.items()} for _ in range(15)]
+    rounds = [{name: seconds(work) / count for name, (work, count) in works.items()} for _ in range(_ROUNDS)]
     figures |= {name: min(each[name] for each in rounds) for name in works}
     for name in setups:
         figures[f"{name} casts"] = figures[f"{name} frame"] / figures["pymunk cast"]
-    for name in playing.WEIGHED:
-        figures[f"{name} memory"] = playing.memory_of_ten_minutes(setups[name])
+    if len(shapes) <= _WEIGHED_UP_TO:
+        for name in playing.WEIGHED:
+            figures[f"{name} memory"] = playing.memory_of_ten_minutes(setups[name])
+    return figures
 
-    part = replace(scene, colliders=[each for each in scene.colliders if each.points[:, 0].min() < _AUDITED])
-    results, audited = [], world if part == scene else World(part)
-    figures["audit"] = best_of(3, lambda: results.append(audit(part, audited, PROBES["near-far"])))
-    for name in ("scc", "ray"):
-        figures[f"{name} audit"] = seconds(partial(audit, part, audited, PROBES[name]))
-    figures["audited position"] = figures["audit"] / results[0].positions
-    figures["positions"], figures["findings"] = results[0].positions, len(results[0].findings)
-    if sys.platform == "linux":
-        before, after = map(int, subprocess.check_output([sys.executable, "-c", _PEAK, path]).split())
-        figures["memory"], figures["added memory"] = after * 1024, (after - before) * 1024
+
+def measure_loading(scene: Scene) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        save_scene(scene, path := Path(folder, "level.json"))
+        figures = {"load": best_of(3, lambda: World(load_scene(path)))}
+        if sys.platform == "linux":
+            before, after = map(int, subprocess.check_output([sys.executable, "-c", _PEAK, path]).split())
+            figures["memory"], figures["added memory"] = after * 1024, (after - before) * 1024
     return figures
 
 

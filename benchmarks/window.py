@@ -22,7 +22,7 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 from probe_studio.ui.workbench import Workbench
 
-_FRAMES, _DRAGS = 150, 8
+_FRAMES, _DRAGS = 150, 3
 _AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast many drags.
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
@@ -56,22 +56,27 @@ main([])
 class Hand:
     def __init__(self, bench: Workbench) -> None:
         self.canvas, self.studio = bench.canvas_area.canvas, bench.studio
+        self.held = _NO_KEY
 
     def send(self, kind: QEvent.Type, at: Vec2, button: Qt.MouseButton = _LEFT) -> None:
         changed = _NO_BUTTON if kind == QEvent.Type.MouseMove else button
-        self.deliver(QMouseEvent(kind, QPointF(*at), QPointF(*at), changed, button, _NO_KEY))
+        self.deliver(QMouseEvent(kind, QPointF(*at), QPointF(*at), changed, button, self.held))
 
     def deliver(self, event: QEvent) -> None:
         QApplication.sendEvent(self.canvas, event)
         QApplication.processEvents()
 
-    def drag(self, start: Vec2, button: Qt.MouseButton = _LEFT) -> tuple[float, list[float], float]:
+    def drag(
+        self, start: Vec2, button: Qt.MouseButton = _LEFT, held: Qt.KeyboardModifier = _NO_KEY
+    ) -> tuple[float, list[float], float]:
         """The times of the press, of each move, and of the release. `start` is in pixels."""
         path = [
             start + (120 * math.sin(step / 20) + 6, -8 - 4 * math.sin(step / 7)) for step in range(_FRAMES)
         ]
         press = seconds(lambda: self.send(QEvent.Type.MouseButtonPress, start, button))
+        self.held = held
         moves = each_timed(path, lambda at: self.send(QEvent.Type.MouseMove, at, button))
+        self.held = _NO_KEY
         return press, moves, seconds(lambda: self.send(QEvent.Type.MouseButtonRelease, path[-1], button))
 
     def undo(self) -> float:
@@ -128,6 +133,11 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
         studio.editor.escape()
         studio.editor.escape()
     bench.auditor.cancel()
+    for _ in range(_DRAGS):
+        frames["free vertex"] += hand.drag(vertex, held=Qt.KeyboardModifier.ControlModifier)[1]
+        hand.undo()
+        studio.editor.escape()
+        studio.editor.escape()
 
     studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()
@@ -168,7 +178,7 @@ def measure_the_start() -> dict[str, float]:
         return times
 
     # In turns, so that a machine whose speed drifts treats both alike.
-    empty, ours = zip(*((start(_EMPTY, "window"), start(_OURS, "kernel")) for _ in range(9)), strict=True)
+    empty, ours = zip(*((start(_EMPTY, "window"), start(_OURS, "kernel")) for _ in range(5)), strict=True)
     return {
         "empty PySide6 window": min(each["window"] for each in empty),
         "window, still empty": min(each["window"] for each in ours),

@@ -98,7 +98,9 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
         angle, allowed = min(angles), angles
         if support.spot == "ledge" and angle > NORMAL_TOLERANCE:
             near = contacts_near(world.geometry, run.capsule, support, reach)
-            allowed = angles + [angle_between(each.face.normal, normal) for each in near if each.face.standable]
+            allowed = angles + [
+                angle_between(each.face.normal, normal) for each in near if each.face.standable
+            ]
         if not normal.length or min(allowed) > NORMAL_TOLERANCE:
             nearest = truth.normals[angles.index(angle)]
             faults.append(Fault("wrong-normal", angle if normal.length else 90, nearest))

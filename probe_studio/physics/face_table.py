@@ -76,7 +76,7 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
 def update_table(
     old: FaceTable, colliders: tuple[Collider, ...], *, in_place: bool
 ) -> tuple[FaceTable, Change | None]:
-    """The table of `colliders`, worked out only where they differ from `old`. With no Change, rows have moved.
+    """The table of `colliders`, worked out only where they differ from `old`. With no Change, sort afresh.
 
     With `in_place`, it overwrites the arrays of `old`, so that a frame of a drag costs only what it moved.
     """

@@ -341,7 +341,9 @@ def _counts(faces: Floats, row: int, standing_on: int) -> bool:
 
 
 @compiled()
-def _inside(faces: Floats, nodes: Floats, owner: int, x: float, y: float, top: float, standing_on: int) -> bool:
+def _inside(
+    faces: Floats, nodes: Floats, owner: int, x: float, y: float, top: float, standing_on: int
+) -> bool:
     """The even-odd rule, along a line straight up."""
     inside = False
     leaf = _next_leaf(nodes, 0, x, y, x, top)

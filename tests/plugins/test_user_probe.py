@@ -152,3 +152,24 @@ def test_in_an_audit_a_probe_has_its_trace_its_words_and_the_scenes_units(own):
     run(own, HEAD + "    world.note('a', 'b', at=3)")
     with pytest.raises(ProbeError, match="TypeError"):
         audited(scene, own.probe, 0.1)
+
+
+def test_in_an_audit_a_probe_that_reads_its_words_without_naming_them_has_them(own):
+    body = """    hit = world.raycast(capsule.feet, ps.DOWN)
+    words = ps.verdicts.on_a_face(world, hit, 0, 1)[1] if hit else "floor"
+    return ps.Ground("air" if "floor" in words else "ground", "")"""
+    run(own, HEAD + body)
+    scene = Scene([line("floor", (0, 0), (1, 0))])
+    assert [each.kind for each in audited(scene, own.probe, 0.1).findings] == ["false-air"]
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [("[world.note('', '') for _ in range(1001)]", "1,002 steps"), ("assert not world.steps", "Assertion")],
+)
+def test_in_an_audit_the_steps_count_at_every_pose(own, code, message):
+    at_one_spot = f"    world.note('', '')\n    if abs(capsule.position.x - 0.37) < 0.004:\n        {code}\n"
+    run(own, f"{HEAD}{at_one_spot}    return ps.Ground('ground', '')")
+    with pytest.raises(ProbeError, match=message) as failure:
+        audited(Scene([line("floor", (-1, 0), (1, 0))]), own.probe)
+    assert failure.value.at == approx((0.37, 0))

@@ -1,0 +1,43 @@
+"""Queries in a level that has many colliders above one another."""
+
+from dataclasses import replace
+
+import pytest
+from pytest import approx
+
+from probe_studio import Capsule, Collider, Scene, World
+from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.support import find_support
+from probe_studio.physics.world import updated_world
+from tests.support.building import line
+
+
+def tower(floors):
+    return Scene([line(f"floor {each}", (-1, 3 * each), (1, 3 * each)) for each in range(floors)])
+
+
+@pytest.mark.parametrize("drop", [0, 0.25, 0.26, 1, 4, 900])
+def test_support_is_the_highest_floor_beneath_at_any_depth(drop):
+    support = find_support(World(tower(3)).geometry, Capsule((0, 6 + drop)))
+    assert (support.contact.collider.name, support.drop) == ("floor 2", approx(drop))
+
+
+def test_finding_support_does_not_look_at_the_floors_far_beneath(monkeypatch):
+    seen, faces_near = [], Geometry.faces_near
+
+    def watched(*arguments):
+        seen.extend((faces := faces_near(*arguments)).owners.tolist())
+        return faces
+
+    monkeypatch.setattr(Geometry, "faces_near", watched)
+    assert find_support(World(tower(100)).geometry, Capsule((0, 297))).drop == 0
+    assert set(seen) == {99}
+
+
+def test_a_tile_that_comes_to_cross_itself_leaves_its_neighbours_their_own_faces():
+    tiles = [Collider(f"{x}", [(x, 0), (x + 1, 0), (x + 1, 1), (x, 1)], closed=True) for x in range(3)]
+    bow_tie = replace(tiles[1], points=[(1, 0), (2, 1), (2, 0), (1, 1)])
+    world = updated_world(World(Scene(tiles)), Scene([tiles[0], bow_tie, tiles[2]]))
+    hits = [world.raycast((x, 2), (0, -1)) for x in (0.5, 1.25, 2.5)]
+    assert [(hit.collider.name, hit.point.y) for hit in hits] == [("0", 1), ("1", approx(0.75)), ("2", 1)]
+    assert world.geometry.crossings[1].tolist() == [[1.5, 0.5]]
