@@ -13,7 +13,7 @@ from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats, Ints, Scene
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 # The columns of an answer. What the probe does not give is NaN.
@@ -33,7 +33,7 @@ def answers_at(
     if probe.batched:
         left = _answer_in_batches(answers, probe, world, capsule, settings, positions)
 
-    def answer_at(at: list[float], kind: type[Tracer]) -> tuple[float, ...]:
+    def answer_at(at: Pair, kind: type[Tracer]) -> tuple[float, ...]:
         try:
             return as_row(probe.function(kind(world, scene.units), capsule.at(at), **settings))
         except ProbeError as error:
