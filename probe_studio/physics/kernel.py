@@ -414,7 +414,7 @@ def overlapping(
 ) -> Ints:
     """The colliders that reach into the shape, or hold its centre inside them."""
     trees = faces, nodes, solids, solid_nodes
-    return _overlaps(trees, x, y, hx, hy, radius, np.int64(_EVERY_ONE_WAY), len(faces))
+    return _overlaps(trees, x, y, hx, hy, radius, np.int64(_EVERY_ONE_WAY), len(faces))  # type: ignore[arg-type]
 
 
 @compiled(f"b1[::1]({_TREE}, {_TREE}, f8[:, ::1], f8[:, ::1], i8[::1])")
@@ -438,7 +438,7 @@ def fitting(
             # It is grown a little, so that no cast from a pose that fits finds itself inside.
             x, y, grown = feet[pose, 0], feet[pose, 1] + lift, radius + CONTACT_SLOP / 2
             standing_on = owners[pose] if part == 0 else _NO_ONE_WAY
-            if len(_overlaps(trees, x, y, hx, hy, grown, standing_on, np.int64(1))):
+            if len(_overlaps(trees, x, y, hx, hy, grown, standing_on, np.int64(1))):  # type: ignore[arg-type]
                 fits[pose] = False
                 break
     return fits
