@@ -10,7 +10,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.probes.godot4 import PROBE
-from probe_studio.probes.godot4.settings import BODY_SETTINGS, SCRIPT_SETTINGS
+from probe_studio.probes.godot4.settings import BODY_SETTINGS, LEANING, SCRIPT_SETTINGS
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
@@ -118,6 +118,9 @@ def move_and_slide(
     )
     arrived = capsule.at(after.position)
     ground = Ground("ground", "", None, None, normal) if frame.on_floor else Ground("air", "")
+    leaning = -frame.last_hit.normal_y if frame.on_wall and not frame.on_floor else 0.0
+    upright = normal.y if frame.on_floor else leaning if leaning > LEANING else None
+    settings = _judged_by(body, scale, upright, before.on_floor and upwards <= 0)
     if not world.silent:
         from probe_studio.probes.godot4.reasons import verdict_of_a_frame
         from probe_studio.probes.godot4.stages import Story, stages_of_a_frame
@@ -125,16 +128,19 @@ def move_and_slide(
         story = Story(world, capsule.at(state.position), lift, body, frame, before.on_floor, upwards > 0)
         world.steps += stages_of_a_frame(story)
         ground = verdict_of_a_frame(story, arrived)
-    world.conclude(PROBE, arrived, _judged_by(body, scale, ground, before.on_floor and upwards <= 0), ground)
+    world.conclude(PROBE, arrived, settings, ground)
     return after
 
 
-def _judged_by(body: "Body", scale: float, ground: Ground, may_snap: bool) -> dict[str, float]:
-    """A frame is judged by how far down it could find the floor. Without a snap, that takes a touch."""
+def _judged_by(body: "Body", scale: float, upright: float | None, may_snap: bool) -> dict[str, float]:
+    """A frame is judged by how far down it could find the floor. Without a snap, that takes a touch.
+
+    `upright` is the upward part of the normal that bears the body, if one does.
+    """
     snap_length, margin, settings = _limits_of(body, scale)
     reach = snap_length if may_snap else 0.0
-    if ground.state != "air" and ground.normal:
-        reach = max(snap_length, margin / max(ground.normal.y, _STEEPEST_COSINE))
+    if upright is not None:
+        reach = max(snap_length, margin / max(upright, _STEEPEST_COSINE))
     return {"reach": reach / scale, **settings}
 
 
