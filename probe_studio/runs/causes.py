@@ -6,6 +6,7 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup, advance
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs import flag_causes, motion_causes
 from probe_studio.runs.events import Event
 from probe_studio.runs.evidence import UNKNOWN, Cause, Evidence
@@ -13,6 +14,8 @@ from probe_studio.runs.recording import Frames, Recording
 from probe_studio.scene.player import Input
 
 __all__ = ["Cause", "Evidence", "cause_in", "cause_of", "deciding_frame"]
+
+_SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not what holds it.
 
 _EXPLAINERS: dict[str, Callable[[Evidence], Cause]] = {
     "lost-ground": flag_causes.lost_ground,
@@ -32,6 +35,8 @@ _EXPLAINERS: dict[str, Callable[[Evidence], Cause]] = {
 def deciding_frame(frames: Frames, event: Event) -> int:
     if event.kind == "flicker":  # It may begin with a landing, which is no fault.
         return event.first + int(np.argmin(frames["grounded"][event.first : event.last + 1]))
+    if event.kind == "stuck" and frames["depth"][event.first] <= NOTICEABLE:
+        return min(event.first + _SETTLING, event.last)
     if event.kind == "fell-out":
         over_something = np.flatnonzero(np.isfinite(frames["gap"][: event.first]))
         return int(over_something[-1]) + 1 if len(over_something) else 0

@@ -8,6 +8,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs import log_motion, pace
 from probe_studio.runs.footing import beneath, has_ended, is_floor
+from probe_studio.runs.judging import SNAP
 from probe_studio.runs.log_motion import LOGGED_SLOP
 from probe_studio.runs.recording import Frames
 from probe_studio.runs.stretches import Flags, lasting, spans
@@ -31,7 +32,6 @@ MEANINGS = {
 }
 
 # In radii: see `radius_for_events`.
-_SNAP = 0.2
 _STILL = 2e-3
 
 _OVERLAP = NOTICEABLE / 2
@@ -72,7 +72,10 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
     inside = frames["depth"] - 2 * frames["rounding"] > (
         _OVERLAP if exact else max(LOGGED_SLOP * radius, _OVERLAP)
     )
-    lost, ended = _departures(setup, frames, jumping, radius)
+    # A ceiling may end a jump within its first frame, so that the state never shows it.
+    jumped = frames["jump"] & np.append(False, grounded[:-1]) & (rise > 0) & (not logged)
+    jumping = jumping | jumped | (np.append(False, jumped[:-1]) & ~grounded)
+    lost, ended = _departures(setup, frames, jumping, radius, logged=logged)
     flags = {
         "lost-ground": lost,
         "flicker": _flickering(grounded, jumping | ended),
@@ -85,12 +88,12 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
     flags["climbs"] = lasting(walking & np.roll(walking, 1) & (rise > _STILL * radius / 10), _CLIMBING_FRAMES)
     if logged:
         flags["lost-ground"] = log_motion.had_ground(frames, lost)
-        flags["snap"] = log_motion.true_snaps(frames, flags["snap"], _SNAP * radius)
+        flags["snap"] = log_motion.true_snaps(frames, flags["snap"], SNAP * radius)
         flags["false-air"] = lasting(~grounded & frames["misjudged"] & ~jumping & ~flags["lost-ground"], 3)
         flags["false-ground"] = log_motion.false_ground(frames, radius) & ~inside
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
-        flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"]
+        flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"] & ~jumped
         flags["snap"] |= pace.hopping(setup, frames, jumping)
         flags["slides"] = pace.sliding(setup, frames, radius)
         flags["false-air"] = frames["misjudged"] & ~grounded
@@ -100,7 +103,9 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
     return sorted(events, key=lambda event: event.first)
 
 
-def _departures(setup: Setup, frames: Frames, jumping: Flags, radius: float) -> tuple[Flags, Flags]:
+def _departures(
+    setup: Setup, frames: Frames, jumping: Flags, radius: float, *, logged: bool
+) -> tuple[Flags, Flags]:
     """The flights that left ground which runs on, and those that began where it ended."""
     lost, ended = np.zeros(len(frames), bool), np.zeros(len(frames), bool)
     for first, last in spans(~frames["grounded"]):
@@ -113,10 +118,15 @@ def _departures(setup: Setup, frames: Frames, jumping: Flags, radius: float) -> 
         across = positions[-1].x - positions[0].x or (under.normal.x if under else 0.0)
         if under is None or frames["stepped_off"][first] or has_ended(setup, hits, 1 if across >= 0 else -1):
             ended[first : last + 1] = True
-        else:
+        elif logged or not (first and _stood_on_nothing(frames[first - 1], radius)):
             on_a_face = setup.world.geometry.face_at(under) is not None
             lost[first : last + 1] = not on_a_face or is_floor(setup, under.normal, under.collider)
     return lost, ended
+
+
+def _stood_on_nothing(frame: Frames, radius: float) -> bool:
+    """Ground that it only believed in cannot be lost."""
+    return bool(frame["misjudged"] and frame["gap"] > radius)
 
 
 def _is_an_opening_drop(flight: Frames, radius: float) -> bool:
@@ -129,7 +139,8 @@ def take_off(frames: Frames, first: int, radius: float) -> int:
     """The last frame on the ground before the flight from `first`. A probe's reach makes the flag late."""
     index = max(first - 1, 0)
     while index > max(first - _LATEST_FLAG, 0) and frames["grounded"][index - 1]:
-        if frames["gap"][index] <= frames["gap"][index - 1] + _STILL * radius:
+        gap = frames["gap"][index]
+        if gap <= frames["gap"][index - 1] + _STILL * radius and gap <= radius:
             break
         index -= 1
     return index
@@ -146,7 +157,7 @@ def _flickering(grounded: Flags, jumping: Flags) -> Flags:
 def _snapping(rise: Floats, radius: float) -> Flags:
     before, after = np.append(rise[0], rise[:-1]), np.append(rise[1:], rise[-1])
     # The fastest frame of a jump or a fall is no snap: it is like the frame on one side of it.
-    snapping: Flags = np.minimum(np.abs(rise - before), np.abs(rise - after)) > _SNAP * radius
+    snapping: Flags = np.minimum(np.abs(rise - before), np.abs(rise - after)) > SNAP * radius
     return snapping & (np.abs(rise) > np.maximum(np.abs(before), np.abs(after)))
 
 

@@ -63,7 +63,7 @@ def has_ended(setup: Setup, hits: Sequence[Hit | None], way: int) -> bool:
     for place, hit in enumerate(hits, 1):
         if hit is None:
             return True
-        profile.append(hit if geometry.face_at(hit) else hit._replace(normal=UP))
+        profile.append(_level_at_a_corner(setup, hit))
         # The second ray tells a slope from the bevel of a ledge.
         for across in (_BESIDE * capsule.radius, capsule.width / 2)[: 1 + (place == len(hits))]:
             origin = hit.point + (way * across, LIP * capsule.height)
@@ -78,7 +78,35 @@ def has_ended(setup: Setup, hits: Sequence[Hit | None], way: int) -> bool:
             profile.append(ground)
             if not descends:
                 break
-    return any(_sheer_drop(*pair) >= LIP * capsule.height for pair in pairwise(profile))
+    return any(_breaks_between(setup, *pair) for pair in pairwise(profile))
+
+
+def _breaks_between(setup: Setup, upper: Hit, lower: Hit) -> bool:
+    """Is there a step down? The slopes at two spots may account for one, so the way between is halved."""
+    capsule, across = setup.scene.capsule, lower.point.x - upper.point.x
+    if upper.point.y - lower.point.y < LIP * capsule.height:
+        return False
+    if _sheer_drop(upper, lower) >= LIP * capsule.height:
+        return True
+    middle = ground_beside(setup, upper.point, across / 2) if abs(across) > _LEVEL else None
+    if middle is None:
+        return False
+    too_steep = middle.normal.x * across > 0 and not is_floor(setup, middle.normal, middle.collider)
+    if too_steep and is_floor(setup, upper.normal, upper.collider):
+        return True
+    return _breaks_between(setup, upper, middle) or _breaks_between(setup, middle, lower)
+
+
+def is_a_step_down(setup: Setup, start: Vec2, end: Vec2) -> bool:
+    """Is the ground under `end` lower than that under `start`, by more than their slopes account for?"""
+    upper, lower = beneath(setup, start), beneath(setup, end)
+    if upper is None or lower is None:
+        return False
+    return _sheer_drop(_level_at_a_corner(setup, upper), _level_at_a_corner(setup, lower)) > _LEVEL
+
+
+def _level_at_a_corner(setup: Setup, hit: Hit) -> Hit:
+    return hit if setup.world.geometry.face_at(hit) else hit._replace(normal=UP)
 
 
 def _sheer_drop(first: Hit, second: Hit) -> float:
@@ -124,6 +152,8 @@ def _lips(setup: Setup, capsule: Capsule, way: int, margin: float) -> list[Lip]:
     floors: list[Vec2] = []
     for contact in contacts:
         face = contact.face
+        if _is_a_tip_in_the_way(contact, capsule, way):
+            return []
         if _is_walkable(setup, face.normal, face.collider):
             top = min(face.a, face.b, key=lambda end: end.x * way)
             if not geometry.overlapping(POINT, (face.a + face.b) * 0.5 + face.normal * _LEVEL):
@@ -143,6 +173,16 @@ def _is_walkable(setup: Setup, normal: Vec2, collider: Collider) -> bool:
     limited = setup.controller.takes_the_player and setup.scene.player.slope_limiting
     over = limited and tilt(normal) > collider.slope_limit + ANGLE_SLOP
     return is_floor(setup, normal, collider) and not over
+
+
+def _is_a_tip_in_the_way(contact: Contact, capsule: Capsule, way: int) -> bool:
+    """The end of a line stops a body as a wall does, although the line itself may be a floor."""
+    face = contact.face
+    if face.solid or face.collider.one_way or contact.normal.x * way > -TOUCHING:
+        return False
+    ends = (Vec2(*each) for each in face.collider.points[[0, -1]].tolist())
+    at_a_tip = any((contact.point - end).length <= TOUCHING for end in ends)
+    return at_a_tip and contact.point.y - capsule.position.y >= LIP * capsule.height
 
 
 def _faces_the_body(contact: Contact, capsule: Capsule, way: int) -> bool:

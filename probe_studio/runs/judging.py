@@ -5,9 +5,13 @@ from typing import NamedTuple
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.certainty import is_past_an_edge, required_verdict_at
-from probe_studio.physics.clearance import Clearance, rolls_round_a_corner
+from probe_studio.physics.clearance import RESTING, Clearance, measure_clearance, rolls_round_a_corner
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.probes.probe import ProbeRun
+from probe_studio.runs.footing import is_a_step_down, is_floor
+
+SNAP = 0.2  # Radii.
+_LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever the ground is like.
 
 
 class Judgement(NamedTuple):
@@ -24,11 +28,40 @@ def judge_frame(
     rise, stride = after.position.y - before.position.y, abs(after.velocity.x) * setup.dt
     may_roll = after.grounded and abs(rise) > ROUNDING and rise <= stride
     rolling = may_roll and rolls_round_a_corner(geometry, scene.capsule.at(after.position), before.position)
+    rolling = rolling or _rolls_off_a_step(setup, before, after, clearance)
     if run is None:
         return Judgement(rolling)
     lost = before.grounded and not after.grounded
     stepped_off = lost and is_past_an_edge(geometry, run.capsule, run.settings["reach"])
-    return Judgement(rolling, stepped_off, _is_misjudged(setup, run, after, clearance))
+    misjudged = _is_misjudged(setup, run, after, clearance) and not _brushed_a_floor(
+        setup, run, before, after
+    )
+    return Judgement(rolling, stepped_off, misjudged)
+
+
+def _rolls_off_a_step(setup: Setup, before: BodyState, after: BodyState, clearance: Clearance) -> bool:
+    """The arc round a corner ends upright, so feet that keep to the ground cover the last of it at once."""
+    capsule, drop = setup.scene.capsule, before.position.y - after.position.y
+    if capsule.is_a_box or not (before.grounded and after.grounded):
+        return False
+    if not SNAP * capsule.radius < drop <= _LONGEST_ROLL * capsule.height + NOTICEABLE:
+        return False
+    earlier = measure_clearance(setup.world.geometry, capsule.at(before.position))
+    skin = setup.probe.skin(setup.scene)
+    rests = all(each.gap <= skin + RESTING and each.depth <= NOTICEABLE for each in (earlier, clearance))
+    return rests and is_a_step_down(setup, before.position, after.position)
+
+
+def _brushed_a_floor(setup: Setup, run: ProbeRun, before: BodyState, after: BodyState) -> bool:
+    """An engine's own flag tells of a touch anywhere along the frame's move, and not of where that ended."""
+    if not (after.grounded and setup.controller.own_probe):
+        return False
+    capsule = run.capsule.at(after.position)
+    margin = (after.position - before.position).length + run.skin + NOTICEABLE
+    return any(
+        is_floor(setup, each.face.normal, each.face.collider)
+        for each in setup.world.geometry.contacts(capsule.parts[0].shape, capsule.feet, margin)
+    )
 
 
 def _is_misjudged(setup: Setup, run: ProbeRun, body: BodyState, clearance: Clearance) -> bool:

@@ -55,7 +55,8 @@ def stuck(frame: Evidence) -> Cause:
         friction = frame.setup.arguments["friction"]
         text = f"{failed.text.rpartition('. ')[2]} The key presses it in, and friction is {friction:g}."
         return failed._replace(text=text if frame.pressed.move else failed.text, settings=("friction",))
-    if not frame.runs_on("godot4") and frame.clearance(after.position).depth > NOTICEABLE:
+    sunk = frame.clearance(after.position).depth > NOTICEABLE
+    if sunk and (after.grounded or not frame.runs_on("godot4")):
         return overlap(frame)
     cause = wrong_flag(frame)
     capsule = frame.setup.scene.capsule.at(after.position)
@@ -74,7 +75,7 @@ def stuck(frame: Evidence) -> Cause:
 
 def slides(frame: Evidence) -> Cause:
     arguments, under = frame.setup.arguments, frame.ground(frame.trace.state.position)
-    if frame.runs_on("rigidbody") and (failed := frame.failed_stage()):
+    if frame.runs_on("rigidbody") and (failed := frame.failed_stage()) and "Slides down" in failed.text:
         return failed._replace(settings=("friction",))
     if frame.runs_on("godot4") and under and not arguments["floor_stop_on_slope"]:
         text = f"floor_stop_on_slope is off, so it slides down this {degrees(tilt(under.normal))} slope."
@@ -88,7 +89,7 @@ def slides(frame: Evidence) -> Cause:
 
 
 def snap(frame: Evidence) -> Cause:
-    if frame.runs_on("rigidbody") and (failed := frame.failed_stage()):
+    if frame.runs_on("rigidbody") and (failed := frame.failed_stage()) and "throws it up" in failed.text:
         seam = _seam(frame)
         text = f"{failed.text} That is the seam {_where(seam)}." if seam else failed.text
         return failed._replace(text=text, lip=seam, collider=seam and seam.beyond, at=seam and seam.at)

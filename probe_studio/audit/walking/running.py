@@ -121,16 +121,16 @@ def _sightings(setup: Setup, run: Run, recording: Recording) -> Iterator[Sightin
 
 
 def _is_a_drop_off_the_end(run: Run, frames: Frames, event: Event) -> bool:
-    """However a body comes down from a real ledge, by falling or by its clamp, that is no fault."""
-    if run.stretch is None or event.kind not in ("lost-ground", "snap"):
+    """A clamp that pulls a body down a real step does jolt it, but a step is no fault of the level."""
+    if run.stretch is None or event.kind != "snap":
         return False
     before, after = frames["position"][[max(event.first - 1, 0), event.first]]
-    comes_down = event.kind == "lost-ground" or after[1] < before[1]
+    comes_down = after[1] < before[1]
     return bool(comes_down and (after[0] - run.stretch.end(run.way)) * run.way > 0)
 
 
 def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[Event]:
-    """Without those that come of being put down or of leaving an edge, and those that repeat another."""
+    """Without those that come of being put down, and those that repeat another."""
 
     def beside(event: Event, kind: str) -> list[Event]:
         first, last = event.first - _BESIDE, event.last + _BESIDE
@@ -148,9 +148,6 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
                 return not (travels(event) and beside(event, "lost-ground"))
             case "snap":
                 return not beside(event, "lost-ground")
-            case "false-ground":  # An engine sets its flag for a touch anywhere along the frame's move.
-                stays_on = bool(frames["grounded"][event.last + 1 :][:1].all())
-                return stays_on or event.last - event.first >= _BESIDE
         return True
 
     return [each for each in events if each.last >= SETTLE and is_a_fault(each)]
