@@ -125,8 +125,8 @@ def _departures(
 
 
 def _stood_on_nothing(frame: Frames, radius: float) -> bool:
-    """Ground that it only believed in cannot be lost."""
-    return bool(frame["misjudged"] and frame["gap"] > radius)
+    """Ground that it only believed in cannot be lost, and nor can an edge that it grazed as it started."""
+    return bool((frame["misjudged"] or frame["number"] == 0) and frame["gap"] > radius)
 
 
 def _is_an_opening_drop(flight: Frames, radius: float) -> bool:

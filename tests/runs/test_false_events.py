@@ -80,12 +80,19 @@ def test_a_seam_is_not_blamed_for_the_end_of_a_line_at_head_height(controller):
     assert kinds(setup, run) == set()
 
 
+@pytest.mark.parametrize("degrees", [81, 90])
 @pytest.mark.parametrize("jump_speed", [8, 9, 10, 11, 12])
-def test_a_rigid_body_that_jumps_at_a_wall_hangs_by_friction(jump_speed):
-    level = [FLOOR, solid("wall", (1, 0), (3, 0), (3, 9), (1, 9))]
+def test_a_rigid_body_that_jumps_at_a_wall_hangs_by_friction(jump_speed, degrees):
+    level = [FLOOR, solid("wall", (1, 0), (3, 0), (3, 9), (1 + 9 / math.tan(math.radians(degrees)), 9))]
     inputs = hold(0, 10) + hold(1, 1, jump=True) + hold(1, 50)
     setup, run = played("rigidbody", BOX, level, (0.3, 0.02), inputs, jump_speed=jump_speed)
     [event] = [each for each in events_in(setup, run.frames) if each.kind == "stuck"]
     cause = cause_of(setup, run, event)
-    assert cause.text.startswith("Friction against 'wall' holds it up")
+    assert cause.text.startswith("Friction against 'wall' holds it")
     assert cause.settings == ("friction",)
+
+
+def test_a_start_that_grazes_the_side_of_a_shelf_is_an_opening_drop():
+    shelves = [solid("shelf", (0, top - 0.3), (1, top - 0.3), (1, top), (0, top)) for top in (2, 3, 4)]
+    run, events = test_played_events.played([FLOOR, *shelves], Capsule((-0.5, 2.75)), hold(0, 50))
+    assert (run.frames["position"][-1, 1], events) == (approx(0, abs=1e-6), [])

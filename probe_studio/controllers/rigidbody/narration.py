@@ -98,6 +98,9 @@ def _cling(stepped: Stepped, acting: list[Contact], fall: float) -> Iterator[str
     most = max(acting, key=lambda each: each.drag.y)
     if most.drag.y > 0 and sum(each.push * each.normal.y for each in acting) < fall - _STILL:
         yield f"Friction against {most.piece.collider.quoted} holds it up"
+    elif len({each.normal.x > 0 for each in acting}) == 1 and all(each.normal.y > 0 for each in acting):
+        # The push of one leaning side would carry it upwards, so what friction stops is a climb.
+        yield f"Friction against {most.piece.collider.quoted} holds it there"
 
 
 def _hop(units: Units, velocity: Vec2, stepped: Stepped, acting: list[Contact]) -> Iterator[str]:
