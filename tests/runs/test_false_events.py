@@ -92,7 +92,7 @@ def test_a_rigid_body_that_jumps_at_a_wall_hangs_by_friction(jump_speed, degrees
     assert cause.settings == ("friction",)
 
 
-def test_a_start_that_grazes_the_side_of_a_shelf_is_an_opening_drop():
+def test_a_start_that_is_pushed_off_the_edge_of_a_shelf_loses_no_ground():
     shelves = [solid("shelf", (0, top - 0.3), (1, top - 0.3), (1, top), (0, top)) for top in (2, 3, 4)]
-    run, events = test_played_events.played([FLOOR, *shelves], Capsule((-0.5, 2.75)), hold(0, 50))
-    assert (run.frames["position"][-1, 1], events) == (approx(0, abs=1e-6), [])
+    run, events = test_played_events.played([FLOOR, *shelves], Capsule((-0.49, 2.75)), hold(0, 50))
+    assert (run.frames["position"][-1, 1], events) == (approx(0, abs=1e-6), [("overlap", 0, 0)])
