@@ -88,7 +88,8 @@ def open_scene(path: Path, controller: str | None = None, own: Controller | None
     for problem in setting_problems(scene, own) if own else ():
         raise SceneError(f"{path}: controller_settings: {problem}")
     if lacks_pixels(scene, chosen := own or controller_of(scene, probe_of(scene))):
-        warn(f"{path}: {chosen.name} works in pixels, and with no units.pixels_per_metre each is a metre")
+        scale = "so each metre counts as one. Set units.pixels_per_metre, to 32 for instance"
+        warn(f"{path}: {chosen.name} works in pixels, {scale}")
     return scene
 
 
