@@ -64,6 +64,7 @@ def test_the_frozen_sample_of_version_2_opens_whole():
         controller="scc",
         checks=(walk,),
         capsule=ps.Capsule(shape="box", size=(0.8, 1.2)),
+        controller_settings={"godot4": {"floor_snap_length": 0.1875, "floor_stop_on_slope": False}},
         casts="2d",
         strict_ledges=True,
         accepted=[Acceptance("sinks", ((1, 0), (2, 0)), 0.05, "ray", 0.02)],

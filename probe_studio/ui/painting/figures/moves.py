@@ -78,12 +78,12 @@ def _paint_outline(sketch: Sketch, figure: Figure, outline: Outline) -> None:
 def _paint_touch(sketch: Sketch, figure: Figure, touch: Touch) -> None:
     hit, colour = touch.hit, _COLOURS.get(touch.role, "cast")
     sketch.pen(colour, 2)
-    sketch.arrow(hit.point, hit.normal, _NORMAL)
+    tip = sketch.arrow(hit.point, hit.normal, _NORMAL)
     sketch.marker(hit.point, "dot", colour, 4.2)
     if figure.lit or (touch.role != "floor" and _is_the_last_of_its_kind(figure, touch)):
-        sketch.label(
-            hit.point, f"{touch.title.lower()} on {hit.collider.quoted}, {degrees(hit)}", colour, -hit.normal
-        )
+        # Two walls' normals may cross, so a wall's label stands at the wall.
+        at, side = (tip, hit.normal) if touch.role == "floor" else (hit.point, -hit.normal)
+        sketch.label(at, f"{touch.title.lower()} on {hit.collider.quoted}, {degrees(hit)}", colour, side)
 
 
 def _is_the_last_of_its_kind(figure: Figure, touch: Touch) -> bool:
