@@ -123,14 +123,14 @@ class Editor:
         target = transforms.step_from(self.document.scene.capsule.position, offset)
         resting = self.workspace.resting and not offset.y and self.workspace.capsule_rests()
         self.try_edit(
-            "Nudge capsule",
+            "Nudge body",
             lambda *_: self.workspace.with_capsule_at(target, resting=resting),
             merge=repeated,
         )
 
     def place_capsule(self, position: Vec2, *, resting: bool, merge: bool = False) -> None:
         self.try_edit(
-            "Move capsule", lambda *_: self.workspace.with_capsule_at(position, resting=resting), merge=merge
+            "Move body", lambda *_: self.workspace.with_capsule_at(position, resting=resting), merge=merge
         )
 
     def rotate(self, degrees: float) -> None:

@@ -107,7 +107,7 @@ class Recording:
             self.ending = f"The {error.culprit} failed at frame {self._count}: {error}"
             raise ProbeError(self.ending) from None
         except UserError as error:
-            self.ending, self.fell_out = f"The capsule left the world at frame {self._count}: {error}.", True
+            self.ending, self.fell_out = f"The body left the world at frame {self._count}: {error}.", True
             return
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
@@ -146,7 +146,7 @@ class Recording:
         if has_fallen_out(setup.world, body):
             below = setup.scene.units.length(OUT_OF_THE_LEVEL, 0)
             self.ending = (
-                f"The capsule fell out of the level at frame {self._count - 1}: it is {below} below it."
+                f"The body fell out of the level at frame {self._count - 1}: it is {below} below it."
             )
             self.fell_out = True
         elif self._count >= MOST_FRAMES:

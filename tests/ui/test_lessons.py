@@ -130,7 +130,7 @@ def test_reshaping_a_lesson_and_dragging_its_capsule_brings_no_question(user):
     user.open_lesson("defects/floor-beneath-a-wall")
     user.keys("Ctrl+A", "Up", "Esc")
     user.drag(feet := user.scene.capsule.feet, feet - (1, 0))
-    assert user.document.undo_label == "Move capsule"
+    assert user.document.undo_label == "Move body"
     with user.answering():
         user.keys("Ctrl+N")
     assert user.points == []

@@ -90,7 +90,7 @@ def test_the_window_shows_and_takes_the_games_units(user):
     user.fill("Pixels per metre", "16")
     user.control("y points down").click()
     user.tab("Body")
-    user.fill("Capsule y", "-4")
+    user.fill("Body y", "-4")
     user.move((1, 2))
     assert user.scene.capsule.position == (-2, 0.25)
     assert user.control("Radius").text() == "8"

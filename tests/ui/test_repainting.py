@@ -60,7 +60,7 @@ def test_a_drag_that_ends_by_losing_the_focus_leaves_the_panels_at_rest(user):
     user.press((-2, 1))
     user.move((2, 3))
     user.control("Radius").setFocus()
-    assert (user.studio.interactive, user.control("Capsule x").text()) == (False, "-2")
+    assert (user.studio.interactive, user.control("Body x").text()) == (False, "-2")
     assert "says Grounded" in user.panes.verdict.accessibleDescription()
 
 

@@ -121,7 +121,7 @@ def test_after_an_undo_a_held_arrow_key_is_still_one_step(user):
 def test_after_an_undo_a_typed_position_that_is_taken_back_leaves_no_step(user):
     undo_a_wall(user)
     user.tab("Body")
-    user.fill("Capsule x", "1.25", end="Esc")
+    user.fill("Body x", "1.25", end="Esc")
     assert (user.document.undo_label, user.document.modified) == (None, False)
     user.keys("Ctrl+Y")
     assert (len(user.points), user.scene.capsule.position) == (2, (-2, 0))

@@ -44,7 +44,7 @@ class CapsuleDrag(NamedTuple):
                 if settles
                 else workspace.with_capsule_at(target, resting=False)
             )
-        return Outcome("Move capsule", scene, Overlay(cursor="grabbing"))
+        return Outcome("Move body", scene, Overlay(cursor="grabbing"))
 
 
 class SizeDrag(NamedTuple):

@@ -101,7 +101,7 @@ class WallTool(TwoPointTool):
 
     def _end(self, start: Vec2, pointer: Pointer) -> None:
         if self._second_point(start, pointer).point == start:
-            self.workspace.tell("Drag up or down to draw a wall, or press Esc to drag the capsule again.")
+            self.workspace.tell("Drag up or down to draw a wall, or press Esc to drag the body again.")
         super()._end(start, pointer)
 
     def _second_point(self, start: Vec2, pointer: Pointer) -> Snap:

@@ -12,8 +12,8 @@ from probe_studio.ui.dialogs.asking import message_box
 _GESTURES = (
     ("Zoom to the pointer, or magnify the loupe", "Wheel"),
     ("Pan", "Right-, middle- or Space-drag; Ctrl+arrows"),
-    ("Nudge the selection, or else the capsule", "Arrows; with Shift, a grid step"),
-    ("Keep the capsule from settling", "Ctrl while dragging it"),
+    ("Nudge the selection, or else the body", "Arrows; with Shift, a grid step"),
+    ("Keep the body from settling", "Ctrl while dragging it"),
     ("Set the stand angle", "Drag an edge of the angle filter's fan"),
     ("Suspend snapping", "Hold Ctrl"),
     ("Keep to 5° steps", "Hold Shift"),

@@ -25,7 +25,7 @@ from probe_studio.ui.workbench import Workbench
 
 _ZOOM_A_KEY = 1.5
 _CONTEXT_MENU = (
-    ("Bring the capsule here", "Pin this pose as a check"),
+    ("Bring the body here", "Pin this pose as a check"),
     ("Cut", "Copy", "Paste", "Duplicate", "Delete"),
     ("Add vertex", "Split at vertex", "Join or merge", "Rotate"),
     ("Copy picture", "Copy trace"),
@@ -81,7 +81,7 @@ def _fill_file_menu(menu: QMenu, bench: Workbench, open_another: Callable[[], No
             "Import a&gain…",
             lambda: import_again(bench.window, studio, files),
             "Ctrl+Shift+I",
-            "Keeps the capsule, the checks and the stand angles",
+            "Keeps the body, the checks and the stand angles",
             enabled=lambda: bool(studio.scene.source),
         ),
         None,
@@ -140,8 +140,8 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
             lambda: studio.frame(whole_scene(studio.document.scene, studio.document.world.geometry)),
             "F Home",
         ),
-        Command("Fit the &selection", fit_the_selection, "Shift+F", "Or the capsule, if nothing is selected"),
-        Command("&Centre on the capsule", lambda: studio.centre_on(studio.scene.capsule.feet), "C"),
+        Command("Fit the &selection", fit_the_selection, "Shift+F", "Or the body, if nothing is selected"),
+        Command("&Centre on the body", lambda: studio.centre_on(studio.scene.capsule.feet), "C"),
         Command("Zoom &in", lambda: zoom(_ZOOM_A_KEY), "+ = Ctrl++"),
         Command("Zoom &out", lambda: zoom(1 / _ZOOM_A_KEY), "- Ctrl+-"),
         None,

@@ -14,7 +14,7 @@ from probe_studio.ui.dialogs import inserting
 from probe_studio.ui.state.studio import Studio
 
 _TOOLS = (
-    ("select", "V", "Select, move, and drag the capsule"),
+    ("select", "V", "Select, move, and drag the body"),
     ("terrain", "T", "Draw a line of terrain, click by click"),
     ("shape", "S", "Draw a closed, solid shape"),
     ("wall", "W", "Draw an 85° wall in one drag"),
@@ -136,14 +136,14 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
             "&Rest on the ground",
             switch_resting,
             "G",
-            "The capsule settles when it comes near the ground. Hold Ctrl for the opposite",
+            "The body settles when it comes near the ground. Hold Ctrl for the opposite",
             "rest",
             checked=lambda: workspace.resting,
         ),
         Command(
-            "Bring the capsule &here",
+            "Bring the body &here",
             lambda: studio.pose(studio.view.pointer, resting=workspace.resting),
             "P",
-            "Put the capsule where the mouse last was",
+            "Put the body where the mouse last was",
         ),
     )

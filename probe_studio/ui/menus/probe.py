@@ -51,7 +51,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
             "split",
             checked=lambda: studio.second_probe is not None,
         ),
-        _drawer(bench, "Compare", "F4", "A table of every probe at the capsule"),
+        _drawer(bench, "Compare", "F4", "A table of every probe at the body"),
         _drawer(bench, "Plot", "F5", "Distance error and normal tilt along the ground in view"),
     )
 
@@ -71,7 +71,7 @@ def fill_audit_menu(menu: QMenu, bench: Workbench) -> None:
         Command("&Export findings…", bench.export_findings, enabled=lambda: auditor.outcome is not None),
         None,
         Command(
-            "&Pin this pose as a check", panes.pin, "Ctrl+K", "Expect what the geometry says at the capsule"
+            "&Pin this pose as a check", panes.pin, "Ctrl+K", "Expect what the geometry says at the body"
         ),
         _drawer(bench, "Checks", "F7", "The poses that this scene keeps as tests"),
     )

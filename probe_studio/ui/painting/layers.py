@@ -74,7 +74,7 @@ LAYERS = (
     Layer(
         "skin", "Skin", "The gap that the probe keeps between the feet and the ground", "steady", dashed=True
     ),
-    Layer("ghost", "Would rest", "A ghost of the capsule, moved by the distance found", "ghost", dashed=True),
+    Layer("ghost", "Would rest", "A ghost of the body, moved by the distance found", "ghost", dashed=True),
     Layer("reach", "Reach", "How far below the feet ground still counts as support", "dim"),
     Layer("faults", "Fault", "Where the probe's answer differs from the truth", "fault", "cross"),
 )

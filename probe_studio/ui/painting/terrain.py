@@ -1,4 +1,4 @@
-"""The colliders: filled if solid, each face coloured standable or wall, walls hatched, and seams faint."""
+"""The colliders: filled if solid, each face coloured standable or wall, walls hatched, and seams thin."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +42,7 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
         bold &= np.count_nonzero(bold) <= _MANY_FACES
     _fill_the_solids(sketch, picture)
     if 0 < len(seams) <= _MOST_SEAMS:
-        sketch.pen("dim", 1, opacity=0.25)
+        sketch.pen("dim", 1, opacity=0.65)
         with sketch.hard_edged():
             sketch.screen_lines(
                 clipped_lines(camera.screen_from_lines(seams), camera.width, camera.height)[0]

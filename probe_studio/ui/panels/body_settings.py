@@ -42,7 +42,7 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
 
         return NumberField(
             studio,
-            f"Capsule {'xy'[axis]}",
+            f"Body {'xy'[axis]}",
             lambda: body().position[axis],
             write,
             scale=lambda: scale(axis),

@@ -80,7 +80,7 @@ class ChecksPanel(Panel):
         self._watch = button("Watch the run", lambda: show_run(studio.scene.checks[self._index]))
         self._load = button("", self._ask_for_the_file, "Choose the file, and run it")
         self._remove = button("Remove", self._remove_the_chosen)
-        pin = button("Pin this pose", self.pin, "Expect what the geometry says where the capsule is now")
+        pin = button("Pin this pose", self.pin, "Expect what the geometry says where the body is now")
         self.failures = label(style="fault", wrap=True)
         self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.failures.setContentsMargins(10, 1, 10, 2)

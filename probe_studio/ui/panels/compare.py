@@ -5,6 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from probe_studio.audit.inspection import Inspection
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.narration import distance_text, state_text
+from probe_studio.probes.probe import Probe
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.tables import fill, table
@@ -26,16 +27,15 @@ _COLUMNS = {
 class ComparePanel(Panel):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.table = table("All probes at the capsule", _COLUMNS)
+        self._listed: list[Probe] = []
+        self.table = table("All probes at the body", _COLUMNS)
         self.table.itemSelectionChanged.connect(self._choose)
         self.setLayout(column(self.table))
 
     def refresh(self) -> None:
         studio = self.studio
-        units, inspections = (
-            studio.scene.units,
-            [studio.inspection(probe) for probe in studio.probes.values()],
-        )
+        units, self._listed = studio.scene.units, _worth_listing(studio)
+        inspections = [studio.inspection(probe) for probe in self._listed]
         true = studio.inspection(studio.probe).agreement.true
         rows = [
             ["The truth", *_answer(true, "", 0.0, units, "")],
@@ -55,7 +55,18 @@ class ComparePanel(Panel):
 
     def _choose(self) -> None:
         for item in self.table.selectedItems():
-            self.studio.choose_probe(list(self.studio.probes)[self.table.indexOfTopLevelItem(item) - 1])
+            self.studio.choose_probe(self._listed[self.table.indexOfTopLevelItem(item) - 1].name)
+
+
+def _worth_listing(studio: Studio) -> list[Probe]:
+    """A probe that works in pixels waits until the scene has pixels, or a picker has chosen it."""
+    has_pixels = studio.scene.units.pixels_per_metre != 1
+    chosen = studio.probe, studio.second_probe
+    return [
+        probe
+        for probe in studio.probes.values()
+        if has_pixels or probe in chosen or probe.is_users or not probe.works_in_pixels
+    ]
 
 
 def _cells(inspection: Inspection, units: Units) -> list[str]:

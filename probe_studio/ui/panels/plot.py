@@ -152,7 +152,7 @@ class PlotPanel(Panel):
 
 class _Chart(LaneChart):
     def __init__(self, studio: Studio, plot: PlotPanel) -> None:
-        hint = "Click or drag to move the capsule. The arrow keys go to the next fault"
+        hint = "Click or drag to move the body. The arrow keys go to the next fault"
         super().__init__(studio, "Plot of distance error and normal tilt", hint)
         self._plot = plot
         self._pressed_at_revision = 0

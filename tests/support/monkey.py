@@ -1,0 +1,197 @@
+"""Works a window at random. It finds the controls on show for itself, so new ones are tried too."""
+
+import random
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QTreeWidget,
+)
+
+from probe_studio import Vec2
+from probe_studio.controllers.catalogue import controller_problems
+from probe_studio.editing.tools.selecting import size_handles
+from probe_studio.probes.catalogue import probe_warnings
+from probe_studio.scene.reading import read_scene
+
+_COMMANDS = (
+    "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Plot, Checks, Pin this pose as a check, Back out, "
+    "Select all, Join or merge, Delete, Duplicate, Mirror left to right, Hide or show, Fit everything, "
+    "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out"
+)
+_NUMBERS = "0", "1", "0.3", "0.8", "2", "-1", "16", "45", "90", "100", "0.001", "1e9", "", "x"
+_LONGEST_WAIT = 300  # Milliseconds.
+
+
+class Monkey:
+    def __init__(self, user, seed, folder):
+        self.user, self.bench, self.folder = user, user.bench, folder
+        self.random, self.done = random.Random(seed), []
+        menus = {each.text(): each.menu() for each in user.window.menuBar().actions()}
+        self._of_play = [each for each in menus["Pla&y"].actions() if each.text()]
+
+    def work(self, count):
+        weights = {
+            self.command: 5,
+            self.play_command: 4,
+            self.play: 3,
+            self.seek: 2,
+            self.audit: 2,
+            self.act_on_a_finding: 2,
+            self.push: 5,
+            self.pick: 5,
+            self.pick_a_character: 2,
+            self.fill: 4,
+            self.click_a_row: 3,
+            self.open_a_tab: 3,
+            self.drag_the_body: 2,
+            self.drag_a_handle: 2,
+            self.drag_anywhere: 2,
+            self.open_a_lesson: 1,
+            self.save_and_open: 1,
+        }
+        timer = QTimer(interval=5)
+        timer.timeout.connect(self._answer)
+        timer.start()
+        try:
+            for action in self.random.choices(list(weights), list(weights.values()), k=count):
+                self.done.append(action.__name__)
+                action()
+                QApplication.processEvents()
+                yield
+            self.save_and_open()
+        finally:
+            timer.stop()
+
+    def command(self):
+        self.user.choose(self._any(_COMMANDS.split(", ")))
+
+    def play_command(self):
+        self._any(self._of_play, lambda action: action.text()).trigger()
+
+    def play(self):
+        self.user.come_back()
+        if self.bench.playback.mode != "playing":
+            self.user.choose("Play")
+        for key in self.random.choices([Qt.Key_Left, Qt.Key_Right, Qt.Key_Space], k=2):
+            QTest.keyPress(self.user.canvas, key)
+            if self.bench.playback.mode == "playing":
+                self.bench.playback.advance(self.random.randrange(1, 30))
+            QTest.keyRelease(self.user.canvas, key)
+        if self.random.random() < 0.7:
+            self.bench.playback.pause()
+
+    def seek(self):
+        if count := len(self.bench.playback.frames):
+            self.bench.playback.seek(self._any(range(count)))
+
+    def audit(self):
+        self.user.panes.show_drawer("Findings")
+        self.user.panes.findings.start(self._any([True, False]))
+        self._wait_for_the_audit()
+
+    def act_on_a_finding(self):
+        self.user.panes.show_drawer("Findings")
+        self._wait_for_the_audit()
+        self.click_a_row(self.user.panes.findings)
+        self.push(self.user.panes.findings)
+
+    def push(self, within=None):
+        # A button with a menu waits for a choice, and a window's own buttons are not the product's.
+        buttons = [
+            each
+            for each in self._on_show(QAbstractButton, within)
+            if not (isinstance(each, QPushButton) and each.menu())
+        ]
+        if buttons:
+            self._any(buttons, lambda each: each.text() or each.accessibleName()).click()
+
+    def pick(self):
+        self._pick_from(self._any(self._on_show(QComboBox), QComboBox.accessibleName))
+
+    def pick_a_character(self):
+        self._pick_from(self.user.control("Character"))
+
+    def fill(self):
+        if fields := self._on_show(QLineEdit):
+            self.user.come_back()
+            field = self._any(fields, QLineEdit.accessibleName)
+            field.setFocus()
+            field.selectAll()
+            QTest.keyClicks(field, self._any(_NUMBERS))
+            QTest.keyClick(field, Qt.Key_Return)
+
+    def click_a_row(self, within=None):
+        if trees := [each for each in self._on_show(QTreeWidget, within) if each.topLevelItemCount()]:
+            tree = self._any(trees, QTreeWidget.accessibleName)
+            self.user.point_at_row(tree.topLevelItem(self._any(range(tree.topLevelItemCount()))), click=True)
+
+    def open_a_tab(self):
+        tabs = self.user.panes.tabs
+        self.user.tab(self._any([tabs.tabText(place) for place in range(tabs.count())]))
+
+    def drag_the_body(self):
+        body = self.user.studio.scene.capsule
+        self.user.drag(body.position + Vec2(0, body.height / 2), self._spot(), self._spot())
+
+    def drag_a_handle(self):
+        studio = self.user.studio
+        if handles := size_handles(studio.scene.capsule, studio.camera.pixel):
+            handle = self._any(handles)
+            self.user.drag(handle, handle + (self._spot() - handle) * 0.2)
+
+    def drag_anywhere(self):
+        self.user.drag(self._spot(), self._spot())
+
+    def open_a_lesson(self):
+        count = len(self.bench.files.lessons)
+        self.bench.files.open_lesson(self._any([*range(count), *[*range(count - 5, count)] * 4]))
+
+    def save_and_open(self):
+        self.user.studio.editor.finish_gesture()
+        path, saved = self.folder / "saved.json", self.user.document.committed
+        self.user.document.save(path)
+        assert read_scene(path).scene == saved
+        assert probe_warnings(saved) + controller_problems(saved) == []
+        if self.random.random() < 0.3:
+            self.bench.files.open(path)
+            assert self.user.scene == saved
+
+    def _any(self, choices, name=str):
+        choice = self.random.choice(choices)
+        self.done[-1] += f" {name(choice)!r}"
+        return choice
+
+    def _on_show(self, kind, within=None):
+        found = (within or self.user.window).findChildren(kind)
+        return [each for each in found if each.isVisible() and each.isEnabled()]
+
+    def _pick_from(self, box):
+        if box.count():
+            place = self._any(range(box.count()), box.itemText)
+            if box.model().flags(box.model().index(place, 0)) & Qt.ItemIsEnabled:
+                box.setCurrentIndex(place)
+                box.activated.emit(place)
+
+    def _spot(self):
+        low, high = self.user.studio.camera.visible()
+        return Vec2(self.random.uniform(low.x, high.x), self.random.uniform(low.y, high.y))
+
+    def _wait_for_the_audit(self):
+        """A long one is left running under the next actions."""
+        for _ in range(_LONGEST_WAIT // 10):
+            if self.bench.auditor.running:
+                self.user.qtbot.wait(10)
+
+    def _answer(self):
+        """Questions get a yes that writes no file, and other dialogs are cancelled."""
+        if dialog := QApplication.activeModalWidget():
+            buttons = dialog.buttons() if isinstance(dialog, QMessageBox) else []
+            agreeing = [each for each in buttons if each.text() not in ("Save", "Cancel")]
+            (agreeing[0].click if agreeing else dialog.reject)()

@@ -1,0 +1,22 @@
+"""For a longer hunt: MONKEY_SEEDS=10-30 MONKEY_ACTIONS=1000 scripts/test tests/ui/test_monkey.py"""
+
+import os
+
+import pytest
+
+from tests.support.monkey import Monkey
+
+FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-1").split("-"))
+ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "200"))
+
+
+@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
+def test_random_use_raises_nothing_and_what_is_saved_opens_equal(new_user, qtbot, tmp_path, seed):
+    monkey = Monkey(new_user(), seed, tmp_path)
+    monkey.bench.files.open_lesson(len(monkey.bench.files.lessons) - 1 - seed % 5)
+    with qtbot.captureExceptions() as raised:
+        for _ in monkey.work(ACTIONS):
+            print(monkey.done[-1])  # noqa: T201 - A failure shows the way to it.
+            if raised:
+                raise raised[0][1]
+    assert not raised
