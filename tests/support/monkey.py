@@ -19,6 +19,7 @@ from probe_studio.controllers.catalogue import controller_problems
 from probe_studio.editing.tools.selecting import size_handles
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.reading import read_scene
+from probe_studio.ui.bars import ToolBar
 
 _COMMANDS = (
     "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Plot, Checks, Pin this pose as a check, Back out, "
@@ -116,7 +117,7 @@ class Monkey:
         self._pick_from(self._any(self._on_show(QComboBox), QComboBox.accessibleName))
 
     def pick_a_character(self):
-        self._pick_from(self.user.control("Character"))
+        self._pick_from(self.user.window.findChild(ToolBar).character_picker)
 
     def fill(self):
         if fields := self._on_show(QLineEdit):

@@ -16,7 +16,7 @@ def test_random_use_raises_nothing_and_what_is_saved_opens_equal(new_user, qtbot
     monkey.bench.files.open_lesson(len(monkey.bench.files.lessons) - 1 - seed % 5)
     with qtbot.captureExceptions() as raised:
         for _ in monkey.work(ACTIONS):
-            print(monkey.done[-1])  # noqa: T201 - A failure shows the way to it.
+            print(monkey.done[-1])  # A failure shows the way to it.
             if raised:
                 raise raised[0][1]
     assert not raised

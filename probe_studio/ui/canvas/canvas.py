@@ -73,9 +73,7 @@ class Canvas(QWidget):
         self._pan_began: QPointF | None = None
         self._space_held = self._has_panned = False
         self.setAccessibleName("Second canvas" if second else "Canvas")
-        self.setAccessibleDescription(
-            "The arrow keys move the body or the selection; with Ctrl, the view."
-        )
+        self.setAccessibleDescription("The arrow keys move the body or the selection; with Ctrl, the view.")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)

@@ -28,12 +28,12 @@ class Legend(QWidget):
 
     @property
     def _listed(self) -> tuple[Layer, ...]:
-        return listed_layers(self._studio.picture())
+        return listed_layers(*self._studio.pictures())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             pointed = self._pointed.key if self._pointed else None
-            paint_legend(painter, self.width(), self._studio.picture(), pointed)
+            paint_legend(painter, self.width(), self._studio.pictures(), pointed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setFixedHeight(legend_height(self.width()))

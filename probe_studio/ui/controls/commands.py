@@ -20,6 +20,7 @@ class Command(NamedTuple):
     checked: Callable[[], bool] | None = None
     enabled: Callable[[], bool] | None = None
     title: Callable[[], str] | None = None  # For a text that changes.
+    visible: Callable[[], bool] | None = None
 
 
 class Commands(QObject):
@@ -48,6 +49,8 @@ class Commands(QObject):
                 action.setChecked(command.checked())
             if command.enabled:
                 action.setEnabled(command.enabled())
+            if command.visible:
+                action.setVisible(command.visible())
             if command.title:
                 action.setText(command.title())
             if command.icon and theme != themed:
@@ -62,7 +65,7 @@ class Commands(QObject):
         action.setStatusTip(command.tip)
         action.setIconVisibleInMenu(False)
         action.triggered.connect(lambda: self._run(command))
-        if command.checked or command.enabled or command.title or command.icon:
+        if command.checked or command.enabled or command.title or command.visible or command.icon:
             self._live.append((action, command))
         return action
 

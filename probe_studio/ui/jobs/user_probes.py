@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QInputDialog, QWidget
 
+from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, save_file
 from probe_studio.controllers.catalogue import setting_problems
@@ -87,7 +88,10 @@ class UserProbes(_UserFiles):
     noun = "probe"
 
     def create(self, folder: Path) -> None:
-        self._create(folder, template(), "a copy of near-far")
+        if self._studio.scene.capsule.is_a_box:
+            self._create(folder, (RESOURCES / "probes/box_cast.py").read_text("utf-8"), "a plain box cast")
+        else:
+            self._create(folder, template(), "a copy of near-far")
 
     def _offer(self, path: Path | None) -> UserFile | None:
         self._studio.offer_user_probe(UserProbe(path) if path else None)

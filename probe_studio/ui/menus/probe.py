@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from probe_studio.ui.controls.commands import Command
+from probe_studio.ui.state.listed_probes import is_worth_listing
 from probe_studio.ui.workbench import Workbench
 
 
@@ -19,10 +20,12 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
             keys,
             tip,
             checked=lambda: studio.probe.name == name,
+            visible=lambda: is_worth_listing(studio, studio.probes[name]),
         )
 
     def side_by_side() -> None:
-        other = "scc" if studio.probe.name == "near-far" else "near-far"
+        best, rival = ("box-cast", "exact") if studio.scene.capsule.is_a_box else ("near-far", "scc")
+        other = rival if studio.probe.name == best else best
         studio.choose_second_probe(None if studio.second_probe else other)
 
     bench.commands.add(
@@ -32,7 +35,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
         Command(
             "Ne&w probe…",
             lambda: own.create(files.folder),
-            tip="Start a Python file from a copy of the article's method",
+            tip="Start a Python file from the article's method or, for a box, from a box cast",
         ),
         Command(
             "&Load a probe…", lambda: own.choose_and_load(files.folder), tip="Run a Python file of your own"

@@ -83,4 +83,4 @@ def _paint(painter: QPainter, pictures: Sequence[Picture], camera: Camera) -> No
             painter.fillRect(QRectF(0, 0, 2, camera.height), picture.theme.colour("border"))
         painter.restore()
     painter.translate(0, CAPTION_HEIGHT + camera.height)
-    paint_legend(painter, camera.width * len(pictures), pictures[0])
+    paint_legend(painter, camera.width * len(pictures), pictures)

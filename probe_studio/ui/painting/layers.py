@@ -15,6 +15,7 @@ from probe_studio.ui.theme import picture_font
 ROW_HEIGHT = 20
 _PADDING = 4
 _SWATCH = 21
+_OF_THE_METHOD = "near", "far", "wall", "simulated"  # No simpler probe draws these layers.
 
 
 class Layer(NamedTuple):
@@ -80,14 +81,17 @@ LAYERS = (
 )
 
 
-def listed_layers(picture: Picture) -> tuple[Layer, ...]:
-    """Those that this probe can have and, in a lesson, that the lesson needs."""
-    has_a_skin = picture.inspection is not None and picture.inspection.run.skin > 0
-    needed = picture.lesson_layers
+def listed_layers(*pictures: Picture) -> tuple[Layer, ...]:
+    """Those that these pictures' probes can have and, in a lesson, that the lesson needs."""
+    runs = [each.inspection.run for each in pictures if each.inspection]
+    has_a_skin = any(run.skin > 0 for run in runs)
+    has_the_method = any(run.probe.ideas or run.probe.is_users for run in runs)
+    needed = pictures[0].lesson_layers
     return tuple(
         layer
         for layer in LAYERS
         if (has_a_skin or layer.colour != "steady")
+        and (has_the_method or layer.key not in _OF_THE_METHOD)
         and (needed is None or layer.key in (*needed, "faults") or layer in TERRAIN_LAYERS)
     )
 
@@ -109,12 +113,14 @@ def legend_height(width: float) -> int:
     return round(legend_boxes(LAYERS, width)[-1][1].bottom()) + _PADDING
 
 
-def paint_legend(painter: QPainter, width: float, picture: Picture, hovered: str | None = None) -> None:
-    theme, hidden_layers = picture.theme, picture.hidden_layers
+def paint_legend(
+    painter: QPainter, width: float, pictures: Sequence[Picture], hovered: str | None = None
+) -> None:
+    theme, hidden_layers = pictures[0].theme, pictures[0].hidden_layers
     height = legend_height(width)
     painter.fillRect(QRectF(0, 0, width, height), theme.colour("panel"))
     sketch = Sketch(painter, Camera(ORIGIN, 1.0, width, height), theme)
-    for layer, box in legend_boxes(listed_layers(picture), width):
+    for layer, box in legend_boxes(listed_layers(*pictures), width):
         sketch.opacity = 1.0
         if layer.key == hovered:
             sketch.brush("hover")

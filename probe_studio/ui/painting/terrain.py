@@ -140,8 +140,11 @@ def _annotate(
             collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
             if len(collider.name) * _LETTER < lengths[row] + _SHORTEST_LABELLED:
                 start, end = map(sketch.camera.world_from_screen, (ends[:2], ends[2:]))
+                # Off the middle of a short face, the name would lie on its neighbour.
+                has_room = len(collider.name) * _LETTER < 2 * min(_NAMED_AT) * lengths[row]
+                places = _NAMED_AT if has_room else _NAMED_AT[:1]
                 spots = [
-                    start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in _NAMED_AT
+                    start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in places
                 ]
                 sketch.name(spots, collider.name + " (locked)" * collider.locked, -normal)
 

@@ -11,6 +11,7 @@ from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, column, tooltip
 from probe_studio.ui.painting.view import mark_and_colour
+from probe_studio.ui.state.listed_probes import is_worth_listing
 from probe_studio.ui.state.studio import Studio
 
 _COLUMNS = {
@@ -34,7 +35,8 @@ class ComparePanel(Panel):
 
     def refresh(self) -> None:
         studio = self.studio
-        units, self._listed = studio.scene.units, _worth_listing(studio)
+        units = studio.scene.units
+        self._listed = [each for each in studio.probes.values() if is_worth_listing(studio, each)]
         inspections = [studio.inspection(probe) for probe in self._listed]
         true = studio.inspection(studio.probe).agreement.true
         rows = [
@@ -56,17 +58,6 @@ class ComparePanel(Panel):
     def _choose(self) -> None:
         for item in self.table.selectedItems():
             self.studio.choose_probe(self._listed[self.table.indexOfTopLevelItem(item) - 1].name)
-
-
-def _worth_listing(studio: Studio) -> list[Probe]:
-    """A probe that works in pixels waits until the scene has pixels, or a picker has chosen it."""
-    has_pixels = studio.scene.units.pixels_per_metre != 1
-    chosen = studio.probe, studio.second_probe
-    return [
-        probe
-        for probe in studio.probes.values()
-        if has_pixels or probe in chosen or probe.is_users or not probe.works_in_pixels
-    ]
 
 
 def _cells(inspection: Inspection, units: Units) -> list[str]:
