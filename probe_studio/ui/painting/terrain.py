@@ -138,7 +138,9 @@ def _annotate(
         if owner not in named and normal.y >= 0:
             named.add(owner)
             collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
-            if len(collider.name) * _LETTER < lengths[row] + _SHORTEST_LABELLED:
+            # A solid's name stands inside it, and so must fit between its sides.
+            room = lengths[row] - 3 * _LETTER if collider.closed else lengths[row] + _SHORTEST_LABELLED
+            if len(collider.name) * _LETTER < room:
                 start, end = map(sketch.camera.world_from_screen, (ends[:2], ends[2:]))
                 spots = [
                     start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in _NAMED_AT
