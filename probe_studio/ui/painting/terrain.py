@@ -139,11 +139,12 @@ def _annotate(
             named.add(owner)
             collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
             # A solid's name stands inside it, and so must fit between its sides.
-            room = lengths[row] - 3 * _LETTER if collider.closed else lengths[row] + _SHORTEST_LABELLED
-            if len(collider.name) * _LETTER < room:
+            needed = len(collider.name) * _LETTER + (3 * _LETTER if collider.closed else -_SHORTEST_LABELLED)
+            shares = [each for each in _NAMED_AT if needed < lengths[row] * 2 * min(each, 1 - each)]
+            if shares:
                 start, end = map(sketch.camera.world_from_screen, (ends[:2], ends[2:]))
                 spots = [
-                    start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in _NAMED_AT
+                    start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in shares
                 ]
                 sketch.name(spots, collider.name + " (locked)" * collider.locked, -normal)
 
