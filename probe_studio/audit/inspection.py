@@ -1,6 +1,7 @@
 """One probe's run at one pose, beside what the geometry says of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from probe_studio.audit.agreement import MOVEMENT, Agreement, compare
@@ -8,13 +9,26 @@ from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
 from probe_studio.common.wording import EVENT_TITLES
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
+from probe_studio.probes import exact
 from probe_studio.probes.catalogue import run_in_scene
-from probe_studio.probes.probe import Probe, ProbeRun
+from probe_studio.probes.ground import Ground
+from probe_studio.probes.probe import Probe, ProbeRun, run_probe
 from probe_studio.runs.causes import Cause
-from probe_studio.runs.events import MEANINGS
+from probe_studio.runs.events import MEANINGS, radius_for_events
+from probe_studio.runs.log_motion import LOGGED_SLOP, REACH
+from probe_studio.runs.recording import Frames
+from probe_studio.runs.reenacting import Reenactment, position_at, reenact
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.stages import Stage, stages_of
 from probe_studio.tracing.steps import Step
+
+
+class Logged(NamedTuple):
+    """What a game's log says of a frame."""
+
+    ground: Ground  # Its flag.
+    model: Reenactment
+    probed: "Inspection"  # The probe's own answer there, which is not the game's.
 
 
 class Inspection(NamedTuple):
@@ -26,10 +40,19 @@ class Inspection(NamedTuple):
     stages: list[Stage]
     in_an_event: bool = False
     decided_by: str | None = None  # The key of a stage, in the frame that decided the event.
+    logged: Logged | None = None  # With this, the agreement is that of the game's flag with the truth.
+
+    @property
+    def said(self) -> Ground:
+        return self.logged.ground if self.logged else self.run.ground
+
+    @property
+    def of_the_probe(self) -> "Inspection":
+        return self.logged.probed if self.logged else self
 
     @property
     def in_play(self) -> bool:
-        return self.steps is not self.run.steps
+        return self.logged is not None or self.steps is not self.run.steps
 
     def during(self, events: Sequence[str], cause: Cause | None = None) -> "Inspection":
         """A frame that is part of an event is at fault, even if the probe's last answer in it was right."""
@@ -37,12 +60,15 @@ class Inspection(NamedTuple):
             return self
         agreement = self.agreement._replace(finding=EVENT_TITLES[events[0]].lower())
         if agreement.outcome != "differ":
+            guilty = None if self.logged and events[0] in ("false-air", "false-ground") else MOVEMENT
             agreement = agreement._replace(
-                outcome="differ", explanation=f"{MEANINGS[events[0]]}.", guilty=MOVEMENT
+                outcome="differ", explanation=f"{MEANINGS[events[0]]}.", guilty=guilty
             )
         if cause:
             lead = "" if cause.is_known else f"{agreement.explanation} "
             agreement = agreement._replace(explanation=lead + cause.text)
+        elif self.logged and not self.logged.model.agrees:
+            agreement = agreement._replace(explanation=self.logged.model.text)
         return self._replace(agreement=agreement, in_an_event=True, decided_by=cause.stage if cause else None)
 
 
@@ -60,6 +86,28 @@ def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
         else run_in_scene(scene, world, probe, scene.capsule.at(frame.state.position))
     )
     return _judged(scene, world, run, truth_in(scene, world, run.capsule), frame.steps)
+
+
+def inspect_logged(setup: Setup, frames: Frames, index: int, casts: tuple[Step, ...] = ()) -> Inspection:
+    """The game's flag beside the truth. The steps are the model's, if any, and then the game's casts."""
+    scene, world, frame = setup.scene, setup.world, frames[index]
+    capsule, model = scene.capsule.at(position_at(frames, index)), reenact(setup, frames, index)
+    probed = inspect(replace(scene, capsule=capsule), world, setup.probe)
+    reach = (REACH + LOGGED_SLOP) * radius_for_events(capsule) + float(frame["rounding"])
+    true = run_probe(exact.PROBE, world, capsule, {"reach": reach}, scene.units).ground
+    said = Ground("ground" if frame["grounded"] else "air", "")
+    agreement = Agreement("agree", "agrees", "", true)
+    if said.grounded != true.grounded:
+        why = "It is too brief to be an event." if frame["misjudged"] else "Either flag is right here."
+        agreement = Agreement("unjudged", "not judged", why, true)
+    trace = model.evidence.trace if model.evidence else None
+    run, steps = (
+        trace.runs[-1] if trace and trace.runs else probed.run,
+        (*(trace.steps if trace else ()), *casts),
+    )
+    return Inspection(
+        run, probed.truth, (), agreement, steps, stages_of(steps), logged=Logged(said, model, probed)
+    )
 
 
 def _judged(scene: Scene, world: World, run: ProbeRun, truth: Truth, steps: tuple[Step, ...]) -> Inspection:

@@ -52,7 +52,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         else:
             made.add_argument("scene", type=Path, metavar="SCENE")
         made.add_argument("--probe", metavar="NAME", help=f"{_PROBES} (default: the scene's)")
-        if name in ("play", "check", "audit"):
+        if name in ("play", "check", "audit", "log"):
             made.add_argument("--controller", default="", metavar="NAME", help=_CONTROLLERS)
         if json:
             made.add_argument("--json", action="store_true", help="print JSON, and nothing else")
@@ -129,6 +129,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         choices=("soles", "centre", "origin"),
         help="what the position is; default: whichever fits the level",
     )
+    log.add_argument("--explain", type=int, default=100, metavar="N", help="explain the first N events (100)")
     log.add_argument("--character", metavar="NAME", help="whose rows to read, if the log has several")
     log.add_argument(
         "--column", action="append", default=[], metavar="ROLE=NAME", help="such as grounded=landed"

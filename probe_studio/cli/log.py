@@ -3,42 +3,80 @@
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import zip_longest
 
-from probe_studio.cli.common import chosen_probe, event_lines, open_scene, warn
+from probe_studio.audit.log_review import Review, review_log
+from probe_studio.cli.common import chosen_probe, event_lines, open_scene, users_controller, warn
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs import logs
-from probe_studio.runs.events import events_in
+from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.log_table import Table, read_table
+from probe_studio.runs.recording import Frames
+from probe_studio.runs.reenacting import Reenactment, has_a_model
 from probe_studio.scene.units import Units
+
+_NOT_EXPLAINED = "Only the first events are explained. Ask for more with --explain N."
 
 
 def run(options: Namespace) -> int:
-    scene, table = open_scene(options.scene), read_table(options.log)
-    with chosen_probe(options.probe) as chosen:
+    if options.explain < 0:
+        raise UserError("--explain takes a number of events, from 0 up")
+    with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
+        scene = open_scene(options.scene, options.controller or None, own)
         scene, probe = chosen.applied_to(scene, options.scene)
-    setup = Setup(scene, World(scene), probe)
+        setup = Setup(scene, World(scene), probe, own)
+        frames, columns = _frames(options, setup)
+        events = events_in(setup, logs.with_clearance(frames, setup), logged=True)
+        review = review_log(setup, frames, events[: options.explain])
+    if options.json:
+        print(json.dumps({"frames": len(frames), "columns": columns, **_described(frames, events, review)}))
+    else:
+        print(*_lines(setup, frames, events, review), sep="\n")
+    return 1 if events else 0
+
+
+def _described(frames: Frames, events: list[Event], review: Review) -> dict[str, object]:
+    described = []
+    for (kind, first, last), why in zip_longest(events, review.explanations):
+        model = why.model if why else Reenactment(problem=_NOT_EXPLAINED)
+        off_by = None if model.agrees is None else model.off_by
+        described.append(
+            {
+                "kind": kind,
+                "first": int(frames["number"][first]),
+                "last": int(frames["number"][last]),
+                "cause": why.cause.text if why and why.cause else None,
+                "model": {"agrees": model.agrees, "off_by": off_by, "text": model.text},
+            }
+        )
+    return {"events": described, "model": review.fidelity._asdict(), "fixes": []}
+
+
+def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) -> list[str]:
+    causes = []
+    for model, cause in review.explanations:
+        doubt = model.text if has_a_model(setup) and not model.agrees else ""
+        causes.append(f"{cause.text if cause else ''} {doubt}".strip())
+    *listed, count = event_lines(frames, events, setup.scene.units, causes)
+    unexplained = [_NOT_EXPLAINED] * (len(events) > len(causes))
+    return [*listed, *unexplained, review.fidelity.text, count]
+
+
+def _frames(options: Namespace, setup: Setup) -> tuple[Frames, Mapping[str, str]]:
+    """The log's frames, and the columns that they came from."""
+    scene, table = setup.scene, read_table(options.log)
     reading = _reading(options, table, setup)
     warnings = [f"{table.path}: {each}" for each in table.warnings]
     frames = logs.logged_frames(table, reading, scene, warnings)
     for warning in filter(None, [*warnings, logs.misfit(table, reading, setup)]):
         warn(warning)
-    del table  # Its text is as large as the frames.
-    events = events_in(setup, logs.with_clearance(frames, setup), logged=True)
-    numbers, columns = frames["number"], reading.columns
-    if options.json:
-        described = [
-            {"kind": kind, "first": int(numbers[first]), "last": int(numbers[last])}
-            for kind, first, last in events
-        ]
-        print(json.dumps({"frames": len(frames), "columns": columns, "events": described}))
-    else:
-        print(*event_lines(frames, events, scene.units), sep="\n")
-    return 1 if events else 0
+    return frames, reading.columns
 
 
 def _reading(options: Namespace, table: Table, setup: Setup) -> logs.LogFormat:

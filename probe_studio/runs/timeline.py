@@ -6,9 +6,11 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import FrameTrace, Setup, advance
+from probe_studio.runs import logs
 from probe_studio.runs.causes import Cause, cause_of, deciding_frame
 from probe_studio.runs.comparison import Comparison
 from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.log_causes import explain
 from probe_studio.runs.logged_casts import logged_steps
 from probe_studio.runs.recent_events import revise_events
 from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
@@ -34,7 +36,7 @@ class TimelineRun:
     comparison: Comparison | None = None  # With the game's run before.
     settled: int = 0  # So many of a growing log's events are over for good.
     settled_by: int = 0  # They all ended before this frame.
-    causes: dict[Event, Cause] = field(default_factory=dict)  # Each is found when it is first asked for.
+    causes: dict[Event, Cause | None] = field(default_factory=dict)  # Each is found when first asked for.
 
     @property
     def frames(self) -> Frames:
@@ -64,11 +66,14 @@ class TimelineRun:
     def cause_at(self, index: int, now: Setup) -> Cause | None:
         """That of the frame's leading event, if the frames would still go the same way."""
         events = self.during(index)
-        if not events or self.recording is None or self.is_stale(now) or events[0].last >= len(self.frames):
+        if not events or self.is_stale(now) or events[0].last >= len(self.frames):
             return None
-        if events[0] not in self.causes:
-            self.causes[events[0]] = cause_of(now, self.recording, events[0])
-        return self.causes[events[0]]
+        event = events[0]
+        if event not in self.causes and self.recording is None:
+            self.causes[event] = explain(now, self.logged, event).cause
+        elif event not in self.causes and self.recording is not None:
+            self.causes[event] = cause_of(now, self.recording, event)
+        return self.causes[event]
 
     def events_at(self, index: int) -> list[str]:
         return [event.kind for event in self.during(index)]
@@ -130,6 +135,10 @@ class TimelineRun:
         if self.rerun_of and (before := self.rerun_of.made_with):
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)
+
+    def measure(self, now: Setup) -> None:
+        """Hold a log's frames against the scene as it is now."""
+        self.logged, self.made_with = logs.measured(self.logged, now), now
 
     def grow(self, logged: Frames, known: int) -> None:
         """The log has these frames now, of which the first `known` are as they were."""

@@ -46,7 +46,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
         return
     warnings = [*table.warnings, *warnings]
     playback, before = bench.playback, bench.playback.timeline_run
-    playback.show_log(frames, one_line(path.name))
+    bench.log_follower.show_log(frames, one_line(path.name))
     if playback.timeline_run is before:  # It could not be measured, and the window has said why.
         return
     bench.log_follower.follow(FollowedLog(tail, table, reading, playback.timeline_run))

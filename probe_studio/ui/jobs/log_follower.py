@@ -1,4 +1,4 @@
-"""Keeping the timeline up with a log that a game is writing, and waiting for one to appear."""
+"""Putting a log on the timeline, keeping up with the game that writes it, and waiting for one to appear."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,11 +8,15 @@ from PySide6.QtCore import QObject, QTimer
 from probe_studio.common.errors import UserError
 from probe_studio.runs.following import FollowedLog
 from probe_studio.runs.log_tail import LogTail
+from probe_studio.runs.recording import Frames
+from probe_studio.runs.timeline import TimelineRun
+from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
 # Milliseconds. A file watcher would miss a file that is replaced, or one on a shared drive.
 _FOLLOWING, _WAITING = 30, 200
+_AT_REST = 1000  # A log that has gained nothing for this long is not growing.
 _FIRST_BYTES = 4096
 
 
@@ -25,13 +29,21 @@ class LogFollower(QObject):
         self._following, self._waiting = QTimer(self, interval=_FOLLOWING), QTimer(self, interval=_WAITING)
         self._following.timeout.connect(self.poll)
         self._waiting.timeout.connect(self._look_for_the_awaited)
+        self._resting = QTimer(self, interval=_AT_REST, singleShot=True)
+        self._resting.timeout.connect(self._rest)
+
+    def show_log(self, frames: Frames, name: str) -> None:
+        run = TimelineRun(logged=frames, log_name=name)
+        with self._studio.editor.workspace.reporting_errors(), busy_cursor():
+            run.measure(self._studio.setup())
+            self._playback.open(run)
 
     def follow(self, log: FollowedLog) -> None:
         """Until the timeline is given another run."""
         self.stop_waiting()
         self._log = log
         self._following.start()
-        self._playback.show_again()  # The frame has its casts only now.
+        self._playback.show()  # The frame has its casts only now.
         self.poll()
 
     def poll(self) -> None:
@@ -48,7 +60,7 @@ class LogFollower(QObject):
             grew = True
             log.warnings.append(f"{log.run.log_name} is no longer followed: {error}")
         if grew:
-            playback.show_growth(log.run)
+            self._show_growth(log.run)
         if log.warnings:
             self._studio.tell(log.warnings[-1])
             log.warnings.clear()
@@ -67,6 +79,23 @@ class LogFollower(QObject):
     def close(self) -> None:
         self.stop_waiting()
         self._stop_following()
+        self._resting.stop()
+
+    def _show_growth(self, run: TimelineRun) -> None:
+        """The log has gained frames or, if this is another run, the game has started again."""
+        playback = self._playback
+        if run is not playback.timeline_run:
+            playback.switch_to(run)
+        if playback.keeps_up:
+            playback.cursor = len(run.frames) - 1
+        playback.is_growing = True
+        self._resting.start()
+        playback.show()
+
+    def _rest(self) -> None:
+        if self._playback.is_growing:
+            self._playback.is_growing = False
+            self._playback.show()
 
     def _stop_following(self) -> None:
         self._following.stop()

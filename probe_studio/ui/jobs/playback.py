@@ -1,29 +1,23 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from probe_studio.audit.inspection import Inspection, inspect, inspect_frame
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs import logs
-from probe_studio.runs.causes import Cause
-from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.stages import stages_of
 from probe_studio.ui.controls.widgets import busy_cursor
+from probe_studio.ui.jobs.shown_runs import shown_run
 from probe_studio.ui.painting.camera import Camera
-from probe_studio.ui.painting.picture import Paths
-from probe_studio.ui.state.studio import NO_RUN, Offer, ShownFrame, ShownRun, Studio
+from probe_studio.ui.state.studio import Offer, Studio
 
 Mode = Literal["paused", "playing", "replaying", "rerunning"]
 
@@ -32,9 +26,6 @@ _SLICE = 0.012  # Seconds of a rerun between two looks at the window.
 _LONGEST_LAG = 0.1  # Seconds. After a longer hold-up, play goes on from where it was.
 _SHORT = 1500  # Frames. A run of no more is rerun unasked when the probe or a setting changes.
 _EVENTS_EVERY = 30  # Frames, while playing.
-_GROWS_WITHIN = 1.0  # Seconds. A log that has gained nothing for longer is at rest.
-_MOST_FATES = 200
-LIVE_SPAN = 3600  # Frames. No more of a log are drawn while it grows, so that its length costs nothing.
 
 
 class Playback(QObject):
@@ -52,9 +43,8 @@ class Playback(QObject):
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
         self._lit_stage: str | None = None
-        self._keeps_up = True  # The cursor goes with the end of a log that grows.
-        self._resting = QTimer(self, interval=round(1000 * _GROWS_WITHIN), singleShot=True)
-        self._resting.timeout.connect(self._show)
+        self.keeps_up = True  # The cursor goes with the end of a run that grows.
+        self.is_growing = False  # Something else is adding frames to it just now.
         self._camera_at_the_start: Camera | None = None
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -81,20 +71,14 @@ class Playback(QObject):
         return recording is not None and recording.fell_out and self.cursor == len(recording) - 1
 
     @property
-    def is_growing(self) -> bool:
-        """Is a game writing the log just now?"""
-        return self._resting.isActive()
-
-    @property
     def is_live(self) -> bool:
-        return self.is_growing and self._keeps_up
+        return self.is_growing and self.keeps_up
 
     def clear(self) -> None:
         self._begin(TimelineRun())
 
     def close(self) -> None:
         self._timer.stop()
-        self._resting.stop()
         self._follower.timeout.disconnect()
 
     def play(self) -> None:
@@ -128,7 +112,7 @@ class Playback(QObject):
         if len(self.frames) and self.mode != "rerunning":
             first, last = self.loop or (0, len(self.frames) - 1)
             self.cursor = self.cursor if self.cursor is not None and first <= self.cursor < last else first
-            self._keeps_up = False
+            self.keeps_up = False
             self._go("replaying")
 
     def pause(self) -> None:
@@ -140,8 +124,8 @@ class Playback(QObject):
             self.pause()
             self._studio.editor.finish_gesture()
             self.cursor = min(max(index, 0), len(self.frames) - 1)
-            self._keeps_up = self.cursor == len(self.frames) - 1
-            self._show()
+            self.keeps_up = self.cursor == len(self.frames) - 1
+            self.show()
             self._light_the_deciding_stage()
 
     def seek_the_end(self) -> None:
@@ -175,32 +159,18 @@ class Playback(QObject):
             )
         elif timeline_run.log_name:
             with self._studio.editor.workspace.reporting_errors(), busy_cursor():
-                timeline_run.logged[:] = logs.measured(timeline_run.logged, self._setup())
-                timeline_run.made_with = self._setup()
+                timeline_run.measure(self._setup())
                 self._end()
 
-    def show_log(self, frames: Frames, name: str, cursor: int | None = 0) -> None:
-        with self._studio.editor.workspace.reporting_errors(), busy_cursor():
-            self._begin(
-                TimelineRun(
-                    logged=logs.measured(frames, self._setup()), log_name=name, made_with=self._setup()
-                )
-            )
-            self.cursor, self._keeps_up = cursor, True
-            self._end()
+    def open(self, run: TimelineRun) -> None:
+        """Show a run that was made elsewhere, from its first frame."""
+        self._begin(run)
+        self.cursor, self.keeps_up = 0, True
+        self._end()
 
-    def show_again(self) -> None:
-        self._show()
-
-    def show_growth(self, run: TimelineRun) -> None:
-        """The log has gained frames or, if this is another run, the game has started again."""
-        if run is not self.timeline_run:
-            self._stop()
-            self.timeline_run, self.loop, self._keeps_up = run, None, True
-        if self._keeps_up:
-            self.cursor = len(run.frames) - 1
-        self._resting.start()
-        self._show()
+    def switch_to(self, run: TimelineRun) -> None:
+        self._stop()
+        self.timeline_run, self.loop, self.keeps_up = run, None, True
 
     def leave_the_capsule_here(self) -> None:
         """Make the chosen frame's pose the scene's, to work on it."""
@@ -217,9 +187,9 @@ class Playback(QObject):
 
     def _begin(self, timeline_run: TimelineRun) -> None:
         self._stop()
-        self._resting.stop()
+        self.is_growing = False
         self.timeline_run, self.cursor, self.loop = timeline_run, None, None
-        self._show()
+        self.show()
         self._light_the_deciding_stage()
 
     def _go(self, mode: Mode) -> None:
@@ -244,7 +214,7 @@ class Playback(QObject):
         )
         self.cursor = min(wanted, last) if last >= 0 else None
         self.loop = self.loop if self.loop and self.loop[1] <= last else None
-        self._show()
+        self.show()
         self._light_the_deciding_stage()
 
     def _light_the_deciding_stage(self) -> None:
@@ -277,8 +247,8 @@ class Playback(QObject):
         first, last = self.loop or (0, len(self.frames) - 1)
         ahead = (self.cursor or 0) + count
         self.cursor = first + (ahead - first) % (last - first + 1) if self.loop else min(ahead, last)
-        self._keeps_up = not self.loop and ahead >= last
-        (self._show if self.loop or ahead < last else self._end)()
+        self.keeps_up = not self.loop and ahead >= last
+        (self.show if self.loop or ahead < last else self._end)()
 
     def _play_on(self, count: int) -> None:
         for _ in range(count):
@@ -288,7 +258,7 @@ class Playback(QObject):
                 return
             if len(self.frames) % max(_EVENTS_EVERY, len(self.frames) // 100) == 0:
                 self.timeline_run.update_events()
-        self._show()
+        self.show()
 
     def _rerun_until(self, until: float) -> None:
         for _ in self._rerunning:
@@ -305,40 +275,13 @@ class Playback(QObject):
                 self._studio.tell(ending, Offer("Restart", self.restart) if self.has_fallen_out else None)
         return bool(ending)
 
-    def _show(self) -> None:
+    def show(self) -> None:
         self._play_the_second_run()
-        first = self._shown(self.timeline_run, self._setup)
-        second = self._shown(self.second_run, lambda: self._studio.setup(second=True))
+        cursor, growing = self.cursor, self.is_growing
+        first = shown_run(self.timeline_run, cursor, self._setup, growing=growing)
+        second = shown_run(self.second_run, cursor, lambda: self._studio.setup(second=True), growing=growing)
         running = self.mode in ("playing", "replaying") or self.is_growing
         self._studio.show_runs(first, second, running=running)
-
-    def _shown(self, run: TimelineRun, now: Callable[[], Setup]) -> ShownRun:
-        if not len(run.frames):
-            return NO_RUN
-        index = min(self.cursor or 0, len(run.frames) - 1)
-        paths = (
-            _paths_around(run, index)
-            if self.is_growing
-            else Paths(run.frames, run.old, run.events, run.differs_at)
-        )
-        if run.comparison:
-            paths = paths._replace(fates=run.comparison.fates(_MOST_FATES))
-        position = Vec2(*run.frames["position"][index].tolist())
-
-        def inspection() -> Inspection | None:
-            setup = now()
-            if steps := run.logged_steps(index, setup):
-                posed = replace(setup.scene, capsule=setup.scene.capsule.at(position))
-                return inspect(posed, setup.world, setup.probe)._replace(steps=steps, stages=stages_of(steps))
-            trace = run.trace(index, setup)
-            return trace and inspect_frame(setup, trace)
-
-        def cause() -> Cause | None:
-            found = run.cause_at(index, now())
-            return found._replace(stage=None) if found and found.frame != index else found
-
-        frame = ShownFrame(position, inspection, run.events_at(index), cause)
-        return ShownRun(None if self.cursor is None else frame, paths)
 
     def _second_run_wanted(self) -> TimelineRun:
         if (
@@ -365,7 +308,7 @@ class Playback(QObject):
 
     def _catch_up(self) -> None:
         if self._second_run_wanted() is not self.second_run or self.second_run.is_behind(self.timeline_run):
-            self._show()
+            self.show()
 
     def _leave_the_frame_if_the_capsule_moved(self) -> None:
         scene, before = self._studio.document.scene, self._scene_before
@@ -379,8 +322,8 @@ class Playback(QObject):
         """Show the scene's own capsule again. The run stays."""
         if self.cursor is not None and self.mode != "rerunning":
             self._stop()
-            self.cursor, self._keeps_up = None, False
-            self._show()
+            self.cursor, self.keeps_up = None, False
+            self.show()
 
     def _rerun_if_the_settings_changed(self) -> None:
         """An edit of the terrain may be meant for the frames to come, so that alone reruns nothing."""
@@ -393,11 +336,3 @@ class Playback(QObject):
         elif not (self._tried and self._tried.is_like(now)):
             self._tried = now
             self.rerun()
-
-
-def _paths_around(run: TimelineRun, index: int) -> Paths:
-    start = max(min(index + LIVE_SPAN // 2, len(run.frames)) - LIVE_SPAN, 0)
-    end = start + LIVE_SPAN
-    first, last = (bisect_left(run.events, each, key=lambda event: event.first) for each in (start, end))
-    events = [Event(each.kind, each.first - start, each.last - start) for each in run.events[first:last]]
-    return Paths(run.frames[start:end], run.old[start:end], events, None)

@@ -128,12 +128,13 @@ def paint_caption(painter: QPainter, picture: Picture, width: float, *, named: b
     painter.fillRect(QRectF(0, 0, width, CAPTION_HEIGHT), theme.colour("panel"))
     if not picture.inspection:
         return
-    run, agreement = picture.inspection.run, picture.inspection.agreement
+    run, agreement, ground = picture.inspection.run, picture.inspection.agreement, picture.inspection.said
+    speaker = "The game" if picture.inspection.logged else run.probe.label
     mark, colour = mark_and_colour(agreement)
-    first = [(run.probe.label, "text", True)] * named + [(f"{mark} {agreement.heading}", colour, True)]
-    said, true = answer_text(run.ground, units, run.skin), answer_text(agreement.true, units)
+    first = [(speaker, "text", True)] * named + [(f"{mark} {agreement.heading}", colour, True)]
+    said, true = answer_text(ground, units, run.skin), answer_text(agreement.true, units)
     if width < _ROOM_FOR_DISTANCES:
-        said, true = state_text(run.ground).lower(), state_text(agreement.true).lower()
+        said, true = state_text(ground).lower(), state_text(agreement.true).lower()
     second = [("Says", "dim", False), (said, "text", False), ("Truth", "dim", False), (true, "text", False)]
     for line, parts in enumerate((first, second)):
         box = QRectF(10, 3 + line * (CAPTION_HEIGHT - 6) / 2, width - 16, (CAPTION_HEIGHT - 6) / 2)

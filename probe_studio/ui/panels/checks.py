@@ -99,7 +99,7 @@ class ChecksPanel(Panel):
     def pin(self, name: str = "") -> None:
         studio = self.studio
         studio.editor.finish_gesture()
-        run = studio.inspection(studio.probe).run
+        run = studio.inspection(studio.probe).of_the_probe.run
         self.add(pinned(studio.document.world, run, name, strict_ledges=studio.scene.strict_ledges))
 
     def add(self, check: Check) -> None:

@@ -34,9 +34,9 @@ class ComparePanel(Panel):
         studio = self.studio
         units, inspections = (
             studio.scene.units,
-            [studio.inspection(probe) for probe in studio.probes.values()],
+            [studio.inspection(probe).of_the_probe for probe in studio.probes.values()],
         )
-        true = studio.inspection(studio.probe).agreement.true
+        true = studio.inspection(studio.probe).of_the_probe.agreement.true
         rows = [
             ["The truth", *_answer(true, "", 0.0, units, "")],
             *(_cells(each, units) for each in inspections),

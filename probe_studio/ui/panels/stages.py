@@ -100,7 +100,11 @@ class StagesPanel(Panel):
             for title, result, passed in [narrator.summary(stage)]
         ]
         # The verdict above gives the probe's reason, unless it is long or there is a fault to explain.
-        if inspection.agreement.explanation or len(run.ground.reason) > _FITS_THE_VERDICT:
+        if inspection.logged:
+            model = inspection.logged.model
+            rows.insert(0, Row("The model", model.text, passed=model.agrees))
+            stages = [Stage("", "", (), ()), *stages]
+        elif inspection.agreement.explanation or len(run.ground.reason) > _FITS_THE_VERDICT:
             rows.append(Row("The probe's reason", run.ground.reason))
             stages = [*stages, Stage("", "", (), ())]
         with QSignalBlocker(self.tree):

@@ -13,7 +13,8 @@ from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row, tooltip
-from probe_studio.ui.jobs.playback import LIVE_SPAN, Playback
+from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.jobs.shown_runs import LIVE_SPAN
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
 from probe_studio.ui.painting.timeline import Timeline, event_strip_at, frame_text, paint_timeline, readout
 from probe_studio.ui.state.studio import Studio

@@ -1,4 +1,4 @@
-"""What the probe says beside what is true, coloured by whether they agree."""
+"""What the probe or the game says beside what is true, coloured by whether they agree."""
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
@@ -27,6 +27,7 @@ class VerdictPanel(Panel):
         super().__init__(studio)
         self.says, self.truth, self._differing = [""], [""], [False] * 4
         self.heading = self.explanation = self.colour = self._finding = ""
+        self.speaker = "Probe says"
         self.leads_with_the_fault = False
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
@@ -48,9 +49,14 @@ class VerdictPanel(Panel):
         )
         explanation = agreement.explanation and " ".join(words)
         self.explanation = one_line(run.error or explanation.strip() or run.ground.reason)
+        self.speaker = "Game says" if inspection.logged else "Probe says"
+        if inspection.logged:
+            self.says = _column(inspection.said, units, 0.0)
+            self._differing = [inspection.said.grounded != agreement.true.grounded, False, False, False]
+            self.explanation = one_line(agreement.explanation or inspection.logged.model.text)
         if not self.studio.interactive:
             self.setAccessibleDescription(
-                f"{self.heading}. Probe says {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
+                f"{self.heading}. {self.speaker} {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
             )
             self.setToolTip(tooltip(self.explanation))
         self.update()
@@ -81,7 +87,7 @@ class VerdictPanel(Panel):
             # Only the probe's column is coloured and, if it is wrong, only where it differs.
             marked = self._differing if self.colour == "fault" else [True, False, False, False]
             for x, title, texts, marks in (
-                (_MARGIN, "Probe says", self.says, marked),
+                (_MARGIN, self.speaker, self.says, marked),
                 (_MARGIN + width // 2, "Truth", self.truth, [False] * 4),
             ):
                 y = write(x, start + 8, width // 2, title, "dim", self.font())

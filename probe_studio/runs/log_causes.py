@@ -1,0 +1,85 @@
+"""Why a logged event happened: from the model where it agrees with the game, or else from the level alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.common.errors import UserError
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.step import FrameTrace, Setup, advance
+from probe_studio.runs.causes import Cause, Evidence, cause_in, deciding_frame
+from probe_studio.runs.events import Event
+from probe_studio.runs.pace import lip_that_stops
+from probe_studio.runs.recording import Frames
+from probe_studio.runs.reenacting import NO_MODEL, Reenactment, has_a_model, position_at, reenact, way_at
+from probe_studio.scene.player import Input
+
+_MOST_CHECKED, _MOST_CHECKED_BY_A_USER = 1000, 100  # Frames. A user's code runs in another process.
+_OF_THE_FLAG = ("lost-ground", "flicker", "false-air", "false-ground")
+
+
+class Explanation(NamedTuple):
+    model: Reenactment  # Of the frame that decided the event.
+    cause: Cause | None
+
+
+class Fidelity(NamedTuple):
+    """How well the model follows a whole log."""
+
+    checked: int
+    disagreeing: list[int]  # The log's own frame numbers.
+    text: str
+
+
+def explain(setup: Setup, frames: Frames, event: Event) -> Explanation:
+    index = deciding_frame(frames, event)
+    model = reenact(setup, frames, index)
+    evidence = model.evidence
+    if not (model.agrees and evidence):
+        return Explanation(model, _from_the_level(setup, frames, event))
+    if event.kind in _OF_THE_FLAG and evidence.trace.state.grounded != frames["grounded"][index]:
+        return Explanation(model, _from_the_next_check(evidence, event.kind, index))
+    return Explanation(model, cause_in(evidence, event.kind, index))
+
+
+def fidelity(setup: Setup, frames: Frames) -> Fidelity:
+    """Of a long log, only some frames are checked, evenly spread."""
+    if not has_a_model(setup):
+        return Fidelity(0, [], NO_MODEL)
+    most = _MOST_CHECKED_BY_A_USER if setup.controller.is_users else _MOST_CHECKED
+    places = np.linspace(0, len(frames) - 1, min(len(frames), most)).round().astype(int).tolist()
+    results = {index: reenact(setup, frames, index, silent=True) for index in places}
+    checked = sum(each.agrees is not None for each in results.values())
+    wrong = [int(frames["number"][index]) for index, each in results.items() if each.agrees is False]
+    if not checked:
+        text = results[places[-1]].problem if places else ""
+    elif wrong:
+        share = f"{len(wrong):,} of the {checked:,} frames checked"
+        text = f"The model disagrees with the game in {share}, first in frame {wrong[0]}."
+    else:
+        text = f"The model agrees with the game in all {checked:,} frames checked."
+    return Fidelity(checked, wrong, text)
+
+
+def _from_the_next_check(frame: Evidence, kind: str, index: int) -> Cause | None:
+    """The game logs its flag after the step, which is where the model's next frame begins."""
+    after = frame.trace.state
+    try:
+        trace = advance(frame.setup, after, frame.pressed)
+    except UserError:
+        return None
+    cause = cause_in(frame._replace(before=after, trace=trace), kind, index)
+    return cause._replace(step=None, stage=None)
+
+
+def _from_the_level(setup: Setup, frames: Frames, event: Event) -> Cause | None:
+    if event.kind != "blocked":
+        return None
+    state = BodyState(position_at(frames, event.last))
+    way = int(frames["move"][event.first]) or way_at(frames, event.first)
+    standing = Evidence(setup, state, Input(way), FrameTrace(state, (), ()))
+    lip = lip_that_stops(setup, state.position, way, standing.clearance(state.position).gap)
+    if not (lip and lip.height):
+        return None
+    cause = cause_in(standing, event.kind, event.first)
+    return cause._replace(text=f"{cause.text} That is from the level alone.")

@@ -1,0 +1,166 @@
+"""One frame of a game's log, played again from the row before by the scene's controller: the model."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.common.errors import UserError
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.godot4 import CharacterBody
+from probe_studio.controllers.step import Setup, advance
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.plugins.controller_code import Memory
+from probe_studio.probes.catalogue import run_in_scene
+from probe_studio.runs.events import radius_for_events
+from probe_studio.runs.evidence import Evidence
+from probe_studio.runs.footing import beneath
+from probe_studio.runs.recording import Frames
+from probe_studio.scene.player import Input
+from probe_studio.scene.vector import ORIGIN, UP, Vec2
+
+NO_MODEL = "There is no model of this game: the scene has no Godot 4 body, rigid body or controller of yours."
+_NO_FRAME_BEFORE = "The log lacks the frame before this one, so the model has nothing to start from."
+
+_SAME_PLACE = 0.01  # Radii. It is 0.1 px for a body that is 20 px wide.
+_ROUNDINGS = 3 * math.sqrt(2)  # The start, the end and an inferred velocity are each out by a rounding.
+_WARM_UP, _USERS_WARM_UP = 2, 15  # Frames. A user's memory may hold timers, such as for coyote time.
+_MOST_REPEATS = 12  # Rows for one frame.
+_LONGEST_STOP = 3600  # Frames. The way that it last went is looked for no further back.
+
+
+class Reenactment(NamedTuple):
+    evidence: Evidence | None = None
+    agrees: bool | None = None  # None if the model could not be run.
+    off_by: float = 0.0  # Metres between its end and the game's.
+    flag_differs: bool = False
+    problem: str = ""  # Why it could not be run.
+
+    @property
+    def text(self) -> str:
+        if self.evidence is None:
+            return self.problem
+        if self.agrees:
+            return "The model agrees with the game in this frame."
+        flags = ("in the air", "grounded")[:: 1 if self.evidence.trace.state.grounded else -1]
+        flag = f", and {flags[1]} where the game is {flags[0]}" * self.flag_differs
+        return (
+            f"The model disagrees with the game: it ends {self.evidence.length(self.off_by)} away{flag}. "
+            "The game's code, settings or level differ here."
+        )
+
+
+def has_a_model(setup: Setup) -> bool:
+    """Our own two loops are what a scene gets when it has no character, and no game runs them."""
+    return not setup.controller.takes_the_player
+
+
+def reenact(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -> Reenactment:
+    """It reads only the few rows before `index`. The frames must have been measured."""
+    if not has_a_model(setup):
+        return Reenactment(problem=NO_MODEL)
+    rows = _rows_up_to(frames, index, 2 + (_USERS_WARM_UP if setup.controller.is_users else _WARM_UP))
+    if len(rows) < 2:
+        return Reenactment(problem=_NO_FRAME_BEFORE)
+    last: Reenactment | None = None
+    try:
+        # No log has the controller's memory, so it is built up over the frames before.
+        for place in range(1 + (len(rows) > 2), len(rows)):
+            last = _closest(setup, frames, rows[: place + 1], last)
+        assert last is not None
+        if silent or last.evidence is None:
+            return last
+        _, before, pressed, _ = last.evidence
+        return last._replace(evidence=Evidence(setup, before, pressed, advance(setup, before, pressed)))
+    except UserError as error:
+        return Reenactment(problem=f"The model failed: {error}")
+
+
+def way_at(frames: Frames, index: int) -> int:
+    """The way that it is going or, if it stands, that it last went."""
+    xs = frames["position"][max(index - _LONGEST_STOP, 0) : index + 1, 0]
+    elsewhere = np.flatnonzero(np.abs(xs - xs[-1]) > NOTICEABLE)
+    return -1 if len(elsewhere) and xs[elsewhere[-1]] > xs[-1] else 1
+
+
+def position_at(frames: Frames, index: int) -> Vec2:
+    return Vec2(*frames["position"][index].tolist())
+
+
+def _rows_up_to(frames: Frames, index: int, count: int) -> list[int]:
+    """A row for each of the last frames, as far back as none is missing."""
+    rows, numbers = [index], frames["number"]
+    for row in range(index - 1, max(index - count * _MOST_REPEATS, -1), -1):
+        apart = numbers[rows[0]] - numbers[row]
+        if len(rows) == count or apart not in (0, 1) or frames["time"][row] > frames["time"][rows[0]]:
+            break
+        rows[:0] = [row] * int(apart)
+    return rows
+
+
+def _closest(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None) -> Reenactment:
+    """What the log leaves open is tried, likeliest first. `last` is the model's frame before."""
+    start, end = rows[-2:]
+    position, grounded = position_at(frames, start), bool(frames["grounded"][start])
+    memory, tried = _memory(setup, position, grounded, last), list[Reenactment]()
+    inputs = _inputs(frames, end)
+    for velocity in dict.fromkeys(_velocities(setup, frames, rows, last)):
+        for pressed in inputs:
+            before = BodyState(position, velocity, grounded, memory)
+            trace = advance(setup, before, pressed, silent=True)
+            tried.append(_compared(Evidence(setup, before, pressed, trace), frames, end))
+            if tried[-1].agrees:
+                return tried[-1]
+    # Letting go of the key may land nearer by chance, and would misstate what differs.
+    return min(tried[: len(inputs)], key=lambda each: _across(each, frames, end))
+
+
+def _across(tried: Reenactment, frames: Frames, index: int) -> tuple[float, float]:
+    assert tried.evidence is not None
+    return abs(tried.evidence.trace.state.position.x - float(frames["position"][index, 0])), tried.off_by
+
+
+def _velocities(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None) -> Iterator[Vec2]:
+    """What the frame before left. A logger that runs after the move has just that, but not every one does."""
+    start = rows[-2]
+    if frames["has_velocity"][start]:
+        yield Vec2(*frames["velocity"][start].tolist())
+    if last and last.agrees and last.evidence:
+        yield last.evidence.trace.state.velocity
+    moved = position_at(frames, start) - position_at(frames, rows[-3]) if len(rows) > 2 else ORIGIN
+    # A rigid body's velocity runs along a slope, while a character body on the floor keeps none upward.
+    level = frames["grounded"][start] and setup.controller.name != "rigidbody"
+    yield Vec2(moved.x, 0.0 if level else moved.y) * (1 / setup.dt)
+
+
+def _inputs(frames: Frames, index: int) -> list[Input]:
+    """Against a lip, holding the key and letting go look alike, so holding comes first."""
+    frame, way = frames[index], way_at(frames, index)
+    moves = [int(frame["move"])] if frame["has_move"] else [way, 0, -way]
+    # A logged key may be held, where the controller takes only the press.
+    jumps = ([True, False] if frame["jump"] else [False]) if frame["has_jump"] else [False, True]
+    return [Input(move, jump) for jump in jumps for move in moves]
+
+
+def _memory(setup: Setup, position: Vec2, grounded: bool, last: Reenactment | None) -> object:
+    """The model's own, except that Godot's floor flag is the game's."""
+    memory = last.evidence.trace.state.memory if last and last.evidence else None
+    body = memory.body if isinstance(memory, Memory) else memory
+    if setup.controller.name != "godot4" and not isinstance(memory, Memory):
+        return memory
+    if not (isinstance(body, CharacterBody) and body.on_floor == grounded):
+        under = beneath(setup, position) if grounded else None
+        body = CharacterBody(grounded, floor_normal=under.normal if under else UP if grounded else ORIGIN)
+    return memory._replace(body=body) if isinstance(memory, Memory) else body
+
+
+def _compared(evidence: Evidence, frames: Frames, index: int) -> Reenactment:
+    setup, after, flag = evidence.setup, evidence.trace.state, bool(frames["grounded"][index])
+    off_by = (after.position - position_at(frames, index)).length
+    allowed = _SAME_PLACE * radius_for_events(setup.scene.capsule) + _ROUNDINGS * frames["rounding"][index]
+    differs = after.grounded != flag
+    if differs and evidence.runs_on("rigidbody"):  # A game may check the ground after the step instead.
+        capsule = setup.scene.capsule.at(after.position)
+        differs = run_in_scene(setup.scene, setup.world, setup.probe, capsule).ground.grounded != flag
+    return Reenactment(evidence, bool(off_by <= allowed and not differs), off_by, differs)
