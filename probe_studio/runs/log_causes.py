@@ -76,7 +76,7 @@ def _from_the_level(setup: Setup, frames: Frames, event: Event) -> Cause | None:
     if event.kind != "blocked":
         return None
     state = BodyState(position_at(frames, event.last))
-    way = int(frames["move"][event.first]) or way_at(frames, event.first)
+    way = int(frames["move"][event.first]) or way_at(setup, frames, event.first)
     standing = Evidence(setup, state, Input(way), FrameTrace(state, (), ()))
     lip = lip_that_stops(setup, state.position, way, standing.clearance(state.position).gap)
     if not (lip and lip.height):

@@ -10,7 +10,6 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.controllers.step import Setup, advance
-from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.plugins.controller_code import Memory
 from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.runs.events import radius_for_events
@@ -27,6 +26,7 @@ _SAME_PLACE = 0.01  # Radii. It is 0.1 px for a body that is 20 px wide.
 _ROUNDINGS = 3 * math.sqrt(2)  # The start, the end and an inferred velocity are each out by a rounding.
 _WARM_UP, _USERS_WARM_UP = 2, 15  # Frames. A user's memory may hold timers, such as for coyote time.
 _MOST_REPEATS = 12  # Rows for one frame.
+_RECOIL = 0.1  # Radii. A body that is stopped may be pushed back by less.
 _LONGEST_STOP = 3600  # Frames. The way that it last went is looked for no further back.
 
 
@@ -77,10 +77,10 @@ def reenact(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -
         return Reenactment(problem=f"The model failed: {error}")
 
 
-def way_at(frames: Frames, index: int) -> int:
+def way_at(setup: Setup, frames: Frames, index: int) -> int:
     """The way that it is going or, if it stands, that it last went."""
     xs = frames["position"][max(index - _LONGEST_STOP, 0) : index + 1, 0]
-    elsewhere = np.flatnonzero(np.abs(xs - xs[-1]) > NOTICEABLE)
+    elsewhere = np.flatnonzero(np.abs(xs - xs[-1]) > _RECOIL * setup.scene.capsule.radius)
     return -1 if len(elsewhere) and xs[elsewhere[-1]] > xs[-1] else 1
 
 
@@ -104,7 +104,7 @@ def _closest(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | 
     start, end = rows[-2:]
     position, grounded = position_at(frames, start), bool(frames["grounded"][start])
     memory, tried = _memory(setup, position, grounded, last), list[Reenactment]()
-    inputs = _inputs(frames, end)
+    inputs = _inputs(setup, frames, end)
     for velocity in dict.fromkeys(_velocities(setup, frames, rows, last)):
         for pressed in inputs:
             before = BodyState(position, velocity, grounded, memory)
@@ -134,9 +134,9 @@ def _velocities(setup: Setup, frames: Frames, rows: list[int], last: Reenactment
     yield Vec2(moved.x, 0.0 if level else moved.y) * (1 / setup.dt)
 
 
-def _inputs(frames: Frames, index: int) -> list[Input]:
+def _inputs(setup: Setup, frames: Frames, index: int) -> list[Input]:
     """Against a lip, holding the key and letting go look alike, so holding comes first."""
-    frame, way = frames[index], way_at(frames, index)
+    frame, way = frames[index], way_at(setup, frames, index)
     moves = [int(frame["move"])] if frame["has_move"] else [way, 0, -way]
     # A logged key may be held, where the controller takes only the press.
     jumps = ([True, False] if frame["jump"] else [False]) if frame["has_jump"] else [False, True]

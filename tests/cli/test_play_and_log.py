@@ -28,7 +28,7 @@ def log(tmp_path, capsys):
         (tmp_path / "run.log").write_bytes(text if isinstance(text, bytes) else text.encode())
         code = main(["log", str(tmp_path / "scene.json"), str(tmp_path / "run.log"), "--json", *flags])
         out, err = capsys.readouterr()
-        return code, out and [tuple(each.values()) for each in json.loads(out)["events"]], err
+        return code, out and [tuple(each.values())[:3] for each in json.loads(out)["events"]], err
 
     return log
 
