@@ -1,0 +1,1 @@
+"""Changes that clear findings, each of which has been tried."""

@@ -1,0 +1,102 @@
+"""The usual changes to a level and a body: level the lip, merge the seam, round the foot."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from probe_studio.audit.findings import Finding, connected
+from probe_studio.audit.fixes.changes import Change, Ladder
+from probe_studio.common.words import counted
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.footing import Lip, lips_around
+from probe_studio.scene.model import Collider
+from probe_studio.scene.units import trimmed
+
+_WELD = 1e-5  # Metres. Points that are this near to each other are one.
+
+
+def level_ladders(setup: Setup, findings: Sequence[Finding]) -> Iterator[Ladder]:
+    for changes in (_levellings(setup, findings), _mergers(setup, findings), _roundings(setup)):
+        if ladder := [(each, None) for each in changes]:
+            yield list(ladder)
+
+
+def _roundings(setup: Setup) -> Iterator[Change]:
+    body = setup.scene.capsule
+    if body.is_a_box and body.height >= body.width:
+        yield Change("body", "Round the foot: make the body a capsule of the same size")
+
+
+def _levellings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
+    """Lowering a whole top may only move the lip to its other end, so the corner alone is tried too."""
+    scene, lips = setup.scene, dict[object, Lip]()
+    for finding in findings:
+        for way in (1, -1) if finding.kind == "blocked" else ():
+            near = lips_around(setup, finding.worst, way, scene.capsule.radius)
+            lips |= {(id(lip.beyond), lip.at): lip for lip in near if lip.height}
+    indices = {id(each): index for index, each in enumerate(scene.colliders)}
+    for part in ("top", "corner") if lips else ():
+        lowered: dict[int, tuple[Collider, ...]] = {}
+        for lip in lips.values():
+            index, offsets = indices[id(lip.beyond)], np.abs(lip.beyond.points - lip.at)
+            points = lowered.get(index, (lip.beyond,))[0].points.copy()
+            moved = (offsets[:, 1] if part == "top" else offsets.max(axis=1)) <= _WELD
+            points[moved, 1] = lip.at.y - lip.height
+            lowered[index] = (lip.beyond.with_points(points),)
+        first, units = next(iter(lips.values())), scene.units
+        height = f"{trimmed(first.height * units.pixels_per_metre, 4)} {units.symbol}"
+        where = f" at {units.point(first.at)}" * (part == "corner")
+        text = f"lower the {part} of {first.beyond.quoted}{where} by {height}"
+        text = f"Level the lip: {text}" if len(lips) == 1 else f"Level {len(lips):,} lips: {text}, and so on"
+        yield Change("level", text, colliders=tuple(lowered.items()))
+
+
+def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
+    """All that touches is merged, since to merge two tiles would leave the next seam to catch the body."""
+    import shapely
+
+    colliders = setup.scene.colliders
+    shapes = np.array(
+        [(shapely.Polygon if each.closed else shapely.LineString)(each.points) for each in colliders]
+    )
+    tree, valid = shapely.STRtree(shapes), shapely.is_valid(shapes)
+    sorts = [(each.closed, each.one_way, each.stand_angle, each.slope_limit) for each in colliders]
+    touching = tree.query(shapes, "dwithin", _WELD).T.tolist()
+    pairs = [
+        (one, other) for one, other in touching if sorts[one] == sorts[other] and valid[one] and valid[other]
+    ]
+    places = shapely.points([each.worst for each in findings])
+    near = set(tree.query(np.asarray(places), "dwithin", setup.scene.capsule.width)[1].tolist())
+    groups = [each for each in connected(len(colliders), pairs) if len(near.intersection(each)) > 1]
+    if not groups:
+        return
+    unions = [_union(shapes[group], colliders[group[0]].closed) for group in groups]
+    count, first = sum(map(len, groups)), colliders[min(near.intersection(groups[0]))]
+    for solid in (True, False):
+        rings = [
+            shapely.get_rings(each) if colliders[group[0]].closed else each
+            for group, each in zip(groups, unions, strict=True)
+        ]
+        has_holes = any(len(some) > len(parts) for some, parts in zip(rings, unions, strict=True))
+        if solid and (has_holes or not first.closed):
+            continue
+        merged: dict[int, tuple[Collider, ...]] = {index: () for group in groups for index in group}
+        for group, lines in zip(groups, rings, strict=True):
+            model = colliders[group[0]]
+            closed = solid and model.closed
+            outlines = [shapely.get_coordinates(line)[: -1 if closed else None] for line in lines]
+            merged[group[0]] = tuple(replace(model, points=each, closed=closed) for each in outlines)
+        text = (
+            f"Merge the seams: make one {'polygon' if solid else 'outline'}{' for each piece' * (len(groups) > 1)} "
+            f"of {first.quoted} and {counted(count - 1, 'other collider')}"
+        )
+        yield Change("level", text, colliders=tuple(merged.items()))
+
+
+def _union(shapes: Any, closed: bool) -> Any:
+    import shapely
+
+    whole = shapely.union_all(shapes, grid_size=_WELD / 10)
+    return shapely.get_parts(shapely.simplify(whole if closed else shapely.line_merge(whole), _WELD))

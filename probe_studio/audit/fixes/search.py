@@ -1,0 +1,205 @@
+"""The search for the smallest changes that clear an audit's findings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.fixes.changes import Change, Fix, Ladder
+from probe_studio.audit.fixes.level import level_ladders
+from probe_studio.audit.fixes.settings import setting_ladders
+from probe_studio.audit.fixes.trials import StandingTrials, WalkingTrials
+from probe_studio.audit.standing import Progress, part_of
+from probe_studio.audit.walking.ground import Box
+from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
+from probe_studio.common.errors import SceneError
+from probe_studio.controllers.step import Setup
+from probe_studio.probes.probe import ProbeError
+from probe_studio.scene.vector import Vec2
+
+_FEW, _MANY = 2, 16  # Findings of a kind: those that show whether a setting matters, and those that size it.
+_MOST_TRIES = 4  # Whole audits for one ladder.
+_MOST_FIXES = 6
+_PARTS = "controller", "probe", "level", "body"  # Of two equal fixes, the earlier is the less work.
+_ONE_FAULT = {"flicker": "lost-ground"}  # A log may show as the one what a walk shows as the other.
+
+
+class _Lead(NamedTuple):
+    """Changes that cleared findings at a quick look."""
+
+    changes: list[Change]  # The smallest that cleared the most, and those after it.
+    clears: frozenset[int]
+    hardest: list[int]  # Those of them that the change before did not clear.
+
+
+def fixes_of(setup: Setup, found: AnyAudit, progress: Progress = lambda _: None) -> list[Fix]:
+    """Best first. `found` is the audit of `setup`, and `progress` may raise to cancel."""
+    wanted = [index for index, each in enumerate(found.findings) if not each.accepted]
+    return _Search(setup, found, wanted, progress).fixes() if wanted else []
+
+
+def fixes_for_events(
+    setup: Setup, region: Box | None, events: Sequence[tuple[str, Vec2]], progress: Progress = lambda _: None
+) -> list[Fix]:
+    """Fixes for events, each a kind and a place of the soles, as a walk of the region shows them.
+
+    `clears` counts those events, and `breaks` the new findings in the region. An event that the walk does not
+    repeat gets no fix. Raises UserError if the region cannot be walked.
+    """
+    if not events:
+        return []
+    found = walk(setup, region, part_of(progress, 0.0, 0.25))
+    reach = found.step + setup.scene.capsule.height / 2
+    matches = [_findings_at(found.findings, kind, place, reach) for kind, place in events]
+    wanted, fixes = sorted(set[int]().union(*matches)), []
+    for fix in _Search(setup, found, wanted, part_of(progress, 0.25, 1.0)).fixes() if wanted else ():
+        gone = tuple(index for index, some in enumerate(matches) if some and some <= set(fix.cleared))
+        kinds = tuple(events[index][0] for index in gone)
+        fixes.append(fix._replace(cleared=gone, cleared_kinds=kinds, among=len(events), noun="event"))
+    return sorted((each for each in fixes if each.cleared), key=_rank)
+
+
+def _findings_at(findings: Sequence[Finding], kind: str, place: Vec2, reach: float) -> set[int]:
+    distances = {
+        index: float(np.hypot(*(each.rests - place).T).min())
+        for index, each in enumerate(findings)
+        if _ONE_FAULT.get(each.kind, each.kind) == _ONE_FAULT.get(kind, kind)
+    }
+    nearest = min(distances, key=distances.__getitem__, default=None)
+    return {nearest} if nearest is not None and distances[nearest] <= reach else set()
+
+
+def _rank(fix: Fix) -> tuple[bool, int, int]:
+    return fix.breaks > 0, fix.breaks - fix.clears, _PARTS.index(fix.change.part)
+
+
+class _Search:
+    """Its work is bounded by counts and never by the clock, so that a scene always gets the same fixes."""
+
+    def __init__(self, setup: Setup, found: AnyAudit, wanted: list[int], progress: Progress) -> None:
+        self._setup, self._findings, self._wanted = setup, found.findings, wanted
+        self._progress, self._done, self._walking = progress, 0.0, isinstance(found, Walk)
+        self._trials = (
+            WalkingTrials(setup, found, self._tick)
+            if isinstance(found, Walk)
+            else StandingTrials(setup, found, self._tick)
+        )
+        self._audits = 0
+        self._kinds: dict[str, list[int]] = {}
+        for index in wanted:
+            self._kinds.setdefault(found.findings[index].kind, []).append(index)
+
+    def fixes(self) -> list[Fix]:
+        ladders = [*setting_ladders(self._setup, walking=self._walking)]
+        with suppress(SceneError):  # Merging may leave a shape that is none.
+            ladders += level_ladders(self._setup, [self._findings[index] for index in self._wanted])
+        leads, fixes = list[_Lead](), list[Fix]()
+        for place, ladder in enumerate(ladders):
+            self._done = 0.4 * place / len(ladders)
+            with suppress(ProbeError, SceneError):  # A user's code may fail at a value that it never had.
+                leads += self._leads(ladder)
+        count = len(leads)
+        while leads:
+            self._done = 1 - 0.6 * len(leads) / count
+            mended = {index for fix in fixes if not fix.breaks for index in fix.cleared}
+            leads.sort(key=lambda each: -self._worth(each.clears - mended))
+            lead = leads.pop(0)
+            # A kind of fault that has no fix yet gets a try, however large the level is.
+            untried = self._kinds_of(lead.clears) - {kind for fix in fixes for kind in fix.cleared_kinds}
+            is_owed = bool(untried) and self._audits < self._trials.most_audits + len(self._kinds) - 1
+            if self._audits < self._trials.most_audits or is_owed:
+                fixes += self._best_of(lead)
+        fixes.sort(key=_rank)
+        return [fix for fix in fixes if not any(_outdoes(other, fix) for other in fixes)][:_MOST_FIXES]
+
+    def _tick(self) -> None:
+        self._progress(self._done)
+
+    def _kinds_of(self, indices: frozenset[int]) -> set[str]:
+        return {self._findings[index].kind for index in indices}
+
+    def _worth(self, indices: frozenset[int]) -> float:
+        """About how many findings these stand for."""
+        return sum(max(len(self._kinds[self._findings[index].kind]) / _MANY, 1) for index in indices)
+
+    def _clears(self, changed: Setup, index: int) -> bool:
+        self._tick()
+        return self._trials.look(changed, self._findings[index]).is_clear
+
+    def _leads(self, ladder: Ladder) -> Iterator[_Lead]:
+        setups = [change.made_in(self._setup) for change, _ in ladder]
+        if ladder[0][0].setting and not self._trials.moves_alike(setups[0]):
+            return
+        sample = [
+            index
+            for some in self._kinds.values()
+            if self._matters(setups, some)
+            for index in _spread(some, _MANY)
+        ]
+        best: _Lead | None = None
+        left = sample
+        for place, ((_, spare), changed) in enumerate(zip(ladder, setups, strict=True)):
+            with_less = spare.made_in(self._setup) if spare else None
+            gained = [
+                index
+                for index in left
+                if self._clears(changed, index) and (with_less is None or self._clears(with_less, index))
+            ]
+            if gained:
+                left = [index for index in left if index not in gained]
+                best = _Lead([change for change, _ in ladder[place:]], frozenset(sample) - set(left), gained)
+        if best:
+            yield best
+
+    def _matters(self, setups: list[Setup], indices: list[int]) -> bool:
+        """Does some change of a ladder clear one of a few findings?"""
+        for index in _spread(indices, _FEW):
+            finding = self._findings[index]
+            last = self._trials.look(setups[-1], finding)
+            if last.is_clear:
+                return True
+            differs = setups[1:] and last.trace != self._trials.look(self._setup, finding).trace
+            if differs and any(self._clears(each, index) for each in setups[-2::-2]):
+                return True
+        return False
+
+    def _best_of(self, lead: _Lead) -> list[Fix]:
+        """A larger value is not always better, so each is judged by a whole audit of its own."""
+        tried: list[Fix] = []
+        hardest = [self._findings[index] for index in lead.hardest[:_FEW]]
+        changes = lead.changes[:_MOST_TRIES]
+        for change in changes:
+            if tried and self._audits >= self._trials.most_audits:
+                break
+            with suppress(ProbeError, SceneError):
+                changed = change.made_in(self._setup)
+                if not self._trials.moves_alike(changed):
+                    break
+                if change is not changes[-1] and not self._trials.holds_near(changed, hardest):
+                    continue
+                if (fix := self._tried(change, changed)) is None:
+                    break
+                tried.append(fix)
+                if not fix.breaks and lead.clears <= set(fix.cleared):
+                    break
+        return sorted((fix for fix in tried if set(fix.cleared) & set(self._wanted)), key=_rank)[:1]
+
+    def _tried(self, change: Change, changed: Setup) -> Fix | None:
+        self._audits += 1
+        if (result := self._trials.in_full(changed)) is None:
+            return None
+        gone = {id(each) for each in result.fixed}
+        cleared = tuple(index for index, each in enumerate(self._findings) if id(each) in gone)
+        kinds = (tuple(each.kind for each in some) for some in result)
+        return Fix(change, cleared, next(kinds), next(kinds), len(self._findings))
+
+
+def _spread(indices: list[int], most: int) -> list[int]:
+    return indices if len(indices) <= most else [indices[len(indices) * n // most] for n in range(most)]
+
+
+def _outdoes(one: Fix, other: Fix) -> bool:
+    """A fix that breaks something is not worth offering beside one that clears the same and breaks nothing."""
+    return not one.breaks and other.breaks > 0 and set(other.cleared) <= set(one.cleared)

@@ -1,0 +1,112 @@
+"""The round values to try for each setting, and the line that sets one in the user's own engine."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from probe_studio.audit.fixes.changes import Change, Ladder
+from probe_studio.controllers.step import Setup
+from probe_studio.tracing.parameters import Parameter
+
+Part = Literal["controller", "probe"]
+
+_ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5, 2, 3, 4, 5, 6, 8)]
+_ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cure.
+_ROOM = 0.05  # Of a value. It must still work when it is this much nearer to the present one.
+_FURTHEST = 32  # Times the present value, or that many times less.
+_SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
+_MOST_DOWNWARD = 6  # Values.
+# With less of these, less ground is judged, so that findings go while their faults stay.
+_ONLY_UPWARD = "reach", "floor_max_angle"
+# These make a character what it is. A fault that goes with a small change to one has gone by luck.
+_PACE = (
+    "frame_rate",
+    "speed",
+    "gravity",
+    "jump_speed",
+    "jump_height",
+    "walk_speed",
+    "walk_acceleration",
+    "air_acceleration",
+)
+
+
+def setting_ladders(setup: Setup, *, walking: bool) -> Iterator[Ladder]:
+    scene, controller, probe = setup.scene, setup.controller, setup.probe
+    owners: list[tuple[Part, Sequence[Parameter], dict[str, float]]] = []
+    if walking:
+        # Of a user's settings, only a trial can tell which are the character's pace.
+        left_alone = ("frame_rate",) if controller.is_users else _PACE
+        tunable = [each for each in controller.parameters if each.name not in left_alone]
+        owners.append(("controller", tunable, controller.settings_in(scene)))
+    if not (walking and controller.own_probe):
+        owners.append(("probe", probe.parameters, probe.settings_in(scene)))
+    for part, parameters, settings in owners:
+        for parameter in parameters:
+            yield from _ladders(setup, part, parameter, settings[parameter.name])
+
+
+def _ladders(setup: Setup, part: Part, declared: Parameter, now: float) -> Iterator[Ladder]:
+    if declared.kind == "flag":
+        yield [(_change(setup, part, declared, not now), None)]
+        return
+    parameter = declared.in_metres(setup.scene.units)
+    values = [each for each in _round_values(setup, parameter, now) if not parameter.problem_with(each)]
+    above, below = [each for each in values if each > now], [each for each in values[::-1] if each < now]
+    if parameter.name == "friction":  # With a little, a body still drags down a wall.
+        below = below[-1:]
+    elif len(below) > _MOST_DOWNWARD:
+        below = [*below[1 : -1 : len(below) // _MOST_DOWNWARD + 1], below[-1]]
+    for some in (above, [] if parameter.name in _ONLY_UPWARD else below):
+        ladder: Ladder = []
+        for value in some:
+            nearer = value - (_ROOM * abs(value) if value > now else -_ROOM * abs(value))
+            if parameter.kind == "count":
+                nearer = value - 1 if value > now else value + 1
+            has_room = value and min(now, value) < nearer < max(now, value)
+            spare = _change(setup, part, declared, parameter.usable(nearer)) if has_room else None
+            ladder.append((_change(setup, part, declared, parameter.usable(value)), spare))
+        if ladder:
+            yield ladder
+
+
+def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]:
+    """They are round in the scene's units, and come in metres, from the least to the greatest."""
+    if parameter.kind == "angle":
+        return [float(each) for each in _ANGLES]
+    size, scale = abs(now) or abs(parameter.default) or 1.0, parameter.scale(setup.scene.units)
+    least, most = size / _FURTHEST, size * _FURTHEST
+    if parameter.kind == "length":
+        height = setup.scene.capsule.height
+        least, most = least if now else _SHORTEST * height, max(_LONGEST * height, 2 * abs(now))
+    # Past one pixel, a whole number of them reads best.
+    shown = [each for each in _ROUND if each != 1.5 or scale == 1]
+    sizes = [0.0, *(each / scale for each in shown if least <= each / scale <= most)]
+    return sorted(-each + 0.0 for each in sizes) if now < 0 else sizes
+
+
+def _change(setup: Setup, part: Part, parameter: Parameter, value: float) -> Change:
+    name, units = parameter.name, setup.scene.units
+    symbol, whose = (
+        parameter.symbol(units),
+        "the probe's " * (part == "probe" and not setup.probe.shares_settings),
+    )
+    amount = f"{value * parameter.scale(units):g}{' ' * (symbol != '°')}{symbol}".strip()
+    text = f"Turn {whose}{name} {'on' if value else 'off'}"
+    if parameter.kind != "flag":
+        text = f"Set {whose}{name} to {amount}"
+    return Change(part, text, _line(setup, part, parameter, value), name, value)
+
+
+def _line(setup: Setup, part: Part, parameter: Parameter, value: float) -> str:
+    owner, name = setup.controller if part == "controller" else setup.probe, parameter.name
+    # A user's function is given metres, whatever the scene shows.
+    scale = 1.0 if owner.is_users and not parameter.in_pixels else parameter.scale(setup.scene.units)
+    number = repr(value if parameter.kind in ("flag", "count") else float(f"{value * scale:.10g}"))
+    if owner.is_users:
+        return f"{name}={number}"
+    if owner.name == "rigidbody" and name == "friction":
+        # Box2D takes the geometric mean of two frictions, so only 0 can be had from one side.
+        return f"Physics Material 2D of the body{' and of the ground' * bool(value)} > Friction: {value:g}"
+    if owner.name == "godot4" and parameter.kind == "angle":
+        return f"{name} = deg_to_rad({value:g})"
+    return f"{name} = {number.lower()}"
