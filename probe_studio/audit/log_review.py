@@ -1,18 +1,84 @@
 """A game's log held against the model: its events' causes, and the fixes for those that the model shares."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.fixes.search import fixes_for_events
+from probe_studio.audit.standing import Progress
+from probe_studio.audit.walking.running import rests_during
+from probe_studio.common.errors import UserError
+from probe_studio.common.worker import Worker, report_progress
+from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.world import World
+from probe_studio.probes.probe import Probe
 from probe_studio.runs.events import Event
 from probe_studio.runs.log_causes import Explanation, Fidelity, explain, fidelity
 from probe_studio.runs.recording import Frames
+from probe_studio.runs.reenacting import has_a_model
+from probe_studio.scene.model import Scene
+from probe_studio.scene.vector import Vec2
+
+MOST_EXPLAINED = 100  # Events, unless more are asked for.
+_AROUND = 10.0  # Heights of the body. So much of the level is walked on each side of the events.
+_SENT_WHOLE, _SENT_AROUND = 5000, 200  # Frames that go to a worker: a log's first, and those at an event.
 
 
 class Review(NamedTuple):
     explanations: list[Explanation]
     fidelity: Fidelity
+    fixes: list[Fix]  # Their `cleared` are places among the log's events.
+    no_fix: str = ""  # Why there is none.
 
 
-def review_log(setup: Setup, frames: Frames, events: Sequence[Event]) -> Review:
-    return Review([explain(setup, frames, each) for each in events], fidelity(setup, frames))
+def review_log(
+    setup: Setup, frames: Frames, events: Sequence[Event], progress: Progress = lambda _: None
+) -> Review:
+    explanations = [explain(setup, frames, each) for each in events]
+    review = Review(explanations, fidelity(setup, frames), [])
+    shared = [index for index, each in enumerate(explanations) if each.model.agrees]
+    if not shared:
+        unshared = "A fix is looked for only where the model agrees with the game."
+        return review._replace(no_fix=unshared if events and has_a_model(setup) else "")
+    height = setup.scene.capsule.height
+    places = np.array([rests_during(events[index], frames, height)[0] for index in shared])
+    low, high = places.min(axis=0) - _AROUND * height, places.max(axis=0) + _AROUND * height
+    wanted = [(events[index].kind, Vec2(*at)) for index, at in zip(shared, places.tolist(), strict=True)]
+    try:
+        fixes = fixes_for_events(setup, (Vec2(*low.tolist()), Vec2(*high.tolist())), wanted, progress)
+    except UserError as error:
+        return review._replace(no_fix=f"No fix was looked for, as the walk stopped: {error}")
+    fixes = [
+        fix._replace(cleared=tuple(shared[each] for each in fix.cleared), among=len(events)) for fix in fixes
+    ]
+    return review._replace(fixes=fixes, no_fix="" if fixes else "No change that was tried clears an event.")
+
+
+def excerpt(frames: Frames, events: Sequence[Event]) -> tuple[Frames, list[Event]]:
+    """A copy of as much of a log as a review needs, with the first events at their places in it."""
+    events, kept = events[:MOST_EXPLAINED], np.arange(len(frames)) < _SENT_WHOLE
+    for event in events:
+        kept[max(event.first - _SENT_AROUND, 0) : event.first + _SENT_AROUND] = True
+    rows = np.flatnonzero(kept)
+    moved = []
+    for kind, first, last in events:
+        start = int(np.searchsorted(rows, first))
+        moved.append(Event(kind, start, start + min(last - first, _SENT_AROUND - 1)))
+    return frames[rows], moved
+
+
+def fixes_in(
+    worker: Worker, setup: Setup, frames: Frames, events: Sequence[Event], progress: Progress
+) -> tuple[list[Fix], str]:
+    """The fixes, and what is to be said beside them."""
+    character = setup.scene, setup.probe, setup.override
+    fixes, text = worker.call(_fixes, *character, frames, events, progress=progress)
+    return fixes, text
+
+
+def _fixes(scene: Scene, probe: Probe, own: Controller | None, frames: Frames, events: list[Event]) -> Any:
+    review = review_log(Setup(scene, World(scene), probe, own), frames, events, report_progress)
+    return review.fixes, f"{review.fidelity.text} {review.no_fix}".strip()

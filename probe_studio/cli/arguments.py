@@ -129,7 +129,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         choices=("soles", "centre", "origin"),
         help="what the position is; default: whichever fits the level",
     )
-    log.add_argument("--explain", type=int, default=100, metavar="N", help="explain the first N events (100)")
+    log.add_argument("--explain", type=int, metavar="N", help="explain the first N events (default: 100)")
     log.add_argument("--character", metavar="NAME", help="whose rows to read, if the log has several")
     log.add_argument(
         "--column", action="append", default=[], metavar="ROLE=NAME", help="such as grounded=landed"

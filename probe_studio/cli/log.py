@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import zip_longest
 
-from probe_studio.audit.log_review import Review, review_log
+from probe_studio.audit.log_review import MOST_EXPLAINED, Review, review_log
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, users_controller, warn
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
@@ -25,7 +25,8 @@ _NOT_EXPLAINED = "Only the first events are explained. Ask for more with --expla
 
 
 def run(options: Namespace) -> int:
-    if options.explain < 0:
+    most = MOST_EXPLAINED if options.explain is None else options.explain
+    if most < 0:
         raise UserError("--explain takes a number of events, from 0 up")
     with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
         scene = open_scene(options.scene, options.controller or None, own)
@@ -33,7 +34,7 @@ def run(options: Namespace) -> int:
         setup = Setup(scene, World(scene), probe, own)
         frames, columns = _frames(options, setup)
         events = events_in(setup, logs.with_clearance(frames, setup), logged=True)
-        review = review_log(setup, frames, events[: options.explain])
+        review = review_log(setup, frames, events[:most])
     if options.json:
         print(json.dumps({"frames": len(frames), "columns": columns, **_described(frames, events, review)}))
     else:
@@ -55,7 +56,8 @@ def _described(frames: Frames, events: list[Event], review: Review) -> dict[str,
                 "model": {"agrees": model.agrees, "off_by": off_by, "text": model.text},
             }
         )
-    return {"events": described, "model": review.fidelity._asdict(), "fixes": []}
+    fixes = [each.described() for each in review.fixes]
+    return {"events": described, "model": review.fidelity._asdict(), "fixes": fixes}
 
 
 def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) -> list[str]:
@@ -65,7 +67,12 @@ def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) ->
         causes.append(f"{cause.text if cause else ''} {doubt}".strip())
     *listed, count = event_lines(frames, events, setup.scene.units, causes)
     unexplained = [_NOT_EXPLAINED] * (len(events) > len(causes))
-    return [*listed, *unexplained, review.fidelity.text, count]
+    fixes = [f"Fix: {each.sentence}" for each in review.fixes]
+    return [
+        *listed,
+        *map(one_line, filter(None, [*unexplained, review.fidelity.text, *fixes, review.no_fix])),
+        count,
+    ]
 
 
 def _frames(options: Namespace, setup: Setup) -> tuple[Frames, Mapping[str, str]]:

@@ -20,7 +20,7 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.vector import ORIGIN, UP, Vec2
 
 NO_MODEL = "There is no model of this game: the scene has no Godot 4 body, rigid body or controller of yours."
-_NO_FRAME_BEFORE = "The log lacks the frame before this one, so the model has nothing to start from."
+_NO_FRAME_BEFORE = "The log lacks the frames before this one, so the model has nothing to start from."
 
 _SAME_PLACE = 0.01  # Radii. It is 0.1 px for a body that is 20 px wide.
 _ROUNDINGS = 3 * math.sqrt(2)  # The start, the end and an inferred velocity are each out by a rounding.
@@ -61,7 +61,7 @@ def reenact(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -
     if not has_a_model(setup):
         return Reenactment(problem=NO_MODEL)
     rows = _rows_up_to(frames, index, 2 + (_USERS_WARM_UP if setup.controller.is_users else _WARM_UP))
-    if len(rows) < 2:
+    if len(rows) < (4 if setup.controller.is_users else 2):  # A user's memory comes only of running it.
         return Reenactment(problem=_NO_FRAME_BEFORE)
     last: Reenactment | None = None
     try:
@@ -104,21 +104,19 @@ def _closest(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | 
     start, end = rows[-2:]
     position, grounded = position_at(frames, start), bool(frames["grounded"][start])
     memory, tried = _memory(setup, position, grounded, last), list[Reenactment]()
-    inputs = _inputs(setup, frames, end)
+    inputs, played = _inputs(setup, frames, end), list[Evidence]()
     for velocity in dict.fromkeys(_velocities(setup, frames, rows, last)):
         for pressed in inputs:
             before = BodyState(position, velocity, grounded, memory)
-            trace = advance(setup, before, pressed, silent=True)
-            tried.append(_compared(Evidence(setup, before, pressed, trace), frames, end))
+            played.append(Evidence(setup, before, pressed, advance(setup, before, pressed, silent=True)))
+            tried.append(_compared(played[-1], frames, end))
             if tried[-1].agrees:
                 return tried[-1]
-    # Letting go of the key may land nearer by chance, and would misstate what differs.
-    return min(tried[: len(inputs)], key=lambda each: _across(each, frames, end))
-
-
-def _across(tried: Reenactment, frames: Frames, index: int) -> tuple[float, float]:
-    assert tried.evidence is not None
-    return abs(tried.evidence.trace.state.position.x - float(frames["position"][index, 0])), tried.off_by
+    # The key is told by the way across alone, since another may end nearer by chance.
+    x = float(frames["position"][end, 0])
+    move = min(played[: len(inputs)], key=lambda each: abs(each.trace.state.position.x - x)).pressed.move
+    alike = (each for each, pressed in zip(tried, inputs, strict=False) if pressed.move == move)
+    return min(alike, key=lambda each: each.off_by)
 
 
 def _velocities(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None) -> Iterator[Vec2]:
