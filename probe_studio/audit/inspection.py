@@ -67,7 +67,7 @@ class Inspection(NamedTuple):
         if cause:
             lead = "" if cause.is_known else f"{agreement.explanation} "
             agreement = agreement._replace(explanation=lead + cause.text)
-        elif self.logged and not self.logged.model.agrees:
+        elif self.logged and self.logged.model.agrees is False:
             agreement = agreement._replace(explanation=self.logged.model.text)
         return self._replace(agreement=agreement, in_an_event=True, decided_by=cause.stage if cause else None)
 

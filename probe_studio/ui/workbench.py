@@ -113,4 +113,5 @@ class Workbench(QObject):
             job.close()
         self.user_controllers.close()
         self.log_follower.close()
+        self.panes.timeline.fixer.close()
         open_benches.remove(self)

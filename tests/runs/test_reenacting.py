@@ -7,13 +7,15 @@ from pytest import approx
 
 import probe_studio as ps
 from probe_studio.audit.inspection import inspect_logged
+from probe_studio.audit.log_review import excerpt
 from probe_studio.cli.main import main
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.runs import reenacting
+from probe_studio.runs.events import Event
 from probe_studio.runs.log_causes import explain, fidelity
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.recording import blank_frames, recorded
 from probe_studio.runs.reenacting import NO_MODEL, reenact
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
@@ -139,3 +141,18 @@ def test_without_a_model_a_frame_has_the_games_flag_and_no_steps():
     inspection = inspect_logged(setup, opened(GAME / "as-saved.csv", setup).run.frames, 51)
     assert (inspection.said.grounded, inspection.steps) == (False, ())
     assert inspection.logged.model.text == NO_MODEL
+
+
+def test_a_users_controller_is_the_model_when_it_is_named(log):
+    script = GAME.parents[2] / "resources" / "controllers" / "godot_script.py"
+    flags = "--json", "--explain", "0", "--controller", f"{script}:speed=300px,gravity=980px"
+    model = log(game_scene(), GAME / "as-saved.csv", *flags)["model"]
+    assert (model["checked"], model["disagreeing"]) == (99, [])
+
+
+def test_an_excerpt_of_a_long_log_keeps_each_events_frames():
+    frames = blank_frames(100_000)
+    frames["number"] = range(len(frames))
+    some, [event] = excerpt(frames, [Event("blocked", 70_000, 70_050)])
+    assert len(some) < 10_000
+    assert some["number"][event.first - 20 : event.last + 1].tolist() == list(range(69_980, 70_051))

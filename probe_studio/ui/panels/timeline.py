@@ -13,10 +13,12 @@ from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row, tooltip
+from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.shown_runs import LIVE_SPAN
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
 from probe_studio.ui.painting.timeline import Timeline, event_strip_at, frame_text, paint_timeline, readout
+from probe_studio.ui.panels.log_fixes import LogFixesPanel
 from probe_studio.ui.state.studio import Studio
 
 _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)
@@ -43,6 +45,10 @@ class TimelinePanel(Panel):
             "Rerun", playback.rerun, "The same inputs, with the present probe, settings and terrain (Shift+R)"
         )
         self._pin = button("Pin", pin, "Save the run in the scene, as a check")
+        self.fixer = LogFixer(studio)
+        self.fixes = LogFixesPanel(studio, self.fixer)
+        self._fixes = button("Fixes", self._switch_fixes, "Look for changes that clear this log's events")
+        self._fixes.setCheckable(True)
         back = IconButton(studio, "previous", "Previous frame ( , )", lambda: self.step(-1))
         on = IconButton(studio, "next", "Next frame ( . )", lambda: self.step(1))
         self._event = button("Next event", lambda: playback.seek_event(1), "Go to the next event (E)")
@@ -69,10 +75,11 @@ class TimelinePanel(Panel):
             None,
             self._rerun,
             self._pin,
+            self._fixes,
             margins=(10, 3),
             spacing=4,
         )
-        self.setLayout(column(controls, row(self.summary, margins=(10, 1)), self.chart))
+        self.setLayout(column(controls, row(self.summary, margins=(10, 1)), self.chart, self.fixes))
         studio.view_changed.connect(lambda: self.refresh_if_seen() if playback.mode == "rerunning" else None)
 
     def switch_replay(self) -> None:
@@ -90,10 +97,27 @@ class TimelinePanel(Panel):
         for each in (self._replay, self._rerun, self._event):
             each.setEnabled(some)
         self._live.setVisible(playback.is_growing and not playback.is_live)
-        self._pin.setEnabled(some and not playback.timeline_run.log_name)
+        self._pin.setEnabled(some)
+        self._show_the_fixes_or_the_chart()
         self.summary.setText(self._summary() if some else _INVITATION)
         self.summary.setToolTip(tooltip(self.summary.text()))
         self.chart.update()
+
+    def _switch_fixes(self) -> None:
+        if self._fixes.isChecked():
+            self.fixer.search(self._playback.timeline_run)
+        self.refresh()
+
+    def _show_the_fixes_or_the_chart(self) -> None:
+        run = self._playback.timeline_run
+        if self.fixer.run is not None and self.fixer.run is not run:
+            self.fixer.forget()
+            self._fixes.setChecked(False)
+        self._pin.setVisible(not run.log_name)
+        self._fixes.setVisible(bool(run.log_name))
+        self._fixes.setText("Hide fixes" if self._fixes.isChecked() else "Fixes")
+        self.chart.setVisible(not self._fixes.isChecked())
+        self.fixes.setVisible(self._fixes.isChecked())
 
     def _play_title(self) -> str:
         playback = self._playback

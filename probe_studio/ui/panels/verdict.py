@@ -53,7 +53,8 @@ class VerdictPanel(Panel):
         if inspection.logged:
             self.says = _column(inspection.said, units, 0.0)
             self._differing = [inspection.said.grounded != agreement.true.grounded, False, False, False]
-            self.explanation = one_line(agreement.explanation or inspection.logged.model.text)
+            model = inspection.logged.model
+            self.explanation = one_line(agreement.explanation or model.text * (model.agrees is False))
         if not self.studio.interactive:
             self.setAccessibleDescription(
                 f"{self.heading}. {self.speaker} {', '.join(self.says)}. Truth: {', '.join(self.truth)}."

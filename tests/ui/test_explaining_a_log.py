@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from probe_studio.ui.actions.opening import open_log
+from probe_studio.ui.panels.stages import row_of
+from tests.support.following import GAME, game_scene
+
+
+def open_the_log(user, scene):
+    user.show(scene)
+    with user.answering(lambda dialog: dialog.accept()):
+        open_log(user.bench, GAME / "as-saved.csv")
+    user.bench.playback.seek_event(1)
+    return user.bench.panes.verdict
+
+
+def stages(user):
+    tree = user.bench.panes.stages.tree
+    return [row_of(tree.topLevelItem(place)) for place in range(tree.topLevelItemCount())]
+
+
+def test_an_event_leads_with_its_cause_and_the_stages_are_the_models(user):
+    verdict = open_the_log(user, game_scene())
+    assert (verdict.speaker, verdict.says[0], verdict.colour) == ("Game says", "In the air", "fault")
+    assert "floor_snap_length is 1 px" in verdict.explanation
+    model, *_, snap = stages(user)
+    assert (model.title, model.passed, snap.title, snap.at_fault) == ("The model", True, "Snap", True)
+
+
+def test_with_no_character_the_probe_does_not_speak_for_the_game(user):
+    verdict = open_the_log(user, replace(game_scene(), controller="", probe="box-cast"))
+    assert (verdict.speaker, verdict.says[0]) == ("Game says", "In the air")
+    [model] = stages(user)
+    assert "no model" in model.text
+
+
+def test_a_fix_is_a_click_away_and_once_applied_the_model_disagrees_with_the_old_log(user):
+    verdict, timeline = open_the_log(user, game_scene()), user.bench.panes.timeline
+
+    def first(parent, title):
+        return next(each for each in parent.findChildren(QPushButton) if each.text() == title)
+
+    user.push(first(timeline, "Fixes"))
+    user.qtbot.waitUntil(lambda: not timeline.fixer.running, timeout=120_000)
+    user.push(first(timeline.fixes, "Copy"))
+    assert QApplication.clipboard().text() == "floor_snap_length = 6.0"
+    user.push(first(timeline.fixes, "Apply"))
+    assert user.scene.controller_settings["godot4"]["floor_snap_length"] == 6 / 32
+    user.qtbot.waitUntil(lambda: "The model disagrees" in verdict.explanation)
