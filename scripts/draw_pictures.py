@@ -1,4 +1,4 @@
-"""Draws the pictures of docs/ from the lessons, and the README's animation from the real window.
+"""Draws the pictures of docs/ from the lessons, and the README's pictures from the real window.
 
 Run it after a change to the painting or the lessons: .venv/bin/python scripts/draw_pictures.py
 """
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from probe_studio import Vec2, World, load_scene
 from probe_studio.audit.inspection import inspect
+from probe_studio.cli.main import main as command_line
 from probe_studio.editing.lessons import find_lessons
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.ui.painting import export
@@ -25,6 +26,7 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
+GAME = IMAGES.parent.parent / "tests" / "vectors" / "godot4-game" / "level.tscn"
 LESSONS = ("01", "03", "04", "04b", "05", "09", "10")
 # The soles' way through the Welcome scene: over the crest, off the ledge, and up to the wall.
 DRAG = [(-2.34, 1.53), (-3.1, 1.0), (-2.2, 1.5), (-0.55, 1.45), (0.3, 0.95), (1.4, 1.2), (2.1, 1.15)]
@@ -80,7 +82,29 @@ def film_a_drag() -> None:
     first.save(IMAGES / "drag.gif", save_all=True, append_images=rest, duration=times, loop=0)
 
 
+def draw_a_walk() -> None:
+    """A Godot game, walked, with its first finding open beside its fix."""
+    with tempfile.TemporaryDirectory() as home:
+        scene = Path(home, "level.json")
+        command_line(["import", str(GAME), "-o", str(scene)])
+        bench = build_ui(window := Window(Path(home)))
+        bench.choose_theme("dark")
+        window.resize(1280, 720)
+        window.show()
+        bench.files.open(scene)
+        bench.panes.audit()
+        while bench.auditor.running or bench.auditor.searching:
+            QTest.qWait(100)
+        table = bench.panes.findings.table
+        table.expandAll()
+        table.setCurrentItem(table.topLevelItem(0))
+        QTest.qWait(1000)
+        window.grab().save(str(IMAGES / "walk.png"))
+        window.close()
+
+
 if __name__ == "__main__":
     application = QApplication([])
     draw_the_lessons()
     film_a_drag()
+    draw_a_walk()

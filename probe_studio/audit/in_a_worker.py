@@ -3,9 +3,12 @@
 from typing import Any
 
 from probe_studio.audit.findings import Finding
+from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.standing import Audit, Progress, audit, failure_at
 from probe_studio.audit.walking.ground import Box
-from probe_studio.audit.walking.walk import Walk, walk
+from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
+from probe_studio.common.errors import UserError
 from probe_studio.common.worker import Worker, WorkerStopped, report_progress
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
@@ -33,6 +36,19 @@ def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress
             raise
         culprit = setup.controller if setup.controller.is_users else setup.probe
         raise failure_at(stopped_probe(culprit.name, stop), setup.scene.units) from None
+
+
+def fixes_in(worker: Worker, found: AnyAudit, progress: Progress) -> list[Fix]:
+    try:
+        return worker.call(_fixes, found, progress=progress)
+    except WorkerStopped as stop:
+        if not stop.seconds:
+            raise
+        raise UserError("your code hung or crashed at a value that was being tried") from None
+
+
+def _fixes(found: AnyAudit) -> list[Fix]:
+    return fixes_of(found, report_progress)
 
 
 def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> tuple[Any, ...]:

@@ -10,6 +10,7 @@ from string import Template
 from typing import Any
 
 from probe_studio.audit.findings import Changes, Finding, Replay, changes_between
+from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group, grouped
 from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.bundled import RESOURCES
@@ -20,6 +21,7 @@ from probe_studio.scene.player import unpacked
 from probe_studio.scene.units import Units
 
 MOST_PICTURES = 500
+FIXES_HEADING = "Fixes that were tried, best first"
 _KEYS = {
     (move, jump): " and ".join(filter(None, (key, "jump" * jump))) or "no key"
     for move, key in ((-1, "left"), (0, ""), (1, "right"))
@@ -56,7 +58,8 @@ def summary(
         found += f" ({marks})"
     text = f"{audit.label if plainly else audit.title}: {found}"
     if isinstance(audit, Walk) and audit.in_plain_words:
-        text = f"{audit.in_plain_words}. {text}"
+        best = f" {audit.fixes[0].sentence}" if audit.fixes and not plainly else ""
+        text = f"{audit.in_plain_words}.{best} {text}"
     caution = f" {audit.caution}" if audit.caution else ""
     if against is None:
         return f"{text}.{caution}"
@@ -81,6 +84,7 @@ def as_json(audit: AnyAudit, against: AnyAudit | None) -> dict[str, Any]:
         return [_described(each) | {"group": numbers[id(each)]} for each in findings]
 
     described = audit.described() | {"findings": listed(audit.findings)}
+    described["fixes"] = [each.described() for each in audit.fixes]
     if against is not None:
         changes = changes_of(audit, against)._asdict().items()
         described |= {"against": against.title} | {name: listed(found) for name, found in changes}
@@ -150,9 +154,16 @@ def as_html(audit: AnyAudit, against: AnyAudit | None, png_of: Callable[[AnyAudi
     page = Template((RESOURCES / "report.html").read_text("utf-8")).substitute(
         title=_html(f"Audit of {audit.scene.name or 'a scene'}"),
         summary=_html(f"{summary(audit, against, rows)} {method}"),
+        fixes=_fixes_in_html(audit.fixes),
         findings="\n".join(sections),
     )
     return page.encode()
+
+
+def _fixes_in_html(fixes: Sequence[Fix]) -> str:
+    lines = [f"<br><code>{_html(each.change.line)}</code>" * bool(each.change.line) for each in fixes]
+    items = "".join(f"<li>{_html(fix.sentence)}{line}</li>" for fix, line in zip(fixes, lines, strict=True))
+    return f"<h2>{FIXES_HEADING}</h2><ul>{items}</ul>" if fixes else ""
 
 
 def _group_numbers(rows: Sequence[tuple[str, Finding]]) -> dict[int, int]:

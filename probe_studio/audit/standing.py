@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.audit.findings import Finding, Streak, merged, neighbours_grouped, worst_first
+from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.judge import (
     DISTANCE_TOLERANCE,
     NORMAL_TOLERANCE,
@@ -55,6 +56,7 @@ class Audit(NamedTuple):
     step: float
     positions: int
     findings: list[Finding]
+    fixes: tuple[Fix, ...] = ()  # A search adds them.
 
     @property
     def name(self) -> str:

@@ -94,6 +94,11 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         help="round feet that a ledge holds up must be called grounded",
     )
     audit.add_argument(
+        "--fixes",
+        action=argparse.BooleanOptionalAction,
+        help="search for changes that clear the findings (default: after a walk, or a small standing audit)",
+    )
+    audit.add_argument(
         "--expand", action="store_true", help="list every finding of a group, not just its worst"
     )
     for flag, does in (("--accept", "accept"), ("--unaccept", "stop accepting")):

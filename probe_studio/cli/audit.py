@@ -10,8 +10,9 @@ from tqdm import tqdm
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
+from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
-from probe_studio.audit.in_a_worker import audit_in, walk_in
+from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.standing import DEFAULT_STEP, Progress, audit
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.cli.common import (
@@ -35,6 +36,8 @@ from probe_studio.scene.reading import read_scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import save_scene
 
+_FEW_POSITIONS = 10_000  # A standing audit of no more is so quick that its fixes need not be asked for.
+
 
 def run(options: Namespace) -> int:
     _check_the_flags(options)
@@ -46,6 +49,8 @@ def run(options: Namespace) -> int:
         against = others[0] if others else None
         if options.accept or options.unaccept:
             found = _with_acceptances_saved(options, found, against)
+        if _wants_fixes(options, found):
+            found = _with_fixes(found, stack)
         if options.csv:
             save_file(options.csv, reports.as_csv(found, against))
         if options.html:
@@ -125,6 +130,31 @@ def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
                 yield walk(setup, within, progress)
 
 
+def _runs_users_code(found: AnyAudit) -> bool:
+    return found.probe.is_users or (isinstance(found, Walk) and found.controller.is_users)
+
+
+def _wants_fixes(options: Namespace, found: AnyAudit) -> bool:
+    if options.fixes is not None:
+        return bool(options.fixes)
+    return isinstance(found, Walk) or (found.positions <= _FEW_POSITIONS and not found.probe.is_users)
+
+
+def _with_fixes(found: AnyAudit, stack: ExitStack) -> AnyAudit:
+    if all(each.accepted for each in found.findings):
+        return found
+    try:
+        with _progress_bar("Trying fixes") as progress:
+            if _runs_users_code(found):
+                fixes = fixes_in(stack.enter_context(closing(Worker())), found, progress)
+            else:
+                fixes = fixes_of(found, progress)
+    except UserError as error:  # The findings are still worth having.
+        warn(f"the search for fixes stopped: {error}")
+        return found
+    return found._replace(fixes=tuple(fixes))
+
+
 def _with_acceptances_saved(options: Namespace, found: AnyAudit, against: AnyAudit | None) -> AnyAudit:
     saved, _ = read_scene(options.scene)  # What the flags changed is not to be saved.
     groups = [each for each in grouped(reports.labelled(found, against)) if each.change != "fixed"]
@@ -157,4 +187,7 @@ def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
                 f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
             )
             lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]
+    lines += [f"{reports.FIXES_HEADING}:"] * bool(found.fixes)
+    for fix in found.fixes:
+        lines += [f"   {fix.sentence}", *[f"     {fix.change.line}"] * bool(fix.change.line)]
     return "\n".join(map(one_line, [*lines, reports.summary(found, against, rows)]))

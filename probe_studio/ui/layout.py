@@ -7,6 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWi
 
 from probe_studio.audit.checks import pinned_run, pinned_with
 from probe_studio.audit.findings import Replay
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.recording import recorded
+from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import unpacked
 from probe_studio.ui.canvas.area import CanvasArea
@@ -57,7 +60,12 @@ class Panes(QSplitter):
         )
         self._auditor = auditor
         actions = FindingActions(
-            self.pin, self._pin_a_run, self._show_the_replay, self._watch, export_findings
+            self.pin,
+            self._pin_a_run,
+            self._show_the_replay,
+            self._replay_beside,
+            self._watch,
+            export_findings,
         )
         self.findings, self.checks = (
             FindingsPanel(studio, auditor, actions),
@@ -171,6 +179,12 @@ class Panes(QSplitter):
         """The run stops at the frame that decided its event, and the findings stay open."""
         self._playback.run(replay.start, list(unpacked(replay.inputs)))
         self._playback.cursor = replay.frame
+
+    def _replay_beside(self, replay: Replay, before: Setup) -> None:
+        inputs = list(unpacked(replay.inputs))
+        old = TimelineRun(recorded(before, replay.start, inputs), made_with=before, asked_for=inputs)
+        self._playback.run(replay.start, inputs, old)
+        self._playback.cursor, self._playback.loop = replay.frame, None
 
     def _watch(self) -> None:
         self.show_drawer("Timeline")

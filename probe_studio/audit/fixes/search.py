@@ -16,6 +16,7 @@ from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.common.errors import SceneError
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 
@@ -34,8 +35,10 @@ class _Lead(NamedTuple):
     hardest: list[int]  # Those of them that the change before did not clear.
 
 
-def fixes_of(setup: Setup, found: AnyAudit, progress: Progress = lambda _: None) -> list[Fix]:
-    """Best first. `found` is the audit of `setup`, and `progress` may raise to cancel."""
+def fixes_of(found: AnyAudit, progress: Progress = lambda _: None) -> list[Fix]:
+    """Best first. `progress` may raise to cancel."""
+    override = found.override if isinstance(found, Walk) else None
+    setup = Setup(found.scene, World(found.scene), found.probe, override)
     wanted = [index for index, each in enumerate(found.findings) if not each.accepted]
     return _Search(setup, found, wanted, progress).fixes() if wanted else []
 

@@ -16,6 +16,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.events import events_in
+from probe_studio.runs.pace import strides
 from probe_studio.runs.recording import Frames, recorded
 from probe_studio.scene.model import Collider, Floats
 from probe_studio.scene.player import Input, unpacked
@@ -78,7 +79,7 @@ class WalkingTrials:
 class StandingTrials:
     def __init__(self, setup: Setup, found: Audit, tick: Callable[[], None]) -> None:
         self._setup, self._found, self._tick = setup, found, tick
-        self.most_audits = min(max(2, _POSITIONS // max(found.positions, 1)), 12)
+        self.most_audits = min(max(2, _POSITIONS // max(found.positions, 1)), 6)
 
     def moves_alike(self, changed: Setup) -> bool:
         return True
@@ -107,9 +108,13 @@ def _is_a_cure(kind: str, before: Frames, after: Frames, width: float) -> bool:
     moved_alike = all(np.array_equal(before[key], after[key]) for key in ("position", "velocity"))
     if moved_alike and kind not in _OF_THE_FLAG:
         return False
+    if kind == "slides":
+        was, now = (np.abs(strides(each))[each["move"] == 0].sum() for each in (before, after))
+        return bool(now < was / 2)
+    apart = np.hypot(*(after["position"][-1] - before["position"][-1]))
+    if kind == "stuck" and not after["grounded"][-1] and apart < width / 2:
+        return False  # It only shakes where it used to hang.
     was, now = (float(each["position"][-1, 0] - each["position"][0, 0]) for each in (before, after))
-    if kind == "slides" and not before["move"].any():
-        return abs(now) < abs(was) / 2
     way = int(before["move"][-1])
     return now * way >= _AS_FAR * was * way - width / 2
 

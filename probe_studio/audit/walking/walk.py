@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from probe_studio.audit.findings import Finding, changes_between
+from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.reachability import with_unreachable_marked
 from probe_studio.audit.standing import Audit, Progress, part_of, titled
 from probe_studio.audit.walking.findings import by_place, explained, merged, same_place
@@ -50,6 +51,7 @@ class Walk(NamedTuple):
     frames: int
     travelled: float  # Metres that its walks got before anything stopped them.
     findings: list[Finding]
+    fixes: tuple[Fix, ...] = ()  # A search adds them.
 
     @property
     def controller(self) -> Controller:
@@ -100,7 +102,6 @@ class Walk(NamedTuple):
             "probe": self.probe.name,
             "runs": self.runs,
             "frames": self.frames,
-            "fixes": [],
         }
 
     def is_of(self, setup: Setup) -> bool:

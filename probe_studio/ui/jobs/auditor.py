@@ -1,4 +1,4 @@
-"""Runs audits off the window's thread, and keeps the latest beside the one before."""
+"""Runs audits and then their searches for fixes off the window's thread, and keeps the latest beside the one before."""
 
 import threading
 import time
@@ -13,7 +13,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.in_a_worker import audit_in, walk_in
+from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.standing import DEFAULT_STEP, Progress, audit_subject
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk
@@ -37,6 +38,7 @@ class Outcome(NamedTuple):
     rows: list[tuple[str, Finding]]
     seconds: float
     accepted: Acceptances = ()  # Its findings are marked by these.
+    searched: bool = False  # The search for its fixes has come to its end.
 
     def accepting(self, accepted: Acceptances) -> "Outcome":
         audit = with_accepted_marked(self.audit, accepted)
@@ -65,6 +67,7 @@ class Auditor(QObject):
         self._workers = ThreadPoolExecutor(1)
         self._process, self._user_probe = Worker(low_priority=True), studio.user_probe
         self._job: Future[Outcome] | None = None
+        self._search: Future[list[Fix]] | None = None
         self._stop = threading.Event()
         self._poll, self._settle = (
             QTimer(self, interval=_POLL),
@@ -85,6 +88,11 @@ class Auditor(QObject):
     @property
     def running(self) -> bool:
         return self._job is not None
+
+    @property
+    def searching(self) -> bool:
+        """The findings are in, and their fixes are still to come."""
+        return self._search is not None
 
     @property
     def stale(self) -> bool:
@@ -153,6 +161,9 @@ class Auditor(QObject):
         if self._job:
             self._job, self._given_up = None, self._auditing
             self._studio.refresh()
+        if self._search:
+            self._search = None
+            self._studio.refresh()
 
     def forget(self) -> None:
         self._outcome = self.visited = None
@@ -199,14 +210,39 @@ class Auditor(QObject):
         if not self._studio.inspection(self._studio.probe).run.error:  # The verdict is telling that already.
             self.start(asked_for=False)
 
+    def _start_the_search(self, found: AnyAudit) -> None:
+        stop = self._stop = threading.Event()
+
+        def progress(fraction: float) -> None:
+            if stop.is_set():
+                raise Cancelled
+            self.fraction = fraction
+
+        self.fraction = 0.0
+        self._search = self._workers.submit(fixes_in, self._process, found, progress)
+        self._poll.start()
+
+    def _collect_the_fixes(self, search: Future[list[Fix]], outcome: Outcome) -> None:
+        self.cancel()
+        try:
+            audit = outcome.audit._replace(fixes=tuple(search.result()))
+            self._outcome = outcome._replace(audit=audit, searched=True)
+        except UserError as error:
+            self._studio.tell(f"The search for fixes stopped: {error}")
+        self._studio.refresh()
+
     def _collect(self) -> None:
         job = self._job
+        if self._search and self._search.done() and self._outcome:
+            self._collect_the_fixes(self._search, self._outcome)
         if job is None or not job.done():
             self.progressed.emit()
             return
         self.cancel()
         try:
             self._outcome, self._given_up = job.result(), None
+            if self.outcome and not all(each.accepted for each in self.outcome.audit.findings):
+                self._start_the_search(self.outcome.audit)
         except UserError as error:
             self._studio.tell(f"The audit stopped: {error}")
             if (

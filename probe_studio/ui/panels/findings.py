@@ -6,21 +6,24 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QScrollArea, QSizePolicy
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
 from probe_studio.audit.findings import KINDS, Finding, Replay, title_of
+from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import grouped
 from probe_studio.common.files import one_line
+from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
 from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
-from probe_studio.ui.controls.widgets import Panel, button, column, label, row
+from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row, tooltip
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
 from probe_studio.ui.painting.finding_pictures import view_of, view_of_a_walk
 from probe_studio.ui.panels.findings_table import FindingsTable
+from probe_studio.ui.panels.fix_list import FixList, apply_fix
 from probe_studio.ui.state.studio import Studio
 
 _ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
@@ -44,6 +47,7 @@ class FindingActions(NamedTuple):
     pin_the_pose: Callable[[str], None]
     pin: Callable[[Check], None]
     replay: Callable[[Replay], None]
+    replay_beside: Callable[[Replay, Setup], None]  # With the path that it had in that setup, in grey.
     watch: Callable[[], None]
     export: Callable[[], None]
 
@@ -92,7 +96,8 @@ class FindingsPanel(Panel):
         self._progress.setFixedSize(220, 16)
         self.summary, self.detail = label(wrap=True), label(style="dim", wrap=True)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.fixes = FixList(studio, self._apply)
         self._pin = button("Pin as a check", self._pin_the_chosen)
         self._watch = button(
             "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
@@ -121,9 +126,12 @@ class FindingsPanel(Panel):
             margins=(10, 3),
         )
         body = row(margins=(0, 0))
-        body.addWidget(self.table, 9)
-        self.beside_the_table = column(self.detail, margins=(6, 4))
-        body.addLayout(self.beside_the_table, 7)
+        body.addWidget(self.table, 1)
+        beside = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        beside.setAccessibleName("The cause and the fixes")
+        beside.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        beside.setWidget(holding(column(self.detail, self.fixes, None, margins=(6, 4), spacing=6)))
+        body.addWidget(beside, 1)
         status = row(
             self.summary, self._progress, self._unreachable, self._strict, self._in_view, margins=(10, 1)
         )
@@ -180,8 +188,8 @@ class FindingsPanel(Panel):
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
         self._show_the_controls()
         filters = self._kind.currentText(), self._unreachable.isChecked(), studio.theme
-        if outcome is not self._listed[0] or filters != self._listed[1]:
-            self._listed = outcome, filters
+        listed, self._listed = self._listed, (outcome, filters)
+        if (outcome and outcome.rows) is not (listed[0] and listed[0].rows) or filters != listed[1]:
             self._list(outcome)
         subject = "character" if auditor.walking else "probe"
         stale = f"Out of date, as the scene or the {subject} has changed. " if auditor.stale else ""
@@ -195,10 +203,36 @@ class FindingsPanel(Panel):
         self._watch.setEnabled(chosen is not None)
         self._accept.setEnabled(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
+        self._show_the_fixes(outcome)
         studio.show_findings(self._present, stale=auditor.stale)
+
+    def _show_the_fixes(self, outcome: Outcome | None) -> None:
+        """While a finding is chosen, they are those that clear it."""
+        fixes, chosen, none = list(outcome.audit.fixes if outcome else ()), self.table.chosen(), ""
+        if outcome and outcome.searched:
+            none = "No change that was tried clears any of them."
+            if chosen and chosen.change != "fixed":
+                rests, findings = {id(each.rests) for each in chosen.members}, outcome.audit.findings
+                fixes = [fix for fix in fixes if any(id(findings[at].rests) in rests for at in fix.cleared)]
+                none = "No change that was tried clears this."
+        self.fixes.show_fixes(fixes, none, can_apply=not (self._auditor.stale or self._auditor.running))
+
+    def _apply(self, fix: Fix) -> None:
+        outcome, before, chosen = self._auditor.outcome, self.studio.setup(), self.table.chosen()
+        if outcome is None or self._auditor.stale:
+            return
+        shown = (
+            chosen.worst if chosen and chosen.change != "fixed" else outcome.audit.findings[fix.cleared[0]]
+        )
+        apply_fix(self.studio, fix)
+        if shown.replay:
+            self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
+            self._actions.replay_beside(shown.replay, before)
+        self._auditor.start(asked_for=False)
 
     def _show_the_progress(self) -> None:
         auditor = self._auditor
+        self.fixes.show_progress(auditor.fraction if auditor.searching else None, auditor.cancel)
         if auditor.running:
             self._progress.setValue(round(auditor.fraction * 100))
             self.summary.setText(_COMPILING if kernel_loader.is_loading() else f"{auditor.doing}…")
@@ -230,6 +264,7 @@ class FindingsPanel(Panel):
         self.table.show_groups(grouped(rows), units, self.studio.theme)
         self.table.setColumnHidden(1, outcome is None or outcome.against is None)
         if self.table.chosen() is None:
+            self.detail.setToolTip("")
             self.detail.setText("Choose a finding to go there." if rows else "")
 
     def _go_there(self) -> None:
@@ -240,7 +275,9 @@ class FindingsPanel(Panel):
             account = reports.account_of(finding, source.label, studio.scene.units)
             extent = " to ".join(map(studio.scene.units.point, (finding.start, finding.end)))
             lines = *(f"{term}: {text}" for term, text in account.items()), f"From {extent}."
-            self.detail.setText("\n".join(map(one_line, lines)))
+            # A walk's cause alone is shown, which leaves room for its fixes.
+            self.detail.setText("\n".join(map(one_line, lines[:1] if finding.replay else lines)))
+            self.detail.setToolTip(tooltip("\n".join(map(one_line, lines))))
             if finding.replay:
                 studio.frame(view_of_a_walk(studio.scene.capsule, finding))
                 self._actions.replay(finding.replay)

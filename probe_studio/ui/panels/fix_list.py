@@ -1,0 +1,76 @@
+"""Fixes that were tried, each with what it clears and breaks, to apply or to copy."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QApplication, QProgressBar, QSizePolicy, QWidget
+
+from probe_studio.audit.fixes.changes import Fix
+from probe_studio.common.files import one_line
+from probe_studio.editing.selection import Selection
+from probe_studio.ui.controls.widgets import button, column, holding, label, row, tooltip
+from probe_studio.ui.state.studio import Studio
+
+
+def apply_fix(studio: Studio, fix: Fix) -> None:
+    """It is one undo step. The scene must be the one that the fix was found for."""
+    change = fix.change
+    if change.colliders:  # Merging renumbers them.
+        studio.editor.select(Selection())
+    title = f"Set {change.setting}" if change.setting else change.text.partition(":")[0]
+    studio.editor.try_edit(title, lambda *_: change.applied_to(studio.setup()))
+
+
+class FixList(QWidget):
+    """It takes the height that its fixes need, so it belongs in a scroll area."""
+
+    def __init__(self, studio: Studio, apply: Callable[[Fix], None]) -> None:
+        super().__init__()
+        self._studio, self._apply = studio, apply
+        self._cancel: Callable[[], None] = lambda: None
+        self._fixes: list[Fix] = []
+        self._rows: list[QWidget] = []
+        self._progress, self._none = QProgressBar(), label(style="dim", wrap=True)
+        self._progress.setFixedHeight(16)
+        cancel = button("Stop", lambda: self._cancel(), "Stop trying fixes, and keep the findings")
+        self._searching = holding(row(label("Trying fixes…"), self._progress, cancel))
+        self._searching.hide()
+        self._column = column(self._searching, self._none, spacing=6)
+        self.setLayout(self._column)
+
+    def show_progress(self, fraction: float | None, cancel: Callable[[], None]) -> None:
+        """Without a fraction, no search is running."""
+        self._cancel = cancel
+        self._searching.setVisible(fraction is not None)
+        self._progress.setValue(round(100 * (fraction or 0.0)))
+
+    def show_fixes(self, fixes: Sequence[Fix], if_none: str = "", *, can_apply: bool = True) -> None:
+        self._none.setText(if_none)
+        self._none.setVisible(bool(if_none) and not fixes)
+        if list(map(id, fixes)) != list(map(id, self._fixes)):
+            for each in self._rows:
+                each.hide()
+                each.deleteLater()
+            self._fixes, self._rows = list(fixes), [self._row(fix, is_best=fix is fixes[0]) for fix in fixes]
+            for each in self._rows:
+                self._column.addWidget(each)
+        for each in self._rows:
+            each.setEnabled(can_apply)
+
+    def _row(self, fix: Fix, *, is_best: bool) -> QWidget:
+        change = fix.change
+        words = label(one_line(change.text), wrap=True), label(fix.effect, "dim", wrap=True)
+        for each in words:
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        line = change.line or one_line(change.text)
+        copy = button("Copy", lambda: self._copy(line), tooltip(line))
+        apply = button("Apply", lambda: self._apply(fix), "Make this change here, as one undo step")
+        apply.setObjectName("primary" * (is_best and not fix.breaks))
+        for made in (copy, apply):
+            made.setAccessibleName(f"{made.text()}: {one_line(change.text)}")
+        layout = row(column(*words), copy, apply)
+        layout.setStretch(0, 1)
+        return holding(layout)
+
+    def _copy(self, line: str) -> None:
+        QApplication.clipboard().setText(line)
+        self._studio.tell(f"Copied: {line}")
