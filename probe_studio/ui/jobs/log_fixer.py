@@ -3,7 +3,7 @@
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.log_review import excerpt, fixes_in
@@ -17,11 +17,13 @@ _POLL = 100  # Milliseconds.
 
 
 class LogFixer(QObject):
+    progressed = Signal()
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._studio = studio
         self.fixes: list[Fix] = []
-        self.text = ""
+        self.text, self.fraction = "", 0.0
         self.run: TimelineRun | None = None
         self.setup: Setup | None = None  # The fixes are changes to this.
         self._event_count = 0
@@ -48,12 +50,13 @@ class LogFixer(QObject):
         self.forget()
         stop = self._stop = threading.Event()
 
-        def progress(_: float) -> None:
+        def progress(fraction: float) -> None:
             if stop.is_set():
                 raise Cancelled
+            self.fraction = fraction
 
         self.run, self.setup, self._event_count = run, setup, len(run.events)
-        self.text = "Looking for fixes, by walking the level around the events…"
+        self.text = "Walking the level around the events…"
         frames, events = excerpt(run.frames, run.events)
         self._job = self._threads.submit(fixes_in, self._process, setup, frames, events, progress)
         self._poll.start()
@@ -62,7 +65,13 @@ class LogFixer(QObject):
         self._stop.set()
         self._poll.stop()
         self._job = self.run = self.setup = None
-        self.fixes, self.text = [], ""
+        self.fixes, self.text, self.fraction = [], "", 0.0
+
+    def cancel(self) -> None:
+        run = self.run
+        self.forget()
+        self.run, self.text = run, "The search was stopped."
+        self.progressed.emit()
 
     def close(self) -> None:
         self.forget()
@@ -72,6 +81,7 @@ class LogFixer(QObject):
     def _collect(self) -> None:
         job = self._job
         if job is None or not job.done():
+            self.progressed.emit()
             return
         self._job = None
         self._poll.stop()
