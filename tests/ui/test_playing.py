@@ -149,7 +149,7 @@ def test_a_games_log_is_fitted_in_the_dialog_and_put_on_the_timeline(user, playb
         user.keys("Ctrl+G")
     user.keys("E")
     assert "Frame 72 at 1.20 s  ·  Loses the ground" in user.panes.timeline.summary.text()
-    assert user.says[0] == "Grounded"
+    assert (user.panes.verdict.speaker, user.says[0]) == ("Game says", "In the air")
 
 
 def test_a_slip_in_the_users_probe_does_not_cost_the_run(user, playback, qtbot, tmp_path):

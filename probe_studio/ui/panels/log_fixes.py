@@ -23,7 +23,8 @@ class LogFixesPanel(Panel):
 
     def refresh(self) -> None:
         fixer = self._fixer
-        self.note.setText(fixer.text)
+        stale = fixer.setup is not None and not fixer.setup.is_like(self.studio.setup())
+        self.note.setText("The scene has changed since this search." if stale else fixer.text)
         self.list.show_progress(fixer.fraction if fixer.running else None, fixer.cancel)
         self.list.show_fixes(fixer.fixes)
 
