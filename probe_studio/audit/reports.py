@@ -64,6 +64,7 @@ def summary(
     if against is None:
         return f"{text}.{caution}"
     other = "before" if against.title == audit.title else against.label if plainly else against.title
+    other = "before" if other == audit.label else other
     broke = f"{changes.count('broke')} {'new' if plainly else 'broke'}"
     return f"{text}. Against {other}: {changes.count('fixed')} fixed, {broke}.{caution}"
 

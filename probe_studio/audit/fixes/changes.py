@@ -64,8 +64,10 @@ class Fix(NamedTuple):
         share = f"{self.clears:,} of {counted(self.among, self.noun)}"
         if self.clears == self.among:
             share = f"the {self.noun}" if self.among == 1 else f"all {counted(self.among, self.noun)}"
-        cost = f"but brings {self.breaks:,} new ({_listed(self.broken_kinds)})"
-        return f"Clears {share} ({_listed(self.cleared_kinds)}), {cost if self.breaks else 'with nothing broken'}."
+        cost = "with nothing broken"
+        if self.breaks:
+            cost = f"but brings {self.breaks:,} new ({_listed(self.broken_kinds)})"
+        return f"Clears {share} ({_listed(self.cleared_kinds)}), {cost}."
 
     @property
     def sentence(self) -> str:

@@ -88,10 +88,8 @@ def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
             closed = solid and model.closed
             outlines = [shapely.get_coordinates(line)[: -1 if closed else None] for line in lines]
             merged[group[0]] = tuple(replace(model, points=each, closed=closed) for each in outlines)
-        text = (
-            f"Merge the seams: make one {'polygon' if solid else 'outline'}{' for each piece' * (len(groups) > 1)} "
-            f"of {first.quoted} and {counted(count - 1, 'other collider')}"
-        )
+        whole = f"one {'polygon' if solid else 'outline'}" + " for each piece" * (len(groups) > 1)
+        text = f"Merge the seams: make {whole} of {first.quoted} and {counted(count - 1, 'other collider')}"
         yield Change("level", text, colliders=tuple(merged.items()))
 
 

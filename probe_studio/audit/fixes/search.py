@@ -204,5 +204,5 @@ def _spread(indices: list[int], most: int) -> list[int]:
 
 
 def _outdoes(one: Fix, other: Fix) -> bool:
-    """A fix that breaks something is not worth offering beside one that clears the same and breaks nothing."""
-    return not one.breaks and other.breaks > 0 and set(other.cleared) <= set(one.cleared)
+    """A fix is not worth offering beside one that clears the same and breaks less."""
+    return one.breaks < other.breaks and set(other.cleared) <= set(one.cleared)

@@ -14,6 +14,7 @@ _ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cur
 _ROOM = 0.05  # Of a value. It must still work when it is this much nearer to the present one.
 _FURTHEST = 32  # Times the present value, or that many times less.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
+_THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
 _MOST_DOWNWARD = 6  # Values.
 # With less of these, less ground is judged, so that findings go while their faults stay.
 _ONLY_UPWARD = "reach", "floor_max_angle"
@@ -77,7 +78,8 @@ def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]
     least, most = size / _FURTHEST, size * _FURTHEST
     if parameter.kind == "length":
         height = setup.scene.capsule.height
-        least, most = least if now else _SHORTEST * height, max(_LONGEST * height, 2 * abs(now))
+        longest = _THICKEST if "margin" in parameter.name or "skin" in parameter.name else _LONGEST
+        least, most = least if now else _SHORTEST * height, max(longest * height, 2 * abs(now))
     # Past one pixel, a whole number of them reads best.
     shown = [each for each in _ROUND if each != 1.5 or scale == 1]
     sizes = [0.0, *(each / scale for each in shown if least <= each / scale <= most)]

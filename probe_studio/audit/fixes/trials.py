@@ -120,7 +120,7 @@ def _is_a_cure(kind: str, before: Frames, after: Frames, width: float) -> bool:
 
 
 def _manner_of(setup: Setup) -> Floats:
-    """On a level floor: how far it walks, how high it jumps, how far it is off the floor, and where it ends."""
+    """On a level floor: how far it walks, the top and the mean height of a jump, and where it ends."""
     body = setup.scene.capsule
     half, depth = _FLOOR * body.width, body.height
     floor = Collider("floor", np.array([(-half, 0), (-half, -depth), (half, -depth), (half, 0)]), closed=True)

@@ -1,4 +1,4 @@
-"""Runs audits and then their searches for fixes off the window's thread, and keeps the latest beside the one before."""
+"""Runs audits and searches for fixes off the window's thread, and keeps the latest beside the one before."""
 
 import threading
 import time

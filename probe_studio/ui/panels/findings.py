@@ -12,7 +12,8 @@ from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
 from probe_studio.audit.findings import KINDS, Finding, Replay, title_of
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.grouping import grouped
+from probe_studio.audit.grouping import Group, grouped
+from probe_studio.audit.walking.walk import AnyAudit
 from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
@@ -211,7 +212,9 @@ class FindingsPanel(Panel):
         fixes, chosen, none = list(outcome.audit.fixes if outcome else ()), self.table.chosen(), ""
         if outcome and outcome.searched:
             none = "No change that was tried clears any of them."
-            if chosen and chosen.change != "fixed":
+            if chosen and chosen.change == "fixed":
+                fixes, none = [], "Choose a finding that is left to see its fixes."
+            elif chosen:
                 rests, findings = {id(each.rests) for each in chosen.members}, outcome.audit.findings
                 fixes = [fix for fix in fixes if any(id(findings[at].rests) in rests for at in fix.cleared)]
                 none = "No change that was tried clears this."
@@ -263,21 +266,30 @@ class FindingsPanel(Panel):
         self._present = tuple(finding for change, finding in rows if change != "fixed")
         self.table.show_groups(grouped(rows), units, self.studio.theme)
         self.table.setColumnHidden(1, outcome is None or outcome.against is None)
-        if self.table.chosen() is None:
+        if outcome and (chosen := self.table.chosen()):
+            self._describe(chosen, outcome)
+        else:
             self.detail.setToolTip("")
             self.detail.setText("Choose a finding to go there." if rows else "")
+
+    def _describe(self, chosen: Group, outcome: Outcome) -> AnyAudit:
+        """Returns the audit that found it."""
+        finding, units, is_fixed = chosen.worst, self.studio.scene.units, chosen.change == "fixed"
+        source = outcome.against if outcome.against and is_fixed else outcome.audit
+        account = reports.account_of(finding, source.label, units)
+        extent = " to ".join(map(units.point, (finding.start, finding.end)))
+        lines = [one_line(f"{term}: {text}") for term, text in account.items()] + [f"From {extent}."]
+        self.detail.setToolTip(tooltip("\n".join(lines)))
+        if finding.replay:  # Its cause alone is shown, which leaves room for the fixes.
+            lines = [one_line(f"Fixed. Before: {finding.said}") if is_fixed else lines[0]]
+        self.detail.setText("\n".join(lines))
+        return source
 
     def _go_there(self) -> None:
         studio, chosen, outcome = self.studio, self.table.chosen(), self._listed[0]
         if chosen and outcome:
             finding = chosen.worst
-            source = outcome.against if outcome.against and chosen.change == "fixed" else outcome.audit
-            account = reports.account_of(finding, source.label, studio.scene.units)
-            extent = " to ".join(map(studio.scene.units.point, (finding.start, finding.end)))
-            lines = *(f"{term}: {text}" for term, text in account.items()), f"From {extent}."
-            # A walk's cause alone is shown, which leaves room for its fixes.
-            self.detail.setText("\n".join(map(one_line, lines[:1] if finding.replay else lines)))
-            self.detail.setToolTip(tooltip("\n".join(map(one_line, lines))))
+            source = self._describe(chosen, outcome)
             if finding.replay:
                 studio.frame(view_of_a_walk(studio.scene.capsule, finding))
                 self._actions.replay(finding.replay)

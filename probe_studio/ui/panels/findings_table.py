@@ -69,6 +69,8 @@ class FindingsTable(QTreeWidget):
         if item.childCount() or item.parent():  # Expanding everything reaches the members too.
             return
         group = self._groups[self.indexOfTopLevelItem(item)]
+        if not group.members[1:]:
+            return
         item.addChildren(
             [self._item(group._replace(members=[each])) for each in group.members[:_MOST_LISTED]]
         )
