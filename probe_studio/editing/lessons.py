@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from probe_studio.common import bundled
 from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.editing.character import with_character
 from probe_studio.editing.selection import of_colliders, of_vertices
 from probe_studio.editing.structure import joined, split
 from probe_studio.editing.transforms import rotated, selection_centre
@@ -49,7 +50,8 @@ def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Sc
     if "at" in suggestion:
         scene = replace(scene, capsule=scene.capsule.at(suggestion["at"]))
     if "settings" in suggestion:
-        scene = CONTROLLERS[scene.controller].with_settings(scene, suggestion["settings"])
+        controller = CONTROLLERS[suggestion["controller"]]  # Another may have been chosen since.
+        scene = controller.with_settings(with_character(scene, controller), suggestion["settings"])
     if "join" in suggestion:
         scene = joined(scene, of_colliders(range(len(scene.colliders))))[0]
     if "slider" in suggestion:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import UserError
-from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.step import OUT_OF_THE_LEVEL, Setup, advance, has_fallen_out
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.sweep import penetration_depth
@@ -67,6 +67,7 @@ class Recording:
         self.fell_out = False
         self._store, self._count = blank_frames(256), 0
         self._memories: list[object] = []
+        self._controllers: list[Controller] = []  # Whose each memory is.
         self._end, self._time = self.start, 0.0  # Reading them back from the last row would be slow.
 
     def __len__(self) -> int:
@@ -93,12 +94,15 @@ class Recording:
     def keep(self, count: int) -> None:
         """Drop the later frames, to take over from there."""
         self._count, self.ending, self.fell_out = min(count, self._count), "", False
-        del self._memories[count:]
+        del self._memories[count:], self._controllers[count:]
         self._end = self.body_before(self._count)
         self._time = float(self.frames["time"][-1]) if self._count else 0.0
 
     def play(self, setup: Setup, pressed: Input) -> None:
         """Add a frame, or set `ending`. A user's probe that fails raises ProbeError too."""
+        if self._count and self._controllers[-1] is not setup.controller:
+            # A controller that takes over in mid-run cannot read the memory of the one before.
+            self._memories[-1], self._end = None, self._end._replace(memory=None)
         before, geometry = self._end, setup.world.geometry
         try:
             body, _, runs = advance(setup, before, pressed, silent=True)
@@ -142,6 +146,7 @@ class Recording:
             **judgement._asdict(),
         )
         self._memories.append(body.memory)
+        self._controllers.append(setup.controller)
         self._count += 1
         if has_fallen_out(setup.world, body):
             below = setup.scene.units.length(OUT_OF_THE_LEVEL, 0)

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
 
 from probe_studio.audit.checks import pinned_run, pinned_with
 from probe_studio.audit.findings import Replay
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.recording import recorded
+from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import unpacked
 from probe_studio.ui.canvas.area import CanvasArea
@@ -29,6 +32,7 @@ from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
 _LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
+_MOST_FOR_A_FORM = 0.6  # Of the side panel's height.
 _SMALLEST_DRAWER = 320, 120
 _NO_LIMIT = 2**24 - 1  # Qt's largest size.
 
@@ -57,7 +61,12 @@ class Panes(QSplitter):
         )
         self._auditor = auditor
         actions = FindingActions(
-            self.pin, self._pin_a_run, self._show_the_replay, self._watch, export_findings
+            self.pin,
+            self._pin_a_run,
+            self._show_the_replay,
+            self._replay_beside,
+            self._watch,
+            export_findings,
         )
         self.findings, self.checks = (
             FindingsPanel(studio, auditor, actions),
@@ -92,17 +101,19 @@ class Panes(QSplitter):
         self.tabs.tabBarClicked.connect(
             lambda place: self.open_the_forms(place != self.tabs.currentIndex() or not self.forms_are_open)
         )
+        self.tabs.currentChanged.connect(lambda: QTimer.singleShot(0, self, self._fit_the_form))
         self._middle = _stacked(canvas_area, self.drawer)
         self._side = _stacked(holding(column(self.verdict, self.stages)), self.tabs)
         self._side.setMinimumWidth(270)
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
-        self._is_a_lesson_on_motion = False
+        self._is_a_lesson_on_motion, self._controller = False, studio.controller
         self.reset()
         for splitter in (self, self._middle):
             splitter.splitterMoved.connect(lambda: studio.hold_the_zoom())
         studio.changed.connect(self._follow_the_selection)
+        studio.changed.connect(self._follow_the_character)
 
     @property
     def open_drawer(self) -> str:
@@ -127,6 +138,16 @@ class Panes(QSplitter):
             bar.setProperty("closed", not opening)
             bar.style().polish(bar)
             bar.update()
+            QTimer.singleShot(0, self, self._fit_the_form)
+
+    def _fit_the_form(self) -> None:
+        """A long form takes room from the stages. It is measured later, once it has laid out its rows."""
+        scroller = self.tabs.currentWidget()
+        if self.forms_are_open and isinstance(scroller, QScrollArea) and (form := scroller.widget()):
+            needed = max(form.heightForWidth(form.width()), form.sizeHint().height())
+            most = round(self._side.height() * _MOST_FOR_A_FORM)
+            height = max(min(needed + self.tabs.tabBar().height(), most), _TABS_HEIGHT)
+            self._side.setSizes([max(self._side.height() - height, 1), height])
 
     def switch_drawer(self, name: str) -> None:
         self.show_drawer("" if name == self.open_drawer else name)
@@ -171,6 +192,12 @@ class Panes(QSplitter):
         """The run stops at the frame that decided its event, and the findings stay open."""
         self._playback.run(replay.start, list(unpacked(replay.inputs)))
         self._playback.cursor = replay.frame
+
+    def _replay_beside(self, replay: Replay, before: Setup) -> None:
+        inputs = list(unpacked(replay.inputs))
+        old = TimelineRun(recorded(before, replay.start, inputs), made_with=before, asked_for=inputs)
+        self._playback.run(replay.start, inputs, old)
+        self._playback.cursor, self._playback.loop = replay.frame, None
 
     def _watch(self) -> None:
         self.show_drawer("Timeline")
@@ -219,6 +246,11 @@ class Panes(QSplitter):
             splitter.restoreState(QByteArray.fromHex(state.encode()))
         self.colliders.setVisible(preferences.get("colliders", False))
         self.show_drawer(preferences.get("drawer", ""))
+
+    def _follow_the_character(self) -> None:
+        if self._studio.controller is not self._controller:
+            self._controller = self._studio.controller
+            QTimer.singleShot(0, self, self._fit_the_form)
 
     def _follow_the_selection(self) -> None:
         selection = self._studio.document.selection

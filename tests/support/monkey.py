@@ -1,5 +1,6 @@
 """Works a window at random. It finds the controls on show for itself, so new ones are tried too."""
 
+import os
 import random
 
 from PySide6.QtCore import Qt, QTimer
@@ -27,7 +28,7 @@ _COMMANDS = (
     "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out"
 )
 _NUMBERS = "0", "1", "0.3", "0.8", "2", "-1", "16", "45", "90", "100", "0.001", "1e9", "", "x"
-_LONGEST_WAIT = 300  # Milliseconds.
+_LONGEST_WAIT = int(os.environ.get("MONKEY_PATIENCE", "300"))  # Milliseconds, for an audit and its fixes.
 
 
 class Monkey:
@@ -45,6 +46,7 @@ class Monkey:
             self.seek: 2,
             self.audit: 2,
             self.act_on_a_finding: 2,
+            self.apply_a_fix: 2,
             self.push: 5,
             self.pick: 5,
             self.pick_a_character: 2,
@@ -102,6 +104,15 @@ class Monkey:
         self._wait_for_the_audit()
         self.click_a_row(self.user.panes.findings)
         self.push(self.user.panes.findings)
+
+    def apply_a_fix(self):
+        self.user.panes.show_drawer("Findings")
+        if self.bench.auditor.outcome is None or self.bench.auditor.stale:
+            self.user.panes.findings.start(True)
+        self._wait_for_the_audit()
+        offers = [each for each in self._on_show(QPushButton) if each.text() == "Apply"]
+        if offers:
+            self._any(offers, QPushButton.accessibleName).click()
 
     def push(self, within=None):
         # A button with a menu waits for a choice, and a window's own buttons are not the product's.
@@ -187,7 +198,7 @@ class Monkey:
     def _wait_for_the_audit(self):
         """A long one is left running under the next actions."""
         for _ in range(_LONGEST_WAIT // 10):
-            if self.bench.auditor.running:
+            if self.bench.auditor.running or self.bench.auditor.searching:
                 self.user.qtbot.wait(10)
 
     def _answer(self):

@@ -1,4 +1,4 @@
-"""For a longer hunt: MONKEY_SEEDS=10-30 MONKEY_ACTIONS=1000 scripts/test tests/ui/test_monkey.py"""
+"""Random use of the window. For a longer hunt, set MONKEY_SEEDS=10-30 MONKEY_ACTIONS=1000 MONKEY_PATIENCE=5000"""
 
 import os
 
@@ -7,7 +7,7 @@ import pytest
 from tests.support.monkey import Monkey
 
 FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-1").split("-"))
-ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "200"))
+ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "250"))
 
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))

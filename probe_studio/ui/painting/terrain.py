@@ -138,13 +138,13 @@ def _annotate(
         if owner not in named and normal.y >= 0:
             named.add(owner)
             collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
-            if len(collider.name) * _LETTER < lengths[row] + _SHORTEST_LABELLED:
+            # A solid's name stands inside it, and so must fit between its sides.
+            needed = len(collider.name) * _LETTER + (3 * _LETTER if collider.closed else -_SHORTEST_LABELLED)
+            shares = [each for each in _NAMED_AT if needed < lengths[row] * 2 * min(each, 1 - each)]
+            if shares:
                 start, end = map(sketch.camera.world_from_screen, (ends[:2], ends[2:]))
-                # Off the middle of a short face, the name would lie on its neighbour.
-                has_room = len(collider.name) * _LETTER < 2 * min(_NAMED_AT) * lengths[row]
-                places = _NAMED_AT if has_room else _NAMED_AT[:1]
                 spots = [
-                    start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in places
+                    start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in shares
                 ]
                 sketch.name(spots, collider.name + " (locked)" * collider.locked, -normal)
 
