@@ -1,4 +1,4 @@
-"""Random use of the window. For a longer hunt, set MONKEY_SEEDS=10-30 MONKEY_ACTIONS=1000 MONKEY_PATIENCE=5000"""
+"""For a longer hunt, set MONKEY_SEEDS=10-30, MONKEY_ACTIONS=1000 and MONKEY_PATIENCE=5000."""
 
 import os
 
