@@ -5,6 +5,7 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene
 from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.scene.player import Input
 from probe_studio.ui.painting.layers import listed_layers
 from tests.support.building import line
 
@@ -60,3 +61,24 @@ def test_a_boxs_new_probe_is_grounded_on_a_wall_if_it_is_wider_than_the_body(use
     user.tab("Probe")
     user.fill("Wider", wider)
     assert user.says[0] == says
+
+
+def test_the_rerun_leaves_the_word_that_the_scene_is_now_in_pixels(user, qtbot):
+    playback = user.bench.playback
+    playback.run(user.scene.capsule.position, [Input(1, False)] * 5)
+    user.wait_for_the_run()
+    user.studio.choose_controller("godot4")
+    qtbot.waitUntil(lambda: not playback.stale and playback.mode == "paused", timeout=60_000)
+    assert "moves in pixels" in user.notice
+
+
+def test_a_probe_beside_a_character_that_runs_none_gets_a_character_that_runs_it(user):
+    user.studio.choose_controller("godot4")
+    user.keys("F3")
+    assert user.studio.setup(second=True).controller.name == "swept"
+
+
+def test_the_character_tab_shows_all_of_godots_settings(user, qtbot):
+    user.tab("Character")
+    user.studio.choose_controller("godot4")
+    qtbot.waitUntil(lambda: not user.control("Frame rate").visibleRegion().isEmpty())

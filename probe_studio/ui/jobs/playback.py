@@ -40,6 +40,7 @@ class Playback(QObject):
         self.speed = 1.0
         self.held_move, self.keyed_move, self.jump_pressed = 0, 0, False
         self._rerunning: Iterator[int] = iter(())
+        self._told_of_an_end = False
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
         self._lit_stage: str | None = None
@@ -194,7 +195,10 @@ class Playback(QObject):
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
-        self._studio.tell("")
+        # A rerun may follow a change by itself, and must not take away what was said of that change.
+        if mode != "rerunning" or self._told_of_an_end:
+            self._studio.tell("")
+        self._told_of_an_end = False
         self._timer.start(0 if mode == "rerunning" else _TICK)
         self._studio.choose_step(None)
 
@@ -241,6 +245,7 @@ class Playback(QObject):
             if self.mode == "rerunning":  # A slip in the user's file must not cost the run.
                 self.timeline_run = self.timeline_run.rerun_of or self.timeline_run
             self._end()
+            self._told_of_an_end = True
             self._studio.tell(str(error))
 
     def _replay_on(self, count: int) -> None:
@@ -272,6 +277,7 @@ class Playback(QObject):
         if ending := self.timeline_run.recording.ending if self.timeline_run.recording is not None else "":
             self._end()
             if self.cursor == len(self.frames) - 1:  # At another frame it would contradict the picture.
+                self._told_of_an_end = True
                 self._studio.tell(ending, Offer("Restart", self.restart) if self.has_fallen_out else None)
         return bool(ending)
 

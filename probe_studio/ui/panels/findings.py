@@ -37,7 +37,7 @@ _PINNED_AS = {
 }
 _COMPILING = "Compiling the casts, which only the first start does, and then auditing…"
 _STANDING = (
-    "An audit tries the chosen probe everywhere that the capsule fits, and lists where it is certainly wrong."
+    "An audit tries the chosen probe everywhere that the body fits, and lists where it is certainly wrong."
 )
 _WALKING = "A walk runs the character over all the ground, both ways, and lists where it goes wrong."
 

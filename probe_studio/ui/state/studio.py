@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import Inspection, inspect
 from probe_studio.audit.judge import Truth, truth_in
-from probe_studio.controllers.catalogue import controller_of
+from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.character import with_character
@@ -165,7 +165,10 @@ class Studio(QObject):
     def setup(self, *, second: bool = False) -> Setup:
         scene, world = self.document.scene, self.document.world
         if second and self.second_probe:
-            return Setup(scene, world, self.second_probe, self.second_controller or self._selection.override)
+            # A controller that runs no probe would only repeat the first run, under the second probe's name.
+            usual = CONTROLLERS[self.second_probe.controller] if self.controller.own_probe else None
+            override = self.second_controller or usual or self._selection.override
+            return Setup(scene, world, self.second_probe, override)
         return Setup(scene, world, self.probe, self._selection.override)
 
     def inspection(self, probe: Probe) -> Inspection:
