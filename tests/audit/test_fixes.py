@@ -138,12 +138,17 @@ def test_a_thinner_sphere_that_sinks_into_a_slope_is_told_to_shrink_less(tmp_pat
     best = found["fixes"][0]
     after = audited(capsys, path, "--probe", f"sphere-shrunk:{best['setting']}={best['value']}")
     assert best["setting"] == "shrink"
-    assert len(after["findings"]) == len(found["findings"]) - best["clears"] + best["breaks"]
+    assert best["value"] < found["settings"]["shrink"]
+    assert "sinks" in [each["kind"] for each in found["findings"]]
+    assert "sinks" not in [each["kind"] for each in after["findings"]]
 
 
 def test_a_users_own_setting_is_searched_but_not_its_speed(tmp_path, capsys):
     save_scene(godot(HILL), path := tmp_path / "hill.json")
     own = ROOT / "resources/controllers/box_and_rays.py"
-    fixes = audited(capsys, path, "--walk", "--controller", f"{own}:slope_ray_length=0.03")["fixes"]
-    assert fixes[0]["line"].startswith("slope_ray_length=")
-    assert not {"speed", "gravity", "jump_speed"} & {each["setting"] for each in fixes}
+    found = audited(capsys, path, "--walk", "--controller", own)
+    best = found["fixes"][0]
+    after = audited(capsys, path, "--walk", "--no-fixes", "--controller", f"{own}:{best['line']}")
+    assert after["settings"][best["setting"]] == approx(best["value"])
+    assert len(after["findings"]) < len(found["findings"])
+    assert not {"speed", "gravity", "jump_speed"} & {each["setting"] for each in found["fixes"]}

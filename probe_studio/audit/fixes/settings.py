@@ -53,7 +53,9 @@ def _ladders(setup: Setup, part: Part, declared: Parameter, now: float) -> Itera
     parameter = declared.in_metres(setup.scene.units)
     values = [each for each in _round_values(setup, parameter, now) if not parameter.problem_with(each)]
     above, below = [each for each in values if each > now], [each for each in values[::-1] if each < now]
-    if parameter.name == "friction":  # With a little, a body still drags down a wall.
+    if parameter.name == "safe_margin":  # Under Godot's default, rounding decides which runs catch.
+        above, below = [each for each in above if each >= parameter.default], []
+    elif parameter.name == "friction":  # With a little, a body still drags down a wall.
         below = below[-1:]
     elif len(below) > _MOST_DOWNWARD:
         below = [*below[1 : -1 : len(below) // _MOST_DOWNWARD + 1], below[-1]]

@@ -24,6 +24,7 @@ from probe_studio.scene.vector import Vec2
 
 _SAME_PACE = 0.03  # A character whose walk or jump differs by a greater share is another character.
 _AS_FAR, _AS_FAR_IN_ALL = 0.9, 0.98  # Of the way that it got before the change: in one replay, and in a walk.
+_AS_FAR_IF_STOPPED = 0.7
 _WALK_SECONDS, _JUMP_SECONDS, _FLOOR = 0.3, 1.5, 500.0  # The floor is in widths of the body, each way.
 # The work that a search may do by whole audits, if that is more than two of them.
 _FRAMES, _POSITIONS = 50_000, 400_000
@@ -72,7 +73,10 @@ class WalkingTrials:
 
     def in_full(self, changed: Setup) -> Changes | None:
         trial = walk_again(self._found, changed, lambda _: self._tick())
-        gets_as_far = trial.walk.travelled >= _AS_FAR_IN_ALL * self._found.travelled
+        # A body that keeps to the floor meets the lips that it used to fly over, and its walks end there.
+        is_stopped = any(each.kind in ("blocked", "stuck") for each in trial.walk.findings)
+        share = _AS_FAR_IF_STOPPED if is_stopped else _AS_FAR_IN_ALL
+        gets_as_far = trial.walk.travelled >= share * self._found.travelled
         return Changes(trial.cleared, trial.new) if gets_as_far else None
 
 
