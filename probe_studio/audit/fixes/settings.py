@@ -13,6 +13,7 @@ _ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5
 _ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cure.
 _ROOM = 0.05  # Of a value. It must still work when it is this much nearer to the present one.
 _FURTHEST = 32  # Times the present value, or that many times less.
+_MOST_TIMES = 3  # Of a count. Far more slides or rays hide a fault in one run, and not in the next.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
 _THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
 _MOST_DOWNWARD = 6  # Values.
@@ -78,6 +79,8 @@ def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]
         return [float(each) for each in _ANGLES]
     size, scale = abs(now) or abs(parameter.default) or 1.0, parameter.scale(setup.scene.units)
     least, most = size / _FURTHEST, size * _FURTHEST
+    if parameter.kind == "count":
+        most = size * _MOST_TIMES
     if parameter.kind == "length":
         height = setup.scene.capsule.height
         longest = _THICKEST if "margin" in parameter.name or "skin" in parameter.name else _LONGEST
