@@ -36,7 +36,7 @@ from probe_studio.scene.reading import read_scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import save_scene
 
-_FEW_POSITIONS = 10_000  # A standing audit of no more is so quick that its fixes need not be asked for.
+_FEW_POSITIONS = 5_000  # A standing audit of no more is so quick that its fixes need not be asked for.
 
 
 def run(options: Namespace) -> int:

@@ -141,6 +141,8 @@ class _Search:
             if self._matters(setups, some)
             for index in _spread(some, _MANY)
         ]
+        if ladder[0][0].setting == "max_slides":  # At a flush seam, more slides only change which runs catch.
+            sample = [index for index in sample if self._findings[index].place != "seam"]
         best: _Lead | None = None
         left = sample
         for place, ((_, spare), changed) in enumerate(zip(ladder, setups, strict=True)):
