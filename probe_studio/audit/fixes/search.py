@@ -20,7 +20,7 @@ from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 
-_FEW, _MANY = 2, 16  # Findings of a kind: those that show whether a setting matters, and those that size it.
+_FEW, _MANY = 2, 8  # Findings of a kind: those that show whether a setting matters, and those that size it.
 _MOST_TRIES = 4  # Whole audits for one ladder.
 _MOST_FIXES = 6
 _PARTS = "controller", "probe", "level", "body"  # Of two equal fixes, the earlier is the less work.
