@@ -175,6 +175,9 @@ class _Search:
         tried: list[Fix] = []
         hardest = [self._findings[index] for index in lead.hardest[:_FEW]]
         changes = lead.changes[:_MOST_TRIES]
+        # What cleared the whole sample of a kind is meant to clear the rest of it too.
+        whole = (some for some in self._kinds.values() if lead.clears >= set(_spread(some, _MANY)))
+        aim = lead.clears.union(*whole)
         for change in changes:
             if tried and self._audits >= self._trials.most_audits:
                 break
@@ -187,7 +190,7 @@ class _Search:
                 if (fix := self._tried(change, changed)) is None:
                     break
                 tried.append(fix)
-                if not fix.breaks and lead.clears <= set(fix.cleared):
+                if not fix.breaks and aim <= set(fix.cleared):
                     break
         return sorted((fix for fix in tried if set(fix.cleared) & set(self._wanted)), key=_rank)[:1]
 
@@ -207,4 +210,5 @@ def _spread(indices: list[int], most: int) -> list[int]:
 
 def _outdoes(one: Fix, other: Fix) -> bool:
     """A fix is not worth offering beside one that clears the same and breaks less."""
-    return one.breaks < other.breaks and set(other.cleared) <= set(one.cleared)
+    only_moves_it = not set(one.broken_kinds).isdisjoint(other.cleared_kinds)
+    return not only_moves_it and one.breaks < other.breaks and set(other.cleared) <= set(one.cleared)
