@@ -18,4 +18,7 @@ def setup_of(controller, scene, probe=PROBES["near-far"], **settings):
 
 
 def played(controller, scene, inputs, probe=PROBES["near-far"], **settings):
-    return recorded(setup_of(controller, scene, probe, **settings), scene.capsule.position, inputs)
+    setup = setup_of(controller, scene, probe, **settings)
+    run = recorded(setup, scene.capsule.position, inputs)
+    run.setup = setup
+    return run

@@ -110,7 +110,8 @@ class Walk(NamedTuple):
 
     @property
     def _runs_the_probe(self) -> bool:
-        return not self.controller.own_probe
+        """A user's controller may or may not, so none is claimed for it."""
+        return not (self.controller.own_probe or self.controller.is_users)
 
 
 AnyAudit = Audit | Walk
