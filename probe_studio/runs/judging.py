@@ -54,7 +54,7 @@ def _rolls_off_a_step(setup: Setup, before: BodyState, after: BodyState, clearan
 
 def _brushed_a_floor(setup: Setup, run: ProbeRun, before: BodyState, after: BodyState) -> bool:
     """An engine's own flag tells of a touch anywhere along the frame's move, and not of where that ended."""
-    if not (after.grounded and setup.controller.own_probe):
+    if not (after.grounded and run.probe.shares_settings):
         return False
     capsule = run.capsule.at(after.position)
     margin = (after.position - before.position).length + run.skin + NOTICEABLE

@@ -188,7 +188,8 @@ def test_the_json_is_the_same_each_time_and_play_replays_it(level, tmp_path, cap
     main(["audit", level, "--walk", "--json"])
     assert capsys.readouterr().out == text
     assert [each["kind"] for each in report["findings"]] == ["lost-ground", "blocked"]
-    assert report["fixes"] == []
+    snap = report["fixes"][0]
+    assert (snap["setting"], snap["clears"], snap["breaks"]) == ("floor_snap_length", 1, 0)
     assert report["frames"] > report["runs"] > 0
     for finding in report["findings"]:
         (tmp_path / "inputs.json").write_text(json.dumps(finding["inputs"]))
@@ -202,7 +203,8 @@ def test_reports_against_another_controller(level, tmp_path, capsys):
     cured = ["--controller", "godot4:floor_snap_length=6px", "--against", "godot4"]
     assert main(["audit", level, "--walk", *cured, *files]) == 1
     text = capsys.readouterr().out
-    assert "1 lip that stops you. godot4:floor_snap_length=6px: 1 finding" in text
+    assert "1 lip that stops you." in text
+    assert "godot4:floor_snap_length=6px: 1 finding" in text
     assert "1 fixed, 0 broke" in text
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["kind"], row["change"]) for row in rows] == [
