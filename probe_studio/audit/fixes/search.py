@@ -20,7 +20,7 @@ from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 
-_FEW, _MANY = 2, 16  # Findings of a kind: those that show whether a setting matters, and those that size it.
+_FEW, _MANY = 2, 8  # Findings of a kind: those that show whether a setting matters, and those that size it.
 _MOST_TRIES = 4  # Whole audits for one ladder.
 _MOST_FIXES = 6
 _PARTS = "controller", "probe", "level", "body"  # Of two equal fixes, the earlier is the less work.
@@ -141,6 +141,8 @@ class _Search:
             if self._matters(setups, some)
             for index in _spread(some, _MANY)
         ]
+        if ladder[0][0].setting == "max_slides":  # At a flush seam, more slides only change which runs catch.
+            sample = [index for index in sample if self._findings[index].place != "seam"]
         best: _Lead | None = None
         left = sample
         for place, ((_, spare), changed) in enumerate(zip(ladder, setups, strict=True)):
@@ -173,6 +175,9 @@ class _Search:
         tried: list[Fix] = []
         hardest = [self._findings[index] for index in lead.hardest[:_FEW]]
         changes = lead.changes[:_MOST_TRIES]
+        # What cleared the whole sample of a kind is meant to clear the rest of it too.
+        whole = (some for some in self._kinds.values() if lead.clears >= set(_spread(some, _MANY)))
+        aim = lead.clears.union(*whole)
         for change in changes:
             if tried and self._audits >= self._trials.most_audits:
                 break
@@ -185,7 +190,7 @@ class _Search:
                 if (fix := self._tried(change, changed)) is None:
                     break
                 tried.append(fix)
-                if not fix.breaks and lead.clears <= set(fix.cleared):
+                if not fix.breaks and aim <= set(fix.cleared):
                     break
         return sorted((fix for fix in tried if set(fix.cleared) & set(self._wanted)), key=_rank)[:1]
 
@@ -205,4 +210,5 @@ def _spread(indices: list[int], most: int) -> list[int]:
 
 def _outdoes(one: Fix, other: Fix) -> bool:
     """A fix is not worth offering beside one that clears the same and breaks less."""
-    return one.breaks < other.breaks and set(other.cleared) <= set(one.cleared)
+    only_moves_it = not set(one.broken_kinds).isdisjoint(other.cleared_kinds)
+    return not only_moves_it and one.breaks < other.breaks and set(other.cleared) <= set(one.cleared)

@@ -13,6 +13,7 @@ _ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5
 _ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cure.
 _ROOM = 0.05  # Of a value. It must still work when it is this much nearer to the present one.
 _FURTHEST = 32  # Times the present value, or that many times less.
+_MOST_TIMES = 3  # Of a count. Far more slides or rays hide a fault in one run, and not in the next.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
 _THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
 _MOST_DOWNWARD = 6  # Values.
@@ -53,7 +54,9 @@ def _ladders(setup: Setup, part: Part, declared: Parameter, now: float) -> Itera
     parameter = declared.in_metres(setup.scene.units)
     values = [each for each in _round_values(setup, parameter, now) if not parameter.problem_with(each)]
     above, below = [each for each in values if each > now], [each for each in values[::-1] if each < now]
-    if parameter.name == "friction":  # With a little, a body still drags down a wall.
+    if parameter.name == "safe_margin":  # Under Godot's default, rounding decides which runs catch.
+        above, below = [each for each in above if each >= parameter.default], []
+    elif parameter.name == "friction":  # With a little, a body still drags down a wall.
         below = below[-1:]
     elif len(below) > _MOST_DOWNWARD:
         below = [*below[1 : -1 : len(below) // _MOST_DOWNWARD + 1], below[-1]]
@@ -76,6 +79,8 @@ def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]
         return [float(each) for each in _ANGLES]
     size, scale = abs(now) or abs(parameter.default) or 1.0, parameter.scale(setup.scene.units)
     least, most = size / _FURTHEST, size * _FURTHEST
+    if parameter.kind == "count":
+        most = size * _MOST_TIMES
     if parameter.kind == "length":
         height = setup.scene.capsule.height
         longest = _THICKEST if "margin" in parameter.name or "skin" in parameter.name else _LONGEST
