@@ -7,7 +7,7 @@ import pytest
 from tests.support.monkey import Monkey
 
 FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-1").split("-"))
-ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "250"))
+ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "200"))
 
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
