@@ -8,7 +8,7 @@ from collections.abc import Callable
 import pymunk
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import auditing, casting, history, window
+from benchmarks import auditing, casting, history, walking, window
 from benchmarks.levels import LEVELS
 from benchmarks.playing import CHARACTERS, WEIGHED
 from probe_studio import Scene
@@ -97,7 +97,12 @@ _MEASURES = {
     "audits": auditing.measure,
     "history": history.measure,
 }
-_TABLES = {"crowds": print_the_crowds, "kilometre": print_a_kilometre, "start": print_the_start}
+_TABLES = {
+    "crowds": print_the_crowds,
+    "kilometre": print_a_kilometre,
+    "walking": walking.print_the_walks,
+    "start": print_the_start,
+}
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from probe_studio import Scene, World
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.events import find_events, radius_for_events
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
@@ -49,4 +49,4 @@ def play(setup: Setup, frames: int) -> None:
     inputs = (Input((1, -1)[at // _TURN_EVERY % 2], at % _JUMP_EVERY == 0) for at in range(frames))
     run = recorded(setup, body.position, inputs)
     assert len(run) == frames, run.ending
-    find_events(run.frames, radius_for_events(body))
+    events_in(setup, run.frames)

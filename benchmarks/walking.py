@@ -1,4 +1,4 @@
-"""A walk of 1 km with `godot4`, and the search for its fixes: .venv/bin/python -m benchmarks.walking"""
+"""A walk of 1 km with `godot4`, and the search for its fixes."""
 
 import time
 from dataclasses import replace
@@ -41,8 +41,8 @@ def measure(level: Scene) -> str:
     return f"{len(found.findings)} | {times} | {' '.join(each.sentence for each in fixes)}"
 
 
-if __name__ == "__main__":
+def print_the_walks() -> None:
     measure(tiled_slopes(20))  # The kernel loads.
-    print("| 1 km of | Findings | Walk, s | Search, s | Fixes |\n|---|--:|--:|--:|---|")
+    print("\n| 1 km of | Findings | Walk, s | Search, s | Fixes |\n|---|--:|--:|--:|---|")
     for name, level in (("Hills", hills(2000)), ("Tiled slopes", tiled_slopes(1000))):
         print(f"| {name} | {measure(level)} |", flush=True)

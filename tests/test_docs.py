@@ -1,7 +1,9 @@
 import json
 import re
+from importlib import import_module
 from pathlib import Path
 
+import pytest
 from pytest import approx
 
 import probe_studio
@@ -40,3 +42,8 @@ def test_the_example_probe_sinks_on_a_slope_as_a_thinner_sphere_does(tmp_path, c
     )
     assert main(["probe", str(scene), "--probe", str(tmp_path / "mine.py"), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)[0]["distance"] == approx(0.05 * (2**0.5 - 1))
+
+
+def test_the_benchmarks_load():
+    pytest.importorskip("pymunk")
+    assert callable(import_module("benchmarks.__main__").main)
