@@ -34,7 +34,7 @@ class Agreement(NamedTuple):
 
     @property
     def heading(self) -> str:
-        wrong = f"{'The movement is wrong' if self.guilty == MOVEMENT else 'Wrong'}: {self.finding}"
+        wrong = f"The body {self.finding}" if self.guilty == MOVEMENT else f"Wrong: {self.finding}"
         return {"agree": "Agrees with the truth", "unjudged": "Not judged"}.get(self.outcome, wrong)
 
 
