@@ -12,6 +12,7 @@ from probe_studio.scene.units import trimmed
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.controls.widgets import Picker, label
 from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.state.listed_probes import is_worth_listing
 from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
@@ -30,19 +31,19 @@ class ToolBar(QToolBar):
         self.addSeparator()
         self._add("Rest on the ground")
         self.addSeparator()
-        self.picker = Picker("Probe", studio.choose_probe)
+        self.picker = Picker("Probe", studio.choose_probe, make_ones_own=commands.actions["New probe"])
         self.character_picker = Picker("Character", studio.choose_controller, "Original Unity loop")
-        self._labels = [self.addWidget(label(" Character ", "dim"))]
-        self.addWidget(self.character_picker)
-        self._labels.append(self.addWidget(label("  Probe ", "dim")))
+        self._character_title = self.addWidget(label(" Character ", "dim"))
+        self._character = self.addWidget(self.character_picker)
+        self._probe_title = self.addWidget(label("  Probe ", "dim"))
         self.addWidget(self.picker)
         self._add("Side by side")
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
-        drawers = self._add("Compare", "Plot", "Audit", "Checks", "Play")
+        drawers = self._add("Compare", "Audit", "Play")
         everyday = [each for each in tools + drawers if each.accessibleName() in _EVERYDAY]
-        self._captioned = [each for each in tools + drawers if each not in everyday], everyday
+        self._captioned = [each for each in tools if each not in everyday], everyday
         self._fitted = QSize()
         studio.changed_throttled.connect(self._refresh)
 
@@ -60,8 +61,9 @@ class ToolBar(QToolBar):
 
     def _fit(self) -> None:
         """Short of room, one group of buttons after another keeps only its icons."""
-        for each in self._labels:
-            each.setVisible(self.width() >= _ROOM_FOR_LABELS)
+        has_room = self.width() >= _ROOM_FOR_LABELS
+        self._probe_title.setVisible(has_room)
+        self._character_title.setVisible(has_room and self._character.isVisible())
         for button in chain(*self._captioned):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         for group in self._captioned:
@@ -72,7 +74,10 @@ class ToolBar(QToolBar):
 
     def _refresh(self) -> None:
         studio = self._studio
-        self.picker.show_choices(studio.probes, studio.probe.name)
+        listed = {name: each for name, each in studio.probes.items() if is_worth_listing(studio, each)}
+        self.picker.show_choices(listed, studio.probe.name)
+        # Until a scene has a character of its own, the Character tab alone offers them.
+        self._character.setVisible(bool(studio.scene.controller or studio.user_controller))
         self.character_picker.show_choices(studio.controllers, studio.controller.name)
         if self.sizeHint() != self._fitted:
             self._fit()

@@ -21,7 +21,7 @@ from probe_studio.ui.panels.checks import ChecksPanel
 from probe_studio.ui.panels.colliders import CollidersPanel
 from probe_studio.ui.panels.compare import ComparePanel
 from probe_studio.ui.panels.findings import FindingActions, FindingsPanel
-from probe_studio.ui.panels.parameter_form import SettingsForm
+from probe_studio.ui.panels.parameter_form import CharacterForm, SettingsForm
 from probe_studio.ui.panels.plot import PlotPanel
 from probe_studio.ui.panels.properties import PropertiesPanel
 from probe_studio.ui.panels.scene_settings import ScenePanel
@@ -93,11 +93,12 @@ class Panes(QSplitter):
         forms = {
             "Body": self.properties,
             "Probe": SettingsForm(studio, lambda: studio.probe, help_beneath=True),
-            "Character": SettingsForm(studio, lambda: studio.controller, help_beneath=False),
+            "Character": CharacterForm(studio),
             "Scene": ScenePanel(studio),
         }
         self.tabs = _tabs("Properties", {name: _scrolling(form, name) for name, form in forms.items()})
         self.forms_are_open: bool = True
+        self._opened_by_a_selection = False
         self.tabs.tabBarClicked.connect(
             lambda place: self.open_the_forms(place != self.tabs.currentIndex() or not self.forms_are_open)
         )
@@ -120,7 +121,7 @@ class Panes(QSplitter):
         return "" if self.drawer.isHidden() else self.drawer.tabText(self.drawer.currentIndex())
 
     def show_drawer(self, name: str) -> None:
-        names = [self.drawer.tabText(place) for place in range(self.drawer.count())]
+        names = _titles(self.drawer)
         if name in names:
             self.drawer.setCurrentIndex(names.index(name))
         self._studio.hold_the_zoom()
@@ -129,6 +130,7 @@ class Panes(QSplitter):
 
     def open_the_forms(self, opening: bool = True) -> None:
         """Closed, they are only their tabs, which leaves the room to the stages."""
+        self._opened_by_a_selection = False
         if opening != self.forms_are_open:
             self.forms_are_open, bar = opening, self.tabs.tabBar()
             self.tabs.setMaximumHeight(_NO_LIMIT if opening else bar.sizeHint().height())
@@ -139,6 +141,10 @@ class Panes(QSplitter):
             bar.style().polish(bar)
             bar.update()
             QTimer.singleShot(0, self, self._fit_the_form)
+
+    def show_form(self, name: str) -> None:
+        self.tabs.setCurrentIndex(_titles(self.tabs).index(name))
+        self.open_the_forms()
 
     def _fit_the_form(self) -> None:
         """A long form takes room from the stages. It is measured later, once it has laid out its rows."""
@@ -153,6 +159,7 @@ class Panes(QSplitter):
         self.show_drawer("" if name == self.open_drawer else name)
 
     def audit(self) -> None:
+        self._studio.tell("")  # An import's offer of an audit has been taken up.
         self.show_drawer("Findings")
         self.findings.start(self._auditor.prefers_to_walk)
 
@@ -258,8 +265,15 @@ class Panes(QSplitter):
             self._selection = selection
             self.tabs.setTabText(0, "Selection" if selection.colliders else "Body")
             if selection.colliders:
-                self.tabs.setCurrentIndex(0)
-                self.open_the_forms()
+                unasked = self._opened_by_a_selection or not self.forms_are_open
+                self.show_form("Selection")
+                self._opened_by_a_selection = unasked
+            elif self._opened_by_a_selection:
+                self.open_the_forms(False)
+
+
+def _titles(tabs: QTabWidget) -> list[str]:
+    return [tabs.tabText(place) for place in range(tabs.count())]
 
 
 def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:

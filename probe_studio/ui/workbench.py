@@ -11,6 +11,7 @@ from probe_studio.ui.jobs.animation import StageAnimation
 from probe_studio.ui.jobs.audit_export import export_findings
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.autosave import Autosave
+from probe_studio.ui.jobs.ci_command import save_for_ci
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.jobs.log_follower import LogFollower
 from probe_studio.ui.jobs.playback import Playback
@@ -54,6 +55,7 @@ class Workbench(QObject):
         self.panes.checks.controller_wanted.connect(
             lambda name: self.user_controllers.choose_and_load(self.files.folder, name)
         )
+        self.panes.checks.saving_wanted.connect(lambda: save_for_ci(studio, self.files))
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(lambda: self.panes.begin_the_run(self.files.lesson is not None))
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())

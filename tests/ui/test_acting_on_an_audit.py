@@ -45,6 +45,7 @@ def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot)
     panel.refresh()
     assert listed(table) == ["Sinks", "Sinks (out of reach)"]
     click(table, table.topLevelItem(1))
+    user.control("Options").click()
     user.control("Strict ledges").click()
     user.control("Run the audit").click()
     wait_for_the_audit(user, qtbot)

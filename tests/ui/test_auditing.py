@@ -66,6 +66,7 @@ def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp
 
 def test_findings_follow_an_edit_and_can_be_filtered(audited, qtbot):
     findings = audited.panes.findings
+    audited.control("Options").click()
     audited.control("Kind of fault").setCurrentText("Hovers")
     assert rows(findings.table, 1) == []
     audited.click((1, -1))

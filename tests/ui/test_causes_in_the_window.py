@@ -4,12 +4,13 @@ from PySide6.QtTest import QTest
 from probe_studio.ui.panels.timeline import TimelinePanel
 
 CAUSE = "At 300 px/s this 30° slope drops 2.9 px a frame, and floor_snap_length is 1 px."
+UNBROKEN = CAUSE.replace(" px", "\N{NO-BREAK SPACE}px")
 
 
 def shows_the_cause(user):
     verdict, stage = user.panes.verdict, user.studio.picture().lit_stage
     band, text = verdict.band()
-    return (band.top(), text.startswith(CAUSE), stage and stage.steps[0].title) == (0, True, "Snap")
+    return (band.top(), text.startswith(UNBROKEN), stage and stage.steps[0].title) == (0, True, "Snap")
 
 
 def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage(user):

@@ -53,6 +53,7 @@ def test_cancel_the_other_kind_and_only_what_is_in_view(user, qtbot):
     assert user.bench.auditor.outcome is None
 
     user.studio.frame((Vec2(13, -4), Vec2(16, -2)))
+    press(findings, "Options")
     press(findings, "Only in view")
     press(findings, "Walk")
     finish(user, qtbot)

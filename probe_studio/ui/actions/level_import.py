@@ -1,5 +1,6 @@
 """File > Import, and Import again."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,10 @@ from probe_studio.editing.selection import NOTHING
 from probe_studio.importers.formats import IMPORTERS
 from probe_studio.importers.level import Options
 from probe_studio.scene.model import Scene
+from probe_studio.ui.controls.widgets import YOUR_OWN
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.jobs.files import Files
-from probe_studio.ui.state.studio import Studio
+from probe_studio.ui.state.studio import Offer, Studio
+from probe_studio.ui.workbench import Workbench
 
 if TYPE_CHECKING:  # The importers bring in shapely, which the window starts sooner without.
     from probe_studio.importers.importing import Imported
@@ -20,16 +22,18 @@ if TYPE_CHECKING:  # The importers bring in shapely, which the window starts soo
 _KINDS = f"Levels ({' '.join(f'*{suffix}' for suffix in IMPORTERS)})"
 
 
-def import_new(window: QWidget, studio: Studio, files: Files, path: Path | None = None) -> None:
+def import_new(bench: Workbench, path: Path | None = None) -> None:
+    window, studio, files = bench.window, bench.studio, bench.files
     path = path or asking.file_to_open(window, "Import a level", files.folder, _KINDS)
     if path and (imported := _ask(window, studio, path, Options(), None)) and files.confirm_discard():
-        files.show(imported.scene, unsaved=True)
-        _tell_what_is_missing(studio, imported)
+        files.show(imported.scene, unsaved=True, came_from=path.absolute())
+        studio.tell("\n".join([*_missing(imported), *_next_steps(bench)]), Offer("Audit", bench.panes.audit))
 
 
-def import_again(window: QWidget, studio: Studio, files: Files) -> None:
+def import_again(bench: Workbench) -> None:
     from probe_studio.importers.source import source_of
 
+    window, studio, files = bench.window, bench.studio, bench.files
     studio.editor.finish_gesture()
     before = studio.document.committed
     try:
@@ -45,7 +49,8 @@ def import_again(window: QWidget, studio: Studio, files: Files) -> None:
     if path and (imported := _ask(window, studio, path, options, before)):
         studio.editor.edit("Import again", lambda *_: (imported.scene, NOTHING))
         studio.keep_the_capsule_in_view()
-        _tell_what_is_missing(studio, imported)
+        for warning in _missing(imported):
+            studio.tell(warning)
 
 
 def _ask(
@@ -60,8 +65,16 @@ def _ask(
     return imported
 
 
-def _tell_what_is_missing(studio: Studio, imported: "Imported") -> None:
+def _missing(imported: "Imported") -> Iterator[str]:
     if count := sum(map(len, imported.level.unread.values())):
-        studio.tell(
-            f"{count:,} of the level's parts could not be read, and may be ground that is missing here."
-        )
+        yield f"{count:,} of the level's parts could not be read, and may be ground that is missing here."
+
+
+def _next_steps(bench: Workbench) -> Iterator[str]:
+    studio = bench.studio
+    subject = "character" if bench.auditor.prefers_to_walk else "probe"
+    yield f"An audit finds where the {subject} goes wrong in this level, and why."
+    # A clean audit of a built-in probe would otherwise pass for one of the game's own check.
+    if not (studio.controller.own_probe or studio.probe.is_users):
+        stand_in = f"“{studio.probe.label}” stands in for your game's ground check."
+        yield f"{stand_in} To test that, choose the probe “{YOUR_OWN}”"

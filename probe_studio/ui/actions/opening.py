@@ -22,7 +22,7 @@ def open_any(bench: Workbench, path: Path | None = None) -> None:
     if path and path.suffix.lower() in log_dialog.SUFFIXES:
         open_log(bench, path)
     elif path and is_a_level(path):
-        import_new(bench.window, bench.studio, bench.files, path)
+        import_new(bench, path)
     elif path:
         bench.files.open(path)
 

@@ -1,11 +1,12 @@
 """Small widgets, made the same way everywhere: named for screen readers, and with text kept as text."""
 
 import html
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -19,11 +20,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from probe_studio.common.files import one_line
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.ui.state.studio import Studio
 
 Part = QWidget | QLayout | None  # None is room to stretch.
+
+YOUR_OWN = "Your own…"
+_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(m|mm|px)\b)")
+_SHAPE_NODE = re.compile(r"/Collision(Shape|Polygon)[23]D$")
 
 
 class Panel(QWidget):
@@ -74,25 +80,42 @@ class Picker(QComboBox):
     """It lists probes or controllers by their titles, and is as wide as `widest`."""
 
     def __init__(
-        self, name: str, choose: Callable[[str], None], widest: str = "The article's method"
+        self,
+        name: str,
+        choose: Callable[[str], None],
+        widest: str = "The article's method",
+        *,
+        make_ones_own: QAction | None = None,
     ) -> None:
         super().__init__()
+        self._choose, self._make_ones_own = choose, make_ones_own
+        self._keys: list[str] = []
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 36)
         self.setMaxVisibleItems(24)
-        self.activated.connect(lambda row: choose(self.itemData(row)))
+        self.activated.connect(self._activate)
 
     def show_choices(self, choices: Mapping[str, Probe | Controller], chosen: str) -> None:
         with QSignalBlocker(self):
-            if [self.itemData(row) for row in range(self.count())] != list(choices):
+            if self._keys != list(choices):
+                self._keys = list(choices)
                 self.clear()
                 for row, (key, each) in enumerate(choices.items()):
                     self.addItem(each.title or each.name, key)
                     tip = tooltip(f"{each.summary}. In files and flags it is {each.name}.")
                     self.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)
+                if self._make_ones_own:
+                    self.addItem(YOUR_OWN)
+                    self.setItemData(len(choices), self._make_ones_own.toolTip(), Qt.ItemDataRole.ToolTipRole)
                 self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
             self.setCurrentIndex(self.findData(chosen))
+
+    def _activate(self, row: int) -> None:
+        if row < len(self._keys):
+            self._choose(self._keys[row])
+        elif self._make_ones_own:
+            self._make_ones_own.trigger()
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
@@ -121,6 +144,21 @@ def busy_cursor() -> Iterator[None]:
 def tooltip(text: str) -> str:
     """Qt reads a tooltip as HTML if it looks like it."""
     return f'<p style="white-space: pre-wrap">{html.escape(text[:2000])}</p>' if text else ""
+
+
+def short_name(collider: str) -> str:
+    """For a narrow list. In a Godot level most names end alike, with the type of the shape's node."""
+    return _SHAPE_NODE.sub("", one_line(collider)) or "(unnamed)"
+
+
+def units_attached(text: str) -> str:
+    """A line never breaks between a number and its unit."""
+    return _BEFORE_A_UNIT.sub("\N{NO-BREAK SPACE}", text)
+
+
+def copy_line(studio: Studio, line: str, lead: str = "Copied") -> None:
+    QApplication.clipboard().setText(line)
+    studio.tell(f"{lead}: {line}")
 
 
 def menu_text(text: str) -> str:

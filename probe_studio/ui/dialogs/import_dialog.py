@@ -89,6 +89,7 @@ class ImportDialog(QDialog):
         self.static.setChecked(options.static_only)
         self.character = CharacterChoice(self._path, options)
         self.character.changed.connect(lambda taken, file: self._change(character=taken, player=file))
+        self.layers.setSpacing(2)
         self.axis.addItems(["z", "x"])
         self.slider.setMaximum(_SLIDER_STEPS)
         self.report.setMaximumHeight(10 * self.fontMetrics().lineSpacing())

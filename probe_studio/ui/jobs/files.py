@@ -37,6 +37,7 @@ class Files(QObject):
         self._document = studio.document
         self._bundled: Scene | None = None  # The lesson or example on show, as it was when opened.
         self._lesson: int | None = None
+        self._came_from: Path | None = None  # The level that the scene on show was imported from.
         self._unreadable: Stamp | None = None
         self.lessons = find_lessons()
         self.watcher = QTimer(self, interval=_DISK_POLL)
@@ -63,7 +64,8 @@ class Files(QObject):
 
     @property
     def folder(self) -> Path:
-        return next((path.parent for path in (self._document.path, *self.recent) if path), Path.cwd())
+        known = self._document.path, self._came_from, *self.recent
+        return next((path.parent for path in known if path), Path.cwd())
 
     def suggested(self, ending: str) -> Path:
         path = self._document.path
@@ -78,11 +80,12 @@ class Files(QObject):
         unsaved: bool = False,
         lesson: int | None = None,
         example: bool = False,
+        came_from: Path | None = None,
     ) -> None:
         studio = self._studio
         studio.tell("")
         studio.choose_tool("select")
-        self._bundled, self._lesson = scene if example else None, lesson
+        self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
         self._document.reset(scene, path, unsaved=unsaved)
         if len(scene.colliders) > _MANY_COLLIDERS:
             gc.freeze()  # They hold no cycles, and the collector would walk them all in mid-drag.

@@ -73,13 +73,13 @@ def _fill_file_menu(menu: QMenu, bench: Workbench, open_another: Callable[[], No
         None,
         Command(
             "&Import a level…",
-            lambda: import_new(bench.window, studio, files),
+            lambda: import_new(bench),
             "Ctrl+I",
-            "From Tiled, Godot, Unity, LDtk, SVG, OBJ or glTF",
+            "From a game engine, a map editor, a drawing or a 3D model",
         ),
         Command(
             "Import a&gain…",
-            lambda: import_again(bench.window, studio, files),
+            lambda: import_again(bench),
             "Ctrl+Shift+I",
             "Keeps the body, the checks and the stand angles",
             enabled=lambda: bool(studio.scene.source),

@@ -78,7 +78,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
         Command(
             "Add a logger to &your game…",
             lambda: add_logger(bench),
-            tip="For Godot 4, Godot 3 or Unity. Its log is followed while the game runs",
+            tip="A script for your engine, whose log is followed while the game runs",
         ),
         Command(
             "&Timeline",

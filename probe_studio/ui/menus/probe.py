@@ -28,13 +28,18 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
         other = rival if studio.probe.name == best else best
         studio.choose_second_probe(None if studio.second_probe else other)
 
+    def new_probe() -> None:
+        own.create(files.folder)
+        if studio.probe.is_users:
+            bench.panes.show_form("Probe")
+
     bench.commands.add(
         menu,
         *(probe(number, name) for number, name in enumerate(studio.probes, 1)),
         None,
         Command(
             "Ne&w probe…",
-            lambda: own.create(files.folder),
+            new_probe,
             tip="Start a Python file from the article's method or, for a box, from a box cast",
         ),
         Command(
@@ -54,7 +59,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
             "split",
             checked=lambda: studio.second_probe is not None,
         ),
-        _drawer(bench, "Compare", "F4", "A table of every probe at the body"),
+        _drawer(bench, "Compare", "F4", "A table of every probe at the body", "compare"),
         _drawer(bench, "Plot", "F5", "Distance error and normal tilt along the ground in view"),
     )
 
@@ -76,10 +81,10 @@ def fill_audit_menu(menu: QMenu, bench: Workbench) -> None:
         Command(
             "&Pin this pose as a check", panes.pin, "Ctrl+K", "Expect what the geometry says at the body"
         ),
-        _drawer(bench, "Checks", "F7", "The poses that this scene keeps as tests"),
+        _drawer(bench, "Checks", "F7", "The poses and runs that this scene keeps as tests"),
     )
 
 
-def _drawer(bench: Workbench, name: str, keys: str, tip: str) -> Command:
-    switch, icon = partial(bench.panes.switch_drawer, name), "" if name == "Findings" else name.lower()
+def _drawer(bench: Workbench, name: str, keys: str, tip: str, icon: str = "") -> Command:
+    switch = partial(bench.panes.switch_drawer, name)
     return Command(f"&{name}", switch, keys, tip, icon, checked=lambda: bench.panes.open_drawer == name)

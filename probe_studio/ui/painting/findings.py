@@ -3,13 +3,14 @@
 import numpy as np
 
 from probe_studio.audit.findings import Finding
-from probe_studio.scene.vector import DOWN, Vec2
+from probe_studio.scene.vector import UP
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
 _MOST_NAMED = 12
 _MOST_MARKED = 300
+_NAME_HEIGHTS = 5, 24, 40, -30  # Pixels. The air comes first, as seams would strike a name through.
 
 
 def paint_findings(sketch: Sketch, picture: Picture) -> None:
@@ -30,6 +31,5 @@ def _paint(sketch: Sketch, findings: list[Finding], colour: str, named: bool) ->
     for finding in seen[:_MOST_MARKED]:
         sketch.marker(finding.contact, "ring", colour, 8)
         if named:
-            sketch.label(
-                finding.contact + DOWN * (7 * camera.pixel), finding.title, colour, Vec2(0, -1), quiet=True
-            )
+            spots = [finding.contact + UP * (pixels * camera.pixel) for pixels in _NAME_HEIGHTS]
+            sketch.name(spots, finding.title, UP, colour)

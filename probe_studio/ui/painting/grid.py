@@ -13,7 +13,7 @@ from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.theme import picture_font
 
-_LONGEST_BAR = 110  # Pixels.
+_LONGEST_BAR, _BETWEEN_NUMBERS = 110, 24  # Pixels.
 
 
 def paint_grid(sketch: Sketch, units: Units) -> None:
@@ -44,7 +44,7 @@ def paint_coordinates(sketch: Sketch, units: Units) -> None:
         end = x + metrics.horizontalAdvance(text)
         if x >= free_from and end < camera.width:
             painter.drawText(QPointF(x, camera.height - 4), text)
-            free_from = end + 8
+            free_from = end + _BETWEEN_NUMBERS
     for index in range(math.ceil(low.y / step), math.floor(high.y / step) + 1):
         if 14 < (y := (high.y - index * step) * camera.scale) < camera.height - 40:
             painter.drawText(QPointF(4, y - 3), trimmed(index * step * units.y_scale, 7))

@@ -180,10 +180,10 @@ class Sketch:
                 Label(self.camera.screen_from_world(at), text, colour, Vec2(side.x, -side.y), quiet)
             )
 
-    def name(self, spots: list[Vec2], text: str, side: Vec2) -> None:
+    def name(self, spots: list[Vec2], text: str, side: Vec2, colour: str = "dim") -> None:
         """A quiet label, at the first of these spots that is free."""
         first, *others = map(self.camera.screen_from_world, spots)
-        self.labels.append(Label(first, text, "dim", Vec2(side.x, -side.y), True, tuple(others)))
+        self.labels.append(Label(first, text, colour, Vec2(side.x, -side.y), True, tuple(others)))
 
     def beyond_the_view(self, start: Vec2) -> float:
         """A distance from `start` at which any ray has left the view."""

@@ -25,7 +25,7 @@ from probe_studio.ui.jobs.checker import Checker, Status
 from probe_studio.ui.panels.check_form import CheckForm, failure_text
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Result": 11, "Probe": 11, "Check": 10}
+_COLUMNS = {"Result": 11, "Probe": 13, "Check": 10}
 _CELL_PADDING = QSize(16, 4)
 _LIST_SHARE, _FORM_SHARE = 6, 9
 # The text and the colour of each outcome.
@@ -58,6 +58,7 @@ class _WrappedCells(QStyledItemDelegate):
 class ChecksPanel(Panel):
     probe_wanted = Signal(str)  # The user asks to load the file of this name.
     controller_wanted = Signal(str)
+    saving_wanted = Signal()
 
     def __init__(self, studio: Studio, show_run: Callable[[Check], None]) -> None:
         super().__init__(studio)
@@ -80,6 +81,12 @@ class ChecksPanel(Panel):
         self._watch = button("Watch the run", lambda: show_run(studio.scene.checks[self._index]))
         self._load = button("", self._ask_for_the_file, "Choose the file, and run it")
         self._remove = button("Remove", self._remove_the_chosen)
+        self._save = button(
+            "Save for CI",
+            self.saving_wanted.emit,
+            "Save the scene, and copy the command that runs its checks",
+        )
+        self._save.setObjectName("primary")
         pin = button("Pin this pose", self.pin, "Expect what the geometry says where the body is now")
         self.failures = label(style="fault", wrap=True)
         self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -92,6 +99,7 @@ class ChecksPanel(Panel):
         controls, body = row(pin, self._remove, self._watch, self._load, margins=(10, 3)), row()
         controls.addWidget(self.summary, 1)
         controls.addWidget(self._overriding)
+        controls.addWidget(self._save)
         body.addWidget(self.table, _LIST_SHARE)
         body.addWidget(self._form, _FORM_SHARE)
         self.setLayout(column(controls, body, self.failures))
@@ -110,8 +118,8 @@ class ChecksPanel(Panel):
         scene, self.checker.overriding = self.studio.scene, self._overriding.isChecked()
         self.checker.follow()
         self._show_the_results()
-        self._remove.setEnabled(bool(scene.checks))
-        self._form.setVisible(bool(scene.checks))
+        for widget in (self._remove, self._save, self._form):
+            widget.setVisible(bool(scene.checks))
         if item := self.table.topLevelItem(self._index):
             with QSignalBlocker(self.table):
                 self.table.setCurrentItem(item)

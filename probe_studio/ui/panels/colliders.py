@@ -1,6 +1,5 @@
 """The list of colliders, to search, select, hide and lock."""
 
-import re
 from typing import Any
 
 from PySide6.QtCore import (
@@ -13,11 +12,10 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
-from probe_studio.common.files import one_line
 from probe_studio.editing.selection import of_colliders
 from probe_studio.editing.transforms import selection_box, with_settings
 from probe_studio.scene.model import Collider
-from probe_studio.ui.controls.widgets import Panel, column, row, tooltip
+from probe_studio.ui.controls.widgets import Panel, column, row, short_name, tooltip
 from probe_studio.ui.painting.camera import around
 from probe_studio.ui.state.studio import Studio
 
@@ -25,8 +23,6 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 _COLUMNS = (("Collider", "name"), ("Hide", "hidden"), ("Lock", "locked"))
-# The list shows the end of a long name, and in a Godot level most end alike.
-_SHAPE_NODE = re.compile(r"/Collision(Shape|Polygon)[23]D$")
 _NO_PARENT = QModelIndex()
 
 
@@ -64,11 +60,7 @@ class _Model(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tooltip("Casts still hit a hidden collider" if key == "hidden" else collider.name)
         if not index.column():
-            return (
-                (_SHAPE_NODE.sub("", one_line(collider.name)) or "(unnamed)")
-                if role == Role.DisplayRole
-                else None
-            )
+            return short_name(collider.name) if role == Role.DisplayRole else None
         if role == Role.CheckStateRole:
             return Qt.CheckState.Checked if getattr(collider, key) else Qt.CheckState.Unchecked
         return f"{title} {collider.name}" if role == Role.AccessibleTextRole else None

@@ -24,7 +24,7 @@ from probe_studio.ui.controls.widgets import Panel, button, column, holding, lab
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
 from probe_studio.ui.painting.finding_pictures import view_of, view_of_a_walk
 from probe_studio.ui.panels.findings_table import FindingsTable
-from probe_studio.ui.panels.fix_list import FixList, apply_fix
+from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
 from probe_studio.ui.state.studio import Studio
 
 _ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
@@ -95,10 +95,10 @@ class FindingsPanel(Panel):
         self._unreachable.toggled.connect(lambda: studio.refresh())
         self._progress = QProgressBar()
         self._progress.setFixedSize(220, 16)
-        self.summary, self.detail = label(wrap=True), label(style="dim", wrap=True)
+        self.summary, self.detail = label(wrap=True), label(wrap=True)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.fixes = FixList(studio, self._apply)
+        self.fixes, self.applied = FixList(studio, self._apply), AppliedFix(studio)
         self._pin = button("Pin as a check", self._pin_the_chosen)
         self._watch = button(
             "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
@@ -111,37 +111,36 @@ class FindingsPanel(Panel):
         self.table = FindingsTable()
         self.table.itemSelectionChanged.connect(self._go_there)
         self.table.itemClicked.connect(self._go_there)
-        controls = row(
-            self._walk,
-            self._stand,
-            self._step_title,
-            self._step,
-            label("against", "dim"),
-            self._against,
-            None,
-            self._kind,
-            self._watch,
-            self._accept,
-            self._pin,
-            self._export,
-            margins=(10, 3),
-        )
+        self._more = button("", studio.refresh, "What to audit, to compare with and to list")
+        self._more.setAccessibleName("Options")
+        self._more.setFlat(True)
+        self._more.setCheckable(True)
+        self._lay_out()
+        auditor.progressed.connect(self._show_the_progress)
+
+    def _lay_out(self) -> None:
+        actions = self._watch, self._accept, self._pin, self._export
+        controls = row(self._walk, self._stand, self._more, None, *actions, margins=(10, 3))
+        listing = label("Against", "dim"), self._against, self._kind
+        auditing = self._step_title, self._step, self._strict, self._in_view
+        self._options = holding(row(*listing, *auditing, None, margins=(10, 2)))
         body = row(margins=(0, 0))
         body.addWidget(self.table, 1)
         beside = QScrollArea(widgetResizable=True)
         beside.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         beside.setAccessibleName("The cause and the fixes")
         beside.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        beside.setWidget(holding(column(self.detail, self.fixes, None, margins=(6, 4), spacing=6)))
-        body.addWidget(beside, 1)
-        status = row(
-            self.summary, self._progress, self._unreachable, self._strict, self._in_view, margins=(10, 1)
+        beside.setWidget(
+            holding(column(self.detail, self.applied, self.fixes, None, margins=(8, 4), spacing=6))
         )
+        body.addWidget(beside, 1)
+        self._results = holding(body)
+        status = row(self.summary, self._progress, self._unreachable, margins=(10, 3))
         status.setStretch(0, 1)
-        layout = column(controls, status, body)
-        layout.setStretch(2, 1)
+        layout = column(controls, self._options, status)
+        layout.addWidget(self._results, 1)
+        layout.addStretch()  # It takes the room while there are no results.
         self.setLayout(layout)
-        auditor.progressed.connect(self._show_the_progress)
 
     def start(self, walking: bool | None = None) -> None:
         """By default it is of the kind that is on show."""
@@ -175,11 +174,17 @@ class FindingsPanel(Panel):
                 self._against.addItem(title, key)
         for widget in (self._step_title, self._step):
             widget.setVisible(not walking)
-        self._watch.setVisible(walking)
         self._in_view.setVisible(walking or auditor.last_walked)
         self._progress.setVisible(auditor.running)
         self._strict.refresh()
         self._strict.setVisible(not (walking or self.studio.scene.capsule.is_a_box))
+        # An option that is in force is never folded away.
+        ticked = any(each.isChecked() and not each.isHidden() for each in (self._strict, self._in_view))
+        in_force = ticked or self._against.currentIndex() > 0 or self._kind.currentIndex() > 0
+        self._more.setVisible(not in_force)
+        self._more.setChecked(self._more.isChecked() or in_force)
+        self._more.setText("Hide options" if self._more.isChecked() else "Options")
+        self._options.setVisible(self._more.isChecked())
 
     def refresh(self) -> None:
         studio, auditor, outcome = self.studio, self._auditor, self._auditor.outcome
@@ -199,26 +204,34 @@ class FindingsPanel(Panel):
         told = stale + reports.summary(*outcome[:3], plainly=True) if outcome else invitation
         self.summary.setText(told)
         self._show_the_progress()
-        self._export.setEnabled(outcome is not None)
+        self._export.setVisible(outcome is not None)
+        self._results.setVisible(bool(outcome and outcome.rows))
         chosen = self.table.chosen()
-        self._pin.setEnabled(chosen is not None)
-        self._watch.setEnabled(chosen is not None)
-        self._accept.setEnabled(chosen is not None and chosen.change != "fixed")
+        self._pin.setVisible(chosen is not None)
+        self._watch.setVisible(chosen is not None and chosen.worst.replay is not None)
+        self._accept.setVisible(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
         self._show_the_fixes(outcome)
         studio.show_findings(self._present, stale=auditor.stale)
 
     def _show_the_fixes(self, outcome: Outcome | None) -> None:
-        """While a finding is chosen, they are those that clear it."""
+        """While a finding is chosen, they are those that clear it, ranked by its own group alone."""
         fixes, chosen, none = list(outcome.audit.fixes if outcome else ()), self.table.chosen(), ""
         if outcome and outcome.searched:
             none = "No change that was tried clears any of them."
             if chosen and chosen.change == "fixed":
-                fixes, none = [], "Choose a finding that is left to see its fixes."
+                fixes, none = [], "Choose a finding that is left to see its fixes." * bool(self._present)
             elif chosen:
                 rests, findings = {id(each.rests) for each in chosen.members}, outcome.audit.findings
-                fixes = [fix for fix in fixes if any(id(findings[at].rests) in rests for at in fix.cleared)]
+                clears = {
+                    id(fix): sum(id(findings[at].rests) in rests for at in fix.cleared) for fix in fixes
+                }
+                fixes = [fix for fix in fixes if clears[id(fix)]]
+                fixes.sort(key=lambda fix: (fix.breaks > 0, -clears[id(fix)]))
                 none = "No change that was tried clears this."
+        if outcome is None:
+            self.applied.change = None
+        self.applied.refresh()
         self.fixes.show_fixes(fixes, none, can_apply=not (self._auditor.stale or self._auditor.running))
 
     def _apply(self, fix: Fix) -> None:
@@ -228,6 +241,7 @@ class FindingsPanel(Panel):
         shown = (
             chosen.worst if chosen and chosen.change != "fixed" else outcome.audit.findings[fix.cleared[0]]
         )
+        self.applied.change = fix.change
         apply_fix(self.studio, fix)
         if shown.replay:
             self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
@@ -271,7 +285,7 @@ class FindingsPanel(Panel):
             self._describe(chosen, outcome)
         else:
             self.detail.setToolTip("")
-            self.detail.setText("Choose a finding to go there." if rows else "")
+            self.detail.setText("Choose a finding to go there and see its cause." if rows else "")
 
     def _describe(self, chosen: Group, outcome: Outcome) -> AnyAudit:
         """Returns the audit that found it."""
@@ -317,7 +331,8 @@ class FindingsPanel(Panel):
         if chosen := self.table.chosen():
             self._go_there()
             kind, replay = chosen.worst.kind, chosen.worst.replay
-            name = f"{_PINNED_AS.get(kind, f'no {kind}')} on {chosen.worst.collider}"
+            never = f"never {title_of(kind).lower()}".replace("never is", "is never")
+            name = f"{_PINNED_AS.get(kind, never)} on {chosen.worst.collider}"
             if replay:
                 self._actions.pin(Check(replay.start, {"never": (kind,)}, name, inputs=replay.inputs))
             else:

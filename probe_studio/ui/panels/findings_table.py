@@ -6,9 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from probe_studio.audit.grouping import Group
-from probe_studio.common.files import one_line
 from probe_studio.scene.units import Units
-from probe_studio.ui.controls.widgets import tooltip
+from probe_studio.ui.controls.widgets import short_name, tooltip
 from probe_studio.ui.theme import Theme
 
 _COLUMNS = "Fault", "Change", "Size", "Where"
@@ -25,7 +24,6 @@ class FindingsTable(QTreeWidget):
         self.setIndentation(14)
         self.setAccessibleName("Findings")
         self.setHeaderLabels(_COLUMNS)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         for place in range(len(_COLUMNS) - 1):
             self.header().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
         self.itemExpanded.connect(self._list_the_members)
@@ -80,14 +78,16 @@ class FindingsTable(QTreeWidget):
 
     def _item(self, group: Group) -> QTreeWidgetItem:
         worst, units = group.worst, self._units
+        where = f"{units.point(worst.worst, 1)} on {short_name(worst.collider)}"
+        in_full = f"{units.point(worst.worst)} on {worst.collider}"
         cells = [
             worst.title + (f" ({worst.status})" if worst.status else ""),
             "new" if group.change == "broke" else group.change,
             worst.size(units),
-            group.title if group.members[1:] else one_line(f"{units.point(worst.worst)} on {worst.collider}"),
+            group.title if group.members[1:] else where,
         ]
         item = QTreeWidgetItem(cells)
-        item.setToolTip(3, tooltip(cells[3]))
+        item.setToolTip(3, tooltip(group.title if group.members[1:] else in_full))
         if group.members[1:]:
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
         return item

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QApplication, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
-from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.fixes.changes import Change, Fix
 from probe_studio.common.files import one_line
 from probe_studio.editing.selection import Selection
-from probe_studio.ui.controls.widgets import button, column, holding, label, row, tooltip
+from probe_studio.ui.controls.widgets import button, column, copy_line, holding, label, row, tooltip
 from probe_studio.ui.state.studio import Studio
 
 
@@ -58,11 +58,11 @@ class FixList(QWidget):
 
     def _row(self, fix: Fix, *, is_best: bool) -> QWidget:
         change = fix.change
-        words = label(one_line(change.text), wrap=True), label(fix.effect, "dim", wrap=True)
+        words = label(one_line(change.text), "heading", wrap=True), label(fix.effect, "dim", wrap=True)
         for each in words:
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         line = change.line or one_line(change.text)
-        copy = button("Copy", lambda: self._copy(line), tooltip(line))
+        copy = button("Copy", lambda: copy_line(self._studio, line), tooltip(line))
         apply = button("Apply", lambda: self._apply(fix), "Make this change here, as one undo step")
         apply.setObjectName("primary" * (is_best and not fix.breaks))
         for made in (copy, apply):
@@ -71,6 +71,27 @@ class FixList(QWidget):
         layout.setStretch(0, 1)
         return holding(layout)
 
-    def _copy(self, line: str) -> None:
-        QApplication.clipboard().setText(line)
-        self._studio.tell(f"Copied: {line}")
+
+class AppliedFix(QWidget):
+    """The line of the fix that was applied last, which the game still needs, for as long as it holds here."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.change: Change | None = None
+        self.line = label(style="heading", wrap=True)
+        self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        copy = button("Copy", lambda: copy_line(studio, self.line.text()))
+        copy.setAccessibleName("Copy the applied line")
+        layout = row(column(label("Applied here. Your game needs it too:", "dim"), self.line), copy)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        studio, change = self._studio, self.change
+        holds = False
+        if change and change.line and change.setting:
+            owner = studio.controller if change.part == "controller" else studio.probe
+            holds = owner.settings_in(studio.scene).get(change.setting) == change.value
+            self.line.setText(change.line)
+        self.setVisible(holds)

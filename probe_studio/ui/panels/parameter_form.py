@@ -9,7 +9,7 @@ from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField
-from probe_studio.ui.controls.widgets import button
+from probe_studio.ui.controls.widgets import Picker, button, label, row
 from probe_studio.ui.state.studio import Studio
 
 _UNDECLARED = "“As typed” is passed on with no change of unit. To give it one, annotate it, as in "
@@ -52,6 +52,19 @@ class SettingsForm(Form):
             self.add(lambda: _UNDECLARED.format(name=undeclared[0]))
         self.add("", button("Reset to defaults", reset), when=is_tuned)
         self.add(lambda: f"{owner.summary}. In files and flags it is {owner.name}.")
+
+
+class CharacterForm(SettingsForm):
+    """The choice of a controller, above its settings."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, lambda: studio.controller, help_beneath=False)
+        self.picker = Picker("Kind of character", studio.choose_controller, "Original Unity loop")
+        self.put_on_top(row(label("Moves as", "dim"), None, self.picker))
+
+    def refresh(self) -> None:
+        self.picker.show_choices(self.studio.controllers, self.studio.controller.name)
+        super().refresh()
 
 
 def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) -> None:

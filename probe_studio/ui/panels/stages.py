@@ -1,6 +1,5 @@
 """The trace as a few stages, each with one result. Expanding a stage shows its steps."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -21,7 +20,16 @@ from probe_studio.audit.inspection import Inspection
 from probe_studio.common.files import one_line
 from probe_studio.tracing.narration import describe_step
 from probe_studio.tracing.stages import IDEAS, Narrator, Stage
-from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
+from probe_studio.ui.controls.widgets import (
+    IconButton,
+    Panel,
+    button,
+    column,
+    label,
+    row,
+    tooltip,
+    units_attached,
+)
 from probe_studio.ui.painting.trace import colours_of
 from probe_studio.ui.state.studio import Studio
 
@@ -29,9 +37,20 @@ Index = QModelIndex | QPersistentModelIndex
 
 _ROW = Qt.ItemDataRole.UserRole
 _SWATCH, _MARK, _PADDING, _INDENT = 12, 12, 4, 14  # Pixels.
-_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(m|mm|px)\b)")
 _WRAPPED = Qt.TextFlag.TextWordWrap
 _FITS_THE_VERDICT, _LONGEST = 135, 1000  # Characters.
+_PURPOSES = {
+    "cast": "One ray lands under the centre, and not where the body touches a slope. "
+    "So the whole sphere of the feet is cast down.",
+    "near-far": "At an edge, the cast's normal belongs to no face. "
+    "A ray on each side of the contact finds the two real faces.",
+    "filter": "A face that is tilted more than its stand angle is a wall, and does not count as ground.",
+    "wall": "A steep wall catches the sphere before the floor does. "
+    "A ray then follows the wall down to the ground at its foot.",
+    "simulated": "A ray through the spot where the sphere would touch that ground measures the drop, "
+    "as if no wall were in the way.",
+    "steady": "The original code trusts a contact only if it is near the body's axis.",
+}
 
 
 @dataclass(frozen=True)
@@ -109,6 +128,7 @@ class StagesPanel(Panel):
             stages = [*stages, Stage("", "", (), ())]
         with QSignalBlocker(self.tree):
             for item, stage in zip(_fill(self.tree.invisibleRootItem(), rows), stages, strict=True):
+                item.setToolTip(0, tooltip(_PURPOSES.get(stage.key, "")) if run.probe.ideas else "")
                 expanded = bool(stage.steps) and (stage.key in self._expanded or chosen in stage.indices)
                 steps = zip(stage.indices, stage.steps, strict=True) if expanded else ()
                 texts = ((index, describe_step(step, units, geometry)) for index, step in steps)
@@ -171,7 +191,7 @@ def _fill(parent: QTreeWidgetItem, rows: list[Row]) -> list[QTreeWidgetItem]:
     items = [parent.child(place) or QTreeWidgetItem(parent) for place in range(len(rows))]
     for item, each in zip(items, rows, strict=True):
         item.setData(0, _ROW, each)
-        text = _BEFORE_A_UNIT.sub("\N{NO-BREAK SPACE}", one_line(each.text[:_LONGEST]))
+        text = units_attached(one_line(each.text[:_LONGEST]))
         item.setText(0, f"{one_line(each.title)}\n{text}")
     return items
 

@@ -10,7 +10,7 @@ from probe_studio.probes.ground import Ground
 from probe_studio.probes.narration import distance_text, state_text
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
-from probe_studio.ui.controls.widgets import Panel, tooltip
+from probe_studio.ui.controls.widgets import Panel, tooltip, units_attached
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
 
@@ -26,7 +26,7 @@ class VerdictPanel(Panel):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.says, self.truth, self._differing = [""], [""], [False] * 4
-        self.heading = self.explanation = self.colour = self._finding = ""
+        self.heading = self.explanation = self.colour = ""
         self.speaker = "Probe says"
         self.leads_with_the_fault = False
         self.setAccessibleName("Verdict")
@@ -42,7 +42,6 @@ class VerdictPanel(Panel):
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
         self.leads_with_the_fault = inspection.in_an_event
-        self._finding = f"{mark} {agreement.finding.capitalize()}"
         caution = run.probe.caution_for(run.capsule)
         words = (
             (agreement.explanation, caution) if inspection.in_an_event else (caution, agreement.explanation)
@@ -98,12 +97,7 @@ class VerdictPanel(Panel):
                         x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", font
                     )
             painter.fillRect(band, theme.colour(self.colour, 0.13))
-            too_long = (
-                self.leads_with_the_fault and QFontMetrics(bold).horizontalAdvance(self.heading) > width
-            )
-            y = write(
-                _MARGIN, band.top() + 7, width, self._finding if too_long else self.heading, self.colour, bold
-            )
+            y = write(_MARGIN, band.top() + 7, width, self.heading, self.colour, bold)
             painter.setFont(self.font())
             painter.setPen(theme.colour("text"))
             painter.drawText(QRect(_MARGIN, y + 2, width, band.bottom() - y), Qt.TextFlag.TextWordWrap, shown)
@@ -111,12 +105,12 @@ class VerdictPanel(Panel):
     def band(self) -> tuple[QRect, str]:
         """Where the heading and the explanation go, and as much of that as there is room for."""
         metrics, width = self.fontMetrics(), self.width() - 2 * _MARGIN
-        line = metrics.lineSpacing()
+        line, words = metrics.lineSpacing(), units_attached(self.explanation)
         if self.leads_with_the_fault:
-            text = metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, self.explanation)
-            return QRect(0, 0, self.width(), min(text.height() + line + 16, self.height())), self.explanation
+            text = metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, words)
+            return QRect(0, 0, self.width(), min(text.height() + line + 16, self.height())), words
         top, room = round(line * (4 + _LARGE)) + 16, round(width * (_EXPLANATION_LINES - 0.35))
-        shown = metrics.elidedText(self.explanation, Qt.TextElideMode.ElideRight, room)
+        shown = metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
         return QRect(0, top, self.width(), self.height() - top), shown
 
 

@@ -1,4 +1,4 @@
-"""Which probes the table and the menu list. The pickers list them all."""
+"""Which probes the table, the menu and the toolbar list."""
 
 from probe_studio.probes.probe import Probe
 from probe_studio.ui.state.studio import Studio

@@ -1,0 +1,32 @@
+"""Saving a scene's checks, and the command that runs them in CI."""
+
+import shlex
+from pathlib import Path
+
+from probe_studio.audit.checks import needed_controller, needed_file
+from probe_studio.scene.user_files import is_the_same_file
+from probe_studio.ui.controls.widgets import copy_line
+from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.state.studio import Studio
+
+
+def save_for_ci(studio: Studio, files: Files) -> None:
+    if files.save() and (path := studio.document.path):
+        copy_line(
+            studio, _command(studio, path), "Saved. The command for CI, from the scene's folder, is copied"
+        )
+
+
+def _command(studio: Studio, path: Path) -> str:
+    """A scene never runs a file, so the command names those that its checks were pinned with."""
+    from probe_studio.importers.source import beside  # The window starts sooner without the importers.
+
+    words = ["probe-studio", "check", path.name]
+    for flag, needed_by, loaded in (
+        ("--probe", needed_file, studio.user_probe),
+        ("--controller", needed_controller, studio.user_controller),
+    ):
+        if name := next(filter(None, map(needed_by, studio.scene.checks)), ""):
+            is_loaded = loaded and is_the_same_file(loaded.path.name, name)
+            words += [flag, beside(path, loaded.path) if loaded and is_loaded else name]
+    return shlex.join(words)

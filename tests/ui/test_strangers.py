@@ -1,0 +1,177 @@
+"""The first visits of a reader of the article, a Godot programmer and a Unity programmer."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QWidget
+
+from probe_studio.cli.main import main
+from probe_studio.ui.bars import ToolBar
+from tests.importers.test_unity_tiles import GRID, cell, tilemap
+from tests.support.seeing import seen
+from tests.support.unity_text import asset, box, part, scene, thing
+from tests.ui.test_auditing import LONG, click_row, rows
+from tests.ui.test_fixing import offered, use
+from tests.ui.test_importing import settled
+from tests.ui.test_walking_the_level import finish, press
+
+GAME = Path(__file__).parent.parent / "vectors" / "godot4-game"
+
+
+def words_in_reach(window):
+    """Whatever is on show, in a list that is on show or in a menu, with its tips."""
+    for action in window.findChildren(QAction):
+        if action.isVisible():
+            yield from (action.text(), action.toolTip(), action.statusTip())
+    for widget in filter(QWidget.isVisible, window.findChildren(QWidget)):
+        yield widget.toolTip()
+        if isinstance(widget, QLabel | QAbstractButton):
+            yield widget.text()
+        for row in range(widget.count()) if isinstance(widget, QComboBox) else ():
+            yield from (widget.itemText(row), widget.itemData(row, Qt.ToolTipRole) or "")
+
+
+def drop(user, level):
+    with user.answering(lambda dialog: settled(user, dialog) and dialog.accept()):
+        user.window.dropped.emit(level)
+
+
+def wait_for_the_fixes(user, qtbot):
+    auditor = user.bench.auditor
+    qtbot.waitUntil(lambda: not (auditor.running or auditor.searching or auditor.stale), timeout=3 * LONG)
+
+
+def choose_the_finding(user, title):
+    table = user.panes.findings.table
+    click_row(table, rows(table, 0).index((title,)))
+    user.wait_for_the_run()
+
+
+def save_for_ci(user, monkeypatch):
+    """It takes the file that is suggested, and returns the copied command, to be run in that folder."""
+    with user.answering(QFileDialog.accept):
+        press(user.panes.checks, "Save for CI")
+    monkeypatch.chdir(user.document.path.parent)
+    return shlex.split(QApplication.clipboard().text())
+
+
+def test_a_reader_meets_no_engine_and_is_told_what_each_idea_is_for(new_user):
+    user = new_user()
+    met = list(words_in_reach(user.window))
+    tree = user.panes.stages.tree
+    purposes = {tree.topLevelItem(row).toolTip(0) for row in range(5)}
+    assert len(purposes - {""}) == 5
+    user.keys("Ctrl+N", "T")
+    user.click((-3, 0.6), (-1, 0.6), (-1, -1), (2, -1))
+    user.keys("Return", "W")
+    user.drag((2, -1), (2.2, 2))
+    met += words_in_reach(user.window)
+    assert [text for text in met if re.search("godot|box2d", text, re.IGNORECASE)] == []
+    assert "The article's method" in met
+
+
+def test_a_form_that_a_selection_opened_goes_with_it_but_one_that_was_asked_for_stays(user):
+    for asked_for in (False, True):
+        user.panes.open_the_forms(asked_for)
+        user.click((1, 0))
+        assert user.panes.forms_are_open
+        user.keys("Esc")
+        assert user.panes.forms_are_open == asked_for
+
+
+def test_the_character_is_chosen_in_its_tab_and_then_stands_in_the_toolbar(user):
+    in_the_toolbar = user.window.findChild(ToolBar).character_picker
+    assert not in_the_toolbar.isVisible()
+    user.tab("Character")
+    picker = user.control("Kind of character")
+    picker.activated.emit(picker.findData("rigidbody"))
+    user.qtbot.waitUntil(in_the_toolbar.isVisible)
+    assert in_the_toolbar.currentData() == user.scene.controller == "rigidbody"
+
+
+def test_the_audits_options_are_folded_away_unless_one_is_in_force(user):
+    user.keys("Shift+F6")
+    findings = user.panes.findings
+
+    def on_show():
+        return [each.text() for each in findings.findChildren(QAbstractButton) if each.isVisible()]
+
+    assert on_show() == ["Walk", "Stand", "Options"]
+    press(findings, "Options")
+    press(findings, "Strict ledges")
+    assert sorted(on_show()) == ["Stand", "Strict ledges", "Walk"]
+    press(findings, "Strict ledges")
+    press(findings, "Hide options")
+    assert on_show() == ["Walk", "Stand", "Options"]
+
+
+def test_a_godot_level_goes_from_a_drop_to_a_check_in_ci(user, qtbot, tmp_path, monkeypatch):
+    game, findings = shutil.copytree(GAME, tmp_path / "game"), user.panes.findings
+    drop(user, game / "level.tscn")
+    user.push(user.bench.canvas_area.notice.button)
+    finish(user, qtbot)
+    wait_for_the_fixes(user, qtbot)
+    # The bridge begins at x = 1344, and the body is 20 px wide.
+    assert ("Is blocked", "(1334, 256) on Bridge") in rows(findings.table, 0, 3)
+    assert seen(user).labels["Is blocked"].bottom() < user.studio.camera.screen_from_world((42, -8)).y
+    choose_the_finding(user, "Loses the ground")
+    assert user.panes.verdict.heading == "✗ The body loses the ground"
+
+    use(findings, "Apply")
+    finish(user, qtbot)
+    use(findings, "Copy the applied line")
+    assert QApplication.clipboard().text() == "floor_snap_length = 6.0"
+    press(findings, "Pin as a check")
+    assert user.scene.checks[0].name.startswith("never loses the ground on ")
+    command = save_for_ci(user, monkeypatch)
+    assert (command, user.document.path.parent) == (["probe-studio", "check", "level.json"], game)
+    assert main(command[1:]) == 0
+
+    user.keys("Ctrl+Z", "Ctrl+Z", "Shift+F6")
+    assert findings.isVisible() and not findings.applied.isVisible()
+
+
+def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
+    user, qtbot, tmp_path, monkeypatch
+):
+    cells = [cell(x, 0) for x in range(14)] + [cell(x, y) for x in (0, 13) for y in range(1, 6)]
+    body = box(0.8, 1), part("Rigidbody2D", m_BodyType=0, m_GravityScale=3), part("MonoBehaviour", speed=7)
+    ground = tilemap(cells, [asset(tmp_path, 1, m_ColliderType=GRID)])
+    drop(user, scene(tmp_path, ground, thing(90, "Player", *body, at=(4, 2, 0))))
+    assert "“A box cast” stands in for your game's ground check" in user.notice
+    findings, picker = user.panes.findings, user.window.findChild(ToolBar).picker
+    user.keys("F6")
+    assert not user.notice
+    wait_for_the_fixes(user, qtbot)
+    choose_the_finding(user, "Is blocked")
+    # No friction clears more findings in all, but only merging clears every seam.
+    assert offered(findings)[0].startswith("Merge the seams")
+    use(findings, "Apply")
+    wait_for_the_fixes(user, qtbot)
+    assert ("Is blocked", "fixed") in rows(findings.table, 0, 1)
+
+    with user.answering(tmp_path / "my check.py"):
+        picker.activated.emit(picker.findText("Your own…"))
+    user.fill("Wider", "0.05")
+    user.panes.audit()
+    wait_for_the_fixes(user, qtbot)
+    choose_the_finding(user, "Stands on nothing")
+    press(findings, "Pin as a check")
+    command = save_for_ci(user, monkeypatch)
+    assert command[1:] == ["check", "level.json", "--probe", "../../my check.py"]
+    assert main(command[1:]) == 1
+    user.fill("Wider", "-0.05")
+    press(user.panes.checks, "Save for CI")
+    assert main(command[1:]) == 0
+
+
+def test_backing_out_of_ones_own_probe_leaves_the_picker_on_the_chosen_one(user):
+    picker = user.window.findChild(ToolBar).picker
+    picker.setCurrentText("Your own…")
+    with user.answering(None):
+        picker.activated.emit(picker.currentIndex())
+    assert picker.currentData() == "near-far"
