@@ -17,4 +17,7 @@ def probe(world, capsule, reach: ps.Length = 0.1, wider: Wider = 0.0):
     hit = world.box_cast(centre, (capsule.width + wider, capsule.height), ps.DOWN, reach)
     if hit is None:
         return ps.Ground("air", "The box cast hits nothing.")
-    return ps.Ground("ground", f"The box cast hits {hit.collider.quoted}.", collider=hit.collider)
+    reason = f"The box cast hits {hit.collider.quoted} after {world.length(hit.distance)}."
+    return ps.Ground(
+        "ground", f"{reason} Any hit counts, even a wall that it starts in.", collider=hit.collider
+    )
