@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QW
 
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import trimmed
+from probe_studio.ui.controls.choices import offered_probes, offers_characters
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.controls.widgets import Picker, label
 from probe_studio.ui.jobs.playback import Playback
-from probe_studio.ui.state.listed_probes import is_worth_listing
 from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
@@ -74,10 +74,8 @@ class ToolBar(QToolBar):
 
     def _refresh(self) -> None:
         studio = self._studio
-        listed = {name: each for name, each in studio.probes.items() if is_worth_listing(studio, each)}
-        self.picker.show_choices(listed, studio.probe.name)
-        # Until a scene has a character of its own, the Character tab alone offers them.
-        self._character.setVisible(bool(studio.scene.controller or studio.user_controller))
+        self.picker.show_choices(offered_probes(studio), studio.probe.name)
+        self._character.setVisible(offers_characters(studio))
         self.character_picker.show_choices(studio.controllers, studio.controller.name)
         if self.sizeHint() != self._fitted:
             self._fit()

@@ -69,9 +69,16 @@ def test_a_reader_meets_no_engine_and_is_told_what_each_idea_is_for(new_user):
     user.click((-3, 0.6), (-1, 0.6), (-1, -1), (2, -1))
     user.keys("Return", "W")
     user.drag((2, -1), (2.2, 2))
+    user.keys("F3")
     met += words_in_reach(user.window)
     assert [text for text in met if re.search("godot|box2d", text, re.IGNORECASE)] == []
     assert "The article's method" in met
+
+
+def test_paging_back_from_the_first_lesson_does_not_land_among_the_engines(user):
+    user.open_lesson("method/ray-on-a-slope")
+    user.choose("Previous lesson")
+    assert user.bench.files.lesson is user.bench.files.lessons[0]
 
 
 def test_a_form_that_a_selection_opened_goes_with_it_but_one_that_was_asked_for_stays(user):
@@ -132,7 +139,7 @@ def test_a_godot_level_goes_from_a_drop_to_a_check_in_ci(user, qtbot, tmp_path, 
     assert main(command[1:]) == 0
 
     user.keys("Ctrl+Z", "Ctrl+Z", "Shift+F6")
-    assert findings.isVisible() and not findings.applied.isVisible()
+    assert (findings.isVisible(), findings.applied.isVisible()) == (True, False)
 
 
 def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
@@ -160,6 +167,9 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     user.panes.audit()
     wait_for_the_fixes(user, qtbot)
     choose_the_finding(user, "Stands on nothing")
+    assert offered(findings)[0].startswith("Set the probe's wider")
+    assert "even a wall that it starts in" in user.verdict
+    assert seen(user).label("starts in 'Ground (0, 0)', so hits it at once")
     press(findings, "Pin as a check")
     command = save_for_ci(user, monkeypatch)
     assert command[1:] == ["check", "level.json", "--probe", "../../my check.py"]

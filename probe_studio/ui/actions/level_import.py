@@ -76,5 +76,5 @@ def _next_steps(bench: Workbench) -> Iterator[str]:
     yield f"An audit finds where the {subject} goes wrong in this level, and why."
     # A clean audit of a built-in probe would otherwise pass for one of the game's own check.
     if not (studio.controller.own_probe or studio.probe.is_users):
-        stand_in = f"“{studio.probe.label}” stands in for your game's ground check."
-        yield f"{stand_in} To test that, choose the probe “{YOUR_OWN}”"
+        yield f"“{studio.probe.label}” stands in for your game's ground check."
+        yield f"To test yours, choose “{YOUR_OWN}” in the list of probes."

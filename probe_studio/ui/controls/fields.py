@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing.live_edit import LiveEdit
@@ -202,12 +202,7 @@ class Form(Panel):
         self._grid.setColumnMinimumWidth(0, 92)
         self._grid.setColumnStretch(1, 1)
         self._grid.setColumnStretch(2, 1)
-        self._column = column(self._grid, None, margins=(12, 8), spacing=5)
-        self.setLayout(self._column)
-
-    def put_on_top(self, heading: QLayout) -> None:
-        """It stays when the rows are cleared."""
-        self._column.insertLayout(0, heading)
+        self.setLayout(column(self._grid, None, margins=(12, 8)))
 
     def add(
         self,
@@ -229,13 +224,14 @@ class Form(Panel):
 
         self._rows.append((caption, title if callable(title) else with_the_unit, fields, when))
 
-    def clear(self) -> None:
-        for caption, _, fields, _ in self._rows:
+    def clear(self, keeping: int = 0) -> None:
+        """It keeps that many of the first rows."""
+        for caption, _, fields, _ in self._rows[keeping:]:
             for widget in (caption, *fields):
                 self._grid.removeWidget(widget)
                 widget.hide()
                 widget.deleteLater()
-        self._rows = []
+        del self._rows[keeping:]
 
     def refresh(self) -> None:
         for caption, title, fields, when in list(self._rows):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -77,7 +78,7 @@ class IconButton(QToolButton):
 
 
 class Picker(QComboBox):
-    """It lists probes or controllers by their titles, and is as wide as `widest`."""
+    """It lists probes or controllers by their titles, and is as wide as `widest`, or else as its room."""
 
     def __init__(
         self,
@@ -92,7 +93,9 @@ class Picker(QComboBox):
         self._keys: list[str] = []
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 36)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        if widest:
+            self.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 36)
         self.setMaxVisibleItems(24)
         self.activated.connect(self._activate)
 
@@ -116,6 +119,22 @@ class Picker(QComboBox):
             self._choose(self._keys[row])
         elif self._make_ones_own:
             self._make_ones_own.trigger()
+
+
+class OneLineLabel(QLabel):
+    """It takes what room there is, and ends in an ellipsis where that is too little."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    @property
+    def shown(self) -> str:
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.shown)
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:

@@ -131,7 +131,10 @@ class Files(QObject):
         self.open_copy(self.lessons[index].path, index)
 
     def go_to_lesson(self, pages: int) -> None:
-        self.open_lesson(0 if self._lesson is None else (self._lesson + pages) % len(self.lessons))
+        """The last lesson leads round to the first, but the first has none before it."""
+        index = 0 if self._lesson is None else self._lesson + pages
+        if index >= 0:
+            self.open_lesson(index % len(self.lessons))
 
     def save(self) -> bool:
         path = self._document.path

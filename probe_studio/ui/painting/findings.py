@@ -10,7 +10,7 @@ from probe_studio.ui.painting.sketch import Sketch
 
 _MOST_NAMED = 12
 _MOST_MARKED = 300
-_NAME_HEIGHTS = 5, 24, 40, -30  # Pixels. The air comes first, as seams would strike a name through.
+_NAME_HEIGHTS = 5, 24, -30  # Pixels. The air comes first, as seams would strike a name through.
 
 
 def paint_findings(sketch: Sketch, picture: Picture) -> None:

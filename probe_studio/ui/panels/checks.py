@@ -20,12 +20,21 @@ from probe_studio.editing.check_edits import with_check
 from probe_studio.scene.model import Check
 from probe_studio.scene.user_files import is_the_same_file
 from probe_studio.ui.controls.tables import fill, table
-from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, menu_text, row
+from probe_studio.ui.controls.widgets import (
+    OneLineLabel,
+    Panel,
+    button,
+    column,
+    holding,
+    label,
+    menu_text,
+    row,
+)
 from probe_studio.ui.jobs.checker import Checker, Status
 from probe_studio.ui.panels.check_form import CheckForm, failure_text
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Result": 11, "Probe": 13, "Check": 10}
+_COLUMNS = {"Result": 11, "Probe": 11, "Check": 10}
 _CELL_PADDING = QSize(16, 4)
 _LIST_SHARE, _FORM_SHARE = 6, 9
 # The text and the colour of each outcome.
@@ -73,8 +82,7 @@ class ChecksPanel(Panel):
         self.table.setItemDelegate(_WrappedCells(self.table))
         self.table.itemSelectionChanged.connect(self._choose)
         self.table.itemClicked.connect(self._choose)
-        self.summary = label()
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary = OneLineLabel()
         self._overriding = QCheckBox(_OVERRIDE)
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
@@ -145,7 +153,7 @@ class ChecksPanel(Panel):
         self._mark(outcomes := list(map(_outcome, statuses)))
         counts = Counter(outcomes)
         told = [f"{counts[each]} {each}" for each in _MARKS if counts[each] or each in ("passed", "failed")]
-        none_yet = "A check keeps a pose as a test, saved in the scene."
+        none_yet = "A check keeps a pose or a run as a test, saved in the scene."
         self.summary.setText(", ".join(told) if statuses else none_yet)
         self._overriding.setVisible(
             self.checker.overriding

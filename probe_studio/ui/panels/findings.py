@@ -198,8 +198,8 @@ class FindingsPanel(Panel):
         listed, self._listed = self._listed, (outcome, filters)
         if (outcome and outcome.rows) is not (listed[0] and listed[0].rows) or filters != listed[1]:
             self._list(outcome)
-        subject = "character" if auditor.walking else "probe"
-        stale = f"Out of date, as the scene or the {subject} has changed. " if auditor.stale else ""
+        again = "Walk" if auditor.walking else "Stand"
+        stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
         invitation = _WALKING if auditor.walking else _STANDING
         told = stale + reports.summary(*outcome[:3], plainly=True) if outcome else invitation
         self.summary.setText(told)
@@ -215,7 +215,7 @@ class FindingsPanel(Panel):
         studio.show_findings(self._present, stale=auditor.stale)
 
     def _show_the_fixes(self, outcome: Outcome | None) -> None:
-        """While a finding is chosen, they are those that clear it, ranked by its own group alone."""
+        """While a finding is chosen, they are those that clear it, and the cures of its whole group lead."""
         fixes, chosen, none = list(outcome.audit.fixes if outcome else ()), self.table.chosen(), ""
         if outcome and outcome.searched:
             none = "No change that was tried clears any of them."
@@ -227,7 +227,7 @@ class FindingsPanel(Panel):
                     id(fix): sum(id(findings[at].rests) in rests for at in fix.cleared) for fix in fixes
                 }
                 fixes = [fix for fix in fixes if clears[id(fix)]]
-                fixes.sort(key=lambda fix: (fix.breaks > 0, -clears[id(fix)]))
+                fixes.sort(key=lambda fix: clears[id(fix)] < len(rests))
                 none = "No change that was tried clears this."
         if outcome is None:
             self.applied.change = None

@@ -58,7 +58,9 @@ class FixList(QWidget):
 
     def _row(self, fix: Fix, *, is_best: bool) -> QWidget:
         change = fix.change
-        words = label(one_line(change.text), "heading", wrap=True), label(fix.effect, "dim", wrap=True)
+        title, _, how = one_line(change.text).partition(": ")
+        effect = f"{how[0].upper()}{how[1:]}. {fix.effect}" if how else fix.effect
+        words = label(title, "heading", wrap=True), label(effect, "dim", wrap=True)
         for each in words:
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         line = change.line or one_line(change.text)

@@ -9,7 +9,7 @@ from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField
-from probe_studio.ui.controls.widgets import Picker, button, label, row
+from probe_studio.ui.controls.widgets import Picker, button
 from probe_studio.ui.state.studio import Studio
 
 _UNDECLARED = "“As typed” is passed on with no change of unit. To give it one, annotate it, as in "
@@ -21,6 +21,8 @@ _FINE_STEP = 0.01
 class SettingsForm(Form):
     """The settings of whichever probe or controller is chosen."""
 
+    lasting_rows = 0  # These come first, and stay whichever is chosen.
+
     def __init__(
         self, studio: Studio, chosen: Callable[[], Probe | Controller], *, help_beneath: bool
     ) -> None:
@@ -31,7 +33,7 @@ class SettingsForm(Form):
     def refresh(self) -> None:
         if (subject := (self._chosen(), self.studio.scene.units)) != self._built_for:
             self._built_for = subject
-            self.clear()
+            self.clear(self.lasting_rows)
             self._add_the_rows(self._chosen())
         super().refresh()
 
@@ -57,10 +59,12 @@ class SettingsForm(Form):
 class CharacterForm(SettingsForm):
     """The choice of a controller, above its settings."""
 
+    lasting_rows = 1
+
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, lambda: studio.controller, help_beneath=False)
-        self.picker = Picker("Kind of character", studio.choose_controller, "Original Unity loop")
-        self.put_on_top(row(label("Moves as", "dim"), None, self.picker))
+        self.picker = Picker("Kind of character", studio.choose_controller, widest="")
+        self.add("Moves as", self.picker)
 
     def refresh(self) -> None:
         self.picker.show_choices(self.studio.controllers, self.studio.controller.name)

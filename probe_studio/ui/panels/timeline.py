@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy
+from PySide6.QtWidgets import QComboBox
 
 from probe_studio.common.files import one_line
 from probe_studio.common.wording import EVENT_TITLES
@@ -12,7 +12,15 @@ from probe_studio.common.words import counted
 from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.controls.lane_chart import LaneChart
-from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row, tooltip
+from probe_studio.ui.controls.widgets import (
+    IconButton,
+    OneLineLabel,
+    Panel,
+    button,
+    column,
+    row,
+    tooltip,
+)
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.shown_runs import LIVE_SPAN
@@ -61,8 +69,7 @@ class TimelinePanel(Panel):
         for box, name in ((speed, "Speed"), (hold, "Held direction")):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.summary, self.chart = label(), _Chart(studio, playback)
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary, self.chart = OneLineLabel(), _Chart(studio, playback)
         controls = row(
             self._play,
             hold,

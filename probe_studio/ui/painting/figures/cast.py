@@ -52,11 +52,11 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         sketch.label(
             cast.origin + cast.direction * (45 * sketch.camera.pixel), "finds nothing", "cast", Vec2(1, 0)
         )
-    outcome = "and so hits it at once" if cast.hits_inside else "and skips all of it"
+    outcome = "so hits it at once" if cast.hits_inside else "so skips all of it"
     for collider in cast.inside[:3] if figure.picture.shows("faults") else ():
         sketch.pen("fault", 5, opacity=0.45)
         sketch.polyline(np.vstack([collider.points, collider.points[: int(collider.closed)]]))
-        sketch.label(cast.origin, f"starts overlapping {collider.quoted}, {outcome}", "fault", UP)
+        sketch.label(cast.origin, f"starts in {collider.quoted}, {outcome}", "fault", UP)
 
 
 def paint_own_normal(sketch: Sketch, hit: Hit, pixels: float = _NORMAL, *, named: bool) -> None:
