@@ -8,7 +8,7 @@ from collections.abc import Callable
 import pymunk
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import auditing, casting, history, walking, window
+from benchmarks import actions, auditing, casting, history, walking, window
 from benchmarks.levels import LEVELS
 from benchmarks.playing import CHARACTERS, WEIGHED
 from probe_studio import Scene
@@ -39,6 +39,8 @@ _ROWS = {
     "select": ("Selecting a vertex", "ms"),
     "release": ("Releasing its drag", "ms"),
     "undo": ("Undoing it", "ms"),
+    "median action": ("The median action, with checks and findings open", "ms"),
+    "slowest action": ("The slowest of those", "ms"),
     "undo step": ("What the history keeps of it", "kB"),
 }
 
@@ -92,6 +94,7 @@ def print_the_start() -> None:
 # These sections are rows of the table of levels, and the others have a table each.
 _MEASURES = {
     "window": window.measure,
+    "actions": actions.measure,
     "casts": casting.measure,
     "loading": casting.measure_loading,
     "audits": auditing.measure,

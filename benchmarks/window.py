@@ -7,6 +7,8 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 
@@ -84,17 +86,23 @@ class Hand:
         return seconds(lambda: (self.studio.editor.undo(), QApplication.processEvents()))
 
 
-def measure(scene: Scene) -> dict[str, float]:
+@contextmanager
+def open_window(scene: Scene) -> Iterator[Workbench]:
     with tempfile.TemporaryDirectory() as home:
         bench = build_ui(window := Window(Path(home)))
         window.resize(1280, 720)
         window.show()
         bench.files.show(scene)
         try:
-            return _measured(bench, scene)
+            yield bench
         finally:
             bench.files.show(Scene())
             window.close()
+
+
+def measure(scene: Scene) -> dict[str, float]:
+    with open_window(scene) as bench:
+        return _measured(bench, scene)
 
 
 def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:

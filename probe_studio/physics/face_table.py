@@ -45,8 +45,8 @@ def face_boxes(table: Floats) -> Floats:
 
 def build_table(colliders: tuple[Collider, ...]) -> FaceTable:
     rows, starts, crossings = _rows_of(colliders)
-    settings = _columns(colliders, "stand_angle", "closed", "hidden", "one_way")
-    return FaceTable(colliders, rows, starts, crossings, _merged(face_boxes(rows), starts[:-1]), settings)
+    bounds = _merged(face_boxes(rows), starts[:-1])
+    return FaceTable(colliders, rows, starts, crossings, bounds, _settings_of(colliders))
 
 
 def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, Floats]]:
@@ -82,26 +82,35 @@ def update_table(
     """
     if len(colliders) != len(old.colliders):
         return build_table(colliders), None
-    changed = np.array(changed_indices(colliders, old.colliders), np.int64)
-    fresh = build_table(tuple(colliders[index] for index in changed.tolist()))
-    counts = np.diff(fresh.starts)
-    fresh.rows[:, OWNER] = np.repeat(changed, counts)
+    changed = changed_indices(colliders, old.colliders)
     bounds, settings = (each if in_place else each.copy() for each in (old.bounds, old.settings))
-    same_kinds = np.array_equal(fresh.settings[:, CLOSED], old.settings[changed, CLOSED])
-    bounds[changed], settings[changed] = fresh.bounds, fresh.settings
-    crossings = {index: at for index, at in old.crossings.items() if colliders[index] is old.colliders[index]}
-    crossings |= {int(changed[place]): at for place, at in fresh.crossings.items()}
-    if not same_kinds or not np.array_equal(counts, old.starts[changed + 1] - old.starts[changed]):
-        pieces = dict(zip(changed.tolist(), np.split(fresh.rows, fresh.starts[1:-1]), strict=True))
+    same_kinds = all(colliders[index].closed == old.colliders[index].closed for index in changed)
+    settings[changed] = _settings_of([colliders[index] for index in changed])
+    reshaped = [
+        index for index in changed if not _have_the_same_faces(colliders[index], old.colliders[index])
+    ]
+    fresh, owners = build_table(tuple(colliders[index] for index in reshaped)), np.array(reshaped, np.int64)
+    counts = np.diff(fresh.starts)
+    fresh.rows[:, OWNER], bounds[owners] = np.repeat(owners, counts), fresh.bounds
+    crossings = {index: old.crossings[index] for index in old.crossings.keys() - reshaped}
+    crossings |= {reshaped[place]: at for place, at in fresh.crossings.items()}
+    if not same_kinds or not np.array_equal(counts, old.starts[owners + 1] - old.starts[owners]):
+        pieces = dict(zip(reshaped, np.split(fresh.rows, fresh.starts[1:-1]), strict=True))
         rows, starts = _spliced(old.rows, old.starts, pieces)
         return FaceTable(colliders, rows, starts, crossings, bounds, settings), None
-    places = np.arange(len(fresh.rows)) + np.repeat(old.starts[changed] - fresh.starts[:-1], counts)
-    differs = (old.rows[places] != fresh.rows).any(axis=1)
+    places = np.arange(len(fresh.rows)) + np.repeat(old.starts[owners] - fresh.starts[:-1], counts)
+    change = Change(owners, places[(old.rows[places] != fresh.rows).any(axis=1)])
     rows = old.rows if in_place else old.rows.copy()
     rows[places] = fresh.rows
-    return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), Change(
-        changed, places[differs]
-    )
+    return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), change
+
+
+def _have_the_same_faces(one: Collider, other: Collider) -> bool:
+    return one.points is other.points and one.closed == other.closed and one.one_way == other.one_way
+
+
+def _settings_of(colliders: Sequence[Collider]) -> Floats:
+    return _columns(colliders, "stand_angle", "closed", "hidden", "one_way")
 
 
 def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Floats, Ints]:
@@ -113,7 +122,7 @@ def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Flo
     return np.concatenate([*pieces, rows[done:]]), _starts(counts)
 
 
-def _columns(colliders: tuple[Collider, ...], *names: str) -> Floats:
+def _columns(colliders: Sequence[Collider], *names: str) -> Floats:
     return np.column_stack([np.fromiter(map(attrgetter(name), colliders), float) for name in names])
 
 

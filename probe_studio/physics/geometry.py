@@ -188,6 +188,11 @@ class Geometry:
         normal = -offset if offset.length else Vec2(face.b.y - face.a.y, face.a.x - face.b.x)
         return Hit(offset + point, normal.unit(), offset.length, face.collider)
 
+    def nearest_colliders(self, point: Pair, count: int) -> list[Collider]:
+        """Those whose bounds are nearest to a point, in the scene's order."""
+        gaps = np.hypot(*(np.clip(point, self.bounds[:, :2], self.bounds[:, 2:]) - point).T)
+        return [self.colliders[owner] for owner in sorted(np.argsort(gaps, kind="stable")[:count].tolist())]
+
     def face_at(self, hit: Hit) -> tuple[Face, int] | None:
         """The face that has a hit's point and normal, with its number in its collider. A corner has none."""
         (x, y), (faces, nodes, *_), pad = hit.point, self._trees, 10 * TOUCHING

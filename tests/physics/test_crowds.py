@@ -41,3 +41,14 @@ def test_a_tile_that_comes_to_cross_itself_leaves_its_neighbours_their_own_faces
     hits = [world.raycast((x, 2), (0, -1)) for x in (0.5, 1.25, 2.5)]
     assert [(hit.collider.name, hit.point.y) for hit in hits] == [("0", 1), ("1", approx(0.75)), ("2", 1)]
     assert world.geometry.crossings[1].tolist() == [[1.5, 0.5]]
+
+
+def test_a_new_angle_keeps_the_faces_and_a_new_flag_does_not():
+    bow_tie = Collider("bow tie", [(1, 0), (2, 1), (2, 0), (1, 1)], closed=True)
+    shelf = line("shelf", (4, 0), (5, 0))
+    changed = Scene([replace(bow_tie, stand_angle=30), replace(shelf, one_way=True)])
+    world = updated_world(World(Scene([bow_tie, shelf])), changed)
+    assert world.geometry.stand_angles.tolist() == [30, 80]
+    assert world.geometry.crossings[0].tolist() == [[1.5, 0.5]]
+    assert world.raycast((1.25, 2), (0, -1)).collider.stand_angle == 30
+    assert world.raycast((4.5, -1), (0, 1)) is None

@@ -1,6 +1,7 @@
 import json
 import math
 import multiprocessing
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -8,8 +9,10 @@ from PySide6.QtTest import QTest
 from pytest import approx
 
 from probe_studio import Capsule, Scene, save_scene
+from probe_studio.audit.in_a_worker import audit_in
 from probe_studio.cli.main import main
 from probe_studio.ui.bars import ToolBar
+from probe_studio.ui.jobs import auditor
 from tests.support.building import line
 
 CREST = Scene([line("hill", (-2, 0), (0, 0), (1, -1))], Capsule((-1, 0.01)), probe="scc")
@@ -62,6 +65,23 @@ def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp
         0,
         1,
     ]
+
+
+def test_an_audit_that_had_to_wait_for_the_compiler_still_follows_edits(user, qtbot, monkeypatch):
+    clock = SimpleNamespace(now=1.0, monotonic=lambda: clock.now)
+
+    def after_a_wait(worker, scene, probe, step, progress):
+        progress(0.0)
+        clock.now += 60
+        return audit_in(worker, scene, probe, step, progress)
+
+    monkeypatch.setattr(auditor, "time", clock)
+    monkeypatch.setattr(auditor, "audit_in", after_a_wait)
+    user.show(CREST)
+    user.keys("F6")
+    qtbot.waitUntil(lambda: not user.bench.auditor.running, timeout=LONG)
+    user.keys("5")
+    qtbot.waitUntil(lambda: "no findings" in user.panes.findings.summary.text(), timeout=LONG)
 
 
 def test_findings_follow_an_edit_and_can_be_filtered(audited, qtbot):

@@ -40,6 +40,16 @@ def test_a_collider_named_none_is_not_taken_for_no_collider(user):
         assert user.scene.checks[0].expect == {"collider": expected}
 
 
+def test_among_many_colliders_the_nearest_are_on_offer_and_a_far_one_is_still_shown(user):
+    posts = [line(f"post {x}", (x, 0), (x, 1)) for x in range(10, 300)]
+    show(user, Check(Vec2(200, 0), {"collider": "post 10"}), *posts)
+    field = user.control("Check collider")
+    assert field.currentText() == "post 10 (far away)"
+    assert field.findText("post 100") < 0
+    pick(user, "Check collider", "post 240")
+    assert user.scene.checks[0].expect == {"collider": "post 240"}
+
+
 def test_what_is_not_on_offer_is_shown_and_outlasts_other_edits(user):
     expect = {"collider": "bridge", "distance": 0.1234567890123, "point": None, "mood": "calm"}
     check = Check(Vec2(0, 0), expect, probe="mine.py", extra={"owner": "me"})

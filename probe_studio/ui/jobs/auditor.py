@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     audit: AnyAudit
     against: AnyAudit | None
     rows: list[tuple[str, Finding]]
-    seconds: float
+    seconds: float  # From its first progress, which leaves out starting a process and compiling.
     accepted: Acceptances = ()  # Its findings are marked by these.
     searched: bool = False  # The search for its fixes has come to its end.
 
@@ -137,16 +137,20 @@ class Auditor(QObject):
         if before and isinstance(before.audit, Walk) and before.audit.within != self.within:
             comparable = False  # What was not walked again has not been fixed.
 
+        began: float | None = None
+
         def progress(part: int, fraction: float) -> None:
+            nonlocal began
             if stop.is_set():
                 raise Cancelled
+            began = began or (time.monotonic() if fraction else None)
             self.fraction = (part + fraction) / len(tasks)
 
         def work() -> Outcome:
-            began = time.monotonic()
             found, *others = [task(partial(progress, part)) for part, task in enumerate(tasks)]
             against = others[0] if others else before.audit if before and comparable else None
-            return Outcome(found, against, reports.labelled(found, against), time.monotonic() - began)
+            seconds = time.monotonic() - began if began else 0.0
+            return Outcome(found, against, reports.labelled(found, against), seconds)
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
         self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"

@@ -23,6 +23,7 @@ from probe_studio.ui.state.studio import Studio
 _ABSENT = object()  # The check has no such expectation. None is taken: it expects that nothing is found.
 _NOT_CHECKED = "Not checked"
 _EVENTS_A_LINE = 3
+_MOST_COLLIDERS = 100  # A list of every tile would be slow to fill, and of no use.
 _CHOICES: dict[str, Mapping[Any, str]] = {
     "grounded": VERDICT_TITLES,
     "state": {
@@ -142,10 +143,11 @@ class CheckForm(QWidget):
 
     def _choices(self, key: str) -> dict[Any, str]:
         if key == "collider":
-            names = {each.name: one_line(each.name) or "(unnamed)" for each in self._studio.scene.colliders}
-            return _including(
-                {_ABSENT: _NOT_CHECKED, None: "No collider"} | names, self._expected(key), "not in the scene"
-            )
+            colliders, expected = self._studio.scene.colliders, self._expected(key)
+            nearest = self._studio.document.world.geometry.nearest_colliders(self._check.at, _MOST_COLLIDERS)
+            names = {each.name: one_line(each.name) or "(unnamed)" for each in nearest}
+            remark = "far away" if any(each.name == expected for each in colliders) else "not in the scene"
+            return _including({_ABSENT: _NOT_CHECKED, None: "No collider"} | names, expected, remark)
         return _including({_ABSENT: _NOT_CHECKED, **_CHOICES[key]}, self._expected(key), "unknown")
 
     def _events(self) -> QWidget:

@@ -82,9 +82,8 @@ class PropertiesPanel(Form):
 
         def setting(name: str) -> tuple[Any, Any]:
             def read() -> Any:
-                values = {
-                    getattr(studio.scene.colliders[index], name) for index in document.selection.colliders
-                }
+                colliders = studio.scene.colliders
+                values = {getattr(colliders[index], name) for index in document.selection.colliders}
                 return values.pop() if len(values) == 1 else None
 
             def write(scene: Scene, value: Any) -> Scene:

@@ -1,0 +1,107 @@
+"""How long each command and each typed field holds up the window, with checks and findings open."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.timing import seconds
+from benchmarks.window import open_window
+from probe_studio import Scene
+from probe_studio.editing.selection import of_vertices
+from probe_studio.scene.model import Check
+from probe_studio.scene.player import Input, packed
+from probe_studio.ui.controls.fields import NumberField
+from probe_studio.ui.workbench import Workbench
+
+_POSES, _RUNS, _FRAMES = 200, 10, 600
+_AUDITED_POSITIONS = 2e5  # Or so.
+_AFTERWARDS = 0.5  # Seconds. Work that follows an action must not hold up the window either.
+# These leave the scene or the window, or wait for an answer.
+_LEFT_OUT = {"New", "New window", "Save", "Close window", "Shortcuts", "About Probe Studio", "Welcome"}
+
+
+def measure(scene: Scene) -> dict[str, float]:
+    holds = each_hold_up(scene)
+    slowest = sorted(holds, key=holds.__getitem__, reverse=True)[:5]
+    print("  slowest:", ", ".join(f"{name} {holds[name] * 1e3:.0f} ms" for name in slowest), file=sys.stderr)
+    return {"median action": float(np.median(list(holds.values()))), "slowest action": max(holds.values())}
+
+
+def each_hold_up(scene: Scene) -> dict[str, float]:
+    """For each action, the longest time for which the window took no input, during it or just after."""
+    holds: dict[str, float] = {}
+    with open_window(_with_checks(scene)) as bench:
+        _audit(bench)
+        for drawer in ("Findings", "Checks"):
+            for name, act in _actions(bench):
+                _begin(bench, drawer)
+                holds[name] = max(holds.get(name, 0.0), _longest_hold_up(act))
+                undo = _longest_hold_up(bench.studio.editor.undo) if bench.studio.document.undo_label else 0.0
+                holds[f"Undo {name}"] = max(holds.get(f"Undo {name}", 0.0), undo)
+    return {name: taken for name, taken in holds.items() if taken}
+
+
+def _with_checks(scene: Scene) -> Scene:
+    at, walk = scene.capsule.position, packed([Input(1, False)] * _FRAMES)
+    poses = [Check(at + (place / 10, 0.0), {"grounded": True}) for place in range(_POSES)]
+    runs = [Check(at + (place, 3.0), {"never": ("lost-ground",)}, inputs=walk) for place in range(_RUNS)]
+    # With strict ledges, `ray` has findings on every slope and at every step.
+    return replace(scene, checks=(*poses, *runs), probe="ray", strict_ledges=True)
+
+
+def _audit(bench: Workbench) -> None:
+    auditor, faces = bench.auditor, bench.studio.document.world.geometry.faces
+    auditor.step = max(float(np.abs(faces.a[:, 0] - faces.b[:, 0]).sum()) / _AUDITED_POSITIONS, 0.01)
+    auditor.start()
+    while auditor.running:
+        QApplication.processEvents()
+        time.sleep(0.01)
+    assert auditor.outcome, "the audit stopped"
+    assert auditor.outcome.audit.findings, "the audit found nothing to list"
+
+
+def _actions(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
+    for name, action in bench.commands.actions.items():
+        if not (name in _LEFT_OUT or action.text().endswith("…") or name[0].isdigit() or "lesson" in name):
+            yield name, action.trigger
+    for field in bench.panes.tabs.findChildren(NumberField):
+        yield f"Type in {field.accessibleName()}", partial(_type_another_number, field)
+    table = bench.panes.findings.table
+    yield "Choose a finding", lambda: table.setCurrentItem(table.topLevelItem(0))
+    yield "Open a group", lambda: table.expandItem(table.topLevelItem(0))
+
+
+def _type_another_number(field: NumberField) -> None:
+    field.refresh()
+    field.take(str(0.9 * float(field.text() or 1)))
+
+
+def _begin(bench: Workbench, drawer: str) -> None:
+    """Each action starts from the same view, with a vertex near the body selected."""
+    studio, body = bench.studio, bench.studio.document.scene.capsule
+    bench.playback.clear()
+    studio.choose_second_probe(None)
+    studio.choose_tool("select")
+    studio.choose_step(None)
+    studio.look(studio.camera._replace(centre=body.feet, scale=80))
+    bench.panes.reset()
+    bench.panes.show_drawer(drawer)
+    geometry = studio.document.world.geometry
+    near = geometry.closest_point(body.position)
+    assert near
+    studio.editor.select(of_vertices([(geometry.owner_of(near) or 0, 1)]))
+    QApplication.processEvents()
+
+
+def _longest_hold_up(act: Callable[[], object]) -> float:
+    longest = seconds(lambda: (act(), QApplication.processEvents()))
+    until = time.perf_counter() + _AFTERWARDS
+    while time.perf_counter() < until:
+        longest = max(longest, seconds(QApplication.processEvents))
+        time.sleep(0.001)
+    return longest
