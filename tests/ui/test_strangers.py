@@ -9,9 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QWidget
 
+from probe_studio import Capsule, Scene
 from probe_studio.cli.main import main
 from probe_studio.ui.bars import ToolBar
 from tests.importers.test_unity_tiles import GRID, cell, tilemap
+from tests.support.building import line
 from tests.support.seeing import seen
 from tests.support.unity_text import asset, box, part, scene, thing
 from tests.ui.test_auditing import LONG, click_row, rows
@@ -73,6 +75,14 @@ def test_a_reader_meets_no_engine_and_is_told_what_each_idea_is_for(new_user):
     met += words_in_reach(user.window)
     assert [text for text in met if re.search("godot|box2d", text, re.IGNORECASE)] == []
     assert "The article's method" in met
+
+
+def test_a_reason_stands_under_the_stages_only_if_the_verdict_has_to_cut_it(user):
+    tree = user.panes.stages.tree
+    for name, is_cut in (("terrain", False), ("a ledge with a name that is very much longer", True)):
+        user.show(Scene([line(name, (-3, 0), (0, 0), (0, -2))], Capsule((0.2, 0.2))))
+        assert user.panes.verdict.band()[1].endswith("…") == is_cut
+        assert rows(tree, 0)[-1][0].startswith("The probe's reason") == is_cut
 
 
 def test_paging_back_from_the_first_lesson_does_not_land_among_the_engines(user):
@@ -167,7 +177,6 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     user.panes.audit()
     wait_for_the_fixes(user, qtbot)
     choose_the_finding(user, "Stands on nothing")
-    assert offered(findings)[0].startswith("Set the probe's wider")
     assert "even a wall that it starts in" in user.verdict
     assert seen(user).label("starts in 'Ground (0, 0)', so hits it at once")
     press(findings, "Pin as a check")

@@ -38,13 +38,17 @@ def paint_coordinates(sketch: Sketch, units: Units) -> None:
     low, high = camera.visible()
     painter.setFont(picture_font(10))
     painter.setPen(sketch.theme.colour("dim", 0.75))
-    free_from, metrics = 30.0, QFontMetricsF(painter.font())
-    for index in range(math.ceil(low.x / step), math.floor(high.x / step) + 1):
-        x, text = (index * step - low.x) * camera.scale + 3, trimmed(index * step * units.pixels_per_metre, 7)
-        end = x + metrics.horizontalAdvance(text)
-        if x >= free_from and end < camera.width:
+    columns = range(math.ceil(low.x / step), math.floor(high.x / step) + 1)
+    texts = {index: trimmed(index * step * units.pixels_per_metre, 7) for index in columns}
+    widest = max(map(QFontMetricsF(painter.font()).horizontalAdvance, texts.values()), default=0.0)
+    # Counting from 0 keeps the same lines numbered while the view pans.
+    every = math.ceil((widest + _BETWEEN_NUMBERS) / (step * camera.scale))
+    for index, text in texts.items():
+        if (
+            index % every == 0
+            and 30 <= (x := (index * step - low.x) * camera.scale + 3) < camera.width - widest
+        ):
             painter.drawText(QPointF(x, camera.height - 4), text)
-            free_from = end + _BETWEEN_NUMBERS
     for index in range(math.ceil(low.y / step), math.floor(high.y / step) + 1):
         if 14 < (y := (high.y - index * step) * camera.scale) < camera.height - 40:
             painter.drawText(QPointF(4, y - 3), trimmed(index * step * units.y_scale, 7))

@@ -31,6 +31,7 @@ from probe_studio.ui.controls.widgets import (
     units_attached,
 )
 from probe_studio.ui.painting.trace import colours_of
+from probe_studio.ui.panels.verdict import cut_to_the_band
 from probe_studio.ui.state.studio import Studio
 
 Index = QModelIndex | QPersistentModelIndex
@@ -38,7 +39,7 @@ Index = QModelIndex | QPersistentModelIndex
 _ROW = Qt.ItemDataRole.UserRole
 _SWATCH, _MARK, _PADDING, _INDENT = 12, 12, 4, 14  # Pixels.
 _WRAPPED = Qt.TextFlag.TextWordWrap
-_FITS_THE_VERDICT, _LONGEST = 135, 1000  # Characters.
+_LONGEST = 1000  # Characters.
 _PURPOSES = {
     "cast": "One ray lands under the centre, and not where the body touches a slope. "
     "So the whole sphere of the feet is cast down.",
@@ -123,7 +124,9 @@ class StagesPanel(Panel):
             model = inspection.logged.model
             rows.insert(0, Row("The model", model.text, passed=model.agrees))
             stages = [Stage("", "", (), ()), *stages]
-        elif inspection.agreement.explanation or len(run.ground.reason) > _FITS_THE_VERDICT:
+        elif (
+            inspection.agreement.explanation or cut_to_the_band(run.ground.reason, self) != run.ground.reason
+        ):
             rows.append(Row("The probe's reason", run.ground.reason))
             stages = [*stages, Stage("", "", (), ())]
         with QSignalBlocker(self.tree):

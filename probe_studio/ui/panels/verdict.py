@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from probe_studio.audit.inspection import Inspection
 from probe_studio.audit.judge import DISTANCE_TOLERANCE
@@ -109,9 +110,14 @@ class VerdictPanel(Panel):
         if self.leads_with_the_fault:
             text = metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, words)
             return QRect(0, 0, self.width(), min(text.height() + line + 16, self.height())), words
-        top, room = round(line * (4 + _LARGE)) + 16, round(width * (_EXPLANATION_LINES - 0.35))
-        shown = metrics.elidedText(words, Qt.TextElideMode.ElideRight, room)
-        return QRect(0, top, self.width(), self.height() - top), shown
+        top = round(line * (4 + _LARGE)) + 16
+        return QRect(0, top, self.width(), self.height() - top), cut_to_the_band(words, self)
+
+
+def cut_to_the_band(text: str, panel: QWidget) -> str:
+    """As much of it as a verdict that is as wide as this panel has room for."""
+    room = round((panel.width() - 2 * _MARGIN) * (_EXPLANATION_LINES - 0.35))
+    return panel.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
 
 
 def _column(ground: Ground, units: Units, skin: float) -> list[str]:
