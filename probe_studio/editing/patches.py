@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from probe_studio.scene.model import Collider, Floats, Scene, changed_indices
+from probe_studio.scene.model import Collider, Floats, Scene, changed_indices, shared_ends
 
 _FEW = 100  # Colliders. When a good part of a level changes, keeping them whole is far quicker.
 
@@ -31,13 +31,11 @@ class Patch(NamedTuple):
 def difference(old: Scene, new: Scene) -> Patch:
     rest, before, after = replace(new, colliders=()), old.colliders, new.colliders
     if len(before) == len(after):
-        changed = [(at, before[at], after[at]) for at in changed_indices(before, after)]
+        changed = changed_indices(before, after)
         if len(changed) <= max(_FEW, len(before) // 8):
-            return Patch(rest, len(before), (), 0, tuple(_reshaping(*each) for each in changed))
-    head = _run_of_true(np.array([a is b for a, b in zip(before, after, strict=False)]))
-    tail = _run_of_true(
-        np.array([a is b for a, b in zip(before[head:][::-1], after[head:][::-1], strict=False)])
-    )
+            reshapings = tuple(_reshaping(at, before[at], after[at]) for at in changed)
+            return Patch(rest, len(before), (), 0, reshapings)
+    head, tail = shared_ends(before, after)
     return Patch(rest, head, after[head : len(after) - tail], tail, ())
 
 

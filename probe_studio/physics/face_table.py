@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.scene.model import Collider, Floats, Ints, changed_indices
+from probe_studio.scene.model import Collider, Floats, Ints, changed_indices, shared_ends
 
 # The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
 AX, AY, BX, BY, OWNER, SOLID, ONE_WAY = range(7)
@@ -81,7 +81,7 @@ def update_table(
     With `in_place`, it overwrites the arrays of `old`, so that a frame of a drag costs only what it moved.
     """
     if len(colliders) != len(old.colliders):
-        return build_table(colliders), None
+        return _with_a_run_replaced(old, colliders), None
     changed = changed_indices(colliders, old.colliders)
     bounds, settings = (each if in_place else each.copy() for each in (old.bounds, old.settings))
     same_kinds = all(colliders[index].closed == old.colliders[index].closed for index in changed)
@@ -103,6 +103,30 @@ def update_table(
     rows = old.rows if in_place else old.rows.copy()
     rows[places] = fresh.rows
     return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), change
+
+
+def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:
+    """Adding or removing colliders leaves the rows of those before and after them as they were."""
+    head, tail = shared_ends(old.colliders, colliders)
+    end, shift = len(old.colliders) - tail, len(colliders) - len(old.colliders)
+    fresh, after = build_table(colliders[head : end + shift]), old.rows[old.starts[end] :].copy()
+    fresh.rows[:, OWNER] += head
+    after[:, OWNER] += shift
+
+    def joined(before: NDArray[Any], middle: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate([before[:head], middle, before[end:]])
+
+    crossings = {
+        index + shift * (index >= end): at for index, at in old.crossings.items() if not head <= index < end
+    }
+    return FaceTable(
+        colliders,
+        np.concatenate([old.rows[: old.starts[head]], fresh.rows, after]),
+        _starts(joined(np.diff(old.starts), np.diff(fresh.starts))),
+        crossings | {head + place: at for place, at in fresh.crossings.items()},
+        joined(old.bounds, fresh.bounds),
+        joined(old.settings, fresh.settings),
+    )
 
 
 def _have_the_same_faces(one: Collider, other: Collider) -> bool:

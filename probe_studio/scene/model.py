@@ -185,6 +185,16 @@ def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -
     return list(compress(count(), map(is_not, first, second)))
 
 
+def shared_ends(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> tuple[int, int]:
+    """How many colliders the two tuples have in common at their start, and then at their end."""
+
+    def shared(one: tuple[Collider, ...], other: tuple[Collider, ...]) -> int:
+        return next(compress(count(), map(is_not, one, other)), min(len(one), len(other)))
+
+    head = shared(first, second)
+    return head, shared(first[head:][::-1], second[head:][::-1])
+
+
 # No cast and no frame depends on these fields of a scene.
 PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "accepted", "source", "extra")
 

@@ -60,6 +60,7 @@ def apply_theme(theme: Theme) -> None:
     )
     if application.styleSheet() == sheet:
         return
+    application.setStyleSheet("")  # Qt takes three times as long to put one sheet in the place of another.
     apply_palette(theme)
     application.setStyleSheet(sheet)
 

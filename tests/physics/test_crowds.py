@@ -52,3 +52,23 @@ def test_a_new_angle_keeps_the_faces_and_a_new_flag_does_not():
     assert world.geometry.crossings[0].tolist() == [[1.5, 0.5]]
     assert world.raycast((1.25, 2), (0, -1)).collider.stand_angle == 30
     assert world.raycast((4.5, -1), (0, 1)) is None
+
+
+@pytest.mark.parametrize(
+    "kept", [(), (0,), (0, 1, 2, 3), (1, 2), (0, 2), (3, 0, 1, 2), (0, 3, 4, 2), (0, 1, 4, 4, 2)]
+)
+def test_adding_and_removing_colliders_leaves_the_rest_their_own_faces(kept):
+    ties = [
+        Collider(f"{x}", [(x, 0), (x + 1, 1), (x + 1, 0), (x, 1)], closed=True, stand_angle=50 + x)
+        for x in range(5)
+    ]
+    world = updated_world(World(Scene(ties[:3])), Scene([ties[x] for x in kept]))
+    for x in range(5):
+        hit = world.raycast((x + 0.25, 2), (0, -1))
+        assert (hit and (hit.collider.name, hit.point.y)) == ((f"{x}", approx(0.75)) if x in kept else None)
+    geometry = world.geometry
+    assert {place: at.tolist() for place, at in geometry.crossings.items()} == {
+        place: [[x + 0.5, 0.5]] for place, x in enumerate(kept)
+    }
+    assert geometry.bounds.tolist() == [[x, 0, x + 1, 1] for x in kept]
+    assert geometry.stand_angles.tolist() == [50 + x for x in kept]

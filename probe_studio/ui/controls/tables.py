@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from probe_studio.common.files import one_line
@@ -26,9 +27,16 @@ def fill(view: QTreeWidget, rows: Sequence[Sequence[str]]) -> list[QTreeWidgetIt
     while view.topLevelItemCount() > len(rows):
         view.takeTopLevelItem(view.topLevelItemCount() - 1)
     items = [view.topLevelItem(place) or QTreeWidgetItem(view) for place in range(len(rows))]
-    for item, cells in zip(items, rows, strict=True):
-        for place, cell in enumerate(cells):
-            if item.text(place) != (text := one_line(cell)):
-                item.setText(place, text)
-                item.setToolTip(place, tooltip(text))
+    changes = [
+        (item, place, text)
+        for item, cells in zip(items, rows, strict=True)
+        for place, text in enumerate(map(one_line, cells))
+        if item.text(place) != text
+    ]
+    with QSignalBlocker(view.model()):  # The view would measure a row for each cell that it heard of.
+        for item, place, text in changes:
+            item.setText(place, text)
+            item.setToolTip(place, tooltip(text))
+    if changes:
+        view.doItemsLayout()
     return items
