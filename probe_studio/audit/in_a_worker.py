@@ -5,7 +5,8 @@ from typing import Any
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
-from probe_studio.audit.standing import Audit, Progress, audit, failure_at
+from probe_studio.audit.progress import Progress
+from probe_studio.audit.standing import Audit, audit, failure_at
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.common.errors import UserError
@@ -13,7 +14,7 @@ from probe_studio.common.worker import Worker, WorkerStopped, report_progress
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.plugins.user_probe import stopped_probe
+from probe_studio.plugins.user_file import stopped_probe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 

@@ -13,11 +13,12 @@ from probe_studio.probes import exact
 from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun, run_probe
-from probe_studio.runs.causes import Cause
+from probe_studio.runs.causes.evidence import Cause
+from probe_studio.runs.causes.reenacting import Reenactment, reenact
 from probe_studio.runs.events import MEANINGS, radius_for_events
-from probe_studio.runs.log_motion import LOGGED_SLOP, REACH
+from probe_studio.runs.events.log_motion import LOGGED_SLOP, REACH
+from probe_studio.runs.frames import position_at
 from probe_studio.runs.recording import Frames
-from probe_studio.runs.reenacting import Reenactment, position_at, reenact
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.stages import Stage, stages_of
 from probe_studio.tracing.steps import Step

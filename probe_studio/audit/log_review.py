@@ -7,7 +7,7 @@ import numpy as np
 
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_for_events
-from probe_studio.audit.standing import Progress
+from probe_studio.audit.progress import Progress
 from probe_studio.audit.walking.running import rests_during
 from probe_studio.common.errors import UserError
 from probe_studio.common.worker import Worker, report_progress
@@ -15,10 +15,10 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
+from probe_studio.runs.causes.logged import Explanation, Fidelity, explain, fidelity
+from probe_studio.runs.causes.reenacting import has_a_model
 from probe_studio.runs.events import Event
-from probe_studio.runs.log_causes import Explanation, Fidelity, explain, fidelity
 from probe_studio.runs.recording import Frames
-from probe_studio.runs.reenacting import has_a_model
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 

@@ -13,7 +13,8 @@ from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
-from probe_studio.audit.standing import DEFAULT_STEP, Progress, audit
+from probe_studio.audit.progress import Progress
+from probe_studio.audit.standing import DEFAULT_STEP, audit
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.cli.common import (
     check_output_path,

@@ -1,7 +1,6 @@
-"""The lesson scenes, and the slider that turns a collider."""
+"""The lesson scenes, and what each suggests trying."""
 
 import json
-import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,13 +9,12 @@ from probe_studio.common import bundled
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.editing.character import with_character
 from probe_studio.editing.selection import of_colliders, of_vertices
+from probe_studio.editing.slider import with_slider_at
 from probe_studio.editing.structure import joined, split
-from probe_studio.editing.transforms import rotated, selection_centre
-from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Player
 from probe_studio.scene.units import METRES
-from probe_studio.scene.vector import ORIGIN, Vec2, heading
+from probe_studio.scene.vector import ORIGIN
 
 
 class Lesson(NamedTuple):
@@ -71,35 +69,3 @@ def holds_work(example: Scene, scene: Scene, *, lesson: bool) -> bool:
     ]
     faces = [sum(collider.segment_count for collider in each.colliders) for each in (example, scene)]
     return rests[0] != rests[1] or (faces[1] > faces[0] if lesson else scene.colliders != example.colliders)
-
-
-def slider_angle(scene: Scene) -> float | None:
-    """The angle of the first segment of the collider that the scene's slider turns, if it has one."""
-    index = _slider_collider(scene)
-    return (
-        None if index is None else (scene.colliders[index].vertex(1) - scene.colliders[index].vertex(0)).angle
-    )
-
-
-def with_slider_at(scene: Scene, degrees: float, skin: float = 0.0) -> Scene:
-    """Turn that collider about its centre, and keep the capsule as high above that centre as it was."""
-    index, angle = _slider_collider(scene), slider_angle(scene)
-    if index is None or angle is None:
-        return scene
-    selection, capsule = of_colliders([index]), scene.capsule
-    pivot = selection_centre(scene, selection)
-
-    def resting_at(slope: float) -> Vec2:
-        (half, radius), lift = capsule.parts[0]
-        normal = heading(slope + 90)
-        corner = Vec2(math.copysign(half.x, normal.x), half.y)
-        return pivot + normal * radius + corner + (0.0, skin - lift)
-
-    above = capsule.position - resting_at(angle)
-    soles = resting_at(degrees) + (0.0, max(above.y, 0.0) if abs(above.x) < ROUNDING else 0.0)
-    return replace(rotated(scene, selection, degrees - angle, pivot), capsule=capsule.at(soles))
-
-
-def _slider_collider(scene: Scene) -> int | None:
-    named = (index for index, collider in enumerate(scene.colliders) if collider.name == scene.slider)
-    return next(named, None) if scene.slider else None

@@ -10,8 +10,8 @@ from probe_studio.controllers.controller import BodyState, ControllerError, acti
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.plugins.controller_world import ControllerWorld
+from probe_studio.plugins.pickling import pickled, unpickled
 from probe_studio.plugins.user_code import Source, UserCode, checked_pair, shown
-from probe_studio.plugins.user_file import pickled, unpickled
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule

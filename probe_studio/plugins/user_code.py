@@ -1,6 +1,5 @@
-"""Loading a user's file, and making sense of a probe's answer. This runs in the worker process."""
+"""Loading a user's file and calling its function. This runs in a worker process."""
 
-import ast
 import inspect
 import math
 import os
@@ -14,11 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from probe_studio.common.worker import deadline
-from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import ProbeError, probe_from
-from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import Collider
-from probe_studio.scene.schema import STATES
+from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.tracing.tracer import Tracer
@@ -27,8 +22,6 @@ T = TypeVar("T")
 
 MOST_STEPS = 1000
 _FAR_OFF = 1e9  # Metres. No answer in a level within the limits is this large.
-_OF_THE_TRACE = {"steps", "reason", "silent"}
-_KNOWN_MODULES = {"probe_studio", "numpy", *sys.stdlib_module_names}
 
 
 class Source(NamedTuple):
@@ -132,55 +125,11 @@ class UserCode:
             raise self.error(f"{where}: {type(error).__name__}: {cause}") from None
 
 
-class ProbeCode(UserCode):
-    noun, arguments = "probe", ("world", "capsule")
-
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.parameters = probe_from(self._function, "", "").parameters
-        self.may_read_its_trace = any(map(_may_reach_the_trace, ast.walk(ast.parse(source.text))))
-
-    def __call__(self, world: Tracer, capsule: Capsule, /, **settings: float) -> Ground:
-        """Raises ProbeError, and leaves the steps that were taken until then."""
-        with deadline(self._answer_within, capsule.position):
-            return self._answer(world, (world, capsule), settings, _sensible)
-
-
-def _may_reach_the_trace(node: ast.AST) -> bool:
-    """Does it name the steps or the words, or bring in code that we have not seen?"""
-    if isinstance(node, ast.Import):
-        return any(each.name.partition(".")[0] not in _KNOWN_MODULES for each in node.names)
-    if isinstance(node, ast.ImportFrom):
-        return (node.module or "").partition(".")[0] not in _KNOWN_MODULES
-    name = node.attr if isinstance(node, ast.Attribute) else getattr(node, "value", None)
-    return isinstance(name, str) and name in _OF_THE_TRACE
-
-
-def _sensible(returned: object) -> Ground:
-    """The same answer in plain types. Raises ValueError with what was wrong with it."""
-    if not isinstance(returned, Ground):
-        raise ValueError(f'{shown(returned)}, but must return a Ground, such as Ground("air", "Why")')
-    state, reason, distance, point, normal, collider = returned
-    if not isinstance(state, str) or state not in STATES:
-        raise ValueError(f"the state {shown(state)}, which is not one of {', '.join(STATES)}")
-    if collider is not None and type(collider) is not Collider:
-        raise ValueError(f"the collider {shown(collider)}, which is not a hit's collider")
-    direction = _pair(normal, "normal")
-    if direction and not direction.length:
-        raise ValueError("the normal (0, 0), which has no direction")
-    length = None if distance is None else _number(distance, "distance")
-    return Ground(state, str(reason), length, _pair(point, "point"), direction and direction.unit(), collider)
-
-
-def _number(value: object, name: str) -> float:
+def checked_number(value: object, name: str) -> float:
     # Naming float first spares nearly every number the slow check of an abstract class.
     if not isinstance(value, (float, Real)) or isinstance(value, bool) or not math.fabs(value) < _FAR_OFF:
         raise ValueError(f"{shown(value)} in its {name}, which is not a finite length")
     return float(value)
-
-
-def _pair(value: Any, name: str) -> Vec2 | None:
-    return None if value is None else checked_pair(value, name)
 
 
 def checked_pair(value: Any, name: str) -> Vec2:
@@ -188,7 +137,7 @@ def checked_pair(value: Any, name: str) -> Vec2:
         x, y = value
     except (TypeError, ValueError):
         raise ValueError(f"the {name} {shown(value)}, which is not an (x, y) pair") from None
-    return Vec2(_number(x, name), _number(y, name))
+    return Vec2(checked_number(x, name), checked_number(y, name))
 
 
 def shown(value: object) -> str:

@@ -1,10 +1,8 @@
 """A user's Python file, and the worker process that runs it one call at a time."""
 
-import io
 import math
-import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import read_text
 from probe_studio.common.worker import Worker, WorkerStopped
 from probe_studio.physics.world import World
+from probe_studio.plugins.pickling import pickled, unpickled
 from probe_studio.plugins.user_code import Source, UserCode, loaded_code
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.model import CAST_RULES, Collider, Scene
@@ -128,31 +127,3 @@ class _Packer:
 
     def unpack(self, data: bytes) -> Any:
         return unpickled(data, self.colliders)
-
-
-def pickled(value: object, index_of: Callable[[object], int | None]) -> bytes:
-    """Each object that has an index is left out, for `unpickled` to put back."""
-    pickler = _Pickler(buffer := io.BytesIO())
-    pickler.index_of = index_of
-    pickler.dump(value)
-    return buffer.getvalue()
-
-
-def unpickled(data: bytes, left_out: Sequence[object]) -> Any:
-    unpickler = _Unpickler(io.BytesIO(data))
-    unpickler.left_out = left_out
-    return unpickler.load()
-
-
-class _Pickler(pickle.Pickler):
-    index_of: Callable[[object], int | None]
-
-    def persistent_id(self, value: object) -> int | None:
-        return self.index_of(value)
-
-
-class _Unpickler(pickle.Unpickler):
-    left_out: Sequence[object]
-
-    def persistent_load(self, index: int) -> object:
-        return self.left_out[index]

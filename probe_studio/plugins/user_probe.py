@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from probe_studio.physics.world import World
-from probe_studio.plugins.user_code import ProbeCode
+from probe_studio.plugins.probe_code import ProbeCode
 from probe_studio.plugins.user_file import Proxy, UserFile
-from probe_studio.plugins.user_file import stopped_probe as stopped_probe
 from probe_studio.probes import near_far
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError

@@ -30,7 +30,7 @@ class Probe(NamedTuple):
     parameters: tuple[Parameter, ...] = (REACH,)
     title: str = ""  # The window shows this, while files and flags use the name.
     controller: str = "swept"  # It runs in this one unless the scene chooses another.
-    batched: bool = False  # An audit may run it on many poses at once. `audit/batched_run.py` has the rules.
+    batched: bool = False  # An audit may run many poses at once. `audit/standing/batched_run.py` says how.
     is_users: bool = False
     is_exact: bool = False  # Its answer depends only on what the feet touch, and so holds all along a face.
     for_round_feet: bool = False

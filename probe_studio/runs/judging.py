@@ -8,7 +8,8 @@ from probe_studio.physics.certainty import is_past_an_edge, required_verdict_at
 from probe_studio.physics.clearance import RESTING, Clearance, measure_clearance, rolls_round_a_corner
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.runs.footing import is_a_step_down, is_floor
+from probe_studio.runs.terrain import is_floor
+from probe_studio.runs.terrain.ledges import is_a_step_down
 
 SNAP = 0.2  # Radii.
 _LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever the ground is like.

@@ -7,12 +7,13 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.runs import logs
-from probe_studio.runs.causes import Cause, cause_of, deciding_frame
-from probe_studio.runs.comparison import Comparison
+from probe_studio.runs.causes import cause_of, deciding_frame
+from probe_studio.runs.causes.evidence import Cause
+from probe_studio.runs.causes.logged import explain
 from probe_studio.runs.events import Event, events_in
-from probe_studio.runs.log_causes import explain
+from probe_studio.runs.events.comparison import Comparison
+from probe_studio.runs.events.incremental import revise_events
 from probe_studio.runs.logged_casts import logged_steps
-from probe_studio.runs.recent_events import revise_events
 from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import METRES, Units

@@ -1,25 +1,17 @@
 """A trace's steps, gathered into a few stages that each have one result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from probe_studio.physics.geometry import Geometry
-from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.scene.body import Capsule
-from probe_studio.scene.units import Units
-from probe_studio.scene.vector import Vec2, tilt
-from probe_studio.tracing.narration import degrees_beside, inside_rule, name_of
+from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import (
     AngleFilter,
     Cast,
     Group,
     Note,
-    Overlap,
     Role,
     Shift,
-    SimulatedContact,
     Step,
-    Zone,
     walk,
 )
 
@@ -43,7 +35,6 @@ _IDEA_OF: dict[Role, str] = {
     "simulated": "simulated",
     "steady": "steady",
 }
-_ANOTHER_PLACE = 25 * NOTICEABLE  # A ray that lands this far below the contact has gone past its corner.
 
 
 class Stage(NamedTuple):
@@ -51,12 +42,6 @@ class Stage(NamedTuple):
     idea: str
     steps: tuple[Step, ...]
     indices: tuple[int, ...]  # The steps' places in the `walk` of the whole trace.
-
-
-class Summary(NamedTuple):
-    title: str
-    result: str
-    passed: bool | None = None  # None is for a stage that cannot fail.
 
 
 def stages_of(steps: Sequence[Step]) -> list[Stage]:
@@ -106,127 +91,3 @@ def deciding_filter(stage: Stage, normal: Vec2 | None) -> AngleFilter | None:
     return next(
         (test for test in passed if test.hit.normal == normal), (passed or tests)[-1] if tests else None
     )
-
-
-class Narrator(NamedTuple):
-    """It puts the stages of one run into words."""
-
-    units: Units
-    geometry: Geometry
-    capsule: Capsule
-    normal: Vec2 | None  # The normal of the probe's answer.
-
-    def summary(self, stage: Stage) -> Summary:
-        summaries: dict[str, Callable[[Stage], Summary]] = {
-            "cast": self._cast,
-            "near-far": self._near_and_far,
-            "filter": self._filter,
-            "wall": self._ground_found,
-            "simulated": self._simulated,
-            "steady": self._steady,
-        }
-        if not stage.steps:
-            return Summary(TITLES[stage.idea], "Not used here")
-        return summaries.get(stage.idea, self._controller)(stage)
-
-    def _cast(self, stage: Stage) -> Summary:
-        casts = [step for step in stage.steps if isinstance(step, Cast) and step.role == "cast"]
-        overlaps = [step for step in stage.steps if isinstance(step, Overlap)]
-        if not casts and overlaps:
-            found = overlaps[-1].colliders
-            return Summary(
-                overlaps[-1].title, f"Finds {found[0].quoted if found else 'nothing'}", bool(found)
-            )
-        if not casts:
-            return self._controller(stage)
-        last, landed = casts[-1], [each for each in casts if each.hits]
-        title = "Ray" if last.is_a_ray else f"{last.kind.capitalize()} cast"
-        if len(casts) > 1 and all(each.is_a_ray for each in casts):
-            return Summary("Rays", f"{len(landed)} of {len(casts)} hit", bool(landed))
-        if inside := [each for each in last.inside if last.hits_inside or not each.one_way]:
-            return Summary(title, f"Starts inside {inside[0].quoted}, and so {inside_rule(last)}", False)
-        if not last.hits:
-            return Summary(title, "Finds nothing", False)
-        hit, lift = last.hits[0], last.origin.y - self.capsule.feet.y
-        result = f"{self.units.length(hit.distance)} to {name_of(hit, self.geometry)}"
-        result += f", starting {self.units.length(lift, 2)} above the feet" * (lift > NOTICEABLE)
-        seconds = [
-            *last.hits[1:2],
-            *(
-                step.hits[0]
-                for step in stage.steps
-                if isinstance(step, Cast) and step.role == "slide" and step.hits
-            ),
-        ]
-        return Summary(
-            title, result + "".join(f", then {name_of(each, self.geometry)}" for each in seconds[:1]), True
-        )
-
-    def _near_and_far(self, stage: Stage) -> Summary:
-        rays = {step.role: step for step in stage.steps if isinstance(step, Cast)}
-        top = max((ray.hits[0].point.y for ray in rays.values() if ray.hits), default=0.0)
-
-        def reading(role: Role, ray: Cast) -> str:
-            if not ray.hits:
-                return f"{role}Hit misses"
-            lower = top - ray.hits[0].point.y
-            aside = f" ({self.units.length(lower, 2)} lower)" * (lower > _ANOTHER_PLACE)
-            if abs(ray.origin.x - self.capsule.position.x) > self.capsule.width:
-                aside = f" (far off, on {ray.hits[0].collider.quoted})"
-            return f"{role}Hit {tilt(ray.hits[0].normal):.1f}°{aside}"
-
-        result = ", ".join(reading(*each) for each in rays.items())
-        landed = {bool(ray.hits) for ray in rays.values()}
-        return Summary(TITLES[stage.idea], result, landed.pop() if len(landed) == 1 else None)
-
-    def _filter(self, stage: Stage) -> Summary:
-        test = deciding_filter(stage, self.normal)
-        assert test
-        limit = test.hit.collider.stand_angle
-        angle = degrees_beside(tilt(test.hit.normal), limit, test.standable)
-        result = (
-            f"{angle} is within {limit:g}°: ground"
-            if test.standable
-            else f"{angle} is over {limit:g}°: a wall"
-        )
-        return Summary(TITLES[stage.idea], result, test.standable)
-
-    def _simulated(self, stage: Stage) -> Summary:
-        contacts = [step for step in stage.steps if isinstance(step, SimulatedContact)]
-        if any(isinstance(step, Cast) for step in stage.steps) or not contacts:
-            return self._ground_found(stage)
-        across = self.units.length(abs(contacts[-1].point.x - contacts[-1].soles.x))
-        return Summary(
-            TITLES[stage.idea], f"On {tilt(contacts[-1].normal):.1f}°, it is {across} to one side", True
-        )
-
-    def _steady(self, stage: Stage) -> Summary:
-        zone = next(step for step in stage.steps if isinstance(step, Zone))
-        inside = zone.off_axis <= zone.half_width
-        where = "inside" if inside else f"{self.units.length(zone.off_axis - zone.half_width)} outside"
-        return Summary(TITLES[stage.idea], f"The contact is {where} it", inside)
-
-    def _ground_found(self, stage: Stage) -> Summary:
-        title = TITLES[stage.idea]
-        ray = [step for step in stage.steps if isinstance(step, Cast)][-1]
-        if not ray.hits:
-            return Summary(title, "The ray finds nothing", False)
-        hit = ray.hits[0]
-        standable = hit.collider.can_stand_on(hit.normal)
-        result = f"Lands on {name_of(hit, self.geometry)}, {tilt(hit.normal):.1f}°"
-        return Summary(title, result + ": a wall" * (not standable), standable)
-
-    def _controller(self, stage: Stage) -> Summary:
-        if stage.idea == "stage" and isinstance(named := stage.steps[0], Group):
-            return Summary(named.title, named.text, named.passed)
-        if shifts := [step for step in stage.steps if isinstance(step, Shift)]:
-            first, *rest = (self.units.length((each.end - each.start).length) for each in shifts)
-            later = (f"{each.title.lower()} {length}" for each, length in zip(shifts[1:], rest, strict=True))
-            return Summary(shifts[0].title, ", ".join([f"{first}", *later]))
-        told = [step for step in stage.steps if isinstance(step, Note | Group)]
-        if not told:
-            return Summary(stage.steps[0].title, "")
-        if isinstance(group := told[0], Group):
-            verdict = "Grounded" if group.passed else "Not grounded"
-            return Summary(group.title, verdict if group.role == "probe" else group.text, group.passed)
-        return Summary(told[-1].title, told[-1].text)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
 
-from probe_studio.audit.checks import pinned_run, pinned_with
+from probe_studio.audit.checks.pinning import pinned_run, pinned_with
 from probe_studio.audit.findings import Replay
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.recording import recorded

@@ -3,7 +3,8 @@ import math
 import pytest
 
 from probe_studio import Capsule, Scene, Vec2, World
-from probe_studio.audit.checks import pinned, run_check
+from probe_studio.audit.checks import run_check
+from probe_studio.audit.checks.pinning import pinned
 from probe_studio.probes.catalogue import PROBES, run_in_scene
 from probe_studio.scene.model import Check
 from probe_studio.scene.units import METRES

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
-from probe_studio.audit.check_queue import Runner, advance_in_the_worker, begin_in_the_worker
+from probe_studio.audit.checks.queue import Runner, advance_in_the_worker, begin_in_the_worker
 from probe_studio.cli.main import main
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS

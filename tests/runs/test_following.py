@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from probe_studio.runs import recent_events
+from probe_studio.runs.events import incremental
 from tests.support.following import append, game_scene, lines_of, opened, setup_of
 
 SAVED, SNAP_5, SNAP_6 = map(lines_of, ("as-saved.csv", "snap-5.csv", "snap-6.csv"))
@@ -56,13 +56,13 @@ def test_a_log_that_comes_in_pieces_has_the_events_of_the_whole(path, setup, at_
 
 def test_a_long_stop_stays_one_event_and_only_a_few_frames_are_looked_at(path, setup, monkeypatch):
     lines = [SAVED[0], *renumbered(SAVED[1:] + SAVED[-1:] * 3000)]
-    log, counts, find = following(path, setup, lines[:300]), [], recent_events.events_in
+    log, counts, find = following(path, setup, lines[:300]), [], incremental.events_in
 
     def counting(setup, frames, **how):
         counts.append(len(frames))
         return find(setup, frames, **how)
 
-    monkeypatch.setattr(recent_events, "events_in", counting)
+    monkeypatch.setattr(incremental, "events_in", counting)
     feed(log, path, setup, lines[300:], 50)
     assert [event.last for event in log.run.events if event.kind == "blocked"] == [len(lines) - 2]
     assert max(counts) < 500

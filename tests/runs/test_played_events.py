@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import Capsule, Ground, Scene, World
-from probe_studio.audit.checks import pinned_run
+from probe_studio.audit.checks.pinning import pinned_run
 from probe_studio.cli.main import main
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES

@@ -12,11 +12,11 @@ from probe_studio.cli.main import main
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
-from probe_studio.runs import reenacting
+from probe_studio.runs.causes import reenacting
+from probe_studio.runs.causes.logged import explain, fidelity
+from probe_studio.runs.causes.reenacting import NO_MODEL, reenact
 from probe_studio.runs.events import Event
-from probe_studio.runs.log_causes import explain, fidelity
 from probe_studio.runs.recording import blank_frames, recorded
-from probe_studio.runs.reenacting import NO_MODEL, reenact
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from tests.support.following import GAME, game_scene, lines_of, opened, setup_of

@@ -9,7 +9,7 @@ from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
-from probe_studio.runs.following import FollowedLog
+from probe_studio.runs.followed_log import FollowedLog
 from probe_studio.runs.log_table import read_table
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.timeline import TimelineRun

@@ -8,8 +8,9 @@ from probe_studio.physics.world import updated_world
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.units import METRES
 from probe_studio.tracing.narration import name_of
-from probe_studio.tracing.stages import IDEAS, Narrator, stages_of
+from probe_studio.tracing.stages import IDEAS, stages_of
 from probe_studio.tracing.steps import walk
+from probe_studio.tracing.summaries import Narrator
 from tests.support.building import FLOOR, FLOOR_AND_WALL, line, rest_on_slope, run, slope, solid, world_of
 
 CREST = line("hill", (-3, -3), (0, 0), (3, 0))

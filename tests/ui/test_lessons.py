@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from pytest import approx
 
-from probe_studio.editing.lessons import slider_angle
+from probe_studio.editing.slider import slider_angle
 from tests.support.seeing import seen
 from tests.support.user import LESSONS
 

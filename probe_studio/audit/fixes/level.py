@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding, connected
+from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Change, Ladder
+from probe_studio.audit.union_find import connected
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
-from probe_studio.runs.footing import Lip, lips_around
+from probe_studio.runs.terrain.lips import Lip, lips_around
 from probe_studio.scene.model import Collider
 from probe_studio.scene.units import trimmed
 

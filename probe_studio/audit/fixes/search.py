@@ -11,7 +11,7 @@ from probe_studio.audit.fixes.changes import Change, Fix, Ladder
 from probe_studio.audit.fixes.level import level_ladders
 from probe_studio.audit.fixes.settings import setting_ladders
 from probe_studio.audit.fixes.trials import StandingTrials, WalkingTrials
-from probe_studio.audit.standing import Progress, part_of
+from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.common.errors import SceneError

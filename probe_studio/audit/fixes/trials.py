@@ -16,7 +16,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.events import events_in
-from probe_studio.runs.pace import strides
+from probe_studio.runs.frames import strides
 from probe_studio.runs.recording import Frames, recorded
 from probe_studio.scene.model import Collider, Floats
 from probe_studio.scene.player import Input, unpacked

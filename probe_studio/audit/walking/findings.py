@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding, Replay, connected
+from probe_studio.audit.findings import Finding, Replay
+from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.running import Sighting, inputs_of, rests_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import MEANINGS, Event, events_in
-from probe_studio.runs.pace import lip_that_stops
 from probe_studio.runs.recording import Frames, recorded
+from probe_studio.runs.terrain.lips import lip_that_stops
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2

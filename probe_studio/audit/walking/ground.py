@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.footing import LIP, floor_limit
+from probe_studio.runs.terrain import LIP, floor_limit
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import ANGLE_SLOP, Vec2
 

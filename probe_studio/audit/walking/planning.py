@@ -15,7 +15,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.stretches import spans
+from probe_studio.runs.spans import spans
 from probe_studio.scene.player import Held
 from probe_studio.scene.vector import UP, Vec2
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from probe_studio.audit.findings import Finding, changes_between
 from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.reachability import with_unreachable_marked
-from probe_studio.audit.standing import Audit, Progress, part_of, titled
+from probe_studio.audit.standing import Audit, titled
 from probe_studio.audit.walking.findings import by_place, explained, merged, same_place
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.planning import Plan, Run, plan_for

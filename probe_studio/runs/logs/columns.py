@@ -11,7 +11,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.log_table import Table
-from probe_studio.runs.stretches import Flags
+from probe_studio.runs.spans import Flags
 from probe_studio.scene.model import Floats
 
 _PLACE = "(player|global|world|transform|body|character)*"

@@ -7,7 +7,7 @@ from probe_studio.common.files import one_line
 from probe_studio.importers.formats import is_a_level
 from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs import logs
-from probe_studio.runs.following import FollowedLog
+from probe_studio.runs.followed_log import FollowedLog
 from probe_studio.runs.log_table import read_table
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.ui.actions.level_import import import_new

@@ -4,8 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from probe_studio.common.files import one_line
-from probe_studio.editing.lessons import slider_angle, with_suggestion
+from probe_studio.editing.lessons import with_suggestion
 from probe_studio.editing.selection import NOTHING
+from probe_studio.editing.slider import slider_angle
 from probe_studio.scene.model import Scene
 from probe_studio.scene.units import trimmed
 from probe_studio.ui.canvas.slope_slider import SlopeSlider

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSlider, QStyle
 
 from probe_studio.audit.inspection import inspect
 from probe_studio.audit.standing import audit_subject
-from probe_studio.editing.lessons import with_slider_at
 from probe_studio.editing.live_edit import LiveEdit
+from probe_studio.editing.slider import with_slider_at
 from probe_studio.physics.world import World
 from probe_studio.ui.state.studio import Studio
 

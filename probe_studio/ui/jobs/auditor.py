@@ -15,7 +15,8 @@ from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
-from probe_studio.audit.standing import DEFAULT_STEP, Progress, audit_subject
+from probe_studio.audit.progress import Progress
+from probe_studio.audit.standing import DEFAULT_STEP, audit_subject
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.errors import Cancelled, UserError

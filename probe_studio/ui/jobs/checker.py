@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from probe_studio.audit.check_queue import CheckQueue, Runner, advance_in_the_worker, begin_in_the_worker
 from probe_studio.audit.checks import (
     Result,
     controller_of_check,
@@ -19,10 +18,11 @@ from probe_studio.audit.checks import (
     needed_file,
     probe_of_check,
 )
+from probe_studio.audit.checks.queue import CheckQueue, Runner, advance_in_the_worker, begin_in_the_worker
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.worker import Worker, WorkerStopped
 from probe_studio.controllers.controller import Controller
-from probe_studio.plugins.user_probe import stopped_probe
+from probe_studio.plugins.user_file import stopped_probe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check
 from probe_studio.ui.state.studio import Studio

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from probe_studio.common.errors import UserError
-from probe_studio.runs.following import FollowedLog
+from probe_studio.runs.followed_log import FollowedLog
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.recording import Frames
 from probe_studio.runs.timeline import TimelineRun

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from probe_studio.audit.inspection import Inspection, inspect_frame, inspect_logged
 from probe_studio.controllers.step import Setup
-from probe_studio.runs.causes import Cause
+from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.events import Event
-from probe_studio.runs.reenacting import position_at
+from probe_studio.runs.frames import position_at
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.painting.picture import Paths
 from probe_studio.ui.state.studio import NO_RUN, ShownFrame, ShownRun

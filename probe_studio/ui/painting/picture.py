@@ -9,8 +9,8 @@ from probe_studio.audit.inspection import Inspection
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.world import World
-from probe_studio.runs.comparison import Fate
 from probe_studio.runs.events import Event
+from probe_studio.runs.events.comparison import Fate
 from probe_studio.runs.recording import Frames
 from probe_studio.scene.model import Ints, Scene
 from probe_studio.scene.vector import Vec2

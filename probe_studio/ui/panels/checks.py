@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
     QTreeWidget,
 )
 
-from probe_studio.audit.checks import needed_file, pinned, title_of
+from probe_studio.audit.checks import needed_file, title_of
+from probe_studio.audit.checks.pinning import pinned
 from probe_studio.common.files import one_line
 from probe_studio.editing.check_edits import with_check
 from probe_studio.scene.model import Check

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from probe_studio.audit.inspection import Inspection
 from probe_studio.common.files import one_line
 from probe_studio.tracing.narration import describe_step
-from probe_studio.tracing.stages import IDEAS, Narrator, Stage
+from probe_studio.tracing.stages import IDEAS, Stage
+from probe_studio.tracing.summaries import Narrator
 from probe_studio.ui.controls.widgets import IconButton, Panel, button, column, label, row
 from probe_studio.ui.painting.trace import colours_of
 from probe_studio.ui.state.studio import Studio

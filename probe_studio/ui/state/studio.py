@@ -20,7 +20,7 @@ from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe
-from probe_studio.runs.causes import Cause
+from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import walk

@@ -7,11 +7,13 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, Setup, advance
-from probe_studio.runs.causes import Cause, Evidence, cause_in, deciding_frame
+from probe_studio.runs.causes import cause_in, deciding_frame
+from probe_studio.runs.causes.evidence import Cause, Evidence
+from probe_studio.runs.causes.reenacting import NO_MODEL, Reenactment, has_a_model, reenact, way_at
 from probe_studio.runs.events import Event
-from probe_studio.runs.pace import lip_that_stops
+from probe_studio.runs.frames import position_at
 from probe_studio.runs.recording import Frames
-from probe_studio.runs.reenacting import NO_MODEL, Reenactment, has_a_model, position_at, reenact, way_at
+from probe_studio.runs.terrain.lips import lip_that_stops
 from probe_studio.scene.player import Input
 
 _MOST_CHECKED, _MOST_CHECKED_BY_A_USER = 1000, 100  # Frames. A user's code runs in another process.

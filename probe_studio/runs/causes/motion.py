@@ -2,10 +2,9 @@
 
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
-from probe_studio.runs.evidence import UNKNOWN, Cause, Evidence, degrees
-from probe_studio.runs.flag_causes import wrong_flag
-from probe_studio.runs.footing import Lip
-from probe_studio.runs.pace import lip_that_stops, seam_that_catches
+from probe_studio.runs.causes.evidence import UNKNOWN, Cause, Evidence, degrees
+from probe_studio.runs.causes.grounding import wrong_flag
+from probe_studio.runs.terrain.lips import Lip, lip_that_stops, seam_that_catches
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.steps import Shift, Step, walk
 

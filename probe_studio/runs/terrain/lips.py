@@ -1,27 +1,25 @@
-"""What the terrain is like at the feet: whether it runs on or ends, and its lips and seams."""
+"""The lips and seams near a body, and the one that stops or catches it."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
+from probe_studio.runs.terrain import BESIDE, FLUSH, LIP, beneath, ground_beside, is_floor
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, UP, Vec2, angle_between, tilt
+from probe_studio.scene.vector import ANGLE_SLOP, Vec2, angle_between, tilt
 
-LIP = 0.1  # Of the body's height. Anything higher is a real step, up or down.
-_BESIDE = 0.01  # Radii. A ray this far from a corner finds the ground on that side of it.
 _INSET = 3.0  # Times that. The tile of a slope covers its neighbour with a thin tip.
-_WALL_REACH = 0.1  # Radii. A wall that is this near may be what stopped the body.
-_LEVEL = 100 * TOUCHING  # Two tops that differ by less make a seam, and no lip.
+NEAR = 0.1  # Radii. An engine's margin may keep a body this far from a floor or a wall.
 _STRAIGHT = 1.0  # Degrees.
 _STEEPEST_SEAM = 46.0  # Degrees. On a steeper slope, the slope itself may stop a body.
-_GODOT_ALLOWANCE = math.degrees(0.01)
+_AGAINST = 0.02  # Radii. A body this near to a lip is pressed against it.
+THICKEST_SKIN = 10 * NOTICEABLE  # It is Box2D's.
 
 
 class Lip(NamedTuple):
@@ -33,98 +31,29 @@ class Lip(NamedTuple):
     beyond: Collider
 
 
-def floor_limit(setup: Setup, collider: Collider) -> float:
-    """The steepest tilt that is ground to this character, in degrees."""
-    own = setup.arguments.get("floor_max_angle")
-    return collider.stand_angle if own is None else float(own) + _GODOT_ALLOWANCE
+def lip_that_stops(setup: Setup, position: Vec2, way: int, gap: float) -> Lip | None:
+    """An engine keeps a body about as far from a side as from the floor, which is `gap`."""
+    radius = setup.scene.capsule.radius
+    skin = min(gap, max(NEAR * radius, THICKEST_SKIN)) if gap > 0 else 0.0
+    return _lip_against(setup, position, way, _AGAINST * radius + 2 * skin)
 
 
-def is_floor(setup: Setup, normal: Vec2, collider: Collider) -> bool:
-    return normal.y > 0 and tilt(normal) <= floor_limit(setup, collider) + ANGLE_SLOP
-
-
-def beneath(setup: Setup, position: Vec2, depth: float = 0.0) -> Hit | None:
-    """What the feet would drop on, even if they are sunk by `depth`."""
-    capsule = setup.scene.capsule.at(position)
-    shrink = min(depth + _BESIDE * capsule.radius, 0.9 * capsule.radius)
-    return setup.world.geometry.cast(capsule.parts[0].shape.shrunk(shrink), capsule.feet, DOWN)
-
-
-def ground_beside(setup: Setup, point: Vec2, across: float) -> Hit | None:
-    """The ground `across` from a point, from a lip's height downwards. None in a wall or over nothing."""
-    origin, geometry = point + (across, LIP * setup.scene.capsule.height), setup.world.geometry
-    return None if geometry.overlapping(POINT, origin) else geometry.cast(POINT, origin, DOWN)
-
-
-def has_ended(setup: Setup, hits: Sequence[Hit | None], way: int) -> bool:
-    """Is there a ledge, a gap or too steep a descent among the spots that a body has passed over?"""
-    capsule, geometry = setup.scene.capsule, setup.world.geometry
-    profile: list[Hit] = []
-    for place, hit in enumerate(hits, 1):
-        if hit is None:
-            return True
-        profile.append(_level_at_a_corner(setup, hit))
-        # The second ray tells a slope from the bevel of a ledge.
-        for across in (_BESIDE * capsule.radius, capsule.width / 2)[: 1 + (place == len(hits))]:
-            origin = hit.point + (way * across, LIP * capsule.height)
-            if geometry.overlapping(POINT, origin):
-                break
-            ground = geometry.cast(POINT, origin, DOWN)
-            if ground is None:
-                return True
-            descends = ground.normal.x * way > 0
-            if descends and not is_floor(setup, ground.normal, ground.collider):
-                return True
-            profile.append(ground)
-            if not descends:
-                break
-    return any(_breaks_between(setup, *pair) for pair in pairwise(profile))
-
-
-def _breaks_between(setup: Setup, upper: Hit, lower: Hit) -> bool:
-    """Is there a step down? The slopes at two spots may account for one, so the way between is halved."""
-    capsule, across = setup.scene.capsule, lower.point.x - upper.point.x
-    if upper.point.y - lower.point.y < LIP * capsule.height:
-        return False
-    if _sheer_drop(upper, lower) >= LIP * capsule.height:
-        return True
-    middle = ground_beside(setup, upper.point, across / 2) if abs(across) > _LEVEL else None
-    if middle is None:
-        return False
-    too_steep = middle.normal.x * across > 0 and not is_floor(setup, middle.normal, middle.collider)
-    if too_steep and is_floor(setup, upper.normal, upper.collider):
-        return True
-    return _breaks_between(setup, upper, middle) or _breaks_between(setup, middle, lower)
-
-
-def is_a_step_down(setup: Setup, start: Vec2, end: Vec2) -> bool:
-    """Is the ground under `end` lower than that under `start`, by more than their slopes account for?"""
-    upper, lower = beneath(setup, start), beneath(setup, end)
-    if upper is None or lower is None:
-        return False
-    return _sheer_drop(_level_at_a_corner(setup, upper), _level_at_a_corner(setup, lower)) > _LEVEL
-
-
-def _level_at_a_corner(setup: Setup, hit: Hit) -> Hit:
-    return hit if setup.world.geometry.face_at(hit) else hit._replace(normal=UP)
-
-
-def _sheer_drop(first: Hit, second: Hit) -> float:
-    """How much lower the second is than the steeper of their slopes accounts for."""
-    slope = max(abs(each.normal.x) / max(each.normal.y, TOUCHING) for each in (first, second))
-    return first.point.y - second.point.y - slope * abs(second.point.x - first.point.x)
+def seam_that_catches(setup: Setup, position: Vec2, way: int, stride: float) -> Lip | None:
+    """Rising over a lip must slow a body, so only flush ground counts."""
+    lips = lips_around(setup, position, way, stride + setup.scene.capsule.radius / 2)
+    return lips[0] if lips and not any(lip.height for lip in lips) else None
 
 
 def stands_flush(setup: Setup, position: Vec2, seam: Lip) -> bool:
     """Do the feet rest on the plane of a seam, and not on a corner that they are climbing?"""
     radius, under = setup.scene.capsule.radius, beneath(setup, position)
-    ground = ground_beside(setup, seam.at, _BESIDE * radius)
+    ground = ground_beside(setup, seam.at, BESIDE * radius)
     if under is None or ground is None or under.distance > radius / 2:
         return False
     return angle_between(under.normal, ground.normal) <= _STRAIGHT
 
 
-def lip_against(setup: Setup, position: Vec2, way: int, margin: float) -> Lip | None:
+def _lip_against(setup: Setup, position: Vec2, way: int, margin: float) -> Lip | None:
     """The highest lip or seam within `margin` of the front of the feet, if nothing else is in the way."""
     capsule = setup.scene.capsule.at(position)
     feet = capsule.parts[0].shape
@@ -135,7 +64,7 @@ def lip_against(setup: Setup, position: Vec2, way: int, margin: float) -> Lip | 
         outside = math.hypot(max(abs(offset.x) - feet.half.x, 0), max(abs(offset.y) - feet.half.y, 0))
         return (lip.at.x - front) * way >= 0 and outside <= feet.radius + margin
 
-    lips = filter(is_met, _lips(setup, capsule, way, margin + _WALL_REACH * capsule.radius))
+    lips = filter(is_met, _lips(setup, capsule, way, margin + NEAR * capsule.radius))
     return max(lips, key=lambda lip: lip.height, default=None)
 
 
@@ -156,7 +85,7 @@ def _lips(setup: Setup, capsule: Capsule, way: int, margin: float) -> list[Lip]:
             return []
         if _is_walkable(setup, face.normal, face.collider):
             top = min(face.a, face.b, key=lambda end: end.x * way)
-            if not geometry.overlapping(POINT, (face.a + face.b) * 0.5 + face.normal * _LEVEL):
+            if not geometry.overlapping(POINT, (face.a + face.b) * 0.5 + face.normal * FLUSH):
                 floors.append(face.normal)
                 lips += _lip(setup, top.x, top, way)
         elif _faces_the_body(contact, capsule, way) and not _is_buried(setup, contact):
@@ -193,7 +122,7 @@ def _faces_the_body(contact: Contact, capsule: Capsule, way: int) -> bool:
 
 def _is_buried(setup: Setup, contact: Contact) -> bool:
     """Is a solid's face covered from end to end, as those between tiles are?"""
-    face, aside = contact.face, _BESIDE * setup.scene.capsule.radius
+    face, aside = contact.face, BESIDE * setup.scene.capsule.radius
     along = (face.b - face.a).unit() * min(_INSET * aside, (face.b - face.a).length / 2)
     spots = (face.a + along, (face.a + face.b) * 0.5, face.b - along)
     geometry = setup.world.geometry
@@ -202,7 +131,7 @@ def _is_buried(setup: Setup, contact: Contact) -> bool:
 
 def _lip(setup: Setup, foot_x: float, top: Vec2, way: int) -> Iterator[Lip]:
     capsule = setup.scene.capsule
-    aside = way * _BESIDE * capsule.radius
+    aside = way * BESIDE * capsule.radius
     before, beyond = ground_beside(setup, Vec2(foot_x, top.y), -aside), ground_beside(setup, top, aside)
     if not (
         before
@@ -211,9 +140,9 @@ def _lip(setup: Setup, foot_x: float, top: Vec2, way: int) -> Iterator[Lip]:
     ):
         return
     height = max(top.y, _height_at(beyond, top.x)) - _height_at(before, foot_x)
-    if _LEVEL < height < LIP * capsule.height - _LEVEL:
+    if FLUSH < height < LIP * capsule.height - FLUSH:
         yield Lip(height, top, before.collider, beyond.collider)
-    elif abs(height) <= _LEVEL and before.collider is not beyond.collider:
+    elif abs(height) <= FLUSH and before.collider is not beyond.collider:
         straight = angle_between(before.normal, beyond.normal) <= _STRAIGHT
         if straight and tilt(before.normal) <= _STEEPEST_SEAM:
             yield Lip(0.0, top, before.collider, beyond.collider)

@@ -10,8 +10,8 @@ from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.table import Line
 from probe_studio.controllers.step import Setup
 from probe_studio.runs import logs
-from probe_studio.runs.comparison import Comparison
 from probe_studio.runs.events import Event
+from probe_studio.runs.events.comparison import Comparison
 from probe_studio.runs.log_cells import text_of
 from probe_studio.runs.log_table import Table, blocks, rows_in, table_of
 from probe_studio.runs.log_tail import LogTail

@@ -8,7 +8,7 @@ import numpy as np
 
 from probe_studio.runs.events import Event, radius_for_events
 from probe_studio.runs.recording import Frames
-from probe_studio.runs.stretches import Flags
+from probe_studio.runs.spans import Flags
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import Vec2
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from probe_studio.runs.recording import Frames
-from probe_studio.runs.stretches import Flags, spans
+from probe_studio.runs.spans import Flags, spans
 from probe_studio.scene.model import Floats, Ints
 
 # In radii.

@@ -7,28 +7,26 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs import flag_causes, motion_causes
+from probe_studio.runs.causes import grounding, motion
+from probe_studio.runs.causes.evidence import UNKNOWN, Cause, Evidence
 from probe_studio.runs.events import Event
-from probe_studio.runs.evidence import UNKNOWN, Cause, Evidence
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.scene.player import Input
-
-__all__ = ["Cause", "Evidence", "cause_in", "cause_of", "deciding_frame"]
 
 _SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not what holds it.
 
 _EXPLAINERS: dict[str, Callable[[Evidence], Cause]] = {
-    "lost-ground": flag_causes.lost_ground,
-    "flicker": flag_causes.lost_ground,
-    "false-air": flag_causes.wrong_flag,
-    "false-ground": flag_causes.wrong_flag,
-    "blocked": motion_causes.blocked,
-    "stuck": motion_causes.stuck,
-    "slides": motion_causes.slides,
-    "snap": motion_causes.snap,
-    "overlap": motion_causes.overlap,
-    "climbs": motion_causes.climbs,
-    "fell-out": motion_causes.fell_out,
+    "lost-ground": grounding.lost_ground,
+    "flicker": grounding.lost_ground,
+    "false-air": grounding.wrong_flag,
+    "false-ground": grounding.wrong_flag,
+    "blocked": motion.blocked,
+    "stuck": motion.stuck,
+    "slides": motion.slides,
+    "snap": motion.snap,
+    "overlap": motion.overlap,
+    "climbs": motion.climbs,
+    "fell-out": motion.fell_out,
 }
 
 

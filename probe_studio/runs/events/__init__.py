@@ -6,12 +6,13 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs import log_motion, pace
-from probe_studio.runs.footing import beneath, has_ended, is_floor
+from probe_studio.runs.events import horizontal, log_motion
+from probe_studio.runs.events.log_motion import LOGGED_SLOP
 from probe_studio.runs.judging import SNAP
-from probe_studio.runs.log_motion import LOGGED_SLOP
 from probe_studio.runs.recording import Frames
-from probe_studio.runs.stretches import Flags, lasting, spans
+from probe_studio.runs.spans import Flags, lasting, spans
+from probe_studio.runs.terrain import beneath, is_floor
+from probe_studio.runs.terrain.ledges import has_ended
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import PLAYER_STATES
@@ -82,7 +83,7 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
         "snap": _snapping(rise, radius) & ~np.append(lost[1:], False),
         "overlap": inside,
         "stuck": _stuck(frames["position"], ~grounded | inside | frames["on_a_wall"], radius),
-        "blocked": pace.blocked(setup, frames, radius, logged=logged),
+        "blocked": horizontal.blocked(setup, frames, radius, logged=logged),
     }
     walking = grounded & frames["over_the_limit"]
     flags["climbs"] = lasting(walking & np.roll(walking, 1) & (rise > _STILL * radius / 10), _CLIMBING_FRAMES)
@@ -94,8 +95,8 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
         flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"] & ~jumped
-        flags["snap"] |= pace.hopping(setup, frames, jumping)
-        flags["slides"] = pace.sliding(setup, frames, radius)
+        flags["snap"] |= horizontal.hopping(setup, frames, jumping)
+        flags["slides"] = horizontal.sliding(setup, frames, radius)
         flags["false-air"] = frames["misjudged"] & ~grounded
         flags["false-ground"] = frames["misjudged"] & grounded
     events = [Event(kind, first, last) for kind, marked in flags.items() for first, last in spans(marked)]

@@ -13,7 +13,7 @@ from typing import NoReturn, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.audit.batched import BatchedNumber, NeedsOnePose, table_of
+from probe_studio.audit.standing.batched_number import BatchedNumber, NeedsOnePose, table_of
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import MISSED, REFUSED, SMALLEST_SPHERE, Hit
 from probe_studio.physics.world import World

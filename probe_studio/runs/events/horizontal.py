@@ -7,39 +7,25 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.footing import Lip, lip_against, lips_around, stands_flush
+from probe_studio.runs.frames import position_at, strides
 from probe_studio.runs.recording import Frames
-from probe_studio.runs.stretches import Flags, bridged, spans
+from probe_studio.runs.spans import Flags, bridged, spans
+from probe_studio.runs.terrain.lips import (
+    NEAR,
+    THICKEST_SKIN,
+    lip_that_stops,
+    seam_that_catches,
+    stands_flush,
+)
 from probe_studio.scene.model import Floats
-from probe_studio.scene.vector import Vec2
 
 _STOPPED, _CREEPING = 0.1, 0.02  # Radii a second.
 _LASTS = 0.15  # Seconds. A body that starts or turns round is slow for less than this.
 _SUDDEN = 5.0  # A body that was this many times faster than a stopped one has stopped dead.
 _CATCH = 0.6  # Of the strides on both sides.
 _AROUND, _CATCHES_APART = 3, 15  # Frames.
-_AGAINST, _NEAR = 0.02, 0.1  # Radii.
 _HOP = 2 * NOTICEABLE
-_THICKEST_SKIN = 10 * NOTICEABLE  # It is Box2D's.
 _SLOWING = 1e-4  # Of the speed, in a frame. It is more than a float32's rounding.
-
-
-def strides(frames: Frames) -> Floats:
-    xs = frames["position"][:, 0]
-    return np.diff(xs, prepend=xs[0])
-
-
-def lip_that_stops(setup: Setup, position: Vec2, way: int, gap: float) -> Lip | None:
-    """An engine keeps a body about as far from a side as from the floor, which is `gap`."""
-    radius = setup.scene.capsule.radius
-    skin = min(gap, max(_NEAR * radius, _THICKEST_SKIN)) if gap > 0 else 0.0
-    return lip_against(setup, position, way, _AGAINST * radius + 2 * skin)
-
-
-def seam_that_catches(setup: Setup, position: Vec2, way: int, stride: float) -> Lip | None:
-    """Rising over a lip must slow a body, so only flush ground counts."""
-    lips = lips_around(setup, position, way, stride + setup.scene.capsule.radius / 2)
-    return lips[0] if lips and not any(lip.height for lip in lips) else None
 
 
 def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Flags:
@@ -56,7 +42,7 @@ def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Fla
             sudden = approach * way > _SUDDEN * _AROUND * still and last > first
             if not (sudden or (held and (last - first) * dt >= _LASTS)):
                 continue
-            lip = lip_that_stops(setup, _place(frames, last), way, float(frames["gap"][last]))
+            lip = lip_that_stops(setup, position_at(frames, last), way, float(frames["gap"][last]))
             # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
             if lip and (lip.height or held or setup.controller.name == "rigidbody"):
                 marked[first : last + 1] = True
@@ -75,8 +61,8 @@ def _catching(setup: Setup, frames: Frames, steps: Floats, still: float, stopped
     slow = steady & (usual > _SUDDEN * still) & (onward[:, _AROUND] < _CATCH * usual) & ~stopped[middle]
     for place in np.flatnonzero(slow).tolist():
         index = place + _AROUND
-        seam = seam_that_catches(setup, _place(frames, index), int(moves[index]), float(usual[place]))
-        caught[index] = seam is not None and stands_flush(setup, _place(frames, index), seam)
+        seam = seam_that_catches(setup, position_at(frames, index), int(moves[index]), float(usual[place]))
+        caught[index] = seam is not None and stands_flush(setup, position_at(frames, index), seam)
     return bridged(caught, _CATCHES_APART)
 
 
@@ -89,14 +75,14 @@ def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
         thrown = frames["velocity"][first, 1] > frames["velocity"][first - 1, 1]
         if gains[first : last + 1].sum() > _HOP and steps[first] and thrown and not asked:
             way, stride = int(np.sign(steps[first])), abs(float(steps[first]))
-            marked[first : last + 1] = bool(seam_that_catches(setup, _place(frames, first), way, stride))
+            marked[first : last + 1] = bool(seam_that_catches(setup, position_at(frames, first), way, stride))
     return marked
 
 
 def sliding(setup: Setup, frames: Frames, radius: float) -> Flags:
     steps, speeds = np.abs(strides(frames)), np.abs(frames["velocity"][:, 0])
     runs_out = np.diff(speeds, prepend=speeds[0]) < -_SLOWING * speeds
-    resting = frames["grounded"] & ~frames["on_a_wall"] & (frames["gap"] <= _NEAR * radius + _THICKEST_SKIN)
+    resting = frames["grounded"] & ~frames["on_a_wall"] & (frames["gap"] <= NEAR * radius + THICKEST_SKIN)
     moving = resting & (frames["move"] == 0) & (steps > _CREEPING * radius * setup.dt) & ~runs_out
     marked = np.zeros(len(frames), bool)
     for first, last in spans(moving):
@@ -108,7 +94,3 @@ def sliding(setup: Setup, frames: Frames, radius: float) -> Flags:
 def _frame_time(setup: Setup, frames: Frames) -> float:
     usual = float(np.median(np.diff(frames["time"]))) if len(frames) > 1 else 0.0
     return usual if usual > 0 else setup.dt
-
-
-def _place(frames: Frames, index: int) -> Vec2:
-    return Vec2(*frames["position"][index].tolist())

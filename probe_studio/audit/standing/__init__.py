@@ -1,14 +1,14 @@
 """Judging a probe everywhere in a level."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.audit.findings import Finding, Streak, merged, neighbours_grouped, worst_first
+from probe_studio.audit.findings import Finding, worst_first
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.judge import (
     DISTANCE_TOLERANCE,
@@ -20,7 +20,9 @@ from probe_studio.audit.judge import (
     find_faults,
     truth_in,
 )
-from probe_studio.audit.pose_results import (
+from probe_studio.audit.progress import Progress, part_of
+from probe_studio.audit.reachability import with_unreachable_marked
+from probe_studio.audit.standing.answers import (
     DISTANCE,
     GROUNDED,
     NORMAL_X,
@@ -28,8 +30,8 @@ from probe_studio.audit.pose_results import (
     as_ground,
     as_row,
 )
-from probe_studio.audit.reachability import with_unreachable_marked
-from probe_studio.audit.sharing import shared_along
+from probe_studio.audit.standing.bisection import shared_along
+from probe_studio.audit.standing.streaks import Streak, merged, neighbours_grouped
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
 from probe_studio.physics.tolerances import CONTACT_SLOP, NOTICEABLE, TOUCHING
@@ -40,8 +42,6 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.steps import Overlap
 from probe_studio.tracing.tracer import SilentTracer
-
-Progress = Callable[[float], None]
 
 DEFAULT_STEP, SHORTEST_STEP, LONGEST_STEP = 0.01, 1e-5, 1e4  # Metres.
 _PAST_THE_REACH = 25 * NOTICEABLE  # A pose in the air is lifted this much further than the probe's reach.
@@ -263,10 +263,6 @@ def _first_found(run: ProbeRun) -> Collider | None:
 
 def failure_at(error: ProbeError, units: Units) -> ProbeError:
     return ProbeError(f"at {units.point(error.at, 6)}: {error}", error.at) if error.at else error
-
-
-def part_of(progress: Progress, begins: float, ends: float) -> Progress:
-    return lambda fraction: progress(begins + (ends - begins) * fraction)
 
 
 def _pass_the_quick_test(world: World, answers: Floats, poses: RestPoses) -> NDArray[np.bool_]:

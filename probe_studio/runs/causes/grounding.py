@@ -3,8 +3,8 @@
 import math
 
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.evidence import UNKNOWN, Cause, Evidence, degrees
-from probe_studio.runs.footing import is_floor
+from probe_studio.runs.causes.evidence import UNKNOWN, Cause, Evidence, degrees
+from probe_studio.runs.terrain import is_floor
 from probe_studio.scene.units import fixed
 from probe_studio.scene.vector import tilt
 

@@ -7,7 +7,8 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.clearance import Clearance, measure_clearance
 from probe_studio.physics.hit import Hit
-from probe_studio.runs.footing import Lip, beneath
+from probe_studio.runs.terrain import beneath
+from probe_studio.runs.terrain.lips import Lip
 from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import trimmed

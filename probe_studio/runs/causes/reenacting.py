@@ -12,10 +12,11 @@ from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.plugins.controller_code import Memory
 from probe_studio.probes.catalogue import run_in_scene
+from probe_studio.runs.causes.evidence import Evidence
 from probe_studio.runs.events import radius_for_events
-from probe_studio.runs.evidence import Evidence
-from probe_studio.runs.footing import beneath
+from probe_studio.runs.frames import position_at
 from probe_studio.runs.recording import Frames
+from probe_studio.runs.terrain import beneath
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import ORIGIN, UP, Vec2
 
@@ -82,10 +83,6 @@ def way_at(setup: Setup, frames: Frames, index: int) -> int:
     xs = frames["position"][max(index - _LONGEST_STOP, 0) : index + 1, 0]
     elsewhere = np.flatnonzero(np.abs(xs - xs[-1]) > _RECOIL * setup.scene.capsule.radius)
     return -1 if len(elsewhere) and xs[elsewhere[-1]] > xs[-1] else 1
-
-
-def position_at(frames: Frames, index: int) -> Vec2:
-    return Vec2(*frames["position"][index].tolist())
 
 
 def _rows_up_to(frames: Frames, index: int, count: int) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE, find_truth
+from probe_studio.audit.judge import NORMAL_TOLERANCE
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.catalogue import controller_named
@@ -14,16 +14,15 @@ from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.player import EVENTS_OF_VERSION_1, RUN_EVENTS, packed, unpacked
+from probe_studio.scene.player import unpacked
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.user_files import is_a_users_file, is_the_same_file
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 
-_PINNED_DECIMALS = 6
 _EVENTS_NAMED = 3
 
 
@@ -159,13 +158,6 @@ def checking(
         yield _result_of_posing(scene, check, run)
 
 
-def pinned_with(check: Check, probe: Probe, controller: Controller | None = None) -> Check:
-    """A scene saves its choice of a built-in probe but never of a file, so the check must remember that."""
-    if controller and controller.is_users:
-        check = replace(check, controller=controller.name)
-    return replace(check, probe=probe.name) if probe.is_users else check
-
-
 def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
     # A distance is expected as the named probe would report it, so another probe's skin is allowed for.
     own_skin = PROBES[check.probe].skin(scene) if check.probe in PROBES else 0.0
@@ -173,40 +165,6 @@ def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
     judged = any(each.passed is not None for each in comparisons)
     nothing = f"{run.probe.name} gives none of what is expected" if comparisons else "it expects nothing"
     return Result(check, run, comparisons, run.error or ("" if judged else nothing))
-
-
-def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool = False) -> Check:
-    """A check that expects what the geometry says, and so fails for as long as the probe is wrong there."""
-    reach, capsule = run.settings["reach"], run.capsule
-    support = find_truth(world, capsule).support
-    exact = run_probe(PROBES["exact"], world, capsule, {"reach": reach + run.skin})
-    expect: dict[str, Any] = {"grounded": exact.ground.grounded}
-    if support and support.spot == "ledge" and not (run.ground.grounded or run.error or strict_ledges):
-        expect["grounded"] = False  # Either verdict is right on a ledge, so the probe's own is kept.
-    if expect["grounded"] and support:
-        faces = support.faces if support.spot != "wall" else (exact.hits["flush"],)
-        names = {face.collider.name for face in faces if face}
-        normals = dict.fromkeys(Vec2(*map(_rounded, face.normal)) for face in faces if face)
-        if support.spot != "wedge" and len(names) == 1:
-            expect["collider"] = names.pop()
-        expect["distance"] = _rounded(exact.ground.distance or 0.0)
-        if support.spot != "wedge" and normals:
-            expect["normal"] = tuple(normals)
-    lifted = support is not None and support.drop > run.skin + DISTANCE_TOLERANCE
-    depends_on_the_reach = lifted and reach != PROBES["exact"].settings({})["reach"]
-    check = Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
-    return pinned_with(check, run.probe)
-
-
-def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") -> Check:
-    """It expects no events. If the run had none, it also expects the run to end as it did."""
-    # A newer kind makes the file version 2, which is worth it only for a run that has one.
-    forbidden = {*EVENTS_OF_VERSION_1, *(event.kind for event in events)}
-    expect: dict[str, Any] = {"never": tuple(kind for kind in RUN_EVENTS if kind in forbidden)}
-    if not events:
-        end = recording.body_before(len(recording))
-        expect |= {"end": Vec2(*map(_rounded, end.position)), "end_state": recording.activity_at_the_end()}
-    return Check(recording.start.position, expect, name, inputs=packed(recording.inputs))
 
 
 def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: Recording) -> Result:
@@ -228,10 +186,6 @@ def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: R
         f"{each.kind} at frame {each.first}: {cause_of(setup, recording, each).text}" for each in forbidden
     )
     return Result(check, first, tuple(comparisons), "" if comparisons else "it expects nothing", causes)
-
-
-def _rounded(value: float) -> float:
-    return round(value, _PINNED_DECIMALS) + 0.0
 
 
 def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Comparison:

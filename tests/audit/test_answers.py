@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 from probe_studio import DOWN, Capsule, Ground, Scene, World
-from probe_studio.audit import pose_results
-from probe_studio.audit.pose_results import answers_at, as_row
+from probe_studio.audit.standing import answers
+from probe_studio.audit.standing.answers import answers_at, as_row
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe, run_probe
@@ -31,7 +31,7 @@ def alone(probe, world, positions, capsule=None, **settings):
 
 @pytest.mark.parametrize("name", PROBES)
 def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name, monkeypatch):
-    monkeypatch.setattr(pose_results, "_SMALLEST_BATCH", 1)
+    monkeypatch.setattr(answers, "_SMALLEST_BATCH", 1)
     rng = random.Random(name)
     for _ in range(5):
         colliders = [replace(each, one_way=rng.random() < 0.2) for each in random_terrain(rng, 0.5)]

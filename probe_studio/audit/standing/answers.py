@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from probe_studio.audit.batched import table_of
-from probe_studio.audit.batched_run import run_batched
+from probe_studio.audit.standing.batched_number import table_of
+from probe_studio.audit.standing.batched_run import run_batched
 from probe_studio.physics.world import World
-from probe_studio.plugins.user_code import ProbeCode
+from probe_studio.plugins.probe_code import ProbeCode
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.scene.body import Capsule

@@ -1,0 +1,9 @@
+"""How long work says how far it has got."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]
+
+
+def part_of(progress: Progress, begins: float, ends: float) -> Progress:
+    return lambda fraction: progress(begins + (ends - begins) * fraction)

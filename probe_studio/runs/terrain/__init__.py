@@ -1,0 +1,38 @@
+"""The ground under a body's feet, and whether it is a floor to that character."""
+
+import math
+
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.hit import Hit
+from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.scene.model import Collider
+from probe_studio.scene.shape import POINT
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilt
+
+LIP = 0.1  # Of the body's height. Anything higher is a real step, up or down.
+BESIDE = 0.01  # Radii. A ray this far from a corner finds the ground on that side of it.
+FLUSH = 100 * TOUCHING  # Two tops that differ by less make a seam, and no lip.
+_GODOT_ALLOWANCE = math.degrees(0.01)
+
+
+def floor_limit(setup: Setup, collider: Collider) -> float:
+    """The steepest tilt that is ground to this character, in degrees."""
+    own = setup.arguments.get("floor_max_angle")
+    return collider.stand_angle if own is None else float(own) + _GODOT_ALLOWANCE
+
+
+def is_floor(setup: Setup, normal: Vec2, collider: Collider) -> bool:
+    return normal.y > 0 and tilt(normal) <= floor_limit(setup, collider) + ANGLE_SLOP
+
+
+def beneath(setup: Setup, position: Vec2, depth: float = 0.0) -> Hit | None:
+    """What the feet would drop on, even if they are sunk by `depth`."""
+    capsule = setup.scene.capsule.at(position)
+    shrink = min(depth + BESIDE * capsule.radius, 0.9 * capsule.radius)
+    return setup.world.geometry.cast(capsule.parts[0].shape.shrunk(shrink), capsule.feet, DOWN)
+
+
+def ground_beside(setup: Setup, point: Vec2, across: float) -> Hit | None:
+    """The ground `across` from a point, from a lip's height downwards. None in a wall or over nothing."""
+    origin, geometry = point + (across, LIP * setup.scene.capsule.height), setup.world.geometry
+    return None if geometry.overlapping(POINT, origin) else geometry.cast(POINT, origin, DOWN)
