@@ -1,1 +1,1 @@
-"""The judge, the standing audit, checks and reports."""
+"""The judge, the standing and walking audits, fixes, checks and reports."""

@@ -8,9 +8,9 @@ from probe_studio.physics.certainty import is_borderline
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.world import World
-from probe_studio.probes import exact
+from probe_studio.probes.exact import run_exact
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import ProbeRun, run_probe
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.narration import name_of
@@ -47,16 +47,14 @@ def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], 
 
 def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:
     said, support, reach = run.ground, truth.support, run.settings["reach"]
-    true = run_probe(exact.PROBE, world, run.capsule, {"reach": reach + run.skin}, units).ground
+    true = run_exact(world, run.capsule, reach + run.skin, units).ground
     gap = true.distance or 0.0
 
     def floor() -> str:
         point, normal, collider = true.point, true.normal, true.collider
-        return (
-            name_of(Hit(point, normal, gap, collider), world.geometry)
-            if point and normal and collider
-            else ""
-        )
+        if not (point and normal and collider):
+            return ""
+        return name_of(Hit(point, normal, gap, collider), world.geometry)
 
     def differ(finding: str, explanation: str) -> Agreement:
         return Agreement("differ", finding, explanation, true, true.point)

@@ -1,4 +1,4 @@
-"""Neighbouring faults merged into findings, and what one audit fixed or broke against another."""
+"""The findings of an audit, and those that one audit has fixed or broken against another."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.wording import EVENT_TITLES, FAULT_TITLES
+from probe_studio.runs.spans import Flags
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Held
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
-KINDS: tuple[str, ...] = (
-    "false-air",
-    "false-ground",
-    "sinks",
-    "hovers",
-    "wrong-normal",
-)  # Worst first. A finding may be of another kind too, and then comes after these.
+# The worst comes first. A finding may be of another kind too, and then comes after these.
+KINDS: tuple[str, ...] = ("false-air", "false-ground", "sinks", "hovers", "wrong-normal")
 # The amount of any other kind is the length of its extent.
 ANGLE_KINDS, DEPTH_KINDS = ("wrong-normal",), ("sinks", "hovers")
+
+_ONE_SPOT = 1e-5  # Metres. A shorter extent would read as 0.
+_RANKED_DECIMALS = 9  # Amounts that differ only by rounding are ranked by place.
+_SAME_FAULT = 1.5  # Steps. Two audits' faults of one kind that lie this near to each other are the same.
 
 
 class Replay(NamedTuple):
@@ -27,7 +27,7 @@ class Replay(NamedTuple):
 
     start: Vec2
     inputs: tuple[Held, ...]
-    frame: int  # The one that decided the event.
+    frame: int  # This frame decided the event.
 
 
 class Finding(NamedTuple):
@@ -60,12 +60,12 @@ class Finding(NamedTuple):
             return f"{self.amount:.1f}°"
         if self.kind in DEPTH_KINDS:
             return units.length(self.amount)
-        return f"over {units.length(self.amount)}" if self.amount > 1e-5 else "at one spot"
+        return f"over {units.length(self.amount)}" if self.amount > _ONE_SPOT else "at one spot"
 
 
-class Changes(NamedTuple):
-    fixed: list[Finding]  # Of the earlier audit, with nothing left of them.
-    broke: list[Finding]  # Of the later one: new, or spread to where the earlier was right.
+class FindingsDiff(NamedTuple):
+    fixed: list[Finding]  # These are the earlier audit's, and nothing is left of them.
+    broke: list[Finding]  # These are the later one's: new, or spread to where the earlier was right.
 
 
 def title_of(kind: str) -> str:
@@ -75,22 +75,21 @@ def title_of(kind: str) -> str:
 def worst_first(findings: Sequence[Finding]) -> list[Finding]:
     def rank(each: Finding) -> tuple[int, str, float, Vec2]:
         order = KINDS.index(each.kind) if each.kind in KINDS else len(KINDS)
-        return order, each.kind, -round(each.amount, 9), each.worst
+        return order, each.kind, -round(each.amount, _RANKED_DECIMALS), each.worst
 
     return sorted(findings, key=rank)
 
 
-def changes_between(before: Sequence[Finding], after: Sequence[Finding], step: float) -> Changes:
-    """Faults of one kind that lie within a step and a half of each other count as the same."""
-    reach = 1.5 * step
+def diff_findings(before: Sequence[Finding], after: Sequence[Finding], step: float) -> FindingsDiff:
+    reach = _SAME_FAULT * step
     remains, was_there = _shared(before, after, reach), _shared(after, before, reach)
-    return Changes(
+    return FindingsDiff(
         [finding for finding, shared in zip(before, remains, strict=True) if not shared.any()],
         [finding for finding, shared in zip(after, was_there, strict=True) if not shared.all()],
     )
 
 
-def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[Floats]:
+def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[Flags]:
     """For each position of each finding, is one of `others` of its kind there too?"""
     import shapely
 
@@ -105,5 +104,5 @@ def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float
     found = []
     for finding in findings:
         near = trees[finding.kind].query(shapely.points(finding.rests), "dwithin", reach)[0]
-        found.append(np.bincount(near, minlength=len(finding.rests)).astype(np.float64))
+        found.append(np.bincount(near, minlength=len(finding.rests)) > 0)
     return found

@@ -1,5 +1,7 @@
 """An audit in a worker process, where it holds up no window and a user's probe can be stopped."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from probe_studio.audit.findings import Finding
@@ -20,32 +22,32 @@ from probe_studio.scene.model import Scene
 
 
 def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: Progress) -> Audit:
-    try:
+    with _when_users_code_stops(lambda stop: failure_at(stopped_probe(probe.name, stop), scene.units)):
         return Audit(scene, probe, step, *worker.call(_audit, scene, probe, step, progress=progress))
-    except WorkerStopped as stop:
-        if not stop.seconds:  # It was not in the user's code.
-            raise
-        raise failure_at(stopped_probe(probe.name, stop), scene.units) from None
 
 
 def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress) -> Walk:
-    character = setup.scene, setup.probe, setup.override
-    try:
+    character, units = (setup.scene, setup.probe, setup.override), setup.scene.units
+    culprit = setup.controller if setup.controller.is_users else setup.probe
+    with _when_users_code_stops(lambda stop: failure_at(stopped_probe(culprit.name, stop), units)):
         return Walk(*character, *worker.call(_walk, *character, within, progress=progress))
-    except WorkerStopped as stop:
-        if not stop.seconds:
-            raise
-        culprit = setup.controller if setup.controller.is_users else setup.probe
-        raise failure_at(stopped_probe(culprit.name, stop), setup.scene.units) from None
 
 
 def fixes_in(worker: Worker, found: AnyAudit, progress: Progress) -> list[Fix]:
-    try:
+    with _when_users_code_stops(
+        lambda _: UserError("your code hung or crashed at a value that was being tried")
+    ):
         return worker.call(_fixes, found, progress=progress)
+
+
+@contextmanager
+def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> Iterator[None]:
+    try:
+        yield
     except WorkerStopped as stop:
-        if not stop.seconds:
+        if not stop.seconds:  # It was not in the user's code.
             raise
-        raise UserError("your code hung or crashed at a value that was being tried") from None
+        raise error_for(stop) from None
 
 
 def _fixes(found: AnyAudit) -> list[Fix]:

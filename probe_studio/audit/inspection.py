@@ -9,10 +9,10 @@ from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
 from probe_studio.common.wording import EVENT_TITLES
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
-from probe_studio.probes import exact
 from probe_studio.probes.catalogue import run_in_scene
+from probe_studio.probes.exact import run_exact
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe, ProbeRun, run_probe
+from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.causes.reenacting import Reenactment, reenact
 from probe_studio.runs.events import MEANINGS, radius_for_events
@@ -81,11 +81,8 @@ def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None
 def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
     """The frame's last run of the probe or, if the controller ran none, one at the frame's end."""
     scene, world, probe = setup.scene, setup.world, setup.probe
-    run = (
-        frame.runs[-1]
-        if frame.runs
-        else run_in_scene(scene, world, probe, scene.capsule.at(frame.state.position))
-    )
+    at_the_end = scene.capsule.at(frame.state.position)
+    run = frame.runs[-1] if frame.runs else run_in_scene(scene, world, probe, at_the_end)
     return _judged(scene, world, run, truth_in(scene, world, run.capsule), frame.steps)
 
 
@@ -95,17 +92,15 @@ def inspect_logged(setup: Setup, frames: Frames, index: int, casts: tuple[Step, 
     capsule, model = scene.capsule.at(position_at(frames, index)), reenact(setup, frames, index)
     probed = inspect(replace(scene, capsule=capsule), world, setup.probe)
     reach = (REACH + LOGGED_SLOP) * radius_for_events(capsule) + float(frame["rounding"])
-    true = run_probe(exact.PROBE, world, capsule, {"reach": reach}, scene.units).ground
+    true = run_exact(world, capsule, reach, scene.units).ground
     said = Ground("ground" if frame["grounded"] else "air", "")
     agreement = Agreement("agree", "agrees", "", true)
     if said.grounded != true.grounded:
         why = "It is too brief to be an event." if frame["misjudged"] else "Either flag is right here."
         agreement = Agreement("unjudged", "not judged", why, true)
     trace = model.evidence.trace if model.evidence else None
-    run, steps = (
-        trace.runs[-1] if trace and trace.runs else probed.run,
-        (*(trace.steps if trace else ()), *casts),
-    )
+    run = trace.runs[-1] if trace and trace.runs else probed.run
+    steps = (*(trace.steps if trace else ()), *casts)
     return Inspection(
         run, probed.truth, (), agreement, steps, stages_of(steps), logged=Logged(said, model, probed)
     )

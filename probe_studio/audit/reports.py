@@ -9,7 +9,7 @@ from html import escape
 from string import Template
 from typing import Any
 
-from probe_studio.audit.findings import Changes, Finding, Replay, changes_between
+from probe_studio.audit.findings import Finding, FindingsDiff, Replay, diff_findings
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group, grouped
 from probe_studio.audit.walking.walk import AnyAudit, Walk
@@ -30,15 +30,15 @@ _KEYS = {
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def changes_of(audit: AnyAudit, against: AnyAudit) -> Changes:
-    return changes_between(against.findings, audit.findings, max(audit.step, against.step))
+def _diff(audit: AnyAudit, against: AnyAudit) -> FindingsDiff:
+    return diff_findings(against.findings, audit.findings, max(audit.step, against.step))
 
 
 def labelled(audit: AnyAudit, against: AnyAudit | None) -> list[tuple[str, Finding]]:
     """The findings, then the fixed ones. Against another audit, each is "broke", "remains" or "fixed"."""
     if against is None:
         return [("", finding) for finding in audit.findings]
-    fixed, broke = changes_of(audit, against)
+    fixed, broke = _diff(audit, against)
     new = {id(finding) for finding in broke}
     present = [("broke" if id(finding) in new else "remains", finding) for finding in audit.findings]
     return present + [("fixed", finding) for finding in fixed]
@@ -87,7 +87,7 @@ def as_json(audit: AnyAudit, against: AnyAudit | None) -> dict[str, Any]:
     described = audit.described() | {"findings": listed(audit.findings)}
     described["fixes"] = [each.described() for each in audit.fixes]
     if against is not None:
-        changes = changes_of(audit, against)._asdict().items()
+        changes = _diff(audit, against)._asdict().items()
         described |= {"against": against.title} | {name: listed(found) for name, found in changes}
     return described
 
@@ -98,9 +98,9 @@ def as_csv(audit: AnyAudit, against: AnyAudit | None) -> bytes:
     places = [f"{place}_{axis}" for place in ("from", "to", "worst") for axis in "xy"]
     marks = "group", "accepted", "unreachable"
     walked = isinstance(audit, Walk)
-    words = ["meaning", "cause"] if walked else ["expected", "reason"]
+    prose = ["meaning", "cause"] if walked else ["expected", "reason"]
     replay = ["start_x", "start_y", "inputs"] * walked
-    writer.writerow(["kind", "amount", *places, "collider", *words, "change", *marks, *replay])
+    writer.writerow(["kind", "amount", *places, "collider", *prose, "change", *marks, *replay])
     rows = labelled(audit, against)
     numbers = _group_numbers(rows)
     for change, each in rows:

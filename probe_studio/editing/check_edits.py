@@ -11,7 +11,7 @@ from probe_studio.scene.schema import EXPECT, LATEST_VERSION
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2
 
-_NOTHING = "none"  # Expects that nothing is found. An empty field expects anything.
+_NOTHING = "none"  # It expects that nothing is found. An empty field expects anything.
 
 
 def with_check(scene: Scene, index: int, check: Check | None) -> Scene:
@@ -23,8 +23,10 @@ def with_check(scene: Scene, index: int, check: Check | None) -> Scene:
 
 def expectation_text(check: Check, name: str, units: Units) -> str:
     value = check.expect.get(name, "")
-    if value is None or isinstance(value, str | bool):
-        return _NOTHING if value is None else value if isinstance(value, str) else "yes" if value else "no"
+    if value is None or isinstance(value, str):
+        return _NOTHING if value is None else value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if name == "never":
         return ", ".join(value)
     if name == "normal":
@@ -44,15 +46,15 @@ def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
     if name == "never":
         value = text.replace(",", " ").split()
     elif name == "normal":
-        value = [list(oriented(typed_pair(each), units)) for each in text.split("or")]
+        value = [list(oriented(_typed_pair(each), units)) for each in text.split("or")]
     elif name in ("point", "end"):
-        value = list(units.world_from_game(typed_pair(text)))
+        value = list(units.world_from_game(_typed_pair(text)))
     elif name in ("distance", "tilt"):
         value = typed_number(text) / (units.pixels_per_metre if name == "distance" else 1)
     return replace(check, expect=check.expect | read_document(EXPECT, {name: value}, LATEST_VERSION, []))
 
 
-def typed_pair(text: str) -> Vec2:
+def _typed_pair(text: str) -> Vec2:
     numbers = typed_numbers(text)
     if len(numbers) != 2:
         raise UserError("expected two numbers, x and y")

@@ -28,19 +28,13 @@ class Lesson(NamedTuple):
 
 def find_lessons() -> list[Lesson]:
     chapters = json.loads((bundled.RESOURCES / "lessons.json").read_text("utf-8"))
-    return [
-        Lesson(
-            chapter,
-            json.loads(path.read_text("utf-8"))["name"],
-            path,
-            each.get("stage"),
-            tuple(each["layers"]),
-            each["try"],
-        )
-        for chapter, lessons in chapters.items()
-        for name, each in lessons.items()
-        for path in [bundled.SCENES / name]
-    ]
+    found = []
+    for chapter, lessons in chapters.items():
+        for name, each in lessons.items():
+            path = bundled.SCENES / name
+            title = json.loads(path.read_text("utf-8"))["name"]
+            found.append(Lesson(chapter, title, path, each.get("stage"), tuple(each["layers"]), each["try"]))
+    return found
 
 
 def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Scene:

@@ -73,9 +73,8 @@ def solid_at(geometry: Geometry, at: Vec2) -> int | None:
 
 
 def on_the_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
-    (half, radius), lift = capsule.hull
-    x, y = at - capsule.position - (0.0, lift)
-    return Vec2(max(abs(x) - half.x, 0.0), max(abs(y) - half.y, 0.0)).length <= radius + within
+    shape, lift = capsule.hull
+    return shape.is_near(at - capsule.position - (0.0, lift), within)
 
 
 def vertices_in_box(geometry: Geometry, among: Iterable[int], low: Vec2, high: Vec2) -> list[VertexId]:

@@ -13,9 +13,9 @@ from probe_studio.scene.vector import Vec2, heading
 def slider_angle(scene: Scene) -> float | None:
     """The angle of the first segment of the collider that the scene's slider turns, if it has one."""
     index = _slider_collider(scene)
-    return (
-        None if index is None else (scene.colliders[index].vertex(1) - scene.colliders[index].vertex(0)).angle
-    )
+    if index is None:
+        return None
+    return (scene.colliders[index].vertex(1) - scene.colliders[index].vertex(0)).angle
 
 
 def with_slider_at(scene: Scene, degrees: float, skin: float = 0.0) -> Scene:

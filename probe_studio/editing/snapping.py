@@ -53,6 +53,11 @@ def fine_step(pixel: float, units: Units) -> float:
     return 10.0 ** math.floor(math.log10(pixel * units.pixels_per_metre)) / units.pixels_per_metre
 
 
+def snap_step(pointer: Pointer, snapping: Snapping, units: Units) -> float:
+    on_the_grid = snapping.grid and not pointer.ctrl
+    return grid_steps(pointer.pixel, units)[0] if on_the_grid else fine_step(pointer.pixel, units)
+
+
 def rounded(point: Vec2, step: float) -> Vec2:
     return tidy_point(Vec2(round(point.x / step) * step, round(point.y / step) * step))
 
@@ -70,10 +75,9 @@ def snap(
     moving: picking.Excluded | None = None,
 ) -> Snap:
     """`anchor` is what angles are measured from. What is `moving` is not snapped to."""
-    at, fine = pointer.at, fine_step(pointer.pixel, units)
+    at, step = pointer.at, snap_step(pointer, snapping, units)
     if pointer.ctrl:
-        return Snap(rounded(at, fine), "nothing")
-    step = grid_steps(pointer.pixel, units)[0] if snapping.grid else fine
+        return Snap(rounded(at, step), "nothing")
     if not (pointer.shift and anchor):
         near = picking.colliders_around(geometry, at, pointer.grab, locked_too=True)
         if snapping.vertices and (vertex := picking.nearest_vertex(geometry, near, at, pointer.grab, moving)):

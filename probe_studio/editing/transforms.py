@@ -15,7 +15,7 @@ _TIDY_DECIMALS = 12
 
 
 def tidy(points: Floats) -> Floats:
-    """Without the noise of arithmetic: 0.1 + 0.2 is saved as 0.3."""
+    """The points without the noise of arithmetic: 0.1 + 0.2 is saved as 0.3."""
     return np.round(points, _TIDY_DECIMALS) + 0.0
 
 
@@ -57,13 +57,13 @@ def with_segment(scene: Scene, start: VertexId, end: int, length: float | None, 
     return with_vertex(scene, (start[0], end), step_from(pivot, direction * (length or now.length)))
 
 
-def selected_points(scene: Scene, selection: Selection) -> Floats:
+def _selected_points(scene: Scene, selection: Selection) -> Floats:
     parts = _parts(selection).items()
     return np.concatenate([scene.colliders[index].points[part] for index, part in parts])
 
 
 def selection_box(scene: Scene, selection: Selection) -> tuple[Vec2, Vec2]:
-    points = selected_points(scene, selection)
+    points = _selected_points(scene, selection)
     return Vec2(*points.min(axis=0).tolist()), Vec2(*points.max(axis=0).tolist())
 
 
@@ -109,7 +109,7 @@ def _mapped(scene: Scene, selection: Selection, change: Callable[[Floats], Float
     parts = _parts(selection)
     if not parts:
         return scene
-    mapped, changed, done = change(selected_points(scene, selection)), {}, 0
+    mapped, changed, done = change(_selected_points(scene, selection)), {}, 0
     for index, part in parts.items():
         points = scene.colliders[index].points.copy()
         count = len(points[part])

@@ -11,7 +11,7 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.plugins.controller_world import ControllerWorld
 from probe_studio.plugins.pickling import pickled, unpickled
-from probe_studio.plugins.user_code import Source, UserCode, checked_pair, shown
+from probe_studio.plugins.user_code import Source, UserCode, checked_pair, short_repr
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
@@ -24,11 +24,11 @@ from probe_studio.tracing.steps import Shift
 
 FRAME_RATE = Parameter("frame_rate", 60.0, *RANGES["frame_rate"], "Frames a second", "number", "Hz")
 
-_NODE = {each.name: each for each in BODY_SETTINGS}
+_NODE_SETTINGS = {each.name: each for each in BODY_SETTINGS}
 _JUMP_BUFFER = 0.5  # Seconds. A take-off this soon after the press is a jump, and a later one is not.
 
 
-class Frozen(NamedTuple):
+class Snapshot(NamedTuple):
     """A copy of the user's objects that no later frame can change, and that needs none of their classes."""
 
     data: bytes
@@ -38,7 +38,7 @@ class Frozen(NamedTuple):
 class Memory(NamedTuple):
     """What a run keeps of each frame."""
 
-    own: Frozen  # The state's memory, and the variables that the file declares `global`.
+    own: Snapshot  # The state's memory, and the variables that the file declares `global`.
     body: CharacterBody = CharacterBody()
     buffered: float = 0.0  # Seconds for which the latest press of jump still counts.
     jumping: bool = False
@@ -57,10 +57,10 @@ class ControllerCode(UserCode):
         super().__init__(source)
         nodes = list(ast.walk(ast.parse(source.text)))
         self._globals = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-        self._at_the_start = Memory(self._frozen(None))
+        self._at_the_start = Memory(self._snapshot(None))
         slides = any(isinstance(node, ast.Attribute) and node.attr == "move_and_slide" for node in nodes)
-        self.parameters = self._parameters(_NODE if slides else {})
-        self._node = [name for name in _NODE if slides]
+        self.parameters = self._parameters(_NODE_SETTINGS if slides else {})
+        self._node_settings = [name for name in _NODE_SETTINGS if slides]
 
     def __call__(
         self,
@@ -75,21 +75,22 @@ class ControllerCode(UserCode):
         """Raises ProbeError."""
         sys.modules[self._module.__name__] = self._module  # Pickle looks for the memory's classes there.
         before: Memory = state.memory or self._at_the_start
-        world = ControllerWorld(frame, capsule, dt, before.body, {name: given[name] for name in self._node})
+        node = {name: given[name] for name in self._node_settings}
+        world = ControllerWorld(frame, capsule, dt, before.body, node)
         with deadline(self._answer_within, capsule.position):
-            own = self._guarded(lambda: self._thawed(before.own))
-            after: BodyState = self._answer(
+            own = self._guarded(lambda: self._restore(before.own))
+            after: BodyState = self._call(
                 frame,
                 (world, capsule, state._replace(memory=own), pressed, dt),
                 given,
-                lambda returned: _sensible(returned, own),
+                lambda returned: _checked_state(returned, own),
             )
-            frozen = self._frozen(after.memory)
+            snapshot = self._snapshot(after.memory)
         if not frame.silent:
-            _tell(frame, world.slid_to or state.position, after)
+            _record_outcome(frame, world.slid_to or state.position, after)
         buffered = _JUMP_BUFFER if pressed.jump else max(before.buffered - dt, 0.0)
         jumping = after.velocity.y > 0 and (buffered > 0 or (before.jumping and not after.grounded))
-        return after._replace(memory=Memory(frozen, world.character_body, buffered, jumping))
+        return after._replace(memory=Memory(snapshot, world.character_body, buffered, jumping))
 
     def _parameters(self, node: Mapping[str, Parameter]) -> tuple[Parameter, ...]:
         """As in Godot's inspector, a body that slides has the node's settings beside the script's own."""
@@ -104,7 +105,7 @@ class ControllerCode(UserCode):
         others = (each for name, each in node.items() if name not in own)
         return *own.values(), FRAME_RATE._replace(default=float(rate)), *others
 
-    def _frozen(self, memory: object) -> Frozen:
+    def _snapshot(self, memory: object) -> Snapshot:
         colliders: list[Collider] = []
 
         def index_of(value: object) -> int | None:
@@ -115,22 +116,22 @@ class ControllerCode(UserCode):
 
         variables = {name: value for name, value in vars(self._module).items() if name in self._globals}
         try:
-            return Frozen(pickled((memory, variables), index_of), tuple(colliders))
+            return Snapshot(pickled((memory, variables), index_of), tuple(colliders))
         except Exception as error:
             needed = "keep only numbers, text, lists, dicts, hits and objects of top-level classes"
             raise ControllerError(
                 f"{self._path.name}: its memory cannot be copied for rewinding ({error}); {needed}."
             ) from None
 
-    def _thawed(self, frozen: Frozen) -> object:
-        memory, variables = unpickled(*frozen)
+    def _restore(self, snapshot: Snapshot) -> object:
+        memory, variables = unpickled(*snapshot)
         for name in self._globals:
             vars(self._module).pop(name, None)
         vars(self._module).update(variables)
         return memory
 
 
-def _sensible(returned: Any, memory: object) -> BodyState:
+def _checked_state(returned: Any, memory: object) -> BodyState:
     """The same state in plain types, with `memory` if it has none. Raises ValueError with what was wrong."""
     names = BodyState._fields
     if isinstance(returned, Mapping):
@@ -141,16 +142,16 @@ def _sensible(returned: Any, memory: object) -> BodyState:
         fields = {name: getattr(returned, name) for name in names if hasattr(returned, name)}
     if not {"position", "velocity", "grounded"} <= fields.keys() <= set(names):
         example = "state._replace(position=…, velocity=…, grounded=…)"
-        raise ValueError(f"{shown(returned)}, but must return a state, such as {example}")
+        raise ValueError(f"{short_repr(returned)}, but must return a state, such as {example}")
     position, velocity = (checked_pair(fields[name], name) for name in ("position", "velocity"))
     grounded = fields["grounded"]
     if isinstance(grounded, str) or callable(grounded):  # Either would always count as true.
-        raise ValueError(f"{shown(grounded)} for grounded, which is not True or False")
+        raise ValueError(f"{short_repr(grounded)} for grounded, which is not True or False")
     flag = grounded.grounded if isinstance(grounded, Ground) else bool(grounded)
     return BodyState(position, velocity, flag, fields.get("memory", memory))
 
 
-def _tell(frame: FrameTracer, start: Vec2, after: BodyState) -> None:
+def _record_outcome(frame: FrameTracer, start: Vec2, after: BodyState) -> None:
     if after.position != start:
         frame.steps.append(Shift("move", "Move", start, after.position))
     flag = "grounded" if after.grounded else "in the air"

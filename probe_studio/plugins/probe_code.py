@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from probe_studio.common.worker import deadline
-from probe_studio.plugins.user_code import Source, UserCode, checked_number, checked_pair, shown
+from probe_studio.plugins.user_code import Source, UserCode, checked_number, checked_pair, short_repr
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import probe_from
 from probe_studio.scene.body import Capsule
@@ -14,7 +14,7 @@ from probe_studio.scene.schema import STATES
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.tracer import Tracer
 
-_OF_THE_TRACE = {"steps", "reason", "silent"}
+_TRACE_ATTRIBUTES = {"steps", "reason", "silent"}
 _KNOWN_MODULES = {"probe_studio", "numpy", *sys.stdlib_module_names}
 
 
@@ -29,7 +29,7 @@ class ProbeCode(UserCode):
     def __call__(self, world: Tracer, capsule: Capsule, /, **settings: float) -> Ground:
         """Raises ProbeError, and leaves the steps that were taken until then."""
         with deadline(self._answer_within, capsule.position):
-            return self._answer(world, (world, capsule), settings, _sensible)
+            return self._call(world, (world, capsule), settings, _checked_ground)
 
 
 def _may_reach_the_trace(node: ast.AST) -> bool:
@@ -39,24 +39,26 @@ def _may_reach_the_trace(node: ast.AST) -> bool:
     if isinstance(node, ast.ImportFrom):
         return (node.module or "").partition(".")[0] not in _KNOWN_MODULES
     name = node.attr if isinstance(node, ast.Attribute) else getattr(node, "value", None)
-    return isinstance(name, str) and name in _OF_THE_TRACE
+    return isinstance(name, str) and name in _TRACE_ATTRIBUTES
 
 
-def _sensible(returned: object) -> Ground:
+def _checked_ground(returned: object) -> Ground:
     """The same answer in plain types. Raises ValueError with what was wrong with it."""
     if not isinstance(returned, Ground):
-        raise ValueError(f'{shown(returned)}, but must return a Ground, such as Ground("air", "Why")')
+        raise ValueError(f'{short_repr(returned)}, but must return a Ground, such as Ground("air", "Why")')
     state, reason, distance, point, normal, collider = returned
     if not isinstance(state, str) or state not in STATES:
-        raise ValueError(f"the state {shown(state)}, which is not one of {', '.join(STATES)}")
+        raise ValueError(f"the state {short_repr(state)}, which is not one of {', '.join(STATES)}")
     if collider is not None and type(collider) is not Collider:
-        raise ValueError(f"the collider {shown(collider)}, which is not a hit's collider")
-    direction = _pair(normal, "normal")
+        raise ValueError(f"the collider {short_repr(collider)}, which is not a hit's collider")
+    direction = _optional_pair(normal, "normal")
     if direction and not direction.length:
         raise ValueError("the normal (0, 0), which has no direction")
     length = None if distance is None else checked_number(distance, "distance")
-    return Ground(state, str(reason), length, _pair(point, "point"), direction and direction.unit(), collider)
+    return Ground(
+        state, str(reason), length, _optional_pair(point, "point"), direction and direction.unit(), collider
+    )
 
 
-def _pair(value: Any, name: str) -> Vec2 | None:
+def _optional_pair(value: Any, name: str) -> Vec2 | None:
     return None if value is None else checked_pair(value, name)

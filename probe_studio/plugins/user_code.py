@@ -21,7 +21,7 @@ from probe_studio.tracing.tracer import Tracer
 T = TypeVar("T")
 
 MOST_STEPS = 1000
-_FAR_OFF = 1e9  # Metres. No answer in a level within the limits is this large.
+_TOO_LARGE = 1e9  # Metres. No answer in a level within the limits comes near this.
 
 
 class Source(NamedTuple):
@@ -61,28 +61,27 @@ class UserCode:
             name: each.default for name, each in inspect.signature(self._function).parameters.items()
         }
         self._settings: dict[str, float] = {}
-        self._taken: dict[str, float] = {}
+        self._keywords: dict[str, float] = {}
         self.summary = (inspect.getdoc(self._function) or f"Your own {self.noun}").splitlines()[0].rstrip(".")
 
-    def _answer(
+    def _call(
         self,
         world: Tracer,
         arguments: tuple[object, ...],
         settings: Mapping[str, float],
-        sensible: Callable[[object], T],
+        checked: Callable[[object], T],
     ) -> T:
         if settings != self._settings:  # An audit gives the same ones at every pose.
-            self._settings, self._taken = dict(settings), self._as_arguments(settings)
-        taken = self._taken
+            self._settings, self._keywords = dict(settings), self._as_arguments(settings)
         try:
-            returned = self._guarded(lambda: self._function(*arguments, **taken))
+            returned = self._guarded(lambda: self._function(*arguments, **self._keywords))
         finally:
             count = len(world.steps) + world.unrecorded
             del world.steps[MOST_STEPS:]
         if count > MOST_STEPS:
             raise self.error(f"{self._path.name} took {count:,} steps; the limit is {MOST_STEPS:,}.")
         try:
-            return sensible(returned)
+            return checked(returned)
         except ValueError as error:
             raise self.error(f"{self._path.name} returned {error}.") from None
 
@@ -127,8 +126,8 @@ class UserCode:
 
 def checked_number(value: object, name: str) -> float:
     # Naming float first spares nearly every number the slow check of an abstract class.
-    if not isinstance(value, (float, Real)) or isinstance(value, bool) or not math.fabs(value) < _FAR_OFF:
-        raise ValueError(f"{shown(value)} in its {name}, which is not a finite length")
+    if not isinstance(value, (float, Real)) or isinstance(value, bool) or not math.fabs(value) < _TOO_LARGE:
+        raise ValueError(f"{short_repr(value)} in its {name}, which is not a finite length")
     return float(value)
 
 
@@ -136,9 +135,9 @@ def checked_pair(value: Any, name: str) -> Vec2:
     try:
         x, y = value
     except (TypeError, ValueError):
-        raise ValueError(f"the {name} {shown(value)}, which is not an (x, y) pair") from None
+        raise ValueError(f"the {name} {short_repr(value)}, which is not an (x, y) pair") from None
     return Vec2(checked_number(x, name), checked_number(y, name))
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     return " ".join(repr(value).split())[:60]

@@ -55,13 +55,13 @@ class UserController(UserFile):
         name = f"{self.path.name} (or its probe {probe.name})" if probe.is_users else self.path.name
         compiling = "safe_margin" in settings and loader.is_compiling()
         context = world.units, probe, world.probe_settings, world.silent, compiling
-        state, steps, runs = self._ask(name, world, _frame, proxy, arguments[1:], settings, *context)
+        state, steps, runs = self._call_in(name, world, _run_frame, proxy, arguments[1:], settings, *context)
         world.steps += steps
         world.runs += [run._replace(probe=run.probe or probe) for run in runs]
         return state  # type: ignore[no-any-return]
 
 
-def _frame(
+def _run_frame(
     world: World,
     code: ControllerCode,
     arguments: tuple[Any, ...],

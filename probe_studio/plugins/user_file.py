@@ -22,7 +22,7 @@ from probe_studio.tracing.tracer import Tracer
 LOAD_WITHIN = 10.0  # Seconds.
 
 _loads = count()
-_kept: tuple[World, "_Packer"]  # The worker keeps these between calls.
+_worker_world: tuple[World, "_Packer"]  # The worker keeps these between calls.
 
 
 class UserFile(ABC):
@@ -59,7 +59,7 @@ class UserFile(ABC):
             self.problem = str(error)
         return Proxy(self, source), described
 
-    def _ask(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
+    def _call_in(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
         """Calls the function in the worker, with its copy of the world first. A hang is blamed on `name`."""
         if self.problem:
             raise self._kind.error(self.problem)
@@ -106,12 +106,12 @@ def _describe(code: UserCode) -> tuple[str, tuple[Parameter, ...]]:
 
 
 def _keep_world(scene: Scene) -> None:
-    global _kept
-    _kept = World(scene), _Packer(scene.colliders)
+    global _worker_world
+    _worker_world = World(scene), _Packer(scene.colliders)
 
 
 def _in_the_world(function: Callable[..., object], arguments: bytes) -> bytes:
-    world, packer = _kept
+    world, packer = _worker_world
     return packer.pack(function(world, *packer.unpack(arguments)))
 
 

@@ -45,14 +45,14 @@ class UserProbe(UserFile):
 
     def run(self, proxy: Proxy, /, *arguments: Any, **settings: float) -> Ground:
         world, capsule = arguments
-        reply = self._ask(self.path.name, world, _answer, proxy, world.units, capsule, settings)
+        reply = self._call_in(self.path.name, world, _run_probe, proxy, world.units, capsule, settings)
         ground, world.steps, world.hits = reply
         if isinstance(ground, ProbeError):
             raise ground
         return ground  # type: ignore[no-any-return]
 
 
-def _answer(
+def _run_probe(
     world: World, code: ProbeCode, units: Units, capsule: Capsule, settings: dict[str, float]
 ) -> object:
     tracer = Tracer(world, units)

@@ -1,1 +1,1 @@
-"""Ground probes, one a file, and the trace that they leave."""
+"""Ground probes, one a file, and their catalogue."""

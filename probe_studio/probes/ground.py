@@ -1,17 +1,15 @@
 """What a probe answers."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from probe_studio.scene.model import Collider
+from probe_studio.scene.model import Collider, GroundState
 from probe_studio.scene.vector import Vec2
-
-State = Literal["ground", "ledge", "wedged", "steep", "air"]
 
 
 class Ground(NamedTuple):
     """The verdict, and what was found. Something out of reach, or too steep, is still reported."""
 
-    state: State
+    state: GroundState
     reason: str
     distance: float | None = None  # How far the soles must move down to rest on it; negative when sunk.
     point: Vec2 | None = None

@@ -13,6 +13,7 @@ from probe_studio.tracing.narration import FINE, describe_step
 from probe_studio.tracing.parameters import settings_text
 from probe_studio.tracing.steps import Step, walk
 
+_SKIN_SLOP = 10 * TOUCHING
 _STATE_WORDS = {
     "ground": "GROUNDED",
     "ledge": "GROUNDED on a ledge",
@@ -29,26 +30,22 @@ _PLAIN_STATES = {
 }
 
 
-def headline(run: ProbeRun) -> str:
+def _headline(run: ProbeRun) -> str:
     last = next((cast for cast in reversed(run.casts) if not cast.is_a_ray), None)
     if run.ground.state == "air" and last and not all(each.one_way for each in last.skipped):
         return "NOT GROUNDED: starts inside"
     return "THE PROBE FAILED" if run.error else _STATE_WORDS[run.ground.state]
 
 
-def measurements(run: ProbeRun, units: Units) -> str:
+def _measurements(run: ProbeRun, units: Units) -> str:
     """ "'floor' · 0.103 m below · tilt 0.0°"."""
     ground = run.ground
     parts = [ground.collider.quoted] if ground.collider else []
     if ground.distance is not None:
         sunk = ground.distance < 0 and units.length(-ground.distance) != units.length(0)
-        how = (
-            "below"
-            if not sunk
-            else "into its skin"
-            if -ground.distance <= run.skin + 10 * TOUCHING
-            else "sunk"
-        )
+        how = "below"
+        if sunk:
+            how = "into its skin" if -ground.distance <= run.skin + _SKIN_SLOP else "sunk"
         parts.append(f"{units.length(abs(ground.distance))} {how}")
     if ground.normal and ground.normal.length:
         parts.append(f"tilt {tilt(ground.normal):.1f}°")
@@ -82,12 +79,12 @@ def report(run: ProbeRun, units: Units, geometry: Geometry, steps: Sequence[Step
     capsule = run.capsule
     settings = settings_text(run.probe.parameters_in(units), run.settings, units)
     pose = f"{units.point(capsule.position, FINE)}, {body_text(capsule, units).lower()}"
-    told = [describe_step(step, units, geometry) for step, _ in walk(steps or run.steps)]
+    texts = [describe_step(step, units, geometry) for step, _ in walk(steps or run.steps)]
     return "\n".join(
         [
             f"{run.probe.name} at {pose} ({settings})",
-            " · ".join(filter(None, [headline(run), measurements(run, units)])),
+            " · ".join(filter(None, [_headline(run), _measurements(run, units)])),
             run.ground.reason,
-            *(f"  {number}. {step.title}: {step.text}" for number, step in enumerate(told, 1)),
+            *(f"  {number}. {step.title}: {step.text}" for number, step in enumerate(texts, 1)),
         ]
     )

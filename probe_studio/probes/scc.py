@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.probes.ground import Ground, State
+from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import LIFT, REACH, Probe
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Collider
+from probe_studio.scene.model import DEFAULT_STAND_ANGLE, Collider, GroundState
 from probe_studio.scene.vector import DOWN, ORIGIN, UP, Vec2, downhill, heading, tilt
 from probe_studio.tracing.narration import degrees_beside
 from probe_studio.tracing.parameters import Parameter
@@ -21,8 +21,8 @@ from probe_studio.tracing.tracer import Tracer
 SKIN = Parameter("skin", 0.01, 1e-6, 1.0, "The gap kept above the ground, and the offset of the rays")
 
 _FAR_LINE = heading(80)  # farHit starts on a line that rises from the contact at this angle.
-_FAR_OFFSETS = 3
-_VERTICAL = 1e-5
+_FAR_OFFSETS = 3  # It starts this many of nearHit's offsets along that line.
+_VERTICAL = 1e-5  # A face whose normal has less y than this is upright.
 # How far off the axis a contact is steady, in radii: on a level face, and on one of `_STEADY_TILT` or more.
 _STEADY_LEVEL, _STEADY_STEEP, _STEADY_TILT = 0.5, 0.85, 60.0
 # In radii. A simulated ray that lands further from the sphere's contact found something else.
@@ -108,7 +108,7 @@ def _cast(world: Tracer, capsule: Capsule, lift: float, skin: float, defects: li
 
 def _verdict(
     world: Tracer, capsule: Capsule, records: Records, reach: float, defects: list[Defect]
-) -> tuple[State, Vec2 | None, str]:
+) -> tuple[GroundState, Vec2 | None, str]:
     collider, primary, near, far, flush, step = records
     limit = collider.stand_angle
     side = "below" if primary.distance > -NOTICEABLE else "nearer than its skin"
@@ -139,20 +139,13 @@ def _verdict(
     if _tilt(far) > limit:
         if far is BLANK:
             # Beside a real wall, that mistake happens to give the right answer.
-            defects.append(
-                (
-                    None if _tilt(primary) > limit else "far",
-                    "farHit missed, and the miss is read as a wall of 90°",
-                )
-            )
+            missed = "farHit missed, and the miss is read as a wall of 90°"
+            defects.append((None if _tilt(primary) > limit else "far", missed))
         angle = degrees_beside(_tilt(far), limit, False)
         wall = f"farHit reads {angle}, over the stand angle of {limit:g}°: a wall."
         if flush and flush.distance >= reach:
-            return (
-                "steep",
-                None,
-                f"{wall} The ground beneath is {world.length(flush.distance)} below, past the reach.",
-            )
+            below = world.length(flush.distance)
+            return "steep", None, f"{wall} The ground beneath is {below} below, past the reach."
         if flush and supports(flush):
             if flush.distance - primary.distance > NOTICEABLE:
                 hangs = "it gives the distance to the wall and not to the ground beneath, so the body hangs"

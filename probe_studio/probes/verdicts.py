@@ -2,12 +2,14 @@
 
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING
-from probe_studio.probes.ground import Ground, State
+from probe_studio.probes.ground import Ground
+from probe_studio.scene.model import GroundState
 from probe_studio.scene.vector import UP
 from probe_studio.tracing.narration import filter_verdict, name_of
 from probe_studio.tracing.tracer import Tracer
 
 _PRINTS_AS_ZERO = ROUNDING / 20
+_MOST_NAMED = 3
 
 
 def nothing_below(world: Tracer, cast: str = "sphere cast") -> Ground:
@@ -51,7 +53,7 @@ def on_a_wall(world: Tracer, wall: Hit, distance: float, reach: float, more: str
     reason = f"{_skipped(world)}{_filtered(world, wall)}."
     if not _within(distance, reach):
         reason += f" It is {world.length(distance)} below, past the reach of {world.length(reach)}."
-    state: State = "steep" if _within(distance, reach) else "air"
+    state: GroundState = "steep" if _within(distance, reach) else "air"
     return Ground(state, reason + more, distance, wall.point, wall.normal, wall.collider)
 
 
@@ -73,7 +75,7 @@ def _within(distance: float, reach: float) -> bool:
     return distance <= reach + _PRINTS_AS_ZERO
 
 
-def _found(world: Tracer, state: State, hit: Hit, distance: float, reach: float, why: str) -> Ground:
+def _found(world: Tracer, state: GroundState, hit: Hit, distance: float, reach: float, why: str) -> Ground:
     reason = "" if world.silent else f"{_skipped(world)}{why}. {_where(world, hit, distance, reach)}."
     return Ground(
         state if _within(distance, reach) else "air", reason, distance, hit.point, hit.normal, hit.collider
@@ -93,7 +95,7 @@ def _where(world: Tracer, hit: Hit, distance: float, reach: float) -> str:
 def _skipped(world: Tracer) -> str:
     if not world.skipped:
         return ""
-    names = ", ".join(f"{collider.quoted}" for collider in world.skipped[:3])
-    more = f" and {len(world.skipped) - 3} more" if len(world.skipped) > 3 else ""
+    names = ", ".join(collider.quoted for collider in world.skipped[:_MOST_NAMED])
+    more = f" and {len(world.skipped) - _MOST_NAMED} more" if len(world.skipped) > _MOST_NAMED else ""
     rule = "which by the 2D rule is a hit at distance 0" if world.hits_inside else "which a cast skips"
     return f"The cast starts inside {names}{more}, {rule}. "

@@ -1,1 +1,1 @@
-"""Played and logged frames, and their events."""
+"""Played and logged frames, their events and the causes of those."""

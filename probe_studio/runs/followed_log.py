@@ -12,6 +12,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.runs import logs
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import Comparison
+from probe_studio.runs.events.log_motion import goes_back
 from probe_studio.runs.log_cells import text_of
 from probe_studio.runs.log_table import Table, blocks, rows_in, table_of
 from probe_studio.runs.log_tail import LogTail
@@ -22,8 +23,8 @@ from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import MOST_FRAMES
 
-_AT_ONCE = 2**15  # Bytes. More would hold up the window.
-_MOST_TITLES = 200  # Lines above a header.
+_BYTES_AT_ONCE = 2**15  # More would hold up the window.
+_MOST_LINES_ABOVE_A_HEADER = 200
 
 
 class FollowedLog:
@@ -32,13 +33,13 @@ class FollowedLog:
         assert run.made_with is not None
         self.run, self.warnings = run, list[str]()
         self._tail, self._header, self._reading = tail, table.header, reading
-        self._store, self._read_to = run.logged, table.text.count("\n")
-        self._is_over = False  # The next frame begins another run.
-        self._above: list[Line] | None = None  # While a new header is awaited, the lines so far.
+        self._store, self._lines_read = run.logged, table.text.count("\n")
+        self._run_is_over = False  # The next frame begins another run.
+        self._awaiting_a_header: list[Line] | None = None  # These lines have come so far.
         scene, unfinished = run.made_with.scene, table.text[table.text.rfind("\n") + 1 :]
         # A last line with no end may have been read as a frame, and is read again when it has one.
         self._provisional = (
-            len(self._read(unfinished, self._read_to + 1, scene)[0].frames) if unfinished else 0
+            len(self._read(unfinished, self._lines_read + 1, scene)[0].frames) if unfinished else 0
         )
         run.log_units = reading.units
         for first_line, block in blocks(table.text, table.start) if COLUMN in table.columns else ():
@@ -46,11 +47,11 @@ class FollowedLog:
 
     def read_on(self, now: Setup) -> bool:
         """Has the run grown, or another begun? Raises UserError if the run can hold no more."""
-        lines, anew = self._tail.read(_AT_ONCE)
+        lines, anew = self._tail.read(_BYTES_AT_ONCE)
         if anew:
-            self._is_over, self._above, self._read_to = True, [], 0
+            self._run_is_over, self._awaiting_a_header, self._lines_read = True, [], 0
         grew = False
-        for some in self._between_headers([line for line in lines if line.number > self._read_to]):
+        for some in self._between_headers([line for line in lines if line.number > self._lines_read]):
             batch, casts = self._read("".join(f"{line.text}\n" for line in some), some[0].number, now.scene)
             for line, problem in sorted(batch.problems.items())[:1]:
                 self.warnings.append(f"{self.run.log_name}: line {line} was skipped: {problem}")
@@ -66,8 +67,10 @@ class FollowedLog:
         for first, end in pairwise(sorted({0, *headers, len(lines)})):
             some = lines[first:end]
             if first in headers:
-                self._is_over, self._above = True, []
-            if some := some if self._above is None else self._beneath_the_header(self._above + some):
+                self._run_is_over, self._awaiting_a_header = True, []
+            if self._awaiting_a_header is not None:
+                some = self._beneath_the_header(self._awaiting_a_header + some)
+            if some:
                 yield some
 
     def _is_a_header(self, text: str) -> bool:
@@ -82,9 +85,9 @@ class FollowedLog:
         try:
             table = table_of(self._tail.path, "".join(f"{line.text}\n" for line in lines), [])
         except UserError:
-            self._above = lines[-_MOST_TITLES:]
+            self._awaiting_a_header = lines[-_MOST_LINES_ABOVE_A_HEADER:]
             return []
-        self._above, old = None, self._reading
+        self._awaiting_a_header, old = None, self._reading
         with suppress(UserError):
             if not set(old.columns.values()) <= set(table.columns):
                 new = logs.log_format(table, logs.guess_columns(table), old.units, old.anchor, old.character)
@@ -93,8 +96,8 @@ class FollowedLog:
         return lines[table.text.count("\n", 0, table.start) :]
 
     def _read(self, text: str, first_line: int, scene: Scene) -> tuple[Batch, list[str]]:
-        """It comes with each frame's casts, if the log has them."""
-        before = 0 if self._is_over else len(self.run.logged)
+        """The frames in the text and, if the log has them, each frame's casts."""
+        before = 0 if self._run_is_over else len(self.run.logged)
         batch = logs.frames_in(self._header, text, first_line, self._reading, scene, before)
         rows = rows_in(self._header, text, first_line, [COLUMN])
         cells = dict(zip(rows.lines, rows.cells.get(COLUMN, ()), strict=False))
@@ -102,10 +105,10 @@ class FollowedLog:
 
     def _add(self, frames: Frames, casts: list[str], now: Setup) -> None:
         known = len(self.run.logged) - self._provisional
-        if self._is_over or _restarts(np.concatenate([self.run.logged[:known][-1:], frames[:1]])):
+        if self._run_is_over or _restarts(np.concatenate([self.run.logged[:known][-1:], frames[:1]])):
             self.run, self._store, known = _successor(self.run, now), blank_frames(0), 0
             self.run.log_units = self._reading.units
-        self._is_over, self._provisional = False, 0
+        self._run_is_over, self._provisional = False, 0
         run, count = self.run, known + len(frames)
         if count > MOST_FRAMES:
             raise SceneError(f"it has over {MOST_FRAMES:,} frames, which is the limit")
@@ -132,9 +135,7 @@ class FollowedLog:
 
 
 def _restarts(frames: Frames) -> list[int]:
-    """The places at which the frame count or the clock has gone back."""
-    back = (np.diff(frames["number"]) < 0) | (np.diff(frames["time"]) < 0)
-    return [place + 1 for place in np.flatnonzero(back).tolist()]
+    return [place + 1 for place in np.flatnonzero(goes_back(frames)).tolist()]
 
 
 def _successor(run: TimelineRun, now: Setup) -> TimelineRun:

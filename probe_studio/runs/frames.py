@@ -16,6 +16,10 @@ def input_at(frames: Frames, index: int) -> Input:
     return Input(int(frames["move"][index]), bool(frames["jump"][index]))
 
 
+def inputs_of(frames: Frames) -> list[Input]:
+    return list(map(Input, frames["move"].tolist(), frames["jump"].tolist()))
+
+
 def strides(frames: Frames) -> Floats:
     """How far each frame went to the right. The first has no frame before it, and so has 0."""
     xs = frames["position"][:, 0]

@@ -73,11 +73,11 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
         collider = inside[0] if inside else nearest.collider
         result = f"{units.length(distance)} to {collider.quoted}"
     else:
-        collider = _stranger(at)
+        collider = _unknown_collider(at)
         result = f"{units.length(distance)} to something that is not in this level, perhaps the player itself"
     hit = Hit(at, way(9, "its normal"), distance, collider)
     return Group("stage", title, result, (cast._replace(hits=(hit,)),), passed=True)
 
 
-def _stranger(at: Vec2) -> Collider:
+def _unknown_collider(at: Vec2) -> Collider:
     return Collider("something else", np.array([at, at + (NOTICEABLE, 0.0)]))

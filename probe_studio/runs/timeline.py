@@ -13,6 +13,7 @@ from probe_studio.runs.causes.logged import explain
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.events.comparison import Comparison
 from probe_studio.runs.events.incremental import revise_events
+from probe_studio.runs.frames import input_at
 from probe_studio.runs.logged_casts import logged_steps
 from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
 from probe_studio.scene.player import Input
@@ -27,14 +28,14 @@ class TimelineRun:
     log_name: str = ""
     made_with: Setup | None = None
     made_from: int = 0  # Earlier frames had another setup, since the scene may change during a pause.
-    old: Frames = field(default_factory=lambda: blank_frames(0))  # To draw in grey.
+    old: Frames = field(default_factory=lambda: blank_frames(0))  # These are drawn in grey.
     rerun_of: "TimelineRun | None" = None
     asked_for: list[Input] = field(default_factory=list)  # A rerun that falls out early plays fewer.
     events: list[Event] = field(default_factory=list)
     differs_at: int | None = None
     casts: list[str] = field(default_factory=list)  # A log's cell of them for each frame, if it has any.
     log_units: Units = METRES
-    comparison: Comparison | None = None  # With the game's run before.
+    comparison: Comparison | None = None  # It is with the game's previous run.
     settled: int = 0  # So many of a growing log's events are over for good.
     settled_by: int = 0  # They all ended before this frame.
     causes: dict[Event, Cause | None] = field(default_factory=dict)  # Each is found when first asked for.
@@ -65,15 +66,17 @@ class TimelineRun:
         )
 
     def cause_at(self, index: int, now: Setup) -> Cause | None:
-        """That of the frame's leading event, if the frames would still go the same way."""
+        """The cause of the frame's leading event, if the frames would still go the same way."""
         events = self.during(index)
         if not events or self.is_stale(now) or events[0].last >= len(self.frames):
             return None
         event = events[0]
-        if event not in self.causes and self.recording is None:
-            self.causes[event] = explain(now, self.logged, event).cause
-        elif event not in self.causes and self.recording is not None:
-            self.causes[event] = cause_of(now, self.recording, event)
+        if event not in self.causes:
+            self.causes[event] = (
+                explain(now, self.logged, event).cause
+                if self.recording is None
+                else cause_of(now, self.recording, event)
+            )
         return self.causes[event]
 
     def events_at(self, index: int) -> list[str]:
@@ -93,7 +96,7 @@ class TimelineRun:
 
     def play(self, now: Setup, pressed: Input) -> None:
         assert self.recording is not None
-        if self.made_with is None or not self.made_with.is_like(now):
+        if not self._was_made_with(now):
             self.made_with, self.made_from = now, len(self.recording)
         self.recording.play(now, pressed)
 
@@ -101,12 +104,7 @@ class TimelineRun:
         """A run of the leader's start and inputs with another setup: this one, if its frames still hold."""
         assert leader.recording is not None
         start, mine, theirs = leader.recording.start, self.frames, leader.frames[: len(self.frames)]
-        alike = (
-            self.recording is not None
-            and self.recording.start == start
-            and self.made_with
-            and self.made_with.is_like(setup)
-        )
+        alike = self.recording is not None and self.recording.start == start and self._was_made_with(setup)
         if alike and all(np.array_equal(mine[name], theirs[name]) for name in Input._fields):
             return self
         return TimelineRun(Recording(start.position), made_with=setup)
@@ -119,7 +117,7 @@ class TimelineRun:
         )
 
     def input_at(self, index: int) -> Input:
-        return Input(int(self.frames["move"][index]), bool(self.frames["jump"][index]))
+        return input_at(self.frames, index)
 
     def update_events(self) -> None:
         """Find the events, and where a rerun first differs."""
@@ -155,13 +153,12 @@ class TimelineRun:
 
     def trace(self, index: int, now: Setup) -> FrameTrace | None:
         """All the steps of a frame, if it would still go the same way."""
-        if (
-            self.recording is None
-            or index < self.made_from
-            or not (self.made_with and self.made_with.is_like(now))
-        ):
+        if self.recording is None or index < self.made_from or not self._was_made_with(now):
             return None
         try:
             return advance(now, self.recording.body_before(index), self.input_at(index))
         except UserError:  # A user's probe need not answer the same twice.
             return None
+
+    def _was_made_with(self, setup: Setup) -> bool:
+        return self.made_with is not None and self.made_with.is_like(setup)

@@ -6,12 +6,20 @@ from functools import lru_cache
 from typing import Any
 
 from probe_studio.common.errors import SceneError
-from probe_studio.scene.limits import MAX_COORDINATE, MAX_RADIUS, MAX_SPHERES, MIN_RADIUS, checked_point
+from probe_studio.scene.limits import (
+    MAX_COORDINATE,
+    MAX_RADIUS,
+    MAX_SPHERES,
+    MIN_RADIUS,
+    check_range,
+    checked_point,
+)
 from probe_studio.scene.shape import Part, Shape, circle, rounded_box
 from probe_studio.scene.vector import ORIGIN, Pair, Vec2
 
 BODY_SHAPES = ("spheres", "capsule", "box")
 _FEET_SLOP = 1e-6  # Metres.
+_DECIMALS = 15  # Rounding to these saves three radii of 0.1 as 0.3.
 # Radii. A capsule's upper part begins this far above its soles, so that only the feet touch the ground. The
 # notch that this leaves in its side is under a ten-millionth of a radius deep.
 _ANKLE = 5e-4
@@ -39,9 +47,8 @@ class Capsule:
         if size:
             radius = min(size) / 2
             spheres = tuple(sorted({radius, size.y - radius}))
-        if not MIN_RADIUS <= radius <= MAX_RADIUS:
-            raise SceneError(f"radius is {radius:g}, but must be from {MIN_RADIUS} to {MAX_RADIUS:g} m")
-        spheres = tuple(map(float, spheres)) or tuple(round(float(radius) * n, 15) for n in (1, 2, 3))
+        check_range("radius", radius, MIN_RADIUS, MAX_RADIUS, "m")
+        spheres = tuple(map(float, spheres)) or tuple(round(float(radius) * n, _DECIMALS) for n in (1, 2, 3))
         if len(spheres) > MAX_SPHERES:
             raise SceneError(f"spheres has {len(spheres)} offsets; the limit is {MAX_SPHERES}")
         if not all(0 <= offset <= MAX_COORDINATE for offset in spheres):
@@ -108,7 +115,7 @@ class Capsule:
             return self
 
         def scaled(lengths: tuple[float, ...]) -> tuple[float, ...]:
-            return tuple(round(each / self.radius * radius, 15) for each in lengths)
+            return tuple(round(each / self.radius * radius, _DECIMALS) for each in lengths)
 
         size = self.size and Vec2(*scaled(self.size))
         return replace(self, radius=radius, spheres=scaled(self.spheres), size=size)
@@ -120,7 +127,7 @@ class Capsule:
         _checked_size("capsule", (width, height))
         count = 1 if height == width else len(self.spheres) if self.shape == shape and self.spheres[1:] else 3
         rise = (height - width) / max(count - 1, 1)
-        spheres = tuple(round(width / 2 + rise * n, 15) for n in range(count))
+        spheres = tuple(round(width / 2 + rise * n, _DECIMALS) for n in range(count))
         return replace(self, shape=shape, size=None, radius=width / 2, spheres=spheres)
 
 

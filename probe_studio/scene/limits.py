@@ -19,3 +19,8 @@ def checked_point(point: Pair, name: str) -> Vec2:
         cause = f"past the limit of {MAX_COORDINATE:,.0f} m" if finite else "which is not finite"
         raise SceneError(f"{name} is ({x:g}, {y:g}), {cause}")
     return tuple.__new__(Vec2, (float(x), float(y)))
+
+
+def check_range(name: str, value: float, least: float, most: float, unit: str = "") -> None:
+    if not least <= value <= most:
+        raise SceneError(f"{name} is {value:g}, but must be from {least:g} to {most:g} {unit}".rstrip())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
 from operator import is_not
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +16,14 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS, checked_point
+from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS, check_range, checked_point
 from probe_studio.scene.player import Held, Player
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ANGLE_SLOP, Pair, Vec2, tilt
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+GroundState = Literal["ground", "ledge", "wedged", "steep", "air"]
 
 DEFAULT_PROBE = "near-far"
 DEFAULT_STAND_ANGLE = 80.0
@@ -54,9 +55,8 @@ class Collider:
         self._check_angles()
 
     def _check_angles(self) -> None:
-        for name, angle in (("stand_angle", self.stand_angle), ("slope_limit", self.slope_limit)):
-            if not 0 <= angle <= 180:
-                raise SceneError(f"{name} is {angle:g}, but must be from 0 to 180 degrees")
+        check_range("stand_angle", self.stand_angle, 0, 180, "degrees")
+        check_range("slope_limit", self.slope_limit, 0, 180, "degrees")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Collider):
@@ -111,18 +111,17 @@ class Check:
     at: Vec2
     expect: dict[str, Any] = field(default_factory=dict, hash=False)
     name: str = ""
-    probe: str = ""  # Without one, the scene's.
-    reach: float | None = None  # Without one, the probe's.
+    probe: str = ""  # Without one, the scene's probe runs.
+    reach: float | None = None  # Without one, the probe keeps its own.
     tolerance: float = 2e-3  # Metres.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
     inputs: tuple[Held, ...] = ()  # With these it is a run that starts at the pose.
-    controller: str = ""  # A run's. Without one, the scene's.
+    controller: str = ""  # Without one, a run has the scene's controller.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "at", checked_point(self.at, "at"))
-        for name, length in (("reach", self.reach or 0.0), ("tolerance", self.tolerance)):
-            if not 0 <= length <= MAX_COORDINATE:
-                raise SceneError(f"{name} is {length:g}, but must be from 0 to {MAX_COORDINATE:g} m")
+        check_range("reach", self.reach or 0.0, 0, MAX_COORDINATE, "m")
+        check_range("tolerance", self.tolerance, 0, MAX_COORDINATE, "m")
 
 
 @dataclass(frozen=True)
@@ -131,18 +130,17 @@ class Acceptance:
 
     kind: str
     along: tuple[Vec2, ...]  # The line of the soles, wherever the fault showed.
-    amount: float = 0.0  # As the finding's.
+    amount: float = 0.0  # It is in the finding's unit.
     probe: str = ""  # Without one, it holds for any.
-    step: float = 0.01  # The audit's, which says how well the ends of the line are known.
+    step: float = 0.01  # The audit's step says how well the ends of the line are known.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if not self.along:
             raise SceneError("along has no points, but needs at least 1")
         object.__setattr__(self, "along", tuple(checked_point(each, "along") for each in self.along))
-        for name, size in (("amount", self.amount), ("step", self.step)):
-            if not 0 <= size <= MAX_COORDINATE:
-                raise SceneError(f"{name} is {size:g}, but must be from 0 to {MAX_COORDINATE:g}")
+        check_range("amount", self.amount, 0, MAX_COORDINATE)
+        check_range("step", self.step, 0, MAX_COORDINATE)
 
 
 @dataclass(frozen=True)

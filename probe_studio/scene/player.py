@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from probe_studio.common.errors import SceneError
+from probe_studio.scene.limits import check_range
 
 PLAYER_STATES = ("idle", "walk", "jump", "fall")
 EVENTS_OF_VERSION_1 = ("lost-ground", "flicker", "snap", "overlap", "stuck", "fell-out")
@@ -39,8 +40,7 @@ class Player:
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():
-            if not least <= (value := getattr(self, name)) <= most:
-                raise SceneError(f"{name} is {value:g}, but must be from {least:g} to {most:g}")
+            check_range(name, getattr(self, name), least, most)
 
 
 class Input(NamedTuple):

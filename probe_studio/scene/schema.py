@@ -7,7 +7,7 @@ version.
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from probe_studio.common import json_values as values
 from probe_studio.common.errors import SceneError
@@ -29,7 +29,15 @@ from probe_studio.scene.keys import (
     value,
 )
 from probe_studio.scene.limits import checked_point
-from probe_studio.scene.model import CAST_RULES, Acceptance, Check, Collider, Scene, check_segment_count
+from probe_studio.scene.model import (
+    CAST_RULES,
+    Acceptance,
+    Check,
+    Collider,
+    GroundState,
+    Scene,
+    check_segment_count,
+)
 from probe_studio.scene.player import (
     EVENTS_OF_VERSION_1,
     MOST_FRAMES,
@@ -44,7 +52,7 @@ from probe_studio.scene.user_files import is_a_users_file
 from probe_studio.scene.vector import Vec2
 
 LATEST_VERSION = 2
-STATES = ("ground", "ledge", "wedged", "steep", "air")
+STATES = get_args(GroundState)
 
 _UNNAMED: Any = None  # A collider has this name until the list gives it one by its number.
 

@@ -23,6 +23,11 @@ class Shape(NamedTuple):
     def kind(self) -> str:
         return "box" if all(self.half) else "capsule" if any(self.half) else "sphere"
 
+    def is_near(self, offset: Pair, margin: float) -> bool:
+        """Is the point at `offset` from its centre inside it, or within `margin` of its outline?"""
+        outside = (max(abs(each) - half, 0.0) for each, half in zip(offset, self.half, strict=True))
+        return Vec2(*outside).length <= self.radius + margin
+
     def shrunk(self, by: float) -> "Shape":
         """The shape whose outline lies that much further in. What the radius cannot give, the core does."""
         if by <= self.radius:

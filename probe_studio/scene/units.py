@@ -9,6 +9,7 @@ from probe_studio.scene.vector import Pair, Vec2
 
 MIN_PIXELS_PER_METRE = 1e-3
 MAX_PIXELS_PER_METRE = 1e6
+_LEAST_IN_MM, _MOST_IN_MM = 5e-6, 9.995e-3  # Metres. Beyond these, a length would round to 0 or to 10 mm.
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Units:
 
     def length(self, metres: float, decimals: int = 3) -> str:
         """A length with its unit, to `decimals` places of a metre, or in millimetres if it is tiny."""
-        if self.pixels_per_metre == 1 and 5e-6 <= abs(metres) < 9.995e-3:
+        if self.pixels_per_metre == 1 and _LEAST_IN_MM <= abs(metres) < _MOST_IN_MM:
             return f"{trimmed(metres * 1000, max(2, decimals - 3))} mm"
         return f"{fixed(metres * self.pixels_per_metre, self._places(decimals))} {self.symbol}"
 

@@ -24,7 +24,7 @@ from probe_studio.tracing.steps import (
 )
 
 FINE = 4  # Decimals of a metre: the near and far rays are a fraction of a millimetre apart.
-_MOST_HITS_TOLD = 8
+_MOST_HITS_LISTED = 8
 
 
 class StepText(NamedTuple):
@@ -41,7 +41,7 @@ def describe_step(step: Step, units: Units, geometry: Geometry) -> StepText:
         text = f"By {units.point(offset, FINE)}, to {units.point(step.end, FINE)}."
         return StepText(f"{step.title} {units.length(offset.length)}", text, step.end)
     if isinstance(step, Overlap):
-        names = ", ".join(each.quoted for each in step.colliders[:_MOST_HITS_TOLD]) or "nothing"
+        names = ", ".join(each.quoted for each in step.colliders[:_MOST_HITS_LISTED]) or "nothing"
         where = f"At {units.point(step.centre, FINE)}{_size(step.shape, units)}."
         return StepText(step.title, f"{where} Found {names}.", step.centre)
     if isinstance(step, Touch):
@@ -85,12 +85,12 @@ def inside_rule(cast: Cast) -> str:
 def _cast_text(cast: Cast, units: Units, geometry: Geometry) -> str:
     lines = [f"From {units.point(cast.origin, FINE)}{_size(cast.shape, units)}."]
     lines += [
-        f"Starts inside {each.quoted} and {inside_rule(cast)}." for each in cast.inside[:_MOST_HITS_TOLD]
+        f"Starts inside {each.quoted} and {inside_rule(cast)}." for each in cast.inside[:_MOST_HITS_LISTED]
     ]
     hits = cast.hits[len(cast.inside) * cast.hits_inside :]
-    lines += [_hit_text(hit, units, geometry) for hit in hits[:_MOST_HITS_TOLD]]
-    if untold := len(hits[_MOST_HITS_TOLD:]) + len(cast.inside[_MOST_HITS_TOLD:]):
-        lines.append(f"And {untold} more.")
+    lines += [_hit_text(hit, units, geometry) for hit in hits[:_MOST_HITS_LISTED]]
+    if unlisted := len(hits[_MOST_HITS_LISTED:]) + len(cast.inside[_MOST_HITS_LISTED:]):
+        lines.append(f"And {unlisted} more.")
     if not cast.hits:
         lines.append("Missed." if cast.limit == math.inf else f"Nothing within {units.length(cast.limit)}.")
     return " ".join(lines)
@@ -104,10 +104,8 @@ def _hit_text(hit: Hit, units: Units, geometry: Geometry) -> str:
 
 
 def _formula(contact: SimulatedContact, units: Units) -> str:
-    radius, angle = (
-        trimmed(contact.radius * units.pixels_per_metre, FINE),
-        f"{fixed(tilt(contact.normal), 1)}°",
-    )
+    radius = trimmed(contact.radius * units.pixels_per_metre, FINE)
+    angle = f"{fixed(tilt(contact.normal), 1)}°"
     offset = contact.point - contact.soles
     return (
         f"r sin θ = {radius} × sin {angle} = {units.length(abs(offset.x))} across, and "

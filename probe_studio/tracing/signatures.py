@@ -44,13 +44,13 @@ def parameters_of(
             found.append(Parameter(name, default, help=help_text, kind="flag"))
         elif type(default) in (int, float) and math.isfinite(default):
             declared = next((note.kind for note in notes if isinstance(note, _Declared)), None)
-            kind = "length" if name in _ALWAYS_LENGTHS else declared or kind_by_name(name, default)
+            kind = "length" if name in _ALWAYS_LENGTHS else declared or _kind_by_name(name, default)
             value = default if kind == "count" else float(default)
             found.append(Parameter(name, value, help=help_text, kind=kind))
     return found
 
 
-def kind_by_name(name: str, default: float) -> Kind:
+def _kind_by_name(name: str, default: float) -> Kind:
     """A wrong unit is worse than none, so the default must fit the guess too."""
     if re.fullmatch(r"(\w+_)?angle|slope_limit", name):
         return "angle" if abs(default) > math.tau else "undeclared"  # A small one may be in radians.

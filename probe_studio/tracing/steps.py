@@ -1,6 +1,6 @@
 """The record of a probe's run or a controller's frame. The canvas, the step list and the JSON all show it.
 
-Each step has a title, which is only ever shown, and a role, which picks its style.
+Each step has a title, and a role that picks its style. `runs/causes` knows some stages by their words.
 """
 
 from collections.abc import Iterator, Sequence

@@ -72,17 +72,10 @@ class Narrator(NamedTuple):
         hit, lift = last.hits[0], last.origin.y - self.capsule.feet.y
         result = f"{self.units.length(hit.distance)} to {name_of(hit, self.geometry)}"
         result += f", starting {self.units.length(lift, 2)} above the feet" * (lift > NOTICEABLE)
-        seconds = [
-            *last.hits[1:2],
-            *(
-                step.hits[0]
-                for step in stage.steps
-                if isinstance(step, Cast) and step.role == "slide" and step.hits
-            ),
-        ]
-        return Summary(
-            title, result + "".join(f", then {name_of(each, self.geometry)}" for each in seconds[:1]), True
-        )
+        slides = [step for step in stage.steps if isinstance(step, Cast) and step.role == "slide"]
+        if later := [*last.hits[1:], *(each for slide in slides for each in slide.hits)]:
+            result += f", then {name_of(later[0], self.geometry)}"
+        return Summary(title, result, True)
 
     def _near_and_far(self, stage: Stage) -> Summary:
         rays = {step.role: step for step in stage.steps if isinstance(step, Cast)}
@@ -144,11 +137,11 @@ class Narrator(NamedTuple):
         if shifts := [step for step in stage.steps if isinstance(step, Shift)]:
             first, *rest = (self.units.length((each.end - each.start).length) for each in shifts)
             later = (f"{each.title.lower()} {length}" for each, length in zip(shifts[1:], rest, strict=True))
-            return Summary(shifts[0].title, ", ".join([f"{first}", *later]))
-        told = [step for step in stage.steps if isinstance(step, Note | Group)]
-        if not told:
+            return Summary(shifts[0].title, ", ".join([first, *later]))
+        notes = [step for step in stage.steps if isinstance(step, Note | Group)]
+        if not notes:
             return Summary(stage.steps[0].title, "")
-        if isinstance(group := told[0], Group):
+        if isinstance(group := notes[0], Group):
             verdict = "Grounded" if group.passed else "Not grounded"
             return Summary(group.title, verdict if group.role == "probe" else group.text, group.passed)
-        return Summary(told[-1].title, told[-1].text)
+        return Summary(notes[-1].title, notes[-1].text)

@@ -10,8 +10,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import DOWN, Capsule, Ground, Scene, World
-from probe_studio.audit.standing import answers
-from probe_studio.audit.standing.answers import answers_at, as_row
+from probe_studio.audit.standing.answers import SMALLEST_BATCH, answers_at, as_row
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe, run_probe
@@ -30,8 +29,9 @@ def alone(probe, world, positions, capsule=None, **settings):
 
 
 @pytest.mark.parametrize("name", PROBES)
-def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name, monkeypatch):
-    monkeypatch.setattr(answers, "_SMALLEST_BATCH", 1)
+def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name):
+    # With this many of each pose, even the rarest way through the probe is taken in a batch.
+    copies = SMALLEST_BATCH if PROBES[name].batched else 1
     rng = random.Random(name)
     for _ in range(5):
         colliders = [replace(each, one_way=rng.random() < 0.2) for each in random_terrain(rng, 0.5)]
@@ -41,7 +41,8 @@ def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name, monk
         ).tolist()
         positions = [(x, y + rng.choice([0, 0, 0.01, 0.3, 0.6, -0.1])) for x, y in rests]
         expected = alone(PROBES[name], world, positions)
-        assert together(PROBES[name], world, positions) == approx(expected, abs=1e-9, nan_ok=True)
+        found = together(PROBES[name], world, positions * copies)[: len(positions)]
+        assert found == approx(expected, abs=1e-9, nan_ok=True)
 
 
 def test_a_probe_runs_once_for_each_way_through_it_and_singly_where_it_needs_a_plain_number():

@@ -8,8 +8,8 @@ import shapely
 from pytest import approx
 
 from probe_studio import Capsule, Scene, World, load_scene
-from probe_studio.audit import standing as audit_module
-from probe_studio.audit.findings import changes_between
+from probe_studio.audit import standing
+from probe_studio.audit.findings import diff_findings
 from probe_studio.audit.standing import audit
 from probe_studio.common.bundled import SCENES
 from probe_studio.common.errors import UserError
@@ -127,10 +127,10 @@ def test_the_end_of_a_slope_at_exactly_its_stand_angle_is_no_false_alarm(radius)
 def test_two_audits_tell_what_was_fixed_and_what_broke():
     level = line("level", (-3, 0), (0, 0), (2, 2), (4, 2))
     ray, sphere = findings("ray", level), findings("sphere", level)
-    fixed, broke = changes_between(ray, sphere, 0.01)
+    fixed, broke = diff_findings(ray, sphere, 0.01)
     assert "sinks" in {each.kind for each in fixed}
     assert {each.kind for each in broke} == {"wrong-normal"}
-    assert changes_between(ray, ray, 0.01) == ([], [])
+    assert diff_findings(ray, ray, 0.01) == ([], [])
 
 
 def test_an_empty_level_has_nothing_and_an_endless_one_is_refused_at_once():
@@ -140,14 +140,14 @@ def test_an_empty_level_has_nothing_and_an_endless_one_is_refused_at_once():
 
 
 @pytest.mark.parametrize("probe", ["ray", "sphere", "scc", "ray-fan"])
-def test_the_quick_look_at_a_position_hides_no_fault(probe, monkeypatch):
+def test_the_screening_of_answers_hides_no_fault(probe, monkeypatch):
     rng = random.Random(probe)
-    for colliders in (random_terrain(rng, 0.5) for _ in range(4)):
-        quick = findings(probe, *colliders, step=0.1)
-        with monkeypatch.context() as patched:
-            patched.setattr(
-                audit_module, "_pass_the_quick_test", lambda _, answers, __: np.zeros(len(answers), bool)
-            )
-            assert [each[:5] for each in findings(probe, *colliders, step=0.1)] == [
-                each[:5] for each in quick
-            ]
+    levels = [random_terrain(rng, 0.5) for _ in range(4)]
+
+    def found():
+        return [each[:5] for colliders in levels for each in findings(probe, *colliders, step=0.1)]
+
+    screened = found()
+    monkeypatch.setattr(standing, "plainly_right", lambda _, answers, __: np.zeros(len(answers), bool))
+    assert screened
+    assert found() == screened

@@ -71,7 +71,7 @@ def probe(world, capsule, loud=True, /, rays=3, depth: "not valid(" = 2, ray_len
 def test_only_a_saved_flag_needs_version_2(tmp_path, value, version):
     ps.save_scene(ps.Scene([FLOOR], probe_settings={"Mine.py": {"a": value}}), path := tmp_path / "a.json")
     assert json.loads(path.read_text())["version"] == version
-    assert ps.load_scene(path).probe_settings["Mine.py"]["a"] is value or version == 1
+    assert repr(ps.load_scene(path).probe_settings["Mine.py"]["a"]) == repr(value)
 
 
 def test_the_players_settings_may_be_in_pixels():

@@ -1,4 +1,4 @@
-"""Running a scene's checks, and pinning a pose as a new one."""
+"""Running a scene's checks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.events import events_in
+from probe_studio.runs.events import events_of
 from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import unpacked
@@ -38,7 +38,7 @@ class Result(NamedTuple):
     run: ProbeRun | None
     comparisons: tuple[Comparison, ...]
     problem: str = ""  # Why it could not be judged, which fails it.
-    causes: tuple[str, ...] = ()  # Those of the first few events that it forbids.
+    causes: tuple[str, ...] = ()  # These explain the first few events that it forbids.
 
     @property
     def passed(self) -> bool:
@@ -80,7 +80,7 @@ def needed_file(check: Check) -> str:
 
 
 def probe_of_check(check: Check, chosen: Probe, loaded: Sequence[Probe] = ()) -> Probe:
-    """Its own if it names one, and else the chosen one. Raises UserError if its own is not to be had."""
+    """The check's own probe if it names one, and else the chosen one. A missing file raises UserError."""
     if not needed_file(check):
         return probe_named(check.probe) if check.probe else chosen
     for probe in (chosen, *loaded):
@@ -95,7 +95,7 @@ def needed_controller(check: Check) -> str:
 
 
 def controller_of_check(check: Check, loaded: Controller | None = None) -> Controller | None:
-    """Its own, or None for the scene's. Raises UserError if its own is not to be had."""
+    """The check's own controller, or None for the scene's. A missing file raises UserError."""
     if not needed_controller(check):
         return controller_named(check.controller) if check.controller and check.inputs else None
     if loaded and is_the_same_file(loaded.name, check.controller):
@@ -135,13 +135,8 @@ def checking(
 ) -> Iterator[Result | None]:
     """Yields None after each frame that it plays, so that it can be put aside there, and then the result."""
     settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
-    run = run_probe(
-        probe,
-        world,
-        scene.capsule.at(check.at),
-        settings,
-        scene.units if probe.works_in_pixels else units or scene.units,
-    )
+    units = scene.units if probe.works_in_pixels else units or scene.units
+    run = run_probe(probe, world, scene.capsule.at(check.at), settings, units)
     known = RUN_EXPECTATIONS if check.inputs else EXPECTATIONS
     if unknown := [name for name in check.expect if name not in known]:
         yield Result(check, run, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}")
@@ -169,7 +164,7 @@ def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
 
 def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: Recording) -> Result:
     end, comparisons = recording.body_before(len(recording)), []
-    events = events_in(setup, recording.frames, fell_out=recording.fell_out)
+    events = events_of(setup, recording)
     for name, expected in check.expect.items():
         if name == "never" and expected:
             found = tuple(f"{kind} at frame {first}" for kind, first, _ in events if kind in expected)

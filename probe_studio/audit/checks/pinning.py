@@ -7,8 +7,8 @@ from typing import Any
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, find_truth
 from probe_studio.controllers.controller import Controller
 from probe_studio.physics.world import World
-from probe_studio.probes.catalogue import PROBES
-from probe_studio.probes.probe import Probe, ProbeRun, run_probe
+from probe_studio.probes.exact import run_exact
+from probe_studio.probes.probe import REACH, Probe, ProbeRun
 from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check
@@ -22,7 +22,7 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
     """A check that expects what the geometry says, and so fails for as long as the probe is wrong there."""
     reach, capsule = run.settings["reach"], run.capsule
     support = find_truth(world, capsule).support
-    exact = run_probe(PROBES["exact"], world, capsule, {"reach": reach + run.skin})
+    exact = run_exact(world, capsule, reach + run.skin)
     expect: dict[str, Any] = {"grounded": exact.ground.grounded}
     if support and support.spot == "ledge" and not (run.ground.grounded or run.error or strict_ledges):
         expect["grounded"] = False  # Either verdict is right on a ledge, so the probe's own is kept.
@@ -36,7 +36,7 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
         if support.spot != "wedge" and normals:
             expect["normal"] = tuple(normals)
     lifted = support is not None and support.drop > run.skin + DISTANCE_TOLERANCE
-    depends_on_the_reach = lifted and reach != PROBES["exact"].settings({})["reach"]
+    depends_on_the_reach = lifted and reach != REACH.default
     check = Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
     return pinned_with(check, run.probe)
 

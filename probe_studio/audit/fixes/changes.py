@@ -11,11 +11,14 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Collider, Scene
 
+# What a change is made to. Of two equal fixes, the one that comes earlier here is the less work.
+Target = Literal["controller", "probe", "level", "body"]
+
 
 class Change(NamedTuple):
     """It is plain data, so that a worker process can send it back."""
 
-    part: Literal["controller", "probe", "level", "body"]
+    part: Target
     text: str  # What to do, in the scene's units.
     line: str = ""  # What to paste in the user's own engine.
     setting: str | None = None

@@ -75,14 +75,12 @@ def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
         return
     unions = [_union(shapes[group], colliders[group[0]].closed) for group in groups]
     count, first = sum(map(len, groups)), colliders[min(near.intersection(groups[0]))]
-    for solid in (True, False):
-        rings = [
-            shapely.get_rings(each) if colliders[group[0]].closed else each
-            for group, each in zip(groups, unions, strict=True)
-        ]
-        has_holes = any(len(some) > len(parts) for some, parts in zip(rings, unions, strict=True))
-        if solid and (has_holes or not first.closed):
-            continue
+    rings = [
+        shapely.get_rings(each) if colliders[group[0]].closed else each
+        for group, each in zip(groups, unions, strict=True)
+    ]
+    has_holes = any(len(some) > len(parts) for some, parts in zip(rings, unions, strict=True))
+    for solid in (True, False) if first.closed and not has_holes else (False,):
         merged: dict[int, tuple[Collider, ...]] = {index: () for group in groups for index in group}
         for group, lines in zip(groups, rings, strict=True):
             model = colliders[group[0]]

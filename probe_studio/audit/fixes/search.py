@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.changes import Change, Fix, Ladder
+from probe_studio.audit.fixes.changes import Change, Fix, Ladder, Target
 from probe_studio.audit.fixes.level import level_ladders
 from probe_studio.audit.fixes.settings import setting_ladders
 from probe_studio.audit.fixes.trials import StandingTrials, WalkingTrials
@@ -21,14 +21,13 @@ from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 
 _FEW, _MANY = 2, 8  # Findings of a kind: those that show whether a setting matters, and those that size it.
-_MOST_TRIES = 4  # Whole audits for one ladder.
+_MOST_TRIES = 4  # One ladder gets at most this many whole audits.
 _MOST_FIXES = 6
-_PARTS = "controller", "probe", "level", "body"  # Of two equal fixes, the earlier is the less work.
 _ONE_FAULT = {"flicker": "lost-ground"}  # A log may show as the one what a walk shows as the other.
 
 
-class _Lead(NamedTuple):
-    """Changes that cleared findings at a quick look."""
+class _Candidate(NamedTuple):
+    """Changes that cleared findings in spot checks."""
 
     changes: list[Change]  # The smallest that cleared the most, and those after it.
     clears: frozenset[int]
@@ -75,7 +74,7 @@ def _findings_at(findings: Sequence[Finding], kind: str, place: Vec2, reach: flo
 
 
 def _rank(fix: Fix) -> tuple[bool, int, int]:
-    return fix.breaks > 0, fix.breaks - fix.clears, _PARTS.index(fix.change.part)
+    return fix.breaks > 0, fix.breaks - fix.clears, get_args(Target).index(fix.change.part)
 
 
 class _Search:
@@ -98,24 +97,24 @@ class _Search:
         ladders = [*setting_ladders(self._setup, walking=self._walking)]
         with suppress(SceneError):  # Merging may leave a shape that is none.
             ladders += level_ladders(self._setup, [self._findings[index] for index in self._wanted])
-        leads, fixes = list[_Lead](), list[Fix]()
+        candidates, fixes = list[_Candidate](), list[Fix]()
         for place, ladder in enumerate(ladders):
             self._done = 0.4 * place / len(ladders)
             with suppress(ProbeError, SceneError):  # A user's code may fail at a value that it never had.
-                leads += self._leads(ladder)
-        count = len(leads)
-        while leads:
-            self._done = 1 - 0.6 * len(leads) / count
+                candidates += self._candidates(ladder)
+        count = len(candidates)
+        while candidates:
+            self._done = 1 - 0.6 * len(candidates) / count
             mended = {index for fix in fixes if not fix.breaks for index in fix.cleared}
-            leads.sort(key=lambda each: -self._worth(each.clears - mended))
-            lead = leads.pop(0)
+            candidates.sort(key=lambda each: -self._worth(each.clears - mended))
+            candidate = candidates.pop(0)
             # A kind of fault that has no fix yet gets a try, however large the level is.
-            untried = self._kinds_of(lead.clears) - {kind for fix in fixes for kind in fix.cleared_kinds}
-            is_owed = bool(untried) and self._audits < self._trials.most_audits + len(self._kinds) - 1
-            if self._audits < self._trials.most_audits or is_owed:
-                fixes += self._best_of(lead)
+            untried = self._kinds_of(candidate.clears) - {kind for fix in fixes for kind in fix.cleared_kinds}
+            extra_audits = len(self._kinds) - 1 if untried else 0
+            if self._audits < self._trials.most_audits + extra_audits:
+                fixes += self._best_of(candidate)
         fixes.sort(key=_rank)
-        return [fix for fix in fixes if not any(_outdoes(other, fix) for other in fixes)][:_MOST_FIXES]
+        return [fix for fix in fixes if not any(_dominates(other, fix) for other in fixes)][:_MOST_FIXES]
 
     def _tick(self) -> None:
         self._progress(self._done)
@@ -129,9 +128,9 @@ class _Search:
 
     def _clears(self, changed: Setup, index: int) -> bool:
         self._tick()
-        return self._trials.look(changed, self._findings[index]).is_clear
+        return self._trials.spot_check(changed, self._findings[index]).is_clear
 
-    def _leads(self, ladder: Ladder) -> Iterator[_Lead]:
+    def _candidates(self, ladder: Ladder) -> Iterator[_Candidate]:
         setups = [change.made_in(self._setup) for change, _ in ladder]
         if ladder[0][0].setting and not self._trials.moves_alike(setups[0]):
             return
@@ -139,14 +138,14 @@ class _Search:
             index
             for some in self._kinds.values()
             if self._matters(setups, some)
-            for index in _spread(some, _MANY)
+            for index in _sample_of(some, _MANY)
         ]
         if ladder[0][0].setting == "max_slides":  # At a flush seam, more slides only change which runs catch.
             sample = [index for index in sample if self._findings[index].place != "seam"]
-        best: _Lead | None = None
+        best: _Candidate | None = None
         left = sample
-        for place, ((_, spare), changed) in enumerate(zip(ladder, setups, strict=True)):
-            with_less = spare.made_in(self._setup) if spare else None
+        for place, ((_, smaller), changed) in enumerate(zip(ladder, setups, strict=True)):
+            with_less = smaller.made_in(self._setup) if smaller else None
             gained = [
                 index
                 for index in left
@@ -154,30 +153,31 @@ class _Search:
             ]
             if gained:
                 left = [index for index in left if index not in gained]
-                best = _Lead([change for change, _ in ladder[place:]], frozenset(sample) - set(left), gained)
+                changes = [change for change, _ in ladder[place:]]
+                best = _Candidate(changes, frozenset(sample) - set(left), gained)
         if best:
             yield best
 
     def _matters(self, setups: list[Setup], indices: list[int]) -> bool:
         """Does some change of a ladder clear one of a few findings?"""
-        for index in _spread(indices, _FEW):
+        for index in _sample_of(indices, _FEW):
             finding = self._findings[index]
-            last = self._trials.look(setups[-1], finding)
+            last = self._trials.spot_check(setups[-1], finding)
             if last.is_clear:
                 return True
-            differs = setups[1:] and last.trace != self._trials.look(self._setup, finding).trace
+            differs = setups[1:] and last.outcome != self._trials.spot_check(self._setup, finding).outcome
             if differs and any(self._clears(each, index) for each in setups[-2::-2]):
                 return True
         return False
 
-    def _best_of(self, lead: _Lead) -> list[Fix]:
+    def _best_of(self, candidate: _Candidate) -> list[Fix]:
         """A larger value is not always better, so each is judged by a whole audit of its own."""
         tried: list[Fix] = []
-        hardest = [self._findings[index] for index in lead.hardest[:_FEW]]
-        changes = lead.changes[:_MOST_TRIES]
+        hardest = [self._findings[index] for index in candidate.hardest[:_FEW]]
+        changes = candidate.changes[:_MOST_TRIES]
         # What cleared the whole sample of a kind is meant to clear the rest of it too.
-        whole = (some for some in self._kinds.values() if lead.clears >= set(_spread(some, _MANY)))
-        aim = lead.clears.union(*whole)
+        whole = (some for some in self._kinds.values() if candidate.clears >= set(_sample_of(some, _MANY)))
+        aim = candidate.clears.union(*whole)
         for change in changes:
             if tried and self._audits >= self._trials.most_audits:
                 break
@@ -200,15 +200,15 @@ class _Search:
             return None
         gone = {id(each) for each in result.fixed}
         cleared = tuple(index for index, each in enumerate(self._findings) if id(each) in gone)
-        kinds = (tuple(each.kind for each in some) for some in result)
-        return Fix(change, cleared, next(kinds), next(kinds), len(self._findings))
+        cleared_kinds, broken_kinds = (tuple(each.kind for each in some) for some in result)
+        return Fix(change, cleared, cleared_kinds, broken_kinds, len(self._findings))
 
 
-def _spread(indices: list[int], most: int) -> list[int]:
+def _sample_of(indices: list[int], most: int) -> list[int]:
     return indices if len(indices) <= most else [indices[len(indices) * n // most] for n in range(most)]
 
 
-def _outdoes(one: Fix, other: Fix) -> bool:
+def _dominates(one: Fix, other: Fix) -> bool:
     """A fix is not worth offering beside one that clears the same and breaks less."""
     only_moves_it = not set(one.broken_kinds).isdisjoint(other.cleared_kinds)
     return not only_moves_it and one.breaks < other.breaks and set(other.cleared) <= set(one.cleared)

@@ -1,13 +1,10 @@
 """The round values to try for each setting, and the line that sets one in the user's own engine."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
-from probe_studio.audit.fixes.changes import Change, Ladder
+from probe_studio.audit.fixes.changes import Change, Ladder, Target
 from probe_studio.controllers.step import Setup
 from probe_studio.tracing.parameters import Parameter
-
-Part = Literal["controller", "probe"]
 
 _ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5, 2, 3, 4, 5, 6, 8)]
 _ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cure.
@@ -16,7 +13,7 @@ _FURTHEST = 32  # Times the present value, or that many times less.
 _MOST_TIMES = 3  # Of a count. Far more slides or rays hide a fault in one run, and not in the next.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
 _THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
-_MOST_DOWNWARD = 6  # Values.
+_MOST_DOWNWARD = 6  # About this many values below the present one are tried.
 # With less of these, less ground is judged, so that findings go while their faults stay.
 _ONLY_UPWARD = "reach", "floor_max_angle"
 # These make a character what it is. A fault that goes with a small change to one has gone by luck.
@@ -34,7 +31,7 @@ _PACE = (
 
 def setting_ladders(setup: Setup, *, walking: bool) -> Iterator[Ladder]:
     scene, controller, probe = setup.scene, setup.controller, setup.probe
-    owners: list[tuple[Part, Sequence[Parameter], dict[str, float]]] = []
+    owners: list[tuple[Target, Sequence[Parameter], dict[str, float]]] = []
     if walking:
         # Of a user's settings, only a trial can tell which are the character's pace.
         left_alone = ("frame_rate",) if controller.is_users else _PACE
@@ -47,7 +44,7 @@ def setting_ladders(setup: Setup, *, walking: bool) -> Iterator[Ladder]:
             yield from _ladders(setup, part, parameter, settings[parameter.name])
 
 
-def _ladders(setup: Setup, part: Part, declared: Parameter, now: float) -> Iterator[Ladder]:
+def _ladders(setup: Setup, part: Target, declared: Parameter, now: float) -> Iterator[Ladder]:
     if declared.kind == "flag":
         yield [(_change(setup, part, declared, not now), None)]
         return
@@ -67,8 +64,8 @@ def _ladders(setup: Setup, part: Part, declared: Parameter, now: float) -> Itera
             if parameter.kind == "count":
                 nearer = value - 1 if value > now else value + 1
             has_room = value and min(now, value) < nearer < max(now, value)
-            spare = _change(setup, part, declared, parameter.usable(nearer)) if has_room else None
-            ladder.append((_change(setup, part, declared, parameter.usable(value)), spare))
+            smaller = _change(setup, part, declared, parameter.usable(nearer)) if has_room else None
+            ladder.append((_change(setup, part, declared, parameter.usable(value)), smaller))
         if ladder:
             yield ladder
 
@@ -91,12 +88,10 @@ def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]
     return sorted(-each + 0.0 for each in sizes) if now < 0 else sizes
 
 
-def _change(setup: Setup, part: Part, parameter: Parameter, value: float) -> Change:
+def _change(setup: Setup, part: Target, parameter: Parameter, value: float) -> Change:
     name, units = parameter.name, setup.scene.units
-    symbol, whose = (
-        parameter.symbol(units),
-        "the probe's " * (part == "probe" and not setup.probe.shares_settings),
-    )
+    symbol = parameter.symbol(units)
+    whose = "the probe's " * (part == "probe" and not setup.probe.shares_settings)
     amount = f"{value * parameter.scale(units):g}{' ' * (symbol != '°')}{symbol}".strip()
     text = f"Turn {whose}{name} {'on' if value else 'off'}"
     if parameter.kind != "flag":
@@ -104,7 +99,7 @@ def _change(setup: Setup, part: Part, parameter: Parameter, value: float) -> Cha
     return Change(part, text, _line(setup, part, parameter, value), name, value)
 
 
-def _line(setup: Setup, part: Part, parameter: Parameter, value: float) -> str:
+def _line(setup: Setup, part: Target, parameter: Parameter, value: float) -> str:
     owner, name = setup.controller if part == "controller" else setup.probe, parameter.name
     # A user's function is given metres, whatever the scene shows.
     scale = 1.0 if owner.is_users and not parameter.in_pixels else parameter.scale(setup.scene.units)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from probe_studio.audit.findings import Finding, worst_first
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.judge import (
-    DISTANCE_TOLERANCE,
     NORMAL_TOLERANCE,
     Fault,
     FaultKind,
@@ -23,14 +22,14 @@ from probe_studio.audit.judge import (
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.reachability import with_unreachable_marked
 from probe_studio.audit.standing.answers import (
-    DISTANCE,
+    COLUMNS,
     GROUNDED,
-    NORMAL_X,
     answers_at,
     as_ground,
     as_row,
 )
-from probe_studio.audit.standing.bisection import shared_along
+from probe_studio.audit.standing.bisection import bisected
+from probe_studio.audit.standing.screening import plainly_right
 from probe_studio.audit.standing.streaks import Streak, merged, neighbours_grouped
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
@@ -46,8 +45,7 @@ from probe_studio.tracing.tracer import SilentTracer
 DEFAULT_STEP, SHORTEST_STEP, LONGEST_STEP = 0.01, 1e-5, 1e4  # Metres.
 _PAST_THE_REACH = 25 * NOTICEABLE  # A pose in the air is lifted this much further than the probe's reach.
 _LONGEST_GAP = 10 * NOTICEABLE  # Faults that are further apart along the ground are separate findings.
-_AIR_EVERY = 4  # Positions.
-_SAME_NORMAL = math.cos(math.radians(NORMAL_TOLERANCE / 2))
+_AIR_EVERY = 4  # The air is sampled above one position in this many.
 
 
 class Audit(NamedTuple):
@@ -119,7 +117,7 @@ def audit(
     """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises ProbeError."""
     if not SHORTEST_STEP <= step <= LONGEST_STEP:
         raise UserError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
-    judge, streaks, done = _Judge(scene, world, probe), list[Streak](), 0.0
+    judge, streaks, done = _PoseJudge(scene, world, probe), list[Streak](), 0.0
     for poses, covered in find_rest_poses(world.geometry, scene.capsule, step):
         streaks += judge.streaks_among(poses, part_of(progress, done, covered))
         done = covered
@@ -131,7 +129,7 @@ def audit(
     return Audit(scene, probe, step, judge.positions, worst_first(findings))
 
 
-class _Judge:
+class _PoseJudge:
     def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
         self._scene, self._world, self._probe = scene, world, probe
         self._settings, self._skin = probe.settings_in(scene), probe.skin(scene)
@@ -142,7 +140,7 @@ class _Judge:
         lifted = resting + (0.0, self._settings["reach"] + _PAST_THE_REACH)
         runs = poses.runs
         answers = self._answers(resting, runs, part_of(progress, 0.0, 0.4))
-        doubtful = np.flatnonzero(~_pass_the_quick_test(self._world, answers, poses))
+        doubtful = np.flatnonzero(~plainly_right(self._world, answers, poses))
         judged = self._faults(
             resting[doubtful], runs[doubtful], answers[doubtful], part_of(progress, 0.4, 0.8)
         )
@@ -205,8 +203,8 @@ class _Judge:
             capsule = scene.capsule.at(positions[row].tolist())
             return as_row(probe.function(SilentTracer(world), capsule, **self._settings))
 
-        answers = np.empty((len(positions), 4))
-        for rows, answer in shared_along(runs, answer_at, _are_the_same_answer):
+        answers = np.empty((len(positions), COLUMNS))
+        for rows, answer in bisected(runs, answer_at, _are_the_same_answer):
             answers[rows.start : rows.stop] = answer
             progress(rows.stop / len(positions))
         return answers
@@ -222,7 +220,7 @@ class _Judge:
         # Where the truth is shared, an answer that repeats the one before has the same faults.
         same = np.isclose(answers, np.roll(answers, 1, axis=0), 0, CONTACT_SLOP, equal_nan=True)
         repeats = np.logical_and.reduce(same, axis=1).tolist()
-        for rows, truth in shared_along(runs, truth_at, _are_the_same_truth):
+        for rows, truth in bisected(runs, truth_at, _are_the_same_truth):
             progress(rows.start / len(places))
             for row in rows:
                 if row == rows.start or not repeats[row]:
@@ -263,17 +261,3 @@ def _first_found(run: ProbeRun) -> Collider | None:
 
 def failure_at(error: ProbeError, units: Units) -> ProbeError:
     return ProbeError(f"at {units.point(error.at, 6)}: {error}", error.at) if error.at else error
-
-
-def _pass_the_quick_test(world: World, answers: Floats, poses: RestPoses) -> NDArray[np.bool_]:
-    """Most positions get the answer of a face that they touch, which needs no closer look at the geometry."""
-    normals = poses.normals.reshape(-1, 3, 2)
-    within = world.geometry.can_stand_on(poses.owners[:, None], normals)
-    standable, given = within & (normals[..., 1] > 0), answers[:, None, NORMAL_X:]
-    of_a_face = standable[:, 1:] & ((normals[:, 1:] * given).sum(axis=2) > _SAME_NORMAL)
-    on_the_ground = standable[:, 0] & ~(np.abs(answers[:, DISTANCE]) > DISTANCE_TOLERANCE / 2)
-    on_the_ground &= of_a_face.any(axis=1) | np.isnan(answers[:, NORMAL_X])
-    right: NDArray[np.bool_] = np.where(
-        answers[:, GROUNDED], on_the_ground, poses.inside_a_face & ~within[:, 0]
-    )
-    return right

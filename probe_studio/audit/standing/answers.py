@@ -1,11 +1,12 @@
 """A probe's bare answers at many poses, with no trace and no words."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from probe_studio.audit.standing.batched_number import table_of
+from probe_studio.audit.progress import Progress
+from probe_studio.audit.standing.batched_number import as_columns
 from probe_studio.audit.standing.batched_run import run_batched
 from probe_studio.physics.world import World
 from probe_studio.plugins.probe_code import ProbeCode
@@ -17,18 +18,17 @@ from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 # The columns of an answer. What the probe does not give is NaN.
-GROUNDED, DISTANCE, NORMAL_X, NORMAL_Y = range(4)
+COLUMNS = 4
+GROUNDED, DISTANCE, NORMAL_X, NORMAL_Y = range(COLUMNS)
 
-_SMALLEST_BATCH = 24  # Fewer poses are quicker one by one.
-PROGRESS_EVERY = 16  # Poses that are taken one by one.
-_TRACED_EVERY = 4 * PROGRESS_EVERY
+SMALLEST_BATCH = 24  # Fewer poses are quicker one by one.
+_PROGRESS_EVERY = 16  # Progress is reported after this many poses that are run one by one.
+_TRACED_EVERY = 4 * _PROGRESS_EVERY  # One in this many is run again with a trace, and must answer the same.
 
 
-def answers_at(
-    scene: Scene, world: World, probe: Probe, positions: Floats, progress: Callable[[float], None]
-) -> Floats:
+def answers_at(scene: Scene, world: World, probe: Probe, positions: Floats, progress: Progress) -> Floats:
     """A row for each position of the soles. A user's probe that fails raises ProbeError."""
-    answers, capsule, settings = np.empty((len(positions), 4)), scene.capsule, probe.settings_in(scene)
+    answers, capsule, settings = np.empty((len(positions), COLUMNS)), scene.capsule, probe.settings_in(scene)
     left = np.arange(len(positions))
     if probe.batched:
         left = _answer_in_batches(answers, probe, world, capsule, settings, positions)
@@ -46,7 +46,7 @@ def answers_at(
     places, rows = positions[left].tolist(), list[tuple[float, ...]]()
     while (done := len(rows)) < len(places):
         progress(done / len(places))
-        some = places[done : done + PROGRESS_EVERY]
+        some = places[done : done + _PROGRESS_EVERY]
         try:
             rows += [answer_at(at, SilentTracer if is_silent else Tracer) for at in some]
             if is_silent and probe.is_users and not done % _TRACED_EVERY:
@@ -56,7 +56,7 @@ def answers_at(
                 raise
             # It may have missed its trace, which it can reach without naming it, so it starts again with one.
             is_silent, rows = False, []
-    answers[left] = np.reshape(rows, (-1, 4))
+    answers[left] = np.reshape(rows, (-1, COLUMNS))
     return answers
 
 
@@ -87,11 +87,11 @@ def _answer_in_batches(
 ) -> Ints:
     """Fills in `answers`, and returns the rows that are left to be run one by one."""
     waiting, left = np.arange(len(positions)), []
-    while len(waiting) >= _SMALLEST_BATCH:
+    while len(waiting) >= SMALLEST_BATCH:
         ground, following = run_batched(probe, world, capsule, settings, positions[waiting])
         if ground is None:
             left.append(waiting[following])
         else:
-            answers[waiting[following]] = table_of(as_row(ground), following)
+            answers[waiting[following]] = as_columns(as_row(ground), following)
         waiting = waiting[~following]
     return np.concatenate([*left, waiting])

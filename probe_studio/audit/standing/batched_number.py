@@ -45,7 +45,7 @@ class BatchedNumber(NDArrayOperatorsMixin):
         raise NeedsOnePose
 
 
-def table_of(numbers: tuple[float, ...], following: NDArray[np.bool_]) -> NDArray[np.float64]:
+def as_columns(numbers: tuple[float, ...], following: NDArray[np.bool_]) -> NDArray[np.float64]:
     """A column for each number, plain or batched, and a row for each pose that still follows."""
     table = np.empty((len(following), len(numbers)))
     for column, number in enumerate(numbers):

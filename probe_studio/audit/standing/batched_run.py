@@ -13,7 +13,7 @@ from typing import NoReturn, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.audit.standing.batched_number import BatchedNumber, NeedsOnePose, table_of
+from probe_studio.audit.standing.batched_number import BatchedNumber, NeedsOnePose, as_columns
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import MISSED, REFUSED, SMALLEST_SPHERE, Hit
 from probe_studio.physics.world import World
@@ -138,7 +138,7 @@ class _BatchedTracer(SilentTracer):
 
     def _first_hits(self, origin: Pair, half: Pair, radius: float, way: Pair, limit: float) -> list[float]:
         following = self._following
-        some = self._geometry.cast_many(table_of((*origin, *way, *half, radius, limit), following))
+        some = self._geometry.cast_many(as_columns((*origin, *way, *half, radius, limit), following))
         found = np.zeros((len(some), len(following)))
         found[:, following] = some
         return [cast(float, BatchedNumber(each, following)) for each in found]

@@ -11,7 +11,7 @@ from probe_studio.scene.model import Ints
 Value = TypeVar("Value")
 
 
-def shared_along(
+def bisected(
     runs: Ints, value_at: Callable[[int], Value], holds_between: Callable[[Value, Value], bool]
 ) -> Iterator[tuple[range, Value]]:
     """Ranges of rows that cover them all, in order, each with its value.

@@ -13,6 +13,8 @@ from probe_studio.audit.union_find import connected
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
+_EQUALLY_BAD = 1e-6  # Amounts that differ by less than this share differ only by rounding.
+
 
 class Streak(NamedTuple):
     """Faults of one kind at consecutive positions of one stretch."""
@@ -40,13 +42,13 @@ def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Strea
 
 
 def merged(group: Sequence[Streak]) -> Finding:
-    """Without the words, which take another run of the probe."""
+    """The finding has no words yet, since those take another run of the probe."""
     positions, rests, contacts, amounts = map(
         np.concatenate, zip(*(streak[1:] for streak in group), strict=True)
     )
     order = np.lexsort(positions.T[::-1])
     # Of equally bad spots, the middle one shows the fault most plainly.
-    equals = order[amounts[order] >= amounts.max() * (1 - 1e-6)]
+    equals = order[amounts[order] >= amounts.max() * (1 - _EQUALLY_BAD)]
     worst = equals[len(equals) // 2]
     start, end, at, contact = (
         Vec2(*each.tolist()) for each in (*positions[[order[0], order[-1], worst]], contacts[worst])

@@ -7,10 +7,11 @@ import numpy as np
 from probe_studio.audit.findings import Finding, Replay
 from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.running import Sighting, inputs_of, rests_during
+from probe_studio.audit.walking.running import Sighting, rests_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.events import MEANINGS, Event, events_in
+from probe_studio.runs.events import MEANINGS, Event, events_of
+from probe_studio.runs.frames import inputs_of, position_at
 from probe_studio.runs.recording import Frames, recorded
 from probe_studio.runs.terrain.lips import lip_that_stops
 from probe_studio.scene.model import Floats
@@ -28,7 +29,7 @@ def same_place(setup: Setup, gait: Gait) -> float:
 
 
 def by_place(sightings: Sequence[Sighting], gap: float) -> list[list[Sighting]]:
-    """Those of a kind belong together if they begin together, or if one goes on where another was going."""
+    """Sightings of a kind are grouped if they begin together, or one goes on where another was going."""
     import shapely
 
     if not sightings:
@@ -45,7 +46,7 @@ def by_place(sightings: Sequence[Sighting], gap: float) -> list[list[Sighting]]:
 
 
 def merged(setup: Setup, group: Sequence[Sighting]) -> Finding:
-    """Without the cause and the replay, which take more runs."""
+    """The finding has no cause and no replay yet, since those take more runs."""
     kind, rests = group[0].event.kind, np.unique(np.vstack([each.rests for each in group]), axis=0)
     start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _plainest(group).rests[0]))
     amount = float(np.hypot(*np.ptp(rests, axis=0)))
@@ -60,7 +61,7 @@ def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
     finding = finding._replace(marks=_marks(setup, finding.rests, same_place(setup, gait)))
     for start, inputs in _replays(seen, gait):
         recording = recorded(setup, start, inputs)
-        for event in events_in(setup, recording.frames, fell_out=recording.fell_out):
+        for event in events_of(setup, recording):
             if event.kind != finding.kind or event.last < SETTLE:
                 continue
             at = Vec2(*rests_during(event, recording.frames, capsule.height)[0].tolist())
@@ -82,8 +83,8 @@ def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
 def _place_of(setup: Setup, frames: Frames, event: Event) -> str:
     if event.kind != "blocked":
         return "place"
-    frame = frames[event.last]
-    lip = lip_that_stops(setup, Vec2(*frame["position"].tolist()), int(frame["move"]), float(frame["gap"]))
+    frame, position = frames[event.last], position_at(frames, event.last)
+    lip = lip_that_stops(setup, position, int(frame["move"]), float(frame["gap"]))
     return "lip" if lip and lip.height else "seam"
 
 
@@ -114,8 +115,7 @@ def _replays(seen: Sighting, gait: Gait) -> Iterator[tuple[Vec2, list[Input]]]:
     first, end = event.first - _LEAD - gait.run_up, min(event.last, event.first + _LONGEST_SHOWN) + _TAIL
     for earlier in (first, first - _LEAD):
         if earlier > 2 * SETTLE and seen.frames["grounded"][earlier - 1]:
-            start = Vec2(*seen.frames["position"][earlier - 1].tolist())
-            yield start, [Input()] * SETTLE + inputs[earlier:end]
+            yield position_at(seen.frames, earlier - 1), [Input()] * SETTLE + inputs[earlier:end]
     if end < len(inputs):
         yield seen.start, inputs[:end]
     yield seen.start, inputs

@@ -15,9 +15,9 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 
 SETTLE = 4  # Frames with no input that begin a run, in which the controller finds the floor.
-_SECONDS = 1.5  # Of walking, and then of a jump.
-_FLOOR = 500.0  # In widths of the body, each way.
-_FULL_SPEED = 0.95
+_SECONDS = 1.5  # It walks for this long, and then jumps for as long.
+_FLOOR = 500.0  # The floor runs this many widths of the body each way.
+_FULL_SPEED = 0.95  # The run-up ends at this share of the top speed.
 
 
 class Gait(NamedTuple):
@@ -26,14 +26,20 @@ class Gait(NamedTuple):
     jump: Floats  # How far across and up a running jump has got after each frame, as far as its top.
 
 
-def gait_of(setup: Setup) -> Gait:
-    """Raises UserError if the character does not walk."""
+def path_on_a_level_floor(setup: Setup, walking: int, jumping: int) -> Floats:
+    """The soles after each frame, as the body settles, walks right, presses jump and then holds right."""
     half, depth = _FLOOR * setup.scene.capsule.width, setup.scene.capsule.height
     floor = Collider("floor", np.array([(-half, 0), (-half, -depth), (half, -depth), (half, 0)]), closed=True)
-    scene, frames = replace(setup.scene, colliders=(floor,)), max(round(_SECONDS / setup.dt), 2)
-    inputs = [Input()] * SETTLE + [Input(1)] * frames + [Input(1, True)] + [Input(1)] * frames
+    scene = replace(setup.scene, colliders=(floor,))
+    inputs = [Input()] * SETTLE + [Input(1)] * walking + [Input(1, True)] + [Input(1)] * jumping
     start = Vec2(0.0, setup.probe.skin(scene))
-    path = recorded(replace(setup, scene=scene, world=World(scene)), start, inputs).frames["position"]
+    return recorded(replace(setup, scene=scene, world=World(scene)), start, inputs).frames["position"]
+
+
+def gait_of(setup: Setup) -> Gait:
+    """Raises UserError if the character does not walk."""
+    frames = max(round(_SECONDS / setup.dt), 2)
+    path = path_on_a_level_floor(setup, frames, frames)
     strides = np.diff(path[SETTLE - 1 : SETTLE + frames, 0])
     if (stride := float(strides.max(initial=0.0))) < ROUNDING:
         raise UserError(f"{setup.controller.name} does not move while right is held, so it cannot walk")

@@ -1,10 +1,11 @@
 """The stretches of ground that a body can stand on, and the pits where it cannot."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.audit.progress import Progress
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.physics.tolerances import NOTICEABLE
@@ -14,8 +15,8 @@ from probe_studio.scene.vector import ANGLE_SLOP, Vec2
 
 Box = tuple[Vec2, Vec2]  # The bottom left and the top right.
 
-# The columns of a pose. The slope is in degrees, and is positive where the ground rises to the right.
-X, Y, SLOPE, OWNER, ON_A_FACE = range(5)
+# The first columns of a pose, which are the fields of `Stretch`.
+_X, _Y, _SLOPE = range(3)
 _POSES_A_RADIUS = 4
 
 
@@ -24,7 +25,7 @@ class Stretch(NamedTuple):
 
     xs: Floats
     ys: Floats
-    slopes: Floats
+    slopes: Floats  # Degrees, which are positive where the ground rises to the right.
     owners: Floats
     on_a_face: Floats
 
@@ -35,12 +36,12 @@ class Stretch(NamedTuple):
         return Vec2(x, float(np.interp(x, self.xs, self.ys)))
 
 
-class Ground(NamedTuple):
+class WalkableGround(NamedTuple):
     stretches: list[Stretch]
     pits: list[Vec2]  # The soles, where the body is wedged between two sides that are too steep.
 
 
-def ground_of(setup: Setup, within: Box | None, progress: Callable[[float], None]) -> Ground:
+def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> WalkableGround:
     geometry, capsule = setup.world.geometry, setup.scene.capsule
     step, pieces, feet = capsule.radius / _POSES_A_RADIUS, list[Floats](), list[Floats]()
     for poses, covered in find_rest_poses(geometry, capsule, step, within):
@@ -55,23 +56,23 @@ def ground_of(setup: Setup, within: Box | None, progress: Callable[[float], None
         breaks = np.flatnonzero(np.diff(poses.stretches * 4 + firm * 2 + wanted, prepend=-1))
         for first, piece in zip(breaks.tolist(), np.split(rows, breaks[1:]), strict=False):
             if wanted[first] and firm[first]:
-                pieces.append(piece if piece[0, X] <= piece[-1, X] else piece[::-1])
+                pieces.append(piece if piece[0, _X] <= piece[-1, _X] else piece[::-1])
             elif wanted[first]:
-                feet.append(piece[piece[:, Y].argmin()])
+                feet.append(piece[piece[:, _Y].argmin()])
         progress(covered)
-    return Ground(list(_joined(pieces, step, LIP * capsule.height)), _wedges(feet))
+    return WalkableGround(list(_joined(pieces, step, LIP * capsule.height)), _wedges(feet))
 
 
 def _joined(pieces: list[Floats], across: float, up: float) -> Iterator[Stretch]:
     """A sweep from left to right, in which each piece goes on the open chain that it starts on."""
     chains, still_open = list[list[Floats]](), list[list[Floats]]()
-    for piece in sorted(pieces, key=lambda each: (each[0, X], each[0, Y])):
+    for piece in sorted(pieces, key=lambda each: (each[0, _X], each[0, _Y])):
         x, y = piece[0, :2].tolist()
-        still_open = [chain for chain in still_open if chain[-1][-1, X] >= x - across]
+        still_open = [chain for chain in still_open if chain[-1][-1, _X] >= x - across]
         for chain in still_open:
             last = chain[-1]
-            if abs(np.interp(x, last[:, X], last[:, Y]) - y) <= up:
-                if len(further := piece[piece[:, X] > last[-1, X]]):
+            if abs(np.interp(x, last[:, _X], last[:, _Y]) - y) <= up:
+                if len(further := piece[piece[:, _X] > last[-1, _X]]):
                     chain.append(further)
                 break
         else:
@@ -84,10 +85,10 @@ def _wedges(feet: list[Floats]) -> list[Vec2]:
     """Of the lowest poses on sides that are too steep, those where a left side meets a right one."""
     import shapely
 
-    rows = np.reshape(feet, (-1, 5))
-    lefts, rights = rows[rows[:, SLOPE] < 0], rows[rows[:, SLOPE] > 0]
+    rows = np.reshape(feet, (-1, len(Stretch._fields)))
+    lefts, rights = rows[rows[:, _SLOPE] < 0], rows[rows[:, _SLOPE] > 0]
     tree = shapely.STRtree(np.asarray(shapely.points(rights[:, :2])))
     left, right = tree.query(np.asarray(shapely.points(lefts[:, :2])), "dwithin", NOTICEABLE)
     # Two upright walls hold nothing up.
-    leaning = rights[right, SLOPE] - lefts[left, SLOPE] < 180 - ANGLE_SLOP
+    leaning = rights[right, _SLOPE] - lefts[left, _SLOPE] < 180 - ANGLE_SLOP
     return sorted({Vec2(*each) for each in lefts[left[leaning], :2].tolist()})

@@ -1,15 +1,16 @@
 """Where a walking audit starts the body, and what it holds down. Nothing here judges a frame."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import exposed_faces
 from probe_studio.audit.walking.gait import SETTLE, Gait, gait_of
-from probe_studio.audit.walking.ground import Box, Stretch, ground_of
+from probe_studio.audit.walking.ground import Box, Stretch, walkable_ground
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near
@@ -19,15 +20,15 @@ from probe_studio.runs.spans import spans
 from probe_studio.scene.player import Held
 from probe_studio.scene.vector import UP, Vec2
 
-MOST_FRAMES = 2_000_000  # Of walking at full speed, which takes some minutes.
+MOST_WALKED_FRAMES = 2_000_000  # To play this many takes some minutes.
 LINGER = 30  # Frames of pushing, which is enough for any event to show.
 _OFFSETS = 0.0, 0.37, 0.71  # In strides. They are uneven, so that no size of tile falls in step with all.
 _FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # Ground of more legs is walked from these, to save time.
 _LEG = 300  # Frames. Longer ground is walked in legs, so that a part can be walked again by itself.
 _SLOWEST = 4  # A leg may take this many times as long as it would on the level.
-_LONGEST_FALL = 300  # Frames.
+_LONGEST_FALL = 300  # Frames. A walk may take this many more, for a fall off its end.
 _DROP_SECONDS, _IDLE_SECONDS = 0.4, 0.3
-_LEAST_SLOPE = 1.0  # Degrees.
+_LEAST_SLOPE, _EQUALLY_STEEP = 1.0, 0.01  # Degrees.
 _SEAMS_IN_FULL = 3  # Of one platform. Its other seams are tried from one offset, and only while moving.
 _AT_A_WALL, _AT_A_LEDGE = 0.05, 0.6  # In widths of the body: how far from such an end a run may start.
 
@@ -52,13 +53,11 @@ class Plan(NamedTuple):
     gait: Gait
 
 
-def plan_for(
-    setup: Setup, within: Box | None = None, progress: Callable[[float], None] = lambda _: None
-) -> Plan:
+def plan_for(setup: Setup, within: Box | None = None, progress: Progress = lambda _: None) -> Plan:
     """Raises UserError if the level is too large, or if the character does not walk."""
     gait = gait_of(setup)
     _check_the_size(setup, gait, within)
-    ground, planner, runs = ground_of(setup, within, progress), Planner(setup, gait), list[Run | None]()
+    ground, planner, runs = walkable_ground(setup, within, progress), Planner(setup, gait), list[Run | None]()
     for stretch in ground.stretches:
         runs += [*planner.walks(stretch), *planner.stands(stretch), *planner.jumps_through(stretch)]
         runs += [planner.jump_at_the_wall(stretch, way) for way in (1, -1)]
@@ -72,11 +71,11 @@ def _check_the_size(setup: Setup, gait: Gait, within: Box | None) -> None:
     ends = np.column_stack([faces.a[:, 0], faces.b[:, 0]])
     widths = -np.diff(ends.clip(within[0].x, within[1].x) if within else ends)[:, 0]
     length = float(np.where(faces.solid, widths.clip(0), np.abs(widths)).sum())
-    if (frames := 2 * len(_OFFSETS) * length / gait.stride) > MOST_FRAMES:
+    if (frames := 2 * len(_OFFSETS) * length / gait.stride) > MOST_WALKED_FRAMES:
         size = f"{length * units.pixels_per_metre:,.0f} {units.symbol} of ground"
         raise UserError(
             f"this level has {size}, which is {frames:,.0f} frames of walking; the limit is "
-            f"{MOST_FRAMES:,}: walk a part of it, with --within or “Only in view”"
+            f"{MOST_WALKED_FRAMES:,}: walk a part of it, with --within or “Only in view”"
         )
 
 
@@ -117,7 +116,7 @@ class Planner:
             # The arc between two faces of one hillside does not end the slope.
             for first, last in spans(stretch.slopes * side >= _LEAST_SLOPE):
                 some = slopes[first : last + 1]
-                steepest = first + np.flatnonzero(some >= max(some.max() - _LEAST_SLOPE / 100, _LEAST_SLOPE))
+                steepest = first + np.flatnonzero(some >= max(some.max() - _EQUALLY_STEEP, _LEAST_SLOPE))
                 if len(steepest) and (
                     start := self._rest(stretch.at(stretch.xs[steepest[len(steepest) // 2]]))
                 ):

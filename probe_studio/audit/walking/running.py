@@ -1,10 +1,11 @@
 """Playing the runs of a plan, and keeping the events that are faults of the level or the character."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.audit.progress import Progress
 from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.planning import LINGER, Planner, Run
 from probe_studio.controllers.step import Setup
@@ -12,10 +13,10 @@ from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.spans import spans
 from probe_studio.scene.model import Floats
-from probe_studio.scene.player import Input, unpacked
+from probe_studio.scene.player import unpacked
 from probe_studio.scene.vector import Vec2
 
-_LOOK_EVERY = 4  # Frames between two looks at whether a run is over.
+_CHECK_EVERY = 4  # Whether a run is over is asked once in this many frames.
 _BESIDE = 2  # Frames. Events that are this near to each other are of one moment.
 _CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
 _LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that the next leg walks.
@@ -26,7 +27,7 @@ class Sighting(NamedTuple):
 
     event: Event
     start: Vec2
-    frames: Frames  # Those of the whole run.
+    frames: Frames  # These are of the whole run.
     rests: Floats  # Where the soles were during it, or the ground that they flew over.
 
     @property
@@ -41,7 +42,7 @@ class Tally(NamedTuple):
     travelled: float  # Metres that the planned walks got along their legs, before anything stopped them.
 
 
-def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Callable[[float], None]) -> Tally:
+def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Progress) -> Tally:
     planner, sightings = Planner(setup, gait), list[Sighting]()
     count, frames, travelled = 0, 0, 0.0
     for done, planned in enumerate(runs):
@@ -54,21 +55,17 @@ def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Callable[
                 continue
             count, frames = count + 1, frames + len(recording)
             sightings += _sightings(setup, run, recording)
-            waiting += filter(None, _sequels(setup, gait, planner, run, recording.frames))
+            waiting += filter(None, _follow_up_runs(setup, gait, planner, run, recording.frames))
             if run is planned and run.purpose == "walk":
                 reached = (recording.frames["position"][-1, 0] - run.start.x) * run.way
                 travelled += float(np.clip(reached, 0.0, abs(run.until - run.start.x)))
     return Tally(sightings, count, frames, travelled)
 
 
-def inputs_of(frames: Frames) -> list[Input]:
-    return list(map(Input, frames["move"].tolist(), frames["jump"].tolist()))
-
-
 def _played(setup: Setup, gait: Gait, run: Run) -> Recording:
     recording, lead = Recording(run.start), sum(each.frames for each in run.inputs[:-1])
     for count in recording.play_each(setup, unpacked(run.inputs)):
-        if count > lead and not count % _LOOK_EVERY and _is_over(setup, gait, run, recording.frames[lead:]):
+        if count > lead and not count % _CHECK_EVERY and _is_over(setup, gait, run, recording.frames[lead:]):
             break
     return recording
 
@@ -86,7 +83,7 @@ def _is_over(setup: Setup, gait: Gait, run: Run, frames: Frames) -> bool:
         if is_level and across < _CRAWL * gait.stride * LINGER:
             return True
     if run.stretch is None:
-        landed = len(path) > 2 * _LOOK_EVERY and bool(grounded[-2 * _LOOK_EVERY :].all())
+        landed = len(path) > 2 * _CHECK_EVERY and bool(grounded[-2 * _CHECK_EVERY :].all())
         return landed or y < run.start.y - 2 * capsule.height
     if run.purpose == "fill-in" and not on_foot:
         return True
@@ -130,7 +127,7 @@ def _is_a_drop_off_the_end(run: Run, frames: Frames, event: Event) -> bool:
 
 
 def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[Event]:
-    """Without those that come of being put down, and those that repeat another."""
+    """The events, less those that come of being put down and those that repeat another."""
 
     def beside(event: Event, kind: str) -> list[Event]:
         first, last = event.first - _BESIDE, event.last + _BESIDE
@@ -167,17 +164,19 @@ def rests_during(event: Event, frames: Frames, height: float) -> Floats:
     return rests[: 1 + goes_on.sum()]
 
 
-def _sequels(setup: Setup, gait: Gait, planner: Planner, run: Run, frames: Frames) -> Iterator[Run | None]:
+def _follow_up_runs(
+    setup: Setup, gait: Gait, planner: Planner, run: Run, frames: Frames
+) -> Iterator[Run | None]:
     """The runs that walk what this one did not: the ground past a stop, and that under a flight."""
     if run.purpose not in ("walk", "fill-in") or run.stretch is None:
         return
     width, way, xs = setup.scene.capsule.width, run.way, frames["position"][:, 0]
 
     def onward(x: float, until: float, purpose: str) -> Run | None:
-        sequel = run.stretch and (until - x) * way > 0 and planner.walk(run.stretch, x, way, until)
-        return sequel._replace(purpose=purpose, thorough=run.thorough) if sequel else None
+        follow_up = run.stretch and (until - x) * way > 0 and planner.walk(run.stretch, x, way, until)
+        return follow_up._replace(purpose=purpose, thorough=run.thorough) if follow_up else None
 
-    hop = max(width, 2 * _LOOK_EVERY * gait.stride)
+    hop = max(width, 2 * _CHECK_EVERY * gait.stride)
     on_foot = xs[frames["grounded"]] * way
     reached = way * max(float(on_foot.max(initial=-np.inf)), run.start.x * way)
     if run.purpose == "fill-in" and not frames["grounded"][-1]:

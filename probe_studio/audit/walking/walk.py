@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding, changes_between
+from probe_studio.audit.findings import Finding, diff_findings
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.reachability import with_unreachable_marked
@@ -141,7 +141,7 @@ def walk(
     """
     plan = plan_for(setup, within, part_of(progress, 0.0, 0.05))
     gap = same_place(setup, plan.gait)
-    runs = plan.runs if near is None else runs_near(plan, near, gap + setup.scene.capsule.height)
+    runs = plan.runs if near is None else _runs_near(plan, near, gap + setup.scene.capsule.height)
     tally = play_runs(setup, plan.gait, runs, part_of(progress, 0.05, 0.9))
     groups, findings = by_place(tally.sightings, gap), list[Finding]()
     for group in groups:
@@ -163,11 +163,11 @@ def walk_again(
     compare it with a trial of the unchanged setup.
     """
     after = walk(setup, before.within, progress, near=near, explain=False)
-    cleared = changes_between(before.findings if near is None else near, after.findings, before.step).fixed
-    return Trial(after, cleared, changes_between(before.findings, after.findings, before.step).broke)
+    cleared = diff_findings(before.findings if near is None else near, after.findings, before.step).fixed
+    return Trial(after, cleared, diff_findings(before.findings, after.findings, before.step).broke)
 
 
-def runs_near(plan: Plan, findings: Sequence[Finding], margin: float) -> list[Run]:
+def _runs_near(plan: Plan, findings: Sequence[Finding], margin: float) -> list[Run]:
     import shapely
 
     if not findings:

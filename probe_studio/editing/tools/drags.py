@@ -15,6 +15,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2, tilt
 
 STEEPEST_STAND_ANGLE = 90.0  # Nothing can rest on an overhang.
+_SIZE_STEP_PIXELS = 4  # A size is rounded more coarsely than a position, unless Ctrl is held.
 
 
 class Fan(NamedTuple):
@@ -56,7 +57,7 @@ class SizeDrag(NamedTuple):
         scene = workspace.document.committed
         capsule, units = scene.capsule, scene.units
         across, up = pointer.at - capsule.position
-        step = fine_step(pointer.pixel * (1 if pointer.ctrl else 4), units)
+        step = fine_step(pointer.pixel * (1 if pointer.ctrl else _SIZE_STEP_PIXELS), units)
         asked = rounded(Vec2(2 * abs(across), up), step)[self.axis]
         length = min(max(asked, step, 2 * MIN_RADIUS), 2 * MAX_RADIUS)
         width, height = (capsule.width, length) if self.axis else (length, capsule.height)
@@ -138,10 +139,8 @@ class StandAngleDrag(NamedTuple):
     fan: Fan
 
     def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
-        scene, angle = (
-            workspace.document.committed,
-            min(tilt(pointer.at - self.fan.centre), STEEPEST_STAND_ANGLE),
-        )
+        scene = workspace.document.committed
+        angle = min(tilt(pointer.at - self.fan.centre), STEEPEST_STAND_ANGLE)
         if (collider := scene.colliders[self.fan.owner]).locked:
             raise UserError(f"{collider.quoted} is locked")
         angle = snapped_angle(angle) if pointer.shift else round(angle, 1 if pointer.ctrl else 0)

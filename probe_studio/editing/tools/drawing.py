@@ -31,12 +31,8 @@ class DrawingTool(Tool):
     @property
     def hint(self) -> str:
         if not self._points:
-            more = (
-                ""
-                if self._always_closed
-                else " · click the end of a line to continue it (Alt: a new collider)"
-            )
-            return f"Click to start{more} · Ctrl: no snapping"
+            more = " · click the end of a line to continue it (Alt: a new collider)"
+            return f"Click to start{'' if self._always_closed else more} · Ctrl: no snapping"
         return (
             "Click adds a point, the first point closes · type length, Tab, angle, Enter · "
             "Shift: 5° steps · Enter ends · Backspace · Esc"
@@ -175,15 +171,10 @@ class DrawingTool(Tool):
         if self._always_closed or pointer.alt or pointer.ctrl:
             return None
         geometry = self.document.committed_world.geometry
-        near = picking.colliders_around(geometry, pointer.at, pointer.grab)
-        lines = sorted(
-            (index for index in near if not geometry.colliders[index].closed),
-            key=lambda index: index not in self.document.selection.colliders,
-        )
-        return picking.nearest_vertex(
-            geometry,
-            lines,
-            pointer.at,
-            pointer.grab,
-            lambda index, at: 0 < at < len(geometry.colliders[index].points) - 1,
-        )
+        colliders = geometry.colliders
+        lines = [index for index in self.workspace.colliders_under(pointer) if not colliders[index].closed]
+
+        def is_inner(index: int, vertex: int) -> bool:
+            return 0 < vertex < len(colliders[index].points) - 1
+
+        return picking.nearest_vertex(geometry, lines, pointer.at, pointer.grab, excluded=is_inner)

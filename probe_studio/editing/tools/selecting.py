@@ -6,7 +6,7 @@ import numpy as np
 
 from probe_studio.editing import picking
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
-from probe_studio.editing.snapping import Pointer, fine_step, grid_steps, on_segment
+from probe_studio.editing.snapping import Pointer, on_segment, snap_step
 from probe_studio.editing.structure import with_vertex_after
 from probe_studio.editing.tools.drags import (
     BandDrag,
@@ -18,7 +18,7 @@ from probe_studio.editing.tools.drags import (
     SizeDrag,
     StandAngleDrag,
 )
-from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay, Tool, length_and_angle
+from probe_studio.editing.tools.tool import Overlay, Tool, is_a_drag, length_and_angle
 from probe_studio.editing.transforms import selection_box, selection_centre
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.body import Capsule
@@ -98,7 +98,7 @@ class SelectTool(Tool):
         if self._pressed is None:
             self.overlay = self._hover(self._target(pointer), pointer)
             return
-        self._dragging |= (pointer.at - self._pressed.at).length > DRAG_PIXELS * pointer.pixel
+        self._dragging |= is_a_drag(self._pressed.at, pointer)
         if self._dragging and isinstance(self._drag, BandDrag):
             self.overlay = Overlay(band=picking.box_of(self._pressed.at, pointer.at), cursor="arrow")
         elif self._dragging:
@@ -120,17 +120,12 @@ class SelectTool(Tool):
 
     def double_click(self, pointer: Pointer) -> None:
         geometry, scene = self.document.committed_world.geometry, self.document.committed
-        segment = picking.nearest_segment(geometry, self._near(pointer), pointer.at, pointer.grab)
+        segment = picking.nearest_segment(
+            geometry, self.workspace.colliders_under(pointer), pointer.at, pointer.grab
+        )
         if segment and self._target(pointer).kind == "segment":
-            on_grid = self.workspace.snapping.grid and not pointer.ctrl
-            step = (
-                grid_steps(pointer.pixel, scene.units)[0]
-                if on_grid
-                else fine_step(pointer.pixel, scene.units)
-            )
-            self.document.commit(
-                "Add vertex", *with_vertex_after(scene, segment.vertex, on_segment(geometry, segment, step))
-            )
+            point = on_segment(geometry, segment, snap_step(pointer, self.workspace.snapping, scene.units))
+            self.document.commit("Add vertex", *with_vertex_after(scene, segment.vertex, point))
         self.press(pointer)
 
     def cancel(self) -> None:
@@ -159,18 +154,9 @@ class SelectTool(Tool):
         if not held:
             self.document.select(clicked)
 
-    def _near(self, pointer: Pointer) -> list[int]:
-        """Selected colliders come first, so that they win where two share a vertex."""
-        near = picking.colliders_around(self.document.committed_world.geometry, pointer.at, pointer.grab)
-        return sorted(near, key=lambda index: index not in self.document.selection.colliders)
-
     def _target(self, pointer: Pointer) -> Target:
-        geometry, scene, selection = (
-            self.document.committed_world.geometry,
-            self.document.committed,
-            self.document.selection,
-        )
-        at, near = pointer.at, self._near(pointer)
+        geometry, scene = self.document.committed_world.geometry, self.document.committed
+        at, near, selection = pointer.at, self.workspace.colliders_under(pointer), self.document.selection
         handle = rotate_handle(scene, selection, pointer.pixel)
         if handle and (handle - at).length <= pointer.grab:
             return Target("rotate")

@@ -79,5 +79,9 @@ class Tool:
         self.cancel()
 
 
+def is_a_drag(pressed_at: Vec2, pointer: Pointer) -> bool:
+    return (pointer.at - pressed_at).length > DRAG_PIXELS * pointer.pixel
+
+
 def length_and_angle(offset: Vec2, units: Units) -> str:
     return f"{units.length(offset.length)}  ·  {fixed(offset.angle, 1)}°"

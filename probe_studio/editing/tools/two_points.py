@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.structure import drawn
-from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay, Tool, length_and_angle
+from probe_studio.editing.tools.tool import Overlay, Tool, is_a_drag, length_and_angle
 from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import step_from
 from probe_studio.editing.workspace import Workspace
@@ -48,11 +48,7 @@ class TwoPointTool(Tool):
         self.document.preview(scene)
 
     def release(self, pointer: Pointer) -> None:
-        if (
-            self._start
-            and self._pressed_at
-            and (pointer.at - self._pressed_at).length > DRAG_PIXELS * pointer.pixel
-        ):
+        if self._start and self._pressed_at and is_a_drag(self._pressed_at, pointer):
             self._end(self._start, pointer)
         self._pressed_at = None
 

@@ -12,8 +12,8 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import DOWN, tilt
 
-_HIGHEST_LIP = 0.25  # Of the body's height.
-_BESIDE_A_LIP = 0.005  # Pixels.
+_HIGHEST_LIP = 0.25  # Of the body's height. Anything higher is a wall, and no lip.
+_BESIDE_A_LIP = 0.005  # Pixels. A ray this far from a lip finds the floor in front of it.
 
 
 def verdict_of_a_frame(story: Story, capsule: Capsule) -> Ground:

@@ -28,7 +28,7 @@ _RULES: dict[float, str] = {
     r.TRIES_AGAIN: "floor_stop_on_slope allows no slide on the first try",
     r.STOPS_RISING: "slide_on_ceiling is off, so the rise ends",
 }
-_UNSEEN = 5e-4  # Pixels. A shorter move would read as 0.
+_PRINTS_AS_ZERO = 5e-4  # Pixels.
 _SUNK = 0.01  # Pixels. A shallower overlap may be rounding.
 
 
@@ -111,7 +111,7 @@ def _recovery(story: Story, test: r.Test) -> Group:
     steps += [Touch(role, "Margin", hit), *pushes] if pushes else []
     name, pushed = hit.collider.quoted, math.dist(test.start, test.recovered)
     where = f"{story.length(-gap)} inside {name}" if gap < -_SUNK else f"{name} is within the margin"
-    outcome = f"pushed {story.length(pushed)} away" if pushed > _UNSEEN else "no push is needed"
+    outcome = f"pushed {story.length(pushed)} away" if pushed > _PRINTS_AS_ZERO else "no push is needed"
     return Group("stage", "Recovery", f"{where}: {outcome}", tuple(steps), None, gap >= -_SUNK)
 
 
@@ -119,12 +119,12 @@ def _slide(story: Story, test: r.Test, number: int) -> Group:
     # The first slide starts from the recovery, which has its own stage, and may take that back.
     start = test.recovered if number == 1 else test.start
     moved, pushed = math.dist(test.start, test.end), math.dist(test.start, test.recovered)
-    undone = number == 1 and moved <= _UNSEEN < pushed
+    undone = number == 1 and moved <= _PRINTS_AS_ZERO < pushed
     steps = _shift(story, "move", "Back" if undone else "Move", start, test.end)
     if test.taken_for:
         hit, noun = story.hit(test.hit), _NOUNS[test.taken_for]
         steps.append(Touch(_ROLES[test.taken_for], noun.capitalize(), hit))
-        after = f" after {story.length(moved)}" * (moved > _UNSEEN)
+        after = f" after {story.length(moved)}" * (moved > _PRINTS_AS_ZERO)
         stopped = test.rule == r.SLIDES_ALONG and not any(test.left)
         rule = "no slide along it leads onwards" if stopped else _RULES[test.rule]
         text = f"{hit.collider.quoted} is a {noun} ({story.angle(hit.normal)}){after}: {rule}"
@@ -133,7 +133,7 @@ def _slide(story: Story, test: r.Test, number: int) -> Group:
     else:
         text = (
             f"Moves {story.length(moved)}, and meets nothing"
-            if moved > _UNSEEN
+            if moved > _PRINTS_AS_ZERO
             else "Stands still, and meets nothing"
         )
     text += ". The recovery is taken back" * undone
@@ -146,11 +146,8 @@ def _slide(story: Story, test: r.Test, number: int) -> Group:
 def _snap(story: Story, test: r.Test) -> Group:
     length, found = story.length(story.snap_length), test.taken_for == r.FLOOR
     name = "floor_snap_length" if story.snap_length == story.body.floor_snap_length else "safe_margin"
-    shape, limit, drop = (
-        story.capsule.hull.shape,
-        story.snap_length / story.scale,
-        test.end[1] - test.start[1],
-    )
+    shape, limit = story.capsule.hull.shape, story.snap_length / story.scale
+    drop = test.end[1] - test.start[1]
     hit = story.hit(test.hit) if test.taken_for else None
     hits = (hit._replace(distance=test.cast / story.scale),) if hit else ()
     steps: list[Step] = [
@@ -179,4 +176,6 @@ def _no_snap(story: Story) -> Group:
 
 
 def _shift(story: Story, role: Role, title: str, start: Pair, end: Pair) -> list[Step]:
-    return [Shift(role, title, story.soles(start), story.soles(end))] * (math.dist(start, end) > _UNSEEN)
+    return [Shift(role, title, story.soles(start), story.soles(end))] * (
+        math.dist(start, end) > _PRINTS_AS_ZERO
+    )

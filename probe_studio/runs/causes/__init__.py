@@ -10,8 +10,8 @@ from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes import grounding, motion
 from probe_studio.runs.causes.evidence import UNKNOWN, Cause, Evidence
 from probe_studio.runs.events import Event
+from probe_studio.runs.frames import input_at
 from probe_studio.runs.recording import Frames, Recording
-from probe_studio.scene.player import Input
 
 _SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not what holds it.
 
@@ -43,8 +43,7 @@ def deciding_frame(frames: Frames, event: Event) -> int:
 
 def cause_of(setup: Setup, recording: Recording, event: Event) -> Cause:
     index = deciding_frame(recording.frames, event)
-    frame, before = recording.frames[index], recording.body_before(index)
-    pressed = Input(int(frame["move"]), bool(frame["jump"]))
+    before, pressed = recording.body_before(index), input_at(recording.frames, index)
     try:
         trace = advance(setup, before, pressed)
     except UserError:  # A user's code need not answer the same twice.

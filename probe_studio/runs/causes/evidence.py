@@ -21,11 +21,11 @@ UNKNOWN = "The steps of this frame do not show why."
 
 class Cause(NamedTuple):
     text: str
-    frame: int = 0  # The one that decided it.
-    step: int | None = None  # Its place in the `walk` of that frame's steps.
+    frame: int = 0  # The frame that decided the event.
+    step: int | None = None  # The index of the guilty step in the `walk` of that frame's steps.
     collider: Collider | None = None
-    at: Vec2 | None = None  # On the terrain.
-    settings: tuple[str, ...] = ()  # Those of the controller or the probe that it names.
+    at: Vec2 | None = None  # A point of the terrain.
+    settings: tuple[str, ...] = ()  # The settings of the controller or the probe that the text names.
     lip: Lip | None = None
     stage: str | None = None  # The key of the stage that has the step.
 
@@ -63,24 +63,29 @@ class Evidence(NamedTuple):
         found = [(index, step) for index, (step, _) in enumerate(walk(self.trace.steps)) if wanted(step)]
         return found[-1] if found else None
 
-    def place_of(self, wanted: Callable[[Step], bool]) -> int | None:
+    def index_of(self, wanted: Callable[[Step], bool]) -> int | None:
         found = self.last_step(wanted)
         return found[0] if found else None
 
-    def failed_stage(self, title: str = "") -> Cause | None:
-        """The words of the last stage that the controller itself marked as failed."""
-        found = self.last_step(
-            lambda step: (
-                isinstance(step, Group)
-                and (step.role, step.passed) == ("stage", False)
-                and step.title.startswith(title)
-            )
-        )
-        return Cause(f"{found[1].text}.", step=found[0]) if found and isinstance(found[1], Group) else None
+    def failed_stage(self, preferring: str = "") -> Cause | None:
+        """The words of the last stage that the controller marked as failed, with that title if any has it."""
+        failed = [
+            (step.title.startswith(preferring), index, step.text)
+            for index, (step, _) in enumerate(walk(self.trace.steps))
+            if isinstance(step, Group) and (step.role, step.passed) == ("stage", False)
+        ]
+        if not failed:
+            return None
+        _, index, text = max(failed)
+        return Cause(f"{text}.", step=index)
 
     def defect(self) -> Cause | None:
         found = self.last_step(lambda step: isinstance(step, Note) and step.is_a_defect)
         return Cause(found[1].text, step=found[0]) if found and isinstance(found[1], Note) else None
+
+    def own_account(self) -> Cause:
+        """Whatever the frame's steps themselves say went wrong."""
+        return self.defect() or self.failed_stage() or Cause(UNKNOWN)
 
     def stage_of(self, step: int | None) -> str | None:
         return next((each.key for each in stages_of(self.trace.steps) if step in each.indices), None)

@@ -8,17 +8,19 @@ from probe_studio.runs.terrain import is_floor
 from probe_studio.scene.units import fixed
 from probe_studio.scene.vector import tilt
 
+_ONE_DECIMAL = 0.1  # Pixels. A drop that passes the snap by more needs no more decimals to show that.
+
 
 def lost_ground(frame: Evidence) -> Cause:
     if frame.runs_on("godot4"):
         return _out_of_the_snap(frame)
     if not frame.trace.runs or frame.trace.runs[0].ground.grounded:
-        return frame.defect() or frame.failed_stage() or Cause(UNKNOWN)
+        return frame.own_account()
     run = frame.trace.runs[0]
     gap, reach = frame.clearance(run.capsule.position).gap, run.settings["reach"]
     if not gap > reach + run.skin - NOTICEABLE:
         return wrong_flag(frame)
-    slope, settings = _slope(frame), ("reach",)
+    slope, settings = _slope_text(frame), ("reach",)
     ending = f"the ground is {frame.length(gap)} below, and the probe's reach is {frame.length(reach)}."
     if frame.runs_on("rigidbody"):
         rising = frame.before.velocity.y > 0
@@ -36,16 +38,18 @@ def lost_ground(frame: Evidence) -> Cause:
 def _out_of_the_snap(frame: Evidence) -> Cause:
     after, snap = frame.trace.state.position, frame.setup.arguments["floor_snap_length"]
     gap, under = frame.clearance(after).gap, frame.ground(after)
-    step = frame.place_of(lambda each: each.title == "Snap" and each.role == "stage")
+    step = frame.index_of(lambda each: each.title == "Snap" and each.role == "stage")
     falls_short = gap > snap and frame.before.grounded and frame.before.velocity.y <= 0
     if not (falls_short and under and is_floor(frame.setup, under.normal, under.collider)):
         return wrong_flag(frame)
-    lead = _slope(frame, beyond=snap) or f"The move ends {frame.length(gap)} above {under.collider.quoted}"
+    lead = (
+        _slope_text(frame, beyond=snap) or f"The move ends {frame.length(gap)} above {under.collider.quoted}"
+    )
     text = f"{lead}, and floor_snap_length is {frame.length(snap)}."
     return Cause(text, step=step, settings=("floor_snap_length",))
 
 
-def _slope(frame: Evidence, beyond: float = 0.0) -> str:
+def _slope_text(frame: Evidence, beyond: float = 0.0) -> str:
     """How fast the face beneath falls away, if that is by more than `beyond` in a frame."""
     under, units = frame.ground(frame.trace.state.position), frame.setup.scene.units
     if under is None or under.normal.x * frame.way <= 0 or not frame.setup.world.geometry.face_at(under):
@@ -54,7 +58,7 @@ def _slope(frame: Evidence, beyond: float = 0.0) -> str:
     drop = speed * frame.setup.dt * math.tan(math.radians(angle))
     if drop <= beyond:
         return ""
-    coarse = units.pixels_per_metre != 1 and (drop - beyond) * units.pixels_per_metre > 0.1
+    coarse = units.pixels_per_metre != 1 and (drop - beyond) * units.pixels_per_metre > _ONE_DECIMAL
     amount = f"{fixed(drop * units.pixels_per_metre, 1)} px" if coarse else frame.length(drop)
     return f"At {frame.speed(speed)} this {degrees(angle)} slope drops {amount} a frame"
 
@@ -63,14 +67,14 @@ def wrong_flag(frame: Evidence) -> Cause:
     """The words of whatever gave the flag: a known defect, Godot's own test, or the probe."""
     runs = [run for run in frame.trace.runs if run.ground.grounded == frame.trace.state.grounded]
     if not runs:
-        return frame.defect() or frame.failed_stage() or Cause(UNKNOWN)
+        return frame.own_account()
     ground = runs[0].ground
     if frame.runs_on("godot4"):
-        failed = frame.failed_stage("Slide") or frame.failed_stage()
+        failed = frame.failed_stage(preferring="Slide")
         named = tuple(name for name in frame.setup.arguments if name in ground.reason)
         if ground.grounded and ground.distance and _ends_in_a_free_slide(frame):
             text = f"It meets the floor, and then slides on to {frame.length(ground.distance)} above it."
-            return Cause(text, step=frame.place_of(lambda step: step.title.startswith("Slide")))
+            return Cause(text, step=frame.index_of(lambda step: step.title.startswith("Slide")))
         return Cause(ground.reason, step=failed.step if failed else None, settings=named)
     if defect := frame.defect():
         return defect
@@ -89,4 +93,4 @@ def _ends_in_a_free_slide(frame: Evidence) -> bool:
 
 def _first_probe(frame: Evidence) -> int | None:
     first = next((step for step in frame.trace.steps if step.role == "probe"), None)
-    return frame.place_of(lambda step: step is first)
+    return frame.index_of(lambda step: step is first)

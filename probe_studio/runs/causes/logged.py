@@ -10,14 +10,13 @@ from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.runs.causes import cause_in, deciding_frame
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.reenacting import NO_MODEL, Reenactment, has_a_model, reenact, way_at
-from probe_studio.runs.events import Event
+from probe_studio.runs.events import FLAG_EVENTS, Event
 from probe_studio.runs.frames import position_at
 from probe_studio.runs.recording import Frames
 from probe_studio.runs.terrain.lips import lip_that_stops
 from probe_studio.scene.player import Input
 
 _MOST_CHECKED, _MOST_CHECKED_BY_A_USER = 1000, 100  # Frames. A user's code runs in another process.
-_OF_THE_FLAG = ("lost-ground", "flicker", "false-air", "false-ground")
 
 
 class Explanation(NamedTuple):
@@ -39,7 +38,7 @@ def explain(setup: Setup, frames: Frames, event: Event) -> Explanation:
     evidence = model.evidence
     if not (model.agrees and evidence):
         return Explanation(model, _from_the_level(setup, frames, event))
-    if event.kind in _OF_THE_FLAG and evidence.trace.state.grounded != frames["grounded"][index]:
+    if event.kind in FLAG_EVENTS and evidence.trace.state.grounded != frames["grounded"][index]:
         return Explanation(model, _from_the_next_check(evidence, event.kind, index))
     return Explanation(model, cause_in(evidence, event.kind, index))
 

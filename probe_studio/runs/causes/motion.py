@@ -12,8 +12,8 @@ _TOUCH = 0.05  # Radii. It takes in the margin of an engine.
 
 
 def blocked(frame: Evidence) -> Cause:
-    after, failed = frame.trace.state.position, frame.failed_stage("Slide") or frame.failed_stage()
-    step = failed.step if failed else frame.place_of(lambda each: each.role == "push")
+    after, failed = frame.trace.state.position, frame.failed_stage(preferring="Slide")
+    step = failed.step if failed else frame.index_of(lambda each: each.role == "push")
     lip = lip_that_stops(frame.setup, after, frame.way, frame.clearance(after).gap)
     if lip and lip.height:
         text = f"Stopped by a {frame.length(lip.height)} lip, {_where(lip)}."
@@ -23,7 +23,7 @@ def blocked(frame: Evidence) -> Cause:
         return _caught(frame, lip, failed)
     else:
         return failed or Cause(UNKNOWN)
-    return Cause(text, 0, step, lip.beyond, lip.at, lip=lip)
+    return Cause(text, step=step, collider=lip.beyond, at=lip.at, lip=lip)
 
 
 def _caught(frame: Evidence, seam: Lip, failed: Cause | None) -> Cause:
@@ -48,9 +48,14 @@ def _where(lip: Lip) -> str:
     return f"where {lip.beyond.quoted} meets {lip.before.quoted}"
 
 
+def _rigid_body_failure(frame: Evidence, words: str) -> Cause | None:
+    failed = frame.failed_stage() if frame.runs_on("rigidbody") else None
+    return failed if failed and words in failed.text else None
+
+
 def stuck(frame: Evidence) -> Cause:
     after = frame.trace.state
-    if frame.runs_on("rigidbody") and (failed := frame.failed_stage()) and "Friction" in failed.text:
+    if failed := _rigid_body_failure(frame, "Friction"):
         friction = frame.setup.arguments["friction"]
         text = f"{failed.text.rpartition('. ')[2]} The key presses it in, and friction is {friction:g}."
         return failed._replace(text=text if frame.pressed.move else failed.text, settings=("friction",))
@@ -74,21 +79,21 @@ def stuck(frame: Evidence) -> Cause:
 
 def slides(frame: Evidence) -> Cause:
     arguments, under = frame.setup.arguments, frame.ground(frame.trace.state.position)
-    if frame.runs_on("rigidbody") and (failed := frame.failed_stage()) and "Slides down" in failed.text:
+    if failed := _rigid_body_failure(frame, "Slides down"):
         return failed._replace(settings=("friction",))
     if frame.runs_on("godot4") and under and not arguments["floor_stop_on_slope"]:
         text = f"floor_stop_on_slope is off, so it slides down this {degrees(tilt(under.normal))} slope."
-        step = frame.place_of(lambda each: each.title == "Slide 1")
+        step = frame.index_of(lambda each: each.title == "Slide 1")
         return Cause(text, step=step, settings=("floor_stop_on_slope",))
     if frame.setup.controller.takes_the_player and frame.trace.state.velocity.x:
         friction = frame.setup.scene.player.friction
         text = f"It keeps {frame.speed(frame.trace.state.velocity.x)}, as friction is {friction:g}."
-        return Cause(text, step=frame.place_of(lambda each: each.title == "State"), settings=("friction",))
+        return Cause(text, step=frame.index_of(lambda each: each.title == "State"), settings=("friction",))
     return _largest_shift(frame, axis=0) or Cause(UNKNOWN)
 
 
 def snap(frame: Evidence) -> Cause:
-    if frame.runs_on("rigidbody") and (failed := frame.failed_stage()) and "throws it up" in failed.text:
+    if failed := _rigid_body_failure(frame, "throws it up"):
         seam = _seam(frame)
         text = f"{failed.text} That is the seam {_where(seam)}." if seam else failed.text
         return failed._replace(text=text, lip=seam, collider=seam and seam.beyond, at=seam and seam.at)
@@ -136,8 +141,8 @@ def overlap(frame: Evidence) -> Cause:
     text, said = f"{lead}: the step '{step.title}' puts it there.", frame.trace.runs[-1:]
     if step.role == "clamp" and said and not frame.runs_on("godot4") and said[0].ground.distance is not None:
         gap = frame.clearance(said[0].capsule.position).gap
-        told = f"the probe said {frame.length(said[0].ground.distance)} to the ground"
-        text = f"{lead}: {told}, where the feet had {frame.length(gap)}, and the clamp obeyed."
+        claim = f"the probe said {frame.length(said[0].ground.distance)} to the ground"
+        text = f"{lead}: {claim}, where the feet had {frame.length(gap)}, and the clamp obeyed."
     return Cause(text, step=index, collider=inside[0])
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import UserError
+from probe_studio.common.wording import VERDICT_TITLES
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.controllers.step import Setup, advance
@@ -14,6 +15,7 @@ from probe_studio.plugins.controller_code import Memory
 from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.runs.causes.evidence import Evidence
 from probe_studio.runs.events import radius_for_events
+from probe_studio.runs.events.log_motion import MOST_REPEATS
 from probe_studio.runs.frames import position_at
 from probe_studio.runs.recording import Frames
 from probe_studio.runs.terrain import beneath
@@ -26,7 +28,6 @@ _NO_FRAME_BEFORE = "The log lacks the frames before this one, so the model has n
 _SAME_PLACE = 0.01  # Radii. It is 0.1 px for a body that is 20 px wide.
 _ROUNDINGS = 3 * math.sqrt(2)  # The start, the end and an inferred velocity are each out by a rounding.
 _WARM_UP, _USERS_WARM_UP = 2, 15  # Frames. A user's memory may hold timers, such as for coyote time.
-_MOST_REPEATS = 12  # Rows for one frame.
 _RECOIL = 0.1  # Radii. A body that is stopped may be pushed back by less.
 _LONGEST_STOP = 3600  # Frames. The way that it last went is looked for no further back.
 
@@ -44,8 +45,9 @@ class Reenactment(NamedTuple):
             return self.problem
         if self.agrees:
             return "The model agrees with the game in this frame."
-        flags = ("in the air", "grounded")[:: 1 if self.evidence.trace.state.grounded else -1]
-        flag = f", and {flags[1]} where the game is {flags[0]}" * self.flag_differs
+        grounded = self.evidence.trace.state.grounded
+        model, game = (VERDICT_TITLES[each].lower() for each in (grounded, not grounded))
+        flag = f", and {model} where the game is {game}" * self.flag_differs
         return (
             f"The model disagrees with the game: it ends {self.evidence.length(self.off_by)} away{flag}. "
             "The game's code, settings or level differ here."
@@ -68,7 +70,7 @@ def reenact(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -
     try:
         # No log has the controller's memory, so it is built up over the frames before.
         for place in range(1 + (len(rows) > 2), len(rows)):
-            last = _closest(setup, frames, rows[: place + 1], last)
+            last = _closest_match(setup, frames, rows[: place + 1], last)
         assert last is not None
         if silent or last.evidence is None:
             return last
@@ -88,7 +90,7 @@ def way_at(setup: Setup, frames: Frames, index: int) -> int:
 def _rows_up_to(frames: Frames, index: int, count: int) -> list[int]:
     """A row for each of the last frames, as far back as none is missing."""
     rows, numbers = [index], frames["number"]
-    for row in range(index - 1, max(index - count * _MOST_REPEATS, -1), -1):
+    for row in range(index - 1, max(index - count * MOST_REPEATS, -1), -1):
         apart = numbers[rows[0]] - numbers[row]
         if len(rows) == count or apart not in (0, 1) or frames["time"][row] > frames["time"][rows[0]]:
             break
@@ -96,13 +98,13 @@ def _rows_up_to(frames: Frames, index: int, count: int) -> list[int]:
     return rows
 
 
-def _closest(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None) -> Reenactment:
+def _closest_match(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None) -> Reenactment:
     """What the log leaves open is tried, likeliest first. `last` is the model's frame before."""
     start, end = rows[-2:]
     position, grounded = position_at(frames, start), bool(frames["grounded"][start])
     memory, tried = _memory(setup, position, grounded, last), list[Reenactment]()
-    inputs, played = _inputs(setup, frames, end), list[Evidence]()
-    for velocity in dict.fromkeys(_velocities(setup, frames, rows, last)):
+    inputs, played = _possible_inputs(setup, frames, end), list[Evidence]()
+    for velocity in dict.fromkeys(_possible_velocities(setup, frames, rows, last)):
         for pressed in inputs:
             before = BodyState(position, velocity, grounded, memory)
             played.append(Evidence(setup, before, pressed, advance(setup, before, pressed, silent=True)))
@@ -116,7 +118,9 @@ def _closest(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | 
     return min(alike, key=lambda each: each.off_by)
 
 
-def _velocities(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None) -> Iterator[Vec2]:
+def _possible_velocities(
+    setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None
+) -> Iterator[Vec2]:
     """What the frame before left. A logger that runs after the move has just that, but not every one does."""
     start = rows[-2]
     if frames["has_velocity"][start]:
@@ -129,7 +133,7 @@ def _velocities(setup: Setup, frames: Frames, rows: list[int], last: Reenactment
     yield Vec2(moved.x, 0.0 if level else moved.y) * (1 / setup.dt)
 
 
-def _inputs(setup: Setup, frames: Frames, index: int) -> list[Input]:
+def _possible_inputs(setup: Setup, frames: Frames, index: int) -> list[Input]:
     """Against a lip, holding the key and letting go look alike, so holding comes first."""
     frame, way = frames[index], way_at(setup, frames, index)
     moves = [int(frame["move"])] if frame["has_move"] else [way, 0, -way]

@@ -9,7 +9,7 @@ from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.events import horizontal, log_motion
 from probe_studio.runs.events.log_motion import LOGGED_SLOP
 from probe_studio.runs.judging import SNAP
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.recording import Frames, Recording
 from probe_studio.runs.spans import Flags, lasting, spans
 from probe_studio.runs.terrain import beneath, is_floor
 from probe_studio.runs.terrain.ledges import has_ended
@@ -32,24 +32,29 @@ MEANINGS = {
     "slides": "It moves on ground that it can stand on, although no key is held",
 }
 
-# In radii: see `radius_for_events`.
-_STILL = 2e-3
+# These are faults of the grounded flag. The other kinds are faults of the motion.
+FLAG_EVENTS = ("lost-ground", "flicker", "false-air", "false-ground")
 
+_STILL, _CLIMBING = 2e-3, 2e-4  # Radii a frame: see `radius_for_events`.
 _OVERLAP = NOTICEABLE / 2
-_LATEST_FLAG = 30  # Frames.
+_LATEST_FLAG = 30  # Frames. The flag is cleared no later than this after the feet leave the ground.
 _FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15
-_STUCK_FRAMES, _CLIMBING_FRAMES = 20, 10
+_STUCK_FRAMES, _CLIMBING_FRAMES, _FALSE_AIR_FRAMES = 20, 10, 3
 
 
 class Event(NamedTuple):
     kind: str
-    first: int  # Places in the frames, which in a log need not be their numbers.
+    first: int  # This and `last` are indices, which in a log may differ from the frames' own numbers.
     last: int
 
 
 def radius_for_events(capsule: Capsule) -> float:
     """The length that events are measured by. A flat or a thin box is no smaller for its short side."""
     return max(capsule.radius, max(capsule.width, capsule.height) / 4) if capsule.is_a_box else capsule.radius
+
+
+def events_of(setup: Setup, recording: Recording) -> list[Event]:
+    return events_in(setup, recording.frames, fell_out=recording.fell_out)
 
 
 def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: bool = False) -> list[Event]:
@@ -70,9 +75,8 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
     grounded, rise = frames["grounded"], np.diff(frames["position"][:, 1], prepend=frames["position"][0, 1])
     jumping = log_motion.jumps(frames) if logged else frames["state"] == PLAYER_STATES.index("jump")
     exact = setup.controller.takes_the_player and not logged
-    inside = frames["depth"] - 2 * frames["rounding"] > (
-        _OVERLAP if exact else max(LOGGED_SLOP * radius, _OVERLAP)
-    )
+    allowed_depth = _OVERLAP if exact else max(LOGGED_SLOP * radius, _OVERLAP)
+    inside = frames["depth"] - 2 * frames["rounding"] > allowed_depth
     # A ceiling may end a jump within its first frame, so that the state never shows it.
     jumped = frames["jump"] & np.append(False, grounded[:-1]) & (rise > 0) & (not logged)
     jumping = jumping | jumped | (np.append(False, jumped[:-1]) & ~grounded)
@@ -86,11 +90,12 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
         "blocked": horizontal.blocked(setup, frames, radius, logged=logged),
     }
     walking = grounded & frames["over_the_limit"]
-    flags["climbs"] = lasting(walking & np.roll(walking, 1) & (rise > _STILL * radius / 10), _CLIMBING_FRAMES)
+    flags["climbs"] = lasting(walking & np.roll(walking, 1) & (rise > _CLIMBING * radius), _CLIMBING_FRAMES)
     if logged:
         flags["lost-ground"] = log_motion.had_ground(frames, lost)
         flags["snap"] = log_motion.true_snaps(frames, flags["snap"], SNAP * radius)
-        flags["false-air"] = lasting(~grounded & frames["misjudged"] & ~jumping & ~flags["lost-ground"], 3)
+        missed = ~grounded & frames["misjudged"] & ~jumping & ~flags["lost-ground"]
+        flags["false-air"] = lasting(missed, _FALSE_AIR_FRAMES)
         flags["false-ground"] = log_motion.false_ground(frames, radius) & ~inside
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
@@ -112,7 +117,7 @@ def _departures(
     for first, last in spans(~frames["grounded"]):
         if jumping[first] or (first == 0 and _is_an_opening_drop(frames[: last + 1], radius)):
             continue
-        some = frames[max(take_off(frames, first, radius) - 1, 0) : first + 1]
+        some = frames[max(_take_off(frames, first, radius) - 1, 0) : first + 1]
         positions = [Vec2(*each) for each in some["position"].tolist()]
         hits = [beneath(setup, *each) for each in zip(positions, some["depth"].tolist(), strict=True)]
         under = hits[-1]
@@ -131,12 +136,13 @@ def _stood_on_nothing(frame: Frames, radius: float) -> bool:
 
 
 def _is_an_opening_drop(flight: Frames, radius: float) -> bool:
+    """Does a run that begins in the air only come down to the ground? Then it has lost none."""
     gaps = flight["gap"]
     stood = max(gaps[0], flight["depth"][0]) <= LOGGED_SLOP * radius * 2
     return not (stood and (gaps > gaps[0] + _STILL * radius).any())
 
 
-def take_off(frames: Frames, first: int, radius: float) -> int:
+def _take_off(frames: Frames, first: int, radius: float) -> int:
     """The last frame on the ground before the flight from `first`. A probe's reach makes the flag late."""
     index = max(first - 1, 0)
     while index > max(first - _LATEST_FLAG, 0) and frames["grounded"][index - 1]:

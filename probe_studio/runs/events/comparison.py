@@ -14,7 +14,7 @@ from probe_studio.scene.vector import Vec2
 
 FATES = ("fixed", "remains", "new", "not reached")
 _SHOWS_WITHIN = 30  # Frames. An event is found no later than this after it begins.
-_APPROACH = 3  # Frames.
+_APPROACH = 3  # This many frames before an event tell which way the body was going.
 _ON_THE_WAY = ("lost-ground", "blocked", "climbs", "flicker")  # Only walking on past them shows a cure.
 
 
@@ -25,7 +25,7 @@ class Fate(NamedTuple):
 
 
 class Comparison:
-    """It is told of the new run as that grows, and looks at each frame once."""
+    """It is parts of the new run as that grows, and looks at each frame once."""
 
     def __init__(self, frames: Frames, events: Sequence[Event], capsule: Capsule) -> None:
         firsts = np.array([event.first for event in events], int)
@@ -39,7 +39,7 @@ class Comparison:
         self.forget_the_events()
 
     def forget_the_events(self) -> None:
-        """The new run's events have all been found again."""
+        """Start the comparison over, for when all of the new run's events are found again."""
         self._remains = np.zeros(len(self._kinds), bool)
         self._remains_for_good = self._remains.copy()
         self._new: list[Event] = []
@@ -53,15 +53,15 @@ class Comparison:
 
     @property
     def summary(self) -> str:
-        told = [
+        parts = [
             f"{count:,} {'remain' if fate == 'remains' and count > 1 else fate}"
             for fate, count in self.counts.items()
             if count
         ]
-        return ", ".join(told) or "no events in either"
+        return ", ".join(parts) or "no events in either"
 
     def fates(self, most: int) -> tuple[Fate, ...]:
-        """Those of the old run's last events."""
+        """What has become of the old run's last `most` events."""
         return tuple(
             Fate(
                 str(self._kinds[index]),

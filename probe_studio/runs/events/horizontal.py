@@ -1,4 +1,4 @@
-"""The events of a body's pace along the ground: it is stopped, thrown up, or moves when it should not."""
+"""The events of motion along the ground: the body is stopped, thrown up, or moves when it should not."""
 
 import math
 
@@ -22,9 +22,10 @@ from probe_studio.scene.model import Floats
 _STOPPED, _CREEPING = 0.1, 0.02  # Radii a second.
 _LASTS = 0.15  # Seconds. A body that starts or turns round is slow for less than this.
 _SUDDEN = 5.0  # A body that was this many times faster than a stopped one has stopped dead.
-_CATCH = 0.6  # Of the strides on both sides.
-_AROUND, _CATCHES_APART = 3, 15  # Frames.
-_HOP = 2 * NOTICEABLE
+_CATCH = 0.6  # A stride that is under this share of those on both sides of it has caught on something.
+_AROUND = 3  # A frame is compared with this many on each side.
+_CATCHES_APART = 15  # Frames. Catches that are nearer to each other are one event.
+_LEAST_HOP = 2 * NOTICEABLE
 _SLOWING = 1e-4  # Of the speed, in a frame. It is more than a float32's rounding.
 
 
@@ -73,7 +74,7 @@ def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
     for first, last in spans(rising & frames["grounded"] & ~jumping):
         asked = frames["jump"][max(first - 1, 0) : last + 1].any() or not frames["grounded"][first - 1]
         thrown = frames["velocity"][first, 1] > frames["velocity"][first - 1, 1]
-        if gains[first : last + 1].sum() > _HOP and steps[first] and thrown and not asked:
+        if gains[first : last + 1].sum() > _LEAST_HOP and steps[first] and thrown and not asked:
             way, stride = int(np.sign(steps[first])), abs(float(steps[first]))
             marked[first : last + 1] = bool(seam_that_catches(setup, position_at(frames, first), way, stride))
     return marked

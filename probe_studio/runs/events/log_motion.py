@@ -14,21 +14,27 @@ from probe_studio.scene.model import Floats, Ints
 LOGGED_SLOP = 0.02  # A game's shapes and margins are not quite ours.
 REACH = 0.1  # Feet this near the ground may count as on it.
 _LONG_REACH = 1.0  # So may these, in passing.
-_TELEPORT = 4.0
+_TELEPORT = 4.0  # A longer step may be a respawn.
 
 _SUDDEN = 3.5  # A step is no long frame if it is this many times the steps beside it.
-_PAUSE = 0.5  # Seconds between two rows.
-_MOST_REPEATS = 12  # Rows for one step of the physics.
-_PASSING = 15  # Frames.
+_PAUSE = 0.5  # Seconds. Rows that are further apart have a pause between them.
+MOST_REPEATS = 12  # A log has at most this many rows for one step of the physics.
+_PASSING = 15  # Frames. A flag that is wrong for fewer may be so only in passing.
 _TAKE_OFF = 1.0  # Metres a second of upward speed gained at once.
 _TAKE_OFF_FRAMES = 5  # A game's flag may stay set this long after a jump.
-_STRONGEST_GRAVITY = 40.0
+_STRONGEST_GRAVITY = 40.0  # Metres a second squared.
+_USUAL_FRAME, _LONGEST_FRAME = 1 / 60, 1 / 50  # Seconds.
 
 
-def run_starts(frames: Frames, radius: float) -> Ints:
+def goes_back(frames: Frames) -> Flags:
+    """For each frame but the first, has the frame count or the clock gone back, as at a restart?"""
+    back: Flags = (np.diff(frames["number"]) < 0) | (np.diff(frames["time"]) < 0)
+    return back
+
+
+def _run_starts(frames: Frames, radius: float) -> Ints:
     """The first place of each run. A restart, a respawn or a teleport begins a new one."""
-    steps, pauses = _lengths(frames), np.diff(frames["time"])
-    starts = (pauses < 0) | (np.diff(frames["number"]) < 0)
+    steps, starts = _step_lengths(frames), goes_back(frames)
     far = np.flatnonzero(steps > _TELEPORT * radius)
     speeds = np.pad(steps / _durations(frames)[1:], 1)
     starts[far] |= speeds[far + 1] > _SUDDEN * np.maximum(speeds[far], speeds[far + 2])
@@ -37,11 +43,11 @@ def run_starts(frames: Frames, radius: float) -> Ints:
 
 def runs_in(frames: Frames, radius: float) -> Iterator[tuple[Ints, Frames]]:
     """Each run with one frame for each step of the game, and those frames' places in the log."""
-    for first, end in pairwise([*run_starts(frames, radius).tolist(), len(frames)]):
+    for first, end in pairwise([*_run_starts(frames, radius).tolist(), len(frames)]):
         # The flag in the frame of a teleport may still be that of the place that it left.
         stale = 0 < first < end - 1 and frames["misjudged"][first] and not frames["misjudged"][first + 1]
         run = frames[first + stale : end]
-        kept, durations = _steps_of_the_game(run)
+        kept, durations = _physics_steps(run)
         if not kept.all():
             run = run[kept]
             run["time"] = np.cumsum(durations[kept])
@@ -121,31 +127,31 @@ def had_ground(frames: Frames, lost: Flags) -> Flags:
     return lost
 
 
-def _lengths(frames: Frames) -> Floats:
+def _step_lengths(frames: Frames) -> Floats:
     lengths: Floats = np.hypot(np.diff(frames["position"][:, 0]), np.diff(frames["position"][:, 1]))
     return lengths
 
 
 def _durations(frames: Frames) -> Floats:
-    """Of each frame. Where the clock stood still or leapt, it is the usual one."""
+    """How long each frame took. Where the clock stood still or leapt, it is the usual time."""
     durations = np.diff(frames["time"], prepend=math.nan)
     plain = (durations > 0) & (durations < _PAUSE)
-    return np.where(plain, durations, np.median(durations[plain]) if plain.any() else 1 / 60)
+    return np.where(plain, durations, np.median(durations[plain]) if plain.any() else _USUAL_FRAME)
 
 
-def _steps_of_the_game(run: Frames) -> tuple[Flags, Floats]:
+def _physics_steps(run: Frames) -> tuple[Flags, Floats]:
     """Which rows are no mere repeats of the one before, and how long each took."""
     durations = _durations(run)
-    repeats = np.append(False, (_lengths(run) == 0) & ~np.diff(run["grounded"]))
+    repeats = np.append(False, (_step_lengths(run) == 0) & ~np.diff(run["grounded"]))
     kept = ~(repeats & np.append(False, (np.diff(run["time"]) == 0) | (np.diff(run["number"]) == 0)))
     edges = np.flatnonzero(np.diff(repeats & kept, prepend=False, append=False))
     firsts, ends = edges[::2], edges[1::2]
-    brief = ends - firsts <= _MOST_REPEATS
+    brief = ends - firsts <= MOST_REPEATS
     moves = np.count_nonzero(~repeats)
     if np.count_nonzero(brief) > max(moves / 10, 3):  # It is logged more often than the physics runs.
         rows = 1 + (ends - firsts)[brief].sum() / moves
         since = np.arange(len(run)) - np.maximum.accumulate(np.where(repeats, 0, np.arange(len(run))))
-        kept &= ~repeats | ((since > _MOST_REPEATS) & (since % rows < 1))
+        kept &= ~repeats | ((since > MOST_REPEATS) & (since % rows < 1))
         durations = np.full(len(run), rows * np.median(durations))
     for first, end in zip(firsts[~brief].tolist(), ends[~brief].tolist(), strict=True):
         if not run["grounded"][first] and _resumes(run["position"], first, end):
@@ -155,9 +161,9 @@ def _steps_of_the_game(run: Frames) -> tuple[Flags, Floats]:
 
 def _resumes(positions: Floats, first: int, end: int) -> bool:
     """Does a flight go on after these repeats as it went before? Then the game was paused."""
-    still, earlier = positions[first], positions[max(first - _MOST_REPEATS, 0) : first]
+    still, earlier = positions[first], positions[max(first - MOST_REPEATS, 0) : first]
     earlier = earlier[(earlier != still).any(axis=1)]
     if end == len(positions) or not len(earlier):
         return False
     before, after = still - earlier[-1], positions[end] - still
-    return bool(np.hypot(*(after - before)) <= np.hypot(*before) / 4 + _STRONGEST_GRAVITY / 50**2)
+    return bool(np.hypot(*(after - before)) <= np.hypot(*before) / 4 + _STRONGEST_GRAVITY * _LONGEST_FRAME**2)

@@ -12,7 +12,8 @@ from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilt
 LIP = 0.1  # Of the body's height. Anything higher is a real step, up or down.
 BESIDE = 0.01  # Radii. A ray this far from a corner finds the ground on that side of it.
 FLUSH = 100 * TOUCHING  # Two tops that differ by less make a seam, and no lip.
-_GODOT_ALLOWANCE = math.degrees(0.01)
+_GODOT_ALLOWANCE = math.degrees(0.01)  # Godot adds this to floor_max_angle.
+_MOST_SHRINK = 0.9  # Radii. However deep the feet are sunk, the cast keeps some size.
 
 
 def floor_limit(setup: Setup, collider: Collider) -> float:
@@ -28,7 +29,7 @@ def is_floor(setup: Setup, normal: Vec2, collider: Collider) -> bool:
 def beneath(setup: Setup, position: Vec2, depth: float = 0.0) -> Hit | None:
     """What the feet would drop on, even if they are sunk by `depth`."""
     capsule = setup.scene.capsule.at(position)
-    shrink = min(depth + BESIDE * capsule.radius, 0.9 * capsule.radius)
+    shrink = min(depth + BESIDE * capsule.radius, _MOST_SHRINK * capsule.radius)
     return setup.world.geometry.cast(capsule.parts[0].shape.shrunk(shrink), capsule.feet, DOWN)
 
 

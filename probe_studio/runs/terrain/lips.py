@@ -1,6 +1,5 @@
 """The lips and seams near a body, and the one that stops or catches it."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,9 +13,9 @@ from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import ANGLE_SLOP, Vec2, angle_between, tilt
 
-_INSET = 3.0  # Times that. The tile of a slope covers its neighbour with a thin tip.
+_INSET = 3.0  # Times BESIDE. The tile of a slope covers its neighbour with a thin tip.
 NEAR = 0.1  # Radii. An engine's margin may keep a body this far from a floor or a wall.
-_STRAIGHT = 1.0  # Degrees.
+_STRAIGHT = 1.0  # Degrees. Ground that bends by less is one plane.
 _STEEPEST_SEAM = 46.0  # Degrees. On a steeper slope, the slope itself may stop a body.
 _AGAINST = 0.02  # Radii. A body this near to a lip is pressed against it.
 THICKEST_SKIN = 10 * NOTICEABLE  # It is Box2D's.
@@ -60,16 +59,14 @@ def _lip_against(setup: Setup, position: Vec2, way: int, margin: float) -> Lip |
     front = position.x + way * (feet.half.x - margin)
 
     def is_met(lip: Lip) -> bool:
-        offset = lip.at - capsule.feet
-        outside = math.hypot(max(abs(offset.x) - feet.half.x, 0), max(abs(offset.y) - feet.half.y, 0))
-        return (lip.at.x - front) * way >= 0 and outside <= feet.radius + margin
+        return (lip.at.x - front) * way >= 0 and feet.is_near(lip.at - capsule.feet, margin)
 
     lips = filter(is_met, _lips(setup, capsule, way, margin + NEAR * capsule.radius))
     return max(lips, key=lambda lip: lip.height, default=None)
 
 
 def lips_around(setup: Setup, position: Vec2, way: int, margin: float) -> list[Lip]:
-    """Those of the faces within `margin` of the body, nearest first. With a wall there, it gives none."""
+    """The lips of the faces within `margin` of the body, nearest first. With a wall there, it gives none."""
     lips = _lips(setup, setup.scene.capsule.at(position), way, margin)
     return sorted(lips, key=lambda lip: (lip.at - position).length)
 
@@ -133,11 +130,9 @@ def _lip(setup: Setup, foot_x: float, top: Vec2, way: int) -> Iterator[Lip]:
     capsule = setup.scene.capsule
     aside = way * BESIDE * capsule.radius
     before, beyond = ground_beside(setup, Vec2(foot_x, top.y), -aside), ground_beside(setup, top, aside)
-    if not (
-        before
-        and beyond
-        and all(_is_walkable(setup, each.normal, each.collider) for each in (before, beyond))
-    ):
+    if before is None or beyond is None:
+        return
+    if not all(_is_walkable(setup, each.normal, each.collider) for each in (before, beyond)):
         return
     height = max(top.y, _height_at(beyond, top.x)) - _height_at(before, foot_x)
     if FLUSH < height < LIP * capsule.height - FLUSH:
