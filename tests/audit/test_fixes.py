@@ -16,8 +16,9 @@ from probe_studio.common.errors import Cancelled
 from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
-from tests.audit.test_walking import HILL, LIP, PX, block, godot, measured, setup_of
+from tests.support.godot_levels import HILL, LIP, PX, block, godot, measured
 from tests.support.godot_runs import RUNS
+from tests.support.playing import setup_of
 
 ROOT = Path(__file__).parents[2]
 

@@ -8,48 +8,21 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
-from probe_studio import Capsule, Collider, Scene, Vec2, World, load_scene, save_scene
+from probe_studio import Collider, Scene, Vec2, load_scene, save_scene
 from probe_studio.audit.walking.walk import walk, walk_again
 from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.controllers.godot4 import CONTROLLER
-from probe_studio.controllers.step import Setup
-from probe_studio.probes.catalogue import probe_of
 from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import unpacked
-from probe_studio.scene.units import Units
-from tests.support.godot_runs import RUNS, scene_of
-
-PX = 1 / 32
-BOX = Capsule(Vec2(1, 0), shape="box", size=Vec2(20 * PX, 30 * PX))
-
-
-def setup_of(scene, override=None):
-    return Setup(scene, World(scene), probe_of(scene), override)
-
-
-def measured(name):
-    in_pixels = [each.name for each in CONTROLLER.parameters if each.in_pixels]
-    settings = {key: each * PX if key in in_pixels else each for key, each in RUNS[name]["settings"].items()}
-    return CONTROLLER.with_settings(replace(scene_of(RUNS[name]), controller="godot4"), settings)
-
-
-def block(name, left, right, top, depth=1.0):
-    return Collider(name, [(left, top), (right, top), (right, top - depth), (left, top - depth)], closed=True)
-
-
-def godot(*colliders, **settings):
-    scene = Scene(colliders, BOX, units=Units(32, True), probe="godot4", controller="godot4")
-    return CONTROLLER.with_settings(scene, settings)
+from tests.support.godot_levels import BOX, HILL, LIP, PX, block, godot, measured
+from tests.support.godot_runs import RUNS
+from tests.support.playing import setup_of
 
 
 def places(found, kind):
     return sorted((each.start.x, each.end.x) for each in found.findings if each.kind == kind)
-
-
-HILL = Collider("hill", [(0, 0), (4, 0), (7, -3), (14, -3), (14, -5), (0, -5)], closed=True)
-LIP = block("bridge", 14, 18, -3 + 0.25 * PX)
 
 
 @pytest.mark.parametrize(

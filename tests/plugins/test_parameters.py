@@ -1,11 +1,10 @@
 import json
-from contextlib import closing
 
 import pytest
 
 import probe_studio as ps
 from probe_studio.plugins.choice import with_controller
-from probe_studio.plugins.user_probe import UserProbe, template
+from probe_studio.plugins.user_probe import template
 from probe_studio.probes.probe import probe_from, run_probe
 from probe_studio.scene.units import Units
 from tests.support.building import FLOOR, world_of
@@ -18,12 +17,6 @@ def probe(world, capsule, a: ps.Length = 1, b: ps.Speed = 1, c: ps.Acceleration 
           g=True, h: float = 1):
     pass
 """
-
-
-@pytest.fixture(scope="module")
-def own(tmp_path_factory):
-    with closing(UserProbe(tmp_path_factory.mktemp("probe") / "mine.py")) as made:
-        yield made
 
 
 def loaded(own, source):

@@ -9,7 +9,7 @@ from probe_studio import Capsule, Scene
 from probe_studio.audit.in_a_worker import audit_in
 from probe_studio.common.worker import Worker
 from probe_studio.plugins import user_probe
-from probe_studio.plugins.user_probe import UserProbe, template
+from probe_studio.plugins.user_probe import template
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.narration import report
 from probe_studio.probes.probe import ProbeError, run_probe
@@ -18,12 +18,6 @@ from tests.support.building import FLOOR, line, slope, world_of
 from tests.support.terrain import random_terrain
 
 HEAD = "import probe_studio as ps\n\ndef probe(world, capsule):\n"
-
-
-@pytest.fixture(scope="module")
-def own(tmp_path_factory):
-    with closing(UserProbe(tmp_path_factory.mktemp("probe") / "mine.py")) as made:
-        yield made
 
 
 def run(own, source, at=(0, 0.25), **settings):

@@ -14,9 +14,9 @@ from probe_studio.runs.recording import recorded
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
 from probe_studio.tracing.steps import walk
-from tests.runs.test_engine_events import BALL, BOX, TILES, block, played
 from tests.support import godot_runs
 from tests.support.building import line, slope
+from tests.support.engines import BALL, BOX, TILES, block, played
 from tests.support.playing import hold
 
 LIP = [block(-9, 1, 0, "Ground"), block(1, 9, 0.25 / 32, "Bridge")]

@@ -2,14 +2,10 @@
 
 import pytest
 
-from probe_studio import Capsule, Scene, World
-from probe_studio.controllers.step import Setup
-from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
-from probe_studio.scene.units import Units
 from tests.support import godot_runs
-from tests.support.building import line, slope, solid
+from tests.support.building import line, slope
+from tests.support.engines import BALL, BOX, TILES, block, kinds, played
 from tests.support.playing import hold
 
 # The kind, and the frames in which the engine showed the fault.
@@ -25,32 +21,7 @@ FAULTS = {
     "pit-60-circle": ("stuck", 28, 170),
 }
 HEALTHY = ("tiles", "flat", "hill", "ledge", "wall-o", "wall-l", "ceiling", "one-way", "slope-50", "slope-60")
-BOX, BALL = Capsule(shape="box", size=(0.8, 1.0)), Capsule(shape="capsule", size=(0.8, 1.0))
 CHARACTERS = [(name, body) for name in ("swept", "godot4", "rigidbody") for body in (BOX, BALL)]
-
-
-def block(left, right, top, name=""):
-    return solid(name or f"at {left}", (left, -1), (right, -1), (right, top), (left, top))
-
-
-TILES = [block(x, x + 1, 0) for x in range(-3, 30)]
-
-
-def played(controller, body, colliders, start, inputs, **settings):
-    scene = Scene(
-        colliders,
-        body.at(start),
-        units=Units(32),
-        controller=controller,
-        controller_settings={controller: settings} if settings else {},
-    )
-    probe = "godot4" if controller == "godot4" else "box-cast" if body.is_a_box else "near-far"
-    setup = Setup(scene, World(scene), PROBES[probe])
-    return setup, recorded(setup, scene.capsule.position, inputs)
-
-
-def kinds(setup, run):
-    return {event.kind for event in events_in(setup, run.frames)}
 
 
 @pytest.mark.parametrize("name", FAULTS)

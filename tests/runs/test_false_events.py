@@ -9,17 +9,12 @@ from probe_studio import Capsule
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import events_in
-from tests.runs import test_played_events
-from tests.runs.test_engine_events import BOX, block, played
 from tests.support import godot_runs
 from tests.support.building import line, solid
-from tests.support.playing import hold
+from tests.support.engines import BOX, block, kinds, played
+from tests.support.playing import hold, run_and_events
 
 FLOOR = block(-9, 30, 0)
-
-
-def kinds(setup, run):
-    return {event.kind for event in events_in(setup, run.frames)}
 
 
 def step(height):
@@ -31,7 +26,7 @@ def step(height):
 @pytest.mark.parametrize("size", [("spheres", 1, 2), ("capsule", 0.5, 1)])
 def test_round_feet_roll_off_a_step_of_any_height(size, height, speed):
     body, inputs = Capsule((-0.6, 0)).reshaped(*size), hold(1, 35 + 70 // speed)
-    run, events = test_played_events.played([step(height)], body, inputs, walk_speed=speed)
+    run, events = run_and_events([step(height)], body, inputs, walk_speed=speed)
     assert (run.frames["position"][-1, 1], events) == (approx(-height), [])
 
 
@@ -41,13 +36,13 @@ def test_rolling_off_a_round_boulder_loses_no_ground(radius, way):
     turns = [math.radians(angle) for angle in range(0, 360, 6)]
     boulder = solid("boulder", *((radius * math.cos(a), 2 + radius * (math.sin(a) - 1)) for a in turns))
     for start in (0, 0.02, 0.04):
-        run, events = test_played_events.played([FLOOR, boulder], Capsule((start, 2)), hold(way, 70))
+        run, events = run_and_events([FLOOR, boulder], Capsule((start, 2)), hold(way, 70))
         assert (run.frames["position"][-1, 1], events) == (approx(0, abs=1e-6), [])
 
 
 def test_a_box_that_sinks_over_a_ledge_loses_no_ground():
     box = Capsule((-0.6, 0)).reshaped("box", 1, 2)
-    _, events = test_played_events.played([step(2)], box, hold(1, 60), PROBES["near-far"])
+    _, events = run_and_events([step(2)], box, hold(1, 60), PROBES["near-far"])
     assert {event.kind for event in events} == {"overlap"}
 
 
@@ -94,5 +89,5 @@ def test_a_rigid_body_that_jumps_at_a_wall_hangs_by_friction(jump_speed, degrees
 
 def test_a_start_that_is_pushed_off_the_edge_of_a_shelf_loses_no_ground():
     shelves = [solid("shelf", (0, top - 0.3), (1, top - 0.3), (1, top), (0, top)) for top in (2, 3, 4)]
-    run, events = test_played_events.played([FLOOR, *shelves], Capsule((-0.49, 2.75)), hold(0, 50))
+    run, events = run_and_events([FLOOR, *shelves], Capsule((-0.49, 2.75)), hold(0, 50))
     assert (run.frames["position"][-1, 1], events) == (approx(0, abs=1e-6), [("overlap", 0, 0)])

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from probe_studio.runs.events import incremental
-from tests.support.following import append, game_scene, lines_of, opened, setup_of
+from tests.support.following import append, game_scene, lines_of, opened
+from tests.support.playing import setup_of
 
 SAVED, SNAP_5, SNAP_6 = map(lines_of, ("as-saved.csv", "snap-5.csv", "snap-6.csv"))
 

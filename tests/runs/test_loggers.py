@@ -14,7 +14,8 @@ from probe_studio.runs.logged_casts import logged_steps
 from probe_studio.runs.loggers import GODOT_3, GODOT_4, LOG_NAME, UNITY, logger_for
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line
-from tests.support.following import opened, setup_of
+from tests.support.following import opened
+from tests.support.playing import setup_of
 
 FLOOR = Scene([line("floor", (-3, 0), (3, 0))])
 PLAYER = """extends KinematicBody2D

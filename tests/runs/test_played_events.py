@@ -4,27 +4,17 @@ import math
 import pytest
 from pytest import approx
 
-from probe_studio import Capsule, Ground, Scene, World
+from probe_studio import Capsule, Ground
 from probe_studio.audit.checks.pinning import pinned_run
 from probe_studio.cli.main import main
-from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
-from probe_studio.scene.player import EVENTS_OF_VERSION_1, Player
+from probe_studio.scene.player import EVENTS_OF_VERSION_1
 from tests.support.building import FLOOR, line, rest_on_slope, slope, solid
-from tests.support.playing import hold, play
+from tests.support.playing import hold, play, run_and_events
 
 SHAPES = ("spheres", "capsule", "box")
 LEDGE = line("ledge", (-9, 0), (0, 0), (0, -9), (200, -9))
-
-
-def played(colliders, body, inputs, probe=None, casts="3d", **player):
-    scene = Scene(tuple(colliders), body, player=Player(**player), casts=casts)
-    probe = probe or PROBES["box-cast" if body.is_a_box else "near-far"]
-    setup = Setup(scene, World(scene), probe)
-    run = recorded(setup, body.position, inputs)
-    return run, events_in(setup, run.frames, fell_out=run.fell_out)
 
 
 @pytest.mark.parametrize("casts", ["3d", "2d"])
@@ -32,7 +22,9 @@ def played(colliders, body, inputs, probe=None, casts="3d", **player):
 @pytest.mark.parametrize("depth", [0.01, 1.7])
 def test_a_buried_start_overlaps_in_frame_0(depth, shape, casts):
     floor = solid("floor", (-5, -3), (5, -3), (5, 0), (-5, 0))
-    run, events = played([floor], Capsule((0, -depth)).reshaped(shape, 1, 2), hold(0, 10), casts=casts)
+    run, events = run_and_events(
+        [floor], Capsule((0, -depth)).reshaped(shape, 1, 2), hold(0, 10), casts=casts
+    )
     assert events == [("overlap", 0, 0)]
     assert run.frames["position"][-1] == approx((0, 0), abs=1e-5)
 
@@ -48,7 +40,7 @@ def test_a_buried_start_overlaps_in_frame_0(depth, shape, casts):
 )
 def test_walking_off_a_plain_ledge_is_no_event(size, speed):
     inputs = hold(1, 80 + math.ceil(120 / speed))
-    run, events = played([LEDGE], Capsule((-0.3, 0)).reshaped(*size), inputs, walk_speed=speed)
+    run, events = run_and_events([LEDGE], Capsule((-0.3, 0)).reshaped(*size), inputs, walk_speed=speed)
     assert (run.frames["position"][-1, 1], events) == (approx(-9), [])
 
 
@@ -56,17 +48,17 @@ def test_walking_off_a_plain_ledge_is_no_event(size, speed):
 def test_being_pulled_down_a_step_is_a_snap(size):
     probe = PROBES["exact"]
     stair = line("stair", (-3, 0), (0, 0), (0, -0.4), (9, -0.4))
-    _, events = played([stair], Capsule((-1, 0)).reshaped(*size), hold(1, 50), probe)
+    _, events = run_and_events([stair], Capsule((-1, 0)).reshaped(*size), hold(1, 50), probe)
     assert [event.kind for event in events] == ["snap"]
 
 
 @pytest.mark.parametrize("size", [(0.05, 2), (2, 0.05), (1, 1)])
 def test_a_box_of_any_proportions_skips_down_a_slope_and_not_over_a_small_step(size):
     body = Capsule((0, size[0] / 2 * math.tan(math.radians(40)))).reshaped("box", *size)
-    _, events = played([slope(-40)], body, hold(1, 50), clamping=False)
+    _, events = run_and_events([slope(-40)], body, hold(1, 50), clamping=False)
     assert "lost-ground" in {event.kind for event in events}
     kerb = line("kerb", (-3, 0), (1, 0), (1, -0.02), (9, -0.02))
-    assert played([kerb], body.at((0, 0)), hold(1, 60))[1] == []
+    assert run_and_events([kerb], body.at((0, 0)), hold(1, 60))[1] == []
 
 
 def wide_sensor(world, capsule, reach):
@@ -78,16 +70,16 @@ def wide_sensor(world, capsule, reach):
 def test_jumping_up_a_wall_is_false_ground_and_pinning_forbids_it(shape):
     level = [FLOOR, solid("wall", (1, 0), (3, 0), (3, 30), (1, 30))]
     body, inputs = Capsule().reshaped(shape, 1, 2), hold(1, 30) + hold(1, 4, jump=True) * 30
-    run, events = played(level, body, inputs, PROBES["ray"]._replace(function=wide_sensor))
+    run, events = run_and_events(level, body, inputs, PROBES["ray"]._replace(function=wide_sensor))
     heights = [run.frames["position"][first, 1] for kind, first, _ in events if kind == "false-ground"]
     assert min(heights) > 0.5
     assert pinned_run(run, events).expect["never"] == (*EVENTS_OF_VERSION_1, "false-ground")
-    run, events = played(level, body, inputs)
+    run, events = run_and_events(level, body, inputs)
     assert (events, pinned_run(run, events).expect["never"]) == ([], EVENTS_OF_VERSION_1)
 
 
 def test_a_box_on_a_ledge_that_its_ray_misses_is_false_air():
-    _, events = played([LEDGE], Capsule((0.3, 0)).reshaped("box", 1, 2), hold(0, 5), PROBES["ray"])
+    _, events = run_and_events([LEDGE], Capsule((0.3, 0)).reshaped("box", 1, 2), hold(0, 5), PROBES["ray"])
     assert ("false-air", 0, 4) in events
 
 

@@ -19,7 +19,8 @@ from probe_studio.runs.events import Event
 from probe_studio.runs.recording import blank_frames, recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
-from tests.support.following import GAME, game_scene, lines_of, opened, setup_of
+from tests.support.following import GAME, game_scene, lines_of, opened
+from tests.support.playing import setup_of
 
 GODOT_3 = GAME.parent / "godot3-box"
 

@@ -3,11 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from probe_studio import World
-from probe_studio.controllers.step import Setup
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
-from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
 from probe_studio.runs.followed_log import FollowedLog
 from probe_studio.runs.log_table import read_table
@@ -15,10 +12,6 @@ from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.timeline import TimelineRun
 
 GAME = Path(__file__).parent.parent / "vectors" / "godot4-game"
-
-
-def setup_of(scene):
-    return Setup(scene, World(scene), PROBES[scene.probe])
 
 
 @cache

@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from tests.audit.test_walking import HILL, LIP, PX, godot
+from tests.support.godot_levels import HILL, LIP, PX, godot
 from tests.ui.test_auditing import LONG, click_row, rows
 from tests.ui.test_walking_the_level import finish, press
 

@@ -3,7 +3,7 @@ from pytest import approx
 
 from probe_studio import Vec2
 from probe_studio.controllers.godot4 import CONTROLLER
-from tests.audit.test_walking import HILL, LIP, PX, godot
+from tests.support.godot_levels import HILL, LIP, PX, godot
 from tests.ui.test_auditing import LONG, click_row, rows
 
 
