@@ -11,7 +11,7 @@ _ALIKE = 2.0  # A depth or an angle that is this many times smaller than a group
 
 class Group(NamedTuple):
     change: str  # Against another audit, "broke", "remains" or "fixed".
-    members: list[Finding]  # Worst first.
+    members: list[Finding]  # The worst comes first.
 
     @property
     def worst(self) -> Finding:

@@ -27,7 +27,7 @@ from probe_studio.tracing.steps import Step
 class Logged(NamedTuple):
     """What a game's log says of a frame."""
 
-    ground: Ground  # Its flag.
+    ground: Ground  # It holds only the game's flag.
     model: Reenactment
     probed: "Inspection"  # The probe's own answer there, which is not the game's.
 

@@ -1,4 +1,4 @@
-"""How long work says how far it has got."""
+"""The callback by which slow work reports the fraction that it has done."""
 
 from collections.abc import Callable
 

@@ -22,7 +22,7 @@ Excluded = Callable[[int, int], bool]
 
 
 def colliders_near(geometry: Geometry, low: Vec2, high: Vec2, *, locked_too: bool = False) -> list[int]:
-    """Those whose bounds meet a box, topmost first."""
+    """The colliders whose bounds meet a box, topmost first."""
     near = boxes_meeting(geometry.bounds, low, high)
     shown = [index for index in near[::-1].tolist() if not geometry.colliders[index].hidden]
     return [index for index in shown if locked_too or not geometry.colliders[index].locked]
@@ -84,7 +84,7 @@ def vertices_in_box(geometry: Geometry, among: Iterable[int], low: Vec2, high: V
 
 
 def colliders_in_box(geometry: Geometry, low: Vec2, high: Vec2) -> list[int]:
-    """Those with some of their outline in the box."""
+    """The colliders with some of their outline in the box."""
     corners = np.array([low, (low.x, high.y), high, (high.x, low.y)])
 
     def crosses(collider: Collider) -> bool:

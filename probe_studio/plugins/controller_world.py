@@ -61,5 +61,5 @@ class ControllerWorld(_Casts):
         return self.character_body.on_ceiling
 
     def get_floor_normal(self) -> Vec2:
-        """With y up. It is zero off the floor."""
+        """The normal has y up, and is zero off the floor."""
         return self.character_body.floor_normal

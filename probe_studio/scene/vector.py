@@ -10,7 +10,7 @@ Pair = tuple[float, float]
 # A face built at exactly its stand angle must not become a wall by rounding, even 100 km out.
 ANGLE_SLOP = 1e-6
 
-_new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
+_new = tuple.__new__  # It makes a named tuple in half the time that calling its class takes.
 
 
 class Vec2(NamedTuple):

@@ -43,7 +43,7 @@ def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:
     level = (old.parent if old else Path()) / path
     try:
         path = Path(os.path.relpath(level, new.absolute().parent)).as_posix()
-    except ValueError:  # On another drive.
+    except ValueError:  # The level is on another drive.
         path = level.absolute().as_posix()
     return replace(scene, source=scene.source | {"path": path})
 

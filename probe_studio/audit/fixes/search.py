@@ -20,7 +20,7 @@ from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 
-_FEW, _MANY = 2, 8  # Findings of a kind: those that show whether a setting matters, and those that size it.
+_FEW, _MANY = 2, 8  # So many findings of a kind show whether a setting matters, and what value it needs.
 _MOST_TRIES = 4  # One ladder gets at most this many whole audits.
 _MOST_FIXES = 6
 _ONE_FAULT = {"flicker": "lost-ground"}  # A log may show as the one what a walk shows as the other.
@@ -31,11 +31,11 @@ class _Candidate(NamedTuple):
 
     changes: list[Change]  # The smallest that cleared the most, and those after it.
     clears: frozenset[int]
-    hardest: list[int]  # Those of them that the change before did not clear.
+    hardest: list[int]  # The next smaller change did not clear these.
 
 
 def fixes_of(found: AnyAudit, progress: Progress = lambda _: None) -> list[Fix]:
-    """Best first. `progress` may raise to cancel."""
+    """The best fix comes first. `progress` may raise to cancel."""
     override = found.override if isinstance(found, Walk) else None
     setup = Setup(found.scene, World(found.scene), found.probe, override)
     wanted = [index for index, each in enumerate(found.findings) if not each.accepted]

@@ -8,7 +8,7 @@ from probe_studio.tracing.parameters import Parameter
 
 _ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5, 2, 3, 4, 5, 6, 8)]
 _ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cure.
-_ROOM = 0.05  # Of a value. It must still work when it is this much nearer to the present one.
+_ROOM = 0.05  # A value must still work when it is nearer to the present one by this share.
 _FURTHEST = 32  # Times the present value, or that many times less.
 _MOST_TIMES = 3  # Of a count. Far more slides or rays hide a fault in one run, and not in the next.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.

@@ -48,7 +48,7 @@ class DrawingTool(Tool):
 
     def scene_so_far(self) -> Scene:
         if self.placed:
-            with suppress(UserError):  # Of a scene that is at its limits.
+            with suppress(UserError):  # A scene that is at its limits cannot take them.
                 return self._drawn(self._points, False)[0]
         return self.document.committed
 

@@ -20,7 +20,7 @@ _MOST_CHECKED, _MOST_CHECKED_BY_A_USER = 1000, 100  # Frames. A user's code runs
 
 
 class Explanation(NamedTuple):
-    model: Reenactment  # Of the frame that decided the event.
+    model: Reenactment  # It replays the frame that decided the event.
     cause: Cause | None
 
 
@@ -44,7 +44,7 @@ def explain(setup: Setup, frames: Frames, event: Event) -> Explanation:
 
 
 def fidelity(setup: Setup, frames: Frames) -> Fidelity:
-    """Of a long log, only some frames are checked, evenly spread."""
+    """In a long log only some frames are checked, which are evenly spread."""
     if not has_a_model(setup):
         return Fidelity(0, [], NO_MODEL)
     most = _MOST_CHECKED_BY_A_USER if setup.controller.is_users else _MOST_CHECKED

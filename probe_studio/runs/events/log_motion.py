@@ -79,7 +79,7 @@ def jumps(frames: Frames) -> Flags:
 
 
 def true_snaps(frames: Frames, snapping: Flags, least: float) -> Flags:
-    """Those of the jerks that neither rounding nor a long frame accounts for."""
+    """The jerks that neither rounding nor a long frame accounts for."""
     places = np.flatnonzero(snapping)
     around = (places + np.array([[-1], [0], [1]])).clip(1, max(len(frames) - 1, 1))
     steps = frames["position"][around] - frames["position"][around - 1]
@@ -119,7 +119,7 @@ def false_ground(frames: Frames, radius: float) -> Flags:
 
 
 def had_ground(frames: Frames, lost: Flags) -> Flags:
-    """Those of the losses that had any to lose, and did not follow a pulse of the flag in mid-air."""
+    """The losses of ground that had any to lose, and did not follow a pulse of the flag in mid-air."""
     stood = {last + 1: first for first, last in spans(frames["grounded"])}
     lost = lost.copy()
     for first, last in list(spans(lost)):

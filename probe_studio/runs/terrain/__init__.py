@@ -12,7 +12,7 @@ from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilt
 LIP = 0.1  # Of the body's height. Anything higher is a real step, up or down.
 BESIDE = 0.01  # Radii. A ray this far from a corner finds the ground on that side of it.
 FLUSH = 100 * TOUCHING  # Two tops that differ by less make a seam, and no lip.
-_GODOT_ALLOWANCE = math.degrees(0.01)  # Godot adds this to floor_max_angle.
+_GODOT_ALLOWANCE = math.degrees(0.01)  # Godot adds this. Importing it from its engine would slow the start.
 _MOST_SHRINK = 0.9  # Radii. However deep the feet are sunk, the cast keeps some size.
 
 
