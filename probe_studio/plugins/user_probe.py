@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from probe_studio.physics.world import World
-from probe_studio.plugins.user_code import ProbeCode
+from probe_studio.plugins.probe_code import ProbeCode
 from probe_studio.plugins.user_file import Proxy, UserFile
-from probe_studio.plugins.user_file import stopped_probe as stopped_probe
 from probe_studio.probes import near_far
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError
@@ -46,14 +45,14 @@ class UserProbe(UserFile):
 
     def run(self, proxy: Proxy, /, *arguments: Any, **settings: float) -> Ground:
         world, capsule = arguments
-        reply = self._ask(self.path.name, world, _answer, proxy, world.units, capsule, settings)
+        reply = self._call_in(self.path.name, world, _run_probe, proxy, world.units, capsule, settings)
         ground, world.steps, world.hits = reply
         if isinstance(ground, ProbeError):
             raise ground
         return ground  # type: ignore[no-any-return]
 
 
-def _answer(
+def _run_probe(
     world: World, code: ProbeCode, units: Units, capsule: Capsule, settings: dict[str, float]
 ) -> object:
     tracer = Tracer(world, units)
