@@ -2,7 +2,7 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
+from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
@@ -77,7 +78,7 @@ def _check_the_flags(options: Namespace) -> None:
             raise UserError(f"--{flag} needs --walk")
 
 
-def _as_asked(scene: Scene, options: Namespace) -> Scene:
+def _with_strict_ledges(scene: Scene, options: Namespace) -> Scene:
     return replace(scene, strict_ledges=scene.strict_ledges or options.strict_ledges)
 
 
@@ -93,7 +94,7 @@ def _progress_bar(title: str) -> Iterator[Progress]:
 
 
 def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
-    opened = _as_asked(open_scene(options.scene), options)
+    opened = _with_strict_ledges(open_scene(options.scene), options)
     world, names = World(opened), [options.probe, *([options.against] if options.against else [])]
     chosen = [stack.enter_context(chosen_probe(name)).applied_to(opened, options.scene) for name in names]
     for scene, probe in chosen:
@@ -106,13 +107,13 @@ def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]
 
 def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
     own = stack.enter_context(users_controller(options.controller))
-    opened = _as_asked(open_scene(options.scene, options.controller, own), options)
+    opened = _with_strict_ledges(open_scene(options.scene, options.controller, own), options)
     chosen = stack.enter_context(chosen_probe(options.probe))
     scene, probe = chosen.applied_to(opened, options.scene)
     setups, within = [Setup(scene, World(scene), probe, own)], None
     if (options.against or "").partition(":")[0].strip().lower() in CONTROLLERS:
         # It starts from the saved settings, and not from those that --controller gave.
-        saved = _as_asked(with_controller(read_scene(options.scene)[0], options.against), options)
+        saved = _with_strict_ledges(with_controller(read_scene(options.scene)[0], options.against), options)
         setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=None))
     elif options.against:
         if setups[0].controller.own_probe:
@@ -170,6 +171,15 @@ def _with_acceptances_saved(options: Namespace, found: AnyAudit, against: AnyAud
     return with_accepted_marked(found, accepted)
 
 
+def fix_lines(fixes: Sequence[Fix]) -> list[str]:
+    """Each has the line to paste beneath it, if it has one."""
+    lines = [f"{reports.FIXES_HEADING}:"] if fixes else []
+    for fix in fixes:
+        lines.append(f"   {fix.sentence}")
+        lines += [f"     {fix.change.line}"] if fix.change.line else []
+    return lines
+
+
 def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
     rows, lines, units = reports.labelled(found, against), [], found.scene.units
     for number, group in enumerate(grouped(rows), 1):
@@ -187,7 +197,5 @@ def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
                 f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
             )
             lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]
-    lines += [f"{reports.FIXES_HEADING}:"] * bool(found.fixes)
-    for fix in found.fixes:
-        lines += [f"   {fix.sentence}", *[f"     {fix.change.line}"] * bool(fix.change.line)]
+    lines += fix_lines(found.fixes)
     return "\n".join(map(one_line, [*lines, reports.summary(found, against, rows)]))

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 from probe_studio.audit.checks import Result, needed_controller, needed_file, run_check, title_of, value_text
 from probe_studio.cli.common import (
-    Chosen,
+    ProbeChoice,
     check_output_path,
     chosen_probe,
     open_scene,
@@ -107,7 +107,7 @@ def _require_the_users_file(
 
 
 def _results(
-    path: Path, scene: Scene, chosen: Chosen, controller: Controller | None, units: Units
+    path: Path, scene: Scene, chosen: ProbeChoice, controller: Controller | None, units: Units
 ) -> list[Result]:
     scene, probe = chosen.applied_to(scene, path)
     world, overriding = World(scene), chosen.probe is not None

@@ -32,7 +32,7 @@ from probe_studio.scene.vector import Pair, Vec2
 File = TypeVar("File", bound=UserFile)
 
 
-class Chosen(NamedTuple):
+class ProbeChoice(NamedTuple):
     probe: Probe | None  # None leaves the choice to each scene.
     settings: dict[str, str]
 
@@ -45,14 +45,14 @@ class Chosen(NamedTuple):
 
 
 @contextmanager
-def chosen_probe(text: str | None) -> Iterator[Chosen]:
+def chosen_probe(text: str | None) -> Iterator[ProbeChoice]:
     """A user's file runs only when it is named here, on the command line."""
     source, settings = parse_choice(text) if text else (None, {})
     if not isinstance(source, Path):
-        yield Chosen(source, settings)
+        yield ProbeChoice(source, settings)
         return
     with _loaded(UserProbe(source)) as own:
-        yield Chosen(own.probe, settings)
+        yield ProbeChoice(own.probe, settings)
 
 
 @contextmanager
@@ -111,7 +111,7 @@ def position_in(scene: Scene, at: Pair | Pixels | None, flag: str = "--at") -> V
     return checked_point(at, flag) if at else scene.capsule.position
 
 
-def answered(run: ProbeRun, units: Units = METRES) -> ProbeRun:
+def checked_run(run: ProbeRun, units: Units = METRES) -> ProbeRun:
     if run.error:
         raise UserError(f"at {units.point(run.capsule.position, 6)}: {run.error}")
     return run

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from probe_studio.audit.log_review import MOST_EXPLAINED, Review, review_log
+from probe_studio.cli.audit import fix_lines
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, users_controller, warn
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
@@ -67,7 +68,7 @@ def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) ->
         causes.append(f"{cause.text if cause else ''} {doubt}".strip())
     *listed, count = event_lines(frames, events, setup.scene.units, causes)
     unexplained = [_NOT_EXPLAINED] * (len(events) > len(causes))
-    fixes = [f"Fix: {each.sentence}" for each in review.fixes]
+    fixes = fix_lines(review.fixes)
     return [
         *listed,
         *map(one_line, filter(None, [*unexplained, review.fidelity.text, *fixes, review.no_fix])),

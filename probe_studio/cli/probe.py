@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from probe_studio.cli.arguments import Pixels
-from probe_studio.cli.common import answered, chosen_probe, open_scene, position_in, warn
+from probe_studio.cli.common import checked_run, chosen_probe, open_scene, position_in, warn
 from probe_studio.common.errors import UserError, located
 from probe_studio.common.files import read_text
 from probe_studio.common.table import read_points
@@ -41,7 +41,7 @@ def _runs(options: Namespace, world: World, scene: Scene, probe: Probe) -> list[
     if options.reach is not None:
         settings["reach"] = _reach(options.reach, scene)
     runs = (run_probe(probe, world, scene.capsule.at(at), settings, units) for at in positions)
-    return [answered(each, scene.units) for each in runs]
+    return [checked_run(each, scene.units) for each in runs]
 
 
 def _reach(given: float | Pixels, scene: Scene) -> float:

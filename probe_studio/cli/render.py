@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from probe_studio.audit.inspection import inspect
-from probe_studio.cli.common import answered, chosen_probe, open_scene, position_in
+from probe_studio.cli.common import checked_run, chosen_probe, open_scene, position_in
 from probe_studio.physics.world import World
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import opening_view, padded
@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
     with chosen_probe(options.probe) as choice:
         scene, probe = choice.applied_to(scene, options.scene)
         inspection = inspect(scene, world, probe)
-    answered(inspection.run, scene.units)
+    checked_run(inspection.run, scene.units)
     export.start_without_a_display()
     picture = Picture(scene, world, inspection, Theme(options.theme))
     export.save_picture([picture], export.camera_for(box, *options.size), options.output)

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from probe_studio.common.errors import SceneError
@@ -16,21 +16,45 @@ _BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
-def read_text(path: Path, warnings: list[str]) -> str:
-    """The text of a file in UTF-8, UTF-16 or UTF-32 or, with a warning, in Windows-1252."""
+def read_bytes(path: Path, already_read: int = 0) -> bytes:
+    """`already_read` counts towards the limit, for files that make one whole."""
+    most = MAX_FILE_BYTES - already_read
     too_large = SceneError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MB")
     try:
         if path.is_dir():
             raise SceneError("this is a folder, not a file")
-        if path.stat().st_size > MAX_FILE_BYTES:
+        if path.stat().st_size > most:
             raise too_large
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)  # A pipe has no size to ask for.
+            data = file.read(most + 1)  # A pipe has no size to ask for.
     except OSError as error:
         raise SceneError(f"cannot be read: {describe_os_error(error)}") from None
-    if len(data) > MAX_FILE_BYTES:
+    if len(data) > most:
         raise too_large
-    return _decode(data, warnings)
+    return data
+
+
+def first_bytes(path: Path, count: int) -> bytes:
+    """Empty if the file cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(count)
+    return b""
+
+
+def read_text(path: Path, warnings: list[str]) -> str:
+    """The text of a file in UTF-8, UTF-16 or UTF-32 or, with a warning, in Windows-1252."""
+    return with_unix_line_ends(_decode(read_bytes(path), warnings))
+
+
+def text_if_any(path: Path) -> str:
+    """Empty if it cannot be read, for a file that the work can do without."""
+    with suppress(SceneError):
+        return read_text(path, []) if os.path.isfile(path) else ""
+    return ""
+
+
+def with_unix_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _decode(data: bytes, warnings: list[str]) -> str:

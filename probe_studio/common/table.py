@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from probe_studio.common import json_values
 from probe_studio.common.errors import UserError
+from probe_studio.common.files import with_unix_line_ends
 from probe_studio.common.json_values import shown
 from probe_studio.common.words import counted
 
@@ -29,7 +30,7 @@ class Line(NamedTuple):
 def data_lines(text: str, *, keep_comments: bool = False) -> list[Line]:
     return [
         Line(number, line)
-        for number, line in enumerate(re.split(r"\r\n?|\n", text.replace("\xa0", " ")), 1)
+        for number, line in enumerate(with_unix_line_ends(text).replace("\xa0", " ").split("\n"), 1)
         if not _NOT_DATA.fullmatch(line) and (keep_comments or not _COMMENT.match(line))
     ]
 
@@ -69,6 +70,8 @@ def read_points(text: str) -> list[Point]:
     delimiter = choose_delimiter(lines)
     rows = _two_columns(split_cells(lines, delimiter), delimiter)
     commas = [cell for row in rows for cell in row if "," in cell]
+    if both := next((cell for cell in commas if "." in cell), None):
+        raise UserError(f"{shown(both)} has both a comma and a point; leave out the mark for thousands")
     if commas and any("." in cell for row in rows for cell in row):
         raise UserError(f"{shown(commas[0])} has a comma, but decimal points are used too; is it thousands?")
     if commas and delimiter != ";" and all(_LOOKS_LIKE_THOUSANDS.fullmatch(cell) for cell in commas):

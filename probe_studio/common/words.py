@@ -1,6 +1,6 @@
 """Small pieces of the messages that people read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from probe_studio.common.errors import UserError
@@ -12,6 +12,11 @@ T = TypeVar("T")
 def counted(count: int, thing: str, none: str = "0") -> str:
     """ "1 tile", "1,200 tiles", or with `none`, "no tiles"."""
     return f"{f'{count:,}' if count else none} {thing}{'s' * (count != 1)}"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def as_a_sentence(error: Exception) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import UserError
+from probe_studio.common.files import with_unix_line_ends
 from probe_studio.common.json_values import shown
 from probe_studio.common.table import Point, data_lines, read_points
 from probe_studio.scene.model import Collider, Floats, Scene
@@ -42,7 +43,7 @@ def text_of(colliders: list[Collider]) -> str:
 
 def colliders_from(text: str, units: Units, **angles: float) -> list[Collider]:
     """Bare points are in `units`, and get the `angles`. An outline that ends where it began is closed."""
-    text = text.strip("\ufeff\0 \r\n")
+    text = with_unix_line_ends(text).strip("\ufeff\0 \n")
     if not text.strip():
         raise UserError("there is no text to paste")
     if text.startswith("{") and re.search(r'"(colliders|points)"\s*:', text, re.IGNORECASE):
@@ -73,7 +74,7 @@ def _outlines(text: str) -> list[Outline]:
     )
     closed = "polygon" in text.lower()
     if arrays := [array for array in _FLAT_ARRAY.findall(text) if array.strip()]:
-        return [Outline(_paired(array.strip(" \r\n\t,").split(",")), closed) for array in arrays]
+        return [Outline(_paired(array.strip(" \n\t,").split(",")), closed) for array in arrays]
     if re.search(r"[(\[{][^()\[\]{}]*\d", text):
         offset = _UNITY_OFFSET.search(text)
         [(dx, dy)] = _from_brackets(offset[1]) if offset else [(0.0, 0.0)]

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from probe_studio.common.errors import SceneError, located
-from probe_studio.common.files import read_text
+from probe_studio.common.files import read_text, text_if_any
 from probe_studio.common.json_values import closest, shown
 from probe_studio.importers.level import Level, Options
 
@@ -43,7 +43,7 @@ def read_level(path: Path, options: Options, progress: Callable[[str], None] = l
         if not path.is_file():
             raise SceneError("this is a folder, not a file" if path.is_dir() else "there is no such file")
         if (name := _importer_of(path)) is None:
-            read_text(path, [])
+            read_text(path, [])  # If it is not even text, that is the better message.
             raise SceneError(
                 f"this is not a level of Tiled, Godot, Unity, LDtk, SVG, OBJ or glTF ({' '.join(IMPORTERS)})"
             )
@@ -67,10 +67,7 @@ def _importer_of(path: Path) -> str | None:
     suffix = path.suffix.lower()
     if suffix != ".json":
         return IMPORTERS.get(suffix)
-    try:
-        text = read_text(path, [])
-    except SceneError:
-        return None
+    text = text_if_any(path)
     if re.search(r'"colliders"\s*:\s*\[', text, re.IGNORECASE):
         return None
     return "ldtk" if '"jsonVersion"' in text else "tiled" if '"tilewidth"' in text else None

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from probe_studio.common.errors import SceneError
+from probe_studio.common.files import read_text
 from probe_studio.importers.character import Character, Reported
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
@@ -86,6 +87,14 @@ class Level:
     @property
     def merges_tiles(self) -> bool:
         return not self.keeps_seams if self.options.merge_tiles is None else self.options.merge_tiles
+
+    def read_text(self, path: Path) -> str:
+        """A doubt about the file's encoding goes into the report."""
+        warnings: list[str] = []
+        text = read_text(path, warnings)
+        for warning in warnings:
+            self.assume(f"In {path.name}, {warning}.")
+        return text
 
     def set_units(self, pixels_per_metre: float, why: str, *, y_down: bool) -> None:
         """Call it first, with the scale to assume and why ("one tile"), or "" if the format fixes it."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from probe_studio.common.files import one_line
+from probe_studio.common.words import counted, first_few
 from probe_studio.importers.importing import Imported
 from probe_studio.importers.level import Level
 from probe_studio.importers.source import plane_text
@@ -12,7 +13,8 @@ _MOST_NAMED = 6
 
 def report_lines(imported: Imported) -> list[str]:
     described, level = report_object(imported), imported.level
-    lines = [f"Took {described['colliders']:,} colliders with {described['segments']:,} segments."]
+    colliders, segments = (counted(described[f"{each}s"], each) for each in ("collider", "segment"))
+    lines = [f"Took {colliders} with {segments}."]
 
     def listed(heading: str, found: dict[str, list[str]]) -> list[str]:
         return [f"{heading} {len(names):,} ({why}): {_some(names)}" for why, names in found.items()]
@@ -76,7 +78,4 @@ def _character_lines(level: Level) -> list[str]:
 
 
 def _some(names: list[str], most: int = _MOST_NAMED) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:most]) + (
-        f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
-    )
+    return first_few(list(dict.fromkeys(names)), most)

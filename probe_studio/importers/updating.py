@@ -36,7 +36,7 @@ def updated(before: Scene, fresh: Scene, level: Level) -> Scene:
     before, earlier = (replace(_rescaled(each, ratio), units=units) for each in (before, earlier))
     drawn = [collider for collider in before.colliders if not collider.imported]
     colliders = _with_settings_of(before, list(fresh.colliders), floor_angle(earlier), level)
-    _tell_of_the_ground(before, fresh, level)
+    _report_changed_colliders(before, fresh, level)
     scene = replace(before, colliders=(*colliders, *drawn))
     if not fresh.source["character"]:
         return scene
@@ -87,7 +87,7 @@ def _with_changes_of_the_game(scene: Scene, earlier: Scene, fresh: Scene, level:
     return scene
 
 
-def _tell_of_the_ground(before: Scene, fresh: Scene, level: Level) -> None:
+def _report_changed_colliders(before: Scene, fresh: Scene, level: Level) -> None:
     old = {each.name: each.points for each in before.colliders if each.imported}
     new = {each.name: each.points for each in fresh.colliders}
     counts = {

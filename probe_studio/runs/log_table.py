@@ -64,7 +64,7 @@ def read_table(path: Path) -> Table:
 
 
 def table_of(path: Path, text: str, warnings: list[str]) -> Table:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = text.replace("\xa0", " ")
     if re.match(r'\s*\[\s*\{\s*"', text):  # The frames are one list, and not one a line.
         try:
             text = "\n".join(map(json.dumps, json.loads(text))) + "\n"

@@ -128,3 +128,16 @@ def test_play_agrees_with_the_original(tmp_path, capsys):
     (tmp_path / "inputs.json").write_text('[{"move": 1}, {"move": 0.5}]')
     assert main(arguments) == 2
     assert "inputs[1]: move is 0.5" in capsys.readouterr().err
+
+
+def test_a_column_that_cannot_be_read_is_named(log):
+    rows = "".join(f"{frame / 10},0,1,0,1.0-\n" for frame in range(5))
+    assert '"normal_y" was left out' in log("x,y,grounded,normal_x,normal_y\n" + rows, [], FLOOR)[2]
+
+
+def test_a_log_s_fix_comes_with_the_line_to_paste(tmp_path, capsys):
+    game, scene = VECTORS / "godot4-game", str(tmp_path / "level.json")
+    assert main(["import", str(game / "level.tscn"), "-o", scene]) == 0
+    assert main(["log", scene, str(game / "as-saved.csv")]) == 1
+    # In Godot itself the ground is still lost at 5 px, and no longer at 6.
+    assert "floor_snap_length = 6.0" in map(str.strip, capsys.readouterr().out.splitlines())

@@ -86,3 +86,8 @@ def test_a_read_only_file_and_a_folder_are_refused(tmp_path, monkeypatch):
         with pytest.raises(SceneError, match=cause):
             save_file(target, b"new")
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (b"old", [path])
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_every_line_ends_alike(read, end):
+    assert read(f"a{end}{end}b{end}".encode()) == ("a\n\nb\n", [])

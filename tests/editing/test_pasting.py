@@ -111,3 +111,8 @@ def test_typed_numbers():
 def test_an_object_with_points_is_in_the_scenes_units_unless_it_is_from_a_scene_file(more, end):
     [pasted] = colliders_from(f'{{{more}, "points": [[0, 0], [64, 32]]}}', Units(32, y_down=True))
     assert pasted.points[1].tolist() == end
+
+
+def test_a_comment_ends_with_its_line_whatever_ends_that():
+    [pasted] = colliders_from("(0, 0),\r(1, 0), # the lip\r(2, 1)", METRES)
+    assert pasted.points.tolist() == [[0, 0], [1, 0], [2, 1]]

@@ -330,3 +330,28 @@ def test_colliders_that_a_script_may_resize_are_named(game, script, named):
 def test_only_a_segment_shape_is_a_line_of_two_points(game, kind, lines, points):
     line = game(f'[sub_resource type="{kind}" id="box"]\n{lines}\n', ROOT, body("A")).shape("A/Shape")
     assert (len(line.coords), line.length) == (points, approx(10))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_settings_and_scripts_are_read_with_any_line_end_and_comment(game, end):
+    script = "// The hero.\nclass P : CharacterBody2D {\nconst float Speed = 250.0f;\n}\n".replace("\n", end)
+    settings = f"[physics]{end}2d/default_gravity=1400 ; heavy{end}"
+    assert read(game(BOX, ROOT, player(), script=script, file="P.cs", settings=settings)) == {
+        "speed": 250,
+        "gravity": 1400,
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "script", "missing"),
+    [
+        ("player.gd", "extends Actor\n", "Actor"),
+        ("player.gd", 'extends "res://actor.gd"\n', "res://actor.gd"),
+        ("P.cs", "public partial class P : Game.Actor, IHurt {}", "Actor"),
+        ("P.cs", "public partial class P : Godot.CharacterBody2D {}", None),
+        ("player.gd", "extends Node2D\n", None),
+    ],
+)
+def test_a_base_script_that_is_not_read_is_named(game, file, script, missing):
+    report = said(game(BOX, ROOT, player(), script=script, file=file))
+    assert f"{file} extends {missing}, which was not read" in report if missing else "extends" not in report

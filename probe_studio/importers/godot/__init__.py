@@ -63,7 +63,7 @@ def _player_in(path: Path, settings: Settings, level: Level) -> Player:
 
 def _with_seams(parts: list[Part], settings: Settings, level: Level) -> list[Part]:
     """Godot's character body feels seams, so it is given those that its version of Godot has."""
-    layers = [part.tiles for part in parts if part.tiles and not part.excuse]
+    layers = [part.tiles for part in parts if part.tiles and not part.omission]
     if not (layers and level.character and level.character.controller):
         return parts
     merges = (settings.version or (0, 0)) >= _FIRST_TO_MERGE
@@ -81,7 +81,7 @@ def _with_seams(parts: list[Part], settings: Settings, level: Level) -> list[Par
 def _scale(parts: list[Part], player: Player | None) -> tuple[float, str]:
     """It does not depend on which layers are chosen."""
     guesses = []
-    layers = [part.tiles for part in parts if part.tiles and part.tiles.tile_size and not part.excuse]
+    layers = [part.tiles for part in parts if part.tiles and part.tiles.tile_size and not part.omission]
     if layers:
         size = max(layers, key=lambda layer: len(layer.cells)).tile_size
         guesses.append((size / 2, "half a tile") if round(size) > _LARGE_TILE else (size, "one tile"))

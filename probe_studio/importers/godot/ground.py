@@ -19,7 +19,7 @@ from probe_studio.importers.godot.shapes import (
     geometry_of_node,
     slab,
 )
-from probe_studio.importers.godot.tiles import TileLayer, add_tiles, excuse
+from probe_studio.importers.godot.tiles import TileLayer, add_tiles, report_omission
 from probe_studio.importers.godot.tiles3 import layers_of_godot3_map
 from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.transforms import is_control
@@ -40,7 +40,7 @@ class Part(NamedTuple):
     names: tuple[str, ...]  # Of the layer that it is offered in.
     moving: bool = False
     of_player: bool = False
-    excuse: NotGround | Unreadable | None = None
+    omission: NotGround | Unreadable | None = None
     tiles: TileLayer | None = None
     bits: tuple[int, int] = (1, 1)  # Its collision layer and its mask.
     unmet: bool = False  # The player passes through it.
@@ -66,7 +66,7 @@ def parts_of(
         if placed.parent in of_player:
             of_player.add(placed)
         if node.unreadable or _SOLID_IN_3D.fullmatch(node.type):
-            parts.append(Part(placed, (), excuse=node.unreadable or _IS_3D))
+            parts.append(Part(placed, (), omission=node.unreadable or _IS_3D))
         elif node.type in SHAPES:
             parts.append(_part_of_body(placed, placed in of_player))
         elif node.type in TILE_MAPS:
@@ -75,7 +75,7 @@ def parts_of(
 
 
 def _as_met_by(player: Player | None, parts: list[Part], level: Level) -> list[Part]:
-    ground = [part for part in parts if not part.excuse and not part.of_player]
+    ground = [part for part in parts if not part.omission and not part.of_player]
     if player and ground and not any(player.meets(*part.bits) for part in ground):
         level.assume("The player's collision_mask meets nothing here, so it is ignored. A script may set it.")
         player = None
@@ -85,18 +85,18 @@ def _as_met_by(player: Player | None, parts: list[Part], level: Level) -> list[P
     for part in parts:
         level.work()
         met = player.meets(*part.bits) if player else bool(part.bits[0])
-        excused = part.excuse or (None if met or part.bits[0] else _NO_COLLISION_LAYER)
-        marked.append(part._replace(excuse=excused, unmet=not met))
+        omission = part.omission or (None if met or part.bits[0] else _NO_COLLISION_LAYER)
+        marked.append(part._replace(omission=omission, unmet=not met))
     return marked
 
 
 def add_parts(parts: list[Part], project: Project, level: Level) -> None:
-    offered = {part.names[0] for part in parts if not part.excuse}
+    offered = {part.names[0] for part in parts if not part.omission}
     boundaries, shapes = [], []
     for part in parts:
         level.work()
-        if reason := part.excuse or _why_unwanted(part, offered, level):
-            excuse(reason, part.name, level)
+        if reason := part.omission or _why_unwanted(part, offered, level):
+            report_omission(reason, part.name, level)
             continue
         if part.moving:
             level.assume("Moving bodies are where the scene was saved with them.")
@@ -110,7 +110,7 @@ def add_parts(parts: list[Part], project: Project, level: Level) -> None:
         geometry = geometry_of_node(node.type, node.properties, world, project, level)
         one_way = node.properties.flag("one_way_collision")
         if isinstance(geometry, NotGround | Unreadable):
-            excuse(geometry, part.name, level)
+            report_omission(geometry, part.name, level)
         elif one_way and not faces_up(world, node.properties.vector("one_way_collision_direction", *DOWN)):
             level.leave_out(FACES_AWAY, part.name)
         elif isinstance(geometry, Boundary):
@@ -145,7 +145,7 @@ def _why_unwanted(part: Part, offered: set[str], level: Level) -> NotGround | No
 def _part_of_body(placed: Placed, of_player: bool) -> Part:
     """Bodies are offered by the node that groups them, unless that is the root."""
     if not (body := placed.parent):
-        return Part(placed, (), excuse=_why_no_body(None))
+        return Part(placed, (), omission=_why_no_body(None))
     group = body.parent if body.parent and body.parent.parent and not of_player else body
     names = (group.path, group.name, body.path, body.name)
     return Part(placed, names, _moves(body), of_player, _why_no_body(body), bits=_bits(body.node.properties))
@@ -182,7 +182,7 @@ def _parts_of_tile_map(placed: Placed, project: Project, tiles: Godot4Tiles, lev
     if not properties.given("tile_data"):
         layers = tiles.layers(names, properties, placed.world)
         return [
-            Part(placed, each.names, each.moving, False, each.excuse, each, (each.collision_layer, 0))
+            Part(placed, each.names, each.moving, False, each.omission, each, (each.collision_layer, 0))
             for each in layers
         ]
     reason: NotGround | Unreadable | None = None
@@ -192,7 +192,7 @@ def _parts_of_tile_map(placed: Placed, project: Project, tiles: Godot4Tiles, lev
         if placed.parent:
             moving, bits = _moves(placed.parent), _bits(placed.parent.node.properties)
     return [
-        Part(placed, each.names, moving or each.moving, False, reason or each.excuse, each, bits)
+        Part(placed, each.names, moving or each.moving, False, reason or each.omission, each, bits)
         for each in layers_of_godot3_map(names, properties, placed.world, project, level)
     ]
 

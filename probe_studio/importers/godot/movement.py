@@ -87,7 +87,7 @@ def _uses(script: Script, engine: Mapping[str, Any], rate: float, level: Level) 
             names = names.new_child(_ACROSS)
             speed = value_of(statement.value, names)
             if is_number(speed) and speed:
-                yield _Use("speed", _tidy(speed), statement, _inputs(statement, names, known))
+                yield _Use("speed", _magnitude(speed), statement, _inputs(statement, names, known))
         elif name in ("velocity", "velocity.y") and statement.kind in ("", "+", "-"):
             names = names.new_child(_DOWN)
             gain = value_of(f"{statement.kind}({statement.value})", names)
@@ -96,9 +96,9 @@ def _uses(script: Script, engine: Mapping[str, Any], rate: float, level: Level) 
                 statement.value.replace("velocity.y", "velocity")
             )
             if is_number(gain) and gain > 0 and adds:
-                yield _Use("gravity", _tidy(gain * rate), statement, _inputs(statement, names, known))
+                yield _Use("gravity", _magnitude(gain * rate), statement, _inputs(statement, names, known))
             elif is_number(gain) and gain < 0 and not (adds and "delta" in statement.value):
-                yield _Use("jump_speed", _tidy(gain), statement, _inputs(statement, names, known))
+                yield _Use("jump_speed", _magnitude(gain), statement, _inputs(statement, names, known))
         elif statement.kind in ("var", "const"):
             known[name] = _inputs(statement, names, known)
             own[name] = value_of(statement.value, names)
@@ -120,7 +120,7 @@ def _held_directions(expression: str, names: Mapping[str, Any]) -> dict[str, flo
     return {word: 1.0 for word in words if not value_of(word, names)}
 
 
-def _tidy(number: float) -> float:
+def _magnitude(number: float) -> float:
     """Its size, without the error that a product with the frame's length leaves."""
     return abs(float(f"{number:.12g}"))
 

@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
+from probe_studio.common.files import text_if_any
 from probe_studio.importers.godot.body import body_of
 from probe_studio.importers.godot.placing import Placed
-from probe_studio.importers.godot.project import Project, stem_of, text_of
+from probe_studio.importers.godot.project import Project, stem_of
 from probe_studio.importers.names import words_of
 
 _WALKERS = ("CharacterBody2D", "KinematicBody2D")
@@ -80,7 +81,7 @@ def player_scenes(project: Project) -> list[Path]:
         own, folder = _words_in(path.stem), _words_in(inside.parent.name)
         if own & _OTHERS or not (own | folder) & (_PLAYER | _CHARACTER | {"characters"}):
             continue
-        types = [kind for _, kind in _NODE.findall(text_of(path))]
+        types = [kind for _, kind in _NODE.findall(text_if_any(path))]
         # The root of an inherited scene has no type of its own.
         is_a_body = bool(types) and (types[0] in BODIES or (not types[0] and bool(own & _PLAYER)))
         if is_a_body or (own and own <= _PLAYER and set(types) & set(BODIES)):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import one_line, read_text
+from probe_studio.common.files import first_bytes, one_line, text_if_any
 from probe_studio.common.json_values import shown
 from probe_studio.importers.godot.properties import File, Properties, Resource, Unreadable, Value
 from probe_studio.importers.godot.syntax import Call, Section, sections_of
@@ -47,7 +47,7 @@ class Project:
         self._scripts: dict[tuple[File, str], Source | None] = {}
 
     def main_scene(self) -> File:
-        if _head(self._scene).startswith(_BINARY_MARKS):
+        if _is_binary(self._scene):
             raise SceneError(f"this is a binary Godot scene; {SAVE_SCENE_AS_TEXT}")
         file = self._read(self._scene, "")
         if not file.nodes:
@@ -84,7 +84,7 @@ class Project:
             source = one_line(header.text("path") or header.text("uid"))
             if not (path := self._find(source, header.text("uid"), reference.file.path)):
                 self._found[key] = Unreadable(f"its {what} is missing", source)
-            elif _head(path).startswith(_BINARY_MARKS) or path.suffix.lower() in (".scn", ".res"):
+            elif _is_binary(path) or path.suffix.lower() in (".scn", ".res"):
                 self._found[key] = Unreadable(f"its {what} is binary; {advice}", source)
             elif path.suffix.lower() not in _TEXT_SUFFIXES:
                 self._found[key] = Unreadable(
@@ -117,12 +117,14 @@ class Project:
 
     def script_of_class(self, name: str) -> Source | None:
         for path in self.files(".gd"):
-            if (found := _CLASS_NAME.search(_head(path, 8 * _HEADER_BYTES))) and found[1].decode() == name:
+            if (found := _CLASS_NAME.search(first_bytes(path, 8 * _HEADER_BYTES))) and found[
+                1
+            ].decode() == name:
                 return _source(path)
         return None
 
     def settings_text(self) -> str:
-        return text_of(self.root / "project.godot") if self.root else ""
+        return text_if_any(self.root / "project.godot") if self.root else ""
 
     def files(self, *suffixes: str) -> Iterator[Path]:
         """Those of the whole project, but for the level itself."""
@@ -169,13 +171,10 @@ class Project:
 
     def _read(self, path: Path, label: str) -> File:
         if (key := os.path.realpath(path)) not in self._files:
-            warnings: list[str] = []
             try:
-                sections = self._sections(read_text(path, warnings))
+                sections = self._sections(self.level.read_text(path))
             except SceneError as error:
                 raise SceneError(f"{label}{error}") from None
-            for warning in warnings:
-                self.level.assume(f"In {path.name}, {warning}.")
             self._files[key] = _file_of(sections, File(path, label))
         return self._files[key]
 
@@ -207,33 +206,20 @@ def _parts_of(reference: Value) -> tuple[str, str]:
     raise reference.expected("ExtResource(id) or SubResource(id)")
 
 
-def text_of(path: Path) -> str:
-    """Empty if it cannot be read, for files that the level can do without."""
-    try:
-        return read_text(path, [])
-    except SceneError:
-        return ""
+def _is_binary(path: Path) -> bool:
+    return first_bytes(path, _HEADER_BYTES).startswith(_BINARY_MARKS)
 
 
 def _source(path: Path | None) -> Source | None:
-    text = text_of(path) if path and path.suffix in _SCRIPT_SUFFIXES else ""
+    text = text_if_any(path) if path and path.suffix in _SCRIPT_SUFFIXES else ""
     return Source(path.name, text, path) if path and text else None
 
 
 def _uid_of(path: Path) -> str:
     """A script has its uid in a file beside it."""
     if path.suffix in _SCRIPT_SUFFIXES:
-        beside = Path(f"{path}.uid")
-        return text_of(beside).strip() if os.path.isfile(beside) else ""
-    return found[1].decode() if (found := _UID.search(_head(path))) else ""
-
-
-def _head(path: Path, size: int = _HEADER_BYTES) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(size)
-    except OSError:
-        return b""  # Reading it as text will say why.
+        return text_if_any(Path(f"{path}.uid")).strip()
+    return found[1].decode() if (found := _UID.search(first_bytes(path, _HEADER_BYTES))) else ""
 
 
 def _file_of(sections: list[Section], file: File) -> File:

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 
+from probe_studio.common.words import first_few
 from probe_studio.importers.godot.placing import Placed
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.level import Level
 
 _RESIZES = re.compile(
-    r"^(@tool|tool[ \t\r]*$)|^[ \t]*\[(\w+, *)?Tool\b"
+    r"^(@tool|tool[ \t]*$)|^[ \t]*\[(\w+, *)?Tool\b"
     r"|^[^#\n]*\b(shape(\.(size|extents|radius|height)(\.[xy])?)?|polygon) *[-+*/]?=(?!=)",
     re.MULTILINE,
 )
@@ -29,6 +30,5 @@ def name_resizable(shapes: list[Placed], project: Project, level: Level) -> None
                     by_script[source.name].append(shape.path)
                     break
     for script, names in by_script.items():
-        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-        listed = ", ".join(names[:_MOST_NAMED]) + more
+        listed = first_few(names, _MOST_NAMED)
         level.assume(f"These have their saved size, but {script} is not run, and may resize them: {listed}.")

@@ -21,7 +21,8 @@ from probe_studio.scene.vector import Vec2
 
 _DECLARATIONS = ("const", "var", "onready")
 _EXTENDS = re.compile(r'^(?:class_name\s+\w+\s+)?extends\s+(?:["\'](.+?)["\']|(\w+))', re.MULTILINE)
-_ENGINE_CLASSES = ("CharacterBody2D", "KinematicBody2D", "RigidBody2D", "Resource")
+_CSHARP_BASE = re.compile(r"^[\w \t]*\bclass\s+\w+\s*:\s*(?:\w+\.)*(\w+)", re.MULTILINE)
+_ENGINE_CLASS = re.compile(r"(Character|Kinematic|Rigid|Physics)Body2D|CollisionObject2D|Node(2D)?|Resource")
 _MOST_BASES = 8
 _BIT_SETTERS = {"collision_mask_value": 1, "collision_mask_bit": 0}  # The number of the lowest bit.
 _BITS = 32
@@ -115,10 +116,22 @@ def _with_bases(source: Source | None, project: Project) -> Iterator[Source]:
         if source is None:
             return
         yield source
-        base = _EXTENDS.search(source.text)
-        if not base or base[2] in _ENGINE_CLASSES:
-            return
-        source = project.script_at(base[1], source) if base[1] else project.script_of_class(base[2])
+        source = _base_of(source, project)
+
+
+def _base_of(source: Source, project: Project) -> Source | None:
+    is_csharp = source.name.endswith(".cs")
+    named = (_CSHARP_BASE if is_csharp else _EXTENDS).search(source.text)
+    if not named or _ENGINE_CLASS.fullmatch(name := named[1] or named[2]):
+        return None
+    base = None
+    if not is_csharp:
+        base = project.script_at(name, source) if named[1] else project.script_of_class(name)
+    if base is None:
+        project.level.assume(
+            f"{source.name} extends {name}, which was not read, so settings may be missing."
+        )
+    return base
 
 
 def _functions(sources: list[Source], project: Project) -> dict[str, list[tuple[Statement, str]]]:

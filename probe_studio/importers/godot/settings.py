@@ -43,7 +43,7 @@ def settings_of(project: Project) -> Settings:
     text = project.settings_text()
 
     def read(key: str) -> Any:
-        found = re.search(rf"^{key}\s*=(.*)", text, re.MULTILINE)
+        found = re.search(rf"^{key}\s*=([^;\n]*)", text, re.MULTILINE)
         return found and value_of(found[1], BUILT_IN)
 
     def number(key: str, default: float, least: float) -> Fact:

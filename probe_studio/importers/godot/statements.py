@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _STRING = r'""".*?"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
-_GDSCRIPT_NOISE = re.compile(rf"{_STRING}|#[^\n]*+|\\\r?\n", re.DOTALL)
+_GDSCRIPT_NOISE = re.compile(rf"{_STRING}|#[^\n]*+|\\\n", re.DOTALL)
 _CSHARP_NOISE = re.compile(rf"{_STRING}|(?://|#)[^\n]*+|/\*.*?\*/", re.DOTALL)
 _PLAIN_STRING = re.compile(r'["\'][\w/:. -]*["\']')
 _LONGEST = 1000  # Characters. A longer statement is a table of data.
@@ -41,7 +41,7 @@ def snake_case(name: str) -> str:
 def statements_of_gdscript(text: str) -> Iterator[Statement | None]:
     """None stands for any other line, so that a caller can show progress."""
     function, indent, marks = "", None, ""
-    for line in _whole_lines(_GDSCRIPT_NOISE.sub(_quiet, text)):
+    for line in _whole_lines(_GDSCRIPT_NOISE.sub(_without_noise, text)):
         code = line.strip().removesuffix(";").replace("self.", "")
         depth = len(line) - len(line.lstrip())
         if not depth:
@@ -57,7 +57,7 @@ def statements_of_gdscript(text: str) -> Iterator[Statement | None]:
 
 def statements_of_csharp(text: str) -> Iterator[Statement | None]:
     """Names become snake case, as they are in GDScript."""
-    text = _CSHARP_EXTRAS.sub("", _CSHARP_NOISE.sub(_quiet, text))
+    text = _CSHARP_EXTRAS.sub("", _CSHARP_NOISE.sub(_without_noise, text))
     text = re.sub(r"\((?:float|double)\)\s*+([\w.]++)", r"float(\1)", text)
     text = re.sub(r"\b(\d++\.?\d*+)[fFdD]\b", lambda number: repr(float(number[1])), text)
     blocks: list[str] = []
@@ -82,7 +82,7 @@ def _as_in_gdscript(word: re.Match[str]) -> str:
     return _CSHARP_NAMES.get(name, name)
 
 
-def _quiet(noise: re.Match[str]) -> str:
+def _without_noise(noise: re.Match[str]) -> str:
     """A comment goes, and so does any string that could be mistaken for code."""
     if noise[0][0] not in "\"'":
         return ""

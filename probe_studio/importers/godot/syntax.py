@@ -73,7 +73,7 @@ def sections_of(text: str) -> Iterator[Section | None]:
 
 class _Scanner:
     def __init__(self, text: str) -> None:
-        self._text = text if "\n" in text else text.replace("\r", "\n")
+        self._text = text
         self._at = 0
         self._counted_to, self._line_there = 0, 1
 

@@ -36,7 +36,7 @@ class TileLayer(NamedTuple):
     tile_size: float  # In the world.
     pieces_of: Callable[[Tile], list[Piece]]
     moving: bool
-    excuse: NotGround | Unreadable | None = None  # Why the whole layer gives nothing.
+    omission: NotGround | Unreadable | None = None  # Why the whole layer gives nothing.
     collision_layer: int = 1
     quadrant: int = 1  # The side, in cells, of the squares within which Godot 4.5 merges its tiles.
 
@@ -94,7 +94,7 @@ def _add_piece(piece: Piece, layer: TileLayer, indices: Integers, level: Level, 
     if not isinstance(geometry, list):
         level.work(len(names))
         for name in names:
-            excuse(geometry, name, level)
+            report_omission(geometry, name, level)
         return
     groups = [of] * len(names)
     if by_quadrant:
@@ -105,7 +105,7 @@ def _add_piece(piece: Piece, layer: TileLayer, indices: Integers, level: Level, 
             level.add(name, placed, closed=closed, one_way=piece.one_way, tiles_of=group)
 
 
-def excuse(reason: NotGround | Unreadable, name: str, level: Level) -> None:
+def report_omission(reason: NotGround | Unreadable, name: str, level: Level) -> None:
     """Account for something that gives no collider."""
     if isinstance(reason, NotGround):
         level.leave_out(reason.why, name)

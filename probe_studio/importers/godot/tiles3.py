@@ -44,7 +44,7 @@ def layers_of_godot3_map(
     size = _cell_size(properties)[0] * float(np.hypot(world.xx, world.xy))
     layer = TileLayer(names, cells, anchors, size, lambda _: [], properties.flag("collision_use_kinematic"))
     if isinstance(tile_set, Unreadable):
-        return [layer._replace(excuse=tile_set)]
+        return [layer._replace(omission=tile_set)]
     if not any(_shapes(tile_set.properties, int(tile)) for tile in np.unique(cells[:, 2] % _FLIP_H)):
         layer = layer._replace(tile_size=0.0)  # Decoration says nothing of the scale.
     turn = world._replace(x=0.0, y=0.0)

@@ -95,9 +95,9 @@ class Godot4Tiles:
             own = (f"{names[0]}/{grid.name}", grid.name, *names) if grid.name else names
             layer = TileLayer(own, grid.cells, np.empty((0, 2)), 0.0, lambda _: [], moving, quadrant=quadrant)
             if not (grid.enabled and properties.flag("collision_enabled", True)):
-                yield layer._replace(excuse=NotGround("it is disabled"))
+                yield layer._replace(omission=NotGround("it is disabled"))
             elif isinstance(tile_set := self._tile_set(properties), Unreadable):
-                yield layer._replace(excuse=tile_set)
+                yield layer._replace(omission=tile_set)
             else:
                 yield from self._by_physics_layer(layer, tile_set, world)
 

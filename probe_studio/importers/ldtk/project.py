@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from probe_studio.common.errors import SceneError, located
-from probe_studio.common.files import one_line, read_text
+from probe_studio.common.files import one_line
 from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import items, mapping, number, shown, text
 from probe_studio.importers.level import Level
@@ -83,9 +83,9 @@ _Names = dict[tuple[str, int], tuple[str, str]]  # A value's name and its group'
 
 
 def rooms_of(path: Path, level: Level) -> list[Room]:
-    root = _load(path)
+    root = _load(path, level)
     if root.has("layerInstances"):
-        room = _room(root, "", _boxes(root, _names_beside(path), level))
+        room = _room(root, "", _boxes(root, _names_beside(path, level), level))
         return [room._replace(corner=Vec2(0, 0)) if room.corner == (-1, -1) else room]
     if not root.has("levels") and not root.has("worlds"):
         raise SceneError('this is not an LDtk project or level: it has no "levels" or "layerInstances"')
@@ -110,12 +110,9 @@ def rooms_of(path: Path, level: Level) -> list[Room]:
     return rooms
 
 
-def _load(path: Path) -> _Object:
-    return _Object(
-        mapping(
-            parse_json(read_text(path, []), "an LDtk file, which is JSON and starts with {"), "the top level"
-        )
-    )
+def _load(path: Path, level: Level) -> _Object:
+    document = parse_json(level.read_text(path), "an LDtk file, which is JSON and starts with {")
+    return _Object(mapping(document, "the top level"))
 
 
 def _whole(value: object, place: str) -> int:
@@ -153,13 +150,13 @@ def _value_names(project: _Object) -> _Names:
     return names
 
 
-def _names_beside(level_file: Path) -> _Names:
+def _names_beside(level_file: Path, level: Level) -> _Names:
     """A level file lies in a folder named after its project, and only the project names the values."""
     folder = Path(os.path.abspath(level_file)).parent
     for project in (Path(f"{folder}.ldtk"), Path(f"{folder}.json")):
         if os.path.isfile(project):
             try:
-                return _value_names(_load(project))
+                return _value_names(_load(project, level))
             except SceneError:
                 continue  # The values can still be chosen by number.
     return {}
@@ -175,7 +172,7 @@ def _external_boxes(
         return ()
     if (file := os.path.realpath(folder / relative)) not in files:
         with located(one_line(relative)):
-            content = _load(Path(file))
+            content = _load(Path(file), level)
             content.get("layerInstances", items)
             files[file] = _boxes(content, names, level)
     level.work(len(files[file]))

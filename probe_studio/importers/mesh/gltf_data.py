@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError, located
-from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, read_text
+from probe_studio.common.files import read_bytes, read_text
 from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import items, mapping, shown, text
 from probe_studio.importers.mesh.model import MOST_TRIANGLES
@@ -132,7 +132,7 @@ class Gltf:
             raise Unreadable(f"its buffer {shown(uri)} is missing")
         if (file := os.path.realpath(self.folder / relative)) not in self._files:
             with located(shown(uri)):
-                self._files[file] = _read_bytes(Path(file), sum(map(len, self._files.values())))
+                self._files[file] = read_bytes(Path(file), sum(map(len, self._files.values())))
         return self._files[file]
 
 
@@ -142,18 +142,8 @@ def _component(user: Json, place: str) -> np.dtype[Any]:
     return np.dtype(_COMPONENTS[code])
 
 
-def _read_bytes(path: Path, already: int = 0) -> bytes:
-    try:
-        if already + path.stat().st_size > MAX_FILE_BYTES:
-            raise SceneError(f"the data is over the limit of {MAX_FILE_BYTES // 2**20} MB")
-        with path.open("rb") as file:
-            return file.read(path.stat().st_size)
-    except OSError as error:
-        raise SceneError(f"cannot be read: {describe_os_error(error)}") from None
-
-
 def load(path: Path) -> Gltf:
-    data, binary_chunk = _read_bytes(path), None
+    data, binary_chunk = read_bytes(path), None
     if data.startswith(b"glTF"):
         chunks = _chunks(data)
         source, binary_chunk = (

@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import read_text
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh.model import (
@@ -32,7 +31,7 @@ def read_obj(path: Path, level: Level) -> Model:
     faces: dict[str, dict[int, array[int]]] = defaultdict(dict)  # By name, then by number of corners.
     owner = group = carried = ""
     triangles, highest, line_of_highest = 0, 0, 0
-    for number, line in enumerate([*read_text(path, []).splitlines(), ""], 1):
+    for number, line in enumerate([*level.read_text(path).splitlines(), ""], 1):
         if number % _LINES_A_UNIT_OF_WORK == 0:
             level.work()
         if line.endswith("\\") and "#" not in line:

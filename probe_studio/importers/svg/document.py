@@ -8,7 +8,6 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import read_text
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 
@@ -54,7 +53,7 @@ class Document(NamedTuple):
 
 
 def load(path: Path, level: Level) -> Document:
-    text = read_text(path, [])
+    text = level.read_text(path)
     if not text.strip():
         raise SceneError("the file is empty")
     elements, sheet = _parse(text, level)

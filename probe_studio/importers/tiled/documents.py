@@ -1,15 +1,14 @@
 """A map, a tileset or a template as Tiled's JSON lays it out, whichever way it was saved."""
 
-import json
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import read_text
+from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import MAX_NESTING, mapping, shown
-from probe_studio.importers.level import MOST_WORK, Level
+from probe_studio.importers.level import Level
 
 _LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
 _LISTS = {("map", "tileset"): "tilesets", ("tileset", "tile"): "tiles", ("objectgroup", "object"): "objects"}
@@ -21,16 +20,13 @@ _XML_ENDS_EARLY = {
 
 def read_document(path: Path, kind: str, level: Level) -> dict[str, Any]:
     """`kind` is "map", "tileset" or "template". The content decides between XML and JSON, not the suffix."""
-    warnings: list[str] = []
-    text = read_text(path, warnings)
-    for warning in warnings:
-        level.assume(f"In {path.name}, {warning}.")
+    text = level.read_text(path)
     first = text.lstrip()[:1]
     if first == "<":
         root = _parse_xml(text.lstrip(), level)
         document, found = _as_json(root), root.tag
     elif first == "{":
-        document = _parse_json(text)
+        document = mapping(parse_json(text, f"a Tiled {kind}"), "the top level")
         found = document.get("type") or kind
     else:
         raise SceneError(f"this is not a Tiled {kind}, in XML or JSON" if first else "the file is empty")
@@ -38,21 +34,6 @@ def read_document(path: Path, kind: str, level: Level) -> dict[str, Any]:
         hint = "; import a map that uses it" if kind == "map" and found in ("tileset", "template") else ""
         raise SceneError(f"this is not a Tiled {kind}: it holds {shown(found)}{hint}")
     return document
-
-
-def _parse_json(text: str) -> dict[str, Any]:
-    if text.count("{") + text.count("[") > MOST_WORK:
-        raise SceneError(f"it has over {MOST_WORK:,} lists and objects, which is the limit")
-    try:
-        return mapping(json.loads(text, strict=False), "the top level")
-    except json.JSONDecodeError as error:
-        ends_early = error.msg != "Extra data" and "}" not in text[error.pos :]
-        cause = "the file is cut short" if ends_early else f"not valid JSON: {error.msg.lower()}"
-        raise SceneError(f"line {error.lineno}, column {error.colno}: {cause}") from None
-    except RecursionError:
-        raise SceneError("its lists or objects are nested too deeply") from None
-    except ValueError:
-        raise SceneError("it holds a number with thousands of digits") from None
 
 
 def _parse_xml(text: str, level: Level) -> Element:

@@ -5,7 +5,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from probe_studio.common.json_values import shown
-from probe_studio.common.words import counted
+from probe_studio.common.words import counted, first_few
 from probe_studio.importers.level import Level
 from probe_studio.importers.names import Mark
 from probe_studio.importers.tiled.documents import read_document
@@ -98,9 +98,8 @@ def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
         elif layer.tiles or layer.objects:
             level.leave_out("the layer is not taken", name)
     if level.options.layers is None and chosen:
-        listed = ", ".join(shown(each.name) for each in chosen[:_MOST_LISTED])
-        more = f" and {len(chosen) - _MOST_LISTED:,} more" if len(chosen) > _MOST_LISTED else ""
-        level.assume(f"The ground is {listed}{more}, {why}.")
+        listed = first_few([shown(each.name) for each in chosen], _MOST_LISTED)
+        level.assume(f"The ground is {listed}, {why}.")
     return chosen
 
 

@@ -5,7 +5,6 @@ from collections import Counter
 
 import shapely
 
-from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.character import Character, Fact
 from probe_studio.importers.unity.body import fit_shape, outline_of
 from probe_studio.importers.unity.contacts import (
@@ -72,15 +71,7 @@ def character_of(player: Player, ground: list[Ground], axis: str, project: Proje
         "speed": _scripted("speed", _SPEED, player, body),
         "jump_speed": _scripted("jump_speed", _JUMP, player, body),
     }
-    for each in CONTROLLERS["rigidbody"].parameters:
-        if (fact := settings.get(each.name)) and each.minimum <= fact.value / each.scale(
-            level.units
-        ) <= each.maximum:
-            character.settings[each.name] = fact
-        elif fact:
-            level.assume(
-                f"The {each.name} keeps its default: {fact.value:g}, from {fact.source}, is out of range."
-            )
+    character.settings = {name: fact for name, fact in settings.items() if fact}
     if not int(body.number("m_Constraints", 0)) & _FROZEN_ROTATION and not body.flag("m_FixedAngle"):
         level.assume(f"The Rigidbody2D of {name} is saved free to turn. Here its rotation is frozen.")
     if drag := body.number("m_LinearDamping", body.number("m_LinearDrag", 0)):

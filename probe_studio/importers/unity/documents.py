@@ -28,7 +28,7 @@ _PARSED_ON_DEMAND = ("Tilemap", "SpriteRenderer")  # Most are only pictures, and
 _UNPARSED = "(unparsed)"
 _OWNER = re.compile(r"^  m_GameObject: \{fileID: (-?[1-9]\d{0,19})\}", re.MULTILINE)
 _SCRIPT_GUID = re.compile(r"^  m_Script: \{[^}]*guid: (\w+)", re.MULTILINE)
-_NUMBER_FIELD = re.compile(r"^  ([\w<>]+): (-?\d{0,20}\.?\d{1,20})$", re.MULTILINE)
+_NUMBER_FIELD = re.compile(r"^  ([\w<>]+): (-?\d{0,20}\.?\d{1,20}) *$", re.MULTILINE)
 _CONFINER = re.compile(rf"^  {CAMERA_BOUNDS}: \{{fileID: (-?\d{{1,20}})\}}", re.MULTILINE)
 _ID = re.compile(r"-?\d{1,20}")
 
@@ -98,7 +98,7 @@ def file_id(reference: object, place: str) -> int:
 
 def read_document(path: Path, level: Level, label: str = "") -> Document:
     """`label` goes before each place, to name a file other than the one that the user chose."""
-    text = unity_text(path, label)
+    text = unity_text(path, label, level)
     records, stripped, bounds, ids = dict[int, Record](), set[int](), set[int](), set[int]()
     header, line, counted_to = _HEADER.search(text), 1, 0
     if header is None:
@@ -142,7 +142,7 @@ def in_full(record: Record, level: Level) -> Record:
 def read_object(path: Path, level: Level, wanted: str = "") -> Record:
     """The object of an asset that has the wanted id, or else its first."""
     label = f"{path.name}: "
-    _, *pieces = _HEADER.split(unity_text(path, label))
+    _, *pieces = _HEADER.split(unity_text(path, label, level))
     ids = [named[1] if (named := _CLASS_AND_ID.fullmatch(header)) else None for header in pieces[::2]]
     body = pieces[2 * (ids.index(wanted) if wanted in ids else 0) + 1] if pieces else ""
     if not (kind := _KIND.search(body)):

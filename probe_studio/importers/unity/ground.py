@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.importers.level import Level, Offer
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.documents import Record
-from probe_studio.importers.unity.hierarchy import Node, words_of
+from probe_studio.importers.unity.hierarchy import Node, word_set
 from probe_studio.importers.unity.prefabs import PLAIN_MODEL, UNOPENED, Part
 
 TILEMAP = "TilemapCollider2D"
@@ -121,7 +121,7 @@ def _not_ground(node: Node, part: Part, rules: Rules, level: Level) -> str:
         return "its body is not simulated"
     if node.player:
         names = [_PLAYER]
-    elif part.bounds_camera or "confiner" in words_of(node.record.text("m_Name")):
+    elif part.bounds_camera or "confiner" in word_set(node.record.text("m_Name")):
         names = [_CAMERA_BOUNDS]
     else:
         index = node.layer

@@ -7,7 +7,7 @@ import numpy as np
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
-from probe_studio.importers.names import words_of as plain_words
+from probe_studio.importers.names import words_of
 from probe_studio.importers.rotations import rotation_matrix
 from probe_studio.importers.unity.documents import SCRIPT, TRANSFORMS, Record
 from probe_studio.importers.unity.prefabs import LOST, NOTHING, UNOPENED, Part
@@ -110,12 +110,12 @@ def start_of(nodes: list[Node]) -> Node | None:
     return next((node for node in present if node.active and _is_spawn(node)), None)
 
 
-def words_of(name: str) -> set[str]:
-    return set(plain_words(name.replace("2D", " ").replace("3D", " ")).split())
+def word_set(name: str) -> set[str]:
+    return set(words_of(name.replace("2D", " ").replace("3D", " ")).split())
 
 
 def is_named_as_the_player(name: str) -> bool:
-    words = words_of(name)
+    words = word_set(name)
     return bool(words & _PLAYER_WORDS) and words <= _PLAYER_WORDS | _FILLER_WORDS
 
 
@@ -155,7 +155,7 @@ def _pose(parent: Pose, transform: Record) -> Pose:
 def _player_evidence(record: Record, components: tuple[Part, ...]) -> int:
     if record.text("m_TagString") == "Player":
         return 2
-    words = words_of(name := record.text("m_Name"))
+    words = word_set(name := record.text("m_Name"))
     if not words & _PLAYER_WORDS:
         return 0
     has_body = any(part.record.kind.startswith(("Rigidbody", "CharacterController")) for part in components)
@@ -163,7 +163,7 @@ def _player_evidence(record: Record, components: tuple[Part, ...]) -> int:
 
 
 def _is_spawn(node: Node) -> bool:
-    words = words_of(node.record.text("m_Name"))
+    words = word_set(node.record.text("m_Name"))
     rest = words - _SPAWN_WORDS - _PLAYER_WORDS - {"point", "position", "pos"}
     named = bool(words & _SPAWN_WORDS) and not rest and words != {"start"}  # That alone may be a button.
     return named or node.record.text("m_TagString") == "Respawn"

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError, located
+from probe_studio.common.files import text_if_any
 from probe_studio.importers.unity.contacts import carrier_of, filter_of, matrix_of, meet
 from probe_studio.importers.unity.documents import Record
-from probe_studio.importers.unity.hierarchy import Node, is_named_as_the_player, nodes_of, words_of
+from probe_studio.importers.unity.hierarchy import Node, is_named_as_the_player, nodes_of, word_set
 from probe_studio.importers.unity.prefabs import parts_of
-from probe_studio.importers.unity.project import Project, text_if_any
+from probe_studio.importers.unity.project import Project
 
 _MOST_PREFABS_READ = 500  # In looking for the tag Player. Those with a likely name come first.
 _LARGEST_PREFAB = 2**21  # Bytes.
@@ -73,7 +74,7 @@ def likely_players(project: Project) -> list[Path]:
     if project.root is None:
         return []
     prefabs = sorted(
-        project.files((".prefab",)), key=lambda each: not words_of(each.stem) & {"player", "hero"}
+        project.files((".prefab",)), key=lambda each: not word_set(each.stem) & {"player", "hero"}
     )
     ranks = {}
     for prefab in prefabs[:_MOST_PREFABS_READ]:

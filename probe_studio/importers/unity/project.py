@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import read_text
+from probe_studio.common.files import text_if_any
 from probe_studio.importers.level import Level
 from probe_studio.importers.unity.documents import Record, read_object
 
@@ -16,7 +16,7 @@ _MODELS = (".fbx", ".obj", ".blend", ".dae", ".3ds")
 PREFABS_AND_MODELS = (".prefab", *_MODELS)
 _GUID = re.compile(r"^guid: *(\w+)", re.MULTILINE)
 _NO_COLLIDERS = re.compile(r"^ +addColliders: *0", re.MULTILINE)
-_LAYER_LIST = re.compile(r"^  layers:[ \r]*\n((?:  -.*\n?)*)", re.MULTILINE)
+_LAYER_LIST = re.compile(r"^  layers: *\n((?:  -.*\n?)*)", re.MULTILINE)
 _OLD_LAYER = re.compile(r"^  (?:Builtin|User) Layer (\d\d?):(.*)", re.MULTILINE)
 _BUILT_IN_LAYERS = {0: "Default", 1: "TransparentFX", 2: "Ignore Raycast", 4: "Water", 5: "UI"}
 _MOST_LOOSE_FOLDERS = 2000  # A file outside any project may lie in a home folder, with everything under it.
@@ -107,7 +107,7 @@ def layer_names(path: Path) -> dict[int, str]:
     named = {int(index): name for index, name in _OLD_LAYER.findall(text)}
     if listed := _LAYER_LIST.search(text):
         named = {index: row.removeprefix("  -") for index, row in enumerate(listed[1].splitlines())}
-    return _BUILT_IN_LAYERS | {index: name.strip(" \r'\"") for index, name in named.items() if name.strip()}
+    return _BUILT_IN_LAYERS | {index: name.strip(" '\"") for index, name in named.items() if name.strip()}
 
 
 def _project_of(path: Path) -> Path | None:
@@ -117,10 +117,3 @@ def _project_of(path: Path) -> Path | None:
     certain = [folder for folder in candidates if os.path.isdir(folder / "ProjectSettings")]
     likely = [folder for folder in reversed(candidates) if os.path.isdir(folder / "Assets")]
     return next(iter(certain + likely), None)
-
-
-def text_if_any(path: Path) -> str:
-    try:
-        return read_text(path, []) if os.path.isfile(path) else ""
-    except SceneError:
-        return ""

@@ -8,6 +8,8 @@ import numpy as np
 import shapely
 
 from probe_studio.common.errors import SceneError
+from probe_studio.common.files import text_if_any
+from probe_studio.common.words import first_few
 from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.character import character_of
@@ -15,7 +17,7 @@ from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, Ground, Rule
 from probe_studio.importers.unity.hierarchy import nodes_of, start_of
 from probe_studio.importers.unity.player import likely_players, player_in, player_of_file, why_not_met
 from probe_studio.importers.unity.prefabs import parts_of
-from probe_studio.importers.unity.project import Project, layer_names, text_if_any
+from probe_studio.importers.unity.project import Project, layer_names
 from probe_studio.importers.unity.tilemaps import Tiles
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
@@ -72,10 +74,9 @@ def _note_editor_scripts(ground: list[Ground], project: Project, level: Level) -
         script = project.asset(guid, (".cs",))
         if script and _RUNS_IN_THE_EDITOR.search(text_if_any(script)):
             names = list(dict.fromkeys(each.node.name for each in ground if guid in each.node.scripts))
-            more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
             level.assume(
                 f"{script.name} runs in the editor, and may move or resize these, which are as they were "
-                f"saved: {', '.join(names[:_MOST_NAMED])}{more}."
+                f"saved: {first_few(names, _MOST_NAMED)}."
             )
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from probe_studio.common.errors import SceneError
+from probe_studio.common.files import first_bytes, text_if_any
 from probe_studio.common.json_values import items
 from probe_studio.importers.level import Level
 from probe_studio.importers.unity.documents import Record
-from probe_studio.importers.unity.project import meta_of, text_if_any
+from probe_studio.importers.unity.project import meta_of
 from probe_studio.importers.unity.text import parsed
 from probe_studio.scene.model import Floats
 
@@ -26,7 +27,7 @@ _PNG_HEADER = struct.Struct(">4s12xII")
 def physics_shapes(texture: Path, level: Level) -> dict[str, list[Floats]]:
     """Outlines about the pivot, in units, by the sprite's fileID. A lone sprite is under ""."""
     meta = meta_of(texture)
-    text = text_if_any(meta).replace("\r\n", "\n")
+    text = text_if_any(meta)
     try:
         importer = Record("", parsed(text, f"{meta.name}: ", 0, level), meta.name).inner("TextureImporter")
         return _shapes(importer, texture, level)
@@ -72,11 +73,8 @@ def _pivot(sprite: Record, custom: str) -> Floats:
 
 
 def _png_size(texture: Path) -> Floats | None:
-    if not texture.is_file():
+    start = first_bytes(texture, _PNG_HEADER.size) if texture.is_file() else b""
+    if len(start) < _PNG_HEADER.size:
         return None
-    try:
-        with texture.open("rb") as file:
-            signature, *size = _PNG_HEADER.unpack(file.read(_PNG_HEADER.size))
-    except (OSError, struct.error):
-        return None
+    signature, *size = _PNG_HEADER.unpack(start)
     return np.array(size, float) if signature == b"\x89PNG" else None

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from probe_studio.common.errors import SceneError
-from probe_studio.common.files import read_text
+from probe_studio.common.files import first_bytes
 from probe_studio.common.json_values import MAX_NESTING, mapping
 from probe_studio.importers.level import Level
 
@@ -27,14 +27,13 @@ class BinaryFileError(SceneError):
     """A scene or a prefab that Unity did not save as text."""
 
 
-def unity_text(path: Path, label: str) -> str:
+def unity_text(path: Path, label: str, level: Level) -> str:
     try:
-        text = read_text(path, [])
+        text = level.read_text(path)
     except SceneError as error:
         if _looks_binary(path):
             raise BinaryFileError(f"{label}this is a binary Unity file; {SAVE_AS_TEXT}") from None
         raise SceneError(f"{label}{error}") from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.startswith("version https://git-lfs"):
         raise SceneError(f"{label}this is a Git LFS pointer; fetch the file itself with `git lfs pull`")
     if not text.lstrip().startswith(("%YAML", "--- !u!")):
@@ -50,11 +49,7 @@ def unity_text(path: Path, label: str) -> str:
 
 def _looks_binary(path: Path) -> bool:
     """Unity's binary header is a row of big-endian sizes, so it has runs of zeros that UTF-16 has not."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(_SNIFFED_BYTES)
-    except OSError:
-        return False
+    start = first_bytes(path, _SNIFFED_BYTES)
     return b"\0\0\0" in start and b"YAML" not in start.replace(b"\0", b"")
 
 

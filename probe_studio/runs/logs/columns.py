@@ -51,19 +51,28 @@ class Clock(NamedTuple):
 
 def guess_columns(table: Table) -> dict[str, str]:
     cells, found = table.sample.cells, dict[str, str]()
-    for role, pattern in ROLES.items():
-        named = [
-            name
-            for name in cells
-            if name not in found.values()
-            and any(re.fullmatch(pattern, each) for each in _spellings(name, role))
-        ]
+    for role in ROLES:
+        named = _named_for(role, table, found)
         if role == "character":
             named = _telling_apart(cells, found, named)
         ranks = {name: _rank(role, name, cells[name]) for name in named}
         if named and (ranks[best := max(named, key=ranks.__getitem__)][0] or role in REQUIRED):
             found[role] = best
     return found
+
+
+def unreadable_columns(table: Table, columns: Mapping[str, str]) -> dict[str, str]:
+    """By role, those that are named for it and were passed over because of what they hold."""
+    cells = table.sample.cells
+    return {
+        role: name
+        for role in ROLES
+        if role not in columns and role != "character"
+        for name in _named_for(role, table, columns)
+        if name.lower() not in _VAGUE
+        and any(map(text_of, cells[name]))
+        and not _rank(role, name, cells[name])[0]
+    }
 
 
 def check_columns(table: Table, columns: Mapping[str, str]) -> None:
@@ -122,6 +131,11 @@ def named_tick(name: str) -> float | None:
 def _are_frames(cells: Mapping[str, Column], columns: Mapping[str, str]) -> Flags:
     x, y, grounded = (cells[columns[role]] for role in REQUIRED)
     return np.isfinite(numbers(x) + numbers(y) + flags(grounded))
+
+
+def _named_for(role: str, table: Table, taken: Mapping[str, str]) -> list[str]:
+    free = (name for name in table.columns if name not in taken.values())
+    return [name for name in free if any(re.fullmatch(ROLES[role], each) for each in _spellings(name, role))]
 
 
 def _spellings(name: str, role: str) -> list[str]:

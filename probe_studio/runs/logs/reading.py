@@ -20,6 +20,7 @@ from probe_studio.runs.logs.columns import (
     check_columns,
     guess_clock,
     named_tick,
+    unreadable_columns,
 )
 from probe_studio.runs.recording import Frames, blank_frames
 from probe_studio.scene.limits import MAX_COORDINATE
@@ -116,10 +117,14 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
         _check_is_one_character(frames["position"][:count], scene)
     if last in skipped and (last > ending or batch.problems):
         skipped.remove(last)
-        warnings.append(f"{table.path}: line {last} is cut short, and was skipped")
+        warnings.append(f"{table.path}: line {last} is cut short or damaged, and was skipped")
     if skipped:
         lines = counted(len(skipped), "line")
         warnings.append(f"{table.path}: skipped {lines} with no frame, from line {min(skipped)} on")
+    for role, name in unreadable_columns(table, reading.columns).items():
+        warnings.append(
+            f"{table.path}: the column {shown(name)} was left out, as it cannot be read as {role}"
+        )
     return frames[:count]
 
 
