@@ -44,6 +44,24 @@ def test_the_example_probe_sinks_on_a_slope_as_a_thinner_sphere_does(tmp_path, c
     assert json.loads(capsys.readouterr().out)[0]["distance"] == approx(0.05 * (2**0.5 - 1))
 
 
+def test_every_flag_is_in_the_manual(capsys):
+    page = (ROOT / "docs" / "command-line.md").read_text("utf-8")
+    flags = set()
+    for command in ("import", "audit", "check", "log", "play", "probe", "render"):
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
+        flags |= set(re.findall(r"--[a-z-]+", capsys.readouterr().out.partition("\n\n")[0]))
+    assert set(re.findall(r"--[a-z][a-z-]+", page)) == flags | {"--help"}
+
+
+def test_the_example_checks_pass_on_a_level_floor(tmp_path):
+    pages = ((ROOT / "docs" / name).read_text("utf-8") for name in ("audit.md", "play.md"))
+    checks = [json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1]) for page in pages]
+    floor = {"name": "floor", "points": [[-9, 0], [9, 0]]}
+    (tmp_path / "a.json").write_text(json.dumps({"colliders": [floor], "checks": checks}))
+    assert main(["check", str(tmp_path)]) == 0
+
+
 def test_the_benchmarks_load():
     pytest.importorskip("pymunk")
     assert callable(import_module("benchmarks.__main__").main)

@@ -67,7 +67,12 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     where = probe.add_mutually_exclusive_group()
     where.add_argument("--at", **at)  # type: ignore[arg-type]
     where.add_argument("--positions", type=Path, metavar="FILE", help="a file with one x,y a line")
-    probe.add_argument("--reach", type=_reach, metavar="D", help="how far below ground counts (default: 0.5)")
+    probe.add_argument(
+        "--reach",
+        type=_reach,
+        metavar="D",
+        help="how far below the soles ground still counts (default: the probe's)",
+    )
 
     render = command("render", "draw the scene and the probe as PNG or SVG, with no display", json=False)
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png|svg")
@@ -81,7 +86,11 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         "--within", type=_box, metavar="X1,Y1,X2,Y2", help="walk only this part, in metres or ending in px"
     )
     audit.add_argument(
-        "--step", type=_length, default=0.01, metavar="M", help="along the ground (default: 0.01)"
+        "--step",
+        type=_length,
+        default=0.01,
+        metavar="M",
+        help="metres between the poses of a standing audit (default: 0.01)",
     )
     audit.add_argument(
         "--against",
@@ -127,7 +136,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     log.add_argument("--pixels-per-metre", type=_scale, metavar="N", help="default: the scene's units")
     axis = log.add_mutually_exclusive_group()
     axis.add_argument("--y-down", action="store_true", default=None, help="default: whichever fits the level")
-    axis.add_argument("--y-up", action="store_false", default=None, dest="y_down")
+    axis.add_argument("--y-up", action="store_false", default=None, dest="y_down", help="its opposite")
     log.add_argument(
         "--anchor",
         type=lambda text: text.replace("center", "centre"),
@@ -137,7 +146,11 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     log.add_argument("--explain", type=int, metavar="N", help="explain the first N events (default: 100)")
     log.add_argument("--character", metavar="NAME", help="whose rows to read, if the log has several")
     log.add_argument(
-        "--column", action="append", default=[], metavar="ROLE=NAME", help="such as grounded=landed"
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="say which column is which, as in grounded=landed",
     )
 
     summary = "turn a level of Tiled, Godot, Unity, LDtk, SVG, OBJ or glTF into a scene"
@@ -152,7 +165,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         metavar="SCENE",
         help="updated, if it came from this level",
     )
-    level.add_argument("--pixels-per-metre", type=_scale, metavar="N")
+    level.add_argument("--pixels-per-metre", type=_scale, metavar="N", help="default: guessed from the level")
     level.add_argument(
         "--layer",
         action="append",

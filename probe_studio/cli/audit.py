@@ -1,6 +1,7 @@
 """`probe-studio audit`."""
 
 import json
+import re
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -25,13 +26,13 @@ from probe_studio.cli.common import (
     warn,
 )
 from probe_studio.common.errors import UserError
-from probe_studio.common.files import one_line, save_file
+from probe_studio.common.files import one_line, save_file, text_if_any
 from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.plugins.choice import with_controller
+from probe_studio.plugins.choice import controller_file, with_controller
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.vector import Vec2
@@ -111,10 +112,13 @@ def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
     chosen = stack.enter_context(chosen_probe(options.probe))
     scene, probe = chosen.applied_to(opened, options.scene)
     setups, within = [Setup(scene, World(scene), probe, own)], None
-    if (options.against or "").partition(":")[0].strip().lower() in CONTROLLERS:
+    if _names_a_controller(options.against or ""):
+        other = stack.enter_context(users_controller(options.against))
         # It starts from the saved settings, and not from those that --controller gave.
-        saved = _with_strict_ledges(with_controller(read_scene(options.scene)[0], options.against), options)
-        setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=None))
+        saved = _with_strict_ledges(
+            with_controller(read_scene(options.scene)[0], options.against, other), options
+        )
+        setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=other))
     elif options.against:
         if setups[0].controller.own_probe:
             raise UserError(f"{setups[0].controller.name} runs no probe, so --against must name a controller")
@@ -129,6 +133,13 @@ def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
                 yield walk_in(stack.enter_context(closing(Worker())), setup, within, progress)
             else:
                 yield walk(setup, within, progress)
+
+
+def _names_a_controller(against: str) -> bool:
+    """A user's file could be a probe too, so it goes by the name of its function."""
+    if path := controller_file(against):
+        return re.search(r"^def controller\b", text_if_any(path), re.MULTILINE) is not None
+    return against.partition(":")[0].strip().lower() in CONTROLLERS
 
 
 def _runs_users_code(found: AnyAudit) -> bool:
@@ -165,7 +176,10 @@ def _with_acceptances_saved(options: Namespace, found: AnyAudit, against: AnyAud
             if not 1 <= number <= len(groups):
                 there_are = counted(len(groups), "group", "no")
                 raise UserError(f"there is no group {number}; this audit has {there_are}")
-            accepted = change(accepted, found, groups[number - 1].members)
+            members = groups[number - 1].members
+            if change is unaccept and not any(each.accepted for each in members):
+                raise UserError(f"group {number} is not accepted; accepted groups are listed last")
+            accepted = change(accepted, found, members)
     if accepted != saved.accepted:
         save_scene(replace(saved, accepted=accepted), options.scene)
     return with_accepted_marked(found, accepted)

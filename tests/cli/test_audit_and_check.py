@@ -9,7 +9,7 @@ from pytest import approx
 
 import probe_studio as ps
 from probe_studio.cli.main import main
-from probe_studio.common.bundled import SCENES
+from probe_studio.common.bundled import RESOURCES, SCENES
 from tests.support.building import line
 
 NAME = '=HYPERLINK("x") <img src=x>\x07'
@@ -131,3 +131,27 @@ def test_a_report_is_never_written_over_the_scene(tmp_path, arguments):
     scene = write(tmp_path / "a.json", PASSES)
     assert main([arguments[0], scene, arguments[1], scene]) == 2
     assert ps.load_scene(scene).checks
+
+
+def test_a_group_that_is_not_accepted_cannot_be_unaccepted(ramp, capsys):
+    assert main(["audit", ramp, "--probe", "ray", "--unaccept", "1"]) == 2
+    assert "group 1 is not accepted" in capsys.readouterr().err
+
+
+def test_a_walk_compares_two_settings_of_a_user_s_controller(capsys):
+    own, hill = (
+        str(RESOURCES / "controllers" / "godot_script.py"),
+        str(SCENES / "engines" / "01-downhill.json"),
+    )
+    flags = [
+        "--walk",
+        "--controller",
+        f"{own}:floor_snap_length=12px",
+        "--against",
+        own,
+        "--no-fixes",
+        "--json",
+    ]
+    main(["audit", hill, *flags])
+    # The slope drops 2.9 px a frame, which is past the default snap and well within this one.
+    assert {each["kind"] for each in json.loads(capsys.readouterr().out)["fixed"]} == {"lost-ground"}

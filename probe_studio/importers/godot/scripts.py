@@ -128,9 +128,7 @@ def _base_of(source: Source, project: Project) -> Source | None:
     if not is_csharp:
         base = project.script_at(name, source) if named[1] else project.script_of_class(name)
     if base is None:
-        project.level.assume(
-            f"{source.name} extends {name}, which was not read, so settings may be missing."
-        )
+        project.level.assume(f"{source.name} extends {name}, which was not read, so settings may be missing.")
     return base
 
 
