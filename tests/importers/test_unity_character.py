@@ -147,3 +147,10 @@ def test_a_level_with_no_player_is_offered_one_and_takes_the_one_that_is_chosen(
     assert import_level(path, Options(player=crate)).scene.capsule.size == (1, 1)
     with pytest.raises(SceneError, match=r"P3\.prefab: it has no player"):
         import_level(path, Options(player=prefab(tmp_path, 3, thing(10, "Empty"))))
+
+
+def test_a_comment_above_the_header_and_spaces_after_a_field_change_nothing(tmp_path):
+    script = part("MonoBehaviour", moveSpeed="7.5  ")
+    path = scene(tmp_path, FLOOR, thing(90, "Player", box(1, 1), DYNAMIC, script, at=(3, 4, 0)))
+    path.write_text("# All rights reserved.\n" + path.read_text())
+    assert values(Imported(path).level)["speed"] == 7.5

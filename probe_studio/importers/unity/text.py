@@ -17,6 +17,7 @@ SAVE_AS_TEXT = (
 
 # These loaders keep every value as text. The others would read a guid of digits as a number.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_START = re.compile(r"(?:\s++|#.*+)*+(%YAML|--- !u!)")
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _FREE_TEXT = re.compile(r"^( +(?:m_Name|value): )([^'\"\n].*)$", re.MULTILINE)
 _EVENTS_PER_STEP = 4096  # Of the YAML parser, between reports of progress.
@@ -36,7 +37,7 @@ def unity_text(path: Path, label: str, level: Level) -> str:
         raise SceneError(f"{label}{error}") from None
     if text.startswith("version https://git-lfs"):
         raise SceneError(f"{label}this is a Git LFS pointer; fetch the file itself with `git lfs pull`")
-    if not text.lstrip().startswith(("%YAML", "--- !u!")):
+    if not _START.match(text):
         if _looks_binary(path):
             raise BinaryFileError(f"{label}this is a binary Unity file; {SAVE_AS_TEXT}")
         cause = "this is not Unity's text, which starts with %YAML" if text.strip() else "the file is empty"
