@@ -1,8 +1,9 @@
 """`probe-studio audit`."""
 
 import json
+import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from tqdm import tqdm
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
+from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
@@ -25,13 +27,13 @@ from probe_studio.cli.common import (
     warn,
 )
 from probe_studio.common.errors import UserError
-from probe_studio.common.files import one_line, save_file
+from probe_studio.common.files import one_line, save_file, text_if_any
 from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.plugins.choice import with_controller
+from probe_studio.plugins.choice import controller_file, with_controller
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.vector import Vec2
@@ -78,7 +80,7 @@ def _check_the_flags(options: Namespace) -> None:
             raise UserError(f"--{flag} needs --walk")
 
 
-def _as_asked(scene: Scene, options: Namespace) -> Scene:
+def _with_strict_ledges(scene: Scene, options: Namespace) -> Scene:
     return replace(scene, strict_ledges=scene.strict_ledges or options.strict_ledges)
 
 
@@ -94,7 +96,7 @@ def _progress_bar(title: str) -> Iterator[Progress]:
 
 
 def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
-    opened = _as_asked(open_scene(options.scene), options)
+    opened = _with_strict_ledges(open_scene(options.scene), options)
     world, names = World(opened), [options.probe, *([options.against] if options.against else [])]
     chosen = [stack.enter_context(chosen_probe(name)).applied_to(opened, options.scene) for name in names]
     for scene, probe in chosen:
@@ -107,14 +109,17 @@ def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]
 
 def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
     own = stack.enter_context(users_controller(options.controller))
-    opened = _as_asked(open_scene(options.scene, options.controller, own), options)
+    opened = _with_strict_ledges(open_scene(options.scene, options.controller, own), options)
     chosen = stack.enter_context(chosen_probe(options.probe))
     scene, probe = chosen.applied_to(opened, options.scene)
     setups, within = [Setup(scene, World(scene), probe, own)], None
-    if (options.against or "").partition(":")[0].strip().lower() in CONTROLLERS:
+    if _names_a_controller(options.against or ""):
+        other = stack.enter_context(users_controller(options.against))
         # It starts from the saved settings, and not from those that --controller gave.
-        saved = _as_asked(with_controller(read_scene(options.scene)[0], options.against), options)
-        setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=None))
+        saved = _with_strict_ledges(
+            with_controller(read_scene(options.scene)[0], options.against, other), options
+        )
+        setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=other))
     elif options.against:
         if setups[0].controller.own_probe:
             raise UserError(f"{setups[0].controller.name} runs no probe, so --against must name a controller")
@@ -129,6 +134,13 @@ def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
                 yield walk_in(stack.enter_context(closing(Worker())), setup, within, progress)
             else:
                 yield walk(setup, within, progress)
+
+
+def _names_a_controller(against: str) -> bool:
+    """A user's file could be a probe too, so it goes by the name of its function."""
+    if path := controller_file(against):
+        return re.search(r"^def controller\b", text_if_any(path), re.MULTILINE) is not None
+    return against.partition(":")[0].strip().lower() in CONTROLLERS
 
 
 def _runs_users_code(found: AnyAudit) -> bool:
@@ -165,10 +177,22 @@ def _with_acceptances_saved(options: Namespace, found: AnyAudit, against: AnyAud
             if not 1 <= number <= len(groups):
                 there_are = counted(len(groups), "group", "no")
                 raise UserError(f"there is no group {number}; this audit has {there_are}")
-            accepted = change(accepted, found, groups[number - 1].members)
+            members = groups[number - 1].members
+            if change is unaccept and not any(each.accepted for each in members):
+                raise UserError(f"group {number} is not accepted; accepted groups are listed last")
+            accepted = change(accepted, found, members)
     if accepted != saved.accepted:
         save_scene(replace(saved, accepted=accepted), options.scene)
     return with_accepted_marked(found, accepted)
+
+
+def fix_lines(fixes: Sequence[Fix]) -> list[str]:
+    """Each has the line to paste beneath it, if it has one."""
+    lines = [f"{reports.FIXES_HEADING}:"] if fixes else []
+    for fix in fixes:
+        lines.append(f"   {fix.sentence}")
+        lines += [f"     {fix.change.line}"] if fix.change.line else []
+    return lines
 
 
 def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
@@ -188,7 +212,5 @@ def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
                 f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
             )
             lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]
-    lines += [f"{reports.FIXES_HEADING}:"] * bool(found.fixes)
-    for fix in found.fixes:
-        lines += [f"   {fix.sentence}", *[f"     {fix.change.line}"] * bool(fix.change.line)]
+    lines += fix_lines(found.fixes)
     return "\n".join(map(one_line, [*lines, reports.summary(found, against, rows)]))
