@@ -11,6 +11,8 @@ from probe_studio import Capsule, Scene
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.plugins.user_controller import UserController, template
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.runs.causes import cause_of
+from probe_studio.runs.events import events_in
 from probe_studio.scene.units import Units
 from tests.support.building import FLOOR, slope, solid
 from tests.support.own_code import loaded, played
@@ -45,6 +47,11 @@ def box(x, y):
 
 def heights(run):
     return run.frames["position"][:, 1]
+
+
+def cause_of_losing_the_ground(run):
+    event = next(each for each in events_in(run.setup, run.frames) if each.kind == "lost-ground")
+    return cause_of(run.setup, run, event).text
 
 
 def wall_hits(run):
@@ -101,11 +108,18 @@ def test_a_script_that_turns_the_velocity_along_a_slope_takes_off_at_the_crest_d
     thrown = played(script, scene, inputs)
     upwards = 300 * math.sin(math.radians(45))
     assert (heights(thrown).max() - 2) / PX == approx(upwards**2 / (2 * 980), abs=upwards / 60)
-    assert "lost-ground" in kinds(thrown)
+    assert "move up, so there is no snap" in cause_of_losing_the_ground(thrown)
     cured = played(script, scene, inputs, turns=False)
     assert cured.frames["grounded"][3:].all()
     assert heights(cured).max() / PX < 64 + upwards / 60  # The frame that passes the crest ends its slide.
     assert heights(cured)[-1] / PX == approx(64, abs=2 * MARGIN)
+
+
+def test_a_users_script_is_told_of_the_snap_that_its_own_call_gave(own):
+    script = loaded(own, ALONG_THE_SLOPE.replace("length=1.0", "length=2 / 32"))
+    hill = solid("hill", (-4, -9), (-4, 0), (0, 0), (8, -6), (8, -9))
+    run = played(script, in_pixels([hill], -32, 0), hold(0, 3) + hold(1, 40), turns=False)
+    assert cause_of_losing_the_ground(run).endswith("and floor_snap_length is 2 px.")
 
 
 def test_a_body_that_is_spawned_in_tiles_is_airborne_and_cannot_move():

@@ -17,8 +17,7 @@ from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.causes.reenacting import Reenactment, reenact
 from probe_studio.runs.events import MEANINGS, radius_for_events
 from probe_studio.runs.events.log_motion import LOGGED_SLOP, REACH
-from probe_studio.runs.frames import position_at
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames, position_at
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.stages import Stage, stages_of
 from probe_studio.tracing.steps import Step

@@ -18,7 +18,7 @@ from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.logged import Explanation, Fidelity, explain, fidelity
 from probe_studio.runs.causes.reenacting import has_a_model
 from probe_studio.runs.events import Event
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 

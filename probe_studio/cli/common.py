@@ -22,7 +22,7 @@ from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import probe_named, probe_of, probe_warnings
 from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.events import MEANINGS, Event
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene

@@ -18,8 +18,8 @@ from probe_studio.physics.world import World
 from probe_studio.runs import logs
 from probe_studio.runs.causes.reenacting import Reenactment, has_a_model
 from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.log_table import Table, read_table
-from probe_studio.runs.recording import Frames
 from probe_studio.scene.units import Units
 
 _NOT_EXPLAINED = "Only the first events are explained. Ask for more with --explain N."

@@ -13,12 +13,12 @@ from probe_studio.runs import logs
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import Comparison
 from probe_studio.runs.events.log_motion import goes_back
+from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.log_cells import text_of
 from probe_studio.runs.log_table import Table, blocks, rows_in, table_of
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.logged_casts import COLUMN
 from probe_studio.runs.logs.reading import Batch
-from probe_studio.runs.recording import Frames, blank_frames
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import MOST_FRAMES

@@ -1,11 +1,53 @@
-"""The values in a run's frames, as the types that the rest of the program works with."""
+"""The frames of a run, whether played here or logged by a game, with what was measured at each."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.judging import Judgement
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
+
+Frames = NDArray[Any]
+
+FRAME = np.dtype(
+    [
+        ("number", "i8"),
+        ("time", "f8"),
+        ("position", "f8", 2),  # After the frame.
+        ("velocity", "f8", 2),
+        ("speed", "f4"),  # Across, as it really moved: a blocked body may keep its velocity.
+        ("state", "i1"),  # Its place in PLAYER_STATES.
+        ("move", "i1"),
+        ("jump", "?"),
+        ("grounded", "?"),  # What the controller believes.
+        ("verdict", "?"),  # What the probe says.
+        ("tilt", "f4"),  # Of the normal that the probe or the game gave; NaN for none.
+        ("gap", "f8"),  # The rest are measured from the geometry.
+        ("depth", "f4"),
+        ("on_a_wall", "?"),
+        ("over_the_limit", "?"),
+        *((name, "?") for name in Judgement._fields),  # Of these, a log has only `misjudged`.
+        ("rounding", "f4"),  # The rest are a log's. A position may be out by this much along each axis.
+        ("has_velocity", "?"),  # Whether the game logged it.
+        ("has_move", "?"),
+        ("has_jump", "?"),
+    ]
+)
+
+
+_ZEROS: dict[str, object] = dict.fromkeys(FRAME.names or (), 0)
+
+
+def blank_frames(count: int) -> Frames:
+    return np.zeros(count, FRAME)
+
+
+def frame_row(**fields: object) -> tuple[object, ...]:
+    """A row of `Frames` from its fields' names. Those that are left out are zero."""
+    return tuple((_ZEROS | fields).values())
 
 
 def position_at(frames: Frames, index: int) -> Vec2:

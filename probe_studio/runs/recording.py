@@ -1,11 +1,9 @@
-"""The frames of a run, whether played here or logged by a game, with what was measured at each."""
+"""A run that is played here, a frame at a time."""
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState, Controller
@@ -14,52 +12,14 @@ from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.judging import Judgement, judge_frame
+from probe_studio.runs.frames import Frames, blank_frames, frame_row, inputs_of
+from probe_studio.runs.judging import judge_frame
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2, tilt
 
-Frames = NDArray[Any]
-
-FRAME = np.dtype(
-    [
-        ("number", "i8"),
-        ("time", "f8"),
-        ("position", "f8", 2),  # After the frame.
-        ("velocity", "f8", 2),
-        ("speed", "f4"),  # Across, as it really moved: a blocked body may keep its velocity.
-        ("state", "i1"),  # Its place in PLAYER_STATES.
-        ("move", "i1"),
-        ("jump", "?"),
-        ("grounded", "?"),  # What the controller believes.
-        ("verdict", "?"),  # What the probe says.
-        ("tilt", "f4"),  # Of the normal that the probe or the game gave; NaN for none.
-        ("gap", "f8"),  # The rest are measured from the geometry.
-        ("depth", "f4"),
-        ("on_a_wall", "?"),
-        ("over_the_limit", "?"),
-        *((name, "?") for name in Judgement._fields),  # Of these, a log has only `misjudged`.
-        ("rounding", "f4"),  # The rest are a log's. A position may be out by this much along each axis.
-        ("has_velocity", "?"),  # Whether the game logged it.
-        ("has_move", "?"),
-        ("has_jump", "?"),
-    ]
-)
-
-
-_ZEROS: dict[str, object] = dict.fromkeys(FRAME.names or (), 0)
-
-
-def blank_frames(count: int) -> Frames:
-    return np.zeros(count, FRAME)
-
-
-def frame_row(**fields: object) -> tuple[object, ...]:
-    """A row of `Frames` from its fields' names. Those that are left out are zero."""
-    return tuple((_ZEROS | fields).values())
-
 
 class Recording:
-    """A run that is played here. It grows a frame at a time, in about 80 bytes a frame."""
+    """Beside its frames, it keeps the controller's memory at each, so that it can be rewound."""
 
     def __init__(self, start: Vec2) -> None:
         self.start = BodyState(start)
@@ -79,7 +39,7 @@ class Recording:
 
     @property
     def inputs(self) -> list[Input]:
-        return list(map(Input, self.frames["move"].tolist(), self.frames["jump"].tolist()))
+        return inputs_of(self.frames)
 
     def body_before(self, index: int) -> BodyState:
         if index == 0:

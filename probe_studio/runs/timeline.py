@@ -13,9 +13,9 @@ from probe_studio.runs.causes.logged import explain
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.events.comparison import Comparison
 from probe_studio.runs.events.incremental import revise_events
-from probe_studio.runs.frames import input_at
+from probe_studio.runs.frames import Frames, blank_frames, input_at
 from probe_studio.runs.logged_casts import logged_steps
-from probe_studio.runs.recording import Frames, Recording, blank_frames, first_difference
+from probe_studio.runs.recording import Recording, first_difference
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import METRES, Units
 from probe_studio.tracing.steps import Step

@@ -153,3 +153,10 @@ def test_a_users_own_setting_is_searched_but_not_its_speed(tmp_path, capsys):
     assert after["settings"][best["setting"]] == approx(best["value"])
     assert len(after["findings"]) < len(found["findings"])
     assert not {"speed", "gravity", "jump_speed"} & {each["setting"] for each in found["fixes"]}
+
+
+def test_a_ported_script_gets_the_nodes_setting_as_gdscript_and_not_as_an_argument(tmp_path, capsys):
+    save_scene(godot(HILL), path := tmp_path / "hill.json")
+    found = audited(capsys, path, "--walk", "--controller", ROOT / "resources/controllers/godot_script.py")
+    # At 300 px/s a slope of 45° drops 5 px a frame.
+    assert found["fixes"][0]["line"] == "floor_snap_length = 6.0  # In your game's GDScript."

@@ -14,8 +14,8 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
+from probe_studio.runs.frames import blank_frames
 from probe_studio.runs.log_table import table_of
-from probe_studio.runs.recording import blank_frames
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line, solid
 

@@ -16,7 +16,8 @@ from probe_studio.runs.causes import reenacting
 from probe_studio.runs.causes.logged import explain, fidelity
 from probe_studio.runs.causes.reenacting import NO_MODEL, reenact
 from probe_studio.runs.events import Event
-from probe_studio.runs.recording import blank_frames, recorded
+from probe_studio.runs.frames import blank_frames
+from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from tests.support.following import GAME, game_scene, lines_of, opened

@@ -66,7 +66,8 @@ class Fix(NamedTuple):
     def effect(self) -> str:
         share = f"{self.clears:,} of {counted(self.among, self.noun)}"
         if self.clears == self.among:
-            share = f"the {self.noun}" if self.among == 1 else f"all {counted(self.among, self.noun)}"
+            few = {1: f"the {self.noun}", 2: f"both {self.noun}s"}
+            share = few.get(self.among, f"all {counted(self.among, self.noun)}")
         cost = "with nothing broken"
         if self.breaks:
             cost = f"but brings {self.breaks:,} new ({_listed(self.broken_kinds)})"

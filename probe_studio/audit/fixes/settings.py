@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from probe_studio.audit.fixes.changes import Change, Ladder, Target
 from probe_studio.controllers.step import Setup
+from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.tracing.parameters import Parameter
 
 _ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5, 2, 3, 4, 5, 6, 8)]
@@ -101,14 +102,15 @@ def _change(setup: Setup, part: Target, parameter: Parameter, value: float) -> C
 
 def _line(setup: Setup, part: Target, parameter: Parameter, value: float) -> str:
     owner, name = setup.controller if part == "controller" else setup.probe, parameter.name
-    # A user's function is given metres, whatever the scene shows.
-    scale = 1.0 if owner.is_users and not parameter.in_pixels else parameter.scale(setup.scene.units)
+    # A file that calls move_and_slide has the node's settings too, and those are set in the game.
+    of_the_node = any(each.name == name and each in BODY_SETTINGS for each in owner.parameters)
+    is_an_argument = owner.is_users and not of_the_node
+    scale = 1.0 if is_an_argument else parameter.scale(setup.scene.units)  # A function is given metres.
     number = repr(value if parameter.kind in ("flag", "count") else float(f"{value * scale:.10g}"))
-    if owner.is_users:
+    if is_an_argument:
         return f"{name}={number}"
     if owner.name == "rigidbody" and name == "friction":
         # Box2D takes the geometric mean of two frictions, so only 0 can be had from one side.
         return f"Physics Material 2D of the body{' and of the ground' * bool(value)} > Friction: {value:g}"
-    if owner.name == "godot4" and parameter.kind == "angle":
-        return f"{name} = deg_to_rad({value:g})"
-    return f"{name} = {number.lower()}"
+    number = f"deg_to_rad({value:g})" if of_the_node and parameter.kind == "angle" else number.lower()
+    return f"{name} = {number}" + "  # In your game's GDScript." * owner.is_users

@@ -14,8 +14,8 @@ from probe_studio.audit.walking.walk import Walk, walk_again
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.events import FLAG_EVENTS, events_of
-from probe_studio.runs.frames import strides
-from probe_studio.runs.recording import Frames, recorded
+from probe_studio.runs.frames import Frames, strides
+from probe_studio.runs.recording import recorded
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import unpacked
 

@@ -11,8 +11,8 @@ from probe_studio.audit.walking.running import Sighting, rests_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import MEANINGS, Event, events_of
-from probe_studio.runs.frames import inputs_of, position_at
-from probe_studio.runs.recording import Frames, recorded
+from probe_studio.runs.frames import Frames, inputs_of, position_at
+from probe_studio.runs.recording import recorded
 from probe_studio.runs.terrain.lips import lip_that_stops
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, packed

@@ -10,7 +10,8 @@ from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.planning import LINGER, Planner, Run
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
-from probe_studio.runs.recording import Frames, Recording
+from probe_studio.runs.frames import Frames
+from probe_studio.runs.recording import Recording
 from probe_studio.runs.spans import spans
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import unpacked

@@ -10,8 +10,8 @@ from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes import grounding, motion
 from probe_studio.runs.causes.evidence import UNKNOWN, Cause, Evidence
 from probe_studio.runs.events import Event
-from probe_studio.runs.frames import input_at
-from probe_studio.runs.recording import Frames, Recording
+from probe_studio.runs.frames import Frames, input_at
+from probe_studio.runs.recording import Recording
 
 _SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not what holds it.
 

@@ -12,7 +12,7 @@ _ONE_DECIMAL = 0.1  # Pixels. A drop that passes the snap by more needs no more 
 
 
 def lost_ground(frame: Evidence) -> Cause:
-    if frame.runs_on("godot4"):
+    if frame.slides_as_godot:
         return _out_of_the_snap(frame)
     if not frame.trace.runs or frame.trace.runs[0].ground.grounded:
         return frame.own_account()
@@ -36,10 +36,12 @@ def lost_ground(frame: Evidence) -> Cause:
 
 
 def _out_of_the_snap(frame: Evidence) -> Cause:
-    after, snap = frame.trace.state.position, frame.setup.arguments["floor_snap_length"]
+    after, used = frame.trace.state.position, frame.trace.runs[-1].settings
+    snap = used["floor_snap_length"]  # A script may pass its own for one call.
     gap, under = frame.clearance(after).gap, frame.ground(after)
     step = frame.index_of(lambda each: each.title == "Snap" and each.role == "stage")
     falls_short = gap > snap and frame.before.grounded and frame.before.velocity.y <= 0
+    falls_short = falls_short and used["reach"] >= snap  # It has none while the script's velocity is upward.
     if not (falls_short and under and is_floor(frame.setup, under.normal, under.collider)):
         return wrong_flag(frame)
     lead = (
@@ -69,7 +71,7 @@ def wrong_flag(frame: Evidence) -> Cause:
     if not runs:
         return frame.own_account()
     ground = runs[0].ground
-    if frame.runs_on("godot4"):
+    if frame.slides_as_godot:
         failed = frame.failed_stage(preferring="Slide")
         named = tuple(name for name in frame.setup.arguments if name in ground.reason)
         if ground.grounded and ground.distance and _ends_in_a_free_slide(frame):

@@ -11,8 +11,7 @@ from probe_studio.runs.causes import cause_in, deciding_frame
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.reenacting import NO_MODEL, Reenactment, has_a_model, reenact, way_at
 from probe_studio.runs.events import FLAG_EVENTS, Event
-from probe_studio.runs.frames import position_at
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames, position_at
 from probe_studio.runs.terrain.lips import lip_that_stops
 from probe_studio.scene.player import Input
 

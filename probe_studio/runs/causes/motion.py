@@ -17,7 +17,7 @@ def blocked(frame: Evidence) -> Cause:
     lip = lip_that_stops(frame.setup, after, frame.way, frame.clearance(after).gap)
     if lip and lip.height:
         text = f"Stopped by a {frame.length(lip.height)} lip, {_where(lip)}."
-    elif lip and abs(frame.motion.x) < NOTICEABLE and not frame.runs_on("godot4"):
+    elif lip and abs(frame.motion.x) < NOTICEABLE and not frame.slides_as_godot:
         text = f"The seam {_where(lip)} catches it. {failed.text if failed else UNKNOWN}"
     elif lip := lip or _seam(frame):
         return _caught(frame, lip, failed)
@@ -60,7 +60,7 @@ def stuck(frame: Evidence) -> Cause:
         text = f"{failed.text.rpartition('. ')[2]} The key presses it in, and friction is {friction:g}."
         return failed._replace(text=text if frame.pressed.move else failed.text, settings=("friction",))
     sunk = frame.clearance(after.position).depth > NOTICEABLE
-    if sunk and (after.grounded or not frame.runs_on("godot4")):
+    if sunk and (after.grounded or not frame.slides_as_godot):
         return overlap(frame)
     cause = wrong_flag(frame)
     capsule = frame.setup.scene.capsule.at(after.position)
@@ -81,7 +81,7 @@ def slides(frame: Evidence) -> Cause:
     arguments, under = frame.setup.arguments, frame.ground(frame.trace.state.position)
     if failed := _rigid_body_failure(frame, "Slides down"):
         return failed._replace(settings=("friction",))
-    if frame.runs_on("godot4") and under and not arguments["floor_stop_on_slope"]:
+    if frame.slides_as_godot and under and not arguments["floor_stop_on_slope"]:
         text = f"floor_stop_on_slope is off, so it slides down this {degrees(tilt(under.normal))} slope."
         step = frame.index_of(lambda each: each.title == "Slide 1")
         return Cause(text, step=step, settings=("floor_stop_on_slope",))
@@ -139,7 +139,7 @@ def overlap(frame: Evidence) -> Cause:
         return Cause(f"{lead}, and no step of this frame gets it out.", collider=inside[0])
     index, step = entering
     text, said = f"{lead}: the step '{step.title}' puts it there.", frame.trace.runs[-1:]
-    if step.role == "clamp" and said and not frame.runs_on("godot4") and said[0].ground.distance is not None:
+    if step.role == "clamp" and said and not frame.slides_as_godot and said[0].ground.distance is not None:
         gap = frame.clearance(said[0].capsule.position).gap
         claim = f"the probe said {frame.length(said[0].ground.distance)} to the ground"
         text = f"{lead}: {claim}, where the feet had {frame.length(gap)}, and the clamp obeyed."

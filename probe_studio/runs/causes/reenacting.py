@@ -16,8 +16,7 @@ from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.runs.causes.evidence import Evidence
 from probe_studio.runs.events import radius_for_events
 from probe_studio.runs.events.log_motion import MOST_REPEATS
-from probe_studio.runs.frames import position_at
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames, position_at
 from probe_studio.runs.terrain import beneath
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import ORIGIN, UP, Vec2

@@ -8,8 +8,9 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.events import horizontal, log_motion
 from probe_studio.runs.events.log_motion import LOGGED_SLOP
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.judging import SNAP
-from probe_studio.runs.recording import Frames, Recording
+from probe_studio.runs.recording import Recording
 from probe_studio.runs.spans import Flags, lasting, spans
 from probe_studio.runs.terrain import beneath, is_floor
 from probe_studio.runs.terrain.ledges import has_ended

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.runs.events import Event, radius_for_events
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import Vec2

@@ -7,8 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.frames import position_at, strides
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames, position_at, strides
 from probe_studio.runs.spans import Flags, bridged, spans
 from probe_studio.runs.terrain.lips import (
     NEAR,

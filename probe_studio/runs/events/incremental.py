@@ -4,7 +4,7 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 
 _REVISED = 60  # Frames. What later frames show cannot change the events of those before these.
 _CONTEXT = 120  # Frames before an event's first, and after it, that tell what it is.

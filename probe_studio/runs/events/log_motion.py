@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.scene.model import Floats, Ints
 

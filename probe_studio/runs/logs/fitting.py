@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.controllers.step import Setup
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.log_table import Table
 from probe_studio.runs.logs.measuring import with_clearance
 from probe_studio.runs.logs.reading import LogFormat, anchors_of, sample_frames
-from probe_studio.runs.recording import Frames
 
 _MEASURED = 40  # Frames, of those on the ground and of those in the air.
 _NEAR = 0.25  # Radii.

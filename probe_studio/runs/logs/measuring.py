@@ -13,7 +13,7 @@ from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.events import radius_for_events
 from probe_studio.runs.events.log_motion import LOGGED_SLOP, REACH
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats, Ints

@@ -11,6 +11,7 @@ from probe_studio.common.errors import SceneError, UserError, located
 from probe_studio.common.json_values import shown
 from probe_studio.common.table import cell_number, data_lines
 from probe_studio.common.words import counted
+from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.log_table import Header, Rows, Table, blocks, rows_in
 from probe_studio.runs.logs.columns import (
@@ -22,7 +23,6 @@ from probe_studio.runs.logs.columns import (
     named_tick,
     unreadable_columns,
 )
-from probe_studio.runs.recording import Frames, blank_frames
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QTimer
 
 from probe_studio.common.errors import UserError
 from probe_studio.runs.followed_log import FollowedLog
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.log_tail import LogTail
-from probe_studio.runs.recording import Frames
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.jobs.playback import Playback

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.recording import Frames, Recording
+from probe_studio.runs.frames import Frames
+from probe_studio.runs.recording import Recording
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2

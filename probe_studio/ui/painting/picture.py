@@ -11,7 +11,7 @@ from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.world import World
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import Fate
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 from probe_studio.scene.model import Ints, Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.stages import Stage

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.common.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
-from probe_studio.runs.recording import Frames
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Floats
