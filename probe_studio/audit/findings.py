@@ -1,38 +1,25 @@
-"""Neighbouring faults merged into findings, and what one audit fixed or broke against another."""
+"""The findings of an audit, and those that one audit has fixed or broken against another."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.audit.judge import FaultKind
 from probe_studio.common.wording import EVENT_TITLES, FAULT_TITLES
+from probe_studio.runs.spans import Flags
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Held
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
-KINDS: tuple[str, ...] = (
-    "false-air",
-    "false-ground",
-    "sinks",
-    "hovers",
-    "wrong-normal",
-)  # Worst first. A finding may be of another kind too, and then comes after these.
+# The worst comes first. A finding may be of another kind too, and then comes after these.
+KINDS: tuple[str, ...] = ("false-air", "false-ground", "sinks", "hovers", "wrong-normal")
 # The amount of any other kind is the length of its extent.
 ANGLE_KINDS, DEPTH_KINDS = ("wrong-normal",), ("sinks", "hovers")
 
-
-class Streak(NamedTuple):
-    """Faults of one kind at consecutive positions of one stretch."""
-
-    kind: FaultKind
-    positions: Floats  # Where the probe was run.
-    rests: Floats  # The same, without the probe's skin and any lift into the air.
-    contacts: Floats
-    amounts: Floats
+_ONE_SPOT = 1e-5  # Metres. A shorter extent would read as 0.
+_RANKED_DECIMALS = 9  # Amounts that differ only by rounding are ranked by place.
+_SAME_FAULT = 1.5  # Steps. Two audits' faults of one kind that lie this near to each other are the same.
 
 
 class Replay(NamedTuple):
@@ -40,7 +27,7 @@ class Replay(NamedTuple):
 
     start: Vec2
     inputs: tuple[Held, ...]
-    frame: int  # The one that decided the event.
+    frame: int  # This frame decided the event.
 
 
 class Finding(NamedTuple):
@@ -73,86 +60,36 @@ class Finding(NamedTuple):
             return f"{self.amount:.1f}°"
         if self.kind in DEPTH_KINDS:
             return units.length(self.amount)
-        return f"over {units.length(self.amount)}" if self.amount > 1e-5 else "at one spot"
+        return f"over {units.length(self.amount)}" if self.amount > _ONE_SPOT else "at one spot"
 
 
-class Changes(NamedTuple):
-    fixed: list[Finding]  # Of the earlier audit, with nothing left of them.
-    broke: list[Finding]  # Of the later one: new, or spread to where the earlier was right.
+class FindingsDiff(NamedTuple):
+    fixed: list[Finding]  # These are the earlier audit's, and nothing is left of them.
+    broke: list[Finding]  # These are the later one's: new, or spread to where the earlier was right.
 
 
 def title_of(kind: str) -> str:
     return FAULT_TITLES.get(kind) or EVENT_TITLES.get(kind, kind)
 
 
-def connected(count: int, pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """The indices below `count`, in the groups that the pairs join, directly or through others."""
-    leader = list(range(count))
-
-    def leader_of(index: int) -> int:
-        while leader[index] != index:
-            leader[index] = index = leader[leader[index]]
-        return index
-
-    for one, other in pairs:
-        leader[leader_of(one)] = leader_of(other)
-    groups = defaultdict(list)
-    for index in range(count):
-        groups[leader_of(index)].append(index)
-    return list(groups.values())
-
-
-def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Streak]]:
-    """Streaks of one kind whose ends lie within `gap` of each other, directly or through others."""
-    pairs = []
-    cells: dict[tuple[str, float, float], list[tuple[int, Vec2]]] = defaultdict(list)
-    for index, streak in enumerate(streaks):
-        for end in {Vec2(*each) for each in streak.rests[[0, -1]].tolist()}:
-            column, row = end.x // gap, end.y // gap
-            for across, up in product((-1, 0, 1), repeat=2):
-                for other, at in cells.get((streak.kind, column + across, row + up), ()):
-                    if (at - end).length <= gap:
-                        pairs.append((other, index))
-            cells[streak.kind, column, row].append((index, end))
-    return [[streaks[index] for index in group] for group in connected(len(streaks), pairs)]
-
-
-def merged(group: Sequence[Streak]) -> Finding:
-    """Without the words, which take another run of the probe."""
-    positions, rests, contacts, amounts = map(
-        np.concatenate, zip(*(streak[1:] for streak in group), strict=True)
-    )
-    order = np.lexsort(positions.T[::-1])
-    # Of equally bad spots, the middle one shows the fault most plainly.
-    equals = order[amounts[order] >= amounts.max() * (1 - 1e-6)]
-    worst = equals[len(equals) // 2]
-    start, end, at, contact = (
-        Vec2(*each.tolist()) for each in (*positions[[order[0], order[-1], worst]], contacts[worst])
-    )
-    amount = float(amounts.max() or np.hypot(*np.ptp(rests, axis=0)))
-    marks = np.array([streak.contacts[[0, -1]].ravel() for streak in group])
-    return Finding(group[0].kind, start, end, at, amount, "", "", "", contact, marks, rests)
-
-
 def worst_first(findings: Sequence[Finding]) -> list[Finding]:
     def rank(each: Finding) -> tuple[int, str, float, Vec2]:
         order = KINDS.index(each.kind) if each.kind in KINDS else len(KINDS)
-        return order, each.kind, -round(each.amount, 9), each.worst
+        return order, each.kind, -round(each.amount, _RANKED_DECIMALS), each.worst
 
     return sorted(findings, key=rank)
 
 
-def changes_between(before: Sequence[Finding], after: Sequence[Finding], step: float) -> Changes:
-    """Faults of one kind that lie within a step and a half of each other count as the same."""
-    reach = 1.5 * step
+def diff_findings(before: Sequence[Finding], after: Sequence[Finding], step: float) -> FindingsDiff:
+    reach = _SAME_FAULT * step
     remains, was_there = _shared(before, after, reach), _shared(after, before, reach)
-    return Changes(
+    return FindingsDiff(
         [finding for finding, shared in zip(before, remains, strict=True) if not shared.any()],
         [finding for finding, shared in zip(after, was_there, strict=True) if not shared.all()],
     )
 
 
-def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[Floats]:
+def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[Flags]:
     """For each position of each finding, is one of `others` of its kind there too?"""
     import shapely
 
@@ -167,5 +104,5 @@ def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float
     found = []
     for finding in findings:
         near = trees[finding.kind].query(shapely.points(finding.rests), "dwithin", reach)[0]
-        found.append(np.bincount(near, minlength=len(finding.rests)).astype(np.float64))
+        found.append(np.bincount(near, minlength=len(finding.rests)) > 0)
     return found

@@ -1,10 +1,8 @@
 """A user's Python file, and the worker process that runs it one call at a time."""
 
-import io
 import math
-import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import read_text
 from probe_studio.common.worker import Worker, WorkerStopped
 from probe_studio.physics.world import World
+from probe_studio.plugins.pickling import pickled, unpickled
 from probe_studio.plugins.user_code import Source, UserCode, loaded_code
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.model import CAST_RULES, Collider, Scene
@@ -23,7 +22,7 @@ from probe_studio.tracing.tracer import Tracer
 LOAD_WITHIN = 10.0  # Seconds.
 
 _loads = count()
-_kept: tuple[World, "_Packer"]  # The worker keeps these between calls.
+_worker_world: tuple[World, "_Packer"]  # The worker keeps these between calls.
 
 
 class UserFile(ABC):
@@ -60,7 +59,7 @@ class UserFile(ABC):
             self.problem = str(error)
         return Proxy(self, source), described
 
-    def _ask(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
+    def _call_in(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
         """Calls the function in the worker, with its copy of the world first. A hang is blamed on `name`."""
         if self.problem:
             raise self._kind.error(self.problem)
@@ -107,12 +106,12 @@ def _describe(code: UserCode) -> tuple[str, tuple[Parameter, ...]]:
 
 
 def _keep_world(scene: Scene) -> None:
-    global _kept
-    _kept = World(scene), _Packer(scene.colliders)
+    global _worker_world
+    _worker_world = World(scene), _Packer(scene.colliders)
 
 
 def _in_the_world(function: Callable[..., object], arguments: bytes) -> bytes:
-    world, packer = _kept
+    world, packer = _worker_world
     return packer.pack(function(world, *packer.unpack(arguments)))
 
 
@@ -128,31 +127,3 @@ class _Packer:
 
     def unpack(self, data: bytes) -> Any:
         return unpickled(data, self.colliders)
-
-
-def pickled(value: object, index_of: Callable[[object], int | None]) -> bytes:
-    """Each object that has an index is left out, for `unpickled` to put back."""
-    pickler = _Pickler(buffer := io.BytesIO())
-    pickler.index_of = index_of
-    pickler.dump(value)
-    return buffer.getvalue()
-
-
-def unpickled(data: bytes, left_out: Sequence[object]) -> Any:
-    unpickler = _Unpickler(io.BytesIO(data))
-    unpickler.left_out = left_out
-    return unpickler.load()
-
-
-class _Pickler(pickle.Pickler):
-    index_of: Callable[[object], int | None]
-
-    def persistent_id(self, value: object) -> int | None:
-        return self.index_of(value)
-
-
-class _Unpickler(pickle.Unpickler):
-    left_out: Sequence[object]
-
-    def persistent_load(self, index: int) -> object:
-        return self.left_out[index]

@@ -11,11 +11,14 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Collider, Scene
 
+# What a change is made to. Of two equal fixes, the one that comes earlier here is the less work.
+Target = Literal["controller", "probe", "level", "body"]
+
 
 class Change(NamedTuple):
     """It is plain data, so that a worker process can send it back."""
 
-    part: Literal["controller", "probe", "level", "body"]
+    part: Target
     text: str  # What to do, in the scene's units.
     line: str = ""  # What to paste in the user's own engine.
     setting: str | None = None
@@ -63,7 +66,8 @@ class Fix(NamedTuple):
     def effect(self) -> str:
         share = f"{self.clears:,} of {counted(self.among, self.noun)}"
         if self.clears == self.among:
-            share = f"the {self.noun}" if self.among == 1 else f"all {counted(self.among, self.noun)}"
+            few = {1: f"the {self.noun}", 2: f"both {self.noun}s"}
+            share = few.get(self.among, f"all {counted(self.among, self.noun)}")
         cost = "with nothing broken"
         if self.breaks:
             cost = f"but brings {self.breaks:,} new ({_listed(self.broken_kinds)})"

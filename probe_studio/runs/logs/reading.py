@@ -11,6 +11,7 @@ from probe_studio.common.errors import SceneError, UserError, located
 from probe_studio.common.json_values import shown
 from probe_studio.common.table import cell_number, data_lines
 from probe_studio.common.words import counted
+from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.log_table import Header, Rows, Table, blocks, rows_in
 from probe_studio.runs.logs.columns import (
@@ -20,8 +21,8 @@ from probe_studio.runs.logs.columns import (
     check_columns,
     guess_clock,
     named_tick,
+    unreadable_columns,
 )
-from probe_studio.runs.recording import Frames, blank_frames
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES
@@ -116,10 +117,14 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
         _check_is_one_character(frames["position"][:count], scene)
     if last in skipped and (last > ending or batch.problems):
         skipped.remove(last)
-        warnings.append(f"{table.path}: line {last} is cut short, and was skipped")
+        warnings.append(f"{table.path}: line {last} is cut short or damaged, and was skipped")
     if skipped:
         lines = counted(len(skipped), "line")
         warnings.append(f"{table.path}: skipped {lines} with no frame, from line {min(skipped)} on")
+    for role, name in unreadable_columns(table, reading.columns).items():
+        warnings.append(
+            f"{table.path}: the column {shown(name)} was left out, as it cannot be read as {role}"
+        )
     return frames[:count]
 
 
