@@ -44,7 +44,7 @@ def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp
     user, findings, checks = audited, audited.panes.findings, audited.panes.checks
     assert rows(findings.table, 0)[0] == ("Misses the ground",)
     assert rows(findings.table, 3)[0][0].endswith("on hill")
-    assert user.studio.picture().findings
+    assert user.studio.picture().marks.findings
     click_row(findings.table, 0)
     assert 0.25 < user.scene.capsule.position.x < 0.5 * math.sin(math.radians(45)) + 0.011
     assert "misses the ground" in user.verdict

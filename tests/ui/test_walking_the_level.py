@@ -23,7 +23,7 @@ def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
     finish(user, qtbot)
     findings, playback = user.panes.findings, user.bench.playback
     assert findings.summary.text().startswith("1 place where you lose the floor, 1 lip that stops you.")
-    assert len(user.studio.picture().findings) == 2
+    assert len(user.studio.picture().marks.findings) == 2
 
     click_row(findings.table, 0)
     qtbot.waitUntil(lambda: playback.mode == "paused", timeout=LONG)

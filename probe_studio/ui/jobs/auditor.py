@@ -4,9 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -33,7 +32,8 @@ _A_CHARACTER = "character "  # It begins the key of a rival that is no probe.
 Task = Callable[[Progress], AnyAudit]
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Outcome:
     audit: AnyAudit
     against: AnyAudit | None
     rows: list[tuple[str, Finding]]
@@ -41,11 +41,15 @@ class Outcome(NamedTuple):
     accepted: Acceptances = ()  # Its findings are marked by these.
     searched: bool = False  # The search for its fixes has come to its end.
 
+    @cached_property
+    def summary(self) -> str:
+        return reports.summary(self.audit, self.against, self.rows, plainly=True)
+
     def accepting(self, accepted: Acceptances) -> "Outcome":
         audit = with_accepted_marked(self.audit, accepted)
         # The rows of the fixed findings come last, and stay as they are.
         present = [(change, each) for (change, _), each in zip(self.rows, audit.findings, strict=False)]
-        return self._replace(audit=audit, rows=present + self.rows[len(present) :], accepted=accepted)
+        return replace(self, audit=audit, rows=present + self.rows[len(present) :], accepted=accepted)
 
 
 class Auditor(QObject):
@@ -231,7 +235,7 @@ class Auditor(QObject):
         self.cancel()
         try:
             audit = outcome.audit._replace(fixes=tuple(search.result()))
-            self._outcome = outcome._replace(audit=audit, searched=True)
+            self._outcome = replace(outcome, audit=audit, searched=True)
         except UserError as error:
             self._studio.tell(f"The search for fixes stopped: {error}")
         self._studio.refresh()

@@ -18,6 +18,7 @@ from probe_studio.scene.player import unpacked
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import Box, padded
+from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import LIGHT
 
@@ -44,7 +45,7 @@ def _replayed(setup: Setup, finding: Finding, replay: Replay) -> Picture:
     scene = replace(setup.scene, capsule=setup.scene.capsule.at(trace.state.position))
     paths = Paths(frames, frames[:0], events_in(setup, frames), None)
     inspection = inspect_frame(setup, trace).during([finding.kind])
-    return Picture(scene, setup.world, inspection, LIGHT, findings=(finding,), paths=paths)
+    return Picture(scene, setup.world, inspection, LIGHT, marks=FindingMarks([finding]), paths=paths)
 
 
 def html_report(audit: AnyAudit, against: AnyAudit | None, drawn: Callable[[], None] = lambda: None) -> bytes:
@@ -59,7 +60,9 @@ def html_report(audit: AnyAudit, against: AnyAudit | None, drawn: Callable[[], N
             view = view_of_a_walk(scene.capsule, finding)
         else:
             scene = replace(scene, capsule=scene.capsule.at(finding.worst))
-            picture = Picture(scene, world, inspect(scene, world, source.probe), LIGHT, findings=(finding,))
+            picture = Picture(
+                scene, world, inspect(scene, world, source.probe), LIGHT, marks=FindingMarks([finding])
+            )
             view = view_of(scene.capsule, finding)
         drawn()
         return export.png_of([picture], export.camera_for(view, *_SIZE))

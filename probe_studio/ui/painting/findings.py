@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding
+from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import UP
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
@@ -10,26 +10,34 @@ from probe_studio.ui.painting.sketch import Sketch
 
 _MOST_NAMED = 12
 _MOST_MARKED = 300
+_BAND, _THIN_BAND, _SAME_SPOT = 9, 5, 2  # Pixels.
 _NAME_HEIGHTS = 5, 24, -30  # Pixels. The air comes first, as seams would strike a name through.
 
 
 def paint_findings(sketch: Sketch, picture: Picture) -> None:
-    """Accepted findings are grey, as stale ones are."""
-    named = sum(sketch.camera.sees(each.contact) for each in picture.findings) <= _MOST_NAMED
+    """A band along the faces, and a ring for each, since many lie at a single corner.
+
+    Accepted findings are grey, as stale ones are.
+    """
+    if not picture.marks.findings:
+        return
+    camera = sketch.camera
+    seen = picture.marks.findings_in(camera.visible(), _MOST_MARKED)
     for accepted in (True, False):
-        if findings := [each for each in picture.findings if each.accepted == accepted]:
-            _paint(sketch, findings, "disabled" if accepted or picture.findings_are_stale else "fault", named)
+        colour = "disabled" if accepted or picture.findings_are_stale else "fault"
+        _paint_bands(sketch, picture.marks.lines_in(camera.visible(_BAND), accepted=accepted), colour)
+        for finding in (each for each in seen if each.accepted == accepted):
+            sketch.marker(finding.contact, "ring", colour, 8)
+            if len(seen) <= _MOST_NAMED:
+                spots = [finding.contact + UP * (pixels * camera.pixel) for pixels in _NAME_HEIGHTS]
+                sketch.name(spots, finding.title, UP, colour)
 
 
-def _paint(sketch: Sketch, findings: list[Finding], colour: str, named: bool) -> None:
-    """A band along the faces, and a ring for each, since many lie at a single corner."""
-    camera, marks = sketch.camera, np.concatenate([finding.marks for finding in findings])
-    screen = camera.screen_from_lines(marks)
-    sketch.pen(colour, 9 if len(marks) <= _MOST_MARKED else 5, opacity=0.45)
+def _paint_bands(sketch: Sketch, lines: Floats, colour: str) -> None:
+    camera, crowded = sketch.camera, len(lines) > _MOST_MARKED
+    screen = camera.screen_from_lines(lines)
+    if crowded:  # From afar, thousands fall on the same pixels as their neighbours.
+        cells = np.floor(screen / _SAME_SPOT)
+        screen = screen[np.append(True, (cells[1:] != cells[:-1]).any(axis=1))]
+    sketch.pen(colour, _THIN_BAND if crowded else _BAND, opacity=0.45)
     sketch.screen_lines(clipped_lines(screen + (0, 0, 0.01, 0), camera.width, camera.height)[0])
-    seen = [finding for finding in findings if camera.sees(finding.contact)]
-    for finding in seen[:_MOST_MARKED]:
-        sketch.marker(finding.contact, "ring", colour, 8)
-        if named:
-            spots = [finding.contact + UP * (pixels * camera.pixel) for pixels in _NAME_HEIGHTS]
-            sketch.name(spots, finding.title, UP, colour)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import Inspection
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.geometry import Geometry
@@ -15,6 +14,7 @@ from probe_studio.runs.frames import Frames
 from probe_studio.scene.model import Ints, Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.stages import Stage
+from probe_studio.ui.painting.finding_marks import NO_MARKS, FindingMarks
 from probe_studio.ui.theme import Theme
 
 
@@ -38,7 +38,7 @@ class Picture(NamedTuple):
     lesson_layers: frozenset[str] | None = None  # A lesson draws only these of the layers of ideas.
     loupe_zoom: float = 1.0
     loupe_at: Vec2 | None = None  # Where the user has put it, in fractions of the room that it has.
-    findings: tuple[Finding, ...] = ()
+    marks: FindingMarks = NO_MARKS
     findings_are_stale: bool = False
     selection: Selection = NOTHING
     paths: Paths | None = None

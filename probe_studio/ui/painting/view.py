@@ -51,7 +51,7 @@ def mark_and_colour(agreement: Agreement) -> tuple[str, str]:
 
 def backdrop_key(picture: Picture) -> object:
     """Pictures with equal keys have the same backdrop."""
-    findings = id(picture.findings), picture.findings_are_stale
+    findings = picture.marks, picture.findings_are_stale
     return (
         picture.world,
         picture.scene.units,

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QSc
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
-from probe_studio.audit.findings import KINDS, Finding, Replay, title_of
+from probe_studio.audit.findings import KINDS, Replay, title_of
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group, grouped
 from probe_studio.audit.walking.walk import AnyAudit
@@ -22,6 +22,7 @@ from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row, tooltip
 from probe_studio.ui.jobs.auditor import Auditor, Outcome
+from probe_studio.ui.painting.finding_marks import NO_MARKS, FindingMarks
 from probe_studio.ui.painting.finding_pictures import view_of, view_of_a_walk
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
@@ -59,7 +60,7 @@ class FindingsPanel(Panel):
         self._auditor, self._actions = auditor, actions
         self._rivals: dict[str, str] = {}
         self._listed: tuple[Outcome | None, object] = None, None
-        self._present: tuple[Finding, ...] = ()
+        self._marks = NO_MARKS
         self._scale = 0.0
         self._walk = button("Walk", lambda: self._start_or_cancel(walking=True), _WALKING)
         self._stand = button("Stand", lambda: self._start_or_cancel(walking=False), _STANDING)
@@ -201,7 +202,7 @@ class FindingsPanel(Panel):
         again = "Walk" if auditor.walking else "Stand"
         stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
         invitation = _WALKING if auditor.walking else _STANDING
-        told = stale + reports.summary(*outcome[:3], plainly=True) if outcome else invitation
+        told = stale + outcome.summary if outcome else invitation
         self.summary.setText(told)
         self._show_the_progress()
         self._export.setVisible(outcome is not None)
@@ -212,7 +213,7 @@ class FindingsPanel(Panel):
         self._accept.setVisible(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
         self._show_the_fixes(outcome)
-        studio.show_findings(self._present, stale=auditor.stale)
+        studio.show_findings(self._marks, stale=auditor.stale)
 
     def _show_the_fixes(self, outcome: Outcome | None) -> None:
         """While a finding is chosen, they are those that clear it, and the cures of its whole group lead."""
@@ -257,7 +258,7 @@ class FindingsPanel(Panel):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._auditor.following = False
-        self.studio.show_findings((), stale=False)
+        self.studio.show_findings(NO_MARKS, stale=False)
 
     def _list(self, outcome: Outcome | None) -> None:
         rows, units = outcome.rows if outcome else [], self.studio.scene.units
@@ -278,7 +279,7 @@ class FindingsPanel(Panel):
             for change, each in rows
             if kind in (None, each.kind) and (show_all or not each.unreachable)
         ]
-        self._present = tuple(finding for change, finding in rows if change != "fixed")
+        self._marks = FindingMarks([finding for change, finding in rows if change != "fixed"])
         self.table.show_groups(grouped(rows), units, self.studio.theme)
         self.table.setColumnHidden(1, outcome is None or outcome.against is None)
         if outcome and (chosen := self.table.chosen()):

@@ -6,7 +6,6 @@ from typing import Any, Final, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 
-from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import Inspection, inspect
 from probe_studio.audit.judge import Truth, truth_in
 from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
@@ -25,6 +24,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import walk
 from probe_studio.ui.painting.camera import Box, Camera, framing
+from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.state.probe_selection import ProbeSelection
 from probe_studio.ui.state.view import ViewState, following
@@ -205,7 +205,7 @@ class Studio(QObject):
                 scene=scene, inspection=inspection, paths=self._second_run.paths or picture.paths
             )
         step = None if view.animated or view.pointed_stage else self.step
-        return picture._replace(step=step, findings=view.findings, findings_are_stale=view.findings_are_stale)
+        return picture._replace(step=step, marks=view.marks, findings_are_stale=view.findings_are_stale)
 
     def camera_of(self, *, second: bool) -> Camera:
         """Side by side there is one camera, except that each pane keeps its own run's body in view."""
@@ -287,9 +287,9 @@ class Studio(QObject):
             self.look(camera)
         self.changed.emit()
 
-    def show_findings(self, findings: tuple[Finding, ...], *, stale: bool) -> None:
-        if findings is not self._view.findings or stale != self._view.findings_are_stale:
-            self._change_the_view(self.view_changed, findings=findings, findings_are_stale=stale)
+    def show_findings(self, marks: FindingMarks, *, stale: bool) -> None:
+        if marks is not self._view.marks or stale != self._view.findings_are_stale:
+            self._change_the_view(self.view_changed, marks=marks, findings_are_stale=stale)
 
     def choose_step(self, step: int | None) -> None:
         self._change_the_view(self.changed, step=step, loupe_zoom=1.0, animated=None)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from probe_studio.audit.findings import Finding
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.ui.painting.camera import Box, Camera
+from probe_studio.ui.painting.finding_marks import NO_MARKS, FindingMarks
 from probe_studio.ui.theme import Theme
 
 _FOLLOWED_WITHIN = 0.38  # Of the view, to each side of its middle.
@@ -24,7 +24,7 @@ class ViewState(NamedTuple):
     pointed_stage: str | None = None
     animated: tuple[str, float] | None = None  # A stage, and how far its animation has got.
     lesson_layers: frozenset[str] | None = None
-    findings: tuple[Finding, ...] = ()
+    marks: FindingMarks = NO_MARKS
     findings_are_stale: bool = False
 
     @property
