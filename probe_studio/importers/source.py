@@ -47,11 +47,11 @@ def options_object(path: Path, options: Options) -> dict[str, Any]:
         "static_only": options.static_only,
         "merge_tiles": options.merge_tiles,
         "take_character": options.character,
-        "player": options.player and _path_from(path, options.player),
+        "player": options.player and path_from(path, options.player),
     }
 
 
-def _path_from(level: Path, file: Path) -> str:
+def path_from(level: Path, file: Path) -> str:
     """A file's path from the level's folder, so that a project can move."""
     try:
         return Path(os.path.relpath(file, level.absolute().parent)).as_posix()

@@ -19,7 +19,7 @@ def save_for_ci(studio: Studio, files: Files) -> None:
 
 def _command(studio: Studio, path: Path) -> str:
     """A scene never runs a file, so the command names those that its checks were pinned with."""
-    from probe_studio.importers.source import beside  # The window starts sooner without the importers.
+    from probe_studio.importers.source import path_from  # The window starts sooner without the importers.
 
     words = ["probe-studio", "check", path.name]
     for flag, needed_by, loaded in (
@@ -28,5 +28,5 @@ def _command(studio: Studio, path: Path) -> str:
     ):
         if name := next(filter(None, map(needed_by, studio.scene.checks)), ""):
             is_loaded = loaded and is_the_same_file(loaded.path.name, name)
-            words += [flag, beside(path, loaded.path) if loaded and is_loaded else name]
+            words += [flag, path_from(path, loaded.path) if loaded and is_loaded else name]
     return shlex.join(words)
