@@ -178,6 +178,8 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     wait_for_the_fixes(user, qtbot)
     choose_the_finding(user, "Stands on nothing")
     assert "even a wall that it starts in" in user.verdict
+    assert offered(findings)[0].startswith("Set the probe's wider")
+    assert not any("reach" in each for each in offered(findings))
     assert seen(user).label("starts in 'Ground (0, 0)', so hits it at once")
     press(findings, "Pin as a check")
     command = save_for_ci(user, monkeypatch)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from operator import gt
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -15,9 +16,11 @@ from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.common.errors import SceneError
-from probe_studio.controllers.step import Setup
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
+from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 
 _FEW, _MANY = 2, 8  # So many findings of a kind show whether a setting matters, and what value it needs.
@@ -128,7 +131,14 @@ class _Search:
 
     def _clears(self, changed: Setup, index: int) -> bool:
         self._tick()
-        return self._trials.spot_check(changed, self._findings[index]).is_clear
+        finding = self._findings[index]
+        return not self._excuses(changed, finding) and self._trials.spot_check(changed, finding).is_clear
+
+    def _excuses(self, changed: Setup, finding: Finding) -> bool:
+        """A longer reach leaves false ground as it was, and only keeps the judge from saying so."""
+        if finding.kind != "false-ground":
+            return False
+        return any(map(gt, _reaches(changed, finding), _reaches(self._setup, finding)))
 
     def _candidates(self, ladder: Ladder) -> Iterator[_Candidate]:
         setups = [change.made_in(self._setup) for change, _ in ladder]
@@ -198,10 +208,18 @@ class _Search:
         self._audits += 1
         if (result := self._trials.in_full(changed)) is None:
             return None
+        result = result._replace(fixed=[each for each in result.fixed if not self._excuses(changed, each)])
         gone = {id(each) for each in result.fixed}
         cleared = tuple(index for index, each in enumerate(self._findings) if id(each) in gone)
         cleared_kinds, broken_kinds = (tuple(each.kind for each in some) for some in result)
         return Fix(change, cleared, cleared_kinds, broken_kinds, len(self._findings))
+
+
+def _reaches(setup: Setup, finding: Finding) -> tuple[float, float]:
+    """How far down ground counts: by the probe's settings, and as the controller asks for it in a run."""
+    runs = advance(setup, BodyState(finding.replay.start), Input()).runs if finding.replay else ()
+    asked = max((run.settings["reach"] + run.skin for run in runs), default=0.0)
+    return setup.probe.settings_in(setup.scene)["reach"] + setup.probe.skin(setup.scene), asked
 
 
 def _sample_of(indices: list[int], most: int) -> list[int]:

@@ -221,7 +221,10 @@ class FindingsPanel(Panel):
         if outcome and outcome.searched:
             none = "No change that was tried clears any of them."
             if chosen and chosen.change == "fixed":
-                fixes, none = [], "Choose a finding that is left to see its fixes." * bool(self._present)
+                fixes, none = (
+                    [],
+                    "Choose a finding that is left to see its fixes." * bool(self._marks.findings),
+                )
             elif chosen:
                 rests, findings = {id(each.rests) for each in chosen.members}, outcome.audit.findings
                 clears = {
