@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.wording import EVENT_TITLES, FAULT_TITLES
+from probe_studio.common.titles import EVENT_TITLES, FAULT_TITLES
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Held

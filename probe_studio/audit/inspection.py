@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from probe_studio.audit.agreement import MOVEMENT, Agreement, compare
 from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
-from probe_studio.common.wording import EVENT_TITLES
+from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from probe_studio.common.wording import FAULT_TITLES
+from probe_studio.common.titles import FAULT_TITLES
 from probe_studio.physics import certainty
 from probe_studio.physics.certainty import contacts_near, is_borderline, judged_support, required_verdict
 from probe_studio.physics.support import Support

@@ -15,6 +15,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from probe_studio.common.errors import UserError
+from probe_studio.common.garbage import collector_paused
 
 T = TypeVar("T")
 
@@ -66,7 +67,8 @@ class Worker:
                 progress(numbers[_FRACTION])
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
                     raise TimeoutError
-            error, result = connection.recv()
+            with collector_paused():
+                error, result = connection.recv()
         except BaseException as stop:
             self.close()
             if isinstance(stop, EOFError | OSError):

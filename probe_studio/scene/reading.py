@@ -1,15 +1,13 @@
 """From a scene file to a `Scene`. Nothing in a file is ever run."""
 
-import gc
 import os
 import warnings as python_warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError, SceneWarning, located
 from probe_studio.common.files import read_text
+from probe_studio.common.garbage import collector_paused
 from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import mapping, number
 from probe_studio.scene.keys import member, read_document
@@ -41,7 +39,7 @@ def read_scene(path: Path) -> LoadedScene:
 
 
 def parse_scene(text: str, warnings: list[str]) -> Scene:
-    with _garbage_collector_paused():
+    with collector_paused():
         document = mapping(parse_json(text, "a scene file, which is JSON and starts with {"), "the top level")
         version = _version(member(document, "version"))
         if "points" in document and member(document, "colliders") is None:
@@ -90,15 +88,3 @@ def _version(given: object) -> int:
     if version < 1 or version % 1:
         raise SceneError(f"version: there is no format version {version:g}; the first is 1")
     return int(version)
-
-
-@contextmanager
-def _garbage_collector_paused() -> Iterator[None]:
-    """The collector would walk the millions of new lists again and again, and free none."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

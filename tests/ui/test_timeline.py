@@ -3,7 +3,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from probe_studio import Capsule, Scene
-from probe_studio.common.wording import EVENT_TITLES
+from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.runs.events import MEANINGS
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.wording import VERDICT_TITLES
+from probe_studio.common.titles import VERDICT_TITLES
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.controllers.step import Setup, advance

@@ -10,7 +10,7 @@ from probe_studio.audit import reports
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import save_file
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.jobs.auditor import Outcome
+from probe_studio.ui.jobs.audit_outcome import Outcome
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.finding_pictures import html_report
 

@@ -4,14 +4,12 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit import reports
-from probe_studio.audit.accepting import Acceptances, with_accepted_marked
-from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
@@ -19,10 +17,12 @@ from probe_studio.audit.standing import DEFAULT_STEP, audit_subject
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.errors import Cancelled, UserError
+from probe_studio.common.garbage import spare_the_collector
 from probe_studio.common.worker import Worker
 from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
+from probe_studio.ui.jobs.audit_outcome import Outcome, outcome_of
 from probe_studio.ui.state.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
@@ -30,26 +30,6 @@ _POLL, _SETTLE = 40, 350  # Milliseconds.
 _A_CHARACTER = "character "  # It begins the key of a rival that is no probe.
 
 Task = Callable[[Progress], AnyAudit]
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    audit: AnyAudit
-    against: AnyAudit | None
-    rows: list[tuple[str, Finding]]
-    seconds: float  # From its first progress, which leaves out starting a process and compiling.
-    accepted: Acceptances = ()  # Its findings are marked by these.
-    searched: bool = False  # The search for its fixes has come to its end.
-
-    @cached_property
-    def summary(self) -> str:
-        return reports.summary(self.audit, self.against, self.rows, plainly=True)
-
-    def accepting(self, accepted: Acceptances) -> "Outcome":
-        audit = with_accepted_marked(self.audit, accepted)
-        # The rows of the fixed findings come last, and stay as they are.
-        present = [(change, each) for (change, _), each in zip(self.rows, audit.findings, strict=False)]
-        return replace(self, audit=audit, rows=present + self.rows[len(present) :], accepted=accepted)
 
 
 class Auditor(QObject):
@@ -155,7 +135,9 @@ class Auditor(QObject):
             found, *others = [task(partial(progress, part)) for part, task in enumerate(tasks)]
             against = others[0] if others else before.audit if before and comparable else None
             seconds = time.monotonic() - began if began else 0.0
-            return Outcome(found, against, reports.labelled(found, against), seconds)
+            spare_the_collector(len(found.findings))
+            outcome = outcome_of(found, against, reports.labelled(found, against), seconds)
+            return outcome.accepting(found.scene.accepted) if found.scene.accepted else outcome
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
         self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"

@@ -1,6 +1,5 @@
 """Opening and saving, with a question before anything is lost."""
 
-import gc
 import os
 import re
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
+from probe_studio.common.garbage import spare_the_collector
 from probe_studio.controllers.catalogue import controller_problems
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
@@ -24,7 +24,6 @@ from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
 _MOST_RECENT = 10
-_MANY_COLLIDERS = 2000
 _DISK_POLL = 700  # Milliseconds. Polling survives files that are replaced, and network drives.
 
 
@@ -87,8 +86,7 @@ class Files(QObject):
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
         self._document.reset(scene, path, unsaved=unsaved)
-        if len(scene.colliders) > _MANY_COLLIDERS:
-            gc.freeze()  # They hold no cycles, and the collector would walk them all in mid-drag.
+        spare_the_collector(len(scene.colliders))
         if self.lesson:  # What it says is true of its own character.
             studio.put_the_users_controller_aside()
         studio.focus_on(*((self.lesson.stage, self.lesson.layers) if self.lesson else ()))

@@ -34,7 +34,10 @@ def shown_run(run: TimelineRun, cursor: int | None, now: Callable[[], Setup], *,
 
     def cause() -> Cause | None:
         found = run.cause_at(index, now())
-        return found._replace(stage=None) if found and found.frame != index else found
+        if found is None or found.frame == index:
+            return found
+        # Its numbers are those of the frame that decided the event, and not of the one on show.
+        return found._replace(text=f"Frame {run.frames['number'][found.frame]}: {found.text}", stage=None)
 
     frame = ShownFrame(position_at(run.frames, index), inspection, run.events_at(index), cause)
     return ShownRun(None if cursor is None else frame, paths)

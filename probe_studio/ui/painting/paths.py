@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe_studio.common.wording import EVENT_TITLES
+from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.model import Floats

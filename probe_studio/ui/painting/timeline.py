@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.common.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
+from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags, spans

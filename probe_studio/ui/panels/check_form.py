@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from probe_studio.audit.checks import Comparison, needed_file, value_text
 from probe_studio.common.files import one_line
-from probe_studio.common.wording import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
+from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Check, Scene

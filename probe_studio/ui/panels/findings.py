@@ -12,7 +12,7 @@ from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
 from probe_studio.audit.findings import KINDS, Replay, title_of
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.grouping import Group, grouped
+from probe_studio.audit.grouping import Group
 from probe_studio.audit.walking.walk import AnyAudit
 from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
@@ -21,8 +21,9 @@ from probe_studio.physics import kernel_loader
 from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row, tooltip
-from probe_studio.ui.jobs.auditor import Auditor, Outcome
-from probe_studio.ui.painting.finding_marks import NO_MARKS, FindingMarks
+from probe_studio.ui.jobs.audit_outcome import Outcome, listing_of
+from probe_studio.ui.jobs.auditor import Auditor
+from probe_studio.ui.painting.finding_marks import NO_MARKS
 from probe_studio.ui.painting.finding_pictures import view_of, view_of_a_walk
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
@@ -221,10 +222,8 @@ class FindingsPanel(Panel):
         if outcome and outcome.searched:
             none = "No change that was tried clears any of them."
             if chosen and chosen.change == "fixed":
-                fixes, none = (
-                    [],
-                    "Choose a finding that is left to see its fixes." * bool(self._marks.findings),
-                )
+                fixes = []
+                none = "Choose a finding that is left to see its fixes." if self._marks.findings else ""
             elif chosen:
                 rests, findings = {id(each.rests) for each in chosen.members}, outcome.audit.findings
                 clears = {
@@ -277,19 +276,18 @@ class FindingsPanel(Panel):
                 f"The body cannot get there from {start}, where it was for the audit"
             )
         kind, show_all = self._kind.currentData(), self._unreachable.isChecked()
-        rows = [
-            (change, each)
-            for change, each in rows
-            if kind in (None, each.kind) and (show_all or not each.unreachable)
-        ]
-        self._marks = FindingMarks([finding for change, finding in rows if change != "fixed"])
-        self.table.show_groups(grouped(rows), units, self.studio.theme)
+        if outcome and kind is None and not show_all:
+            listing = outcome.listing
+        else:
+            listing = listing_of(rows, kind, unreachable_too=show_all)
+        self._marks = listing.marks
+        self.table.show_groups(listing.groups, units, self.studio.theme)
         self.table.setColumnHidden(1, outcome is None or outcome.against is None)
         if outcome and (chosen := self.table.chosen()):
             self._describe(chosen, outcome)
         else:
             self.detail.setToolTip("")
-            self.detail.setText("Choose a finding to go there and see its cause." if rows else "")
+            self.detail.setText("Choose a finding to go there and see its cause." if listing.groups else "")
 
     def _describe(self, chosen: Group, outcome: Outcome) -> AnyAudit:
         """Returns the audit that found it."""

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
 from probe_studio.common.files import one_line
-from probe_studio.common.wording import EVENT_TITLES
+from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
