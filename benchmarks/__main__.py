@@ -8,7 +8,7 @@ from collections.abc import Callable
 import pymunk
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import actions, auditing, casting, history, walking, window
+from benchmarks import actions, auditing, casting, history, logs, walking, window
 from benchmarks.levels import LEVELS
 from benchmarks.playing import CHARACTERS, WEIGHED
 from probe_studio import Scene
@@ -104,6 +104,7 @@ _TABLES = {
     "crowds": print_the_crowds,
     "kilometre": print_a_kilometre,
     "walking": walking.print_the_walks,
+    "log": logs.print_a_long_log,
     "start": print_the_start,
 }
 

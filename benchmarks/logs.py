@@ -1,0 +1,63 @@
+"""A long log: opening it on the command line, and following it as it grows."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.timing import seconds
+from probe_studio import World, save_scene
+from probe_studio.controllers.step import Setup
+from probe_studio.probes.catalogue import PROBES
+from tests.support.following import append, game_scene, lines_of, opened
+
+_ROWS = 1_000_000
+_FOLLOWED_FROM = 1000, 900_000  # Rows.
+_LOOKS, _ROWS_A_LOOK = 300, 3
+
+
+def print_a_long_log() -> None:
+    print("\n| A log of a million rows | Seconds | Peak memory, MB |\n|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        save_scene(game_scene(), scene := Path(folder, "level.json"))
+        append(log := Path(folder, "long.csv"), islice(_lines(), _ROWS + 1))
+        for title, flags in (("Its events", ["--explain", "0"]), ("With causes and fixes too", [])):
+            taken, kilobytes = _run("log", str(scene), str(log), *flags)
+            print(f"| {title} | {taken:.1f} | {kilobytes / 1024:.0f} |", flush=True)
+        print(f"\n| Taking in {_ROWS_A_LOOK} more rows of a log with | ms |\n|---|--:|")
+        for rows in _FOLLOWED_FROM:
+            print(f"| {rows:,} rows | {_following(Path(folder, f'{rows}.csv'), rows) * 1e3:.1f} |", flush=True)
+
+
+def _lines() -> Iterator[str]:
+    """The game's own faulty run, again and again, which makes an event in about every 80 rows."""
+    header, *rows = lines_of("as-saved.csv")
+    yield header
+    for number, row in enumerate(cycle(rows), 1):
+        yield f"{number},{row.partition(',')[2]}"
+
+
+def _run(*arguments: str) -> tuple[float, int]:
+    """The seconds that a command takes, and its peak memory in kB, as Linux counts it."""
+    began, command = time.perf_counter(), [sys.executable, "-m", "probe_studio", *arguments]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 1, "the log has events, but the command did not say so"
+    return time.perf_counter() - began, usage.ru_maxrss
+
+
+def _following(path: Path, rows: int) -> float:
+    scene, lines, times = game_scene(), _lines(), []
+    append(path, islice(lines, rows + 1))
+    followed = opened(path, setup := Setup(scene, World(scene), PROBES["godot4"]))
+    for _ in range(_LOOKS):
+        append(path, islice(lines, _ROWS_A_LOOK))
+        times.append(seconds(lambda: followed.read_on(setup)))
+    assert len(followed.run.frames) == rows + _LOOKS * _ROWS_A_LOOK
+    return statistics.median(times)
