@@ -31,7 +31,9 @@ def print_a_long_log() -> None:
             print(f"| {title} | {taken:.1f} | {kilobytes / 1024:.0f} |", flush=True)
         print(f"\n| Taking in {_ROWS_A_LOOK} more rows of a log with | ms |\n|---|--:|")
         for rows in _FOLLOWED_FROM:
-            print(f"| {rows:,} rows | {_following(Path(folder, f'{rows}.csv'), rows) * 1e3:.1f} |", flush=True)
+            print(
+                f"| {rows:,} rows | {_following(Path(folder, f'{rows}.csv'), rows) * 1e3:.1f} |", flush=True
+            )
 
 
 def _lines() -> Iterator[str]:

@@ -21,15 +21,22 @@ class Picked(NamedTuple):
 Excluded = Callable[[int, int], bool]
 
 
-def colliders_near(geometry: Geometry, low: Vec2, high: Vec2, *, locked_too: bool = False) -> list[int]:
-    """The colliders whose bounds meet a box, topmost first."""
-    near = boxes_meeting(geometry.bounds, low, high)
-    shown = [index for index in near[::-1].tolist() if not geometry.colliders[index].hidden]
-    return [index for index in shown if locked_too or not geometry.colliders[index].locked]
+def colliders_near(geometry: Geometry, low: Vec2, high: Vec2) -> list[int]:
+    """The colliders that can be selected and whose bounds meet a box, topmost first."""
+    near = (
+        (index, geometry.colliders[index]) for index in boxes_meeting(geometry.bounds, low, high).tolist()
+    )
+    return [index for index, each in near if not (each.hidden or each.locked)][::-1]
 
 
-def colliders_around(geometry: Geometry, at: Vec2, within: float, *, locked_too: bool = False) -> list[int]:
-    return colliders_near(geometry, at - (within, within), at + (within, within), locked_too=locked_too)
+def colliders_around(geometry: Geometry, at: Vec2, within: float) -> list[int]:
+    return colliders_near(geometry, at - (within, within), at + (within, within))
+
+
+def outlines_around(geometry: Geometry, at: Vec2, within: float) -> list[int]:
+    """The colliders on show, locked ones too, that may have a face within that distance, topmost first."""
+    owners = geometry.faces_near(at - (within, within), at + (within, within)).owners.tolist()
+    return [index for index in sorted(set(owners), reverse=True) if not geometry.colliders[index].hidden]
 
 
 def nearest_vertex(

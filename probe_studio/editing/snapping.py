@@ -79,7 +79,7 @@ def snap(
     if pointer.ctrl:
         return Snap(rounded(at, step), "nothing")
     if not (pointer.shift and anchor):
-        near = picking.colliders_around(geometry, at, pointer.grab, locked_too=True)
+        near = picking.outlines_around(geometry, at, pointer.grab)
         if snapping.vertices and (vertex := picking.nearest_vertex(geometry, near, at, pointer.grab, moving)):
             return Snap(vertex.point, "vertex")
         if snapping.edges and (edge := picking.nearest_segment(geometry, near, at, pointer.grab, moving)):

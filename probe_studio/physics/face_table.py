@@ -17,6 +17,8 @@ COLUMNS = 7
 # The columns of a collider's settings.
 STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY = range(4)
 
+_FEW_SIDES = 12  # A polygon with more is left to shapely, to say whether it crosses itself.
+
 
 @dataclass(frozen=True)
 class FaceTable:
@@ -54,8 +56,8 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
         return np.empty((0, COLUMNS)), np.zeros(1, np.int64), {}
     table, starts = _faces_as_drawn(colliders)
     closed = table[starts[:-1], SOLID] != 0
+    doubtful = np.flatnonzero(closed & ~_is_plainly_simple(table, starts)).tolist()
     _put_the_inside_on_the_left(table, starts, closed)
-    doubtful = np.flatnonzero(closed & ~_is_small_and_convex(table, starts)).tolist()
     if not doubtful:
         return table, starts, {}
 
@@ -198,16 +200,28 @@ def _put_the_inside_on_the_left(table: Floats, starts: Ints, closed: NDArray[np.
     table[clockwise, :4] = table[clockwise][:, [BX, BY, AX, AY]]
 
 
-def _is_small_and_convex(table: Floats, starts: Ints) -> NDArray[np.bool_]:
-    """Triangles and convex quadrilaterals, which tile levels are made of, cannot cross themselves."""
+def _is_plainly_simple(table: Floats, starts: Ints) -> NDArray[np.bool_]:
+    """Has a small polygon a turn at each corner, and a line between any two sides that do not share one?"""
     counts = np.diff(starts)
-    if not (counts <= 4).any():
-        return np.zeros(len(counts), bool)
-    edges = table[:, 2:4] - table[:, :2]
-    after = edges[_following(starts)]
-    turns = np.sign(edges[:, 0] * after[:, 1] - edges[:, 1] * after[:, 0])
-    convex: NDArray[np.bool_] = (counts <= 4) & (np.abs(np.add.reduceat(turns, starts[:-1])) == counts)
-    return convex
+    simple: NDArray[np.bool_] = (counts <= _FEW_SIDES) & (table[starts[:-1], SOLID] != 0)
+    if not simple.any():
+        return simple
+    a = (table[:, AX] + 1j * table[:, AY])[np.repeat(simple, counts)]
+    starts, sides = _starts(counts[simple]), np.repeat(counts[simple], counts[simple])
+    following = _following(starts)
+    b = a[following]
+
+    def side_of(point: Any, start: Any, end: Any) -> Any:
+        return np.sign(((end - start).conj() * (point - start)).imag)
+
+    fine, other = side_of(b[following], a, b) != 0, following
+    for ahead in range(2, int(sides.max()) // 2 + 1):
+        other = following[other]
+        c, d = a[other], b[other]
+        apart = (side_of(c, a, b) * side_of(d, a, b) > 0) | (side_of(a, c, d) * side_of(b, c, d) > 0)
+        fine &= apart | (2 * ahead > sides)
+    simple[simple] = np.logical_and.reduceat(fine, starts[:-1])
+    return simple
 
 
 def _with_owner(ends_and_solid: Floats, index: int, collider: Collider) -> Floats:

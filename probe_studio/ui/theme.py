@@ -72,7 +72,8 @@ def apply_palette(theme: Theme) -> None:
             palette.setColor(QPalette.ColorRole[role], theme.colour(colour))
     for role in _ROLES["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("disabled"))
-    QApplication.setStyle("Fusion")
+    if QApplication.style().name() != "fusion":  # Setting it goes through every widget.
+        QApplication.setStyle("Fusion")
     QApplication.setPalette(palette)
 
 

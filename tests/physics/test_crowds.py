@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
+import shapely
 from pytest import approx
 
 from probe_studio import Capsule, Collider, Scene, World
@@ -72,3 +74,13 @@ def test_adding_and_removing_colliders_leaves_the_rest_their_own_faces(kept):
     }
     assert geometry.bounds.tolist() == [[x, 0, x + 1, 1] for x in kept]
     assert geometry.stand_angles.tolist() == [50 + x for x in kept]
+
+
+def test_small_polygons_are_told_from_those_that_cross_or_touch_themselves_as_shapely_tells_them():
+    random = np.random.default_rng(4)
+    outlines = [random.integers(0, 5, (random.integers(3, 8), 2)) for _ in range(1500)]
+    outlines = [each for each in outlines if (each != each[0]).any()]
+    geometry = Geometry(tuple(Collider("", each, closed=True) for each in outlines))
+    tangled = {at for at, each in enumerate(outlines) if not shapely.Polygon(each).is_valid}
+    assert 100 < len(tangled) < len(outlines) - 100
+    assert geometry.crossings.keys() == tangled

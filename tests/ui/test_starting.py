@@ -1,10 +1,14 @@
 """The first screen, a later start, and a frame that holds still."""
 
+import subprocess
+import sys
+
 import pytest
 from PySide6.QtWidgets import QApplication, QToolButton
 from pytest import approx
 
 from probe_studio import Scene, save_scene
+from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.ui.bars import ToolBar
 from tests.support.building import FLOOR, WALL
 
@@ -112,3 +116,11 @@ def test_side_by_side_and_another_probe_move_nothing_in_the_toolbar(user):
     for key in ("F3", "1", "6", "F3"):
         user.keys(key)
         assert places() == before, key
+
+
+def test_the_first_scene_needs_no_shapely_which_would_delay_its_first_probe():
+    code = f"import sys, probe_studio as ps; ps.World(ps.load_scene({str(WELCOME_SCENE)!r}))"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", f"{code}; print(*sys.modules)"], text=True
+    ).split()
+    assert ("numpy" in loaded, "shapely" in loaded) == (True, False)
