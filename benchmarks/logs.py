@@ -25,9 +25,14 @@ def print_a_long_log() -> None:
     print("\n| A log of a million rows | Seconds | Peak memory, MB |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         save_scene(game_scene(), scene := Path(folder, "level.json"))
-        append(log := Path(folder, "long.csv"), islice(_lines(), _ROWS + 1))
-        for title, flags in (("Its events", ["--explain", "0"]), ("With causes and fixes too", [])):
-            taken, kilobytes = _run("log", str(scene), str(log), *flags)
+        for title, lines, flags, status in (
+            ("A healthy run", _pacing(), [], 0),
+            ("An event in about every 80 rows", _faulty(), ["--explain", "0"], 1),
+            ("The same, with causes and fixes", _faulty(), [], 1),
+        ):
+            (log := Path(folder, "long.csv")).write_text("")
+            append(log, islice(lines, _ROWS + 1))
+            taken, kilobytes = _run(["log", str(scene), str(log), *flags], status)
             print(f"| {title} | {taken:.1f} | {kilobytes / 1024:.0f} |", flush=True)
         print(f"\n| Taking in {_ROWS_A_LOOK} more rows of a log with | ms |\n|---|--:|")
         for rows in _FOLLOWED_FROM:
@@ -36,26 +41,35 @@ def print_a_long_log() -> None:
             )
 
 
-def _lines() -> Iterator[str]:
-    """The game's own faulty run, again and again, which makes an event in about every 80 rows."""
+def _pacing() -> Iterator[str]:
+    """To and fro on the game's first floor, at 5 px a frame."""
+    yield lines_of("as-saved.csv")[0]
+    x = 48
+    for number, way in enumerate(cycle([1] * 20 + [-1] * 20), 1):
+        x += 5 * way
+        yield f"{number},{x:.6f},112.925000,{300 * way:.6f},0.000000,true,false,0.000000,-1.000000\n"
+
+
+def _faulty() -> Iterator[str]:
+    """The game's own faulty run, again and again."""
     header, *rows = lines_of("as-saved.csv")
     yield header
     for number, row in enumerate(cycle(rows), 1):
         yield f"{number},{row.partition(',')[2]}"
 
 
-def _run(*arguments: str) -> tuple[float, int]:
+def _run(arguments: list[str], expected_status: int) -> tuple[float, int]:
     """The seconds that a command takes, and its peak memory in kB, as Linux counts it."""
     began, command = time.perf_counter(), [sys.executable, "-m", "probe_studio", *arguments]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 1, "the log has events, but the command did not say so"
+    assert process.returncode == expected_status, f"the command ended with {process.returncode}"
     return time.perf_counter() - began, usage.ru_maxrss
 
 
 def _following(path: Path, rows: int) -> float:
-    scene, lines, times = game_scene(), _lines(), []
+    scene, lines, times = game_scene(), _faulty(), []
     append(path, islice(lines, rows + 1))
     followed = opened(path, setup := Setup(scene, World(scene), PROBES["godot4"]))
     for _ in range(_LOOKS):
