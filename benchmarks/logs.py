@@ -1,6 +1,5 @@
 """A long log: opening it on the command line, and following it as it grows."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -19,6 +18,13 @@ from tests.support.following import append, game_scene, lines_of, opened
 _ROWS = 1_000_000
 _FOLLOWED_FROM = 1000, 900_000  # Rows.
 _LOOKS, _ROWS_A_LOOK = 300, 3
+_COMMAND = """
+import re, sys
+from probe_studio.cli.main import main
+status = main(sys.argv[1:])
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+sys.exit(status)
+"""
 
 
 def print_a_long_log() -> None:
@@ -60,12 +66,10 @@ def _faulty() -> Iterator[str]:
 
 def _run(arguments: list[str], expected_status: int) -> tuple[float, int]:
     """The seconds that a command takes, and its peak memory in kB, as Linux counts it."""
-    began, command = time.perf_counter(), [sys.executable, "-m", "probe_studio", *arguments]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == expected_status, f"the command ended with {process.returncode}"
-    return time.perf_counter() - began, usage.ru_maxrss
+    began = time.perf_counter()
+    done = subprocess.run([sys.executable, "-c", _COMMAND, *arguments], capture_output=True, text=True)
+    assert done.returncode == expected_status, done.stderr
+    return time.perf_counter() - began, int(done.stdout.split()[-1])
 
 
 def _following(path: Path, rows: int) -> float:
