@@ -39,7 +39,7 @@ _ROWS = {
     "select": ("Selecting a vertex", "ms"),
     "release": ("Releasing its drag", "ms"),
     "undo": ("Undoing it", "ms"),
-    "median action": ("The median action, with checks and findings open", "ms"),
+    "action": ("An action, with checks and findings open", "ms"),
     "slowest action": ("The slowest of those", "ms"),
     "undo step": ("What the history keeps of it", "kB"),
 }

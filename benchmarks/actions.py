@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.timing import seconds
+from benchmarks.timing import median_and_p95, seconds
 from benchmarks.window import open_window
 from probe_studio import Scene
 from probe_studio.editing.selection import of_vertices
@@ -29,7 +29,8 @@ def measure(scene: Scene) -> dict[str, float]:
     holds = each_hold_up(scene)
     slowest = sorted(holds, key=holds.__getitem__, reverse=True)[:5]
     print("  slowest:", ", ".join(f"{name} {holds[name] * 1e3:.0f} ms" for name in slowest), file=sys.stderr)
-    return {"median action": float(np.median(list(holds.values()))), "slowest action": max(holds.values())}
+    median, p95 = median_and_p95(list(holds.values()))
+    return {"action": median, "action p95": p95, "slowest action": max(holds.values())}
 
 
 def each_hold_up(scene: Scene) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Frames and actions of the real window, each from its event to the end of the painting."""
 
+import gc
 import math
 import os
 import subprocess
@@ -93,6 +94,7 @@ def open_window(scene: Scene) -> Iterator[Workbench]:
         window.resize(1280, 720)
         window.show()
         bench.files.show(scene)
+        gc.freeze()  # A real start does so too.
         try:
             yield bench
         finally:

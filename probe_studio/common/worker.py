@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from probe_studio.common.errors import UserError
@@ -62,7 +63,7 @@ class Worker:
         _, connection, numbers = self._running = self._running or self._start()
         numbers[_FRACTION] = 0.0
         try:
-            connection.send((function, arguments))
+            connection.send_bytes(_pickled((function, arguments)))
             while not connection.poll(_POLL):
                 progress(numbers[_FRACTION])
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
@@ -131,6 +132,13 @@ def untimed() -> Iterator[None]:
     finally:
         _shared[_DUE] = time.monotonic() + left
         _shared[_SECONDS] = seconds
+
+
+def _pickled(value: object) -> bytes:
+    """Pickling a large level in one call would stop the window's thread, which runs between two pieces."""
+    pieces: list[bytes] = []
+    pickle.dump(value, SimpleNamespace(write=lambda piece: pieces.append(piece)))
+    return b"".join(pieces)
 
 
 def _serve(connection: Connection, numbers: Any, activity: Any, low_priority: bool) -> None:

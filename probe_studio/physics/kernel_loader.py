@@ -1,5 +1,6 @@
 """Loading the kernel. Compiled, it takes about a second; as plain Python it is there at once, and slow."""
 
+import gc
 import importlib.util
 import multiprocessing
 import signal
@@ -68,6 +69,7 @@ def load_through_the_cache(load: Callable[[], ModuleType]) -> None:
     compiler.start()
     compiler.join()
     load()
+    gc.freeze()  # The collector would walk all of numba's objects in mid-drag.
 
 
 def _fill_the_cache(load: Callable[[], ModuleType]) -> None:
