@@ -13,14 +13,13 @@ import numpy as np
 import pymunk
 
 from benchmarks import playing
-from benchmarks.timing import best_of, seconds
+from benchmarks.timing import PEAK_MEMORY, best_of, seconds
 from probe_studio import Scene, World, load_scene, save_scene
 
 _CASTS, _FRAMES, _ROUNDS = 5000, 1200, 5
 _WEIGHED_UP_TO = 1000  # Shapes. Weighing a run is slow, and its memory does not depend on the level.
-_PEAK = """
-import re, sys, probe_studio as ps
-peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+_PEAK = f"""{PEAK_MEMORY}
+import probe_studio as ps
 ps.World(ps.Scene())
 before = peak()
 world = ps.World(ps.load_scene(sys.argv[1]))

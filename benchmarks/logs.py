@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.timing import seconds
+from benchmarks.timing import PEAK_MEMORY, seconds
 from probe_studio import World, save_scene
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
@@ -18,11 +18,10 @@ from tests.support.following import append, game_scene, lines_of, opened
 _ROWS = 1_000_000
 _FOLLOWED_FROM = 1000, 900_000  # Rows.
 _LOOKS, _ROWS_A_LOOK = 300, 3
-_COMMAND = """
-import re, sys
+_COMMAND = f"""{PEAK_MEMORY}
 from probe_studio.cli.main import main
 status = main(sys.argv[1:])
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(peak())
 sys.exit(status)
 """
 

@@ -1,4 +1,4 @@
-"""Ways to take a time."""
+"""Ways to take a time, and a peak of memory."""
 
 import gc
 import statistics
@@ -7,6 +7,12 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
+
+# A measured process starts with this. `peak()` is the most memory that it has held, in kB, on Linux.
+PEAK_MEMORY = """
+import re, sys
+peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+"""
 
 
 def seconds(work: Callable[[], object]) -> float:
