@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import as_a_sentence
@@ -40,6 +40,7 @@ class Workspace:
     snapping: Snapping = Snapping()  # noqa: RUF009 - a named tuple cannot change
     resting: bool = True  # Does the capsule settle on ground that is near?
     skin: Callable[[], float] = float  # The gap that it rests at, which is the chosen probe's.
+    _rests: dict[tuple[int, float], bool] = field(default_factory=dict, init=False)
 
     def snap(
         self, pointer: Pointer, anchor: Vec2 | None = None, moving: picking.Excluded | None = None
@@ -65,9 +66,13 @@ class Workspace:
         return self._placed(dragged_to(geometry, capsule, target, _SETTLE_PIXELS * pixel, step), target)
 
     def capsule_rests(self) -> bool:
-        return bool(
-            _present_rest(self.document.committed_world, self.document.committed.capsule, self.skin())
-        )
+        document = self.document
+        asked = document.revision, self.skin()
+        if asked not in self._rests:  # Each frame of a drag asks again.
+            self._rests = {
+                asked: bool(_present_rest(document.committed_world, document.committed.capsule, asked[1]))
+            }
+        return self._rests[asked]
 
     def carrying_the_capsule(self, scene: Scene) -> Scene:
         """The edited scene, in which a resting capsule has followed the terrain or its own new size."""

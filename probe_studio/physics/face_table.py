@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -28,6 +29,11 @@ class FaceTable:
     crossings: dict[int, Floats]  # Where each closed collider that crosses itself does so.
     bounds: Floats  # One (left, bottom, right, top) for each collider.
     settings: Floats
+
+    @cached_property
+    def shown(self) -> NDArray[np.bool_]:
+        flags: NDArray[np.bool_] = self.settings[:, HIDDEN] == 0
+        return flags
 
 
 class Change(NamedTuple):

@@ -14,7 +14,6 @@ from probe_studio.physics import face_table, tree
 from probe_studio.physics.face_table import (
     CLOSED,
     COLUMNS,
-    HIDDEN,
     IS_ONE_WAY,
     OWNER,
     STAND_ANGLE,
@@ -90,7 +89,7 @@ class Geometry:
 
     @property
     def shown(self) -> NDArray[np.bool_]:
-        return ~self._table.settings[:, HIDDEN].astype(bool)
+        return self._table.shown
 
     @property
     def one_way(self) -> Floats:

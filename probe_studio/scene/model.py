@@ -30,6 +30,7 @@ DEFAULT_STAND_ANGLE = 80.0
 # A cast that starts inside a collider skips it under the first rule, and hits it under the second.
 CAST_RULES = ("3d", "2d")
 _LONGEST_QUOTED = 60  # Characters.
+_BLOCK = 256  # Colliders that are compared at once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,8 +180,13 @@ def common_angles(colliders: Sequence[Collider]) -> dict[str, float]:
 
 
 def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:
-    """The indices at which the two tuples hold different colliders. An edit reuses the unchanged objects."""
-    return list(compress(count(), map(is_not, first, second)))
+    """The indices at which the two tuples hold different colliders, and perhaps some of equal copies."""
+    changed: list[int] = []
+    for start in range(0, len(first), _BLOCK):
+        one, other = first[start : start + _BLOCK], second[start : start + _BLOCK]
+        if one != other:  # An edit reuses the unchanged objects, which a tuple passes over very quickly.
+            changed += compress(count(start), map(is_not, one, other))
+    return changed
 
 
 def shared_ends(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> tuple[int, int]:

@@ -84,9 +84,8 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         picture, camera = self._picture(), self._camera
-        pixmap, backdrop = self._repaint_cache.backdrop(picture, camera)
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, pixmap)
+            backdrop = self._repaint_cache.paint_backdrop(painter, picture, camera)
             sketch = Sketch(painter, camera, picture.theme)
             paint_overlay(sketch, self._editor.tool.overlay)
             self._handles = paint_foreground(sketch, picture, backdrop, self._handles.loupe_spot)

@@ -1,19 +1,22 @@
 """The grid, its coordinates and the scale bar."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFontMetricsF
+from PySide6.QtGui import QFontMetricsF, QStaticText
 
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import Units, trimmed
-from probe_studio.ui.painting.labels import write
+from probe_studio.ui.painting.camera import Camera
+from probe_studio.ui.painting.labels import laid_out, write
 from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.theme import picture_font
 
 _LONGEST_BAR, _BETWEEN_NUMBERS = 110, 24  # Pixels.
+_SMALL = 10  # Pixels of text.
 
 
 def paint_grid(sketch: Sketch, units: Units) -> None:
@@ -32,15 +35,20 @@ def paint_grid(sketch: Sketch, units: Units) -> None:
 
 
 def paint_coordinates(sketch: Sketch, units: Units) -> None:
+    sketch.painter.setFont(picture_font(_SMALL))
+    sketch.painter.setPen(sketch.theme.colour("dim", 0.75))
+    for top_left, text in _coordinates(sketch.camera, units):
+        sketch.painter.drawStaticText(top_left, text)
+
+
+@lru_cache(2)
+def _coordinates(camera: Camera, units: Units) -> list[tuple[QPointF, QStaticText]]:
     """Along the bottom and the left edge, at the major grid lines."""
-    camera, painter = sketch.camera, sketch.painter
     step = math.prod(grid_steps(camera.pixel, units))
-    low, high = camera.visible()
-    painter.setFont(picture_font(10))
-    painter.setPen(sketch.theme.colour("dim", 0.75))
+    (low, high), metrics, numbers = camera.visible(), QFontMetricsF(picture_font(_SMALL)), []
     columns = range(math.ceil(low.x / step), math.floor(high.x / step) + 1)
     texts = {index: trimmed(index * step * units.pixels_per_metre, 7) for index in columns}
-    widest = max(map(QFontMetricsF(painter.font()).horizontalAdvance, texts.values()), default=0.0)
+    widest = max(map(metrics.horizontalAdvance, texts.values()), default=0.0)
     # Counting from 0 keeps the same lines numbered while the view pans.
     every = math.ceil((widest + _BETWEEN_NUMBERS) / (step * camera.scale))
     for index, text in texts.items():
@@ -48,10 +56,11 @@ def paint_coordinates(sketch: Sketch, units: Units) -> None:
             index % every == 0
             and 30 <= (x := (index * step - low.x) * camera.scale + 3) < camera.width - widest
         ):
-            painter.drawText(QPointF(x, camera.height - 4), text)
+            numbers.append((x, camera.height - 4, text))
     for index in range(math.ceil(low.y / step), math.floor(high.y / step) + 1):
         if 14 < (y := (high.y - index * step) * camera.scale) < camera.height - 40:
-            painter.drawText(QPointF(4, y - 3), trimmed(index * step * units.y_scale, 7))
+            numbers.append((4, y - 3, trimmed(index * step * units.y_scale, 7)))
+    return [(QPointF(x, y - metrics.ascent()), laid_out(text, _SMALL)) for x, y, text in numbers]
 
 
 def paint_scale_bar(
@@ -74,7 +83,7 @@ def paint_scale_bar(
     sketch.screen_lines(
         np.array([[left, bottom, right, bottom], *([x, bottom, x, bottom - 4] for x in (left, right))])
     )
-    write(sketch.painter, QPointF(left + 4, bottom - 18), _round_length(length, units), 10)
+    write(sketch.painter, QPointF(left + 4, bottom - 18), _round_length(length, units), _SMALL)
     return box
 
 

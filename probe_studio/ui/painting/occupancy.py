@@ -10,27 +10,31 @@ _CELL = 4  # Pixels.
 class Occupancy:
     def __init__(self, lines: Floats, width: float, height: float) -> None:
         """`lines` has rows of (x1, y1, x2, y2), in pixels, that have been clipped to the view."""
-        self._last = np.array([width, height], np.int64) // _CELL + 1
         cells = np.ascontiguousarray(lines.T) / _CELL  # Dividing and flooring is far quicker than `//`.
         starts, steps = cells[:2], cells[2:] - cells[:2]
         counts = np.abs(steps).max(axis=0).astype(np.int64) + 2
         line = np.repeat(np.arange(len(lines)), counts)
         along = (np.arange(len(line)) - (np.cumsum(counts) - counts)[line]) / (counts[line] - 1)
-        x, y = self._cells_at(starts.take(line, axis=1) + steps.take(line, axis=1) * along, self._last - 1)
+        last = np.array([[width], [height]], np.int64) // _CELL
+        taken = _cells_at(starts.take(line, axis=1) + steps.take(line, axis=1) * along, last)
+        # The table covers only the lines' own corner of the view, which for a figure is small.
+        self._first = taken.min(axis=1, keepdims=True) if len(lines) else last
+        taken -= self._first - 1
+        self._size = taken.max(axis=1, keepdims=True, initial=0)
         # Each cell of a summed-area table holds the count of all that lie above it and to its left.
-        self._sums = np.zeros(self._last + 1, np.int32)
-        self._sums[x + 1, y + 1] = 1
+        self._sums = np.zeros(self._size[:, 0] + 1, np.int32)
+        self._sums[taken[0], taken[1]] = 1
         self._sums.cumsum(0, np.int32, self._sums).cumsum(1, np.int32, self._sums)
 
     def within(self, boxes: Floats) -> Ints:
         """How many cells are occupied in each row of (left, top, right, bottom)."""
-        cells, sums = np.ascontiguousarray(boxes.T) / _CELL, self._sums
-        left, top = self._cells_at(cells[:2], self._last)
-        right, bottom = self._cells_at(cells[2:] + 1, self._last)
+        corners, sums = boxes.T.reshape(2, 2, -1) / _CELL - self._first, self._sums
+        corners[1] += 1
+        (left, top), (right, bottom) = _cells_at(corners, self._size)
         counts: Ints = sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
         return counts
 
-    @staticmethod
-    def _cells_at(points: Floats, last: Ints) -> Ints:
-        """Takes and gives a row of x and a row of y."""
-        return np.minimum(np.maximum(points, 0), last[:, None]).astype(np.int64)
+
+def _cells_at(points: Floats, last: Ints) -> Ints:
+    """Takes and gives rows of x and of y."""
+    return np.minimum(np.maximum(points, 0), last).astype(np.int64)

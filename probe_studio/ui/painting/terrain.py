@@ -48,8 +48,8 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
                 clipped_lines(camera.screen_from_lines(seams), camera.width, camera.height)[0]
             )
     normals = _outward_normals(faces, geometry, standable)
-    if len(lines) <= _MANY_FACES:
-        _shade_beneath(sketch, lines[~faces.solid & ~faces.one_way], normals[~faces.solid & ~faces.one_way])
+    if len(lines) <= _MANY_FACES and (open_lines := ~(faces.solid | faces.one_way)).any():
+        _shade_beneath(sketch, lines[open_lines], normals[open_lines])
     # One number for each way of drawing a face. Walls come first, so that they do not cover standable faces.
     styles = 4 * standable + np.where(bold, faces.one_way, _THIN)
     for style in sorted(set(styles.tolist())):

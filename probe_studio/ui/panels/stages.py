@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from PySide6.QtCore import (
     QEvent,
@@ -13,7 +14,7 @@ from PySide6.QtCore import (
     QSize,
     Qt,
 )
-from PySide6.QtGui import QFont, QKeyEvent, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from probe_studio.audit.inspection import Inspection
@@ -149,7 +150,6 @@ class StagesPanel(Panel):
                     self.tree.scrollToItem(child)
                 if row_of(item).lit and row_of(item).at_fault and not studio.interactive:
                     self.tree.scrollToItem(item)
-        self.tree.scheduleDelayedItemsLayout()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
@@ -194,10 +194,15 @@ def _fill(parent: QTreeWidgetItem, rows: list[Row]) -> list[QTreeWidgetItem]:
         parent.takeChild(len(rows))
     items = [parent.child(place) or QTreeWidgetItem(parent) for place in range(len(rows))]
     for item, each in zip(items, rows, strict=True):
-        item.setData(0, _ROW, each)
-        text = units_attached(one_line(each.text[:_LONGEST]))
-        item.setText(0, f"{one_line(each.title)}\n{text}")
+        if row_of(item) != each:  # Only the rows that have changed are painted again.
+            item.setData(0, _ROW, each)
+            item.setText(0, f"{one_line(each.title)}\n{units_attached(one_line(each.text[:_LONGEST]))}")
     return items
+
+
+@lru_cache(256)
+def _height(text: str, font: QFont, width: int) -> int:
+    return QFontMetrics(font).boundingRect(QRect(0, 0, width, 0), _WRAPPED, text).height() + 2 * _PADDING
 
 
 class _RowDelegate(QStyledItemDelegate):
@@ -208,14 +213,13 @@ class _RowDelegate(QStyledItemDelegate):
         self._studio, self._tree = studio, tree
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        width = self._width(index)
+        return QSize(width, _height(index.data() or "", self._tree.font(), width - _SWATCH - _MARK))
+
+    def _width(self, index: Index) -> int:
         # It leaves room for the scroll bar, or the bar's coming would change the heights that call for it.
         width = self._tree.width() - self._tree.verticalScrollBar().sizeHint().width()
-        width -= _INDENT * (1 + index.parent().isValid())
-        room = QRect(0, 0, width - _SWATCH - _MARK, 0)
-        return QSize(
-            width,
-            self._tree.fontMetrics().boundingRect(room, _WRAPPED, index.data() or "").height() + 2 * _PADDING,
-        )
+        return width - _INDENT * (1 + index.parent().isValid())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, box, shown = self._studio.theme, option.rect, index.data(_ROW)
@@ -231,7 +235,7 @@ class _RowDelegate(QStyledItemDelegate):
                 box.left() + 2, box.top() + _PADDING + place * tall, 4, tall, theme.colour(colour)
             )
         inside = box.adjusted(_SWATCH, _PADDING, 0, 0)
-        inside.setWidth(self.sizeHint(option, index).width() - _SWATCH - _MARK)
+        inside.setWidth(self._width(index) - _SWATCH - _MARK)
         painter.setPen(
             theme.colour("disabled" if shown.colours == ("disabled",) else "text" if shown.stage else "dim")
         )

@@ -1,7 +1,10 @@
 """What the probe or the game says beside what is true, coloured by whether they agree."""
 
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QStaticText
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.audit.inspection import Inspection
@@ -12,11 +15,19 @@ from probe_studio.probes.narration import distance_text, state_text
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.widgets import Panel, tooltip, units_attached
+from probe_studio.ui.painting.labels import laid_out
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
 
 _MARGIN, _EXPLANATION_LINES = 12, 3
 _LARGE = 1.3  # Times the usual size of text.
+
+
+@dataclass(frozen=True, eq=False)
+class _Type:
+    font: QFont
+    height: int
+    spacing: int
 
 
 class VerdictPanel(Panel):
@@ -30,6 +41,7 @@ class VerdictPanel(Panel):
         self.heading = self.explanation = self.colour = ""
         self.speaker = "Probe says"
         self.leads_with_the_fault = False
+        self._shown: object = None
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
 
@@ -60,28 +72,24 @@ class VerdictPanel(Panel):
                 f"{self.heading}. {self.speaker} {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
             )
             self.setToolTip(tooltip(self.explanation))
-        self.update()
+        columns = self.speaker, self.says, self.truth, self._differing
+        band = self.heading, self.explanation, self.leads_with_the_fault
+        if (shown := (self.studio.theme, columns, band)) != self._shown:
+            self._shown = shown
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, large = self.studio.theme, QFont(self.font())
-        large.setPointSizeF(large.pointSizeF() * _LARGE)
-        large.setBold(True)
-        bold, width = QFont(self.font()), self.width() - 2 * _MARGIN
-        bold.setBold(True)
+        theme, width, height = self.studio.theme, self.width() - 2 * _MARGIN, self.height()
+        plain, bold, large = _types(self.font())
         with QPainter(self) as painter:
 
-            def write(x: int, y: int, room: int, text: str, colour: str, font: QFont) -> int:
-                metrics = QFontMetrics(font)
-                if y + metrics.height() > self.height():  # A long cause leaves the columns less room.
-                    return self.height()
-                painter.setFont(font)
+            def write(x: int, y: int, room: int, text: str, colour: str, kind: _Type) -> int:
+                if y + kind.height > height:  # A long cause leaves the columns less room.
+                    return height
+                painter.setFont(kind.font)
                 painter.setPen(theme.colour(colour))
-                painter.drawText(
-                    x,
-                    y + metrics.ascent(),
-                    metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room),
-                )
-                return y + metrics.lineSpacing()
+                painter.drawStaticText(x, y, _fitted(text, kind, room))
+                return y + kind.spacing
 
             band, shown = self.band()
             start = band.bottom() if self.leads_with_the_fault else 0
@@ -91,15 +99,15 @@ class VerdictPanel(Panel):
                 (_MARGIN, self.speaker, self.says, marked),
                 (_MARGIN + width // 2, "Truth", self.truth, [False] * 4),
             ):
-                y = write(x, start + 8, width // 2, title, "dim", self.font())
+                y = write(x, start + 8, width // 2, title, "dim", plain)
                 for place, (text, mark) in enumerate(zip(texts, marks, strict=False)):
-                    font = self.font() if place else large
+                    kind = plain if place else large
                     y = write(
-                        x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", font
+                        x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", kind
                     )
             painter.fillRect(band, theme.colour(self.colour, 0.13))
             y = write(_MARGIN, band.top() + 7, width, self.heading, self.colour, bold)
-            painter.setFont(self.font())
+            painter.setFont(plain.font)
             painter.setPen(theme.colour("text"))
             painter.drawText(QRect(_MARGIN, y + 2, width, band.bottom() - y), Qt.TextFlag.TextWordWrap, shown)
 
@@ -118,6 +126,27 @@ def cut_to_the_band(text: str, panel: QWidget) -> str:
     """As much of it as a verdict that is as wide as this panel has room for."""
     room = round((panel.width() - 2 * _MARGIN) * (_EXPLANATION_LINES - 0.35))
     return panel.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+
+
+@cache
+def _types(plain: QFont) -> list[_Type]:
+    """Plain, bold and large."""
+    bold, large = QFont(plain), QFont(plain)
+    bold.setBold(True)
+    large.setBold(True)
+    large.setPointSizeF(plain.pointSizeF() * _LARGE)
+    return [
+        _Type(each, QFontMetrics(each).height(), QFontMetrics(each).lineSpacing())
+        for each in (plain, bold, large)
+    ]
+
+
+@lru_cache(256)
+def _fitted(text: str, kind: _Type, room: int) -> QStaticText:
+    """Most lines stay the same through a drag, and laying one out costs more than drawing it."""
+    return laid_out(
+        QFontMetrics(kind.font).elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room), kind
+    )
 
 
 def _column(ground: Ground, units: Units, skin: float) -> list[str]:

@@ -30,7 +30,7 @@ from probe_studio.ui.state.probe_selection import ProbeSelection
 from probe_studio.ui.state.view import ViewState, following
 from probe_studio.ui.theme import Theme
 
-_THROTTLE = 60  # Milliseconds between two refreshes of the panels, during a drag or play.
+_THROTTLE = 100  # The most milliseconds between two refreshes of the panels, during a drag or play.
 
 
 class Offer(NamedTuple):
@@ -73,7 +73,7 @@ class Studio(QObject):
         self._view, self._selection = ViewState(theme), ProbeSelection()
         self._run = self._second_run = NO_RUN
         self._second_pane: tuple[object, Scene, Inspection] | None = None
-        self._running = self._was_interactive = False
+        self._running = self._was_interactive = self._move_has_changed = False
         self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that of the shown frame.
         self._inspected: Scene | None = None
         self._inspections: dict[Probe, Inspection] = {}
@@ -83,6 +83,8 @@ class Studio(QObject):
         self.changed.connect(self._pass_on_throttled)
         for signal in (self.view_changed, self.pointed):
             signal.connect(self._follow_a_gesture)
+        self.changed.connect(self._note_the_change)
+        self.pointed.connect(self._use_an_idle_move)
 
     @property
     def view(self) -> ViewState:
@@ -382,6 +384,16 @@ class Studio(QObject):
             self.changed_throttled.emit()
         elif not self._throttle.isActive():
             self._throttle.start()
+
+    def _note_the_change(self) -> None:
+        self._move_has_changed = True
+
+    def _use_an_idle_move(self) -> None:
+        """A move that snaps to the same spot has time for the panels, which spares a frame that has none."""
+        idle, self._move_has_changed = not self._move_has_changed, False
+        if idle and 0 <= self._throttle.remainingTime() < _THROTTLE / 2:
+            self._throttle.stop()
+            self.changed_throttled.emit()
 
     def _follow_a_gesture(self) -> None:
         if (
