@@ -13,6 +13,7 @@ from benchmarks.timing import median_and_p95, seconds
 from benchmarks.window import open_window
 from probe_studio import Scene
 from probe_studio.editing.selection import of_vertices
+from probe_studio.physics.godot import loader
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Input, packed
 from probe_studio.ui.controls.fields import NumberField
@@ -36,6 +37,7 @@ def measure(scene: Scene) -> dict[str, float]:
 def each_hold_up(scene: Scene) -> dict[str, float]:
     """For each action, the longest time for which the window took no input, during it or just after."""
     holds: dict[str, float] = {}
+    loader.compiled()  # A real start loads the kernels in the background, and this one has no such start.
     with open_window(_with_checks(scene)) as bench:
         _audit(bench)
         for drawer in ("Findings", "Checks"):
@@ -70,9 +72,11 @@ def _actions(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
     for name, action in bench.commands.actions.items():
         if not (name in _LEFT_OUT or action.text().endswith("…") or name[0].isdigit() or "lesson" in name):
             yield name, action.trigger
-    for field in bench.panes.tabs.findChildren(NumberField):
-        yield f"Type in {field.accessibleName()}", partial(_type_another_number, field)
-    table = bench.panes.findings.table
+    for name, page in bench.panes.forms.items():
+        yield f"Open the {name} tab", partial(bench.panes.show_form, name)
+        for field in page.content.findChildren(NumberField):
+            yield f"Type in {field.accessibleName()}", partial(_type_another_number, field)
+    table = bench.panes.findings.content.table
     yield "Choose a finding", lambda: table.setCurrentItem(table.topLevelItem(0))
     yield "Open a group", lambda: table.expandItem(table.topLevelItem(0))
 

@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import re
-import secrets
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -82,7 +81,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "The file is read-only")
     # Two windows may save one file at once, so each draft has its own name.
-    draft = target.parent / f".{target.name[:32]}.{secrets.token_hex(4)}.tmp"
+    draft = target.parent / f".{target.name[:32]}.{os.urandom(4).hex()}.tmp"
     with ExitStack() as cleanup, atomic_save(str(target), part_file=draft.name) as file:
         # boltons leaves its draft behind, and open, when the disk fills during the last flush.
         cleanup.callback(draft.unlink, missing_ok=True)

@@ -10,13 +10,14 @@ _MANY = 2000  # Colliders or findings.
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """For a block that makes many objects, and no garbage."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # Whoever has paused it, perhaps on another thread, will start it again.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
 
 
 def spare_the_collector(count: int) -> None:

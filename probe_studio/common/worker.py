@@ -1,7 +1,6 @@
 """A process that runs functions for us, so that they can be stopped and do not hold up the window."""
 
 import math
-import multiprocessing
 import os
 import pickle
 import signal
@@ -10,13 +9,15 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.garbage import collector_paused
+
+if TYPE_CHECKING:  # A window starts sooner without multiprocessing, which only a running worker needs.
+    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
 T = TypeVar("T")
 
@@ -63,7 +64,7 @@ class Worker:
         _, connection, numbers = self._running = self._running or self._start()
         numbers[_FRACTION] = 0.0
         try:
-            connection.send_bytes(_pickled((function, arguments)))
+            connection.send_bytes(_pickled((function, arguments), with_rests=self._low_priority))
             while not connection.poll(_POLL):
                 progress(numbers[_FRACTION])
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
@@ -87,7 +88,9 @@ class Worker:
             process.join()
             connection.close()
 
-    def _start(self) -> tuple[BaseProcess, Connection, Any]:
+    def _start(self) -> "tuple[BaseProcess, Connection, Any]":
+        import multiprocessing
+
         context = multiprocessing.get_context("spawn")
         (ours, theirs), numbers = context.Pipe(), context.RawArray("d", 5)
         self._activity = context.RawArray("c", _LONGEST_ACTIVITY)
@@ -134,14 +137,23 @@ def untimed() -> Iterator[None]:
         _shared[_SECONDS] = seconds
 
 
-def _pickled(value: object) -> bytes:
-    """Pickling a large level in one call would stop the window's thread, which runs between two pieces."""
+def _pickled(value: object, *, with_rests: bool) -> bytes:
+    """Other threads wait while a piece is pickled. A rest as long as each piece leaves them half the time."""
     pieces: list[bytes] = []
-    pickle.dump(value, SimpleNamespace(write=lambda piece: pieces.append(piece)))
+    began = time.thread_time()
+
+    def write(piece: bytes) -> None:
+        nonlocal began
+        pieces.append(piece)
+        time.sleep((time.thread_time() - began) * with_rests)
+        began = time.thread_time()
+
+    with collector_paused():
+        pickle.dump(value, SimpleNamespace(write=write))
     return b"".join(pieces)
 
 
-def _serve(connection: Connection, numbers: Any, activity: Any, low_priority: bool) -> None:
+def _serve(connection: "Connection", numbers: Any, activity: Any, low_priority: bool) -> None:
     global _shared, _activity
     _shared, _activity = numbers, activity
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -165,6 +177,8 @@ def _serve(connection: Connection, numbers: Any, activity: Any, low_priority: bo
 
 
 def _end_with_the_parent() -> None:
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)

@@ -5,7 +5,7 @@ whose lock can be taken has been abandoned.
 """
 
 import json
-import secrets
+import os
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -76,7 +76,7 @@ class Draft:
 
 
 def new_draft(folder: Path) -> Draft:
-    return Draft(folder / f"{secrets.token_hex(8)}.draft")
+    return Draft(folder / f"{os.urandom(8).hex()}.draft")
 
 
 def claim_abandoned_drafts(folder: Path) -> list[Draft]:

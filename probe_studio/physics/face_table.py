@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+from itertools import compress
+from operator import attrgetter, is_not
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ COLUMNS = 7
 # The columns of a collider's settings.
 STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY = range(4)
 
+_POINTS = attrgetter("points")
 _FEW_SIDES = 12  # A polygon with more is left to shapely, to say whether it crosses itself.
 
 
@@ -92,17 +94,17 @@ def update_table(
         return _with_a_run_replaced(old, colliders), None
     changed = changed_indices(colliders, old.colliders)
     bounds, settings = (each if in_place else each.copy() for each in (old.bounds, old.settings))
-    same_kinds = all(colliders[index].closed == old.colliders[index].closed for index in changed)
-    settings[changed] = _settings_of([colliders[index] for index in changed])
-    reshaped = [
-        index for index in changed if not _have_the_same_faces(colliders[index], old.colliders[index])
-    ]
+    after, before = [colliders[index] for index in changed], [old.colliders[index] for index in changed]
+    were, settings[changed] = old.settings[changed], _settings_of(after)
+    differing = (settings[changed] != were).T
+    other_points = np.fromiter(map(is_not, map(_POINTS, after), map(_POINTS, before)), bool)
+    reshaped = list(compress(changed, (other_points | differing[CLOSED] | differing[IS_ONE_WAY]).tolist()))
     fresh, owners = build_table(tuple(colliders[index] for index in reshaped)), np.array(reshaped, np.int64)
     counts = np.diff(fresh.starts)
     fresh.rows[:, OWNER], bounds[owners] = np.repeat(owners, counts), fresh.bounds
     crossings = {index: old.crossings[index] for index in old.crossings.keys() - reshaped}
     crossings |= {reshaped[place]: at for place, at in fresh.crossings.items()}
-    if not same_kinds or not np.array_equal(counts, old.starts[owners + 1] - old.starts[owners]):
+    if differing[CLOSED].any() or not np.array_equal(counts, old.starts[owners + 1] - old.starts[owners]):
         pieces = dict(zip(reshaped, np.split(fresh.rows, fresh.starts[1:-1]), strict=True))
         rows, starts = _spliced(old.rows, old.starts, pieces)
         return FaceTable(colliders, rows, starts, crossings, bounds, settings), None
@@ -135,10 +137,6 @@ def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> Fac
         joined(old.bounds, fresh.bounds),
         joined(old.settings, fresh.settings),
     )
-
-
-def _have_the_same_faces(one: Collider, other: Collider) -> bool:
-    return one.points is other.points and one.closed == other.closed and one.one_way == other.one_way
 
 
 def _settings_of(colliders: Sequence[Collider]) -> Floats:

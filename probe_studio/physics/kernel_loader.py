@@ -2,7 +2,6 @@
 
 import gc
 import importlib.util
-import multiprocessing
 import signal
 import threading
 from collections.abc import Callable
@@ -65,6 +64,8 @@ def entry_point(function: Any) -> Any:
 
 def load_through_the_cache(load: Callable[[], ModuleType]) -> None:
     """The first load ever compiles for many seconds, which in a thread would make the window stutter."""
+    import multiprocessing  # The first probe is drawn sooner without it.
+
     compiler = multiprocessing.get_context("spawn").Process(target=_fill_the_cache, args=(load,), daemon=True)
     compiler.start()
     compiler.join()

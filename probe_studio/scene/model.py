@@ -53,11 +53,7 @@ class Collider:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
-        self._check_angles()
-
-    def _check_angles(self) -> None:
-        check_range("stand_angle", self.stand_angle, 0, 180, "degrees")
-        check_range("slope_limit", self.slope_limit, 0, 180, "degrees")
+        _check_angles({"stand_angle": self.stand_angle, "slope_limit": self.slope_limit})
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Collider):
@@ -77,16 +73,17 @@ class Collider:
 
     def with_points(self, points: Floats) -> "Collider":
         """Like `replace`, and several times quicker, which counts when thousands are moved at once."""
-        moved = object.__new__(Collider)
-        vars(moved).update(vars(self), points=_checked_points(points, self.closed))
-        return moved
+        return self._copy({"points": _checked_points(points, self.closed)})
 
     def with_angles(self, **angles: float) -> "Collider":
         """The same shortcut, for the stand angle and the slope limit."""
-        changed = object.__new__(Collider)
-        vars(changed).update(vars(self), **angles)
-        changed._check_angles()
-        return changed
+        _check_angles(angles)
+        return self._copy(angles)
+
+    def _copy(self, checked: dict[str, Any]) -> "Collider":
+        made = object.__new__(Collider)
+        object.__setattr__(made, "__dict__", vars(self) | checked)
+        return made
 
     def settings(self) -> dict[str, Any]:
         """Every field but the points."""
@@ -171,6 +168,11 @@ class Scene:
         object.__setattr__(self, "colliders", tuple(self.colliders))
         object.__setattr__(self, "checks", tuple(self.checks))
         object.__setattr__(self, "accepted", tuple(self.accepted))
+
+
+def _check_angles(angles: dict[str, float]) -> None:
+    for name, angle in angles.items():
+        check_range(name, angle, 0, 180, "degrees")
 
 
 def common_angles(colliders: Sequence[Collider]) -> dict[str, float]:

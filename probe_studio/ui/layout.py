@@ -1,6 +1,8 @@
 """How the window is divided: the collider list, the stage over its drawer, and the side panel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
@@ -13,11 +15,14 @@ from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import unpacked
 from probe_studio.ui.canvas.area import CanvasArea
+from probe_studio.ui.controls.page import Page
 from probe_studio.ui.controls.widgets import IconButton, column, holding
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.auditor import Auditor
+from probe_studio.ui.jobs.checker import Checker
+from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
-from probe_studio.ui.panels.checks import ChecksPanel
+from probe_studio.ui.panels.checks import CheckActions, ChecksPanel
 from probe_studio.ui.panels.colliders import CollidersPanel
 from probe_studio.ui.panels.compare import ComparePanel
 from probe_studio.ui.panels.findings import FindingActions, FindingsPanel
@@ -37,44 +42,48 @@ _SMALLEST_DRAWER = 320, 120
 _NO_LIMIT = 2**24 - 1  # Qt's largest size.
 
 
+class Jobs(NamedTuple):
+    """The work that the drawer's panels start and show."""
+
+    auditor: Auditor
+    playback: Playback
+    checker: Checker
+    log_fixer: LogFixer
+
+
+class Requests(NamedTuple):
+    """What the panels ask of the rest of the window."""
+
+    animate: Callable[[], None]
+    export_findings: Callable[[], None]
+    load_probe: Callable[[str], None]  # The user is to choose the file of this name.
+    load_controller: Callable[[str], None]
+    save_for_ci: Callable[[], None]
+
+
 class Panes(QSplitter):
-    def __init__(
-        self,
-        studio: Studio,
-        canvas_area: CanvasArea,
-        auditor: Auditor,
-        playback: Playback,
-        export_findings: Callable[[], None],
-        animate: Callable[[], None],
-    ) -> None:
+    def __init__(self, studio: Studio, canvas_area: CanvasArea, jobs: Jobs, requests: Requests) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._studio, self._canvas_area, self._selection = studio, canvas_area, studio.document.selection
-        self.colliders, self.verdict, self.stages = (
-            CollidersPanel(studio),
-            VerdictPanel(studio),
-            StagesPanel(studio, animate),
-        )
-        self.compare, self.plot, self.properties = (
-            ComparePanel(studio),
-            PlotPanel(studio),
-            PropertiesPanel(studio),
-        )
-        self._auditor = auditor
-        actions = FindingActions(
+        self._auditor, self._playback = jobs.auditor, jobs.playback
+        self.verdict, self.stages = VerdictPanel(studio), StagesPanel(studio, requests.animate)
+        with_a_finding = FindingActions(
             self.pin,
             self._pin_a_run,
             self._show_the_replay,
             self._replay_beside,
             self._watch,
-            export_findings,
+            requests.export_findings,
         )
-        self.findings, self.checks = (
-            FindingsPanel(studio, auditor, actions),
-            ChecksPanel(studio, self.show_run),
+        with_a_check = CheckActions(
+            self.show_run, requests.load_probe, requests.load_controller, requests.save_for_ci
         )
-        self._playback, self.timeline = (
-            playback,
-            TimelinePanel(studio, playback, self.switch_play, self.pin_run),
+        self.colliders = Page(lambda: CollidersPanel(studio))
+        self.compare, self.plot = Page(lambda: ComparePanel(studio)), Page(lambda: PlotPanel(studio))
+        self.findings = Page(lambda: FindingsPanel(studio, jobs.auditor, with_a_finding))
+        self.checks = Page(lambda: ChecksPanel(studio, jobs.checker, with_a_check))
+        self.timeline = Page(
+            lambda: TimelinePanel(studio, jobs.playback, jobs.log_fixer, self.switch_play, self.pin_run)
         )
         pages: dict[str, QWidget] = {
             "Compare": self.compare,
@@ -90,13 +99,14 @@ class Panes(QSplitter):
             IconButton(studio, "close", "Close the drawer", lambda: self.show_drawer(""))
         )
         self.drawer.currentChanged.connect(lambda: studio.refresh())
-        forms = {
-            "Body": self.properties,
-            "Probe": SettingsForm(studio, lambda: studio.probe, help_beneath=True),
-            "Character": CharacterForm(studio),
-            "Scene": ScenePanel(studio),
+        forms: dict[str, Callable[[], QWidget]] = {
+            "Body": lambda: PropertiesPanel(studio),
+            "Probe": lambda: SettingsForm(studio, lambda: studio.probe, help_beneath=True),
+            "Character": lambda: CharacterForm(studio),
+            "Scene": lambda: ScenePanel(studio),
         }
-        self.tabs = _tabs("Properties", {name: _scrolling(form, name) for name, form in forms.items()})
+        self.forms = {name: Page(partial(_scrolling, form, name)) for name, form in forms.items()}
+        self.tabs = _tabs("Properties", self.forms)
         self.forms_are_open: bool = True
         self._opened_by_a_selection = False
         self.tabs.tabBarClicked.connect(
@@ -137,23 +147,27 @@ class Panes(QSplitter):
             height = _TABS_HEIGHT if opening else bar.sizeHint().height()
             self.tabs.setMinimumHeight(bar.sizeHint().height())
             self._side.setSizes([max(self._side.height() - height, 1), height])
+            if stack := self._form_on_show().parentWidget():
+                stack.setVisible(opening)
             bar.setProperty("closed", not opening)
             bar.style().polish(bar)
             bar.update()
             QTimer.singleShot(0, self, self._fit_the_form)
 
     def show_form(self, name: str) -> None:
-        self.tabs.setCurrentIndex(_titles(self.tabs).index(name))
+        self.tabs.setCurrentWidget(self.forms[name])
         self.open_the_forms()
 
     def _fit_the_form(self) -> None:
         """A long form takes room from the stages. It is measured later, once it has laid out its rows."""
-        scroller = self.tabs.currentWidget()
-        if self.forms_are_open and isinstance(scroller, QScrollArea) and (form := scroller.widget()):
+        if self.forms_are_open and (form := self._form_on_show().content.widget()):
             needed = max(form.heightForWidth(form.width()), form.sizeHint().height())
             most = round(self._side.height() * _MOST_FOR_A_FORM)
             height = max(min(needed + self.tabs.tabBar().height(), most), _TABS_HEIGHT)
             self._side.setSizes([max(self._side.height() - height, 1), height])
+
+    def _form_on_show(self) -> Page[QScrollArea]:
+        return list(self.forms.values())[self.tabs.currentIndex()]
 
     def switch_drawer(self, name: str) -> None:
         self.show_drawer("" if name == self.open_drawer else name)
@@ -161,10 +175,10 @@ class Panes(QSplitter):
     def audit(self) -> None:
         self._studio.tell("")  # An import's offer of an audit has been taken up.
         self.show_drawer("Findings")
-        self.findings.start(self._auditor.prefers_to_walk)
+        self.findings.content.start(self._auditor.prefers_to_walk)
 
     def pin(self, name: str = "") -> None:
-        self.checks.pin(name)
+        self.checks.content.pin(name)
         self.show_drawer("Checks")
 
     def switch_play(self) -> None:
@@ -192,7 +206,7 @@ class Panes(QSplitter):
             self._pin_a_run(check)
 
     def _pin_a_run(self, check: Check) -> None:
-        self.checks.add(pinned_with(check, self._studio.probe, self._studio.controller))
+        self.checks.content.add(pinned_with(check, self._studio.probe, self._studio.controller))
         self.show_drawer("Checks")
 
     def _show_the_replay(self, replay: Replay) -> None:
@@ -229,12 +243,12 @@ class Panes(QSplitter):
         opening = self.colliders.isHidden()
         self._studio.hold_the_zoom()
         self.colliders.setVisible(opening)
-        (self.colliders.search if opening else self._canvas_area.canvas).setFocus()
+        (self.colliders.content.search if opening else self._canvas_area.canvas).setFocus()
 
     def focus_properties(self) -> None:
         self.tabs.setCurrentIndex(0)
         self.open_the_forms()
-        field = next(each for each in self.properties.findChildren(QLineEdit) if each.isVisible())
+        field = next(each for each in self.tabs.findChildren(QLineEdit) if each.isVisible())
         field.setFocus(Qt.FocusReason.TabFocusReason)
 
     def reset(self) -> None:
@@ -266,7 +280,7 @@ class Panes(QSplitter):
             self.tabs.setTabText(0, "Selection" if selection.colliders else "Body")
             if selection.colliders:
                 unasked = self._opened_by_a_selection or not self.forms_are_open
-                self.show_form("Selection")
+                self.show_form("Body")
                 self._opened_by_a_selection = unasked
             elif self._opened_by_a_selection:
                 self.open_the_forms(False)
@@ -276,7 +290,7 @@ def _titles(tabs: QTabWidget) -> list[str]:
     return [tabs.tabText(place) for place in range(tabs.count())]
 
 
-def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:
+def _tabs(name: str, pages: Mapping[str, QWidget]) -> QTabWidget:
     tabs = QTabWidget()
     tabs.tabBar().setAccessibleName(name)
     for title, page in pages.items():
@@ -284,12 +298,12 @@ def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:
     return tabs
 
 
-def _scrolling(form: QWidget, name: str) -> QWidget:
+def _scrolling(form: Callable[[], QWidget], name: str) -> QScrollArea:
     scroller = QScrollArea(widgetResizable=True)
     scroller.setAccessibleName(name)
     scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    scroller.setWidget(form)
+    scroller.setWidget(form())
     return scroller
 
 

@@ -1,4 +1,4 @@
-"""The parts of one window, built whole and connected."""
+"""The parts of one window, and how they are connected."""
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QCloseEvent
@@ -8,16 +8,17 @@ from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.canvas.play_keys import PlayKeys
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.jobs.animation import StageAnimation
-from probe_studio.ui.jobs.audit_export import export_findings
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.autosave import Autosave
+from probe_studio.ui.jobs.checker import Checker
 from probe_studio.ui.jobs.ci_command import save_for_ci
 from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.log_follower import LogFollower
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.remembering import remember, restore
 from probe_studio.ui.jobs.user_probes import UserControllers, UserProbes
-from probe_studio.ui.layout import Panes
+from probe_studio.ui.layout import Jobs, Panes, Requests
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.theme import apply_theme, theme_named
 from probe_studio.ui.window import Window
@@ -41,21 +42,21 @@ class Workbench(QObject):
         self.log_follower = LogFollower(studio, self.playback)
         self.animation = StageAnimation(studio)
         self.canvas_area = area = CanvasArea(studio, self.files)
-        self.panes = Panes(
-            studio, area, self.auditor, self.playback, self.export_findings, self.animation.switch
+        self.checker, self.log_fixer = Checker(studio), LogFixer(studio)
+        requests = Requests(
+            self.animation.switch,
+            self.export_findings,
+            lambda name: self.user_probes.choose_and_load(self.files.folder, name),
+            lambda name: self.user_controllers.choose_and_load(self.files.folder, name),
+            lambda: save_for_ci(studio, self.files),
         )
+        jobs = Jobs(self.auditor, self.playback, self.checker, self.log_fixer)
+        self.panes = Panes(studio, area, jobs, requests)
         self.commands = Commands(window, studio)
 
         play_keys = PlayKeys(studio, self.playback)
         for canvas in (area.canvas, area.second_canvas):
             canvas.installEventFilter(play_keys)
-        self.panes.checks.probe_wanted.connect(
-            lambda name: self.user_probes.choose_and_load(self.files.folder, name)
-        )
-        self.panes.checks.controller_wanted.connect(
-            lambda name: self.user_controllers.choose_and_load(self.files.folder, name)
-        )
-        self.panes.checks.saving_wanted.connect(lambda: save_for_ci(studio, self.files))
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(lambda: self.panes.begin_the_run(self.files.lesson is not None))
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
@@ -70,6 +71,8 @@ class Workbench(QObject):
         self.panes.restore(self.window.preferences)
 
     def export_findings(self) -> None:
+        from probe_studio.ui.jobs.audit_export import export_findings  # A start needs no reports.
+
         export_findings(self.window, self.auditor.outcome, self.files)
 
     def choose_theme(self, name: str) -> None:
@@ -111,9 +114,9 @@ class Workbench(QObject):
         self.files.remember_the_scene()
         self.files.watcher.stop()
         self.autosave.stop()
-        for job in (self.auditor, self.playback, self.user_probes, self.panes.checks.checker):
+        for job in (self.auditor, self.playback, self.user_probes, self.checker):
             job.close()
         self.user_controllers.close()
         self.log_follower.close()
-        self.panes.timeline.fixer.close()
+        self.log_fixer.close()
         open_benches.remove(self)

@@ -96,19 +96,19 @@ class Monkey:
 
     def audit(self):
         self.user.panes.show_drawer("Findings")
-        self.user.panes.findings.start(self._any([True, False]))
+        self.user.panes.findings.content.start(self._any([True, False]))
         self._wait_for_the_audit()
 
     def act_on_a_finding(self):
         self.user.panes.show_drawer("Findings")
         self._wait_for_the_audit()
-        self.click_a_row(self.user.panes.findings)
-        self.push(self.user.panes.findings)
+        self.click_a_row(self.user.panes.findings.content)
+        self.push(self.user.panes.findings.content)
 
     def apply_a_fix(self):
         self.user.panes.show_drawer("Findings")
         if self.bench.auditor.outcome is None or self.bench.auditor.stale:
-            self.user.panes.findings.start(True)
+            self.user.panes.findings.content.start(True)
         self._wait_for_the_audit()
         offers = [each for each in self._on_show(QPushButton) if each.text() == "Apply"]
         if offers:

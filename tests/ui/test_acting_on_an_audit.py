@@ -11,7 +11,7 @@ RAMPS = [line("ramp", (x, 3), (x, 0), (x + 2, 1)) for x in (0, 4, 12)]
 def wait_for_the_audit(user, qtbot):
     auditor = user.bench.auditor
     qtbot.waitUntil(lambda: bool(auditor.outcome) and not (auditor.running or auditor.stale), timeout=60_000)
-    user.panes.findings.refresh()
+    user.panes.findings.content.refresh()
 
 
 def listed(table):
@@ -27,7 +27,7 @@ def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot)
     user.show(Scene([ROOM, *RAMPS], Capsule((0, -3)), probe="ray"))
     user.keys("F6")
     wait_for_the_audit(user, qtbot)
-    panel, table = user.panes.findings, user.panes.findings.table
+    panel, table = user.panes.findings.content, user.panes.findings.content.table
     assert (listed(table), table.topLevelItem(0).text(3)) == (["Sinks"], "2 slopes, the same fault")
 
     table.topLevelItem(0).setExpanded(True)

@@ -41,7 +41,7 @@ def audited(user, qtbot):
 
 
 def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp_path):
-    user, findings, checks = audited, audited.panes.findings, audited.panes.checks
+    user, findings, checks = audited, audited.panes.findings.content, audited.panes.checks.content
     assert rows(findings.table, 0)[0] == ("Misses the ground",)
     assert rows(findings.table, 3)[0][0].endswith("on hill")
     assert user.studio.picture().marks.findings
@@ -81,11 +81,11 @@ def test_an_audit_that_had_to_wait_for_the_compiler_still_follows_edits(user, qt
     user.keys("F6")
     qtbot.waitUntil(lambda: not user.bench.auditor.running, timeout=LONG)
     user.keys("5")
-    qtbot.waitUntil(lambda: "no findings" in user.panes.findings.summary.text(), timeout=LONG)
+    qtbot.waitUntil(lambda: "no findings" in user.panes.findings.content.summary.text(), timeout=LONG)
 
 
 def test_findings_follow_an_edit_and_can_be_filtered(audited, qtbot):
-    findings = audited.panes.findings
+    findings = audited.panes.findings.content
     audited.control("Options").click()
     audited.control("Kind of fault").setCurrentText("Hovers")
     assert rows(findings.table, 1) == []
@@ -114,10 +114,10 @@ def test_the_window_works_during_an_audit_which_can_be_cancelled(user, qtbot):
 
 def test_a_checks_expectations_are_edited_and_follow_the_scene(user):
     user.keys("Ctrl+K")
-    table = user.panes.checks.table
+    table = user.panes.checks.content.table
     user.fill("Check distance", "0,5")
     assert rows(table, 0) == [("✗ FAIL",)]
-    assert user.panes.checks.failures.text() == "Distance: expected 0.5000 m, got 0.0000 m"
+    assert user.panes.checks.content.failures.text() == "Distance: expected 0.5000 m, got 0.0000 m"
     user.drag((1, 0), (1, -0.5))
     assert rows(table, 0) == [("✓ pass",)]
     user.fill("Check normal", "1, 1 or 0, 1")
@@ -192,4 +192,4 @@ def test_an_audit_whose_process_dies_says_so_and_the_next_one_works(user, qtbot)
     user.show(CREST)
     user.keys("F6")
     qtbot.waitUntil(lambda: not auditor.running, timeout=LONG)
-    assert rows(user.panes.findings.table, 0)[0] == ("Misses the ground",)
+    assert rows(user.panes.findings.content.table, 0)[0] == ("Misses the ground",)

@@ -32,6 +32,6 @@ def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage
 def test_a_cause_that_is_too_long_for_the_timeline_ends_in_an_ellipsis(user):
     user.window.resize(900, 720)
     user.open_lesson("engines/downhill")
-    summary = user.panes.timeline.summary
+    summary = user.panes.timeline.content.summary
     assert summary.shown.endswith("…")
     assert summary.text().startswith(summary.shown[:-1])

@@ -40,7 +40,7 @@ def test_a_lessons_suggestion_brings_its_own_character_back(user):
 def test_the_table_and_the_menu_name_godot_only_when_it_is_called_for(user, character, listed):
     user.studio.choose_controller(character)
     user.keys("F4")
-    table, title = user.panes.compare.table, user.studio.probes["godot4"].label
+    table, title = user.panes.compare.content.table, user.studio.probes["godot4"].label
     assert (title in [table.topLevelItem(row).text(0) for row in range(table.topLevelItemCount())]) == listed
     assert user.bench.commands.actions[title].isVisible() == listed
     assert "godot4" in user.studio.probes

@@ -14,7 +14,7 @@ def show(user, check, *colliders):
     user.show(Scene([FLOOR, *colliders], Capsule((0, 0)), checks=[check]))
     user.panes.show_drawer("Checks")
     QApplication.processEvents()
-    return user.panes.checks
+    return user.panes.checks.content
 
 
 def pick(user, name, title):

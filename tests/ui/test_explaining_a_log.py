@@ -36,7 +36,7 @@ def test_with_no_character_the_probe_does_not_speak_for_the_game(user):
 
 
 def test_a_fix_is_a_click_away_and_once_applied_the_model_disagrees_with_the_old_log(user):
-    verdict, timeline = open_the_log(user, game_scene()), user.bench.panes.timeline
+    verdict, timeline = open_the_log(user, game_scene()), user.bench.panes.timeline.content
 
     def first(parent, title):
         return next(each for each in parent.findChildren(QPushButton) if each.text() == title)

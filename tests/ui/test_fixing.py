@@ -19,8 +19,8 @@ def walked(user, qtbot):
     user.show(godot(HILL, LIP))
     user.keys("F6")
     finish(user, qtbot)
-    qtbot.waitUntil(lambda: len(offered(user.panes.findings)) > 1, timeout=LONG)
-    return user.panes.findings
+    qtbot.waitUntil(lambda: len(offered(user.panes.findings.content)) > 1, timeout=LONG)
+    return user.panes.findings.content
 
 
 def test_a_fix_is_copied_applied_with_the_old_path_pinned_and_undone(user, qtbot):
@@ -41,7 +41,7 @@ def test_a_fix_is_copied_applied_with_the_old_path_pinned_and_undone(user, qtbot
     assert not playback.timeline_run.old["grounded"][4:].all()
 
     press(findings, "Pin as a check")
-    qtbot.waitUntil(lambda: rows(user.panes.checks.table, 0) == [("✓ pass",)], timeout=LONG)
+    qtbot.waitUntil(lambda: rows(user.panes.checks.content.table, 0) == [("✓ pass",)], timeout=LONG)
     user.keys("Ctrl+Z")
     user.keys("Ctrl+Z")
     assert user.scene.controller_settings == before.controller_settings
@@ -56,8 +56,8 @@ def test_stopping_the_search_keeps_the_findings(user, qtbot):
     user.show(godot(HILL, LIP))
     user.keys("F6")
     finish(user, qtbot)
-    qtbot.waitUntil(lambda: len(rows(user.panes.findings.table, 0)) == 2, timeout=LONG)
-    press(user.panes.findings, "Stop")
+    qtbot.waitUntil(lambda: len(rows(user.panes.findings.content.table, 0)) == 2, timeout=LONG)
+    press(user.panes.findings.content, "Stop")
     assert not user.bench.auditor.searching
     assert len(user.bench.auditor.outcome.audit.findings) == 2
-    assert offered(user.panes.findings) == []
+    assert offered(user.panes.findings.content) == []

@@ -46,7 +46,7 @@ def test_a_logger_is_saved_and_its_log_is_awaited_followed_and_compared(user, tm
     assert playback.cursor == len(SAVED) - 2
     path.write_text("")
     write(user, path, SNAP_6[:200], 199)
-    summary = user.panes.timeline.summary
+    summary = user.panes.timeline.content.summary
     user.qtbot.waitUntil(lambda: "2 fixed, 2 not reached" in summary.text(), timeout=LONG)
     playback.clear()
     append(path, SNAP_6[200:])

@@ -138,7 +138,7 @@ def test_a_drop_in_a_drawn_line_is_hatched_inside_the_ledge(user, side, way):
 def test_compare_and_the_verdict_mark_each_probe_right_wrong_or_not_judged(user, at, marks):
     user.show(Scene([FLOOR], Capsule(at)))
     user.keys("F4")
-    table, theme = user.panes.compare.table, user.studio.theme
+    table, theme = user.panes.compare.content.table, user.studio.theme
     rows = {item.text(0): item for item in map(table.topLevelItem, range(table.topLevelItemCount()))}
     for name, mark in marks.items():
         item, role = rows[user.studio.probes[name].label], {"✓": "good", "✗": "fault", "–": "dim"}[mark]

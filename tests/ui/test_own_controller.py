@@ -18,7 +18,7 @@ def walk(user, frames):
 
 
 def marks(user):
-    table = user.panes.checks.table
+    table = user.panes.checks.content.table
     return [table.topLevelItem(row).text(0).split()[1] for row in range(table.topLevelItemCount())]
 
 
@@ -55,7 +55,7 @@ def test_a_pinned_run_remembers_the_controller_and_waits_for_it(user, new_user, 
     later.keys("F7")
     assert (marks(later), later.studio.user_controller) == (["waiting"], None)
     with later.answering(path):
-        later.push(later.panes.checks._load)
+        later.push(later.panes.checks.content._load)
     qtbot.waitUntil(lambda: marks(later) == ["pass"], timeout=LONG)
     later.studio.choose_controller("swept")
     path.write_text(GLIDES.replace("speed * dt", "dt"))

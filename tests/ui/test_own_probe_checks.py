@@ -23,7 +23,7 @@ def load(user, path, source):
 
 
 def marks(user):
-    table = user.panes.checks.table
+    table = user.panes.checks.content.table
     return [table.topLevelItem(row).text(0).split()[1] for row in range(table.topLevelItemCount())]
 
 
@@ -44,7 +44,7 @@ def test_a_check_remembers_the_users_probe_and_waits_for_it(user, new_user, tmp_
     later = new_user()
     later.show(replace(scene := load_scene(saved), checks=scene.checks[:1]))
     later.keys("F7")
-    checks = later.panes.checks
+    checks = later.panes.checks.content
     assert (marks(later), checks.summary.text()) == (["waiting"], "0 passed, 0 failed, 1 waiting")
     load(later, tmp_path / "other.py", HEAD + "def probe(world, capsule): return ps.Ground('ground', '')")
     assert marks(later) == ["waiting"]
@@ -100,7 +100,7 @@ def test_a_probe_that_hangs_or_does_not_load_fails_its_checks(user, tmp_path, mo
     hangs = "def probe(w, c):\n    time.sleep(0 if c.position.x else 99)\n    return ps.Ground('air', '')"
     for source, message in ((hangs, "did not return within"), ("def (", "SyntaxError")):
         load(user, tmp_path / "mine.py", HEAD + source)
-        assert (settled(user), message in user.panes.checks.failures.text()) == (["FAIL"], True)
+        assert (settled(user), message in user.panes.checks.content.failures.text()) == (["FAIL"], True)
 
 
 def test_parameters_are_typed_in_the_scenes_units(user, tmp_path):

@@ -136,7 +136,7 @@ def test_the_legend_switches_a_layer(user):
 def test_the_table_marks_the_ray_and_a_row_chooses_its_probe(user):
     user.show(ON_A_SLOPE)
     user.keys("F4")
-    table = user.panes.compare.table
+    table = user.panes.compare.content.table
     rows = {item.text(0): item for item in map(table.topLevelItem, range(table.topLevelItemCount()))}
     ray, method, exact = (rows[user.studio.probes[name].label] for name in ("ray", "near-far", "exact"))
     assert (ray.text(2), method.text(2)[0], exact.text(2)[0]) == (f"✗ sinks {SINK:.3f} m", "✓", "✓")
@@ -163,7 +163,7 @@ def test_side_by_side_views_show_two_probes_with_one_camera(user):
 def test_the_plot_shows_the_ray_sinking_on_the_slope_only_and_a_click_moves_the_capsule(user, qtbot):
     user.show(ON_A_SLOPE)
     user.keys("1", "F5")
-    plot = user.panes.plot
+    plot = user.panes.plot.content
     qtbot.waitUntil(lambda: not plot.busy)
     assert [plot.nearest(x).readings["ray"][1:3] for x in (-2, 2)] == [approx((0, 0)), approx((SINK, 45))]
     QTest.mouseClick(
@@ -180,9 +180,12 @@ def test_the_collider_list_searches_selects_and_hides(user):
     user.show(Scene([line("Floor", (0, 0), (1, 0)), line("Wall", (1, 0), (1, 1))]))
     user.keys("Ctrl+L")
     user.type("wal")
-    user.panes.colliders.table.setFocus()
+    user.panes.colliders.content.table.setFocus()
     user.keys("Space")
-    assert (user.panes.colliders.table.model().rowCount(), user.document.selection.colliders) == (1, {1})
+    assert (user.panes.colliders.content.table.model().rowCount(), user.document.selection.colliders) == (
+        1,
+        {1},
+    )
     user.keys("Right", "Space")
     assert [each.hidden for each in user.scene.colliders] == [False, True]
 
@@ -259,14 +262,14 @@ def test_the_layout_the_theme_and_the_switches_are_remembered(user, new_user):
     user.window.close()
     again = new_user()
     workspace = again.studio.editor.workspace
-    assert (again.panes.open_drawer, again.panes.colliders.isVisible()) == ("Compare", True)
+    assert (again.panes.open_drawer, again.panes.colliders.content.isVisible()) == ("Compare", True)
     assert (again.studio.theme.name, workspace.resting, workspace.snapping.grid) == ("light", False, False)
 
 
 @pytest.mark.parametrize("count", [0, 1, 2])
 def test_a_plot_of_a_sliver_of_ground_is_painted(user, qtbot, count):
     user.keys("F5")
-    plot = user.panes.plot
+    plot = user.panes.plot.content
     qtbot.waitUntil(lambda: not plot.busy)
     plot.samples = plot.samples[:count]
     assert not plot.chart.grab().isNull()  # An exception in the painting fails the test.

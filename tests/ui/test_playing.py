@@ -65,7 +65,7 @@ def test_a_direction_is_held_without_a_key_and_the_camera_follows(user, playback
 def test_scrub_see_the_frames_trace_and_take_over(user, playback):
     walk_right(user)
     frames_shown = max(len(playback.frames), 120)
-    chart = user.panes.timeline.chart
+    chart = user.panes.timeline.content.chart
     QTest.mouseClick(
         chart, Qt.LeftButton, pos=QPoint(GUTTER + round(34.5 / frames_shown * (chart.width() - GUTTER)), 30)
     )
@@ -105,7 +105,7 @@ def test_switching_clamping_off_reruns_and_marks_the_first_difference(user, play
 def test_terrain_is_edited_while_paused_and_rerun_on_request(user, playback, qtbot):
     walk_right(user)
     user.studio.editor.paste("(-0.2, 0), (-0.2, 3)")
-    assert "Rerun to compare" in user.panes.timeline.summary.text()
+    assert "Rerun to compare" in user.panes.timeline.content.summary.text()
     user.keys("Shift+R")
     qtbot.waitUntil(lambda: playback.mode == "paused", timeout=LONG)
     assert playback.frames["position"][-1].tolist() == approx([-0.7, 0], abs=1e-6)
@@ -122,7 +122,9 @@ def test_dragging_a_frames_capsule_makes_it_the_scenes(user, playback):
 def test_a_run_is_pinned_and_checked_from_the_command_line(user, playback, tmp_path):
     walk_right(user)
     user.keys("Ctrl+Shift+K")
-    user.qtbot.waitUntil(lambda: user.panes.checks.summary.text() == "1 passed, 0 failed", timeout=LONG)
+    user.qtbot.waitUntil(
+        lambda: user.panes.checks.content.summary.text() == "1 passed, 0 failed", timeout=LONG
+    )
     with user.answering(tmp_path / "run.json"):
         user.keys("Ctrl+S")
     assert [main(["check", str(tmp_path / "run.json"), *more]) for more in ([], ["--probe", "ray"])] == [0, 1]
@@ -148,7 +150,7 @@ def test_a_games_log_is_fitted_in_the_dialog_and_put_on_the_timeline(user, playb
     with user.answering(VECTORS / "godot3_capsule_no_snap.csv", correct):
         user.keys("Ctrl+G")
     user.keys("E")
-    assert "Frame 72 at 1.20 s  ·  Loses the ground" in user.panes.timeline.summary.text()
+    assert "Frame 72 at 1.20 s  ·  Loses the ground" in user.panes.timeline.content.summary.text()
     assert (user.panes.verdict.speaker, user.says[0]) == ("Game says", "In the air")
 
 
@@ -178,7 +180,7 @@ def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(u
     assert playback.cursor == 7
     user.keys("5", "F7")
     qtbot.waitUntil(lambda: not playback.stale and playback.mode == "paused", timeout=LONG)
-    table = user.panes.checks.table
+    table = user.panes.checks.content.table
     QTest.mouseClick(
         table.viewport(), Qt.LeftButton, pos=table.visualItemRect(table.topLevelItem(0)).center()
     )

@@ -26,8 +26,8 @@ def plot_of(user, scene, scale=100):
 
 def settled(user):
     QApplication.processEvents()
-    user.qtbot.waitUntil(lambda: not user.panes.plot.busy)
-    return user.panes.plot
+    user.qtbot.waitUntil(lambda: not user.panes.plot.content.busy)
+    return user.panes.plot.content
 
 
 def readout_at(chart, x):

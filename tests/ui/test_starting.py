@@ -10,6 +10,7 @@ from pytest import approx
 from probe_studio import Scene, save_scene
 from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.ui.bars import ToolBar
+from probe_studio.ui.controls.widgets import Panel
 from tests.support.building import FLOOR, WALL
 
 
@@ -124,3 +125,21 @@ def test_the_first_scene_needs_no_shapely_which_would_delay_its_first_probe():
         [sys.executable, "-c", f"{code}; print(*sys.modules)"], text=True
     ).split()
     assert ("numpy" in loaded, "shapely" in loaded) == (True, False)
+
+
+def test_a_start_builds_no_panel_that_is_out_of_sight(new_user):
+    user = new_user()
+    assert all(each.isVisible() for each in user.window.findChildren(Panel))
+
+
+@pytest.mark.parametrize("title", ["Compare", "Plot", "Findings", "Checks", "Timeline"])
+def test_the_tab_key_goes_through_a_drawers_page_before_the_side_panel(user, title):
+    user.tab("Scene")
+    user.panes.show_drawer(title)
+    QApplication.processEvents()
+    user.panes.drawer.tabBar().setFocus()
+    inside = []
+    while not user.panes.tabs.isAncestorOf(QApplication.focusWidget()):
+        user.keys("Tab")
+        inside.append(user.panes.drawer.currentWidget().isAncestorOf(QApplication.focusWidget()))
+    assert any(inside)

@@ -48,7 +48,7 @@ def wait_for_the_fixes(user, qtbot):
 
 
 def choose_the_finding(user, title):
-    table = user.panes.findings.table
+    table = user.panes.findings.content.table
     click_row(table, rows(table, 0).index((title,)))
     user.wait_for_the_run()
 
@@ -56,7 +56,7 @@ def choose_the_finding(user, title):
 def save_for_ci(user, monkeypatch):
     """It takes the file that is suggested, and returns the copied command, to be run in that folder."""
     with user.answering(QFileDialog.accept):
-        press(user.panes.checks, "Save for CI")
+        press(user.panes.checks.content, "Save for CI")
     monkeypatch.chdir(user.document.path.parent)
     return shlex.split(QApplication.clipboard().text())
 
@@ -112,7 +112,7 @@ def test_the_character_is_chosen_in_its_tab_and_then_stands_in_the_toolbar(user)
 
 def test_the_audits_options_are_folded_away_unless_one_is_in_force(user):
     user.keys("Shift+F6")
-    findings = user.panes.findings
+    findings = user.panes.findings.content
 
     def on_show():
         return [each.text() for each in findings.findChildren(QAbstractButton) if each.isVisible()]
@@ -127,7 +127,7 @@ def test_the_audits_options_are_folded_away_unless_one_is_in_force(user):
 
 
 def test_a_godot_level_goes_from_a_drop_to_a_check_in_ci(user, qtbot, tmp_path, monkeypatch):
-    game, findings = shutil.copytree(GAME, tmp_path / "game"), user.panes.findings
+    game, findings = shutil.copytree(GAME, tmp_path / "game"), user.panes.findings.content
     drop(user, game / "level.tscn")
     user.push(user.bench.canvas_area.notice.button)
     finish(user, qtbot)
@@ -160,7 +160,7 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     ground = tilemap(cells, [asset(tmp_path, 1, m_ColliderType=GRID)])
     drop(user, scene(tmp_path, ground, thing(90, "Player", *body, at=(4, 2, 0))))
     assert "“A box cast” stands in for your game's ground check" in user.notice
-    findings, picker = user.panes.findings, user.window.findChild(ToolBar).picker
+    findings, picker = user.panes.findings.content, user.window.findChild(ToolBar).picker
     user.keys("F6")
     assert not user.notice
     wait_for_the_fixes(user, qtbot)
@@ -186,7 +186,7 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     assert command[1:] == ["check", "level.json", "--probe", "../../my check.py"]
     assert main(command[1:]) == 1
     user.fill("Wider", "-0.05")
-    press(user.panes.checks, "Save for CI")
+    press(user.panes.checks.content, "Save for CI")
     assert main(command[1:]) == 0
 
 

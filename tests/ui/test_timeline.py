@@ -16,7 +16,7 @@ def walk_right(user, scene, frames):
     playback = user.bench.playback
     playback.run(scene.capsule.position, [Input(1)] * frames)
     user.qtbot.waitUntil(lambda: playback.mode == "paused")
-    return user.panes.timeline
+    return user.panes.timeline.content
 
 
 def readout_at(chart, frame):

@@ -21,7 +21,7 @@ def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
     user.show(godot(HILL, LIP))
     user.keys("F6")
     finish(user, qtbot)
-    findings, playback = user.panes.findings, user.bench.playback
+    findings, playback = user.panes.findings.content, user.bench.playback
     assert findings.summary.text().startswith("1 place where you lose the floor, 1 lip that stops you.")
     assert len(user.studio.picture().marks.findings) == 2
 
@@ -35,10 +35,10 @@ def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
 
     press(findings, "Pin as a check")
     assert user.scene.checks[0].expect == {"never": ("lost-ground",)}
-    qtbot.waitUntil(lambda: rows(user.panes.checks.table, 0) == [("✗ FAIL",)], timeout=LONG)
+    qtbot.waitUntil(lambda: rows(user.panes.checks.content.table, 0) == [("✗ FAIL",)], timeout=LONG)
     snap = {"floor_snap_length": 6 * PX}
     user.studio.editor.try_edit("Snap", lambda scene, _: CONTROLLER.with_settings(scene, snap))
-    qtbot.waitUntil(lambda: rows(user.panes.checks.table, 0) == [("✓ pass",)], timeout=LONG)
+    qtbot.waitUntil(lambda: rows(user.panes.checks.content.table, 0) == [("✓ pass",)], timeout=LONG)
     user.keys("F6")
     finish(user, qtbot)
     assert rows(findings.table, 1) == [("remains",), ("fixed",)]
@@ -47,7 +47,7 @@ def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
 def test_cancel_the_other_kind_and_only_what_is_in_view(user, qtbot):
     user.show(godot(HILL, LIP))
     user.keys("F6")
-    findings = user.panes.findings
+    findings = user.panes.findings.content
     press(findings, "Cancel")
     assert not user.bench.auditor.running
     assert user.bench.auditor.outcome is None

@@ -34,9 +34,11 @@ class Outcome:
     audit: AnyAudit
     against: AnyAudit | None
     rows: Rows
-    # With many findings these two take a while, so they are made on the audit's thread.
+    # With many findings these four take a while, so they are made on the audit's thread.
     summary: str
     listing: Listing
+    kinds: list[str]
+    unreachable_count: int
     seconds: float  # From its first progress, which leaves out starting a process and compiling.
     accepted: Acceptances = ()  # Its findings are marked by these.
     searched: bool = False  # The search for its fixes has come to its end.
@@ -51,4 +53,6 @@ class Outcome:
 
 def outcome_of(audit: AnyAudit, against: AnyAudit | None, rows: Rows, seconds: float) -> Outcome:
     summary = reports.summary(audit, against, rows, plainly=True)
-    return Outcome(audit, against, rows, summary, listing_of(rows), seconds)
+    kinds = list(dict.fromkeys(each.kind for _, each in rows))
+    unreachable = sum(each.unreachable for change, each in rows if change != "fixed")
+    return Outcome(audit, against, rows, summary, listing_of(rows), kinds, unreachable, seconds)

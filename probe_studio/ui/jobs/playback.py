@@ -130,6 +130,12 @@ class Playback(QObject):
             self.show()
             self._light_the_deciding_stage()
 
+    def switch_replay(self) -> None:
+        (self.pause if self.mode == "replaying" else self.replay)()
+
+    def step(self, frames: int) -> None:
+        self.seek(0 if self.cursor is None else self.cursor + frames)
+
     def seek_the_end(self) -> None:
         self.seek(len(self.frames) - 1)
 

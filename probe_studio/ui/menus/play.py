@@ -32,7 +32,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
             checked=lambda: playback.mode == "playing",
         ),
         on_a_run("Rest&art", playback.restart, "Shift+F9", "Play anew from where this run began"),
-        on_a_run("&Replay", panes.timeline.switch_replay, "F10"),
+        on_a_run("&Replay", playback.switch_replay, "F10"),
         on_a_run(
             "Rer&un",
             playback.rerun,
@@ -40,8 +40,8 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
             "The same inputs, with the present probe, settings and terrain",
         ),
         None,
-        on_a_run("&Next frame", lambda: panes.timeline.step(1), "."),
-        on_a_run("Pre&vious frame", lambda: panes.timeline.step(-1), ","),
+        on_a_run("&Next frame", lambda: playback.step(1), "."),
+        on_a_run("Pre&vious frame", lambda: playback.step(-1), ","),
         on_a_run(
             "Last fra&me", playback.seek_the_end, "End", "There, the cursor keeps up with a running game"
         ),

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -20,6 +21,7 @@ from probe_studio.common.files import one_line
 from probe_studio.editing.check_edits import with_check
 from probe_studio.scene.model import Check
 from probe_studio.scene.user_files import is_the_same_file
+from probe_studio.ui.controls.page import Page
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import (
     OneLineLabel,
@@ -65,14 +67,19 @@ class _WrappedCells(QStyledItemDelegate):
         return text.size() + _CELL_PADDING
 
 
-class ChecksPanel(Panel):
-    probe_wanted = Signal(str)  # The user asks to load the file of this name.
-    controller_wanted = Signal(str)
-    saving_wanted = Signal()
+class CheckActions(NamedTuple):
+    """What the rest of the window does for the checks."""
 
-    def __init__(self, studio: Studio, show_run: Callable[[Check], None]) -> None:
+    show_run: Callable[[Check], None]
+    load_probe: Callable[[str], None]
+    load_controller: Callable[[str], None]
+    save_for_ci: Callable[[], None]
+
+
+class ChecksPanel(Panel):
+    def __init__(self, studio: Studio, checker: Checker, actions: CheckActions) -> None:
         super().__init__(studio)
-        self.checker = Checker(studio)
+        self.checker, self._actions = checker, actions
         self.checker.progressed.connect(self._show_the_results)
         # The form may lag behind a drag, but a pass must go with the very change that outdates it.
         studio.changed.connect(self._follow_if_seen)
@@ -87,12 +94,12 @@ class ChecksPanel(Panel):
         self._overriding = QCheckBox(_OVERRIDE)
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
-        self._watch = button("Watch the run", lambda: show_run(studio.scene.checks[self._index]))
+        self._watch = button("Watch the run", lambda: actions.show_run(studio.scene.checks[self._index]))
         self._load = button("", self._ask_for_the_file, "Choose the file, and run it")
         self._remove = button("Remove", self._remove_the_chosen)
         self._save = button(
             "Save for CI",
-            self.saving_wanted.emit,
+            actions.save_for_ci,
             "Save the scene, and copy the command that runs its checks",
         )
         self._save.setObjectName("primary")
@@ -100,8 +107,10 @@ class ChecksPanel(Panel):
         self.failures = label(style="fault", wrap=True)
         self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.failures.setContentsMargins(10, 1, 10, 2)
-        self._pose_form = CheckForm(studio, lambda: self._index, for_runs=False)
-        self._run_form = CheckForm(studio, lambda: self._index, for_runs=True)
+        self._pose_form = Page(lambda: CheckForm(studio, lambda: self._index, for_runs=False))
+        self._run_form = Page(lambda: CheckForm(studio, lambda: self._index, for_runs=True))
+        for page in (self._pose_form, self._run_form):
+            page.hide()
         self._form = QScrollArea(widgetResizable=True)
         self._form.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._form.setWidget(holding(column(self._pose_form, self._run_form)))
@@ -127,8 +136,6 @@ class ChecksPanel(Panel):
         scene, self.checker.overriding = self.studio.scene, self._overriding.isChecked()
         self.checker.follow()
         self._show_the_results()
-        for widget in (self._remove, self._save, self._form):
-            widget.setVisible(bool(scene.checks))
         if item := self.table.topLevelItem(self._index):
             with QSignalBlocker(self.table):
                 self.table.setCurrentItem(item)
@@ -136,9 +143,11 @@ class ChecksPanel(Panel):
             self._watch.setVisible(is_a_run)
             self._run_form.setVisible(is_a_run)
             self._pose_form.setVisible(not is_a_run)
-            (self._run_form if is_a_run else self._pose_form).refresh()
+            (self._run_form if is_a_run else self._pose_form).content.refresh()
         else:
             self._watch.hide()
+        for widget in (self._remove, self._save, self._form):
+            widget.setVisible(bool(scene.checks))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.checker.pause()
@@ -174,9 +183,8 @@ class ChecksPanel(Panel):
 
     def _ask_for_the_file(self) -> None:
         if status := self._waiting():
-            (self.controller_wanted if status.awaits_a_controller else self.probe_wanted).emit(
-                _awaited(status)
-            )
+            load = self._actions.load_controller if status.awaits_a_controller else self._actions.load_probe
+            load(_awaited(status))
 
     def _remark(self, status: Status) -> str:
         check, probe, result, *_ = status
@@ -203,7 +211,9 @@ class ChecksPanel(Panel):
                 for each in statuses
             ]
             with QSignalBlocker(self.table):
-                for item in fill(self.table, cells):
+                items = fill(self.table, cells)
+            with QSignalBlocker(self.table.model()):
+                for item in items:
                     item.setToolTip(0, "")
 
     def _mark(self, outcomes: list[str]) -> None:

@@ -264,10 +264,10 @@ class FindingsPanel(Panel):
 
     def _list(self, outcome: Outcome | None) -> None:
         rows, units = outcome.rows if outcome else [], self.studio.scene.units
-        for kind in dict.fromkeys(each.kind for _, each in rows):
+        for kind in outcome.kinds if outcome else ():
             if self._kind.findData(kind) < 0:
                 self._kind.addItem(title_of(kind), kind)
-        hidden = sum(each.unreachable for change, each in rows if change != "fixed")
+        hidden = outcome.unreachable_count if outcome else 0
         self._unreachable.setVisible(hidden > 0)
         self._unreachable.setText(f"Show {hidden:,} out of reach")
         if outcome:

@@ -12,6 +12,7 @@ from probe_studio.ui.theme import Theme
 
 _COLUMNS = "Fault", "Change", "Size", "Where"
 _MOST_LISTED = 2000  # Members of one group.
+_MOST_MEASURED = 60  # Rows, for the width of a column.
 
 
 class FindingsTable(QTreeWidget):
@@ -26,6 +27,7 @@ class FindingsTable(QTreeWidget):
         self.setHeaderLabels(_COLUMNS)
         for place in range(len(_COLUMNS) - 1):
             self.header().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setResizeContentsPrecision(_MOST_MEASURED)
         self.itemExpanded.connect(self._list_the_members)
 
     def chosen(self) -> Group | None:

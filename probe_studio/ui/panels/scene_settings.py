@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from probe_studio.common.errors import UserError
+from probe_studio.common.garbage import collector_paused, spare_the_collector
 from probe_studio.editing.snapping import fine_step, rounded
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Scene, common_angles
@@ -63,9 +64,10 @@ class ScenePanel(Form):
         def write(scene: Scene, angle: float) -> Scene:
             if not 0 <= angle <= STEEPEST_STAND_ANGLE:
                 raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
-            return replace(
-                scene, colliders=tuple(each.with_angles(**{key: angle}) for each in scene.colliders)
-            )
+            with collector_paused():
+                colliders = tuple(each.with_angles(**{key: angle}) for each in scene.colliders)
+                spare_the_collector(len(colliders))
+            return replace(scene, colliders=colliders)
 
         field = NumberField(studio, f"{title} of every collider", read, write, step=1)
         tip = f"{tip}. This sets it for every collider, and new ones take it too"

@@ -40,25 +40,32 @@ class TimelinePanel(Panel):
     follows_every_frame = True
 
     def __init__(
-        self, studio: Studio, playback: Playback, switch_play: Callable[[], None], pin: Callable[[], None]
+        self,
+        studio: Studio,
+        playback: Playback,
+        fixer: LogFixer,
+        switch_play: Callable[[], None],
+        pin: Callable[[], None],
     ) -> None:
         super().__init__(studio)
         self._playback = playback
         self._play = button("Play", switch_play, "Take over from the chosen frame (F9)")
         self._play.setObjectName("primary")
         self._replay = button(
-            "Replay", self.switch_replay, "Watch it again (F10). Shift-drag on the timeline to loop a range"
+            "Replay",
+            playback.switch_replay,
+            "Watch it again (F10). Shift-drag on the timeline to loop a range",
         )
         self._rerun = button(
             "Rerun", playback.rerun, "The same inputs, with the present probe, settings and terrain (Shift+R)"
         )
         self._pin = button("Pin", pin, "Save the run in the scene, as a check")
-        self.fixer = LogFixer(studio)
+        self.fixer = fixer
         self.fixes = LogFixesPanel(studio, self.fixer)
         self._fixes = button("Fixes", self._switch_fixes, "Look for changes that clear this log's events")
         self._fixes.setCheckable(True)
-        back = IconButton(studio, "previous", "Previous frame ( , )", lambda: self.step(-1))
-        on = IconButton(studio, "next", "Next frame ( . )", lambda: self.step(1))
+        back = IconButton(studio, "previous", "Previous frame ( , )", lambda: playback.step(-1))
+        on = IconButton(studio, "next", "Next frame ( . )", lambda: playback.step(1))
         self._event = button("Next event", lambda: playback.seek_event(1), "Go to the next event (E)")
         self._live = button("Go live", playback.seek_the_end, "Keep up with the running game again (End)")
         speed, hold = QComboBox(), QComboBox()
@@ -88,13 +95,6 @@ class TimelinePanel(Panel):
         )
         self.setLayout(column(controls, row(self.summary, margins=(10, 1)), self.chart, self.fixes))
         studio.view_changed.connect(lambda: self.refresh_if_seen() if playback.mode == "rerunning" else None)
-
-    def switch_replay(self) -> None:
-        (self._playback.pause if self._playback.mode == "replaying" else self._playback.replay)()
-
-    def step(self, frames: int) -> None:
-        cursor = self._playback.cursor
-        self._playback.seek(0 if cursor is None else cursor + frames)
 
     def refresh(self) -> None:
         playback = self._playback
