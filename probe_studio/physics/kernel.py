@@ -37,20 +37,26 @@ _BRUSHING = 2 * CONTACT_SLOP  # A shape that reaches no further than this past a
 
 _MISS = (math.inf, 0.0, 0.0, 0.0, 0.0)
 _OVERLAPPED = -2
-_NO_ONE_WAY, _EVERY_ONE_WAY = -1, -2
+# For a literal, numba would compile each function that takes it once more.
+_NO_ONE_WAY, _EVERY_ONE_WAY = cast(int, np.int64(-1)), cast(int, np.int64(-2))
+_USUAL_OVERLAPS = 32  # A search that finds this many colliders starts again, with more room.
 _STACK_DEPTH = 64
 _CROWDED, _TALLEST_SPECK = 2000, 8  # With more lines in view, a speck may be this many times as tall.
 _TREE = "f8[:, ::1], f8[:, ::1]"
 
 
-def compiled(signature: str | None = None, *, inline: bool = True) -> Callable[[Function], Function]:
+def compiled(
+    signature: str | None = None, *, inline: bool = True, allocates: bool = False
+) -> Callable[[Function], Function]:
     """With a signature, a function is an entry point, and is cached."""
     if globals().get("INTERPRETED"):  # `kernel_loader.py` sets this in the copy that runs as plain Python.
         return _with_plain_numbers if signature else lambda function: function
 
     import numba
 
-    options = {"cache": can_cache()} if signature else {"forceinline": inline}
+    # Where nothing is allocated, counting references to the arrays would take much of a query.
+    inner = {"forceinline": inline, "_nrt": allocates, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {"cache": can_cache()} if signature else inner
     jit = numba.njit(signature, nogil=True, error_model="numpy", **options)
     return cast(Callable[[Function], Function], jit)
 
@@ -290,6 +296,13 @@ def _meets(nodes: Floats, node: int, left: float, bottom: float, right: float, t
 
 
 @compiled()
+def _face_meets(faces: Floats, row: int, left: float, bottom: float, right: float, top: float) -> bool:
+    """Does a face's own box meet the given one? Asking that first spares most faces the exact test."""
+    ax, ay, bx, by = faces[row, AX], faces[row, AY], faces[row, BX], faces[row, BY]
+    return bool(min(ax, bx) <= right and max(ax, bx) >= left and min(ay, by) <= top and max(ay, by) >= bottom)
+
+
+@compiled()
 def _after(node: int) -> int:
     """The next node that is not beneath this one, or 0."""
     while node & 1:
@@ -317,7 +330,7 @@ def _rows_of(leaf: int, nodes: Floats, items: Floats) -> range:
     return range(first, min(first + LEAF_SIZE, len(items)))
 
 
-@compiled()
+@compiled(allocates=True)
 def _appended(values: Ints, count: int, value: int) -> Ints:
     if count == len(values):
         grown = np.empty(2 * count + 4, np.int64)
@@ -365,28 +378,31 @@ def _overlaps(
     hy: float,
     radius: float,
     standing_on: int,
-    most: int,
-) -> Ints:
-    """See `overlapping`. It stops at `most`, since in a pile a shape may be inside hundreds.
+    found: Ints,
+) -> int:
+    """Puts what `overlapping` gives in `found`, and returns the count. It stops once that is full.
 
     Of the one-way colliders it finds only `standing_on`, unless that is _EVERY_ONE_WAY.
     """
     faces, nodes, solids, solid_nodes = trees
-    found, count, reach = np.empty(4, np.int64), 0, radius - _slop(x, y)
+    count, reach = 0, radius - _slop(x, y)
     around = x - hx - radius, y - hy - radius, x + hx + radius, y + hy + radius
     leaf = _next_leaf(nodes, 0, *around) if hx + hy + radius > 0 else 0
-    while leaf and count < most:
+    while leaf:
         for row in _rows_of(leaf, nodes, faces):
             owner = int(faces[row, OWNER])
             if (
-                _counts(faces, row, standing_on)
+                _face_meets(faces, row, *around)
+                and _counts(faces, row, standing_on)
                 and _is_nearer(faces, row, x, y, hx, hy, reach)
                 and not _holds(found, count, owner)
             ):
-                found, count = _appended(found, count, owner), count + 1
+                found[count], count = owner, count + 1
+                if count == len(found):
+                    return count
         leaf = _next_leaf(nodes, leaf, *around)
-    leaf = _next_leaf(solid_nodes, 0, x, y, x, y) if count < most else 0
-    while leaf and count < most:
+    leaf = _next_leaf(solid_nodes, 0, x, y, x, y)
+    while leaf:
         for row in _rows_of(leaf, solid_nodes, solids):
             owner = int(solids[row, 4])
             boxed = solids[row, 0] < x < solids[row, 2] and solids[row, 1] < y < solids[row, 3]
@@ -395,9 +411,11 @@ def _overlaps(
                 and not _holds(found, count, owner)
                 and _inside(faces, nodes, owner, x, y, solids[row, 3], standing_on)
             ):
-                found, count = _appended(found, count, owner), count + 1
+                found[count], count = owner, count + 1
+                if count == len(found):
+                    return count
         leaf = _next_leaf(solid_nodes, leaf, x, y, x, y)
-    return found[:count]
+    return count
 
 
 @compiled(f"i8[::1]({_TREE}, {_TREE}, f8, f8, f8, f8, f8)")
@@ -413,8 +431,13 @@ def overlapping(
     radius: float,
 ) -> Ints:
     """The colliders that reach into the shape, or hold its centre inside them."""
-    trees = faces, nodes, solids, solid_nodes
-    return _overlaps(trees, x, y, hx, hy, radius, np.int64(_EVERY_ONE_WAY), len(faces))  # type: ignore[arg-type]
+    trees, room = (faces, nodes, solids, solid_nodes), _USUAL_OVERLAPS
+    while True:
+        found = np.empty(room, np.int64)
+        count = _overlaps(trees, x, y, hx, hy, radius, _EVERY_ONE_WAY, found)
+        if count < room:
+            return found[:count]
+        room *= _USUAL_OVERLAPS
 
 
 @compiled(f"b1[::1]({_TREE}, {_TREE}, f8[:, ::1], f8[:, ::1], i8[::1])")
@@ -432,13 +455,14 @@ def fitting(
     A one-way collider is in the way only of feet that stand on it, as `owners` says.
     """
     fits, trees = np.ones(len(feet), np.bool_), (faces, nodes, solids, solid_nodes)
+    first = np.empty(1, np.int64)  # One is enough to tell, and in a pile a shape may be inside hundreds.
     for pose in range(len(feet)):
         for part in range(len(parts)):
-            lift, hx, hy, radius = parts[part]
+            lift, hx, hy, radius = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
             # It is grown a little, so that no cast from a pose that fits finds itself inside.
             x, y, grown = feet[pose, 0], feet[pose, 1] + lift, radius + CONTACT_SLOP / 2
             standing_on = owners[pose] if part == 0 else _NO_ONE_WAY
-            if len(_overlaps(trees, x, y, hx, hy, grown, standing_on, np.int64(1))):  # type: ignore[arg-type]
+            if _overlaps(trees, x, y, hx, hy, grown, standing_on, first):
                 fits[pose] = False
                 break
     return fits
@@ -449,9 +473,10 @@ def is_clear(
     faces: Floats, nodes: Floats, solids: Floats, solid_nodes: Floats, parts: Floats, x: float, y: float
 ) -> bool:
     """Does no part of a body overlap any collider?"""
+    trees, first = (faces, nodes, solids, solid_nodes), np.empty(1, np.int64)
     for part in range(len(parts)):
         lift, hx, hy, radius = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
-        if len(overlapping(faces, nodes, solids, solid_nodes, x, y + lift, hx, hy, radius)):
+        if _overlaps(trees, x, y + lift, hx, hy, radius, _EVERY_ONE_WAY, first):
             return False
     return True
 
@@ -504,6 +529,10 @@ def _search(
             else:
                 node, entry, waiting = 2 * node + int(right < left), min(left, right), 2 * waiting + 1
         for row in _rows_of(node, nodes, faces) if entry <= best[0] else range(0):
+            end_x, end_y = x + dx * best[0], y + dy * best[0]
+            low_x, low_y, high_x, high_y = min(x, end_x), min(y, end_y), max(x, end_x), max(y, end_y)
+            if not _face_meets(faces, row, low_x - pad[0], low_y - pad[1], high_x + pad[0], high_y + pad[1]):
+                continue
             if skipped is not None:
                 if _holds(skipped, len(skipped), int(faces[row, OWNER])):
                     continue
@@ -642,8 +671,7 @@ def rows_in_box(faces: Floats, nodes: Floats, left: float, bottom: float, right:
     leaf = _next_leaf(nodes, 0, left, bottom, right, top)
     while leaf:
         for row in _rows_of(leaf, nodes, faces):
-            ax, ay, bx, by = faces[row, AX], faces[row, AY], faces[row, BX], faces[row, BY]
-            if min(ax, bx) <= right and max(ax, bx) >= left and min(ay, by) <= top and max(ay, by) >= bottom:
+            if _face_meets(faces, row, left, bottom, right, top):
                 found, count = _appended(found, count, row), count + 1
         leaf = _next_leaf(nodes, leaf, left, bottom, right, top)
     return found[:count]
@@ -695,7 +723,7 @@ def faces_met(
     return met[:count]
 
 
-@compiled()
+@compiled(allocates=True)
 def _parts_in(
     faces: Floats, nodes: Floats, box: tuple[float, float, float, float], wide: float, tall: float, most: int
 ) -> Ints:
