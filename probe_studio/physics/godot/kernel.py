@@ -68,15 +68,18 @@ class Result(NamedTuple):
     uncertainty: f32  # The part of the motion between what is safe and what is not.
 
 
-def compiled(signature: str | None = None) -> Callable[[Function], Function]:
-    """With a signature, a function is the entry point, and is cached."""
+def compiled(signature: str | None = None, *, inline: bool = False) -> Callable[[Function], Function]:
+    """With a signature, a function is the entry point, and is cached.
+
+    Passing a `Space` copies all its fields, so the small functions that are called most are `inline`.
+    """
     if globals().get("INTERPRETED"):  # `kernel_loader.py` sets this in the copy that runs as plain Python.
         return lambda function: function
 
     import numba
 
     # The others allocate nothing, and counting references to their arrays would take most of a frame.
-    inner = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    inner = {"forceinline": inline, "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     options = {"cache": can_cache()} if signature else inner
     return cast(Callable[[Function], Function], numba.njit(signature, error_model="numpy", **options))
 
@@ -151,7 +154,7 @@ def _farthest(kind: int, extent: Vec, way: Vec) -> Vec:
     return x, y + straight if way[1] > 0 else y - straight
 
 
-@compiled()
+@compiled(inline=True)
 def _project_body(kind: int, extent: Vec, at: Vec, axis: Vec) -> Vec:
     if kind == r.CIRCLE:
         middle, radius = _dot(axis, at), extent[0] * _length(axis)
@@ -160,7 +163,7 @@ def _project_body(kind: int, extent: Vec, at: Vec, axis: Vec) -> Vec:
     return _dot(axis, _sub(at, offset)), _dot(axis, _add(at, offset))
 
 
-@compiled()
+@compiled(inline=True)
 def _try_axis(space: Space, piece: int, at: Vec, motion: Vec, margin: f32, axis: Vec, best: Axis) -> Axis:
     if best[0] < 0:
         return best
@@ -188,7 +191,7 @@ def _try_axis(space: Space, piece: int, at: Vec, motion: Vec, margin: f32, axis:
     return offer if offer[0] < best[0] else best
 
 
-@compiled()
+@compiled(inline=True)
 def _try_vertex(space: Space, piece: int, at: Vec, motion: Vec, margin: f32, point: Vec, best: Axis) -> Axis:
     """The axes between a vertex and the body's facing corner, or the centres of its round ends."""
     if best[0] < 0:
@@ -208,7 +211,7 @@ def _try_vertex(space: Space, piece: int, at: Vec, motion: Vec, margin: f32, poi
     return best
 
 
-@compiled()
+@compiled(inline=True)
 def _is_in_range(space: Space, piece: int, at: Vec, motion: Vec, margin: f32) -> bool:
     """A chain offers only the links whose boxes overlap the body's, strictly and without the margin."""
     low, high = _halves(space.bounds, piece)
@@ -348,7 +351,7 @@ def _find_contacts(space: Space, piece: int, at: Vec, motion: Vec, margin: f32) 
 # The motion test. A shape is one piece, or the run of `space.near` that holds the links of a chain.
 
 
-@compiled()
+@compiled(inline=True)
 def _end_of_shape(space: Space, first: int) -> int:
     end, shape = first + 1, space.pieces[space.near[first], r.SHAPE]
     while end < len(space.near) and space.pieces[space.near[end], r.SHAPE] == shape:
@@ -356,7 +359,7 @@ def _end_of_shape(space: Space, first: int) -> int:
     return end
 
 
-@compiled()
+@compiled(inline=True)
 def _look_at(space: Space, at: Vec) -> None:
     away = _sub(at, space.origin)
     space.strayed[0] = max(space.strayed[0], max(abs(away[0]), abs(away[1])))
