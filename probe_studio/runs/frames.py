@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.runs.judging import Judgement
+from probe_studio.runs.spans import delayed
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
@@ -65,4 +66,5 @@ def inputs_of(frames: Frames) -> list[Input]:
 def strides(frames: Frames) -> Floats:
     """How far each frame went to the right. The first has no frame before it, and so has 0."""
     xs = frames["position"][:, 0]
-    return np.diff(xs, prepend=xs[0])
+    steps: Floats = xs - delayed(xs, xs[0])
+    return steps

@@ -1,17 +1,35 @@
 """Stretches of frames in which something holds."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from probe_studio.scene.model import Ints
 
 Flags = NDArray[np.bool_]
 
 
 def spans(flags: Flags) -> Iterator[tuple[int, int]]:
     """The first and last place of each unbroken stretch of True."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return ((first, end - 1) for first, end in zip(edges[::2], edges[1::2], strict=True))
+    firsts, ends = span_edges(flags)
+    return zip(firsts.tolist(), (ends - 1).tolist(), strict=True)
+
+
+def span_edges(flags: Flags) -> tuple[Ints, Ints]:
+    """The first place of each unbroken stretch of True, and the place after its last."""
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    [edges] = (padded[1:] != padded[:-1]).nonzero()
+    return edges[::2], edges[1::2]
+
+
+def delayed(values: NDArray[Any], first: object) -> NDArray[Any]:
+    """The value of the frame before each. On a short run it is far quicker than numpy's `roll` or `diff`."""
+    earlier = np.empty(values.shape, values.dtype)
+    earlier[:1], earlier[1:] = first, values[:-1]
+    return earlier
 
 
 def lasting(flags: Flags, frames: int) -> Flags:

@@ -11,7 +11,7 @@ from probe_studio.runs.events.log_motion import LOGGED_SLOP
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.judging import SNAP
 from probe_studio.runs.recording import Recording
-from probe_studio.runs.spans import Flags, lasting, spans
+from probe_studio.runs.spans import Flags, delayed, lasting, spans
 from probe_studio.runs.terrain import beneath, is_floor
 from probe_studio.runs.terrain.ledges import has_ended
 from probe_studio.scene.body import Capsule
@@ -73,14 +73,15 @@ def events_in(setup: Setup, frames: Frames, *, logged: bool = False, fell_out: b
 
 def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bool) -> list[Event]:
     radius = radius_for_events(setup.scene.capsule)
-    grounded, rise = frames["grounded"], np.diff(frames["position"][:, 1], prepend=frames["position"][0, 1])
+    grounded, heights = frames["grounded"], frames["position"][:, 1]
+    rise = heights - delayed(heights, heights[0])
     jumping = log_motion.jumps(frames) if logged else frames["state"] == PLAYER_STATES.index("jump")
     exact = setup.controller.takes_the_player and not logged
     allowed_depth = _OVERLAP if exact else max(LOGGED_SLOP * radius, _OVERLAP)
     inside = frames["depth"] - 2 * frames["rounding"] > allowed_depth
     # A ceiling may end a jump within its first frame, so that the state never shows it.
-    jumped = frames["jump"] & np.append(False, grounded[:-1]) & (rise > 0) & (not logged)
-    jumping = jumping | jumped | (np.append(False, jumped[:-1]) & ~grounded)
+    jumped = frames["jump"] & delayed(grounded, False) & (rise > 0) & (not logged)
+    jumping = jumping | jumped | (delayed(jumped, False) & ~grounded)
     lost, ended = _departures(setup, frames, jumping, radius, logged=logged)
     flags = {
         "lost-ground": lost,
@@ -91,7 +92,9 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
         "blocked": horizontal.blocked(setup, frames, radius, logged=logged),
     }
     walking = grounded & frames["over_the_limit"]
-    flags["climbs"] = lasting(walking & np.roll(walking, 1) & (rise > _CLIMBING * radius), _CLIMBING_FRAMES)
+    flags["climbs"] = lasting(
+        walking & delayed(walking, walking[-1]) & (rise > _CLIMBING * radius), _CLIMBING_FRAMES
+    )
     if logged:
         flags["lost-ground"] = log_motion.had_ground(frames, lost)
         flags["snap"] = log_motion.true_snaps(frames, flags["snap"], SNAP * radius)
@@ -100,7 +103,7 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
         flags["false-ground"] = log_motion.false_ground(frames, radius) & ~inside
     else:
         # In the air only a push out of the level can jolt it, and round feet must roll over an edge.
-        flags["snap"] &= (grounded | np.append(False, inside[:-1])) & ~frames["rolling"] & ~jumped
+        flags["snap"] &= (grounded | delayed(inside, False)) & ~frames["rolling"] & ~jumped
         flags["snap"] |= horizontal.hopping(setup, frames, jumping)
         flags["slides"] = horizontal.sliding(setup, frames, radius)
         flags["false-air"] = frames["misjudged"] & ~grounded
@@ -158,17 +161,19 @@ def _flickering(grounded: Flags, jumping: Flags) -> Flags:
     changes = np.flatnonzero((grounded[1:] != grounded[:-1]) & ~jumping[1:] & ~jumping[:-1]) + 1
     flickering = np.zeros(len(grounded), bool)
     for first, last in zip(changes.tolist(), changes[_FLICKER_CHANGES - 1 :].tolist(), strict=False):
-        flickering[first : last + 1] |= last - first <= _FLICKER_FRAMES
+        if last - first <= _FLICKER_FRAMES:
+            flickering[first : last + 1] = True
     return flickering
 
 
 def _snapping(rise: Floats, radius: float) -> Flags:
-    before, after = np.append(rise[0], rise[:-1]), np.append(rise[1:], rise[-1])
+    before, after = delayed(rise, rise[0]), np.append(rise[1:], rise[-1])
     # The fastest frame of a jump or a fall is no snap: it is like the frame on one side of it.
     snapping: Flags = np.minimum(np.abs(rise - before), np.abs(rise - after)) > SNAP * radius
-    return snapping & (np.abs(rise) > np.maximum(np.abs(before), np.abs(after)))
+    snapping &= np.abs(rise) > np.maximum(np.abs(before), np.abs(after))
+    return snapping
 
 
 def _stuck(positions: Floats, unsupported: Flags, radius: float) -> Flags:
-    still = np.hypot(*np.diff(positions, axis=0, prepend=positions[:1]).T) < _STILL * radius
+    still = np.hypot(*(positions - delayed(positions, positions[0])).T) < _STILL * radius
     return lasting(still & unsupported, _STUCK_FRAMES)

@@ -1,14 +1,15 @@
 """The events of motion along the ground: the body is stopped, thrown up, or moves when it should not."""
 
 import math
+from functools import reduce
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.events.log_motion import median
 from probe_studio.runs.frames import Frames, position_at, strides
-from probe_studio.runs.spans import Flags, bridged, spans
+from probe_studio.runs.spans import Flags, bridged, delayed, spans
 from probe_studio.runs.terrain.lips import (
     NEAR,
     THICKEST_SKIN,
@@ -55,10 +56,11 @@ def _catching(setup: Setup, frames: Frames, steps: Floats, still: float, stopped
     if len(frames) < size:
         return caught
     moves = frames["move"] * frames["grounded"]
-    onward, middle = sliding_window_view(steps * moves, size), slice(_AROUND, -_AROUND)
+    onward, middle, count = steps * moves, slice(_AROUND, -_AROUND), len(frames) - size + 1
+    around = [onward[first : first + count] for first in range(size)]
     steady = np.abs(np.convolve(moves, np.ones(size), "valid")) == size
-    usual = np.minimum(onward[:, :_AROUND].max(axis=1), onward[:, -_AROUND:].max(axis=1))
-    slow = steady & (usual > _SUDDEN * still) & (onward[:, _AROUND] < _CATCH * usual) & ~stopped[middle]
+    usual = np.minimum(reduce(np.maximum, around[:_AROUND]), reduce(np.maximum, around[-_AROUND:]))
+    slow = steady & (usual > _SUDDEN * still) & (onward[middle] < _CATCH * usual) & ~stopped[middle]
     for place in np.flatnonzero(slow).tolist():
         index = place + _AROUND
         seam = seam_that_catches(setup, position_at(frames, index), int(moves[index]), float(usual[place]))
@@ -68,7 +70,7 @@ def _catching(setup: Setup, frames: Frames, steps: Floats, still: float, stopped
 
 def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
     """A seam throws it up, though perhaps never out of its probe's reach."""
-    gains, steps = np.diff(frames["gap"], prepend=math.nan), strides(frames)
+    gains, steps = frames["gap"] - delayed(frames["gap"], math.nan), strides(frames)
     rising, marked = (frames["velocity"][:, 1] > 0) & (gains > 0), np.zeros(len(frames), bool)
     for first, last in spans(rising & frames["grounded"] & ~jumping):
         asked = frames["jump"][max(first - 1, 0) : last + 1].any() or not frames["grounded"][first - 1]
@@ -81,7 +83,7 @@ def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
 
 def sliding(setup: Setup, frames: Frames, radius: float) -> Flags:
     steps, speeds = np.abs(strides(frames)), np.abs(frames["velocity"][:, 0])
-    runs_out = np.diff(speeds, prepend=speeds[0]) < -_SLOWING * speeds
+    runs_out = speeds - delayed(speeds, speeds[0]) < -_SLOWING * speeds
     resting = frames["grounded"] & ~frames["on_a_wall"] & (frames["gap"] <= NEAR * radius + THICKEST_SKIN)
     moving = resting & (frames["move"] == 0) & (steps > _CREEPING * radius * setup.dt) & ~runs_out
     marked = np.zeros(len(frames), bool)
@@ -92,5 +94,5 @@ def sliding(setup: Setup, frames: Frames, radius: float) -> Flags:
 
 
 def _frame_time(setup: Setup, frames: Frames) -> float:
-    usual = float(np.median(np.diff(frames["time"]))) if len(frames) > 1 else 0.0
+    usual = median(np.diff(frames["time"])) if len(frames) > 1 else 0.0
     return usual if usual > 0 else setup.dt

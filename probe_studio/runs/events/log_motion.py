@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.spans import Flags, spans
+from probe_studio.runs.spans import Flags, delayed, span_edges, spans
 from probe_studio.scene.model import Floats, Ints
 
 # In radii.
@@ -69,7 +69,8 @@ def jumps(frames: Frames) -> Flags:
         rises: Floats = heights[last] - heights[first]
         return rises / np.where(last > first, times[last] - times[first], math.inf)
 
-    gained = (speeds(base, after) > 0) & (speeds(base, after) - speeds(before, base) > _TAKE_OFF)
+    leaving = speeds(base, after)
+    gained = (leaving > 0) & (leaving - speeds(before, base) > _TAKE_OFF)
     later = np.minimum(after + 1, flights[:, 1:])
     lifts_off = ~(gaps[later] <= gaps[base] + (heights[after] - heights[base]) / 2)
     jumping = np.zeros(len(frames), bool)
@@ -81,6 +82,8 @@ def jumps(frames: Frames) -> Flags:
 def true_snaps(frames: Frames, snapping: Flags, least: float) -> Flags:
     """The jerks that neither rounding nor a long frame accounts for."""
     places = np.flatnonzero(snapping)
+    if not len(places):
+        return snapping
     around = (places + np.array([[-1], [0], [1]])).clip(1, max(len(frames) - 1, 1))
     steps = frames["position"][around] - frames["position"][around - 1]
     rises, strides, durations = steps[..., 1], np.abs(steps[..., 0]), _durations(frames)[around]
@@ -127,6 +130,12 @@ def had_ground(frames: Frames, lost: Flags) -> Flags:
     return lost
 
 
+def median(values: Floats) -> float:
+    """A log may hold thousands of short runs, and numpy's own takes ten times as long on those."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
 def _step_lengths(frames: Frames) -> Floats:
     lengths: Floats = np.hypot(np.diff(frames["position"][:, 0]), np.diff(frames["position"][:, 1]))
     return lengths
@@ -134,9 +143,9 @@ def _step_lengths(frames: Frames) -> Floats:
 
 def _durations(frames: Frames) -> Floats:
     """How long each frame took. Where the clock stood still or leapt, it is the usual time."""
-    durations = np.diff(frames["time"], prepend=math.nan)
+    durations = frames["time"] - delayed(frames["time"], math.nan)
     plain = (durations > 0) & (durations < _PAUSE)
-    return np.where(plain, durations, np.median(durations[plain]) if plain.any() else _USUAL_FRAME)
+    return np.where(plain, durations, median(durations[plain]) if plain.any() else _USUAL_FRAME)
 
 
 def _physics_steps(run: Frames) -> tuple[Flags, Floats]:
@@ -144,15 +153,14 @@ def _physics_steps(run: Frames) -> tuple[Flags, Floats]:
     durations = _durations(run)
     repeats = np.append(False, (_step_lengths(run) == 0) & ~np.diff(run["grounded"]))
     kept = ~(repeats & np.append(False, (np.diff(run["time"]) == 0) | (np.diff(run["number"]) == 0)))
-    edges = np.flatnonzero(np.diff(repeats & kept, prepend=False, append=False))
-    firsts, ends = edges[::2], edges[1::2]
+    firsts, ends = span_edges(repeats & kept)
     brief = ends - firsts <= MOST_REPEATS
     moves = np.count_nonzero(~repeats)
     if np.count_nonzero(brief) > max(moves / 10, 3):  # It is logged more often than the physics runs.
         rows = 1 + (ends - firsts)[brief].sum() / moves
         since = np.arange(len(run)) - np.maximum.accumulate(np.where(repeats, 0, np.arange(len(run))))
         kept &= ~repeats | ((since > MOST_REPEATS) & (since % rows < 1))
-        durations = np.full(len(run), rows * np.median(durations))
+        durations = np.full(len(run), rows * median(durations))
     for first, end in zip(firsts[~brief].tolist(), ends[~brief].tolist(), strict=True):
         if not run["grounded"][first] and _resumes(run["position"], first, end):
             kept[first:end] = False
