@@ -136,7 +136,11 @@ class SimulatedContact(NamedTuple):
 
     @property
     def point(self) -> Vec2:
-        return self.soles + (-self.radius * self.normal.x, self.radius * (1 - self.normal.y))
+        return sphere_contact(self.soles, self.radius, self.normal)
+
+
+def sphere_contact(soles: Vec2, radius: float, normal: Vec2) -> Vec2:
+    return soles + (-radius * normal.x, radius * (1 - normal.y))
 
 
 class Group(NamedTuple):

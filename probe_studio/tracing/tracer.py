@@ -9,9 +9,20 @@ from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import DOWN, Pair, Vec2
-from probe_studio.tracing.steps import AngleFilter, Cast, Note, Overlap, Role, SimulatedContact, Step, Zone
+from probe_studio.tracing.steps import (
+    AngleFilter,
+    Cast,
+    Note,
+    Overlap,
+    Role,
+    SimulatedContact,
+    Step,
+    Zone,
+    sphere_contact,
+)
 
 KEPT_HITS = ("primary", "near", "far", "flush", "step")
+_NO_HITS: dict[str, Hit | None] = dict.fromkeys(KEPT_HITS)
 
 
 # The role that each of the method's labels gives a cast, and the title of a ray that has it.
@@ -38,7 +49,7 @@ class Tracer:
         self._world, self.geometry, self.hits_inside = world, world.geometry, world.hits_inside
         self.units, self.length = units, units.length
         self.steps: list[Step] = []
-        self.hits: dict[str, Hit | None] = dict.fromkeys(KEPT_HITS)
+        self.hits: dict[str, Hit | None] = _NO_HITS.copy()
         self.skipped: tuple[Collider, ...] = ()  # The latest cast of a shape started inside these.
 
     def raycast(
@@ -137,7 +148,9 @@ class Tracer:
         return step.standable
 
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
-        contact = _simulated(capsule, normal)
+        contact = SimulatedContact(
+            "simulated", "Simulated contact", _lowest(capsule), capsule.radius, _unit(normal)
+        )
         landing = self._world.raycast((contact.point.x, capsule.feet.y), DOWN)
         self.steps.append(contact._replace(landing=landing))
         return contact.point
@@ -183,7 +196,7 @@ class SilentTracer(Tracer):
 
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
         self.unrecorded += 1
-        return _simulated(capsule, normal).point
+        return sphere_contact(_lowest(capsule), capsule.radius, _unit(normal))
 
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
         self.unrecorded += 1
@@ -204,9 +217,8 @@ class SilentTracer(Tracer):
             self.hits[label] = found[0] if found else None
 
 
-def _simulated(capsule: Capsule, normal: Pair) -> SimulatedContact:
-    soles = capsule.feet - (0.0, capsule.radius)
-    return SimulatedContact("simulated", "Simulated contact", soles, capsule.radius, _unit(normal))
+def _lowest(capsule: Capsule) -> Vec2:
+    return capsule.feet - (0.0, capsule.radius)
 
 
 def _vec(pair: Pair) -> Vec2:
