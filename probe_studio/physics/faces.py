@@ -12,6 +12,8 @@ from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import Pair, Vec2
 
+_new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
+
 
 class Face(NamedTuple):
     """A solid face has the inside of its polygon on its left, going from `a` to `b`."""
@@ -25,12 +27,20 @@ class Face(NamedTuple):
     @property
     def normal(self) -> Vec2:
         """The normal of a solid's outside, or of an open face's upper side."""
-        normal = Vec2(self.b.y - self.a.y, self.a.x - self.b.x).unit()
-        return (-normal if normal.y < 0 and not self.solid else normal) + (0.0, 0.0)
+        (ax, ay), (bx, by) = self.a, self.b
+        x, y = (ay - by, bx - ax) if ax < bx and not self.solid else (by - ay, ax - bx)
+        return Vec2(x + 0.0, y + 0.0).unit()
 
     @property
     def standable(self) -> bool:
-        return self.normal.y > 0 and self.collider.can_stand_on(self.normal)
+        normal = self.normal
+        return normal.y > 0 and self.collider.can_stand_on(normal)
+
+
+def face_from(row: list[float], colliders: tuple[Collider, ...]) -> Face:
+    ax, ay, bx, by, column, solid, _ = row
+    owner = int(column)
+    return _new(Face, (_new(Vec2, (ax, ay)), _new(Vec2, (bx, by)), solid != 0, owner, colliders[owner]))
 
 
 class Contact(NamedTuple):
@@ -55,10 +65,7 @@ class Faces:
         return Faces(self.rows[which], self._colliders)
 
     def listed(self) -> list[Face]:
-        return [
-            Face(Vec2(ax, ay), Vec2(bx, by), bool(solid), int(owner), self._colliders[int(owner)])
-            for ax, ay, bx, by, owner, solid, _ in self.rows.tolist()
-        ]
+        return [face_from(row, self._colliders) for row in self.rows.tolist()]
 
     def separations(self, shape: Shape, centre: Pair) -> Floats:
         """For each face, the gap, the point and the normal of its `Contact` with the shape."""

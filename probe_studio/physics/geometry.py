@@ -19,7 +19,7 @@ from probe_studio.physics.face_table import (
     STAND_ANGLE,
     FaceTable,
 )
-from probe_studio.physics.faces import Contact, Face, Faces
+from probe_studio.physics.faces import Contact, Face, Faces, face_from
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, Hit
 from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
@@ -165,8 +165,8 @@ class Geometry:
 
     def overlapping(self, shape: Shape, centre: Pair) -> list[int]:
         """The indices of the colliders that reach into the shape, or are solid around its centre."""
-        found = entry_point(self._kernel.overlapping)(*self._trees, *centre, *shape.half, shape.radius)
-        return sorted(found.tolist())
+        (x, y), ((hx, hy), radius) = centre, shape
+        return sorted(entry_point(self._kernel.overlapping)(*self._trees, x, y, hx, hy, radius).tolist())
 
     def overlap(self, shape: Shape, centre: Pair, *, one_way_too: bool = True) -> list[Collider]:
         found = [self.colliders[owner] for owner in self.overlapping(shape, centre)]
@@ -174,7 +174,8 @@ class Geometry:
 
     def skipped_by(self, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
         """The colliders that a cast from here starts inside. Counting them first is much the quicker."""
-        count = self._first_hit(*origin, *DOWN, *shape.half, shape.radius, 0.0)[-1]
+        (x, y), ((hx, hy), radius) = origin, shape
+        count = self._first_hit(x, y, 0.0, -1.0, hx, hy, radius, 0.0)[-1]
         return tuple(self.overlap(shape, origin)) if count else ()
 
     def closest_point(self, point: Pair, owner: int = -1) -> Hit | None:
@@ -194,13 +195,14 @@ class Geometry:
 
     def face_at(self, hit: Hit) -> tuple[Face, int] | None:
         """The face that has a hit's point and normal, with its number in its collider. A corner has none."""
-        (x, y), (faces, nodes, *_), pad = hit.point, self._trees, 10 * TOUCHING
-        places = self._kernel.rows_in_box(faces, nodes, x - pad, y - pad, x + pad, y + pad)
-        for place, face in zip(places.tolist(), Faces(faces[places], self.colliders).listed(), strict=True):
+        (x, y), (faces, nodes, _, _), pad = hit.point, self._trees, 10 * TOUCHING
+        places = entry_point(self._kernel.rows_in_box)(faces, nodes, x - pad, y - pad, x + pad, y + pad)
+        for place in places.tolist():
+            face = face_from(faces[place].tolist(), self.colliders)
             along = (face.b - face.a).unit()
-            on_it = abs(along.cross(hit.point - face.a)) <= pad and abs(along.dot(hit.normal)) <= _PARALLEL
+            on_it = abs(along.dot(hit.normal)) <= _PARALLEL and abs(along.cross(hit.point - face.a)) <= pad
             if on_it and along.length and face.collider is hit.collider:
-                return face, int(self._order[place] - self._table.starts[face.owner]) + 1
+                return face, self._order.item(place) - self._table.starts.item(face.owner) + 1
         return None
 
     def owner_of(self, hit: Hit) -> int | None:
@@ -217,7 +219,8 @@ class Geometry:
     def faces_near(self, low: Pair, high: Pair) -> Faces:
         """The faces whose own boxes meet the box with these corners."""
         faces, nodes, *_ = self._trees
-        return Faces(faces.take(self._kernel.rows_in_box(faces, nodes, *low, *high), axis=0), self.colliders)
+        rows = entry_point(self._kernel.rows_in_box)(faces, nodes, *low, *high)
+        return Faces(faces.take(rows, axis=0), self.colliders)
 
     def faces_in_view(
         self, low: Pair, high: Pair, speck: float, wanted: NDArray[np.bool_]
@@ -282,13 +285,11 @@ class Geometry:
         order: Callable[[list[float]], Any],
     ) -> list[tuple[int, Contact]]:
         faces, nodes, _, _ = self._trees
-        rows = entry_point(self._kernel.faces_met)(
-            faces, nodes, _table_of(parts), *soles, *way, limit, margin
-        )
-        met = []
-        for part, gap, px, py, nx, ny, ax, ay, bx, by, owner, solid, _ in sorted(rows.tolist(), key=order):
-            a, b, owner = _new(Vec2, (ax, ay)), _new(Vec2, (bx, by)), int(owner)
-            face = _new(Face, (a, b, solid != 0, owner, self.colliders[owner]))
+        (x, y), (dx, dy), search = soles, way, entry_point(self._kernel.faces_met)
+        rows, met = search(faces, nodes, _table_of(parts), x, y, dx, dy, limit, margin).tolist(), []
+        for row in sorted(rows, key=order) if len(rows) > 1 else rows:
+            part, gap, px, py, nx, ny = row[:6]
+            face = face_from(row[6:], self.colliders)
             met.append((int(part), _new(Contact, (gap, _new(Vec2, (px, py)), _new(Vec2, (nx, ny)), face))))
         return met
 

@@ -157,6 +157,13 @@ def _separation(faces: Floats, row: int, x: float, y: float, hx: float, hy: floa
 
 
 @compiled()
+def _contact(faces: Floats, row: int, x: float, y: float, hx: float, hy: float, radius: float) -> Touch:
+    """The `_separation` of the whole shape. A face with no length has an infinite gap."""
+    distance, px, py, nx, ny = _separation(faces, row, x, y, hx, hy)
+    return distance - radius if _has_a_length(faces, row) else math.inf, px, py, nx, ny
+
+
+@compiled()
 def _is_nearer(faces: Floats, row: int, x: float, y: float, hx: float, hy: float, reach: float) -> bool:
     if hx > 0 or hy > 0:
         return _core_distance(_ends(faces, row, x, y), hx, hy)[0] < reach
@@ -206,19 +213,26 @@ def _core_sweep(
 
 
 @compiled()
+def _any_touch(
+    faces: Floats, row: int, x: float, y: float, dx: float, dy: float, hx: float, hy: float, radius: float
+) -> Touch:
+    """Where a shape that starts clear of the face first touches it, whether it is one-way or not."""
+    if not (hx > 0 or hy > 0):
+        return _circle_touch(faces, row, x, y, dx, dy, radius)
+    distance, nx, ny = _core_sweep(_ends(faces, row, x, y), dx, dy, hx, hy, radius, _slop(x, y))
+    if distance == math.inf:
+        return _MISS
+    x, y = x + dx * distance, y + dy * distance
+    qx, qy = _core_contact(_ends(faces, row, x, y), hx, hy, nx, ny, radius)
+    return distance, x + qx, y + qy, nx + 0.0, ny + 0.0
+
+
+@compiled()
 def _touch(
     faces: Floats, row: int, x: float, y: float, dx: float, dy: float, hx: float, hy: float, radius: float
 ) -> Touch:
-    """Where a shape that starts clear of the face first touches it."""
-    if hx > 0 or hy > 0:
-        distance, nx, ny = _core_sweep(_ends(faces, row, x, y), dx, dy, hx, hy, radius, _slop(x, y))
-        if distance == math.inf:
-            return _MISS
-        x, y = x + dx * distance, y + dy * distance
-        qx, qy = _core_contact(_ends(faces, row, x, y), hx, hy, nx, ny, radius)
-        touch = distance, x + qx, y + qy, nx + 0.0, ny + 0.0
-    else:
-        touch = _circle_touch(faces, row, x, y, dx, dy, radius)
+    """Where a shape that starts clear of the face is first stopped by it."""
+    touch = _any_touch(faces, row, x, y, dx, dy, hx, hy, radius)
     if faces[row, ONE_WAY] != 0:  # It stops only what comes down onto a side that looks up.
         run = faces[row, AX] - faces[row, BX]
         if dy >= 0 or touch[4] <= 0 or (run if faces[row, SOLID] != 0 else abs(run)) <= 0:
@@ -614,12 +628,11 @@ def each_hit(
 
 @compiled("f8[:, ::1](f8[:, ::1], f8, f8, f8, f8, f8)")
 def each_contact(faces: Floats, x: float, y: float, hx: float, hy: float, radius: float) -> Floats:
-    """A row of gap, point and normal for each face. A face with no length has an infinite gap."""
+    """A row of gap, point and normal for each face."""
     contacts = np.empty((len(faces), 5))
     for row in range(len(faces)):
-        for column, value in enumerate(_separation(faces, row, x, y, hx, hy)):
+        for column, value in enumerate(_contact(faces, row, x, y, hx, hy, radius)):
             contacts[row, column] = value
-        contacts[row, 0] = contacts[row, 0] - radius if _has_a_length(faces, row) else math.inf
     return contacts
 
 
@@ -700,25 +713,28 @@ def faces_met(
         lift, up = parts[part, 0], parts[part, 2] + parts[part, 3] + pad
         across = max(across, parts[part, 1] + parts[part, 3] + pad)
         below, above = min(below, lift - up), max(above, lift + up)
-    left, right = min(x, end_x) - across, max(x, end_x) + across
-    rows = rows_in_box(faces, nodes, left, min(y, end_y) + below, right, max(y, end_y) + above)
-    near = np.empty((len(rows), COLUMNS))
-    for row in range(len(rows)):
-        for column in range(COLUMNS):
-            near[row, column] = 0.0 if column == ONE_WAY else faces[rows[row], column]
+    left, bottom, right, top = min(x, end_x) - across, min(y, end_y), max(x, end_x) + across, max(y, end_y)
+    rows = rows_in_box(faces, nodes, left, bottom + below, right, top + above)
     met, count, moves = np.empty((len(rows) * len(parts), 6 + COLUMNS)), 0, dx != 0 or dy != 0
     for part in range(len(parts)):
         lift, hx, hy, radius = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
-        contacts = each_contact(near, x, y + lift, hx, hy, radius)
-        found = each_hit(near, x, y + lift, dx, dy, hx, hy, radius) if moves else contacts
-        for row in range(len(rows)):
-            touching = contacts[row, 0] <= margin
-            if (not touching and found[row, 0] <= limit) if moves else touching:
+        up = hy + radius + pad
+        for row in rows:
+            if not _face_meets(faces, row, left, bottom + lift - up, right, top + lift + up):
+                continue
+            found = _contact(faces, row, x, y + lift, hx, hy, radius)
+            if moves:
+                found = (
+                    _MISS
+                    if found[0] <= margin
+                    else _any_touch(faces, row, x, y + lift, dx, dy, hx, hy, radius)
+                )
+            if found[0] <= (limit if moves else margin):
                 met[count, 0] = part
                 for column in range(5):
-                    met[count, 1 + column] = found[row, column]
+                    met[count, 1 + column] = found[column]
                 for column in range(COLUMNS):
-                    met[count, 6 + column] = faces[rows[row], column]
+                    met[count, 6 + column] = faces[row, column]
                 count += 1
     return met[:count]
 
