@@ -13,7 +13,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.common.files import with_unix_line_ends
 from probe_studio.common.json_values import shown
 from probe_studio.common.table import Point, data_lines, read_points
-from probe_studio.scene.model import Collider, Floats, Scene
+from probe_studio.scene.model import Collider, Floats, Scene, with_angles
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.writing import scene_text
@@ -51,15 +51,14 @@ def colliders_from(text: str, units: Units, **angles: float) -> list[Collider]:
         found = parse_scene(text if whole else f'{{"colliders": [{text.rstrip(",")}]}}', []).colliders
         if whole or re.search(r'"(stand_angle|slope_limit)"\s*:', text):  # From a scene file, so in metres.
             return list(found)
-        return [
-            each.with_points(_in_metres(each.points.tolist(), units)).with_angles(**angles) for each in found
-        ]
+        scaled = [each.with_points(_in_metres(each.points.tolist(), units)) for each in found]
+        return list(with_angles(scaled, **angles))
     colliders = []
     for points, closed in _outlines(text.replace("−", "-").replace("\xa0", " ")):
         if len(points) > 3 and points[0] == points[-1]:
             points, closed = points[:-1], True
-        colliders.append(Collider("pasted", _in_metres(points, units), closed).with_angles(**angles))
-    return colliders
+        colliders.append(Collider("pasted", _in_metres(points, units), closed))
+    return list(with_angles(colliders, **angles))
 
 
 def _in_metres(points: list[Point], units: Units) -> Floats:

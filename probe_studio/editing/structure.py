@@ -14,7 +14,7 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.transforms import moved, with_settings
-from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, common_angles
+from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, common_angles, with_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 Edited = tuple[Scene, Selection]
@@ -32,8 +32,7 @@ def added(scene: Scene, colliders: Iterable[Collider]) -> Edited:
 
 def drawn(scene: Scene, colliders: Iterable[Collider]) -> Edited:
     """Append new colliders, with any stand angle and slope limit that the whole scene has."""
-    angles = common_angles(scene.colliders)
-    return added(scene, [each.with_angles(**angles) for each in colliders])
+    return added(scene, with_angles(colliders, **common_angles(scene.colliders)))
 
 
 def duplicated(scene: Scene, selection: Selection, offset: Vec2) -> Edited:
@@ -90,9 +89,13 @@ def joined(scene: Scene, selection: Selection) -> Edited:
 def _replaced(scene: Scene, replacements: dict[int, list[Collider]]) -> Edited:
     colliders: list[Collider] = []
     new: list[int] = []
-    for index, collider in enumerate(scene.colliders):
-        new += range(len(colliders), len(colliders) + len(replacements.get(index, ())))
-        colliders += replacements.get(index, [collider])
+    done = 0
+    for index, others in sorted(replacements.items()):
+        colliders += scene.colliders[done:index]
+        new += range(len(colliders), len(colliders) + len(others))
+        colliders += others
+        done = index + 1
+    colliders += scene.colliders[done:]
     return replace(scene, colliders=tuple(colliders)), of_colliders(new)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import Selection, VertexId
 from probe_studio.scene.model import Collider, Floats, Scene
@@ -57,14 +58,20 @@ def with_segment(scene: Scene, start: VertexId, end: int, length: float | None, 
     return with_vertex(scene, (start[0], end), step_from(pivot, direction * (length or now.length)))
 
 
-def _selected_points(scene: Scene, selection: Selection) -> Floats:
-    parts = _parts(selection).items()
-    return np.concatenate([scene.colliders[index].points[part] for index, part in parts])
+def _selected_points(colliders: tuple[Collider, ...], selection: Selection) -> Floats:
+    if not selection.vertices:
+        return np.concatenate([colliders[index].points for index in selection.colliders])
+    return np.concatenate([colliders[index].points[part] for index, part in _parts(selection).items()])
 
 
 def selection_box(scene: Scene, selection: Selection) -> tuple[Vec2, Vec2]:
-    points = _selected_points(scene, selection)
-    return Vec2(*points.min(axis=0).tolist()), Vec2(*points.max(axis=0).tolist())
+    return _box_of(scene.colliders, selection)
+
+
+@last_answer_kept  # Every frame asks, for the handle that rotates the selection.
+def _box_of(colliders: tuple[Collider, ...], selection: Selection) -> tuple[Vec2, Vec2]:
+    xs, ys = _selected_points(colliders, selection).T
+    return Vec2(float(xs.min()), float(ys.min())), Vec2(float(xs.max()), float(ys.max()))
 
 
 def selection_centre(scene: Scene, selection: Selection) -> Vec2:
@@ -109,7 +116,7 @@ def _mapped(scene: Scene, selection: Selection, change: Callable[[Floats], Float
     parts = _parts(selection)
     if not parts:
         return scene
-    mapped, changed, done = change(_selected_points(scene, selection)), {}, 0
+    mapped, changed, done = change(_selected_points(scene.colliders, selection)), {}, 0
     for index, part in parts.items():
         points = scene.colliders[index].points.copy()
         count = len(points[part])

@@ -9,7 +9,7 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.character import Character, Fact, Reported
 from probe_studio.importers.level import Level
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import DEFAULT_PROBE, DEFAULT_STAND_ANGLE, Scene
+from probe_studio.scene.model import DEFAULT_PROBE, DEFAULT_STAND_ANGLE, Scene, with_angles
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -34,8 +34,7 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
     scene = replace(scene, probe=own_probe or ("box-cast" if scene.capsule.is_a_box else DEFAULT_PROBE))
     if (angle := floor_angle(scene)) != DEFAULT_STAND_ANGLE:
         level.assume(f"Faces of up to {angle:.4g}° are ground: floor_max_angle, and Godot's extra 0.01 rad.")
-        colliders = (each.with_angles(stand_angle=angle, slope_limit=angle) for each in scene.colliders)
-        scene = replace(scene, colliders=tuple(colliders))
+        scene = replace(scene, colliders=with_angles(scene.colliders, stand_angle=angle, slope_limit=angle))
     return scene
 
 

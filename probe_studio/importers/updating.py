@@ -18,7 +18,7 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.applying import body_text, floor_angle
 from probe_studio.importers.level import Level
 from probe_studio.importers.source import imported_character, is_from_the_first_release, saved
-from probe_studio.scene.model import Acceptance, Check, Collider, Floats, Scene, common_angles
+from probe_studio.scene.model import Acceptance, Check, Collider, Floats, Scene, common_angles, with_angles
 from probe_studio.tracing.parameters import SCALED_KINDS
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ def updated(before: Scene, fresh: Scene, level: Level) -> Scene:
         return scene
     level.changes.append(f"Stand angles and slope limits of {was:.4g}° are now {now:.4g}°.")
     colliders = [
-        each.with_angles(**{name: now for name in _ANGLES if getattr(each, name) == was})
+        with_angles([each], **{name: now for name in _ANGLES if getattr(each, name) == was})[0]
         for each in scene.colliders
     ]
     return replace(scene, colliders=tuple(colliders))
@@ -152,10 +152,10 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
     def middle(collider: Collider) -> Any:
         return (collider.points.min(axis=0) + collider.points.max(axis=0)) / 2
 
-    angles = dict.fromkeys(_ANGLES, angle) | common_angles(before.colliders)
+    angles = {**dict.fromkeys(_ANGLES, angle), **common_angles(before.colliders)}
     flipped = _flipped_by_the_user(before, colliders)
-    colliders = [each.with_angles(**angles) for each in colliders]
-    defaults = _user_settings(Collider("", np.eye(2)).with_angles(**angles))
+    colliders = list(with_angles(colliders, **angles))
+    defaults = _user_settings(*with_angles([Collider("", np.eye(2))], **angles))
     old, new = defaultdict(list), defaultdict(list)
     for collider in (each for each in before.colliders if each.imported):
         old[stem(collider)].append(collider)

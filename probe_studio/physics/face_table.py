@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple
 
@@ -94,12 +93,14 @@ def update_table(
         return _with_a_run_replaced(old, colliders), None
     changed = changed_indices(colliders, old.colliders)
     bounds, settings = (each if in_place else each.copy() for each in (old.bounds, old.settings))
-    after, before = [colliders[index] for index in changed], [old.colliders[index] for index in changed]
-    were, settings[changed] = old.settings[changed], _settings_of(after)
-    differing = (settings[changed] != were).T
+    after, before = (list(map(each.__getitem__, changed)) for each in (colliders, old.colliders))
+    indices, are = np.array(changed, np.int64), _settings_of(after)
+    differing = (are != old.settings.take(indices, axis=0)).T
+    settings[indices] = are
     other_points = np.fromiter(map(is_not, map(_POINTS, after), map(_POINTS, before)), bool)
-    reshaped = list(compress(changed, (other_points | differing[CLOSED] | differing[IS_ONE_WAY]).tolist()))
-    fresh, owners = build_table(tuple(colliders[index] for index in reshaped)), np.array(reshaped, np.int64)
+    owners = indices[other_points | differing[CLOSED] | differing[IS_ONE_WAY]]
+    reshaped = owners.tolist()
+    fresh = build_table(tuple(colliders[index] for index in reshaped))
     counts = np.diff(fresh.starts)
     fresh.rows[:, OWNER], bounds[owners] = np.repeat(owners, counts), fresh.bounds
     crossings = {index: old.crossings[index] for index in old.crossings.keys() - reshaped}

@@ -10,9 +10,7 @@ from probe_studio.physics.face_table import AX, AY, BX, BY, ONE_WAY, OWNER, SOLI
 from probe_studio.physics.kernel_loader import load_kernel
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import Shape
-from probe_studio.scene.vector import Pair, Vec2
-
-_new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
+from probe_studio.scene.vector import Pair, Vec2, new_tuple
 
 
 class Face(NamedTuple):
@@ -40,7 +38,9 @@ class Face(NamedTuple):
 def face_from(row: list[float], colliders: tuple[Collider, ...]) -> Face:
     ax, ay, bx, by, column, solid, _ = row
     owner = int(column)
-    return _new(Face, (_new(Vec2, (ax, ay)), _new(Vec2, (bx, by)), solid != 0, owner, colliders[owner]))
+    return new_tuple(
+        Face, (new_tuple(Vec2, (ax, ay)), new_tuple(Vec2, (bx, by)), solid != 0, owner, colliders[owner])
+    )
 
 
 class Contact(NamedTuple):

@@ -25,9 +25,8 @@ from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Part, Shape
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2, new_tuple
 
-_new = tuple.__new__  # Makes a named tuple in half the time that calling its class takes.
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
 _PARALLEL = 1e-4  # The sine of an angle.
 # The orders of the rows of `kernel.faces_met`.
@@ -118,7 +117,9 @@ class Geometry:
         # Each plus refuses text, which the kernel would read as a number.
         owner, distance, px, py, nx, ny, _ = self._first_hit(+x, +y, +dx, +dy, hx, hy, +radius, +limit)
         if owner >= 0:
-            return _new(Hit, (_new(Vec2, (px, py)), _new(Vec2, (nx, ny)), distance, self.colliders[owner]))
+            return new_tuple(
+                Hit, (new_tuple(Vec2, (px, py)), new_tuple(Vec2, (nx, ny)), distance, self.colliders[owner])
+            )
         if owner == REFUSED:
             check_cast(origin, radius, direction, limit)
             raise AssertionError("the kernel refused a valid cast")
@@ -247,18 +248,19 @@ class Geometry:
 
     def _build(self, table: FaceTable) -> None:
         self._kernel = load_kernel()
-        order, nodes = tree.sorted_tree(face_table.face_boxes(table.rows))
-        self._order = order
+        self._order, faces, nodes = tree.sorted_tree(table.rows)
         closed = np.flatnonzero(table.settings[:, CLOSED])
-        solid_order, solid_nodes = tree.sorted_tree(table.bounds[closed])
-        self._place_of_row, self._place_of_solid = np.empty_like(order), np.full(len(table.colliders), -1)
-        self._place_of_row[order] = np.arange(len(order))
-        self._place_of_solid[closed[solid_order]] = np.arange(len(closed))
-        solids = np.column_stack([table.bounds[closed], closed]).take(solid_order, axis=0)
-        self._largest = _largest_side(solids)  # No solid is larger. From afar that spares a search.
-        self._adopt(
-            table, _Trees(table.rows.take(order, axis=0), nodes, np.ascontiguousarray(solids), solid_nodes)
+        solid_order, solids, solid_nodes = tree.sorted_tree(
+            np.column_stack([table.bounds.take(closed, axis=0), closed])
         )
+        self._place_of_row, self._place_of_solid = (
+            np.empty_like(self._order),
+            np.full(len(table.colliders), -1),
+        )
+        self._place_of_row[self._order] = np.arange(len(faces))
+        self._place_of_solid[closed[solid_order]] = np.arange(len(closed))
+        self._largest = _largest_side(solids)  # No solid is larger. From afar that spares a search.
+        self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))
 
     def _refit(self, table: FaceTable, trees: _Trees, change: face_table.Change) -> None:
         places = self._place_of_row[change.rows]
@@ -290,7 +292,12 @@ class Geometry:
         for row in sorted(rows, key=order) if len(rows) > 1 else rows:
             part, gap, px, py, nx, ny = row[:6]
             face = face_from(row[6:], self.colliders)
-            met.append((int(part), _new(Contact, (gap, _new(Vec2, (px, py)), _new(Vec2, (nx, ny)), face))))
+            met.append(
+                (
+                    int(part),
+                    new_tuple(Contact, (gap, new_tuple(Vec2, (px, py)), new_tuple(Vec2, (nx, ny)), face)),
+                )
+            )
         return met
 
     def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float) -> Faces:
@@ -316,7 +323,7 @@ class Geometry:
 
 
 def _largest_side(boxes: Floats) -> float:
-    return float((boxes[:, 2:4] - boxes[:, :2]).max(initial=0.0))
+    return max(float((boxes[:, axis + 2] - boxes[:, axis]).max(initial=0.0)) for axis in (0, 1))
 
 
 @lru_cache(32)

@@ -13,45 +13,53 @@ _EMPTY = (np.inf, np.inf, -np.inf, -np.inf)
 _MORTON_BITS = 31
 
 
-def sorted_tree(boxes: Floats) -> tuple[Ints, Floats]:
-    """The order of the items, and the nodes."""
-    order = _morton_order(boxes)
-    return order, _build_nodes(boxes.take(order, axis=0))
+def sorted_tree(items: Floats) -> tuple[Ints, Floats, Floats]:
+    """The order of the items, the items in that order, and the nodes.
+
+    Each item is a row that starts with two opposite corners of its box. The work is done in place where it
+    can be, because fresh memory costs more here than the arithmetic does.
+    """
+    order = _morton_order(items)
+    in_order = items.take(order, axis=0)
+    return order, in_order, _build_nodes(in_order)
 
 
-def _morton_order(boxes: Floats) -> Ints:
-    """An order in which boxes that are near each other mostly come together."""
-    if not len(boxes):
+def _morton_order(items: Floats) -> Ints:
+    """An order in which items that are near each other mostly come together."""
+    if not len(items):
         return np.empty(0, np.int64)
-    x, y = boxes[:, 0] + boxes[:, 2], boxes[:, 1] + boxes[:, 3]
-    x, y = x - x.min(), y - y.min()
-    size = max(x.max(), y.max(), 1e-9)
-    cells = (2**_MORTON_BITS - 1) / size
-    return np.argsort(_spread_bits(x * cells) | (_spread_bits(y * cells) << 1), kind="stable")
+    middles = np.add(items[:, :2].T, items[:, 2:4].T, order="C")
+    middles -= middles.min(axis=1, keepdims=True)
+    middles *= (2**_MORTON_BITS - 1) / max(middles.max(), 1e-9)
+    codes, ys = _spread_bits(middles)
+    ys <<= 1
+    codes |= ys
+    return np.argsort(codes, kind="stable")
 
 
-def _build_nodes(sorted_boxes: Floats) -> Floats:
-    leaves = 1 << max(0, -(-len(sorted_boxes) // LEAF_SIZE) - 1).bit_length()
-    level = np.full((leaves * LEAF_SIZE, 4), _EMPTY)
-    level[: len(sorted_boxes)] = sorted_boxes
+def _build_nodes(items: Floats) -> Floats:
+    leaves = 1 << max(0, -(-len(items) // LEAF_SIZE) - 1).bit_length()
     nodes = np.full((2 * leaves, 4), _EMPTY)
-    while len(level) > 1:
-        level = _joined(level[0::2], level[1::2])
-        if len(level) <= leaves:
-            nodes[len(level) : 2 * len(level)] = level
-    return nodes
-
-
-def _joined(first: Floats, second: Floats) -> Floats:
-    joined = np.empty((len(first), 4))
     for column, pick in enumerate((np.minimum, np.minimum, np.maximum, np.maximum)):
-        pick(first[:, column], second[:, column], out=joined[:, column])
-    return joined
+        sides, axis = nodes[:, column], column % 2
+        ends = pick(items[:, axis], items[:, axis + 2])
+        for place in range(LEAF_SIZE):
+            held = ends[place::LEAF_SIZE]
+            filled = sides[leaves : leaves + len(held)]
+            pick(filled, held, out=filled)
+        level = leaves
+        while level > 1:
+            pick(
+                sides[level : 2 * level : 2], sides[level + 1 : 2 * level : 2], out=sides[level // 2 : level]
+            )
+            level //= 2
+    return nodes
 
 
 def _spread_bits(values: Floats) -> Ints:
     """Put a zero bit between each two bits."""
     bits = values.astype(np.int64)
+    shifted = np.empty_like(bits)
     for shift, mask in (
         (16, 0x0000FFFF0000FFFF),
         (8, 0x00FF00FF00FF00FF),
@@ -59,5 +67,6 @@ def _spread_bits(values: Floats) -> Ints:
         (2, 0x3333333333333333),
         (1, 0x5555555555555555),
     ):
-        bits = (bits | (bits << shift)) & mask
+        bits |= np.left_shift(bits, shift, out=shifted)
+        bits &= mask
     return bits

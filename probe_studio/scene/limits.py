@@ -3,7 +3,7 @@
 import math
 
 from probe_studio.common.errors import SceneError
-from probe_studio.scene.vector import Pair, Vec2
+from probe_studio.scene.vector import Pair, Vec2, new_tuple
 
 MAX_SEGMENTS = 2_000_000
 MAX_COORDINATE = 1e7  # Metres. A float64 still resolves 2 nm there.
@@ -18,7 +18,7 @@ def checked_point(point: Pair, name: str) -> Vec2:
         finite = math.isfinite(x) and math.isfinite(y)
         cause = f"past the limit of {MAX_COORDINATE:,.0f} m" if finite else "which is not finite"
         raise SceneError(f"{name} is ({x:g}, {y:g}), {cause}")
-    return tuple.__new__(Vec2, (float(x), float(y)))
+    return new_tuple(Vec2, (float(x), float(y)))
 
 
 def check_range(name: str, value: float, least: float, most: float, unit: str = "") -> None:

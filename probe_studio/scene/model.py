@@ -3,15 +3,16 @@
 Every `extra` holds the keys of the file that this version does not know, so that saving keeps them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
-from operator import is_not
+from operator import attrgetter, is_not
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
@@ -74,11 +75,6 @@ class Collider:
     def with_points(self, points: Floats) -> "Collider":
         """Like `replace`, and several times quicker, which counts when thousands are moved at once."""
         return self._copy({"points": _checked_points(points, self.closed)})
-
-    def with_angles(self, **angles: float) -> "Collider":
-        """The same shortcut, for the stand angle and the slope limit."""
-        _check_angles(angles)
-        return self._copy(angles)
 
     def _copy(self, checked: dict[str, Any]) -> "Collider":
         made = object.__new__(Collider)
@@ -175,10 +171,21 @@ def _check_angles(angles: dict[str, float]) -> None:
         check_range(name, angle, 0, 180, "degrees")
 
 
-def common_angles(colliders: Sequence[Collider]) -> dict[str, float]:
-    """The stand angle and the slope limit by name, each only if all the colliders have the same."""
-    found = {name: {getattr(each, name) for each in colliders} for name in ("stand_angle", "slope_limit")}
-    return {name: angles.pop() for name, angles in found.items() if len(angles) == 1}
+def with_angles(colliders: Iterable[Collider], **angles: float) -> tuple[Collider, ...]:
+    """The colliders with this stand angle or slope limit, or both."""
+    _check_angles(angles)
+    return tuple(each._copy(angles) for each in colliders)
+
+
+def common_settings(colliders: Sequence[Collider], *names: str) -> dict[str, Any]:
+    """These settings by name, each only if all the colliders have the same."""
+    found = {name: set(map(attrgetter(name), colliders)) for name in names}
+    return {name: values.pop() for name, values in found.items() if len(values) == 1}
+
+
+@last_answer_kept
+def common_angles(colliders: tuple[Collider, ...]) -> Mapping[str, float]:
+    return common_settings(colliders, "stand_angle", "slope_limit")
 
 
 def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:

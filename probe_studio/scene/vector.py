@@ -10,7 +10,7 @@ Pair = tuple[float, float]
 # A face built at exactly its stand angle must not become a wall by rounding, even 100 km out.
 ANGLE_SLOP = 1e-6
 
-_new = tuple.__new__  # It makes a named tuple in half the time that calling its class takes.
+new_tuple = tuple.__new__  # It makes a named tuple in half the time that calling its class takes.
 
 
 class Vec2(NamedTuple):
@@ -20,13 +20,13 @@ class Vec2(NamedTuple):
     y: float
 
     def __add__(self, other: Pair) -> "Vec2":  # type: ignore[override]
-        return _new(Vec2, (self[0] + other[0], self[1] + other[1]))
+        return new_tuple(Vec2, (self[0] + other[0], self[1] + other[1]))
 
     def __sub__(self, other: Pair) -> "Vec2":
-        return _new(Vec2, (self[0] - other[0], self[1] - other[1]))
+        return new_tuple(Vec2, (self[0] - other[0], self[1] - other[1]))
 
     def __mul__(self, factor: float) -> "Vec2":  # type: ignore[override]
-        return _new(Vec2, (self[0] * factor, self[1] * factor))
+        return new_tuple(Vec2, (self[0] * factor, self[1] * factor))
 
     def __rmul__(self, factor: float) -> "Vec2":  # type: ignore[override]
         return self * factor

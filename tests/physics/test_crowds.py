@@ -11,7 +11,7 @@ from probe_studio import Capsule, Collider, Scene, World
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.support import find_support
 from probe_studio.physics.world import updated_world
-from tests.support.building import line
+from tests.support.building import line, solid
 
 
 def tower(floors):
@@ -84,3 +84,12 @@ def test_small_polygons_are_told_from_those_that_cross_or_touch_themselves_as_sh
     tangled = {at for at, each in enumerate(outlines) if not shapely.Polygon(each).is_valid}
     assert 100 < len(tangled) < len(outlines) - 100
     assert geometry.crossings.keys() == tangled
+
+
+@pytest.mark.parametrize("count", [31, 32, 33, 1100])
+def test_an_overlap_finds_every_collider_of_a_pile(count):
+    plates = [line(f"plate {each}", (-1, each / 1e4), (1, each / 1e4)) for each in range(count // 2)]
+    rocks = [solid(f"rock {each}", (-9, -9), (9, -9), (0, 9 + each)) for each in range(count - len(plates))]
+    world = World(Scene([*plates, *rocks, line("far", (20, 0), (21, 0))]))
+    assert world.overlap((0, 0), 0.5) == [*plates, *rocks]
+    assert world.sphere_cast((0, 0), 0.5, (0, -1)) is None

@@ -1,10 +1,12 @@
 """The quick ways to a world and its faces give what the plain ones do."""
 
 import random
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
@@ -13,6 +15,8 @@ from probe_studio.editing.transforms import with_colliders, with_vertex
 from probe_studio.physics import geometry
 from probe_studio.physics.face_table import build_table, face_boxes
 from probe_studio.physics.kernel_loader import interpreted_kernel
+from probe_studio.physics.tree import LEAF_SIZE, sorted_tree
+from probe_studio.physics.world import updated_world
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
 from probe_studio.tracing.tracer import SilentTracer
@@ -118,3 +122,30 @@ def test_seen_from_afar_a_hidden_line_takes_nothing_from_the_one_beside_it():
     assert set(rows.owners.tolist()) == {1}
     middles = np.arange(0.05, 100, 0.1)[:, None]
     assert ((drawn[:, 0] < middles) & (middles < drawn[:, 2])).any(axis=1).all()
+
+
+@pytest.mark.parametrize("count", [1, 3, 4, 5, 64, 65, 1000])
+def test_each_node_of_a_tree_is_the_box_round_the_items_beneath_it(count):
+    items = np.random.default_rng(count).uniform(-50, 50, (count, 5))
+    order, in_order, nodes = sorted_tree(items)
+    assert sorted(order) == list(range(count))
+    assert np.array_equal(in_order, items[order])
+    beneath = defaultdict(list)
+    for place, (ax, ay, bx, by, _) in enumerate(in_order):
+        node = len(nodes) // 2 + place // LEAF_SIZE
+        while node:
+            beneath[node] += (ax, ay), (bx, by)
+            node //= 2
+    for node, box in enumerate(nodes):
+        if corners := beneath[node]:
+            assert tuple(box) == shapely.MultiPoint(corners).bounds
+        else:
+            assert (box[:2] > box[2:]).all()
+
+
+@pytest.mark.parametrize("moved", [[0], [255, 256], [3, 511, 512, 699]])
+def test_an_edit_is_found_wherever_it_lies_in_a_long_list_of_colliders(moved):
+    scene = Scene([line(f"plank {x}", (x, 0), (x + 0.9, 0)) for x in range(700)])
+    raised = with_colliders(scene, {x: line("raised", (x, 1), (x + 0.9, 1)) for x in moved})
+    world = updated_world(World(scene), raised)
+    assert [x for x in range(700) if world.raycast((x + 0.5, 5), (0, -1)).point.y == 1] == moved

@@ -4,13 +4,16 @@ import random
 
 import numpy as np
 import pytest
+import shapely
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from probe_studio import Capsule, Scene, Vec2
-from probe_studio.editing.selection import of_vertices
+from probe_studio.editing.selection import of_colliders, of_vertices
+from probe_studio.editing.transforms import selection_box
 from probe_studio.ui.canvas.canvas import Canvas
+from probe_studio.ui.painting.occupancy import Occupancy
 from tests.support.building import line, solid
 
 LEVEL = (
@@ -75,3 +78,26 @@ def test_the_stages_on_screen_follow_the_capsule(user):
         shown = user.window.screen().grabWindow(user.window.winId(), *box.getRect())
         steps.doItemsLayout()
         assert np.array_equal(pixels(shown), pixels(steps.grab()))
+
+
+def test_a_label_is_told_of_each_line_that_crosses_it_and_of_none_that_is_far():
+    rng, near = np.random.default_rng(3), 10  # Pixels. The answer is only as fine as its cells.
+    for _ in range(30):
+        lines, corners = rng.uniform(0, 300, (3, 4)), rng.uniform(-20, 300, (60, 2))
+        boxes = np.hstack([corners, corners + rng.uniform(20, 60, (60, 2))])
+        taken = Occupancy(lines, 300, 300).within(boxes) > 0
+        drawn, labels = shapely.multilinestrings(lines.reshape(-1, 2, 2)), shapely.box(*boxes.T)
+        assert taken[shapely.intersects(drawn, shapely.buffer(labels, -near / 2))].all()
+        assert not taken[shapely.distance(drawn, labels) > near].any()
+
+
+def test_the_form_and_the_handle_of_a_selection_follow_its_edits(user):
+    user.show(Scene(LEVEL, Capsule((-2, 0.103))))
+    user.studio.editor.select(of_colliders([1, 2]))
+    assert selection_box(user.scene, user.studio.document.selection) == ((-4, 2.4), (3.4, 3.8))
+    user.fill("Stand angle", "30")
+    user.studio.editor.select(of_colliders([0, 1]))
+    assert user.control("Stand angle").text() == ""
+    assert selection_box(user.scene, user.studio.document.selection) == ((-4.4, 0), (4.4, 3.8))
+    user.fill("Stand angle", "40")
+    assert user.control("Stand angle").text() == "40"

@@ -13,7 +13,7 @@ from probe_studio.physics.godot import records
 from probe_studio.physics.godot.loader import load_move_and_slide
 from probe_studio.physics.godot.patches import Patch, patch_around
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.vector import Pair
+from probe_studio.scene.vector import Pair, new_tuple
 
 _MOST_ROOM = 1e18  # Pixels. The square of a longer motion is more than a float32 holds.
 _USUAL_MOTIONS = 2.5  # Most frames stay within this many motions of their start. The others are run again.
@@ -115,7 +115,7 @@ def move(
         patch = patch_around(geometry, scale, *at, room)
         found = kernel(*patch, log, room, *body, dt, *at, *velocity, was, *normal)
         if found[0]:
-            return tuple.__new__(Frame, (*found, log, patch))
+            return new_tuple(Frame, (*found, log, patch))
         room *= 2
     raise SceneError(
         f"the velocity is ({velocity[0]:g}, {velocity[1]:g}) px/s, which move_and_slide cannot take"

@@ -1,13 +1,16 @@
 """The properties of the selection or, with none, of the body."""
 
+from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
+from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import UserError
 from probe_studio.editing import transforms
 from probe_studio.editing.editor import check_unlocked
-from probe_studio.editing.selection import VertexId
+from probe_studio.editing.selection import Selection, VertexId
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Collider, Scene, common_settings
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
 from probe_studio.ui.panels.body_settings import add_the_body
@@ -82,9 +85,7 @@ class PropertiesPanel(Form):
 
         def setting(name: str) -> tuple[Any, Any]:
             def read() -> Any:
-                colliders = studio.scene.colliders
-                values = {getattr(colliders[index], name) for index in document.selection.colliders}
-                return values.pop() if len(values) == 1 else None
+                return _shared_by(studio.scene.colliders, document.selection).get(name)
 
             def write(scene: Scene, value: Any) -> Scene:
                 if name in ("stand_angle", "slope_limit") and not 0 <= value <= STEEPEST_STAND_ANGLE:
@@ -127,7 +128,7 @@ class PropertiesPanel(Form):
     def _segment(self) -> tuple[VertexId, int] | None:
         """The vertex that stays, and the one that a new length or angle moves."""
         selection = self._document.selection
-        chosen = selection.vertices_by_collider() or {index: [] for index in list(selection.colliders)[:2]}
+        chosen = selection.vertices_by_collider() or {index: [] for index in islice(selection.colliders, 2)}
         if len(chosen) != 1:
             return None
         [(index, vertices)] = chosen.items()
@@ -140,3 +141,9 @@ class PropertiesPanel(Form):
         if vertices == [0, last] and collider.closed:
             return (index, last), 0
         return ((index, 0), 1) if last == 1 else None
+
+
+@last_answer_kept
+def _shared_by(colliders: tuple[Collider, ...], selection: Selection) -> Mapping[str, Any]:
+    chosen = [colliders[index] for index in selection.colliders]
+    return common_settings(chosen, "name", "stand_angle", "slope_limit", "closed", "one_way")

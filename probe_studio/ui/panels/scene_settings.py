@@ -6,7 +6,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.common.garbage import collector_paused, spare_the_collector
 from probe_studio.editing.snapping import fine_step, rounded
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
-from probe_studio.scene.model import Scene, common_angles
+from probe_studio.scene.model import Scene, common_angles, with_angles
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField, TextField
 from probe_studio.ui.controls.widgets import button
 from probe_studio.ui.state.studio import Studio
@@ -65,7 +65,7 @@ class ScenePanel(Form):
             if not 0 <= angle <= STEEPEST_STAND_ANGLE:
                 raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
             with collector_paused():
-                colliders = tuple(each.with_angles(**{key: angle}) for each in scene.colliders)
+                colliders = with_angles(scene.colliders, **{key: angle})
                 spare_the_collector(len(colliders))
             return replace(scene, colliders=colliders)
 
