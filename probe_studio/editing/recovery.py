@@ -6,6 +6,7 @@ whose lock can be taken has been abandoned.
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -48,12 +49,14 @@ class Draft:
             return False
         return True
 
-    def write(self, scene: Scene, path: Path | None, stamp: Stamp | None) -> None:
+    def write(
+        self, scene: Scene, path: Path | None, stamp: Stamp | None, pause: Callable[[], None] = lambda: None
+    ) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         if not self._lock.is_locked:
             self._lock.acquire()
         header = json.dumps({"path": path and str(path), "stamp": stamp})
-        text = scene_text(scene, self._written)
+        text = scene_text(scene, self._written, pause=pause)
         write_atomically(self.file, f"{header}\n{text}".encode("utf-8", "backslashreplace"))
 
     def read(self) -> Recovered:

@@ -206,7 +206,7 @@ def _put_the_inside_on_the_left(table: Floats, starts: Ints, closed: NDArray[np.
 
 
 def _is_plainly_simple(table: Floats, starts: Ints) -> NDArray[np.bool_]:
-    """Has a small polygon a turn at each corner, and a line between any two sides that do not share one?"""
+    """Does a small polygon never double back, and has it a line between any two sides that are apart?"""
     counts = np.diff(starts)
     simple: NDArray[np.bool_] = (counts <= _FEW_SIDES) & (table[starts[:-1], SOLID] != 0)
     if not simple.any():
@@ -219,7 +219,8 @@ def _is_plainly_simple(table: Floats, starts: Ints) -> NDArray[np.bool_]:
     def side_of(point: Any, start: Any, end: Any) -> Any:
         return np.sign(((end - start).conj() * (point - start)).imag)
 
-    fine, other = side_of(b[following], a, b) != 0, following
+    turns = (b - a).conj() * (b[following] - b)
+    fine, other = (turns.imag != 0) | (turns.real > 0), following
     for ahead in range(2, int(sides.max()) // 2 + 1):
         other = following[other]
         c, d = a[other], b[other]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, write_a
 from probe_studio.scene.keys import NeedsLaterVersion
 from probe_studio.scene.model import Collider, Scene, check_segment_count
 from probe_studio.scene.schema import COLLIDER, SCENE
+
+_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 class _Text(str):
@@ -48,20 +51,25 @@ def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:
     return replace(scene, source=scene.source | {"path": path})
 
 
-def scene_text(scene: Scene, written: Written | None = None, version: int = 1) -> str:
+def scene_text(
+    scene: Scene, written: Written | None = None, version: int = 1, pause: Callable[[], None] = lambda: None
+) -> str:
     """The file's text, in the oldest format version from `version` on that can hold the scene.
 
     `written` is kept from one call to the next, so that only the colliders that changed are written anew.
+    Before each of those, `pause` is called.
     """
+
+    def write(collider: Collider) -> tuple[Collider, _Text]:
+        pause()
+        return collider, _Text(_json(COLLIDER.write(collider, version), "    "))
+
     written = {} if written is None else written
     try:
         document = {"version": version} | SCENE.write(replace(scene, colliders=()), version)
-        texts = [
-            written.get((id(each), version)) or (each, _Text(_json(COLLIDER.write(each, version), "    ")))
-            for each in scene.colliders
-        ]
+        texts = [written.get((id(each), version)) or write(each) for each in scene.colliders]
     except NeedsLaterVersion:
-        return scene_text(scene, written, version + 1)
+        return scene_text(scene, written, version + 1, pause)
     written.clear()
     written.update(((id(each[0]), version), each) for each in texts)
     return _json(document | {"colliders": [text for _, text in texts]}, "") + "\n"
@@ -69,13 +77,13 @@ def scene_text(scene: Scene, written: Written | None = None, version: int = 1) -
 
 def _json(value: object, indent: str) -> str:
     """JSON with one key or item a line, except that a list of plain values stays on one."""
-    if isinstance(value, _Text):
-        return value
+    if isinstance(value, str):
+        return value if isinstance(value, _Text) else _one_line(value)
     inner = indent + "  "
     if isinstance(value, np.ndarray):
         brackets, lines = "[]", [f"[{x!r}, {y!r}]" for x, y in value.tolist()]
     elif isinstance(value, dict) and "move" in value and "frames" in value:
-        return json.dumps(value, ensure_ascii=False)  # A run's inputs, one a line.
+        return _one_line(value)  # A run's inputs, one a line.
     elif isinstance(value, dict) and value:
         brackets, lines = "{}", [f"{_json(key, inner)}: {_json(item, inner)}" for key, item in value.items()]
     elif isinstance(value, list | tuple) and any(
@@ -83,5 +91,5 @@ def _json(value: object, indent: str) -> str:
     ):
         brackets, lines = "[]", [_json(item, inner) for item in value]
     else:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+        return _one_line(value)
     return f"{brackets[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{brackets[1]}"

@@ -1,5 +1,7 @@
 """Keeps a draft of unsaved work, and offers back the drafts that a crash left."""
 
+import threading
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +15,7 @@ from probe_studio.ui.dialogs import asking
 from probe_studio.ui.state.studio import Studio
 
 _DELAY = 800  # Milliseconds from an edit to its draft.
+_WORK, _REST = 0.001, 0.004  # Seconds.
 
 
 class Autosave(QObject):
@@ -26,6 +29,7 @@ class Autosave(QObject):
         self._drafted: object = None  # What `_wanted` gave for the draft, if there is one.
         self._has_failed = False
         self._writer = ThreadPoolExecutor(1)
+        self._stopping, self._working_since = threading.Event(), 0.0
         self._writing: Future[None] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self._write)
@@ -46,6 +50,7 @@ class Autosave(QObject):
     def stop(self) -> None:
         """The user has saved the work, or let it go."""
         self._timer.timeout.disconnect()
+        self._stopping.set()
         self._writer.shutdown()
         self._draft.discard()
 
@@ -84,7 +89,7 @@ class Autosave(QObject):
                 if wanted is None:
                     draft.discard()
                 else:
-                    draft.write(*contents)
+                    draft.write(*contents, self._rest_now_and_then)
             except OSError as error:
                 if not self._has_failed:
                     self._has_failed = True
@@ -93,3 +98,9 @@ class Autosave(QObject):
                     )
 
         self._writing = self._writer.submit(write)
+
+    def _rest_now_and_then(self) -> None:
+        """Beside a thread that never rests, the window waits its turn after each call into numpy or Qt."""
+        if time.perf_counter() - self._working_since > _WORK:
+            self._stopping.wait(_REST)
+            self._working_since = time.perf_counter()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt
@@ -48,6 +49,7 @@ _MARKS = {
     "waiting": ("○ waiting", "text"),
 }
 _LONGEST_NAME = 30  # Characters of a file's name on a button.
+_KEPT_SIZES = 4096  # Any change to the list has every cell measured again.
 _OVERRIDE = "Run all with the chosen probe"
 
 
@@ -57,14 +59,18 @@ class _WrappedCells(QStyledItemDelegate):
     def __init__(self, view: QTreeWidget) -> None:
         super().__init__(view)
         self._header = view.header()
+        self._size_of = lru_cache(_KEPT_SIZES)(partial(_size_of_a_cell, view))
         view.setWordWrap(True)
         view.setUniformRowHeights(False)
         self._header.sectionResized.connect(view.doItemsLayout)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        room = QRect(0, 0, self._header.sectionSize(index.column()) - _CELL_PADDING.width(), 0)
-        text = option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data() or "")
-        return text.size() + _CELL_PADDING
+        return self._size_of(index.data() or "", self._header.sectionSize(index.column()))
+
+
+def _size_of_a_cell(view: QTreeWidget, text: str, width: int) -> QSize:
+    room = QRect(0, 0, width - _CELL_PADDING.width(), 0)
+    return view.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).size() + _CELL_PADDING
 
 
 class CheckActions(NamedTuple):
