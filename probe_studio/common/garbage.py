@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_MANY = 2000  # Colliders or findings.
+_MANY_COLLIDERS, _MANY_OBJECTS = 2000, 10_000
 
 
 @contextmanager
@@ -20,7 +20,16 @@ def collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-def spare_the_collector(count: int) -> None:
-    """That many things have come to stay. They hold no cycles, and walking them would hold up a drag."""
-    if count > _MANY:
+@contextmanager
+def making_things_to_stay() -> Iterator[None]:
+    """The same, where they are kept. Once started again, the collector would walk them all in one go."""
+    with collector_paused():
+        yield
+        if gc.get_count()[0] > _MANY_OBJECTS:
+            gc.freeze()
+
+
+def spare_the_collector(colliders: int) -> None:
+    """That many have come to stay. They hold no cycles, and walking them would hold up a drag."""
+    if colliders > _MANY_COLLIDERS:
         gc.freeze()

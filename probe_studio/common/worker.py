@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.garbage import collector_paused
+from probe_studio.common.garbage import collector_paused, making_things_to_stay
 
 if TYPE_CHECKING:  # A window starts sooner without multiprocessing, which only a running worker needs.
     from multiprocessing.connection import Connection
@@ -69,7 +69,7 @@ class Worker:
                 progress(numbers[_FRACTION])
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
                     raise TimeoutError
-            with collector_paused():
+            with making_things_to_stay():
                 error, result = connection.recv()
         except BaseException as stop:
             self.close()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from probe_studio.common.errors import UserError
+from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.editing import pasting, structure, transforms
 from probe_studio.editing.document import Document
 from probe_studio.editing.selection import NOTHING, Selection, of_colliders, of_vertices
@@ -75,7 +76,8 @@ class Editor:
     def edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
         """Make one undo step. Raises UserError, and changes nothing, if the edit cannot be made."""
         self.finish_gesture()
-        result = edit(self.document.committed, self.document.selection)
+        with making_things_to_stay():
+            result = edit(self.document.committed, self.document.selection)
         scene, selection = (result, None) if isinstance(result, Scene) else result
         self.document.commit(label, self.workspace.carrying_the_capsule(scene), selection, merge=merge)
 

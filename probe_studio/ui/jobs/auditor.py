@@ -17,7 +17,7 @@ from probe_studio.audit.standing import DEFAULT_STEP, audit_subject
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.errors import Cancelled, UserError
-from probe_studio.common.garbage import collector_paused, spare_the_collector
+from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.common.worker import Worker
 from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import ProbeError
@@ -135,9 +135,8 @@ class Auditor(QObject):
             found, *others = [task(partial(progress, part)) for part, task in enumerate(tasks)]
             against = others[0] if others else before.audit if before and comparable else None
             seconds = time.monotonic() - began if began else 0.0
-            with collector_paused():
+            with making_things_to_stay():
                 outcome = outcome_of(found, against, reports.labelled(found, against), seconds)
-                spare_the_collector(len(found.findings))
             return outcome.accepting(found.scene.accepted) if found.scene.accepted else outcome
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0

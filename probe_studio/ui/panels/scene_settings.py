@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.garbage import collector_paused, spare_the_collector
+from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.editing.snapping import fine_step, rounded
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Scene, common_angles, with_angles
@@ -64,9 +64,8 @@ class ScenePanel(Form):
         def write(scene: Scene, angle: float) -> Scene:
             if not 0 <= angle <= STEEPEST_STAND_ANGLE:
                 raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
-            with collector_paused():
+            with making_things_to_stay():
                 colliders = with_angles(scene.colliders, **{key: angle})
-                spare_the_collector(len(colliders))
             return replace(scene, colliders=colliders)
 
         field = NumberField(studio, f"{title} of every collider", read, write, step=1)
