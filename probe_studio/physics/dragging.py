@@ -70,6 +70,8 @@ def _into_a_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2 |
         if min(each.normal.x for each in walls) < 0 < max(each.normal.x for each in walls):
             return sliding.position
         way = downhill(max(walls, key=lambda each: each.normal.y).normal)
+        if not way.y:  # Something level holds it above the feet.
+            break
         hit = sweep_body(geometry, sliding, way, max(sliding.position.y - lowest, 0.0) / -way.y)[1]
         if hit is None:
             break

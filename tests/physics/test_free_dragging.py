@@ -72,3 +72,10 @@ def test_wherever_it_settles_it_touches_the_level_and_is_not_inside_it(seed):
             capsule = capsule.at(settled)
             gaps.append(level.distance(shapely.MultiPoint(capsule.centres)) - 0.5)
     assert -SLOP < min(gaps) <= max(gaps) < STEP + SLOP
+
+
+def test_a_head_that_lies_on_a_level_shelf_keeps_the_feet_from_sliding_down_a_wall():
+    rest = Vec2(*rest_on_slope(85))
+    shelf = line("shelf", rest + (-0.05, 1.5), rest + (0.05, 1.5))  # It is just under the upper sphere.
+    geometry, body = world_of(slope(85), shelf).geometry, Capsule(rest, spheres=(0.5, 2.0))
+    assert dragged_to(geometry, body, rest, NEAR, STEP) == approx(rest)
