@@ -36,7 +36,10 @@ def rest_near(geometry: Geometry, capsule: Capsule, target: Vec2) -> Vec2 | None
     free = free[(np.abs(free) < MAX_COORDINATE - width) & (abs(x) <= MAX_COORDINATE)]
     for height in free[np.argsort(np.abs(free - target.y))].tolist():
         centre = Vec2(x, height + lift)
-        inside_a_solid = geometry.overlap(POINT, centre, one_way_too=False)
+        # Where a stack has gaps, an upper sphere can be buried whole while the feet are free.
+        inside_a_solid = any(
+            geometry.overlap(POINT, (x, height + above), one_way_too=False) for _, above in parts
+        )
         # On a one-way collider, the feet rest on its topmost face and on none that lies just under it.
         under_its_top = height not in highs and any(
             each.one_way for each in geometry.overlap(feet.shrunk(FIT_SLOP), centre)

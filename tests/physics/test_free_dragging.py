@@ -79,3 +79,18 @@ def test_a_head_that_lies_on_a_level_shelf_keeps_the_feet_from_sliding_down_a_wa
     shelf = line("shelf", rest + (-0.05, 1.5), rest + (0.05, 1.5))  # It is just under the upper sphere.
     geometry, body = world_of(slope(85), shelf).geometry, Capsule(rest, spheres=(0.5, 2.0))
     assert dragged_to(geometry, body, rest, NEAR, STEP) == approx(rest)
+
+
+def test_a_stack_with_gaps_between_its_spheres_settles_inside_nothing():
+    rng, settled = random.Random(6), 0
+    for _ in range(40):
+        colliders, width = random_terrain(rng, 0.5), rng.uniform(0.2, 2)
+        geometry, shapes = world_of(*colliders).geometry, [shape_of(each) for each in colliders]
+        body = Capsule().reshaped("spheres", width, width * rng.uniform(3, 5))
+        for _ in range(15):
+            corner = rng.choice(colliders).vertex(rng.randrange(99))
+            target = corner + Vec2(rng.uniform(-1, 1), rng.uniform(-3, 1)) * width
+            if rest := dragged_to(geometry, body, target, NEAR, STEP):
+                body, settled = body.at(rest), settled + 1
+                assert shapely.distance(shapely.MultiPoint(body.centres), shapes).min() > body.radius - SLOP
+    assert settled > 100
