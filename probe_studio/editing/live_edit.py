@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.editing.editor import Editor
 from probe_studio.scene.model import Scene
 
@@ -26,7 +27,8 @@ class LiveEdit:
         if not self.under_way:
             self._base, self._base_revision = document.committed, document.revision
             self._revision, self._carries = document.revision, self._editor.workspace.capsule_rests()
-        scene = change(self._base)
+        with making_things_to_stay():
+            scene = change(self._base)
         if self._carries and scene is not self._base:
             scene = self._editor.workspace.rested(self._base, scene)
         document.commit(self._label, scene, merge=document.revision != self._base_revision)

@@ -93,7 +93,7 @@ def update_table(
         return _with_a_run_replaced(old, colliders), None
     changed = changed_indices(colliders, old.colliders)
     bounds, settings = (each if in_place else each.copy() for each in (old.bounds, old.settings))
-    after, before = (list(map(each.__getitem__, changed)) for each in (colliders, old.colliders))
+    after, before = [colliders[index] for index in changed], [old.colliders[index] for index in changed]
     indices, are = np.array(changed, np.int64), _settings_of(after)
     differing = (are != old.settings.take(indices, axis=0)).T
     settings[indices] = are

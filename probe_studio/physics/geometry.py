@@ -253,10 +253,8 @@ class Geometry:
         solid_order, solids, solid_nodes = tree.sorted_tree(
             np.column_stack([table.bounds.take(closed, axis=0), closed])
         )
-        self._place_of_row, self._place_of_solid = (
-            np.empty_like(self._order),
-            np.full(len(table.colliders), -1),
-        )
+        self._place_of_row = np.empty_like(self._order)
+        self._place_of_solid = np.full(len(table.colliders), -1)
         self._place_of_row[self._order] = np.arange(len(faces))
         self._place_of_solid[closed[solid_order]] = np.arange(len(closed))
         self._largest = _largest_side(solids)  # No solid is larger. From afar that spares a search.
@@ -291,13 +289,9 @@ class Geometry:
         rows, met = search(faces, nodes, _table_of(parts), x, y, dx, dy, limit, margin).tolist(), []
         for row in sorted(rows, key=order) if len(rows) > 1 else rows:
             part, gap, px, py, nx, ny = row[:6]
-            face = face_from(row[6:], self.colliders)
-            met.append(
-                (
-                    int(part),
-                    new_tuple(Contact, (gap, new_tuple(Vec2, (px, py)), new_tuple(Vec2, (nx, ny)), face)),
-                )
-            )
+            point, normal = new_tuple(Vec2, (px, py)), new_tuple(Vec2, (nx, ny))
+            contact = new_tuple(Contact, (gap, point, normal, face_from(row[6:], self.colliders)))
+            met.append((int(part), contact))
         return met
 
     def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float) -> Faces:

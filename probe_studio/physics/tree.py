@@ -17,7 +17,7 @@ def sorted_tree(items: Floats) -> tuple[Ints, Floats, Floats]:
     """The order of the items, the items in that order, and the nodes.
 
     Each item is a row that starts with two opposite corners of its box. The work is done in place where it
-    can be, because fresh memory costs more here than the arithmetic does.
+    can be, since the window waits for it whenever an edit adds or removes a face.
     """
     order = _morton_order(items)
     in_order = items.take(order, axis=0)

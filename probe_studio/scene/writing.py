@@ -14,7 +14,7 @@ from probe_studio.scene.keys import NeedsLaterVersion
 from probe_studio.scene.model import Collider, Scene, check_segment_count
 from probe_studio.scene.schema import COLLIDER, SCENE
 
-_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_compact_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 class _Text(str):
@@ -78,12 +78,12 @@ def scene_text(
 def _json(value: object, indent: str) -> str:
     """JSON with one key or item a line, except that a list of plain values stays on one."""
     if isinstance(value, str):
-        return value if isinstance(value, _Text) else _one_line(value)
+        return value if isinstance(value, _Text) else _compact_json(value)
     inner = indent + "  "
     if isinstance(value, np.ndarray):
         brackets, lines = "[]", [f"[{x!r}, {y!r}]" for x, y in value.tolist()]
     elif isinstance(value, dict) and "move" in value and "frames" in value:
-        return _one_line(value)  # A run's inputs, one a line.
+        return _compact_json(value)  # A run's inputs, one a line.
     elif isinstance(value, dict) and value:
         brackets, lines = "{}", [f"{_json(key, inner)}: {_json(item, inner)}" for key, item in value.items()]
     elif isinstance(value, list | tuple) and any(
@@ -91,5 +91,5 @@ def _json(value: object, indent: str) -> str:
     ):
         brackets, lines = "[]", [_json(item, inner) for item in value]
     else:
-        return _one_line(value)
+        return _compact_json(value)
     return f"{brackets[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{brackets[1]}"

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.editing.snapping import fine_step, rounded
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Scene, common_angles, with_angles
@@ -64,9 +63,7 @@ class ScenePanel(Form):
         def write(scene: Scene, angle: float) -> Scene:
             if not 0 <= angle <= STEEPEST_STAND_ANGLE:
                 raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
-            with making_things_to_stay():
-                colliders = with_angles(scene.colliders, **{key: angle})
-            return replace(scene, colliders=colliders)
+            return replace(scene, colliders=with_angles(scene.colliders, **{key: angle}))
 
         field = NumberField(studio, f"{title} of every collider", read, write, step=1)
         tip = f"{tip}. This sets it for every collider, and new ones take it too"
