@@ -72,13 +72,11 @@ class FrameTracer(Tracer):
             self.steps.append(Cast("sweep", "Sweep", shape, origin, way, limit, (hit,) if hit else ()))
         return hit.distance if hit else limit
 
-    def shift(self, role: Role, title: str, capsule: Capsule, to: Vec2) -> Capsule:
-        """Returns the capsule in its new place."""
-        if to == capsule.position:
-            return capsule
-        if not self.silent:
-            self.steps.append(Shift(role, title, capsule.position, to))
-        return capsule.at(to)
+    def shift(self, role: Role, title: str, start: Vec2, to: Vec2) -> Vec2:
+        """Records a move of the body, and returns `to`."""
+        if not self.silent and to != start:
+            self.steps.append(Shift(role, title, start, to))
+        return to
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
         if not self.silent:

@@ -26,19 +26,19 @@ def scc(
         world.probe(capsule, "at the start", None if state.grounded else GAIN_REACH).ground,
     )
     state = update_state(world, state, pressed, dt, player, grounded=ground.grounded)
-    capsule = world.shift("move", "Move", capsule, start + state.velocity * dt)
-    capsule = world.shift(
-        "push", "Push back", capsule, _pushed_back(world, capsule, start, state.velocity.y > 0)
+    at = world.shift("move", "Move", start, start + state.velocity * dt)
+    at = world.shift(
+        "push", "Push back", at, _pushed_back(world, capsule.at(at), start, state.velocity.y > 0)
     )
     if state.grounded and (player.slope_limiting or player.clamping):
-        run = world.probe(capsule, "after the move")
+        run = world.probe(capsule.at(at), "after the move")
         # With no ground at all the original throws, and the rest of its frame is skipped.
         if player.slope_limiting and run.ground.distance is not None:
-            capsule = world.shift("push", "Slope limit", capsule, _slope_limited(world, run, start))
-            run = world.probe(capsule, "for the clamp") if capsule != run.capsule else run
+            at = world.shift("push", "Slope limit", at, _slope_limited(world, run, start))
+            run = world.probe(capsule.at(at), "for the clamp") if at != run.capsule.position else run
         if player.clamping and run.ground.distance is not None:
-            capsule = world.shift("clamp", "Clamp", capsule, capsule.position - (0.0, run.ground.distance))
-    return state._replace(position=capsule.position)
+            at = world.shift("clamp", "Clamp", at, at - (0.0, run.ground.distance))
+    return BodyState(at, state.velocity, state.grounded, state.memory)
 
 
 def _pushed_back(world: FrameTracer, capsule: Capsule, start: Vec2, rising: bool) -> Vec2:

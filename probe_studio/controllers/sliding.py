@@ -23,7 +23,7 @@ _DEPTH, _STANDABLE = attrgetter("depth"), attrgetter("standable")
 
 
 class Slid(NamedTuple):
-    position: Vec2
+    body: Capsule
     touches: list[Touch]
     landed: bool = False  # It came down on ground that it did not touch at first.
     climbed: bool = False  # It pushed against something that is over its slope limit.
@@ -61,7 +61,7 @@ def without_climbing(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
 
 
 def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) -> Slid:
-    position, landed, climbed = capsule.position, False, False
+    landed, climbed = False, False
     body, touches = _fitted(world, capsule, capsule, motion)
     for _ in range(_MOST_SLIDES):
         allowed = without_climbing(motion, touches)
@@ -70,9 +70,8 @@ def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) 
             break
         way = going.unit()
         gone = world.sweep(body, way, length)
-        position, motion = position + way * gone, motion * (1 - gone / length)
-        before = touches
-        body, touches = _fitted(world, capsule, body.at(position), motion)
+        before, motion = touches, motion * (1 - gone / length)
+        body, touches = _fitted(world, capsule, body.at(body.position + way * gone), motion)
         if motion.y < 0 and _any_standable(touches) and not _any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
         if gone == length:
@@ -137,19 +136,19 @@ def _fitted(world: FrameTracer, full: Capsule, body: Capsule, motion: Vec2) -> t
     if (
         motion.y
         and touches
-        and body.width == full.width
-        and fits_between(world.geometry, body, touches, (UP * motion.y).unit())
+        and body.parts == full.parts
+        and fits_between(world.geometry, body, touches, UP if motion.y > 0 else DOWN)
     ):
         body = narrowed(body)
         touches = world.touches(body)
     return body, touches
 
 
-def _centred(world: FrameTracer, full: Capsule, body: Capsule) -> Vec2:
-    """Where the full body goes, once a narrowed one has moved for it."""
-    if body.width == full.width:
-        return body.position
-    return _pushed_out(world, full.at(body.position)) or body.position
+def _centred(world: FrameTracer, full: Capsule, body: Capsule) -> Capsule:
+    """The full body, once one that may have been narrowed has moved for it."""
+    if body.parts == full.parts:
+        return body
+    return full.at(_pushed_out(world, full.at(body.position)) or body.position)
 
 
 def depenetrate(world: FrameTracer, capsule: Capsule) -> Vec2:

@@ -35,7 +35,8 @@ def swept(
 ) -> BodyState:
     ground = world.probe(capsule, "at the start").ground
     grounded = ground.grounded and (state.grounded or (ground.distance or 0.0) <= GAIN_REACH)
-    start = world.shift("push", "Push out", capsule, depenetrate(world, capsule))
+    at = world.shift("push", "Push out", capsule.position, depenetrate(world, capsule))
+    start = capsule if at == capsule.position else capsule.at(at)
     touches = [] if grounded else world.touches(start)
     if touches and _is_held_by_a_hair(world.geometry, start, touches):
         world.note("Held by a hair", "The body rests on less than a cast can find. That counts as ground.")
@@ -46,24 +47,24 @@ def swept(
     state = update_state(world, state, pressed, dt, player, grounded=grounded, steers_a_fall=True)
 
     motion = state.velocity * dt
-    goal = start.position + motion
-    capsule = world.shift("move", "Move", start, goal)
+    goal = world.shift("move", "Move", at, at + motion)
     with world.group("sweep", "Slide", "The body is swept along the move, and slides along what it meets."):
         slid = slide(world, start, motion, limited=False)
-    capsule = world.shift("push", "Push back", capsule, slid.position)
-    if player.slope_limiting and slid.climbed and slid.position != goal:
+    at = world.shift("push", "Push back", goal, slid.body.position)
+    if player.slope_limiting and slid.climbed and at != goal:
         with world.group("sweep", "Slide again", "This time it does not climb what is over the slope limit."):
             slid = slide(world, start, motion, limited=True)
-        capsule = world.shift("push", "Slope limit", capsule, slid.position)
+        at = world.shift("push", "Slope limit", at, slid.body.position)
+    velocity = state.velocity
     if not state.grounded:
-        state = state._replace(velocity=_velocity_left(state.velocity, slid, limited=player.slope_limiting))
-    elif player.clamping and (run := world.probe(capsule, "for the clamp")).ground.grounded:
+        velocity = _velocity_left(velocity, slid, limited=player.slope_limiting)
+    elif player.clamping and (run := world.probe(slid.body, "for the clamp")).ground.grounded:
         with world.group(
             "clamp", "Follow the ground", "The body is swept by the distance that the probe found."
         ):
             clamped = _clamped(world, run)
-        capsule = world.shift("clamp", "Clamp", capsule, clamped)
-    return BodyState(capsule.position, state.velocity, state.grounded, state.memory)
+        at = world.shift("clamp", "Clamp", at, clamped)
+    return BodyState(at, velocity, state.grounded, state.memory)
 
 
 def _is_held_by_a_hair(geometry: Geometry, capsule: Capsule, touches: list[Touch]) -> bool:
@@ -98,17 +99,20 @@ def _clamped(world: FrameTracer, run: ProbeRun) -> Vec2:
     drop = run.settings["reach"] if distance is None else distance  # With a verdict alone, it settles down.
     on_one_way = run.ground.collider is not None and run.ground.collider.one_way
     if drop < -(ROUNDING if on_one_way else CLAMP_DEAD_ZONE):  # Nothing else lifts feet out of a one-way top.
-        return slide(world, capsule, UP * -drop, limited=False).position
+        return slide(world, capsule, UP * -drop, limited=False).body.position
     rest = clamp_to_ground(world, capsule, drop)
     if rest.touches and not any(touch.standable for touch in rest.touches):
         # Beside a wall, a probe may report the ground a little short of where it is.
-        return clamp_to_ground(world, capsule.at(rest.position), 2 * CLAMP_DEAD_ZONE).position
-    on_plain_ground = rest.position.x == position.x and all(
-        touch.by_the_feet and tilt(touch.normal) < touch.collider.stand_angle - STAND_ANGLE_MARGIN
-        for touch in rest.touches
-    )
-    overshoots = distance is not None and rest.position.y - (position.y - drop) > CLAMP_DEAD_ZONE
-    return position + DOWN * drop if overshoots and on_plain_ground else rest.position
+        return clamp_to_ground(world, rest.body, 2 * CLAMP_DEAD_ZONE).body.position
+    stop = rest.body.position
+    overshoots = distance is not None and stop.y - (position.y - drop) > CLAMP_DEAD_ZONE
+    if overshoots and stop.x == position.x and all(map(_is_plain_ground, rest.touches)):
+        return position + DOWN * drop
+    return stop
+
+
+def _is_plain_ground(touch: Touch) -> bool:
+    return touch.by_the_feet and tilt(touch.normal) < touch.collider.stand_angle - STAND_ANGLE_MARGIN
 
 
 CONTROLLER = Controller(

@@ -15,7 +15,6 @@ from probe_studio.physics.face_table import (
     CLOSED,
     COLUMNS,
     IS_ONE_WAY,
-    OWNER,
     STAND_ANGLE,
     FaceTable,
 )
@@ -30,7 +29,7 @@ from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2, new_
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
 _PARALLEL = 1e-4  # The sine of an angle.
 # The orders of the rows of `kernel.faces_met`.
-_BY_PART_AND_OWNER, _BY_PART_AND_DISTANCE = itemgetter(0, 6 + OWNER), itemgetter(0, 1, 6 + OWNER)
+_BY_PART_AND_OWNER, _BY_PART_AND_DISTANCE = itemgetter(0, -1), itemgetter(0, 1, -1)
 
 
 class SpentError(RuntimeError):
@@ -46,11 +45,20 @@ class _Trees(NamedTuple):
     solid_nodes: Floats
 
 
+class _Searches(NamedTuple):
+    """The kernel's functions that each played frame calls, with the trees already given to them."""
+
+    first_hit: Callable[..., Any]
+    faces_met: Callable[..., Any]
+    is_clear: Callable[..., bool]
+    overlapping: Callable[..., list[int]]
+
+
 class Geometry:
     """Its answers never change. Arguments are trusted: `World` checks those that come from users."""
 
     _held: tuple[FaceTable, _Trees] | None
-    _first_hit: Callable[..., Any]
+    _search: _Searches
 
     def __init__(self, colliders: tuple[Collider, ...]) -> None:
         self._build(face_table.build_table(colliders))
@@ -69,17 +77,13 @@ class Geometry:
         else:
             made._build(table)
         if spend:
-            self._held, self._first_hit = None, _raise_spent
+            self._held, self._search = None, _Searches._make(_raise_spent for _ in self._search)
         return made
 
     @property
     def bounds(self) -> Floats:
         """One (left, bottom, right, top) for each collider."""
         return self._table.bounds
-
-    @property
-    def bottom(self) -> float:
-        return float(self._trees.nodes[1, 1]) if self.colliders else 0.0
 
     @property
     def crossings(self) -> dict[int, Floats]:
@@ -115,7 +119,7 @@ class Geometry:
         """The first touch of a moving shape. It skips, whole, each collider that it starts inside."""
         (x, y), (dx, dy), ((hx, hy), radius) = origin, direction, shape
         # Each plus refuses text, which the kernel would read as a number.
-        owner, distance, px, py, nx, ny, _ = self._first_hit(+x, +y, +dx, +dy, hx, hy, +radius, +limit)
+        owner, distance, px, py, nx, ny, _ = self._search.first_hit(+x, +y, +dx, +dy, hx, hy, +radius, +limit)
         if owner >= 0:
             return new_tuple(
                 Hit, (new_tuple(Vec2, (px, py)), new_tuple(Vec2, (nx, ny)), distance, self.colliders[owner])
@@ -161,22 +165,22 @@ class Geometry:
 
     def is_clear(self, parts: tuple[Part, ...], soles: Pair, shrink: float) -> bool:
         """Does no part overlap any collider, once it is shrunk by that much?"""
-        clear: bool = entry_point(self._kernel.is_clear)(*self._trees, _table_of(parts, shrink), *soles)
-        return clear
+        return self._search.is_clear(_table_of(parts, shrink), *soles)
 
     def overlapping(self, shape: Shape, centre: Pair) -> list[int]:
         """The indices of the colliders that reach into the shape, or are solid around its centre."""
         (x, y), ((hx, hy), radius) = centre, shape
-        return sorted(entry_point(self._kernel.overlapping)(*self._trees, x, y, hx, hy, radius).tolist())
+        return sorted(self._search.overlapping(x, y, hx, hy, radius))
 
     def overlap(self, shape: Shape, centre: Pair, *, one_way_too: bool = True) -> list[Collider]:
-        found = [self.colliders[owner] for owner in self.overlapping(shape, centre)]
-        return [each for each in found if not each.one_way] if found and not one_way_too else found
+        if not (owners := self.overlapping(shape, centre)):
+            return []
+        return [self.colliders[each] for each in owners if one_way_too or not self.colliders[each].one_way]
 
     def skipped_by(self, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
         """The colliders that a cast from here starts inside. Counting them first is much the quicker."""
         (x, y), ((hx, hy), radius) = origin, shape
-        count = self._first_hit(x, y, 0.0, -1.0, hx, hy, radius, 0.0)[-1]
+        count = self._search.first_hit(x, y, 0.0, -1.0, hx, hy, radius, 0.0)[-1]
         return tuple(self.overlap(shape, origin)) if count else ()
 
     def closest_point(self, point: Pair, owner: int = -1) -> Hit | None:
@@ -272,8 +276,15 @@ class Geometry:
 
     def _adopt(self, table: FaceTable, trees: _Trees) -> None:
         self.colliders = table.colliders
+        self.bottom = float(trees.nodes[1, 1]) if self.colliders else 0.0
         self._held = table, trees
-        self._first_hit = partial(entry_point(self._kernel.first_hit), *trees)
+        kernel = self._kernel
+        self._search = _Searches(
+            partial(entry_point(kernel.first_hit), *trees),
+            partial(entry_point(kernel.faces_met), trees.faces, trees.nodes),
+            partial(entry_point(kernel.is_clear), *trees),
+            partial(entry_point(kernel.overlapping), *trees),
+        )
 
     def _faces_met(
         self,
@@ -282,16 +293,19 @@ class Geometry:
         way: Pair,
         limit: float,
         margin: float,
-        order: Callable[[list[float]], Any],
+        order: Callable[[Any], Any],
     ) -> list[tuple[int, Contact]]:
-        faces, nodes, _, _ = self._trees
-        (x, y), (dx, dy), search = soles, way, entry_point(self._kernel.faces_met)
-        rows, met = search(faces, nodes, _table_of(parts), x, y, dx, dy, limit, margin).tolist(), []
-        for row in sorted(rows, key=order) if len(rows) > 1 else rows:
-            part, gap, px, py, nx, ny = row[:6]
-            point, normal = new_tuple(Vec2, (px, py)), new_tuple(Vec2, (nx, ny))
-            contact = new_tuple(Contact, (gap, point, normal, face_from(row[6:], self.colliders)))
-            met.append((int(part), contact))
+        (x, y), (dx, dy) = soles, way
+        rows, met = self._search.faces_met(_table_of(parts), x, y, dx, dy, limit, margin), []
+        for part, gap, point, normal, a, b, solid, owner in (
+            sorted(rows, key=order) if len(rows) > 1 else rows
+        ):
+            face = new_tuple(
+                Face, (new_tuple(Vec2, a), new_tuple(Vec2, b), solid, owner, self.colliders[owner])
+            )
+            met.append(
+                (part, new_tuple(Contact, (gap, new_tuple(Vec2, point), new_tuple(Vec2, normal), face)))
+            )
         return met
 
     def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float) -> Faces:

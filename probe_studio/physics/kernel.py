@@ -31,6 +31,8 @@ from probe_studio.scene.vector import Pair
 Function = TypeVar("Function", bound=Callable[..., Any])
 Touch = tuple[float, float, float, float, float]  # The distance, the point and the normal.
 Segment = tuple[float, float, float, float]  # From A to B, measured from a shape's centre.
+# The part's index, the distance, the point and the normal, and then the face's ends, solidity and owner.
+FaceMet = tuple[int, float, Pair, Pair, Pair, Pair, bool, int]
 
 _SLOP_A_METRE_OUT = 1e-15  # The slop grows with the spacing of floats far from the origin.
 _BRUSHING = 2 * CONTACT_SLOP  # A shape that reaches no further than this past a vertex slides by it.
@@ -67,9 +69,13 @@ def _with_plain_numbers(function: Function) -> Function:
     def plainly(*arguments: Any) -> Any:
         with np.errstate(all="ignore"):  # Empty nodes are infinite.
             result = function(*arguments)
-        return tuple(np.asarray(each).item() for each in result) if isinstance(result, tuple) else result
+        return _plain(result) if isinstance(result, tuple | list) else result
 
     return cast(Function, plainly)
+
+
+def _plain(value: Any) -> Any:
+    return type(value)(map(_plain, value)) if isinstance(value, tuple | list) else np.asarray(value).item()
 
 
 @compiled()
@@ -432,7 +438,20 @@ def _overlaps(
     return count
 
 
-@compiled(f"i8[::1]({_TREE}, {_TREE}, f8, f8, f8, f8, f8)")
+@compiled(inline=False, allocates=True)
+def _overlapping(
+    trees: tuple[Floats, Floats, Floats, Floats], x: float, y: float, hx: float, hy: float, radius: float
+) -> Ints:
+    room = _USUAL_OVERLAPS
+    while True:
+        found = np.empty(room, np.int64)
+        count = _overlaps(trees, x, y, hx, hy, radius, _EVERY_ONE_WAY, found)
+        if count < room:
+            return found[:count]
+        room *= _USUAL_OVERLAPS
+
+
+@compiled(f"({_TREE}, {_TREE}, f8, f8, f8, f8, f8)")
 def overlapping(
     faces: Floats,
     nodes: Floats,
@@ -443,15 +462,9 @@ def overlapping(
     hx: float,
     hy: float,
     radius: float,
-) -> Ints:
+) -> list[int]:
     """The colliders that reach into the shape, or hold its centre inside them."""
-    trees, room = (faces, nodes, solids, solid_nodes), _USUAL_OVERLAPS
-    while True:
-        found = np.empty(room, np.int64)
-        count = _overlaps(trees, x, y, hx, hy, radius, _EVERY_ONE_WAY, found)
-        if count < room:
-            return found[:count]
-        room *= _USUAL_OVERLAPS
+    return list(_overlapping((faces, nodes, solids, solid_nodes), x, y, hx, hy, radius))
 
 
 @compiled(f"b1[::1]({_TREE}, {_TREE}, f8[:, ::1], f8[:, ::1], i8[::1])")
@@ -593,7 +606,7 @@ def first_hit(
     if not in_a_solid:
         best_row, best = _search(faces, nodes, None, x, y, dx, dy, hx, hy, radius, limit)
     if best_row == _OVERLAPPED:
-        skipped = overlapping(faces, nodes, solids, solid_nodes, x, y, hx, hy, radius)
+        skipped = _overlapping((faces, nodes, solids, solid_nodes), x, y, hx, hy, radius)
         best_row, best = _search(faces, nodes, skipped, x, y, dx, dy, hx, hy, radius, limit)
         skips = len(skipped)
     owner = int(faces[best_row, OWNER]) if best_row >= 0 else MISSED
@@ -690,7 +703,7 @@ def rows_in_box(faces: Floats, nodes: Floats, left: float, bottom: float, right:
     return found[:count]
 
 
-@compiled(f"f8[:, ::1]({_TREE}, f8[:, ::1], f8, f8, f8, f8, f8, f8)")
+@compiled(f"({_TREE}, f8[:, ::1], f8, f8, f8, f8, f8, f8)")
 def faces_met(
     faces: Floats,
     nodes: Floats,
@@ -701,8 +714,8 @@ def faces_met(
     dy: float,
     limit: float,
     margin: float,
-) -> Floats:
-    """Rows of a part's index, a distance, a point, a normal and then the face's own columns.
+) -> list[FaceMet]:
+    """What each part of a body meets. Python takes a short list sooner than an array.
 
     A body with no direction meets each face whose gap is at most `margin`, and the distance is that gap. One
     that moves meets each other face that it hits within `limit`, whether one-way or not.
@@ -715,7 +728,7 @@ def faces_met(
         below, above = min(below, lift - up), max(above, lift + up)
     left, bottom, right, top = min(x, end_x) - across, min(y, end_y), max(x, end_x) + across, max(y, end_y)
     rows = rows_in_box(faces, nodes, left, bottom + below, right, top + above)
-    met, count, moves = np.empty((len(rows) * len(parts), 6 + COLUMNS)), 0, dx != 0 or dy != 0
+    met, moves = [], dx != 0 or dy != 0
     for part in range(len(parts)):
         lift, hx, hy, radius = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
         up = hy + radius + pad
@@ -730,13 +743,12 @@ def faces_met(
                     else _any_touch(faces, row, x, y + lift, dx, dy, hx, hy, radius)
                 )
             if found[0] <= (limit if moves else margin):
-                met[count, 0] = part
-                for column in range(5):
-                    met[count, 1 + column] = found[column]
-                for column in range(COLUMNS):
-                    met[count, 6 + column] = faces[row, column]
-                count += 1
-    return met[:count]
+                gap, px, py, nx, ny = found
+                a, b = (faces[row, AX], faces[row, AY]), (faces[row, BX], faces[row, BY])
+                met.append(
+                    (part, gap, (px, py), (nx, ny), a, b, faces[row, SOLID] != 0, int(faces[row, OWNER]))
+                )
+    return met
 
 
 @compiled(allocates=True)

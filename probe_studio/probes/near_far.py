@@ -64,15 +64,15 @@ def probe(
         world.skipped = skipped
 
     if faces:
-        face = min(faces, key=lambda face: angle_between(face.normal, contact.normal))
-        inside = angle_between(face.normal, contact.normal) < SAME_NORMAL
+        turns = [angle_between(face.normal, contact.normal) for face in faces]
+        face, inside = faces[turns.index(min(turns))], min(turns) < SAME_NORMAL
         if inside:
             world.simulate_contact(capsule, face.normal)
         elif radius == capsule.radius / 2:  # So thin a sphere meets a corner at quite another angle.
             above = math.sqrt(capsule.radius**2 - (centre.x - contact.point.x) ** 2)
             distance = capsule.feet.y - contact.point.y - above
         verdict = verdicts.on_a_face if inside or len(faces) == 2 else verdicts.on_a_ledge
-        return verdict(world, face._replace(point=contact.point), distance, reach)
+        return verdict(world, Hit(contact.point, face.normal, face.distance, face.collider), distance, reach)
     if world.can_stand_on(contact, "the contact"):
         return verdicts.on_a_tip(world, contact, distance, reach)
 
@@ -93,16 +93,16 @@ def probe(
 
 def cast_the_feet(world: Tracer, capsule: Capsule, shrink: float, slide: float) -> tuple[Landing | None, int]:
     """Where the feet land, and how many casts that took. A cast tells nothing of what it starts inside."""
-    full = capsule.radius
+    feet, full = capsule.feet, capsule.radius
     snug, one_way_slop = full - min(shrink, full / 4), min(ONE_WAY_SLOP, full / 10)
 
     def landing(hit: Hit, lift: float, radius: float) -> Landing:
         drop = hit.distance - lift
-        return Landing(hit, capsule.feet + DOWN * drop, radius, drop - (full - radius) / hit.normal.y)
+        return Landing(hit, feet - (0.0, drop), radius, drop - (full - radius) / hit.normal.y)
 
     def try_again(lift: float, radius: float) -> Landing | None:
         world.note("Try again", "The feet are inside something, which that cast could not measure.")
-        hits = world.sphere_cast_all(capsule.feet + UP * lift, radius, DOWN, label="primary")
+        hits = world.sphere_cast_all(feet + UP * lift, radius, DOWN, label="primary")
         found = (landing(hit, lift, radius) for hit in hits if hit.collider not in world.skipped)
         kept = (each for each in found if not each.contact.collider.one_way or each.distance >= -one_way_slop)
         return next(kept, None)
@@ -110,7 +110,7 @@ def cast_the_feet(world: Tracer, capsule: Capsule, shrink: float, slide: float) 
     def in_a_solid() -> bool:
         return not all(collider.one_way for collider in world.skipped)
 
-    hit = world.sphere_cast(capsule.feet, snug, DOWN, label="primary")
+    hit = world.sphere_cast(feet, snug, DOWN, label="primary")
     first = landing(hit, 0.0, snug) if hit and hit.collider not in world.skipped else None
     if not world.skipped:
         return first, 1
@@ -137,7 +137,9 @@ def cast_the_feet(world: Tracer, capsule: Capsule, shrink: float, slide: float) 
     return floor if abs(floor.distance) < -lifted.distance - RETRY_SHRINK else lifted, 3
 
 
-def cast(world: Tracer, origin: Vec2, radius: float, way: Vec2, limit: float, label: str) -> Hit | None:
+def cast(
+    world: Tracer, origin: tuple[float, float], radius: float, way: Vec2, limit: float, label: str
+) -> Hit | None:
     """A sphere, or a ray for radius 0. It passes what it starts inside, which the 2D rule makes a hit."""
     skipped = world.skipped
     if skipped:
@@ -161,8 +163,8 @@ def is_a_wedge(one: Hit, other: Hit, width: float) -> bool:
 def standable_faces(world: Tracer, contact: Hit, centre: Vec2, ray_offset: float, slop: float) -> list[Hit]:
     """nearHit and farHit: a ray on each side of the contact, from the height of the sphere's centre."""
     inward = ray_offset if centre.x >= contact.point.x else -ray_offset
-    near = cast(world, Vec2(contact.point.x + inward, centre.y), 0, DOWN, math.inf, "near")
-    far = cast(world, Vec2(contact.point.x - inward, centre.y), 0, DOWN, math.inf, "far")
+    near = cast(world, (contact.point.x + inward, centre.y), 0, DOWN, math.inf, "near")
+    far = cast(world, (contact.point.x - inward, centre.y), 0, DOWN, math.inf, "far")
     faces = []
     for name, hit in (("nearHit", near), ("farHit", far)):
         if hit and abs(hit.normal.dot(hit.point - contact.point)) > slop:

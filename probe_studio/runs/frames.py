@@ -1,15 +1,20 @@
 """The frames of a run, whether played here or logged by a game, with what was measured at each."""
 
+import math
+from struct import Struct
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.controllers.controller import BodyState
+from probe_studio.physics.clearance import Clearance
+from probe_studio.probes.ground import Ground
 from probe_studio.runs.judging import Judgement
 from probe_studio.runs.spans import delayed
 from probe_studio.scene.model import Floats
-from probe_studio.scene.player import Input
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.player import PLAYER_STATES, Input
+from probe_studio.scene.vector import Vec2, tilt
 
 Frames = NDArray[Any]
 
@@ -39,16 +44,34 @@ FRAME = np.dtype(
 )
 
 
-_ZEROS: dict[str, object] = dict.fromkeys(FRAME.names or (), 0)
+# The fields of FRAME that play fills in. `struct` writes a row in a fifth of the time that numpy takes.
+_PLAYED_ROW = Struct("=qd2d2dfbb???fdf??" + "?" * len(Judgement._fields))
 
 
 def blank_frames(count: int) -> Frames:
     return np.zeros(count, FRAME)
 
 
-def frame_row(**fields: object) -> tuple[object, ...]:
-    """A row of `Frames` from its fields' names. Those that are left out are zero."""
-    return tuple((_ZEROS | fields).values())
+def write_frame(
+    frames: Frames,
+    number: int,
+    body: BodyState,
+    pressed: Input,
+    ground: Ground | None,
+    clearance: Clearance,
+    judgement: Judgement,
+    *,
+    time: float,
+    speed: float,
+    activity: str,
+    over_the_limit: bool,
+) -> None:
+    """Fills in the row of a played frame. `ground` is the probe's answer, if one ran."""
+    verdict = ground.grounded if ground else body.grounded
+    angle = tilt(ground.normal) if ground and verdict and ground.normal else math.nan
+    motion = number, time, *body.position, *body.velocity, speed, PLAYER_STATES.index(activity), *pressed
+    measured = clearance.gap, clearance.depth, clearance.on_a_wall, over_the_limit, *judgement
+    _PLAYED_ROW.pack_into(frames, number * FRAME.itemsize, *motion, body.grounded, verdict, angle, *measured)  # type: ignore[arg-type]
 
 
 def position_at(frames: Frames, index: int) -> Vec2:

@@ -6,29 +6,36 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.certainty import is_past_an_edge, required_verdict_at
 from probe_studio.physics.clearance import RESTING, Clearance, measure_clearance, rolls_round_a_corner
-from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.runs.terrain import is_floor
 from probe_studio.runs.terrain.ledges import is_a_step_down
+from probe_studio.scene.body import Capsule
 
 SNAP = 0.2  # Radii.
 _LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever the ground is like.
 
 
 class Judgement(NamedTuple):
-    rolling: bool  # Its height changed only as round feet went round a corner.
+    rolling: bool  # Its height changed sharply, but only as round feet went round a corner.
     stepped_off: bool = False  # It lost the ground because the ground had ended.
     misjudged: bool = False  # The probe and the controller agree, and the geometry says otherwise.
 
 
 def judge_frame(
-    setup: Setup, before: BodyState, after: BodyState, run: ProbeRun | None, clearance: Clearance
+    setup: Setup,
+    before: BodyState,
+    after: BodyState,
+    run: ProbeRun | None,
+    body: Capsule,
+    clearance: Clearance,
 ) -> Judgement:
-    """`run` is the probe's at the start of the frame, and `clearance` the body's at its end."""
-    scene, geometry = setup.scene, setup.world.geometry
+    """`run` is the probe's at the start of the frame. `body` and its `clearance` are as the frame ends."""
+    geometry = setup.world.geometry
     rise, stride = after.position.y - before.position.y, abs(after.velocity.x) * setup.dt
-    may_roll = after.grounded and abs(rise) > ROUNDING and rise <= stride
-    rolling = may_roll and rolls_round_a_corner(geometry, scene.capsule.at(after.position), before.position)
+    # A snap differs by SNAP from a smaller rise, so a rise of half of that or less needs no excuse.
+    may_roll = after.grounded and 2 * abs(rise) > SNAP * body.radius and rise <= stride
+    rolling = may_roll and rolls_round_a_corner(geometry, body, before.position)
     rolling = rolling or _rolls_off_a_step(setup, before, after, clearance)
     if run is None:
         return Judgement(rolling)

@@ -1,6 +1,5 @@
 """A run that is played here, a frame at a time."""
 
-import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -12,10 +11,10 @@ from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.frames import Frames, blank_frames, frame_row, inputs_of
+from probe_studio.runs.frames import Frames, blank_frames, inputs_of, write_frame
 from probe_studio.runs.judging import judge_frame
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
-from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.scene.vector import Vec2
 
 
 class Recording:
@@ -76,7 +75,6 @@ class Recording:
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
         run, clearance = runs[0] if runs else None, measure_clearance(geometry, capsule)
-        ground = run.ground if run else None
         if not self._count:  # A buried start is pushed out within its first frame.
             buried = penetration_depth(geometry, capsule.at(before.position))
             clearance = clearance._replace(depth=max(clearance.depth, buried))
@@ -85,25 +83,20 @@ class Recording:
             and setup.scene.player.slope_limiting
             and setup.controller.takes_the_player
         )
-        judgement = judge_frame(setup, before, body, run, clearance)
+        judgement = judge_frame(setup, before, body, run, capsule, clearance)
         self._end, self._time = body, self._time + setup.dt
-        self._store[self._count] = frame_row(
-            number=self._count,
+        write_frame(
+            self._store,
+            self._count,
+            body,
+            pressed,
+            run.ground if run else None,
+            clearance,
+            judgement,
             time=self._time,
-            position=body.position[:],  # numpy takes a plain tuple faster.
-            velocity=body.velocity[:],
             speed=abs(body.position.x - before.position.x) / setup.dt,
-            state=PLAYER_STATES.index(setup.controller.activity(body)),
-            grounded=body.grounded,
-            verdict=ground.grounded if ground else body.grounded,
-            tilt=tilt(ground.normal) if ground and ground.grounded and ground.normal else math.nan,
-            move=pressed.move,
-            jump=pressed.jump,
-            gap=clearance.gap,
-            depth=clearance.depth,
-            on_a_wall=clearance.on_a_wall,
+            activity=setup.controller.activity(body),
             over_the_limit=limited,
-            **judgement._asdict(),
         )
         self._memories.append(body.memory)
         self._controllers.append(setup.controller)

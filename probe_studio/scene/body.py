@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from probe_studio.common.errors import SceneError
@@ -15,7 +15,7 @@ from probe_studio.scene.limits import (
     checked_point,
 )
 from probe_studio.scene.shape import Part, Shape, circle, rounded_box
-from probe_studio.scene.vector import ORIGIN, Pair, Vec2
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2, new_tuple
 
 BODY_SHAPES = ("spheres", "capsule", "box")
 _FEET_SLOP = 1e-6  # Metres.
@@ -55,6 +55,7 @@ class Capsule:
             raise SceneError("spheres must be heights above the soles: finite, and none negative")
         position = checked_point(self.position, "position")
         vars(self).update(position=position, radius=float(radius), spheres=spheres, size=size)
+        _ = self.parts, self._feet_lift  # Each copy that `at` makes then has them ready.
 
     @property
     def width(self) -> float:
@@ -67,7 +68,12 @@ class Capsule:
     @property
     def feet(self) -> Vec2:
         """The centre of the lowest part."""
-        return self.position + (0.0, min(self.spheres))
+        x, y = self.position
+        return new_tuple(Vec2, (x + 0.0, y + self._feet_lift))
+
+    @cached_property
+    def _feet_lift(self) -> float:
+        return min(self.spheres)
 
     @property
     def centres(self) -> list[Vec2]:
@@ -82,7 +88,7 @@ class Capsule:
     def is_a_box(self) -> bool:
         return self.shape == "box"
 
-    @property
+    @cached_property
     def parts(self) -> tuple[Part, ...]:
         """The body's shapes, from the feet to the head. Everything that moves or judges it goes by these."""
         return _parts(self.shape, self.radius, self.spheres, self.size)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from probe_studio.scene.vector import ORIGIN, Pair, Vec2
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2, new_tuple
 
 # Metres. Sharp corners would catch on each seam of a floor or a wall that a box is flush with.
 CORNER_RADIUS = 1e-6
@@ -44,7 +44,7 @@ POINT = Shape(ORIGIN, 0.0)
 
 
 def circle(radius: float) -> Shape:
-    return Shape(ORIGIN, radius)
+    return new_tuple(Shape, (ORIGIN, radius))
 
 
 def box(size: Pair) -> Shape:

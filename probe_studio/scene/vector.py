@@ -55,7 +55,7 @@ class Vec2(NamedTuple):
     def unit(self) -> "Vec2":
         """The same direction at length 1. The zero vector stays zero."""
         length = self.length
-        return Vec2(self[0] / length, self[1] / length) if length else self
+        return new_tuple(Vec2, (self[0] / length, self[1] / length)) if length else self
 
 
 ORIGIN = Vec2(0.0, 0.0)

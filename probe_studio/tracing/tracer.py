@@ -22,6 +22,7 @@ from probe_studio.tracing.steps import (
 )
 
 KEPT_HITS = ("primary", "near", "far", "flush", "step")
+_NO_HITS: dict[str, Hit | None] = dict.fromkeys(KEPT_HITS)
 
 
 # The role that each of the method's labels gives a cast, and the title of a ray that has it.
@@ -48,7 +49,7 @@ class Tracer:
         self._world, self.geometry, self.hits_inside = world, world.geometry, world.hits_inside
         self.units, self.length = units, units.length
         self.steps: list[Step] = []
-        self.hits: dict[str, Hit | None] = dict.fromkeys(KEPT_HITS)
+        self.hits: dict[str, Hit | None] = _NO_HITS.copy()
         self.skipped: tuple[Collider, ...] = ()  # The latest cast of a shape started inside these.
 
     def raycast(
