@@ -22,8 +22,13 @@ from probe_studio.ui.workbench import Workbench
 _POSES, _RUNS, _FRAMES = 200, 10, 600
 _AUDITED_POSITIONS = 2e5  # Or so.
 _AFTERWARDS = 0.5  # Seconds. Work that follows an action must not hold up the window either.
+_FRAME = 1 / 60
 # These leave the scene or the window, or wait for an answer.
 _LEFT_OUT = {"New", "New window", "Save", "Close window", "Shortcuts", "About Probe Studio", "Welcome"}
+_OF_COLLIDERS = {
+    *("Cut", "Copy", "Paste", "Duplicate", "Delete", "Join or merge", "Hide or show", "Lock or unlock"),
+    *("Rotate 90° clockwise", "Mirror left to right", "Type in Stand angle", "Type in Slope limit"),
+}
 
 
 def measure(scene: Scene) -> dict[str, float]:
@@ -37,16 +42,27 @@ def measure(scene: Scene) -> dict[str, float]:
 def each_hold_up(scene: Scene) -> dict[str, float]:
     """For each action, the longest time for which the window took no input, during it or just after."""
     holds: dict[str, float] = {}
+
+    def do_and_undo(name: str, act: Callable[[], object]) -> None:
+        holds[name] = max(holds.get(name, 0.0), _longest_hold_up(bench, act))
+        if bench.studio.document.undo_label:
+            undo = _longest_hold_up(bench, bench.studio.editor.undo)
+            holds[f"Undo {name}"] = max(holds.get(f"Undo {name}", 0.0), undo)
+
     loader.compiled()  # A real start loads the kernels in the background, and this one has no such start.
     with open_window(_with_checks(scene)) as bench:
         _audit(bench)
         for drawer in ("Findings", "Checks"):
             for name, act in _actions(bench):
                 _begin(bench, drawer)
-                holds[name] = max(holds.get(name, 0.0), _longest_hold_up(act))
-                undo = _longest_hold_up(bench.studio.editor.undo) if bench.studio.document.undo_label else 0.0
-                holds[f"Undo {name}"] = max(holds.get(f"Undo {name}", 0.0), undo)
-    return {name: taken for name, taken in holds.items() if taken}
+                do_and_undo(name, act)
+        for name, act in _actions(bench):
+            if name in _OF_COLLIDERS:
+                _begin(bench, "Checks")
+                bench.studio.editor.select_all()
+                QApplication.processEvents()
+                do_and_undo(f"{name}, with all selected", act)
+    return holds
 
 
 def _with_checks(scene: Scene) -> Scene:
@@ -103,8 +119,12 @@ def _begin(bench: Workbench, drawer: str) -> None:
     QApplication.processEvents()
 
 
-def _longest_hold_up(act: Callable[[], object]) -> float:
+def _longest_hold_up(bench: Workbench, act: Callable[[], object]) -> float:
     longest = seconds(lambda: (act(), QApplication.processEvents()))
+    while bench.studio.editor.backlog.label:  # Meanwhile the view is moved, so that whole frames are painted.
+        bench.studio.look(bench.studio.camera.panned((1, 0)))
+        longest = max(longest, seconds(QApplication.processEvents))
+        time.sleep(_FRAME)
     until = time.perf_counter() + _AFTERWARDS
     while time.perf_counter() < until:
         longest = max(longest, seconds(QApplication.processEvents))

@@ -82,6 +82,10 @@ class Document:
         self._committed_world = world
         return world
 
+    def expect(self, world: World) -> None:
+        """Takes the world of a scene that is about to be committed, which was made elsewhere."""
+        self._preview_world = world
+
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
             self.selection = selection
@@ -115,11 +119,21 @@ class Document:
         self.selection = self.selection if selection is None else selection
         self._tell()
 
-    def undo(self) -> None:
-        self._travel(self._undo, self._redo)
+    def scene_one_step(self, *, back: bool) -> Scene:
+        """The scene that an undo, or else a redo, would bring."""
+        steps = self._undo if back else self._redo
+        return patched(self.committed, steps[-1].patch) if steps else self.committed
 
-    def redo(self) -> None:
-        self._travel(self._redo, self._undo)
+    def step_to(self, scene: Scene, *, back: bool) -> None:
+        """Undoes or redoes a step. `scene` is what `scene_one_step` has just given."""
+        source, sink = (self._undo, self._redo) if back else (self._redo, self._undo)
+        if not source:
+            return
+        step, self._has_travelled = source.pop(), True
+        sink.append(_Step(step.label, difference(scene, self.committed), self.selection, self.revision))
+        self.scene = self.committed = scene
+        self.selection, self.revision = step.selection, step.revision
+        self._tell()
 
     def save(self, path: Path) -> None:
         """Raises SceneError on a failure, and then stays modified."""
@@ -143,16 +157,6 @@ class Document:
 
     def _match_the_file(self) -> None:
         self.stamp, self._saved_revision = stamp_of(self.path), self.revision
-        self._tell()
-
-    def _travel(self, source: list[_Step], sink: list[_Step]) -> None:
-        if not source:
-            return
-        step, self._has_travelled = source.pop(), True
-        scene = patched(self.committed, step.patch)
-        sink.append(_Step(step.label, difference(scene, self.committed), self.selection, self.revision))
-        self.scene = self.committed = scene
-        self.selection, self.revision = step.selection, step.revision
         self._tell()
 
 

@@ -1,11 +1,12 @@
 """The one way in for input: pointer events go to the active tool, and commands wait for it to let go."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.editing import pasting, structure, transforms
+from probe_studio.editing.backlog import Backlog, Job, aside, at_once, is_large
 from probe_studio.editing.document import Document
 from probe_studio.editing.selection import NOTHING, Selection, of_colliders, of_vertices
 from probe_studio.editing.structure import Edited
@@ -14,17 +15,25 @@ from probe_studio.editing.tools.selecting import SelectTool
 from probe_studio.editing.tools.tool import Tool
 from probe_studio.editing.tools.two_points import BoxTool, MeasureTool, WallTool
 from probe_studio.editing.workspace import Workspace
+from probe_studio.physics.world import updated_world
 from probe_studio.scene.model import Scene, common_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
+_LONG_TEXT = 100_000  # Characters.
+
+T = TypeVar("T")
 Edit = Callable[[Scene, Selection], Scene | Edited]
 
 
 class Editor:
     def __init__(
-        self, document: Document, tell: Callable[[str], None], skin: Callable[[], float] = float
+        self,
+        document: Document,
+        tell: Callable[[str], None],
+        skin: Callable[[], float] = float,
+        on_wait: Callable[[], None] | None = None,
     ) -> None:
-        self.document = document
+        self.document, self.backlog = document, Backlog(on_wait)
         self.workspace = workspace = Workspace(document, tell, skin=skin)
         self.select_tool = SelectTool(workspace)
         self.tools: dict[str, Tool] = {
@@ -42,81 +51,126 @@ class Editor:
         return self.tools[self.tool_name]
 
     def choose_tool(self, name: str) -> None:
-        self.finish_gesture()
+        self._let_go()
         self.tool_name = name
 
     def finish_gesture(self) -> None:
-        """End any gesture, so that the committed scene is the one on show."""
+        """End any gesture and wait for the backlog, so that the committed scene is the one on show."""
+        self.backlog.finish()
+        self._let_go()
+
+    def _let_go(self) -> None:
         with self.workspace.reporting_errors():
             self.tool.finish()
         self.tool.cancel()
 
     def escape(self) -> None:
         """Back out one level: the gesture, the tool, the vertices, the colliders."""
-        selection = self.document.selection
         if self.tool.busy or self.tool.overlay.ruler:
             self.tool.cancel()
         elif self.tool_name != "select":
             self.choose_tool("select")
         else:
-            self.document.select(of_colliders(selection.colliders) if selection.vertices else NOTHING)
+            self._select_in_turn(
+                lambda _, chosen: of_colliders(chosen.colliders) if chosen.vertices else NOTHING
+            )
 
     def undo(self) -> None:
         if self.tool.busy:
             self.tool.undo_step()
         else:
-            self.finish_gesture()
-            self.document.undo()
+            self.backlog.add("Undo", self._travelling(back=True))
 
     def redo(self) -> None:
         if not self.tool.busy:
-            self.finish_gesture()
-            self.document.redo()
+            self.backlog.add("Redo", self._travelling(back=False))
+
+    def _travelling(self, *, back: bool) -> Job[None]:
+        self._let_go()
+        scene = yield from self.working_out(partial(self.document.scene_one_step, back=back))
+        yield from self.preparing(scene)
+        self.document.step_to(scene, back=back)
 
     def edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
-        """Make one undo step. Raises UserError, and changes nothing, if the edit cannot be made."""
-        self.finish_gesture()
-        with making_things_to_stay():
-            result = edit(self.document.committed, self.document.selection)
-        scene, selection = (result, None) if isinstance(result, Scene) else result
-        self.document.commit(label, self.workspace.carrying_the_capsule(scene), selection, merge=merge)
+        """Make one undo step now. Raises UserError, and changes nothing, if the edit cannot be made."""
+        self.backlog.finish()
+        at_once(self._editing(label, edit, merge=merge))
 
     def try_edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
         with self.workspace.reporting_errors():
             self.edit(label, edit, merge=merge)
 
+    def edit_in_turn(self, label: str, edit: Edit, *, merge: bool = False) -> None:
+        """Like `try_edit`, but in a large level it may land later. `edit` must change nothing itself."""
+
+        def job() -> Job[None]:
+            with self.workspace.reporting_errors():
+                yield from self._editing(label, edit, merge=merge)
+
+        self.backlog.add(label, job())
+
+    def _editing(self, label: str, edit: Edit, *, merge: bool = False, slow: bool = False) -> Job[None]:
+        self._let_go()
+        document = self.document
+        result = yield from self.working_out(partial(edit, document.committed, document.selection), slow=slow)
+        scene, selection = (result, None) if isinstance(result, Scene) else result
+        yield from self.preparing(scene)
+        document.commit(label, self.workspace.carrying_the_capsule(scene), selection, merge=merge)
+
+    def working_out(self, work: Callable[[], T], *, slow: bool = False) -> Job[T]:
+        revision = self.document.revision
+        result = yield from aside(work, slow=slow or is_large(self.document.committed))
+        assert self.document.revision == revision, "an edit did not wait for the backlog"
+        return result
+
+    def preparing(self, scene: Scene) -> Job[None]:
+        """Makes the world of a scene that is about to be committed, where that would be slow."""
+        document = self.document
+        if scene.colliders is not document.committed.colliders and is_large(scene):
+            making = partial(updated_world, document.committed_world, scene)
+            document.expect((yield from self.working_out(making, slow=True)))
+
     def edit_selection(self, label: str, edit: Edit, *, merge: bool = False) -> None:
         """An edit of the selected geometry, which must be neither locked nor hidden."""
 
         def guarded(scene: Scene, selection: Selection) -> Scene | Edited:
-            if not selection.colliders:
-                raise UserError("select a collider first")
-            check_unlocked(scene, selection)
+            check_editable(scene, selection)
             return edit(scene, selection)
 
-        self.try_edit(label, guarded, merge=merge)
+        self.edit_in_turn(label, guarded, merge=merge)
 
     def select(self, selection: Selection) -> None:
         self.finish_gesture()
         self.document.select(selection)
 
+    def _select_in_turn(self, choose: Callable[[Scene, Selection], Selection]) -> None:
+        self._let_go()
+        self.backlog.then(lambda: self.select(choose(self.document.scene, self.document.selection)))
+
     def select_all(self) -> None:
-        self.finish_gesture()
-        colliders = enumerate(self.document.scene.colliders)
-        self.select(of_colliders(index for index, each in colliders if not each.hidden and not each.locked))
+        def everything(scene: Scene, _: Selection) -> Selection:
+            colliders = enumerate(scene.colliders)
+            return of_colliders(index for index, each in colliders if not each.hidden and not each.locked)
+
+        self._select_in_turn(everything)
 
     def select_next_vertex(self, step: int) -> None:
-        self.finish_gesture()
-        selection, colliders = self.document.selection, self.document.scene.colliders
-        if colliders:
-            index, vertex = min(
-                selection.vertices, default=(min(selection.colliders, default=0), -max(step, 0))
-            )
-            self.select(of_vertices([(index, (vertex + step) % len(colliders[index].points))]))
+        def following(scene: Scene, chosen: Selection) -> Selection:
+            if not scene.colliders:
+                return chosen
+            index, vertex = min(chosen.vertices, default=(min(chosen.colliders, default=0), -max(step, 0)))
+            return of_vertices([(index, (vertex + step) % len(scene.colliders[index].points))])
+
+        self._select_in_turn(following)
 
     def nudge(self, offset: Vec2, *, repeated: bool = False) -> None:
         """Move the selection or, with none, the capsule. A held key makes one undo step."""
-        self.finish_gesture()
+        if repeated and self.backlog.label:  # Or the selection would go on moving once the key is let go.
+            return
+        self._let_go()
+        self.backlog.then(lambda: self._nudge(offset, repeated=repeated))
+
+    def _nudge(self, offset: Vec2, *, repeated: bool) -> None:
         if self.document.selection.colliders:
             self.edit_selection(
                 "Nudge", lambda scene, chosen: transforms.moved(scene, chosen, ORIGIN, offset), merge=repeated
@@ -158,21 +212,29 @@ class Editor:
 
         self.edit_selection("Add vertex", halved)
 
-    def copied_text(self) -> str | None:
-        self.finish_gesture()
-        colliders = [
-            self.document.scene.colliders[index] for index in sorted(self.document.selection.colliders)
-        ]
-        return pasting.text_of(colliders) if colliders else None
+    def copying(self) -> Job[str | None]:
+        """The selected colliders as text."""
+        self._let_go()
+        scene, selection = self.document.scene, self.document.selection
+        colliders = [scene.colliders[index] for index in sorted(selection.colliders)]
+        return (yield from self.working_out(partial(pasting.text_of, colliders))) if colliders else None
 
-    def paste(self, text: str) -> None:
-        """Add colliders at their own coordinates. Raises UserError if the text holds none."""
+    def pasting(self, text: str) -> Job[None]:
+        """Adds colliders at their own coordinates. Raises UserError if the text holds none."""
 
         def pasted(scene: Scene, _: Selection) -> Edited:
             colliders = pasting.colliders_from(text, scene.units, **common_angles(scene.colliders))
-            return structure.added(scene, [replace(each, hidden=False, locked=False) for each in colliders])
+            return structure.added(
+                scene, [each.with_settings(hidden=False, locked=False) for each in colliders]
+            )
 
-        self.edit("Paste", pasted)
+        return self._editing("Paste", pasted, slow=len(text) > _LONG_TEXT)
+
+
+def check_editable(scene: Scene, selection: Selection) -> None:
+    if not selection.colliders:
+        raise UserError("select a collider first")
+    check_unlocked(scene, selection)
 
 
 def check_unlocked(scene: Scene, selection: Selection) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
-from probe_studio.editing.transforms import moved, with_settings
+from probe_studio.editing.transforms import moved, with_colliders
 from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, common_angles, with_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -24,7 +24,7 @@ def added(scene: Scene, colliders: Iterable[Collider]) -> Edited:
     """Append colliders, each under a name that no other has."""
     everything = (
         *scene.colliders,
-        *(replace(each, imported=False) for each in _named_apart(scene, colliders)),
+        *(each.with_settings(imported=False) for each in _named_apart(scene, colliders)),
     )
     check_segment_count(sum(collider.segment_count for collider in everything))
     return replace(scene, colliders=everything), of_colliders(range(len(scene.colliders), len(everything)))
@@ -57,7 +57,9 @@ def deleted(scene: Scene, selection: Selection) -> Edited:
 def with_vertex_after(scene: Scene, before: VertexId, point: Vec2) -> Edited:
     index, vertex = before
     points = np.insert(scene.colliders[index].points, vertex + 1, point, axis=0)
-    return with_settings(scene, [index], points=points), of_vertices([(index, vertex + 1)])
+    return with_colliders(scene, {index: scene.colliders[index].with_points(points)}), of_vertices(
+        [(index, vertex + 1)]
+    )
 
 
 def split(scene: Scene, selection: Selection) -> Edited:
@@ -108,7 +110,7 @@ def _named_apart(scene: Scene, colliders: Iterable[Collider]) -> list[Collider]:
         while name in taken:
             name = f"{stem} {next(numbers.setdefault(stem, count(2)))}"
         taken.add(name)
-        named.append(replace(collider, name=name))
+        named.append(collider.with_settings(name=name))
     return named
 
 

@@ -38,13 +38,15 @@ def with_colliders(scene: Scene, changed: Mapping[int, Collider]) -> Scene:
 
 
 def with_settings(scene: Scene, indices: Iterable[int], **settings: Any) -> Scene:
-    return with_colliders(scene, {index: replace(scene.colliders[index], **settings) for index in indices})
+    return with_colliders(
+        scene, {index: scene.colliders[index].with_settings(**settings) for index in indices}
+    )
 
 
 def with_vertex(scene: Scene, vertex: VertexId, to: Vec2) -> Scene:
     points = scene.colliders[vertex[0]].points.copy()
     points[vertex[1]] = to
-    return with_settings(scene, [vertex[0]], points=points)
+    return with_colliders(scene, {vertex[0]: scene.colliders[vertex[0]].with_points(points)})
 
 
 def with_segment(scene: Scene, start: VertexId, end: int, length: float | None, angle: float | None) -> Scene:

@@ -54,12 +54,13 @@ class Collider:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
-        _check_angles({"stand_angle": self.stand_angle, "slope_limit": self.slope_limit})
+        _check_angles(self)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Collider):
             return NotImplemented
-        return self.settings() == other.settings() and np.array_equal(self.points, other.points)
+        same_points = self.points is other.points or np.array_equal(self.points, other.points)
+        return same_points and self.settings() == other.settings()
 
     def __hash__(self) -> int:
         return hash((self.name, len(self.points)))
@@ -75,6 +76,16 @@ class Collider:
     def with_points(self, points: Floats) -> "Collider":
         """Like `replace`, and several times quicker, which counts when thousands are moved at once."""
         return self._copy({"points": _checked_points(points, self.closed)})
+
+    def with_settings(self, **settings: Any) -> "Collider":
+        """The same for the other fields. If they already have these values, it is this very collider."""
+        if settings.items() <= vars(self).items():
+            return self
+        made = self._copy(settings)
+        if "closed" in settings:
+            _checked_points(made.points, made.closed)
+        _check_angles(made)
+        return made
 
     def _copy(self, checked: dict[str, Any]) -> "Collider":
         made = object.__new__(Collider)
@@ -166,21 +177,20 @@ class Scene:
         object.__setattr__(self, "accepted", tuple(self.accepted))
 
 
-def _check_angles(angles: dict[str, float]) -> None:
-    for name, angle in angles.items():
-        check_range(name, angle, 0, 180, "degrees")
+def _check_angles(collider: Collider) -> None:
+    check_range("stand_angle", collider.stand_angle, 0, 180, "degrees")
+    check_range("slope_limit", collider.slope_limit, 0, 180, "degrees")
 
 
 def with_angles(colliders: Iterable[Collider], **angles: float) -> tuple[Collider, ...]:
     """The colliders with this stand angle or slope limit, or both."""
-    _check_angles(angles)
-    return tuple(each._copy(angles) for each in colliders)
+    return tuple(each.with_settings(**angles) for each in colliders)
 
 
 def common_settings(colliders: Sequence[Collider], *names: str) -> dict[str, Any]:
-    """These settings by name, each only if all the colliders have the same."""
-    found = {name: set(map(attrgetter(name), colliders)) for name in names}
-    return {name: values.pop() for name, values in found.items() if len(values) == 1}
+    """These settings, two or more, by name, each only if all the colliders have the same."""
+    columns = zip(*set(map(attrgetter(*names), colliders)), strict=True)  # One pass over the colliders.
+    return {name: values[0] for name, values in zip(names, columns, strict=False) if len(set(values)) == 1}
 
 
 @last_answer_kept

@@ -105,7 +105,8 @@ class StatusBar(QStatusBar):
         grid = trimmed(grid_steps(camera.pixel, units)[0] * units.pixels_per_metre, 8)
         zoom = trimmed(float(f"{camera.scale / units.pixels_per_metre:.3g}"), 8)
         zoom = f"{zoom} px/m" if units.symbol == "m" else f"×{zoom}"
-        self.hint.setText(_WHILE_PLAYING if self._playback.mode == "playing" else studio.editor.tool.hint)
+        hint = _WHILE_PLAYING if self._playback.mode == "playing" else studio.editor.tool.hint
+        self.hint.setText(f"Working on: {awaited}…" if (awaited := studio.editor.backlog.label) else hint)
         text = f"{units.point(studio.view.pointer, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
         if len(text) > len(self.place.text()):
             needed = self.fontMetrics().horizontalAdvance(text) + 2 * self.place.indent()

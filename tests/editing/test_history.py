@@ -11,6 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from probe_studio import Scene, Vec2, load_scene
 from probe_studio.editing import structure
+from probe_studio.editing.backlog import at_once
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.snapping import Pointer
@@ -31,10 +32,14 @@ COMMANDS = {
     "add vertex": Editor.add_vertex,
     "select all": Editor.select_all,
     "next vertex": lambda editor: editor.select_next_vertex(1),
-    "paste": lambda editor: editor.paste(editor.copied_text() or "(0, 1), (1, 2)"),
+    "paste": lambda editor: at_once(copying_and_pasting(editor)),
     "escape": Editor.escape,
     "lose focus": lambda editor: editor.tool.lose_focus(),
 }
+
+
+def copying_and_pasting(editor):
+    yield from editor.pasting((yield from editor.copying()) or "(0, 1), (1, 2)")
 
 
 def redoable_after(before, after, future):

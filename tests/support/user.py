@@ -178,6 +178,10 @@ class User:
         self.bench.commands.actions[command].trigger()
         QApplication.processEvents()
 
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.choose("Paste")
+
     def tab(self, title):
         tabs = self.panes.tabs
         place = [tabs.tabText(place) for place in range(tabs.count())].index(title)

@@ -66,5 +66,5 @@ def test_the_angles_of_the_whole_scene_are_one_undo_step_and_new_colliders_take_
     user.choose("Redo")
     user.studio.choose_tool("wall")
     user.drag((1, 1), (2, 2))
-    user.studio.editor.paste("0, 3\n1, 3")
+    user.paste("0, 3\n1, 3")
     assert [(each.stand_angle, each.slope_limit) for each in user.scene.colliders] == [(45, 80)] * 4

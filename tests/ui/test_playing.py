@@ -104,7 +104,7 @@ def test_switching_clamping_off_reruns_and_marks_the_first_difference(user, play
 
 def test_terrain_is_edited_while_paused_and_rerun_on_request(user, playback, qtbot):
     walk_right(user)
-    user.studio.editor.paste("(-0.2, 0), (-0.2, 3)")
+    user.paste("(-0.2, 0), (-0.2, 3)")
     assert "Rerun to compare" in user.panes.timeline.content.summary.text()
     user.keys("Shift+R")
     qtbot.waitUntil(lambda: playback.mode == "paused", timeout=LONG)

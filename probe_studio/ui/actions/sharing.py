@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import structure
+from probe_studio.editing.backlog import Job
 from probe_studio.editing.transforms import selection_box
 from probe_studio.probes.narration import report
 from probe_studio.ui.dialogs import asking
@@ -17,25 +18,35 @@ _DENSITY = 2.0  # Sharp on any screen that it is pasted to.
 
 
 def copy_selection(studio: Studio) -> None:
-    if text := studio.editor.copied_text():
+    studio.editor.backlog.add("Copy", _copying(studio))
+
+
+def _copying(studio: Studio) -> Job[None]:
+    if text := (yield from studio.editor.copying()):
         QGuiApplication.clipboard().setText(text)
 
 
 def cut_selection(studio: Studio) -> None:
-    if studio.document.selection.vertices:
-        studio.tell("Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices.")
-        return
-    copy_selection(studio)
-    studio.editor.edit_selection("Cut", structure.deleted)
+    def job() -> Job[None]:
+        if studio.document.selection.vertices:
+            studio.tell("Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices.")
+            return
+        yield from _copying(studio)
+        studio.editor.edit_selection("Cut", structure.deleted)
+
+    studio.editor.backlog.add("Cut", job())
 
 
 def paste(studio: Studio) -> None:
-    try:
-        studio.editor.paste(QGuiApplication.clipboard().text())
-    except UserError as error:
-        studio.tell(f"Nothing was pasted: {error}.")
-    else:
-        bring_the_selection_into_view(studio)
+    def job() -> Job[None]:
+        try:
+            yield from studio.editor.pasting(QGuiApplication.clipboard().text())
+        except UserError as error:
+            studio.tell(f"Nothing was pasted: {error}.")
+        else:
+            bring_the_selection_into_view(studio)
+
+    studio.editor.backlog.add("Paste", job())
 
 
 def bring_the_selection_into_view(studio: Studio) -> None:

@@ -39,6 +39,7 @@ _CURSORS = {
     "arrow": Qt.CursorShape.ArrowCursor,
     "grab": Qt.CursorShape.OpenHandCursor,
     "grabbing": Qt.CursorShape.ClosedHandCursor,
+    "busy": Qt.CursorShape.BusyCursor,
     "move": Qt.CursorShape.SizeAllCursor,
 }
 _ARROWS: dict[int, Vec2] = {
@@ -101,6 +102,7 @@ class Canvas(QWidget):
         elif self._is_on_the_loupe() and self._handles.loupe:
             self._loupe_grip = self._mouse - self._handles.loupe.topLeft()
         else:
+            self._editor.backlog.finish()
             self._send(self._editor.tool.press, event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -108,6 +110,7 @@ class Canvas(QWidget):
         if event.button() != Button.LeftButton or self._space_held or self._is_on_the_loupe():
             self.mousePressEvent(event)
         else:
+            self._editor.backlog.finish()
             self._send(self._editor.tool.double_click, event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -198,11 +201,14 @@ class Canvas(QWidget):
             self._studio.repaint()
 
     def _refresh(self) -> None:
-        cursor = "grabbing" if self._has_panned else "grab" if self._space_held else None
-        shape = _CURSORS[cursor or self._editor.tool.overlay.cursor]
-        if self.cursor().shape() != shape:
-            self.setCursor(shape)
+        if self.cursor().shape() != self._cursor_shape:
+            self.setCursor(self._cursor_shape)
         self.update()
+
+    @property
+    def _cursor_shape(self) -> Qt.CursorShape:
+        own = "busy" if self._editor.backlog.label else self._editor.tool.overlay.cursor
+        return _CURSORS["grabbing" if self._has_panned else "grab" if self._space_held else own]
 
     def _picture(self) -> Picture:
         picture, selection = self._studio.picture(second=self._second), self._studio.document.selection
@@ -236,7 +242,7 @@ class Canvas(QWidget):
             handler(Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values())))
         self._leave_a_finished_drawing(revision)
         self._studio.point_at(at)
-        if tool.overlay != before or self.cursor().shape() != _CURSORS[tool.overlay.cursor]:
+        if tool.overlay != before or self.cursor().shape() != self._cursor_shape:
             self._studio.repaint()
 
     def _leave_a_finished_drawing(self, revision: int) -> None:

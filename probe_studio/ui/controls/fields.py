@@ -1,14 +1,16 @@
 """Fields that edit the scene as one types. A field writes only when it is typed in, so it never rounds."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
+from probe_studio.editing.backlog import Job, at_once
 from probe_studio.editing.live_edit import LiveEdit
+from probe_studio.editing.selection import Selection
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import Panel, column, label
@@ -21,14 +23,16 @@ class TextField(QLineEdit):
     """`read` gives None where the selected things differ. `write` may raise UserError."""
 
     when_empty = ""  # It says what an empty field means.
+    edits_colliders = False  # In a large level, what is typed may then land later. See `Backlog`.
 
     def __init__(
         self, studio: Studio, name: str, read: Callable[[], str | None], write: Callable[[Scene, str], Scene]
     ) -> None:
         super().__init__()
         self._studio, self._read, self._write = studio, read, write
-        self._edit = LiveEdit(studio.editor, f"Set {name.lower()}")
-        self._writing = False
+        self._label = f"Set {name.lower()}"
+        self._edit = LiveEdit(studio.editor, self._label)
+        self._unwritten = 0  # The number of changes that have been typed, and have not landed.
         self._refusal = ""
         self.setAccessibleName(name)
         self.setMinimumWidth(48)
@@ -36,7 +40,7 @@ class TextField(QLineEdit):
         self.textEdited.connect(self.take)
 
     def refresh(self) -> None:
-        if not self._writing and not self._edit.under_way:
+        if not self._is_being_typed_in:
             text = self._read()
             self._mark("")
             self.setPlaceholderText("mixed" if text is None else self.when_empty)
@@ -45,40 +49,62 @@ class TextField(QLineEdit):
                 self.setCursorPosition(0)
 
     def take(self, text: str) -> None:
-        self._writing = True
+        self._unwritten += 1
+        self._run(self._taking(text, self._studio.document.selection))
+
+    @property
+    def _is_being_typed_in(self) -> bool:
+        return self._unwritten > 0 or self._edit.under_way
+
+    def _run(self, job: Job[None]) -> None:
+        backlog = self._studio.editor.backlog
+        if self.edits_colliders:
+            backlog.add(self._label, job)
+        else:
+            backlog.finish()
+            at_once(job)
+
+    def _taking(self, text: str, typed_for: Selection) -> Job[None]:
         try:
-            self._edit.apply(lambda scene: self._write(scene, text))
-            self._mark("")
+            # What has been typed since takes its place, and an earlier edit may have removed its subject.
+            if self._unwritten == 1 and (
+                typed_for == self._studio.document.selection or not self.edits_colliders
+            ):
+                yield from self._edit.applying(lambda scene: self._write(scene, text))
+                self._mark("")
         except UserError as error:
-            self._edit.apply(lambda scene: scene)
+            yield from self._edit.applying(lambda scene: scene)
             self._mark(str(error))
         finally:
-            self._writing = False
+            self._unwritten -= 1
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             keys = QKeySequence.StandardKey
             if event.matches(keys.Undo) or event.matches(keys.Redo):
                 return False  # The scene's history is the only one.
-            if event.key() == Qt.Key.Key_Escape and self._edit.under_way:
+            if event.key() == Qt.Key.Key_Escape and self._is_being_typed_in:
                 event.accept()
                 return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._edit.revert()
-            self.refresh()
+            self._run(self._reverting())
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._finish()
+            self._studio.editor.backlog.then(self._finish)
             self.selectAll()
         else:
             super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if self._edit.under_way and event.reason() != Qt.FocusReason.PopupFocusReason:
-            self._finish()
+        if self._is_being_typed_in and event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._studio.editor.backlog.then(self._finish)
+
+    def _reverting(self) -> Job[None]:
+        yield from self._edit.reverting()
+        self.refresh()
 
     def _finish(self) -> None:
         if self._refusal:
@@ -129,6 +155,8 @@ class NumberField(TextField):
 
 
 class FlagField(QCheckBox):
+    edits_colliders = False
+
     def __init__(
         self,
         studio: Studio,
@@ -148,8 +176,13 @@ class FlagField(QCheckBox):
     def nextCheckState(self) -> None:
         value = not self._read()
         title = f"Set {self.accessibleName().lower()}"
-        self._studio.editor.try_edit(title, lambda scene, _: self._write(scene, value))
+        editor = self._studio.editor
+        edit = editor.edit_in_turn if self.edits_colliders else editor.try_edit
+        edit(title, lambda scene, _: self._write(scene, value))
         self.refresh()
+
+
+Field = TypeVar("Field", bound=TextField | FlagField)
 
 
 class ChoiceField(QComboBox):
@@ -189,6 +222,12 @@ class ChoiceField(QComboBox):
             super().wheelEvent(event)
         else:
             event.ignore()
+
+
+def editing_colliders(field: Field) -> Field:
+    """Marks a field that edits colliders. It must last as long as its window."""
+    field.edits_colliders = True
+    return field
 
 
 class Form(Panel):

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import pasting, shapes, transforms
-from probe_studio.editing.editor import check_unlocked
+from probe_studio.editing.editor import check_editable
 from probe_studio.editing.snapping import grid_steps, rounded
 from probe_studio.editing.structure import Edited, added, drawn
 from probe_studio.editing.typed_numbers import number_text, typed_number
@@ -32,6 +32,7 @@ class PreviewDialog(QDialog):
     def __init__(self, parent: QWidget, studio: Studio, title: str) -> None:
         super().__init__(parent)
         self._studio = studio
+        studio.editor.finish_gesture()
         self._make: Callable[[Scene], Edited] = lambda scene: (scene, studio.document.selection)
         self.setWindowTitle(title)
         self.form, self._problem = QFormLayout(), label(style="fault", wrap=True)
@@ -70,7 +71,6 @@ class PreviewDialog(QDialog):
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not problem)
 
     def run(self, make: Callable[[Scene], Edited]) -> bool:
-        self._studio.editor.finish_gesture()
         self._make = make
         self.preview()
         accepted = bool(self.exec())
@@ -131,7 +131,7 @@ def rotate_by(parent: QWidget, studio: Studio) -> None:
     numbers = dialog.numbers({"Degrees anticlockwise": 90})
 
     def make(scene: Scene) -> Edited:
-        check_unlocked(scene, selection)
+        check_editable(scene, selection)
         pivot = transforms.selection_centre(scene, selection)
         return transforms.rotated(scene, selection, numbers()[0], pivot), selection
 

@@ -83,6 +83,7 @@ class Files(QObject):
     ) -> None:
         studio = self._studio
         studio.tell("")
+        studio.editor.finish_gesture()
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
         self._document.reset(scene, path, unsaved=unsaved)
@@ -160,7 +161,8 @@ class Files(QObject):
 
     def follow_the_disk(self) -> None:
         document, path = self._document, self._document.path
-        busy = self._studio.editor.tool.busy or QApplication.activeModalWidget()
+        editor = self._studio.editor
+        busy = editor.tool.busy or editor.backlog.label or QApplication.activeModalWidget()
         if path is None or busy or not document.changed_on_disk():
             return
         stamp = stamp_of(path)

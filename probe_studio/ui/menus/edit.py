@@ -31,13 +31,15 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
 
     def duplicate() -> None:
         step = 2 * grid_steps(studio.camera.pixel, studio.scene.units)[0]
-        editor.try_edit(
+        editor.edit_in_turn(
             "Duplicate", lambda scene, chosen: structure.duplicated(scene, chosen, Vec2(step, step))
         )
 
     def switch(name: str, key: str) -> None:
+        if not document.selection.colliders:
+            return
         value = not all(getattr(studio.scene.colliders[index], key) for index in document.selection.colliders)
-        editor.try_edit(
+        editor.edit_in_turn(
             name, lambda scene, chosen: transforms.with_settings(scene, chosen.colliders, **{key: value})
         )
         if value:
@@ -49,14 +51,14 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             "&Undo",
             editor.undo,
             "Ctrl+Z",
-            enabled=lambda: document.undo_label is not None or editor.tool.busy,
+            enabled=lambda: document.undo_label is not None or editor.tool.busy or bool(editor.backlog.label),
             title=lambda: f"&Undo {document.undo_label or ''}".rstrip(),
         ),
         Command(
             "&Redo",
             editor.redo,
             "Ctrl+Shift+Z Ctrl+Y",
-            enabled=lambda: document.redo_label is not None,
+            enabled=lambda: document.redo_label is not None or bool(editor.backlog.label),
             title=lambda: f"&Redo {document.redo_label or ''}".rstrip(),
         ),
         None,
@@ -97,8 +99,8 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         on_selection("&Mirror left to right", lambda: editor.mirror(0), "X"),
         on_selection("Mirror top to &bottom", lambda: editor.mirror(1), "Y"),
         None,
-        on_selection("&Hide or show", lambda: switch("Hide", "hidden"), "H"),
-        on_selection("Loc&k or unlock", lambda: switch("Lock", "locked"), "L"),
+        on_selection("&Hide or show", lambda: editor.backlog.then(partial(switch, "Hide", "hidden")), "H"),
+        on_selection("Loc&k or unlock", lambda: editor.backlog.then(partial(switch, "Lock", "locked")), "L"),
     )
 
 

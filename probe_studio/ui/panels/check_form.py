@@ -8,10 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from probe_studio.audit.checks import Comparison, needed_file, value_text
+from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.files import one_line
 from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
+from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import RUN_EVENTS
 from probe_studio.scene.units import Units
@@ -143,11 +145,7 @@ class CheckForm(QWidget):
 
     def _choices(self, key: str) -> dict[Any, str]:
         if key == "collider":
-            colliders, expected = self._studio.scene.colliders, self._expected(key)
-            nearest = self._studio.document.world.geometry.nearest_colliders(self._check.at, _MOST_COLLIDERS)
-            names = {each.name: one_line(each.name) or "(unnamed)" for each in nearest}
-            remark = "far away" if any(each.name == expected for each in colliders) else "not in the scene"
-            return _including({_ABSENT: _NOT_CHECKED, None: "No collider"} | names, expected, remark)
+            return _colliders_for(self._studio.document.world.geometry, self._check)
         return _including({_ABSENT: _NOT_CHECKED, **_CHOICES[key]}, self._expected(key), "unknown")
 
     def _events(self) -> QWidget:
@@ -187,6 +185,18 @@ def failure_text(comparison: Comparison, units: Units) -> str:
         return _CHOICES.get(key, {}).get(value, "").lower() or value_text(key, value, units)
 
     return f"{_FIELDS[key][0]}: expected {words(expected)}, got {words(actual)}"
+
+
+@last_answer_kept
+def _colliders_for(geometry: Geometry, check: Check) -> dict[Any, str]:
+    nearest, expected = (
+        geometry.nearest_colliders(check.at, _MOST_COLLIDERS),
+        check.expect.get("collider", _ABSENT),
+    )
+    choices: dict[Any, str] = {_ABSENT: _NOT_CHECKED, None: "No collider"}
+    choices |= {each.name: one_line(each.name) or "(unnamed)" for each in nearest}
+    is_far = expected not in choices and any(each.name == expected for each in geometry.colliders)
+    return _including(choices, expected, "far away" if is_far else "not in the scene")
 
 
 def _including(choices: dict[Any, str], value: object, remark: str) -> dict[Any, str]:

@@ -135,6 +135,7 @@ class ChecksPanel(Panel):
         self.add(pinned(studio.document.world, run, name, strict_ledges=studio.scene.strict_ledges))
 
     def add(self, check: Check) -> None:
+        self.studio.editor.finish_gesture()
         self._index = len(self.studio.scene.checks)
         self.studio.editor.try_edit("Pin check", lambda scene, _: with_check(scene, self._index, check))
 

@@ -66,9 +66,11 @@ class _Model(QAbstractTableModel):
         return f"{title} {collider.name}" if role == Role.AccessibleTextRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if self._studio.editor.backlog.label:  # It may be about to renumber the colliders.
+            return False
         collider, (title, key) = self.rows[index.row()], _COLUMNS[index.column()]
         flag = {key: Qt.CheckState(value) == Qt.CheckState.Checked}
-        self._studio.editor.try_edit(title, lambda scene, _: with_settings(scene, [collider], **flag))
+        self._studio.editor.edit_in_turn(title, lambda scene, _: with_settings(scene, [collider], **flag))
         return True
 
 
@@ -125,7 +127,7 @@ class CollidersPanel(Panel):
         )
 
     def _select(self) -> None:
-        if not self._following:
+        if not self._following and not self.studio.editor.backlog.label:
             self.studio.editor.select(of_colliders(self._selected()))
 
     def _go_there(self, index: QModelIndex) -> None:

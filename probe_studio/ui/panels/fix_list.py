@@ -54,7 +54,7 @@ class FixList(QWidget):
             for each in self._rows:
                 self._column.addWidget(each)
         for each in self._rows:
-            each.setEnabled(can_apply)
+            each.setEnabled(can_apply and not self._studio.editor.backlog.label)
 
     def _row(self, fix: Fix, *, is_best: bool) -> QWidget:
         change = fix.change

@@ -6,7 +6,14 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import fine_step, rounded
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Scene, common_angles, with_angles
-from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField, TextField
+from probe_studio.ui.controls.fields import (
+    ChoiceField,
+    FlagField,
+    Form,
+    NumberField,
+    TextField,
+    editing_colliders,
+)
 from probe_studio.ui.controls.widgets import button
 from probe_studio.ui.state.studio import Studio
 
@@ -65,7 +72,7 @@ class ScenePanel(Form):
                 raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
             return replace(scene, colliders=with_angles(scene.colliders, **{key: angle}))
 
-        field = NumberField(studio, f"{title} of every collider", read, write, step=1)
+        field = editing_colliders(NumberField(studio, f"{title} of every collider", read, write, step=1))
         tip = f"{tip}. This sets it for every collider, and new ones take it too"
         self.add(f"{title} (°)", field, when=lambda: bool(studio.scene.colliders), tip=tip)
 

@@ -31,6 +31,7 @@ from probe_studio.ui.state.view import ViewState, following
 from probe_studio.ui.theme import Theme
 
 _THROTTLE = 100  # The most milliseconds between two refreshes of the panels, during a drag or play.
+_BACKLOG_POLL = 10  # Milliseconds.
 
 
 class Offer(NamedTuple):
@@ -69,9 +70,14 @@ class Studio(QObject):
     def __init__(self, parent: QObject, theme: Theme) -> None:
         super().__init__(parent)
         self.document: Final = Document(Scene(), self.changed.emit)
-        self.editor: Final = Editor(self.document, self.tell, lambda: self.probe.skin(self.scene))
+        self.editor: Final = Editor(
+            self.document, self.tell, lambda: self.probe.skin(self.scene), self._await_the_backlog
+        )
+        self._backlog_timer = QTimer(self, interval=_BACKLOG_POLL, singleShot=True)
+        self._backlog_timer.timeout.connect(self._resume_the_backlog)
         self._view, self._selection = ViewState(theme), ProbeSelection()
         self._run = self._second_run = NO_RUN
+        self._awaited = ""  # The label of the backlog, as the window last showed it.
         self._second_pane: tuple[object, Scene, Inspection] | None = None
         self._running = self._was_interactive = self._move_has_changed = False
         self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that of the shown frame.
@@ -385,8 +391,16 @@ class Studio(QObject):
         elif not self._throttle.isActive():
             self._throttle.start()
 
+    def _await_the_backlog(self) -> None:
+        self._backlog_timer.start()
+
+    def _resume_the_backlog(self) -> None:
+        self.editor.backlog.resume()
+        if self.editor.backlog.label != self._awaited:
+            self.changed.emit()
+
     def _note_the_change(self) -> None:
-        self._move_has_changed = True
+        self._move_has_changed, self._awaited = True, self.editor.backlog.label
 
     def _use_an_idle_move(self) -> None:
         """A move that snaps to the same spot has time for the panels, which spares a frame that has none."""
