@@ -24,7 +24,7 @@ _AUDITED_POSITIONS = 2e5  # Or so.
 _AFTERWARDS = 0.5  # Seconds. Work that follows an action must not hold up the window either.
 _FRAME = 1 / 60
 # These leave the scene or the window, or wait for an answer.
-_LEFT_OUT = {"New", "New window", "Save", "Close window", "Shortcuts", "About Probe Studio", "Welcome"}
+_LEFT_OUT = {"New", "New window", "Close window", "Shortcuts", "About Probe Studio", "Welcome"}
 _OF_COLLIDERS = {
     *("Cut", "Copy", "Paste", "Duplicate", "Delete", "Join or merge", "Hide or show", "Lock or unlock"),
     *("Rotate 90° clockwise", "Mirror left to right", "Type in Stand angle", "Type in Slope limit"),
@@ -51,6 +51,7 @@ def each_hold_up(scene: Scene) -> dict[str, float]:
 
     loader.compiled()  # A real start loads the kernels in the background, and this one has no such start.
     with open_window(_with_checks(scene)) as bench:
+        bench.studio.document.path = bench.window.home / "level.json"
         _audit(bench)
         for drawer in ("Findings", "Checks"):
             for name, act in _actions(bench):

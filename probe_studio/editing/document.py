@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from probe_studio.editing.backlog import Job, aside, is_large
 from probe_studio.editing.patches import Patch, difference, patched
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.world import World, updated_world
@@ -135,9 +136,10 @@ class Document:
         self.selection, self.revision = step.selection, step.revision
         self._tell()
 
-    def save(self, path: Path) -> None:
+    def saving(self, path: Path) -> Job[None]:
         """Raises SceneError on a failure, and then stays modified."""
-        save_scene(with_source_relative_to(self.committed, self.origin, path), path)
+        scene = with_source_relative_to(self.committed, self.origin, path)
+        yield from aside(lambda: save_scene(scene, path), slow=is_large(scene))
         self.path = path
         self._match_the_file()
 

@@ -17,7 +17,7 @@ from probe_studio.common.files import write_atomically
 from probe_studio.editing.document import Stamp
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import parse_scene
-from probe_studio.scene.writing import Written, scene_text
+from probe_studio.scene.writing import Written, as_bytes, scene_pieces
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -56,8 +56,9 @@ class Draft:
         if not self._lock.is_locked:
             self._lock.acquire()
         header = json.dumps({"path": path and str(path), "stamp": stamp})
-        text = scene_text(scene, self._written, pause=pause)
-        write_atomically(self.file, f"{header}\n{text}".encode("utf-8", "backslashreplace"))
+        write_atomically(
+            self.file, as_bytes([f"{header}\n", *scene_pieces(scene, self._written, pause=pause)])
+        )
 
     def read(self) -> Recovered:
         try:

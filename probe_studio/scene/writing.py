@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -21,15 +22,17 @@ class _Text(str):
     """JSON that is already text."""
 
 
+_GAP = _Text("\0")  # It stands for a collider. JSON escapes this character wherever a user's text has it.
+
 # The key is a collider's id and the format version. Holding the collider stops its id from being reused.
-Written = dict[tuple[int, int], tuple[Collider, _Text]]
+Written = dict[tuple[int, int], tuple[Collider, str]]
 
 
 def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
     """Write a scene file atomically. A failure raises `SceneError` and leaves any old file whole."""
     try:
         check_segment_count(sum(collider.segment_count for collider in scene.colliders))
-        data = scene_text(scene).encode("utf-8", "backslashreplace")
+        data = as_bytes(scene_pieces(scene, {}))
         if len(data) > MAX_FILE_BYTES:
             raise SceneError(f"it would be over the limit of {MAX_FILE_BYTES // 2**20} MB")
         write_atomically(Path(path), data)
@@ -51,28 +54,37 @@ def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:
     return replace(scene, source=scene.source | {"path": path})
 
 
-def scene_text(
-    scene: Scene, written: Written | None = None, version: int = 1, pause: Callable[[], None] = lambda: None
-) -> str:
-    """The file's text, in the oldest format version from `version` on that can hold the scene.
+def as_bytes(pieces: Iterable[str]) -> bytes:
+    """Other threads go on while bytes are joined, which they do not for text."""
+    return b"".join([piece.encode("utf-8", "backslashreplace") for piece in pieces])
+
+
+def scene_text(scene: Scene) -> str:
+    return "".join(scene_pieces(scene, {}))
+
+
+def scene_pieces(
+    scene: Scene, written: Written, version: int = 1, pause: Callable[[], None] = lambda: None
+) -> list[str]:
+    """The file's text in pieces, in the oldest format version from `version` on that can hold the scene.
 
     `written` is kept from one call to the next, so that only the colliders that changed are written anew.
     Before each of those, `pause` is called.
     """
 
-    def write(collider: Collider) -> tuple[Collider, _Text]:
+    def write(collider: Collider) -> tuple[Collider, str]:
         pause()
-        return collider, _Text(_json(COLLIDER.write(collider, version), "    "))
+        return collider, _json(COLLIDER.write(collider, version), "    ")
 
-    written = {} if written is None else written
     try:
         document = {"version": version} | SCENE.write(replace(scene, colliders=()), version)
         texts = [written.get((id(each), version)) or write(each) for each in scene.colliders]
     except NeedsLaterVersion:
-        return scene_text(scene, written, version + 1, pause)
+        return scene_pieces(scene, written, version + 1, pause)
     written.clear()
     written.update(((id(each[0]), version), each) for each in texts)
-    return _json(document | {"colliders": [text for _, text in texts]}, "") + "\n"
+    around = (_json(document | {"colliders": [_GAP] * len(texts)}, "") + "\n").split(_GAP)
+    return [*chain.from_iterable(zip(around, (text for _, text in texts), strict=False)), around[-1]]
 
 
 def _json(value: object, indent: str) -> str:

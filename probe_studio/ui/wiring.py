@@ -12,7 +12,7 @@ from probe_studio.ui.workbench import Workbench
 
 _CASCADE = 36  # Pixels of the old window that a new one leaves in sight.
 # Seconds. While another thread is busy, a frame waits this long each time that Qt calls Python.
-_THREAD_TURN = 0.0005
+_THREAD_TURN = 0.00005
 
 
 def build_ui(window: Window) -> Workbench:

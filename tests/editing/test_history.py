@@ -117,7 +117,7 @@ class Editing(RuleBasedStateMachine):
     @rule(reopen=st.booleans())
     def save(self, reopen):
         self.do(self.editor.finish_gesture)
-        self.document.save(self.path)
+        at_once(self.document.saving(self.path))
         self.saved = self.past[-1]
         assert load_scene(self.path) == self.document.scene
         if reopen:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene
+from probe_studio.editing.backlog import at_once
 from probe_studio.plugins import user_probe
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
@@ -38,7 +39,7 @@ def test_a_check_remembers_the_users_probe_and_waits_for_it(user, new_user, tmp_
     user.keys("F9")
     user.bench.playback.advance(5)
     user.keys("Ctrl+Shift+K")
-    user.document.save(saved := tmp_path / "a.json")
+    at_once(user.document.saving(saved := tmp_path / "a.json"))
     assert [each["probe"] for each in json.loads(saved.read_text())["checks"]] == ["Mine.py"] * 2
 
     later = new_user()

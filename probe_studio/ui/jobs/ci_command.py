@@ -11,7 +11,7 @@ from probe_studio.ui.state.studio import Studio
 
 
 def save_for_ci(studio: Studio, files: Files) -> None:
-    if files.save() and (path := studio.document.path):
+    if files.save_and_wait() and (path := studio.document.path):
         copy_line(
             studio, _command(studio, path), "Saved. The command for CI, from the scene's folder, is copied"
         )

@@ -13,6 +13,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.garbage import spare_the_collector
 from probe_studio.controllers.catalogue import controller_problems
+from probe_studio.editing.backlog import Job
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
 from probe_studio.probes.catalogue import probe_warnings
@@ -39,6 +40,7 @@ class Files(QObject):
         self._came_from: Path | None = None  # The level that the scene on show was imported from.
         self._unreadable: Stamp | None = None
         self.lessons = find_lessons()
+        self._has_saved = False
         self.watcher = QTimer(self, interval=_DISK_POLL)
         self.watcher.timeout.connect(self.follow_the_disk)
         self.watcher.start()
@@ -135,19 +137,33 @@ class Files(QObject):
         if index >= 0:
             self.open_lesson(index % len(self.lessons))
 
-    def save(self) -> bool:
+    def save(self) -> None:
+        """A large level is written in the background."""
+        if self._document.changed_on_disk():  # An earlier save of our own may be the cause.
+            self._studio.editor.backlog.finish()
         path = self._document.path
         if path is None:
-            return self.save_as()
+            self.save_as()
+            return
         if self._document.changed_on_disk() and path.exists():
             question = f"Another program has changed {path.name}. Save over its changes?"
             if asking.ask(self._window, question, "", "Save over") != "Save over":
-                return False
-        return self._save_to(path)
+                return
+        self._studio.editor.backlog.add("Save", self._saving(path))
 
-    def save_as(self) -> bool:
-        path = asking.file_to_save(self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"})
-        return path is not None and self._save_to(path)
+    def save_as(self) -> None:
+        if path := asking.file_to_save(
+            self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"}
+        ):
+            self._studio.editor.backlog.add("Save", self._saving(path))
+
+    def save_and_wait(self) -> bool:
+        """Has the scene been saved?"""
+        self._studio.editor.finish_gesture()
+        self._has_saved = False
+        self.save()
+        self._studio.editor.backlog.finish()
+        return self._has_saved
 
     def confirm_discard(self) -> bool:
         self._studio.editor.finish_gesture()
@@ -157,7 +173,7 @@ class Files(QObject):
         ):
             return True
         answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
-        return self.save() if answer == "Save" else answer == "Discard"
+        return self.save_and_wait() if answer == "Save" else answer == "Discard"
 
     def follow_the_disk(self) -> None:
         document, path = self._document, self._document.path
@@ -204,17 +220,17 @@ class Files(QObject):
             *(f"{path}: {each}" for each in probe_warnings(scene) + controller_problems(scene)),
         ]
 
-    def _save_to(self, path: Path) -> bool:
+    def _saving(self, path: Path) -> Job[None]:
         self._studio.editor.finish_gesture()
         try:
-            self._document.save(path)
+            yield from self._document.saving(path)
         except UserError as error:
             asking.show_error(
                 self._window, f"{error}\n\nYour edits are still here. Try Save As, in another place."
             )
-            return False
-        self._remember(path)
-        return True
+        else:
+            self._has_saved = True
+            self._remember(path)
 
     def _remember(self, path: Path) -> None:
         recent = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]

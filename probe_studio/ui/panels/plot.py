@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QHideEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
 
 from probe_studio.audit.ground_plot import FaultBand, Sample, find_fault_bands, sample_ground
@@ -69,6 +69,11 @@ class PlotPanel(Panel):
             self._sampled_from, self._sampled_world = scene.capsule.position, studio.document.world
             self._sampling = self._sample(probes, left, right)
             self._timer.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.busy:
+            self._timer.stop()
+            self._sampled = None
 
     def nearest(self, x: float) -> Sample | None:
         return min(self.samples, key=lambda sample: abs(sample.position.x - x), default=None)
