@@ -26,7 +26,8 @@ from probe_studio.ui.bars import ToolBar
 _COMMANDS = (
     "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Plot, Checks, Pin this pose as a check, Back out, "
     "Select all, Join or merge, Delete, Duplicate, Mirror left to right, Hide or show, Fit everything, "
-    "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out"
+    "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out, "
+    "Cut, Copy, Paste, Select next vertex, Add vertex, Split at vertex, Lock or unlock"
 )
 _NUMBERS = "0", "1", "0.3", "0.8", "2", "-1", "16", "45", "90", "100", "0.001", "1e9", "", "x"
 _LONGEST_WAIT = int(os.environ.get("MONKEY_PATIENCE", "300"))  # Milliseconds, for an audit and its fixes.

@@ -12,7 +12,7 @@ from tests.support.user import User
 def new_user(qtbot, tmp_path):
     yield lambda: User(qtbot, tmp_path / "home")
     for bench in list(open_benches):
-        bench.studio.choose_tool("select")
+        bench.studio.editor.finish_gesture()
         bench.studio.document.reset(Scene())
         bench.window.close()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -26,8 +26,12 @@ _TOOLS = (
 def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Studio) -> None:
     editor, document = studio.editor, studio.document
 
+    def or_soon(is_possible: Callable[[], object]) -> Callable[[], bool]:
+        """An edit that has yet to land may make it possible."""
+        return lambda: bool(is_possible() or editor.backlog.label)
+
     def on_selection(text: str, run: Callable[[], object], keys: str, tip: str = "") -> Command:
-        return Command(text, run, keys, tip, enabled=lambda: bool(document.selection.colliders))
+        return Command(text, run, keys, tip, enabled=or_soon(lambda: document.selection.colliders))
 
     def duplicate() -> None:
         step = 2 * grid_steps(studio.camera.pixel, studio.scene.units)[0]
@@ -51,14 +55,14 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             "&Undo",
             editor.undo,
             "Ctrl+Z",
-            enabled=lambda: document.undo_label is not None or editor.tool.busy or bool(editor.backlog.label),
+            enabled=or_soon(lambda: document.undo_label is not None or editor.tool.busy),
             title=lambda: f"&Undo {document.undo_label or ''}".rstrip(),
         ),
         Command(
             "&Redo",
             editor.redo,
             "Ctrl+Shift+Z Ctrl+Y",
-            enabled=lambda: document.redo_label is not None or bool(editor.backlog.label),
+            enabled=or_soon(lambda: document.redo_label is not None),
             title=lambda: f"&Redo {document.redo_label or ''}".rstrip(),
         ),
         None,

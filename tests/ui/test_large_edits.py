@@ -1,0 +1,207 @@
+"""In a large level an edit lands later. Here none lands until the test lets it, or the window waits."""
+
+import random
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QStatusBar
+from pytest import approx
+
+from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
+from probe_studio.editing import backlog
+from probe_studio.editing.selection import NOTHING, of_colliders, of_vertices
+from tests.support.building import solid
+from tests.support.user import slow_down
+
+KEYS = "Ctrl+A Ctrl+A N N Escape Ctrl+X Ctrl+C Ctrl+V Del A K J X Y Z H L Up Left Ctrl+Z Ctrl+Z Ctrl+Y"
+COUNT = 1100
+TILES = Scene(
+    [solid(f"tile {x}", (x, -1), (x + 1, -1), (x + 1, 0), (x, 0)) for x in range(COUNT)], Capsule((0.5, 0))
+)
+
+
+@pytest.fixture
+def land(user, qtbot, monkeypatch):
+    """It lets all that is under way land, by the window's own timer."""
+    held = [True]
+    slow_down(monkeypatch, lambda: held[0])
+    user.show(TILES)
+
+    def let_land():
+        held[0] = False
+        qtbot.waitUntil(lambda: not user.studio.editor.backlog.label)
+        held[0] = True
+
+    return let_land
+
+
+def hint(user):
+    return user.window.findChild(QStatusBar).hint.text()
+
+
+def ground_under(user, x):
+    hit = user.document.world.raycast((x, 1000), (0, -1))
+    return hit and (hit.collider.name, hit.point.y)
+
+
+def test_the_window_goes_on_and_says_what_it_is_working_on(user, land):
+    user.keys("Ctrl+A", "X")
+    user.wheel((0, 0), 1)
+    user.keys("T", "V", "F5")
+    assert (user.scene, user.studio.camera.scale, user.panes.open_drawer) == (TILES, 125, "Plot")
+    assert (hint(user), user.canvas.cursor().shape()) == ("Working on: Mirror…", Qt.BusyCursor)
+    land()
+    assert ground_under(user, 0.5) == (f"tile {COUNT - 1}", 0)
+    assert "Working" not in hint(user)
+    assert user.canvas.cursor().shape() != Qt.BusyCursor
+
+
+def test_commands_that_come_meanwhile_are_done_in_their_order(user, land):
+    user.studio.editor.select(of_colliders([0]))
+    user.keys("Ctrl+X", "Ctrl+V", "Ctrl+A", "X", "Y", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Escape")
+    assert user.scene == TILES
+    land()
+    assert [each.name for each in user.scene.colliders] == [f"tile {x}" for x in (*range(1, COUNT), 0)]
+    assert ground_under(user, COUNT - 0.5) == ("tile 0", 0)
+    assert (user.document.redo_label, user.document.selection) == ("Mirror", NOTHING)
+
+
+def test_a_copy_changes_nothing_and_the_window_still_stops_saying_that_it_is_busy(user, land):
+    user.keys("Ctrl+A", "Ctrl+C")
+    assert hint(user) == "Working on: Copy…"
+    land()
+    assert QApplication.clipboard().text().count('"closed": true') == COUNT
+    assert "Working" not in hint(user)
+
+
+def test_an_edit_that_fails_says_why_and_those_after_it_are_done(user, land):
+    user.studio.editor.select(of_colliders([0, 2]))
+    user.keys("J", "Del")
+    land()
+    assert "must overlap or share an edge" in user.notice
+    assert (ground_under(user, 0.5), ground_under(user, 1.5)) == (None, ("tile 1", 0))
+
+
+def test_what_is_typed_stays_in_its_field_and_is_one_undo_step(user, land):
+    user.keys("Ctrl+A")
+    user.fill("Stand angle", "45", end="Tab")
+    user.type("30")
+    user.keys("Return")
+    user.studio.refresh()
+    assert [user.control(name).text() for name in ("Stand angle", "Slope limit")] == ["45", "30"]
+    land()
+    assert {(each.stand_angle, each.slope_limit) for each in user.scene.colliders} == {(45, 30)}
+    user.keys("Ctrl+Z")
+    land()
+    assert {(each.stand_angle, each.slope_limit) for each in user.scene.colliders} == {(45, 80)}
+    user.keys("Ctrl+Z")
+    land()
+    assert (user.scene, user.document.undo_label) == (TILES, None)
+
+
+@pytest.mark.parametrize(("text", "end"), [("45", "Escape"), ("450", "Return")])
+def test_typing_that_is_given_up_or_refused_leaves_no_trace(user, land, text, end):
+    user.keys("Ctrl+A")
+    user.fill("Stand angle", text, end)
+    land()
+    assert (user.scene, user.document.undo_label, user.control("Stand angle").text()) == (TILES, None, "80")
+    assert ("from 0 to 90" in user.notice) == (end == "Return")
+
+
+def test_typing_for_a_vertex_that_is_being_deleted_changes_no_other(user, land):
+    user.studio.editor.select(of_vertices([(5, 0)]))
+    user.keys("Del")
+    user.fill("Vertex x", "9")
+    land()
+    assert user.points[5] == [[6, -1], [6, 0], [5, 0]]
+    assert user.document.undo_label == "Delete"
+
+
+def test_a_held_key_moves_the_selection_no_further_than_the_window_keeps_up(user, land):
+    user.keys("Ctrl+A", "Shift+Up")
+    land()
+    step = ground_under(user, 0.5)[1]
+    for _ in range(20):
+        QApplication.sendEvent(user.canvas, QKeyEvent(QEvent.KeyPress, Qt.Key_Up, Qt.ShiftModifier, "", True))
+    land()
+    assert step > 0
+    assert ground_under(user, 0.5)[1] == approx(2 * step)
+
+
+def test_a_click_picks_from_the_level_as_the_edit_leaves_it(user, land):
+    user.studio.editor.select(of_colliders([0]))
+    user.keys("Del")
+    user.click((2.5, -0.5))
+    assert [user.scene.colliders[index].name for index in user.document.selection.colliders] == ["tile 2"]
+
+
+def test_a_row_of_the_list_is_not_chosen_while_the_rows_are_about_to_change(user, land):
+    user.keys("Ctrl+A", "Del", "Ctrl+L")
+    user.panes.colliders.content.table.selectRow(COUNT - 1)
+    land()
+    assert (user.scene.colliders, user.document.selection) == ((), NOTHING)
+
+
+def test_a_move_of_the_body_waits_for_the_edit_and_keeps_it(user, land):
+    user.studio.editor.select(of_colliders([0]))
+    user.keys("Del")
+    user.studio.pose(Vec2(3, 2))
+    assert (len(user.scene.colliders), user.scene.capsule.position) == (COUNT - 1, (3, 2))
+
+
+def test_saving_takes_in_the_edits_before_it_and_not_those_after(user, land, tmp_path):
+    save_scene(TILES, path := tmp_path / "tiles.json")
+    user.bench.files.open(path)
+    user.studio.editor.select(of_colliders([0]))
+    user.keys("Del", "Ctrl+S", "Ctrl+A", "Del")
+    land()
+    assert load_scene(path).colliders == TILES.colliders[1:]
+    assert (user.scene.colliders, user.document.modified) == ((), True)
+
+
+def test_our_own_save_is_not_taken_for_another_programs(user, land, tmp_path, qtbot):
+    save_scene(TILES, path := tmp_path / "tiles.json")
+    user.bench.files.open(path)
+    user.studio.pose(Vec2(3, 2))
+    with user.answering():
+        user.keys("Ctrl+S")
+        qtbot.waitUntil(user.document.changed_on_disk)
+        user.bench.files.follow_the_disk()
+        user.keys("Ctrl+S")
+        land()
+    assert (user.document.undo_label, user.document.modified) == ("Move body", False)
+
+
+def test_closing_asks_about_an_edit_that_has_not_landed(user, land, tmp_path):
+    user.studio.editor.select(of_colliders([0]))
+    user.keys("Del")
+    with user.answering("Save", tmp_path / "tiles.json"):
+        user.window.close()
+    assert load_scene(tmp_path / "tiles.json").colliders == TILES.colliders[1:]
+
+
+def after_random_keys(user, seed):
+    """The scene, the selection and every state that can be gone back to."""
+    chance, document = random.Random(seed), user.document
+    user.show(Scene(TILES.colliders[:3], TILES.capsule))
+    user.wheel((0, 0), -9)  # A paste that is out of sight would change the zoom, and so the arrows' step.
+    user.studio.editor.select_all()
+    user.keys("Ctrl+C", *chance.choices(KEYS.split(), k=150))
+    user.studio.editor.finish_gesture()
+    states = [document.selection, user.scene]
+    while document.undo_label:
+        states.append(document.undo_label)
+        user.keys("Ctrl+Z")
+        user.studio.editor.finish_gesture()
+        states.append(user.scene)
+    return states
+
+
+@pytest.mark.parametrize("seed", range(3, 6))
+def test_keys_do_the_same_whether_their_edits_land_at_once_or_late(user, monkeypatch, seed):
+    at_once, chance = after_random_keys(user, seed), random.Random(seed)
+    slow_down(monkeypatch, lambda: chance.random() < 0.9)
+    monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1)
+    assert len(at_once) > 10
+    assert after_random_keys(user, seed) == at_once
