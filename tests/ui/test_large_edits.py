@@ -133,6 +133,7 @@ def test_a_click_picks_from_the_level_as_the_edit_leaves_it(user, land):
     user.studio.editor.select(of_colliders([0]))
     user.keys("Del")
     user.click((2.5, -0.5))
+    land()
     assert [user.scene.colliders[index].name for index in user.document.selection.colliders] == ["tile 2"]
 
 
@@ -171,6 +172,18 @@ def test_our_own_save_is_not_taken_for_another_programs(user, land, tmp_path, qt
         user.keys("Ctrl+S")
         land()
     assert (user.document.undo_label, user.document.modified) == ("Move body", False)
+
+
+def test_an_edit_that_has_not_landed_counts_as_unsaved_when_the_file_changes(user, land, tmp_path):
+    save_scene(TILES, path := tmp_path / "tiles.json")
+    user.bench.files.open(path)
+    user.keys("Ctrl+A", "Del")
+    save_scene(Scene(TILES.colliders[:5]), path)
+    with user.answering("Keep mine"):
+        user.bench.files.follow_the_disk()
+        land()
+        user.bench.files.follow_the_disk()
+    assert user.scene.colliders == ()
 
 
 def test_closing_asks_about_an_edit_that_has_not_landed(user, land, tmp_path):

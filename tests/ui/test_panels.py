@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from pytest import approx
 
 from probe_studio import Capsule, Scene
+from probe_studio.editing.selection import of_colliders
 from probe_studio.ui.bars import ToolBar
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.layers import LAYERS, legend_boxes, listed_layers
@@ -284,3 +285,11 @@ def test_the_toolbar_drops_captions_before_buttons_and_takes_them_back(user, qtb
         user.window.resize(width, 600)
         qtbot.waitUntil(lambda width=width: toolbar.width() == width and last.isVisible())
     assert first.toolButtonStyle() == last.toolButtonStyle() == Qt.ToolButtonTextBesideIcon
+
+
+def test_a_fault_in_a_panel_that_is_being_shown_is_reported_and_crashes_nothing(user, qtbot):
+    user.keys("Ctrl+A", "Escape")
+    with qtbot.captureExceptions() as raised:
+        user.document.select(of_colliders([99]))  # There is no such collider.
+    user.studio.editor.escape()
+    assert {kind for kind, *_ in raised} == {IndexError}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -36,15 +36,17 @@ _SHAPE_NODE = re.compile(r"/Collision(Shape|Polygon)[23]D$")
 class Panel(QWidget):
     """A part of the window that follows the studio while it can be seen."""
 
-    follows_every_frame = (
-        False  # With each frame of a drag or of play. The others follow as fast as one can read.
-    )
+    # With each frame of a drag or of play. The others follow as fast as one can read.
+    follows_every_frame = False
+    # An exception in a slot is reported, but one in `showEvent` can crash PySide.
+    _came_into_sight = Signal()
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.studio = studio
         self.setObjectName("panel")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._came_into_sight.connect(self.refresh)
         (studio.changed.connect if self.follows_every_frame else studio.changed_throttled.connect)(
             self.refresh_if_seen
         )
@@ -57,7 +59,7 @@ class Panel(QWidget):
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        self._came_into_sight.emit()
 
 
 class IconButton(QToolButton):

@@ -91,6 +91,7 @@ class ChecksPanel(Panel):
         studio.changed.connect(self._follow_if_seen)
         self._listed: object = None
         self._marked: list[str] = []  # The outcome that each row shows.
+        self._marked_in = studio.theme
         self._index = 0  # Of the chosen check.
         self.table = table("Checks", _COLUMNS)
         self.table.setItemDelegate(_WrappedCells(self.table))
@@ -210,7 +211,7 @@ class ChecksPanel(Panel):
     def _list(self, statuses: list[Status]) -> None:
         """Rewriting hundreds of rows is slow, so it is done only when more than their results has changed."""
         units = self.studio.scene.units
-        listed = [(each.check, _probe_text(each)) for each in statuses], units, self.studio.theme
+        listed = [(each.check, _probe_text(each)) for each in statuses], units
         if listed != self._listed:
             self._listed, self._marked = listed, [""] * len(statuses)
             cells = [
@@ -224,6 +225,8 @@ class ChecksPanel(Panel):
                     item.setToolTip(0, "")
 
     def _mark(self, outcomes: list[str]) -> None:
+        if self._marked_in != self.studio.theme:
+            self._marked_in, self._marked = self.studio.theme, [""] * len(outcomes)
         marks = {name: (text, self.studio.theme.colour(role)) for name, (text, role) in _MARKS.items()}
         # A mark never changes a row's height, and the view would measure each row that it heard of.
         with QSignalBlocker(self.table), QSignalBlocker(self.table.model()):
