@@ -134,6 +134,7 @@ class Panes(QSplitter):
         names = _titles(self.drawer)
         if name in names:
             self.drawer.setCurrentIndex(names.index(name))
+            self.checks.build_soon(lambda: self._studio.interactive)  # It is the slowest to build.
         self._studio.hold_the_zoom()
         self.drawer.setVisible(name in names)
         self._studio.refresh()

@@ -1,6 +1,6 @@
 """The parts of one window, and how they are connected."""
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication
 
@@ -82,6 +82,9 @@ class Workbench(QObject):
             bench.refresh_theme()
 
     def refresh_theme(self) -> None:
+        """Restyling every widget is slow, so the window takes any waiting input before it is painted."""
+        self.window.setUpdatesEnabled(False)
+        QTimer.singleShot(0, self, lambda: self.window.setUpdatesEnabled(True))
         apply_theme(theme := theme_named(self.theme_choice))
         self.studio.set_theme(theme)
 
