@@ -83,8 +83,12 @@ class Document:
         self._committed_world = world
         return world
 
+    def has_the_world_of(self, scene: Scene) -> bool:
+        previewed = self._preview_world and self._preview_world.geometry.colliders
+        return scene.colliders is self.committed.colliders or scene.colliders is previewed
+
     def expect(self, world: World) -> None:
-        """Takes the world of a scene that is about to be committed, which was made elsewhere."""
+        """Takes the world of a scene that is about to be shown, which was made elsewhere."""
         self._preview_world = world
 
     def select(self, selection: Selection) -> None:

@@ -124,9 +124,9 @@ class Editor:
         return result
 
     def preparing(self, scene: Scene) -> Job[None]:
-        """Makes the world of a scene that is about to be committed, where that would be slow."""
+        """Makes the world of a scene that is about to be shown, where that would be slow."""
         document = self.document
-        if scene.colliders is not document.committed.colliders and is_large(scene):
+        if not document.has_the_world_of(scene) and is_large(scene):
             making = partial(updated_world, document.committed_world, scene)
             document.expect((yield from self.working_out(making, slow=True)))
 

@@ -5,7 +5,8 @@ import random
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QStatusBar
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit, QStatusBar
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
@@ -127,6 +128,23 @@ def test_a_held_key_moves_the_selection_no_further_than_the_window_keeps_up(user
     land()
     assert step > 0
     assert ground_under(user, 0.5)[1] == approx(2 * step)
+
+
+@pytest.mark.parametrize(
+    ("typed", "end", "ground"),
+    [("180", Qt.Key_Return, "tile 2"), ("180", Qt.Key_Escape, "tile 0"), ("x", Qt.Key_Return, "tile 0")],
+)
+def test_a_dialog_may_be_closed_before_its_preview_is_ready(user, land, typed, end, ground):
+    def answer(dialog):
+        QTest.keyClicks(dialog.findChild(QLineEdit), typed)
+        QTest.keyClick(dialog, end)
+
+    user.studio.editor.select(of_colliders([0, 1, 2]))
+    with user.answering(answer):
+        user.choose("Rotate")
+    land()
+    assert (ground_under(user, 0.5), user.scene) == ((ground, 0), user.document.committed)
+    assert bool(user.notice) == (typed == "x")
 
 
 def test_a_click_picks_from_the_level_as_the_edit_leaves_it(user, land):

@@ -1,6 +1,7 @@
 """Dialogs that make an edit from a few numbers, and show it on the canvas as they are typed."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import (
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import pasting, shapes, transforms
+from probe_studio.editing.backlog import Job
 from probe_studio.editing.editor import check_editable
 from probe_studio.editing.snapping import grid_steps, rounded
 from probe_studio.editing.structure import Edited, added, drawn
@@ -28,12 +30,17 @@ from probe_studio.ui.state.studio import Studio
 _EXAMPLES = "(0, 0), (2, 0), (2.26, 3)\n\nor JSON, new Vector2(…), PackedVector2Array(…), WKT, or two columns"
 
 
+Make = Callable[[Scene], Edited]
+
+
 class PreviewDialog(QDialog):
     def __init__(self, parent: QWidget, studio: Studio, title: str) -> None:
         super().__init__(parent)
         self._studio = studio
         studio.editor.finish_gesture()
-        self._make: Callable[[Scene], Edited] = lambda scene: (scene, studio.document.selection)
+        self._read: Callable[[], Make] = lambda: lambda scene: (scene, studio.document.selection)
+        self._made: Edited | UserError = UserError("nothing has been typed")
+        self._unshown = 0  # The number of changes that have been typed, and are not yet previewed.
         self.setWindowTitle(title)
         self.form, self._problem = QFormLayout(), label(style="fault", wrap=True)
         self._buttons = QDialogButtonBox(
@@ -61,24 +68,49 @@ class PreviewDialog(QDialog):
         return box.isChecked
 
     def preview(self) -> None:
-        document, problem = self._studio.document, ""
+        self._unshown += 1
+        self._show_the_problem("")
+        self._studio.editor.backlog.add(self.windowTitle(), self._previewing())
+
+    def run(self, read: Callable[[], Make], then: Callable[[], object] = lambda: None) -> None:
+        """`read` gives the edit that the fields ask for. `then` follows one that has been made."""
+        self._read, revision = read, self._studio.document.revision
+        self.preview()
+        accepted = bool(self.exec())
+        if self._studio.document.revision != revision:  # Reloading a user's file may have edited the scene.
+            self.preview()
+        self._studio.editor.backlog.then(lambda: self._end(then, accepted=accepted))
+
+    def _previewing(self) -> Job[None]:
+        editor, document = self._studio.editor, self._studio.document
+        self._unshown -= 1
+        if self._unshown:
+            return
         try:
-            document.preview(self._make(document.committed)[0])
+            made = yield from editor.working_out(partial(self._read(), document.committed))
         except UserError as error:
+            self._made = error
             document.clear_preview()
-            problem = as_a_sentence(error)
+            self._show_the_problem("" if self._unshown else as_a_sentence(error))
+        else:
+            yield from editor.preparing(made[0])
+            self._made = made
+            document.preview(made[0])
+
+    def _show_the_problem(self, problem: str) -> None:
         self._problem.setText(problem)
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not problem)
 
-    def run(self, make: Callable[[Scene], Edited]) -> bool:
-        self._make = make
-        self.preview()
-        accepted = bool(self.exec())
+    def _end(self, then: Callable[[], object], *, accepted: bool) -> None:
+        made = self._made
         self._studio.document.clear_preview()
-        if accepted:
-            self._studio.editor.try_edit(self.windowTitle(), lambda scene, _: make(scene))
+        if isinstance(made, UserError):
+            if accepted:  # It was accepted before its preview had shown the problem.
+                self._studio.tell(as_a_sentence(made))
+        elif accepted:
+            self._studio.editor.try_edit(self.windowTitle(), lambda *_: made)
+            then()
         self.deleteLater()
-        return accepted
 
 
 def insert_stairs(parent: QWidget, studio: Studio) -> None:
@@ -87,13 +119,12 @@ def insert_stairs(parent: QWidget, studio: Studio) -> None:
     sizes = {"Steps": 5, f"Rise ({unit})": 0.25 * scale, f"Run ({unit})": 0.5 * scale}
     numbers, solid = dialog.numbers(sizes | {"Foot x": x, "Foot y": y}), dialog.flag("Solid")
 
-    def make(scene: Scene) -> Edited:
+    def read() -> Make:
         steps, rise, run, x, y = numbers()
-        return drawn(
-            scene, [shapes.stairs(units.world_from_game((x, y)), steps, rise / scale, run / scale, solid())]
-        )
+        stairs = shapes.stairs(units.world_from_game((x, y)), steps, rise / scale, run / scale, solid())
+        return lambda scene: drawn(scene, [stairs])
 
-    dialog.run(make)
+    dialog.run(read)
 
 
 def insert_arc(parent: QWidget, studio: Studio) -> None:
@@ -102,40 +133,38 @@ def insert_arc(parent: QWidget, studio: Studio) -> None:
     sizes = {f"Radius ({units.symbol})": 2 * scale, "From (°)": 0, "To (°)": 180, "Segments": 16}
     numbers, solid = dialog.numbers(sizes | {"Centre x": x, "Centre y": y}), dialog.flag("Solid")
 
-    def make(scene: Scene) -> Edited:
+    def read() -> Make:
         radius, start, end, segments, x, y = numbers()
-        return drawn(
-            scene, [shapes.arc(units.world_from_game((x, y)), radius / scale, start, end, segments, solid())]
-        )
+        arc = shapes.arc(units.world_from_game((x, y)), radius / scale, start, end, segments, solid())
+        return lambda scene: drawn(scene, [arc])
 
-    dialog.run(make)
+    dialog.run(read)
 
 
-def insert_points(parent: QWidget, studio: Studio) -> bool:
+def insert_points(parent: QWidget, studio: Studio, then: Callable[[], object]) -> None:
     dialog, text = PreviewDialog(parent, studio, "Insert points"), QPlainTextEdit(placeholderText=_EXAMPLES)
     text.setAccessibleName("Points")
     text.setTabChangesFocus(True)
     text.textChanged.connect(dialog.preview)
     dialog.form.addRow(text)
 
-    def make(scene: Scene) -> Edited:
-        typed = text.toPlainText()
+    def make(typed: str, scene: Scene) -> Edited:
         angles = common_angles(scene.colliders)
         return added(scene, pasting.colliders_from(typed, scene.units, **angles) if typed.strip() else [])
 
-    return dialog.run(make)
+    dialog.run(lambda: partial(make, text.toPlainText()), then)
 
 
 def rotate_by(parent: QWidget, studio: Studio) -> None:
     dialog, selection = PreviewDialog(parent, studio, "Rotate"), studio.document.selection
     numbers = dialog.numbers({"Degrees anticlockwise": 90})
 
-    def make(scene: Scene) -> Edited:
+    def make(degrees: float, scene: Scene) -> Edited:
         check_editable(scene, selection)
         pivot = transforms.selection_centre(scene, selection)
-        return transforms.rotated(scene, selection, numbers()[0], pivot), selection
+        return transforms.rotated(scene, selection, degrees, pivot), selection
 
-    dialog.run(make)
+    dialog.run(lambda: partial(make, numbers()[0]))
 
 
 def _middle_of_the_view(studio: Studio) -> Vec2:

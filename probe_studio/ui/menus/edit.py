@@ -125,8 +125,7 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
         workspace.resting = not workspace.resting
 
     def insert_points() -> None:
-        if inserting.insert_points(window, studio):
-            sharing.bring_the_selection_into_view(studio)
+        inserting.insert_points(window, studio, lambda: sharing.bring_the_selection_into_view(studio))
 
     commands.add(
         menu,
