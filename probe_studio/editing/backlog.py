@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.scene.model import Scene
@@ -45,25 +45,43 @@ def at_once(job: Job[None]) -> None:
             work = job.send(work)
 
 
+class _Entry(NamedTuple):
+    label: str
+    job: Job[None]
+    source: object = None
+
+
 class Backlog:
     """With `on_wait`, a job may be left unfinished. It is then called, and `resume` must follow it."""
 
     def __init__(self, on_wait: Callable[[], None] | None = None) -> None:
         self._on_wait = on_wait
-        self._jobs: deque[tuple[str, Job[None]]] = deque()
-        self._work: Future[Any] | None = None  # That of the first job.
+        self._waiting: deque[_Entry] = deque()
+        self._begun: _Entry | None = None
+        self._work: Future[Any] | None = None  # That of the job that has begun.
         self._advancing = False
-        self._nested = 0  # The number of jobs that the running one has added.
+        self._nested = 0  # The number of waiting jobs that the begun one has added.
 
     @property
     def label(self) -> str:
         """That of the job that is waiting for its work, if one is."""
-        return self._jobs[0][0] if self._work else ""
+        return self._begun.label if self._begun and self._work else ""
 
-    def add(self, label: str, job: Job[None]) -> None:
-        """A job that another one adds is part of that one, so it goes before those that are waiting."""
-        self._jobs.insert(self._nested if self._advancing else len(self._jobs), (label, job))
-        self._nested += 1
+    def holds(self, source: object) -> bool:
+        """Is a job from that source unfinished?"""
+        return any(each and each.source is source for each in (self._begun, *self._waiting))
+
+    def add(self, label: str, job: Job[None], source: object = None, *, replacing: bool = False) -> None:
+        """With `replacing`, it takes the place of the last job, if that has its source and has not begun.
+
+        A job that another one adds is part of that one, so it goes before those that are waiting.
+        """
+        if replacing and self._waiting and self._waiting[-1].source is source:
+            self._waiting.pop()
+        self._waiting.insert(
+            self._nested if self._advancing else len(self._waiting), _Entry(label, job, source)
+        )
+        self._nested += self._advancing
         if not self._work:
             self._advance(_PATIENCE if self._on_wait else None)
 
@@ -88,23 +106,27 @@ class Backlog:
             return
         self._advancing, start = True, time.perf_counter()
         try:
-            while self._jobs:
+            while self._begun or self._waiting:
                 left = patience and max(start + patience - time.perf_counter(), 0.0)
                 if self._work and not wait([self._work], left).done:
                     return
                 self._step()
         finally:
             self._advancing = False
-            if self._jobs and self._on_wait:
+            if (self._begun or self._waiting) and self._on_wait:
                 self._on_wait()
 
     def _step(self) -> None:
-        """Runs the first job up to its next slow work. One that raises is dropped."""
-        entry, done, self._work = self._jobs.popleft(), self._work, None
-        self._nested = 0
-        with suppress(StopIteration):
-            work = entry[1].send(done.result) if done else next(entry[1])
-            self._jobs.appendleft(entry)
-            thread = ThreadPoolExecutor(1)
-            self._work = thread.submit(work)
-            thread.shutdown(wait=False)
+        """Runs a job up to its next slow work. One that raises is dropped."""
+        if not self._begun:
+            self._begun, self._nested = self._waiting.popleft(), 0
+        job, done, self._work = self._begun.job, self._work, None
+        try:
+            with suppress(StopIteration):
+                work = job.send(done.result) if done else next(job)
+                thread = ThreadPoolExecutor(1)
+                self._work = thread.submit(work)
+                thread.shutdown(wait=False)
+        finally:
+            if not self._work:
+                self._begun = None

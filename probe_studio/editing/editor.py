@@ -20,6 +20,7 @@ from probe_studio.scene.model import Scene, common_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 _LONG_TEXT = 100_000  # Characters.
+_HISTORY = object()  # The source of an undo or a redo in the backlog.
 
 T = TypeVar("T")
 Edit = Callable[[Scene, Selection], Scene | Edited]
@@ -79,11 +80,16 @@ class Editor:
         if self.tool.busy:
             self.tool.undo_step()
         else:
-            self.backlog.add("Undo", self._travelling(back=True))
+            self.backlog.add("Undo", self._travelling(back=True), _HISTORY)
 
     def redo(self) -> None:
         if not self.tool.busy:
-            self.backlog.add("Redo", self._travelling(back=False))
+            self.backlog.add("Redo", self._travelling(back=False), _HISTORY)
+
+    @property
+    def is_about_to_travel(self) -> bool:
+        """Has an undo or a redo yet to land? It may change anything in the scene."""
+        return bool(self.backlog.label) and self.backlog.holds(_HISTORY)
 
     def _travelling(self, *, back: bool) -> Job[None]:
         self._let_go()

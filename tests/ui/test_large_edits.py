@@ -12,6 +12,7 @@ from pytest import approx
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
 from probe_studio.editing import backlog
 from probe_studio.editing.selection import NOTHING, of_colliders, of_vertices
+from probe_studio.ui.dialogs import asking
 from tests.support.building import solid
 from tests.support.user import slow_down
 
@@ -110,13 +111,37 @@ def test_typing_that_is_given_up_or_refused_leaves_no_trace(user, land, text, en
     assert ("from 0 to 90" in user.notice) == (end == "Return")
 
 
-def test_typing_for_a_vertex_that_is_being_deleted_changes_no_other(user, land):
+@pytest.mark.parametrize(("text", "end"), [("30", "Escape"), ("450", "Return")])
+def test_a_confirmed_value_outlasts_later_typing_that_comes_to_nothing(user, land, text, end):
+    user.keys("Ctrl+A")
+    user.fill("Stand angle", "45")
+    user.fill("Stand angle", text, end)
+    land()
+    assert {each.stand_angle for each in user.scene.colliders} == {45}
+
+
+@pytest.mark.parametrize("clicks", [1, 2, 3])
+def test_each_click_switches_a_flag(user, land, clicks):
+    user.keys("Ctrl+A")
+    for _ in range(clicks):
+        user.control("One-way").click()
+    land()
+    assert (
+        {each.one_way for each in user.scene.colliders}
+        == {user.control("One-way").isChecked()}
+        == {clicks != 2}
+    )
+
+
+@pytest.mark.parametrize("end", ["Return", "Escape"])
+def test_typing_for_a_vertex_that_is_being_deleted_changes_no_other(user, land, end):
     user.studio.editor.select(of_vertices([(5, 0)]))
     user.keys("Del")
-    user.fill("Vertex x", "9")
+    user.fill("Vertex x", "9", end)
     land()
     assert user.points[5] == [[6, -1], [6, 0], [5, 0]]
     assert user.document.undo_label == "Delete"
+    assert "Vertex x was not changed" in user.notice
 
 
 def test_a_held_key_moves_the_selection_no_further_than_the_window_keeps_up(user, land):
@@ -160,6 +185,46 @@ def test_a_row_of_the_list_is_not_chosen_while_the_rows_are_about_to_change(user
     user.panes.colliders.content.table.selectRow(COUNT - 1)
     land()
     assert (user.scene.colliders, user.document.selection) == ((), NOTHING)
+    assert "that click did nothing" in user.notice
+
+
+def test_a_row_that_is_chosen_meanwhile_is_the_one_that_the_next_key_acts_on(user, land):
+    user.studio.editor.select(of_colliders([0]))
+    user.keys("X", "Ctrl+L")
+    table = user.panes.colliders.content.table
+    QTest.mouseClick(
+        table.viewport(), Qt.LeftButton, pos=table.visualRect(table.model().index(5, 0)).center()
+    )
+    user.choose("Delete")
+    land()
+    assert (ground_under(user, 0.5), ground_under(user, 5.5)) == (("tile 0", 0), None)
+
+
+def test_a_check_cannot_be_changed_while_an_undo_may_move_it(user, land):
+    user.choose("Pin this pose as a check")
+    user.choose("Undo")
+    assert not user.control("Check name").isEnabled()
+    user.choose("Redo")
+    land()
+    assert user.control("Check name").isEnabled()
+
+
+def test_a_paste_has_what_another_window_was_still_copying(user, land, new_user):
+    other = new_user()
+    other.show(Scene())
+    user.choose("Select all")
+    user.choose("Copy")
+    other.choose("Paste")
+    other.studio.editor.finish_gesture()
+    assert other.scene.colliders == TILES.colliders
+
+
+def test_play_starts_from_where_the_edits_leave_the_body(user, land):
+    user.keys("Ctrl+A", "Shift+Up", "Shift+Up")
+    user.choose("Play")
+    user.bench.playback.pause()
+    assert user.bench.playback.timeline_run.recording.start.position.y == approx(ground_under(user, 0.5)[1])
+    assert ground_under(user, 0.5)[1] > 0
 
 
 def test_a_move_of_the_body_waits_for_the_edit_and_keeps_it(user, land):
@@ -177,6 +242,38 @@ def test_saving_takes_in_the_edits_before_it_and_not_those_after(user, land, tmp
     land()
     assert load_scene(path).colliders == TILES.colliders[1:]
     assert (user.scene.colliders, user.document.modified) == ((), True)
+
+
+def test_a_save_has_what_was_typed_before_it(user, land, tmp_path):
+    save_scene(TILES, path := tmp_path / "tiles.json")
+    user.bench.files.open(path)
+    user.keys("Ctrl+A")
+    user.fill("Stand angle", "45", "Ctrl+S")
+    user.fill("Stand angle", "30")
+    land()
+    assert {each.stand_angle for each in load_scene(path).colliders} == {45}
+
+
+def test_a_save_just_after_save_as_goes_to_the_new_file(user, land, tmp_path, monkeypatch):
+    save_scene(TILES, old := tmp_path / "old.json")
+    user.bench.files.open(old)
+    user.studio.pose(Vec2(3, 2))
+    monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / "new.json")
+    user.choose("Save as")
+    user.keys("Ctrl+S")
+    land()
+    assert (user.document.path.name, load_scene(old)) == ("new.json", TILES)
+
+
+def test_a_save_that_has_waited_asks_about_a_change_to_the_file_meanwhile(user, land, tmp_path):
+    save_scene(TILES, path := tmp_path / "tiles.json")
+    user.bench.files.open(path)
+    user.bench.files.watcher.stop()
+    user.keys("Ctrl+A", "X", "Ctrl+S")
+    save_scene(Scene(name="theirs"), path)
+    with user.answering("Cancel"):
+        land()
+    assert load_scene(path).name == "theirs"
 
 
 def test_our_own_save_is_not_taken_for_another_programs(user, land, tmp_path, qtbot):

@@ -13,6 +13,7 @@ from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import around
 from probe_studio.ui.state.studio import Studio
+from probe_studio.ui.workbench import open_benches
 
 _DENSITY = 2.0  # Sharp on any screen that it is pasted to.
 
@@ -39,6 +40,8 @@ def cut_selection(studio: Studio) -> None:
 
 def paste(studio: Studio) -> None:
     def job() -> Job[None]:
+        for bench in open_benches:  # Another window may still be copying.
+            bench.studio.editor.backlog.finish()
         try:
             yield from studio.editor.pasting(QGuiApplication.clipboard().text())
         except UserError as error:

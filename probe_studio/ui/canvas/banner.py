@@ -85,6 +85,7 @@ class Banner(QWidget):
 
     def _follow_the_suggestion(self) -> None:
         studio, lesson, before = self._studio, self._files.lesson, self._before_trying
+        studio.editor.finish_gesture()
         if lesson is None:
             self._files.open_lesson(0)
         elif before:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
-from probe_studio.editing.backlog import Job, at_once
+from probe_studio.editing.backlog import Job
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.selection import Selection
 from probe_studio.editing.typed_numbers import number_text, typed_number
@@ -32,7 +32,6 @@ class TextField(QLineEdit):
         self._studio, self._read, self._write = studio, read, write
         self._label = f"Set {name.lower()}"
         self._edit = LiveEdit(studio.editor, self._label)
-        self._unwritten = 0  # The number of changes that have been typed, and have not landed.
         self._refusal = ""
         self.setAccessibleName(name)
         self.setMinimumWidth(48)
@@ -49,34 +48,31 @@ class TextField(QLineEdit):
                 self.setCursorPosition(0)
 
     def take(self, text: str) -> None:
-        self._unwritten += 1
-        self._run(self._taking(text, self._studio.document.selection))
+        self._run(self._taking(text, self._studio.document.selection), is_typing=True)
 
     @property
     def _is_being_typed_in(self) -> bool:
-        return self._unwritten > 0 or self._edit.under_way
+        return self._studio.editor.backlog.holds(self) or self._edit.under_way
 
-    def _run(self, job: Job[None]) -> None:
+    def _run(self, job: Job[None], *, is_typing: bool) -> None:
         backlog = self._studio.editor.backlog
-        if self.edits_colliders:
-            backlog.add(self._label, job)
-        else:
+        backlog.add(self._label, job, self if is_typing else None, replacing=is_typing)
+        if not self.edits_colliders:
             backlog.finish()
-            at_once(job)
 
     def _taking(self, text: str, typed_for: Selection) -> Job[None]:
+        if self.edits_colliders and typed_for != self._studio.document.selection:
+            self._studio.tell(
+                f"{self.accessibleName()} was not changed: an earlier edit changed the selection."
+            )
+            self._studio.editor.backlog.then(self._studio.refresh)
+            return
         try:
-            # What has been typed since takes its place, and an earlier edit may have removed its subject.
-            if self._unwritten == 1 and (
-                typed_for == self._studio.document.selection or not self.edits_colliders
-            ):
-                yield from self._edit.applying(lambda scene: self._write(scene, text))
-                self._mark("")
+            yield from self._edit.applying(lambda scene: self._write(scene, text))
+            self._mark("")
         except UserError as error:
             yield from self._edit.applying(lambda scene: scene)
             self._mark(str(error))
-        finally:
-            self._unwritten -= 1
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -90,7 +86,7 @@ class TextField(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._run(self._reverting())
+            self._run(self._reverting(), is_typing=False)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._studio.editor.backlog.then(self._finish)
             self.selectAll()
@@ -104,7 +100,7 @@ class TextField(QLineEdit):
 
     def _reverting(self) -> Job[None]:
         yield from self._edit.reverting()
-        self.refresh()
+        self._studio.refresh()
 
     def _finish(self) -> None:
         if self._refusal:
@@ -174,12 +170,14 @@ class FlagField(QCheckBox):
         self.setCheckState(Qt.CheckState.PartiallyChecked if value is None else states[value])
 
     def nextCheckState(self) -> None:
-        value = not self._read()
-        title = f"Set {self.accessibleName().lower()}"
         editor = self._studio.editor
-        edit = editor.edit_in_turn if self.edits_colliders else editor.try_edit
-        edit(title, lambda scene, _: self._write(scene, value))
-        self.refresh()
+        editor.backlog.then(self._switch)
+        if not self.edits_colliders:
+            editor.backlog.finish()
+
+    def _switch(self) -> None:
+        value, title = not self._read(), f"Set {self.accessibleName().lower()}"
+        self._studio.editor.edit_in_turn(title, lambda scene, _: self._write(scene, value))
 
 
 Field = TypeVar("Field", bound=TextField | FlagField)

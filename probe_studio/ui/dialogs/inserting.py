@@ -40,7 +40,6 @@ class PreviewDialog(QDialog):
         studio.editor.finish_gesture()
         self._read: Callable[[], Make] = lambda: lambda scene: (scene, studio.document.selection)
         self._made: Edited | UserError = UserError("nothing has been typed")
-        self._unshown = 0  # The number of changes that have been typed, and are not yet previewed.
         self.setWindowTitle(title)
         self.form, self._problem = QFormLayout(), label(style="fault", wrap=True)
         self._buttons = QDialogButtonBox(
@@ -68,9 +67,8 @@ class PreviewDialog(QDialog):
         return box.isChecked
 
     def preview(self) -> None:
-        self._unshown += 1
         self._show_the_problem("")
-        self._studio.editor.backlog.add(self.windowTitle(), self._previewing())
+        self._studio.editor.backlog.add(self.windowTitle(), self._previewing(), self, replacing=True)
 
     def run(self, read: Callable[[], Make], then: Callable[[], object] = lambda: None) -> None:
         """`read` gives the edit that the fields ask for. `then` follows one that has been made."""
@@ -83,18 +81,16 @@ class PreviewDialog(QDialog):
 
     def _previewing(self) -> Job[None]:
         editor, document = self._studio.editor, self._studio.document
-        self._unshown -= 1
-        if self._unshown:
-            return
         try:
             made = yield from editor.working_out(partial(self._read(), document.committed))
         except UserError as error:
             self._made = error
             document.clear_preview()
-            self._show_the_problem("" if self._unshown else as_a_sentence(error))
+            self._show_the_problem(as_a_sentence(error))
         else:
             yield from editor.preparing(made[0])
             self._made = made
+            self._show_the_problem("")
             document.preview(made[0])
 
     def _show_the_problem(self, problem: str) -> None:

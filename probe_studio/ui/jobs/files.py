@@ -138,9 +138,12 @@ class Files(QObject):
             self.open_lesson(index % len(self.lessons))
 
     def save(self) -> None:
-        """A large level is written in the background."""
-        if self._document.changed_on_disk():  # An earlier save of our own may be the cause.
+        """A large level is written in the background, after the edits that came before."""
+        if self._document.path is None:  # It must ask where, and should do so now.
             self._studio.editor.backlog.finish()
+        self._studio.editor.backlog.then(self._save_now)
+
+    def _save_now(self) -> None:
         path = self._document.path
         if path is None:
             self.save_as()

@@ -85,6 +85,7 @@ class Playback(QObject):
 
     def play(self) -> None:
         """Take over from the chosen frame or, with none, start from the capsule."""
+        self._studio.editor.finish_gesture()
         self._studio.choose_tool("select")
         if self.mode == "rerunning":
             return

@@ -156,6 +156,8 @@ class ChecksPanel(Panel):
             self._watch.hide()
         for widget in (self._remove, self._save, self._form):
             widget.setVisible(bool(scene.checks))
+        for widget in (self._remove, self._form):  # The chosen check may be about to have another place.
+            widget.setEnabled(not self.studio.editor.is_about_to_travel)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.checker.pause()

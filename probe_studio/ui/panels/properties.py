@@ -122,7 +122,7 @@ class PropertiesPanel(Form):
         self.add("", closed, one_way, when=chosen)
 
     def _scale(self, axis: int) -> float:
-        units = self.studio.scene.units
+        units = self._document.scene.units
         return units.y_scale if axis else units.pixels_per_metre
 
     def _unlocked(self, scene: Scene) -> Scene:
@@ -136,7 +136,7 @@ class PropertiesPanel(Form):
         if len(chosen) != 1:
             return None
         [(index, vertices)] = chosen.items()
-        collider = self.studio.scene.colliders[index]
+        collider = self._document.scene.colliders[index]
         last = len(collider.points) - 1
         if len(vertices) == 1:
             return (index, vertices[0] - 1 if vertices[0] else last if collider.closed else 1), vertices[0]
