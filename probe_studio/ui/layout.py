@@ -134,10 +134,13 @@ class Panes(QSplitter):
         names = _titles(self.drawer)
         if name in names:
             self.drawer.setCurrentIndex(names.index(name))
-            self.checks.build_soon(lambda: self._studio.interactive)  # It is the slowest to build.
+            self.checks.build_soon(self._is_busy)  # It is the slowest to build.
         self._studio.hold_the_zoom()
         self.drawer.setVisible(name in names)
         self._studio.refresh()
+
+    def _is_busy(self) -> bool:
+        return self._studio.interactive or bool(self._studio.editor.backlog.label)
 
     def open_the_forms(self, opening: bool = True) -> None:
         """Closed, they are only their tabs, which leaves the room to the stages."""
