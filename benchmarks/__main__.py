@@ -8,7 +8,7 @@ from collections.abc import Callable
 import pymunk
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import actions, auditing, casting, history, logs, walking, window
+from benchmarks import actions, auditing, casting, history, logs, waiting, walking, window
 from benchmarks.levels import LEVELS
 from benchmarks.playing import CHARACTERS, WEIGHED
 from probe_studio import Scene
@@ -34,6 +34,7 @@ _ROWS = {
     "vertex": ("A frame of dragging a vertex", "ms"),
     "vertex in an audit": ("The same during an audit", "ms"),
     "free vertex": ("The same with no audit and no snapping, so that every frame moves it", "ms"),
+    "everything": ("A frame of dragging the whole level", "ms"),
     "pan": ("A frame of panning the whole level", "ms"),
     "zoom": ("A frame of zooming it", "ms"),
     "select": ("Selecting a vertex", "ms"),
@@ -41,6 +42,8 @@ _ROWS = {
     "undo": ("Undoing it", "ms"),
     "action": ("An action, with checks and findings open", "ms"),
     "slowest action": ("The slowest of those", "ms"),
+    "open": ("The longest pause while opening the scene", "ms"),
+    "load a probe": ("The same while loading a user's probe", "ms"),
     "undo step": ("What the history keeps of it", "kB"),
 }
 
@@ -95,6 +98,7 @@ def print_the_start() -> None:
 _MEASURES = {
     "window": window.measure,
     "actions": actions.measure,
+    "waiting": waiting.measure,
     "casts": casting.measure,
     "loading": casting.measure_loading,
     "audits": auditing.measure,

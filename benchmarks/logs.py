@@ -10,9 +10,12 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.timing import PEAK_MEMORY, seconds
+from benchmarks.waiting import longest_pause
+from benchmarks.window import open_window
 from probe_studio import World, save_scene
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.ui.actions.opening import open_log
 from tests.support.following import append, game_scene, lines_of, opened
 
 _ROWS = 1_000_000
@@ -39,6 +42,10 @@ def print_a_long_log() -> None:
             append(log, islice(lines, _ROWS + 1))
             taken, kilobytes = _run(["log", str(scene), str(log), *flags], status)
             print(f"| {title} | {taken:.1f} | {kilobytes / 1024:.0f} |", flush=True)
+        with open_window(game_scene()) as bench:
+            pause = longest_pause(lambda: open_log(bench, log))
+            assert len(bench.playback.frames) == _ROWS
+        print(f"\nThe window opens the last of them with no pause over {pause * 1e3:.0f} ms.")
         print(f"\n| Taking in {_ROWS_A_LOOK} more rows of a log with | ms |\n|---|--:|")
         for rows in _FOLLOWED_FROM:
             print(

@@ -149,6 +149,15 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
         studio.editor.escape()
         studio.editor.escape()
 
+    along = studio.camera.screen_from_world(near.point)
+    studio.editor.select_all()
+    frames["everything"] = hand.drag(along)[1]
+    studio.editor.finish_gesture()
+    assert len(studio.document.selection.colliders) == len(scene.colliders), "the drag missed the level"
+    hand.undo()
+    studio.editor.finish_gesture()
+    studio.editor.escape()
+
     studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()
     middle = Vec2(studio.camera.width / 2, studio.camera.height / 2)

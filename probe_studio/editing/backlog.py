@@ -6,13 +6,13 @@ which must change nothing, to `aside`.
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from probe_studio.common.garbage import making_things_to_stay
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Collider, Scene
 
 T = TypeVar("T")
 Job = Generator[Callable[[], Any], Callable[[], Any], T]  # It yields work, and is sent what gives the result.
@@ -22,8 +22,12 @@ _PATIENCE = 0.015  # Seconds. A job that is done by then lands with no frame in 
 
 
 def is_large(scene: Scene) -> bool:
-    colliders = scene.colliders
-    return len(colliders) > _MANY_COLLIDERS or sum(each.segment_count for each in colliders) > _MANY_SEGMENTS
+    return are_many(scene.colliders, range(len(scene.colliders)))
+
+
+def are_many(colliders: Sequence[Collider], indices: Collection[int]) -> bool:
+    counts = (colliders[index].segment_count for index in indices)
+    return len(indices) > _MANY_COLLIDERS or sum(counts) > _MANY_SEGMENTS
 
 
 def aside(work: Callable[[], T], *, slow: bool) -> Job[T]:

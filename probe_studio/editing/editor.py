@@ -10,9 +10,10 @@ from probe_studio.editing.backlog import Backlog, Job, aside, at_once, is_large
 from probe_studio.editing.document import Document
 from probe_studio.editing.selection import NOTHING, Selection, of_colliders, of_vertices
 from probe_studio.editing.structure import Edited
+from probe_studio.editing.tools.drags import Outcome
 from probe_studio.editing.tools.drawing import DrawingTool
 from probe_studio.editing.tools.selecting import SelectTool
-from probe_studio.editing.tools.tool import Tool
+from probe_studio.editing.tools.tool import Ghost, Tool
 from probe_studio.editing.tools.two_points import BoxTool, MeasureTool, WallTool
 from probe_studio.editing.workspace import Workspace
 from probe_studio.physics.world import updated_world
@@ -36,7 +37,8 @@ class Editor:
     ) -> None:
         self.document, self.backlog = document, Backlog(on_wait)
         self.workspace = workspace = Workspace(document, tell, skin=skin)
-        self.select_tool = SelectTool(workspace)
+        self.select_tool = SelectTool(workspace, self._land)
+        self._landing: Ghost | None = None
         self.tools: dict[str, Tool] = {
             "select": self.select_tool,
             "terrain": DrawingTool(workspace, always_closed=False),
@@ -50,6 +52,11 @@ class Editor:
     @property
     def tool(self) -> Tool:
         return self.tools[self.tool_name]
+
+    @property
+    def ghost(self) -> Ghost | None:
+        """That of a drag, which stays on show until its edit has landed."""
+        return self.tool.overlay.ghost or self._landing
 
     def choose_tool(self, name: str) -> None:
         self._let_go()
@@ -114,6 +121,15 @@ class Editor:
                 yield from self._editing(label, edit, merge=merge)
 
         self.backlog.add(label, job())
+
+    def _land(self, outcome: Outcome) -> None:
+        assert outcome.postponed
+        self._landing = outcome.overlay.ghost
+        self.edit_in_turn(outcome.label, outcome.postponed)
+        self.backlog.then(self._forget_the_ghost)
+
+    def _forget_the_ghost(self) -> None:
+        self._landing = None
 
     def _editing(self, label: str, edit: Edit, *, merge: bool = False, slow: bool = False) -> Job[None]:
         self._let_go()

@@ -60,7 +60,8 @@ def with_segment(scene: Scene, start: VertexId, end: int, length: float | None, 
     return with_vertex(scene, (start[0], end), step_from(pivot, direction * (length or now.length)))
 
 
-def _selected_points(colliders: tuple[Collider, ...], selection: Selection) -> Floats:
+@last_answer_kept  # Each frame of a drag asks.
+def selected_points(colliders: tuple[Collider, ...], selection: Selection) -> Floats:
     if not selection.vertices:
         return np.concatenate([colliders[index].points for index in selection.colliders])
     return np.concatenate([colliders[index].points[part] for index, part in _parts(selection).items()])
@@ -72,7 +73,7 @@ def selection_box(scene: Scene, selection: Selection) -> tuple[Vec2, Vec2]:
 
 @last_answer_kept  # Every frame asks, for the handle that rotates the selection.
 def _box_of(colliders: tuple[Collider, ...], selection: Selection) -> tuple[Vec2, Vec2]:
-    xs, ys = _selected_points(colliders, selection).T
+    xs, ys = selected_points(colliders, selection).T
     return Vec2(float(xs.min()), float(ys.min())), Vec2(float(xs.max()), float(ys.max()))
 
 
@@ -94,10 +95,12 @@ def moved(scene: Scene, selection: Selection, start: Vec2, end: Vec2) -> Scene:
 def rotated(scene: Scene, selection: Selection, degrees: float, pivot: Vec2) -> Scene:
     if degrees % 360 == 0:
         return scene
+    return _mapped(scene, selection, lambda points: turned(points, degrees, pivot))
+
+
+def turned(points: Floats, degrees: float, pivot: Vec2) -> Floats:
     cos, sin = heading(degrees)
-    return _mapped(
-        scene, selection, lambda points: tidy((points - pivot) @ [[cos, sin], [-sin, cos]] + pivot)
-    )
+    return tidy((points - pivot) @ [[cos, sin], [-sin, cos]] + pivot)
 
 
 def mirrored(scene: Scene, selection: Selection, axis: int) -> Scene:
@@ -118,7 +121,7 @@ def _mapped(scene: Scene, selection: Selection, change: Callable[[Floats], Float
     parts = _parts(selection)
     if not parts:
         return scene
-    mapped, changed, done = change(_selected_points(scene.colliders, selection)), {}, 0
+    mapped, changed, done = change(selected_points(scene.colliders, selection)), {}, 0
     for index, part in parts.items():
         points = scene.colliders[index].points.copy()
         count = len(points[part])

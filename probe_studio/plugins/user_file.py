@@ -1,8 +1,10 @@
 """A user's Python file, and the worker process that runs it one call at a time."""
 
 import math
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,11 +12,11 @@ from typing import Any
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import read_text
 from probe_studio.common.worker import Worker, WorkerStopped
-from probe_studio.physics.world import World
+from probe_studio.physics.world import World, updated_world
 from probe_studio.plugins.pickling import pickled, unpickled
 from probe_studio.plugins.user_code import Source, UserCode, loaded_code
 from probe_studio.probes.probe import ProbeError
-from probe_studio.scene.model import CAST_RULES, Collider, Scene
+from probe_studio.scene.model import CAST_RULES, Collider, Scene, shared_ends
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.tracing.tracer import Tracer
@@ -31,6 +33,7 @@ class UserFile(ABC):
     def __init__(self, path: Path, kind: type[UserCode]) -> None:
         self.path, self.problem = path.absolute(), ""
         self._kind, self._worker = kind, Worker()
+        self._turn = threading.RLock()  # The window's thread and one that it waits for may both call.
         # The worker has the world of this packer's colliders, and this rule for casts.
         self._sent: tuple[_Packer, bool] | None = None
 
@@ -40,10 +43,16 @@ class UserFile(ABC):
     @abstractmethod
     def run(self, proxy: "Proxy", /, *arguments: Any, **settings: float) -> Any: ...
 
+    def prepare_for(self, world: World) -> None:
+        """Does the slow part of the first run in that world. A failure is left in `problem`."""
+        with self._turn, suppress(ProbeError):
+            self._send(self.path.name, world)
+
     def close(self) -> None:
-        self.problem = self.problem or f"{self.path.name} is no longer loaded."
-        self._worker.close()
-        self._sent = None
+        with self._turn:
+            self.problem = self.problem or f"{self.path.name} is no longer loaded."
+            self._worker.close()
+            self._sent = None
 
     def _load(self, answer_within: float) -> tuple["Proxy", tuple[str, tuple[Parameter, ...]] | None]:
         """The function's stand-in and, if the file loads, its summary and its parameters."""
@@ -61,17 +70,26 @@ class UserFile(ABC):
 
     def _call_in(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
         """Calls the function in the worker, with its copy of the world first. A hang is blamed on `name`."""
+        with self._turn:
+            packer = self._send(name, world)
+            return packer.unpack(self._call(name, _in_the_world, function, packer.pack(arguments)))
+
+    def _send(self, name: str, world: World | Tracer) -> "_Packer":
+        """Only the colliders that the worker lacks are sent, so a frame of a drag costs what it moved."""
         if self.problem:
             raise self._kind.error(self.problem)
         colliders, sent = world.geometry.colliders, self._sent
         if sent is None or colliders is not sent[0].colliders or world.hits_inside != sent[1]:
-            self._call(name, _keep_world, Scene(colliders, casts=CAST_RULES[world.hits_inside]))
+            head, tail = shared_ends(sent[0].colliders, colliders) if sent else (0, 0)
+            between = colliders[head : len(colliders) - tail]
+            self._call(name, _keep_world, head, between, tail, CAST_RULES[world.hits_inside])
             sent = self._sent = _Packer(colliders), world.hits_inside
-        return sent[0].unpack(self._call(name, _in_the_world, function, sent[0].pack(arguments)))
+        return sent[0]
 
     def _call(self, name: str, *request: Any) -> Any:
         try:
-            return self._worker.call(*request)
+            with self._turn:
+                return self._worker.call(*request)
         except WorkerStopped as stop:
             self.problem, self._sent = str(stopped_probe(name, stop)), None
             raise self._kind.error(self.problem) from None
@@ -105,9 +123,15 @@ def _describe(code: UserCode) -> tuple[str, tuple[Parameter, ...]]:
     return code.summary, code.parameters
 
 
-def _keep_world(scene: Scene) -> None:
+def _keep_world(head: int, between: tuple[Collider, ...], tail: int, casts: str) -> None:
+    """So many colliders at the start and at the end are those of the world before."""
     global _worker_world
-    _worker_world = World(scene), _Packer(scene.colliders)
+    if head or tail:
+        world, old = _worker_world[0], _worker_world[1].colliders
+        scene = Scene((*old[:head], *between, *old[len(old) - tail :]), casts=casts)
+        _worker_world = updated_world(world, scene), _Packer(scene.colliders)
+    else:
+        _worker_world = World(Scene(between, casts=casts)), _Packer(between)
 
 
 def _in_the_world(function: Callable[..., object], arguments: bytes) -> bytes:
@@ -120,7 +144,7 @@ class _Packer:
 
     def __init__(self, colliders: tuple[Collider, ...]) -> None:
         self.colliders = colliders
-        self._indices = {id(each): index for index, each in enumerate(colliders)}
+        self._indices = dict(zip(map(id, colliders), count(), strict=False))
 
     def pack(self, value: object) -> bytes:
         return pickled(value, lambda each: self._indices.get(id(each)))

@@ -120,24 +120,25 @@ class TimelineRun:
         return input_at(self.frames, index)
 
     def update_events(self) -> None:
-        """Find the events, and where a rerun first differs."""
-        if self.made_with is None:
+        """Find a played run's events, and where a rerun first differs."""
+        if self.made_with is None or self.recording is None:
             return
         scene, probe = self.made_with.scene, self.made_with.probe
-        fell_out = self.recording is not None and self.recording.fell_out
-        self.causes = {}
-        self.events = events_in(self.made_with, self.frames, logged=bool(self.log_name), fell_out=fell_out)
-        self.settled = 0
-        if self.comparison:
-            self.comparison.forget_the_events()
-            self.comparison.update(self.frames, self.events, self.settled)
+        self.events, self.causes = (
+            events_in(self.made_with, self.frames, fell_out=self.recording.fell_out),
+            {},
+        )
         if self.rerun_of and (before := self.rerun_of.made_with):
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)
 
-    def measure(self, now: Setup) -> None:
-        """Hold a log's frames against the scene as it is now."""
-        self.logged, self.made_with = logs.measured(self.logged, now), now
+    def take_the_measures_of(self, copy: "TimelineRun") -> None:
+        """The copy has this log's frames, held against another scene."""
+        self.logged[:], self.made_with = copy.logged, copy.made_with
+        self.events, self.settled, self.causes = copy.events, 0, {}
+        if self.comparison:
+            self.comparison.forget_the_events()
+            self.comparison.update(self.frames, self.events, self.settled)
 
     def grow(self, logged: Frames, known: int) -> None:
         """The log has these frames now, of which the first `known` are as they were."""
@@ -162,3 +163,11 @@ class TimelineRun:
 
     def _was_made_with(self, setup: Setup) -> bool:
         return self.made_with is not None and self.made_with.is_like(setup)
+
+
+def measured_log(frames: Frames, name: str, now: Setup) -> TimelineRun:
+    """The run of a log's frames, which are held against the scene in place."""
+    frames = logs.measured(frames, now)
+    return TimelineRun(
+        logged=frames, log_name=name, made_with=now, events=events_in(now, frames, logged=True)
+    )

@@ -36,7 +36,7 @@ class Workbench(QObject):
         self.auditor, self.user_probes, self.playback = (
             Auditor(studio),
             UserProbes(window, studio),
-            Playback(studio),
+            Playback(window, studio),
         )
         self.user_controllers = UserControllers(window, studio)
         self.log_follower = LogFollower(studio, self.playback)

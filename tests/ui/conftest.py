@@ -3,13 +3,15 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from probe_studio import Capsule, Scene
+from probe_studio.ui.dialogs import waiting
 from probe_studio.ui.workbench import open_benches
 from tests.support.building import line
 from tests.support.user import User
 
 
 @pytest.fixture
-def new_user(qtbot, tmp_path):
+def new_user(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(waiting, "_PATIENCE", None)  # Or the machine's speed would decide what dialogs come.
     yield lambda: User(qtbot, tmp_path / "home")
     for bench in list(open_benches):
         bench.studio.editor.finish_gesture()

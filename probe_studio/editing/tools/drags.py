@@ -1,13 +1,16 @@
 """The drags of the select tool. Each lives from a press to its release, and says what the scene would be."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
+from probe_studio.editing.backlog import are_many
 from probe_studio.editing.selection import Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.snapping import Pointer, fine_step, rounded, snapped_angle
-from probe_studio.editing.tools.tool import Overlay, length_and_angle
+from probe_studio.editing.tools.tool import Ghost, Overlay, length_and_angle
 from probe_studio.editing.transforms import moved, rotated, with_settings
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.limits import MAX_RADIUS, MIN_RADIUS
@@ -15,6 +18,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2, tilt
 
 STEEPEST_STAND_ANGLE = 90.0  # Nothing can rest on an overhang.
+_MANY_VERTICES = 2000
 _SIZE_STEP_PIXELS = 4  # A size is rounded more coarsely than a position, unless Ctrl is held.
 
 
@@ -31,6 +35,8 @@ class Outcome(NamedTuple):
     scene: Scene
     overlay: Overlay
     selection: Selection | None = None
+    # A selection that is too large to follow the mouse has only a ghost, and this edit is made on release.
+    postponed: Callable[[Scene, Selection], Scene] | None = None
 
 
 class CapsuleDrag(NamedTuple):
@@ -93,6 +99,9 @@ class MoveDrag(NamedTuple):
         readouts = [((end + other) * 0.5, length_and_angle(end - other, scene.units)) for other in neighbours]
         place = scene.units.point(end) if neighbours else f"Δ {scene.units.point(end - start)}"
         overlay = Overlay(readouts=((end, place), *readouts), snap=snap, cursor="move")
+        if _is_too_large_to_follow(scene, selection):
+            overlay = overlay._replace(ghost=Ghost(end - start))
+            return Outcome("Move", scene, overlay, postponed=partial(moved, start=start, end=end))
         shown = workspace.document.scene
         # Most moves of the mouse snap to where the last one did, and then nothing need be worked out again.
         if shown is scene or shown.colliders[self.lead[0]].vertex(index) != end:
@@ -107,12 +116,13 @@ class RotateDrag(NamedTuple):
         turn = ((pointer.at - self.pivot).angle - (pressed.at - self.pivot).angle + 180) % 360 - 180
         stepped = (pointer.shift or workspace.snapping.angles) and not pointer.ctrl
         turn = snapped_angle(turn) if stepped else round(turn, 1 if pointer.ctrl else 0)
-        scene = rotated(workspace.document.committed, workspace.document.selection, turn, self.pivot)
-        return Outcome(
-            "Rotate",
-            workspace.carrying_the_capsule(scene),
-            Overlay((self.pivot,), ((pointer.at, f"{turn:zg}°"),), cursor="grabbing"),
-        )
+        scene, selection = workspace.document.committed, workspace.document.selection
+        rotate = partial(rotated, degrees=turn, pivot=self.pivot)
+        overlay = Overlay((self.pivot,), ((pointer.at, f"{turn:zg}°"),), cursor="grabbing")
+        if _is_too_large_to_follow(scene, selection):
+            overlay = overlay._replace(ghost=Ghost(degrees=turn, pivot=self.pivot))
+            return Outcome("Rotate", scene, overlay, postponed=rotate)
+        return Outcome("Rotate", workspace.carrying_the_capsule(rotate(scene, selection)), overlay)
 
 
 class BandDrag(NamedTuple):
@@ -150,3 +160,9 @@ class StandAngleDrag(NamedTuple):
 
 
 Drag = StandAngleDrag | CapsuleDrag | SizeDrag | MoveDrag | RotateDrag | BandDrag
+
+
+def _is_too_large_to_follow(scene: Scene, selection: Selection) -> bool:
+    if selection.vertices:  # A few of a long line's vertices are quick to move.
+        return len(selection.vertices) > _MANY_VERTICES
+    return are_many(scene.colliders, selection.colliders)

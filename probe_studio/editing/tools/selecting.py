@@ -1,5 +1,6 @@
 """The select tool: it decides what a press has grabbed, and hands the rest to a drag."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from probe_studio.editing.tools.drags import (
     Drag,
     Fan,
     MoveDrag,
+    Outcome,
     RotateDrag,
     SizeDrag,
     StandAngleDrag,
@@ -50,8 +52,10 @@ def size_handles(capsule: Capsule, pixel: float) -> tuple[Vec2, ...]:
 
 
 class SelectTool(Tool):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, land: Callable[[Outcome], None]) -> None:
+        """`land` makes an edit that was postponed."""
         super().__init__(workspace)
+        self._land = land
         self.overlay = Overlay(cursor="arrow")
         self.fan: Fan | None = None  # The canvas says where it last drew one.
         self._pressed: Pointer | None = None
@@ -102,18 +106,20 @@ class SelectTool(Tool):
         if self._dragging and isinstance(self._drag, BandDrag):
             self.overlay = Overlay(band=picking.box_of(self._pressed.at, pointer.at), cursor="arrow")
         elif self._dragging:
-            _, scene, self.overlay, _ = self._drag.outcome(self.workspace, self._pressed, pointer)
-            self.document.preview(scene)
+            outcome = self._drag.outcome(self.workspace, self._pressed, pointer)
+            self.overlay = outcome.overlay
+            self.document.preview(outcome.scene)
 
     def release(self, pointer: Pointer) -> None:
         if self._pressed is None:
             return
         try:
-            if self._dragging:
-                label, scene, _, selection = self._drag.outcome(self.workspace, self._pressed, pointer)
-                self.document.commit(label, scene, selection)
-            else:
+            if not self._dragging:
                 self.document.select(self._selection_if_clicked)
+            elif (outcome := self._drag.outcome(self.workspace, self._pressed, pointer)).postponed:
+                self._land(outcome)
+            else:
+                self.document.commit(outcome.label, outcome.scene, outcome.selection)
         finally:
             self.cancel()
         self.move(pointer)

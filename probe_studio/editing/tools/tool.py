@@ -6,9 +6,17 @@ from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.model import Scene
 from probe_studio.scene.units import Units, fixed
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import ORIGIN, Vec2
 
 DRAG_PIXELS = 4  # A press that moves less is a click.
+
+
+class Ghost(NamedTuple):
+    """Where the selection would be: turned about the pivot, and then moved."""
+
+    offset: Vec2 = ORIGIN
+    degrees: float = 0.0
+    pivot: Vec2 = ORIGIN
 
 
 class Overlay(NamedTuple):
@@ -21,6 +29,7 @@ class Overlay(NamedTuple):
     ruler: tuple[Vec2, Vec2] | None = None
     hovered: tuple[Vec2, ...] = ()  # A vertex, or the ends of a segment.
     cursor: str = "cross"
+    ghost: Ghost | None = None
 
 
 class Tool:

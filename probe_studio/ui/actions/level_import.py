@@ -10,6 +10,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING
 from probe_studio.importers.formats import IMPORTERS
 from probe_studio.importers.level import Options
+from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import YOUR_OWN
 from probe_studio.ui.dialogs import asking
@@ -25,8 +26,9 @@ _KINDS = f"Levels ({' '.join(f'*{suffix}' for suffix in IMPORTERS)})"
 def import_new(bench: Workbench, path: Path | None = None) -> None:
     window, studio, files = bench.window, bench.studio, bench.files
     path = path or asking.file_to_open(window, "Import a level", files.folder, _KINDS)
-    if path and (imported := _ask(window, studio, path, Options(), None)) and files.confirm_discard():
-        files.show(imported.scene, unsaved=True, came_from=path.absolute())
+    if path and (answer := _ask(window, studio, path, Options(), None)) and files.confirm_discard():
+        imported, world = answer
+        files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
         studio.tell("\n".join([*_missing(imported), *_next_steps(bench)]), Offer("Audit", bench.panes.audit))
 
 
@@ -46,7 +48,9 @@ def import_again(bench: Workbench) -> None:
         if source.is_file()
         else asking.file_to_open(window, f"Where is {source.name} now?", files.folder, _KINDS)
     )
-    if path and (imported := _ask(window, studio, path, options, before)):
+    if path and (answer := _ask(window, studio, path, options, before)):
+        imported, world = answer
+        studio.document.expect(world)
         studio.editor.edit("Import again", lambda *_: (imported.scene, NOTHING))
         studio.keep_the_capsule_in_view()
         for warning in _missing(imported):
@@ -55,14 +59,14 @@ def import_again(bench: Workbench) -> None:
 
 def _ask(
     window: QWidget, studio: Studio, path: Path, options: Options, before: Scene | None
-) -> "Imported | None":
+) -> "tuple[Imported, World] | None":
     from probe_studio.ui.dialogs.import_dialog import ImportDialog
 
     dialog = ImportDialog(window, studio.theme, path, options, before)
-    imported = dialog.imported if dialog.exec() else None
+    accepted = dialog.exec()
     dialog.stop()  # Quitting ends the dialog without closing it.
     dialog.deleteLater()
-    return imported
+    return (dialog.imported, dialog.world) if accepted and dialog.imported and dialog.world else None
 
 
 def _missing(imported: "Imported") -> Iterator[str]:

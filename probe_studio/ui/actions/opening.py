@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from probe_studio.common.errors import UserError
+from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
 from probe_studio.importers.formats import is_a_level
 from probe_studio.plugins.choice import Choice, with_typed_settings
@@ -10,8 +10,10 @@ from probe_studio.runs import logs
 from probe_studio.runs.followed_log import FollowedLog
 from probe_studio.runs.log_table import read_table
 from probe_studio.runs.log_tail import LogTail
+from probe_studio.runs.timeline import measured_log
 from probe_studio.ui.actions.level_import import import_new
 from probe_studio.ui.dialogs import asking, log_dialog
+from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.painting.camera import padded
 from probe_studio.ui.workbench import Workbench
 
@@ -32,24 +34,30 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     path = path or asking.file_to_open(bench.window, "Open a game's log", bench.files.folder, kinds)
     if path is None:
         return
-    studio, warnings = bench.studio, list[str]()
+    window, studio, playback, warnings = bench.window, bench.studio, bench.playback, list[str]()
     tail = LogTail(path).skip_to_the_end()  # Before the table is read, so that no later change is missed.
+    name = one_line(path.name)
     try:
-        dialog = log_dialog.LogDialog(bench.window, studio, table := read_table(path))
+        table = waited_for(window, f"Reading {name}", lambda: read_table(path))
+        dialog = log_dialog.LogDialog(window, studio, table)
         accepted = dialog.exec()
         dialog.deleteLater()
         if not accepted:
             return
-        frames = logs.logged_frames(table, reading := dialog.reading(), studio.scene, warnings)
+        reading, setup = dialog.reading(), studio.setup()
+
+        def measured() -> FollowedLog:
+            frames = logs.logged_frames(table, reading, setup.scene, warnings)
+            return FollowedLog(tail, table, reading, measured_log(frames, name, setup))
+
+        log = waited_for(window, f"Holding {name} against the level", measured)
     except UserError as error:
-        asking.show_error(bench.window, str(error))
+        asking.show_error(window, str(error))
         return
-    warnings = [*table.warnings, *warnings]
-    playback, before = bench.playback, bench.playback.timeline_run
-    bench.log_follower.show_log(frames, one_line(path.name))
-    if playback.timeline_run is before:  # It could not be measured, and the window has said why.
+    except Cancelled:
         return
-    bench.log_follower.follow(FollowedLog(tail, table, reading, playback.timeline_run))
+    warnings, frames = [*table.warnings, *warnings], log.run.frames
+    bench.log_follower.follow(log)
     if playback.is_growing:  # Its last line is only waiting, and its first steps are too little to frame.
         warnings = [each for each in warnings if "is cut short" not in each]
     else:
@@ -62,10 +70,10 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
 def apply_probe_choice(bench: Workbench, choice: Choice) -> None:
     """The probe that the command line named."""
     studio = bench.studio
-    if isinstance(choice.source, Path):
-        bench.user_probes.load(choice.source)
-    else:
+    if not isinstance(choice.source, Path):
         studio.choose_probe(choice.source.name)
+    elif not bench.user_probes.load(choice.source):
+        return
     studio.editor.try_edit(
         "Set probe", lambda scene, _: with_typed_settings(scene, studio.probe, choice.settings)
     )

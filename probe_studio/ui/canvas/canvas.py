@@ -20,7 +20,7 @@ from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.canvas.repaint_cache import RepaintCache
 from probe_studio.ui.painting.camera import Camera
-from probe_studio.ui.painting.handles import paint_overlay
+from probe_studio.ui.painting.handles import paint_ghost, paint_overlay
 from probe_studio.ui.painting.loupe import loupe_room
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
@@ -88,6 +88,8 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             backdrop = self._repaint_cache.paint_backdrop(painter, picture, camera)
             sketch = Sketch(painter, camera, picture.theme)
+            if self._editor.ghost:
+                paint_ghost(sketch, picture, self._editor.ghost)
             paint_overlay(sketch, self._editor.tool.overlay)
             self._handles = paint_foreground(sketch, picture, backdrop, self._handles.loupe_spot)
 

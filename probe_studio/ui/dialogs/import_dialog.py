@@ -49,6 +49,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self._theme, self._path, self._options, self._before = theme, path, options, before
         self.imported: Imported | None = None
+        self.world: World | None = None  # It is that of the imported scene.
         self._level: Level | None = None
         self._workers, self._stop, self._doing = ThreadPoolExecutor(1), threading.Event(), ""
         self._reader = Worker()
@@ -218,7 +219,7 @@ class ImportDialog(QDialog):
 
     def _show(self, imported: Imported, world: World) -> None:
         self.imported, (scene, level) = imported, imported
-        self._level = level
+        self._level, self.world = level, world
         self._accept.setEnabled(any(collider.imported for collider in scene.colliders))
         self.report.setPlainText("\n".join(report_lines(imported)))
         picture = Picture(scene, world, None, self._theme)

@@ -10,6 +10,7 @@ from probe_studio.audit import reports
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import save_file
 from probe_studio.ui.dialogs import asking
+from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.jobs.audit_outcome import Outcome
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.finding_pictures import html_report
@@ -35,10 +36,14 @@ def export_findings(window: QWidget, outcome: Outcome | None, files: Files) -> N
         if progress.wasCanceled():
             raise Cancelled
 
+    def written(write: Callable[[], bytes]) -> bytes:
+        progress.reset()  # It counts pictures, and these have none.
+        return waited_for(window, f"Writing {path.name}", write)
+
     writers: dict[str, Callable[[], bytes]] = {
         ".html": lambda: html_report(audit, against, drawn),
-        ".csv": lambda: reports.as_csv(audit, against),
-        ".json": lambda: json.dumps(reports.as_json(audit, against), indent=2).encode(),
+        ".csv": lambda: written(lambda: reports.as_csv(audit, against)),
+        ".json": lambda: written(lambda: json.dumps(reports.as_json(audit, against), indent=2).encode()),
     }
     try:
         if path.suffix.lower() not in writers:

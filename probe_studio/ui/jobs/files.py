@@ -5,27 +5,36 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from probe_studio.common.errors import UserError
+from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.garbage import spare_the_collector
 from probe_studio.controllers.catalogue import controller_problems
 from probe_studio.editing.backlog import Job
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
+from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.ui.dialogs import asking
+from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.painting.camera import opening_view
 from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
 _MOST_RECENT = 10
 _DISK_POLL = 700  # Milliseconds. Polling survives files that are replaced, and network drives.
+
+
+class _Read(NamedTuple):
+    scene: Scene
+    world: World
+    warnings: list[str]
 
 
 class Files(QObject):
@@ -82,12 +91,16 @@ class Files(QObject):
         lesson: int | None = None,
         example: bool = False,
         came_from: Path | None = None,
+        world: World | None = None,
     ) -> None:
+        """`world` is the scene's, if it has been made."""
         studio = self._studio
         studio.tell("")
         studio.editor.finish_gesture()
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
+        if world:
+            self._document.expect(world)
         self._document.reset(scene, path, unsaved=unsaved)
         spare_the_collector(len(scene.colliders))
         if self.lesson:  # What it says is true of its own character.
@@ -105,8 +118,8 @@ class Files(QObject):
         stamp, loaded = stamp_of(path), self._read(path, report)
         if loaded and self.confirm_discard():
             # Answering the question may have saved over this very file.
-            scene, warnings = loaded if stamp_of(path) == stamp else self._read(path) or loaded
-            self.show(scene, path.absolute())
+            scene, world, warnings = loaded if stamp_of(path) == stamp else self._read(path) or loaded
+            self.show(scene, path.absolute(), world=world)
             self._remember(path.absolute())
             if warnings:
                 self._studio.tell("\n".join(warnings))
@@ -190,13 +203,15 @@ class Files(QObject):
             self._studio.tell(f"{path.name} is no longer on the disk. Save to put it back.")
         elif stamp != self._unreadable:
             try:
-                self._reload(path, read_scene(path).scene)
+                self._reload(path, waited_for(self._window, f"Reloading {path.name}", partial(_read, path)))
+            except Cancelled:
+                document.mark_file_changed()
             except UserError as error:
                 self._unreadable = stamp
                 self._studio.tell(f"The file has changed, but was not reloaded. {error}")
 
-    def _reload(self, path: Path, scene: Scene) -> None:
-        document = self._document
+    def _reload(self, path: Path, read: _Read) -> None:
+        document, scene = self._document, read.scene
         if scene == document.committed:
             document.reload(scene, document.selection)
             return
@@ -205,23 +220,20 @@ class Files(QObject):
             document.mark_file_changed()
             return
         self._studio.editor.finish_gesture()
+        document.expect(read.world)
         document.reload(scene)
         self._studio.tell(
             f"{path.name} changed on the disk and was reloaded. Undo brings back what was here."
         )
 
-    def _read(
-        self, path: Path, report: Callable[[str], None] | None = None
-    ) -> tuple[Scene, list[str]] | None:
+    def _read(self, path: Path, report: Callable[[str], None] | None = None) -> _Read | None:
         try:
-            scene, warnings = read_scene(path)
+            return waited_for(self._window, f"Opening {path.name}", partial(_read, path))
         except UserError as error:
             (report or partial(asking.show_error, self._window))(str(error))
-            return None
-        return scene, [
-            *warnings,
-            *(f"{path}: {each}" for each in probe_warnings(scene) + controller_problems(scene)),
-        ]
+        except Cancelled:
+            pass
+        return None
 
     def _saving(self, path: Path) -> Job[None]:
         self._studio.editor.finish_gesture()
@@ -238,3 +250,9 @@ class Files(QObject):
     def _remember(self, path: Path) -> None:
         recent = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]
         self._preferences.set(recent=[str(each) for each in recent], last=str(path))
+
+
+def _read(path: Path) -> _Read:
+    scene, warnings = read_scene(path)
+    problems = probe_warnings(scene) + controller_problems(scene)
+    return _Read(scene, World(scene), [*warnings, *(f"{path}: {each}" for each in problems)])

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication
 
 from probe_studio.common.errors import UserError
 from probe_studio.runs.followed_log import FollowedLog
-from probe_studio.runs.frames import Frames
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.timeline import TimelineRun
-from probe_studio.ui.controls.widgets import busy_cursor
+from probe_studio.ui.dialogs.waiting import WaitingDialog
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
@@ -32,18 +32,12 @@ class LogFollower(QObject):
         self._resting = QTimer(self, interval=_AT_REST, singleShot=True)
         self._resting.timeout.connect(self._rest)
 
-    def show_log(self, frames: Frames, name: str) -> None:
-        run = TimelineRun(logged=frames, log_name=name)
-        with self._studio.editor.workspace.reporting_errors(), busy_cursor():
-            run.measure(self._studio.setup())
-            self._playback.open(run)
-
     def follow(self, log: FollowedLog) -> None:
-        """Until the timeline is given another run."""
+        """Shows the log, and keeps up with it until the timeline is given another run."""
         self.stop_waiting()
         self._log = log
+        self._playback.open(log.run)
         self._following.start()
-        self._playback.show()  # The frame has its casts only now.
         self.poll()
 
     def poll(self) -> None:
@@ -51,7 +45,8 @@ class LogFollower(QObject):
         if log is None or playback.timeline_run is not log.run:
             self._stop_following()
             return
-        if self._studio.editor.tool.busy:  # The level is half edited.
+        # The level is half edited, or the log's frames may be being measured anew.
+        if self._studio.editor.tool.busy or isinstance(QApplication.activeModalWidget(), WaitingDialog):
             return
         try:
             grew = log.read_on(self._studio.setup())

@@ -1,21 +1,24 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
+from probe_studio.common.errors import Cancelled
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.recording import Recording
-from probe_studio.runs.timeline import TimelineRun
+from probe_studio.runs.timeline import TimelineRun, measured_log
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.controls.widgets import busy_cursor
+from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.jobs.shown_runs import shown_run
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.state.studio import Offer, Studio
@@ -30,9 +33,9 @@ _EVENTS_EVERY = 30  # Frames, while playing.
 
 
 class Playback(QObject):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, window: QWidget, studio: Studio) -> None:
         super().__init__(studio)
-        self._studio, self._scene_before = studio, studio.document.scene
+        self._window, self._studio, self._scene_before = window, studio, studio.document.scene
         self.timeline_run = TimelineRun()
         self.second_run = TimelineRun()  # Side by side, the second probe plays the same inputs for itself.
         self.mode: Mode = "paused"
@@ -166,9 +169,14 @@ class Playback(QObject):
                 timeline_run.inputs,
                 timeline_run.rerun_of if self.mode == "rerunning" else timeline_run,
             )
-        elif timeline_run.log_name:
-            with self._studio.editor.workspace.reporting_errors(), busy_cursor():
-                timeline_run.measure(self._setup())
+        elif name := timeline_run.log_name:
+            measure: Callable[[], TimelineRun] = partial(
+                measured_log, timeline_run.logged.copy(), name, self._setup()
+            )
+            with self._studio.editor.workspace.reporting_errors(), suppress(Cancelled):
+                if len(self.frames) > _SHORT:  # A short one may be rerun unasked, as a setting is typed.
+                    measure = partial(waited_for, self._window, f"Holding {name} against the level", measure)
+                timeline_run.take_the_measures_of(measure())
                 self._end()
 
     def open(self, run: TimelineRun) -> None:

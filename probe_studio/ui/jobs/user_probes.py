@@ -1,12 +1,14 @@
 """Loading a user's probe or controller in the window, and again whenever its file is saved."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from probe_studio.common.bundled import RESOURCES
-from probe_studio.common.errors import UserError
+from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line, save_file
 from probe_studio.controllers.catalogue import setting_problems
 from probe_studio.editing.document import Stamp, stamp_of
@@ -16,18 +18,22 @@ from probe_studio.plugins.user_file import UserFile
 from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.ui.controls.widgets import busy_cursor
 from probe_studio.ui.dialogs import asking
+from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.state.studio import Studio
+
+F = TypeVar("F", bound=UserFile)
 
 _POLL = 200  # Milliseconds.
 
 
-class _UserFiles(QObject):
+class _UserFiles(QObject, Generic[F]):
     noun: str
+    kind: Callable[[Path], F]
 
     def __init__(self, window: QWidget, studio: Studio) -> None:
         super().__init__(window)
         self._window, self._studio = window, studio
-        self._file: UserFile | None = None
+        self._file: F | None = None
         self._stamp: Stamp | None = None
         self._watcher = QTimer(self, interval=_POLL)
         self._watcher.timeout.connect(self._follow_the_file)
@@ -38,20 +44,33 @@ class _UserFiles(QObject):
         if path := asking.file_to_open(self._window, title, folder, "Python (*.py)"):
             self.load(path)
 
-    def load(self, path: Path) -> None:
+    def load(self, path: Path) -> bool:
+        """False if the user would not wait for it. The file that was loaded before then stays."""
+        self._studio.editor.finish_gesture()
+        made, stamp, world = self.kind(path), stamp_of(path), self._studio.document.world
+
+        def start() -> None:
+            made.load()
+            made.prepare_for(world)
+
+        try:
+            waited_for(self._window, f"Loading {path.name}", start, if_cancelled=made.close)
+        except Cancelled:
+            return False
         self.close()
-        self._file = self._offer(path)
-        self.reload()
+        self._file, self._stamp = made, stamp
+        self._offer(made)
+        self._show_what_loaded()
         self._choose(path.name)
         self._watcher.start()
+        return True
 
     def reload(self) -> None:
         if self._file:
             self._stamp = stamp_of(self._file.path)
-            self._studio.tell("")
             with busy_cursor():
                 self._file.load()
-            self._studio.refresh()
+            self._show_what_loaded()
 
     def close(self) -> None:
         self._watcher.stop()
@@ -60,7 +79,11 @@ class _UserFiles(QObject):
             self._file.close()
             self._file = None
 
-    def _offer(self, path: Path | None) -> UserFile | None:
+    def _show_what_loaded(self) -> None:
+        self._studio.tell("")
+        self._studio.refresh()
+
+    def _offer(self, file: F | None) -> None:
         """Lists that file in the window, in place of the one before."""
         raise NotImplementedError
 
@@ -75,8 +98,8 @@ class _UserFiles(QObject):
             except UserError as error:
                 asking.show_error(self._window, str(error))
                 return
-            self.load(path)
-            self._studio.tell(f"{path} is {what}. Edit it anywhere: each save reloads it here.")
+            if self.load(path):
+                self._studio.tell(f"{path} is {what}. Edit it anywhere: each save reloads it here.")
 
     def _follow_the_file(self) -> None:
         # An editor may remove the file for a moment as it saves.
@@ -84,8 +107,8 @@ class _UserFiles(QObject):
             self.reload()
 
 
-class UserProbes(_UserFiles):
-    noun = "probe"
+class UserProbes(_UserFiles[UserProbe]):
+    noun, kind = "probe", UserProbe
 
     def create(self, folder: Path) -> None:
         if self._studio.scene.capsule.is_a_box:
@@ -93,16 +116,15 @@ class UserProbes(_UserFiles):
         else:
             self._create(folder, template(), "a copy of near-far")
 
-    def _offer(self, path: Path | None) -> UserFile | None:
-        self._studio.offer_user_probe(UserProbe(path) if path else None)
-        return self._studio.user_probe
+    def _offer(self, file: UserProbe | None) -> None:
+        self._studio.offer_user_probe(file)
 
     def _choose(self, name: str) -> None:
         self._studio.choose_probe(name)
 
 
-class UserControllers(_UserFiles):
-    noun = "controller"
+class UserControllers(_UserFiles[user_controller.UserController]):
+    noun, kind = "controller", user_controller.UserController
 
     def create(self, folder: Path) -> None:
         titles = list(user_controller.TEMPLATES)
@@ -113,23 +135,22 @@ class UserControllers(_UserFiles):
 
     def load_as_named(self, text: str) -> None:
         """The file or the built-in controller that the command line named, with its settings."""
-        if path := controller_file(text):
-            self.load(path)
+        if (path := controller_file(text)) and not self.load(path):
+            return
         if not (self._file and self._file.problem):
             own = self._studio.controller if path else None
             self._studio.editor.try_edit(
                 "Choose controller", lambda scene, _: with_controller(scene, text, own)
             )
 
-    def reload(self) -> None:
+    def _show_what_loaded(self) -> None:
         """A probe's mistake shows in its verdict, but a controller's would stay unseen until it is played."""
-        super().reload()
+        super()._show_what_loaded()
         if own := self._studio.user_controller:
             self._studio.tell(own.problem or "\n".join(setting_problems(self._studio.scene, own.controller)))
 
-    def _offer(self, path: Path | None) -> UserFile | None:
-        self._studio.offer_user_controller(user_controller.UserController(path) if path else None)
-        return self._studio.user_controller
+    def _offer(self, file: user_controller.UserController | None) -> None:
+        self._studio.offer_user_controller(file)
 
     def _choose(self, name: str) -> None:
         self._studio.choose_controller(name)

@@ -1,17 +1,20 @@
 """The selection and the active tool's overlay. They belong to the canvas, and not to exported pictures."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from probe_studio.editing.picking import boxes_meeting, points_in
 from probe_studio.editing.tools.selecting import ROTATE_HANDLE_PIXELS, rotate_handle
-from probe_studio.editing.tools.tool import Overlay
-from probe_studio.scene.model import Floats
+from probe_studio.editing.tools.tool import Ghost, Overlay
+from probe_studio.editing.transforms import selected_points, turned
+from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import DOWN, Vec2
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
 _MOST_HANDLES = 1500  # More in view could not be told apart; zooming in brings them back.
+_GHOST_SPECK = 4  # Pixels. A run of faces that is no wider is drawn as one line.
 _MOST_GLOWING = 600  # Faces. Of more in view, an even sample glows.
 
 
@@ -19,8 +22,8 @@ def paint_halo(sketch: Sketch, picture: Picture) -> None:
     """Beneath the terrain, so that the faces keep their colours."""
     if not picture.selection.colliders or not len(owners := picture.selected):
         return
-    camera, chosen = sketch.camera, np.zeros(len(picture.scene.colliders), bool)
-    chosen[owners], (low, high), bounds = True, camera.visible(8), picture.geometry.bounds[owners].T
+    camera, chosen = sketch.camera, _flags(picture, owners)
+    (low, high), bounds = camera.visible(8), picture.geometry.bounds[owners].T
     box = np.maximum(bounds[:2].min(axis=1), low).tolist(), np.minimum(bounds[2:].max(axis=1), high).tolist()
     ends = picture.geometry.faces_in_view(*box, camera.pixel, chosen)[1]
     screen = camera.screen_from_lines(ends[:: len(ends) // _MOST_GLOWING + 1])
@@ -54,6 +57,29 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
         sketch.marker(handle + Vec2(5.5, 3) * pixel, "triangle", "accent", 3)
 
 
+def paint_ghost(sketch: Sketch, picture: Picture, ghost: Ghost) -> None:
+    """The selection where a drag would put it."""
+    camera, selection = sketch.camera, picture.selection
+
+    def placed(points: Floats) -> Floats:
+        return turned(points, ghost.degrees, ghost.pivot) + ghost.offset
+
+    sketch.pen("accent", 1)
+    if selection.vertices:
+        points = placed(selected_points(picture.scene.colliders, selection))
+        points = points[points_in(points, *camera.visible())]
+        _paint_squares(sketch, points[:: len(points) // _MOST_HANDLES + 1], "canvas", 3)
+        return
+    (left, bottom), (right, top) = camera.visible(8)
+    corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+    seen = turned(corners - ghost.offset, -ghost.degrees, ghost.pivot)
+    box, chosen = (seen.min(axis=0).tolist(), seen.max(axis=0).tolist()), _flags(picture, picture.selected)
+    ends = picture.geometry.faces_in_view(*box, _GHOST_SPECK * camera.pixel, chosen)[1]
+    lines = camera.screen_from_lines(placed(ends.reshape(-1, 2)).reshape(-1, 4))
+    with sketch.hard_edged():
+        sketch.screen_lines(clipped_lines(lines, camera.width, camera.height)[0])
+
+
 def paint_overlay(sketch: Sketch, overlay: Overlay) -> None:
     if len(overlay.hovered) == 2:
         sketch.pen("accent", 6, opacity=0.4)
@@ -80,6 +106,12 @@ def paint_overlay(sketch: Sketch, overlay: Overlay) -> None:
             sketch.marker(snap.point, "ring", "accent", 8)
     for at, text in overlay.readouts:
         sketch.label(at + Vec2(4, 6) * sketch.camera.pixel, text, "text", Vec2(1, 1))
+
+
+def _flags(picture: Picture, owners: Ints) -> NDArray[np.bool_]:
+    flags = np.zeros(len(picture.scene.colliders), bool)
+    flags[owners] = True
+    return flags
 
 
 def _paint_squares(sketch: Sketch, points: Floats, fill: str, half: float) -> None:
