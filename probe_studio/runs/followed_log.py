@@ -112,7 +112,8 @@ class FollowedLog:
         run, count = self.run, known + len(frames)
         if count > MOST_FRAMES:
             raise SceneError(f"it has over {MOST_FRAMES:,} frames, which is the limit")
-        if count > len(self._store):
+        # A rerun leaves the run with frames that are not the store's.
+        if count > len(self._store) or not np.may_share_memory(self._store, run.logged):
             self._store = blank_frames(min(2 * count, MOST_FRAMES))
             self._store[:known] = run.logged[:known]
         if "frame" not in self._reading.columns:

@@ -39,6 +39,12 @@ class TimelineRun:
     settled: int = 0  # So many of a growing log's events are over for good.
     settled_by: int = 0  # They all ended before this frame.
     causes: dict[Event, Cause | None] = field(default_factory=dict)  # Each is found when first asked for.
+    _edition: object = field(default_factory=object, init=False)  # Each change but a played frame renews it.
+
+    @property
+    def stamp(self) -> object:
+        """It changes whenever the frames, the old frames or the events do."""
+        return self._edition, len(self.frames)
 
     @property
     def frames(self) -> Frames:
@@ -92,6 +98,7 @@ class TimelineRun:
         if index < len(self.recording) - 1:
             self.old, self.differs_at = self.frames.copy(), None
         self.recording.keep(index + 1)
+        self._edition = object()
         self.made_from, self.rerun_of, self.asked_for = min(self.made_from, index + 1), None, []
 
     def play(self, now: Setup, pressed: Input) -> None:
@@ -128,13 +135,14 @@ class TimelineRun:
             events_in(self.made_with, self.frames, fell_out=self.recording.fell_out),
             {},
         )
+        self._edition = object()
         if self.rerun_of and (before := self.rerun_of.made_with):
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)
 
     def take_the_measures_of(self, copy: "TimelineRun") -> None:
         """The copy has this log's frames, held against another scene."""
-        self.logged[:], self.made_with = copy.logged, copy.made_with
+        self.logged, self.made_with, self._edition = copy.logged, copy.made_with, object()
         self.events, self.settled, self.causes = copy.events, 0, {}
         if self.comparison:
             self.comparison.forget_the_events()
@@ -143,7 +151,7 @@ class TimelineRun:
     def grow(self, logged: Frames, known: int) -> None:
         """The log has these frames now, of which the first `known` are as they were."""
         assert self.made_with is not None
-        self.logged, self.causes, self.settled_by = logged, {}, known
+        self.logged, self.causes, self.settled_by, self._edition = logged, {}, known, object()
         self.settled = revise_events(self.made_with, logged, self.events, self.settled, known)
         if self.comparison:
             self.comparison.update(logged, self.events, self.settled)

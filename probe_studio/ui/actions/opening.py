@@ -35,10 +35,12 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     if path is None:
         return
     window, studio, playback, warnings = bench.window, bench.studio, bench.playback, list[str]()
-    tail = LogTail(path).skip_to_the_end()  # Before the table is read, so that no later change is missed.
     name = one_line(path.name)
     try:
-        table = waited_for(window, f"Reading {name}", lambda: read_table(path))
+        # The tail goes first, so that no later change is missed.
+        tail, table = waited_for(
+            window, f"Reading {name}", lambda: (LogTail(path).skip_to_the_end(), read_table(path))
+        )
         dialog = log_dialog.LogDialog(window, studio, table)
         accepted = dialog.exec()
         dialog.deleteLater()

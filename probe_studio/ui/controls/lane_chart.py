@@ -33,10 +33,13 @@ class LaneChart(QWidget):
     def drag(self, event: QMouseEvent) -> None:
         raise NotImplementedError
 
+    def prepare(self, painter: QPainter) -> None:
+        painter.fillRect(self.rect(), self.studio.theme.colour("canvas"))
+        painter.setFont(picture_font(lanes.FONT_SIZE))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), self.studio.theme.colour("canvas"))
-            painter.setFont(picture_font(lanes.FONT_SIZE))
+            self.prepare(painter)
             self.paint(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

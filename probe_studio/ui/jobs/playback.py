@@ -1,10 +1,9 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -13,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from probe_studio.common.errors import Cancelled
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.frames import Frames
+from probe_studio.runs.frames import Frames, copy_of
 from probe_studio.runs.recording import Recording
 from probe_studio.runs.timeline import TimelineRun, measured_log
 from probe_studio.scene.player import Input
@@ -169,14 +168,9 @@ class Playback(QObject):
                 timeline_run.inputs,
                 timeline_run.rerun_of if self.mode == "rerunning" else timeline_run,
             )
-        elif name := timeline_run.log_name:
-            measure: Callable[[], TimelineRun] = partial(
-                measured_log, timeline_run.logged.copy(), name, self._setup()
-            )
+        elif timeline_run.log_name:
             with self._studio.editor.workspace.reporting_errors(), suppress(Cancelled):
-                if len(self.frames) > _SHORT:  # A short one may be rerun unasked, as a setting is typed.
-                    measure = partial(waited_for, self._window, f"Holding {name} against the level", measure)
-                timeline_run.take_the_measures_of(measure())
+                timeline_run.take_the_measures_of(self._measured_anew(timeline_run))
                 self._end()
 
     def open(self, run: TimelineRun) -> None:
@@ -198,6 +192,16 @@ class Playback(QObject):
     def advance(self, count: int) -> None:
         """By that many frames, in play or in a replay."""
         (self._replay_on if self.mode == "replaying" else self._play_on)(count)
+
+    def _measured_anew(self, log: TimelineRun) -> TimelineRun:
+        frames, now = log.logged, self._setup()
+
+        def measured() -> TimelineRun:
+            return measured_log(copy_of(frames), log.log_name, now)
+
+        if len(frames) <= _SHORT:  # It may be rerun unasked, as a setting is typed, so no dialog may come.
+            return measured()
+        return waited_for(self._window, f"Holding {log.log_name} against the level", measured)
 
     def _setup(self) -> Setup:
         return self._studio.setup()

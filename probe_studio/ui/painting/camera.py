@@ -76,7 +76,8 @@ def framing(box: Box, width: float, height: float) -> Camera:
 
 
 def padded(points: Floats, least: float, margin: float = _MARGIN) -> Box:
-    low, high = points.min(axis=0), points.max(axis=0)
+    columns = np.ascontiguousarray(points.T)  # numpy is far quicker along rows than across them.
+    low, high = columns.min(axis=1), columns.max(axis=1)
     pad = np.maximum((high - low) * margin, least)
     return Vec2(*(low - pad).tolist()), Vec2(*(high + pad).tolist())
 

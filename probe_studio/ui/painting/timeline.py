@@ -12,9 +12,9 @@ from PySide6.QtGui import QPainter, QPen
 from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.spans import Flags, spans
+from probe_studio.runs.spans import Flags, span_edges, spans
 from probe_studio.runs.timeline import TimelineRun
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.units import Units
 from probe_studio.ui.painting import lanes
@@ -104,28 +104,53 @@ class Timeline(NamedTuple):
     loop: tuple[int, int] | None
 
 
-def paint_timeline(painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis) -> None:
-    """`area` leaves out the gutter and the x axis, on which the frame at place i runs from i to i + 1."""
-    first_run = timeline.runs[0][1]
-    lanes.paint_x_axis(painter, theme, area, "Frame", _frame_ticks(first_run.frames, x_axis))
+def runs_key(timeline: Timeline) -> object:
+    """Timelines with equal keys differ only in their cursor."""
+    return timeline.units, timeline.loop, [(title, run.stamp) for title, run in timeline.runs]
+
+
+def paint_runs(
+    painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis
+) -> list[QRectF]:
+    """All that does not go with the cursor. Returns the box of each lane.
+
+    `area` leaves out the gutter and the x axis, on which the frame at place i runs from i to i + 1.
+    """
+    lanes.paint_x_axis(painter, theme, area, "Frame", _frame_ticks(timeline.runs[0][1].frames, x_axis))
     if timeline.loop:
         lanes.shade(painter, theme, area, [_stretch(x_axis, *timeline.loop, "accent")])
     top = _paint_strips(painter, area, theme, timeline, x_axis)
     beneath = area.adjusted(0, top, 0, 0)
     for _, run in timeline.runs:
-        lanes.shade(painter, theme, beneath, _event_stretches(run, x_axis))
+        firsts, lasts = (
+            np.array([getattr(each, end) for each in run.events], int) for end in ("first", "last")
+        )
+        seen = (lasts >= x_axis.low) & (firsts < x_axis.high)
+        lanes.shade(painter, theme, beneath, _stretches(x_axis, firsts[seen], lasts[seen] + 1, "fault"))
     tall = beneath.height() / len(CURVES)
-    for place, curve in enumerate(CURVES):
-        box = QRectF(area.left(), top + place * tall, area.width(), tall)
+    boxes = [QRectF(area.left(), top + place * tall, area.width(), tall) for place in range(len(CURVES))]
+    for box, curve in zip(boxes, CURVES, strict=True):
         _paint_lane(painter, box, theme, timeline, x_axis, curve)
+    return boxes
+
+
+def paint_cursor(
+    painter: QPainter, boxes: list[QRectF], theme: Theme, timeline: Timeline, x_axis: Axis
+) -> None:
+    """Its line, and each lane's title with the value there."""
+    units, cursor, run = timeline.units, timeline.cursor, timeline.runs[0][1]
+    chosen = len(timeline.runs) == 1 and cursor is not None and cursor < len(run.frames)
+    for box, curve in zip(boxes, CURVES, strict=True):
+        title = f"{curve.title} ({curve.unit.format(unit=units.symbol)})"
+        lanes.paint_title(painter, theme, box, title, curve.text(run.frames[cursor], units) if chosen else "")
     for index, colour, style in (
-        (first_run.differs_at, "accent", Qt.PenStyle.DashLine),
-        (timeline.cursor, "text", Qt.PenStyle.SolidLine),
+        (run.differs_at, "accent", Qt.PenStyle.DashLine),
+        (cursor, "text", Qt.PenStyle.SolidLine),
     ):
         if index is not None and x_axis.low <= index < x_axis.high:
             x = x_axis.pixel(index + 0.5)
             painter.setPen(QPen(theme.colour(colour), 1, style))
-            painter.drawLine(QLineF(x, 0, x, area.bottom()))
+            painter.drawLine(QLineF(x, 0, x, boxes[-1].bottom()))
 
 
 def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
@@ -174,6 +199,22 @@ def _stretch(x_axis: Axis, first: int, last: int, colour: str, *captions: str) -
     return Stretch(x_axis.pixel(first), x_axis.pixel(last + 1), colour, captions)
 
 
+def _stretches(x_axis: Axis, firsts: Ints, ends: Ints, colour: str, *captions: str) -> list[Stretch]:
+    """Those that are under a pixel apart become one. It holds other frames too, and so has no caption."""
+    if not len(firsts):
+        return []
+    lefts, rights = (
+        x_axis.pixel(firsts.astype(float)),
+        x_axis.pixel(np.maximum.accumulate(ends).astype(float)),
+    )
+    heads = np.flatnonzero(np.append(True, lefts[1:] - rights[:-1] >= 1))
+    tails = np.append(heads[1:], len(firsts)) - 1
+    return [
+        Stretch(lefts[head], rights[tail], colour, captions if head == tail else ())
+        for head, tail in zip(heads.tolist(), tails.tolist(), strict=True)
+    ]
+
+
 def _event_stretches(run: TimelineRun, x_axis: Axis) -> list[Stretch]:
     return [
         _stretch(x_axis, first, last, "fault", EVENT_TITLES[kind])
@@ -212,11 +253,10 @@ def _paint_strips(painter: QPainter, area: QRectF, theme: Theme, timeline: Timel
         lanes.paint_strip(painter, theme, box, none, _merged(_event_stretches(run, x_axis)))
         box.translate(0, box.height())
         for strip in _strips_of(run)[: None if alone else 1]:
-            stretches = [
-                _stretch(x_axis, start + first, start + last, role, caption)
-                for caption, role, holds in strip.states
-                for first, last in spans(holds(run.frames[start:end]))
-            ]
+            stretches = []
+            for caption, role, holds in strip.states:
+                firsts, ends = span_edges(holds(run.frames[start:end]))
+                stretches += _stretches(x_axis, start + firsts, start + ends, role, caption)
             lanes.paint_title(painter, theme, box, strip.title, colour="text" if alone else "dim")
             lanes.paint_strip(painter, theme, box, stretches)
             box.translate(0, box.height())
@@ -226,42 +266,41 @@ def _paint_strips(painter: QPainter, area: QRectF, theme: Theme, timeline: Timel
 def _paint_lane(
     painter: QPainter, box: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis, curve: Curve
 ) -> None:
-    units, cursor, run = timeline.units, timeline.cursor, timeline.runs[0][1]
+    units, run = timeline.units, timeline.runs[0][1]
     start, end, scale = int(x_axis.low), int(x_axis.high), curve.scale(units)
-    alone = len(timeline.runs) == 1
     first = run.frames, _RUN_COLOURS[0], Qt.PenStyle.SolidLine
-    if alone:
+    if len(timeline.runs) == 1:
         lines = [(run.old, "disabled", Qt.PenStyle.SolidLine), first]
     else:  # The second is dashed, so that both show where they agree.
         lines = [first, (timeline.runs[1][1].frames, _RUN_COLOURS[1], Qt.PenStyle.DashLine)]
+    frame_width = x_axis.pixel(1.0) - x_axis.pixel(0.0)
     drawn = [
-        (curve.values(frames[start:end], units).astype(float) * scale, colour, style)
+        (_thinned(curve.values(frames[start:end], units), frame_width) * (1, scale), colour, style)
         for frames, colour, style in lines
     ]
-    known = np.concatenate([values[np.isfinite(values)] for values, _, _ in drawn])
+    known = np.concatenate([points[np.isfinite(points[:, 1]), 1] for points, _, _ in drawn])
     low, peak = (known.min(), known.max()) if len(known) else (0.0, 0.0)
     low = min(low, 0) if math.isfinite(curve.highest) else low
     high = max(min(peak, curve.highest * scale), low + curve.least_span * scale)
-    chosen = alone and cursor is not None and cursor < len(run.frames)
-    title = f"{curve.title} ({curve.unit.format(unit=units.symbol)})"
-    lanes.paint_title(painter, theme, box, title, curve.text(run.frames[cursor], units) if chosen else "")
     capped = peak > max(high, lanes.ticks_around(low, high)[-1])
     y_axis = lanes.paint_y_axis(painter, theme, box, low, high, capped=bool(capped))
-    frame_width = x_axis.pixel(1.0) - x_axis.pixel(0.0)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame_width > 1)
-    for values, colour, style in drawn:
+    for points, colour, style in drawn:
         painter.setPen(QPen(theme.colour(colour), 1, style, Qt.PenCapStyle.FlatCap))
-        xs = x_axis.pixel(start + 0.5 + np.arange(len(values), dtype=float))
-        points = np.column_stack([xs, y_axis.pixel(np.minimum(values, y_axis.high))])
+        places, values = points.T
+        pixels = np.column_stack(
+            [x_axis.pixel(start + 0.5 + places), y_axis.pixel(np.minimum(values, y_axis.high))]
+        )
         for begin, last in spans(np.isfinite(values)):
-            painter.drawPolyline(polygon_of(_thinned(points[begin : last + 1], frame_width)))
+            painter.drawPolyline(polygon_of(pixels[begin : last + 1]))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
-def _thinned(points: Floats, frame_width: float) -> Floats:
-    """The highest and lowest point of each pixel's worth, so that a one-frame spike still shows."""
-    if frame_width >= 0.5:
-        return points
-    starts = np.arange(0, len(points), int(1 / frame_width))
-    extremes = [pick.reduceat(points[:, 1], starts) for pick in (np.minimum, np.maximum)]
-    return np.column_stack([np.repeat(points[starts, 0], 2), np.column_stack(extremes).ravel()])
+def _thinned(values: Floats, frame_width: float) -> Floats:
+    """Rows of a place and a value. Each pixel keeps its extremes, so that a one-frame spike still shows."""
+    if frame_width >= 0.5 or not len(values):
+        return np.column_stack([np.arange(len(values), dtype=float), values])
+    starts = np.arange(0, len(values), int(1 / frame_width))
+    known = np.where(np.isfinite(values), values, np.nan)
+    extremes = [pick.reduceat(known, starts) for pick in (np.fmin, np.fmax)]
+    return np.column_stack([np.repeat(starts, 2), np.column_stack(extremes).ravel()])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
@@ -11,6 +11,7 @@ from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.events import MEANINGS
 from probe_studio.runs.timeline import TimelineRun
+from probe_studio.ui.controls.kept_pixels import KeptPixels
 from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import (
     IconButton,
@@ -25,7 +26,15 @@ from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.shown_runs import LIVE_SPAN
 from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
-from probe_studio.ui.painting.timeline import Timeline, event_strip_at, frame_text, paint_timeline, readout
+from probe_studio.ui.painting.timeline import (
+    Timeline,
+    event_strip_at,
+    frame_text,
+    paint_cursor,
+    paint_runs,
+    readout,
+    runs_key,
+)
 from probe_studio.ui.panels.log_fixes import LogFixesPanel
 from probe_studio.ui.state.studio import Studio
 
@@ -185,6 +194,9 @@ class _Chart(LaneChart):
         self._playback = playback
         self._zoomed: tuple[int, int] | None = None
         self._pressed_at = 0
+        self._runs = KeptPixels[list[QRectF]](
+            self
+        )  # A long run is slow to paint, and scrubbing leaves it as it is.
 
     @property
     def timeline(self) -> Timeline:
@@ -216,7 +228,14 @@ class _Chart(LaneChart):
 
     def paint(self, painter: QPainter) -> None:
         if len(self._playback.frames):
-            paint_timeline(painter, self.area, self.studio.theme, self.timeline, self.x_axis)
+            theme, timeline, x_axis = self.studio.theme, self.timeline, self.x_axis
+
+            def runs(onto: QPainter) -> list[QRectF]:
+                self.prepare(onto)
+                return paint_runs(onto, self.area, theme, timeline, x_axis)
+
+            boxes = self._runs.paint(painter, (theme, x_axis, runs_key(timeline)), runs)
+            paint_cursor(painter, boxes, theme, timeline, x_axis)
         if self.pointer is not None and (lines := self.readout):
             x = self.x_axis.pixel(self._frame_at(self.pointer) + 0.5)
             paint_readout(painter, self.studio.theme, self.area, x, lines)
