@@ -20,6 +20,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import each_timed, median_and_p95, seconds
 from probe_studio import Scene, Vec2
+from probe_studio.editing.selection import NOTHING
+from probe_studio.editing.tools.selecting import rotate_handle
 from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
@@ -149,17 +151,16 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
         studio.editor.escape()
         studio.editor.escape()
 
-    along = studio.camera.screen_from_world(near.point)
-    studio.editor.select_all()
-    frames["everything"] = hand.drag(along)[1]
-    studio.editor.finish_gesture()
-    assert len(studio.document.selection.colliders) == len(scene.colliders), "the drag missed the level"
-    hand.undo()
-    studio.editor.finish_gesture()
-    studio.editor.escape()
-
     studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()
+    studio.editor.select_all()
+    handle = rotate_handle(scene, studio.document.selection, studio.camera.pixel)
+    assert handle
+    frames["turn"] = hand.drag(studio.camera.screen_from_world(handle))[1]
+    studio.editor.finish_gesture()
+    assert studio.document.undo_label == "Rotate", "the drag missed the handle"
+    hand.undo()
+    studio.editor.select(NOTHING)
     middle = Vec2(studio.camera.width / 2, studio.camera.height / 2)
 
     def turn(notch: int) -> None:

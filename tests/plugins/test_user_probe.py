@@ -167,3 +167,15 @@ def test_in_an_audit_the_steps_count_at_every_pose(own, code, message):
     with pytest.raises(ProbeError, match=message) as failure:
         audited(Scene([line("floor", (-1, 0), (1, 0))]), own.probe)
     assert failure.value.at == approx((0.37, 0))
+
+
+def test_the_workers_world_follows_every_sort_of_edit(own):
+    assert not run(own, template()).error
+    rng, shelves = random.Random(3), []
+    for turn in range(60):
+        place, height = rng.randint(0, len(shelves)), -rng.randint(1, 10_000) / 100
+        added = [line(f"shelf {turn}", (-1, height), (1, height))] * (rng.random() < 0.7)
+        shelves[place : place + rng.choice((0, 0, 1, 2))] = added
+        ground = run_probe(own.probe, world_of(*shelves), Capsule((0, 0)), {}).ground
+        assert ground.collider is max(shelves, key=lambda each: each.points[0, 1], default=None)
+        assert ground.distance == (approx(-ground.collider.points[0, 1]) if shelves else None)

@@ -333,3 +333,55 @@ def test_keys_do_the_same_whether_their_edits_land_at_once_or_late(user, monkeyp
     monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1)
     assert len(at_once) > 10
     assert after_random_keys(user, seed) == at_once
+
+
+def is_ghost_at(user, point):
+    """Is the accent's colour painted there, give or take a pixel?"""
+    image, (x, y) = user.canvas.grab().toImage(), map(round, user.studio.camera.screen_from_world(point))
+    accent = user.studio.theme.colour("accent")
+    return any(image.pixelColor(x + dx, y + dy) == accent for dx in (-1, 0, 1) for dy in (-1, 0, 1))
+
+
+def test_a_large_selection_is_dragged_as_a_ghost_which_stays_until_the_move_lands(user, land):
+    user.keys("Ctrl+A")
+    user.press((2.5, -0.5))
+    user.move((2.5, 1.5))
+    assert (user.scene, is_ghost_at(user, (3.5, 2)), is_ghost_at(user, (3.5, 2.5))) == (TILES, True, False)
+    user.release((2.5, 1.5))
+    assert (user.scene, is_ghost_at(user, (3.5, 2))) == (TILES, True)
+    land()
+    assert (ground_under(user, COUNT - 0.5), user.document.undo_label) == ((f"tile {COUNT - 1}", 2), "Move")
+    assert user.studio.editor.ghost is None
+
+
+@pytest.mark.parametrize("escape", [False, True])
+def test_a_ghost_that_is_dropped_or_brought_back_changes_nothing(user, land, escape):
+    user.keys("Ctrl+A")
+    user.press((2.5, -0.5))
+    user.move((2.5, 1.5))
+    user.keys(*["Escape"] * escape)
+    user.release((2.5, 1.5 if escape else -0.5))
+    land()
+    assert (user.scene, user.document.undo_label, user.studio.editor.ghost) == (TILES, None, None)
+
+
+def test_the_ghost_of_a_turn_shows_what_comes_from_out_of_view(user, land):
+    middle = COUNT / 2
+    user.keys("Ctrl+A")
+    user.studio.centre_on(Vec2(middle, 0))
+    user.press((middle, 0.3))
+    user.move((middle - 2, -0.5))
+    assert (is_ghost_at(user, (middle - 0.5, 2)), is_ghost_at(user, (middle - 1, 2))) == (True, False)
+    user.release((middle - 2, -0.5))
+    land()
+    assert ground_under(user, middle) == (f"tile {COUNT - 1}", middle - 0.5)
+
+
+def test_very_many_vertices_are_dragged_as_a_ghost(user, land):
+    user.studio.editor.select(of_vertices((tile, corner) for tile in range(COUNT) for corner in (2, 3)))
+    user.press((2, 0))
+    user.move((2, 1))
+    assert (user.scene, is_ghost_at(user, (3.03, 1)), is_ghost_at(user, (3.5, 1))) == (TILES, True, False)
+    user.release((2, 1))
+    land()
+    assert user.points[-1] == [[COUNT - 1, -1], [COUNT, -1], [COUNT, 1], [COUNT - 1, 1]]

@@ -1,5 +1,7 @@
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from probe_studio import Capsule, Scene
@@ -7,6 +9,8 @@ from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.runs.events import MEANINGS
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
+from probe_studio.ui.actions.opening import open_log
+from probe_studio.ui.theme import Theme
 from tests.support.building import line
 
 
@@ -25,6 +29,10 @@ def readout_at(chart, frame):
     QApplication.sendEvent(chart, move)
     chart.grab()
     return {each.cells[0]: list(each.cells[1:]) for each in chart.readout}
+
+
+def picture_of(chart):
+    return chart.grab().toImage().convertToFormat(QImage.Format_RGB32)
 
 
 def test_every_event_has_a_title():
@@ -65,3 +73,53 @@ def test_after_falling_out_play_offers_a_restart(user):
     play.click()
     assert play.text() == "Pause"
     user.bench.playback.pause()
+
+
+def test_the_kept_picture_is_that_of_a_new_chart_after_every_change(user):
+    scene = Scene([line("floor", (-9, 0), (1, 0), (9, 3))], Capsule((0, 0)))
+    chart, playback = walk_right(user, scene, 60).chart, user.bench.playback
+
+    def take_over():
+        playback.seek(58)
+        playback.play()
+        playback.pause()
+        playback.timeline_run.play(user.studio.setup(), Input(-1, True))
+
+    def rerun_with(probe):
+        user.studio.choose_probe(probe)
+        playback.rerun()
+        user.wait_for_the_run()
+
+    for change in (
+        lambda: playback.seek(10),
+        lambda: setattr(playback, "loop", (5, 20)),
+        take_over,
+        lambda: rerun_with("ray"),
+        lambda: user.studio.set_theme(Theme("light" if user.studio.theme.name == "dark" else "dark")),
+        lambda: user.studio.editor.edit("Units", lambda now, _: replace(now, units=Units(100))),
+    ):
+        before = picture_of(chart)
+        change()
+        fresh = type(chart)(user.studio, playback)
+        fresh.resize(chart.size())
+        assert before != picture_of(chart) == picture_of(fresh)
+
+
+def test_one_frame_of_a_long_log_still_shows_in_its_strip_and_its_lane(user, tmp_path):
+    def picture(odd_row):
+        rows = ["0,0,true\n"] * 25_000
+        (path := tmp_path / "run.csv").write_text("".join(["x,y,grounded\n", *rows, odd_row, *rows]))
+        with user.answering(lambda dialog: dialog.accept()):
+            open_log(user.bench, path)
+        return picture_of(user.panes.timeline.content.chart)
+
+    plain, odd, chart = picture("0,0,true\n"), picture("0,0.2,true\n"), user.panes.timeline.content.chart
+    middle, area = round(chart.x_axis.pixel(25_000.0)), chart.area
+
+    def differing(x):
+        return sum(plain.pixel(x, y) != odd.pixel(x, y) for y in range(round(area.bottom())))
+
+    assert (
+        max(map(differing, range(middle - 2, middle + 3))) >= 12
+    )  # Pixels, which a lane has between its ends.
+    assert not differing(middle + 200)

@@ -35,7 +35,7 @@ def waited_for(
     job = thread.submit(done)
     thread.shutdown(wait=False)
     if not wait([job], _PATIENCE).done:
-        dialog = WaitingDialog(window, doing, job.done)
+        dialog = _Waiting(window, doing, job.done)
         finished = dialog.exec()
         dialog.deleteLater()
         if not finished:
@@ -44,7 +44,7 @@ def waited_for(
     return job.result()
 
 
-class WaitingDialog(QDialog):
+class _Waiting(QDialog):
     def __init__(self, parent: QWidget, doing: str, is_done: Callable[[], bool]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Probe Studio")

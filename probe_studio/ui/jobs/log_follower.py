@@ -4,13 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QApplication
 
 from probe_studio.common.errors import UserError
 from probe_studio.runs.followed_log import FollowedLog
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.timeline import TimelineRun
-from probe_studio.ui.dialogs.waiting import WaitingDialog
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
@@ -45,8 +43,8 @@ class LogFollower(QObject):
         if log is None or playback.timeline_run is not log.run:
             self._stop_following()
             return
-        # The level is half edited, or the log's frames may be being measured anew.
-        if self._studio.editor.tool.busy or isinstance(QApplication.activeModalWidget(), WaitingDialog):
+        # The level is half edited, or a copy of the frames is about to take their place.
+        if self._studio.editor.tool.busy or playback.is_measuring:
             return
         try:
             grew = log.read_on(self._studio.setup())

@@ -49,6 +49,7 @@ class Playback(QObject):
         self._lit_stage: str | None = None
         self.keeps_up = True  # The cursor goes with the end of a run that grows.
         self.is_growing = False  # Something else is adding frames to it just now.
+        self.is_measuring = False  # A long log is being held against the scene anew.
         self._camera_at_the_start: Camera | None = None
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -201,7 +202,11 @@ class Playback(QObject):
 
         if len(frames) <= _SHORT:  # It may be rerun unasked, as a setting is typed, so no dialog may come.
             return measured()
-        return waited_for(self._window, f"Holding {log.log_name} against the level", measured)
+        self.is_measuring = True
+        try:
+            return waited_for(self._window, f"Holding {log.log_name} against the level", measured)
+        finally:
+            self.is_measuring = False
 
     def _setup(self) -> Setup:
         return self._studio.setup()

@@ -1,0 +1,139 @@
+"""Slow work shows a dialog. Here the work is held until that dialog has been answered."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from PySide6.QtWidgets import QApplication
+from pytest import approx
+
+from probe_studio import Capsule, Scene, save_scene
+from probe_studio.ui.actions.opening import open_log
+from probe_studio.ui.dialogs import waiting
+from tests.support.building import line
+from tests.support.following import append
+
+OTHER = Scene([line("shelf", (-3, 1), (3, 1))], Capsule((0, 1)))
+PROBE = "import probe_studio as ps\n\ndef probe(world, capsule):\n    return ps.Ground('air', {!r})\n"
+
+
+@pytest.fixture
+def slowly(user, monkeypatch):
+    """From its call on, work waits. It gives the answers that let the work end, and that cancel it."""
+    gate, jobs = threading.Semaphore(0), []
+
+    class Held(ThreadPoolExecutor):
+        def submit(self, work):
+            jobs.append(super().submit(lambda: gate.acquire(timeout=60) and work()))
+            return jobs[-1]
+
+    def wait(dialog):
+        gate.release()
+        user.qtbot.waitUntil(lambda: not dialog.isVisible(), timeout=60_000)
+
+    def cancel(dialog):
+        dialog.reject()
+        gate.release()
+        jobs[-1].exception()
+
+    def begin():
+        monkeypatch.setattr(waiting, "_PATIENCE", 0.0)
+        monkeypatch.setattr(waiting, "ThreadPoolExecutor", Held)
+        return wait, cancel
+
+    return begin
+
+
+def accept(dialog):
+    dialog.accept()
+
+
+def rows(count):
+    return ["0,0,true\n"] * count
+
+
+def test_a_scene_opens_behind_a_dialog_that_names_it_unless_that_is_cancelled(user, slowly, tmp_path):
+    save_scene(OTHER, path := tmp_path / "<b>other.json")
+    before, (wait, cancel), said = user.scene, slowly(), []
+    with user.answering(lambda dialog: (said.append(dialog.doing.text()), cancel(dialog))):
+        user.bench.files.open(path)
+    assert (said, user.scene, user.bench.files.recent) == (["Opening <b>other.json…"], before, [])
+    with user.answering(wait):
+        user.bench.files.open(path)
+    assert user.scene == OTHER
+    assert user.document.world.raycast((0, 5), (0, -1)).distance == 4
+
+
+def test_an_error_of_the_work_is_shown_after_the_dialog(user, slowly, tmp_path):
+    (path := tmp_path / "cut.json").write_text('{"colliders": [')
+    with user.answering(slowly()[0], "OK") as said:
+        user.bench.files.open(path)
+    assert "cut short" in said[1]
+
+
+def test_a_cancelled_reload_keeps_the_scene_as_unsaved_and_is_not_tried_again(user, slowly, tmp_path):
+    save_scene(user.scene, path := tmp_path / "level.json")
+    user.bench.files.open(path)
+    user.bench.files.watcher.stop()
+    before, (wait, cancel) = user.scene, slowly()
+    save_scene(OTHER, path)
+    with user.answering(cancel):
+        user.bench.files.follow_the_disk()
+        user.bench.files.follow_the_disk()
+    assert (user.scene, user.document.modified) == (before, True)
+    save_scene(replace(OTHER, name="Again"), path)
+    with user.answering(wait, "Reload"):
+        user.bench.files.follow_the_disk()
+    assert user.document.world.raycast((0, 5), (0, -1)).distance == 4
+    user.choose("Undo")
+    assert user.document.world.raycast((0, 5), (0, -1)).distance == 5
+
+
+def test_a_log_can_be_cancelled_at_either_stage(user, slowly, tmp_path):
+    append(path := tmp_path / "run.csv", ["x,y,grounded\n", *rows(5)])
+    wait, cancel = slowly()
+    for answers, frames in (((cancel,), 0), ((wait, accept, cancel), 0), ((wait, accept, wait), 5)):
+        with user.answering(*answers):
+            open_log(user.bench, path)
+        assert len(user.bench.playback.frames) == frames
+
+
+def test_a_long_log_is_measured_anew_or_not_at_all_and_then_goes_on_growing(user, slowly, tmp_path):
+    append(path := tmp_path / "run.csv", ["x,y,grounded\n", *rows(2000)])
+    with user.answering(accept):
+        open_log(user.bench, path)
+    playback, (wait, cancel) = user.bench.playback, slowly()
+
+    def grow_to(count):
+        append(path, rows(count - len(playback.frames)))
+        user.qtbot.waitUntil(lambda: len(playback.frames) == count)
+
+    def write_and_wait(dialog):
+        append(path, rows(1))
+        user.bench.log_follower.poll()
+        wait(dialog)
+
+    grow_to(2005)
+    lowered = [line("floor", (-3, -0.25), (3, -0.25))]
+    user.studio.editor.edit("Lower", lambda scene, _: replace(scene, colliders=lowered))
+    with user.answering(cancel):
+        playback.rerun()
+    assert playback.stale
+    assert playback.frames["gap"] == approx(0, abs=1e-4)
+    with user.answering(write_and_wait):
+        playback.rerun()
+    user.qtbot.waitUntil(lambda: len(playback.frames) == 2006)
+    grow_to(2010)
+    assert not playback.stale
+    assert playback.frames["gap"] == approx(0.25, abs=1e-4)
+
+
+def test_a_cancelled_load_keeps_the_probe_before_it(user, slowly, tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / f"{name}.py").write_text(PROBE.format(name))
+    wait, cancel = slowly()
+    with user.answering(wait, cancel):
+        loaded = [user.bench.user_probes.load(tmp_path / name) for name in ("first.py", "second.py")]
+    QApplication.processEvents()
+    assert (loaded, user.inspection.run.ground.reason) == ([True, False], "first")
