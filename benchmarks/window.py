@@ -154,6 +154,7 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
     studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()
     studio.editor.select_all()
+    studio.editor.finish_gesture()
     handle = rotate_handle(scene, studio.document.selection, studio.camera.pixel)
     assert handle
     frames["turn"] = hand.drag(studio.camera.screen_from_world(handle))[1]
