@@ -52,7 +52,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
             frames = logs.logged_frames(table, reading, setup.scene, warnings)
             return FollowedLog(tail, table, reading, measured_log(frames, name, setup))
 
-        log = waited_for(window, f"Holding {name} against the level", measured)
+        log = waited_for(window, f"Checking {name} against the level", measured)
     except UserError as error:
         asking.show_error(window, str(error))
         return

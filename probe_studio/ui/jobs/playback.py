@@ -204,7 +204,7 @@ class Playback(QObject):
             return measured()
         self.is_measuring = True
         try:
-            return waited_for(self._window, f"Holding {log.log_name} against the level", measured)
+            return waited_for(self._window, f"Checking {log.log_name} against the level", measured)
         finally:
             self.is_measuring = False
 
