@@ -1,10 +1,10 @@
 """An audit's findings, on the terrain."""
 
-import numpy as np
 
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import UP
 from probe_studio.ui.painting.clipping import clipped_lines
+from probe_studio.ui.painting.finding_marks import without_repeats
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -25,7 +25,8 @@ def paint_findings(sketch: Sketch, picture: Picture) -> None:
     seen = picture.marks.findings_in(camera.visible(), _MOST_MARKED)
     for accepted in (True, False):
         colour = "disabled" if accepted or picture.findings_are_stale else "fault"
-        _paint_bands(sketch, picture.marks.lines_in(camera.visible(_BAND), accepted=accepted), colour)
+        lines = picture.marks.lines_in(camera.visible(_BAND), camera.pixel, accepted=accepted)
+        _paint_bands(sketch, lines, colour)
         for finding in (each for each in seen if each.accepted == accepted):
             sketch.marker(finding.contact, "ring", colour, 8)
             if len(seen) <= _MOST_NAMED:
@@ -37,7 +38,6 @@ def _paint_bands(sketch: Sketch, lines: Floats, colour: str) -> None:
     camera, crowded = sketch.camera, len(lines) > _MOST_MARKED
     screen = camera.screen_from_lines(lines)
     if crowded:  # From afar, thousands fall on the same pixels as their neighbours.
-        cells = np.floor(screen / _SAME_SPOT)
-        screen = screen[np.append(True, (cells[1:] != cells[:-1]).any(axis=1))]
+        screen = without_repeats(screen, _SAME_SPOT)
     sketch.pen(colour, _THIN_BAND if crowded else _BAND, opacity=0.45)
     sketch.screen_lines(clipped_lines(screen + (0, 0, 0.01, 0), camera.width, camera.height)[0])
