@@ -145,13 +145,13 @@ class Document:
         scene = with_source_relative_to(self.committed, self.origin, path)
         yield from aside(lambda: save_scene(scene, path), slow=is_large(scene))
         self.path = path
-        self._match_the_file()
+        self._match_the_file(stamp_of(path))
 
-    def reload(self, scene: Scene, selection: Selection = NOTHING) -> None:
+    def reload(self, scene: Scene, stamp: Stamp | None, selection: Selection = NOTHING) -> None:
         """Take the file's new contents as one more step, so that undo brings back what was here."""
         self.commit("Reload", scene, selection)
         self.origin = self.path
-        self._match_the_file()
+        self._match_the_file(stamp)
 
     def changed_on_disk(self) -> bool:
         return self.path is not None and stamp_of(self.path) != self.stamp
@@ -161,8 +161,8 @@ class Document:
         self.stamp, self._saved_revision = stamp_of(self.path), None
         self._tell()
 
-    def _match_the_file(self) -> None:
-        self.stamp, self._saved_revision = stamp_of(self.path), self.revision
+    def _match_the_file(self, stamp: Stamp | None) -> None:
+        self.stamp, self._saved_revision = stamp, self.revision
         self._tell()
 
 

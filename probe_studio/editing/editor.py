@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
+
 from probe_studio.common.errors import UserError
 from probe_studio.editing import pasting, structure, transforms
 from probe_studio.editing.backlog import Backlog, Job, aside, at_once, is_large
@@ -113,31 +115,38 @@ class Editor:
         with self.workspace.reporting_errors():
             self.edit(label, edit, merge=merge)
 
-    def edit_in_turn(self, label: str, edit: Edit, *, merge: bool = False) -> None:
+    def edit_in_turn(self, label: str, edit: Edit, *, merge: bool = False, leap: float | None = None) -> None:
         """Like `try_edit`, but in a large level it may land later. `edit` must change nothing itself."""
 
         def job() -> Job[None]:
             with self.workspace.reporting_errors():
-                yield from self._editing(label, edit, merge=merge)
+                yield from self._editing(label, edit, merge=merge, leap=leap)
 
         self.backlog.add(label, job())
 
     def _land(self, outcome: Outcome) -> None:
+        ghost = self._landing = outcome.overlay.ghost
+        assert ghost
         assert outcome.postponed
-        self._landing = outcome.overlay.ghost
-        self.edit_in_turn(outcome.label, outcome.postponed)
+        geometry, leap = self.document.committed_world.geometry, None
+        ground = geometry.closest_point(self.document.committed.capsule.position)
+        if ground and geometry.owner_of(ground) in self.document.selection.colliders:
+            leap = float(ghost.placed(np.array(ground.point))[1]) - ground.point.y
+        self.edit_in_turn(outcome.label, outcome.postponed, leap=leap)
         self.backlog.then(self._forget_the_ghost)
 
     def _forget_the_ghost(self) -> None:
         self._landing = None
 
-    def _editing(self, label: str, edit: Edit, *, merge: bool = False, slow: bool = False) -> Job[None]:
+    def _editing(
+        self, label: str, edit: Edit, *, merge: bool = False, slow: bool = False, leap: float | None = None
+    ) -> Job[None]:
         self._let_go()
         document = self.document
         result = yield from self.working_out(partial(edit, document.committed, document.selection), slow=slow)
         scene, selection = (result, None) if isinstance(result, Scene) else result
         yield from self.preparing(scene)
-        document.commit(label, self.workspace.carrying_the_capsule(scene), selection, merge=merge)
+        document.commit(label, self.workspace.carrying_the_capsule(scene, leap), selection, merge=merge)
 
     def working_out(self, work: Callable[[], T], *, slow: bool = False) -> Job[T]:
         revision = self.document.revision

@@ -74,19 +74,22 @@ class Workspace:
             }
         return self._rests[asked]
 
-    def carrying_the_capsule(self, scene: Scene) -> Scene:
+    def carrying_the_capsule(self, scene: Scene, leap: float | None = None) -> Scene:
         """The edited scene, in which a resting capsule has followed the terrain or its own new size."""
-        return self.rested(self.document.committed, scene) if self.capsule_rests() else scene
+        return self.rested(self.document.committed, scene, leap) if self.capsule_rests() else scene
 
-    def rested(self, before: Scene, scene: Scene) -> Scene:
-        """With the capsule put back on the ground, if the edit since `before` reshaped that or the body."""
+    def rested(self, before: Scene, scene: Scene, leap: float | None = None) -> Scene:
+        """With the capsule put back on the ground, if the edit since `before` reshaped that or the body.
+
+        With a `leap`, its own ground is known to have risen by about that much, and is followed however far.
+        """
         capsule = scene.capsule
         moved = capsule.position != before.capsule.position or len(scene.colliders) != len(before.colliders)
         if not self.resting or moved or (capsule == before.capsule and scene.colliders is before.colliders):
             return scene
-        shown = self.document.scene.capsule.position
+        shown = self.document.scene.capsule.position + (0.0, leap or 0.0)
         rest = rest_near(self.document.world_of(scene).geometry, capsule, Vec2(capsule.position.x, shown.y))
-        if rest is None or abs(rest.y - shown.y) > _FOLLOWED_WITHIN * capsule.radius:
+        if rest is None or (leap is None and abs(rest.y - shown.y) > _FOLLOWED_WITHIN * capsule.radius):
             return scene
         position = rest + (0.0, self.skin())
         if (position - capsule.position).length <= ROUNDING:

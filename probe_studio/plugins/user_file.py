@@ -80,6 +80,7 @@ class UserFile(ABC):
             raise self._kind.error(self.problem)
         colliders, sent = world.geometry.colliders, self._sent
         if sent is None or colliders is not sent[0].colliders or world.hits_inside != sent[1]:
+            self._sent = None  # If this fails, what the worker holds is not known.
             head, tail = shared_ends(sent[0].colliders, colliders) if sent else (0, 0)
             between = colliders[head : len(colliders) - tail]
             self._call(name, _keep_world, head, between, tail, CAST_RULES[world.hits_inside])

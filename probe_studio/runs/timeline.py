@@ -1,5 +1,6 @@
 """One run as the timeline holds it: played or logged, with its events and the run before it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -173,9 +174,11 @@ class TimelineRun:
         return self.made_with is not None and self.made_with.is_like(setup)
 
 
-def measured_log(frames: Frames, name: str, now: Setup) -> TimelineRun:
+def measured_log(
+    frames: Frames, name: str, now: Setup, before_a_probe: Callable[[], None] = lambda: None
+) -> TimelineRun:
     """The run of a log's frames, which are held against the scene in place."""
-    frames = logs.measured(frames, now)
+    frames = logs.measured(frames, now, before_a_probe)
     return TimelineRun(
         logged=frames, log_name=name, made_with=now, events=events_in(now, frames, logged=True)
     )

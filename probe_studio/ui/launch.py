@@ -47,6 +47,7 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
     from probe_studio.physics import kernel_loader
     from probe_studio.ui.actions.opening import apply_probe_choice, offer_recovery, open_any
     from probe_studio.ui.wiring import build_ui
+    from probe_studio.ui.workbench import open_benches
 
     start_loading = kernel_loader.load_in_the_background()
     bench = build_ui(window)
@@ -60,10 +61,12 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
             open_any(bench, path)
         else:
             bench.files.reopen_the_last_scene()
-        offer_recovery(bench)
-        if choice:
+        # The user may quit while any of these waits.
+        if bench in open_benches:
+            offer_recovery(bench)
+        if choice and bench in open_benches:
             apply_probe_choice(bench, choice)
-        if controller:
+        if controller and bench in open_benches:
             bench.user_controllers.load_as_named(controller)
 
     QTimer.singleShot(_FIRST_FRAME, window, begin)

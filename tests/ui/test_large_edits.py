@@ -354,6 +354,14 @@ def test_a_large_selection_is_dragged_as_a_ghost_which_stays_until_the_move_land
     assert user.studio.editor.ghost is None
 
 
+@pytest.mark.parametrize(("left_out", "height"), [((), 3), ((0,), 0)])
+def test_a_resting_body_follows_its_own_ground_however_far_a_ghost_takes_it(user, land, left_out, height):
+    user.studio.editor.select(of_colliders(set(range(COUNT)).difference(left_out)))
+    user.drag((2.5, -0.5), (2.5, 2.5))
+    land()
+    assert user.scene.capsule.position == approx((0.5, height))
+
+
 @pytest.mark.parametrize("escape", [False, True])
 def test_a_ghost_that_is_dropped_or_brought_back_changes_nothing(user, land, escape):
     user.keys("Ctrl+A")

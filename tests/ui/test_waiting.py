@@ -1,16 +1,17 @@
 """Slow work shows a dialog. Here the work is held until that dialog has been answered."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 from PySide6.QtWidgets import QApplication
 from pytest import approx
 
-from probe_studio import Capsule, Scene, save_scene
+from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
+from probe_studio.runs.logs import measuring
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.dialogs import waiting
+from probe_studio.ui.jobs import files
 from tests.support.building import line
 from tests.support.following import append
 
@@ -23,10 +24,9 @@ def slowly(user, monkeypatch):
     """From its call on, work waits. It gives the answers that let the work end, and that cancel it."""
     gate, jobs = threading.Semaphore(0), []
 
-    class Held(ThreadPoolExecutor):
-        def submit(self, work):
-            jobs.append(super().submit(lambda: gate.acquire(timeout=60) and work()))
-            return jobs[-1]
+    def held(work, start=waiting.started):
+        jobs.append(start(lambda: gate.acquire(timeout=60) and work()))
+        return jobs[-1]
 
     def wait(dialog):
         gate.release()
@@ -39,7 +39,7 @@ def slowly(user, monkeypatch):
 
     def begin():
         monkeypatch.setattr(waiting, "_PATIENCE", 0.0)
-        monkeypatch.setattr(waiting, "ThreadPoolExecutor", Held)
+        monkeypatch.setattr(waiting, "started", held)
         return wait, cancel
 
     return begin
@@ -72,22 +72,70 @@ def test_an_error_of_the_work_is_shown_after_the_dialog(user, slowly, tmp_path):
     assert "cut short" in said[1]
 
 
-def test_a_cancelled_reload_keeps_the_scene_as_unsaved_and_is_not_tried_again(user, slowly, tmp_path):
+def test_cancelling_the_second_read_keeps_what_was_just_saved(user, slowly, tmp_path):
     save_scene(user.scene, path := tmp_path / "level.json")
     user.bench.files.open(path)
+    user.studio.editor.edit("Edit", lambda *_: OTHER)
+    wait, cancel = slowly()
+    with user.answering(wait, "Save", cancel):
+        user.bench.files.open(path)
+    assert user.scene == load_scene(path) == OTHER
+
+
+def test_a_slow_reload_shows_no_dialog_and_misses_no_later_write(user, tmp_path, monkeypatch):
+    save_scene(before := user.scene, path := tmp_path / "level.json")
+    user.bench.files.open(path)
     user.bench.files.watcher.stop()
-    before, (wait, cancel) = user.scene, slowly()
+    again, gate, read = replace(OTHER, name="Again"), threading.Event(), files.read_scene
+
+    def read_and_be_overtaken(path):
+        gate.wait(60)
+        loaded = read(path)
+        if loaded.scene == OTHER:
+            save_scene(again, path)
+        return loaded
+
+    monkeypatch.setattr(files, "read_scene", read_and_be_overtaken)
+    monkeypatch.setattr(waiting, "_PATIENCE", 0.0)
     save_scene(OTHER, path)
-    with user.answering(cancel):
+    with user.answering():
         user.bench.files.follow_the_disk()
-        user.bench.files.follow_the_disk()
-    assert (user.scene, user.document.modified) == (before, True)
-    save_scene(replace(OTHER, name="Again"), path)
-    with user.answering(wait, "Reload"):
-        user.bench.files.follow_the_disk()
+        assert (user.scene, user.document.changed_on_disk()) == (before, True)
+        gate.set()
+        user.qtbot.waitUntil(lambda: user.bench.files.follow_the_disk() or user.scene == again)
     assert user.document.world.raycast((0, 5), (0, -1)).distance == 4
-    user.choose("Undo")
-    assert user.document.world.raycast((0, 5), (0, -1)).distance == 5
+
+
+def test_a_write_during_a_quick_reload_is_noticed_too(user, tmp_path, monkeypatch):
+    save_scene(user.scene, path := tmp_path / "level.json")
+    user.bench.files.open(path)
+    read = files.read_scene
+    monkeypatch.setattr(files, "read_scene", lambda path: (read(path), save_scene(Scene(), path))[0])
+    save_scene(OTHER, path)
+    user.bench.files.follow_the_disk()
+    assert (user.scene, user.document.changed_on_disk()) == (OTHER, True)
+
+
+def test_a_cancelled_log_runs_the_probe_no_more(user, slowly, tmp_path, monkeypatch):
+    append(path := tmp_path / "run.csv", ["x,y,grounded\n", "0,0,true\n", "0,0,false\n", "0,0,true\n"])
+    (wait, cancel), probed, probe = slowly(), [], measuring.run_probe
+    monkeypatch.setattr(measuring, "run_probe", lambda *given: probed.append(1) or probe(*given))
+    for last, runs_it in ((cancel, False), (wait, True)):
+        with user.answering(wait, accept, last):
+            open_log(user.bench, path)
+        assert bool(probed) == runs_it
+
+
+def test_a_rerun_in_mid_drag_is_of_the_level_as_it_stands(user, tmp_path):
+    append(path := tmp_path / "run.csv", ["x,y,grounded\n", *rows(5)])
+    with user.answering(accept):
+        open_log(user.bench, path)
+    user.studio.look(user.studio.camera._replace(centre=Vec2(1, 0), scale=50))
+    user.press((3, 0))
+    user.move((3, -1))
+    assert user.points == [[[-3, 0], [3, -1]]]
+    user.bench.playback.rerun()
+    assert user.bench.playback.frames["gap"] == approx(0, abs=1e-4)
 
 
 def test_a_log_can_be_cancelled_at_either_stage(user, slowly, tmp_path):

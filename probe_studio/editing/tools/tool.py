@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from probe_studio.editing.snapping import Pointer, Snap
+from probe_studio.editing.transforms import turned
 from probe_studio.editing.workspace import Workspace
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.units import Units, fixed
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -17,6 +18,9 @@ class Ghost(NamedTuple):
     offset: Vec2 = ORIGIN
     degrees: float = 0.0
     pivot: Vec2 = ORIGIN
+
+    def placed(self, points: Floats) -> Floats:
+        return turned(points, self.degrees, self.pivot) + self.offset
 
 
 class Overlay(NamedTuple):

@@ -1,6 +1,7 @@
 """What the geometry says of logged frames. Any slice may be given: only `speed` needs the frame before."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,12 +33,13 @@ class _Drops(NamedTuple):
     began_inside: Flags
 
 
-def measured(frames: Frames, setup: Setup) -> Frames:
+def measured(frames: Frames, setup: Setup, before_a_probe: Callable[[], None] = lambda: None) -> Frames:
     """Fills in all that `with_clearance` does and the probe's verdict, in place: a long log is large."""
     frames = with_clearance(frames, setup)
     scene, probe = setup.scene, setup.probe
     settings = probe.settings_in(scene)
     for index in _worth_probing(frames).tolist():
+        before_a_probe()  # It may raise, to cancel.
         capsule = scene.capsule.at(frames["position"][index].tolist())
         run = run_probe(probe, setup.world, capsule, settings, scene.units)
         if run.error:

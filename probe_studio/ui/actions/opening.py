@@ -1,5 +1,6 @@
 """What a window does with a file or a probe that it is handed."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from probe_studio.common.errors import Cancelled, UserError
@@ -36,10 +37,11 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
         return
     window, studio, playback, warnings = bench.window, bench.studio, bench.playback, list[str]()
     name = one_line(path.name)
+    studio.editor.finish_gesture()
     try:
         # The tail goes first, so that no later change is missed.
         tail, table = waited_for(
-            window, f"Reading {name}", lambda: (LogTail(path).skip_to_the_end(), read_table(path))
+            window, f"Reading {name}", lambda _: (LogTail(path).skip_to_the_end(), read_table(path))
         )
         dialog = log_dialog.LogDialog(window, studio, table)
         accepted = dialog.exec()
@@ -48,9 +50,9 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
             return
         reading, setup = dialog.reading(), studio.setup()
 
-        def measured() -> FollowedLog:
+        def measured(stop_if_cancelled: Callable[[], None]) -> FollowedLog:
             frames = logs.logged_frames(table, reading, setup.scene, warnings)
-            return FollowedLog(tail, table, reading, measured_log(frames, name, setup))
+            return FollowedLog(tail, table, reading, measured_log(frames, name, setup, stop_if_cancelled))
 
         log = waited_for(window, f"Checking {name} against the level", measured)
     except UserError as error:

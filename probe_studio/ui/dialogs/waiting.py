@@ -1,10 +1,11 @@
 """Work that must be waited for, such as reading a large file. Meanwhile the window paints, and can cancel."""
 
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from probe_studio.common.errors import Cancelled
@@ -19,28 +20,52 @@ _POLL = 10  # Milliseconds.
 _WIDTH = 360
 
 
+def started(work: Callable[[], T]) -> Future[T]:
+    """Its thread does not keep the program from ending, as an executor's would."""
+    job = Future[T]()
+
+    def run() -> None:
+        try:
+            with making_things_to_stay():
+                result = work()
+        except BaseException as error:
+            job.set_exception(error)
+        else:
+            job.set_result(result)
+
+    threading.Thread(target=run, daemon=True).start()
+    return job
+
+
+def ends_soon(job: Future[T]) -> bool:
+    return bool(wait([job], _PATIENCE).done)
+
+
 def waited_for(
-    window: QWidget, doing: str, work: Callable[[], T], if_cancelled: Callable[[], object] = lambda: None
+    window: QWidget,
+    doing: str,
+    work: Callable[[Callable[[], None]], T],
+    if_cancelled: Callable[[], object] = lambda: None,
 ) -> T:
     """Returns or raises what the work does, or raises Cancelled.
 
-    Cancelled work runs on to its end, so it must change nothing that is on show. `if_cancelled` follows it.
+    Cancelled work runs on until it ends, or calls the function that it is given. So it must change nothing
+    that is on show. `if_cancelled` follows it.
     """
+    cancelled = threading.Event()
 
-    def done() -> T:
-        with making_things_to_stay():
-            return work()
-
-    thread = ThreadPoolExecutor(1)
-    job = thread.submit(done)
-    thread.shutdown(wait=False)
-    if not wait([job], _PATIENCE).done:
-        dialog = _Waiting(window, doing, job.done)
-        finished = dialog.exec()
-        dialog.deleteLater()
-        if not finished:
-            job.add_done_callback(lambda _: if_cancelled())
+    def stop_if_cancelled() -> None:
+        if cancelled.is_set():
             raise Cancelled
+
+    if not ends_soon(job := started(lambda: work(stop_if_cancelled))):
+        dialog = _Waiting(window, doing, job.done)
+        dialog.rejected.connect(cancelled.set)
+        if not dialog.exec():
+            cancelled.set()  # Quitting ends the dialog without rejecting it.
+            job.add_done_callback(lambda _: if_cancelled())
+        dialog.deleteLater()
+    stop_if_cancelled()
     return job.result()
 
 
@@ -51,6 +76,7 @@ class _Waiting(QDialog):
         self.doing, bar = label(f"{one_line(doing)}…", wrap=True), QProgressBar(maximum=0)
         bar.setFixedHeight(14)
         cancel = button("Cancel", self.reject)
+        cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Escape cancels too, and a stray Space must not.
         self.setLayout(column(self.doing, row(bar, cancel, spacing=12), margins=(16, 12), spacing=10))
         self.setFixedWidth(_WIDTH)
         poll = QTimer(self, interval=_POLL)

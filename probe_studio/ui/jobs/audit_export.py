@@ -38,7 +38,7 @@ def export_findings(window: QWidget, outcome: Outcome | None, files: Files) -> N
 
     def written(write: Callable[[], bytes]) -> bytes:
         progress.reset()  # It counts pictures, and these have none.
-        return waited_for(window, f"Writing {path.name}", write)
+        return waited_for(window, f"Writing {path.name}", lambda _: write())
 
     writers: dict[str, Callable[[], bytes]] = {
         ".html": lambda: html_report(audit, against, drawn),

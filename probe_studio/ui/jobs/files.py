@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.dialogs.waiting import waited_for
+from probe_studio.ui.dialogs.waiting import ends_soon, started, waited_for
 from probe_studio.ui.painting.camera import opening_view
 from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
@@ -35,6 +36,7 @@ class _Read(NamedTuple):
     scene: Scene
     world: World
     warnings: list[str]
+    stamp: Stamp | None  # It is from before the reading, so that a change meanwhile is noticed.
 
 
 class Files(QObject):
@@ -48,6 +50,7 @@ class Files(QObject):
         self._lesson: int | None = None
         self._came_from: Path | None = None  # The level that the scene on show was imported from.
         self._unreadable: Stamp | None = None
+        self._rereading: tuple[tuple[Path, Stamp], Future[_Read]] | None = None
         self.lessons = find_lessons()
         self._has_saved = False
         self.watcher = QTimer(self, interval=_DISK_POLL)
@@ -115,14 +118,17 @@ class Files(QObject):
 
     def open(self, path: Path, report: Callable[[str], None] | None = None) -> None:
         """A failure goes to `report` or, with none, to a dialog."""
-        stamp, loaded = stamp_of(path), self._read(path, report)
-        if loaded and self.confirm_discard():
-            # Answering the question may have saved over this very file.
-            scene, world, warnings = loaded if stamp_of(path) == stamp else self._read(path) or loaded
-            self.show(scene, path.absolute(), world=world)
+        read = self._read(path, report)
+        if not (read and self.confirm_discard()):
+            return
+        if stamp_of(path) != read.stamp:  # Answering the question may have saved over this very file.
+            read = self._read(path)
+        if read:
+            self.show(read.scene, path.absolute(), world=read.world)
+            self._document.stamp = read.stamp
             self._remember(path.absolute())
-            if warnings:
-                self._studio.tell("\n".join(warnings))
+            if read.warnings:
+                self._studio.tell("\n".join(read.warnings))
 
     def open_copy(self, path: Path, lesson: int | None = None) -> None:
         """Open a bundled scene, with no file behind it."""
@@ -202,10 +208,16 @@ class Files(QObject):
             document.mark_file_changed()
             self._studio.tell(f"{path.name} is no longer on the disk. Save to put it back.")
         elif stamp != self._unreadable:
+            self._reread(path, stamp)
+
+    def _reread(self, path: Path, stamp: Stamp) -> None:
+        """Nobody asked for it, so no dialog waits. A large file is taken in at a later look at the disk."""
+        if self._rereading is None or self._rereading[0] != (path, stamp):
+            self._rereading = (path, stamp), started(partial(_read, path))
+        if ends_soon(job := self._rereading[1]):
+            self._rereading = None
             try:
-                self._reload(path, waited_for(self._window, f"Reloading {path.name}", partial(_read, path)))
-            except Cancelled:
-                document.mark_file_changed()
+                self._reload(path, job.result())
             except UserError as error:
                 self._unreadable = stamp
                 self._studio.tell(f"The file has changed, but was not reloaded. {error}")
@@ -213,7 +225,7 @@ class Files(QObject):
     def _reload(self, path: Path, read: _Read) -> None:
         document, scene = self._document, read.scene
         if scene == document.committed:
-            document.reload(scene, document.selection)
+            document.reload(scene, read.stamp, document.selection)
             return
         question = f"Another program has changed {path.name}, and you have unsaved edits here."
         if document.modified and asking.ask(self._window, question, "", "Reload", "Keep mine") != "Reload":
@@ -221,14 +233,14 @@ class Files(QObject):
             return
         self._studio.editor.finish_gesture()
         document.expect(read.world)
-        document.reload(scene)
+        document.reload(scene, read.stamp)
         self._studio.tell(
             f"{path.name} changed on the disk and was reloaded. Undo brings back what was here."
         )
 
     def _read(self, path: Path, report: Callable[[str], None] | None = None) -> _Read | None:
         try:
-            return waited_for(self._window, f"Opening {path.name}", partial(_read, path))
+            return waited_for(self._window, f"Opening {path.name}", lambda _: _read(path))
         except UserError as error:
             (report or partial(asking.show_error, self._window))(str(error))
         except Cancelled:
@@ -253,6 +265,6 @@ class Files(QObject):
 
 
 def _read(path: Path) -> _Read:
-    scene, warnings = read_scene(path)
+    stamp, (scene, warnings) = stamp_of(path), read_scene(path)
     problems = probe_warnings(scene) + controller_problems(scene)
-    return _Read(scene, World(scene), [*warnings, *(f"{path}: {each}" for each in problems)])
+    return _Read(scene, World(scene), [*warnings, *(f"{path}: {each}" for each in problems)], stamp)

@@ -1,7 +1,7 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
@@ -195,10 +195,11 @@ class Playback(QObject):
         (self._replay_on if self.mode == "replaying" else self._play_on)(count)
 
     def _measured_anew(self, log: TimelineRun) -> TimelineRun:
+        self._studio.editor.finish_gesture()
         frames, now = log.logged, self._setup()
 
-        def measured() -> TimelineRun:
-            return measured_log(copy_of(frames), log.log_name, now)
+        def measured(stop_if_cancelled: Callable[[], None] = lambda: None) -> TimelineRun:
+            return measured_log(copy_of(frames), log.log_name, now, stop_if_cancelled)
 
         if len(frames) <= _SHORT:  # It may be rerun unasked, as a setting is typed, so no dialog may come.
             return measured()

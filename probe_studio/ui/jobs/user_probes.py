@@ -49,7 +49,7 @@ class _UserFiles(QObject, Generic[F]):
         self._studio.editor.finish_gesture()
         made, stamp, world = self.kind(path), stamp_of(path), self._studio.document.world
 
-        def start() -> None:
+        def start(_: object) -> None:
             made.load()
             made.prepare_for(world)
 

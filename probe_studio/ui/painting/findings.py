@@ -1,6 +1,5 @@
 """An audit's findings, on the terrain."""
 
-
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import UP
 from probe_studio.ui.painting.clipping import clipped_lines

@@ -60,13 +60,9 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
 def paint_ghost(sketch: Sketch, picture: Picture, ghost: Ghost) -> None:
     """The selection where a drag would put it."""
     camera, selection = sketch.camera, picture.selection
-
-    def placed(points: Floats) -> Floats:
-        return turned(points, ghost.degrees, ghost.pivot) + ghost.offset
-
     sketch.pen("accent", 1)
     if selection.vertices:
-        points = placed(selected_points(picture.scene.colliders, selection))
+        points = ghost.placed(selected_points(picture.scene.colliders, selection))
         points = points[points_in(points, *camera.visible())]
         _paint_squares(sketch, points[:: len(points) // _MOST_HANDLES + 1], "canvas", 3)
         return
@@ -75,7 +71,7 @@ def paint_ghost(sketch: Sketch, picture: Picture, ghost: Ghost) -> None:
     seen = turned(corners - ghost.offset, -ghost.degrees, ghost.pivot)
     box, chosen = (seen.min(axis=0).tolist(), seen.max(axis=0).tolist()), _flags(picture, picture.selected)
     ends = picture.geometry.faces_in_view(*box, _GHOST_SPECK * camera.pixel, chosen)[1]
-    lines = camera.screen_from_lines(placed(ends.reshape(-1, 2)).reshape(-1, 4))
+    lines = camera.screen_from_lines(ghost.placed(ends.reshape(-1, 2)).reshape(-1, 4))
     with sketch.hard_edged():
         sketch.screen_lines(clipped_lines(lines, camera.width, camera.height)[0])
 
