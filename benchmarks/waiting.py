@@ -1,4 +1,4 @@
-"""Work that a dialog waits for: how long it takes, and how long the window takes no input meanwhile."""
+"""Work that a dialog waits for: how long the window takes no input meanwhile."""
 
 import time
 from collections.abc import Callable
