@@ -132,11 +132,8 @@ class TimelineRun:
         if self.made_with is None or self.recording is None:
             return
         scene, probe = self.made_with.scene, self.made_with.probe
-        self.events, self.causes = (
-            events_in(self.made_with, self.frames, fell_out=self.recording.fell_out),
-            {},
-        )
-        self._edition = object()
+        self.events = events_in(self.made_with, self.frames, fell_out=self.recording.fell_out)
+        self.causes, self._edition = {}, object()
         if self.rerun_of and (before := self.rerun_of.made_with):
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)

@@ -105,7 +105,7 @@ def test_the_kept_picture_is_that_of_a_new_chart_after_every_change(user):
         assert before != picture_of(chart) == picture_of(fresh)
 
 
-def test_one_frame_of_a_long_log_still_shows_in_its_strip_and_its_lane(user, tmp_path):
+def test_one_frame_of_a_long_log_still_shows(user, tmp_path):
     def picture(odd_row):
         rows = ["0,0,true\n"] * 25_000
         (path := tmp_path / "run.csv").write_text("".join(["x,y,grounded\n", *rows, odd_row, *rows]))
@@ -119,7 +119,6 @@ def test_one_frame_of_a_long_log_still_shows_in_its_strip_and_its_lane(user, tmp
     def differing(x):
         return sum(plain.pixel(x, y) != odd.pixel(x, y) for y in range(round(area.bottom())))
 
-    assert (
-        max(map(differing, range(middle - 2, middle + 3))) >= 12
-    )  # Pixels, which a lane has between its ends.
+    # A lane has 12 pixels between its ends.
+    assert max(map(differing, range(middle - 2, middle + 3))) >= 12
     assert not differing(middle + 200)

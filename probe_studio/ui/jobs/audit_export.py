@@ -24,6 +24,26 @@ def export_findings(window: QWidget, outcome: Outcome | None, files: Files) -> N
     if path is None:
         return
     audit, against = outcome.audit, outcome.against
+
+    def written(write: Callable[[], bytes]) -> bytes:
+        return waited_for(window, f"Writing {path.name}", lambda _: write())
+
+    writers: dict[str, Callable[[], bytes]] = {
+        ".html": lambda: _with_pictures(window, outcome),
+        ".csv": lambda: written(lambda: reports.as_csv(audit, against)),
+        ".json": lambda: written(lambda: json.dumps(reports.as_json(audit, against), indent=2).encode()),
+    }
+    try:
+        if path.suffix.lower() not in writers:
+            raise UserError(f"{path}: the name must end in .html, .csv or .json")
+        save_file(path, writers[path.suffix.lower()]())
+    except Cancelled:
+        pass
+    except UserError as error:
+        asking.show_error(window, str(error))
+
+
+def _with_pictures(window: QWidget, outcome: Outcome) -> bytes:
     progress = QProgressDialog(
         "Drawing the findings…", "Cancel", 0, min(len(outcome.rows), reports.MOST_PICTURES) + 1, window
     )
@@ -36,23 +56,8 @@ def export_findings(window: QWidget, outcome: Outcome | None, files: Files) -> N
         if progress.wasCanceled():
             raise Cancelled
 
-    def written(write: Callable[[], bytes]) -> bytes:
-        progress.reset()  # It counts pictures, and these have none.
-        return waited_for(window, f"Writing {path.name}", lambda _: write())
-
-    writers: dict[str, Callable[[], bytes]] = {
-        ".html": lambda: html_report(audit, against, drawn),
-        ".csv": lambda: written(lambda: reports.as_csv(audit, against)),
-        ".json": lambda: written(lambda: json.dumps(reports.as_json(audit, against), indent=2).encode()),
-    }
     try:
-        if path.suffix.lower() not in writers:
-            raise UserError(f"{path}: the name must end in .html, .csv or .json")
-        save_file(path, writers[path.suffix.lower()]())
-    except Cancelled:
-        pass
-    except UserError as error:
-        asking.show_error(window, str(error))
+        return html_report(outcome.audit, outcome.against, drawn)
     finally:
         progress.reset()
         progress.deleteLater()

@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
+from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags, span_edges, spans
 from probe_studio.runs.timeline import TimelineRun
@@ -122,11 +123,9 @@ def paint_runs(
     top = _paint_strips(painter, area, theme, timeline, x_axis)
     beneath = area.adjusted(0, top, 0, 0)
     for _, run in timeline.runs:
-        firsts, lasts = (
-            np.array([getattr(each, end) for each in run.events], int) for end in ("first", "last")
-        )
-        seen = (lasts >= x_axis.low) & (firsts < x_axis.high)
-        lanes.shade(painter, theme, beneath, _stretches(x_axis, firsts[seen], lasts[seen] + 1, "fault"))
+        spanned = [(each.first, each.last + 1) for each in _events_in_view(run, x_axis)]
+        firsts, ends = np.array(spanned, int).reshape(-1, 2).T
+        lanes.shade(painter, theme, beneath, _stretches(x_axis, firsts, ends, "fault"))
     tall = beneath.height() / len(CURVES)
     boxes = [QRectF(area.left(), top + place * tall, area.width(), tall) for place in range(len(CURVES))]
     for box, curve in zip(boxes, CURVES, strict=True):
@@ -203,10 +202,8 @@ def _stretches(x_axis: Axis, firsts: Ints, ends: Ints, colour: str, *captions: s
     """Those that are under a pixel apart become one. It holds other frames too, and so has no caption."""
     if not len(firsts):
         return []
-    lefts, rights = (
-        x_axis.pixel(firsts.astype(float)),
-        x_axis.pixel(np.maximum.accumulate(ends).astype(float)),
-    )
+    lefts = x_axis.pixel(firsts.astype(float))
+    rights = x_axis.pixel(np.maximum.accumulate(ends).astype(float))
     heads = np.flatnonzero(np.append(True, lefts[1:] - rights[:-1] >= 1))
     tails = np.append(heads[1:], len(firsts)) - 1
     return [
@@ -215,11 +212,14 @@ def _stretches(x_axis: Axis, firsts: Ints, ends: Ints, colour: str, *captions: s
     ]
 
 
+def _events_in_view(run: TimelineRun, x_axis: Axis) -> list[Event]:
+    return [each for each in run.events if each.last >= x_axis.low and each.first < x_axis.high]
+
+
 def _event_stretches(run: TimelineRun, x_axis: Axis) -> list[Stretch]:
     return [
         _stretch(x_axis, first, last, "fault", EVENT_TITLES[kind])
-        for kind, first, last in run.events
-        if last >= x_axis.low and first < x_axis.high
+        for kind, first, last in _events_in_view(run, x_axis)
     ]
 
 

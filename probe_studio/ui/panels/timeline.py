@@ -194,9 +194,8 @@ class _Chart(LaneChart):
         self._playback = playback
         self._zoomed: tuple[int, int] | None = None
         self._pressed_at = 0
-        self._runs = KeptPixels[list[QRectF]](
-            self
-        )  # A long run is slow to paint, and scrubbing leaves it as it is.
+        # A long run is slow to paint, and scrubbing leaves it as it is.
+        self._runs = KeptPixels[list[QRectF]](self)
 
     @property
     def timeline(self) -> Timeline:
