@@ -15,7 +15,7 @@ from probe_studio.ui.controls.widgets import button, column, label, row
 
 T = TypeVar("T")
 
-_PATIENCE: float | None = 0.03  # Seconds. Work that is done by then shows no dialog.
+_PATIENCE: float | None = 0.06  # Seconds. Work that is done by then shows no dialog.
 _POLL = 10  # Milliseconds.
 _WIDTH = 360
 
