@@ -1,14 +1,20 @@
-"""How a body stands to the level at one frame of a run."""
+"""How a body stands to the level at the frames of a run."""
 
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.hit import Hit
 from probe_studio.physics.support import find_support, ground_in_sight
 from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilt
+from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.shape import Part
+from probe_studio.scene.vector import DOWN, Vec2
 
 RESTING = 10 * NOTICEABLE  # A controller may keep a skin.
 _SHRINK = 10 * TOUCHING  # A cast of resting feet must start clear of the ground.
@@ -18,8 +24,42 @@ class Clearance(NamedTuple):
     gap: float  # How far the feet could drop; NaN with nothing below.
     depth: float  # How far the body is inside the level.
     on_a_wall: bool
-    over_the_limit: bool = False  # The feet are on a face that is steeper than its slope limit.
-    over_ground: bool = False  # What the feet would drop onto is plainly something to stand on.
+
+
+class Drops(NamedTuple):
+    """What the feet would drop onto, from each of many positions."""
+
+    gap: Floats  # Negative if sunk, and NaN with nothing below.
+    point: Floats
+    normal: Floats
+    owner: Ints  # Negative with nothing below.
+    standable: NDArray[np.bool_]
+    began_inside: NDArray[np.bool_]
+
+    def hit(self, index: int, geometry: Geometry) -> Hit:
+        point, normal = Vec2(*self.point[index].tolist()), Vec2(*self.normal[index].tolist())
+        return Hit(point, normal, self.gap.item(index), geometry.colliders[self.owner[index]])
+
+
+def drop_the_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float = _SHRINK) -> Drops:
+    """They are cast that much smaller, and the gap allows for it."""
+    feet, lift = capsule.parts[0]
+    shape, casts = feet.shrunk(shrink), np.empty((len(positions), 8))
+    casts[:, :2], casts[:, 2:] = positions + (0.0, lift), (*DOWN, *shape.half, shape.radius, math.inf)
+    found = geometry.cast_many(casts)
+    owners, distances, _, _, across, up, skips = found
+    owners, hit, normals = owners.astype(np.int64), (owners >= 0) & (up > 0), found[4:6].T
+    of_the_core = max(shrink - feet.radius, 0.0)
+    regained = (shrink - of_the_core + of_the_core * (np.abs(across) + up)) / np.where(hit, up, math.nan)
+    standable = hit.copy()
+    standable[hit] = geometry.can_stand_on(owners[hit], normals[hit])
+    return Drops(distances - regained, found[2:4].T, normals, owners, standable, skips > 0)
+
+
+def are_clear(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float) -> NDArray[np.bool_]:
+    """At each position, is the body out of all but one-way colliders, once it is shrunk by that much?"""
+    parts = [Part(shape.shrunk(shrink), lift) for shape, lift in capsule.parts]
+    return geometry.fitting(parts, positions + (0.0, parts[0].lift), np.full(len(positions), -1))
 
 
 def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
@@ -27,14 +67,9 @@ def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
     clear, feet = geometry.is_clear(parts, capsule.position, _SHRINK), parts[0].shape.shrunk(_SHRINK)
     depth = 0.0 if clear else penetration_depth(geometry, capsule)
     hit = geometry.cast(feet, centre, DOWN)
-    standable = hit is not None and hit.collider.can_stand_on(hit.normal)
-    plain = hit is None or hit.distance > RESTING or standable
+    plain = hit is None or hit.distance > RESTING or hit.collider.can_stand_on(hit.normal)
     if plain and (clear or not geometry.skipped_by(feet, centre)):  # Nearly every frame, and far quicker.
-        gap = max(hit.distance - _SHRINK / hit.normal.y, 0.0) if hit else math.nan
-        steep = (
-            hit is not None and gap <= RESTING and tilt(hit.normal) > hit.collider.slope_limit + ANGLE_SLOP
-        )
-        return Clearance(gap, depth, False, bool(steep and hit and geometry.face_at(hit)), standable)
+        return Clearance(max(hit.distance - _SHRINK / hit.normal.y, 0.0) if hit else math.nan, depth, False)
     support = find_support(geometry, capsule)
     if support is None:
         return Clearance(math.nan, depth, False)

@@ -24,7 +24,7 @@ from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Part, Shape
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2, new_tuple
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2, new_tuple, tilts
 
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
 _PARALLEL = 1e-4  # The sine of an angle.
@@ -109,8 +109,7 @@ class Geometry:
 
     def can_stand_on(self, owners: Ints, normals: Floats) -> NDArray[np.bool_]:
         """`Collider.can_stand_on`, for many normals at once."""
-        tilts = np.degrees(np.arctan2(np.abs(normals[..., 0]), normals[..., 1]))
-        standable: NDArray[np.bool_] = tilts <= self.stand_angles[owners] + ANGLE_SLOP
+        standable: NDArray[np.bool_] = tilts(normals) <= self.stand_angles[owners] + ANGLE_SLOP
         return standable
 
     def cast(

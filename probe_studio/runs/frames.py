@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.controllers.controller import BodyState
-from probe_studio.physics.clearance import Clearance
 from probe_studio.probes.ground import Ground
-from probe_studio.runs.judging import Judgement
 from probe_studio.runs.spans import delayed
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import PLAYER_STATES, Input
@@ -35,7 +33,9 @@ FRAME = np.dtype(
         ("depth", "f4"),
         ("on_a_wall", "?"),
         ("over_the_limit", "?"),
-        *((name, "?") for name in Judgement._fields),  # Of these, a log has only `misjudged`.
+        ("rolling", "?"),  # In play, its height changed sharply, but only as round feet went round a corner.
+        ("stepped_off", "?"),  # In play, it lost the ground because the ground had ended.
+        ("misjudged", "?"),  # The probe and the controller agree, and the geometry says otherwise.
         ("rounding", "f4"),  # The rest are a log's. A position may be out by this much along each axis.
         ("has_velocity", "?"),  # Whether the game logged it.
         ("has_move", "?"),
@@ -44,8 +44,8 @@ FRAME = np.dtype(
 )
 
 
-# The fields of FRAME that play fills in. `struct` writes a row in a fifth of the time that numpy takes.
-_PLAYED_ROW = Struct("=qd2d2dfbb???fdf??" + "?" * len(Judgement._fields))
+# The fields of FRAME that are not measured. `struct` writes a row in a fifth of the time that numpy takes.
+_PLAYED_ROW = Struct("=qd2d2dfbb???f")
 
 
 def blank_frames(count: int) -> Frames:
@@ -63,20 +63,16 @@ def write_frame(
     body: BodyState,
     pressed: Input,
     ground: Ground | None,
-    clearance: Clearance,
-    judgement: Judgement,
     *,
     time: float,
     speed: float,
     activity: str,
-    over_the_limit: bool,
 ) -> None:
-    """Fills in the row of a played frame. `ground` is the probe's answer, if one ran."""
+    """Fills in what a played frame did. `ground` is the probe's answer, if one ran."""
     verdict = ground.grounded if ground else body.grounded
     angle = tilt(ground.normal) if ground and verdict and ground.normal else math.nan
     motion = number, time, *body.position, *body.velocity, speed, PLAYER_STATES.index(activity), *pressed
-    measured = clearance.gap, clearance.depth, clearance.on_a_wall, over_the_limit, *judgement
-    _PLAYED_ROW.pack_into(frames, number * FRAME.itemsize, *motion, body.grounded, verdict, angle, *measured)  # type: ignore[arg-type]
+    _PLAYED_ROW.pack_into(frames, number * FRAME.itemsize, *motion, body.grounded, verdict, angle)  # type: ignore[arg-type]
 
 
 def position_at(frames: Frames, index: int) -> Vec2:

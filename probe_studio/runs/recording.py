@@ -7,14 +7,15 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.step import OUT_OF_THE_LEVEL, Setup, advance, has_fallen_out
-from probe_studio.physics.clearance import measure_clearance
-from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.frames import Frames, blank_frames, inputs_of, write_frame
-from probe_studio.runs.judging import judge_frame
+from probe_studio.runs.judging import Played, judge_frames
+from probe_studio.scene.limits import checked_point
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2
+
+_JUDGED_TOGETHER = 256  # Frames.
 
 
 class Recording:
@@ -28,17 +29,25 @@ class Recording:
         self._memories: list[object] = []
         self._controllers: list[Controller] = []  # Whose each memory is.
         self._end, self._time = self.start, 0.0  # Reading them back from the last row would be slow.
+        self._setup: Setup | None = None  # The last frame was played with it.
+        self._unjudged: list[Played] = []
 
     def __len__(self) -> int:
         return self._count
 
     @property
     def frames(self) -> Frames:
+        self._judge()
+        return self.motion
+
+    @property
+    def motion(self) -> Frames:
+        """The frames, whose measured fields may not be filled in yet. Asking at every frame costs little."""
         return self._store[: self._count]
 
     @property
     def inputs(self) -> list[Input]:
-        return inputs_of(self.frames)
+        return inputs_of(self.motion)
 
     def body_before(self, index: int) -> BodyState:
         if index == 0:
@@ -48,10 +57,11 @@ class Recording:
         return BodyState(position, velocity, bool(frame["grounded"]), self._memories[index - 1])
 
     def activity_at_the_end(self) -> str:
-        return PLAYER_STATES[self.frames["state"][-1] if self._count else 0]
+        return PLAYER_STATES[self.motion["state"][-1] if self._count else 0]
 
     def keep(self, count: int) -> None:
         """Drop the later frames, to take over from there."""
+        self._judge()
         self._count, self.ending, self.fell_out = min(count, self._count), "", False
         del self._memories[count:], self._controllers[count:]
         self._end = self.body_before(self._count)
@@ -59,13 +69,16 @@ class Recording:
 
     def play(self, setup: Setup, pressed: Input) -> None:
         """Add a frame, or set `ending`. A user's probe that fails raises ProbeError too."""
+        if setup is not self._setup or len(self._unjudged) >= _JUDGED_TOGETHER:
+            self._judge()
+            self._setup = setup
         if self._count and self._controllers[-1] is not setup.controller:
             # A controller that takes over in mid-run cannot read the memory of the one before.
             self._memories[-1], self._end = None, self._end._replace(memory=None)
-        before, geometry = self._end, setup.world.geometry
+        before = self._end
         try:
             body, _, runs = advance(setup, before, pressed, silent=True)
-            capsule = setup.scene.capsule.at(body.position)
+            checked_point(body.position, "position")
         except ProbeError as error:
             self.ending = f"The {error.culprit} failed at frame {self._count}: {error}"
             raise ProbeError(self.ending) from None
@@ -74,16 +87,8 @@ class Recording:
             return
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
-        run, clearance = runs[0] if runs else None, measure_clearance(geometry, capsule)
-        if not self._count:  # A buried start is pushed out within its first frame.
-            buried = penetration_depth(geometry, capsule.at(before.position))
-            clearance = clearance._replace(depth=max(clearance.depth, buried))
-        limited = (
-            clearance.over_the_limit
-            and setup.scene.player.slope_limiting
-            and setup.controller.takes_the_player
-        )
-        judgement = judge_frame(setup, before, body, run, capsule, clearance)
+        run = runs[0] if runs else None
+        self._unjudged.append((before, body, run))
         self._end, self._time = body, self._time + setup.dt
         write_frame(
             self._store,
@@ -91,12 +96,9 @@ class Recording:
             body,
             pressed,
             run.ground if run else None,
-            clearance,
-            judgement,
             time=self._time,
             speed=abs(body.position.x - before.position.x) / setup.dt,
             activity=setup.controller.activity(body),
-            over_the_limit=limited,
         )
         self._memories.append(body.memory)
         self._controllers.append(setup.controller)
@@ -116,6 +118,11 @@ class Recording:
                 return
             self.play(setup, pressed)
             yield self._count
+
+    def _judge(self) -> None:
+        if self._setup and self._unjudged:
+            judge_frames(self._setup, self.motion[-len(self._unjudged) :], self._unjudged)
+            self._unjudged = []
 
 
 def recorded(setup: Setup, start: Vec2, inputs: Iterable[Input]) -> Recording:

@@ -117,6 +117,12 @@ class TimelineRun:
             return self
         return TimelineRun(Recording(start.position), made_with=setup)
 
+    def follow(self, leader: "TimelineRun") -> None:
+        """Play the leader's input for this run's next frame."""
+        assert self.recording is not None
+        assert self.made_with is not None
+        self.recording.play(self.made_with, leader.input_at(len(self.recording)))
+
     def is_behind(self, leader: "TimelineRun") -> bool:
         return (
             self.recording is not None

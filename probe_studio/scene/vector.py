@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 Pair = tuple[float, float]
 
@@ -75,6 +76,12 @@ def heading(degrees: float) -> Vec2:
 def tilt(normal: Pair) -> float:
     """The angle between a normal and up: 0 for a floor, 90 for an upright wall, 180 for a ceiling."""
     return _degrees(normal[1], abs(normal[0]))
+
+
+def tilts(normals: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The `tilt` of each of many normals."""
+    angles: NDArray[np.float64] = np.degrees(np.arctan2(np.abs(normals[..., 0]), normals[..., 1]))
+    return angles
 
 
 def angle_between(first: Vec2, second: Vec2) -> float:

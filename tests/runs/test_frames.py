@@ -2,12 +2,10 @@ from pytest import approx
 
 from probe_studio import Ground, Vec2
 from probe_studio.controllers.controller import BodyState
-from probe_studio.physics.clearance import Clearance
 from probe_studio.runs.frames import FRAME, blank_frames, write_frame
-from probe_studio.runs.judging import Judgement
 from probe_studio.scene.player import PLAYER_STATES, Input
 
-FLAGS = ("jump", "grounded", "verdict", "on_a_wall", "over_the_limit", *Judgement._fields)
+FLAGS = ("jump", "grounded", "verdict")
 
 
 def written(flag):
@@ -19,12 +17,9 @@ def written(flag):
         BodyState(Vec2(3.0, 4.0), Vec2(5.0, 6.0), on["grounded"]),
         Input(-1, on["jump"]),
         Ground("ground" if on["verdict"] else "air", "", normal=Vec2(1.0, 1.0)),
-        Clearance(8.0, 9.0, on["on_a_wall"]),
-        Judgement(*(on[name] for name in Judgement._fields)),
         time=2.0,
         speed=7.0,
         activity="fall",
-        over_the_limit=on["over_the_limit"],
     )
     return frames
 
@@ -32,13 +27,7 @@ def written(flag):
 def test_each_number_of_a_played_frame_lands_in_its_own_field():
     frames = written("verdict")
     expected = {"number": 1, "time": 2, "position": [3, 4], "velocity": [5, 6], "speed": 7, "move": -1}
-    expected |= {
-        "state": PLAYER_STATES.index("fall"),
-        "verdict": True,
-        "tilt": approx(45),
-        "gap": 8,
-        "depth": 9,
-    }
+    expected |= {"state": PLAYER_STATES.index("fall"), "verdict": True, "tilt": approx(45)}
     assert {name: frames[name][1].tolist() for name in FRAME.names} == dict.fromkeys(
         FRAME.names, 0
     ) | expected

@@ -2,15 +2,17 @@
 
 import random
 
+import numpy as np
 import pytest
 
-from probe_studio import Capsule, Ground, Scene, Vec2, World
+from probe_studio import Capsule, Collider, Ground, Scene, Vec2, World
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import Setup, advance
+from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe
 from probe_studio.runs import recording
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.recording import Recording, recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from tests.support.building import FLOOR
@@ -63,3 +65,26 @@ def test_playing_on_from_an_earlier_frame_is_like_never_having_gone_further(kept
     run.keep(kept)
     list(run.play_each(setup, hold(-1, 5)))
     assert run.frames.tobytes() == recorded(setup, Vec2(0, 0), inputs[:kept] + hold(-1, 5)).frames.tobytes()
+
+
+@pytest.mark.parametrize("shape", ["spheres", "capsule", "box"])
+@pytest.mark.parametrize("probe", ["near-far", "ray", "sphere"])
+def test_frames_that_are_judged_together_are_as_if_each_were_judged_alone(probe, shape):
+    rng, body = random.Random(probe + shape), Capsule((0.1, 2)).reshaped(shape, 1, 2)
+    scene = Scene(random_terrain(rng, 0.5), body)
+    setup, alone = Setup(scene, World(scene), PROBES[probe]), Recording(body.position)
+    inputs = (hold(0, 30) + hold(1, 30) + hold(1, 40, jump=True) + hold(-1, 60)) * 3
+    gaps = [alone.frames["gap"][-1] for _ in alone.play_each(setup, inputs)]
+    assert recorded(setup, body.position, inputs).frames.tobytes() == alone.frames.tobytes()
+    poses = map(body.at, alone.frames["position"].tolist())
+    np.testing.assert_allclose(
+        gaps, [measure_clearance(setup.world.geometry, at).gap for at in poses], atol=1e-9
+    )
+
+
+def test_a_frame_is_measured_against_the_level_that_it_was_played_in():
+    body, run = Capsule((0, 5)), Recording(Vec2(0, 5))
+    for height in (0, -3):
+        scene = Scene([Collider("floor", [(-9, height), (9, height)])], body)
+        list(run.play_each(Setup(scene, World(scene), PROBES["near-far"]), hold(0, 2)))
+    assert run.frames["position"][:, 1] - run.frames["gap"] == pytest.approx([0, 0, -3, -3])

@@ -66,7 +66,7 @@ def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Progress)
 def _played(setup: Setup, gait: Gait, run: Run) -> Recording:
     recording, lead = Recording(run.start), sum(each.frames for each in run.inputs[:-1])
     for count in recording.play_each(setup, unpacked(run.inputs)):
-        if count > lead and not count % _CHECK_EVERY and _is_over(setup, gait, run, recording.frames[lead:]):
+        if count > lead and not count % _CHECK_EVERY and _is_over(setup, gait, run, recording.motion[lead:]):
             break
     return recording
 

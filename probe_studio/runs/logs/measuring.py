@@ -2,35 +2,24 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
-from probe_studio.physics.clearance import measure_clearance
+from probe_studio.physics.clearance import are_clear, drop_the_feet, measure_clearance
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.probes.probe import run_probe
 from probe_studio.runs.events import radius_for_events
 from probe_studio.runs.events.log_motion import LOGGED_SLOP, REACH
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.spans import Flags
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import Floats, Ints
-from probe_studio.scene.shape import Part
-from probe_studio.scene.vector import DOWN
+from probe_studio.scene.model import Ints
 
 _BATCH = 2**15
 _MOST_JUDGED = 4000  # Places that are judged one by one.
 _MOST_PROBED = 20_000
-
-
-class _Drops(NamedTuple):
-    gap: Floats  # Negative if sunk, and NaN with nothing below.
-    normal: Floats
-    standable: Flags
-    began_inside: Flags
 
 
 def measured(frames: Frames, setup: Setup, before_a_probe: Callable[[], None] = lambda: None) -> Frames:
@@ -68,32 +57,19 @@ def _slop(capsule: Capsule, frames: Frames) -> float:
     return min(slop, capsule.radius / 2)
 
 
-def _drop(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float) -> _Drops:
-    feet, lift = capsule.parts[0]
-    shape, casts = feet.shrunk(shrink), np.empty((len(positions), 8))
-    casts[:, :2], casts[:, 2:] = positions + (0.0, lift), (*DOWN, *shape.half, shape.radius, math.inf)
-    owners, distances, _, _, across, up, skips = geometry.cast_many(casts)
-    hit, normals = (owners >= 0) & (up > 0), np.column_stack([across, up])
-    regained = shrink * (np.abs(across) + up if capsule.is_a_box else 1.0) / np.where(hit, up, math.nan)
-    standable = hit.copy()
-    standable[hit] = geometry.can_stand_on(owners[hit].astype(np.int64), normals[hit])
-    return _Drops(distances - regained, normals, standable, skips > 0)
-
-
 def _measure(geometry: Geometry, capsule: Capsule, frames: Frames) -> Ints:
     """It gives the places of the frames that a cast cannot settle: those sunk, or held by something steep."""
     positions, slop = frames["position"], _slop(capsule, frames)
-    drops = _drop(geometry, capsule, positions, 10 * TOUCHING)
+    drops = drop_the_feet(geometry, capsule, positions)
     again = drops.began_inside.copy()
-    for whole, part in zip(drops, _drop(geometry, capsule, positions[again], slop), strict=True):
+    for whole, part in zip(drops, drop_the_feet(geometry, capsule, positions[again], slop), strict=True):
         whole[again] = part
     frames["gap"] = np.maximum(drops.gap, 0.0)
     frames["depth"] = np.fmax(-drops.gap * drops.normal[:, 1], 0.0).clip(max=0.99 * slop)
     frames["on_a_wall"], frames["verdict"] = False, drops.standable
     untold = np.isnan(frames["tilt"]) & frames["grounded"] & drops.standable
     frames["tilt"][untold] = np.degrees(np.arccos(drops.normal[untold, 1].clip(max=1)))
-    parts = [Part(shape.shrunk(slop), lift) for shape, lift in capsule.parts]
-    clear = geometry.fitting(parts, positions + (0.0, parts[0].lift), np.full(len(frames), -1))
+    clear = are_clear(geometry, capsule, positions, slop)
     return np.flatnonzero(~clear | (~drops.standable & (drops.gap <= 10 * NOTICEABLE)))
 
 
@@ -108,7 +84,7 @@ def _measure_closely(geometry: Geometry, capsule: Capsule, frames: Frames, place
             if len(firsts) <= _MOST_JUDGED:
                 break
         cell *= 2
-    found = [measure_clearance(geometry, capsule.at(each))[:3] for each in positions[firsts].tolist()]
+    found = [measure_clearance(geometry, capsule.at(each)) for each in positions[firsts].tolist()]
     for name, values in zip(("gap", "depth", "on_a_wall"), zip(*found, strict=True), strict=False):
         frames[name][places] = np.array(values)[shared]
 
@@ -121,7 +97,7 @@ def _judge(geometry: Geometry, capsule: Capsule, frames: Frames) -> None:
     held = (gaps <= reach) & ~frames["on_a_wall"]
     for side in (-1, 1):  # The game's ledge, or its true position, may be a little to one side.
         suspect = grounded & ~held
-        beside = _drop(geometry, capsule, frames["position"][suspect] + (2 * side * slop, slop), slop)
+        beside = drop_the_feet(geometry, capsule, frames["position"][suspect] + (2 * side * slop, slop), slop)
         held[suspect] = (beside.gap <= reach + slop) & (beside.standable | ~frames["on_a_wall"][suspect])
     frames["misjudged"], frames["verdict"] = np.where(grounded, ~held, standing), held
 

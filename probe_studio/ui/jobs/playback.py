@@ -333,8 +333,8 @@ class Playback(QObject):
         run = self.second_run = self._second_run_wanted()
         until, before = time.perf_counter() + _SLICE, len(run.frames)
         with self._studio.editor.workspace.reporting_errors():
-            while run.made_with and run.is_behind(self.timeline_run) and time.perf_counter() < until:
-                run.play(run.made_with, self.timeline_run.input_at(len(run.frames)))
+            while run.is_behind(self.timeline_run) and time.perf_counter() < until:
+                run.follow(self.timeline_run)
         if len(run.frames) != before and (self.mode != "playing" or not len(run.frames) % _EVENTS_EVERY):
             run.update_events()
 
