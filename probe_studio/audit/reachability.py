@@ -13,7 +13,6 @@ from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats
-from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import Vec2
 
 # In radii of the body. It is taken to be this much thinner, which covers the smoothing below and shapely's
@@ -25,7 +24,7 @@ def with_unreachable_marked(
     findings: Sequence[Finding], geometry: Geometry, capsule: Capsule
 ) -> list[Finding]:
     """If the body does not fit where it starts, nothing is marked."""
-    if not findings or geometry.overlap(POINT, capsule.feet, one_way_too=False):
+    if not findings or geometry.is_in_a_solid(capsule.feet):
         return list(findings)
     import shapely
     from shapely.affinity import translate

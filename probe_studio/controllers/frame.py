@@ -27,7 +27,16 @@ class FrameTracer(Tracer):
         self._probe, self.probe_settings = probe, probe.settings_in(scene)
         self.runs: list[ProbeRun] = []
         self._latest: tuple[object, ProbeRun] | None = None  # A frame often starts where it last probed.
-        self._touched: tuple[object, list[Touch]] | None = None
+        self._body = scene.capsule
+        self._touching: Capsule | None = None
+        self._touches: list[Touch] = []
+
+    def body_at(self, position: Vec2) -> Capsule:
+        """The scene's body. If the last frame ended with one there, what is known of that one still holds."""
+        last = self._touching
+        if last and last.position == position and last.parts is self._body.parts:
+            return last
+        return self._body.at(position)
 
     def probe(self, capsule: Capsule, why: str, reach: float | None = None) -> ProbeRun:
         """Raises ProbeError if a user's probe fails."""
@@ -59,10 +68,9 @@ class FrameTracer(Tracer):
 
     def touches(self, capsule: Capsule) -> list[Touch]:
         """What the body touches. Each stage of a frame asks this where the one before it ended."""
-        asked = capsule.position, capsule.parts
-        if self._touched is None or self._touched[0] != asked:
-            self._touched = asked, touches_of(self.geometry, capsule)
-        return self._touched[1]
+        if capsule is not self._touching:
+            self._touching, self._touches = capsule, touches_of(self.geometry, capsule)
+        return self._touches
 
     def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:
         """How far the body can go before it meets anything that it does not already touch."""

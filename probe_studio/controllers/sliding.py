@@ -11,7 +11,7 @@ from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import SQUEEZE, Touch, narrowed, stops_on_one_way, sweep_body, touches_of
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.shape import POINT, Shape
+from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, UP, Vec2, tilt
 
 _MOST_SLIDES = 64
@@ -70,12 +70,14 @@ def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) 
             break
         way = going.unit()
         gone = world.sweep(body, way, length)
+        body = body.at(body.position + way * gone)
+        if gone == length:
+            touches = world.touches(body)
+            break
         before, motion = touches, motion * (1 - gone / length)
-        body, touches = _fitted(world, capsule, body.at(body.position + way * gone), motion)
+        body, touches = _fitted(world, capsule, body, motion)
         if motion.y < 0 and _any_standable(touches) and not _any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
-        if gone == length:
-            break
     return Slid(_centred(world, capsule, body), touches, landed, climbed)
 
 
@@ -135,7 +137,7 @@ def _fitted(world: FrameTracer, full: Capsule, body: Capsule, motion: Vec2) -> t
     touches = world.touches(body)
     if (
         motion.y
-        and touches
+        and (len(touches) > 1 or body.is_a_box)  # Round feet are caught only between two.
         and body.parts == full.parts
         and fits_between(world.geometry, body, touches, UP if motion.y > 0 else DOWN)
     ):
@@ -161,7 +163,7 @@ def depenetrate(world: FrameTracer, capsule: Capsule) -> Vec2:
 
 
 def _pushed_out(world: FrameTracer, capsule: Capsule) -> Vec2 | None:
-    if world.geometry.overlap(POINT, capsule.feet, one_way_too=False):
+    if world.geometry.is_in_a_solid(capsule.feet):
         return None
     for _ in range(_MOST_PUSHES):
         touches = world.touches(capsule)
@@ -191,10 +193,9 @@ def _any_standable(touches: Sequence[Touch]) -> bool:
 
 def _walkable(touch: Touch, touches: Sequence[Touch]) -> bool:
     """A step's corner is as walkable as its top, so that a low slope limit does not forbid stairs."""
-    at_the_corner = (
-        each for each in touches if each.normal.dot(touch.normal) >= _SAME_CORNER and each.standable
-    )
-    return any(
-        tilt(each.normal) <= (limit := each.collider.slope_limit + ANGLE_SLOP) or each.face_tilt <= limit
-        for each in at_the_corner
-    )
+    for each in touches:
+        if each.standable and each.normal.dot(touch.normal) >= _SAME_CORNER:
+            limit = each.collider.slope_limit + ANGLE_SLOP
+            if tilt(each.normal) <= limit or each.face_tilt <= limit:
+                return True
+    return False

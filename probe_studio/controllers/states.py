@@ -4,7 +4,7 @@ import math
 
 from probe_studio.controllers.controller import BodyState
 from probe_studio.scene.player import RANGES, Input, Player
-from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.parameters import Kind, Parameter
 from probe_studio.tracing.tracer import Tracer
 
@@ -59,7 +59,7 @@ def _next(
     velocity: Vec2, state: str, pressed: Input, dt: float, player: Player, grounded: bool, steers_a_fall: bool
 ) -> tuple[Vec2, str]:
     """A change of state ends the turn: the new state first runs in the next frame."""
-    wanted = Vec2(player.walk_speed * pressed.move, 0.0)
+    wanted = player.walk_speed * pressed.move
     if state in ("idle", "walk"):
         if pressed.jump:
             return velocity + (0.0, math.sqrt(2 * player.jump_height * player.gravity)), "jump"
@@ -67,15 +67,18 @@ def _next(
             return velocity, "fall" if not grounded else "walk" if pressed.move else "idle"
         if state == "walk":
             return _towards(velocity, wanted, player.walk_acceleration * dt), state
-        return _towards(velocity, ORIGIN, player.friction * dt), state
+        return _towards(velocity, 0.0, player.friction * dt), state
     if grounded and (state == "fall" or velocity.y < 0):
         return Vec2(velocity.x, 0.0), "idle"
     steers = state == "jump" or (steers_a_fall and pressed.move)
     steering = player.air_acceleration * dt if steers else 0.0
-    across = _towards(Vec2(velocity.x, 0.0), wanted, steering).x
+    across = _towards((velocity.x, 0.0), wanted, steering).x
     return Vec2(across, velocity.y - player.gravity * dt), state
 
 
-def _towards(start: Vec2, goal: Vec2, most: float) -> Vec2:
-    gap = goal - start
-    return goal if gap.length <= most else start + gap * (most / gap.length)
+def _towards(velocity: Pair, speed: float, most: float) -> Vec2:
+    """The velocity after a change of no more than `most`, towards that speed along the level."""
+    x, y = velocity
+    if (gap := math.hypot(speed - x, y)) <= most:
+        return Vec2(speed, 0.0)
+    return Vec2(x + (speed - x) * (most / gap), y - y * (most / gap))

@@ -75,11 +75,12 @@ def advance(setup: Setup, state: BodyState, pressed: Input, *, silent: bool = Fa
         world.steps, world.runs = [], []
     else:
         world = FrameTracer(setup.scene, setup.world, setup.probe)
-    capsule = setup.scene.capsule.at(state.position)
+    capsule = world.body_at(state.position)
     after = setup.controller.function(world, capsule, state, pressed, setup.dt, **setup.arguments)
     return FrameTrace(after, tuple(world.steps), tuple(world.runs))
 
 
 def has_fallen_out(world: World, state: BodyState) -> bool:
-    too_far = max(map(abs, state.position)) > _EDGE_OF_THE_WORLD
-    return too_far or (state.velocity.y < 0 and state.position.y < world.geometry.bottom - OUT_OF_THE_LEVEL)
+    x, y = state.position
+    too_far = not (abs(x) <= _EDGE_OF_THE_WORLD and abs(y) <= _EDGE_OF_THE_WORLD)
+    return too_far or (state.velocity.y < 0 and y < world.geometry.bottom - OUT_OF_THE_LEVEL)

@@ -6,7 +6,6 @@ import shapely
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import Vec2
 
 _MOST_FACES = 5000  # The search gives up among more, so that it never takes long.
@@ -38,7 +37,7 @@ def nearest_fit(geometry: Geometry, body: Capsule, around: Vec2, reach: Vec2) ->
     ways = shapely.shortest_line(rooms[~shapely.is_empty(rooms)], shapely.Point(body.position + (0.0, lift)))
     for way in sorted(np.atleast_1d(ways), key=lambda each: each.length):
         centre = Vec2(*way.coords[0])
-        if geometry.overlap(POINT, centre, one_way_too=False):
+        if geometry.is_in_a_solid(centre):
             continue
         for _ in range(_PUSHES):  # The areas' round corners are polygons, which cut them a little.
             sunk = [each for each in geometry.contacts(shape, centre, 0.0) if not each.face.collider.one_way]

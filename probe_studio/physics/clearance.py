@@ -91,9 +91,9 @@ def rolls_round_a_corner(geometry: Geometry, capsule: Capsule, before: Vec2) -> 
     if capsule.is_a_box:
         return False
     stride = abs(capsule.position.x - before.x)
-    feet = capsule.parts[:1]
-    for _, (gap, point, _, face) in geometry.body_contacts(feet, capsule.position, RESTING):
+    feet, lift = capsule.parts[0]
+    for gap, point, _, face in geometry.contacts(feet, capsule.feet, RESTING):
         on_a_corner = math.dist(point, face.a) <= TOUCHING or math.dist(point, face.b) <= TOUCHING
-        if on_a_corner and math.dist(point, before + (0.0, feet[0].lift)) <= capsule.radius + stride + gap:
+        if on_a_corner and math.dist(point, before + (0.0, lift)) <= capsule.radius + stride + gap:
             return True
     return False

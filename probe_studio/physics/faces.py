@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.physics.face_table import AX, AY, BX, BY, ONE_WAY, OWNER, SOLID
+from probe_studio.physics.hit import FaceMet
 from probe_studio.physics.kernel_loader import load_kernel
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import Shape
@@ -50,6 +51,11 @@ class Contact(NamedTuple):
     point: Vec2  # The face's nearest point.
     normal: Vec2  # From that point towards the shape.
     face: Face
+
+
+def face_met(met: FaceMet, collider: Collider) -> Face:
+    *_, a, b, solid, owner = met
+    return new_tuple(Face, (new_tuple(Vec2, a), new_tuple(Vec2, b), solid, owner, collider))
 
 
 class Faces:

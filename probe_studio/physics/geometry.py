@@ -18,13 +18,13 @@ from probe_studio.physics.face_table import (
     STAND_ANGLE,
     FaceTable,
 )
-from probe_studio.physics.faces import Contact, Face, Faces, face_from
-from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, Hit
+from probe_studio.physics.faces import Contact, Face, Faces, face_from, face_met
+from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, FaceMet, Hit
 from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Part, Shape
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2, new_tuple, tilts
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2, new_tuple, tilts
 
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
 _PARALLEL = 1e-4  # The sine of an angle.
@@ -49,7 +49,7 @@ class _Searches(NamedTuple):
     """The kernel's functions that each played frame calls, with the trees already given to them."""
 
     first_hit: Callable[..., Any]
-    faces_met: Callable[..., Any]
+    faces_met: Callable[..., list[FaceMet]]
     is_clear: Callable[..., bool]
     overlapping: Callable[..., list[int]]
 
@@ -144,23 +144,26 @@ class Geometry:
 
     def faces_ahead(
         self, parts: tuple[Part, ...], soles: Pair, direction: Pair, limit: float
-    ) -> list[tuple[int, Contact]]:
-        """For each part's index, the faces in its way that it does not yet touch, whether one-way or not.
+    ) -> list[FaceMet]:
+        """The faces in each part's way that it does not yet touch, whether one-way or not, nearest first."""
+        (x, y), (dx, dy), limit = soles, direction, min(limit, BEYOND_ANY_LEVEL)
+        met = self._search.faces_met(_table_of(parts), x, y, dx, dy, limit, TOUCHING)
+        return sorted(met, key=_BY_PART_AND_DISTANCE) if len(met) > 1 else met
 
-        They come nearest first, and each one's gap is how far the part goes to meet it.
-        """
-        limit = min(limit, BEYOND_ANY_LEVEL)
-        return self._faces_met(parts, soles, direction, limit, TOUCHING, _BY_PART_AND_DISTANCE)
-
-    def body_contacts(
-        self, parts: tuple[Part, ...], soles: Pair, margin: float = TOUCHING
-    ) -> list[tuple[int, Contact]]:
-        """The `contacts` of each part, with its index."""
-        return self._faces_met(parts, soles, ORIGIN, 0.0, margin, _BY_PART_AND_OWNER)
+    def faces_touched(self, parts: tuple[Part, ...], soles: Pair, margin: float = TOUCHING) -> list[FaceMet]:
+        """The faces whose gap from each part is at most `margin`, in the order of the colliders."""
+        x, y = soles
+        met = self._search.faces_met(_table_of(parts), x, y, 0.0, 0.0, 0.0, margin)
+        return sorted(met, key=_BY_PART_AND_OWNER) if len(met) > 1 else met
 
     def contacts(self, shape: Shape, centre: Pair, margin: float = TOUCHING) -> list[Contact]:
         """Each face whose gap from the shape is at most `margin`, in the order of the colliders."""
-        return [contact for _, contact in self.body_contacts((Part(shape, 0.0),), centre, margin)]
+        contacts = []
+        for met in self.faces_touched((Part(shape, 0.0),), centre, margin):
+            _, gap, point, normal, _, _, _, owner = met
+            face = face_met(met, self.colliders[owner])
+            contacts.append(new_tuple(Contact, (gap, new_tuple(Vec2, point), new_tuple(Vec2, normal), face)))
+        return contacts
 
     def is_clear(self, parts: tuple[Part, ...], soles: Pair, shrink: float) -> bool:
         """Does no part overlap any collider, once it is shrunk by that much?"""
@@ -175,6 +178,10 @@ class Geometry:
         if not (owners := self.overlapping(shape, centre)):
             return []
         return [self.colliders[each] for each in owners if one_way_too or not self.colliders[each].one_way]
+
+    def is_in_a_solid(self, point: Pair) -> bool:
+        """One-way colliders do not count, and a line has no inside."""
+        return self._largest > 0 and bool(self.overlap(POINT, point, one_way_too=False))
 
     def skipped_by(self, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
         """The colliders that a cast from here starts inside. Counting them first is much the quicker."""
@@ -284,28 +291,6 @@ class Geometry:
             partial(entry_point(kernel.is_clear), *trees),
             partial(entry_point(kernel.overlapping), *trees),
         )
-
-    def _faces_met(
-        self,
-        parts: tuple[Part, ...],
-        soles: Pair,
-        way: Pair,
-        limit: float,
-        margin: float,
-        order: Callable[[Any], Any],
-    ) -> list[tuple[int, Contact]]:
-        (x, y), (dx, dy) = soles, way
-        rows, met = self._search.faces_met(_table_of(parts), x, y, dx, dy, limit, margin), []
-        for part, gap, point, normal, a, b, solid, owner in (
-            sorted(rows, key=order) if len(rows) > 1 else rows
-        ):
-            face = new_tuple(
-                Face, (new_tuple(Vec2, a), new_tuple(Vec2, b), solid, owner, self.colliders[owner])
-            )
-            met.append(
-                (part, new_tuple(Contact, (gap, new_tuple(Vec2, point), new_tuple(Vec2, normal), face)))
-            )
-        return met
 
     def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float) -> Faces:
         (x, y), (across, up), pad = origin, shape.extent, TOUCHING

@@ -4,11 +4,16 @@ from typing import NamedTuple
 
 from probe_studio.physics.tolerances import TOUCHING
 from probe_studio.scene.model import Collider
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import Pair, Vec2
 
 SMALLEST_SPHERE = TOUCHING  # Anything thinner is lost in the contact slop, and is cast as a ray.
 BEYOND_ANY_LEVEL = 1e300  # A limit that, unlike infinity, can be multiplied by 0.
 MISSED, REFUSED = -1, -2  # The kernel gives these in place of a collider; it refuses invalid arguments.
+
+
+# A face that a part of a body touches or runs into: the part's index, the distance, the point and the normal,
+# and then the face's ends, its solidity and its owner.
+FaceMet = tuple[int, float, Pair, Pair, Pair, Pair, bool, int]
 
 
 class Hit(NamedTuple):

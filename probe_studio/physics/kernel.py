@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.physics.face_table import AX, AY, BX, BY, COLUMNS, ONE_WAY, OWNER, SOLID
-from probe_studio.physics.hit import BEYOND_ANY_LEVEL, MISSED, REFUSED, SMALLEST_SPHERE
+from probe_studio.physics.hit import BEYOND_ANY_LEVEL, MISSED, REFUSED, SMALLEST_SPHERE, FaceMet
 from probe_studio.physics.kernel_loader import can_cache
 from probe_studio.physics.tolerances import CONTACT_SLOP, ROUNDING, TOUCHING
 from probe_studio.physics.tree import LEAF_SIZE
@@ -31,8 +31,6 @@ from probe_studio.scene.vector import Pair
 Function = TypeVar("Function", bound=Callable[..., Any])
 Touch = tuple[float, float, float, float, float]  # The distance, the point and the normal.
 Segment = tuple[float, float, float, float]  # From A to B, measured from a shape's centre.
-# The part's index, the distance, the point and the normal, and then the face's ends, solidity and owner.
-FaceMet = tuple[int, float, Pair, Pair, Pair, Pair, bool, int]
 
 _SLOP_A_METRE_OUT = 1e-15  # The slop grows with the spacing of floats far from the origin.
 _BRUSHING = 2 * CONTACT_SLOP  # A shape that reaches no further than this past a vertex slides by it.

@@ -9,7 +9,6 @@ from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.physics.vertical_queries import highest_touch, lowest_touch
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.limits import MAX_COORDINATE
-from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import Vec2
 
 FIT_SLOP = TOUCHING  # A gap that is this much too small still fits.
@@ -37,9 +36,7 @@ def rest_near(geometry: Geometry, capsule: Capsule, target: Vec2) -> Vec2 | None
     for height in free[np.argsort(np.abs(free - target.y))].tolist():
         centre = Vec2(x, height + lift)
         # Where a stack has gaps, an upper sphere can be buried whole while the feet are free.
-        inside_a_solid = any(
-            geometry.overlap(POINT, (x, height + above), one_way_too=False) for _, above in parts
-        )
+        inside_a_solid = any(geometry.is_in_a_solid((x, height + above)) for _, above in parts)
         # On a one-way collider, the feet rest on its topmost face and on none that lies just under it.
         under_its_top = height not in highs and any(
             each.one_way for each in geometry.overlap(feet.shrunk(FIT_SLOP), centre)

@@ -6,14 +6,14 @@ A one-way collider concerns only the feet, and only while they are not inside it
 from dataclasses import replace
 from typing import NamedTuple
 
-from probe_studio.physics.faces import Face
+from probe_studio.physics.faces import face_met
 from probe_studio.physics.geometry import Geometry
-from probe_studio.physics.hit import Hit
+from probe_studio.physics.hit import FaceMet, Hit
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.limits import MIN_RADIUS
 from probe_studio.scene.model import Collider
-from probe_studio.scene.shape import POINT, Part
+from probe_studio.scene.shape import Part
 from probe_studio.scene.vector import Vec2, tilt
 
 _GRAZING = 1e-9  # The sine of an angle.
@@ -26,23 +26,22 @@ class Touch(NamedTuple):
     collider: Collider
     by_the_feet: bool
     standable: bool
-    face: Face
+    met: FaceMet
 
     @property
     def face_tilt(self) -> float:
         """At a corner, the face's own tilt is not that of `normal`."""
-        return min(tilt(self.face.normal), 90.0)
+        return min(tilt(face_met(self.met, self.collider).normal), 90.0)
 
 
 def touches_of(geometry: Geometry, capsule: Capsule) -> list[Touch]:
     found = []
-    for index, (gap, _, normal, face) in geometry.body_contacts(capsule.parts, capsule.position):
-        collider, by_the_feet = face.collider, not index
-        if not collider.one_way or (
-            by_the_feet and normal.y > _GRAZING and _carries(geometry, capsule, face)
-        ):
-            standable = by_the_feet and normal.y > 0 and collider.can_stand_on(normal)
-            found.append(Touch(normal, -gap, collider, by_the_feet, standable, face))
+    for met in geometry.faces_touched(capsule.parts, capsule.position):
+        part, gap, _, (across, up), _, _, _, owner = met
+        collider, by_the_feet, normal = geometry.colliders[owner], not part, Vec2(across, up)
+        if not collider.one_way or (by_the_feet and up > _GRAZING and _carries(geometry, capsule, met)):
+            standable = by_the_feet and up > 0 and collider.can_stand_on(normal)
+            found.append(Touch(normal, -gap, collider, by_the_feet, standable, met))
     return found
 
 
@@ -50,16 +49,15 @@ def sweep_body(geometry: Geometry, capsule: Capsule, way: Vec2, limit: float) ->
     """The first thing within `limit` that the body does not already touch, and the part that meets it."""
     parts = capsule.parts
     first: tuple[Part, Hit | None] = parts[0], None
-    for index, (distance, point, normal, face) in geometry.faces_ahead(parts, capsule.position, way, limit):
-        if distance < limit and (
-            not face.collider.one_way
-            or (
-                not index
-                and stops_on_one_way(face.collider, normal, way)
-                and _carries(geometry, capsule, face)
-            )
+    for met in geometry.faces_ahead(parts, capsule.position, way, limit):
+        part, distance, point, normal, _, _, _, owner = met
+        if distance >= limit:
+            continue
+        hit = Hit(Vec2(*point), Vec2(*normal), distance, geometry.colliders[owner])
+        if not hit.collider.one_way or (
+            not part and stops_on_one_way(hit.collider, hit.normal, way) and _carries(geometry, capsule, met)
         ):
-            first, limit = (parts[index], Hit(point, normal, distance, face.collider)), distance
+            first, limit = (parts[part], hit), distance
     return first
 
 
@@ -98,7 +96,7 @@ def penetration_depth(geometry: Geometry, capsule: Capsule) -> float:
         centre = capsule.position + (0.0, lift)
         if not geometry.overlap(shape.shrunk(ROUNDING), centre, one_way_too=False):
             continue
-        if geometry.overlap(POINT, centre, one_way_too=False) and (outline := geometry.closest_point(centre)):
+        if geometry.is_in_a_solid(centre) and (outline := geometry.closest_point(centre)):
             depth = max(depth, outline.distance + min(shape.extent))
         else:
             contacts = geometry.contacts(shape, centre)
@@ -106,6 +104,7 @@ def penetration_depth(geometry: Geometry, capsule: Capsule) -> float:
     return depth
 
 
-def _carries(geometry: Geometry, capsule: Capsule, one_way: Face) -> bool:
+def _carries(geometry: Geometry, capsule: Capsule, met: FaceMet) -> bool:
+    one_way = face_met(met, geometry.colliders[met[-1]])
     inside = geometry.overlapping(capsule.parts[0].shape.shrunk(ROUNDING), capsule.feet)
     return one_way.normal.y > 0 and one_way.owner not in inside

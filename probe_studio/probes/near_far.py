@@ -42,10 +42,10 @@ def probe(
     slide: Length = 2e-3,
 ) -> Ground:
     # 1. Cast the feet down.
-    landing, tries = cast_the_feet(world, capsule, shrink, slide)
-    if landing is None:
+    landed, tries = cast_the_feet(world, capsule, shrink, slide)
+    if landed is None:
         return verdicts.nothing_below(world)
-    contact, centre, radius, distance = landing
+    contact, centre, radius, distance = landed
 
     # 2 and 3. Recover the true faces at the contact, and keep those that pass the angle filter.
     faces = standable_faces(world, contact, centre, ray_offset, shrink)
@@ -64,11 +64,13 @@ def probe(
         world.skipped = skipped
 
     if faces:
-        turns = [angle_between(face.normal, contact.normal) for face in faces]
-        face, inside = faces[turns.index(min(turns))], min(turns) < SAME_NORMAL
-        if inside:
+        face = faces[0]
+        if faces[-1].normal.dot(contact.normal) > face.normal.dot(contact.normal):
+            face = faces[-1]  # It is the more like the contact.
+        inside = angle_between(face.normal, contact.normal) < SAME_NORMAL
+        if inside and not world.silent:  # Here it is only for the picture.
             world.simulate_contact(capsule, face.normal)
-        elif radius == capsule.radius / 2:  # So thin a sphere meets a corner at quite another angle.
+        if not inside and radius == capsule.radius / 2:  # So thin a sphere meets a corner at another angle.
             above = math.sqrt(capsule.radius**2 - (centre.x - contact.point.x) ** 2)
             distance = capsule.feet.y - contact.point.y - above
         verdict = verdicts.on_a_face if inside or len(faces) == 2 else verdicts.on_a_ledge
@@ -93,27 +95,36 @@ def probe(
 
 def cast_the_feet(world: Tracer, capsule: Capsule, shrink: float, slide: float) -> tuple[Landing | None, int]:
     """Where the feet land, and how many casts that took. A cast tells nothing of what it starts inside."""
+    feet, snug = capsule.feet, capsule.radius - min(shrink, capsule.radius / 4)
+    hit = world.sphere_cast(feet, snug, DOWN, label="primary")
+    first = (
+        landing(hit, feet, capsule.radius, 0.0, snug) if hit and hit.collider not in world.skipped else None
+    )
+    return cast_from_inside(world, capsule, first, shrink, slide) if world.skipped else (first, 1)
+
+
+def landing(hit: Hit, feet: Vec2, full: float, lift: float, radius: float) -> Landing:
+    """The sphere that was cast began `lift` above the feet, whose own radius is `full`."""
+    drop = hit.distance - lift
+    return Landing(hit, feet - (0.0, drop), radius, drop - (full - radius) / hit.normal.y)
+
+
+def cast_from_inside(
+    world: Tracer, capsule: Capsule, first: Landing | None, shrink: float, slide: float
+) -> tuple[Landing | None, int]:
+    """The rest of `cast_the_feet`, when its first cast has begun inside something."""
     feet, full = capsule.feet, capsule.radius
     snug, one_way_slop = full - min(shrink, full / 4), min(ONE_WAY_SLOP, full / 10)
-
-    def landing(hit: Hit, lift: float, radius: float) -> Landing:
-        drop = hit.distance - lift
-        return Landing(hit, feet - (0.0, drop), radius, drop - (full - radius) / hit.normal.y)
 
     def try_again(lift: float, radius: float) -> Landing | None:
         world.note("Try again", "The feet are inside something, which that cast could not measure.")
         hits = world.sphere_cast_all(feet + UP * lift, radius, DOWN, label="primary")
-        found = (landing(hit, lift, radius) for hit in hits if hit.collider not in world.skipped)
+        found = (landing(hit, feet, full, lift, radius) for hit in hits if hit.collider not in world.skipped)
         kept = (each for each in found if not each.contact.collider.one_way or each.distance >= -one_way_slop)
         return next(kept, None)
 
     def in_a_solid() -> bool:
         return not all(collider.one_way for collider in world.skipped)
-
-    hit = world.sphere_cast(feet, snug, DOWN, label="primary")
-    first = landing(hit, 0.0, snug) if hit and hit.collider not in world.skipped else None
-    if not world.skipped:
-        return first, 1
 
     # They may be sunk, so start higher up.
     passing_through = not in_a_solid()

@@ -77,9 +77,8 @@ def _within(distance: float, reach: float) -> bool:
 
 def _found(world: Tracer, state: GroundState, hit: Hit, distance: float, reach: float, why: str) -> Ground:
     reason = "" if world.silent else f"{_skipped(world)}{why}. {_where(world, hit, distance, reach)}."
-    return Ground(
-        state if _within(distance, reach) else "air", reason, distance, hit.point, hit.normal, hit.collider
-    )
+    state = state if _within(distance, reach) else "air"
+    return Ground(state, reason, distance, hit.point, hit.normal, hit.collider)
 
 
 def _where(world: Tracer, hit: Hit, distance: float, reach: float) -> str:

@@ -71,8 +71,10 @@ def write_frame(
     """Fills in what a played frame did. `ground` is the probe's answer, if one ran."""
     verdict = ground.grounded if ground else body.grounded
     angle = tilt(ground.normal) if ground and verdict and ground.normal else math.nan
-    motion = number, time, *body.position, *body.velocity, speed, PLAYER_STATES.index(activity), *pressed
-    _PLAYED_ROW.pack_into(frames, number * FRAME.itemsize, *motion, body.grounded, verdict, angle)  # type: ignore[arg-type]
+    (x, y), (vx, vy), grounded, _ = body
+    (move, jump), state = pressed, PLAYER_STATES.index(activity)
+    row = number, time, x, y, vx, vy, speed, state, move, jump, grounded, verdict, angle
+    _PLAYED_ROW.pack_into(frames, number * FRAME.itemsize, *row)  # type: ignore[arg-type]
 
 
 def position_at(frames: Frames, index: int) -> Vec2:

@@ -78,7 +78,8 @@ class Recording:
         before = self._end
         try:
             body, _, runs = advance(setup, before, pressed, silent=True)
-            checked_point(body.position, "position")
+            if fell_out := has_fallen_out(setup.world, body):
+                checked_point(body.position, "position")
         except ProbeError as error:
             self.ending = f"The {error.culprit} failed at frame {self._count}: {error}"
             raise ProbeError(self.ending) from None
@@ -103,7 +104,7 @@ class Recording:
         self._memories.append(body.memory)
         self._controllers.append(setup.controller)
         self._count += 1
-        if has_fallen_out(setup.world, body):
+        if fell_out:
             below = setup.scene.units.length(OUT_OF_THE_LEVEL, 0)
             self.ending = (
                 f"The body fell out of the level at frame {self._count - 1}: it is {below} below it."
