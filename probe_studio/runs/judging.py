@@ -5,6 +5,7 @@ Many frames are measured at once, and only the few that those numbers leave in d
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,13 +28,28 @@ from probe_studio.runs.frames import Frames
 from probe_studio.runs.spans import Flags, delayed
 from probe_studio.runs.terrain import is_floor
 from probe_studio.runs.terrain.ledges import is_a_step_down
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import ANGLE_SLOP, tilts
-
-# The states before and after a frame, and the probe's run at its start.
-Played = tuple[BodyState, BodyState, ProbeRun | None]
 
 SNAP = 0.2  # Radii.
 _LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever the ground is like.
+
+
+class Probing(NamedTuple):
+    """Where and how a probe ran. Keeping its whole run until it is judged would keep the collector busy."""
+
+    capsule: Capsule
+    reach: float
+    skin: float
+    by_the_engine: bool
+
+
+# The states before and after a frame, and the probing at its start.
+Played = tuple[BodyState, BodyState, Probing | None]
+
+
+def probing_of(run: ProbeRun) -> Probing:
+    return Probing(run.capsule, run.settings["reach"], run.skin, run.probe.shares_settings)
 
 
 def judge_frames(setup: Setup, frames: Frames, played: Sequence[Played]) -> None:
@@ -54,12 +70,12 @@ def judge_frames(setup: Setup, frames: Frames, played: Sequence[Played]) -> None
         rolls = rolls_round_a_corner(geometry, capsule.at(after.position), before.position)
         frames["rolling"][index] = rolls or _rolls_off_a_step(setup, before, after, frames[index])
     for index in np.flatnonzero(delayed(frames["grounded"], start.grounded) & ~frames["grounded"]).tolist():
-        if run := played[index][2]:
-            frames["stepped_off"][index] = is_past_an_edge(geometry, run.capsule, run.settings["reach"])
+        if probing := played[index][2]:
+            frames["stepped_off"][index] = is_past_an_edge(geometry, probing.capsule, probing.reach)
     for index in np.flatnonzero(_may_be_misjudged(frames, played, plain & drops.standable)).tolist():
-        before, after, run = played[index]
-        if run and _is_misjudged(setup, run, after):
-            frames["misjudged"][index] = not _brushed_a_floor(setup, run, before, after)
+        before, after, probing = played[index]
+        if probing and _is_misjudged(setup, probing, after):
+            frames["misjudged"][index] = not _brushed_a_floor(setup, probing, before, after)
 
 
 def _measure(setup: Setup, frames: Frames, drops: Drops, plain: Flags) -> None:
@@ -98,12 +114,12 @@ def _rolls_off_a_step(setup: Setup, before: BodyState, after: BodyState, frame: 
     return rests and is_a_step_down(setup, before.position, after.position)
 
 
-def _brushed_a_floor(setup: Setup, run: ProbeRun, before: BodyState, after: BodyState) -> bool:
+def _brushed_a_floor(setup: Setup, probing: Probing, before: BodyState, after: BodyState) -> bool:
     """An engine's own flag tells of a touch anywhere along the frame's move, and not of where that ended."""
-    if not (after.grounded and run.probe.shares_settings):
+    if not (after.grounded and probing.by_the_engine):
         return False
-    capsule = run.capsule.at(after.position)
-    margin = (after.position - before.position).length + run.skin + NOTICEABLE
+    capsule = probing.capsule.at(after.position)
+    margin = (after.position - before.position).length + probing.skin + NOTICEABLE
     return any(
         is_floor(setup, each.face.normal, each.face.collider)
         for each in setup.world.geometry.contacts(capsule.parts[0].shape, capsule.feet, margin)
@@ -112,8 +128,8 @@ def _brushed_a_floor(setup: Setup, run: ProbeRun, before: BodyState, after: Body
 
 def _may_be_misjudged(frames: Frames, played: Sequence[Played], over_ground: Flags) -> Flags:
     """Where the probe and the controller agree, and the gap beneath the feet speaks against them."""
-    reaches = np.array([run.settings["reach"] if run else math.nan for _, _, run in played])
-    skins = np.array([run.skin if run else math.nan for _, _, run in played])
+    reaches = np.array([probing.reach if probing else math.nan for _, _, probing in played])
+    skins = np.array([probing.skin if probing else math.nan for _, _, probing in played])
     grounded, touching = frames["grounded"], frames["gap"] <= skins + NOTICEABLE
     # Ground may be within reach, although a body that keeps a margin never touches it.
     in_reach = over_ground & (frames["gap"] <= reaches + skins)
@@ -123,10 +139,10 @@ def _may_be_misjudged(frames: Frames, played: Sequence[Played], over_ground: Fla
     return suspect
 
 
-def _is_misjudged(setup: Setup, run: ProbeRun, body: BodyState) -> bool:
+def _is_misjudged(setup: Setup, probing: Probing, body: BodyState) -> bool:
     """Is the flag certainly wrong, both where the probe ran and where the frame ended?"""
-    geometry, reach, ledges = setup.world.geometry, run.settings["reach"], setup.scene.strict_ledges
+    geometry, ledges = setup.world.geometry, setup.scene.strict_ledges
     return all(
-        required_verdict_at(geometry, pose, reach, run.skin, ledges=ledges) is (not body.grounded)
-        for pose in (run.capsule, run.capsule.at(body.position))
+        required_verdict_at(geometry, pose, probing.reach, probing.skin, ledges=ledges) is (not body.grounded)
+        for pose in (probing.capsule, probing.capsule.at(body.position))
     )

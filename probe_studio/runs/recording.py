@@ -10,7 +10,7 @@ from probe_studio.controllers.step import OUT_OF_THE_LEVEL, Setup, advance, has_
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.frames import Frames, blank_frames, inputs_of, write_frame
-from probe_studio.runs.judging import Played, judge_frames
+from probe_studio.runs.judging import Played, judge_frames, probing_of
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2
@@ -89,7 +89,7 @@ class Recording:
         if self._count == len(self._store):
             self._store = np.concatenate([self._store, self._store])
         run = runs[0] if runs else None
-        self._unjudged.append((before, body, run))
+        self._unjudged.append((before, body, probing_of(run) if run else None))
         self._end, self._time = body, self._time + setup.dt
         write_frame(
             self._store,
