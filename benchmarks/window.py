@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 from probe_studio.ui.workbench import Workbench
 
-_FRAMES, _DRAGS = 150, 3
+_FRAMES, _DRAGS, _CLICKS = 150, 3, 6
 _AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast many drags.
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
@@ -83,6 +84,21 @@ class Hand:
         moves = each_timed(path, lambda at: self.send(QEvent.Type.MouseMove, at, button))
         self.held = _NO_KEY
         return press, moves, seconds(lambda: self.send(QEvent.Type.MouseButtonRelease, path[-1], button))
+
+    def draw(self, tool: str, start: Vec2) -> tuple[list[float], list[float]]:
+        """The times of each move, and of each step that changes the number of faces."""
+        self.studio.choose_tool(tool)
+        moves, steps, move = [], [], partial(self.send, QEvent.Type.MouseMove, button=_NO_BUTTON)
+        for click in range(_CLICKS):
+            at = start + (60 * click, 25 * (click % 2))
+            steps.append(seconds(partial(self.send, QEvent.Type.MouseButtonPress, at)))
+            self.send(QEvent.Type.MouseButtonRelease, at)
+            first, *rest = each_timed(
+                [at + (24 + 2 * step, -10 - step) for step in range(_FRAMES // 10)], move
+            )
+            moves, steps = [*moves, *rest], [*steps, first]
+        steps.append(seconds(lambda: (self.studio.choose_tool("select"), QApplication.processEvents())))
+        return moves, steps
 
     def undo(self) -> float:
         assert self.studio.document.undo_label, "the drag changed nothing"
@@ -150,6 +166,14 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
         hand.undo()
         studio.editor.escape()
         studio.editor.escape()
+    for tool in ("terrain", "shape", "box"):
+        moves, steps = hand.draw(tool, capsule + (-150, -120))
+        frames["draw"] += moves
+        actions["drawn vertex"] += steps
+        assert studio.document.undo_label, "nothing was drawn"
+        while studio.document.undo_label:
+            hand.undo()
+            studio.editor.finish_gesture()
 
     studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()

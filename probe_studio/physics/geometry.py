@@ -22,11 +22,14 @@ from probe_studio.physics.faces import Contact, Face, Faces, face_from, face_met
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, FaceMet, Hit
 from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
-from probe_studio.scene.model import Collider, Floats, Ints
+from probe_studio.scene.model import Collider, Floats, Ints, shared_ends
 from probe_studio.scene.shape import POINT, Part, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2, new_tuple, tilts
 
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
+_SPLICE_AT_MOST = (
+    0.005  # The same, for faces that are added or removed, which fill places far from their own.
+)
 _PARALLEL = 1e-4  # The sine of an angle.
 # The orders of the rows of `kernel.faces_met`.
 _BY_PART_AND_OWNER, _BY_PART_AND_DISTANCE = itemgetter(0, -1), itemgetter(0, 1, -1)
@@ -72,8 +75,12 @@ class Geometry:
             return self
         made, trees = copy.copy(self), self._trees
         table, change = face_table.update_table(self._table, colliders, in_place=spend)
-        if change and len(change.rows) <= _REFIT_AT_MOST * len(table.rows) and self._kernel is load_kernel():
+        if self._kernel is not load_kernel():
+            made._build(table)
+        elif change and len(change.rows) <= _REFIT_AT_MOST * len(table.rows):
             made._refit(table, trees if spend else _Trees._make(each.copy() for each in trees), change)
+        elif run := self._run_to_splice(table):
+            made._splice(table, trees.nodes if spend else trees.nodes.copy(), *run)
         else:
             made._build(table)
         if spend:
@@ -259,13 +266,31 @@ class Geometry:
     def _build(self, table: FaceTable) -> None:
         self._kernel = load_kernel()
         self._order, faces, nodes = tree.sorted_tree(table.rows)
+        self._place_of_row, self._unsorted = tree.inverted(self._order), 0
+        self._add_the_solids(table, faces, nodes)
+
+    def _run_to_splice(self, table: FaceTable) -> tuple[int, int] | None:
+        """The rows that the other table replaces, if the tree can take so many without being sorted."""
+        head, tail = shared_ends(self.colliders, table.colliders)
+        first, end = self._table.starts[[head, -1 - tail]].tolist()
+        total, grown = len(table.rows), len(table.rows) - len(self._table.rows)
+        few = self._unsorted + abs(grown) + end - first <= _SPLICE_AT_MOST * total
+        return (first, end) if few and 0 < total <= tree.room_in(self._trees.nodes) else None
+
+    def _splice(self, table: FaceTable, nodes: Floats, first: int, end: int) -> None:
+        self._unsorted += abs(len(table.rows) - len(self._order))
+        self._place_of_row, changed = tree.spliced_places(self._place_of_row, first, end, len(table.rows))
+        self._order = tree.inverted(self._place_of_row)
+        faces = table.rows.take(self._order, axis=0)
+        self._kernel.refit(faces, nodes, changed)
+        self._add_the_solids(table, faces, nodes)
+
+    def _add_the_solids(self, table: FaceTable, faces: Floats, nodes: Floats) -> None:
         closed = np.flatnonzero(table.settings[:, CLOSED])
         solid_order, solids, solid_nodes = tree.sorted_tree(
             np.column_stack([table.bounds.take(closed, axis=0), closed])
         )
-        self._place_of_row = np.empty_like(self._order)
         self._place_of_solid = np.full(len(table.colliders), -1)
-        self._place_of_row[self._order] = np.arange(len(faces))
         self._place_of_solid[closed[solid_order]] = np.arange(len(closed))
         self._largest = _largest_side(solids)  # No solid is larger. From afar that spares a search.
         self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))

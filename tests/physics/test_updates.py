@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from pytest import approx
 from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.editing.document import Document
 from probe_studio.editing.transforms import with_colliders, with_vertex
-from probe_studio.physics import geometry
+from probe_studio.physics import geometry, tree
 from probe_studio.physics.face_table import build_table, face_boxes
 from probe_studio.physics.kernel_loader import interpreted_kernel
 from probe_studio.physics.tree import LEAF_SIZE, sorted_tree
@@ -149,3 +150,42 @@ def test_an_edit_is_found_wherever_it_lies_in_a_long_list_of_colliders(moved):
     raised = with_colliders(scene, {x: line("raised", (x, 1), (x + 0.9, 1)) for x in moved})
     world = updated_world(World(scene), raised)
     assert [x for x in range(700) if world.raycast((x + 0.5, 5), (0, -1)).point.y == 1] == moved
+
+
+@pytest.mark.parametrize("spend", [False, True])
+def test_faces_that_are_added_and_removed_without_a_sort_leave_the_world_right(spend, monkeypatch):
+    rng = random.Random(spend)
+    hills = [line("hill", *[(x + 10 * part, rng.random()) for x in range(11)]) for part in range(900)]
+    scene = Scene([*hills, solid("rock", (0, 5), (2, 5), (0, 7))])
+    world, sort = World(scene), Mock(wraps=tree._morton_order)
+    monkeypatch.setattr(geometry, "_SPLICE_AT_MOST", 0.1)
+    for _ in range(40):
+        colliders, place = list(scene.colliders), rng.choice((0, 2, 5, len(scene.colliders) - 1))
+        points = [(rng.uniform(0, 60), rng.uniform(2, 12)) for _ in range(rng.choice((3, 4, 9, 20)))]
+        drawn = [rng.choice((line, solid))("drawn", *points[:3]), line("drawn", *points)]
+        colliders[place : place + rng.randrange(3)] = rng.sample(drawn, rng.randrange(3))
+        scene = Scene(colliders)
+        with monkeypatch.context() as patched:
+            patched.setattr(tree, "_morton_order", sort)
+            world = updated_world(world, scene, spend=spend)
+        assert_alike(world, scene, rng)
+        for at in points:
+            hit = world.raycast(at, (0, -1))
+            assert not hit or world.geometry.face_at(hit) == World(scene).geometry.face_at(hit)
+    assert max(len(call.args[0]) for call in sort.call_args_list) < 100, "only the solids were sorted"
+
+
+@pytest.mark.parametrize(("first", "end", "total"), [(9, 9, 12), (2, 4, 11), (0, 5, 4), (3, 8, 6), (6, 9, 6)])
+def test_after_a_splice_each_item_has_a_place_and_each_place_that_changed_is_named(first, end, total):
+    places = np.random.default_rng(total).permutation(9)
+    spliced, changed = tree.spliced_places(places, first, end, total)
+    items = [*range(first), *["new"] * (total - 9 + end - first), *range(end, 9)]
+    before, after = dict(zip(places, range(9), strict=True)), dict(zip(spliced, items, strict=True))
+    assert sorted(spliced) == list(range(total))
+    assert set(changed) == {place for place in range(12) if before.get(place) != after.get(place)}
+
+
+def test_a_line_that_outgrows_the_tree_is_still_found():
+    scene = Scene([line("floor", *[(x, 0) for x in range(4097)])])
+    longer = Scene([*scene.colliders, line("ledge", (0, 2), (1, 2))])
+    assert updated_world(World(scene), longer).raycast((0.5, 5), (0, -1)).point == (0.5, 2)
