@@ -11,7 +11,7 @@ from probe_studio.editing.character import with_character
 from probe_studio.editing.selection import of_colliders, of_vertices
 from probe_studio.editing.slider import with_slider_at
 from probe_studio.editing.structure import joined, split
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Scene, count_segments
 from probe_studio.scene.player import Player
 from probe_studio.scene.units import METRES
 from probe_studio.scene.vector import ORIGIN
@@ -61,5 +61,5 @@ def holds_work(example: Scene, scene: Scene, *, lesson: bool) -> bool:
     rests = [
         replace(each, colliders=(), capsule=each.capsule.at(ORIGIN), **tried) for each in (example, scene)
     ]
-    faces = [sum(collider.segment_count for collider in each.colliders) for each in (example, scene)]
+    faces = [count_segments(each.colliders) for each in (example, scene)]
     return rests[0] != rests[1] or (faces[1] > faces[0] if lesson else scene.colliders != example.colliders)

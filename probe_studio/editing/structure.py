@@ -11,22 +11,32 @@ from itertools import count, pairwise
 
 import numpy as np
 
+from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.transforms import moved, with_colliders
-from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, common_angles, with_angles
+from probe_studio.scene.model import (
+    Collider,
+    Floats,
+    Scene,
+    check_segment_count,
+    common_angles,
+    count_segments,
+    with_angles,
+)
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 Edited = tuple[Scene, Selection]
 
 
+_segments_in = last_answer_kept(count_segments)  # Each frame of a drawing adds to the same colliders.
+
+
 def added(scene: Scene, colliders: Iterable[Collider]) -> Edited:
     """Append colliders, each under a name that no other has."""
-    everything = (
-        *scene.colliders,
-        *(each.with_settings(imported=False) for each in _named_apart(scene, colliders)),
-    )
-    check_segment_count(sum(collider.segment_count for collider in everything))
+    new = tuple(each.with_settings(imported=False) for each in _named_apart(scene, colliders))
+    check_segment_count(_segments_in(scene.colliders) + count_segments(new))
+    everything = scene.colliders + new
     return replace(scene, colliders=everything), of_colliders(range(len(scene.colliders), len(everything)))
 
 
@@ -101,13 +111,18 @@ def _replaced(scene: Scene, replacements: dict[int, list[Collider]]) -> Edited:
     return replace(scene, colliders=tuple(colliders)), of_colliders(new)
 
 
+@last_answer_kept
+def _names_of(colliders: tuple[Collider, ...]) -> frozenset[str]:
+    return frozenset(collider.name for collider in colliders)
+
+
 def _named_apart(scene: Scene, colliders: Iterable[Collider]) -> list[Collider]:
-    taken = {collider.name for collider in scene.colliders}
+    old, taken = _names_of(scene.colliders), set[str]()
     numbers: dict[str, count[int]] = {}
     named = []
     for collider in colliders:
         name, stem = collider.name, re.sub(r" \d+$", "", collider.name)
-        while name in taken:
+        while name in old or name in taken:
             name = f"{stem} {next(numbers.setdefault(stem, count(2)))}"
         taken.add(name)
         named.append(collider.with_settings(name=name))

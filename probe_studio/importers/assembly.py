@@ -8,7 +8,7 @@ import shapely
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.level import Level
-from probe_studio.scene.model import Collider, Floats, check_segment_count
+from probe_studio.scene.model import Collider, Floats, check_segment_count, count_segments
 
 _DECIMALS = 9  # Of a metre. Corners that differ only by rounding then meet exactly.
 _TILE_GRID = 1e-6  # Metres. Tiles that are closer than this touch.
@@ -51,7 +51,7 @@ def colliders_of(level: Level) -> list[Collider]:
         solids = [part for part in shapely.get_parts(shapely.get_parts(areas)) if part.area]
         for outline in _outlines(shapely.union_all(solids, grid_size=_TILE_GRID)):
             add(layer, outline, True, one_way)
-    check_segment_count(sum(collider.segment_count for collider in colliders))
+    check_segment_count(count_segments(colliders))
     return colliders
 
 

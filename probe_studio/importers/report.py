@@ -7,6 +7,7 @@ from probe_studio.common.words import counted, first_few
 from probe_studio.importers.importing import Imported
 from probe_studio.importers.level import Level
 from probe_studio.importers.source import plane_text
+from probe_studio.scene.model import count_segments
 
 _MOST_NAMED = 6
 
@@ -37,7 +38,7 @@ def report_object(imported: Imported) -> dict[str, Any]:
     ]
     return {
         "colliders": len(colliders),
-        "segments": sum(each.segment_count for each in colliders),
+        "segments": count_segments(colliders),
         "pixels_per_metre": level.units.pixels_per_metre,
         "y_down": level.units.y_down,
         "plane": level.plane and plane_text(level.plane),

@@ -222,6 +222,10 @@ def shared_ends(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> tu
 PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "accepted", "source", "extra")
 
 
+def count_segments(colliders: Iterable[Collider]) -> int:
+    return sum(collider.segment_count for collider in colliders)
+
+
 def check_segment_count(count: int) -> None:
     if count > MAX_SEGMENTS:
         raise SceneError(f"there are {count:,} segments; the limit is {MAX_SEGMENTS:,}")

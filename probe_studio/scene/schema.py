@@ -37,6 +37,7 @@ from probe_studio.scene.model import (
     GroundState,
     Scene,
     check_segment_count,
+    count_segments,
 )
 from probe_studio.scene.player import (
     EVENTS_OF_VERSION_1,
@@ -143,7 +144,7 @@ def _checked_inputs(inputs: tuple[Held, ...]) -> tuple[Held, ...]:
 
 
 def _checked_and_named(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
-    check_segment_count(sum(collider.segment_count for collider in colliders))
+    check_segment_count(count_segments(colliders))
     return tuple(
         replace(each, name=f"collider {number}") if each.name is _UNNAMED else each
         for number, each in enumerate(colliders, 1)

@@ -12,7 +12,7 @@ import numpy as np
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, write_atomically
 from probe_studio.scene.keys import NeedsLaterVersion
-from probe_studio.scene.model import Collider, Scene, check_segment_count
+from probe_studio.scene.model import Collider, Scene, check_segment_count, count_segments
 from probe_studio.scene.schema import COLLIDER, SCENE
 
 _compact_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
@@ -31,7 +31,7 @@ Written = dict[tuple[int, int], tuple[Collider, str]]
 def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
     """Write a scene file atomically. A failure raises `SceneError` and leaves any old file whole."""
     try:
-        check_segment_count(sum(collider.segment_count for collider in scene.colliders))
+        check_segment_count(count_segments(scene.colliders))
         data = as_bytes(scene_pieces(scene, {}))
         if len(data) > MAX_FILE_BYTES:
             raise SceneError(f"it would be over the limit of {MAX_FILE_BYTES // 2**20} MB")

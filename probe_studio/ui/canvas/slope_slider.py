@@ -11,6 +11,7 @@ from probe_studio.audit.standing import audit_subject
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.slider import with_slider_at
 from probe_studio.physics.world import World
+from probe_studio.scene.model import count_segments
 from probe_studio.ui.state.studio import Studio
 
 _TICKS_A_DEGREE, _STEEPEST = 10, 89
@@ -43,7 +44,7 @@ class SlopeSlider(QSlider):
         if subject != self._marked:
             self._marked, small = (
                 subject,
-                sum(each.segment_count for each in scene.colliders) <= _MOST_SEGMENTS,
+                count_segments(scene.colliders) <= _MOST_SEGMENTS,
             )
             turned = (
                 with_slider_at(scene, angle, probe.skin(scene)) for angle in range(_STEEPEST + 1) if small
