@@ -19,7 +19,7 @@ from probe_studio.editing.tools.tool import Ghost, Tool
 from probe_studio.editing.tools.two_points import BoxTool, MeasureTool, WallTool
 from probe_studio.editing.workspace import Workspace
 from probe_studio.physics.world import updated_world
-from probe_studio.scene.model import Scene, common_angles
+from probe_studio.scene.model import Collider, Scene, common_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 _LONG_TEXT = 100_000  # Characters.
@@ -243,23 +243,28 @@ class Editor:
 
         self.edit_selection("Add vertex", halved)
 
-    def copying(self) -> Job[str | None]:
-        """The selected colliders as text."""
+    def copy(self) -> tuple[Collider, ...]:
+        """The selected colliders."""
         self._let_go()
-        scene, selection = self.document.scene, self.document.selection
-        colliders = [scene.colliders[index] for index in sorted(selection.colliders)]
-        return (yield from self.working_out(partial(pasting.text_of, colliders))) if colliders else None
+        return tuple(
+            self.document.scene.colliders[index] for index in sorted(self.document.selection.colliders)
+        )
 
-    def pasting(self, text: str) -> Job[None]:
-        """Adds colliders at their own coordinates. Raises UserError if the text holds none."""
+    def pasting(self, copied: str | tuple[Collider, ...]) -> Job[None]:
+        """Adds colliders at their own coordinates. Raises UserError if a text holds none."""
 
         def pasted(scene: Scene, _: Selection) -> Edited:
-            colliders = pasting.colliders_from(text, scene.units, **common_angles(scene.colliders))
+            colliders = (
+                pasting.colliders_from(copied, scene.units, **common_angles(scene.colliders))
+                if isinstance(copied, str)
+                else copied
+            )
             return structure.added(
                 scene, [each.with_settings(hidden=False, locked=False) for each in colliders]
             )
 
-        return self._editing("Paste", pasted, slow=len(text) > _LONG_TEXT)
+        is_much = len(copied) > _LONG_TEXT if isinstance(copied, str) else is_large(Scene(copied))
+        return self._editing("Paste", pasted, slow=is_much)
 
 
 def check_editable(scene: Scene, selection: Selection) -> None:

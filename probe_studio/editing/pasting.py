@@ -13,10 +13,9 @@ from probe_studio.common.errors import UserError
 from probe_studio.common.files import with_unix_line_ends
 from probe_studio.common.json_values import shown
 from probe_studio.common.table import Point, data_lines, read_points
-from probe_studio.scene.model import Collider, Floats, Scene, with_angles
+from probe_studio.scene.model import Collider, Floats, with_angles
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.units import Units
-from probe_studio.scene.writing import scene_text
 
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)[fdm]?", re.IGNORECASE)
 _WKT = re.compile(
@@ -36,15 +35,10 @@ class Outline(NamedTuple):
     closed: bool = False
 
 
-def text_of(colliders: list[Collider]) -> str:
-    """What copying puts on the clipboard: a scene file, in metres."""
-    return scene_text(Scene(tuple(colliders)))
-
-
 def colliders_from(text: str, units: Units, **angles: float) -> list[Collider]:
     """Bare points are in `units`, and get the `angles`. An outline that ends where it began is closed."""
     text = with_unix_line_ends(text).strip("\ufeff\0 \n")
-    if not text.strip():
+    if not text or text.isspace():
         raise UserError("there is no text to paste")
     if text.startswith("{") and re.search(r'"(colliders|points)"\s*:', text, re.IGNORECASE):
         whole = re.search(r'"colliders"\s*:', text, re.IGNORECASE)

@@ -3,7 +3,7 @@
 import os
 import warnings as python_warnings
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from probe_studio.common.errors import SceneError, SceneWarning, located
 from probe_studio.common.files import read_text
@@ -49,7 +49,7 @@ def parse_scene(text: str, warnings: list[str]) -> Scene:
         scene: Scene = read_document(SCENE, document, version, warnings)
         if scene.capsule.size and member(member(document, "capsule"), "radius") is not None:
             warnings.append(f"capsule: a {scene.capsule.shape} goes by its size, so its radius is ignored")
-        del document  # It is freed before the collector can walk it.
+        _free(document)  # Or the collector would walk it.
     if not (capsule := scene.capsule).stands_on_its_soles:
         warnings.append(
             f"capsule: the lowest sphere is {min(capsule.spheres):g} m up but the radius is "
@@ -70,6 +70,13 @@ def read_inputs(path: Path, warnings: list[str]) -> tuple[Held, ...]:
         firsts.setdefault(warning.split(": ", 1)[-1], warning)
     warnings += _shortened(path, list(firsts.values()))
     return inputs
+
+
+def _free(document: dict[str, Any]) -> None:
+    """A collider at a time, since no other thread runs while one object is freed with all that it holds."""
+    colliders = member(document, "colliders")
+    while isinstance(colliders, list) and colliders:
+        colliders.pop()
 
 
 def _shortened(path: Path, warnings: list[str]) -> tuple[str, ...]:

@@ -59,10 +59,6 @@ def as_bytes(pieces: Iterable[str]) -> bytes:
     return b"".join([piece.encode("utf-8", "backslashreplace") for piece in pieces])
 
 
-def scene_text(scene: Scene) -> str:
-    return "".join(scene_pieces(scene, {}))
-
-
 def scene_pieces(
     scene: Scene, written: Written, version: int = 1, pause: Callable[[], None] = lambda: None
 ) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
 
 from probe_studio.audit.checks.pinning import pinned_run, pinned_with
@@ -133,7 +133,8 @@ class Panes(QSplitter):
     def show_drawer(self, name: str) -> None:
         names = _titles(self.drawer)
         if name in names:
-            self.drawer.setCurrentIndex(names.index(name))
+            with QSignalBlocker(self.drawer):  # One refresh, at the end, will do.
+                self.drawer.setCurrentIndex(names.index(name))
             self.checks.build_soon(self._is_busy)  # It is the slowest to build.
         self._studio.hold_the_zoom()
         self.drawer.setVisible(name in names)

@@ -23,6 +23,8 @@ from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.theme import apply_theme, theme_named
 from probe_studio.ui.window import Window
 
+_LOOK_FOR_INPUT = 10  # Milliseconds.
+
 open_benches: list["Workbench"] = []
 
 
@@ -84,9 +86,11 @@ class Workbench(QObject):
     def refresh_theme(self) -> None:
         """Restyling every widget is slow, so the window takes any waiting input before it is painted."""
         self.window.setUpdatesEnabled(False)
-        QTimer.singleShot(0, self, lambda: self.window.setUpdatesEnabled(True))
-        apply_theme(theme := theme_named(self.theme_choice))
-        self.studio.set_theme(theme)
+        try:
+            apply_theme(theme := theme_named(self.theme_choice))
+            self.studio.set_theme(theme)
+        finally:
+            QTimer.singleShot(_LOOK_FOR_INPUT, self, lambda: self.window.setUpdatesEnabled(True))
 
     def back_out(self) -> None:
         studio, area = self.studio, self.canvas_area

@@ -17,8 +17,7 @@ from probe_studio.editing.editor import Editor
 from probe_studio.editing.snapping import Pointer
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.reading import parse_scene
-from probe_studio.scene.writing import scene_text
-from tests.support.building import line, solid
+from tests.support.building import line, scene_text, solid
 
 halves = st.integers(-4, 4).map(lambda count: count / 2)
 pointers = st.builds(Pointer, st.builds(Vec2, halves, halves), st.just(0.02), *[st.booleans()] * 3)
@@ -39,7 +38,7 @@ COMMANDS = {
 
 
 def copying_and_pasting(editor):
-    yield from editor.pasting((yield from editor.copying()) or "(0, 1), (1, 2)")
+    yield from editor.pasting(editor.copy() or "(0, 1), (1, 2)")
 
 
 def redoable_after(before, after, future):

@@ -1,10 +1,11 @@
 import pytest
 
+from probe_studio import Scene
 from probe_studio.common.errors import UserError
-from probe_studio.editing.pasting import colliders_from, text_of
+from probe_studio.editing.pasting import colliders_from
 from probe_studio.editing.typed_numbers import number_text, typed_number, typed_numbers
 from probe_studio.scene.units import METRES, Units
-from tests.support.building import WALL, solid
+from tests.support.building import WALL, scene_text, solid
 
 POINTS = [[1, 2.5], [-3, 4], [5, 0]]
 
@@ -77,7 +78,7 @@ def test_bare_points_are_in_the_games_units_and_copied_colliders_are_not_scaled(
     pixels = Units(16, y_down=True)
     assert colliders_from("(16, 32), (48, -8)", pixels)[0].points.tolist() == [[1, -2], [3, 0.5]]
     copied = [WALL, solid("rock", (0, 0), (1, 0), (0, 1), stand_angle=30)]
-    assert colliders_from(text_of(copied), pixels) == copied
+    assert colliders_from(scene_text(Scene(copied)), pixels) == copied
 
 
 def test_a_list_of_outlines_gives_a_collider_for_each():

@@ -6,7 +6,7 @@ import pytest
 
 import probe_studio as ps
 from probe_studio.scene.reading import parse_scene
-from probe_studio.scene.writing import scene_text
+from tests.support.building import scene_text
 
 
 def read(capsule, **keys):

@@ -10,7 +10,7 @@ from probe_studio.scene.player import Held, Player
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.schema import NAME
 from probe_studio.scene.units import Units
-from probe_studio.scene.writing import scene_text
+from tests.support.building import scene_text
 
 
 def read(**document):

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import probe_studio as ps
 from probe_studio.scene.reading import parse_scene
-from probe_studio.scene.writing import scene_pieces, scene_text
-from tests.support.building import FLOOR, WALL, line
+from probe_studio.scene.writing import scene_pieces
+from tests.support.building import FLOOR, WALL, line, scene_text
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 coordinates = st.floats(-1e7, 1e7)

@@ -5,6 +5,7 @@ import math
 from probe_studio import Capsule, Collider, Scene, World
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
+from probe_studio.scene.writing import scene_pieces
 
 
 def line(name, *points, **settings):
@@ -36,3 +37,7 @@ def rest_on_slope(degrees, radius=0.5):
 FLOOR = line("floor", (-3, 0), (3, 0))
 WALL = line("wall", (1, 0), (1.2625, 3))
 FLOOR_AND_WALL = line("room", (-4, 0), (1, 0), (1.2625, 3))
+
+
+def scene_text(scene):
+    return "".join(scene_pieces(scene, {}))

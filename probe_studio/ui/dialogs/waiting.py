@@ -1,8 +1,10 @@
 """Work that must be waited for, such as reading a large file. Meanwhile the window paints, and can cancel."""
 
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
@@ -15,7 +17,8 @@ from probe_studio.ui.controls.widgets import button, column, label, row
 
 T = TypeVar("T")
 
-_PATIENCE: float | None = 0.06  # Seconds. Work that is done by then shows no dialog.
+_PATIENCE: float | None = 0.045  # Seconds. Work that is done by then shows no dialog.
+_LARGE_FILE = 2**21  # Bytes.
 _POLL = 10  # Milliseconds.
 _WIDTH = 360
 
@@ -46,11 +49,13 @@ def waited_for(
     doing: str,
     work: Callable[[Callable[[], None]], T],
     if_cancelled: Callable[[], object] = lambda: None,
+    *,
+    reading: Path | None = None,
 ) -> T:
     """Returns or raises what the work does, or raises Cancelled.
 
     Cancelled work runs on until it ends, or calls the function that it is given. So it must change nothing
-    that is on show. `if_cancelled` follows it.
+    that is on show. `if_cancelled` follows it. If it is `reading` a large file, the dialog comes at once.
     """
     cancelled = threading.Event()
 
@@ -58,7 +63,8 @@ def waited_for(
         if cancelled.is_set():
             raise Cancelled
 
-    if not ends_soon(job := started(lambda: work(stop_if_cancelled))):
+    job = started(lambda: work(stop_if_cancelled))
+    if _is_large(reading) or not ends_soon(job):
         dialog = _Waiting(window, doing, job.done)
         dialog.rejected.connect(cancelled.set)
         if not dialog.exec():
@@ -67,6 +73,10 @@ def waited_for(
         dialog.deleteLater()
     stop_if_cancelled()
     return job.result()
+
+
+def _is_large(path: Path | None) -> bool:
+    return path is not None and os.path.isfile(path) and path.stat().st_size > _LARGE_FILE
 
 
 class _Waiting(QDialog):

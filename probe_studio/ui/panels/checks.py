@@ -213,18 +213,14 @@ class ChecksPanel(Panel):
     def _list(self, statuses: list[Status]) -> None:
         """Rewriting hundreds of rows is slow, so it is done only when more than their results has changed."""
         units = self.studio.scene.units
-        listed = [(each.check, _probe_text(each)) for each in statuses], units
+        listed = (
+            [(each.check, each.probe, each.controller, each.awaits_a_controller) for each in statuses],
+            units,
+        )
         if listed != self._listed:
             self._listed, self._marked = listed, [""] * len(statuses)
-            cells = [
-                [_MARKS[_outcome(each)][0], _probe_text(each), title_of(each.check, units)]
-                for each in statuses
-            ]
             with QSignalBlocker(self.table):
-                items = fill(self.table, cells)
-            with QSignalBlocker(self.table.model()):
-                for item in items:
-                    item.setToolTip(0, "")
+                fill(self.table, [["", _probe_text(each), title_of(each.check, units)] for each in statuses])
 
     def _mark(self, outcomes: list[str]) -> None:
         if self._marked_in != self.studio.theme:
