@@ -41,7 +41,10 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     try:
         # The tail goes first, so that no later change is missed.
         tail, table = waited_for(
-            window, f"Reading {name}", lambda _: (LogTail(path).skip_to_the_end(), read_table(path))
+            window,
+            f"Reading {name}",
+            lambda _: (LogTail(path).skip_to_the_end(), read_table(path)),
+            reading=path,
         )
         dialog = log_dialog.LogDialog(window, studio, table)
         accepted = dialog.exec()
@@ -54,7 +57,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
             frames = logs.logged_frames(table, reading, setup.scene, warnings)
             return FollowedLog(tail, table, reading, measured_log(frames, name, setup, stop_if_cancelled))
 
-        log = waited_for(window, f"Checking {name} against the level", measured)
+        log = waited_for(window, f"Checking {name} against the level", measured, reading=path)
     except UserError as error:
         asking.show_error(window, str(error))
         return

@@ -57,21 +57,27 @@ CURVES = (
 )
 
 
+Fields = Frames | dict[str, Frames]
+
+
 class Strip(NamedTuple):
     title: str
-    states: Sequence[tuple[str, str, Callable[[Frames], Flags]]]  # A caption, a colour, and where it holds.
+    fields: tuple[str, ...]  # Its states go by these alone.
+    states: Sequence[tuple[str, str, Callable[[Fields], Flags]]]  # A caption, a colour, and where it holds.
 
 
-def _in_state(name: str) -> Callable[[Frames], Flags]:
+def _in_state(name: str) -> Callable[[Fields], Flags]:
     return lambda frames: frames["state"] == PLAYER_STATES.index(name)
 
 
 _BODY = Strip(
     "The body is",
+    ("state",),
     [(ACTIVITY_TITLES[name], _ACTIVITY_COLOURS[name], _in_state(name)) for name in PLAYER_STATES],
 )
 _GAME = Strip(
     "The game says",
+    ("grounded", "verdict"),
     [
         (VERDICT_TITLES[True], "good", lambda frames: frames["grounded"] & frames["verdict"]),
         (
@@ -89,6 +95,7 @@ _GAME = Strip(
 )
 _PROBE = Strip(
     "The probe says",
+    ("verdict",),
     [
         (VERDICT_TITLES[True], "good", lambda frames: frames["verdict"]),
         (VERDICT_TITLES[False], "ghost", lambda frames: ~frames["verdict"]),
@@ -253,9 +260,10 @@ def _paint_strips(painter: QPainter, area: QRectF, theme: Theme, timeline: Timel
         lanes.paint_strip(painter, theme, box, none, _merged(_event_stretches(run, x_axis)))
         box.translate(0, box.height())
         for strip in _strips_of(run)[: None if alone else 1]:
-            stretches = []
+            # Each pass over a field of a long log would otherwise go through all its other fields too.
+            stretches, fields = [], {name: run.frames[name][start:end].copy() for name in strip.fields}
             for caption, role, holds in strip.states:
-                firsts, ends = span_edges(holds(run.frames[start:end]))
+                firsts, ends = span_edges(holds(fields))
                 stretches += _stretches(x_axis, start + firsts, start + ends, role, caption)
             lanes.paint_title(painter, theme, box, strip.title, colour="text" if alone else "dim")
             lanes.paint_strip(painter, theme, box, stretches)
