@@ -70,13 +70,13 @@ def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) 
             break
         way = going.unit()
         gone = world.sweep(body, way, length)
-        body = body.at(body.position + way * gone)
+        body = _moved(body, way, gone)
         if gone == length:
             touches = world.touches(body)
             break
         before, motion = touches, motion * (1 - gone / length)
         body, touches = _fitted(world, capsule, body, motion)
-        if motion.y < 0 and _any_standable(touches) and not _any_standable(before):
+        if motion.y < 0 and any_standable(touches) and not any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
     return Slid(_centred(world, capsule, body), touches, landed, climbed)
 
@@ -87,11 +87,11 @@ def clamp_to_ground(world: FrameTracer, capsule: Capsule, drop: float) -> Slid:
     body, touches = _fitted(world, capsule, capsule, DOWN)
     for _ in range(_MOST_SLIDES):
         above = body.position.y - floor
-        if above < TOUCHING or _any_standable(touches) or (way := clip_motion(DOWN, touches).unit()).y >= 0:
+        if above < TOUCHING or any_standable(touches) or (way := clip_motion(DOWN, touches).unit()).y >= 0:
             break
         most = above / max(-way.y, _FLATTEST_SLIDE)
         gone = world.sweep(body, way, most)
-        body, touches = _fitted(world, capsule, body.at(body.position + way * gone), DOWN)
+        body, touches = _fitted(world, capsule, _moved(body, way, gone), DOWN)
         if gone == most:
             break
     return Slid(_centred(world, capsule, body), touches)
@@ -118,6 +118,11 @@ def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch],
         return False
     hit = sweep_body(geometry, thin, way, NOTICEABLE)[1]
     return hit is None or not capsule.is_a_box or not hit.normal.x  # A box may be in a V.
+
+
+def _moved(body: Capsule, way: Vec2, distance: float) -> Capsule:
+    x, y = body.position
+    return body.at((x + way.x * distance, y + way.y * distance))
 
 
 def _only_on_corners(touches: Sequence[Touch]) -> bool:
@@ -187,7 +192,7 @@ def _is_run_through(geometry: Geometry, capsule: Capsule) -> bool:
     return any(not each.face.collider.one_way for each in contacts)
 
 
-def _any_standable(touches: Sequence[Touch]) -> bool:
+def any_standable(touches: Sequence[Touch]) -> bool:
     return any(map(_STANDABLE, touches))
 
 

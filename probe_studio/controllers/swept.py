@@ -7,6 +7,7 @@ from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.sliding import (
     Slid,
+    any_standable,
     clamp_to_ground,
     clip_motion,
     depenetrate,
@@ -69,7 +70,7 @@ def swept(
 
 def _is_held_by_a_hair(geometry: Geometry, capsule: Capsule, touches: list[Touch]) -> bool:
     """A probe casts something thinner than the body, so it misses an edge that only just holds it up."""
-    if clip_motion(DOWN, touches) != ORIGIN and not any(touch.standable for touch in touches):
+    if clip_motion(DOWN, touches) != ORIGIN and not any_standable(touches):
         return False
     if fits_between(geometry, capsule, touches, DOWN):
         return False
@@ -101,7 +102,7 @@ def _clamped(world: FrameTracer, run: ProbeRun) -> Vec2:
     if drop < -(ROUNDING if on_one_way else CLAMP_DEAD_ZONE):  # Nothing else lifts feet out of a one-way top.
         return slide(world, capsule, UP * -drop, limited=False).body.position
     rest = clamp_to_ground(world, capsule, drop)
-    if rest.touches and not any(touch.standable for touch in rest.touches):
+    if rest.touches and not any_standable(rest.touches):
         # Beside a wall, a probe may report the ground a little short of where it is.
         return clamp_to_ground(world, rest.body, 2 * CLAMP_DEAD_ZONE).body.position
     stop = rest.body.position

@@ -14,7 +14,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.limits import MIN_RADIUS
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import Part
-from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.scene.vector import Vec2, new_tuple, tilt
 
 _GRAZING = 1e-9  # The sine of an angle.
 SQUEEZE = 10 * TOUCHING  # A body passes a gap that is this much too narrow on each side.
@@ -37,11 +37,11 @@ class Touch(NamedTuple):
 def touches_of(geometry: Geometry, capsule: Capsule) -> list[Touch]:
     found = []
     for met in geometry.faces_touched(capsule.parts, capsule.position):
-        part, gap, _, (across, up), _, _, _, owner = met
-        collider, by_the_feet, normal = geometry.colliders[owner], not part, Vec2(across, up)
+        part, gap, _, normal, _, _, _, owner = met
+        collider, by_the_feet, up = geometry.colliders[owner], not part, normal[1]
         if not collider.one_way or (by_the_feet and up > _GRAZING and _carries(geometry, capsule, met)):
             standable = by_the_feet and up > 0 and collider.can_stand_on(normal)
-            found.append(Touch(normal, -gap, collider, by_the_feet, standable, met))
+            found.append(Touch(new_tuple(Vec2, normal), -gap, collider, by_the_feet, standable, met))
     return found
 
 

@@ -173,12 +173,13 @@ def is_a_wedge(one: Hit, other: Hit, width: float) -> bool:
 
 def standable_faces(world: Tracer, contact: Hit, centre: Vec2, ray_offset: float, slop: float) -> list[Hit]:
     """nearHit and farHit: a ray on each side of the contact, from the height of the sphere's centre."""
-    inward = ray_offset if centre.x >= contact.point.x else -ray_offset
-    near = cast(world, (contact.point.x + inward, centre.y), 0, DOWN, math.inf, "near")
-    far = cast(world, (contact.point.x - inward, centre.y), 0, DOWN, math.inf, "far")
+    x, y = contact.point
+    inward = ray_offset if centre.x >= x else -ray_offset
+    near = cast(world, (x + inward, centre.y), 0, DOWN, math.inf, "near")
+    far = cast(world, (x - inward, centre.y), 0, DOWN, math.inf, "far")
     faces = []
     for name, hit in (("nearHit", near), ("farHit", far)):
-        if hit and abs(hit.normal.dot(hit.point - contact.point)) > slop:
+        if hit and abs(hit.normal.dot((hit.point.x - x, hit.point.y - y))) > slop:
             world.note(f"{name} is another face", "Its face does not run through the contact.", hit.point)
         elif hit and world.can_stand_on(hit, name):
             faces.append(hit)
