@@ -118,7 +118,6 @@ def open_window(scene: Scene) -> Iterator[Workbench]:
         finally:
             bench.files.show(Scene())
             window.close()
-            QApplication.clipboard().clear()  # Offscreen, Qt would free a copy only once Python has ended.
 
 
 def measure(scene: Scene) -> dict[str, float]:

@@ -17,7 +17,6 @@ def new_user(qtbot, tmp_path, monkeypatch):
         bench.studio.editor.finish_gesture()
         bench.studio.document.reset(Scene())
         bench.window.close()
-    QApplication.clipboard().clear()  # Offscreen, Qt would free what it holds only once Python has ended.
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

@@ -1,4 +1,7 @@
+import json
 import math
+import subprocess
+import sys
 
 import pytest
 from PySide6.QtCore import Qt
@@ -105,6 +108,32 @@ def test_copy_and_paste_between_windows_and_from_code(user, new_user):
     QGuiApplication.clipboard().setText("(1, 2, 3), (4, 5, 6)")
     other.keys("Ctrl+V")
     assert "which two axes" in other.notice
+
+
+def test_other_programs_get_a_copy_as_a_scene_file_which_pastes_alike(user):
+    user.show(Scene([line("地面 – é", (0, 0), (1, 0.1), one_way=True)]))
+    colliders = user.scene.colliders
+    user.keys("Ctrl+A", "Ctrl+X")
+    text = QGuiApplication.clipboard().text()
+    assert json.loads(text)["colliders"][0]["name"] == "地面 – é"
+    user.paste(text)
+    assert user.scene.colliders == colliders
+
+
+def test_the_program_ends_cleanly_with_a_copy_on_the_clipboard(tmp_path):
+    program = f"""
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from probe_studio.ui.window import Window
+from probe_studio.ui.wiring import build_ui
+application = QApplication([])
+bench = build_ui(Window(Path({str(tmp_path)!r})))
+bench.studio.editor.select_all()
+bench.commands.actions["Copy"].trigger()
+assert "colliders" in application.clipboard().text()
+bench.window.close()
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 def test_a_locked_collider_cannot_be_dragged_or_deleted(user):

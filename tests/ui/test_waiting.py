@@ -4,6 +4,8 @@ import threading
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from pytest import approx
 
@@ -185,3 +187,27 @@ def test_a_cancelled_load_keeps_the_probe_before_it(user, slowly, tmp_path):
         loaded = [user.bench.user_probes.load(tmp_path / name) for name in ("first.py", "second.py")]
     QApplication.processEvents()
     assert (loaded, user.inspection.run.ground.reason) == ([True, False], "first")
+
+
+def test_a_large_file_gets_its_dialog_with_no_wait_before_it(user, slowly, tmp_path, monkeypatch):
+    save_scene(replace(OTHER, note="x" * 3_000_000), path := tmp_path / "large.json")
+    wait, _ = slowly()
+    monkeypatch.setattr(waiting, "ends_soon", lambda _: pytest.fail("the window waited first"))
+    with user.answering(wait):
+        user.bench.files.open(path)
+    assert user.scene.colliders == OTHER.colliders
+
+
+def test_escape_cancels_the_work_but_a_stray_space_does_not(user, slowly, tmp_path):
+    save_scene(OTHER, path := tmp_path / "other.json")
+    before, (_, cancel), shown = user.scene, slowly(), []
+
+    def press_both(dialog):
+        for key in (Qt.Key_Space, Qt.Key_Escape):
+            QTest.keyClick(dialog.focusWidget() or dialog, key)
+            shown.append(dialog.isVisible())
+        cancel(dialog)
+
+    with user.answering(press_both):
+        user.bench.files.open(path)
+    assert (shown, user.scene) == ([True, False], before)

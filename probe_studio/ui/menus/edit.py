@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from probe_studio.editing import structure, transforms
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.actions import sharing
+from probe_studio.ui.actions import copying
 from probe_studio.ui.controls.commands import Command, Commands
 from probe_studio.ui.dialogs import inserting
 from probe_studio.ui.state.studio import Studio
@@ -66,11 +66,11 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             title=lambda: f"&Redo {document.redo_label or ''}".rstrip(),
         ),
         None,
-        on_selection("Cu&t", lambda: sharing.cut_selection(studio), "Ctrl+X"),
-        on_selection("&Copy", lambda: sharing.copy_selection(studio), "Ctrl+C"),
+        on_selection("Cu&t", lambda: copying.cut_selection(studio), "Ctrl+X"),
+        on_selection("&Copy", lambda: copying.copy_selection(studio), "Ctrl+C"),
         Command(
             "&Paste",
-            lambda: sharing.paste(studio),
+            lambda: copying.paste(studio),
             "Ctrl+V",
             "Colliders, or points from code or a spreadsheet",
         ),
@@ -125,7 +125,7 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
         workspace.resting = not workspace.resting
 
     def insert_points() -> None:
-        inserting.insert_points(window, studio, lambda: sharing.bring_the_selection_into_view(studio))
+        inserting.insert_points(window, studio, lambda: copying.bring_the_selection_into_view(studio))
 
     commands.add(
         menu,
