@@ -67,10 +67,9 @@ def probe(
         face = faces[0]
         if faces[-1].normal.dot(contact.normal) > face.normal.dot(contact.normal):
             face = faces[-1]  # It is the more like the contact.
-        inside = angle_between(face.normal, contact.normal) < SAME_NORMAL
-        if inside and not world.silent:  # Here it is only for the picture.
-            world.simulate_contact(capsule, face.normal)
-        if not inside and radius == capsule.radius / 2:  # So thin a sphere meets a corner at another angle.
+        if inside := angle_between(face.normal, contact.normal) < SAME_NORMAL:
+            world.mark_contact(capsule, face.normal)
+        elif radius == capsule.radius / 2:  # So thin a sphere meets a corner at quite another angle.
             above = math.sqrt(capsule.radius**2 - (centre.x - contact.point.x) ** 2)
             distance = capsule.feet.y - contact.point.y - above
         verdict = verdicts.on_a_face if inside or len(faces) == 2 else verdicts.on_a_ledge

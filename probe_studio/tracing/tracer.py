@@ -155,6 +155,9 @@ class Tracer:
         self.steps.append(contact._replace(landing=landing))
         return contact.point
 
+    def mark_contact(self, capsule: Capsule, normal: Pair) -> None:
+        self.simulate_contact(capsule, normal)
+
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
         self.steps.append(Zone("steady", "Steady zone", capsule.position, half_width, contact))
 
@@ -197,6 +200,9 @@ class SilentTracer(Tracer):
     def simulate_contact(self, capsule: Capsule, normal: Pair) -> Vec2:
         self.unrecorded += 1
         return sphere_contact(_lowest(capsule), capsule.radius, _unit(normal))
+
+    def mark_contact(self, capsule: Capsule, normal: Pair) -> None:
+        self.unrecorded += 1
 
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
         self.unrecorded += 1

@@ -1,6 +1,5 @@
 """Pictures and traces for a bug report."""
 
-
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
