@@ -1,25 +1,36 @@
 """The light and dark themes: their colours, the widgets' style and the icons."""
 
 import json
+import re
 from functools import cache
 from string import Template
 from typing import NamedTuple
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.bundled import RESOURCES
 
+_ONCE_PAINTED = 80  # Milliseconds. Most widgets are out of sight, and can wait so long for a new theme.
+# The style sheet names the first role of each. In Qt 6.8 it cannot name those of tooltips, nor the accent.
 _ROLES = {
-    "window": ("Window", "Button", "ToolTipBase", "AlternateBase"),
+    "window": ("Window", "Button", "ToolTipBase"),
     "field": ("Base",),
     "text": ("WindowText", "Text", "ButtonText", "ToolTipText"),
     "dim": ("PlaceholderText",),
     "accent": ("Highlight", "Link", "Accent"),
     "on_accent": ("HighlightedText",),
-    "border": ("Mid", "Dark", "Light", "Midlight"),
+    "border": ("Mid",),
+    # Nothing in the window is drawn by these roles, so they carry the style sheet's other colours.
+    "panel": ("AlternateBase",),
+    "hover": ("Midlight",),
+    "accent_wash": ("Dark",),
+    "behind_black_icons": ("Light",),
+    "disabled": ("Shadow",),
+    "fault": ("BrightText",),
+    "warning": ("LinkVisited",),
 }
 
 
@@ -55,26 +66,55 @@ def picture_font(pixels: int = 11, *, bold: bool = False) -> QFont:
 def apply_theme(theme: Theme) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    sheet = Template((RESOURCES / "themes" / "widgets.qss").read_text("utf-8")).substitute(
-        _colours(theme.name), icons=(RESOURCES / "icons").as_posix()
-    )
-    if application.styleSheet() == sheet:
-        return
-    application.setStyleSheet("")  # Qt takes three times as long to put one sheet in the place of another.
-    apply_palette(theme)
-    application.setStyleSheet(sheet)
+    if not application.styleSheet():
+        apply_palette(theme)
+        application.setStyleSheet(_style_sheet())
+    elif application.palette().window().color() != theme.colour("window"):
+        application.setPalette(_palette(theme))
+        in_sight = {each for each in application.allWidgets() if each.isVisible()}
+        _restyle(in_sight)
+        QTimer.singleShot(
+            _ONCE_PAINTED, application, lambda: _restyle({*application.allWidgets()} - in_sight)
+        )
+
+
+def _restyle(widgets: set[QWidget]) -> None:
+    """A widget keeps the colours that the sheet gave it when it was polished."""
+    style = QApplication.style()
+    polished = [each for each in widgets if each.testAttribute(Qt.WidgetAttribute.WA_WState_Polished)]
+    for widget in polished:
+        style.unpolish(widget)
+    for widget in polished:
+        style.polish(widget)
+        QWidget.update(widget)
+
+
+def _style_sheet() -> str:
+    """It takes its colours from the palette, since Qt is slow to put one sheet in the place of another."""
+    colours = {colour: f"palette({_in_a_sheet(roles[0])})" for colour, roles in _ROLES.items()}
+    sheet = Template((RESOURCES / "themes" / "widgets.qss").read_text("utf-8"))
+    return sheet.substitute(colours, icons=(RESOURCES / "icons").as_posix())
+
+
+def _in_a_sheet(role: str) -> str:
+    return re.sub("(?<=.)(?=[A-Z])", "-", role).lower()
 
 
 def apply_palette(theme: Theme) -> None:
+    """It is enough for a window with no styled widgets yet."""
+    if QApplication.style().name() != "fusion":  # Setting it goes through every widget.
+        QApplication.setStyle("Fusion")
+    QApplication.setPalette(_palette(theme))
+
+
+def _palette(theme: Theme) -> QPalette:
     palette = QPalette()
     for colour, roles in _ROLES.items():
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], theme.colour(colour))
     for role in _ROLES["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("disabled"))
-    if QApplication.style().name() != "fusion":  # Setting it goes through every widget.
-        QApplication.setStyle("Fusion")
-    QApplication.setPalette(palette)
+    return palette
 
 
 @cache

@@ -1,6 +1,6 @@
 """The parts of one window, and how they are connected."""
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication
 
@@ -22,8 +22,6 @@ from probe_studio.ui.layout import Jobs, Panes, Requests
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.theme import apply_theme, theme_named
 from probe_studio.ui.window import Window
-
-_LOOK_FOR_INPUT = 10  # Milliseconds.
 
 open_benches: list["Workbench"] = []
 
@@ -84,13 +82,8 @@ class Workbench(QObject):
             bench.refresh_theme()
 
     def refresh_theme(self) -> None:
-        """Restyling every widget is slow, so the window takes any waiting input before it is painted."""
-        self.window.setUpdatesEnabled(False)
-        try:
-            apply_theme(theme := theme_named(self.theme_choice))
-            self.studio.set_theme(theme)
-        finally:
-            QTimer.singleShot(_LOOK_FOR_INPUT, self, lambda: self.window.setUpdatesEnabled(True))
+        apply_theme(theme := theme_named(self.theme_choice))
+        self.studio.set_theme(theme)
 
     def back_out(self) -> None:
         studio, area = self.studio, self.canvas_area

@@ -21,6 +21,7 @@ from probe_studio.ui.bars import ToolBar
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.layers import LAYERS, legend_boxes, listed_layers
 from probe_studio.ui.painting.view import CAPTION_HEIGHT
+from probe_studio.ui.theme import Theme
 from tests.support.building import line, solid
 from tests.support.seeing import pixels_in
 
@@ -265,6 +266,21 @@ def test_the_layout_the_theme_and_the_switches_are_remembered(user, new_user):
     workspace = again.studio.editor.workspace
     assert (again.panes.open_drawer, again.panes.colliders.content.isVisible()) == ("Compare", True)
     assert (again.studio.theme.name, workspace.resting, workspace.snapping.grid) == ("light", False, False)
+
+
+@pytest.mark.parametrize("in_sight", [True, False])
+def test_a_change_of_theme_recolours_a_field_whether_or_not_it_is_in_sight(user, qtbot, in_sight):
+    user.tab("Scene")
+    field = next(each for each in user.panes.tabs.findChildren(QLineEdit) if each.isVisible())
+    field.clear()
+    if not in_sight:
+        user.tab("Probe")
+    for name in ("Light", "Dark", "Light"):
+        user.choose(name)
+        wanted = Theme(name.lower()).colour("field")
+        qtbot.waitUntil(
+            lambda wanted=wanted: field.grab().toImage().pixelColor(field.width() - 9, 9) == wanted
+        )
 
 
 @pytest.mark.parametrize("count", [0, 1, 2])
