@@ -15,14 +15,15 @@ from probe_studio.scene.limits import checked_point
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2
 
-_JUDGED_TOGETHER = 256  # Frames.
+# Frames that are judged together. Many cost less each, but on dense ground they would hold up the window.
+FEW_FRAMES, MANY_FRAMES = 32, 256
 
 
 class Recording:
     """Beside its frames, it keeps the controller's memory at each, so that it can be rewound."""
 
-    def __init__(self, start: Vec2) -> None:
-        self.start = BodyState(start)
+    def __init__(self, start: Vec2, judged_together: int = FEW_FRAMES) -> None:
+        self.start, self._judged_together = BodyState(start), judged_together
         self.ending = ""  # Why it cannot go on.
         self.fell_out = False
         self._store, self._count = blank_frames(256), 0
@@ -69,7 +70,7 @@ class Recording:
 
     def play(self, setup: Setup, pressed: Input) -> None:
         """Add a frame, or set `ending`. A user's probe that fails raises ProbeError too."""
-        if setup is not self._setup or len(self._unjudged) >= _JUDGED_TOGETHER:
+        if setup is not self._setup or len(self._unjudged) >= self._judged_together:
             self._judge()
             self._setup = setup
         if self._count and self._controllers[-1] is not setup.controller:
@@ -127,7 +128,7 @@ class Recording:
 
 
 def recorded(setup: Setup, start: Vec2, inputs: Iterable[Input]) -> Recording:
-    recording = Recording(start)
+    recording = Recording(start, MANY_FRAMES)
     for _ in recording.play_each(setup, inputs):
         pass
     return recording

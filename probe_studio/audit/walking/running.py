@@ -11,7 +11,7 @@ from probe_studio.audit.walking.planning import LINGER, Planner, Run
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.recording import Recording
+from probe_studio.runs.recording import MANY_FRAMES, Recording
 from probe_studio.runs.spans import spans
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import unpacked
@@ -64,7 +64,7 @@ def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Progress)
 
 
 def _played(setup: Setup, gait: Gait, run: Run) -> Recording:
-    recording, lead = Recording(run.start), sum(each.frames for each in run.inputs[:-1])
+    recording, lead = Recording(run.start, MANY_FRAMES), sum(each.frames for each in run.inputs[:-1])
     for count in recording.play_each(setup, unpacked(run.inputs)):
         if count > lead and not count % _CHECK_EVERY and _is_over(setup, gait, run, recording.motion[lead:]):
             break
