@@ -82,4 +82,4 @@ def test_no_slice_of_a_long_check_measures_more_than_a_few_frames(monkeypatch):
     queue = CheckQueue(Scene(HILL.colliders, checks=(check,)), WORLD, {0: Runner(PROBES["near-far"])})
     assert queue.advance(math.inf).keys() == {0}
     assert sum(sizes) == 600
-    assert max(sizes) <= recording.FEW_FRAMES
+    assert max(sizes) <= 32
