@@ -156,7 +156,8 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
         press, moves, release = hand.drag(start)
         if bench.auditor.running or not suffix:  # A drag that outlasted its audit does not count.
             frames[name + suffix] += moves
-        for action, taken in (("select", press), ("release", release), ("undo", hand.undo())):
+        steps = {"select": press, "slowest frame": max(moves), "release": release, "undo": hand.undo()}
+        for action, taken in steps.items():
             actions[action] += [taken] if name == "vertex" and not suffix else []
         studio.editor.escape()
         studio.editor.escape()

@@ -41,6 +41,13 @@ def aside(work: Callable[[], T], *, slow: bool) -> Job[T]:
     return result()
 
 
+def on_a_thread(work: Callable[[], T]) -> Future[T]:
+    thread = ThreadPoolExecutor(1)
+    future = thread.submit(work)
+    thread.shutdown(wait=False)
+    return future
+
+
 def at_once(job: Job[None]) -> None:
     """Does the whole job on this thread."""
     with suppress(StopIteration):
@@ -127,10 +134,7 @@ class Backlog:
         job, done, self._work = self._begun.job, self._work, None
         try:
             with suppress(StopIteration):
-                work = job.send(done.result) if done else next(job)
-                thread = ThreadPoolExecutor(1)
-                self._work = thread.submit(work)
-                thread.shutdown(wait=False)
+                self._work = on_a_thread(job.send(done.result) if done else next(job))
         finally:
             if not self._work:
                 self._begun = None

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from probe_studio.editing.backlog import Job, aside, is_large
 from probe_studio.editing.patches import Patch, difference, patched
 from probe_studio.editing.selection import NOTHING, Selection
-from probe_studio.physics.world import World, updated_world
+from probe_studio.editing.worlds import Worlds
+from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.scene.writing import save_scene, with_source_relative_to
 
@@ -31,9 +32,7 @@ class Document:
     """`committed` is the scene of the history. `scene` is what is shown: that, or a gesture's preview."""
 
     def __init__(self, scene: Scene, on_change: Callable[[], None] = lambda: None) -> None:
-        self._tell = on_change
-        self._committed_world: World | None = None
-        self._preview_world: World | None = None
+        self._tell, self._worlds = on_change, Worlds()
         self.reset(scene)
 
     def reset(self, scene: Scene, path: Path | None = None, *, unsaved: bool = False) -> None:
@@ -69,27 +68,26 @@ class Document:
         """Unless the scene has the committed colliders, the next such call spends this world."""
         if scene.colliders is self.committed.colliders:
             return self.committed_world
-        last = self._preview_world
-        self._preview_world = updated_world(last or self.committed_world, scene, spend=last is not None)
-        return self._preview_world
+        if self.scene is self.committed and not self._worlds.has_that_of(scene):
+            # A gesture begins. One that was given up may have changed the far end of the colliders.
+            self._worlds.of_the_committed(self.committed)
+            self._worlds.of_an_edit(self.committed)
+        return self._worlds.of_an_edit(scene)
 
     @property
     def committed_world(self) -> World:
         """It stays put during a gesture, to pick from and to snap to."""
-        old, preview = self._committed_world, self._preview_world
-        if old and old.geometry.colliders is not self.committed.colliders and preview:
-            old, self._preview_world = preview, None  # The gesture has been committed.
-        world = updated_world(old, self.committed, spend=old is preview) if old else World(self.committed)
-        self._committed_world = world
-        return world
+        return self._worlds.of_the_committed(self.committed)
 
     def has_the_world_of(self, scene: Scene) -> bool:
-        previewed = self._preview_world and self._preview_world.geometry.colliders
-        return scene.colliders is self.committed.colliders or scene.colliders is previewed
+        return scene.colliders is self.committed.colliders or self._worlds.has_that_of(scene)
+
+    def making_the_world_of(self, scene: Scene) -> Callable[[], World]:
+        self._worlds.of_the_committed(self.committed)
+        return self._worlds.making_that_of(scene)
 
     def expect(self, world: World) -> None:
-        """Takes the world of a scene that is about to be shown, which was made elsewhere."""
-        self._preview_world = world
+        self._worlds.expect(world)
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:

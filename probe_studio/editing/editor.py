@@ -18,7 +18,6 @@ from probe_studio.editing.tools.selecting import SelectTool
 from probe_studio.editing.tools.tool import Ghost, Tool
 from probe_studio.editing.tools.two_points import BoxTool, MeasureTool, WallTool
 from probe_studio.editing.workspace import Workspace
-from probe_studio.physics.world import updated_world
 from probe_studio.scene.model import Collider, Scene, common_angles
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -158,7 +157,7 @@ class Editor:
         """Makes the world of a scene that is about to be shown, where that would be slow."""
         document = self.document
         if not document.has_the_world_of(scene) and is_large(scene):
-            making = partial(updated_world, document.committed_world, scene)
+            making = document.making_the_world_of(scene)
             document.expect((yield from self.working_out(making, slow=True)))
 
     def edit_selection(self, label: str, edit: Edit, *, merge: bool = False) -> None:

@@ -1,7 +1,7 @@
 """A scene's colliders as one flat table of faces. Only `physics` knows its columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.physics import growing
 from probe_studio.scene.model import Collider, Floats, Ints, changed_indices, shared_ends
 
 # The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
@@ -82,17 +83,20 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
     return table, starts, {index: self_intersections.crossings(colliders[index]) for index in tangled}
 
 
-def update_table(
-    old: FaceTable, colliders: tuple[Collider, ...], *, in_place: bool
-) -> tuple[FaceTable, Change | None]:
-    """The table of `colliders`, worked out only where they differ from `old`. With no Change, sort afresh.
+def copied_table(table: FaceTable) -> FaceTable:
+    return replace(
+        table, rows=growing.copied(table.rows), bounds=table.bounds.copy(), settings=table.settings.copy()
+    )
 
-    With `in_place`, it overwrites the arrays of `old`, so that a frame of a drag costs only what it moved.
+
+def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceTable, Change | None]:
+    """The table of `colliders`, worked out only where they differ from `old`. With no Change, rows moved.
+
+    It overwrites the arrays of `old`, so that a frame of a drag costs only what it moved.
     """
     if len(colliders) != len(old.colliders):
         return _with_a_run_replaced(old, colliders), None
-    changed = changed_indices(colliders, old.colliders)
-    bounds, settings = (each if in_place else each.copy() for each in (old.bounds, old.settings))
+    changed, bounds, settings = changed_indices(colliders, old.colliders), old.bounds, old.settings
     after, before = [colliders[index] for index in changed], [old.colliders[index] for index in changed]
     indices, are = np.array(changed, np.int64), _settings_of(after)
     differing = (are != old.settings.take(indices, axis=0)).T
@@ -111,18 +115,17 @@ def update_table(
         return FaceTable(colliders, rows, starts, crossings, bounds, settings), None
     places = np.arange(len(fresh.rows)) + np.repeat(old.starts[owners] - fresh.starts[:-1], counts)
     change = Change(owners, places[(old.rows[places] != fresh.rows).any(axis=1)])
-    rows = old.rows if in_place else old.rows.copy()
-    rows[places] = fresh.rows
-    return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), change
+    old.rows[places] = fresh.rows
+    return FaceTable(colliders, old.rows, old.starts, crossings, bounds, settings), change
 
 
 def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:
     """Adding or removing colliders leaves the rows of those before and after them as they were."""
     head, tail = shared_ends(old.colliders, colliders)
     end, shift = len(old.colliders) - tail, len(colliders) - len(old.colliders)
-    fresh, after = build_table(colliders[head : end + shift]), old.rows[old.starts[end] :].copy()
+    fresh = build_table(colliders[head : end + shift])
     fresh.rows[:, OWNER] += head
-    after[:, OWNER] += shift
+    old.rows[old.starts[end] :, OWNER] += shift
 
     def joined(before: NDArray[Any], middle: NDArray[Any]) -> NDArray[Any]:
         return np.concatenate([before[:head], middle, before[end:]])
@@ -132,7 +135,7 @@ def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> Fac
     }
     return FaceTable(
         colliders,
-        np.concatenate([old.rows[: old.starts[head]], fresh.rows, after]),
+        growing.spliced(old.rows, old.starts[head], old.starts[end], fresh.rows),
         _starts(joined(np.diff(old.starts), np.diff(fresh.starts))),
         crossings | {head + place: at for place, at in fresh.crossings.items()},
         joined(old.bounds, fresh.bounds),
@@ -145,12 +148,13 @@ def _settings_of(colliders: Sequence[Collider]) -> Floats:
 
 
 def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Floats, Ints]:
-    """The rows and their starts, when some colliders have other rows."""
-    pieces, counts, done = list[Floats](), np.diff(starts), 0
+    """The rows and their starts, when some colliders have other rows. It overwrites `rows`."""
+    first = done = starts[min(others)]
+    pieces, counts = list[Floats](), np.diff(starts)
     for index in sorted(others):
         pieces += rows[done : starts[index]], others[index]
         counts[index], done = len(others[index]), starts[index + 1]
-    return np.concatenate([*pieces, rows[done:]]), _starts(counts)
+    return growing.spliced(rows, first, done, np.concatenate(pieces)), _starts(counts)
 
 
 def _columns(colliders: Sequence[Collider], *names: str) -> Floats:

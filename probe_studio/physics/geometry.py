@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.physics import face_table, tree
+from probe_studio.physics import face_table, growing, tree
 from probe_studio.physics.face_table import (
     CLOSED,
     COLUMNS,
     IS_ONE_WAY,
+    OWNER,
     STAND_ANGLE,
     FaceTable,
 )
@@ -27,9 +28,8 @@ from probe_studio.scene.shape import POINT, Part, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2, new_tuple, tilts
 
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
-_SPLICE_AT_MOST = (
-    0.005  # The same, for faces that are added or removed, which fill places far from their own.
-)
+# The same, for faces that are added or removed, which fill places far from their own.
+_SPLICE_AT_MOST = growing.SPARE_ROOM
 _PARALLEL = 1e-4  # The sine of an angle.
 # The orders of the rows of `kernel.faces_met`.
 _BY_PART_AND_OWNER, _BY_PART_AND_DISTANCE = itemgetter(0, -1), itemgetter(0, 1, -1)
@@ -73,18 +73,24 @@ class Geometry:
         """
         if colliders is self.colliders and self._kernel is load_kernel():
             return self
-        made, trees = copy.copy(self), self._trees
-        table, change = face_table.update_table(self._table, colliders, in_place=spend)
+        if not spend:
+            return self.copied().updated(colliders, spend=True)
+        made, (table, change) = copy.copy(self), face_table.update_table(self._table, colliders)
         if self._kernel is not load_kernel():
             made._build(table)
         elif change and len(change.rows) <= _REFIT_AT_MOST * len(table.rows):
-            made._refit(table, trees if spend else _Trees._make(each.copy() for each in trees), change)
+            made._refit(table, change)
         elif run := self._run_to_splice(table):
-            made._splice(table, trees.nodes if spend else trees.nodes.copy(), *run)
+            made._splice(table, *run)
         else:
             made._build(table)
-        if spend:
-            self._held, self._search = None, _Searches._make(_raise_spent for _ in self._search)
+        self._held, self._search = None, _Searches._make(_raise_spent for _ in self._search)
+        return made
+
+    def copied(self) -> "Geometry":
+        """The same geometry with arrays of its own, which may be spent."""
+        made = copy.copy(self)
+        made._adopt(face_table.copied_table(self._table), _Trees._make(map(growing.copied, self._trees)))
         return made
 
     @property
@@ -277,11 +283,16 @@ class Geometry:
         few = self._unsorted + abs(grown) + end - first <= _SPLICE_AT_MOST * total
         return (first, end) if few and 0 < total <= tree.room_in(self._trees.nodes) else None
 
-    def _splice(self, table: FaceTable, nodes: Floats, first: int, end: int) -> None:
-        self._unsorted += abs(len(table.rows) - len(self._order))
-        self._place_of_row, changed = tree.spliced_places(self._place_of_row, first, end, len(table.rows))
+    def _splice(self, table: FaceTable, first: int, end: int) -> None:
+        total, nodes = len(table.rows), self._trees.nodes
+        self._unsorted += abs(total - len(self._order))
+        is_renumbered = end < len(self._order) and len(table.colliders) != len(self.colliders)
+        self._place_of_row, changed = tree.spliced_places(self._place_of_row, first, end, total)
         self._order = tree.inverted(self._place_of_row)
-        faces = table.rows.take(self._order, axis=0)
+        faces, filled = growing.resized(self._trees.faces, total), changed[changed < total]
+        faces[filled] = table.rows[self._order[filled]]
+        if is_renumbered:
+            faces[self._place_of_row, OWNER] = table.rows[:, OWNER]
         self._kernel.refit(faces, nodes, changed)
         self._add_the_solids(table, faces, nodes)
 
@@ -295,8 +306,8 @@ class Geometry:
         self._largest = _largest_side(solids)  # No solid is larger. From afar that spares a search.
         self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))
 
-    def _refit(self, table: FaceTable, trees: _Trees, change: face_table.Change) -> None:
-        places = self._place_of_row[change.rows]
+    def _refit(self, table: FaceTable, change: face_table.Change) -> None:
+        trees, places = self._trees, self._place_of_row[change.rows]
         trees.faces[places] = table.rows[change.rows]
         self._kernel.refit(trees.faces, trees.nodes, places)
         closed = change.owners[self._place_of_solid[change.owners] >= 0]

@@ -129,6 +129,13 @@ def updated_world(world: World, scene: Scene, *, spend: bool = False) -> World:
     return world
 
 
+def copied_world(world: World) -> World:
+    """One that `updated_world` may spend."""
+    world = copy.copy(world)
+    world.geometry = world.geometry.copied()
+    return world
+
+
 def _sphere(radius: float) -> Shape:
     return circle(radius) if radius >= SMALLEST_SPHERE else POINT
 

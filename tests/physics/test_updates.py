@@ -1,7 +1,9 @@
 """The quick ways to a world and its faces give what the plain ones do."""
 
 import random
+import tracemalloc
 from collections import defaultdict
+from concurrent.futures import Future
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -11,9 +13,10 @@ import shapely
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
+from probe_studio.editing import backlog, worlds
 from probe_studio.editing.document import Document
 from probe_studio.editing.transforms import with_colliders, with_vertex
-from probe_studio.physics import geometry, tree
+from probe_studio.physics import geometry, growing, tree
 from probe_studio.physics.face_table import build_table, face_boxes
 from probe_studio.physics.kernel_loader import interpreted_kernel
 from probe_studio.physics.tree import LEAF_SIZE, sorted_tree
@@ -44,6 +47,71 @@ def test_drags_that_reuse_their_arrays_leave_every_world_that_is_kept_right():
         document.commit("Move", document.scene) if rng.random() < 0.5 else document.clear_preview()
     for scene, world in kept:
         assert_alike(world, scene, rng)
+
+
+@pytest.mark.parametrize("as_if_large", [False, True])
+def test_drawings_that_grow_in_place_leave_every_world_that_is_kept_right(as_if_large, monkeypatch):
+    monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1 if as_if_large else 1000)
+    rng = random.Random(5)
+    hills = [line("hill", *[(x + 20 * part, rng.random()) for x in range(20)]) for part in range(600)]
+    document, kept = Document(Scene(hills)), []
+    for _ in range(8):
+        kept.append((document.committed, document.world))
+        place, replaced, make = rng.choice((0, 1, 600)), rng.randrange(2), rng.choice((line, solid))
+        points = [(rng.uniform(0, 60), rng.uniform(2, 12)) for _ in range(5)]
+        for count in (3, 4, 5, 4):
+            colliders = list(document.committed.colliders)
+            colliders[place : place + replaced] = [make("drawn", *points[:count])]
+            document.preview(Scene(colliders))
+            assert_alike(document.world, document.scene, rng)
+        document.commit("Draw", document.scene) if rng.random() < 0.6 else document.clear_preview()
+    for scene, world in kept:
+        assert_alike(world, scene, rng)
+
+
+def test_no_frame_of_a_gesture_on_a_large_level_copies_its_faces(monkeypatch):
+    def at_once(work):
+        (future := Future()).set_result(work())
+        return future
+
+    monkeypatch.setattr(worlds, "on_a_thread", at_once)
+    hills = [line("hill", *[(x + 100 * part, 0) for x in range(101)]) for part in range(600)]
+    document = Document(Scene(hills))
+    table = document.world.geometry.faces.rows.nbytes
+    drawings = [Scene([*hills, line("drawn", *[(x, 2) for x in range(count)])]) for count in (2, 3, 4)]
+    # The drawing is given up, and then the other end of the list is edited.
+    frames = [*drawings, document.committed, with_vertex(document.committed, (0, 1), Vec2(1, 3))]
+    heights = []
+    tracemalloc.start()
+    try:
+        for scene in frames:
+            document.world_of(scene)
+            document.preview(scene)
+            heights.append(document.world.raycast((0.5, 5), (0, -1)).point.y)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert heights == [2, 2, 2, 0, 1.5]
+    assert peak < table
+
+
+@pytest.mark.parametrize(
+    ("first", "end", "count", "in_place"),
+    [
+        (1000, 1000, 5, True),
+        (1000, 1000, 6, False),
+        (3, 4, 4, True),
+        (0, 9, 2, True),
+        (10, 900, 1, False),
+        (0, 1000, 0, False),
+    ],
+)
+def test_rows_are_spliced_as_in_a_list_and_in_place_while_there_is_room(first, end, count, in_place):
+    rows, others = growing.copied(np.arange(3000.0).reshape(-1, 3)), np.full((count, 3), -1.0)
+    expected = rows.tolist()
+    expected[first:end] = others.tolist()
+    spliced = growing.spliced(rows, first, end, others)
+    assert (spliced.tolist(), np.shares_memory(spliced, rows)) == (expected, in_place)
 
 
 def test_the_world_of_a_preview_raises_once_the_next_frame_has_spent_it():
