@@ -1,5 +1,6 @@
 """A process that runs functions for us, so that they can be stopped and do not hold up the window."""
 
+import io
 import math
 import os
 import pickle
@@ -70,7 +71,7 @@ class Worker:
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
                     raise TimeoutError
             with making_things_to_stay():
-                error, result = connection.recv()
+                error, result = _unpickled(connection.recv_bytes())
         except BaseException as stop:
             self.close()
             if isinstance(stop, EOFError | OSError):
@@ -151,6 +152,12 @@ def _pickled(value: object, *, with_rests: bool) -> bytes:
     with collector_paused():
         pickle.dump(value, SimpleNamespace(write=write))
     return b"".join(pieces)
+
+
+def _unpickled(data: bytes) -> Any:
+    """Other threads get a turn whenever the next piece is asked for, since that runs Python."""
+    file = io.BytesIO(data)
+    return pickle.load(SimpleNamespace(read=lambda size: file.read(size), readline=file.readline))
 
 
 def _serve(connection: "Connection", numbers: Any, activity: Any, low_priority: bool) -> None:

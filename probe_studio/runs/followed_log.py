@@ -15,10 +15,11 @@ from probe_studio.runs.events.comparison import Comparison
 from probe_studio.runs.events.log_motion import goes_back
 from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.log_cells import text_of
-from probe_studio.runs.log_table import Table, blocks, rows_in, table_of
+from probe_studio.runs.log_table import Table, rows_in, table_of
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.logged_casts import COLUMN
 from probe_studio.runs.logs.reading import Batch
+from probe_studio.runs.overview import NO_OVERVIEW
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import MOST_FRAMES
@@ -33,16 +34,14 @@ class FollowedLog:
         assert run.made_with is not None
         self.run, self.warnings = run, list[str]()
         self._tail, self._header, self._reading = tail, table.header, reading
-        self._store, self._lines_read = run.logged, table.text.count("\n")
+        scene, (number, unfinished) = run.made_with.scene, table.unfinished
+        self._store, self._lines_read = run.logged, number - 1
         self._run_is_over = False  # The next frame begins another run.
         self._awaiting_a_header: list[Line] | None = None  # These lines have come so far.
-        scene, unfinished = run.made_with.scene, table.text[table.text.rfind("\n") + 1 :]
         # A last line with no end may have been read as a frame, and is read again when it has one.
-        self._provisional = (
-            len(self._read(unfinished, self._lines_read + 1, scene)[0].frames) if unfinished else 0
-        )
+        self._provisional = len(self._read(unfinished, number, scene)[0].frames) if unfinished else 0
         run.log_units = reading.units
-        for first_line, block in blocks(table.text, table.start) if COLUMN in table.columns else ():
+        for first_line, block in table.blocks if COLUMN in table.columns else ():
             run.casts += self._read(block, first_line, scene)[1]
 
     def read_on(self, now: Setup) -> bool:
@@ -93,7 +92,7 @@ class FollowedLog:
                 new = logs.log_format(table, logs.guess_columns(table), old.units, old.anchor, old.character)
                 self._reading = new._replace(last_digit=old.last_digit)
             self._header = table.header
-        return lines[table.text.count("\n", 0, table.start) :]
+        return lines[table.blocks[0].first_line - 1 :]
 
     def _read(self, text: str, first_line: int, scene: Scene) -> tuple[Batch, list[str]]:
         """The frames in the text and, if the log has them, each frame's casts."""
@@ -145,4 +144,7 @@ def _successor(run: TimelineRun, now: Setup) -> TimelineRun:
     events = [Event(kind, first - start, last - start) for kind, first, last in run.events if first >= start]
     old = run.logged[start:]
     comparison = Comparison(old, events, now.scene.capsule)
-    return TimelineRun(log_name=run.log_name, made_with=now, old=old, comparison=comparison)
+    overviewed = NO_OVERVIEW if start else run.overviewed
+    return TimelineRun(
+        log_name=run.log_name, made_with=now, old=old, old_overviewed=overviewed, comparison=comparison
+    )

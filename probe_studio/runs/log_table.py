@@ -44,17 +44,35 @@ class Rows(NamedTuple):
     others: list[Line]  # Lines that are no frames, such as a game's messages.
 
 
+class Block(NamedTuple):
+    """Whole lines, with "\\n" for each one's end."""
+
+    first_line: int
+    text: str
+
+
 class Table(NamedTuple):
     path: Path
     header: Header
-    text: str  # All of it, with "\n" for each line's end.
-    start: int  # The place in the text where the frames begin.
+    blocks: list[Block]  # All that is beneath the header.
     sample: Rows  # Stretches from all over it, with every column, to guess from.
     warnings: list[str]
 
     @property
     def columns(self) -> list[str]:
         return list(self.sample.cells)
+
+    @property
+    def unfinished(self) -> Line:
+        """What follows the last line's end. It is empty unless the writer was stopped in mid-line."""
+        first_line, text = self.blocks[-1]
+        return Line(first_line + text.count("\n"), text.rpartition("\n")[2])
+
+    @property
+    def last_line(self) -> int:
+        """The number of the last that is not blank."""
+        first_line, text = next(each for each in reversed(self.blocks) if each.text.strip())
+        return first_line + text.rstrip().count("\n")
 
 
 def read_table(path: Path) -> Table:
@@ -74,17 +92,17 @@ def table_of(path: Path, text: str, warnings: list[str]) -> Table:
     header, first = _header_of(lines[: 20 * LINES_TO_SNIFF])
     start = sum(len(line) + 1 for line in text[:_HEAD].split("\n")[: first - 1])
     stride = max((len(text) - start) // _SAMPLE_SIZE // _SAMPLES, 1)
-    some = "".join(block for _, block in islice(blocks(text, start, _SAMPLE_SIZE), 0, None, stride))
+    some = "".join(block for _, block in islice(_blocks(text, start, _SAMPLE_SIZE), 0, None, stride))
     whole = some[: some.rfind("\n") + 1] or some
-    return Table(path, header, text, start, rows_in(header, whole, first), warnings)
+    return Table(path, header, list(_blocks(text, start, _BLOCK)), rows_in(header, whole, first), warnings)
 
 
-def blocks(text: str, start: int, size: int = _BLOCK) -> Iterator[tuple[int, str]]:
-    """Whole lines, about `size` characters at a time, each block with the number of its first."""
+def _blocks(text: str, start: int, size: int) -> Iterator[Block]:
+    """Each has about `size` characters."""
     line = text.count("\n", 0, start) + 1
     while start < len(text):
         end = text.find("\n", start + size) + 1 or len(text)
-        yield line, text[start:end]
+        yield Block(line, text[start:end])
         line += text.count("\n", start, end)
         start = end
 

@@ -16,6 +16,7 @@ from probe_studio.runs.events.comparison import Comparison
 from probe_studio.runs.events.incremental import revise_events
 from probe_studio.runs.frames import Frames, blank_frames, input_at
 from probe_studio.runs.logged_casts import logged_steps
+from probe_studio.runs.overview import NO_OVERVIEW, Overview, overview_of
 from probe_studio.runs.recording import Recording, first_difference
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import METRES, Units
@@ -40,6 +41,8 @@ class TimelineRun:
     settled: int = 0  # So many of a growing log's events are over for good.
     settled_by: int = 0  # They all ended before this frame.
     causes: dict[Event, Cause | None] = field(default_factory=dict)  # Each is found when first asked for.
+    overviewed: Overview = NO_OVERVIEW  # Of the first frames. `overview` takes in the rest when it is asked.
+    old_overviewed: Overview = NO_OVERVIEW
     _edition: object = field(default_factory=object, init=False)  # Each change but a played frame renews it.
 
     @property
@@ -50,6 +53,16 @@ class TimelineRun:
     @property
     def frames(self) -> Frames:
         return self.logged if self.recording is None else self.recording.frames
+
+    @property
+    def overview(self) -> Overview:
+        self.overviewed = self.overviewed.extended(self.frames)
+        return self.overviewed
+
+    @property
+    def old_overview(self) -> Overview:
+        self.old_overviewed = self.old_overviewed.extended(self.old)
+        return self.old_overviewed
 
     @property
     def inputs(self) -> list[Input]:
@@ -97,9 +110,9 @@ class TimelineRun:
         """Make ready to play on after that frame."""
         assert self.recording is not None
         if index < len(self.recording) - 1:
-            self.old, self.differs_at = self.frames.copy(), None
+            self.old, self.old_overviewed, self.differs_at = self.frames.copy(), self.overviewed, None
         self.recording.keep(index + 1)
-        self._edition = object()
+        self.overviewed, self._edition = self.overviewed.up_to(index + 1), object()
         self.made_from, self.rerun_of, self.asked_for = min(self.made_from, index + 1), None, []
 
     def play(self, now: Setup, pressed: Input) -> None:
@@ -148,6 +161,7 @@ class TimelineRun:
         """The copy has this log's frames, held against another scene."""
         self.logged, self.made_with, self._edition = copy.logged, copy.made_with, object()
         self.events, self.settled, self.causes = copy.events, 0, {}
+        self.overviewed = copy.overviewed
         if self.comparison:
             self.comparison.forget_the_events()
             self.comparison.update(self.frames, self.events, self.settled)
@@ -156,6 +170,7 @@ class TimelineRun:
         """The log has these frames now, of which the first `known` are as they were."""
         assert self.made_with is not None
         self.logged, self.causes, self.settled_by, self._edition = logged, {}, known, object()
+        self.overviewed = self.overviewed.up_to(known)
         self.settled = revise_events(self.made_with, logged, self.events, self.settled, known)
         if self.comparison:
             self.comparison.update(logged, self.events, self.settled)
@@ -182,6 +197,7 @@ def measured_log(
 ) -> TimelineRun:
     """The run of a log's frames, which are held against the scene in place."""
     frames = logs.measured(frames, now, before_a_probe)
+    events = events_in(now, frames, logged=True)
     return TimelineRun(
-        logged=frames, log_name=name, made_with=now, events=events_in(now, frames, logged=True)
+        logged=frames, log_name=name, made_with=now, events=events, overviewed=overview_of(frames)
     )

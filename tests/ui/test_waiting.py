@@ -1,5 +1,6 @@
 """Slow work shows a dialog. Here the work is held until that dialog has been answered."""
 
+import multiprocessing
 import threading
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
 from probe_studio.runs.logs import measuring
+from probe_studio.ui.actions import opening
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.dialogs import waiting
 from probe_studio.ui.jobs import files
@@ -211,3 +213,20 @@ def test_escape_cancels_the_work_but_a_stray_space_does_not(user, slowly, tmp_pa
     with user.answering(press_both):
         user.bench.files.open(path)
     assert (shown, user.scene) == ([True, False], before)
+
+
+def test_a_long_log_is_read_in_a_process_that_does_not_stay(user, slowly, tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "_LONG_LOG", 0)
+    (wait, cancel), before = slowly(), multiprocessing.active_children()
+    (path := tmp_path / "run.csv").write_bytes(
+        "x,y,grounded,note\r\n0,0,true,é\r\n1,0,true,\r\n".encode("cp1252")
+    )
+    for answers, xs in (((cancel,), []), ((wait, accept, wait), [0, 1])):
+        with user.answering(*answers):
+            open_log(user.bench, path)
+        assert user.bench.playback.frames["position"][:, 0].tolist() == xs
+        assert set(multiprocessing.active_children()) <= set(before)
+    path.write_text("Loading the level\n")
+    with user.answering(wait, "OK") as said:
+        open_log(user.bench, path)
+    assert "run.csv: there are no frames in it" in said[-1]

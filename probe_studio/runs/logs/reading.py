@@ -13,7 +13,7 @@ from probe_studio.common.table import cell_number, data_lines
 from probe_studio.common.words import counted
 from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
-from probe_studio.runs.log_table import Header, Rows, Table, blocks, rows_in
+from probe_studio.runs.log_table import Header, Rows, Table, rows_in
 from probe_studio.runs.logs.columns import (
     REQUIRED,
     Clock,
@@ -96,12 +96,11 @@ def clock_note(reading: LogFormat, scene: Scene) -> str:
 
 def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list[str]) -> Frames:
     """Raises SceneError, naming the line, for a bad frame that is not the last."""
-    text, skipped, count = table.text, list[int](), 0
-    ending = text.count("\n")
-    last = ending + 1 - text.count("\n", len(text) - len(tail := text[-4096:]) + len(tail.rstrip()))
+    skipped, count = list[int](), 0
+    ending, last = table.unfinished.number - 1, table.last_line
     frames = blank_frames(min(ending + 1, MOST_FRAMES))
     with located(table.path):
-        for first_line, block in blocks(text, table.start):
+        for first_line, block in table.blocks:
             batch = frames_in(table.header, block, first_line, reading, scene, count)
             if count + len(batch.frames) > MOST_FRAMES:
                 raise SceneError(f"it has over {MOST_FRAMES:,} frames, which is the limit")

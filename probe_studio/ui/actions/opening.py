@@ -1,15 +1,18 @@
 """What a window does with a file or a probe that it is handed."""
 
 from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
+from probe_studio.common.worker import Worker
 from probe_studio.importers.formats import is_a_level
 from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs import logs
 from probe_studio.runs.followed_log import FollowedLog
-from probe_studio.runs.log_table import read_table
+from probe_studio.runs.log_table import Table, read_table
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.timeline import measured_log
 from probe_studio.ui.actions.level_import import import_new
@@ -17,6 +20,8 @@ from probe_studio.ui.dialogs import asking, log_dialog
 from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.painting.camera import padded
 from probe_studio.ui.workbench import Workbench
+
+_LONG_LOG = 2**24  # Bytes. Decoding more in this process would hold up the window, even on a thread.
 
 
 def open_any(bench: Workbench, path: Path | None = None) -> None:
@@ -39,13 +44,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     name = one_line(path.name)
     studio.editor.finish_gesture()
     try:
-        # The tail goes first, so that no later change is missed.
-        tail, table = waited_for(
-            window,
-            f"Reading {name}",
-            lambda _: (LogTail(path).skip_to_the_end(), read_table(path)),
-            reading=path,
-        )
+        tail, table = waited_for(window, f"Reading {name}", partial(_read_a_log, path), reading=path)
         dialog = log_dialog.LogDialog(window, studio, table)
         accepted = dialog.exec()
         dialog.deleteLater()
@@ -63,15 +62,23 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
         return
     except Cancelled:
         return
-    warnings, frames = [*table.warnings, *warnings], log.run.frames
+    warnings, corners = [*table.warnings, *warnings], log.run.overview.extremes["position"]
     bench.log_follower.follow(log)
     if playback.is_growing:  # Its last line is only waiting, and its first steps are too little to frame.
         warnings = [each for each in warnings if "is cut short" not in each]
     else:
-        studio.frame(padded(frames["position"], 4 * studio.scene.capsule.radius))
+        studio.frame(padded(corners, 4 * studio.scene.capsule.radius))
     if told := "\n".join(warnings):
         studio.tell(told)
     bench.panes.show_drawer("Timeline")
+
+
+def _read_a_log(path: Path, stop_if_cancelled: Callable[[], None]) -> tuple[LogTail, Table]:
+    tail = LogTail(path).skip_to_the_end()  # It goes first, so that no later change is missed.
+    if tail.offset <= _LONG_LOG:
+        return tail, read_table(path)
+    with closing(Worker()) as worker:
+        return tail, worker.call(read_table, path, progress=lambda _: stop_if_cancelled())
 
 
 def apply_probe_choice(bench: Workbench, choice: Choice) -> None:

@@ -94,7 +94,7 @@ class Playback(QObject):
             return
         if self.timeline_run.recording is None or self.cursor is None:
             self._camera_at_the_start = self._studio.camera
-            self._begin(TimelineRun(Recording(self._studio.scene.capsule.position), old=self.frames))
+            self._begin_again(self._studio.scene.capsule.position)
         elif self.has_fallen_out:
             self.restart()
             return
@@ -107,7 +107,7 @@ class Playback(QObject):
         """Play anew from where this run began."""
         if self.timeline_run.recording is not None:
             start = self.timeline_run.recording.start.position
-            self._begin(TimelineRun(Recording(start), old=self.frames))
+            self._begin_again(start)
             now, then = self._studio.camera, self._camera_at_the_start
             self._studio.centre_on(
                 then.centre if then and then.scale == now.scale and then.sees(start) else start
@@ -218,6 +218,12 @@ class Playback(QObject):
         self.timeline_run, self.cursor, self.loop = timeline_run, None, None
         self.show()
         self._light_the_deciding_stage()
+
+    def _begin_again(self, start: Vec2) -> None:
+        """The run on show becomes the grey one."""
+        self._begin(
+            TimelineRun(Recording(start), old=self.frames, old_overviewed=self.timeline_run.overviewed)
+        )
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()

@@ -21,7 +21,7 @@ def shown_run(run: TimelineRun, cursor: int | None, now: Callable[[], Setup], *,
     if not len(run.frames):
         return NO_RUN
     index = min(cursor or 0, len(run.frames) - 1)
-    paths = _paths_around(run, index) if growing else Paths(run.frames, run.old, run.events, run.differs_at)
+    paths = _paths_around(run, index) if growing else _whole_paths(run)
     if run.comparison:
         paths = paths._replace(fates=run.comparison.fates(_MOST_FATES))
 
@@ -41,6 +41,10 @@ def shown_run(run: TimelineRun, cursor: int | None, now: Callable[[], Setup], *,
 
     frame = ShownFrame(position_at(run.frames, index), inspection, run.events_at(index), cause)
     return ShownRun(None if cursor is None else frame, paths)
+
+
+def _whole_paths(run: TimelineRun) -> Paths:
+    return Paths(run.frames, run.old, run.events, run.differs_at, (), run.overview, run.old_overview)
 
 
 def _paths_around(run: TimelineRun, index: int) -> Paths:

@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +13,8 @@ from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
-from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
+from probe_studio.runs.overview import BLOCK, Fields, Overview, extremes_of
 from probe_studio.runs.spans import Flags, span_edges, spans
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Floats, Ints
@@ -32,7 +34,7 @@ _EVENTS_APART = 10  # Pixels.
 class Curve(NamedTuple):
     title: str
     unit: str  # {unit} stands for the scene's unit of length, and makes the values scale with it.
-    values: Callable[[Frames, Units], Floats]  # In metres, like the two limits.
+    values: Callable[[Frames | Fields, Units], Floats]  # In metres, like the two limits.
     least_span: float
     highest: float = math.inf
 
@@ -57,27 +59,24 @@ CURVES = (
 )
 
 
-Fields = Frames | dict[str, Frames]
+Holds = Callable[[Frames | Fields], Flags]
 
 
 class Strip(NamedTuple):
     title: str
-    fields: tuple[str, ...]  # Its states go by these alone.
-    states: Sequence[tuple[str, str, Callable[[Fields], Flags]]]  # A caption, a colour, and where it holds.
+    states: Sequence[tuple[str, str, Holds]]  # A caption, a colour, and where it holds.
 
 
-def _in_state(name: str) -> Callable[[Fields], Flags]:
+def _in_state(name: str) -> Holds:
     return lambda frames: frames["state"] == PLAYER_STATES.index(name)
 
 
 _BODY = Strip(
     "The body is",
-    ("state",),
     [(ACTIVITY_TITLES[name], _ACTIVITY_COLOURS[name], _in_state(name)) for name in PLAYER_STATES],
 )
 _GAME = Strip(
     "The game says",
-    ("grounded", "verdict"),
     [
         (VERDICT_TITLES[True], "good", lambda frames: frames["grounded"] & frames["verdict"]),
         (
@@ -95,12 +94,17 @@ _GAME = Strip(
 )
 _PROBE = Strip(
     "The probe says",
-    ("verdict",),
     [
         (VERDICT_TITLES[True], "good", lambda frames: frames["verdict"]),
         (VERDICT_TITLES[False], "ghost", lambda frames: ~frames["verdict"]),
     ],
 )
+
+
+class _Events(NamedTuple):
+    kinds: list[str]
+    firsts: Ints
+    ends: Ints  # The place after each one's last frame.
 
 
 class Timeline(NamedTuple):
@@ -126,12 +130,12 @@ def paint_runs(
     """
     lanes.paint_x_axis(painter, theme, area, "Frame", _frame_ticks(timeline.runs[0][1].frames, x_axis))
     if timeline.loop:
-        lanes.shade(painter, theme, area, [_stretch(x_axis, *timeline.loop, "accent")])
-    top = _paint_strips(painter, area, theme, timeline, x_axis)
+        first, last = timeline.loop
+        lanes.shade(painter, theme, area, [Stretch(x_axis.pixel(first), x_axis.pixel(last + 1), "accent")])
+    events = [_events_in_view(run, x_axis) for _, run in timeline.runs]
+    top = _paint_strips(painter, area, theme, timeline, x_axis, events)
     beneath = area.adjusted(0, top, 0, 0)
-    for _, run in timeline.runs:
-        spanned = [(each.first, each.last + 1) for each in _events_in_view(run, x_axis)]
-        firsts, ends = np.array(spanned, int).reshape(-1, 2).T
+    for _, firsts, ends in events:
         lanes.shade(painter, theme, beneath, _stretches(x_axis, firsts, ends, "fault"))
     tall = beneath.height() / len(CURVES)
     boxes = [QRectF(area.left(), top + place * tall, area.width(), tall) for place in range(len(CURVES))]
@@ -201,67 +205,59 @@ def _frame_ticks(frames: Frames, x_axis: Axis) -> list[tuple[float, str]]:
     ]
 
 
-def _stretch(x_axis: Axis, first: int, last: int, colour: str, *captions: str) -> Stretch:
-    return Stretch(x_axis.pixel(first), x_axis.pixel(last + 1), colour, captions)
+def _groups(x_axis: Axis, firsts: Ints, ends: Ints, apart: float) -> Iterator[tuple[float, float, slice]]:
+    """Spans of frames with fewer pixels between them make a group. Each has its left, right and members."""
+    if len(firsts):
+        lefts = x_axis.pixel(firsts.astype(float))
+        rights = x_axis.pixel(np.maximum.accumulate(ends).astype(float))
+        heads = np.flatnonzero(np.append(True, lefts[1:] - rights[:-1] >= apart)).tolist()
+        for head, end in pairwise([*heads, len(firsts)]):
+            yield lefts[head], rights[end - 1], slice(head, end)
 
 
 def _stretches(x_axis: Axis, firsts: Ints, ends: Ints, colour: str, *captions: str) -> list[Stretch]:
     """Those that are under a pixel apart become one. It holds other frames too, and so has no caption."""
-    if not len(firsts):
-        return []
-    lefts = x_axis.pixel(firsts.astype(float))
-    rights = x_axis.pixel(np.maximum.accumulate(ends).astype(float))
-    heads = np.flatnonzero(np.append(True, lefts[1:] - rights[:-1] >= 1))
-    tails = np.append(heads[1:], len(firsts)) - 1
     return [
-        Stretch(lefts[head], rights[tail], colour, captions if head == tail else ())
-        for head, tail in zip(heads.tolist(), tails.tolist(), strict=True)
+        Stretch(left, right, colour, captions if len(firsts[members]) == 1 else ())
+        for left, right, members in _groups(x_axis, firsts, ends, 1)
     ]
 
 
-def _events_in_view(run: TimelineRun, x_axis: Axis) -> list[Event]:
-    return [each for each in run.events if each.last >= x_axis.low and each.first < x_axis.high]
+def _events_in_view(run: TimelineRun, x_axis: Axis) -> _Events:
+    low, high = x_axis.low, x_axis.high
+    seen = [each for each in run.events if each.last >= low and each.first < high]
+    firsts, lasts = (np.fromiter(map(attrgetter(name), seen), np.int64) for name in ("first", "last"))
+    return _Events([each.kind for each in seen], firsts, lasts + 1)
 
 
-def _event_stretches(run: TimelineRun, x_axis: Axis) -> list[Stretch]:
-    return [
-        _stretch(x_axis, first, last, "fault", EVENT_TITLES[kind])
-        for kind, first, last in _events_in_view(run, x_axis)
-    ]
-
-
-def _merged(events: Sequence[Stretch]) -> list[Stretch]:
+def _event_stretches(x_axis: Axis, events: _Events) -> list[Stretch]:
     """Events that crowd each other share one stretch, which has room for a caption."""
-    groups: list[list[Stretch]] = []
-    right = -math.inf
-    for event in events:
-        if event.left > right + _EVENTS_APART:
-            groups.append([])
-        groups[-1].append(event)
-        right = max(right, event.right)
-    merged = []
-    for group in groups:
-        counts = Counter(event.captions[0] for event in group)
-        titles = " · ".join(title + f" ×{count:,}" * (count > 1) for title, count in counts.items())
-        captions = [titles, counted(len(group), "event")]
-        merged.append(Stretch(group[0].left, max(event.right for event in group), "fault", captions))
-    return merged
+    stretches = []
+    for left, right, members in _groups(x_axis, events.firsts, events.ends, _EVENTS_APART):
+        counts = Counter(events.kinds[members])
+        titles = " · ".join(
+            EVENT_TITLES[kind] + f" ×{count:,}" * (count > 1) for kind, count in counts.items()
+        )
+        stretches.append(Stretch(left, right, "fault", [titles, counted(counts.total(), "event")]))
+    return stretches
 
 
-def _paint_strips(painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis) -> float:
+def _paint_strips(
+    painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis, events: list[_Events]
+) -> float:
     """Returns the height that they take. Of two runs, only the readout has room for the probe's verdict."""
     start, end, alone = int(x_axis.low), int(x_axis.high), len(timeline.runs) == 1
     box = QRectF(area.left(), 1, area.width(), lanes.STRIP_HEIGHT)
-    for (title, run), colour in zip(timeline.runs, _RUN_COLOURS, strict=False):
+    for (title, run), seen, colour in zip(timeline.runs, events, _RUN_COLOURS, strict=False):
         lanes.paint_title(
             painter, theme, box, "Events" if alone else title, colour="text" if alone else colour
         )
         none = [] if run.events else [Stretch(box.left(), box.right(), "canvas", ["No events"])]
-        lanes.paint_strip(painter, theme, box, none, _merged(_event_stretches(run, x_axis)))
+        lanes.paint_strip(painter, theme, box, none, _event_stretches(x_axis, seen))
         box.translate(0, box.height())
+        fields = {name: values[start:end] for name, values in run.overview.states.items()}
         for strip in _strips_of(run)[: None if alone else 1]:
-            # Each pass over a field of a long log would otherwise go through all its other fields too.
-            stretches, fields = [], {name: run.frames[name][start:end].copy() for name in strip.fields}
+            stretches = []
             for caption, role, holds in strip.states:
                 firsts, ends = span_edges(holds(fields))
                 stretches += _stretches(x_axis, start + firsts, start + ends, role, caption)
@@ -275,16 +271,15 @@ def _paint_lane(
     painter: QPainter, box: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis, curve: Curve
 ) -> None:
     units, run = timeline.units, timeline.runs[0][1]
-    start, end, scale = int(x_axis.low), int(x_axis.high), curve.scale(units)
-    first = run.frames, _RUN_COLOURS[0], Qt.PenStyle.SolidLine
+    scale, second = curve.scale(units), timeline.runs[-1][1]
+    first = run.frames, run.overview, _RUN_COLOURS[0], Qt.PenStyle.SolidLine
     if len(timeline.runs) == 1:
-        lines = [(run.old, "disabled", Qt.PenStyle.SolidLine), first]
+        lines = [(run.old, run.old_overview, "disabled", Qt.PenStyle.SolidLine), first]
     else:  # The second is dashed, so that both show where they agree.
-        lines = [first, (timeline.runs[1][1].frames, _RUN_COLOURS[1], Qt.PenStyle.DashLine)]
-    frame_width = x_axis.pixel(1.0) - x_axis.pixel(0.0)
+        lines = [first, (second.frames, second.overview, _RUN_COLOURS[1], Qt.PenStyle.DashLine)]
     drawn = [
-        (_thinned(curve.values(frames[start:end], units), frame_width) * (1, scale), colour, style)
-        for frames, colour, style in lines
+        (curve_points(curve, frames, overview, units, x_axis) * (1, scale), colour, style)
+        for frames, overview, colour, style in lines
     ]
     known = np.concatenate([points[np.isfinite(points[:, 1]), 1] for points, _, _ in drawn])
     low, peak = (known.min(), known.max()) if len(known) else (0.0, 0.0)
@@ -292,23 +287,32 @@ def _paint_lane(
     high = max(min(peak, curve.highest * scale), low + curve.least_span * scale)
     capped = peak > max(high, lanes.ticks_around(low, high)[-1])
     y_axis = lanes.paint_y_axis(painter, theme, box, low, high, capped=bool(capped))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame_width > 1)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, _frame_width(x_axis) > 1)
     for points, colour, style in drawn:
         painter.setPen(QPen(theme.colour(colour), 1, style, Qt.PenCapStyle.FlatCap))
         places, values = points.T
-        pixels = np.column_stack(
-            [x_axis.pixel(start + 0.5 + places), y_axis.pixel(np.minimum(values, y_axis.high))]
-        )
+        pixels = np.column_stack([x_axis.pixel(places + 0.5), y_axis.pixel(np.minimum(values, y_axis.high))])
         for begin, last in spans(np.isfinite(values)):
             painter.drawPolyline(polygon_of(pixels[begin : last + 1]))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
-def _thinned(values: Floats, frame_width: float) -> Floats:
+def curve_points(curve: Curve, frames: Frames, overview: Overview, units: Units, x_axis: Axis) -> Floats:
     """Rows of a place and a value. Each pixel keeps its extremes, so that a one-frame spike still shows."""
-    if frame_width >= 0.5 or not len(values):
-        return np.column_stack([np.arange(len(values), dtype=float), values])
-    starts = np.arange(0, len(values), int(1 / frame_width))
-    known = np.where(np.isfinite(values), values, np.nan)
-    extremes = [pick.reduceat(known, starts) for pick in (np.fmin, np.fmax)]
-    return np.column_stack([np.repeat(starts, 2), np.column_stack(extremes).ravel()])
+    start, end, to_a_pixel = int(x_axis.low), int(x_axis.high), int(1 / _frame_width(x_axis))
+    if blocks := to_a_pixel // BLOCK:
+        first, to_a_pixel = start // BLOCK, blocks * BLOCK
+        fields = {
+            name: values[2 * first : 2 * math.ceil(end / BLOCK)] for name, values in overview.extremes.items()
+        }
+        start, values = first * BLOCK, extremes_of(curve.values(fields, units), 2 * blocks)
+    elif to_a_pixel > 1:
+        values = extremes_of(curve.values(frames[start:end], units), to_a_pixel)
+    else:
+        values = curve.values(frames[start:end], units)
+        return np.column_stack([np.arange(start, start + len(values), dtype=float), values])
+    return np.column_stack([start + np.arange(len(values)) // 2 * to_a_pixel, values])
+
+
+def _frame_width(x_axis: Axis) -> float:
+    return x_axis.pixel(1.0) - x_axis.pixel(0.0)
