@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import median_and_p95, seconds
+from benchmarks.waiting import longest_pause
 from benchmarks.window import open_window
 from probe_studio import Scene
 from probe_studio.editing.selection import of_vertices
@@ -32,7 +33,22 @@ _OF_COLLIDERS = {
 
 
 def measure(scene: Scene) -> dict[str, float]:
-    holds = each_hold_up(scene)
+    return _figures(each_hold_up(scene))
+
+
+def measure_with_a_run(bench: Workbench) -> dict[str, float]:
+    """The same, with the window's present run on the timeline and no findings."""
+    holds, run = dict[str, float](), bench.playback.timeline_run
+    bench.studio.document.path = bench.window.home / "level.json"
+    for name, act in _actions(bench):
+        _begin(bench, "Timeline")
+        bench.playback.open(run)
+        QApplication.processEvents()
+        _do_and_undo(bench, name, act, holds)
+    return _figures(holds)
+
+
+def _figures(holds: dict[str, float]) -> dict[str, float]:
     slowest = sorted(holds, key=holds.__getitem__, reverse=True)[:5]
     print("  slowest:", ", ".join(f"{name} {holds[name] * 1e3:.0f} ms" for name in slowest), file=sys.stderr)
     median, p95 = median_and_p95(list(holds.values()))
@@ -42,13 +58,6 @@ def measure(scene: Scene) -> dict[str, float]:
 def each_hold_up(scene: Scene) -> dict[str, float]:
     """For each action, the longest time for which the window took no input, during it or just after."""
     holds: dict[str, float] = {}
-
-    def do_and_undo(name: str, act: Callable[[], object]) -> None:
-        holds[name] = max(holds.get(name, 0.0), _longest_hold_up(bench, act))
-        if bench.studio.document.undo_label:
-            undo = _longest_hold_up(bench, bench.studio.editor.undo)
-            holds[f"Undo {name}"] = max(holds.get(f"Undo {name}", 0.0), undo)
-
     loader.compiled()  # A real start loads the kernels in the background, and this one has no such start.
     with open_window(_with_checks(scene)) as bench:
         bench.studio.document.path = bench.window.home / "level.json"
@@ -56,14 +65,21 @@ def each_hold_up(scene: Scene) -> dict[str, float]:
         for drawer in ("Findings", "Checks"):
             for name, act in _actions(bench):
                 _begin(bench, drawer)
-                do_and_undo(name, act)
+                _do_and_undo(bench, name, act, holds)
         for name, act in _actions(bench):
             if name in _OF_COLLIDERS:
                 _begin(bench, "Checks")
                 bench.studio.editor.select_all()
                 QApplication.processEvents()
-                do_and_undo(f"{name}, with all selected", act)
+                _do_and_undo(bench, f"{name}, with all selected", act, holds)
     return holds
+
+
+def _do_and_undo(bench: Workbench, name: str, act: Callable[[], object], holds: dict[str, float]) -> None:
+    holds[name] = max(holds.get(name, 0.0), _longest_hold_up(bench, act))
+    if bench.studio.document.undo_label:
+        undo = _longest_hold_up(bench, bench.studio.editor.undo)
+        holds[f"Undo {name}"] = max(holds.get(f"Undo {name}", 0.0), undo)
 
 
 def _with_checks(scene: Scene) -> Scene:
@@ -94,8 +110,9 @@ def _actions(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
         for field in page.content.findChildren(NumberField):
             yield f"Type in {field.accessibleName()}", partial(_type_another_number, field)
     table = bench.panes.findings.content.table
-    yield "Choose a finding", lambda: table.setCurrentItem(table.topLevelItem(0))
-    yield "Open a group", lambda: table.expandItem(table.topLevelItem(0))
+    if bench.auditor.outcome:
+        yield "Choose a finding", lambda: table.setCurrentItem(table.topLevelItem(0))
+        yield "Open a group", lambda: table.expandItem(table.topLevelItem(0))
 
 
 def _type_another_number(field: NumberField) -> None:
@@ -110,6 +127,7 @@ def _begin(bench: Workbench, drawer: str) -> None:
     studio.choose_second_probe(None)
     studio.choose_tool("select")
     studio.choose_step(None)
+    studio.hide_layers(())
     studio.look(studio.camera._replace(centre=body.feet, scale=80))
     bench.panes.reset()
     bench.panes.show_drawer(drawer)
@@ -121,7 +139,7 @@ def _begin(bench: Workbench, drawer: str) -> None:
 
 
 def _longest_hold_up(bench: Workbench, act: Callable[[], object]) -> float:
-    longest = seconds(lambda: (act(), QApplication.processEvents()))
+    longest = longest_pause(act)
     while bench.studio.editor.backlog.label:  # Meanwhile the view is moved, so that whole frames are painted.
         bench.studio.look(bench.studio.camera.panned((1, 0)))
         longest = max(longest, seconds(QApplication.processEvents))

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.actions import measure_with_a_run
 from benchmarks.timing import PEAK_MEMORY, seconds
 from benchmarks.waiting import longest_pause
 from benchmarks.window import open_window
 from probe_studio import World, save_scene
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.godot import loader
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.ui.actions.opening import open_log
 from tests.support.following import append, game_scene, lines_of, opened
@@ -42,10 +44,15 @@ def print_a_long_log() -> None:
             append(log, islice(lines, _ROWS + 1))
             taken, kilobytes = _run(["log", str(scene), str(log), *flags], status)
             print(f"| {title} | {taken:.1f} | {kilobytes / 1024:.0f} |", flush=True)
+        loader.compiled()  # A real start loads the kernels in the background.
         with open_window(game_scene()) as bench:
             pause = longest_pause(lambda: open_log(bench, log))
             assert len(bench.playback.frames) == _ROWS
-        print(f"\nThe window opens the last of them with no pause over {pause * 1e3:.0f} ms.")
+            actions = measure_with_a_run(bench)
+        print("\n| The last of them, in the window | ms |\n|---|--:|")
+        print(f"| The longest pause while opening it | {pause * 1e3:.1f} |")
+        print(f"| An action | {actions['action'] * 1e3:.1f} ({actions['action p95'] * 1e3:.1f}) |")
+        print(f"| The slowest of those | {actions['slowest action'] * 1e3:.1f} |")
         print(f"\n| Taking in {_ROWS_A_LOOK} more rows of a log with | ms |\n|---|--:|")
         for rows in _FOLLOWED_FROM:
             print(

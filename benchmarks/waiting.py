@@ -5,9 +5,8 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
-from benchmarks.timing import seconds
 from benchmarks.window import open_window
 from probe_studio import Scene, save_scene
 from probe_studio.plugins.user_probe import template
@@ -25,7 +24,7 @@ def measure(scene: Scene) -> dict[str, float]:
 
 
 def longest_pause(act: Callable[[], object]) -> float:
-    """The longest time between two turns of the event loop. A log's dialog is accepted as it comes."""
+    """The longest time between two turns of the event loop. Questions are answered with yes."""
     QApplication.processEvents()
     beats, heart = [time.perf_counter()], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
 
@@ -33,10 +32,12 @@ def longest_pause(act: Callable[[], object]) -> float:
         beats.append(time.perf_counter())
         if isinstance(dialog := QApplication.activeModalWidget(), LogDialog):
             dialog.accept()
+        elif isinstance(dialog, QMessageBox):
+            dialog.defaultButton().click()
 
     heart.timeout.connect(beat)
     heart.start()
     act()
     heart.stop()
-    pauses = [after - before for before, after in pairwise([*beats, time.perf_counter()])]
-    return max(*pauses, seconds(QApplication.processEvents))
+    QApplication.processEvents()  # The last pause lasts until what was done has been painted.
+    return max(after - before for before, after in pairwise([*beats, time.perf_counter()]))
