@@ -188,7 +188,7 @@ class Editor:
         def following(scene: Scene, chosen: Selection) -> Selection:
             if not scene.colliders:
                 return chosen
-            index, vertex = min(chosen.vertices, default=(min(chosen.colliders, default=0), -max(step, 0)))
+            index, vertex = next(iter(chosen.vertices), (min(chosen.colliders, default=0), -max(step, 0)))
             return of_vertices([(index, (vertex + step) % len(scene.colliders[index].points))])
 
         self._select_in_turn(following)
@@ -234,7 +234,7 @@ class Editor:
         """Halve the segment after the selected vertex, or before it at the end of a line."""
 
         def halved(scene: Scene, selection: Selection) -> Edited:
-            index, vertex = min(selection.vertices, default=(min(selection.colliders), 0))
+            index, vertex = next(iter(selection.vertices), (min(selection.colliders), 0))
             collider = scene.colliders[index]
             vertex = min(vertex, collider.segment_count - 1)
             middle = (collider.vertex(vertex) + collider.vertex(vertex + 1)) * 0.5

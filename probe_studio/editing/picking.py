@@ -1,11 +1,13 @@
 """What lies under the pointer. Hidden colliders are never found, and locked ones only to snap to."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from probe_studio.editing.selection import VertexId
+from probe_studio.editing.selection import VertexId, Vertices, points_end_to_end, vertices_among
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider, Floats, Ints
@@ -18,15 +20,12 @@ class Picked(NamedTuple):
     distance: float
 
 
-Excluded = Callable[[int, int], bool]
+Excluded = Callable[[int, Ints], NDArray[np.bool_]]  # Which of these points of a collider to pass over.
 
 
 def colliders_near(geometry: Geometry, low: Vec2, high: Vec2) -> list[int]:
     """The colliders that can be selected and whose bounds meet a box, topmost first."""
-    near = (
-        (index, geometry.colliders[index]) for index in boxes_meeting(geometry.bounds, low, high).tolist()
-    )
-    return [index for index, each in near if not (each.hidden or each.locked)][::-1]
+    return _selectable(geometry, boxes_meeting(geometry.bounds, low, high))
 
 
 def colliders_around(geometry: Geometry, at: Vec2, within: float) -> list[int]:
@@ -45,10 +44,12 @@ def nearest_vertex(
     found = []
     for index in among:
         collider = geometry.colliders[index]
-        for vertex in points_in(collider.points, at - (within, within), at + (within, within)).tolist():
-            if not (excluded and excluded(index, vertex)):
-                point = collider.vertex(vertex)
-                found.append(Picked((index, vertex), point, (point - at).length))
+        near = points_in(collider.points, at - (within, within), at + (within, within))
+        near = near[~excluded(index, near)] if excluded and len(near) else near
+        if len(near):  # From afar, thousands may be under the pointer.
+            vertex = int(near[np.hypot(*(collider.points[near] - at).T).argmin()])
+            point = collider.vertex(vertex)
+            found.append(Picked((index, vertex), point, (point - at).length))
     return _nearest(found, within)
 
 
@@ -59,12 +60,12 @@ def nearest_segment(
     for index in among:
         collider = geometry.colliders[index]
         starts, rows = _segments_in(collider, at - (within, within), at + (within, within))
+        if excluded and len(starts):
+            kept = ~(excluded(index, starts) | excluded(index, (starts + 1) % len(collider.points)))
+            starts, rows = starts[kept], rows[kept]
         for start, (ax, ay, bx, by) in zip(starts.tolist(), rows.tolist(), strict=True):
-            if not (
-                excluded and (excluded(index, start) or excluded(index, (start + 1) % len(collider.points)))
-            ):
-                point = _nearest_point(Vec2(ax, ay), Vec2(bx, by), at)
-                found.append(Picked((index, start), point, (point - at).length))
+            point = _nearest_point(Vec2(ax, ay), Vec2(bx, by), at)
+            found.append(Picked((index, start), point, (point - at).length))
     return _nearest(found, within)
 
 
@@ -84,23 +85,22 @@ def on_the_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
     return shape.is_near(at - capsule.position - (0.0, lift), within)
 
 
-def vertices_in_box(geometry: Geometry, among: Iterable[int], low: Vec2, high: Vec2) -> list[VertexId]:
-    return [
-        (i, vertex) for i in among for vertex in points_in(geometry.colliders[i].points, low, high).tolist()
-    ]
+def vertices_in_box(geometry: Geometry, among: Iterable[int], low: Vec2, high: Vec2) -> Vertices:
+    points, starts = points_end_to_end(geometry.colliders, owners := sorted(among))
+    return vertices_among(owners, starts, points_in(points, low, high))
 
 
 def colliders_in_box(geometry: Geometry, low: Vec2, high: Vec2) -> list[int]:
-    """The colliders with some of their outline in the box."""
-    corners = np.array([low, (low.x, high.y), high, (high.x, low.y)])
-
-    def crosses(collider: Collider) -> bool:
-        rows = _segments_in(collider, low, high)[1][:, None, :]
-        edge, to_corner = rows[..., 2:] - rows[..., :2], corners - rows[..., :2]
-        sides = edge[..., 0] * to_corner[..., 1] - edge[..., 1] * to_corner[..., 0]
-        return bool(((sides.min(axis=1) <= 0) & (sides.max(axis=1) >= 0)).any())
-
-    return [index for index in colliders_near(geometry, low, high) if crosses(geometry.colliders[index])]
+    """The colliders with some of their outline in the box: those wholly in it, and those on its edge."""
+    corners = [low, Vec2(low.x, high.y), high, Vec2(high.x, low.y)]
+    left, bottom, right, top = geometry.bounds.T
+    touched = (left >= low.x) & (bottom >= low.y) & (right <= high.x) & (top <= high.y)
+    for first, second in pairwise([*corners, low]):
+        faces = geometry.faces_near(*box_of(first, second))
+        (along_x, along_y), (x, y) = (faces.b - faces.a).T, faces.a.T
+        sides = np.array([along_x * (corner.y - y) - along_y * (corner.x - x) for corner in corners])
+        touched[faces.owners[(sides.min(axis=0) <= 0) & (sides.max(axis=0) >= 0)]] = True
+    return _selectable(geometry, np.flatnonzero(touched))
 
 
 def box_of(first: Vec2, second: Vec2) -> tuple[Vec2, Vec2]:
@@ -115,6 +115,11 @@ def boxes_meeting(boxes: Floats, low: Vec2, high: Vec2) -> Ints:
 def points_in(points: Floats, low: Vec2, high: Vec2) -> Ints:
     x, y = points.T
     return np.flatnonzero((x >= low.x) & (x <= high.x) & (y >= low.y) & (y <= high.y))
+
+
+def _selectable(geometry: Geometry, indices: Ints) -> list[int]:
+    near = ((index, geometry.colliders[index]) for index in indices.tolist())
+    return [index for index, each in near if not (each.hidden or each.locked)][::-1]
 
 
 def _segments_in(collider: Collider, low: Vec2, high: Vec2) -> tuple[Ints, Floats]:

@@ -55,7 +55,7 @@ def deleted(scene: Scene, selection: Selection) -> Edited:
     if not selection.vertices:
         return _replaced(scene, {index: [] for index in selection.colliders})[0], NOTHING
     remains = {}
-    for index, vertices in selection.vertices_by_collider().items():
+    for index, vertices in selection.vertices.by_collider().items():
         collider = scene.colliders[index]
         points = np.delete(collider.points, vertices, axis=0)
         has_a_face = len(points) > 1 and (points != points[0]).any()
@@ -77,8 +77,8 @@ def split(scene: Scene, selection: Selection) -> Edited:
     if not selection.vertices:
         raise UserError("select the vertex to split at")
     pieces = {}
-    for index, cuts in selection.vertices_by_collider().items():
-        collider = scene.colliders[index]
+    for index, vertices in selection.vertices.by_collider().items():
+        collider, cuts = scene.colliders[index], vertices.tolist()
         first, *others = _split_solid(collider, cuts) if collider.closed else _split_line(collider, cuts)
         pieces[index] = [first, *_named_apart(scene, others)]
     return _replaced(scene, pieces)

@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import Selection, VertexId
-from probe_studio.scene.model import Collider, Floats, Scene
+from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.vector import Vec2, heading
 
 _TIDY_DECIMALS = 12
@@ -64,7 +64,7 @@ def with_segment(scene: Scene, start: VertexId, end: int, length: float | None, 
 def selected_points(colliders: tuple[Collider, ...], selection: Selection) -> Floats:
     if not selection.vertices:
         return np.concatenate([colliders[index].points for index in selection.colliders])
-    return np.concatenate([colliders[index].points[part] for index, part in _parts(selection).items()])
+    return selection.vertices.points_of(colliders)
 
 
 def selection_box(scene: Scene, selection: Selection) -> tuple[Vec2, Vec2]:
@@ -113,8 +113,8 @@ def mirrored(scene: Scene, selection: Selection, axis: int) -> Scene:
     )
 
 
-def _parts(selection: Selection) -> Mapping[int, list[int] | slice]:
-    return selection.vertices_by_collider() or dict.fromkeys(selection.colliders, slice(None))
+def _parts(selection: Selection) -> Mapping[int, Ints | slice]:
+    return selection.vertices.by_collider() or dict.fromkeys(selection.colliders, slice(None))
 
 
 def _mapped(scene: Scene, selection: Selection, change: Callable[[Floats], Floats]) -> Scene:

@@ -5,6 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
 from probe_studio.editing.backlog import are_many
@@ -14,7 +17,7 @@ from probe_studio.editing.tools.tool import Ghost, Overlay, length_and_angle
 from probe_studio.editing.transforms import moved, rotated, with_settings
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.limits import MAX_RADIUS, MIN_RADIUS
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Ints, Scene
 from probe_studio.scene.vector import Vec2, tilt
 
 STEEPEST_STAND_ANGLE = 90.0  # Nothing can rest on an overhang.
@@ -87,10 +90,10 @@ class MoveDrag(NamedTuple):
         ]
         neighbours = [collider.vertex(side) for side in sides] if len(selection.vertices) == 1 else []
 
-        def moving(owner: int, vertex: int) -> bool:
-            return (
-                (owner, vertex) in selection.vertices if selection.vertices else owner in selection.colliders
-            )
+        def moving(owner: int, points: Ints) -> NDArray[np.bool_]:
+            if selection.vertices:
+                return selection.vertices.holds(owner, points)
+            return np.full(len(points), owner in selection.colliders)
 
         target = pointer._replace(at=start + (pointer.at - pressed.at))
         snap = workspace.snap(target, neighbours[0] if neighbours else start, moving)
@@ -136,7 +139,7 @@ class BandDrag(NamedTuple):
         among = near if pointer.alt else [] if adding_colliders else before.colliders.intersection(near)
         kept = before if pointer.shift else Selection()
         if vertices := picking.vertices_in_box(geometry, among, *box):
-            selection = of_vertices(kept.vertices.union(vertices), before.colliders)
+            selection = of_vertices(kept.vertices.joined(vertices), before.colliders)
         else:
             touched = kept.colliders.union(picking.colliders_in_box(geometry, *box))
             selection = kept if kept.vertices else of_colliders(touched)

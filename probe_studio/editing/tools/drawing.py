@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
@@ -15,7 +16,7 @@ from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import with_colliders
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.limits import checked_point
-from probe_studio.scene.model import Collider, Scene
+from probe_studio.scene.model import Collider, Ints, Scene
 from probe_studio.scene.vector import Vec2
 
 
@@ -174,7 +175,7 @@ class DrawingTool(Tool):
         colliders = geometry.colliders
         lines = [index for index in self.workspace.colliders_under(pointer) if not colliders[index].closed]
 
-        def is_inner(index: int, vertex: int) -> bool:
-            return 0 < vertex < len(colliders[index].points) - 1
+        def is_inner(index: int, points: Ints) -> NDArray[np.bool_]:
+            return (points > 0) & (points < len(colliders[index].points) - 1)
 
         return picking.nearest_vertex(geometry, lines, pointer.at, pointer.grab, excluded=is_inner)

@@ -155,7 +155,7 @@ class SelectTool(Tool):
         else:
             held = lead in selection.vertices
             others = selection.colliders if pointer.shift or index in selection.colliders else ()
-            clicked = of_vertices(selection.vertices ^ {lead} if pointer.shift else [lead], others)
+            clicked = of_vertices(selection.vertices.toggled(lead) if pointer.shift else [lead], others)
         self._drag, self._selection_if_clicked = MoveDrag(lead), clicked
         if not held:
             self.document.select(clicked)

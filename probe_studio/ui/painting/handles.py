@@ -41,12 +41,8 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
         _paint_squares(
             sketch, np.concatenate([scene.colliders[index].points for index in owners.tolist()]), "canvas", 3
         )
-    chosen = [
-        scene.colliders[index].points[vertices]
-        for index, vertices in selection.vertices_by_collider().items()
-    ]
-    if chosen:
-        _paint_squares(sketch, np.concatenate(chosen), "accent", 4.5)
+    if selection.vertices:
+        _paint_squares(sketch, selected_points(scene.colliders, selection), "accent", 4.5)
     if handle := rotate_handle(scene, selection, sketch.camera.pixel):
         pixel = sketch.camera.pixel
         sketch.pen("accent", 1, dashed=True)
@@ -61,16 +57,17 @@ def paint_ghost(sketch: Sketch, picture: Picture, ghost: Ghost) -> None:
     """The selection where a drag would put it."""
     camera, selection = sketch.camera, picture.selection
     sketch.pen("accent", 1)
-    if selection.vertices:
-        points = ghost.placed(selected_points(picture.scene.colliders, selection))
-        points = points[points_in(points, *camera.visible())]
-        _paint_squares(sketch, points[:: len(points) // _MOST_HANDLES + 1], "canvas", 3)
-        return
     (left, bottom), (right, top) = camera.visible(8)
     corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
     seen = turned(corners - ghost.offset, -ghost.degrees, ghost.pivot)
-    box, chosen = (seen.min(axis=0).tolist(), seen.max(axis=0).tolist()), _flags(picture, picture.selected)
-    ends = picture.geometry.faces_in_view(*box, _GHOST_SPECK * camera.pixel, chosen)[1]
+    low, high = Vec2(*seen.min(axis=0).tolist()), Vec2(*seen.max(axis=0).tolist())
+    if selection.vertices:
+        points = selected_points(picture.scene.colliders, selection)
+        near = points_in(points, low, high)
+        _paint_squares(sketch, ghost.placed(points[near[:: len(near) // _MOST_HANDLES + 1]]), "canvas", 3)
+        return
+    chosen = _flags(picture, picture.selected)
+    ends = picture.geometry.faces_in_view(low, high, _GHOST_SPECK * camera.pixel, chosen)[1]
     lines = camera.screen_from_lines(ghost.placed(ends.reshape(-1, 2)).reshape(-1, 4))
     with sketch.hard_edged():
         sketch.screen_lines(clipped_lines(lines, camera.width, camera.height)[0])
@@ -118,8 +115,8 @@ def _flags(picture: Picture, owners: Ints) -> NDArray[np.bool_]:
 
 
 def _paint_squares(sketch: Sketch, points: Floats, fill: str, half: float) -> None:
-    seen = points[points_in(points, *sketch.camera.visible())]
+    seen = points_in(points, *sketch.camera.visible())
     if 0 < len(seen) <= _MOST_HANDLES:
         sketch.pen("accent", 1)
         sketch.painter.setBrush(sketch.theme.colour(fill))
-        sketch.screen_squares(sketch.camera.screen_from_points(seen), half)
+        sketch.screen_squares(sketch.camera.screen_from_points(points[seen]), half)

@@ -1,7 +1,6 @@
 """The properties of the selection or, with none, of the body."""
 
 from collections.abc import Mapping
-from itertools import islice
 from typing import Any
 
 from probe_studio.common.caching import last_answer_kept
@@ -29,7 +28,7 @@ class PropertiesPanel(Form):
         studio, document = self.studio, self._document
 
         def vertex(scene: Scene) -> Vec2:
-            index, place = min(document.selection.vertices)
+            index, place = document.selection.vertices.first
             return scene.colliders[index].vertex(place)
 
         def coordinate(axis: int) -> NumberField:
@@ -39,7 +38,7 @@ class PropertiesPanel(Form):
                 lambda: vertex(studio.scene)[axis],
                 lambda scene, value: transforms.with_vertex(
                     self._unlocked(scene),
-                    min(document.selection.vertices),
+                    document.selection.vertices.first,
                     vertex(scene)._replace(**{"xy"[axis]: value}),
                 ),
                 scale=lambda: self._scale(axis),
@@ -132,10 +131,10 @@ class PropertiesPanel(Form):
     def _segment(self) -> tuple[VertexId, int] | None:
         """The vertex that stays, and the one that a new length or angle moves."""
         selection = self._document.selection
-        chosen = selection.vertices_by_collider() or {index: [] for index in islice(selection.colliders, 2)}
-        if len(chosen) != 1:
+        owners = selection.vertices.owners or selection.colliders
+        if len(owners) != 1 or len(selection.vertices) > 2:
             return None
-        [(index, vertices)] = chosen.items()
+        [index], vertices = owners, [vertex for _, vertex in selection.vertices]
         collider = self._document.scene.colliders[index]
         last = len(collider.points) - 1
         if len(vertices) == 1:
