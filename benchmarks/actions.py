@@ -1,4 +1,4 @@
-"""How long each command and each typed field holds up the window, with checks and findings open."""
+"""How long each command, typed field and gesture holds up the window, with checks and findings open."""
 
 import sys
 import time
@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import median_and_p95, seconds
 from benchmarks.waiting import longest_pause
-from benchmarks.window import open_window
-from probe_studio import Scene
-from probe_studio.editing.selection import of_vertices
+from benchmarks.window import Hand, open_window
+from probe_studio import Scene, Vec2
+from probe_studio.editing.selection import NOTHING, of_vertices
 from probe_studio.physics.godot import loader
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Input, packed
 from probe_studio.ui.controls.fields import NumberField
+from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.workbench import Workbench
 
 _POSES, _RUNS, _FRAMES = 200, 10, 600
@@ -109,10 +110,36 @@ def _actions(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"Open the {name} tab", partial(bench.panes.show_form, name)
         for field in page.content.findChildren(NumberField):
             yield f"Type in {field.accessibleName()}", partial(_type_another_number, field)
+    yield from _gestures(bench)
     table = bench.panes.findings.content.table
     if bench.auditor.outcome:
         yield "Choose a finding", lambda: table.setCurrentItem(table.topLevelItem(0))
         yield "Open a group", lambda: table.expandItem(table.topLevelItem(0))
+
+
+def _gestures(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
+    hand, studio = Hand(bench), bench.studio
+
+    def on_the_ground() -> Vec2:
+        near = studio.document.world.closest_point(studio.scene.capsule.position + (-2.25, 0))
+        assert near
+        return studio.camera.screen_from_world(near.point)
+
+    def band_round_everything(*, of_its_vertices: bool) -> None:
+        studio.editor.select_all() if of_its_vertices else studio.editor.select(NOTHING)
+        studio.frame(whole_scene(studio.scene, studio.document.world.geometry))
+        hand.stroke(Vec2(3, 3), Vec2(studio.camera.width - 3, studio.camera.height - 3))
+        assert bool(studio.document.selection.vertices) == of_its_vertices
+        assert studio.document.selection.colliders, "the band missed"
+
+    def save_and_drag() -> None:
+        bench.files.save()
+        hand.stroke(at := on_the_ground(), at + (30, 40))
+
+    yield "Double-click a segment", lambda: hand.double_click(on_the_ground())
+    yield "Save, and at once drag a collider", save_and_drag
+    yield "Select every collider with a band", partial(band_round_everything, of_its_vertices=False)
+    yield "Select every vertex with a band", partial(band_round_everything, of_its_vertices=True)
 
 
 def _type_another_number(field: NumberField) -> None:

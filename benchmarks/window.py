@@ -85,6 +85,18 @@ class Hand:
         self.held = _NO_KEY
         return press, moves, seconds(lambda: self.send(QEvent.Type.MouseButtonRelease, path[-1], button))
 
+    def stroke(self, start: Vec2, end: Vec2) -> None:
+        QApplication.processEvents()
+        self.send(QEvent.Type.MouseButtonPress, start)
+        for step in range(1, _CLICKS + 1):
+            self.send(QEvent.Type.MouseMove, start + (end - start) * (step / _CLICKS))
+        self.send(QEvent.Type.MouseButtonRelease, end)
+
+    def double_click(self, at: Vec2) -> None:
+        for kind in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
+            self.send(kind, at)
+            self.send(QEvent.Type.MouseButtonRelease, at)
+
     def draw(self, tool: str, start: Vec2) -> tuple[list[float], list[float]]:
         """The times of each move, and of each step that changes the number of faces."""
         self.studio.choose_tool(tool)

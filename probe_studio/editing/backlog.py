@@ -62,6 +62,10 @@ class _Entry(NamedTuple):
     source: object = None
 
 
+# The source of a job that reads the scene before its slow work and changes nothing in it, such as a save.
+READER = object()
+
+
 class Backlog:
     """With `on_wait`, a job may be left unfinished. It is then called, and `resume` must follow it."""
 
@@ -112,12 +116,19 @@ class Backlog:
         """Waits for every job. Within a job it does nothing, since those before that one are done."""
         self._advance(None)
 
-    def _advance(self, patience: float | None) -> None:
+    def finish_the_edits(self) -> None:
+        """The same, but a reader that comes last may go on."""
+        self._advance(None, until=self._is_only_reading)
+
+    def _is_only_reading(self) -> bool:
+        return self._begun is not None and self._begun.source is READER and not self._waiting
+
+    def _advance(self, patience: float | None, until: Callable[[], bool] = bool) -> None:
         if self._advancing:
             return
         self._advancing, start = True, time.perf_counter()
         try:
-            while self._begun or self._waiting:
+            while (self._begun or self._waiting) and not until():
                 left = patience and max(start + patience - time.perf_counter(), 0.0)
                 if self._work and not wait([self._work], left).done:
                     return

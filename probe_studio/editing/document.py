@@ -139,17 +139,17 @@ class Document:
         self._tell()
 
     def saving(self, path: Path) -> Job[None]:
-        """Raises SceneError on a failure, and then stays modified."""
-        scene = with_source_relative_to(self.committed, self.origin, path)
+        """Raises SceneError on a failure, and then stays modified. So it does if it is edited meanwhile."""
+        scene, revision = with_source_relative_to(self.committed, self.origin, path), self.revision
         yield from aside(lambda: save_scene(scene, path), slow=is_large(scene))
         self.path = path
-        self._match_the_file(stamp_of(path))
+        self._match_the_file(stamp_of(path), revision)
 
     def reload(self, scene: Scene, stamp: Stamp | None, selection: Selection = NOTHING) -> None:
         """Take the file's new contents as one more step, so that undo brings back what was here."""
         self.commit("Reload", scene, selection)
         self.origin = self.path
-        self._match_the_file(stamp)
+        self._match_the_file(stamp, self.revision)
 
     def changed_on_disk(self) -> bool:
         return self.path is not None and stamp_of(self.path) != self.stamp
@@ -159,8 +159,8 @@ class Document:
         self.stamp, self._saved_revision = stamp_of(self.path), None
         self._tell()
 
-    def _match_the_file(self, stamp: Stamp | None) -> None:
-        self.stamp, self._saved_revision = stamp, self.revision
+    def _match_the_file(self, stamp: Stamp | None, revision: int) -> None:
+        self.stamp, self._saved_revision = stamp, revision
         self._tell()
 
 

@@ -64,8 +64,8 @@ class Editor:
         self.tool_name = name
 
     def finish_gesture(self) -> None:
-        """End any gesture and wait for the backlog, so that the committed scene is the one on show."""
-        self.backlog.finish()
+        """End any gesture and wait for the edits, so that the committed scene is the one on show."""
+        self.backlog.finish_the_edits()
         self._let_go()
 
     def _let_go(self) -> None:
@@ -107,7 +107,7 @@ class Editor:
 
     def edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
         """Make one undo step now. Raises UserError, and changes nothing, if the edit cannot be made."""
-        self.backlog.finish()
+        self.backlog.finish_the_edits()
         at_once(self._editing(label, edit, merge=merge))
 
     def try_edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:

@@ -23,7 +23,7 @@ class LiveEdit:
 
     def apply(self, change: Callable[[Scene], Scene]) -> None:
         """Raises UserError if the change cannot be made."""
-        self._editor.backlog.finish()
+        self._editor.backlog.finish_the_edits()
         at_once(self.applying(change))
 
     def applying(self, change: Callable[[Scene], Scene]) -> Job[None]:

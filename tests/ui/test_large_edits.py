@@ -244,6 +244,44 @@ def test_saving_takes_in_the_edits_before_it_and_not_those_after(user, land, tmp
     assert (user.scene.colliders, user.document.modified) == ((), True)
 
 
+def test_a_drag_waits_for_the_edits_but_not_for_a_save_and_is_then_unsaved(user, land, tmp_path):
+    save_scene(TILES, path := tmp_path / "tiles.json")
+    user.bench.files.open(path)
+    user.studio.look(user.studio.camera._replace(centre=Vec2(0, 0), scale=50))
+    user.studio.editor.select(of_colliders([9]))
+    user.keys("Del", "Ctrl+S")
+    user.press((0.5, 1))
+    user.move((2.5, 1))
+    user.release((2.5, 1))
+    assert (hint(user), user.scene.capsule.position.x) == ("Working on: Save…", approx(2.5, abs=0.03))
+    land()
+    saved = load_scene(path)
+    assert (len(saved.colliders), saved.capsule, user.document.modified) == (COUNT - 1, TILES.capsule, True)
+    user.keys("Ctrl+Z")
+    land()
+    assert not user.document.modified
+
+
+def test_another_scene_waits_for_the_save_of_this_one(user, land, tmp_path):
+    save_scene(TILES, path := tmp_path / "tiles.json")
+    user.bench.files.open(path)
+    user.studio.pose(Vec2(3, 2))
+    user.keys("Ctrl+S")
+    with user.answering():
+        user.bench.files.new()
+    land()
+    assert (load_scene(path).capsule.position, user.document.path) == ((3, 2), None)
+
+
+def test_an_edit_does_not_wait_for_a_copy_which_has_what_was_there_before(user, land):
+    user.keys("Ctrl+A", "Ctrl+C")
+    user.studio.editor.edit("Clear", lambda *_: (Scene(), NOTHING))
+    assert hint(user) == "Working on: Copy…"
+    user.keys("Ctrl+V")
+    land()
+    assert user.scene.colliders == TILES.colliders
+
+
 def test_a_save_has_what_was_typed_before_it(user, land, tmp_path):
     save_scene(TILES, path := tmp_path / "tiles.json")
     user.bench.files.open(path)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import structure
-from probe_studio.editing.backlog import Job
+from probe_studio.editing.backlog import READER, Job, aside, is_large
 from probe_studio.editing.transforms import selection_box
 from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.writing import as_bytes, scene_pieces
@@ -33,12 +33,13 @@ def _leave_plain_text() -> None:
 
 
 def copy_selection(studio: Studio) -> None:
-    studio.editor.backlog.add("Copy", _copying(studio))
+    studio.editor.backlog.add("Copy", _copying(studio), READER)
 
 
 def _copying(studio: Studio) -> Job[None]:
     if colliders := studio.editor.copy():
-        text = yield from studio.editor.working_out(lambda: _written(Scene(colliders)))
+        copied = Scene(colliders)
+        text = yield from aside(lambda: _written(copied), slow=is_large(copied))
         QGuiApplication.clipboard().setMimeData(_CopiedColliders(colliders, text))
 
 

@@ -104,7 +104,7 @@ class Canvas(QWidget):
         elif self._is_on_the_loupe() and self._handles.loupe:
             self._loupe_grip = self._mouse - self._handles.loupe.topLeft()
         else:
-            self._editor.backlog.finish()
+            self._editor.backlog.finish_the_edits()
             self._send(self._editor.tool.press, event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -112,7 +112,7 @@ class Canvas(QWidget):
         if event.button() != Button.LeftButton or self._space_held or self._is_on_the_loupe():
             self.mousePressEvent(event)
         else:
-            self._editor.backlog.finish()
+            self._editor.backlog.finish_the_edits()
             self._send(self._editor.tool.double_click, event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

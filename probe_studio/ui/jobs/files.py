@@ -15,7 +15,7 @@ from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.garbage import spare_the_collector
 from probe_studio.controllers.catalogue import controller_problems
-from probe_studio.editing.backlog import Job
+from probe_studio.editing.backlog import READER, Job
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
 from probe_studio.physics.world import World
@@ -99,7 +99,7 @@ class Files(QObject):
         """`world` is the scene's, if it has been made."""
         studio = self._studio
         studio.tell("")
-        studio.editor.finish_gesture()
+        self._finish_everything()
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
         if world:
@@ -171,24 +171,24 @@ class Files(QObject):
             question = f"Another program has changed {path.name}. Save over its changes?"
             if asking.ask(self._window, question, "", "Save over") != "Save over":
                 return
-        self._studio.editor.backlog.add("Save", self._saving(path))
+        self._studio.editor.backlog.add("Save", self._saving(path), READER)
 
     def save_as(self) -> None:
         if path := asking.file_to_save(
             self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"}
         ):
-            self._studio.editor.backlog.add("Save", self._saving(path))
+            self._studio.editor.backlog.add("Save", self._saving(path), READER)
 
     def save_and_wait(self) -> bool:
         """Has the scene been saved?"""
-        self._studio.editor.finish_gesture()
+        self._finish_everything()
         self._has_saved = False
         self.save()
         self._studio.editor.backlog.finish()
         return self._has_saved
 
     def confirm_discard(self) -> bool:
-        self._studio.editor.finish_gesture()
+        self._finish_everything()
         example = self._bundled if self.is_an_example else None
         if not self._document.modified or (
             example and not holds_work(example, self._document.scene, lesson=bool(self.lesson))
@@ -231,7 +231,7 @@ class Files(QObject):
         if document.modified and asking.ask(self._window, question, "", "Reload", "Keep mine") != "Reload":
             document.mark_file_changed()
             return
-        self._studio.editor.finish_gesture()
+        self._finish_everything()
         document.expect(read.world)
         document.reload(scene, read.stamp)
         self._studio.tell(
@@ -246,6 +246,11 @@ class Files(QObject):
         except Cancelled:
             pass
         return None
+
+    def _finish_everything(self) -> None:
+        """That includes a save, which an edit need not wait for."""
+        self._studio.editor.backlog.finish()
+        self._studio.editor.finish_gesture()
 
     def _saving(self, path: Path) -> Job[None]:
         self._studio.editor.finish_gesture()
