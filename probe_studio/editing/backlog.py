@@ -118,17 +118,17 @@ class Backlog:
 
     def finish_the_edits(self) -> None:
         """The same, but a reader that comes last may go on."""
-        self._advance(None, until=self._is_only_reading)
+        self._advance(None, sparing_a_reader=True)
 
     def _is_only_reading(self) -> bool:
         return self._begun is not None and self._begun.source is READER and not self._waiting
 
-    def _advance(self, patience: float | None, until: Callable[[], bool] = bool) -> None:
+    def _advance(self, patience: float | None, *, sparing_a_reader: bool = False) -> None:
         if self._advancing:
             return
         self._advancing, start = True, time.perf_counter()
         try:
-            while (self._begun or self._waiting) and not until():
+            while (self._begun or self._waiting) and not (sparing_a_reader and self._is_only_reading()):
                 left = patience and max(start + patience - time.perf_counter(), 0.0)
                 if self._work and not wait([self._work], left).done:
                     return

@@ -139,7 +139,7 @@ class Document:
         self._tell()
 
     def saving(self, path: Path) -> Job[None]:
-        """Raises SceneError on a failure, and then stays modified. So it does if it is edited meanwhile."""
+        """Raises SceneError on a failure, and then stays modified. An edit made meanwhile is not saved."""
         scene, revision = with_source_relative_to(self.committed, self.origin, path), self.revision
         yield from aside(lambda: save_scene(scene, path), slow=is_large(scene))
         self.path = path

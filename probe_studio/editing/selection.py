@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,11 @@ class Vertices(Set[VertexId]):
     def __init__(self, keys: Ints) -> None:
         """Each key stands for a collider and a point of it. They rise, and none comes twice."""
         self._keys = keys
+
+    @classmethod
+    def _from_iterable(cls, vertices: Iterable[Any]) -> Set[Any]:
+        """The operators of `Set` make their results with this."""
+        return listed_vertices(vertices)
 
     def __len__(self) -> int:
         return len(self._keys)

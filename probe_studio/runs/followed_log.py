@@ -144,7 +144,11 @@ def _successor(run: TimelineRun, now: Setup) -> TimelineRun:
     events = [Event(kind, first - start, last - start) for kind, first, last in run.events if first >= start]
     old = run.logged[start:]
     comparison = Comparison(old, events, now.scene.capsule)
-    overviewed = NO_OVERVIEW if start else run.overviewed
+    overview_so_far = NO_OVERVIEW if start else run.overview_so_far
     return TimelineRun(
-        log_name=run.log_name, made_with=now, old=old, old_overviewed=overviewed, comparison=comparison
+        log_name=run.log_name,
+        made_with=now,
+        old=old,
+        old_overview_so_far=overview_so_far,
+        comparison=comparison,
     )

@@ -41,8 +41,10 @@ class TimelineRun:
     settled: int = 0  # So many of a growing log's events are over for good.
     settled_by: int = 0  # They all ended before this frame.
     causes: dict[Event, Cause | None] = field(default_factory=dict)  # Each is found when first asked for.
-    overviewed: Overview = NO_OVERVIEW  # Of the first frames. `overview` takes in the rest when it is asked.
-    old_overviewed: Overview = NO_OVERVIEW
+    overview_so_far: Overview = (
+        NO_OVERVIEW  # Of the first frames. `overview` takes in the rest when it is asked.
+    )
+    old_overview_so_far: Overview = NO_OVERVIEW
     _edition: object = field(default_factory=object, init=False)  # Each change but a played frame renews it.
 
     @property
@@ -56,13 +58,13 @@ class TimelineRun:
 
     @property
     def overview(self) -> Overview:
-        self.overviewed = self.overviewed.extended(self.frames)
-        return self.overviewed
+        self.overview_so_far = self.overview_so_far.extended(self.frames)
+        return self.overview_so_far
 
     @property
     def old_overview(self) -> Overview:
-        self.old_overviewed = self.old_overviewed.extended(self.old)
-        return self.old_overviewed
+        self.old_overview_so_far = self.old_overview_so_far.extended(self.old)
+        return self.old_overview_so_far
 
     @property
     def inputs(self) -> list[Input]:
@@ -110,9 +112,13 @@ class TimelineRun:
         """Make ready to play on after that frame."""
         assert self.recording is not None
         if index < len(self.recording) - 1:
-            self.old, self.old_overviewed, self.differs_at = self.frames.copy(), self.overviewed, None
+            self.old, self.old_overview_so_far, self.differs_at = (
+                self.frames.copy(),
+                self.overview_so_far,
+                None,
+            )
         self.recording.keep(index + 1)
-        self.overviewed, self._edition = self.overviewed.up_to(index + 1), object()
+        self.overview_so_far, self._edition = self.overview_so_far.up_to(index + 1), object()
         self.made_from, self.rerun_of, self.asked_for = min(self.made_from, index + 1), None, []
 
     def play(self, now: Setup, pressed: Input) -> None:
@@ -161,7 +167,7 @@ class TimelineRun:
         """The copy has this log's frames, held against another scene."""
         self.logged, self.made_with, self._edition = copy.logged, copy.made_with, object()
         self.events, self.settled, self.causes = copy.events, 0, {}
-        self.overviewed = copy.overviewed
+        self.overview_so_far = copy.overview_so_far
         if self.comparison:
             self.comparison.forget_the_events()
             self.comparison.update(self.frames, self.events, self.settled)
@@ -170,7 +176,7 @@ class TimelineRun:
         """The log has these frames now, of which the first `known` are as they were."""
         assert self.made_with is not None
         self.logged, self.causes, self.settled_by, self._edition = logged, {}, known, object()
-        self.overviewed = self.overviewed.up_to(known)
+        self.overview_so_far = self.overview_so_far.up_to(known)
         self.settled = revise_events(self.made_with, logged, self.events, self.settled, known)
         if self.comparison:
             self.comparison.update(logged, self.events, self.settled)
@@ -199,5 +205,5 @@ def measured_log(
     frames = logs.measured(frames, now, before_a_probe)
     events = events_in(now, frames, logged=True)
     return TimelineRun(
-        logged=frames, log_name=name, made_with=now, events=events, overviewed=overview_of(frames)
+        logged=frames, log_name=name, made_with=now, events=events, overview_so_far=overview_of(frames)
     )

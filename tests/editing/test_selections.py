@@ -38,6 +38,7 @@ def test_vertices_behave_as_a_set_in_the_order_of_the_scene(seed):
         assert list(vertices) == sorted(plain)
         assert [each in vertices for each in every] == [each in plain for each in every]
         assert list(vertices.joined(listed_vertices(others))) == sorted(plain | others)
+        assert list(vertices - others) == sorted(plain - others)
         assert all(list(vertices.toggled(each)) == sorted(plain ^ {each}) for each in others)
         grouped = [(index, point) for index, points in vertices.by_collider().items() for point in points]
         assert grouped == sorted(plain)

@@ -11,6 +11,7 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
 from probe_studio.editing import backlog
+from probe_studio.editing.document import stamp_of
 from probe_studio.editing.selection import NOTHING, of_colliders, of_vertices
 from probe_studio.ui.dialogs import asking
 from tests.support.building import solid
@@ -260,6 +261,25 @@ def test_a_drag_waits_for_the_edits_but_not_for_a_save_and_is_then_unsaved(user,
     user.keys("Ctrl+Z")
     land()
     assert not user.document.modified
+
+
+@pytest.mark.parametrize("name", ["old.json", "new.json"])
+def test_the_draft_of_an_edit_made_during_a_save_belongs_to_the_saved_file(
+    user, land, tmp_path, qtbot, monkeypatch, name
+):
+    save_scene(TILES, old := tmp_path / "old.json")
+    user.bench.files.open(old)
+    user.studio.pose(Vec2(3, 2))
+    monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / name)
+    user.choose("Save as")
+    user.studio.pose(Vec2(5, 2))
+    draft = user.bench.autosave._draft
+    qtbot.waitUntil(draft.file.exists)
+    land()
+    qtbot.waitUntil(
+        lambda: (draft.read().path, draft.read().stamp) == (tmp_path / name, stamp_of(tmp_path / name))
+    )
+    assert draft.read().scene.capsule.position == (5, 2)
 
 
 def test_another_scene_waits_for_the_save_of_this_one(user, land, tmp_path):

@@ -69,8 +69,10 @@ class Autosave(QObject):
         return recovered if answer == "Recover" else None
 
     def _wanted(self) -> object:
-        placed = self._editor.tool.placed
-        return (self._document.revision, placed) if placed or self._document.modified else None
+        """A save that an edit has overtaken changes the path and the stamp, and leaves the revision."""
+        placed, document = self._editor.tool.placed, self._document
+        wanted = document.revision, placed, document.path, document.stamp
+        return wanted if placed or document.modified else None
 
     def _schedule(self) -> None:
         if self._wanted() != self._drafted and not self._timer.isActive():

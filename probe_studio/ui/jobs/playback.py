@@ -222,7 +222,9 @@ class Playback(QObject):
     def _begin_again(self, start: Vec2) -> None:
         """The run on show becomes the grey one."""
         self._begin(
-            TimelineRun(Recording(start), old=self.frames, old_overviewed=self.timeline_run.overviewed)
+            TimelineRun(
+                Recording(start), old=self.frames, old_overview_so_far=self.timeline_run.overview_so_far
+            )
         )
 
     def _go(self, mode: Mode) -> None:
