@@ -127,6 +127,7 @@ def _gestures(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
 
     def band_round_everything(*, of_its_vertices: bool) -> None:
         studio.editor.select_all() if of_its_vertices else studio.editor.select(NOTHING)
+        QApplication.processEvents()
         studio.frame(whole_scene(studio.scene, studio.document.world.geometry))
         hand.stroke(Vec2(3, 3), Vec2(studio.camera.width - 3, studio.camera.height - 3))
         assert bool(studio.document.selection.vertices) == of_its_vertices

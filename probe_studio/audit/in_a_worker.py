@@ -1,5 +1,6 @@
 """An audit in a worker process, where it holds up no window and a user's probe can be stopped."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,13 +13,16 @@ from probe_studio.audit.standing import Audit, audit, failure_at
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.common.errors import UserError
-from probe_studio.common.worker import Worker, WorkerStopped, report_progress
+from probe_studio.common.worker import Worker, WorkerStopped, pickled, report_progress
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.plugins.user_file import stopped_probe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
+
+# Findings. Pickle keeps a table of all that it has written, and no other thread runs while a large one grows.
+_BATCH = 500
 
 
 def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: Progress) -> Audit:
@@ -37,7 +41,9 @@ def fixes_in(worker: Worker, found: AnyAudit, progress: Progress) -> list[Fix]:
     with _when_users_code_stops(
         lambda _: UserError("your code hung or crashed at a value that was being tried")
     ):
-        return worker.call(_fixes, found, progress=progress)
+        starts = range(0, len(found.findings), _BATCH)
+        batches = [pickled(found.findings[start : start + _BATCH], with_rests=True) for start in starts]
+        return worker.call(_fixes, found._replace(findings=[]), batches, progress=progress)
 
 
 @contextmanager
@@ -50,8 +56,9 @@ def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> I
         raise error_for(stop) from None
 
 
-def _fixes(found: AnyAudit) -> list[Fix]:
-    return fixes_of(found, report_progress)
+def _fixes(found: AnyAudit, batches: list[bytes]) -> list[Fix]:
+    findings = [finding for batch in batches for finding in pickle.loads(batch)]
+    return fixes_of(found._replace(findings=findings), report_progress)
 
 
 def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> tuple[Any, ...]:

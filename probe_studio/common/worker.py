@@ -65,7 +65,7 @@ class Worker:
         _, connection, numbers = self._running = self._running or self._start()
         numbers[_FRACTION] = 0.0
         try:
-            connection.send_bytes(_pickled((function, arguments), with_rests=self._low_priority))
+            connection.send_bytes(pickled((function, arguments), with_rests=self._low_priority))
             while not connection.poll(_POLL):
                 progress(numbers[_FRACTION])
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
@@ -138,7 +138,7 @@ def untimed() -> Iterator[None]:
         _shared[_SECONDS] = seconds
 
 
-def _pickled(value: object, *, with_rests: bool) -> bytes:
+def pickled(value: object, *, with_rests: bool) -> bytes:
     """Other threads wait while a piece is pickled. A rest as long as each piece leaves them half the time."""
     pieces: list[bytes] = []
     began = time.thread_time()

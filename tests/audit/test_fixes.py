@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +10,16 @@ import pytest
 from pytest import approx
 
 from probe_studio import Collider, Scene, Vec2, load_scene, save_scene
+from probe_studio.audit import in_a_worker
 from probe_studio.audit.fixes.search import fixes_for_events, fixes_of
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled
+from probe_studio.common.worker import Worker
 from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
+from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot, measured
 from tests.support.godot_runs import RUNS
 from tests.support.playing import setup_of
@@ -31,6 +35,15 @@ def audited(capsys, *arguments):
     capsys.readouterr()
     main(["audit", *map(str, arguments), "--json"])
     return json.loads(capsys.readouterr().out)
+
+
+def test_findings_that_go_to_a_worker_in_batches_all_count(monkeypatch):
+    monkeypatch.setattr(in_a_worker, "_BATCH", 2)
+    found = walk(setup_of(game_scene()))
+    with closing(Worker()) as worker:
+        sent = in_a_worker.fixes_in(worker, found, lambda _: None)
+    assert len(found.findings) > 2
+    assert [each.text for each in sent] == [each.text for each in fixes_of(found)] != []
 
 
 def test_the_game_gets_the_snap_that_cured_it_in_godot_and_its_lip_gets_a_fix_too(tmp_path, capsys):
