@@ -43,7 +43,10 @@ def test_findings_that_go_to_a_worker_in_batches_all_count(monkeypatch):
     with closing(Worker()) as worker:
         sent = in_a_worker.fixes_in(worker, found, lambda _: None)
     assert len(found.findings) > 2
-    assert [each.text for each in sent] == [each.text for each in fixes_of(found)] != []
+    here = fixes_of(found)
+    assert (
+        [(each.cleared, each.among) for each in sent] == [(each.cleared, each.among) for each in here] != []
+    )
 
 
 def test_the_game_gets_the_snap_that_cured_it_in_godot_and_its_lip_gets_a_fix_too(tmp_path, capsys):
