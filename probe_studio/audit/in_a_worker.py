@@ -13,7 +13,7 @@ from probe_studio.audit.standing import Audit, audit, failure_at
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
 from probe_studio.common.errors import UserError
-from probe_studio.common.worker import Worker, WorkerStopped, pickled, report_progress
+from probe_studio.common.worker import Worker, WorkerStopped, report_progress
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
@@ -42,7 +42,7 @@ def fixes_in(worker: Worker, found: AnyAudit, progress: Progress) -> list[Fix]:
         lambda _: UserError("your code hung or crashed at a value that was being tried")
     ):
         starts = range(0, len(found.findings), _BATCH)
-        batches = [pickled(found.findings[start : start + _BATCH], with_rests=True) for start in starts]
+        batches = [worker.pickled(found.findings[start : start + _BATCH]) for start in starts]
         return worker.call(_fixes, found._replace(findings=[]), batches, progress=progress)
 
 

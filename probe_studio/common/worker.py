@@ -65,7 +65,7 @@ class Worker:
         _, connection, numbers = self._running = self._running or self._start()
         numbers[_FRACTION] = 0.0
         try:
-            connection.send_bytes(pickled((function, arguments), with_rests=self._low_priority))
+            connection.send_bytes(self.pickled((function, arguments)))
             while not connection.poll(_POLL):
                 progress(numbers[_FRACTION])
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
@@ -81,6 +81,9 @@ class Worker:
         if error:
             raise error
         return result  # type: ignore[no-any-return]
+
+    def pickled(self, value: object) -> bytes:
+        return _pickled(value, with_rests=self._low_priority)
 
     def close(self) -> None:
         if self._running:
@@ -138,7 +141,7 @@ def untimed() -> Iterator[None]:
         _shared[_SECONDS] = seconds
 
 
-def pickled(value: object, *, with_rests: bool) -> bytes:
+def _pickled(value: object, *, with_rests: bool) -> bytes:
     """Other threads wait while a piece is pickled. A rest as long as each piece leaves them half the time."""
     pieces: list[bytes] = []
     began = time.thread_time()

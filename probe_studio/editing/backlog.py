@@ -42,6 +42,7 @@ def aside(work: Callable[[], T], *, slow: bool) -> Job[T]:
 
 
 def on_a_thread(work: Callable[[], T]) -> Future[T]:
+    """The program does not end before the work does, so a save is never cut short."""
     thread = ThreadPoolExecutor(1)
     future = thread.submit(work)
     thread.shutdown(wait=False)

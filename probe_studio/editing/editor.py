@@ -68,6 +68,11 @@ class Editor:
         self.backlog.finish_the_edits()
         self._let_go()
 
+    def finish_everything(self) -> None:
+        """The same, but it waits for a save or a copy too."""
+        self.backlog.finish()
+        self._let_go()
+
     def _let_go(self) -> None:
         with self.workspace.reporting_errors():
             self.tool.finish()

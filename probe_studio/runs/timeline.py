@@ -41,9 +41,8 @@ class TimelineRun:
     settled: int = 0  # So many of a growing log's events are over for good.
     settled_by: int = 0  # They all ended before this frame.
     causes: dict[Event, Cause | None] = field(default_factory=dict)  # Each is found when first asked for.
-    overview_so_far: Overview = (
-        NO_OVERVIEW  # Of the first frames. `overview` takes in the rest when it is asked.
-    )
+    # These two are of the first frames. Their properties take in the rest when they are asked.
+    overview_so_far: Overview = NO_OVERVIEW
     old_overview_so_far: Overview = NO_OVERVIEW
     _edition: object = field(default_factory=object, init=False)  # Each change but a played frame renews it.
 
@@ -112,11 +111,8 @@ class TimelineRun:
         """Make ready to play on after that frame."""
         assert self.recording is not None
         if index < len(self.recording) - 1:
-            self.old, self.old_overview_so_far, self.differs_at = (
-                self.frames.copy(),
-                self.overview_so_far,
-                None,
-            )
+            self.old, self.old_overview_so_far = self.frames.copy(), self.overview_so_far
+            self.differs_at = None
         self.recording.keep(index + 1)
         self.overview_so_far, self._edition = self.overview_so_far.up_to(index + 1), object()
         self.made_from, self.rerun_of, self.asked_for = min(self.made_from, index + 1), None, []

@@ -99,7 +99,7 @@ class Files(QObject):
         """`world` is the scene's, if it has been made."""
         studio = self._studio
         studio.tell("")
-        self._finish_everything()
+        studio.editor.finish_everything()
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
         if world:
@@ -181,14 +181,14 @@ class Files(QObject):
 
     def save_and_wait(self) -> bool:
         """Has the scene been saved?"""
-        self._finish_everything()
+        self._studio.editor.finish_everything()
         self._has_saved = False
         self.save()
         self._studio.editor.backlog.finish()
         return self._has_saved
 
     def confirm_discard(self) -> bool:
-        self._finish_everything()
+        self._studio.editor.finish_everything()
         example = self._bundled if self.is_an_example else None
         if not self._document.modified or (
             example and not holds_work(example, self._document.scene, lesson=bool(self.lesson))
@@ -231,7 +231,7 @@ class Files(QObject):
         if document.modified and asking.ask(self._window, question, "", "Reload", "Keep mine") != "Reload":
             document.mark_file_changed()
             return
-        self._finish_everything()
+        self._studio.editor.finish_everything()
         document.expect(read.world)
         document.reload(scene, read.stamp)
         self._studio.tell(
@@ -246,11 +246,6 @@ class Files(QObject):
         except Cancelled:
             pass
         return None
-
-    def _finish_everything(self) -> None:
-        """That includes a save, which an edit need not wait for."""
-        self._studio.editor.backlog.finish()
-        self._studio.editor.finish_gesture()
 
     def _saving(self, path: Path) -> Job[None]:
         self._studio.editor.finish_gesture()
