@@ -57,10 +57,16 @@ def at_once(job: Job[None]) -> None:
             work = job.send(work)
 
 
+def _running(command: Callable[[], object]) -> Job[None]:
+    yield from ()
+    command()
+
+
 class _Entry(NamedTuple):
     label: str
     job: Job[None]
     source: object = None
+    is_input: bool = False
 
 
 # The source of a job that reads the scene before its slow work and changes nothing in it, such as a save.
@@ -80,35 +86,43 @@ class Backlog:
 
     @property
     def label(self) -> str:
-        """That of the job that is waiting for its work, if one is."""
-        return self._begun.label if self._begun and self._work else ""
+        """That of the job whose work is under way, or else of the one that input is still following."""
+        if self._begun and self._work:
+            return self._begun.label
+        return next((each.label for each in self._waiting if each.is_input), "")
 
     def holds(self, source: object) -> bool:
         """Is a job from that source unfinished?"""
-        return any(each and each.source is source for each in (self._begun, *self._waiting))
+        return any(each and each.source == source for each in (self._begun, *self._waiting))
 
     def add(self, label: str, job: Job[None], source: object = None, *, replacing: bool = False) -> None:
         """With `replacing`, it takes the place of the last job, if that has its source and has not begun.
 
         A job that another one adds is part of that one, so it goes before those that are waiting.
         """
-        if replacing and self._waiting and self._waiting[-1].source is source:
-            self._waiting.pop()
-        self._waiting.insert(
-            self._nested if self._advancing else len(self._waiting), _Entry(label, job, source)
-        )
-        self._nested += self._advancing
-        if not self._work:
-            self._advance(_PATIENCE if self._on_wait else None)
+        self._add(_Entry(label, job, source), replacing=replacing)
 
     def then(self, command: Callable[[], object]) -> None:
         """Runs a quick command, once all the jobs before it are done."""
+        self.add("", _running(command))
 
-        def job() -> Job[None]:
-            yield from ()
+    def after_the_edits(
+        self, command: Callable[[], object], source: object = None, *, replacing: bool = False
+    ) -> None:
+        """For input that needs the edited scene. It is run at once, unless the window would have to wait."""
+        if self.label and not (self._advancing or self._is_only_reading()):
+            self._add(_Entry(self.label, _running(command), source, is_input=True), replacing=replacing)
+        else:
             command()
 
-        self.add("", job())
+    def in_order(
+        self, command: Callable[[], object], source: object = None, *, replacing: bool = False
+    ) -> None:
+        """For input that needs no edit to have landed, but must not overtake a job that has yet to begin."""
+        if self._waiting:
+            self.after_the_edits(command, source, replacing=replacing)
+        else:
+            command()
 
     def resume(self) -> None:
         self._advance(0.0)
@@ -121,8 +135,23 @@ class Backlog:
         """The same, but a reader that comes last may go on."""
         self._advance(None, sparing_a_reader=True)
 
+    def _add(self, entry: _Entry, *, replacing: bool) -> None:
+        if replacing and self._waiting and self._waiting[-1].source == entry.source:
+            self._waiting.pop()
+        self._waiting.insert(self._nested if self._advancing else len(self._waiting), entry)
+        self._nested += self._advancing
+        if not self._work:
+            self._advance(_PATIENCE if self._on_wait else None)
+
+    def _is_reading(self) -> bool:
+        return self._begun is not None and self._begun.source is READER
+
     def _is_only_reading(self) -> bool:
-        return self._begun is not None and self._begun.source is READER and not self._waiting
+        return self._is_reading() and not self._waiting
+
+    def _is_the_turn_of_input(self) -> bool:
+        """It need not wait for a reader."""
+        return bool(self._waiting) and self._waiting[0].is_input and (not self._begun or self._is_reading())
 
     def _advance(self, patience: float | None, *, sparing_a_reader: bool = False) -> None:
         if self._advancing:
@@ -131,9 +160,15 @@ class Backlog:
         try:
             while (self._begun or self._waiting) and not (sparing_a_reader and self._is_only_reading()):
                 left = patience and max(start + patience - time.perf_counter(), 0.0)
-                if self._work and not wait([self._work], left).done:
+                if self._is_the_turn_of_input():
+                    self._nested = 0
+                    at_once(self._waiting.popleft().job)
+                elif self._work and not wait([self._work], left).done:
                     return
-                self._step()
+                else:
+                    self._step()
+                if left == 0 and self._is_the_turn_of_input():
+                    return  # Much input may have gathered, and all of it at once would hold up a frame.
         finally:
             self._advancing = False
             if (self._begun or self._waiting) and self._on_wait:

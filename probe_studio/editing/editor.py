@@ -90,14 +90,16 @@ class Editor:
             )
 
     def undo(self) -> None:
-        if self.tool.busy:
-            self.tool.undo_step()
-        else:
-            self.backlog.add("Undo", self._travelling(back=True), _HISTORY)
+        self.backlog.in_order(partial(self._travel, back=True), _HISTORY)
 
     def redo(self) -> None:
+        self.backlog.in_order(partial(self._travel, back=False), _HISTORY)
+
+    def _travel(self, *, back: bool) -> None:
         if not self.tool.busy:
-            self.backlog.add("Redo", self._travelling(back=False), _HISTORY)
+            self.backlog.add("Undo" if back else "Redo", self._travelling(back=back), _HISTORY)
+        elif back:
+            self.tool.undo_step()
 
     @property
     def is_about_to_travel(self) -> bool:
@@ -179,8 +181,11 @@ class Editor:
         self.document.select(selection)
 
     def _select_in_turn(self, choose: Callable[[Scene, Selection], Selection]) -> None:
-        self._let_go()
-        self.backlog.then(lambda: self.select(choose(self.document.scene, self.document.selection)))
+        def select() -> None:
+            self._let_go()
+            self.document.select(choose(self.document.scene, self.document.selection))
+
+        self.backlog.after_the_edits(select)
 
     def select_all(self) -> None:
         def everything(scene: Scene, _: Selection) -> Selection:
@@ -202,10 +207,11 @@ class Editor:
         """Move the selection or, with none, the capsule. A held key makes one undo step."""
         if repeated and self.backlog.label:  # Or the selection would go on moving once the key is let go.
             return
-        self._let_go()
-        self.backlog.then(lambda: self._nudge(offset, repeated=repeated))
+        self.backlog.after_the_edits(partial(self._nudge, offset, repeated=repeated))
 
     def _nudge(self, offset: Vec2, *, repeated: bool) -> None:
+        if self.tool.busy:
+            return
         if self.document.selection.colliders:
             self.edit_selection(
                 "Nudge", lambda scene, chosen: transforms.moved(scene, chosen, ORIGIN, offset), merge=repeated

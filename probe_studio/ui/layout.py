@@ -187,6 +187,11 @@ class Panes(QSplitter):
         self.show_drawer("Checks")
 
     def switch_play(self) -> None:
+        backlog, playback = self._studio.editor.backlog, self._playback
+        in_turn = backlog.in_order if playback.mode == "playing" else backlog.after_the_edits
+        in_turn(self._switch_play, playback)
+
+    def _switch_play(self) -> None:
         if self._playback.mode == "playing":
             self._playback.pause()
             return

@@ -6,7 +6,8 @@ from probe_studio import Capsule, Scene
 from probe_studio.ui.dialogs import waiting
 from probe_studio.ui.workbench import open_benches
 from tests.support.building import line
-from tests.support.user import User
+from tests.support.large import TILES
+from tests.support.user import User, slow_down
 
 
 @pytest.fixture
@@ -26,3 +27,18 @@ def user(new_user):
     made = new_user()
     made.show(Scene([line("floor", (-3, 0), (3, 0))], Capsule((-2, 0))))
     return made
+
+
+@pytest.fixture
+def land(user, qtbot, monkeypatch):
+    """Opens a large level, where no edit lands until this is called, or the window waits for it."""
+    held = [True]
+    slow_down(monkeypatch, lambda: held[0])
+    user.show(TILES)
+
+    def let_land():
+        held[0] = False
+        qtbot.waitUntil(lambda: not user.studio.editor.backlog.label)
+        held[0] = True
+
+    return let_land

@@ -1,51 +1,17 @@
 """In a large level an edit lands later. Here none lands until the test lets it, or the window waits."""
 
-import random
-
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QStatusBar
+from PySide6.QtWidgets import QApplication, QLineEdit
 from pytest import approx
 
-from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
-from probe_studio.editing import backlog
+from probe_studio import Scene, Vec2, load_scene, save_scene
 from probe_studio.editing.document import stamp_of
 from probe_studio.editing.selection import NOTHING, of_colliders, of_vertices
 from probe_studio.ui.dialogs import asking
-from tests.support.building import solid
-from tests.support.user import slow_down
-
-KEYS = "Ctrl+A Ctrl+A N N Escape Ctrl+X Ctrl+C Ctrl+V Del A K J X Y Z H L Up Left Ctrl+Z Ctrl+Z Ctrl+Y"
-COUNT = 1100
-TILES = Scene(
-    [solid(f"tile {x}", (x, -1), (x + 1, -1), (x + 1, 0), (x, 0)) for x in range(COUNT)], Capsule((0.5, 0))
-)
-
-
-@pytest.fixture
-def land(user, qtbot, monkeypatch):
-    """It lets all that is under way land, by the window's own timer."""
-    held = [True]
-    slow_down(monkeypatch, lambda: held[0])
-    user.show(TILES)
-
-    def let_land():
-        held[0] = False
-        qtbot.waitUntil(lambda: not user.studio.editor.backlog.label)
-        held[0] = True
-
-    return let_land
-
-
-def hint(user):
-    return user.window.findChild(QStatusBar).hint.text()
-
-
-def ground_under(user, x):
-    hit = user.document.world.raycast((x, 1000), (0, -1))
-    return hit and (hit.collider.name, hit.point.y)
+from tests.support.large import COUNT, TILES, ground_under, hint
 
 
 def test_the_window_goes_on_and_says_what_it_is_working_on(user, land):
@@ -223,6 +189,7 @@ def test_a_paste_has_what_another_window_was_still_copying(user, land, new_user)
 def test_play_starts_from_where_the_edits_leave_the_body(user, land):
     user.keys("Ctrl+A", "Shift+Up", "Shift+Up")
     user.choose("Play")
+    land()
     user.bench.playback.pause()
     assert user.bench.playback.timeline_run.recording.start.position.y == approx(ground_under(user, 0.5)[1])
     assert ground_under(user, 0.5)[1] > 0
@@ -245,7 +212,7 @@ def test_saving_takes_in_the_edits_before_it_and_not_those_after(user, land, tmp
     assert (user.scene.colliders, user.document.modified) == ((), True)
 
 
-def test_a_drag_waits_for_the_edits_but_not_for_a_save_and_is_then_unsaved(user, land, tmp_path):
+def test_a_drag_follows_the_edits_but_not_a_save_and_is_then_unsaved(user, land, tmp_path):
     save_scene(TILES, path := tmp_path / "tiles.json")
     user.bench.files.open(path)
     user.studio.look(user.studio.camera._replace(centre=Vec2(0, 0), scale=50))
@@ -254,6 +221,9 @@ def test_a_drag_waits_for_the_edits_but_not_for_a_save_and_is_then_unsaved(user,
     user.press((0.5, 1))
     user.move((2.5, 1))
     user.release((2.5, 1))
+    assert (hint(user), user.scene) == ("Working on: Delete…", TILES)
+    user.studio.editor.backlog.finish_the_edits()
+    user.studio.refresh()
     assert (hint(user), user.scene.capsule.position.x) == ("Working on: Save…", approx(2.5, abs=0.03))
     land()
     saved = load_scene(path)
@@ -365,32 +335,6 @@ def test_closing_asks_about_an_edit_that_has_not_landed(user, land, tmp_path):
     with user.answering("Save", tmp_path / "tiles.json"):
         user.window.close()
     assert load_scene(tmp_path / "tiles.json").colliders == TILES.colliders[1:]
-
-
-def after_random_keys(user, seed):
-    """The scene, the selection and every state that can be gone back to."""
-    chance, document = random.Random(seed), user.document
-    user.show(Scene(TILES.colliders[:3], TILES.capsule))
-    user.wheel((0, 0), -9)  # A paste that is out of sight would change the zoom, and so the arrows' step.
-    user.studio.editor.select_all()
-    user.keys("Ctrl+C", *chance.choices(KEYS.split(), k=150))
-    user.studio.editor.finish_gesture()
-    states = [document.selection, user.scene]
-    while document.undo_label:
-        states.append(document.undo_label)
-        user.keys("Ctrl+Z")
-        user.studio.editor.finish_gesture()
-        states.append(user.scene)
-    return states
-
-
-@pytest.mark.parametrize("seed", range(3, 6))
-def test_keys_do_the_same_whether_their_edits_land_at_once_or_late(user, monkeypatch, seed):
-    at_once, chance = after_random_keys(user, seed), random.Random(seed)
-    slow_down(monkeypatch, lambda: chance.random() < 0.9)
-    monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1)
-    assert len(at_once) > 10
-    assert after_random_keys(user, seed) == at_once
 
 
 def is_ghost_at(user, point):

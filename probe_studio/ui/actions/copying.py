@@ -72,6 +72,7 @@ def paste(studio: Studio) -> None:
     def job() -> Job[None]:
         for bench in open_benches:  # Another window may still be copying.
             bench.studio.editor.backlog.finish()
+        studio.choose_tool("select")  # By the time that it lands, the user may have chosen another.
         try:
             yield from studio.editor.pasting(_on_the_clipboard())
         except UserError as error:
@@ -83,7 +84,6 @@ def paste(studio: Studio) -> None:
 
 
 def bring_the_selection_into_view(studio: Studio) -> None:
-    studio.choose_tool("select")
     if studio.document.selection.colliders:
         box = selection_box(studio.scene, studio.document.selection)
         if not all(studio.camera.sees(corner) for corner in box):

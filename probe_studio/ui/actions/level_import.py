@@ -29,7 +29,10 @@ def import_new(bench: Workbench, path: Path | None = None) -> None:
     if path and (answer := _ask(window, studio, path, Options(), None)) and files.confirm_discard():
         imported, world = answer
         files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
-        studio.tell("\n".join([*_missing(imported), *_next_steps(bench)]), Offer("Audit", bench.panes.audit))
+        studio.tell(
+            "\n".join([*_missing(imported), *_next_steps(bench)]),
+            Offer("Audit", studio.in_turn(bench.panes.audit)),
+        )
 
 
 def import_again(bench: Workbench) -> None:

@@ -1,6 +1,7 @@
 """The canvas: it paints the picture, moves the camera, and hands the rest of its input to the active tool."""
 
-from collections.abc import Callable
+from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
@@ -30,6 +31,7 @@ from probe_studio.ui.state.studio import Studio
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
 Button = Qt.MouseButton
+Act = Literal["press", "double_click", "move", "release"]  # The methods of a tool that take the pointer.
 
 _ZOOM_A_NOTCH = 1.25
 _PAN_PIXELS = 60
@@ -104,16 +106,14 @@ class Canvas(QWidget):
         elif self._is_on_the_loupe() and self._handles.loupe:
             self._loupe_grip = self._mouse - self._handles.loupe.topLeft()
         else:
-            self._editor.backlog.finish_the_edits()
-            self._send(self._editor.tool.press, event.modifiers())
+            self._send("press", event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._mouse = event.position()
         if event.button() != Button.LeftButton or self._space_held or self._is_on_the_loupe():
             self.mousePressEvent(event)
         else:
-            self._editor.backlog.finish_the_edits()
-            self._send(self._editor.tool.double_click, event.modifiers())
+            self._send("double_click", event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         shift, self._mouse = event.position() - self._mouse, event.position()
@@ -122,7 +122,7 @@ class Canvas(QWidget):
         elif self._pan_began is None and self._is_on_the_loupe():
             self.setCursor(_CURSORS["grab"])
         elif self._pan_began is None:
-            self._send(self._editor.tool.move, event.modifiers())
+            self._send("move", event.modifiers())
         elif self._has_panned or (self._mouse - self._pan_began).manhattanLength() > DRAG_PIXELS:
             shift, self._has_panned = shift if self._has_panned else self._mouse - self._pan_began, True
             self._studio.look(self._studio.camera.panned((shift.x(), shift.y())))
@@ -132,11 +132,9 @@ class Canvas(QWidget):
         clicked = self._pan_began is not None and not self._has_panned
         self._pan_began, self._loupe_grip, self._has_panned = None, None, False
         if event.button() == Button.LeftButton:
-            self._send(self._editor.tool.release, event.modifiers())
-        elif event.button() == Button.RightButton and clicked and self._editor.tool.busy:
-            revision = self._studio.document.revision
-            self._editor.finish_gesture()
-            self._leave_a_finished_drawing(revision)
+            self._send("release", event.modifiers())
+        elif event.button() == Button.RightButton and clicked and self._is_in_a_gesture():
+            self._editor.backlog.in_order(self._finish_the_gesture)
         elif event.button() == Button.RightButton and clicked:
             self.menu_wanted.emit(event.globalPosition().toPoint())
         self._studio.repaint()
@@ -151,22 +149,18 @@ class Canvas(QWidget):
         else:
             zoomed = studio.camera.zoomed(factor, (self._mouse.x(), self._mouse.y()))
             studio.look(zoomed.panned((event.angleDelta().x() / 4, 0)))
-            self._send(self._editor.tool.move, event.modifiers())
+            self._send("move", event.modifiers())
 
     def event(self, event: QEvent) -> bool:
         # In mid-gesture, typing goes to the tool before any shortcut or the focus chain sees it.
-        if isinstance(event, QKeyEvent) and self._editor.tool.busy:
+        if isinstance(event, QKeyEvent) and self._is_in_a_gesture():
             key = _TOOL_KEYS.get(event.key(), event.text())
             typed = key in _TOOL_KEYS.values() or (len(key) == 1 and key in f"{NUMBER_KEYS} <")
             if typed and event.type() == QEvent.Type.ShortcutOverride:
                 event.accept()
                 return True
             if typed and event.type() == QEvent.Type.KeyPress:
-                revision = self._studio.document.revision
-                with self._editor.workspace.reporting_errors():
-                    self._editor.tool.key(key)
-                self._leave_a_finished_drawing(revision)
-                self._studio.repaint()
+                self._editor.backlog.in_order(partial(self._type, key))
                 return True
         return super().event(event)
 
@@ -175,7 +169,7 @@ class Canvas(QWidget):
         if key in _ARROWS:
             self._arrow(_ARROWS[key], event)
         elif key in _MODIFIER_KEYS and self._editor.tool.busy:
-            self._send(self._editor.tool.move, event.modifiers() | _MODIFIER_KEYS[key])
+            self._send("move", event.modifiers() | _MODIFIER_KEYS[key])
         elif key == Key.Key_Space:
             self._space_held = True
             self._refresh()
@@ -186,14 +180,14 @@ class Canvas(QWidget):
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() in _MODIFIER_KEYS and self._editor.tool.busy:
-            self._send(self._editor.tool.move, event.modifiers() & ~_MODIFIER_KEYS[event.key()])
+            self._send("move", event.modifiers() & ~_MODIFIER_KEYS[event.key()])
         elif event.key() == Key.Key_Space and not event.isAutoRepeat():
             self._space_held = False
             self._refresh()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._pan_began, self._space_held, self._has_panned = None, False, False
-        self._editor.tool.lose_focus()
+        self._editor.backlog.in_order(lambda: self._editor.tool.lose_focus())
         self._studio.repaint()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -235,17 +229,44 @@ class Canvas(QWidget):
         loupe = self._handles.loupe
         return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
 
-    def _send(self, handler: Callable[[Pointer], None], held: Modifier) -> None:
-        camera, tool = self._camera, self._editor.tool
+    def _is_in_a_gesture(self) -> bool:
+        """A drawing counts as begun while its first click waits for an edit to land."""
+        editor = self._editor
+        return editor.tool.busy or (editor.tool_name != "select" and editor.backlog.holds("press"))
+
+    def _send(self, act: Act, held: Modifier) -> None:
+        """The place is taken now, since the view may move before the tool gets its turn."""
+        camera, backlog = self._camera, self._editor.backlog
         at = camera.world_from_screen((self._mouse.x(), self._mouse.y()))
+        pointer = Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values()))
+        in_turn = backlog.after_the_edits if act in ("press", "double_click") else backlog.in_order
+        in_turn(
+            partial(self._deliver, act, pointer, self._studio.document.revision), act, replacing=act == "move"
+        )
+
+    def _deliver(self, act: Act, pointer: Pointer, revision_seen: int) -> None:
+        tool = self._editor.tool
         before, revision = tool.overlay, self._studio.document.revision
-        self._editor.select_tool.fan = self._handles.fan
+        # An edit that has landed since may have renumbered the collider that the fan was drawn for.
+        self._editor.select_tool.fan = self._handles.fan if revision == revision_seen else None
         with self._editor.workspace.reporting_errors():
-            handler(Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values())))
+            getattr(tool, act)(pointer)
         self._leave_a_finished_drawing(revision)
-        self._studio.point_at(at)
+        self._studio.point_at(pointer.at)
         if tool.overlay != before or self.cursor().shape() != self._cursor_shape:
             self._studio.repaint()
+
+    def _type(self, key: str) -> None:
+        revision = self._studio.document.revision
+        with self._editor.workspace.reporting_errors():
+            self._editor.tool.key(key)
+        self._leave_a_finished_drawing(revision)
+        self._studio.repaint()
+
+    def _finish_the_gesture(self) -> None:
+        revision = self._studio.document.revision
+        self._editor.finish_gesture()
+        self._leave_a_finished_drawing(revision)
 
     def _leave_a_finished_drawing(self, revision: int) -> None:
         """Once a tool has drawn something, the next thing to do is to drag the capsule over it."""
@@ -260,7 +281,7 @@ class Canvas(QWidget):
         studio, held = self._studio, event.modifiers()
         if held & Modifier.ControlModifier:
             studio.look(studio.camera.panned((-direction.x * _PAN_PIXELS, direction.y * _PAN_PIXELS)))
-        elif not self._editor.tool.busy:
+        else:
             pixel, units = studio.camera.pixel, studio.scene.units
             coarse = held & Modifier.ShiftModifier
             step = grid_steps(pixel, units)[0] if coarse else fine_step(pixel * 3, units)

@@ -1,5 +1,7 @@
 """The keyboard as a game's, while a run is being played."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
@@ -24,37 +26,46 @@ class PlayKeys(QObject):
         self._down: list[int] = []  # The latest key wins.
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        playback, studio = self._playback, self._studio
+        playback, studio, backlog = self._playback, self._studio, self._studio.editor.backlog
         if event.type() == Type.FocusOut:
-            self._down, playback.keyed_move = [], 0
+            backlog.in_order(self._let_go)
         elif (
             isinstance(event, QMouseEvent)
             and event.type() == Type.MouseButtonPress
             and event.button() == Qt.MouseButton.LeftButton
         ):
-            playback.pause()
+            backlog.in_order(playback.pause)
             at = studio.camera.world_from_screen((event.position().x(), event.position().y()))
             if studio.editor.tool_name == "select" and on_the_capsule(studio.scene.capsule, at, 0.0):
-                playback.leave_the_capsule_here()
+                backlog.after_the_edits(playback.leave_the_capsule_here)
         elif isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return self._take(event)
         return False
 
     def _take(self, event: QKeyEvent) -> bool:
-        playback, key = self._playback, event.key()
-        if event.type() != Type.ShortcutOverride and key in _MOVES and not event.isAutoRepeat():
-            pressed = event.type() == Type.KeyPress and playback.mode == "playing"
-            self._down = [each for each in self._down if each != key] + [key] * pressed
-            playback.keyed_move = _MOVES[self._down[-1]] if self._down else 0
-        if playback.mode != "playing":
+        playback, key, backlog = self._playback, event.key(), self._studio.editor.backlog
+        if event.type() != Type.ShortcutOverride and not event.isAutoRepeat():
+            backlog.in_order(partial(self._steer, key, pressed=event.type() == Type.KeyPress))
+        # While Play waits for an edit to land, an arrow key must not nudge the selection.
+        if playback.mode != "playing" and not backlog.holds(playback):
             # A key that is still held as the run ends must not nudge the capsule off its frame.
             if event.type() == Type.KeyPress and key in _ARROWS and playback.cursor is not None:
                 if event.isAutoRepeat() or self._studio.document.selection.colliders:
                     return not self._studio.document.selection.colliders
-                playback.leave_the_capsule_here()
+                backlog.after_the_edits(playback.leave_the_capsule_here)
             return False
-        if key in _JUMPS and event.type() == Type.KeyPress and not event.isAutoRepeat():
-            playback.jump_pressed = True
         ours = key in _MOVES or key in _JUMPS or key in _ARROWS
         event.setAccepted(ours)
         return ours
+
+    def _steer(self, key: int, *, pressed: bool) -> None:
+        playback = self._playback
+        pressed = pressed and playback.mode == "playing"
+        if key in _MOVES:
+            self._down = [each for each in self._down if each != key] + [key] * pressed
+            playback.keyed_move = _MOVES[self._down[-1]] if self._down else 0
+        elif key in _JUMPS and pressed:
+            playback.jump_pressed = True
+
+    def _let_go(self) -> None:
+        self._down, self._playback.keyed_move = [], 0

@@ -1,14 +1,16 @@
 """Fields that edit the scene as one types. A field writes only when it is typed in, so it never rounds."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
+from shiboken6 import isValid
 
 from probe_studio.common.errors import UserError
-from probe_studio.editing.backlog import Job
+from probe_studio.editing.backlog import Job, at_once
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.selection import Selection
 from probe_studio.editing.typed_numbers import number_text, typed_number
@@ -30,9 +32,9 @@ class TextField(QLineEdit):
     ) -> None:
         super().__init__()
         self._studio, self._read, self._write = studio, read, write
-        self._label = f"Set {name.lower()}"
+        self._name, self._label = name, f"Set {name.lower()}"
         self._edit = LiveEdit(studio.editor, self._label)
-        self._refusal = ""
+        self._refusal, self._is_at_work = "", False
         self.setAccessibleName(name)
         self.setMinimumWidth(48)
         self.setMaxLength(2**30)
@@ -52,19 +54,25 @@ class TextField(QLineEdit):
 
     @property
     def _is_being_typed_in(self) -> bool:
-        return self._studio.editor.backlog.holds(self) or self._edit.under_way
+        return self._is_at_work or self._studio.editor.backlog.holds(self) or self._edit.under_way
 
     def _run(self, job: Job[None], *, is_typing: bool) -> None:
-        backlog = self._studio.editor.backlog
-        backlog.add(self._label, job, self if is_typing else None, replacing=is_typing)
-        if not self.edits_colliders:
-            backlog.finish()
+        backlog, source = self._studio.editor.backlog, self if is_typing else None
+        if self.edits_colliders:
+            backlog.add(self._label, job, source, replacing=is_typing)
+        else:
+            backlog.after_the_edits(partial(self._do, job, is_typing=is_typing), source, replacing=is_typing)
+
+    def _do(self, job: Job[None], *, is_typing: bool) -> None:
+        self._is_at_work = is_typing  # Or the refresh that it brings about would rewrite what is being typed.
+        try:
+            at_once(job)
+        finally:
+            self._is_at_work = False
 
     def _taking(self, text: str, typed_for: Selection) -> Job[None]:
         if self.edits_colliders and typed_for != self._studio.document.selection:
-            self._studio.tell(
-                f"{self.accessibleName()} was not changed: an earlier edit changed the selection."
-            )
+            self._studio.tell(f"{self._name} was not changed: an earlier edit changed the selection.")
             self._studio.editor.backlog.then(self._studio.refresh)
             return
         try:
@@ -104,13 +112,14 @@ class TextField(QLineEdit):
 
     def _finish(self) -> None:
         if self._refusal:
-            self._studio.tell(f"{self.accessibleName()} was not changed: {self._refusal}.")
+            self._studio.tell(f"{self._name} was not changed: {self._refusal}.")
         self._edit.finish()
         self._studio.refresh()
 
     def _mark(self, refusal: str) -> None:
+        """An edit that landed first may have rebuilt the form, and so have taken this field away."""
         was, self._refusal = self._refusal, refusal
-        if bool(was) != bool(refusal):
+        if bool(was) != bool(refusal) and isValid(self):
             self.setProperty("refused", bool(refusal))
             self.style().polish(self)
 
@@ -162,6 +171,7 @@ class FlagField(QCheckBox):
     ) -> None:
         super().__init__(name)
         self._studio, self._read, self._write = studio, read, write
+        self._label = f"Set {name.lower()}"
         self.setAccessibleName(name)
 
     def refresh(self) -> None:
@@ -170,14 +180,12 @@ class FlagField(QCheckBox):
         self.setCheckState(Qt.CheckState.PartiallyChecked if value is None else states[value])
 
     def nextCheckState(self) -> None:
-        editor = self._studio.editor
-        editor.backlog.then(self._switch)
-        if not self.edits_colliders:
-            editor.backlog.finish()
+        self._studio.editor.backlog.after_the_edits(self._switch)
 
     def _switch(self) -> None:
-        value, title = not self._read(), f"Set {self.accessibleName().lower()}"
-        self._studio.editor.edit_in_turn(title, lambda scene, _: self._write(scene, value))
+        value, editor = not self._read(), self._studio.editor
+        edit = editor.edit_in_turn if self.edits_colliders else editor.try_edit
+        edit(self._label, lambda scene, _: self._write(scene, value))
 
 
 Field = TypeVar("Field", bound=TextField | FlagField)
@@ -200,11 +208,11 @@ class ChoiceField(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.activated.connect(
-            lambda row: studio.editor.try_edit(
-                f"Set {name.lower()}", lambda scene, _: write(scene, list(choices())[row])
-            )
-        )
+
+        def choose(value: Any) -> None:
+            studio.editor.try_edit(f"Set {name.lower()}", lambda scene, _: write(scene, value))
+
+        self.activated.connect(lambda row: studio.in_turn(choose)(list(choices())[row]))
 
     def refresh(self) -> None:
         choices, value = self._choices(), self._read()
@@ -223,7 +231,7 @@ class ChoiceField(QComboBox):
 
 
 def editing_colliders(field: Field) -> Field:
-    """Marks a field that edits colliders. It must last as long as its window."""
+    """Marks a field that edits colliders."""
     field.edits_colliders = True
     return field
 

@@ -31,6 +31,8 @@ from probe_studio.ui.state.studio import Studio
 _MOST_RECENT = 10
 _DISK_POLL = 700  # Milliseconds. Polling survives files that are replaced, and network drives.
 
+OnceSaved = Callable[[Path], None]
+
 
 class _Read(NamedTuple):
     scene: Scene
@@ -52,7 +54,6 @@ class Files(QObject):
         self._unreadable: Stamp | None = None
         self._rereading: tuple[tuple[Path, Stamp], Future[_Read]] | None = None
         self.lessons = find_lessons()
-        self._has_saved = False
         self.watcher = QTimer(self, interval=_DISK_POLL)
         self.watcher.timeout.connect(self.follow_the_disk)
         self.watcher.start()
@@ -156,36 +157,36 @@ class Files(QObject):
         if index >= 0:
             self.open_lesson(index % len(self.lessons))
 
-    def save(self) -> None:
+    def save(self, once_saved: OnceSaved = lambda _: None) -> None:
         """A large level is written in the background, after the edits that came before."""
         if self._document.path is None:  # It must ask where, and should do so now.
             self._studio.editor.backlog.finish()
-        self._studio.editor.backlog.then(self._save_now)
+        self._studio.editor.backlog.then(lambda: self._save_now(once_saved))
 
-    def _save_now(self) -> None:
+    def _save_now(self, once_saved: OnceSaved) -> None:
         path = self._document.path
         if path is None:
-            self.save_as()
+            self.save_as(once_saved)
             return
         if self._document.changed_on_disk() and path.exists():
             question = f"Another program has changed {path.name}. Save over its changes?"
             if asking.ask(self._window, question, "", "Save over") != "Save over":
                 return
-        self._studio.editor.backlog.add("Save", self._saving(path), READER)
+        self._studio.editor.backlog.add("Save", self._saving(path, once_saved), READER)
 
-    def save_as(self) -> None:
+    def save_as(self, once_saved: OnceSaved = lambda _: None) -> None:
         if path := asking.file_to_save(
             self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"}
         ):
-            self._studio.editor.backlog.add("Save", self._saving(path), READER)
+            self._studio.editor.backlog.add("Save", self._saving(path, once_saved), READER)
 
-    def save_and_wait(self) -> bool:
+    def _save_and_wait(self) -> bool:
         """Has the scene been saved?"""
         self._studio.editor.finish_everything()
-        self._has_saved = False
-        self.save()
+        saved: list[Path] = []
+        self.save(saved.append)
         self._studio.editor.backlog.finish()
-        return self._has_saved
+        return bool(saved)
 
     def confirm_discard(self) -> bool:
         self._studio.editor.finish_everything()
@@ -195,7 +196,7 @@ class Files(QObject):
         ):
             return True
         answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
-        return self.save_and_wait() if answer == "Save" else answer == "Discard"
+        return self._save_and_wait() if answer == "Save" else answer == "Discard"
 
     def follow_the_disk(self) -> None:
         document, path = self._document, self._document.path
@@ -247,7 +248,7 @@ class Files(QObject):
             pass
         return None
 
-    def _saving(self, path: Path) -> Job[None]:
+    def _saving(self, path: Path, once_saved: OnceSaved) -> Job[None]:
         self._studio.editor.finish_gesture()
         try:
             yield from self._document.saving(path)
@@ -256,8 +257,8 @@ class Files(QObject):
                 self._window, f"{error}\n\nYour edits are still here. Try Save As, in another place."
             )
         else:
-            self._has_saved = True
             self._remember(path)
+            once_saved(path)
 
     def _remember(self, path: Path) -> None:
         recent = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]

@@ -367,7 +367,8 @@ class Playback(QObject):
 
     def _rerun_if_the_settings_changed(self) -> None:
         """An edit of the terrain may be meant for the frames to come, so that alone reruns nothing."""
-        made_with, busy = self.timeline_run.made_with, self.mode != "paused" or self._studio.editor.tool.busy
+        made_with, editor = self.timeline_run.made_with, self._studio.editor
+        busy = self.mode != "paused" or editor.tool.busy or editor.backlog.label
         if made_with is None or busy or len(self.frames) > _SHORT:
             return
         now = self._setup()

@@ -171,7 +171,12 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
             checked=lambda: not bench.panes.colliders.isHidden(),
         ),
         Command("Go to the &properties", bench.panes.focus_properties, "F2"),
-        Command("&Back out", bench.back_out, "Esc", "Cancel, leave the tool or the steps, or deselect"),
+        Command(
+            "&Back out",
+            partial(studio.editor.backlog.in_order, bench.back_out),
+            "Esc",
+            "Cancel, leave the tool or the steps, or deselect",
+        ),
         Command("&Reset layout", bench.panes.reset),
     )
 

@@ -30,8 +30,11 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         """An edit that has yet to land may make it possible."""
         return lambda: bool(is_possible() or editor.backlog.label)
 
+    has_a_selection = or_soon(lambda: document.selection.colliders)
+
     def on_selection(text: str, run: Callable[[], object], keys: str, tip: str = "") -> Command:
-        return Command(text, run, keys, tip, enabled=or_soon(lambda: document.selection.colliders))
+        in_turn = studio.in_turn(lambda: document.selection.colliders and run())
+        return Command(text, in_turn, keys, tip, enabled=has_a_selection)
 
     def duplicate() -> None:
         step = 2 * grid_steps(studio.camera.pixel, studio.scene.units)[0]
@@ -40,8 +43,6 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         )
 
     def switch(name: str, key: str) -> None:
-        if not document.selection.colliders:
-            return
         value = not all(getattr(studio.scene.colliders[index], key) for index in document.selection.colliders)
         editor.edit_in_turn(
             name, lambda scene, chosen: transforms.with_settings(scene, chosen.colliders, **{key: value})
@@ -97,14 +98,14 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             "Make one collider of the selected lines, or solids",
         ),
         None,
-        on_selection("R&otate…", lambda: inserting.rotate_by(window, studio), "R"),
+        Command("R&otate…", lambda: inserting.rotate_by(window, studio), "R", enabled=has_a_selection),
         on_selection("Rotate 90° clockwise", lambda: editor.rotate(-90), "Z"),
         on_selection("Rotate 90° anticlockwise", lambda: editor.rotate(90), "Shift+Z"),
         on_selection("&Mirror left to right", lambda: editor.mirror(0), "X"),
         on_selection("Mirror top to &bottom", lambda: editor.mirror(1), "Y"),
         None,
-        on_selection("&Hide or show", lambda: editor.backlog.then(partial(switch, "Hide", "hidden")), "H"),
-        on_selection("Loc&k or unlock", lambda: editor.backlog.then(partial(switch, "Lock", "locked")), "L"),
+        on_selection("&Hide or show", partial(switch, "Hide", "hidden"), "H"),
+        on_selection("Loc&k or unlock", partial(switch, "Lock", "locked"), "L"),
     )
 
 
@@ -124,8 +125,12 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
     def switch_resting() -> None:
         workspace.resting = not workspace.resting
 
+    def show_the_points() -> None:
+        studio.choose_tool("select")
+        copying.bring_the_selection_into_view(studio)
+
     def insert_points() -> None:
-        inserting.insert_points(window, studio, lambda: copying.bring_the_selection_into_view(studio))
+        inserting.insert_points(window, studio, show_the_points)
 
     commands.add(
         menu,
@@ -147,7 +152,7 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
         ),
         Command(
             "Bring the body &here",
-            lambda: studio.pose(studio.view.pointer, resting=workspace.resting),
+            studio.in_turn(lambda: studio.pose(studio.view.pointer, resting=workspace.resting)),
             "P",
             "Put the body where the mouse last was",
         ),

@@ -101,16 +101,20 @@ class ChecksPanel(Panel):
         self._overriding = QCheckBox(_OVERRIDE)
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
-        self._watch = button("Watch the run", lambda: actions.show_run(studio.scene.checks[self._index]))
+        self._watch = button(
+            "Watch the run", lambda: studio.in_turn(actions.show_run)(studio.scene.checks[self._index])
+        )
         self._load = button("", self._ask_for_the_file, "Choose the file, and run it")
-        self._remove = button("Remove", self._remove_the_chosen)
+        self._remove = button("Remove", studio.in_turn(self._remove_the_chosen))
         self._save = button(
             "Save for CI",
             actions.save_for_ci,
             "Save the scene, and copy the command that runs its checks",
         )
         self._save.setObjectName("primary")
-        pin = button("Pin this pose", self.pin, "Expect what the geometry says where the body is now")
+        pin = button(
+            "Pin this pose", studio.in_turn(self.pin), "Expect what the geometry says where the body is now"
+        )
         self.failures = label(style="fault", wrap=True)
         self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.failures.setContentsMargins(10, 1, 10, 2)
@@ -237,11 +241,14 @@ class ChecksPanel(Panel):
             self.table.viewport().update()
 
     def _choose(self) -> None:
-        studio = self.studio
         for item in self.table.selectedItems():
-            self._index = self.table.indexOfTopLevelItem(item)
-            studio.pose(studio.scene.checks[self._index].at, merge=True)
-            studio.keep_the_capsule_in_view()
+            index = self.table.indexOfTopLevelItem(item)
+            self.studio.in_turn(self._go_to)(index, self.studio.scene.checks[index])
+
+    def _go_to(self, index: int, check: Check) -> None:
+        self._index = index
+        self.studio.pose(check.at, merge=True)
+        self.studio.keep_the_capsule_in_view()
 
     def _remove_the_chosen(self) -> None:
         self.studio.editor.try_edit("Remove check", lambda scene, _: with_check(scene, self._index, None))

@@ -57,7 +57,8 @@ class ComparePanel(Panel):
 
     def _choose(self) -> None:
         for item in self.table.selectedItems():
-            self.studio.choose_probe(self._listed[self.table.indexOfTopLevelItem(item) - 1].name)
+            name = self._listed[self.table.indexOfTopLevelItem(item) - 1].name
+            self.studio.in_turn(self.studio.choose_probe)(name)
 
 
 def _cells(inspection: Inspection, units: Units) -> list[str]:

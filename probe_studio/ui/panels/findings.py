@@ -71,10 +71,10 @@ class FindingsPanel(Panel):
         self._in_view.setAccessibleName("Walk only what is in view")
         self._step_title, self._step = label(style="dim"), QLineEdit()
         self._step.setFixedWidth(58)
-        self._step.returnPressed.connect(lambda: self.start())
+        self._step.returnPressed.connect(lambda: studio.editor.backlog.after_the_edits(self.start))
         self._against, self._kind = QComboBox(), QComboBox()
         self._against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._against.activated.connect(lambda: self.start())
+        self._against.activated.connect(lambda: studio.editor.backlog.after_the_edits(self.start))
         self._kind.addItem(_ALL_KINDS)
         for kind in KINDS:
             self._kind.addItem(title_of(kind), kind)
@@ -101,18 +101,20 @@ class FindingsPanel(Panel):
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.fixes, self.applied = FixList(studio, self._apply), AppliedFix(studio)
-        self._pin = button("Pin as a check", self._pin_the_chosen)
+        self._pin = button("Pin as a check", lambda: self._with_the_chosen(self._pin_as_a_check))
         self._watch = button(
-            "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
+            "Watch", studio.in_turn(actions.watch), "Play this finding's run from its start, on the timeline"
         )
         self._accept = button(
-            "Accept", self._accept_the_chosen, "An accepted finding is saved, and fails no audit"
+            "Accept",
+            lambda: self._with_the_chosen(self._switch_accepted),
+            "An accepted finding is saved, and fails no audit",
         )
         self._accept.setAccessibleName("Accept the finding")
         self._export = button("Export…", actions.export, "As an HTML report, CSV or JSON")
         self.table = FindingsTable()
-        self.table.itemSelectionChanged.connect(self._go_there)
-        self.table.itemClicked.connect(self._go_there)
+        self.table.itemSelectionChanged.connect(lambda: self._with_the_chosen(self._go_to))
+        self.table.itemClicked.connect(lambda: self._with_the_chosen(self._go_to))
         self._more = button("", studio.refresh, "What to audit, to compare with and to list")
         self._more.setAccessibleName("Options")
         self._more.setFlat(True)
@@ -159,7 +161,7 @@ class FindingsPanel(Panel):
         if self._auditor.running and self._auditor.walking == walking:
             self._auditor.cancel()
         else:
-            self.start(walking)
+            self.studio.in_turn(self.start)(walking)
 
     def _show_the_controls(self) -> None:
         auditor, walking = self._auditor, self._auditor.walking
@@ -302,40 +304,40 @@ class FindingsPanel(Panel):
         self.detail.setText("\n".join(lines))
         return source
 
-    def _go_there(self) -> None:
-        studio, chosen, outcome = self.studio, self.table.chosen(), self._listed[0]
-        if chosen and outcome:
-            finding = chosen.worst
-            source = self._describe(chosen, outcome)
-            if finding.replay:
-                studio.frame(view_of_a_walk(studio.scene.capsule, finding))
-                self._actions.replay(finding.replay)
-            else:
-                skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
-                if finding.unreachable or self._auditor.visited:
-                    self._auditor.visited = finding.worst
-                studio.pose(finding.worst + (0.0, skins), merge=True)
-                studio.frame(view_of(studio.scene.capsule, finding))
-        studio.refresh()
-
-    def _accept_the_chosen(self) -> None:
+    def _with_the_chosen(self, act: Callable[[Group, Outcome], None]) -> None:
+        """It acts on the row that is chosen now, even if an edit has to land first."""
         chosen, outcome = self.table.chosen(), self._listed[0]
         if chosen and outcome:
-            title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
-            self.studio.editor.try_edit(
-                f"{title} finding{'s' * (len(chosen.members) > 1)}",
-                lambda scene, _: replace(
-                    scene, accepted=change(scene.accepted, outcome.audit, chosen.members)
-                ),
-            )
+            self.studio.in_turn(act)(chosen, outcome)
+        else:
+            self.studio.refresh()
 
-    def _pin_the_chosen(self) -> None:
-        if chosen := self.table.chosen():
-            self._go_there()
-            kind, replay = chosen.worst.kind, chosen.worst.replay
-            never = f"never {title_of(kind).lower()}".replace("never is", "is never")
-            name = f"{_PINNED_AS.get(kind, never)} on {chosen.worst.collider}"
-            if replay:
-                self._actions.pin(Check(replay.start, {"never": (kind,)}, name, inputs=replay.inputs))
-            else:
-                self._actions.pin_the_pose(name)
+    def _go_to(self, chosen: Group, outcome: Outcome) -> None:
+        studio, finding, source = self.studio, chosen.worst, self._describe(chosen, outcome)
+        if finding.replay:
+            studio.frame(view_of_a_walk(studio.scene.capsule, finding))
+            self._actions.replay(finding.replay)
+        else:
+            skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
+            if finding.unreachable or self._auditor.visited:
+                self._auditor.visited = finding.worst
+            studio.pose(finding.worst + (0.0, skins), merge=True)
+            studio.frame(view_of(studio.scene.capsule, finding))
+        studio.refresh()
+
+    def _switch_accepted(self, chosen: Group, outcome: Outcome) -> None:
+        title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
+        self.studio.editor.try_edit(
+            f"{title} finding{'s' * (len(chosen.members) > 1)}",
+            lambda scene, _: replace(scene, accepted=change(scene.accepted, outcome.audit, chosen.members)),
+        )
+
+    def _pin_as_a_check(self, chosen: Group, outcome: Outcome) -> None:
+        self._go_to(chosen, outcome)
+        kind, replay = chosen.worst.kind, chosen.worst.replay
+        never = f"never {title_of(kind).lower()}".replace("never is", "is never")
+        name = f"{_PINNED_AS.get(kind, never)} on {chosen.worst.collider}"
+        if replay:
+            self._actions.pin(Check(replay.start, {"never": (kind,)}, name, inputs=replay.inputs))
+        else:
+            self._actions.pin_the_pose(name)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
@@ -222,4 +223,5 @@ class _Chart(LaneChart):
         return sample if sample and abs(sample.position.x - x) <= self._plot.step else None
 
     def _place(self, position: Vec2, *, merge: bool) -> None:
-        self.studio.pose(position, resting=True, merge=merge)
+        pose = partial(self.studio.pose, position, resting=True, merge=merge)
+        self.studio.editor.backlog.after_the_edits(pose, self, replacing=True)

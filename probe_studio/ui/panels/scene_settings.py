@@ -81,4 +81,4 @@ class ScenePanel(Form):
         low, high = (
             rounded(corner, fine_step(camera.pixel, self.studio.scene.units)) for corner in camera.visible()
         )
-        self.studio.editor.try_edit("Keep view", lambda scene, _: replace(scene, view=(low, high)))
+        self.studio.editor.edit_in_turn("Keep view", lambda scene, _: replace(scene, view=(low, high)))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Final, NamedTuple
+from functools import partial
+from typing import Any, Final, NamedTuple, TypeVarTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 
@@ -32,6 +33,8 @@ from probe_studio.ui.theme import Theme
 
 _THROTTLE = 100  # The most milliseconds between two refreshes of the panels, during a drag or play.
 _BACKLOG_POLL = 10  # Milliseconds.
+
+_Arguments = TypeVarTuple("_Arguments")
 
 
 class Offer(NamedTuple):
@@ -169,6 +172,10 @@ class Studio(QObject):
 
     def repaint(self) -> None:
         self.view_changed.emit()
+
+    def in_turn(self, command: Callable[[*_Arguments], object]) -> Callable[[*_Arguments], None]:
+        """For a control whose command would wait for the edits in the background: it follows them instead."""
+        return lambda *arguments: self.editor.backlog.after_the_edits(partial(command, *arguments))
 
     def setup(self, *, second: bool = False) -> Setup:
         scene, world = self.document.scene, self.document.world
@@ -328,8 +335,11 @@ class Studio(QObject):
         self.editor.place_capsule(position, resting=resting, merge=merge)
 
     def choose_tool(self, name: str) -> None:
-        self.editor.choose_tool(name)
-        self.changed.emit()
+        def choose() -> None:
+            self.editor.choose_tool(name)
+            self.changed.emit()
+
+        self.editor.backlog.in_order(choose)
 
     def set_theme(self, theme: Theme) -> None:
         self._change_the_view(self.changed, theme=theme)
