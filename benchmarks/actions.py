@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from benchmarks.timing import median_and_p95, seconds
 from benchmarks.waiting import longest_pause
@@ -17,7 +17,7 @@ from probe_studio.editing.selection import NOTHING, of_vertices
 from probe_studio.physics.godot import loader
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Input, packed
-from probe_studio.ui.controls.fields import NumberField
+from probe_studio.ui.controls.fields import ChoiceField, FlagField, NumberField
 from probe_studio.ui.painting.camera import whole_scene
 from probe_studio.ui.workbench import Workbench
 
@@ -30,6 +30,7 @@ _LEFT_OUT = {"New", "New window", "Close window", "Shortcuts", "About Probe Stud
 _OF_COLLIDERS = {
     *("Cut", "Copy", "Paste", "Duplicate", "Delete", "Join or merge", "Hide or show", "Lock or unlock"),
     *("Rotate 90° clockwise", "Mirror left to right", "Type in Stand angle", "Type in Slope limit"),
+    *("Switch One-way", "Switch Closed"),
 }
 
 
@@ -78,7 +79,7 @@ def each_hold_up(scene: Scene) -> dict[str, float]:
 
 def _do_and_undo(bench: Workbench, name: str, act: Callable[[], object], holds: dict[str, float]) -> None:
     holds[name] = max(holds.get(name, 0.0), _longest_hold_up(bench, act))
-    if bench.studio.document.undo_label:
+    while bench.studio.document.undo_label:
         undo = _longest_hold_up(bench, bench.studio.editor.undo)
         holds[f"Undo {name}"] = max(holds.get(f"Undo {name}", 0.0), undo)
 
@@ -110,11 +111,56 @@ def _actions(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"Open the {name} tab", partial(bench.panes.show_form, name)
         for field in page.content.findChildren(NumberField):
             yield f"Type in {field.accessibleName()}", partial(_type_another_number, field)
+        for flag in page.content.findChildren(FlagField):
+            yield f"Switch {flag.accessibleName()}", flag.click
+        for box in page.content.findChildren(ChoiceField):
+            yield f"Choose another {box.accessibleName()}", partial(_choose_another, box)
     yield from _gestures(bench)
-    table = bench.panes.findings.content.table
     if bench.auditor.outcome:
-        yield "Choose a finding", lambda: table.setCurrentItem(table.topLevelItem(0))
-        yield "Open a group", lambda: table.expandItem(table.topLevelItem(0))
+        yield from _in_the_drawers(bench)
+
+
+def _in_the_drawers(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
+    findings, checks = bench.panes.findings.content, bench.panes.checks.content
+
+    def with_a_row(drawer: str, table: QTreeWidget, act: Callable[[QTreeWidgetItem], object]) -> None:
+        """The row is the largest group of findings, or else the first."""
+        bench.panes.show_drawer(drawer)
+        QApplication.processEvents()
+        outcome = bench.auditor.outcome if drawer == "Findings" else None
+        sizes = [len(each.members) for each in outcome.listing.groups] if outcome else [0]
+        table.clearSelection()
+        row = table.topLevelItem(sizes.index(max(sizes)))
+        table.setCurrentItem(row)
+        QApplication.processEvents()
+        act(row)
+
+    def pressing(panel: QWidget, title: str) -> Callable[[object], None]:
+        def press(_: object) -> None:
+            next(each for each in panel.findChildren(QPushButton) if each.text() == title).click()
+
+        return press
+
+    def filter_and_unfilter(_: object) -> None:
+        kinds = next(
+            each for each in findings.findChildren(QComboBox) if each.accessibleName() == "Kind of fault"
+        )
+        chosen = findings.table.chosen()
+        assert chosen
+        for place in (kinds.findData(chosen.worst.kind), 0):
+            kinds.setCurrentIndex(place)
+            _idle()
+
+    with_a_finding, with_a_check = (
+        partial(with_a_row, "Findings", findings.table),
+        partial(with_a_row, "Checks", checks.table),
+    )
+    yield "Open a group", partial(with_a_finding, findings.table.expandItem)
+    yield "Filter the findings", partial(with_a_finding, filter_and_unfilter)
+    for title in ("Accept", "Pin as a check"):
+        yield f"Press {title}", partial(with_a_finding, pressing(findings, title))
+    for title in ("Remove", "Save for CI"):
+        yield f"Press {title}", partial(with_a_check, pressing(checks, title))
 
 
 def _gestures(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
@@ -137,6 +183,20 @@ def _gestures(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
         bench.files.save()
         hand.stroke(at := on_the_ground(), at + (30, 40))
 
+    def during_an_edit(act: Callable[[], object]) -> None:
+        studio.editor.select_all()
+        QApplication.processEvents()
+        studio.editor.mirror(1)
+        QApplication.processEvents()
+        act()
+
+    sky = Vec2(20, 20)
+    yield "Drag during an edit of everything", partial(during_an_edit, lambda: hand.stroke(sky, sky * 4))
+    for name in ("Play", "Bring the body here"):
+        yield (
+            f"{name} during an edit of everything",
+            partial(during_an_edit, bench.commands.actions[name].trigger),
+        )
     yield "Double-click a segment", lambda: hand.double_click(on_the_ground())
     yield "Save, and at once drag a collider", save_and_drag
     yield "Select every collider with a band", partial(band_round_everything, of_its_vertices=False)
@@ -146,6 +206,11 @@ def _gestures(bench: Workbench) -> Iterator[tuple[str, Callable[[], object]]]:
 def _type_another_number(field: NumberField) -> None:
     field.refresh()
     field.take(str(0.9 * float(field.text() or 1)))
+
+
+def _choose_another(box: ChoiceField) -> None:
+    box.refresh()
+    box.activated.emit((box.currentIndex() + 1) % box.count())
 
 
 def _begin(bench: Workbench, drawer: str) -> None:
@@ -172,7 +237,12 @@ def _longest_hold_up(bench: Workbench, act: Callable[[], object]) -> float:
         bench.studio.look(bench.studio.camera.panned((1, 0)))
         longest = max(longest, seconds(QApplication.processEvents))
         time.sleep(_FRAME)
-    until = time.perf_counter() + _AFTERWARDS
+    return max(longest, _idle())
+
+
+def _idle() -> float:
+    """Lets the window go on for a while, and gives its longest turn."""
+    longest, until = 0.0, time.perf_counter() + _AFTERWARDS
     while time.perf_counter() < until:
         longest = max(longest, seconds(QApplication.processEvents))
         time.sleep(0.001)

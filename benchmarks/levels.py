@@ -5,19 +5,15 @@ import numpy as np
 from probe_studio import Capsule, Collider, Scene, Vec2, World
 from probe_studio.physics.resting import rest_near
 
-_SEGMENTS_A_COLLIDER = 1000
 
-
-def hills(segments: int, spacing: float = 0.5) -> Scene:
-    """Rolling, slightly rough ground, in lines of 1,000 segments."""
+def hills(segments: int, spacing: float = 0.5, a_line: int = 1000) -> Scene:
+    """Rolling, slightly rough ground, in lines of so many segments."""
     random = np.random.default_rng(segments)
     xs = np.arange(segments + 1) * spacing
     ys = 2 * np.sin(xs / 7) + 0.6 * np.sin(xs / 1.9 + 1) + random.uniform(-0.05, 0.05, len(xs)) * spacing
     points = np.column_stack([xs, ys]).round(5)
-    starts = range(0, segments, _SEGMENTS_A_COLLIDER)
-    return _with_a_capsule(
-        [Collider(f"hill {at}", points[at : at + _SEGMENTS_A_COLLIDER + 1]) for at in starts]
-    )
+    starts = range(0, segments, a_line)
+    return _with_a_capsule([Collider(f"hill {at}", points[at : at + a_line + 1]) for at in starts])
 
 
 def tiles(count: int) -> Scene:
