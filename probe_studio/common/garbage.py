@@ -1,23 +1,31 @@
 """Keeping Python's garbage collector away from large data, which it would only walk again and again."""
 
 import gc
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _MANY_COLLIDERS, _MANY_OBJECTS = 2000, 10_000
 
+_lock = threading.RLock()
+_pauses, _was_enabled = 0, True
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For a block that makes many objects, and no garbage."""
-    if not gc.isenabled():  # Whoever has paused it, perhaps on another thread, will start it again.
-        yield
-        return
-    gc.disable()
+    """For a block that makes many objects, and no garbage. It lasts until every thread's block has ended."""
+    global _pauses, _was_enabled
+    with _lock:
+        _was_enabled = _was_enabled if _pauses else gc.isenabled()
+        _pauses += 1
+        gc.disable()
     try:
         yield
     finally:
-        gc.enable()
+        with _lock:
+            _pauses -= 1
+            if _was_enabled and not _pauses:
+                gc.enable()
 
 
 @contextmanager
@@ -25,7 +33,8 @@ def making_things_to_stay() -> Iterator[None]:
     """The same, where they are kept. Once started again, the collector would walk them all in one go."""
     with collector_paused():
         yield
-        if gc.get_count()[0] > _MANY_OBJECTS:
+        # The collector's own count will not do, since each old object that is freed takes one off.
+        if len(gc.get_objects(generation=0)) > _MANY_OBJECTS:
             gc.freeze()
 
 

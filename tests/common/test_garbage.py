@@ -4,7 +4,7 @@ import gc
 
 import pytest
 
-from probe_studio.common.garbage import making_things_to_stay
+from probe_studio.common.garbage import collector_paused, making_things_to_stay
 
 
 @pytest.mark.parametrize(("count", "is_walked"), [(100, True), (50_000, False)])
@@ -19,3 +19,30 @@ def test_the_collector_runs_again_after_an_error():
     with pytest.raises(ZeroDivisionError), making_things_to_stay():
         _ = 1 / 0
     assert gc.isenabled()
+
+
+def test_pauses_that_overlap_last_until_the_last_has_ended():
+    first, second = collector_paused(), collector_paused()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert not gc.isenabled()
+    assert gc.isenabled()
+
+
+def test_a_collector_that_a_program_has_switched_off_stays_off():
+    gc.disable()
+    try:
+        with collector_paused():
+            pass
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
+
+
+def test_a_large_result_is_kept_from_it_though_as_much_is_freed_meanwhile():
+    old = [[] for _ in range(50_000)]
+    with making_things_to_stay():
+        made = [[] for _ in range(50_000)]
+        old.clear()
+    assert not any(each is made for each in gc.get_objects())
