@@ -46,12 +46,15 @@ def patched(scene: Scene, patch: Patch) -> Scene:
     colliders = [*old[: patch.head], *patch.middle, *old[len(old) - patch.tail :]]
     for place, settings, head, middle, tail in patch.reshapings:
         points = colliders[place].points
-        joined = np.concatenate([points[:head], middle, points[len(points) - tail :]])
-        colliders[place] = Collider(points=joined, **settings)
+        if len(middle) or head < len(points):
+            points = np.concatenate([points[:head], middle, points[len(points) - tail :]])
+        colliders[place] = Collider(points=points, **settings)
     return replace(patch.rest, colliders=tuple(colliders))
 
 
 def _reshaping(place: int, old: Collider, new: Collider) -> Reshaping:
+    if old.points is new.points:
+        return Reshaping(place, new.settings(), len(new.points), np.empty((0, 2)), 0)
     # Compared as bits, so that even the sign of a zero comes back.
     before, after = old.points.view(np.int64), new.points.view(np.int64)
     shared = min(len(before), len(after))

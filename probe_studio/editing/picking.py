@@ -118,8 +118,8 @@ def points_in(points: Floats, low: Vec2, high: Vec2) -> Ints:
 
 
 def _selectable(geometry: Geometry, indices: Ints) -> list[int]:
-    near = ((index, geometry.colliders[index]) for index in indices.tolist())
-    return [index for index, each in near if not (each.hidden or each.locked)][::-1]
+    kept: list[int] = indices[geometry.selectable[indices]][::-1].tolist()
+    return kept
 
 
 def _segments_in(collider: Collider, low: Vec2, high: Vec2) -> tuple[Ints, Floats]:

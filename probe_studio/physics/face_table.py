@@ -17,7 +17,7 @@ AX, AY, BX, BY, OWNER, SOLID, ONE_WAY = range(7)
 COLUMNS = 7
 
 # The columns of a collider's settings.
-STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY = range(4)
+STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY, LOCKED = range(5)
 
 _POINTS = attrgetter("points")
 _FEW_SIDES = 12  # A polygon with more is left to shapely, to say whether it crosses itself.
@@ -144,7 +144,7 @@ def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> Fac
 
 
 def _settings_of(colliders: Sequence[Collider]) -> Floats:
-    return _columns(colliders, "stand_angle", "closed", "hidden", "one_way")
+    return _columns(colliders, "stand_angle", "closed", "hidden", "one_way", "locked")
 
 
 def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Floats, Ints]:

@@ -15,6 +15,7 @@ from probe_studio.physics.face_table import (
     CLOSED,
     COLUMNS,
     IS_ONE_WAY,
+    LOCKED,
     OWNER,
     STAND_ANGLE,
     FaceTable,
@@ -106,6 +107,12 @@ class Geometry:
     @property
     def shown(self) -> NDArray[np.bool_]:
         return self._table.shown
+
+    @property
+    def selectable(self) -> NDArray[np.bool_]:
+        """Which colliders are neither hidden nor locked."""
+        flags: NDArray[np.bool_] = self.shown & (self._table.settings[:, LOCKED] == 0)
+        return flags
 
     @property
     def one_way(self) -> Floats:

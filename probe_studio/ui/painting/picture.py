@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.audit.inspection import Inspection
+from probe_studio.common.caching import last_answer_kept
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.world import World
@@ -53,7 +54,7 @@ class Picture(NamedTuple):
     @property
     def selected(self) -> Ints:
         """The selected colliders that are not hidden."""
-        owners = np.fromiter(self.selection.colliders, np.int64)
+        owners = _as_an_array(self.selection.colliders)
         shown: Ints = owners[self.geometry.shown[owners]]
         return shown
 
@@ -71,3 +72,8 @@ class Picture(NamedTuple):
     def wants(self, layer: str) -> bool:
         """Is it switched on and, in a lesson, one of those that the lesson needs?"""
         return self.shows(layer) and (self.lesson_layers is None or layer in self.lesson_layers)
+
+
+@last_answer_kept  # Every frame asks, and thousands may be selected.
+def _as_an_array(indices: frozenset[int]) -> Ints:
+    return np.fromiter(indices, np.int64)
