@@ -1,13 +1,13 @@
 """The findings of an audit, and those that one audit has fixed or broken against another."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from probe_studio.common.titles import EVENT_TITLES, FAULT_TITLES
-from probe_studio.runs.spans import Flags
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.player import Held
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
@@ -20,6 +20,7 @@ ANGLE_KINDS, DEPTH_KINDS = ("wrong-normal",), ("sinks", "hovers")
 _ONE_SPOT = 1e-5  # Metres. A shorter extent would read as 0.
 _RANKED_DECIMALS = 9  # Amounts that differ only by rounding are ranked by place.
 _SAME_FAULT = 1.5  # Steps. Two audits' faults of one kind that lie this near to each other are the same.
+_BATCH = 500  # Findings.
 
 
 class Replay(NamedTuple):
@@ -68,6 +69,13 @@ class FindingsDiff(NamedTuple):
     broke: list[Finding]  # These are the later one's: new, or spread to where the earlier was right.
 
 
+class Batch(NamedTuple):
+    kind: str
+    numbers: list[int]  # The places of its findings in their list.
+    rests: Floats  # Those of all of them, end to end.
+    owners: Ints  # For each rest, the place of its finding in `numbers`.
+
+
 def title_of(kind: str) -> str:
     return FAULT_TITLES.get(kind) or EVENT_TITLES.get(kind, kind)
 
@@ -84,25 +92,39 @@ def diff_findings(before: Sequence[Finding], after: Sequence[Finding], step: flo
     reach = _SAME_FAULT * step
     remains, was_there = _shared(before, after, reach), _shared(after, before, reach)
     return FindingsDiff(
-        [finding for finding, shared in zip(before, remains, strict=True) if not shared.any()],
-        [finding for finding, shared in zip(after, was_there, strict=True) if not shared.all()],
+        [finding for finding, shared in zip(before, remains, strict=True) if not shared],
+        [finding for finding, shared in zip(after, was_there, strict=True) if shared < len(finding.rests)],
     )
 
 
-def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[Flags]:
-    """For each position of each finding, is one of `others` of its kind there too?"""
+def in_batches(findings: Sequence[Finding]) -> Iterator[Batch]:
+    """Each batch is of one kind.
+
+    A thread that calls numpy or shapely for each finding starves the window. It drops Python's lock and
+    takes it back so often that the window's wait for it never times out, which alone would force a handover.
+    """
+    by_kind = defaultdict(list)
+    for number, finding in enumerate(findings):
+        by_kind[finding.kind].append(number)
+    for kind, numbers in by_kind.items():
+        for start in range(0, len(numbers), _BATCH):
+            rests = [findings[number].rests for number in numbers[start : start + _BATCH]]
+            owners = np.repeat(np.arange(len(rests)), list(map(len, rests)))
+            yield Batch(kind, numbers[start : start + _BATCH], np.concatenate(rests), owners)
+
+
+def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[int]:
+    """For each finding, at how many of its positions is one of `others` of its kind too?"""
     import shapely
 
-    trees = {
-        kind: shapely.STRtree(
-            shapely.points(  # type: ignore[arg-type]
-                np.vstack([np.empty((0, 2)), *(each.rests for each in others if each.kind == kind)])
-            )
-        )
-        for kind in {each.kind for each in findings}
-    }
-    found = []
-    for finding in findings:
-        near = trees[finding.kind].query(shapely.points(finding.rests), "dwithin", reach)[0]
-        found.append(np.bincount(near, minlength=len(finding.rests)) > 0)
-    return found
+    spots = defaultdict[str, list[Any]](list)
+    for batch in in_batches(others):
+        spots[batch.kind].append(shapely.points(batch.rests))
+    trees = {kind: shapely.STRtree(np.concatenate(points)) for kind, points in spots.items()}
+    counts = np.zeros(len(findings), np.int64)
+    for kind, numbers, rests, owners in in_batches(findings):
+        if kind in trees:
+            near = np.unique(trees[kind].query(shapely.points(rests), "dwithin", reach)[0])
+            counts[numbers] = np.bincount(owners[near], minlength=len(numbers))
+    shared: list[int] = counts.tolist()
+    return shared

@@ -17,12 +17,12 @@ from probe_studio.scene.model import Collider, Scene
 T = TypeVar("T")
 Job = Generator[Callable[[], Any], Callable[[], Any], T]  # It yields work, and is sent what gives the result.
 
-_MANY_COLLIDERS, _MANY_SEGMENTS = 1000, 50_000
+_MANY_COLLIDERS, _MANY_SEGMENTS, _MANY_ACCEPTED = 1000, 50_000, 1000
 _PATIENCE = 0.015  # Seconds. A job that is done by then lands with no frame in between.
 
 
 def is_large(scene: Scene) -> bool:
-    return are_many(scene.colliders, range(len(scene.colliders)))
+    return len(scene.accepted) > _MANY_ACCEPTED or are_many(scene.colliders, range(len(scene.colliders)))
 
 
 def are_many(colliders: Sequence[Collider], indices: Collection[int]) -> bool:

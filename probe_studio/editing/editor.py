@@ -121,12 +121,17 @@ class Editor:
         with self.workspace.reporting_errors():
             self.edit(label, edit, merge=merge)
 
-    def edit_in_turn(self, label: str, edit: Edit, *, merge: bool = False, leap: float | None = None) -> None:
-        """Like `try_edit`, but in a large level it may land later. `edit` must change nothing itself."""
+    def edit_in_turn(
+        self, label: str, edit: Edit, *, merge: bool = False, slow: bool = False, leap: float | None = None
+    ) -> None:
+        """Like `try_edit`, but if it is `slow` or the level is large, it may land later.
+
+        `edit` must change nothing itself.
+        """
 
         def job() -> Job[None]:
             with self.workspace.reporting_errors():
-                yield from self._editing(label, edit, merge=merge, leap=leap)
+                yield from self._editing(label, edit, merge=merge, slow=slow, leap=leap)
 
         self.backlog.add(label, job())
 
@@ -188,9 +193,8 @@ class Editor:
         self.backlog.after_the_edits(select)
 
     def select_all(self) -> None:
-        def everything(scene: Scene, _: Selection) -> Selection:
-            colliders = enumerate(scene.colliders)
-            return of_colliders(index for index, each in colliders if not each.hidden and not each.locked)
+        def everything(*_: object) -> Selection:
+            return of_colliders(np.flatnonzero(self.document.world.geometry.selectable).tolist())
 
         self._select_in_turn(everything)
 

@@ -10,7 +10,7 @@ import pytest
 
 from probe_studio import Capsule, Scene, SceneError, World, load_scene, save_scene
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
-from probe_studio.audit.findings import worst_first
+from probe_studio.audit.findings import diff_findings, worst_first
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.standing import audit
 from probe_studio.cli.main import main
@@ -204,3 +204,14 @@ def test_a_bad_acceptance_is_refused_by_name(tmp_path, fields, cause):
     (tmp_path / "a.json").write_text(json.dumps({"colliders": [], "accepted": accepted}))
     with pytest.raises(SceneError, match=cause):
         load_scene(tmp_path / "a.json")
+
+
+def test_accepting_and_comparing_tell_each_of_very_many_findings_from_its_neighbours():
+    ramps = [ramp(5 * place) for place in range(520)]
+    found, halved = audited(ramps, step=0.5), audited(ramps[::2], step=0.5)
+    on_odd_ramps = [each for each in found.findings if (each.worst.x + 1) // 5 % 2]
+    assert 2 * len(on_odd_ramps) == len(found.findings) >= 520
+    marked = with_accepted_marked(found, accept((), found, on_odd_ramps)).findings
+    fixed, broke = diff_findings(found.findings, halved.findings, 0.5)
+    assert [each.worst for each in marked if each.accepted] == [each.worst for each in on_odd_ramps]
+    assert ([each.worst for each in fixed], broke) == ([each.worst for each in on_odd_ramps], [])

@@ -15,7 +15,7 @@ def new_user(qtbot, tmp_path, monkeypatch):
     monkeypatch.setattr(waiting, "_PATIENCE", None)  # Or the machine's speed would decide what dialogs come.
     yield lambda: User(qtbot, tmp_path / "home")
     for bench in list(open_benches):
-        bench.studio.editor.finish_gesture()
+        bench.studio.editor.finish_everything()
         bench.studio.document.reset(Scene())
         bench.window.close()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QTreeWidget
 from pytest import approx
 
-from probe_studio import Capsule, Scene, Vec2, save_scene
+from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
 from probe_studio.editing import backlog
 from probe_studio.editing.selection import of_colliders
 from probe_studio.editing.tools import drags
@@ -202,3 +202,13 @@ def test_keys_and_the_mouse_do_the_same_whether_edits_land_at_once_or_late(user,
     monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1)
     assert len(at_once) > 10
     assert after_random_input(user, seed) == at_once
+
+
+def test_the_command_for_ci_is_copied_only_once_the_scene_is_saved(user, slopes, land):
+    user.choose("Pin this pose as a check")
+    QApplication.clipboard().setText("")
+    next(each for each in user.window.findChildren(QAbstractButton) if each.text() == "Save for CI").click()
+    assert (user.studio.editor.backlog.label, QApplication.clipboard().text()) == ("Save", "")
+    land()
+    assert QApplication.clipboard().text() == "probe-studio check slopes.json"
+    assert len(load_scene(user.document.path).checks) == 1

@@ -12,21 +12,20 @@ from probe_studio.ui.painting.finding_marks import FindingMarks
 
 Rows = list[tuple[str, Finding]]  # Each finding comes with its change, as `reports.labelled` gives them.
 
+_MANY_FINDINGS = 200
+
+
+class Filters(NamedTuple):
+    kind: str | None = None
+    unreachable_too: bool = False
+
 
 class Listing(NamedTuple):
     """The findings that pass the window's filters."""
 
+    filters: Filters
     groups: list[Group]
     marks: FindingMarks
-
-
-def listing_of(rows: Rows, kind: str | None = None, *, unreachable_too: bool = False) -> Listing:
-    kept = [
-        (change, each)
-        for change, each in rows
-        if kind in (None, each.kind) and (unreachable_too or not each.unreachable)
-    ]
-    return Listing(grouped(kept), FindingMarks([each for change, each in kept if change != "fixed"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ class Outcome:
     audit: AnyAudit
     against: AnyAudit | None
     rows: Rows
-    # With many findings these four take a while, so they are made on the audit's thread.
+    # With many findings these four take a while, so they are made on another thread.
     summary: str
     listing: Listing
     kinds: list[str]
@@ -43,16 +42,40 @@ class Outcome:
     accepted: Acceptances = ()  # Its findings are marked by these.
     searched: bool = False  # The search for its fixes has come to its end.
 
-    def accepting(self, accepted: Acceptances) -> "Outcome":
+    @property
+    def is_long(self) -> bool:
+        """Would going through its findings hold up the window?"""
+        return len(self.rows) > _MANY_FINDINGS
+
+    def is_arranged_for(self, accepted: Acceptances, filters: Filters) -> bool:
+        return accepted is self.accepted and filters == self.listing.filters
+
+    def arranged_for(self, accepted: Acceptances, filters: Filters) -> "Outcome":
+        """Marked by these acceptances, and listed by these filters."""
+        if self.is_arranged_for(accepted, filters):
+            return self
+        if accepted is self.accepted:
+            return replace(self, listing=_listing_of(self.rows, filters))
         audit = with_accepted_marked(self.audit, accepted)
         # The rows of the fixed findings come last, and stay as they are.
         present = [(change, each) for (change, _), each in zip(self.rows, audit.findings, strict=False)]
-        marked = outcome_of(audit, self.against, present + self.rows[len(present) :], self.seconds)
+        marked = outcome_of(audit, self.against, present + self.rows[len(present) :], self.seconds, filters)
         return replace(marked, accepted=accepted, searched=self.searched)
 
 
-def outcome_of(audit: AnyAudit, against: AnyAudit | None, rows: Rows, seconds: float) -> Outcome:
+def outcome_of(
+    audit: AnyAudit, against: AnyAudit | None, rows: Rows, seconds: float, filters: Filters
+) -> Outcome:
     summary = reports.summary(audit, against, rows, plainly=True)
     kinds = list(dict.fromkeys(each.kind for _, each in rows))
     unreachable = sum(each.unreachable for change, each in rows if change != "fixed")
-    return Outcome(audit, against, rows, summary, listing_of(rows), kinds, unreachable, seconds)
+    return Outcome(audit, against, rows, summary, _listing_of(rows, filters), kinds, unreachable, seconds)
+
+
+def _listing_of(rows: Rows, filters: Filters) -> Listing:
+    kept = [
+        (change, each)
+        for change, each in rows
+        if filters.kind in (None, each.kind) and (filters.unreachable_too or not each.unreachable)
+    ]
+    return Listing(filters, grouped(kept), FindingMarks([each for change, each in kept if change != "fixed"]))

@@ -16,13 +16,17 @@ from probe_studio.audit.progress import Progress
 from probe_studio.audit.standing import DEFAULT_STEP, audit_subject
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk
+from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.common.worker import Worker
+from probe_studio.controllers.controller import Controller
+from probe_studio.editing.backlog import on_a_thread
 from probe_studio.editing.character import with_character
-from probe_studio.probes.probe import ProbeError
+from probe_studio.probes.probe import Probe, ProbeError
+from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.jobs.audit_outcome import Outcome, outcome_of
+from probe_studio.ui.jobs.audit_outcome import Filters, Outcome, outcome_of
 from probe_studio.ui.state.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
@@ -42,7 +46,14 @@ class Auditor(QObject):
         self.against: str | None = None  # A key of `rivals`. Without one, the audit before serves.
         self.within: Box | None = None  # The part of the level to walk.
         self.last_walked = False  # The kind of the audit that was started last.
+        self.filters = Filters()
+        self._is_stale = last_answer_kept(
+            self._differs
+        )  # After an undo, it compares every collider's points.
         self._outcome: Outcome | None = None
+        self._arranging: tuple[Outcome, Future[Outcome]] | None = None
+        self._arranging_poll = QTimer(self, interval=_POLL)
+        self._arranging_poll.timeout.connect(self._collect_the_arranged)
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
         self.fraction, self.doing = 0.0, ""
         self.following = False  # Set while the findings can be seen.
@@ -64,11 +75,21 @@ class Auditor(QObject):
 
     @property
     def outcome(self) -> Outcome | None:
-        """The latest, marked by what the scene accepts now."""
-        accepted = self._studio.scene.accepted
-        if self._outcome and self._outcome.accepted is not accepted:
-            self._outcome = self._outcome.accepting(accepted)
+        """The latest, as the scene accepts it and the filters list it. A long one follows a moment later."""
+        outcome, wanted = self._outcome, (self._studio.scene.accepted, self.filters)
+        if outcome and not outcome.is_long:
+            self._outcome = outcome.arranged_for(*wanted)
+        elif outcome and not (self._arranging or outcome.is_arranged_for(*wanted)):
+            self._arranging = (
+                outcome,
+                on_a_thread(making_things_to_stay()(partial(outcome.arranged_for, *wanted))),
+            )
+            self._arranging_poll.start()
         return self._outcome
+
+    def outcome_for_a_report(self) -> Outcome | None:
+        """The same, but it never lags."""
+        return self._outcome and self._outcome.arranged_for(self._studio.scene.accepted, self.filters)
 
     @property
     def running(self) -> bool:
@@ -81,10 +102,9 @@ class Auditor(QObject):
 
     @property
     def stale(self) -> bool:
-        audit, studio = self.outcome.audit if self.outcome else None, self._studio
-        if isinstance(audit, Walk):
-            return not audit.is_of(studio.setup())
-        return audit is not None and not audit.is_of(studio.scene, studio.probe)
+        studio = self._studio
+        audit = self._outcome.audit if self._outcome else None
+        return self._is_stale(audit, studio.scene, studio.probe, studio.controller)
 
     @property
     def prefers_to_walk(self) -> bool:
@@ -117,7 +137,7 @@ class Auditor(QObject):
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
             self._user_probe = studio.user_probe
             self._workers.submit(self._process.close)
-        stop = threading.Event()
+        stop, filters = threading.Event(), self.filters
         comparable = before is not None and self.stale and isinstance(before.audit, Walk) == walking
         if before and isinstance(before.audit, Walk) and before.audit.within != self.within:
             comparable = False  # What was not walked again has not been fixed.
@@ -136,8 +156,8 @@ class Auditor(QObject):
             against = others[0] if others else before.audit if before and comparable else None
             seconds = time.monotonic() - began if began else 0.0
             with making_things_to_stay():
-                outcome = outcome_of(found, against, reports.labelled(found, against), seconds)
-            return outcome.accepting(found.scene.accepted) if found.scene.accepted else outcome
+                outcome = outcome_of(found, against, reports.labelled(found, against), seconds, filters)
+                return outcome.arranged_for(found.scene.accepted, filters)
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
         self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"
@@ -163,9 +183,15 @@ class Auditor(QObject):
 
     def close(self) -> None:
         self._settle.timeout.disconnect()
+        self._arranging_poll.timeout.disconnect()
         self.cancel()
         self._workers.submit(self._process.close)
         self._workers.shutdown()
+
+    def _differs(self, audit: AnyAudit | None, scene: Scene, probe: Probe, _: Controller) -> bool:
+        if isinstance(audit, Walk):
+            return not audit.is_of(self._studio.setup())
+        return audit is not None and not audit.is_of(scene, probe)
 
     def _standing_audits(self, rival: str | None, asked_for: bool) -> list[Task]:
         studio, scene, before = self._studio, self._studio.scene, self.outcome
@@ -221,6 +247,14 @@ class Auditor(QObject):
         except UserError as error:
             self._studio.tell(f"The search for fixes stopped: {error}")
         self._studio.refresh()
+
+    def _collect_the_arranged(self) -> None:
+        if self._arranging and self._arranging[1].done():
+            (outcome, arranged), self._arranging = self._arranging, None
+            self._arranging_poll.stop()
+            if outcome is self._outcome:
+                self._outcome = arranged.result()
+            self._studio.refresh()
 
     def _collect(self) -> None:
         job = self._job

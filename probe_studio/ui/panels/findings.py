@@ -21,7 +21,7 @@ from probe_studio.physics import kernel_loader
 from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row, tooltip
-from probe_studio.ui.jobs.audit_outcome import Outcome, listing_of
+from probe_studio.ui.jobs.audit_outcome import Filters, Outcome
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.painting.finding_marks import NO_MARKS
 from probe_studio.ui.painting.finding_pictures import view_of, view_of_a_walk
@@ -191,16 +191,19 @@ class FindingsPanel(Panel):
         self._options.setVisible(self._more.isChecked())
 
     def refresh(self) -> None:
-        studio, auditor, outcome = self.studio, self._auditor, self._auditor.outcome
-        auditor.following, units = True, studio.scene.units
+        studio, auditor = self.studio, self._auditor
+        auditor.following, auditor.filters = (
+            True,
+            Filters(self._kind.currentData(), self._unreachable.isChecked()),
+        )
+        outcome, units = auditor.outcome, studio.scene.units
         if units.pixels_per_metre != self._scale:
             self._scale = units.pixels_per_metre
             self._step_title.setText(f"step ({units.symbol})")
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
         self._show_the_controls()
-        filters = self._kind.currentText(), self._unreachable.isChecked(), studio.theme
-        listed, self._listed = self._listed, (outcome, filters)
-        if (outcome and outcome.rows) is not (listed[0] and listed[0].rows) or filters != listed[1]:
+        (listed, theme), self._listed = self._listed, (outcome, studio.theme)
+        if (outcome and outcome.listing) is not (listed and listed.listing) or studio.theme != theme:
             self._list(outcome)
         again = "Walk" if auditor.walking else "Stand"
         stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
@@ -246,12 +249,16 @@ class FindingsPanel(Panel):
         shown = (
             chosen.worst if chosen and chosen.change != "fixed" else outcome.audit.findings[fix.cleared[0]]
         )
-        self.applied.change = fix.change
+
+        def prove_it() -> None:
+            self.applied.change = fix.change
+            if shown.replay:
+                self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
+                self._actions.replay_beside(shown.replay, before)
+            self._auditor.start(asked_for=False)
+
         apply_fix(self.studio, fix)
-        if shown.replay:
-            self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
-            self._actions.replay_beside(shown.replay, before)
-        self._auditor.start(asked_for=False)
+        self.studio.editor.backlog.after_the_edits(prove_it)
 
     def _show_the_progress(self) -> None:
         auditor = self._auditor
@@ -265,7 +272,7 @@ class FindingsPanel(Panel):
         self.studio.show_findings(NO_MARKS, stale=False)
 
     def _list(self, outcome: Outcome | None) -> None:
-        rows, units = outcome.rows if outcome else [], self.studio.scene.units
+        units = self.studio.scene.units
         for kind in outcome.kinds if outcome else ():
             if self._kind.findData(kind) < 0:
                 self._kind.addItem(title_of(kind), kind)
@@ -277,19 +284,14 @@ class FindingsPanel(Panel):
             self._unreachable.setToolTip(
                 f"The body cannot get there from {start}, where it was for the audit"
             )
-        kind, show_all = self._kind.currentData(), self._unreachable.isChecked()
-        if outcome and kind is None and not show_all:
-            listing = outcome.listing
-        else:
-            listing = listing_of(rows, kind, unreachable_too=show_all)
-        self._marks = listing.marks
-        self.table.show_groups(listing.groups, units, self.studio.theme)
+        groups, self._marks = (outcome.listing.groups, outcome.listing.marks) if outcome else ([], NO_MARKS)
+        self.table.show_groups(groups, units, self.studio.theme)
         self.table.setColumnHidden(1, outcome is None or outcome.against is None)
         if outcome and (chosen := self.table.chosen()):
             self._describe(chosen, outcome)
         else:
             self.detail.setToolTip("")
-            self.detail.setText("Choose a finding to go there and see its cause." if listing.groups else "")
+            self.detail.setText("Choose a finding to go there and see its cause." if groups else "")
 
     def _describe(self, chosen: Group, outcome: Outcome) -> AnyAudit:
         """Returns the audit that found it."""
@@ -327,9 +329,10 @@ class FindingsPanel(Panel):
 
     def _switch_accepted(self, chosen: Group, outcome: Outcome) -> None:
         title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
-        self.studio.editor.try_edit(
+        self.studio.editor.edit_in_turn(
             f"{title} finding{'s' * (len(chosen.members) > 1)}",
             lambda scene, _: replace(scene, accepted=change(scene.accepted, outcome.audit, chosen.members)),
+            slow=outcome.is_long,
         )
 
     def _pin_as_a_check(self, chosen: Group, outcome: Outcome) -> None:

@@ -52,18 +52,20 @@ class FindingsTable(QTreeWidget):
                 )
                 for place in (0, 2, 3) if group.worst.status else ():
                     item.setForeground(place, theme.colour("dim"))
-                if chosen:
+                if chosen and group.worst.kind == chosen.worst.kind and not self.selectedItems():
                     self._choose_again(chosen, group, item)
 
     def _choose_again(self, chosen: Group, group: Group, item: QTreeWidgetItem) -> None:
         # Marking a finding makes a copy of it, which has the same array of rests.
-        places = [place for place, each in enumerate(group.members) if each.rests is chosen.worst.rests]
-        if places and group.members[1:] and not chosen.members[1:]:
+        rests = chosen.worst.rests
+        place = next((place for place, each in enumerate(group.members) if each.rests is rests), None)
+        if place is None:
+            return
+        if len(group.members) > 1 and len(chosen.members) == 1:
             self._list_the_members(item)
             item.setExpanded(True)
-            item = item.child(places[0]) or item
-        if places:
-            self.setCurrentItem(item)
+            item = item.child(place) or item
+        self.setCurrentItem(item)
 
     def _list_the_members(self, item: QTreeWidgetItem) -> None:
         if item.childCount() or item.parent():  # Expanding everything reaches the members too.

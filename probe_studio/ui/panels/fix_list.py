@@ -14,10 +14,12 @@ from probe_studio.ui.state.studio import Studio
 def apply_fix(studio: Studio, fix: Fix) -> None:
     """It is one undo step. The scene must be the one that the fix was found for."""
     change = fix.change
+    studio.editor.finish_gesture()
     if change.colliders:  # Merging renumbers them.
         studio.editor.select(Selection())
     title = f"Set {change.setting}" if change.setting else change.text.partition(":")[0]
-    studio.editor.try_edit(title, lambda *_: change.applied_to(studio.setup()))
+    setup = studio.setup()
+    studio.editor.edit_in_turn(title, lambda *_: change.applied_to(setup))
 
 
 class FixList(QWidget):
