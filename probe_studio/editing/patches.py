@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from probe_studio.scene.model import Collider, Floats, Scene, changed_indices, shared_ends
+from probe_studio.scene.model import Collider, Floats, Ints, Scene, changed_indices, shared_ends
 
 _FEW = 100  # Colliders. When a good part of a level changes, keeping them whole is far quicker.
 
@@ -56,12 +56,14 @@ def _reshaping(place: int, old: Collider, new: Collider) -> Reshaping:
     if old.points is new.points:
         return Reshaping(place, new.settings(), len(new.points), np.empty((0, 2)), 0)
     # Compared as bits, so that even the sign of a zero comes back.
-    before, after = old.points.view(np.int64), new.points.view(np.int64)
-    shared = min(len(before), len(after))
-    head = _run_of_true((before[:shared] == after[:shared]).all(axis=1))
-    tail = _run_of_true((before[::-1][: shared - head] == after[::-1][: shared - head]).all(axis=1))
-    return Reshaping(place, new.settings(), head, new.points[head : len(after) - tail].copy(), tail)
+    before, after = old.points.ravel().view(np.int64), new.points.ravel().view(np.int64)
+    shared = min(len(old.points), len(new.points))
+    head = _equal_points(before, after, shared)
+    tail = _equal_points(before[::-1], after[::-1], shared - head)
+    return Reshaping(place, new.settings(), head, new.points[head : len(new.points) - tail].copy(), tail)
 
 
-def _run_of_true(flags: Any) -> int:
-    return len(flags) if flags.all() else int(flags.argmin())
+def _equal_points(first: Ints, second: Ints, most: int) -> int:
+    """How many points two rows of coordinates begin with alike."""
+    same = first[: 2 * most] == second[: 2 * most]
+    return most if same.all() else int(same.argmin()) // 2

@@ -7,14 +7,13 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, write_atomically
 from probe_studio.scene.keys import NeedsLaterVersion
-from probe_studio.scene.model import Collider, Scene, check_segment_count, count_segments
+from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, count_segments
 from probe_studio.scene.schema import COLLIDER, SCENE
 
+_BLOCK = 500  # Points.
 _compact_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -65,12 +64,12 @@ def scene_pieces(
     """The file's text in pieces, in the oldest format version from `version` on that can hold the scene.
 
     `written` is kept from one call to the next, so that only the colliders that changed are written anew.
-    Before each of those, `pause` is called.
+    Before each of those, and now and then within a long one, `pause` is called.
     """
 
     def write(collider: Collider) -> tuple[Collider, str]:
-        pause()
-        return collider, _json(COLLIDER.write(collider, version), "    ")
+        fields = COLLIDER.write(collider, version)
+        return collider, _json(fields | {"points": _points_as_json(collider.points, pause)}, "    ")
 
     try:
         document = {"version": version} | SCENE.write(replace(scene, colliders=()), version)
@@ -83,16 +82,25 @@ def scene_pieces(
     return [*chain.from_iterable(zip(around, (text for _, text in texts), strict=False)), around[-1]]
 
 
+def _points_as_json(points: Floats, pause: Callable[[], None]) -> _Text:
+    """A block at a time, since no other thread runs while an array is made into lists."""
+    blocks = []
+    for start in range(0, len(points), _BLOCK):
+        pause()
+        blocks.append(
+            ",\n".join([f"        [{x!r}, {y!r}]" for x, y in points[start : start + _BLOCK].tolist()])
+        )
+    return _Text("[\n" + ",\n".join(blocks) + "\n      ]")
+
+
 def _json(value: object, indent: str) -> str:
     """JSON with one key or item a line, except that a list of plain values stays on one."""
     if isinstance(value, str):
         return value if isinstance(value, _Text) else _compact_json(value)
     inner = indent + "  "
-    if isinstance(value, np.ndarray):
-        brackets, lines = "[]", [f"[{x!r}, {y!r}]" for x, y in value.tolist()]
-    elif isinstance(value, dict) and "move" in value and "frames" in value:
+    if isinstance(value, dict) and "move" in value and "frames" in value:
         return _compact_json(value)  # A run's inputs, one a line.
-    elif isinstance(value, dict) and value:
+    if isinstance(value, dict) and value:
         brackets, lines = "{}", [f"{_json(key, inner)}: {_json(item, inner)}" for key, item in value.items()]
     elif isinstance(value, list | tuple) and any(
         isinstance(item, list | tuple | dict | _Text) for item in value
