@@ -1,11 +1,14 @@
-"""Keeping Python's garbage collector away from large data, which it would only walk again and again."""
+"""Large data, and Python's ways of freeing it, which would hold up the window."""
 
 import gc
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 _MANY_COLLIDERS, _MANY_OBJECTS = 2000, 10_000
+_FREED_AT_ONCE, _REST = 1000, 0.005  # Objects, and seconds.
 
 _lock = threading.RLock()
 _pauses, _was_enabled = 0, True
@@ -33,9 +36,22 @@ def making_things_to_stay() -> Iterator[None]:
     """The same, where they are kept. Once started again, the collector would walk them all in one go."""
     with collector_paused():
         yield
-        # The collector's own count will not do, since each old object that is freed takes one off.
-        if len(gc.get_objects(generation=0)) > _MANY_OBJECTS:
+        # The last of several sees to it for all. The collector's own count of young objects will not do,
+        # since each old one that is freed takes one off.
+        if _pauses == 1 and len(gc.get_objects(generation=0)) > _MANY_OBJECTS:
             gc.freeze()
+
+
+def let_go_gradually(things: list[Any]) -> None:
+    """Empties the list on a thread. No other thread runs while many objects are freed in one go."""
+
+    def let_go() -> None:
+        while things:
+            time.sleep(_REST)
+            del things[-_FREED_AT_ONCE:]
+
+    if len(things) > _FREED_AT_ONCE:
+        threading.Thread(target=let_go, daemon=True).start()
 
 
 def spare_the_collector(colliders: int) -> None:

@@ -79,8 +79,7 @@ def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
 
 def _has_a_floor(geometry: Geometry, capsule: Capsule) -> bool:
     """On a slope it is not under the middle of the feet, but off to one side."""
-    floor = ground_in_sight(geometry, capsule)
-    return (floor is not None and floor.distance <= RESTING) or any(
+    return ground_in_sight(geometry, capsule, RESTING) is not None or any(
         each.face.standable and each.normal.y > 0 and each.face.collider.can_stand_on(each.normal)
         for each in geometry.contacts(capsule.parts[0].shape, capsule.feet, RESTING)
     )

@@ -111,12 +111,14 @@ def _support_among(contacts: list[_Footfall], *, flat: bool) -> Support:
     return support("wall", max(hits, key=lambda hit: hit.normal.y), [])
 
 
-def ground_in_sight(geometry: Geometry, capsule: Capsule) -> Hit | None:
+def ground_in_sight(geometry: Geometry, capsule: Capsule, within: float = math.inf) -> Hit | None:
     """The nearest standable face beneath that the feet would rest on if no wall held them up."""
     feet, shape = capsule.feet, capsule.parts[0].shape
     for faces, heights in _faces_beneath(geometry, feet, shape):
         for row in np.argsort(-heights)[: np.count_nonzero(np.isfinite(heights)), None]:
             height = heights[row].item()
+            if feet.y - height > within:
+                return None
             contact = _footfall(faces[row].contacts(shape, (feet.x, height))[0], feet.y - height)
             if contact.face and contact.inside_the_face and _standable(contact.face):
                 seen = geometry.cast(POINT, (contact.hit.point.x, feet.y), DOWN)

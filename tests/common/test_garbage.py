@@ -1,10 +1,11 @@
 """The collector is kept from large results, and otherwise left as it was."""
 
 import gc
+import weakref
 
 import pytest
 
-from probe_studio.common.garbage import collector_paused, making_things_to_stay
+from probe_studio.common.garbage import collector_paused, let_go_gradually, making_things_to_stay
 
 
 @pytest.mark.parametrize(("count", "is_walked"), [(100, True), (50_000, False)])
@@ -46,3 +47,10 @@ def test_a_large_result_is_kept_from_it_though_as_much_is_freed_meanwhile():
         made = [[] for _ in range(50_000)]
         old.clear()
     assert not any(each is made for each in gc.get_objects())
+
+
+def test_what_is_let_go_gradually_is_all_freed_in_the_end(qtbot):
+    things = [set() for _ in range(2500)]
+    watched = [weakref.ref(each) for each in things]
+    let_go_gradually(things)
+    qtbot.waitUntil(lambda: all(each() is None for each in watched))

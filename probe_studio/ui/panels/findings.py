@@ -15,6 +15,7 @@ from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group
 from probe_studio.audit.walking.walk import AnyAudit
 from probe_studio.common.files import one_line
+from probe_studio.common.garbage import let_go_gradually
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
@@ -204,6 +205,10 @@ class FindingsPanel(Panel):
         self._show_the_controls()
         (listed, theme), self._listed = self._listed, (outcome, studio.theme)
         if (outcome and outcome.listing) is not (listed and listed.listing) or studio.theme != theme:
+            if listed:  # This panel may be the last to hold them.
+                let_go_gradually(
+                    [*listed.audit.findings, *(listed.against.findings if listed.against else ())]
+                )
             self._list(outcome)
         again = "Walk" if auditor.walking else "Stand"
         stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
