@@ -113,8 +113,13 @@ class Hand:
         return moves, steps
 
     def undo(self) -> float:
+        """The longest turn of the window, until it has landed."""
         assert self.studio.document.undo_label, "the drag changed nothing"
-        return seconds(lambda: (self.studio.editor.undo(), QApplication.processEvents()))
+        longest = seconds(lambda: (self.studio.editor.undo(), QApplication.processEvents()))
+        while self.studio.editor.backlog.label:
+            time.sleep(0.001)
+            longest = max(longest, seconds(QApplication.processEvents))
+        return longest
 
 
 @contextmanager
@@ -186,7 +191,6 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
         assert studio.document.undo_label, "nothing was drawn"
         while studio.document.undo_label:
             hand.undo()
-            studio.editor.finish_gesture()
 
     studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()
