@@ -36,9 +36,8 @@ def making_things_to_stay() -> Iterator[None]:
     """The same, where they are kept. Once started again, the collector would walk them all in one go."""
     with collector_paused():
         yield
-        # The last of several sees to it for all. The collector's own count of young objects will not do,
-        # since each old one that is freed takes one off.
-        if _pauses == 1 and len(gc.get_objects(generation=0)) > _MANY_OBJECTS:
+        # `gc.get_objects` would count better, but it breaks a tuple that another thread is still building.
+        if gc.get_count()[0] > _MANY_OBJECTS:
             gc.freeze()
 
 

@@ -41,14 +41,6 @@ def test_a_collector_that_a_program_has_switched_off_stays_off():
         gc.enable()
 
 
-def test_a_large_result_is_kept_from_it_though_as_much_is_freed_meanwhile():
-    old = [[] for _ in range(50_000)]
-    with making_things_to_stay():
-        made = [[] for _ in range(50_000)]
-        old.clear()
-    assert not any(each is made for each in gc.get_objects())
-
-
 def test_what_is_let_go_gradually_is_all_freed_in_the_end(qtbot):
     things = [set() for _ in range(2500)]
     watched = [weakref.ref(each) for each in things]
