@@ -83,7 +83,7 @@ def test_a_long_list_follows_its_filters_and_acceptances_later_but_a_report_has_
     user.control("Accept the finding").click()
     user.studio.editor.finish_gesture()
     assert listed(table) == ["Sinks"]
-    assert sum(each.accepted for each in auditor.outcome_for_a_report().audit.findings) == 2
+    assert sum(each.accepted for each in auditor.kept.for_a_report().audit.findings) == 2
 
     user.control("Show findings that are out of reach").click()
     qtbot.waitUntil(lambda: listed(table) == ["Sinks (out of reach)", "Sinks (accepted)"])

@@ -21,12 +21,12 @@ from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.controller import Controller
-from probe_studio.editing.backlog import on_a_thread
 from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.jobs.audit_outcome import Filters, Outcome, outcome_of
+from probe_studio.ui.jobs.audit_outcome import Outcome, outcome_of
+from probe_studio.ui.jobs.kept_outcome import KeptOutcome
 from probe_studio.ui.state.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
@@ -46,14 +46,8 @@ class Auditor(QObject):
         self.against: str | None = None  # A key of `rivals`. Without one, the audit before serves.
         self.within: Box | None = None  # The part of the level to walk.
         self.last_walked = False  # The kind of the audit that was started last.
-        self.filters = Filters()
-        self._is_stale = last_answer_kept(
-            self._differs
-        )  # After an undo, it compares every collider's points.
-        self._outcome: Outcome | None = None
-        self._arranging: tuple[Outcome, Future[Outcome]] | None = None
-        self._arranging_poll = QTimer(self, interval=_POLL)
-        self._arranging_poll.timeout.connect(self._collect_the_arranged)
+        self.kept = KeptOutcome(studio)
+        self._is_stale = last_answer_kept(self._differs)  # After an undo, it compares whole colliders.
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
         self.fraction, self.doing = 0.0, ""
         self.following = False  # Set while the findings can be seen.
@@ -75,21 +69,7 @@ class Auditor(QObject):
 
     @property
     def outcome(self) -> Outcome | None:
-        """The latest, as the scene accepts it and the filters list it. A long one follows a moment later."""
-        outcome, wanted = self._outcome, (self._studio.scene.accepted, self.filters)
-        if outcome and not outcome.is_long:
-            self._outcome = outcome.arranged_for(*wanted)
-        elif outcome and not (self._arranging or outcome.is_arranged_for(*wanted)):
-            self._arranging = (
-                outcome,
-                on_a_thread(making_things_to_stay()(partial(outcome.arranged_for, *wanted))),
-            )
-            self._arranging_poll.start()
-        return self._outcome
-
-    def outcome_for_a_report(self) -> Outcome | None:
-        """The same, but it never lags."""
-        return self._outcome and self._outcome.arranged_for(self._studio.scene.accepted, self.filters)
+        return self.kept.for_the_window()
 
     @property
     def running(self) -> bool:
@@ -103,7 +83,7 @@ class Auditor(QObject):
     @property
     def stale(self) -> bool:
         studio = self._studio
-        audit = self._outcome.audit if self._outcome else None
+        audit = self.kept.latest.audit if self.kept.latest else None
         return self._is_stale(audit, studio.scene, studio.probe, studio.controller)
 
     @property
@@ -114,8 +94,8 @@ class Auditor(QObject):
     @property
     def walking(self) -> bool:
         """Is the audit that is running or on show a walk?"""
-        if self._outcome and not self.running:
-            return isinstance(self._outcome.audit, Walk)
+        if self.kept.latest and not self.running:
+            return isinstance(self.kept.latest.audit, Walk)
         return self.last_walked if self.running else self.prefers_to_walk
 
     def rivals(self, walking: bool) -> dict[str, str]:
@@ -137,7 +117,7 @@ class Auditor(QObject):
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
             self._user_probe = studio.user_probe
             self._workers.submit(self._process.close)
-        stop, filters = threading.Event(), self.filters
+        stop, filters = threading.Event(), self.kept.filters
         comparable = before is not None and self.stale and isinstance(before.audit, Walk) == walking
         if before and isinstance(before.audit, Walk) and before.audit.within != self.within:
             comparable = False  # What was not walked again has not been fixed.
@@ -177,13 +157,13 @@ class Auditor(QObject):
             self._studio.refresh()
 
     def forget(self) -> None:
-        self._outcome = self.visited = None
+        self.kept.latest = self.visited = None
         self.cancel()
         self._studio.refresh()
 
     def close(self) -> None:
         self._settle.timeout.disconnect()
-        self._arranging_poll.timeout.disconnect()
+        self.kept.close()
         self.cancel()
         self._workers.submit(self._process.close)
         self._workers.shutdown()
@@ -243,29 +223,21 @@ class Auditor(QObject):
         self.cancel()
         try:
             audit = outcome.audit._replace(fixes=tuple(search.result()))
-            self._outcome = replace(outcome, audit=audit, searched=True)
+            self.kept.latest = replace(outcome, audit=audit, searched=True)
         except UserError as error:
             self._studio.tell(f"The search for fixes stopped: {error}")
         self._studio.refresh()
 
-    def _collect_the_arranged(self) -> None:
-        if self._arranging and self._arranging[1].done():
-            (outcome, arranged), self._arranging = self._arranging, None
-            self._arranging_poll.stop()
-            if outcome is self._outcome:
-                self._outcome = arranged.result()
-            self._studio.refresh()
-
     def _collect(self) -> None:
         job = self._job
-        if self._search and self._search.done() and self._outcome:
-            self._collect_the_fixes(self._search, self._outcome)
+        if self._search and self._search.done() and self.kept.latest:
+            self._collect_the_fixes(self._search, self.kept.latest)
         if job is None or not job.done():
             self.progressed.emit()
             return
         self.cancel()
         try:
-            self._outcome, self._given_up = job.result(), None
+            self.kept.latest, self._given_up = job.result(), None
             if self.outcome and not all(each.accepted for each in self.outcome.audit.findings):
                 self._start_the_search(self.outcome.audit)
         except UserError as error:

@@ -193,10 +193,8 @@ class FindingsPanel(Panel):
 
     def refresh(self) -> None:
         studio, auditor = self.studio, self._auditor
-        auditor.following, auditor.filters = (
-            True,
-            Filters(self._kind.currentData(), self._unreachable.isChecked()),
-        )
+        auditor.following = True
+        auditor.kept.filters = Filters(self._kind.currentData(), self._unreachable.isChecked())
         outcome, units = auditor.outcome, studio.scene.units
         if units.pixels_per_metre != self._scale:
             self._scale = units.pixels_per_metre
