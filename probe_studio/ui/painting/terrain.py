@@ -1,13 +1,18 @@
 """The colliders: filled if solid, each face coloured standable or wall, walls hatched, and seams thin."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.editing.picking import boxes_meeting, points_in
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.seams import buried_among_specks, without_seams
@@ -22,7 +27,7 @@ _HATCH_SPACING, _HATCH_DEPTH = 9, 6
 _SHORTEST_LABELLED = 46
 _SHADE = 14  # Pixels.
 _LETTER = 6  # Pixels. A name is left off a face that is much shorter than it.
-_MOST_LABELS = 24
+_MOST_LABELS, _MOST_CROSSINGS = 24, 100
 _NAMED_AT = 0.5, 0.8, 0.2  # Along a face: the first that is free.
 _DASHED, _THIN = 1, 2
 
@@ -62,13 +67,20 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
             sketch.screen_lines(some)
     if sketch.labelling or np.count_nonzero(standable) < len(faces):
         _annotate(sketch, picture, faces[bold], lines[bold], normals[bold], standable[bold])
-    for index, points in geometry.crossings.items():
-        for point in points[:_MOST_LABELS].tolist() if not geometry.colliders[index].hidden else ():
-            sketch.marker(Vec2(*point), "ring", "fault", 7)
-            sketch.label(
-                Vec2(*point), f"{geometry.colliders[index].quoted} crosses itself", "fault", Vec2(1, 1)
-            )
+    for index, point in islice(_crossings_in_view(geometry, camera), _MOST_CROSSINGS):
+        sketch.marker(point, "ring", "fault", 7)
+        sketch.label(point, f"{geometry.colliders[index].quoted} crosses itself", "fault", Vec2(1, 1))
     return lines
+
+
+def _crossings_in_view(geometry: Geometry, camera: Camera) -> Iterator[tuple[int, Vec2]]:
+    """Each comes after the index of its collider."""
+    view, tangled = camera.visible(8), np.fromiter(geometry.crossings, np.int64)
+    tangled = tangled[geometry.shown[tangled]]
+    for index in tangled[boxes_meeting(geometry.bounds[tangled], *view)].tolist():
+        points = geometry.crossings[index]
+        for point in points[points_in(points, *view)[:_MOST_LABELS]].tolist():
+            yield index, Vec2(*point)
 
 
 def _outward_normals(faces: Faces, geometry: Geometry, standable: NDArray[np.bool_]) -> Floats:
