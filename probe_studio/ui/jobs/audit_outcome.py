@@ -74,8 +74,8 @@ def outcome_of(
 
 def _listing_of(rows: Rows, filters: Filters) -> Listing:
     kept = [
-        (change, each)
-        for change, each in rows
-        if filters.kind in (None, each.kind) and (filters.unreachable_too or not each.unreachable)
+        row
+        for row in rows
+        if filters.kind in (None, row[1].kind) and (filters.unreachable_too or not row[1].unreachable)
     ]
     return Listing(filters, grouped(kept), FindingMarks([each for change, each in kept if change != "fixed"]))

@@ -12,13 +12,14 @@ from probe_studio.scene.model import Floats
 from probe_studio.ui.painting.camera import Box
 
 _FEW = 20_000  # Lines. No coarser copy is made of fewer.
+_PART = 2000  # Findings.
 _FINEST, _COARSER = 0.01, 4  # Metres, and the ratio between the cells of one copy and the next.
 
 
 class FindingMarks:
     def __init__(self, findings: Sequence[Finding] = ()) -> None:
         self.findings = findings
-        self._contacts = np.array([each.contact[:] for each in findings]).reshape(-1, 2)
+        self._contacts = np.fromiter((x for each in findings for x in each.contact), float).reshape(-1, 2)
         self._copies = {
             accepted: list(_ever_coarser([each.marks for each in findings if each.accepted == accepted]))
             for accepted in (False, True)
@@ -52,7 +53,9 @@ class _Copy(NamedTuple):
 
 
 def _ever_coarser(marks: list[Floats]) -> Iterator[_Copy]:
-    lines = np.concatenate([np.empty((0, 4)), *marks])
+    # No other thread runs while numpy goes through a list, so it is given a part at a time.
+    parts = [np.concatenate(marks[start : start + _PART]) for start in range(0, len(marks), _PART)]
+    lines = np.concatenate([np.empty((0, 4)), *parts])
     lines, cell = lines[np.argsort(np.minimum(lines[:, 0], lines[:, 2]))], _FINEST
     yield _copy(0.0, lines)
     while len(lines) > _FEW and cell < MAX_COORDINATE:

@@ -203,7 +203,7 @@ class FindingsPanel(Panel):
         self._show_the_controls()
         (listed, theme), self._listed = self._listed, (outcome, studio.theme)
         if (outcome and outcome.listing) is not (listed and listed.listing) or studio.theme != theme:
-            if listed:  # This panel may be the last to hold them.
+            if listed and listed.rows is not (outcome and outcome.rows):  # Nothing else may hold them now.
                 let_go_gradually(
                     [*listed.audit.findings, *(listed.against.findings if listed.against else ())]
                 )
