@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -15,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 from pytest import approx
 
-from probe_studio import Capsule, Scene
+from probe_studio import Capsule, Scene, Vec2
 from probe_studio.editing.selection import of_colliders
 from probe_studio.ui.bars import ToolBar
 from probe_studio.ui.painting import export
@@ -195,6 +196,14 @@ def test_the_collider_list_searches_selects_and_hides(user):
 def test_an_outline_that_crosses_itself_is_pointed_out(user):
     user.show(Scene([solid("bow", (0, 0), (2, 2), (2, 0), (0, 2))], Capsule((-3, 0))))
     assert "'bow' crosses itself" in export.svg_of(user.studio.pictures(), user.studio.camera).decode()
+
+
+def test_a_crossing_in_view_is_pointed_out_however_many_lie_out_of_view(user):
+    bows = [solid(f"bow {n}", (5 * n, 0), (5 * n + 2, 2), (5 * n + 2, 0), (5 * n, 2)) for n in range(300)]
+    user.show(Scene(bows, Capsule((-3, 0))))
+    user.studio.look(user.studio.camera._replace(centre=Vec2(5 * 250 + 1, 1), scale=200))
+    picture = export.svg_of(user.studio.pictures(), user.studio.camera).decode()
+    assert re.findall(r"'(bow \d+)' crosses itself", picture) == ["bow 250"]
 
 
 def test_an_exported_picture_is_the_canvas(user, tmp_path):
