@@ -126,14 +126,13 @@ def _in_the_drawers(bench: Workbench) -> Iterator[tuple[str, Callable[[], object
     def with_a_row(drawer: str, table: QTreeWidget, act: Callable[[QTreeWidgetItem], object]) -> None:
         """The row is the largest group of findings, or else the first."""
         bench.panes.show_drawer(drawer)
-        QApplication.processEvents()
+        _idle()  # A long list that was out of sight catches up, and its rows are then made anew.
         outcome = bench.auditor.outcome if drawer == "Findings" else None
         sizes = [len(each.members) for each in outcome.listing.groups] if outcome else [0]
         table.clearSelection()
-        row = table.topLevelItem(sizes.index(max(sizes)))
-        table.setCurrentItem(row)
+        table.setCurrentItem(table.topLevelItem(sizes.index(max(sizes))))
         QApplication.processEvents()
-        act(row)
+        act(table.currentItem())
 
     def pressing(panel: QWidget, title: str) -> Callable[[object], None]:
         def press(_: object) -> None:
