@@ -3,11 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
+from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group, grouped
 from probe_studio.audit.walking.walk import AnyAudit
+from probe_studio.scene.model import Ints
 from probe_studio.ui.painting.finding_marks import FindingMarks
 
 Rows = list[tuple[str, Finding]]  # Each finding comes with its change, as `reports.labelled` gives them.
@@ -25,6 +29,7 @@ class Listing(NamedTuple):
 
     filters: Filters
     groups: list[Group]
+    places: list[Ints]  # For each group, the indices of its members among the rows.
     marks: FindingMarks
 
 
@@ -46,6 +51,15 @@ class Outcome:
     def is_long(self) -> bool:
         """Would going through its findings hold up the window?"""
         return len(self.rows) > _MANY_FINDINGS
+
+    def fixes_for(self, group: int, members: slice) -> list[Fix]:
+        """Those that clear any of these members of a listed group. The cures of them all lead."""
+        places, is_chosen = self.listing.places[group][members], np.zeros(len(self.rows), bool)
+        is_chosen[places] = True
+        clearing = [
+            (fix, np.count_nonzero(is_chosen[np.fromiter(fix.cleared, np.int64)])) for fix in self.audit.fixes
+        ]
+        return [fix for fix, count in sorted(clearing, key=lambda each: each[1] < len(places)) if count]
 
     def is_arranged_for(self, accepted: Acceptances, filters: Filters) -> bool:
         return accepted is self.accepted and filters == self.listing.filters
@@ -78,4 +92,8 @@ def _listing_of(rows: Rows, filters: Filters) -> Listing:
         for row in rows
         if filters.kind in (None, row[1].kind) and (filters.unreachable_too or not row[1].unreachable)
     ]
-    return Listing(filters, grouped(kept), FindingMarks([each for change, each in kept if change != "fixed"]))
+    groups, place_of = grouped(kept), {id(each): place for place, (_, each) in enumerate(rows)}
+    places = [np.array([place_of[id(each)] for each in group.members]) for group in groups]
+    return Listing(
+        filters, groups, places, FindingMarks([each for change, each in kept if change != "fixed"])
+    )

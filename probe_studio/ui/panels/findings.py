@@ -232,14 +232,8 @@ class FindingsPanel(Panel):
             if chosen and chosen.change == "fixed":
                 fixes = []
                 none = "Choose a finding that is left to see its fixes." if self._marks.findings else ""
-            elif chosen:
-                rests, findings = {id(each.rests) for each in chosen.members}, outcome.audit.findings
-                clears = {
-                    id(fix): sum(id(findings[at].rests) in rests for at in fix.cleared) for fix in fixes
-                }
-                fixes = [fix for fix in fixes if clears[id(fix)]]
-                fixes.sort(key=lambda fix: clears[id(fix)] < len(rests))
-                none = "No change that was tried clears this."
+            elif place := self.table.chosen_place():
+                fixes, none = outcome.fixes_for(*place), "No change that was tried clears this."
         if outcome is None:
             self.applied.change = None
         self.applied.refresh()
