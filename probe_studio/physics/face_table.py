@@ -104,6 +104,9 @@ def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceT
     other_points = np.fromiter(map(is_not, map(_POINTS, after), map(_POINTS, before)), bool)
     owners = indices[other_points | differing[CLOSED] | differing[IS_ONE_WAY]]
     reshaped = owners.tolist()
+    if len(reshaped) == 1 and _is_the_same_line(colliders[reshaped[0]], old.colliders[reshaped[0]]):
+        moved = _move_the_vertices(old, reshaped[0], colliders[reshaped[0]].points)
+        return replace(old, colliders=colliders), Change(owners, moved)
     fresh = build_table(tuple(colliders[index] for index in reshaped))
     counts = np.diff(fresh.starts)
     fresh.rows[:, OWNER], bounds[owners] = np.repeat(owners, counts), fresh.bounds
@@ -117,6 +120,23 @@ def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceT
     change = Change(owners, places[(old.rows[places] != fresh.rows).any(axis=1)])
     old.rows[places] = fresh.rows
     return FaceTable(colliders, old.rows, old.starts, crossings, bounds, settings), change
+
+
+def _is_the_same_line(after: Collider, before: Collider) -> bool:
+    """Do its rows differ only in where they lie? A polygon's also depend on its winding and crossings."""
+    are_lines = not (after.closed or before.closed)
+    return are_lines and after.one_way == before.one_way and len(after.points) == len(before.points)
+
+
+def _move_the_vertices(table: FaceTable, owner: int, points: Floats) -> Ints:
+    """Overwrites and returns only the rows that moved, since one line may be a whole level."""
+    (xs, ys), (old_xs, old_ys) = points.T, table.colliders[owner].points.T
+    is_moved = (xs != old_xs) | (ys != old_ys)
+    segments = np.flatnonzero(is_moved[:-1] | is_moved[1:])
+    rows: Ints = table.starts[owner] + segments
+    table.rows[rows, :4] = np.hstack([points[segments], points[segments + 1]])
+    table.bounds[owner] = xs.min(), ys.min(), xs.max(), ys.max()
+    return rows
 
 
 def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:

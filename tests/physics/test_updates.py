@@ -17,7 +17,7 @@ from probe_studio.editing import backlog, worlds
 from probe_studio.editing.document import Document
 from probe_studio.editing.transforms import with_colliders, with_vertex
 from probe_studio.physics import geometry, growing, tree
-from probe_studio.physics.face_table import build_table, face_boxes
+from probe_studio.physics.face_table import build_table, face_boxes, update_table
 from probe_studio.physics.kernel_loader import interpreted_kernel
 from probe_studio.physics.tree import LEAF_SIZE, sorted_tree
 from probe_studio.physics.world import updated_world
@@ -47,6 +47,18 @@ def test_drags_that_reuse_their_arrays_leave_every_world_that_is_kept_right():
         document.commit("Move", document.scene) if rng.random() < 0.5 else document.clear_preview()
     for scene, world in kept:
         assert_alike(world, scene, rng)
+
+
+@pytest.mark.parametrize(
+    ("vertex", "rows", "bounds"),
+    [(0, [3], [1, -5, 9, 2]), (2, [4, 5], [0, -5, 9, 1]), (4, [6], [0, -5, 9, 2])],
+)
+def test_moving_a_vertex_of_a_line_changes_the_faces_that_meet_there_and_its_bounds(vertex, rows, bounds):
+    rock, hill = solid("rock", (0, 5), (2, 5), (0, 7)), line("hill", (0, 0), (1, 1), (2, 2), (3, 1), (4, 0))
+    moved = with_vertex(Scene([rock, hill]), (1, vertex), Vec2(9, -5)).colliders
+    table, change = update_table(build_table((rock, hill)), moved)
+    assert (change.owners.tolist(), change.rows.tolist(), table.bounds[1].tolist()) == ([1], rows, bounds)
+    assert np.array_equal(table.rows, build_table(moved).rows)
 
 
 @pytest.mark.parametrize("as_if_large", [False, True])
