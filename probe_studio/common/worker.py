@@ -28,6 +28,7 @@ _FRACTION, _SECONDS, _DUE, _X, _Y = range(5)
 _shared: Any = None
 _activity: Any = None
 _LONGEST_ACTIVITY = 200  # Bytes.
+_REST = 3  # Times as long as the work before it.
 
 
 class WorkerStopped(UserError):
@@ -142,14 +143,14 @@ def untimed() -> Iterator[None]:
 
 
 def _pickled(value: object, *, with_rests: bool) -> bytes:
-    """Other threads wait while a piece is pickled. A rest as long as each piece leaves them half the time."""
+    """Other threads wait while a piece is pickled. A rest after each piece leaves them most of the time."""
     pieces: list[bytes] = []
     began = time.thread_time()
 
     def write(piece: bytes) -> None:
         nonlocal began
         pieces.append(piece)
-        time.sleep((time.thread_time() - began) * with_rests)
+        time.sleep((time.thread_time() - began) * _REST * with_rests)
         began = time.thread_time()
 
     with collector_paused():
