@@ -1,4 +1,5 @@
 import math
+import re
 from dataclasses import replace
 
 import pytest
@@ -15,7 +16,7 @@ from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
 from probe_studio.tracing.steps import walk
 from tests.support import godot_runs
-from tests.support.building import line, slope
+from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
 from tests.support.playing import hold
 
@@ -64,6 +65,17 @@ def test_a_lip_is_measured_and_a_failed_check_says_so(controller):
 )
 def test_the_faults_of_godot_have_their_causes(name, kind, words):
     assert words in first_cause(*godot_runs.played(godot_runs.RUNS[name]), kind).text
+
+
+def test_a_slide_off_the_top_of_a_ramp_ends_in_the_air_with_the_flag_on():
+    # A stride of 32 px meets the ramp after 16 px. The rest is turned along it, and rises by sin × cos.
+    angle = math.radians(30)
+    top, rise = 0.05 * math.tan(angle), 0.5 * math.sin(angle) * math.cos(angle)
+    level = [block(-9, 9, 0), solid("ramp", (0.9, 0), (0.95, 0), (0.95, top))]
+    setup, run = played("godot4", BOX, level, (0, 0.1), hold(0, 10) + hold(1, 1), speed=60)
+    cause = cause_of(setup, run, Event("false-ground", 10, 10))
+    height = re.fullmatch(r"It meets the floor, and then slides on to (.*) px above it\.", cause.text)
+    assert float(height[1]) == approx((rise - top) * 32, abs=0.15)  # The margin is 0.08 px.
 
 
 def test_a_rigid_body_blames_its_seam_or_its_friction():
