@@ -12,7 +12,7 @@ from probe_studio.probes.probe import REACH, Probe, ProbeRun
 from probe_studio.runs.events import Event
 from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check
-from probe_studio.scene.player import EVENTS_OF_VERSION_1, RUN_EVENTS, packed
+from probe_studio.scene.player import RUN_EVENTS, packed
 from probe_studio.scene.vector import Vec2
 
 _PINNED_DECIMALS = 6
@@ -43,9 +43,7 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
 
 def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") -> Check:
     """It expects no events. If the run had none, it also expects the run to end as it did."""
-    # A newer kind makes the file version 2, which is worth it only for a run that has one.
-    forbidden = {*EVENTS_OF_VERSION_1, *(event.kind for event in events)}
-    expect: dict[str, Any] = {"never": tuple(kind for kind in RUN_EVENTS if kind in forbidden)}
+    expect: dict[str, Any] = {"never": RUN_EVENTS}
     if not events:
         end = recording.body_before(len(recording))
         expect |= {"end": Vec2(*map(_rounded, end.position)), "end_state": recording.activity_at_the_end()}
