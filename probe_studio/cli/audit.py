@@ -121,7 +121,7 @@ def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
         )
         setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=other))
     elif options.against:
-        if setups[0].controller.own_probe:
+        if setups[0].controller.builtin_probe:
             raise UserError(f"{setups[0].controller.name} runs no probe, so --against must name a controller")
         scene, probe = stack.enter_context(chosen_probe(options.against)).applied_to(opened, options.scene)
         setups.append(replace(setups[0], scene=scene, probe=probe))

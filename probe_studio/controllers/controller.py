@@ -38,7 +38,7 @@ class Controller(NamedTuple):
     parameters: tuple[Parameter, ...]  # One of them is `frame_rate`.
     activity: Callable[[BodyState], str] = activity_from_motion  # It gives one of PLAYER_STATES.
     takes_the_player: bool = False  # Its settings are the scene's `player`, which it is given whole.
-    own_probe: str = ""  # It runs no probe, and this one shows what it would say of a pose.
+    builtin_probe: str = ""  # It runs no probe, and this one shows what it would say of a pose.
     is_users: bool = False
 
     def parameters_in(self, units: Units) -> list[Parameter]:

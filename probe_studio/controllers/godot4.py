@@ -177,5 +177,5 @@ CONTROLLER = Controller(
     "Godot 4's move_and_slide, under its usual script",
     godot4,
     (*BODY_SETTINGS, *SCRIPT_SETTINGS),
-    own_probe=PROBE.name,
+    builtin_probe=PROBE.name,
 )

@@ -23,15 +23,15 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
     if character.casts:
         scene = replace(scene, casts=character.casts.value)
         level.facts.append(Reported("casts", scene.casts, scene.casts, character.casts.source))
-    own_probe = ""
+    builtin_probe = ""
     if character.controller:
         name, source = character.controller
         level.facts.append(Reported("controller", name, name, source))
         scene = _with_settings(replace(scene, controller=name), character, level)
-        own_probe = CONTROLLERS[name].own_probe
+        builtin_probe = CONTROLLERS[name].builtin_probe
     else:
         level.assume("No controller was found, so Play moves the body by our own settings.")
-    scene = replace(scene, probe=own_probe or ("box-cast" if scene.capsule.is_a_box else DEFAULT_PROBE))
+    scene = replace(scene, probe=builtin_probe or ("box-cast" if scene.capsule.is_a_box else DEFAULT_PROBE))
     if (angle := floor_angle(scene)) != DEFAULT_STAND_ANGLE:
         level.assume(f"Faces of up to {angle:.4g}° are ground: floor_max_angle, and Godot's extra 0.01 rad.")
         scene = replace(scene, colliders=with_angles(scene.colliders, stand_angle=angle, slope_limit=angle))

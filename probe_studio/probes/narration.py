@@ -11,7 +11,7 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.narration import FINE, describe_step
 from probe_studio.tracing.parameters import settings_text
-from probe_studio.tracing.steps import Step, walk
+from probe_studio.tracing.steps import Step, flatten
 
 _SKIN_SLOP = 10 * TOUCHING
 _STATE_WORDS = {
@@ -79,7 +79,7 @@ def report(run: ProbeRun, units: Units, geometry: Geometry, steps: Sequence[Step
     capsule = run.capsule
     settings = settings_text(run.probe.parameters_in(units), run.settings, units)
     pose = f"{units.point(capsule.position, FINE)}, {body_text(capsule, units).lower()}"
-    texts = [describe_step(step, units, geometry) for step, _ in walk(steps or run.steps)]
+    texts = [describe_step(step, units, geometry) for step, _ in flatten(steps or run.steps)]
     return "\n".join(
         [
             f"{run.probe.name} at {pose} ({settings})",

@@ -12,7 +12,7 @@ from probe_studio.tracing.steps import (
     Role,
     Shift,
     Step,
-    walk,
+    flatten,
 )
 
 # A probe's stages, in their order.
@@ -41,7 +41,7 @@ class Stage(NamedTuple):
     key: str  # It holds as the body moves: one of IDEAS or, in a frame of play, the idea and a number.
     idea: str
     steps: tuple[Step, ...]
-    indices: tuple[int, ...]  # The steps' places in the `walk` of the whole trace.
+    indices: tuple[int, ...]  # The steps' places in the `flatten` of the whole trace.
 
 
 def stages_of(steps: Sequence[Step]) -> list[Stage]:
@@ -49,7 +49,7 @@ def stages_of(steps: Sequence[Step]) -> list[Stage]:
     if not any(isinstance(step, Group | Shift) for step in steps):
         return probe_stages(steps)
     stages: list[Stage] = []
-    for index, (step, groups) in enumerate(walk(steps)):
+    for index, (step, groups) in enumerate(flatten(steps)):
         role = (groups[0] if groups else step).role
         idea = role if role in ("probe", "stage", "clamp", "note", "cast") else "move"
         if not stages or stages[-1].idea != idea or (idea in ("probe", "stage") and not groups):

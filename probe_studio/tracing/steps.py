@@ -155,9 +155,11 @@ class Group(NamedTuple):
 Step = Cast | Overlap | Shift | Touch | Outline | Note | AngleFilter | Zone | SimulatedContact | Group
 
 
-def walk(steps: Sequence[Step], inside: tuple[Group, ...] = ()) -> Iterator[tuple[Step, tuple[Group, ...]]]:
+def flatten(
+    steps: Sequence[Step], inside: tuple[Group, ...] = ()
+) -> Iterator[tuple[Step, tuple[Group, ...]]]:
     """Every step in order, with the groups that it is in. A group comes before its own steps."""
     for step in steps:
         yield step, inside
         if isinstance(step, Group):
-            yield from walk(step.steps, (*inside, step))
+            yield from flatten(step.steps, (*inside, step))

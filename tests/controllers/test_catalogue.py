@@ -15,7 +15,7 @@ from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
-from probe_studio.tracing.steps import walk
+from probe_studio.tracing.steps import flatten
 from tests.support.building import FLOOR, line
 from tests.support.playing import hold, play, states
 
@@ -69,7 +69,7 @@ def test_a_frame_shows_the_sweep_that_met_the_wall():
         Input(1),
     )
     sweep, groups = next(
-        (step, groups) for step, groups in walk(frame.steps) if groups and step.role == "sweep"
+        (step, groups) for step, groups in flatten(frame.steps) if groups and step.role == "sweep"
     )
     assert (sweep.limit, sweep.hits[0].distance, sweep.hits[0].normal) == (
         approx(4 / 60),

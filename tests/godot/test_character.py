@@ -16,7 +16,7 @@ from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
-from probe_studio.tracing.steps import Cast, Outline, Touch, walk
+from probe_studio.tracing.steps import Cast, Outline, Touch, flatten
 from tests.support.godot_runs import RUNS, replay
 
 PROBE, PIXEL = PROBES["godot4"], 1 / 32
@@ -68,7 +68,7 @@ def test_a_step_down_is_past_the_snap():
         ("Slide 1", True),
         ("Snap", False),
     ]
-    drawn = {type(step): step for step, _ in walk(frame.steps)}
+    drawn = {type(step): step for step, _ in flatten(frame.steps)}
     assert drawn[Cast].limit == approx(PIXEL)
     assert drawn[Outline].shape.extent == approx((0.25 + 0.08 * PIXEL, 0.5 + 0.08 * PIXEL))
 
@@ -96,7 +96,7 @@ def test_a_trace_changes_nothing_and_its_contacts_are_the_engines_flags(name):
     ):
         assert (state, silent.steps, silent.runs[0].settings) == (same, [], traced.runs[0].settings)
         counted = [group for group in traced.steps[1:] if group.title != "Snap" or group.passed]
-        roles = {step.role for step, _ in walk(counted) if isinstance(step, Touch)}
+        roles = {step.role for step, _ in flatten(counted) if isinstance(step, Touch)}
         assert [each in roles for each in ("floor", "side", "ceiling")] == row[6:9]
         assert traced.runs[-1].ground.grounded == row[6]
 

@@ -14,7 +14,7 @@ from probe_studio.runs.events import MEANINGS, Event, events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
-from probe_studio.tracing.steps import walk
+from probe_studio.tracing.steps import flatten
 from tests.support import godot_runs
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
@@ -39,7 +39,7 @@ def test_a_slope_that_drops_further_than_the_snap(degrees, way):
     )
     steps = advance(setup, run.body_before(cause.frame), run.inputs[cause.frame]).steps
     assert (cause.frame, cause.settings) == (20, ("floor_snap_length",))
-    assert list(walk(steps))[cause.step][0].title == "Snap"
+    assert list(flatten(steps))[cause.step][0].title == "Snap"
 
 
 @pytest.mark.parametrize("controller", ["godot4", "swept"])

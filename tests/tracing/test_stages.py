@@ -9,7 +9,7 @@ from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.units import METRES
 from probe_studio.tracing.narration import name_of
 from probe_studio.tracing.stages import IDEAS, stages_of
-from probe_studio.tracing.steps import walk
+from probe_studio.tracing.steps import flatten
 from probe_studio.tracing.summaries import Narrator
 from tests.support.building import FLOOR, FLOOR_AND_WALL, line, rest_on_slope, run, slope, solid, world_of
 
@@ -38,7 +38,7 @@ def summaries(probe, colliders, at):
 def test_every_step_is_in_one_stage_and_every_stage_has_a_result(probe):
     for colliders, at in POSES:
         steps = run(probe, colliders, at).steps
-        stages, walked = stages_of(steps), [step for step, _ in walk(steps)]
+        stages, walked = stages_of(steps), [step for step, _ in flatten(steps)]
         placed = sorted(pair for stage in stages for pair in zip(stage.indices, stage.steps, strict=True))
         assert placed == list(enumerate(walked))
         order = ("stage 0", "stage 1", "stage 2") if probe == "godot4" else IDEAS

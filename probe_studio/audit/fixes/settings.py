@@ -38,7 +38,7 @@ def setting_ladders(setup: Setup, *, walking: bool) -> Iterator[Ladder]:
         left_alone = ("frame_rate",) if controller.is_users else _PACE
         tunable = [each for each in controller.parameters if each.name not in left_alone]
         owners.append(("controller", tunable, controller.settings_in(scene)))
-    if not (walking and controller.own_probe):
+    if not (walking and controller.builtin_probe):
         owners.append(("probe", probe.parameters, probe.settings_in(scene)))
     for part, parameters, settings in owners:
         for parameter in parameters:

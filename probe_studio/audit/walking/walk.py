@@ -112,7 +112,7 @@ class Walk(NamedTuple):
     @property
     def _runs_the_probe(self) -> bool:
         """A user's controller may or may not, so none is claimed for it."""
-        return not (self.controller.own_probe or self.controller.is_users)
+        return not (self.controller.builtin_probe or self.controller.is_users)
 
 
 AnyAudit = Audit | Walk

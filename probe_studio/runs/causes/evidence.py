@@ -14,7 +14,7 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.stages import stages_of
-from probe_studio.tracing.steps import Group, Note, Step, walk
+from probe_studio.tracing.steps import Group, Note, Step, flatten
 
 UNKNOWN = "The steps of this frame do not show why."
 
@@ -22,7 +22,7 @@ UNKNOWN = "The steps of this frame do not show why."
 class Cause(NamedTuple):
     text: str
     frame: int = 0  # The frame that decided the event.
-    step: int | None = None  # The index of the guilty step in the `walk` of that frame's steps.
+    step: int | None = None  # The index of the guilty step in the `flatten` of that frame's steps.
     collider: Collider | None = None
     at: Vec2 | None = None  # A point of the terrain.
     settings: tuple[str, ...] = ()  # The settings of the controller or the probe that the text names.
@@ -66,7 +66,7 @@ class Evidence(NamedTuple):
         return beneath(self.setup, position, self.clearance(position).depth)
 
     def last_step(self, wanted: Callable[[Step], bool]) -> tuple[int, Step] | None:
-        found = [(index, step) for index, (step, _) in enumerate(walk(self.trace.steps)) if wanted(step)]
+        found = [(index, step) for index, (step, _) in enumerate(flatten(self.trace.steps)) if wanted(step)]
         return found[-1] if found else None
 
     def index_of(self, wanted: Callable[[Step], bool]) -> int | None:
@@ -77,7 +77,7 @@ class Evidence(NamedTuple):
         """The words of the last stage that the controller marked as failed, with that title if any has it."""
         failed = [
             (step.title.startswith(preferring), index, step.text)
-            for index, (step, _) in enumerate(walk(self.trace.steps))
+            for index, (step, _) in enumerate(flatten(self.trace.steps))
             if isinstance(step, Group) and (step.role, step.passed) == ("stage", False)
         ]
         if not failed:

@@ -6,7 +6,7 @@ from probe_studio.runs.causes.evidence import UNKNOWN, Cause, Evidence, degrees
 from probe_studio.runs.causes.grounding import wrong_flag
 from probe_studio.runs.terrain.lips import Lip, lip_that_stops, seam_that_catches
 from probe_studio.scene.vector import tilt
-from probe_studio.tracing.steps import Shift, Step, walk
+from probe_studio.tracing.steps import Shift, Step, flatten
 
 _TOUCH = 0.05  # Radii. It takes in the margin of an engine.
 
@@ -107,7 +107,7 @@ def _largest_shift(frame: Evidence, axis: int) -> Cause | None:
     def gain(step: Step) -> float:
         return (step.end - step.start)[axis] * sign if isinstance(step, Shift) else 0.0
 
-    steps = [step for step, _ in walk(frame.trace.steps)]
+    steps = [step for step, _ in flatten(frame.trace.steps)]
     index = max(range(len(steps)), key=lambda place: gain(steps[place]), default=None)
     if index is None or gain(steps[index]) <= 0:
         return None

@@ -82,6 +82,6 @@ def _next_steps(bench: Workbench) -> Iterator[str]:
     subject = "character" if bench.auditor.prefers_to_walk else "probe"
     yield f"An audit finds where the {subject} goes wrong in this level, and why."
     # A clean audit of a built-in probe would otherwise pass for one of the game's own check.
-    if not (studio.controller.own_probe or studio.probe.is_users):
+    if not (studio.controller.builtin_probe or studio.probe.is_users):
         yield f"“{studio.probe.label}” stands in for your game's ground check."
         yield f"To test yours, choose “{YOUR_OWN}” in the list of probes."

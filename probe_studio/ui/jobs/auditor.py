@@ -105,7 +105,7 @@ class Auditor(QObject):
         if not walking:
             return probes
         characters = {_A_CHARACTER + name: each.title for name, each in studio.controllers.items()}
-        return characters if studio.controller.own_probe else characters | probes
+        return characters if studio.controller.builtin_probe else characters | probes
 
     def start(self, *, walking: bool | None = None, asked_for: bool = True) -> None:
         """By default it is of the kind that is on show."""

@@ -23,7 +23,7 @@ from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.steps import walk
+from probe_studio.tracing.steps import flatten
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
@@ -181,7 +181,7 @@ class Studio(QObject):
         scene, world = self.document.scene, self.document.world
         if second and self.second_probe:
             # A controller that runs no probe would only repeat the first run, under the second probe's name.
-            usual = CONTROLLERS[self.second_probe.controller] if self.controller.own_probe else None
+            usual = CONTROLLERS[self.second_probe.controller] if self.controller.builtin_probe else None
             override = self.second_controller or usual or self._selection.override
             return Setup(scene, world, self.second_probe, override)
         return Setup(scene, world, self.probe, self._selection.override)
@@ -264,7 +264,7 @@ class Studio(QObject):
 
     def choose_controller(self, name: str) -> None:
         controller, before = self.controllers[name], self.document.scene.units
-        if controller.own_probe:
+        if controller.builtin_probe:
             self._selection = self._selection._replace(user_is_chosen=False)
         self._view = self._view._replace(step=None)
         self._selection = self._selection._replace(user_controller_is_chosen=controller.is_users)
@@ -281,7 +281,7 @@ class Studio(QObject):
 
     def choose_second_controller(self, name: str) -> None:
         controller = self.controllers[name]
-        probe = controller.own_probe or with_character(self.document.scene, controller).probe
+        probe = controller.builtin_probe or with_character(self.document.scene, controller).probe
         self._selection = self._selection._replace(second_name=probe, second_character=name)
         self.changed.emit()
 
@@ -387,7 +387,7 @@ class Studio(QObject):
         self._change_the_view(self.view_changed, camera=camera)
 
     def _step_count(self) -> int:
-        return sum(1 for _ in walk(self.inspection(self.probe).steps))
+        return sum(1 for _ in flatten(self.inspection(self.probe).steps))
 
     def _change_the_view(self, signal: SignalInstance, **fields: Any) -> None:
         self._view = self._view._replace(**fields)

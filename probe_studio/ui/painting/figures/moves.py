@@ -2,7 +2,7 @@
 
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, UP, Vec2
-from probe_studio.tracing.steps import Cast, Outline, Role, Shift, Touch, walk
+from probe_studio.tracing.steps import Cast, Outline, Role, Shift, Touch, flatten
 from probe_studio.ui.painting.figures.cast import paint_cast
 from probe_studio.ui.painting.figures.figure import Figure, degrees
 from probe_studio.ui.painting.outlines import paint_outline
@@ -91,7 +91,7 @@ def _is_the_last_of_its_kind(figure: Figure, touch: Touch) -> bool:
     steps = figure.picture.inspection.steps if figure.picture.inspection else ()
     alike = [
         step
-        for step, _ in walk(steps)
+        for step, _ in flatten(steps)
         if isinstance(step, Touch) and step.role == touch.role and step.hit.collider is touch.hit.collider
     ]
     return not alike or alike[-1] is touch
