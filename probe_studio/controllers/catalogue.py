@@ -32,7 +32,7 @@ def controller_problems(scene: Scene, *, choice_too: bool = True) -> list[str]:
     for name in scene.controller_settings:
         if name not in CONTROLLERS:
             found = [] if is_a_users_file(name) else _unknown(name)
-        elif CONTROLLERS[name].takes_the_player:
+        elif CONTROLLERS[name].uses_player_settings:
             found = [f'{name} takes its settings from "player"']
         else:
             found = setting_problems(scene, CONTROLLERS[name])

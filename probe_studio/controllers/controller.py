@@ -37,7 +37,12 @@ class Controller(NamedTuple):
     function: Callable[..., BodyState]  # It takes (world, capsule, state, input, dt, **settings).
     parameters: tuple[Parameter, ...]  # One of them is `frame_rate`.
     activity: Callable[[BodyState], str] = activity_from_motion  # It gives one of PLAYER_STATES.
-    takes_the_player: bool = False  # Its settings are the scene's `player`, which it is given whole.
+    uses_player_settings: bool = False  # Its settings are the scene's `player`, which it is given whole.
+    has_exact_collisions: bool = False  # It has no margin or skin, so the least overlap is a fault.
+    models_a_game: bool = True  # A game may run it, so a game's log can be played again with it.
+    prefers_to_walk: bool = True  # Its faults show only in motion, so the usual audit is a walk.
+    is_rigid_body: bool = False  # A physics engine moves it by forces, and its probe only gives the flag.
+    uses_move_and_slide: bool = False  # It has the settings of Godot's CharacterBody2D.
     builtin_probe: str = ""  # It runs no probe, and this one shows what it would say of a pose.
     is_users: bool = False
 
@@ -45,7 +50,7 @@ class Controller(NamedTuple):
         return [each.in_metres(units) for each in self.parameters]
 
     def chosen_in(self, scene: Scene) -> Mapping[str, float]:
-        if self.takes_the_player:
+        if self.uses_player_settings:
             return {each.name: getattr(scene.player, each.name) for each in self.parameters}
         return scene.controller_settings.get(self.name, {})
 
@@ -53,16 +58,16 @@ class Controller(NamedTuple):
         return usable_settings(self.parameters_in(scene.units), self.chosen_in(scene))
 
     def arguments_in(self, scene: Scene) -> dict[str, Any]:
-        return {"player": scene.player} if self.takes_the_player else dict(self.settings_in(scene))
+        return {"player": scene.player} if self.uses_player_settings else dict(self.settings_in(scene))
 
     def with_settings(self, scene: Scene, settings: Mapping[str, Any]) -> Scene:
-        if self.takes_the_player:
+        if self.uses_player_settings:
             return replace(scene, player=replace(scene.player, **settings))
         merged = {self.name: {**self.chosen_in(scene), **settings}} if settings else {}
         return replace(scene, controller_settings=scene.controller_settings | merged)
 
     def with_defaults(self, scene: Scene) -> Scene:
-        if self.takes_the_player:
+        if self.uses_player_settings:
             return self.with_settings(scene, {each.name: each.default for each in self.parameters})
         others = {name: each for name, each in scene.controller_settings.items() if name != self.name}
         return replace(scene, controller_settings=others)

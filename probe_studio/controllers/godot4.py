@@ -177,5 +177,6 @@ CONTROLLER = Controller(
     "Godot 4's move_and_slide, under its usual script",
     godot4,
     (*BODY_SETTINGS, *SCRIPT_SETTINGS),
+    uses_move_and_slide=True,
     builtin_probe=PROBE.name,
 )

@@ -109,5 +109,8 @@ CONTROLLER = Controller(
     scc,
     PLAYER_PARAMETERS,
     activity,
-    takes_the_player=True,
+    uses_player_settings=True,
+    has_exact_collisions=True,
+    models_a_game=False,
+    prefers_to_walk=False,
 )

@@ -123,5 +123,8 @@ CONTROLLER = Controller(
     swept,
     PLAYER_PARAMETERS,
     activity,
-    takes_the_player=True,
+    uses_player_settings=True,
+    has_exact_collisions=True,
+    models_a_game=False,
+    prefers_to_walk=False,
 )

@@ -18,7 +18,9 @@ def with_character(scene: Scene, controller: Controller) -> Scene:
     if lacks_pixels(scene, controller):
         units = replace(units, pixels_per_metre=_USUAL_PIXELS_A_METRE)
     # The probe's usual controller goes without saying, which lets the first release open the scene.
-    is_usual = controller.takes_the_player and probe in PROBES and PROBES[probe].controller == controller.name
+    is_usual = (
+        controller.uses_player_settings and probe in PROBES and PROBES[probe].controller == controller.name
+    )
     return replace(scene, controller="" if is_usual else controller.name, probe=probe, units=units)
 
 

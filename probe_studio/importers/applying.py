@@ -40,9 +40,10 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
 
 def floor_angle(scene: Scene) -> float:
     """The stand angle and the slope limit that suit the scene's controller."""
-    if scene.controller != "godot4":
+    controller = CONTROLLERS.get(scene.controller)
+    if not (controller and controller.uses_move_and_slide):
         return DEFAULT_STAND_ANGLE
-    angle = CONTROLLERS["godot4"].settings_in(scene)["floor_max_angle"]
+    angle = controller.settings_in(scene)["floor_max_angle"]
     return min(round(angle + _FLOOR_ANGLE_SLOP, 6), 180.0)
 
 

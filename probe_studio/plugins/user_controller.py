@@ -10,6 +10,7 @@ from probe_studio.physics.godot import loader
 from probe_studio.physics.world import World
 from probe_studio.plugins.controller_code import FRAME_RATE, ControllerCode, activity
 from probe_studio.plugins.user_file import Proxy, UserFile
+from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 from probe_studio.scene.units import METRES, Units
@@ -47,7 +48,10 @@ class UserController(UserFile):
     def load(self) -> None:
         proxy, described = self._load(ANSWER_WITHIN)
         summary, parameters = described or (self.controller.summary, self.controller.parameters)
-        self.controller = self.controller._replace(summary=summary, function=proxy, parameters=parameters)
+        slides = {each.name for each in BODY_SETTINGS} <= {each.name for each in parameters}
+        self.controller = self.controller._replace(
+            summary=summary, function=proxy, parameters=parameters, uses_move_and_slide=slides
+        )
 
     def run(self, proxy: Proxy, /, *arguments: Any, **settings: float) -> BodyState:
         world: FrameTracer = arguments[0]

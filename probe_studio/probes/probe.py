@@ -34,6 +34,7 @@ class Probe(NamedTuple):
     is_users: bool = False
     is_exact: bool = False  # Its answer depends only on what the feet touch, and so holds all along a face.
     for_round_feet: bool = False
+    uses_move_and_slide: bool = False  # Its answer is Godot's `is_on_floor()`.
     shares_settings: bool = False  # Its settings are those of the controller of the same name.
     reach_from: tuple[str, ...] = ()  # It has no reach of its own, and is judged at the longest of these.
     ideas: tuple[str, ...] = ()  # These stages are listed even at a pose that does not need them.

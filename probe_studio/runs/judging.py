@@ -62,7 +62,7 @@ def judge_frames(setup: Setup, frames: Frames, played: Sequence[Played]) -> None
         frames["depth"][0] = max(frames["depth"][0], penetration_depth(geometry, capsule.at(start.position)))
     frames["over_the_limit"] = frames["rolling"] = frames["stepped_off"] = frames["misjudged"] = False
 
-    if setup.scene.player.slope_limiting and setup.controller.takes_the_player:
+    if setup.scene.player.slope_limiting and setup.controller.uses_player_settings:
         for index in np.flatnonzero(plain & _rests_over_the_limit(setup, drops)).tolist():
             frames["over_the_limit"][index] = geometry.face_at(drops.hit(index, geometry)) is not None
     for index in np.flatnonzero(_may_roll(setup, frames, start)).tolist():

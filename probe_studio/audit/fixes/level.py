@@ -89,7 +89,7 @@ def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
             merged[group[0]] = tuple(replace(model, points=each, closed=closed) for each in outlines)
         whole = f"one {'polygon' if solid else 'outline'}" + " for each piece" * (len(groups) > 1)
         text = f"Merge the seams: make {whole} of {first.quoted} and {counted(count - 1, 'other collider')}"
-        text += ". In Unity, use a CompositeCollider2D" * (setup.controller.name == "rigidbody")
+        text += ". In Unity, use a CompositeCollider2D" * setup.controller.is_rigid_body
         yield Change("level", text, colliders=tuple(merged.items()))
 
 

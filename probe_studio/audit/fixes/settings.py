@@ -109,7 +109,7 @@ def _line(setup: Setup, part: Target, parameter: Parameter, value: float) -> str
     number = repr(value if parameter.kind in ("flag", "count") else float(f"{value * scale:.10g}"))
     if is_an_argument:
         return f"{name}={number}"
-    if owner.name == "rigidbody" and name == "friction":
+    if part == "controller" and setup.controller.is_rigid_body and name == "friction":
         # Box2D takes the geometric mean of two frictions, so only 0 can be had from one side.
         return f"Physics Material 2D of the body{' and of the ground' * bool(value)} > Friction: {value:g}"
     number = f"deg_to_rad({value:g})" if of_the_node and parameter.kind == "angle" else number.lower()

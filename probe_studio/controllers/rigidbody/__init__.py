@@ -80,4 +80,5 @@ CONTROLLER = Controller(
     rigidbody,
     PARAMETERS,
     activity,
+    is_rigid_body=True,
 )

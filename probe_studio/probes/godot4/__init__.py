@@ -48,6 +48,7 @@ PROBE = Probe(
     BODY_SETTINGS[:3],
     title="Godot 4's is_on_floor",
     controller="godot4",
+    uses_move_and_slide=True,
     shares_settings=True,
     reach_from=("floor_snap_length", "safe_margin"),
 )

@@ -50,14 +50,11 @@ class Evidence(NamedTuple):
     def way(self) -> int:
         return self.pressed.move or (1 if (self.motion.x or self.before.velocity.x) >= 0 else -1)
 
-    def runs_on(self, controller: str) -> bool:
-        return self.setup.controller.name == controller
-
     @property
     def slides_as_godot(self) -> bool:
         """Did `move_and_slide` give the flag, under the usual script or under the user's own?"""
-        has_a_node = "floor_snap_length" in self.setup.arguments
-        return has_a_node and any(run.probe.name == "godot4" for run in self.trace.runs)
+        slid = any(run.probe.uses_move_and_slide for run in self.trace.runs)
+        return slid and self.setup.controller.uses_move_and_slide
 
     def clearance(self, position: Vec2) -> Clearance:
         return measure_clearance(self.setup.world.geometry, self.setup.scene.capsule.at(position))

@@ -22,11 +22,11 @@ def lost_ground(frame: Evidence) -> Cause:
         return wrong_flag(frame)
     slope, settings = _slope_text(frame), ("reach",)
     ending = f"the ground is {frame.length(gap)} below, and the probe's reach is {frame.length(reach)}."
-    if frame.runs_on("rigidbody"):
+    if frame.setup.controller.is_rigid_body:
         rising = frame.before.velocity.y > 0
         how = f"It is still rising, at {frame.speed(frame.before.velocity.y)}" if rising else slope
         lead = f"{how}, and only gravity brings a rigid body down" if how else ""
-    elif frame.setup.controller.takes_the_player and not frame.setup.scene.player.clamping:
+    elif frame.setup.controller.uses_player_settings and not frame.setup.scene.player.clamping:
         lead = f"{slope}, and clamping is off" if slope else "Clamping is off"
         return Cause(f"{lead}: {ending}", step=_first_probe(frame), settings=("clamping", *settings))
     else:

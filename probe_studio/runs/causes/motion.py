@@ -49,7 +49,7 @@ def _where(lip: Lip) -> str:
 
 
 def _rigid_body_failure(frame: Evidence, words: str) -> Cause | None:
-    failed = frame.failed_stage() if frame.runs_on("rigidbody") else None
+    failed = frame.failed_stage() if frame.setup.controller.is_rigid_body else None
     return failed if failed and words in failed.text else None
 
 
@@ -85,7 +85,7 @@ def slides(frame: Evidence) -> Cause:
         text = f"floor_stop_on_slope is off, so it slides down this {degrees(tilt(under.normal))} slope."
         step = frame.index_of(lambda each: each.title == "Slide 1")
         return Cause(text, step=step, settings=("floor_stop_on_slope",))
-    if frame.setup.controller.takes_the_player and frame.trace.state.velocity.x:
+    if frame.setup.controller.uses_player_settings and frame.trace.state.velocity.x:
         friction = frame.setup.scene.player.friction
         text = f"It keeps {frame.speed(frame.trace.state.velocity.x)}, as friction is {friction:g}."
         return Cause(text, step=frame.index_of(lambda each: each.title == "State"), settings=("friction",))

@@ -55,7 +55,7 @@ class Reenactment(NamedTuple):
 
 def has_a_model(setup: Setup) -> bool:
     """Our own two loops are what a scene gets when it has no character, and no game runs them."""
-    return not setup.controller.takes_the_player
+    return setup.controller.models_a_game
 
 
 def reenact(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -> Reenactment:
@@ -128,7 +128,7 @@ def _possible_velocities(
         yield last.evidence.trace.state.velocity
     moved = position_at(frames, start) - position_at(frames, rows[-3]) if len(rows) > 2 else ORIGIN
     # A rigid body's velocity runs along a slope, while a character body on the floor keeps none upward.
-    level = frames["grounded"][start] and setup.controller.name != "rigidbody"
+    level = frames["grounded"][start] and not setup.controller.is_rigid_body
     yield Vec2(moved.x, 0.0 if level else moved.y) * (1 / setup.dt)
 
 
@@ -145,7 +145,8 @@ def _memory(setup: Setup, position: Vec2, grounded: bool, last: Reenactment | No
     """The model's own, except that Godot's floor flag is the game's."""
     memory = last.evidence.trace.state.memory if last and last.evidence else None
     body = memory.body if isinstance(memory, Memory) else memory
-    if setup.controller.name != "godot4" and not isinstance(memory, Memory):
+    keeps_a_body = setup.controller.uses_move_and_slide and not setup.controller.is_users
+    if not (keeps_a_body or isinstance(memory, Memory)):
         return memory
     if not (isinstance(body, CharacterBody) and body.on_floor == grounded):
         under = beneath(setup, position) if grounded else None
@@ -158,7 +159,7 @@ def _compared(evidence: Evidence, frames: Frames, index: int) -> Reenactment:
     off_by = (after.position - position_at(frames, index)).length
     allowed = _SAME_PLACE * radius_for_events(setup.scene.capsule) + _ROUNDINGS * frames["rounding"][index]
     differs = after.grounded != flag
-    if differs and evidence.runs_on("rigidbody"):  # A game may check the ground after the step instead.
+    if differs and setup.controller.is_rigid_body:  # A game may check the ground after the step instead.
         capsule = setup.scene.capsule.at(after.position)
         differs = run_in_scene(setup.scene, setup.world, setup.probe, capsule).ground.grounded != flag
     return Reenactment(evidence, bool(off_by <= allowed and not differs), off_by, differs)

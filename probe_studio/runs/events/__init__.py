@@ -76,7 +76,7 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
     grounded, heights = frames["grounded"], frames["position"][:, 1]
     rise = heights - delayed(heights, heights[0])
     jumping = log_motion.jumps(frames) if logged else frames["state"] == PLAYER_STATES.index("jump")
-    exact = setup.controller.takes_the_player and not logged
+    exact = setup.controller.has_exact_collisions and not logged
     allowed_depth = _OVERLAP if exact else max(LOGGED_SLOP * radius, _OVERLAP)
     inside = frames["depth"] - 2 * frames["rounding"] > allowed_depth
     # A ceiling may end a jump within its first frame, so that the state never shows it.

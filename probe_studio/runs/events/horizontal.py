@@ -45,7 +45,7 @@ def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Fla
                 continue
             lip = lip_that_stops(setup, position_at(frames, last), way, float(frames["gap"][last]))
             # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
-            if lip and (lip.height or held or setup.controller.name == "rigidbody"):
+            if lip and (lip.height or held or setup.controller.is_rigid_body):
                 marked[first : last + 1] = True
     return marked if logged else marked | _catching(setup, frames, steps, still, marked)
 

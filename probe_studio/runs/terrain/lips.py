@@ -96,7 +96,7 @@ def _lips(setup: Setup, capsule: Capsule, way: int, margin: float) -> list[Lip]:
 
 
 def _is_walkable(setup: Setup, normal: Vec2, collider: Collider) -> bool:
-    limited = setup.controller.takes_the_player and setup.scene.player.slope_limiting
+    limited = setup.controller.uses_player_settings and setup.scene.player.slope_limiting
     over = limited and tilt(normal) > collider.slope_limit + ANGLE_SLOP
     return is_floor(setup, normal, collider) and not over
 

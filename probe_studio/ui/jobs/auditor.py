@@ -88,8 +88,7 @@ class Auditor(QObject):
 
     @property
     def prefers_to_walk(self) -> bool:
-        """The faults of an engine's character, or of a user's own, show only in motion."""
-        return not self._studio.controller.takes_the_player
+        return self._studio.controller.prefers_to_walk
 
     @property
     def walking(self) -> bool:
