@@ -12,6 +12,7 @@ from pytest import approx
 from probe_studio import Collider, Scene, Vec2, load_scene, save_scene
 from probe_studio.audit import in_a_worker
 from probe_studio.audit.fixes.search import fixes_for_events, fixes_of
+from probe_studio.audit.fixes.trials import WalkingTrials
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled
@@ -137,6 +138,16 @@ def test_events_get_the_fixes_of_their_own_places_alone():
     fixes = fixes_for_events(setup_of(godot(HILL, LIP)), (Vec2(0, -5), Vec2(18, 2)), events)
     # At 300 px/s a slope of 45° drops 5 px a frame.
     assert [(each.change.line, each.cleared) for each in fixes] == [("floor_snap_length = 6.0", (1,))]
+
+
+def test_a_change_that_clears_a_slope_by_making_it_a_wall_is_no_fix():
+    setup = setup_of(godot(HILL))
+    trials = WalkingTrials(setup, walk(setup), lambda: None)
+    # The slope is 45°, and 3 m of the 14 m of ground.
+    assert trials.in_full(setup_of(godot(HILL, floor_max_angle=30))) is None
+    assert [each.kind for each in trials.in_full(setup_of(godot(HILL, floor_snap_length=6 * PX))).fixed] == [
+        "lost-ground"
+    ]
 
 
 def test_a_search_can_be_cancelled():

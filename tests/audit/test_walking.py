@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
-from probe_studio import Collider, Scene, Vec2, load_scene, save_scene
+from probe_studio import BodyState, Collider, Scene, Vec2, load_scene, save_scene
+from probe_studio.audit.findings import diff_findings
 from probe_studio.audit.walking.walk import walk, walk_again
 from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled, UserError
@@ -100,6 +101,24 @@ def test_a_controller_that_is_not_the_scenes_is_walked():
     assert places(walk(setup_of(scene, CONTROLLER._replace(name="mine.py"))), "lost-ground")
 
 
+@pytest.mark.parametrize("tenths", range(10))
+def test_a_fault_under_half_a_stride_wide_is_found_wherever_it_lies(tenths):
+    stride = 0.25
+    left = 5 + tenths * stride / 10
+
+    def glide(world, capsule, state, pressed, dt, **settings):
+        x = state.position.x + pressed.move * stride
+        return BodyState(
+            Vec2(x, 0), Vec2(pressed.move * stride / dt, 0), not left <= x <= left + 0.4 * stride
+        )
+
+    room = block("floor", 0, 10, 0), block("west", -1, 0, 6, 7), block("east", 10, 11, 6, 7)
+    gliding = CONTROLLER._replace(name="glide", function=glide)
+    found = walk(setup_of(godot(*room), gliding), (Vec2(0, -1), Vec2(10, 1)))
+    [(start, end)] = places(found, "lost-ground")
+    assert start - stride <= left <= end + stride
+
+
 def test_walking_again_tells_what_was_cleared_what_is_new_and_how_far_it_got():
     before = walk(setup_of(godot(HILL, LIP)))
     assert before.in_plain_words == "1 place where you lose the floor, 1 lip that stops you"
@@ -112,6 +131,15 @@ def test_walking_again_tells_what_was_cleared_what_is_new_and_how_far_it_got():
     assert walled.walk.travelled < before.travelled - 6 * 2
     with pytest.raises(UserError, match="does not move"):
         walk_again(before, setup_of(godot(HILL, LIP, speed=0)))
+
+
+def test_a_finding_that_spreads_is_new_and_one_that_shrinks_is_not():
+    longer = Collider("hill", [(0, 0), (4, 0), (11, -7), (14, -7), (14, -9), (0, -9)], closed=True)
+    short, long = (walk(setup_of(godot(each))) for each in (HILL, longer))
+    spread, shrunk = walk_again(short, setup_of(godot(longer))), walk_again(long, setup_of(godot(HILL)))
+    assert (spread.cleared, [each.kind for each in spread.new]) == ([], ["lost-ground"])
+    assert diff_findings(long.findings, long.findings, long.step) == ([], [])
+    assert shrunk.cleared == []
 
 
 def test_only_the_runs_near_a_finding_can_be_played():

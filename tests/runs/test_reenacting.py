@@ -109,6 +109,14 @@ def test_a_frame_that_the_games_own_code_moved_is_told_by_how_much(tmp_path):
     assert "disagrees with the game: it ends 3 px away." in reenact(setup, frames, 29).text
 
 
+def test_a_frame_in_the_right_place_with_another_flag_disagrees(tmp_path):
+    setup, rows = setup_of(game_scene()), rows_of("as-saved.csv")[:30]
+    rows[-1]["is_on_floor"] = "false"
+    model = reenact(setup, run_of(tmp_path, rows, setup).frames, 29)
+    assert (model.agrees, model.off_by) == (False, approx(0, abs=1e-4))
+    assert "grounded where the game is in the air" in model.text
+
+
 def test_a_logged_key_is_believed(tmp_path):
     setup = setup_of(game_scene())
     frames = run_of(tmp_path, [row | {"move": 0} for row in rows_of("as-saved.csv")[:30]], setup).frames
