@@ -26,7 +26,7 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.schema import EXPECT, LATEST_VERSION
+from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.user_files import is_the_same_file
 
@@ -150,7 +150,7 @@ def _described(path: Path, result: Result) -> dict[str, Any]:
         "at": result.check.at,
         "probe": result.run.probe.name if result.run else result.check.probe,
         "passed": result.passed,
-        "expected": EXPECT.write(result.check.expect, LATEST_VERSION),
+        "expected": EXPECT.write(result.check.expect),
         "actual": {each.name: each.actual for each in result.comparisons},
         "failures": result.failures(METRES),
         "reason": result.run and result.run.ground.reason,

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller
-from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
 
 _USUAL_PIXELS_A_METRE = 32.0
@@ -17,11 +16,7 @@ def with_character(scene: Scene, controller: Controller) -> Scene:
         probe = "box-cast" if scene.capsule.is_a_box else DEFAULT_PROBE
     if lacks_pixels(scene, controller):
         units = replace(units, pixels_per_metre=_USUAL_PIXELS_A_METRE)
-    # The probe's usual controller goes without saying, which lets the first release open the scene.
-    is_usual = (
-        controller.uses_player_settings and probe in PROBES and PROBES[probe].controller == controller.name
-    )
-    return replace(scene, controller="" if is_usual else controller.name, probe=probe, units=units)
+    return replace(scene, controller=controller.name, probe=probe, units=units)
 
 
 def lacks_pixels(scene: Scene, controller: Controller) -> bool:

@@ -7,7 +7,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing.typed_numbers import number_text, typed_number, typed_numbers
 from probe_studio.scene.keys import read_document
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.schema import EXPECT, LATEST_VERSION
+from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2
 
@@ -51,7 +51,7 @@ def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
         value = list(units.world_from_game(_typed_pair(text)))
     elif name in ("distance", "tilt"):
         value = typed_number(text) / (units.pixels_per_metre if name == "distance" else 1)
-    return replace(check, expect=check.expect | read_document(EXPECT, {name: value}, LATEST_VERSION, []))
+    return replace(check, expect=check.expect | read_document(EXPECT, {name: value}, []))
 
 
 def _typed_pair(text: str) -> Vec2:

@@ -11,7 +11,7 @@ from probe_studio.importers.applying import character_object, with_character
 from probe_studio.importers.level import Level, Options
 from probe_studio.importers.placing import kept_clear, placed
 from probe_studio.importers.reading import read_ground, read_ground_in
-from probe_studio.importers.source import is_from_the_first_release, options_object, saved
+from probe_studio.importers.source import options_object, saved
 from probe_studio.importers.updating import rescaled_settings, updated
 from probe_studio.scene.model import Scene
 from probe_studio.scene.points_format import point
@@ -35,9 +35,7 @@ def import_level(
 
     With a `worker` the level is read there, so that `progress` can stop it at any moment by raising.
     """
-    # To the first release, no choice meant merged tiles.
-    merges = before and (is_from_the_first_release(before) or before.source.get("merges_by_default"))
-    if merges and options.merge_tiles is None:
+    if before and options.merge_tiles is None and saved(before.source, "merges_by_default", values.flag):
         options = options._replace(merge_tiles=True)
     level, colliders = (
         read_ground_in(worker, path, options, progress) if worker else read_ground(path, options, progress)
@@ -56,15 +54,15 @@ def import_level(
         return Imported(replace(scene, source=source), level)
     scene = updated(before, replace(scene, source=source), level)
     source["character"] = source["character"] or _earlier_character(before, scene)
-    if merges:
-        source["merges_by_default"] = True
     if _follows_the_start(before, level):
         scene = placed(scene, level, may_scale=False)
         level.changes.append("The player starts elsewhere now, and the body has followed.")
         source |= _start_object(scene, level)
     elif scene.capsule.size != before.capsule.size:
         scene = kept_clear(scene, level)
-    return Imported(replace(scene, source=before.source | source), level)
+    source = before.source | source
+    source.pop("keep_character", None)  # From now on, the record of this import tells what the user changed.
+    return Imported(replace(scene, source=source), level)
 
 
 def _start_object(scene: Scene, level: Level) -> dict[str, Any]:

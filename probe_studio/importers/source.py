@@ -28,14 +28,10 @@ def source_of(scene: Scene, scene_path: Path | None) -> tuple[Path, Options]:
         saved(source, "pixels_per_metre", values.number),
         saved(source, "plane", lambda value, place: parse_plane(values.text(value, place))),
         saved(source, "static_only", values.flag, False),
-        saved(source, "merge_tiles", values.flag, True if is_from_the_first_release(scene) else None),
+        saved(source, "merge_tiles", values.flag),
         saved(source, "take_character", values.flag, True),
         Path(os.path.normpath(path.parent / player)) if player else None,
     )
-
-
-def is_from_the_first_release(scene: Scene) -> bool:
-    return "character" not in scene.source
 
 
 def options_object(path: Path, options: Options) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.applying import body_text, floor_angle
 from probe_studio.importers.level import Level
-from probe_studio.importers.source import imported_character, is_from_the_first_release, saved
+from probe_studio.importers.source import imported_character, saved
 from probe_studio.scene.model import Acceptance, Check, Collider, Floats, Scene, common_angles, with_angles
 from probe_studio.tracing.parameters import SCALED_KINDS
 
@@ -40,7 +40,7 @@ def updated(before: Scene, fresh: Scene, level: Level) -> Scene:
     scene = replace(before, colliders=(*colliders, *drawn))
     if not fresh.source["character"]:
         return scene
-    if is_from_the_first_release(before):
+    if saved(before.source, "keep_character", values.flag):
         level.changes.append("The scene keeps its own body and settings. Import afresh to take the game's.")
         return scene
     scene = _with_changes_of_the_game(scene, earlier, fresh, level)
@@ -183,7 +183,7 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
 
 
 def _flipped_by_the_user(before: Scene, fresh: list[Collider]) -> set[str]:
-    """The first release kept no list, so its colliders are compared with those that have not moved."""
+    """Without a list from the last import, only colliders that have not moved can be compared."""
     imported = [each for each in before.colliders if each.imported]
     if (listed := saved(before.source, "one_way", values.items)) is not None:
         names = {values.text(each, "source.one_way") for each in listed}

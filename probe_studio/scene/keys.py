@@ -15,31 +15,18 @@ from probe_studio.common.json_values import check_keepable, closest, mapping, pl
 
 Json = dict[str, Any]
 
+SET_ASIDE = " (from version "  # A migration marks so a user's key whose name the format has since taken.
 _EXPECTED = {"list_type": "a list […]", "dict_type": "an object {…}"}
 
 
 class Key(NamedTuple):
     schema: core_schema.CoreSchema
-    write: Callable[[Any, int], Any] = lambda value, version: value
-    since: int = 1  # The first format version that has this key.
+    write: Callable[[Any], Any] = lambda value: value
     required: bool = False
     always: bool = False  # Otherwise it is left out of the file while it has its field's default.
 
 
-class NeedsLaterVersion(Exception):
-    """A value cannot be written in the format version that was asked for."""
-
-
-class _Reading(NamedTuple):
-    version: int
-    warnings: list[tuple[Json, str]]  # Each comes with its object, since a validator is not told its place.
-
-
 EXTRA = Key(core_schema.any_schema())  # This marks where an object's unknown keys are written.
-
-
-def since(version: int, key: Key) -> Key:
-    return key._replace(since=version, always=False)
 
 
 def required(key: Key) -> Key:
@@ -62,7 +49,7 @@ def then(key: Key, finish: Callable[[Any], Any]) -> Key:
 
 def list_of(item: Key) -> Key:
     schema = core_schema.list_schema(item.schema, strict=True, fail_fast=True)
-    return then(Key(schema, lambda items, version: [item.write(each, version) for each in items]), tuple)
+    return then(Key(schema, lambda items: [item.write(each) for each in items]), tuple)
 
 
 def by_name(item: Key) -> Key:
@@ -72,10 +59,9 @@ def by_name(item: Key) -> Key:
 
 def dict_of(keys: dict[str, Key]) -> Key:
     """An object that stays a dict, in its own order, with its nulls and its unknown keys."""
-    assert all(key.since == 1 for key in keys.values()), "a dict cannot tell a later key from an unknown one"
 
-    def write(given: Json, version: int) -> Json:
-        return {name: keys.get(name, EXTRA).write(item, version) for name, item in given.items()}
+    def write(given: Json) -> Json:
+        return {name: keys.get(name, EXTRA).write(item) for name, item in given.items()}
 
     return Key(_object(keys, lambda known, extra, read: known | read | extra), write)
 
@@ -100,24 +86,15 @@ def object_of(
         raise TypeError(f"the schema has no key for {model.__name__}.{min(dropped)}, so saving would drop it")
     known = {name: key for name, key in keys.items() if key is not EXTRA}
     written = [(name, key, defaults[name]) for name, key in keys.items() if name in defaults]
-    versions = {plain_key(name): key.since for name, key in known.items()}
 
-    def write(instance: Any, version: int) -> Json:
+    def write(instance: Any) -> Json:
         result: Json = {}
         for name, key, default in written:
             item = getattr(instance, name)
             if key is EXTRA:
-                for unknown, kept in item.items():
-                    # A key that was unknown when it was read must not take on a later version's meaning.
-                    free = unknown
-                    if 1 < (first := versions.get(plain_key(unknown), 0)) <= version:
-                        while free in item or free in result:
-                            free += f" (from version {first - 1})"
-                    result[free] = kept
+                result |= item
             elif key.always or item != default:
-                if key.since > version:
-                    raise NeedsLaterVersion
-                result[name] = key.write(item, version)
+                result[name] = key.write(item)
         return result
 
     return Key(
@@ -130,27 +107,26 @@ def _object(
 ) -> core_schema.CoreSchema:
     """`build` gets the known keys as given, the unknown ones, and the values that were read."""
     by_plain_key = {plain_key(name): name for name in keys}
-    of_every_version = {name for name, key in keys.items() if key.since == 1}
 
     @lru_cache(256)  # Thousands of colliders may have the same key.
-    def meaning(spelt: str, version: int) -> tuple[str | None, str]:
+    def meaning(spelt: str) -> tuple[str | None, str]:
         """The key that is meant or, for an unknown key, None and any warning."""
-        ignored = f"unknown key {shown(spelt)} is kept but ignored"
         if name := by_plain_key.get(plain_key(spelt)):
-            first = keys[name].since
-            return (name, "") if first <= version else (None, f'{ignored}; it needs "version": {first}')
-        meant = closest(spelt, (name for name, key in keys.items() if key.since <= version))
+            return name, ""
+        if SET_ASIDE in spelt:
+            return None, ""  # The migration that renamed the key has warned of it.
+        ignored, meant = f"unknown key {shown(spelt)} is kept but ignored", closest(spelt, keys)
         if meant and strict:
             raise SceneError(f'unknown key {shown(spelt)}; did you mean "{meant}"?')
         return None, f'{ignored}; did you mean "{meant}"?' if meant else ignored if warns else ""
 
     def read(given: Any, validate: Callable[[Json], Json], info: core_schema.ValidationInfo) -> Any:
         known, extra = mapping(given, ""), {}
-        if not known.keys() <= of_every_version:
-            known, reading = {}, info.context
-            assert isinstance(reading, _Reading)
+        if not known.keys() <= keys.keys():
+            known, warnings = {}, info.context
+            assert isinstance(warnings, list)
             for spelt, item in given.items():
-                name, warning = meaning(spelt, reading.version)
+                name, warning = meaning(spelt)
                 if name in known:
                     raise SceneError(f".{name}: given twice, the second time as {shown(spelt)}")
                 if name:
@@ -158,7 +134,7 @@ def _object(
                 else:
                     check_keepable(item, f".{text(spelt, '')}")
                     extra[spelt] = item
-                    reading.warnings.extend([(given, warning)] if warning else [])
+                    warnings.extend([(given, warning)] if warning else [])
         return build(known, extra, validate({name: item for name, item in known.items() if item is not None}))
 
     typed = {
@@ -167,15 +143,16 @@ def _object(
     return core_schema.with_info_wrap_validator_function(read, core_schema.typed_dict_schema(typed))
 
 
-def read_document(key: Key, document: object, version: int, warnings: list[str], place: str = "") -> Any:
+def read_document(key: Key, document: object, warnings: list[str], place: str = "") -> Any:
     """Raises SceneError, with the place and the cause of the first fault."""
-    reading = _Reading(version, [])
+    # Each warning comes with its object, since a validator is not told its place.
+    found: list[tuple[Json, str]] = []
     try:
-        result = SchemaValidator(key.schema).validate_python(document, context=reading)
+        result = SchemaValidator(key.schema).validate_python(document, context=found)
     except ValidationError as error:
         raise SceneError(_message(error.errors()[0], document, place)) from None
-    places = dict(_places(document, place)) if reading.warnings else {}
-    warnings += [f"{places[id(given)]}: {warning}".lstrip(".: ") for given, warning in reading.warnings]
+    places = dict(_places(document, place)) if found else {}
+    warnings += [f"{places[id(given)]}: {warning}".lstrip(".: ") for given, warning in found]
     return result
 
 

@@ -9,8 +9,19 @@ from probe_studio.common.errors import SceneError
 from probe_studio.scene.limits import check_range
 
 PLAYER_STATES = ("idle", "walk", "jump", "fall")
-EVENTS_OF_VERSION_1 = ("lost-ground", "flicker", "snap", "overlap", "stuck", "fell-out")
-RUN_EVENTS = (*EVENTS_OF_VERSION_1, "climbs", "false-ground", "false-air", "blocked", "slides")
+RUN_EVENTS = (
+    "lost-ground",
+    "flicker",
+    "snap",
+    "overlap",
+    "stuck",
+    "fell-out",
+    "climbs",
+    "false-ground",
+    "false-air",
+    "blocked",
+    "slides",
+)
 MOST_FRAMES = 1_000_000
 RANGES = {
     "walk_speed": (0.0, 1e4),

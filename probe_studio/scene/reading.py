@@ -3,17 +3,17 @@
 import os
 import warnings as python_warnings
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError, SceneWarning, located
 from probe_studio.common.files import read_text
-from probe_studio.common.garbage import collector_paused
 from probe_studio.common.json_parsing import parse_json
-from probe_studio.common.json_values import mapping, number
+from probe_studio.common.json_values import mapping
 from probe_studio.scene.keys import member, read_document
+from probe_studio.scene.migration import migrated
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Held
-from probe_studio.scene.schema import INPUTS, LATEST_VERSION, SCENE
+from probe_studio.scene.schema import INPUTS, SCENE
 
 _MOST_WARNINGS = 10
 
@@ -39,17 +39,13 @@ def read_scene(path: Path) -> LoadedScene:
 
 
 def parse_scene(text: str, warnings: list[str]) -> Scene:
-    with collector_paused():
-        document = mapping(parse_json(text, "a scene file, which is JSON and starts with {"), "the top level")
-        version = _version(member(document, "version"))
-        if "points" in document and member(document, "colliders") is None:
-            raise SceneError(
-                'the key "colliders" is missing; these points can be pasted into a scene instead'
-            )
-        scene: Scene = read_document(SCENE, document, version, warnings)
-        if scene.capsule.size and member(member(document, "capsule"), "radius") is not None:
-            warnings.append(f"capsule: a {scene.capsule.shape} goes by its size, so its radius is ignored")
-        _free(document)  # Or the collector would walk it.
+    given = mapping(parse_json(text, "a scene file, which is JSON and starts with {"), "the top level")
+    document = migrated(given, warnings)
+    if "points" in document and member(document, "colliders") is None:
+        raise SceneError('the key "colliders" is missing; these points can be pasted into a scene instead')
+    scene: Scene = read_document(SCENE, document, warnings)
+    if scene.capsule.size and member(member(document, "capsule"), "radius") is not None:
+        warnings.append(f"capsule: a {scene.capsule.shape} goes by its size, so its radius is ignored")
     if not (capsule := scene.capsule).stands_on_its_soles:
         warnings.append(
             f"capsule: the lowest sphere is {min(capsule.spheres):g} m up but the radius is "
@@ -63,7 +59,7 @@ def read_inputs(path: Path, warnings: list[str]) -> tuple[Held, ...]:
     found: list[str] = []
     with located(path):
         document = parse_json(read_text(path, found), "a list of inputs, which is JSON and starts with [")
-        inputs: tuple[Held, ...] = read_document(INPUTS, document, LATEST_VERSION, found, "inputs")
+        inputs: tuple[Held, ...] = read_document(INPUTS, document, found, "inputs")
     # A file may have a line for each frame, so a key that they all share is named once.
     firsts: dict[str, str] = {}
     for warning in found:
@@ -72,26 +68,7 @@ def read_inputs(path: Path, warnings: list[str]) -> tuple[Held, ...]:
     return inputs
 
 
-def _free(document: dict[str, Any]) -> None:
-    """A collider at a time, since no other thread runs while one object is freed with all that it holds."""
-    colliders = member(document, "colliders")
-    while isinstance(colliders, list) and colliders:
-        colliders.pop()
-
-
 def _shortened(path: Path, warnings: list[str]) -> tuple[str, ...]:
     if len(warnings) > _MOST_WARNINGS:
         warnings = [*warnings[:_MOST_WARNINGS], f"and {len(warnings) - _MOST_WARNINGS} more warnings"]
     return tuple(f"{path}: {warning}" for warning in warnings)
-
-
-def _version(given: object) -> int:
-    version = LATEST_VERSION if given is None else number(given, "version")
-    if version > LATEST_VERSION:
-        raise SceneError(
-            f"version: this is format version {version:g}, from a newer Probe Studio; "
-            f"this one reads up to version {LATEST_VERSION}"
-        )
-    if version < 1 or version % 1:
-        raise SceneError(f"version: there is no format version {version:g}; the first is 1")
-    return int(version)

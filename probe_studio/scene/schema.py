@@ -1,8 +1,7 @@
 """The scene file's format. Reading and writing both go by this one declaration.
 
-A key has the name of its dataclass's field, and that field's default. Every field must have a key. A key
-that an older release would misread is declared as `since(2, …)`, and a scene that uses it is saved as that
-version.
+A key has the name of its dataclass's field, and that field's default. Every field must have a key. This is
+the latest format: `migration.py` brings older files up to it.
 """
 
 from dataclasses import replace
@@ -16,7 +15,6 @@ from probe_studio.scene import points_format
 from probe_studio.scene.body import BODY_SHAPES, Capsule
 from probe_studio.scene.keys import (
     EXTRA,
-    NeedsLaterVersion,
     always,
     by_name,
     dict_of,
@@ -24,7 +22,6 @@ from probe_studio.scene.keys import (
     member,
     object_of,
     required,
-    since,
     then,
     value,
 )
@@ -40,7 +37,6 @@ from probe_studio.scene.model import (
     count_segments,
 )
 from probe_studio.scene.player import (
-    EVENTS_OF_VERSION_1,
     MOST_FRAMES,
     PLAYER_STATES,
     RANGES,
@@ -52,7 +48,6 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.user_files import is_a_users_file
 from probe_studio.scene.vector import Vec2
 
-LATEST_VERSION = 2
 STATES = get_args(GroundState)
 
 _UNNAMED: Any = None  # A collider has this name until the list gives it one by its number.
@@ -63,19 +58,13 @@ def _name(given: object, place: str) -> str:
 
 
 def _name_or_file(given: object, place: str) -> str:
-    """A file's name keeps its case. The first release fails such a check, so it needs no later version."""
+    """A file's name keeps its case."""
     name = values.text(given, place).strip()
     return name if is_a_users_file(name) else name.lower()
 
 
 def _setting(given: object, place: str) -> float:
     return given if isinstance(given, bool) else values.number(given, place)
-
-
-def _written_settings(settings: dict[str, dict[str, float]], version: int) -> dict[str, dict[str, float]]:
-    if version == 1 and any(isinstance(item, bool) for each in settings.values() for item in each.values()):
-        raise NeedsLaterVersion
-    return settings
 
 
 def _one_of(names: tuple[str, ...], what: str, given: object, place: str) -> str:
@@ -87,12 +76,6 @@ def _one_of(names: tuple[str, ...], what: str, given: object, place: str) -> str
 def _events(given: object, place: str) -> tuple[str, ...]:
     listed = [given] if isinstance(given, str) else values.items(given, place)
     return tuple(_one_of(RUN_EVENTS, "an event", each, place) for each in listed)
-
-
-def _written_events(events: tuple[str, ...] | None, version: int) -> tuple[str, ...] | None:
-    if version == 1 and not set(events or ()) <= set(EVENTS_OF_VERSION_1):
-        raise NeedsLaterVersion
-    return events
 
 
 def _normals(given: Any, place: str) -> tuple[Vec2, ...]:
@@ -117,9 +100,9 @@ def _size(given: Any, place: str) -> tuple[float, ...]:
     return values.numbers(given, place)
 
 
-def _written_body(capsule: Capsule, version: int) -> dict[str, Any]:
+def _written_body(capsule: Capsule) -> dict[str, Any]:
     """With a size, the radius and the spheres follow from it."""
-    written = _EVERY_KEY_OF_A_BODY.write(capsule, version)
+    written = _EVERY_KEY_OF_A_BODY.write(capsule)
     return {
         key: item for key, item in written.items() if not capsule.size or key not in ("radius", "spheres")
     }
@@ -153,7 +136,7 @@ def _checked_and_named(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
 
 NUMBER, FLAG, TEXT = value(values.number), value(values.flag), value(values.text)
 NAME, POINT = value(_name), value(points_format.point)
-SETTINGS = by_name(by_name(value(_setting)))._replace(write=_written_settings)
+SETTINGS = by_name(by_name(value(_setting)))
 
 COLLIDER = object_of(
     Collider,
@@ -174,8 +157,8 @@ COLLIDER = object_of(
 _EVERY_KEY_OF_A_BODY = object_of(
     Capsule,
     {
-        "shape": since(2, value(partial(_one_of, BODY_SHAPES, "a shape"))),
-        "size": since(2, value(_size)),
+        "shape": value(partial(_one_of, BODY_SHAPES, "a shape")),
+        "size": value(_size),
         "position": always(POINT),
         "radius": always(NUMBER),
         "spheres": always(value(_spheres)),
@@ -210,14 +193,14 @@ EXPECTATIONS = {
     "distance": NUMBER,
     "point": POINT,
     "normal": value(_normals)._replace(
-        write=lambda normals, _: normals[0] if len(normals or ()) == 1 else normals
+        write=lambda normals: normals[0] if len(normals or ()) == 1 else normals
     ),
     "tilt": NUMBER,
 }
 RUN_EXPECTATIONS = {
     "end": POINT,
     "end_state": value(partial(_one_of, PLAYER_STATES, "a state")),
-    "never": value(_events)._replace(write=_written_events),
+    "never": value(_events),
 }
 EXPECT = dict_of(EXPECTATIONS | RUN_EXPECTATIONS)
 CHECK = object_of(
@@ -226,7 +209,7 @@ CHECK = object_of(
         "name": TEXT,
         "at": required(POINT),
         "probe": value(_name_or_file),
-        "controller": since(2, value(_name_or_file)),
+        "controller": value(_name_or_file),
         "reach": NUMBER,
         "tolerance": NUMBER,
         "extra": EXTRA,
@@ -255,10 +238,10 @@ SCENE = object_of(
         "note": TEXT,
         "probe": NAME,
         "probe_settings": SETTINGS,
-        "controller": since(2, value(_name_or_file)),
-        "controller_settings": since(2, SETTINGS),
-        "casts": since(2, value(partial(_one_of, CAST_RULES, "a rule for casts"))),
-        "strict_ledges": since(2, FLAG),
+        "controller": value(_name_or_file),
+        "controller_settings": SETTINGS,
+        "casts": value(partial(_one_of, CAST_RULES, "a rule for casts")),
+        "strict_ledges": FLAG,
         "units": UNITS,
         "view": value(_view),
         "slider": TEXT,
@@ -267,7 +250,7 @@ SCENE = object_of(
         "capsule": always(CAPSULE),
         "colliders": required(then(list_of(COLLIDER), _checked_and_named)),
         "checks": list_of(CHECK),
-        "accepted": since(2, list_of(ACCEPTANCE)),
+        "accepted": list_of(ACCEPTANCE),
         "extra": EXTRA,
     },
     lambda version=None, **fields: Scene(**fields),  # The version belongs to the file, and not to the scene.

@@ -8,5 +8,5 @@ def is_a_users_file(name: str) -> bool:
 
 
 def is_the_same_file(one: str, other: str) -> bool:
-    """Folders differ between machines, and the first release saves the name in lower case."""
+    """Folders differ between machines, and some file systems and saved checks ignore case."""
     return PureWindowsPath(one).name.lower() == PureWindowsPath(other).name.lower()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, write_atomically
-from probe_studio.scene.keys import NeedsLaterVersion
+from probe_studio.scene.migration import LATEST_VERSION
 from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, count_segments
 from probe_studio.scene.schema import COLLIDER, SCENE
 
@@ -23,8 +23,8 @@ class _Text(str):
 
 _GAP = _Text("\0")  # It stands for a collider. JSON escapes this character wherever a user's text has it.
 
-# The key is a collider's id and the format version. Holding the collider stops its id from being reused.
-Written = dict[tuple[int, int], tuple[Collider, str]]
+# The key is a collider's id. Holding the collider stops its id from being reused.
+Written = dict[int, tuple[Collider, str]]
 
 
 def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
@@ -58,26 +58,21 @@ def as_bytes(pieces: Iterable[str]) -> bytes:
     return b"".join([piece.encode("utf-8", "backslashreplace") for piece in pieces])
 
 
-def scene_pieces(
-    scene: Scene, written: Written, version: int = 1, pause: Callable[[], None] = lambda: None
-) -> list[str]:
-    """The file's text in pieces, in the oldest format version from `version` on that can hold the scene.
+def scene_pieces(scene: Scene, written: Written, pause: Callable[[], None] = lambda: None) -> list[str]:
+    """The file's text in pieces.
 
     `written` is kept from one call to the next, so that only the colliders that changed are written anew.
     Before each of those, and now and then within a long one, `pause` is called.
     """
 
     def write(collider: Collider) -> tuple[Collider, str]:
-        fields = COLLIDER.write(collider, version)
+        fields = COLLIDER.write(collider)
         return collider, _json(fields | {"points": _points_as_json(collider.points, pause)}, "    ")
 
-    try:
-        document = {"version": version} | SCENE.write(replace(scene, colliders=()), version)
-        texts = [written.get((id(each), version)) or write(each) for each in scene.colliders]
-    except NeedsLaterVersion:
-        return scene_pieces(scene, written, version + 1, pause)
+    document = {"version": LATEST_VERSION} | SCENE.write(replace(scene, colliders=()))
+    texts = [written.get(id(each)) or write(each) for each in scene.colliders]
     written.clear()
-    written.update(((id(each[0]), version), each) for each in texts)
+    written.update((id(each[0]), each) for each in texts)
     around = (_json(document | {"colliders": [_GAP] * len(texts)}, "") + "\n").split(_GAP)
     return [*chain.from_iterable(zip(around, (text for _, text in texts), strict=False)), around[-1]]
 

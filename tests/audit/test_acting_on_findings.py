@@ -195,7 +195,7 @@ def test_the_command_line_groups_marks_and_accepts(tmp_path, capsys):
     assert "(accepted, out of reach)" in page.read_text("utf-8")
     assert said("--strict-ledges")[0] == 1
     assert said("--unaccept", "1", "--unaccept", "2")[0] == 1
-    assert (load_scene(path).accepted, json.loads(path.read_text("utf-8"))["version"]) == ((), 1)
+    assert load_scene(path).accepted == ()
 
 
 @pytest.mark.parametrize(("fields", "cause"), [({"along": []}, "along"), ({"amount": -1}, "amount is -1")])

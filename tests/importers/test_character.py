@@ -18,7 +18,9 @@ from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Level, Options
 from probe_studio.importers.report import report_lines, report_object
 from probe_studio.importers.source import source_of
+from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.vector import Vec2
+from tests.support.building import scene_text
 from tests.support.levels import OTHER_PEOPLES_LEVELS, needs_other_peoples_levels
 
 FLOOR = {"floor": (-160, 0, 160, 16)}
@@ -136,6 +138,7 @@ def test_a_scene_of_the_first_release_keeps_its_body_and_its_merged_tiles(game):
     scene = replace(
         game(None, boxes=boxes, merge_tiles=True).scene, source={"path": "a", "merge_tiles": True}
     )
+    scene = parse_scene(scene_text(scene), [])
     for _ in range(2):
         scene = game(hero(speed=16), boxes=boxes, before=scene).scene
         assert (scene.capsule, scene.controller, len(scene.colliders)) == (ps.Capsule((0, 2)), "", 1)

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 import probe_studio as ps
@@ -60,10 +58,9 @@ def probe(world, capsule, loud=True, /, rays=3, depth: "not valid(" = 2, ray_len
     assert (run.ground.reason, run.skin) == ("(True, 4, 2.5, -3.0, False, True)", 0)
 
 
-@pytest.mark.parametrize(("value", "version"), [(0.5, 1), (False, 2)])
-def test_only_a_saved_flag_needs_version_2(tmp_path, value, version):
+@pytest.mark.parametrize("value", [0.5, False])
+def test_a_saved_setting_keeps_its_type(tmp_path, value):
     ps.save_scene(ps.Scene([FLOOR], probe_settings={"Mine.py": {"a": value}}), path := tmp_path / "a.json")
-    assert json.loads(path.read_text())["version"] == version
     assert repr(ps.load_scene(path).probe_settings["Mine.py"]["a"]) == repr(value)
 
 

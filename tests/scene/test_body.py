@@ -23,11 +23,6 @@ def test_a_box_is_saved_by_its_size_as_version_2(size):
     assert (scene.capsule.radius, scene.capsule.feet) == (0.4, (0, 0.4))
 
 
-def test_keys_at_their_defaults_leave_a_scene_at_version_1():
-    assert json.loads(scene_text(read({"shape": "spheres"}, casts="3D")[0]))["version"] == 1
-    assert json.loads(scene_text(read({}, casts="2D")[0]))["version"] == 2
-
-
 @pytest.mark.parametrize(
     ("capsule", "words"),
     [

@@ -38,7 +38,7 @@ def test_the_frozen_sample_of_version_1_opens_whole():
     assert platform == ps.Collider(
         "平台", [(-3, 2), (-2, 2), (-2, 2.1)], True, 50, 80, True, True, True, {"material": "ice"}, True
     )
-    assert scene.source == {"path": "level.tmx", "layers": ["Ground"]}
+    assert (scene.source["path"], scene.source["layers"]) == ("level.tmx", ["Ground"])
     assert astuple(scene.player) == (5, 31, 11, 6, 9.81, 1, 50, False, False, {})
     first, second, run = scene.checks
     assert run.expect == {"never": ("overlap", "stuck"), "end": (-1, 0), "end_state": "idle"}

@@ -1,5 +1,5 @@
 import json
-from dataclasses import dataclass, field, fields, make_dataclass, replace
+from dataclasses import fields, make_dataclass
 
 import pytest
 
@@ -35,40 +35,10 @@ def test_an_unknown_key_in_a_runs_inputs_is_named_and_kept():
     assert saved(scene)["checks"][0]["inputs"] == inputs
 
 
-@pytest.mark.parametrize("version", [{}, {"version": 2}])
-def test_only_a_scene_that_uses_a_key_of_version_2_is_saved_as_version_2(version):
-    scene, warnings = read(**version, controller=" Godot4 ")
-    assert (scene.controller, warnings, saved(scene)["version"]) == ("godot4", [], 2)
-    assert saved(replace(scene, controller=""))["version"] == 1
+def test_every_scene_is_saved_in_the_latest_version():
+    assert saved(Scene())["version"] == saved(read(version=1)[0])["version"] == 2
 
 
-@pytest.mark.parametrize("key", ["controller", "Controller"])
-def test_in_version_1_a_later_key_is_somebodys_own_and_stays_so(key):
-    scene, [warning] = read(version=1, **{key: {"pad": 2}, f"{key} (from version 1)": 0})
-    assert warning == f'unknown key "{key}" is kept but ignored; it needs "version": 2'
-    assert (scene.controller, saved(scene)["version"], saved(scene)[key]) == ("", 1, {"pad": 2})
-    later, warnings = read(**saved(replace(scene, controller="scc")))
-    assert (later.controller, list(later.extra.values()), warnings) == ("scc", [{"pad": 2}, 0], [])
-
-
-def test_a_later_key_may_be_at_any_level():
-    @dataclass
-    class Body:
-        shape: str = "spheres"
-        extra: dict = field(default_factory=dict)
-
-    bodies = keys.list_of(keys.object_of(Body, {"shape": keys.since(2, NAME), "extra": keys.EXTRA}))
-    [old] = keys.read_document(bodies, [{"shape": "box"}], 1, warnings := [], "bodies")
-    [new] = keys.read_document(bodies, [{"shape": "box"}], 2, [])
-    assert (old, new) == (Body(extra={"shape": "box"}), Body("box"))
-    assert warnings[0].startswith('bodies[0]: unknown key "shape"')
-    assert bodies.write([old, new], 2) == [{"shape (from version 1)": "box"}, {"shape": "box"}]
-    with pytest.raises(keys.NeedsLaterVersion):
-        bodies.write([old, new], 1)
-
-
-@pytest.mark.parametrize(("never", "version"), [(["stuck"], 1), (["stuck", "climbs"], 2)])
-def test_a_check_that_forbids_climbing_is_saved_as_version_2(never, version):
-    check = {"at": [0, 0], "expect": {"never": never}, "inputs": [{"move": 1, "frames": 2}]}
-    scene, warnings = read(version=2, checks=[check])
-    assert (warnings, saved(scene)["version"], saved(scene)["checks"]) == ([], version, [check])
+def test_a_file_with_no_version_is_of_the_latest():
+    scene, warnings = read(controller=" Godot4 ")
+    assert (scene.controller, warnings) == ("godot4", [])
