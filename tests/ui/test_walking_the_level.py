@@ -65,3 +65,21 @@ def test_cancel_the_other_kind_and_only_what_is_in_view(user, qtbot):
     finish(user, qtbot)
     assert "positions" in findings.summary.text()
     assert "Against" not in findings.summary.text()
+
+
+def test_a_fault_outside_the_region_that_was_walked_again_is_not_called_fixed(user, qtbot):
+    user.show(godot(HILL, LIP))
+    user.keys("F6")
+    finish(user, qtbot)
+    findings = user.panes.findings.content
+    assert len(rows(findings.table, 0)) == 2
+
+    user.studio.frame((Vec2(13, -4), Vec2(16, -2)))
+    press(findings, "Options")
+    press(findings, "Only in view")
+    snap = {"floor_snap_length": 1.1 * PX}  # It makes the first walk stale, and cures nothing.
+    user.studio.editor.try_edit("Snap", lambda scene, _: CONTROLLER.with_settings(scene, snap))
+    press(findings, "Walk")
+    finish(user, qtbot)
+    assert rows(findings.table, 1) == [("",)]
+    assert "fixed" not in findings.summary.text()
