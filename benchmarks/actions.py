@@ -232,10 +232,6 @@ def _begin(bench: Workbench, drawer: str) -> None:
 
 def _longest_hold_up(bench: Workbench, act: Callable[[], object]) -> float:
     longest = longest_pause(act)
-    while bench.studio.editor.backlog.label:  # Meanwhile the view is moved, so that whole frames are painted.
-        bench.studio.look(bench.studio.camera.panned((1, 0)))
-        longest = max(longest, seconds(QApplication.processEvents))
-        time.sleep(_FRAME)
     return max(longest, _idle())
 
 

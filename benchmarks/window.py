@@ -1,6 +1,5 @@
 """Frames and actions of the real window, each from its event to the end of the painting."""
 
-import gc
 import math
 import os
 import subprocess
@@ -115,11 +114,7 @@ class Hand:
     def undo(self) -> float:
         """The longest turn of the window, until it has landed."""
         assert self.studio.document.undo_label, "the drag changed nothing"
-        longest = seconds(lambda: (self.studio.editor.undo(), QApplication.processEvents()))
-        while self.studio.editor.backlog.label:
-            time.sleep(0.001)
-            longest = max(longest, seconds(QApplication.processEvents))
-        return longest
+        return seconds(lambda: (self.studio.editor.undo(), QApplication.processEvents()))
 
 
 @contextmanager
@@ -129,7 +124,6 @@ def open_window(scene: Scene) -> Iterator[Workbench]:
         window.resize(1280, 720)
         window.show()
         bench.files.show(scene)
-        gc.freeze()  # A real start does so too.
         try:
             yield bench
         finally:

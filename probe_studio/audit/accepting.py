@@ -11,7 +11,7 @@ from typing import TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.audit.findings import ANGLE_KINDS, DEPTH_KINDS, Finding, in_batches
+from probe_studio.audit.findings import ANGLE_KINDS, DEPTH_KINDS, Finding, grouped_by_kind
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE
 from probe_studio.audit.walking.walk import AnyAudit
 from probe_studio.scene.model import Acceptance, Floats, Ints
@@ -60,7 +60,7 @@ def _acceptances_of(audit: AnyAudit, findings: Sequence[Finding]) -> list[Accept
     import shapely
 
     radius, made = audit.scene.capsule.radius, dict[int, Acceptance]()
-    for kind, numbers, rests, owners in in_batches(findings):
+    for kind, numbers, rests, owners in grouped_by_kind(findings):
         rows = np.unique(np.column_stack([owners, rests.round(_DECIMALS) + 0.0]), axis=0)
         lines = _lines(rows[:, 1:], rows[:, 0].astype(np.int64))
         smoothed = shapely.simplify(lines, _SMOOTHING * radius, preserve_topology=False)
@@ -89,7 +89,7 @@ def _matches(audit: AnyAudit, accepted: Acceptances) -> Iterator[tuple[int, set[
     along = np.array([point[:] for each in accepted for point in each.along])
     shapes = _lines(along, np.repeat(np.arange(len(accepted)), [len(each.along) for each in accepted]))
     trees = {kind: shapely.STRtree(shapes[indices]) for kind, indices in by_kind.items()}
-    for kind, numbers, rests, owners in in_batches(audit.findings):
+    for kind, numbers, rests, owners in grouped_by_kind(audit.findings):
         if kind not in trees:
             continue
         points = np.asarray(shapely.points(rests))

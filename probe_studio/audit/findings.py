@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,6 @@ ANGLE_KINDS, DEPTH_KINDS = ("wrong-normal",), ("sinks", "hovers")
 _ONE_SPOT = 1e-5  # Metres. A shorter extent would read as 0.
 _RANKED_DECIMALS = 9  # Amounts that differ only by rounding are ranked by place.
 _SAME_FAULT = 1.5  # Steps. Two audits' faults of one kind that lie this near to each other are the same.
-_BATCH = 500  # Findings.
 
 
 class Replay(NamedTuple):
@@ -69,7 +68,7 @@ class FindingsDiff(NamedTuple):
     broke: list[Finding]  # These are the later one's: new, or spread to where the earlier was right.
 
 
-class Batch(NamedTuple):
+class KindGroup(NamedTuple):
     kind: str
     numbers: list[int]  # The places of its findings in their list.
     rests: Floats  # Those of all of them, end to end.
@@ -97,32 +96,25 @@ def diff_findings(before: Sequence[Finding], after: Sequence[Finding], step: flo
     )
 
 
-def in_batches(findings: Sequence[Finding]) -> Iterator[Batch]:
-    """Each batch is of one kind.
-
-    A thread that calls numpy or shapely for each finding starves the window. It drops Python's lock and
-    takes it back so often that the window's wait for it never times out, which alone would force a handover.
-    """
+def grouped_by_kind(findings: Sequence[Finding]) -> Iterator[KindGroup]:
     by_kind = defaultdict(list)
     for number, finding in enumerate(findings):
         by_kind[finding.kind].append(number)
     for kind, numbers in by_kind.items():
-        for start in range(0, len(numbers), _BATCH):
-            rests = [findings[number].rests for number in numbers[start : start + _BATCH]]
-            owners = np.repeat(np.arange(len(rests)), list(map(len, rests)))
-            yield Batch(kind, numbers[start : start + _BATCH], np.concatenate(rests), owners)
+        rests = [findings[number].rests for number in numbers]
+        owners = np.repeat(np.arange(len(rests)), list(map(len, rests)))
+        yield KindGroup(kind, numbers, np.concatenate(rests), owners)
 
 
 def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[int]:
     """For each finding, at how many of its positions is one of `others` of its kind too?"""
     import shapely
 
-    spots = defaultdict[str, list[Any]](list)
-    for batch in in_batches(others):
-        spots[batch.kind].append(shapely.points(batch.rests))
-    trees = {kind: shapely.STRtree(np.concatenate(points)) for kind, points in spots.items()}
+    trees = {
+        each.kind: shapely.STRtree(np.asarray(shapely.points(each.rests))) for each in grouped_by_kind(others)
+    }
     counts = np.zeros(len(findings), np.int64)
-    for kind, numbers, rests, owners in in_batches(findings):
+    for kind, numbers, rests, owners in grouped_by_kind(findings):
         if kind in trees:
             near = np.unique(trees[kind].query(shapely.points(rests), "dwithin", reach)[0])
             counts[numbers] = np.bincount(owners[near], minlength=len(numbers))

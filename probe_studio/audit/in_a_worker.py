@@ -1,6 +1,5 @@
 """An audit in a worker process, where it holds up no window and a user's probe can be stopped."""
 
-import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,9 +20,6 @@ from probe_studio.plugins.user_file import stopped_probe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
 
-# Findings. Pickle keeps a table of all that it has written, and no other thread runs while a large one grows.
-_BATCH = 500
-
 
 def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: Progress) -> Audit:
     with _when_users_code_stops(lambda stop: failure_at(stopped_probe(probe.name, stop), scene.units)):
@@ -41,9 +37,7 @@ def fixes_in(worker: Worker, found: AnyAudit, progress: Progress) -> list[Fix]:
     with _when_users_code_stops(
         lambda _: UserError("your code hung or crashed at a value that was being tried")
     ):
-        starts = range(0, len(found.findings), _BATCH)
-        batches = [worker.pickled(found.findings[start : start + _BATCH]) for start in starts]
-        return worker.call(_fixes, found._replace(findings=[]), batches, progress=progress)
+        return worker.call(fixes_of, found, report_progress, progress=progress)
 
 
 @contextmanager
@@ -54,11 +48,6 @@ def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> I
         if not stop.seconds:  # It was not in the user's code.
             raise
         raise error_for(stop) from None
-
-
-def _fixes(found: AnyAudit, batches: list[bytes]) -> list[Fix]:
-    findings = [finding for batch in batches for finding in pickle.loads(batch)]
-    return fixes_of(found._replace(findings=findings), report_progress)
 
 
 def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> tuple[Any, ...]:

@@ -53,8 +53,7 @@ def text_if_any(path: Path) -> str:
 
 
 def with_unix_line_ends(text: str) -> str:
-    # Looking for one character is far quicker than looking for two, and no other thread runs meanwhile.
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _decode(data: bytes, warnings: list[str]) -> str:

@@ -8,14 +8,13 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 
 _MOST_BRACKETS = 10_000_000  # Each takes about 100 bytes once parsed. The largest scene has 8 million.
-_PIECE = 2**18  # Characters.
 
 
 def parse_json(text: str, wanted: str) -> object:
     """`wanted` says what the file should have been, for when it is not JSON at all."""
     if not text or text.isspace():
         raise SceneError("the file is empty")
-    if _brackets_in(text) > _MOST_BRACKETS:
+    if text.count("[") + text.count("{") > _MOST_BRACKETS:
         raise SceneError(f"it has over {_MOST_BRACKETS:,} lists and objects, which is the limit")
     try:
         return json.loads(text, object_pairs_hook=_object_without_repeats, strict=False)
@@ -27,12 +26,6 @@ def parse_json(text: str, wanted: str) -> object:
         raise
     except ValueError:
         raise SceneError("it holds a number with thousands of digits") from None
-
-
-def _brackets_in(text: str) -> int:
-    """A piece at a time, since no other thread runs during a count."""
-    starts = range(0, len(text), _PIECE)
-    return sum(text.count(bracket, start, start + _PIECE) for start in starts for bracket in "[{")
 
 
 def _object_without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """A process that runs functions for us, so that they can be stopped and do not hold up the window."""
 
-import io
 import math
 import os
 import pickle
@@ -10,11 +9,9 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.garbage import collector_paused, making_things_to_stay
 
 if TYPE_CHECKING:  # A window starts sooner without multiprocessing, which only a running worker needs.
     from multiprocessing.connection import Connection
@@ -28,7 +25,6 @@ _FRACTION, _SECONDS, _DUE, _X, _Y = range(5)
 _shared: Any = None
 _activity: Any = None
 _LONGEST_ACTIVITY = 200  # Bytes.
-_REST = 3  # Times as long as the work before it.
 
 
 class WorkerStopped(UserError):
@@ -66,13 +62,12 @@ class Worker:
         _, connection, numbers = self._running = self._running or self._start()
         numbers[_FRACTION] = 0.0
         try:
-            connection.send_bytes(self.pickled((function, arguments)))
+            connection.send((function, arguments))
             while not connection.poll(_POLL):
                 progress(numbers[_FRACTION])
                 if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
                     raise TimeoutError
-            with making_things_to_stay():
-                error, result = _unpickled(connection.recv_bytes())
+            error, result = connection.recv()
         except BaseException as stop:
             self.close()
             if isinstance(stop, EOFError | OSError):
@@ -82,9 +77,6 @@ class Worker:
         if error:
             raise error
         return result  # type: ignore[no-any-return]
-
-    def pickled(self, value: object) -> bytes:
-        return _pickled(value, with_rests=self._low_priority)
 
     def close(self) -> None:
         if self._running:
@@ -140,28 +132,6 @@ def untimed() -> Iterator[None]:
     finally:
         _shared[_DUE] = time.monotonic() + left
         _shared[_SECONDS] = seconds
-
-
-def _pickled(value: object, *, with_rests: bool) -> bytes:
-    """Other threads wait while a piece is pickled. A rest after each piece leaves them most of the time."""
-    pieces: list[bytes] = []
-    began = time.thread_time()
-
-    def write(piece: bytes) -> None:
-        nonlocal began
-        pieces.append(piece)
-        time.sleep((time.thread_time() - began) * _REST * with_rests)
-        began = time.thread_time()
-
-    with collector_paused():
-        pickle.dump(value, SimpleNamespace(write=write))
-    return b"".join(pieces)
-
-
-def _unpickled(data: bytes) -> Any:
-    """Other threads get a turn whenever the next piece is asked for, since that runs Python."""
-    file = io.BytesIO(data)
-    return pickle.load(SimpleNamespace(read=lambda size: file.read(size), readline=file.readline))
 
 
 def _serve(connection: "Connection", numbers: Any, activity: Any, low_priority: bool) -> None:

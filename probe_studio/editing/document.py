@@ -6,12 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from probe_studio.editing.backlog import Job, aside, is_large
 from probe_studio.editing.patches import Patch, difference, patched
 from probe_studio.editing.selection import NOTHING, Selection
-from probe_studio.editing.worlds import Worlds
-from probe_studio.physics.world import World
-from probe_studio.scene.model import Scene
+from probe_studio.physics.world import World, updated_world
+from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.writing import save_scene, with_source_relative_to
 
 Stamp = tuple[int, int, int]
@@ -32,12 +30,15 @@ class Document:
     """`committed` is the scene of the history. `scene` is what is shown: that, or a gesture's preview."""
 
     def __init__(self, scene: Scene, on_change: Callable[[], None] = lambda: None) -> None:
-        self._tell, self._worlds = on_change, Worlds()
+        self._tell = on_change
         self.reset(scene)
 
-    def reset(self, scene: Scene, path: Path | None = None, *, unsaved: bool = False) -> None:
-        """Start on another scene, with no history."""
+    def reset(
+        self, scene: Scene, path: Path | None = None, *, unsaved: bool = False, world: World | None = None
+    ) -> None:
+        """Start on another scene, with no history. `world` is the scene's, if it has been made."""
         self.scene = self.committed = scene
+        self._committed_world = self._edited_world = world or World(scene)
         self.selection = NOTHING
         self.path, self.stamp = path, stamp_of(path)
         self.origin = path  # The file that the scene's source is relative to, even after Save As.
@@ -65,29 +66,21 @@ class Document:
         return self.world_of(self.scene)
 
     def world_of(self, scene: Scene) -> World:
-        """Unless the scene has the committed colliders, the next such call spends this world."""
         if scene.colliders is self.committed.colliders:
             return self.committed_world
-        if self.scene is self.committed and not self._worlds.has_that_of(scene):
-            # A gesture begins. One that was given up may have changed the far end of the colliders.
-            self._worlds.of_the_committed(self.committed)
-            self._worlds.of_an_edit(self.committed)
-        return self._worlds.of_an_edit(scene)
+        self._edited_world = self._updated_world(scene)
+        return self._edited_world
 
     @property
     def committed_world(self) -> World:
-        """It stays put during a gesture, to pick from and to snap to."""
-        return self._worlds.of_the_committed(self.committed)
+        """The world to pick from and to snap to, which stays put during a gesture."""
+        self._committed_world = self._updated_world(self.committed)
+        return self._committed_world
 
-    def has_the_world_of(self, scene: Scene) -> bool:
-        return scene.colliders is self.committed.colliders or self._worlds.has_that_of(scene)
-
-    def making_the_world_of(self, scene: Scene) -> Callable[[], World]:
-        self._worlds.of_the_committed(self.committed)
-        return self._worlds.making_that_of(scene)
-
-    def expect(self, world: World) -> None:
-        self._worlds.expect(world)
+    def _updated_world(self, scene: Scene) -> World:
+        known = self._committed_world, self._edited_world
+        same = (each for each in known if each.geometry.colliders is scene.colliders)
+        return updated_world(next(same, self._committed_world), scene)
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
@@ -122,34 +115,34 @@ class Document:
         self.selection = self.selection if selection is None else selection
         self._tell()
 
-    def scene_one_step(self, *, back: bool) -> Scene:
-        """The scene that an undo, or else a redo, would bring."""
+    def colliders_restored(self, *, back: bool) -> tuple[Collider, ...]:
+        """The whole colliders that an undo, or else a redo, would bring back."""
         steps = self._undo if back else self._redo
-        return patched(self.committed, steps[-1].patch) if steps else self.committed
+        return steps[-1].patch.middle if steps else ()
 
-    def step_to(self, scene: Scene, *, back: bool) -> None:
-        """Undoes or redoes a step. `scene` is what `scene_one_step` has just given."""
+    def step(self, *, back: bool) -> None:
+        """Undoes or redoes a step."""
         source, sink = (self._undo, self._redo) if back else (self._redo, self._undo)
         if not source:
             return
         step, self._has_travelled = source.pop(), True
+        scene = patched(self.committed, step.patch)
         sink.append(_Step(step.label, difference(scene, self.committed), self.selection, self.revision))
         self.scene = self.committed = scene
         self.selection, self.revision = step.selection, step.revision
         self._tell()
 
-    def saving(self, path: Path) -> Job[None]:
-        """Raises SceneError on a failure, and then stays modified. An edit made meanwhile is not saved."""
-        scene, revision = with_source_relative_to(self.committed, self.origin, path), self.revision
-        yield from aside(lambda: save_scene(scene, path), slow=is_large(scene))
+    def save(self, path: Path) -> None:
+        """Raises SceneError on a failure, and then stays modified."""
+        save_scene(with_source_relative_to(self.committed, self.origin, path), path)
         self.path = path
-        self._match_the_file(stamp_of(path), revision)
+        self._match_the_file(stamp_of(path))
 
     def reload(self, scene: Scene, stamp: Stamp | None, selection: Selection = NOTHING) -> None:
         """Take the file's new contents as one more step, so that undo brings back what was here."""
         self.commit("Reload", scene, selection)
         self.origin = self.path
-        self._match_the_file(stamp, self.revision)
+        self._match_the_file(stamp)
 
     def changed_on_disk(self) -> bool:
         return self.path is not None and stamp_of(self.path) != self.stamp
@@ -159,8 +152,8 @@ class Document:
         self.stamp, self._saved_revision = stamp_of(self.path), None
         self._tell()
 
-    def _match_the_file(self, stamp: Stamp | None, revision: int) -> None:
-        self.stamp, self._saved_revision = stamp, revision
+    def _match_the_file(self, stamp: Stamp | None) -> None:
+        self.stamp, self._saved_revision = stamp, self.revision
         self._tell()
 
 

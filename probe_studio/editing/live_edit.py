@@ -1,9 +1,7 @@
 """Typing in a field, or sliding a slider: the scene follows each change, and the whole is one undo step."""
 
 from collections.abc import Callable
-from functools import partial
 
-from probe_studio.editing.backlog import Job, at_once
 from probe_studio.editing.editor import Editor
 from probe_studio.scene.model import Scene
 
@@ -23,25 +21,21 @@ class LiveEdit:
 
     def apply(self, change: Callable[[Scene], Scene]) -> None:
         """Raises UserError if the change cannot be made."""
-        self._editor.backlog.finish_the_edits()
-        at_once(self.applying(change))
-
-    def applying(self, change: Callable[[Scene], Scene]) -> Job[None]:
         editor, document = self._editor, self._editor.document
         editor.finish_gesture()
         if not self.under_way:
             self._base, self._base_revision = document.committed, document.revision
             self._revision, self._carries = document.revision, editor.workspace.capsule_rests()
-        scene = yield from editor.working_out(partial(change, self._base))
-        yield from editor.preparing(scene)
-        if self._carries and scene is not self._base:
-            scene = editor.workspace.rested(self._base, scene)
-        document.commit(self._label, scene, merge=document.revision != self._base_revision)
+        with editor.busy_with():
+            scene = change(self._base)
+            if self._carries and scene is not self._base:
+                scene = editor.workspace.rested(self._base, scene)
+            document.commit(self._label, scene, merge=document.revision != self._base_revision)
         self._revision = document.revision
 
-    def reverting(self) -> Job[None]:
+    def revert(self) -> None:
         if self.under_way:
-            yield from self.applying(lambda scene: scene)
+            self.apply(lambda scene: scene)
         self.finish()
 
     def finish(self) -> None:

@@ -6,7 +6,6 @@ whose lock can be taken has been abandoned.
 
 import json
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -49,16 +48,12 @@ class Draft:
             return False
         return True
 
-    def write(
-        self, scene: Scene, path: Path | None, stamp: Stamp | None, pause: Callable[[], None] = lambda: None
-    ) -> None:
+    def write(self, scene: Scene, path: Path | None, stamp: Stamp | None) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         if not self._lock.is_locked:
             self._lock.acquire()
         header = json.dumps({"path": path and str(path), "stamp": stamp})
-        write_atomically(
-            self.file, as_bytes([f"{header}\n", *scene_pieces(scene, self._written, pause=pause)])
-        )
+        write_atomically(self.file, as_bytes([f"{header}\n", *scene_pieces(scene, self._written)]))
 
     def read(self) -> Recovered:
         try:

@@ -16,7 +16,7 @@ _PER_COLLIDER = 2**32  # No collider has so many points.
 
 
 class Vertices(Set[VertexId]):
-    """A set that keeps the scene's order. It is one array, since a band can take in a million vertices."""
+    """A set that keeps the scene's order. It is one array, since a band can take in a whole level."""
 
     def __init__(self, keys: Ints) -> None:
         """Each key stands for a collider and a point of it. They rise, and none comes twice."""

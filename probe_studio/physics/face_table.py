@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.physics import growing
 from probe_studio.scene.model import Collider, Floats, Ints, changed_indices, shared_ends
 
 # The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
@@ -83,20 +82,15 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
     return table, starts, {index: self_intersections.crossings(colliders[index]) for index in tangled}
 
 
-def copied_table(table: FaceTable) -> FaceTable:
-    return replace(
-        table, rows=growing.copied(table.rows), bounds=table.bounds.copy(), settings=table.settings.copy()
-    )
-
-
 def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceTable, Change | None]:
-    """The table of `colliders`, worked out only where they differ from `old`. With no Change, rows moved.
-
-    It overwrites the arrays of `old`, so that a frame of a drag costs only what it moved.
-    """
+    """The table of `colliders`, worked out only where they differ from `old`. With no Change, rows moved."""
     if len(colliders) != len(old.colliders):
         return _with_a_run_replaced(old, colliders), None
-    changed, bounds, settings = changed_indices(colliders, old.colliders), old.bounds, old.settings
+    changed, bounds, settings = (
+        changed_indices(colliders, old.colliders),
+        old.bounds.copy(),
+        old.settings.copy(),
+    )
     after, before = [colliders[index] for index in changed], [old.colliders[index] for index in changed]
     indices, are = np.array(changed, np.int64), _settings_of(after)
     differing = (are != old.settings.take(indices, axis=0)).T
@@ -105,8 +99,7 @@ def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceT
     owners = indices[other_points | differing[CLOSED] | differing[IS_ONE_WAY]]
     reshaped = owners.tolist()
     if len(reshaped) == 1 and _is_the_same_line(colliders[reshaped[0]], old.colliders[reshaped[0]]):
-        moved = _move_the_vertices(old, reshaped[0], colliders[reshaped[0]].points)
-        return replace(old, colliders=colliders), Change(owners, moved)
+        return _with_vertices_moved(replace(old, settings=settings), colliders, reshaped[0])
     fresh = build_table(tuple(colliders[index] for index in reshaped))
     counts = np.diff(fresh.starts)
     fresh.rows[:, OWNER], bounds[owners] = np.repeat(owners, counts), fresh.bounds
@@ -118,8 +111,9 @@ def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceT
         return FaceTable(colliders, rows, starts, crossings, bounds, settings), None
     places = np.arange(len(fresh.rows)) + np.repeat(old.starts[owners] - fresh.starts[:-1], counts)
     change = Change(owners, places[(old.rows[places] != fresh.rows).any(axis=1)])
-    old.rows[places] = fresh.rows
-    return FaceTable(colliders, old.rows, old.starts, crossings, bounds, settings), change
+    rows = old.rows.copy()
+    rows[places] = fresh.rows
+    return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), change
 
 
 def _is_the_same_line(after: Collider, before: Collider) -> bool:
@@ -128,15 +122,18 @@ def _is_the_same_line(after: Collider, before: Collider) -> bool:
     return are_lines and after.one_way == before.one_way and len(after.points) == len(before.points)
 
 
-def _move_the_vertices(table: FaceTable, owner: int, points: Floats) -> Ints:
-    """Overwrites and returns only the rows that moved, since one line may be a whole level."""
-    (xs, ys), (old_xs, old_ys) = points.T, table.colliders[owner].points.T
+def _with_vertices_moved(
+    old: FaceTable, colliders: tuple[Collider, ...], owner: int
+) -> tuple[FaceTable, Change]:
+    """Only the rows that moved are worked out, since one line may be a whole level."""
+    points, rows, bounds = colliders[owner].points, old.rows.copy(), old.bounds.copy()
+    (xs, ys), (old_xs, old_ys) = points.T, old.colliders[owner].points.T
     is_moved = (xs != old_xs) | (ys != old_ys)
     segments = np.flatnonzero(is_moved[:-1] | is_moved[1:])
-    rows: Ints = table.starts[owner] + segments
-    table.rows[rows, :4] = np.hstack([points[segments], points[segments + 1]])
-    table.bounds[owner] = xs.min(), ys.min(), xs.max(), ys.max()
-    return rows
+    moved = old.starts[owner] + segments
+    rows[moved, :4] = np.hstack([points[segments], points[segments + 1]])
+    bounds[owner] = xs.min(), ys.min(), xs.max(), ys.max()
+    return replace(old, colliders=colliders, rows=rows, bounds=bounds), Change(np.array([owner]), moved)
 
 
 def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:
@@ -145,7 +142,8 @@ def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> Fac
     end, shift = len(old.colliders) - tail, len(colliders) - len(old.colliders)
     fresh = build_table(colliders[head : end + shift])
     fresh.rows[:, OWNER] += head
-    old.rows[old.starts[end] :, OWNER] += shift
+    rows = np.concatenate([old.rows[: old.starts[head]], fresh.rows, old.rows[old.starts[end] :]])
+    rows[old.starts[head] + len(fresh.rows) :, OWNER] += shift
 
     def joined(before: NDArray[Any], middle: NDArray[Any]) -> NDArray[Any]:
         return np.concatenate([before[:head], middle, before[end:]])
@@ -155,7 +153,7 @@ def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> Fac
     }
     return FaceTable(
         colliders,
-        growing.spliced(old.rows, old.starts[head], old.starts[end], fresh.rows),
+        rows,
         _starts(joined(np.diff(old.starts), np.diff(fresh.starts))),
         crossings | {head + place: at for place, at in fresh.crossings.items()},
         joined(old.bounds, fresh.bounds),
@@ -168,13 +166,12 @@ def _settings_of(colliders: Sequence[Collider]) -> Floats:
 
 
 def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Floats, Ints]:
-    """The rows and their starts, when some colliders have other rows. It overwrites `rows`."""
-    first = done = starts[min(others)]
-    pieces, counts = list[Floats](), np.diff(starts)
+    """The rows and their starts, when some colliders have other rows."""
+    pieces, counts, done = list[Floats](), np.diff(starts), 0
     for index in sorted(others):
         pieces += rows[done : starts[index]], others[index]
         counts[index], done = len(others[index]), starts[index + 1]
-    return growing.spliced(rows, first, done, np.concatenate(pieces)), _starts(counts)
+    return np.concatenate([*pieces, rows[done:]]), _starts(counts)
 
 
 def _columns(colliders: Sequence[Collider], *names: str) -> Floats:

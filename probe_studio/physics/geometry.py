@@ -5,18 +5,17 @@ import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from operator import itemgetter
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.physics import face_table, growing, tree
+from probe_studio.physics import face_table, tree
 from probe_studio.physics.face_table import (
     CLOSED,
     COLUMNS,
     IS_ONE_WAY,
     LOCKED,
-    OWNER,
     STAND_ANGLE,
     FaceTable,
 )
@@ -24,20 +23,14 @@ from probe_studio.physics.faces import Contact, Face, Faces, face_from, face_met
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, FaceMet, Hit
 from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
-from probe_studio.scene.model import Collider, Floats, Ints, shared_ends
+from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Part, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2, new_tuple, tilts
 
 _REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
-# The same, for faces that are added or removed, which fill places far from their own.
-_SPLICE_AT_MOST = growing.SPARE_ROOM
 _PARALLEL = 1e-4  # The sine of an angle.
 # The orders of the rows of `kernel.faces_met`.
 _BY_PART_AND_OWNER, _BY_PART_AND_DISTANCE = itemgetter(0, -1), itemgetter(0, 1, -1)
-
-
-class SpentError(RuntimeError):
-    """A geometry was used after a later one had taken over its arrays."""
 
 
 class _Trees(NamedTuple):
@@ -59,39 +52,21 @@ class _Searches(NamedTuple):
 
 
 class Geometry:
-    """Its answers never change. Arguments are trusted: `World` checks those that come from users."""
-
-    _held: tuple[FaceTable, _Trees] | None
-    _search: _Searches
+    """An immutable value. Arguments are trusted: `World` checks those that come from users."""
 
     def __init__(self, colliders: tuple[Collider, ...]) -> None:
         self._build(face_table.build_table(colliders))
 
-    def updated(self, colliders: tuple[Collider, ...], *, spend: bool = False) -> "Geometry":
-        """The geometry of other colliders, which costs little if few of them differ.
-
-        With `spend`, it takes over this one's arrays, and any later query of this one raises SpentError.
-        """
-        if colliders is self.colliders and self._kernel is load_kernel():
+    def updated(self, colliders: tuple[Collider, ...]) -> "Geometry":
+        """The geometry of other colliders, which costs little if few of them differ."""
+        is_compiled_alike = self._kernel is load_kernel()
+        if colliders is self.colliders and is_compiled_alike:
             return self
-        if not spend:
-            return self.copied().updated(colliders, spend=True)
         made, (table, change) = copy.copy(self), face_table.update_table(self._table, colliders)
-        if self._kernel is not load_kernel():
-            made._build(table)
-        elif change and len(change.rows) <= _REFIT_AT_MOST * len(table.rows):
+        if is_compiled_alike and change and len(change.rows) <= _REFIT_AT_MOST * len(table.rows):
             made._refit(table, change)
-        elif run := self._run_to_splice(table):
-            made._splice(table, *run)
         else:
             made._build(table)
-        self._held, self._search = None, _Searches._make(_raise_spent for _ in self._search)
-        return made
-
-    def copied(self) -> "Geometry":
-        """The same geometry with arrays of its own, which may be spent."""
-        made = copy.copy(self)
-        made._adopt(face_table.copied_table(self._table), _Trees._make(map(growing.copied, self._trees)))
         return made
 
     @property
@@ -268,42 +243,10 @@ class Geometry:
         large: Ints = owners[np.maximum(right - left, top - bottom) > least].astype(np.int64)
         return large
 
-    @property
-    def _table(self) -> FaceTable:
-        return (self._held or _raise_spent())[0]
-
-    @property
-    def _trees(self) -> _Trees:
-        return (self._held or _raise_spent())[1]
-
     def _build(self, table: FaceTable) -> None:
         self._kernel = load_kernel()
         self._order, faces, nodes = tree.sorted_tree(table.rows)
-        self._place_of_row, self._unsorted = tree.inverted(self._order), 0
-        self._add_the_solids(table, faces, nodes)
-
-    def _run_to_splice(self, table: FaceTable) -> tuple[int, int] | None:
-        """The rows that the other table replaces, if the tree can take so many without being sorted."""
-        head, tail = shared_ends(self.colliders, table.colliders)
-        first, end = self._table.starts[[head, -1 - tail]].tolist()
-        total, grown = len(table.rows), len(table.rows) - len(self._table.rows)
-        few = self._unsorted + abs(grown) + end - first <= _SPLICE_AT_MOST * total
-        return (first, end) if few and 0 < total <= tree.room_in(self._trees.nodes) else None
-
-    def _splice(self, table: FaceTable, first: int, end: int) -> None:
-        total, nodes = len(table.rows), self._trees.nodes
-        self._unsorted += abs(total - len(self._order))
-        is_renumbered = end < len(self._order) and len(table.colliders) != len(self.colliders)
-        self._place_of_row, changed = tree.spliced_places(self._place_of_row, first, end, total)
-        self._order = tree.inverted(self._place_of_row)
-        faces, filled = growing.resized(self._trees.faces, total), changed[changed < total]
-        faces[filled] = table.rows[self._order[filled]]
-        if is_renumbered:
-            faces[self._place_of_row, OWNER] = table.rows[:, OWNER]
-        self._kernel.refit(faces, nodes, changed)
-        self._add_the_solids(table, faces, nodes)
-
-    def _add_the_solids(self, table: FaceTable, faces: Floats, nodes: Floats) -> None:
+        self._place_of_row = tree.inverted(self._order)
         closed = np.flatnonzero(table.settings[:, CLOSED])
         solid_order, solids, solid_nodes = tree.sorted_tree(
             np.column_stack([table.bounds.take(closed, axis=0), closed])
@@ -314,19 +257,22 @@ class Geometry:
         self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))
 
     def _refit(self, table: FaceTable, change: face_table.Change) -> None:
-        trees, places = self._trees, self._place_of_row[change.rows]
-        trees.faces[places] = table.rows[change.rows]
-        self._kernel.refit(trees.faces, trees.nodes, places)
-        closed = change.owners[self._place_of_solid[change.owners] >= 0]
-        trees.solids[self._place_of_solid[closed], :4] = table.bounds[closed]
-        self._kernel.refit(trees.solids, trees.solid_nodes, self._place_of_solid[closed])
-        self._largest = max(self._largest, _largest_side(table.bounds[closed]))
-        self._adopt(table, trees)
+        faces, nodes, solids, solid_nodes = self._trees
+        if len(places := self._place_of_row[change.rows]):
+            faces, nodes = faces.copy(), nodes.copy()
+            faces[places] = table.rows[change.rows]
+            self._kernel.refit(faces, nodes, places)
+        if len(closed := change.owners[self._place_of_solid[change.owners] >= 0]):
+            solids, solid_nodes = solids.copy(), solid_nodes.copy()
+            solids[self._place_of_solid[closed], :4] = table.bounds[closed]
+            self._kernel.refit(solids, solid_nodes, self._place_of_solid[closed])
+            self._largest = max(self._largest, _largest_side(table.bounds[closed]))
+        self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))
 
     def _adopt(self, table: FaceTable, trees: _Trees) -> None:
         self.colliders = table.colliders
         self.bottom = float(trees.nodes[1, 1]) if self.colliders else 0.0
-        self._held = table, trees
+        self._table, self._trees = table, trees
         kernel = self._kernel
         self._search = _Searches(
             partial(entry_point(kernel.first_hit), *trees),
@@ -379,7 +325,3 @@ def check_cast(origin: Pair, radius: float, direction: Pair = DOWN, limit: float
         raise ValueError(f"a radius must be finite and not negative, but is {radius}")
     if not limit >= 0:
         raise ValueError(f"max_distance must not be negative, but is {limit}")
-
-
-def _raise_spent(*_: object) -> NoReturn:
-    raise SpentError("this world was a frame of a drag, and a later frame has reused its arrays")

@@ -1,6 +1,5 @@
 """Loading the kernel. Compiled, it takes about a second; as plain Python it is there at once, and slow."""
 
-import gc
 import importlib.util
 import signal
 import threading
@@ -70,7 +69,6 @@ def load_through_the_cache(load: Callable[[], ModuleType]) -> None:
     compiler.start()
     compiler.join()
     load()
-    gc.freeze()  # The collector would walk all of numba's objects in mid-drag.
 
 
 def _fill_the_cache(load: Callable[[], ModuleType]) -> None:

@@ -16,37 +16,18 @@ _MORTON_BITS = 31
 def sorted_tree(items: Floats) -> tuple[Ints, Floats, Floats]:
     """The order of the items, the items in that order, and the nodes.
 
-    Each item is a row that starts with two opposite corners of its box. The work is done in place where it
-    can be, since a large level's arrays are slow to allocate.
+    Each item is a row that starts with two opposite corners of its box.
     """
     order = _morton_order(items)
     in_order = items.take(order, axis=0)
     return order, in_order, _build_nodes(in_order)
 
 
-def spliced_places(places: Ints, first: int, end: int, total: int) -> tuple[Ints, Ints]:
-    """Each item's place in the tree, once those from `first` up to `end` have given way to others.
-
-    There are `total` items then. The new ones take the places of the old and then those after the last, and
-    the last items fill any holes. It also gives the places whose leaves must be fitted afresh.
-    """
-    before = len(places)
-    free = np.concatenate([places[first:end], np.arange(before, total)])
-    free = free[free < total]
-    spliced = np.concatenate([places[:first], np.full(end - first + total - before, total), places[end:]])
-    spliced[spliced >= total] = free
-    return spliced, np.concatenate([free, np.arange(total, before)])
-
-
 def inverted(order: Ints) -> Ints:
-    """The places of the items from their order, or the other way round."""
+    """The places of the items from their order."""
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
     return places
-
-
-def room_in(nodes: Floats) -> int:
-    return len(nodes) // 2 * LEAF_SIZE
 
 
 def _morton_order(items: Floats) -> Ints:

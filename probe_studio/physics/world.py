@@ -14,7 +14,7 @@ _NO_CORE = 0.0, 0.0
 
 
 class World:
-    """A scene's colliders, ready to be cast against. It never changes, so threads can share it.
+    """A scene's colliders, ready to be cast against. It never changes.
 
     Points and directions are any (x, y) pairs, in metres with y up; directions need not be unit length.
     A cast skips, whole, each collider that it starts inside. If the scene's `casts` is "2d", it hits that.
@@ -120,19 +120,12 @@ def capsule_of(size: Pair) -> Shape:
     return rounded_box(_checked(size, "capsule"), math.inf)
 
 
-def updated_world(world: World, scene: Scene, *, spend: bool = False) -> World:
+def updated_world(world: World, scene: Scene) -> World:
     """The world of an edited scene. See `Geometry.updated`."""
-    geometry, hits_inside = world.geometry.updated(scene.colliders, spend=spend), scene.casts == "2d"
+    geometry, hits_inside = world.geometry.updated(scene.colliders), scene.casts == "2d"
     if geometry is not world.geometry or hits_inside != world.hits_inside or scene.units != world.units:
         world = copy.copy(world)
         world.geometry, world.hits_inside, world.units = geometry, hits_inside, scene.units
-    return world
-
-
-def copied_world(world: World) -> World:
-    """One that `updated_world` may spend."""
-    world = copy.copy(world)
-    world.geometry = world.geometry.copied()
     return world
 
 

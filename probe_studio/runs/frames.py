@@ -52,11 +52,6 @@ def blank_frames(count: int) -> Frames:
     return np.zeros(count, FRAME)
 
 
-def copy_of(frames: Frames) -> Frames:
-    """As bytes, since numpy holds up other threads while it copies records."""
-    return frames.view(np.uint8).copy().view(FRAME)
-
-
 def write_frame(
     frames: Frames,
     number: int,

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,6 @@ from probe_studio.scene.migration import LATEST_VERSION
 from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, count_segments
 from probe_studio.scene.schema import COLLIDER, SCENE
 
-_BLOCK = 500  # Points.
 _compact_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -54,20 +53,18 @@ def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:
 
 
 def as_bytes(pieces: Iterable[str]) -> bytes:
-    """Other threads go on while bytes are joined, which they do not for text."""
-    return b"".join([piece.encode("utf-8", "backslashreplace") for piece in pieces])
+    return "".join(pieces).encode("utf-8", "backslashreplace")
 
 
-def scene_pieces(scene: Scene, written: Written, pause: Callable[[], None] = lambda: None) -> list[str]:
+def scene_pieces(scene: Scene, written: Written) -> list[str]:
     """The file's text in pieces.
 
     `written` is kept from one call to the next, so that only the colliders that changed are written anew.
-    Before each of those, and now and then within a long one, `pause` is called.
     """
 
     def write(collider: Collider) -> tuple[Collider, str]:
         fields = COLLIDER.write(collider)
-        return collider, _json(fields | {"points": _points_as_json(collider.points, pause)}, "    ")
+        return collider, _json(fields | {"points": _points_as_json(collider.points)}, "    ")
 
     document = {"version": LATEST_VERSION} | SCENE.write(replace(scene, colliders=()))
     texts = [written.get(id(each)) or write(each) for each in scene.colliders]
@@ -77,15 +74,9 @@ def scene_pieces(scene: Scene, written: Written, pause: Callable[[], None] = lam
     return [*chain.from_iterable(zip(around, (text for _, text in texts), strict=False)), around[-1]]
 
 
-def _points_as_json(points: Floats, pause: Callable[[], None]) -> _Text:
-    """A block at a time, since no other thread runs while an array is made into lists."""
-    blocks = []
-    for start in range(0, len(points), _BLOCK):
-        pause()
-        blocks.append(
-            ",\n".join([f"        [{x!r}, {y!r}]" for x, y in points[start : start + _BLOCK].tolist()])
-        )
-    return _Text("[\n" + ",\n".join(blocks) + "\n      ]")
+def _points_as_json(points: Floats) -> _Text:
+    lines = ",\n".join([f"        [{x!r}, {y!r}]" for x, y in points.tolist()])
+    return _Text(f"[\n{lines}\n      ]")
 
 
 def _json(value: object, indent: str) -> str:

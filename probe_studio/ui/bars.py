@@ -31,12 +31,8 @@ class ToolBar(QToolBar):
         self.addSeparator()
         self._add("Rest on the ground")
         self.addSeparator()
-        self.picker = Picker(
-            "Probe", studio.in_turn(studio.choose_probe), make_ones_own=commands.actions["New probe"]
-        )
-        self.character_picker = Picker(
-            "Character", studio.in_turn(studio.choose_controller), "Original Unity loop"
-        )
+        self.picker = Picker("Probe", studio.choose_probe, make_ones_own=commands.actions["New probe"])
+        self.character_picker = Picker("Character", studio.choose_controller, "Original Unity loop")
         self._character_title = self.addWidget(label(" Character ", "dim"))
         self._character = self.addWidget(self.character_picker)
         self._probe_title = self.addWidget(label("  Probe ", "dim"))
@@ -110,7 +106,7 @@ class StatusBar(QStatusBar):
         zoom = trimmed(float(f"{camera.scale / units.pixels_per_metre:.3g}"), 8)
         zoom = f"{zoom} px/m" if units.symbol == "m" else f"×{zoom}"
         hint = _WHILE_PLAYING if self._playback.mode == "playing" else studio.editor.tool.hint
-        self.hint.setText(f"Working on: {awaited}…" if (awaited := studio.editor.backlog.label) else hint)
+        self.hint.setText(hint)
         text = f"{units.point(studio.view.pointer, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
         if len(text) > len(self.place.text()):
             needed = self.fontMetrics().horizontalAdvance(text) + 2 * self.place.indent()

@@ -1,6 +1,5 @@
 """Starting the program."""
 
-import gc
 import os
 import signal
 import sys
@@ -34,7 +33,6 @@ _LIBRARIES = "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 li
 
 
 def open_window(path: Path | None, choice: "Choice | None", controller: str = "") -> int:
-    gc.disable()  # Starting makes many objects, and no garbage.
     application = _start_qt()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends it at once, and the draft stays.
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
@@ -54,8 +52,6 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
     sys.excepthook = show_exception
 
     def begin() -> None:
-        gc.freeze()
-        gc.enable()
         start_loading()
         if path:
             open_any(bench, path)

@@ -135,13 +135,9 @@ class Panes(QSplitter):
         if name in names:
             with QSignalBlocker(self.drawer):  # One refresh, at the end, will do.
                 self.drawer.setCurrentIndex(names.index(name))
-            self.checks.build_soon(self._is_busy)  # It is the slowest to build.
         self._studio.hold_the_zoom()
         self.drawer.setVisible(name in names)
         self._studio.refresh()
-
-    def _is_busy(self) -> bool:
-        return self._studio.interactive or bool(self._studio.editor.backlog.label)
 
     def open_the_forms(self, opening: bool = True) -> None:
         """Closed, they are only their tabs, which leaves the room to the stages."""
@@ -187,11 +183,6 @@ class Panes(QSplitter):
         self.show_drawer("Checks")
 
     def switch_play(self) -> None:
-        backlog, playback = self._studio.editor.backlog, self._playback
-        in_turn = backlog.in_order if playback.mode == "playing" else backlog.after_the_edits
-        in_turn(self._switch_play, playback)
-
-    def _switch_play(self) -> None:
         if self._playback.mode == "playing":
             self._playback.pause()
             return

@@ -6,14 +6,13 @@ from functools import cache
 from string import Template
 from typing import NamedTuple
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.bundled import RESOURCES
 
-_ONCE_PAINTED = 80  # Milliseconds. Most widgets are out of sight, and can wait so long for a new theme.
 # The style sheet names the first role of each. In Qt 6.8 it cannot name those of tooltips, nor the accent.
 _ROLES = {
     "window": ("Window", "Button", "ToolTipBase"),
@@ -71,14 +70,10 @@ def apply_theme(theme: Theme) -> None:
         application.setStyleSheet(_style_sheet())
     elif application.palette().window().color() != theme.colour("window"):
         application.setPalette(_palette(theme))
-        in_sight = {each for each in application.allWidgets() if each.isVisible()}
-        _restyle(in_sight)
-        QTimer.singleShot(
-            _ONCE_PAINTED, application, lambda: _restyle({*application.allWidgets()} - in_sight)
-        )
+        _restyle(application.allWidgets())
 
 
-def _restyle(widgets: set[QWidget]) -> None:
+def _restyle(widgets: list[QWidget]) -> None:
     """A widget keeps the colours that the sheet gave it when it was polished."""
     style = QApplication.style()
     polished = [each for each in widgets if each.testAttribute(Qt.WidgetAttribute.WA_WState_Polished)]

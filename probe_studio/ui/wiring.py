@@ -1,7 +1,5 @@
 """Gives a bare window its workbench, its menus and its bars."""
 
-import sys
-
 from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.bars import StatusBar, ToolBar
@@ -11,12 +9,9 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.workbench import Workbench
 
 _CASCADE = 36  # Pixels of the old window that a new one leaves in sight.
-# Seconds. While another thread is busy, a frame waits this long each time that Qt calls Python.
-_THREAD_TURN = 0.00005
 
 
 def build_ui(window: Window) -> Workbench:
-    sys.setswitchinterval(_THREAD_TURN)
     bench = Workbench(window)
     fill_menu_bar(bench, lambda: _open_another(window))
     window.addToolBar(ToolBar(bench.studio, bench.commands))

@@ -73,7 +73,7 @@ class Workbench(QObject):
     def export_findings(self) -> None:
         from probe_studio.ui.jobs.audit_export import export_findings  # A start needs no reports.
 
-        export_findings(self.window, self.auditor.kept.for_a_report(), self.files)
+        export_findings(self.window, self.auditor.outcome, self.files)
 
     def choose_theme(self, name: str) -> None:
         self.window.preferences.set(theme=name)

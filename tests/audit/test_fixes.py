@@ -38,8 +38,7 @@ def audited(capsys, *arguments):
     return json.loads(capsys.readouterr().out)
 
 
-def test_findings_that_go_to_a_worker_in_batches_all_count(monkeypatch):
-    monkeypatch.setattr(in_a_worker, "_BATCH", 2)
+def test_findings_that_go_to_a_worker_get_the_same_fixes():
     found = walk(setup_of(game_scene()))
     with closing(Worker()) as worker:
         sent = in_a_worker.fixes_in(worker, found, lambda _: None)

@@ -11,7 +11,6 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from probe_studio import Scene, Vec2, load_scene
 from probe_studio.editing import structure
-from probe_studio.editing.backlog import at_once
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.snapping import Pointer
@@ -31,14 +30,14 @@ COMMANDS = {
     "add vertex": Editor.add_vertex,
     "select all": Editor.select_all,
     "next vertex": lambda editor: editor.select_next_vertex(1),
-    "paste": lambda editor: at_once(copying_and_pasting(editor)),
+    "paste": lambda editor: copy_and_paste(editor),
     "escape": Editor.escape,
     "lose focus": lambda editor: editor.tool.lose_focus(),
 }
 
 
-def copying_and_pasting(editor):
-    yield from editor.pasting(editor.copy() or "(0, 1), (1, 2)")
+def copy_and_paste(editor):
+    editor.paste(scene_text(Scene(copied)) if (copied := editor.copy()) else "(0, 1), (1, 2)")
 
 
 def redoable_after(before, after, future):
@@ -116,7 +115,7 @@ class Editing(RuleBasedStateMachine):
     @rule(reopen=st.booleans())
     def save(self, reopen):
         self.do(self.editor.finish_gesture)
-        at_once(self.document.saving(self.path))
+        self.document.save(self.path)
         self.saved = self.past[-1]
         assert load_scene(self.path) == self.document.scene
         if reopen:

@@ -1,11 +1,8 @@
 """The quick ways to a world and its faces give what the plain ones do."""
 
 import random
-import tracemalloc
 from collections import defaultdict
-from concurrent.futures import Future
 from dataclasses import replace
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,10 +10,9 @@ import shapely
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
-from probe_studio.editing import backlog, worlds
 from probe_studio.editing.document import Document
 from probe_studio.editing.transforms import with_colliders, with_vertex
-from probe_studio.physics import geometry, growing, tree
+from probe_studio.physics import geometry
 from probe_studio.physics.face_table import build_table, face_boxes, update_table
 from probe_studio.physics.kernel_loader import interpreted_kernel
 from probe_studio.physics.tree import LEAF_SIZE, sorted_tree
@@ -28,7 +24,7 @@ from tests.support.building import line, solid
 from tests.support.terrain import random_terrain
 
 
-def test_drags_that_reuse_their_arrays_leave_every_world_that_is_kept_right():
+def test_drags_leave_every_world_that_is_kept_right():
     rng = random.Random(4)
     hills = [line("hill", *[(x + 50 * part, rng.random()) for x in range(50)]) for part in range(60)]
     document, kept = (
@@ -43,7 +39,7 @@ def test_drags_that_reuse_their_arrays_leave_every_world_that_is_kept_right():
                 Vec2(rng.uniform(0, 60), rng.uniform(0, 12)),
             )
             document.preview(with_vertex(document.committed, vertex, to))
-            assert_alike(document.world, document.scene, rng)
+            kept.append((document.scene, document.world))
         document.commit("Move", document.scene) if rng.random() < 0.5 else document.clear_preview()
     for scene, world in kept:
         assert_alike(world, scene, rng)
@@ -61,9 +57,7 @@ def test_moving_a_vertex_of_a_line_changes_the_faces_that_meet_there_and_its_bou
     assert np.array_equal(table.rows, build_table(moved).rows)
 
 
-@pytest.mark.parametrize("as_if_large", [False, True])
-def test_drawings_that_grow_in_place_leave_every_world_that_is_kept_right(as_if_large, monkeypatch):
-    monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1 if as_if_large else 1000)
+def test_drawings_leave_every_world_that_is_kept_right():
     rng = random.Random(5)
     hills = [line("hill", *[(x + 20 * part, rng.random()) for x in range(20)]) for part in range(600)]
     document, kept = Document(Scene(hills)), []
@@ -75,74 +69,22 @@ def test_drawings_that_grow_in_place_leave_every_world_that_is_kept_right(as_if_
             colliders = list(document.committed.colliders)
             colliders[place : place + replaced] = [make("drawn", *points[:count])]
             document.preview(Scene(colliders))
-            assert_alike(document.world, document.scene, rng)
+            kept.append((document.scene, document.world))
         document.commit("Draw", document.scene) if rng.random() < 0.6 else document.clear_preview()
     for scene, world in kept:
         assert_alike(world, scene, rng)
 
 
-def test_no_frame_of_a_gesture_on_a_large_level_copies_its_faces(monkeypatch):
-    def at_once(work):
-        (future := Future()).set_result(work())
-        return future
-
-    monkeypatch.setattr(worlds, "on_a_thread", at_once)
-    hills = [line("hill", *[(x + 100 * part, 0) for x in range(101)]) for part in range(600)]
-    document = Document(Scene(hills))
-    table = document.world.geometry.faces.rows.nbytes
-    drawings = [Scene([*hills, line("drawn", *[(x, 2) for x in range(count)])]) for count in (2, 3, 4)]
-    # The drawing is given up, and then the other end of the list is edited.
-    frames = [*drawings, document.committed, with_vertex(document.committed, (0, 1), Vec2(1, 3))]
-    heights = []
-    tracemalloc.start()
-    try:
-        for scene in frames:
-            document.world_of(scene)
-            document.preview(scene)
-            heights.append(document.world.raycast((0.5, 5), (0, -1)).point.y)
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert heights == [2, 2, 2, 0, 1.5]
-    assert peak < table
-
-
-@pytest.mark.parametrize(
-    ("first", "end", "count", "in_place"),
-    [
-        (1000, 1000, 5, True),
-        (1000, 1000, 6, False),
-        (3, 4, 4, True),
-        (0, 9, 2, True),
-        (10, 900, 1, False),
-        (0, 1000, 0, False),
-    ],
-)
-def test_rows_are_spliced_as_in_a_list_and_in_place_while_there_is_room(first, end, count, in_place):
-    rows, others = growing.copied(np.arange(3000.0).reshape(-1, 3)), np.full((count, 3), -1.0)
-    expected = rows.tolist()
-    expected[first:end] = others.tolist()
-    spliced = growing.spliced(rows, first, end, others)
-    assert (spliced.tolist(), np.shares_memory(spliced, rows)) == (expected, in_place)
-
-
-def test_the_world_of_a_preview_raises_once_the_next_frame_has_spent_it():
-    document = Document(Scene([line("floor", *[(x, 0) for x in range(-9, 10)])]))
-    committed = document.world
-    document.preview(with_vertex(document.committed, (0, 9), Vec2(0, 1)))
-    kept = document.world
-    assert kept.raycast((0, 5), (0, -1)).point == (0, 1)
-    document.preview(with_vertex(document.committed, (0, 9), Vec2(0, 2)))
-    assert [world.raycast((0, 5), (0, -1)).point for world in (document.world, committed)] == [(0, 2), (0, 0)]
-    for query in (
-        lambda: kept.raycast((0, 5), (0, -1)),
-        lambda: kept.sphere_cast_all((0, 5), 1, (0, -1)),
-        lambda: kept.overlap((0, 0), 1),
-        lambda: kept.closest_point((0, 0)),
-        lambda: kept.geometry.bounds,
-    ):
-        with pytest.raises(geometry.SpentError):
-            query()
+def test_the_world_of_a_preview_outlasts_the_next_frame():
+    document = Document(
+        Scene([line("floor", *[(x, 0) for x in range(-9, 10)]), solid("rock", (20, 0), (22, 0), (21, 1))])
+    )
+    worlds = [document.world]
+    for vertex, to in (((0, 9), (0, 1)), ((0, 9), (0, 2)), ((1, 2), (21, 4))):
+        document.preview(with_vertex(document.committed, vertex, Vec2(*to)))
+        worlds.append(document.world)
+    assert [world.raycast((0, 5), (0, -1)).point.y for world in worlds] == [0, 1, 2, 0]
+    assert [len(world.overlap((21, 3), 0)) for world in worlds] == [0, 0, 0, 1]
 
 
 def assert_alike(world, scene, rng):
@@ -232,40 +174,19 @@ def test_an_edit_is_found_wherever_it_lies_in_a_long_list_of_colliders(moved):
     assert [x for x in range(700) if world.raycast((x + 0.5, 5), (0, -1)).point.y == 1] == moved
 
 
-@pytest.mark.parametrize("spend", [False, True])
-def test_faces_that_are_added_and_removed_without_a_sort_leave_the_world_right(spend, monkeypatch):
-    rng = random.Random(spend)
+def test_colliders_that_are_added_and_removed_leave_the_world_right():
+    rng = random.Random(1)
     hills = [line("hill", *[(x + 10 * part, rng.random()) for x in range(11)]) for part in range(900)]
     scene = Scene([*hills, solid("rock", (0, 5), (2, 5), (0, 7))])
-    world, sort = World(scene), Mock(wraps=tree._morton_order)
-    monkeypatch.setattr(geometry, "_SPLICE_AT_MOST", 0.1)
+    world = World(scene)
     for _ in range(40):
         colliders, place = list(scene.colliders), rng.choice((0, 2, 5, len(scene.colliders) - 1))
         points = [(rng.uniform(0, 60), rng.uniform(2, 12)) for _ in range(rng.choice((3, 4, 9, 20)))]
         drawn = [rng.choice((line, solid))("drawn", *points[:3]), line("drawn", *points)]
         colliders[place : place + rng.randrange(3)] = rng.sample(drawn, rng.randrange(3))
         scene = Scene(colliders)
-        with monkeypatch.context() as patched:
-            patched.setattr(tree, "_morton_order", sort)
-            world = updated_world(world, scene, spend=spend)
+        world = updated_world(world, scene)
         assert_alike(world, scene, rng)
         for at in points:
             hit = world.raycast(at, (0, -1))
             assert not hit or world.geometry.face_at(hit) == World(scene).geometry.face_at(hit)
-    assert max(len(call.args[0]) for call in sort.call_args_list) < 100, "only the solids were sorted"
-
-
-@pytest.mark.parametrize(("first", "end", "total"), [(9, 9, 12), (2, 4, 11), (0, 5, 4), (3, 8, 6), (6, 9, 6)])
-def test_after_a_splice_each_item_has_a_place_and_each_place_that_changed_is_named(first, end, total):
-    places = np.random.default_rng(total).permutation(9)
-    spliced, changed = tree.spliced_places(places, first, end, total)
-    items = [*range(first), *["new"] * (total - 9 + end - first), *range(end, 9)]
-    before, after = dict(zip(places, range(9), strict=True)), dict(zip(spliced, items, strict=True))
-    assert sorted(spliced) == list(range(total))
-    assert set(changed) == {place for place in range(12) if before.get(place) != after.get(place)}
-
-
-def test_a_line_that_outgrows_the_tree_is_still_found():
-    scene = Scene([line("floor", *[(x, 0) for x in range(4097)])])
-    longer = Scene([*scene.colliders, line("ledge", (0, 2), (1, 2))])
-    assert updated_world(World(scene), longer).raycast((0.5, 5), (0, -1)).point == (0.5, 2)

@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 
 from probe_studio import Vec2
 from probe_studio.controllers.catalogue import controller_problems
-from probe_studio.editing.backlog import at_once
 from probe_studio.editing.tools.selecting import size_handles
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.reading import read_scene
@@ -170,7 +169,7 @@ class Monkey:
     def save_and_open(self):
         self.user.studio.editor.finish_gesture()
         path, saved = self.folder / "saved.json", self.user.document.committed
-        at_once(self.user.document.saving(path))
+        self.user.document.save(path)
         assert read_scene(path).scene == saved
         assert probe_warnings(saved) + controller_problems(saved) == []
         if self.random.random() < 0.3:

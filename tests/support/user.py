@@ -1,8 +1,6 @@
 """Works a real window through mouse and key events, in world coordinates."""
 
-from concurrent.futures import wait
 from contextlib import contextmanager
-from types import SimpleNamespace
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
@@ -10,7 +8,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from probe_studio import Vec2
-from probe_studio.editing import backlog
 from probe_studio.editing.lessons import find_lessons
 from probe_studio.ui.panels.stages import row_of
 from probe_studio.ui.window import Window
@@ -219,15 +216,6 @@ class User:
         assert len(said) == len(answers), said
         if self.bench in open_benches:
             self.come_back()
-
-
-def slow_down(monkeypatch, is_late):
-    """While `is_late()`, work in the backlog counts as unfinished, unless the window waits for it."""
-
-    def waiting(futures, timeout):
-        return SimpleNamespace(done=()) if timeout is not None and is_late() else wait(futures)
-
-    monkeypatch.setattr(backlog, "wait", waiting)
 
 
 def _reply(dialog, reply):

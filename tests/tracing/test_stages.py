@@ -103,5 +103,5 @@ def test_faces_keep_their_numbers_while_a_vertex_is_dragged():
     for height in (2, 3):
         points[9] = (30, height)
         scene = replace(scene, colliders=[FLOOR, line("saw", *points)])
-        world = updated_world(world, scene, spend=height == 3)
+        world = updated_world(world, scene)
         assert [name_below(world, x) for x in (30.5, 29.5)] == ["face 9 of 'saw'", "face 10 of 'saw'"]

@@ -2,7 +2,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from probe_studio import Capsule, Scene
-from probe_studio.ui.jobs import audit_outcome
 from tests.support.building import line
 
 ROOM = line("room", (-2, -3), (-2, 7), (8, 7), (8, -3), (-2, -3))
@@ -71,19 +70,15 @@ def test_the_angles_of_the_whole_scene_are_one_undo_step_and_new_colliders_take_
     assert [(each.stand_angle, each.slope_limit) for each in user.scene.colliders] == [(45, 80)] * 4
 
 
-def test_a_long_list_follows_its_filters_and_acceptances_later_but_a_report_has_them_at_once(
-    user, qtbot, monkeypatch
-):
-    monkeypatch.setattr(audit_outcome, "_MANY_FINDINGS", 0)
+def test_the_list_follows_its_filters_and_acceptances(user, qtbot):
     user.show(Scene([ROOM, *RAMPS], Capsule((0, -3)), probe="ray"))
     user.keys("F6")
     wait_for_the_audit(user, qtbot)
     auditor, table = user.bench.auditor, user.panes.findings.content.table
     click(table, table.topLevelItem(0))
     user.control("Accept the finding").click()
-    user.studio.editor.finish_gesture()
-    assert listed(table) == ["Sinks"]
-    assert sum(each.accepted for each in auditor.kept.for_a_report().audit.findings) == 2
+    assert listed(table) == ["Sinks (accepted)"]
+    assert sum(each.accepted for each in auditor.outcome.audit.findings) == 2
 
     user.control("Show findings that are out of reach").click()
     qtbot.waitUntil(lambda: listed(table) == ["Sinks (out of reach)", "Sinks (accepted)"])

@@ -136,7 +136,7 @@ from probe_studio.ui.wiring import build_ui
 application, bench = QApplication([]), build_ui(Window(Path(sys.argv[1])))
 bench.files.open(Path(sys.argv[2]))
 bench.window.show()
-bench.studio.editor.backlog.add("Paste", bench.studio.editor.pasting("(0, 1), (2, 3)"))
+bench.studio.editor.paste("(0, 1), (2, 3)")
 application.exec()
 """
 

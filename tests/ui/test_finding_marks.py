@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from probe_studio import Vec2
-from probe_studio.ui.painting.finding_marks import FindingMarks
+from probe_studio.ui.painting.finding_marks import FindingMarks, without_repeats
 
 
 @pytest.fixture(scope="module")
@@ -24,18 +24,18 @@ def ends(lines):
     return shapely.points(lines.reshape(-1, 2))
 
 
-def test_from_near_by_every_line_that_meets_the_view_is_given(drawn):
+def test_every_line_that_meets_the_view_is_given(drawn):
     lines, marks = drawn
-    found = marks.lines_in((Vec2(499, -30), Vec2(501, 30)), 0.001, accepted=False)
+    found = marks.lines_in((Vec2(499, -30), Vec2(501, 30)), accepted=False)
     wanted = lines[(lines[:, ::2].max(axis=1) >= 499) & (lines[:, ::2].min(axis=1) <= 501)]
     assert sorted(found.tolist()) == sorted(wanted.tolist())
-    assert marks.lines_in((Vec2(0, 0), Vec2(9, 9)), 0.001, accepted=True).tolist() == [[1, 1, 2, 1]]
+    assert marks.lines_in((Vec2(0, 0), Vec2(9, 9)), accepted=True).tolist() == [[1, 1, 2, 1]]
 
 
 @pytest.mark.parametrize("speck", [0.2, 1, 50])
-def test_from_afar_far_fewer_are_given_and_no_place_is_left_unmarked(drawn, speck):
+def test_from_afar_far_fewer_are_drawn_and_no_place_is_left_unmarked(drawn, speck):
     lines, marks = drawn
-    found = marks.lines_in((Vec2(-10, -30), Vec2(1010, 30)), speck, accepted=False)
+    found = without_repeats(marks.lines_in((Vec2(-10, -30), Vec2(1010, 30)), accepted=False), speck)
     assert len(found) < len(lines) / 4
     gaps = shapely.STRtree(ends(found)).query_nearest(ends(lines[::10]), return_distance=True)[1]
     assert gaps.max() < 2 * speck

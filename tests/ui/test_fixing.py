@@ -1,8 +1,6 @@
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from probe_studio.editing import backlog
 from tests.support.godot_levels import HILL, LIP, PX, godot
-from tests.support.user import slow_down
 from tests.ui.test_auditing import LONG, click_row, rows
 from tests.ui.test_walking_the_level import finish, press
 
@@ -63,14 +61,3 @@ def test_stopping_the_search_keeps_the_findings(user, qtbot):
     assert not user.bench.auditor.searching
     assert len(user.bench.auditor.outcome.audit.findings) == 2
     assert offered(user.panes.findings.content) == []
-
-
-def test_in_a_large_level_a_fix_is_proved_once_its_edit_has_landed(user, qtbot, monkeypatch):
-    findings, before, held = walked(user, qtbot), user.scene, [True]
-    slow_down(monkeypatch, lambda: held[0])
-    monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1)
-    use(findings, "Apply: Level the lip")
-    assert (user.scene, user.bench.auditor.running) == (before, False)
-    held[0] = False
-    qtbot.waitUntil(lambda: ("fixed",) in rows(findings.table, 1), timeout=LONG)
-    assert user.scene.colliders[1].points[:, 1].max() == -3

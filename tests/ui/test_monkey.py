@@ -1,13 +1,11 @@
 """For a longer hunt, set MONKEY_SEEDS=10-30, MONKEY_ACTIONS=1000 and MONKEY_PATIENCE=5000."""
 
 import os
-import random
 
 import pytest
 
-from probe_studio.editing import backlog
+from probe_studio.editing import sizes
 from tests.support.monkey import Monkey
-from tests.support.user import slow_down
 
 FIRST, LAST = map(int, os.environ.get("MONKEY_SEEDS", "1-1").split("-"))
 ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "200"))
@@ -19,10 +17,8 @@ def test_random_use_raises_nothing_and_what_is_saved_opens_equal(
     new_user, qtbot, tmp_path, monkeypatch, seed, as_if_large
 ):
     monkey = Monkey(new_user(), seed, tmp_path)
-    if as_if_large:  # Each edit then lands only when a later action waits for it, or by rare chance.
-        chance = random.Random(seed)
-        slow_down(monkeypatch, lambda: chance.random() < 0.97)
-        monkeypatch.setattr(backlog, "_MANY_COLLIDERS", -1)
+    if as_if_large:  # Each drag then shows a ghost.
+        monkeypatch.setattr(sizes, "_MANY_COLLIDERS", -1)
     monkey.bench.files.open_lesson(len(monkey.bench.files.lessons) - 1 - seed % 5)
     with qtbot.captureExceptions() as raised:
         for _ in monkey.work(ACTIONS):

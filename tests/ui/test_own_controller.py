@@ -1,7 +1,6 @@
 from pytest import approx
 
 from probe_studio import load_scene
-from probe_studio.editing.backlog import at_once
 
 LONG = 60_000
 GLIDES = """def controller(world, capsule, state, input, dt, speed=3.0):
@@ -46,7 +45,7 @@ def test_a_pinned_run_remembers_the_controller_and_waits_for_it(user, new_user, 
     user.bench.user_controllers.load_as_named(f"{path}:speed=6")
     walk(user, 20)
     user.keys("Ctrl+Shift+K")
-    at_once(user.document.saving(saved := tmp_path / "a.json"))
+    user.document.save(saved := tmp_path / "a.json")
     scene = load_scene(saved)
     assert (scene.checks[0].controller, scene.controller_settings) == ("Mine.py", {"Mine.py": {"speed": 6}})
     assert scene.checks[0].expect["end"] == approx((0, 0))

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene
-from probe_studio.editing.backlog import at_once
 from probe_studio.plugins import user_probe
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
@@ -39,7 +38,7 @@ def test_a_check_remembers_the_users_probe_and_waits_for_it(user, new_user, tmp_
     user.keys("F9")
     user.bench.playback.advance(5)
     user.keys("Ctrl+Shift+K")
-    at_once(user.document.saving(saved := tmp_path / "a.json"))
+    user.document.save(saved := tmp_path / "a.json")
     assert [each["probe"] for each in json.loads(saved.read_text())["checks"]] == ["Mine.py"] * 2
 
     later = new_user()

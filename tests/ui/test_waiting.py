@@ -86,31 +86,7 @@ def test_cancelling_the_second_read_keeps_what_was_just_saved(user, slowly, tmp_
     assert user.scene == load_scene(path) == OTHER
 
 
-def test_a_slow_reload_shows_no_dialog_and_misses_no_later_write(user, tmp_path, monkeypatch):
-    save_scene(before := user.scene, path := tmp_path / "level.json")
-    user.bench.files.open(path)
-    user.bench.files.watcher.stop()
-    again, gate, read = replace(OTHER, name="Again"), threading.Event(), files.read_scene
-
-    def read_and_be_overtaken(path):
-        gate.wait(60)
-        loaded = read(path)
-        if loaded.scene == OTHER:
-            save_scene(again, path)
-        return loaded
-
-    monkeypatch.setattr(files, "read_scene", read_and_be_overtaken)
-    monkeypatch.setattr(waiting, "_PATIENCE", 0.0)
-    save_scene(OTHER, path)
-    with user.answering():
-        user.bench.files.follow_the_disk()
-        assert (user.scene, user.document.changed_on_disk()) == (before, True)
-        gate.set()
-        user.qtbot.waitUntil(lambda: user.bench.files.follow_the_disk() or user.scene == again)
-    assert user.document.world.raycast((0, 5), (0, -1)).distance == 4
-
-
-def test_a_write_during_a_quick_reload_is_noticed_too(user, tmp_path, monkeypatch):
+def test_a_write_during_a_reload_is_noticed(user, tmp_path, monkeypatch):
     save_scene(user.scene, path := tmp_path / "level.json")
     user.bench.files.open(path)
     read = files.read_scene

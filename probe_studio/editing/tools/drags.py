@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
-from probe_studio.editing.backlog import are_many
 from probe_studio.editing.selection import Selection, VertexId, of_colliders, of_vertices
+from probe_studio.editing.sizes import are_many
 from probe_studio.editing.snapping import Pointer, fine_step, rounded, snapped_angle
 from probe_studio.editing.tools.tool import Ghost, Overlay, length_and_angle
 from probe_studio.editing.transforms import moved, rotated, with_settings

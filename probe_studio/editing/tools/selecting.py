@@ -52,10 +52,10 @@ def size_handles(capsule: Capsule, pixel: float) -> tuple[Vec2, ...]:
 
 
 class SelectTool(Tool):
-    def __init__(self, workspace: Workspace, land: Callable[[Outcome], None]) -> None:
-        """`land` makes an edit that was postponed."""
+    def __init__(self, workspace: Workspace, commit_ghost: Callable[[Outcome], None]) -> None:
+        """`commit_ghost` makes the edit of a drag that showed only a ghost."""
         super().__init__(workspace)
-        self._land = land
+        self._commit_ghost = commit_ghost
         self.overlay = Overlay(cursor="arrow")
         self.fan: Fan | None = None  # The canvas says where it last drew one.
         self._pressed: Pointer | None = None
@@ -117,7 +117,7 @@ class SelectTool(Tool):
             if not self._dragging:
                 self.document.select(self._selection_if_clicked)
             elif (outcome := self._drag.outcome(self.workspace, self._pressed, pointer)).postponed:
-                self._land(outcome)
+                self._commit_ghost(outcome)
             else:
                 self.document.commit(outcome.label, outcome.scene, outcome.selection)
         finally:

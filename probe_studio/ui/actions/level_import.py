@@ -31,7 +31,7 @@ def import_new(bench: Workbench, path: Path | None = None) -> None:
         files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
         studio.tell(
             "\n".join([*_missing(imported), *_next_steps(bench)]),
-            Offer("Audit", studio.in_turn(bench.panes.audit)),
+            Offer("Audit", bench.panes.audit),
         )
 
 
@@ -52,8 +52,7 @@ def import_again(bench: Workbench) -> None:
         else asking.file_to_open(window, f"Where is {source.name} now?", files.folder, _KINDS)
     )
     if path and (answer := _ask(window, studio, path, options, before)):
-        imported, world = answer
-        studio.document.expect(world)
+        imported, _ = answer
         studio.editor.edit("Import again", lambda *_: (imported.scene, NOTHING))
         studio.keep_the_capsule_in_view()
         for warning in _missing(imported):

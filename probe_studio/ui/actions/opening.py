@@ -94,7 +94,7 @@ def apply_probe_choice(bench: Workbench, choice: Choice) -> None:
 
 
 def offer_recovery(bench: Workbench) -> None:
-    bench.studio.editor.finish_everything()
+    bench.studio.editor.finish_gesture()
     if not bench.studio.document.modified and (recovered := bench.autosave.recover()):
         bench.files.show(recovered.scene, recovered.path, unsaved=True)
         bench.studio.document.stamp = recovered.stamp

@@ -23,7 +23,7 @@ class CanvasArea(QWidget):
         self.banner, self.legend = Banner(studio, files), Legend(studio)
         self.canvas, self.second_canvas = Canvas(studio), Canvas(studio, second=True)
         self.pickers = (
-            Picker("First probe", studio.in_turn(studio.choose_probe)),
+            Picker("First probe", studio.choose_probe),
             Picker("Second probe", self._choose_the_second),
         )
         self._caption, second_caption = (

@@ -1,6 +1,5 @@
 """The canvas: it paints the picture, moves the camera, and hands the rest of its input to the active tool."""
 
-from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
@@ -41,7 +40,6 @@ _CURSORS = {
     "arrow": Qt.CursorShape.ArrowCursor,
     "grab": Qt.CursorShape.OpenHandCursor,
     "grabbing": Qt.CursorShape.ClosedHandCursor,
-    "busy": Qt.CursorShape.BusyCursor,
     "move": Qt.CursorShape.SizeAllCursor,
 }
 _ARROWS: dict[int, Vec2] = {
@@ -90,8 +88,8 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             backdrop = self._repaint_cache.paint_backdrop(painter, picture, camera)
             sketch = Sketch(painter, camera, picture.theme)
-            if self._editor.ghost:
-                paint_ghost(sketch, picture, self._editor.ghost)
+            if ghost := self._editor.tool.overlay.ghost:
+                paint_ghost(sketch, picture, ghost)
             paint_overlay(sketch, self._editor.tool.overlay)
             self._handles = paint_foreground(sketch, picture, backdrop, self._handles.loupe_spot)
 
@@ -133,8 +131,8 @@ class Canvas(QWidget):
         self._pan_began, self._loupe_grip, self._has_panned = None, None, False
         if event.button() == Button.LeftButton:
             self._send("release", event.modifiers())
-        elif event.button() == Button.RightButton and clicked and self._is_in_a_gesture():
-            self._editor.backlog.in_order(self._finish_the_gesture)
+        elif event.button() == Button.RightButton and clicked and self._editor.tool.busy:
+            self._finish_the_gesture()
         elif event.button() == Button.RightButton and clicked:
             self.menu_wanted.emit(event.globalPosition().toPoint())
         self._studio.repaint()
@@ -153,14 +151,14 @@ class Canvas(QWidget):
 
     def event(self, event: QEvent) -> bool:
         # In mid-gesture, typing goes to the tool before any shortcut or the focus chain sees it.
-        if isinstance(event, QKeyEvent) and self._is_in_a_gesture():
+        if isinstance(event, QKeyEvent) and self._editor.tool.busy:
             key = _TOOL_KEYS.get(event.key(), event.text())
             typed = key in _TOOL_KEYS.values() or (len(key) == 1 and key in f"{NUMBER_KEYS} <")
             if typed and event.type() == QEvent.Type.ShortcutOverride:
                 event.accept()
                 return True
             if typed and event.type() == QEvent.Type.KeyPress:
-                self._editor.backlog.in_order(partial(self._type, key))
+                self._type(key)
                 return True
         return super().event(event)
 
@@ -187,7 +185,7 @@ class Canvas(QWidget):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._pan_began, self._space_held, self._has_panned = None, False, False
-        self._editor.backlog.in_order(lambda: self._editor.tool.lose_focus())
+        self._editor.tool.lose_focus()
         self._studio.repaint()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -203,7 +201,7 @@ class Canvas(QWidget):
 
     @property
     def _cursor_shape(self) -> Qt.CursorShape:
-        own = "busy" if self._editor.backlog.label else self._editor.tool.overlay.cursor
+        own = self._editor.tool.overlay.cursor
         return _CURSORS["grabbing" if self._has_panned else "grab" if self._space_held else own]
 
     def _picture(self) -> Picture:
@@ -229,26 +227,12 @@ class Canvas(QWidget):
         loupe = self._handles.loupe
         return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
 
-    def _is_in_a_gesture(self) -> bool:
-        """A drawing counts as begun while its first click waits for an edit to land."""
-        editor = self._editor
-        return editor.tool.busy or (editor.tool_name != "select" and editor.backlog.holds("press"))
-
     def _send(self, act: Act, held: Modifier) -> None:
-        """The place is taken now, since the view may move before the tool gets its turn."""
-        camera, backlog = self._camera, self._editor.backlog
+        camera, tool = self._camera, self._editor.tool
         at = camera.world_from_screen((self._mouse.x(), self._mouse.y()))
         pointer = Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values()))
-        in_turn = backlog.after_the_edits if act in ("press", "double_click") else backlog.in_order
-        in_turn(
-            partial(self._deliver, act, pointer, self._studio.document.revision), act, replacing=act == "move"
-        )
-
-    def _deliver(self, act: Act, pointer: Pointer, revision_seen: int) -> None:
-        tool = self._editor.tool
         before, revision = tool.overlay, self._studio.document.revision
-        # An edit that has landed since may have renumbered the collider that the fan was drawn for.
-        self._editor.select_tool.fan = self._handles.fan if revision == revision_seen else None
+        self._editor.select_tool.fan = self._handles.fan
         with self._editor.workspace.reporting_errors():
             getattr(tool, act)(pointer)
         self._leave_a_finished_drawing(revision)

@@ -1,7 +1,5 @@
 """The keyboard as a game's, while a run is being played."""
 
-from functools import partial
-
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
@@ -26,33 +24,32 @@ class PlayKeys(QObject):
         self._down: list[int] = []  # The latest key wins.
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        playback, studio, backlog = self._playback, self._studio, self._studio.editor.backlog
+        playback, studio = self._playback, self._studio
         if event.type() == Type.FocusOut:
-            backlog.in_order(self._let_go)
+            self._let_go()
         elif (
             isinstance(event, QMouseEvent)
             and event.type() == Type.MouseButtonPress
             and event.button() == Qt.MouseButton.LeftButton
         ):
-            backlog.in_order(playback.pause)
+            playback.pause()
             at = studio.camera.world_from_screen((event.position().x(), event.position().y()))
             if studio.editor.tool_name == "select" and on_the_capsule(studio.scene.capsule, at, 0.0):
-                backlog.after_the_edits(playback.leave_the_capsule_here)
+                playback.leave_the_capsule_here()
         elif isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return self._take(event)
         return False
 
     def _take(self, event: QKeyEvent) -> bool:
-        playback, key, backlog = self._playback, event.key(), self._studio.editor.backlog
+        playback, key = self._playback, event.key()
         if event.type() != Type.ShortcutOverride and not event.isAutoRepeat():
-            backlog.in_order(partial(self._steer, key, pressed=event.type() == Type.KeyPress))
-        # While Play waits for an edit to land, an arrow key must not nudge the selection.
-        if playback.mode != "playing" and not backlog.holds(playback):
+            self._steer(key, pressed=event.type() == Type.KeyPress)
+        if playback.mode != "playing":
             # A key that is still held as the run ends must not nudge the capsule off its frame.
             if event.type() == Type.KeyPress and key in _ARROWS and playback.cursor is not None:
                 if event.isAutoRepeat() or self._studio.document.selection.colliders:
                     return not self._studio.document.selection.colliders
-                backlog.after_the_edits(playback.leave_the_capsule_here)
+                playback.leave_the_capsule_here()
             return False
         ours = key in _MOVES or key in _JUMPS or key in _ARROWS
         event.setAccepted(ours)

@@ -1,18 +1,14 @@
 """Fields that edit the scene as one types. A field writes only when it is typed in, so it never rounds."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
-from shiboken6 import isValid
 
 from probe_studio.common.errors import UserError
-from probe_studio.editing.backlog import Job, at_once
 from probe_studio.editing.live_edit import LiveEdit
-from probe_studio.editing.selection import Selection
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import Panel, column, label
@@ -25,15 +21,13 @@ class TextField(QLineEdit):
     """`read` gives None where the selected things differ. `write` may raise UserError."""
 
     when_empty = ""  # It says what an empty field means.
-    edits_colliders = False  # In a large level, what is typed may then land later. See `Backlog`.
 
     def __init__(
         self, studio: Studio, name: str, read: Callable[[], str | None], write: Callable[[Scene, str], Scene]
     ) -> None:
         super().__init__()
         self._studio, self._read, self._write = studio, read, write
-        self._name, self._label = name, f"Set {name.lower()}"
-        self._edit = LiveEdit(studio.editor, self._label)
+        self._name, self._edit = name, LiveEdit(studio.editor, f"Set {name.lower()}")
         self._refusal, self._is_at_work = "", False
         self.setAccessibleName(name)
         self.setMinimumWidth(48)
@@ -50,37 +44,19 @@ class TextField(QLineEdit):
                 self.setCursorPosition(0)
 
     def take(self, text: str) -> None:
-        self._run(self._taking(text, self._studio.document.selection), is_typing=True)
-
-    @property
-    def _is_being_typed_in(self) -> bool:
-        return self._is_at_work or self._studio.editor.backlog.holds(self) or self._edit.under_way
-
-    def _run(self, job: Job[None], *, is_typing: bool) -> None:
-        backlog, source = self._studio.editor.backlog, self if is_typing else None
-        if self.edits_colliders:
-            backlog.add(self._label, job, source, replacing=is_typing)
-        else:
-            backlog.after_the_edits(partial(self._do, job, is_typing=is_typing), source, replacing=is_typing)
-
-    def _do(self, job: Job[None], *, is_typing: bool) -> None:
-        self._is_at_work = is_typing  # Or the refresh that it brings about would rewrite what is being typed.
+        self._is_at_work = True  # Or the refresh that an edit brings about would rewrite what is being typed.
         try:
-            at_once(job)
+            self._edit.apply(lambda scene: self._write(scene, text))
+            self._mark("")
+        except UserError as error:
+            self._edit.apply(lambda scene: scene)
+            self._mark(str(error))
         finally:
             self._is_at_work = False
 
-    def _taking(self, text: str, typed_for: Selection) -> Job[None]:
-        if self.edits_colliders and typed_for != self._studio.document.selection:
-            self._studio.tell(f"{self._name} was not changed: an earlier edit changed the selection.")
-            self._studio.editor.backlog.then(self._studio.refresh)
-            return
-        try:
-            yield from self._edit.applying(lambda scene: self._write(scene, text))
-            self._mark("")
-        except UserError as error:
-            yield from self._edit.applying(lambda scene: scene)
-            self._mark(str(error))
+    @property
+    def _is_being_typed_in(self) -> bool:
+        return self._is_at_work or self._edit.under_way
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -94,9 +70,10 @@ class TextField(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._run(self._reverting(), is_typing=False)
+            self._edit.revert()
+            self._studio.refresh()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._studio.editor.backlog.then(self._finish)
+            self._finish()
             self.selectAll()
         else:
             super().keyPressEvent(event)
@@ -104,11 +81,7 @@ class TextField(QLineEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         if self._is_being_typed_in and event.reason() != Qt.FocusReason.PopupFocusReason:
-            self._studio.editor.backlog.then(self._finish)
-
-    def _reverting(self) -> Job[None]:
-        yield from self._edit.reverting()
-        self._studio.refresh()
+            self._finish()
 
     def _finish(self) -> None:
         if self._refusal:
@@ -117,9 +90,8 @@ class TextField(QLineEdit):
         self._studio.refresh()
 
     def _mark(self, refusal: str) -> None:
-        """An edit that landed first may have rebuilt the form, and so have taken this field away."""
         was, self._refusal = self._refusal, refusal
-        if bool(was) != bool(refusal) and isValid(self):
+        if bool(was) != bool(refusal):
             self.setProperty("refused", bool(refusal))
             self.style().polish(self)
 
@@ -160,8 +132,6 @@ class NumberField(TextField):
 
 
 class FlagField(QCheckBox):
-    edits_colliders = False
-
     def __init__(
         self,
         studio: Studio,
@@ -180,15 +150,8 @@ class FlagField(QCheckBox):
         self.setCheckState(Qt.CheckState.PartiallyChecked if value is None else states[value])
 
     def nextCheckState(self) -> None:
-        self._studio.editor.backlog.after_the_edits(self._switch)
-
-    def _switch(self) -> None:
-        value, editor = not self._read(), self._studio.editor
-        edit = editor.edit_in_turn if self.edits_colliders else editor.try_edit
-        edit(self._label, lambda scene, _: self._write(scene, value))
-
-
-Field = TypeVar("Field", bound=TextField | FlagField)
+        value = not self._read()
+        self._studio.editor.try_edit(self._label, lambda scene, _: self._write(scene, value))
 
 
 class ChoiceField(QComboBox):
@@ -212,7 +175,7 @@ class ChoiceField(QComboBox):
         def choose(value: Any) -> None:
             studio.editor.try_edit(f"Set {name.lower()}", lambda scene, _: write(scene, value))
 
-        self.activated.connect(lambda row: studio.in_turn(choose)(list(choices())[row]))
+        self.activated.connect(lambda row: choose(list(choices())[row]))
 
     def refresh(self) -> None:
         choices, value = self._choices(), self._read()
@@ -228,12 +191,6 @@ class ChoiceField(QComboBox):
             super().wheelEvent(event)
         else:
             event.ignore()
-
-
-def editing_colliders(field: Field) -> Field:
-    """Marks a field that edits colliders."""
-    field.edits_colliders = True
-    return field
 
 
 class Form(Panel):

@@ -5,13 +5,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 Content = TypeVar("Content", bound=QWidget)
-
-_SOON = 150  # Milliseconds.
 
 
 class Page(QWidget, Generic[Content]):
@@ -28,19 +26,6 @@ class Page(QWidget, Generic[Content]):
         self._layout.addWidget(made)
         self._put_in_the_tab_order()
         return made
-
-    def build_soon(self, is_busy: Callable[[], bool]) -> None:
-        """Builds it, and then the first page inside it, each at a quiet moment."""
-
-        def build() -> None:
-            if is_busy():
-                self.build_soon(is_busy)
-                return
-            self.content.ensurePolished()
-            if inner := self.findChild(Page):
-                inner.build_soon(is_busy)
-
-        QTimer.singleShot(_SOON, self, build)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()

@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import as_a_sentence
 from probe_studio.editing import pasting, shapes, transforms
-from probe_studio.editing.backlog import Job
 from probe_studio.editing.editor import check_editable
 from probe_studio.editing.snapping import grid_steps, rounded
 from probe_studio.editing.structure import Edited, added, drawn
@@ -39,7 +38,7 @@ class PreviewDialog(QDialog):
         self._studio = studio
         studio.editor.finish_gesture()
         self._read: Callable[[], Make] = lambda: lambda scene: (scene, studio.document.selection)
-        self._made: Edited | UserError = UserError("nothing has been typed")
+        self._made: Edited | None = None
         self.setWindowTitle(title)
         self.form, self._problem = QFormLayout(), label(style="fault", wrap=True)
         self._buttons = QDialogButtonBox(
@@ -67,8 +66,16 @@ class PreviewDialog(QDialog):
         return box.isChecked
 
     def preview(self) -> None:
-        self._show_the_problem("")
-        self._studio.editor.backlog.add(self.windowTitle(), self._previewing(), self, replacing=True)
+        document = self._studio.document
+        try:
+            with self._studio.editor.busy_with():
+                self._made = self._read()(document.committed)
+                document.preview(self._made[0])
+            self._show_the_problem("")
+        except UserError as error:
+            self._made = None
+            document.clear_preview()
+            self._show_the_problem(as_a_sentence(error))
 
     def run(self, read: Callable[[], Make], then: Callable[[], object] = lambda: None) -> None:
         """`read` gives the edit that the fields ask for. `then` follows one that has been made."""
@@ -77,36 +84,15 @@ class PreviewDialog(QDialog):
         accepted = bool(self.exec())
         if self._studio.document.revision != revision:  # Reloading a user's file may have edited the scene.
             self.preview()
-        self._studio.editor.backlog.then(lambda: self._end(then, accepted=accepted))
-
-    def _previewing(self) -> Job[None]:
-        editor, document = self._studio.editor, self._studio.document
-        try:
-            made = yield from editor.working_out(partial(self._read(), document.committed))
-        except UserError as error:
-            self._made = error
-            document.clear_preview()
-            self._show_the_problem(as_a_sentence(error))
-        else:
-            yield from editor.preparing(made[0])
-            self._made = made
-            self._show_the_problem("")
-            document.preview(made[0])
+        self._studio.document.clear_preview()
+        if accepted and (made := self._made):
+            self._studio.editor.try_edit(self.windowTitle(), lambda *_: made)
+            then()
+        self.deleteLater()
 
     def _show_the_problem(self, problem: str) -> None:
         self._problem.setText(problem)
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not problem)
-
-    def _end(self, then: Callable[[], object], *, accepted: bool) -> None:
-        made = self._made
-        self._studio.document.clear_preview()
-        if isinstance(made, UserError):
-            if accepted:  # It was accepted before its preview had shown the problem.
-                self._studio.tell(as_a_sentence(made))
-        elif accepted:
-            self._studio.editor.try_edit(self.windowTitle(), lambda *_: made)
-            then()
-        self.deleteLater()
 
 
 def insert_stairs(parent: QWidget, studio: Studio) -> None:

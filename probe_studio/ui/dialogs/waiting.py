@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from probe_studio.common.errors import Cancelled
 from probe_studio.common.files import one_line
-from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.ui.controls.widgets import button, column, label, row
 
 T = TypeVar("T")
@@ -29,8 +28,7 @@ def started(work: Callable[[], T]) -> Future[T]:
 
     def run() -> None:
         try:
-            with making_things_to_stay():
-                result = work()
+            result = work()
         except BaseException as error:
             job.set_exception(error)
         else:

@@ -16,8 +16,6 @@ from probe_studio.ui.painting.finding_marks import FindingMarks
 
 Rows = list[tuple[str, Finding]]  # Each finding comes with its change, as `reports.labelled` gives them.
 
-_MANY_FINDINGS = 200
-
 
 class Filters(NamedTuple):
     kind: str | None = None
@@ -38,7 +36,6 @@ class Outcome:
     audit: AnyAudit
     against: AnyAudit | None
     rows: Rows
-    # With many findings these four take a while, so they are made on another thread.
     summary: str
     listing: Listing
     kinds: list[str]
@@ -46,11 +43,6 @@ class Outcome:
     seconds: float  # From its first progress, which leaves out starting a process and compiling.
     accepted: Acceptances = ()  # Its findings are marked by these.
     searched: bool = False  # The search for its fixes has come to its end.
-
-    @property
-    def is_long(self) -> bool:
-        """Would going through its findings hold up the window?"""
-        return len(self.rows) > _MANY_FINDINGS
 
     def fixes_for(self, group: int, members: slice) -> list[Fix]:
         """Those that clear any of these members of a listed group. The cures of them all lead."""
@@ -61,12 +53,9 @@ class Outcome:
         ]
         return [fix for fix, count in sorted(clearing, key=lambda each: each[1] < len(places)) if count]
 
-    def is_arranged_for(self, accepted: Acceptances, filters: Filters) -> bool:
-        return accepted is self.accepted and filters == self.listing.filters
-
     def arranged_for(self, accepted: Acceptances, filters: Filters) -> "Outcome":
         """Marked by these acceptances, and listed by these filters."""
-        if self.is_arranged_for(accepted, filters):
+        if accepted is self.accepted and filters == self.listing.filters:
             return self
         if accepted is self.accepted:
             return replace(self, listing=_listing_of(self.rows, filters))

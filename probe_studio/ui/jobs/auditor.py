@@ -18,15 +18,13 @@ from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import Cancelled, UserError
-from probe_studio.common.garbage import making_things_to_stay
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.controller import Controller
 from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.jobs.audit_outcome import Outcome, outcome_of
-from probe_studio.ui.jobs.kept_outcome import KeptOutcome
+from probe_studio.ui.jobs.audit_outcome import Filters, Outcome, outcome_of
 from probe_studio.ui.state.studio import Studio
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
@@ -46,7 +44,8 @@ class Auditor(QObject):
         self.against: str | None = None  # A key of `rivals`. Without one, the audit before serves.
         self.within: Box | None = None  # The part of the level to walk.
         self.last_walked = False  # The kind of the audit that was started last.
-        self.kept = KeptOutcome(studio)
+        self.filters = Filters()
+        self._outcome: Outcome | None = None
         self._is_stale = last_answer_kept(self._differs)  # After an undo, it compares whole colliders.
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
         self.fraction, self.doing = 0.0, ""
@@ -69,7 +68,9 @@ class Auditor(QObject):
 
     @property
     def outcome(self) -> Outcome | None:
-        return self.kept.for_the_window()
+        if self._outcome:
+            self._outcome = self._outcome.arranged_for(self._studio.scene.accepted, self.filters)
+        return self._outcome
 
     @property
     def running(self) -> bool:
@@ -83,8 +84,8 @@ class Auditor(QObject):
     @property
     def stale(self) -> bool:
         studio = self._studio
-        audit = self.kept.latest.audit if self.kept.latest else None
-        return self._is_stale(audit, studio.scene, studio.probe, studio.controller)
+        audit = self._outcome.audit if self._outcome else None
+        return self._is_stale(audit, studio.document.committed, studio.probe, studio.controller)
 
     @property
     def prefers_to_walk(self) -> bool:
@@ -93,8 +94,8 @@ class Auditor(QObject):
     @property
     def walking(self) -> bool:
         """Is the audit that is running or on show a walk?"""
-        if self.kept.latest and not self.running:
-            return isinstance(self.kept.latest.audit, Walk)
+        if self._outcome and not self.running:
+            return isinstance(self._outcome.audit, Walk)
         return self.last_walked if self.running else self.prefers_to_walk
 
     def rivals(self, walking: bool) -> dict[str, str]:
@@ -116,7 +117,7 @@ class Auditor(QObject):
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
             self._user_probe = studio.user_probe
             self._workers.submit(self._process.close)
-        stop, filters = threading.Event(), self.kept.filters
+        stop, filters = threading.Event(), self.filters
         comparable = before is not None and self.stale and isinstance(before.audit, Walk) == walking
         if before and isinstance(before.audit, Walk) and before.audit.within != self.within:
             comparable = False  # What was not walked again has not been fixed.
@@ -134,9 +135,7 @@ class Auditor(QObject):
             found, *others = [task(partial(progress, part)) for part, task in enumerate(tasks)]
             against = others[0] if others else before.audit if before and comparable else None
             seconds = time.monotonic() - began if began else 0.0
-            with making_things_to_stay():
-                outcome = outcome_of(found, against, reports.labelled(found, against), seconds, filters)
-                return outcome.arranged_for(found.scene.accepted, filters)
+            return outcome_of(found, against, reports.labelled(found, against), seconds, filters)
 
         self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
         self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"
@@ -156,13 +155,12 @@ class Auditor(QObject):
             self._studio.refresh()
 
     def forget(self) -> None:
-        self.kept.latest = self.visited = None
+        self._outcome = self.visited = None
         self.cancel()
         self._studio.refresh()
 
     def close(self) -> None:
         self._settle.timeout.disconnect()
-        self.kept.close()
         self.cancel()
         self._workers.submit(self._process.close)
         self._workers.shutdown()
@@ -222,21 +220,21 @@ class Auditor(QObject):
         self.cancel()
         try:
             audit = outcome.audit._replace(fixes=tuple(search.result()))
-            self.kept.latest = replace(outcome, audit=audit, searched=True)
+            self._outcome = replace(outcome, audit=audit, searched=True)
         except UserError as error:
             self._studio.tell(f"The search for fixes stopped: {error}")
         self._studio.refresh()
 
     def _collect(self) -> None:
         job = self._job
-        if self._search and self._search.done() and self.kept.latest:
-            self._collect_the_fixes(self._search, self.kept.latest)
+        if self._search and self._search.done() and self._outcome:
+            self._collect_the_fixes(self._search, self._outcome)
         if job is None or not job.done():
             self.progressed.emit()
             return
         self.cancel()
         try:
-            self.kept.latest, self._given_up = job.result(), None
+            self._outcome, self._given_up = job.result(), None
             if self.outcome and not all(each.accepted for each in self.outcome.audit.findings):
                 self._start_the_search(self.outcome.audit)
         except UserError as error:

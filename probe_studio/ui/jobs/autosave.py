@@ -1,12 +1,9 @@
 """Keeps a draft of unsaved work, and offers back the drafts that a crash left."""
 
-import threading
-import time
-from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import UserError
@@ -15,25 +12,18 @@ from probe_studio.ui.dialogs import asking
 from probe_studio.ui.state.studio import Studio
 
 _DELAY = 800  # Milliseconds from an edit to its draft.
-_WORK, _REST = 0.001, 0.004  # Seconds.
 
 
 class Autosave(QObject):
-    _failed = Signal(str)
-
     def __init__(self, window: QWidget, studio: Studio, folder: Path) -> None:
         super().__init__(window)
         self._window, self._document, self._folder = window, studio.document, folder
         self._draft = new_draft(folder)
-        self._editor = studio.editor
+        self._studio, self._editor = studio, studio.editor
         self._drafted: object = None  # What `_wanted` gave for the draft, if there is one.
         self._has_failed = False
-        self._writer = ThreadPoolExecutor(1)
-        self._stopping, self._working_since = threading.Event(), 0.0
-        self._writing: Future[None] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self._write)
-        self._failed.connect(studio.tell)
         studio.changed.connect(self._schedule)
 
     def recover(self) -> Recovered | None:
@@ -41,7 +31,7 @@ class Autosave(QObject):
         drafts, found = claim_abandoned_drafts(self._folder), None
         for draft in drafts:
             if found is None and (found := self._offer(draft)):
-                self._writer.submit(self._draft.discard)
+                self._draft.discard()
                 self._draft = draft
             else:
                 draft.release()
@@ -50,8 +40,6 @@ class Autosave(QObject):
     def stop(self) -> None:
         """The user has saved the work, or let it go."""
         self._timer.timeout.disconnect()
-        self._stopping.set()
-        self._writer.shutdown()
         self._draft.discard()
 
     def _offer(self, draft: Draft) -> Recovered | None:
@@ -69,7 +57,7 @@ class Autosave(QObject):
         return recovered if answer == "Recover" else None
 
     def _wanted(self) -> object:
-        """A save that an edit has overtaken changes the path and the stamp, and leaves the revision."""
+        """What the draft should hold, or None if there should be no draft."""
         placed, document = self._editor.tool.placed, self._document
         wanted = document.revision, placed, document.path, document.stamp
         return wanted if placed or document.modified else None
@@ -79,30 +67,17 @@ class Autosave(QObject):
             self._timer.start()
 
     def _write(self) -> None:
-        if self._writing and not self._writing.done():
+        document, tool = self._document, self._editor.tool
+        if tool.busy and not tool.placed:  # The first draft of a large level would make a drag stutter.
             self._timer.start()
             return
-        draft, document = self._draft, self._document
-        contents = self._editor.tool.scene_so_far(), document.path, document.stamp
-        wanted = self._drafted = self._wanted()
-
-        def write() -> None:
-            try:
-                if wanted is None:
-                    draft.discard()
-                else:
-                    draft.write(*contents, self._rest_now_and_then)
-            except OSError as error:
-                if not self._has_failed:
-                    self._has_failed = True
-                    self._failed.emit(
-                        f"No draft can be kept for recovery after a crash, so save often: {error}"
-                    )
-
-        self._writing = self._writer.submit(write)
-
-    def _rest_now_and_then(self) -> None:
-        """Beside a thread that never rests, the window waits its turn after each call into numpy or Qt."""
-        if time.perf_counter() - self._working_since > _WORK:
-            self._stopping.wait(_REST)
-            self._working_since = time.perf_counter()
+        self._drafted = self._wanted()
+        try:
+            if self._drafted is None:
+                self._draft.discard()
+            else:
+                self._draft.write(tool.scene_so_far(), document.path, document.stamp)
+        except OSError as error:
+            if not self._has_failed:
+                self._has_failed = True
+                self._studio.tell(f"No draft can be kept for recovery after a crash, so save often: {error}")

@@ -80,7 +80,7 @@ class Checker(QObject):
         self._thread.shutdown()
 
     def _go_on(self) -> None:
-        self._replan()  # A drag may have spent the world since the last slice.
+        self._replan()
         self._work()
 
     def _replan(self) -> bool:

@@ -12,7 +12,8 @@ from probe_studio.ui.state.studio import Studio
 
 def save_for_ci(studio: Studio, files: Files) -> None:
     done = "Saved. The command for CI, from the scene's folder, is copied"
-    files.save(lambda path: copy_line(studio, _command(studio, path), done))
+    if files.save() and (path := studio.document.path):
+        copy_line(studio, _command(studio, path), done)
 
 
 def _command(studio: Studio, path: Path) -> str:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,25 +12,22 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
-from probe_studio.common.garbage import spare_the_collector
 from probe_studio.controllers.catalogue import controller_problems
-from probe_studio.editing.backlog import READER, Job
 from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
+from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.dialogs.waiting import ends_soon, started, waited_for
+from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.painting.camera import opening_view
 from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
 _MOST_RECENT = 10
 _DISK_POLL = 700  # Milliseconds. Polling survives files that are replaced, and network drives.
-
-OnceSaved = Callable[[Path], None]
 
 
 class _Read(NamedTuple):
@@ -52,7 +48,6 @@ class Files(QObject):
         self._lesson: int | None = None
         self._came_from: Path | None = None  # The level that the scene on show was imported from.
         self._unreadable: Stamp | None = None
-        self._rereading: tuple[tuple[Path, Stamp], Future[_Read]] | None = None
         self.lessons = find_lessons()
         self.watcher = QTimer(self, interval=_DISK_POLL)
         self.watcher.timeout.connect(self.follow_the_disk)
@@ -100,13 +95,10 @@ class Files(QObject):
         """`world` is the scene's, if it has been made."""
         studio = self._studio
         studio.tell("")
-        studio.editor.finish_everything()
+        studio.editor.finish_gesture()
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
-        if world:
-            self._document.expect(world)
-        self._document.reset(scene, path, unsaved=unsaved)
-        spare_the_collector(len(scene.colliders))
+        self._document.reset(scene, path, unsaved=unsaved, world=world)
         if self.lesson:  # What it says is true of its own character.
             studio.put_the_users_controller_aside()
         studio.focus_on(*((self.lesson.stage, self.lesson.layers) if self.lesson else ()))
@@ -157,51 +149,34 @@ class Files(QObject):
         if index >= 0:
             self.open_lesson(index % len(self.lessons))
 
-    def save(self, once_saved: OnceSaved = lambda _: None) -> None:
-        """A large level is written in the background, after the edits that came before."""
-        if self._document.path is None:  # It must ask where, and should do so now.
-            self._studio.editor.backlog.finish()
-        self._studio.editor.backlog.then(lambda: self._save_now(once_saved))
-
-    def _save_now(self, once_saved: OnceSaved) -> None:
+    def save(self) -> bool:
+        """Has the scene been saved?"""
         path = self._document.path
         if path is None:
-            self.save_as(once_saved)
-            return
+            return self.save_as()
         if self._document.changed_on_disk() and path.exists():
             question = f"Another program has changed {path.name}. Save over its changes?"
             if asking.ask(self._window, question, "", "Save over") != "Save over":
-                return
-        self._studio.editor.backlog.add("Save", self._saving(path, once_saved), READER)
+                return False
+        return self._save_to(path)
 
-    def save_as(self, once_saved: OnceSaved = lambda _: None) -> None:
-        if path := asking.file_to_save(
-            self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"}
-        ):
-            self._studio.editor.backlog.add("Save", self._saving(path, once_saved), READER)
-
-    def _save_and_wait(self) -> bool:
-        """Has the scene been saved?"""
-        self._studio.editor.finish_everything()
-        saved: list[Path] = []
-        self.save(saved.append)
-        self._studio.editor.backlog.finish()
-        return bool(saved)
+    def save_as(self) -> bool:
+        path = asking.file_to_save(self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"})
+        return path is not None and self._save_to(path)
 
     def confirm_discard(self) -> bool:
-        self._studio.editor.finish_everything()
+        self._studio.editor.finish_gesture()
         example = self._bundled if self.is_an_example else None
         if not self._document.modified or (
             example and not holds_work(example, self._document.scene, lesson=bool(self.lesson))
         ):
             return True
         answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
-        return self._save_and_wait() if answer == "Save" else answer == "Discard"
+        return self.save() if answer == "Save" else answer == "Discard"
 
     def follow_the_disk(self) -> None:
         document, path = self._document, self._document.path
-        editor = self._studio.editor
-        busy = editor.tool.busy or editor.backlog.label or QApplication.activeModalWidget()
+        busy = self._studio.editor.tool.busy or QApplication.activeModalWidget()
         if path is None or busy or not document.changed_on_disk():
             return
         stamp = stamp_of(path)
@@ -212,16 +187,15 @@ class Files(QObject):
             self._reread(path, stamp)
 
     def _reread(self, path: Path, stamp: Stamp) -> None:
-        """Nobody asked for it, so no dialog waits. A large file is taken in at a later look at the disk."""
-        if self._rereading is None or self._rereading[0] != (path, stamp):
-            self._rereading = (path, stamp), started(partial(_read, path))
-        if ends_soon(job := self._rereading[1]):
-            self._rereading = None
-            try:
-                self._reload(path, job.result())
-            except UserError as error:
-                self._unreadable = stamp
-                self._studio.tell(f"The file has changed, but was not reloaded. {error}")
+        """Nobody asked for the reading, so no dialog comes."""
+        try:
+            with busy_cursor():
+                read = _read(path)
+        except UserError as error:
+            self._unreadable = stamp
+            self._studio.tell(f"The file has changed, but was not reloaded. {error}")
+        else:
+            self._reload(path, read)
 
     def _reload(self, path: Path, read: _Read) -> None:
         document, scene = self._document, read.scene
@@ -232,8 +206,7 @@ class Files(QObject):
         if document.modified and asking.ask(self._window, question, "", "Reload", "Keep mine") != "Reload":
             document.mark_file_changed()
             return
-        self._studio.editor.finish_everything()
-        document.expect(read.world)
+        self._studio.editor.finish_gesture()
         document.reload(scene, read.stamp)
         self._studio.tell(
             f"{path.name} changed on the disk and was reloaded. Undo brings back what was here."
@@ -248,17 +221,18 @@ class Files(QObject):
             pass
         return None
 
-    def _saving(self, path: Path, once_saved: OnceSaved) -> Job[None]:
+    def _save_to(self, path: Path) -> bool:
         self._studio.editor.finish_gesture()
         try:
-            yield from self._document.saving(path)
+            with busy_cursor():
+                self._document.save(path)
         except UserError as error:
             asking.show_error(
                 self._window, f"{error}\n\nYour edits are still here. Try Save As, in another place."
             )
-        else:
-            self._remember(path)
-            once_saved(path)
+            return False
+        self._remember(path)
+        return True
 
     def _remember(self, path: Path) -> None:
         recent = [path, *(each for each in self.recent if each != path)][:_MOST_RECENT]

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from probe_studio.common.errors import Cancelled
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.frames import Frames, copy_of
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.recording import Recording
 from probe_studio.runs.timeline import TimelineRun, measured_log
 from probe_studio.scene.player import Input
@@ -199,7 +199,7 @@ class Playback(QObject):
         frames, now = log.logged, self._setup()
 
         def measured(stop_if_cancelled: Callable[[], None] = lambda: None) -> TimelineRun:
-            return measured_log(copy_of(frames), log.log_name, now, stop_if_cancelled)
+            return measured_log(frames.copy(), log.log_name, now, stop_if_cancelled)
 
         if len(frames) <= _SHORT:  # It may be rerun unasked, as a setting is typed, so no dialog may come.
             return measured()
@@ -330,11 +330,7 @@ class Playback(QObject):
             or self.mode == "rerunning"
         ):
             return TimelineRun() if self.second_run.recording is not None else self.second_run
-        document = self._studio.document
-        setup = replace(
-            self._studio.setup(second=True), scene=document.committed, world=document.committed_world
-        )
-        return self.second_run.following(self.timeline_run, setup)
+        return self.second_run.following(self.timeline_run, self._studio.setup(second=True))
 
     def _play_the_second_run(self) -> None:
         """It goes on for a slice of time, and `_catch_up` calls for the rest."""
@@ -368,7 +364,7 @@ class Playback(QObject):
     def _rerun_if_the_settings_changed(self) -> None:
         """An edit of the terrain may be meant for the frames to come, so that alone reruns nothing."""
         made_with, editor = self.timeline_run.made_with, self._studio.editor
-        busy = self.mode != "paused" or editor.tool.busy or editor.backlog.label
+        busy = self.mode != "paused" or editor.tool.busy
         if made_with is None or busy or len(self.frames) > _SHORT:
             return
         now = self._setup()

@@ -173,7 +173,7 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
         Command("Go to the &properties", bench.panes.focus_properties, "F2"),
         Command(
             "&Back out",
-            partial(studio.editor.backlog.in_order, bench.back_out),
+            bench.back_out,
             "Esc",
             "Cancel, leave the tool or the steps, or deselect",
         ),

@@ -26,25 +26,21 @@ _TOOLS = (
 def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Studio) -> None:
     editor, document = studio.editor, studio.document
 
-    def or_soon(is_possible: Callable[[], object]) -> Callable[[], bool]:
-        """An edit that has yet to land may make it possible."""
-        return lambda: bool(is_possible() or editor.backlog.label)
-
-    has_a_selection = or_soon(lambda: document.selection.colliders)
+    def has_a_selection() -> bool:
+        return bool(document.selection.colliders)
 
     def on_selection(text: str, run: Callable[[], object], keys: str, tip: str = "") -> Command:
-        in_turn = studio.in_turn(lambda: document.selection.colliders and run())
-        return Command(text, in_turn, keys, tip, enabled=has_a_selection)
+        return Command(text, run, keys, tip, enabled=has_a_selection)
 
     def duplicate() -> None:
         step = 2 * grid_steps(studio.camera.pixel, studio.scene.units)[0]
-        editor.edit_in_turn(
+        editor.try_edit(
             "Duplicate", lambda scene, chosen: structure.duplicated(scene, chosen, Vec2(step, step))
         )
 
     def switch(name: str, key: str) -> None:
         value = not all(getattr(studio.scene.colliders[index], key) for index in document.selection.colliders)
-        editor.edit_in_turn(
+        editor.try_edit(
             name, lambda scene, chosen: transforms.with_settings(scene, chosen.colliders, **{key: value})
         )
         if value:
@@ -56,14 +52,14 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             "&Undo",
             editor.undo,
             "Ctrl+Z",
-            enabled=or_soon(lambda: document.undo_label is not None or editor.tool.busy),
+            enabled=lambda: document.undo_label is not None or editor.tool.busy,
             title=lambda: f"&Undo {document.undo_label or ''}".rstrip(),
         ),
         Command(
             "&Redo",
             editor.redo,
             "Ctrl+Shift+Z Ctrl+Y",
-            enabled=or_soon(lambda: document.redo_label is not None),
+            enabled=lambda: document.redo_label is not None,
             title=lambda: f"&Redo {document.redo_label or ''}".rstrip(),
         ),
         None,
@@ -152,7 +148,7 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
         ),
         Command(
             "Bring the body &here",
-            studio.in_turn(lambda: studio.pose(studio.view.pointer, resting=workspace.resting)),
+            lambda: studio.pose(studio.view.pointer, resting=workspace.resting),
             "P",
             "Put the body where the mouse last was",
         ),

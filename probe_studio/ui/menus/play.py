@@ -14,7 +14,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
     playback, panes = bench.playback, bench.panes
 
     def on_a_run(text: str, run: Callable[[], object], keys: str = "", tip: str = "") -> Command:
-        return Command(text, bench.studio.in_turn(run), keys, tip, enabled=lambda: bool(len(playback.frames)))
+        return Command(text, run, keys, tip, enabled=lambda: bool(len(playback.frames)))
 
     def loop_from_or_to(end: int) -> None:
         ends = list(playback.loop or (0, len(playback.frames) - 1))
@@ -64,7 +64,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
         None,
         Command(
             "Pin the run as a &check",
-            bench.studio.in_turn(panes.pin_run),
+            panes.pin_run,
             "Ctrl+Shift+K",
             enabled=lambda: bool(playback.timeline_run.recording),
         ),

@@ -16,7 +16,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
         keys, tip = str(number % 10) * (number <= 10), studio.probes[name].summary
         return Command(
             studio.probes[name].label,
-            partial(studio.in_turn(studio.choose_probe), name),
+            partial(studio.choose_probe, name),
             keys,
             tip,
             checked=lambda: studio.probe.name == name,
@@ -70,7 +70,7 @@ def fill_audit_menu(menu: QMenu, bench: Workbench) -> None:
         menu,
         Command(
             "&Audit",
-            bench.studio.in_turn(panes.audit),
+            panes.audit,
             "F6",
             "Find every spot where the probe or the character goes wrong",
             "audit",
@@ -80,7 +80,7 @@ def fill_audit_menu(menu: QMenu, bench: Workbench) -> None:
         None,
         Command(
             "&Pin this pose as a check",
-            bench.studio.in_turn(panes.pin),
+            panes.pin,
             "Ctrl+K",
             "Expect what the geometry says at the body",
         ),

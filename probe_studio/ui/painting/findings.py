@@ -24,7 +24,7 @@ def paint_findings(sketch: Sketch, picture: Picture) -> None:
     seen = picture.marks.findings_in(camera.visible(), _MOST_MARKED)
     for accepted in (True, False):
         colour = "disabled" if accepted or picture.findings_are_stale else "fault"
-        lines = picture.marks.lines_in(camera.visible(_BAND), camera.pixel, accepted=accepted)
+        lines = picture.marks.lines_in(camera.visible(_BAND), accepted=accepted)
         _paint_bands(sketch, lines, colour)
         for finding in (each for each in seen if each.accepted == accepted):
             sketch.marker(finding.contact, "ring", colour, 8)

@@ -90,6 +90,6 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
         when=lambda: when() and not body().stands_on_its_soles,
     )
     form.add("The chosen probe is meant for round feet.", when=misfits)
-    offer = button("Use a box cast", studio.in_turn(lambda: studio.choose_probe("box-cast")))
+    offer = button("Use a box cast", lambda: studio.choose_probe("box-cast"))
     offer.setAccessibleName(offer.text())
     form.add("", offer, when=misfits)

@@ -101,20 +101,16 @@ class ChecksPanel(Panel):
         self._overriding = QCheckBox(_OVERRIDE)
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
-        self._watch = button(
-            "Watch the run", lambda: studio.in_turn(actions.show_run)(studio.scene.checks[self._index])
-        )
+        self._watch = button("Watch the run", lambda: actions.show_run(studio.scene.checks[self._index]))
         self._load = button("", self._ask_for_the_file, "Choose the file, and run it")
-        self._remove = button("Remove", studio.in_turn(self._remove_the_chosen))
+        self._remove = button("Remove", self._remove_the_chosen)
         self._save = button(
             "Save for CI",
             actions.save_for_ci,
             "Save the scene, and copy the command that runs its checks",
         )
         self._save.setObjectName("primary")
-        pin = button(
-            "Pin this pose", studio.in_turn(self.pin), "Expect what the geometry says where the body is now"
-        )
+        pin = button("Pin this pose", self.pin, "Expect what the geometry says where the body is now")
         self.failures = label(style="fault", wrap=True)
         self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.failures.setContentsMargins(10, 1, 10, 2)
@@ -160,8 +156,6 @@ class ChecksPanel(Panel):
             self._watch.hide()
         for widget in (self._remove, self._save, self._form):
             widget.setVisible(bool(scene.checks))
-        for widget in (self._remove, self._form):  # The chosen check may be about to have another place.
-            widget.setEnabled(not self.studio.editor.is_about_to_travel)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.checker.pause()
@@ -243,7 +237,7 @@ class ChecksPanel(Panel):
     def _choose(self) -> None:
         for item in self.table.selectedItems():
             index = self.table.indexOfTopLevelItem(item)
-            self.studio.in_turn(self._go_to)(index, self.studio.scene.checks[index])
+            self._go_to(index, self.studio.scene.checks[index])
 
     def _go_to(self, index: int, check: Check) -> None:
         self._index = index

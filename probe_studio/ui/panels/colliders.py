@@ -1,7 +1,5 @@
 """The list of colliders, to search, select, hide and lock."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import (
@@ -70,24 +68,8 @@ class _Model(QAbstractTableModel):
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         collider, (title, key) = self.rows[index.row()], _COLUMNS[index.column()]
         flag, editor = {key: Qt.CheckState(value) == Qt.CheckState.Checked}, self._studio.editor
-        self.in_turn(
-            lambda: editor.edit_in_turn(title, lambda scene, _: with_settings(scene, [collider], **flag))
-        )
+        editor.try_edit(title, lambda scene, _: with_settings(scene, [collider], **flag))
         return True
-
-    def in_turn(self, command: Callable[[], None]) -> None:
-        """A command on the listed colliders is dropped if an edit that has yet to land renumbers them."""
-        studio, listed = self._studio, self.colliders
-
-        def unless_renumbered() -> None:
-            now = studio.document.committed.colliders
-            if now is listed or [each.name for each in now] == [each.name for each in listed]:
-                command()
-            else:
-                studio.tell("The list was about to change, so that click did nothing.")
-                studio.refresh()
-
-        studio.editor.backlog.then(unless_renumbered)
 
 
 class CollidersPanel(Panel):
@@ -144,7 +126,7 @@ class CollidersPanel(Panel):
 
     def _select(self) -> None:
         if not self._following:
-            self._model.in_turn(partial(self.studio.editor.select, of_colliders(self._selected())))
+            self.studio.editor.select(of_colliders(self._selected()))
 
     def _go_there(self, index: QModelIndex) -> None:
         if not index.column():

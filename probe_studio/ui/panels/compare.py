@@ -58,7 +58,7 @@ class ComparePanel(Panel):
     def _choose(self) -> None:
         for item in self.table.selectedItems():
             name = self._listed[self.table.indexOfTopLevelItem(item) - 1].name
-            self.studio.in_turn(self.studio.choose_probe)(name)
+            self.studio.choose_probe(name)
 
 
 def _cells(inspection: Inspection, units: Units) -> list[str]:

@@ -15,13 +15,13 @@ from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group
 from probe_studio.audit.walking.walk import AnyAudit
 from probe_studio.common.files import one_line
-from probe_studio.common.garbage import let_go_gradually
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
 from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row, tooltip
+from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.jobs.audit_outcome import Filters, Outcome
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.painting.finding_marks import NO_MARKS
@@ -72,10 +72,10 @@ class FindingsPanel(Panel):
         self._in_view.setAccessibleName("Walk only what is in view")
         self._step_title, self._step = label(style="dim"), QLineEdit()
         self._step.setFixedWidth(58)
-        self._step.returnPressed.connect(lambda: studio.editor.backlog.after_the_edits(self.start))
+        self._step.returnPressed.connect(lambda: self.start())
         self._against, self._kind = QComboBox(), QComboBox()
         self._against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._against.activated.connect(lambda: studio.editor.backlog.after_the_edits(self.start))
+        self._against.activated.connect(lambda: self.start())
         self._kind.addItem(_ALL_KINDS)
         for kind in KINDS:
             self._kind.addItem(title_of(kind), kind)
@@ -104,7 +104,7 @@ class FindingsPanel(Panel):
         self.fixes, self.applied = FixList(studio, self._apply), AppliedFix(studio)
         self._pin = button("Pin as a check", lambda: self._with_the_chosen(self._pin_as_a_check))
         self._watch = button(
-            "Watch", studio.in_turn(actions.watch), "Play this finding's run from its start, on the timeline"
+            "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
         )
         self._accept = button(
             "Accept",
@@ -162,7 +162,7 @@ class FindingsPanel(Panel):
         if self._auditor.running and self._auditor.walking == walking:
             self._auditor.cancel()
         else:
-            self.studio.in_turn(self.start)(walking)
+            self.start(walking)
 
     def _show_the_controls(self) -> None:
         auditor, walking = self._auditor, self._auditor.walking
@@ -194,7 +194,7 @@ class FindingsPanel(Panel):
     def refresh(self) -> None:
         studio, auditor = self.studio, self._auditor
         auditor.following = True
-        auditor.kept.filters = Filters(self._kind.currentData(), self._unreachable.isChecked())
+        auditor.filters = Filters(self._kind.currentData(), self._unreachable.isChecked())
         outcome, units = auditor.outcome, studio.scene.units
         if units.pixels_per_metre != self._scale:
             self._scale = units.pixels_per_metre
@@ -203,10 +203,6 @@ class FindingsPanel(Panel):
         self._show_the_controls()
         (listed, theme), self._listed = self._listed, (outcome, studio.theme)
         if (outcome and outcome.listing) is not (listed and listed.listing) or studio.theme != theme:
-            if listed and listed.rows is not (outcome and outcome.rows):  # Nothing else may hold them now.
-                let_go_gradually(
-                    [*listed.audit.findings, *(listed.against.findings if listed.against else ())]
-                )
             self._list(outcome)
         again = "Walk" if auditor.walking else "Stand"
         stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
@@ -246,16 +242,12 @@ class FindingsPanel(Panel):
         shown = (
             chosen.worst if chosen and chosen.change != "fixed" else outcome.audit.findings[fix.cleared[0]]
         )
-
-        def prove_it() -> None:
-            self.applied.change = fix.change
-            if shown.replay:
-                self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
-                self._actions.replay_beside(shown.replay, before)
-            self._auditor.start(asked_for=False)
-
         apply_fix(self.studio, fix)
-        self.studio.editor.backlog.after_the_edits(prove_it)
+        self.applied.change = fix.change
+        if shown.replay:
+            self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
+            self._actions.replay_beside(shown.replay, before)
+        self._auditor.start(asked_for=False)
 
     def _show_the_progress(self) -> None:
         auditor = self._auditor
@@ -304,10 +296,9 @@ class FindingsPanel(Panel):
         return source
 
     def _with_the_chosen(self, act: Callable[[Group, Outcome], None]) -> None:
-        """It acts on the row that is chosen now, even if an edit has to land first."""
         chosen, outcome = self.table.chosen(), self._listed[0]
         if chosen and outcome:
-            self.studio.in_turn(act)(chosen, outcome)
+            act(chosen, outcome)
         else:
             self.studio.refresh()
 
@@ -326,11 +317,13 @@ class FindingsPanel(Panel):
 
     def _switch_accepted(self, chosen: Group, outcome: Outcome) -> None:
         title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
-        self.studio.editor.edit_in_turn(
-            f"{title} finding{'s' * (len(chosen.members) > 1)}",
-            lambda scene, _: replace(scene, accepted=change(scene.accepted, outcome.audit, chosen.members)),
-            slow=outcome.is_long,
-        )
+        with busy_cursor():
+            self.studio.editor.try_edit(
+                f"{title} finding{'s' * (len(chosen.members) > 1)}",
+                lambda scene, _: replace(
+                    scene, accepted=change(scene.accepted, outcome.audit, chosen.members)
+                ),
+            )
 
     def _pin_as_a_check(self, chosen: Group, outcome: Outcome) -> None:
         self._go_to(chosen, outcome)

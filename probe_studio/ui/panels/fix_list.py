@@ -19,7 +19,7 @@ def apply_fix(studio: Studio, fix: Fix) -> None:
         studio.editor.select(Selection())
     title = f"Set {change.setting}" if change.setting else change.text.partition(":")[0]
     setup = studio.setup()
-    studio.editor.edit_in_turn(title, lambda *_: change.applied_to(setup))
+    studio.editor.try_edit(title, lambda *_: change.applied_to(setup))
 
 
 class FixList(QWidget):
@@ -56,7 +56,7 @@ class FixList(QWidget):
             for each in self._rows:
                 self._column.addWidget(each)
         for each in self._rows:
-            each.setEnabled(can_apply and not self._studio.editor.backlog.label)
+            each.setEnabled(can_apply)
 
     def _row(self, fix: Fix, *, is_best: bool) -> QWidget:
         change = fix.change

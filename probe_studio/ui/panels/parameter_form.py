@@ -52,7 +52,7 @@ class SettingsForm(Form):
                 self.add(partial("{}.".format, parameter.help))
         if undeclared := [each.name for each in parameters if each.kind == "undeclared"]:
             self.add(lambda: _UNDECLARED.format(name=undeclared[0]))
-        self.add("", button("Reset to defaults", studio.in_turn(reset)), when=is_tuned)
+        self.add("", button("Reset to defaults", reset), when=is_tuned)
         self.add(lambda: f"{owner.summary}. In files and flags it is {owner.name}.")
 
 
@@ -63,7 +63,7 @@ class CharacterForm(SettingsForm):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, lambda: studio.controller, help_beneath=False)
-        self.picker = Picker("Kind of character", studio.in_turn(studio.choose_controller), widest="")
+        self.picker = Picker("Kind of character", studio.choose_controller, widest="")
         self.add("Moves as", self.picker)
 
     def refresh(self) -> None:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
@@ -34,7 +33,6 @@ class PlotPanel(Panel):
         self.boxes: dict[str, QCheckBox] = {}
         self._also: set[str] = {"exact"}  # Beside the probes that the canvases show.
         self._sampled: object = None
-        self._sampled_world: object = None
         self._sampled_from: Vec2 | None = None
         self._sampling: Iterator[None] = iter(())
         self._timer = QTimer(self)
@@ -67,7 +65,7 @@ class PlotPanel(Panel):
         key = studio.document.world, [audit_subject(scene, probe) for probe in probes], left, right
         if key != self._sampled or (not self.busy and self._is_on_another_storey()):
             self._sampled = key
-            self._sampled_from, self._sampled_world = scene.capsule.position, studio.document.world
+            self._sampled_from = scene.capsule.position
             self._sampling = self._sample(probes, left, right)
             self._timer.start()
 
@@ -147,8 +145,6 @@ class PlotPanel(Panel):
 
     def _sample_a_slice(self) -> None:
         until = time.perf_counter() + _SLICE
-        if self._sampled_world is not self.studio.document.world:  # A drag has spent it.
-            self.refresh()
         for _ in self._sampling:
             if time.perf_counter() > until:
                 return
@@ -223,5 +219,4 @@ class _Chart(LaneChart):
         return sample if sample and abs(sample.position.x - x) <= self._plot.step else None
 
     def _place(self, position: Vec2, *, merge: bool) -> None:
-        pose = partial(self.studio.pose, position, resting=True, merge=merge)
-        self.studio.editor.backlog.after_the_edits(pose, self, replacing=True)
+        self.studio.pose(position, resting=True, merge=merge)

@@ -11,7 +11,7 @@ from probe_studio.editing.selection import Selection, VertexId
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Collider, Scene, common_settings
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField, editing_colliders
+from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
 from probe_studio.ui.panels.body_settings import add_the_body
 from probe_studio.ui.state.studio import Studio
 
@@ -72,13 +72,12 @@ class PropertiesPanel(Form):
         )
         self.add(
             "Vertex x, y ({unit})",
-            editing_colliders(coordinate(0)),
-            editing_colliders(coordinate(1)),
+            coordinate(0),
+            coordinate(1),
             when=lambda: len(document.selection.vertices) == 1,
         )
         tip = "Of the segment that ends at this vertex. Degrees anticlockwise from pointing right"
-        fields = map(editing_colliders, (length, angle))
-        self.add("Length, angle", *fields, when=lambda: self._segment() is not None, tip=tip)
+        self.add("Length, angle", length, angle, when=lambda: self._segment() is not None, tip=tip)
 
     def _add_the_colliders(self) -> None:
         studio, document = self.studio, self._document
@@ -103,18 +102,16 @@ class PropertiesPanel(Form):
             return count() > 0
 
         self.add(lambda: f"{count():,} colliders", when=lambda: count() > 1)
-        self.add(
-            "Name", editing_colliders(TextField(studio, "Name", *setting("name"))), when=lambda: count() == 1
-        )
+        self.add("Name", TextField(studio, "Name", *setting("name")), when=lambda: count() == 1)
         for name, key, tip in (
             ("Stand angle", "stand_angle", "A face that is tilted more than this is a wall"),
             ("Slope limit", "slope_limit", "The steepest face that a controller may walk up"),
         ):
-            field = editing_colliders(NumberField(studio, name, *setting(key), step=1))
+            field = NumberField(studio, name, *setting(key), step=1)
             self.add(f"{name} (°)", field, when=chosen, tip=tip)
         closed, one_way = (
-            editing_colliders(FlagField(studio, "Closed", *setting("closed"))),
-            editing_colliders(FlagField(studio, "One-way", *setting("one_way"))),
+            FlagField(studio, "Closed", *setting("closed")),
+            FlagField(studio, "One-way", *setting("one_way")),
         )
         closed.setToolTip("A solid polygon, and not an open line")
         one_way.setToolTip("Stops only what comes down onto its upward faces")

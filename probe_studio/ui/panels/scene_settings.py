@@ -6,14 +6,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import fine_step, rounded
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Scene, common_angles, with_angles
-from probe_studio.ui.controls.fields import (
-    ChoiceField,
-    FlagField,
-    Form,
-    NumberField,
-    TextField,
-    editing_colliders,
-)
+from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField, TextField
 from probe_studio.ui.controls.widgets import button
 from probe_studio.ui.state.studio import Studio
 
@@ -72,7 +65,7 @@ class ScenePanel(Form):
                 raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
             return replace(scene, colliders=with_angles(scene.colliders, **{key: angle}))
 
-        field = editing_colliders(NumberField(studio, f"{title} of every collider", read, write, step=1))
+        field = NumberField(studio, f"{title} of every collider", read, write, step=1)
         tip = f"{tip}. This sets it for every collider, and new ones take it too"
         self.add(f"{title} (°)", field, when=lambda: bool(studio.scene.colliders), tip=tip)
 
@@ -81,4 +74,4 @@ class ScenePanel(Form):
         low, high = (
             rounded(corner, fine_step(camera.pixel, self.studio.scene.units)) for corner in camera.visible()
         )
-        self.studio.editor.edit_in_turn("Keep view", lambda scene, _: replace(scene, view=(low, high)))
+        self.studio.editor.try_edit("Keep view", lambda scene, _: replace(scene, view=(low, high)))

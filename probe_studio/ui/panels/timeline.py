@@ -1,7 +1,6 @@
 """The timeline, and the controls of the run."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
@@ -68,21 +67,19 @@ class TimelinePanel(Panel):
         )
         self._rerun = button(
             "Rerun",
-            studio.in_turn(playback.rerun),
+            playback.rerun,
             "The same inputs, with the present probe, settings and terrain (Shift+R)",
         )
-        self._pin = button("Pin", studio.in_turn(pin), "Save the run in the scene, as a check")
+        self._pin = button("Pin", pin, "Save the run in the scene, as a check")
         self.fixer = fixer
         self.fixes = LogFixesPanel(studio, self.fixer)
         self._fixes = button("Fixes", self._switch_fixes, "Look for changes that clear this log's events")
         self._fixes.setCheckable(True)
-        step, seek_event = studio.in_turn(playback.step), studio.in_turn(playback.seek_event)
+        step, seek_event = playback.step, playback.seek_event
         back = IconButton(studio, "previous", "Previous frame ( , )", lambda: step(-1))
         on = IconButton(studio, "next", "Next frame ( . )", lambda: step(1))
         self._event = button("Next event", lambda: seek_event(1), "Go to the next event (E)")
-        self._live = button(
-            "Go live", studio.in_turn(playback.seek_the_end), "Keep up with the running game again (End)"
-        )
+        self._live = button("Go live", playback.seek_the_end, "Keep up with the running game again (End)")
         speed, hold = QComboBox(), QComboBox()
         speed.addItems([f"×{each:g}" for each in _SPEEDS])
         speed.currentIndexChanged.connect(lambda place: setattr(playback, "speed", _SPEEDS[place]))
@@ -251,7 +248,7 @@ class _Chart(LaneChart):
         on_a_band = event_strip_at(len(runs), event.position().y())
         run = None if on_a_band is None else runs[on_a_band][1]
         if run and not event.modifiers() and (events := run.during(self._pressed_at)):
-            self._seek(run.mark_of(events[0]))
+            self._playback.seek(run.mark_of(events[0]))
         else:
             self.drag(event)
 
@@ -260,10 +257,7 @@ class _Chart(LaneChart):
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             first, last = sorted((self._pressed_at, index))
             self._playback.loop = (first, last) if first < last else None
-        self._seek(index)
-
-    def _seek(self, index: int) -> None:
-        self.studio.editor.backlog.after_the_edits(partial(self._playback.seek, index), self, replacing=True)
+        self._playback.seek(index)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         start, end = self._shown()

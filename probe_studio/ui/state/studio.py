@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, Final, NamedTuple, TypeVarTuple
+from typing import Any, Final, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 
@@ -24,6 +23,7 @@ from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import flatten
+from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
@@ -32,9 +32,6 @@ from probe_studio.ui.state.view import ViewState, following
 from probe_studio.ui.theme import Theme
 
 _THROTTLE = 100  # The most milliseconds between two refreshes of the panels, during a drag or play.
-_BACKLOG_POLL = 10  # Milliseconds.
-
-_Arguments = TypeVarTuple("_Arguments")
 
 
 class Offer(NamedTuple):
@@ -74,15 +71,12 @@ class Studio(QObject):
         super().__init__(parent)
         self.document: Final = Document(Scene(), self.changed.emit)
         self.editor: Final = Editor(
-            self.document, self.tell, lambda: self.probe.skin(self.scene), self._await_the_backlog
+            self.document, self.tell, lambda: self.probe.skin(self.scene), busy_cursor
         )
-        self._backlog_timer = QTimer(self, interval=_BACKLOG_POLL, singleShot=True)
-        self._backlog_timer.timeout.connect(self._resume_the_backlog)
         self._view, self._selection = ViewState(theme), ProbeSelection()
         self._run = self._second_run = NO_RUN
-        self._awaited = ""  # The label of the backlog, as the window last showed it.
         self._second_pane: tuple[object, Scene, Inspection] | None = None
-        self._running = self._was_interactive = self._move_has_changed = False
+        self._running = self._was_interactive = False
         self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that of the shown frame.
         self._inspected: Scene | None = None
         self._inspections: dict[Probe, Inspection] = {}
@@ -92,8 +86,6 @@ class Studio(QObject):
         self.changed.connect(self._pass_on_throttled)
         for signal in (self.view_changed, self.pointed):
             signal.connect(self._follow_a_gesture)
-        self.changed.connect(self._note_the_change)
-        self.pointed.connect(self._use_an_idle_move)
 
     @property
     def view(self) -> ViewState:
@@ -173,12 +165,9 @@ class Studio(QObject):
     def repaint(self) -> None:
         self.view_changed.emit()
 
-    def in_turn(self, command: Callable[[*_Arguments], object]) -> Callable[[*_Arguments], None]:
-        """For a control whose command would wait for the edits in the background: it follows them instead."""
-        return lambda *arguments: self.editor.backlog.after_the_edits(partial(command, *arguments))
-
     def setup(self, *, second: bool = False) -> Setup:
-        scene, world = self.document.scene, self.document.world
+        """A run is of the committed scene, and never of a preview."""
+        scene, world = self.document.committed, self.document.committed_world
         if second and self.second_probe:
             # A controller that runs no probe would only repeat the first run, under the second probe's name.
             usual = CONTROLLERS[self.second_probe.controller] if self.controller.builtin_probe else None
@@ -335,11 +324,8 @@ class Studio(QObject):
         self.editor.place_capsule(position, resting=resting, merge=merge)
 
     def choose_tool(self, name: str) -> None:
-        def choose() -> None:
-            self.editor.choose_tool(name)
-            self.changed.emit()
-
-        self.editor.backlog.in_order(choose)
+        self.editor.choose_tool(name)
+        self.changed.emit()
 
     def set_theme(self, theme: Theme) -> None:
         self._change_the_view(self.changed, theme=theme)
@@ -400,24 +386,6 @@ class Studio(QObject):
             self.changed_throttled.emit()
         elif not self._throttle.isActive():
             self._throttle.start()
-
-    def _await_the_backlog(self) -> None:
-        self._backlog_timer.start()
-
-    def _resume_the_backlog(self) -> None:
-        self.editor.backlog.resume()
-        if self.editor.backlog.label != self._awaited:
-            self.changed.emit()
-
-    def _note_the_change(self) -> None:
-        self._move_has_changed, self._awaited = True, self.editor.backlog.label
-
-    def _use_an_idle_move(self) -> None:
-        """A move that snaps to the same spot has time for the panels, which spares a frame that has none."""
-        idle, self._move_has_changed = not self._move_has_changed, False
-        if idle and 0 <= self._throttle.remainingTime() < _THROTTLE / 2:
-            self._throttle.stop()
-            self.changed_throttled.emit()
 
     def _follow_a_gesture(self) -> None:
         if (
