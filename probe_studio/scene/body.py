@@ -1,9 +1,9 @@
 """The character's body: a stack of spheres, a true capsule or a box."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from probe_studio.common.errors import SceneError
 from probe_studio.scene.limits import (
@@ -25,6 +25,23 @@ _DECIMALS = 15  # Rounding to these saves three radii of 0.1 as 0.3.
 _ANKLE = 5e-4
 
 
+class _Form(NamedTuple):
+    """The fields of a body that depend on each other."""
+
+    shape: str
+    size: Vec2 | None
+    radius: float
+    spheres: tuple[float, ...]
+
+    @property
+    def width(self) -> float:
+        return self.size.x if self.size else 2 * self.radius
+
+    @property
+    def height(self) -> float:
+        return self.size.y if self.size else max(self.spheres) + self.radius
+
+
 @dataclass(frozen=True)
 class Capsule:
     """A body, with `position` at the middle of its soles.
@@ -32,6 +49,8 @@ class Capsule:
     A stack has `spheres` of one radius at heights above the soles: by default, at one, two and three radii.
     A capsule or a box has a `size`, and its `radius` and `spheres` are those of the largest circles that fit
     in its two ends. So for any shape, `feet` lies one radius above the soles.
+
+    `dataclasses.replace` may change any of these, and the others follow.
     """
 
     position: Vec2 = ORIGIN
@@ -40,10 +59,13 @@ class Capsule:
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
     shape: str = "spheres"
     size: Vec2 | None = None
+    # `replace` passes this on from the old body, which is the only way to tell which fields it changed.
+    _replaces: InitVar[_Form | None] = field(default=None, kw_only=True)
 
-    def __post_init__(self) -> None:
-        size = _checked_size(self.shape, self.size)
-        radius, spheres = self.radius, self.spheres
+    def __post_init__(self, _replaces: _Form | None) -> None:
+        given = _Form(self.shape, self.size, self.radius, self.spheres)
+        shape, size, radius, spheres = _reconciled(_replaces, given) if _replaces else given
+        size = _checked_size(shape, size)
         if size:
             radius = min(size) / 2
             spheres = tuple(sorted({radius, size.y - radius}))
@@ -54,7 +76,8 @@ class Capsule:
         if not all(0 <= offset <= MAX_COORDINATE for offset in spheres):
             raise SceneError("spheres must be heights above the soles: finite, and none negative")
         position = checked_point(self.position, "position")
-        vars(self).update(position=position, radius=float(radius), spheres=spheres, size=size)
+        form = _Form(shape, size, float(radius), spheres)
+        vars(self).update(form._asdict(), position=position, _replaces=form)
         _ = self.parts, self._feet_lift  # Each copy that `at` makes then has them ready.
 
     @property
@@ -117,24 +140,53 @@ class Capsule:
 
     def resized(self, radius: float) -> "Capsule":
         """The same proportions at another radius, with the soles where they were."""
-        if radius == self.radius:
-            return self
-
-        def scaled(lengths: tuple[float, ...]) -> tuple[float, ...]:
-            return tuple(round(each / self.radius * radius, _DECIMALS) for each in lengths)
-
-        size = self.size and Vec2(*scaled(self.size))
-        return replace(self, radius=radius, spheres=scaled(self.spheres), size=size)
+        return self if radius == self.radius else replace(self, radius=radius)
 
     def reshaped(self, shape: str, width: float, height: float) -> "Capsule":
         """A stack that this makes has as many spheres as it had, and three if it was no stack."""
         if shape != "spheres":
             return replace(self, shape=shape, size=Vec2(width, height))
-        _checked_size("capsule", (width, height))
-        count = 1 if height == width else len(self.spheres) if self.shape == shape and self.spheres[1:] else 3
-        rise = (height - width) / max(count - 1, 1)
-        spheres = tuple(round(width / 2 + rise * n, _DECIMALS) for n in range(count))
-        return replace(self, shape=shape, size=None, radius=width / 2, spheres=spheres)
+        count = len(self.spheres) if self.shape == shape and self.spheres[1:] else 3
+        return replace(self, **_stack(width, height, count)._asdict())
+
+
+def _reconciled(old: _Form, new: _Form) -> _Form:
+    """`new` is `old` with some fields replaced. The fields that were not replaced follow those that were."""
+    size = None if new.size is None else tuple(new.size)
+    has_new_size, has_new_radius = size != old.size, new.radius != old.radius
+    if new.shape == "spheres":
+        if has_new_size and size is not None:
+            return new  # A stack has no size, which the constructor says.
+        if new.spheres is not old.spheres:
+            return new._replace(size=None)
+        form = old if old.shape == "spheres" else _stack(old.width, old.height, 3)
+    else:
+        checked = _checked_size(new.shape, new.size if has_new_size else (old.width, old.height))
+        assert checked
+        if tuple(new.spheres) not in ((), old.spheres):
+            raise SceneError(f"a {new.shape} has no spheres to set; change its size instead")
+        if has_new_size and has_new_radius and new.radius != min(checked) / 2:
+            raise SceneError(f"a {new.shape}'s radius is half its shorter side, so give a size or a radius")
+        form = _Form(new.shape, checked, min(checked) / 2, ())
+    return _scaled(form, new.radius) if has_new_radius and new.radius != form.radius else form
+
+
+def _scaled(form: _Form, radius: float) -> _Form:
+    check_range("radius", radius, MIN_RADIUS, MAX_RADIUS, "m")
+
+    def scaled(lengths: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(round(each / form.radius * radius, _DECIMALS) for each in lengths)
+
+    return _Form(form.shape, form.size and Vec2(*scaled(form.size)), radius, scaled(form.spheres))
+
+
+def _stack(width: float, height: float, count: int) -> _Form:
+    """Evenly spaced spheres that fill the size. A body as tall as it is wide has just one."""
+    _checked_size("capsule", (width, height))
+    count = 1 if height == width else count
+    rise = (height - width) / max(count - 1, 1)
+    spheres = tuple(round(width / 2 + rise * n, _DECIMALS) for n in range(count))
+    return _Form("spheres", None, width / 2, spheres)
 
 
 def _checked_size(shape: str, size: Pair | None) -> Vec2 | None:
