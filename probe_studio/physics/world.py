@@ -21,9 +21,16 @@ class World:
     """
 
     def __init__(self, scene: Scene) -> None:
-        # These three are for this package's own use, and are no public API.
+        # These are for this package's own use, and are no public API.
         self.geometry, self.hits_inside = Geometry(scene.colliders), scene.casts == "2d"
         self.units = scene.units
+        # Only the public `find_ground` reads this, so `updated_world` does not renew it.
+        self.probe_choice = Scene(
+            probe=scene.probe,
+            probe_settings=scene.probe_settings,
+            controller_settings=scene.controller_settings,
+            units=scene.units,
+        )
 
     def raycast(self, origin: Pair, direction: Pair, max_distance: float = math.inf) -> Hit | None:
         """The first face that a ray meets. It hits a solid only where it enters from outside."""

@@ -61,13 +61,18 @@ def probe_named(name: str) -> Probe:
     return named(PROBES, name, "probe")
 
 
-def find_ground(world: World, capsule: Capsule, probe: str = DEFAULT_PROBE, **parameters: float) -> Ground:
-    """Run a built-in probe. An unknown probe or parameter, or a value out of range, raises ValueError."""
-    chosen = probe_named(probe)
-    units = world.units if chosen.works_in_pixels else METRES
-    for problem in problems_with(probe, chosen.parameters_in(units), parameters):
+def find_ground(world: World, capsule: Capsule, probe: str | None = None, **parameters: float) -> Ground:
+    """Run a built-in probe. The scene's choice of probe and its settings apply where none are given.
+
+    An unknown probe or parameter, or a value out of range, raises ValueError.
+    """
+    # A user's probe passes its Tracer, and its answer must not depend on the settings of other probes.
+    scene = world.probe_choice if isinstance(world, World) else Scene(units=world.units)
+    chosen = probe_named(scene.probe if probe is None else probe)
+    units = scene.units if chosen.works_in_pixels else METRES
+    for problem in problems_with(chosen.name, chosen.parameters_in(units), parameters):
         raise ValueError(problem)
-    return run_probe(chosen, world, capsule, parameters, units).ground
+    return run_probe(chosen, world, capsule, chosen.settings_in(scene) | parameters, units).ground
 
 
 def probe_of(scene: Scene) -> Probe:
