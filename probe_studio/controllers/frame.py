@@ -10,6 +10,7 @@ from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_on
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Pair, Vec2
+from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.steps import Cast, Group, Role, Shift
 from probe_studio.tracing.tracer import SilentTracer, Tracer
 
@@ -62,9 +63,16 @@ class FrameTracer(Tracer):
             raise ProbeError(run.error)
         return run
 
-    def conclude(self, probe: Probe, capsule: Capsule, settings: Mapping[str, float], ground: Ground) -> None:
+    def conclude(
+        self,
+        probe: Probe,
+        capsule: Capsule,
+        settings: Mapping[str, float],
+        ground: Ground,
+        facts: tuple[Fact, ...],
+    ) -> None:
         """A controller that finds the ground by itself gives its verdict, to be judged as a probe's is."""
-        self.runs.append(ProbeRun(probe, capsule, settings, ground, tuple(self.steps), self.hits))
+        self.runs.append(ProbeRun(probe, capsule, settings, ground, tuple(self.steps), self.hits, "", facts))
 
     def touches(self, capsule: Capsule) -> list[Touch]:
         """What the body touches. Each stage of a frame asks this where the one before it ended."""

@@ -16,6 +16,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Pair, Vec2
+from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.parameters import problems_with, usable_settings
 
 if TYPE_CHECKING:
@@ -121,14 +122,15 @@ def move_and_slide(
     leaning = -frame.last_hit.normal_y if frame.on_wall and not frame.on_floor else 0.0
     upright = normal.y if frame.on_floor else leaning if leaning > LEANING else None
     settings = _judged_by(body, scale, upright, before.on_floor and upwards <= 0)
+    facts: tuple[Fact, ...] = ()
     if not world.silent:
         from probe_studio.probes.godot4.reasons import verdict_of_a_frame
         from probe_studio.probes.godot4.stages import Story, stages_of_a_frame
 
         story = Story(world, capsule.at(state.position), lift, body, frame, before.on_floor, upwards > 0)
         world.steps += stages_of_a_frame(story)
-        ground = verdict_of_a_frame(story, arrived)
-    world.conclude(PROBE, arrived, settings, ground)
+        ground, facts = verdict_of_a_frame(story, arrived)
+    world.conclude(PROBE, arrived, settings, ground, facts)
     return after
 
 

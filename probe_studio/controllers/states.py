@@ -6,6 +6,7 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.scene.player import RANGES, Input, Player
 from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.parameters import Kind, Parameter
+from probe_studio.tracing.steps import Note
 from probe_studio.tracing.tracer import Tracer
 
 GAIN_REACH = 0.01  # Metres. A body in the air lands only on ground that is this near.
@@ -51,7 +52,8 @@ def update_state(
         ground = (
             ("kept" if grounded else "lost") if state.grounded else ("in reach" if grounded else "not gained")
         )
-        world.note("State", f"{change}: ground is {ground}. Velocity {world.units.point(velocity)}.")
+        text = f"{change}: ground is {ground}. Velocity {world.units.point(velocity)}."
+        world.steps.append(Note("note", "State", text, key="state"))
     return BodyState(state.position, velocity, after in ("idle", "walk"), after)
 
 

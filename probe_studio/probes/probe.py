@@ -12,6 +12,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import PRESENTATION_FIELDS, Scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.parameters import Parameter, usable_settings
 from probe_studio.tracing.signatures import parameters_of
 from probe_studio.tracing.steps import Cast, Step
@@ -121,6 +122,7 @@ class ProbeRun(NamedTuple):
     steps: tuple[Step, ...]
     hits: Mapping[str, Hit | None]
     error: str = ""  # Why a user's probe gave no answer.
+    facts: tuple[Fact, ...] = ()  # A run that has any takes its ground's reason from them.
 
     @property
     def skin(self) -> float:
@@ -146,4 +148,4 @@ def run_on(tracer: Tracer, probe: Probe, capsule: Capsule, settings: Mapping[str
         ground, error = Ground("air", str(failure)), str(failure)
     if not tracer.silent and (caution := probe.caution_for(capsule)):
         ground = ground._replace(reason=f"{caution} {ground.reason}")
-    return ProbeRun(probe, capsule, settings, ground, tuple(tracer.steps), tracer.hits, error)
+    return ProbeRun(probe, capsule, settings, ground, tuple(tracer.steps), tracer.hits, error, tracer.facts)

@@ -1,6 +1,6 @@
 """The record of a probe's run or a controller's frame. The canvas, the step list and the JSON all show it.
 
-Each step has a title, and a role that picks its style. `runs/causes` knows some stages by their words.
+Each step has a role that picks its style. Titles and texts are only shown: logic goes by keys and facts.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,6 +10,7 @@ from probe_studio.physics.hit import Hit
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.facts import Fact
 
 Role = Literal[
     "cast",  # A probe's own search for the ground.
@@ -33,6 +34,7 @@ Role = Literal[
     "side",
     "ceiling",
 ]
+Key = Literal["recovery", "slide", "snap", "state"]  # The steps of a frame that a cause may look for.
 
 
 class Cast(NamedTuple):
@@ -99,6 +101,7 @@ class Note(NamedTuple):
     text: str
     at: Vec2 | None = None
     is_a_defect: bool = False  # It says what goes wrong in the stage of its role.
+    key: Key | None = None
 
 
 class AngleFilter(NamedTuple):
@@ -150,9 +153,19 @@ class Group(NamedTuple):
     steps: "tuple[Step, ...]"
     at: Vec2 | None = None
     passed: bool | None = None
+    key: Key | None = None
+    facts: tuple[Fact, ...] = ()  # A group that has any takes its text from them.
 
 
 Step = Cast | Overlap | Shift | Touch | Outline | Note | AngleFilter | Zone | SimulatedContact | Group
+
+
+def key_of(step: Step) -> Key | None:
+    return step.key if isinstance(step, Group | Note) else None
+
+
+def has_fact(step: Step, kind: type[Fact]) -> bool:
+    return isinstance(step, Group) and any(isinstance(fact, kind) for fact in step.facts)
 
 
 def flatten(

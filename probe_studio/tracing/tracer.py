@@ -9,6 +9,7 @@ from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import DOWN, Pair, Vec2
+from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.steps import (
     AngleFilter,
     Cast,
@@ -44,6 +45,7 @@ class Tracer:
 
     silent = False
     unrecorded = 0  # The number of steps that were taken, but are not in `steps`.
+    facts: tuple[Fact, ...] = ()  # What decided the answer, if the probe says.
 
     def __init__(self, world: World, units: Units = METRES) -> None:
         self._world, self.geometry, self.hits_inside = world, world.geometry, world.hits_inside

@@ -1,5 +1,4 @@
 import math
-import re
 from dataclasses import replace
 
 import pytest
@@ -10,6 +9,7 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import advance
 from probe_studio.controllers.swept import CONTROLLER
 from probe_studio.runs.causes import cause_of
+from probe_studio.runs.causes.reasons import SlidIntoAir
 from probe_studio.runs.events import MEANINGS, Event, events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.model import Check
@@ -74,8 +74,7 @@ def test_a_slide_off_the_top_of_a_ramp_ends_in_the_air_with_the_flag_on():
     level = [block(-9, 9, 0), solid("ramp", (0.9, 0), (0.95, 0), (0.95, top))]
     setup, run = played("godot4", BOX, level, (0, 0.1), hold(0, 10) + hold(1, 1), speed=60)
     cause = cause_of(setup, run, Event("false-ground", 10, 10))
-    height = re.fullmatch(r"It meets the floor, and then slides on to (.*) px above it\.", cause.text)
-    assert float(height[1]) == approx((rise - top) * 32, abs=0.15)  # The margin is 0.08 px.
+    assert cause.facts == (SlidIntoAir(approx(rise - top, abs=0.15 / 32)),)  # The margin is 0.08 px.
 
 
 def test_a_rigid_body_blames_its_seam_or_its_friction():

@@ -1,6 +1,5 @@
-"""The stages of a rigid body's frame, each with its result in words."""
+"""The stages of a rigid body's frame, each with its facts or its result in words."""
 
-import math
 from collections.abc import Iterator
 
 from probe_studio.controllers.rigidbody.contacts import Contact, Stepped
@@ -10,7 +9,9 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesDownSlope, StoppedBySide, ThrownByCorner
 from probe_studio.tracing.steps import Group, Role, Shift, Touch
+from probe_studio.tracing.wording import facts_text, speed_text
 
 _STILL = 1e-3  # Metres a second.
 _NO_MOVE = 5e-6  # Metres. Less than this is the rounding of a float32.
@@ -21,11 +22,13 @@ _PARALLEL = 1e-3  # The sine of an angle.
 
 
 def velocity_stage(units: Units, velocity: Vec2, pressed: Input, *, grounded: bool) -> Group:
-    text = f"{_speed(units, velocity.x)} to the {'right' if velocity.x > 0 else 'left'}"
+    text = f"{speed_text(units, velocity.x)} to the {'right' if velocity.x > 0 else 'left'}"
     text = text if velocity.x else "None across"
     if pressed.jump:
         text += (
-            f", and a jump at {_speed(units, velocity.y)}" if grounded else "; no jump, as it is not grounded"
+            f", and a jump at {speed_text(units, velocity.y)}"
+            if grounded
+            else "; no jump, as it is not grounded"
         )
     return Group("stage", "Set velocity", text, ())
 
@@ -40,19 +43,19 @@ def step_stages(
     idle = {each.piece.key: each for each in stepped.contacts if each.piece.key not in keys}
     touches = tuple(map(_touch, [*acting, *idle.values()]))
     acting.sort(key=lambda each: -each.push)
-    faults = [
-        *_stop(units, capsule, velocity, stepped, acting),
+    faults = (
+        *_stop(capsule, velocity, stepped, acting),
         *_cling(stepped, acting, fall),
-        *_hop(units, velocity, stepped, acting),
+        *_hop(velocity, stepped, acting),
         *_slide(velocity, stepped, acting, friction),
-    ]
-    result = ". ".join(faults) or _plain_result(acting, list(idle.values()))
+    )
+    result = facts_text(faults, units) or _plain_result(acting, list(idle.values()))
     move = Shift("move", "Move", capsule.position, stepped.position)
     length = (move.end - move.start).length
     stays = length < _NO_MOVE
-    moved = f"{units.length(length)}, ending at {_speed(units, stepped.velocity.length)}"
+    moved = f"{units.length(length)}, ending at {speed_text(units, stepped.velocity.length)}"
     return [
-        Group("stage", "Box2D's contacts", result, touches, passed=False if faults else None),
+        Group("stage", "Box2D's contacts", result, touches, passed=False if faults else None, facts=faults),
         Group("stage", "Move", "It stays where it is" if stays else moved, () if stays else (move,)),
     ]
 
@@ -69,49 +72,38 @@ def _touch(contact: Contact) -> Touch:
     return Touch(role, title, Hit(contact.point, contact.normal, contact.depth, contact.piece.collider))
 
 
-def _stop(
-    units: Units, capsule: Capsule, velocity: Vec2, stepped: Stepped, acting: list[Contact]
-) -> Iterator[str]:
+def _stop(capsule: Capsule, velocity: Vec2, stepped: Stepped, acting: list[Contact]) -> Iterator[Fact]:
     against = [each for each in acting if _role(each) == "side" and each.normal.x * velocity.x < 0]
     if not against or stepped.velocity.x / velocity.x > _STOPPED:
         return
     piece = against[0].piece
-    text = f"Stopped by the side of {piece.collider.quoted}"
-    below = max(point.y for point in piece.points) - stepped.position.y
-    top = "its top" if _is_whole(against[0]) else "the top of that face"
-    if -2 * SKIN < below <= 0:
-        text += f": the soles clear {top} by {units.length(-below)}, "
-        text += f"but the two skins need {units.length(2 * SKIN)}"
-    elif 0 < below < _LIP * capsule.height:
-        text += f", {units.length(below)} below {top}"
-    yield text
+    top = max(point.y for point in piece.points) - stepped.position.y
+    is_near = -2 * SKIN < top < _LIP * capsule.height
+    yield StoppedBySide(piece.collider, top if is_near else None, 2 * SKIN, _is_whole(against[0]))
 
 
 def _is_whole(contact: Contact) -> bool:
     return len(contact.piece.points) > 2 or contact.piece.collider.segment_count == 1
 
 
-def _cling(stepped: Stepped, acting: list[Contact], fall: float) -> Iterator[str]:
+def _cling(stepped: Stepped, acting: list[Contact], fall: float) -> Iterator[Fact]:
     """It hangs if the sides' own push would not carry its weight, and nothing is under it."""
     if not acting or any(_role(each) == "floor" for each in acting) or abs(stepped.velocity.y) > _STILL:
         return
     most = max(acting, key=lambda each: each.drag.y)
     if most.drag.y > 0 and sum(each.push * each.normal.y for each in acting) < fall - _STILL:
-        yield f"Friction against {most.piece.collider.quoted} holds it up"
+        yield HeldByFriction(most.piece.collider, against_gravity=True)
     elif len({each.normal.x > 0 for each in acting}) == 1 and all(each.normal.y > 0 for each in acting):
         # The push of one leaning side would carry it upwards, so what friction stops is a climb.
-        yield f"Friction against {most.piece.collider.quoted} holds it there"
+        yield HeldByFriction(most.piece.collider, against_gravity=False)
 
 
-def _hop(units: Units, velocity: Vec2, stepped: Stepped, acting: list[Contact]) -> Iterator[str]:
+def _hop(velocity: Vec2, stepped: Stepped, acting: list[Contact]) -> Iterator[Fact]:
     corners = [each for each in acting if each.normal.y > 0 and _is_at_a_corner(each)]
     lifted_by_a_slope = any(abs(each.normal.x) > _PARALLEL and not _is_at_a_corner(each) for each in acting)
     if corners and not lifted_by_a_slope and stepped.velocity.y > max(velocity.y, 0.0) + _STILL:
         corner = max(corners, key=lambda each: each.push * abs(each.normal.x))
-        yield (
-            f"A corner of {corner.piece.collider.quoted}, with a normal tilted {tilt(corner.normal):.1f}°, "
-            f"throws it up at {_speed(units, stepped.velocity.y)}"
-        )
+        yield ThrownByCorner(corner.piece.collider, tilt(corner.normal), stepped.velocity.y)
 
 
 def _is_at_a_corner(contact: Contact) -> bool:
@@ -120,15 +112,12 @@ def _is_at_a_corner(contact: Contact) -> bool:
     return all(abs(side.dot(contact.normal)) > _PARALLEL for side in sides)
 
 
-def _slide(velocity: Vec2, stepped: Stepped, acting: list[Contact], friction: float) -> Iterator[str]:
+def _slide(velocity: Vec2, stepped: Stepped, acting: list[Contact], friction: float) -> Iterator[Fact]:
     if velocity.x or not acting or stepped.velocity.y > -_STILL:
         return
     normal = acting[0].normal
     if normal.y > 0 and abs(normal.x) > friction * normal.y and stepped.velocity.x * normal.x > 0:
-        yield (
-            f"Slides down {acting[0].piece.collider.quoted}: the contact is {tilt(normal):.1f}°, "
-            f"and friction {friction:g} holds only to {math.degrees(math.atan(friction)):.1f}°"
-        )
+        yield SlidesDownSlope(acting[0].piece.collider, tilt(normal), friction)
 
 
 def _plain_result(acting: list[Contact], idle: list[Contact]) -> str:
@@ -138,7 +127,3 @@ def _plain_result(acting: list[Contact], idle: list[Contact]) -> str:
     if passed := [each for each in idle if each.ignored]:
         return f"Passes through {passed[0].piece.collider.quoted}, which is one-way"
     return f"Touches {idle[0].piece.collider.quoted}, and keeps its velocity" if idle else "None"
-
-
-def _speed(units: Units, speed: float) -> str:
-    return f"{units.length(abs(speed), 2)}/s"

@@ -33,7 +33,8 @@ def godot4(
 
         story = Story(world, capsule, lift, body, frame, was_on_floor=True, rising=False)
         world.steps += stages_of_a_frame(story)
-        reason = verdict_of_a_frame(story, capsule).reason
+        verdict, world.facts = verdict_of_a_frame(story, capsule)
+        reason = verdict.reason
     hit = frame.last_hit
     if not frame.on_floor and -hit.normal_y <= LEANING:
         return Ground("air", reason)

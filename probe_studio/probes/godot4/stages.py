@@ -8,25 +8,25 @@ from probe_studio.physics.godot.engine import Body, Frame
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import Shape
-from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import DOWN, Pair, Vec2, tilt
-from probe_studio.tracing.narration import degrees_beside
-from probe_studio.tracing.steps import Cast, Group, Outline, Role, Shift, Step, Touch
+from probe_studio.tracing import facts as f
+from probe_studio.tracing.steps import Cast, Group, Key, Outline, Role, Shift, Step, Touch
 from probe_studio.tracing.tracer import Tracer
+from probe_studio.tracing.wording import facts_text, godot_length
 
 _ROLES: dict[float, Role] = {r.FLOOR: "floor", r.WALL: "side", r.CEILING: "ceiling"}
-_NOUNS: dict[float, str] = {r.FLOOR: "floor", r.WALL: "wall", r.CEILING: "ceiling"}
-_RULES: dict[float, str] = {
-    r.FOLLOWS_THE_SLOPE: "floor_constant_speed turns the move down the slope",
-    r.STOPS_ON_THE_SLOPE: "floor_stop_on_slope ends the move",
-    r.ARRIVES: "none of the move is left",
-    r.PRESSES_ON_THE_WALL: "floor_block_on_wall allows no slide",
-    r.STOPS_AT_THE_WALL: "floor_block_on_wall stops the body",
-    r.FALLS_ALONG_THE_WALL: "floor_block_on_wall drops the move across",
-    r.KEEPS_ITS_SPEED: "floor_constant_speed sends it along at full speed",
-    r.SLIDES_ALONG: "the rest slides along it",
-    r.TRIES_AGAIN: "floor_stop_on_slope allows no slide on the first try",
-    r.STOPS_RISING: "slide_on_ceiling is off, so the rise ends",
+_KINDS: dict[float, f.ContactKind] = {r.FLOOR: "floor", r.WALL: "wall", r.CEILING: "ceiling"}
+# What each of the engine's rules makes of a slide, and the switch that it follows.
+_RULES: dict[float, tuple[f.SlideOutcome, str | None]] = {
+    r.STOPS_ON_THE_SLOPE: ("rests", "floor_stop_on_slope"),
+    r.ARRIVES: ("arrives", None),
+    r.PRESSES_ON_THE_WALL: ("no-slide", "floor_block_on_wall"),
+    r.STOPS_AT_THE_WALL: ("stops", "floor_block_on_wall"),
+    r.FALLS_ALONG_THE_WALL: ("falls", "floor_block_on_wall"),
+    r.KEEPS_ITS_SPEED: ("full-speed", "floor_constant_speed"),
+    r.SLIDES_ALONG: ("slides", None),
+    r.TRIES_AGAIN: ("retries", "floor_stop_on_slope"),
+    r.STOPS_RISING: ("stops-rising", "slide_on_ceiling"),
 }
 _PRINTS_AS_ZERO = 5e-4  # Pixels.
 _SUNK = 0.01  # Pixels. A shallower overlap may be rounding.
@@ -70,18 +70,23 @@ class Story(NamedTuple):
         collider = self.world.geometry.colliders[self.frame.owner_of(contact)]
         return Hit(self.point((contact.x, contact.y)), normal, contact.depth / self.scale, collider)
 
-    def length(self, pixels: float, beside: float = math.inf) -> str:
-        """It has more decimals if it is tiny, or would read the same as the length that it is `beside`."""
-        decimals = 4 if abs(pixels - beside) < 0.01 else 3 if abs(pixels) < 0.1 else 2
-        return f"{trimmed(pixels, decimals)} {self.world.units.symbol}"
+    def length(self, pixels: float) -> str:
+        return godot_length(self.world.units, pixels / self.scale)
+
+    def distance(self, start: Pair, end: Pair) -> float:
+        """The metres between two of the engine's points, or 0 if they differ only by rounding."""
+        pixels = math.dist(start, end)
+        return pixels / self.scale if pixels > _PRINTS_AS_ZERO else 0.0
 
     def is_floor(self, normal: Vec2) -> bool:
         return tilt(normal) <= math.degrees(self.body.limit)
 
-    def angle(self, normal: Vec2) -> str:
-        return degrees_beside(tilt(normal), math.degrees(self.body.limit), self.is_floor(normal)).replace(
-            ".0°", "°"
-        )
+    def surface(self, hit: Hit) -> f.Surface:
+        return f.Surface(hit.collider, tilt(hit.normal), self.max_angle)
+
+    def stage(self, key: Key, title: str, facts: list[f.Fact], steps: list[Step], passed: bool) -> Group:
+        text = facts_text(facts, self.world.units)
+        return Group("stage", title, text, tuple(steps), None, passed, key, tuple(facts))
 
 
 def stages_of_a_frame(story: Story) -> list[Step]:
@@ -99,9 +104,8 @@ def _recovery(story: Story, test: r.Test) -> Group:
     grown = Shape(shape.half, shape.radius + story.margin / story.scale)
     steps: list[Step] = [Outline("margin", f"safe_margin {margin}", grown, story.point(test.start))]
     if test.overlap.piece == r.NOTHING:
-        return Group(
-            "stage", "Recovery", f"No contact within the margin of {margin}", tuple(steps), None, True
-        )
+        text = f"No contact within the margin of {margin}"
+        return Group("stage", "Recovery", text, tuple(steps), None, True, "recovery")
     hit, gap = story.hit(test.overlap), story.margin - test.overlap.depth
     role: Role = (
         "floor" if story.is_floor(hit.normal) else "ceiling" if story.is_floor(-hit.normal) else "side"
@@ -109,73 +113,52 @@ def _recovery(story: Story, test: r.Test) -> Group:
     pushes = _shift(story, "push", "Recovery", test.start, test.recovered)
     # A contact that is too shallow to push has a normal that is mostly rounding, and it decides nothing.
     steps += [Touch(role, "Margin", hit), *pushes] if pushes else []
-    name, pushed = hit.collider.quoted, math.dist(test.start, test.recovered)
-    where = f"{story.length(-gap)} inside {name}" if gap < -_SUNK else f"{name} is within the margin"
-    outcome = f"pushed {story.length(pushed)} away" if pushed > _PRINTS_AS_ZERO else "no push is needed"
-    return Group("stage", "Recovery", f"{where}: {outcome}", tuple(steps), None, gap >= -_SUNK)
+    depth = -gap / story.scale if gap < -_SUNK else 0.0
+    fact = f.Recovered(hit.collider, depth, story.distance(test.start, test.recovered))
+    return story.stage("recovery", "Recovery", [fact], steps, not depth)
 
 
 def _slide(story: Story, test: r.Test, number: int) -> Group:
     # The first slide starts from the recovery, which has its own stage, and may take that back.
-    start = test.recovered if number == 1 else test.start
-    moved, pushed = math.dist(test.start, test.end), math.dist(test.start, test.recovered)
-    undone = number == 1 and moved <= _PRINTS_AS_ZERO < pushed
+    start, moved = test.recovered if number == 1 else test.start, story.distance(test.start, test.end)
+    undone = number == 1 and not moved and story.distance(test.start, test.recovered) > 0
     steps = _shift(story, "move", "Back" if undone else "Move", start, test.end)
+    facts: list[f.Fact] = []
     if test.taken_for:
-        hit, noun = story.hit(test.hit), _NOUNS[test.taken_for]
-        steps.append(Touch(_ROLES[test.taken_for], noun.capitalize(), hit))
-        after = f" after {story.length(moved)}" * (moved > _PRINTS_AS_ZERO)
+        hit, kind = story.hit(test.hit), _KINDS[test.taken_for]
+        steps.append(Touch(_ROLES[test.taken_for], kind.capitalize(), hit))
+        outcome, setting = _RULES[test.rule]
         stopped = test.rule == r.SLIDES_ALONG and not any(test.left)
-        rule = "no slide along it leads onwards" if stopped else _RULES[test.rule]
-        text = f"{hit.collider.quoted} is a {noun} ({story.angle(hit.normal)}){after}: {rule}"
-    elif test.rule == r.FOLLOWS_THE_SLOPE:
-        text = f"It would leave the floor: {_RULES[test.rule]}"
+        facts.append(f.SlideHit(story.surface(hit), kind, moved, "dead-end" if stopped else outcome, setting))
     else:
-        text = (
-            f"Moves {story.length(moved)}, and meets nothing"
-            if moved > _PRINTS_AS_ZERO
-            else "Stands still, and meets nothing"
-        )
-    text += ". The recovery is taken back" * undone
-    text += f". max_slides is {number}, so the rest is lost" * (
-        number == story.body.max_slides and any(test.left)
-    )
-    return Group("stage", f"Slide {number}", text, tuple(steps), None, test.taken_for in (0, r.FLOOR))
+        facts.append(f.FollowsSlope() if test.rule == r.FOLLOWS_THE_SLOPE else f.SlideMissed(moved))
+    if undone:
+        facts.append(f.RecoveryUndone())
+    if number == story.body.max_slides and any(test.left):
+        facts.append(f.SlidesSpent(number))
+    return story.stage("slide", f"Slide {number}", facts, steps, test.taken_for in (0, r.FLOOR))
 
 
 def _snap(story: Story, test: r.Test) -> Group:
-    length, found = story.length(story.snap_length), test.taken_for == r.FLOOR
     name = "floor_snap_length" if story.snap_length == story.body.floor_snap_length else "safe_margin"
-    shape, limit = story.capsule.hull.shape, story.snap_length / story.scale
-    drop = test.end[1] - test.start[1]
+    shape, reach = story.capsule.hull.shape, story.snap_length / story.scale
     hit = story.hit(test.hit) if test.taken_for else None
     hits = (hit._replace(distance=test.cast / story.scale),) if hit else ()
-    steps: list[Step] = [
-        Cast("clamp", f"{name} {length}", shape, story.point(test.recovered), DOWN, limit, hits)
-    ]
+    title = f"{name} {story.length(story.snap_length)}"
+    steps: list[Step] = [Cast("clamp", title, shape, story.point(test.recovered), DOWN, reach, hits)]
     if hit is None:
-        return Group("stage", "Snap", f"No contact within {length} below", tuple(steps), None, False)
-    noun, what = _NOUNS[test.taken_for], f"{hit.collider.quoted} ({story.angle(hit.normal)})"
-    steps.append(Touch(_ROLES[test.taken_for], noun.capitalize(), hit))
+        return story.stage("snap", "Snap", [f.SnapMissed(reach)], steps, False)
+    kind, drop = _KINDS[test.taken_for], (test.end[1] - test.start[1]) / story.scale
+    steps.append(Touch(_ROLES[test.taken_for], kind.capitalize(), hit))
     steps += _shift(story, "clamp", "Snap", test.start, test.end)
-    if not found:
-        text = f"Meets {what}, which is a {noun}"
-    elif not story.is_floor(hit.normal):
-        text = f"floor_block_on_wall lets {what} count as floor"
-    else:
-        move = f"moves {story.length(abs(drop))} {'down' if drop > 0 else 'up'}" if drop else "needs no move"
-        text = f"Finds the floor, {what}, and {move}"
-    return Group("stage", "Snap", text, tuple(steps), None, found)
+    return story.stage("snap", "Snap", [f.SnapHit(story.surface(hit), kind, drop)], steps, kind == "floor")
 
 
 def _no_snap(story: Story) -> Group:
-    if story.frame.on_floor:
-        return Group("stage", "Snap", "Not needed: a slide has met the floor", ())
     why = "the frame began with a move up" if story.rising else "the frame began off the floor"
-    return Group("stage", "Snap", f"Not tried: {why}", ())
+    text = "Not needed: a slide has met the floor" if story.frame.on_floor else f"Not tried: {why}"
+    return Group("stage", "Snap", text, (), key="snap")
 
 
 def _shift(story: Story, role: Role, title: str, start: Pair, end: Pair) -> list[Step]:
-    return [Shift(role, title, story.soles(start), story.soles(end))] * (
-        math.dist(start, end) > _PRINTS_AS_ZERO
-    )
+    return [Shift(role, title, story.soles(start), story.soles(end))] if story.distance(start, end) else []

@@ -8,7 +8,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes import grounding, motion
-from probe_studio.runs.causes.evidence import UNKNOWN, Cause, Evidence
+from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames, input_at
 from probe_studio.runs.recording import Recording
@@ -47,7 +47,7 @@ def cause_of(setup: Setup, recording: Recording, event: Event) -> Cause:
     try:
         trace = advance(setup, before, pressed)
     except UserError:  # A user's code need not answer the same twice.
-        return Cause(UNKNOWN, index)
+        return Cause(units=setup.scene.units, frame=index)
     return cause_in(Evidence(setup, before, pressed, trace), event.kind, index)
 
 

@@ -7,31 +7,52 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.clearance import Clearance, measure_clearance
 from probe_studio.physics.hit import Hit
+from probe_studio.runs.causes.reasons import KnownDefect, Quoted, Unknown
+from probe_studio.runs.causes.wording import cause_text
 from probe_studio.runs.terrain import beneath
 from probe_studio.runs.terrain.lips import Lip
 from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
-from probe_studio.scene.units import trimmed
+from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.stages import stages_of
-from probe_studio.tracing.steps import Group, Note, Step, flatten
-
-UNKNOWN = "The steps of this frame do not show why."
+from probe_studio.tracing.steps import Group, Key, Note, Step, flatten
 
 
 class Cause(NamedTuple):
-    text: str
+    """Why an event happened, as plain data that can be kept, compared and sent to another process."""
+
+    facts: tuple[Fact, ...] = (Unknown(),)  # Each makes one sentence, and the first gives the code.
+    units: Units = METRES
     frame: int = 0  # The frame that decided the event.
     step: int | None = None  # The index of the guilty step in the `flatten` of that frame's steps.
     collider: Collider | None = None
     at: Vec2 | None = None  # A point of the terrain.
-    settings: tuple[str, ...] = ()  # The settings of the controller or the probe that the text names.
     lip: Lip | None = None
     stage: str | None = None  # The key of the stage that has the step.
+    from_level_alone: bool = False  # No model followed the game, so the cause rests on no steps.
+    frame_number: int | None = None  # Where it is shown beside another frame, the text names its own.
+
+    @property
+    def code(self) -> str:
+        return self.facts[0].code
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The settings of the controller or the probe that the facts name."""
+        return tuple(dict.fromkeys(name for fact in self.facts for name in fact.settings))
 
     @property
     def is_known(self) -> bool:
-        return UNKNOWN not in self.text
+        return Unknown() not in self.facts
+
+    @property
+    def text(self) -> str:
+        return cause_text(self.facts, self.units, self.frame_number, from_level_alone=self.from_level_alone)
+
+    def led_by(self, fact: Fact) -> "Cause":
+        return self._replace(facts=(fact, *self.facts))
 
 
 class Evidence(NamedTuple):
@@ -70,40 +91,34 @@ class Evidence(NamedTuple):
         found = self.last_step(wanted)
         return found[0] if found else None
 
-    def failed_stage(self, preferring: str = "") -> Cause | None:
-        """The words of the last stage that the controller marked as failed, with that title if any has it."""
+    def cause(self, *facts: Fact, step: int | None = None, collider: Collider | None = None) -> Cause:
+        return Cause(facts, self.setup.scene.units, step=step, collider=collider)
+
+    @property
+    def unknown(self) -> Cause:
+        return self.cause(Unknown())
+
+    def failed_stage(self, preferring: Key | None = None) -> Cause | None:
+        """The facts of the last stage that the controller marked as failed, with that key if any has it."""
         failed = [
-            (step.title.startswith(preferring), index, step.text)
+            (bool(preferring) and step.key == preferring, index, step)
             for index, (step, _) in enumerate(flatten(self.trace.steps))
             if isinstance(step, Group) and (step.role, step.passed) == ("stage", False)
         ]
         if not failed:
             return None
-        _, index, text = max(failed)
-        return Cause(f"{text}.", step=index)
+        _, index, stage = max(failed)
+        return self.cause(*(stage.facts or [Quoted(f"{stage.text}.")]), step=index)
 
     def defect(self) -> Cause | None:
         found = self.last_step(lambda step: isinstance(step, Note) and step.is_a_defect)
-        return Cause(found[1].text, step=found[0]) if found and isinstance(found[1], Note) else None
+        if found and isinstance(found[1], Note):
+            return self.cause(KnownDefect(found[1].text), step=found[0])
+        return None
 
     def own_account(self) -> Cause:
         """Whatever the frame's steps themselves say went wrong."""
-        return self.defect() or self.failed_stage() or Cause(UNKNOWN)
+        return self.defect() or self.failed_stage() or self.unknown
 
     def stage_of(self, step: int | None) -> str | None:
         return next((each.key for each in stages_of(self.trace.steps) if step in each.indices), None)
-
-    def length(self, metres: float) -> str:
-        units = self.setup.scene.units
-        if units.pixels_per_metre == 1:
-            return units.length(metres)
-        pixels = metres * units.pixels_per_metre
-        return f"{trimmed(pixels, 3 if abs(pixels) < 0.1 else 2)} px"
-
-    def speed(self, metres_a_second: float) -> str:
-        units = self.setup.scene.units
-        return f"{trimmed(abs(metres_a_second) * units.pixels_per_metre, 1)} {units.symbol}/s"
-
-
-def degrees(angle: float) -> str:
-    return f"{trimmed(angle, 1)}°"

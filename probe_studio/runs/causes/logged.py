@@ -81,5 +81,4 @@ def _from_the_level(setup: Setup, frames: Frames, event: Event) -> Cause | None:
     lip = lip_that_stops(setup, state.position, way, standing.clearance(state.position).gap)
     if not (lip and lip.height):
         return None
-    cause = cause_in(standing, event.kind, event.first)
-    return cause._replace(text=f"{cause.text} That is from the level alone.")
+    return cause_in(standing, event.kind, event.first)._replace(from_level_alone=True)

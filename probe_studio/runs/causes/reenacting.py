@@ -14,6 +14,7 @@ from probe_studio.controllers.step import Setup, advance
 from probe_studio.plugins.controller_code import Memory
 from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.runs.causes.evidence import Evidence
+from probe_studio.runs.causes.wording import length_text
 from probe_studio.runs.events import radius_for_events
 from probe_studio.runs.events.log_motion import MOST_REPEATS
 from probe_studio.runs.frames import Frames, position_at
@@ -47,8 +48,9 @@ class Reenactment(NamedTuple):
         grounded = self.evidence.trace.state.grounded
         model, game = (VERDICT_TITLES[each].lower() for each in (grounded, not grounded))
         flag = f", and {model} where the game is {game}" * self.flag_differs
+        off_by = length_text(self.evidence.setup.scene.units, self.off_by)
         return (
-            f"The model disagrees with the game: it ends {self.evidence.length(self.off_by)} away{flag}. "
+            f"The model disagrees with the game: it ends {off_by} away{flag}. "
             "The game's code, settings or level differ here."
         )
 

@@ -37,7 +37,7 @@ def shown_run(run: TimelineRun, cursor: int | None, now: Callable[[], Setup], *,
         if found is None or found.frame == index:
             return found
         # Its numbers are those of the frame that decided the event, and not of the one on show.
-        return found._replace(text=f"Frame {run.frames['number'][found.frame]}: {found.text}", stage=None)
+        return found._replace(frame_number=int(run.frames["number"][found.frame]), stage=None)
 
     frame = ShownFrame(position_at(run.frames, index), inspection, run.events_at(index), cause)
     return ShownRun(None if cursor is None else frame, paths)

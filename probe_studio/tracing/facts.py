@@ -1,0 +1,191 @@
+"""What a controller found, as data: metres, seconds and degrees. `wording.py` has the words for each fact."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple, dataclass_transform
+
+from probe_studio.physics.godot.records import ANGLE_ALLOWANCE
+from probe_studio.scene.model import Collider
+
+ContactKind = Literal["floor", "wall", "ceiling"]
+SlideOutcome = Literal[
+    "arrives",
+    "slides",
+    "dead-end",
+    "rests",
+    "no-slide",
+    "stops",
+    "falls",
+    "full-speed",
+    "retries",
+    "stops-rising",
+]
+
+
+@dataclass_transform(frozen_default=True)
+class Fact:
+    """Each subclass is a frozen dataclass, since tuples of two types may compare as equal."""
+
+    code: ClassVar[str]  # The class's name, as in "slides-spent".
+
+    def __init_subclass__(cls) -> None:
+        cls.code = re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
+        dataclass(frozen=True)(cls)
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The settings of the controller or the probe that the fact names."""
+        return ()
+
+
+# The facts of a rigid body's contacts.
+
+
+class StoppedBySide(Fact):
+    collider: Collider
+    top: float | None  # The height of its top above the soles, if that is near enough to matter.
+    skins: float  # The clearance that the two skins need.
+    is_whole: bool  # The top is the collider's, and not just that of one face.
+
+
+class HeldByFriction(Fact):
+    collider: Collider
+    against_gravity: bool  # Otherwise friction stops a climb.
+    settings = ("friction",)
+
+
+class ThrownByCorner(Fact):
+    collider: Collider
+    tilt: float
+    speed: float
+
+
+class SlidesDownSlope(Fact):
+    collider: Collider
+    tilt: float
+    friction: float
+    settings = ("friction",)
+
+
+# The facts of the stages of Godot's `move_and_slide`.
+
+
+class Surface(NamedTuple):
+    """A contact's tilt, with the floor_max_angle that it was tested against."""
+
+    collider: Collider
+    tilt: float
+    max_angle: float
+
+    @property
+    def limit(self) -> float:
+        return math.degrees(math.radians(self.max_angle) + ANGLE_ALLOWANCE)
+
+    @property
+    def is_floor(self) -> bool:
+        return self.tilt <= self.limit
+
+
+class Recovered(Fact):
+    collider: Collider
+    depth: float  # It is 0 if the collider is only within the margin.
+    pushed: float
+
+
+class SlideHit(Fact):
+    surface: Surface
+    taken_for: ContactKind
+    moved: float
+    outcome: SlideOutcome
+    setting: str | None  # The switch that decided the outcome.
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        return (self.setting,) if self.setting else ()
+
+
+class SlideMissed(Fact):
+    moved: float
+
+
+class FollowsSlope(Fact):
+    settings = ("floor_constant_speed",)
+
+
+class RecoveryUndone(Fact):
+    pass
+
+
+class SlidesSpent(Fact):
+    max_slides: int
+    settings = ("max_slides",)
+
+
+class SnapHit(Fact):
+    surface: Surface
+    taken_for: ContactKind
+    drop: float
+
+
+class SnapMissed(Fact):
+    reach: float  # The longer of floor_snap_length and safe_margin, here and below.
+
+
+# The facts that decide Godot's `is_on_floor()`.
+
+
+class OnFloor(Fact):
+    surface: Surface
+    by_snap: bool
+    settings = ("floor_max_angle",)
+
+
+class WallCountsAsFloor(Fact):
+    surface: Surface
+    settings = ("floor_block_on_wall",)
+
+
+class OnWall(Fact):
+    surface: Surface
+    lip: float  # The wall's height above the floor in front of it, if it is low, and otherwise 0.
+    settings = ("floor_max_angle",)
+
+
+class OnCeiling(Fact):
+    collider: Collider
+
+
+class SnapSkipped(Fact):
+    rising: bool  # Otherwise the frame began off the floor.
+
+
+class NothingBelow(Fact):
+    pass
+
+
+class SolesInside(Fact):
+    collider: Collider
+    depth: float
+
+
+class SteepBelow(Fact):
+    surface: Surface
+    gap: float  # It is 0 within the margin.
+    reach: float
+
+
+class FloorBelow(Fact):
+    gap: float
+    reach: float
+
+
+class SnapFellShort(FloorBelow):
+    length: float
+    settings = ("floor_snap_length",)
+
+
+class SnapFoundNoFloor(FloorBelow):
+    """The floor was within the snap's reach."""
+
+    touched: bool  # The snap took some other contact.
