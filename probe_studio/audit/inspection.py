@@ -14,7 +14,7 @@ from probe_studio.probes.exact import run_exact
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.causes.evidence import Cause
-from probe_studio.runs.causes.reenacting import Reenactment, reenact
+from probe_studio.runs.causes.resimulation import Resimulation, resimulate
 from probe_studio.runs.events import MEANINGS, radius_for_events
 from probe_studio.runs.events.log_motion import LOGGED_SLOP, REACH
 from probe_studio.runs.frames import Frames, position_at
@@ -27,7 +27,7 @@ class Logged(NamedTuple):
     """What a game's log says of a frame."""
 
     ground: Ground  # It holds only the game's flag.
-    model: Reenactment
+    model: Resimulation
     probed: "Inspection"  # The probe's own answer there, which is not the game's.
 
 
@@ -88,14 +88,14 @@ def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
 def inspect_logged(setup: Setup, frames: Frames, index: int, casts: tuple[Step, ...] = ()) -> Inspection:
     """The game's flag beside the truth. The steps are the model's, if any, and then the game's casts."""
     scene, world, frame = setup.scene, setup.world, frames[index]
-    capsule, model = scene.capsule.at(position_at(frames, index)), reenact(setup, frames, index)
+    capsule, model = scene.capsule.at(position_at(frames, index)), resimulate(setup, frames, index)
     probed = inspect(replace(scene, capsule=capsule), world, setup.probe)
     reach = (REACH + LOGGED_SLOP) * radius_for_events(capsule) + float(frame["rounding"])
     true = run_exact(world, capsule, reach, scene.units).ground
     said = Ground("ground" if frame["grounded"] else "air", "")
     agreement = Agreement("agree", "agrees", "", true)
     if said.grounded != true.grounded:
-        why = "It is too brief to be an event." if frame["misjudged"] else "Either flag is right here."
+        why = "It is too brief to be an event." if frame["flag_is_wrong"] else "Either flag is right here."
         agreement = Agreement("unjudged", "not judged", why, true)
     trace = model.evidence.trace if model.evidence else None
     run = trace.runs[-1] if trace and trace.runs else probed.run

@@ -16,7 +16,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.logged import Explanation, Fidelity, explain, fidelity
-from probe_studio.runs.causes.reenacting import has_a_model
+from probe_studio.runs.causes.resimulation import has_a_model
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
 from probe_studio.scene.model import Scene

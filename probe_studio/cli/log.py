@@ -16,7 +16,7 @@ from probe_studio.common.json_values import shown
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs import logs
-from probe_studio.runs.causes.reenacting import Reenactment, has_a_model
+from probe_studio.runs.causes.resimulation import Resimulation, has_a_model
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.log_table import Table, read_table
@@ -46,7 +46,7 @@ def run(options: Namespace) -> int:
 def _described(frames: Frames, events: list[Event], review: Review) -> dict[str, object]:
     described = []
     for (kind, first, last), why in zip_longest(events, review.explanations):
-        model = why.model if why else Reenactment(problem=_NOT_EXPLAINED)
+        model = why.model if why else Resimulation(problem=_NOT_EXPLAINED)
         off_by = None if model.agrees is None else model.off_by
         described.append(
             {

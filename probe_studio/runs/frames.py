@@ -35,7 +35,7 @@ FRAME = np.dtype(
         ("over_the_limit", "?"),
         ("rolling", "?"),  # In play, its height changed sharply, but only as round feet went round a corner.
         ("stepped_off", "?"),  # In play, it lost the ground because the ground had ended.
-        ("misjudged", "?"),  # The probe and the controller agree, and the geometry says otherwise.
+        ("flag_is_wrong", "?"),  # The probe and the controller agree, and the geometry says otherwise.
         ("rounding", "f4"),  # The rest are a log's. A position may be out by this much along each axis.
         ("has_velocity", "?"),  # Whether the game logged it.
         ("has_move", "?"),

@@ -60,7 +60,7 @@ def judge_frames(setup: Setup, frames: Frames, played: Sequence[Played]) -> None
     _measure(setup, frames, drops, plain)
     if frames["number"][0] == 0:  # A buried start is pushed out within its first frame.
         frames["depth"][0] = max(frames["depth"][0], penetration_depth(geometry, capsule.at(start.position)))
-    frames["over_the_limit"] = frames["rolling"] = frames["stepped_off"] = frames["misjudged"] = False
+    frames["over_the_limit"] = frames["rolling"] = frames["stepped_off"] = frames["flag_is_wrong"] = False
 
     if setup.scene.player.slope_limiting and setup.controller.uses_player_settings:
         for index in np.flatnonzero(plain & _rests_over_the_limit(setup, drops)).tolist():
@@ -72,10 +72,10 @@ def judge_frames(setup: Setup, frames: Frames, played: Sequence[Played]) -> None
     for index in np.flatnonzero(delayed(frames["grounded"], start.grounded) & ~frames["grounded"]).tolist():
         if probing := played[index][2]:
             frames["stepped_off"][index] = is_past_an_edge(geometry, probing.capsule, probing.reach)
-    for index in np.flatnonzero(_may_be_misjudged(frames, played, plain & drops.standable)).tolist():
+    for index in np.flatnonzero(_flag_is_suspect(frames, played, plain & drops.standable)).tolist():
         before, after, probing = played[index]
-        if probing and _is_misjudged(setup, probing, after):
-            frames["misjudged"][index] = not _brushed_a_floor(setup, probing, before, after)
+        if probing and _flag_is_wrong(setup, probing, after):
+            frames["flag_is_wrong"][index] = not _brushed_a_floor(setup, probing, before, after)
 
 
 def _measure(setup: Setup, frames: Frames, drops: Drops, plain: Flags) -> None:
@@ -126,7 +126,7 @@ def _brushed_a_floor(setup: Setup, probing: Probing, before: BodyState, after: B
     )
 
 
-def _may_be_misjudged(frames: Frames, played: Sequence[Played], over_ground: Flags) -> Flags:
+def _flag_is_suspect(frames: Frames, played: Sequence[Played], over_ground: Flags) -> Flags:
     """Where the probe and the controller agree, and the gap beneath the feet speaks against them."""
     reaches = np.array([probing.reach if probing else math.nan for _, _, probing in played])
     skins = np.array([probing.skin if probing else math.nan for _, _, probing in played])
@@ -139,7 +139,7 @@ def _may_be_misjudged(frames: Frames, played: Sequence[Played], over_ground: Fla
     return suspect
 
 
-def _is_misjudged(setup: Setup, probing: Probing, body: BodyState) -> bool:
+def _flag_is_wrong(setup: Setup, probing: Probing, body: BodyState) -> bool:
     """Is the flag certainly wrong, both where the probe ran and where the frame ended?"""
     geometry, ledges = setup.world.geometry, setup.scene.strict_ledges
     return all(

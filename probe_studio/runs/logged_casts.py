@@ -48,7 +48,7 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
     def point(place: int, name: str) -> Vec2:
         return checked_point(units.world_from_game(pair(place, name)), name)
 
-    def way(place: int, name: str) -> Vec2:
+    def direction(place: int, name: str) -> Vec2:
         direction = oriented(pair(place, name), units)
         if not 0 < direction.length < math.inf:
             raise SceneError(f"{name} has no length")
@@ -63,7 +63,7 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
     endless = words[6].lower() in ("inf", "infinity", "3.40282347e+38", "3.4028235e+38")
     limit = math.inf if endless else length(6, "its reach")
     shape = shapes[_SHAPES.index(kind)]
-    cast = Cast("cast", title, shape, point(0, "its origin"), way(4, "its direction"), limit, ())
+    cast = Cast("cast", title, shape, point(0, "its origin"), direction(4, "its direction"), limit, ())
     if len(words) == _OF_A_MISS:
         return Group("stage", title, "Finds nothing", (cast,), passed=False)
     at, distance = point(7, "its hit"), length(11, "its distance")
@@ -75,7 +75,7 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
     else:
         collider = _unknown_collider(at)
         result = f"{units.length(distance)} to something that is not in this level, perhaps the player itself"
-    hit = Hit(at, way(9, "its normal"), distance, collider)
+    hit = Hit(at, direction(9, "its normal"), distance, collider)
     return Group("stage", title, result, (cast._replace(hits=(hit,)),), passed=True)
 
 

@@ -159,7 +159,7 @@ class TimelineRun:
             skins = abs(before.probe.skin(before.scene) - probe.skin(scene))
             self.differs_at = first_difference(self.old, self.frames, skins)
 
-    def take_the_measures_of(self, copy: "TimelineRun") -> None:
+    def copy_measurements(self, copy: "TimelineRun") -> None:
         """The copy has this log's frames, held against another scene."""
         self.logged, self.made_with, self._edition = copy.logged, copy.made_with, object()
         self.events, self.settled, self.causes = copy.events, 0, {}

@@ -62,7 +62,7 @@ def test_a_log_that_grows_starts_again_or_is_measured_anew_has_its_own_overview(
         assert_is_of(log.run.overview, log.run.frames)
         assert_is_of(log.run.old_overview, log.run.old)
     assert (len(log.run.old), len(log.run.frames)) == (130, 99)
-    log.run.take_the_measures_of(measured_log(log.run.frames.copy(), "", setup_of(Scene())))
+    log.run.copy_measurements(measured_log(log.run.frames.copy(), "", setup_of(Scene())))
     assert np.isnan(log.run.overview.extremes["gap"]).all()
 
 

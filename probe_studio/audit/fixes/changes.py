@@ -43,7 +43,7 @@ class Change(NamedTuple):
 
 
 # Changes of one sort, smallest first. Each comes with a slightly smaller one, which must work too.
-Ladder = list[tuple[Change, Change | None]]
+ValueSweep = list[tuple[Change, Change | None]]
 
 
 class Fix(NamedTuple):

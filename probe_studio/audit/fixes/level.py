@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.changes import Change, Ladder
+from probe_studio.audit.fixes.changes import Change, ValueSweep
 from probe_studio.audit.union_find import connected
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
@@ -18,10 +18,10 @@ from probe_studio.scene.units import trimmed
 _WELD = 1e-5  # Metres. Points that are this near to each other are one.
 
 
-def level_ladders(setup: Setup, findings: Sequence[Finding]) -> Iterator[Ladder]:
+def level_sweeps(setup: Setup, findings: Sequence[Finding]) -> Iterator[ValueSweep]:
     for changes in (_levellings(setup, findings), _mergers(setup, findings), _roundings(setup)):
-        if ladder := [(each, None) for each in changes]:
-            yield list(ladder)
+        if sweep := [(each, None) for each in changes]:
+            yield list(sweep)
 
 
 def _roundings(setup: Setup) -> Iterator[Change]:
@@ -34,8 +34,8 @@ def _levellings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
     """Lowering a whole top may only move the lip to its other end, so the corner alone is tried too."""
     scene, lips = setup.scene, dict[object, Lip]()
     for finding in findings:
-        for way in (1, -1) if finding.kind == "blocked" else ():
-            near = lips_around(setup, finding.worst, way, scene.capsule.radius)
+        for direction in (1, -1) if finding.kind == "blocked" else ():
+            near = lips_around(setup, finding.worst, direction, scene.capsule.radius)
             lips |= {(id(lip.beyond), lip.at): lip for lip in near if lip.height}
     indices = {id(each): index for index, each in enumerate(scene.colliders)}
     for part in ("top", "corner") if lips else ():

@@ -8,9 +8,9 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.changes import Change, Fix, Ladder, Target
-from probe_studio.audit.fixes.level import level_ladders
-from probe_studio.audit.fixes.settings import setting_ladders
+from probe_studio.audit.fixes.changes import Change, Fix, Target, ValueSweep
+from probe_studio.audit.fixes.level import level_sweeps
+from probe_studio.audit.fixes.settings import setting_sweeps
 from probe_studio.audit.fixes.trials import StandingTrials, WalkingTrials
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.walking.ground import Box
@@ -24,7 +24,7 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 
 _FEW, _MANY = 2, 8  # So many findings of a kind show whether a setting matters, and what value it needs.
-_MOST_TRIES = 4  # One ladder gets at most this many whole audits.
+_MOST_TRIES = 4  # One sweep gets at most this many whole audits.
 _MOST_FIXES = 6
 _ONE_FAULT = {"flicker": "lost-ground"}  # A log may show as the one what a walk shows as the other.
 
@@ -97,14 +97,14 @@ class _Search:
             self._kinds.setdefault(found.findings[index].kind, []).append(index)
 
     def fixes(self) -> list[Fix]:
-        ladders = [*setting_ladders(self._setup, walking=self._walking)]
+        sweeps = [*setting_sweeps(self._setup, walking=self._walking)]
         with suppress(SceneError):  # Merging may leave a shape that is none.
-            ladders += level_ladders(self._setup, [self._findings[index] for index in self._wanted])
+            sweeps += level_sweeps(self._setup, [self._findings[index] for index in self._wanted])
         candidates, fixes = list[_Candidate](), list[Fix]()
-        for place, ladder in enumerate(ladders):
-            self._done = 0.4 * place / len(ladders)
+        for place, sweep in enumerate(sweeps):
+            self._done = 0.4 * place / len(sweeps)
             with suppress(ProbeError, SceneError):  # A user's code may fail at a value that it never had.
-                candidates += self._candidates(ladder)
+                candidates += self._candidates(sweep)
         count = len(candidates)
         while candidates:
             self._done = 1 - 0.6 * len(candidates) / count
@@ -132,17 +132,17 @@ class _Search:
     def _clears(self, changed: Setup, index: int) -> bool:
         self._tick()
         finding = self._findings[index]
-        return not self._excuses(changed, finding) and self._trials.spot_check(changed, finding).is_clear
+        return not self._masks_fault(changed, finding) and self._trials.spot_check(changed, finding).is_clear
 
-    def _excuses(self, changed: Setup, finding: Finding) -> bool:
+    def _masks_fault(self, changed: Setup, finding: Finding) -> bool:
         """A longer reach leaves false ground as it was, and only keeps the judge from saying so."""
         if finding.kind != "false-ground":
             return False
         return any(map(gt, _reaches(changed, finding), _reaches(self._setup, finding)))
 
-    def _candidates(self, ladder: Ladder) -> Iterator[_Candidate]:
-        setups = [change.made_in(self._setup) for change, _ in ladder]
-        if ladder[0][0].setting and not self._trials.moves_alike(setups[0]):
+    def _candidates(self, sweep: ValueSweep) -> Iterator[_Candidate]:
+        setups = [change.made_in(self._setup) for change, _ in sweep]
+        if sweep[0][0].setting and not self._trials.moves_alike(setups[0]):
             return
         sample = [
             index
@@ -150,11 +150,11 @@ class _Search:
             if self._matters(setups, some)
             for index in _sample_of(some, _MANY)
         ]
-        if ladder[0][0].setting == "max_slides":  # At a flush seam, more slides only change which runs catch.
+        if sweep[0][0].setting == "max_slides":  # At a flush seam, more slides only change which runs catch.
             sample = [index for index in sample if self._findings[index].place != "seam"]
         best: _Candidate | None = None
         left = sample
-        for place, ((_, smaller), changed) in enumerate(zip(ladder, setups, strict=True)):
+        for place, ((_, smaller), changed) in enumerate(zip(sweep, setups, strict=True)):
             with_less = smaller.made_in(self._setup) if smaller else None
             gained = [
                 index
@@ -163,13 +163,13 @@ class _Search:
             ]
             if gained:
                 left = [index for index in left if index not in gained]
-                changes = [change for change, _ in ladder[place:]]
+                changes = [change for change, _ in sweep[place:]]
                 best = _Candidate(changes, frozenset(sample) - set(left), gained)
         if best:
             yield best
 
     def _matters(self, setups: list[Setup], indices: list[int]) -> bool:
-        """Does some change of a ladder clear one of a few findings?"""
+        """Does some change of a sweep clear one of a few findings?"""
         for index in _sample_of(indices, _FEW):
             finding = self._findings[index]
             last = self._trials.spot_check(setups[-1], finding)
@@ -208,7 +208,9 @@ class _Search:
         self._audits += 1
         if (result := self._trials.in_full(changed)) is None:
             return None
-        result = result._replace(fixed=[each for each in result.fixed if not self._excuses(changed, each)])
+        result = result._replace(
+            fixed=[each for each in result.fixed if not self._masks_fault(changed, each)]
+        )
         gone = {id(each) for each in result.fixed}
         cleared = tuple(index for index, each in enumerate(self._findings) if id(each) in gone)
         cleared_kinds, broken_kinds = (tuple(each.kind for each in some) for some in result)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from probe_studio.audit.fixes.changes import Change, Ladder, Target
+from probe_studio.audit.fixes.changes import Change, Target, ValueSweep
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.tracing.parameters import Parameter
@@ -30,7 +30,7 @@ _PACE = (
 )
 
 
-def setting_ladders(setup: Setup, *, walking: bool) -> Iterator[Ladder]:
+def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[ValueSweep]:
     scene, controller, probe = setup.scene, setup.controller, setup.probe
     owners: list[tuple[Target, Sequence[Parameter], dict[str, float]]] = []
     if walking:
@@ -42,10 +42,10 @@ def setting_ladders(setup: Setup, *, walking: bool) -> Iterator[Ladder]:
         owners.append(("probe", probe.parameters, probe.settings_in(scene)))
     for part, parameters, settings in owners:
         for parameter in parameters:
-            yield from _ladders(setup, part, parameter, settings[parameter.name])
+            yield from _sweeps(setup, part, parameter, settings[parameter.name])
 
 
-def _ladders(setup: Setup, part: Target, declared: Parameter, now: float) -> Iterator[Ladder]:
+def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iterator[ValueSweep]:
     if declared.kind == "flag":
         yield [(_change(setup, part, declared, not now), None)]
         return
@@ -59,16 +59,16 @@ def _ladders(setup: Setup, part: Target, declared: Parameter, now: float) -> Ite
     elif len(below) > _MOST_DOWNWARD:
         below = [*below[1 : -1 : len(below) // _MOST_DOWNWARD + 1], below[-1]]
     for some in (above, [] if parameter.name in _ONLY_UPWARD else below):
-        ladder: Ladder = []
+        sweep: ValueSweep = []
         for value in some:
             nearer = value - (_ROOM * abs(value) if value > now else -_ROOM * abs(value))
             if parameter.kind == "count":
                 nearer = value - 1 if value > now else value + 1
             has_room = value and min(now, value) < nearer < max(now, value)
             smaller = _change(setup, part, declared, parameter.usable(nearer)) if has_room else None
-            ladder.append((_change(setup, part, declared, parameter.usable(value)), smaller))
-        if ladder:
-            yield ladder
+            sweep.append((_change(setup, part, declared, parameter.usable(value)), smaller))
+        if sweep:
+            yield sweep
 
 
 def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]:
@@ -103,14 +103,14 @@ def _change(setup: Setup, part: Target, parameter: Parameter, value: float) -> C
 def _line(setup: Setup, part: Target, parameter: Parameter, value: float) -> str:
     owner, name = setup.controller if part == "controller" else setup.probe, parameter.name
     # A file that calls move_and_slide has the node's settings too, and those are set in the game.
-    of_the_node = any(each.name == name and each in BODY_SETTINGS for each in owner.parameters)
-    is_an_argument = owner.is_users and not of_the_node
-    scale = 1.0 if is_an_argument else parameter.scale(setup.scene.units)  # A function is given metres.
+    is_node_property = any(each.name == name and each in BODY_SETTINGS for each in owner.parameters)
+    is_argument = owner.is_users and not is_node_property
+    scale = 1.0 if is_argument else parameter.scale(setup.scene.units)  # A function is given metres.
     number = repr(value if parameter.kind in ("flag", "count") else float(f"{value * scale:.10g}"))
-    if is_an_argument:
+    if is_argument:
         return f"{name}={number}"
     if part == "controller" and setup.controller.is_rigid_body and name == "friction":
         # Box2D takes the geometric mean of two frictions, so only 0 can be had from one side.
         return f"Physics Material 2D of the body{' and of the ground' * bool(value)} > Friction: {value:g}"
-    number = f"deg_to_rad({value:g})" if of_the_node and parameter.kind == "angle" else number.lower()
+    number = f"deg_to_rad({value:g})" if is_node_property and parameter.kind == "angle" else number.lower()
     return f"{name} = {number}" + "  # In your game's GDScript." * owner.is_users

@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
 from probe_studio.audit.judge import find_faults, truth_in
 from probe_studio.audit.standing import Audit, audit
-from probe_studio.audit.walking.gait import SETTLE, path_on_a_level_floor
+from probe_studio.audit.walking.gait import SETTLE, level_floor_path
 from probe_studio.audit.walking.running import faults_among
 from probe_studio.audit.walking.walk import Walk, walk_again
 from probe_studio.controllers.step import Setup
@@ -58,7 +58,7 @@ class WalkingTrials:
             self.spot_check(self._setup, finding)
         events = faults_among(events_of(changed, run), frames, width)
         is_clear = all(each.kind != finding.kind for each in events)
-        is_clear = is_clear and _is_a_cure(finding.kind, self._before[id(finding)], frames, width)
+        is_clear = is_clear and _is_cure(finding.kind, self._before[id(finding)], frames, width)
         return SpotCheck(is_clear, (frames["position"].tobytes(), frames["grounded"].tobytes()))
 
     def holds_near(self, changed: Setup, findings: Sequence[Finding]) -> bool:
@@ -103,7 +103,7 @@ class StandingTrials:
         return diff_findings(self._found.findings, after.findings, step)
 
 
-def _is_a_cure(kind: str, before: Frames, after: Frames, width: float) -> bool:
+def _is_cure(kind: str, before: Frames, after: Frames, width: float) -> bool:
     """An event can go while its fault stays, as when a longer reach calls a body on a wall grounded."""
     if len(after) <= SETTLE:
         return False
@@ -117,13 +117,13 @@ def _is_a_cure(kind: str, before: Frames, after: Frames, width: float) -> bool:
     if kind == "stuck" and not after["grounded"][-1] and apart < width / 2:
         return False  # It only shakes where it used to hang.
     was, now = (float(each["position"][-1, 0] - each["position"][0, 0]) for each in (before, after))
-    way = int(before["move"][-1])
-    return now * way >= _AS_FAR * was * way - width / 2
+    direction = int(before["move"][-1])
+    return now * direction >= _AS_FAR * was * direction - width / 2
 
 
 def _walk_and_jump(setup: Setup) -> Floats:
     """On a level floor: how far it walks, the top and the mean height of a jump, and where it ends."""
     walking = round(_WALK_SECONDS / setup.dt)
-    xs, ys = path_on_a_level_floor(setup, walking, round(_JUMP_SECONDS / setup.dt)).T
+    xs, ys = level_floor_path(setup, walking, round(_JUMP_SECONDS / setup.dt)).T
     rise = ys[SETTLE + walking - 1 :] - ys[SETTLE + walking - 1]
     return np.array([xs[SETTLE + walking - 1], rise.max(), rise.mean(), xs[-1]])

@@ -136,9 +136,11 @@ class _BatchedTracer(SilentTracer):
                 return []
         return cast(list[Collider], _FirstOfSeveral(_Overlapped()))
 
-    def _first_hits(self, origin: Pair, half: Pair, radius: float, way: Pair, limit: float) -> list[float]:
+    def _first_hits(
+        self, origin: Pair, half: Pair, radius: float, direction: Pair, limit: float
+    ) -> list[float]:
         following = self._following
-        some = self._geometry.cast_many(as_columns((*origin, *way, *half, radius, limit), following))
+        some = self._geometry.cast_many(as_columns((*origin, *direction, *half, radius, limit), following))
         found = np.zeros((len(some), len(following)))
         found[:, following] = some
         return [cast(float, BatchedNumber(each, following)) for each in found]

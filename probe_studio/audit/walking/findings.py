@@ -7,7 +7,7 @@ import numpy as np
 from probe_studio.audit.findings import Finding, Replay
 from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.running import Sighting, rests_during
+from probe_studio.audit.walking.running import Occurrence, rests_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import MEANINGS, Event, events_of
@@ -28,27 +28,27 @@ def same_place(setup: Setup, gait: Gait) -> float:
     return setup.scene.capsule.width + 2 * gait.stride
 
 
-def by_place(sightings: Sequence[Sighting], gap: float) -> list[list[Sighting]]:
+def by_place(occurrences: Sequence[Occurrence], gap: float) -> list[list[Occurrence]]:
     """Sightings of a kind are grouped if they begin together, or one goes on where another was going."""
     import shapely
 
-    if not sightings:
+    if not occurrences:
         return []
-    kinds = np.array([each.event.kind for each in sightings])
-    ways = np.array([each.way for each in sightings])
-    starts = np.array([each.rests[0] for each in sightings])
-    lines = [shapely.LineString(np.vstack([each.rests, each.rests[-1]])) for each in sightings]
+    kinds = np.array([each.event.kind for each in occurrences])
+    directions = np.array([each.direction for each in occurrences])
+    starts = np.array([each.rests[0] for each in occurrences])
+    lines = [shapely.LineString(np.vstack([each.rests, each.rests[-1]])) for each in occurrences]
     one, other = shapely.STRtree(lines).query(np.asarray(shapely.points(starts)), "dwithin", gap)
     together = np.hypot(*(starts[one] - starts[other]).T) <= gap
-    joined = (kinds[one] == kinds[other]) & (together | (ways[one] == ways[other]))
+    joined = (kinds[one] == kinds[other]) & (together | (directions[one] == directions[other]))
     pairs = zip(one[joined].tolist(), other[joined].tolist(), strict=True)
-    return [[sightings[index] for index in group] for group in connected(len(sightings), pairs)]
+    return [[occurrences[index] for index in group] for group in connected(len(occurrences), pairs)]
 
 
-def merged(setup: Setup, group: Sequence[Sighting]) -> Finding:
+def merged(setup: Setup, group: Sequence[Occurrence]) -> Finding:
     """The finding has no cause and no replay yet, since those take more runs."""
     kind, rests = group[0].event.kind, np.unique(np.vstack([each.rests for each in group]), axis=0)
-    start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _plainest(group).rests[0]))
+    start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _simplest(group).rests[0]))
     amount = float(np.hypot(*np.ptp(rests, axis=0)))
     amount *= amount > _ONE_SPOT * setup.scene.capsule.radius
     return Finding(
@@ -56,10 +56,10 @@ def merged(setup: Setup, group: Sequence[Sighting]) -> Finding:
     )
 
 
-def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
-    finding, seen, capsule = merged(setup, group), _plainest(group), setup.scene.capsule
+def explained(setup: Setup, gait: Gait, group: Sequence[Occurrence]) -> Finding:
+    finding, occurrence, capsule = merged(setup, group), _simplest(group), setup.scene.capsule
     finding = finding._replace(marks=_marks(setup, finding.rests, same_place(setup, gait)))
-    for start, inputs in _replays(seen, gait):
+    for start, inputs in _replays(occurrence, gait):
         recording = recorded(setup, start, inputs)
         for event in events_of(setup, recording):
             if event.kind != finding.kind or event.last < SETTLE:
@@ -76,7 +76,7 @@ def explained(setup: Setup, gait: Gait, group: Sequence[Sighting]) -> Finding:
                     contact=cause.at or (nearest.point if nearest else at),
                     replay=Replay(start, packed(inputs), cause.frame),
                 )
-    replay = Replay(seen.start, packed(inputs_of(seen.frames)), seen.event.first)
+    replay = Replay(occurrence.start, packed(inputs_of(occurrence.frames)), occurrence.event.first)
     return finding._replace(said=_UNREPEATABLE, replay=replay)
 
 
@@ -100,22 +100,22 @@ def _marks(setup: Setup, rests: Floats, gap: float) -> Floats:
     return lines
 
 
-def _plainest(group: Sequence[Sighting]) -> Sighting:
+def _simplest(group: Sequence[Occurrence]) -> Occurrence:
     """The one that needs no jump, then lasts longest, and then comes soonest in its run."""
 
-    def rank(each: Sighting) -> tuple[bool, int, int]:
+    def rank(each: Occurrence) -> tuple[bool, int, int]:
         return bool(each.frames["jump"].any()), each.event.first - each.event.last, each.event.first
 
     return min(group, key=rank)
 
 
-def _replays(seen: Sighting, gait: Gait) -> Iterator[tuple[Vec2, list[Input]]]:
+def _replays(occurrence: Occurrence, gait: Gait) -> Iterator[tuple[Vec2, list[Input]]]:
     """Starts and inputs to try, shortest first. The last is the whole run."""
-    inputs, event = inputs_of(seen.frames), seen.event
+    inputs, event = inputs_of(occurrence.frames), occurrence.event
     first, end = event.first - _LEAD - gait.run_up, min(event.last, event.first + _LONGEST_SHOWN) + _TAIL
     for earlier in (first, first - _LEAD):
-        if earlier > 2 * SETTLE and seen.frames["grounded"][earlier - 1]:
-            yield position_at(seen.frames, earlier - 1), [Input()] * SETTLE + inputs[earlier:end]
+        if earlier > 2 * SETTLE and occurrence.frames["grounded"][earlier - 1]:
+            yield position_at(occurrence.frames, earlier - 1), [Input()] * SETTLE + inputs[earlier:end]
     if end < len(inputs):
-        yield seen.start, inputs[:end]
-    yield seen.start, inputs
+        yield occurrence.start, inputs[:end]
+    yield occurrence.start, inputs

@@ -26,7 +26,7 @@ class Gait(NamedTuple):
     jump: Floats  # How far across and up a running jump has got after each frame, as far as its top.
 
 
-def path_on_a_level_floor(setup: Setup, walking: int, jumping: int) -> Floats:
+def level_floor_path(setup: Setup, walking: int, jumping: int) -> Floats:
     """The soles after each frame, as the body settles, walks right, presses jump and then holds right."""
     half, depth = _FLOOR * setup.scene.capsule.width, setup.scene.capsule.height
     floor = Collider("floor", np.array([(-half, 0), (-half, -depth), (half, -depth), (half, 0)]), closed=True)
@@ -39,7 +39,7 @@ def path_on_a_level_floor(setup: Setup, walking: int, jumping: int) -> Floats:
 def gait_of(setup: Setup) -> Gait:
     """Raises UserError if the character does not walk."""
     frames = max(round(_SECONDS / setup.dt), 2)
-    path = path_on_a_level_floor(setup, frames, frames)
+    path = level_floor_path(setup, frames, frames)
     strides = np.diff(path[SETTLE - 1 : SETTLE + frames, 0])
     if (stride := float(strides.max(initial=0.0))) < ROUNDING:
         raise UserError(f"{setup.controller.name} does not move while right is held, so it cannot walk")

@@ -15,12 +15,12 @@ from probe_studio.scene.vector import ANGLE_SLOP, Vec2
 
 Box = tuple[Vec2, Vec2]  # The bottom left and the top right.
 
-# The first columns of a pose, which are the fields of `Stretch`.
+# The first columns of a pose, which are the fields of `Walkway`.
 _X, _Y, _SLOPE = range(3)
-_POSES_A_RADIUS = 4
+_POSES_PER_RADIUS = 4
 
 
-class Stretch(NamedTuple):
+class Walkway(NamedTuple):
     """Unbroken ground, as the poses of a body at rest on it, from left to right."""
 
     xs: Floats
@@ -29,21 +29,21 @@ class Stretch(NamedTuple):
     owners: Floats
     on_a_face: Floats
 
-    def end(self, way: int) -> float:
-        return float(self.xs[-1 if way > 0 else 0])
+    def end(self, direction: int) -> float:
+        return float(self.xs[-1 if direction > 0 else 0])
 
     def at(self, x: float) -> Vec2:
         return Vec2(x, float(np.interp(x, self.xs, self.ys)))
 
 
 class WalkableGround(NamedTuple):
-    stretches: list[Stretch]
+    walkways: list[Walkway]
     pits: list[Vec2]  # The soles, where the body is wedged between two sides that are too steep.
 
 
 def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> WalkableGround:
     geometry, capsule = setup.world.geometry, setup.scene.capsule
-    step, pieces, feet = capsule.radius / _POSES_A_RADIUS, list[Floats](), list[Floats]()
+    step, pieces, feet = capsule.radius / _POSES_PER_RADIUS, list[Floats](), list[Floats]()
     for poses, covered in find_rest_poses(geometry, capsule, step, within):
         normals = poses.normals[:, :2]
         slopes = np.degrees(np.arctan2(-normals[:, 0], normals[:, 1]))
@@ -63,7 +63,7 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
     return WalkableGround(list(_joined(pieces, step, LIP * capsule.height)), _wedges(feet))
 
 
-def _joined(pieces: list[Floats], across: float, up: float) -> Iterator[Stretch]:
+def _joined(pieces: list[Floats], across: float, up: float) -> Iterator[Walkway]:
     """A sweep from left to right, in which each piece goes on the open chain that it starts on."""
     chains, still_open = list[list[Floats]](), list[list[Floats]]()
     for piece in sorted(pieces, key=lambda each: (each[0, _X], each[0, _Y])):
@@ -78,14 +78,14 @@ def _joined(pieces: list[Floats], across: float, up: float) -> Iterator[Stretch]
         else:
             chains.append([piece])
             still_open.append(chains[-1])
-    return (Stretch(*np.ascontiguousarray(np.vstack(chain).T)) for chain in chains)
+    return (Walkway(*np.ascontiguousarray(np.vstack(chain).T)) for chain in chains)
 
 
 def _wedges(feet: list[Floats]) -> list[Vec2]:
     """Of the lowest poses on sides that are too steep, those where a left side meets a right one."""
     import shapely
 
-    rows = np.reshape(feet, (-1, len(Stretch._fields)))
+    rows = np.reshape(feet, (-1, len(Walkway._fields)))
     lefts, rights = rows[rows[:, _SLOPE] < 0], rows[rows[:, _SLOPE] > 0]
     tree = shapely.STRtree(np.asarray(shapely.points(rights[:, :2])))
     left, right = tree.query(np.asarray(shapely.points(lefts[:, :2])), "dwithin", NOTICEABLE)

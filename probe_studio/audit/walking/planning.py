@@ -10,7 +10,7 @@ import numpy as np
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import exposed_faces
 from probe_studio.audit.walking.gait import SETTLE, Gait, gait_of
-from probe_studio.audit.walking.ground import Box, Stretch, walkable_ground
+from probe_studio.audit.walking.ground import Box, Walkway, walkable_ground
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near
@@ -30,42 +30,46 @@ _LONGEST_FALL = 300  # Frames. A walk may take this many more, for a fall off it
 _DROP_SECONDS, _IDLE_SECONDS = 0.4, 0.3
 _LEAST_SLOPE, _EQUALLY_STEEP = 1.0, 0.01  # Degrees.
 _SEAMS_IN_FULL = 3  # Of one platform. Its other seams are tried from one offset, and only while moving.
-_AT_A_WALL, _AT_A_LEDGE = 0.05, 0.6  # In widths of the body: how far from such an end a run may start.
+_WALL_INSET, _LEDGE_INSET = 0.05, 0.6  # In widths of the body: how far from such an end a run may start.
 
 
-class Run(NamedTuple):
+class PlannedRun(NamedTuple):
     """The inputs are the most that is played. A run ends sooner once it has nothing more to show."""
 
     purpose: str  # It is "walk", "fill-in", "stand" or "jump".
     start: Vec2
     inputs: tuple[Held, ...]
-    stretch: Stretch | None = None
+    walkway: Walkway | None = None
     until: float = math.nan  # The x that a walk is to reach.
     thorough: bool = False  # Ground that it flies over is then walked by other runs.
 
     @property
-    def way(self) -> int:
+    def direction(self) -> int:
         return self.inputs[-1].move
 
 
 class Plan(NamedTuple):
-    runs: list[Run]
+    runs: list[PlannedRun]
     gait: Gait
 
 
 def plan_for(setup: Setup, within: Box | None = None, progress: Progress = lambda _: None) -> Plan:
     """Raises UserError if the level is too large, or if the character does not walk."""
     gait = gait_of(setup)
-    _check_the_size(setup, gait, within)
-    ground, planner, runs = walkable_ground(setup, within, progress), Planner(setup, gait), list[Run | None]()
-    for stretch in ground.stretches:
-        runs += [*planner.walks(stretch), *planner.stands(stretch), *planner.jumps_through(stretch)]
-        runs += [planner.jump_at_the_wall(stretch, way) for way in (1, -1)]
+    _check_size(setup, gait, within)
+    ground, planner, runs = (
+        walkable_ground(setup, within, progress),
+        Planner(setup, gait),
+        list[PlannedRun | None](),
+    )
+    for walkway in ground.walkways:
+        runs += [*planner.walks(walkway), *planner.stands(walkway), *planner.jumps_through(walkway)]
+        runs += [planner.wall_jump(walkway, direction) for direction in (1, -1)]
         progress(1.0)
     return Plan([*filter(None, runs), *map(planner.drop_into, ground.pits)], gait)
 
 
-def _check_the_size(setup: Setup, gait: Gait, within: Box | None) -> None:
+def _check_size(setup: Setup, gait: Gait, within: Box | None) -> None:
     geometry, units = setup.world.geometry, setup.scene.units
     faces = exposed_faces(geometry.faces_near(*within) if within else geometry.faces)
     ends = np.column_stack([faces.a[:, 0], faces.b[:, 0]])
@@ -85,84 +89,90 @@ class Planner:
         self._skin, self._drop_frames = setup.probe.skin(setup.scene), math.ceil(_DROP_SECONDS / setup.dt)
         self._idle_frames = math.ceil(_IDLE_SECONDS / setup.dt)
 
-    def walks(self, stretch: Stretch) -> Iterator[Run | None]:
+    def walks(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
         """Both ways from each offset. The last lands first, since a body may lie deeper after a fall."""
         stride, run_up = self._gait.stride, (self._gait.run_up + 2) * self._gait.stride + self._capsule.width
         leg = max(_LEG * stride, 4 * run_up)
-        for way in (1, -1):
-            first, last = self._first_start(stretch, way), stretch.end(way)
-            length = (last - first) * way
+        for direction in (1, -1):
+            first, last = self._first_start(walkway, direction), walkway.end(direction)
+            length = (last - first) * direction
             offsets = _FEWER_OFFSETS if length > _MANY_LEGS * leg else _OFFSETS
             for offset in offsets:
                 # Each offset's legs meet at other places, and each leg begins with a run-up.
                 joints = [0.0, *np.arange((1 - offset / 2) * leg, length - run_up, leg).tolist(), length]
                 for begins, ends in pairwise(joints):
                     along = max(begins - run_up, 0.0) + offset * min(stride, length / 2)
-                    until = last if ends == length else first + way * ends
-                    run = self.walk(stretch, first + way * along, way, until, lands=offset == offsets[-1])
+                    until = last if ends == length else first + direction * ends
+                    run = self.walk(
+                        walkway, first + direction * along, direction, until, lands=offset == offsets[-1]
+                    )
                     yield run and run._replace(thorough=not offset)
 
-    def walk(self, stretch: Stretch, x: float, way: int, until: float, *, lands: bool = False) -> Run | None:
-        if (start := self._rest(stretch.at(x))) is None:
+    def walk(
+        self, walkway: Walkway, x: float, direction: int, until: float, *, lands: bool = False
+    ) -> PlannedRun | None:
+        if (start := self._rest(walkway.at(x))) is None:
             return None
         frames = _SLOWEST * math.ceil(abs(until - x) / self._gait.stride) + self._gait.run_up + _LONGEST_FALL
-        inputs = Held(frames=self._drop_frames if lands else SETTLE), Held(way, frames=frames)
-        return Run("walk", self._above(start) if lands else start, inputs, stretch, until)
+        inputs = Held(frames=self._drop_frames if lands else SETTLE), Held(direction, frames=frames)
+        return PlannedRun("walk", self._above(start) if lands else start, inputs, walkway, until)
 
-    def stands(self, stretch: Stretch) -> Iterator[Run]:
+    def stands(self, walkway: Walkway) -> Iterator[PlannedRun]:
         """It stands on the steepest part of each slope."""
         for side in (1, -1):
-            slopes = stretch.slopes * side * stretch.on_a_face
+            slopes = walkway.slopes * side * walkway.on_a_face
             # The arc between two faces of one hillside does not end the slope.
-            for first, last in spans(stretch.slopes * side >= _LEAST_SLOPE):
+            for first, last in spans(walkway.slopes * side >= _LEAST_SLOPE):
                 some = slopes[first : last + 1]
                 steepest = first + np.flatnonzero(some >= max(some.max() - _EQUALLY_STEEP, _LEAST_SLOPE))
                 if len(steepest) and (
-                    start := self._rest(stretch.at(stretch.xs[steepest[len(steepest) // 2]]))
+                    start := self._rest(walkway.at(walkway.xs[steepest[len(steepest) // 2]]))
                 ):
-                    yield Run("stand", start, (Held(frames=SETTLE + self._idle_frames),), stretch)
+                    yield PlannedRun("stand", start, (Held(frames=SETTLE + self._idle_frames),), walkway)
 
-    def drop_into(self, pit: Vec2) -> Run:
-        return Run(
+    def drop_into(self, pit: Vec2) -> PlannedRun:
+        return PlannedRun(
             "stand", self._above(pit + (0.0, self._skin)), (Held(frames=self._drop_frames + 2 * LINGER),)
         )
 
-    def jump_at_the_wall(self, stretch: Stretch, way: int) -> Run | None:
-        if not self._ends_at_a_wall(stretch, way):
+    def wall_jump(self, walkway: Walkway, direction: int) -> PlannedRun | None:
+        if not self._ends_at_wall(walkway, direction):
             return None
-        start = self._rest(stretch.at(self._first_start(stretch, -way)))
-        return start and self._jump(start, way, 1)
+        start = self._rest(walkway.at(self._first_start(walkway, -direction)))
+        return start and self._jump(start, direction, 1)
 
-    def jumps_through(self, stretch: Stretch) -> Iterator[Run]:
+    def jumps_through(self, walkway: Walkway) -> Iterator[PlannedRun]:
         """Up through a one-way platform from the ground below: at its middle, its ends and its seams."""
-        one_way, width = self._geometry.one_way[stretch.owners.astype(np.int64)] > 0, self._capsule.width
+        one_way, width = self._geometry.one_way[walkway.owners.astype(np.int64)] > 0, self._capsule.width
         for first, last in spans(one_way):
-            xs, owners = stretch.xs[first : last + 1], stretch.owners[first : last + 1]
+            xs, owners = walkway.xs[first : last + 1], walkway.owners[first : last + 1]
             seams = xs[np.flatnonzero(np.diff(owners))].tolist()
             ends = float(xs[0]) + width / 2, float(xs[-1]) - width / 2
             some = seams[:: math.ceil(len(seams) / _SEAMS_IN_FULL) or 1]
             spots = [sum(ends) / 2, *ends, *(x + side * width / 4 for x in some for side in (-1, 0, 1))]
-            aims = [(x, way) for x in spots for way in (0, 1, -1)]
-            aims += [(x + way * width / 4, way) for x in seams for way in (1, -1)]
-            for x, way in dict.fromkeys(aims):
-                yield from self._jump_to(stretch.at(x), way)
+            aims = [(x, direction) for x in spots for direction in (0, 1, -1)]
+            aims += [(x + direction * width / 4, direction) for x in seams for direction in (1, -1)]
+            for x, direction in dict.fromkeys(aims):
+                yield from self._jump_to(walkway.at(x), direction)
 
-    def _jump_to(self, target: Vec2, way: int) -> Iterator[Run]:
-        jump, run_up = self._gait.jump, self._gait.run_up + 1 if way else 0
+    def _jump_to(self, target: Vec2, direction: int) -> Iterator[PlannedRun]:
+        jump, run_up = self._gait.jump, self._gait.run_up + 1 if direction else 0
         below = self._floor_under(target)
         if below is None or target.y - below.y > jump[-1, 1] + self._capsule.height:
             return
         # It meets the target as its feet come up to it, and again as the jump runs out.
         rises = target.y - below.y - self._capsule.radius, math.inf
-        for across in dict.fromkeys(way * float(np.interp(rise, jump[:, 1], jump[:, 0])) for rise in rises):
-            lead = way * (run_up + 1) * self._gait.stride / 2
+        for across in dict.fromkeys(
+            direction * float(np.interp(rise, jump[:, 1], jump[:, 0])) for rise in rises
+        ):
+            lead = direction * (run_up + 1) * self._gait.stride / 2
             if start := self._floor_under(target - (across + lead, 0.0)):
-                yield self._jump(start, way, run_up)
+                yield self._jump(start, direction, run_up)
 
-    def _jump(self, start: Vec2, way: int, run_up: int) -> Run:
-        flight = Held(way, frames=3 * len(self._gait.jump) + 2 * LINGER)
-        lead = [Held(way, frames=run_up)] if run_up else []
-        return Run("jump", start, (Held(frames=SETTLE), *lead, Held(way, True), flight))
+    def _jump(self, start: Vec2, direction: int, run_up: int) -> PlannedRun:
+        flight = Held(direction, frames=3 * len(self._gait.jump) + 2 * LINGER)
+        lead = [Held(direction, frames=run_up)] if run_up else []
+        return PlannedRun("jump", start, (Held(frames=SETTLE), *lead, Held(direction, True), flight))
 
     def _floor_under(self, point: Vec2) -> Vec2 | None:
         clear = point - (0.0, self._capsule.radius / 2)
@@ -174,13 +184,15 @@ class Planner:
                 return rest + (0.0, self._skin)
         return None
 
-    def _first_start(self, stretch: Stretch, way: int) -> float:
-        inset = (_AT_A_WALL if self._ends_at_a_wall(stretch, -way) else _AT_A_LEDGE) * self._capsule.width
-        return stretch.end(-way) + way * min(inset, (stretch.end(1) - stretch.end(-1)) / 2)
+    def _first_start(self, walkway: Walkway, direction: int) -> float:
+        inset = (
+            _WALL_INSET if self._ends_at_wall(walkway, -direction) else _LEDGE_INSET
+        ) * self._capsule.width
+        return walkway.end(-direction) + direction * min(inset, (walkway.end(1) - walkway.end(-1)) / 2)
 
-    def _ends_at_a_wall(self, stretch: Stretch, way: int) -> bool:
+    def _ends_at_wall(self, walkway: Walkway, direction: int) -> bool:
         """Would the body be inside the level, if it went a little further?"""
-        beyond = stretch.at(stretch.end(way)) + (way * self._capsule.radius / 4, NOTICEABLE)
+        beyond = walkway.at(walkway.end(direction)) + (direction * self._capsule.radius / 4, NOTICEABLE)
         return any(
             self._geometry.overlap(shape, beyond + (0.0, lift), one_way_too=False)
             for shape, lift in self._capsule.parts

@@ -7,7 +7,7 @@ import numpy as np
 
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.planning import LINGER, Planner, Run
+from probe_studio.audit.walking.planning import LINGER, PlannedRun, Planner
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
@@ -23,7 +23,7 @@ _CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
 _LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that the next leg walks.
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     """One event of one run."""
 
     event: Event
@@ -32,19 +32,19 @@ class Sighting(NamedTuple):
     rests: Floats  # Where the soles were during it, or the ground that they flew over.
 
     @property
-    def way(self) -> int:
+    def direction(self) -> int:
         return int(self.frames["move"][self.event.first])
 
 
 class Tally(NamedTuple):
-    sightings: list[Sighting]
+    occurrences: list[Occurrence]
     runs: int
     frames: int
     travelled: float  # Metres that the planned walks got along their legs, before anything stopped them.
 
 
-def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Progress) -> Tally:
-    planner, sightings = Planner(setup, gait), list[Sighting]()
+def play_runs(setup: Setup, gait: Gait, runs: Sequence[PlannedRun], progress: Progress) -> Tally:
+    planner, occurrences = Planner(setup, gait), list[Occurrence]()
     count, frames, travelled = 0, 0, 0.0
     for done, planned in enumerate(runs):
         waiting = [planned]
@@ -55,15 +55,15 @@ def play_runs(setup: Setup, gait: Gait, runs: Sequence[Run], progress: Progress)
             if not len(recording):
                 continue
             count, frames = count + 1, frames + len(recording)
-            sightings += _sightings(setup, run, recording)
+            occurrences += _occurrences(setup, run, recording)
             waiting += filter(None, _follow_up_runs(setup, gait, planner, run, recording.frames))
             if run is planned and run.purpose == "walk":
-                reached = (recording.frames["position"][-1, 0] - run.start.x) * run.way
+                reached = (recording.frames["position"][-1, 0] - run.start.x) * run.direction
                 travelled += float(np.clip(reached, 0.0, abs(run.until - run.start.x)))
-    return Tally(sightings, count, frames, travelled)
+    return Tally(occurrences, count, frames, travelled)
 
 
-def _played(setup: Setup, gait: Gait, run: Run) -> Recording:
+def _played(setup: Setup, gait: Gait, run: PlannedRun) -> Recording:
     recording, lead = Recording(run.start, MANY_FRAMES), sum(each.frames for each in run.inputs[:-1])
     for count in recording.play_each(setup, unpacked(run.inputs)):
         if count > lead and not count % _CHECK_EVERY and _is_over(setup, gait, run, recording.motion[lead:]):
@@ -71,7 +71,7 @@ def _played(setup: Setup, gait: Gait, run: Run) -> Recording:
     return recording
 
 
-def _is_over(setup: Setup, gait: Gait, run: Run, frames: Frames) -> bool:
+def _is_over(setup: Setup, gait: Gait, run: PlannedRun, frames: Frames) -> bool:
     """`frames` are those since the run's last input was first held."""
     path, grounded, capsule = frames["position"], frames["grounded"], setup.scene.capsule
     (x, y), on_foot = path[-1].tolist(), bool(grounded[-1])
@@ -83,48 +83,48 @@ def _is_over(setup: Setup, gait: Gait, run: Run, frames: Frames) -> bool:
         is_level = run.purpose != "jump" or up < _CRAWL * capsule.radius
         if is_level and across < _CRAWL * gait.stride * LINGER:
             return True
-    if run.stretch is None:
+    if run.walkway is None:
         landed = len(path) > 2 * _CHECK_EVERY and bool(grounded[-2 * _CHECK_EVERY :].all())
         return landed or y < run.start.y - 2 * capsule.height
     if run.purpose == "fill-in" and not on_foot:
         return True
-    beyond = (x - run.until) * run.way
+    beyond = (x - run.until) * run.direction
     if beyond <= 0:
         return False
-    if (x - run.stretch.end(run.way)) * run.way <= 0:
+    if (x - run.walkway.end(run.direction)) * run.direction <= 0:
         return on_foot or beyond > _LONGEST_FLIGHT * gait.stride
-    past_the_end = np.flatnonzero((path[:, 0] - run.stretch.end(run.way)) * run.way > 0)
+    past_the_end = np.flatnonzero((path[:, 0] - run.walkway.end(run.direction)) * run.direction > 0)
     if _fell_through(run, frames, capsule.height):
         return on_foot
-    has_dropped = y < run.stretch.at(x).y - capsule.height
+    has_dropped = y < run.walkway.at(x).y - capsule.height
     return (on_foot and beyond > capsule.width) or has_dropped or len(past_the_end) > 2 * LINGER
 
 
-def _fell_through(run: Run, frames: Frames, depth: float) -> bool:
-    if run.stretch is None:
+def _fell_through(run: PlannedRun, frames: Frames, depth: float) -> bool:
+    if run.walkway is None:
         return False
     xs, ys = frames["position"].T
-    return bool((ys < np.interp(xs, run.stretch.xs, run.stretch.ys, np.nan, np.nan) - depth).any())
+    return bool((ys < np.interp(xs, run.walkway.xs, run.walkway.ys, np.nan, np.nan) - depth).any())
 
 
-def _sightings(setup: Setup, run: Run, recording: Recording) -> Iterator[Sighting]:
+def _occurrences(setup: Setup, run: PlannedRun, recording: Recording) -> Iterator[Occurrence]:
     frames, capsule = recording.frames.copy(), setup.scene.capsule
     fell_out = recording.fell_out and _fell_through(run, frames, capsule.height)
     events = events_in(setup, frames, fell_out=fell_out)
     if run.purpose == "fill-in" and not frames["grounded"][-1]:  # It was stopped as it took off.
         events = [each for each in events if each.last < len(frames) - 1 - _BESIDE]
     for event in faults_among(events, frames, capsule.width):
-        if not _is_a_drop_off_the_end(run, frames, event):
-            yield Sighting(event, run.start, frames, rests_during(event, frames, capsule.height))
+        if not _is_step_down(run, frames, event):
+            yield Occurrence(event, run.start, frames, rests_during(event, frames, capsule.height))
 
 
-def _is_a_drop_off_the_end(run: Run, frames: Frames, event: Event) -> bool:
+def _is_step_down(run: PlannedRun, frames: Frames, event: Event) -> bool:
     """A clamp that pulls a body down a real step does jolt it, but a step is no fault of the level."""
-    if run.stretch is None or event.kind != "snap":
+    if run.walkway is None or event.kind != "snap":
         return False
     before, after = frames["position"][[max(event.first - 1, 0), event.first]]
     comes_down = after[1] < before[1]
-    return bool(comes_down and (after[0] - run.stretch.end(run.way)) * run.way > 0)
+    return bool(comes_down and (after[0] - run.walkway.end(run.direction)) * run.direction > 0)
 
 
 def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[Event]:
@@ -137,7 +137,7 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
     def travels(event: Event) -> bool:
         return bool(np.ptp(frames["position"][event.first : event.last + 1, 0]) > width / 4)
 
-    def is_a_fault(event: Event) -> bool:
+    def is_fault(event: Event) -> bool:
         match event.kind:
             case "lost-ground":  # On one spot, losing it again and again is a flicker.
                 had_any = bool(frames["grounded"][: event.first].any())
@@ -148,7 +148,7 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
                 return not beside(event, "lost-ground")
         return True
 
-    return [each for each in events if each.last >= SETTLE and is_a_fault(each)]
+    return [each for each in events if each.last >= SETTLE and is_fault(each)]
 
 
 def rests_during(event: Event, frames: Frames, height: float) -> Floats:
@@ -166,25 +166,27 @@ def rests_during(event: Event, frames: Frames, height: float) -> Floats:
 
 
 def _follow_up_runs(
-    setup: Setup, gait: Gait, planner: Planner, run: Run, frames: Frames
-) -> Iterator[Run | None]:
+    setup: Setup, gait: Gait, planner: Planner, run: PlannedRun, frames: Frames
+) -> Iterator[PlannedRun | None]:
     """The runs that walk what this one did not: the ground past a stop, and that under a flight."""
-    if run.purpose not in ("walk", "fill-in") or run.stretch is None:
+    if run.purpose not in ("walk", "fill-in") or run.walkway is None:
         return
-    width, way, xs = setup.scene.capsule.width, run.way, frames["position"][:, 0]
+    width, direction, xs = setup.scene.capsule.width, run.direction, frames["position"][:, 0]
 
-    def onward(x: float, until: float, purpose: str) -> Run | None:
-        follow_up = run.stretch and (until - x) * way > 0 and planner.walk(run.stretch, x, way, until)
+    def onward(x: float, until: float, purpose: str) -> PlannedRun | None:
+        follow_up = (
+            run.walkway and (until - x) * direction > 0 and planner.walk(run.walkway, x, direction, until)
+        )
         return follow_up._replace(purpose=purpose, thorough=run.thorough) if follow_up else None
 
     hop = max(width, 2 * _CHECK_EVERY * gait.stride)
-    on_foot = xs[frames["grounded"]] * way
-    reached = way * max(float(on_foot.max(initial=-np.inf)), run.start.x * way)
+    on_foot = xs[frames["grounded"]] * direction
+    reached = direction * max(float(on_foot.max(initial=-np.inf)), run.start.x * direction)
     if run.purpose == "fill-in" and not frames["grounded"][-1]:
-        yield onward(reached + way * hop, run.until, run.purpose)
-    elif (run.until - xs[-1]) * way > 0:
-        yield onward(reached + way * width / 2, run.until, run.purpose)
+        yield onward(reached + direction * hop, run.until, run.purpose)
+    elif (run.until - xs[-1]) * direction > 0:
+        yield onward(reached + direction * width / 2, run.until, run.purpose)
     for first, last in spans(~frames["grounded"]) if run.thorough and run.purpose == "walk" else ():
         if first >= SETTLE:
-            lands = way * min(float(xs[last]) * way, run.until * way)
-            yield onward(float(xs[first]) + way * width, lands, "fill-in")
+            lands = direction * min(float(xs[last]) * direction, run.until * direction)
+            yield onward(float(xs[first]) + direction * width, lands, "fill-in")

@@ -13,7 +13,7 @@ from probe_studio.audit.reachability import with_unreachable_marked
 from probe_studio.audit.standing import Audit, titled
 from probe_studio.audit.walking.findings import by_place, explained, merged, same_place
 from probe_studio.audit.walking.ground import Box
-from probe_studio.audit.walking.planning import Plan, Run, plan_for
+from probe_studio.audit.walking.planning import Plan, PlannedRun, plan_for
 from probe_studio.audit.walking.running import play_runs
 from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import controller_of
@@ -61,7 +61,7 @@ class Walk(NamedTuple):
     @property
     def name(self) -> str:
         """An acceptance holds for the audits that have this name."""
-        return self.controller.name + " walking" + f" with {self.probe.name}" * self._runs_the_probe
+        return self.controller.name + " walking" + f" with {self.probe.name}" * self._uses_probe
 
     @property
     def title(self) -> str:
@@ -75,11 +75,11 @@ class Walk(NamedTuple):
             if value != defaults[name]
         ]
         title = controller.name + (f":{','.join(changed)}" if changed else "")
-        return title + f" with {titled(self.probe, scene)}" * self._runs_the_probe
+        return title + f" with {titled(self.probe, scene)}" * self._uses_probe
 
     @property
     def label(self) -> str:
-        return self.controller.title + f" with {self.probe.label}" * self._runs_the_probe
+        return self.controller.title + f" with {self.probe.label}" * self._uses_probe
 
     @property
     def tried(self) -> str:
@@ -87,7 +87,7 @@ class Walk(NamedTuple):
 
     @property
     def caution(self) -> str:
-        return self.probe.caution_for(self.scene.capsule) if self._runs_the_probe else ""
+        return self.probe.caution_for(self.scene.capsule) if self._uses_probe else ""
 
     @property
     def in_plain_words(self) -> str:
@@ -110,7 +110,7 @@ class Walk(NamedTuple):
         return Setup(self.scene, setup.world, self.probe, self.override).is_like(setup)
 
     @property
-    def _runs_the_probe(self) -> bool:
+    def _uses_probe(self) -> bool:
         """A user's controller may or may not, so none is claimed for it."""
         return not (self.controller.builtin_probe or self.controller.is_users)
 
@@ -143,7 +143,7 @@ def walk(
     gap = same_place(setup, plan.gait)
     runs = plan.runs if near is None else _runs_near(plan, near, gap + setup.scene.capsule.height)
     tally = play_runs(setup, plan.gait, runs, part_of(progress, 0.05, 0.9))
-    groups, findings = by_place(tally.sightings, gap), list[Finding]()
+    groups, findings = by_place(tally.occurrences, gap), list[Finding]()
     for group in groups:
         findings.append(explained(setup, plan.gait, group) if explain else merged(setup, group))
         progress(0.9 + 0.1 * len(findings) / len(groups))
@@ -167,7 +167,7 @@ def walk_again(
     return Trial(after, cleared, diff_findings(before.findings, after.findings, before.step).broke)
 
 
-def _runs_near(plan: Plan, findings: Sequence[Finding], margin: float) -> list[Run]:
+def _runs_near(plan: Plan, findings: Sequence[Finding], margin: float) -> list[PlannedRun]:
     import shapely
 
     if not findings:
@@ -175,13 +175,13 @@ def _runs_near(plan: Plan, findings: Sequence[Finding], margin: float) -> list[R
     places = shapely.STRtree(np.asarray(shapely.points(np.vstack([each.rests for each in findings]))))
     across, up = np.abs(plan.gait.jump[-1]).tolist()
 
-    def passes(run: Run) -> bool:
-        if run.stretch is None or run.purpose == "stand":
+    def passes(run: PlannedRun) -> bool:
+        if run.walkway is None or run.purpose == "stand":
             reach = margin + (up + 3 * across) * (run.purpose == "jump")
             return bool(len(places.query(shapely.Point(run.start), "dwithin", reach)))
         low, high = sorted((run.start.x, run.until))
-        xs = [low, *run.stretch.xs[slice(*np.searchsorted(run.stretch.xs, (low, high)))], high]
-        path = shapely.linestrings(xs, np.interp(xs, run.stretch.xs, run.stretch.ys))
+        xs = [low, *run.walkway.xs[slice(*np.searchsorted(run.walkway.xs, (low, high)))], high]
+        path = shapely.linestrings(xs, np.interp(xs, run.walkway.xs, run.walkway.ys))
         return bool(len(places.query(path, "dwithin", margin)))
 
     return [run for run in plan.runs if passes(run)]

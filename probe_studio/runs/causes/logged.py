@@ -9,7 +9,13 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.runs.causes import cause_in, deciding_frame
 from probe_studio.runs.causes.evidence import Cause, Evidence
-from probe_studio.runs.causes.reenacting import NO_MODEL, Reenactment, has_a_model, reenact, way_at
+from probe_studio.runs.causes.resimulation import (
+    NO_MODEL,
+    Resimulation,
+    direction_at,
+    has_a_model,
+    resimulate,
+)
 from probe_studio.runs.events import FLAG_EVENTS, Event
 from probe_studio.runs.frames import Frames, position_at
 from probe_studio.runs.terrain.lips import lip_that_stops
@@ -19,7 +25,7 @@ _MOST_CHECKED, _MOST_CHECKED_BY_A_USER = 1000, 100  # Frames. A user's code runs
 
 
 class Explanation(NamedTuple):
-    model: Reenactment  # It replays the frame that decided the event.
+    model: Resimulation  # It replays the frame that decided the event.
     cause: Cause | None
 
 
@@ -33,7 +39,7 @@ class Fidelity(NamedTuple):
 
 def explain(setup: Setup, frames: Frames, event: Event) -> Explanation:
     index = deciding_frame(frames, event)
-    model = reenact(setup, frames, index)
+    model = resimulate(setup, frames, index)
     evidence = model.evidence
     if not (model.agrees and evidence):
         return Explanation(model, _from_the_level(setup, frames, event))
@@ -48,7 +54,7 @@ def fidelity(setup: Setup, frames: Frames) -> Fidelity:
         return Fidelity(0, [], NO_MODEL)
     most = _MOST_CHECKED_BY_A_USER if setup.controller.is_users else _MOST_CHECKED
     places = np.linspace(0, len(frames) - 1, min(len(frames), most)).round().astype(int).tolist()
-    results = {index: reenact(setup, frames, index, silent=True) for index in places}
+    results = {index: resimulate(setup, frames, index, silent=True) for index in places}
     checked = sum(each.agrees is not None for each in results.values())
     wrong = [int(frames["number"][index]) for index, each in results.items() if each.agrees is False]
     if not checked:
@@ -76,9 +82,9 @@ def _from_the_level(setup: Setup, frames: Frames, event: Event) -> Cause | None:
     if event.kind != "blocked":
         return None
     state = BodyState(position_at(frames, event.last))
-    way = int(frames["move"][event.first]) or way_at(setup, frames, event.first)
-    standing = Evidence(setup, state, Input(way), FrameTrace(state, (), ()))
-    lip = lip_that_stops(setup, state.position, way, standing.clearance(state.position).gap)
+    direction = int(frames["move"][event.first]) or direction_at(setup, frames, event.first)
+    standing = Evidence(setup, state, Input(direction), FrameTrace(state, (), ()))
+    lip = lip_that_stops(setup, state.position, direction, standing.clearance(state.position).gap)
     if not (lip and lip.height):
         return None
     return cause_in(standing, event.kind, event.first)._replace(from_level_alone=True)

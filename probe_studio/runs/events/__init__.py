@@ -98,7 +98,7 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
     if logged:
         flags["lost-ground"] = log_motion.had_ground(frames, lost)
         flags["snap"] = log_motion.true_snaps(frames, flags["snap"], SNAP * radius)
-        missed = ~grounded & frames["misjudged"] & ~jumping & ~flags["lost-ground"]
+        missed = ~grounded & frames["flag_is_wrong"] & ~jumping & ~flags["lost-ground"]
         flags["false-air"] = lasting(missed, _FALSE_AIR_FRAMES)
         flags["false-ground"] = log_motion.false_ground(frames, radius) & ~inside
     else:
@@ -106,8 +106,8 @@ def _events_of_a_run(setup: Setup, frames: Frames, *, logged: bool, fell_out: bo
         flags["snap"] &= (grounded | delayed(inside, False)) & ~frames["rolling"] & ~jumped
         flags["snap"] |= horizontal.hopping(setup, frames, jumping)
         flags["slides"] = horizontal.sliding(setup, frames, radius)
-        flags["false-air"] = frames["misjudged"] & ~grounded
-        flags["false-ground"] = frames["misjudged"] & grounded
+        flags["false-air"] = frames["flag_is_wrong"] & ~grounded
+        flags["false-ground"] = frames["flag_is_wrong"] & grounded
     events = [Event(kind, first, last) for kind, marked in flags.items() for first, last in spans(marked)]
     events += [Event("fell-out", len(frames) - 1, len(frames) - 1)] * fell_out
     return sorted(events, key=lambda event: event.first)
@@ -136,7 +136,7 @@ def _departures(
 
 def _stood_on_nothing(frame: Frames, radius: float) -> bool:
     """Ground that it only believed in cannot be lost, and nor can an edge that it grazed as it started."""
-    return bool((frame["misjudged"] or frame["number"] == 0) and frame["gap"] > radius)
+    return bool((frame["flag_is_wrong"] or frame["number"] == 0) and frame["gap"] > radius)
 
 
 def _is_an_opening_drop(flight: Frames, radius: float) -> bool:

@@ -33,8 +33,8 @@ class Comparison:
         self._radius, self._size = radius_for_events(capsule), max(capsule.width, capsule.height)
         self._kinds = np.array([event.kind for event in events], str)
         self._places = frames["position"][firsts]
-        self._ways = np.sign(self._places[:, 0] - frames["position"][befores, 0])
-        self._ways *= np.isin(self._kinds, _ON_THE_WAY)
+        self._directions = np.sign(self._places[:, 0] - frames["position"][befores, 0])
+        self._directions *= np.isin(self._kinds, _ON_THE_WAY)
         self._passed, self._looked_at = np.zeros(len(events), bool), 0
         self.forget_the_events()
 
@@ -97,8 +97,8 @@ class Comparison:
         offsets, stride = end - self._places, float(np.hypot(*(end - start)))
         if stride > 2 * self._size:  # It was put there, as at a respawn.
             return np.zeros(len(self._kinds), bool)
-        beyond = offsets[:, 0] * self._ways - self._radius
-        crosses = (beyond >= 0) & (beyond < (end[0] - start[0]) * self._ways)
+        beyond = offsets[:, 0] * self._directions - self._radius
+        crosses = (beyond >= 0) & (beyond < (end[0] - start[0]) * self._directions)
         walks = crosses & (np.abs(offsets[:, 1]) <= self._size) & frames["grounded"][index]
         near: Flags = np.hypot(*offsets.T) <= self._radius + stride / 2
-        return np.where(self._ways != 0, walks, near)
+        return np.where(self._directions != 0, walks, near)

@@ -39,11 +39,11 @@ def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Fla
         turning = frames["velocity"][:, 0] * held < -_STOPPED * radius
         for first, last in spans(stopped & (frames["move"] == held) & ~turning):
             approach = float(steps[max(first - _AROUND, 0) : first].sum())
-            way = held or (1 if approach > 0 else -1)
-            sudden = approach * way > _SUDDEN * _AROUND * still and last > first
+            direction = held or (1 if approach > 0 else -1)
+            sudden = approach * direction > _SUDDEN * _AROUND * still and last > first
             if not (sudden or (held and (last - first) * dt >= _LASTS)):
                 continue
-            lip = lip_that_stops(setup, position_at(frames, last), way, float(frames["gap"][last]))
+            lip = lip_that_stops(setup, position_at(frames, last), direction, float(frames["gap"][last]))
             # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
             if lip and (lip.height or held or setup.controller.is_rigid_body):
                 marked[first : last + 1] = True
@@ -76,8 +76,10 @@ def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
         asked = frames["jump"][max(first - 1, 0) : last + 1].any() or not frames["grounded"][first - 1]
         thrown = frames["velocity"][first, 1] > frames["velocity"][first - 1, 1]
         if gains[first : last + 1].sum() > _LEAST_HOP and steps[first] and thrown and not asked:
-            way, stride = int(np.sign(steps[first])), abs(float(steps[first]))
-            marked[first : last + 1] = bool(seam_that_catches(setup, position_at(frames, first), way, stride))
+            direction, stride = int(np.sign(steps[first])), abs(float(steps[first]))
+            marked[first : last + 1] = bool(
+                seam_that_catches(setup, position_at(frames, first), direction, stride)
+            )
     return marked
 
 

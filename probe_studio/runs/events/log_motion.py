@@ -45,7 +45,9 @@ def runs_in(frames: Frames, radius: float) -> Iterator[tuple[Ints, Frames]]:
     """Each run with one frame for each step of the game, and those frames' places in the log."""
     for first, end in pairwise([*_run_starts(frames, radius).tolist(), len(frames)]):
         # The flag in the frame of a teleport may still be that of the place that it left.
-        stale = 0 < first < end - 1 and frames["misjudged"][first] and not frames["misjudged"][first + 1]
+        stale = (
+            0 < first < end - 1 and frames["flag_is_wrong"][first] and not frames["flag_is_wrong"][first + 1]
+        )
         run = frames[first + stale : end]
         kept, durations = _physics_steps(run)
         if not kept.all():
@@ -108,7 +110,7 @@ def true_snaps(frames: Frames, snapping: Flags, least: float) -> Flags:
 def false_ground(frames: Frames, radius: float) -> Flags:
     """Where the flag is set with no ground, and not merely in passing."""
     grounded, gaps = frames["grounded"], frames["gap"]
-    wrong: Flags = frames["misjudged"] & grounded
+    wrong: Flags = frames["flag_is_wrong"] & grounded
     for first, last in list(spans(wrong)):
         # A flag may come from anywhere in its frame, so it must be wrong at both ends of one.
         late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] <= REACH * radius)
@@ -126,7 +128,7 @@ def had_ground(frames: Frames, lost: Flags) -> Flags:
     stood = {last + 1: first for first, last in spans(frames["grounded"])}
     lost = lost.copy()
     for first, last in list(spans(lost)):
-        lost[first : last + 1] = first == 0 or not frames["misjudged"][stood.get(first, 0) : first].all()
+        lost[first : last + 1] = first == 0 or not frames["flag_is_wrong"][stood.get(first, 0) : first].all()
     return lost
 
 

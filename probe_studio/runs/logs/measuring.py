@@ -99,7 +99,7 @@ def _judge(geometry: Geometry, capsule: Capsule, frames: Frames) -> None:
         suspect = grounded & ~held
         beside = drop_the_feet(geometry, capsule, frames["position"][suspect] + (2 * side * slop, slop), slop)
         held[suspect] = (beside.gap <= reach + slop) & (beside.standable | ~frames["on_a_wall"][suspect])
-    frames["misjudged"], frames["verdict"] = np.where(grounded, ~held, standing), held
+    frames["flag_is_wrong"], frames["verdict"] = np.where(grounded, ~held, standing), held
 
 
 def _worth_probing(frames: Frames) -> Ints:

@@ -11,7 +11,7 @@ from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import DOWN, UP, Vec2
 
 
-def has_ended(setup: Setup, hits: Sequence[Hit | None], way: int) -> bool:
+def has_ended(setup: Setup, hits: Sequence[Hit | None], direction: int) -> bool:
     """Is there a ledge, a gap or too steep a descent among the spots that a body has passed over?"""
     capsule, geometry = setup.scene.capsule, setup.world.geometry
     profile: list[Hit] = []
@@ -21,13 +21,13 @@ def has_ended(setup: Setup, hits: Sequence[Hit | None], way: int) -> bool:
         profile.append(_level_at_a_corner(setup, hit))
         # The second ray tells a slope from the bevel of a ledge.
         for across in (BESIDE * capsule.radius, capsule.width / 2)[: 1 + (place == len(hits))]:
-            origin = hit.point + (way * across, LIP * capsule.height)
+            origin = hit.point + (direction * across, LIP * capsule.height)
             if geometry.overlapping(POINT, origin):
                 break
             ground = geometry.cast(POINT, origin, DOWN)
             if ground is None:
                 return True
-            descends = ground.normal.x * way > 0
+            descends = ground.normal.x * direction > 0
             if descends and not is_floor(setup, ground.normal, ground.collider):
                 return True
             profile.append(ground)

@@ -30,16 +30,16 @@ class Lip(NamedTuple):
     beyond: Collider
 
 
-def lip_that_stops(setup: Setup, position: Vec2, way: int, gap: float) -> Lip | None:
+def lip_that_stops(setup: Setup, position: Vec2, direction: int, gap: float) -> Lip | None:
     """An engine keeps a body about as far from a side as from the floor, which is `gap`."""
     radius = setup.scene.capsule.radius
     skin = min(gap, max(NEAR * radius, THICKEST_SKIN)) if gap > 0 else 0.0
-    return _lip_against(setup, position, way, _AGAINST * radius + 2 * skin)
+    return _lip_against(setup, position, direction, _AGAINST * radius + 2 * skin)
 
 
-def seam_that_catches(setup: Setup, position: Vec2, way: int, stride: float) -> Lip | None:
+def seam_that_catches(setup: Setup, position: Vec2, direction: int, stride: float) -> Lip | None:
     """Rising over a lip must slow a body, so only flush ground counts."""
-    lips = lips_around(setup, position, way, stride + setup.scene.capsule.radius / 2)
+    lips = lips_around(setup, position, direction, stride + setup.scene.capsule.radius / 2)
     return lips[0] if lips and not any(lip.height for lip in lips) else None
 
 
@@ -52,42 +52,42 @@ def stands_flush(setup: Setup, position: Vec2, seam: Lip) -> bool:
     return angle_between(under.normal, ground.normal) <= _STRAIGHT
 
 
-def _lip_against(setup: Setup, position: Vec2, way: int, margin: float) -> Lip | None:
+def _lip_against(setup: Setup, position: Vec2, direction: int, margin: float) -> Lip | None:
     """The highest lip or seam within `margin` of the front of the feet, if nothing else is in the way."""
     capsule = setup.scene.capsule.at(position)
     feet = capsule.parts[0].shape
-    front = position.x + way * (feet.half.x - margin)
+    front = position.x + direction * (feet.half.x - margin)
 
     def is_met(lip: Lip) -> bool:
-        return (lip.at.x - front) * way >= 0 and feet.is_near(lip.at - capsule.feet, margin)
+        return (lip.at.x - front) * direction >= 0 and feet.is_near(lip.at - capsule.feet, margin)
 
-    lips = filter(is_met, _lips(setup, capsule, way, margin + NEAR * capsule.radius))
+    lips = filter(is_met, _lips(setup, capsule, direction, margin + NEAR * capsule.radius))
     return max(lips, key=lambda lip: lip.height, default=None)
 
 
-def lips_around(setup: Setup, position: Vec2, way: int, margin: float) -> list[Lip]:
+def lips_around(setup: Setup, position: Vec2, direction: int, margin: float) -> list[Lip]:
     """The lips of the faces within `margin` of the body, nearest first. With a wall there, it gives none."""
-    lips = _lips(setup, setup.scene.capsule.at(position), way, margin)
+    lips = _lips(setup, setup.scene.capsule.at(position), direction, margin)
     return sorted(lips, key=lambda lip: (lip.at - position).length)
 
 
-def _lips(setup: Setup, capsule: Capsule, way: int, margin: float) -> list[Lip]:
+def _lips(setup: Setup, capsule: Capsule, direction: int, margin: float) -> list[Lip]:
     (shape, lift), geometry = capsule.hull, setup.world.geometry
     contacts = geometry.contacts(shape, capsule.position + (0.0, lift), margin)
     lips: list[Lip] = []
     floors: list[Vec2] = []
     for contact in contacts:
         face = contact.face
-        if _is_a_tip_in_the_way(contact, capsule, way):
+        if _is_a_tip_in_the_way(contact, capsule, direction):
             return []
         if _is_walkable(setup, face.normal, face.collider):
-            top = min(face.a, face.b, key=lambda end: end.x * way)
+            top = min(face.a, face.b, key=lambda end: end.x * direction)
             if not geometry.overlapping(POINT, (face.a + face.b) * 0.5 + face.normal * FLUSH):
                 floors.append(face.normal)
-                lips += _lip(setup, top.x, top, way)
-        elif _faces_the_body(contact, capsule, way) and not _is_buried(setup, contact):
+                lips += _lip(setup, top.x, top, direction)
+        elif _faces_the_body(contact, capsule, direction) and not _is_buried(setup, contact):
             foot, top = sorted((face.a, face.b), key=lambda end: end.y)
-            found = list(_lip(setup, min(foot.x * way, top.x * way) * way, top, way))
+            found = list(_lip(setup, min(foot.x * direction, top.x * direction) * direction, top, direction))
             if not (found or face.collider.one_way):
                 return []
             lips += found
@@ -101,20 +101,20 @@ def _is_walkable(setup: Setup, normal: Vec2, collider: Collider) -> bool:
     return is_floor(setup, normal, collider) and not over
 
 
-def _is_a_tip_in_the_way(contact: Contact, capsule: Capsule, way: int) -> bool:
+def _is_a_tip_in_the_way(contact: Contact, capsule: Capsule, direction: int) -> bool:
     """The end of a line stops a body as a wall does, although the line itself may be a floor."""
     face = contact.face
-    if face.solid or face.collider.one_way or contact.normal.x * way > -TOUCHING:
+    if face.solid or face.collider.one_way or contact.normal.x * direction > -TOUCHING:
         return False
     ends = (Vec2(*each) for each in face.collider.points[[0, -1]].tolist())
     at_a_tip = any((contact.point - end).length <= TOUCHING for end in ends)
     return at_a_tip and contact.point.y - capsule.position.y >= LIP * capsule.height
 
 
-def _faces_the_body(contact: Contact, capsule: Capsule, way: int) -> bool:
+def _faces_the_body(contact: Contact, capsule: Capsule, direction: int) -> bool:
     if contact.face.solid:
-        return contact.face.normal.x * way < -TOUCHING
-    return (contact.point.x - capsule.position.x) * way > 0
+        return contact.face.normal.x * direction < -TOUCHING
+    return (contact.point.x - capsule.position.x) * direction > 0
 
 
 def _is_buried(setup: Setup, contact: Contact) -> bool:
@@ -126,9 +126,9 @@ def _is_buried(setup: Setup, contact: Contact) -> bool:
     return face.solid and all(geometry.overlapping(POINT, each + face.normal * aside) for each in spots)
 
 
-def _lip(setup: Setup, foot_x: float, top: Vec2, way: int) -> Iterator[Lip]:
+def _lip(setup: Setup, foot_x: float, top: Vec2, direction: int) -> Iterator[Lip]:
     capsule = setup.scene.capsule
-    aside = way * BESIDE * capsule.radius
+    aside = direction * BESIDE * capsule.radius
     before, beyond = ground_beside(setup, Vec2(foot_x, top.y), -aside), ground_beside(setup, top, aside)
     if before is None or beyond is None:
         return

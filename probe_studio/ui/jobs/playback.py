@@ -171,7 +171,7 @@ class Playback(QObject):
             )
         elif timeline_run.log_name:
             with self._studio.editor.workspace.reporting_errors(), suppress(Cancelled):
-                timeline_run.take_the_measures_of(self._measured_anew(timeline_run))
+                timeline_run.copy_measurements(self._measured_anew(timeline_run))
                 self._end()
 
     def open(self, run: TimelineRun) -> None:

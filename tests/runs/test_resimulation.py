@@ -12,9 +12,9 @@ from probe_studio.cli.main import main
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
-from probe_studio.runs.causes import reenacting
+from probe_studio.runs.causes import resimulation
 from probe_studio.runs.causes.logged import explain, fidelity
-from probe_studio.runs.causes.reenacting import NO_MODEL, reenact
+from probe_studio.runs.causes.resimulation import NO_MODEL, resimulate
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import blank_frames
 from probe_studio.runs.recording import recorded
@@ -105,14 +105,14 @@ def test_a_frame_that_the_games_own_code_moved_is_told_by_how_much(tmp_path):
     setup, rows = setup_of(game_scene()), rows_of("as-saved.csv")[:30]
     rows[-1]["x"] = float(rows[-1]["x"]) + 3
     frames = run_of(tmp_path, rows, setup).frames
-    assert reenact(setup, frames, 28).agrees
-    assert "disagrees with the game: it ends 3 px away." in reenact(setup, frames, 29).text
+    assert resimulate(setup, frames, 28).agrees
+    assert "disagrees with the game: it ends 3 px away." in resimulate(setup, frames, 29).text
 
 
 def test_a_frame_in_the_right_place_with_another_flag_disagrees(tmp_path):
     setup, rows = setup_of(game_scene()), rows_of("as-saved.csv")[:30]
     rows[-1]["is_on_floor"] = "false"
-    model = reenact(setup, run_of(tmp_path, rows, setup).frames, 29)
+    model = resimulate(setup, run_of(tmp_path, rows, setup).frames, 29)
     assert (model.agrees, model.off_by) == (False, approx(0, abs=1e-4))
     assert "grounded where the game is in the air" in model.text
 
@@ -120,19 +120,19 @@ def test_a_frame_in_the_right_place_with_another_flag_disagrees(tmp_path):
 def test_a_logged_key_is_believed(tmp_path):
     setup = setup_of(game_scene())
     frames = run_of(tmp_path, [row | {"move": 0} for row in rows_of("as-saved.csv")[:30]], setup).frames
-    assert reenact(setup, frames, 29).off_by * 32 == approx(5, abs=1e-3)
+    assert resimulate(setup, frames, 29).off_by * 32 == approx(5, abs=1e-3)
 
 
 def test_a_missing_frame_is_not_bridged_and_a_repeated_one_is(tmp_path):
     setup, rows = setup_of(game_scene()), rows_of("as-saved.csv")
     frames = run_of(tmp_path, [*rows[:25], rows[26], rows[27], rows[27]], setup).frames
-    assert [reenact(setup, frames, index).agrees for index in (0, 25, 26, 27)] == [None, None, True, True]
+    assert [resimulate(setup, frames, index).agrees for index in (0, 25, 26, 27)] == [None, None, True, True]
 
 
 def test_a_frame_costs_the_same_however_many_came_before(monkeypatch):
-    setup, played, advance = setup_of(game_scene()), [], reenacting.advance
+    setup, played, advance = setup_of(game_scene()), [], resimulation.advance
     run = opened(GAME / "as-saved.csv", setup).run
-    monkeypatch.setattr(reenacting, "advance", lambda *a, **k: played.append(a) or advance(*a, **k))
+    monkeypatch.setattr(resimulation, "advance", lambda *a, **k: played.append(a) or advance(*a, **k))
     assert explain(setup, run.frames, run.events[2]).cause
     assert len(played) < 10
 

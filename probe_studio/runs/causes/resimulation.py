@@ -32,7 +32,7 @@ _RECOIL = 0.1  # Radii. A body that is stopped may be pushed back by less.
 _LONGEST_STOP = 3600  # Frames. The way that it last went is looked for no further back.
 
 
-class Reenactment(NamedTuple):
+class Resimulation(NamedTuple):
     evidence: Evidence | None = None
     agrees: bool | None = None  # None if the model could not be run.
     off_by: float = 0.0  # Metres between its end and the game's.
@@ -60,14 +60,14 @@ def has_a_model(setup: Setup) -> bool:
     return setup.controller.models_a_game
 
 
-def reenact(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -> Reenactment:
+def resimulate(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -> Resimulation:
     """It reads only the few rows before `index`. The frames must have been measured."""
     if not has_a_model(setup):
-        return Reenactment(problem=NO_MODEL)
+        return Resimulation(problem=NO_MODEL)
     rows = _rows_up_to(frames, index, 2 + (_USERS_WARM_UP if setup.controller.is_users else _WARM_UP))
     if len(rows) < (4 if setup.controller.is_users else 2):  # A user's memory comes only of running it.
-        return Reenactment(problem=_NO_FRAME_BEFORE)
-    last: Reenactment | None = None
+        return Resimulation(problem=_NO_FRAME_BEFORE)
+    last: Resimulation | None = None
     try:
         # No log has the controller's memory, so it is built up over the frames before.
         for place in range(1 + (len(rows) > 2), len(rows)):
@@ -78,10 +78,10 @@ def reenact(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -
         _, before, pressed, _ = last.evidence
         return last._replace(evidence=Evidence(setup, before, pressed, advance(setup, before, pressed)))
     except UserError as error:
-        return Reenactment(problem=f"The model failed: {error}")
+        return Resimulation(problem=f"The model failed: {error}")
 
 
-def way_at(setup: Setup, frames: Frames, index: int) -> int:
+def direction_at(setup: Setup, frames: Frames, index: int) -> int:
     """The way that it is going or, if it stands, that it last went."""
     xs = frames["position"][max(index - _LONGEST_STOP, 0) : index + 1, 0]
     elsewhere = np.flatnonzero(np.abs(xs - xs[-1]) > _RECOIL * setup.scene.capsule.radius)
@@ -99,11 +99,11 @@ def _rows_up_to(frames: Frames, index: int, count: int) -> list[int]:
     return rows
 
 
-def _closest_match(setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None) -> Reenactment:
+def _closest_match(setup: Setup, frames: Frames, rows: list[int], last: Resimulation | None) -> Resimulation:
     """What the log leaves open is tried, likeliest first. `last` is the model's frame before."""
     start, end = rows[-2:]
     position, grounded = position_at(frames, start), bool(frames["grounded"][start])
-    memory, tried = _memory(setup, position, grounded, last), list[Reenactment]()
+    memory, tried = _memory(setup, position, grounded, last), list[Resimulation]()
     inputs, played = _possible_inputs(setup, frames, end), list[Evidence]()
     for velocity in dict.fromkeys(_possible_velocities(setup, frames, rows, last)):
         for pressed in inputs:
@@ -120,7 +120,7 @@ def _closest_match(setup: Setup, frames: Frames, rows: list[int], last: Reenactm
 
 
 def _possible_velocities(
-    setup: Setup, frames: Frames, rows: list[int], last: Reenactment | None
+    setup: Setup, frames: Frames, rows: list[int], last: Resimulation | None
 ) -> Iterator[Vec2]:
     """What the frame before left. A logger that runs after the move has just that, but not every one does."""
     start = rows[-2]
@@ -136,14 +136,14 @@ def _possible_velocities(
 
 def _possible_inputs(setup: Setup, frames: Frames, index: int) -> list[Input]:
     """Against a lip, holding the key and letting go look alike, so holding comes first."""
-    frame, way = frames[index], way_at(setup, frames, index)
-    moves = [int(frame["move"])] if frame["has_move"] else [way, 0, -way]
+    frame, direction = frames[index], direction_at(setup, frames, index)
+    moves = [int(frame["move"])] if frame["has_move"] else [direction, 0, -direction]
     # A logged key may be held, where the controller takes only the press.
     jumps = ([True, False] if frame["jump"] else [False]) if frame["has_jump"] else [False, True]
     return [Input(move, jump) for jump in jumps for move in moves]
 
 
-def _memory(setup: Setup, position: Vec2, grounded: bool, last: Reenactment | None) -> object:
+def _memory(setup: Setup, position: Vec2, grounded: bool, last: Resimulation | None) -> object:
     """The model's own, except that Godot's floor flag is the game's."""
     memory = last.evidence.trace.state.memory if last and last.evidence else None
     body = memory.body if isinstance(memory, Memory) else memory
@@ -156,7 +156,7 @@ def _memory(setup: Setup, position: Vec2, grounded: bool, last: Reenactment | No
     return memory._replace(body=body) if isinstance(memory, Memory) else body
 
 
-def _compared(evidence: Evidence, frames: Frames, index: int) -> Reenactment:
+def _compared(evidence: Evidence, frames: Frames, index: int) -> Resimulation:
     setup, after, flag = evidence.setup, evidence.trace.state, bool(frames["grounded"][index])
     off_by = (after.position - position_at(frames, index)).length
     allowed = _SAME_PLACE * radius_for_events(setup.scene.capsule) + _ROUNDINGS * frames["rounding"][index]
@@ -164,4 +164,4 @@ def _compared(evidence: Evidence, frames: Frames, index: int) -> Reenactment:
     if differs and setup.controller.is_rigid_body:  # A game may check the ground after the step instead.
         capsule = setup.scene.capsule.at(after.position)
         differs = run_in_scene(setup.scene, setup.world, setup.probe, capsule).ground.grounded != flag
-    return Reenactment(evidence, bool(off_by <= allowed and not differs), off_by, differs)
+    return Resimulation(evidence, bool(off_by <= allowed and not differs), off_by, differs)
