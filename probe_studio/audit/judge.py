@@ -65,7 +65,7 @@ def find_truth(world: World, capsule: Capsule, *, strict_ledges: bool = False) -
         return Truth(overlapped, support, (), strict_ledges)
     normals = [face.normal for face in support.faces]
     # A box's cast is a little thinner than the box, and so may meet a face that the box only just misses.
-    if capsule.is_a_box:
+    if capsule.is_box:
         for each in contacts_near(world.geometry, capsule, support, DISTANCE_TOLERANCE):
             normals += [each.face.normal] * each.face.standable + [UP] * (each.normal == UP)
     return Truth(overlapped, support, tuple(dict.fromkeys(normals)), strict_ledges)

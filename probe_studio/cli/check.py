@@ -28,7 +28,7 @@ from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import METRES, Units
-from probe_studio.scene.user_files import is_the_same_file
+from probe_studio.scene.user_files import is_same_file
 
 Results = dict[Path, list[Result]]
 
@@ -102,7 +102,7 @@ def _require_the_users_file(
         if chosen is None:
             needed = f"a scene never runs a file, so add --{noun} with the path to {file}"
             raise UserError(one_line(f"{pinned}; {needed}"))
-        if chosen.is_users and not is_the_same_file(chosen.name, file):
+        if chosen.is_users and not is_same_file(chosen.name, file):
             warn(f"{pinned}, but is run with {chosen.name}")
 
 

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.worker import Worker
-from probe_studio.importers.formats import is_a_level
+from probe_studio.importers.formats import is_level_file
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.importers.report import report_lines, report_object
@@ -65,7 +65,7 @@ def _is_the_same_level(earlier: Path, level: Path) -> bool:
 def _scene_to_update(output: Path, afresh: bool) -> Scene | None:
     if not output.is_file() or not output.stat().st_size:
         return None
-    if is_a_level(output):
+    if is_level_file(output):
         raise SceneError(f"{output}: this is a level, and is never written to; name another file")
     if afresh:
         return None

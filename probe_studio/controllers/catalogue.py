@@ -7,7 +7,7 @@ from probe_studio.controllers import godot4, rigidbody, scc, swept
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.user_files import is_a_users_file
+from probe_studio.scene.user_files import is_user_file
 from probe_studio.tracing.parameters import problems_with
 
 CONTROLLERS: dict[str, Controller] = {
@@ -31,7 +31,7 @@ def controller_problems(scene: Scene, *, choice_too: bool = True) -> list[str]:
     ]
     for name in scene.controller_settings:
         if name not in CONTROLLERS:
-            found = [] if is_a_users_file(name) else _unknown(name)
+            found = [] if is_user_file(name) else _unknown(name)
         elif CONTROLLERS[name].uses_player_settings:
             found = [f'{name} takes its settings from "player"']
         else:
@@ -46,7 +46,7 @@ def setting_problems(scene: Scene, controller: Controller) -> list[str]:
 
 
 def _unknown(name: str) -> list[str]:
-    if is_a_users_file(name):
+    if is_user_file(name):
         return [f"a scene never runs a file, so load {one_line(name)} yourself, or name it with --controller"]
     try:
         controller_named(name)

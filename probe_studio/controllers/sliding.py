@@ -111,13 +111,13 @@ def pinch(capsule: Capsule, touches: Sequence[Touch]) -> float:
 
 def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch], way: Vec2) -> bool:
     """Is the body caught only on the lips of a gap of its own width, which it can pass going `way`?"""
-    if pinch(capsule, touches) > 2 * SQUEEZE and not (capsule.is_a_box and _only_on_corners(touches)):
+    if pinch(capsule, touches) > 2 * SQUEEZE and not (capsule.is_box and _only_on_corners(touches)):
         return False
     thin = narrowed(capsule)
     if clip_motion(way, touches_of(geometry, thin)) == ORIGIN:
         return False
     hit = sweep_body(geometry, thin, way, NOTICEABLE)[1]
-    return hit is None or not capsule.is_a_box or not hit.normal.x  # A box may be in a V.
+    return hit is None or not capsule.is_box or not hit.normal.x  # A box may be in a V.
 
 
 def _moved(body: Capsule, way: Vec2, distance: float) -> Capsule:
@@ -142,7 +142,7 @@ def _fitted(world: FrameTracer, full: Capsule, body: Capsule, motion: Vec2) -> t
     touches = world.touches(body)
     if (
         motion.y
-        and (len(touches) > 1 or body.is_a_box)  # Round feet are caught only between two.
+        and (len(touches) > 1 or body.is_box)  # Round feet are caught only between two.
         and body.parts == full.parts
         and fits_between(world.geometry, body, touches, UP if motion.y > 0 else DOWN)
     ):

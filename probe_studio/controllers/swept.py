@@ -74,7 +74,7 @@ def _is_held_by_a_hair(geometry: Geometry, capsule: Capsule, touches: list[Touch
         return False
     if fits_between(geometry, capsule, touches, DOWN):
         return False
-    if capsule.is_a_box:
+    if capsule.is_box:
         support = find_support(geometry, capsule)
         return support is not None and support.hold <= ROUNDING
     return pinch(capsule, touches) <= ROUNDING

@@ -13,7 +13,7 @@ _FEWEST_PIXELS = 4.0  # Of a body's height. A smaller body was not drawn in pixe
 def with_character(scene: Scene, controller: Controller) -> Scene:
     probe, units = controller.builtin_probe or scene.probe, scene.units
     if not controller.builtin_probe and any(each.builtin_probe == probe for each in CONTROLLERS.values()):
-        probe = "box-cast" if scene.capsule.is_a_box else DEFAULT_PROBE
+        probe = "box-cast" if scene.capsule.is_box else DEFAULT_PROBE
     if lacks_pixels(scene, controller):
         units = replace(units, pixels_per_metre=_USUAL_PIXELS_A_METRE)
     return replace(scene, controller=controller.name, probe=probe, units=units)

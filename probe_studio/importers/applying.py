@@ -6,7 +6,7 @@ from typing import Any
 
 from probe_studio.common.errors import SceneError
 from probe_studio.controllers.catalogue import CONTROLLERS
-from probe_studio.importers.character import Character, Fact, Reported
+from probe_studio.importers.character import Character, Fact, ReportedFact
 from probe_studio.importers.level import Level
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import DEFAULT_PROBE, DEFAULT_STAND_ANGLE, Scene, with_angles
@@ -22,16 +22,16 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
     scene = _with_body(scene, character, level)
     if character.casts:
         scene = replace(scene, casts=character.casts.value)
-        level.facts.append(Reported("casts", scene.casts, scene.casts, character.casts.source))
+        level.facts.append(ReportedFact("casts", scene.casts, scene.casts, character.casts.source))
     builtin_probe = ""
     if character.controller:
         name, source = character.controller
-        level.facts.append(Reported("controller", name, name, source))
+        level.facts.append(ReportedFact("controller", name, name, source))
         scene = _with_settings(replace(scene, controller=name), character, level)
         builtin_probe = CONTROLLERS[name].builtin_probe
     else:
         level.assume("No controller was found, so Play moves the body by our own settings.")
-    scene = replace(scene, probe=builtin_probe or ("box-cast" if scene.capsule.is_a_box else DEFAULT_PROBE))
+    scene = replace(scene, probe=builtin_probe or ("box-cast" if scene.capsule.is_box else DEFAULT_PROBE))
     if (angle := floor_angle(scene)) != DEFAULT_STAND_ANGLE:
         level.assume(f"Faces of up to {angle:.4g}° are ground: floor_max_angle, and Godot's extra 0.01 rad.")
         scene = replace(scene, colliders=with_angles(scene.colliders, stand_angle=angle, slope_limit=angle))
@@ -88,12 +88,12 @@ def _with_body(scene: Scene, character: Character, level: Level) -> Scene:
     except SceneError as error:
         level.assume(f"The player's shape cannot be used, so the body is only our default: its {error}.")
         return scene
-    level.facts.append(Reported("size", list(size), body_text(body, units), character.size.source))
+    level.facts.append(ReportedFact("size", list(size), body_text(body, units), character.size.source))
     origin = origin_of(character, units)
     x, y = units.game_from_world(origin)
     text = f"({x:zg}, {y:zg}) {units.symbol} from the soles"
     level.facts.append(
-        Reported("origin", list(origin), text, character.offset.source if character.offset else "")
+        ReportedFact("origin", list(origin), text, character.offset.source if character.offset else "")
     )
     return replace(scene, capsule=body)
 
@@ -111,5 +111,5 @@ def _with_settings(scene: Scene, character: Character, level: Level) -> Scene:
             else:
                 value = settings[parameter.name] = parameter.usable(given)
                 source = fact.source
-        level.facts.append(Reported(parameter.name, value, parameter.text(value, units), source))
+        level.facts.append(ReportedFact(parameter.name, value, parameter.text(value, units), source))
     return controller.with_settings(scene, settings)

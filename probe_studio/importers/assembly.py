@@ -58,8 +58,8 @@ def colliders_of(level: Level) -> list[Collider]:
 def _cleaned(points: Floats, closed: bool) -> Floats:
     points = np.round(points, _DECIMALS) + 0.0
     points = points[np.concatenate([[True], (points[1:] != points[:-1]).any(axis=1)])[: len(points)]]
-    repeats_the_first = closed and len(points) > 1 and bool((points[0] == points[-1]).all())
-    cleaned: Floats = points[:-1] if repeats_the_first else points
+    repeats_first = closed and len(points) > 1 and bool((points[0] == points[-1]).all())
+    cleaned: Floats = points[:-1] if repeats_first else points
     return cleaned
 
 

@@ -7,8 +7,8 @@ from probe_studio.scene.vector import ORIGIN, Pair
 
 
 class Fact(NamedTuple):
-    value: Any  # It is in the level's own units, seconds and degrees.
-    source: str  # Where it was read, such as "SPEED in player.gd". It is empty for the engine's default.
+    value: Any  # In the level's own units, seconds and degrees.
+    source: str  # Where it was read, such as "SPEED in player.gd". Empty for the engine's default.
 
 
 @dataclass
@@ -24,13 +24,13 @@ class Character:
     casts: Fact | None = None
 
 
-class Reported(NamedTuple):
+class ReportedFact(NamedTuple):
     """One thing about the character, as the scene got it."""
 
     name: str
-    value: Any  # It is in metres, seconds and degrees.
+    value: Any  # In metres, seconds and degrees.
     text: str  # The same in the level's units.
-    source: str  # It is empty for a default.
+    source: str  # Empty for a default.
 
 
 def box_character(name: str, size: Pair, source: str, offset: Pair = ORIGIN) -> Character:

@@ -27,12 +27,12 @@ IMPORTERS = {
 }
 
 
-def is_a_level(path: Path) -> bool:
+def is_level_file(path: Path) -> bool:
     """A .json file may be a scene, a Tiled map or an LDtk project."""
     return _importer_of(path) is not None
 
 
-def takes_a_player_file(path: Path) -> bool:
+def accepts_player_file(path: Path) -> bool:
     return IMPORTERS.get(path.suffix.lower()) in ("godot", "unity")
 
 
@@ -47,7 +47,7 @@ def read_level(path: Path, options: Options, progress: Callable[[str], None] = l
             raise SceneError(
                 f"this is not a level of Tiled, Godot, Unity, LDtk, SVG, OBJ or glTF ({' '.join(IMPORTERS)})"
             )
-        if options.player and not takes_a_player_file(path):
+        if options.player and not accepts_player_file(path):
             raise SceneError("only a Godot or Unity level can take its player from another file")
         if options.player and not options.player.is_file():
             raise SceneError(f"there is no such file as the player's, {options.player}")

@@ -9,9 +9,9 @@ from probe_studio.common import json_values as values
 from probe_studio.common.worker import Worker
 from probe_studio.importers.applying import character_object, with_character
 from probe_studio.importers.level import Level, Options
-from probe_studio.importers.placing import kept_clear, placed
+from probe_studio.importers.placing import depenetrated, placed
 from probe_studio.importers.reading import read_ground, read_ground_in
-from probe_studio.importers.source import options_object, saved
+from probe_studio.importers.source import options_object, source_value
 from probe_studio.importers.updating import rescaled_settings, updated
 from probe_studio.scene.model import Scene
 from probe_studio.scene.points_format import point
@@ -35,7 +35,11 @@ def import_level(
 
     With a `worker` the level is read there, so that `progress` can stop it at any moment by raising.
     """
-    if before and options.merge_tiles is None and saved(before.source, "merges_by_default", values.flag):
+    if (
+        before
+        and options.merge_tiles is None
+        and source_value(before.source, "merges_by_default", values.flag)
+    ):
         options = options._replace(merge_tiles=True)
     level, colliders = (
         read_ground_in(worker, path, options, progress) if worker else read_ground(path, options, progress)
@@ -54,36 +58,36 @@ def import_level(
         return Imported(replace(scene, source=source), level)
     scene = updated(before, replace(scene, source=source), level)
     source["character"] = source["character"] or _earlier_character(before, scene)
-    if _follows_the_start(before, level):
+    if _follows_spawn(before, level):
         scene = placed(scene, level, may_scale=False)
         level.changes.append("The player starts elsewhere now, and the body has followed.")
         source |= _start_object(scene, level)
     elif scene.capsule.size != before.capsule.size:
-        scene = kept_clear(scene, level)
+        scene = depenetrated(scene, level)
     source = before.source | source
     source.pop("keep_character", None)  # From now on, the record of this import tells what the user changed.
     return Imported(replace(scene, source=source), level)
 
 
 def _start_object(scene: Scene, level: Level) -> dict[str, Any]:
-    """Both are in the level's own units."""
+    """The spawn point and the body's position, in the level's own units."""
     soles = scene.units.game_from_world(scene.capsule.position)
     return {"start": level.start and list(level.start), "placed_at": list(soles)}
 
 
-def _follows_the_start(before: Scene, level: Level) -> bool:
+def _follows_spawn(before: Scene, level: Level) -> bool:
     """A body that the user has moved stays where it is."""
-    placed_at = saved(before.source, "placed_at", point)
-    if placed_at is None or level.start in (None, saved(before.source, "start", point)):
+    placed_at = source_value(before.source, "placed_at", point)
+    if placed_at is None or level.start in (None, source_value(before.source, "start", point)):
         return False
     return bool((before.units.world_from_game(placed_at) - before.capsule.position).length < _SAME_PLACE)
 
 
 def _earlier_character(before: Scene, scene: Scene) -> dict[str, Any] | None:
     """The scene still has the character of an earlier import, so its record stays, at the new scale."""
-    if not (found := saved(before.source, "character", values.mapping)):
+    if not (found := source_value(before.source, "character", values.mapping)):
         return None
     ratio = before.units.pixels_per_metre / scene.units.pixels_per_metre
-    lengths = {key: list(at * ratio) for key in ("size", "origin") if (at := saved(found, key, point))}
+    lengths = {key: list(at * ratio) for key in ("size", "origin") if (at := source_value(found, key, point))}
     settings = rescaled_settings(found.get("controller"), found.get("settings") or {}, ratio)
     return {**found, **lengths, "settings": settings}

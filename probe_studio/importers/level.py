@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import read_text
-from probe_studio.importers.character import Character, Reported
+from probe_studio.importers.character import Character, ReportedFact
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import METRES, Units
@@ -40,7 +40,7 @@ class Options(NamedTuple):
     player: Path | None = None  # The player's own scene or prefab, for a level that has no player in it.
 
 
-class Shape(NamedTuple):
+class LevelShape(NamedTuple):
     name: str
     rings: tuple[Floats, ...]  # One line or outline; or several outlines, solid by the even-odd rule.
     closed: bool
@@ -48,7 +48,7 @@ class Shape(NamedTuple):
     tiles_of: str  # The layer of a tile, which may be merged with those that it touches. Else empty.
 
 
-class Offer(NamedTuple):
+class LayerOption(NamedTuple):
     """A layer or a value that the user can take or leave."""
 
     name: str
@@ -67,13 +67,13 @@ class Level:
     character: Character | None = None
     players: list[Path] = field(default_factory=list)  # Files of the project that could be `options.player`.
     keeps_seams: bool = False  # The character feels the seams between tiles, so by default they stay.
-    shapes: list[Shape] = field(default_factory=list)
-    offers: dict[str, Offer] = field(default_factory=dict)
+    shapes: list[LevelShape] = field(default_factory=list)
+    offers: dict[str, LayerOption] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)  # Names, by why they are not ground.
     unread: dict[str, list[str]] = field(default_factory=dict)  # Names, by why they could not be read.
     names_of_layers: set[str] = field(default_factory=set)
-    facts: list[Reported] = field(default_factory=list)  # What the scene took of the character.
+    facts: list[ReportedFact] = field(default_factory=list)  # What the scene took of the character.
     changes: list[str] = field(default_factory=list)  # What importing again did, in sentences.
     has_tiles: bool = False
     _segments: int = 0
@@ -107,19 +107,21 @@ class Level:
         """Offer a layer under its first name, and say if it is wanted. Its other names choose it too."""
         chosen = self.options.layers
         wanted = by_default if chosen is None else any(name in chosen for name in names)
-        self.offers.setdefault(names[0], Offer(names[0], wanted, remark))
+        self.offers.setdefault(names[0], LayerOption(names[0], wanted, remark))
         self.names_of_layers.update(names)
         return wanted
 
     def add(
         self, name: str, points: ArrayLike, *, closed: bool, one_way: bool = False, tiles_of: str = ""
     ) -> None:
-        self._add(Shape(name, (np.asarray(points, np.float64).reshape(-1, 2),), closed, one_way, tiles_of))
+        self._add(
+            LevelShape(name, (np.asarray(points, np.float64).reshape(-1, 2),), closed, one_way, tiles_of)
+        )
 
     def add_area(self, name: str, rings: Iterable[ArrayLike], *, one_way: bool = False) -> None:
         """A solid of several outlines, which may be holes in each other."""
         outlines = tuple(np.asarray(ring, np.float64).reshape(-1, 2) for ring in rings)
-        self._add(Shape(name, outlines, True, one_way, ""))
+        self._add(LevelShape(name, outlines, True, one_way, ""))
 
     def leave_out(self, why: str, name: str) -> None:
         """Something that was understood, and is not ground: a trigger, say."""
@@ -154,14 +156,14 @@ class Level:
         if not math.isfinite(radius):
             raise SceneError("a radius is not a finite number")
         widest = 2 * math.degrees(math.acos(max(1 - self.flatness / max(radius, self.flatness), 0.0)))
-        a_quarter = min(math.ceil(90 / max(widest, 1e-9)), MAX_SEGMENTS)
-        count = math.ceil(a_quarter * abs(end - start) / 90)
+        per_quarter = min(math.ceil(90 / max(widest, 1e-9)), MAX_SEGMENTS)
+        count = math.ceil(per_quarter * abs(end - start) / 90)
         self.work(count)
         angles = np.radians(np.linspace(start, end, count + 1))
         points: Floats = np.round(np.column_stack([np.cos(angles), np.sin(angles)]), 15) * radii + centre
         return points
 
-    def _add(self, shape: Shape) -> None:
+    def _add(self, shape: LevelShape) -> None:
         self._segments += sum(map(len, shape.rings))
         if self._segments > MAX_SEGMENTS:
             raise SceneError(f"it has over {MAX_SEGMENTS:,} segments, which is the limit")

@@ -10,9 +10,9 @@ from probe_studio.importers.level import Level
 
 class Mark(Flag):
     NONE = 0
-    COLLISION = auto()  # It says that it is there to be collided with.
-    GROUND = auto()  # It sounds like ground, but may be only its picture.
-    BACKDROP = auto()  # It is not the player's ground, whatever else its name says.
+    COLLISION = auto()  # The name says that the object is a collider.
+    GROUND = auto()  # The name suggests ground, but may be only its picture.
+    BACKDROP = auto()  # The object is not the player's ground, whatever else its name says.
     PASSABLE = auto()  # A ladder, water, a hazard and the like.
     SCENERY = auto()  # A layer of this name is no ground. Both of the above count.
     TRIGGER = auto()
@@ -73,7 +73,7 @@ def marks_of_names(*names: str) -> Mark:
     return marks
 
 
-def names_a_start(name: str) -> bool:
+def is_spawn_name(name: str) -> bool:
     return bool(marks_of_names(name) & (Mark.PLAYER | Mark.START))
 
 

@@ -24,13 +24,13 @@ _SEARCHES = 1, 4, 16, 64  # Body sizes from the start.
 
 def placed(scene: Scene, level: Level, *, may_scale: bool = True) -> Scene:
     world = World(scene)
-    body = _at_the_start(scene, world.geometry, level, may_scale)
+    body = _at_spawn(scene, world.geometry, level, may_scale)
     if body:
         return replace(scene, capsule=body)
-    return _on_a_floor(scene, world, level) if scene.colliders else scene
+    return _placed_on_floor(scene, world, level) if scene.colliders else scene
 
 
-def kept_clear(scene: Scene, level: Level) -> Scene:
+def depenetrated(scene: Scene, level: Level) -> Scene:
     """For a body that has changed its size."""
     body = _nearest(World(scene).geometry, scene.capsule, level) or scene.capsule
     if body != scene.capsule:
@@ -38,7 +38,7 @@ def kept_clear(scene: Scene, level: Level) -> Scene:
     return replace(scene, capsule=body)
 
 
-def _at_the_start(scene: Scene, geometry: Geometry, level: Level, may_scale: bool) -> Capsule | None:
+def _at_spawn(scene: Scene, geometry: Geometry, level: Level, may_scale: bool) -> Capsule | None:
     if level.start is None:
         return None
     units = scene.units
@@ -83,7 +83,7 @@ def _nearest(geometry: Geometry, body: Capsule, level: Level) -> Capsule | None:
     return found
 
 
-def _on_a_floor(scene: Scene, world: World, level: Level) -> Scene:
+def _placed_on_floor(scene: Scene, world: World, level: Level) -> Scene:
     capsule = scene.capsule
 
     def standing(target: Vec2) -> Vec2 | None:
@@ -94,7 +94,7 @@ def _on_a_floor(scene: Scene, world: World, level: Level) -> Scene:
 
     rests = [
         rest
-        for target in _on_the_widest_floors(world)
+        for target in _spots_on_widest_floors(world)
         if (rest := standing(target)) and abs(rest.y - target.y) < 1
     ]
     # The widest floor of a closed level is often its roof, so one with something overhead comes first.
@@ -110,7 +110,7 @@ def _on_a_floor(scene: Scene, world: World, level: Level) -> Scene:
     return replace(scene, capsule=capsule.at(((left + right) / 2, float(world.geometry.bounds[:, 3].max()))))
 
 
-def _on_the_widest_floors(world: World) -> Iterator[Vec2]:
+def _spots_on_widest_floors(world: World) -> Iterator[Vec2]:
     faces = world.geometry.faces
     rises, runs = faces.normals.T
     floors = np.flatnonzero(runs > np.abs(rises))

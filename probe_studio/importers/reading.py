@@ -11,26 +11,28 @@ from probe_studio.importers.formats import read_level
 from probe_studio.importers.level import Level, Options
 from probe_studio.scene.model import Collider
 
-Ground = tuple[Level, list[Collider]]
+LevelAndColliders = tuple[Level, list[Collider]]
 
 
-def read_ground(path: Path, options: Options, progress: Callable[[str], None]) -> Ground:
+def read_ground(path: Path, options: Options, progress: Callable[[str], None]) -> LevelAndColliders:
     level = read_level(path, options, progress)
     with located(path):
         return level, colliders_of(level)
 
 
-def read_ground_in(worker: Worker, path: Path, options: Options, progress: Callable[[str], None]) -> Ground:
+def read_ground_in(
+    worker: Worker, path: Path, options: Options, progress: Callable[[str], None]
+) -> LevelAndColliders:
     """The level comes back without its shapes, which would double the work of sending it."""
     level, colliders = worker.call(
-        _read_for_the_parent, path, options, progress=lambda _: progress(worker.activity or "Reading")
+        _read_in_worker, path, options, progress=lambda _: progress(worker.activity or "Reading")
     )
     for collider in colliders:
         collider.points.flags.writeable = False  # Pickling forgets this.
     return replace(level, progress=progress), colliders
 
 
-def _read_for_the_parent(path: Path, options: Options) -> Ground:
+def _read_in_worker(path: Path, options: Options) -> LevelAndColliders:
     report_activity("")
     level, colliders = read_ground(path, options, report_activity)
     return replace(level, shapes=[]), colliders

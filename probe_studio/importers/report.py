@@ -18,13 +18,13 @@ def report_lines(imported: Imported) -> list[str]:
     lines = [f"Took {colliders} with {segments}."]
 
     def listed(heading: str, found: dict[str, list[str]]) -> list[str]:
-        return [f"{heading} {len(names):,} ({why}): {_some(names)}" for why, names in found.items()]
+        return [f"{heading} {len(names):,} ({why}): {_name_list(names)}" for why, names in found.items()]
 
     lines += [*level.changes, *listed("Could not read", level.unread), *_character_lines(level)]
     lines += [*level.assumed, *listed("Left out", level.left_out)]
     for heading, taken in (("Layers taken", True), ("Layers not taken", False)):
         names = [offer.name for offer in level.offers.values() if offer.taken == taken]
-        lines += [f"{heading}: {_some(names, 20)}"] * bool(names)
+        lines += [f"{heading}: {_name_list(names, 20)}"] * bool(names)
     return [one_line(line) for line in lines]
 
 
@@ -66,7 +66,7 @@ def _character_lines(level: Level) -> list[str]:
     if not level.options.character:
         return ["The player's character is left out."]
     if not level.character:
-        files = [f"The player may be in {_some([str(each) for each in level.players])}."]
+        files = [f"The player may be in {_name_list([str(each) for each in level.players])}."]
         return [
             "No character was found in the level, so the body is not the game's.",
             *files * bool(level.players),
@@ -78,5 +78,5 @@ def _character_lines(level: Level) -> list[str]:
     return lines
 
 
-def _some(names: list[str], most: int = _MOST_NAMED) -> str:
+def _name_list(names: list[str], most: int = _MOST_NAMED) -> str:
     return first_few(list(dict.fromkeys(names)), most)

@@ -14,22 +14,24 @@ from probe_studio.scene.model import DEFAULT_PROBE, Scene
 from probe_studio.scene.points_format import point
 
 
-def saved(source: Mapping[str, Any], key: str, read: Callable[[Any, str], Any], default: Any = None) -> Any:
+def source_value(
+    source: Mapping[str, Any], key: str, read: Callable[[Any, str], Any], default: Any = None
+) -> Any:
     return default if source.get(key) is None else read(source[key], f"source.{key}")
 
 
 def source_of(scene: Scene, scene_path: Path | None) -> tuple[Path, Options]:
     """The level that a scene came from, and how it was read. Raises SceneError."""
     source = scene.source
-    path = (scene_path.parent if scene_path else Path()) / saved(source, "path", values.text, "")
-    layers, player = saved(source, "layers", values.items), saved(source, "player", values.text)
+    path = (scene_path.parent if scene_path else Path()) / source_value(source, "path", values.text, "")
+    layers, player = source_value(source, "layers", values.items), source_value(source, "player", values.text)
     return path, Options(
         None if layers is None else frozenset(values.text(each, "source.layers") for each in layers),
-        saved(source, "pixels_per_metre", values.number),
-        saved(source, "plane", lambda value, place: parse_plane(values.text(value, place))),
-        saved(source, "static_only", values.flag, False),
-        saved(source, "merge_tiles", values.flag),
-        saved(source, "take_character", values.flag, True),
+        source_value(source, "pixels_per_metre", values.number),
+        source_value(source, "plane", lambda value, place: parse_plane(values.text(value, place))),
+        source_value(source, "static_only", values.flag, False),
+        source_value(source, "merge_tiles", values.flag),
+        source_value(source, "take_character", values.flag, True),
         Path(os.path.normpath(path.parent / player)) if player else None,
     )
 
@@ -51,29 +53,29 @@ def path_from(level: Path, file: Path) -> str:
     """A file's path from the level's folder, so that a project can move."""
     try:
         return Path(os.path.relpath(file, level.absolute().parent)).as_posix()
-    except ValueError:  # It is on another drive.
+    except ValueError:  # The file is on another drive.
         return file.absolute().as_posix()
 
 
 def imported_character(scene: Scene) -> Scene:
     """An empty scene with the character that the last import gave, before the user changed any of it."""
-    found = saved(scene.source, "character", values.mapping, {})
-    radius = saved(scene.source, "default_radius", values.number)
+    found = source_value(scene.source, "character", values.mapping, {})
+    radius = source_value(scene.source, "default_radius", values.number)
     with located("source.character"):
-        if size := saved(found, "size", point):
-            body = Capsule(shape=saved(found, "shape", values.text, "box"), size=size)
+        if size := source_value(found, "size", point):
+            body = Capsule(shape=source_value(found, "shape", values.text, "box"), size=size)
         else:
             body = Capsule(radius=radius / scene.units.pixels_per_metre) if radius else Capsule()
         earlier = Scene(
             capsule=body,
             units=scene.units,
-            probe=saved(found, "probe", values.text, DEFAULT_PROBE),
-            controller=saved(found, "controller", values.text, ""),
-            casts=saved(found, "casts", values.text, "3d"),
+            probe=source_value(found, "probe", values.text, DEFAULT_PROBE),
+            controller=source_value(found, "controller", values.text, ""),
+            casts=source_value(found, "casts", values.text, "3d"),
         )
         settings = {
             name: value if isinstance(value, bool) else values.number(value, name)
-            for name, value in saved(found, "settings", values.mapping, {}).items()
+            for name, value in source_value(found, "settings", values.mapping, {}).items()
         }
     return replace(earlier, controller_settings={earlier.controller: settings})
 

@@ -17,14 +17,14 @@ from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.applying import body_text, floor_angle
 from probe_studio.importers.level import Level
-from probe_studio.importers.source import imported_character, saved
+from probe_studio.importers.source import imported_character, source_value
 from probe_studio.scene.model import Acceptance, Check, Collider, Floats, Scene, common_angles, with_angles
 from probe_studio.tracing.parameters import SCALED_KINDS
 
 T = TypeVar("T")
 
 _LENGTHS = ("distance", "point", "end")  # These expectations of a check scale with the level.
-_FROM_THE_LEVEL = ("name", "points", "closed", "one_way", "imported")  # The other fields are the user's.
+_IMPORTED_FIELDS = ("name", "points", "closed", "one_way", "imported")  # The other fields are the user's.
 _ANGLES = ("stand_angle", "slope_limit")
 
 
@@ -40,10 +40,10 @@ def updated(before: Scene, fresh: Scene, level: Level) -> Scene:
     scene = replace(before, colliders=(*colliders, *drawn))
     if not fresh.source["character"]:
         return scene
-    if saved(before.source, "keep_character", values.flag):
+    if source_value(before.source, "keep_character", values.flag):
         level.changes.append("The scene keeps its own body and settings. Import afresh to take the game's.")
         return scene
-    scene = _with_changes_of_the_game(scene, earlier, fresh, level)
+    scene = _merged_character(scene, earlier, fresh, level)
     was, now = floor_angle(before), floor_angle(scene)
     if was == now:
         return scene
@@ -55,16 +55,16 @@ def updated(before: Scene, fresh: Scene, level: Level) -> Scene:
     return replace(scene, colliders=tuple(colliders))
 
 
-def _with_changes_of_the_game(scene: Scene, earlier: Scene, fresh: Scene, level: Level) -> Scene:
+def _merged_character(scene: Scene, earlier: Scene, fresh: Scene, level: Level) -> Scene:
     def chosen(what: str, candidates: list[T], texts: list[str]) -> T:
         """The lists have the user's, the last import's and this one's. Texts compare without rounding."""
-        mine, was, now = texts
-        if mine == now:
+        current, was, now = texts
+        if current == now:
             return candidates[0]
-        if mine == was:
-            level.changes.append(f"Changed {what} from {mine} to {now}.")
+        if current == was:
+            level.changes.append(f"Changed {what} from {current} to {now}.")
             return candidates[2]
-        level.changes.append(f"Kept your {what}, {mine}; the import gives {now}.")
+        level.changes.append(f"Kept your {what}, {current}; the import gives {now}.")
         return candidates[0]
 
     three, units = (scene, earlier, fresh), scene.units
@@ -73,7 +73,7 @@ def _with_changes_of_the_game(scene: Scene, earlier: Scene, fresh: Scene, level:
         body = chosen("body", bodies, [body_text(each, units) for each in bodies])
         scene = replace(scene, capsule=replace(body, position=bodies[0].position, extra=bodies[0].extra))
     # The import's probe suits the import's body, which may not be the one that was kept.
-    suits = scene.capsule.is_a_box == fresh.capsule.is_a_box or fresh.probe == fresh.controller
+    suits = scene.capsule.is_box == fresh.capsule.is_box or fresh.probe == fresh.controller
     for field in ("controller", "probe", "casts") if suits else ("controller", "casts"):
         names: list[Any] = [getattr(each, field) for each in three]
         scene = replace(scene, **{field: chosen(field, names, [name or "the usual" for name in names])})
@@ -140,7 +140,7 @@ def _rescaled(scene: Scene, ratio: float) -> Scene:
 
 
 def _user_settings(collider: Collider) -> dict[str, Any]:
-    return {name: value for name, value in collider.settings().items() if name not in _FROM_THE_LEVEL}
+    return {name: value for name, value in collider.settings().items() if name not in _IMPORTED_FIELDS}
 
 
 def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, level: Level) -> list[Collider]:
@@ -153,7 +153,7 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
         return (collider.points.min(axis=0) + collider.points.max(axis=0)) / 2
 
     angles = {**dict.fromkeys(_ANGLES, angle), **common_angles(before.colliders)}
-    flipped = _flipped_by_the_user(before, colliders)
+    flipped = _one_way_overrides(before, colliders)
     colliders = list(with_angles(colliders, **angles))
     defaults = _user_settings(*with_angles([Collider("", np.eye(2))], **angles))
     old, new = defaultdict(list), defaultdict(list)
@@ -163,8 +163,8 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
         new[stem(collider)].append(index)
     for name, namesakes in old.items():
         settings = [_user_settings(each) for each in namesakes]
-        mine = [each for each in namesakes if each.name in flipped]
-        if all(each == defaults for each in settings) and not mine:
+        overridden = [each for each in namesakes if each.name in flipped]
+        if all(each == defaults for each in settings) and not overridden:
             continue
         if name not in new:
             level.assume(f"{namesakes[0].quoted} is no longer in the level, and its settings went with it.")
@@ -174,7 +174,7 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
         for index, place in zip(new[name], places, strict=True):
             nearest = int(np.hypot(*(middles - place).T).argmin())
             colliders[index] = replace(colliders[index], **settings[nearest])
-        for collider in mine:
+        for collider in overridden:
             index = new[name][int(np.hypot(*(places - middle(collider)).T).argmin())]
             colliders[index] = replace(colliders[index], one_way=collider.one_way)
     if kept := sum(each.name in flipped and stem(each) in new for each in before.colliders):
@@ -182,10 +182,10 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
     return colliders
 
 
-def _flipped_by_the_user(before: Scene, fresh: list[Collider]) -> set[str]:
+def _one_way_overrides(before: Scene, fresh: list[Collider]) -> set[str]:
     """Without a list from the last import, only colliders that have not moved can be compared."""
     imported = [each for each in before.colliders if each.imported]
-    if (listed := saved(before.source, "one_way", values.items)) is not None:
+    if (listed := source_value(before.source, "one_way", values.items)) is not None:
         names = {values.text(each, "source.one_way") for each in listed}
         return {each.name for each in imported if each.one_way != (each.name in names)}
     now = {each.name: each for each in fresh}

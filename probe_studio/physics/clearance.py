@@ -87,7 +87,7 @@ def _has_a_floor(geometry: Geometry, capsule: Capsule) -> bool:
 
 def rolls_round_a_corner(geometry: Geometry, capsule: Capsule, before: Vec2) -> bool:
     """Do round feet rest on a corner that was already within one stride of them at `before`?"""
-    if capsule.is_a_box:
+    if capsule.is_box:
         return False
     stride = abs(capsule.position.x - before.x)
     feet, lift = capsule.parts[0]

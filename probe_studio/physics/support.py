@@ -56,8 +56,8 @@ def find_support(geometry: Geometry, capsule: Capsule) -> Support | None:
     contacts = [
         each for each in touched if not each.hit.collider.one_way or (each.face and each.hit.normal.y > 0)
     ]
-    support = _support_among(contacts, flat=capsule.is_a_box)
-    return support._replace(hold=_hold(contacts, support.spot, capsule)) if capsule.is_a_box else support
+    support = _support_among(contacts, flat=capsule.is_box)
+    return support._replace(hold=_hold(contacts, support.spot, capsule)) if capsule.is_box else support
 
 
 def _hold(contacts: list[_Footfall], spot: Spot, box: Capsule) -> float:

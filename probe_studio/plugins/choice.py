@@ -11,7 +11,7 @@ from probe_studio.plugins.typed_settings import check_spelling, typed_settings
 from probe_studio.probes.catalogue import probe_named
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.user_files import is_a_users_file
+from probe_studio.scene.user_files import is_user_file
 
 _WITH_SETTINGS = re.compile(r"(.+):(\w+=[^:/\\]*)")
 
@@ -25,12 +25,12 @@ def parse_choice(text: str) -> Choice:
     name, pairs = _name_and_settings(text)
     for key, value in pairs.items():
         check_spelling(value, f"{name}: {key}")
-    return Choice(Path(name) if is_a_users_file(name) else probe_named(name.strip().lower()), pairs)
+    return Choice(Path(name) if is_user_file(name) else probe_named(name.strip().lower()), pairs)
 
 
 def controller_file(text: str) -> Path | None:
     name, _ = _name_and_settings(text)
-    return Path(name) if is_a_users_file(name) else None
+    return Path(name) if is_user_file(name) else None
 
 
 def with_controller(scene: Scene, text: str, own: Controller | None = None) -> Scene:

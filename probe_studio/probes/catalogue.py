@@ -9,7 +9,7 @@ from probe_studio.probes.recipes import box_cast, foot_circle, overlap_box, ray_
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
 from probe_studio.scene.units import METRES
-from probe_studio.scene.user_files import is_a_users_file
+from probe_studio.scene.user_files import is_user_file
 from probe_studio.tracing.parameters import problems_with
 from probe_studio.tracing.stages import IDEAS
 
@@ -93,7 +93,7 @@ def probe_warnings(scene: Scene, *, choice_too: bool = True) -> list[str]:
     ):
         if name in PROBES and PROBES[name].shares_settings and settings:
             warnings.append(f'{place}: {name} takes its settings from "controller_settings"')
-        if place != "probe" and is_a_users_file(name):
+        if place != "probe" and is_user_file(name):
             continue  # The settings of a user's probe, whose file may not be loaded.
         try:
             warnings += [

@@ -87,7 +87,7 @@ class Probe(NamedTuple):
         return self, self.settings_in(scene), fields | {"capsule": scene.capsule.at(ORIGIN)}
 
     def caution_for(self, capsule: Capsule) -> str:
-        misfit = self.for_round_feet and capsule.is_a_box
+        misfit = self.for_round_feet and capsule.is_box
         return "This probe is meant for round feet, but the body is a box." if misfit else ""
 
     def skin(self, scene: Scene) -> float:

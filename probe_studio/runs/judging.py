@@ -99,7 +99,7 @@ def _may_roll(setup: Setup, frames: Frames, start: BodyState) -> Flags:
     capsule, heights = setup.scene.capsule, frames["position"][:, 1]
     rise, stride = heights - delayed(heights, start.position.y), np.abs(frames["velocity"][:, 0]) * setup.dt
     sharp: Flags = (2 * np.abs(rise) > SNAP * capsule.radius) & (rise <= stride)
-    sharp &= frames["grounded"] & (not capsule.is_a_box)
+    sharp &= frames["grounded"] & (not capsule.is_box)
     return sharp
 
 

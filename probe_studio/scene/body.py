@@ -104,11 +104,11 @@ class Capsule:
         return [self.position + (0.0, offset) for offset in sorted(self.spheres)]
 
     @property
-    def stands_on_its_soles(self) -> bool:
+    def feet_touch_soles(self) -> bool:
         return abs(min(self.spheres) - self.radius) <= _FEET_SLOP
 
     @property
-    def is_a_box(self) -> bool:
+    def is_box(self) -> bool:
         return self.shape == "box"
 
     @cached_property
@@ -120,7 +120,7 @@ class Capsule:
     def hull(self) -> Part:
         """The smallest single shape that holds the body. Only a stack of spheres does not fill it."""
         low, high = min(self.spheres), max(self.spheres)
-        if self.is_a_box:
+        if self.is_box:
             return Part(rounded_box((self.width, self.height)), self.height / 2)
         return Part(Shape(Vec2(0.0, (high - low) / 2), self.radius), (low + high) / 2)
 

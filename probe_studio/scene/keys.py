@@ -15,7 +15,7 @@ from probe_studio.common.json_values import check_keepable, closest, mapping, pl
 
 Json = dict[str, Any]
 
-SET_ASIDE = " (from version "  # A migration marks so a user's key whose name the format has since taken.
+SET_ASIDE = " (from version "  # A migration adds this to a user's key whose name the format took.
 _EXPECTED = {"list_type": "a list […]", "dict_type": "an object {…}"}
 
 
@@ -23,10 +23,10 @@ class Key(NamedTuple):
     schema: core_schema.CoreSchema
     write: Callable[[Any], Any] = lambda value: value
     required: bool = False
-    always: bool = False  # Otherwise it is left out of the file while it has its field's default.
+    always: bool = False  # Otherwise the key is left out of the file while it has its field's default.
 
 
-EXTRA = Key(core_schema.any_schema())  # This marks where an object's unknown keys are written.
+EXTRA = Key(core_schema.any_schema())  # The place of an object's unknown keys in the file.
 
 
 def required(key: Key) -> Key:

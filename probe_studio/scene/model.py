@@ -50,7 +50,7 @@ class Collider:
     hidden: bool = False  # Hiding and locking concern the editor only: casts still hit the collider.
     locked: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
-    imported: bool = False  # Importing again replaces it.
+    imported: bool = False  # Importing again replaces the collider.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
@@ -120,7 +120,7 @@ class Check:
     reach: float | None = None  # Without one, the probe keeps its own.
     tolerance: float = 2e-3  # Metres.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
-    inputs: tuple[Held, ...] = ()  # With these it is a run that starts at the pose.
+    inputs: tuple[Held, ...] = ()  # A check with inputs is a run that starts at the pose.
     controller: str = ""  # Without one, a run has the scene's controller.
 
     def __post_init__(self) -> None:
@@ -135,8 +135,8 @@ class Acceptance:
 
     kind: str
     along: tuple[Vec2, ...]  # The line of the soles, wherever the fault showed.
-    amount: float = 0.0  # It is in the finding's unit.
-    probe: str = ""  # Without one, it holds for any.
+    amount: float = 0.0  # In the finding's unit.
+    probe: str = ""  # Without a probe, the acceptance holds for any.
     step: float = 0.01  # The audit's step says how well the ends of the line are known.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
 

@@ -46,7 +46,7 @@ def parse_scene(text: str, warnings: list[str]) -> Scene:
     scene: Scene = read_document(SCENE, document, warnings)
     if scene.capsule.size and member(member(document, "capsule"), "radius") is not None:
         warnings.append(f"capsule: a {scene.capsule.shape} goes by its size, so its radius is ignored")
-    if not (capsule := scene.capsule).stands_on_its_soles:
+    if not (capsule := scene.capsule).feet_touch_soles:
         warnings.append(
             f"capsule: the lowest sphere is {min(capsule.spheres):g} m up but the radius is "
             f"{capsule.radius:g} m, so the position is not the bottom of the feet"

@@ -45,7 +45,7 @@ from probe_studio.scene.player import (
     Player,
 )
 from probe_studio.scene.units import Units
-from probe_studio.scene.user_files import is_a_users_file
+from probe_studio.scene.user_files import is_user_file
 from probe_studio.scene.vector import Vec2
 
 STATES = get_args(GroundState)
@@ -60,7 +60,7 @@ def _name(given: object, place: str) -> str:
 def _name_or_file(given: object, place: str) -> str:
     """A file's name keeps its case."""
     name = values.text(given, place).strip()
-    return name if is_a_users_file(name) else name.lower()
+    return name if is_user_file(name) else name.lower()
 
 
 def _setting(given: object, place: str) -> float:
@@ -102,7 +102,7 @@ def _size(given: Any, place: str) -> tuple[float, ...]:
 
 def _written_body(capsule: Capsule) -> dict[str, Any]:
     """With a size, the radius and the spheres follow from it."""
-    written = _EVERY_KEY_OF_A_BODY.write(capsule)
+    written = _FULL_BODY.write(capsule)
     return {
         key: item for key, item in written.items() if not capsule.size or key not in ("radius", "spheres")
     }
@@ -154,7 +154,7 @@ COLLIDER = object_of(
     },
     partial(Collider, name=_UNNAMED),
 )
-_EVERY_KEY_OF_A_BODY = object_of(
+_FULL_BODY = object_of(
     Capsule,
     {
         "shape": value(partial(_one_of, BODY_SHAPES, "a shape")),
@@ -166,7 +166,7 @@ _EVERY_KEY_OF_A_BODY = object_of(
     },
     warns=True,
 )
-CAPSULE = _EVERY_KEY_OF_A_BODY._replace(write=_written_body)
+CAPSULE = _FULL_BODY._replace(write=_written_body)
 UNITS = object_of(Units, {"pixels_per_metre": always(NUMBER), "y_down": always(FLAG), "extra": EXTRA})
 PLAYER = object_of(
     Player,

@@ -49,8 +49,8 @@ class Units:
         x, y = self.game_from_world(point)
         return f"({fixed(x, self._places(decimals))}, {fixed(y, self._places(decimals))})"
 
-    def _places(self, decimals_of_a_metre: int) -> int:
-        return max(0, decimals_of_a_metre - math.floor(math.log10(self.pixels_per_metre)))
+    def _places(self, metre_decimals: int) -> int:
+        return max(0, metre_decimals - math.floor(math.log10(self.pixels_per_metre)))
 
 
 METRES = Units()

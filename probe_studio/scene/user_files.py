@@ -3,10 +3,10 @@
 from pathlib import PureWindowsPath
 
 
-def is_a_users_file(name: str) -> bool:
+def is_user_file(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
-def is_the_same_file(one: str, other: str) -> bool:
+def is_same_file(one: str, other: str) -> bool:
     """Folders differ between machines, and some file systems and saved checks ignore case."""
     return PureWindowsPath(one).name.lower() == PureWindowsPath(other).name.lower()

@@ -11,7 +11,7 @@ Pair = tuple[float, float]
 # A face built at exactly its stand angle must not become a wall by rounding, even 100 km out.
 ANGLE_SLOP = 1e-6
 
-new_tuple = tuple.__new__  # It makes a named tuple in half the time that calling its class takes.
+new_tuple = tuple.__new__  # Twice as fast as calling a named tuple's class.
 
 
 class Vec2(NamedTuple):

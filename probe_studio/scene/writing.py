@@ -20,7 +20,7 @@ class _Text(str):
     """JSON that is already text."""
 
 
-_GAP = _Text("\0")  # It stands for a collider. JSON escapes this character wherever a user's text has it.
+_GAP = _Text("\0")  # A collider's placeholder. JSON escapes this character wherever a user's text has it.
 
 # The key is a collider's id. Holding the collider stops its id from being reused.
 Written = dict[int, tuple[Collider, str]]

@@ -104,7 +104,7 @@ def test_a_flat_box_hovers_on_a_slope():
 @pytest.mark.parametrize("path", sorted(SCENES.rglob("*.json")), ids=lambda path: path.stem)
 def test_the_sound_probes_audit_clean_on_every_bundled_scene(path):
     scene = load_scene(path)
-    for name in ("box-cast" if scene.capsule.is_a_box else "near-far", "exact"):
+    for name in ("box-cast" if scene.capsule.is_box else "near-far", "exact"):
         result = audit(scene, World(scene), PROBES[name], 0.1)
         assert (result.positions > 50, result.findings) == (True, [])
 

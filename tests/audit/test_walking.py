@@ -57,7 +57,7 @@ def test_each_fault_of_godot_is_found_where_the_engine_had_it_and_replays(fault,
 def test_walls_ledges_gaps_and_platforms_are_no_findings(controller, body):
     shelf = Collider("shelf", [(3, 1.5), (6, 1.5)], one_way=True)
     level = block("floor", 0, 9, 0), block("wall", -1, 0, 6, 7), block("island", 12.3, 15, -2), shelf
-    probe = "godot4" if controller == "godot4" else "exact" if body.is_a_box else "near-far"
+    probe = "godot4" if controller == "godot4" else "exact" if body.is_box else "near-far"
     found = walk(setup_of(replace(godot(*level), capsule=body, controller=controller, probe=probe)))
     assert found.findings == []
     # That is three times each way over 14.7 m of ground, less a little at each start.

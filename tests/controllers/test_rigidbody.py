@@ -83,7 +83,7 @@ def lasting_path(colliders, body, start, inputs, speed=5.0, friction=0.4):
         Box2D.b2PolygonShape(box=(0.4, 0.5, (0, 0.5), 0)),
         Box2D.b2CircleShape(radius=0.41, pos=(0, 0.4)),
     )
-    moving.CreateFixture(shape=box if body.is_a_box else ball, friction=friction, density=1)
+    moving.CreateFixture(shape=box if body.is_box else ball, friction=friction, density=1)
     for pressed in inputs:
         moving.linearVelocity = speed * pressed.move, moving.linearVelocity.y
         world.Step(DT, 8, 3)

@@ -172,7 +172,7 @@ def test_real_levels_open_with_a_body_that_fits_at_the_start():
         scene, level = import_level(path, Options())
         body = scene.capsule
         core = shapely.box(*body.corners[0], *body.corners[1]).buffer(-1e-3)
-        if not body.is_a_box:
+        if not body.is_box:
             core = shapely.LineString(body.centres).buffer(body.radius - 1e-3)
         solids = [
             shapely.Polygon(each.points) for each in scene.colliders if each.closed and not each.one_way

@@ -26,7 +26,7 @@ def played(controller, body, colliders, start, inputs, **settings):
         controller=controller,
         controller_settings={controller: settings} if settings else {},
     )
-    probe = "godot4" if controller == "godot4" else "box-cast" if body.is_a_box else "near-far"
+    probe = "godot4" if controller == "godot4" else "box-cast" if body.is_box else "near-far"
     setup = Setup(scene, World(scene), PROBES[probe])
     return setup, recorded(setup, scene.capsule.position, inputs)
 

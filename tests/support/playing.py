@@ -14,7 +14,7 @@ def setup_of(scene, override=None):
 
 def run_and_events(colliders, body, inputs, probe=None, casts="3d", **player):
     scene = Scene(tuple(colliders), body, player=Player(**player), casts=casts)
-    probe = probe or PROBES["box-cast" if body.is_a_box else "near-far"]
+    probe = probe or PROBES["box-cast" if body.is_box else "near-far"]
     setup = Setup(scene, World(scene), probe)
     run = recorded(setup, body.position, inputs)
     return run, events_of(setup, run)

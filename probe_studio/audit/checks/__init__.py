@@ -20,7 +20,7 @@ from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import unpacked
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
-from probe_studio.scene.user_files import is_a_users_file, is_the_same_file
+from probe_studio.scene.user_files import is_same_file, is_user_file
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 
 _EVENTS_NAMED = 3
@@ -76,7 +76,7 @@ def value_text(name: str, value: Any, units: Units) -> str:
 
 def needed_file(check: Check) -> str:
     """The user's file that it was pinned with, if any."""
-    return check.probe if is_a_users_file(check.probe) else ""
+    return check.probe if is_user_file(check.probe) else ""
 
 
 def probe_of_check(check: Check, chosen: Probe, loaded: Sequence[Probe] = ()) -> Probe:
@@ -84,21 +84,21 @@ def probe_of_check(check: Check, chosen: Probe, loaded: Sequence[Probe] = ()) ->
     if not needed_file(check):
         return probe_named(check.probe) if check.probe else chosen
     for probe in (chosen, *loaded):
-        if is_the_same_file(probe.name, check.probe):
+        if is_same_file(probe.name, check.probe):
             return probe
     raise UserError(f"it needs your probe {check.probe}, and a file is run only if you choose it")
 
 
 def needed_controller(check: Check) -> str:
     """The user's file that its run was pinned with, if any."""
-    return check.controller if check.inputs and is_a_users_file(check.controller) else ""
+    return check.controller if check.inputs and is_user_file(check.controller) else ""
 
 
 def controller_of_check(check: Check, loaded: Controller | None = None) -> Controller | None:
     """The check's own controller, or None for the scene's. A missing file raises UserError."""
     if not needed_controller(check):
         return controller_named(check.controller) if check.controller and check.inputs else None
-    if loaded and is_the_same_file(loaded.name, check.controller):
+    if loaded and is_same_file(loaded.name, check.controller):
         return loaded
     raise UserError(f"it needs your controller {check.controller}, and a file is run only if you choose it")
 

@@ -26,7 +26,7 @@ def level_sweeps(setup: Setup, findings: Sequence[Finding]) -> Iterator[ValueSwe
 
 def _roundings(setup: Setup) -> Iterator[Change]:
     body = setup.scene.capsule
-    if body.is_a_box and body.height >= body.width:
+    if body.is_box and body.height >= body.width:
         yield Change("body", "Round the foot: make the body a capsule of the same size")
 
 

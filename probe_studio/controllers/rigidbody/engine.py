@@ -185,7 +185,7 @@ def _shape_of(
 def _shapes_of(capsule: Capsule) -> list[Any]:
     """The feet come first. A circle has no skin in Box2D, so it is given the one that a box has."""
     half_width, half_height = capsule.width / 2, capsule.height / 2
-    if capsule.is_a_box:
+    if capsule.is_box:
         return [Box2D.b2PolygonShape(box=(half_width, half_height, (0.0, half_height), 0.0))]
     shapes = [Box2D.b2CircleShape(radius=capsule.radius + SKIN, pos=tuple(at)) for at in capsule.centres]
     waist = half_width - _WAIST_INSET, half_height - capsule.radius

@@ -70,7 +70,7 @@ class SizeDrag(NamedTuple):
         asked = rounded(Vec2(2 * abs(across), up), step)[self.axis]
         length = min(max(asked, step, 2 * MIN_RADIUS), 2 * MAX_RADIUS)
         width, height = (capsule.width, length) if self.axis else (length, capsule.height)
-        if not capsule.is_a_box:  # A round body is never wider than it is tall.
+        if not capsule.is_box:  # A round body is never wider than it is tall.
             width, height = (min(width, height), height) if self.axis else (width, max(width, height))
         resized = replace(scene, capsule=capsule.reshaped(capsule.shape, width, height))
         readout = pointer.at, f"{units.length(width)} wide, {units.length(height)} tall"

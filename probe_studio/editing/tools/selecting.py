@@ -72,7 +72,7 @@ class SelectTool(Tool):
         if not self.document.scene.colliders:
             return "Press T to draw terrain · Ctrl+V pastes points · Ctrl+I imports a level"
         ctrl = "keeps it from settling" if self.workspace.resting else "settles it on the ground"
-        body = "box" if self.document.scene.capsule.is_a_box else "capsule"
+        body = "box" if self.document.scene.capsule.is_box else "capsule"
         return f"Drag the {body} (Ctrl {ctrl}) · click terrain to edit it · wheel zooms · right-drag pans"
 
     @property

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import one_line
-from probe_studio.importers.godot.character import Player, character_of, player_of
-from probe_studio.importers.godot.ground import Part, add_parts, parts_of
-from probe_studio.importers.godot.placing import Placed, place_all
+from probe_studio.importers.godot.character import PlayerNode, character_of, player_of
+from probe_studio.importers.godot.ground import ShapeSource, add_parts, parts_of
+from probe_studio.importers.godot.placing import PlacedNode, place_all
 from probe_studio.importers.godot.player import BODIES, find_players, find_spawn, player_scenes
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.settings import Settings, settings_of
@@ -27,7 +27,7 @@ def read(path: Path, level: Level) -> None:
     everything = _nodes_of(project, tiles)
     players = find_players(everything, project)
     if level.options.player:
-        player: Player | None = _player_in(level.options.player, settings, level)
+        player: PlayerNode | None = _player_in(level.options.player, settings, level)
     else:
         player = player_of(players[0], project, settings) if players else None
     if not players:
@@ -36,19 +36,19 @@ def read(path: Path, level: Level) -> None:
     level.set_units(*_scale(parts, player), y_down=True)
     if start := players[0] if players else find_spawn(everything):
         level.start = Vec2(start.world.x, start.world.y)
-        is_the_player = player and player.placed is start
-        level.assume(f"The player {'is' if is_the_player else 'starts at'} {start.path}.")
+        is_player = player and player.placed is start
+        level.assume(f"The player {'is' if is_player else 'starts at'} {start.path}.")
     if player:
         level.character = character_of(player, settings, level)
     add_parts(_with_seams(parts, settings, level), project, level)
 
 
-def _nodes_of(project: Project, tiles: Godot4Tiles) -> list[Placed]:
+def _nodes_of(project: Project, tiles: Godot4Tiles) -> list[PlacedNode]:
     scenes, file = Scenes(project), project.main_scene()
     return place_all(one_line(file.nodes[0][0].text("name")), scenes.root(file), scenes, tiles, project.level)
 
 
-def _player_in(path: Path, settings: Settings, level: Level) -> Player:
+def _player_in(path: Path, settings: Settings, level: Level) -> PlayerNode:
     with located(path):
         if not path.is_file():
             raise SceneError("there is no such file for the player")
@@ -61,7 +61,7 @@ def _player_in(path: Path, settings: Settings, level: Level) -> Player:
         return player_of((guessed or bodies)[0], project, settings)
 
 
-def _with_seams(parts: list[Part], settings: Settings, level: Level) -> list[Part]:
+def _with_seams(parts: list[ShapeSource], settings: Settings, level: Level) -> list[ShapeSource]:
     """Godot's character body feels seams, so it is given those that its version of Godot has."""
     layers = [part.tiles for part in parts if part.tiles and not part.omission]
     if not (layers and level.character and level.character.controller):
@@ -78,8 +78,8 @@ def _with_seams(parts: list[Part], settings: Settings, level: Level) -> list[Par
     return [part._replace(by_quadrant=True) for part in parts]
 
 
-def _scale(parts: list[Part], player: Player | None) -> tuple[float, str]:
-    """It does not depend on which layers are chosen."""
+def _scale(parts: list[ShapeSource], player: PlayerNode | None) -> tuple[float, str]:
+    """The scale does not depend on which layers are chosen."""
     guesses = []
     layers = [part.tiles for part in parts if part.tiles and part.tiles.tile_size and not part.omission]
     if layers:

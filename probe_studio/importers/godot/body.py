@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from probe_studio.importers.godot.placing import SHAPES, Placed
+from probe_studio.importers.godot.placing import SHAPES, PlacedNode
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.properties import Resource
-from probe_studio.importers.godot.shapes import RAY, Outline, geometry_of_node
+from probe_studio.importers.godot.shapes import RAY, ShapeOutline, geometry_of_node
 from probe_studio.importers.level import Level
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
@@ -18,25 +18,25 @@ _DECIMALS = 4  # Of a pixel. Godot stores a quarter turn to only a few places.
 _SAME_SHAPE = 0.01  # Pixels. Outlines that are closer than this on average are the same.
 
 
-class Body(NamedTuple):
+class BodyShape(NamedTuple):
     shape: str
     size: Vec2
     offset: Vec2
-    nodes: list[Placed]  # Those that it stands for.
+    nodes: list[PlacedNode]  # The shape nodes that this one shape replaces.
     exact: bool
-    has_a_ray: bool
+    has_ray: bool
 
 
-def body_of(player: Placed, project: Project) -> Body | None:
+def body_of(player: PlacedNode, project: Project) -> BodyShape | None:
     """None if it has no shape with an area."""
-    shapes, nodes, has_a_ray = [], [], False
+    shapes, nodes, has_ray = [], [], False
     for child in player.children:
         if child.node.type in SHAPES:
             project.level.work()
             scratch = Level(progress=project.level.progress, units=_FINELY)
             found = geometry_of_node(child.node.type, child.node.properties, child.world, project, scratch)
             if found is RAY:
-                has_a_ray, found = True, [_ray(child, project)]
+                has_ray, found = True, [_ray(child, project)]
             if isinstance(found, list):
                 shapes += [outline.points - (player.world.x, player.world.y) for outline in found]
                 nodes.append(child)
@@ -60,13 +60,15 @@ def body_of(player: Placed, project: Project) -> Body | None:
     whole = len(shapes) == 1 and len(shapes[0]) > 2 and shapely.Polygon(shapes[0]).area
     exact = bool(whole) and gaps[shape] + (hull.area - whole) / hull.length < _SAME_SHAPE
     size = Vec2(wide, max(wide, tall) if shape == "capsule" else tall)
-    return Body(
-        shape, size, Vec2(round(x, _DECIMALS) + 0.0, round(y, _DECIMALS) + 0.0), nodes, exact, has_a_ray
+    return BodyShape(
+        shape, size, Vec2(round(x, _DECIMALS) + 0.0, round(y, _DECIMALS) + 0.0), nodes, exact, has_ray
     )
 
 
-def _ray(placed: Placed, project: Project) -> Outline:
+def _ray(placed: PlacedNode, project: Project) -> ShapeOutline:
     """A body stands on the tip of its separation ray."""
     ray = project.resource(placed.node.properties["shape"], "shape")
     assert isinstance(ray, Resource)
-    return Outline(placed.world.apply(np.array([(0, 0), (0, ray.properties.number("length", 20))])), False)
+    return ShapeOutline(
+        placed.world.apply(np.array([(0, 0), (0, ray.properties.number("length", 20))])), False
+    )

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.importers.character import Character, Fact
-from probe_studio.importers.godot.body import Body, body_of
+from probe_studio.importers.godot.body import BodyShape, body_of
 from probe_studio.importers.godot.movement import movement_of
-from probe_studio.importers.godot.placing import Placed
+from probe_studio.importers.godot.placing import PlacedNode
 from probe_studio.importers.godot.project import Project, stem_of
 from probe_studio.importers.godot.scripts import Script, read_script
 from probe_studio.importers.godot.settings import Settings
@@ -19,9 +19,9 @@ _FLOATING = 1
 _IN_WORDS = {"speed": "speed", "jump_speed": "jump speed", "gravity": "gravity"}
 
 
-class Player(NamedTuple):
-    placed: Placed
-    body: Body | None
+class PlayerNode(NamedTuple):
+    placed: PlacedNode
+    body: BodyShape | None
     script: Script
 
     def meets(self, layer: int, mask: int) -> bool:
@@ -36,12 +36,12 @@ class Player(NamedTuple):
         return value if isinstance(value, int) else 1
 
 
-def player_of(placed: Placed, project: Project, settings: Settings) -> Player:
+def player_of(placed: PlacedNode, project: Project, settings: Settings) -> PlayerNode:
     script = read_script(placed.node.properties, project, settings.for_scripts())
-    return Player(placed, body_of(placed, project), script)
+    return PlayerNode(placed, body_of(placed, project), script)
 
 
-def character_of(player: Player, settings: Settings, level: Level) -> Character:
+def character_of(player: PlayerNode, settings: Settings, level: Level) -> Character:
     placed, body, _ = player
     character = Character(placed.path)
     say = level.assume if level.options.character else lambda _: None
@@ -55,7 +55,7 @@ def character_of(player: Player, settings: Settings, level: Level) -> Character:
             what = "several shapes" if body.nodes[1:] else "a shape that is no upright box or capsule"
             size = f"{body.size.x:g} × {body.size.y:g} px"
             say(f"{placed.path} has {what}, so its body is the nearest {body.shape}, of {size}.")
-        if body.has_a_ray:
+        if body.has_ray:
             say(f"{placed.path} has a separation ray. The body reaches to its tip, but will not climb steps.")
     if why := _why_no_controller(player):
         say(f"{placed.path} {why}, so only its shape comes, and it does not move as it does in the game.")
@@ -65,12 +65,12 @@ def character_of(player: Player, settings: Settings, level: Level) -> Character:
     return character
 
 
-def _source_of_shape(placed: Placed) -> str:
+def _source_of_shape(placed: PlacedNode) -> str:
     properties = placed.node.properties
     return f"{placed.name} in {(properties.given('shape') or properties['polygon']).file.path.name}"
 
 
-def _why_no_controller(player: Player) -> str:
+def _why_no_controller(player: PlayerNode) -> str:
     node, values = player.placed.node, player.script.values
     if node.type != "CharacterBody2D":
         return f"is a {node.type}{' of Godot 3' * node.owner.godot3}"
@@ -93,7 +93,7 @@ def _floor_settings(script: Script, level: Level) -> dict[str, Fact]:
     return facts
 
 
-def _script_settings(player: Player, settings: Settings, level: Level) -> dict[str, Fact]:
+def _script_settings(player: PlayerNode, settings: Settings, level: Level) -> dict[str, Fact]:
     script, project_gravity = player.script, settings.gravity
     facts = {each.name: Fact(each.default, "") for each in SCRIPT_SETTINGS}
     facts |= {"gravity": project_gravity, "frame_rate": settings.tick_rate}

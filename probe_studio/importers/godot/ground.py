@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.importers.godot.character import Player
-from probe_studio.importers.godot.placing import SHAPES, TILE_MAPS, Placed
+from probe_studio.importers.godot.character import PlayerNode
+from probe_studio.importers.godot.placing import SHAPES, TILE_MAPS, PlacedNode
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Properties, Unreadable
+from probe_studio.importers.godot.properties import Properties, UnreadableResource
 from probe_studio.importers.godot.resizing import name_resizable
 from probe_studio.importers.godot.shapes import (
     DOWN,
@@ -30,19 +30,19 @@ _SOLID_IN_3D = re.compile(r"Collision(Shape|Polygon)(3D)?|GridMap|CSG\w+")
 _ENEMY = re.compile("enem(y|ies)|monster", re.IGNORECASE)
 _NO_COLLISION_LAYER = NotGround("it is on no collision layer")
 _STATIC_MODE = 1  # Of a RigidBody2D in Godot 3.
-_IS_3D = Unreadable("it is 3D; export the scene as glTF, and import that", "")
+_IS_3D = UnreadableResource("it is 3D; export the scene as glTF, and import that", "")
 
 
-class Part(NamedTuple):
+class ShapeSource(NamedTuple):
     """A shape's node or a layer of tiles."""
 
-    placed: Placed
+    placed: PlacedNode
     names: tuple[str, ...]  # Of the layer that it is offered in.
     moving: bool = False
     of_player: bool = False
-    omission: NotGround | Unreadable | None = None
+    omission: NotGround | UnreadableResource | None = None
     tiles: TileLayer | None = None
-    bits: tuple[int, int] = (1, 1)  # Its collision layer and its mask.
+    bits: tuple[int, int] = (1, 1)  # The collision layer and mask.
     unmet: bool = False  # The player passes through it.
     by_quadrant: bool = False
 
@@ -52,13 +52,13 @@ class Part(NamedTuple):
 
 
 def parts_of(
-    everything: list[Placed],
-    players: list[Placed],
-    player: Player | None,
+    everything: list[PlacedNode],
+    players: list[PlacedNode],
+    player: PlayerNode | None,
     project: Project,
     tiles: Godot4Tiles,
     level: Level,
-) -> list[Part]:
+) -> list[ShapeSource]:
     parts, of_player = [], set(players)
     for placed in everything:
         level.work()
@@ -66,15 +66,17 @@ def parts_of(
         if placed.parent in of_player:
             of_player.add(placed)
         if node.unreadable or _SOLID_IN_3D.fullmatch(node.type):
-            parts.append(Part(placed, (), omission=node.unreadable or _IS_3D))
+            parts.append(ShapeSource(placed, (), omission=node.unreadable or _IS_3D))
         elif node.type in SHAPES:
             parts.append(_part_of_body(placed, placed in of_player))
         elif node.type in TILE_MAPS:
             parts += _parts_of_tile_map(placed, project, tiles, level)
-    return _as_met_by(player, parts, level)
+    return _with_collision_filter(player, parts, level)
 
 
-def _as_met_by(player: Player | None, parts: list[Part], level: Level) -> list[Part]:
+def _with_collision_filter(
+    player: PlayerNode | None, parts: list[ShapeSource], level: Level
+) -> list[ShapeSource]:
     ground = [part for part in parts if not part.omission and not part.of_player]
     if player and ground and not any(player.meets(*part.bits) for part in ground):
         level.assume("The player's collision_mask meets nothing here, so it is ignored. A script may set it.")
@@ -90,12 +92,12 @@ def _as_met_by(player: Player | None, parts: list[Part], level: Level) -> list[P
     return marked
 
 
-def add_parts(parts: list[Part], project: Project, level: Level) -> None:
+def add_parts(parts: list[ShapeSource], project: Project, level: Level) -> None:
     offered = {part.names[0] for part in parts if not part.omission}
     boundaries, shapes = [], []
     for part in parts:
         level.work()
-        if reason := part.omission or _why_unwanted(part, offered, level):
+        if reason := part.omission or _exclusion_reason(part, offered, level):
             report_omission(reason, part.name, level)
             continue
         if part.moving:
@@ -109,7 +111,7 @@ def add_parts(parts: list[Part], project: Project, level: Level) -> None:
         node, world = part.placed.node, part.placed.world
         geometry = geometry_of_node(node.type, node.properties, world, project, level)
         one_way = node.properties.flag("one_way_collision")
-        if isinstance(geometry, NotGround | Unreadable):
+        if isinstance(geometry, NotGround | UnreadableResource):
             report_omission(geometry, part.name, level)
         elif one_way and not faces_up(world, node.properties.vector("one_way_collision_direction", *DOWN)):
             level.leave_out(FACES_AWAY, part.name)
@@ -123,7 +125,7 @@ def add_parts(parts: list[Part], project: Project, level: Level) -> None:
         _add_boundaries(boundaries, level)
 
 
-def _why_unwanted(part: Part, offered: set[str], level: Level) -> NotGround | None:
+def _exclusion_reason(part: ShapeSource, offered: set[str], level: Level) -> NotGround | None:
     # A short name that is also another layer's full name means only that layer.
     names = [part.names[0], *(name for name in part.names[1:] if name not in offered)]
     remark = "the player" if part.of_player else "tiles" if part.tiles else "bodies"
@@ -142,16 +144,18 @@ def _why_unwanted(part: Part, offered: set[str], level: Level) -> NotGround | No
     return NotGround("it is a moving body") if part.moving and level.options.static_only else None
 
 
-def _part_of_body(placed: Placed, of_player: bool) -> Part:
+def _part_of_body(placed: PlacedNode, of_player: bool) -> ShapeSource:
     """Bodies are offered by the node that groups them, unless that is the root."""
     if not (body := placed.parent):
-        return Part(placed, (), omission=_why_no_body(None))
+        return ShapeSource(placed, (), omission=_why_no_body(None))
     group = body.parent if body.parent and body.parent.parent and not of_player else body
     names = (group.path, group.name, body.path, body.name)
-    return Part(placed, names, _moves(body), of_player, _why_no_body(body), bits=_bits(body.node.properties))
+    return ShapeSource(
+        placed, names, _moves(body), of_player, _why_no_body(body), bits=_bits(body.node.properties)
+    )
 
 
-def _moves(body: Placed) -> bool:
+def _moves(body: PlacedNode) -> bool:
     """A frozen rigid body is static, unless it is frozen as kinematic, so as to be animated."""
     properties = body.node.properties
     if body.node.type != "RigidBody2D":
@@ -165,9 +169,9 @@ def _bits(properties: Properties) -> tuple[int, int]:
     return int(properties.number("collision_layer", 1)), int(properties.number("collision_mask", 1))
 
 
-def _why_no_body(body: Placed | None) -> NotGround | Unreadable | None:
+def _why_no_body(body: PlacedNode | None) -> NotGround | UnreadableResource | None:
     if body and not body.node.type:
-        return Unreadable("its parent belongs to a scene that could not be read", "")
+        return UnreadableResource("its parent belongs to a scene that could not be read", "")
     if body and body.node.type == "Area2D":
         return NotGround("it is an area")
     if not body or body.node.type not in ("StaticBody2D", *_MOVING_BODIES):
@@ -177,22 +181,26 @@ def _why_no_body(body: Placed | None) -> NotGround | Unreadable | None:
     return None
 
 
-def _parts_of_tile_map(placed: Placed, project: Project, tiles: Godot4Tiles, level: Level) -> list[Part]:
+def _parts_of_tile_map(
+    placed: PlacedNode, project: Project, tiles: Godot4Tiles, level: Level
+) -> list[ShapeSource]:
     properties, names = placed.node.properties, (placed.path, placed.name)
     if not properties.given("tile_data"):
         layers = tiles.layers(names, properties, placed.world)
         return [
-            Part(placed, each.names, each.moving, False, each.omission, each, (each.collision_layer, 0))
+            ShapeSource(
+                placed, each.names, each.moving, False, each.omission, each, (each.collision_layer, 0)
+            )
             for each in layers
         ]
-    reason: NotGround | Unreadable | None = None
+    reason: NotGround | UnreadableResource | None = None
     moving, bits = False, _bits(properties)
     if properties.flag("collision_use_parent"):
         reason = _why_no_body(placed.parent)
         if placed.parent:
             moving, bits = _moves(placed.parent), _bits(placed.parent.node.properties)
     return [
-        Part(placed, each.names, moving or each.moving, False, reason or each.omission, each, bits)
+        ShapeSource(placed, each.names, moving or each.moving, False, reason or each.omission, each, bits)
         for each in layers_of_godot3_map(names, properties, placed.world, project, level)
     ]
 

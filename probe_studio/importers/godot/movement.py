@@ -121,7 +121,7 @@ def _held_directions(expression: str, names: Mapping[str, Any]) -> dict[str, flo
 
 
 def _magnitude(number: float) -> float:
-    """Its size, without the error that a product with the frame's length leaves."""
+    """The absolute value, without the error that a product with the frame's length leaves."""
     return abs(float(f"{number:.12g}"))
 
 

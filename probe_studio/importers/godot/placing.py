@@ -21,28 +21,28 @@ _PROCESS_INHERITED, _PROCESS_DISABLED = 0, 4
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Placed:
+class PlacedNode:
     node: Node
     name: str
     path: str  # From the root, as the editor writes it. The root has its own name.
     world: Transform
-    parent: "Placed | None"
-    stopped: bool  # Its process mode is Disabled, which takes a body out of the physics.
-    children: list["Placed"] = field(default_factory=list)
+    parent: "PlacedNode | None"
+    stopped: bool  # The process mode is Disabled, which takes a body out of the physics.
+    children: list["PlacedNode"] = field(default_factory=list)
 
-    def lineage(self) -> Iterator["Placed"]:
+    def lineage(self) -> Iterator["PlacedNode"]:
         """Itself, its parent, and so on up."""
-        placed: Placed | None = self
+        placed: PlacedNode | None = self
         while placed:
             yield placed
             placed = placed.parent
 
 
-def place_all(name: str, root: Node, scenes: Scenes, tiles: Godot4Tiles, level: Level) -> list[Placed]:
+def place_all(name: str, root: Node, scenes: Scenes, tiles: Godot4Tiles, level: Level) -> list[PlacedNode]:
     """In the order of the editor's tree. Scenes that are used as tiles come under their tile map."""
     counts: dict[Node, tuple[int, int]] = {}
     painted: dict[Node, list[tuple[Node, SceneTiles]]] = {}
-    everything: list[Placed] = []
+    everything: list[PlacedNode] = []
 
     def count(node: Node, depth: int) -> tuple[int, int]:
         """The nodes and the cells that it expands to."""
@@ -58,13 +58,15 @@ def place_all(name: str, root: Node, scenes: Scenes, tiles: Godot4Tiles, level: 
             painted[node] = [(scenes.instance(each.scene), each) for each in found]
             copies = [(child, 1) for child in node.children.values()]
             for inner, times in copies + [(scene, len(each.cells)) for scene, each in painted[node]]:
-                its_nodes, its_cells = count(inner, depth + 1)
-                nodes, cells = nodes + its_nodes * times, cells + its_cells * times
+                inner_nodes, inner_cells = count(inner, depth + 1)
+                nodes, cells = nodes + inner_nodes * times, cells + inner_cells * times
                 _check_size(nodes, cells)
             counts[node] = nodes, cells
         return counts[node]
 
-    def place(node: Node, name: str, path: str, outer: Transform, parent: Placed | None, depth: int) -> None:
+    def place(
+        node: Node, name: str, path: str, outer: Transform, parent: PlacedNode | None, depth: int
+    ) -> None:
         _check_depth(depth)
         level.work()
         world = world_from_node(outer, node)
@@ -75,7 +77,7 @@ def place_all(name: str, root: Node, scenes: Scenes, tiles: Godot4Tiles, level: 
         stopped = bool(
             parent and (parent.stopped if mode == _PROCESS_INHERITED else mode == _PROCESS_DISABLED)
         )
-        placed = Placed(node, name, path, world, parent, stopped)
+        placed = PlacedNode(node, name, path, world, parent, stopped)
         everything.append(placed)
         if parent:
             parent.children.append(placed)

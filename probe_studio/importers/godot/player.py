@@ -5,7 +5,7 @@ from pathlib import Path
 
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.godot.body import body_of
-from probe_studio.importers.godot.placing import Placed
+from probe_studio.importers.godot.placing import PlacedNode
 from probe_studio.importers.godot.project import Project, stem_of
 from probe_studio.importers.names import words_of
 
@@ -45,9 +45,9 @@ _NODE = re.compile(r'^\[node name="([^"\n]*)"(?: type="(\w+)")?', re.MULTILINE)
 _MOST_OFFERED = 8
 
 
-def find_players(everything: list[Placed], project: Project) -> list[Placed]:
+def find_players(everything: list[PlacedNode], project: Project) -> list[PlacedNode]:
     """By the surest sign that any body shows."""
-    words, filmed = {}, set[Placed]()
+    words, filmed = {}, set[PlacedNode]()
     for each in everything:
         project.level.work()
         if each.node.type in BODIES:
@@ -60,11 +60,11 @@ def find_players(everything: list[Placed], project: Project) -> list[Placed]:
         or [body for body in bodies if body in filmed]
         or [body for body in bodies if body.parent and body.parent.parent and _words(body.parent) & _PLAYER]
         or [body for body in bodies if words[body] & _CHARACTER]
-        or [body for body in bodies if _looks_like_a_character(body, project)]
+        or [body for body in bodies if _resembles_character(body, project)]
     )
 
 
-def find_spawn(everything: list[Placed]) -> Placed | None:
+def find_spawn(everything: list[PlacedNode]) -> PlacedNode | None:
     """A marker, or a player whose scene could not be read."""
     for wanted, types in ((_PLAYER, ("",)), (_SPAWN, _MARKERS)):
         for each in everything[1:]:
@@ -83,13 +83,13 @@ def player_scenes(project: Project) -> list[Path]:
             continue
         types = [kind for _, kind in _NODE.findall(text_if_any(path))]
         # The root of an inherited scene has no type of its own.
-        is_a_body = bool(types) and (types[0] in BODIES or (not types[0] and bool(own & _PLAYER)))
-        if is_a_body or (own and own <= _PLAYER and set(types) & set(BODIES)):
+        is_body = bool(types) and (types[0] in BODIES or (not types[0] and bool(own & _PLAYER)))
+        if is_body or (own and own <= _PLAYER and set(types) & set(BODIES)):
             ranked.append(("addons" in inside.parts, not own & _PLAYER, not folder & _PLAYER, len(own), path))
     return [rank[-1] for rank in sorted(ranked)[:_MOST_OFFERED]]
 
 
-def _words(placed: Placed) -> set[str]:
+def _words(placed: PlacedNode) -> set[str]:
     node = placed.node
     return _words_in(" ".join([placed.name, *node.tags, stem_of(node.properties.given("script"))]))
 
@@ -100,7 +100,7 @@ def _words_in(names: str) -> set[str]:
     return set(words_of(names).split())
 
 
-def _looks_like_a_character(body: Placed, project: Project) -> bool:
+def _resembles_character(body: PlacedNode, project: Project) -> bool:
     if body.node.type not in _WALKERS or not body.node.properties.given("script"):
         return False
     if any(child.node.properties.flag("one_way_collision") for child in body.children):

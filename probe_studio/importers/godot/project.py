@@ -10,7 +10,7 @@ from typing import NamedTuple
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import first_bytes, one_line, text_if_any
 from probe_studio.common.json_values import shown
-from probe_studio.importers.godot.properties import File, Properties, Resource, Unreadable, Value
+from probe_studio.importers.godot.properties import File, Properties, Resource, UnreadableResource, Value
 from probe_studio.importers.godot.syntax import Call, Section, sections_of
 from probe_studio.importers.level import Level
 
@@ -29,7 +29,7 @@ _CLASS_NAME = re.compile(rb"\bclass_name\s+(\w+)")
 _SCRIPT_SUFFIXES = (".gd", ".cs")
 
 
-class Source(NamedTuple):
+class ScriptText(NamedTuple):
     """A script's text."""
 
     name: str
@@ -43,8 +43,8 @@ class Project:
         self._scene = Path(os.path.abspath(scene))
         self.root = next((up for up in self._scene.parents if os.path.isfile(up / "project.godot")), None)
         self._files: dict[str, File] = {}
-        self._found: dict[tuple[File, str], File | Unreadable] = {}
-        self._scripts: dict[tuple[File, str], Source | None] = {}
+        self._found: dict[tuple[File, str], File | UnreadableResource] = {}
+        self._scripts: dict[tuple[File, str], ScriptText | None] = {}
 
     def main_scene(self) -> File:
         if _is_binary(self._scene):
@@ -54,47 +54,47 @@ class Project:
             raise SceneError("this is a Godot resource, not a scene; import the scene that uses it")
         return file
 
-    def scene(self, reference: Value) -> File | Unreadable:
+    def scene(self, reference: Value) -> File | UnreadableResource:
         kind, identifier = _parts_of(reference)
         if kind == "SubResource":
-            return Unreadable(f"its scene is built in; {SAVE_SCENE_AS_TEXT}", identifier)
+            return UnreadableResource(f"its scene is built in; {SAVE_SCENE_AS_TEXT}", identifier)
         found = self._file(reference, "scene", SAVE_SCENE_AS_TEXT)
         if isinstance(found, File) and not found.nodes:
             raise reference.error(f"{found.path.name} is not a scene")
         return found
 
-    def resource(self, reference: Value, what: str) -> Resource | Unreadable:
+    def resource(self, reference: Value, what: str) -> Resource | UnreadableResource:
         kind, identifier = _parts_of(reference)
         if kind == "SubResource":
             if identifier not in reference.file.internal:
                 raise reference.error(f"there is no sub_resource with the id {shown(identifier)}")
             return reference.file.internal[identifier]
         found = self._file(reference, what, SAVE_RESOURCE_AS_TEXT)
-        if isinstance(found, Unreadable):
+        if isinstance(found, UnreadableResource):
             return found
         if found.resource is None:
             raise reference.error(f"{found.path.name} is not a {what}")
         return found.resource
 
-    def _file(self, reference: Value, what: str, advice: str) -> File | Unreadable:
+    def _file(self, reference: Value, what: str, advice: str) -> File | UnreadableResource:
         identifier = _parts_of(reference)[1]
         if (header := reference.file.external.get(identifier)) is None:
             raise reference.error(f"there is no ext_resource with the id {shown(identifier)}")
         if (key := (reference.file, identifier)) not in self._found:
             source = one_line(header.text("path") or header.text("uid"))
             if not (path := self._find(source, header.text("uid"), reference.file.path)):
-                self._found[key] = Unreadable(f"its {what} is missing", source)
+                self._found[key] = UnreadableResource(f"its {what} is missing", source)
             elif _is_binary(path) or path.suffix.lower() in (".scn", ".res"):
-                self._found[key] = Unreadable(f"its {what} is binary; {advice}", source)
+                self._found[key] = UnreadableResource(f"its {what} is binary; {advice}", source)
             elif path.suffix.lower() not in _TEXT_SUFFIXES:
-                self._found[key] = Unreadable(
+                self._found[key] = UnreadableResource(
                     f"its {what} is converted from another format; {advice}", source
                 )
             else:
                 self._found[key] = self._read(path, f"{source}: ")
         return self._found[key]
 
-    def script(self, reference: Value | None) -> Source | None:
+    def script(self, reference: Value | None) -> ScriptText | None:
         """None if it is missing. A level is still ground without its scripts."""
         if (
             not reference
@@ -106,16 +106,16 @@ class Project:
         if kind == "SubResource":
             built_in = file.internal.get(identifier)
             text = built_in.properties.text("script/source") if built_in else ""
-            return Source(f"the script in {file.path.name}", text, file.path) if text else None
+            return ScriptText(f"the script in {file.path.name}", text, file.path) if text else None
         if (key := (file, identifier)) not in self._scripts:
             header = file.external.get(identifier, Properties())
             self._scripts[key] = _source(self._find(header.text("path"), header.text("uid"), file.path))
         return self._scripts[key]
 
-    def script_at(self, source: str, user: Source) -> Source | None:
+    def script_at(self, source: str, user: ScriptText) -> ScriptText | None:
         return _source(self._find(source, "", user.path))
 
-    def script_of_class(self, name: str) -> Source | None:
+    def script_of_class(self, name: str) -> ScriptText | None:
         for path in self.files(".gd"):
             if (found := _CLASS_NAME.search(first_bytes(path, 8 * _HEADER_BYTES))) and found[
                 1
@@ -127,7 +127,7 @@ class Project:
         return text_if_any(self.root / "project.godot") if self.root else ""
 
     def files(self, *suffixes: str) -> Iterator[Path]:
-        """Those of the whole project, but for the level itself."""
+        """The project's files with these suffixes, except the level itself."""
         for folder, folders, names in os.walk(self.root) if self.root else ():
             self.level.progress("Looking through the project")
             folders[:] = sorted(name for name in folders if not name.startswith("."))
@@ -138,16 +138,16 @@ class Project:
 
     def _find(self, source: str, uid: str, user: Path) -> Path | None:
         """As in Godot, the uid wins: a file that was moved keeps it, and another may take the old path."""
-        at_the_path = self._at_path(source, user)
+        by_path = self._at_path(source, user)
         uid = source if source.startswith("uid://") else uid
-        if not uid or (at_the_path and _uid_of(at_the_path) == uid):
-            return at_the_path
+        if not uid or (by_path and _uid_of(by_path) == uid):
+            return by_path
         moved = self._paths_by_uid.get(uid)
-        if moved and at_the_path:
+        if moved and by_path:
             self.level.assume(
                 f"{moved.name} is read in place of {source}, since it has the uid that is asked for."
             )
-        return moved or at_the_path
+        return moved or by_path
 
     def _at_path(self, source: str, user: Path) -> Path | None:
         inside = source.removeprefix("res://").lstrip("/")
@@ -210,9 +210,9 @@ def _is_binary(path: Path) -> bool:
     return first_bytes(path, _HEADER_BYTES).startswith(_BINARY_MARKS)
 
 
-def _source(path: Path | None) -> Source | None:
+def _source(path: Path | None) -> ScriptText | None:
     text = text_if_any(path) if path and path.suffix in _SCRIPT_SUFFIXES else ""
-    return Source(path.name, text, path) if path and text else None
+    return ScriptText(path.name, text, path) if path and text else None
 
 
 def _uid_of(path: Path) -> str:

@@ -124,7 +124,7 @@ class Resource:
     godot3: bool
 
 
-class Unreadable(NamedTuple):
+class UnreadableResource(NamedTuple):
     """Stands for a scene or a resource that is missing or binary."""
 
     why: str

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from probe_studio.common.words import first_few
-from probe_studio.importers.godot.placing import Placed
+from probe_studio.importers.godot.placing import PlacedNode
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.level import Level
 
@@ -16,8 +16,8 @@ _RESIZES = re.compile(
 _MOST_NAMED = 20
 
 
-def name_resizable(shapes: list[Placed], project: Project, level: Level) -> None:
-    """Those under a tool script, or under one that assigns to a shape."""
+def name_resizable(shapes: list[PlacedNode], project: Project, level: Level) -> None:
+    """Report the shapes under a tool script, or under a script that assigns to a shape."""
     resizes: dict[str, bool] = {}
     by_script = defaultdict(list)
     for shape in shapes:

@@ -8,7 +8,7 @@ from typing import Any
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.godot.arithmetic import BUILT_IN, is_number, value_of
-from probe_studio.importers.godot.project import Project, Source
+from probe_studio.importers.godot.project import Project, ScriptText
 from probe_studio.importers.godot.properties import LARGEST, Properties, Resource, Value
 from probe_studio.importers.godot.statements import (
     Statement,
@@ -32,11 +32,11 @@ _BITS = 32
 class Script:
     """A node's properties and its script's variables, once it is ready."""
 
-    name: str = ""  # It is empty if there is no script that can be read.
+    name: str = ""  # Empty if there is no script that can be read.
     values: dict[str, Any] = field(default_factory=dict)  # None stands for one that is not known.
     files: dict[str, str] = field(default_factory=dict)  # Where each was last given its value.
-    changing: set[str] = field(default_factory=set)  # These are also set later, or in ways not understood.
-    statements: list[Statement] = field(default_factory=list)  # Those in functions.
+    changing: set[str] = field(default_factory=set)  # Variables that are set later, or in unknown ways.
+    statements: list[Statement] = field(default_factory=list)  # The statements inside functions.
 
     def source(self, name: str) -> str:
         return f"{name} in {self.files[name]}"
@@ -47,7 +47,7 @@ def read_script(properties: Properties, project: Project, engine: Mapping[str, A
     script = _read(properties, project, engine)
     # A resource of the game's own, such as `stats`, gives names such as `stats.speed`.
     for name in [name for name in script.files if name in properties and name != "script"]:
-        if _is_a_resource(properties[name]):
+        if _is_resource(properties[name]):
             try:
                 found = project.resource(properties[name], "resource")
             except SceneError:
@@ -96,7 +96,7 @@ def _read(properties: Properties, project: Project, engine: Mapping[str, Any]) -
             else:
                 script.changing.add(_target(statement))
 
-    # This is Godot's order. A constant may use one that comes later, so those are read twice.
+    # Values are read in Godot's order. A constant may use one that comes later, so those are read twice.
     for kind in ("const", "const", "var"):
         declare(kind)
     call("_init")
@@ -111,7 +111,7 @@ def _read(properties: Properties, project: Project, engine: Mapping[str, Any]) -
     return script
 
 
-def _with_bases(source: Source | None, project: Project) -> Iterator[Source]:
+def _with_bases(source: ScriptText | None, project: Project) -> Iterator[ScriptText]:
     for _ in range(_MOST_BASES):
         if source is None:
             return
@@ -119,7 +119,7 @@ def _with_bases(source: Source | None, project: Project) -> Iterator[Source]:
         source = _base_of(source, project)
 
 
-def _base_of(source: Source, project: Project) -> Source | None:
+def _base_of(source: ScriptText, project: Project) -> ScriptText | None:
     is_csharp = source.name.endswith(".cs")
     named = (_CSHARP_BASE if is_csharp else _EXTENDS).search(source.text)
     if not named or _ENGINE_CLASS.fullmatch(name := named[1] or named[2]):
@@ -132,7 +132,7 @@ def _base_of(source: Source, project: Project) -> Source | None:
     return base
 
 
-def _functions(sources: list[Source], project: Project) -> dict[str, list[tuple[Statement, str]]]:
+def _functions(sources: list[ScriptText], project: Project) -> dict[str, list[tuple[Statement, str]]]:
     """Each function's statements and their files. A function replaces its base's, unless it calls that."""
     functions: dict[str, list[tuple[Statement, str]]] = {"": []}
     for source in reversed(sources):
@@ -179,7 +179,7 @@ def _saved(saved: Value, declared: object) -> Any:
     return raw if isinstance(raw, bool) else None
 
 
-def _is_a_resource(saved: Value) -> bool:
+def _is_resource(saved: Value) -> bool:
     match saved.raw:
         case Call("SubResource", [str(identifier)]):
             return identifier in saved.file.internal

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Properties, Resource, Unreadable
+from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource
 from probe_studio.importers.godot.transforms import Transform
 from probe_studio.importers.level import Level
 from probe_studio.scene.model import Floats
@@ -19,7 +19,7 @@ _BOUNDARY_MARGIN = 20.0  # Metres that an endless boundary reaches past the rest
 _BOUNDARY_DEPTH = 2.0  # Metres.
 
 
-class Outline(NamedTuple):
+class ShapeOutline(NamedTuple):
     points: Floats
     closed: bool
 
@@ -37,7 +37,7 @@ class NotGround(NamedTuple):
 
 RAY = NotGround("it is a ray, which only lifts its own body")
 
-Geometry = list[Outline] | Boundary | NotGround | Unreadable
+Geometry = list[ShapeOutline] | Boundary | NotGround | UnreadableResource
 
 
 def geometry_of_node(
@@ -50,22 +50,22 @@ def geometry_of_node(
         points = properties.points("polygon")
         return polygon(world.apply(points), solid=not properties.choice("build_mode", 2))
     if not (reference := properties.given("shape")):
-        return Unreadable("it has no shape, unless a script gives it one", "")
+        return UnreadableResource("it has no shape, unless a script gives it one", "")
     shape = project.resource(reference, "shape")
-    return shape if isinstance(shape, Unreadable) else geometry_of_shape(shape, world, level)
+    return shape if isinstance(shape, UnreadableResource) else geometry_of_shape(shape, world, level)
 
 
 def polygon(points: Floats, *, solid: bool = True) -> Geometry:
     if len(points) < (3 if solid else 2):
-        return Unreadable("its polygon has too few points, unless a script gives it more", "")
+        return UnreadableResource("its polygon has too few points, unless a script gives it more", "")
     if solid:
-        return [Outline(points, True)]
+        return [ShapeOutline(points, True)]
     return [_chain(points if len(points) == 2 else np.vstack([points, points[:1]]))]
 
 
-def _chain(points: Floats) -> Outline:
+def _chain(points: Floats) -> ShapeOutline:
     """A line of two points would collide as a SegmentShape2D, so a concave shape's gets a third."""
-    return Outline(np.linspace(points[0], points[1], 3) if len(points) == 2 else points, False)
+    return ShapeOutline(np.linspace(points[0], points[1], 3) if len(points) == 2 else points, False)
 
 
 def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geometry:
@@ -83,7 +83,7 @@ def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geomet
             return polygon(world.apply(properties.points("points")))
         case "SegmentShape2D":
             ends = np.array([properties.vector("a", 0, 0), properties.vector("b", 0, 10)], np.float64)
-            return [Outline(world.apply(ends), False)]
+            return [ShapeOutline(world.apply(ends), False)]
         case "ConcavePolygonShape2D":
             value = properties.given("segments")
             segments = value.numbers(in_groups_of=4) if value else np.empty((0, 4))
@@ -94,7 +94,7 @@ def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geomet
             return _boundary(properties, world)
         case "SeparationRayShape2D" | "RayShape2D":
             return RAY
-    return Unreadable("its kind of shape is not known", shape.type)
+    return UnreadableResource("its kind of shape is not known", shape.type)
 
 
 def faces_up(world: Transform, direction: tuple[float, ...] = DOWN) -> bool:

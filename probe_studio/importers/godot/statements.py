@@ -30,7 +30,7 @@ class Statement(NamedTuple):
     kind: str  # "const", "var", "onready" or "super", or the sign before the = of an assignment.
     name: str
     value: str
-    always: bool = True  # It is not under an `if` or a loop.
+    always: bool = True  # The statement is not under an `if` or a loop.
     type: str = ""
 
 

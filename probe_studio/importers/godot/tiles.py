@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
-from probe_studio.importers.godot.properties import Properties, Unreadable
+from probe_studio.importers.godot.properties import Properties, UnreadableResource
 from probe_studio.importers.godot.shapes import FACES_AWAY, Boundary, Geometry, NotGround, faces_up
 from probe_studio.importers.godot.transforms import Transform
 from probe_studio.importers.level import Level
@@ -19,12 +19,12 @@ Tile = tuple[int, ...]  # The numbers that say which tile a cell holds, and how 
 
 _BATCH = 4096  # Cells. A cancel is noticed between batches.
 CELL_BYTES = 12
-NO_TILE_SET = Unreadable("it has no tile set", "")
-NO_SUCH_TILE = Unreadable("its tile is not in the tile set", "")
+NO_TILE_SET = UnreadableResource("it has no tile set", "")
+NO_SUCH_TILE = UnreadableResource("its tile is not in the tile set", "")
 NO_COLLISION = "its tiles have no collision shape"
 
 
-class Piece(NamedTuple):
+class TileShape(NamedTuple):
     geometry: Geometry  # Relative to the cell's anchor, along the world's axes.
     one_way: bool = False
 
@@ -34,15 +34,15 @@ class TileLayer(NamedTuple):
     cells: Integers  # Rows of column, row and then a Tile.
     anchors: Floats  # Of the cells, in the world.
     tile_size: float  # In the world.
-    pieces_of: Callable[[Tile], list[Piece]]
+    pieces_of: Callable[[Tile], list[TileShape]]
     moving: bool
-    omission: NotGround | Unreadable | None = None  # Why the whole layer gives nothing.
+    omission: NotGround | UnreadableResource | None = None  # Why the whole layer gives nothing.
     collision_layer: int = 1
     quadrant: int = 1  # The side, in cells, of the squares within which Godot 4.5 merges its tiles.
 
 
-def one_way_piece(geometry: Geometry, one_way: bool, world: Transform) -> Piece:
-    return Piece(NotGround(FACES_AWAY) if one_way and not faces_up(world) else geometry, one_way)
+def one_way_piece(geometry: Geometry, one_way: bool, world: Transform) -> TileShape:
+    return TileShape(NotGround(FACES_AWAY) if one_way and not faces_up(world) else geometry, one_way)
 
 
 def count_cells(tile_map: Properties) -> int:
@@ -55,8 +55,8 @@ def count_cells(tile_map: Properties) -> int:
 
 def last_of_each_cell(cells: Integers) -> Integers:
     """A cell that is written twice keeps its last tile."""
-    _, from_the_end = np.unique(cells[::-1, 0] * 2**16 + cells[::-1, 1], return_index=True)
-    kept: Integers = cells[np.sort(len(cells) - 1 - from_the_end)]
+    _, reversed_indices = np.unique(cells[::-1, 0] * 2**16 + cells[::-1, 1], return_index=True)
+    kept: Integers = cells[np.sort(len(cells) - 1 - reversed_indices)]
     return kept
 
 
@@ -86,11 +86,13 @@ def add_tiles(layer: TileLayer, level: Level, *, by_quadrant: bool) -> None:
                 _add_piece(piece, layer, indices[first : first + _BATCH], level, by_quadrant)
 
 
-def _add_piece(piece: Piece, layer: TileLayer, indices: Integers, level: Level, by_quadrant: bool) -> None:
+def _add_piece(
+    piece: TileShape, layer: TileLayer, indices: Integers, level: Level, by_quadrant: bool
+) -> None:
     geometry, of = piece.geometry, layer.names[0]
     names = [f"{of} ({column}, {row})" for column, row in layer.cells[indices, :2].tolist()]
     if isinstance(geometry, Boundary):
-        geometry = Unreadable("its tile's shape is an endless line", "")
+        geometry = UnreadableResource("its tile's shape is an endless line", "")
     if not isinstance(geometry, list):
         level.work(len(names))
         for name in names:
@@ -105,7 +107,7 @@ def _add_piece(piece: Piece, layer: TileLayer, indices: Integers, level: Level, 
             level.add(name, placed, closed=closed, one_way=piece.one_way, tiles_of=group)
 
 
-def report_omission(reason: NotGround | Unreadable, name: str, level: Level) -> None:
+def report_omission(reason: NotGround | UnreadableResource, name: str, level: Level) -> None:
     """Account for something that gives no collider."""
     if isinstance(reason, NotGround):
         level.leave_out(reason.why, name)

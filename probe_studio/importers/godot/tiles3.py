@@ -5,15 +5,15 @@ from functools import partial
 import numpy as np
 
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Properties, Resource, Unreadable, Value
+from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource, Value
 from probe_studio.importers.godot.shapes import NotGround, geometry_of_shape
 from probe_studio.importers.godot.tiles import (
     NO_SUCH_TILE,
     NO_TILE_SET,
     Integers,
-    Piece,
     Tile,
     TileLayer,
+    TileShape,
     last_of_each_cell,
     one_way_piece,
 )
@@ -39,11 +39,11 @@ def layers_of_godot3_map(
     reference = properties.given("tile_set")
     tile_set = project.resource(reference, "tile set") if reference else NO_TILE_SET
     if isinstance(tile_set, Resource) and not (tile_set.type == "TileSet" and tile_set.godot3):
-        tile_set = Unreadable("its tile set is not a TileSet of Godot 3", "")
+        tile_set = UnreadableResource("its tile set is not a TileSet of Godot 3", "")
     anchors = world.apply(_corners(cells, properties))
     size = _cell_size(properties)[0] * float(np.hypot(world.xx, world.xy))
     layer = TileLayer(names, cells, anchors, size, lambda _: [], properties.flag("collision_use_kinematic"))
-    if isinstance(tile_set, Unreadable):
+    if isinstance(tile_set, UnreadableResource):
         return [layer._replace(omission=tile_set)]
     if not any(_shapes(tile_set.properties, int(tile)) for tile in np.unique(cells[:, 2] % _FLIP_H)):
         layer = layer._replace(tile_size=0.0)  # Decoration says nothing of the scale.
@@ -101,10 +101,10 @@ def _shape(value: Value) -> Properties:
 
 def _pieces(
     tile_map: Properties, tile_set: Properties, turn: Transform, project: Project, level: Level, tile: Tile
-) -> list[Piece]:
+) -> list[TileShape]:
     flags, number, within = tile[0], tile[0] % _FLIP_H, tile[1:]
     if not any(f"{number}/{key}" in tile_set for key in ("name", "texture", "shapes", "shape")):
-        return [Piece(NO_SUCH_TILE)]
+        return [TileShape(NO_SUCH_TILE)]
     shapes = _shapes(tile_set, number)
     level.work(len(shapes))
     size = tile_set.vector(f"{number}/region", 0, 0, 0, 0)[2:]
@@ -112,7 +112,7 @@ def _pieces(
         size = tile_set.vector(f"{number}/autotile/tile_size", 64, 64)
         shapes = [shape for shape in shapes if shape.vector("autotile_coord", 0, 0) == within]
     if shapes and not tile_set.given(f"{number}/texture"):
-        return [Piece(NotGround("its tile has no texture, so Godot 3 gives it no collision"))]
+        return [TileShape(NotGround("its tile has no texture, so Godot 3 gives it no collision"))]
     if not any(size):
         size = _cell_size(tile_map)
         if shapes and (flags != number or tile_map.flag("centered_textures")):
@@ -123,7 +123,7 @@ def _pieces(
         own = Transform(*shape.vector("shape_transform", *offset))
         world = turn @ _cell_from_shape(own, flags, size, tile_map)
         found = project.resource(shape["shape"], "shape")
-        geometry = found if isinstance(found, Unreadable) else geometry_of_shape(found, world, level)
+        geometry = found if isinstance(found, UnreadableResource) else geometry_of_shape(found, world, level)
         pieces.append(one_way_piece(geometry, shape.flag("one_way"), world))
     return pieces
 

@@ -10,16 +10,16 @@ import numpy as np
 
 from probe_studio.common.files import one_line
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Properties, Resource, Unreadable, Value
+from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource, Value
 from probe_studio.importers.godot.shapes import NotGround, polygon
 from probe_studio.importers.godot.tiles import (
     CELL_BYTES,
     NO_SUCH_TILE,
     NO_TILE_SET,
     Integers,
-    Piece,
     Tile,
     TileLayer,
+    TileShape,
     cells_by_tile,
     last_of_each_cell,
     one_way_piece,
@@ -75,7 +75,7 @@ class Godot4Tiles:
 
     def scene_tiles(self, properties: Properties) -> list[SceneTiles]:
         grids = [grid for grid in self._grids(properties) if grid.enabled]
-        if not grids or isinstance(tile_set := self._tile_set(properties), Unreadable):
+        if not grids or isinstance(tile_set := self._tile_set(properties), UnreadableResource):
             return []
         found = []
         for grid in grids:
@@ -89,14 +89,14 @@ class Godot4Tiles:
     def layers(self, names: tuple[str, ...], properties: Properties, world: Transform) -> Iterator[TileLayer]:
         """One for each physics layer that each of the node's layers uses."""
         moving = properties.flag("collision_animatable") or properties.flag("use_kinematic_bodies")
-        is_a_layer = properties.given("tile_map_data")  # The older TileMap has no physics quadrants.
-        quadrant = max(int(properties.number("physics_quadrant_size", _QUADRANT)), 1) if is_a_layer else 1
+        is_layer = properties.given("tile_map_data")  # The older TileMap has no physics quadrants.
+        quadrant = max(int(properties.number("physics_quadrant_size", _QUADRANT)), 1) if is_layer else 1
         for grid in self._grids(properties):
             own = (f"{names[0]}/{grid.name}", grid.name, *names) if grid.name else names
             layer = TileLayer(own, grid.cells, np.empty((0, 2)), 0.0, lambda _: [], moving, quadrant=quadrant)
             if not (grid.enabled and properties.flag("collision_enabled", True)):
                 yield layer._replace(omission=NotGround("it is disabled"))
-            elif isinstance(tile_set := self._tile_set(properties), Unreadable):
+            elif isinstance(tile_set := self._tile_set(properties), UnreadableResource):
                 yield layer._replace(omission=tile_set)
             else:
                 yield from self._by_physics_layer(layer, tile_set, world)
@@ -126,12 +126,12 @@ class Godot4Tiles:
             anchors = world.apply(_centres(cells, tile_set))
             yield TileLayer(names, cells, anchors, size, pieces_of, layer.moving, None, bits, layer.quadrant)
 
-    def _pieces(self, tile_set: Properties, physics: int, turn: Transform, tile: Tile) -> list[Piece]:
+    def _pieces(self, tile_set: Properties, physics: int, turn: Transform, tile: Tile) -> list[TileShape]:
         source = self._source(tile_set, tile[0])
-        if isinstance(source, Unreadable):
-            return [Piece(source)]
+        if isinstance(source, UnreadableResource):
+            return [TileShape(source)]
         if _key(tile) not in source.polygons:
-            return [Piece(NO_SUCH_TILE)]
+            return [TileShape(NO_SUCH_TILE)]
         # Only the points are flipped: a one-way tile still faces the layer's up.
         flipped, given = turn @ _mirror(tile[3]), source.properties
         return [
@@ -143,21 +143,23 @@ class Godot4Tiles:
             for prefix in source.polygons[_key(tile)].get(physics, [])
         ]
 
-    def _tile_set(self, properties: Properties) -> Properties | Unreadable:
+    def _tile_set(self, properties: Properties) -> Properties | UnreadableResource:
         reference = properties.given("tile_set")
         found = self._project.resource(reference, "tile set") if reference else NO_TILE_SET
-        if isinstance(found, Unreadable):
+        if isinstance(found, UnreadableResource):
             return found
         outdated = properties.number("format", _TILE_MAP_FORMAT) != _TILE_MAP_FORMAT
         if found.type != "TileSet" or found.godot3 or outdated:
-            return Unreadable("its tiles are not in the form of Godot 4; open it there and save it again", "")
+            return UnreadableResource(
+                "its tiles are not in the form of Godot 4; open it there and save it again", ""
+            )
         return found.properties
 
-    def _source(self, tile_set: Properties, number: int) -> _Source | Unreadable:
+    def _source(self, tile_set: Properties, number: int) -> _Source | UnreadableResource:
         self._level.work()
         reference = tile_set.given(f"sources/{number}")
         found = self._project.resource(reference, "tile source") if reference else NO_SUCH_TILE
-        if isinstance(found, Unreadable):
+        if isinstance(found, UnreadableResource):
             return found
         if found not in self._sources:
             polygons: dict[str, dict[int, list[str]]] = {}

@@ -74,7 +74,7 @@ def world_from_node(world_from_parent: Transform, node: Node) -> Transform:
     """A node that has no place in 2D, such as a plain Node, cuts the chain."""
     properties = node.properties
     if is_control(node):
-        local = _of_control(properties)
+        local = _control_transform(properties)
     elif not _NODE_2D.fullmatch(node.type) and not _holds(properties, "position", "Vector2"):
         return IDENTITY  # With a position, it is taken for a Node2D that an extension defines.
     elif _holds(properties, "transform", "Transform2D"):
@@ -90,7 +90,7 @@ def _holds(properties: Properties, key: str, kind: str) -> bool:
     return key in properties and getattr(properties[key].raw, "name", "") == kind
 
 
-def _of_control(properties: Properties) -> Transform:
+def _control_transform(properties: Properties) -> Transform:
     """Godot 3 and 4 have different names for everything here."""
     left = properties.number("offset_left", properties.number("margin_left"))
     top = properties.number("offset_top", properties.number("margin_top"))

@@ -6,7 +6,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.importers.godot.project import Project, stem_of
-from probe_studio.importers.godot.properties import File, Properties, Unreadable, Value
+from probe_studio.importers.godot.properties import File, Properties, UnreadableResource, Value
 from probe_studio.scene.limits import MAX_SEGMENTS
 
 MOST_NODES = MAX_SEGMENTS // 4  # As many as the limit on segments would allow if each were a box.
@@ -21,8 +21,8 @@ class Node:
     type: str = ""  # Empty if it belongs to a scene that could not be read.
     properties: Properties = field(default_factory=Properties)
     children: dict[str, "Node"] = field(default_factory=dict)
-    tags: tuple[str, ...] = ()  # Its groups, and the names of the scenes that it is an instance of.
-    unreadable: Unreadable | None = None
+    tags: tuple[str, ...] = ()  # The node's groups, and the names of the scenes that it instances.
+    unreadable: UnreadableResource | None = None
 
 
 class Scenes:
@@ -39,7 +39,7 @@ class Scenes:
 
     def _instance(self, reference: Value) -> tuple[Node, int]:
         found = self.project.scene(reference)
-        if isinstance(found, Unreadable):
+        if isinstance(found, UnreadableResource):
             return Node(reference.file, unreadable=found), 1
         if found in self._open:
             circle = [*self._open[self._open.index(found) :], found]
@@ -77,7 +77,9 @@ class Scenes:
         if reference := header.given("instance"):
             base, count = self._instance(reference)
         elif source := header.text("instance_placeholder"):
-            base = Node(file, unreadable=Unreadable("it is a placeholder that a script loads", source))
+            base = Node(
+                file, unreadable=UnreadableResource("it is a placeholder that a script loads", source)
+            )
         elif is_new:
             base = Node(file, header.text("type"))
         groups = header["groups"].items() if header.given("groups") else []
@@ -94,7 +96,7 @@ def _parent(root: Node, header: Properties, file: File) -> Node:
     for name in (name for name in path.split("/") if name not in ("", ".")):
         child = node.children.get(name)
         if child is None:
-            lost = Unreadable("it is not in the scene, but nodes name it as their parent", name)
+            lost = UnreadableResource("it is not in the scene, but nodes name it as their parent", name)
             child = Node(file, unreadable=lost if node.type else None)
         elif child.owner is not file:
             child = replace(child, owner=file, children=dict(child.children))

@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.character import box_character
 from probe_studio.importers.ldtk.project import Boxes, Kind, Room, rooms_of
-from probe_studio.importers.level import Level, Offer
+from probe_studio.importers.level import LayerOption, Level
 from probe_studio.importers.names import Mark, marks_of_names, words_of
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.vector import Vec2
@@ -81,7 +81,7 @@ def _seems_solid(kind: Kind) -> bool:
     return True
 
 
-def _is_a_solid_entity(kind: Kind, level: Level) -> bool:
+def _is_solid_entity(kind: Kind, level: Level) -> bool:
     """The last word says what a thing is: a MovingPlatform is ground, and a WallTorch is not."""
     marks = marks_of_names(kind.name)
     if marks & (Mark.SCENERY | Mark.PLAYER) or (Mark.MOVING in marks and level.options.static_only):
@@ -97,7 +97,7 @@ def _choose(choices: list[_Choice], level: Level) -> list[bool]:
     taken = []
     for names, by_default, remark in choices:
         if unmentioned:
-            level.offers.setdefault(names[0], Offer(names[0], by_default, remark))
+            level.offers.setdefault(names[0], LayerOption(names[0], by_default, remark))
         wanted = level.takes(*names, by_default=by_default, remark=remark)
         taken.append(by_default if unmentioned else wanted)
     return taken
@@ -111,7 +111,7 @@ def _chosen_kinds(rooms: list[Room], level: Level) -> set[Kind]:
     values = [kind for kind in kinds if kind.type == "IntGrid"]
     tiles = [kind for kind in kinds if kind.type == "Tiles"]
     defaults = set([*filter(_seems_solid, values)] or [*filter(_seems_solid, tiles)] or values or tiles)
-    defaults |= {kind for kind in kinds if kind.type == "Entities" and _is_a_solid_entity(kind, level)}
+    defaults |= {kind for kind in kinds if kind.type == "Entities" and _is_solid_entity(kind, level)}
     nouns = {"IntGrid": "cells", "Entities": "entities"}
     choices = [
         _Choice(_names(kind), kind in defaults, f"{nouns.get(kind.type, 'tiles')}: {counts[kind]:,}")

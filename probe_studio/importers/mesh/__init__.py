@@ -13,10 +13,10 @@ from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.mesh.convex import cut_hull
 from probe_studio.importers.mesh.cutting import Cut, cut
 from probe_studio.importers.mesh.gltf import read_gltf
-from probe_studio.importers.mesh.model import Model, Part
+from probe_studio.importers.mesh.model import MeshPart, Model
 from probe_studio.importers.mesh.obj import read_obj
 from probe_studio.importers.mesh.planes import DEPTH_COLUMN, best_plane
-from probe_studio.importers.names import names_a_start
+from probe_studio.importers.names import is_spawn_name
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
@@ -72,9 +72,9 @@ def _model(path: Path, level: Level) -> Model:
     return model._replace(parts=parts)
 
 
-def _chosen(parts: list[Part], level: Level) -> list[Part]:
-    def seems_ground(part: Part) -> bool:
-        return not any(_NOT_GROUND.search(name) or names_a_start(name) for name in part.names)
+def _chosen(parts: list[MeshPart], level: Level) -> list[MeshPart]:
+    def seems_ground(part: MeshPart) -> bool:
+        return not any(_NOT_GROUND.search(name) or is_spawn_name(name) for name in part.names)
 
     any_ground, chosen = any(map(seems_ground, parts)), []
     marks_collision = any(part.collides and seems_ground(part) for part in parts)
@@ -113,7 +113,7 @@ def _plane(triangles: Floats, start: Floats | None, level: Level) -> tuple[str, 
     return axis, at
 
 
-def _add(cuts: list[tuple[Part, Cut]], level: Level) -> None:
+def _add(cuts: list[tuple[MeshPart, Cut]], level: Level) -> None:
     everything = shapely.STRtree([shape for _, found in cuts for shape in (*found.solids, *found.lines)])
     for part, (solids, lines, rooms) in cuts:
         name = part.names[0]
@@ -122,7 +122,7 @@ def _add(cuts: list[tuple[Part, Cut]], level: Level) -> None:
         for solid in solids:
             level.work(doing="Cutting")
             rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(solid)]
-            if not part.convex and _holds_others(solid, everything, level):
+            if not part.convex and _encloses_others(solid, everything, level):
                 level.assume(f"{name} has other things inside it, so it is a room and not a solid.")
                 level.add(name, rings[0], closed=False)
             else:
@@ -131,7 +131,7 @@ def _add(cuts: list[tuple[Part, Cut]], level: Level) -> None:
             level.add(name, shapely.get_coordinates(line), closed=False)
 
 
-def _holds_others(solid: shapely.Polygon, everything: shapely.STRtree, level: Level) -> bool:
+def _encloses_others(solid: shapely.Polygon, everything: shapely.STRtree, level: Level) -> bool:
     """A room is often a plain box, facing outwards, with the level built inside it."""
     if solid.interiors or solid.area < (least := _LEAST_ROOM * level.units.pixels_per_metre) ** 2:
         return False

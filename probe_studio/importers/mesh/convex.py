@@ -32,7 +32,7 @@ def _crossing_corners(front: Floats, behind: Floats, level: Level) -> list[Float
     straight = _STRAIGHT * level.units.pixels_per_metre
 
     def furthest(direction: Floats) -> Floats:
-        # It is on a segment between the two sides. Each end in turn moves to the best for the other.
+        # The point is on a segment between the two sides. Each end in turn is optimised for the other.
         end, sides, reach = front[0], (behind, front), -np.inf
         while True:
             share = end[2] / (end[2] - sides[0][:, 2:])

@@ -91,7 +91,7 @@ def _loops(points: Floats, edges: list[_Edge], level: Level) -> tuple[list[list[
     for start, end in edges:
         onward[start].append(end)
 
-    def leftness(before: int, here: int, after: int) -> float:
+    def left_turn(before: int, here: int, after: int) -> float:
         turn = (places[after] - places[here]) / (places[here] - places[before])
         angle = math.atan2(turn.imag, turn.real)
         return angle if angle < math.pi - _ABOUT_TURN else -math.pi
@@ -106,7 +106,7 @@ def _loops(points: Floats, edges: list[_Edge], level: Level) -> tuple[list[list[
             if before is None:
                 after = ways[0]
             elif ways:
-                after = max((leftness(before, here, way), way) for way in ways)[1]
+                after = max((left_turn(before, here, way), way) for way in ways)[1]
             else:
                 loose.append((before, here))
                 del position[path.pop()]

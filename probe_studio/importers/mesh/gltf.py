@@ -9,17 +9,17 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import items, mapping
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh import physics
-from probe_studio.importers.mesh.gltf_data import COMPRESSED, Gltf, Json, Unreadable, load, whole
+from probe_studio.importers.mesh.gltf_data import COMPRESSED, Gltf, Json, UnreadableMesh, load, whole
 from probe_studio.importers.mesh.gltf_nodes import AT_REST, Node, composed, nodes_under, scene_nodes
 from probe_studio.importers.mesh.model import (
+    MeshPart,
     Model,
-    Part,
     check_reach,
     check_triangle_count,
     fan,
     marked_by_name,
 )
-from probe_studio.importers.names import names_a_start
+from probe_studio.importers.names import is_spawn_name
 from probe_studio.scene.model import Floats
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -55,7 +55,7 @@ def read_gltf(path: Path, level: Level) -> Model:
         for part in _parts(gltf, node, primitives[mesh], level):
             named = marked_by_name(marked_by_name(part, mesh_name), node.names[0])
             parts.append(part._replace(collides=True, convex=shape.convex) if shape else named)
-    marker = next((node for node in nodes if names_a_start(node.names[0])), None)
+    marker = next((node for node in nodes if is_spawn_name(node.names[0])), None)
     if marker is None:
         return Model(parts)
     check_reach(marker.matrix[:3, 3], marker.names[0])
@@ -64,14 +64,14 @@ def read_gltf(path: Path, level: Level) -> Model:
 
 def _surfaces(
     gltf: Gltf, nodes: list[Node], level: Level
-) -> tuple[list[Part], list[tuple[Node, int, physics.Shape | None]]]:
+) -> tuple[list[MeshPart], list[tuple[Node, int, physics.PhysicsShape | None]]]:
     """The primitive shapes, and the meshes to read. A node's collision shape takes the place of its mesh."""
-    parts, meshes, triangles = list[Part](), list[tuple[Node, int, physics.Shape | None]](), 0
+    parts, meshes, triangles = list[MeshPart](), list[tuple[Node, int, physics.PhysicsShape | None]](), 0
     for node in nodes:
         level.work()
         try:
             shape = physics.shape_of(gltf, node.values, node.place, level)
-        except Unreadable as why:
+        except UnreadableMesh as why:
             level.cannot_read(str(why), node.names[0])
             continue
         if (shape and node.in_trigger) or physics.is_trigger(gltf, node.values, node.place):
@@ -80,7 +80,7 @@ def _surfaces(
             check_triangle_count(triangles := triangles + len(shape.triangles))
             placed = shape.triangles @ node.matrix[:3, :3].T + node.matrix[:3, 3]
             check_reach(placed, node.names[0])
-            parts.append(Part(node.names, placed, node.moves, collides=True, convex=True))
+            parts.append(MeshPart(node.names, placed, node.moves, collides=True, convex=True))
         elif shape and shape.node is not None:
             for each in nodes_under(gltf, [shape.node], set(), level, place_roots=False):
                 if "mesh" in each.values:
@@ -135,7 +135,7 @@ def _triangles(gltf: Gltf, primitive: _Primitive) -> Floats:
     values, place, mode, positions, _ = primitive
     draco = "KHR_draco_mesh_compression" in mapping(values.get("extensions", {}), f"{place}.extensions")
     if draco and "bufferView" not in gltf.entry("accessors", positions, place)[0]:
-        raise Unreadable(COMPRESSED)
+        raise UnreadableMesh(COMPRESSED)
     vertices = gltf.array(positions, 3, place)
     order = gltf.array(values["indices"], 1, place)[:, 0] if "indices" in values else np.arange(len(vertices))
     if not ((order >= 0) & (order < len(vertices))).all():
@@ -150,14 +150,14 @@ def _triangles(gltf: Gltf, primitive: _Primitive) -> Floats:
     return vertices[order.astype(np.int64)[corners]]
 
 
-def _parts(gltf: Gltf, node: Node, primitives: list[_Primitive], level: Level) -> list[Part]:
+def _parts(gltf: Gltf, node: Node, primitives: list[_Primitive], level: Level) -> list[MeshPart]:
     name, surfaces = node.names[0], []
     if "skin" in node.values:
         level.leave_out("it is a skinned mesh, such as a character", name)
         return []
     try:
         placements = _placements(gltf, node)
-    except Unreadable as why:
+    except UnreadableMesh as why:
         level.cannot_read(str(why), name)
         return []
     for primitive in primitives:
@@ -169,7 +169,7 @@ def _parts(gltf: Gltf, node: Node, primitives: list[_Primitive], level: Level) -
             level.assume("Morph targets (shape keys) are ignored.")
         try:
             surfaces.append(_triangles(gltf, primitive))
-        except Unreadable as why:
+        except UnreadableMesh as why:
             level.cannot_read(str(why), name)
     if not surfaces:
         return []
@@ -179,5 +179,5 @@ def _parts(gltf: Gltf, node: Node, primitives: list[_Primitive], level: Level) -
         placed = local @ matrix[:3, :3].T + matrix[:3, 3]
         check_reach(placed, name)
         mirrored = np.linalg.det(matrix[:3, :3]) < 0  # Which turns the faces' winding round.
-        parts.append(Part(node.names, placed[:, ::-1] if mirrored else placed, node.moves))
+        parts.append(MeshPart(node.names, placed[:, ::-1] if mirrored else placed, node.moves))
     return parts

@@ -29,7 +29,7 @@ _URL_OR_SHARE = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
 COMPRESSED = "it is compressed; export it without Draco or meshopt"
 
 
-class Unreadable(Exception):
+class UnreadableMesh(Exception):
     """One mesh cannot be read, though the file is sound."""
 
 
@@ -93,9 +93,9 @@ class Gltf:
         )
         try:
             data = self._buffer(view.get("buffer"), f"{place}.buffer")
-        except Unreadable:
+        except UnreadableMesh:
             if compressed:
-                raise Unreadable(COMPRESSED) from None
+                raise UnreadableMesh(COMPRESSED) from None
             raise
         start = whole(view.get("byteOffset", 0), f"{place}.byteOffset")
         length = whole(view.get("byteLength"), f"{place}.byteLength")
@@ -118,7 +118,7 @@ class Gltf:
             elif key == 0 and self.binary_chunk is not None:
                 self._buffers[key] = self.binary_chunk
             else:
-                raise Unreadable("its buffer has no data")
+                raise UnreadableMesh("its buffer has no data")
         return self._buffers[key]
 
     def _at(self, uri: str, place: str) -> bytes:
@@ -129,7 +129,7 @@ class Gltf:
                 raise SceneError(f"{place}.uri: its data is not base64") from None
         relative = unquote(uri).replace("\\", "/")
         if _URL_OR_SHARE.match(relative) or not os.path.isfile(self.folder / relative):
-            raise Unreadable(f"its buffer {shown(uri)} is missing")
+            raise UnreadableMesh(f"its buffer {shown(uri)} is missing")
         if (file := os.path.realpath(self.folder / relative)) not in self._files:
             with located(shown(uri)):
                 self._files[file] = read_bytes(Path(file), sum(map(len, self._files.values())))
@@ -172,7 +172,7 @@ def _chunks(data: bytes) -> dict[bytes, bytes]:
     if length > len(data):
         raise SceneError(f"the file is cut short, at {len(data):,} of {length:,} bytes")
     chunks, at = dict[bytes, bytes](), _GLB_HEADER.size
-    for _ in ("JSON", "BIN"):  # These come first, and any others are to be ignored.
+    for _ in ("JSON", "BIN"):  # These two chunks come first, and any others are to be ignored.
         if at + _CHUNK_HEADER.size <= length:
             size, kind = _CHUNK_HEADER.unpack_from(data, at)
             if (end := at + _CHUNK_HEADER.size + size) > length:

@@ -16,8 +16,8 @@ _GODOT_SUFFIX = re.compile(r"[-_$](col|colonly|convcol|convcolonly|rigid)[\d._ ]
 _UNREAL_PREFIX = re.compile(r"(UCX|UBX|USP|UCP)_")
 
 
-class Part(NamedTuple):
-    names: tuple[str, ...]  # Its own comes first; then those of what holds it, nearest first.
+class MeshPart(NamedTuple):
+    names: tuple[str, ...]  # The part's name, and then its ancestors', nearest first.
     triangles: Floats  # (n, 3, 3), in the level's space, y up, anticlockwise as seen from the front.
     moves: bool = False
     collides: bool = False  # The model marks it as collision.
@@ -25,11 +25,11 @@ class Part(NamedTuple):
 
 
 class Model(NamedTuple):
-    parts: list[Part]
+    parts: list[MeshPart]
     start: Floats | None = None
 
 
-def marked_by_name(part: Part, name: str) -> Part:
+def marked_by_name(part: MeshPart, name: str) -> MeshPart:
     """Unreal's shapes are convex already, and one object may hold several."""
     if suffix := _GODOT_SUFFIX.search(name):
         kind = suffix[1].lower()

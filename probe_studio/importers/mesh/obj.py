@@ -11,18 +11,18 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh.model import (
+    MeshPart,
     Model,
-    Part,
     check_triangle_count,
     fan,
     marked_by_name,
     normals_of,
 )
-from probe_studio.importers.names import names_a_start
+from probe_studio.importers.names import is_spawn_name
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats
 
-_LINES_A_UNIT_OF_WORK = 4
+_LINES_PER_WORK_UNIT = 4
 _MOST_CORNERS = 20_000  # Of one concave face. Triangulating it cannot be cancelled.
 
 
@@ -32,7 +32,7 @@ def read_obj(path: Path, level: Level) -> Model:
     owner = group = carried = ""
     triangles, highest, line_of_highest = 0, 0, 0
     for number, line in enumerate([*level.read_text(path).splitlines(), ""], 1):
-        if number % _LINES_A_UNIT_OF_WORK == 0:
+        if number % _LINES_PER_WORK_UNIT == 0:
             level.work()
         if line.endswith("\\") and "#" not in line:
             carried += line[:-1] + " "
@@ -65,9 +65,9 @@ def read_obj(path: Path, level: Level) -> Model:
     parts = []
     for name, by_size in faces.items():
         polygons = [vertices[np.array(corners).reshape(-1, size)] for size, corners in by_size.items()]
-        part = Part((name,), np.concatenate([_triangulated(each, name, level) for each in polygons]))
+        part = MeshPart((name,), np.concatenate([_triangulated(each, name, level) for each in polygons]))
         parts.append(marked_by_name(part, name))
-    marker = next((part.triangles.reshape(-1, 3) for part in parts if names_a_start(part.names[0])), None)
+    marker = next((part.triangles.reshape(-1, 3) for part in parts if is_spawn_name(part.names[0])), None)
     if marker is None or not len(marker):
         return Model(parts)
     x, _, z = (marker.min(axis=0) + marker.max(axis=0)) / 2

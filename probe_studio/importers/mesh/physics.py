@@ -9,7 +9,7 @@ from trimesh import creation
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import items, mapping, number, numbers, shown
 from probe_studio.importers.level import Level
-from probe_studio.importers.mesh.gltf_data import Gltf, Json, Unreadable, whole
+from probe_studio.importers.mesh.gltf_data import Gltf, Json, UnreadableMesh, whole
 from probe_studio.scene.model import Floats
 
 _OMI_BODY, _OMI_SHAPE, _OMI_COLLIDER = "OMI_physics_body", "OMI_physics_shape", "OMI_collider"
@@ -17,12 +17,12 @@ _KHR_BODY, _KHR_SHAPES = "KHR_physics_rigid_bodies", ("KHR_implicit_shapes", "KH
 _MOST_SIDES = 256  # Round a sphere, a capsule or a cylinder. They stay within 1 mm up to a radius of 6 m.
 
 
-class Shape(NamedTuple):
-    """It has one of the first three."""
+class PhysicsShape(NamedTuple):
+    """Only one of the first three fields is set."""
 
     triangles: Floats | None = None
     mesh: object = None
-    node: object = None  # Its meshes and those of its descendants.
+    node: object = None  # The shape is this node's meshes and its descendants'.
     convex: bool = True
 
 
@@ -44,25 +44,29 @@ def is_trigger(gltf: Gltf, node: Json, place: str) -> bool:
     return any("trigger" in body for body in bodies) and not any("collider" in body for body in bodies)
 
 
-def shape_of(gltf: Gltf, node: Json, place: str, level: Level) -> Shape | None:
+def shape_of(gltf: Gltf, node: Json, place: str, level: Level) -> PhysicsShape | None:
     """Raises Unreadable for a kind of shape that is not known."""
     geometry = _inner(node, place, "extensions", _KHR_BODY, "collider", "geometry")
     if "node" in geometry or "mesh" in geometry:
-        return Shape(None, geometry.get("mesh"), geometry.get("node"), bool(geometry.get("convexHull")))
+        return PhysicsShape(
+            None, geometry.get("mesh"), geometry.get("node"), bool(geometry.get("convexHull"))
+        )
     if (found := _listed_shape(gltf, node, place)) is None:
         return None
     shape, extension = found
     kind = str(shape.get("type"))
     sizes = _inner(shape, place, kind) or shape  # The oldest shapes have their sizes beside their type.
     if kind in ("convex", "hull", "trimesh", "mesh") and sizes.get("mesh", -1) != -1:
-        return Shape(mesh=sizes["mesh"], convex=kind in ("convex", "hull") or bool(sizes.get("convexHull")))
+        return PhysicsShape(
+            mesh=sizes["mesh"], convex=kind in ("convex", "hull") or bool(sizes.get("convexHull"))
+        )
     if kind == "box":
         if len(size := numbers(sizes.get("size", [1, 1, 1]), f"{place}: its box's size")) != 3:
             raise SceneError(f"{place}: its box's size needs 3 numbers, and has {len(size)}")
-        return Shape(np.array(creation.box().triangles) * np.abs(size))
+        return PhysicsShape(np.array(creation.box().triangles) * np.abs(size))
     if kind in ("sphere", "capsule", "cylinder"):
-        return Shape(_round_shape(kind, sizes, extension, place, level))
-    raise Unreadable(f"its collision shape is of the type {shown(kind)}, or has no mesh")
+        return PhysicsShape(_round_shape(kind, sizes, extension, place, level))
+    raise UnreadableMesh(f"its collision shape is of the type {shown(kind)}, or has no mesh")
 
 
 def _listed_shape(gltf: Gltf, node: Json, place: str) -> tuple[Json, str] | None:

@@ -35,7 +35,10 @@ def best_plane(triangles: Floats, axes: list[str], start: Floats | None, level: 
         every = triangles[:, :, column]
         low, high = float(every.min()), float(every.max())
         through_start = [] if start is None else [round(float(start[column]), 3)]
-        for tries, first_choice in ((_tries(depths, ground, low, high), False), (through_start, True)):
+        for tries, first_choice in (
+            (_candidate_depths(depths, ground, low, high), False),
+            (through_start, True),
+        ):
             for at in tries:
                 level.progress("Choosing a plane")
                 score = round(_score(depths, ground, column, at) * _AXIS_WORTH[axis], 6)
@@ -56,7 +59,7 @@ def _ground(triangles: Floats) -> _Ground:
     return _Ground(triangles, np.abs(normals[:, 1]) / 2, np.unique(keys, return_inverse=True)[1], units)
 
 
-def _tries(depths: Floats, ground: _Ground, low: float, high: float) -> list[float]:
+def _candidate_depths(depths: Floats, ground: _Ground, low: float, high: float) -> list[float]:
     """Round numbers, and if possible clear of the vertices, where a cut is ambiguous."""
     if high <= low:
         return [low]

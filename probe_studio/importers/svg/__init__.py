@@ -12,20 +12,20 @@ from probe_studio.importers.level import Level
 from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable, marks_of_names
 from probe_studio.importers.svg.coordinates import length, view_box
 from probe_studio.importers.svg.document import Element, load
-from probe_studio.importers.svg.filling import Piece, pieces_of
+from probe_studio.importers.svg.filling import FilledPath, pieces_of
 from probe_studio.importers.svg.outlines import SHAPES, subpaths_of
-from probe_studio.importers.svg.walk import NOT_SHAPES, Drawn, Layer, walk
+from probe_studio.importers.svg.walk import NOT_SHAPES, DrawnElement, SvgLayer, walk
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.units import MAX_PIXELS_PER_METRE
 from probe_studio.scene.vector import Pair, Vec2
 
 _PAGE_METRES = 50  # The least that the page's longer side is taken to be.
-_SCALE_WITHOUT_A_PAGE = 10
+_PAGELESS_SCALE = 10
 _UNSTATED_PAGE = (300.0, 150.0)  # What browsers give a drawing that states no size.
-_NO_LAYER = Layer(("no layer",), False)
-_BACKDROP = Layer(("page backdrop",), False)
+_NO_LAYER = SvgLayer(("no layer",), False)
+_BACKDROP = SvgLayer(("page backdrop",), False)
 
-_Outlines = dict[tuple[object, ...], list[Piece]]
+_Outlines = dict[tuple[object, ...], list[FilledPath]]
 
 
 def read(path: Path, level: Level) -> None:
@@ -38,11 +38,11 @@ def read(path: Path, level: Level) -> None:
         taken = _chosen_layers(drawing, level)
         for drawn in drawing:
             element = drawn.element
-            if level.start is None and element.tag in SHAPES and _marks_the_start(drawn):
+            if level.start is None and element.tag in SHAPES and _marks_spawn(drawn):
                 level.start = _start(drawing, known, level)
             if element.tag in NOT_SHAPES:
                 level.leave_out(NOT_SHAPES[element.tag], drawn.name)
-            elif _marks_the_start(drawn):
+            elif _marks_spawn(drawn):
                 level.leave_out("it marks where the player starts", drawn.name)
             elif (drawn.layer or _NO_LAYER) not in taken:
                 level.leave_out("its layer is not chosen", drawn.name)
@@ -59,10 +59,10 @@ def read(path: Path, level: Level) -> None:
 
 
 def _page(root: Element, level: Level) -> tuple[Pair, Pair]:
-    """Its corner and its size. Sets the level's units."""
+    """The page's corner and size. Sets the level's units."""
     x, y, width, height = view_box(root) or (0, 0, length(root, "width", 0), length(root, "height", 0))
     if (side := max(width, height)) <= 0:
-        level.set_units(_SCALE_WITHOUT_A_PAGE, "the drawing states no size", y_down=True)
+        level.set_units(_PAGELESS_SCALE, "the drawing states no size", y_down=True)
         return (0, 0), _UNSTATED_PAGE
     most = min(max(side / _PAGE_METRES, 1), MAX_PIXELS_PER_METRE)
     decade = 10 ** math.floor(math.log10(most))
@@ -71,7 +71,7 @@ def _page(root: Element, level: Level) -> tuple[Pair, Pair]:
     return (x, y), (width or side, height or side)
 
 
-def _pieces(drawn: Drawn, known: _Outlines, level: Level) -> list[Piece]:
+def _pieces(drawn: DrawnElement, known: _Outlines, level: Level) -> list[FilledPath]:
     """Clones that are only moved share the work of flattening and filling."""
     linear, shift = drawn.matrix[:2, :2], drawn.matrix[:2, 2]
     fill_rule = drawn.fill_rule if drawn.filled else None
@@ -85,10 +85,12 @@ def _pieces(drawn: Drawn, known: _Outlines, level: Level) -> list[Piece]:
                 f"{MAX_COORDINATE:,.0f} m from the origin"
             )
         known[key] = pieces_of(subpaths, fill_rule, level)
-    return [Piece(tuple(ring + shift for ring in rings), solid) for rings, solid in known[key]]
+    return [FilledPath(tuple(ring + shift for ring in rings), solid) for rings, solid in known[key]]
 
 
-def _mark_backdrop(drawing: list[Drawn], corner: Pair, page: Pair, known: _Outlines, level: Level) -> None:
+def _mark_backdrop(
+    drawing: list[DrawnElement], corner: Pair, page: Pair, known: _Outlines, level: Level
+) -> None:
     """A bottom shape that fills the whole page would bury the level, so it gets a layer of its own."""
     shapes = [index for index, drawn in enumerate(drawing) if drawn.element.tag in SHAPES]
     margin = min(page) / 100
@@ -100,7 +102,7 @@ def _mark_backdrop(drawing: list[Drawn], corner: Pair, page: Pair, known: _Outli
         drawing[index] = drawing[index]._replace(layer=_BACKDROP)
 
 
-def _chosen_layers(drawing: list[Drawn], level: Level) -> set[Layer]:
+def _chosen_layers(drawing: list[DrawnElement], level: Level) -> set[SvgLayer]:
     layers = list(dict.fromkeys(drawn.layer or _NO_LAYER for drawn in drawing))
     with_shapes = {drawn.layer or _NO_LAYER for drawn in drawing if drawn.element.tag not in NOT_SHAPES}
     usable = [layer for layer in layers if layer in with_shapes and layer != _BACKDROP]
@@ -122,28 +124,28 @@ def _chosen_layers(drawing: list[Drawn], level: Level) -> set[Layer]:
     }
 
 
-def _is_for_collision(layer: Layer) -> bool:
+def _is_for_collision(layer: SvgLayer) -> bool:
     """A layer of obstacles or of solids may be only a part of the ground."""
     return any(word in layer.names[0].lower() for word in ("collision", "collider", "physics"))
 
 
-def _own_marks(drawn: Drawn) -> Mark:
-    """Those of the shape and its groups. Its layer's are left to the choice of layers."""
+def _own_marks(drawn: DrawnElement) -> Mark:
+    """The marks of the shape and its groups. The layer's are left to the choice of layers."""
     return marks_of_names(*(name for name in drawn.owners if name not in (drawn.layer or _NO_LAYER).names))
 
 
-def _is_a_start(name: str) -> bool:
+def _is_spawn_name(name: str) -> bool:
     return bool(marks_of_names(name) & (Mark.PLAYER | Mark.START))
 
 
-def _marks_the_start(drawn: Drawn) -> bool:
-    return any(map(_is_a_start, drawn.owners))
+def _marks_spawn(drawn: DrawnElement) -> bool:
+    return any(map(_is_spawn_name, drawn.owners))
 
 
-def _start(drawing: list[Drawn], known: _Outlines, level: Level) -> Vec2:
+def _start(drawing: list[DrawnElement], known: _Outlines, level: Level) -> Vec2:
     """The middle of the bottom of the first marker, which may be a group of shapes."""
-    markers = [drawn for drawn in drawing if drawn.element.tag in SHAPES and _marks_the_start(drawn)]
-    name = next(filter(_is_a_start, markers[0].owners))
+    markers = [drawn for drawn in drawing if drawn.element.tag in SHAPES and _marks_spawn(drawn)]
+    name = next(filter(_is_spawn_name, markers[0].owners))
     outlines = [
         piece.rings[0] for drawn in markers if name in drawn.owners for piece in _pieces(drawn, known, level)
     ]
@@ -151,7 +153,7 @@ def _start(drawing: list[Drawn], known: _Outlines, level: Level) -> Vec2:
     return Vec2(float(points[:, 0].min() + points[:, 0].max()) / 2, float(points[:, 1].max()))
 
 
-def _add(drawn: Drawn, pieces: list[Piece], level: Level) -> None:
+def _add(drawn: DrawnElement, pieces: list[FilledPath], level: Level) -> None:
     if not pieces:
         level.leave_out("it has no size", drawn.name)
     elif drawn.clipped:

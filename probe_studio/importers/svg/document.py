@@ -43,7 +43,7 @@ class Element:
         return next(iter(self.given_names), f"{self.tag} (line {self.line})")
 
 
-class Document(NamedTuple):
+class SvgDocument(NamedTuple):
     root: Element
     by_id: dict[str, Element]
 
@@ -52,7 +52,7 @@ class Document(NamedTuple):
         return self.by_id.get(link[1:]) if link.startswith("#") else None
 
 
-def load(path: Path, level: Level) -> Document:
+def load(path: Path, level: Level) -> SvgDocument:
     text = level.read_text(path)
     if not text.strip():
         raise SceneError("the file is empty")
@@ -60,7 +60,7 @@ def load(path: Path, level: Level) -> Document:
     if elements[0].tag != "svg":
         raise SceneError(f"this is not an SVG drawing: its first element is {shown(elements[0].tag)}")
     _apply_styles(elements, sheet, level)
-    return Document(elements[0], {each.get("id"): each for each in reversed(elements) if each.get("id")})
+    return SvgDocument(elements[0], {each.get("id"): each for each in reversed(elements) if each.get("id")})
 
 
 def _parse(text: str, level: Level) -> tuple[list[Element], str]:

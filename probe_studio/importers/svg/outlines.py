@@ -149,7 +149,7 @@ def subpaths_of(element: Element, linear: Floats, viewport: Pair, level: Level) 
     data = _path_data(element, viewport)
     try:
         parser.parse(pen, data)
-        understood = parser.pos >= len(data)  # It stops without a word at what it does not know.
+        understood = parser.pos >= len(data)  # The parser stops silently at an unknown command.
     except SceneError:
         raise
     except (ValueError, TypeError, IndexError, ArithmeticError):

@@ -9,7 +9,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.svg.coordinates import NUMBER, inner_viewport, length, transform_of, translation
-from probe_studio.importers.svg.document import DEEPEST, MOST_ELEMENTS, Document, Element
+from probe_studio.importers.svg.document import DEEPEST, MOST_ELEMENTS, Element, SvgDocument
 from probe_studio.importers.svg.outlines import SHAPES
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
@@ -19,19 +19,19 @@ NOT_SHAPES = {"text": "it is text", "flowRoot": "it is text", "image": "it is a 
 NOT_SHAPES["foreignObject"] = "it is not SVG"
 _GROUPS = frozenset({"g", "a", "svg", "switch"})
 _DRAWN = SHAPES | _GROUPS | {"use", *NOT_SHAPES}
-_MOST_NUMBERS_A_POINT = 7  # An arc's.
+_MOST_NUMBERS_PER_POINT = 7  # An arc's.
 
 
-class Layer(NamedTuple):
-    names: tuple[str, ...]  # Its own, in full, comes first. Those of the layers that hold it follow.
+class SvgLayer(NamedTuple):
+    names: tuple[str, ...]  # The layer's full name, and then the names of its parent layers.
     hidden: bool
 
 
-class Drawn(NamedTuple):
+class DrawnElement(NamedTuple):
     element: Element
     matrix: Floats
     viewport: Pair
-    layer: Layer | None = None
+    layer: SvgLayer | None = None
     owners: tuple[str, ...] = ()  # The names of the groups and clones that it is in, and its own.
     clone: str = ""
     filled: bool = True
@@ -46,11 +46,11 @@ class Drawn(NamedTuple):
         return f"{self.clone}/{self.element.name}" if self.clone else self.element.name
 
 
-def walk(document: Document, page: Pair, level: Level) -> Iterator[Drawn]:
+def walk(document: SvgDocument, page: Pair, level: Level) -> Iterator[DrawnElement]:
     _measure(document.root, document, {}, [])
     layers = _layers(document.root)
 
-    def visit(element: Element, outer: Drawn, use: Element | None = None) -> Iterator[Drawn]:
+    def visit(element: Element, outer: DrawnElement, use: Element | None = None) -> Iterator[DrawnElement]:
         level.work()
         here = _entered(element, outer, None if outer.clone else layers.get(element))
         if element.tag in ("svg", "symbol") and element is not document.root:
@@ -69,10 +69,10 @@ def walk(document: Document, page: Pair, level: Level) -> Iterator[Drawn]:
         else:
             yield here
 
-    return visit(document.root, Drawn(document.root, np.eye(3), page))
+    return visit(document.root, DrawnElement(document.root, np.eye(3), page))
 
 
-def _children(element: Element, document: Document) -> list[Element]:
+def _children(element: Element, document: SvgDocument) -> list[Element]:
     if element.tag == "use":
         target = document.target_of(element)
         return [target] if target and (target.tag in _DRAWN or target.tag == "symbol") else []
@@ -91,7 +91,7 @@ class _Size(NamedTuple):
 
 
 def _measure(
-    element: Element, document: Document, known: dict[Element, _Size], within: list[Element]
+    element: Element, document: SvgDocument, known: dict[Element, _Size], within: list[Element]
 ) -> _Size:
     """Refuse clones that would expand too far, without expanding them."""
     if element in within:
@@ -104,7 +104,7 @@ def _measure(
         listed = len(NUMBER.findall(element.get("d") or element.get("points")))
         known[element] = size = _Size(
             1 + sum(size.elements for size in sizes),
-            listed // _MOST_NUMBERS_A_POINT + sum(size.points for size in sizes),
+            listed // _MOST_NUMBERS_PER_POINT + sum(size.points for size in sizes),
             1 + max((size.depth for size in sizes), default=0),
         )
         if size.elements > MOST_ELEMENTS or size.points > MAX_SEGMENTS:
@@ -130,7 +130,7 @@ def _layers(root: Element) -> dict[Element, list[str]]:
     return {group: group.given_names or [f"group {number}"] for number, group in enumerate(found, 1)}
 
 
-def _entered(element: Element, outer: Drawn, layer_names: list[str] | None) -> Drawn:
+def _entered(element: Element, outer: DrawnElement, layer_names: list[str] | None) -> DrawnElement:
     def own(key: str) -> str:
         return "" if (value := element.get(key).lower()) == "inherit" else value
 
@@ -139,9 +139,9 @@ def _entered(element: Element, outer: Drawn, layer_names: list[str] | None) -> D
     layer, transformed = outer.layer, own("transform") not in ("", "none")
     if layer_names:
         # A hidden layer can be chosen, so what hides it does not hide its shapes.
-        above = layer or Layer((), False)
+        above = layer or SvgLayer((), False)
         full = "/".join([*above.names[:1], layer_names[0]])
-        layer = Layer((full, *layer_names, *above.names), above.hidden or not (displayed and visible))
+        layer = SvgLayer((full, *layer_names, *above.names), above.hidden or not (displayed and visible))
         displayed = visible = True
     return outer._replace(
         element=element,

@@ -20,7 +20,7 @@ else:
 
 LARGEST_GID = 2**32 - 1
 _GID = np.dtype("<u4")
-_CELLS_A_UNIT_OF_WORK = 4  # Large maps are mostly empty, and an empty cell costs only its four bytes.
+_CELLS_PER_WORK_UNIT = 4  # Large maps are mostly empty, and an empty cell costs only its four bytes.
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32  # The header says which.
 _WHOLE_NUMBER = re.compile(r"\s*[0-9]{1,10}\s*")
 
@@ -28,7 +28,7 @@ Integers = NDArray[np.int64]
 
 
 class Cells(NamedTuple):
-    """Those that hold a tile."""
+    """The cells that hold a tile."""
 
     places: Integers  # Column and row.
     gids: Integers  # With their flags.
@@ -44,7 +44,7 @@ def read_cells(layer: Fields, infinite: bool, level: Level) -> Cells:
     if not chunks and (has_data or not infinite):
         chunks = [layer]
     counts = [chunk.whole("width", None, 0) * chunk.whole("height", None, 0) for chunk in chunks]
-    level.work(sum(counts) // _CELLS_A_UNIT_OF_WORK)
+    level.work(sum(counts) // _CELLS_PER_WORK_UNIT)
     found = [NO_CELLS]
     for chunk, count in zip(chunks, counts, strict=True):
         gids = _gids(chunk, layer, count)

@@ -15,7 +15,7 @@ from probe_studio.importers.tiled.cells import NO_CELLS, read_cells
 from probe_studio.importers.tiled.fields import Fields
 from probe_studio.importers.tiled.library import Library
 from probe_studio.importers.tiled.marks import marks_of
-from probe_studio.importers.tiled.model import Layer, MapObject, Tile
+from probe_studio.importers.tiled.model import MapLayer, MapObject, Tile
 from probe_studio.scene.vector import Vec2
 
 _NOT_GROUND = Mark.SCENERY | Mark.PLAYER | Mark.NOT_SOLID
@@ -23,7 +23,7 @@ _NEARLY_WHOLE = 0.9  # Of a tile's area.
 _EXTRA = Mark.MOVING | Mark.ONE_WAY | Mark.STATIC  # Such layers add to the main ground, which is elsewhere.
 
 
-def read_layers(document: Fields, folder: Path, level: Level) -> list[Layer]:
+def read_layers(document: Fields, folder: Path, level: Level) -> list[MapLayer]:
     library = Library(level)
     palette = library.palette(document.parts("tilesets", "tileset"), folder)
 
@@ -33,7 +33,7 @@ def read_layers(document: Fields, folder: Path, level: Level) -> list[Layer]:
         # Names repeat, while the editor can go straight to an id.
         return found._replace(name=f"{name} (id {number})" if number else name)
 
-    def within(group: Fields, above: tuple[str, ...], origin: Vec2, inherited: Mark) -> Iterator[Layer]:
+    def within(group: Fields, above: tuple[str, ...], origin: Vec2, inherited: Mark) -> Iterator[MapLayer]:
         if len(above) > MAX_NESTING:
             raise SceneError(f"its groups are nested more than {MAX_NESTING} levels deep")
         for part in group.parts("layers", "layer"):
@@ -50,18 +50,18 @@ def read_layers(document: Fields, folder: Path, level: Level) -> list[Layer]:
                 yield from within(part, path, offset, marks)
             elif kind == "objectgroup":
                 objects = tuple(map(numbered, part.parts("objects", "object")))
-                yield Layer(path, offset, marks, NO_CELLS, {}, objects)
+                yield MapLayer(path, offset, marks, NO_CELLS, {}, objects)
             elif kind == "tilelayer":
                 cells = read_cells(part, document.flag("infinite"), level)
                 tiles = {gid: palette.tile(gid) for gid in np.unique(cells.gids).tolist()}
-                yield Layer(path, offset, marks, cells, tiles, ())
+                yield MapLayer(path, offset, marks, cells, tiles, ())
 
     if not document.has("layers"):
         raise SceneError('this is not a Tiled map: it has no "layers"')
     return list(within(document, (), Vec2(0, 0), Mark.NONE))
 
 
-def names_of(layers: list[Layer]) -> list[tuple[str, ...]]:
+def names_of(layers: list[MapLayer]) -> list[tuple[str, ...]]:
     """For each, a name that no other has, and then those that it may share: its plain name, its groups'."""
     plain = Counter(layer.path[-1] for layer in layers)
     paths = Counter(layer.path for layer in layers)
@@ -91,20 +91,18 @@ def is_marked_solid(shape: MapObject) -> bool:
     return bool(says_so) or Mark.SOLID in shape.marks
 
 
-def only_slopes_are_shaped(layer: Layer) -> bool:
+def only_slopes_are_shaped(layer: MapLayer) -> bool:
     """Many games take a tile without a shape for a square. Theirs are the maps with no square drawn."""
     shaped = [tile for tile in layer.tiles.values() if tile.has_shapes]
-    return (
-        len(shaped) < len(layer.tiles) and any(map(_is_a_slope, shaped)) and not any(map(_is_a_block, shaped))
-    )
+    return len(shaped) < len(layer.tiles) and any(map(_is_slope, shaped)) and not any(map(_is_block, shaped))
 
 
-def _is_a_slope(tile: Tile) -> bool:
+def _is_slope(tile: Tile) -> bool:
     lines = (each.points for each in tile.shapes if each.points is not None)
     return Mark.PASSABLE not in tile.marks and any(np.diff(each, axis=0).all(axis=1).any() for each in lines)
 
 
-def _is_a_block(tile: Tile) -> bool:
+def _is_block(tile: Tile) -> bool:
     def area(shape: MapObject) -> float:
         if shape.points is None or len(shape.points) < 3:
             return shape.size.x * shape.size.y
@@ -115,7 +113,7 @@ def _is_a_block(tile: Tile) -> bool:
     return sum(map(area, tile.shapes)) >= _NEARLY_WHOLE * tile.size.x * tile.size.y
 
 
-def likely_ground(layers: list[Layer]) -> tuple[set[Layer], str]:
+def likely_ground(layers: list[MapLayer]) -> tuple[set[MapLayer], str]:
     """The layers to take if the user chooses none, and why."""
     filled = [layer for layer in layers if layer.used_tiles() or layer.has_outlines()]
     possible = [layer for layer in filled if Mark.SOLID in layer.marks or not layer.marks & _NOT_GROUND]

@@ -15,8 +15,8 @@ FLAGS = FLIP_X | FLIP_Y | FLIP_DIAGONAL | TURN_120
 class Tileset(NamedTuple):
     offset: Vec2 = Vec2(0, 0)
     alignment: Vec2 | None = None  # Where in a tile object its position is, from (0, 0) to (1, 1).
-    fills_the_cell: bool = False
-    keeps_its_aspect: bool = False
+    fills_cell: bool = False
+    keeps_aspect: bool = False
     isometric_cell: Vec2 | None = None  # If the tiles' shapes are drawn on an isometric grid.
 
 
@@ -45,12 +45,12 @@ class MapObject(NamedTuple):
     @property
     def has_outline(self) -> bool:
         """One of its own, as opposed to a tile's."""
-        is_a_box = self.kind in ("rectangle", "ellipse", "capsule")
-        return self.points is not None or (is_a_box and any(self.size))
+        is_box = self.kind in ("rectangle", "ellipse", "capsule")
+        return self.points is not None or (is_box and any(self.size))
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class MapLayer:
     path: tuple[str, ...]  # The names of its groups, then its own.
     offset: Vec2
     marks: Mark

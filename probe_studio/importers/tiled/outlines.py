@@ -67,7 +67,7 @@ def layer_from_tile_object(shape: MapObject, grid: Grid) -> Floats:
 
 def cell_from_tile(tile: Tile, flags: int, grid: Grid) -> Floats:
     """From the top left of the tile's picture to the bottom left of its cell."""
-    return _fitted(tile, flags, grid.cell if tile.tileset.fills_the_cell else tile.size or grid.cell, grid)
+    return _fitted(tile, flags, grid.cell if tile.tileset.fills_cell else tile.size or grid.cell, grid)
 
 
 def tile_from_shape(shape: MapObject, tile: Tile) -> Floats:
@@ -81,7 +81,7 @@ def _fitted(tile: Tile, flags: int, size: Vec2, grid: Grid) -> Floats:
     """The picture, flipped and stretched into a box of `size` whose bottom left is the origin."""
     natural = tile.size or grid.cell
     scale = np.divide(size, natural)
-    if tile.tileset.keeps_its_aspect:
+    if tile.tileset.keeps_aspect:
         scale[:] = scale.min()
     mirror = np.diag([-1.0 if flags & FLIP_X else 1.0, -1.0 if flags & FLIP_Y else 1.0, 1.0])
     if grid.orientation == "hexagonal":  # Here the diagonal's bit is a sixth of a turn.

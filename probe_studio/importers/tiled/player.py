@@ -7,12 +7,12 @@ from probe_studio.importers.level import Level
 from probe_studio.importers.names import Mark
 from probe_studio.importers.tiled import outlines
 from probe_studio.importers.tiled.grid import Grid
-from probe_studio.importers.tiled.model import Layer, MapObject
+from probe_studio.importers.tiled.model import MapLayer, MapObject
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
 
-def read_player(layers: list[Layer], grid: Grid, level: Level) -> None:
+def read_player(layers: list[MapLayer], grid: Grid, level: Level) -> None:
     """The start is the middle of the object that most plainly stands for the player."""
     objects = [(layer, shape) for layer in layers for shape in layer.objects]
     candidates = (

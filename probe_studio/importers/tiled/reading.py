@@ -18,9 +18,9 @@ from probe_studio.importers.tiled.layers import (
     only_slopes_are_shaped,
     read_layers,
 )
-from probe_studio.importers.tiled.model import Layer
+from probe_studio.importers.tiled.model import MapLayer
 from probe_studio.importers.tiled.player import read_player
-from probe_studio.importers.tiled.solids import Chosen, add_layers
+from probe_studio.importers.tiled.solids import ChosenLayer, add_layers
 
 _ALL_SOLID = " (all tiles solid)"
 _ONLY_SHAPED = " (only tiles with shapes)"
@@ -54,7 +54,7 @@ def _set_units(grid: Grid, level: Level) -> None:
         level.set_units(height / 2, "half of a large tile, for a character one tile tall", y_down=True)
 
 
-def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
+def _choose(layers: list[MapLayer], level: Level) -> list[ChosenLayer]:
     likely, why = likely_ground(layers)
     tiled = [each for each in likely if each.tiles]
     chosen = []
@@ -68,8 +68,8 @@ def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
         )
         is_all_marked = bool(marked) and len(marked) == len(layer.objects)
         taken = level.takes(*names, by_default=layer in likely or is_all_marked, remark=_contents(layer))
-        is_the_ground = layer.marks & _GROUND or tiled == [layer]
-        fills = bool(is_the_ground) and only_slopes_are_shaped(layer)
+        is_ground = layer.marks & _GROUND or tiled == [layer]
+        fills = bool(is_ground) and only_slopes_are_shaped(layer)
 
         def variant(suffix: str, by_default: bool, remark: str, names: tuple[str, ...] = names) -> bool:
             return level.takes(*(each + suffix for each in names), by_default=by_default, remark=remark)
@@ -78,11 +78,11 @@ def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
         shaped = fills and variant(_ONLY_SHAPED, False, "the slopes, without the plain tiles")
         some = marked and not is_all_marked and variant(_ONLY_MARKED, True, counted(len(marked), "object"))
         if whole:
-            chosen.append(Chosen(layer, name, all_solid=True, passable_too=True))
+            chosen.append(ChosenLayer(layer, name, all_solid=True, passable_too=True))
         elif shaped:
-            chosen.append(Chosen(layer, name))
+            chosen.append(ChosenLayer(layer, name))
         elif some and not taken:
-            chosen.append(Chosen(replace(layer, objects=tuple(marked)), name))
+            chosen.append(ChosenLayer(replace(layer, objects=tuple(marked)), name))
             for shape in filterfalse(is_marked_solid, layer.objects):
                 level.leave_out("it is not marked as solid", f"{name}/{shape.name}")
         elif taken:
@@ -94,7 +94,7 @@ def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
             if all_solid:
                 known = "a" if all(tile.size for tile in layer.used_tiles()) else "a known"
                 level.assume(f"No tile of {shown(name)} has {known} collision shape, so every tile is solid.")
-            chosen.append(Chosen(layer, name, all_solid, fills, Mark.PASSABLE in layer.marks))
+            chosen.append(ChosenLayer(layer, name, all_solid, fills, Mark.PASSABLE in layer.marks))
         elif layer.tiles or layer.objects:
             level.leave_out("the layer is not taken", name)
     if level.options.layers is None and chosen:
@@ -103,7 +103,7 @@ def _choose(layers: list[Layer], level: Level) -> list[Chosen]:
     return chosen
 
 
-def _contents(layer: Layer) -> str:
+def _contents(layer: MapLayer) -> str:
     if count := len(layer.cells.gids):
         shapes = "with collision shapes" if layer.has_tile_shapes() else "with no collision shape"
         return f"{counted(count, 'tile')}, {shapes}"

@@ -10,23 +10,23 @@ from probe_studio.importers.level import Level
 from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable
 from probe_studio.importers.tiled import outlines
 from probe_studio.importers.tiled.grid import Grid, bottom_lefts, cell_outline
-from probe_studio.importers.tiled.model import FLAGS, Layer, MapObject, Tile
+from probe_studio.importers.tiled.model import FLAGS, MapLayer, MapObject, Tile
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 
 _FEWEST_CORNERS = 4  # Of a box or a curve.
-_FROM_THE_LAYER = Mark.ONE_WAY | Mark.MOVING
+_INHERITED_MARKS = Mark.ONE_WAY | Mark.MOVING
 
 
-class Chosen(NamedTuple):
-    layer: Layer
+class ChosenLayer(NamedTuple):
+    layer: MapLayer
     name: str
     all_solid: bool = False
     fills_plain_tiles: bool = False  # A tile with no shape is a whole square.
     passable_too: bool = False  # The layer was chosen for its ladders or its water.
 
     def marks_with(self, own: Mark) -> Mark:
-        marks = own | self.layer.marks & _FROM_THE_LAYER
+        marks = own | self.layer.marks & _INHERITED_MARKS
         return marks & ~Mark.PASSABLE if self.passable_too else marks
 
 
@@ -44,7 +44,7 @@ class _Omitted(NamedTuple):
 _Piece = _Solid | _Omitted
 
 
-def add_layers(chosen: list[Chosen], grid: Grid, level: Level) -> None:
+def add_layers(chosen: list[ChosenLayer], grid: Grid, level: Level) -> None:
     _check_size(sum(_least_size(each) for each in chosen))
     # Each kind of tile is worked out once, and curves are counted, before any is repeated.
     pieces: list[dict[int, list[_Piece]]] = []
@@ -74,12 +74,12 @@ def _add(piece: _Piece, name: str, origin: Floats, tiles_of: str, level: Level) 
         (level.cannot_read if piece.may_be_ground else level.leave_out)(piece.why, name)
 
 
-def _tile_counts(layer: Layer) -> Iterator[tuple[int, int]]:
+def _tile_counts(layer: MapLayer) -> Iterator[tuple[int, int]]:
     gids, counts = np.unique(layer.cells.gids, return_counts=True)
     return zip(gids.tolist(), counts.tolist(), strict=True)
 
 
-def _least_size(chosen: Chosen) -> int:
+def _least_size(chosen: ChosenLayer) -> int:
     """The points that a layer gives, or fewer if it has curves. What is left out counts as one."""
     known: dict[int, int] = {}
 
@@ -103,11 +103,11 @@ def _check_size(points: int) -> None:
         raise SceneError(f"the layers taken expand to over {MAX_SEGMENTS:,} segments, which is the limit")
 
 
-def _cell_pieces(chosen: Chosen, gid: int, grid: Grid, level: Level) -> Iterator[_Piece]:
+def _cell_pieces(chosen: ChosenLayer, gid: int, grid: Grid, level: Level) -> Iterator[_Piece]:
     level.work()
     tile = chosen.layer.tiles[gid]
     marks = chosen.marks_with(
-        tile.marks & (_FROM_THE_LAYER | Mark.PASSABLE) if chosen.all_solid else tile.marks
+        tile.marks & (_INHERITED_MARKS | Mark.PASSABLE) if chosen.all_solid else tile.marks
     )
     is_whole = chosen.all_solid or (chosen.fills_plain_tiles and not tile.has_shapes)
     transform = outlines.cell_from_tile(tile, gid & FLAGS, grid)
@@ -115,7 +115,7 @@ def _cell_pieces(chosen: Chosen, gid: int, grid: Grid, level: Level) -> Iterator
     return _tile_pieces(tile, transform, whole, marks, is_whole, grid, level)
 
 
-def _object_pieces(shape: MapObject, chosen: Chosen, grid: Grid, level: Level) -> Iterator[_Piece]:
+def _object_pieces(shape: MapObject, chosen: ChosenLayer, grid: Grid, level: Level) -> Iterator[_Piece]:
     marks = chosen.marks_with(shape.marks)
     if Mark.PLAYER in marks:
         yield _Omitted("it marks where the player starts")

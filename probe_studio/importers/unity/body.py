@@ -8,7 +8,7 @@ from probe_studio.importers.level import Level
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node
-from probe_studio.importers.unity.player import Player
+from probe_studio.importers.unity.player import PlayerObject
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_RADIUS, MIN_RADIUS
 from probe_studio.scene.vector import Vec2
 
@@ -29,8 +29,10 @@ def outline_of(node: Node, collider: Record, axis: str, level: Level) -> shapely
     return shapely.MultiPoint(np.vstack(rings)).convex_hull
 
 
-def fit_shape(character: Character, player: Player, outlines: list[shapely.Geometry], axis: str) -> None:
-    """It has the colliders' bounds, and the feet that are most like theirs, since feet meet the ground."""
+def fit_shape(
+    character: Character, player: PlayerObject, outlines: list[shapely.Geometry], axis: str
+) -> None:
+    """The shape gets the colliders' bounds and the feet most like theirs, since feet meet the ground."""
     level, name = player.project.level, player.node.name
     source = " and ".join(f"the {collider.kind} of {node.name}" for node, collider in player.colliders[:4])
     source += f" in {player.file}" * bool(player.file)

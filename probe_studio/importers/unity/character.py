@@ -16,8 +16,8 @@ from probe_studio.importers.unity.contacts import (
     meet,
 )
 from probe_studio.importers.unity.documents import SCRIPT, Record
-from probe_studio.importers.unity.ground import DYNAMIC, Ground, type_of
-from probe_studio.importers.unity.player import Player
+from probe_studio.importers.unity.ground import DYNAMIC, GroundCollider, type_of
+from probe_studio.importers.unity.player import PlayerObject
 from probe_studio.importers.unity.project import Project
 
 _GRAVITY, _TIME_STEP = 9.81, 0.02  # Unity's defaults.
@@ -31,9 +31,11 @@ _JUMP = re.compile(
 _LIKELY_SPEEDS = {"speed": (0.5, 25.0), "jump_speed": (1.0, 40.0)}
 
 
-def character_of(player: Player, ground: list[Ground], axis: str, project: Project) -> Character:
+def character_of(
+    player: PlayerObject, ground: list[GroundCollider], axis: str, project: Project
+) -> Character:
     level, name = project.level, player.node.name
-    player = _with_what_meets(player, ground, project)
+    player = _with_ground_colliders_only(player, ground, project)
     character = Character(name)
     outlines = [outline_of(node, collider, axis, level) for node, collider in player.colliders]
     fit_shape(character, player, outlines, axis)
@@ -79,7 +81,9 @@ def character_of(player: Player, ground: list[Ground], axis: str, project: Proje
     return character
 
 
-def _with_what_meets(player: Player, ground: list[Ground], project: Project) -> Player:
+def _with_ground_colliders_only(
+    player: PlayerObject, ground: list[GroundCollider], project: Project
+) -> PlayerObject:
     """A hit box on a layer of its own is no part of the body that walks."""
     matrix = matrix_of(project, player.is_2d)
     others = set()
@@ -118,7 +122,7 @@ def _frame_rate(project: Project) -> Fact:
     return Fact(round(1 / step, 3) if step else 0, f"{name} in {time.place}" if name in time.fields else "")
 
 
-def _friction(own: Material, ground: list[Ground], project: Project) -> Fact:
+def _friction(own: Material, ground: list[GroundCollider], project: Project) -> Fact:
     materials = Counter[Material]()
     for each in ground:
         project.level.work()
@@ -136,7 +140,7 @@ def _friction(own: Material, ground: list[Ground], project: Project) -> Fact:
     return Fact(friction, f"the player's {player} with the ground's {floor}")
 
 
-def _scripted(setting: str, pattern: re.Pattern[str], player: Player, body: Record) -> Fact | None:
+def _scripted(setting: str, pattern: re.Pattern[str], player: PlayerObject, body: Record) -> Fact | None:
     """Only a lone field of a likely size is believed, since what its script does with it is unknown."""
     level, words = player.project.level, setting.replace("_", " ")
     scripts = [part.record for part in player.node.components if part.record.kind == SCRIPT]

@@ -38,7 +38,7 @@ class Material(NamedTuple):
     source: str = ""
 
 
-def carrier_of(node: Node, collider: Record) -> tuple[Node, Record] | None:
+def attached_rigidbody(node: Node, collider: Record) -> tuple[Node, Record] | None:
     """The object with the body that carries a collider, and that body."""
     kind = "Rigidbody2D" if collider.kind.endswith("2D") else "Rigidbody"
     carrier = node.body(kind)
@@ -48,13 +48,13 @@ def carrier_of(node: Node, collider: Record) -> tuple[Node, Record] | None:
 
 def filter_of(node: Node, collider: Record) -> Filter:
     included = excluded = 0
-    carried = carrier_of(node, collider)
+    carried = attached_rigidbody(node, collider)
     for holder in (collider, carried[1]) if carried else (collider,):
         included |= _mask(holder, "m_IncludeLayers")
         excluded |= _mask(holder, "m_ExcludeLayers")
     effector = node.component("PlatformEffector2D") if collider.flag("m_UsedByEffector") else None
     if effector and effector.flag("m_Enabled", True) and effector.flag("m_UseColliderMask"):
-        mask = _mask(effector, "m_ColliderMask", _EVERY_LAYER)  # It takes the place of the matrix.
+        mask = _mask(effector, "m_ColliderMask", _EVERY_LAYER)  # The mask replaces the layer matrix.
         included, excluded = included | mask, excluded | (_EVERY_LAYER ^ mask)
     priority = collider.number("m_LayerOverridePriority", 0)
     return Filter(collider.kind.endswith("2D"), node.layer % _LAYERS, included, excluded, priority)
@@ -84,7 +84,7 @@ def meet(a: Filter, b: Filter, matrix: tuple[int, ...]) -> bool:
 
 def material_of(node: Node, collider: Record, project: Project) -> Material:
     """A 2D collider's own, or else its body's, or else the project's."""
-    carried = carrier_of(node, collider)
+    carried = attached_rigidbody(node, collider)
     references = [
         holder.inner("m_Material") for holder in ((collider, carried[1]) if carried else (collider,))
     ]

@@ -83,9 +83,9 @@ class Record(NamedTuple):
         return next((file_id(self.fields[n], self.place_of(n)) for n in names if n in self.fields), 0)
 
 
-class Document(NamedTuple):
+class UnityFile(NamedTuple):
     records: dict[int, Record]  # Only the kinds that bear on collision.
-    stripped: frozenset[int]  # Those that only stand for an object of a prefab.
+    stripped: frozenset[int]  # The ids of records that only stand for an object of a prefab.
     camera_bounds: frozenset[int]
 
 
@@ -96,7 +96,7 @@ def file_id(reference: object, place: str) -> int:
     return int(value)
 
 
-def read_document(path: Path, level: Level, label: str = "") -> Document:
+def read_document(path: Path, level: Level, label: str = "") -> UnityFile:
     """`label` goes before each place, to name a file other than the one that the user chose."""
     text = unity_text(path, label, level)
     records, stripped, bounds, ids = dict[int, Record](), set[int](), set[int](), set[int]()
@@ -128,10 +128,10 @@ def read_document(path: Path, level: Level, label: str = "") -> Document:
         header = following
     for record in records.values():
         _check_references(record, ids)
-    return Document(records, frozenset(stripped), frozenset(bounds))
+    return UnityFile(records, frozenset(stripped), frozenset(bounds))
 
 
-def in_full(record: Record, level: Level) -> Record:
+def fully_parsed(record: Record, level: Level) -> Record:
     """With all its fields, if it is of a kind that is parsed on demand."""
     if not isinstance(unparsed := record.fields.get(_UNPARSED), tuple):
         return record

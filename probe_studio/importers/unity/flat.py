@@ -8,7 +8,7 @@ import shapely
 
 from probe_studio.common.json_values import items, mapping
 from probe_studio.importers.level import Level
-from probe_studio.importers.unity.documents import Record, in_full
+from probe_studio.importers.unity.documents import Record, fully_parsed
 from probe_studio.importers.unity.hierarchy import Node, Pose
 from probe_studio.scene.model import Floats
 
@@ -19,12 +19,12 @@ _THINNEST_MIDDLE = 1e-9  # Of a sprite whose borders meet.
 _WIDEST_STEP = 1.5  # Shapely rounds the number of steps at a corner, so one may be this much too wide.
 
 
-class Outline(NamedTuple):
+class ColliderOutline(NamedTuple):
     rings: list[Floats]
     solid: bool  # If so, the rings bound one area. If not, each is a line.
 
 
-def outline_of(collider: Record, node: Node, level: Level) -> Outline:
+def outline_of(collider: Record, node: Node, level: Level) -> ColliderOutline:
     """Scale moves points, but a round shape stays round, and an edge radius is never scaled."""
     pose = node.pose
     # Unity 4 calls the offset a centre, and gives polygons and edges none.
@@ -33,12 +33,12 @@ def outline_of(collider: Record, node: Node, level: Level) -> Outline:
     centre = pose.world(offset)[:2]
     if collider.kind == "CircleCollider2D":
         radius = abs(collider.number("m_Radius")) * pose.scale[:2].max()
-        return Outline([stadium(centre, centre, radius, level)], True)
+        return ColliderOutline([stadium(centre, centre, radius, level)], True)
     if collider.kind == "CapsuleCollider2D":
         along = 0 if collider.flag("m_Direction") else 1
         size = np.abs(collider.vector("m_Size", "xy")) * pose.scale[:2]
         reach = pose.rotation[:2, along] * max(size[along] - size[1 - along], 0) / 2
-        return Outline([stadium(centre - reach, centre + reach, size[1 - along] / 2, level)], True)
+        return ColliderOutline([stadium(centre - reach, centre + reach, size[1 - along] / 2, level)], True)
     solid = collider.kind != "EdgeCollider2D"
     if collider.kind == "BoxCollider2D":
         rings = [_auto_tiled(CORNERS * collider.vector("m_Size", "xy"), offset, collider, node, level)]
@@ -47,7 +47,7 @@ def outline_of(collider: Record, node: Node, level: Level) -> Outline:
     if collider.kind == "CompositeCollider2D":
         pose, solid = _pose_of_body(pose), collider.flag("m_GeometryType")
         rings = rings if solid else [np.vstack([ring, ring[:1]]) for ring in rings]
-    outline = Outline([pose.world(ring + offset)[:, :2] for ring in rings], solid)
+    outline = ColliderOutline([pose.world(ring + offset)[:, :2] for ring in rings], solid)
     radius = collider.number("m_EdgeRadius", 0.0)
     # A composite has an edge radius only when it is made of outlines.
     if radius <= 0 or (collider.kind == "CompositeCollider2D" and solid):
@@ -81,17 +81,17 @@ def stadium(start: Floats, end: Floats, radius: float, level: Level) -> Floats:
 
 
 def _auto_tiled(corners: Floats, offset: Floats, box: Record, node: Node, level: Level) -> Floats:
-    """It is saved at the size of its sprite, and follows the renderer's. The borders keep their width."""
+    """The box is saved at its sprite's size, and follows the renderer's. The borders keep their width."""
     tiling = box.inner("m_SpriteTilingProperty")
     if not box.flag("m_AutoTiling") or not tiling.fields:
         return corners
     old, saved = tiling.vector("oldSize", "xy"), tiling.vector("newSize", "xy")
     # An instance may override the renderer and not the box's copy of its size.
-    renderer = in_full(node.component("SpriteRenderer") or Record("", {}, ""), level)
+    renderer = fully_parsed(node.component("SpriteRenderer") or Record("", {}, ""), level)
     new = np.abs(renderer.vector("m_Size", "xy") if "m_Size" in renderer.fields else saved)
     if not renderer.number("m_DrawMode", tiling.number("drawMode", 0)) or old.min() <= 0:
         return corners
-    if np.allclose(np.ptp(corners, axis=0), saved):  # It was saved with its tiled size.
+    if np.allclose(np.ptp(corners, axis=0), saved):  # The box was saved with its tiled size.
         old = np.where(saved > 0, saved, old)
     if np.allclose(old, new):
         return corners
@@ -113,7 +113,7 @@ def _pose_of_body(pose: Pose) -> Pose:
     return Pose(pose.position, about_z, about_z)
 
 
-def _thickened(outline: Outline, radius: float, level: Level) -> Outline:
+def _thickened(outline: ColliderOutline, radius: float, level: Level) -> ColliderOutline:
     if not all(np.isfinite(ring).all() for ring in outline.rings):
         return outline
     steps = math.ceil(_WIDEST_STEP * (len(level.arc((0, 0), (radius, radius), 0, 90)) - 1))
@@ -124,4 +124,4 @@ def _thickened(outline: Outline, radius: float, level: Level) -> Outline:
     ]
     area = shapely.union_all(shapely.buffer(cores, radius, quad_segs=steps))
     rings = shapely.get_rings(shapely.get_parts(area))
-    return Outline([shapely.get_coordinates(ring)[:-1] for ring in rings], True)
+    return ColliderOutline([shapely.get_coordinates(ring)[:-1] for ring in rings], True)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.importers.level import Level, Offer
+from probe_studio.importers.level import LayerOption, Level
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node, word_set
-from probe_studio.importers.unity.prefabs import PLAIN_MODEL, UNOPENED, Part
+from probe_studio.importers.unity.prefabs import PLAIN_MODEL, UNOPENED, SceneObject
 
 TILEMAP = "TilemapCollider2D"
 TOO_LARGE = "it is too far away or too large"
@@ -31,19 +31,19 @@ _MERGE = 1  # m_CompositeOperation. The higher ones cut shapes out of each other
 _UPRIGHT, _SIDEWAYS = 1.0, 89.0  # Degrees between a one-way effector's up and the world's.
 
 
-class Ground(NamedTuple):
+class GroundCollider(NamedTuple):
     node: Node
     collider: Record
     one_way: bool
-    composite: "Ground | None" = None  # The one that it is merged into, which has no stored outline.
+    composite: "GroundCollider | None" = None  # The one that it is merged into, which has no stored outline.
 
 
 class Rules(NamedTuple):
     layers: dict[int, str]
-    why_not_met: Callable[[Node, Record], str]  # Why the player passes through a collider, or "".
+    why_no_collision: Callable[[Node, Record], str]  # Why the player passes through a collider, or "".
 
 
-def ground_of(nodes: list[Node], rules: Rules, level: Level) -> Iterator[Ground]:
+def ground_of(nodes: list[Node], rules: Rules, level: Level) -> Iterator[GroundCollider]:
     """Every other collider is noted in the level, except those that a composite's outline stands for."""
     for node in nodes:
         level.work()
@@ -57,11 +57,11 @@ def ground_of(nodes: list[Node], rules: Rules, level: Level) -> Iterator[Ground]
             kind = part.record.kind
             if kind == "CharacterController":
                 level.leave_out("a character controller", node.name)
-            elif "Collider" in kind and (ground := _judged(node, part, rules, level)):
+            elif "Collider" in kind and (ground := _as_ground(node, part, rules, level)):
                 yield ground
 
 
-def _judged(node: Node, part: Part, rules: Rules, level: Level) -> Ground | None:
+def _as_ground(node: Node, part: SceneObject, rules: Rules, level: Level) -> GroundCollider | None:
     level.work()
     collider = part.record
     # A member of a composite has the composite's settings. It is read only if no outline is stored.
@@ -86,13 +86,13 @@ def _judged(node: Node, part: Part, rules: Rules, level: Level) -> Ground | None
                 f"{node.name} is a polygon with Auto Tiling. It has its saved outline, which is not repeated."
             )
         one_way = tilt is not None
-        return Ground(
-            node, collider, one_way, None if ruling is part else Ground(ruler, ruling.record, one_way)
+        return GroundCollider(
+            node, collider, one_way, None if ruling is part else GroundCollider(ruler, ruling.record, one_way)
         )
     return None
 
 
-def _composite_of(node: Node, collider: Record) -> tuple[Node, Part] | None:
+def _composite_of(node: Node, collider: Record) -> tuple[Node, SceneObject] | None:
     is_member = collider.flag("m_UsedByComposite") or collider.flag("m_CompositeOperation")
     if collider.kind == "CompositeCollider2D" or not is_member:
         return None
@@ -111,7 +111,7 @@ def _switched_off(node: Node, collider: Record) -> str:
     return "inactive" if not node.active else "" if collider.flag("m_Enabled", True) else "disabled"
 
 
-def _not_ground(node: Node, part: Part, rules: Rules, level: Level) -> str:
+def _not_ground(node: Node, part: SceneObject, rules: Rules, level: Level) -> str:
     if part.record.flag("m_IsTrigger"):
         return "a trigger"
     kind = "Rigidbody2D" if part.record.kind.endswith("2D") else "Rigidbody"
@@ -126,11 +126,11 @@ def _not_ground(node: Node, part: Part, rules: Rules, level: Level) -> str:
     else:
         index = node.layer
         names = [rules.layers.get(index, f"Layer {index}"), f"Layer {index}", str(index)]
-    remark = _NOT_TAKEN.get(names[0]) or rules.why_not_met(node, part.record)
+    remark = _NOT_TAKEN.get(names[0]) or rules.why_no_collision(node, part.record)
     if not level.takes(*names, by_default=not remark, remark=remark):
         return remark or f"on {names[0]}, which is not chosen"
     if not level.offers[names[0]].taken:  # The player meets this collider, though not the layer's first.
-        level.offers[names[0]] = Offer(names[0], True, "")
+        level.offers[names[0]] = LayerOption(names[0], True, "")
     if carrier and body and _moves(carrier, body):
         if level.options.static_only:
             return "a moving body"

@@ -10,7 +10,7 @@ from probe_studio.importers.level import Level
 from probe_studio.importers.names import words_of
 from probe_studio.importers.rotations import rotation_matrix
 from probe_studio.importers.unity.documents import SCRIPT, TRANSFORMS, Record
-from probe_studio.importers.unity.prefabs import LOST, NOTHING, UNOPENED, Part
+from probe_studio.importers.unity.prefabs import LOST, NOTHING, UNOPENED, SceneObject
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats
 
@@ -40,17 +40,17 @@ class Pose(NamedTuple):
 
 
 class Node(NamedTuple):
-    name: str  # Its path in the Hierarchy window.
+    name: str  # The object's path in the Hierarchy window.
     pose: Pose
     record: Record
-    components: tuple[Part, ...] = ()
+    components: tuple[SceneObject, ...] = ()
     active: bool = True
     placed: bool = True  # False under a prefab that could not be opened, where the pose is unknown.
     player: int = 0  # How sure it is that this is the player or a part of it: 0 not, 1 by name, 2 by tag.
     body_2d: "Node | None" = None  # The nearest object above with a Rigidbody2D.
     body_3d: "Node | None" = None
     player_above: "Node | None" = None  # The topmost object above that is the player.
-    grid: Record | None = None  # Its own, or the nearest above.
+    grid: Record | None = None  # The object's Grid, or its nearest ancestor's.
     scripts: frozenset[str] = frozenset()  # The guids of its own, and of those above.
 
     @property
@@ -69,9 +69,9 @@ _WORLD = Node("", Pose(np.zeros(3), np.eye(3), np.eye(3)), Record("GameObject", 
 _NOWHERE = _WORLD._replace(name="?", placed=False)
 
 
-def nodes_of(parts: list[Part], level: Level) -> list[Node]:
+def nodes_of(parts: list[SceneObject], level: Level) -> list[Node]:
     """Parents come before their children. What an instance removes is gone."""
-    components: dict[int, list[Part]] = defaultdict(list)
+    components: dict[int, list[SceneObject]] = defaultdict(list)
     children: dict[int, list[int]] = defaultdict(list)
     for index, part in enumerate(parts):
         if part.record.kind in (*TRANSFORMS, UNOPENED):
@@ -114,12 +114,12 @@ def word_set(name: str) -> set[str]:
     return set(words_of(name.replace("2D", " ").replace("3D", " ")).split())
 
 
-def is_named_as_the_player(name: str) -> bool:
+def is_player_name(name: str) -> bool:
     words = word_set(name)
     return bool(words & _PLAYER_WORDS) and words <= _PLAYER_WORDS | _FILLER_WORDS
 
 
-def _node(parent: Node, transform: Record, record: Record, components: tuple[Part, ...]) -> Node:
+def _node(parent: Node, transform: Record, record: Record, components: tuple[SceneObject, ...]) -> Node:
     own_name = record.text("m_Name") or "(unnamed)"
     name = f"{parent.name}/{own_name}" if parent.name else own_name
     records = [part.record for part in components]
@@ -152,14 +152,14 @@ def _pose(parent: Pose, transform: Record) -> Pose:
     return pose if usable else pose._replace(position=np.full(3, np.nan))
 
 
-def _player_evidence(record: Record, components: tuple[Part, ...]) -> int:
+def _player_evidence(record: Record, components: tuple[SceneObject, ...]) -> int:
     if record.text("m_TagString") == "Player":
         return 2
     words = word_set(name := record.text("m_Name"))
     if not words & _PLAYER_WORDS:
         return 0
     has_body = any(part.record.kind.startswith(("Rigidbody", "CharacterController")) for part in components)
-    return int(is_named_as_the_player(name) or (has_body and not words & _SCENERY_WORDS))
+    return int(is_player_name(name) or (has_body and not words & _SCENERY_WORDS))
 
 
 def _is_spawn(node: Node) -> bool:

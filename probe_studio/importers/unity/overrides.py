@@ -6,7 +6,7 @@ from typing import Any
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.importers.level import Level
-from probe_studio.importers.unity.documents import Record, in_full
+from probe_studio.importers.unity.documents import Record, fully_parsed
 from probe_studio.scene.limits import MAX_SEGMENTS
 
 _SIZE = ".Array.size"
@@ -24,7 +24,7 @@ _BLANKS: dict[str | int, Any] = {  # The first element of an array that was empt
 
 def overridden(record: Record, values: dict[str, Any], place: str, level: Level) -> Record:
     """A changed copy. As in Unity, a path to something that is no longer there does nothing."""
-    fields = dict(in_full(record, level).fields)
+    fields = dict(fully_parsed(record, level).fields)
     copies: dict[int, Any] = {id(fields): fields}  # What may be changed; the rest is the prefab's own.
 
     def own(parent: Any, step: str | int) -> Any:

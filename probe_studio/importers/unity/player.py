@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import text_if_any
-from probe_studio.importers.unity.contacts import carrier_of, filter_of, matrix_of, meet
+from probe_studio.importers.unity.contacts import attached_rigidbody, filter_of, matrix_of, meet
 from probe_studio.importers.unity.documents import Record
-from probe_studio.importers.unity.hierarchy import Node, is_named_as_the_player, nodes_of, word_set
+from probe_studio.importers.unity.hierarchy import Node, is_player_name, nodes_of, word_set
 from probe_studio.importers.unity.prefabs import parts_of
 from probe_studio.importers.unity.project import Project
 
@@ -18,26 +18,26 @@ _LARGEST_PREFAB = 2**21  # Bytes.
 _MOST_OFFERED = 8
 
 
-class Player(NamedTuple):
+class PlayerObject(NamedTuple):
     node: Node  # The object that moves: the one with the body, if there is a body.
-    colliders: list[tuple[Node, Record]]  # They are solid and enabled, and all 2D or all 3D.
+    colliders: list[tuple[Node, Record]]  # Solid and enabled, and all 2D or all 3D.
     project: Project
-    file: str = ""  # Its name, if it is not the level.
+    file: str = ""  # The name of the player's file, if that is not the level.
 
     @property
     def is_2d(self) -> bool:
         return self.colliders[0][1].kind.endswith("2D")
 
 
-def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) -> Player | None:
+def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) -> PlayerObject | None:
     """Of several, the one that is active, tagged and has a body."""
-    found: dict[tuple[int, bool], Player] = {}
+    found: dict[tuple[int, bool], PlayerObject] = {}
     for node in nodes:
         project.level.work()
         if not node.placed or not (node.player or any_object):
             continue
         for collider in (part.record for part in node.components if _is_solid(part.record)):
-            carried = carrier_of(node, collider)
+            carried = attached_rigidbody(node, collider)
             if carried and (carried[0].player or any_object):
                 mover = carried[0]
             else:
@@ -45,9 +45,9 @@ def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) 
             # A player that a script switches on is still the player, but a part that is off is not in it.
             if node.active or (not mover.active and (node is mover or node.record.flag("m_IsActive", True))):
                 key = id(mover), collider.kind.endswith("2D")
-                found.setdefault(key, Player(mover, [], project)).colliders.append((node, collider))
+                found.setdefault(key, PlayerObject(mover, [], project)).colliders.append((node, collider))
 
-    def likelihood(player: Player) -> tuple[bool, int, bool]:
+    def likelihood(player: PlayerObject) -> tuple[bool, int, bool]:
         kinds = {part.record.kind for part in player.node.components}
         has_body = bool(kinds & {"Rigidbody2D", "Rigidbody", "CharacterController"})
         return player.node.active, player.node.player, has_body
@@ -55,7 +55,7 @@ def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) 
     return max(found.values(), key=likelihood, default=None)
 
 
-def player_of_file(path: Path, project: Project) -> Player:
+def player_of_file(path: Path, project: Project) -> PlayerObject:
     level = project.level
     if (own := Project(path, level)).root is None or own.root != project.root:
         project = own
@@ -81,14 +81,14 @@ def likely_players(project: Project) -> list[Path]:
         project.level.progress("Looking for the player")
         is_small = os.path.isfile(prefab) and os.path.getsize(prefab) < _LARGEST_PREFAB
         text = text_if_any(prefab) if is_small else ""
-        named, tagged = is_named_as_the_player(prefab.stem), "m_TagString: Player" in text
+        named, tagged = is_player_name(prefab.stem), "m_TagString: Player" in text
         may_be_solid = any(each in text for each in ("Collider", "CharacterController:", "m_SourcePrefab"))
         if (named or tagged) and may_be_solid and prefab != project.path.absolute():
             ranks[prefab] = (-(named + tagged), not tagged, len(prefab.stem))
     return sorted(ranks, key=ranks.__getitem__)[:_MOST_OFFERED]
 
 
-def why_not_met(player: Player | None, project: Project) -> Callable[[Node, Record], str]:
+def why_no_collision(player: PlayerObject | None, project: Project) -> Callable[[Node, Record], str]:
     """A test of the level's colliders. It gives "" for one that the player collides with."""
     if player is None:
         return lambda *_: ""

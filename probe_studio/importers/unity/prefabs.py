@@ -12,8 +12,8 @@ from probe_studio.importers.unity.documents import (
     CAMERA_BOUNDS,
     INSTANCES,
     TRANSFORMS,
-    Document,
     Record,
+    UnityFile,
     file_id,
     read_document,
 )
@@ -30,7 +30,7 @@ _ID_MASK = 2**63 - 1
 _NEVER_ABSENT = {"GameObject": "m_Name"} | dict.fromkeys(TRANSFORMS, "m_Father")
 
 
-class Part(NamedTuple):
+class SceneObject(NamedTuple):
     """A GameObject or a component. It refers to others by their index in the same list."""
 
     record: Record
@@ -46,17 +46,17 @@ class _Instance(NamedTuple):
 
 
 class _File(NamedTuple):
-    document: Document
+    document: UnityFile
     instances: dict[int, _Instance]
     size: int  # In parts, once expanded.
 
 
 class _Expanded(NamedTuple):
-    parts: list[Part]
+    parts: list[SceneObject]
     index_of: dict[int, int]  # By the ids that other files use for them.
 
 
-def parts_of(path: Path, project: Project, level: Level) -> list[Part]:
+def parts_of(path: Path, project: Project, level: Level) -> list[SceneObject]:
     files = _files_needed(path, project, level)
     if sum(file.size for file in files.values()) > MOST_OBJECTS:
         raise SceneError(f"it expands to over {MOST_OBJECTS:,} objects and components, which is the limit")
@@ -101,7 +101,7 @@ def _files_needed(path: Path, project: Project, level: Level) -> dict[Path, _Fil
     return files
 
 
-def _guids_of_instances(document: Document) -> dict[int, str]:
+def _guids_of_instances(document: UnityFile) -> dict[int, str]:
     # The oldest scenes hold a whole copy of each instance, with its overrides applied.
     written_out = {
         record.reference("m_PrefabInstance", "m_PrefabInternal")
@@ -123,7 +123,7 @@ def _guids_of_instances(document: Document) -> dict[int, str]:
 def _expand(file: _File, expanded: dict[Path, _Expanded], level: Level) -> _Expanded:
     records, stripped, bounds = file.document
     own = [each for each in records if each not in stripped and records[each].kind not in INSTANCES]
-    parts = [Part(records[each]) for each in own]
+    parts = [SceneObject(records[each]) for each in own]
     index_of = {each: index for index, each in enumerate(own)}
     placed: dict[int, tuple[range, dict[int, int]]] = {}
     for instance_id, instance in file.instances.items():
@@ -131,7 +131,7 @@ def _expand(file: _File, expanded: dict[Path, _Expanded], level: Level) -> _Expa
         level.work(len(prefab.parts), "Placing prefabs")
         first = len(parts)
         parts += [
-            Part(record, _moved(owner, first), _moved(father, first), removed, bounds_camera)
+            SceneObject(record, _moved(owner, first), _moved(father, first), removed, bounds_camera)
             for record, owner, father, removed, bounds_camera in _changed(prefab, instance.record, level)
         ]
         placed[instance_id] = range(first, len(parts)), prefab.index_of
@@ -152,7 +152,7 @@ def _expand(file: _File, expanded: dict[Path, _Expanded], level: Level) -> _Expa
     for index, each in enumerate(own):
         record = records[each]
         record.required(_NEVER_ABSENT.get(record.kind, "m_GameObject"))
-        parts[index] = Part(
+        parts[index] = SceneObject(
             record, find(record.reference("m_GameObject")), find(record.reference("m_Father"))
         )
     confining = set(bounds)
@@ -172,7 +172,7 @@ def _expand(file: _File, expanded: dict[Path, _Expanded], level: Level) -> _Expa
     return _Expanded(parts, index_of)
 
 
-def _changed(prefab: _Expanded, instance: Record, level: Level) -> list[Part]:
+def _changed(prefab: _Expanded, instance: Record, level: Level) -> list[SceneObject]:
     parts = list(prefab.parts)
     values: dict[int, dict[str, Any]] = defaultdict(dict)
     for change in _changes(instance):
@@ -197,7 +197,7 @@ def _stand_in(instance: _Instance) -> _Expanded:
     record = instance.record
     names = (change.text("value") for change in _changes(record) if change.text("propertyPath") == "m_Name")
     fields = {"m_Name": next(names, f"the instance at {record.place}"), "why": instance.source}
-    return _Expanded([Part(Record(UNOPENED, fields, record.place))], {})
+    return _Expanded([SceneObject(Record(UNOPENED, fields, record.place))], {})
 
 
 def _modification(instance: Record) -> Record:

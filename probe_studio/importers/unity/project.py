@@ -24,7 +24,7 @@ _MOST_LOOSE_FOLDERS = 2000  # A file outside any project may lie in a home folde
 
 @dataclass
 class Project:
-    """Its files are listed, and their guids read, only when something asks for that kind of file."""
+    """A project's files are listed, and their guids read, only when that kind of file is needed."""
 
     path: Path  # Any file in it.
     level: Level
@@ -58,7 +58,7 @@ class Project:
         return self._object(asset, reference.text("fileID")) if asset else None
 
     def settings(self, name: str) -> Record:
-        """It has no fields if the project lacks the file."""
+        """The record has no fields if the project lacks the file."""
         path = self.root / "ProjectSettings" / f"{name}.asset" if self.root else None
         found = self._object(path, "") if path and os.path.isfile(path) else None
         return found or Record(name, {}, "")

@@ -13,9 +13,9 @@ from probe_studio.common.words import first_few
 from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.character import character_of
-from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, Ground, Rules, ground_of
+from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, GroundCollider, Rules, ground_of
 from probe_studio.importers.unity.hierarchy import nodes_of, start_of
-from probe_studio.importers.unity.player import likely_players, player_in, player_of_file, why_not_met
+from probe_studio.importers.unity.player import likely_players, player_in, player_of_file, why_no_collision
 from probe_studio.importers.unity.prefabs import parts_of
 from probe_studio.importers.unity.project import Project, layer_names
 from probe_studio.importers.unity.tilemaps import Tiles
@@ -23,8 +23,8 @@ from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
-_RUNS_IN_THE_EDITOR = re.compile(r"^\s*\[[^\]\n]*\bExecute(InEditMode|Always)\b", re.MULTILINE)
-_NEAR_THE_PLANE = 0.5  # A start that is further off may be over other ground.
+_EDITOR_SCRIPT = re.compile(r"^\s*\[[^\]\n]*\bExecute(InEditMode|Always)\b", re.MULTILINE)
+_PLANE_TOLERANCE = 0.5  # A start that is further off may be over other ground.
 _MOST_NAMED = 20
 _MERGED_AT_ONCE = 256  # A union cannot be cancelled, so it is made in small batches.
 _TOUCHING = 1e-6  # Members of a composite that are closer than this have no gap between them.
@@ -38,7 +38,7 @@ def read(path: Path, level: Level) -> None:
         own = player_in(nodes, project)
         player = player_of_file(level.options.player, project) if level.options.player else own
         level.players = [] if own else likely_players(project)
-        ground = list(ground_of(nodes, Rules(layer_names(path), why_not_met(player, project)), level))
+        ground = list(ground_of(nodes, Rules(layer_names(path), why_no_collision(player, project)), level))
         in_2d = [each for each in ground if each.collider.kind not in solids.KINDS]
         _check_point_count(in_2d, level)
         marker = own.node if own else start_of(nodes)
@@ -62,17 +62,17 @@ def read(path: Path, level: Level) -> None:
         across, up, depth = start[solids.VIEWS[axis]].tolist()
         level.start = Vec2(across, up)
         level.assume(f"The player starts at {marker.name}.")
-        if level.plane and (away := abs(depth - (level.plane.at or 0))) > _NEAR_THE_PLANE:
+        if level.plane and (away := abs(depth - (level.plane.at or 0))) > _PLANE_TOLERANCE:
             level.assume(
                 f"That is {away:g} off the plane. For the ground under it, cut at {axis} = {depth:g}."
             )
 
 
-def _note_editor_scripts(ground: list[Ground], project: Project, level: Level) -> None:
+def _note_editor_scripts(ground: list[GroundCollider], project: Project, level: Level) -> None:
     for guid in sorted({guid for scripts in {each.node.scripts for each in ground} for guid in scripts}):
         level.progress("Reading scripts")
         script = project.asset(guid, (".cs",))
-        if script and _RUNS_IN_THE_EDITOR.search(text_if_any(script)):
+        if script and _EDITOR_SCRIPT.search(text_if_any(script)):
             names = list(dict.fromkeys(each.node.name for each in ground if guid in each.node.scripts))
             level.assume(
                 f"{script.name} runs in the editor, and may move or resize these, which are as they were "
@@ -80,7 +80,7 @@ def _note_editor_scripts(ground: list[Ground], project: Project, level: Level) -
             )
 
 
-def _check_point_count(ground: list[Ground], level: Level) -> None:
+def _check_point_count(ground: list[GroundCollider], level: Level) -> None:
     """Instances share their points, so a small file may stand for very many."""
     count = 0
     for each in ground:
@@ -90,7 +90,7 @@ def _check_point_count(ground: list[Ground], level: Level) -> None:
             raise SceneError(f"it has over {MAX_SEGMENTS:,} segments, which is the limit")
 
 
-def _add_flat(ground: list[Ground], project: Project, level: Level) -> None:
+def _add_flat(ground: list[GroundCollider], project: Project, level: Level) -> None:
     tiles = Tiles(project, level)
     members: dict[tuple[int, str, bool], list[shapely.Geometry]] = defaultdict(list)
     for node, collider, one_way, composite in ground:
@@ -134,7 +134,7 @@ def _merged(areas: list[shapely.Geometry], level: Level) -> list[shapely.Polygon
             return [part for part in shapely.get_parts(areas) if part.area]
 
 
-def _cut(ground: list[Ground], has_2d: bool, start: Floats | None, level: Level) -> str:
+def _cut(ground: list[GroundCollider], has_2d: bool, start: Floats | None, level: Level) -> str:
     """Add what the plane cuts from the 3D colliders, and return the axis that the level is seen along."""
     usable = []
     for node, collider, *_ in ground:

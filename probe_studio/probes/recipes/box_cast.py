@@ -10,8 +10,8 @@ ONE_WAY_SLOP = 5e-3  # Metres. Soles that are any deeper in a one-way collider a
 
 
 def probe(world: Tracer, capsule: Capsule, reach: float = 0.1) -> Ground:
-    is_a_box = capsule.shape == "box"
-    size = capsule.width - THINNER if is_a_box else capsule.width * WIDTH, 2 * capsule.radius * HEIGHT
+    is_box = capsule.shape == "box"
+    size = capsule.width - THINNER if is_box else capsule.width * WIDTH, 2 * capsule.radius * HEIGHT
     to_the_soles = capsule.radius - size[1] / 2
     hit = world.box_cast(capsule.feet, size, DOWN, to_the_soles + reach)
     soles = to_the_soles - min(ONE_WAY_SLOP, capsule.radius / 10)
@@ -22,7 +22,7 @@ def probe(world: Tracer, capsule: Capsule, reach: float = 0.1) -> Ground:
         return verdicts.nothing_below(world, "box cast")
     distance = hit.distance - to_the_soles
     is_a_wall = not hit.collider.can_stand_on(hit.normal)
-    if is_a_box and is_a_wall and (other := opposite(world, capsule, hit, distance)):
+    if is_box and is_a_wall and (other := opposite(world, capsule, hit, distance)):
         if world.can_stand_on(other):
             return verdicts.on_a_face(world, other, distance, reach)
         return verdicts.wedged(world, hit, other, distance, reach)

@@ -51,7 +51,7 @@ class Event(NamedTuple):
 
 def radius_for_events(capsule: Capsule) -> float:
     """The length that events are measured by. A flat or a thin box is no smaller for its short side."""
-    return max(capsule.radius, max(capsule.width, capsule.height) / 4) if capsule.is_a_box else capsule.radius
+    return max(capsule.radius, max(capsule.width, capsule.height) / 4) if capsule.is_box else capsule.radius
 
 
 def events_of(setup: Setup, recording: Recording) -> list[Event]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.worker import Worker
-from probe_studio.importers.formats import is_a_level
+from probe_studio.importers.formats import is_level_file
 from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs import logs
 from probe_studio.runs.followed_log import FollowedLog
@@ -29,7 +29,7 @@ def open_any(bench: Workbench, path: Path | None = None) -> None:
     path = path or asking.file_to_open(bench.window, "Open scene", bench.files.folder, "Scenes (*.json)")
     if path and path.suffix.lower() in log_dialog.SUFFIXES:
         open_log(bench, path)
-    elif path and is_a_level(path):
+    elif path and is_level_file(path):
         import_new(bench, path)
     elif path:
         bench.files.open(path)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from probe_studio.common.files import one_line
-from probe_studio.importers.formats import takes_a_player_file
+from probe_studio.importers.formats import accepts_player_file
 from probe_studio.importers.level import Level, Options
 from probe_studio.ui.controls.widgets import column, tooltip
 from probe_studio.ui.dialogs import asking
@@ -24,7 +24,7 @@ class CharacterChoice(QWidget):
         self.taken.setChecked(options.character)
         self.file.setAccessibleName("The player's file")
         self.setLayout(column(self.taken, self.file, spacing=4))
-        self.file.setVisible(takes_a_player_file(level))
+        self.file.setVisible(accepts_player_file(level))
         self.taken.toggled.connect(lambda: self._choose(self._player))
         self.file.activated.connect(self._pick)
         self._list([])

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from probe_studio.audit.checks import needed_controller, needed_file
-from probe_studio.scene.user_files import is_the_same_file
+from probe_studio.scene.user_files import is_same_file
 from probe_studio.ui.controls.widgets import copy_line
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.state.studio import Studio
@@ -26,6 +26,6 @@ def _command(studio: Studio, path: Path) -> str:
         ("--controller", needed_controller, studio.user_controller),
     ):
         if name := next(filter(None, map(needed_by, studio.scene.checks)), ""):
-            is_loaded = loaded and is_the_same_file(loaded.path.name, name)
+            is_loaded = loaded and is_same_file(loaded.path.name, name)
             words += [flag, path_from(path, loaded.path) if loaded and is_loaded else name]
     return shlex.join(words)

@@ -111,7 +111,7 @@ class UserProbes(_UserFiles[UserProbe]):
     noun, kind = "probe", UserProbe
 
     def create(self, folder: Path) -> None:
-        if self._studio.scene.capsule.is_a_box:
+        if self._studio.scene.capsule.is_box:
             self._create(folder, (RESOURCES / "probes/box_cast.py").read_text("utf-8"), "a plain box cast")
         else:
             self._create(folder, template(), "a copy of near-far")

@@ -24,7 +24,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
         )
 
     def side_by_side() -> None:
-        best, rival = ("box-cast", "exact") if studio.scene.capsule.is_a_box else ("near-far", "scc")
+        best, rival = ("box-cast", "exact") if studio.scene.capsule.is_box else ("near-far", "scc")
         other = rival if studio.probe.name == best else best
         studio.choose_second_probe(None if studio.second_probe else other)
 

@@ -82,7 +82,7 @@ def _paint_skin(sketch: Sketch, run: ProbeRun, units: Units) -> None:
     capsule = run.capsule
     sketch.pen("steady", 1, dashed=True)
     lowered = capsule.at(capsule.position + DOWN * max(run.skin, 3 * sketch.camera.pixel))
-    if capsule.is_a_box:
+    if capsule.is_box:
         sketch.line(at := lowered.corners[0], at + (capsule.width, 0.0))
     else:
         sketch.arc(lowered.feet, capsule.radius, -150, -30)
@@ -142,7 +142,7 @@ def _paint_fault(sketch: Sketch, picture: Picture, inspection: Inspection, fault
         right = clamped + UP * (fault.amount if fault.kind == "sinks" else -fault.amount)
         # Only the part of the moved feet that would be inside the ground is shaded.
         centre = clamped + UP * capsule.radius
-        if support and support.spot == "face" and fault.kind == "sinks" and not capsule.is_a_box:
+        if support and support.spot == "face" and fault.kind == "sinks" and not capsule.is_box:
             sketch.brush("fault", 0.45)
             sketch.polygon(_beyond(centre, capsule.radius, support.contact))
         sketch.pen("fault", 1.4, dashed=True)

@@ -87,7 +87,7 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
     form.add("Sphere heights ({unit})", spheres, when=is_a_stack, tip=tip)
     form.add(
         "The lowest sphere is not one radius up, so the position is not the bottom of the feet.",
-        when=lambda: when() and not body().stands_on_its_soles,
+        when=lambda: when() and not body().feet_touch_soles,
     )
     form.add("The chosen probe is meant for round feet.", when=misfits)
     offer = button("Use a box cast", lambda: studio.choose_probe("box-cast"))

@@ -17,7 +17,7 @@ from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import RUN_EVENTS
 from probe_studio.scene.units import Units
-from probe_studio.scene.user_files import is_the_same_file
+from probe_studio.scene.user_files import is_same_file
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, TextField
 from probe_studio.ui.controls.widgets import holding, label
 from probe_studio.ui.state.studio import Studio
@@ -139,7 +139,7 @@ class CheckForm(QWidget):
     def _probes(self) -> dict[str, str]:
         probes, named = self._studio.probes, self._check.probe
         known = {"": "The chosen probe"} | {name: probe.label for name, probe in probes.items()}
-        loaded = any(is_the_same_file(name, named) for name in probes)
+        loaded = any(is_same_file(name, named) for name in probes)
         remark = "unknown" if not needed_file(self._check) else "loaded" if loaded else "not loaded"
         return _including(known, named, remark)
 

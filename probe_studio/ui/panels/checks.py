@@ -21,7 +21,7 @@ from probe_studio.audit.checks.pinning import pinned
 from probe_studio.common.files import one_line
 from probe_studio.editing.check_edits import with_check
 from probe_studio.scene.model import Check
-from probe_studio.scene.user_files import is_the_same_file
+from probe_studio.scene.user_files import is_same_file
 from probe_studio.ui.controls.page import Page
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import (
@@ -264,6 +264,6 @@ def _probe_text(status: Status) -> str:
         return check.controller
     if status.controller and probe:
         return f"{status.controller.title}, {probe.label}"
-    if probe and needed_file(check) and not is_the_same_file(probe.name, check.probe):
+    if probe and needed_file(check) and not is_same_file(probe.name, check.probe):
         return f"{probe.label}, not {check.probe}"
     return probe.label if probe else check.probe

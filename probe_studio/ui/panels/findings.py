@@ -182,7 +182,7 @@ class FindingsPanel(Panel):
         self._in_view.setVisible(walking or auditor.last_walked)
         self._progress.setVisible(auditor.running)
         self._strict.refresh()
-        self._strict.setVisible(not (walking or self.studio.scene.capsule.is_a_box))
+        self._strict.setVisible(not (walking or self.studio.scene.capsule.is_box))
         # An option that is in force is never folded away.
         ticked = any(each.isChecked() and not each.isHidden() for each in (self._strict, self._in_view))
         in_force = ticked or self._against.currentIndex() > 0 or self._kind.currentIndex() > 0
