@@ -15,10 +15,11 @@ from probe_studio.tracing.steps import (
     flatten,
 )
 
+NEAR_AND_FAR = "nearHit", " and ", "farHit"  # The stage list gives each part of this title its own colour.
 # A probe's stages, in their order.
 TITLES = {
     "cast": "Sphere cast",
-    "near-far": "nearHit and farHit",
+    "near-far": "".join(NEAR_AND_FAR),
     "filter": "Angle filter",
     "wall": "Ray down the wall",
     "simulated": "Simulated contact",

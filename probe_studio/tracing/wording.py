@@ -29,8 +29,9 @@ def facts_text(facts: Iterable[f.Fact], units: Units) -> str:
 
 def godot_length(units: Units, metres: float, beside: float = math.inf) -> str:
     """A length has more decimals if it is tiny, or would read the same as the one that it is `beside`."""
-    pixels, other = (round(each * units.pixels_per_metre, 12) for each in (metres, beside))
-    decimals = 4 if abs(pixels - other) < 0.01 else 3 if abs(pixels) < 0.1 else 2
+    scale = units.pixels_per_metre
+    pixels = round(metres * scale, 12)  # The conversion's last digit must not decide a tie.
+    decimals = 4 if abs(pixels - beside * scale) < 0.01 else 3 if abs(pixels) < 0.1 else 2
     return f"{trimmed(pixels, decimals)} {units.symbol}"
 
 

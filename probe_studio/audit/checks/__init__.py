@@ -14,7 +14,7 @@ from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.events import events_of
+from probe_studio.runs.events import Event, events_of
 from probe_studio.runs.recording import Recording
 from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.player import unpacked
@@ -39,6 +39,7 @@ class Result(NamedTuple):
     comparisons: tuple[Comparison, ...]
     problem: str = ""  # Why it could not be judged, which fails it.
     causes: tuple[str, ...] = ()  # These explain the first few events that it forbids.
+    forbidden: tuple[Event, ...] = ()  # Every event of its run that it forbids.
 
     @property
     def passed(self) -> bool:
@@ -165,9 +166,10 @@ def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
 def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: Recording) -> Result:
     end, comparisons = recording.body_before(len(recording)), []
     events = events_of(setup, recording)
+    forbidden = tuple(event for event in events if event.kind in (check.expect.get("never") or ()))
     for name, expected in check.expect.items():
         if name == "never" and expected:
-            found = tuple(f"{kind} at frame {first}" for kind, first, _ in events if kind in expected)
+            found = tuple(f"{each.kind} at frame {each.first}" for each in forbidden)
             comparisons.append(Comparison(name, (), found, not found))
         elif name == "end" and expected:
             comparisons.append(
@@ -176,11 +178,12 @@ def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: R
         elif expected:
             state = recording.activity_at_the_end()
             comparisons.append(Comparison(name, expected, state, state == expected))
-    forbidden = [event for event in events if event.kind in (check.expect.get("never") or ())][:_EVENTS_NAMED]
     causes = tuple(
-        f"{each.kind} at frame {each.first}: {cause_of(setup, recording, each).text}" for each in forbidden
+        f"{each.kind} at frame {each.first}: {cause_of(setup, recording, each).text}"
+        for each in forbidden[:_EVENTS_NAMED]
     )
-    return Result(check, first, tuple(comparisons), "" if comparisons else "it expects nothing", causes)
+    problem = "" if comparisons else "it expects nothing"
+    return Result(check, first, tuple(comparisons), problem, causes, forbidden)
 
 
 def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Comparison:

@@ -19,11 +19,16 @@ class Change(NamedTuple):
     """It is plain data, so that a worker process can send it back."""
 
     part: Target
-    text: str  # What to do, in the scene's units.
+    title: str  # What to do, in the scene's units.
     line: str = ""  # What to paste in the user's own engine.
     setting: str | None = None
     value: float | None = None  # In metres.
     colliders: tuple[tuple[int, tuple[Collider, ...]], ...] = ()  # What takes the place of each index.
+    how: str = ""  # The details, which follow the title in the same sentence.
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}: {self.how}" if self.how else self.title
 
     def applied_to(self, setup: Setup) -> Scene:
         scene = setup.scene

@@ -27,7 +27,7 @@ def level_sweeps(setup: Setup, findings: Sequence[Finding]) -> Iterator[ValueSwe
 def _roundings(setup: Setup) -> Iterator[Change]:
     body = setup.scene.capsule
     if body.is_box and body.height >= body.width:
-        yield Change("body", "Round the foot: make the body a capsule of the same size")
+        yield Change("body", "Round the foot", how="make the body a capsule of the same size")
 
 
 def _levellings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
@@ -49,9 +49,11 @@ def _levellings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
         first, units = next(iter(lips.values())), scene.units
         height = f"{trimmed(first.height * units.pixels_per_metre, 4)} {units.symbol}"
         where = f" at {units.point(first.at)}" * (part == "corner")
-        text = f"lower the {part} of {first.beyond.quoted}{where} by {height}"
-        text = f"Level the lip: {text}" if len(lips) == 1 else f"Level {len(lips):,} lips: {text}, and so on"
-        yield Change("level", text, colliders=tuple(lowered.items()))
+        how = f"lower the {part} of {first.beyond.quoted}{where} by {height}"
+        title = "Level the lip" if len(lips) == 1 else f"Level {len(lips):,} lips"
+        yield Change(
+            "level", title, colliders=tuple(lowered.items()), how=how + ", and so on" * (len(lips) > 1)
+        )
 
 
 def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
@@ -88,9 +90,9 @@ def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
             outlines = [shapely.get_coordinates(line)[: -1 if closed else None] for line in lines]
             merged[group[0]] = tuple(replace(model, points=each, closed=closed) for each in outlines)
         whole = f"one {'polygon' if solid else 'outline'}" + " for each piece" * (len(groups) > 1)
-        text = f"Merge the seams: make {whole} of {first.quoted} and {counted(count - 1, 'other collider')}"
-        text += ". In Unity, use a CompositeCollider2D" * setup.controller.is_rigid_body
-        yield Change("level", text, colliders=tuple(merged.items()))
+        how = f"make {whole} of {first.quoted} and {counted(count - 1, 'other collider')}"
+        how += ". In Unity, use a CompositeCollider2D" * setup.controller.is_rigid_body
+        yield Change("level", "Merge the seams", colliders=tuple(merged.items()), how=how)
 
 
 def _union(shapes: Any, closed: bool) -> Any:

@@ -68,7 +68,8 @@ class Audit(NamedTuple):
     @property
     def label(self) -> str:
         """The title, with the window's name for the probe."""
-        return self.probe.label + self.title.removeprefix(self.probe.name).replace(":", " with ")
+        changed = _changed_settings(self.probe, self.scene)
+        return self.probe.label + (changed and f" with {changed}")
 
     @property
     def settings(self) -> dict[str, float]:
@@ -98,9 +99,13 @@ class Audit(NamedTuple):
 
 def titled(probe: Probe, scene: Scene) -> str:
     """The probe's name, with the settings that are not its defaults."""
+    changed = _changed_settings(probe, scene)
+    return probe.name + (changed and f":{changed}")
+
+
+def _changed_settings(probe: Probe, scene: Scene) -> str:
     defaults, settings = probe.settings({}, scene.units), probe.settings_in(scene)
-    changed = [f"{name}={value:g}" for name, value in settings.items() if value != defaults[name]]
-    return probe.name + (f":{','.join(changed)}" if changed else "")
+    return ",".join(f"{name}={value:g}" for name, value in settings.items() if value != defaults[name])
 
 
 def audit_subject(scene: Scene, probe: Probe) -> object:

@@ -50,6 +50,7 @@ class LogFormat(NamedTuple):
 class Batch(NamedTuple):
     frames: Frames
     problems: dict[int, str]  # By line: the frames that could not be read.
+    malformed: frozenset[int]  # The lines of those that could not even be split into cells, as if cut short.
     skipped: list[int]  # The lines of other records.
     lines: list[int]  # Those of the frames.
 
@@ -107,7 +108,7 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
             frames[count : count + len(batch.frames)] = batch.frames
             count += len(batch.frames)
             for line, problem in sorted(batch.problems.items()):
-                if not (count and line == last and (line > ending or problem.startswith("it "))):
+                if not (count and line == last and (line > ending or line in batch.malformed)):
                     raise SceneError(f"line {line}: {problem}")
             skipped += [*batch.problems, *batch.skipped]
         if not count:
@@ -174,7 +175,7 @@ def _batch(rows: Rows, reading: LogFormat, scene: Scene, before: int) -> Batch:
         else:
             problems[lines[place]] = _problem(unread[0], reading.columns[unread[0]], text_of(row[unread[0]]))
     frames = _frames({role: each[good] for role, each in values.items()}, reading, scene, before)
-    return Batch(frames, problems, skipped, list(compress(lines, good.tolist())))
+    return Batch(frames, problems, frozenset(rows.problems), skipped, list(compress(lines, good.tolist())))
 
 
 def _problem(role: str, column: str, cell: str) -> str:

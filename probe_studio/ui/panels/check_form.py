@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from probe_studio.audit.checks import Comparison, needed_file, value_text
+from probe_studio.audit.checks import Comparison, Result, needed_file, value_text
 from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.files import one_line
 from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
@@ -172,14 +172,13 @@ class CheckForm(QWidget):
         return box
 
 
-def failure_text(comparison: Comparison, units: Units) -> str:
+def failure_text(result: Result, comparison: Comparison, units: Units) -> str:
     """In the words of the fields."""
     key, expected, actual, _ = comparison
     if key == "never":
-        kind, _, frame = actual[0].partition(" ")
-        return f"It {EVENT_TITLES[kind].lower()} {frame}" + f", and {len(actual) - 1} more" * (
-            len(actual) > 1
-        )
+        event, *others = result.forbidden
+        more = f", and {len(others)} more" * bool(others)
+        return f"It {EVENT_TITLES[event.kind].lower()} at frame {event.first}{more}"
 
     def words(value: Any) -> str:
         return _CHOICES.get(key, {}).get(value, "").lower() or value_text(key, value, units)

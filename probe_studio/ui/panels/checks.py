@@ -203,7 +203,8 @@ class ChecksPanel(Panel):
         if not result:
             return "" if probe else f"Pinned with your probe {file}, which is not loaded. {instead}"
         wrong = [each for each in result.comparisons if each.passed is False]
-        told = result.problem or ";  ".join(failure_text(each, self.studio.scene.units) for each in wrong)
+        units = self.studio.scene.units
+        told = result.problem or ";  ".join(failure_text(result, each, units) for each in wrong)
         return (
             f"With {file}: {told.rstrip('.')}. {instead}" if told and file and probe is not chosen else told
         )

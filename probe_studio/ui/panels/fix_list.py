@@ -17,7 +17,7 @@ def apply_fix(studio: Studio, fix: Fix) -> None:
     studio.editor.finish_gesture()
     if change.colliders:  # Merging renumbers them.
         studio.editor.select(Selection())
-    title = f"Set {change.setting}" if change.setting else change.text.partition(":")[0]
+    title = f"Set {change.setting}" if change.setting else change.title
     setup = studio.setup()
     studio.editor.try_edit(title, lambda *_: change.applied_to(setup))
 
@@ -60,7 +60,7 @@ class FixList(QWidget):
 
     def _row(self, fix: Fix, *, is_best: bool) -> QWidget:
         change = fix.change
-        title, _, how = one_line(change.text).partition(": ")
+        title, how = one_line(change.title), one_line(change.how)
         effect = f"{how[0].upper()}{how[1:]}. {fix.effect}" if how else fix.effect
         words = label(title, "heading", wrap=True), label(effect, "dim", wrap=True)
         for each in words:

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from probe_studio.audit.inspection import Inspection
 from probe_studio.common.files import one_line
 from probe_studio.tracing.narration import describe_step
-from probe_studio.tracing.stages import IDEAS, Stage
+from probe_studio.tracing.stages import IDEAS, NEAR_AND_FAR, Stage
 from probe_studio.tracing.summaries import Narrator
 from probe_studio.ui.controls.widgets import (
     IconButton,
@@ -242,8 +242,7 @@ class _RowDelegate(QStyledItemDelegate):
         painter.drawText(inside.adjusted(0, metrics.lineSpacing(), 0, 0), _WRAPPED, text)
         font.setBold(shown.step is None)
         painter.setFont(font)
-        # A title with two colours has a word of each: "nearHit and farHit".
-        first, joint, last = title.partition(" and ") if len(shown.colours) > 1 else (title, "", "")
+        first, joint, last = NEAR_AND_FAR if len(shown.colours) > 1 else (title, "", "")
         for words, colour in ((first, shown.colours[0]), (joint, "text"), (last, shown.colours[-1])):
             painter.setPen(theme.colour(colour))
             painter.drawText(inside, 0, words)
