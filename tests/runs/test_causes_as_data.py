@@ -3,6 +3,7 @@
 import pickle
 import pickletools
 import re
+from contextlib import closing
 from dataclasses import fields, replace
 from functools import cache
 
@@ -11,13 +12,15 @@ from pytest import approx
 
 from probe_studio import Collider, World
 from probe_studio.controllers.step import advance
+from probe_studio.plugins.user_controller import UserController
 from probe_studio.runs.causes import cause_in, cause_of
-from probe_studio.runs.causes.evidence import Evidence
-from probe_studio.runs.events import MEANINGS, events_in
+from probe_studio.runs.causes.evidence import Cause, Evidence
+from probe_studio.runs.causes.reasons import Wedged
+from probe_studio.runs.events import MEANINGS, Event, events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesSpent, SnapFellShort, SnapMissed
 from probe_studio.tracing.steps import Group, Note, flatten
-from tests.support import godot_runs
+from tests.support import godot_runs, own_code
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
 from tests.support.playing import hold
@@ -162,3 +165,26 @@ def test_godot_reports_the_gap_that_its_snap_fell_short_of():
     assert trace.runs[0].facts == (SnapFellShort(approx(0.5, abs=0.1 / 32), 1 / 32, 1 / 32),)
     snaps = [step for step, _ in flatten(trace.steps) if isinstance(step, Group) and step.key == "snap"]
     assert [each.facts for each in snaps] == [(SnapMissed(1 / 32),)]
+
+
+def test_a_users_notes_do_not_change_the_causes_of_move_and_slide(tmp_path):
+    source = (
+        "def controller(world, capsule, state, input, dt):\n"
+        "    fall = 0 if world.is_on_floor() else state.velocity.y - 30 * dt\n"
+        "    after = world.move_and_slide(state, (input.move * 60, fall))\n"
+        "    world.note('Slide 3', 'max_slides')\n"
+        "    return after\n"
+    )
+    with closing(UserController(tmp_path / "mine.py")) as own:
+        scene = RUNS["godot ramp"]()[0].scene
+        run = own_code.played(own_code.loaded(own, source), scene, hold(0, 10) + hold(1, 2))
+        slid, lost = (
+            cause_of(run.setup, run, Event(*each))
+            for each in [("false-ground", 10, 10), ("lost-ground", 11, 11)]
+        )
+    assert (slid.code, lost.code, lost.settings) == ("slid-into-air", "beyond-snap", ("floor_snap_length",))
+
+
+def test_a_cause_says_when_it_is_from_the_level_alone_or_from_another_frame():
+    cause = Cause((Wedged(),), from_level_alone=True, frame_number=0)
+    assert cause.text == f"Frame 0: {Cause((Wedged(),)).text} That is from the level alone."
