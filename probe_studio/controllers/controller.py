@@ -39,7 +39,7 @@ class Controller(NamedTuple):
     activity: Callable[[BodyState], str] = activity_from_motion  # It gives one of PLAYER_STATES.
     uses_player_settings: bool = False  # Its settings are the scene's `player`, which it is given whole.
     has_exact_collisions: bool = False  # It has no margin or skin, so the least overlap is a fault.
-    models_a_game: bool = True  # A game may run it, so a game's log can be played again with it.
+    models_game: bool = True  # A game may run it, so a game's log can be played again with it.
     prefers_to_walk: bool = True  # Its faults show only in motion, so the usual audit is a walk.
     is_rigid_body: bool = False  # A physics engine moves it by forces, and its probe only gives the flag.
     uses_move_and_slide: bool = False  # It has the settings of Godot's CharacterBody2D.

@@ -11,7 +11,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Pair, Vec2
 from probe_studio.tracing.facts import Fact
-from probe_studio.tracing.steps import Cast, Group, Role, Shift
+from probe_studio.tracing.steps import Cast, Role, Shift, StepGroup
 from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 _NO_GROUP = nullcontext()
@@ -48,7 +48,7 @@ class FrameTracer(Tracer):
         if not self.silent:
             title, ground = f"Probe, {why}", run.ground
             self.steps.append(
-                Group("probe", title, ground.reason, run.steps, capsule.position, ground.grounded)
+                StepGroup("probe", title, ground.reason, run.steps, capsule.position, ground.grounded)
             )
         return run
 
@@ -80,12 +80,12 @@ class FrameTracer(Tracer):
             self._touching, self._touches = capsule, touches_of(self.geometry, capsule)
         return self._touches
 
-    def sweep(self, capsule: Capsule, way: Vec2, limit: float) -> float:
+    def sweep(self, capsule: Capsule, direction: Vec2, limit: float) -> float:
         """How far the body can go before it meets anything that it does not already touch."""
-        (shape, lift), hit = sweep_body(self.geometry, capsule, way, limit)
+        (shape, lift), hit = sweep_body(self.geometry, capsule, direction, limit)
         if not self.silent:
             origin = capsule.position + (0.0, lift)
-            self.steps.append(Cast("sweep", "Sweep", shape, origin, way, limit, (hit,) if hit else ()))
+            self.steps.append(Cast("sweep", "Sweep", shape, origin, direction, limit, (hit,) if hit else ()))
         return hit.distance if hit else limit
 
     def shift(self, role: Role, title: str, start: Vec2, to: Vec2) -> Vec2:
@@ -107,7 +107,7 @@ class FrameTracer(Tracer):
         first = len(self.steps)
         yield
         if inner := tuple(self.steps[first:]):
-            self.steps[first:] = [Group(role, title, text, inner)]
+            self.steps[first:] = [StepGroup(role, title, text, inner)]
 
     @property
     def chosen_probe(self) -> Probe:

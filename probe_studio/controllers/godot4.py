@@ -98,7 +98,7 @@ def move_and_slide(
     from probe_studio.physics.godot import engine
 
     scale, before = world.units.pixels_per_metre, character_body(state)
-    body, lift = engine.body_of(capsule, scale, *_completed(scale, **settings))
+    body, lift = engine.body_of(capsule, scale, *_with_defaults(scale, **settings))
     (x, y), (across, upwards), normal = state.position, state.velocity, before.floor_normal
     centre = before.centre
     # Where the two differ, the run is starting or the body has been moved.
@@ -121,20 +121,22 @@ def move_and_slide(
     ground = Ground("ground", "", None, None, normal) if frame.on_floor else Ground("air", "")
     leaning = -frame.last_hit.normal_y if frame.on_wall and not frame.on_floor else 0.0
     upright = normal.y if frame.on_floor else leaning if leaning > LEANING else None
-    settings = _judged_by(body, scale, upright, before.on_floor and upwards <= 0)
+    settings = _judging_settings(body, scale, upright, before.on_floor and upwards <= 0)
     facts: tuple[Fact, ...] = ()
     if not world.silent:
-        from probe_studio.probes.godot4.reasons import verdict_of_a_frame
-        from probe_studio.probes.godot4.stages import Story, stages_of_a_frame
+        from probe_studio.probes.godot4.reasons import frame_verdict
+        from probe_studio.probes.godot4.stages import MoveRecord, frame_stages
 
-        story = Story(world, capsule.at(state.position), lift, body, frame, before.on_floor, upwards > 0)
-        world.steps += stages_of_a_frame(story)
-        ground, facts = verdict_of_a_frame(story, arrived)
+        record = MoveRecord(
+            world, capsule.at(state.position), lift, body, frame, before.on_floor, upwards > 0
+        )
+        world.steps += frame_stages(record)
+        ground, facts = frame_verdict(record, arrived)
     world.conclude(PROBE, arrived, settings, ground, facts)
     return after
 
 
-def _judged_by(body: "Body", scale: float, upright: float | None, may_snap: bool) -> dict[str, float]:
+def _judging_settings(body: "Body", scale: float, upright: float | None, may_snap: bool) -> dict[str, float]:
     """A frame is judged by how far down it could find the floor. Without a snap, that takes a touch.
 
     `upright` is the upward part of the normal that bears the body, if one does.
@@ -166,7 +168,7 @@ def _in_pixels(metres: float, scale: float) -> float:
 
 
 @lru_cache(16)
-def _completed(scale: float, /, **given: float) -> tuple[float, ...]:
+def _with_defaults(scale: float, /, **given: float) -> tuple[float, ...]:
     parameters = [each.in_metres(Units(scale)) for each in BODY_SETTINGS]
     for problem in problems_with("move_and_slide", parameters, given, Units(scale)):
         raise UserError(problem)

@@ -90,16 +90,18 @@ def _slope_limited(world: FrameTracer, run: ProbeRun, start: Vec2) -> Vec2:
     normal = primary.normal if primary else None if any(run.hits.values()) else run.ground.normal
     if normal is None or collider is None or tilt(normal) <= collider.slope_limit:
         return position
-    way = downhill(normal)
-    gained = (start - position).dot(way)
+    direction = downhill(normal)
+    gained = (start - position).dot(direction)
     if gained <= _NEGLIGIBLE:
         return position
     # The original casts a true capsule here, which skips whatever it starts inside.
     outline, centre = run.capsule.hull.shape, position + (0.0, run.capsule.hull.lift)
-    hit = world.geometry.cast(outline, centre, way, gained)
+    hit = world.geometry.cast(outline, centre, direction, gained)
     if not world.silent:
-        world.steps.append(Cast("sweep", "Capsule cast", outline, centre, way, gained, (hit,) if hit else ()))
-    return position + way * (hit.distance if hit else gained)
+        world.steps.append(
+            Cast("sweep", "Capsule cast", outline, centre, direction, gained, (hit,) if hit else ())
+        )
+    return position + direction * (hit.distance if hit else gained)
 
 
 CONTROLLER = Controller(
@@ -111,6 +113,6 @@ CONTROLLER = Controller(
     activity,
     uses_player_settings=True,
     has_exact_collisions=True,
-    models_a_game=False,
+    models_game=False,
     prefers_to_walk=False,
 )

@@ -22,7 +22,7 @@ _FLATTEST_SLIDE = 0.1  # The sine of a slope. The clamp follows nothing flatter 
 _DEPTH, _STANDABLE = attrgetter("depth"), attrgetter("standable")
 
 
-class Slid(NamedTuple):
+class SlideResult(NamedTuple):
     body: Capsule
     touches: list[Touch]
     landed: bool = False  # It came down on ground that it did not touch at first.
@@ -39,28 +39,28 @@ def clip_motion(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
         if not each.collider.one_way or stops_on_one_way(each.collider, each.normal, motion)
     ]
     least = -_PARALLEL * motion.length
-    if _enters_none(motion, normals, least):
+    if _clears_all(motion, normals, least):
         return motion
     for normal in normals:
-        if (into := motion.dot(normal)) < 0 and _enters_none(along := motion - normal * into, normals, least):
+        if (into := motion.dot(normal)) < 0 and _clears_all(along := motion - normal * into, normals, least):
             return along
     return ORIGIN
 
 
-def _enters_none(motion: Vec2, normals: list[Vec2], least: float) -> bool:
+def _clears_all(motion: Vec2, normals: list[Vec2], least: float) -> bool:
     return not normals or min(map(motion.dot, normals)) >= least
 
 
 def without_climbing(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
     """Pushing against what is too steep to walk up gets nowhere."""
     for each in touches:
-        is_a_slope = each.standable or (each.normal.y > 0 and not each.collider.one_way)
-        if is_a_slope and each.normal.x * motion.x < 0 and not _walkable(each, touches):
+        is_slope = each.standable or (each.normal.y > 0 and not each.collider.one_way)
+        if is_slope and each.normal.x * motion.x < 0 and not _walkable(each, touches):
             return Vec2(0.0, motion.y)
     return motion
 
 
-def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) -> Slid:
+def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) -> SlideResult:
     landed, climbed = False, False
     body, touches = _fitted(world, capsule, capsule, motion)
     for _ in range(_MOST_SLIDES):
@@ -68,9 +68,9 @@ def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) 
         going, climbed = clip_motion(allowed if limited else motion, touches), climbed or allowed != motion
         if (length := going.length) < TOUCHING / 10:
             break
-        way = going.unit()
-        gone = world.sweep(body, way, length)
-        body = _moved(body, way, gone)
+        direction = going.unit()
+        gone = world.sweep(body, direction, length)
+        body = _moved(body, direction, gone)
         if gone == length:
             touches = world.touches(body)
             break
@@ -78,23 +78,27 @@ def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) 
         body, touches = _fitted(world, capsule, body, motion)
         if motion.y < 0 and any_standable(touches) and not any_standable(before):
             motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
-    return Slid(_centred(world, capsule, body), touches, landed, climbed)
+    return SlideResult(_centred(world, capsule, body), touches, landed, climbed)
 
 
-def clamp_to_ground(world: FrameTracer, capsule: Capsule, drop: float) -> Slid:
+def clamp_to_ground(world: FrameTracer, capsule: Capsule, drop: float) -> SlideResult:
     """Down by `drop`, following any wall in the way, until it meets ground."""
     floor = capsule.position.y - drop
     body, touches = _fitted(world, capsule, capsule, DOWN)
     for _ in range(_MOST_SLIDES):
         above = body.position.y - floor
-        if above < TOUCHING or any_standable(touches) or (way := clip_motion(DOWN, touches).unit()).y >= 0:
+        if (
+            above < TOUCHING
+            or any_standable(touches)
+            or (direction := clip_motion(DOWN, touches).unit()).y >= 0
+        ):
             break
-        most = above / max(-way.y, _FLATTEST_SLIDE)
-        gone = world.sweep(body, way, most)
-        body, touches = _fitted(world, capsule, _moved(body, way, gone), DOWN)
+        most = above / max(-direction.y, _FLATTEST_SLIDE)
+        gone = world.sweep(body, direction, most)
+        body, touches = _fitted(world, capsule, _moved(body, direction, gone), DOWN)
         if gone == most:
             break
-    return Slid(_centred(world, capsule, body), touches)
+    return SlideResult(_centred(world, capsule, body), touches)
 
 
 def pinch(capsule: Capsule, touches: Sequence[Touch]) -> float:
@@ -109,20 +113,20 @@ def pinch(capsule: Capsule, touches: Sequence[Touch]) -> float:
     return left + right
 
 
-def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch], way: Vec2) -> bool:
-    """Is the body caught only on the lips of a gap of its own width, which it can pass going `way`?"""
+def fits_between(geometry: Geometry, capsule: Capsule, touches: Sequence[Touch], direction: Vec2) -> bool:
+    """Is the body caught only on the lips of a gap of its own width, which it can pass going `direction`?"""
     if pinch(capsule, touches) > 2 * SQUEEZE and not (capsule.is_box and _only_on_corners(touches)):
         return False
     thin = narrowed(capsule)
-    if clip_motion(way, touches_of(geometry, thin)) == ORIGIN:
+    if clip_motion(direction, touches_of(geometry, thin)) == ORIGIN:
         return False
-    hit = sweep_body(geometry, thin, way, NOTICEABLE)[1]
+    hit = sweep_body(geometry, thin, direction, NOTICEABLE)[1]
     return hit is None or not capsule.is_box or not hit.normal.x  # A box may be in a V.
 
 
-def _moved(body: Capsule, way: Vec2, distance: float) -> Capsule:
+def _moved(body: Capsule, direction: Vec2, distance: float) -> Capsule:
     x, y = body.position
-    return body.at((x + way.x * distance, y + way.y * distance))
+    return body.at((x + direction.x * distance, y + direction.y * distance))
 
 
 def _only_on_corners(touches: Sequence[Touch]) -> bool:
@@ -179,13 +183,13 @@ def _pushed_out(world: FrameTracer, capsule: Capsule) -> Vec2 | None:
             # It is squeezed into a gap, so the two sides share the overlap.
             across = max(each.depth for each in touches if each.normal.x * deepest.normal.x <= 0)
             return capsule.position + deepest.normal * ((deepest.depth - across) / 2)
-        if _is_run_through(world.geometry, capsule):
+        if _is_pierced(world.geometry, capsule):
             break
         capsule = capsule.at(capsule.position + deepest.normal * deepest.depth)
     return None
 
 
-def _is_run_through(geometry: Geometry, capsule: Capsule) -> bool:
+def _is_pierced(geometry: Geometry, capsule: Capsule) -> bool:
     """Does a face cross the body's axis? Pushes from its two sides would then fight each other."""
     feet, head = capsule.centres[0], capsule.centres[-1]
     contacts = geometry.contacts(Shape((head - feet) * 0.5, 0.0), (head + feet) * 0.5, 0.0)

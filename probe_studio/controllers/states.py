@@ -12,20 +12,22 @@ from probe_studio.tracing.tracer import Tracer
 GAIN_REACH = 0.01  # Metres. A body in the air lands only on ground that is this near.
 
 
-def _of_the_player(name: str, kind: Kind, meaning: str = "", unit: str = "") -> Parameter:
+def _player_parameter(name: str, kind: Kind, meaning: str = "", unit: str = "") -> Parameter:
     return Parameter(name, getattr(Player, name), *RANGES.get(name, (0, 1)), meaning, kind, unit)
 
 
 PLAYER_PARAMETERS = (
-    _of_the_player("clamping", "flag", "Stick to the ground, by moving the probe's distance after each step"),
-    _of_the_player("slope_limiting", "flag", "Walk up nothing that is over its slope limit"),
-    _of_the_player("walk_speed", "speed"),
+    _player_parameter(
+        "clamping", "flag", "Stick to the ground, by moving the probe's distance after each step"
+    ),
+    _player_parameter("slope_limiting", "flag", "Walk up nothing that is over its slope limit"),
+    _player_parameter("walk_speed", "speed"),
     *(
-        _of_the_player(name, "acceleration")
+        _player_parameter(name, "acceleration")
         for name in ("walk_acceleration", "friction", "air_acceleration", "gravity")
     ),
-    _of_the_player("jump_height", "length"),
-    _of_the_player("frame_rate", "number", unit="Hz"),
+    _player_parameter("jump_height", "length"),
+    _player_parameter("frame_rate", "number", unit="Hz"),
 )
 
 
@@ -42,11 +44,11 @@ def update_state(
     player: Player,
     *,
     grounded: bool,
-    steers_a_fall: bool = False,
+    steers_falls: bool = False,
 ) -> BodyState:
     """`grounded` is whether ground is kept, for a body on foot, or else whether it is gained."""
     before = activity(state)
-    velocity, after = _next(state.velocity, before, pressed, dt, player, grounded, steers_a_fall)
+    velocity, after = _next(state.velocity, before, pressed, dt, player, grounded, steers_falls)
     if not world.silent:
         change = f"From {before} to {after}" if after != before else f"Still {before}"
         ground = (
@@ -58,7 +60,13 @@ def update_state(
 
 
 def _next(
-    velocity: Vec2, state: str, pressed: Input, dt: float, player: Player, grounded: bool, steers_a_fall: bool
+    velocity: Vec2,
+    state: str,
+    pressed: Input,
+    dt: float,
+    player: Player,
+    grounded: bool,
+    steers_falls: bool,
 ) -> tuple[Vec2, str]:
     """A change of state ends the turn: the new state first runs in the next frame."""
     wanted = player.walk_speed * pressed.move
@@ -72,7 +80,7 @@ def _next(
         return _towards(velocity, 0.0, player.friction * dt), state
     if grounded and (state == "fall" or velocity.y < 0):
         return Vec2(velocity.x, 0.0), "idle"
-    steers = state == "jump" or (steers_a_fall and pressed.move)
+    steers = state == "jump" or (steers_falls and pressed.move)
     steering = player.air_acceleration * dt if steers else 0.0
     across = _towards((velocity.x, 0.0), wanted, steering).x
     return Vec2(across, velocity.y - player.gravity * dt), state

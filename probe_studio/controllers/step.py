@@ -14,8 +14,8 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.player import Input
 from probe_studio.tracing.steps import Step
 
-OUT_OF_THE_LEVEL = 20.0  # Metres below its lowest point.
-_EDGE_OF_THE_WORLD = 0.999 * MAX_COORDINATE
+FALL_OUT_DEPTH = 20.0  # Metres below its lowest point.
+_WORLD_LIMIT = 0.999 * MAX_COORDINATE
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,5 +82,5 @@ def advance(setup: Setup, state: BodyState, pressed: Input, *, silent: bool = Fa
 
 def has_fallen_out(world: World, state: BodyState) -> bool:
     x, y = state.position
-    too_far = not (abs(x) <= _EDGE_OF_THE_WORLD and abs(y) <= _EDGE_OF_THE_WORLD)
-    return too_far or (state.velocity.y < 0 and y < world.geometry.bottom - OUT_OF_THE_LEVEL)
+    too_far = not (abs(x) <= _WORLD_LIMIT and abs(y) <= _WORLD_LIMIT)
+    return too_far or (state.velocity.y < 0 and y < world.geometry.bottom - FALL_OUT_DEPTH)

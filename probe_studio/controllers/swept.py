@@ -6,7 +6,7 @@ It believes its probe, so a probe that is wrong makes the body sink, hover or fa
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.sliding import (
-    Slid,
+    SlideResult,
     any_standable,
     clamp_to_ground,
     clip_motion,
@@ -39,13 +39,13 @@ def swept(
     at = world.shift("push", "Push out", capsule.position, depenetrate(world, capsule))
     start = capsule if at == capsule.position else capsule.at(at)
     touches = [] if grounded else world.touches(start)
-    if touches and _is_held_by_a_hair(world.geometry, start, touches):
+    if touches and _is_on_thin_edge(world.geometry, start, touches):
         world.note("Held by a hair", "The body rests on less than a cast can find. That counts as ground.")
         grounded = True
     elif touches and _is_jammed(touches) and not fits_between(world.geometry, start, touches, DOWN):
         world.note("Jammed", "The body is held above its feet, where no probe looks. That counts as ground.")
         grounded = True
-    state = update_state(world, state, pressed, dt, player, grounded=grounded, steers_a_fall=True)
+    state = update_state(world, state, pressed, dt, player, grounded=grounded, steers_falls=True)
 
     motion = state.velocity * dt
     goal = world.shift("move", "Move", at, at + motion)
@@ -68,7 +68,7 @@ def swept(
     return BodyState(at, velocity, state.grounded, state.memory)
 
 
-def _is_held_by_a_hair(geometry: Geometry, capsule: Capsule, touches: list[Touch]) -> bool:
+def _is_on_thin_edge(geometry: Geometry, capsule: Capsule, touches: list[Touch]) -> bool:
     """A probe casts something thinner than the body, so it misses an edge that only just holds it up."""
     if clip_motion(DOWN, touches) != ORIGIN and not any_standable(touches):
         return False
@@ -86,7 +86,7 @@ def _is_jammed(touches: list[Touch]) -> bool:
     return bool(higher_up) and clip_motion(DOWN, touches) == ORIGIN and clip_motion(DOWN, feet) != ORIGIN
 
 
-def _velocity_left(velocity: Vec2, slid: Slid, *, limited: bool) -> Vec2:
+def _velocity_left(velocity: Vec2, slid: SlideResult, *, limited: bool) -> Vec2:
     """A wall or a ceiling takes what runs into it. Ground leaves a fall alone, for the state to see."""
     obstacles = [touch for touch in slid.touches if not touch.standable]
     left = clip_motion(without_climbing(velocity, obstacles) if limited else velocity, obstacles)
@@ -125,6 +125,6 @@ CONTROLLER = Controller(
     activity,
     uses_player_settings=True,
     has_exact_collisions=True,
-    models_a_game=False,
+    models_game=False,
     prefers_to_walk=False,
 )

@@ -57,7 +57,7 @@ class ControllerCode(UserCode):
         super().__init__(source)
         nodes = list(ast.walk(ast.parse(source.text)))
         self._globals = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-        self._at_the_start = Memory(self._snapshot(None))
+        self._initial_memory = Memory(self._snapshot(None))
         slides = any(isinstance(node, ast.Attribute) and node.attr == "move_and_slide" for node in nodes)
         self.parameters = self._parameters(_NODE_SETTINGS if slides else {})
         self._node_settings = [name for name in _NODE_SETTINGS if slides]
@@ -74,7 +74,7 @@ class ControllerCode(UserCode):
     ) -> BodyState:
         """Raises ProbeError."""
         sys.modules[self._module.__name__] = self._module  # Pickle looks for the memory's classes there.
-        before: Memory = state.memory or self._at_the_start
+        before: Memory = state.memory or self._initial_memory
         node = {name: given[name] for name in self._node_settings}
         world = ControllerWorld(frame, capsule, dt, before.body, node)
         with deadline(self._answer_within, capsule.position):

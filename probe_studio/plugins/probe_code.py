@@ -24,7 +24,7 @@ class ProbeCode(UserCode):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.parameters = probe_from(self._function, "", "").parameters
-        self.may_read_its_trace = any(map(_may_reach_the_trace, ast.walk(ast.parse(source.text))))
+        self.may_read_trace = any(map(_may_access_trace, ast.walk(ast.parse(source.text))))
 
     def __call__(self, world: Tracer, capsule: Capsule, /, **settings: float) -> Ground:
         """Raises ProbeError, and leaves the steps that were taken until then."""
@@ -32,7 +32,7 @@ class ProbeCode(UserCode):
             return self._call(world, (world, capsule), settings, _checked_ground)
 
 
-def _may_reach_the_trace(node: ast.AST) -> bool:
+def _may_access_trace(node: ast.AST) -> bool:
     """Does it name the steps or the words, or bring in code that we have not seen?"""
     if isinstance(node, ast.Import):
         return any(each.name.partition(".")[0] not in _KNOWN_MODULES for each in node.names)

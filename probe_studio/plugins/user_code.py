@@ -56,7 +56,7 @@ class UserCode:
         if str(path.parent) not in sys.path:
             sys.path.append(str(path.parent))
         self._guarded(lambda: exec(compile(source.text, path, "exec", dont_inherit=True), vars(module)))
-        self._function = self._the_function(module)
+        self._function = self._find_function(module)
         self._defaults = {
             name: each.default for name, each in inspect.signature(self._function).parameters.items()
         }
@@ -92,7 +92,7 @@ class UserCode:
             if name in self._defaults
         }
 
-    def _the_function(self, module: types.ModuleType) -> Callable[..., Any]:
+    def _find_function(self, module: types.ModuleType) -> Callable[..., Any]:
         own = {
             name: value
             for name, value in vars(module).items()

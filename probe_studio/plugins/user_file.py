@@ -72,7 +72,7 @@ class UserFile(ABC):
         """Calls the function in the worker, with its copy of the world first. A hang is blamed on `name`."""
         with self._turn:
             packer = self._send(name, world)
-            return packer.unpack(self._call(name, _in_the_world, function, packer.pack(arguments)))
+            return packer.unpack(self._call(name, _call_with_world, function, packer.pack(arguments)))
 
     def _send(self, name: str, world: World | Tracer) -> "_Packer":
         """Only the colliders that the worker lacks are sent, so a frame of a drag costs what it moved."""
@@ -135,7 +135,7 @@ def _keep_world(head: int, between: tuple[Collider, ...], tail: int, casts: str)
         _worker_world = World(Scene(between, casts=casts)), _Packer(between)
 
 
-def _in_the_world(function: Callable[..., object], arguments: bytes) -> bytes:
+def _call_with_world(function: Callable[..., object], arguments: bytes) -> bytes:
     world, packer = _worker_world
     return packer.pack(function(world, *packer.unpack(arguments)))
 

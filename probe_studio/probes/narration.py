@@ -31,7 +31,7 @@ _PLAIN_STATES = {
 
 
 def _headline(run: ProbeRun) -> str:
-    last = next((cast for cast in reversed(run.casts) if not cast.is_a_ray), None)
+    last = next((cast for cast in reversed(run.casts) if not cast.is_ray), None)
     if run.ground.state == "air" and last and not all(each.one_way for each in last.skipped):
         return "NOT GROUNDED: starts inside"
     return "THE PROBE FAILED" if run.error else _STATE_WORDS[run.ground.state]

@@ -42,7 +42,7 @@ def probe(
     slide: Length = 2e-3,
 ) -> Ground:
     # 1. Cast the feet down.
-    landed, tries = cast_the_feet(world, capsule, shrink, slide)
+    landed, tries = cast_feet(world, capsule, shrink, slide)
     if landed is None:
         return verdicts.nothing_below(world)
     contact, centre, radius, distance = landed
@@ -54,12 +54,12 @@ def probe(
     if not faces and radius > capsule.radius / 2 and contact.normal.x:
         skipped, thinner = world.skipped, radius - min(shrink, radius / 4)
         down = downhill(contact.normal) * slide + contact.normal * (FEEL_ACROSS * shrink)
-        for way in (down, -downhill(contact.normal))[: 1 if tries == 3 else 2]:
-            other = cast(world, centre, thinner, way, slide, "slide")
+        for direction in (down, -downhill(contact.normal))[: 1 if tries == 3 else 2]:
+            other = cast(world, centre, thinner, direction, slide, "slide")
             if other and other.normal.y > 0 and other.collider.can_stand_on(other.normal):
                 contact, faces = other, standable_faces(world, other, centre, ray_offset, shrink)
                 break
-            if other and way is down and is_a_wedge(contact, other, 2 * capsule.radius - shrink / 2):
+            if other and direction is down and is_wedge(contact, other, 2 * capsule.radius - shrink / 2):
                 return verdicts.wedged(world, contact, other, distance, reach)
         world.skipped = skipped
 
@@ -92,7 +92,7 @@ def probe(
     return verdicts.beside_a_wall(world, contact, distance, floor, spot.y - floor.point.y, reach)
 
 
-def cast_the_feet(world: Tracer, capsule: Capsule, shrink: float, slide: float) -> tuple[Landing | None, int]:
+def cast_feet(world: Tracer, capsule: Capsule, shrink: float, slide: float) -> tuple[Landing | None, int]:
     """Where the feet land, and how many casts that took. A cast tells nothing of what it starts inside."""
     feet, snug = capsule.feet, capsule.radius - min(shrink, capsule.radius / 4)
     hit = world.sphere_cast(feet, snug, DOWN, label="primary")
@@ -111,7 +111,7 @@ def landing(hit: Hit, feet: Vec2, full: float, lift: float, radius: float) -> La
 def cast_from_inside(
     world: Tracer, capsule: Capsule, first: Landing | None, shrink: float, slide: float
 ) -> tuple[Landing | None, int]:
-    """The rest of `cast_the_feet`, when its first cast has begun inside something."""
+    """The rest of `cast_feet`, when its first cast has begun inside something."""
     feet, full = capsule.feet, capsule.radius
     snug, one_way_slop = full - min(shrink, full / 4), min(ONE_WAY_SLOP, full / 10)
 
@@ -122,19 +122,19 @@ def cast_from_inside(
         kept = (each for each in found if not each.contact.collider.one_way or each.distance >= -one_way_slop)
         return next(kept, None)
 
-    def in_a_solid() -> bool:
+    def in_solid() -> bool:
         return not all(collider.one_way for collider in world.skipped)
 
     # They may be sunk, so start higher up.
-    passing_through = not in_a_solid()
+    passing_through = not in_solid()
     lift = one_way_slop if passing_through else full / 2
     lifted = try_again(lift, full - min(max(shrink, RETRY_SHRINK), full / 4))
-    if in_a_solid():  # They are pressed into a wall or a ceiling, which half the radius clears.
+    if in_solid():  # They are pressed into a wall or a ceiling, which half the radius clears.
         found = filter(None, (first, try_again(0.0, full / 2)))
         return min(found, key=lambda each: each.distance, default=None), 3
     if lifted is None or lifted.distance > slide:  # They are inside by a hair, which may be what holds them.
         again = try_again(lift, snug)
-        return lifted if in_a_solid() else again, 3
+        return lifted if in_solid() else again, 3
     if passing_through or lifted.distance > -slide or not lifted.contact.normal.x:
         return lifted, 2
 
@@ -148,22 +148,22 @@ def cast_from_inside(
 
 
 def cast(
-    world: Tracer, origin: tuple[float, float], radius: float, way: Vec2, limit: float, label: str
+    world: Tracer, origin: tuple[float, float], radius: float, direction: Vec2, limit: float, label: str
 ) -> Hit | None:
     """A sphere, or a ray for radius 0. It passes what it starts inside, which the 2D rule makes a hit."""
     skipped = world.skipped
     if skipped:
-        hits = world.sphere_cast_all(origin, radius, way, limit, label=label)
+        hits = world.sphere_cast_all(origin, radius, direction, limit, label=label)
         world.skipped = skipped
         passed = [collider for collider in skipped if collider.one_way]
         return next((hit for hit in hits if hit.point != origin and hit.collider not in passed), None)
     if not radius:
-        return world.raycast(origin, way, limit, label=label)
-    hit = world.sphere_cast(origin, radius, way, limit, label=label)
+        return world.raycast(origin, direction, limit, label=label)
+    hit = world.sphere_cast(origin, radius, direction, limit, label=label)
     return None if hit and hit.collider in world.skipped else hit
 
 
-def is_a_wedge(one: Hit, other: Hit, width: float) -> bool:
+def is_wedge(one: Hit, other: Hit, width: float) -> bool:
     """Do two contacts face each other, close in downwards, and leave too little room for the feet?"""
     right, left = (one, other) if one.normal.x > 0 else (other, one)
     opposed = right.normal.x > 0 > left.normal.x

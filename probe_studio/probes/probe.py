@@ -58,23 +58,25 @@ class Probe(NamedTuple):
         return settings
 
     def settings_in(self, scene: Scene) -> dict[str, float]:
-        return self.settings(getattr(scene, self._kept_in).get(self.name, {}), scene.units)
+        return self.settings(getattr(scene, self._scene_field).get(self.name, {}), scene.units)
 
     def with_settings(self, scene: Scene, settings: Mapping[str, float]) -> Scene:
-        kept = getattr(scene, self._kept_in)
-        merged: dict[str, Any] = {self._kept_in: kept | {self.name: {**kept.get(self.name, {}), **settings}}}
+        kept = getattr(scene, self._scene_field)
+        merged: dict[str, Any] = {
+            self._scene_field: kept | {self.name: {**kept.get(self.name, {}), **settings}}
+        }
         return replace(scene, **merged) if settings else scene
 
     def with_defaults(self, scene: Scene) -> Scene:
-        kept, own = dict(getattr(scene, self._kept_in)), [each.name for each in self.parameters]
+        kept, own = dict(getattr(scene, self._scene_field)), [each.name for each in self.parameters]
         left = {name: value for name, value in kept.pop(self.name, {}).items() if name not in own}
         changed: dict[str, Any] = {
-            self._kept_in: kept | ({self.name: left} if left and self.shares_settings else {})
+            self._scene_field: kept | ({self.name: left} if left and self.shares_settings else {})
         }
         return replace(scene, **changed)
 
     @property
-    def _kept_in(self) -> str:
+    def _scene_field(self) -> str:
         return "controller_settings" if self.shares_settings else "probe_settings"
 
     def subject_in(self, scene: Scene, ignoring: tuple[str, ...] = ()) -> object:

@@ -15,7 +15,7 @@ from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, box, circle, rounded_box
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.steps import Cast, Group, Note, Step
+from probe_studio.tracing.steps import Cast, Note, Step, StepGroup
 
 COLUMN = "casts"
 _SHAPES = ("ray", "circle", "box", "capsule")
@@ -31,11 +31,11 @@ def logged_steps(cell: str, units: Units, geometry: Geometry) -> tuple[Step, ...
             steps.append(_stage(text, units, geometry))
         except UserError as error:
             note = Note("note", "As logged", text.strip())
-            steps.append(Group("stage", "A cast that cannot be read", str(error), (note,)))
+            steps.append(StepGroup("stage", "A cast that cannot be read", str(error), (note,)))
     return tuple(steps)
 
 
-def _stage(text: str, units: Units, geometry: Geometry) -> Group:
+def _stage(text: str, units: Units, geometry: Geometry) -> StepGroup:
     kind, *words = text.split()
     if kind not in _SHAPES:
         raise SceneError(f"{shown(kind)} is none of {', '.join(_SHAPES)}")
@@ -65,7 +65,7 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
     shape = shapes[_SHAPES.index(kind)]
     cast = Cast("cast", title, shape, point(0, "its origin"), direction(4, "its direction"), limit, ())
     if len(words) == _OF_A_MISS:
-        return Group("stage", title, "Finds nothing", (cast,), passed=False)
+        return StepGroup("stage", title, "Finds nothing", (cast,), passed=False)
     at, distance = point(7, "its hit"), length(11, "its distance")
     nearest = geometry.closest_point(at)
     inside = geometry.overlap(POINT, at)
@@ -76,7 +76,7 @@ def _stage(text: str, units: Units, geometry: Geometry) -> Group:
         collider = _unknown_collider(at)
         result = f"{units.length(distance)} to something that is not in this level, perhaps the player itself"
     hit = Hit(at, direction(9, "its normal"), distance, collider)
-    return Group("stage", title, result, (cast._replace(hits=(hit,)),), passed=True)
+    return StepGroup("stage", title, result, (cast._replace(hits=(hit,)),), passed=True)
 
 
 def _unknown_collider(at: Vec2) -> Collider:

@@ -6,7 +6,7 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState, Controller
-from probe_studio.controllers.step import OUT_OF_THE_LEVEL, Setup, advance, has_fallen_out
+from probe_studio.controllers.step import FALL_OUT_DEPTH, Setup, advance, has_fallen_out
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.frames import Frames, blank_frames, inputs_of, write_frame
@@ -106,7 +106,7 @@ class Recording:
         self._controllers.append(setup.controller)
         self._count += 1
         if fell_out:
-            below = setup.scene.units.length(OUT_OF_THE_LEVEL, 0)
+            below = setup.scene.units.length(FALL_OUT_DEPTH, 0)
             self.ending = (
                 f"The body fell out of the level at frame {self._count - 1}: it is {below} below it."
             )

@@ -12,14 +12,14 @@ from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.steps import (
     AngleFilter,
     Cast,
-    Group,
+    ContactStep,
     Note,
     Outline,
     Overlap,
     Shift,
     SimulatedContact,
     Step,
-    Touch,
+    StepGroup,
     Zone,
 )
 
@@ -34,7 +34,7 @@ class StepText(NamedTuple):
 
 
 def describe_step(step: Step, units: Units, geometry: Geometry) -> StepText:
-    if isinstance(step, Note | Group):
+    if isinstance(step, Note | StepGroup):
         return StepText(step.title, step.text, step.at)
     if isinstance(step, Shift):
         offset = step.end - step.start
@@ -44,7 +44,7 @@ def describe_step(step: Step, units: Units, geometry: Geometry) -> StepText:
         names = ", ".join(each.quoted for each in step.colliders[:_MOST_HITS_LISTED]) or "nothing"
         where = f"At {units.point(step.centre, FINE)}{_size(step.shape, units)}."
         return StepText(step.title, f"{where} Found {names}.", step.centre)
-    if isinstance(step, Touch):
+    if isinstance(step, ContactStep):
         point, normal, depth, _ = step.hit
         where = f"On {step.hit.collider.quoted} at {units.point(point, FINE)}"
         return StepText(

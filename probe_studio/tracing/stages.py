@@ -7,11 +7,11 @@ from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import (
     AngleFilter,
     Cast,
-    Group,
     Note,
     Role,
     Shift,
     Step,
+    StepGroup,
     flatten,
 )
 
@@ -47,7 +47,7 @@ class Stage(NamedTuple):
 
 def stages_of(steps: Sequence[Step]) -> list[Stage]:
     """A probe's trace has a stage for each idea. A frame's has one for each thing that the controller did."""
-    if not any(isinstance(step, Group | Shift) for step in steps):
+    if not any(isinstance(step, StepGroup | Shift) for step in steps):
         return probe_stages(steps)
     stages: list[Stage] = []
     for index, (step, groups) in enumerate(flatten(steps)):
@@ -79,7 +79,7 @@ def probe_stages(steps: Sequence[Step], first: int = 0) -> list[Stage]:
 def blame(steps: Sequence[Step]) -> tuple[str, str] | None:
     """The idea of the stage at which a wrong probe went wrong, and how, if the trace tells."""
     for step in steps:
-        if isinstance(step, Note) and step.is_a_defect:
+        if isinstance(step, Note) and step.is_defect:
             return _IDEA_OF[step.role], step.text
     only_casts = all(step.role in ("cast", "filter", "note") for step in steps)
     return ("cast", "") if only_casts else None

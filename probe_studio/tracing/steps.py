@@ -34,7 +34,7 @@ Role = Literal[
     "side",
     "ceiling",
 ]
-Key = Literal["recovery", "slide", "snap", "state"]  # The steps of a frame that a cause may look for.
+StepKey = Literal["recovery", "slide", "snap", "state"]  # The steps of a frame that a cause may look for.
 
 
 class Cast(NamedTuple):
@@ -54,10 +54,10 @@ class Cast(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return "ray" if self.is_a_ray else self.shape.kind
+        return "ray" if self.is_ray else self.shape.kind
 
     @property
-    def is_a_ray(self) -> bool:
+    def is_ray(self) -> bool:
         return not any(self.shape.extent)
 
 
@@ -78,7 +78,7 @@ class Shift(NamedTuple):
     end: Vec2
 
 
-class Touch(NamedTuple):
+class ContactStep(NamedTuple):
     """A contact that a controller has found. The hit's distance is its depth."""
 
     role: Role
@@ -100,8 +100,8 @@ class Note(NamedTuple):
     title: str
     text: str
     at: Vec2 | None = None
-    is_a_defect: bool = False  # It says what goes wrong in the stage of its role.
-    key: Key | None = None
+    is_defect: bool = False  # It says what goes wrong in the stage of its role.
+    key: StepKey | None = None
 
 
 class AngleFilter(NamedTuple):
@@ -146,33 +146,35 @@ def sphere_contact(soles: Vec2, radius: float, normal: Vec2) -> Vec2:
     return soles + (-radius * normal.x, radius * (1 - normal.y))
 
 
-class Group(NamedTuple):
+class StepGroup(NamedTuple):
     role: Role
     title: str
     text: str
     steps: "tuple[Step, ...]"
     at: Vec2 | None = None
     passed: bool | None = None
-    key: Key | None = None
+    key: StepKey | None = None
     facts: tuple[Fact, ...] = ()  # A group that has any takes its text from them.
 
 
-Step = Cast | Overlap | Shift | Touch | Outline | Note | AngleFilter | Zone | SimulatedContact | Group
+Step = (
+    Cast | Overlap | Shift | ContactStep | Outline | Note | AngleFilter | Zone | SimulatedContact | StepGroup
+)
 
 
-def key_of(step: Step) -> Key | None:
-    return step.key if isinstance(step, Group | Note) else None
+def key_of(step: Step) -> StepKey | None:
+    return step.key if isinstance(step, StepGroup | Note) else None
 
 
 def has_fact(step: Step, kind: type[Fact]) -> bool:
-    return isinstance(step, Group) and any(isinstance(fact, kind) for fact in step.facts)
+    return isinstance(step, StepGroup) and any(isinstance(fact, kind) for fact in step.facts)
 
 
 def flatten(
-    steps: Sequence[Step], inside: tuple[Group, ...] = ()
-) -> Iterator[tuple[Step, tuple[Group, ...]]]:
+    steps: Sequence[Step], inside: tuple[StepGroup, ...] = ()
+) -> Iterator[tuple[Step, tuple[StepGroup, ...]]]:
     """Every step in order, with the groups that it is in. A group comes before its own steps."""
     for step in steps:
         yield step, inside
-        if isinstance(step, Group):
+        if isinstance(step, StepGroup):
             yield from flatten(step.steps, (*inside, step))

@@ -12,12 +12,12 @@ from probe_studio.tracing.narration import degrees_beside, inside_rule, name_of
 from probe_studio.tracing.stages import TITLES, Stage, deciding_filter
 from probe_studio.tracing.steps import (
     Cast,
-    Group,
     Note,
     Overlap,
     Role,
     Shift,
     SimulatedContact,
+    StepGroup,
     Zone,
 )
 
@@ -62,8 +62,8 @@ class Narrator(NamedTuple):
         if not casts:
             return self._controller(stage)
         last, landed = casts[-1], [each for each in casts if each.hits]
-        title = "Ray" if last.is_a_ray else f"{last.kind.capitalize()} cast"
-        if len(casts) > 1 and all(each.is_a_ray for each in casts):
+        title = "Ray" if last.is_ray else f"{last.kind.capitalize()} cast"
+        if len(casts) > 1 and all(each.is_ray for each in casts):
             return Summary("Rays", f"{len(landed)} of {len(casts)} hit", bool(landed))
         if inside := [each for each in last.inside if last.hits_inside or not each.one_way]:
             return Summary(title, f"Starts inside {inside[0].quoted}, and so {inside_rule(last)}", False)
@@ -132,16 +132,16 @@ class Narrator(NamedTuple):
         return Summary(title, result + ": a wall" * (not standable), standable)
 
     def _controller(self, stage: Stage) -> Summary:
-        if stage.idea == "stage" and isinstance(named := stage.steps[0], Group):
+        if stage.idea == "stage" and isinstance(named := stage.steps[0], StepGroup):
             return Summary(named.title, named.text, named.passed)
         if shifts := [step for step in stage.steps if isinstance(step, Shift)]:
             first, *rest = (self.units.length((each.end - each.start).length) for each in shifts)
             later = (f"{each.title.lower()} {length}" for each, length in zip(shifts[1:], rest, strict=True))
             return Summary(shifts[0].title, ", ".join([first, *later]))
-        notes = [step for step in stage.steps if isinstance(step, Note | Group)]
+        notes = [step for step in stage.steps if isinstance(step, Note | StepGroup)]
         if not notes:
             return Summary(stage.steps[0].title, "")
-        if isinstance(group := notes[0], Group):
+        if isinstance(group := notes[0], StepGroup):
             verdict = "Grounded" if group.passed else "Not grounded"
             return Summary(group.title, verdict if group.role == "probe" else group.text, group.passed)
         return Summary(notes[-1].title, notes[-1].text)

@@ -164,7 +164,7 @@ class Tracer:
         self.steps.append(Zone("steady", "Steady zone", capsule.position, half_width, contact))
 
     def mark_defect(self, role: Role, text: str) -> None:
-        self.steps.append(Note(role, "Defect", text, is_a_defect=True))
+        self.steps.append(Note(role, "Defect", text, is_defect=True))
 
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
         self.steps.append(Note("note", str(title), str(text), None if at is None else _vec(at)))
@@ -173,7 +173,7 @@ class Tracer:
         self, label: str, shape: Shape, origin: Pair, direction: Pair, limit: float, *found: Hit | None
     ) -> None:
         role, title = _LABELS.get(label, ("cast", f"Ray ({label})"))
-        hits, way = tuple(filter(None, found)), _unit(direction)
+        hits, unit = tuple(filter(None, found)), _unit(direction)
         inside: tuple[Collider, ...] = ()
         if shape is not POINT:
             inside = self.skipped = self.geometry.skipped_by(shape, origin)
@@ -181,11 +181,11 @@ class Tracer:
             inside = started_inside(self._world, shape, origin)
         if role == "slide":
             title = (
-                f"Feel {'uphill' if way.y > 0 else 'downhill' if way.y else 'across'} for a second contact"
+                f"Feel {'uphill' if unit.y > 0 else 'downhill' if unit.y else 'across'} for a second contact"
             )
         elif any(shape.extent):
             title = f"{shape.kind.capitalize()} cast" + f" ({label})" * (label not in ("primary", "sphere"))
-        self.steps.append(Cast(role, title, shape, _vec(origin), way, limit, hits, inside, self.hits_inside))
+        self.steps.append(Cast(role, title, shape, _vec(origin), unit, limit, hits, inside, self.hits_inside))
         if label in self.hits:
             self.hits[label] = hits[0] if hits else None
 

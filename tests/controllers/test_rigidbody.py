@@ -21,7 +21,7 @@ from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input, Player
-from probe_studio.tracing.steps import Touch, flatten
+from probe_studio.tracing.steps import ContactStep, flatten
 from tests.support.building import line, slope, solid
 from tests.support.playing import hold, states
 
@@ -133,7 +133,7 @@ def test_the_frame_names_the_seam():
     *_, (state, steps) = frames_of(setup_of(TILES), (11.483, REST), hold(1, 3), silent=False, friction=0)
     assert state.position.x == approx(11.583, abs=1e-4)
     assert steps[-2].text.startswith("Stopped by the side of 'tile 12': the soles clear its top by 0.015 m")
-    touches = {step.role: step.hit for step, _ in flatten(steps) if isinstance(step, Touch)}
+    touches = {step.role: step.hit for step, _ in flatten(steps) if isinstance(step, ContactStep)}
     assert (touches["side"].collider.name, touches["side"].normal) == ("tile 12", (-1, 0))
     assert (touches["floor"].collider.name, touches["floor"].normal) == ("tile 11", (0, 1))
     assert (touches["side"].distance, touches["floor"].distance) == approx((0.003, 0.005), abs=1e-5)

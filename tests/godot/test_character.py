@@ -16,7 +16,7 @@ from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
-from probe_studio.tracing.steps import Cast, Outline, Touch, flatten
+from probe_studio.tracing.steps import Cast, ContactStep, Outline, flatten
 from tests.support.godot_runs import RUNS, replay
 
 PROBE, PIXEL = PROBES["godot4"], 1 / 32
@@ -79,7 +79,9 @@ def test_a_lip_is_measured_but_a_wall_of_blocks_is_no_lip():
     assert seen.run.ground.reason.startswith(
         "A lip of 0.25 px on 'Bridge' reads as a wall: its normal is 90°, and floor_max_angle is 45°."
     )
-    [wall] = [step.hit for step in frame.steps[1].steps if isinstance(step, Touch) and step.role == "side"]
+    [wall] = [
+        step.hit for step in frame.steps[1].steps if isinstance(step, ContactStep) and step.role == "side"
+    ]
     assert (wall.collider, wall.point.x, wall.normal) == (lip, approx(1), approx((-1, 0), abs=1e-3))
     above = Collider("Above", [(1, 0.25 * PIXEL), (2, 0.25 * PIXEL), (2, 2), (1, 2)], True)
     *_, (frame, seen) = frames_of(scene_with(FLOOR, lip, above), [Input(1)] * 10)
@@ -96,7 +98,7 @@ def test_a_trace_changes_nothing_and_its_contacts_are_the_engines_flags(name):
     ):
         assert (state, silent.steps, silent.runs[0].settings) == (same, [], traced.runs[0].settings)
         counted = [group for group in traced.steps[1:] if group.title != "Snap" or group.passed]
-        roles = {step.role for step, _ in flatten(counted) if isinstance(step, Touch)}
+        roles = {step.role for step, _ in flatten(counted) if isinstance(step, ContactStep)}
         assert [each in roles for each in ("floor", "side", "ceiling")] == row[6:9]
         assert traced.runs[-1].ground.grounded == row[6]
 

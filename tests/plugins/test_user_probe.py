@@ -47,7 +47,7 @@ def test_a_new_probe_is_near_far_step_for_step(own):
 
 
 def test_a_new_probe_needs_no_trace_in_an_audit(tmp_path):
-    assert not ProbeCode(Source(ProbeCode, tmp_path / "new.py", template(), 1, 60, 60)).may_read_its_trace
+    assert not ProbeCode(Source(ProbeCode, tmp_path / "new.py", template(), 1, 60, 60)).may_read_trace
 
 
 def test_plain_pairs_numpy_values_and_parameters_work_in_a_file_saved_on_windows(own):

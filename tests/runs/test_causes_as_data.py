@@ -19,7 +19,7 @@ from probe_studio.runs.causes.reasons import Wedged
 from probe_studio.runs.events import MEANINGS, Event, events_in
 from probe_studio.runs.recording import recorded
 from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesSpent, SnapFellShort, SnapMissed
-from probe_studio.tracing.steps import Group, Note, flatten
+from probe_studio.tracing.steps import Note, StepGroup, flatten
 from tests.support import godot_runs, own_code
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
@@ -87,8 +87,8 @@ def numbers(value):
 def scrambled(steps, words):
     def changed(step):
         step = step._replace(title=words)
-        step = step._replace(text=words) if isinstance(step, Group | Note) else step
-        return step._replace(steps=scrambled(step.steps, words)) if isinstance(step, Group) else step
+        step = step._replace(text=words) if isinstance(step, StepGroup | Note) else step
+        return step._replace(steps=scrambled(step.steps, words)) if isinstance(step, StepGroup) else step
 
     return tuple(map(changed, steps))
 
@@ -140,7 +140,7 @@ def test_a_cause_can_be_sent_to_another_process_without_its_world(case):
         copy = pickle.loads(data)
         assert (copy, hash(copy), copy.text) == (cause, hash(cause), cause.text)
         named = {value for _, value, _ in pickletools.genops(data) if isinstance(value, str)}
-        assert not named & {"Setup", "World", "Geometry", "Scene", "FrameTrace", "ProbeRun", "Group"}
+        assert not named & {"Setup", "World", "Geometry", "Scene", "FrameTrace", "ProbeRun", "StepGroup"}
 
 
 def test_facts_of_two_kinds_differ_even_with_the_same_numbers():
@@ -163,7 +163,7 @@ def test_godot_reports_the_gap_that_its_snap_fell_short_of():
     index = int(run.frames["grounded"][20:].argmin()) + 20
     trace = advance(setup, run.body_before(index), run.inputs[index])
     assert trace.runs[0].facts == (SnapFellShort(approx(0.5, abs=0.1 / 32), 1 / 32, 1 / 32),)
-    snaps = [step for step, _ in flatten(trace.steps) if isinstance(step, Group) and step.key == "snap"]
+    snaps = [step for step, _ in flatten(trace.steps) if isinstance(step, StepGroup) and step.key == "snap"]
     assert [each.facts for each in snaps] == [(SnapMissed(1 / 32),)]
 
 

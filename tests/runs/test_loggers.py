@@ -50,7 +50,7 @@ def test_unitys_logger_compiles_and_a_killed_game_keeps_its_rows_and_casts(tmp_p
     box, ray = (stage.steps[0] for stage in run.logged_steps(1, setup))
     assert (box.origin, box.shape.extent, box.limit) == ((0.25, 0.5), (0.375, 0.125), 0.5)
     assert box.hits == (((0.25, 0), (0, 1), 0.375, FLOOR.colliders[0]),)
-    assert (ray.is_a_ray, ray.direction, ray.limit, ray.hits) == (True, approx((0.6, 0.8)), math.inf, ())
+    assert (ray.is_ray, ray.direction, ray.limit, ray.hits) == (True, approx((0.6, 0.8)), math.inf, ())
 
 
 @pytest.mark.skipif(not shutil.which("godot3-server"), reason="needs godot3-server")

@@ -41,7 +41,7 @@ def answers_at(scene: Scene, world: World, probe: Probe, positions: Floats, prog
 
     # Steps and words are most of the cost, but a user's probe may read its own.
     is_silent = not probe.is_users or (
-        isinstance(probe.function, ProbeCode) and not probe.function.may_read_its_trace
+        isinstance(probe.function, ProbeCode) and not probe.function.may_read_trace
     )
     places, rows = positions[left].tolist(), list[tuple[float, ...]]()
     while (done := len(rows)) < len(places):

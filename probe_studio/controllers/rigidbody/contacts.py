@@ -6,7 +6,7 @@ from probe_studio.controllers.rigidbody.pieces import Piece
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 
-class Contact(NamedTuple):
+class SolvedContact(NamedTuple):
     piece: Piece
     point: Vec2
     normal: Vec2  # It points towards the body.
@@ -24,8 +24,8 @@ class Impulse(NamedTuple):
     tangent: float
 
 
-class Stepped(NamedTuple):
+class StepResult(NamedTuple):
     position: Vec2
     velocity: Vec2
     impulses: tuple[Impulse, ...]
-    contacts: tuple[Contact, ...]  # An untraced step has none.
+    contacts: tuple[SolvedContact, ...]  # An untraced step has none.

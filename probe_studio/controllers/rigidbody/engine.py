@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import Box2D
 
-from probe_studio.controllers.rigidbody.contacts import Contact, Impulse, Stepped
+from probe_studio.controllers.rigidbody.contacts import Impulse, SolvedContact, StepResult
 from probe_studio.controllers.rigidbody.pieces import LINEAR_SLOP, LONGEST, SKIN, Piece, pieces_near
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.body import Capsule
@@ -39,7 +39,7 @@ def step(
     physics: Physics,
     *,
     traced: bool,
-) -> Stepped:
+) -> StepResult:
     """`impulses` are those that the step before gave back."""
     low, high = capsule.corners
     falling = velocity - (0.0, physics.gravity * physics.dt)
@@ -81,7 +81,7 @@ class _Simulation:
         self._body = self._world.CreateBody(moving)  # Its mass is 1, so an impulse is a velocity.
         self._parts = [attach(self._body, shape) for shape in _shapes_of(capsule.at(ORIGIN))]
 
-    def step(self, impulses: tuple[Impulse, ...], *, traced: bool) -> Stepped:
+    def step(self, impulses: tuple[Impulse, ...], *, traced: bool) -> StepResult:
         if impulses:
             self._world.Step(0.0, 0, 0)  # A step of no time only finds the contacts.
             kept = {each.key: each[1:] for each in impulses}
@@ -93,7 +93,7 @@ class _Simulation:
         self._world.Step(self._dt, VELOCITY_ITERATIONS, POSITION_ITERATIONS)
         position, velocity = _vector(self._body.position) + self._origin, _vector(self._body.linearVelocity)
         contacts = tuple(listener.contacts) if listener and traced else ()
-        return Stepped(position, velocity, self._impulses(), contacts)
+        return StepResult(position, velocity, self._impulses(), contacts)
 
     def _impulses(self) -> tuple[Impulse, ...]:
         if self._world.contactCount < 2:  # A lone contact is solved exactly from a cold start.
@@ -120,7 +120,7 @@ class _Listener(Box2D.b2ContactListener):  # type: ignore[misc]
         super().__init__()
         self._piece_of, self._feet, self._origin = piece_of, feet, origin
         self._latest: dict[tuple[int, int], int] = {}
-        self.contacts: list[Contact] = []
+        self.contacts: list[SolvedContact] = []
 
     def PreSolve(self, contact: Any, _: Any) -> None:
         pair = hash(contact.fixtureA), hash(contact.fixtureB)
@@ -134,7 +134,7 @@ class _Listener(Box2D.b2ContactListener):  # type: ignore[misc]
         ignored = piece.collider.one_way and not (self._feet in pair and _lands_on(piece, normal, depth))
         contact.enabled = not ignored
         self._latest[pair] = len(self.contacts)
-        self.contacts.append(Contact(piece, point, normal, depth, ignored))
+        self.contacts.append(SolvedContact(piece, point, normal, depth, ignored))
 
     def PostSolve(self, contact: Any, impulse: Any) -> None:
         index = self._latest[hash(contact.fixtureA), hash(contact.fixtureB)]

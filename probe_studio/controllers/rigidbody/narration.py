@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from probe_studio.controllers.rigidbody.contacts import Contact, Stepped
+from probe_studio.controllers.rigidbody.contacts import SolvedContact, StepResult
 from probe_studio.controllers.rigidbody.pieces import SKIN
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.body import Capsule
@@ -10,7 +10,7 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesDownSlope, StoppedBySide, ThrownByCorner
-from probe_studio.tracing.steps import Group, Role, Shift, Touch
+from probe_studio.tracing.steps import ContactStep, Role, Shift, StepGroup
 from probe_studio.tracing.wording import facts_text, speed_text
 
 _STILL = 1e-3  # Metres a second.
@@ -21,7 +21,7 @@ _CEILING_TILT = 100.0  # Degrees.
 _PARALLEL = 1e-3  # The sine of an angle.
 
 
-def velocity_stage(units: Units, velocity: Vec2, pressed: Input, *, grounded: bool) -> Group:
+def velocity_stage(units: Units, velocity: Vec2, pressed: Input, *, grounded: bool) -> StepGroup:
     text = f"{speed_text(units, velocity.x)} to the {'right' if velocity.x > 0 else 'left'}"
     text = text if velocity.x else "None across"
     if pressed.jump:
@@ -30,12 +30,12 @@ def velocity_stage(units: Units, velocity: Vec2, pressed: Input, *, grounded: bo
             if grounded
             else "; no jump, as it is not grounded"
         )
-    return Group("stage", "Set velocity", text, ())
+    return StepGroup("stage", "Set velocity", text, ())
 
 
 def step_stages(
-    units: Units, capsule: Capsule, velocity: Vec2, stepped: Stepped, fall: float, friction: float
-) -> list[Group]:
+    units: Units, capsule: Capsule, velocity: Vec2, stepped: StepResult, fall: float, friction: float
+) -> list[StepGroup]:
     """`velocity` is the one that was set, and `fall` is the speed that gravity adds in a step."""
     # Box2D meets a contact again at each time of impact, and only those that then act are worth showing.
     acting = [each for each in stepped.contacts if each.push]
@@ -55,24 +55,28 @@ def step_stages(
     stays = length < _NO_MOVE
     moved = f"{units.length(length)}, ending at {speed_text(units, stepped.velocity.length)}"
     return [
-        Group("stage", "Box2D's contacts", result, touches, passed=False if faults else None, facts=faults),
-        Group("stage", "Move", "It stays where it is" if stays else moved, () if stays else (move,)),
+        StepGroup(
+            "stage", "Box2D's contacts", result, touches, passed=False if faults else None, facts=faults
+        ),
+        StepGroup("stage", "Move", "It stays where it is" if stays else moved, () if stays else (move,)),
     ]
 
 
-def _role(contact: Contact) -> Role:
+def _role(contact: SolvedContact) -> Role:
     if contact.normal.y > 0 and contact.piece.collider.can_stand_on(contact.normal):
         return "floor"
     return "ceiling" if tilt(contact.normal) > _CEILING_TILT else "side"
 
 
-def _touch(contact: Contact) -> Touch:
+def _touch(contact: SolvedContact) -> ContactStep:
     role = _role(contact)
     title = "One-way contact, ignored" if contact.ignored else f"{role.capitalize()} contact"
-    return Touch(role, title, Hit(contact.point, contact.normal, contact.depth, contact.piece.collider))
+    return ContactStep(role, title, Hit(contact.point, contact.normal, contact.depth, contact.piece.collider))
 
 
-def _stop(capsule: Capsule, velocity: Vec2, stepped: Stepped, acting: list[Contact]) -> Iterator[Fact]:
+def _stop(
+    capsule: Capsule, velocity: Vec2, stepped: StepResult, acting: list[SolvedContact]
+) -> Iterator[Fact]:
     against = [each for each in acting if _role(each) == "side" and each.normal.x * velocity.x < 0]
     if not against or stepped.velocity.x / velocity.x > _STOPPED:
         return
@@ -82,11 +86,11 @@ def _stop(capsule: Capsule, velocity: Vec2, stepped: Stepped, acting: list[Conta
     yield StoppedBySide(piece.collider, top if is_near else None, 2 * SKIN, _is_whole(against[0]))
 
 
-def _is_whole(contact: Contact) -> bool:
+def _is_whole(contact: SolvedContact) -> bool:
     return len(contact.piece.points) > 2 or contact.piece.collider.segment_count == 1
 
 
-def _cling(stepped: Stepped, acting: list[Contact], fall: float) -> Iterator[Fact]:
+def _cling(stepped: StepResult, acting: list[SolvedContact], fall: float) -> Iterator[Fact]:
     """It hangs if the sides' own push would not carry its weight, and nothing is under it."""
     if not acting or any(_role(each) == "floor" for each in acting) or abs(stepped.velocity.y) > _STILL:
         return
@@ -98,21 +102,23 @@ def _cling(stepped: Stepped, acting: list[Contact], fall: float) -> Iterator[Fac
         yield HeldByFriction(most.piece.collider, against_gravity=False)
 
 
-def _hop(velocity: Vec2, stepped: Stepped, acting: list[Contact]) -> Iterator[Fact]:
-    corners = [each for each in acting if each.normal.y > 0 and _is_at_a_corner(each)]
-    lifted_by_a_slope = any(abs(each.normal.x) > _PARALLEL and not _is_at_a_corner(each) for each in acting)
-    if corners and not lifted_by_a_slope and stepped.velocity.y > max(velocity.y, 0.0) + _STILL:
+def _hop(velocity: Vec2, stepped: StepResult, acting: list[SolvedContact]) -> Iterator[Fact]:
+    corners = [each for each in acting if each.normal.y > 0 and _is_corner_contact(each)]
+    lifted_by_slope = any(abs(each.normal.x) > _PARALLEL and not _is_corner_contact(each) for each in acting)
+    if corners and not lifted_by_slope and stepped.velocity.y > max(velocity.y, 0.0) + _STILL:
         corner = max(corners, key=lambda each: each.push * abs(each.normal.x))
         yield ThrownByCorner(corner.piece.collider, tilt(corner.normal), stepped.velocity.y)
 
 
-def _is_at_a_corner(contact: Contact) -> bool:
+def _is_corner_contact(contact: SolvedContact) -> bool:
     points = contact.piece.points
     sides = ((point - points[index - 1]).unit() for index, point in enumerate(points))
     return all(abs(side.dot(contact.normal)) > _PARALLEL for side in sides)
 
 
-def _slide(velocity: Vec2, stepped: Stepped, acting: list[Contact], friction: float) -> Iterator[Fact]:
+def _slide(
+    velocity: Vec2, stepped: StepResult, acting: list[SolvedContact], friction: float
+) -> Iterator[Fact]:
     if velocity.x or not acting or stepped.velocity.y > -_STILL:
         return
     normal = acting[0].normal
@@ -120,7 +126,7 @@ def _slide(velocity: Vec2, stepped: Stepped, acting: list[Contact], friction: fl
         yield SlidesDownSlope(acting[0].piece.collider, tilt(normal), friction)
 
 
-def _plain_result(acting: list[Contact], idle: list[Contact]) -> str:
+def _plain_result(acting: list[SolvedContact], idle: list[SolvedContact]) -> str:
     if acting:
         verb = {"floor": "Held up by", "side": "Pushed aside by", "ceiling": "Held down by"}[_role(acting[0])]
         return f"{verb} {acting[0].piece.collider.quoted}"

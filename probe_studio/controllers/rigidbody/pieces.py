@@ -17,7 +17,7 @@ LINEAR_SLOP = 0.005  # Metres. This is Box2D's own tolerance, and the shortest e
 SKIN = 2 * LINEAR_SLOP  # Box2D grows each polygon and edge by this much.
 LONGEST = 1000.0  # Metres. A float32 still resolves 0.06 mm there.
 _MOST_VERTICES = 8  # This is Box2D's usual limit, though this build allows 16.
-_EDGES_A_LEAF = 8
+_EDGES_PER_LEAF = 8
 
 
 class Piece(NamedTuple):
@@ -32,7 +32,7 @@ class Piece(NamedTuple):
 
 class _Chain(NamedTuple):
     points: Floats  # A loop ends with its first point again.
-    is_a_loop: bool
+    is_loop: bool
     leaves: shapely.STRtree  # It holds the bounds of each few edges.
 
 
@@ -76,25 +76,25 @@ def _chain(collider: Collider) -> _Chain:
         points = np.vstack([points, points[:1]])
         points = points if shapely.is_ccw(shapely.linearrings(points)) else points[::-1]
     welded = shapely.get_coordinates(shapely.remove_repeated_points(shapely.linestrings(points), LINEAR_SLOP))
-    is_a_loop = len(welded) > 3 and np.array_equal(welded[0], welded[-1])
+    is_loop = len(welded) > 3 and np.array_equal(welded[0], welded[-1])
     if len(welded) < 2 or not np.ptp(welded, axis=0).any():  # A speck is kept as the shortest edge.
         welded = points[0] + np.array([(LINEAR_SLOP / 2, 0.0), (-LINEAR_SLOP / 2, 0.0)])
-    firsts = np.arange(0, len(welded) - 1, _EDGES_A_LEAF)
+    firsts = np.arange(0, len(welded) - 1, _EDGES_PER_LEAF)
     lows = np.minimum.reduceat(np.minimum(welded[:-1], welded[1:]), firsts)
     highs = np.maximum.reduceat(np.maximum(welded[:-1], welded[1:]), firsts)
-    return _Chain(welded, is_a_loop, shapely.STRtree(np.asarray(shapely.box(*lows.T, *highs.T))))
+    return _Chain(welded, is_loop, shapely.STRtree(np.asarray(shapely.box(*lows.T, *highs.T))))
 
 
 def _edges_near(owner: int, collider: Collider, chain: _Chain, low: Vec2, high: Vec2) -> Iterator[Piece]:
     count = len(chain.points) - 1
 
     def vertex(index: int) -> Vec2 | None:
-        index = index % count if chain.is_a_loop else index
+        index = index % count if chain.is_loop else index
         return Vec2(*chain.points[index].tolist()) if 0 <= index <= count else None
 
     for leaf in sorted(chain.leaves.query(shapely.linestrings([low, high])).tolist()):
-        first = leaf * _EDGES_A_LEAF
-        points = chain.points[first : first + _EDGES_A_LEAF + 1].tolist()
+        first = leaf * _EDGES_PER_LEAF
+        points = chain.points[first : first + _EDGES_PER_LEAF + 1].tolist()
         for index, ((ax, ay), (bx, by)) in enumerate(pairwise(points), first):
             across = min(ax, bx) <= high.x and max(ax, bx) >= low.x
             if across and min(ay, by) <= high.y and max(ay, by) >= low.y:

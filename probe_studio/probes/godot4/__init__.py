@@ -28,12 +28,12 @@ def godot4(
     )
     reason = ""
     if not world.silent:
-        from probe_studio.probes.godot4.reasons import verdict_of_a_frame
-        from probe_studio.probes.godot4.stages import Story, stages_of_a_frame
+        from probe_studio.probes.godot4.reasons import frame_verdict
+        from probe_studio.probes.godot4.stages import MoveRecord, frame_stages
 
-        story = Story(world, capsule, lift, body, frame, was_on_floor=True, rising=False)
-        world.steps += stages_of_a_frame(story)
-        verdict, world.facts = verdict_of_a_frame(story, capsule)
+        record = MoveRecord(world, capsule, lift, body, frame, was_on_floor=True, rising=False)
+        world.steps += frame_stages(record)
+        verdict, world.facts = frame_verdict(record, capsule)
         reason = verdict.reason
     hit = frame.last_hit
     if not frame.on_floor and -hit.normal_y <= LEANING:

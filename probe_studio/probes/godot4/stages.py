@@ -10,7 +10,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import DOWN, Pair, Vec2, tilt
 from probe_studio.tracing import facts as f
-from probe_studio.tracing.steps import Cast, Group, Key, Outline, Role, Shift, Step, Touch
+from probe_studio.tracing.steps import Cast, ContactStep, Outline, Role, Shift, Step, StepGroup, StepKey
 from probe_studio.tracing.tracer import Tracer
 from probe_studio.tracing.wording import facts_text, godot_length
 
@@ -32,7 +32,7 @@ _PRINTS_AS_ZERO = 5e-4  # Pixels.
 _SUNK = 0.01  # Pixels. A shallower overlap may be rounding.
 
 
-class Story(NamedTuple):
+class MoveRecord(NamedTuple):
     """A frame of the engine, with what it takes to tell it in the scene's terms."""
 
     world: Tracer
@@ -84,81 +84,85 @@ class Story(NamedTuple):
     def surface(self, hit: Hit) -> f.Surface:
         return f.Surface(hit.collider, tilt(hit.normal), self.max_angle)
 
-    def stage(self, key: Key, title: str, facts: list[f.Fact], steps: list[Step], passed: bool) -> Group:
+    def stage(
+        self, key: StepKey, title: str, facts: list[f.Fact], steps: list[Step], passed: bool
+    ) -> StepGroup:
         text = facts_text(facts, self.world.units)
-        return Group("stage", title, text, tuple(steps), None, passed, key, tuple(facts))
+        return StepGroup("stage", title, text, tuple(steps), None, passed, key, tuple(facts))
 
 
-def stages_of_a_frame(story: Story) -> list[Step]:
-    tests = story.frame.tests
+def frame_stages(record: MoveRecord) -> list[Step]:
+    tests = record.frame.tests
     slides = [test for test in tests if test.purpose == r.SLIDE]
     return [
-        _recovery(story, tests[0]),
-        *(_slide(story, test, number) for number, test in enumerate(slides, 1)),
-        _no_snap(story) if len(slides) == len(tests) else _snap(story, tests[-1]),
+        _recovery(record, tests[0]),
+        *(_slide(record, test, number) for number, test in enumerate(slides, 1)),
+        _no_snap(record) if len(slides) == len(tests) else _snap(record, tests[-1]),
     ]
 
 
-def _recovery(story: Story, test: r.Test) -> Group:
-    shape, margin = story.capsule.hull.shape, story.length(story.margin)
-    grown = Shape(shape.half, shape.radius + story.margin / story.scale)
-    steps: list[Step] = [Outline("margin", f"safe_margin {margin}", grown, story.point(test.start))]
+def _recovery(record: MoveRecord, test: r.Test) -> StepGroup:
+    shape, margin = record.capsule.hull.shape, record.length(record.margin)
+    grown = Shape(shape.half, shape.radius + record.margin / record.scale)
+    steps: list[Step] = [Outline("margin", f"safe_margin {margin}", grown, record.point(test.start))]
     if test.overlap.piece == r.NOTHING:
         text = f"No contact within the margin of {margin}"
-        return Group("stage", "Recovery", text, tuple(steps), None, True, "recovery")
-    hit, gap = story.hit(test.overlap), story.margin - test.overlap.depth
+        return StepGroup("stage", "Recovery", text, tuple(steps), None, True, "recovery")
+    hit, gap = record.hit(test.overlap), record.margin - test.overlap.depth
     role: Role = (
-        "floor" if story.is_floor(hit.normal) else "ceiling" if story.is_floor(-hit.normal) else "side"
+        "floor" if record.is_floor(hit.normal) else "ceiling" if record.is_floor(-hit.normal) else "side"
     )
-    pushes = _shift(story, "push", "Recovery", test.start, test.recovered)
+    pushes = _shift(record, "push", "Recovery", test.start, test.recovered)
     # A contact that is too shallow to push has a normal that is mostly rounding, and it decides nothing.
-    steps += [Touch(role, "Margin", hit), *pushes] if pushes else []
-    depth = -gap / story.scale if gap < -_SUNK else 0.0
-    fact = f.Recovered(hit.collider, depth, story.distance(test.start, test.recovered))
-    return story.stage("recovery", "Recovery", [fact], steps, not depth)
+    steps += [ContactStep(role, "Margin", hit), *pushes] if pushes else []
+    depth = -gap / record.scale if gap < -_SUNK else 0.0
+    fact = f.Recovered(hit.collider, depth, record.distance(test.start, test.recovered))
+    return record.stage("recovery", "Recovery", [fact], steps, not depth)
 
 
-def _slide(story: Story, test: r.Test, number: int) -> Group:
+def _slide(record: MoveRecord, test: r.Test, number: int) -> StepGroup:
     # The first slide starts from the recovery, which has its own stage, and may take that back.
-    start, moved = test.recovered if number == 1 else test.start, story.distance(test.start, test.end)
-    undone = number == 1 and not moved and story.distance(test.start, test.recovered) > 0
-    steps = _shift(story, "move", "Back" if undone else "Move", start, test.end)
+    start, moved = test.recovered if number == 1 else test.start, record.distance(test.start, test.end)
+    undone = number == 1 and not moved and record.distance(test.start, test.recovered) > 0
+    steps = _shift(record, "move", "Back" if undone else "Move", start, test.end)
     facts: list[f.Fact] = []
     if test.taken_for:
-        hit, kind = story.hit(test.hit), _KINDS[test.taken_for]
-        steps.append(Touch(_ROLES[test.taken_for], kind.capitalize(), hit))
+        hit, kind = record.hit(test.hit), _KINDS[test.taken_for]
+        steps.append(ContactStep(_ROLES[test.taken_for], kind.capitalize(), hit))
         outcome, setting = _RULES[test.rule]
         stopped = test.rule == r.SLIDES_ALONG and not any(test.left)
-        facts.append(f.SlideHit(story.surface(hit), kind, moved, "dead-end" if stopped else outcome, setting))
+        facts.append(
+            f.SlideHit(record.surface(hit), kind, moved, "dead-end" if stopped else outcome, setting)
+        )
     else:
         facts.append(f.FollowsSlope() if test.rule == r.FOLLOWS_THE_SLOPE else f.SlideMissed(moved))
     if undone:
         facts.append(f.RecoveryUndone())
-    if number == story.body.max_slides and any(test.left):
+    if number == record.body.max_slides and any(test.left):
         facts.append(f.SlidesSpent(number))
-    return story.stage("slide", f"Slide {number}", facts, steps, test.taken_for in (0, r.FLOOR))
+    return record.stage("slide", f"Slide {number}", facts, steps, test.taken_for in (0, r.FLOOR))
 
 
-def _snap(story: Story, test: r.Test) -> Group:
-    name = "floor_snap_length" if story.snap_length == story.body.floor_snap_length else "safe_margin"
-    shape, reach = story.capsule.hull.shape, story.snap_length / story.scale
-    hit = story.hit(test.hit) if test.taken_for else None
-    hits = (hit._replace(distance=test.cast / story.scale),) if hit else ()
-    title = f"{name} {story.length(story.snap_length)}"
-    steps: list[Step] = [Cast("clamp", title, shape, story.point(test.recovered), DOWN, reach, hits)]
+def _snap(record: MoveRecord, test: r.Test) -> StepGroup:
+    name = "floor_snap_length" if record.snap_length == record.body.floor_snap_length else "safe_margin"
+    shape, reach = record.capsule.hull.shape, record.snap_length / record.scale
+    hit = record.hit(test.hit) if test.taken_for else None
+    hits = (hit._replace(distance=test.cast / record.scale),) if hit else ()
+    title = f"{name} {record.length(record.snap_length)}"
+    steps: list[Step] = [Cast("clamp", title, shape, record.point(test.recovered), DOWN, reach, hits)]
     if hit is None:
-        return story.stage("snap", "Snap", [f.SnapMissed(reach)], steps, False)
-    kind, drop = _KINDS[test.taken_for], (test.end[1] - test.start[1]) / story.scale
-    steps.append(Touch(_ROLES[test.taken_for], kind.capitalize(), hit))
-    steps += _shift(story, "clamp", "Snap", test.start, test.end)
-    return story.stage("snap", "Snap", [f.SnapHit(story.surface(hit), kind, drop)], steps, kind == "floor")
+        return record.stage("snap", "Snap", [f.SnapMissed(reach)], steps, False)
+    kind, drop = _KINDS[test.taken_for], (test.end[1] - test.start[1]) / record.scale
+    steps.append(ContactStep(_ROLES[test.taken_for], kind.capitalize(), hit))
+    steps += _shift(record, "clamp", "Snap", test.start, test.end)
+    return record.stage("snap", "Snap", [f.SnapHit(record.surface(hit), kind, drop)], steps, kind == "floor")
 
 
-def _no_snap(story: Story) -> Group:
-    why = "the frame began with a move up" if story.rising else "the frame began off the floor"
-    text = "Not needed: a slide has met the floor" if story.frame.on_floor else f"Not tried: {why}"
-    return Group("stage", "Snap", text, (), key="snap")
+def _no_snap(record: MoveRecord) -> StepGroup:
+    why = "the frame began with a move up" if record.rising else "the frame began off the floor"
+    text = "Not needed: a slide has met the floor" if record.frame.on_floor else f"Not tried: {why}"
+    return StepGroup("stage", "Snap", text, (), key="snap")
 
 
-def _shift(story: Story, role: Role, title: str, start: Pair, end: Pair) -> list[Step]:
-    return [Shift(role, title, story.soles(start), story.soles(end))] if story.distance(start, end) else []
+def _shift(record: MoveRecord, role: Role, title: str, start: Pair, end: Pair) -> list[Step]:
+    return [Shift(role, title, record.soles(start), record.soles(end))] if record.distance(start, end) else []

@@ -12,17 +12,17 @@ ONE_WAY_SLOP = 5e-3  # Metres. Soles that are any deeper in a one-way collider a
 def probe(world: Tracer, capsule: Capsule, reach: float = 0.1) -> Ground:
     is_box = capsule.shape == "box"
     size = capsule.width - THINNER if is_box else capsule.width * WIDTH, 2 * capsule.radius * HEIGHT
-    to_the_soles = capsule.radius - size[1] / 2
-    hit = world.box_cast(capsule.feet, size, DOWN, to_the_soles + reach)
-    soles = to_the_soles - min(ONE_WAY_SLOP, capsule.radius / 10)
+    to_soles = capsule.radius - size[1] / 2
+    hit = world.box_cast(capsule.feet, size, DOWN, to_soles + reach)
+    soles = to_soles - min(ONE_WAY_SLOP, capsule.radius / 10)
     if hit and hit.collider.one_way and hit.distance < soles:
-        hits = world.box_cast_all(capsule.feet, size, DOWN, to_the_soles + reach)
+        hits = world.box_cast_all(capsule.feet, size, DOWN, to_soles + reach)
         hit = next((each for each in hits if not each.collider.one_way or each.distance >= soles), None)
     if hit is None:
         return verdicts.nothing_below(world, "box cast")
-    distance = hit.distance - to_the_soles
-    is_a_wall = not hit.collider.can_stand_on(hit.normal)
-    if is_box and is_a_wall and (other := opposite(world, capsule, hit, distance)):
+    distance = hit.distance - to_soles
+    is_wall = not hit.collider.can_stand_on(hit.normal)
+    if is_box and is_wall and (other := opposite(world, capsule, hit, distance)):
         if world.can_stand_on(other):
             return verdicts.on_a_face(world, other, distance, reach)
         return verdicts.wedged(world, hit, other, distance, reach)
@@ -35,5 +35,5 @@ def opposite(world: Tracer, capsule: Capsule, wall: Hit, drop: float) -> Hit | N
     if not away.x:
         return None
     other = world.box_cast(capsule.feet + DOWN * drop, size, away, FEEL, label="slide")
-    is_below_the_wall = other and not world.skipped and wall.normal.cross(other.normal) * away.x > 0
-    return other if is_below_the_wall else None
+    is_below_wall = other and not world.skipped and wall.normal.cross(other.normal) * away.x > 0
+    return other if is_below_wall else None

@@ -17,7 +17,7 @@ from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.stages import stages_of
-from probe_studio.tracing.steps import Group, Key, Note, Step, flatten
+from probe_studio.tracing.steps import Note, Step, StepGroup, StepKey, flatten
 
 
 class Cause(NamedTuple):
@@ -68,11 +68,11 @@ class Evidence(NamedTuple):
         return self.trace.state.position - self.before.position
 
     @property
-    def way(self) -> int:
+    def direction(self) -> int:
         return self.pressed.move or (1 if (self.motion.x or self.before.velocity.x) >= 0 else -1)
 
     @property
-    def slides_as_godot(self) -> bool:
+    def uses_move_and_slide(self) -> bool:
         """Did `move_and_slide` give the flag, under the usual script or under the user's own?"""
         slid = any(run.probe.uses_move_and_slide for run in self.trace.runs)
         return slid and self.setup.controller.uses_move_and_slide
@@ -98,12 +98,12 @@ class Evidence(NamedTuple):
     def unknown(self) -> Cause:
         return self.cause(Unknown())
 
-    def failed_stage(self, preferring: Key | None = None) -> Cause | None:
+    def failed_stage(self, preferring: StepKey | None = None) -> Cause | None:
         """The facts of the last stage that the controller marked as failed, with that key if any has it."""
         failed = [
             (bool(preferring) and step.key == preferring, index, step)
             for index, (step, _) in enumerate(flatten(self.trace.steps))
-            if isinstance(step, Group) and (step.role, step.passed) == ("stage", False)
+            if isinstance(step, StepGroup) and (step.role, step.passed) == ("stage", False)
         ]
         if not failed:
             return None
@@ -111,12 +111,12 @@ class Evidence(NamedTuple):
         return self.cause(*(stage.facts or [Quoted(f"{stage.text}.")]), step=index)
 
     def defect(self) -> Cause | None:
-        found = self.last_step(lambda step: isinstance(step, Note) and step.is_a_defect)
+        found = self.last_step(lambda step: isinstance(step, Note) and step.is_defect)
         if found and isinstance(found[1], Note):
             return self.cause(KnownDefect(found[1].text), step=found[0])
         return None
 
-    def own_account(self) -> Cause:
+    def reported_failure(self) -> Cause:
         """Whatever the frame's steps themselves say went wrong."""
         return self.defect() or self.failed_stage() or self.unknown
 

@@ -12,10 +12,10 @@ from probe_studio.tracing.steps import has_fact, key_of
 
 
 def lost_ground(frame: Evidence) -> Cause:
-    if frame.slides_as_godot:
-        return _out_of_the_snap(frame)
+    if frame.uses_move_and_slide:
+        return _lost_by_snap(frame)
     if not frame.trace.runs or frame.trace.runs[0].ground.grounded:
-        return frame.own_account()
+        return frame.reported_failure()
     run, controller = frame.trace.runs[0], frame.setup.controller
     gap, reach = frame.clearance(run.capsule.position).gap, run.settings["reach"]
     if not gap > reach + run.skin - NOTICEABLE:
@@ -28,7 +28,7 @@ def lost_ground(frame: Evidence) -> Cause:
     return frame.cause(r.BeyondReach(gap, reach, descent), step=step)
 
 
-def _out_of_the_snap(frame: Evidence) -> Cause:
+def _lost_by_snap(frame: Evidence) -> Cause:
     after, used = frame.trace.state.position, frame.trace.runs[-1].settings
     snap = used["floor_snap_length"]  # A script may pass its own for one call.
     gap, under = frame.clearance(after).gap, frame.ground(after)
@@ -43,7 +43,11 @@ def _out_of_the_snap(frame: Evidence) -> Cause:
 def _descent(frame: Evidence, beyond: float = 0.0) -> r.Descent | None:
     """How fast the face beneath falls away, if that is by more than `beyond` in a frame."""
     under = frame.ground(frame.trace.state.position)
-    if under is None or under.normal.x * frame.way <= 0 or not frame.setup.world.geometry.face_at(under):
+    if (
+        under is None
+        or under.normal.x * frame.direction <= 0
+        or not frame.setup.world.geometry.face_at(under)
+    ):
         return None
     speed, angle = abs(frame.trace.state.velocity.x), tilt(under.normal)
     drop = speed * frame.setup.dt * math.tan(math.radians(angle))
@@ -54,11 +58,11 @@ def wrong_flag(frame: Evidence) -> Cause:
     """The account of whatever gave the flag: a known defect, Godot's own test, or the probe."""
     runs = [run for run in frame.trace.runs if run.ground.grounded == frame.trace.state.grounded]
     if not runs:
-        return frame.own_account()
+        return frame.reported_failure()
     run, ground = runs[0], runs[0].ground
     why = run.facts or [r.Quoted(ground.reason) if ground.reason else r.Unknown()]
-    if frame.slides_as_godot:
-        if ground.grounded and ground.distance and _ends_in_a_free_slide(frame):
+    if frame.uses_move_and_slide:
+        if ground.grounded and ground.distance and _last_slide_missed(frame):
             step = frame.index_of(lambda step: key_of(step) == "slide")
             return frame.cause(r.SlidIntoAir(ground.distance), step=step)
         failed = frame.failed_stage(preferring="slide")
@@ -67,7 +71,7 @@ def wrong_flag(frame: Evidence) -> Cause:
     return frame.defect() or frame.cause(verdict, *why, step=_first_probe(frame))
 
 
-def _ends_in_a_free_slide(frame: Evidence) -> bool:
+def _last_slide_missed(frame: Evidence) -> bool:
     slides = [step for step in frame.trace.steps if key_of(step) == "slide"]
     return len(slides) > 1 and has_fact(slides[-1], SlideMissed)
 

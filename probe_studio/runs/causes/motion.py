@@ -17,12 +17,12 @@ def blocked(frame: Evidence) -> Cause:
     after, failed = frame.trace.state.position, frame.failed_stage(preferring="slide")
     step = failed.step if failed else frame.index_of(lambda each: each.role == "push")
     lip, why = (
-        lip_that_stops(frame.setup, after, frame.way, frame.clearance(after).gap),
+        lip_that_stops(frame.setup, after, frame.direction, frame.clearance(after).gap),
         failed or frame.unknown,
     )
     if lip and lip.height:
         return _at(lip, frame.cause(r.StoppedByLip(lip), step=step))
-    if lip and abs(frame.motion.x) < NOTICEABLE and not frame.slides_as_godot:
+    if lip and abs(frame.motion.x) < NOTICEABLE and not frame.uses_move_and_slide:
         return _at(lip, frame.cause(r.CaughtBySeam(lip), *why.facts, step=step))
     if not (seam := lip or _seam(frame)):
         return why
@@ -39,7 +39,7 @@ def _at(lip: Lip, cause: Cause) -> Cause:
 
 def _seam(frame: Evidence) -> Lip | None:
     stride = max(abs(frame.motion.x), abs(frame.before.velocity.x) * frame.setup.dt)
-    return seam_that_catches(frame.setup, frame.trace.state.position, frame.way, stride)
+    return seam_that_catches(frame.setup, frame.trace.state.position, frame.direction, stride)
 
 
 def _failure(frame: Evidence, kind: type[Fact]) -> Cause | None:
@@ -54,7 +54,7 @@ def stuck(frame: Evidence) -> Cause:
         pressed = r.PressedIn(frame.setup.arguments["friction"])
         return failed._replace(facts=(*held, pressed)) if frame.pressed.move else failed
     sunk = frame.clearance(after.position).depth > NOTICEABLE
-    if sunk and (after.grounded or not frame.slides_as_godot):
+    if sunk and (after.grounded or not frame.uses_move_and_slide):
         return overlap(frame)
     cause = wrong_flag(frame)
     capsule = frame.setup.scene.capsule.at(after.position)
@@ -75,7 +75,7 @@ def slides(frame: Evidence) -> Cause:
     if failed := _failure(frame, SlidesDownSlope):
         return failed
     under = frame.ground(after.position)
-    if frame.slides_as_godot and under and not setup.arguments["floor_stop_on_slope"]:
+    if frame.uses_move_and_slide and under and not setup.arguments["floor_stop_on_slope"]:
         return frame.cause(r.NoStopOnSlope(tilt(under.normal)), step=_first_slide(frame))
     if setup.controller.uses_player_settings and after.velocity.x:
         step = frame.index_of(lambda each: key_of(each) == "state")
@@ -132,7 +132,7 @@ def overlap(frame: Evidence) -> Cause:
         return frame.cause(r.StaysInside(collider, depth), collider=collider)
     (index, step), run = entering, frame.trace.runs[-1] if frame.trace.runs else None
     fact: Fact = r.MovedInside(collider, depth, step.title)
-    if step.role == "clamp" and run and not frame.slides_as_godot and run.ground.distance is not None:
+    if step.role == "clamp" and run and not frame.uses_move_and_slide and run.ground.distance is not None:
         fact = r.ClampedInside(
             collider, depth, run.ground.distance, frame.clearance(run.capsule.position).gap
         )

@@ -57,7 +57,7 @@ class Resimulation(NamedTuple):
 
 def has_a_model(setup: Setup) -> bool:
     """Our own two loops are what a scene gets when it has no character, and no game runs them."""
-    return setup.controller.models_a_game
+    return setup.controller.models_game
 
 
 def resimulate(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -> Resimulation:

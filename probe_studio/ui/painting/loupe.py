@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPen
 from probe_studio.audit.inspection import Inspection
 from probe_studio.scene.vector import DOWN, Vec2, angle_between
 from probe_studio.tracing.stages import Stage
-from probe_studio.tracing.steps import Cast, Outline, Shift, Touch, flatten
+from probe_studio.tracing.steps import Cast, ContactStep, Outline, Shift, flatten
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
 from probe_studio.ui.painting.figures.moves import leading_point
@@ -69,7 +69,7 @@ def _snap_or_margin(inspection: Inspection, stage: Stage) -> tuple[Vec2, float] 
         gap = 0.0 if snap.hits else run.ground.distance or 0.0
         span = max(snap.limit, gap if gap < _ON_THE_SAME_FACE * snap.limit else 0.0)
         return leading_point(run, snap) + DOWN * (span * 0.4), _A_SNAP / span
-    touches = [step for step in stage.steps if isinstance(step, Touch)]
+    touches = [step for step in stage.steps if isinstance(step, ContactStep)]
     for step, _ in flatten(inspection.steps) if touches else ():
         if isinstance(step, Outline) and (margin := step.shape.radius - run.capsule.hull.shape.radius) > 0:
             return touches[-1].hit.point, _A_MARGIN / max(margin, touches[-1].hit.distance / 4)

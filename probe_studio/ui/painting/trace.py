@@ -6,7 +6,7 @@ from probe_studio.audit.inspection import Inspection
 from probe_studio.editing.tools.drags import Fan
 from probe_studio.scene.vector import DOWN
 from probe_studio.tracing.stages import Stage, probe_stages
-from probe_studio.tracing.steps import Group, Note
+from probe_studio.tracing.steps import Note, StepGroup
 from probe_studio.ui.painting.figures.angle_filter import paint_angle_filter
 from probe_studio.ui.painting.figures.cast import paint_cast_stage
 from probe_studio.ui.painting.figures.figure import Figure
@@ -63,7 +63,7 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
         paint = _FIGURES[figure.stage.idea][0] if figure.stage.idea in _FIGURES else paint_moves
         fan = paint(sketch, figure._replace(true_scale=true_scale)) or fan
         chosen = figure.stage.steps[-1] if figure.stage.indices[-1] == picture.step else None
-        if isinstance(chosen, Note | Group) and chosen.at:
+        if isinstance(chosen, Note | StepGroup) and chosen.at:
             sketch.marker(chosen.at, "ring", "text", 9)
             sketch.label(chosen.at, chosen.title, "text", DOWN)
         labels = sketch.labels + labels  # The labels of what is in front choose their places first.
@@ -95,7 +95,7 @@ def _figures_of_a_run(
 ) -> Iterator[tuple[Figure, bool, bool]]:
     """A controller may run its probe several times in a frame, and only one run is drawn."""
     group = stage.steps[0]
-    assert isinstance(group, Group)
+    assert isinstance(group, StepGroup)
     run = inspection.run._replace(
         steps=group.steps, capsule=inspection.run.capsule.at(group.at or inspection.run.capsule.position)
     )

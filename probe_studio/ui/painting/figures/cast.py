@@ -33,14 +33,14 @@ def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
 
 def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True) -> None:
     end = end_of(sketch, cast)
-    if cast.is_a_ray:
+    if cast.is_ray:
         paint_ray(sketch, figure, cast.origin, end, "cast", lands=bool(cast.hits))
         sketch.marker(cast.origin, "dot", "cast", 2.8)
     else:
         _paint_sweep(sketch, figure, cast, cast.origin + (end - cast.origin) * figure.progress)
     several = len(cast.hits) > 1
     for number, hit in enumerate(cast.hits if figure.done else (), 1):
-        alone = named and figure.lit and not several and not cast.is_a_ray
+        alone = named and figure.lit and not several and not cast.is_ray
         # A sphere's normal points at its centre, and where there is room it is drawn all the way there.
         to_the_centre = min(max(cast.shape.radius * sketch.camera.scale, _NORMAL), 2.2 * _NORMAL)
         paint_own_normal(sketch, hit, to_the_centre if alone else _NORMAL, named=alone)

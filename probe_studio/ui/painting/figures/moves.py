@@ -2,7 +2,7 @@
 
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, UP, Vec2
-from probe_studio.tracing.steps import Cast, Outline, Role, Shift, Touch, flatten
+from probe_studio.tracing.steps import Cast, ContactStep, Outline, Role, Shift, flatten
 from probe_studio.ui.painting.figures.cast import paint_cast
 from probe_studio.ui.painting.figures.figure import Figure, degrees
 from probe_studio.ui.painting.outlines import paint_outline
@@ -26,7 +26,7 @@ def paint_moves(sketch: Sketch, figure: Figure) -> None:
         elif figure.lit or cast.role == "cast":
             paint_cast(sketch, figure._replace(lit=False), cast, named=bool(cast.hits))
     for step in figure.stage.steps if figure.done else ():
-        if isinstance(step, Touch):
+        if isinstance(step, ContactStep):
             _paint_touch(sketch, figure, step)
         elif isinstance(step, Outline):
             _paint_outline(sketch, figure, step)
@@ -75,7 +75,7 @@ def _paint_outline(sketch: Sketch, figure: Figure, outline: Outline) -> None:
         sketch.label(outline.centre + UP * outline.shape.extent.y, outline.title, "steady", UP)
 
 
-def _paint_touch(sketch: Sketch, figure: Figure, touch: Touch) -> None:
+def _paint_touch(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
     hit, colour = touch.hit, _COLOURS.get(touch.role, "cast")
     sketch.pen(colour, 2)
     tip = sketch.arrow(hit.point, hit.normal, _NORMAL)
@@ -86,12 +86,14 @@ def _paint_touch(sketch: Sketch, figure: Figure, touch: Touch) -> None:
         sketch.label(at, f"{touch.title.lower()} on {hit.collider.quoted}, {degrees(hit)}", colour, side)
 
 
-def _is_the_last_of_its_kind(figure: Figure, touch: Touch) -> bool:
+def _is_the_last_of_its_kind(figure: Figure, touch: ContactStep) -> bool:
     """A body that presses on a wall meets it in every slide, and one label is enough."""
     steps = figure.picture.inspection.steps if figure.picture.inspection else ()
     alike = [
         step
         for step, _ in flatten(steps)
-        if isinstance(step, Touch) and step.role == touch.role and step.hit.collider is touch.hit.collider
+        if isinstance(step, ContactStep)
+        and step.role == touch.role
+        and step.hit.collider is touch.hit.collider
     ]
     return not alike or alike[-1] is touch

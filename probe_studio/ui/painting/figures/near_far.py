@@ -43,7 +43,7 @@ def paint_near_and_far(sketch: Sketch, figure: Figure) -> None:
     casts = [cast for cast in figure.run.casts if cast.role == "cast" and cast.hits]
     if figure.lit and casts and figure.done:  # The normal that the two rays are there to correct.
         paint_own_normal(sketch, casts[-1].hits[0], named=not figure.true_scale)
-        if figure.true_scale and not casts[-1].is_a_ray:
+        if figure.true_scale and not casts[-1].is_ray:
             point, normal, *_ = casts[-1].hits[0]
             along = Vec2(normal.y, -normal.x) * math.copysign(75 * sketch.camera.pixel, -normal.x)
             sketch.label(point + along, "sphere", "cast", normal)

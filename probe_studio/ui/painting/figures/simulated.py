@@ -19,7 +19,7 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
     ray = next((step for step in steps[max(contacts, default=0) :] if isinstance(step, Cast)), None)
     if isinstance(last, SimulatedContact) and not figure.true_scale:
         # Where the ray is what went wrong, the formulas would only bury that.
-        astray = any(isinstance(step, Note) and step.is_a_defect for step in steps)
+        astray = any(isinstance(step, Note) and step.is_defect for step in steps)
         _paint_triangle(sketch, figure._replace(lit=figure.lit and not astray), last)
     if isinstance(last, SimulatedContact) and ray is None:
         # A probe whose sphere has landed needs no such ray, but this is where one would land.
