@@ -4,18 +4,20 @@ import math
 import os
 import pickle
 import signal
-import threading
 import time
 import traceback
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from probe_studio.common.errors import UserError
 
 if TYPE_CHECKING:  # A window starts sooner without multiprocessing, which only a running worker needs.
     from multiprocessing.connection import Connection
     from multiprocessing.process import BaseProcess
+
+    from probe_studio.common.process_group import ProcessGroup
 
 T = TypeVar("T")
 
@@ -39,12 +41,21 @@ class WorkerStopped(UserError):
         )  # They are those of the `deadline` that it was in, or 0 seconds.
 
 
+class _Running(NamedTuple):
+    connection: "Connection"
+    numbers: Any
+    end: Callable[[], object]
+
+
 class Worker:
-    """It starts on its first call, and again after it has been stopped. One thread at a time may use it."""
+    """It starts on its first call, and again after it has been stopped. One thread at a time may use it.
+
+    The process ends with ours, however that ends, and whatever it has started ends with it.
+    """
 
     def __init__(self, *, low_priority: bool = False) -> None:
         self._low_priority = low_priority
-        self._running: tuple[BaseProcess, Connection, Any] | None = None
+        self._running: _Running | None = None
         self._activity: Any = None
 
     @property
@@ -59,7 +70,7 @@ class Worker:
         progress: Callable[[float], None] = lambda _: None,
     ) -> T:
         """Returns or raises what the function does. `progress` may raise, which ends the worker."""
-        _, connection, numbers = self._running = self._running or self._start()
+        connection, numbers, _ = self._running = self._running or self._start()
         numbers[_FRACTION] = 0.0
         try:
             connection.send((function, arguments))
@@ -80,22 +91,33 @@ class Worker:
 
     def close(self) -> None:
         if self._running:
-            (process, connection, _), self._running = self._running, None
-            process.kill()
-            process.join()
-            connection.close()
+            running, self._running = self._running, None
+            running.end()
 
-    def _start(self) -> "tuple[BaseProcess, Connection, Any]":
+    def _start(self) -> _Running:
         import multiprocessing
+
+        from probe_studio.common.process_group import ProcessGroup
 
         context = multiprocessing.get_context("spawn")
         (ours, theirs), numbers = context.Pipe(), context.RawArray("d", 5)
         self._activity = context.RawArray("c", _LONGEST_ACTIVITY)
-        arguments = theirs, numbers, self._activity, self._low_priority
+        group = ProcessGroup()
+        arguments = theirs, numbers, self._activity, self._low_priority, group.id
         process = context.Process(target=_serve, args=arguments, daemon=True)
         process.start()
         theirs.close()
-        return process, ours, numbers
+        end = weakref.finalize(self, _end, process, group, ours)
+        assert process.pid
+        group.add(process.pid)
+        return _Running(ours, numbers, end)
+
+
+def _end(process: "BaseProcess", group: "ProcessGroup", connection: "Connection") -> None:
+    process.kill()  # It may not have joined the group yet.
+    group.close()
+    process.join()
+    connection.close()
 
 
 def report_progress(fraction: float) -> None:
@@ -134,12 +156,19 @@ def untimed() -> Iterator[None]:
         _shared[_SECONDS] = seconds
 
 
-def _serve(connection: "Connection", numbers: Any, activity: Any, low_priority: bool) -> None:
+def _serve(connection: "Connection", numbers: Any, activity: Any, low_priority: bool, group_id: int) -> None:
+    import multiprocessing
+
+    from probe_studio.common.process_group import join_group
+
+    with suppress(PermissionError):  # The group has gone with the parent.
+        join_group(group_id)
+    if not (parent := multiprocessing.parent_process()) or not parent.is_alive():
+        return  # A request may be waiting, and nothing would stop it.
     global _shared, _activity
     _shared, _activity = numbers, activity
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What a user's code prints must not end up in our JSON.
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
     if low_priority and hasattr(os, "nice"):
         os.nice(10)
     while True:
@@ -155,11 +184,3 @@ def _serve(connection: "Connection", numbers: Any, activity: Any, low_priority: 
             reply = error, None  # type: ignore[assignment]
         print(end="", flush=True)
         connection.send(reply)
-
-
-def _end_with_the_parent() -> None:
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)

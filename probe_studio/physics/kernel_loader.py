@@ -1,13 +1,16 @@
 """Loading the kernel. Compiled, it takes about a second; as plain Python it is there at once, and slow."""
 
 import importlib.util
-import signal
 import threading
 from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from probe_studio.common.errors import Cancelled
+from probe_studio.common.worker import Worker, WorkerStopped
 
 _loading: threading.Thread | None = None
 
@@ -63,16 +66,18 @@ def entry_point(function: Any) -> Any:
 
 def load_through_the_cache(load: Callable[[], ModuleType]) -> None:
     """The first load ever compiles for many seconds, which in a thread would make the window stutter."""
-    import multiprocessing  # The first probe is drawn sooner without it.
+    with suppress(Cancelled):
+        with suppress(WorkerStopped), closing(Worker()) as compiler:
+            compiler.call(_fill_the_cache, load, progress=_stop_if_quitting)
+        load()
 
-    compiler = multiprocessing.get_context("spawn").Process(target=_fill_the_cache, args=(load,), daemon=True)
-    compiler.start()
-    compiler.join()
-    load()
+
+def _stop_if_quitting(_: float) -> None:
+    if not threading.main_thread().is_alive():
+        raise Cancelled
 
 
 def _fill_the_cache(load: Callable[[], ModuleType]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     if can_cache():
         load()
 

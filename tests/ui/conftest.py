@@ -11,7 +11,8 @@ from tests.support.user import User
 
 @pytest.fixture
 def new_user(qtbot, tmp_path, monkeypatch):
-    monkeypatch.setattr(waiting, "_PATIENCE", None)  # Or the machine's speed would decide what dialogs come.
+    # Otherwise the machine's speed would decide which dialogs come.
+    monkeypatch.setattr(waiting, "_MINIMUM_DURATION", 600_000)
     yield lambda: User(qtbot, tmp_path / "home")
     for bench in list(open_benches):
         bench.studio.editor.finish_gesture()

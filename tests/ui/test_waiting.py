@@ -16,6 +16,7 @@ from probe_studio.ui.actions import opening
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.dialogs import waiting
 from probe_studio.ui.jobs import files
+from probe_studio.ui.tasks import Task
 from tests.support.building import line
 from tests.support.following import append
 
@@ -26,24 +27,32 @@ PROBE = "import probe_studio as ps\n\ndef probe(world, capsule):\n    return ps.
 @pytest.fixture
 def slowly(user, monkeypatch):
     """From its call on, work waits. It gives the answers that let the work end, and that cancel it."""
-    gate, jobs = threading.Semaphore(0), []
+    gate, jobs, begun = threading.Semaphore(0), [], []
 
-    def held(work, start=waiting.started):
-        jobs.append(start(lambda: gate.acquire(timeout=60) and work()))
-        return jobs[-1]
+    class HeldTask(Task):
+        def start(self, work, then):
+            def held(report):
+                begun.append(True)
+                gate.acquire(timeout=60)
+                return work(report)
+
+            begun.clear()
+            super().start(held, then)
+            jobs.append(self._job.future)
 
     def wait(dialog):
         gate.release()
         user.qtbot.waitUntil(lambda: not dialog.isVisible(), timeout=60_000)
 
     def cancel(dialog):
+        user.qtbot.waitUntil(lambda: bool(begun))  # Work that is cancelled before it begins never does.
         dialog.reject()
         gate.release()
         jobs[-1].exception()
 
     def begin():
-        monkeypatch.setattr(waiting, "_PATIENCE", 0.0)
-        monkeypatch.setattr(waiting, "started", held)
+        monkeypatch.setattr(waiting, "_MINIMUM_DURATION", 0)
+        monkeypatch.setattr(waiting, "Task", HeldTask)
         return wait, cancel
 
     return begin
@@ -60,7 +69,7 @@ def rows(count):
 def test_a_scene_opens_behind_a_dialog_that_names_it_unless_that_is_cancelled(user, slowly, tmp_path):
     save_scene(OTHER, path := tmp_path / "<b>other.json")
     before, (wait, cancel), said = user.scene, slowly(), []
-    with user.answering(lambda dialog: (said.append(dialog.doing.text()), cancel(dialog))):
+    with user.answering(lambda dialog: (said.append(dialog.labelText()), cancel(dialog))):
         user.bench.files.open(path)
     assert (said, user.scene, user.bench.files.recent) == (["Opening <b>other.json…"], before, [])
     with user.answering(wait):
@@ -165,15 +174,6 @@ def test_a_cancelled_load_keeps_the_probe_before_it(user, slowly, tmp_path):
         loaded = [user.bench.user_probes.load(tmp_path / name) for name in ("first.py", "second.py")]
     QApplication.processEvents()
     assert (loaded, user.inspection.run.ground.reason) == ([True, False], "first")
-
-
-def test_a_large_file_gets_its_dialog_with_no_wait_before_it(user, slowly, tmp_path, monkeypatch):
-    save_scene(replace(OTHER, note="x" * 3_000_000), path := tmp_path / "large.json")
-    wait, _ = slowly()
-    monkeypatch.setattr(waiting, "ends_soon", lambda _: pytest.fail("the window waited first"))
-    with user.answering(wait):
-        user.bench.files.open(path)
-    assert user.scene.colliders == OTHER.colliders
 
 
 def test_escape_cancels_the_work_but_a_stray_space_does_not(user, slowly, tmp_path):

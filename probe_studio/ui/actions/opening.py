@@ -44,7 +44,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     name = one_line(path.name)
     studio.editor.finish_gesture()
     try:
-        tail, table = waited_for(window, f"Reading {name}", partial(_read_a_log, path), reading=path)
+        tail, table = waited_for(window, f"Reading {name}", partial(_read_a_log, path))
         dialog = log_dialog.LogDialog(window, studio, table)
         accepted = dialog.exec()
         dialog.deleteLater()
@@ -56,7 +56,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
             frames = logs.logged_frames(table, reading, setup.scene, warnings)
             return FollowedLog(tail, table, reading, measured_log(frames, name, setup, stop_if_cancelled))
 
-        log = waited_for(window, f"Checking {name} against the level", measured, reading=path)
+        log = waited_for(window, f"Checking {name} against the level", measured)
     except UserError as error:
         asking.show_error(window, str(error))
         return

@@ -1,7 +1,7 @@
 """Importing a level: its options, with the result drawn and reported as they are changed."""
 
-import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,9 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from probe_studio.common.errors import Cancelled, UserError
+from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
-from probe_studio.common.worker import Worker
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Level, Options, Plane
@@ -35,9 +34,10 @@ from probe_studio.ui.dialogs.character_choice import CharacterChoice
 from probe_studio.ui.dialogs.preview import Preview
 from probe_studio.ui.painting.camera import around, whole_scene
 from probe_studio.ui.painting.picture import Picture
+from probe_studio.ui.tasks import Task
 from probe_studio.ui.theme import Theme
 
-_POLL, _SETTLE = 40, 150  # Milliseconds.
+_SETTLE = 150  # Milliseconds.
 _SLIDER_STEPS = 499  # A prime, so that few steps fall exactly on a level's walls.
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -51,14 +51,9 @@ class ImportDialog(QDialog):
         self.imported: Imported | None = None
         self.world: World | None = None  # It is that of the imported scene.
         self._level: Level | None = None
-        self._workers, self._stop, self._doing = ThreadPoolExecutor(1), threading.Event(), ""
-        self._reader = Worker()
-        self._job: Future[tuple[Imported, World]] | None = None
-        self._poll, self._settle = (
-            QTimer(self, interval=_POLL),
-            QTimer(self, interval=_SETTLE, singleShot=True),
-        )
-        self._poll.timeout.connect(self._collect)
+        self._task = Task(self, "Reading")
+        self._task.progressed.connect(self._show_progress)
+        self._settle = QTimer(self, interval=_SETTLE, singleShot=True)
         self._settle.timeout.connect(self._start)
         self.setWindowTitle(f"Import {one_line(path.name)}")
         self._lay_out()
@@ -67,7 +62,7 @@ class ImportDialog(QDialog):
 
     @property
     def busy(self) -> bool:
-        return self._poll.isActive() or self._settle.isActive()
+        return self._task.running or self._settle.isActive()
 
     def done(self, result: int) -> None:
         self.stop()
@@ -76,9 +71,7 @@ class ImportDialog(QDialog):
     def stop(self) -> None:
         """Ends the import that is running, and its process."""
         self._abandon()
-        with suppress(RuntimeError):  # It has been stopped before.
-            self._workers.submit(self._reader.close)
-        self._workers.shutdown(wait=False)
+        self._task.close()
 
     def _lay_out(self) -> None:
         options = self._options
@@ -176,40 +169,33 @@ class ImportDialog(QDialog):
         self._settle.start()
 
     def _abandon(self) -> None:
-        self._stop.set()
-        self._poll.stop()
+        self._task.cancel()
         self._settle.stop()
         self._accept.setEnabled(False)
 
     def _start(self) -> None:
         self._abandon()
-        self._stop, self._doing, options = (stop := threading.Event()), "Reading", self._options
+        path, options, before, worker = self._path, self._options, self._before, self._task.worker
 
-        def progress(doing: str) -> None:
-            if stop.is_set():
-                raise Cancelled
-            self._doing = doing
-
-        def work() -> tuple[Imported, World]:
-            progress("Reading")
-            imported = import_level(self._path, options, self._before, progress, self._reader)
+        def work(progress: Callable[[str], None]) -> tuple[Imported, World]:
+            imported = import_level(path, options, before, progress, worker)
             progress("Drawing")
             return imported, World(imported.scene)
 
-        self._job = self._workers.submit(work)
-        self._progress.show()
-        self._poll.start()
+        self._task.start(work, self._take_result)
+        self._show_progress()
 
-    def _collect(self) -> None:
-        self._status.setText(f"{one_line(self._doing)}…")
-        if self._job and self._job.done():
-            self._poll.stop()
-            self._progress.hide()
-            self._status.clear()
-            try:
-                self._show(*self._job.result())
-            except UserError as error:
-                self._fail(error)
+    def _show_progress(self) -> None:
+        self._progress.show()
+        self._status.setText(f"{one_line(self._task.progress)}…")
+
+    def _take_result(self, job: Future[tuple[Imported, World]]) -> None:
+        self._progress.hide()
+        self._status.clear()
+        try:
+            self._show(*job.result())
+        except UserError as error:
+            self._fail(error)
 
     def _fail(self, error: UserError) -> None:
         self.imported = None

@@ -1,9 +1,8 @@
-"""Runs audits and searches for fixes off the window's thread, and keeps the latest beside the one before."""
+"""Runs audits and searches for fixes in a worker process, and keeps the latest beside the one before."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 
@@ -17,21 +16,22 @@ from probe_studio.audit.standing import DEFAULT_STEP, audit_subject
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.caching import last_answer_kept
-from probe_studio.common.errors import Cancelled, UserError
-from probe_studio.common.worker import Worker
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import Controller
 from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
+from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.jobs.audit_outcome import Filters, Outcome, outcome_of
 from probe_studio.ui.state.studio import Studio
+from probe_studio.ui.tasks import Task
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
-_POLL, _SETTLE = 40, 350  # Milliseconds.
+_SETTLE = 350  # Milliseconds.
 _A_CHARACTER = "character "  # It begins the key of a rival that is no probe.
 
-Task = Callable[[Progress], AnyAudit]
+_Audit = Callable[[Progress], AnyAudit]
 
 
 class Auditor(QObject):
@@ -48,21 +48,15 @@ class Auditor(QObject):
         self._outcome: Outcome | None = None
         self._is_stale = last_answer_kept(self._differs)  # After an undo, it compares whole colliders.
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
-        self.fraction, self.doing = 0.0, ""
+        self.doing = ""
         self.following = False  # Set while the findings can be seen.
         self._given_up: object = None  # What was being audited when it failed or was cancelled.
         self._auditing: object = None
         self._was_asked_for = True  # An audit that started by itself must never move the capsule.
-        self._workers = ThreadPoolExecutor(1)
-        self._process, self._user_probe = Worker(low_priority=True), studio.user_probe
-        self._job: Future[Outcome] | None = None
-        self._search: Future[list[Fix]] | None = None
-        self._stop = threading.Event()
-        self._poll, self._settle = (
-            QTimer(self, interval=_POLL),
-            QTimer(self, interval=_SETTLE, singleShot=True),
-        )
-        self._poll.timeout.connect(self._collect)
+        self._task, self._user_probe = Task(self, 0.0, low_priority=True), studio.user_probe
+        self._task.progressed.connect(self.progressed)
+        self._is_a_search = False  # The task's job is the search for fixes, and no audit.
+        self._settle = QTimer(self, interval=_SETTLE, singleShot=True)
         self._settle.timeout.connect(self._follow)
         studio.changed.connect(self._settle.start)
 
@@ -73,13 +67,17 @@ class Auditor(QObject):
         return self._outcome
 
     @property
+    def fraction(self) -> float:
+        return self._task.progress
+
+    @property
     def running(self) -> bool:
-        return self._job is not None
+        return self._task.running and not self._is_a_search
 
     @property
     def searching(self) -> bool:
         """The findings are in, and their fixes are still to come."""
-        return self._search is not None
+        return self._task.running and self._is_a_search
 
     @property
     def stale(self) -> bool:
@@ -113,45 +111,25 @@ class Auditor(QObject):
         self.cancel()
         studio, before, self.last_walked = self._studio, self.outcome, walking
         rival = self.against if self.against in self.rivals(walking) else None
-        tasks = self._walks(rival) if walking else self._standing_audits(rival, asked_for)
+        audits = self._walks(rival) if walking else self._standing_audits(rival, asked_for)
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
             self._user_probe = studio.user_probe
-            self._workers.submit(self._process.close)
-        stop, filters = threading.Event(), self.filters
+            self._task.close()
         comparable = before is not None and self.stale and isinstance(before.audit, Walk) == walking
         if before and isinstance(before.audit, Walk) and before.audit.within != self.within:
             comparable = False  # What was not walked again has not been fixed.
-
-        began: float | None = None
-
-        def progress(part: int, fraction: float) -> None:
-            nonlocal began
-            if stop.is_set():
-                raise Cancelled
-            began = began or (time.monotonic() if fraction else None)
-            self.fraction = (part + fraction) / len(tasks)
-
-        def work() -> Outcome:
-            found, *others = [task(partial(progress, part)) for part, task in enumerate(tasks)]
-            against = others[0] if others else before.audit if before and comparable else None
-            seconds = time.monotonic() - began if began else 0.0
-            return outcome_of(found, against, reports.labelled(found, against), seconds, filters)
-
-        self._auditing, self._given_up, self._stop, self.fraction = self._subject(), None, stop, 0.0
+        earlier = before.audit if before and comparable else None
+        self._auditing, self._given_up = self._subject(), None
         self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"
-        self._was_asked_for = asked_for
-        self._job = self._workers.submit(work)
-        self._poll.start()
+        self._was_asked_for, self._is_a_search = asked_for, False
+        self._task.start(partial(_run_timed, audits), partial(self._take_audits, earlier))
         studio.refresh()
 
     def cancel(self) -> None:
-        self._stop.set()
-        self._poll.stop()
-        if self._job:
-            self._job, self._given_up = None, self._auditing
-            self._studio.refresh()
-        if self._search:
-            self._search = None
+        if self.running:
+            self._given_up = self._auditing
+        if self._task.running:
+            self._task.cancel()
             self._studio.refresh()
 
     def forget(self) -> None:
@@ -161,16 +139,14 @@ class Auditor(QObject):
 
     def close(self) -> None:
         self._settle.timeout.disconnect()
-        self.cancel()
-        self._workers.submit(self._process.close)
-        self._workers.shutdown()
+        self._task.close()
 
     def _differs(self, audit: AnyAudit | None, scene: Scene, probe: Probe, _: Controller) -> bool:
         if isinstance(audit, Walk):
             return not audit.is_of(self._studio.setup())
         return audit is not None and not audit.is_of(scene, probe)
 
-    def _standing_audits(self, rival: str | None, asked_for: bool) -> list[Task]:
+    def _standing_audits(self, rival: str | None, asked_for: bool) -> list[_Audit]:
         studio, scene, before = self._studio, self._studio.scene, self.outcome
         if before and self.visited and (not asked_for or scene.capsule.position.x == self.visited.x):
             # Looking into a sealed room must not make it the start, and so hide the rest of the level.
@@ -178,9 +154,9 @@ class Auditor(QObject):
         else:
             self.visited = None
         probes = [studio.probe, *([studio.probes[rival]] if rival else [])]
-        return [partial(audit_in, self._process, scene, probe, self.step) for probe in probes]
+        return [partial(audit_in, self._task.worker, scene, probe, self.step) for probe in probes]
 
-    def _walks(self, rival: str | None) -> list[Task]:
+    def _walks(self, rival: str | None) -> list[_Audit]:
         studio, setups = self._studio, [self._studio.setup()]
         if rival in studio.probes:
             setups.append(replace(setups[0], probe=studio.probes[rival]))
@@ -189,7 +165,7 @@ class Auditor(QObject):
             scene = with_character(setups[0].scene, other)
             probe = studio.probe if studio.probe.is_users else studio.probes[scene.probe]
             setups.append(replace(setups[0], scene=scene, probe=probe, override=other))
-        return [partial(walk_in, self._process, setup, self.within) for setup in setups]
+        return [partial(walk_in, self._task.worker, setup, self.within) for setup in setups]
 
     def _subject(self) -> object:
         setup = self._studio.setup()
@@ -204,47 +180,49 @@ class Auditor(QObject):
         if not self._studio.inspection(self._studio.probe).run.error:  # The verdict is telling that already.
             self.start(asked_for=False)
 
-    def _start_the_search(self, found: AnyAudit) -> None:
-        stop = self._stop = threading.Event()
-
-        def progress(fraction: float) -> None:
-            if stop.is_set():
-                raise Cancelled
-            self.fraction = fraction
-
-        self.fraction = 0.0
-        self._search = self._workers.submit(fixes_in, self._process, found, progress)
-        self._poll.start()
-
-    def _collect_the_fixes(self, search: Future[list[Fix]], outcome: Outcome) -> None:
-        self.cancel()
+    def _take_audits(self, earlier: AnyAudit | None, job: Future[tuple[list[AnyAudit], float]]) -> None:
+        studio = self._studio
         try:
-            audit = outcome.audit._replace(fixes=tuple(search.result()))
-            self._outcome = replace(outcome, audit=audit, searched=True)
+            (found, *rivals), seconds = job.result()
         except UserError as error:
-            self._studio.tell(f"The search for fixes stopped: {error}")
-        self._studio.refresh()
-
-    def _collect(self) -> None:
-        job = self._job
-        if self._search and self._search.done() and self._outcome:
-            self._collect_the_fixes(self._search, self._outcome)
-        if job is None or not job.done():
-            self.progressed.emit()
-            return
-        self.cancel()
-        try:
-            self._outcome, self._given_up = job.result(), None
-            if self.outcome and not all(each.accepted for each in self.outcome.audit.findings):
-                self._start_the_search(self.outcome.audit)
-        except UserError as error:
-            self._studio.tell(f"The audit stopped: {error}")
+            self._given_up = self._auditing
+            studio.tell(f"The audit stopped: {error}")
             if (
                 isinstance(error, ProbeError)
                 and error.at
                 and self._was_asked_for
-                and not self._studio.editor.tool.busy
+                and not studio.editor.tool.busy
             ):
-                self._studio.pose(error.at)
-                self._studio.keep_the_capsule_in_view()
+                studio.pose(error.at)
+                studio.keep_the_capsule_in_view()
+        else:
+            against = rivals[0] if rivals else earlier
+            with busy_cursor():
+                outcome = outcome_of(found, against, reports.labelled(found, against), seconds, self.filters)
+                self._outcome = outcome = outcome.arranged_for(studio.scene.accepted, self.filters)
+            if not all(each.accepted for each in outcome.audit.findings):
+                self._is_a_search = True
+                self._task.start(partial(fixes_in, self._task.worker, outcome.audit), self._take_fixes)
+        studio.refresh()
+
+    def _take_fixes(self, job: Future[list[Fix]]) -> None:
+        assert self._outcome
+        try:
+            audit = self._outcome.audit._replace(fixes=tuple(job.result()))
+            self._outcome = replace(self._outcome, audit=audit, searched=True)
+        except UserError as error:
+            self._studio.tell(f"The search for fixes stopped: {error}")
         self._studio.refresh()
+
+
+def _run_timed(audits: list[_Audit], report: Progress) -> tuple[list[AnyAudit], float]:
+    """The seconds count from the first progress, which leaves out starting a process and compiling."""
+    began: float | None = None
+
+    def progress(part: int, fraction: float) -> None:
+        nonlocal began
+        began = began or (time.monotonic() if fraction else None)
+        report((part + fraction) / len(audits))
+
+    found = [audit(partial(progress, part)) for part, audit in enumerate(audits)]
+    return found, time.monotonic() - began if began else 0.0

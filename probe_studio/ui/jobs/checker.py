@@ -4,9 +4,8 @@ Built-in probes run in short slices between events. One call of a user's code ma
 run in a process of their own.
 """
 
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -20,15 +19,15 @@ from probe_studio.audit.checks import (
 )
 from probe_studio.audit.checks.queue import CheckQueue, Runner, advance_in_the_worker, begin_in_the_worker
 from probe_studio.common.errors import Cancelled, UserError
-from probe_studio.common.worker import Worker, WorkerStopped
+from probe_studio.common.worker import WorkerStopped
 from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.user_file import stopped_probe
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check
 from probe_studio.ui.state.studio import Studio
+from probe_studio.ui.tasks import Task
 
 _SLICE, _WORKERS_SLICE = 0.005, 0.05  # Seconds.
-_POLL = 10  # Milliseconds, while only the worker is busy.
 
 
 class Status(NamedTuple):
@@ -53,11 +52,13 @@ class Checker(QObject):
         self._plan: object = None  # The work under way is for this.
         self._queue: CheckQueue | None = None
         self._theirs: dict[int, Runner] = {}  # These checks are left to the worker.
-        self._thread, self._closing = ThreadPoolExecutor(1), threading.Event()
-        self._process, self._files = Worker(low_priority=True), (studio.user_probe, studio.user_controller)
-        self._job: Future[dict[int, Result]] | None = None
+        self._task, self._files = (
+            Task(self, 0.0, low_priority=True),
+            (studio.user_probe, studio.user_controller),
+        )
+        self._is_paused = self._is_closed = False
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._go_on)
+        self._timer.timeout.connect(self._advance_here)
 
     @property
     def running(self) -> bool:
@@ -65,23 +66,23 @@ class Checker(QObject):
 
     def follow(self) -> None:
         """Drops each result that is out of date, and sets about finding it anew."""
+        if self._is_closed:
+            return
+        self._is_paused = False
         if self._replan():
-            self._work()
-        elif self.running and not self._timer.isActive():
+            self._advance_here()
+        elif self._queue and not self._timer.isActive():
             self._timer.start()
+        self._advance_worker()
 
     def pause(self) -> None:
+        self._is_paused = True
         self._timer.stop()
 
     def close(self) -> None:
-        self._closing.set()
+        self._is_closed = True
         self._timer.stop()
-        self._thread.submit(self._process.close)
-        self._thread.shutdown()
-
-    def _go_on(self) -> None:
-        self._replan()
-        self._work()
+        self._task.close()
 
     def _replan(self) -> bool:
         studio = self._studio
@@ -96,7 +97,7 @@ class Checker(QObject):
             studio.controllers,
             self.overriding,
         )
-        if plan == self._plan or self._closing.is_set():
+        if plan == self._plan:
             return False
         kept = {id(each.check): each for each in self.statuses} if subject == self._subject else {}
         self._subject, self._plan = subject, plan
@@ -112,10 +113,10 @@ class Checker(QObject):
         # A new process reads the modules that they import anew.
         if (files := (studio.user_probe, studio.user_controller)) != self._files:
             self._files = files
-            self._thread.submit(self._process.close)
-        if self._job:
-            self._job.cancel()
-        self._job = self._call(begin_in_the_worker, scene, dict(self._theirs)) if self._theirs else None
+            self._task.close()
+        self._task.cancel()
+        if self._theirs:
+            self._call(begin_in_the_worker, scene, dict(self._theirs))
         return True
 
     def _status(self, check: Check, before: Status | None) -> Status:
@@ -141,35 +142,42 @@ class Checker(QObject):
             return chosen
         return controller_of_check(check, own.controller if own else None)
 
-    def _work(self) -> None:
-        found = self._queue.advance(_SLICE) if self._queue else {}
-        for place, result in (found | self._from_the_worker()).items():
-            self.statuses[place] = self.statuses[place]._replace(result=result)
-        due = (
-            Runner(each.probe, each.controller) for each in self.statuses if each.probe and not each.result
-        )
-        if all(runner.users_files for runner in due):
+    def _advance_here(self) -> None:
+        self._record(self._queue.advance(_SLICE) if self._queue else {})
+        if any(
+            each.probe and not each.result and place not in self._theirs
+            for place, each in enumerate(self.statuses)
+        ):
+            self._timer.start()
+        else:
             self._queue = None
-        if self.running:
-            self._timer.start(0 if self._queue else _POLL)
+
+    def _advance_worker(self) -> None:
+        if self._theirs and not (self._is_paused or self._task.running):
+            self._call(advance_in_the_worker, _WORKERS_SLICE)
+
+    def _record(self, found: dict[int, Result]) -> None:
+        for place, result in found.items():
+            self.statuses[place] = self.statuses[place]._replace(result=result)
         self.progressed.emit()
 
-    def _from_the_worker(self) -> dict[int, Result]:
-        if not (self._job and self._job.done()):
-            return {}
+    def _take_results(self, job: Future[dict[int, Result]]) -> None:
         try:
-            found = self._job.result()
+            found = job.result()
         except UserError as error:
             name = " or ".join(sorted({file for each in self._theirs.values() for file in each.users_files}))
             problem = str(stopped_probe(name, error) if isinstance(error, WorkerStopped) else error)
             found = {place: Result(self.statuses[place].check, None, (), problem) for place in self._theirs}
         self._theirs = {place: runner for place, runner in self._theirs.items() if place not in found}
-        self._job = self._call(advance_in_the_worker, _WORKERS_SLICE) if self._theirs else None
-        return found
+        self._record(found)
+        self._advance_worker()
 
-    def _call(self, function: Callable[..., dict[int, Result]], *given: object) -> Future[dict[int, Result]]:
-        def stop_on_closing(_: float) -> None:
-            if self._closing.is_set():
+    def _call(self, function: Callable[..., dict[int, Result]], *given: object) -> None:
+        """A stale call runs to its end, or each frame of a drag would have to start a new process."""
+
+        def stop_if_closed(_: float) -> None:
+            if self._is_closed:
                 raise Cancelled
 
-        return self._thread.submit(self._process.call, function, *given, progress=stop_on_closing)
+        worker = self._task.worker
+        self._task.start(lambda _: worker.call(function, *given, progress=stop_if_closed), self._take_results)

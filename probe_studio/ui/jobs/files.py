@@ -214,7 +214,7 @@ class Files(QObject):
 
     def _read(self, path: Path, report: Callable[[str], None] | None = None) -> _Read | None:
         try:
-            return waited_for(self._window, f"Opening {path.name}", lambda _: _read(path), reading=path)
+            return waited_for(self._window, f"Opening {path.name}", lambda _: _read(path))
         except UserError as error:
             (report or partial(asking.show_error, self._window))(str(error))
         except Cancelled:

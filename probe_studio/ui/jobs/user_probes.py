@@ -16,7 +16,7 @@ from probe_studio.plugins import user_controller
 from probe_studio.plugins.choice import controller_file, with_controller
 from probe_studio.plugins.user_file import UserFile
 from probe_studio.plugins.user_probe import UserProbe, template
-from probe_studio.ui.controls.widgets import busy_cursor
+from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.state.studio import Studio
