@@ -21,7 +21,7 @@ class BodyState(NamedTuple):
     position: Vec2
     velocity: Vec2 = ORIGIN
     grounded: bool = True  # What the controller believes.
-    memory: Any = None  # It is the controller's own, and immutable. A run starts with None.
+    memory: Any = None  # Only the controller reads this immutable value. A run starts with None.
 
 
 def activity_from_motion(state: BodyState) -> str:
@@ -34,16 +34,16 @@ class Controller(NamedTuple):
     name: str
     title: str  # The window shows this, while files and flags use the name.
     summary: str
-    function: Callable[..., BodyState]  # It takes (world, capsule, state, input, dt, **settings).
-    parameters: tuple[Parameter, ...]  # One of them is `frame_rate`.
-    activity: Callable[[BodyState], str] = activity_from_motion  # It gives one of PLAYER_STATES.
-    uses_player_settings: bool = False  # Its settings are the scene's `player`, which it is given whole.
-    has_exact_collisions: bool = False  # It has no margin or skin, so the least overlap is a fault.
-    models_game: bool = True  # A game may run it, so a game's log can be played again with it.
-    prefers_to_walk: bool = True  # Its faults show only in motion, so the usual audit is a walk.
-    is_rigid_body: bool = False  # A physics engine moves it by forces, and its probe only gives the flag.
-    uses_move_and_slide: bool = False  # It has the settings of Godot's CharacterBody2D.
-    builtin_probe: str = ""  # It runs no probe, and this one shows what it would say of a pose.
+    function: Callable[..., BodyState]  # The arguments are (world, capsule, state, input, dt, **settings).
+    parameters: tuple[Parameter, ...]  # Every controller has `frame_rate`.
+    activity: Callable[[BodyState], str] = activity_from_motion  # The result is one of PLAYER_STATES.
+    uses_player_settings: bool = False  # The function is given the scene's `player` as its settings.
+    has_exact_collisions: bool = False  # The body has no margin or skin, so the least overlap is a fault.
+    models_game: bool = True  # A game may move like this, so a game's log can be resimulated.
+    prefers_to_walk: bool = True  # The faults show only in motion, so the usual audit is a walk.
+    is_rigid_body: bool = False  # A physics engine moves the body, and the probe only gives the flag.
+    uses_move_and_slide: bool = False  # The settings include those of Godot's CharacterBody2D.
+    builtin_probe: str = ""  # A controller that runs no probe names one that gives its verdict on a pose.
     is_users: bool = False
 
     def parameters_in(self, units: Units) -> list[Parameter]:

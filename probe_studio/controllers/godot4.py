@@ -32,9 +32,9 @@ class CharacterBody(NamedTuple):
     on_floor: bool = False
     on_wall: bool = False
     on_ceiling: bool = False
-    floor_normal: Vec2 = ORIGIN  # With y up. It is zero off the floor.
+    floor_normal: Vec2 = ORIGIN  # With y up. The normal is zero off the floor.
     centre: Pair = (math.nan, math.nan)  # Godot's own position: float32 pixels, with y down.
-    own: Any = None  # It is the caller's, and is carried over.
+    own: Any = None  # The caller's own memory is carried over here.
 
 
 def character_body(state: BodyState) -> CharacterBody:

@@ -25,8 +25,8 @@ _DEPTH, _STANDABLE = attrgetter("depth"), attrgetter("standable")
 class SlideResult(NamedTuple):
     body: Capsule
     touches: list[Touch]
-    landed: bool = False  # It came down on ground that it did not touch at first.
-    climbed: bool = False  # It pushed against something that is over its slope limit.
+    landed: bool = False  # The body came down on ground that it did not touch at first.
+    climbed: bool = False  # The body pushed against something that is over its slope limit.
 
 
 def clip_motion(motion: Vec2, touches: Sequence[Touch]) -> Vec2:
@@ -77,7 +77,7 @@ def slide(world: FrameTracer, capsule: Capsule, motion: Vec2, *, limited: bool) 
         before, motion = touches, motion * (1 - gone / length)
         body, touches = _fitted(world, capsule, body, motion)
         if motion.y < 0 and any_standable(touches) and not any_standable(before):
-            motion, landed = Vec2(motion.x, 0.0), True  # Or it would skid down a slope as it lands.
+            motion, landed = Vec2(motion.x, 0.0), True  # A landing must not skid down a slope.
     return SlideResult(_centred(world, capsule, body), touches, landed, climbed)
 
 
@@ -163,7 +163,7 @@ def _centred(world: FrameTracer, full: Capsule, body: Capsule) -> Capsule:
 
 
 def depenetrate(world: FrameTracer, capsule: Capsule) -> Vec2:
-    """Out of whatever it overlaps, by the shortest way or else to the nearest rest above or below."""
+    """Out of any overlap, by the shortest push or else to the nearest rest above or below."""
     pushed = _pushed_out(world, capsule)
     if pushed is not None:
         return pushed
@@ -180,7 +180,7 @@ def _pushed_out(world: FrameTracer, capsule: Capsule) -> Vec2 | None:
         if deepest is None or deepest.depth <= TOUCHING:
             return capsule.position
         if deepest.depth <= 2 * (SQUEEZE + TOUCHING) and pinch(capsule, touches) <= 2 * (SQUEEZE + TOUCHING):
-            # It is squeezed into a gap, so the two sides share the overlap.
+            # The body is squeezed into a gap, so the two sides share the overlap.
             across = max(each.depth for each in touches if each.normal.x * deepest.normal.x <= 0)
             return capsule.position + deepest.normal * ((deepest.depth - across) / 2)
         if _is_pierced(world.geometry, capsule):

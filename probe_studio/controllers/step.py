@@ -25,7 +25,7 @@ class Setup:
     scene: Scene
     world: World
     probe: Probe
-    override: Controller | None = None  # It runs in place of the scene's.
+    override: Controller | None = None  # This controller runs in place of the scene's.
 
     @cached_property
     def controller(self) -> Controller:

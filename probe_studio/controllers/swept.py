@@ -1,6 +1,6 @@
 """Our own frame loop: the same steps as the original's, with each move swept.
 
-It believes its probe, so a probe that is wrong makes the body sink, hover or fall.
+The loop believes its probe, so a probe that is wrong makes the body sink, hover or fall.
 """
 
 from probe_studio.controllers.controller import BodyState, Controller
@@ -97,7 +97,7 @@ def _velocity_left(velocity: Vec2, slid: SlideResult, *, limited: bool) -> Vec2:
 
 def _clamped(world: FrameTracer, run: ProbeRun) -> Vec2:
     capsule, position, distance = run.capsule, run.capsule.position, run.ground.distance
-    drop = run.settings["reach"] if distance is None else distance  # With a verdict alone, it settles down.
+    drop = run.settings["reach"] if distance is None else distance  # With no distance, the body settles down.
     on_one_way = run.ground.collider is not None and run.ground.collider.one_way
     if drop < -(ROUNDING if on_one_way else CLAMP_DEAD_ZONE):  # Nothing else lifts feet out of a one-way top.
         return slide(world, capsule, UP * -drop, limited=False).body.position

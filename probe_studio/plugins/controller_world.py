@@ -21,7 +21,7 @@ else:
 
 
 class ControllerWorld(_Casts):
-    """It has all that a probe's `Tracer` has, the chosen probe, and Godot's `move_and_slide`."""
+    """All that a probe's `Tracer` has, with the chosen probe, and Godot's `move_and_slide`."""
 
     def __init__(
         self, frame: FrameTracer, capsule: Capsule, dt: float, body: CharacterBody, node: Mapping[str, float]

@@ -28,7 +28,7 @@ class Source(NamedTuple):
     kind: type["UserCode"]
     path: Path
     text: str
-    load_number: int  # It makes loading the same text again run it again.
+    load_number: int  # A new number makes the same text run again.
     load_within: float
     answer_within: float
 

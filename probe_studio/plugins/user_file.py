@@ -106,7 +106,7 @@ def stopped_probe(name: str, stop: WorkerStopped) -> ProbeError:
 
 
 class Proxy:
-    """Here it stands in for the user's function. Sent to any worker, it becomes that function itself."""
+    """A stand-in for the user's function, which becomes that function when it is sent to a worker."""
 
     def __init__(self, owner: UserFile, source: Source | None) -> None:
         self._owner, self._source = owner, source

@@ -13,7 +13,7 @@ from probe_studio.scene.user_files import is_user_file
 from probe_studio.tracing.parameters import problems_with
 from probe_studio.tracing.stages import IDEAS
 
-# These are written against the public API alone, so that a user can start from a copy of any.
+# These probes are written against the public API alone, so that a user can start from a copy of any.
 _NEAR_FAR = probe_from(
     near_far.probe,
     "near-far",

@@ -42,7 +42,7 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
     world.note(
         "Read the geometry", f"After {world.length(drop)} the feet touch {SPOT_WORDS[spot]}.", contact.point
     )
-    # They may stand on a floor, pressed into something beside it.
+    # The feet may stand on a floor, pressed into something beside it.
     if drop < -NOTICEABLE and contact.normal.x:
         floor = ground_in_sight(world.geometry, capsule)
         if floor and abs(floor.distance) < -drop - ROUNDING:

@@ -66,7 +66,7 @@ def probe(
     if faces:
         face = faces[0]
         if faces[-1].normal.dot(contact.normal) > face.normal.dot(contact.normal):
-            face = faces[-1]  # It is the more like the contact.
+            face = faces[-1]  # This face is the more like the contact.
         if inside := angle_between(face.normal, contact.normal) < SAME_NORMAL:
             world.mark_contact(capsule, face.normal)
         elif radius == capsule.radius / 2:  # So thin a sphere meets a corner at quite another angle.
@@ -77,7 +77,7 @@ def probe(
     if world.can_stand_on(contact, "the contact"):
         return verdicts.on_a_tip(world, contact, distance, reach)
 
-    # 4. It is a wall. Follow it down to learn the normal of the ground beneath.
+    # 4. The contact is on a wall. Follow it down to learn the normal of the ground beneath.
     foot = cast(
         world, contact.point + contact.normal * ray_offset, 0, downhill(contact.normal), math.inf, "wall"
     )
@@ -125,20 +125,20 @@ def cast_from_inside(
     def in_solid() -> bool:
         return not all(collider.one_way for collider in world.skipped)
 
-    # They may be sunk, so start higher up.
+    # The feet may be sunk, so start higher up.
     passing_through = not in_solid()
     lift = one_way_slop if passing_through else full / 2
     lifted = try_again(lift, full - min(max(shrink, RETRY_SHRINK), full / 4))
-    if in_solid():  # They are pressed into a wall or a ceiling, which half the radius clears.
+    if in_solid():  # The feet are pressed into a wall or a ceiling, which half the radius clears.
         found = filter(None, (first, try_again(0.0, full / 2)))
         return min(found, key=lambda each: each.distance, default=None), 3
-    if lifted is None or lifted.distance > slide:  # They are inside by a hair, which may be what holds them.
+    if lifted is None or lifted.distance > slide:  # The feet may rest on what they barely overlap.
         again = try_again(lift, snug)
         return lifted if in_solid() else again, 3
     if passing_through or lifted.distance > -slide or not lifted.contact.normal.x:
         return lifted, 2
 
-    # They are either sunk into something that slopes, or stand on a floor and are pressed into its side.
+    # The feet are either sunk into a slope, or stand on a floor and are pressed into its side.
     thin = try_again(0.0, full / 2)
     floors = (
         each for each in (first, thin) if each and each.contact.collider.can_stand_on(each.contact.normal)

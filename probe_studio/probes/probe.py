@@ -30,14 +30,14 @@ class Probe(NamedTuple):
     function: Callable[..., Ground]  # Takes a Tracer, a Capsule, and each parameter by name.
     parameters: tuple[Parameter, ...] = (REACH,)
     title: str = ""  # The window shows this, while files and flags use the name.
-    controller: str = "swept"  # It runs in this one unless the scene chooses another.
+    controller: str = "swept"  # The probe runs in this one unless the scene chooses another.
     batched: bool = False  # An audit may run many poses at once. `audit/standing/batched_run.py` says how.
     is_users: bool = False
-    is_exact: bool = False  # Its answer depends only on what the feet touch, and so holds all along a face.
+    is_exact: bool = False  # The answer depends only on what the feet touch, so it holds all along a face.
     for_round_feet: bool = False
-    uses_move_and_slide: bool = False  # Its answer is Godot's `is_on_floor()`.
-    shares_settings: bool = False  # Its settings are those of the controller of the same name.
-    reach_from: tuple[str, ...] = ()  # It has no reach of its own, and is judged at the longest of these.
+    uses_move_and_slide: bool = False  # The answer is Godot's `is_on_floor()`.
+    shares_settings: bool = False  # The settings are those of the controller of the same name.
+    reach_from: tuple[str, ...] = ()  # A probe with no reach is judged at the longest of these settings.
     ideas: tuple[str, ...] = ()  # These stages are listed even at a pose that does not need them.
 
     @property

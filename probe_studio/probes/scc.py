@@ -21,7 +21,7 @@ from probe_studio.tracing.tracer import Tracer
 SKIN = Parameter("skin", 0.01, 1e-6, 1.0, "The gap kept above the ground, and the offset of the rays")
 
 _FAR_LINE = heading(80)  # farHit starts on a line that rises from the contact at this angle.
-_FAR_OFFSETS = 3  # It starts this many of nearHit's offsets along that line.
+_FAR_OFFSETS = 3  # farHit starts this many of nearHit's offsets along that line.
 _VERTICAL = 1e-5  # A face whose normal has less y than this is upright.
 # How far off the axis a contact is steady, in radii: on a level face, and on one of `_STEADY_TILT` or more.
 _STEADY_LEVEL, _STEADY_STEEP, _STEADY_TILT = 0.5, 0.85, 60.0
@@ -132,7 +132,7 @@ def _verdict(
         return "ground", primary.normal, f"{found}, and needs no edge test."
 
     if far is not BLANK:
-        # It goes by the first collider's angle.
+        # The original tests farHit by the first collider's angle.
         world.can_stand_on(far._replace(collider=collider), "farHit")
     elif _tilt(primary) > limit and primary is not BLANK:
         world.can_stand_on(primary._replace(collider=collider), "the contact")

@@ -89,7 +89,7 @@ class Surface(NamedTuple):
 
 class Recovered(Fact):
     collider: Collider
-    depth: float  # It is 0 if the collider is only within the margin.
+    depth: float  # The depth is 0 if the collider is only within the margin.
     pushed: float
 
 
@@ -171,7 +171,7 @@ class SolesInside(Fact):
 
 class SteepBelow(Fact):
     surface: Surface
-    gap: float  # It is 0 within the margin.
+    gap: float  # The gap is 0 within the margin.
     reach: float
 
 

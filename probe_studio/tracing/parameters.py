@@ -21,7 +21,7 @@ class Parameter(NamedTuple):
     help: str = ""
     kind: Kind = "length"
     unit: str = ""  # What a plain number measures, such as "× radius".
-    in_pixels: bool = False  # Its default and its range are in the scene's pixels, until `in_metres`.
+    in_pixels: bool = False  # The default and the range are in the scene's pixels, until `in_metres`.
 
     def in_metres(self, units: Units) -> "Parameter":
         if not self.in_pixels:

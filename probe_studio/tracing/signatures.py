@@ -55,7 +55,7 @@ def _kind_by_name(name: str, default: float) -> Kind:
     if re.fullmatch(r"(\w+_)?angle|slope_limit", name):
         return "angle" if abs(default) > math.tau else "undeclared"  # A small one may be in radians.
     if type(default) is int:
-        return "undeclared"  # It may well count pixels, tiles or frames.
+        return "undeclared"  # A whole number may well count pixels, tiles or frames.
     return next((kind for kind, names in _WELL_KNOWN.items() if re.fullmatch(names, name)), "undeclared")
 
 

@@ -39,10 +39,10 @@ _IDEA_OF: dict[Role, str] = {
 
 
 class Stage(NamedTuple):
-    key: str  # It holds as the body moves: one of IDEAS or, in a frame of play, the idea and a number.
+    key: str  # The key stays as the body moves: one of IDEAS or, in play, the idea and a number.
     idea: str
     steps: tuple[Step, ...]
-    indices: tuple[int, ...]  # The steps' places in the `flatten` of the whole trace.
+    indices: tuple[int, ...]  # The steps' places in the whole trace, flattened.
 
 
 def stages_of(steps: Sequence[Step]) -> list[Stage]:

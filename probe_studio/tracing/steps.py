@@ -100,7 +100,7 @@ class Note(NamedTuple):
     title: str
     text: str
     at: Vec2 | None = None
-    is_defect: bool = False  # It says what goes wrong in the stage of its role.
+    is_defect: bool = False  # The note says what goes wrong in the stage of its role.
     key: StepKey | None = None
 
 

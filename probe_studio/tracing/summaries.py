@@ -31,7 +31,7 @@ class Summary(NamedTuple):
 
 
 class Narrator(NamedTuple):
-    """It puts the stages of one run into words."""
+    """Puts the stages of one run into words."""
 
     units: Units
     geometry: Geometry

@@ -41,7 +41,7 @@ _LABELS: dict[str, tuple[Role, str]] = {
 
 
 class Tracer:
-    """It has the casts of `World`, and records each under a label."""
+    """The casts of `World`, each recorded under a label."""
 
     silent = False
     unrecorded = 0  # The number of steps that were taken, but are not in `steps`.
@@ -191,7 +191,7 @@ class Tracer:
 
 
 class SilentTracer(Tracer):
-    """It gives the same answers with no record and no words, for an audit or a recording."""
+    """The same answers with no record and no words, for an audit or a recording."""
 
     silent = True
 

@@ -23,7 +23,7 @@ _OUTCOMES: dict[f.SlideOutcome, str] = {
 
 
 def facts_text(facts: Iterable[f.Fact], units: Units) -> str:
-    """A sentence for each fact. Like the text of any stage, it lacks the last full stop."""
+    """A sentence for each fact. The last full stop is left off, as in any stage's text."""
     return ". ".join(_sentence(fact, units) for fact in facts)
 
 

@@ -9,7 +9,7 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Parameter
 
-_SPEED_SLOP = 1e-3  # Metres a second. It covers Box2D's rounding.
+_SPEED_SLOP = 1e-3  # Metres a second. The slop covers Box2D's rounding.
 
 
 PARAMETERS = (

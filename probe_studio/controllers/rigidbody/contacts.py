@@ -9,7 +9,7 @@ from probe_studio.scene.vector import ORIGIN, Vec2
 class SolvedContact(NamedTuple):
     piece: Piece
     point: Vec2
-    normal: Vec2  # It points towards the body.
+    normal: Vec2  # The normal points towards the body.
     depth: float  # How far the two skins overlap.
     ignored: bool  # A one-way collider lets the body through.
     push: float = 0.0  # The speed that it gave the body along the normal.

@@ -20,7 +20,7 @@ VELOCITY_ITERATIONS = 8
 POSITION_ITERATIONS = 3
 _LONGEST_MOVE = Box2D.b2_maxTranslation  # Box2D slows a body that would go further in one step.
 _ORIGIN_GRID = 128.0  # Metres. Box2D's origin follows the body on this grid, since it computes in float32.
-_WAIST_INSET = 1.1 * LINEAR_SLOP  # It keeps the corners of a capsule's box off a wall that its ends rest on.
+_WAIST_INSET = 1.1 * LINEAR_SLOP  # The inset keeps a capsule's box off a wall that its ends rest on.
 _DEEPEST_LANDING = 2 * SKIN + LINEAR_SLOP  # Feet that are deeper in a one-way collider are passing through.
 _LEAST_UPWARD = 0.01  # A normal with less of an upward part than this is that of a side.
 
@@ -51,7 +51,7 @@ def step(
         moved = (stepped.position - capsule.position).length
         if not moved > reach:
             return stepped
-        reach = 2 * moved  # It was pushed out of something, and perhaps into a piece that was left out.
+        reach = 2 * moved  # The body was pushed out, perhaps into a piece that was left out.
 
 
 class _Simulation:
@@ -64,7 +64,7 @@ class _Simulation:
             physics.dt, 0, 0
         )  # Box2D would scale the impulses of its very first step to nothing.
         fixture = Box2D.b2FixtureDef()
-        fixture.friction = physics.friction  # Both sides have it, and so their geometric mean is the same.
+        fixture.friction = physics.friction  # The geometric mean of two equal frictions is that friction.
 
         def attach(body: Any, shape: Any) -> int:
             fixture.shape = shape
@@ -78,7 +78,7 @@ class _Simulation:
         moving = Box2D.b2BodyDef()
         moving.type, moving.fixedRotation = Box2D.b2_dynamicBody, True
         moving.position, moving.linearVelocity = tuple(capsule.position - self._origin), tuple(velocity)
-        self._body = self._world.CreateBody(moving)  # Its mass is 1, so an impulse is a velocity.
+        self._body = self._world.CreateBody(moving)  # The mass is 1, so an impulse is a velocity.
         self._parts = [attach(self._body, shape) for shape in _shapes_of(capsule.at(ORIGIN))]
 
     def step(self, impulses: tuple[Impulse, ...], *, traced: bool) -> StepResult:
@@ -114,7 +114,7 @@ class _Simulation:
 
 
 class _Listener(Box2D.b2ContactListener):  # type: ignore[misc]
-    """It records the contacts as Box2D solves them, and turns off those that a one-way collider ignores."""
+    """Records the contacts as Box2D solves them, and turns off those that a one-way collider ignores."""
 
     def __init__(self, piece_of: dict[int, Piece], feet: int, origin: Vec2) -> None:
         super().__init__()
@@ -124,7 +124,7 @@ class _Listener(Box2D.b2ContactListener):  # type: ignore[misc]
 
     def PreSolve(self, contact: Any, _: Any) -> None:
         pair = hash(contact.fixtureA), hash(contact.fixtureB)
-        manifold = contact.worldManifold  # Its vectors are freed with it, so it must be held by a name.
+        manifold = contact.worldManifold  # The vectors are freed with the manifold, so a name must hold it.
         level_first = pair[0] in self._piece_of
         piece, normal = self._piece_of[pair[not level_first]], _vector(manifold.normal)
         normal = (normal if level_first else -normal) + ORIGIN
@@ -146,7 +146,7 @@ class _Listener(Box2D.b2ContactListener):  # type: ignore[misc]
 
 
 def _depth(contact: Any, normal: Vec2) -> float:
-    """This is the separation of b2WorldManifold, negated, which the Python binding leaves out."""
+    """The separation of b2WorldManifold, negated, which the Python binding leaves out."""
     manifold = contact.manifold
     reference, incident = contact.fixtureA, contact.fixtureB
     if manifold.type_ == Box2D.b2Manifold.e_faceB:

@@ -91,7 +91,7 @@ def _is_whole(contact: SolvedContact) -> bool:
 
 
 def _cling(stepped: StepResult, acting: list[SolvedContact], fall: float) -> Iterator[Fact]:
-    """It hangs if the sides' own push would not carry its weight, and nothing is under it."""
+    """The body hangs if the sides' own push would not carry its weight, and nothing is under it."""
     if not acting or any(_role(each) == "floor" for each in acting) or abs(stepped.velocity.y) > _STILL:
         return
     most = max(acting, key=lambda each: each.drag.y)

@@ -16,7 +16,7 @@ from probe_studio.scene.vector import Vec2
 LINEAR_SLOP = 0.005  # Metres. This is Box2D's own tolerance, and the shortest edge that its chains allow.
 SKIN = 2 * LINEAR_SLOP  # Box2D grows each polygon and edge by this much.
 LONGEST = 1000.0  # Metres. A float32 still resolves 0.06 mm there.
-_MOST_VERTICES = 8  # This is Box2D's usual limit, though this build allows 16.
+_MOST_VERTICES = 8  # Box2D's usual limit is 8, though this build allows 16.
 _EDGES_PER_LEAF = 8
 
 
@@ -33,7 +33,7 @@ class Piece(NamedTuple):
 class _Chain(NamedTuple):
     points: Floats  # A loop ends with its first point again.
     is_loop: bool
-    leaves: shapely.STRtree  # It holds the bounds of each few edges.
+    leaves: shapely.STRtree  # The tree holds the bounds of each few edges.
 
 
 # A collider is converted when a body first comes near it, and every run in that geometry shares the result.

@@ -56,7 +56,7 @@ def _facts(
             else f.WallCountsAsFloor(floor)
         )
     elif wall and support and in_reach and not record.is_floor(support.contact.normal):
-        return  # The body rests on the wall, which says all.
+        return  # The body rests on the wall, so the snap does not matter.
     elif record.rising:
         yield f.SnapSkipped(rising=True)
     else:
@@ -66,7 +66,7 @@ def _facts(
 
 
 def _lip_height(record: MoveRecord, hit: Hit) -> float:
-    """How far a low wall stands above the floor in front of it. It is 0 for any other contact."""
+    """How far a low wall stands above the floor in front of it. Any other contact gives 0."""
     geometry, side = record.world.geometry, 1.0 if hit.normal.x > 0 else -1.0
 
     def is_wall(face: Face) -> bool:

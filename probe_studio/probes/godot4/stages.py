@@ -33,10 +33,10 @@ _SUNK = 0.01  # Pixels. A shallower overlap may be rounding.
 
 
 class MoveRecord(NamedTuple):
-    """A frame of the engine, with what it takes to tell it in the scene's terms."""
+    """One `move_and_slide`, with what converts the engine's records to the scene's terms."""
 
     world: Tracer
-    capsule: Capsule  # It is where the frame began.
+    capsule: Capsule  # The body is where the frame began.
     lift: float
     body: Body
     frame: Frame

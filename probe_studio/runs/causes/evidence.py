@@ -23,10 +23,10 @@ from probe_studio.tracing.steps import Note, Step, StepGroup, StepKey, flatten
 class Cause(NamedTuple):
     """Why an event happened, as plain data that can be kept, compared and sent to another process."""
 
-    facts: tuple[Fact, ...] = (Unknown(),)  # Each makes one sentence, and the first gives the code.
+    facts: tuple[Fact, ...] = (Unknown(),)  # Each fact makes one sentence, and the first gives the code.
     units: Units = METRES
     frame: int = 0  # The frame that decided the event.
-    step: int | None = None  # The index of the guilty step in the `flatten` of that frame's steps.
+    step: int | None = None  # The index of the step at fault, among that frame's flattened steps.
     collider: Collider | None = None
     at: Vec2 | None = None  # A point of the terrain.
     lip: Lip | None = None
@@ -117,7 +117,7 @@ class Evidence(NamedTuple):
         return None
 
     def reported_failure(self) -> Cause:
-        """Whatever the frame's steps themselves say went wrong."""
+        """A known defect or a failed stage, if the frame's steps have one."""
         return self.defect() or self.failed_stage() or self.unknown
 
     def stage_of(self, step: int | None) -> str | None:

@@ -33,7 +33,7 @@ def _lost_by_snap(frame: Evidence) -> Cause:
     snap = used["floor_snap_length"]  # A script may pass its own for one call.
     gap, under = frame.clearance(after).gap, frame.ground(after)
     falls_short = gap > snap and frame.before.grounded and frame.before.velocity.y <= 0
-    falls_short = falls_short and used["reach"] >= snap  # It has none while the script's velocity is upward.
+    falls_short = falls_short and used["reach"] >= snap  # An upward velocity leaves no reach.
     if not (falls_short and under and is_floor(frame.setup, under.normal, under.collider)):
         return wrong_flag(frame)
     fact = r.BeyondSnap(gap, snap, under.collider, _descent(frame, beyond=snap))

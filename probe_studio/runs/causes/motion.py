@@ -10,7 +10,7 @@ from probe_studio.scene.vector import tilt
 from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesDownSlope, SlidesSpent, ThrownByCorner
 from probe_studio.tracing.steps import Shift, Step, flatten, has_fact, key_of
 
-_TOUCH = 0.05  # Radii. It takes in the margin of an engine.
+_TOUCH = 0.05  # Radii. The distance takes in an engine's margin.
 
 
 def blocked(frame: Evidence) -> Cause:
@@ -97,7 +97,7 @@ def snap(frame: Evidence) -> Cause:
 
 
 def _largest_shift(frame: Evidence, axis: int) -> Cause:
-    """The step that did the most to move it the way that it went."""
+    """The step that moved the body furthest in the direction of the whole frame's motion."""
     sign = 1 if frame.motion[axis] > 0 else -1
 
     def gain(step: Step) -> float:

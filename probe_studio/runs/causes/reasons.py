@@ -66,7 +66,7 @@ class SlidIntoAir(Fact):
 
 class ProbeVerdict(Fact):
     grounded: bool
-    gap: float  # It is infinite with nothing below.
+    gap: float  # The gap is infinite with nothing below.
 
 
 # Why the body stopped or hung.
