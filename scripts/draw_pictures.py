@@ -95,9 +95,9 @@ def draw_a_walk() -> None:
         bench.panes.audit()
         while bench.auditor.running or bench.auditor.searching:
             QTest.qWait(100)
-        table = bench.panes.findings.table
+        table = bench.panes.findings.content.table
         table.expandAll()
-        table.setCurrentItem(table.topLevelItem(0))
+        table.setCurrentIndex(table.model().index(0, 0))
         QTest.qWait(1000)
         window.grab().save(str(IMAGES / "walk.png"))
         window.close()

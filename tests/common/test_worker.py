@@ -74,7 +74,9 @@ def test_a_worker_in_a_long_call_and_its_child_end_with_the_parent(start, ending
 def test_a_users_controller_in_a_long_call_ends_with_the_command(start, tmp_path):
     (tmp_path / "inputs.json").write_text('[{"frames": 3}]')
     scene = next((ROOT / "scenes").rglob("*.json"))
-    process = start("-m", "probe_studio", "play", str(scene), "--controller", "work.py", "--inputs", "inputs.json")
+    process = start(
+        "-m", "probe_studio", "play", str(scene), "--controller", "work.py", "--inputs", "inputs.json"
+    )
     process.terminate()
     assert has_ended(process)
 

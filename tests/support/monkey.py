@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QPushButton,
-    QTreeWidget,
+    QTreeView,
 )
 
 from probe_studio import Vec2
@@ -141,9 +141,11 @@ class Monkey:
             QTest.keyClick(field, Qt.Key_Return)
 
     def click_a_row(self, within=None):
-        if trees := [each for each in self._on_show(QTreeWidget, within) if each.topLevelItemCount()]:
-            tree = self._any(trees, QTreeWidget.accessibleName)
-            self.user.point_at_row(tree.topLevelItem(self._any(range(tree.topLevelItemCount()))), click=True)
+        if trees := [each for each in self._on_show(QTreeView, within) if each.model().rowCount()]:
+            tree = self._any(trees, QTreeView.accessibleName)
+            self.user.point_at_index(
+                tree, tree.model().index(self._any(range(tree.model().rowCount())), 0), click=True
+            )
 
     def open_a_tab(self):
         tabs = self.user.panes.tabs

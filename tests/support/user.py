@@ -95,9 +95,11 @@ class User:
         QApplication.processEvents()
 
     def point_at_row(self, item, click=False):
-        tree = item.treeWidget()
-        tree.scrollToItem(item)
-        where = QPointF(tree.visualItemRect(item).center())
+        self.point_at_index(item.treeWidget(), item.treeWidget().indexFromItem(item), click)
+
+    def point_at_index(self, tree, index, click=False):
+        tree.scrollTo(index)
+        where = QPointF(tree.visualRect(index).center())
         QApplication.sendEvent(
             tree.viewport(), QMouseEvent(QEvent.MouseMove, where, where, Qt.NoButton, Qt.NoButton, NO_KEY)
         )

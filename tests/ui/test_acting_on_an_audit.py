@@ -1,8 +1,7 @@
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 from probe_studio import Capsule, Scene
 from tests.support.building import line
+from tests.ui.test_auditing import click_row, rows
 
 ROOM = line("room", (-2, -3), (-2, 7), (8, 7), (8, -3), (-2, -3))
 RAMPS = [line("ramp", (x, 3), (x, 0), (x + 2, 1)) for x in (0, 4, 12)]
@@ -15,12 +14,7 @@ def wait_for_the_audit(user, qtbot):
 
 
 def listed(table):
-    return [table.topLevelItem(row).text(0) for row in range(table.topLevelItemCount())]
-
-
-def click(table, item):
-    table.scrollToItem(item)
-    QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualItemRect(item).center())
+    return [title for (title,) in rows(table, 0)]
 
 
 def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot):
@@ -28,10 +22,10 @@ def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot)
     user.keys("F6")
     wait_for_the_audit(user, qtbot)
     panel, table = user.panes.findings.content, user.panes.findings.content.table
-    assert (listed(table), table.topLevelItem(0).text(3)) == (["Sinks"], "2 slopes, the same fault")
+    assert rows(table, 0, 3) == [("Sinks", "2 slopes, the same fault")]
 
-    table.topLevelItem(0).setExpanded(True)
-    click(table, table.topLevelItem(0).child(1))
+    table.expandAll()
+    click_row(table, 0, member=1)
     panel.refresh()
     user.control("Accept the finding").click()
     panel.refresh()
@@ -44,7 +38,7 @@ def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot)
     user.control("Show findings that are out of reach").click()
     panel.refresh()
     assert listed(table) == ["Sinks", "Sinks (out of reach)"]
-    click(table, table.topLevelItem(1))
+    click_row(table, 1)
     user.control("Options").click()
     user.control("Strict ledges").click()
     user.control("Run the audit").click()
@@ -75,7 +69,7 @@ def test_the_list_follows_its_filters_and_acceptances(user, qtbot):
     user.keys("F6")
     wait_for_the_audit(user, qtbot)
     auditor, table = user.bench.auditor, user.panes.findings.content.table
-    click(table, table.topLevelItem(0))
+    click_row(table, 0)
     user.control("Accept the finding").click()
     assert listed(table) == ["Sinks (accepted)"]
     assert sum(each.accepted for each in auditor.outcome.audit.findings) == 2

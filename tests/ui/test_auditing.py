@@ -20,16 +20,15 @@ LONG = 60_000
 
 
 def rows(table, *columns):
-    return [
-        tuple(table.topLevelItem(row).text(each) for each in columns)
-        for row in range(table.topLevelItemCount())
-    ]
+    model = table.model()
+    return [tuple(model.index(row, each).data() for each in columns) for row in range(model.rowCount())]
 
 
-def click_row(table, row):
-    QTest.mouseClick(
-        table.viewport(), Qt.LeftButton, pos=table.visualItemRect(table.topLevelItem(row)).center()
-    )
+def click_row(table, row, member=None):
+    index = table.model().index(row, 0)
+    index = index if member is None else table.model().index(member, 0, index)
+    table.scrollTo(index)
+    QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=table.visualRect(index).center())
 
 
 @pytest.fixture

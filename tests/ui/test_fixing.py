@@ -26,7 +26,7 @@ def walked(user, qtbot):
 def test_a_fix_is_copied_applied_with_the_old_path_pinned_and_undone(user, qtbot):
     findings, playback, before = walked(user, qtbot), user.bench.playback, user.scene
     findings.table.expandAll()
-    assert findings.table.topLevelItem(0).childCount() == 0
+    assert not findings.table.model().hasChildren(findings.table.model().index(0, 0))
     click_row(findings.table, 0)
     qtbot.waitUntil(lambda: offered(findings) == ["Set floor_snap_length to 6 px"], timeout=LONG)
     use(findings, "Copy")

@@ -19,28 +19,36 @@ def finding(number, **others):
     return Finding("sinks", at, at, at, 0.1, f"ramp {number}", "", "", at, np.zeros((1, 4)), rests, **others)
 
 
-def test_a_long_group_is_listed_in_parts_in_order_and_says_what_is_left_out(user, qtbot):
+def test_every_member_of_a_long_group_is_listed_in_order(user, qtbot):
     qtbot.addWidget(table := FindingsTable())
     table.show_groups([Group("", [finding(number) for number in range(2030)])], Units(), user.studio.theme)
-    (group := table.topLevelItem(0)).setExpanded(True)
-    assert 0 < group.childCount() < 500
-    qtbot.waitUntil(lambda: group.childCount() == 2001)
-    told = [group.child(row).text(3) for row in range(2001)]
-    assert [each.split()[-1] for each in told[:-1]] == [str(number) for number in range(2000)]
-    assert told[-1] == "30 more are in the exported reports"
+    model = table.model()
+    group = model.index(0, 0)
+    places = [model.index(row, 3, group).data() for row in range(model.rowCount(group))]
+    assert [each.split()[-1] for each in places] == [str(number) for number in range(2030)]
 
 
-def test_a_member_far_down_stays_chosen_when_the_list_is_made_anew_while_it_grows(user, qtbot):
+def test_the_model_keeps_the_rules_of_qt(user, qtbot, qtmodeltester):
     qtbot.addWidget(table := FindingsTable())
-    members = [finding(number) for number in range(1500)]
+    groups = [Group("broke", [finding(0), finding(1)]), Group("fixed", [finding(2, accepted=True)])]
+    table.show_groups(groups, Units(), user.studio.theme)
+    qtmodeltester.check(table.model())
+    assert [table.model().rowCount(table.model().index(row, 0)) for row in (0, 1)] == [2, 0]
+
+
+def test_a_member_far_down_stays_chosen_when_the_list_is_made_anew(user, qtbot):
+    qtbot.addWidget(table := FindingsTable())
+    members, model = [finding(number) for number in range(3000)], table.model()
     table.show_groups([Group("", members)], Units(), user.studio.theme)
-    table.topLevelItem(0).setExpanded(True)
-    qtbot.waitUntil(lambda: table.topLevelItem(0).childCount() > 700)
-    table.setCurrentItem(table.topLevelItem(0).child(700))
+    table.setCurrentIndex(model.index(2700, 0, model.index(0, 0)))
     for first in (1, 2):
-        table.show_groups([Group("", members[first:])], Units(), user.studio.theme)
-        assert table.chosen().worst is members[700]
-    qtbot.waitUntil(lambda: table.topLevelItem(0).childCount() == 1498)
+        with qtbot.assertNotEmitted(table.choice_changed):
+            table.show_groups([Group("", members[first:])], Units(), user.studio.theme)
+        assert table.chosen().worst is members[2700]
+        assert table.chosen_place() == (0, slice(2700 - first, 2701 - first))
+        assert table.isExpanded(model.index(0, 0))
+    table.show_groups([Group("", members[:9])], Units(), user.studio.theme)
+    assert table.chosen() is None
 
 
 def test_the_fixes_of_a_row_are_those_that_clear_it_though_others_are_filtered_out():

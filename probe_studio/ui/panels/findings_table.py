@@ -1,119 +1,152 @@
 """The list of an audit's findings, in which a group opens to show its members."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QItemSelection,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
+from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from probe_studio.audit.grouping import Group
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import short_name, tooltip
-from probe_studio.ui.theme import Theme
+from probe_studio.ui.theme import DARK, Theme
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
 
 _COLUMNS = "Fault", "Change", "Size", "Where"
-_MOST_LISTED, _LISTED_AT_ONCE = 2000, 200  # Members of one group.
-_MOST_MEASURED = 60  # Rows, for the width of a column.
-_ALL = slice(None)
+_FAULT, _CHANGE, _SIZE, _WHERE = range(len(_COLUMNS))
+_MOST_MEASURED = 30  # Rows, for the width of a column.
+_NO_PARENT = QModelIndex()
+_GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_MEMBER_FLAGS = _GROUP_FLAGS | Qt.ItemFlag.ItemNeverHasChildren
+_ROLES = frozenset(role.value for role in (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole))
 
 
-class FindingsTable(QTreeWidget):
+class _Model(QAbstractItemModel):
+    """The id of a group's index is 0, and that of a member's is its group's row plus 1."""
+
+    groups: Sequence[Group] = ()
+    _units, _theme = Units(), DARK
+
+    def show(self, groups: Sequence[Group], units: Units, theme: Theme) -> None:
+        self.beginResetModel()
+        self.groups, self._units, self._theme = groups, units, theme
+        self.endResetModel()
+
+    def group_at(self, index: Index) -> Group:
+        """A single member comes as a group of its own."""
+        if not index.internalId():
+            return self.groups[index.row()]
+        group = self.groups[index.internalId() - 1]
+        return group._replace(members=[group.members[index.row()]])
+
+    def index(self, row: int, column: int, parent: Index = _NO_PARENT) -> QModelIndex:
+        if 0 <= row < self.rowCount(parent) and 0 <= column < len(_COLUMNS):
+            return self.createIndex(row, column, parent.row() + 1)
+        return _NO_PARENT
+
+    def parent(self, index: Index) -> QModelIndex:  # type: ignore[override]
+        return self.createIndex(index.internalId() - 1, 0, 0) if index.internalId() else _NO_PARENT
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        if (row := parent.row()) < 0:
+            return len(self.groups)
+        count = 0 if parent.internalId() or parent.column() else len(self.groups[row].members)
+        return count if count > 1 else 0
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(_COLUMNS)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if index.internalId():
+            return _MEMBER_FLAGS
+        return _GROUP_FLAGS if index.isValid() else Qt.ItemFlag.NoItemFlags
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        return _COLUMNS[section] if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _ROLES or not index.isValid():
+            return None
+        group, column = self.group_at(index), index.column()
+        if role == Role.DisplayRole:
+            return self._text(group, column)
+        if role == Role.ToolTipRole:
+            return tooltip(self._place(group, in_full=True)) if column == _WHERE else None
+        if column == _CHANGE:
+            return self._theme.colour({"fixed": "good", "broke": "fault"}.get(group.change, "dim"))
+        return self._theme.colour("dim") if group.worst.status else None
+
+    def _text(self, group: Group, column: int) -> str:
+        worst = group.worst
+        if column == _FAULT:
+            return worst.title + (f" ({worst.status})" if worst.status else "")
+        if column == _CHANGE:
+            return "new" if group.change == "broke" else group.change
+        return worst.size(self._units) if column == _SIZE else self._place(group, in_full=False)
+
+    def _place(self, group: Group, *, in_full: bool) -> str:
+        worst, units = group.worst, self._units
+        if len(group.members) > 1:
+            return group.title
+        if in_full:
+            return f"{units.point(worst.worst)} on {worst.collider}"
+        return f"{units.point(worst.worst, 1)} on {short_name(worst.collider)}"
+
+
+class FindingsTable(QTreeView):
+    choice_changed = Signal()
+
     def __init__(self) -> None:
-        super().__init__()
-        self._groups: Sequence[Group] = ()
-        self._units = Units()
-        self.setUniformRowHeights(True)
-        self.setAllColumnsShowFocus(True)
-        self.setIndentation(14)
+        super().__init__(uniformRowHeights=True, allColumnsShowFocus=True, indentation=14)
+        self._model = _Model(self)
+        self.setModel(self._model)
         self.setAccessibleName("Findings")
-        self.setHeaderLabels(_COLUMNS)
-        for place in range(len(_COLUMNS) - 1):
-            self.header().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
+        for column in (_FAULT, _CHANGE, _SIZE):
+            self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
         self.header().setResizeContentsPrecision(_MOST_MEASURED)
-        self.itemExpanded.connect(self._list_more_members)
-        self._unfinished: list[QTreeWidgetItem] = []  # These groups have members that are still to be listed.
-        self._listing = QTimer(self, interval=0, singleShot=True)
-        self._listing.timeout.connect(self._go_on_listing)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        self.choice_changed.emit()
 
     def chosen(self) -> Group | None:
         """A single member comes as a group of its own."""
-        if not (place := self.chosen_place()):
-            return None
-        group, members = self._groups[place[0]], place[1]
-        return group if members == _ALL else group._replace(members=group.members[members])
+        return next(map(self._model.group_at, self.selectedIndexes()), None)
 
     def chosen_place(self) -> tuple[int, slice] | None:
         """The index of the chosen row's group, and which of its members the row stands for."""
-        for item in self.selectedItems():
-            if not (parent := item.parent()):
-                return self.indexOfTopLevelItem(item), _ALL
-            member = parent.indexOfChild(item)
-            return self.indexOfTopLevelItem(parent), slice(member, member + 1)
+        for index in self.selectedIndexes():
+            row, group = index.row(), index.parent()
+            return (group.row(), slice(row, row + 1)) if group.isValid() else (row, slice(None))
         return None
 
     def show_groups(self, groups: Sequence[Group], units: Units, theme: Theme) -> None:
         """What was chosen stays so if it is still listed, as it is after being accepted."""
         chosen = self.chosen()
         with QSignalBlocker(self):
-            self._unfinished.clear()
-            self.clear()
-            self._groups, self._units = groups, units
-            for group in groups:
-                item = self._item(group)
-                self.addTopLevelItem(item)
-                item.setForeground(
-                    1, theme.colour({"fixed": "good", "broke": "fault"}.get(group.change, "dim"))
-                )
-                for place in (0, 2, 3) if group.worst.status else ():
-                    item.setForeground(place, theme.colour("dim"))
-                if chosen and group.worst.kind == chosen.worst.kind and not self.selectedItems():
-                    self._choose_again(chosen, group, item)
+            self._model.show(groups, units, theme)
+            if chosen and (index := self._index_of(chosen)).isValid():
+                self.expand(index.parent())
+                self.setCurrentIndex(index)
 
-    def _choose_again(self, chosen: Group, group: Group, item: QTreeWidgetItem) -> None:
-        # Marking a finding makes a copy of it, which has the same array of rests.
-        rests = chosen.worst.rests
-        place = next((place for place, each in enumerate(group.members) if each.rests is rests), None)
-        if place is None:
-            return
-        if len(group.members) > 1 and len(chosen.members) == 1:
-            self._list_more_members(item, at_least=place + 1)
-            item.setExpanded(True)
-            item = item.child(place) or item
-        self.setCurrentItem(item)
-
-    def _go_on_listing(self) -> None:
-        if self._unfinished:
-            self._list_more_members(self._unfinished.pop())
-            self._listing.start()
-
-    def _list_more_members(self, item: QTreeWidgetItem, at_least: int = 0) -> None:
-        """Thousands of rows at once would hold up the window, so the rest follow in later turns."""
-        if item.parent():  # Expanding everything reaches the members too.
-            return
-        group, done = self._groups[self.indexOfTopLevelItem(item)], item.childCount()
-        total = min(len(group.members), _MOST_LISTED)
-        if total == 1 or done >= total:
-            return
-        end = min(max(done + _LISTED_AT_ONCE, at_least), total)
-        item.addChildren([self._item(group._replace(members=[each])) for each in group.members[done:end]])
-        if end < total:
-            self._unfinished.append(item)
-            self._listing.start()
-        elif more := len(group.members) - total:
-            rest = QTreeWidgetItem(item, ["", "", "", f"{more:,} more are in the exported reports"])
-            rest.setFlags(Qt.ItemFlag.NoItemFlags)
-
-    def _item(self, group: Group) -> QTreeWidgetItem:
-        worst, units, is_several = group.worst, self._units, len(group.members) > 1
-        where = f"{units.point(worst.worst, 1)} on {short_name(worst.collider)}"
-        in_full = f"{units.point(worst.worst)} on {worst.collider}"
-        cells = [
-            worst.title + (f" ({worst.status})" if worst.status else ""),
-            "new" if group.change == "broke" else group.change,
-            worst.size(units),
-            group.title if is_several else where,
-        ]
-        item = QTreeWidgetItem(cells)
-        item.setToolTip(3, tooltip(group.title if is_several else in_full))
-        if is_several:
-            item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
-        return item
+    def _index_of(self, chosen: Group) -> QModelIndex:
+        rests = chosen.worst.rests  # Marking a finding makes a copy of it, which has the same array.
+        for row, group in enumerate(self._model.groups):
+            for place, member in enumerate(group.members if group.worst.kind == chosen.worst.kind else ()):
+                if member.rests is rests:
+                    index, is_a_member = (
+                        self._model.index(row, 0),
+                        len(chosen.members) == 1 < len(group.members),
+                    )
+                    return self._model.index(place, 0, index) if is_a_member else index
+        return _NO_PARENT
