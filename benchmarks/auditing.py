@@ -1,6 +1,7 @@
-"""Standing audits: of each level, of crowded ones, and with the probes that cost most."""
+"""Standing audits: of each level, and of crowded ones."""
 
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -8,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.levels import hills, pile, tower
-from benchmarks.timing import best_of, seconds
+from benchmarks.timing import Figure, best_of, seconds
 from probe_studio import Scene, World
 from probe_studio.audit.in_a_worker import audit_in
 from probe_studio.audit.standing import DEFAULT_STEP, Audit, audit
@@ -16,45 +17,33 @@ from probe_studio.common.worker import Worker
 from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.probes.catalogue import PROBES
 
-_AUDITED = 1000.0  # Metres of a level.
-_WORTH_REPEATING = 5.0  # Seconds. A slower audit is run once, and with no other probe.
-_KILOMETRE = 2000  # Segments of hills.
+_AUDITED = 250.0  # Metres of a level.
 # Each has a level, the smaller count and the step. At 1 cm the taller tower has 1.5 million poses.
 _CROWDS: dict[str, tuple[Callable[[int], Scene], int, float]] = {
-    "Piled boxes": (pile, 100, DEFAULT_STEP),
-    "Platforms in a tower, every 10 cm": (tower, 200, 0.1),
+    "piled boxes": (pile, 100, DEFAULT_STEP),
+    "platforms in a tower": (tower, 200, 0.1),
 }
 
 
-def measure(scene: Scene) -> dict[str, float]:
+def measure(scene: Scene) -> Iterator[Figure]:
     _load_what_audits_need()
-    part = replace(scene, colliders=[each for each in scene.colliders if each.points[:, 0].min() < _AUDITED])
-    results, near_far = [], _audit_of(part, "near-far")
-    figures = {"audit": seconds(lambda: results.append(near_far()))}
-    if figures["audit"] < _WORTH_REPEATING:
-        figures["audit"] = min(figures["audit"], best_of(2, near_far))
-        figures |= {f"{name} audit": seconds(_audit_of(part, name)) for name in ("scc", "ray")}
-    figures["positions"], figures["findings"] = results[0].positions, len(results[0].findings)
-    return figures | {"audited position": figures["audit"] / results[0].positions}
+    near = [
+        each.with_points(each.points[each.points[:, 0] <= _AUDITED])
+        for each in scene.colliders
+        if each.points[:, 0].min() < _AUDITED
+    ]
+    part = replace(scene, colliders=near)
+    yield Figure(f"An audit of {_AUDITED:g} m with `near-far`", "s", seconds(_audit_of(part, "near-far")))
+    yield Figure("The same with `ray`, which is wrong on every slope", "s", seconds(_audit_of(part, "ray")))
+    yield Figure("The same with a user's copy of `near-far`", "s", _with_a_users_probe(part))
 
 
-def crowds() -> Iterator[tuple[str, float, float]]:
-    """A title, and the seconds for a level and for one of ten times as many colliders."""
+def measure_crowds() -> Iterator[Figure]:
     _load_what_audits_need()
     for title, (level, count, step) in _CROWDS.items():
-        for name in ("near-far", "ray"):
-            few, many = (_audit_of(level(each), name, step) for each in (count, 10 * count))
-            yield f"{title}, {count:,} and {10 * count:,}, with `{name}`", best_of(3, few), seconds(many)
-
-
-def a_kilometre() -> Iterator[tuple[str, float]]:
-    _load_what_audits_need()
-    scene = hills(_KILOMETRE)
-    yield "`ray`, which is wrong on every slope", seconds(_audit_of(scene, "ray"))
-    yield "A user's copy of `near-far`, in a worker", _with_a_users_probe(scene)
-    box = scene.capsule.reshaped("box", 0.8, 1.2).at(scene.capsule.position + (0.0, 1.0))
-    for name in PROBES:
-        yield f"A box, with `{name}`", seconds(_audit_of(replace(scene, capsule=box), name))
+        few, many = (_audit_of(level(each), "near-far", step) for each in (count, 10 * count))
+        ratio = seconds(many) / best_of(3, few)
+        yield Figure(f"An audit of {10 * count:,} {title}, in audits of {count:,}", "", ratio)
 
 
 def _load_what_audits_need() -> None:
@@ -72,4 +61,6 @@ def _with_a_users_probe(scene: Scene) -> float:
         with closing(UserProbe(path)) as mine:
             mine.load()
             audit_in(worker, hills(4), mine.probe, DEFAULT_STEP, lambda _: None)  # It starts the worker.
-            return seconds(lambda: audit_in(worker, scene, mine.probe, DEFAULT_STEP, lambda _: None))
+            began = worker.call(time.process_time)
+            audit_in(worker, scene, mine.probe, DEFAULT_STEP, lambda _: None)
+            return worker.call(time.process_time) - began

@@ -4,14 +4,14 @@ import gc
 import tracemalloc
 from dataclasses import replace
 
+from benchmarks.timing import Figure
 from probe_studio import Scene
 from probe_studio.editing.document import Document
 
 _STEPS = 50
 
 
-def measure(scene: Scene) -> dict[str, float]:
-    """In bytes, for moving one vertex."""
+def measure(scene: Scene) -> list[Figure]:
     document = Document(scene)
 
     def bytes_after_more_steps() -> int:
@@ -26,4 +26,4 @@ def measure(scene: Scene) -> dict[str, float]:
     tracemalloc.start()
     before, after = bytes_after_more_steps(), bytes_after_more_steps()
     tracemalloc.stop()
-    return {"undo step": (after - before) / _STEPS}
+    return [Figure("An undo step that moves a vertex", "kB", (after - before) / _STEPS)]

@@ -1,5 +1,8 @@
 """Seeded levels to measure on."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from probe_studio import Capsule, Collider, Scene, Vec2, World
@@ -52,10 +55,12 @@ def _with_a_capsule(colliders: list[Collider]) -> Scene:
     return Scene(colliders, Capsule(rest))
 
 
-LEVELS = {
-    "1,000": lambda: hills(1_000),
-    "100,000": lambda: hills(100_000),
-    "1,000,000": lambda: hills(1_000_000),
-    "100,000 of 1 cm": lambda: hills(100_000, 0.01),
-    "20,000 tiles": lambda: tiles(20_000),
-}
+def levels(times: int) -> dict[str, Callable[[], Scene]]:
+    """Of 51 public levels, the median has 463 segments, and the largest 54,221 in 13,558 tiles."""
+    sizes = (
+        (500, "segments", hills),
+        (50_000, "segments", hills),
+        (5000, "tiles", tiles),
+        (14_000, "tiles", tiles),
+    )
+    return {f"{count * times:,} {noun}": partial(make, count * times) for count, noun, make in sizes}

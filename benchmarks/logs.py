@@ -1,72 +1,59 @@
-"""A long log: opening it on the command line, and following it as it grows."""
+"""A long log: opening it on the command line and in the window, and following it as it grows."""
 
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
 from benchmarks.actions import measure_with_a_run
-from benchmarks.timing import PEAK_MEMORY, seconds
-from benchmarks.waiting import longest_pause
+from benchmarks.timing import PEAK_MEMORY, Figure, seconds
 from benchmarks.window import open_window
 from probe_studio import World, save_scene
 from probe_studio.controllers.step import Setup
-from probe_studio.physics.godot import loader
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.ui.actions.opening import open_log
+from probe_studio.ui.dialogs.log_dialog import LogDialog
 from tests.support.following import append, game_scene, lines_of, opened
 
-_ROWS = 1_000_000
-_FOLLOWED_FROM = 1000, 900_000  # Rows.
-_LOOKS, _ROWS_A_LOOK = 300, 3
+_ROWS = 100_000
+_LOOKS, _ROWS_A_LOOK = 100, 3
 _COMMAND = f"""{PEAK_MEMORY}
+import time
 from probe_studio.cli.main import main
 status = main(sys.argv[1:])
-print(peak())
+print(time.process_time(), peak())
 sys.exit(status)
 """
 
 
-def print_a_long_log() -> None:
-    print("\n| A log of a million rows | Seconds | Peak memory, MB |\n|---|--:|--:|")
+def measure() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         save_scene(game_scene(), scene := Path(folder, "level.json"))
-        for title, lines, flags, status in (
-            ("A healthy run", _pacing(), [], 0),
-            ("An event in about every 80 rows", _faulty(), ["--explain", "0"], 1),
-            ("The same, with causes and fixes", _faulty(), [], 1),
-        ):
-            (log := Path(folder, "long.csv")).write_text("")
-            append(log, islice(lines, _ROWS + 1))
-            taken, kilobytes = _run(["log", str(scene), str(log), *flags], status)
-            print(f"| {title} | {taken:.1f} | {kilobytes / 1024:.0f} |", flush=True)
-        loader.compiled()  # A real start loads the kernels in the background.
+        append(log := Path(folder, "long.csv"), islice(_faulty(), _ROWS + 1))
+        taken, kilobytes = _run(["log", str(scene), str(log)], expected_status=1)
+        yield Figure(f"`probe-studio log` of {_ROWS:,} rows, with causes and fixes", "s", taken)
+        yield Figure("Its peak memory", "MB", kilobytes * 1024)
         with open_window(game_scene()) as bench:
-            pause = longest_pause(lambda: open_log(bench, log))
+            answering = QTimer(interval=20)
+            answering.timeout.connect(_accept_columns)
+            answering.start()
+            yield Figure("Opening that log in the window", "s", seconds(lambda: open_log(bench, log)))
+            answering.stop()
             assert len(bench.playback.frames) == _ROWS
-            actions = measure_with_a_run(bench)
-        print("\n| The last of them, in the window | ms |\n|---|--:|")
-        print(f"| The longest pause while opening it | {pause * 1e3:.1f} |")
-        print(f"| An action | {actions['action'] * 1e3:.1f} ({actions['action p95'] * 1e3:.1f}) |")
-        print(f"| The slowest of those | {actions['slowest action'] * 1e3:.1f} |")
-        print(f"\n| Taking in {_ROWS_A_LOOK} more rows of a log with | ms |\n|---|--:|")
-        for rows in _FOLLOWED_FROM:
-            print(
-                f"| {rows:,} rows | {_following(Path(folder, f'{rows}.csv'), rows) * 1e3:.1f} |", flush=True
-            )
+            yield from measure_with_a_run(bench)
+        taken = _following(Path(folder, "growing.csv"), _ROWS)
+        yield Figure(f"Taking in {_ROWS_A_LOOK} more rows", "ms", taken)
 
 
-def _pacing() -> Iterator[str]:
-    """To and fro on the game's first floor, at 5 px a frame."""
-    yield lines_of("as-saved.csv")[0]
-    x = 48
-    for number, way in enumerate(cycle([1] * 20 + [-1] * 20), 1):
-        x += 5 * way
-        yield f"{number},{x:.6f},112.925000,{300 * way:.6f},0.000000,true,false,0.000000,-1.000000\n"
+def _accept_columns() -> None:
+    if isinstance(dialog := QApplication.activeModalWidget(), LogDialog):
+        dialog.accept()
 
 
 def _faulty() -> Iterator[str]:
@@ -79,10 +66,10 @@ def _faulty() -> Iterator[str]:
 
 def _run(arguments: list[str], expected_status: int) -> tuple[float, int]:
     """The seconds that a command takes, and its peak memory in kB, as Linux counts it."""
-    began = time.perf_counter()
     done = subprocess.run([sys.executable, "-c", _COMMAND, *arguments], capture_output=True, text=True)
     assert done.returncode == expected_status, done.stderr
-    return time.perf_counter() - began, int(done.stdout.split()[-1])
+    taken, kilobytes = done.stdout.split()[-2:]
+    return float(taken), int(kilobytes)
 
 
 def _following(path: Path, rows: int) -> float:

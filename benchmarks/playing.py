@@ -1,6 +1,5 @@
-"""Recorded frames of each controller, events included, and the memory of a long run."""
+"""Recorded frames of each controller, events included."""
 
-import tracemalloc
 from dataclasses import replace
 
 from probe_studio import Scene, World
@@ -19,8 +18,6 @@ CHARACTERS = {
     "scc": ("scc", "scc", "spheres"),
     "rigidbody": ("rigidbody", "near-far", "capsule"),
 }
-WEIGHED = ("godot4", "swept")  # Following every allocation is slow, so only these have their memory taken.
-_TEN_MINUTES = 600.0
 _TURN_EVERY, _JUMP_EVERY = 600, 150  # Frames.
 
 
@@ -32,15 +29,6 @@ def setups_in(scene: Scene) -> dict[str, Setup]:
         body = scene.capsule.reshaped(shape, 1, 2).at(scene.capsule.position + (0.0, 1.0))
         setups[name] = Setup(replace(scene, capsule=body, controller=controller), world, PROBES[probe])
     return setups
-
-
-def memory_of_ten_minutes(setup: Setup) -> int:
-    """The most bytes that Python and numpy held for the run at any time."""
-    tracemalloc.start()
-    play(setup, round(_TEN_MINUTES / setup.dt))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 def play(setup: Setup, frames: int) -> None:

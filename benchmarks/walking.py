@@ -1,11 +1,13 @@
 """A walk of 1 km with `godot4`, and the search for its fixes."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.levels import hills
+from benchmarks.timing import Figure
 from probe_studio import Capsule, Collider, Scene, Vec2, World
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.walking.walk import walk
@@ -30,19 +32,19 @@ def tiled_slopes(metres: int) -> Scene:
     )
 
 
-def measure(level: Scene) -> str:
+def _walk_and_search(level: Scene) -> tuple[float, float]:
     body = Capsule(Vec2(1, 5), shape="box", size=Vec2(20 * _PIXEL, 30 * _PIXEL))
     scene = replace(level, capsule=body, units=Units(32), probe="godot4", controller="godot4")
     began = time.process_time()
     found = walk(Setup(scene, World(scene), PROBES["godot4"]))
     walked = time.process_time()
-    fixes = fixes_of(found)
-    times = f"{walked - began:.1f} | {time.process_time() - walked:.1f}"
-    return f"{len(found.findings)} | {times} | {' '.join(each.sentence for each in fixes)}"
+    fixes_of(found)
+    return walked - began, time.process_time() - walked
 
 
-def print_the_walks() -> None:
-    measure(tiled_slopes(20))  # The kernel loads.
-    print("\n| 1 km of | Findings | Walk, s | Search, s | Fixes |\n|---|--:|--:|--:|---|")
-    for name, level in (("Hills", hills(2000)), ("Tiled slopes", tiled_slopes(1000))):
-        print(f"| {name} | {measure(level)} |", flush=True)
+def measure() -> Iterator[Figure]:
+    _walk_and_search(tiled_slopes(20))  # What a walk needs is loaded.
+    for name, level in (("hills", hills(2000)), ("tiled slopes", tiled_slopes(1000))):
+        walked, searched = _walk_and_search(level)
+        yield Figure(f"A walk of 1 km of {name}", "s", walked)
+        yield Figure("The search for its fixes", "s", searched)

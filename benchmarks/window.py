@@ -1,4 +1,4 @@
-"""Frames and actions of the real window, each from its event to the end of the painting."""
+"""Frames of the real window, each from its event to the end of the painting."""
 
 import math
 import os
@@ -6,19 +6,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.timing import each_timed, median_and_p95, seconds
+from benchmarks.timing import Figure, each_timed, median_and_p95, seconds
 from probe_studio import Scene, Vec2
 from probe_studio.editing.selection import NOTHING
 from probe_studio.editing.tools.selecting import rotate_handle
@@ -27,8 +25,8 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 from probe_studio.ui.workbench import Workbench
 
-_FRAMES, _DRAGS, _CLICKS = 150, 3, 6
-_AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast many drags.
+_FRAMES, _CLICKS = 100, 6
+_AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast a drag.
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
 _EMPTY = """
@@ -112,7 +110,6 @@ class Hand:
         return moves, steps
 
     def undo(self) -> float:
-        """The longest turn of the window, until it has landed."""
         assert self.studio.document.undo_label, "the drag changed nothing"
         return seconds(lambda: (self.studio.editor.undo(), QApplication.processEvents()))
 
@@ -124,6 +121,8 @@ def open_window(scene: Scene) -> Iterator[Workbench]:
         window.resize(1280, 720)
         window.show()
         bench.files.show(scene)
+        for timer in bench.autosave.findChildren(QTimer):  # Drafts have their own figures.
+            timer.blockSignals(True)
         try:
             yield bench
         finally:
@@ -131,13 +130,13 @@ def open_window(scene: Scene) -> Iterator[Workbench]:
             window.close()
 
 
-def measure(scene: Scene) -> dict[str, float]:
+def measure(scene: Scene) -> list[Figure]:
     with open_window(scene) as bench:
-        return _measured(bench, scene)
+        return list(_drags(bench, scene))
 
 
-def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
-    hand, studio, figures = Hand(bench), bench.studio, {}
+def _drags(bench: Workbench, scene: Scene) -> Iterator[Figure]:
+    hand, studio = Hand(bench), bench.studio
     QApplication.processEvents()
     studio.look(studio.camera._replace(centre=scene.capsule.feet, scale=80))
     QApplication.processEvents()
@@ -148,52 +147,39 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
     points = near.collider.points
     vertex = studio.camera.screen_from_world(points[abs(points - near.point).sum(axis=1).argmin()].tolist())
 
-    def keep_auditing() -> None:
-        auditor, faces = bench.auditor, studio.document.world.geometry.faces
-        if not auditor.running:
-            auditor.step = float(np.abs(faces.a[:, 0] - faces.b[:, 0]).sum()) / _AUDITED_POSITIONS
-            auditor.start()
-        while auditor.running and not auditor.fraction:
-            QApplication.processEvents()
-            time.sleep(0.01)
-        assert auditor.running, "the audit did not start"
+    def dragged(start: Vec2) -> tuple[list[float], list[float]]:
+        """The times of each move, and of the steps around them. With no snapping, each move is an edit."""
+        press, moves, release = hand.drag(
+            start, held=Qt.KeyboardModifier.ControlModifier if start is vertex else _NO_KEY
+        )
+        steps = [press, release, hand.undo()]
+        studio.editor.select(NOTHING)
+        return moves, steps
 
-    frames, actions = defaultdict(list), defaultdict(list)
-    for suffix, _, (name, start) in product(
-        ("", " in an audit"), range(_DRAGS), (("capsule", capsule), ("vertex", vertex))
-    ):
-        if suffix:
-            keep_auditing()
-        press, moves, release = hand.drag(start)
-        if bench.auditor.running or not suffix:  # A drag that outlasted its audit does not count.
-            frames[name + suffix] += moves
-        steps = {"select": press, "slowest frame": max(moves), "release": release, "undo": hand.undo()}
-        for action, taken in steps.items():
-            actions[action] += [taken] if name == "vertex" and not suffix else []
-        studio.editor.escape()
-        studio.editor.escape()
+    yield median_and_p95("A frame of dragging the body", dragged(capsule)[0])
+    moves, steps = dragged(vertex)
+    yield median_and_p95("A frame of dragging a vertex", moves)
+    _start_a_long_audit(bench)
+    yield median_and_p95("The same during an audit", dragged(vertex)[0])
+    assert bench.auditor.running, "the drag outlasted the audit"
     bench.auditor.cancel()
-    for _ in range(_DRAGS):
-        frames["free vertex"] += hand.drag(vertex, held=Qt.KeyboardModifier.ControlModifier)[1]
-        hand.undo()
-        studio.editor.escape()
-        studio.editor.escape()
+    frames: list[float] = []
     for tool in ("terrain", "shape", "box"):
-        moves, steps = hand.draw(tool, capsule + (-150, -120))
-        frames["draw"] += moves
-        actions["drawn vertex"] += steps
+        moves, clicks = hand.draw(tool, capsule + (-150, -120))
+        frames, steps = frames + moves, steps + clicks
         assert studio.document.undo_label, "nothing was drawn"
         while studio.document.undo_label:
-            hand.undo()
+            steps.append(hand.undo())
+    yield median_and_p95("A frame of drawing", frames)
 
     studio.frame(whole_scene(scene, studio.document.world.geometry))
     QApplication.processEvents()
     studio.editor.select_all()
-    studio.editor.finish_gesture()
     handle = rotate_handle(scene, studio.document.selection, studio.camera.pixel)
     assert handle
-    frames["turn"] = hand.drag(studio.camera.screen_from_world(handle))[1]
-    studio.editor.finish_gesture()
+    yield median_and_p95(
+        "A frame of turning the whole level", hand.drag(studio.camera.screen_from_world(handle))[1]
+    )
     assert studio.document.undo_label == "Rotate", "the drag missed the handle"
     hand.undo()
     studio.editor.select(NOTHING)
@@ -203,17 +189,23 @@ def _measured(bench: Workbench, scene: Scene) -> dict[str, float]:
         at, phase = QPointF(*middle), Qt.ScrollPhase.NoScrollPhase
         hand.deliver(QWheelEvent(at, at, QPoint(), QPoint(0, notch), _NO_BUTTON, _NO_KEY, phase, False))
 
-    for _ in range(_DRAGS):
-        studio.frame(whole_scene(scene, studio.document.world.geometry))
-        frames["pan"] += hand.drag(middle, _RIGHT)[1]
-        frames["zoom"] += each_timed(([60] * 5 + [-60] * 5) * 6, turn)
-    for name, times in frames.items():
-        figures[name], figures[f"{name} p95"] = median_and_p95(times)
-    return figures | {action: max(times) for action, times in actions.items()}
+    studio.frame(whole_scene(scene, studio.document.world.geometry))
+    yield median_and_p95("A frame of panning it", hand.drag(middle, _RIGHT)[1])
+    yield median_and_p95("A frame of zooming it", each_timed(([60] * 5 + [-60] * 5) * 6, turn))
+    yield Figure("The slowest click, release or undo of a vertex or a drawing", "ms", max(steps))
 
 
-def measure_the_start() -> dict[str, float]:
-    """The best of several starts, from the process's launch to a painted window."""
+def _start_a_long_audit(bench: Workbench) -> None:
+    auditor, faces = bench.auditor, bench.studio.document.world.geometry.faces
+    auditor.step = float(np.abs(faces.a[:, 0] - faces.b[:, 0]).sum()) / _AUDITED_POSITIONS
+    auditor.start()
+    while auditor.running and not auditor.fraction:
+        QApplication.processEvents()
+        time.sleep(0.01)
+
+
+def measure_start() -> Iterator[Figure]:
+    """The best of several starts, from the process's launch to a painted window, by the clock on the wall."""
 
     def start(code: str, last: str) -> dict[str, float]:
         times: dict[str, float] = {}
@@ -234,10 +226,11 @@ def measure_the_start() -> dict[str, float]:
         return times
 
     # In turns, so that a machine whose speed drifts treats both alike.
-    empty, ours = zip(*((start(_EMPTY, "window"), start(_OURS, "kernel")) for _ in range(5)), strict=True)
-    return {
-        "empty PySide6 window": min(each["window"] for each in empty),
-        "window, still empty": min(each["window"] for each in ours),
-        "whole window, with its first probe": min(each["probe"] for each in ours),
-        "compiled kernel": min(each["kernel"] for each in ours),
-    }
+    empty, ours = zip(*((start(_EMPTY, "window"), start(_OURS, "kernel")) for _ in range(3)), strict=True)
+    yield Figure("From the start to an empty PySide6 window", "ms", min(each["window"] for each in empty))
+    for key, title in (
+        ("window", "our window"),
+        ("probe", "its first probe"),
+        ("kernel", "the compiled kernel"),
+    ):
+        yield Figure(f"From the start to {title}", "ms", min(each[key] for each in ours))

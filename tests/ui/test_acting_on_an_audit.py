@@ -1,4 +1,3 @@
-
 from probe_studio import Capsule, Scene
 from tests.support.building import line
 from tests.ui.test_auditing import click_row, rows
