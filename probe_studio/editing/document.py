@@ -75,12 +75,14 @@ class Document:
     def committed_world(self) -> World:
         """The world to pick from and to snap to, which stays put during a gesture."""
         self._committed_world = self._updated_world(self.committed)
+        if self.scene is self.committed:
+            self._edited_world = self._committed_world
         return self._committed_world
 
     def _updated_world(self, scene: Scene) -> World:
-        known = self._committed_world, self._edited_world
-        same = (each for each in known if each.geometry.colliders is scene.colliders)
-        return updated_world(next(same, self._committed_world), scene)
+        """A frame of a drawing mostly moves one point of the frame before, whose tree then needs no sort."""
+        is_committed = scene.colliders is self._committed_world.geometry.colliders
+        return updated_world(self._committed_world if is_committed else self._edited_world, scene)
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
