@@ -106,6 +106,18 @@ def test_only_an_action_on_much_of_the_level_shows_the_busy_cursor(user, selecte
     assert QApplication.overrideCursor() is None
 
 
+def test_one_angle_for_every_collider_is_set_under_the_busy_cursor(user):
+    user.tab("Scene")
+    cursors = []
+    user.studio.changed.connect(lambda: cursors.append(bool(QApplication.overrideCursor())))
+    user.fill("Stand angle of every collider", "5")
+    assert ({each.stand_angle for each in user.scene.colliders}, any(cursors), cursors[-1]) == (
+        {5},
+        True,
+        False,
+    )
+
+
 def test_the_command_for_ci_is_copied_only_once_the_scene_is_saved(user, tmp_path):
     user.choose("Pin this pose as a check")
     QApplication.clipboard().setText("")

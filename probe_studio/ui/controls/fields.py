@@ -20,6 +20,7 @@ _STEP_KEYS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 class TextField(QLineEdit):
     """`read` gives None where the selected things differ. `write` may raise UserError."""
 
+    edits_all_colliders = False  # In a large level, typing then shows the busy cursor.
     when_empty = ""  # It says what an empty field means.
 
     def __init__(
@@ -46,7 +47,10 @@ class TextField(QLineEdit):
     def take(self, text: str) -> None:
         self._is_at_work = True  # Or the refresh that an edit brings about would rewrite what is being typed.
         try:
-            self._edit.apply(lambda scene: self._write(scene, text))
+            with self._studio.editor.busy_with(
+                self._studio.scene.colliders if self.edits_all_colliders else ()
+            ):
+                self._edit.apply(lambda scene: self._write(scene, text))
             self._mark("")
         except UserError as error:
             self._edit.apply(lambda scene: scene)

@@ -66,6 +66,7 @@ class ScenePanel(Form):
             return replace(scene, colliders=with_angles(scene.colliders, **{key: angle}))
 
         field = NumberField(studio, f"{title} of every collider", read, write, step=1)
+        field.edits_all_colliders = True
         tip = f"{tip}. This sets it for every collider, and new ones take it too"
         self.add(f"{title} (°)", field, when=lambda: bool(studio.scene.colliders), tip=tip)
 
