@@ -79,5 +79,5 @@ def _following(path: Path, rows: int) -> float:
     for _ in range(_LOOKS):
         append(path, islice(lines, _ROWS_A_LOOK))
         times.append(seconds(lambda: followed.read_on(setup)))
-    assert len(followed.run.frames) == rows + _LOOKS * _ROWS_A_LOOK
+    assert len(followed.timeline_run.frames) == rows + _LOOKS * _ROWS_A_LOOK
     return statistics.median(times)

@@ -6,8 +6,9 @@ from probe_studio import Scene, World
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
-from probe_studio.scene.player import Input
+from probe_studio.runs.recording import simulate
+from probe_studio.runs.scripts import Script
+from probe_studio.scene.player import Input, packed
 from probe_studio.scene.units import Units
 
 # Each has a controller, a probe and the body's shape.
@@ -35,6 +36,6 @@ def play(setup: Setup, frames: int) -> None:
     """It walks to and fro, and jumps now and then."""
     body = setup.scene.capsule
     inputs = (Input((1, -1)[at // _TURN_EVERY % 2], at % _JUMP_EVERY == 0) for at in range(frames))
-    run = recorded(setup, body.position, inputs)
-    assert len(run) == frames, run.ending
-    events_in(setup, run.frames)
+    run = simulate(setup, Script(body.position, packed(inputs)))
+    assert len(run.frames) == frames, run.ending
+    events_in(run)

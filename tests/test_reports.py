@@ -50,12 +50,12 @@ def heights(run):
 
 
 def cause_of_losing_the_ground(run):
-    event = next(each for each in events_in(run.setup, run.frames) if each.kind == "lost-ground")
-    return cause_of(run.setup, run, event).text
+    event = next(each for each in events_in(run) if each.kind == "lost-ground")
+    return cause_of(run, event).text
 
 
 def wall_hits(run):
-    return [state for state in map(run.body_before, range(1, len(run) + 1)) if state.memory.on_wall]
+    return [state for state in map(run.state_before, range(1, len(run.frames) + 1)) if state.memory.on_wall]
 
 
 def test_a_box_that_falls_corner_on_corner_is_held_up_but_is_not_on_the_floor():

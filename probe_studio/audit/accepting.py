@@ -6,14 +6,13 @@ and no exact position, so it outlasts another step, a small edit and importing a
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.audit.findings import ANGLE_KINDS, DEPTH_KINDS, Finding, grouped_by_kind
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE
-from probe_studio.audit.walking.walk import AnyAudit
+from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Acceptance, Floats, Ints
 from probe_studio.scene.vector import Vec2
 
@@ -22,10 +21,9 @@ _GROWTH = 1.25  # A fault that has grown by more than this is worse than the one
 _DECIMALS = 5
 
 Acceptances = tuple[Acceptance, ...]
-Marked = TypeVar("Marked", bound=AnyAudit)
 
 
-def with_accepted_marked(audit: Marked, accepted: Acceptances) -> Marked:
+def with_accepted_marked(audit: Audit, accepted: Acceptances) -> Audit:
     held = {
         number
         for number, near, covered in _matches(audit, accepted)
@@ -35,15 +33,15 @@ def with_accepted_marked(audit: Marked, accepted: Acceptances) -> Marked:
         each if each.accepted == (number in held) else each._replace(accepted=number in held)
         for number, each in enumerate(audit.findings)
     ]
-    return cast(Marked, audit._replace(findings=findings))
+    return audit._replace(findings=findings)
 
 
-def accept(accepted: Acceptances, audit: AnyAudit, findings: Sequence[Finding]) -> Acceptances:
+def accept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -> Acceptances:
     marked = with_accepted_marked(audit._replace(findings=list(findings)), accepted).findings
     return (*accepted, *_acceptances_of(audit, [each for each in marked if not each.accepted]))
 
 
-def unaccept(accepted: Acceptances, audit: AnyAudit, findings: Sequence[Finding]) -> Acceptances:
+def unaccept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -> Acceptances:
     """The audit's other findings stay accepted, unless they are too near and alike to be told from these."""
     chosen, ids = audit._replace(findings=list(findings)), {id(each.rests) for each in findings}
     dropped = {index for _, near, _ in _matches(chosen, accepted) for index in near}
@@ -56,7 +54,7 @@ def unaccept(accepted: Acceptances, audit: AnyAudit, findings: Sequence[Finding]
     )
 
 
-def _acceptances_of(audit: AnyAudit, findings: Sequence[Finding]) -> list[Acceptance]:
+def _acceptances_of(audit: Audit, findings: Sequence[Finding]) -> list[Acceptance]:
     import shapely
 
     radius, made = audit.scene.capsule.radius, dict[int, Acceptance]()
@@ -74,7 +72,7 @@ def _acceptances_of(audit: AnyAudit, findings: Sequence[Finding]) -> list[Accept
     return [made[number] for number in range(len(findings))]
 
 
-def _matches(audit: AnyAudit, accepted: Acceptances) -> Iterator[tuple[int, set[int], bool]]:
+def _matches(audit: Audit, accepted: Acceptances) -> Iterator[tuple[int, set[int], bool]]:
     """For each finding with acceptances beside it: its index, theirs, and whether they cover all of it."""
     if not accepted or not audit.findings:
         return

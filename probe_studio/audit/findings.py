@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.titles import EVENT_TITLES, FAULT_TITLES
+from probe_studio.audit.judge import FAULT_TITLES
+from probe_studio.runs.causes.evidence import Cause
+from probe_studio.runs.scripts import Script
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Floats, Ints
-from probe_studio.scene.player import Held
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
@@ -22,14 +24,6 @@ _RANKED_DECIMALS = 9  # Amounts that differ only by rounding are ranked by place
 _SAME_FAULT = 1.5  # Steps. Two audits' faults of one kind that lie this near to each other are the same.
 
 
-class Replay(NamedTuple):
-    """A run that raises a finding's event, from a fresh state."""
-
-    start: Vec2
-    inputs: tuple[Held, ...]
-    frame: int  # This frame decided the event.
-
-
 class Finding(NamedTuple):
     kind: str
     start: Vec2
@@ -38,18 +32,29 @@ class Finding(NamedTuple):
     amount: float  # Degrees for a normal, else metres. For a wrong verdict, the length of the extent.
     collider: str
     expected: str  # For a walk, it says what happens.
-    said: str  # For a walk, it is the cause.
+    reason: str  # In a standing audit, the probe's own words.
     contact: Vec2  # On the terrain, at the worst spot.
     marks: Floats  # Rows of (x1, y1, x2, y2) on the terrain.
     rests: Floats
     place: str = "place"  # A noun for the worst spot, such as "ledge". Only findings that share it are alike.
     unreachable: bool = False
     accepted: bool = False
-    replay: Replay | None = None  # Only the findings of a walk have one.
+    # Only the findings of a walk have these. The cause's frame is one of the replay.
+    replay: Script | None = None
+    cause: Cause | None = None
 
     @property
     def title(self) -> str:
         return title_of(self.kind)
+
+    @property
+    def explanation(self) -> str:
+        return self.cause.text if self.cause else self.reason
+
+    @property
+    def deciding_frame(self) -> int:
+        """The frame of the replay that decided its event."""
+        return self.cause.frame if self.cause else 0
 
     @property
     def status(self) -> str:
@@ -76,7 +81,7 @@ class KindGroup(NamedTuple):
 
 
 def title_of(kind: str) -> str:
-    return FAULT_TITLES.get(kind) or EVENT_TITLES.get(kind, kind)
+    return EVENT_KINDS[kind].title if kind in EVENT_KINDS else FAULT_TITLES.get(kind, kind)
 
 
 def worst_first(findings: Sequence[Finding]) -> list[Finding]:

@@ -8,9 +8,10 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.standing import Audit, audit, failure_at
+from probe_studio.audit.result import Audit, Coverage
+from probe_studio.audit.standing import audit, failure_at
 from probe_studio.audit.walking.ground import Box
-from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
+from probe_studio.audit.walking.walk import walk
 from probe_studio.common.errors import UserError
 from probe_studio.common.worker import Worker, WorkerStopped, report_progress
 from probe_studio.controllers.controller import Controller
@@ -26,14 +27,15 @@ def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: 
         return Audit(scene, probe, step, *worker.call(_audit, scene, probe, step, progress=progress))
 
 
-def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress) -> Walk:
+def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress) -> Audit:
     character, units = (setup.scene, setup.probe, setup.override), setup.scene.units
     culprit = setup.controller if setup.controller.is_users else setup.probe
     with _when_users_code_stops(lambda stop: failure_at(stopped_probe(culprit.name, stop), units)):
-        return Walk(*character, *worker.call(_walk, *character, within, progress=progress))
+        step, coverage, findings = worker.call(_walk, *character, within, progress=progress)
+    return Audit(setup.scene, setup.probe, step, coverage, findings, setup.controller, within)
 
 
-def fixes_in(worker: Worker, found: AnyAudit, progress: Progress) -> list[Fix]:
+def fixes_in(worker: Worker, found: Audit, progress: Progress) -> list[Fix]:
     with _when_users_code_stops(
         lambda _: UserError("your code hung or crashed at a value that was being tried")
     ):
@@ -52,9 +54,9 @@ def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> I
 
 def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> tuple[Any, ...]:
     """A user's function cannot be sent back, so it leaves out the fields that it was given."""
-    return walk(Setup(scene, World(scene), probe, override), within, report_progress)[3:]
+    return walk(Setup(scene, World(scene), probe, override), within, report_progress)[2:5]
 
 
-def _audit(scene: Scene, probe: Probe, step: float) -> tuple[int, list[Finding]]:
+def _audit(scene: Scene, probe: Probe, step: float) -> tuple[Coverage, list[Finding]]:
     found = audit(scene, World(scene), probe, step, report_progress)
-    return found.positions, found.findings
+    return found.coverage, found.findings

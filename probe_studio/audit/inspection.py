@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from probe_studio.audit.agreement import MOVEMENT, Agreement, compare
 from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
-from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene
@@ -15,9 +14,10 @@ from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.causes.resimulation import Resimulation, resimulate
-from probe_studio.runs.events import MEANINGS, radius_for_events
-from probe_studio.runs.events.log_motion import LOGGED_SLOP, REACH
-from probe_studio.runs.frames import Frames, position_at
+from probe_studio.runs.frames import position_at
+from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
+from probe_studio.runs.run import Run
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.stages import Stage, stages_of
 from probe_studio.tracing.steps import Step
@@ -58,11 +58,11 @@ class Inspection(NamedTuple):
         """A frame that is part of an event is at fault, even if the probe's last answer in it was right."""
         if not events:
             return self
-        agreement = self.agreement._replace(finding=EVENT_TITLES[events[0]].lower())
+        agreement = self.agreement._replace(finding=EVENT_KINDS[events[0]].title.lower())
         if agreement.outcome != "differ":
             guilty = None if self.logged and events[0] in ("false-air", "false-ground") else MOVEMENT
             agreement = agreement._replace(
-                outcome="differ", explanation=f"{MEANINGS[events[0]]}.", guilty=guilty
+                outcome="differ", explanation=f"{EVENT_KINDS[events[0]].meaning}.", guilty=guilty
             )
         if cause:
             lead = "" if cause.is_known else f"{agreement.explanation} "
@@ -85,12 +85,19 @@ def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
     return _judged(scene, world, run, truth_in(scene, world, run.capsule), frame.steps)
 
 
-def inspect_logged(setup: Setup, frames: Frames, index: int, casts: tuple[Step, ...] = ()) -> Inspection:
+def inspect_played(run: Run, index: int) -> Inspection | None:
+    """None if the frame would not go the same way again, as a user's code need not."""
+    model = resimulate(run, index)
+    return inspect_frame(run.setup, model.evidence.trace) if model.agrees and model.evidence else None
+
+
+def inspect_logged(log: Run, index: int, casts: tuple[Step, ...] = ()) -> Inspection:
     """The game's flag beside the truth. The steps are the model's, if any, and then the game's casts."""
+    setup, frames = log.setup, log.frames
     scene, world, frame = setup.scene, setup.world, frames[index]
-    capsule, model = scene.capsule.at(position_at(frames, index)), resimulate(setup, frames, index)
+    capsule, model = scene.capsule.at(position_at(frames, index)), resimulate(log, index)
     probed = inspect(replace(scene, capsule=capsule), world, setup.probe)
-    reach = (REACH + LOGGED_SLOP) * radius_for_events(capsule) + float(frame["rounding"])
+    reach = (ASSUMED_REACH + SLOP) * radius_for_events(capsule) + float(frame["rounding"])
     true = run_exact(world, capsule, reach, scene.units).ground
     said = Ground("ground" if frame["grounded"] else "air", "")
     agreement = Agreement("agree", "agrees", "", true)

@@ -2,7 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from probe_studio.common.titles import FAULT_TITLES
 from probe_studio.physics import certainty
 from probe_studio.physics.certainty import contacts_near, is_borderline, judged_support, required_verdict
 from probe_studio.physics.support import Support
@@ -12,11 +11,18 @@ from probe_studio.physics.world import World
 from probe_studio.probes.exact import SPOT_WORDS
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import UP, Vec2, angle_between, tilt
 
 FaultKind = Literal["false-air", "false-ground", "wrong-normal", "sinks", "hovers"]
+FAULT_TITLES = {
+    **{name: EVENT_KINDS[name].title for name in ("false-air", "false-ground")},
+    "sinks": "Sinks",
+    "hovers": "Hovers",
+    "wrong-normal": "Wrong normal",
+}
 
 DISTANCE_TOLERANCE = NOTICEABLE
 NORMAL_TOLERANCE = certainty.NORMAL_TOLERANCE

@@ -15,10 +15,11 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
-from probe_studio.runs.causes.logged import Explanation, Fidelity, explain, fidelity
-from probe_studio.runs.causes.resimulation import has_a_model
+from probe_studio.runs.causes import Explanation, explain
+from probe_studio.runs.causes.fidelity import Fidelity, fidelity
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
+from probe_studio.runs.run import Run
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 
@@ -34,15 +35,14 @@ class Review(NamedTuple):
     no_fix: str = ""  # Why there is none.
 
 
-def review_log(
-    setup: Setup, frames: Frames, events: Sequence[Event], progress: Progress = lambda _: None
-) -> Review:
-    explanations = [explain(setup, frames, each) for each in events]
-    review = Review(explanations, fidelity(setup, frames), [])
+def review_log(run: Run, events: Sequence[Event], progress: Progress = lambda _: None) -> Review:
+    setup, frames = run.setup, run.frames
+    explanations = [explain(run, each) for each in events]
+    review = Review(explanations, fidelity(run), [])
     shared = [index for index, each in enumerate(explanations) if each.model.agrees]
     if not shared:
         unshared = "A fix is looked for only where the model agrees with the game."
-        return review._replace(no_fix=unshared if events and has_a_model(setup) else "")
+        return review._replace(no_fix=unshared if events and setup.controller.models_game else "")
     height = setup.scene.capsule.height
     places = np.array([rests_during(events[index], frames, height)[0] for index in shared])
     low, high = places.min(axis=0) - _AROUND * height, places.max(axis=0) + _AROUND * height
@@ -80,5 +80,5 @@ def fixes_in(
 
 
 def _fixes(scene: Scene, probe: Probe, own: Controller | None, frames: Frames, events: list[Event]) -> Any:
-    review = review_log(Setup(scene, World(scene), probe, own), frames, events, report_progress)
+    review = review_log(Run(Setup(scene, World(scene), probe, own), frames), events, report_progress)
     return review.fixes, f"{review.fidelity.text} {review.no_fix}".strip()

@@ -9,14 +9,15 @@ from html import escape
 from string import Template
 from typing import Any
 
-from probe_studio.audit.findings import Finding, FindingsDiff, Replay, diff_findings
+from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group, grouped
-from probe_studio.audit.walking.walk import AnyAudit, Walk
+from probe_studio.audit.result import Audit
 from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.probes.narration import body_text
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import unpacked
 from probe_studio.scene.units import Units
 
@@ -30,11 +31,11 @@ _KEYS = {
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def _diff(audit: AnyAudit, against: AnyAudit) -> FindingsDiff:
+def _diff(audit: Audit, against: Audit) -> FindingsDiff:
     return diff_findings(against.findings, audit.findings, max(audit.step, against.step))
 
 
-def labelled(audit: AnyAudit, against: AnyAudit | None) -> list[tuple[str, Finding]]:
+def labelled(audit: Audit, against: Audit | None) -> list[tuple[str, Finding]]:
     """The findings, then the fixed ones. Against another audit, each is "broke", "remains" or "fixed"."""
     if against is None:
         return [("", finding) for finding in audit.findings]
@@ -45,11 +46,11 @@ def labelled(audit: AnyAudit, against: AnyAudit | None) -> list[tuple[str, Findi
 
 
 def summary(
-    audit: AnyAudit, against: AnyAudit | None, rows: Sequence[tuple[str, Finding]], *, plainly: bool = False
+    audit: Audit, against: Audit | None, rows: Sequence[tuple[str, Finding]], *, plainly: bool = False
 ) -> str:
     """`plainly` gives the window's words, in place of the names that flags and JSON use."""
     count, changes = len(audit.findings), [change for change, _ in rows]
-    found = f"{counted(count, 'finding', 'no')} in {audit.tried}"
+    found = f"{counted(count, 'finding', 'no')} in {audit.coverage_text}"
     marked = {
         "accepted": sum(each.accepted for each in audit.findings),
         "out of reach": sum(each.unreachable for each in audit.findings),
@@ -57,7 +58,7 @@ def summary(
     if marks := ", ".join(f"{number:,} {mark}" for mark, number in marked.items() if number):
         found += f" ({marks})"
     text = f"{audit.label if plainly else audit.title}: {found}"
-    if isinstance(audit, Walk) and audit.in_plain_words:
+    if audit.in_plain_words:
         best = f" {audit.fixes[0].sentence}" if audit.fixes and not plainly else ""
         text = f"{audit.in_plain_words}.{best} {text}"
     caution = f" {audit.caution}" if audit.caution else ""
@@ -72,13 +73,13 @@ def summary(
 def account_of(finding: Finding, speaker: str, units: Units) -> dict[str, str]:
     """What is wrong there, under headings. `speaker` names the probe of a standing audit."""
     if finding.replay is None:
-        return {"Expected": finding.expected, f"{speaker} said": finding.said}
-    start, inputs, frame = finding.replay
+        return {"Expected": finding.expected, f"{speaker} said": finding.explanation}
+    (start, inputs, _), frame = finding.replay, finding.deciding_frame
     keys = ", ".join(f"{_KEYS[each.move, each.jump]} × {each.frames}" for each in inputs)
-    return {"Cause": finding.said, "Replay": f"Frame {frame} of: {keys}, from {units.point(start)}."}
+    return {"Cause": finding.explanation, "Replay": f"Frame {frame} of: {keys}, from {units.point(start)}."}
 
 
-def as_json(audit: AnyAudit, against: AnyAudit | None) -> dict[str, Any]:
+def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:
     numbers = _group_numbers(labelled(audit, against))
 
     def listed(findings: Sequence[Finding]) -> list[dict[str, Any]]:
@@ -92,19 +93,19 @@ def as_json(audit: AnyAudit, against: AnyAudit | None) -> dict[str, Any]:
     return described
 
 
-def as_csv(audit: AnyAudit, against: AnyAudit | None) -> bytes:
+def as_csv(audit: Audit, against: Audit | None) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     places = [f"{place}_{axis}" for place in ("from", "to", "worst") for axis in "xy"]
     marks = "group", "accepted", "unreachable"
-    walked = isinstance(audit, Walk)
+    walked = audit.walked
     prose = ["meaning", "cause"] if walked else ["expected", "reason"]
     replay = ["start_x", "start_y", "inputs"] * walked
     writer.writerow(["kind", "amount", *places, "collider", *prose, "change", *marks, *replay])
     rows = labelled(audit, against)
     numbers = _group_numbers(rows)
     for change, each in rows:
-        words = list(map(_as_text, (each.collider, each.expected, each.said)))
+        words = list(map(_as_text, (each.collider, each.expected, each.explanation)))
         replayed = [*each.replay.start, json.dumps(_held(each.replay))] if each.replay else []
         marked = numbers[id(each)], str(each.accepted).lower(), str(each.unreachable).lower()
         writer.writerow(
@@ -113,7 +114,7 @@ def as_csv(audit: AnyAudit, against: AnyAudit | None) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads it in a local code page.
 
 
-def as_html(audit: AnyAudit, against: AnyAudit | None, png_of: Callable[[AnyAudit, Finding], bytes]) -> bytes:
+def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Finding], bytes]) -> bytes:
     rows, units, sections = labelled(audit, against), audit.scene.units, []
     groups = grouped(rows)
     # Every group has its picture before any has a second.
@@ -147,7 +148,7 @@ def as_html(audit: AnyAudit, against: AnyAudit | None, png_of: Callable[[AnyAudi
             )
             sections.append(f"<details><summary>{len(others):,} more like it</summary>{members}</details>")
     method = body_text(audit.scene.capsule, units)
-    if not isinstance(audit, Walk):
+    if not audit.walked:
         method += f", step {units.length(audit.step)}" + ", strict ledges" * audit.scene.strict_ledges
     method += "."
     if any(each.unreachable for each in audit.findings):
@@ -172,24 +173,24 @@ def _group_numbers(rows: Sequence[tuple[str, Finding]]) -> dict[int, int]:
     return {id(each): number for number, group in enumerate(grouped(rows), 1) for each in group.members}
 
 
-def _held(replay: Replay) -> list[dict[str, Any]]:
+def _held(replay: Script) -> list[dict[str, Any]]:
     """As `play --inputs` reads them, and short enough for a cell."""
     return [{"move": each.move, "jump": each.jump, "frames": each.frames} for each in replay.inputs]
 
 
-def _inputs(replay: Replay) -> list[dict[str, Any]]:
+def _inputs(replay: Script) -> list[dict[str, Any]]:
     """As `play --inputs` reads them, one a frame."""
     return [each._asdict() for each in unpacked(replay.inputs)]
 
 
 def _described(finding: Finding) -> dict[str, Any]:
-    words: dict[str, Any] = {"expected": finding.expected, "reason": finding.said}
+    words: dict[str, Any] = {"expected": finding.expected, "reason": finding.explanation}
     if replay := finding.replay:
         words = {
-            "cause": finding.said,
+            "cause": finding.explanation,
             "start": replay.start,
             "inputs": _inputs(replay),
-            "frame": replay.frame,
+            "frame": finding.deciding_frame,
         }
     return {
         "kind": finding.kind,

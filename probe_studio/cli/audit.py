@@ -16,8 +16,9 @@ from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
+from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import DEFAULT_STEP, audit
-from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
+from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.common import (
     check_output_path,
     chosen_probe,
@@ -60,7 +61,7 @@ def run(options: Namespace) -> int:
             from probe_studio.ui.painting.finding_pictures import html_report  # Only pictures need Qt.
 
             save_file(options.html, html_report(found, against))
-    if not (found.runs if isinstance(found, Walk) else found.positions):
+    if not any(found.coverage):
         fits, where = (
             "stands" if options.walk else "fits",
             "in that part" if options.within else "on this level",
@@ -95,7 +96,7 @@ def _progress_bar(title: str) -> Iterator[Progress]:
         yield progress
 
 
-def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
+def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[Audit]:
     opened = _with_strict_ledges(open_scene(options.scene), options)
     world, names = World(opened), [options.probe, *([options.against] if options.against else [])]
     chosen = [stack.enter_context(chosen_probe(name)).applied_to(opened, options.scene) for name in names]
@@ -107,7 +108,7 @@ def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]
                 yield audit(scene, world, probe, options.step, progress)
 
 
-def _walks(options: Namespace, stack: ExitStack) -> Iterator[AnyAudit]:
+def _walks(options: Namespace, stack: ExitStack) -> Iterator[Audit]:
     own = stack.enter_context(users_controller(options.controller))
     opened = _with_strict_ledges(open_scene(options.scene, options.controller, own), options)
     chosen = stack.enter_context(chosen_probe(options.probe))
@@ -143,22 +144,18 @@ def _names_a_controller(against: str) -> bool:
     return against.partition(":")[0].strip().lower() in CONTROLLERS
 
 
-def _runs_users_code(found: AnyAudit) -> bool:
-    return found.probe.is_users or (isinstance(found, Walk) and found.controller.is_users)
-
-
-def _wants_fixes(options: Namespace, found: AnyAudit) -> bool:
+def _wants_fixes(options: Namespace, found: Audit) -> bool:
     if options.fixes is not None:
         return bool(options.fixes)
-    return isinstance(found, Walk) or (found.positions <= _FEW_POSITIONS and not found.probe.is_users)
+    return found.walked or (found.coverage.positions <= _FEW_POSITIONS and not found.probe.is_users)
 
 
-def _with_fixes(found: AnyAudit, stack: ExitStack) -> AnyAudit:
+def _with_fixes(found: Audit, stack: ExitStack) -> Audit:
     if all(each.accepted for each in found.findings):
         return found
     try:
         with _progress_bar("Trying fixes") as progress:
-            if _runs_users_code(found):
+            if found.runs_users_code:
                 fixes = fixes_in(stack.enter_context(closing(Worker())), found, progress)
             else:
                 fixes = fixes_of(found, progress)
@@ -168,7 +165,7 @@ def _with_fixes(found: AnyAudit, stack: ExitStack) -> AnyAudit:
     return found._replace(fixes=tuple(fixes))
 
 
-def _with_acceptances_saved(options: Namespace, found: AnyAudit, against: AnyAudit | None) -> AnyAudit:
+def _with_acceptances_saved(options: Namespace, found: Audit, against: Audit | None) -> Audit:
     saved, _ = read_scene(options.scene)  # What the flags changed is not to be saved.
     groups = [each for each in grouped(reports.labelled(found, against)) if each.change != "fixed"]
     accepted = saved.accepted
@@ -195,7 +192,7 @@ def fix_lines(fixes: Sequence[Fix]) -> list[str]:
     return lines
 
 
-def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
+def _text(found: Audit, against: Audit | None, expand: bool) -> str:
     rows, lines, units = reports.labelled(found, against), [], found.scene.units
     for number, group in enumerate(grouped(rows), 1):
         lead = f"{number}. " + (f"[{group.marks}] " if group.marks else "")
@@ -203,7 +200,7 @@ def _text(found: AnyAudit, against: AnyAudit | None, expand: bool) -> str:
             lines.append(f"{lead}{group.title}{':' if expand else ' (--expand lists them). The worst:'}")
             lead = "   "
         for each in group.members if expand else [group.worst]:
-            account = {"expected": each.expected, "said": each.said}
+            account = {"expected": each.expected, "said": each.reason}
             at = "at" if each.replay else "worst at"
             if each.replay:
                 account = {term.lower(): text for term, text in reports.account_of(each, "", units).items()}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from probe_studio.audit.checks import Result, needed_controller, needed_file, run_check, title_of, value_text
+from probe_studio.audit.checks import Result, needed_controller, needed_file, results_of, title_of, value_text
 from probe_studio.cli.common import (
     ProbeChoice,
     check_output_path,
@@ -110,11 +110,9 @@ def _results(
     path: Path, scene: Scene, chosen: ProbeChoice, controller: Controller | None, units: Units
 ) -> list[Result]:
     scene, probe = chosen.applied_to(scene, path)
-    world, overriding = World(scene), chosen.probe is not None
-    return [
-        run_check(scene, world, each, probe, overriding=overriding, units=units, controller=controller)
-        for each in scene.checks
-    ]
+    return results_of(
+        scene, World(scene), probe, overriding=chosen.probe is not None, units=units, controller=controller
+    )
 
 
 def _title(result: Result, units: Units) -> str:

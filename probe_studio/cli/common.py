@@ -21,8 +21,9 @@ from probe_studio.plugins.user_file import UserFile
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import probe_named, probe_of, probe_warnings
 from probe_studio.probes.probe import Probe, ProbeRun
-from probe_studio.runs.events import MEANINGS, Event
+from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
@@ -124,7 +125,7 @@ def event_lines(
     for (kind, first, last), cause in zip_longest(events, causes):
         lines.append(
             f"{kind}, frames {frames['number'][first]}–{frames['number'][last]}, "
-            f"at {units.point(frames['position'][first].tolist())}: {MEANINGS[kind]}."
+            f"at {units.point(frames['position'][first].tolist())}: {EVENT_KINDS[kind].meaning}."
         )
         lines += [f"  {one_line(cause)}"] if cause else []
     return [*lines, f"{counted(len(events), 'event', 'No')} in {len(frames):,} frames."]

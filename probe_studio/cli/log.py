@@ -16,10 +16,11 @@ from probe_studio.common.json_values import shown
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs import logs
-from probe_studio.runs.causes.resimulation import Resimulation, has_a_model
+from probe_studio.runs.causes.resimulation import Resimulation
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.log_table import Table, read_table
+from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import Units
 
 _NOT_EXPLAINED = "Only the first events are explained. Ask for more with --explain N."
@@ -34,8 +35,9 @@ def run(options: Namespace) -> int:
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
         frames, columns = _frames(options, setup)
-        events = events_in(setup, logs.with_clearance(frames, setup), logged=True)
-        review = review_log(setup, frames, events[:most])
+        logged = measured_run(setup, frames)
+        events = events_in(logged)
+        review = review_log(logged, events[:most])
     if options.json:
         print(json.dumps({"frames": len(frames), "columns": columns, **_described(frames, events, review)}))
     else:
@@ -64,7 +66,7 @@ def _described(frames: Frames, events: list[Event], review: Review) -> dict[str,
 def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) -> list[str]:
     causes = []
     for model, cause in review.explanations:
-        doubt = model.text if has_a_model(setup) and not model.agrees else ""
+        doubt = model.text if setup.controller.models_game and not model.agrees else ""
         causes.append(f"{cause.text if cause else ''} {doubt}".strip())
     *listed, count = event_lines(frames, events, setup.scene.units, causes)
     unexplained = [_NOT_EXPLAINED] * (len(events) > len(causes))
@@ -113,7 +115,7 @@ def _reading(options: Namespace, table: Table, setup: Setup) -> logs.LogFormat:
         _say(f"{table.path}: guessed that {guessed}")
     if doubt:
         warn(f"{table.path}: {doubt}; settle it with --y-up or --y-down, and --anchor")
-    if note := logs.clock_note(reading, setup.scene):
+    if note := logs.clock_note(reading, setup):
         _say(f"{table.path}: {note}")
     return reading
 

@@ -9,8 +9,9 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
-from probe_studio.scene.player import PLAYER_STATES, unpacked
+from probe_studio.runs.runner import SIM_RUNNER, run_scripts
+from probe_studio.runs.scripts import Script
+from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.reading import read_inputs
 
 
@@ -24,13 +25,12 @@ def run(options: Namespace) -> int:
         start = position_in(scene, options.at)
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
-        recording = recorded(setup, start, unpacked(inputs))
-        frames = recording.frames
-        events = events_in(setup, frames, fell_out=recording.fell_out)
-        causes = [] if options.json else [cause_of(setup, recording, each).text for each in events]
+        [played] = run_scripts(SIM_RUNNER, setup, [Script(start, tuple(inputs))])
+        frames, events = played.frames, events_in(played)
+        causes = [] if options.json else [cause_of(played, each).text for each in events]
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
-    if recording.ending:
-        warn(recording.ending)
+    if played.ending:
+        warn(played.ending)
     if options.json:
         described = [
             {"position": at, "state": state, "grounded": grounded, "velocity": velocity, "events": []}

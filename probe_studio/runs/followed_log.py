@@ -10,50 +10,55 @@ from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.table import Line
 from probe_studio.controllers.step import Setup
 from probe_studio.runs import logs
+from probe_studio.runs.cleaning import goes_back
 from probe_studio.runs.events import Event
-from probe_studio.runs.events.comparison import Comparison
-from probe_studio.runs.events.log_motion import goes_back
+from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.log_cells import text_of
 from probe_studio.runs.log_table import Table, rows_in, table_of
 from probe_studio.runs.log_tail import LogTail
 from probe_studio.runs.logged_casts import COLUMN
+from probe_studio.runs.logs.probing import fill_verdicts
 from probe_studio.runs.logs.reading import Batch
-from probe_studio.runs.overview import NO_OVERVIEW
-from probe_studio.runs.timeline import TimelineRun
+from probe_studio.runs.measure import measured_run
+from probe_studio.runs.run import Run
+from probe_studio.runs.timeline import LogSource, TimelineRun
 from probe_studio.scene.model import Scene
 from probe_studio.scene.player import MOST_FRAMES
 
 _BYTES_AT_ONCE = 2**15  # More would hold up the window.
-_MOST_LINES_ABOVE_A_HEADER = 200
+_MOST_TITLE_LINES = 200
 
 
 class FollowedLog:
-    def __init__(self, tail: LogTail, table: Table, reading: logs.LogFormat, run: TimelineRun) -> None:
-        """`run` has the frames of `table`, which was read after `tail` had come to the file's end."""
-        assert run.made_with is not None
-        self.run, self.warnings = run, list[str]()
+    def __init__(
+        self, tail: LogTail, table: Table, reading: logs.LogFormat, timeline_run: TimelineRun
+    ) -> None:
+        """`timeline_run` has the frames of `table`, which was read after `tail` came to the file's end."""
+        assert timeline_run.run
+        assert timeline_run.log
+        self.timeline_run, self.source, self.warnings = timeline_run, timeline_run.log, list[str]()
         self._tail, self._header, self._reading = tail, table.header, reading
-        scene, (number, unfinished) = run.made_with.scene, table.unfinished
-        self._store, self._lines_read = run.logged, number - 1
+        scene, (number, unfinished) = timeline_run.run.setup.scene, table.unfinished
+        self._store, self._lines_read = timeline_run.frames, number - 1
         self._run_is_over = False  # The next frame begins another run.
-        self._awaiting_a_header: list[Line] | None = None  # These lines have come so far.
+        self._before_header: list[Line] | None = None  # These lines have come so far.
         # A last line with no end may have been read as a frame, and is read again when it has one.
         self._provisional = len(self._read(unfinished, number, scene)[0].frames) if unfinished else 0
-        run.log_units = reading.units
+        self.source.units = reading.units
         for first_line, block in table.blocks if COLUMN in table.columns else ():
-            run.casts += self._read(block, first_line, scene)[1]
+            self.source.casts += self._read(block, first_line, scene)[1]
 
     def read_on(self, now: Setup) -> bool:
         """Has the run grown, or another begun? Raises UserError if the run can hold no more."""
         lines, anew = self._tail.read(_BYTES_AT_ONCE)
         if anew:
-            self._run_is_over, self._awaiting_a_header, self._lines_read = True, [], 0
+            self._run_is_over, self._before_header, self._lines_read = True, [], 0
         grew = False
         for some in self._between_headers([line for line in lines if line.number > self._lines_read]):
             batch, casts = self._read("".join(f"{line.text}\n" for line in some), some[0].number, now.scene)
             for line, problem in sorted(batch.problems.items())[:1]:
-                self.warnings.append(f"{self.run.log_name}: line {line} was skipped: {problem}")
+                self.warnings.append(f"{self.source.name}: line {line} was skipped: {problem}")
             starts = _restarts(batch.frames)
             for first, end in pairwise([0, *starts, len(batch.frames)]) if len(batch.frames) else ():
                 self._add(batch.frames[first:end], casts[first:end], now)
@@ -62,31 +67,31 @@ class FollowedLog:
 
     def _between_headers(self, lines: list[Line]) -> Iterator[list[Line]]:
         """The stretches of lines that may be frames. A header before one is taken in before it is given."""
-        headers = [place for place, line in enumerate(lines) if self._is_a_header(line.text)]
+        headers = [place for place, line in enumerate(lines) if self._is_header(line.text)]
         for first, end in pairwise(sorted({0, *headers, len(lines)})):
             some = lines[first:end]
             if first in headers:
-                self._run_is_over, self._awaiting_a_header = True, []
-            if self._awaiting_a_header is not None:
-                some = self._beneath_the_header(self._awaiting_a_header + some)
+                self._run_is_over, self._before_header = True, []
+            if self._before_header is not None:
+                some = self._rows_after_header(self._before_header + some)
             if some:
                 yield some
 
-    def _is_a_header(self, text: str) -> bool:
+    def _is_header(self, text: str) -> bool:
         name, header = self._reading.columns["grounded"], self._header
         if not header.names or name not in text:
             return False
         cells = [cell.strip('#" ') for cell in text.split(header.delimiter)]
         return name in cells and len(set(cells) & set(header.names)) > 1
 
-    def _beneath_the_header(self, lines: list[Line]) -> list[Line]:
+    def _rows_after_header(self, lines: list[Line]) -> list[Line]:
         """The logger may have been changed. If its new columns make no sense, the old ones are kept."""
         try:
             table = table_of(self._tail.path, "".join(f"{line.text}\n" for line in lines), [])
         except UserError:
-            self._awaiting_a_header = lines[-_MOST_LINES_ABOVE_A_HEADER:]
+            self._before_header = lines[-_MOST_TITLE_LINES:]
             return []
-        self._awaiting_a_header, old = None, self._reading
+        self._before_header, old = None, self._reading
         with suppress(UserError):
             if not set(old.columns.values()) <= set(table.columns):
                 new = logs.log_format(table, logs.guess_columns(table), old.units, old.anchor, old.character)
@@ -96,59 +101,50 @@ class FollowedLog:
 
     def _read(self, text: str, first_line: int, scene: Scene) -> tuple[Batch, list[str]]:
         """The frames in the text and, if the log has them, each frame's casts."""
-        before = 0 if self._run_is_over else len(self.run.logged)
+        before = 0 if self._run_is_over else len(self.timeline_run.frames)
         batch = logs.frames_in(self._header, text, first_line, self._reading, scene, before)
         rows = rows_in(self._header, text, first_line, [COLUMN])
         cells = dict(zip(rows.lines, rows.cells.get(COLUMN, ()), strict=False))
         return batch, [text_of(cells.get(line)) for line in batch.lines] if cells else []
 
     def _add(self, frames: Frames, casts: list[str], now: Setup) -> None:
-        known = len(self.run.logged) - self._provisional
-        if self._run_is_over or _restarts(np.concatenate([self.run.logged[:known][-1:], frames[:1]])):
-            self.run, self._store, known = _successor(self.run, now), blank_frames(0), 0
-            self.run.log_units = self._reading.units
+        run = self.timeline_run.run
+        assert run
+        known = len(run.frames) - self._provisional
+        if self._run_is_over or _restarts(np.concatenate([run.frames[:known][-1:], frames[:1]])):
+            self.source = LogSource(self.source.name, self._reading.units)
+            self.timeline_run = _successor(run, self.timeline_run.events, self.source)
+            run, self._store, known = Run(now, blank_frames(0)), blank_frames(0), 0
         self._run_is_over, self._provisional = False, 0
-        run, count = self.run, known + len(frames)
+        count = known + len(frames)
         if count > MOST_FRAMES:
             raise SceneError(f"it has over {MOST_FRAMES:,} frames, which is the limit")
         # A rerun leaves the run with frames that are not the store's.
-        if count > len(self._store) or not np.may_share_memory(self._store, run.logged):
+        if count > len(self._store) or not np.may_share_memory(self._store, run.frames):
             self._store = blank_frames(min(2 * count, MOST_FRAMES))
-            self._store[:known] = run.logged[:known]
+            self._store[:known] = run.frames[:known]
         if "frame" not in self._reading.columns:
             frames["number"] = np.arange(known, count)
-            if "time" not in self._reading.columns:
-                frames["time"] = frames["number"] / now.scene.player.frame_rate
-        last = run.logged[:known][-1:]  # The speed of the first new frame is measured from it.
-        self._store[known:count] = self._measured(np.concatenate([last, frames]))[len(last) :]
-        if casts:
-            run.casts[known:] = [""] * (known - len(run.casts)) + casts
-        run.grow(self._store[:count], known)
-
-    def _measured(self, frames: Frames) -> Frames:
-        assert self.run.made_with is not None
+        last = run.frames[:known][-1:]  # The speed of the first new frame is measured from it.
+        added = measured_run(run.setup, np.concatenate([last, frames]))
         try:
-            return logs.measured(frames, self.run.made_with)
+            fill_verdicts(added)
         except UserError as error:  # A slip in the user's probe must not cost the game's frames.
             self.warnings.append(f"The probe failed {error}")
-            return logs.with_clearance(frames, self.run.made_with)
+        self._store[known:count] = added.frames[len(last) :]
+        if casts:
+            self.source.casts[known:] = [""] * (known - len(self.source.casts)) + casts
+        self.timeline_run.grow(Run(run.setup, self._store[:count]), known)
 
 
 def _restarts(frames: Frames) -> list[int]:
     return [place + 1 for place in np.flatnonzero(goes_back(frames)).tolist()]
 
 
-def _successor(run: TimelineRun, now: Setup) -> TimelineRun:
+def _successor(run: Run, events: list[Event], source: LogSource) -> TimelineRun:
     """A log that held several runs when it was opened is compared by its last."""
-    start = max(_restarts(run.logged), default=0)
-    events = [Event(kind, first - start, last - start) for kind, first, last in run.events if first >= start]
-    old = run.logged[start:]
-    comparison = Comparison(old, events, now.scene.capsule)
-    overview_so_far = NO_OVERVIEW if start else run.overview_so_far
-    return TimelineRun(
-        log_name=run.log_name,
-        made_with=now,
-        old=old,
-        old_overview_so_far=overview_so_far,
-        comparison=comparison,
-    )
+    start = max(_restarts(run.frames), default=0)
+    events = [Event(kind, first - start, last - start) for kind, first, last in events if first >= start]
+    previous = Run(run.setup, run.frames[start:])
+    comparison = RunComparison(previous.frames, events, run.setup.scene.capsule)
+    return TimelineRun(previous=previous, log=source, comparison=comparison)

@@ -1,6 +1,7 @@
-"""The frames of a run, whether played here or logged by a game, with what was measured at each."""
+"""The frames of a run: what was recorded of each, and what was then measured against the level."""
 
 import math
+from enum import IntFlag, auto
 from struct import Struct
 from typing import Any
 
@@ -8,68 +9,94 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.controllers.controller import BodyState
-from probe_studio.probes.ground import Ground
-from probe_studio.runs.spans import delayed
+from probe_studio.probes.probe import ProbeRun
+from probe_studio.runs.spans import Flags, delayed
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import PLAYER_STATES, Input
 from probe_studio.scene.vector import Vec2, tilt
 
 Frames = NDArray[Any]
 
+
+class Channel(IntFlag):
+    """What is known of a frame, beside its position and its grounded flag."""
+
+    VELOCITY = auto()
+    MOVE = auto()
+    JUMP = auto()
+    CLOCK = auto()  # Without this, `time` is assumed from the frame's number and the character's frame rate.
+    STEP = auto()  # The frame is one step of the physics after the frame before.
+    ACTIVITY = auto()  # `state` is the controller's own, and so tells a jump from a fall.
+    PROBE = auto()  # The ground check's verdict, position, reach and skin.
+    GEOMETRY = auto()  # The body and the level were the scene's own, and not what an import made of them.
+
+
 FRAME = np.dtype(
     [
+        # These fields are recorded.
+        ("channels", "u1"),
         ("number", "i8"),
         ("time", "f8"),
         ("position", "f8", 2),  # After the frame.
         ("velocity", "f8", 2),
-        ("speed", "f4"),  # Across, as it really moved: a blocked body may keep its velocity.
-        ("state", "i1"),  # Its place in PLAYER_STATES.
+        ("state", "i1"),  # An index of PLAYER_STATES.
         ("move", "i1"),
         ("jump", "?"),
         ("grounded", "?"),  # What the controller believes.
         ("verdict", "?"),  # What the probe says.
         ("tilt", "f4"),  # Of the normal that the probe or the game gave; NaN for none.
-        ("gap", "f8"),  # The rest are measured from the geometry.
+        ("probe_position", "f8", 2),
+        ("reach", "f8"),
+        ("skin", "f8"),
+        ("flag_is_swept", "?"),  # The flag reports a touch anywhere along the move, as Godot's does.
+        ("rounding", "f4"),  # A position may be out by this much along each axis.
+        # These fields are measured.
+        ("speed", "f4"),  # Horizontal, as it really moved: a blocked body may keep its velocity.
+        ("gap", "f8"),
         ("depth", "f4"),
-        ("on_a_wall", "?"),
-        ("over_the_limit", "?"),
-        ("rolling", "?"),  # In play, its height changed sharply, but only as round feet went round a corner.
-        ("stepped_off", "?"),  # In play, it lost the ground because the ground had ended.
-        ("flag_is_wrong", "?"),  # The probe and the controller agree, and the geometry says otherwise.
-        ("rounding", "f4"),  # The rest are a log's. A position may be out by this much along each axis.
-        ("has_velocity", "?"),  # Whether the game logged it.
-        ("has_move", "?"),
-        ("has_jump", "?"),
+        ("on_wall", "?"),
+        ("over_slope_limit", "?"),
+        ("supported", "?"),  # Ground is near enough for any game to count it.
+        ("flag_is_wrong", "?"),
     ]
 )
 
-
-# The fields of FRAME that are not measured. `struct` writes a row in a fifth of the time that numpy takes.
-_PLAYED_ROW = Struct("=qd2d2dfbb???f")
+# The recorded fields of FRAME. `struct` writes a row in a fifth of the time that numpy takes.
+_RECORDED_ROW = Struct("=Bqd2d2dbb???f2ddd?")
+_ALL_CHANNELS = int(~Channel(0))
+_WITHOUT_PROBE = int(~Channel.PROBE)
 
 
 def blank_frames(count: int) -> Frames:
     return np.zeros(count, FRAME)
 
 
+def has(frames: Frames, channels: Channel) -> Flags:
+    """For each frame, were all of these channels recorded?"""
+    recorded: Flags = frames["channels"] & int(channels) == int(channels)
+    return recorded
+
+
 def write_frame(
     frames: Frames,
     number: int,
+    time: float,
     body: BodyState,
     pressed: Input,
-    ground: Ground | None,
-    *,
-    time: float,
-    speed: float,
     activity: str,
+    run: ProbeRun | None,
 ) -> None:
-    """Fills in what a played frame did. `ground` is the probe's answer, if one ran."""
-    verdict = ground.grounded if ground else body.grounded
-    angle = tilt(ground.normal) if ground and verdict and ground.normal else math.nan
+    """Fills in what a simulated frame did. `run` is the frame's first run of a probe, if it had one."""
     (x, y), (vx, vy), grounded, _ = body
-    (move, jump), state = pressed, PLAYER_STATES.index(activity)
-    row = number, time, x, y, vx, vy, speed, state, move, jump, grounded, verdict, angle
-    _PLAYED_ROW.pack_into(frames, number * FRAME.itemsize, *row)  # type: ignore[arg-type]
+    motion = number, time, x, y, vx, vy, PLAYER_STATES.index(activity), *pressed, grounded
+    if run is None:
+        row = _WITHOUT_PROBE, *motion, grounded, math.nan, math.nan, math.nan, math.nan, math.nan, False
+    else:
+        ground = run.ground
+        angle = tilt(ground.normal) if ground.grounded and ground.normal else math.nan
+        probing = *run.capsule.position, run.settings["reach"], run.skin, run.probe.uses_move_and_slide
+        row = _ALL_CHANNELS, *motion, ground.grounded, angle, *probing
+    _RECORDED_ROW.pack_into(frames, number * FRAME.itemsize, *row)  # type: ignore[arg-type]
 
 
 def position_at(frames: Frames, index: int) -> Vec2:

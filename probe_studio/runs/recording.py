@@ -1,142 +1,115 @@
-"""A run that is played here, a frame at a time."""
+"""Simulating a run with the setup's controller, a frame at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from probe_studio.common.errors import UserError
-from probe_studio.controllers.controller import BodyState, Controller
+from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FALL_OUT_DEPTH, Setup, advance, has_fallen_out
-from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.frames import Frames, blank_frames, inputs_of, write_frame
-from probe_studio.runs.judging import Played, judge_frames, probing_of
+from probe_studio.runs.frames import blank_frames, position_at, write_frame
+from probe_studio.runs.measure import measure
+from probe_studio.runs.run import Run
+from probe_studio.runs.scripts import STOP_INTERVAL, Script
 from probe_studio.scene.limits import checked_point
-from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES, Input
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.player import MOST_FRAMES, Input, unpacked
 
-# Frames that are judged together. Many cost less each, but on dense ground they would hold up the window.
-FEW_FRAMES, MANY_FRAMES = 32, 256
+_FIRST_CAPACITY = 256  # Frames.
 
 
 class Recording:
-    """Beside its frames, it keeps the controller's memory at each, so that it can be rewound."""
+    """A run in the making. Frames are only ever added, so each `run` that it has given stays as it was."""
 
-    def __init__(self, start: Vec2, judged_together: int = FEW_FRAMES) -> None:
-        self.start, self._judged_together = BodyState(start), judged_together
-        self.ending = ""  # Why it cannot go on.
-        self.fell_out = False
-        self._store, self._count = blank_frames(256), 0
-        self._memories: list[object] = []
-        self._controllers: list[Controller] = []  # Whose each memory is.
-        self._end, self._time = self.start, 0.0  # Reading them back from the last row would be slow.
-        self._setup: Setup | None = None  # The last frame was played with it.
-        self._unjudged: list[Played] = []
+    def __init__(self, setup: Setup, script: Script) -> None:
+        self.setup, self.script = setup, script
+        self.ending, self._fell_out, self._failed = "", False, False
+        self._store, self._memories = blank_frames(_FIRST_CAPACITY), list[object]()
+        self._measured = self._setup_from = 0
+        self._state, self._time = BodyState(script.start), 0.0  # Reading these from the store would be slow.
 
-    def __len__(self) -> int:
-        return self._count
-
-    @property
-    def frames(self) -> Frames:
-        self._judge()
-        return self.motion
-
-    @property
-    def motion(self) -> Frames:
-        """The frames, whose measured fields may not be filled in yet. Asking at every frame costs little."""
-        return self._store[: self._count]
+    @classmethod
+    def resumed(cls, run: Run, count: int) -> "Recording":
+        """Goes on from the run's first `count` frames, with keys that are yet to come."""
+        assert run.script
+        assert run.memories is not None
+        recording = cls(run.setup, Script(run.script.start))
+        recording._store = np.concatenate([run.frames[:count], blank_frames(_FIRST_CAPACITY)])
+        recording._memories, recording._state = list(run.memories[:count]), run.state_before(count)
+        recording._measured, recording._setup_from = count, min(run.setup_from, count)
+        recording._time = float(run.frames["time"][count - 1]) if count else 0.0
+        # The frames that are kept may all be older than the run's controller.
+        if count <= run.setup_from and count and run.memories[run.setup_from - 1] is None:
+            recording._forget_memory()
+        return recording
 
     @property
-    def inputs(self) -> list[Input]:
-        return inputs_of(self.motion)
+    def count(self) -> int:
+        return len(self._memories)
 
-    def body_before(self, index: int) -> BodyState:
-        if index == 0:
-            return self.start
-        frame = self._store[index - 1]
-        position, velocity = (Vec2(*frame[name].tolist()) for name in ("position", "velocity"))
-        return BodyState(position, velocity, bool(frame["grounded"]), self._memories[index - 1])
+    @property
+    def run(self) -> Run:
+        """Frames are measured only now, since that costs far less for many at once."""
+        frames, first = self._store[: self.count], self._measured
+        if first < self.count:
+            measure(
+                self.setup, frames[first:], position_at(frames, first - 1) if first else self.script.start
+            )
+            self._measured = self.count
+        outcome = self.ending, self._fell_out, self._failed
+        return Run(self.setup, frames, self.script, self._memories, self._setup_from, *outcome)
 
-    def activity_at_the_end(self) -> str:
-        return PLAYER_STATES[self.motion["state"][-1] if self._count else 0]
+    def switch_setup(self, setup: Setup) -> None:
+        """The frames so far stay measured against the level that they were played in."""
+        if self.run.setup.is_like(setup):
+            return
+        if self.count and setup.controller is not self.setup.controller:
+            self._forget_memory()
+        self.setup, self._setup_from = setup, self.count
 
-    def keep(self, count: int) -> None:
-        """Drop the later frames, to take over from there."""
-        self._judge()
-        self._count, self.ending, self.fell_out = min(count, self._count), "", False
-        del self._memories[count:], self._controllers[count:]
-        self._end = self.body_before(self._count)
-        self._time = float(self.frames["time"][-1]) if self._count else 0.0
-
-    def play(self, setup: Setup, pressed: Input) -> None:
-        """Add a frame, or set `ending`. A user's probe that fails raises ProbeError too."""
-        if setup is not self._setup or len(self._unjudged) >= self._judged_together:
-            self._judge()
-            self._setup = setup
-        if self._count and self._controllers[-1] is not setup.controller:
-            # A controller that takes over in mid-run cannot read the memory of the one before.
-            self._memories[-1], self._end = None, self._end._replace(memory=None)
-        before = self._end
+    def play(self, pressed: Input) -> None:
+        """Adds a frame, or sets `ending`."""
+        setup, number = self.setup, self.count
         try:
-            body, _, runs = advance(setup, before, pressed, silent=True)
+            body, _, runs = advance(setup, self._state, pressed, silent=True)
             if fell_out := has_fallen_out(setup.world, body):
                 checked_point(body.position, "position")
         except ProbeError as error:
-            self.ending = f"The {error.culprit} failed at frame {self._count}: {error}"
-            raise ProbeError(self.ending) from None
-        except UserError as error:
-            self.ending, self.fell_out = f"The body left the world at frame {self._count}: {error}.", True
+            self.ending, self._failed = f"The {error.culprit} failed at frame {number}: {error}", True
             return
-        if self._count == len(self._store):
-            self._store = np.concatenate([self._store, self._store])
-        run = runs[0] if runs else None
-        self._unjudged.append((before, body, probing_of(run) if run else None))
-        self._end, self._time = body, self._time + setup.dt
-        write_frame(
-            self._store,
-            self._count,
-            body,
-            pressed,
-            run.ground if run else None,
-            time=self._time,
-            speed=abs(body.position.x - before.position.x) / setup.dt,
-            activity=setup.controller.activity(body),
-        )
+        except UserError as error:
+            self.ending, self._fell_out = f"The body left the world at frame {number}: {error}.", True
+            return
+        if number == len(self._store):
+            self._store = np.concatenate([self._store, blank_frames(number)])
+        self._state, self._time = body, self._time + setup.dt
+        activity = setup.controller.activity(body)
+        write_frame(self._store, number, self._time, body, pressed, activity, runs[0] if runs else None)
         self._memories.append(body.memory)
-        self._controllers.append(setup.controller)
-        self._count += 1
         if fell_out:
             below = setup.scene.units.length(FALL_OUT_DEPTH, 0)
-            self.ending = (
-                f"The body fell out of the level at frame {self._count - 1}: it is {below} below it."
-            )
-            self.fell_out = True
-        elif self._count >= MOST_FRAMES:
+            self.ending = f"The body fell out of the level at frame {number}: it is {below} below it."
+            self._fell_out = True
+        elif number + 1 >= MOST_FRAMES:
             self.ending = f"The run has reached the limit of {MOST_FRAMES:,} frames."
 
-    def play_each(self, setup: Setup, inputs: Iterable[Input]) -> Iterator[int]:
-        for pressed in inputs:
-            if self.ending:
+    def play_script(self) -> Iterator[None]:
+        """Yields after each frame, so that a caller can pause there."""
+        stop = self.script.stop
+        for count, pressed in enumerate(unpacked(self.script.inputs), 1):
+            self.play(pressed)
+            yield
+            if self.ending or (stop and not count % STOP_INTERVAL and stop.holds(self._store[:count])):
                 return
-            self.play(setup, pressed)
-            yield self._count
 
-    def _judge(self) -> None:
-        if self._setup and self._unjudged:
-            judge_frames(self._setup, self.motion[-len(self._unjudged) :], self._unjudged)
-            self._unjudged = []
+    def _forget_memory(self) -> None:
+        """A controller that takes over in mid-run cannot read the memory of the one before."""
+        self._memories = [*self._memories[:-1], None]
+        self._state = self._state._replace(memory=None)
 
 
-def recorded(setup: Setup, start: Vec2, inputs: Iterable[Input]) -> Recording:
-    recording = Recording(start, MANY_FRAMES)
-    for _ in recording.play_each(setup, inputs):
+def simulate(setup: Setup, script: Script) -> Run:
+    recording = Recording(setup, script)
+    for _ in recording.play_script():
         pass
-    return recording
-
-
-def first_difference(old: Frames, new: Frames, skins: float = 0.0) -> int | None:
-    """`skins` is how far apart the two probes rest, which is no difference worth marking."""
-    count = min(len(old), len(new))
-    apart = np.hypot(*(old["position"][:count] - new["position"][:count]).T) > ROUNDING + skins
-    differing = np.flatnonzero(apart | (old["state"][:count] != new["state"][:count]))
-    return int(differing[0]) if len(differing) else None if len(old) == len(new) else count
+    return recording.run

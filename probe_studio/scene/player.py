@@ -9,19 +9,6 @@ from probe_studio.common.errors import SceneError
 from probe_studio.scene.limits import check_range
 
 PLAYER_STATES = ("idle", "walk", "jump", "fall")
-RUN_EVENTS = (
-    "lost-ground",
-    "flicker",
-    "snap",
-    "overlap",
-    "stuck",
-    "fell-out",
-    "climbs",
-    "false-ground",
-    "false-air",
-    "blocked",
-    "slides",
-)
 MOST_FRAMES = 1_000_000
 RANGES = {
     "walk_speed": (0.0, 1e4),

@@ -13,6 +13,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.scene import points_format
 from probe_studio.scene.body import BODY_SHAPES, Capsule
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.keys import (
     EXTRA,
     always,
@@ -40,7 +41,6 @@ from probe_studio.scene.player import (
     MOST_FRAMES,
     PLAYER_STATES,
     RANGES,
-    RUN_EVENTS,
     Held,
     Player,
 )
@@ -75,7 +75,7 @@ def _one_of(names: tuple[str, ...], what: str, given: object, place: str) -> str
 
 def _events(given: object, place: str) -> tuple[str, ...]:
     listed = [given] if isinstance(given, str) else values.items(given, place)
-    return tuple(_one_of(RUN_EVENTS, "an event", each, place) for each in listed)
+    return tuple(_one_of(tuple(EVENT_KINDS), "an event", each, place) for each in listed)
 
 
 def _normals(given: Any, place: str) -> tuple[Vec2, ...]:

@@ -8,12 +8,11 @@ from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
 
 from probe_studio.audit.checks.pinning import pinned_run, pinned_with
-from probe_studio.audit.findings import Replay
+from probe_studio.audit.findings import Finding
 from probe_studio.controllers.step import Setup
-from probe_studio.runs.recording import recorded
-from probe_studio.runs.timeline import TimelineRun
+from probe_studio.runs.runner import SIM_RUNNER
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Check
-from probe_studio.scene.player import unpacked
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.controls.page import Page
 from probe_studio.ui.controls.widgets import IconButton, column, holding
@@ -70,8 +69,7 @@ class Panes(QSplitter):
         with_a_finding = FindingActions(
             self.pin,
             self._pin_a_run,
-            self._show_the_replay,
-            self._replay_beside,
+            self._show_replay,
             self._watch,
             requests.export_findings,
         )
@@ -187,7 +185,7 @@ class Panes(QSplitter):
             self._playback.pause()
             return
         question = "Play from this frame of the log? The log leaves the timeline, and its path stays in grey."
-        if self._playback.timeline_run.log_name and asking.ask(self, question, "Play") != "Play":
+        if self._playback.timeline_run.log and asking.ask(self, question, "Play") != "Play":
             return
         self.show_drawer("Timeline")
         self._canvas_area.canvas.setFocus()
@@ -196,11 +194,11 @@ class Panes(QSplitter):
     def pin_run(self) -> None:
         playback = self._playback
         playback.pause()
-        if playback.timeline_run.recording and playback.stale:
+        if playback.scripted_run and playback.stale:
             self._studio.tell("The scene has changed since this run. Rerun it, and then pin it.")
-        elif playback.timeline_run.recording:
+        elif playback.scripted_run:
             check = pinned_run(
-                playback.timeline_run.recording,
+                playback.scripted_run,
                 playback.timeline_run.events,
                 f"run of {len(playback.frames)} frames",
             )
@@ -210,16 +208,11 @@ class Panes(QSplitter):
         self.checks.content.add(pinned_with(check, self._studio.probe, self._studio.controller))
         self.show_drawer("Checks")
 
-    def _show_the_replay(self, replay: Replay) -> None:
-        """The run stops at the frame that decided its event, and the findings stay open."""
-        self._playback.run(replay.start, list(unpacked(replay.inputs)))
-        self._playback.cursor = replay.frame
-
-    def _replay_beside(self, replay: Replay, before: Setup) -> None:
-        inputs = list(unpacked(replay.inputs))
-        old = TimelineRun(recorded(before, replay.start, inputs), made_with=before, asked_for=inputs)
-        self._playback.run(replay.start, inputs, old)
-        self._playback.cursor, self._playback.loop = replay.frame, None
+    def _show_replay(self, finding: Finding, before: Setup | None = None) -> None:
+        """The run stops at the frame that decided its event. With `before`, that setup's path is in grey."""
+        assert finding.replay
+        self._playback.run(finding.replay, next(SIM_RUNNER.run(before, [finding.replay])) if before else None)
+        self._playback.cursor, self._playback.loop = finding.deciding_frame, None
 
     def _watch(self) -> None:
         self.show_drawer("Timeline")
@@ -228,7 +221,7 @@ class Panes(QSplitter):
 
     def show_run(self, check: Check) -> None:
         self.show_drawer("Timeline")
-        self._playback.run(check.at, list(unpacked(check.inputs)))
+        self._playback.run(Script(check.at, check.inputs))
 
     def begin_the_run(self, lesson: bool) -> None:
         """A scene has been opened. A lesson on motion opens with its run."""

@@ -3,15 +3,12 @@ import math
 import pytest
 
 from probe_studio import Capsule, Scene, Vec2, World
-from probe_studio.audit.checks import run_check
 from probe_studio.audit.checks.pinning import pinned
-from probe_studio.audit.checks.queue import CheckQueue, Runner
 from probe_studio.probes.catalogue import PROBES, run_in_scene
-from probe_studio.runs import recording
 from probe_studio.scene.model import Check
-from probe_studio.scene.player import Input, packed
 from probe_studio.scene.units import METRES
 from tests.support.building import line
+from tests.support.playing import run_check
 
 HILL = Scene([line("hill", (-4, 0), (0, 0), (2, -2))])
 WORLD = World(HILL)
@@ -73,13 +70,3 @@ def test_a_pose_in_the_air_is_pinned_with_the_reach_that_makes_it_so():
     check = pinned(WORLD, run_in_scene(HILL, WORLD, PROBES["foot-circle"], Capsule((-2, 0.3))))
     assert (check.expect, check.reach) == ({"grounded": False}, 0.2)
     assert run_check(HILL, WORLD, check, PROBES["near-far"]).passed
-
-
-def test_no_slice_of_a_long_check_measures_more_than_a_few_frames(monkeypatch):
-    sizes = []
-    monkeypatch.setattr(recording, "judge_frames", lambda setup, frames, played: sizes.append(len(frames)))
-    check = Check((-2, 0), {"never": ("lost-ground",)}, inputs=packed([Input()] * 600))
-    queue = CheckQueue(Scene(HILL.colliders, checks=(check,)), WORLD, {0: Runner(PROBES["near-far"])})
-    assert queue.advance(math.inf).keys() == {0}
-    assert sum(sizes) == 600
-    assert max(sizes) <= 32

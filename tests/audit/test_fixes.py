@@ -18,12 +18,12 @@ from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled
 from probe_studio.common.worker import Worker
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.runner import SIM_RUNNER
 from probe_studio.scene.player import Input
 from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot, measured
 from tests.support.godot_runs import RUNS
-from tests.support.playing import setup_of
+from tests.support.playing import recorded, setup_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -83,8 +83,7 @@ def test_every_fix_cures_the_run_that_was_measured(fault, kind):
     inputs = [Input(int(move), bool(jump)) for move, jump, *_ in RUNS[fault]["frames"]]
 
     def kinds(played):
-        frames = recorded(played, setup.scene.capsule.position, inputs).frames
-        return [each.kind for each in events_in(played, frames)]
+        return [each.kind for each in events_in(recorded(played, setup.scene.capsule.position, inputs))]
 
     fixes = fixes_in(setup.scene)
     assert fixes
@@ -141,7 +140,7 @@ def test_events_get_the_fixes_of_their_own_places_alone():
 
 def test_a_change_that_clears_a_slope_by_making_it_a_wall_is_no_fix():
     setup = setup_of(godot(HILL))
-    trials = WalkingTrials(setup, walk(setup), lambda: None)
+    trials = WalkingTrials(SIM_RUNNER, setup, walk(setup), lambda: None)
     # The slope is 45°, and 3 m of the 14 m of ground.
     assert trials.in_full(setup_of(godot(HILL, floor_max_angle=30))) is None
     assert [each.kind for each in trials.in_full(setup_of(godot(HILL, floor_snap_length=6 * PX))).fixed] == [

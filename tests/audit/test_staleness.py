@@ -31,4 +31,4 @@ CHANGES = {
 def test_what_makes_a_run_or_an_audit_stale(fields, run_is_stale, audit_is_stale):
     changed, world = replace(SCENE, **fields), World(SCENE)
     assert Setup(SCENE, world, PROBE).is_like(Setup(changed, World(changed), PROBE)) != run_is_stale
-    assert audit(SCENE, world, PROBE, 1.0).is_of(changed, PROBE) != audit_is_stale
+    assert audit(SCENE, world, PROBE, 1.0).is_of(Setup(changed, world, PROBE)) != audit_is_stale

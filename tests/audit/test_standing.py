@@ -106,7 +106,7 @@ def test_the_sound_probes_audit_clean_on_every_bundled_scene(path):
     scene = load_scene(path)
     for name in ("box-cast" if scene.capsule.is_box else "near-far", "exact"):
         result = audit(scene, World(scene), PROBES[name], 0.1)
-        assert (result.positions > 50, result.findings) == (True, [])
+        assert (result.coverage.positions > 50, result.findings) == (True, [])
 
 
 @pytest.mark.parametrize("radius", [0.05, 0.5, 5])

@@ -15,11 +15,10 @@ from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import unpacked
 from tests.support.godot_levels import BOX, HILL, LIP, PX, block, godot, measured
 from tests.support.godot_runs import RUNS
-from tests.support.playing import setup_of
+from tests.support.playing import recorded, setup_of
 
 
 def places(found, kind):
@@ -47,8 +46,8 @@ def test_each_fault_of_godot_is_found_where_the_engine_had_it_and_replays(fault,
     assert any(left - 10 * PX <= x <= right + 10 * PX for left, right in places(found, kind))
     for finding in found.findings:
         run = recorded(setup_of(measured(fault)), finding.replay.start, unpacked(finding.replay.inputs))
-        assert finding.kind in [each.kind for each in events_in(setup, run.frames)]
-        assert len(run) < 200
+        assert finding.kind in [each.kind for each in events_in(run)]
+        assert len(run.frames) < 200
     assert places(walk(setup_of(measured(cure))), kind) == []
 
 
@@ -61,7 +60,7 @@ def test_walls_ledges_gaps_and_platforms_are_no_findings(controller, body):
     found = walk(setup_of(replace(godot(*level), capsule=body, controller=controller, probe=probe)))
     assert found.findings == []
     # That is three times each way over 14.7 m of ground, less a little at each start.
-    assert 6 * 13 < found.travelled < 6 * 17
+    assert 6 * 13 < found.coverage.travelled < 6 * 17
 
 
 def test_rolling_off_a_boulder_or_down_a_high_step_is_no_finding():
@@ -128,7 +127,7 @@ def test_walking_again_tells_what_was_cleared_what_is_new_and_how_far_it_got():
     assert [each.kind for each in moved.cleared + moved.new] == ["blocked", "blocked"]
     # With the slope too steep for a floor its fault is gone, but so is a part of the walk.
     walled = walk_again(before, setup_of(godot(HILL, LIP, floor_max_angle=30)))
-    assert walled.walk.travelled < before.travelled - 6 * 2
+    assert walled.walk.coverage.travelled < before.coverage.travelled - 6 * 2
     with pytest.raises(UserError, match="does not move"):
         walk_again(before, setup_of(godot(HILL, LIP, speed=0)))
 
@@ -147,11 +146,13 @@ def test_only_the_runs_near_a_finding_can_be_played():
     before = walk(setup_of(godot(*level)))
     near = walk_again(before, setup_of(godot(*level)), near=before.findings[1:])
     assert (near.cleared, near.new) == ([], [])
-    assert 0 < near.walk.frames < before.frames / 2
+    assert 0 < near.walk.coverage.frames < before.coverage.frames / 2
 
 
 def test_the_frames_grow_in_line_with_the_ground():
-    short, long = (walk(setup_of(godot(block("floor", 0, length, 0)))).frames for length in (60, 180))
+    short, long = (
+        walk(setup_of(godot(block("floor", 0, length, 0)))).coverage.frames for length in (60, 180)
+    )
     assert long / short == approx(3, rel=0.1)
 
 
@@ -161,7 +162,7 @@ def test_a_level_that_is_too_large_is_refused_and_a_part_of_it_is_walked():
         walk(setup)
     part = walk(setup, (Vec2(0, -9), Vec2(30, 9)))
     assert len(places(part, "lost-ground")) == 1
-    assert part.travelled < 6 * 30
+    assert part.coverage.travelled < 6 * 30
 
 
 def test_progress_rises_and_can_cancel():

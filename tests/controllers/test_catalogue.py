@@ -13,11 +13,10 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import BodyState, activity_from_motion
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.tracing.steps import flatten
 from tests.support.building import FLOOR, line
-from tests.support.playing import hold, play, states
+from tests.support.playing import continued, hold, play, recorded, states
 
 LONG_FLOOR = line("floor", (-20, 0), (20, 0))
 PIT = line("pit", (-1, 2), (0, 0), (1, 2))
@@ -53,11 +52,10 @@ def test_a_controller_with_its_own_memory_and_no_probe_is_recorded_and_rewound(m
     scene = Scene([FLOOR], controller="drift")
     setup = Setup(scene, World(scene), PROBES["near-far"])
     run = recorded(setup, Vec2(0, 0), hold(0, 5))
-    run.keep(3)
-    run.play(setup, Input())
+    run = continued(run, 3, [Input()])
     assert (run.frames["position"][:, 0] * 60).tolist() == approx([1, 3, 6, 10])
     assert set(states(run)) == {"walk"}
-    inspection = inspect_frame(setup, advance(setup, run.body_before(2), Input()))
+    inspection = inspect_frame(setup, advance(setup, run.state_before(2), Input()))
     assert ([step.role for step in inspection.steps], inspection.run.ground.state) == (["cast"], "ground")
 
 

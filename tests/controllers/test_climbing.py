@@ -3,13 +3,12 @@ import math
 import pytest
 
 from probe_studio import Scene, World
-from probe_studio.audit.checks import run_check
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import packed
 from probe_studio.scene.vector import Vec2
 from tests.support.building import line
-from tests.support.playing import hold, kinds, play
+from tests.support.playing import hold, kinds, play, run_check
 
 FLOOR = line("floor", (-12, 0), (12, 0))
 

@@ -19,11 +19,12 @@ from probe_studio.controllers.rigidbody.pieces import pieces_near
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.recording import Recording
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import Input, Player
 from probe_studio.tracing.steps import ContactStep, flatten
 from tests.support.building import line, slope, solid
-from tests.support.playing import hold, states
+from tests.support.playing import continued, hold, recorded, states
 
 BOX = Capsule(shape="box", size=(0.8, 1.0))
 BALL = Capsule(shape="capsule", size=(0.8, 0.8))
@@ -180,8 +181,8 @@ def test_warm_starting_holds_it_in_a_sharp_wedge_as_in_a_lasting_world(body):
 def test_a_healthy_run_raises_no_event_and_ends_grounded(body, probe, floor):
     inputs = hold(0, 20) + hold(1, 20) + hold(1, 60, jump=True) + hold(-1, 10) + hold(0, 70, jump=True)
     for height in (0, 0.03, 0.7):
-        run = recorded(setup := setup_of(floor, body, probe), Vec2(2, height), inputs)
-        assert events_in(setup, run.frames) == []
+        run = recorded(setup_of(floor, body, probe), Vec2(2, height), inputs)
+        assert events_in(run) == []
         assert (states(run)[-1], run.frames["gap"][-1]) == ("idle", approx(REST, abs=1e-3))
         assert run.frames["position"][:, 1].max() == approx(12**2 / 2 / GRAVITY, abs=0.15)
 
@@ -220,15 +221,13 @@ ROUGH = [*TILES, block("wall", 33, 0, 34, 9), line("shelf", (28, 1), (31, 1.5), 
 @each_body
 def test_any_frame_can_be_traced_or_taken_over_in_any_order_beside_another_run(body):
     setup, inputs = setup_of(ROUGH, body), mixed_inputs(3, 20)
-    run, other = recorded(setup, Vec2(31, 0.5), inputs), recorded(setup, Vec2(20, 2), [])
+    run, other = recorded(setup, Vec2(31, 0.5), inputs), Recording(setup, Script(Vec2(20, 2)))
     original = run.frames.tobytes()
-    assert any(run.body_before(index).memory.impulses for index in range(1, len(run)))
-    for index in random.Random(0).sample(range(len(run)), len(run)):
-        other.play(setup, Input(1))
-        assert advance(setup, run.body_before(index), inputs[index]).state == run.body_before(index + 1)
-    run.keep(137)
-    list(run.play_each(setup_of(ROUGH, body), inputs[137:]))
-    assert run.frames.tobytes() == original
+    assert any(run.state_before(index).memory.impulses for index in range(1, len(run.frames)))
+    for index in random.Random(0).sample(range(len(run.frames)), len(run.frames)):
+        other.play(Input(1))
+        assert advance(setup, run.state_before(index), inputs[index]).state == run.state_before(index + 1)
+    assert continued(run, 137, inputs[137:], setup_of(ROUGH, body)).frames.tobytes() == original
     assert np.array_equal(path_of(setup, (31, 0.5), inputs), run.frames["position"])
 
 
@@ -285,7 +284,7 @@ import sys
 from probe_studio import Scene, Vec2, World
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.recording import recorded
+from tests.support.playing import recorded
 from probe_studio.scene.player import Input
 for name in ("swept", "rigidbody"):
     scene = Scene(controller=name)

@@ -174,7 +174,7 @@ def test_a_ray_makes_the_body_sink_into_a_slope():
 
 def test_walking_off_the_level_ends_the_run_and_is_not_lost_ground():
     run = play("near-far", [FLOOR], (0, 0), hold(1, 1000))
-    assert ("fell out" in run.ending, len(run) < 200, kinds(run)) == (True, True, {"fell-out"})
+    assert ("fell out" in run.ending, len(run.frames) < 200, kinds(run)) == (True, True, {"fell-out"})
 
 
 def test_a_rerun_is_identical():

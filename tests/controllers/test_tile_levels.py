@@ -11,10 +11,9 @@ from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Player
 from tests.support.building import solid
-from tests.support.playing import hold
+from tests.support.playing import hold, recorded
 
 SHAPES = ("spheres", "capsule", "box")
 
@@ -30,7 +29,7 @@ def played(shape, width, casts, colliders, start, inputs, **player):
     probe = PROBES["box-cast" if shape == "box" else "near-far"]
     setup = Setup(scene, World(scene), probe)
     run = recorded(setup, Vec2(*start), inputs)
-    events = events_in(setup, run.frames, fell_out=run.fell_out)
+    events = events_in(run)
     return run.frames, {event.kind for event in events}
 
 

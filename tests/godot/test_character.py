@@ -13,11 +13,11 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import move_and_slide
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.tracing.steps import Cast, ContactStep, Outline, flatten
 from tests.support.godot_runs import RUNS, replay
+from tests.support.playing import recorded
 
 PROBE, PIXEL = PROBES["godot4"], 1 / 32
 BOX = Capsule(shape="box", size=Vec2(0.5, 1))

@@ -17,12 +17,11 @@ from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import probe_from
-from probe_studio.runs.recording import recorded
 from tests.support import bodies
 from tests.support.bodies import NEAR, box, capsule, random_body
 from tests.support.building import FLOOR, line, slope, solid
 from tests.support.oracle import degrees_apart, shape_of
-from tests.support.playing import hold
+from tests.support.playing import hold, recorded
 from tests.support.terrain import random_terrain
 
 SEEDS = range(12)

@@ -8,14 +8,13 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.audit.judge import find_truth
-from probe_studio.audit.standing import audit_subject
+from probe_studio.audit.result import standing_subject
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.resting import rest_near
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.recording import recorded
 from tests.support.building import FLOOR, line
-from tests.support.playing import hold
+from tests.support.playing import hold, recorded
 
 
 @pytest.mark.parametrize(
@@ -52,5 +51,5 @@ def test_a_new_field_of_the_body_or_the_scene_is_copied_and_makes_work_stale():
     assert HeavyCapsule(mass=80).resized(1).mass == 80
     before, probe = WindyScene(capsule=HeavyCapsule()), PROBES["near-far"]
     for after in (WindyScene(capsule=HeavyCapsule(), wind=1), WindyScene(capsule=HeavyCapsule(mass=2))):
-        assert audit_subject(before, probe) != audit_subject(after, probe)
+        assert standing_subject(before, probe) != standing_subject(after, probe)
         assert not Setup(before, None, probe).is_like(Setup(after, None, probe))

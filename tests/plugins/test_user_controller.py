@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
-from probe_studio.audit.checks.queue import Runner, advance_in_the_worker, begin_in_the_worker
+from probe_studio.audit.checks import CheckCase, results_in_worker
 from probe_studio.cli.main import main
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS
@@ -52,7 +52,7 @@ def test_rewinding_is_exact_whatever_it_keeps_and_changes(own, counting):
     setup = setup_of(controller := loaded(own, source), LEVEL)
     run = played(controller, LEVEL, hold(0, 5))
     assert run.frames["position"][:, 0].tolist() == [1, 2, 3, 4, 5]
-    assert [advance(setup, run.body_before(n), Input()).state.position.x for n in (2, 2, 0)] == [3, 3, 1]
+    assert [advance(setup, run.state_before(n), Input()).state.position.x for n in (2, 2, 0)] == [3, 3, 1]
 
 
 def test_a_kept_hit_still_names_the_very_collider_and_memory_may_be_left_out(own):
@@ -89,7 +89,7 @@ def test_it_runs_a_users_probe_and_a_hang_after_that_is_still_stopped(own, tmp_p
         asks = HEAD + "    ground = world.find_ground(capsule)\n"
         controller = loaded(own, asks + "    return state._replace(grounded=ground)")
         run = played(controller, LEVEL, hold(0, 1), feeler.probe)
-        [probed] = advance(setup_of(controller, LEVEL, feeler.probe), run.start, Input()).runs
+        [probed] = advance(setup_of(controller, LEVEL, feeler.probe), run.state_before(0), Input()).runs
         assert (run.frames["grounded"][0], probed.probe, probed.ground.reason) == (
             False,
             feeler.probe,
@@ -140,7 +140,7 @@ def test_the_box_with_rays_keeps_its_speed_along_a_slope(own, degrees, move):
     assert run.frames["grounded"].all()
     assert run.frames["position"][-1, 0] == approx(6 * move * math.cos(angle), abs=0.03)
     assert max(run.frames["gap"].max(), run.frames["depth"].max()) < 0.03  # The skin, times tan 55°.
-    steps = advance(setup_of(rays, scene), run.body_before(5), Input(move)).steps
+    steps = advance(setup_of(rays, scene), run.state_before(5), Input(move)).steps
     assert [stage.idea for stage in stages_of(steps)] == ["cast", "move", "note"]
 
 
@@ -161,10 +161,9 @@ RUN = Check(Vec2(0, 0), {"end": Vec2(1, 0)}, inputs=(Held(1, frames=20),), contr
 
 
 def test_in_another_worker_it_is_the_function_itself(own):
-    runner = Runner(PROBES["ray"], loaded(own, GLIDES))
+    case = CheckCase(RUN, PROBES["ray"], loaded(own, GLIDES))
     with closing(Worker()) as worker:
-        worker.call(begin_in_the_worker, Scene([FLOOR], checks=[RUN]), {0: runner})
-        assert worker.call(advance_in_the_worker, 60)[0].passed
+        assert worker.call(results_in_worker, Scene([FLOOR]), [case])[0].passed
 
 
 def test_the_command_line_runs_the_file_only_if_it_is_named(tmp_path, capsys):

@@ -127,7 +127,7 @@ def test_an_audit_finds_that_a_users_ray_sinks_all_along_a_slope(own):
     [sinking] = [each for each in audited(scene, own.probe).findings if each.kind == "sinks"]
     assert sinking.amount == approx(0.5 / math.cos(math.radians(30)) - 0.5)
     assert sinking.end.x - sinking.start.x == approx(4 * math.cos(math.radians(30)), abs=0.02)
-    assert "Ground found" in sinking.said
+    assert "Ground found" in sinking.reason
 
 
 @pytest.mark.parametrize("mistake", ["1 / 0", "import time; time.sleep(1e6)", "import os; os._exit(1)"])

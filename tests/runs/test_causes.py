@@ -4,27 +4,27 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
-from probe_studio.audit.checks import run_check
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import advance
 from probe_studio.controllers.swept import CONTROLLER
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.reasons import SlidIntoAir
-from probe_studio.runs.events import MEANINGS, Event, events_in
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.frames import input_at
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
 from probe_studio.tracing.steps import flatten
 from tests.support import godot_runs
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
-from tests.support.playing import hold
+from tests.support.playing import hold, recorded, run_check
 
 LIP = [block(-9, 1, 0, "Ground"), block(1, 9, 0.25 / 32, "Bridge")]
 
 
 def first_cause(setup, run, kind):
-    return cause_of(setup, run, next(each for each in events_in(setup, run.frames) if each.kind == kind))
+    return cause_of(run, next(each for each in events_in(run) if each.kind == kind))
 
 
 @pytest.mark.parametrize("way", [-1, 1])
@@ -37,7 +37,7 @@ def test_a_slope_that_drops_further_than_the_snap(degrees, way):
     assert cause.text == (
         f"At 300 px/s this {degrees}° slope drops {5 * fall:.1f} px a frame, and floor_snap_length is 1 px."
     )
-    steps = advance(setup, run.body_before(cause.frame), run.inputs[cause.frame]).steps
+    steps = advance(setup, run.state_before(cause.frame), input_at(run.frames, cause.frame)).steps
     assert (cause.frame, cause.settings) == (20, ("floor_snap_length",))
     assert list(flatten(steps))[cause.step][0].title == "Snap"
 
@@ -48,9 +48,7 @@ def test_a_lip_is_measured_and_a_failed_check_says_so(controller):
     cause = first_cause(setup, run, "blocked")
     assert cause.text == "Stopped by a 0.25 px lip, where 'Bridge' meets 'Ground'."
     assert (cause.lip.height, cause.at) == (approx(0.25 / 32), approx((1, 0.25 / 32)))
-    check = Check(
-        run.start.position, {"never": ("blocked",)}, inputs=(Held(0, frames=10), Held(1, frames=40))
-    )
+    check = Check(run.script.start, {"never": ("blocked",)}, inputs=(Held(0, frames=10), Held(1, frames=40)))
     assert cause.text in run_check(setup.scene, setup.world, check, setup.probe).causes[0]
 
 
@@ -72,8 +70,8 @@ def test_a_slide_off_the_top_of_a_ramp_ends_in_the_air_with_the_flag_on():
     angle = math.radians(30)
     top, rise = 0.05 * math.tan(angle), 0.5 * math.sin(angle) * math.cos(angle)
     level = [block(-9, 9, 0), solid("ramp", (0.9, 0), (0.95, 0), (0.95, top))]
-    setup, run = played("godot4", BOX, level, (0, 0.1), hold(0, 10) + hold(1, 1), speed=60)
-    cause = cause_of(setup, run, Event("false-ground", 10, 10))
+    _, run = played("godot4", BOX, level, (0, 0.1), hold(0, 10) + hold(1, 1), speed=60)
+    cause = cause_of(run, Event("false-ground", 10, 10))
     assert cause.facts == (SlidIntoAir(approx(rise - top, abs=0.15 / 32)),)  # The margin is 0.08 px.
 
 
@@ -93,11 +91,11 @@ def test_a_controller_that_takes_no_steps_gets_no_guess(kind):
     )
     setup = replace(setup, override=silent)
     run = recorded(setup, setup.scene.capsule.position, hold(1, 3))
-    assert not cause_of(setup, run, Event(kind, 1, 2)).is_known
+    assert not cause_of(run, Event(kind, 1, 2)).is_known
 
 
 @pytest.mark.parametrize("controller", ["swept", "scc", "godot4", "rigidbody"])
 def test_any_frame_can_be_asked_about_any_kind(controller):
-    setup, run = played(controller, BALL, [block(-1, 1, 0)], (0, 0.05), hold(0, 6) + hold(1, 50))
-    for kind in MEANINGS:
-        assert all(cause_of(setup, run, Event(kind, at, at)).text for at in (0, 9, 50))
+    _, run = played(controller, BALL, [block(-1, 1, 0)], (0, 0.05), hold(0, 6) + hold(1, 50))
+    for kind in EVENT_KINDS:
+        assert all(cause_of(run, Event(kind, at, at)).text for at in (0, 9, 50))

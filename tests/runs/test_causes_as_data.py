@@ -16,14 +16,15 @@ from probe_studio.plugins.user_controller import UserController
 from probe_studio.runs.causes import cause_in, cause_of
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.reasons import Wedged
-from probe_studio.runs.events import MEANINGS, Event, events_in
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.frames import input_at, inputs_of
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesSpent, SnapFellShort, SnapMissed
 from probe_studio.tracing.steps import Note, StepGroup, flatten
 from tests.support import godot_runs, own_code
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
-from tests.support.playing import hold
+from tests.support.playing import hold, recorded
 
 NAMES = [
     "Mt. Doom",
@@ -58,14 +59,14 @@ RUNS = {
 
 def evidence_in(setup, run):
     """Every fifth frame, and the first of each event."""
-    firsts = {event.first for event in events_in(setup, run.frames)}
-    for index in sorted({*range(0, len(run), 5), *firsts}):
-        before, pressed = run.body_before(index), run.inputs[index]
+    firsts = {event.first for event in events_in(run)}
+    for index in sorted({*range(0, len(run.frames), 5), *firsts}):
+        before, pressed = run.state_before(index), input_at(run.frames, index)
         yield Evidence(setup, before, pressed, advance(setup, before, pressed))
 
 
 def causes_in(frames):
-    return [cause_in(frame, kind, 0) for frame in frames for kind in MEANINGS]
+    return [cause_in(frame, kind, 0) for frame in frames for kind in EVENT_KINDS]
 
 
 @cache
@@ -99,7 +100,7 @@ def test_the_names_of_colliders_change_only_the_names_in_a_cause(case, name):
     setup, run = RUNS[case]()
     scene = replace(setup.scene, colliders=[replace(each, name=name) for each in setup.scene.colliders])
     renamed = replace(setup, scene=scene, world=World(scene))
-    causes = causes_in(evidence_in(renamed, recorded(renamed, run.start.position, run.inputs)))
+    causes = causes_in(evidence_in(renamed, recorded(renamed, run.script.start, inputs_of(run.frames))))
     assert numbers(causes) == numbers(causes_of(case))
     old_names = "|".join(each.quoted for each in setup.scene.colliders)
     for new, old in zip(causes, causes_of(case), strict=True):
@@ -149,9 +150,9 @@ def test_facts_of_two_kinds_differ_even_with_the_same_numbers():
 
 def test_a_wall_with_a_full_stop_in_its_name_holds_a_body_up():
     wall = block(1, 2, 9, "Mt. Doom")
-    setup, run = played("rigidbody", BOX, [wall], (0.5, 3), hold(1, 60))
-    stuck = next(each for each in events_in(setup, run.frames) if each.kind == "stuck")
-    cause = cause_of(setup, run, stuck)
+    _, run = played("rigidbody", BOX, [wall], (0.5, 3), hold(1, 60))
+    stuck = next(each for each in events_in(run) if each.kind == "stuck")
+    cause = cause_of(run, stuck)
     assert (cause.code, cause.facts[0]) == ("held-by-friction", HeldByFriction(wall, against_gravity=True))
     assert (
         cause.text == "Friction against 'Mt. Doom' holds it up. The key presses it in, and friction is 0.4."
@@ -161,7 +162,7 @@ def test_a_wall_with_a_full_stop_in_its_name_holds_a_body_up():
 def test_godot_reports_the_gap_that_its_snap_fell_short_of():
     setup, run = RUNS["godot ledge"]()
     index = int(run.frames["grounded"][20:].argmin()) + 20
-    trace = advance(setup, run.body_before(index), run.inputs[index])
+    trace = advance(setup, run.state_before(index), input_at(run.frames, index))
     assert trace.runs[0].facts == (SnapFellShort(approx(0.5, abs=0.1 / 32), 1 / 32, 1 / 32),)
     snaps = [step for step, _ in flatten(trace.steps) if isinstance(step, StepGroup) and step.key == "snap"]
     assert [each.facts for each in snaps] == [(SnapMissed(1 / 32),)]
@@ -179,8 +180,7 @@ def test_a_users_notes_do_not_change_the_causes_of_move_and_slide(tmp_path):
         scene = RUNS["godot ramp"]()[0].scene
         run = own_code.played(own_code.loaded(own, source), scene, hold(0, 10) + hold(1, 2))
         slid, lost = (
-            cause_of(run.setup, run, Event(*each))
-            for each in [("false-ground", 10, 10), ("lost-ground", 11, 11)]
+            cause_of(run, Event(*each)) for each in [("false-ground", 10, 10), ("lost-ground", 11, 11)]
         )
     assert (slid.code, lost.code, lost.settings) == ("slid-into-air", "beyond-snap", ("floor_snap_length",))
 

@@ -3,6 +3,7 @@
 import pytest
 
 from probe_studio.runs.events import events_in
+from probe_studio.runs.measure import measured_run
 from tests.support import godot_runs
 from tests.support.building import line, slope
 from tests.support.engines import BALL, BOX, TILES, block, kinds, played
@@ -27,8 +28,8 @@ CHARACTERS = [(name, body) for name in ("swept", "godot4", "rigidbody") for body
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_of_godot_is_an_event_where_it_happens_and_its_twins_have_none(name):
     kind, first, last = FAULTS[name]
-    setup, run = godot_runs.played(godot_runs.RUNS[name])
-    found = [event for event in events_in(setup, run.frames) if event.kind == kind]
+    _, run = godot_runs.played(godot_runs.RUNS[name])
+    found = [event for event in events_in(run) if event.kind == kind]
     assert found
     assert all(first <= event.first <= event.last <= last for event in found)
     for twin in (each for each in godot_runs.RUNS.values() if each.get("twin_of") == name):
@@ -61,8 +62,8 @@ def test_a_lip_blocks_a_box_in_a_run_and_in_its_log_and_a_step_does_not(controll
     setup, run = played(controller, BOX, level, (0, 0.02), hold(0, 10) + hold(way, 50))
     assert kinds(setup, run) == expected
     log = run.frames.copy()
-    log["move"] = 0
-    assert {event.kind for event in events_in(setup, log, logged=True)} == expected
+    log["move"], log["channels"] = 0, 0
+    assert {event.kind for event in events_in(measured_run(setup, log))} == expected
 
 
 @pytest.mark.parametrize(("controller", "body"), CHARACTERS)

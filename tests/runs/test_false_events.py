@@ -80,9 +80,9 @@ def test_a_seam_is_not_blamed_for_the_end_of_a_line_at_head_height(controller):
 def test_a_rigid_body_that_jumps_at_a_wall_hangs_by_friction(jump_speed, degrees):
     level = [FLOOR, solid("wall", (1, 0), (3, 0), (3, 9), (1 + 9 / math.tan(math.radians(degrees)), 9))]
     inputs = hold(0, 10) + hold(1, 1, jump=True) + hold(1, 50)
-    setup, run = played("rigidbody", BOX, level, (0.3, 0.02), inputs, jump_speed=jump_speed)
-    [event] = [each for each in events_in(setup, run.frames) if each.kind == "stuck"]
-    cause = cause_of(setup, run, event)
+    _, run = played("rigidbody", BOX, level, (0.3, 0.02), inputs, jump_speed=jump_speed)
+    [event] = [each for each in events_in(run) if each.kind == "stuck"]
+    cause = cause_of(run, event)
     assert cause.text.startswith("Friction against 'wall' holds it")
     assert cause.settings == ("friction",)
 

@@ -42,12 +42,12 @@ def test_unitys_logger_compiles_and_a_killed_game_keeps_its_rows_and_casts(tmp_p
     game, stub = tmp_path / "game.exe", Path(__file__).parent / "unity_stub" / "Game.cs"
     subprocess.run(["mcs", f"-define:{version}", f"-out:{game}", UNITY.file, stub], check=True, timeout=120)
     subprocess.run(["mono", game, tmp_path / "Assets"], check=False, timeout=120)
-    run = opened(tmp_path / LOG_NAME, setup := setup_of(FLOOR), "soles").run
+    run = opened(tmp_path / LOG_NAME, setup := setup_of(FLOOR), "soles").timeline_run
     assert run.frames["position"].tolist() == [[0.25, 0], [0.5, 0], [0.75, 0]]
     assert run.frames["velocity"].tolist() == [[12.5, 0]] * 3
     assert run.frames["grounded"].tolist() == [True, True, False]
-    assert [len(run.logged_steps(index, setup)) for index in range(3)] == [0, 2, 0]
-    box, ray = (stage.steps[0] for stage in run.logged_steps(1, setup))
+    assert [len(run.log.steps_at(index, setup)) for index in range(3)] == [0, 2, 0]
+    box, ray = (stage.steps[0] for stage in run.log.steps_at(1, setup))
     assert (box.origin, box.shape.extent, box.limit) == ((0.25, 0.5), (0.375, 0.125), 0.5)
     assert box.hits == (((0.25, 0), (0, 1), 0.375, FLOOR.colliders[0]),)
     assert (ray.is_ray, ray.direction, ray.limit, ray.hits) == (True, approx((0.6, 0.8)), math.inf, ())
@@ -63,7 +63,7 @@ def test_godot_3s_logger_writes_after_the_move_and_a_killed_game_keeps_its_rows(
     shutil.copy(GODOT_3.file, tmp_path)
     at_home = os.environ | {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
     subprocess.run(["godot3-server", "--path", tmp_path], env=at_home, check=False, timeout=120)
-    frames = opened(tmp_path / LOG_NAME, setup_of(FLOOR), "soles").run.frames
+    frames = opened(tmp_path / LOG_NAME, setup_of(FLOOR), "soles").timeline_run.frames
     assert frames["position"][:, 0].tolist() == approx(range(2, 21, 2), abs=1e-4)
     assert frames["velocity"].tolist() == [[120, 0]] * 10
 

@@ -14,10 +14,12 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
-from probe_studio.runs.frames import blank_frames
+from probe_studio.runs.frames import Channel, blank_frames, has
 from probe_studio.runs.log_table import table_of
+from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line, solid
+from tests.support.playing import setup_of
 
 FLAT = Scene([solid("floor", (-50, -3), (50, -3), (50, 0), (-50, 0))])
 RAMP = Scene([solid("ramp", (-10, -9), (50, -9), (50, 25), (-10, -5))], Capsule(shape="box", size=(1, 1)))
@@ -72,7 +74,7 @@ CLOCKS = {
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_any_clock_gives_seconds(log, clock):
     text = timed(clock=CLOCKS[clock])
-    times = frames_of(text)["time"]
+    times = measured_run(setup_of(FLAT), frames_of(text)).frames["time"]
     assert (times - times[0], log(text)[0]) == (approx(TIMES, abs=1e-3), [])
 
 
@@ -222,10 +224,10 @@ def test_velocities_and_inputs_are_kept_and_marked_as_logged():
     text = "x,y,vx,vy,input_x,jump,grounded\n0,0,64,-32,-0.7,1,true\n1,0,,,0,0,true\n"
     first, second = frames_of(text, units=Units(32, y_down=True))
     assert (first["velocity"].tolist(), first["move"], first["jump"]) == ([2, 1], -1, True)
-    assert (first["has_move"], first["has_jump"], second["move"]) == (True, True, 0)
+    assert (has(first, Channel.MOVE | Channel.JUMP), second["move"]) == (True, 0)
     frames = frames_of(text + "2,0,0,0,0,0,true\n" * 20)
-    assert frames["has_velocity"][:3].tolist() == [True, False, True]
-    assert not frames_of(timed())[["has_velocity", "has_move", "has_jump"]][0].tolist().count(True)
+    assert has(frames, Channel.VELOCITY)[:3].tolist() == [True, False, True]
+    assert frames_of(timed())["channels"][0] == Channel.CLOCK
 
 
 def test_later_lines_are_read_alone_and_a_bad_one_far_down_is_named(log):
@@ -247,7 +249,7 @@ def test_measuring_in_batches_agrees_with_measuring_each_frame(body):
     frames["position"] = np.random.default_rng(1).uniform((-7, -0.5), (7, 2), (500, 2))
     setup = Setup(scene, World(scene), PROBES["near-far"])
     each = [measure_clearance(setup.world.geometry, body.at(at))[:2] for at in frames["position"].tolist()]
-    frames, (gaps, depths) = logs.measured(frames, setup), np.transpose(each)
+    frames, (gaps, depths) = measured_run(setup, frames).frames, np.transpose(each)
     assert frames["depth"] == approx(depths, abs=0.015)
     sure = (depths == 0) | (depths > 0.015)  # Between these, a log is taken to be touching.
     assert frames["gap"][sure] == approx(gaps[sure], abs=1e-5, nan_ok=True)

@@ -9,7 +9,7 @@ from probe_studio.audit.checks.pinning import pinned_run
 from probe_studio.cli.main import main
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.scene.player import RUN_EVENTS
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from tests.support.building import FLOOR, line, rest_on_slope, slope, solid
 from tests.support.playing import hold, play, run_and_events
 
@@ -75,7 +75,7 @@ def test_jumping_up_a_wall_is_false_ground_and_pinning_forbids_it(shape):
     assert min(heights) > 0.5
     assert "false-ground" in pinned_run(run, events).expect["never"]
     run, events = run_and_events(level, body, inputs)
-    assert (events, pinned_run(run, events).expect["never"]) == ([], RUN_EVENTS)
+    assert (events, pinned_run(run, events).expect["never"]) == ([], tuple(EVENT_KINDS))
 
 
 def test_a_box_on_a_ledge_that_its_ray_misses_is_false_air():
@@ -86,7 +86,7 @@ def test_a_box_on_a_ledge_that_its_ray_misses_is_false_air():
 def test_the_dead_band_of_the_original_is_false_air():
     x, y = rest_on_slope(58)
     run = play("scc", [slope(58)], (x, y + 0.01), hold(0, 5), controller="swept")
-    assert "false-air" in {event.kind for event in events_in(run.setup, run.frames)}
+    assert "false-air" in {event.kind for event in events_in(run)}
 
 
 @pytest.mark.parametrize(("controller", "speed"), [("swept", 5 * 30 / 60), ("scc", 0)])

@@ -12,16 +12,16 @@ from probe_studio.cli.main import main
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
-from probe_studio.runs.causes import resimulation
-from probe_studio.runs.causes.logged import explain, fidelity
+from probe_studio.runs.causes import explain, resimulation
+from probe_studio.runs.causes.fidelity import fidelity
 from probe_studio.runs.causes.resimulation import NO_MODEL, resimulate
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import blank_frames
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.measure import measured_run
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from tests.support.following import GAME, game_scene, lines_of, opened
-from tests.support.playing import setup_of
+from tests.support.playing import recorded, setup_of
 
 GODOT_3 = GAME.parent / "godot3-box"
 
@@ -35,7 +35,7 @@ def run_of(tmp_path, rows, setup):
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(rows)
-    return opened(path, setup).run
+    return opened(path, setup).timeline_run.run
 
 
 def rows_of(name):
@@ -58,7 +58,7 @@ def log(tmp_path, capsys):
 def test_the_model_follows_the_real_engine_with_or_without_velocities(tmp_path, name, snap, columns):
     setup = setup_of(with_snap(snap))
     rows = [{key: row[key] for key in columns or row} for row in rows_of(name)]
-    assert fidelity(setup, run_of(tmp_path, rows, setup).frames)[:2] == (330, [])
+    assert fidelity(run_of(tmp_path, rows, setup))[:2] == (330, [])
 
 
 def test_the_saved_game_has_three_losses_and_a_lip_each_with_its_cause_and_a_fix(log):
@@ -104,36 +104,36 @@ def test_a_godot_3_game_has_no_model_and_only_the_level_explains(log):
 def test_a_frame_that_the_games_own_code_moved_is_told_by_how_much(tmp_path):
     setup, rows = setup_of(game_scene()), rows_of("as-saved.csv")[:30]
     rows[-1]["x"] = float(rows[-1]["x"]) + 3
-    frames = run_of(tmp_path, rows, setup).frames
-    assert resimulate(setup, frames, 28).agrees
-    assert "disagrees with the game: it ends 3 px away." in resimulate(setup, frames, 29).text
+    run = run_of(tmp_path, rows, setup)
+    assert resimulate(run, 28).agrees
+    assert "disagrees with the game: it ends 3 px away." in resimulate(run, 29).text
 
 
 def test_a_frame_in_the_right_place_with_another_flag_disagrees(tmp_path):
     setup, rows = setup_of(game_scene()), rows_of("as-saved.csv")[:30]
     rows[-1]["is_on_floor"] = "false"
-    model = resimulate(setup, run_of(tmp_path, rows, setup).frames, 29)
+    model = resimulate(run_of(tmp_path, rows, setup), 29)
     assert (model.agrees, model.off_by) == (False, approx(0, abs=1e-4))
     assert "grounded where the game is in the air" in model.text
 
 
 def test_a_logged_key_is_believed(tmp_path):
     setup = setup_of(game_scene())
-    frames = run_of(tmp_path, [row | {"move": 0} for row in rows_of("as-saved.csv")[:30]], setup).frames
-    assert resimulate(setup, frames, 29).off_by * 32 == approx(5, abs=1e-3)
+    run = run_of(tmp_path, [row | {"move": 0} for row in rows_of("as-saved.csv")[:30]], setup)
+    assert resimulate(run, 29).off_by * 32 == approx(5, abs=1e-3)
 
 
 def test_a_missing_frame_is_not_bridged_and_a_repeated_one_is(tmp_path):
     setup, rows = setup_of(game_scene()), rows_of("as-saved.csv")
-    frames = run_of(tmp_path, [*rows[:25], rows[26], rows[27], rows[27]], setup).frames
-    assert [resimulate(setup, frames, index).agrees for index in (0, 25, 26, 27)] == [None, None, True, True]
+    run = run_of(tmp_path, [*rows[:25], rows[26], rows[27], rows[27]], setup)
+    assert [resimulate(run, index).agrees for index in (0, 25, 26, 27)] == [None, None, True, True]
 
 
 def test_a_frame_costs_the_same_however_many_came_before(monkeypatch):
     setup, played, advance = setup_of(game_scene()), [], resimulation.advance
-    run = opened(GAME / "as-saved.csv", setup).run
+    run = opened(GAME / "as-saved.csv", setup).timeline_run
     monkeypatch.setattr(resimulation, "advance", lambda *a, **k: played.append(a) or advance(*a, **k))
-    assert explain(setup, run.frames, run.events[2]).cause
+    assert explain(run.run, run.events[2]).cause
     assert len(played) < 10
 
 
@@ -142,13 +142,16 @@ def test_jumps_and_turns_are_inferred_from_positions_alone(controller):
     setup = setup_of(replace(game_scene(), controller=controller, probe="box-cast"))
     inputs = [Input()] * 20 + [Input(1, True)] + [Input(1)] * 20 + [Input(-1)] * 15 + [Input()] * 30
     frames = recorded(setup, Vec2(*setup.scene.capsule.position), inputs).frames
-    frames["velocity"], frames["move"], frames["jump"] = 0, 0, False
-    assert fidelity(setup, frames[2:])[1] in ([], [3])  # Nothing tells the speed in its first row.
+    frames["velocity"], frames["move"], frames["jump"], frames["channels"] = 0, 0, False, 0
+    assert fidelity(measured_run(setup, frames[2:]))[1] in (
+        [],
+        [3],
+    )  # Nothing tells the speed in its first row.
 
 
 def test_without_a_model_a_frame_has_the_games_flag_and_no_steps():
     setup = setup_of(replace(game_scene(), controller="", probe="box-cast"))
-    inspection = inspect_logged(setup, opened(GAME / "as-saved.csv", setup).run.frames, 51)
+    inspection = inspect_logged(opened(GAME / "as-saved.csv", setup).timeline_run.run, 51)
     assert (inspection.said.grounded, inspection.steps) == (False, ())
     assert inspection.logged.model.text == NO_MODEL
 

@@ -12,11 +12,11 @@ from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe
 from probe_studio.runs import recording
-from probe_studio.runs.recording import Recording, recorded
+from probe_studio.runs.recording import Recording
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from tests.support.building import FLOOR
-from tests.support.playing import hold
+from tests.support.playing import continued, hold, recorded, script_of, setup_of
 from tests.support.terrain import random_terrain
 
 
@@ -34,7 +34,7 @@ def test_silent_frames_are_the_traced_ones_in_every_field(controller, shape, mon
             patch.setattr(recording, "advance", lambda *arguments, silent: advance(*arguments))
             traced = recorded(setup, body.position, inputs)
         assert silent.frames.tobytes() == traced.frames.tobytes()
-        assert advance(setup, silent.body_before(35), Input(1), silent=True).steps == ()
+        assert advance(setup, silent.state_before(35), Input(1), silent=True).steps == ()
 
 
 def test_a_users_probe_keeps_its_trace_and_is_asked_every_time():
@@ -62,8 +62,8 @@ def test_playing_on_from_an_earlier_frame_is_like_never_having_gone_further(kept
     scene = Scene([FLOOR])
     setup, inputs = Setup(scene, World(scene), PROBES["near-far"]), hold(1, 20, jump=True)
     run = recorded(setup, Vec2(0, 0), inputs)
-    run.keep(kept)
-    list(run.play_each(setup, hold(-1, 5)))
+    original, run = run, continued(run, kept, hold(-1, 5))
+    assert original.frames.tobytes() == recorded(setup, Vec2(0, 0), inputs).frames.tobytes()
     assert run.frames.tobytes() == recorded(setup, Vec2(0, 0), inputs[:kept] + hold(-1, 5)).frames.tobytes()
 
 
@@ -72,9 +72,11 @@ def test_playing_on_from_an_earlier_frame_is_like_never_having_gone_further(kept
 def test_frames_that_are_judged_together_are_as_if_each_were_judged_alone(probe, shape):
     rng, body = random.Random(probe + shape), Capsule((0.1, 2)).reshaped(shape, 1, 2)
     scene = Scene(random_terrain(rng, 0.5), body)
-    setup, alone = Setup(scene, World(scene), PROBES[probe]), Recording(body.position)
+    setup = Setup(scene, World(scene), PROBES[probe])
     inputs = (hold(0, 30) + hold(1, 30) + hold(1, 40, jump=True) + hold(-1, 60)) * 3
-    gaps = [alone.frames["gap"][-1] for _ in alone.play_each(setup, inputs)]
+    recording = Recording(setup, script_of(body.position, inputs))
+    gaps = [recording.run.frames["gap"][-1] for _ in recording.play_script()]
+    alone = recording.run
     assert recorded(setup, body.position, inputs).frames.tobytes() == alone.frames.tobytes()
     poses = map(body.at, alone.frames["position"].tolist())
     np.testing.assert_allclose(
@@ -83,8 +85,6 @@ def test_frames_that_are_judged_together_are_as_if_each_were_judged_alone(probe,
 
 
 def test_a_frame_is_measured_against_the_level_that_it_was_played_in():
-    body, run = Capsule((0, 5)), Recording(Vec2(0, 5))
-    for height in (0, -3):
-        scene = Scene([Collider("floor", [(-9, height), (9, height)])], body)
-        list(run.play_each(Setup(scene, World(scene), PROBES["near-far"]), hold(0, 2)))
+    high, low = (setup_of(Scene([Collider("floor", [(-9, y), (9, y)])])) for y in (0, -3))
+    run = continued(recorded(high, Vec2(0, 5), hold(0, 2)), 2, hold(0, 2), low)
     assert run.frames["position"][:, 1] - run.frames["gap"] == pytest.approx([0, 0, -3, -3])

@@ -1,20 +1,17 @@
 """What the timeline may still say of a run once the scene has changed."""
 
 from probe_studio import Vec2
-from probe_studio.runs.recording import Recording
 from probe_studio.runs.timeline import TimelineRun
+from probe_studio.ui.jobs.shown_runs import shown_run
 from tests.support.godot_levels import HILL, PX, godot
-from tests.support.playing import hold, setup_of
+from tests.support.playing import continued, hold, recorded, setup_of
 
 
-def played_with(*setups):
+def played_with(first, second):
     """It walks right for 15 frames with each, from the top of the hill."""
-    run = TimelineRun(Recording(Vec2(1, 0)))
-    for setup in setups:
-        for pressed in hold(1, 15):
-            run.play(setup, pressed)
-    run.update_events()
-    return run
+    timeline_run = TimelineRun()
+    timeline_run.set_run(continued(recorded(first, Vec2(1, 0), hold(1, 15)), 15, hold(1, 15), second))
+    return timeline_run
 
 
 def test_an_edit_in_mid_run_makes_the_run_stale_and_leaves_it_no_cause():
@@ -23,4 +20,5 @@ def test_an_edit_in_mid_run_makes_the_run_stale_and_leaves_it_no_cause():
     assert (whole.is_stale(after), edited.is_stale(after), edited.is_stale(before)) == (False, True, True)
     assert whole.cause_at(whole.events[0].first, after)
     assert edited.cause_at(edited.events[0].first, after) is None
-    assert (edited.trace(14, after), edited.trace(15, after).state.grounded) == (None, True)
+    earlier, later = (shown_run(edited, index, lambda: after, growing=False).frame for index in (14, 15))
+    assert (earlier.trace(), later.trace().said.grounded) == (None, True)

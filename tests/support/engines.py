@@ -4,9 +4,9 @@ from probe_studio import Capsule, Scene, World
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
 from probe_studio.scene.units import Units
 from tests.support.building import solid
+from tests.support.playing import recorded
 
 BOX, BALL = Capsule(shape="box", size=(0.8, 1.0)), Capsule(shape="capsule", size=(0.8, 1.0))
 
@@ -32,4 +32,4 @@ def played(controller, body, colliders, start, inputs, **settings):
 
 
 def kinds(setup, run):
-    return {event.kind for event in events_in(setup, run.frames)}
+    return {event.kind for event in events_in(run)}

@@ -12,9 +12,9 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CONTROLLER, godot4
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.recording import recorded
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
+from tests.support.playing import recorded
 
 _FILE = Path(__file__).parents[1] / "vectors" / "godot4-runs.json.gz"
 RUNS = {run["name"]: run for run in json.loads(gzip.decompress(_FILE.read_bytes()))}

@@ -3,7 +3,7 @@
 from probe_studio import World
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs.recording import recorded
+from tests.support.playing import recorded
 
 
 def loaded(own, source):
@@ -19,6 +19,4 @@ def setup_of(controller, scene, probe=PROBES["near-far"], **settings):
 
 def played(controller, scene, inputs, probe=PROBES["near-far"], **settings):
     setup = setup_of(controller, scene, probe, **settings)
-    run = recorded(setup, scene.capsule.position, inputs)
-    run.setup = setup
-    return run
+    return recorded(setup, scene.capsule.position, inputs)

@@ -8,6 +8,7 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.scene.player import Input
 from probe_studio.ui.painting.layers import listed_layers
 from tests.support.building import line
+from tests.support.playing import script_of
 
 BOX = Capsule((0, 0)).reshaped("box", 0.8, 1)
 
@@ -65,7 +66,7 @@ def test_a_boxs_new_probe_is_grounded_on_a_wall_if_it_is_wider_than_the_body(use
 
 def test_the_rerun_leaves_the_word_that_the_scene_is_now_in_pixels(user, qtbot):
     playback = user.bench.playback
-    playback.run(user.scene.capsule.position, [Input(1, False)] * 5)
+    playback.run(script_of(user.scene.capsule.position, [Input(1, False)] * 5))
     user.wait_for_the_run()
     user.studio.choose_controller("godot4")
     qtbot.waitUntil(lambda: not playback.stale and playback.mode == "paused", timeout=60_000)

@@ -38,7 +38,7 @@ def test_a_fix_is_copied_applied_with_the_old_path_pinned_and_undone(user, qtbot
     qtbot.waitUntil(lambda: rows(findings.table, 1) == [("remains",), ("fixed",)], timeout=LONG)
     qtbot.waitUntil(lambda: playback.mode == "paused", timeout=LONG)
     assert playback.frames["grounded"][4:].all()
-    assert not playback.timeline_run.old["grounded"][4:].all()
+    assert not playback.timeline_run.previous_frames["grounded"][4:].all()
 
     press(findings, "Pin as a check")
     qtbot.waitUntil(lambda: rows(user.panes.checks.content.table, 0) == [("✓ pass",)], timeout=LONG)

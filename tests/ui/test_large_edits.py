@@ -225,7 +225,7 @@ def test_play_starts_from_where_the_edits_leave_the_body(user):
     user.keys("Ctrl+A", "Shift+Up", "Shift+Up")
     user.choose("Play")
     user.bench.playback.pause()
-    assert user.bench.playback.timeline_run.recording.start.position.y == approx(ground_under(user, 0.5)[1])
+    assert user.bench.playback.scripted_run.script.start.y == approx(ground_under(user, 0.5)[1])
     assert ground_under(user, 0.5)[1] > 0
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from probe_studio import Vec2
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.grouping import Group
-from probe_studio.audit.standing import Audit
+from probe_studio.audit.result import Audit, Coverage
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.model import Scene
 from probe_studio.scene.units import Units
@@ -54,7 +54,7 @@ def test_a_member_far_down_stays_chosen_when_the_list_is_made_anew(user, qtbot):
 def test_the_fixes_of_a_row_are_those_that_clear_it_though_others_are_filtered_out():
     findings = [finding(0, unreachable=True), finding(1), finding(2, place="ledge"), finding(3)]
     hidden, half, ledge, cure = (SimpleNamespace(cleared=each) for each in [(0,), (0, 3), (2,), (1, 3)])
-    audit = Audit(Scene(), PROBES["ray"], 0.01, 4, findings)
+    audit = Audit(Scene(), PROBES["ray"], 0.01, Coverage(4), findings)
     outcome = outcome_of(audit, None, [("", each) for each in findings], 0.0, Filters())
     outcome = replace(outcome, audit=audit._replace(fixes=(hidden, half, ledge, cure)))
     assert outcome.fixes_for(0, slice(None)) == [cure, half]

@@ -1,4 +1,4 @@
-"""A long run is painted from its overview, and shows what its frames would."""
+"""A long run is painted from few points, and still shows what its frames do."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,6 @@ from pytest import approx
 
 from probe_studio import Vec2
 from probe_studio.runs.frames import blank_frames
-from probe_studio.runs.overview import BLOCK, overview_of
 from probe_studio.scene.units import METRES
 from probe_studio.ui.painting import paths
 from probe_studio.ui.painting.camera import Camera
@@ -21,7 +20,7 @@ def test_a_spike_of_one_frame_shows_at_its_own_pixel_and_a_hole_stays_one(shown)
     frames, x_axis = blank_frames(200_000), Axis(*shown, 0, 1000)
     spike, hole = 50_001, (50_050 + (shown[1] - shown[0]) // 100, 50_050 + (shown[1] - shown[0]) // 50)
     frames["gap"][spike], frames["gap"][slice(*hole)] = 0.25, np.inf
-    places, values = curve_points(CURVES[1], frames, overview_of(frames), METRES, x_axis).T
+    places, values = curve_points(CURVES[1], frames, METRES, x_axis).T
     pixels = x_axis.pixel(places)
     assert pixels[values == 0.25].tolist() == [approx(x_axis.pixel(spike), abs=1)]
     unknown = pixels[~np.isfinite(values)]
@@ -31,15 +30,15 @@ def test_a_spike_of_one_frame_shows_at_its_own_pixel_and_a_hole_stays_one(shown)
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_path_in_view_is_whole_even_where_a_leap_between_two_blocks_crosses_it(seed):
-    rng, frames = np.random.default_rng(seed), blank_frames(400 * BLOCK + 7)
+def test_the_path_in_view_is_whole_even_where_a_leap_crosses_it(seed):
+    rng, frames = np.random.default_rng(seed), blank_frames(400 * 32 + 7)
     steps = rng.normal(0, 0.05, (len(frames), 2))
-    steps[::BLOCK] = rng.normal(0, 3, steps[::BLOCK].shape)
+    steps[::32] = rng.normal(0, 3, steps[::32].shape)
     steps[1000:3000] = 0
     frames["position"] = points = steps.cumsum(axis=0)
     frames["grounded"] = rng.random(len(frames)) < 0.5
-    camera = Camera(Vec2(*points[200 * BLOCK - 1 : 200 * BLOCK + 1].mean(axis=0)), 200, 400, 300)
-    lines, grounded = paths._latest_in_view(camera, frames, overview_of(frames))
+    camera = Camera(Vec2(*points[200 * 32 - 1 : 200 * 32 + 1].mean(axis=0)), 200, 400, 300)
+    lines, grounded = paths._latest_in_view(camera, frames)
     low, high = camera.visible(MARGIN)
     each_line = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
     lengths = shapely.length(shapely.intersection(each_line, shapely.box(*low, *high))) * camera.scale

@@ -14,7 +14,7 @@ from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.ui.painting.lanes import GUTTER
 from probe_studio.ui.state.studio import ShownFrame, ShownRun
 from tests.support.building import line, solid
-from tests.support.playing import hold
+from tests.support.playing import hold, script_of
 
 VECTORS = Path(__file__).parent.parent / "vectors"
 HILL = Scene([line("hill", (-9, 0), (0, 0), (2, -2), (60, -2))], Capsule((-1, 0)))
@@ -93,9 +93,7 @@ def test_switching_clamping_off_reruns_and_marks_the_first_difference(user, play
     first_past_the_crest = int((playback.frames["position"][:, 0] > 0).argmax())
     user.tab("Character")
     user.control("Clamping").click()
-    qtbot.waitUntil(
-        lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=LONG
-    )
+    qtbot.waitUntil(lambda: playback.timeline_run.is_rerun and playback.mode == "paused", timeout=LONG)
     assert playback.timeline_run.differs_at == approx(first_past_the_crest, abs=1)
     user.canvas.setFocus()
     user.keys("E")
@@ -163,9 +161,7 @@ def test_a_slip_in_the_users_probe_does_not_cost_the_run(user, playback, qtbot, 
     qtbot.waitUntil(lambda: "SyntaxError" in user.notice, timeout=LONG)
     assert len(playback.frames) == count
     path.write_text(template(), "utf-8")
-    qtbot.waitUntil(
-        lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=LONG
-    )
+    qtbot.waitUntil(lambda: playback.timeline_run.is_rerun and playback.mode == "paused", timeout=LONG)
     assert (len(playback.frames), playback.timeline_run.differs_at, user.notice) == (count, None, "")
 
 
@@ -174,9 +170,7 @@ def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(u
     walk_right(user, 20)
     playback.seek(7)
     user.keys("6")
-    qtbot.waitUntil(
-        lambda: playback.timeline_run.rerun_of is not None and playback.mode == "paused", timeout=LONG
-    )
+    qtbot.waitUntil(lambda: playback.timeline_run.is_rerun and playback.mode == "paused", timeout=LONG)
     assert playback.cursor == 7
     user.keys("5", "F7")
     qtbot.waitUntil(lambda: not playback.stale and playback.mode == "paused", timeout=LONG)
@@ -252,7 +246,7 @@ def test_side_by_side_a_second_probe_that_fails_costs_the_first_run_nothing(user
     user.bench.user_probes.load(path)
     name = user.studio.probe.name
     user.studio.choose_probe("near-far")
-    playback.run(Vec2(-1, 0), hold(-1, 30))
+    playback.run(script_of(Vec2(-1, 0), hold(-1, 30)))
     user.wait_for_the_run()
     user.studio.choose_second_probe(name)
     user.wait_for_the_run()
@@ -261,7 +255,7 @@ def test_side_by_side_a_second_probe_that_fails_costs_the_first_run_nothing(user
 
 
 def test_the_chosen_frame_stays_while_the_ground_under_the_scenes_capsule_is_nudged(user, playback):
-    playback.run(Vec2(-1, 0), hold(-1, 30))
+    playback.run(script_of(Vec2(-1, 0), hold(-1, 30)))
     user.wait_for_the_run()
     playback.seek(20)
     user.keys("Ctrl+A", "Shift+Up")

@@ -8,6 +8,7 @@ from probe_studio import Capsule, Scene, Vec2
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.player import Input
 from tests.support.oracle import spots_of
+from tests.support.playing import script_of
 from tests.support.terrain import random_terrain
 
 
@@ -39,7 +40,7 @@ def test_in_a_run_over_rough_ground_each_stage_of_a_frame_is_listed_and_drawn(us
     colliders = random_terrain(rng, 0.5)
     start = Vec2(*spots_of(colliders, 0.5, rng, 8)[3].soles)
     user.show(Scene(colliders, Capsule(start), probe=probe))
-    playback.run(start, [Input(1, frame == 20) for frame in range(60)])
+    playback.run(script_of(start, [Input(1, frame == 20) for frame in range(60)]))
     user.wait_for_the_run()
     for frame in range(0, 60, 10):
         playback.seek(frame)

@@ -5,20 +5,19 @@ from PySide6.QtGui import QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from probe_studio import Capsule, Scene
-from probe_studio.common.titles import EVENT_TITLES
-from probe_studio.runs.events import MEANINGS
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.theme import Theme
 from tests.support.building import line
+from tests.support.playing import script_of
 
 
 def walk_right(user, scene, frames):
     user.show(scene)
     user.panes.show_drawer("Timeline")
     playback = user.bench.playback
-    playback.run(scene.capsule.position, [Input(1)] * frames)
+    playback.run(script_of(scene.capsule.position, [Input(1)] * frames))
     user.qtbot.waitUntil(lambda: playback.mode == "paused")
     return user.panes.timeline.content
 
@@ -33,10 +32,6 @@ def readout_at(chart, frame):
 
 def picture_of(chart):
     return chart.grab().toImage().convertToFormat(QImage.Format_RGB32)
-
-
-def test_every_event_has_a_title():
-    assert EVENT_TITLES.keys() == MEANINGS.keys()
 
 
 def test_the_readout_follows_the_mouse_and_leaves_the_chosen_frame_alone(user):
@@ -82,8 +77,9 @@ def test_the_kept_picture_is_that_of_a_new_chart_after_every_change(user):
     def take_over():
         playback.seek(58)
         playback.play()
+        playback.keyed_move, playback.jump_pressed = -1, True
+        playback.advance(1)
         playback.pause()
-        playback.timeline_run.play(user.studio.setup(), Input(-1, True))
 
     def rerun_with(probe):
         user.studio.choose_probe(probe)

@@ -1,6 +1,5 @@
 """Slow work shows a dialog. Here the work is held until that dialog has been answered."""
 
-import multiprocessing
 import threading
 from dataclasses import replace
 
@@ -11,8 +10,7 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
-from probe_studio.runs.logs import measuring
-from probe_studio.ui.actions import opening
+from probe_studio.runs.logs import probing
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.dialogs import waiting
 from probe_studio.ui.jobs import files
@@ -107,8 +105,8 @@ def test_a_write_during_a_reload_is_noticed(user, tmp_path, monkeypatch):
 
 def test_a_cancelled_log_runs_the_probe_no_more(user, slowly, tmp_path, monkeypatch):
     append(path := tmp_path / "run.csv", ["x,y,grounded\n", "0,0,true\n", "0,0,false\n", "0,0,true\n"])
-    (wait, cancel), probed, probe = slowly(), [], measuring.run_probe
-    monkeypatch.setattr(measuring, "run_probe", lambda *given: probed.append(1) or probe(*given))
+    (wait, cancel), probed, probe = slowly(), [], probing.run_probe
+    monkeypatch.setattr(probing, "run_probe", lambda *given: probed.append(1) or probe(*given))
     for last, runs_it in ((cancel, False), (wait, True)):
         with user.answering(wait, accept, last):
             open_log(user.bench, path)
@@ -191,9 +189,8 @@ def test_escape_cancels_the_work_but_a_stray_space_does_not(user, slowly, tmp_pa
     assert (shown, user.scene) == ([True, False], before)
 
 
-def test_a_long_log_is_read_in_a_process_that_does_not_stay(user, slowly, tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "_LONG_LOG", 0)
-    (wait, cancel), before = slowly(), multiprocessing.active_children()
+def test_reading_a_log_can_be_cancelled_and_a_bad_one_is_named(user, slowly, tmp_path):
+    wait, cancel = slowly()
     (path := tmp_path / "run.csv").write_bytes(
         "x,y,grounded,note\r\n0,0,true,é\r\n1,0,true,\r\n".encode("cp1252")
     )
@@ -201,7 +198,6 @@ def test_a_long_log_is_read_in_a_process_that_does_not_stay(user, slowly, tmp_pa
         with user.answering(*answers):
             open_log(user.bench, path)
         assert user.bench.playback.frames["position"][:, 0].tolist() == xs
-        assert set(multiprocessing.active_children()) <= set(before)
     path.write_text("Loading the level\n")
     with user.answering(wait, "OK") as said:
         open_log(user.bench, path)

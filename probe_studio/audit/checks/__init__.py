@@ -1,5 +1,6 @@
 """Running a scene's checks."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,18 +13,31 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES, probe_named
-from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
+from probe_studio.probes.probe import Probe, ProbeRun, run_probe
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.events import Event, events_of
-from probe_studio.runs.recording import Recording
+from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.run import Run
+from probe_studio.runs.runner import SIM_RUNNER, Runner
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.player import unpacked
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.user_files import is_same_file, is_user_file
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 
 _EVENTS_NAMED = 3
+
+
+class CheckCase(NamedTuple):
+    """A check, and what it is run with."""
+
+    check: Check
+    probe: Probe
+    controller: Controller | None = None  # Without one, the scene's.
+
+    @property
+    def users_files(self) -> list[str]:
+        return [each.name for each in (self.controller, self.probe) if each and each.is_users]
 
 
 class Comparison(NamedTuple):
@@ -104,54 +118,68 @@ def controller_of_check(check: Check, loaded: Controller | None = None) -> Contr
     raise UserError(f"it needs your controller {check.controller}, and a file is run only if you choose it")
 
 
-def run_check(
+def run_checks(
     scene: Scene,
     world: World,
-    check: Check,
+    cases: Sequence[CheckCase],
+    units: Units | None = None,
+    runner: Runner = SIM_RUNNER,
+) -> Iterator[tuple[int, Result]]:
+    """Yields each result with the index of its case. A probe's words are in `units`, or the scene's.
+
+    Poses come first. The runs of each setup then go to the runner as one batch.
+    """
+    batches = defaultdict[tuple[int, int, float | None], dict[int, ProbeRun]](dict)
+    for index, (check, probe, controller) in enumerate(cases):
+        settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
+        words_in = scene.units if probe.works_in_pixels else units or scene.units
+        probed = run_probe(probe, world, scene.capsule.at(check.at), settings, words_in)
+        known = RUN_EXPECTATIONS if check.inputs else EXPECTATIONS
+        if unknown := [name for name in check.expect if name not in known]:
+            yield (
+                index,
+                Result(check, probed, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}"),
+            )
+        elif check.inputs:
+            batches[id(probe), id(controller), check.reach][index] = probed
+        else:
+            yield index, _result_of_posing(scene, check, probed)
+    for batch in batches.values():
+        (_, probe, controller), settings = cases[min(batch)], dict(batch[min(batch)].settings)
+        setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
+        scripts = [Script(cases[index].check.at, cases[index].check.inputs) for index in batch]
+        for (index, probed), run in zip(batch.items(), runner.run(setup, scripts), strict=True):
+            yield index, _result_of_playing(cases[index].check, probed, run)
+
+
+def results_of(
+    scene: Scene,
+    world: World,
     chosen: Probe,
     *,
     overriding: bool = False,
     units: Units | None = None,
     controller: Controller | None = None,
-) -> Result:
-    """With the check's own probe unless `overriding`. The probe's words are in `units`, or the scene's.
-
-    A run has the check's own controller, unless one is given.
-    """
-    try:
-        probe = chosen if overriding else probe_of_check(check, chosen)
-        controller = controller or controller_of_check(check)
-    except UserError as error:
-        return Result(check, None, (), str(error))
-    return next(filter(None, checking(scene, world, check, probe, units, controller)))
-
-
-def checking(
-    scene: Scene,
-    world: World,
-    check: Check,
-    probe: Probe,
-    units: Units | None = None,
-    controller: Controller | None = None,
-) -> Iterator[Result | None]:
-    """Yields None after each frame that it plays, so that it can be put aside there, and then the result."""
-    settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
-    units = scene.units if probe.works_in_pixels else units or scene.units
-    run = run_probe(probe, world, scene.capsule.at(check.at), settings, units)
-    known = RUN_EXPECTATIONS if check.inputs else EXPECTATIONS
-    if unknown := [name for name in check.expect if name not in known]:
-        yield Result(check, run, (), f"{shown(unknown[0])} cannot be expected; try {', '.join(known)}")
-    elif check.inputs:
-        setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
-        recording = Recording(check.at)
+    runner: Runner = SIM_RUNNER,
+) -> list[Result]:
+    """Each check has its own probe unless `overriding`, and its own controller unless one is given."""
+    results, cases = dict[int, Result](), dict[int, CheckCase]()
+    for index, check in enumerate(scene.checks):
         try:
-            yield from (None for _ in recording.play_each(setup, unpacked(check.inputs)))
-        except ProbeError as error:
-            yield Result(check, run._replace(error=str(error)), (), str(error))
-        else:
-            yield _result_of_playing(setup, check, run, recording)
-    else:
-        yield _result_of_posing(scene, check, run)
+            probe = chosen if overriding else probe_of_check(check, chosen)
+            cases[index] = CheckCase(check, probe, controller or controller_of_check(check))
+        except UserError as error:
+            results[index] = Result(check, None, (), str(error))
+    indices = list(cases)
+    results |= {
+        indices[each]: result for each, result in run_checks(scene, world, [*cases.values()], units, runner)
+    }
+    return [results[index] for index in sorted(results)]
+
+
+def results_in_worker(scene: Scene, cases: Sequence[CheckCase]) -> dict[int, Result]:
+    """The probes' runs are left out: a trace is large, and a user's function could not be sent back."""
+    return {index: result._replace(run=None) for index, result in run_checks(scene, World(scene), cases)}
 
 
 def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
@@ -163,24 +191,24 @@ def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
     return Result(check, run, comparisons, run.error or ("" if judged else nothing))
 
 
-def _result_of_playing(setup: Setup, check: Check, first: ProbeRun, recording: Recording) -> Result:
-    end, comparisons = recording.body_before(len(recording)), []
-    events = events_of(setup, recording)
-    forbidden = tuple(event for event in events if event.kind in (check.expect.get("never") or ()))
+def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
+    if run.failed:
+        return Result(check, first._replace(error=run.ending), (), run.ending)
+    comparisons = []
+    forbidden = tuple(event for event in events_in(run) if event.kind in (check.expect.get("never") or ()))
     for name, expected in check.expect.items():
         if name == "never" and expected:
             found = tuple(f"{each.kind} at frame {each.first}" for each in forbidden)
             comparisons.append(Comparison(name, (), found, not found))
         elif name == "end" and expected:
             comparisons.append(
-                Comparison(name, expected, end.position, (end.position - expected).length <= check.tolerance)
+                Comparison(name, expected, run.end, (run.end - expected).length <= check.tolerance)
             )
         elif expected:
-            state = recording.activity_at_the_end()
+            state = run.end_activity
             comparisons.append(Comparison(name, expected, state, state == expected))
     causes = tuple(
-        f"{each.kind} at frame {each.first}: {cause_of(setup, recording, each).text}"
-        for each in forbidden[:_EVENTS_NAMED]
+        f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:_EVENTS_NAMED]
     )
     problem = "" if comparisons else "it expects nothing"
     return Result(check, first, tuple(comparisons), problem, causes, forbidden)

@@ -10,9 +10,11 @@ from probe_studio.physics.world import World
 from probe_studio.probes.exact import run_exact
 from probe_studio.probes.probe import REACH, Probe, ProbeRun
 from probe_studio.runs.events import Event
-from probe_studio.runs.recording import Recording
+from probe_studio.runs.frames import inputs_of
+from probe_studio.runs.run import Run
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Check
-from probe_studio.scene.player import RUN_EVENTS, packed
+from probe_studio.scene.player import packed
 from probe_studio.scene.vector import Vec2
 
 _PINNED_DECIMALS = 6
@@ -41,13 +43,12 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
     return pinned_with(check, run.probe)
 
 
-def pinned_run(recording: Recording, events: Sequence[Event], name: str = "") -> Check:
+def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
     """It expects no events. If the run had none, it also expects the run to end as it did."""
-    expect: dict[str, Any] = {"never": RUN_EVENTS}
+    expect: dict[str, Any] = {"never": tuple(EVENT_KINDS)}
     if not events:
-        end = recording.body_before(len(recording))
-        expect |= {"end": Vec2(*map(_rounded, end.position)), "end_state": recording.activity_at_the_end()}
-    return Check(recording.start.position, expect, name, inputs=packed(recording.inputs))
+        expect |= {"end": Vec2(*map(_rounded, run.end)), "end_state": run.end_activity}
+    return Check(run.replay_script().start, expect, name, inputs=packed(inputs_of(run.frames)))
 
 
 def pinned_with(check: Check, probe: Probe, controller: Controller | None = None) -> Check:

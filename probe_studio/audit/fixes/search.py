@@ -1,6 +1,6 @@
 """The search for the smallest changes that clear an audit's findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from operator import gt
 from typing import NamedTuple, get_args
@@ -13,13 +13,15 @@ from probe_studio.audit.fixes.level import level_sweeps
 from probe_studio.audit.fixes.settings import setting_sweeps
 from probe_studio.audit.fixes.trials import StandingTrials, WalkingTrials
 from probe_studio.audit.progress import Progress, part_of
+from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.ground import Box
-from probe_studio.audit.walking.walk import AnyAudit, Walk, walk
+from probe_studio.audit.walking.walk import walk
 from probe_studio.common.errors import SceneError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
+from probe_studio.runs.runner import SIM_RUNNER, Runner
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 
@@ -37,12 +39,11 @@ class _Candidate(NamedTuple):
     hardest: list[int]  # The next smaller change did not clear these.
 
 
-def fixes_of(found: AnyAudit, progress: Progress = lambda _: None) -> list[Fix]:
+def fixes_of(found: Audit, progress: Progress = lambda _: None, runner: Runner = SIM_RUNNER) -> list[Fix]:
     """The best fix comes first. `progress` may raise to cancel."""
-    override = found.override if isinstance(found, Walk) else None
-    setup = Setup(found.scene, World(found.scene), found.probe, override)
+    setup = found.setup_in(World(found.scene))
     wanted = [index for index, each in enumerate(found.findings) if not each.accepted]
-    return _Search(setup, found, wanted, progress).fixes() if wanted else []
+    return _Search(runner, setup, found, wanted, progress).fixes() if wanted else []
 
 
 def fixes_for_events(
@@ -59,7 +60,9 @@ def fixes_for_events(
     reach = found.step + setup.scene.capsule.height / 2
     matches = [_findings_at(found.findings, kind, place, reach) for kind, place in events]
     wanted, fixes = sorted(set[int]().union(*matches)), []
-    for fix in _Search(setup, found, wanted, part_of(progress, 0.25, 1.0)).fixes() if wanted else ():
+    for fix in (
+        _Search(SIM_RUNNER, setup, found, wanted, part_of(progress, 0.25, 1.0)).fixes() if wanted else ()
+    ):
         gone = tuple(index for index, some in enumerate(matches) if some and some <= set(fix.cleared))
         kinds = tuple(events[index][0] for index in gone)
         fixes.append(fix._replace(cleared=gone, cleared_kinds=kinds, among=len(events), noun="event"))
@@ -83,12 +86,14 @@ def _rank(fix: Fix) -> tuple[bool, int, int]:
 class _Search:
     """Its work is bounded by counts and never by the clock, so that a scene always gets the same fixes."""
 
-    def __init__(self, setup: Setup, found: AnyAudit, wanted: list[int], progress: Progress) -> None:
-        self._setup, self._findings, self._wanted = setup, found.findings, wanted
-        self._progress, self._done, self._walking = progress, 0.0, isinstance(found, Walk)
+    def __init__(
+        self, runner: Runner, setup: Setup, found: Audit, wanted: list[int], progress: Progress
+    ) -> None:
+        self._runner, self._setup, self._findings, self._wanted = runner, setup, found.findings, wanted
+        self._progress, self._done, self._walking = progress, 0.0, found.walked
         self._trials = (
-            WalkingTrials(setup, found, self._tick)
-            if isinstance(found, Walk)
+            WalkingTrials(runner, setup, found, self._tick)
+            if found.walked
             else StandingTrials(setup, found, self._tick)
         )
         self._audits = 0
@@ -122,17 +127,18 @@ class _Search:
     def _tick(self) -> None:
         self._progress(self._done)
 
-    def _kinds_of(self, indices: frozenset[int]) -> set[str]:
+    def _kinds_of(self, indices: Iterable[int]) -> set[str]:
         return {self._findings[index].kind for index in indices}
 
     def _worth(self, indices: frozenset[int]) -> float:
         """About how many findings these stand for."""
         return sum(max(len(self._kinds[self._findings[index].kind]) / _MANY, 1) for index in indices)
 
-    def _clears(self, changed: Setup, index: int) -> bool:
-        self._tick()
-        finding = self._findings[index]
-        return not self._masks_fault(changed, finding) and self._trials.spot_check(changed, finding).is_clear
+    def _cleared(self, changed: Setup, indices: Sequence[int]) -> list[int]:
+        """Those of the findings that a spot check finds clear."""
+        fair = [index for index in indices if not self._masks_fault(changed, self._findings[index])]
+        checks = self._trials.spot_checks(changed, [self._findings[index] for index in fair])
+        return [index for index, check in zip(fair, checks, strict=True) if check.is_clear]
 
     def _masks_fault(self, changed: Setup, finding: Finding) -> bool:
         """A longer reach leaves false ground as it was, and only keeps the judge from saying so."""
@@ -142,25 +148,22 @@ class _Search:
 
     def _candidates(self, sweep: ValueSweep) -> Iterator[_Candidate]:
         setups = [change.made_in(self._setup) for change, _ in sweep]
+        if not all(map(self._runner.can_run, setups)):
+            return
         if sweep[0][0].setting and not self._trials.moves_alike(setups[0]):
             return
+        kinds = self._affected_kinds(setups)
         sample = [
-            index
-            for some in self._kinds.values()
-            if self._matters(setups, some)
-            for index in _sample_of(some, _MANY)
+            index for kind, some in self._kinds.items() if kind in kinds for index in _sample_of(some, _MANY)
         ]
         if sweep[0][0].setting == "max_slides":  # At a flush seam, more slides only change which runs catch.
             sample = [index for index in sample if self._findings[index].place != "seam"]
         best: _Candidate | None = None
         left = sample
         for place, ((_, smaller), changed) in enumerate(zip(sweep, setups, strict=True)):
-            with_less = smaller.made_in(self._setup) if smaller else None
-            gained = [
-                index
-                for index in left
-                if self._clears(changed, index) and (with_less is None or self._clears(with_less, index))
-            ]
+            gained = self._cleared(changed, left)
+            if gained and smaller:
+                gained = self._cleared(smaller.made_in(self._setup), gained)
             if gained:
                 left = [index for index in left if index not in gained]
                 changes = [change for change, _ in sweep[place:]]
@@ -168,17 +171,23 @@ class _Search:
         if best:
             yield best
 
-    def _matters(self, setups: list[Setup], indices: list[int]) -> bool:
-        """Does some change of a sweep clear one of a few findings?"""
-        for index in _sample_of(indices, _FEW):
-            finding = self._findings[index]
-            last = self._trials.spot_check(setups[-1], finding)
-            if last.is_clear:
-                return True
-            differs = setups[1:] and last.outcome != self._trials.spot_check(self._setup, finding).outcome
-            if differs and any(self._clears(each, index) for each in setups[-2::-2]):
-                return True
-        return False
+    def _affected_kinds(self, setups: list[Setup]) -> set[str]:
+        """The kinds of which some change of a sweep clears one of a few findings."""
+        few = [index for some in self._kinds.values() for index in _sample_of(some, _FEW)]
+        checks = dict(
+            zip(
+                few,
+                self._trials.spot_checks(setups[-1], [self._findings[index] for index in few]),
+                strict=True,
+            )
+        )
+        kinds = self._kinds_of(index for index, check in checks.items() if check.is_clear)
+        for changed in setups[-2::-2]:
+            left = [
+                index for index in few if checks[index].differs and self._findings[index].kind not in kinds
+            ]
+            kinds |= self._kinds_of(self._cleared(changed, left))
+        return kinds
 
     def _best_of(self, candidate: _Candidate) -> list[Fix]:
         """A larger value is not always better, so each is judged by a whole audit of its own."""

@@ -3,13 +3,11 @@
 import math
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.audit.findings import Finding, worst_first
-from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.judge import (
     NORMAL_TOLERANCE,
     Fault,
@@ -21,6 +19,7 @@ from probe_studio.audit.judge import (
 )
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.reachability import with_unreachable_marked
+from probe_studio.audit.result import Audit, Coverage
 from probe_studio.audit.standing.answers import (
     COLUMNS,
     GROUNDED,
@@ -48,70 +47,6 @@ _LONGEST_GAP = 10 * NOTICEABLE  # Faults that are further apart along the ground
 _AIR_EVERY = 4  # The air is sampled above one position in this many.
 
 
-class Audit(NamedTuple):
-    scene: Scene
-    probe: Probe
-    step: float
-    positions: int
-    findings: list[Finding]
-    fixes: tuple[Fix, ...] = ()  # A search adds them.
-
-    @property
-    def name(self) -> str:
-        """An acceptance holds for the audits that have this name."""
-        return self.probe.name
-
-    @property
-    def title(self) -> str:
-        return titled(self.probe, self.scene)
-
-    @property
-    def label(self) -> str:
-        """The title, with the window's name for the probe."""
-        changed = _changed_settings(self.probe, self.scene)
-        return self.probe.label + (changed and f" with {changed}")
-
-    @property
-    def settings(self) -> dict[str, float]:
-        return self.probe.settings_in(self.scene)
-
-    @property
-    def tried(self) -> str:
-        return f"{self.positions:,} positions"
-
-    @property
-    def caution(self) -> str:
-        return self.probe.caution_for(self.scene.capsule)
-
-    def described(self) -> dict[str, Any]:
-        return {
-            "probe": self.probe.name,
-            "settings": self.settings,
-            "step": self.step,
-            "strict_ledges": self.scene.strict_ledges,
-            "positions": self.positions,
-        }
-
-    def is_of(self, scene: Scene, probe: Probe) -> bool:
-        """Would it come out the same for this scene and probe?"""
-        return audit_subject(scene, probe) == audit_subject(self.scene, self.probe)
-
-
-def titled(probe: Probe, scene: Scene) -> str:
-    """The probe's name, with the settings that are not its defaults."""
-    changed = _changed_settings(probe, scene)
-    return probe.name + (changed and f":{changed}")
-
-
-def _changed_settings(probe: Probe, scene: Scene) -> str:
-    defaults, settings = probe.settings({}, scene.units), probe.settings_in(scene)
-    return ",".join(f"{name}={value:g}" for name, value in settings.items() if value != defaults[name])
-
-
-def audit_subject(scene: Scene, probe: Probe) -> object:
-    return probe.subject_in(scene, ignoring=("player", "controller", "controller_settings"))
-
-
 def audit(
     scene: Scene,
     world: World,
@@ -131,7 +66,7 @@ def audit(
         findings.append(judge.explained(merged(group)))
         progress(1.0)
     findings = with_unreachable_marked(findings, world.geometry, scene.capsule)
-    return Audit(scene, probe, step, judge.positions, worst_first(findings))
+    return Audit(scene, probe, step, Coverage(judge.positions), worst_first(findings))
 
 
 class _PoseJudge:
@@ -191,7 +126,7 @@ class _PoseJudge:
         return finding._replace(
             collider=collider.name if collider else "",
             expected=expected,
-            said=run.ground.reason,
+            reason=run.ground.reason,
             place=_place_of(finding, truth),
         )
 

@@ -1,26 +1,31 @@
-"""Sightings merged into findings, each with its cause and a short replay that has been tried."""
+"""Occurrences merged into findings, each with its cause and a short replay that has been tried."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding, Replay
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.progress import Progress
 from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.running import Occurrence, rests_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.events import MEANINGS, Event, events_of
+from probe_studio.runs.causes.evidence import Cause
+from probe_studio.runs.causes.reasons import Unrepeatable
+from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames, inputs_of, position_at
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.run import Run
+from probe_studio.runs.runner import Runner, run_scripts
+from probe_studio.runs.scripts import Script
 from probe_studio.runs.terrain.lips import lip_that_stops
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
 
 _LEAD, _TAIL, _LONGEST_SHOWN = 20, 10, 60  # A short replay's frames before its event, after it, and of it.
 _ONE_SPOT = 0.25  # Radii. A shorter extent is only the scatter of where frames ended.
-_UNREPEATABLE = "It did not happen again with the same inputs, so the controller depends on something else."
 
 
 def same_place(setup: Setup, gait: Gait) -> float:
@@ -29,7 +34,7 @@ def same_place(setup: Setup, gait: Gait) -> float:
 
 
 def by_place(occurrences: Sequence[Occurrence], gap: float) -> list[list[Occurrence]]:
-    """Sightings of a kind are grouped if they begin together, or one goes on where another was going."""
+    """Occurrences of a kind are grouped if they begin together, or one goes on where another was going."""
     import shapely
 
     if not occurrences:
@@ -52,32 +57,60 @@ def merged(setup: Setup, group: Sequence[Occurrence]) -> Finding:
     amount = float(np.hypot(*np.ptp(rests, axis=0)))
     amount *= amount > _ONE_SPOT * setup.scene.capsule.radius
     return Finding(
-        kind, start, end, worst, amount, "", f"{MEANINGS[kind]}.", "", worst, np.empty((0, 4)), rests
+        kind,
+        start,
+        end,
+        worst,
+        amount,
+        "",
+        f"{EVENT_KINDS[kind].meaning}.",
+        "",
+        worst,
+        np.empty((0, 4)),
+        rests,
     )
 
 
-def explained(setup: Setup, gait: Gait, group: Sequence[Occurrence]) -> Finding:
-    finding, occurrence, capsule = merged(setup, group), _simplest(group), setup.scene.capsule
-    finding = finding._replace(marks=_marks(setup, finding.rests, same_place(setup, gait)))
-    for start, inputs in _replays(occurrence, gait):
-        recording = recorded(setup, start, inputs)
-        for event in events_of(setup, recording):
-            if event.kind != finding.kind or event.last < SETTLE:
-                continue
-            at = Vec2(*rests_during(event, recording.frames, capsule.height)[0].tolist())
-            if (at - finding.worst).length <= same_place(setup, gait) / 2:
-                cause = cause_of(setup, recording, event)
-                nearest = setup.world.closest_point(capsule.at(at).feet)
-                collider = cause.collider or (nearest.collider if nearest else None)
-                return finding._replace(
-                    collider=collider.name if collider else "",
-                    said=cause.text,
-                    place=_place_of(setup, recording.frames, event),
-                    contact=cause.at or (nearest.point if nearest else at),
-                    replay=Replay(start, packed(inputs), cause.frame),
-                )
-    replay = Replay(occurrence.start, packed(inputs_of(occurrence.frames)), occurrence.event.first)
-    return finding._replace(said=_UNREPEATABLE, replay=replay)
+def explained(
+    runner: Runner, setup: Setup, gait: Gait, groups: Sequence[Sequence[Occurrence]], progress: Progress
+) -> list[Finding]:
+    """Each group's shortest replay is tried first. Those that miss their event get a longer one."""
+    gap, simplest = same_place(setup, gait), list(map(_simplest, groups))
+    findings = [merged(setup, group) for group in groups]
+    findings = [each._replace(marks=_marks(setup, each.rests, gap)) for each in findings]
+    replays, waiting = [_replays(each, gait) for each in simplest], list(range(len(groups)))
+    while wave := {index: script for index in waiting if (script := next(replays[index], None))}:
+        for index, run in zip(wave, run_scripts(runner, setup, list(wave.values())), strict=True):
+            findings[index] = _confirmed(findings[index], run, gap / 2)
+            progress((index + 1) / len(groups) if len(wave) == len(groups) else 1.0)
+        waiting = [index for index in wave if findings[index].replay is None]
+    for index, (event, start, frames, _) in enumerate(simplest):
+        if findings[index].replay is None:
+            cause = Cause((Unrepeatable(),), setup.scene.units, event.first)
+            findings[index] = findings[index]._replace(
+                cause=cause, replay=Script(start, packed(inputs_of(frames)))
+            )
+    return findings
+
+
+def _confirmed(finding: Finding, replay: Run, reach: float) -> Finding:
+    """The finding with its cause and its replay, if that has its event at its place."""
+    setup, capsule = replay.setup, replay.setup.scene.capsule
+    for event in events_in(replay):
+        if event.kind != finding.kind or event.last < SETTLE:
+            continue
+        at = Vec2(*rests_during(event, replay.frames, capsule.height)[0].tolist())
+        if (at - finding.worst).length <= reach:
+            cause, nearest = cause_of(replay, event), setup.world.closest_point(capsule.at(at).feet)
+            collider = cause.collider or (nearest.collider if nearest else None)
+            return finding._replace(
+                collider=collider.name if collider else "",
+                cause=cause,
+                place=_place_of(setup, replay.frames, event),
+                contact=cause.at or (nearest.point if nearest else at),
+                replay=replay.script,
+            )
+    return finding
 
 
 def _place_of(setup: Setup, frames: Frames, event: Event) -> str:
@@ -109,13 +142,15 @@ def _simplest(group: Sequence[Occurrence]) -> Occurrence:
     return min(group, key=rank)
 
 
-def _replays(occurrence: Occurrence, gait: Gait) -> Iterator[tuple[Vec2, list[Input]]]:
-    """Starts and inputs to try, shortest first. The last is the whole run."""
+def _replays(occurrence: Occurrence, gait: Gait) -> Iterator[Script]:
+    """The scripts to try, shortest first. The last is the whole run."""
     inputs, event = inputs_of(occurrence.frames), occurrence.event
     first, end = event.first - _LEAD - gait.run_up, min(event.last, event.first + _LONGEST_SHOWN) + _TAIL
     for earlier in (first, first - _LEAD):
         if earlier > 2 * SETTLE and occurrence.frames["grounded"][earlier - 1]:
-            yield position_at(occurrence.frames, earlier - 1), [Input()] * SETTLE + inputs[earlier:end]
+            yield Script(
+                position_at(occurrence.frames, earlier - 1), packed([Input()] * SETTLE + inputs[earlier:end])
+            )
     if end < len(inputs):
-        yield occurrence.start, inputs[:end]
-    yield occurrence.start, inputs
+        yield Script(occurrence.start, packed(inputs[:end]))
+    yield Script(occurrence.start, packed(inputs))

@@ -9,9 +9,10 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.physics.world import World
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.runner import Runner, run_scripts
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Collider, Floats
-from probe_studio.scene.player import Input
+from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
 
 SETTLE = 4  # Frames with no input that begin a run, in which the controller finds the floor.
@@ -26,20 +27,21 @@ class Gait(NamedTuple):
     jump: Floats  # How far across and up a running jump has got after each frame, as far as its top.
 
 
-def level_floor_path(setup: Setup, walking: int, jumping: int) -> Floats:
+def level_floor_path(runner: Runner, setup: Setup, walking: int, jumping: int) -> Floats:
     """The soles after each frame, as the body settles, walks right, presses jump and then holds right."""
     half, depth = _FLOOR * setup.scene.capsule.width, setup.scene.capsule.height
     floor = Collider("floor", np.array([(-half, 0), (-half, -depth), (half, -depth), (half, 0)]), closed=True)
     scene = replace(setup.scene, colliders=(floor,))
     inputs = [Input()] * SETTLE + [Input(1)] * walking + [Input(1, True)] + [Input(1)] * jumping
-    start = Vec2(0.0, setup.probe.skin(scene))
-    return recorded(replace(setup, scene=scene, world=World(scene)), start, inputs).frames["position"]
+    script = Script(Vec2(0.0, setup.probe.skin(scene)), packed(inputs))
+    [run] = run_scripts(runner, replace(setup, scene=scene, world=World(scene)), [script])
+    return run.frames["position"]
 
 
-def gait_of(setup: Setup) -> Gait:
+def gait_of(runner: Runner, setup: Setup) -> Gait:
     """Raises UserError if the character does not walk."""
     frames = max(round(_SECONDS / setup.dt), 2)
-    path = level_floor_path(setup, frames, frames)
+    path = level_floor_path(runner, setup, frames, frames)
     strides = np.diff(path[SETTLE - 1 : SETTLE + frames, 0])
     if (stride := float(strides.max(initial=0.0))) < ROUNDING:
         raise UserError(f"{setup.controller.name} does not move while right is held, so it cannot walk")

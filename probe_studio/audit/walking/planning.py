@@ -9,7 +9,7 @@ import numpy as np
 
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import exposed_faces
-from probe_studio.audit.walking.gait import SETTLE, Gait, gait_of
+from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.ground import Box, Walkway, walkable_ground
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
@@ -41,6 +41,7 @@ class PlannedRun(NamedTuple):
     inputs: tuple[Held, ...]
     walkway: Walkway | None = None
     until: float = math.nan  # The x that a walk is to reach.
+    until_landing: bool = False  # The body is known to fall through the walkway, and is followed down.
     thorough: bool = False  # Ground that it flies over is then walked by other runs.
 
     @property
@@ -48,14 +49,10 @@ class PlannedRun(NamedTuple):
         return self.inputs[-1].move
 
 
-class Plan(NamedTuple):
-    runs: list[PlannedRun]
-    gait: Gait
-
-
-def plan_for(setup: Setup, within: Box | None = None, progress: Progress = lambda _: None) -> Plan:
-    """Raises UserError if the level is too large, or if the character does not walk."""
-    gait = gait_of(setup)
+def plan_for(
+    setup: Setup, gait: Gait, within: Box | None = None, progress: Progress = lambda _: None
+) -> list[PlannedRun]:
+    """Raises UserError if the level is too large."""
     _check_size(setup, gait, within)
     ground, planner, runs = (
         walkable_ground(setup, within, progress),
@@ -66,7 +63,7 @@ def plan_for(setup: Setup, within: Box | None = None, progress: Progress = lambd
         runs += [*planner.walks(walkway), *planner.stands(walkway), *planner.jumps_through(walkway)]
         runs += [planner.wall_jump(walkway, direction) for direction in (1, -1)]
         progress(1.0)
-    return Plan([*filter(None, runs), *map(planner.drop_into, ground.pits)], gait)
+    return [*filter(None, runs), *map(planner.drop_into, ground.pits)]
 
 
 def _check_size(setup: Setup, gait: Gait, within: Box | None) -> None:

@@ -1,26 +1,27 @@
 """Playing the runs of a plan, and keeping the events that are faults of the level or the character."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from probe_studio.audit.progress import Progress
+from probe_studio.audit.result import Coverage
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.planning import LINGER, PlannedRun, Planner
+from probe_studio.audit.walking.planning import PlannedRun, Planner
+from probe_studio.audit.walking.stopping import script_of
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.recording import MANY_FRAMES, Recording
+from probe_studio.runs.run import Run
+from probe_studio.runs.runner import Runner, run_scripts
+from probe_studio.runs.scripts import STOP_INTERVAL
 from probe_studio.runs.spans import spans
 from probe_studio.scene.model import Floats
-from probe_studio.scene.player import unpacked
 from probe_studio.scene.vector import Vec2
 
-_CHECK_EVERY = 4  # Whether a run is over is asked once in this many frames.
 _BESIDE = 2  # Frames. Events that are this near to each other are of one moment.
-_CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
-_LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that the next leg walks.
 
 
 class Occurrence(NamedTuple):
@@ -36,86 +37,63 @@ class Occurrence(NamedTuple):
         return int(self.frames["move"][self.event.first])
 
 
-class Tally(NamedTuple):
-    occurrences: list[Occurrence]
-    runs: int
-    frames: int
-    travelled: float  # Metres that the planned walks got along their legs, before anything stopped them.
-
-
-def play_runs(setup: Setup, gait: Gait, runs: Sequence[PlannedRun], progress: Progress) -> Tally:
-    planner, occurrences = Planner(setup, gait), list[Occurrence]()
-    count, frames, travelled = 0, 0, 0.0
-    for done, planned in enumerate(runs):
-        waiting = [planned]
-        while waiting:
-            progress(done / len(runs))
-            run = waiting.pop()
-            recording = _played(setup, gait, run)
-            if not len(recording):
+def play_plan(
+    runner: Runner, setup: Setup, gait: Gait, plan: Sequence[PlannedRun], progress: Progress
+) -> tuple[list[Occurrence], Coverage]:
+    """The runner gets one batch for each wave: the plan, then the runs that it calls for, and so on."""
+    planner, found = Planner(setup, gait), dict[tuple[int, ...], list[Occurrence]]()
+    # A run's key is its parent's and then its own rank, so the result does not depend on the waves.
+    wave: dict[tuple[int, ...], PlannedRun] = {(rank,): planned for rank, planned in enumerate(plan)}
+    frames, travelled, done = 0, 0.0, 0.0
+    while wave:
+        current, wave = wave, {}
+        runs = run_scripts(runner, setup, [script_of(planned, setup, gait) for planned in current.values()])
+        for left, ((key, planned), run) in zip(
+            count(len(current), -1), zip(current.items(), runs, strict=True)
+        ):
+            done += (1 - done) / (left + len(wave) + 1)
+            progress(done)
+            if not len(run.frames):
                 continue
-            count, frames = count + 1, frames + len(recording)
-            occurrences += _occurrences(setup, run, recording)
-            waiting += filter(None, _follow_up_runs(setup, gait, planner, run, recording.frames))
-            if run is planned and run.purpose == "walk":
-                reached = (recording.frames["position"][-1, 0] - run.start.x) * run.direction
-                travelled += float(np.clip(reached, 0.0, abs(run.until - run.start.x)))
-    return Tally(occurrences, count, frames, travelled)
+            if _was_stopped_falling_through(planned, run):
+                wave[key] = planned._replace(until_landing=True)
+                continue
+            frames, found[key] = frames + len(run.frames), list(_occurrences(planned, run))
+            follow_ups = filter(None, _follow_up_runs(setup, gait, planner, planned, run.frames))
+            wave |= {(*key, -rank): each for rank, each in enumerate(follow_ups)}
+            if len(key) == 1 and planned.purpose == "walk":
+                reached = (run.frames["position"][-1, 0] - planned.start.x) * planned.direction
+                travelled += float(np.clip(reached, 0.0, abs(planned.until - planned.start.x)))
+    occurrences = [each for key in sorted(found) for each in found[key]]
+    return occurrences, Coverage(runs=len(found), frames=frames, travelled=travelled)
 
 
-def _played(setup: Setup, gait: Gait, run: PlannedRun) -> Recording:
-    recording, lead = Recording(run.start, MANY_FRAMES), sum(each.frames for each in run.inputs[:-1])
-    for count in recording.play_each(setup, unpacked(run.inputs)):
-        if count > lead and not count % _CHECK_EVERY and _is_over(setup, gait, run, recording.motion[lead:]):
-            break
-    return recording
-
-
-def _is_over(setup: Setup, gait: Gait, run: PlannedRun, frames: Frames) -> bool:
-    """`frames` are those since the run's last input was first held."""
-    path, grounded, capsule = frames["position"], frames["grounded"], setup.scene.capsule
-    (x, y), on_foot = path[-1].tolist(), bool(grounded[-1])
-    if run.purpose == "stand":
+def _was_stopped_falling_through(planned: PlannedRun, run: Run) -> bool:
+    """Past a walkway's end, a stop rule cannot tell this from a plain drop off that end."""
+    if planned.walkway is None or planned.purpose != "walk" or planned.until_landing:
         return False
-    if len(path) > LINGER:
-        across, up = np.abs(path[-1] - path[-LINGER - 1]).tolist()
-        # Against a wall, a jump is over only once it has stopped rising and falling too.
-        is_level = run.purpose != "jump" or up < _CRAWL * capsule.radius
-        if is_level and across < _CRAWL * gait.stride * LINGER:
-            return True
-    if run.walkway is None:
-        landed = len(path) > 2 * _CHECK_EVERY and bool(grounded[-2 * _CHECK_EVERY :].all())
-        return landed or y < run.start.y - 2 * capsule.height
-    if run.purpose == "fill-in" and not on_foot:
-        return True
-    beyond = (x - run.until) * run.direction
-    if beyond <= 0:
+    last, end = run.frames[-1], planned.walkway.end(planned.direction)
+    is_past_end = (last["position"][0] - end) * planned.direction > 0
+    return is_past_end and not (last["grounded"] or run.fell_out) and _fell_through(planned, run)
+
+
+def _fell_through(planned: PlannedRun, run: Run) -> bool:
+    if (walkway := planned.walkway) is None:
         return False
-    if (x - run.walkway.end(run.direction)) * run.direction <= 0:
-        return on_foot or beyond > _LONGEST_FLIGHT * gait.stride
-    past_the_end = np.flatnonzero((path[:, 0] - run.walkway.end(run.direction)) * run.direction > 0)
-    if _fell_through(run, frames, capsule.height):
-        return on_foot
-    has_dropped = y < run.walkway.at(x).y - capsule.height
-    return (on_foot and beyond > capsule.width) or has_dropped or len(past_the_end) > 2 * LINGER
+    xs, ys = run.frames["position"].T
+    return bool(
+        (ys < np.interp(xs, walkway.xs, walkway.ys, np.nan, np.nan) - run.setup.scene.capsule.height).any()
+    )
 
 
-def _fell_through(run: PlannedRun, frames: Frames, depth: float) -> bool:
-    if run.walkway is None:
-        return False
-    xs, ys = frames["position"].T
-    return bool((ys < np.interp(xs, run.walkway.xs, run.walkway.ys, np.nan, np.nan) - depth).any())
-
-
-def _occurrences(setup: Setup, run: PlannedRun, recording: Recording) -> Iterator[Occurrence]:
-    frames, capsule = recording.frames.copy(), setup.scene.capsule
-    fell_out = recording.fell_out and _fell_through(run, frames, capsule.height)
-    events = events_in(setup, frames, fell_out=fell_out)
-    if run.purpose == "fill-in" and not frames["grounded"][-1]:  # It was stopped as it took off.
+def _occurrences(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
+    frames, capsule = run.frames, run.setup.scene.capsule
+    events = [each for each in events_in(run) if each.kind != "fell-out" or _fell_through(planned, run)]
+    if planned.purpose == "fill-in" and not frames["grounded"][-1]:  # The run was stopped as it took off.
         events = [each for each in events if each.last < len(frames) - 1 - _BESIDE]
     for event in faults_among(events, frames, capsule.width):
-        if not _is_step_down(run, frames, event):
-            yield Occurrence(event, run.start, frames, rests_during(event, frames, capsule.height))
+        if not _is_step_down(planned, frames, event):
+            yield Occurrence(event, planned.start, frames, rests_during(event, frames, capsule.height))
 
 
 def _is_step_down(run: PlannedRun, frames: Frames, event: Event) -> bool:
@@ -179,7 +157,7 @@ def _follow_up_runs(
         )
         return follow_up._replace(purpose=purpose, thorough=run.thorough) if follow_up else None
 
-    hop = max(width, 2 * _CHECK_EVERY * gait.stride)
+    hop = max(width, 2 * STOP_INTERVAL * gait.stride)
     on_foot = xs[frames["grounded"]] * direction
     reached = direction * max(float(on_foot.max(initial=-np.inf)), run.start.x * direction)
     if run.purpose == "fill-in" and not frames["grounded"][-1]:

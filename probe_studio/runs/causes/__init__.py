@@ -1,17 +1,23 @@
 """Why an event happened, from the steps of the frame that decided it and from the geometry."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from probe_studio.common.errors import UserError
-from probe_studio.controllers.step import Setup, advance
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.step import FrameTrace, advance
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes import grounding, motion
 from probe_studio.runs.causes.evidence import Cause, Evidence
+from probe_studio.runs.causes.resimulation import Resimulation, direction_at, resimulate
 from probe_studio.runs.events import Event
-from probe_studio.runs.frames import Frames, input_at
-from probe_studio.runs.recording import Recording
+from probe_studio.runs.frames import Frames, position_at
+from probe_studio.runs.run import Run
+from probe_studio.runs.terrain.lips import lip_that_stops
+from probe_studio.scene.event_kinds import EVENT_KINDS
+from probe_studio.scene.player import Input
 
 _SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not what holds it.
 
@@ -30,6 +36,11 @@ _EXPLAINERS: dict[str, Callable[[Evidence], Cause]] = {
 }
 
 
+class Explanation(NamedTuple):
+    model: Resimulation  # The frame that decided the event, played again.
+    cause: Cause | None
+
+
 def deciding_frame(frames: Frames, event: Event) -> int:
     if event.kind == "flicker":  # It may begin with a landing, which is no fault.
         return event.first + int(np.argmin(frames["grounded"][event.first : event.last + 1]))
@@ -41,14 +52,26 @@ def deciding_frame(frames: Frames, event: Event) -> int:
     return event.first
 
 
-def cause_of(setup: Setup, recording: Recording, event: Event) -> Cause:
-    index = deciding_frame(recording.frames, event)
-    before, pressed = recording.body_before(index), input_at(recording.frames, index)
-    try:
-        trace = advance(setup, before, pressed)
-    except UserError:  # A user's code need not answer the same twice.
-        return Cause(units=setup.scene.units, frame=index)
-    return cause_in(Evidence(setup, before, pressed, trace), event.kind, index)
+def explain(run: Run, event: Event) -> Explanation:
+    """The cause comes from the model where that agrees with the run, and else from the level alone."""
+    index = deciding_frame(run.frames, event)
+    model = resimulate(run, index)
+    evidence = model.evidence
+    if not (model.agrees and evidence):
+        return Explanation(model, _cause_from_level(run, event))
+    if (
+        EVENT_KINDS[event.kind].is_flag_fault
+        and evidence.trace.state.grounded != run.frames["grounded"][index]
+    ):
+        return Explanation(model, _cause_from_next_check(evidence, event.kind, index))
+    return Explanation(model, cause_in(evidence, event.kind, index))
+
+
+def cause_of(run: Run, event: Event) -> Cause:
+    """Where nothing shows why, the cause says so."""
+    return explain(run, event).cause or Cause(
+        units=run.setup.scene.units, frame=deciding_frame(run.frames, event)
+    )
 
 
 def cause_in(frame: Evidence, kind: str, index: int) -> Cause:
@@ -60,3 +83,26 @@ def cause_in(frame: Evidence, kind: str, index: int) -> Cause:
         collider=cause.collider or (under and under.collider),
         at=cause.at or (under and under.point),
     )
+
+
+def _cause_from_next_check(frame: Evidence, kind: str, index: int) -> Cause | None:
+    """The game gives its flag after the step, which is where the model's next frame begins."""
+    after = frame.trace.state
+    try:
+        trace = advance(frame.setup, after, frame.pressed)
+    except UserError:
+        return None
+    cause = cause_in(frame._replace(before=after, trace=trace), kind, index)
+    return cause._replace(step=None, stage=None)
+
+
+def _cause_from_level(run: Run, event: Event) -> Cause | None:
+    if event.kind != "blocked":
+        return None
+    state = BodyState(position_at(run.frames, event.last))
+    direction = int(run.frames["move"][event.first]) or direction_at(run.setup, run.frames, event.first)
+    standing = Evidence(run.setup, state, Input(direction), FrameTrace(state, (), ()))
+    lip = lip_that_stops(run.setup, state.position, direction, standing.clearance(state.position).gap)
+    if not (lip and lip.height):
+        return None
+    return cause_in(standing, event.kind, event.first)._replace(from_level_alone=True)

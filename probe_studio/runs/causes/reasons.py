@@ -14,6 +14,10 @@ class Unknown(Fact):
     pass
 
 
+class Unrepeatable(Fact):
+    """The same start and inputs did not give the event again."""
+
+
 class Quoted(Fact):
     """A probe's reason, or the text of a stage that has no facts."""
 

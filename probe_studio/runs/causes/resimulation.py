@@ -1,4 +1,4 @@
-"""One frame of a game's log, played again from the row before by the scene's controller: the model."""
+"""One frame of a run, played again with all its steps by the setup's controller: the model."""
 
 import math
 from collections.abc import Iterator
@@ -15,11 +15,14 @@ from probe_studio.plugins.controller_code import Memory
 from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.runs.causes.evidence import Evidence
 from probe_studio.runs.causes.wording import length_text
-from probe_studio.runs.events import radius_for_events
-from probe_studio.runs.events.log_motion import MOST_REPEATS
-from probe_studio.runs.frames import Frames, position_at
+from probe_studio.runs.cleaning import MOST_REPEATS
+from probe_studio.runs.frames import Channel, Frames, has, input_at, inputs_of, position_at
+from probe_studio.runs.measure import radius_for_events
+from probe_studio.runs.recording import simulate
+from probe_studio.runs.run import Run
+from probe_studio.runs.scripts import Script
 from probe_studio.runs.terrain import beneath
-from probe_studio.scene.player import Input
+from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import ORIGIN, UP, Vec2
 
 NO_MODEL = "There is no model of this game: the scene has no Godot 4 body, rigid body or controller of yours."
@@ -29,7 +32,8 @@ _SAME_PLACE = 0.01  # Radii. It is 0.1 px for a body that is 20 px wide.
 _ROUNDINGS = 3 * math.sqrt(2)  # The start, the end and an inferred velocity are each out by a rounding.
 _WARM_UP, _USERS_WARM_UP = 2, 15  # Frames. A user's memory may hold timers, such as for coyote time.
 _RECOIL = 0.1  # Radii. A body that is stopped may be pushed back by less.
-_LONGEST_STOP = 3600  # Frames. The way that it last went is looked for no further back.
+_LONGEST_REPLAY = 2000  # Frames. A later frame of a script is played from the few before it.
+_LONGEST_STOP = 3600  # Frames. The last direction is looked for no further back.
 
 
 class Resimulation(NamedTuple):
@@ -55,34 +59,49 @@ class Resimulation(NamedTuple):
         )
 
 
-def has_a_model(setup: Setup) -> bool:
-    """Our own two loops are what a scene gets when it has no character, and no game runs them."""
-    return setup.controller.models_game
+def resimulate(run: Run, index: int, *, silent: bool = False) -> Resimulation:
+    try:
+        if replayed := _from_script(run, index):
+            return replayed
+        found = _from_rows(run.setup, run.frames, index)
+        if silent or found.evidence is None:
+            return found
+        setup, before, pressed, _ = found.evidence
+        return found._replace(evidence=Evidence(setup, before, pressed, advance(setup, before, pressed)))
+    except UserError as error:
+        return Resimulation(problem=f"The model failed: {error}")
 
 
-def resimulate(setup: Setup, frames: Frames, index: int, *, silent: bool = False) -> Resimulation:
-    """It reads only the few rows before `index`. The frames must have been measured."""
-    if not has_a_model(setup):
+def _from_script(run: Run, index: int) -> Resimulation | None:
+    """The controller's memory is the run's own, or else that of a replay which comes to the same frame."""
+    setup, source = run.setup, run
+    if run.memories is None:
+        if run.script is None or index > _LONGEST_REPLAY:
+            return None
+        source = simulate(setup, Script(run.script.start, packed(inputs_of(run.frames[:index]))))
+        if len(source.frames) < index:
+            return None
+    before, pressed = source.state_before(index), input_at(run.frames, index)
+    found = _compared(Evidence(setup, before, pressed, advance(setup, before, pressed)), run.frames, index)
+    return found if found.agrees or source is run else None
+
+
+def _from_rows(setup: Setup, frames: Frames, index: int) -> Resimulation:
+    """The controller's memory is built up over the few frames before, and no others are read."""
+    if not setup.controller.models_game:
         return Resimulation(problem=NO_MODEL)
     rows = _rows_up_to(frames, index, 2 + (_USERS_WARM_UP if setup.controller.is_users else _WARM_UP))
     if len(rows) < (4 if setup.controller.is_users else 2):  # A user's memory comes only of running it.
         return Resimulation(problem=_NO_FRAME_BEFORE)
     last: Resimulation | None = None
-    try:
-        # No log has the controller's memory, so it is built up over the frames before.
-        for place in range(1 + (len(rows) > 2), len(rows)):
-            last = _closest_match(setup, frames, rows[: place + 1], last)
-        assert last is not None
-        if silent or last.evidence is None:
-            return last
-        _, before, pressed, _ = last.evidence
-        return last._replace(evidence=Evidence(setup, before, pressed, advance(setup, before, pressed)))
-    except UserError as error:
-        return Resimulation(problem=f"The model failed: {error}")
+    for place in range(1 + (len(rows) > 2), len(rows)):
+        last = _closest_match(setup, frames, rows[: place + 1], last)
+    assert last is not None
+    return last
 
 
 def direction_at(setup: Setup, frames: Frames, index: int) -> int:
-    """The way that it is going or, if it stands, that it last went."""
+    """The direction in which the body is going or, if it stands, last went."""
     xs = frames["position"][max(index - _LONGEST_STOP, 0) : index + 1, 0]
     elsewhere = np.flatnonzero(np.abs(xs - xs[-1]) > _RECOIL * setup.scene.capsule.radius)
     return -1 if len(elsewhere) and xs[elsewhere[-1]] > xs[-1] else 1
@@ -112,7 +131,7 @@ def _closest_match(setup: Setup, frames: Frames, rows: list[int], last: Resimula
             tried.append(_compared(played[-1], frames, end))
             if tried[-1].agrees:
                 return tried[-1]
-    # The key is told by the way across alone, since another may end nearer by chance.
+    # Choose the input by horizontal error only, since another may end nearer by chance.
     x = float(frames["position"][end, 0])
     move = min(played[: len(inputs)], key=lambda each: abs(each.trace.state.position.x - x)).pressed.move
     alike = (each for each, pressed in zip(tried, inputs, strict=False) if pressed.move == move)
@@ -124,7 +143,7 @@ def _possible_velocities(
 ) -> Iterator[Vec2]:
     """What the frame before left. A logger that runs after the move has just that, but not every one does."""
     start = rows[-2]
-    if frames["has_velocity"][start]:
+    if has(frames[start], Channel.VELOCITY):
         yield Vec2(*frames["velocity"][start].tolist())
     if last and last.agrees and last.evidence:
         yield last.evidence.trace.state.velocity
@@ -137,9 +156,9 @@ def _possible_velocities(
 def _possible_inputs(setup: Setup, frames: Frames, index: int) -> list[Input]:
     """Against a lip, holding the key and letting go look alike, so holding comes first."""
     frame, direction = frames[index], direction_at(setup, frames, index)
-    moves = [int(frame["move"])] if frame["has_move"] else [direction, 0, -direction]
+    moves = [int(frame["move"])] if has(frame, Channel.MOVE) else [direction, 0, -direction]
     # A logged key may be held, where the controller takes only the press.
-    jumps = ([True, False] if frame["jump"] else [False]) if frame["has_jump"] else [False, True]
+    jumps = ([True, False] if frame["jump"] else [False]) if has(frame, Channel.JUMP) else [False, True]
     return [Input(move, jump) for jump in jumps for move in moves]
 
 

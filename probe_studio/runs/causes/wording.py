@@ -33,6 +33,10 @@ def _sentence(fact: Fact, units: Units) -> str:
     match fact:
         case r.Unknown():
             return "The steps of this frame do not show why."
+        case r.Unrepeatable():
+            return (
+                "It did not happen again with the same inputs, so the controller depends on something else."
+            )
         case r.Quoted(words):
             return words
 

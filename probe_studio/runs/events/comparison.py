@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.runs.events import Event, radius_for_events
+from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
+from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.vector import Vec2
 
 FATES = ("fixed", "remains", "new", "not reached")
 _SHOWS_WITHIN = 30  # Frames. An event is found no later than this after it begins.
 _APPROACH = 3  # This many frames before an event tell which way the body was going.
-_ON_THE_WAY = ("lost-ground", "blocked", "climbs", "flicker")  # Only walking on past them shows a cure.
 
 
 class Fate(NamedTuple):
@@ -24,8 +25,8 @@ class Fate(NamedTuple):
     fate: str
 
 
-class Comparison:
-    """It is parts of the new run as that grows, and looks at each frame once."""
+class RunComparison:
+    """Takes in the new run as that grows, and looks at each frame once."""
 
     def __init__(self, frames: Frames, events: Sequence[Event], capsule: Capsule) -> None:
         firsts = np.array([event.first for event in events], int)
@@ -34,11 +35,11 @@ class Comparison:
         self._kinds = np.array([event.kind for event in events], str)
         self._places = frames["position"][firsts]
         self._directions = np.sign(self._places[:, 0] - frames["position"][befores, 0])
-        self._directions *= np.isin(self._kinds, _ON_THE_WAY)
+        self._directions *= np.array([EVENT_KINDS[event.kind].needs_passing for event in events], bool)
         self._passed, self._looked_at = np.zeros(len(events), bool), 0
-        self.forget_the_events()
+        self.reset_events()
 
-    def forget_the_events(self) -> None:
+    def reset_events(self) -> None:
         """Start the comparison over, for when all of the new run's events are found again."""
         self._remains = np.zeros(len(self._kinds), bool)
         self._remains_for_good = self._remains.copy()

@@ -5,10 +5,11 @@ from functools import reduce
 
 import numpy as np
 
-from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.events.log_motion import median
-from probe_studio.runs.frames import Frames, position_at, strides
+from probe_studio.runs.cleaning import are_single_steps, median
+from probe_studio.runs.frames import Channel, has, position_at, strides
+from probe_studio.runs.measure import radius_for_events
+from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, bridged, delayed, spans
 from probe_studio.runs.terrain.lips import (
     NEAR,
@@ -29,12 +30,13 @@ _LEAST_HOP = 2 * NOTICEABLE
 _SLOWING = 1e-4  # Of the speed, in a frame. It is more than a float32's rounding.
 
 
-def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Flags:
-    steps, grounded = strides(frames), frames["grounded"]
-    dt = _frame_time(setup, frames) if logged else setup.dt
+def blocked(run: Run) -> Flags:
+    """With no keys on record, only a dead stop shows that the body was meant to go on."""
+    setup, frames, radius = run.setup, run.frames, radius_for_events(run.setup.scene.capsule)
+    steps, grounded, dt = strides(frames), frames["grounded"], _frame_time(run)
     still, marked = _STOPPED * radius * dt, np.zeros(len(frames), bool)
     stopped = grounded & (np.abs(steps) < still)
-    for held in (0,) if logged and not frames["has_move"].any() else (-1, 1):
+    for held in (-1, 1) if has(frames, Channel.MOVE).any() else (0,):
         # A body that turns from a wall stays there until it has lost its speed into it.
         turning = frames["velocity"][:, 0] * held < -_STOPPED * radius
         for first, last in spans(stopped & (frames["move"] == held) & ~turning):
@@ -47,15 +49,16 @@ def blocked(setup: Setup, frames: Frames, radius: float, *, logged: bool) -> Fla
             # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
             if lip and (lip.height or held or setup.controller.is_rigid_body):
                 marked[first : last + 1] = True
-    return marked if logged else marked | _catching(setup, frames, steps, still, marked)
+    return marked | _catching(run, steps, still, marked)
 
 
-def _catching(setup: Setup, frames: Frames, steps: Floats, still: float, stopped: Flags) -> Flags:
-    """Frames that lose much of their stride, between others that have it."""
+def _catching(run: Run, steps: Floats, still: float, stopped: Flags) -> Flags:
+    """Frames that lose much of their stride, between others that have it. It needs keys and even steps."""
+    setup, frames = run.setup, run.frames
     caught, size = np.zeros(len(frames), bool), 2 * _AROUND + 1
     if len(frames) < size:
         return caught
-    moves = frames["move"] * frames["grounded"]
+    moves = frames["move"] * (frames["grounded"] & are_single_steps(run))
     onward, middle, count = steps * moves, slice(_AROUND, -_AROUND), len(frames) - size + 1
     around = [onward[first : first + count] for first in range(size)]
     steady = np.abs(np.convolve(moves, np.ones(size), "valid")) == size
@@ -68,14 +71,22 @@ def _catching(setup: Setup, frames: Frames, steps: Floats, still: float, stopped
     return bridged(caught, _CATCHES_APART)
 
 
-def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
-    """A seam throws it up, though perhaps never out of its probe's reach."""
+def hopping(run: Run, jumping: Flags) -> Flags:
+    """A seam throws the body up, though perhaps never out of its probe's reach."""
+    setup, frames = run.setup, run.frames
     gains, steps = frames["gap"] - delayed(frames["gap"], math.nan), strides(frames)
     rising, marked = (frames["velocity"][:, 1] > 0) & (gains > 0), np.zeros(len(frames), bool)
-    for first, last in spans(rising & frames["grounded"] & ~jumping):
+    for first, last in spans(
+        rising & frames["grounded"] & ~jumping & has(frames, Channel.VELOCITY | Channel.JUMP)
+    ):
         asked = frames["jump"][max(first - 1, 0) : last + 1].any() or not frames["grounded"][first - 1]
         thrown = frames["velocity"][first, 1] > frames["velocity"][first - 1, 1]
-        if gains[first : last + 1].sum() > _LEAST_HOP and steps[first] and thrown and not asked:
+        if (
+            gains[first : last + 1].sum() > _LEAST_HOP + 2 * frames["rounding"][first]
+            and steps[first]
+            and thrown
+            and not asked
+        ):
             direction, stride = int(np.sign(steps[first])), abs(float(steps[first]))
             marked[first : last + 1] = bool(
                 seam_that_catches(setup, position_at(frames, first), direction, stride)
@@ -83,18 +94,20 @@ def hopping(setup: Setup, frames: Frames, jumping: Flags) -> Flags:
     return marked
 
 
-def sliding(setup: Setup, frames: Frames, radius: float) -> Flags:
+def sliding(run: Run) -> Flags:
+    """Only the keys tell a slide from a walk, and only the velocity tells it from a body that coasts."""
+    frames, radius, dt = run.frames, radius_for_events(run.setup.scene.capsule), _frame_time(run)
     steps, speeds = np.abs(strides(frames)), np.abs(frames["velocity"][:, 0])
     runs_out = speeds - delayed(speeds, speeds[0]) < -_SLOWING * speeds
-    resting = frames["grounded"] & ~frames["on_a_wall"] & (frames["gap"] <= NEAR * radius + THICKEST_SKIN)
-    moving = resting & (frames["move"] == 0) & (steps > _CREEPING * radius * setup.dt) & ~runs_out
+    resting = frames["grounded"] & ~frames["on_wall"] & (frames["gap"] <= NEAR * radius + THICKEST_SKIN)
+    idle = has(frames, Channel.MOVE | Channel.VELOCITY) & (frames["move"] == 0)
     marked = np.zeros(len(frames), bool)
-    for first, last in spans(moving):
+    for first, last in spans(resting & idle & (steps > _CREEPING * radius * dt) & ~runs_out):
         far = steps[first : last + 1].sum() > NOTICEABLE
-        marked[first : last + 1] = far and (last - first) * setup.dt >= _LASTS
+        marked[first : last + 1] = far and (last - first) * dt >= _LASTS
     return marked
 
 
-def _frame_time(setup: Setup, frames: Frames) -> float:
-    usual = median(np.diff(frames["time"])) if len(frames) > 1 else 0.0
-    return usual if usual > 0 else setup.dt
+def _frame_time(run: Run) -> float:
+    usual = 0.0 if has(run.frames[1:], Channel.STEP).all() else median(np.diff(run.frames["time"]))
+    return usual if usual > 0 else run.setup.dt

@@ -1,16 +1,15 @@
-"""The events of a log that grows, found from its last frames alone."""
+"""The events of a run that grows, found from its last frames alone."""
 
 import numpy as np
 
-from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
-from probe_studio.runs.frames import Frames
+from probe_studio.runs.run import Run
 
 _REVISED = 60  # Frames. What later frames show cannot change the events of those before these.
 _CONTEXT = 120  # Frames before an event's first, and after it, that tell what it is.
 
 
-def revise_events(setup: Setup, frames: Frames, events: list[Event], settled: int, known: int) -> int:
+def revise_events(run: Run, events: list[Event], settled: int, known: int) -> int:
     """Bring up to date, in place, the events of the first `known` frames.
 
     The first `settled` events are over for good. Returns how many are now.
@@ -20,10 +19,10 @@ def revise_events(setup: Setup, frames: Frames, events: list[Event], settled: in
     going_on = [event for event in earlier if event.last >= cut - 1]
     # A long stop or fall is known by how it began, so its beginning is looked at again with the last frames.
     pieces = [np.arange(max(each.first - _CONTEXT, 0), min(each.first + _CONTEXT, cut)) for each in going_on]
-    places = np.unique(np.concatenate([*pieces, np.arange(max(cut - _CONTEXT, 0), len(frames))]))
+    places = np.unique(np.concatenate([*pieces, np.arange(max(cut - _CONTEXT, 0), len(run.frames))]))
     found = [
         Event(kind, int(places[first]), int(places[last]))
-        for kind, first, last in events_in(setup, frames[places], logged=True)
+        for kind, first, last in events_in(Run(run.setup, run.frames[places]))
     ]
     ends = {event.kind: event.last for event in found if event.first < cut <= event.last}
     events[settled:] = [

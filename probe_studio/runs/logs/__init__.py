@@ -1,8 +1,7 @@
-"""A game's log as frames, beside what the geometry and a probe say of each."""
+"""A game's log as frames."""
 
 from probe_studio.runs.logs.columns import REQUIRED, ROLES, characters_in, column_naming, guess_columns
 from probe_studio.runs.logs.fitting import best_fit, described, misfit
-from probe_studio.runs.logs.measuring import measured, with_clearance
 from probe_studio.runs.logs.reading import (
     LogFormat,
     anchors_of,
@@ -27,8 +26,6 @@ __all__ = [
     "guess_columns",
     "log_format",
     "logged_frames",
-    "measured",
     "misfit",
     "sample_frames",
-    "with_clearance",
 ]

@@ -9,8 +9,8 @@ import numpy as np
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.log_table import Table
-from probe_studio.runs.logs.measuring import with_clearance
 from probe_studio.runs.logs.reading import LogFormat, anchors_of, sample_frames
+from probe_studio.runs.measure import measure
 
 _MEASURED = 40  # Frames, of those on the ground and of those in the air.
 _NEAR = 0.25  # Radii.
@@ -92,7 +92,7 @@ def _fits(table: Table, readings: Sequence[LogFormat], setup: Setup) -> list[_Fi
         frames["position"] = (frames["position"] + anchors[first.anchor]) * (1, flip) - anchors[
             reading.anchor
         ]
-        with_clearance(frames, setup)
+        measure(setup, frames)
         grounded, sunk = frames["grounded"], frames["depth"] > near
         errors = np.fmin((np.maximum(np.abs(frames["gap"]), frames["depth"]) - frames["rounding"]) / near, 1)
         errors = errors[grounded].clip(0)

@@ -11,7 +11,8 @@ from probe_studio.common.errors import SceneError, UserError, located
 from probe_studio.common.json_values import shown
 from probe_studio.common.table import cell_number, data_lines
 from probe_studio.common.words import counted
-from probe_studio.runs.frames import Frames, blank_frames
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.frames import Channel, Frames, blank_frames
 from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.log_table import Header, Rows, Table, rows_in
 from probe_studio.runs.logs.columns import (
@@ -85,14 +86,14 @@ def log_format(
     return reading._replace(clock=guess_clock(columns["time"], cells["time"], moved))
 
 
-def clock_note(reading: LogFormat, scene: Scene) -> str:
+def clock_note(reading: LogFormat, setup: Setup) -> str:
     """What was made of a clock whose unit is neither seconds nor in its name."""
     if "time" not in reading.columns or reading.clock.tick in (1, named_tick(reading.columns["time"])):
         return ""
     name, tick = shown(reading.columns["time"]), reading.clock.tick
     if tick:
         return f"{name} was taken to count {1 / tick:,.0f} to the second"
-    return f"{name} does not time single frames, so each was taken as 1/{scene.player.frame_rate:g} s"
+    return f"{name} does not time single frames, so each was taken as 1/{1 / setup.dt:g} s"
 
 
 def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list[str]) -> Frames:
@@ -199,7 +200,6 @@ def _frames(values: Mapping[str, Floats], reading: LogFormat, scene: Scene, befo
         return game / (units.pixels_per_metre, units.y_scale) + 0.0
 
     frames["number"] = values.get("frame", before + np.arange(len(frames)))
-    frames["time"] = frames["number"] / scene.player.frame_rate
     if "time" in values:
         frames["time"] = (values["time"] - reading.clock.start) * reading.clock.tick
     frames["position"] = vectors("") - anchors_of(scene)[reading.anchor]
@@ -210,8 +210,14 @@ def _frames(values: Mapping[str, Floats], reading: LogFormat, scene: Scene, befo
     across, up = vectors("normal_").T
     frames["tilt"] = np.where(np.hypot(across, up) > 0, np.degrees(np.arctan2(np.abs(across), up)), math.nan)
     velocity, move, jump = vectors("velocity_"), values.get("move", absent), values.get("jump", absent)
-    frames["has_velocity"] = np.isfinite(velocity).all(axis=1)
-    frames["has_move"], frames["has_jump"] = np.isfinite(move), np.isfinite(jump)
+    for channel, recorded in (
+        (Channel.CLOCK, "time" in values),
+        (Channel.VELOCITY, np.isfinite(velocity).all(axis=1)),
+        # A stick inside its dead zone may or may not move the game's character.
+        (Channel.MOVE, (move == 0) | (np.abs(move) > _DEAD_ZONE)),
+        (Channel.JUMP, np.isfinite(jump)),
+    ):
+        frames["channels"][recorded] |= int(channel)
     frames["velocity"] = np.nan_to_num(velocity)
     frames["move"] = np.where(np.abs(move) > _DEAD_ZONE, np.sign(move), 0)
     frames["jump"], frames["gap"] = jump > 0, math.nan

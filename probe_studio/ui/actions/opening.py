@@ -1,27 +1,23 @@
 """What a window does with a file or a probe that it is handed."""
 
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
-from probe_studio.common.worker import Worker
 from probe_studio.importers.formats import is_level_file
 from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs import logs
 from probe_studio.runs.followed_log import FollowedLog
 from probe_studio.runs.log_table import Table, read_table
 from probe_studio.runs.log_tail import LogTail
-from probe_studio.runs.timeline import measured_log
+from probe_studio.runs.timeline import LogSource, judged_log
 from probe_studio.ui.actions.level_import import import_new
 from probe_studio.ui.dialogs import asking, log_dialog
 from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.painting.camera import padded
 from probe_studio.ui.workbench import Workbench
-
-_LONG_LOG = 2**24  # Bytes. Decoding more in this process would hold up the window, even on a thread.
 
 
 def open_any(bench: Workbench, path: Path | None = None) -> None:
@@ -54,7 +50,9 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
 
         def measured(stop_if_cancelled: Callable[[], None]) -> FollowedLog:
             frames = logs.logged_frames(table, reading, setup.scene, warnings)
-            return FollowedLog(tail, table, reading, measured_log(frames, name, setup, stop_if_cancelled))
+            return FollowedLog(
+                tail, table, reading, judged_log(frames, LogSource(name), setup, stop_if_cancelled)
+            )
 
         log = waited_for(window, f"Checking {name} against the level", measured)
     except UserError as error:
@@ -62,7 +60,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
         return
     except Cancelled:
         return
-    warnings, corners = [*table.warnings, *warnings], log.run.overview.extremes["position"]
+    warnings, corners = [*table.warnings, *warnings], log.timeline_run.frames["position"]
     bench.log_follower.follow(log)
     if playback.is_growing:  # Its last line is only waiting, and its first steps are too little to frame.
         warnings = [each for each in warnings if "is cut short" not in each]
@@ -75,10 +73,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
 
 def _read_a_log(path: Path, stop_if_cancelled: Callable[[], None]) -> tuple[LogTail, Table]:
     tail = LogTail(path).skip_to_the_end()  # It goes first, so that no later change is missed.
-    if tail.offset <= _LONG_LOG:
-        return tail, read_table(path)
-    with closing(Worker()) as worker:
-        return tail, worker.call(read_table, path, progress=lambda _: stop_if_cancelled())
+    return tail, read_table(path)
 
 
 def apply_probe_choice(bench: Workbench, choice: Choice) -> None:

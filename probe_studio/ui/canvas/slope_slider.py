@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSlider, QStyle
 
 from probe_studio.audit.inspection import inspect
-from probe_studio.audit.standing import audit_subject
+from probe_studio.audit.result import standing_subject
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.slider import with_slider_at
 from probe_studio.physics.world import World
@@ -38,7 +38,7 @@ class SlopeSlider(QSlider):
             self.setValue(round(degrees * _TICKS_A_DEGREE))
         scene, probe = self._studio.document.committed, self._studio.probe
         subject = (
-            audit_subject(replace(scene, colliders=()), probe),
+            standing_subject(replace(scene, colliders=()), probe),
             [each.settings() for each in scene.colliders[:_MOST_SEGMENTS]],
         )
         if subject != self._marked:

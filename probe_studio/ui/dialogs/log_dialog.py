@@ -140,7 +140,7 @@ class LogDialog(QDialog):
             f"it holds {count} characters, and only the chosen one is read" * (count > 1),
             misfit or "the grounded frames lie on the ground" * bool(frames["grounded"].any()),
             self._doubt,
-            logs.clock_note(reading, scene),
+            logs.clock_note(reading, self._setup()),
         ]
         self.status.setText(" ".join(f"{note[0].upper()}{note[1:]}." for note in notes if note))
         posed = replace(

@@ -10,7 +10,7 @@ from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group, grouped
-from probe_studio.audit.walking.walk import AnyAudit
+from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Ints
 from probe_studio.ui.painting.finding_marks import FindingMarks
 
@@ -33,8 +33,8 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    audit: AnyAudit
-    against: AnyAudit | None
+    audit: Audit
+    against: Audit | None
     rows: Rows
     summary: str
     listing: Listing
@@ -66,9 +66,7 @@ class Outcome:
         return replace(marked, accepted=accepted, searched=self.searched)
 
 
-def outcome_of(
-    audit: AnyAudit, against: AnyAudit | None, rows: Rows, seconds: float, filters: Filters
-) -> Outcome:
+def outcome_of(audit: Audit, against: Audit | None, rows: Rows, seconds: float, filters: Filters) -> Outcome:
     summary = reports.summary(audit, against, rows, plainly=True)
     kinds = list(dict.fromkeys(each.kind for _, each in rows))
     unreachable = sum(each.unreachable for change, each in rows if change != "fixed")

@@ -12,15 +12,13 @@ from probe_studio.audit import reports
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.standing import DEFAULT_STEP, audit_subject
+from probe_studio.audit.result import Audit, standing_subject
+from probe_studio.audit.standing import DEFAULT_STEP
 from probe_studio.audit.walking.ground import Box
-from probe_studio.audit.walking.walk import AnyAudit, Walk
 from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.errors import UserError
-from probe_studio.controllers.controller import Controller
 from probe_studio.editing.character import with_character
-from probe_studio.probes.probe import Probe, ProbeError
-from probe_studio.scene.model import Scene
+from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.jobs.audit_outcome import Filters, Outcome, outcome_of
@@ -31,7 +29,7 @@ _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, u
 _SETTLE = 350  # Milliseconds.
 _A_CHARACTER = "character "  # It begins the key of a rival that is no probe.
 
-_Audit = Callable[[Progress], AnyAudit]
+_Audit = Callable[[Progress], Audit]
 
 
 class Auditor(QObject):
@@ -93,7 +91,7 @@ class Auditor(QObject):
     def walking(self) -> bool:
         """Is the audit that is running or on show a walk?"""
         if self._outcome and not self.running:
-            return isinstance(self._outcome.audit, Walk)
+            return self._outcome.audit.walked
         return self.last_walked if self.running else self.prefers_to_walk
 
     def rivals(self, walking: bool) -> dict[str, str]:
@@ -115,8 +113,8 @@ class Auditor(QObject):
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
             self._user_probe = studio.user_probe
             self._task.close()
-        comparable = before is not None and self.stale and isinstance(before.audit, Walk) == walking
-        if before and isinstance(before.audit, Walk) and before.audit.within != self.within:
+        comparable = before is not None and self.stale and before.audit.walked == walking
+        if before and before.audit.walked and before.audit.within != self.within:
             comparable = False  # What was not walked again has not been fixed.
         earlier = before.audit if before and comparable else None
         self._auditing, self._given_up = self._subject(), None
@@ -141,10 +139,8 @@ class Auditor(QObject):
         self._settle.timeout.disconnect()
         self._task.close()
 
-    def _differs(self, audit: AnyAudit | None, scene: Scene, probe: Probe, _: Controller) -> bool:
-        if isinstance(audit, Walk):
-            return not audit.is_of(self._studio.setup())
-        return audit is not None and not audit.is_of(scene, probe)
+    def _differs(self, audit: Audit | None, *_subject: object) -> bool:
+        return audit is not None and not audit.is_of(self._studio.setup())
 
     def _standing_audits(self, rival: str | None, asked_for: bool) -> list[_Audit]:
         studio, scene, before = self._studio, self._studio.scene, self.outcome
@@ -170,7 +166,7 @@ class Auditor(QObject):
     def _subject(self) -> object:
         setup = self._studio.setup()
         moves = self.last_walked and (setup.controller, setup.arguments)
-        return audit_subject(self._studio.scene, self._studio.probe), moves
+        return standing_subject(self._studio.scene, self._studio.probe), moves
 
     def _follow(self) -> None:
         quick = self.outcome is not None and self.outcome.seconds < _QUICK
@@ -180,7 +176,7 @@ class Auditor(QObject):
         if not self._studio.inspection(self._studio.probe).run.error:  # The verdict is telling that already.
             self.start(asked_for=False)
 
-    def _take_audits(self, earlier: AnyAudit | None, job: Future[tuple[list[AnyAudit], float]]) -> None:
+    def _take_audits(self, earlier: Audit | None, job: Future[tuple[list[Audit], float]]) -> None:
         studio = self._studio
         try:
             (found, *rivals), seconds = job.result()
@@ -215,7 +211,7 @@ class Auditor(QObject):
         self._studio.refresh()
 
 
-def _run_timed(audits: list[_Audit], report: Progress) -> tuple[list[AnyAudit], float]:
+def _run_timed(audits: list[_Audit], report: Progress) -> tuple[list[Audit], float]:
     """The seconds count from the first progress, which leaves out starting a process and compiling."""
     began: float | None = None
 

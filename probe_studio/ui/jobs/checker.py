@@ -1,24 +1,27 @@
 """Keeps the checks' results up to date without holding up the window.
 
-Built-in probes run in short slices between events. One call of a user's code may take seconds, so its checks
-run in a process of their own.
+A pose of a built-in probe is quick, and is judged between events. Runs, and a user's code, go to a worker.
 """
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit.checks import (
+    CheckCase,
     Result,
     controller_of_check,
     needed_controller,
     needed_file,
     probe_of_check,
+    results_in_worker,
+    run_checks,
 )
-from probe_studio.audit.checks.queue import CheckQueue, Runner, advance_in_the_worker, begin_in_the_worker
-from probe_studio.common.errors import Cancelled, UserError
+from probe_studio.common.errors import UserError
 from probe_studio.common.worker import WorkerStopped
 from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.user_file import stopped_probe
@@ -27,7 +30,8 @@ from probe_studio.scene.model import Check
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.tasks import Task
 
-_SLICE, _WORKERS_SLICE = 0.005, 0.05  # Seconds.
+_SLICE = 0.005  # Seconds.
+_GRACE = 1.0  # Seconds. A stale call may go on this long, or each frame of a drag would start a new process.
 
 
 class Status(NamedTuple):
@@ -50,8 +54,7 @@ class Checker(QObject):
         self.overriding = False  # Run every check with the chosen probe.
         self._subject: object = None  # The results are true of this.
         self._plan: object = None  # The work under way is for this.
-        self._queue: CheckQueue | None = None
-        self._theirs: dict[int, Runner] = {}  # These checks are left to the worker.
+        self._poses: Iterator[tuple[int, Result]] | None = None  # By the place of each check.
         self._task, self._files = (
             Task(self, 0.0, low_priority=True),
             (studio.user_probe, studio.user_controller),
@@ -71,7 +74,7 @@ class Checker(QObject):
         self._is_paused = False
         if self._replan():
             self._advance_here()
-        elif self._queue and not self._timer.isActive():
+        elif self._poses and not self._timer.isActive():
             self._timer.start()
         self._advance_worker()
 
@@ -102,21 +105,16 @@ class Checker(QObject):
         kept = {id(each.check): each for each in self.statuses} if subject == self._subject else {}
         self._subject, self._plan = subject, plan
         self.statuses = [self._status(check, kept.get(id(check))) for check in scene.checks]
-        due = {
-            place: Runner(each.probe, each.controller)
-            for place, each in enumerate(self.statuses)
-            if each.probe and not each.result
-        }
-        self._theirs = {place: runner for place, runner in due.items() if runner.users_files}
-        ours = {place: runner for place, runner in due.items() if not runner.users_files}
-        self._queue = CheckQueue(scene, world, ours) if ours else None
+        quick = {place: case for place, case in self._due().items() if _is_quick(case)}
+        places = list(quick)
+        self._poses = (
+            (places[index], result) for index, result in run_checks(scene, world, [*quick.values()])
+        )
         # A new process reads the modules that they import anew.
         if (files := (studio.user_probe, studio.user_controller)) != self._files:
             self._files = files
             self._task.close()
         self._task.cancel()
-        if self._theirs:
-            self._call(begin_in_the_worker, scene, dict(self._theirs))
         return True
 
     def _status(self, check: Check, before: Status | None) -> Status:
@@ -142,42 +140,62 @@ class Checker(QObject):
             return chosen
         return controller_of_check(check, own.controller if own else None)
 
-    def _advance_here(self) -> None:
-        self._record(self._queue.advance(_SLICE) if self._queue else {})
-        if any(
-            each.probe and not each.result and place not in self._theirs
+    def _due(self) -> dict[int, CheckCase]:
+        return {
+            place: CheckCase(each.check, each.probe, each.controller)
             for place, each in enumerate(self.statuses)
-        ):
-            self._timer.start()
+            if each.probe and not each.result
+        }
+
+    def _advance_here(self) -> None:
+        end, found = time.perf_counter() + _SLICE, {}
+        for place, result in self._poses or ():
+            found[place] = result._replace(run=None)
+            if time.perf_counter() >= end:
+                self._timer.start()
+                break
         else:
-            self._queue = None
+            self._poses = None
+        self._record(found)
 
     def _advance_worker(self) -> None:
-        if self._theirs and not (self._is_paused or self._task.running):
-            self._call(advance_in_the_worker, _WORKERS_SLICE)
+        if self._is_paused or self._task.running:
+            return
+        slow = {place: case for place, case in self._due().items() if not _is_quick(case)}
+        # Poses go by themselves, so that they do not wait behind a long run.
+        batch = {place: case for place, case in slow.items() if not case.check.inputs} or slow
+        scene, worker = self._studio.document.scene, self._task.worker
+
+        def work(report: Callable[[float], None]) -> dict[int, Result]:
+            began = time.monotonic()
+
+            def progress(fraction: float) -> None:
+                if self._is_closed or time.monotonic() - began > _GRACE:
+                    report(fraction)
+
+            return worker.call(results_in_worker, scene, [*batch.values()], progress=progress)
+
+        if batch:
+            self._task.start(work, partial(self._take_results, batch))
 
     def _record(self, found: dict[int, Result]) -> None:
         for place, result in found.items():
             self.statuses[place] = self.statuses[place]._replace(result=result)
         self.progressed.emit()
 
-    def _take_results(self, job: Future[dict[int, Result]]) -> None:
+    def _take_results(self, batch: dict[int, CheckCase], job: Future[dict[int, Result]]) -> None:
         try:
-            found = job.result()
+            results = job.result()
         except UserError as error:
-            name = " or ".join(sorted({file for each in self._theirs.values() for file in each.users_files}))
-            problem = str(stopped_probe(name, error) if isinstance(error, WorkerStopped) else error)
-            found = {place: Result(self.statuses[place].check, None, (), problem) for place in self._theirs}
-        self._theirs = {place: runner for place, runner in self._theirs.items() if place not in found}
-        self._record(found)
-        self._advance_worker()
+            name = " or ".join(sorted({file for case in batch.values() for file in case.users_files}))
+            problem = str(stopped_probe(name, error) if name and isinstance(error, WorkerStopped) else error)
+            results = {
+                index: Result(case.check, None, (), problem) for index, case in enumerate(batch.values())
+            }
+        self._record({place: results[index] for index, place in enumerate(batch)})
+        if not self._is_paused:
+            self.follow()
 
-    def _call(self, function: Callable[..., dict[int, Result]], *given: object) -> None:
-        """A stale call runs to its end, or each frame of a drag would have to start a new process."""
 
-        def stop_if_closed(_: float) -> None:
-            if self._is_closed:
-                raise Cancelled
-
-        worker = self._task.worker
-        self._task.start(lambda _: worker.call(function, *given, progress=stop_if_closed), self._take_results)
+def _is_quick(case: CheckCase) -> bool:
+    return not (case.check.inputs or case.users_files)

@@ -34,13 +34,13 @@ class LogFollower(QObject):
         """Shows the log, and keeps up with it until the timeline is given another run."""
         self.stop_waiting()
         self._log = log
-        self._playback.open(log.run)
+        self._playback.open(log.timeline_run)
         self._following.start()
         self.poll()
 
     def poll(self) -> None:
         log, playback = self._log, self._playback
-        if log is None or playback.timeline_run is not log.run:
+        if log is None or playback.timeline_run is not log.timeline_run:
             self._stop_following()
             return
         # The level is half edited, or a copy of the frames is about to take their place.
@@ -51,9 +51,9 @@ class LogFollower(QObject):
         except UserError as error:
             self._stop_following()
             grew = True
-            log.warnings.append(f"{log.run.log_name} is no longer followed: {error}")
+            log.warnings.append(f"{log.source.name} is no longer followed: {error}")
         if grew:
-            self._show_growth(log.run)
+            self._show_growth(log.timeline_run)
         if log.warnings:
             self._studio.tell(log.warnings[-1])
             log.warnings.clear()

@@ -11,13 +11,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.errors import Cancelled
 from probe_studio.controllers.step import Setup
-from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.recording import Recording
-from probe_studio.runs.timeline import TimelineRun, measured_log
+from probe_studio.runs.run import Run
+from probe_studio.runs.scripts import Script
+from probe_studio.runs.timeline import LogSource, TimelineRun, judged_log
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.dialogs.waiting import waited_for
+from probe_studio.ui.jobs.second_run import SecondRun
 from probe_studio.ui.jobs.shown_runs import shown_run
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.state.studio import Offer, Studio
@@ -36,13 +38,15 @@ class Playback(QObject):
         super().__init__(studio)
         self._window, self._studio, self._scene_before = window, studio, studio.document.scene
         self.timeline_run = TimelineRun()
-        self.second_run = TimelineRun()  # Side by side, the second probe plays the same inputs for itself.
+        self._second = SecondRun()
+        self._recording: Recording | None = None  # It adds frames to the run while that is played or rerun.
+        self._before_rerun: TimelineRun | None = None
         self.mode: Mode = "paused"
         self.cursor: int | None = None  # With none, the scene's own capsule is shown.
         self.loop: tuple[int, int] | None = None
         self.speed = 1.0
         self.held_move, self.keyed_move, self.jump_pressed = 0, 0, False
-        self._rerunning: Iterator[int] = iter(())
+        self._rerunning: Iterator[None] = iter(())
         self._told_of_an_end = False
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
@@ -66,14 +70,28 @@ class Playback(QObject):
         return self.timeline_run.frames
 
     @property
+    def second_run(self) -> TimelineRun:
+        return self._second.timeline_run
+
+    @property
+    def scripted_run(self) -> Run | None:
+        """The run on show, if it can be played again."""
+        run = self.timeline_run.run
+        return run if run and run.script and len(run.frames) else None
+
+    @property
+    def second_run_is_behind(self) -> bool:
+        return self._second.is_behind
+
+    @property
     def stale(self) -> bool:
         return self.timeline_run.is_stale(self._setup())
 
     @property
     def has_fallen_out(self) -> bool:
         """Is the last frame on show, of a run that fell out of the level?"""
-        recording = self.timeline_run.recording
-        return recording is not None and recording.fell_out and self.cursor == len(recording) - 1
+        run = self.timeline_run.run
+        return run is not None and run.fell_out and self.cursor == len(run.frames) - 1
 
     @property
     def is_live(self) -> bool:
@@ -92,21 +110,24 @@ class Playback(QObject):
         self._studio.choose_tool("select")
         if self.mode == "rerunning":
             return
-        if self.timeline_run.recording is None or self.cursor is None:
+        if (run := self.scripted_run) is None or self.cursor is None:
             self._camera_at_the_start = self._studio.camera
             self._begin_again(self._studio.scene.capsule.position)
         elif self.has_fallen_out:
             self.restart()
             return
         else:
-            self.timeline_run.continued_from(self.cursor)
+            shown, self._recording = self.timeline_run, Recording.resumed(run, self.cursor + 1)
+            previous = run if self.cursor < len(run.frames) - 1 else shown.previous
+            self.timeline_run = TimelineRun(previous=previous)
+            self.timeline_run.set_run(self._recording.run)
         self.loop = None
         self._go("playing")
 
     def restart(self) -> None:
         """Play anew from where this run began."""
-        if self.timeline_run.recording is not None:
-            start = self.timeline_run.recording.start.position
+        if run := self.scripted_run:
+            start = run.replay_script().start
             self._begin_again(start)
             now, then = self._studio.camera, self._camera_at_the_start
             self._studio.centre_on(
@@ -150,29 +171,29 @@ class Playback(QObject):
         else:
             self._studio.tell("This run has no events.")
 
-    def run(self, start: Vec2, inputs: list[Input], before: TimelineRun | None = None) -> None:
-        """Play these inputs with the scene as it is now."""
+    def run(self, script: Script, previous: Run | None = None) -> None:
+        """Plays a script with the scene as it is now. `previous` is an earlier run of that script."""
         self._studio.editor.finish_gesture()
-        recording, now, (cursor, loop) = Recording(start), self._setup(), (self.cursor, self.loop)
-        self._begin(TimelineRun(recording, made_with=now, asked_for=inputs))
-        if before:
-            self.timeline_run.old, self.timeline_run.rerun_of = before.frames, replace(before, rerun_of=None)
-            self.cursor, self.loop = cursor, loop
-        self._rerunning = recording.play_each(now, inputs)
+        recording, place = Recording(self._setup(), script), (self.cursor, self.loop)
+        self._begin(TimelineRun(recording.run, previous, is_rerun=previous is not None))
+        if previous:
+            self.cursor, self.loop = place
+        self._recording, self._rerunning = recording, recording.play_script()
         self._go("rerunning")
 
     def rerun(self) -> None:
-        timeline_run = self.timeline_run
-        if timeline_run.recording is not None and timeline_run.inputs:
-            self.run(
-                timeline_run.recording.start.position,
-                timeline_run.inputs,
-                timeline_run.rerun_of if self.mode == "rerunning" else timeline_run,
-            )
-        elif timeline_run.log_name:
+        shown = self._before_rerun or self.timeline_run
+        if shown.log:
             with self._studio.editor.workspace.reporting_errors(), suppress(Cancelled):
-                timeline_run.copy_measurements(self._measured_anew(timeline_run))
+                judged = self._judged_anew(shown.frames, shown.log)
+                assert judged.run
+                shown.set_run(judged.run, judged.events)
                 self._end()
+        elif shown.run and (script := shown.run.replay_script()).inputs:
+            # A first run that is still being played has no whole path to compare with.
+            is_whole = self.mode != "rerunning" or shown is self._before_rerun
+            self.run(script, shown.run if is_whole else None)
+            self._before_rerun = shown if is_whole else None
 
     def open(self, run: TimelineRun) -> None:
         """Show a run that was made elsewhere, from its first frame."""
@@ -194,18 +215,18 @@ class Playback(QObject):
         """By that many frames, in play or in a replay."""
         (self._replay_on if self.mode == "replaying" else self._play_on)(count)
 
-    def _measured_anew(self, log: TimelineRun) -> TimelineRun:
+    def _judged_anew(self, frames: Frames, log: LogSource) -> TimelineRun:
         self._studio.editor.finish_gesture()
-        frames, now = log.logged, self._setup()
+        now = self._setup()
 
         def measured(stop_if_cancelled: Callable[[], None] = lambda: None) -> TimelineRun:
-            return measured_log(frames.copy(), log.log_name, now, stop_if_cancelled)
+            return judged_log(frames.copy(), log, now, stop_if_cancelled)
 
         if len(frames) <= _SHORT:  # It may be rerun unasked, as a setting is typed, so no dialog may come.
             return measured()
         self.is_measuring = True
         try:
-            return waited_for(self._window, f"Checking {log.log_name} against the level", measured)
+            return waited_for(self._window, f"Checking {log.name} against the level", measured)
         finally:
             self.is_measuring = False
 
@@ -221,11 +242,9 @@ class Playback(QObject):
 
     def _begin_again(self, start: Vec2) -> None:
         """The run on show becomes the grey one."""
-        self._begin(
-            TimelineRun(
-                Recording(start), old=self.frames, old_overview_so_far=self.timeline_run.overview_so_far
-            )
-        )
+        recording = Recording(self._setup(), Script(start))
+        self._begin(TimelineRun(recording.run, self.timeline_run.run))
+        self._recording = recording
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
@@ -239,11 +258,13 @@ class Playback(QObject):
     def _stop(self) -> None:
         self._timer.stop()
         self.mode, self.keyed_move, self.jump_pressed = "paused", 0, False
+        if self._recording:
+            self.timeline_run.set_run(self._recording.run)
+        self._recording = self._before_rerun = None
 
     def _end(self) -> None:
         self._stop()
-        self.timeline_run.update_events()
-        self.second_run.update_events()
+        self._second.update_events()
         last = len(self.frames) - 1
         wanted = (
             next(map(self.timeline_run.mark_of, self.timeline_run.events), last)
@@ -268,19 +289,12 @@ class Playback(QObject):
         passed = min(now - before, _LONGEST_LAG) * self.speed / self._setup().dt
         due, self._owed = divmod(self._owed + passed, 1)
         self._ticked = now
-        try:
-            if self.mode == "rerunning":
-                self._rerun_until(now + _SLICE)
-            elif QApplication.activeModalWidget():
-                self.pause()
-            elif due:
-                self.advance(int(due))
-        except ProbeError as error:
-            if self.mode == "rerunning":  # A slip in the user's file must not cost the run.
-                self.timeline_run = self.timeline_run.rerun_of or self.timeline_run
-            self._end()
-            self._told_of_an_end = True
-            self._studio.tell(str(error))
+        if self.mode == "rerunning":
+            self._rerun_until(now + _SLICE)
+        elif QApplication.activeModalWidget():
+            self.pause()
+        elif due:
+            self.advance(int(due))
 
     def _replay_on(self, count: int) -> None:
         first, last = self.loop or (0, len(self.frames) - 1)
@@ -290,60 +304,66 @@ class Playback(QObject):
         (self.show if self.loop or ahead < last else self._end)()
 
     def _play_on(self, count: int) -> None:
-        for _ in range(count):
-            self.timeline_run.play(self._setup(), Input(self.keyed_move or self.held_move, self.jump_pressed))
-            self.jump_pressed, self.cursor = False, len(self.frames) - 1
-            if self._has_ended():
-                return
-            if len(self.frames) % max(_EVENTS_EVERY, len(self.frames) // 100) == 0:
-                self.timeline_run.update_events()
+        if (recording := self._recording) is None:
+            return
+        recording.switch_setup(self._setup())
+        before = recording.count
+        while recording.count < before + count and not recording.ending:
+            recording.play(Input(self.keyed_move or self.held_move, self.jump_pressed))
+            self.jump_pressed = False
+        self.timeline_run.run, self.cursor = recording.run, max(recording.count - 1, 0)
+        if recording.ending:
+            self._end_recording(recording.run)
+            return
+        interval = max(_EVENTS_EVERY, before // 100)
+        if recording.count // interval > before // interval:
+            self.timeline_run.set_run(recording.run)
+            self._second.update_events()
         self.show()
 
     def _rerun_until(self, until: float) -> None:
+        assert self._recording
         for _ in self._rerunning:
             if time.perf_counter() > until:
+                self.timeline_run.run = self._recording.run
                 self._studio.repaint()
                 return
-        if not self._has_ended():
-            self._end()
+        self._end_recording(self._recording.run)
 
-    def _has_ended(self) -> bool:
-        if ending := self.timeline_run.recording.ending if self.timeline_run.recording is not None else "":
-            self._end()
-            if self.cursor == len(self.frames) - 1:  # At another frame it would contradict the picture.
-                self._told_of_an_end = True
-                self._studio.tell(ending, Offer("Restart", self.restart) if self.has_fallen_out else None)
-        return bool(ending)
+    def _end_recording(self, run: Run) -> None:
+        if run.failed and self._before_rerun:  # A slip in the user's file must not cost the run.
+            self.timeline_run, self._recording = self._before_rerun, None
+        self._end()
+        # At another frame, word of a fall would contradict the picture.
+        if run.failed or (run.ending and self.cursor == len(self.frames) - 1):
+            self._told_of_an_end = True
+            self._studio.tell(run.ending, Offer("Restart", self.restart) if self.has_fallen_out else None)
 
     def show(self) -> None:
-        self._play_the_second_run()
+        self._play_second_run()
         cursor, growing = self.cursor, self.is_growing
         first = shown_run(self.timeline_run, cursor, self._setup, growing=growing)
         second = shown_run(self.second_run, cursor, lambda: self._studio.setup(second=True), growing=growing)
         running = self.mode in ("playing", "replaying") or self.is_growing
         self._studio.show_runs(first, second, running=running)
 
-    def _second_run_wanted(self) -> TimelineRun:
-        if (
-            self._studio.second_probe is None
-            or self.timeline_run.recording is None
-            or self.mode == "rerunning"
-        ):
-            return TimelineRun() if self.second_run.recording is not None else self.second_run
-        return self.second_run.following(self.timeline_run, self._studio.setup(second=True))
+    def _aim_second_run(self) -> bool:
+        wanted = self._studio.second_probe is not None and self.mode != "rerunning"
+        return self._second.aim(
+            self.scripted_run if wanted else None, lambda: self._studio.setup(second=True)
+        )
 
-    def _play_the_second_run(self) -> None:
-        """It goes on for a slice of time, and `_catch_up` calls for the rest."""
-        run = self.second_run = self._second_run_wanted()
-        until, before = time.perf_counter() + _SLICE, len(run.frames)
-        with self._studio.editor.workspace.reporting_errors():
-            while run.is_behind(self.timeline_run) and time.perf_counter() < until:
-                run.follow(self.timeline_run)
-        if len(run.frames) != before and (self.mode != "playing" or not len(run.frames) % _EVENTS_EVERY):
-            run.update_events()
+    def _play_second_run(self) -> None:
+        """Plays for one slice of time. `_catch_up` calls for the rest."""
+        self._aim_second_run()
+        if self._second.is_behind:
+            if failure := self._second.advance(time.perf_counter() + _SLICE):
+                self._studio.tell(failure)
+            if self.mode != "playing":
+                self._second.update_events()
 
     def _catch_up(self) -> None:
-        if self._second_run_wanted() is not self.second_run or self.second_run.is_behind(self.timeline_run):
+        if self._aim_second_run() or self._second.is_behind:
             self.show()
 
     def _leave_the_frame_if_the_capsule_moved(self) -> None:
@@ -363,11 +383,11 @@ class Playback(QObject):
 
     def _rerun_if_the_settings_changed(self) -> None:
         """An edit of the terrain may be meant for the frames to come, so that alone reruns nothing."""
-        made_with, editor = self.timeline_run.made_with, self._studio.editor
+        run, editor = self.timeline_run.run, self._studio.editor
         busy = self.mode != "paused" or editor.tool.busy
-        if made_with is None or busy or len(self.frames) > _SHORT:
+        if run is None or busy or len(self.frames) > _SHORT:
             return
-        now = self._setup()
+        now, made_with = self._setup(), run.setup
         if replace(made_with, scene=replace(made_with.scene, colliders=now.scene.colliders)).is_like(now):
             self._tried = None
         elif not (self._tried and self._tried.is_like(now)):

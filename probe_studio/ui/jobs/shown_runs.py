@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable
 
-from probe_studio.audit.inspection import Inspection, inspect_frame, inspect_logged
+from probe_studio.audit.inspection import Inspection, inspect_logged, inspect_played
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.events import Event
@@ -16,40 +16,40 @@ _MOST_FATES = 200
 LIVE_SPAN = 3600  # Frames. No more of a log are drawn while it grows, so that its length costs nothing.
 
 
-def shown_run(run: TimelineRun, cursor: int | None, now: Callable[[], Setup], *, growing: bool) -> ShownRun:
+def shown_run(
+    timeline: TimelineRun, cursor: int | None, now: Callable[[], Setup], *, growing: bool
+) -> ShownRun:
     """The frame is traced and explained only if a panel asks."""
-    if not len(run.frames):
+    run = timeline.run
+    if run is None or not len(run.frames):
         return NO_RUN
     index = min(cursor or 0, len(run.frames) - 1)
-    paths = _paths_around(run, index) if growing else _whole_paths(run)
-    if run.comparison:
-        paths = paths._replace(fates=run.comparison.fates(_MOST_FATES))
+    paths = Paths(run.frames, timeline.previous_frames, timeline.events, timeline.differs_at)
+    paths = _paths_around(paths, index) if growing else paths
+    if timeline.comparison:
+        paths = paths._replace(fates=timeline.comparison.fates(_MOST_FATES))
 
     def inspection() -> Inspection | None:
         setup = now()
-        if run.log_name:
-            return inspect_logged(setup, run.frames, index, run.logged_steps(index, setup))
-        trace = run.trace(index, setup)
-        return trace and inspect_frame(setup, trace)
+        if timeline.log:
+            return inspect_logged(run.with_setup(setup), index, timeline.log.steps_at(index, setup))
+        still_holds = index >= run.setup_from and run.setup.is_like(setup)
+        return inspect_played(run.with_setup(setup), index) if still_holds else None
 
     def cause() -> Cause | None:
-        found = run.cause_at(index, now())
+        found = timeline.cause_at(index, now())
         if found is None or found.frame == index:
             return found
         # Its numbers are those of the frame that decided the event, and not of the one on show.
         return found._replace(frame_number=int(run.frames["number"][found.frame]), stage=None)
 
-    frame = ShownFrame(position_at(run.frames, index), inspection, run.events_at(index), cause)
+    frame = ShownFrame(position_at(run.frames, index), inspection, timeline.events_at(index), cause)
     return ShownRun(None if cursor is None else frame, paths)
 
 
-def _whole_paths(run: TimelineRun) -> Paths:
-    return Paths(run.frames, run.old, run.events, run.differs_at, (), run.overview, run.old_overview)
-
-
-def _paths_around(run: TimelineRun, index: int) -> Paths:
-    start = max(min(index + LIVE_SPAN // 2, len(run.frames)) - LIVE_SPAN, 0)
+def _paths_around(paths: Paths, index: int) -> Paths:
+    start = max(min(index + LIVE_SPAN // 2, len(paths.frames)) - LIVE_SPAN, 0)
     end = start + LIVE_SPAN
-    first, last = (bisect_left(run.events, each, key=lambda event: event.first) for each in (start, end))
-    events = [Event(each.kind, each.first - start, each.last - start) for each in run.events[first:last]]
-    return Paths(run.frames[start:end], run.old[start:end], events, None)
+    first, last = (bisect_left(paths.events, each, key=lambda event: event.first) for each in (start, end))
+    events = [Event(each.kind, each.first - start, each.last - start) for each in paths.events[first:last]]
+    return Paths(paths.frames[start:end], paths.old[start:end], events, None)

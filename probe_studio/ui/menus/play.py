@@ -66,7 +66,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
             "Pin the run as a &check",
             panes.pin_run,
             "Ctrl+Shift+K",
-            enabled=lambda: bool(playback.timeline_run.recording),
+            enabled=lambda: playback.scripted_run is not None,
         ),
         on_a_run("C&lear the run", playback.clear),
         Command(

@@ -8,7 +8,8 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.audit.ground_plot import FaultBand, Sample
-from probe_studio.common.titles import FAULT_TITLES, VERDICT_TITLES
+from probe_studio.audit.judge import FAULT_TITLES
+from probe_studio.common.titles import VERDICT_TITLES
 from probe_studio.runs.spans import spans
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import Units

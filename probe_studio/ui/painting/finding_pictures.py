@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from probe_studio.audit import reports
-from probe_studio.audit.findings import Finding, Replay
-from probe_studio.audit.inspection import inspect, inspect_frame
-from probe_studio.audit.walking.walk import AnyAudit, Walk
-from probe_studio.controllers.step import Setup, advance
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.inspection import inspect, inspect_played
+from probe_studio.audit.result import Audit
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.events import events_in
-from probe_studio.runs.recording import recorded
+from probe_studio.runs.frames import position_at
+from probe_studio.runs.runner import SIM_RUNNER, run_scripts
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.player import unpacked
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import Box, padded
@@ -37,26 +38,25 @@ def view_of_a_walk(capsule: Capsule, finding: Finding) -> Box:
     return padded(np.array([low - room, high + room, finding.contact]), capsule.radius)
 
 
-def _replayed(setup: Setup, finding: Finding, replay: Replay) -> Picture:
+def _replayed(setup: Setup, finding: Finding, replay: Script) -> Picture:
     """The deciding frame, on the path of the whole replay."""
-    recording = recorded(setup, replay.start, unpacked(replay.inputs))
-    frames, index = recording.frames, min(replay.frame, len(recording) - 1)
-    trace = advance(setup, recording.body_before(index), recording.inputs[index])
-    scene = replace(setup.scene, capsule=setup.scene.capsule.at(trace.state.position))
-    paths = Paths(frames, frames[:0], events_in(setup, frames), None)
-    inspection = inspect_frame(setup, trace).during([finding.kind])
+    [run] = run_scripts(SIM_RUNNER, setup, [replay])
+    frames, index = run.frames, min(finding.deciding_frame, len(run.frames) - 1)
+    scene = replace(setup.scene, capsule=setup.scene.capsule.at(position_at(frames, index)))
+    paths, inspection = Paths(frames, frames[:0], events_in(run), None), inspect_played(run, index)
+    inspection = inspection and inspection.during([finding.kind])
     return Picture(scene, setup.world, inspection, LIGHT, marks=FindingMarks([finding]), paths=paths)
 
 
-def html_report(audit: AnyAudit, against: AnyAudit | None, drawn: Callable[[], None] = lambda: None) -> bytes:
+def html_report(audit: Audit, against: Audit | None, drawn: Callable[[], None] = lambda: None) -> bytes:
     """`drawn` is called after each picture, and may raise to cancel."""
     export.start_without_a_display()
     worlds = {id(each): World(each.scene) for each in (audit, against) if each}
 
-    def png_of(source: AnyAudit, finding: Finding) -> bytes:
+    def png_of(source: Audit, finding: Finding) -> bytes:
         world, scene = worlds[id(source)], source.scene
-        if isinstance(source, Walk) and finding.replay:
-            picture = _replayed(Setup(scene, world, source.probe, source.override), finding, finding.replay)
+        if finding.replay:
+            picture = _replayed(source.setup_in(world), finding, finding.replay)
             view = view_of_a_walk(scene.capsule, finding)
         else:
             scene = replace(scene, capsule=scene.capsule.at(finding.worst))

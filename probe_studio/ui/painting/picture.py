@@ -12,7 +12,6 @@ from probe_studio.physics.world import World
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import Fate
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.overview import NO_OVERVIEW, Overview
 from probe_studio.scene.model import Ints, Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.stages import Stage
@@ -26,8 +25,6 @@ class Paths(NamedTuple):
     events: list[Event]
     differs_at: int | None
     fates: tuple[Fate, ...] = ()  # What became of the events of the game's run before.
-    overview: Overview = NO_OVERVIEW  # A long run is slow to paint without it.
-    old_overview: Overview = NO_OVERVIEW
 
 
 class Picture(NamedTuple):

@@ -11,12 +11,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
+from probe_studio.common.titles import ACTIVITY_TITLES, VERDICT_TITLES
 from probe_studio.common.words import counted
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.overview import BLOCK, Fields, Overview, extremes_of
 from probe_studio.runs.spans import Flags, span_edges, spans
 from probe_studio.runs.timeline import TimelineRun
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.units import Units
@@ -34,7 +34,7 @@ _EVENTS_APART = 10  # Pixels.
 class Curve(NamedTuple):
     title: str
     unit: str  # {unit} stands for the scene's unit of length, and makes the values scale with it.
-    values: Callable[[Frames | Fields, Units], Floats]  # In metres, like the two limits.
+    values: Callable[[Frames, Units], Floats]  # In metres, like the two limits.
     least_span: float
     highest: float = math.inf
 
@@ -59,7 +59,7 @@ CURVES = (
 )
 
 
-Holds = Callable[[Frames | Fields], Flags]
+Holds = Callable[[Frames], Flags]
 
 
 class Strip(NamedTuple):
@@ -168,7 +168,7 @@ def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
     runs = [(title, run) for title, run in timeline.runs if index < len(run.frames)]
     frames = [run.frames[index] for _, run in runs]
     lines = [ReadoutLine([frame_text(frames[0]), *(title for title, _ in runs)], "dim")]
-    events = [", ".join(EVENT_TITLES[kind] for kind in run.events_at(index)) for _, run in runs]
+    events = [", ".join(EVENT_KINDS[kind].title for kind in run.events_at(index)) for _, run in runs]
     if any(events):
         lines.append(ReadoutLine(["Events", *(each or _NO_VALUE for each in events)], "fault"))
     for strip in _strips_of(runs[0][1]):
@@ -190,7 +190,7 @@ def frame_text(frame: Frames) -> str:
 
 
 def _strips_of(run: TimelineRun) -> tuple[Strip, ...]:
-    return _GAME if run.log_name else _BODY, _PROBE
+    return _GAME if run.log else _BODY, _PROBE
 
 
 def _frame_ticks(frames: Frames, x_axis: Axis) -> list[tuple[float, str]]:
@@ -236,7 +236,7 @@ def _event_stretches(x_axis: Axis, events: _Events) -> list[Stretch]:
     for left, right, members in _groups(x_axis, events.firsts, events.ends, _EVENTS_APART):
         counts = Counter(events.kinds[members])
         titles = " · ".join(
-            EVENT_TITLES[kind] + f" ×{count:,}" * (count > 1) for kind, count in counts.items()
+            EVENT_KINDS[kind].title + f" ×{count:,}" * (count > 1) for kind, count in counts.items()
         )
         stretches.append(Stretch(left, right, "fault", [titles, counted(counts.total(), "event")]))
     return stretches
@@ -255,11 +255,11 @@ def _paint_strips(
         none = [] if run.events else [Stretch(box.left(), box.right(), "canvas", ["No events"])]
         lanes.paint_strip(painter, theme, box, none, _event_stretches(x_axis, seen))
         box.translate(0, box.height())
-        fields = {name: values[start:end] for name, values in run.overview.states.items()}
+        frames = run.frames[start:end]
         for strip in _strips_of(run)[: None if alone else 1]:
             stretches = []
             for caption, role, holds in strip.states:
-                firsts, ends = span_edges(holds(fields))
+                firsts, ends = span_edges(holds(frames))
                 stretches += _stretches(x_axis, start + firsts, start + ends, role, caption)
             lanes.paint_title(painter, theme, box, strip.title, colour="text" if alone else "dim")
             lanes.paint_strip(painter, theme, box, stretches)
@@ -272,14 +272,14 @@ def _paint_lane(
 ) -> None:
     units, run = timeline.units, timeline.runs[0][1]
     scale, second = curve.scale(units), timeline.runs[-1][1]
-    first = run.frames, run.overview, _RUN_COLOURS[0], Qt.PenStyle.SolidLine
+    first = run.frames, _RUN_COLOURS[0], Qt.PenStyle.SolidLine
     if len(timeline.runs) == 1:
-        lines = [(run.old, run.old_overview, "disabled", Qt.PenStyle.SolidLine), first]
+        lines = [(run.previous_frames, "disabled", Qt.PenStyle.SolidLine), first]
     else:  # The second is dashed, so that both show where they agree.
-        lines = [first, (second.frames, second.overview, _RUN_COLOURS[1], Qt.PenStyle.DashLine)]
+        lines = [first, (second.frames, _RUN_COLOURS[1], Qt.PenStyle.DashLine)]
     drawn = [
-        (curve_points(curve, frames, overview, units, x_axis) * (1, scale), colour, style)
-        for frames, overview, colour, style in lines
+        (curve_points(curve, frames, units, x_axis) * (1, scale), colour, style)
+        for frames, colour, style in lines
     ]
     known = np.concatenate([points[np.isfinite(points[:, 1]), 1] for points, _, _ in drawn])
     low, peak = (known.min(), known.max()) if len(known) else (0.0, 0.0)
@@ -297,21 +297,15 @@ def _paint_lane(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
-def curve_points(curve: Curve, frames: Frames, overview: Overview, units: Units, x_axis: Axis) -> Floats:
+def curve_points(curve: Curve, frames: Frames, units: Units, x_axis: Axis) -> Floats:
     """Rows of a place and a value. Each pixel keeps its extremes, so that a one-frame spike still shows."""
-    start, end, to_a_pixel = int(x_axis.low), int(x_axis.high), int(1 / _frame_width(x_axis))
-    if blocks := to_a_pixel // BLOCK:
-        first, to_a_pixel = start // BLOCK, blocks * BLOCK
-        fields = {
-            name: values[2 * first : 2 * math.ceil(end / BLOCK)] for name, values in overview.extremes.items()
-        }
-        start, values = first * BLOCK, extremes_of(curve.values(fields, units), 2 * blocks)
-    elif to_a_pixel > 1:
-        values = extremes_of(curve.values(frames[start:end], units), to_a_pixel)
-    else:
-        values = curve.values(frames[start:end], units)
+    start, end, per_pixel = int(x_axis.low), int(x_axis.high), int(1 / _frame_width(x_axis))
+    values = curve.values(frames[start:end], units)
+    if per_pixel <= 1 or not len(values):
         return np.column_stack([np.arange(start, start + len(values), dtype=float), values])
-    return np.column_stack([start + np.arange(len(values)) // 2 * to_a_pixel, values])
+    firsts, known = np.arange(0, len(values), per_pixel), np.where(np.isinf(values), np.nan, values)
+    extremes = np.column_stack([pick.reduceat(known, firsts) for pick in (np.fmin, np.fmax)])
+    return np.column_stack([start + firsts.repeat(2), extremes.ravel()])
 
 
 def _frame_width(x_axis: Axis) -> float:

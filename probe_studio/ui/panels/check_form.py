@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from probe_studio.audit.checks import Comparison, Result, needed_file, value_text
 from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.files import one_line
-from probe_studio.common.titles import ACTIVITY_TITLES, EVENT_TITLES, VERDICT_TITLES
+from probe_studio.common.titles import ACTIVITY_TITLES, VERDICT_TITLES
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics.geometry import Geometry
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.player import RUN_EVENTS
 from probe_studio.scene.units import Units
 from probe_studio.scene.user_files import is_same_file
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, TextField
@@ -152,7 +152,7 @@ class CheckForm(QWidget):
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
-        for place, kind in enumerate(RUN_EVENTS):
+        for place, kind in enumerate(EVENT_KINDS):
             grid.addWidget(self._event(kind), *divmod(place, _EVENTS_A_LINE))
         return holding(grid)
 
@@ -163,11 +163,11 @@ class CheckForm(QWidget):
 
         box = FlagField(
             self._studio,
-            f"Never {EVENT_TITLES[kind].lower()}",
+            f"Never {EVENT_KINDS[kind].title.lower()}",
             lambda: kind in (self._check.expect.get("never") or ()),
             self._writing(forbidding),
         )
-        box.setText(EVENT_TITLES[kind].lower())
+        box.setText(EVENT_KINDS[kind].title.lower())
         self._fields.append(box)
         return box
 
@@ -178,7 +178,7 @@ def failure_text(result: Result, comparison: Comparison, units: Units) -> str:
     if key == "never":
         event, *others = result.forbidden
         more = f", and {len(others)} more" * bool(others)
-        return f"It {EVENT_TITLES[event.kind].lower()} at frame {event.first}{more}"
+        return f"It {EVENT_KINDS[event.kind].title.lower()} at frame {event.first}{more}"
 
     def words(value: Any) -> str:
         return _CHOICES.get(key, {}).get(value, "").lower() or value_text(key, value, units)

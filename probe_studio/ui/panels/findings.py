@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QSc
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
-from probe_studio.audit.findings import KINDS, Replay, title_of
+from probe_studio.audit.findings import KINDS, Finding, title_of
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import Group
-from probe_studio.audit.walking.walk import AnyAudit
+from probe_studio.audit.result import Audit
 from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
@@ -50,8 +50,7 @@ class FindingActions(NamedTuple):
 
     pin_the_pose: Callable[[str], None]
     pin: Callable[[Check], None]
-    replay: Callable[[Replay], None]
-    replay_beside: Callable[[Replay, Setup], None]  # With the path that it had in that setup, in grey.
+    replay: Callable[[Finding, Setup | None], None]  # Its path in that other setup is drawn in grey.
     watch: Callable[[], None]
     export: Callable[[], None]
 
@@ -246,7 +245,7 @@ class FindingsPanel(Panel):
         self.applied.change = fix.change
         if shown.replay:
             self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
-            self._actions.replay_beside(shown.replay, before)
+            self._actions.replay(shown, before)
         self._auditor.start(asked_for=False)
 
     def _show_the_progress(self) -> None:
@@ -282,7 +281,7 @@ class FindingsPanel(Panel):
             self.detail.setToolTip("")
             self.detail.setText("Choose a finding to go there and see its cause." if groups else "")
 
-    def _describe(self, chosen: Group, outcome: Outcome) -> AnyAudit:
+    def _describe(self, chosen: Group, outcome: Outcome) -> Audit:
         """Returns the audit that found it."""
         finding, units, is_fixed = chosen.worst, self.studio.scene.units, chosen.change == "fixed"
         source = outcome.against if outcome.against and is_fixed else outcome.audit
@@ -291,7 +290,7 @@ class FindingsPanel(Panel):
         lines = [one_line(f"{term}: {text}") for term, text in account.items()] + [f"From {extent}."]
         self.detail.setToolTip(tooltip("\n".join(lines)))
         if finding.replay:  # Its cause alone is shown, which leaves room for the fixes.
-            lines = [one_line(f"Fixed. Before: {finding.said}") if is_fixed else lines[0]]
+            lines = [one_line(f"Fixed. Before: {finding.explanation}") if is_fixed else lines[0]]
         self.detail.setText("\n".join(lines))
         return source
 
@@ -306,7 +305,7 @@ class FindingsPanel(Panel):
         studio, finding, source = self.studio, chosen.worst, self._describe(chosen, outcome)
         if finding.replay:
             studio.frame(view_of_a_walk(studio.scene.capsule, finding))
-            self._actions.replay(finding.replay)
+            self._actions.replay(finding, None)
         else:
             skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
             if finding.unreachable or self._auditor.visited:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QHideEvent, QIcon, QKeyEvent, QMouseEvent, QPa
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
 
 from probe_studio.audit.ground_plot import FaultBand, Sample, find_fault_bands, sample_ground
-from probe_studio.audit.standing import audit_subject
+from probe_studio.audit.result import standing_subject
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.lane_chart import LaneChart
@@ -62,7 +62,7 @@ class PlotPanel(Panel):
         self.chart.update()
         probes = [studio.probes[each.name] for each in self.series]
         left, right = self.chart.x_axis[:2]
-        key = studio.document.world, [audit_subject(scene, probe) for probe in probes], left, right
+        key = studio.document.world, [standing_subject(scene, probe) for probe in probes], left, right
         if key != self._sampled or (not self.busy and self._is_on_another_storey()):
             self._sampled = key
             self._sampled_from = scene.capsule.position

@@ -7,10 +7,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
 from probe_studio.common.files import one_line
-from probe_studio.common.titles import EVENT_TITLES
 from probe_studio.common.words import counted
-from probe_studio.runs.events import MEANINGS
-from probe_studio.runs.timeline import TimelineRun
+from probe_studio.runs.timeline import LogSource, TimelineRun
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.ui.controls.kept_pixels import KeptPixels
 from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import (
@@ -132,8 +131,8 @@ class TimelinePanel(Panel):
         if self.fixer.run is not None and self.fixer.run is not run:
             self.fixer.forget()
             self._fixes.setChecked(False)
-        self._pin.setVisible(not run.log_name)
-        self._fixes.setVisible(bool(run.log_name))
+        self._pin.setVisible(not run.log)
+        self._fixes.setVisible(bool(run.log))
         self._fixes.setText("Hide fixes" if self._fixes.isChecked() else "Fixes")
         self.chart.setVisible(not self._fixes.isChecked())
         self.fixes.setVisible(self._fixes.isChecked())
@@ -145,13 +144,13 @@ class TimelinePanel(Panel):
         if playback.has_fallen_out:
             return "Restart"
         earlier = playback.cursor is not None and playback.cursor < len(playback.frames) - 1
-        return "Take over" if earlier and not playback.timeline_run.log_name else "Play"
+        return "Take over" if earlier and not playback.timeline_run.log else "Play"
 
     def _summary(self) -> str:
         playback, frames, cursor = self._playback, self._playback.frames, self._playback.cursor
         if playback.mode == "rerunning":
             return f"Running: frame {len(frames):,}…"
-        parts = [playback.timeline_run.log_name] if playback.timeline_run.log_name else []
+        parts = [log.name] if (log := playback.timeline_run.log) else []
         if playback.is_live:
             parts.append("Live")
         if cursor is not None:
@@ -164,8 +163,8 @@ class TimelinePanel(Panel):
             parts += [f"{title}: {counted(len(run.events), 'event', 'no')}" for title, run in runs]
         elif here:
             cause = playback.timeline_run.cause_at(cursor or 0, self.studio.setup())
-            why = one_line(cause.text) if cause and cause.is_known else MEANINGS[here[0]]
-            parts.append(f"{EVENT_TITLES[here[0]]}{_fate(playback, here[0])}. {why}")
+            why = one_line(cause.text) if cause and cause.is_known else EVENT_KINDS[here[0]].meaning
+            parts.append(f"{EVENT_KINDS[here[0]].title}{_fate(playback, here[0])}. {why}")
         else:
             parts.append(_events_text(playback.timeline_run))
         if playback.stale:
@@ -173,7 +172,7 @@ class TimelinePanel(Panel):
         elif playback.timeline_run.differs_at is not None:
             other = "run before" if len(runs) > 1 else "grey run"
             parts.append(f"differs from the {other} from frame {playback.timeline_run.differs_at:,}")
-        elif playback.timeline_run.rerun_of is not None:
+        elif playback.timeline_run.is_rerun:
             parts.append("the same as the run before")
         return "  ·  ".join(parts)
 
@@ -186,7 +185,9 @@ def _fate(playback: Playback, kind: str) -> str:
 
 
 def _events_text(run: TimelineRun) -> str:
-    kinds = ", ".join(dict.fromkeys(EVENT_TITLES[event.kind].lower() for event in run.events[-_MOST_NAMED:]))
+    kinds = ", ".join(
+        dict.fromkeys(EVENT_KINDS[event.kind].title.lower() for event in run.events[-_MOST_NAMED:])
+    )
     return counted(len(run.events), "event", "no") + (f": {kinds}" if kinds else "")
 
 
@@ -196,6 +197,7 @@ class _Chart(LaneChart):
         super().__init__(studio, "Timeline", hint)
         self._playback = playback
         self._zoomed: tuple[int, int] | None = None
+        self._zoomed_log: LogSource | None = None  # The zoom does not carry over to another log.
         self._pressed_at = 0
         # A long run is slow to paint, and scrubbing leaves it as it is.
         self._runs = KeptPixels[list[QRectF]](self)
@@ -276,10 +278,12 @@ class _Chart(LaneChart):
     def _shown(self) -> tuple[int, int]:
         """A zoomed view keeps the chosen frame in it."""
         playback, count = self._playback, len(self._playback.frames)
+        if playback.timeline_run.log is not self._zoomed_log:
+            self._zoomed, self._zoomed_log = None, playback.timeline_run.log
         if playback.is_growing and count > LIVE_SPAN and self._zoomed is None:
             self._zoomed = 0, LIVE_SPAN
         if self._zoomed is None or self._zoomed[1] - self._zoomed[0] >= count:
-            whole = max(count, len(playback.timeline_run.old), _LEAST_SPAN)
+            whole = max(count, len(playback.timeline_run.previous_frames), _LEAST_SPAN)
             return 0, min(whole, max(count, LIVE_SPAN)) if playback.is_growing else whole
         (start, end), cursor = self._zoomed, playback.cursor or 0
         shift = 0 if start <= cursor < end else max(cursor - (start + end) // 2, -start)

@@ -1,0 +1,135 @@
+"""The result of an audit, whether it walked the level or stood the body all over it."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.walking.ground import Box
+from probe_studio.common.words import counted
+from probe_studio.controllers.controller import Controller
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.world import World
+from probe_studio.probes.probe import Probe
+from probe_studio.scene.event_kinds import EVENT_KINDS
+from probe_studio.scene.model import Scene
+
+_SEAM_WORDS = "seam that catches you", "seams that catch you"
+
+
+class Coverage(NamedTuple):
+    """How much an audit tried."""
+
+    positions: int = 0
+    runs: int = 0
+    frames: int = 0
+    travelled: float = 0.0  # Metres that the planned walks got along their legs before anything stopped them.
+
+
+class Audit(NamedTuple):
+    scene: Scene
+    probe: Probe
+    step: float  # Metres. The findings' places are known this well.
+    coverage: Coverage
+    findings: list[Finding]
+    controller: Controller | None = None  # What walked the level. A standing audit has none.
+    within: Box | None = None
+    fixes: tuple[Fix, ...] = ()  # A search adds them.
+
+    @property
+    def walked(self) -> bool:
+        return self.controller is not None
+
+    @property
+    def runs_users_code(self) -> bool:
+        return any(each.is_users for each in (self.probe, self.controller) if each)
+
+    @property
+    def name(self) -> str:
+        """An acceptance holds for the audits that have this name."""
+        return self._joined(self.controller and f"{self.controller.name} walking", self.probe.name)
+
+    @property
+    def title(self) -> str:
+        """The controller and the probe, with the settings that are not their defaults."""
+        controller = self.controller and _controller_title(self.controller, self.scene)
+        return self._joined(controller, self.probe.name + _changed_settings(self.probe, self.scene, ":"))
+
+    @property
+    def label(self) -> str:
+        """The title, in the window's words."""
+        settings = "" if self.walked else _changed_settings(self.probe, self.scene, " with ")
+        return self._joined(self.controller and self.controller.title, self.probe.label + settings)
+
+    @property
+    def coverage_text(self) -> str:
+        positions, runs, frames, _ = self.coverage
+        return (
+            f"{counted(runs, 'run')} of {frames:,} frames in all"
+            if self.walked
+            else f"{positions:,} positions"
+        )
+
+    @property
+    def caution(self) -> str:
+        return self.probe.caution_for(self.scene.capsule) if self._uses_probe else ""
+
+    @property
+    def in_plain_words(self) -> str:
+        """What a walk's findings mean to a player."""
+        counts = Counter(
+            _SEAM_WORDS
+            if each.place == "seam"
+            else (EVENT_KINDS[each.kind].singular, EVENT_KINDS[each.kind].plural)
+            for each in self.findings
+            if self.walked and not (each.accepted or each.unreachable)
+        )
+        return ", ".join(f"{count:,} {words[count > 1]}" for words, count in counts.items())
+
+    def described(self) -> dict[str, Any]:
+        positions, runs, frames, _ = self.coverage
+        settings, probe = (self.controller or self.probe).settings_in(self.scene), self.probe.name
+        if self.controller:
+            walker = {"controller": self.controller.name, "settings": settings, "probe": probe}
+            return walker | {"runs": runs, "frames": frames}
+        method = {"step": self.step, "strict_ledges": self.scene.strict_ledges, "positions": positions}
+        return {"probe": probe, "settings": settings, **method}
+
+    def setup_in(self, world: World) -> Setup:
+        return Setup(self.scene, world, self.probe, self.controller)
+
+    def is_of(self, setup: Setup) -> bool:
+        """Would it come out the same with this setup?"""
+        if self.walked:
+            return self.setup_in(setup.world).is_like(setup)
+        return standing_subject(setup.scene, setup.probe) == standing_subject(self.scene, self.probe)
+
+    @property
+    def _uses_probe(self) -> bool:
+        """A user's controller may or may not, so none is claimed for it."""
+        return not (self.controller and (self.controller.builtin_probe or self.controller.is_users))
+
+    def _joined(self, controller: str | None, probe: str) -> str:
+        return " with ".join(filter(None, (controller, probe * self._uses_probe)))
+
+
+def standing_subject(scene: Scene, probe: Probe) -> object:
+    """All that a standing audit depends on."""
+    return probe.subject_in(scene, ignoring=("player", "controller", "controller_settings"))
+
+
+def _changed_settings(probe: Probe, scene: Scene, lead: str) -> str:
+    defaults, settings = probe.settings({}, scene.units), probe.settings_in(scene)
+    changed = [f"{name}={value:g}" for name, value in settings.items() if value != defaults[name]]
+    return lead + ",".join(changed) if changed else ""
+
+
+def _controller_title(controller: Controller, scene: Scene) -> str:
+    defaults = controller.settings_in(controller.with_defaults(scene))
+    in_pixels = [each.name for each in controller.parameters if each.in_pixels]
+    changed = [
+        f"{name}={value * scene.units.pixels_per_metre:g}px" if name in in_pixels else f"{name}={value:g}"
+        for name, value in controller.settings_in(scene).items()
+        if value != defaults[name]
+    ]
+    return controller.name + (f":{','.join(changed)}" if changed else "")

@@ -1,0 +1,50 @@
+"""When a planned run has nothing more to show, as a rule that any runner can apply."""
+
+import math
+from collections.abc import Iterator
+
+from probe_studio.audit.walking.gait import Gait
+from probe_studio.audit.walking.planning import LINGER, PlannedRun
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.scripts import STOP_INTERVAL, Script, Stall, StopRule, Zone
+from probe_studio.scene.body import Capsule
+
+_CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
+_LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that the next leg walks.
+
+
+def script_of(planned: PlannedRun, setup: Setup, gait: Gait) -> Script:
+    if planned.purpose == "stand":
+        return Script(planned.start, planned.inputs)
+    lead = sum(each.frames for each in planned.inputs[:-1])
+    return Script(
+        planned.start, planned.inputs, StopRule(lead, tuple(_conditions(planned, setup.scene.capsule, gait)))
+    )
+
+
+def _conditions(planned: PlannedRun, capsule: Capsule, gait: Gait) -> Iterator[Stall | Zone]:
+    crawl, walkway, direction = _CRAWL * gait.stride * LINGER, planned.walkway, planned.direction
+    if walkway is None:
+        # Against a wall, a jump is over only once it has stopped rising and falling too.
+        yield Stall(LINGER, crawl, _CRAWL * capsule.radius)
+        yield Zone(grounded=True, frames=2 * STOP_INTERVAL)
+        yield Zone(top=planned.start.y - 2 * capsule.height)
+        return
+
+    def between(near: float, far: float = direction * math.inf) -> Zone:
+        """The zone is empty if `far` comes first in the direction of the walk."""
+        return Zone(near, far) if direction > 0 else Zone(far, near)
+
+    yield Stall(LINGER, crawl)
+    if planned.purpose == "fill-in":
+        yield Zone(grounded=False)
+    until, end = planned.until, walkway.end(direction)
+    yield between(until, end)._replace(grounded=True)
+    yield between(until + direction * _LONGEST_FLIGHT * gait.stride, end)
+    if planned.until_landing:
+        yield between(end)._replace(grounded=True)
+        return
+    past_end = direction * max(direction * end, direction * until + capsule.width)
+    yield between(past_end)._replace(grounded=True)
+    yield between(end)._replace(top=walkway.at(end).y - capsule.height)
+    yield between(end)._replace(frames=2 * LINGER + 1)

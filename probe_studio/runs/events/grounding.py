@@ -1,0 +1,108 @@
+"""The events of the grounded flag: it is lost, it flickers, or it is wrong."""
+
+import numpy as np
+
+from probe_studio.physics.certainty import is_past_an_edge
+from probe_studio.runs.frames import Channel, Frames, has
+from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
+from probe_studio.runs.run import Run
+from probe_studio.runs.spans import Flags, lasting, spans
+from probe_studio.runs.terrain import beneath, is_floor
+from probe_studio.runs.terrain.ledges import has_ended
+from probe_studio.scene.vector import Vec2
+
+STILL = 2e-3  # Radii a frame.
+_LONG_REACH = 1.0  # Radii. Feet this near the ground may count as on it, in passing.
+_PASSING = 15  # Frames. A flag that is wrong for fewer may be so only in passing.
+_LATEST_FLAG = 30  # Frames. The flag is cleared no later than this after the feet leave the ground.
+_FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15
+_FALSE_AIR_FRAMES = 3  # A game's flag may be set a frame or two after the landing.
+
+
+def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
+    """The flights that left ground which runs on, and those that began where it ended."""
+    setup, frames, radius = run.setup, run.frames, radius_for_events(run.setup.scene.capsule)
+    lost, ended = np.zeros(len(frames), bool), np.zeros(len(frames), bool)
+    landed = 0
+    for first, last in spans(~frames["grounded"]):
+        stood, landed = frames[landed:first], last + 1
+        if jumping[first] or (first == 0 and _is_opening_drop(frames[: last + 1], radius)):
+            continue
+        some = frames[max(_take_off(frames, first, radius) - 1, 0) : first + 1]
+        positions = [Vec2(*each) for each in some["position"].tolist()]
+        hits = [beneath(setup, *each) for each in zip(positions, some["depth"].tolist(), strict=True)]
+        under = hits[-1]
+        across = positions[-1].x - positions[0].x or (under.normal.x if under else 0.0)
+        if under is None or _stepped_off(run, first) or has_ended(setup, hits, 1 if across >= 0 else -1):
+            ended[first : last + 1] = True
+        elif not (first and _stood_on_nothing(stood, first == 1, radius)):
+            on_face = setup.world.geometry.face_at(under) is not None
+            lost[first : last + 1] = not on_face or is_floor(setup, under.normal, under.collider)
+    return lost, ended
+
+
+def _stepped_off(run: Run, index: int) -> bool:
+    """Had the ground ended where the check ran? With no probe on record, that is where the frame ended."""
+    frame, body = run.frames[index], run.setup.scene.capsule
+    position, reach = frame["position"], ASSUMED_REACH * radius_for_events(body)
+    if has(frame, Channel.PROBE):
+        position, reach = frame["probe_position"], float(frame["reach"])
+    return is_past_an_edge(run.setup.world.geometry, body.at(position.tolist()), reach)
+
+
+def _stood_on_nothing(stood: Frames, at_start: bool, radius: float) -> bool:
+    """A false grounded flag is no loss of ground, and nor is an edge that the body grazed as it started."""
+    wrong = stood["flag_is_wrong"]
+    return bool(wrong.all() or ((wrong[-1] or at_start) and stood["gap"][-1] > radius))
+
+
+def _is_opening_drop(flight: Frames, radius: float) -> bool:
+    """Does a run that begins in the air only come down to the ground? Then it has lost none."""
+    gaps = flight["gap"]
+    stood = max(gaps[0], flight["depth"][0]) <= SLOP * radius * 2
+    return not (stood and (gaps > gaps[0] + STILL * radius).any())
+
+
+def _take_off(frames: Frames, first: int, radius: float) -> int:
+    """The last frame on the ground before the flight from `first`. A probe's reach makes the flag late."""
+    index = max(first - 1, 0)
+    while index > max(first - _LATEST_FLAG, 0) and frames["grounded"][index - 1]:
+        gap = frames["gap"][index]
+        if gap <= frames["gap"][index - 1] + STILL * radius and gap <= radius:
+            break
+        index -= 1
+    return index
+
+
+def flickering(grounded: Flags, jumping: Flags) -> Flags:
+    changes = np.flatnonzero((grounded[1:] != grounded[:-1]) & ~jumping[1:] & ~jumping[:-1]) + 1
+    flags = np.zeros(len(grounded), bool)
+    for first, last in zip(changes.tolist(), changes[_FLICKER_CHANGES - 1 :].tolist(), strict=False):
+        if last - first <= _FLICKER_FRAMES:
+            flags[first : last + 1] = True
+    return flags
+
+
+def false_air(run: Run, jumping: Flags, lost: Flags) -> Flags:
+    """With no probe on record, nothing says when the flag was read, so it must stay wrong for a while."""
+    frames = run.frames
+    wrong, probed = frames["flag_is_wrong"] & ~frames["grounded"], has(frames, Channel.PROBE)
+    flags: Flags = (wrong & probed) | lasting(wrong & ~probed & ~jumping & ~lost, _FALSE_AIR_FRAMES)
+    return flags
+
+
+def false_ground(run: Run, inside: Flags) -> Flags:
+    """With no probe on record, a flag that is set too long or too soon may only show a long reach."""
+    frames, radius = run.frames, radius_for_events(run.setup.scene.capsule)
+    grounded, gaps, probed = frames["grounded"], frames["gap"], has(frames, Channel.PROBE)
+    wrong: Flags = frames["flag_is_wrong"] & grounded
+    for first, last in spans(wrong & ~probed):
+        # A flag may come from anywhere in its frame, so it must be wrong at both ends of one.
+        late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] <= ASSUMED_REACH * radius)
+        # A check that reaches far stays set for a little at a take-off, a landing or a hop.
+        brief = first > 0 and last - first < _PASSING and last + 1 < len(frames)
+        passing = brief and (grounded[first - 1] or grounded[last + 1])
+        passing = passing and not frames["on_wall"][first : last + 1].any()
+        if late or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all()):
+            wrong[first : last + 1] = False
+    return wrong & ~inside

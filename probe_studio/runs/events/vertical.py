@@ -1,0 +1,81 @@
+"""The events of motion up and down: the body jolts, or climbs what it should not."""
+
+import numpy as np
+
+from probe_studio.physics.clearance import RESTING, rolls_round_a_corner
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.cleaning import SUDDEN, are_single_steps, frame_durations
+from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.measure import radius_for_events
+from probe_studio.runs.run import Run
+from probe_studio.runs.spans import Flags, delayed, lasting
+from probe_studio.runs.terrain.ledges import is_a_step_down
+from probe_studio.scene.model import Floats, Ints
+
+_SNAP = 0.2  # Radii.
+_LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever the ground is like.
+_CLIMBING, _CLIMBING_FRAMES = 2e-4, 10  # Radii a frame, and for how many frames.
+
+
+def snapping(run: Run, inside: Flags) -> Flags:
+    frames, least = run.frames, _SNAP * radius_for_events(run.setup.scene.capsule)
+    rise = _rises(frames)
+    before, after = delayed(rise, rise[0]), np.append(rise[1:], rise[-1])
+    # The fastest frame of a jump or a fall is no snap: it is like the frame on one side of it.
+    flags: Flags = np.minimum(np.abs(rise - before), np.abs(rise - after)) > least + 2 * frames["rounding"]
+    flags &= np.abs(rise) > np.maximum(np.abs(before), np.abs(after))
+    # In the air, only a push out of the level is a jolt.
+    flags &= frames["grounded"] | delayed(inside, False)
+    if flags.any():
+        uneven = np.flatnonzero(flags & ~are_single_steps(run))
+        flags[uneven] = ~_is_long_frame(frames, uneven, least)
+        flags[flags] = [not _rolls(run, index) for index in np.flatnonzero(flags).tolist()]
+    return flags
+
+
+def _is_long_frame(frames: Frames, indices: Ints, least: float) -> Flags:
+    """Would the frames on either side have risen as far, had they lasted as long?"""
+    around = (indices + np.array([[-1], [0], [1]])).clip(1, max(len(frames) - 1, 1))
+    steps = frames["position"][around] - frames["position"][around - 1]
+    rises, allowed = steps[..., 1], least + 2 * frames["rounding"][indices]
+    explained = np.zeros(len(indices), bool)
+    # With no clock, or one that is not the physics', the stride tells how long a frame was.
+    for lengths in (frame_durations(frames)[around], np.abs(steps[..., 0])):
+        longer = np.divide(lengths[1], lengths, out=np.ones_like(rises), where=lengths > 0)
+        expected = (rises * longer.clip(1, 2 * SUDDEN))[::2]
+        explained |= ((np.abs(rises[1] - expected) <= allowed) | (np.abs(rises[1]) <= np.abs(expected))).any(
+            axis=0
+        )
+    return explained
+
+
+def _rolls(run: Run, index: int) -> bool:
+    """Did the height change sharply only because round feet went round a corner?"""
+    setup, capsule, frame = run.setup, run.setup.scene.capsule, run.frames[index]
+    before, after = position_at(run.frames, index - 1), position_at(run.frames, index)
+    stride = abs(frame["velocity"][0]) * setup.dt if has(frame, Channel.VELOCITY) else abs(after.x - before.x)
+    if capsule.is_box or not frame["grounded"] or after.y - before.y > stride:
+        return False
+    if rolls_round_a_corner(setup.world.geometry, capsule.at(after), before):
+        return True
+    # The arc round a corner ends upright, so feet that keep to the ground cover the last of it at once.
+    ends, drop = run.frames[index - 1 : index + 1], before.y - after.y
+    if not (
+        ends["grounded"][0] and _SNAP * capsule.radius < drop <= _LONGEST_ROLL * capsule.height + NOTICEABLE
+    ):
+        return False
+    rests = (ends["gap"] <= setup.probe.skin(setup.scene) + RESTING) & (ends["depth"] <= NOTICEABLE)
+    return bool(rests.all()) and is_a_step_down(setup, before, after)
+
+
+def climbing(run: Run) -> Flags:
+    frames = run.frames
+    walking = frames["grounded"] & frames["over_slope_limit"]
+    rising = _rises(frames) > _CLIMBING * radius_for_events(run.setup.scene.capsule)
+    return lasting(walking & delayed(walking, False) & rising, _CLIMBING_FRAMES)
+
+
+def _rises(frames: Frames) -> Floats:
+    heights = frames["position"][:, 1]
+    rises: Floats = heights - delayed(heights, heights[0])
+    return rises

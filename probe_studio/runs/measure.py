@@ -1,0 +1,171 @@
+"""What the level says of each frame: the gap, the depth, and whether the grounded flag is wrong.
+
+Many frames are measured at once, and only the few that those numbers leave in doubt are looked at singly.
+"""
+
+import math
+
+import numpy as np
+
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.certainty import required_verdict_at
+from probe_studio.physics.clearance import RESTING, Drops, are_clear, drop_the_feet, measure_clearance
+from probe_studio.physics.sweep import penetration_depth
+from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
+from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.run import Run
+from probe_studio.runs.scripts import Script
+from probe_studio.runs.spans import Flags, delayed
+from probe_studio.runs.terrain import is_floor
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Ints
+from probe_studio.scene.vector import ANGLE_SLOP, Vec2, tilts
+
+# In radii: see `radius_for_events`.
+SLOP = 0.02  # An engine's margins, and a game's shapes, are not quite ours.
+ASSUMED_REACH = 0.1  # Where the ground check's reach is not recorded, feet this near the ground may count.
+
+_BATCH = 2**15  # Frames. It bounds the memory that a long log needs.
+_MOST_MEASURED_SINGLY = 4000
+
+
+def radius_for_events(capsule: Capsule) -> float:
+    """The length that events are measured by. A flat or a thin box is no smaller for its short side."""
+    return max(capsule.radius, max(capsule.width, capsule.height) / 4) if capsule.is_box else capsule.radius
+
+
+def measured_run(
+    setup: Setup, frames: Frames, script: Script | None = None, *, fell_out: bool = False
+) -> Run:
+    """The run of frames that were recorded elsewhere. They are measured in place, since a log may be long."""
+    measure(setup, frames, script.start if script else None)
+    return Run(setup, frames, script, fell_out=fell_out)
+
+
+def measure(setup: Setup, frames: Frames, start: Vec2 | None = None) -> None:
+    """Fills in the measured fields. `start` is where the body was before the first frame, if known."""
+    if not len(frames):
+        return
+    _measure_speed(setup, frames, start)
+    slop, firsts = _slop(setup.scene.capsule, frames), range(0, len(frames), _BATCH)
+    doubtful = [first + _measure_by_casts(setup, frames[first : first + _BATCH], slop) for first in firsts]
+    _measure_singly(setup, frames, np.concatenate(doubtful))
+    if start is not None and frames["number"][0] == 0:  # A buried start is pushed out within its first frame.
+        buried = penetration_depth(setup.world.geometry, setup.scene.capsule.at(start))
+        frames["depth"][0] = max(frames["depth"][0], buried)
+    suspects = np.flatnonzero(_is_suspect(frames))
+    for first in firsts:
+        _judge_by_assumed_reach(setup, frames[first : first + _BATCH])
+    for index in suspects.tolist():
+        before = position_at(frames, index - 1) if index else start or position_at(frames, 0)
+        frames["flag_is_wrong"][index] = _is_certainly_wrong(setup, frames[index], before)
+
+
+def _measure_speed(setup: Setup, frames: Frames, start: Vec2 | None) -> None:
+    times, xs = frames["time"], frames["position"][:, 0]
+    times[:] = np.where(has(frames, Channel.CLOCK), times, frames["number"] * setup.dt)
+    durations = np.where(has(frames, Channel.STEP), setup.dt, times - delayed(times, times[0] - setup.dt))
+    distances = np.abs(xs - delayed(xs, start.x if start else xs[0]))
+    frames["speed"] = distances / np.where(durations > 0, durations, math.nan)
+
+
+def _slop(capsule: Capsule, frames: Frames) -> float:
+    """How far a body that only touches the level may seem to be inside it."""
+    return ROUNDING / 2 if has(frames, Channel.GEOMETRY).all() else _assumed_slop(capsule, frames)
+
+
+def _assumed_slop(capsule: Capsule, frames: Frames) -> float:
+    slop = SLOP * radius_for_events(capsule) + math.sqrt(2) * float(frames["rounding"].max())
+    return min(slop, capsule.radius / 2)
+
+
+def _measure_by_casts(setup: Setup, frames: Frames, slop: float) -> Ints:
+    """Returns the frames that a cast cannot settle: those that are sunk, or held by something steep."""
+    geometry, capsule, positions = setup.world.geometry, setup.scene.capsule, frames["position"]
+    drops = drop_the_feet(geometry, capsule, positions)
+    if (again := drops.began_inside.copy()).any():
+        for whole, part in zip(drops, drop_the_feet(geometry, capsule, positions[again], slop), strict=True):
+            whole[again] = part
+    plain = ~drops.began_inside & (drops.standable | ~(drops.gap <= RESTING))
+    frames["gap"], frames["on_wall"] = np.maximum(drops.gap, 0.0), False
+    frames["depth"] = np.fmax(-drops.gap * drops.normal[:, 1], 0.0).clip(max=0.99 * slop) * again
+    frames["supported"] = drops.standable  # The reach is applied once the gaps are final.
+    frames["over_slope_limit"] = _is_over_slope_limit(setup, drops, plain & (drops.gap <= RESTING + slop))
+    untold = np.isnan(frames["tilt"]) & frames["grounded"] & drops.standable & ~has(frames, Channel.PROBE)
+    frames["tilt"][untold] = tilts(drops.normal[untold])
+    return np.flatnonzero(~(plain & are_clear(geometry, capsule, positions, slop)))
+
+
+def _is_over_slope_limit(setup: Setup, drops: Drops, resting: Flags) -> Flags:
+    geometry, over = setup.world.geometry, np.zeros(len(resting), bool)
+    if setup.controller.uses_player_settings and setup.scene.player.slope_limiting:
+        owners, places = np.unique(drops.owner[resting], return_inverse=True)
+        limits = np.array([geometry.colliders[owner].slope_limit for owner in owners.tolist()])
+        over[resting] = tilts(drops.normal[resting]) > limits[places] + ANGLE_SLOP
+        over[over] = [
+            geometry.face_at(drops.hit(each, geometry)) is not None for each in np.flatnonzero(over).tolist()
+        ]
+    return over
+
+
+def _measure_singly(setup: Setup, frames: Frames, indices: Ints) -> None:
+    """Of very many frames whose geometry is inexact anyway, those that lie together share a measurement."""
+    if not len(indices):
+        return
+    geometry, capsule, positions = setup.world.geometry, setup.scene.capsule, frames["position"][indices]
+    cells, size = positions.view(complex)[:, 0], TOUCHING
+    if not has(frames, Channel.GEOMETRY).all():
+        # A sample shows, at little cost, that the cells are still far too small.
+        for stride in (len(cells) // (4 * _MOST_MEASURED_SINGLY) + 1, 1):
+            while len(np.unique(cells[::stride])) > _MOST_MEASURED_SINGLY:
+                cells, size = np.round(positions / size).view(complex)[:, 0], 2 * size
+    _, firsts, shared = np.unique(cells, return_index=True, return_inverse=True)
+    found = [measure_clearance(geometry, capsule.at(each)) for each in positions[firsts].tolist()]
+    for name, values in zip(("gap", "depth", "on_wall"), zip(*found, strict=True), strict=True):
+        frames[name][indices] = np.array(values)[shared]
+
+
+def _judge_by_assumed_reach(setup: Setup, frames: Frames) -> None:
+    """With no probe on record, a flag is wrong only beyond all doubt. On a ledge or in a wedge, both do."""
+    frames["flag_is_wrong"], unprobed = False, ~has(frames, Channel.PROBE)
+    if not unprobed.any():
+        return
+    geometry, capsule, grounded = setup.world.geometry, setup.scene.capsule, frames["grounded"]
+    slop = _assumed_slop(capsule, frames)
+    reach = ASSUMED_REACH * radius_for_events(capsule) + slop
+    standing = frames["supported"] & (frames["gap"] <= slop) & ~frames["on_wall"]
+    held = (frames["gap"] <= reach) & ~frames["on_wall"]
+    for side in (-1, 1):  # The game's ledge, or its true position, may be a little to one side.
+        suspect = unprobed & grounded & ~held
+        beside = drop_the_feet(geometry, capsule, frames["position"][suspect] + (2 * side * slop, slop), slop)
+        held[suspect] = (beside.gap <= reach + slop) & (beside.standable | ~frames["on_wall"][suspect])
+    frames["flag_is_wrong"] = unprobed & np.where(grounded, ~held, standing)
+    frames["supported"][unprobed] = held[unprobed]
+
+
+def _is_suspect(frames: Frames) -> Flags:
+    """Where the probe and the controller agree, and the gap beneath the feet speaks against them."""
+    grounded, touching = frames["grounded"], frames["gap"] <= frames["skin"] + NOTICEABLE
+    # Ground may be within reach, although a body that keeps a margin never touches it.
+    in_reach = frames["supported"] & ~frames["on_wall"] & (frames["gap"] <= frames["reach"] + frames["skin"])
+    unsupported = (~touching | frames["on_wall"]) & ~in_reach
+    suspect: Flags = np.where(grounded, unsupported, touching & (frames["velocity"][:, 1] <= 0))
+    suspect &= has(frames, Channel.PROBE) & (frames["verdict"] == grounded)
+    return suspect
+
+
+def _is_certainly_wrong(setup: Setup, frame: Frames, before: Vec2) -> bool:
+    """Does the geometry require the other flag, both where the probe ran and where the frame ended?"""
+    geometry, body, ledges = setup.world.geometry, setup.scene.capsule, setup.scene.strict_ledges
+    grounded, reach, skin = bool(frame["grounded"]), float(frame["reach"]), float(frame["skin"])
+    probed, end = (body.at(frame[name].tolist()) for name in ("probe_position", "position"))
+    if any(
+        required_verdict_at(geometry, pose, reach, skin, ledges=ledges) in (None, grounded)
+        for pose in (probed, end)
+    ):
+        return False
+    if not (grounded and frame["flag_is_swept"]):
+        return True
+    margin = (end.position - before).length + skin + NOTICEABLE
+    touched = geometry.contacts(end.parts[0].shape, end.feet, margin)
+    return not any(is_floor(setup, each.face.normal, each.face.collider) for each in touched)

@@ -1,0 +1,54 @@
+"""One run of a character through a level, whether it was played, walked or logged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.frames import Frames, inputs_of, position_at
+from probe_studio.runs.scripts import Script
+from probe_studio.scene.player import PLAYER_STATES, packed
+from probe_studio.scene.vector import Vec2
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    setup: Setup
+    frames: Frames  # They have been measured against the setup.
+    script: Script | None = None  # A log has none. A run from the keyboard has one with no inputs.
+    memories: Sequence[object] | None = None  # The controller's memory after each frame, if it ran here.
+    setup_from: int = 0  # Earlier frames had another setup, since the scene may change during a pause.
+    ending: str = ""  # Why the run could not go on.
+    fell_out: bool = False
+    failed: bool = False  # The user's code failed, as `ending` says.
+
+    @property
+    def end(self) -> Vec2:
+        return position_at(self.frames, -1) if len(self.frames) else self.replay_script().start
+
+    @property
+    def end_activity(self) -> str:
+        return PLAYER_STATES[self.frames["state"][-1] if len(self.frames) else 0]
+
+    def is_stale(self, now: Setup) -> bool:
+        """Was any frame made with another terrain, probe or setting?"""
+        return self.setup_from > 0 or not self.setup.is_like(now)
+
+    def with_setup(self, setup: Setup) -> "Run":
+        """The same frames, to be explained with another setup, or in its units."""
+        return replace(self, setup=setup)
+
+    def replay_script(self) -> Script:
+        """The script that makes this run again. A run that ended early keeps the inputs that it had left."""
+        assert self.script
+        return self.script._replace(inputs=self.script.inputs or packed(inputs_of(self.frames)))
+
+    def state_before(self, index: int) -> BodyState:
+        """The run must have `memories`."""
+        assert self.script
+        assert self.memories is not None
+        if index == 0:
+            return BodyState(self.script.start)
+        frames, last = self.frames, index - 1
+        velocity, grounded = Vec2(*frames["velocity"][last].tolist()), bool(frames["grounded"][last])
+        return BodyState(position_at(frames, last), velocity, grounded, self.memories[last])

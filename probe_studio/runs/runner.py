@@ -1,0 +1,39 @@
+"""The seam between planning runs and playing them. Walks, fixes and checks know nothing beyond it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from probe_studio.controllers.step import Setup
+from probe_studio.probes.probe import ProbeError
+from probe_studio.runs.recording import simulate
+from probe_studio.runs.run import Run
+from probe_studio.runs.scripts import Script
+
+
+class Runner(Protocol):
+    def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+        """Yields the run of each script, in order. `measured_run` makes one from recorded frames alone."""
+
+    def can_run(self, setup: Setup) -> bool:
+        """Can it play this changed scene? A real game cannot take on every change that a model can."""
+
+
+class SimRunner:
+    """Plays scripts with the setup's own controller, in this process."""
+
+    def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+        return (simulate(setup, script) for script in scripts)
+
+    def can_run(self, setup: Setup) -> bool:
+        return True
+
+
+SIM_RUNNER = SimRunner()
+
+
+def run_scripts(runner: Runner, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+    """Raises ProbeError at the first run in which the user's code fails."""
+    for run in runner.run(setup, scripts) if scripts else ():
+        if run.failed:
+            raise ProbeError(run.ending)
+        yield run

@@ -1,0 +1,105 @@
+"""The kinds of event that a run can have, worst first. A scene's checks name them, so they are kept here."""
+
+from typing import NamedTuple
+
+
+class EventKind(NamedTuple):
+    name: str  # Files, flags and JSON use this.
+    title: str
+    meaning: str
+    singular: str  # A walk's summary counts its findings with this and `plural`.
+    plural: str
+    is_flag_fault: bool = False  # The grounded flag is at fault, and the motion may be right.
+    needs_passing: bool = False  # Only a walk past its place, in the same direction, shows that it is cured.
+
+
+EVENT_KINDS = {
+    kind.name: kind
+    for kind in (
+        EventKind(
+            "fell-out",
+            "Falls out",
+            "It fell below everything in the level, and has nothing left to land on",
+            "place where you fall through",
+            "places where you fall through",
+        ),
+        EventKind(
+            "lost-ground",
+            "Loses the ground",
+            "It went into the air without jumping, although there is still ground under it",
+            "place where you lose the floor",
+            "places where you lose the floor",
+            is_flag_fault=True,
+            needs_passing=True,
+        ),
+        EventKind(
+            "blocked",
+            "Is blocked",
+            "It is stopped by a seam, or by a lip under a tenth of its height",
+            "lip that stops you",
+            "lips that stop you",
+            needs_passing=True,
+        ),
+        EventKind(
+            "stuck",
+            "Gets stuck",
+            "It hangs in one place: in the air, on a wall, or sunk into something solid",
+            "place where you get stuck",
+            "places where you get stuck",
+        ),
+        EventKind(
+            "flicker",
+            "Flickers",
+            "It switches between grounded and in the air several times in a few frames",
+            "place where the floor flickers",
+            "places where the floor flickers",
+            is_flag_fault=True,
+            needs_passing=True,
+        ),
+        EventKind(
+            "false-air",
+            "Misses the ground",
+            "It counts as in the air, although its feet are on the ground",
+            "place where the floor is missed",
+            "places where the floor is missed",
+            is_flag_fault=True,
+        ),
+        EventKind(
+            "false-ground",
+            "Stands on nothing",
+            "It counts as grounded, although there is no ground under its feet",
+            "place where you stand on nothing",
+            "places where you stand on nothing",
+            is_flag_fault=True,
+        ),
+        EventKind(
+            "overlap",
+            "Overlaps a collider",
+            "Part of the body is sunk into a floor, a wall or a ceiling",
+            "place where you sink in",
+            "places where you sink in",
+        ),
+        EventKind(
+            "slides",
+            "Slides",
+            "It moves on ground that it can stand on, although no key is held",
+            "slope that you slide down",
+            "slopes that you slide down",
+        ),
+        EventKind(
+            "climbs",
+            "Climbs too steeply",
+            "It walks up a slope that is steeper than its slope limit allows",
+            "slope that you should not climb",
+            "slopes that you should not climb",
+            needs_passing=True,
+        ),
+        EventKind(
+            "snap",
+            "Jolts up or down",
+            "It jerks up or down, much further than in the frames before and after",
+            "place where you jolt",
+            "places where you jolt",
+        ),
+    )
+}
