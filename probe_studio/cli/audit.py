@@ -28,7 +28,7 @@ from probe_studio.cli.common import (
     warn,
 )
 from probe_studio.common.errors import UserError
-from probe_studio.common.files import one_line, save_file, text_if_any
+from probe_studio.common.files import file_digest, one_line, save_file, text_if_any
 from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS
@@ -38,7 +38,7 @@ from probe_studio.plugins.choice import controller_file, with_controller
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.vector import Vec2
-from probe_studio.scene.writing import save_scene
+from probe_studio.scene.writing import write_scene
 
 _FEW_POSITIONS = 5_000  # A standing audit of no more is so quick that its fixes need not be asked for.
 
@@ -47,12 +47,13 @@ def run(options: Namespace) -> int:
     _check_the_flags(options)
     for path in (options.csv, options.html):
         check_output_path(path, options.scene)
+    digest = file_digest(options.scene)
     with ExitStack() as stack:
         audits = (_walks if options.walk else _standing_audits)(options, stack)
         found, *others = [with_accepted_marked(each, each.scene.accepted) for each in audits]
         against = others[0] if others else None
         if options.accept or options.unaccept:
-            found = _with_acceptances_saved(options, found, against)
+            found = _with_acceptances_saved(options, found, against, digest)
         if _wants_fixes(options, found):
             found = _with_fixes(found, stack)
         if options.csv:
@@ -165,7 +166,9 @@ def _with_fixes(found: Audit, stack: ExitStack) -> Audit:
     return found._replace(fixes=tuple(fixes))
 
 
-def _with_acceptances_saved(options: Namespace, found: Audit, against: Audit | None) -> Audit:
+def _with_acceptances_saved(
+    options: Namespace, found: Audit, against: Audit | None, digest: str | None
+) -> Audit:
     saved, _ = read_scene(options.scene)  # What the flags changed is not to be saved.
     groups = [each for each in grouped(reports.labelled(found, against)) if each.change != "fixed"]
     accepted = saved.accepted
@@ -179,7 +182,7 @@ def _with_acceptances_saved(options: Namespace, found: Audit, against: Audit | N
                 raise UserError(f"group {number} is not accepted; accepted groups are listed last")
             accepted = change(accepted, found, members)
     if accepted != saved.accepted:
-        save_scene(replace(saved, accepted=accepted), options.scene)
+        write_scene(replace(saved, accepted=accepted), options.scene, may_replace={digest})
     return with_accepted_marked(found, accepted)
 
 

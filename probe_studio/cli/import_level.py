@@ -8,6 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from probe_studio.common.errors import SceneError, UserError
+from probe_studio.common.files import file_digest
 from probe_studio.common.worker import Worker
 from probe_studio.importers.formats import is_level_file
 from probe_studio.importers.importing import import_level
@@ -16,10 +17,11 @@ from probe_studio.importers.report import report_lines, report_object
 from probe_studio.importers.source import parse_plane, source_of
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
-from probe_studio.scene.writing import save_scene, with_source_relative_to
+from probe_studio.scene.writing import with_source_relative_to, write_scene
 
 
 def run(options: Namespace) -> int:
+    digest = file_digest(options.output)
     output, before = options.output, _scene_to_update(options.output, options.afresh)
     if before is not None and not _is_the_same_level(source_of(before, output)[0], options.level):
         if before.checks or not all(collider.imported for collider in before.colliders):
@@ -52,7 +54,7 @@ def run(options: Namespace) -> int:
         imported.level.assume("Add --player FILE to take the character from the player's own file.")
     if not any(collider.imported for collider in imported.scene.colliders):
         raise SceneError(f"{options.level}: no ground was found. {' '.join(report_lines(imported)[1:])}")
-    save_scene(with_source_relative_to(imported.scene, None, output), output)
+    write_scene(with_source_relative_to(imported.scene, None, output), output, may_replace={digest})
     print(json.dumps(report_object(imported)) if options.json else "\n".join(report_lines(imported)))
     return 0
 

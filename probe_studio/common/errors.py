@@ -15,6 +15,14 @@ class SceneError(UserError):
     """
 
 
+class FileChanged(SceneError):
+    """A save was refused, because it would have replaced what another program wrote."""
+
+    def __init__(self, message: str, digest: str) -> None:
+        super().__init__(message)
+        self.digest = digest  # The digest of what the other program wrote.
+
+
 class SceneWarning(UserWarning):
     """Something in a scene file that was read, but is probably not what its author meant."""
 

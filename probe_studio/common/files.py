@@ -1,15 +1,19 @@
 """Reading text as people's editors save it, and writing it so that a failure loses nothing."""
 
 import errno
+import hashlib
 import json
 import os
 import re
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import FileChanged, SceneError
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
+
+Stamp = tuple[int, ...]
 
 _BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -42,7 +46,36 @@ def first_bytes(path: Path, count: int) -> bytes:
 
 def read_text(path: Path, warnings: list[str]) -> str:
     """The text of a file in UTF-8, UTF-16 or UTF-32 or, with a warning, in Windows-1252."""
-    return with_unix_line_ends(_decode(read_bytes(path), warnings))
+    return as_text(read_bytes(path), warnings)
+
+
+def as_text(data: bytes, warnings: list[str]) -> str:
+    return with_unix_line_ends(_decode(data, warnings))
+
+
+def digest_of(data: bytes) -> str:
+    """Files are compared by their contents, since a write can leave the size and the time as they were."""
+    return hashlib.sha256(data).hexdigest()
+
+
+def file_digest(path: Path) -> str | None:
+    """None if there is no regular file at the path."""
+    if not os.path.isfile(path):
+        return None
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """A cheap sign of change, for polling. It can miss a write, so saving goes by the digest."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def text_if_any(path: Path) -> str:
@@ -70,8 +103,11 @@ def _decode(data: bytes, warnings: list[str]) -> str:
     return text.lstrip("\ufeff").rstrip("\x1a\0")
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace the file whole or not at all. A link is followed, and permissions are kept."""
+def write_atomically(path: Path, data: bytes, may_replace: Collection[str | None] | None = None) -> None:
+    """Replace the file whole or not at all. A link is followed, and permissions are kept.
+
+    With `may_replace`, a file whose digest is not listed is left alone, and FileChanged is raised.
+    """
     from boltons.fileutils import atomic_save
 
     target = Path(os.path.realpath(path))
@@ -87,6 +123,19 @@ def write_atomically(path: Path, data: bytes) -> None:
         cleanup.callback(draft.unlink, missing_ok=True)
         cleanup.callback(file.close)
         file.write(data)
+        if may_replace is not None:
+            file.flush()
+            os.fsync(file.fileno())  # The slow part comes first, so that only the rename follows the check.
+            _check_unchanged(path, may_replace)
+
+
+def _check_unchanged(path: Path, known: Collection[str | None]) -> None:
+    stamp, digest = stamp_of(path), file_digest(path)
+    was_written_meanwhile = stamp_of(path) != stamp
+    if was_written_meanwhile or (digest and digest not in known):
+        raise FileChanged(
+            f"{path}: not saved, because another program has changed it meanwhile; try again", digest or ""
+        )
 
 
 def save_file(path: Path, data: bytes) -> None:

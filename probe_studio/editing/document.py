@@ -6,13 +6,12 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from probe_studio.common.files import file_digest
 from probe_studio.editing.patches import Patch, difference, patched
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.world import World, updated_world
 from probe_studio.scene.model import Collider, Scene
-from probe_studio.scene.writing import save_scene, with_source_relative_to
-
-Stamp = tuple[int, int, int]
+from probe_studio.scene.writing import with_source_relative_to, write_scene
 
 _revisions = count()
 
@@ -34,13 +33,24 @@ class Document:
         self.reset(scene)
 
     def reset(
-        self, scene: Scene, path: Path | None = None, *, unsaved: bool = False, world: World | None = None
+        self,
+        scene: Scene,
+        path: Path | None = None,
+        *,
+        unsaved: bool = False,
+        world: World | None = None,
+        digest: str | None = None,
     ) -> None:
-        """Start on another scene, with no history. `world` is the scene's, if it has been made."""
+        """Start on another scene, with no history. `world` is the scene's, if it has been made.
+
+        `digest` is that of the file when the scene was read from it, and by default that of the file now.
+        """
         self.scene = self.committed = scene
         self._committed_world = self._edited_world = world or World(scene)
         self.selection = NOTHING
-        self.path, self.stamp = path, stamp_of(path)
+        self.path = path
+        # The file as the document last read or wrote it, and the file as `check_disk` last found it.
+        self.digest = self.digest_on_disk = digest or (file_digest(path) if path else None)
         self.origin = path  # The file that the scene's source is relative to, even after Save As.
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
@@ -50,8 +60,17 @@ class Document:
         self._tell()
 
     @property
-    def modified(self) -> bool:
+    def edited(self) -> bool:
         return self.revision != self._saved_revision
+
+    @property
+    def changed_on_disk(self) -> bool:
+        return self.digest_on_disk != self.digest
+
+    @property
+    def modified(self) -> bool:
+        """Is the scene other than what its file holds?"""
+        return self.edited or self.changed_on_disk
 
     @property
     def undo_label(self) -> str | None:
@@ -134,28 +153,32 @@ class Document:
         self.selection, self.revision = step.selection, step.revision
         self._tell()
 
-    def save(self, path: Path) -> None:
-        """Raises SceneError on a failure, and then stays modified."""
-        save_scene(with_source_relative_to(self.committed, self.origin, path), path)
-        self.path = path
-        self._match_the_file(stamp_of(path))
+    def save(self, path: Path, overwrite: str | None = None) -> None:
+        """Raises SceneError on a failure, and then stays modified.
 
-    def reload(self, scene: Scene, stamp: Stamp | None, selection: Selection = NOTHING) -> None:
+        A file is replaced only if the document read or wrote its contents, or if their digest is
+        `overwrite`. Otherwise the error is FileChanged.
+        """
+        scene = with_source_relative_to(self.committed, self.origin, path)
+        digest = write_scene(scene, path, {self.digest, overwrite})
+        self.path = path
+        self._mark_saved(digest)
+
+    def reload(self, scene: Scene, digest: str, selection: Selection = NOTHING) -> None:
         """Take the file's new contents as one more step, so that undo brings back what was here."""
         self.commit("Reload", scene, selection)
         self.origin = self.path
-        self._match_the_file(stamp)
+        self._mark_saved(digest)
 
-    def changed_on_disk(self) -> bool:
-        return self.path is not None and stamp_of(self.path) != self.stamp
+    def check_disk(self) -> None:
+        """Bring `digest_on_disk` up to date."""
+        if self.path and (digest := file_digest(self.path)) != self.digest_on_disk:
+            self.digest_on_disk = digest
+            self._tell()
 
-    def mark_file_changed(self) -> None:
-        """Note that the file has changed or gone, so that the scene counts as unsaved."""
-        self.stamp, self._saved_revision = stamp_of(self.path), None
-        self._tell()
-
-    def _match_the_file(self, stamp: Stamp | None) -> None:
-        self.stamp, self._saved_revision = stamp, self.revision
+    def _mark_saved(self, digest: str) -> None:
+        self.digest = self.digest_on_disk = digest
+        self._saved_revision = self.revision
         self._tell()
 
 
@@ -175,13 +198,3 @@ def _redo_after(before: Scene, after: Scene, steps: list[_Step]) -> list[_Step]:
         )
 
     return [with_the_capsule_moved(step) for step in steps]
-
-
-def stamp_of(path: Path | None) -> Stamp | None:
-    if path is None:
-        return None
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino

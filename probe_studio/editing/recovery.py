@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import write_atomically
-from probe_studio.editing.document import Stamp
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import parse_scene
 from probe_studio.scene.writing import Written, as_bytes, scene_pieces
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 class Recovered(NamedTuple):
     scene: Scene
     path: Path | None  # The file that it was opened from.
-    stamp: Stamp | None  # That file as it then was, so that a later change to it is noticed.
+    digest: str  # That file as it then was, so that a later change to it is noticed.
 
 
 class Draft:
@@ -48,18 +47,19 @@ class Draft:
             return False
         return True
 
-    def write(self, scene: Scene, path: Path | None, stamp: Stamp | None) -> None:
+    def write(self, scene: Scene, path: Path | None, digest: str | None) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         if not self._lock.is_locked:
             self._lock.acquire()
-        header = json.dumps({"path": path and str(path), "stamp": stamp})
+        header = json.dumps({"path": path and str(path), "digest": digest})
         write_atomically(self.file, as_bytes([f"{header}\n", *scene_pieces(scene, self._written)]))
 
     def read(self) -> Recovered:
         try:
             header, _, text = self.file.read_text("utf-8").partition("\n")
-            path, stamp = (json.loads(header)[key] for key in ("path", "stamp"))
-            return Recovered(parse_scene(text, []), Path(path) if path else None, stamp and tuple(stamp))
+            fields = json.loads(header)
+            path, digest = fields["path"], str(fields.get("digest") or "unknown")
+            return Recovered(parse_scene(text, []), Path(path) if path else None, digest)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise SceneError(f"{self.file}: the draft cannot be read: {error}") from None
 

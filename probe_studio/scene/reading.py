@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError, SceneWarning, located
-from probe_studio.common.files import read_text
+from probe_studio.common.files import as_text, read_bytes, read_text
 from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import mapping
 from probe_studio.scene.keys import member, read_document
@@ -31,10 +31,11 @@ def load_scene(path: str | os.PathLike[str]) -> Scene:
     return scene
 
 
-def read_scene(path: Path) -> LoadedScene:
+def read_scene(path: Path, data: bytes | None = None) -> LoadedScene:
+    """`data` is the file's contents, if the caller has read them."""
     warnings: list[str] = []
     with located(path):
-        scene = parse_scene(read_text(path, warnings), warnings)
+        scene = parse_scene(as_text(read_bytes(path) if data is None else data, warnings), warnings)
     return LoadedScene(scene, _shortened(path, warnings))
 
 

@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from probe_studio.common.errors import SceneError
-from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, write_atomically
+from probe_studio.common.errors import FileChanged, SceneError
+from probe_studio.common.files import MAX_FILE_BYTES, describe_os_error, digest_of, write_atomically
 from probe_studio.scene.migration import LATEST_VERSION
 from probe_studio.scene.model import Collider, Floats, Scene, check_segment_count, count_segments
 from probe_studio.scene.schema import COLLIDER, SCENE
@@ -28,16 +28,24 @@ Written = dict[int, tuple[Collider, str]]
 
 def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
     """Write a scene file atomically. A failure raises `SceneError` and leaves any old file whole."""
+    write_scene(scene, Path(path))
+
+
+def write_scene(scene: Scene, path: Path, may_replace: Collection[str | None] | None = None) -> str:
+    """Returns the digest of what was written. `may_replace` is as for `write_atomically`."""
     try:
         check_segment_count(count_segments(scene.colliders))
         data = as_bytes(scene_pieces(scene, {}))
         if len(data) > MAX_FILE_BYTES:
             raise SceneError(f"it would be over the limit of {MAX_FILE_BYTES // 2**20} MB")
-        write_atomically(Path(path), data)
+        write_atomically(path, data, may_replace)
+    except FileChanged:
+        raise
     except OSError as error:
         raise SceneError(f"{path}: cannot be saved: {describe_os_error(error)}") from error
     except SceneError as error:
         raise SceneError(f"{path}: cannot be saved: {error}") from None
+    return digest_of(data)
 
 
 def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:

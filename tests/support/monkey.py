@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from probe_studio import Vec2
+from probe_studio.common.files import file_digest
 from probe_studio.controllers.catalogue import controller_problems
 from probe_studio.editing.tools.selecting import size_handles
 from probe_studio.probes.catalogue import probe_warnings
@@ -171,7 +172,7 @@ class Monkey:
     def save_and_open(self):
         self.user.studio.editor.finish_gesture()
         path, saved = self.folder / "saved.json", self.user.document.committed
-        self.user.document.save(path)
+        self.user.document.save(path, overwrite=file_digest(path))
         assert read_scene(path).scene == saved
         assert probe_warnings(saved) + controller_problems(saved) == []
         if self.random.random() < 0.3:

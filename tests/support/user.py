@@ -204,7 +204,7 @@ class User:
             said.append(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())
             reply = waiting.pop(0) if waiting else None
             try:
-                _reply(dialog, reply)
+                reply_to(dialog, reply)
             finally:
                 if dialog.isVisible():
                     dialog.reject()
@@ -220,7 +220,7 @@ class User:
             self.come_back()
 
 
-def _reply(dialog, reply):
+def reply_to(dialog, reply):
     if callable(reply):
         reply(dialog)
     elif reply and isinstance(dialog, QFileDialog):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from probe_studio import Scene, load_scene, save_scene
-from probe_studio.editing.document import stamp_of
+from probe_studio.common.files import file_digest
 from probe_studio.editing.recovery import Draft, new_draft
 from probe_studio.ui.actions.opening import offer_recovery
 from probe_studio.ui.dialogs.failure import show_exception
@@ -172,7 +172,7 @@ def test_damaged_preferences_do_not_stop_the_window(new_user, tmp_path, content)
 def test_recovered_work_is_not_saved_unasked_over_a_file_that_changed_since(user, tmp_path):
     level, draft = tmp_path / "level.json", new_draft(tmp_path / "home" / "drafts")
     save_scene(Scene([FLOOR]), level)
-    draft.write(Scene([FLOOR, WALL]), level, stamp_of(level))
+    draft.write(Scene([FLOOR, WALL]), level, file_digest(level))
     draft.release()
     save_scene(Scene([WALL], name="newer"), level)
     with user.answering("Recover", "Cancel"):

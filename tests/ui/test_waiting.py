@@ -97,10 +97,11 @@ def test_a_write_during_a_reload_is_noticed(user, tmp_path, monkeypatch):
     save_scene(user.scene, path := tmp_path / "level.json")
     user.bench.files.open(path)
     read = files.read_scene
-    monkeypatch.setattr(files, "read_scene", lambda path: (read(path), save_scene(Scene(), path))[0])
+    monkeypatch.setattr(files, "read_scene", lambda *given: (read(*given), save_scene(Scene(), path))[0])
     save_scene(OTHER, path)
     user.bench.files.follow_the_disk()
-    assert (user.scene, user.document.changed_on_disk()) == (OTHER, True)
+    user.document.check_disk()
+    assert (user.scene, user.document.changed_on_disk) == (OTHER, True)
 
 
 def test_a_cancelled_log_runs_the_probe_no_more(user, slowly, tmp_path, monkeypatch):

@@ -89,7 +89,7 @@ def apply_probe_choice(bench: Workbench, choice: Choice) -> None:
 
 
 def offer_recovery(bench: Workbench) -> None:
+    files = bench.files
     bench.studio.editor.finish_gesture()
-    if not bench.studio.document.modified and (recovered := bench.autosave.recover()):
-        bench.files.show(recovered.scene, recovered.path, unsaved=True)
-        bench.studio.document.stamp = recovered.stamp
+    if not bench.studio.document.modified and (recovered := bench.autosave.recover(files.confirm_discard)):
+        files.show(recovered.scene, recovered.path, unsaved=True, digest=recovered.digest)

@@ -1,5 +1,6 @@
 """Keeps a draft of unsaved work, and offers back the drafts that a crash left."""
 
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import UserError
+from probe_studio.common.files import file_digest, one_line
 from probe_studio.editing.recovery import Draft, Recovered, claim_abandoned_drafts, new_draft
+from probe_studio.scene.writing import with_source_relative_to
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.state.studio import Studio
 
@@ -26,11 +29,12 @@ class Autosave(QObject):
         self._timer.timeout.connect(self._write)
         studio.changed.connect(self._schedule)
 
-    def recover(self) -> Recovered | None:
+    def recover(self, confirm_discard: Callable[[], bool]) -> Recovered | None:
         """Ask about each abandoned draft, until one is wanted. It becomes this window's draft."""
         drafts, found = claim_abandoned_drafts(self._folder), None
         for draft in drafts:
-            if found is None and (found := self._offer(draft)):
+            if found is None and (wanted := self._offer(draft)) and confirm_discard():
+                found = wanted
                 self._draft.discard()
                 self._draft = draft
             else:
@@ -49,8 +53,11 @@ class Autosave(QObject):
             if asking.ask(self._window, str(error), "Keep it", "Discard", "Later") == "Discard":
                 draft.discard()
             return None
-        name = recovered.path.name if recovered.path else recovered.scene.name or "Untitled"
+        name = one_line(recovered.path.name if recovered.path else recovered.scene.name or "Untitled")
         question = f"Probe Studio ended with unsaved work on “{name}”, last edited {when:%Y-%m-%d %H:%M}."
+        if recovered.path and (digest := file_digest(recovered.path)) != recovered.digest:
+            news = "has changed" if digest else "is no longer on the disk"
+            question += f"\n\nIts file {news}, so this may be the only good copy."
         answer = asking.ask(self._window, question, "Recover", "Discard", "Later")
         if answer == "Discard":
             draft.discard()
@@ -59,7 +66,7 @@ class Autosave(QObject):
     def _wanted(self) -> object:
         """What the draft should hold, or None if there should be no draft."""
         placed, document = self._editor.tool.placed, self._document
-        wanted = document.revision, placed, document.path, document.stamp
+        wanted = document.revision, placed, document.path, document.digest
         return wanted if placed or document.modified else None
 
     def _schedule(self) -> None:
@@ -76,7 +83,9 @@ class Autosave(QObject):
             if self._drafted is None:
                 self._draft.discard()
             else:
-                self._draft.write(tool.scene_so_far(), document.path, document.stamp)
+                scene, path = tool.scene_so_far(), document.path
+                scene = with_source_relative_to(scene, document.origin, path) if path else scene
+                self._draft.write(scene, path, document.digest)
         except OSError as error:
             if not self._has_failed:
                 self._has_failed = True

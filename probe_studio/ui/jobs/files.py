@@ -10,10 +10,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from probe_studio.common.errors import Cancelled, UserError
-from probe_studio.common.files import one_line
+from probe_studio.common.errors import Cancelled, FileChanged, UserError, located
+from probe_studio.common.files import digest_of, file_digest, one_line, read_bytes, stamp_of
 from probe_studio.controllers.catalogue import controller_problems
-from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import probe_warnings
@@ -34,7 +33,7 @@ class _Read(NamedTuple):
     scene: Scene
     world: World
     warnings: list[str]
-    stamp: Stamp | None  # It is from before the reading, so that a change meanwhile is noticed.
+    digest: str
 
 
 class Files(QObject):
@@ -47,7 +46,8 @@ class Files(QObject):
         self._bundled: Scene | None = None  # The lesson or example on show, as it was when opened.
         self._lesson: int | None = None
         self._came_from: Path | None = None  # The level that the scene on show was imported from.
-        self._unreadable: Stamp | None = None
+        self._polled: object = None  # The state of the file for which the digest was last taken.
+        self._reported: object = None  # The change to the file that the user was last told of.
         self.lessons = find_lessons()
         self.watcher = QTimer(self, interval=_DISK_POLL)
         self.watcher.timeout.connect(self.follow_the_disk)
@@ -91,14 +91,16 @@ class Files(QObject):
         example: bool = False,
         came_from: Path | None = None,
         world: World | None = None,
+        digest: str | None = None,
     ) -> None:
-        """`world` is the scene's, if it has been made."""
+        """`world` and `digest` are as for `Document.reset`."""
         studio = self._studio
         studio.tell("")
         studio.editor.finish_gesture()
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
-        self._document.reset(scene, path, unsaved=unsaved, world=world)
+        self._document.reset(scene, path, unsaved=unsaved, world=world, digest=digest)
+        self._polled = self._reported = None
         if self.lesson:  # What it says is true of its own character.
             studio.put_the_users_controller_aside()
         studio.focus_on(*((self.lesson.stage, self.lesson.layers) if self.lesson else ()))
@@ -114,11 +116,10 @@ class Files(QObject):
         read = self._read(path, report)
         if not (read and self.confirm_discard()):
             return
-        if stamp_of(path) != read.stamp:  # Answering the question may have saved over this very file.
+        if file_digest(path) not in (None, read.digest):  # The answer may have saved over this very file.
             read = self._read(path)
         if read:
-            self.show(read.scene, path.absolute(), world=read.world)
-            self._document.stamp = read.stamp
+            self.show(read.scene, path.absolute(), world=read.world, digest=read.digest)
             self._remember(path.absolute())
             if read.warnings:
                 self._studio.tell("\n".join(read.warnings))
@@ -152,64 +153,88 @@ class Files(QObject):
     def save(self) -> bool:
         """Has the scene been saved?"""
         path = self._document.path
-        if path is None:
-            return self.save_as()
-        if self._document.changed_on_disk() and path.exists():
-            question = f"Another program has changed {path.name}. Save over its changes?"
-            if asking.ask(self._window, question, "", "Save over") != "Save over":
-                return False
-        return self._save_to(path)
+        return self._save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
         path = asking.file_to_save(self._window, "Save scene", self.suggested(".json"), {"json": "Scenes"})
-        return path is not None and self._save_to(path)
+        if path is None:
+            return False
+        # The chooser asks before replacing a file, but does not say that the open file has newer contents.
+        current = self._document.path
+        is_current = current and os.path.realpath(current) == os.path.realpath(path)
+        return self._save_to(path, None if is_current else file_digest(path))
 
     def confirm_discard(self) -> bool:
+        """May the scene on show be dropped? The user is asked if no good file holds it or its successor."""
         self._studio.editor.finish_gesture()
-        example = self._bundled if self.is_an_example else None
-        if not self._document.modified or (
-            example and not holds_work(example, self._document.scene, lesson=bool(self.lesson))
-        ):
+        problem = self._file_problem()
+        if not problem and self._has_work():
+            answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
+            if answer != "Discard":
+                return answer == "Save" and self.save()
+            problem = self._file_problem()  # Another program may have spoiled the file during the question.
+        if not problem:
             return True
-        answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
+        question = f"This window may have the only good copy of “{self.name}”. Save it?\n\n{problem}"
+        answer = asking.ask(self._window, question, "Save", "Discard")
         return self.save() if answer == "Save" else answer == "Discard"
+
+    def _has_work(self) -> bool:
+        document, example = self._document, self._bundled if self.is_an_example else None
+        return document.edited and (
+            example is None or holds_work(example, document.scene, lesson=bool(self.lesson))
+        )
+
+    def _file_problem(self) -> str:
+        """Why the scene's file could not be opened again now, or "" if it could."""
+        document, path = self._document, self._document.path
+        document.check_disk()
+        if path is None or not document.changed_on_disk:
+            return ""
+        if document.digest_on_disk is None:
+            return "Its file is no longer on the disk."
+        try:
+            with busy_cursor():
+                read_scene(path)
+        except UserError as error:
+            return f"Its file has changed, and cannot be opened. {error}"
+        return ""
 
     def follow_the_disk(self) -> None:
         document, path = self._document, self._document.path
-        busy = self._studio.editor.tool.busy or QApplication.activeModalWidget()
-        if path is None or busy or not document.changed_on_disk():
+        if path is None:
             return
-        stamp = stamp_of(path)
-        if stamp is None:
-            document.mark_file_changed()
-            self._studio.tell(f"{path.name} is no longer on the disk. Save to put it back.")
-        elif stamp != self._unreadable:
-            self._reread(path, stamp)
+        if (polled := (path, document.digest, stamp_of(path))) != self._polled:
+            self._polled = polled
+            document.check_disk()  # Even behind a dialog, a scene whose file has changed then gets a draft.
+        change = (document.digest, document.digest_on_disk) if document.changed_on_disk else None
+        if change == self._reported or self._studio.editor.tool.busy or QApplication.activeModalWidget():
+            return
+        self._reported = change
+        if change and document.digest_on_disk is None:
+            self._studio.tell(f"{self.name} is no longer on the disk. Save to put it back.")
+        elif change:
+            self._reload(path)
 
-    def _reread(self, path: Path, stamp: Stamp) -> None:
-        """Nobody asked for the reading, so no dialog comes."""
+    def _reload(self, path: Path) -> None:
+        """Nobody asked for the reading, so a failure gets a notice and no dialog."""
+        document = self._document
         try:
             with busy_cursor():
                 read = _read(path)
         except UserError as error:
-            self._unreadable = stamp
             self._studio.tell(f"The file has changed, but was not reloaded. {error}")
-        else:
-            self._reload(path, read)
-
-    def _reload(self, path: Path, read: _Read) -> None:
-        document, scene = self._document, read.scene
-        if scene == document.committed:
-            document.reload(scene, read.stamp, document.selection)
             return
-        question = f"Another program has changed {path.name}, and you have unsaved edits here."
-        if document.modified and asking.ask(self._window, question, "", "Reload", "Keep mine") != "Reload":
-            document.mark_file_changed()
+        if read.scene == document.committed:
+            document.reload(read.scene, read.digest, document.selection)
+            return
+        question = f"Another program has changed {self.name}, and you have unsaved edits here."
+        if document.edited and asking.ask(self._window, question, "", "Reload", "Keep mine") != "Reload":
             return
         self._studio.editor.finish_gesture()
-        document.reload(scene, read.stamp)
+        document.reload(read.scene, read.digest)
         self._studio.tell(
-            f"{path.name} changed on the disk and was reloaded. Undo brings back what was here."
+            f"{self.name} changed on the disk and was reloaded. Undo brings back what was here."
         )
 
     def _read(self, path: Path, report: Callable[[str], None] | None = None) -> _Read | None:
@@ -221,11 +246,18 @@ class Files(QObject):
             pass
         return None
 
-    def _save_to(self, path: Path) -> bool:
+    def _save_to(self, path: Path, overwrite: str | None = None) -> bool:
         self._studio.editor.finish_gesture()
         try:
             with busy_cursor():
-                self._document.save(path)
+                self._document.save(path, overwrite)
+        except FileChanged as change:
+            # The answer holds for those contents only, so a write during the question brings another.
+            question = f"Another program has changed {one_line(path.name)}. Save over its changes?"
+            answer = asking.ask(self._window, question, "Save as…", "Save over")
+            if answer == "Save over":
+                return self._save_to(path, change.digest)
+            return answer == "Save as…" and self.save_as()
         except UserError as error:
             asking.show_error(
                 self._window, f"{error}\n\nYour edits are still here. Try Save As, in another place."
@@ -240,6 +272,8 @@ class Files(QObject):
 
 
 def _read(path: Path) -> _Read:
-    stamp, (scene, warnings) = stamp_of(path), read_scene(path)
+    with located(path):
+        data = read_bytes(path)
+    scene, warnings = read_scene(path, data)
     problems = probe_warnings(scene) + controller_problems(scene)
-    return _Read(scene, World(scene), [*warnings, *(f"{path}: {each}" for each in problems)], stamp)
+    return _Read(scene, World(scene), [*warnings, *(f"{path}: {each}" for each in problems)], digest_of(data))

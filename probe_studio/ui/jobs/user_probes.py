@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 
 from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.errors import Cancelled, UserError
-from probe_studio.common.files import one_line, save_file
+from probe_studio.common.files import Stamp, one_line, save_file, stamp_of
 from probe_studio.controllers.catalogue import setting_problems
-from probe_studio.editing.document import Stamp, stamp_of
 from probe_studio.plugins import user_controller
 from probe_studio.plugins.choice import controller_file, with_controller
 from probe_studio.plugins.user_file import UserFile
