@@ -55,14 +55,7 @@ def godot4(
     gravity: float,
     jump_speed: float,
     frame_rate: float,
-    floor_snap_length: float,
-    floor_max_angle: float,
-    safe_margin: float,
-    floor_constant_speed: bool,
-    floor_stop_on_slope: bool,
-    floor_block_on_wall: bool,
-    slide_on_ceiling: bool,
-    max_slides: int,
+    **body_settings: float,
 ) -> BodyState:
     """A frame lasts 1 / `frame_rate`."""
     scale, upwards = world.units.pixels_per_metre, state.velocity.y
@@ -71,20 +64,8 @@ def godot4(
         upwards = (float(float32(upwards * scale)) - _in_pixels(gravity, scale) / frame_rate) / scale
     elif input.jump:
         upwards = jump_speed
-    return move_and_slide(
-        world,
-        capsule,
-        BodyState(state.position, Vec2(input.move * speed, upwards), state.grounded, state.memory),
-        1 / frame_rate,
-        floor_snap_length=floor_snap_length,
-        floor_max_angle=floor_max_angle,
-        safe_margin=safe_margin,
-        floor_constant_speed=floor_constant_speed,
-        floor_stop_on_slope=floor_stop_on_slope,
-        floor_block_on_wall=floor_block_on_wall,
-        slide_on_ceiling=slide_on_ceiling,
-        max_slides=max_slides,
-    )
+    moving = BodyState(state.position, Vec2(input.move * speed, upwards), state.grounded, state.memory)
+    return move_and_slide(world, capsule, moving, 1 / frame_rate, **body_settings)
 
 
 def move_and_slide(
