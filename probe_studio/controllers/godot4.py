@@ -122,24 +122,15 @@ def _judging_settings(body: "Body", scale: float, upright: float | None, may_sna
 
     `upright` is the upward part of the normal that bears the body, if one does.
     """
-    snap_length, margin, settings = _limits_of(body, scale)
-    reach = snap_length if may_snap else 0.0
+    reach = body.snap_length if may_snap else 0.0
     if upright is not None:
-        reach = max(snap_length, margin / max(upright, _STEEPEST_COSINE))
-    return {"reach": reach / scale, **settings}
-
-
-@lru_cache(16)
-def _limits_of(body: "Body", scale: float) -> tuple[float, float, dict[str, float]]:
-    """The snap's length and the margin as Godot uses them, in pixels, and the probe's settings."""
-    from probe_studio.physics.godot.records import ANGLE_ALLOWANCE, LEAST_MARGIN
-
-    settings = {
+        reach = max(body.snap_length, body.margin / max(upright, _STEEPEST_COSINE))
+    return {
+        "reach": reach / scale,
         "floor_snap_length": body.floor_snap_length / scale,
         "safe_margin": body.safe_margin / scale,
-        "floor_max_angle": round(math.degrees(body.limit - ANGLE_ALLOWANCE), 9),
+        "floor_max_angle": body.max_angle,
     }
-    return max(body.floor_snap_length, body.safe_margin), max(body.safe_margin, LEAST_MARGIN), settings
 
 
 @lru_cache(16)

@@ -31,6 +31,21 @@ class Body(NamedTuple):
     switches: int
     max_slides: int
 
+    @property
+    def margin(self) -> float:
+        """The margin as Godot uses it."""
+        return max(self.safe_margin, records.LEAST_MARGIN)
+
+    @property
+    def snap_length(self) -> float:
+        """The snap's length as Godot uses it."""
+        return max(self.floor_snap_length, self.safe_margin)
+
+    @property
+    def max_angle(self) -> float:
+        """floor_max_angle, in degrees."""
+        return round(math.degrees(self.limit - records.ANGLE_ALLOWANCE), 9)
+
 
 class Frame(NamedTuple):
     test_count: int

@@ -47,7 +47,7 @@ def _facts(
         yield f.OnWall(record.surface(wall), _lip_height(record, wall))
     if r.CEILING in last:
         yield f.OnCeiling(record.hit(last[r.CEILING].hit).collider)
-    in_reach = support and support.drop * record.scale <= record.snap_length
+    in_reach = support and support.drop * record.scale <= record.body.snap_length
     if record.frame.on_floor:
         floor = record.surface(record.hit(last[r.FLOOR].hit))
         yield (
@@ -75,7 +75,7 @@ def _lip_height(record: MoveRecord, hit: Hit) -> float:
 
     near = (
         each.face
-        for each in geometry.contacts(POINT, hit.point, (record.margin + _LIP_RAY_OFFSET) / record.scale)
+        for each in geometry.contacts(POINT, hit.point, (record.body.margin + _LIP_RAY_OFFSET) / record.scale)
     )
     ends = [
         end for face in near if face.collider is hit.collider and is_wall(face) for end in (face.a, face.b)
@@ -93,13 +93,17 @@ def _lip_height(record: MoveRecord, hit: Hit) -> float:
 
 
 def _below(record: MoveRecord, support: Support) -> f.Fact:
-    gap, reach, surface = support.drop, record.snap_length / record.scale, record.surface(support.contact)
+    gap, reach, surface = (
+        support.drop,
+        record.body.snap_length / record.scale,
+        record.surface(support.contact),
+    )
     if gap < -ROUNDING:
         return f.SolesInside(surface.collider, -gap)
     if not surface.is_floor:
-        return f.SteepBelow(surface, gap if gap * record.scale > record.margin else 0.0, reach)
+        return f.SteepBelow(surface, gap if gap * record.scale > record.body.margin else 0.0, reach)
     if not record.was_on_floor:
         return f.FloorBelow(gap, reach)
-    if gap * record.scale > record.snap_length:
+    if gap * record.scale > record.body.snap_length:
         return f.SnapFellShort(gap, reach, record.body.floor_snap_length / record.scale)
     return f.SnapFoundNoFloor(gap, reach, touched=bool(record.frame.tests[-1].taken_for))

@@ -47,18 +47,6 @@ class MoveRecord(NamedTuple):
     def scale(self) -> float:
         return self.world.units.pixels_per_metre
 
-    @property
-    def margin(self) -> float:
-        return max(self.body.safe_margin, r.LEAST_MARGIN)
-
-    @property
-    def snap_length(self) -> float:
-        return max(self.body.floor_snap_length, self.body.safe_margin)
-
-    @property
-    def max_angle(self) -> float:
-        return round(math.degrees(self.body.limit - r.ANGLE_ALLOWANCE), 9)
-
     def point(self, pixels: Pair) -> Vec2:
         return Vec2(pixels[0] / self.scale, -pixels[1] / self.scale)
 
@@ -82,7 +70,7 @@ class MoveRecord(NamedTuple):
         return tilt(normal) <= math.degrees(self.body.limit)
 
     def surface(self, hit: Hit) -> f.Surface:
-        return f.Surface(hit.collider, tilt(hit.normal), self.max_angle)
+        return f.Surface(hit.collider, tilt(hit.normal), self.body.max_angle)
 
     def stage(
         self, key: StepKey, title: str, facts: list[f.Fact], steps: list[Step], passed: bool
@@ -102,13 +90,13 @@ def frame_stages(record: MoveRecord) -> list[Step]:
 
 
 def _recovery(record: MoveRecord, test: r.Test) -> StepGroup:
-    shape, margin = record.capsule.hull.shape, record.length(record.margin)
-    grown = Shape(shape.half, shape.radius + record.margin / record.scale)
+    shape, margin = record.capsule.hull.shape, record.length(record.body.margin)
+    grown = Shape(shape.half, shape.radius + record.body.margin / record.scale)
     steps: list[Step] = [Outline("margin", f"safe_margin {margin}", grown, record.point(test.start))]
     if test.overlap.piece == r.NOTHING:
         text = f"No contact within the margin of {margin}"
         return StepGroup("stage", "Recovery", text, tuple(steps), None, True, "recovery")
-    hit, gap = record.hit(test.overlap), record.margin - test.overlap.depth
+    hit, gap = record.hit(test.overlap), record.body.margin - test.overlap.depth
     role: Role = (
         "floor" if record.is_floor(hit.normal) else "ceiling" if record.is_floor(-hit.normal) else "side"
     )
@@ -144,11 +132,11 @@ def _slide(record: MoveRecord, test: r.Test, number: int) -> StepGroup:
 
 
 def _snap(record: MoveRecord, test: r.Test) -> StepGroup:
-    name = "floor_snap_length" if record.snap_length == record.body.floor_snap_length else "safe_margin"
-    shape, reach = record.capsule.hull.shape, record.snap_length / record.scale
+    name = "floor_snap_length" if record.body.snap_length == record.body.floor_snap_length else "safe_margin"
+    shape, reach = record.capsule.hull.shape, record.body.snap_length / record.scale
     hit = record.hit(test.hit) if test.taken_for else None
     hits = (hit._replace(distance=test.cast / record.scale),) if hit else ()
-    title = f"{name} {record.length(record.snap_length)}"
+    title = f"{name} {record.length(record.body.snap_length)}"
     steps: list[Step] = [Cast("clamp", title, shape, record.point(test.recovered), DOWN, reach, hits)]
     if hit is None:
         return record.stage("snap", "Snap", [f.SnapMissed(reach)], steps, False)
