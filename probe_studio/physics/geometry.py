@@ -132,9 +132,13 @@ class Geometry:
         """The first touch of each collider in the shape's way, nearest first."""
         faces = self._faces_along(shape, origin, direction, limit)
         faces = faces[~np.isin(faces.owners, self.overlapping(shape, origin) if any(shape.extent) else [])]
-        firsts: dict[int, Hit] = {}
-        for face, hit in self._hits(faces, shape, origin, direction, limit):
-            firsts.setdefault(face.owner, hit)
+        touches = self._kernel.each_hit(faces.rows, *origin, *direction, *shape.half, shape.radius)
+        count = np.count_nonzero(touches[:, 0] <= min(limit, BEYOND_ANY_LEVEL))
+        order, firsts = np.lexsort((faces.owners, touches[:, 0]))[:count], dict[int, Hit]()
+        for owner, (distance, px, py, nx, ny) in zip(
+            faces.owners[order], touches[order].tolist(), strict=True
+        ):
+            firsts.setdefault(owner, Hit(Vec2(px, py), Vec2(nx, ny), distance, self.colliders[owner]))
         return list(firsts.values())
 
     def faces_ahead(
@@ -286,21 +290,6 @@ class Geometry:
         end_x, end_y = way * min(limit, BEYOND_ANY_LEVEL) + origin
         low = min(x, end_x) - across - pad, min(y, end_y) - up - pad
         return self.faces_near(low, (max(x, end_x) + across + pad, max(y, end_y) + up + pad))
-
-    def _hits(
-        self, faces: Faces, shape: Shape, origin: Pair, way: Vec2, limit: float
-    ) -> list[tuple[Face, Hit]]:
-        touches = self._kernel.each_hit(faces.rows, *origin, *way, *shape.half, shape.radius)
-        count = np.count_nonzero(touches[:, 0] <= min(limit, BEYOND_ANY_LEVEL))
-        if not count:
-            return []
-        order = np.lexsort((faces.owners, touches[:, 0]))[:count]
-        return [
-            (face, Hit(Vec2(px, py), Vec2(nx, ny), distance, face.collider))
-            for (distance, px, py, nx, ny), face in zip(
-                touches[order].tolist(), faces[order].listed(), strict=True
-            )
-        ]
 
 
 def _largest_side(boxes: Floats) -> float:
