@@ -154,7 +154,7 @@ def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> Fac
     return FaceTable(
         colliders,
         rows,
-        _starts(joined(np.diff(old.starts), np.diff(fresh.starts))),
+        run_starts(joined(np.diff(old.starts), np.diff(fresh.starts))),
         crossings | {head + place: at for place, at in fresh.crossings.items()},
         joined(old.bounds, fresh.bounds),
         joined(old.settings, fresh.settings),
@@ -171,7 +171,7 @@ def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Flo
     for index in sorted(others):
         pieces += rows[done : starts[index]], others[index]
         counts[index], done = len(others[index]), starts[index + 1]
-    return np.concatenate([*pieces, rows[done:]]), _starts(counts)
+    return np.concatenate([*pieces, rows[done:]]), run_starts(counts)
 
 
 def _columns(colliders: Sequence[Collider], *names: str) -> Floats:
@@ -188,11 +188,11 @@ def _merged(boxes: Floats, firsts: Ints) -> Floats:
     )
 
 
-def _starts(counts: Sequence[int] | Ints) -> Ints:
+def run_starts(counts: Sequence[int] | Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
 
 
-def _following(starts: Ints) -> Ints:
+def following_rows(starts: Ints) -> Ints:
     """For each row, the next one of the same collider; after its last comes its first."""
     following = np.arange(1, starts[-1] + 1)
     following[starts[1:] - 1] = starts[:-1]
@@ -201,17 +201,17 @@ def _following(starts: Ints) -> Ints:
 
 def _faces_as_drawn(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints]:
     points = np.concatenate([collider.points for collider in colliders])
-    point_starts = _starts([len(collider.points) for collider in colliders])
+    point_starts = run_starts([len(collider.points) for collider in colliders])
     flags = _columns(colliders, "closed", "one_way") != 0
     begins_a_face = np.ones(len(points), bool)
     begins_a_face[point_starts[1:] - 1] = flags[:, 0]
     counts = np.diff(point_starts) - ~flags[:, 0]
     table = np.empty((counts.sum(), COLUMNS))
     table[:, :2] = points.compress(begins_a_face, axis=0)
-    table[:, 2:4] = points.take(_following(point_starts)[begins_a_face], axis=0)
+    table[:, 2:4] = points.take(following_rows(point_starts)[begins_a_face], axis=0)
     table[:, OWNER] = np.repeat(np.arange(len(colliders)), counts)
     table[:, SOLID:] = np.repeat(flags, counts, axis=0)
-    return table, _starts(counts.tolist())
+    return table, run_starts(counts.tolist())
 
 
 def _put_the_inside_on_the_left(table: Floats, starts: Ints, closed: NDArray[np.bool_]) -> None:
@@ -233,8 +233,8 @@ def _is_plainly_simple(table: Floats, starts: Ints) -> NDArray[np.bool_]:
     if not simple.any():
         return simple
     a = (table[:, AX] + 1j * table[:, AY])[np.repeat(simple, counts)]
-    starts, sides = _starts(counts[simple]), np.repeat(counts[simple], counts[simple])
-    following = _following(starts)
+    starts, sides = run_starts(counts[simple]), np.repeat(counts[simple], counts[simple])
+    following = following_rows(starts)
     b = a[following]
 
     def side_of(point: Any, start: Any, end: Any) -> Any:

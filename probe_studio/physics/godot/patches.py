@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.physics.face_table import following_rows, run_starts
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.godot.cutting import (
@@ -102,10 +103,8 @@ def _convex_among(geometry: Geometry, owners: list[int]) -> set[int]:
 def _joined(outlines: list[Floats]) -> tuple[Floats, Ints, Ints, Ints]:
     """All the points, the first row and the length of each outline, and the row that follows each row."""
     counts = np.fromiter(map(len, outlines), np.int64)
-    ends = np.cumsum(counts)
-    following = np.arange(1, ends[-1] + 1)
-    following[ends - 1] = ends - counts
-    return np.concatenate(outlines), ends - counts, counts, following
+    starts = run_starts(counts)
+    return np.concatenate(outlines), starts[:-1], counts, following_rows(starts)
 
 
 def _tables(geometry: Geometry, scale: float, outlines: list[Floats], kinds: Ints, owners: Ints) -> Patch:
