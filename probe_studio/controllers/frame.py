@@ -25,7 +25,7 @@ class FrameTracer(Tracer):
 
     def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
         super().__init__(world, scene.units)
-        self._probe, self.probe_settings = probe, probe.settings_in(scene)
+        self.chosen_probe, self.probe_settings = probe, probe.settings_in(scene)
         self.runs: list[ProbeRun] = []
         self._latest: tuple[object, ProbeRun] | None = None  # A frame often starts where it last probed.
         self._body = scene.capsule
@@ -42,7 +42,7 @@ class FrameTracer(Tracer):
     def probe(self, capsule: Capsule, why: str, reach: float | None = None) -> ProbeRun:
         """Raises ProbeError if a user's probe fails."""
         asked = capsule.position, capsule, reach, self.silent
-        if self._latest is None or self._latest[0] != asked or self._probe.is_users:
+        if self._latest is None or self._latest[0] != asked or self.chosen_probe.is_users:
             self._latest = asked, self._run_probe(capsule, reach)
         self.runs.append(run := self._latest[1])
         if not self.silent:
@@ -53,7 +53,7 @@ class FrameTracer(Tracer):
         return run
 
     def _run_probe(self, capsule: Capsule, reach: float | None) -> ProbeRun:
-        probe, settings = self._probe, self.probe_settings
+        probe, settings = self.chosen_probe, self.probe_settings
         if reach is not None:
             settings = probe.settings(settings | {"reach": reach}, self.units)
         # A user's probe may read its own trace.
@@ -108,7 +108,3 @@ class FrameTracer(Tracer):
         yield
         if inner := tuple(self.steps[first:]):
             self.steps[first:] = [StepGroup(role, title, text, inner)]
-
-    @property
-    def chosen_probe(self) -> Probe:
-        return self._probe
