@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.godot.properties import Properties, UnreadableResource
@@ -12,9 +11,8 @@ from probe_studio.importers.godot.shapes import FACES_AWAY, Boundary, Geometry, 
 from probe_studio.importers.godot.transforms import Transform
 from probe_studio.importers.level import Level
 from probe_studio.scene.limits import MAX_SEGMENTS
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 
-Integers = NDArray[np.int64]
 Tile = tuple[int, ...]  # The numbers that say which tile a cell holds, and how it is flipped.
 
 _BATCH = 4096  # Cells. A cancel is noticed between batches.
@@ -31,7 +29,7 @@ class TileShape(NamedTuple):
 
 class TileLayer(NamedTuple):
     names: tuple[str, ...]  # The first is the one to show.
-    cells: Integers  # Rows of column, row and then a Tile.
+    cells: Ints  # Rows of column, row and then a Tile.
     anchors: Floats  # Of the cells, in the world.
     tile_size: float  # In the world.
     pieces_of: Callable[[Tile], list[TileShape]]
@@ -53,14 +51,14 @@ def count_cells(tile_map: Properties) -> int:
     return size // CELL_BYTES
 
 
-def last_of_each_cell(cells: Integers) -> Integers:
+def last_of_each_cell(cells: Ints) -> Ints:
     """A cell that is written twice keeps its last tile."""
     _, reversed_indices = np.unique(cells[::-1, 0] * 2**16 + cells[::-1, 1], return_index=True)
-    kept: Integers = cells[np.sort(len(cells) - 1 - reversed_indices)]
+    kept: Ints = cells[np.sort(len(cells) - 1 - reversed_indices)]
     return kept
 
 
-def cells_by_tile(cells: Integers) -> Iterator[tuple[Tile, Integers]]:
+def cells_by_tile(cells: Ints) -> Iterator[tuple[Tile, Ints]]:
     """Each tile that is used, with the indices of the cells that hold it."""
     order = np.lexsort(cells[:, 2:].T)
     tiles = cells[order, 2:]
@@ -86,9 +84,7 @@ def add_tiles(layer: TileLayer, level: Level, *, by_quadrant: bool) -> None:
                 _add_piece(piece, layer, indices[first : first + _BATCH], level, by_quadrant)
 
 
-def _add_piece(
-    piece: TileShape, layer: TileLayer, indices: Integers, level: Level, by_quadrant: bool
-) -> None:
+def _add_piece(piece: TileShape, layer: TileLayer, indices: Ints, level: Level, by_quadrant: bool) -> None:
     geometry, of = piece.geometry, layer.names[0]
     names = [f"{of} ({column}, {row})" for column, row in layer.cells[indices, :2].tolist()]
     if isinstance(geometry, Boundary):

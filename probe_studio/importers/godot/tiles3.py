@@ -10,7 +10,6 @@ from probe_studio.importers.godot.shapes import NotGround, geometry_of_shape
 from probe_studio.importers.godot.tiles import (
     NO_SUCH_TILE,
     NO_TILE_SET,
-    Integers,
     Tile,
     TileLayer,
     TileShape,
@@ -19,7 +18,7 @@ from probe_studio.importers.godot.tiles import (
 )
 from probe_studio.importers.godot.transforms import Transform, mirror, shift
 from probe_studio.importers.level import Level
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 
 _FLIP_H, _FLIP_V, _TRANSPOSE = 1 << 29, 1 << 30, 1 << 31
 _ISOMETRIC, _CUSTOM = 1, 2
@@ -55,7 +54,7 @@ def _cell_size(properties: Properties) -> tuple[float, ...]:
     return properties.vector("cell_size", 64, 64)
 
 
-def _cells(properties: Properties) -> Integers:
+def _cells(properties: Properties) -> Ints:
     """Column, row, tile id with its flags, and the column and row within an autotile or an atlas."""
     if not (data := properties.given("tile_data")):
         return np.empty((0, 5), np.int64)
@@ -65,7 +64,7 @@ def _cells(properties: Properties) -> Integers:
     return last_of_each_cell(np.column_stack([halves[:, :2], words[:, 1] % 2**32, within]))
 
 
-def _corners(cells: Integers, properties: Properties) -> Floats:
+def _corners(cells: Ints, properties: Properties) -> Floats:
     """The top left of the box round each cell."""
     wide, tall = _cell_size(properties)
     grid, mode = Transform(wide, 0, 0, tall), properties.choice("mode", 3)

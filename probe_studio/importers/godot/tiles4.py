@@ -16,7 +16,6 @@ from probe_studio.importers.godot.tiles import (
     CELL_BYTES,
     NO_SUCH_TILE,
     NO_TILE_SET,
-    Integers,
     Tile,
     TileLayer,
     TileShape,
@@ -26,7 +25,7 @@ from probe_studio.importers.godot.tiles import (
 )
 from probe_studio.importers.godot.transforms import Transform, mirror, shift
 from probe_studio.importers.level import Level
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 
 _FLIP_H, _FLIP_V, _TRANSPOSE = 1 << 12, 1 << 13, 1 << 14
 _VERSION_BYTES = 2
@@ -49,7 +48,7 @@ class _Source(NamedTuple):
 
 class _Grid(NamedTuple):
     name: str  # Empty if the node has just the one.
-    cells: Integers  # Column, row, source, atlas column, atlas row, alternative.
+    cells: Ints  # Column, row, source, atlas column, atlas row, alternative.
     enabled: bool
 
 
@@ -58,7 +57,7 @@ class SceneTiles(NamedTuple):
 
     scene: Value
     turn: Transform
-    cells: Integers
+    cells: Ints
     centres: Floats
 
     def places(self) -> Iterator[tuple[str, Transform]]:
@@ -104,7 +103,7 @@ class Godot4Tiles:
     def _by_physics_layer(
         self, layer: TileLayer, tile_set: Properties, world: Transform
     ) -> Iterator[TileLayer]:
-        users: dict[int, list[Integers]] = defaultdict(list)
+        users: dict[int, list[Ints]] = defaultdict(list)
         others = []
         for tile, indices in cells_by_tile(layer.cells):
             source = self._source(tile_set, tile[0])
@@ -196,11 +195,11 @@ def _without_version(data: Value) -> bytes:
     return packed[_VERSION_BYTES:]
 
 
-def _cells(packed: bytes) -> Integers:
+def _cells(packed: bytes) -> Ints:
     cells = np.frombuffer(packed, "<i2").reshape(-1, CELL_BYTES // 2).astype(np.int64)
     cells[:, 2:] %= 2**16  # Only the column and the row have a sign.
     cells = last_of_each_cell(cells)
-    filled: Integers = cells[cells[:, 2] != _NO_SOURCE]
+    filled: Ints = cells[cells[:, 2] != _NO_SOURCE]
     return filled
 
 
@@ -220,7 +219,7 @@ def _tile_size(tile_set: Properties) -> tuple[float, ...]:
     return tile_set.vector("tile_size", 16, 16)
 
 
-def _centres(cells: Integers, tile_set: Properties) -> Floats:
+def _centres(cells: Ints, tile_set: Properties) -> Floats:
     places = cells[:, :2].astype(np.float64)
     if shape := tile_set.choice("tile_shape", len(_ROW_PITCHES)):
         along, layout = tile_set.choice("tile_offset_axis", 2), tile_set.choice("tile_layout", 6)

@@ -9,7 +9,13 @@ import shapely
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
-from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable, marks_of_names
+from probe_studio.importers.names import (
+    WHY_PASSABLE,
+    Mark,
+    is_left_out_as_passable,
+    is_spawn_name,
+    marks_of_names,
+)
 from probe_studio.importers.svg.coordinates import length, view_box
 from probe_studio.importers.svg.document import Element, load
 from probe_studio.importers.svg.filling import FilledPath, pieces_of
@@ -134,18 +140,14 @@ def _own_marks(drawn: DrawnElement) -> Mark:
     return marks_of_names(*(name for name in drawn.owners if name not in (drawn.layer or _NO_LAYER).names))
 
 
-def _is_spawn_name(name: str) -> bool:
-    return bool(marks_of_names(name) & (Mark.PLAYER | Mark.START))
-
-
 def _marks_spawn(drawn: DrawnElement) -> bool:
-    return any(map(_is_spawn_name, drawn.owners))
+    return any(map(is_spawn_name, drawn.owners))
 
 
 def _start(drawing: list[DrawnElement], known: _Outlines, level: Level) -> Vec2:
     """The middle of the bottom of the first marker, which may be a group of shapes."""
     markers = [drawn for drawn in drawing if drawn.element.tag in SHAPES and _marks_spawn(drawn)]
-    name = next(filter(_is_spawn_name, markers[0].owners))
+    name = next(filter(is_spawn_name, markers[0].owners))
     outlines = [
         piece.rings[0] for drawn in markers if name in drawn.owners for piece in _pieces(drawn, known, level)
     ]

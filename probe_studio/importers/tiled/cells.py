@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 from probe_studio.importers.tiled.fields import Fields
+from probe_studio.scene.model import Ints
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -24,14 +25,12 @@ _CELLS_PER_WORK_UNIT = 4  # Large maps are mostly empty, and an empty cell costs
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32  # The header says which.
 _WHOLE_NUMBER = re.compile(r"\s*[0-9]{1,10}\s*")
 
-Integers = NDArray[np.int64]
-
 
 class Cells(NamedTuple):
     """The cells that hold a tile."""
 
-    places: Integers  # Column and row.
-    gids: Integers  # With their flags.
+    places: Ints  # Column and row.
+    gids: Ints  # With their flags.
 
 
 NO_CELLS = Cells(np.empty((0, 2), np.int64), np.empty(0, np.int64))

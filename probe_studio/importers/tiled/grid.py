@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.importers.tiled.cells import Integers
 from probe_studio.importers.tiled.fields import Fields
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import Vec2
 
 
@@ -31,7 +30,7 @@ def read_grid(document: Fields) -> Grid:
     )
 
 
-def bottom_lefts(grid: Grid, places: Integers) -> Floats:
+def bottom_lefts(grid: Grid, places: Ints) -> Floats:
     """Of the box round each cell."""
     (width, height), (columns, rows) = grid.cell, places.T.astype(np.float64)
     if grid.orientation == "orthogonal":

@@ -38,7 +38,7 @@ def read(path: Path, level: Level) -> None:
         own = player_in(nodes, project)
         player = player_of_file(level.options.player, project) if level.options.player else own
         level.players = [] if own else likely_players(project)
-        ground = list(ground_of(nodes, Rules(layer_names(path), why_no_collision(player, project)), level))
+        ground = list(ground_of(nodes, Rules(layer_names(project), why_no_collision(player, project)), level))
         in_2d = [each for each in ground if each.collider.kind not in solids.KINDS]
         _check_point_count(in_2d, level)
         marker = own.node if own else start_of(nodes)
@@ -55,8 +55,7 @@ def read(path: Path, level: Level) -> None:
                 level.leave_out("a 2D collider, which a cut at x does not show", each.node.name)
         if player and level.options.character:
             level.character = character_of(player, ground, axis, project)
-            has_seams = any(shape.tiles_of for shape in level.shapes)
-            level.keeps_seams = has_seams and level.character.controller is not None
+            level.keeps_seams = level.has_tiles and level.character.controller is not None
     _note_editor_scripts(ground, project, level)
     if marker and start is not None:
         across, up, depth = start[solids.VIEWS[axis]].tolist()

@@ -8,6 +8,7 @@ import numpy as np
 
 from probe_studio.importers.level import LayerOption, Level
 from probe_studio.importers.unity import flat, solids
+from probe_studio.importers.unity.contacts import attached_rigidbody
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node, word_set
 from probe_studio.importers.unity.prefabs import PLAIN_MODEL, UNOPENED, SceneObject
@@ -114,9 +115,7 @@ def _switched_off(node: Node, collider: Record) -> str:
 def _not_ground(node: Node, part: SceneObject, rules: Rules, level: Level) -> str:
     if part.record.flag("m_IsTrigger"):
         return "a trigger"
-    kind = "Rigidbody2D" if part.record.kind.endswith("2D") else "Rigidbody"
-    carrier = node.body(kind)
-    body = carrier.component(kind) if carrier else None
+    carrier, body = attached_rigidbody(node, part.record) or (None, None)
     if body and not body.flag("m_Simulated", True):
         return "its body is not simulated"
     if node.player:

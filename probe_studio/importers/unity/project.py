@@ -33,7 +33,12 @@ class Project:
 
     @cached_property
     def root(self) -> Path | None:
-        return _project_of(self.path)
+        """A project's Assets may hold another folder of that name, so the outermost is the fallback."""
+        parents = Path(os.path.abspath(self.path)).parents
+        candidates = [folder.parent for folder in parents if folder.name in ("Assets", "Packages")]
+        certain = [folder for folder in candidates if os.path.isdir(folder / "ProjectSettings")]
+        likely = [folder for folder in reversed(candidates) if os.path.isdir(folder / "Assets")]
+        return next(iter(certain + likely), None)
 
     def files(self, suffixes: tuple[str, ...]) -> Iterator[Path]:
         """Each has a .meta file, though it may itself be gone."""
@@ -101,19 +106,9 @@ def may_generate_colliders(model: Path) -> bool:
     return not _NO_COLLIDERS.search(text_if_any(meta_of(model)))
 
 
-def layer_names(path: Path) -> dict[int, str]:
-    project = _project_of(path)
-    text = text_if_any(project / "ProjectSettings" / "TagManager.asset") if project else ""
+def layer_names(project: Project) -> dict[int, str]:
+    text = text_if_any(project.root / "ProjectSettings" / "TagManager.asset") if project.root else ""
     named = {int(index): name for index, name in _OLD_LAYER.findall(text)}
     if listed := _LAYER_LIST.search(text):
         named = {index: row.removeprefix("  -") for index, row in enumerate(listed[1].splitlines())}
     return _BUILT_IN_LAYERS | {index: name.strip(" '\"") for index, name in named.items() if name.strip()}
-
-
-def _project_of(path: Path) -> Path | None:
-    """A project's Assets may hold another folder of that name, so the outermost is the fallback."""
-    parents = Path(os.path.abspath(path)).parents
-    candidates = [folder.parent for folder in parents if folder.name in ("Assets", "Packages")]
-    certain = [folder for folder in candidates if os.path.isdir(folder / "ProjectSettings")]
-    likely = [folder for folder in reversed(candidates) if os.path.isdir(folder / "Assets")]
-    return next(iter(certain + likely), None)
