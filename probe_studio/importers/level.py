@@ -1,7 +1,7 @@
 """What an importer fills in: shapes in the level's own units, and an account of everything else."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +38,16 @@ class Options(NamedTuple):
     merge_tiles: bool | None = None
     character: bool = True  # Should the player's character come too?
     player: Path | None = None  # The player's own scene or prefab, for a level that has no player in it.
+
+
+class Outline(NamedTuple):
+    points: Floats
+    closed: bool
+
+
+class Rings(NamedTuple):
+    rings: Sequence[Floats]
+    solid: bool  # If so, the rings bound one area. If not, each is a line.
 
 
 class LevelShape(NamedTuple):

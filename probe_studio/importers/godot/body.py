@@ -8,8 +8,8 @@ import shapely
 from probe_studio.importers.godot.placing import SHAPES, PlacedNode
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.properties import Resource
-from probe_studio.importers.godot.shapes import RAY, ShapeOutline, geometry_of_node
-from probe_studio.importers.level import Level
+from probe_studio.importers.godot.shapes import RAY, geometry_of_node
+from probe_studio.importers.level import Level, Outline
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
@@ -65,10 +65,8 @@ def body_of(player: PlacedNode, project: Project) -> BodyShape | None:
     )
 
 
-def _ray(placed: PlacedNode, project: Project) -> ShapeOutline:
+def _ray(placed: PlacedNode, project: Project) -> Outline:
     """A body stands on the tip of its separation ray."""
     ray = project.resource(placed.node.properties["shape"], "shape")
     assert isinstance(ray, Resource)
-    return ShapeOutline(
-        placed.world.apply(np.array([(0, 0), (0, ray.properties.number("length", 20))])), False
-    )
+    return Outline(placed.world.apply(np.array([(0, 0), (0, ray.properties.number("length", 20))])), False)

@@ -7,7 +7,7 @@ import numpy as np
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource
 from probe_studio.importers.godot.transforms import Transform
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Outline
 from probe_studio.scene.model import Floats
 
 FACES_AWAY = "it is one-way, and does not face up"
@@ -17,11 +17,6 @@ _CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 _LEAST_UPWARD = 1e-3  # A sine. Godot stores a quarter turn to only a few places.
 _BOUNDARY_MARGIN = 20.0  # Metres that an endless boundary reaches past the rest of the level.
 _BOUNDARY_DEPTH = 2.0  # Metres.
-
-
-class ShapeOutline(NamedTuple):
-    points: Floats
-    closed: bool
 
 
 class Boundary(NamedTuple):
@@ -37,7 +32,7 @@ class NotGround(NamedTuple):
 
 RAY = NotGround("it is a ray, which only lifts its own body")
 
-Geometry = list[ShapeOutline] | Boundary | NotGround | UnreadableResource
+Geometry = list[Outline] | Boundary | NotGround | UnreadableResource
 
 
 def geometry_of_node(
@@ -59,13 +54,13 @@ def polygon(points: Floats, *, solid: bool = True) -> Geometry:
     if len(points) < (3 if solid else 2):
         return UnreadableResource("its polygon has too few points, unless a script gives it more", "")
     if solid:
-        return [ShapeOutline(points, True)]
+        return [Outline(points, True)]
     return [_chain(points if len(points) == 2 else np.vstack([points, points[:1]]))]
 
 
-def _chain(points: Floats) -> ShapeOutline:
+def _chain(points: Floats) -> Outline:
     """A line of two points would collide as a SegmentShape2D, so a concave shape's gets a third."""
-    return ShapeOutline(np.linspace(points[0], points[1], 3) if len(points) == 2 else points, False)
+    return Outline(np.linspace(points[0], points[1], 3) if len(points) == 2 else points, False)
 
 
 def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geometry:
@@ -83,7 +78,7 @@ def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geomet
             return polygon(world.apply(properties.points("points")))
         case "SegmentShape2D":
             ends = np.array([properties.vector("a", 0, 0), properties.vector("b", 0, 10)], np.float64)
-            return [ShapeOutline(world.apply(ends), False)]
+            return [Outline(world.apply(ends), False)]
         case "ConcavePolygonShape2D":
             value = properties.given("segments")
             segments = value.numbers(in_groups_of=4) if value else np.empty((0, 4))

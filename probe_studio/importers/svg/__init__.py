@@ -8,7 +8,7 @@ import shapely
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Rings
 from probe_studio.importers.names import (
     WHY_PASSABLE,
     Mark,
@@ -18,7 +18,7 @@ from probe_studio.importers.names import (
 )
 from probe_studio.importers.svg.coordinates import length, view_box
 from probe_studio.importers.svg.document import Element, load
-from probe_studio.importers.svg.filling import FilledPath, pieces_of
+from probe_studio.importers.svg.filling import pieces_of
 from probe_studio.importers.svg.outlines import SHAPES, subpaths_of
 from probe_studio.importers.svg.walk import NOT_SHAPES, DrawnElement, SvgLayer, walk
 from probe_studio.scene.limits import MAX_COORDINATE
@@ -31,7 +31,7 @@ _UNSTATED_PAGE = (300.0, 150.0)  # What browsers give a drawing that states no s
 _NO_LAYER = SvgLayer(("no layer",), False)
 _BACKDROP = SvgLayer(("page backdrop",), False)
 
-_Outlines = dict[tuple[object, ...], list[FilledPath]]
+_Outlines = dict[tuple[object, ...], list[Rings]]
 
 
 def read(path: Path, level: Level) -> None:
@@ -77,7 +77,7 @@ def _page(root: Element, level: Level) -> tuple[Pair, Pair]:
     return (x, y), (width or side, height or side)
 
 
-def _pieces(drawn: DrawnElement, known: _Outlines, level: Level) -> list[FilledPath]:
+def _pieces(drawn: DrawnElement, known: _Outlines, level: Level) -> list[Rings]:
     """Clones that are only moved share the work of flattening and filling."""
     linear, shift = drawn.matrix[:2, :2], drawn.matrix[:2, 2]
     fill_rule = drawn.fill_rule if drawn.filled else None
@@ -91,7 +91,7 @@ def _pieces(drawn: DrawnElement, known: _Outlines, level: Level) -> list[FilledP
                 f"{MAX_COORDINATE:,.0f} m from the origin"
             )
         known[key] = pieces_of(subpaths, fill_rule, level)
-    return [FilledPath(tuple(ring + shift for ring in rings), solid) for rings, solid in known[key]]
+    return [Rings(tuple(ring + shift for ring in rings), solid) for rings, solid in known[key]]
 
 
 def _mark_backdrop(
@@ -155,7 +155,7 @@ def _start(drawing: list[DrawnElement], known: _Outlines, level: Level) -> Vec2:
     return Vec2(float(points[:, 0].min() + points[:, 0].max()) / 2, float(points[:, 1].max()))
 
 
-def _add(drawn: DrawnElement, pieces: list[FilledPath], level: Level) -> None:
+def _add(drawn: DrawnElement, pieces: list[Rings], level: Level) -> None:
     if not pieces:
         level.leave_out("it has no size", drawn.name)
     elif drawn.clipped:

@@ -1,14 +1,11 @@
 """What a fill paints, by either of SVG's rules, as outlines that do not cross."""
 
-from typing import NamedTuple
-
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
-from probe_studio.importers.level import Level
-from probe_studio.importers.svg.outlines import Subpath
+from probe_studio.importers.level import Level, Outline, Rings
 from probe_studio.scene.model import Floats, Ints
 
 _MOST_CROSSINGS = 50_000  # In one path. Their number can grow as the square of its length.
@@ -17,13 +14,8 @@ _PAIRS_AT_ONCE = 2**18  # Of an edge and a point.
 _DECIMALS = 9  # A relative path that returns to its start misses it by a rounding error.
 
 
-class FilledPath(NamedTuple):
-    rings: tuple[Floats, ...]  # A line; or a solid's outline, and then its holes.
-    solid: bool
-
-
-def pieces_of(subpaths: list[Subpath], fill_rule: str | None, level: Level) -> list[FilledPath]:
-    """Without a fill, or with no area to fill, a subpath is a line."""
+def pieces_of(subpaths: list[Outline], fill_rule: str | None, level: Level) -> list[Rings]:
+    """Without a fill, or with no area to fill, a subpath is a line. A solid's first ring is its outline."""
     pieces, rings = [], []
     for exact, closed in subpaths:
         points = np.round(exact, _DECIMALS)
@@ -33,11 +25,11 @@ def pieces_of(subpaths: list[Subpath], fill_rule: str | None, level: Level) -> l
         if fill_rule and not _is_straight(points):
             rings.append(ring)
         else:
-            pieces.append(FilledPath((ring if closed and len(points) > 2 else points,), False))
+            pieces.append(Rings((ring if closed and len(points) > 2 else points,), False))
     if len(rings) == 1 and shapely.is_simple(shapely.linearrings(rings[0])):
-        return [FilledPath((rings[0],), True), *pieces]
+        return [Rings((rings[0],), True), *pieces]
     solids = _painted(rings, fill_rule == "evenodd", level) if rings else []
-    return (solids or [FilledPath((ring,), False) for ring in rings]) + pieces
+    return (solids or [Rings((ring,), False) for ring in rings]) + pieces
 
 
 def _is_straight(points: Floats) -> bool:
@@ -46,7 +38,7 @@ def _is_straight(points: Floats) -> bool:
     return bool(np.abs(arms @ (-y, x)).max() <= 10.0 ** (1 - _DECIMALS) * np.hypot(x, y))
 
 
-def _painted(rings: list[Floats], even_odd: bool, level: Level) -> list[FilledPath]:
+def _painted(rings: list[Floats], even_odd: bool, level: Level) -> list[Rings]:
     edges = np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
     lines = shapely.MultiLineString(rings)
     if not lines.is_simple:
@@ -55,7 +47,7 @@ def _painted(rings: list[Floats], even_odd: bool, level: Level) -> list[FilledPa
     windings = _windings(rings, shapely.point_on_surface(faces), level)
     painted = faces[(windings % 2 if even_odd else windings) != 0]
     return [
-        FilledPath(tuple(shapely.get_coordinates(ring) for ring in shapely.get_rings(part)), True)
+        Rings(tuple(shapely.get_coordinates(ring) for ring in shapely.get_rings(part)), True)
         for part in shapely.get_parts(shapely.union_all(painted))
     ]
 

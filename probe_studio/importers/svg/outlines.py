@@ -2,14 +2,13 @@
 
 import math
 import re
-from typing import NamedTuple
 
 import numpy as np
 from svgelements import Arc, Point, SVGLexicalParser
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Outline
 from probe_studio.importers.svg.coordinates import NUMBER, bad_value, length, numbers
 from probe_studio.importers.svg.document import Element
 from probe_studio.scene.limits import MAX_SEGMENTS
@@ -17,11 +16,6 @@ from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Pair
 
 SHAPES = frozenset({"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"})
-
-
-class Subpath(NamedTuple):
-    points: Floats
-    closed: bool
 
 
 class _Pen:
@@ -32,7 +26,7 @@ class _Pen:
 
     def __init__(self, linear: Floats, level: Level) -> None:
         self._linear, self._level = linear, level
-        self._subpaths: list[Subpath] = []
+        self._subpaths: list[Outline] = []
         self._points: list[complex] = []
         self._controls: tuple[complex, ...] = ()  # Of the last segment, if it was a Bézier curve.
         self._count = 0
@@ -42,7 +36,7 @@ class _Pen:
     def current_point(self) -> object:
         return Point(self._points[-1].real, self._points[-1].imag) if self._points else None
 
-    def finish(self) -> list[Subpath]:
+    def finish(self) -> list[Outline]:
         self._lift(closed=False)
         return self._subpaths
 
@@ -139,11 +133,11 @@ class _Pen:
     def _lift(self, closed: bool) -> None:
         if len(self._points) > 1:
             points = np.array(self._points, complex).view(np.float64).reshape(-1, 2)
-            self._subpaths.append(Subpath(points @ self._linear.T, closed))
+            self._subpaths.append(Outline(points @ self._linear.T, closed))
         self._points, self._controls = [], ()
 
 
-def subpaths_of(element: Element, linear: Floats, viewport: Pair, level: Level) -> list[Subpath]:
+def subpaths_of(element: Element, linear: Floats, viewport: Pair, level: Level) -> list[Outline]:
     """`linear` is the element's whole transform but for its translation."""
     pen, parser = _Pen(linear, level), SVGLexicalParser()
     data = _path_data(element, viewport)

@@ -1,5 +1,7 @@
 """The one box or capsule that stands for the player's colliders."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 
@@ -10,6 +12,7 @@ from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node
 from probe_studio.importers.unity.player import PlayerObject
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_RADIUS, MIN_RADIUS
+from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
 _DECIMALS = 6  # Unity's own numbers have seven digits.
@@ -17,7 +20,7 @@ _DECIMALS = 6  # Unity's own numbers have seven digits.
 
 def outline_of(node: Node, collider: Record, axis: str, level: Level) -> shapely.Geometry:
     """As it is seen along the axis. It is empty for a kind that cannot be read."""
-    rings = []
+    rings: Sequence[Floats] = []
     if collider.kind in flat.KINDS:
         rings = flat.outline_of(collider, node, level).rings
     elif collider.kind in (*solids.KINDS, "CharacterController") and np.isfinite(node.pose.position).all():

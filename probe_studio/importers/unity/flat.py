@@ -1,13 +1,13 @@
 """The outlines of 2D colliders, in the world."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import shapely
 
 from probe_studio.common.json_values import items, mapping
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Rings
 from probe_studio.importers.unity.documents import Record, fully_parsed
 from probe_studio.importers.unity.hierarchy import Node, Pose
 from probe_studio.scene.model import Floats
@@ -19,12 +19,7 @@ _THINNEST_MIDDLE = 1e-9  # Of a sprite whose borders meet.
 _WIDEST_STEP = 1.5  # Shapely rounds the number of steps at a corner, so one may be this much too wide.
 
 
-class ColliderOutline(NamedTuple):
-    rings: list[Floats]
-    solid: bool  # If so, the rings bound one area. If not, each is a line.
-
-
-def outline_of(collider: Record, node: Node, level: Level) -> ColliderOutline:
+def outline_of(collider: Record, node: Node, level: Level) -> Rings:
     """Scale moves points, but a round shape stays round, and an edge radius is never scaled."""
     pose = node.pose
     # Unity 4 calls the offset a centre, and gives polygons and edges none.
@@ -33,12 +28,12 @@ def outline_of(collider: Record, node: Node, level: Level) -> ColliderOutline:
     centre = pose.world(offset)[:2]
     if collider.kind == "CircleCollider2D":
         radius = abs(collider.number("m_Radius")) * pose.scale[:2].max()
-        return ColliderOutline([stadium(centre, centre, radius, level)], True)
+        return Rings([stadium(centre, centre, radius, level)], True)
     if collider.kind == "CapsuleCollider2D":
         along = 0 if collider.flag("m_Direction") else 1
         size = np.abs(collider.vector("m_Size", "xy")) * pose.scale[:2]
         reach = pose.rotation[:2, along] * max(size[along] - size[1 - along], 0) / 2
-        return ColliderOutline([stadium(centre - reach, centre + reach, size[1 - along] / 2, level)], True)
+        return Rings([stadium(centre - reach, centre + reach, size[1 - along] / 2, level)], True)
     solid = collider.kind != "EdgeCollider2D"
     if collider.kind == "BoxCollider2D":
         rings = [_auto_tiled(CORNERS * collider.vector("m_Size", "xy"), offset, collider, node, level)]
@@ -47,7 +42,7 @@ def outline_of(collider: Record, node: Node, level: Level) -> ColliderOutline:
     if collider.kind == "CompositeCollider2D":
         pose, solid = _pose_of_body(pose), collider.flag("m_GeometryType")
         rings = rings if solid else [np.vstack([ring, ring[:1]]) for ring in rings]
-    outline = ColliderOutline([pose.world(ring + offset)[:, :2] for ring in rings], solid)
+    outline = Rings([pose.world(ring + offset)[:, :2] for ring in rings], solid)
     radius = collider.number("m_EdgeRadius", 0.0)
     # A composite has an edge radius only when it is made of outlines.
     if radius <= 0 or (collider.kind == "CompositeCollider2D" and solid):
@@ -113,7 +108,7 @@ def _pose_of_body(pose: Pose) -> Pose:
     return Pose(pose.position, about_z, about_z)
 
 
-def _thickened(outline: ColliderOutline, radius: float, level: Level) -> ColliderOutline:
+def _thickened(outline: Rings, radius: float, level: Level) -> Rings:
     if not all(np.isfinite(ring).all() for ring in outline.rings):
         return outline
     steps = math.ceil(_WIDEST_STEP * (len(level.arc((0, 0), (radius, radius), 0, 90)) - 1))
@@ -124,4 +119,4 @@ def _thickened(outline: ColliderOutline, radius: float, level: Level) -> Collide
     ]
     area = shapely.union_all(shapely.buffer(cores, radius, quad_segs=steps))
     rings = shapely.get_rings(shapely.get_parts(area))
-    return ColliderOutline([shapely.get_coordinates(ring)[:-1] for ring in rings], True)
+    return Rings([shapely.get_coordinates(ring)[:-1] for ring in rings], True)

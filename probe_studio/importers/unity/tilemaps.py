@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Rings
 from probe_studio.importers.unity.documents import Record, fully_parsed
-from probe_studio.importers.unity.flat import CORNERS, ColliderOutline
+from probe_studio.importers.unity.flat import CORNERS
 from probe_studio.importers.unity.hierarchy import Node
 from probe_studio.importers.unity.project import Project
 from probe_studio.importers.unity.sprites import TEXTURES, physics_shapes
@@ -30,7 +30,7 @@ class Tiles:
     level: Level
     _textures: dict[Path, dict[str, list[Floats]]] = field(default_factory=dict)
 
-    def of(self, node: Node, collider: Record) -> Iterator[tuple[str, ColliderOutline]]:
+    def of(self, node: Node, collider: Record) -> Iterator[tuple[str, Rings]]:
         """Each outline of each tile, in the world, with a name such as "Ground (41, 8)"."""
         level = self.level
         tilemap, grid = fully_parsed(node.component("Tilemap") or _ABSENT, level), node.grid or _ABSENT
@@ -67,7 +67,7 @@ class Tiles:
             if not shapes[key]:
                 level.leave_out("a tile whose collider type is None", name)
             for ring in shapes[key]:
-                yield name, ColliderOutline([node.pose.world(ring + place * pitch)[:, :2]], True)
+                yield name, Rings([node.pose.world(ring + place * pitch)[:, :2]], True)
 
     def _rings(
         self, name: str, saved: Record, reference: Record, sprite: Record, cell: Floats
