@@ -15,7 +15,6 @@ from probe_studio.scene.model import Floats, Ints
 
 Tile = tuple[int, ...]  # The numbers that say which tile a cell holds, and how it is flipped.
 
-_BATCH = 4096  # Cells. A cancel is noticed between batches.
 CELL_BYTES = 12
 NO_TILE_SET = UnreadableResource("it has no tile set", "")
 NO_SUCH_TILE = UnreadableResource("its tile is not in the tile set", "")
@@ -80,8 +79,7 @@ def add_tiles(layer: TileLayer, level: Level, *, by_quadrant: bool) -> None:
         level.leave_out(NO_COLLISION, f"{name} ({bare:,} of {len(layer.cells):,} tiles)")
     for pieces, indices in used:
         for piece in pieces:
-            for first in range(0, len(indices), _BATCH):
-                _add_piece(piece, layer, indices[first : first + _BATCH], level, by_quadrant)
+            _add_piece(piece, layer, indices, level, by_quadrant)
 
 
 def _add_piece(piece: TileShape, layer: TileLayer, indices: Ints, level: Level, by_quadrant: bool) -> None:

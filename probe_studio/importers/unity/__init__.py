@@ -26,7 +26,6 @@ from probe_studio.scene.vector import Vec2
 _EDITOR_SCRIPT = re.compile(r"^\s*\[[^\]\n]*\bExecute(InEditMode|Always)\b", re.MULTILINE)
 _PLANE_TOLERANCE = 0.5  # A start that is further off may be over other ground.
 _MOST_NAMED = 20
-_MERGED_AT_ONCE = 256  # A union cannot be cancelled, so it is made in small batches.
 _TOUCHING = 1e-6  # Members of a composite that are closer than this have no gap between them.
 
 
@@ -115,22 +114,11 @@ def _add_flat(ground: list[GroundCollider], project: Project, level: Level) -> N
                 for line in rings:
                     level.add(name, line, closed=False, one_way=one_way)
     for (_, name, one_way), areas in members.items():
-        for area in _merged(areas, level):
+        level.progress("Merging a composite collider")
+        parts = [part for part in shapely.get_parts(shapely.get_parts(areas)) if part.area]
+        merged = shapely.simplify(shapely.union_all(parts, grid_size=_TOUCHING), 0)
+        for area in (part for part in shapely.get_parts(merged) if part.area):
             level.add_area(name, map(shapely.get_coordinates, shapely.get_rings(area)), one_way=one_way)
-
-
-def _merged(areas: list[shapely.Geometry], level: Level) -> list[shapely.Polygon]:
-    while True:
-        batches, areas = (
-            [areas[at : at + _MERGED_AT_ONCE] for at in range(0, len(areas), _MERGED_AT_ONCE)],
-            [],
-        )
-        for batch in batches:
-            level.progress("Merging a composite collider")
-            solid = [part for part in shapely.get_parts(shapely.get_parts(batch)) if part.area]
-            areas.append(shapely.simplify(shapely.union_all(solid, grid_size=_TOUCHING), 0))
-        if len(areas) == 1:
-            return [part for part in shapely.get_parts(areas) if part.area]
 
 
 def _cut(ground: list[GroundCollider], has_2d: bool, start: Floats | None, level: Level) -> str:
