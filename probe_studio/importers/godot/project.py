@@ -183,12 +183,7 @@ class Project:
             raise SceneError("the file is empty")
         if not _HEADER.match(text):
             raise SceneError("line 1: a Godot file starts with [gd_scene …] or [gd_resource …]")
-        sections = []
-        for section in sections_of(text):
-            self.level.work()
-            if section:
-                sections.append(section)
-        return sections
+        return sections_of(text, self.level.work)
 
 
 def stem_of(reference: Value | None) -> str:

@@ -1,7 +1,7 @@
 """The syntax that .tscn and .tres files share: `[sections]`, each followed by `key = value` lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -57,18 +57,17 @@ class Section(NamedTuple):
     properties: list[Entry]  # Under them.
 
 
-def sections_of(text: str) -> Iterator[Section | None]:
-    """None follows each property, so that a caller can show progress within a long section."""
+def sections_of(text: str, work: Callable[[], None]) -> list[Section]:
+    """`work` is called for each section and each property."""
     scanner = _Scanner(text)
-    section = scanner.header()
+    sections = [scanner.header()]
     while following := scanner.peek():
+        work()
         if following == "[":
-            yield section
-            section = scanner.header()
+            sections.append(scanner.header())
         else:
-            section.properties.append(scanner.entry(_KEY))
-            yield None
-    yield section
+            sections[-1].properties.append(scanner.entry(_KEY))
+    return sections
 
 
 class _Scanner:
