@@ -38,3 +38,9 @@ def located(place: object) -> Iterator[None]:
         yield
     except UserError as error:
         raise SceneError(f"{place}: {error}") from None
+
+
+def check_limit(count: float, most: int, subject: str, things: str) -> None:
+    """The message reads as in "it expands to over 1,000 triangles, which is the limit"."""
+    if not count <= most:
+        raise SceneError(f"{subject} over {most:,} {things}, which is the limit")

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.json_values import shown
 
 _MOST_BRACKETS = 10_000_000  # Each takes about 100 bytes once parsed. The largest scene has 8 million.
@@ -14,8 +14,7 @@ def parse_json(text: str, wanted: str) -> object:
     """`wanted` says what the file should have been, for when it is not JSON at all."""
     if not text or text.isspace():
         raise SceneError("the file is empty")
-    if text.count("[") + text.count("{") > _MOST_BRACKETS:
-        raise SceneError(f"it has over {_MOST_BRACKETS:,} lists and objects, which is the limit")
+    check_limit(text.count("[") + text.count("{"), _MOST_BRACKETS, "it has", "lists and objects")
     try:
         return json.loads(text, object_pairs_hook=_object_without_repeats, strict=False)
     except json.JSONDecodeError as error:

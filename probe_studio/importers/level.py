@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.files import read_text
 from probe_studio.importers.character import Character, ReportedFact
 from probe_studio.scene.limits import MAX_SEGMENTS
@@ -148,10 +148,7 @@ class Level:
     def work(self, count: int = 1, doing: str = "Reading") -> None:
         """Call it for each node, cell or instance, and before expanding many at once."""
         before, self._work = self._work, self._work + count
-        if self._work > MOST_WORK:
-            raise SceneError(
-                f"it expands to over {MOST_WORK:,} nodes, cells or instances, which is the limit"
-            )
+        check_limit(self._work, MOST_WORK, "it expands to", "nodes, cells or instances")
         if before // 256 != self._work // 256:
             self.progress(f"{doing}: {len(self.shapes):,} shapes")
 
@@ -175,8 +172,7 @@ class Level:
 
     def _add(self, shape: LevelShape) -> None:
         self._segments += sum(map(len, shape.rings))
-        if self._segments > MAX_SEGMENTS:
-            raise SceneError(f"it has over {MAX_SEGMENTS:,} segments, which is the limit")
+        check_limit(self._segments, MAX_SEGMENTS, "it has", "segments")
         self.shapes.append(shape)
         self.has_tiles |= bool(shape.tiles_of)
         self.work()

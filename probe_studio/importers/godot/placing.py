@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.importers.godot.properties import LARGEST
 from probe_studio.importers.godot.tiles import count_cells
 from probe_studio.importers.godot.tiles4 import Godot4Tiles, SceneTiles
 from probe_studio.importers.godot.transforms import IDENTITY, Transform, world_from_node
-from probe_studio.importers.godot.tree import MOST_NODES, TOO_MANY_NODES, Node, Scenes
+from probe_studio.importers.godot.tree import Node, Scenes, check_node_count
 from probe_studio.importers.level import Level
 from probe_studio.scene.limits import MAX_SEGMENTS
 
@@ -93,10 +93,8 @@ def place_all(name: str, root: Node, scenes: Scenes, tiles: Godot4Tiles, level: 
 
 
 def _check_size(nodes: int, cells: int) -> None:
-    if nodes > MOST_NODES:
-        raise SceneError(TOO_MANY_NODES)
-    if cells > _MOST_CELLS:
-        raise SceneError(f"its tile maps expand to over {_MOST_CELLS:,} cells, which is the limit")
+    check_node_count(nodes)
+    check_limit(cells, _MOST_CELLS, "its tile maps expand to", "cells")
 
 
 def _check_depth(depth: int) -> None:

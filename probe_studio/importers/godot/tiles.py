@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import check_limit
 from probe_studio.importers.godot.properties import Properties, UnreadableResource
 from probe_studio.importers.godot.shapes import FACES_AWAY, Boundary, Geometry, NotGround, faces_up
 from probe_studio.importers.godot.transforms import Transform
@@ -73,8 +73,8 @@ def add_tiles(layer: TileLayer, level: Level, *, by_quadrant: bool) -> None:
         pieces = layer.pieces_of(tile)
         used.append((pieces, indices))
         outlines = [each for piece in pieces if isinstance(piece.geometry, list) for each in piece.geometry]
-        if (segments := segments + len(indices) * sum(len(each.points) for each in outlines)) > MAX_SEGMENTS:
-            raise SceneError(f"the tiles of {name} have over {MAX_SEGMENTS:,} segments, which is the limit")
+        segments += len(indices) * sum(len(each.points) for each in outlines)
+        check_limit(segments, MAX_SEGMENTS, f"the tiles of {name} have", "segments")
     if bare := sum(len(indices) for pieces, indices in used if not pieces):
         level.leave_out(NO_COLLISION, f"{name} ({bare:,} of {len(layer.cells):,} tiles)")
     for pieces, indices in used:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import check_limit
 from probe_studio.common.files import one_line
 from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.importers.godot.project import Project, stem_of
@@ -10,7 +10,6 @@ from probe_studio.importers.godot.properties import File, Properties, Unreadable
 from probe_studio.scene.limits import MAX_SEGMENTS
 
 MOST_NODES = MAX_SEGMENTS // 4  # As many as the limit on segments would allow if each were a box.
-TOO_MANY_NODES = f"its instances expand to over {MOST_NODES:,} nodes, which is the limit"
 
 
 @dataclass(eq=False)
@@ -61,8 +60,7 @@ class Scenes:
             self.project.level.work()
             siblings, name = _parent(root, header, file).children, one_line(header.text("name"))
             siblings[name], added = self._node(header, body, siblings.get(name), file)
-            if (count := count + added) > MOST_NODES:
-                raise SceneError(TOO_MANY_NODES)
+            check_node_count(count := count + added)
         self._open.pop()
         self._built[file] = root, count
         return root, count
@@ -103,3 +101,7 @@ def _parent(root: Node, header: Properties, file: File) -> Node:
         node.children[name] = child
         node = child
     return node
+
+
+def check_node_count(count: int) -> None:
+    check_limit(count, MOST_NODES, "its instances expand to", "nodes")

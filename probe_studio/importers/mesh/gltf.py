@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.json_values import items, mapping
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh import physics
@@ -47,8 +47,8 @@ def read_gltf(path: Path, level: Level) -> Model:
         level.work(len(primitives[mesh]))
         copies = max((gltf.count(index, node.place) for index in _instancing(node).values()), default=1)
         check_triangle_count(triangles := triangles + copies * sum(each.size for each in primitives[mesh]))
-        if (instances := instances + copies) > _MOST_INSTANCES:
-            raise SceneError(f"it expands to over {_MOST_INSTANCES:,} instances, which is the limit")
+        instances += copies
+        check_limit(instances, _MOST_INSTANCES, "it expands to", "instances")
     parts = shapes
     for node, mesh, shape in with_meshes:
         mesh_name = str(gltf.entry("meshes", mesh, node.place)[0].get("name") or "")

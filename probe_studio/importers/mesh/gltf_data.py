@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.common.errors import SceneError, located
+from probe_studio.common.errors import SceneError, check_limit, located
 from probe_studio.common.files import read_bytes, read_text
 from probe_studio.common.json_parsing import parse_json
 from probe_studio.common.json_values import items, mapping, shown, text
@@ -59,8 +59,8 @@ class Gltf:
 
     def count(self, index: object, asker: str) -> int:
         accessor, place = self.entry("accessors", index, asker)
-        if (count := whole(accessor.get("count"), f"{place}.count")) > 3 * MOST_TRIANGLES:
-            raise SceneError(f"{place}: it has over {3 * MOST_TRIANGLES:,} items, which is the limit")
+        count = whole(accessor.get("count"), f"{place}.count")
+        check_limit(count, 3 * MOST_TRIANGLES, f"{place}: it has", "items")
         return count
 
     def array(self, index: object, width: int, asker: str) -> Floats:

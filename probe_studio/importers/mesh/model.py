@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.json_values import shown
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Ints
@@ -40,8 +40,7 @@ def marked_by_name(part: MeshPart, name: str) -> MeshPart:
 
 
 def check_triangle_count(count: int) -> None:
-    if count > MOST_TRIANGLES:
-        raise SceneError(f"it expands to over {MOST_TRIANGLES:,} triangles, which is the limit")
+    check_limit(count, MOST_TRIANGLES, "it expands to", "triangles")
 
 
 def check_reach(points: Floats, name: str) -> None:

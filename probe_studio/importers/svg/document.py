@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.parsers import expat
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level
 
@@ -78,8 +78,7 @@ def _parse(text: str, level: Level) -> tuple[list[Element], str]:
         level.work()
         if len(unclosed) >= DEEPEST:
             raise SceneError(f"line {line()}: elements are nested over {DEEPEST} deep, which is the limit")
-        if len(elements) >= MOST_ELEMENTS:
-            raise SceneError(f"it has over {MOST_ELEMENTS:,} elements, which is the limit")
+        check_limit(len(elements) + 1, MOST_ELEMENTS, "it has", "elements")
         for key, value in list(attributes.items()):
             if key.startswith("xmlns:") and value == _NAMESPACE:
                 prefixes.add(key.removeprefix("xmlns:"))
@@ -102,10 +101,7 @@ def _parse(text: str, level: Level) -> tuple[list[Element], str]:
         if re.search(r"&(?!#|(amp|lt|gt|quot|apos);)", value or ""):
             raise SceneError(f"line {line()}: the entity {shown(name)} holds others, so is not expanded")
         entity_text += len(value or "") * mentions[name]
-        if entity_text > _MOST_ENTITY_TEXT:
-            raise SceneError(
-                f"line {line()}: entities expand to over {_MOST_ENTITY_TEXT:,} characters, which is the limit"
-            )
+        check_limit(entity_text, _MOST_ENTITY_TEXT, f"line {line()}: entities expand to", "characters")
 
     def external(_context: str | None, _base: str | None, source: str | None, _public: str | None) -> int:
         level.cannot_read("it is in another file", f"{source} (line {line()})")

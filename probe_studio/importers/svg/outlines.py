@@ -6,7 +6,7 @@ import re
 import numpy as np
 from svgelements import Arc, Point, SVGLexicalParser
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.json_values import shown
 from probe_studio.importers.level import Level, Outline
 from probe_studio.importers.svg.coordinates import NUMBER, bad_value, length, numbers
@@ -115,8 +115,7 @@ class _Pen:
     def _steps(self, second_derivative: float) -> Floats:
         """Fractions between 0 and 1, close enough for a curve that bends no more than this."""
         count = math.sqrt(second_derivative / (8 * self._level.flatness))
-        if not self._count + count <= MAX_SEGMENTS:
-            raise SceneError(f"its curves need over {MAX_SEGMENTS:,} segments, which is the limit")
+        check_limit(self._count + count, MAX_SEGMENTS, "its curves need", "segments")
         steps = max(math.ceil(count), 1)
         return np.arange(1, steps, dtype=np.float64) / steps
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import check_limit
 from probe_studio.importers.level import Level
 from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable
 from probe_studio.importers.tiled import outlines
@@ -99,8 +99,7 @@ def _least_size(chosen: ChosenLayer) -> int:
 
 
 def _check_size(points: int) -> None:
-    if points > MAX_SEGMENTS:
-        raise SceneError(f"the layers taken expand to over {MAX_SEGMENTS:,} segments, which is the limit")
+    check_limit(points, MAX_SEGMENTS, "the layers taken expand to", "segments")
 
 
 def _cell_pieces(chosen: ChosenLayer, gid: int, grid: Grid, level: Level) -> Iterator[_Piece]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import check_limit
 from probe_studio.common.files import text_if_any
 from probe_studio.common.words import first_few
 from probe_studio.importers.level import Level, Plane
@@ -84,8 +84,8 @@ def _check_point_count(ground: list[GroundCollider], level: Level) -> None:
     for each in ground:
         paths = flat.stored_paths(each.collider)
         level.work(len(paths))
-        if (count := count + sum(map(len, paths))) > MAX_SEGMENTS:
-            raise SceneError(f"it has over {MAX_SEGMENTS:,} segments, which is the limit")
+        count += sum(map(len, paths))
+        check_limit(count, MAX_SEGMENTS, "it has", "segments")
 
 
 def _add_flat(ground: list[GroundCollider], project: Project, level: Level) -> None:

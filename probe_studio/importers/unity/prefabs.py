@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from probe_studio.common.errors import SceneError
+from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.json_values import MAX_NESTING, items, mapping
 from probe_studio.importers.level import Level
 from probe_studio.importers.unity.documents import (
@@ -58,8 +58,9 @@ class _Expanded(NamedTuple):
 
 def parts_of(path: Path, project: Project, level: Level) -> list[SceneObject]:
     files = _files_needed(path, project, level)
-    if sum(file.size for file in files.values()) > MOST_OBJECTS:
-        raise SceneError(f"it expands to over {MOST_OBJECTS:,} objects and components, which is the limit")
+    check_limit(
+        sum(file.size for file in files.values()), MOST_OBJECTS, "it expands to", "objects and components"
+    )
     expanded: dict[Path, _Expanded] = {}
     for each, file in files.items():
         expanded[each] = _expand(file, expanded, level)
