@@ -1,8 +1,7 @@
 """The shapes that a Tilemap Collider 2D makes when it loads. It stores none of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cache, partial
 
 import numpy as np
 
@@ -24,11 +23,10 @@ _TABLES = {
 _ABSENT = Record("", {}, "")
 
 
-@dataclass
 class Tiles:
-    project: Project
-    level: Level
-    _textures: dict[Path, dict[str, list[Floats]]] = field(default_factory=dict)
+    def __init__(self, project: Project, level: Level) -> None:
+        self.project, self.level = project, level
+        self._shapes_of = cache(partial(physics_shapes, level=level))
 
     def of(self, node: Node, collider: Record) -> Iterator[tuple[str, Rings]]:
         """Each outline of each tile, in the world, with a name such as "Ground (41, 8)"."""
@@ -82,9 +80,7 @@ class Tiles:
             return [] if kind == _NONE else [cell]
         sprite = sprite if sprite.text("guid") else tile.inner("m_Sprite")
         if texture := self.project.described(sprite.text("guid"), TEXTURES):
-            if texture not in self._textures:
-                self._textures[texture] = physics_shapes(texture, self.level)
-            shapes = self._textures[texture]
+            shapes = self._shapes_of(texture)
             if rings := shapes.get(sprite.text("fileID")) or shapes.get(""):
                 return rings
         self.level.assume(
