@@ -1,6 +1,5 @@
 """Faces and contacts, as the rest of the program sees them."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -73,18 +72,10 @@ class Faces:
     def listed(self) -> list[Face]:
         return [face_from(row, self._colliders) for row in self.rows.tolist()]
 
-    def separations(self, shape: Shape, centre: Pair) -> Floats:
-        """For each face, the gap, the point and the normal of its `Contact` with the shape."""
-        found: Floats = load_kernel().each_contact(self.rows, *centre, *shape.half, shape.radius)
-        return found
-
-    def contacts(self, shape: Shape, centre: Pair, margin: float = math.inf) -> list[Contact]:
-        found = self.separations(shape, centre)
-        near = found[:, 0] <= margin
-        return [
-            Contact(gap, Vec2(px, py), Vec2(nx, ny), face)
-            for (gap, px, py, nx, ny), face in zip(found[near].tolist(), self[near].listed(), strict=True)
-        ]
+    def contact(self, index: int, shape: Shape, centre: Pair) -> Contact:
+        rows = self.rows[index, None]
+        gap, px, py, nx, ny = load_kernel().each_contact(rows, *centre, *shape.half, shape.radius)[0].tolist()
+        return Contact(gap, Vec2(px, py), Vec2(nx, ny), face_from(rows[0].tolist(), self._colliders))
 
     @property
     def a(self) -> Floats:

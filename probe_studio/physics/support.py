@@ -115,11 +115,11 @@ def ground_in_sight(geometry: Geometry, capsule: Capsule, within: float = math.i
     """The nearest standable face beneath that the feet would rest on if no wall held them up."""
     feet, shape = capsule.feet, capsule.parts[0].shape
     for faces, heights in _faces_beneath(geometry, feet, shape):
-        for row in np.argsort(-heights)[: np.count_nonzero(np.isfinite(heights)), None]:
+        for row in np.argsort(-heights)[: np.count_nonzero(np.isfinite(heights))]:
             height = heights[row].item()
             if feet.y - height > within:
                 return None
-            contact = _footfall(faces[row].contacts(shape, (feet.x, height))[0], feet.y - height)
+            contact = _footfall(faces.contact(row, shape, (feet.x, height)), feet.y - height)
             if contact.face and contact.inside_the_face and _standable(contact.face):
                 seen = geometry.cast(POINT, (contact.hit.point.x, feet.y), DOWN)
                 if seen and abs(seen.point.y - contact.hit.point.y) <= ROUNDING:
