@@ -180,7 +180,7 @@ class Geometry:
 
     def is_in_a_solid(self, point: Pair) -> bool:
         """One-way colliders do not count, and a line has no inside."""
-        return self._largest > 0 and bool(self.overlap(POINT, point, one_way_too=False))
+        return len(self._trees.solids) > 0 and bool(self.overlap(POINT, point, one_way_too=False))
 
     def skipped_by(self, shape: Shape, origin: Pair) -> tuple[Collider, ...]:
         """The colliders that a cast from here starts inside. Counting them first is much the quicker."""
@@ -242,7 +242,7 @@ class Geometry:
     def solids_in(self, low: Pair, high: Pair, least: float) -> Ints:
         """The closed colliders whose bounds meet a box, and are wider or taller than `least`."""
         *_, solids, nodes = self._trees
-        rows = self._kernel.rows_in_box(solids, nodes, *low, *high) if self._largest > least else []
+        rows = self._kernel.rows_in_box(solids, nodes, *low, *high)
         left, bottom, right, top, owners = solids.take(rows, axis=0).T
         large: Ints = owners[np.maximum(right - left, top - bottom) > least].astype(np.int64)
         return large
@@ -251,14 +251,7 @@ class Geometry:
         self._kernel = load_kernel()
         self._order, faces, nodes = tree.sorted_tree(table.rows)
         self._place_of_row = tree.inverted(self._order)
-        closed = np.flatnonzero(table.settings[:, CLOSED])
-        solid_order, solids, solid_nodes = tree.sorted_tree(
-            np.column_stack([table.bounds.take(closed, axis=0), closed])
-        )
-        self._place_of_solid = np.full(len(table.colliders), -1)
-        self._place_of_solid[closed[solid_order]] = np.arange(len(closed))
-        self._largest = _largest_side(solids)  # No solid is larger. From afar that spares a search.
-        self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))
+        self._adopt(table, _Trees(faces, nodes, *_solid_tree(table)))
 
     def _refit(self, table: FaceTable, change: face_table.Change) -> None:
         faces, nodes, solids, solid_nodes = self._trees
@@ -266,11 +259,8 @@ class Geometry:
             faces, nodes = faces.copy(), nodes.copy()
             faces[places] = table.rows[change.rows]
             self._kernel.refit(faces, nodes, places)
-        if len(closed := change.owners[self._place_of_solid[change.owners] >= 0]):
-            solids, solid_nodes = solids.copy(), solid_nodes.copy()
-            solids[self._place_of_solid[closed], :4] = table.bounds[closed]
-            self._kernel.refit(solids, solid_nodes, self._place_of_solid[closed])
-            self._largest = max(self._largest, _largest_side(table.bounds[closed]))
+        if table.settings[change.owners, CLOSED].any():
+            solids, solid_nodes = _solid_tree(table)
         self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))
 
     def _adopt(self, table: FaceTable, trees: _Trees) -> None:
@@ -292,8 +282,9 @@ class Geometry:
         return self.faces_near(low, (max(x, end_x) + across + pad, max(y, end_y) + up + pad))
 
 
-def _largest_side(boxes: Floats) -> float:
-    return max(float((boxes[:, axis + 2] - boxes[:, axis]).max(initial=0.0)) for axis in (0, 1))
+def _solid_tree(table: FaceTable) -> tuple[Floats, Floats]:
+    closed = np.flatnonzero(table.settings[:, CLOSED])
+    return tree.sorted_tree(np.column_stack([table.bounds.take(closed, axis=0), closed]))[1:]
 
 
 @lru_cache(32)
