@@ -1,11 +1,9 @@
 """What a controller found, as data: metres, seconds and degrees. `wording.py` has the words for each fact."""
 
-import math
 import re
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, dataclass_transform
 
-from probe_studio.physics.godot.records import ANGLE_ALLOWANCE
 from probe_studio.scene.model import Collider
 
 ContactKind = Literal["floor", "wall", "ceiling"]
@@ -77,10 +75,7 @@ class Surface(NamedTuple):
     collider: Collider
     tilt: float
     max_angle: float
-
-    @property
-    def limit(self) -> float:
-        return math.degrees(math.radians(self.max_angle) + ANGLE_ALLOWANCE)
+    limit: float  # The same with Godot's allowance.
 
     @property
     def is_floor(self) -> bool:

@@ -70,7 +70,7 @@ class MoveRecord(NamedTuple):
         return tilt(normal) <= math.degrees(self.body.limit)
 
     def surface(self, hit: Hit) -> f.Surface:
-        return f.Surface(hit.collider, tilt(hit.normal), self.body.max_angle)
+        return f.Surface(hit.collider, tilt(hit.normal), self.body.max_angle, math.degrees(self.body.limit))
 
     def stage(
         self, key: StepKey, title: str, facts: list[f.Fact], steps: list[Step], passed: bool
