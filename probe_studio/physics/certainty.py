@@ -3,7 +3,7 @@
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.support import Support, find_support, ground_in_sight
-from probe_studio.physics.sweep import SQUEEZE, overlapped_by
+from probe_studio.physics.sweep import SQUEEZE
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import DOWN, Vec2, tilt
@@ -33,14 +33,6 @@ def required_verdict(
     if is_borderline(support) or (support.spot == "ledge" and not ledges):
         return None
     return True if support.drop - skin <= max(reach - NOTICEABLE, -skin) else None
-
-
-def required_verdict_at(
-    geometry: Geometry, capsule: Capsule, reach: float, skin: float, *, ledges: bool
-) -> bool | None:
-    if overlapped_by(geometry, capsule):
-        return None
-    return required_verdict(geometry, capsule, judged_support(geometry, capsule), reach, skin, ledges=ledges)
 
 
 def is_past_an_edge(geometry: Geometry, capsule: Capsule, reach: float) -> bool:

@@ -62,6 +62,9 @@ def _run_starts(frames: Frames, radius: float) -> Ints:
     steps, starts = _step_lengths(frames), goes_back(frames)
     far = np.flatnonzero(steps > _TELEPORT * radius)
     speeds = np.pad(steps / frame_durations(frames)[1:], 1)
+    # A clamp that pulls a grounded body straight down is a fault, however far it goes.
+    dx, dy = (frames["position"][far + 1] - frames["position"][far]).T
+    far = far[~(frames["grounded"][far] & frames["grounded"][far + 1] & (np.abs(dx) < radius) & (dy < 0))]
     starts[far] |= speeds[far + 1] > SUDDEN * np.maximum(speeds[far], speeds[far + 2])
     return np.append(0, np.flatnonzero(starts) + 1)
 

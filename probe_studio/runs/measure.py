@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from probe_studio.controllers.step import Setup
-from probe_studio.physics.certainty import required_verdict_at
+from probe_studio.physics.certainty import judged_support, required_verdict
 from probe_studio.physics.clearance import RESTING, Drops, are_clear, drop_the_feet, measure_clearance
-from probe_studio.physics.sweep import penetration_depth
+from probe_studio.physics.sweep import overlapped_by, penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.runs.frames import Channel, Frames, has, position_at
 from probe_studio.runs.run import Run
@@ -71,10 +71,10 @@ def _measure_speed(setup: Setup, frames: Frames, start: Vec2 | None) -> None:
 
 def _slop(capsule: Capsule, frames: Frames) -> float:
     """How far a body that only touches the level may seem to be inside it."""
-    return ROUNDING / 2 if has(frames, Channel.GEOMETRY).all() else _assumed_slop(capsule, frames)
+    return ROUNDING / 2 if has(frames, Channel.GEOMETRY).all() else assumed_slop(capsule, frames)
 
 
-def _assumed_slop(capsule: Capsule, frames: Frames) -> float:
+def assumed_slop(capsule: Capsule, frames: Frames) -> float:
     slop = SLOP * radius_for_events(capsule) + math.sqrt(2) * float(frames["rounding"].max())
     return min(slop, capsule.radius / 2)
 
@@ -131,9 +131,9 @@ def _judge_by_assumed_reach(setup: Setup, frames: Frames) -> None:
     if not unprobed.any():
         return
     geometry, capsule, grounded = setup.world.geometry, setup.scene.capsule, frames["grounded"]
-    slop = _assumed_slop(capsule, frames)
+    slop = assumed_slop(capsule, frames)
     reach = ASSUMED_REACH * radius_for_events(capsule) + slop
-    standing = frames["supported"] & (frames["gap"] <= slop) & ~frames["on_wall"]
+    standing = (frames["gap"] <= slop) & ~frames["on_wall"]
     held = (frames["gap"] <= reach) & ~frames["on_wall"]
     for side in (-1, 1):  # The game's ledge, or its true position, may be a little to one side.
         suspect = unprobed & grounded & ~held
@@ -156,16 +156,26 @@ def _is_suspect(frames: Frames) -> Flags:
 
 def _is_certainly_wrong(setup: Setup, frame: Frames, before: Vec2) -> bool:
     """Does the geometry require the other flag, both where the probe ran and where the frame ended?"""
-    geometry, body, ledges = setup.world.geometry, setup.scene.capsule, setup.scene.strict_ledges
+    geometry, body = setup.world.geometry, setup.scene.capsule
     grounded, reach, skin = bool(frame["grounded"]), float(frame["reach"]), float(frame["skin"])
     probed, end = (body.at(frame[name].tolist()) for name in ("probe_position", "position"))
-    if any(
-        required_verdict_at(geometry, pose, reach, skin, ledges=ledges) in (None, grounded)
-        for pose in (probed, end)
-    ):
+    if any(required_flag(setup, pose, reach, skin) in (None, grounded) for pose in (probed, end)):
         return False
     if not (grounded and frame["flag_is_swept"]):
         return True
     margin = (end.position - before).length + skin + NOTICEABLE
     touched = geometry.contacts(end.parts[0].shape, end.feet, margin)
     return not any(is_floor(setup, each.face.normal, each.face.collider) for each in touched)
+
+
+def required_flag(setup: Setup, pose: Capsule, reach: float, skin: float) -> bool | None:
+    """What the grounded flag must be at a pose. None if either will do, as for a body that is sunk."""
+    geometry = setup.world.geometry
+    if overlapped_by(geometry, pose):
+        return None
+    support = judged_support(geometry, pose)
+    flag = required_verdict(geometry, pose, support, reach, skin, ledges=setup.scene.strict_ledges)
+    # Godot's own limit may make a wall of a face that the scene lets a body stand on.
+    if flag and support and support.spot == "face":
+        return is_floor(setup, support.contact.normal, support.contact.collider) or None
+    return flag

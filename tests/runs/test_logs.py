@@ -129,7 +129,7 @@ def test_faults_are_still_found_among_repeated_rows(log, repeats):
 
     assert kinds([jump(time) for time in TIMES[:40] + [TIMES[39]] * 60]) == ["stuck"]
     assert kinds([(n / 16, -0.25 * (n > 20), True) for n in range(40)]) == ["snap", "overlap"]
-    assert kinds([(n / 16, 0, not 20 < n < 26) for n in range(40)]) in (["lost-ground"], ["false-air"])
+    assert kinds([(n / 16, 0, not 20 < n < 26) for n in range(40)]) == ["lost-ground", "false-air"]
 
 
 @pytest.mark.parametrize(

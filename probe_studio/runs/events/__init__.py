@@ -55,7 +55,7 @@ def _faults(run: Run) -> dict[str, Flags]:
         "blocked": horizontal.blocked(run),
         "climbs": vertical.climbing(run),
         "slides": horizontal.sliding(run),
-        "false-air": grounding.false_air(run, jumping, lost),
+        "false-air": grounding.false_air(run, jumping),
         "false-ground": grounding.false_ground(run, inside),
     }
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from probe_studio.physics.certainty import is_past_an_edge
-from probe_studio.runs.frames import Channel, Frames, has
-from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.measure import ASSUMED_REACH, SLOP, assumed_slop, radius_for_events, required_flag
 from probe_studio.runs.run import Run
-from probe_studio.runs.spans import Flags, lasting, spans
+from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain import beneath, is_floor
 from probe_studio.runs.terrain.ledges import has_ended
 from probe_studio.scene.vector import Vec2
@@ -42,18 +43,21 @@ def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
 
 
 def _stepped_off(run: Run, index: int) -> bool:
-    """Had the ground ended where the check ran? With no probe on record, that is where the frame ended."""
+    """Had the ground ended where the check ran? With no probe on record, it must have at both ends."""
     frame, body = run.frames[index], run.setup.scene.capsule
-    position, reach = frame["position"], ASSUMED_REACH * radius_for_events(body)
     if has(frame, Channel.PROBE):
-        position, reach = frame["probe_position"], float(frame["reach"])
-    return is_past_an_edge(run.setup.world.geometry, body.at(position.tolist()), reach)
+        positions, reach = [frame["probe_position"]], float(frame["reach"])
+    else:
+        ends = run.frames[max(index - 1, 0) : index + 1]
+        positions, reach = ends["position"], run.setup.probe.settings_in(run.setup.scene)["reach"]
+    return all(is_past_an_edge(run.setup.world.geometry, body.at(each.tolist()), reach) for each in positions)
 
 
 def _stood_on_nothing(stood: Frames, at_start: bool, radius: float) -> bool:
     """A false grounded flag is no loss of ground, and nor is an edge that the body grazed as it started."""
     wrong = stood["flag_is_wrong"]
-    return bool(wrong.all() or ((wrong[-1] or at_start) and stood["gap"][-1] > radius))
+    certainly = wrong[-1] and has(stood[-1], Channel.PROBE)
+    return bool(wrong.all() or ((certainly or at_start) and stood["gap"][-1] > radius))
 
 
 def _is_opening_drop(flight: Frames, radius: float) -> bool:
@@ -83,12 +87,24 @@ def flickering(grounded: Flags, jumping: Flags) -> Flags:
     return flags
 
 
-def false_air(run: Run, jumping: Flags, lost: Flags) -> Flags:
-    """With no probe on record, nothing says when the flag was read, so it must stay wrong for a while."""
+def false_air(run: Run, jumping: Flags) -> Flags:
+    """With no probe on record, nothing says when the flag was read, so a landing may be flagged late."""
     frames = run.frames
     wrong, probed = frames["flag_is_wrong"] & ~frames["grounded"], has(frames, Channel.PROBE)
-    flags: Flags = (wrong & probed) | lasting(wrong & ~probed & ~jumping & ~lost, _FALSE_AIR_FRAMES)
+    flags: Flags = wrong & probed
+    for first, last in spans(wrong & ~probed & ~jumping):
+        was_standing = first > 0 and frames["grounded"][first - 1] and frames["supported"][first - 1]
+        if was_standing or last - first + 1 >= _FALSE_AIR_FRAMES:
+            samples = dict.fromkeys((first, (first + last) // 2, last))
+            flags[first : last + 1] = any(_must_be_grounded(run, index) for index in samples)
     return flags
+
+
+def _must_be_grounded(run: Run, index: int) -> bool:
+    setup, frame = run.setup, run.frames[index]
+    slop = assumed_slop(setup.scene.capsule, run.frames[index : index + 1])
+    pose = setup.scene.capsule.at(position_at(run.frames, index) + (0.0, min(float(frame["depth"]), slop)))
+    return required_flag(setup, pose, 2 * slop + NOTICEABLE, 0.0) is True
 
 
 def false_ground(run: Run, inside: Flags) -> Flags:
@@ -100,8 +116,8 @@ def false_ground(run: Run, inside: Flags) -> Flags:
         # A flag may come from anywhere in its frame, so it must be wrong at both ends of one.
         late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] <= ASSUMED_REACH * radius)
         # A check that reaches far stays set for a little at a take-off, a landing or a hop.
-        brief = first > 0 and last - first < _PASSING and last + 1 < len(frames)
-        passing = brief and (grounded[first - 1] or grounded[last + 1])
+        brief = last - first < _PASSING and last + 1 < len(frames)
+        passing = brief and ((first > 0 and grounded[first - 1]) or grounded[last + 1])
         passing = passing and not frames["on_wall"][first : last + 1].any()
         if late or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all()):
             wrong[first : last + 1] = False

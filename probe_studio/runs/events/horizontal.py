@@ -109,5 +109,5 @@ def sliding(run: Run) -> Flags:
 
 
 def _frame_time(run: Run) -> float:
-    usual = 0.0 if has(run.frames[1:], Channel.STEP).all() else median(np.diff(run.frames["time"]))
+    usual = 0.0 if are_single_steps(run)[1:].all() else median(np.diff(run.frames["time"]))
     return usual if usual > 0 else run.setup.dt

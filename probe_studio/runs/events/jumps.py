@@ -1,6 +1,7 @@
 """Which flights are jumps, and so no loss of the ground."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -59,6 +60,11 @@ def _launches(run: Run) -> Flags:
     fastest = np.where(launched, leaving, 0.0).max(axis=1)
     for (first, last), speed in zip(flights[some].tolist(), fastest[some].tolist(), strict=True):
         jumping[first : last + 1] = not _is_thrown_by_ground(run, first, speed)
+    # A jump up through a one-way platform may count as grounded on its way, and keep its upward velocity.
+    for (_, last), (first, later_last) in pairwise(flights.tolist()):
+        upward = frames["velocity"][last : first + 1, 1]
+        if jumping[last] and upward[-1] > 0 and (np.diff(upward) <= 0).all():
+            jumping[first : later_last + 1] = True
     return jumping
 
 
