@@ -99,17 +99,27 @@ def test_a_stick_in_its_dead_zone_is_no_slide():
     assert (creeping(0), creeping(0.06)) == ({"slides"}, set())
 
 
-def test_a_spring_is_no_loss_of_ground_although_jump_was_not_pressed():
-    heights = [max(12 * t - 12.5 * t * t, 0) for t in (n / 60 - 0.5 for n in range(120))]
+@pytest.mark.parametrize(("upwards", "expected"), [(12, set()), (3, {"lost-ground"})])
+def test_with_jump_unpressed_only_a_launch_that_running_cannot_give_is_a_spring(upwards, expected):
+    """The body runs at 4 m/s, and level ground can turn no more than that upward."""
+    heights = [max(upwards * t - 12.5 * t * t, 0) for t in (n / 60 - 0.5 for n in range(120))]
     rows = [(n, n / 60, n / 15, y, y == 0, 1, False) for n, y in enumerate(heights)]
-    assert not kinds(
-        read(text_of(("frame", "time", "x", "y", "grounded", "move", "jump"), rows), setup_of(FLOOR))
-    )
+    columns = "frame", "time", "x", "y", "grounded", "move", "jump"
+    assert kinds(read(text_of(columns, rows), setup_of(FLOOR))) == expected
+    assert not kinds(read(text_of(columns[:-1], [row[:-1] for row in rows]), setup_of(FLOOR)))
 
 
 def test_a_rigid_body_that_a_short_ramp_throws_has_lost_the_ground_in_its_log_too():
     level = [line("ground", (-9, 0), (0, 0), (0.3, 0.25), (30, 0.25))]
-    setup = setup_of(Scene(level, BALL, probe="foot-circle", controller="rigidbody"))
+    setup = setup_of(
+        Scene(
+            level,
+            BALL,
+            probe="foot-circle",
+            controller="rigidbody",
+            probe_settings={"foot-circle": {"reach": 0.05}},
+        )
+    )
     run = recorded(setup, (-2, 0.02), hold(0, 10) + hold(1, 60))
     assert "lost-ground" in kinds(run) & kinds(read(log_of(run), setup))
 
