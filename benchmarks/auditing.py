@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.levels import hills, pile, tower
 from benchmarks.timing import Figure, best_of, seconds
 from probe_studio import Scene, World
-from probe_studio.audit.in_a_worker import audit_in
+from probe_studio.audit.in_worker import audit_in
 from probe_studio.audit.standing import DEFAULT_STEP, Audit, audit
 from probe_studio.common.worker import Worker
 from probe_studio.plugins.user_probe import UserProbe, template

@@ -43,11 +43,11 @@ def accept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -> 
 
 def unaccept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -> Acceptances:
     """The audit's other findings stay accepted, unless they are too near and alike to be told from these."""
-    chosen, ids = audit._replace(findings=list(findings)), {id(each.rests) for each in findings}
+    chosen, ids = audit._replace(findings=list(findings)), {id(each.positions) for each in findings}
     dropped = {index for _, near, _ in _matches(chosen, accepted) for index in near}
     kept = tuple(each for index, each in enumerate(accepted) if index not in dropped)
     before = with_accepted_marked(audit, accepted).findings
-    others = [each for each in before if each.accepted and id(each.rests) not in ids]
+    others = [each for each in before if each.accepted and id(each.positions) not in ids]
     restored = accept(kept, audit, others)
     return (
         kept if any(each.accepted for each in with_accepted_marked(chosen, restored).findings) else restored
@@ -58,8 +58,8 @@ def _acceptances_of(audit: Audit, findings: Sequence[Finding]) -> list[Acceptanc
     import shapely
 
     radius, made = audit.scene.capsule.radius, dict[int, Acceptance]()
-    for kind, numbers, rests, owners in grouped_by_kind(findings):
-        rows = np.unique(np.column_stack([owners, rests.round(_DECIMALS) + 0.0]), axis=0)
+    for kind, numbers, positions, owners in grouped_by_kind(findings):
+        rows = np.unique(np.column_stack([owners, positions.round(_DECIMALS) + 0.0]), axis=0)
         lines = _lines(rows[:, 1:], rows[:, 0].astype(np.int64))
         smoothed = shapely.simplify(lines, _SMOOTHING * radius, preserve_topology=False)
         points, places = shapely.get_coordinates(smoothed, return_index=True)
@@ -87,10 +87,10 @@ def _matches(audit: Audit, accepted: Acceptances) -> Iterator[tuple[int, set[int
     along = np.array([point[:] for each in accepted for point in each.along])
     shapes = _lines(along, np.repeat(np.arange(len(accepted)), [len(each.along) for each in accepted]))
     trees = {kind: shapely.STRtree(shapes[indices]) for kind, indices in by_kind.items()}
-    for kind, numbers, rests, owners in grouped_by_kind(audit.findings):
+    for kind, numbers, positions, owners in grouped_by_kind(audit.findings):
         if kind not in trees:
             continue
-        points = np.asarray(shapely.points(rests))
+        points = np.asarray(shapely.points(positions))
         spots, found = trees[kind].query(points, "dwithin", reaches.max())
         near = np.array(by_kind[kind])[found]
         close = shapely.dwithin(shapes[near], points[spots], reaches[near])

@@ -18,7 +18,7 @@ from probe_studio.tracing.stages import blame
 
 Outcome = Literal["agree", "differ", "unjudged"]
 
-MOVEMENT = "movement"  # It is guilty where a frame is at fault, but not its probe.
+MOVEMENT = "movement"  # The movement is guilty where a frame is at fault, but not its probe.
 
 _SHALLOW = 0.1  # Radii. A controller's pushback may leave a body this far inside the level.
 _HANGING = 5 * DISTANCE_TOLERANCE  # A probe may stop this short of the floor beneath a wall.

@@ -35,7 +35,7 @@ class Finding(NamedTuple):
     reason: str  # In a standing audit, the probe's own words.
     contact: Vec2  # On the terrain, at the worst spot.
     marks: Floats  # Rows of (x1, y1, x2, y2) on the terrain.
-    rests: Floats
+    positions: Floats
     place: str = "place"  # A noun for the worst spot, such as "ledge". Only findings that share it are alike.
     unreachable: bool = False
     accepted: bool = False
@@ -69,14 +69,14 @@ class Finding(NamedTuple):
 
 
 class FindingsDiff(NamedTuple):
-    fixed: list[Finding]  # These are the earlier audit's, and nothing is left of them.
-    broke: list[Finding]  # These are the later one's: new, or spread to where the earlier was right.
+    fixed: list[Finding]  # Findings of the earlier audit, of which nothing is left.
+    broke: list[Finding]  # Findings of the later audit: new, or spread to where the earlier was right.
 
 
 class KindGroup(NamedTuple):
     kind: str
     numbers: list[int]  # The places of its findings in their list.
-    rests: Floats  # Those of all of them, end to end.
+    positions: Floats  # Those of all of them, end to end.
     owners: Ints  # For each rest, the place of its finding in `numbers`.
 
 
@@ -97,7 +97,11 @@ def diff_findings(before: Sequence[Finding], after: Sequence[Finding], step: flo
     remains, was_there = _shared(before, after, reach), _shared(after, before, reach)
     return FindingsDiff(
         [finding for finding, shared in zip(before, remains, strict=True) if not shared],
-        [finding for finding, shared in zip(after, was_there, strict=True) if shared < len(finding.rests)],
+        [
+            finding
+            for finding, shared in zip(after, was_there, strict=True)
+            if shared < len(finding.positions)
+        ],
     )
 
 
@@ -106,9 +110,9 @@ def grouped_by_kind(findings: Sequence[Finding]) -> Iterator[KindGroup]:
     for number, finding in enumerate(findings):
         by_kind[finding.kind].append(number)
     for kind, numbers in by_kind.items():
-        rests = [findings[number].rests for number in numbers]
-        owners = np.repeat(np.arange(len(rests)), list(map(len, rests)))
-        yield KindGroup(kind, numbers, np.concatenate(rests), owners)
+        positions = [findings[number].positions for number in numbers]
+        owners = np.repeat(np.arange(len(positions)), list(map(len, positions)))
+        yield KindGroup(kind, numbers, np.concatenate(positions), owners)
 
 
 def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[int]:
@@ -116,12 +120,13 @@ def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float
     import shapely
 
     trees = {
-        each.kind: shapely.STRtree(np.asarray(shapely.points(each.rests))) for each in grouped_by_kind(others)
+        each.kind: shapely.STRtree(np.asarray(shapely.points(each.positions)))
+        for each in grouped_by_kind(others)
     }
     counts = np.zeros(len(findings), np.int64)
-    for kind, numbers, rests, owners in grouped_by_kind(findings):
+    for kind, numbers, positions, owners in grouped_by_kind(findings):
         if kind in trees:
-            near = np.unique(trees[kind].query(shapely.points(rests), "dwithin", reach)[0])
+            near = np.unique(trees[kind].query(shapely.points(positions), "dwithin", reach)[0])
             counts[numbers] = np.bincount(owners[near], minlength=len(numbers))
     shared: list[int] = counts.tolist()
     return shared

@@ -35,7 +35,7 @@ class FaultBand(NamedTuple):
     kind: FaultKind
     left: float
     right: float
-    runs_on: bool  # It goes on past the ground that was sampled, so it is wider than this.
+    runs_on: bool  # The fault goes on past the sampled ground, so it is wider than this.
 
 
 def sample_ground(

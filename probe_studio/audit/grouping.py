@@ -9,7 +9,7 @@ from probe_studio.common.words import counted
 _ALIKE = 2.0  # A depth or an angle that is this many times smaller than a group's worst starts another.
 
 
-class Group(NamedTuple):
+class FindingGroup(NamedTuple):
     change: str  # Against another audit, "broke", "remains" or "fixed".
     members: list[Finding]  # The worst comes first.
 
@@ -26,14 +26,14 @@ class Group(NamedTuple):
         return f"{counted(len(self.members), self.worst.place)}, the same fault"
 
 
-def grouped(rows: Sequence[tuple[str, Finding]]) -> list[Group]:
+def grouped(rows: Sequence[tuple[str, Finding]]) -> list[FindingGroup]:
     """`rows` are changes with their findings, worst first. The groups that need action come first."""
-    groups, latest = [], dict[object, Group]()
+    groups, latest = [], dict[object, FindingGroup]()
     for change, each in rows:
         likeness = change, each.kind, each.place, each.accepted, each.unreachable
         group, is_sized = latest.get(likeness), each.kind in (*ANGLE_KINDS, *DEPTH_KINDS)
         if group is None or (is_sized and each.amount * _ALIKE < group.worst.amount):
-            group = latest[likeness] = Group(change, [])
+            group = latest[likeness] = FindingGroup(change, [])
             groups.append(group)
         group.members.append(each)
     return sorted(

@@ -26,7 +26,7 @@ from probe_studio.tracing.steps import Step
 class Logged(NamedTuple):
     """What a game's log says of a frame."""
 
-    ground: Ground  # It holds only the game's flag.
+    ground: Ground  # Only the game's flag is known.
     model: Resimulation
     probed: "Inspection"  # The probe's own answer there, which is not the game's.
 
@@ -47,7 +47,7 @@ class Inspection(NamedTuple):
         return self.logged.ground if self.logged else self.run.ground
 
     @property
-    def of_the_probe(self) -> "Inspection":
+    def probe_inspection(self) -> "Inspection":
         return self.logged.probed if self.logged else self
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_for_events
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.walking.running import rests_during
+from probe_studio.audit.walking.running import positions_during
 from probe_studio.common.errors import UserError
 from probe_studio.common.worker import Worker, report_progress
 from probe_studio.controllers.controller import Controller
@@ -44,7 +44,7 @@ def review_log(run: Run, events: Sequence[Event], progress: Progress = lambda _:
         unshared = "A fix is looked for only where the model agrees with the game."
         return review._replace(no_fix=unshared if events and setup.controller.models_game else "")
     height = setup.scene.capsule.height
-    places = np.array([rests_during(events[index], frames, height)[0] for index in shared])
+    places = np.array([positions_during(events[index], frames, height)[0] for index in shared])
     low, high = places.min(axis=0) - _AROUND * height, places.max(axis=0) + _AROUND * height
     wanted = [(events[index].kind, Vec2(*at)) for index, at in zip(shared, places.tolist(), strict=True)]
     try:

@@ -40,7 +40,7 @@ def with_unreachable_marked(
     blocked = shapely.disjoint_subset_union_all([translate(grown, yoff=-lift / radii.y) for lift in lifts])
     if shapely.intersects_xy(blocked, 0, 0):
         return list(findings)
-    soles = (np.vstack([each.rests for each in findings]) - capsule.position) / radii
+    soles = (np.vstack([each.positions for each in findings]) - capsule.position) / radii
     # Two free places are connected unless the rim of a hole in what is blocked runs between them.
     rings, owners = shapely.get_rings(shapely.get_parts(blocked), return_index=True)
     holes = np.asarray(shapely.polygons(rings[np.diff(owners, prepend=-1) == 0]))
@@ -50,7 +50,7 @@ def with_unreachable_marked(
     in_hole, rows = shapely.STRtree(np.asarray(shapely.points(soles))).query(holes, "contains")
     shared = np.bincount(rows[around_the_start[in_hole]], minlength=len(soles))
     apart = (shared < around_the_start.sum()) | (shared < np.bincount(rows, minlength=len(soles)))
-    cut_off = np.logical_and.reduceat(apart, np.cumsum([0, *(len(each.rests) for each in findings[:-1])]))
+    cut_off = np.logical_and.reduceat(apart, np.cumsum([0, *(len(each.positions) for each in findings[:-1])]))
     return [each._replace(unreachable=flag) for each, flag in zip(findings, cut_off.tolist(), strict=True)]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.grouping import Group, grouped
+from probe_studio.audit.grouping import FindingGroup, grouped
 from probe_studio.audit.result import Audit
 from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.files import one_line
@@ -121,7 +121,7 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
     in_turn = [group.worst for group in groups] + [each for group in groups for each in group.members[1:]]
     pictured = {id(each) for each in in_turn[:MOST_PICTURES]}
 
-    def section(group: Group, finding: Finding, heading: str) -> str:
+    def section(group: FindingGroup, finding: Finding, heading: str) -> str:
         source = against if against and group.change == "fixed" else audit
         facts = {
             "Collider": finding.collider,

@@ -14,7 +14,7 @@ from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
-from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
+from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import DEFAULT_STEP, audit
@@ -44,7 +44,7 @@ _FEW_POSITIONS = 5_000  # A standing audit of no more is so quick that its fixes
 
 
 def run(options: Namespace) -> int:
-    _check_the_flags(options)
+    _check_flags(options)
     for path in (options.csv, options.html):
         check_output_path(path, options.scene)
     digest = file_digest(options.scene)
@@ -74,7 +74,7 @@ def run(options: Namespace) -> int:
     return 0 if all(each.accepted for each in found.findings) else 1
 
 
-def _check_the_flags(options: Namespace) -> None:
+def _check_flags(options: Namespace) -> None:
     if options.walk and options.step != DEFAULT_STEP:
         raise UserError("--step is for the standing audit; a walk goes at the character's own speed")
     for flag in ("controller", "within"):
@@ -115,9 +115,9 @@ def _walks(options: Namespace, stack: ExitStack) -> Iterator[Audit]:
     chosen = stack.enter_context(chosen_probe(options.probe))
     scene, probe = chosen.applied_to(opened, options.scene)
     setups, within = [Setup(scene, World(scene), probe, own)], None
-    if _names_a_controller(options.against or ""):
+    if _names_controller(options.against or ""):
         other = stack.enter_context(users_controller(options.against))
-        # It starts from the saved settings, and not from those that --controller gave.
+        # The rival starts from the saved settings, and not from those that --controller gave.
         saved = _with_strict_ledges(
             with_controller(read_scene(options.scene)[0], options.against, other), options
         )
@@ -138,7 +138,7 @@ def _walks(options: Namespace, stack: ExitStack) -> Iterator[Audit]:
                 yield walk(setup, within, progress)
 
 
-def _names_a_controller(against: str) -> bool:
+def _names_controller(against: str) -> bool:
     """A user's file could be a probe too, so it goes by the name of its function."""
     if path := controller_file(against):
         return re.search(r"^def controller\b", text_if_any(path), re.MULTILINE) is not None

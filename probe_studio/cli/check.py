@@ -45,8 +45,8 @@ def run(options: Namespace) -> int:
             for path, scene in scenes.items()
         }
         for path, scene in scenes.items():
-            _require_the_users_file(path, scene, "probe", needed_file, chosen.probe)
-            _require_the_users_file(path, scene, "controller", needed_controller, controllers[path])
+            _require_users_file(path, scene, "probe", needed_file, chosen.probe)
+            _require_users_file(path, scene, "controller", needed_controller, controllers[path])
         results = {
             path: _results(path, scene, chosen, controllers[path], units[path])
             for path, scene in scenes.items()
@@ -77,12 +77,12 @@ def _scene_files(paths: Sequence[Path]) -> list[Path]:
         for folder, inner, names in os.walk(path):
             inner[:] = sorted(name for name in inner if not name.startswith("."))
             listed = (Path(folder, name) for name in sorted(names) if name.lower().endswith(".json"))
-            found += [each for each in listed if not each.name.startswith(".") and _may_be_a_scene(each)]
+            found += [each for each in listed if not each.name.startswith(".") and _may_be_scene(each)]
         files |= {each.resolve(): each for each in found}
     return list(files.values())
 
 
-def _may_be_a_scene(path: Path) -> bool:
+def _may_be_scene(path: Path) -> bool:
     """Only sound JSON with neither key is passed over: a broken scene must not lose its checks unnoticed."""
     with suppress(ValueError, RecursionError):
         text = read_text(path, [])
@@ -93,7 +93,7 @@ def _may_be_a_scene(path: Path) -> bool:
     return True
 
 
-def _require_the_users_file(
+def _require_users_file(
     path: Path, scene: Scene, noun: str, needed_by: Callable[[Check], str], chosen: Probe | Controller | None
 ) -> None:
     """A pass with some other code would say nothing of the user's, and a scene never makes a file run."""

@@ -23,7 +23,7 @@ from probe_studio.scene.writing import with_source_relative_to, write_scene
 def run(options: Namespace) -> int:
     digest = file_digest(options.output)
     output, before = options.output, _scene_to_update(options.output, options.afresh)
-    if before is not None and not _is_the_same_level(source_of(before, output)[0], options.level):
+    if before is not None and not _is_same_level(source_of(before, output)[0], options.level):
         if before.checks or not all(collider.imported for collider in before.colliders):
             raise SceneError(f"{output}: it holds your work on another level; add --afresh to replace it")
         before = None
@@ -59,7 +59,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _is_the_same_level(earlier: Path, level: Path) -> bool:
+def _is_same_level(earlier: Path, level: Path) -> bool:
     """If the earlier file has gone, a level of that name is taken to have moved."""
     return earlier.resolve() == level.resolve() if earlier.exists() else earlier.name == level.name
 

@@ -19,7 +19,7 @@ from probe_studio.runs import logs
 from probe_studio.runs.causes.resimulation import Resimulation
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.log_table import Table, read_table
+from probe_studio.runs.logs.table import Table, read_table
 from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import Units
 

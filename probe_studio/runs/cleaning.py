@@ -95,7 +95,7 @@ def _physics_steps(run: Frames) -> tuple[Flags, Floats]:
     firsts, ends = span_edges(repeats & kept)
     brief = ends - firsts <= MOST_REPEATS
     moves = np.count_nonzero(~repeats)
-    if np.count_nonzero(brief) > max(moves / 10, 3):  # It is logged more often than the physics runs.
+    if np.count_nonzero(brief) > max(moves / 10, 3):  # Rows come more often than the physics runs.
         rows = 1 + (ends - firsts)[brief].sum() / moves
         since = np.arange(len(run)) - np.maximum.accumulate(np.where(repeats, 0, np.arange(len(run))))
         kept &= ~repeats | ((since > MOST_REPEATS) & (since % rows < 1))

@@ -28,7 +28,7 @@ class Stall(NamedTuple):
         return bool(abs(x - earlier_x) < self.horizontal and abs(y - earlier_y) < self.vertical)
 
 
-class Zone(NamedTuple):
+class Region(NamedTuple):
     """In each of the last `frames` frames, the soles were strictly within these bounds, with that flag."""
 
     left: float = -math.inf
@@ -51,7 +51,7 @@ class StopRule(NamedTuple):
     """The run ends once any condition holds. Conditions do not see the first `after` frames."""
 
     after: int
-    conditions: tuple[Stall | Zone, ...]
+    conditions: tuple[Stall | Region, ...]
 
     def holds(self, frames: Frames) -> bool:
         later = frames[self.after :]

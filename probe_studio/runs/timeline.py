@@ -13,7 +13,7 @@ from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.events.incremental import revise_events
 from probe_studio.runs.frames import Frames, blank_frames
-from probe_studio.runs.logged_casts import logged_steps
+from probe_studio.runs.logs.casts import logged_steps
 from probe_studio.runs.logs.probing import fill_verdicts
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.run import Run
@@ -36,7 +36,7 @@ class LogSource:
 @dataclass
 class TimelineRun:
     run: Run | None = None
-    previous: Run | None = None  # It is drawn in grey.
+    previous: Run | None = None  # The run before is drawn in grey.
     log: LogSource | None = None
     is_rerun: bool = False  # The previous run had the same script, so their frames are compared.
     comparison: RunComparison | None = None  # A game's runs differ anyway, so their events are compared.

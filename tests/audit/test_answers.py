@@ -36,10 +36,10 @@ def test_resting_lifted_and_sunk_poses_are_answered_as_they_are_alone(name):
     for _ in range(5):
         colliders = [replace(each, one_way=rng.random() < 0.2) for each in random_terrain(rng, 0.5)]
         world = World(Scene(colliders))
-        rests = np.vstack(
+        positions = np.vstack(
             [batch.soles for batch, _ in find_rest_poses(world.geometry, Capsule(), 0.3)]
         ).tolist()
-        positions = [(x, y + rng.choice([0, 0, 0.01, 0.3, 0.6, -0.1])) for x, y in rests]
+        positions = [(x, y + rng.choice([0, 0, 0.01, 0.3, 0.6, -0.1])) for x, y in positions]
         expected = alone(PROBES[name], world, positions)
         found = together(PROBES[name], world, positions * copies)[: len(positions)]
         assert found == approx(expected, abs=1e-9, nan_ok=True)

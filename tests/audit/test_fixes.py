@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import Collider, Scene, Vec2, load_scene, save_scene
-from probe_studio.audit import in_a_worker
+from probe_studio.audit import in_worker
 from probe_studio.audit.fixes.search import fixes_for_events, fixes_of
 from probe_studio.audit.fixes.trials import WalkingTrials
 from probe_studio.audit.walking.walk import walk
@@ -41,7 +41,7 @@ def audited(capsys, *arguments):
 def test_findings_that_go_to_a_worker_get_the_same_fixes():
     found = walk(setup_of(game_scene()))
     with closing(Worker()) as worker:
-        sent = in_a_worker.fixes_in(worker, found, lambda _: None)
+        sent = in_worker.fixes_in(worker, found, lambda _: None)
     assert len(found.findings) > 2
     here = fixes_of(found)
     assert (

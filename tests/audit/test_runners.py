@@ -16,7 +16,7 @@ from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.frames import FRAME, blank_frames
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import simulate
-from probe_studio.runs.scripts import Script, Stall, StopRule, Zone
+from probe_studio.runs.scripts import Region, Script, Stall, StopRule
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
 from tests.support.following import game_scene
@@ -93,11 +93,11 @@ def test_checks_go_to_the_runner_as_one_batch_and_a_failure_has_its_cause():
 @pytest.mark.parametrize(
     ("after", "condition", "frames"),
     [
-        (0, Zone(left=1 + 52 * PX), 12),  # At 5 px a frame it is past that in frame 11.
-        (0, Zone(left=1 + 52 * PX, frames=3), 16),
-        (20, Zone(left=1 + 52 * PX), 24),
-        (0, Zone(grounded=False), 100),
-        (0, Zone(top=-1), 100),
+        (0, Region(left=1 + 52 * PX), 12),  # At 5 px a frame it is past that in frame 11.
+        (0, Region(left=1 + 52 * PX, frames=3), 16),
+        (20, Region(left=1 + 52 * PX), 24),
+        (0, Region(grounded=False), 100),
+        (0, Region(top=-1), 100),
         (0, Stall(10, PX), 40),  # The wall stops it in frame 30.
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import Capsule, Scene
-from probe_studio.audit.in_a_worker import audit_in
+from probe_studio.audit.in_worker import audit_in
 from probe_studio.common.worker import Worker
 from probe_studio.plugins import user_probe
 from probe_studio.plugins.probe_code import ProbeCode

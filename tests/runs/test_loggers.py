@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 from probe_studio import Scene, World
-from probe_studio.runs.logged_casts import logged_steps
-from probe_studio.runs.loggers import GODOT_3, GODOT_4, LOG_NAME, UNITY, logger_for
+from probe_studio.runs.logs.casts import logged_steps
+from probe_studio.runs.logs.loggers import GODOT_3, GODOT_4, LOG_NAME, UNITY, logger_for
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line
 from tests.support.following import opened

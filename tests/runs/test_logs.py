@@ -15,7 +15,7 @@ from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
 from probe_studio.runs.frames import Channel, blank_frames, has
-from probe_studio.runs.log_table import table_of
+from probe_studio.runs.logs.table import table_of
 from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line, solid

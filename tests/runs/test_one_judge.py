@@ -14,7 +14,7 @@ from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs import logs
 from probe_studio.runs.causes import _EXPLAINERS
 from probe_studio.runs.events import events_in
-from probe_studio.runs.log_table import table_of
+from probe_studio.runs.logs.table import table_of
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import simulate
 from probe_studio.scene.event_kinds import EVENT_KINDS

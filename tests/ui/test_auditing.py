@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from pytest import approx
 
 from probe_studio import Capsule, Scene, save_scene
-from probe_studio.audit.in_a_worker import audit_in
+from probe_studio.audit.in_worker import audit_in
 from probe_studio.cli.main import main
 from probe_studio.ui.bars import ToolBar
 from probe_studio.ui.jobs import auditor

@@ -1,7 +1,7 @@
 import shutil
 from dataclasses import replace
 
-from probe_studio.runs.loggers import GODOT_4
+from probe_studio.runs.logs.loggers import GODOT_4
 from probe_studio.ui.actions.opening import open_log
 from tests.support.following import GAME, append, game_scene, lines_of
 

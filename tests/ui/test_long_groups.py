@@ -5,7 +5,7 @@ import numpy as np
 
 from probe_studio import Vec2
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.grouping import Group
+from probe_studio.audit.grouping import FindingGroup
 from probe_studio.audit.result import Audit, Coverage
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.model import Scene
@@ -15,13 +15,17 @@ from probe_studio.ui.panels.findings_table import FindingsTable
 
 
 def finding(number, **others):
-    at, rests = Vec2(number, 0), np.array([[number, 0.0]])
-    return Finding("sinks", at, at, at, 0.1, f"ramp {number}", "", "", at, np.zeros((1, 4)), rests, **others)
+    at, positions = Vec2(number, 0), np.array([[number, 0.0]])
+    return Finding(
+        "sinks", at, at, at, 0.1, f"ramp {number}", "", "", at, np.zeros((1, 4)), positions, **others
+    )
 
 
 def test_every_member_of_a_long_group_is_listed_in_order(user, qtbot):
     qtbot.addWidget(table := FindingsTable())
-    table.show_groups([Group("", [finding(number) for number in range(2030)])], Units(), user.studio.theme)
+    table.show_groups(
+        [FindingGroup("", [finding(number) for number in range(2030)])], Units(), user.studio.theme
+    )
     model = table.model()
     group = model.index(0, 0)
     places = [model.index(row, 3, group).data() for row in range(model.rowCount(group))]
@@ -30,7 +34,10 @@ def test_every_member_of_a_long_group_is_listed_in_order(user, qtbot):
 
 def test_the_model_keeps_the_rules_of_qt(user, qtbot, qtmodeltester):
     qtbot.addWidget(table := FindingsTable())
-    groups = [Group("broke", [finding(0), finding(1)]), Group("fixed", [finding(2, accepted=True)])]
+    groups = [
+        FindingGroup("broke", [finding(0), finding(1)]),
+        FindingGroup("fixed", [finding(2, accepted=True)]),
+    ]
     table.show_groups(groups, Units(), user.studio.theme)
     qtmodeltester.check(table.model())
     assert [table.model().rowCount(table.model().index(row, 0)) for row in (0, 1)] == [2, 0]
@@ -39,15 +46,15 @@ def test_the_model_keeps_the_rules_of_qt(user, qtbot, qtmodeltester):
 def test_a_member_far_down_stays_chosen_when_the_list_is_made_anew(user, qtbot):
     qtbot.addWidget(table := FindingsTable())
     members, model = [finding(number) for number in range(3000)], table.model()
-    table.show_groups([Group("", members)], Units(), user.studio.theme)
+    table.show_groups([FindingGroup("", members)], Units(), user.studio.theme)
     table.setCurrentIndex(model.index(2700, 0, model.index(0, 0)))
     for first in (1, 2):
         with qtbot.assertNotEmitted(table.choice_changed):
-            table.show_groups([Group("", members[first:])], Units(), user.studio.theme)
+            table.show_groups([FindingGroup("", members[first:])], Units(), user.studio.theme)
         assert table.chosen().worst is members[2700]
         assert table.chosen_place() == (0, slice(2700 - first, 2701 - first))
         assert table.isExpanded(model.index(0, 0))
-    table.show_groups([Group("", members[:9])], Units(), user.studio.theme)
+    table.show_groups([FindingGroup("", members[:9])], Units(), user.studio.theme)
     assert table.chosen() is None
 
 

@@ -40,7 +40,7 @@ class CheckCase(NamedTuple):
         return [each.name for each in (self.controller, self.probe) if each and each.is_users]
 
 
-class Comparison(NamedTuple):
+class Assertion(NamedTuple):
     name: str
     expected: Any
     actual: Any
@@ -50,7 +50,7 @@ class Comparison(NamedTuple):
 class Result(NamedTuple):
     check: Check
     run: ProbeRun | None
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[Assertion, ...]
     problem: str = ""  # Why it could not be judged, which fails it.
     causes: tuple[str, ...] = ()  # These explain the first few events that it forbids.
     forbidden: tuple[Event, ...] = ()  # Every event of its run that it forbids.
@@ -199,14 +199,14 @@ def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
     for name, expected in check.expect.items():
         if name == "never" and expected:
             found = tuple(f"{each.kind} at frame {each.first}" for each in forbidden)
-            comparisons.append(Comparison(name, (), found, not found))
+            comparisons.append(Assertion(name, (), found, not found))
         elif name == "end" and expected:
             comparisons.append(
-                Comparison(name, expected, run.end, (run.end - expected).length <= check.tolerance)
+                Assertion(name, expected, run.end, (run.end - expected).length <= check.tolerance)
             )
         elif expected:
             state = run.end_activity
-            comparisons.append(Comparison(name, expected, state, state == expected))
+            comparisons.append(Assertion(name, expected, state, state == expected))
     causes = tuple(
         f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:_EVENTS_NAMED]
     )
@@ -214,7 +214,7 @@ def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
     return Result(check, first, tuple(comparisons), problem, causes, forbidden)
 
 
-def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Comparison:
+def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Assertion:
     ground, expected = run.ground, check.expect[name]
     actual: Any = {
         "grounded": ground.grounded,
@@ -238,4 +238,4 @@ def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Comparison
         passed = abs(actual - expected) <= (check.tolerance if name == "distance" else NORMAL_TOLERANCE)
     else:
         passed = actual == expected
-    return Comparison(name, expected, actual, passed)
+    return Assertion(name, expected, actual, passed)

@@ -44,7 +44,7 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
 
 
 def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
-    """It expects no events. If the run had none, it also expects the run to end as it did."""
+    """The check expects no events. If the run had none, it also expects the run to end as it did."""
     expect: dict[str, Any] = {"never": tuple(EVENT_KINDS)}
     if not events:
         expect |= {"end": Vec2(*map(_rounded, run.end)), "end_state": run.end_activity}

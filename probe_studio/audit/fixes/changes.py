@@ -16,7 +16,7 @@ Target = Literal["controller", "probe", "level", "body"]
 
 
 class Change(NamedTuple):
-    """It is plain data, so that a worker process can send it back."""
+    """A change is plain data, so that a worker process can send it back."""
 
     part: Target
     title: str  # What to do, in the scene's units.

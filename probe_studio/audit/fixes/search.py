@@ -71,7 +71,7 @@ def fixes_for_events(
 
 def _findings_at(findings: Sequence[Finding], kind: str, place: Vec2, reach: float) -> set[int]:
     distances = {
-        index: float(np.hypot(*(each.rests - place).T).min())
+        index: float(np.hypot(*(each.positions - place).T).min())
         for index, each in enumerate(findings)
         if _ONE_FAULT.get(each.kind, each.kind) == _ONE_FAULT.get(kind, kind)
     }

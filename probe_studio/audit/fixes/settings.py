@@ -72,7 +72,7 @@ def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iter
 
 
 def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]:
-    """They are round in the scene's units, and come in metres, from the least to the greatest."""
+    """The values are round in the scene's units, and come in metres, from the least to the greatest."""
     if parameter.kind == "angle":
         return [float(each) for each in _ANGLES]
     size, scale = abs(now) or abs(parameter.default) or 1.0, parameter.scale(setup.scene.units)

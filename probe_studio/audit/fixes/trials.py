@@ -135,7 +135,7 @@ def _is_cure(kind: str, before: Frames, after: Frames, width: float) -> bool:
         return bool(now < was / 2)
     apart = np.hypot(*(after["position"][-1] - before["position"][-1]))
     if kind == "stuck" and not after["grounded"][-1] and apart < width / 2:
-        return False  # It only shakes where it used to hang.
+        return False  # The body only shakes where it used to hang.
     was, now = (float(each["position"][-1, 0] - each["position"][0, 0]) for each in (before, after))
     direction = int(before["move"][-1])
     return now * direction >= _AS_FAR * was * direction - width / 2

@@ -42,7 +42,7 @@ from probe_studio.tracing.steps import Overlap
 from probe_studio.tracing.tracer import SilentTracer
 
 DEFAULT_STEP, SHORTEST_STEP, LONGEST_STEP = 0.01, 1e-5, 1e4  # Metres.
-_PAST_THE_REACH = 25 * NOTICEABLE  # A pose in the air is lifted this much further than the probe's reach.
+_PAST_REACH = 25 * NOTICEABLE  # A pose in the air is lifted this much further than the probe's reach.
 _LONGEST_GAP = 10 * NOTICEABLE  # Faults that are further apart along the ground are separate findings.
 _AIR_EVERY = 4  # The air is sampled above one position in this many.
 
@@ -77,7 +77,7 @@ class _PoseJudge:
 
     def streaks_among(self, poses: RestPoses, progress: Progress) -> Iterator[Streak]:
         resting, faults = poses.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
-        lifted = resting + (0.0, self._settings["reach"] + _PAST_THE_REACH)
+        lifted = resting + (0.0, self._settings["reach"] + _PAST_REACH)
         runs = poses.runs
         answers = self._answers(resting, runs, part_of(progress, 0.0, 0.4))
         doubtful = np.flatnonzero(~plainly_right(self._world, answers, poses))
@@ -87,7 +87,7 @@ class _PoseJudge:
         for row, fault in judged:
             faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
 
-        def wrong_in_the_air(which: NDArray[np.bool_], progress: Progress) -> list[int]:
+        def wrong_in_air(which: NDArray[np.bool_], progress: Progress) -> list[int]:
             answers = self._answers(lifted[which], runs[which], part_of(progress, 0.0, 0.5))
             grounded = answers[:, GROUNDED] != 0
             doubtful = np.flatnonzero(which)[grounded]
@@ -98,9 +98,9 @@ class _PoseJudge:
 
         # Above a face the air is much the same, so it is sampled, and filled in wherever a sample is wrong.
         sampled = ~poses.on_a_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
-        in_the_air = wrong_in_the_air(sampled, part_of(progress, 0.8, 0.95))
+        in_the_air = wrong_in_air(sampled, part_of(progress, 0.8, 0.95))
         beside_those = ~sampled & np.isin(poses.stretches, poses.stretches[in_the_air])
-        in_the_air += wrong_in_the_air(beside_those, part_of(progress, 0.95, 1.0))
+        in_the_air += wrong_in_air(beside_those, part_of(progress, 0.95, 1.0))
         found = [(kind, resting, amounts) for kind, amounts in faults.items()]
         for kind, positions, amounts in (*found, ("false-ground", lifted, dict.fromkeys(in_the_air, 0.0))):
             faulty = np.array(sorted(amounts), np.int64)
@@ -144,7 +144,7 @@ class _PoseJudge:
             return as_row(probe.function(SilentTracer(world), capsule, **self._settings))
 
         answers = np.empty((len(positions), COLUMNS))
-        for rows, answer in bisected(runs, answer_at, _are_the_same_answer):
+        for rows, answer in bisected(runs, answer_at, _are_same_answer):
             answers[rows.start : rows.stop] = answer
             progress(rows.stop / len(positions))
         return answers
@@ -160,7 +160,7 @@ class _PoseJudge:
         # Where the truth is shared, an answer that repeats the one before has the same faults.
         same = np.isclose(answers, np.roll(answers, 1, axis=0), 0, CONTACT_SLOP, equal_nan=True)
         repeats = np.logical_and.reduce(same, axis=1).tolist()
-        for rows, truth in bisected(runs, truth_at, _are_the_same_truth):
+        for rows, truth in bisected(runs, truth_at, _are_same_truth):
             progress(rows.start / len(places))
             for row in rows:
                 if row == rows.start or not repeats[row]:
@@ -172,13 +172,13 @@ class _PoseJudge:
                     yield row, fault
 
 
-def _are_the_same_answer(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
+def _are_same_answer(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
     return all(
         abs(a - b) <= TOUCHING or (math.isnan(a) and math.isnan(b)) for a, b in zip(one, other, strict=True)
     )
 
 
-def _are_the_same_truth(one: Truth, other: Truth) -> bool:
+def _are_same_truth(one: Truth, other: Truth) -> bool:
     if not (one.support and other.support and one.is_plain and other.is_plain):
         return False
     return one.normals == other.normals and abs(one.support.drop - other.support.drop) <= TOUCHING

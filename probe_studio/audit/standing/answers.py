@@ -50,17 +50,17 @@ def answers_at(scene: Scene, world: World, probe: Probe, positions: Floats, prog
         try:
             rows += [answer_at(at, SilentTracer if is_silent else Tracer) for at in some]
             if is_silent and probe.is_users and not done % _TRACED_EVERY:
-                _require_the_same(rows[done], answer_at(some[0], Tracer))
+                _require_same(rows[done], answer_at(some[0], Tracer))
         except ProbeError:
             if not (is_silent and probe.is_users):
                 raise
-            # It may have missed its trace, which it can reach without naming it, so it starts again with one.
+            # The probe may have needed its trace without naming it, so it starts again with one.
             is_silent, rows = False, []
     answers[left] = np.reshape(rows, (-1, COLUMNS))
     return answers
 
 
-def _require_the_same(silent: tuple[float, ...], traced: tuple[float, ...]) -> None:
+def _require_same(silent: tuple[float, ...], traced: tuple[float, ...]) -> None:
     if not np.array_equal(silent, traced, equal_nan=True):
         raise ProbeError("its answer depends on its trace")
 

@@ -40,7 +40,7 @@ def run_batched(
 
 
 class _Unknown:
-    """It stands for something that differs between the poses. It can be put in a sentence, and no more."""
+    """A placeholder for a value that differs between the poses. It can only be put in a sentence."""
 
     def __format__(self, _: str) -> str:
         return ""
@@ -87,7 +87,7 @@ class _FirstOfSeveral:
 
 
 class _BatchedTracer(SilentTracer):
-    """It has rays, overlaps, and sphere and box casts that start clear. Any other query raises."""
+    """The tracer has rays, overlaps, and sphere and box casts that start clear. Any other query raises."""
 
     def __init__(self, world: World, following: NDArray[np.bool_]) -> None:
         self._geometry, self._following, self.hits_inside = world.geometry, following, world.hits_inside

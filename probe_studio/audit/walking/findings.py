@@ -8,7 +8,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.running import Occurrence, rests_during
+from probe_studio.audit.walking.running import Occurrence, positions_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.evidence import Cause
@@ -18,7 +18,7 @@ from probe_studio.runs.frames import Frames, inputs_of, position_at
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import Runner, run_scripts
 from probe_studio.runs.scripts import Script
-from probe_studio.runs.terrain.lips import lip_that_stops
+from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, packed
@@ -41,8 +41,8 @@ def by_place(occurrences: Sequence[Occurrence], gap: float) -> list[list[Occurre
         return []
     kinds = np.array([each.event.kind for each in occurrences])
     directions = np.array([each.direction for each in occurrences])
-    starts = np.array([each.rests[0] for each in occurrences])
-    lines = [shapely.LineString(np.vstack([each.rests, each.rests[-1]])) for each in occurrences]
+    starts = np.array([each.positions[0] for each in occurrences])
+    lines = [shapely.LineString(np.vstack([each.positions, each.positions[-1]])) for each in occurrences]
     one, other = shapely.STRtree(lines).query(np.asarray(shapely.points(starts)), "dwithin", gap)
     together = np.hypot(*(starts[one] - starts[other]).T) <= gap
     joined = (kinds[one] == kinds[other]) & (together | (directions[one] == directions[other]))
@@ -52,9 +52,11 @@ def by_place(occurrences: Sequence[Occurrence], gap: float) -> list[list[Occurre
 
 def merged(setup: Setup, group: Sequence[Occurrence]) -> Finding:
     """The finding has no cause and no replay yet, since those take more runs."""
-    kind, rests = group[0].event.kind, np.unique(np.vstack([each.rests for each in group]), axis=0)
-    start, end, worst = (Vec2(*each.tolist()) for each in (rests[0], rests[-1], _simplest(group).rests[0]))
-    amount = float(np.hypot(*np.ptp(rests, axis=0)))
+    kind, positions = group[0].event.kind, np.unique(np.vstack([each.positions for each in group]), axis=0)
+    start, end, worst = (
+        Vec2(*each.tolist()) for each in (positions[0], positions[-1], _simplest(group).positions[0])
+    )
+    amount = float(np.hypot(*np.ptp(positions, axis=0)))
     amount *= amount > _ONE_SPOT * setup.scene.capsule.radius
     return Finding(
         kind,
@@ -67,7 +69,7 @@ def merged(setup: Setup, group: Sequence[Occurrence]) -> Finding:
         "",
         worst,
         np.empty((0, 4)),
-        rests,
+        positions,
     )
 
 
@@ -77,7 +79,7 @@ def explained(
     """Each group's shortest replay is tried first. Those that miss their event get a longer one."""
     gap, simplest = same_place(setup, gait), list(map(_simplest, groups))
     findings = [merged(setup, group) for group in groups]
-    findings = [each._replace(marks=_marks(setup, each.rests, gap)) for each in findings]
+    findings = [each._replace(marks=_marks(setup, each.positions, gap)) for each in findings]
     replays, waiting = [_replays(each, gait) for each in simplest], list(range(len(groups)))
     while wave := {index: script for index in waiting if (script := next(replays[index], None))}:
         for index, run in zip(wave, run_scripts(runner, setup, list(wave.values())), strict=True):
@@ -99,7 +101,7 @@ def _confirmed(finding: Finding, replay: Run, reach: float) -> Finding:
     for event in events_in(replay):
         if event.kind != finding.kind or event.last < SETTLE:
             continue
-        at = Vec2(*rests_during(event, replay.frames, capsule.height)[0].tolist())
+        at = Vec2(*positions_during(event, replay.frames, capsule.height)[0].tolist())
         if (at - finding.worst).length <= reach:
             cause, nearest = cause_of(replay, event), setup.world.closest_point(capsule.at(at).feet)
             collider = cause.collider or (nearest.collider if nearest else None)
@@ -117,14 +119,14 @@ def _place_of(setup: Setup, frames: Frames, event: Event) -> str:
     if event.kind != "blocked":
         return "place"
     frame, position = frames[event.last], position_at(frames, event.last)
-    lip = lip_that_stops(setup, position, int(frame["move"]), float(frame["gap"]))
+    lip = blocking_lip(setup, position, int(frame["move"]), float(frame["gap"]))
     return "lip" if lip and lip.height else "seam"
 
 
-def _marks(setup: Setup, rests: Floats, gap: float) -> Floats:
+def _marks(setup: Setup, positions: Floats, gap: float) -> Floats:
     """Lines along the terrain that is nearest to the feet."""
     capsule = setup.scene.capsule
-    some = rests[[*np.unique(rests[:, 0] // (capsule.radius / 2), return_index=True)[1], -1]]
+    some = positions[[*np.unique(positions[:, 0] // (capsule.radius / 2), return_index=True)[1], -1]]
     nearest = (setup.world.closest_point(capsule.at(each).feet) for each in some.tolist())
     points = np.array([hit.point for hit in nearest if hit])
     lines = np.hstack([points[:-1], points[1:]])

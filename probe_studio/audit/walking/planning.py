@@ -36,7 +36,7 @@ _WALL_INSET, _LEDGE_INSET = 0.05, 0.6  # In widths of the body: how far from suc
 class PlannedRun(NamedTuple):
     """The inputs are the most that is played. A run ends sooner once it has nothing more to show."""
 
-    purpose: str  # It is "walk", "fill-in", "stand" or "jump".
+    purpose: str  # One of "walk", "fill-in", "stand" or "jump".
     start: Vec2
     inputs: tuple[Held, ...]
     walkway: Walkway | None = None
@@ -115,7 +115,7 @@ class Planner:
         return PlannedRun("walk", self._above(start) if lands else start, inputs, walkway, until)
 
     def stands(self, walkway: Walkway) -> Iterator[PlannedRun]:
-        """It stands on the steepest part of each slope."""
+        """The body stands on the steepest part of each slope."""
         for side in (1, -1):
             slopes = walkway.slopes * side * walkway.on_a_face
             # The arc between two faces of one hillside does not end the slope.
@@ -157,7 +157,7 @@ class Planner:
         below = self._floor_under(target)
         if below is None or target.y - below.y > jump[-1, 1] + self._capsule.height:
             return
-        # It meets the target as its feet come up to it, and again as the jump runs out.
+        # The body meets the target as its feet come up to it, and again as the jump runs out.
         rises = target.y - below.y - self._capsule.radius, math.inf
         for across in dict.fromkeys(
             direction * float(np.interp(rise, jump[:, 1], jump[:, 0])) for rise in rises

@@ -29,8 +29,8 @@ class Occurrence(NamedTuple):
 
     event: Event
     start: Vec2
-    frames: Frames  # These are of the whole run.
-    rests: Floats  # Where the soles were during it, or the ground that they flew over.
+    frames: Frames  # The whole run's frames.
+    positions: Floats  # Where the soles were during it, or the ground that they flew over.
 
     @property
     def direction(self) -> int:
@@ -93,7 +93,7 @@ def _occurrences(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
         events = [each for each in events if each.last < len(frames) - 1 - _BESIDE]
     for event in faults_among(events, frames, capsule.width):
         if not _is_step_down(planned, frames, event):
-            yield Occurrence(event, planned.start, frames, rests_during(event, frames, capsule.height))
+            yield Occurrence(event, planned.start, frames, positions_during(event, frames, capsule.height))
 
 
 def _is_step_down(run: PlannedRun, frames: Frames, event: Event) -> bool:
@@ -129,18 +129,18 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
     return [each for each in events if each.last >= SETTLE and is_fault(each)]
 
 
-def rests_during(event: Event, frames: Frames, height: float) -> Floats:
+def positions_during(event: Event, frames: Frames, height: float) -> Floats:
     if event.kind == "fell-out":  # Its place is where the body last stood.
         last = max(np.flatnonzero(frames["grounded"]), default=0)
         return np.array(frames["position"][last : last + 1])
     if event.kind != "lost-ground":
         return np.array(frames["position"][event.first : event.last + 1])
     some = frames[max(event.first - 1, 0) : event.last + 1]
-    rests: Floats = np.array(some["position"])
-    rests[1:, 1] -= some["gap"][1:]
+    positions: Floats = np.array(some["position"])
+    positions[1:, 1] -= some["gap"][1:]
     # The flight's place ends where the ground under it does.
-    goes_on = np.logical_and.accumulate(np.abs(np.diff(rests[:, 1])) <= height)
-    return rests[: 1 + goes_on.sum()]
+    goes_on = np.logical_and.accumulate(np.abs(np.diff(positions[:, 1])) <= height)
+    return positions[: 1 + goes_on.sum()]
 
 
 def _follow_up_runs(

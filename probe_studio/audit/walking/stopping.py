@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from probe_studio.audit.walking.gait import Gait
 from probe_studio.audit.walking.planning import LINGER, PlannedRun
 from probe_studio.controllers.step import Setup
-from probe_studio.runs.scripts import STOP_INTERVAL, Script, Stall, StopRule, Zone
+from probe_studio.runs.scripts import STOP_INTERVAL, Region, Script, Stall, StopRule
 from probe_studio.scene.body import Capsule
 
 _CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
@@ -22,22 +22,22 @@ def script_of(planned: PlannedRun, setup: Setup, gait: Gait) -> Script:
     )
 
 
-def _conditions(planned: PlannedRun, capsule: Capsule, gait: Gait) -> Iterator[Stall | Zone]:
+def _conditions(planned: PlannedRun, capsule: Capsule, gait: Gait) -> Iterator[Stall | Region]:
     crawl, walkway, direction = _CRAWL * gait.stride * LINGER, planned.walkway, planned.direction
     if walkway is None:
         # Against a wall, a jump is over only once it has stopped rising and falling too.
         yield Stall(LINGER, crawl, _CRAWL * capsule.radius)
-        yield Zone(grounded=True, frames=2 * STOP_INTERVAL)
-        yield Zone(top=planned.start.y - 2 * capsule.height)
+        yield Region(grounded=True, frames=2 * STOP_INTERVAL)
+        yield Region(top=planned.start.y - 2 * capsule.height)
         return
 
-    def between(near: float, far: float = direction * math.inf) -> Zone:
-        """The zone is empty if `far` comes first in the direction of the walk."""
-        return Zone(near, far) if direction > 0 else Zone(far, near)
+    def between(near: float, far: float = direction * math.inf) -> Region:
+        """The region is empty if `far` comes first in the direction of the walk."""
+        return Region(near, far) if direction > 0 else Region(far, near)
 
     yield Stall(LINGER, crawl)
     if planned.purpose == "fill-in":
-        yield Zone(grounded=False)
+        yield Region(grounded=False)
     until, end = planned.until, walkway.end(direction)
     yield between(until, end)._replace(grounded=True)
     yield between(until + direction * _LONGEST_FLIGHT * gait.stride, end)

@@ -83,7 +83,7 @@ def _runs_near(
 
     if not findings:
         return []
-    places = shapely.STRtree(np.asarray(shapely.points(np.vstack([each.rests for each in findings]))))
+    places = shapely.STRtree(np.asarray(shapely.points(np.vstack([each.positions for each in findings]))))
     across, up = np.abs(gait.jump[-1]).tolist()
 
     def passes(run: PlannedRun) -> bool:

@@ -9,7 +9,7 @@ from probe_studio.importers.godot.body import BodyShape, body_of
 from probe_studio.importers.godot.movement import movement_of
 from probe_studio.importers.godot.placing import PlacedNode
 from probe_studio.importers.godot.project import Project, stem_of
-from probe_studio.importers.godot.scripts import Script, read_script
+from probe_studio.importers.godot.scripts import GDScript, read_script
 from probe_studio.importers.godot.settings import Settings
 from probe_studio.importers.level import Level
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, SCRIPT_SETTINGS
@@ -22,7 +22,7 @@ _IN_WORDS = {"speed": "speed", "jump_speed": "jump speed", "gravity": "gravity"}
 class PlayerNode(NamedTuple):
     placed: PlacedNode
     body: BodyShape | None
-    script: Script
+    script: GDScript
 
     def meets(self, layer: int, mask: int) -> bool:
         """Godot 3 also stops a body at whatever has that body's layer in its own mask."""
@@ -79,7 +79,7 @@ def _why_no_controller(player: PlayerNode) -> str:
     return "has an up_direction that is not up" if (values.get("up_direction") or _UP) != _UP else ""
 
 
-def _floor_settings(script: Script, level: Level) -> dict[str, Fact]:
+def _floor_settings(script: GDScript, level: Level) -> dict[str, Fact]:
     facts = {}
     for setting in BODY_SETTINGS:
         name, value = setting.name, script.values.get(setting.name)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from probe_studio.importers.character import Fact
 from probe_studio.importers.godot.arithmetic import BUILT_IN, is_number, value_of
-from probe_studio.importers.godot.scripts import Script
+from probe_studio.importers.godot.scripts import GDScript
 from probe_studio.importers.godot.statements import Statement, snake_case
 from probe_studio.importers.level import Level
 from probe_studio.scene.vector import ORIGIN, Vec2
@@ -47,7 +47,7 @@ class _Use(NamedTuple):
     inputs: list[str]  # The constants and variables that its value depends on.
 
 
-def movement_of(script: Script, engine: Mapping[str, Any], rate: float, level: Level) -> dict[str, Fact]:
+def movement_of(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level) -> dict[str, Fact]:
     """Only the settings that the script leaves no doubt of. A source is empty if it is the project's own."""
     uses, facts = defaultdict(list), {}
     for use in _uses(script, engine, rate, level):
@@ -72,7 +72,7 @@ def movement_of(script: Script, engine: Mapping[str, Any], rate: float, level: L
     return facts
 
 
-def _uses(script: Script, engine: Mapping[str, Any], rate: float, level: Level) -> Iterator[_Use]:
+def _uses(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level) -> Iterator[_Use]:
     steady = {name: None if name in script.changing else value for name, value in script.values.items()}
     own_functions = dict.fromkeys(each.function for each in script.statements)
     members = ChainMap[str, Any](own_functions, steady, dict(engine), _INPUT, BUILT_IN)
@@ -125,7 +125,7 @@ def _magnitude(number: float) -> float:
     return abs(float(f"{number:.12g}"))
 
 
-def _source(use: _Use, script: Script) -> str:
+def _source(use: _Use, script: GDScript) -> str:
     names = [name for name in use.inputs if name in script.files and name not in script.changing]
     same = [
         name for name in names if is_number(script.values[name]) and abs(script.values[name]) == use.value
@@ -135,7 +135,7 @@ def _source(use: _Use, script: Script) -> str:
     return f"{use.statement.function} in {script.name}"
 
 
-def _by_name(setting: str, script: Script) -> str | None:
+def _by_name(setting: str, script: GDScript) -> str | None:
     """For a script that leaves the moving to others, such as the states of a state machine."""
     names = [
         name

@@ -29,7 +29,7 @@ _BITS = 32
 
 
 @dataclass
-class Script:
+class GDScript:
     """A node's properties and its script's variables, once it is ready."""
 
     name: str = ""  # Empty if there is no script that can be read.
@@ -42,7 +42,7 @@ class Script:
         return f"{name} in {self.files[name]}"
 
 
-def read_script(properties: Properties, project: Project, engine: Mapping[str, Any]) -> Script:
+def read_script(properties: Properties, project: Project, engine: Mapping[str, Any]) -> GDScript:
     """`engine` has the engine's own functions and defaults, by name."""
     script = _read(properties, project, engine)
     # A resource of the game's own, such as `stats`, gives names such as `stats.speed`.
@@ -59,9 +59,9 @@ def read_script(properties: Properties, project: Project, engine: Mapping[str, A
     return script
 
 
-def _read(properties: Properties, project: Project, engine: Mapping[str, Any]) -> Script:
+def _read(properties: Properties, project: Project, engine: Mapping[str, Any]) -> GDScript:
     sources = list(_with_bases(project.script(properties.given("script")), project))
-    script = Script(sources[0].name if sources else "")
+    script = GDScript(sources[0].name if sources else "")
     names = ChainMap(script.values, dict(engine), BUILT_IN)
     functions = _functions(sources, project)
     members = functions.pop("")

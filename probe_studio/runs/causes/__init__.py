@@ -15,7 +15,7 @@ from probe_studio.runs.causes.resimulation import Resimulation, direction_at, re
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames, position_at
 from probe_studio.runs.run import Run
-from probe_studio.runs.terrain.lips import lip_that_stops
+from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.player import Input
 
@@ -42,7 +42,7 @@ class Explanation(NamedTuple):
 
 
 def deciding_frame(frames: Frames, event: Event) -> int:
-    if event.kind == "flicker":  # It may begin with a landing, which is no fault.
+    if event.kind == "flicker":  # A flicker may begin with a landing, which is no fault.
         return event.first + int(np.argmin(frames["grounded"][event.first : event.last + 1]))
     if event.kind == "stuck" and frames["depth"][event.first] <= NOTICEABLE:
         return min(event.first + _SETTLING, event.last)
@@ -102,7 +102,7 @@ def _cause_from_level(run: Run, event: Event) -> Cause | None:
     state = BodyState(position_at(run.frames, event.last))
     direction = int(run.frames["move"][event.first]) or direction_at(run.setup, run.frames, event.first)
     standing = Evidence(run.setup, state, Input(direction), FrameTrace(state, (), ()))
-    lip = lip_that_stops(run.setup, state.position, direction, standing.clearance(state.position).gap)
+    lip = blocking_lip(run.setup, state.position, direction, standing.clearance(state.position).gap)
     if not (lip and lip.height):
         return None
     return cause_in(standing, event.kind, event.first)._replace(from_level_alone=True)

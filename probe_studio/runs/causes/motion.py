@@ -5,7 +5,7 @@ from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.runs.causes import reasons as r
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.grounding import wrong_flag
-from probe_studio.runs.terrain.lips import Lip, lip_that_stops, seam_that_catches
+from probe_studio.runs.terrain.lips import Lip, blocking_lip, catching_seam
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesDownSlope, SlidesSpent, ThrownByCorner
 from probe_studio.tracing.steps import Shift, Step, flatten, has_fact, key_of
@@ -17,7 +17,7 @@ def blocked(frame: Evidence) -> Cause:
     after, failed = frame.trace.state.position, frame.failed_stage(preferring="slide")
     step = failed.step if failed else frame.index_of(lambda each: each.role == "push")
     lip, why = (
-        lip_that_stops(frame.setup, after, frame.direction, frame.clearance(after).gap),
+        blocking_lip(frame.setup, after, frame.direction, frame.clearance(after).gap),
         failed or frame.unknown,
     )
     if lip and lip.height:
@@ -39,7 +39,7 @@ def _at(lip: Lip, cause: Cause) -> Cause:
 
 def _seam(frame: Evidence) -> Lip | None:
     stride = max(abs(frame.motion.x), abs(frame.before.velocity.x) * frame.setup.dt)
-    return seam_that_catches(frame.setup, frame.trace.state.position, frame.direction, stride)
+    return catching_seam(frame.setup, frame.trace.state.position, frame.direction, stride)
 
 
 def _failure(frame: Evidence, kind: type[Fact]) -> Cause | None:

@@ -96,7 +96,7 @@ class RunComparison:
         """A jump over a place proves nothing of it, and nor does a walk the other way."""
         start, end = frames["position"][max(index - 1, 0)], frames["position"][index]
         offsets, stride = end - self._places, float(np.hypot(*(end - start)))
-        if stride > 2 * self._size:  # It was put there, as at a respawn.
+        if stride > 2 * self._size:  # The body was put there, as at a respawn.
             return np.zeros(len(self._kinds), bool)
         beyond = offsets[:, 0] * self._directions - self._radius
         crosses = (beyond >= 0) & (beyond < (end[0] - start[0]) * self._directions)

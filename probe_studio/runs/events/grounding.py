@@ -49,7 +49,7 @@ def _stepped_off(run: Run, index: int) -> bool:
         positions, reach = [frame["probe_position"]], float(frame["reach"])
     else:
         ends = run.frames[max(index - 1, 0) : index + 1]
-        positions, reach = ends["position"], run.setup.probe.settings_in(run.setup.scene)["reach"]
+        positions, reach = list(ends["position"]), run.setup.probe.settings_in(run.setup.scene)["reach"]
     return all(is_past_an_edge(run.setup.world.geometry, body.at(each.tolist()), reach) for each in positions)
 
 

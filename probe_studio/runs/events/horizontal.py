@@ -14,8 +14,8 @@ from probe_studio.runs.spans import Flags, bridged, delayed, spans
 from probe_studio.runs.terrain.lips import (
     NEAR,
     THICKEST_SKIN,
-    lip_that_stops,
-    seam_that_catches,
+    blocking_lip,
+    catching_seam,
     stands_flush,
 )
 from probe_studio.scene.model import Floats
@@ -45,7 +45,7 @@ def blocked(run: Run) -> Flags:
             sudden = approach * direction > _SUDDEN * _AROUND * still and last > first
             if not (sudden or (held and (last - first) * dt >= _LASTS)):
                 continue
-            lip = lip_that_stops(setup, position_at(frames, last), direction, float(frames["gap"][last]))
+            lip = blocking_lip(setup, position_at(frames, last), direction, float(frames["gap"][last]))
             # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
             if lip and (lip.height or held or setup.controller.is_rigid_body):
                 marked[first : last + 1] = True
@@ -66,7 +66,7 @@ def _catching(run: Run, steps: Floats, still: float, stopped: Flags) -> Flags:
     slow = steady & (usual > _SUDDEN * still) & (onward[middle] < _CATCH * usual) & ~stopped[middle]
     for place in np.flatnonzero(slow).tolist():
         index = place + _AROUND
-        seam = seam_that_catches(setup, position_at(frames, index), int(moves[index]), float(usual[place]))
+        seam = catching_seam(setup, position_at(frames, index), int(moves[index]), float(usual[place]))
         caught[index] = seam is not None and stands_flush(setup, position_at(frames, index), seam)
     return bridged(caught, _CATCHES_APART)
 
@@ -89,7 +89,7 @@ def hopping(run: Run, jumping: Flags) -> Flags:
         ):
             direction, stride = int(np.sign(steps[first])), abs(float(steps[first]))
             marked[first : last + 1] = bool(
-                seam_that_catches(setup, position_at(frames, first), direction, stride)
+                catching_seam(setup, position_at(frames, first), direction, stride)
             )
     return marked
 

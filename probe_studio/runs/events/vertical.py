@@ -9,7 +9,7 @@ from probe_studio.runs.frames import Channel, Frames, has, position_at
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed, lasting
-from probe_studio.runs.terrain.ledges import is_a_step_down
+from probe_studio.runs.terrain.ledges import is_step_down
 from probe_studio.scene.model import Floats, Ints
 
 _SNAP = 0.2  # Radii.
@@ -65,7 +65,7 @@ def _rolls(run: Run, index: int) -> bool:
     ):
         return False
     rests = (ends["gap"] <= setup.probe.skin(setup.scene) + RESTING) & (ends["depth"] <= NOTICEABLE)
-    return bool(rests.all()) and is_a_step_down(setup, before, after)
+    return bool(rests.all()) and is_step_down(setup, before, after)
 
 
 def climbing(run: Run) -> Flags:

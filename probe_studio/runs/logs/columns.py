@@ -9,8 +9,8 @@ import numpy as np
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
-from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
-from probe_studio.runs.log_table import Table
+from probe_studio.runs.logs.cells import Column, flags, last_digit, numbers, text_of, times
+from probe_studio.runs.logs.table import Table
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.model import Floats
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.log_table import Table
 from probe_studio.runs.logs.reading import LogFormat, anchors_of, sample_frames
+from probe_studio.runs.logs.table import Table
 from probe_studio.runs.measure import measure
 
 _MEASURED = 40  # Frames, of those on the ground and of those in the air.

@@ -13,8 +13,7 @@ from probe_studio.common.table import cell_number, data_lines
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.frames import Channel, Frames, blank_frames
-from probe_studio.runs.log_cells import Column, flags, last_digit, numbers, text_of, times
-from probe_studio.runs.log_table import Header, Rows, Table, rows_in
+from probe_studio.runs.logs.cells import Column, flags, last_digit, numbers, text_of, times
 from probe_studio.runs.logs.columns import (
     REQUIRED,
     Clock,
@@ -24,6 +23,7 @@ from probe_studio.runs.logs.columns import (
     named_tick,
     unreadable_columns,
 )
+from probe_studio.runs.logs.table import Header, Rows, Table, rows_in
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.player import MOST_FRAMES, PLAYER_STATES
@@ -48,7 +48,7 @@ class LogFormat(NamedTuple):
     last_digit: float = 0.0  # Of a position, in the log's units.
 
 
-class Batch(NamedTuple):
+class ParsedRows(NamedTuple):
     frames: Frames
     problems: dict[int, str]  # By line: the frames that could not be read.
     malformed: frozenset[int]  # The lines of those that could not even be split into cells, as if cut short.
@@ -131,7 +131,7 @@ def logged_frames(table: Table, reading: LogFormat, scene: Scene, warnings: list
 
 def frames_in(
     header: Header, text: str, first_line: int, reading: LogFormat, scene: Scene, before: int = 0
-) -> Batch:
+) -> ParsedRows:
     """The frames of any whole lines of a log, which come after `before` others."""
     return _batch(rows_in(header, text, first_line, list(reading.columns.values())), reading, scene, before)
 
@@ -151,7 +151,7 @@ def _own_cells(rows: Rows, reading: LogFormat) -> tuple[list[int], dict[str, Col
     return list(compress(rows.lines, own)), {role: list(compress(each, own)) for role, each in cells.items()}
 
 
-def _batch(rows: Rows, reading: LogFormat, scene: Scene, before: int) -> Batch:
+def _batch(rows: Rows, reading: LogFormat, scene: Scene, before: int) -> ParsedRows:
     lines, cells = _own_cells(rows, reading)
     unused = ("character", "" if reading.clock.tick else "time")
     values = {role: _READERS.get(role, numbers)(each) for role, each in cells.items() if role not in unused}
@@ -176,7 +176,9 @@ def _batch(rows: Rows, reading: LogFormat, scene: Scene, before: int) -> Batch:
         else:
             problems[lines[place]] = _problem(unread[0], reading.columns[unread[0]], text_of(row[unread[0]]))
     frames = _frames({role: each[good] for role, each in values.items()}, reading, scene, before)
-    return Batch(frames, problems, frozenset(rows.problems), skipped, list(compress(lines, good.tolist())))
+    return ParsedRows(
+        frames, problems, frozenset(rows.problems), skipped, list(compress(lines, good.tolist()))
+    )
 
 
 def _problem(role: str, column: str, cell: str) -> str:

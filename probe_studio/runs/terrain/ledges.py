@@ -18,7 +18,7 @@ def has_ended(setup: Setup, hits: Sequence[Hit | None], direction: int) -> bool:
     for place, hit in enumerate(hits, 1):
         if hit is None:
             return True
-        profile.append(_level_at_a_corner(setup, hit))
+        profile.append(_flattened_at_corner(setup, hit))
         # The second ray tells a slope from the bevel of a ledge.
         for across in (BESIDE * capsule.radius, capsule.width / 2)[: 1 + (place == len(hits))]:
             origin = hit.point + (direction * across, LIP * capsule.height)
@@ -52,15 +52,15 @@ def _breaks_between(setup: Setup, upper: Hit, lower: Hit) -> bool:
     return _breaks_between(setup, upper, middle) or _breaks_between(setup, middle, lower)
 
 
-def is_a_step_down(setup: Setup, start: Vec2, end: Vec2) -> bool:
+def is_step_down(setup: Setup, start: Vec2, end: Vec2) -> bool:
     """Is the ground under `end` lower than that under `start`, by more than their slopes account for?"""
     upper, lower = beneath(setup, start), beneath(setup, end)
     if upper is None or lower is None:
         return False
-    return _sheer_drop(_level_at_a_corner(setup, upper), _level_at_a_corner(setup, lower)) > FLUSH
+    return _sheer_drop(_flattened_at_corner(setup, upper), _flattened_at_corner(setup, lower)) > FLUSH
 
 
-def _level_at_a_corner(setup: Setup, hit: Hit) -> Hit:
+def _flattened_at_corner(setup: Setup, hit: Hit) -> Hit:
     return hit if setup.world.geometry.face_at(hit) else hit._replace(normal=UP)
 
 

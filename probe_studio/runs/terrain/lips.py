@@ -18,7 +18,7 @@ NEAR = 0.1  # Radii. An engine's margin may keep a body this far from a floor or
 _STRAIGHT = 1.0  # Degrees. Ground that bends by less is one plane.
 _STEEPEST_SEAM = 46.0  # Degrees. On a steeper slope, the slope itself may stop a body.
 _AGAINST = 0.02  # Radii. A body this near to a lip is pressed against it.
-THICKEST_SKIN = 10 * NOTICEABLE  # It is Box2D's.
+THICKEST_SKIN = 10 * NOTICEABLE  # Box2D keeps this skin.
 
 
 class Lip(NamedTuple):
@@ -30,14 +30,14 @@ class Lip(NamedTuple):
     beyond: Collider
 
 
-def lip_that_stops(setup: Setup, position: Vec2, direction: int, gap: float) -> Lip | None:
+def blocking_lip(setup: Setup, position: Vec2, direction: int, gap: float) -> Lip | None:
     """An engine keeps a body about as far from a side as from the floor, which is `gap`."""
     radius = setup.scene.capsule.radius
     skin = min(gap, max(NEAR * radius, THICKEST_SKIN)) if gap > 0 else 0.0
     return _lip_against(setup, position, direction, _AGAINST * radius + 2 * skin)
 
 
-def seam_that_catches(setup: Setup, position: Vec2, direction: int, stride: float) -> Lip | None:
+def catching_seam(setup: Setup, position: Vec2, direction: int, stride: float) -> Lip | None:
     """Rising over a lip must slow a body, so only flush ground counts."""
     lips = lips_around(setup, position, direction, stride + setup.scene.capsule.radius / 2)
     return lips[0] if lips and not any(lip.height for lip in lips) else None
@@ -78,14 +78,14 @@ def _lips(setup: Setup, capsule: Capsule, direction: int, margin: float) -> list
     floors: list[Vec2] = []
     for contact in contacts:
         face = contact.face
-        if _is_a_tip_in_the_way(contact, capsule, direction):
+        if _is_blocking_tip(contact, capsule, direction):
             return []
         if _is_walkable(setup, face.normal, face.collider):
             top = min(face.a, face.b, key=lambda end: end.x * direction)
             if not geometry.overlapping(POINT, (face.a + face.b) * 0.5 + face.normal * FLUSH):
                 floors.append(face.normal)
                 lips += _lip(setup, top.x, top, direction)
-        elif _faces_the_body(contact, capsule, direction) and not _is_buried(setup, contact):
+        elif _faces_body(contact, capsule, direction) and not _is_buried(setup, contact):
             foot, top = sorted((face.a, face.b), key=lambda end: end.y)
             found = list(_lip(setup, min(foot.x * direction, top.x * direction) * direction, top, direction))
             if not (found or face.collider.one_way):
@@ -101,7 +101,7 @@ def _is_walkable(setup: Setup, normal: Vec2, collider: Collider) -> bool:
     return is_floor(setup, normal, collider) and not over
 
 
-def _is_a_tip_in_the_way(contact: Contact, capsule: Capsule, direction: int) -> bool:
+def _is_blocking_tip(contact: Contact, capsule: Capsule, direction: int) -> bool:
     """The end of a line stops a body as a wall does, although the line itself may be a floor."""
     face = contact.face
     if face.solid or face.collider.one_way or contact.normal.x * direction > -TOUCHING:
@@ -111,7 +111,7 @@ def _is_a_tip_in_the_way(contact: Contact, capsule: Capsule, direction: int) -> 
     return at_a_tip and contact.point.y - capsule.position.y >= LIP * capsule.height
 
 
-def _faces_the_body(contact: Contact, capsule: Capsule, direction: int) -> bool:
+def _faces_body(contact: Contact, capsule: Capsule, direction: int) -> bool:
     if contact.face.solid:
         return contact.face.normal.x * direction < -TOUCHING
     return (contact.point.x - capsule.position.x) * direction > 0

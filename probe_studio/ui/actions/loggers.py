@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, save_file
-from probe_studio.runs.loggers import LOG_NAME, LOGGERS, Logger, logger_for
+from probe_studio.runs.logs.loggers import LOG_NAME, LOGGERS, Logger, logger_for
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.controls.widgets import button, column, label, row
 from probe_studio.ui.dialogs import asking

@@ -9,9 +9,9 @@ from probe_studio.common.files import one_line
 from probe_studio.importers.formats import is_level_file
 from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs import logs
-from probe_studio.runs.followed_log import FollowedLog
-from probe_studio.runs.log_table import Table, read_table
-from probe_studio.runs.log_tail import LogTail
+from probe_studio.runs.logs.following import FollowedLog
+from probe_studio.runs.logs.table import Table, read_table
+from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.timeline import LogSource, judged_log
 from probe_studio.ui.actions.level_import import import_new
 from probe_studio.ui.dialogs import asking, log_dialog
@@ -72,7 +72,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
 
 
 def _read_a_log(path: Path, stop_if_cancelled: Callable[[], None]) -> tuple[LogTail, Table]:
-    tail = LogTail(path).skip_to_the_end()  # It goes first, so that no later change is missed.
+    tail = LogTail(path).skip_to_end()  # It goes first, so that no later change is missed.
     return tail, read_table(path)
 
 

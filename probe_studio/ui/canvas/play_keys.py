@@ -35,7 +35,7 @@ class PlayKeys(QObject):
             playback.pause()
             at = studio.camera.world_from_screen((event.position().x(), event.position().y()))
             if studio.editor.tool_name == "select" and on_the_capsule(studio.scene.capsule, at, 0.0):
-                playback.leave_the_capsule_here()
+                playback.keep_pose()
         elif isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return self._take(event)
         return False
@@ -49,7 +49,7 @@ class PlayKeys(QObject):
             if event.type() == Type.KeyPress and key in _ARROWS and playback.cursor is not None:
                 if event.isAutoRepeat() or self._studio.document.selection.colliders:
                     return not self._studio.document.selection.colliders
-                playback.leave_the_capsule_here()
+                playback.keep_pose()
             return False
         ours = key in _MOVES or key in _JUMPS or key in _ARROWS
         event.setAccepted(ours)

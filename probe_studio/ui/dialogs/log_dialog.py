@@ -13,7 +13,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs import logs
-from probe_studio.runs.log_table import Table
+from probe_studio.runs.logs.table import Table
 from probe_studio.scene.model import DEFAULT_PROBE
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import column, label, row

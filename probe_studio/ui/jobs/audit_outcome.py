@@ -9,7 +9,7 @@ from probe_studio.audit import reports
 from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.grouping import Group, grouped
+from probe_studio.audit.grouping import FindingGroup, grouped
 from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Ints
 from probe_studio.ui.painting.finding_marks import FindingMarks
@@ -26,7 +26,7 @@ class Listing(NamedTuple):
     """The findings that pass the window's filters."""
 
     filters: Filters
-    groups: list[Group]
+    groups: list[FindingGroup]
     places: list[Ints]  # For each group, the indices of its members among the rows.
     marks: FindingMarks
 

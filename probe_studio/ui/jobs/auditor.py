@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit import reports
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.in_a_worker import audit_in, fixes_in, walk_in
+from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit, standing_subject
 from probe_studio.audit.standing import DEFAULT_STEP

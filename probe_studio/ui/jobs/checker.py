@@ -41,7 +41,7 @@ class Status(NamedTuple):
     probe: Probe | None
     result: Result | None
     controller: Controller | None = None  # Without one, the scene's.
-    awaits_a_controller: bool = False
+    awaits_controller: bool = False
 
 
 class Checker(QObject):
@@ -129,7 +129,7 @@ class Checker(QObject):
             controller = self._controller(check)
         except UserError as error:
             result = None if needed_controller(check) else Result(check, None, (), str(error))
-            return Status(check, None, result, awaits_a_controller=not result)
+            return Status(check, None, result, awaits_controller=not result)
         same = before and before.probe is probe and before.controller is controller
         return before if before and same else Status(check, probe, None, controller)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from probe_studio.common.errors import UserError
-from probe_studio.runs.followed_log import FollowedLog
-from probe_studio.runs.log_tail import LogTail
+from probe_studio.runs.logs.following import FollowedLog
+from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
@@ -26,7 +26,7 @@ class LogFollower(QObject):
         self._awaited: tuple[Path, Callable[[], object]] | None = None
         self._following, self._waiting = QTimer(self, interval=_FOLLOWING), QTimer(self, interval=_WAITING)
         self._following.timeout.connect(self.poll)
-        self._waiting.timeout.connect(self._look_for_the_awaited)
+        self._waiting.timeout.connect(self._check_awaited_file)
         self._resting = QTimer(self, interval=_AT_REST, singleShot=True)
         self._resting.timeout.connect(self._rest)
 
@@ -94,7 +94,7 @@ class LogFollower(QObject):
         self._following.stop()
         self._log = None
 
-    def _look_for_the_awaited(self) -> None:
+    def _check_awaited_file(self) -> None:
         if self._awaited and self.has_frames(self._awaited[0]):
             self.stop_waiting()
             self._awaited[1]()

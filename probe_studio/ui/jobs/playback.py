@@ -39,7 +39,7 @@ class Playback(QObject):
         self._window, self._studio, self._scene_before = window, studio, studio.document.scene
         self.timeline_run = TimelineRun()
         self._second = SecondRun()
-        self._recording: Recording | None = None  # It adds frames to the run while that is played or rerun.
+        self._recording: Recording | None = None  # Set while the run is being played or rerun.
         self._before_rerun: TimelineRun | None = None
         self.mode: Mode = "paused"
         self.cursor: int | None = None  # With none, the scene's own capsule is shown.
@@ -47,23 +47,23 @@ class Playback(QObject):
         self.speed = 1.0
         self.held_move, self.keyed_move, self.jump_pressed = 0, 0, False
         self._rerunning: Iterator[None] = iter(())
-        self._told_of_an_end = False
+        self._ending_shown = False
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = 0.0
         self._lit_stage: str | None = None
         self.keeps_up = True  # The cursor goes with the end of a run that grows.
         self.is_growing = False  # Something else is adding frames to it just now.
         self.is_measuring = False  # A long log is being held against the scene anew.
-        self._camera_at_the_start: Camera | None = None
+        self._start_camera: Camera | None = None
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._follower = QTimer(self, interval=0, singleShot=True)
-        self._follower.timeout.connect(self._rerun_if_the_settings_changed)
+        self._follower.timeout.connect(self._rerun_if_settings_changed)
         self._follower.timeout.connect(self._catch_up)
-        studio.changed.connect(self._leave_the_frame_if_the_capsule_moved)
+        studio.changed.connect(self._leave_frame_if_body_moved)
         studio.changed.connect(self._follower.start)
         studio.tried.connect(lambda: self.rerun() if self.stale else None)
-        studio.posed.connect(self._leave_the_frame)
+        studio.posed.connect(self._leave_frame)
 
     @property
     def frames(self) -> Frames:
@@ -111,7 +111,7 @@ class Playback(QObject):
         if self.mode == "rerunning":
             return
         if (run := self.scripted_run) is None or self.cursor is None:
-            self._camera_at_the_start = self._studio.camera
+            self._start_camera = self._studio.camera
             self._begin_again(self._studio.scene.capsule.position)
         elif self.has_fallen_out:
             self.restart()
@@ -129,7 +129,7 @@ class Playback(QObject):
         if run := self.scripted_run:
             start = run.replay_script().start
             self._begin_again(start)
-            now, then = self._studio.camera, self._camera_at_the_start
+            now, then = self._studio.camera, self._start_camera
             self._studio.centre_on(
                 then.centre if then and then.scale == now.scale and then.sees(start) else start
             )
@@ -153,7 +153,7 @@ class Playback(QObject):
             self.cursor = min(max(index, 0), len(self.frames) - 1)
             self.keeps_up = self.cursor == len(self.frames) - 1
             self.show()
-            self._light_the_deciding_stage()
+            self._light_deciding_stage()
 
     def switch_replay(self) -> None:
         (self.pause if self.mode == "replaying" else self.replay)()
@@ -161,7 +161,7 @@ class Playback(QObject):
     def step(self, frames: int) -> None:
         self.seek(0 if self.cursor is None else self.cursor + frames)
 
-    def seek_the_end(self) -> None:
+    def seek_end(self) -> None:
         self.seek(len(self.frames) - 1)
 
     def seek_event(self, way: int) -> None:
@@ -205,7 +205,7 @@ class Playback(QObject):
         self._stop()
         self.timeline_run, self.loop, self.keeps_up = run, None, True
 
-    def leave_the_capsule_here(self) -> None:
+    def keep_pose(self) -> None:
         """Make the chosen frame's pose the scene's, to work on it."""
         self.pause()
         if self.cursor is not None and self.mode == "paused":
@@ -222,7 +222,7 @@ class Playback(QObject):
         def measured(stop_if_cancelled: Callable[[], None] = lambda: None) -> TimelineRun:
             return judged_log(frames.copy(), log, now, stop_if_cancelled)
 
-        if len(frames) <= _SHORT:  # It may be rerun unasked, as a setting is typed, so no dialog may come.
+        if len(frames) <= _SHORT:  # A short log is rerun as a setting is typed, so no dialog may come.
             return measured()
         self.is_measuring = True
         try:
@@ -238,7 +238,7 @@ class Playback(QObject):
         self.is_growing = False
         self.timeline_run, self.cursor, self.loop = timeline_run, None, None
         self.show()
-        self._light_the_deciding_stage()
+        self._light_deciding_stage()
 
     def _begin_again(self, start: Vec2) -> None:
         """The run on show becomes the grey one."""
@@ -249,9 +249,9 @@ class Playback(QObject):
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
         # A rerun may follow a change by itself, and must not take away what was said of that change.
-        if mode != "rerunning" or self._told_of_an_end:
+        if mode != "rerunning" or self._ending_shown:
             self._studio.tell("")
-        self._told_of_an_end = False
+        self._ending_shown = False
         self._timer.start(0 if mode == "rerunning" else _TICK)
         self._studio.choose_step(None)
 
@@ -274,10 +274,10 @@ class Playback(QObject):
         self.cursor = min(wanted, last) if last >= 0 else None
         self.loop = self.loop if self.loop and self.loop[1] <= last else None
         self.show()
-        self._light_the_deciding_stage()
+        self._light_deciding_stage()
 
-    def _light_the_deciding_stage(self) -> None:
-        """It stays lit only at its own frame. A stage that the user chose is left alone elsewhere."""
+    def _light_deciding_stage(self) -> None:
+        """The stage stays lit only at its own frame. A stage that the user chose is left alone elsewhere."""
         studio, lit = self._studio, self._lit_stage
         cause = None if self.cursor is None else self.timeline_run.cause_at(self.cursor, self._setup())
         self._lit_stage = cause.stage if cause and cause.frame == self.cursor else None
@@ -336,7 +336,7 @@ class Playback(QObject):
         self._end()
         # At another frame, word of a fall would contradict the picture.
         if run.failed or (run.ending and self.cursor == len(self.frames) - 1):
-            self._told_of_an_end = True
+            self._ending_shown = True
             self._studio.tell(run.ending, Offer("Restart", self.restart) if self.has_fallen_out else None)
 
     def show(self) -> None:
@@ -366,22 +366,22 @@ class Playback(QObject):
         if self._aim_second_run() or self._second.is_behind:
             self.show()
 
-    def _leave_the_frame_if_the_capsule_moved(self) -> None:
+    def _leave_frame_if_body_moved(self) -> None:
         scene, before = self._studio.document.scene, self._scene_before
         self._scene_before = scene
         # A capsule that only follows an edit of the terrain, or rests at another probe's skin, was not moved.
         alone = scene.probe == before.probe and scene.colliders is before.colliders
         if scene.capsule.position != before.capsule.position and alone:
-            self._leave_the_frame()
+            self._leave_frame()
 
-    def _leave_the_frame(self) -> None:
+    def _leave_frame(self) -> None:
         """Show the scene's own capsule again. The run stays."""
         if self.cursor is not None and self.mode != "rerunning":
             self._stop()
             self.cursor, self.keeps_up = None, False
             self.show()
 
-    def _rerun_if_the_settings_changed(self) -> None:
+    def _rerun_if_settings_changed(self) -> None:
         """An edit of the terrain may be meant for the frames to come, so that alone reruns nothing."""
         run, editor = self.timeline_run.run, self._studio.editor
         busy = self.mode != "paused" or editor.tool.busy

@@ -42,9 +42,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
         None,
         on_a_run("&Next frame", lambda: playback.step(1), "."),
         on_a_run("Pre&vious frame", lambda: playback.step(-1), ","),
-        on_a_run(
-            "Last fra&me", playback.seek_the_end, "End", "There, the cursor keeps up with a running game"
-        ),
+        on_a_run("Last fra&me", playback.seek_end, "End", "There, the cursor keeps up with a running game"),
         on_a_run("Next &event", lambda: playback.seek_event(1), "E"),
         on_a_run("Previous event", lambda: playback.seek_event(-1), "Shift+E"),
         on_a_run("Loop &from here", lambda: loop_from_or_to(0), "I"),

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from probe_studio.audit.checks import Comparison, Result, needed_file, value_text
+from probe_studio.audit.checks import Assertion, Result, needed_file, value_text
 from probe_studio.common.caching import last_answer_kept
 from probe_studio.common.files import one_line
 from probe_studio.common.titles import ACTIVITY_TITLES, VERDICT_TITLES
@@ -172,7 +172,7 @@ class CheckForm(QWidget):
         return box
 
 
-def failure_text(result: Result, comparison: Comparison, units: Units) -> str:
+def failure_text(result: Result, comparison: Assertion, units: Units) -> str:
     """In the words of the fields."""
     key, expected, actual, _ = comparison
     if key == "never":

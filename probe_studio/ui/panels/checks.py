@@ -132,7 +132,7 @@ class ChecksPanel(Panel):
     def pin(self, name: str = "") -> None:
         studio = self.studio
         studio.editor.finish_gesture()
-        run = studio.inspection(studio.probe).of_the_probe.run
+        run = studio.inspection(studio.probe).probe_inspection.run
         self.add(pinned(studio.document.world, run, name, strict_ledges=studio.scene.strict_ledges))
 
     def add(self, check: Check) -> None:
@@ -191,12 +191,12 @@ class ChecksPanel(Panel):
 
     def _ask_for_the_file(self) -> None:
         if status := self._waiting():
-            load = self._actions.load_controller if status.awaits_a_controller else self._actions.load_probe
+            load = self._actions.load_controller if status.awaits_controller else self._actions.load_probe
             load(_awaited(status))
 
     def _remark(self, status: Status) -> str:
         check, probe, result, *_ = status
-        if status.awaits_a_controller:
+        if status.awaits_controller:
             return f"Pinned with your controller {one_line(check.controller)}, which is not loaded."
         file, chosen = one_line(needed_file(check)), self.studio.probe
         instead = f"To try {chosen.label} on it instead, tick “{_OVERRIDE}”."
@@ -213,7 +213,7 @@ class ChecksPanel(Panel):
         """Rewriting hundreds of rows is slow, so it is done only when more than their results has changed."""
         units = self.studio.scene.units
         listed = (
-            [(each.check, each.probe, each.controller, each.awaits_a_controller) for each in statuses],
+            [(each.check, each.probe, each.controller, each.awaits_controller) for each in statuses],
             units,
         )
         if listed != self._listed:
@@ -256,12 +256,12 @@ def _outcome(status: Status) -> str:
 
 
 def _awaited(status: Status) -> str:
-    return status.check.controller if status.awaits_a_controller else status.check.probe
+    return status.check.controller if status.awaits_controller else status.check.probe
 
 
 def _probe_text(status: Status) -> str:
     check, probe, *_ = status
-    if status.awaits_a_controller:
+    if status.awaits_controller:
         return check.controller
     if status.controller and probe:
         return f"{status.controller.title}, {probe.label}"

@@ -37,8 +37,8 @@ class ComparePanel(Panel):
         studio = self.studio
         units = studio.scene.units
         self._listed = [each for each in studio.probes.values() if is_worth_listing(studio, each)]
-        inspections = [studio.inspection(probe).of_the_probe for probe in self._listed]
-        true = studio.inspection(studio.probe).of_the_probe.agreement.true
+        inspections = [studio.inspection(probe).probe_inspection for probe in self._listed]
+        true = studio.inspection(studio.probe).probe_inspection.agreement.true
         rows = [
             ["The truth", *_answer(true, "", 0.0, units, "")],
             *(_cells(each, units) for each in inspections),

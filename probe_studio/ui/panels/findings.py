@@ -12,7 +12,7 @@ from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
 from probe_studio.audit.findings import KINDS, Finding, title_of
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.grouping import Group
+from probe_studio.audit.grouping import FindingGroup
 from probe_studio.audit.result import Audit
 from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
@@ -281,7 +281,7 @@ class FindingsPanel(Panel):
             self.detail.setToolTip("")
             self.detail.setText("Choose a finding to go there and see its cause." if groups else "")
 
-    def _describe(self, chosen: Group, outcome: Outcome) -> Audit:
+    def _describe(self, chosen: FindingGroup, outcome: Outcome) -> Audit:
         """Returns the audit that found it."""
         finding, units, is_fixed = chosen.worst, self.studio.scene.units, chosen.change == "fixed"
         source = outcome.against if outcome.against and is_fixed else outcome.audit
@@ -294,14 +294,14 @@ class FindingsPanel(Panel):
         self.detail.setText("\n".join(lines))
         return source
 
-    def _with_the_chosen(self, act: Callable[[Group, Outcome], None]) -> None:
+    def _with_the_chosen(self, act: Callable[[FindingGroup, Outcome], None]) -> None:
         chosen, outcome = self.table.chosen(), self._listed[0]
         if chosen and outcome:
             act(chosen, outcome)
         else:
             self.studio.refresh()
 
-    def _go_to(self, chosen: Group, outcome: Outcome) -> None:
+    def _go_to(self, chosen: FindingGroup, outcome: Outcome) -> None:
         studio, finding, source = self.studio, chosen.worst, self._describe(chosen, outcome)
         if finding.replay:
             studio.frame(view_of_a_walk(studio.scene.capsule, finding))
@@ -314,7 +314,7 @@ class FindingsPanel(Panel):
             studio.frame(view_of(studio.scene.capsule, finding))
         studio.refresh()
 
-    def _switch_accepted(self, chosen: Group, outcome: Outcome) -> None:
+    def _switch_accepted(self, chosen: FindingGroup, outcome: Outcome) -> None:
         title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
         with busy_cursor():
             self.studio.editor.try_edit(
@@ -324,7 +324,7 @@ class FindingsPanel(Panel):
                 ),
             )
 
-    def _pin_as_a_check(self, chosen: Group, outcome: Outcome) -> None:
+    def _pin_as_a_check(self, chosen: FindingGroup, outcome: Outcome) -> None:
         self._go_to(chosen, outcome)
         kind, replay = chosen.worst.kind, chosen.worst.replay
         never = f"never {title_of(kind).lower()}".replace("never is", "is never")

@@ -14,7 +14,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
-from probe_studio.audit.grouping import Group
+from probe_studio.audit.grouping import FindingGroup
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import short_name, tooltip
 from probe_studio.ui.theme import DARK, Theme
@@ -34,15 +34,15 @@ _ROLES = frozenset(role.value for role in (Role.DisplayRole, Role.ToolTipRole, R
 class _Model(QAbstractItemModel):
     """The id of a group's index is 0, and that of a member's is its group's row plus 1."""
 
-    groups: Sequence[Group] = ()
+    groups: Sequence[FindingGroup] = ()
     _units, _theme = Units(), DARK
 
-    def show(self, groups: Sequence[Group], units: Units, theme: Theme) -> None:
+    def show(self, groups: Sequence[FindingGroup], units: Units, theme: Theme) -> None:
         self.beginResetModel()
         self.groups, self._units, self._theme = groups, units, theme
         self.endResetModel()
 
-    def group_at(self, index: Index) -> Group:
+    def group_at(self, index: Index) -> FindingGroup:
         """A single member comes as a group of its own."""
         if not index.internalId():
             return self.groups[index.row()]
@@ -86,7 +86,7 @@ class _Model(QAbstractItemModel):
             return self._theme.colour({"fixed": "good", "broke": "fault"}.get(group.change, "dim"))
         return self._theme.colour("dim") if group.worst.status else None
 
-    def _text(self, group: Group, column: int) -> str:
+    def _text(self, group: FindingGroup, column: int) -> str:
         worst = group.worst
         if column == _FAULT:
             return worst.title + (f" ({worst.status})" if worst.status else "")
@@ -94,7 +94,7 @@ class _Model(QAbstractItemModel):
             return "new" if group.change == "broke" else group.change
         return worst.size(self._units) if column == _SIZE else self._place(group, in_full=False)
 
-    def _place(self, group: Group, *, in_full: bool) -> str:
+    def _place(self, group: FindingGroup, *, in_full: bool) -> str:
         worst, units = group.worst, self._units
         if len(group.members) > 1:
             return group.title
@@ -119,7 +119,7 @@ class FindingsTable(QTreeView):
         super().selectionChanged(selected, deselected)
         self.choice_changed.emit()
 
-    def chosen(self) -> Group | None:
+    def chosen(self) -> FindingGroup | None:
         """A single member comes as a group of its own."""
         return next(map(self._model.group_at, self.selectedIndexes()), None)
 
@@ -130,7 +130,7 @@ class FindingsTable(QTreeView):
             return (group.row(), slice(row, row + 1)) if group.isValid() else (row, slice(None))
         return None
 
-    def show_groups(self, groups: Sequence[Group], units: Units, theme: Theme) -> None:
+    def show_groups(self, groups: Sequence[FindingGroup], units: Units, theme: Theme) -> None:
         """What was chosen stays so if it is still listed, as it is after being accepted."""
         chosen = self.chosen()
         with QSignalBlocker(self):
@@ -139,11 +139,11 @@ class FindingsTable(QTreeView):
                 self.expand(index.parent())
                 self.setCurrentIndex(index)
 
-    def _index_of(self, chosen: Group) -> QModelIndex:
-        rests = chosen.worst.rests  # Marking a finding makes a copy of it, which has the same array.
+    def _index_of(self, chosen: FindingGroup) -> QModelIndex:
+        positions = chosen.worst.positions  # Marking a finding makes a copy of it, which has the same array.
         for row, group in enumerate(self._model.groups):
             for place, member in enumerate(group.members if group.worst.kind == chosen.worst.kind else ()):
-                if member.rests is rests:
+                if member.positions is positions:
                     index, is_a_member = (
                         self._model.index(row, 0),
                         len(chosen.members) == 1 < len(group.members),

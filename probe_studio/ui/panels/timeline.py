@@ -78,7 +78,7 @@ class TimelinePanel(Panel):
         back = IconButton(studio, "previous", "Previous frame ( , )", lambda: step(-1))
         on = IconButton(studio, "next", "Next frame ( . )", lambda: step(1))
         self._event = button("Next event", lambda: seek_event(1), "Go to the next event (E)")
-        self._live = button("Go live", playback.seek_the_end, "Keep up with the running game again (End)")
+        self._live = button("Go live", playback.seek_end, "Keep up with the running game again (End)")
         speed, hold = QComboBox(), QComboBox()
         speed.addItems([f"×{each:g}" for each in _SPEEDS])
         speed.currentIndexChanged.connect(lambda place: setattr(playback, "speed", _SPEEDS[place]))
@@ -116,7 +116,7 @@ class TimelinePanel(Panel):
             each.setEnabled(some)
         self._live.setVisible(playback.is_growing and not playback.is_live)
         self._pin.setEnabled(some)
-        self._show_the_fixes_or_the_chart()
+        self._show_fixes_or_chart()
         self.summary.setText(self._summary() if some else _INVITATION)
         self.summary.setToolTip(tooltip(self.summary.text()))
         self.chart.update()
@@ -126,7 +126,7 @@ class TimelinePanel(Panel):
             self.fixer.search(self._playback.timeline_run)
         self.refresh()
 
-    def _show_the_fixes_or_the_chart(self) -> None:
+    def _show_fixes_or_chart(self) -> None:
         run = self._playback.timeline_run
         if self.fixer.run is not None and self.fixer.run is not run:
             self.fixer.forget()
@@ -247,8 +247,8 @@ class _Chart(LaneChart):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._frame_at(event.position().x())
         runs = self.timeline.runs
-        on_a_band = event_strip_at(len(runs), event.position().y())
-        run = None if on_a_band is None else runs[on_a_band][1]
+        band_index = event_strip_at(len(runs), event.position().y())
+        run = None if band_index is None else runs[band_index][1]
         if run and not event.modifiers() and (events := run.during(self._pressed_at)):
             self._playback.seek(run.mark_of(events[0]))
         else:

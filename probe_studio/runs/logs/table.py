@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import read_text
 from probe_studio.common.table import LINES_TO_SNIFF, Line, choose_delimiter, data_lines
-from probe_studio.runs.log_cells import Column, truth
+from probe_studio.runs.logs.cells import Column, truth
 
 _VALUE = re.compile(r"(Vector[23])?[-+−(]?[.,]?\d[\d.,:e+\-−\s)]*|(Vector[23])?\(-.*\)", re.IGNORECASE)
 _VECTOR = re.compile(
@@ -182,7 +182,7 @@ def _csv_columns(header: Header, text: str, first_line: int, rows: Rows) -> dict
         if fits and not cells[0].startswith("# "):
             rows.lines.append(number)
             kept.append(cells if len(cells) == count else (cells + [""] * count)[:count])
-        elif _is_data(cells) and not cells[0].startswith("#") and _is_like_a_frame(cells, kept):
+        elif _is_data(cells) and not cells[0].startswith("#") and _resembles_frame(cells, kept):
             commas = header.delimiter == "," and len(cells) > count
             hint = "; are its decimals written with commas?" if commas else ""
             rows.problems[number] = f"it has {len(cells)} columns, but the header has {header.width}{hint}"
@@ -191,7 +191,7 @@ def _csv_columns(header: Header, text: str, first_line: int, rows: Rows) -> dict
     return dict(zip(header.names, zip(*kept, strict=True), strict=False))
 
 
-def _is_like_a_frame(cells: list[str], before: list[list[str]]) -> bool:
+def _resembles_frame(cells: list[str], before: list[list[str]]) -> bool:
     """A record of another kind, such as "0.5,jump,3", has a word where frames have a number."""
     pairs = zip(cells, before[-1] if before else (), strict=False)
     return not any(

@@ -14,12 +14,12 @@ from probe_studio.runs.cleaning import goes_back
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.frames import Frames, blank_frames
-from probe_studio.runs.log_cells import text_of
-from probe_studio.runs.log_table import Table, rows_in, table_of
-from probe_studio.runs.log_tail import LogTail
-from probe_studio.runs.logged_casts import COLUMN
+from probe_studio.runs.logs.casts import COLUMN
+from probe_studio.runs.logs.cells import text_of
 from probe_studio.runs.logs.probing import fill_verdicts
-from probe_studio.runs.logs.reading import Batch
+from probe_studio.runs.logs.reading import ParsedRows
+from probe_studio.runs.logs.table import Table, rows_in, table_of
+from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.run import Run
 from probe_studio.runs.timeline import LogSource, TimelineRun
@@ -99,7 +99,7 @@ class FollowedLog:
             self._header = table.header
         return lines[table.blocks[0].first_line - 1 :]
 
-    def _read(self, text: str, first_line: int, scene: Scene) -> tuple[Batch, list[str]]:
+    def _read(self, text: str, first_line: int, scene: Scene) -> tuple[ParsedRows, list[str]]:
         """The frames in the text and, if the log has them, each frame's casts."""
         before = 0 if self._run_is_over else len(self.timeline_run.frames)
         batch = logs.frames_in(self._header, text, first_line, self._reading, scene, before)

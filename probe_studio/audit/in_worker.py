@@ -47,7 +47,7 @@ def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> I
     try:
         yield
     except WorkerStopped as stop:
-        if not stop.seconds:  # It was not in the user's code.
+        if not stop.seconds:  # The worker was not in the user's code.
             raise
         raise error_for(stop) from None
 

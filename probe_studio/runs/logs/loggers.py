@@ -24,9 +24,9 @@ class Logger(NamedTuple):
         return project / (self.marker if self is UNITY else "") / self.file.name
 
 
-_AS_A_CHILD = "Add a Node as a child of the player, and attach this script to it."
-GODOT_4 = Logger("Godot 4", RESOURCES / "loggers/godot4/ground_log.gd", "project.godot", _AS_A_CHILD)
-GODOT_3 = Logger("Godot 3", RESOURCES / "loggers/godot3/ground_log.gd", "project.godot", _AS_A_CHILD)
+_CHILD_NODE_STEPS = "Add a Node as a child of the player, and attach this script to it."
+GODOT_4 = Logger("Godot 4", RESOURCES / "loggers/godot4/ground_log.gd", "project.godot", _CHILD_NODE_STEPS)
+GODOT_3 = Logger("Godot 3", RESOURCES / "loggers/godot3/ground_log.gd", "project.godot", _CHILD_NODE_STEPS)
 UNITY = Logger(
     "Unity",
     RESOURCES / "loggers/unity/GroundLog.cs",

@@ -23,7 +23,7 @@ _FALSE = "false no f n off falsch faux falso onwaar falskt falsk usann epätosi 
 _FALSE += " ложь хибність yanlış yanliş ψευδες ψευδές fals"
 _TRUTHS = dict.fromkeys([*_TRUE.split(), "1"], 1.0) | dict.fromkeys([*_FALSE.split(), "0"], 0.0)
 _TIME_OF_DAY = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
-# It gives the same numbers as `float`, in under half the time.
+# This parser gives the same numbers as `float`, in under half the time.
 _PLAIN_NUMBERS = SchemaValidator(core_schema.list_schema(core_schema.float_schema(), fail_fast=True))
 
 

@@ -19,8 +19,8 @@ from probe_studio.tracing.steps import Cast, Note, Step, StepGroup
 
 COLUMN = "casts"
 _SHAPES = ("ray", "circle", "box", "capsule")
-_OF_A_MISS, _OF_A_HIT = 7, 12  # How many numbers follow the shape.
-_ON_A_COLLIDER = 25 * NOTICEABLE  # Box2D reports a hit a little off the outline.
+_MISS_FIELDS, _HIT_FIELDS = 7, 12  # How many numbers follow the shape.
+_HIT_TOLERANCE = 25 * NOTICEABLE  # Box2D reports a hit a little off the outline.
 
 
 def logged_steps(cell: str, units: Units, geometry: Geometry) -> tuple[Step, ...]:
@@ -39,8 +39,8 @@ def _stage(text: str, units: Units, geometry: Geometry) -> StepGroup:
     kind, *words = text.split()
     if kind not in _SHAPES:
         raise SceneError(f"{shown(kind)} is none of {', '.join(_SHAPES)}")
-    if len(words) not in (_OF_A_MISS, _OF_A_HIT):
-        raise SceneError(f"it has {len(words)} numbers, and needs {_OF_A_MISS} or {_OF_A_HIT}")
+    if len(words) not in (_MISS_FIELDS, _HIT_FIELDS):
+        raise SceneError(f"it has {len(words)} numbers, and needs {_MISS_FIELDS} or {_HIT_FIELDS}")
 
     def pair(place: int, name: str) -> Vec2:
         return Vec2(cell_number(words[place], name), cell_number(words[place + 1], name))
@@ -64,12 +64,12 @@ def _stage(text: str, units: Units, geometry: Geometry) -> StepGroup:
     limit = math.inf if endless else length(6, "its reach")
     shape = shapes[_SHAPES.index(kind)]
     cast = Cast("cast", title, shape, point(0, "its origin"), direction(4, "its direction"), limit, ())
-    if len(words) == _OF_A_MISS:
+    if len(words) == _MISS_FIELDS:
         return StepGroup("stage", title, "Finds nothing", (cast,), passed=False)
     at, distance = point(7, "its hit"), length(11, "its distance")
     nearest = geometry.closest_point(at)
     inside = geometry.overlap(POINT, at)
-    if nearest and (inside or nearest.distance <= _ON_A_COLLIDER):
+    if nearest and (inside or nearest.distance <= _HIT_TOLERANCE):
         collider = inside[0] if inside else nearest.collider
         result = f"{units.length(distance)} to {collider.quoted}"
     else:

@@ -28,13 +28,13 @@ class LogTail:
         self._begin()
 
     def read(self, most: int) -> Added:
-        """It reads up to `most` bytes. A file that cannot be read just now has nothing new."""
+        """Reads up to `most` bytes. A file that cannot be read just now has nothing new."""
         with suppress(OSError):
             if self.path.is_file():  # Opening a pipe would wait for its writer.
                 return self._read(most)
         return Added([])
 
-    def skip_to_the_end(self) -> "LogTail":
+    def skip_to_end(self) -> "LogTail":
         before = -1
         while before < self.offset <= MAX_FILE_BYTES:
             before = self.offset
