@@ -156,17 +156,17 @@ def _in_the_drawers(bench: Workbench) -> Iterator[tuple[str, Act]]:
         assert chosen
         kinds.setCurrentIndex(0 if kinds.currentIndex() else kinds.findData(chosen.worst.kind))
 
-    with_a_finding, with_a_check = (
+    finding_actions, check_actions = (
         partial(with_a_row, "Findings", findings.table),
         partial(with_a_row, "Checks", checks.table),
     )
-    yield "Open a group", partial(with_a_finding, findings.table.expand)
+    yield "Open a group", partial(finding_actions, findings.table.expand)
     for name in ("Filter the findings", "List all the findings"):
-        yield name, partial(with_a_finding, filter_by_kind)
+        yield name, partial(finding_actions, filter_by_kind)
     for title in ("Accept", "Pin as a check"):
-        yield f"Press {title}", partial(with_a_finding, pressing(findings, title))
+        yield f"Press {title}", partial(finding_actions, pressing(findings, title))
     for title in ("Remove", "Save for CI"):
-        yield f"Press {title}", partial(with_a_check, pressing(checks, title))
+        yield f"Press {title}", partial(check_actions, pressing(checks, title))
 
 
 def _gestures(bench: Workbench) -> Iterator[tuple[str, Act]]:
@@ -208,7 +208,7 @@ def _begin(bench: Workbench, drawer: str) -> None:
     studio.choose_tool("select")
     studio.choose_step(None)
     studio.hide_layers(())
-    studio.look(studio.camera._replace(centre=body.feet, scale=80))
+    studio.set_camera(studio.camera._replace(centre=body.feet, scale=80))
     bench.panes.reset()
     bench.panes.show_drawer(drawer)
     geometry = studio.document.world.geometry

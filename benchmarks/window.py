@@ -138,7 +138,7 @@ def measure(scene: Scene) -> list[Figure]:
 def _drags(bench: Workbench, scene: Scene) -> Iterator[Figure]:
     hand, studio = Hand(bench), bench.studio
     QApplication.processEvents()
-    studio.look(studio.camera._replace(centre=scene.capsule.feet, scale=80))
+    studio.set_camera(studio.camera._replace(centre=scene.capsule.feet, scale=80))
     QApplication.processEvents()
     capsule = studio.camera.screen_from_world(scene.capsule.centres[1])
     # The hardest case: the vertex passes under the capsule, and so changes the trace and the loupe.

@@ -85,7 +85,7 @@ def find_fault_bands(
 
 def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -> dict[str, ProbeSample]:
     resting, readings = truth_in(scene, world, scene.capsule.at(rest)), {}
-    on_a_wall = resting.support is not None and resting.support.spot == "wall"
+    on_wall = resting.support is not None and resting.support.spot == "wall"
     for probe in probes:
         skin = probe.skin(scene)
         capsule = scene.capsule.at(rest + (0.0, skin))
@@ -93,6 +93,6 @@ def _readings(scene: Scene, world: World, probes: Sequence[Probe], rest: Vec2) -
         faults = find_faults(world, run, truth_in(scene, world, capsule) if skin else resting)
         ground = run.ground
         angle = tilt(ground.normal) if ground.normal and ground.normal.length else None
-        error = ground.distance if ground.grounded and not on_a_wall else None
+        error = ground.distance if ground.grounded and not on_wall else None
         readings[probe.name] = ProbeSample(ground.grounded, error, angle, faults[0].kind if faults else None)
     return readings

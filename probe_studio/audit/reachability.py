@@ -24,7 +24,7 @@ def with_unreachable_marked(
     findings: Sequence[Finding], geometry: Geometry, capsule: Capsule
 ) -> list[Finding]:
     """If the body does not fit where it starts, nothing is marked."""
-    if not findings or geometry.is_in_a_solid(capsule.feet):
+    if not findings or geometry.is_in_solid(capsule.feet):
         return list(findings)
     import shapely
     from shapely.affinity import translate

@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
         scene, probe = choice.applied_to(scene, options.scene)
         inspection = inspect(scene, world, probe)
     checked_run(inspection.run, scene.units)
-    export.start_without_a_display()
+    export.start_headless()
     picture = Picture(scene, world, inspection, Theme(options.theme))
     export.save_picture([picture], export.camera_for(box, *options.size), options.output)
     return 0

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-_IN_A_WHEEL = _PACKAGE / "bundled_files"
-_ROOT = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _PACKAGE.parent
+_IN_WHEEL = _PACKAGE / "bundled_files"
+_ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent
 
 SCENES = _ROOT / "scenes"
 RESOURCES = _ROOT / "resources"

@@ -8,7 +8,7 @@ _Arguments = TypeVarTuple("_Arguments")
 _Answer = TypeVar("_Answer")
 
 
-def last_answer_kept(function: Callable[[*_Arguments], _Answer]) -> Callable[[*_Arguments], _Answer]:
+def memoize_by_identity(function: Callable[[*_Arguments], _Answer]) -> Callable[[*_Arguments], _Answer]:
     """A call with the very same objects as the last one gets the same answer, at once."""
     last: tuple[tuple[object, ...], _Answer] | None = None
 

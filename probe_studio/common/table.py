@@ -17,7 +17,7 @@ LINES_TO_SNIFF = 50
 
 _NOT_DATA = re.compile(r'[\s,;"]*|sep=.|```\w*')  # An empty row, Excel's hint, or a Markdown fence.
 _COMMENT = re.compile(r"#(?![#A-Z/0]{2,}[!?,;\t])")  # A spreadsheet's #N/A or #REF! is a bad cell instead.
-_STARTS_A_VALUE = re.compile(r"[+−-]?[.,]?\d|#[#A-Z]{2}|#N/A|(?i:nan|n/a|[+−-]?inf)$")
+_VALUE_START = re.compile(r"[+−-]?[.,]?\d|#[#A-Z]{2}|#N/A|(?i:nan|n/a|[+−-]?inf)$")
 _LOOKS_LIKE_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
 _LITERAL_SUFFIX = re.compile(r"(?<=[\d.])[fdm]$", re.IGNORECASE)  # As in C#'s 0.5f.
 
@@ -86,7 +86,7 @@ def read_points(text: str) -> list[Point]:
 def _two_columns(table: list[list[str]], delimiter: str) -> list[list[str]]:
     """The x and y of each row, without the header."""
     # Titles, headers and units come before the first row that holds a number, or a spreadsheet's error.
-    first = next((at for at, row in enumerate(table) if any(map(_STARTS_A_VALUE.match, row))), len(table))
+    first = next((at for at, row in enumerate(table) if any(map(_VALUE_START.match, row))), len(table))
     headers, table = table[:first], table[first:]
     for header in reversed(headers):
         axes = [(re.findall(r"(?<![a-z])[xy](?![a-z])", cell.lower()) or [""])[0] for cell in header]

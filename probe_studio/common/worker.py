@@ -100,17 +100,17 @@ class Worker:
         from probe_studio.common.process_group import ProcessGroup
 
         context = multiprocessing.get_context("spawn")
-        (ours, theirs), numbers = context.Pipe(), context.RawArray("d", 5)
+        (parent_end, child_end), numbers = context.Pipe(), context.RawArray("d", 5)
         self._activity = context.RawArray("c", _LONGEST_ACTIVITY)
         group = ProcessGroup()
-        arguments = theirs, numbers, self._activity, self._low_priority, group.id
+        arguments = child_end, numbers, self._activity, self._low_priority, group.id
         process = context.Process(target=_serve, args=arguments, daemon=True)
         process.start()
-        theirs.close()
-        end = weakref.finalize(self, _end, process, group, ours)
+        child_end.close()
+        end = weakref.finalize(self, _end, process, group, parent_end)
         assert process.pid
         group.add(process.pid)
-        return _Running(ours, numbers, end)
+        return _Running(parent_end, numbers, end)
 
 
 def _end(process: "BaseProcess", group: "ProcessGroup", connection: "Connection") -> None:

@@ -172,7 +172,7 @@ def depenetrate(world: FrameTracer, capsule: Capsule) -> Vec2:
 
 
 def _pushed_out(world: FrameTracer, capsule: Capsule) -> Vec2 | None:
-    if world.geometry.is_in_a_solid(capsule.feet):
+    if world.geometry.is_in_solid(capsule.feet):
         return None
     for _ in range(_MOST_PUSHES):
         touches = world.touches(capsule)

@@ -81,8 +81,8 @@ def _is_on_thin_edge(geometry: Geometry, capsule: Capsule, touches: list[Touch])
 
 
 def _is_jammed(touches: list[Touch]) -> bool:
-    higher_up = [touch for touch in touches if not touch.by_the_feet]
-    feet = [touch for touch in touches if touch.by_the_feet and touch.normal.y >= 0]
+    higher_up = [touch for touch in touches if not touch.by_feet]
+    feet = [touch for touch in touches if touch.by_feet and touch.normal.y >= 0]
     return bool(higher_up) and clip_motion(DOWN, touches) == ORIGIN and clip_motion(DOWN, feet) != ORIGIN
 
 
@@ -113,7 +113,7 @@ def _clamped(world: FrameTracer, run: ProbeRun) -> Vec2:
 
 
 def _is_plain_ground(touch: Touch) -> bool:
-    return touch.by_the_feet and tilt(touch.normal) < touch.collider.stand_angle - STAND_ANGLE_MARGIN
+    return touch.by_feet and tilt(touch.normal) < touch.collider.stand_angle - STAND_ANGLE_MARGIN
 
 
 CONTROLLER = Controller(

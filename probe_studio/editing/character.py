@@ -6,7 +6,7 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
 
-_USUAL_PIXELS_A_METRE = 32.0
+_USUAL_PIXELS_PER_METRE = 32.0
 _FEWEST_PIXELS = 4.0  # Of a body's height. A smaller body was not drawn in pixels.
 
 
@@ -15,7 +15,7 @@ def with_character(scene: Scene, controller: Controller) -> Scene:
     if not controller.builtin_probe and any(each.builtin_probe == probe for each in CONTROLLERS.values()):
         probe = "box-cast" if scene.capsule.is_box else DEFAULT_PROBE
     if lacks_pixels(scene, controller):
-        units = replace(units, pixels_per_metre=_USUAL_PIXELS_A_METRE)
+        units = replace(units, pixels_per_metre=_USUAL_PIXELS_PER_METRE)
     return replace(scene, controller=controller.name, probe=probe, units=units)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.common.files import file_digest
-from probe_studio.editing.patches import Patch, difference, patched
+from probe_studio.editing.patches import ScenePatch, difference, patched
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.world import World, updated_world
 from probe_studio.scene.model import Collider, Scene
@@ -20,7 +20,7 @@ class _Step(NamedTuple):
     """The way back, or forward again, to one state."""
 
     label: str
-    patch: Patch
+    patch: ScenePatch
     selection: Selection
     revision: int
 
@@ -29,7 +29,7 @@ class Document:
     """`committed` is the scene of the history. `scene` is what is shown: that, or a gesture's preview."""
 
     def __init__(self, scene: Scene, on_change: Callable[[], None] = lambda: None) -> None:
-        self._tell = on_change
+        self._on_change = on_change
         self.reset(scene)
 
     def reset(
@@ -57,7 +57,7 @@ class Document:
         self._has_travelled = False  # A step that an undo or a redo has come to is not extended.
         self.revision = next(_revisions)
         self._saved_revision = None if unsaved else self.revision
-        self._tell()
+        self._on_change()
 
     @property
     def edited(self) -> bool:
@@ -106,12 +106,12 @@ class Document:
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
             self.selection = selection
-            self._tell()
+            self._on_change()
 
     def preview(self, scene: Scene) -> None:
         if scene is not self.scene:
             self.scene = scene
-            self._tell()
+            self._on_change()
 
     def clear_preview(self) -> None:
         self.preview(self.committed)
@@ -134,7 +134,7 @@ class Document:
             self.revision = next(_revisions)
         self.scene = self.committed = scene
         self.selection = self.selection if selection is None else selection
-        self._tell()
+        self._on_change()
 
     def colliders_restored(self, *, back: bool) -> tuple[Collider, ...]:
         """The whole colliders that an undo, or else a redo, would bring back."""
@@ -151,7 +151,7 @@ class Document:
         sink.append(_Step(step.label, difference(scene, self.committed), self.selection, self.revision))
         self.scene = self.committed = scene
         self.selection, self.revision = step.selection, step.revision
-        self._tell()
+        self._on_change()
 
     def save(self, path: Path, overwrite: str | None = None) -> None:
         """Raises SceneError on a failure, and then stays modified.
@@ -174,12 +174,12 @@ class Document:
         """Bring `digest_on_disk` up to date."""
         if self.path and (digest := file_digest(self.path)) != self.digest_on_disk:
             self.digest_on_disk = digest
-            self._tell()
+            self._on_change()
 
     def _mark_saved(self, digest: str) -> None:
         self.digest = self.digest_on_disk = digest
         self._saved_revision = self.revision
-        self._tell()
+        self._on_change()
 
 
 def _redo_after(before: Scene, after: Scene, steps: list[_Step]) -> list[_Step]:
@@ -188,7 +188,7 @@ def _redo_after(before: Scene, after: Scene, steps: list[_Step]) -> list[_Step]:
     if not steps or replace(after, capsule=after.capsule.at(old)) != before:
         return []
 
-    def with_the_capsule_moved(step: _Step) -> _Step:
+    def with_capsule_moved(step: _Step) -> _Step:
         rest = step.patch.rest
         if rest.capsule.position != old:
             return step
@@ -197,4 +197,4 @@ def _redo_after(before: Scene, after: Scene, steps: list[_Step]) -> list[_Step]:
             revision=next(_revisions),
         )
 
-    return [with_the_capsule_moved(step) for step in steps]
+    return [with_capsule_moved(step) for step in steps]

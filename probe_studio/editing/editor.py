@@ -11,7 +11,7 @@ from probe_studio.editing.document import Document
 from probe_studio.editing.selection import NOTHING, Selection, of_colliders, of_vertices
 from probe_studio.editing.sizes import are_many
 from probe_studio.editing.structure import Edited
-from probe_studio.editing.tools.drags import Outcome
+from probe_studio.editing.tools.drags import DragResult
 from probe_studio.editing.tools.drawing import DrawingTool
 from probe_studio.editing.tools.selecting import SelectTool
 from probe_studio.editing.tools.tool import Tool
@@ -29,12 +29,12 @@ class Editor:
     def __init__(
         self,
         document: Document,
-        tell: Callable[[str], None],
+        show_message: Callable[[str], None],
         skin: Callable[[], float] = float,
         busy_cursor: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         self.document, self._busy_cursor = document, busy_cursor
-        self.workspace = workspace = Workspace(document, tell, skin=skin)
+        self.workspace = workspace = Workspace(document, show_message, skin=skin)
         self.select_tool = SelectTool(workspace, self._commit_ghost)
         self.tools: dict[str, Tool] = {
             "select": self.select_tool,
@@ -98,13 +98,13 @@ class Editor:
         with self.busy_with():
             result = edit(document.committed, document.selection)
             scene, selection = (result, None) if isinstance(result, Scene) else result
-            document.commit(label, self.workspace.carrying_the_capsule(scene, leap), selection, merge=merge)
+            document.commit(label, self.workspace.with_capsule_carried(scene, leap), selection, merge=merge)
 
     def try_edit(self, label: str, edit: Edit, *, merge: bool = False) -> None:
         with self.workspace.reporting_errors():
             self.edit(label, edit, merge=merge)
 
-    def _commit_ghost(self, outcome: Outcome) -> None:
+    def _commit_ghost(self, outcome: DragResult) -> None:
         ghost = outcome.overlay.ghost
         assert ghost
         assert outcome.postponed

@@ -16,14 +16,14 @@ class LiveEdit:
         self._carries = False
 
     @property
-    def under_way(self) -> bool:
+    def in_progress(self) -> bool:
         return self._revision == self._editor.document.revision
 
     def apply(self, change: Callable[[Scene], Scene]) -> None:
         """Raises UserError if the change cannot be made."""
         editor, document = self._editor, self._editor.document
         editor.finish_gesture()
-        if not self.under_way:
+        if not self.in_progress:
             self._base, self._base_revision = document.committed, document.revision
             self._revision, self._carries = document.revision, editor.workspace.capsule_rests()
         with editor.busy_with():
@@ -34,7 +34,7 @@ class LiveEdit:
         self._revision = document.revision
 
     def revert(self) -> None:
-        if self.under_way:
+        if self.in_progress:
             self.apply(lambda scene: scene)
         self.finish()
 

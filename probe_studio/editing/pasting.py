@@ -30,7 +30,7 @@ _OTHER_KEY = re.compile(r"""["']?(?![xyz]\b)[a-z_]\w*["']?\s*:.*""", re.IGNORECA
 _LABELLED = re.compile(r"""["'.]?([xyz])["']?\s*[:=]\s*(.*)""", re.IGNORECASE | re.DOTALL)
 
 
-class Outline(NamedTuple):
+class _Polyline(NamedTuple):
     points: list[Point]
     closed: bool = False
 
@@ -59,7 +59,7 @@ def _in_metres(points: list[Point], units: Units) -> Floats:
     return np.array([units.world_from_game(each) for each in points])
 
 
-def _outlines(text: str) -> list[Outline]:
+def _outlines(text: str) -> list[_Polyline]:
     if _WKT.match(text) and not re.search(r"Vector|\(\s*[^\s(),]+\s*,", text):
         return _from_wkt(text)
     text = (
@@ -67,13 +67,13 @@ def _outlines(text: str) -> list[Outline]:
     )
     closed = "polygon" in text.lower()
     if arrays := [array for array in _FLAT_ARRAY.findall(text) if array.strip()]:
-        return [Outline(_paired(array.strip(" \n\t,").split(",")), closed) for array in arrays]
+        return [_Polyline(_paired(array.strip(" \n\t,").split(",")), closed) for array in arrays]
     if re.search(r"[(\[{][^()\[\]{}]*\d", text):
         offset = _UNITY_OFFSET.search(text)
         [(dx, dy)] = _from_brackets(offset[1]) if offset else [(0.0, 0.0)]
         lists = (_from_brackets(part) for part in _BETWEEN_LISTS.split(_UNITY_OFFSET.sub("", text, 1)))
-        return [Outline([(x + dx, y + dy) for x, y in points], closed) for points in lists if points]
-    return [Outline(_from_columns(text))]
+        return [_Polyline([(x + dx, y + dy) for x, y in points], closed) for points in lists if points]
+    return [_Polyline(_from_columns(text))]
 
 
 def _number(text: str) -> float:
@@ -90,7 +90,7 @@ def _paired(cells: list[str]) -> list[Point]:
     return list(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _from_wkt(text: str) -> list[Outline]:
+def _from_wkt(text: str) -> list[_Polyline]:
     import shapely
 
     try:
@@ -102,7 +102,7 @@ def _from_wkt(text: str) -> list[Outline]:
     parts = [shape] if "Point" in shape.geom_type else shapely.get_parts(shapely.get_parts(shape))
     if any(shapely.get_num_interior_rings(part) for part in parts):
         raise UserError("this polygon has a hole, which one outline cannot have")
-    return [Outline([(x, y) for x, y in shapely.get_coordinates(part).tolist()]) for part in parts]
+    return [_Polyline([(x, y) for x, y in shapely.get_coordinates(part).tolist()]) for part in parts]
 
 
 def _from_brackets(text: str) -> list[Point]:
@@ -113,8 +113,8 @@ def _from_brackets(text: str) -> list[Point]:
         raise UserError("there is arithmetic between the points; paste plain numbers")
     rows = []
     for word_before, bracket, inside in _INNERMOST_BRACKETS.findall(text):
-        is_an_index = word_before and bracket == "[" and "," not in inside
-        if inside.strip() and not is_an_index:
+        is_index = word_before and bracket == "[" and "," not in inside
+        if inside.strip() and not is_index:
             rows.append(_coordinates(inside.strip().rstrip(",")))
     outside = re.sub(r"(?m)^\s*m_\w+:.*$|[A-Za-z_]\w*", "", _INNERMOST_BRACKETS.sub(r"\1", text))
     if stray := _NUMBER.search(outside):

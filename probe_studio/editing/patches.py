@@ -20,7 +20,7 @@ class Reshaping(NamedTuple):
     tail: int
 
 
-class Patch(NamedTuple):
+class ScenePatch(NamedTuple):
     rest: Scene  # Everything but the colliders.
     head: int
     middle: tuple[Collider, ...]
@@ -28,18 +28,18 @@ class Patch(NamedTuple):
     reshapings: tuple[Reshaping, ...]
 
 
-def difference(old: Scene, new: Scene) -> Patch:
+def difference(old: Scene, new: Scene) -> ScenePatch:
     rest, before, after = replace(new, colliders=()), old.colliders, new.colliders
     if len(before) == len(after):
         changed = changed_indices(before, after)
         if len(changed) <= max(_FEW, len(before) // 8):
             reshapings = tuple(_reshaping(at, before[at], after[at]) for at in changed)
-            return Patch(rest, len(before), (), 0, reshapings)
+            return ScenePatch(rest, len(before), (), 0, reshapings)
     head, tail = shared_ends(before, after)
-    return Patch(rest, head, after[head : len(after) - tail], tail, ())
+    return ScenePatch(rest, head, after[head : len(after) - tail], tail, ())
 
 
-def patched(scene: Scene, patch: Patch) -> Scene:
+def patched(scene: Scene, patch: ScenePatch) -> Scene:
     old = scene.colliders
     if patch.head == len(old) and not patch.middle and not patch.reshapings:
         return replace(patch.rest, colliders=old)

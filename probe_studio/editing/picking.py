@@ -80,7 +80,7 @@ def solid_at(geometry: Geometry, at: Vec2) -> int | None:
     return None
 
 
-def on_the_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
+def hits_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
     shape, lift = capsule.hull
     return shape.is_near(at - capsule.position - (0.0, lift), within)
 

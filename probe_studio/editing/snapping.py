@@ -54,8 +54,8 @@ def fine_step(pixel: float, units: Units) -> float:
 
 
 def snap_step(pointer: Pointer, snapping: Snapping, units: Units) -> float:
-    on_the_grid = snapping.grid and not pointer.ctrl
-    return grid_steps(pointer.pixel, units)[0] if on_the_grid else fine_step(pointer.pixel, units)
+    on_grid = snapping.grid and not pointer.ctrl
+    return grid_steps(pointer.pixel, units)[0] if on_grid else fine_step(pointer.pixel, units)
 
 
 def rounded(point: Vec2, step: float) -> Vec2:

@@ -11,7 +11,7 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from probe_studio.common.caching import last_answer_kept
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.transforms import moved, with_colliders
@@ -29,7 +29,7 @@ from probe_studio.scene.vector import ORIGIN, Vec2
 Edited = tuple[Scene, Selection]
 
 
-_segments_in = last_answer_kept(count_segments)  # Each frame of a drawing adds to the same colliders.
+_segments_in = memoize_by_identity(count_segments)  # Each frame of a drawing adds to the same colliders.
 
 
 def added(scene: Scene, colliders: Iterable[Collider]) -> Edited:
@@ -58,9 +58,9 @@ def deleted(scene: Scene, selection: Selection) -> Edited:
     for index, vertices in selection.vertices.by_collider().items():
         collider = scene.colliders[index]
         points = np.delete(collider.points, vertices, axis=0)
-        has_a_face = len(points) > 1 and (points != points[0]).any()
+        has_face = len(points) > 1 and (points != points[0]).any()
         closed = collider.closed and len(points) > 2
-        remains[index] = [replace(collider, points=points, closed=closed)] if has_a_face else []
+        remains[index] = [replace(collider, points=points, closed=closed)] if has_face else []
     return _replaced(scene, remains)
 
 
@@ -111,7 +111,7 @@ def _replaced(scene: Scene, replacements: dict[int, list[Collider]]) -> Edited:
     return replace(scene, colliders=tuple(colliders)), of_colliders(new)
 
 
-@last_answer_kept
+@memoize_by_identity
 def _names_of(colliders: tuple[Collider, ...]) -> frozenset[str]:
     return frozenset(collider.name for collider in colliders)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from probe_studio.common.caching import last_answer_kept
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
 from probe_studio.editing.selection import Selection, VertexId
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
@@ -60,7 +60,7 @@ def with_segment(scene: Scene, start: VertexId, end: int, length: float | None, 
     return with_vertex(scene, (start[0], end), step_from(pivot, direction * (length or now.length)))
 
 
-@last_answer_kept  # Each frame of a drag asks.
+@memoize_by_identity  # Each frame of a drag asks.
 def selected_points(colliders: tuple[Collider, ...], selection: Selection) -> Floats:
     if not selection.vertices:
         return np.concatenate([colliders[index].points for index in selection.colliders])
@@ -71,7 +71,7 @@ def selection_box(scene: Scene, selection: Selection) -> tuple[Vec2, Vec2]:
     return _box_of(scene.colliders, selection)
 
 
-@last_answer_kept  # Every frame asks, for the handle that rotates the selection.
+@memoize_by_identity  # Every frame asks, for the handle that rotates the selection.
 def _box_of(colliders: tuple[Collider, ...], selection: Selection) -> tuple[Vec2, Vec2]:
     xs, ys = selected_points(colliders, selection).T
     return Vec2(float(xs.min()), float(ys.min())), Vec2(float(xs.max()), float(ys.max()))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.words import as_a_sentence
+from probe_studio.common.words import as_sentence
 from probe_studio.editing import picking
 from probe_studio.editing.document import Document
 from probe_studio.editing.snapping import Pointer, Snap, Snapping, snap
@@ -36,7 +36,7 @@ def _present_rest(world: World, capsule: Capsule, skin: float) -> Vec2 | None:
 @dataclass
 class Workspace:
     document: Document
-    tell: Callable[[str], None]  # It shows the user why an edit was refused.
+    show_message: Callable[[str], None]  # It shows the user why an edit was refused.
     snapping: Snapping = Snapping()  # noqa: RUF009 - a named tuple cannot change
     resting: bool = True  # Does the capsule settle on ground that is near?
     skin: Callable[[], float] = float  # The gap that it rests at, which is the chosen probe's.
@@ -74,7 +74,7 @@ class Workspace:
             }
         return self._rests[asked]
 
-    def carrying_the_capsule(self, scene: Scene, leap: float | None = None) -> Scene:
+    def with_capsule_carried(self, scene: Scene, leap: float | None = None) -> Scene:
         """The edited scene, in which a resting capsule has followed the terrain or its own new size."""
         return self.rested(self.document.committed, scene, leap) if self.capsule_rests() else scene
 
@@ -105,4 +105,4 @@ class Workspace:
         try:
             yield
         except UserError as error:
-            self.tell(as_a_sentence(error))
+            self.show_message(as_sentence(error))

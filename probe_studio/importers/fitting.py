@@ -37,7 +37,7 @@ def nearest_fit(geometry: Geometry, body: Capsule, around: Vec2, reach: Vec2) ->
     ways = shapely.shortest_line(rooms[~shapely.is_empty(rooms)], shapely.Point(body.position + (0.0, lift)))
     for way in sorted(np.atleast_1d(ways), key=lambda each: each.length):
         centre = Vec2(*way.coords[0])
-        if geometry.is_in_a_solid(centre):
+        if geometry.is_in_solid(centre):
             continue
         for _ in range(_PUSHES):  # The areas' round corners are polygons, which cut them a little.
             sunk = [each for each in geometry.contacts(shape, centre, 0.0) if not each.face.collider.one_way]

@@ -9,7 +9,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import DOWN, Vec2, tilt
 
 NORMAL_TOLERANCE = 1.0  # Degrees.
-_NEAR_THE_REACH = 50 * NOTICEABLE  # This far past the reach, a probe's own offsets may still find support.
+_NEAR_REACH = 50 * NOTICEABLE  # This far past the reach, a probe's own offsets may still find support.
 
 
 def judged_support(geometry: Geometry, capsule: Capsule) -> Support | None:
@@ -35,7 +35,7 @@ def required_verdict(
     return True if support.drop - skin <= max(reach - NOTICEABLE, -skin) else None
 
 
-def is_past_an_edge(geometry: Geometry, capsule: Capsule, reach: float) -> bool:
+def is_past_edge(geometry: Geometry, capsule: Capsule, reach: float) -> bool:
     """Is there only a wall beneath the feet, a gap that they fit, or its far lip? Then ground has ended."""
     support = judged_support(geometry, capsule)
     if support and support.spot == "wedge":
@@ -70,7 +70,7 @@ def contacts_near(geometry: Geometry, capsule: Capsule, support: Support, reach:
 def support_is_near(geometry: Geometry, capsule: Capsule, support: Support, reach: float) -> bool:
     """Is there a standable face, a tip to perch on, or something opposite to be wedged against?"""
     near, centre = (
-        contacts_near(geometry, capsule, support, reach + _NEAR_THE_REACH),
+        contacts_near(geometry, capsule, support, reach + _NEAR_REACH),
         capsule.feet - (0.0, support.drop),
     )
     if any(each.normal.x * support.contact.normal.x <= 0 or each.face.standable for each in near):
@@ -80,9 +80,9 @@ def support_is_near(geometry: Geometry, capsule: Capsule, support: Support, reac
         min(pair, key=lambda end: end.y) for pair in ends
     }
     half, radius = capsule.parts[0].shape
-    beyond_the_core = (
+    beyond_core = (
         Vec2(max(abs(x - centre.x) - half.x, 0), max(centre.y - y - half.y, 0))
         for x, y in tops
         if y < centre.y
     )
-    return any(each.length <= radius + reach + _NEAR_THE_REACH for each in beyond_the_core)
+    return any(each.length <= radius + reach + _NEAR_REACH for each in beyond_core)

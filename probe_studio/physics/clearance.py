@@ -23,7 +23,7 @@ _SHRINK = 10 * TOUCHING  # A cast of resting feet must start clear of the ground
 class Clearance(NamedTuple):
     gap: float  # How far the feet could drop; NaN with nothing below.
     depth: float  # How far the body is inside the level.
-    on_a_wall: bool
+    on_wall: bool
 
 
 class Drops(NamedTuple):
@@ -41,7 +41,7 @@ class Drops(NamedTuple):
         return Hit(point, normal, self.gap.item(index), geometry.colliders[self.owner[index]])
 
 
-def drop_the_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float = _SHRINK) -> Drops:
+def drop_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float = _SHRINK) -> Drops:
     """They are cast that much smaller, and the gap allows for it."""
     feet, lift = capsule.parts[0]
     shape, casts = feet.shrunk(shrink), np.empty((len(positions), 8))
@@ -49,8 +49,8 @@ def drop_the_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrin
     found = geometry.cast_many(casts)
     owners, distances, _, _, across, up, skips = found
     owners, hit, normals = owners.astype(np.int64), (owners >= 0) & (up > 0), found[4:6].T
-    of_the_core = max(shrink - feet.radius, 0.0)
-    regained = (shrink - of_the_core + of_the_core * (np.abs(across) + up)) / np.where(hit, up, math.nan)
+    of_core = max(shrink - feet.radius, 0.0)
+    regained = (shrink - of_core + of_core * (np.abs(across) + up)) / np.where(hit, up, math.nan)
     standable = hit.copy()
     standable[hit] = geometry.can_stand_on(owners[hit], normals[hit])
     return Drops(distances - regained, found[2:4].T, normals, owners, standable, skips > 0)
@@ -73,11 +73,11 @@ def measure_clearance(geometry: Geometry, capsule: Capsule) -> Clearance:
     support = find_support(geometry, capsule)
     if support is None:
         return Clearance(math.nan, depth, False)
-    against_a_wall = support.spot == "wall" and support.drop <= RESTING
-    return Clearance(support.drop, depth, against_a_wall and not _has_a_floor(geometry, capsule))
+    against_wall = support.spot == "wall" and support.drop <= RESTING
+    return Clearance(support.drop, depth, against_wall and not _has_floor(geometry, capsule))
 
 
-def _has_a_floor(geometry: Geometry, capsule: Capsule) -> bool:
+def _has_floor(geometry: Geometry, capsule: Capsule) -> bool:
     """On a slope it is not under the middle of the feet, but off to one side."""
     return ground_in_sight(geometry, capsule, RESTING) is not None or any(
         each.face.standable and each.normal.y > 0 and each.face.collider.can_stand_on(each.normal)
@@ -85,14 +85,14 @@ def _has_a_floor(geometry: Geometry, capsule: Capsule) -> bool:
     )
 
 
-def rolls_round_a_corner(geometry: Geometry, capsule: Capsule, before: Vec2) -> bool:
+def rolls_round_corner(geometry: Geometry, capsule: Capsule, before: Vec2) -> bool:
     """Do round feet rest on a corner that was already within one stride of them at `before`?"""
     if capsule.is_box:
         return False
     stride = abs(capsule.position.x - before.x)
     feet, lift = capsule.parts[0]
     for gap, point, _, face in geometry.contacts(feet, capsule.feet, RESTING):
-        on_a_corner = math.dist(point, face.a) <= TOUCHING or math.dist(point, face.b) <= TOUCHING
-        if on_a_corner and math.dist(point, before + (0.0, lift)) <= capsule.radius + stride + gap:
+        on_corner = math.dist(point, face.a) <= TOUCHING or math.dist(point, face.b) <= TOUCHING
+        if on_corner and math.dist(point, before + (0.0, lift)) <= capsule.radius + stride + gap:
             return True
     return False

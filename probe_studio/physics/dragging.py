@@ -23,17 +23,17 @@ def dragged_to(geometry: Geometry, capsule: Capsule, target: Vec2, near: float, 
         stopped = _stopped_short(geometry, capsule, target, near, step)
         # A quick drag leaps into a pit, and must not be caught on the outside of it.
         above = rest_near(geometry, capsule, target)
-        wedged = above and _into_a_wedge(geometry, capsule.at(above), target.y - near)
+        wedged = above and _into_wedge(geometry, capsule.at(above), target.y - near)
         return min(filter(None, (stopped, wedged)), key=lambda each: (each - target).length, default=None)
     support = find_support(geometry, wanted)
     if support and support.drop <= near:
         rest = target - (0.0, support.drop)
-        return _into_a_wedge(geometry, capsule.at(rest), target.y - near) or rest
+        return _into_wedge(geometry, capsule.at(rest), target.y - near) or rest
     riding = any(
-        _is_a_wall(each.normal, each.face.collider.stand_angle)
+        _is_wall(each.normal, each.face.collider.stand_angle)
         for each in geometry.contacts(capsule.parts[0].shape, capsule.feet, 10 * NOTICEABLE)
     )
-    return _onto_a_wall(geometry, wanted, _CLING * capsule.radius * (1 + riding))
+    return _onto_wall(geometry, wanted, _CLING * capsule.radius * (1 + riding))
 
 
 def _stopped_short(
@@ -44,23 +44,23 @@ def _stopped_short(
     if rest and rest.y < target.y - near and rest.x != target.x:  # An upright wall has stopped it.
         held = capsule.at((rest.x, target.y))
         if not overlapped_by(geometry, held):
-            return _onto_a_wall(geometry, held, 2 * _CLING * capsule.radius) or held.position
-    return rest and (_into_a_wedge(geometry, capsule.at(rest), target.y - near) or rest)
+            return _onto_wall(geometry, held, 2 * _CLING * capsule.radius) or held.position
+    return rest and (_into_wedge(geometry, capsule.at(rest), target.y - near) or rest)
 
 
-def _is_a_wall(normal: Vec2, stand_angle: float) -> bool:
+def _is_wall(normal: Vec2, stand_angle: float) -> bool:
     return normal.y >= 0 and tilt(normal) > stand_angle
 
 
-def _onto_a_wall(geometry: Geometry, capsule: Capsule, within: float) -> Vec2 | None:
+def _onto_wall(geometry: Geometry, capsule: Capsule, within: float) -> Vec2 | None:
     hits = [(sweep_body(geometry, capsule, Vec2(side, 0.0), within)[1], side) for side in (-1.0, 1.0)]
     shifts = [
-        side * hit.distance for hit, side in hits if hit and _is_a_wall(hit.normal, hit.collider.stand_angle)
+        side * hit.distance for hit, side in hits if hit and _is_wall(hit.normal, hit.collider.stand_angle)
     ]
     return capsule.position + (min(shifts, key=abs), 0.0) if shifts else None
 
 
-def _into_a_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2 | None:
+def _into_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2 | None:
     """Down a wall into the wedge at its foot. None if there is none as high as `lowest`."""
     sliding = capsule
     for _ in range(_MOST_SLIDES):
@@ -69,11 +69,13 @@ def _into_a_wedge(geometry: Geometry, capsule: Capsule, lowest: float) -> Vec2 |
             break
         if min(each.normal.x for each in walls) < 0 < max(each.normal.x for each in walls):
             return sliding.position
-        way = downhill(max(walls, key=lambda each: each.normal.y).normal)
-        if not way.y:  # Something level holds it above the feet.
+        direction = downhill(max(walls, key=lambda each: each.normal.y).normal)
+        if not direction.y:  # Something level holds it above the feet.
             break
-        hit = sweep_body(geometry, sliding, way, max(sliding.position.y - lowest, 0.0) / -way.y)[1]
+        hit = sweep_body(geometry, sliding, direction, max(sliding.position.y - lowest, 0.0) / -direction.y)[
+            1
+        ]
         if hit is None:
             break
-        sliding = sliding.at(sliding.position + way * hit.distance)
+        sliding = sliding.at(sliding.position + direction * hit.distance)
     return None

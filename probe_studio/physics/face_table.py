@@ -37,7 +37,7 @@ class FaceTable:
         return flags
 
 
-class Change(NamedTuple):
+class TableChange(NamedTuple):
     """The colliders and the rows in which a table differs from the one that it was made from."""
 
     owners: Ints
@@ -64,7 +64,7 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
     table, starts = _faces_as_drawn(colliders)
     closed = table[starts[:-1], SOLID] != 0
     doubtful = np.flatnonzero(closed & ~_is_plainly_simple(table, starts)).tolist()
-    _put_the_inside_on_the_left(table, starts, closed)
+    _wind_anticlockwise(table, starts, closed)
     if not doubtful:
         return table, starts, {}
 
@@ -82,10 +82,10 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
     return table, starts, {index: self_intersections.crossings(colliders[index]) for index in tangled}
 
 
-def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceTable, Change | None]:
-    """The table of `colliders`, worked out only where they differ from `old`. With no Change, rows moved."""
+def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceTable, TableChange | None]:
+    """The table of `colliders`, worked out only where they differ from `old`. None means that rows moved."""
     if len(colliders) != len(old.colliders):
-        return _with_a_run_replaced(old, colliders), None
+        return _with_range_replaced(old, colliders), None
     changed, bounds, settings = (
         changed_indices(colliders, old.colliders),
         old.bounds.copy(),
@@ -98,7 +98,7 @@ def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceT
     other_points = np.fromiter(map(is_not, map(_POINTS, after), map(_POINTS, before)), bool)
     owners = indices[other_points | differing[CLOSED] | differing[IS_ONE_WAY]]
     reshaped = owners.tolist()
-    if len(reshaped) == 1 and _is_the_same_line(colliders[reshaped[0]], old.colliders[reshaped[0]]):
+    if len(reshaped) == 1 and _is_same_line(colliders[reshaped[0]], old.colliders[reshaped[0]]):
         return _with_vertices_moved(replace(old, settings=settings), colliders, reshaped[0])
     fresh = build_table(tuple(colliders[index] for index in reshaped))
     counts = np.diff(fresh.starts)
@@ -110,13 +110,13 @@ def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceT
         rows, starts = _spliced(old.rows, old.starts, pieces)
         return FaceTable(colliders, rows, starts, crossings, bounds, settings), None
     places = np.arange(len(fresh.rows)) + np.repeat(old.starts[owners] - fresh.starts[:-1], counts)
-    change = Change(owners, places[(old.rows[places] != fresh.rows).any(axis=1)])
+    change = TableChange(owners, places[(old.rows[places] != fresh.rows).any(axis=1)])
     rows = old.rows.copy()
     rows[places] = fresh.rows
     return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), change
 
 
-def _is_the_same_line(after: Collider, before: Collider) -> bool:
+def _is_same_line(after: Collider, before: Collider) -> bool:
     """Do its rows differ only in where they lie? A polygon's also depend on its winding and crossings."""
     are_lines = not (after.closed or before.closed)
     return are_lines and after.one_way == before.one_way and len(after.points) == len(before.points)
@@ -124,7 +124,7 @@ def _is_the_same_line(after: Collider, before: Collider) -> bool:
 
 def _with_vertices_moved(
     old: FaceTable, colliders: tuple[Collider, ...], owner: int
-) -> tuple[FaceTable, Change]:
+) -> tuple[FaceTable, TableChange]:
     """Only the rows that moved are worked out, since one line may be a whole level."""
     points, rows, bounds = colliders[owner].points, old.rows.copy(), old.bounds.copy()
     (xs, ys), (old_xs, old_ys) = points.T, old.colliders[owner].points.T
@@ -133,10 +133,10 @@ def _with_vertices_moved(
     moved = old.starts[owner] + segments
     rows[moved, :4] = np.hstack([points[segments], points[segments + 1]])
     bounds[owner] = xs.min(), ys.min(), xs.max(), ys.max()
-    return replace(old, colliders=colliders, rows=rows, bounds=bounds), Change(np.array([owner]), moved)
+    return replace(old, colliders=colliders, rows=rows, bounds=bounds), TableChange(np.array([owner]), moved)
 
 
-def _with_a_run_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:
+def _with_range_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:
     """Adding or removing colliders leaves the rows of those before and after them as they were."""
     head, tail = shared_ends(old.colliders, colliders)
     end, shift = len(old.colliders) - tail, len(colliders) - len(old.colliders)
@@ -203,18 +203,18 @@ def _faces_as_drawn(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints]:
     points = np.concatenate([collider.points for collider in colliders])
     point_starts = run_starts([len(collider.points) for collider in colliders])
     flags = _columns(colliders, "closed", "one_way") != 0
-    begins_a_face = np.ones(len(points), bool)
-    begins_a_face[point_starts[1:] - 1] = flags[:, 0]
+    begins_face = np.ones(len(points), bool)
+    begins_face[point_starts[1:] - 1] = flags[:, 0]
     counts = np.diff(point_starts) - ~flags[:, 0]
     table = np.empty((counts.sum(), COLUMNS))
-    table[:, :2] = points.compress(begins_a_face, axis=0)
-    table[:, 2:4] = points.take(following_rows(point_starts)[begins_a_face], axis=0)
+    table[:, :2] = points.compress(begins_face, axis=0)
+    table[:, 2:4] = points.take(following_rows(point_starts)[begins_face], axis=0)
     table[:, OWNER] = np.repeat(np.arange(len(colliders)), counts)
     table[:, SOLID:] = np.repeat(flags, counts, axis=0)
     return table, run_starts(counts.tolist())
 
 
-def _put_the_inside_on_the_left(table: Floats, starts: Ints, closed: NDArray[np.bool_]) -> None:
+def _wind_anticlockwise(table: Floats, starts: Ints, closed: NDArray[np.bool_]) -> None:
     if not closed.any():
         return
     counts = np.diff(starts)

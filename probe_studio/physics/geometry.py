@@ -178,7 +178,7 @@ class Geometry:
             return []
         return [self.colliders[each] for each in owners if one_way_too or not self.colliders[each].one_way]
 
-    def is_in_a_solid(self, point: Pair) -> bool:
+    def is_in_solid(self, point: Pair) -> bool:
         """One-way colliders do not count, and a line has no inside."""
         return len(self._trees.solids) > 0 and bool(self.overlap(POINT, point, one_way_too=False))
 
@@ -253,7 +253,7 @@ class Geometry:
         self._place_of_row = tree.inverted(self._order)
         self._adopt(table, _Trees(faces, nodes, *_solid_tree(table)))
 
-    def _refit(self, table: FaceTable, change: face_table.Change) -> None:
+    def _refit(self, table: FaceTable, change: face_table.TableChange) -> None:
         faces, nodes, solids, solid_nodes = self._trees
         if len(places := self._place_of_row[change.rows]):
             faces, nodes = faces.copy(), nodes.copy()
@@ -275,9 +275,9 @@ class Geometry:
             partial(entry_point(kernel.overlapping), *trees),
         )
 
-    def _faces_along(self, shape: Shape, origin: Pair, way: Vec2, limit: float) -> Faces:
+    def _faces_along(self, shape: Shape, origin: Pair, direction: Vec2, limit: float) -> Faces:
         (x, y), (across, up), pad = origin, shape.extent, TOUCHING
-        end_x, end_y = way * min(limit, BEYOND_ANY_LEVEL) + origin
+        end_x, end_y = direction * min(limit, BEYOND_ANY_LEVEL) + origin
         low = min(x, end_x) - across - pad, min(y, end_y) - up - pad
         return self.faces_near(low, (max(x, end_x) + across + pad, max(y, end_y) + up + pad))
 

@@ -32,7 +32,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Touch = tuple[float, float, float, float, float]  # The distance, the point and the normal.
 Segment = tuple[float, float, float, float]  # From A to B, measured from a shape's centre.
 
-_SLOP_A_METRE_OUT = 1e-15  # The slop grows with the spacing of floats far from the origin.
+_SLOP_PER_METRE = 1e-15  # The slop grows with the spacing of floats far from the origin.
 _BRUSHING = 2 * CONTACT_SLOP  # A shape that reaches no further than this past a vertex slides by it.
 
 _MISS = (math.inf, 0.0, 0.0, 0.0, 0.0)
@@ -78,7 +78,7 @@ def _plain(value: Any) -> Any:
 
 @compiled()
 def _slop(x: float, y: float) -> float:
-    return CONTACT_SLOP + _SLOP_A_METRE_OUT * (abs(x) + abs(y))
+    return CONTACT_SLOP + _SLOP_PER_METRE * (abs(x) + abs(y))
 
 
 @compiled()
@@ -95,7 +95,7 @@ def _offset_to(faces: Floats, row: int, x: float, y: float) -> tuple[float, floa
 
 
 @compiled()
-def _has_a_length(faces: Floats, row: int) -> bool:
+def _has_length(faces: Floats, row: int) -> bool:
     return bool(faces[row, AX] != faces[row, BX] or faces[row, AY] != faces[row, BY])
 
 
@@ -164,7 +164,7 @@ def _separation(faces: Floats, row: int, x: float, y: float, hx: float, hy: floa
 def _contact(faces: Floats, row: int, x: float, y: float, hx: float, hy: float, radius: float) -> Touch:
     """The `_separation` of the whole shape. A face with no length has an infinite gap."""
     distance, px, py, nx, ny = _separation(faces, row, x, y, hx, hy)
-    return distance - radius if _has_a_length(faces, row) else math.inf, px, py, nx, ny
+    return distance - radius if _has_length(faces, row) else math.inf, px, py, nx, ny
 
 
 @compiled()
@@ -599,9 +599,9 @@ def first_hit(
         return REFUSED, 0.0, 0.0, 0.0, 0.0, 0.0, 0
     dx, dy, radius = dx / length, dy / length, radius if radius >= SMALLEST_SPHERE else 0.0
     # Few casts start inside anything, so the list of those is made only once one has been met.
-    in_a_solid = hx + hy + radius > 0 and len(solids) > 0 and _next_leaf(solid_nodes, 0, x, y, x, y) > 0
+    in_solid = hx + hy + radius > 0 and len(solids) > 0 and _next_leaf(solid_nodes, 0, x, y, x, y) > 0
     best_row, best, skips = _OVERLAPPED, _MISS, 0
-    if not in_a_solid:
+    if not in_solid:
         best_row, best = _search(faces, nodes, None, x, y, dx, dy, hx, hy, radius, limit)
     if best_row == _OVERLAPPED:
         skipped = _overlapping((faces, nodes, solids, solid_nodes), x, y, hx, hy, radius)
@@ -853,7 +853,7 @@ def nearest(faces: Floats, nodes: Floats, x: float, y: float, owner: int) -> tup
             qx, qy = _offset_to(faces, row, x, y)
             if (
                 math.hypot(qx, qy) < best
-                and _has_a_length(faces, row)
+                and _has_length(faces, row)
                 and (owner < 0 or owner == faces[row, OWNER])
             ):
                 best_row, best, best_x, best_y = row, math.hypot(qx, qy), qx, qy

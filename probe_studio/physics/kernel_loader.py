@@ -19,10 +19,10 @@ def load_kernel() -> ModuleType:
     return interpreted_kernel() if is_loading() else _compiled_kernel()
 
 
-def load_in_the_background() -> Callable[[], None]:
+def load_in_background() -> Callable[[], None]:
     """From now until the compiled kernel has loaded, new worlds use the plain one. Returns what starts it."""
     global _loading
-    _loading = threading.Thread(target=load_through_the_cache, args=(_compiled_kernel,))
+    _loading = threading.Thread(target=load_via_cache, args=(_compiled_kernel,))
     return _loading.start
 
 
@@ -64,11 +64,11 @@ def entry_point(function: Any) -> Any:
     return function.get_overload(function.signatures[0]) if hasattr(function, "signatures") else function
 
 
-def load_through_the_cache(load: Callable[[], ModuleType]) -> None:
+def load_via_cache(load: Callable[[], ModuleType]) -> None:
     """The first load ever compiles for many seconds, which in a thread would make the window stutter."""
     with suppress(Cancelled):
         with suppress(WorkerStopped), closing(Worker()) as compiler:
-            compiler.call(_fill_the_cache, load, progress=_stop_if_quitting)
+            compiler.call(_fill_cache, load, progress=_stop_if_quitting)
         load()
 
 
@@ -77,7 +77,7 @@ def _stop_if_quitting(_: float) -> None:
         raise Cancelled
 
 
-def _fill_the_cache(load: Callable[[], ModuleType]) -> None:
+def _fill_cache(load: Callable[[], ModuleType]) -> None:
     if can_cache():
         load()
 

@@ -21,7 +21,7 @@ from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import Vec2
 
 MOST_POSITIONS = 50_000_000
-_SCANS_A_RADIUS = 16
+_SCANS_PER_RADIUS = 16
 _SHORTEST_TRACK, _TINY_ARC = TOUCHING, 5 * NOTICEABLE
 _LEVEL = 1e-12  # Radians.
 _BISECTIONS = 44
@@ -70,18 +70,18 @@ class RestPoses(NamedTuple):
     normals: Floats  # The contact's, and then those of the faces that meet there.
     owners: Ints
     stretches: Ints
-    on_a_face: NDArray[np.bool_]
+    on_face: NDArray[np.bool_]
 
     @property
-    def inside_a_face(self) -> NDArray[np.bool_]:
+    def inside_face(self) -> NDArray[np.bool_]:
         borders = np.diff(self.stretches, prepend=-1, append=-1) != 0
-        inside: NDArray[np.bool_] = self.on_a_face & ~borders[:-1] & ~borders[1:]
+        inside: NDArray[np.bool_] = self.on_face & ~borders[:-1] & ~borders[1:]
         return inside
 
     @property
     def runs(self) -> Ints:
         """Poses with the same number lie side by side inside one face, and so touch the same thing."""
-        return np.where(self.inside_a_face, self.stretches, -1 - np.arange(len(self.stretches)))
+        return np.where(self.inside_face, self.stretches, -1 - np.arange(len(self.stretches)))
 
 
 def find_rest_poses(
@@ -93,7 +93,7 @@ def find_rest_poses(
     """
     faces = geometry.faces_near(*within) if within else geometry.faces
     half, radius = capsule.parts[0].shape
-    tracks, spacing = _tracks(faces, half), min(step, capsule.radius / _SCANS_A_RADIUS)
+    tracks, spacing = _tracks(faces, half), min(step, capsule.radius / _SCANS_PER_RADIUS)
     tracks = tracks.taken(tracks.lengths(radius) > _SHORTEST_TRACK)
     if (count := tracks.lengths(radius).sum() / spacing) > MOST_POSITIONS:
         advice = "take a longer step, or " if spacing == step else ""
@@ -121,7 +121,7 @@ def _tracks(level: Faces, half: Vec2) -> Tracks:
     faces = Tracks(starts, travel, angles, np.zeros(len(starts)), owners, offsets, np.zeros_like(starts))
     faces = faces.taken((travel[:, 0] < 0) | ((travel[:, 0] == 0) & ~one_way))
     corners = _corners(a, b, owner)
-    return _joined(faces, _under_a_sole(corners, half) if half.x else corners)
+    return _joined(faces, _under_sole(corners, half) if half.x else corners)
 
 
 def _joined(*several: Tracks) -> Tracks:
@@ -142,12 +142,12 @@ def _corners(a: Floats, b: Floats, owner: Ints) -> Tracks:
     return Tracks(points, still, low, high - low, np.tile(owner, 2)[first], still, still)
 
 
-def _under_a_sole(corners: Tracks, half: Vec2) -> Tracks:
+def _under_sole(corners: Tracks, half: Vec2) -> Tracks:
     """A flat sole slides over each corner that has nothing above it, on each side where the ground drops."""
     rightmost, leftmost = corners.angle - np.pi / 2, corners.angle + corners.turn - np.pi / 2
-    is_a_top, sides = (rightmost <= _LEVEL) & (leftmost >= -_LEVEL), []
+    is_top, sides = (rightmost <= _LEVEL) & (leftmost >= -_LEVEL), []
     for side, drops in ((1, rightmost < -_LEVEL), (-1, leftmost > _LEVEL)):
-        some = corners.taken(is_a_top & drops)
+        some = corners.taken(is_top & drops)
         sides.append(
             some._replace(
                 angle=np.full_like(some.angle, np.pi / 2),
@@ -183,7 +183,7 @@ def _rest_poses(geometry: Geometry, capsule: Capsule, step: float, tracks: Track
     def edges(places: Ints, side: int) -> Floats:
         """From each scan that fits, towards its neighbour that does not."""
         found = along[places]
-        cut = ~at_an_end[side][places]
+        cut = ~at_end[side][places]
         some, good, bad = tracks.taken(track[places[cut]]), found[cut], along[places[cut] + side]
         for _ in range(_BISECTIONS if len(good) else 0):
             middle = (good + bad) / 2
@@ -193,22 +193,22 @@ def _rest_poses(geometry: Geometry, capsule: Capsule, step: float, tracks: Track
         return found
 
     track, number = _counting(scans)
-    along, at_an_end = number / (scans[track] - 1), {-1: number == 0, 1: number == scans[track] - 1}
+    along, at_end = number / (scans[track] - 1), {-1: number == 0, 1: number == scans[track] - 1}
     free = fits(tracks.taken(track), along)
-    firsts, lasts = (np.flatnonzero(free & (at_an_end[side] | ~np.roll(free, -side))) for side in (-1, 1))
+    firsts, lasts = (np.flatnonzero(free & (at_end[side] | ~np.roll(free, -side))) for side in (-1, 1))
     kept, starts, ends = tracks.taken(track[firsts]), edges(firsts, -1), edges(lasts, 1)
 
-    lengths, on_a_face = (ends - starts) * kept.lengths(radius), kept.turn == 0
+    lengths, on_face = (ends - starts) * kept.lengths(radius), kept.turn == 0
     # Round a corner there is a position at the middle too, where an arc is least like its faces.
-    steps = np.ceil(lengths / step / (2 - on_a_face) - 1e-4).astype(np.int64) * (2 - on_a_face)
-    steps = np.where(on_a_face, np.maximum(steps, 1), np.maximum(steps, 2))
+    steps = np.ceil(lengths / step / (2 - on_face) - 1e-4).astype(np.int64) * (2 - on_face)
+    steps = np.where(on_face, np.maximum(steps, 1), np.maximum(steps, 2))
     index, number = _counting(steps + 1)
     along = starts[index] + (ends - starts)[index] * number / steps[index]
     # A tiny arc's own ends are those of its faces, which are visited anyway.
-    again = (~on_a_face & (lengths < min(step, _TINY_ARC)))[index] & ((along <= 0) | (along >= 1 - 1e-12))
+    again = (~on_face & (lengths < min(step, _TINY_ARC)))[index] & ((along <= 0) | (along >= 1 - 1e-12))
     index, along = index[~again], along[~again]
     some = kept.taken(index)
     contacts, normals = some.at(along)
     sides = [some.at(np.full(len(index), end))[1] for end in (0.0, 1.0)]
     soles = some.centres(along, radius) - (0.0, parts[0].lift)
-    return RestPoses(soles, contacts, np.hstack([normals, *sides]), some.owner, index, on_a_face[index])
+    return RestPoses(soles, contacts, np.hstack([normals, *sides]), some.owner, index, on_face[index])

@@ -36,12 +36,12 @@ def rest_near(geometry: Geometry, capsule: Capsule, target: Vec2) -> Vec2 | None
     for height in free[np.argsort(np.abs(free - target.y))].tolist():
         centre = Vec2(x, height + lift)
         # Where a stack has gaps, an upper sphere can be buried whole while the feet are free.
-        inside_a_solid = any(geometry.is_in_a_solid((x, height + above)) for _, above in parts)
+        inside_solid = any(geometry.is_in_solid((x, height + above)) for _, above in parts)
         # On a one-way collider, the feet rest on its topmost face and on none that lies just under it.
         under_its_top = height not in highs and any(
             each.one_way for each in geometry.overlap(feet.shrunk(FIT_SLOP), centre)
         )
-        if not inside_a_solid and not under_its_top:
+        if not inside_solid and not under_its_top:
             return Vec2(x, height)
     return None
 
@@ -52,14 +52,14 @@ def rest_towards(geometry: Geometry, capsule: Capsule, target: Vec2, step: float
     The capsule climbs a wall no higher than the target does, so that it can be held against one.
     """
 
-    within_a_step = max(target.y, capsule.position.y) + capsule.radius
+    within_step = max(target.y, capsule.position.y) + capsule.radius
 
-    def on_a_wall(rest: Vec2) -> bool:
+    def on_wall(rest: Vec2) -> bool:
         touches = geometry.contacts(capsule.parts[0].shape, capsule.at(rest).feet, ROUNDING)
         return not any(each.face.collider.can_stand_on(each.normal) for each in touches)
 
     def too_high(rest: Vec2 | None) -> bool:
-        return rest is not None and rest.y > (target.y if on_a_wall(rest) else within_a_step)
+        return rest is not None and rest.y > (target.y if on_wall(rest) else within_step)
 
     def rest_at(steps_back: int) -> Vec2 | None:
         return rest_near(geometry, capsule, Vec2(round(target.x + steps_back * back, 12), target.y))
@@ -74,5 +74,5 @@ def rest_towards(geometry: Geometry, capsule: Capsule, target: Vec2, step: float
         middle = (free + blocked) // 2
         blocked, free = (middle, free) if too_high(rest_at(middle)) else (blocked, middle)
     before, past = rest_at(free), rest_at(blocked)
-    at_a_wall = before and past and (on_a_wall(past) or past.y - before.y > max(capsule.radius, 10 * step))
-    return before if at_a_wall else plain
+    at_wall = before and past and (on_wall(past) or past.y - before.y > max(capsule.radius, 10 * step))
+    return before if at_wall else plain

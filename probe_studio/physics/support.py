@@ -27,7 +27,7 @@ class _Footfall(NamedTuple):
     hit: Hit  # Its normal runs from the point to the feet.
     face: Hit | None  # The same point with the face's own normal. None unless the face looks upwards.
     towards: Vec2  # From the point to the face's far end.
-    inside_the_face: bool
+    inside_face: bool
     span: list[float]  # The least and the greatest x of the face.
 
 
@@ -74,7 +74,7 @@ def _hold(contacts: list[_Footfall], spot: Spot, box: Capsule) -> float:
 
 def _support_among(contacts: list[_Footfall], *, flat: bool) -> Support:
     hits = [contact.hit for contact in contacts]
-    if len(contacts) == 1 and (only := contacts[0]).face and only.inside_the_face and _standable(only.face):
+    if len(contacts) == 1 and (only := contacts[0]).face and only.inside_face and _standable(only.face):
         return Support("face", only.hit.distance, only.hit, (only.face,))  # Nearly every spot.
     supports = [(contact, _standable_faces(contact, contacts)) for contact in contacts]
 
@@ -84,13 +84,13 @@ def _support_among(contacts: list[_Footfall], *, flat: bool) -> Support:
             each.hit
             for each in contacts
             if (each.hit.point - contact.point).length > TOUCHING
-            or (each.inside_the_face and not _standable(each.hit))
+            or (each.inside_face and not _standable(each.hit))
         )
         return Support(spot, contact.distance, contact, tuple(faces), others=others)
 
     every_face = [face for _, faces in supports for face in faces]
     for contact in contacts:
-        if contact.face and contact.inside_the_face and _standable(contact.face):
+        if contact.face and contact.inside_face and _standable(contact.face):
             return support("face", contact.hit, [contact.face, *every_face])
     for contact in contacts if flat else ():
         if angle_between(contact.hit.normal, UP) <= _SAME_NORMAL:
@@ -104,7 +104,7 @@ def _support_among(contacts: list[_Footfall], *, flat: bool) -> Support:
     perches = [
         (contact.hit, faces)
         for contact, faces in supports
-        if faces or all(_standable(other.hit) for other in _at_the_same_point(contact, contacts))
+        if faces or all(_standable(other.hit) for other in _at_same_point(contact, contacts))
     ]
     if perches:
         return support("ledge", *max(perches, key=lambda perch: len(perch[1])))
@@ -120,7 +120,7 @@ def ground_in_sight(geometry: Geometry, capsule: Capsule, within: float = math.i
             if feet.y - height > within:
                 return None
             contact = _footfall(faces.contact(row, shape, (feet.x, height)), feet.y - height)
-            if contact.face and contact.inside_the_face and _standable(contact.face):
+            if contact.face and contact.inside_face and _standable(contact.face):
                 seen = geometry.cast(POINT, (contact.hit.point.x, feet.y), DOWN)
                 if seen and abs(seen.point.y - contact.hit.point.y) <= ROUNDING:
                     return contact.face
@@ -149,23 +149,23 @@ def _faces_beneath(geometry: Geometry, feet: Vec2, shape: Shape) -> Iterator[tup
 
 def _footfall(contact: Contact, drop: float) -> _Footfall:
     _, point, normal, face = contact
-    own_normal, hit = face.normal, Hit(point, normal, drop, face.collider)
-    upward = Hit(point, own_normal, drop, face.collider) if own_normal.y > 0 else None
-    inside = upward is not None and angle_between(own_normal, normal) <= _SAME_NORMAL
+    face_normal, hit = face.normal, Hit(point, normal, drop, face.collider)
+    upward = Hit(point, face_normal, drop, face.collider) if face_normal.y > 0 else None
+    inside = upward is not None and angle_between(face_normal, normal) <= _SAME_NORMAL
     far_end = face.a if math.dist(face.a, point) >= math.dist(face.b, point) else face.b
     return _Footfall(hit, upward, (far_end - point).unit(), inside, sorted((face.a.x, face.b.x)))
 
 
 def _standable_faces(contact: _Footfall, contacts: list[_Footfall]) -> list[Hit]:
     """The topmost face on each side of a contact, if it can be stood on and the feet are not beside it."""
-    here = _at_the_same_point(contact, contacts)
+    here = _at_same_point(contact, contacts)
     sides = [[other for other in here if other.towards.x * side > 0] for side in (-1, 1)]
     tops = [max(side, key=lambda other: other.towards.y).face for side in sides if side]
     faces = [face for face in tops if face and _standable(face)]
     return faces if any(face.collider.can_stand_on(contact.hit.normal) for face in faces) else []
 
 
-def _at_the_same_point(contact: _Footfall, contacts: list[_Footfall]) -> list[_Footfall]:
+def _at_same_point(contact: _Footfall, contacts: list[_Footfall]) -> list[_Footfall]:
     return [other for other in contacts if math.dist(other.hit.point, contact.hit.point) <= TOUCHING]
 
 

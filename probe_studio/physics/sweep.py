@@ -24,7 +24,7 @@ class Touch(NamedTuple):
     normal: Vec2
     depth: float
     collider: Collider
-    by_the_feet: bool
+    by_feet: bool
     standable: bool
     met: FaceMet
 
@@ -38,24 +38,28 @@ def touches_of(geometry: Geometry, capsule: Capsule) -> list[Touch]:
     found = []
     for met in geometry.faces_touched(capsule.parts, capsule.position):
         part, gap, _, normal, _, _, _, owner = met
-        collider, by_the_feet, up = geometry.colliders[owner], not part, normal[1]
-        if not collider.one_way or (by_the_feet and up > _GRAZING and _carries(geometry, capsule, met)):
-            standable = by_the_feet and up > 0 and collider.can_stand_on(normal)
-            found.append(Touch(new_tuple(Vec2, normal), -gap, collider, by_the_feet, standable, met))
+        collider, by_feet, up = geometry.colliders[owner], not part, normal[1]
+        if not collider.one_way or (by_feet and up > _GRAZING and _carries(geometry, capsule, met)):
+            standable = by_feet and up > 0 and collider.can_stand_on(normal)
+            found.append(Touch(new_tuple(Vec2, normal), -gap, collider, by_feet, standable, met))
     return found
 
 
-def sweep_body(geometry: Geometry, capsule: Capsule, way: Vec2, limit: float) -> tuple[Part, Hit | None]:
+def sweep_body(
+    geometry: Geometry, capsule: Capsule, direction: Vec2, limit: float
+) -> tuple[Part, Hit | None]:
     """The first thing within `limit` that the body does not already touch, and the part that meets it."""
     parts = capsule.parts
     first: tuple[Part, Hit | None] = parts[0], None
-    for met in geometry.faces_ahead(parts, capsule.position, way, limit):
+    for met in geometry.faces_ahead(parts, capsule.position, direction, limit):
         part, distance, point, normal, _, _, _, owner = met
         if distance >= limit:
             continue
         hit = Hit(Vec2(*point), Vec2(*normal), distance, geometry.colliders[owner])
         if not hit.collider.one_way or (
-            not part and stops_on_one_way(hit.collider, hit.normal, way) and _carries(geometry, capsule, met)
+            not part
+            and stops_on_one_way(hit.collider, hit.normal, direction)
+            and _carries(geometry, capsule, met)
         ):
             first, limit = (parts[part], hit), distance
     return first
@@ -70,9 +74,9 @@ def narrowed(capsule: Capsule) -> Capsule:
     return replace(capsule, radius=capsule.radius - by, spheres=lowered)
 
 
-def stops_on_one_way(collider: Collider, normal: Vec2, way: Vec2) -> bool:
+def stops_on_one_way(collider: Collider, normal: Vec2, direction: Vec2) -> bool:
     """It stops feet that come down on it, or that walk onto a part that they can stand on."""
-    return normal.y > _GRAZING and (way.y < 0 or collider.can_stand_on(normal))
+    return normal.y > _GRAZING and (direction.y < 0 or collider.can_stand_on(normal))
 
 
 def overlapped_by(geometry: Geometry, capsule: Capsule) -> tuple[Collider, ...]:
@@ -96,7 +100,7 @@ def penetration_depth(geometry: Geometry, capsule: Capsule) -> float:
         centre = capsule.position + (0.0, lift)
         if not geometry.overlap(shape.shrunk(ROUNDING), centre, one_way_too=False):
             continue
-        if geometry.is_in_a_solid(centre) and (outline := geometry.closest_point(centre)):
+        if geometry.is_in_solid(centre) and (outline := geometry.closest_point(centre)):
             depth = max(depth, outline.distance + min(shape.extent))
         else:
             contacts = geometry.contacts(shape, centre)

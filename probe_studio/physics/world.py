@@ -86,13 +86,13 @@ class World:
 
     def _cast_all(self, shape: Shape, origin: Pair, direction: Pair, limit: float) -> list[Hit]:
         hits = self.geometry.cast_all(shape, Vec2(*origin), Vec2(*direction).unit(), limit)
-        inside = self._hits_at_the_start(shape, origin, direction) if self.hits_inside else []
+        inside = self._hits_at_origin(shape, origin, direction) if self.hits_inside else []
         return inside + [hit for hit in hits if not any(hit.collider is each.collider for each in inside)]
 
     def _or_inside(self, hit: Hit | None, shape: Shape, origin: Pair, direction: Pair) -> Hit | None:
-        return next(iter(self._hits_at_the_start(shape, origin, direction)), hit)
+        return next(iter(self._hits_at_origin(shape, origin, direction)), hit)
 
-    def _hits_at_the_start(self, shape: Shape, origin: Pair, direction: Pair) -> list[Hit]:
+    def _hits_at_origin(self, shape: Shape, origin: Pair, direction: Pair) -> list[Hit]:
         point, normal = Vec2(*map(float, origin)), -Vec2(*direction).unit() + (0.0, 0.0)
         return [Hit(point, normal, 0.0, each) for each in started_inside(self, shape, point)]
 

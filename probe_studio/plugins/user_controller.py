@@ -76,7 +76,7 @@ def _run_frame(
     silent: bool,
     compiling: bool,
 ) -> object:
-    loader.use_the_plain_kernel(compiling)
+    loader.use_plain_kernel(compiling)
     frame = FrameTracer(Scene(units=units), world, probe)
     frame.probe_settings, frame.silent = probe_settings, silent
     state = code(frame, *arguments, **settings)

@@ -9,7 +9,7 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.certainty import judged_support, required_verdict
-from probe_studio.physics.clearance import RESTING, Drops, are_clear, drop_the_feet, measure_clearance
+from probe_studio.physics.clearance import RESTING, Drops, are_clear, drop_feet, measure_clearance
 from probe_studio.physics.sweep import overlapped_by, penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.runs.frames import Channel, Frames, has, position_at
@@ -82,9 +82,9 @@ def assumed_slop(capsule: Capsule, frames: Frames) -> float:
 def _measure_by_casts(setup: Setup, frames: Frames, slop: float) -> Ints:
     """Returns the frames that a cast cannot settle: those that are sunk, or held by something steep."""
     geometry, capsule, positions = setup.world.geometry, setup.scene.capsule, frames["position"]
-    drops = drop_the_feet(geometry, capsule, positions)
+    drops = drop_feet(geometry, capsule, positions)
     if (again := drops.began_inside.copy()).any():
-        for whole, part in zip(drops, drop_the_feet(geometry, capsule, positions[again], slop), strict=True):
+        for whole, part in zip(drops, drop_feet(geometry, capsule, positions[again], slop), strict=True):
             whole[again] = part
     plain = ~drops.began_inside & (drops.standable | ~(drops.gap <= RESTING))
     frames["gap"], frames["on_wall"] = np.maximum(drops.gap, 0.0), False
@@ -137,7 +137,7 @@ def _judge_by_assumed_reach(setup: Setup, frames: Frames) -> None:
     held = (frames["gap"] <= reach) & ~frames["on_wall"]
     for side in (-1, 1):  # The game's ledge, or its true position, may be a little to one side.
         suspect = unprobed & grounded & ~held
-        beside = drop_the_feet(geometry, capsule, frames["position"][suspect] + (2 * side * slop, slop), slop)
+        beside = drop_feet(geometry, capsule, frames["position"][suspect] + (2 * side * slop, slop), slop)
         held[suspect] = (beside.gap <= reach + slop) & (beside.standable | ~frames["on_wall"][suspect])
     frames["flag_is_wrong"] = unprobed & np.where(grounded, ~held, standing)
     frames["supported"][unprobed] = held[unprobed]

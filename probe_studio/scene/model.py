@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.common.caching import last_answer_kept
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
@@ -193,7 +193,7 @@ def common_settings(colliders: Sequence[Collider], *names: str) -> dict[str, Any
     return {name: values[0] for name, values in zip(names, columns, strict=False) if len(set(values)) == 1}
 
 
-@last_answer_kept
+@memoize_by_identity
 def common_angles(colliders: tuple[Collider, ...]) -> Mapping[str, float]:
     return common_settings(colliders, "stand_angle", "slope_limit")
 

@@ -31,7 +31,7 @@ class ToolBar(QToolBar):
         self.addSeparator()
         self._add("Rest on the ground")
         self.addSeparator()
-        self.picker = Picker("Probe", studio.choose_probe, make_ones_own=commands.actions["New probe"])
+        self.picker = Picker("Probe", studio.choose_probe, new_action=commands.actions["New probe"])
         self.character_picker = Picker("Character", studio.choose_controller, "Original Unity loop")
         self._character_title = self.addWidget(label(" Character ", "dim"))
         self._character = self.addWidget(self.character_picker)

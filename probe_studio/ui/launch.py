@@ -26,7 +26,7 @@ from probe_studio.ui.window import Window
 if TYPE_CHECKING:
     from probe_studio.plugins.choice import Choice
 
-_WITHOUT_A_WINDOW = "The commands that `probe-studio --help` lists need none"
+_HEADLESS_HINT = "The commands that `probe-studio --help` lists need none"
 _FIRST_FRAME = 60  # Milliseconds, in which the window is painted before anything competes with it.
 _TO_BE_SHOWN = 0.25  # Seconds. A window that starts minimised never is.
 _LIBRARIES = "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
@@ -47,7 +47,7 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
     from probe_studio.ui.wiring import build_ui
     from probe_studio.ui.workbench import open_benches
 
-    start_loading = kernel_loader.load_in_the_background()
+    start_loading = kernel_loader.load_in_background()
     bench = build_ui(window)
     sys.excepthook = show_exception
 
@@ -56,7 +56,7 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
         if path:
             open_any(bench, path)
         else:
-            bench.files.reopen_the_last_scene()
+            bench.files.reopen_last_scene()
         # The user may quit while any of these waits.
         if bench in open_benches:
             offer_recovery(bench)
@@ -85,9 +85,7 @@ def _show_empty(window: Window) -> None:
 def _start_qt() -> QApplication:
     chosen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     if sys.platform not in ("win32", "darwin") and not chosen:
-        raise UserError(
-            f"there is no display to open the window on (DISPLAY is not set). {_WITHOUT_A_WINDOW}"
-        )
+        raise UserError(f"there is no display to open the window on (DISPLAY is not set). {_HEADLESS_HINT}")
     said: list[str] = []
 
     def instead_of_aborting(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
@@ -100,7 +98,7 @@ def _start_qt() -> QApplication:
                 else f"Qt says: {said[0].splitlines()[0]} On Debian, try: apt-get install {_LIBRARIES}"
             )
             print(
-                f"probe-studio: the window cannot be opened: {cause}. {_WITHOUT_A_WINDOW}",
+                f"probe-studio: the window cannot be opened: {cause}. {_HEADLESS_HINT}",
                 file=sys.stderr,
                 flush=True,
             )

@@ -36,7 +36,7 @@ from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
 _LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
-_MOST_FOR_A_FORM = 0.6  # Of the side panel's height.
+_FORM_MAX_SHARE = 0.6  # Of the side panel's height.
 _SMALLEST_DRAWER = 320, 120
 _NO_LIMIT = 2**24 - 1  # Qt's largest size.
 
@@ -66,20 +66,20 @@ class Panes(QSplitter):
         self._studio, self._canvas_area, self._selection = studio, canvas_area, studio.document.selection
         self._auditor, self._playback = jobs.auditor, jobs.playback
         self.verdict, self.stages = VerdictPanel(studio), StagesPanel(studio, requests.animate)
-        with_a_finding = FindingActions(
+        finding_actions = FindingActions(
             self.pin,
-            self._pin_a_run,
+            self._pin_run,
             self._show_replay,
             self._watch,
             requests.export_findings,
         )
-        with_a_check = CheckActions(
+        check_actions = CheckActions(
             self.show_run, requests.load_probe, requests.load_controller, requests.save_for_ci
         )
         self.colliders = Page(lambda: CollidersPanel(studio))
         self.compare, self.plot = Page(lambda: ComparePanel(studio)), Page(lambda: PlotPanel(studio))
-        self.findings = Page(lambda: FindingsPanel(studio, jobs.auditor, with_a_finding))
-        self.checks = Page(lambda: ChecksPanel(studio, jobs.checker, with_a_check))
+        self.findings = Page(lambda: FindingsPanel(studio, jobs.auditor, finding_actions))
+        self.checks = Page(lambda: ChecksPanel(studio, jobs.checker, check_actions))
         self.timeline = Page(
             lambda: TimelinePanel(studio, jobs.playback, jobs.log_fixer, self.switch_play, self.pin_run)
         )
@@ -106,23 +106,23 @@ class Panes(QSplitter):
         self.forms = {name: Page(partial(_scrolling, form, name)) for name, form in forms.items()}
         self.tabs = _tabs("Properties", self.forms)
         self.forms_are_open: bool = True
-        self._opened_by_a_selection = False
+        self._opened_by_selection = False
         self.tabs.tabBarClicked.connect(
-            lambda place: self.open_the_forms(place != self.tabs.currentIndex() or not self.forms_are_open)
+            lambda place: self.open_forms(place != self.tabs.currentIndex() or not self.forms_are_open)
         )
-        self.tabs.currentChanged.connect(lambda: QTimer.singleShot(0, self, self._fit_the_form))
+        self.tabs.currentChanged.connect(lambda: QTimer.singleShot(0, self, self._fit_form))
         self._middle = _stacked(canvas_area, self.drawer)
         self._side = _stacked(holding(column(self.verdict, self.stages)), self.tabs)
         self._side.setMinimumWidth(270)
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
-        self._is_a_lesson_on_motion, self._controller = False, studio.controller
+        self._is_motion_lesson, self._controller = False, studio.controller
         self.reset()
         for splitter in (self, self._middle):
-            splitter.splitterMoved.connect(lambda: studio.hold_the_zoom())
-        studio.changed.connect(self._follow_the_selection)
-        studio.changed.connect(self._follow_the_character)
+            splitter.splitterMoved.connect(lambda: studio.hold_zoom())
+        studio.changed.connect(self._follow_selection)
+        studio.changed.connect(self._follow_character)
 
     @property
     def open_drawer(self) -> str:
@@ -133,13 +133,13 @@ class Panes(QSplitter):
         if name in names:
             with QSignalBlocker(self.drawer):  # One refresh, at the end, will do.
                 self.drawer.setCurrentIndex(names.index(name))
-        self._studio.hold_the_zoom()
+        self._studio.hold_zoom()
         self.drawer.setVisible(name in names)
         self._studio.refresh()
 
-    def open_the_forms(self, opening: bool = True) -> None:
+    def open_forms(self, opening: bool = True) -> None:
         """Closed, they are only their tabs, which leaves the room to the stages."""
-        self._opened_by_a_selection = False
+        self._opened_by_selection = False
         if opening != self.forms_are_open:
             self.forms_are_open, bar = opening, self.tabs.tabBar()
             self.tabs.setMaximumHeight(_NO_LIMIT if opening else bar.sizeHint().height())
@@ -151,17 +151,17 @@ class Panes(QSplitter):
             bar.setProperty("closed", not opening)
             bar.style().polish(bar)
             bar.update()
-            QTimer.singleShot(0, self, self._fit_the_form)
+            QTimer.singleShot(0, self, self._fit_form)
 
     def show_form(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.forms[name])
-        self.open_the_forms()
+        self.open_forms()
 
-    def _fit_the_form(self) -> None:
+    def _fit_form(self) -> None:
         """A long form takes room from the stages. It is measured later, once it has laid out its rows."""
         if self.forms_are_open and (form := self._form_on_show().content.widget()):
             needed = max(form.heightForWidth(form.width()), form.sizeHint().height())
-            most = round(self._side.height() * _MOST_FOR_A_FORM)
+            most = round(self._side.height() * _FORM_MAX_SHARE)
             height = max(min(needed + self.tabs.tabBar().height(), most), _TABS_HEIGHT)
             self._side.setSizes([max(self._side.height() - height, 1), height])
 
@@ -172,7 +172,7 @@ class Panes(QSplitter):
         self.show_drawer("" if name == self.open_drawer else name)
 
     def audit(self) -> None:
-        self._studio.tell("")  # An import's offer of an audit has been taken up.
+        self._studio.show_message("")  # An import's offer of an audit has been taken up.
         self.show_drawer("Findings")
         self.findings.content.start(self._auditor.prefers_to_walk)
 
@@ -195,16 +195,16 @@ class Panes(QSplitter):
         playback = self._playback
         playback.pause()
         if playback.scripted_run and playback.stale:
-            self._studio.tell("The scene has changed since this run. Rerun it, and then pin it.")
+            self._studio.show_message("The scene has changed since this run. Rerun it, and then pin it.")
         elif playback.scripted_run:
             check = pinned_run(
                 playback.scripted_run,
                 playback.timeline_run.events,
                 f"run of {len(playback.frames)} frames",
             )
-            self._pin_a_run(check)
+            self._pin_run(check)
 
-    def _pin_a_run(self, check: Check) -> None:
+    def _pin_run(self, check: Check) -> None:
         self.checks.content.add(pinned_with(check, self._studio.probe, self._studio.controller))
         self.show_drawer("Checks")
 
@@ -223,25 +223,25 @@ class Panes(QSplitter):
         self.show_drawer("Timeline")
         self._playback.run(Script(check.at, check.inputs))
 
-    def begin_the_run(self, lesson: bool) -> None:
+    def begin_run(self, lesson: bool) -> None:
         """A scene has been opened. A lesson on motion opens with its run."""
         self._playback.clear()
         runs = [check for check in self._studio.scene.checks if check.inputs]
-        had_a_run, self._is_a_lesson_on_motion = self._is_a_lesson_on_motion, bool(lesson and runs)
-        if self._is_a_lesson_on_motion:
+        had_run, self._is_motion_lesson = self._is_motion_lesson, bool(lesson and runs)
+        if self._is_motion_lesson:
             self.show_run(runs[0])
-        elif had_a_run and self.open_drawer == "Timeline":
+        elif had_run and self.open_drawer == "Timeline":
             self.show_drawer("")
 
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()
-        self._studio.hold_the_zoom()
+        self._studio.hold_zoom()
         self.colliders.setVisible(opening)
         (self.colliders.content.search if opening else self._canvas_area.canvas).setFocus()
 
     def focus_properties(self) -> None:
         self.tabs.setCurrentIndex(0)
-        self.open_the_forms()
+        self.open_forms()
         field = next(each for each in self.tabs.findChildren(QLineEdit) if each.isVisible())
         field.setFocus(Qt.FocusReason.TabFocusReason)
 
@@ -250,7 +250,7 @@ class Panes(QSplitter):
         self.drawer.hide()
         self.setSizes([_LIST_WIDTH, max(self.width() - _LIST_WIDTH - _SIDE_WIDTH, 1), _SIDE_WIDTH])
         self._middle.setSizes([max(self.height() - _DRAWER_HEIGHT, 1), _DRAWER_HEIGHT])
-        self.open_the_forms(False)
+        self.open_forms(False)
 
     def remember(self, preferences: Preferences) -> None:
         splitters = [each.saveState().toHex().toStdString() for each in (self, self._middle)]
@@ -262,22 +262,22 @@ class Panes(QSplitter):
         self.colliders.setVisible(preferences.get("colliders", False))
         self.show_drawer(preferences.get("drawer", ""))
 
-    def _follow_the_character(self) -> None:
+    def _follow_character(self) -> None:
         if self._studio.controller is not self._controller:
             self._controller = self._studio.controller
-            QTimer.singleShot(0, self, self._fit_the_form)
+            QTimer.singleShot(0, self, self._fit_form)
 
-    def _follow_the_selection(self) -> None:
+    def _follow_selection(self) -> None:
         selection = self._studio.document.selection
         if selection != self._selection:
             self._selection = selection
             self.tabs.setTabText(0, "Selection" if selection.colliders else "Body")
             if selection.colliders:
-                unasked = self._opened_by_a_selection or not self.forms_are_open
+                unasked = self._opened_by_selection or not self.forms_are_open
                 self.show_form("Body")
-                self._opened_by_a_selection = unasked
-            elif self._opened_by_a_selection:
-                self.open_the_forms(False)
+                self._opened_by_selection = unasked
+            elif self._opened_by_selection:
+                self.open_forms(False)
 
 
 def _titles(tabs: QTabWidget) -> list[str]:

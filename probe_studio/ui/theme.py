@@ -86,12 +86,12 @@ def _restyle(widgets: list[QWidget]) -> None:
 
 def _style_sheet() -> str:
     """It takes its colours from the palette, since Qt is slow to put one sheet in the place of another."""
-    colours = {colour: f"palette({_in_a_sheet(roles[0])})" for colour, roles in _ROLES.items()}
+    colours = {colour: f"palette({_sheet_name(roles[0])})" for colour, roles in _ROLES.items()}
     sheet = Template((RESOURCES / "themes" / "widgets.qss").read_text("utf-8"))
     return sheet.substitute(colours, icons=(RESOURCES / "icons").as_posix())
 
 
-def _in_a_sheet(role: str) -> str:
+def _sheet_name(role: str) -> str:
     return re.sub("(?<=.)(?=[A-Z])", "-", role).lower()
 
 

@@ -58,9 +58,9 @@ class Workbench(QObject):
         for canvas in (area.canvas, area.second_canvas):
             canvas.installEventFilter(play_keys)
         self.files.opened.connect(self.auditor.forget)
-        self.files.opened.connect(lambda: self.panes.begin_the_run(self.files.lesson is not None))
+        self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson is not None))
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
-        studio.changed_throttled.connect(self._show_the_title)
+        studio.changed_throttled.connect(self._show_title)
         window.close_requested.connect(self._close)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         QApplication.styleHints().colorSchemeChanged.connect(self.refresh_theme)
@@ -98,7 +98,7 @@ class Workbench(QObject):
         area.notice.hide()
         area.canvas.setFocus()
 
-    def _show_the_title(self) -> None:
+    def _show_title(self) -> None:
         # Qt puts the modified mark where [*] stands, and reads a doubled one as plain text.
         self.window.setWindowTitle(f"{self.files.name.replace('[*]', '[*][*]')}[*] – Probe Studio")
         self.window.setWindowModified(self.studio.document.modified)
@@ -111,7 +111,7 @@ class Workbench(QObject):
             return
         remember(self.studio, self.window.preferences)
         self.panes.remember(self.window.preferences)
-        self.files.remember_the_scene()
+        self.files.remember_scene()
         self.files.watcher.stop()
         self.autosave.stop()
         for job in (self.auditor, self.playback, self.user_probes, self.checker):

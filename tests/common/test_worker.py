@@ -118,7 +118,7 @@ def test_the_process_that_compiles_the_kernel_ends_with_its_parent(start, is_kil
     program = """
 import threading, work
 from probe_studio.physics import kernel_loader
-threading.Thread(target=kernel_loader.load_through_the_cache, args=(work.long_call,)).start()
+threading.Thread(target=kernel_loader.load_via_cache, args=(work.long_call,)).start()
 input()"""
     process = start("-c", program)
     process.kill() if is_killed else process.stdin.write(b"\n")

@@ -12,7 +12,7 @@ from probe_studio import Collider, Scene, World
 from probe_studio.physics import kernel_loader
 def cast():
     return World(Scene([Collider("floor", [(-1, 0), (1, 0)])])).sphere_cast((0, 2), 0.5, (0, -1)).distance
-start = kernel_loader.load_in_the_background()
+start = kernel_loader.load_in_background()
 before = cast()
 start()
 while kernel_loader.is_loading():

@@ -67,7 +67,7 @@ def box_normals(body, colliders, x, y):
     sole = shapely.LineString([(x - half, y), (x + half, y)])
     touched = [level.faces[index] for index in np.flatnonzero(shapely.distance(level.lines, sole) < NEAR)]
     corners = [end for face in touched for end in (face.a, face.b)]
-    on_a_corner = any(abs(cx - x) < half and math.isclose(cy, y, abs_tol=1e-7) for cx, cy in corners)
+    on_corner = any(abs(cx - x) < half and math.isclose(cy, y, abs_tol=1e-7) for cx, cy in corners)
     return [face.normal for face in touched if face.standable and tilt(face.normal) < 90] + [
         (0, 1)
-    ] * on_a_corner
+    ] * on_corner

@@ -74,7 +74,7 @@ class User:
         self.bench.files.show(scene)
         QApplication.processEvents()
         self.studio.hide_layers(frozenset({"loupe"}))
-        self.studio.look(self.studio.camera._replace(centre=Vec2(0, 1.5), scale=100))
+        self.studio.set_camera(self.studio.camera._replace(centre=Vec2(0, 1.5), scale=100))
 
     def open_lesson(self, name):
         """By its file, such as "defects/dead-band". The run of a lesson on motion is played to its end."""

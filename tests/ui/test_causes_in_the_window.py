@@ -20,7 +20,7 @@ def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage
     assert shows_the_cause(user)
     assert CAUSE in timeline.summary.text()
     playback.seek(0)
-    assert (user.studio.view.stage, user.panes.verdict.leads_with_the_fault) == (None, False)
+    assert (user.studio.view.stage, user.panes.verdict.leads_with_fault) == (None, False)
     user.keys("E")
     assert shows_the_cause(user)
     event = playback.timeline_run.events[1]

@@ -98,14 +98,14 @@ def test_a_file_changed_on_disk_asks_once_when_there_are_edits(user, path, answe
     user.keys("Right")
     with user.answering(answer):
         save_scene(Scene([WALL]), path)
-        user.bench.files.follow_the_disk()
-        user.bench.files.follow_the_disk()
+        user.bench.files.follow_disk()
+        user.bench.files.follow_disk()
     assert (user.scene.colliders[0].name, user.document.modified) == (name, modified)
 
 
 def test_a_file_broken_on_disk_is_neither_loaded_nor_saved_over_unasked(user, path):
     path.write_text("<<<<<<< mine")
-    user.bench.files.follow_the_disk()
+    user.bench.files.follow_disk()
     assert ("merge conflict" in user.notice, len(user.points)) == (True, 1)
     with user.answering("Cancel"):
         user.keys("Ctrl+S")

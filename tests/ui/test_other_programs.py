@@ -64,7 +64,7 @@ def test_a_file_that_was_only_touched_brings_no_question(user, path):
     user.keys("Right")
     os.utime(path, (1, 1))
     with user.answering():
-        user.bench.files.follow_the_disk()
+        user.bench.files.follow_disk()
         user.keys("Ctrl+S")
     assert load_scene(path) == user.scene
 
@@ -112,7 +112,7 @@ def test_keeping_my_edits_is_no_leave_to_overwrite(user, path):
     user.keys("Right")
     save_scene(THEIRS, path)
     with user.answering(after(lambda: save_scene(LATER, path), "Keep mine"), "Cancel"):
-        user.bench.files.follow_the_disk()
+        user.bench.files.follow_disk()
         user.bench.files.save()
     assert load_scene(path) == LATER
 
@@ -130,7 +130,7 @@ def test_closing_offers_to_save_the_only_good_copy(user, path, damage, noticed):
     scene = user.scene
     DAMAGE[damage](path)
     if noticed:
-        user.bench.files.follow_the_disk()
+        user.bench.files.follow_disk()
         assert user.window.isWindowModified()
     with user.answering("Cancel", "Save", *["Save over"] * path.exists()) as said:
         assert not user.window.close()
@@ -176,11 +176,11 @@ def test_a_good_newer_file_lets_a_clean_window_close(user, path):
 def test_a_file_that_is_mended_leaves_the_scene_clean(user, path, qtbot, comes_back_changed):
     expected = THEIRS if comes_back_changed else user.scene
     path.write_text("")
-    user.bench.files.follow_the_disk()
+    user.bench.files.follow_disk()
     qtbot.waitUntil(lambda: bool(drafts(user)), timeout=60_000)
     save_scene(expected, path)
     with user.answering():
-        user.bench.files.follow_the_disk()
+        user.bench.files.follow_disk()
     assert (user.scene, user.window.isWindowModified()) == (expected, False)
     qtbot.waitUntil(lambda: not drafts(user), timeout=60_000)
 
@@ -188,7 +188,7 @@ def test_a_file_that_is_mended_leaves_the_scene_clean(user, path, qtbot, comes_b
 def test_a_file_that_is_lost_behind_a_dialog_gets_a_draft(user, path, qtbot):
     def lose_the_file(_):
         path.unlink()
-        user.bench.files.follow_the_disk()
+        user.bench.files.follow_disk()
         qtbot.waitUntil(lambda: bool(drafts(user)), timeout=60_000)
 
     with user.answering(lose_the_file):
@@ -203,7 +203,7 @@ def test_a_draft_says_that_its_file_has_changed_and_does_not_replace_it(user, pa
     (folder / "a.draft").write_text(f"{json.dumps({'path': str(other)} | header)}\n{scene_text(LATER)}")
     with user.answering("Recover", "Keep mine", "Save", "Cancel") as said:
         offer_recovery(user.bench)
-        user.bench.files.follow_the_disk()
+        user.bench.files.follow_disk()
         assert not user.window.close()
     assert "Its file has changed" in said[0]
     assert (user.scene, load_scene(other)) == (LATER, THEIRS)

@@ -201,7 +201,7 @@ def test_an_outline_that_crosses_itself_is_pointed_out(user):
 def test_a_crossing_in_view_is_pointed_out_however_many_lie_out_of_view(user):
     bows = [solid(f"bow {n}", (5 * n, 0), (5 * n + 2, 2), (5 * n + 2, 0), (5 * n, 2)) for n in range(300)]
     user.show(Scene(bows, Capsule((-3, 0))))
-    user.studio.look(user.studio.camera._replace(centre=Vec2(5 * 250 + 1, 1), scale=200))
+    user.studio.set_camera(user.studio.camera._replace(centre=Vec2(5 * 250 + 1, 1), scale=200))
     picture = export.svg_of(user.studio.pictures(), user.studio.camera).decode()
     assert re.findall(r"'(bow \d+)' crosses itself", picture) == ["bow 250"]
 

@@ -183,7 +183,7 @@ def test_the_chosen_frame_stays_through_a_change_of_probe_and_goes_for_a_check(u
 
 @pytest.mark.parametrize("soles", [(40, 30), (-40, -30)])
 def test_the_camera_follows_with_the_whole_body_in_view(user, soles):
-    user.studio.look(user.studio.camera._replace(scale=150))
+    user.studio.set_camera(user.studio.camera._replace(scale=150))
     user.studio.show_runs(ShownRun(ShownFrame(Vec2(*soles))))
     assert all(user.studio.camera.sees(Vec2(*soles) + corner, -30) for corner in ((-0.5, 0), (0.5, 2)))
 

@@ -19,7 +19,7 @@ SINK = 0.5 * (math.sqrt(2) - 1)  # A ray's error on 45°, and how far before the
 
 def plot_of(user, scene, scale=100):
     user.show(scene)
-    user.studio.look(user.studio.camera._replace(scale=scale))
+    user.studio.set_camera(user.studio.camera._replace(scale=scale))
     user.panes.show_drawer("Plot")
     return settled(user)
 

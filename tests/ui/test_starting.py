@@ -18,7 +18,7 @@ def start_again(user, new_user):
     user.window.close()
     again = new_user()
     with again.answering():
-        again.bench.files.reopen_the_last_scene()
+        again.bench.files.reopen_last_scene()
     return again
 
 
@@ -93,7 +93,7 @@ def test_if_the_last_file_is_broken_welcome_opens_and_says_why_with_no_dialog(us
 def test_a_remembered_path_that_is_no_path_does_not_stop_the_start(new_user, last):
     user = new_user()
     user.window.preferences.set(last=last)
-    user.bench.files.reopen_the_last_scene()
+    user.bench.files.reopen_last_scene()
     assert user.scene.name == "Welcome"
 
 

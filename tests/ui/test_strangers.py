@@ -93,7 +93,7 @@ def test_paging_back_from_the_first_lesson_does_not_land_among_the_engines(user)
 
 def test_a_form_that_a_selection_opened_goes_with_it_but_one_that_was_asked_for_stays(user):
     for asked_for in (False, True):
-        user.panes.open_the_forms(asked_for)
+        user.panes.open_forms(asked_for)
         user.click((1, 0))
         assert user.panes.forms_are_open
         user.keys("Esc")

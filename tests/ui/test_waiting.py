@@ -99,7 +99,7 @@ def test_a_write_during_a_reload_is_noticed(user, tmp_path, monkeypatch):
     read = files.read_scene
     monkeypatch.setattr(files, "read_scene", lambda *given: (read(*given), save_scene(Scene(), path))[0])
     save_scene(OTHER, path)
-    user.bench.files.follow_the_disk()
+    user.bench.files.follow_disk()
     user.document.check_disk()
     assert (user.scene, user.document.changed_on_disk) == (OTHER, True)
 
@@ -118,7 +118,7 @@ def test_a_rerun_in_mid_drag_is_of_the_level_as_it_stands(user, tmp_path):
     append(path := tmp_path / "run.csv", ["x,y,grounded\n", *rows(5)])
     with user.answering(accept):
         open_log(user.bench, path)
-    user.studio.look(user.studio.camera._replace(centre=Vec2(1, 0), scale=50))
+    user.studio.set_camera(user.studio.camera._replace(centre=Vec2(1, 0), scale=50))
     user.press((3, 0))
     user.move((3, -1))
     assert user.points == [[[-3, 0], [3, -1]]]

@@ -97,7 +97,7 @@ class _PoseJudge:
             return [int(doubtful[row]) for row, fault in found if fault.kind == "false-ground"]
 
         # Above a face the air is much the same, so it is sampled, and filled in wherever a sample is wrong.
-        sampled = ~poses.on_a_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
+        sampled = ~poses.on_face | (np.arange(len(resting)) % _AIR_EVERY == 0)
         in_the_air = wrong_in_air(sampled, part_of(progress, 0.8, 0.95))
         beside_those = ~sampled & np.isin(poses.stretches, poses.stretches[in_the_air])
         in_the_air += wrong_in_air(beside_those, part_of(progress, 0.95, 1.0))

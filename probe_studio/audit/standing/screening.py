@@ -30,6 +30,6 @@ def plainly_right(world: World, answers: Floats, poses: RestPoses) -> NDArray[np
     on_the_ground = standable[:, 0] & ~(np.abs(answers[:, DISTANCE]) > DISTANCE_TOLERANCE / 2)
     on_the_ground &= of_a_face.any(axis=1) | np.isnan(answers[:, NORMAL_X])
     right: NDArray[np.bool_] = np.where(
-        answers[:, GROUNDED], on_the_ground, poses.inside_a_face & ~within[:, 0]
+        answers[:, GROUNDED], on_the_ground, poses.inside_face & ~within[:, 0]
     )
     return right

@@ -27,7 +27,7 @@ class Walkway(NamedTuple):
     ys: Floats
     slopes: Floats  # Degrees, which are positive where the ground rises to the right.
     owners: Floats
-    on_a_face: Floats
+    on_face: Floats
 
     def end(self, direction: int) -> float:
         return float(self.xs[-1 if direction > 0 else 0])
@@ -47,7 +47,7 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
     for poses, covered in find_rest_poses(geometry, capsule, step, within):
         normals = poses.normals[:, :2]
         slopes = np.degrees(np.arctan2(-normals[:, 0], normals[:, 1]))
-        rows = np.column_stack([poses.soles, slopes, poses.owners, poses.on_a_face])
+        rows = np.column_stack([poses.soles, slopes, poses.owners, poses.on_face])
         owners, places = np.unique(poses.owners, return_inverse=True)
         limits = np.array([floor_limit(setup, geometry.colliders[owner]) for owner in owners.tolist()])
         firm = np.abs(slopes) <= np.minimum(limits[places] + ANGLE_SLOP, 90 - ANGLE_SLOP)

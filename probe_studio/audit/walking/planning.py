@@ -117,7 +117,7 @@ class Planner:
     def stands(self, walkway: Walkway) -> Iterator[PlannedRun]:
         """The body stands on the steepest part of each slope."""
         for side in (1, -1):
-            slopes = walkway.slopes * side * walkway.on_a_face
+            slopes = walkway.slopes * side * walkway.on_face
             # The arc between two faces of one hillside does not end the slope.
             for first, last in spans(walkway.slopes * side >= _LEAST_SLOPE):
                 some = slopes[first : last + 1]

@@ -33,7 +33,7 @@ class Fan(NamedTuple):
     owner: int
 
 
-class Outcome(NamedTuple):
+class DragResult(NamedTuple):
     label: str
     scene: Scene
     overlay: Overlay
@@ -43,7 +43,7 @@ class Outcome(NamedTuple):
 
 
 class CapsuleDrag(NamedTuple):
-    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+    def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         scene = workspace.document.committed
         offset, step = pointer.at - pressed.at, fine_step(pointer.pixel, scene.units)
         if offset.length >= pointer.pixel:  # A drag that comes back to where it began changes nothing.
@@ -54,7 +54,7 @@ class CapsuleDrag(NamedTuple):
                 if settles
                 else workspace.with_capsule_at(target, resting=False)
             )
-        return Outcome("Move body", scene, Overlay(cursor="grabbing"))
+        return DragResult("Move body", scene, Overlay(cursor="grabbing"))
 
 
 class SizeDrag(NamedTuple):
@@ -62,7 +62,7 @@ class SizeDrag(NamedTuple):
 
     axis: int
 
-    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+    def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         scene = workspace.document.committed
         capsule, units = scene.capsule, scene.units
         across, up = pointer.at - capsule.position
@@ -75,13 +75,13 @@ class SizeDrag(NamedTuple):
         resized = replace(scene, capsule=capsule.reshaped(capsule.shape, width, height))
         readout = pointer.at, f"{units.length(width)} wide, {units.length(height)} tall"
         overlay = Overlay(readouts=(readout,), cursor="grabbing")
-        return Outcome("Resize body", workspace.carrying_the_capsule(resized), overlay)
+        return DragResult("Resize body", workspace.with_capsule_carried(resized), overlay)
 
 
 class MoveDrag(NamedTuple):
     lead: VertexId  # The vertex that snaps. The rest of the selection follows it.
 
-    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+    def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         scene, selection = workspace.document.committed, workspace.document.selection
         collider, index = scene.colliders[self.lead[0]], self.lead[1]
         start = collider.vertex(index)
@@ -104,18 +104,18 @@ class MoveDrag(NamedTuple):
         overlay = Overlay(readouts=((end, place), *readouts), snap=snap, cursor="move")
         if _is_too_large_to_follow(scene, selection):
             overlay = overlay._replace(ghost=Ghost(end - start))
-            return Outcome("Move", scene, overlay, postponed=partial(moved, start=start, end=end))
+            return DragResult("Move", scene, overlay, postponed=partial(moved, start=start, end=end))
         shown = workspace.document.scene
         # Most moves of the mouse snap to where the last one did, and then nothing need be worked out again.
         if shown is scene or shown.colliders[self.lead[0]].vertex(index) != end:
-            shown = workspace.carrying_the_capsule(moved(scene, selection, start, end))
-        return Outcome("Move", shown, overlay)
+            shown = workspace.with_capsule_carried(moved(scene, selection, start, end))
+        return DragResult("Move", shown, overlay)
 
 
 class RotateDrag(NamedTuple):
     pivot: Vec2
 
-    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+    def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         turn = ((pointer.at - self.pivot).angle - (pressed.at - self.pivot).angle + 180) % 360 - 180
         stepped = (pointer.shift or workspace.snapping.angles) and not pointer.ctrl
         turn = snapped_angle(turn) if stepped else round(turn, 1 if pointer.ctrl else 0)
@@ -124,14 +124,14 @@ class RotateDrag(NamedTuple):
         overlay = Overlay((self.pivot,), ((pointer.at, f"{turn:zg}°"),), cursor="grabbing")
         if _is_too_large_to_follow(scene, selection):
             overlay = overlay._replace(ghost=Ghost(degrees=turn, pivot=self.pivot))
-            return Outcome("Rotate", scene, overlay, postponed=rotate)
-        return Outcome("Rotate", workspace.carrying_the_capsule(rotate(scene, selection)), overlay)
+            return DragResult("Rotate", scene, overlay, postponed=rotate)
+        return DragResult("Rotate", workspace.with_capsule_carried(rotate(scene, selection)), overlay)
 
 
 class BandDrag(NamedTuple):
     """Takes vertices of the selected colliders (of any, with Alt) if it holds some, or else colliders."""
 
-    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+    def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         document, box = workspace.document, picking.box_of(pressed.at, pointer.at)
         geometry, before = document.committed_world.geometry, document.selection
         near = picking.colliders_near(geometry, *box)
@@ -143,7 +143,7 @@ class BandDrag(NamedTuple):
         else:
             touched = kept.colliders.union(picking.colliders_in_box(geometry, *box))
             selection = kept if kept.vertices else of_colliders(touched)
-        return Outcome("Select", document.committed, Overlay(band=box, cursor="arrow"), selection)
+        return DragResult("Select", document.committed, Overlay(band=box, cursor="arrow"), selection)
 
 
 class StandAngleDrag(NamedTuple):
@@ -151,7 +151,7 @@ class StandAngleDrag(NamedTuple):
 
     fan: Fan
 
-    def outcome(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> Outcome:
+    def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         scene = workspace.document.committed
         angle = min(tilt(pointer.at - self.fan.centre), STEEPEST_STAND_ANGLE)
         if (collider := scene.colliders[self.fan.owner]).locked:
@@ -159,7 +159,7 @@ class StandAngleDrag(NamedTuple):
         angle = snapped_angle(angle) if pointer.shift else round(angle, 1 if pointer.ctrl else 0)
         readout = pointer.at, f"stand angle of {collider.quoted}: {angle:g}°"
         changed = with_settings(scene, [self.fan.owner], stand_angle=float(angle))
-        return Outcome("Set stand angle", changed, Overlay(readouts=(readout,), cursor="grabbing"))
+        return DragResult("Set stand angle", changed, Overlay(readouts=(readout,), cursor="grabbing"))
 
 
 Drag = StandAngleDrag | CapsuleDrag | SizeDrag | MoveDrag | RotateDrag | BandDrag

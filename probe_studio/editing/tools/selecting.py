@@ -13,14 +13,14 @@ from probe_studio.editing.tools.drags import (
     BandDrag,
     CapsuleDrag,
     Drag,
+    DragResult,
     Fan,
     MoveDrag,
-    Outcome,
     RotateDrag,
     SizeDrag,
     StandAngleDrag,
 )
-from probe_studio.editing.tools.tool import Overlay, Tool, is_a_drag, length_and_angle
+from probe_studio.editing.tools.tool import Overlay, Tool, is_drag, length_and_angle
 from probe_studio.editing.transforms import selection_box, selection_centre
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.body import Capsule
@@ -31,7 +31,7 @@ ROTATE_HANDLE_PIXELS = 30  # Above the selection.
 _SMALLEST_WITH_HANDLES = 16  # Pixels of radius.
 
 
-class Target(NamedTuple):
+class _Pick(NamedTuple):
     kind: Literal["fan", "rotate", "width", "height", "capsule", "vertex", "segment", "solid", "nothing"]
     vertex: VertexId = (0, 0)
 
@@ -52,7 +52,7 @@ def size_handles(capsule: Capsule, pixel: float) -> tuple[Vec2, ...]:
 
 
 class SelectTool(Tool):
-    def __init__(self, workspace: Workspace, commit_ghost: Callable[[Outcome], None]) -> None:
+    def __init__(self, workspace: Workspace, commit_ghost: Callable[[DragResult], None]) -> None:
         """`commit_ghost` makes the edit of a drag that showed only a ghost."""
         super().__init__(workspace)
         self._commit_ghost = commit_ghost
@@ -102,11 +102,11 @@ class SelectTool(Tool):
         if self._pressed is None:
             self.overlay = self._hover(self._target(pointer), pointer)
             return
-        self._dragging |= is_a_drag(self._pressed.at, pointer)
+        self._dragging |= is_drag(self._pressed.at, pointer)
         if self._dragging and isinstance(self._drag, BandDrag):
             self.overlay = Overlay(band=picking.box_of(self._pressed.at, pointer.at), cursor="arrow")
         elif self._dragging:
-            outcome = self._drag.outcome(self.workspace, self._pressed, pointer)
+            outcome = self._drag.result(self.workspace, self._pressed, pointer)
             self.overlay = outcome.overlay
             self.document.preview(outcome.scene)
 
@@ -116,7 +116,7 @@ class SelectTool(Tool):
         try:
             if not self._dragging:
                 self.document.select(self._selection_if_clicked)
-            elif (outcome := self._drag.outcome(self.workspace, self._pressed, pointer)).postponed:
+            elif (outcome := self._drag.result(self.workspace, self._pressed, pointer)).postponed:
                 self._commit_ghost(outcome)
             else:
                 self.document.commit(outcome.label, outcome.scene, outcome.selection)
@@ -139,7 +139,7 @@ class SelectTool(Tool):
         self.overlay = Overlay(cursor="arrow")
         super().cancel()
 
-    def _grab(self, target: Target, pointer: Pointer) -> None:
+    def _grab(self, target: _Pick, pointer: Pointer) -> None:
         """Select at once, so that a drag can follow. Deselecting waits to see that it was only a click."""
         selection, (index, _), lead = self.document.selection, target.vertex, target.vertex
         # With Shift and whole colliders selected, a corner of another stands for its collider.
@@ -160,34 +160,34 @@ class SelectTool(Tool):
         if not held:
             self.document.select(clicked)
 
-    def _target(self, pointer: Pointer) -> Target:
+    def _target(self, pointer: Pointer) -> _Pick:
         geometry, scene = self.document.committed_world.geometry, self.document.committed
         at, near, selection = pointer.at, self.workspace.colliders_under(pointer), self.document.selection
         handle = rotate_handle(scene, selection, pointer.pixel)
         if handle and (handle - at).length <= pointer.grab:
-            return Target("rotate")
+            return _Pick("rotate")
         if self.fan and any((tip - at).length <= pointer.grab for tip in self.fan.tips):
-            return Target("fan")
+            return _Pick("fan")
         selected = [index for index in near if index in selection.colliders]
         if vertex := picking.nearest_vertex(geometry, selected, at, pointer.grab):
-            return Target("vertex", vertex.vertex)
+            return _Pick("vertex", vertex.vertex)
         # From far away the capsule is a dot on the ground, and must still be easy to catch.
         tiny = scene.capsule.radius < 2 * pointer.grab
-        if tiny and picking.on_the_capsule(scene.capsule, at, pointer.grab / 2):
-            return Target("capsule")
+        if tiny and picking.hits_capsule(scene.capsule, at, pointer.grab / 2):
+            return _Pick("capsule")
         if vertex := picking.nearest_vertex(geometry, near, at, pointer.grab):
-            return Target("vertex", vertex.vertex)
+            return _Pick("vertex", vertex.vertex)
         if segment := picking.nearest_segment(geometry, near, at, pointer.grab):
-            return Target("segment", segment.vertex)
+            return _Pick("segment", segment.vertex)
         for place, each in enumerate(size_handles(scene.capsule, pointer.pixel)):
             if (each - at).length <= pointer.grab:
-                return Target("width" if place else "height")
-        if picking.on_the_capsule(scene.capsule, at, 0.0):
-            return Target("capsule")
+                return _Pick("width" if place else "height")
+        if picking.hits_capsule(scene.capsule, at, 0.0):
+            return _Pick("capsule")
         solid = picking.solid_at(geometry, at)
-        return Target("nothing") if solid is None else Target("solid", (solid, 0))
+        return _Pick("nothing") if solid is None else _Pick("solid", (solid, 0))
 
-    def _hover(self, target: Target, pointer: Pointer) -> Overlay:
+    def _hover(self, target: _Pick, pointer: Pointer) -> Overlay:
         if target.kind == "fan":
             return Overlay(readouts=((pointer.at, "drag to set the stand angle"),), cursor="grab")
         scene = self.document.committed

@@ -92,7 +92,7 @@ class Tool:
         self.cancel()
 
 
-def is_a_drag(pressed_at: Vec2, pointer: Pointer) -> bool:
+def is_drag(pressed_at: Vec2, pointer: Pointer) -> bool:
     return (pointer.at - pressed_at).length > DRAG_PIXELS * pointer.pixel
 
 

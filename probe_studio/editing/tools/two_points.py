@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.structure import drawn
-from probe_studio.editing.tools.tool import Overlay, Tool, is_a_drag, length_and_angle
+from probe_studio.editing.tools.tool import Overlay, Tool, is_drag, length_and_angle
 from probe_studio.editing.tools.typed_segment import TypedSegment
 from probe_studio.editing.transforms import step_from
 from probe_studio.editing.workspace import Workspace
@@ -48,7 +48,7 @@ class TwoPointTool(Tool):
         self.document.preview(scene)
 
     def release(self, pointer: Pointer) -> None:
-        if self._start and self._pressed_at and is_a_drag(self._pressed_at, pointer):
+        if self._start and self._pressed_at and is_drag(self._pressed_at, pointer):
             self._end(self._start, pointer)
         self._pressed_at = None
 
@@ -97,7 +97,9 @@ class WallTool(TwoPointTool):
 
     def _end(self, start: Vec2, pointer: Pointer) -> None:
         if self._second_point(start, pointer).point == start:
-            self.workspace.tell("Drag up or down to draw a wall, or press Esc to drag the body again.")
+            self.workspace.show_message(
+                "Drag up or down to draw a wall, or press Esc to drag the body again."
+            )
         super()._end(start, pointer)
 
     def _second_point(self, start: Vec2, pointer: Pointer) -> Snap:

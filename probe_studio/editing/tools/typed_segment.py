@@ -8,7 +8,7 @@ from probe_studio.scene.units import Units, fixed
 from probe_studio.scene.vector import Vec2, heading
 
 NUMBER_KEYS = "0123456789.,-e"
-_START_OF_A_NUMBER = re.compile(r"-?\d{0,15}\.?\d*((?<=\d)e-?\d{0,2})?")
+_NUMBER_START = re.compile(r"-?\d{0,15}\.?\d*((?<=\d)e-?\d{0,2})?")
 
 
 @dataclass
@@ -29,7 +29,7 @@ class TypedSegment:
             self.texts[self.column] = self.texts[self.column][:-1]
         elif len(key) == 1 and key in NUMBER_KEYS:
             longer = self.texts[self.column] + key.replace(",", ".")
-            if _START_OF_A_NUMBER.fullmatch(longer):
+            if _NUMBER_START.fullmatch(longer):
                 self.texts[self.column] = longer
         else:
             return False

@@ -116,11 +116,11 @@ def _chain_links(packed: bytes) -> list[Floats]:
 def _split(links: Floats) -> list[Floats]:
     if len(links) < 2:
         return list(links)
-    links = along_the_longer_side(links)
+    links = along_longer_side(links)
     return _split(links[: len(links) // 2]) + _split(links[len(links) // 2 :])
 
 
-def along_the_longer_side(links: Floats) -> Floats:
+def along_longer_side(links: Floats) -> Floats:
     width, height = np.ptp(links.reshape(-1, 2), axis=0)
     middles = links[:, :, 0].sum(axis=1) if width > height else -links[:, :, 1].sum(axis=1)
     return links[np.argsort(middles, kind="stable")]

@@ -145,13 +145,13 @@ def _store(table: Table, row: int, first: Vec, second: Vec) -> None:
 
 
 @compiled()
-def _farthest(kind: int, extent: Vec, way: Vec) -> Vec:
+def _farthest(kind: int, extent: Vec, direction: Vec) -> Vec:
     """The body's farthest point along a unit vector, from its centre."""
     if kind == r.BOX:
-        return -extent[0] if way[0] < 0 else extent[0], -extent[1] if way[1] < 0 else extent[1]
-    x, y = _times(way, extent[0])
+        return -extent[0] if direction[0] < 0 else extent[0], -extent[1] if direction[1] < 0 else extent[1]
+    x, y = _times(direction, extent[0])
     straight = extent[1] - extent[0]
-    return x, y + straight if way[1] > 0 else y - straight
+    return x, y + straight if direction[1] > 0 else y - straight
 
 
 @compiled(inline=True)
@@ -231,11 +231,11 @@ def _separate(space: Space, piece: int, at: Vec, motion: Vec, margin: f32) -> Ax
     if not _is_in_range(space, piece, at, motion, margin):
         return -ONE, NIL
     best, first = (f32(np.inf), NIL), space.pieces[piece, r.FIRST]
-    is_a_polygon = space.pieces[piece, r.KIND] == r.POLYGON
+    is_polygon = space.pieces[piece, r.KIND] == r.POLYGON
     if motion[0] or motion[1]:
         best = _try_axis(space, piece, at, motion, margin, _unit(motion), best)
         best = _try_axis(space, piece, at, motion, margin, _perp(_unit(motion)), best)
-    if not is_a_polygon:
+    if not is_polygon:
         best = _try_axis(space, piece, at, motion, margin, _halves(space.vertices, first)[1], best)
     if space.kind != r.CIRCLE:
         best = _try_axis(space, piece, at, motion, margin, X, best)
@@ -245,36 +245,36 @@ def _separate(space: Space, piece: int, at: Vec, motion: Vec, margin: f32) -> Ax
         if best[0] < 0:
             break
         point, normal = _halves(space.vertices, row)
-        if is_a_polygon and space.kind == r.BOX:
+        if is_polygon and space.kind == r.BOX:
             best = _try_axis(space, piece, at, motion, margin, normal, best)
         best = _try_vertex(space, piece, at, motion, margin, point, best)
-        if is_a_polygon and space.kind != r.BOX:
+        if is_polygon and space.kind != r.BOX:
             best = _try_axis(space, piece, at, motion, margin, normal, best)
     return best
 
 
 @compiled()
-def _body_support(kind: int, extent: Vec, at: Vec, motion: Vec, way: Vec) -> Support:
-    one = other = _farthest(kind, extent, way)
-    upright, level = abs(way[0]) > FLAT and kind != r.CIRCLE, abs(way[1]) > FLAT and kind == r.BOX
+def _body_support(kind: int, extent: Vec, at: Vec, motion: Vec, direction: Vec) -> Support:
+    one = other = _farthest(kind, extent, direction)
+    upright, level = abs(direction[0]) > FLAT and kind != r.CIRCLE, abs(direction[1]) > FLAT and kind == r.BOX
     if upright:
-        x = extent[0] if way[0] > 0 else -extent[0]
+        x = extent[0] if direction[0] > 0 else -extent[0]
         y = extent[1] if kind == r.BOX else extent[1] - extent[0]
         one, other = (x, y), (x, -y)
     elif level:
         one, other = (extent[0], one[1]), (-extent[0], one[1])
-    is_an_edge, one, other = bool(upright or level), _add(at, one), _add(at, other)
-    if (motion[0] or motion[1]) and abs(_dot(way, _unit(motion))) < SIDEWAYS:
-        if not is_an_edge or _dot(_sub(other, one), motion) > 0:
+    is_edge, one, other = bool(upright or level), _add(at, one), _add(at, other)
+    if (motion[0] or motion[1]) and abs(_dot(direction, _unit(motion))) < SIDEWAYS:
+        if not is_edge or _dot(_sub(other, one), motion) > 0:
             return True, one, _add(other, motion)
         return True, _add(one, motion), other
-    if _dot(motion, way) > 0:
-        return is_an_edge, _add(one, motion), _add(other, motion)
-    return is_an_edge, one, other
+    if _dot(motion, direction) > 0:
+        return is_edge, _add(one, motion), _add(other, motion)
+    return is_edge, one, other
 
 
 @compiled()
-def _piece_support(space: Space, piece: int, way: Vec) -> Support:
+def _piece_support(space: Space, piece: int, direction: Vec) -> Support:
     kind = space.pieces[piece, r.KIND]
     first, count = space.pieces[piece, r.FIRST], space.pieces[piece, r.COUNT]
     farthest, normal = _halves(space.vertices, first)
@@ -282,14 +282,14 @@ def _piece_support(space: Space, piece: int, way: Vec) -> Support:
         end = _halves(space.vertices, first + 1)[0]
         along = _sub(end, farthest)
         # A lone segment's normal is as long as the segment, so it nearly always gives its edge.
-        if abs(_dot(way, normal if kind == r.LINK else _perp(along))) > FLAT:
+        if abs(_dot(direction, normal if kind == r.LINK else _perp(along))) > FLAT:
             return True, farthest, end
-        return (False, end, end) if _dot(way, along) > 0 else (False, farthest, farthest)
+        return (False, end, end) if _dot(direction, along) > 0 else (False, farthest, farthest)
     for index in range(count):
         point, normal = _halves(space.vertices, first + index)
-        if _dot(normal, way) > FLAT:
+        if _dot(normal, direction) > FLAT:
             return True, point, _halves(space.vertices, first + (index + 1) % count)[0]
-        if _dot(way, point) > _dot(way, farthest):
+        if _dot(direction, point) > _dot(direction, farthest):
             farthest = point
     return False, farthest, farthest
 
@@ -343,8 +343,8 @@ def _find_contacts(space: Space, piece: int, at: Vec, motion: Vec, margin: f32) 
         return _clip(space.pair, body, other, normal)
     count = _clip(space.pair, other, body, normal)
     for row in range(count):
-        on_the_piece, on_the_body = _halves(space.pair, row)
-        _store(space.pair, row, on_the_body, on_the_piece)
+        on_piece, on_body = _halves(space.pair, row)
+        _store(space.pair, row, on_body, on_piece)
     return count
 
 
@@ -516,8 +516,8 @@ def _straightened(test: Result, margin: f32) -> tuple[Vec, Vec]:
     """The travel and the rest, without the sideways part of a small recovery."""
     length = _length(test.motion)
     slack = margin + (STRAIGHTENING_SLOP + length * test.uncertainty)
-    way = _unit(test.motion) if length > EPSILON else NIL
-    along = _times(way, _dot(test.travel, way))
+    direction = _unit(test.motion) if length > EPSILON else NIL
+    along = _times(direction, _dot(test.travel, direction))
     if test.hit[5] > slack or _length(_sub(test.travel, along)) >= slack:
         return test.travel, test.rest
     return along, _sub(test.motion, along)
@@ -569,24 +569,24 @@ def _move(
             rule, motion = r.FREE, NIL
             may_follow = keeps_speed and attempt == 0 and not rising
             if may_follow and _taken_for(_test(space, at, snap).hit, limit) == r.FLOOR:
-                rule, at, keeps_speed = r.FOLLOWS_THE_SLOPE, test.start, False
+                rule, at, keeps_speed = r.FOLLOWS_SLOPE, test.start, False
                 if old_normal[0] or old_normal[1]:
                     motion = _times(_unit(_slide(test.motion, old_normal)), abs(across[0]))
         elif on_floor and first_loose and _length(_sub(_unit(velocity), Y)) < STRAIGHT_DOWN:
-            rule, at, velocity, motion = r.STOPS_ON_THE_SLOPE, taken_back, NIL, NIL
+            rule, at, velocity, motion = r.STOPS_ON_SLOPE, taken_back, NIL, NIL
         elif _is_nil(rest):
             rule, motion = r.ARRIVES, NIL
         elif switches & r.BLOCK_ON_WALL and flags & r.WALL and _dot(across, normal) <= 0:
             if on_floor:
-                rule, motion = r.PRESSES_ON_THE_WALL, rest
+                rule, motion = r.PRESSES_ON_WALL, rest
             elif was and not rising:
-                rule, at, velocity, motion = r.STOPS_AT_THE_WALL, taken_back, NIL, NIL
+                rule, at, velocity, motion = r.STOPS_AT_WALL, taken_back, NIL, NIL
                 lenient = True
             else:
-                rule, motion = r.FALLS_ALONG_THE_WALL, _slide((ZERO, rest[1]), normal)
+                rule, motion = r.FALLS_ALONG_WALL, _slide((ZERO, rest[1]), normal)
         elif keeps_speed and flags == r.FLOOR and attempt == first_loose and _dot(motion, normal) < 0:
             left = abs(across[0]) - abs(travel[0]) - abs(last[0])
-            rule, motion = r.KEEPS_ITS_SPEED, _times(_unit(_slide(rest, normal)), left)
+            rule, motion = r.KEEPS_SPEED, _times(_unit(_slide(rest, normal)), left)
         elif not (stiff and on_floor) and not held_down:
             rule, motion = r.SLIDES_ALONG, _slide(rest, normal)
             motion = motion if _dot(motion, velocity) > 0 else NIL

@@ -21,7 +21,7 @@ def is_compiling() -> bool:
     return kernel_loader.must_not_wait() and (kernel_loader.is_loading() or _loading().is_alive())
 
 
-def use_the_plain_kernel(plain: bool) -> None:
+def use_plain_kernel(plain: bool) -> None:
     """A worker that a window waits for must not compile it either."""
     global _plain
     _plain = plain
@@ -40,7 +40,7 @@ def compiled() -> Callable[..., Any]:
 
 @cache
 def _loading() -> threading.Thread:
-    thread = threading.Thread(target=kernel_loader.load_through_the_cache, args=(_compiled_kernel,))
+    thread = threading.Thread(target=kernel_loader.load_via_cache, args=(_compiled_kernel,))
     thread.start()
     return thread
 

@@ -11,7 +11,7 @@ from probe_studio.physics.face_table import following_rows, run_starts
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.godot.cutting import (
-    along_the_longer_side,
+    along_longer_side,
     chain_links,
     convex_pieces,
     upright_strips,
@@ -23,7 +23,7 @@ from probe_studio.scene.vector import Vec2
 
 # Godot's cut and its order of links depend on a whole collider. One with more points is prepared in part.
 MOST_POINTS = 64
-_ROOMS_A_CELL = 4
+_ROOMS_PER_CELL = 4
 _MOST_PATCHES = 512
 
 
@@ -41,7 +41,7 @@ _EMPTY = Patch(np.empty((0, 4), np.float32), np.empty((0, 6), np.int64), np.empt
 
 def patch_around(geometry: Geometry, scale: float, x: float, y: float, room: float) -> Patch:
     """All that is within `room` of a point, in pixels. It is that of the point's cell in a grid."""
-    size = 2.0 ** math.frexp(room * _ROOMS_A_CELL)[1]
+    size = 2.0 ** math.frexp(room * _ROOMS_PER_CELL)[1]
     column, row = x // size, y // size
     known = _patches.get(geometry) or _patches.setdefault(geometry, {})
     patch = known.get(key := (scale, size, column, row))
@@ -50,7 +50,7 @@ def patch_around(geometry: Geometry, scale: float, x: float, y: float, room: flo
             known.clear()
         middle, half = (
             Vec2(column + 0.5, -row - 0.5) * (size / scale),
-            (0.5 + 1 / _ROOMS_A_CELL) * size / scale,
+            (0.5 + 1 / _ROOMS_PER_CELL) * size / scale,
         )
         patch = known[key] = _patch_of(geometry, scale, middle - (half, half), middle + (half, half))
     return patch
@@ -83,7 +83,7 @@ def _pieces_of(geometry: Geometry, owner: int, near: Faces, low: Vec2, high: Vec
         if pieces := convex_pieces(collider.points):
             return {POLYGON: pieces}
     lines = near[(near.owners == owner) & ~near.solid]
-    found = {LINK: list(along_the_longer_side(np.stack([lines.a, lines.b], axis=1)))} if len(lines) else {}
+    found = {LINK: list(along_longer_side(np.stack([lines.a, lines.b], axis=1)))} if len(lines) else {}
     if collider.closed:
         column = geometry.faces_near((low.x, -BEYOND_ANY_LEVEL), (high.x, BEYOND_ANY_LEVEL))
         found[POLYGON] = upright_strips(column[column.owners == owner], low, high)

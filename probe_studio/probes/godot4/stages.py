@@ -18,12 +18,12 @@ _ROLES: dict[float, Role] = {r.FLOOR: "floor", r.WALL: "side", r.CEILING: "ceili
 _KINDS: dict[float, f.ContactKind] = {r.FLOOR: "floor", r.WALL: "wall", r.CEILING: "ceiling"}
 # What each of the engine's rules makes of a slide, and the switch that it follows.
 _RULES: dict[float, tuple[f.SlideOutcome, str | None]] = {
-    r.STOPS_ON_THE_SLOPE: ("rests", "floor_stop_on_slope"),
+    r.STOPS_ON_SLOPE: ("rests", "floor_stop_on_slope"),
     r.ARRIVES: ("arrives", None),
-    r.PRESSES_ON_THE_WALL: ("no-slide", "floor_block_on_wall"),
-    r.STOPS_AT_THE_WALL: ("stops", "floor_block_on_wall"),
-    r.FALLS_ALONG_THE_WALL: ("falls", "floor_block_on_wall"),
-    r.KEEPS_ITS_SPEED: ("full-speed", "floor_constant_speed"),
+    r.PRESSES_ON_WALL: ("no-slide", "floor_block_on_wall"),
+    r.STOPS_AT_WALL: ("stops", "floor_block_on_wall"),
+    r.FALLS_ALONG_WALL: ("falls", "floor_block_on_wall"),
+    r.KEEPS_SPEED: ("full-speed", "floor_constant_speed"),
     r.SLIDES_ALONG: ("slides", None),
     r.TRIES_AGAIN: ("retries", "floor_stop_on_slope"),
     r.STOPS_RISING: ("stops-rising", "slide_on_ceiling"),
@@ -123,7 +123,7 @@ def _slide(record: MoveRecord, test: r.Test, number: int) -> StepGroup:
             f.SlideHit(record.surface(hit), kind, moved, "dead-end" if stopped else outcome, setting)
         )
     else:
-        facts.append(f.FollowsSlope() if test.rule == r.FOLLOWS_THE_SLOPE else f.SlideMissed(moved))
+        facts.append(f.FollowsSlope() if test.rule == r.FOLLOWS_SLOPE else f.SlideMissed(moved))
     if undone:
         facts.append(f.RecoveryUndone())
     if number == record.body.max_slides and any(test.left):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe_studio.physics.certainty import is_past_an_edge
+from probe_studio.physics.certainty import is_past_edge
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.frames import Channel, Frames, has, position_at
 from probe_studio.runs.measure import ASSUMED_REACH, SLOP, assumed_slop, radius_for_events, required_flag
@@ -50,7 +50,7 @@ def _stepped_off(run: Run, index: int) -> bool:
     else:
         ends = run.frames[max(index - 1, 0) : index + 1]
         positions, reach = list(ends["position"]), run.setup.probe.settings_in(run.setup.scene)["reach"]
-    return all(is_past_an_edge(run.setup.world.geometry, body.at(each.tolist()), reach) for each in positions)
+    return all(is_past_edge(run.setup.world.geometry, body.at(each.tolist()), reach) for each in positions)
 
 
 def _stood_on_nothing(stood: Frames, at_start: bool, radius: float) -> bool:

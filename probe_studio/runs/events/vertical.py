@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe_studio.physics.clearance import RESTING, rolls_round_a_corner
+from probe_studio.physics.clearance import RESTING, rolls_round_corner
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import SUDDEN, are_single_steps, frame_durations
 from probe_studio.runs.frames import Channel, Frames, has, position_at
@@ -56,7 +56,7 @@ def _rolls(run: Run, index: int) -> bool:
     stride = abs(frame["velocity"][0]) * setup.dt if has(frame, Channel.VELOCITY) else abs(after.x - before.x)
     if capsule.is_box or not frame["grounded"] or after.y - before.y > stride:
         return False
-    if rolls_round_a_corner(setup.world.geometry, capsule.at(after), before):
+    if rolls_round_corner(setup.world.geometry, capsule.at(after), before):
         return True
     # The arc round a corner ends upright, so feet that keep to the ground cover the last of it at once.
     ends, drop = run.frames[index - 1 : index + 1], before.y - after.y

@@ -20,7 +20,9 @@ def copy_selection(studio: Studio) -> None:
 
 def cut_selection(studio: Studio) -> None:
     if studio.document.selection.vertices:
-        studio.tell("Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices.")
+        studio.show_message(
+            "Cut takes whole colliders. Press Esc to select them, or Del to remove the vertices."
+        )
         return
     copy_selection(studio)
     studio.editor.edit_selection("Cut", structure.deleted)
@@ -31,12 +33,12 @@ def paste(studio: Studio) -> None:
     try:
         studio.editor.paste(QGuiApplication.clipboard().text())
     except UserError as error:
-        studio.tell(f"Nothing was pasted: {error}.")
+        studio.show_message(f"Nothing was pasted: {error}.")
     else:
-        bring_the_selection_into_view(studio)
+        reveal_selection(studio)
 
 
-def bring_the_selection_into_view(studio: Studio) -> None:
+def reveal_selection(studio: Studio) -> None:
     if studio.document.selection.colliders:
         box = selection_box(studio.scene, studio.document.selection)
         if not all(studio.camera.sees(corner) for corner in box):

@@ -12,7 +12,7 @@ from probe_studio.importers.formats import IMPORTERS
 from probe_studio.importers.level import Options
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
-from probe_studio.ui.controls.widgets import YOUR_OWN
+from probe_studio.ui.controls.widgets import CUSTOM_ENTRY
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.state.studio import Offer, Studio
 from probe_studio.ui.workbench import Workbench
@@ -29,7 +29,7 @@ def import_new(bench: Workbench, path: Path | None = None) -> None:
     if path and (answer := _ask(window, studio, path, Options(), None)) and files.confirm_discard():
         imported, world = answer
         files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
-        studio.tell(
+        studio.show_message(
             "\n".join([*_missing(imported), *_next_steps(bench)]),
             Offer("Audit", bench.panes.audit),
         )
@@ -54,9 +54,9 @@ def import_again(bench: Workbench) -> None:
     if path and (answer := _ask(window, studio, path, options, before)):
         imported, _ = answer
         studio.editor.edit("Import again", lambda *_: (imported.scene, NOTHING))
-        studio.keep_the_capsule_in_view()
+        studio.keep_capsule_in_view()
         for warning in _missing(imported):
-            studio.tell(warning)
+            studio.show_message(warning)
 
 
 def _ask(
@@ -83,4 +83,4 @@ def _next_steps(bench: Workbench) -> Iterator[str]:
     # A clean audit of a built-in probe would otherwise pass for one of the game's own check.
     if not (studio.controller.builtin_probe or studio.probe.is_users):
         yield f"“{studio.probe.label}” stands in for your game's ground check."
-        yield f"To test yours, choose “{YOUR_OWN}” in the list of probes."
+        yield f"To test yours, choose “{CUSTOM_ENTRY}” in the list of probes."

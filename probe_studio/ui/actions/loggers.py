@@ -94,11 +94,13 @@ def add_logger(bench: Workbench) -> None:
     studio, offer = bench.studio, Offer("Follow it", lambda: open_log(bench, log))
     told = f"{target.name} is in your project. {logger.attaching}"
     if bench.log_follower.has_frames(log):
-        studio.tell(f"{told} Its {LOG_NAME} is there already.", offer)
+        studio.show_message(f"{told} Its {LOG_NAME} is there already.", offer)
     else:
         waiting = Offer("Stop waiting", bench.log_follower.stop_waiting)
-        studio.tell(f"{told} Then run the game. Waiting for {LOG_NAME}…", waiting)
-        bench.log_follower.wait_for(log, lambda: studio.tell(f"Your game has written {LOG_NAME}.", offer))
+        studio.show_message(f"{told} Then run the game. Waiting for {LOG_NAME}…", waiting)
+        bench.log_follower.wait_for(
+            log, lambda: studio.show_message(f"Your game has written {LOG_NAME}.", offer)
+        )
 
 
 def _level(bench: Workbench) -> Path:

@@ -40,7 +40,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     name = one_line(path.name)
     studio.editor.finish_gesture()
     try:
-        tail, table = waited_for(window, f"Reading {name}", partial(_read_a_log, path))
+        tail, table = waited_for(window, f"Reading {name}", partial(_read_log, path))
         dialog = log_dialog.LogDialog(window, studio, table)
         accepted = dialog.exec()
         dialog.deleteLater()
@@ -67,11 +67,11 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     else:
         studio.frame(padded(corners, 4 * studio.scene.capsule.radius))
     if told := "\n".join(warnings):
-        studio.tell(told)
+        studio.show_message(told)
     bench.panes.show_drawer("Timeline")
 
 
-def _read_a_log(path: Path, stop_if_cancelled: Callable[[], None]) -> tuple[LogTail, Table]:
+def _read_log(path: Path, stop_if_cancelled: Callable[[], None]) -> tuple[LogTail, Table]:
     tail = LogTail(path).skip_to_end()  # It goes first, so that no later change is missed.
     return tail, read_table(path)
 

@@ -15,7 +15,7 @@ _DENSITY = 2.0  # Sharp on any screen that it is pasted to.
 
 def copy_picture(studio: Studio) -> None:
     QGuiApplication.clipboard().setImage(export.image_of(studio.pictures(), studio.camera, _DENSITY))
-    studio.tell("The picture is on the clipboard.")
+    studio.show_message("The picture is on the clipboard.")
 
 
 def copy_trace(studio: Studio) -> None:
@@ -29,7 +29,7 @@ def copy_trace(studio: Studio) -> None:
         for each in inspections
     ]
     QGuiApplication.clipboard().setText("\n\n".join(texts) + "\n")
-    studio.tell("The trace is on the clipboard, as text.")
+    studio.show_message("The trace is on the clipboard, as text.")
 
 
 def export_picture(window: QWidget, studio: Studio, files: Files) -> None:

@@ -24,7 +24,7 @@ class CanvasArea(QWidget):
         self.canvas, self.second_canvas = Canvas(studio), Canvas(studio, second=True)
         self.pickers = (
             Picker("First probe", studio.choose_probe),
-            Picker("Second probe", self._choose_the_second),
+            Picker("Second probe", self._choose_second),
         )
         self._caption, second_caption = (
             holding(row(picker, _Caption(studio, second=bool(place)), margins=(6, 0), spacing=0))
@@ -42,7 +42,7 @@ class CanvasArea(QWidget):
         layout.addWidget(self.legend)
         self.setLayout(layout)
         self.notice = Notice(host)
-        studio.message.connect(self.notice.tell)
+        studio.message.connect(self.notice.show_message)
         studio.view_changed.connect(self.notice.place)
         studio.changed_throttled.connect(self._refresh)
 
@@ -61,7 +61,7 @@ class CanvasArea(QWidget):
             chosen = _CHARACTER + other.name if other else studio.second_probe.name
             self.pickers[1].show_choices({**probes, **characters}, chosen)
 
-    def _choose_the_second(self, key: str) -> None:
+    def _choose_second(self, key: str) -> None:
         if key.startswith(_CHARACTER):
             self._studio.choose_second_controller(key.removeprefix(_CHARACTER))
         else:

@@ -41,7 +41,7 @@ class Banner(QWidget):
         self._angle.setMinimumWidth(self.fontMetrics().horizontalAdvance("88.8°  "))
         self.slider, self._count = SlopeSlider(studio), label(style="dim")
         self._sliding = holding(row(label("Slope", "dim"), self.slider, self._angle))
-        self.suggestion = button("", self._follow_the_suggestion)
+        self.suggestion = button("", self._follow_suggestion)
         self.suggestion.setObjectName("primary")
         back = IconButton(studio, "previous", "Previous lesson", lambda: files.go_to_lesson(-1))
         on = IconButton(studio, "next", "Next lesson", lambda: files.go_to_lesson(1))
@@ -54,7 +54,7 @@ class Banner(QWidget):
 
     def show_note(self, shown: bool) -> None:
         self._dismissed = "" if shown else self._studio.scene.note
-        self._studio.hold_the_zoom()
+        self._studio.hold_zoom()
         self._studio.refresh()
 
     def _begin(self) -> None:
@@ -73,7 +73,7 @@ class Banner(QWidget):
             self.note.setText(note)
             self.note.setToolTip(tooltip(scene.note) if len(scene.note) > _LONGEST_NOTE else "")
         self._pages.setVisible(lesson is not None)
-        self.suggestion.setVisible(self._files.is_an_example)
+        self.suggestion.setVisible(self._files.is_example)
         if lesson:
             self._count.setText(f"{self._files.lessons.index(lesson) + 1} of {len(self._files.lessons)}")
         offer = f"Now try: {lesson.suggestion['title']}" if lesson else "Start the lessons"
@@ -83,7 +83,7 @@ class Banner(QWidget):
             self._angle.setText(f"{trimmed(angle, 1)}°")
             self.slider.show_angle(angle)
 
-    def _follow_the_suggestion(self) -> None:
+    def _follow_suggestion(self) -> None:
         studio, lesson, before = self._studio, self._files.lesson, self._before_trying
         studio.editor.finish_gesture()
         if lesson is None:
@@ -101,4 +101,4 @@ class Banner(QWidget):
                 lambda scene, _: (with_suggestion(scene, suggestion, studio.probe.skin(scene)), NOTHING),
             )
             studio.focus_on(suggestion.get("stage", lesson.stage), suggestion.get("layers", lesson.layers))
-        studio.tried.emit()
+        studio.rerun_requested.emit()

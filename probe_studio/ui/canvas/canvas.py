@@ -32,7 +32,7 @@ Modifier = Qt.KeyboardModifier
 Button = Qt.MouseButton
 Act = Literal["press", "double_click", "move", "release"]  # The methods of a tool that take the pointer.
 
-_ZOOM_A_NOTCH = 1.25
+_ZOOM_PER_NOTCH = 1.25
 _PAN_PIXELS = 60
 _LOUPE_ZOOMS = (1e-4, 1e3)
 _CURSORS = {
@@ -101,14 +101,14 @@ class Canvas(QWidget):
         self._mouse = event.position()
         if event.button() != Button.LeftButton or self._space_held:
             self._pan_began, self._has_panned = event.position(), False
-        elif self._is_on_the_loupe() and self._handles.loupe:
+        elif self._is_on_loupe() and self._handles.loupe:
             self._loupe_grip = self._mouse - self._handles.loupe.topLeft()
         else:
             self._send("press", event.modifiers())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._mouse = event.position()
-        if event.button() != Button.LeftButton or self._space_held or self._is_on_the_loupe():
+        if event.button() != Button.LeftButton or self._space_held or self._is_on_loupe():
             self.mousePressEvent(event)
         else:
             self._send("double_click", event.modifiers())
@@ -116,14 +116,14 @@ class Canvas(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         shift, self._mouse = event.position() - self._mouse, event.position()
         if self._loupe_grip is not None:
-            self._drag_the_loupe(self._mouse - self._loupe_grip)
-        elif self._pan_began is None and self._is_on_the_loupe():
+            self._drag_loupe(self._mouse - self._loupe_grip)
+        elif self._pan_began is None and self._is_on_loupe():
             self.setCursor(_CURSORS["grab"])
         elif self._pan_began is None:
             self._send("move", event.modifiers())
         elif self._has_panned or (self._mouse - self._pan_began).manhattanLength() > DRAG_PIXELS:
             shift, self._has_panned = shift if self._has_panned else self._mouse - self._pan_began, True
-            self._studio.look(self._studio.camera.panned((shift.x(), shift.y())))
+            self._studio.set_camera(self._studio.camera.panned((shift.x(), shift.y())))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._mouse = event.position()
@@ -132,21 +132,19 @@ class Canvas(QWidget):
         if event.button() == Button.LeftButton:
             self._send("release", event.modifiers())
         elif event.button() == Button.RightButton and clicked and self._editor.tool.busy:
-            self._finish_the_gesture()
+            self._finish_gesture()
         elif event.button() == Button.RightButton and clicked:
             self.menu_wanted.emit(event.globalPosition().toPoint())
         self._studio.repaint()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         studio, self._mouse = self._studio, event.position()
-        factor = _ZOOM_A_NOTCH ** (event.angleDelta().y() / 120)
-        if self._is_on_the_loupe():
-            studio.zoom_the_loupe(
-                min(max(studio.view.loupe_zoom * factor**2, _LOUPE_ZOOMS[0]), _LOUPE_ZOOMS[1])
-            )
+        factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+        if self._is_on_loupe():
+            studio.zoom_loupe(min(max(studio.view.loupe_zoom * factor**2, _LOUPE_ZOOMS[0]), _LOUPE_ZOOMS[1]))
         else:
             zoomed = studio.camera.zoomed(factor, (self._mouse.x(), self._mouse.y()))
-            studio.look(zoomed.panned((event.angleDelta().x() / 4, 0)))
+            studio.set_camera(zoomed.panned((event.angleDelta().x() / 4, 0)))
             self._send("move", event.modifiers())
 
     def event(self, event: QEvent) -> bool:
@@ -210,20 +208,20 @@ class Canvas(QWidget):
             return picture._replace(selection=selection, hidden_layers=picture.hidden_layers | {"loupe"})
         return picture._replace(selection=selection)
 
-    def _drag_the_loupe(self, corner: QPointF) -> None:
+    def _drag_loupe(self, corner: QPointF) -> None:
         if box := self._handles.loupe:
             room = loupe_room(box.width(), box.height(), self._camera)
             x, y = (
                 (corner.x() - room.x()) / max(room.width(), 1),
                 (corner.y() - room.y()) / max(room.height(), 1),
             )
-            self._studio.put_the_loupe(Vec2(min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)))
+            self._studio.move_loupe(Vec2(min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)))
 
     @property
     def _camera(self) -> Camera:
         return self._studio.camera_of(second=self._second)
 
-    def _is_on_the_loupe(self) -> bool:
+    def _is_on_loupe(self) -> bool:
         loupe = self._handles.loupe
         return not self._editor.tool.busy and loupe is not None and loupe.contains(self._mouse)
 
@@ -235,7 +233,7 @@ class Canvas(QWidget):
         self._editor.select_tool.fan = self._handles.fan
         with self._editor.workspace.reporting_errors():
             getattr(tool, act)(pointer)
-        self._leave_a_finished_drawing(revision)
+        self._leave_finished_drawing(revision)
         self._studio.point_at(pointer.at)
         if tool.overlay != before or self.cursor().shape() != self._cursor_shape:
             self._studio.repaint()
@@ -244,15 +242,15 @@ class Canvas(QWidget):
         revision = self._studio.document.revision
         with self._editor.workspace.reporting_errors():
             self._editor.tool.key(key)
-        self._leave_a_finished_drawing(revision)
+        self._leave_finished_drawing(revision)
         self._studio.repaint()
 
-    def _finish_the_gesture(self) -> None:
+    def _finish_gesture(self) -> None:
         revision = self._studio.document.revision
         self._editor.finish_gesture()
-        self._leave_a_finished_drawing(revision)
+        self._leave_finished_drawing(revision)
 
-    def _leave_a_finished_drawing(self, revision: int) -> None:
+    def _leave_finished_drawing(self, revision: int) -> None:
         """Once a tool has drawn something, the next thing to do is to drag the capsule over it."""
         if (
             self._studio.document.revision != revision
@@ -264,7 +262,7 @@ class Canvas(QWidget):
     def _arrow(self, direction: Vec2, event: QKeyEvent) -> None:
         studio, held = self._studio, event.modifiers()
         if held & Modifier.ControlModifier:
-            studio.look(studio.camera.panned((-direction.x * _PAN_PIXELS, direction.y * _PAN_PIXELS)))
+            studio.set_camera(studio.camera.panned((-direction.x * _PAN_PIXELS, direction.y * _PAN_PIXELS)))
         else:
             pixel, units = studio.camera.pixel, studio.scene.units
             coarse = held & Modifier.ShiftModifier

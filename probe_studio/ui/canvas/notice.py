@@ -9,7 +9,7 @@ from probe_studio.ui.state.studio import Offer
 
 _WIDEST = 620
 _LONGEST = 1500  # Characters.
-_LEAST_TIME, _TIME_A_CHARACTER = 2500, 60  # Milliseconds.
+_LEAST_TIME, _TIME_PER_CHARACTER = 2500, 60  # Milliseconds.
 
 
 class Notice(QFrame):
@@ -26,7 +26,7 @@ class Notice(QFrame):
         self._timer.timeout.connect(self.hide)
         self.hide()
 
-    def tell(self, text: str, offer: Offer | None) -> None:
+    def show_message(self, text: str, offer: Offer | None) -> None:
         self.label.setText(text[:_LONGEST])
         self.button.setVisible(offer is not None)
         self.setVisible(bool(text))
@@ -35,7 +35,7 @@ class Notice(QFrame):
             self.button.setText(offer.title)
             self._timer.stop()
         else:
-            self._timer.start(_LEAST_TIME + _TIME_A_CHARACTER * len(self.label.text()))
+            self._timer.start(_LEAST_TIME + _TIME_PER_CHARACTER * len(self.label.text()))
         self.place()
 
     def place(self) -> None:

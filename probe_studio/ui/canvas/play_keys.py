@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from probe_studio.editing.picking import on_the_capsule
+from probe_studio.editing.picking import hits_capsule
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
@@ -34,7 +34,7 @@ class PlayKeys(QObject):
         ):
             playback.pause()
             at = studio.camera.world_from_screen((event.position().x(), event.position().y()))
-            if studio.editor.tool_name == "select" and on_the_capsule(studio.scene.capsule, at, 0.0):
+            if studio.editor.tool_name == "select" and hits_capsule(studio.scene.capsule, at, 0.0):
                 playback.keep_pose()
         elif isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return self._take(event)

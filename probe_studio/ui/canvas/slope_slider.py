@@ -14,7 +14,7 @@ from probe_studio.physics.world import World
 from probe_studio.scene.model import count_segments
 from probe_studio.ui.state.studio import Studio
 
-_TICKS_A_DEGREE, _STEEPEST = 10, 89
+_TICKS_PER_DEGREE, _STEEPEST = 10, 89
 _MOST_SEGMENTS = 50  # Marking takes a new world for every degree.
 
 
@@ -24,18 +24,18 @@ class SlopeSlider(QSlider):
         self._studio, self._edit = studio, LiveEdit(studio.editor, "Turn slope")
         self._marked: object = None
         self.wrong_at: list[int] = []  # Degrees.
-        self.setMaximum(_STEEPEST * _TICKS_A_DEGREE)
+        self.setMaximum(_STEEPEST * _TICKS_PER_DEGREE)
         self.setAccessibleName("Slope")
         self.setToolTip("Red marks the slopes at which this probe is wrong")
-        self.setSingleStep(_TICKS_A_DEGREE // 2)
-        self.setPageStep(5 * _TICKS_A_DEGREE)
+        self.setSingleStep(_TICKS_PER_DEGREE // 2)
+        self.setPageStep(5 * _TICKS_PER_DEGREE)
         self.setFixedSize(220, 26)
         self.valueChanged.connect(self._turn)
         self.sliderPressed.connect(self._edit.finish)
 
     def show_angle(self, degrees: float) -> None:
         with QSignalBlocker(self):
-            self.setValue(round(degrees * _TICKS_A_DEGREE))
+            self.setValue(round(degrees * _TICKS_PER_DEGREE))
         scene, probe = self._studio.document.committed, self._studio.probe
         subject = (
             standing_subject(replace(scene, colliders=()), probe),
@@ -66,5 +66,5 @@ class SlopeSlider(QSlider):
     def _turn(self, ticks: int) -> None:
         with self._studio.editor.workspace.reporting_errors():
             self._edit.apply(
-                lambda scene: with_slider_at(scene, ticks / _TICKS_A_DEGREE, self._studio.probe.skin(scene))
+                lambda scene: with_slider_at(scene, ticks / _TICKS_PER_DEGREE, self._studio.probe.skin(scene))
             )

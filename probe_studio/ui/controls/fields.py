@@ -60,7 +60,7 @@ class TextField(QLineEdit):
 
     @property
     def _is_being_typed_in(self) -> bool:
-        return self._is_at_work or self._edit.under_way
+        return self._is_at_work or self._edit.in_progress
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -89,7 +89,7 @@ class TextField(QLineEdit):
 
     def _finish(self) -> None:
         if self._refusal:
-            self._studio.tell(f"{self._name} was not changed: {self._refusal}.")
+            self._studio.show_message(f"{self._name} was not changed: {self._refusal}.")
         self._edit.finish()
         self._studio.refresh()
 
@@ -225,10 +225,10 @@ class Form(Panel):
         for widget in (caption, *fields):
             widget.setToolTip(widget.toolTip() or tip)
 
-        def with_the_unit() -> str:
+        def with_unit() -> str:
             return str(title).format(unit=self.studio.scene.units.symbol)
 
-        self._rows.append((caption, title if callable(title) else with_the_unit, fields, when))
+        self._rows.append((caption, title if callable(title) else with_unit, fields, when))
 
     def clear(self, keeping: int = 0) -> None:
         """It keeps that many of the first rows."""

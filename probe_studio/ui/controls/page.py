@@ -24,13 +24,13 @@ class Page(QWidget, Generic[Content]):
     def content(self) -> Content:
         made = self._build()
         self._layout.addWidget(made)
-        self._put_in_the_tab_order()
+        self._put_in_tab_order()
         return made
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()
 
-    def _put_in_the_tab_order(self) -> None:
+    def _put_in_tab_order(self) -> None:
         """Qt puts new widgets at the end of the window's order, and they belong where the page is."""
         order: list[QWidget] = [self]
         each = self.nextInFocusChain()

@@ -25,10 +25,10 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.ui.state.studio import Studio
 
-Part = QWidget | QLayout | None  # None is room to stretch.
+LayoutItem = QWidget | QLayout | None  # None is room to stretch.
 
-YOUR_OWN = "Your own…"
-_BEFORE_A_UNIT = re.compile(r"(?<=\d) (?=(m|mm|px)\b)")
+CUSTOM_ENTRY = "Your own…"
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=(m|mm|px)\b)")
 _SHAPE_NODE = re.compile(r"/Collision(Shape|Polygon)[23]D$")
 
 
@@ -70,9 +70,9 @@ class IconButton(QToolButton):
         self.setToolTip(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: run())
-        studio.changed_throttled.connect(self._follow_the_theme)
+        studio.changed_throttled.connect(self._follow_theme)
 
-    def _follow_the_theme(self) -> None:
+    def _follow_theme(self) -> None:
         if self._theme != self._studio.theme:
             self._theme = self._studio.theme
             self.setIcon(self._theme.icon(self._icon))
@@ -87,10 +87,10 @@ class Picker(QComboBox):
         choose: Callable[[str], None],
         widest: str = "The article's method",
         *,
-        make_ones_own: QAction | None = None,
+        new_action: QAction | None = None,
     ) -> None:
         super().__init__()
-        self._choose, self._make_ones_own = choose, make_ones_own
+        self._choose, self._new_action = choose, new_action
         self._keys: list[str] = []
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -109,17 +109,17 @@ class Picker(QComboBox):
                     self.addItem(each.title or each.name, key)
                     tip = tooltip(f"{each.summary}. In files and flags it is {each.name}.")
                     self.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)
-                if self._make_ones_own:
-                    self.addItem(YOUR_OWN)
-                    self.setItemData(len(choices), self._make_ones_own.toolTip(), Qt.ItemDataRole.ToolTipRole)
+                if self._new_action:
+                    self.addItem(CUSTOM_ENTRY)
+                    self.setItemData(len(choices), self._new_action.toolTip(), Qt.ItemDataRole.ToolTipRole)
                 self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
             self.setCurrentIndex(self.findData(chosen))
 
     def _activate(self, row: int) -> None:
         if row < len(self._keys):
             self._choose(self._keys[row])
-        elif self._make_ones_own:
-            self._make_ones_own.trigger()
+        elif self._new_action:
+            self._new_action.trigger()
 
 
 class OneLineLabel(QLabel):
@@ -164,23 +164,23 @@ def short_name(collider: str) -> str:
 
 def units_attached(text: str) -> str:
     """A line never breaks between a number and its unit."""
-    return _BEFORE_A_UNIT.sub("\N{NO-BREAK SPACE}", text)
+    return _BEFORE_UNIT.sub("\N{NO-BREAK SPACE}", text)
 
 
 def copy_line(studio: Studio, line: str, lead: str = "Copied") -> None:
     QApplication.clipboard().setText(line)
-    studio.tell(f"{lead}: {line}")
+    studio.show_message(f"{lead}: {line}")
 
 
 def menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
-def row(*parts: Part, margins: tuple[int, int] = (0, 0), spacing: int = 6) -> QBoxLayout:
+def row(*parts: LayoutItem, margins: tuple[int, int] = (0, 0), spacing: int = 6) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, margins, spacing)
 
 
-def column(*parts: Part, margins: tuple[int, int] = (0, 0), spacing: int = 0) -> QBoxLayout:
+def column(*parts: LayoutItem, margins: tuple[int, int] = (0, 0), spacing: int = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margins, spacing)
 
 
@@ -191,7 +191,7 @@ def holding(layout: QLayout) -> QWidget:
 
 
 def _filled(
-    layout: QBoxLayout, parts: tuple[Part, ...], margins: tuple[int, int], spacing: int
+    layout: QBoxLayout, parts: tuple[LayoutItem, ...], margins: tuple[int, int], spacing: int
 ) -> QBoxLayout:
     layout.setContentsMargins(*margins, *margins)
     layout.setSpacing(spacing)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from probe_studio.common.errors import UserError
-from probe_studio.common.words import as_a_sentence
+from probe_studio.common.words import as_sentence
 from probe_studio.editing import pasting, shapes, transforms
 from probe_studio.editing.editor import check_editable
 from probe_studio.editing.snapping import grid_steps, rounded
@@ -71,11 +71,11 @@ class PreviewDialog(QDialog):
             with self._studio.editor.busy_with():
                 self._made = self._read()(document.committed)
                 document.preview(self._made[0])
-            self._show_the_problem("")
+            self._show_problem("")
         except UserError as error:
             self._made = None
             document.clear_preview()
-            self._show_the_problem(as_a_sentence(error))
+            self._show_problem(as_sentence(error))
 
     def run(self, read: Callable[[], Make], then: Callable[[], object] = lambda: None) -> None:
         """`read` gives the edit that the fields ask for. `then` follows one that has been made."""
@@ -90,13 +90,13 @@ class PreviewDialog(QDialog):
             then()
         self.deleteLater()
 
-    def _show_the_problem(self, problem: str) -> None:
+    def _show_problem(self, problem: str) -> None:
         self._problem.setText(problem)
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not problem)
 
 
 def insert_stairs(parent: QWidget, studio: Studio) -> None:
-    units, (x, y) = studio.scene.units, _middle_of_the_view(studio)
+    units, (x, y) = studio.scene.units, _view_centre(studio)
     dialog, scale, unit = PreviewDialog(parent, studio, "Insert stairs"), units.pixels_per_metre, units.symbol
     sizes = {"Steps": 5, f"Rise ({unit})": 0.25 * scale, f"Run ({unit})": 0.5 * scale}
     numbers, solid = dialog.numbers(sizes | {"Foot x": x, "Foot y": y}), dialog.flag("Solid")
@@ -110,7 +110,7 @@ def insert_stairs(parent: QWidget, studio: Studio) -> None:
 
 
 def insert_arc(parent: QWidget, studio: Studio) -> None:
-    units, (x, y) = studio.scene.units, _middle_of_the_view(studio)
+    units, (x, y) = studio.scene.units, _view_centre(studio)
     dialog, scale = PreviewDialog(parent, studio, "Insert arc"), units.pixels_per_metre
     sizes = {f"Radius ({units.symbol})": 2 * scale, "From (°)": 0, "To (°)": 180, "Segments": 16}
     numbers, solid = dialog.numbers(sizes | {"Centre x": x, "Centre y": y}), dialog.flag("Solid")
@@ -149,6 +149,6 @@ def rotate_by(parent: QWidget, studio: Studio) -> None:
     dialog.run(lambda: partial(make, numbers()[0]))
 
 
-def _middle_of_the_view(studio: Studio) -> Vec2:
+def _view_centre(studio: Studio) -> Vec2:
     step, cells = grid_steps(studio.camera.pixel, studio.scene.units)
     return studio.scene.units.game_from_world(rounded(studio.camera.centre, step * cells))

@@ -11,12 +11,12 @@ from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import save_file
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.dialogs.waiting import waited_for
-from probe_studio.ui.jobs.audit_outcome import Outcome
+from probe_studio.ui.jobs.audit_outcome import AuditOutcome
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.finding_pictures import html_report
 
 
-def export_findings(window: QWidget, outcome: Outcome | None, files: Files) -> None:
+def export_findings(window: QWidget, outcome: AuditOutcome | None, files: Files) -> None:
     if outcome is None:
         return
     kinds = {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"}
@@ -43,7 +43,7 @@ def export_findings(window: QWidget, outcome: Outcome | None, files: Files) -> N
         asking.show_error(window, str(error))
 
 
-def _with_pictures(window: QWidget, outcome: Outcome) -> bytes:
+def _with_pictures(window: QWidget, outcome: AuditOutcome) -> bytes:
     progress = QProgressDialog(
         "Drawing the findings…", "Cancel", 0, min(len(outcome.rows), reports.MOST_PICTURES) + 1, window
     )

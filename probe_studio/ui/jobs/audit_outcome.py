@@ -14,7 +14,9 @@ from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Ints
 from probe_studio.ui.painting.finding_marks import FindingMarks
 
-Rows = list[tuple[str, Finding]]  # Each finding comes with its change, as `reports.labelled` gives them.
+LabelledFindings = list[
+    tuple[str, Finding]
+]  # Each finding comes with its change, as `reports.labelled` gives them.
 
 
 class Filters(NamedTuple):
@@ -32,10 +34,10 @@ class Listing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class AuditOutcome:
     audit: Audit
     against: Audit | None
-    rows: Rows
+    rows: LabelledFindings
     summary: str
     listing: Listing
     kinds: list[str]
@@ -53,7 +55,7 @@ class Outcome:
         ]
         return [fix for fix, count in sorted(clearing, key=lambda each: each[1] < len(places)) if count]
 
-    def arranged_for(self, accepted: Acceptances, filters: Filters) -> "Outcome":
+    def arranged_for(self, accepted: Acceptances, filters: Filters) -> "AuditOutcome":
         """Marked by these acceptances, and listed by these filters."""
         if accepted is self.accepted and filters == self.listing.filters:
             return self
@@ -66,14 +68,18 @@ class Outcome:
         return replace(marked, accepted=accepted, searched=self.searched)
 
 
-def outcome_of(audit: Audit, against: Audit | None, rows: Rows, seconds: float, filters: Filters) -> Outcome:
+def outcome_of(
+    audit: Audit, against: Audit | None, rows: LabelledFindings, seconds: float, filters: Filters
+) -> AuditOutcome:
     summary = reports.summary(audit, against, rows, plainly=True)
     kinds = list(dict.fromkeys(each.kind for _, each in rows))
     unreachable = sum(each.unreachable for change, each in rows if change != "fixed")
-    return Outcome(audit, against, rows, summary, _listing_of(rows, filters), kinds, unreachable, seconds)
+    return AuditOutcome(
+        audit, against, rows, summary, _listing_of(rows, filters), kinds, unreachable, seconds
+    )
 
 
-def _listing_of(rows: Rows, filters: Filters) -> Listing:
+def _listing_of(rows: LabelledFindings, filters: Filters) -> Listing:
     kept = [
         row
         for row in rows

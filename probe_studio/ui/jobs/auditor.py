@@ -15,19 +15,19 @@ from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit, standing_subject
 from probe_studio.audit.standing import DEFAULT_STEP
 from probe_studio.audit.walking.ground import Box
-from probe_studio.common.caching import last_answer_kept
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
 from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.cursor import busy_cursor
-from probe_studio.ui.jobs.audit_outcome import Filters, Outcome, outcome_of
+from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, outcome_of
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.tasks import Task
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
 _SETTLE = 350  # Milliseconds.
-_A_CHARACTER = "character "  # It begins the key of a rival that is no probe.
+_CHARACTER_PREFIX = "character "  # It begins the key of a rival that is no probe.
 
 _Audit = Callable[[Progress], Audit]
 
@@ -43,8 +43,8 @@ class Auditor(QObject):
         self.within: Box | None = None  # The part of the level to walk.
         self.last_walked = False  # The kind of the audit that was started last.
         self.filters = Filters()
-        self._outcome: Outcome | None = None
-        self._is_stale = last_answer_kept(self._differs)  # After an undo, it compares whole colliders.
+        self._outcome: AuditOutcome | None = None
+        self._is_stale = memoize_by_identity(self._differs)  # After an undo, it compares whole colliders.
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
         self.doing = ""
         self.following = False  # Set while the findings can be seen.
@@ -53,13 +53,13 @@ class Auditor(QObject):
         self._was_asked_for = True  # An audit that started by itself must never move the capsule.
         self._task, self._user_probe = Task(self, 0.0, low_priority=True), studio.user_probe
         self._task.progressed.connect(self.progressed)
-        self._is_a_search = False  # The task's job is the search for fixes, and no audit.
+        self._is_search = False  # The task's job is the search for fixes, and no audit.
         self._settle = QTimer(self, interval=_SETTLE, singleShot=True)
         self._settle.timeout.connect(self._follow)
         studio.changed.connect(self._settle.start)
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> AuditOutcome | None:
         if self._outcome:
             self._outcome = self._outcome.arranged_for(self._studio.scene.accepted, self.filters)
         return self._outcome
@@ -70,12 +70,12 @@ class Auditor(QObject):
 
     @property
     def running(self) -> bool:
-        return self._task.running and not self._is_a_search
+        return self._task.running and not self._is_search
 
     @property
     def searching(self) -> bool:
         """The findings are in, and their fixes are still to come."""
-        return self._task.running and self._is_a_search
+        return self._task.running and self._is_search
 
     @property
     def stale(self) -> bool:
@@ -100,7 +100,7 @@ class Auditor(QObject):
         probes = {name: probe.label for name, probe in studio.probes.items()}
         if not walking:
             return probes
-        characters = {_A_CHARACTER + name: each.title for name, each in studio.controllers.items()}
+        characters = {_CHARACTER_PREFIX + name: each.title for name, each in studio.controllers.items()}
         return characters if studio.controller.builtin_probe else characters | probes
 
     def start(self, *, walking: bool | None = None, asked_for: bool = True) -> None:
@@ -119,7 +119,7 @@ class Auditor(QObject):
         earlier = before.audit if before and comparable else None
         self._auditing, self._given_up = self._subject(), None
         self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"
-        self._was_asked_for, self._is_a_search = asked_for, False
+        self._was_asked_for, self._is_search = asked_for, False
         self._task.start(partial(_run_timed, audits), partial(self._take_audits, earlier))
         studio.refresh()
 
@@ -157,7 +157,7 @@ class Auditor(QObject):
         if rival in studio.probes:
             setups.append(replace(setups[0], probe=studio.probes[rival]))
         elif rival:
-            other = studio.controllers[rival.removeprefix(_A_CHARACTER)]
+            other = studio.controllers[rival.removeprefix(_CHARACTER_PREFIX)]
             scene = with_character(setups[0].scene, other)
             probe = studio.probe if studio.probe.is_users else studio.probes[scene.probe]
             setups.append(replace(setups[0], scene=scene, probe=probe, override=other))
@@ -182,7 +182,7 @@ class Auditor(QObject):
             (found, *rivals), seconds = job.result()
         except UserError as error:
             self._given_up = self._auditing
-            studio.tell(f"The audit stopped: {error}")
+            studio.show_message(f"The audit stopped: {error}")
             if (
                 isinstance(error, ProbeError)
                 and error.at
@@ -190,14 +190,14 @@ class Auditor(QObject):
                 and not studio.editor.tool.busy
             ):
                 studio.pose(error.at)
-                studio.keep_the_capsule_in_view()
+                studio.keep_capsule_in_view()
         else:
             against = rivals[0] if rivals else earlier
             with busy_cursor():
                 outcome = outcome_of(found, against, reports.labelled(found, against), seconds, self.filters)
                 self._outcome = outcome = outcome.arranged_for(studio.scene.accepted, self.filters)
             if not all(each.accepted for each in outcome.audit.findings):
-                self._is_a_search = True
+                self._is_search = True
                 self._task.start(partial(fixes_in, self._task.worker, outcome.audit), self._take_fixes)
         studio.refresh()
 
@@ -207,7 +207,7 @@ class Auditor(QObject):
             audit = self._outcome.audit._replace(fixes=tuple(job.result()))
             self._outcome = replace(self._outcome, audit=audit, searched=True)
         except UserError as error:
-            self._studio.tell(f"The search for fixes stopped: {error}")
+            self._studio.show_message(f"The search for fixes stopped: {error}")
         self._studio.refresh()
 
 

@@ -89,4 +89,6 @@ class Autosave(QObject):
         except OSError as error:
             if not self._has_failed:
                 self._has_failed = True
-                self._studio.tell(f"No draft can be kept for recovery after a crash, so save often: {error}")
+                self._studio.show_message(
+                    f"No draft can be kept for recovery after a crash, so save often: {error}"
+                )

@@ -50,7 +50,7 @@ class Files(QObject):
         self._reported: object = None  # The change to the file that the user was last told of.
         self.lessons = find_lessons()
         self.watcher = QTimer(self, interval=_DISK_POLL)
-        self.watcher.timeout.connect(self.follow_the_disk)
+        self.watcher.timeout.connect(self.follow_disk)
         self.watcher.start()
 
     @property
@@ -63,7 +63,7 @@ class Files(QObject):
         return None if self._lesson is None else self.lessons[self._lesson]
 
     @property
-    def is_an_example(self) -> bool:
+    def is_example(self) -> bool:
         """Is the Welcome scene or a lesson on show?"""
         return self._bundled is not None and self._document.path is None
 
@@ -95,14 +95,14 @@ class Files(QObject):
     ) -> None:
         """`world` and `digest` are as for `Document.reset`."""
         studio = self._studio
-        studio.tell("")
+        studio.show_message("")
         studio.editor.finish_gesture()
         studio.choose_tool("select")
         self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
         self._document.reset(scene, path, unsaved=unsaved, world=world, digest=digest)
         self._polled = self._reported = None
         if self.lesson:  # What it says is true of its own character.
-            studio.put_the_users_controller_aside()
+            studio.deselect_user_controller()
         studio.focus_on(*((self.lesson.stage, self.lesson.layers) if self.lesson else ()))
         self.opened.emit()
         studio.frame(opening_view(scene, self._document.world.geometry))
@@ -122,24 +122,26 @@ class Files(QObject):
             self.show(read.scene, path.absolute(), world=read.world, digest=read.digest)
             self._remember(path.absolute())
             if read.warnings:
-                self._studio.tell("\n".join(read.warnings))
+                self._studio.show_message("\n".join(read.warnings))
 
     def open_copy(self, path: Path, lesson: int | None = None) -> None:
         """Open a bundled scene, with no file behind it."""
         if self.confirm_discard():
             self.show(read_scene(path).scene, lesson=lesson, example=True)
 
-    def remember_the_scene(self) -> None:
+    def remember_scene(self) -> None:
         """Note what is open, for the next start."""
         path = self._document.path or (self.lesson.path if self.lesson else None)
         self._preferences.set(last=str(path or ""))
 
-    def reopen_the_last_scene(self) -> None:
+    def reopen_last_scene(self) -> None:
         path, lessons = Path(self._preferences.get("last", "")), [each.path for each in self.lessons]
         if path in lessons:
             self.open_lesson(lessons.index(path))
         elif os.path.isfile(path):  # Unlike Path.is_file, it raises nothing for a path that cannot be read.
-            self.open(path, lambda error: self._studio.tell(f"The last scene was not reopened. {error}"))
+            self.open(
+                path, lambda error: self._studio.show_message(f"The last scene was not reopened. {error}")
+            )
 
     def open_lesson(self, index: int) -> None:
         self.open_copy(self.lessons[index].path, index)
@@ -180,7 +182,7 @@ class Files(QObject):
         return self.save() if answer == "Save" else answer == "Discard"
 
     def _has_work(self) -> bool:
-        document, example = self._document, self._bundled if self.is_an_example else None
+        document, example = self._document, self._bundled if self.is_example else None
         return document.edited and (
             example is None or holds_work(example, document.scene, lesson=bool(self.lesson))
         )
@@ -200,7 +202,7 @@ class Files(QObject):
             return f"Its file has changed, and cannot be opened. {error}"
         return ""
 
-    def follow_the_disk(self) -> None:
+    def follow_disk(self) -> None:
         document, path = self._document, self._document.path
         if path is None:
             return
@@ -212,7 +214,7 @@ class Files(QObject):
             return
         self._reported = change
         if change and document.digest_on_disk is None:
-            self._studio.tell(f"{self.name} is no longer on the disk. Save to put it back.")
+            self._studio.show_message(f"{self.name} is no longer on the disk. Save to put it back.")
         elif change:
             self._reload(path)
 
@@ -223,7 +225,7 @@ class Files(QObject):
             with busy_cursor():
                 read = _read(path)
         except UserError as error:
-            self._studio.tell(f"The file has changed, but was not reloaded. {error}")
+            self._studio.show_message(f"The file has changed, but was not reloaded. {error}")
             return
         if read.scene == document.committed:
             document.reload(read.scene, read.digest, document.selection)
@@ -233,7 +235,7 @@ class Files(QObject):
             return
         self._studio.editor.finish_gesture()
         document.reload(read.scene, read.digest)
-        self._studio.tell(
+        self._studio.show_message(
             f"{self.name} changed on the disk and was reloaded. Undo brings back what was here."
         )
 

@@ -55,7 +55,7 @@ class LogFollower(QObject):
         if grew:
             self._show_growth(log.timeline_run)
         if log.warnings:
-            self._studio.tell(log.warnings[-1])
+            self._studio.show_message(log.warnings[-1])
             log.warnings.clear()
 
     @staticmethod

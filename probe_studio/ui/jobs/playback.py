@@ -62,7 +62,7 @@ class Playback(QObject):
         self._follower.timeout.connect(self._catch_up)
         studio.changed.connect(self._leave_frame_if_body_moved)
         studio.changed.connect(self._follower.start)
-        studio.tried.connect(lambda: self.rerun() if self.stale else None)
+        studio.rerun_requested.connect(lambda: self.rerun() if self.stale else None)
         studio.posed.connect(self._leave_frame)
 
     @property
@@ -169,7 +169,7 @@ class Playback(QObject):
         if marks := sorted({*self.timeline_run.marks, *self.second_run.marks})[::way]:
             self.seek(next((mark for mark in marks if (mark - here) * way > 0), marks[0]))
         else:
-            self._studio.tell("This run has no events.")
+            self._studio.show_message("This run has no events.")
 
     def run(self, script: Script, previous: Run | None = None) -> None:
         """Plays a script with the scene as it is now. `previous` is an earlier run of that script."""
@@ -250,7 +250,7 @@ class Playback(QObject):
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
         # A rerun may follow a change by itself, and must not take away what was said of that change.
         if mode != "rerunning" or self._ending_shown:
-            self._studio.tell("")
+            self._studio.show_message("")
         self._ending_shown = False
         self._timer.start(0 if mode == "rerunning" else _TICK)
         self._studio.choose_step(None)
@@ -337,7 +337,9 @@ class Playback(QObject):
         # At another frame, word of a fall would contradict the picture.
         if run.failed or (run.ending and self.cursor == len(self.frames) - 1):
             self._ending_shown = True
-            self._studio.tell(run.ending, Offer("Restart", self.restart) if self.has_fallen_out else None)
+            self._studio.show_message(
+                run.ending, Offer("Restart", self.restart) if self.has_fallen_out else None
+            )
 
     def show(self) -> None:
         self._play_second_run()
@@ -358,7 +360,7 @@ class Playback(QObject):
         self._aim_second_run()
         if self._second.is_behind:
             if failure := self._second.advance(time.perf_counter() + _SLICE):
-                self._studio.tell(failure)
+                self._studio.show_message(failure)
             if self.mode != "playing":
                 self._second.update_events()
 

@@ -35,7 +35,7 @@ class _UserFiles(QObject, Generic[F]):
         self._file: F | None = None
         self._stamp: Stamp | None = None
         self._watcher = QTimer(self, interval=_POLL)
-        self._watcher.timeout.connect(self._follow_the_file)
+        self._watcher.timeout.connect(self._follow_file)
 
     def choose_and_load(self, folder: Path, wanted: str = "") -> None:
         """A scene may say which file is `wanted`, but only the user's own choice runs one."""
@@ -59,7 +59,7 @@ class _UserFiles(QObject, Generic[F]):
         self.close()
         self._file, self._stamp = made, stamp
         self._offer(made)
-        self._show_what_loaded()
+        self._show_load_result()
         self._choose(path.name)
         self._watcher.start()
         return True
@@ -69,7 +69,7 @@ class _UserFiles(QObject, Generic[F]):
             self._stamp = stamp_of(self._file.path)
             with busy_cursor():
                 self._file.load()
-            self._show_what_loaded()
+            self._show_load_result()
 
     def close(self) -> None:
         self._watcher.stop()
@@ -78,8 +78,8 @@ class _UserFiles(QObject, Generic[F]):
             self._file.close()
             self._file = None
 
-    def _show_what_loaded(self) -> None:
-        self._studio.tell("")
+    def _show_load_result(self) -> None:
+        self._studio.show_message("")
         self._studio.refresh()
 
     def _offer(self, file: F | None) -> None:
@@ -98,9 +98,9 @@ class _UserFiles(QObject, Generic[F]):
                 asking.show_error(self._window, str(error))
                 return
             if self.load(path):
-                self._studio.tell(f"{path} is {what}. Edit it anywhere: each save reloads it here.")
+                self._studio.show_message(f"{path} is {what}. Edit it anywhere: each save reloads it here.")
 
-    def _follow_the_file(self) -> None:
+    def _follow_file(self) -> None:
         # An editor may remove the file for a moment as it saves.
         if self._file and stamp_of(self._file.path) not in (None, self._stamp):
             self.reload()
@@ -142,11 +142,13 @@ class UserControllers(_UserFiles[user_controller.UserController]):
                 "Choose controller", lambda scene, _: with_controller(scene, text, own)
             )
 
-    def _show_what_loaded(self) -> None:
+    def _show_load_result(self) -> None:
         """A probe's mistake shows in its verdict, but a controller's would stay unseen until it is played."""
-        super()._show_what_loaded()
+        super()._show_load_result()
         if own := self._studio.user_controller:
-            self._studio.tell(own.problem or "\n".join(setting_problems(self._studio.scene, own.controller)))
+            self._studio.show_message(
+                own.problem or "\n".join(setting_problems(self._studio.scene, own.controller))
+            )
 
     def _offer(self, file: user_controller.UserController | None) -> None:
         self._studio.offer_user_controller(file)

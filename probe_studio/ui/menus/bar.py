@@ -23,7 +23,7 @@ from probe_studio.ui.painting.camera import around, whole_scene
 from probe_studio.ui.painting.layers import LAYERS
 from probe_studio.ui.workbench import Workbench
 
-_ZOOM_A_KEY = 1.5
+_ZOOM_PER_KEY = 1.5
 _CONTEXT_MENU = (
     ("Bring the body here", "Pin this pose as a check"),
     ("Cut", "Copy", "Paste", "Duplicate", "Delete"),
@@ -115,9 +115,9 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
     studio, commands, banner = bench.studio, bench.commands, bench.canvas_area.banner
 
     def zoom(factor: float) -> None:
-        studio.look(studio.camera.zoomed(factor, (studio.camera.width / 2, studio.camera.height / 2)))
+        studio.set_camera(studio.camera.zoomed(factor, (studio.camera.width / 2, studio.camera.height / 2)))
 
-    def fit_the_selection() -> None:
+    def fit_selection() -> None:
         scene, selection = studio.scene, studio.document.selection
         box = selection_box(scene, selection) if selection.colliders else scene.capsule.corners
         studio.frame(around(box, (2 if selection.colliders else 1) * scene.capsule.radius))
@@ -140,10 +140,10 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
             lambda: studio.frame(whole_scene(studio.document.scene, studio.document.world.geometry)),
             "F Home",
         ),
-        Command("Fit the &selection", fit_the_selection, "Shift+F", "Or the body, if nothing is selected"),
+        Command("Fit the &selection", fit_selection, "Shift+F", "Or the body, if nothing is selected"),
         Command("&Centre on the body", lambda: studio.centre_on(studio.scene.capsule.feet), "C"),
-        Command("Zoom &in", lambda: zoom(_ZOOM_A_KEY), "+ = Ctrl++"),
-        Command("Zoom &out", lambda: zoom(1 / _ZOOM_A_KEY), "- Ctrl+-"),
+        Command("Zoom &in", lambda: zoom(_ZOOM_PER_KEY), "+ = Ctrl++"),
+        Command("Zoom &out", lambda: zoom(1 / _ZOOM_PER_KEY), "- Ctrl+-"),
         None,
         layer("grid", "&Grid"),
         layer("loupe", "&Loupe", "It appears at edges. Drag it to move it; the wheel over it magnifies"),

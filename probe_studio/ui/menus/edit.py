@@ -26,11 +26,11 @@ _TOOLS = (
 def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Studio) -> None:
     editor, document = studio.editor, studio.document
 
-    def has_a_selection() -> bool:
+    def has_selection() -> bool:
         return bool(document.selection.colliders)
 
     def on_selection(text: str, run: Callable[[], object], keys: str, tip: str = "") -> Command:
-        return Command(text, run, keys, tip, enabled=has_a_selection)
+        return Command(text, run, keys, tip, enabled=has_selection)
 
     def duplicate() -> None:
         step = 2 * grid_steps(studio.camera.pixel, studio.scene.units)[0]
@@ -44,7 +44,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             name, lambda scene, chosen: transforms.with_settings(scene, chosen.colliders, **{key: value})
         )
         if value:
-            studio.tell(f"The selection is {key}. The collider list (Ctrl+L) brings it back.")
+            studio.show_message(f"The selection is {key}. The collider list (Ctrl+L) brings it back.")
 
     commands.add(
         menu,
@@ -94,7 +94,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             "Make one collider of the selected lines, or solids",
         ),
         None,
-        Command("R&otate…", lambda: inserting.rotate_by(window, studio), "R", enabled=has_a_selection),
+        Command("R&otate…", lambda: inserting.rotate_by(window, studio), "R", enabled=has_selection),
         on_selection("Rotate 90° clockwise", lambda: editor.rotate(-90), "Z"),
         on_selection("Rotate 90° anticlockwise", lambda: editor.rotate(90), "Shift+Z"),
         on_selection("&Mirror left to right", lambda: editor.mirror(0), "X"),
@@ -121,12 +121,12 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
     def switch_resting() -> None:
         workspace.resting = not workspace.resting
 
-    def show_the_points() -> None:
+    def show_points() -> None:
         studio.choose_tool("select")
-        copying.bring_the_selection_into_view(studio)
+        copying.reveal_selection(studio)
 
     def insert_points() -> None:
-        inserting.insert_points(window, studio, show_the_points)
+        inserting.insert_points(window, studio, show_points)
 
     commands.add(
         menu,

@@ -13,7 +13,7 @@ from probe_studio.ui.workbench import Workbench
 def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
     playback, panes = bench.playback, bench.panes
 
-    def on_a_run(text: str, run: Callable[[], object], keys: str = "", tip: str = "") -> Command:
+    def run_command(text: str, run: Callable[[], object], keys: str = "", tip: str = "") -> Command:
         return Command(text, run, keys, tip, enabled=lambda: bool(len(playback.frames)))
 
     def loop_from_or_to(end: int) -> None:
@@ -31,23 +31,25 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
             "play",
             checked=lambda: playback.mode == "playing",
         ),
-        on_a_run("Rest&art", playback.restart, "Shift+F9", "Play anew from where this run began"),
-        on_a_run("&Replay", playback.switch_replay, "F10"),
-        on_a_run(
+        run_command("Rest&art", playback.restart, "Shift+F9", "Play anew from where this run began"),
+        run_command("&Replay", playback.switch_replay, "F10"),
+        run_command(
             "Rer&un",
             playback.rerun,
             "Shift+R",
             "The same inputs, with the present probe, settings and terrain",
         ),
         None,
-        on_a_run("&Next frame", lambda: playback.step(1), "."),
-        on_a_run("Pre&vious frame", lambda: playback.step(-1), ","),
-        on_a_run("Last fra&me", playback.seek_end, "End", "There, the cursor keeps up with a running game"),
-        on_a_run("Next &event", lambda: playback.seek_event(1), "E"),
-        on_a_run("Previous event", lambda: playback.seek_event(-1), "Shift+E"),
-        on_a_run("Loop &from here", lambda: loop_from_or_to(0), "I"),
-        on_a_run("Loop t&o here", lambda: loop_from_or_to(1), "O"),
-        on_a_run("&Stop looping", lambda: setattr(playback, "loop", None), "Shift+O"),
+        run_command("&Next frame", lambda: playback.step(1), "."),
+        run_command("Pre&vious frame", lambda: playback.step(-1), ","),
+        run_command(
+            "Last fra&me", playback.seek_end, "End", "There, the cursor keeps up with a running game"
+        ),
+        run_command("Next &event", lambda: playback.seek_event(1), "E"),
+        run_command("Previous event", lambda: playback.seek_event(-1), "Shift+E"),
+        run_command("Loop &from here", lambda: loop_from_or_to(0), "I"),
+        run_command("Loop t&o here", lambda: loop_from_or_to(1), "O"),
+        run_command("&Stop looping", lambda: setattr(playback, "loop", None), "Shift+O"),
         None,
         Command(
             "Ne&w controller…",
@@ -66,7 +68,7 @@ def fill_play_menu(menu: QMenu, bench: Workbench) -> None:
             "Ctrl+Shift+K",
             enabled=lambda: playback.scripted_run is not None,
         ),
-        on_a_run("C&lear the run", playback.clear),
+        run_command("C&lear the run", playback.clear),
         Command(
             "Open a &game's log…",
             lambda: open_log(bench),

@@ -50,7 +50,7 @@ def clipped_lines(lines: Floats, width: float, height: float) -> tuple[Floats, N
 
 def clipped_polygon(points: Floats, width: float, height: float) -> Floats:
     """Sutherland and Hodgman's method, one side of the view at a time."""
-    if is_near_the_view(points, width, height):
+    if is_near_view(points, width, height):
         return points
     for axis, sign, limit in (
         (0, 1, -MARGIN),
@@ -78,6 +78,6 @@ def visible_arc(centre: Vec2, radius: float, width: float, height: float) -> Flo
     return arc
 
 
-def is_near_the_view(points: Floats, width: float, height: float) -> bool:
+def is_near_view(points: Floats, width: float, height: float) -> bool:
     """Are the points all in view, or so near it that Qt's own clipping copes?"""
     return not points.size or (points.min() > -_NEAR and points.max() < max(width, height) + _NEAR)

@@ -18,7 +18,7 @@ from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_backdrop, paint_caption, paint_foreground
 
 
-def start_without_a_display() -> None:
+def start_headless() -> None:
     """Text cannot be drawn without an application object."""
     if QGuiApplication.instance() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen" if os.name != "nt" else "windows"

@@ -31,7 +31,7 @@ def view_of(capsule: Capsule, finding: Finding) -> Box:
     return padded(np.array([*capsule.corners, finding.contact]), capsule.radius)
 
 
-def view_of_a_walk(capsule: Capsule, finding: Finding) -> Box:
+def walk_view(capsule: Capsule, finding: Finding) -> Box:
     """The body at the fault, with room for some of its path on each side."""
     room = Vec2(1.5 * capsule.height, capsule.radius)
     low, high = capsule.at(finding.worst).corners
@@ -50,14 +50,14 @@ def _replayed(setup: Setup, finding: Finding, replay: Script) -> Picture:
 
 def html_report(audit: Audit, against: Audit | None, drawn: Callable[[], None] = lambda: None) -> bytes:
     """`drawn` is called after each picture, and may raise to cancel."""
-    export.start_without_a_display()
+    export.start_headless()
     worlds = {id(each): World(each.scene) for each in (audit, against) if each}
 
     def png_of(source: Audit, finding: Finding) -> bytes:
         world, scene = worlds[id(source)], source.scene
         if finding.replay:
             picture = _replayed(source.setup_in(world), finding, finding.replay)
-            view = view_of_a_walk(scene.capsule, finding)
+            view = walk_view(scene.capsule, finding)
         else:
             scene = replace(scene, capsule=scene.capsule.at(finding.worst))
             picture = Picture(

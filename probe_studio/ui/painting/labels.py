@@ -21,9 +21,9 @@ _TURNS = (0, 30, -30, 60, -60, 90, -90, 135, -135, 180)  # Degrees from the side
 _GAP, _TURN = (each.ravel() for each in np.meshgrid(np.array(_GAPS, float), np.radians(_TURNS)))
 _OUT_OF_PLACE = _GAP / 16 + np.abs(_TURN)
 # What a label pays for each cell of terrain or of the figure that it covers, beside being out of place.
-_ON_TERRAIN, _ON_THE_FIGURE = 20.0, 0.55
+_ON_TERRAIN, _ON_FIGURE = 20.0, 0.55
 _WIDEST = 330
-_INSIDE_A_PLATE = QPointF(4, 1.5)
+_INSIDE_PLATE = QPointF(4, 1.5)
 
 
 class Label(NamedTuple):
@@ -70,7 +70,7 @@ def _placed_boldly(
     boxes = _boxes(anchors, sides, _GAP, np.array(sizes)[:, None])
     every_box = boxes.reshape(-1, 4)
     covered, crossed = (each.within(every_box).reshape(angles.shape) for each in (terrain, figure))
-    costs = _OUT_OF_PLACE + _ON_TERRAIN * np.minimum(covered, 1) + _ON_THE_FIGURE * crossed
+    costs = _OUT_OF_PLACE + _ON_TERRAIN * np.minimum(covered, 1) + _ON_FIGURE * crossed
     free = _are_free(every_box, area, taken).reshape(angles.shape)
     placed: list[Placed] = []
     for row, order in enumerate(np.argsort(costs, kind="stable")):
@@ -116,7 +116,7 @@ def paint_labels(painter: QPainter, theme: Theme, placed: list[Placed]) -> None:
             painter.setBrush(theme.colour("canvas", 0.8))
             painter.drawRoundedRect(box, 3, 3)
         painter.setPen(theme.colour(label.colour))
-        write(painter, box.topLeft() + _INSIDE_A_PLATE, label.text, label.pixels)
+        write(painter, box.topLeft() + _INSIDE_PLATE, label.text, label.pixels)
 
 
 def write(painter: QPainter, top_left: QPointF, text: str, pixels: int = 11) -> None:

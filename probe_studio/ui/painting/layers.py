@@ -15,7 +15,7 @@ from probe_studio.ui.theme import picture_font
 ROW_HEIGHT = 20
 _PADDING = 4
 _SWATCH = 21
-_OF_THE_METHOD = "near", "far", "wall", "simulated"  # No simpler probe draws these layers.
+_METHOD_LAYERS = "near", "far", "wall", "simulated"  # No simpler probe draws these layers.
 
 
 class Layer(NamedTuple):
@@ -84,14 +84,14 @@ LAYERS = (
 def listed_layers(*pictures: Picture) -> tuple[Layer, ...]:
     """Those that these pictures' probes can have and, in a lesson, that the lesson needs."""
     runs = [each.inspection.run for each in pictures if each.inspection]
-    has_a_skin = any(run.skin > 0 for run in runs)
-    has_the_method = any(run.probe.ideas or run.probe.is_users for run in runs)
+    has_skin = any(run.skin > 0 for run in runs)
+    has_method = any(run.probe.ideas or run.probe.is_users for run in runs)
     needed = pictures[0].lesson_layers
     return tuple(
         layer
         for layer in LAYERS
-        if (has_a_skin or layer.colour != "steady")
-        and (has_the_method or layer.key not in _OF_THE_METHOD)
+        if (has_skin or layer.colour != "steady")
+        and (has_method or layer.key not in _METHOD_LAYERS)
         and (needed is None or layer.key in (*needed, "faults") or layer in TERRAIN_LAYERS)
     )
 

@@ -26,7 +26,7 @@ _SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12  # Its width is this share of the vie
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
 _A_MARGIN, _A_SNAP = 10, 64  # Likewise. A snap shares its room with the gap that it falls short of.
-_ON_THE_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
+_ON_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
 _SEEN_APART = 3  # Pixels.
 _SAME_FACE = 0.5  # Degrees.
 
@@ -38,14 +38,14 @@ def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
         return None
     shifts = [step for step in (lit.steps if lit else ()) if isinstance(step, Shift)]
     rays = {cast.role: cast for cast in inspection.run.casts if cast.role in ("near", "far")}
-    about_the_rays = lit is not None and lit.idea == "near-far"
+    about_rays = lit is not None and lit.idea == "near-far"
     if lit and (detail := _snap_or_margin(inspection, lit)) and detail[1] > 2 * camera.scale:
         focus, scale = detail
     elif (
         shifts and (longest := max((each.end - each.start).length for each in shifts)) * camera.scale < SPREAD
     ):
         focus, scale = shifts[-1].end, _A_MOVE / longest
-    elif about_the_rays and len(rays) == 2 and _straddle_an_edge(rays["near"], rays["far"], camera):
+    elif about_rays and len(rays) == 2 and _straddle_edge(rays["near"], rays["far"], camera):
         focus = contact_beside(inspection.run, rays["near"])
         scale = _scale_for(rays["near"], rays["far"], focus)
     else:
@@ -67,7 +67,7 @@ def _snap_or_margin(inspection: Inspection, stage: Stage) -> tuple[Vec2, float] 
         step for step in stage.steps if isinstance(step, Cast) and step.role == "clamp" and step.limit
     ):
         gap = 0.0 if snap.hits else run.ground.distance or 0.0
-        span = max(snap.limit, gap if gap < _ON_THE_SAME_FACE * snap.limit else 0.0)
+        span = max(snap.limit, gap if gap < _ON_SAME_FACE * snap.limit else 0.0)
         return leading_point(run, snap) + DOWN * (span * 0.4), _A_SNAP / span
     touches = [step for step in stage.steps if isinstance(step, ContactStep)]
     for step, _ in flatten(inspection.steps) if touches else ():
@@ -76,7 +76,7 @@ def _snap_or_margin(inspection: Inspection, stage: Stage) -> tuple[Vec2, float] 
     return None
 
 
-def _straddle_an_edge(near: Cast, far: Cast, camera: Camera) -> bool:
+def _straddle_edge(near: Cast, far: Cast, camera: Camera) -> bool:
     apart = abs(near.origin.x - far.origin.x)
     if not 0 < apart * camera.scale < _SEEN_APART:
         return False
@@ -92,7 +92,7 @@ def _straddle_an_edge(near: Cast, far: Cast, camera: Camera) -> bool:
 def _scale_for(near: Cast, far: Cast, focus: Vec2) -> float:
     apart = abs(near.origin.x - far.origin.x)
     away = [(hit.point - focus).length for hit in (*near.hits, *far.hits)]
-    spread = max([each for each in away if each < _ON_THE_SAME_FACE * apart], default=0.0)
+    spread = max([each for each in away if each < _ON_SAME_FACE * apart], default=0.0)
     return min(_RAYS_APART / apart, _HIT_FROM_CENTRE / max(spread, 1e-12))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.audit.inspection import Inspection
-from probe_studio.common.caching import last_answer_kept
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.world import World
@@ -51,7 +51,7 @@ class Picture(NamedTuple):
     @property
     def selected(self) -> Ints:
         """The selected colliders that are not hidden."""
-        owners = _as_an_array(self.selection.colliders)
+        owners = _as_array(self.selection.colliders)
         shown: Ints = owners[self.geometry.shown[owners]]
         return shown
 
@@ -71,6 +71,6 @@ class Picture(NamedTuple):
         return self.shows(layer) and (self.lesson_layers is None or layer in self.lesson_layers)
 
 
-@last_answer_kept  # Every frame asks, and thousands may be selected.
-def _as_an_array(indices: frozenset[int]) -> Ints:
+@memoize_by_identity  # Every frame asks, and thousands may be selected.
+def _as_array(indices: frozenset[int]) -> Ints:
     return np.fromiter(indices, np.int64)

@@ -12,7 +12,7 @@ from probe_studio.scene.shape import Part, circle
 _SAME_DIRECTION = 1e-4  # Radians.
 _BESIDE, _LONGEST_SPECK = 1.3, 17  # Pixels.
 _MOST_LOOKED_AT = 1000  # Lines. More would slow the frame, and are only a haze.
-_STEPS_A_LINE = 2**40  # It is more than the steps of ROUNDING across the largest level.
+_STEPS_PER_LINE = 2**40  # It is more than the steps of ROUNDING across the largest level.
 
 
 def without_seams(faces: Faces, ends: Floats) -> tuple[Faces, Floats, Floats]:
@@ -87,9 +87,9 @@ def _stops_along_lines(
     x, y = (bx - ax) * scale, (by - ay) * scale
     direction = np.rint(np.arctan2(y, x) / _SAME_DIRECTION).astype(np.int64)
     offset = np.rint((x * ay - y * ax) / ROUNDING).astype(np.int64)
-    line = np.unique((2 * direction + one_way) * _STEPS_A_LINE + offset, return_inverse=True)[1]
+    line = np.unique((2 * direction + one_way) * _STEPS_PER_LINE + offset, return_inverse=True)[1]
     along = np.rint(np.array([x * ax + y * ay, x * bx + y * by]) / ROUNDING).astype(np.int64)
-    keys, places = np.unique((line * _STEPS_A_LINE + along).ravel(), return_inverse=True)
+    keys, places = np.unique((line * _STEPS_PER_LINE + along).ravel(), return_inverse=True)
     starts, finishes = places.reshape(2, -1)
     stops = np.empty((len(keys), 2))
     stops[starts], stops[finishes] = ends[:, :2], ends[:, 2:]

@@ -18,7 +18,7 @@ from probe_studio.ui.painting.clipping import (
     clipped_line,
     clipped_lines,
     clipped_polygon,
-    is_near_the_view,
+    is_near_view,
     visible_arc,
 )
 from probe_studio.ui.painting.labels import Label
@@ -185,7 +185,7 @@ class Sketch:
         first, *others = map(self.camera.screen_from_world, spots)
         self.labels.append(Label(first, text, colour, Vec2(side.x, -side.y), True, tuple(others)))
 
-    def beyond_the_view(self, start: Vec2) -> float:
+    def beyond_view(self, start: Vec2) -> float:
         """A distance from `start` at which any ray has left the view."""
         camera = self.camera
         return (start - camera.centre).length + math.hypot(camera.width, camera.height) * camera.pixel
@@ -200,7 +200,7 @@ class Sketch:
 
     def _screen_polyline(self, screen: Floats) -> None:
         lines = np.hstack([screen[:-1], screen[1:]])
-        if not is_near_the_view(screen, self.camera.width, self.camera.height):
+        if not is_near_view(screen, self.camera.width, self.camera.height):
             lines = clipped_lines(lines, self.camera.width, self.camera.height)[0]
         self.screen_lines(lines)
         self._ink(lines)

@@ -45,7 +45,7 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     if len(lines) > _MANY_FACES:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
-    _fill_the_solids(sketch, picture)
+    _fill_solids(sketch, picture)
     if 0 < len(seams) <= _MOST_SEAMS:
         sketch.pen("dim", 1, opacity=0.65)
         with sketch.hard_edged():
@@ -102,7 +102,7 @@ def _shade_beneath(sketch: Sketch, lines: Floats, normals: Floats) -> None:
         sketch.screen_lines(lines - np.tile(normals * (1, -1), 2) * _SHADE / 2)
 
 
-def _fill_the_solids(sketch: Sketch, picture: Picture) -> None:
+def _fill_solids(sketch: Sketch, picture: Picture) -> None:
     geometry, camera = picture.geometry, sketch.camera
     seen = geometry.solids_in(*camera.visible(2), _SMALLEST_FILL * camera.pixel)
     shown = [geometry.colliders[index] for index in sorted(seen.tolist())]

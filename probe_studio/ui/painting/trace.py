@@ -87,10 +87,10 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
                 bright = is_lit or lit is None
                 yield Figure(picture, inspection.run, stage, is_lit, progress), bright, bright
         elif is_lit or (stage is runs[-1] and not (lit and lit.idea == "probe")):
-            yield from _figures_of_a_run(picture, inspection, stage, is_lit or lit is None, is_lit, progress)
+            yield from _run_figures(picture, inspection, stage, is_lit or lit is None, is_lit, progress)
 
 
-def _figures_of_a_run(
+def _run_figures(
     picture: Picture, inspection: Inspection, stage: Stage, bright: bool, lit: bool, progress: float
 ) -> Iterator[tuple[Figure, bool, bool]]:
     """A controller may run its probe several times in a frame, and only one run is drawn."""

@@ -12,7 +12,7 @@ from probe_studio.ui.controls.widgets import button
 _SHAPES = {"spheres": "Stack of spheres", "capsule": "Capsule", "box": "Box"}
 
 
-def add_the_body(form: Form, when: Callable[[], bool]) -> None:
+def add_body(form: Form, when: Callable[[], bool]) -> None:
     studio = form.studio
 
     def body() -> Capsule:
@@ -25,7 +25,7 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
         width, height = scene.capsule.width, scene.capsule.height
         reshaped = scene.capsule.reshaped(shape, width if shape == "box" else min(width, height), height)
         changed = scene if shape == scene.capsule.shape else replace(scene, capsule=reshaped)
-        return studio.editor.workspace.carrying_the_capsule(changed)
+        return studio.editor.workspace.with_capsule_carried(changed)
 
     def side(name: str) -> NumberField:
         def write(scene: Scene, value: float) -> Scene:
@@ -53,7 +53,7 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
         offsets = tuple(each / scale() for each in typed_numbers(text))
         return replace(scene, capsule=replace(scene.capsule, spheres=offsets))
 
-    def is_a_stack() -> bool:
+    def is_stack() -> bool:
         return when() and body().shape == "spheres"
 
     def misfits() -> bool:
@@ -76,7 +76,7 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
         lambda scene, value: replace(scene, capsule=scene.capsule.resized(value)),
         scale=scale,
     )
-    form.add("Radius ({unit})", radius, when=is_a_stack, tip="The spheres keep their proportions")
+    form.add("Radius ({unit})", radius, when=is_stack, tip="The spheres keep their proportions")
     spheres = TextField(
         studio,
         "Spheres",
@@ -84,7 +84,7 @@ def add_the_body(form: Form, when: Callable[[], bool]) -> None:
         with_spheres,
     )
     tip = "The height of each sphere's centre above the bottom of the feet"
-    form.add("Sphere heights ({unit})", spheres, when=is_a_stack, tip=tip)
+    form.add("Sphere heights ({unit})", spheres, when=is_stack, tip=tip)
     form.add(
         "The lowest sphere is not one radius up, so the position is not the bottom of the feet.",
         when=lambda: when() and not body().feet_touch_soles,

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from probe_studio.audit.checks import Assertion, Result, needed_file, value_text
-from probe_studio.common.caching import last_answer_kept
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.files import one_line
 from probe_studio.common.titles import ACTIVITY_TITLES, VERDICT_TITLES
 from probe_studio.editing.check_edits import expectation_text, with_check, with_expectation
@@ -24,7 +24,7 @@ from probe_studio.ui.state.studio import Studio
 
 _ABSENT = object()  # The check has no such expectation. None is taken: it expects that nothing is found.
 _NOT_CHECKED = "Not checked"
-_EVENTS_A_LINE = 3
+_EVENTS_PER_LINE = 3
 _MOST_COLLIDERS = 100  # A list of every tile would be slow to fill, and of no use.
 _CHOICES: dict[str, Mapping[Any, str]] = {
     "grounded": VERDICT_TITLES,
@@ -153,7 +153,7 @@ class CheckForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
         for place, kind in enumerate(EVENT_KINDS):
-            grid.addWidget(self._event(kind), *divmod(place, _EVENTS_A_LINE))
+            grid.addWidget(self._event(kind), *divmod(place, _EVENTS_PER_LINE))
         return holding(grid)
 
     def _event(self, kind: str) -> FlagField:
@@ -186,7 +186,7 @@ def failure_text(result: Result, comparison: Assertion, units: Units) -> str:
     return f"{_FIELDS[key][0]}: expected {words(expected)}, got {words(actual)}"
 
 
-@last_answer_kept
+@memoize_by_identity
 def _colliders_for(geometry: Geometry, check: Check) -> dict[Any, str]:
     nearest, expected = (
         geometry.nearest_colliders(check.at, _MOST_COLLIDERS),

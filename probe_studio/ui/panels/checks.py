@@ -59,7 +59,7 @@ class _WrappedCells(QStyledItemDelegate):
     def __init__(self, view: QTreeWidget) -> None:
         super().__init__(view)
         self._header = view.header()
-        self._size_of = lru_cache(_KEPT_SIZES)(partial(_size_of_a_cell, view))
+        self._size_of = lru_cache(_KEPT_SIZES)(partial(_cell_size, view))
         view.setWordWrap(True)
         view.setUniformRowHeights(False)
         self._header.sectionResized.connect(view.doItemsLayout)
@@ -68,7 +68,7 @@ class _WrappedCells(QStyledItemDelegate):
         return self._size_of(index.data() or "", self._header.sectionSize(index.column()))
 
 
-def _size_of_a_cell(view: QTreeWidget, text: str, width: int) -> QSize:
+def _cell_size(view: QTreeWidget, text: str, width: int) -> QSize:
     room = QRect(0, 0, width - _CELL_PADDING.width(), 0)
     return view.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).size() + _CELL_PADDING
 
@@ -86,7 +86,7 @@ class ChecksPanel(Panel):
     def __init__(self, studio: Studio, checker: Checker, actions: CheckActions) -> None:
         super().__init__(studio)
         self.checker, self._actions = checker, actions
-        self.checker.progressed.connect(self._show_the_results)
+        self.checker.progressed.connect(self._show_results)
         # The form may lag behind a drag, but a pass must go with the very change that outdates it.
         studio.changed.connect(self._follow_if_seen)
         self._listed: object = None
@@ -102,8 +102,8 @@ class ChecksPanel(Panel):
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
         self._watch = button("Watch the run", lambda: actions.show_run(studio.scene.checks[self._index]))
-        self._load = button("", self._ask_for_the_file, "Choose the file, and run it")
-        self._remove = button("Remove", self._remove_the_chosen)
+        self._load = button("", self._ask_for_file, "Choose the file, and run it")
+        self._remove = button("Remove", self._remove_chosen)
         self._save = button(
             "Save for CI",
             actions.save_for_ci,
@@ -143,15 +143,15 @@ class ChecksPanel(Panel):
     def refresh(self) -> None:
         scene, self.checker.overriding = self.studio.scene, self._overriding.isChecked()
         self.checker.follow()
-        self._show_the_results()
+        self._show_results()
         if item := self.table.topLevelItem(self._index):
             with QSignalBlocker(self.table):
                 self.table.setCurrentItem(item)
-            is_a_run = bool(scene.checks[self._index].inputs)
-            self._watch.setVisible(is_a_run)
-            self._run_form.setVisible(is_a_run)
-            self._pose_form.setVisible(not is_a_run)
-            (self._run_form if is_a_run else self._pose_form).content.refresh()
+            is_run = bool(scene.checks[self._index].inputs)
+            self._watch.setVisible(is_run)
+            self._run_form.setVisible(is_run)
+            self._pose_form.setVisible(not is_run)
+            (self._run_form if is_run else self._pose_form).content.refresh()
         else:
             self._watch.hide()
         for widget in (self._remove, self._save, self._form):
@@ -164,7 +164,7 @@ class ChecksPanel(Panel):
         if self.isVisible():
             self.checker.follow()
 
-    def _show_the_results(self) -> None:
+    def _show_results(self) -> None:
         statuses, chosen = self.checker.statuses, self.studio.probe
         self._index = max(min(self._index, len(statuses) - 1), 0)
         self._list(statuses)
@@ -189,7 +189,7 @@ class ChecksPanel(Panel):
         in_order = (*statuses[self._index : self._index + 1], *statuses)
         return next((each for each in in_order if _outcome(each) == "waiting"), None)
 
-    def _ask_for_the_file(self) -> None:
+    def _ask_for_file(self) -> None:
         if status := self._waiting():
             load = self._actions.load_controller if status.awaits_controller else self._actions.load_probe
             load(_awaited(status))
@@ -243,9 +243,9 @@ class ChecksPanel(Panel):
     def _go_to(self, index: int, check: Check) -> None:
         self._index = index
         self.studio.pose(check.at, merge=True)
-        self.studio.keep_the_capsule_in_view()
+        self.studio.keep_capsule_in_view()
 
-    def _remove_the_chosen(self) -> None:
+    def _remove_chosen(self) -> None:
         self.studio.editor.try_edit("Remove check", lambda scene, _: with_check(scene, self._index, None))
 
 

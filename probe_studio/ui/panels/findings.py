@@ -22,15 +22,15 @@ from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row, tooltip
 from probe_studio.ui.cursor import busy_cursor
-from probe_studio.ui.jobs.audit_outcome import Filters, Outcome
+from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.painting.finding_marks import NO_MARKS
-from probe_studio.ui.painting.finding_pictures import view_of, view_of_a_walk
+from probe_studio.ui.painting.finding_pictures import view_of, walk_view
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
 from probe_studio.ui.state.studio import Studio
 
-_ALL_KINDS, _THE_LAST_AUDIT = "All kinds", "the last audit"
+_ALL_KINDS, _LAST_AUDIT = "All kinds", "the last audit"
 _PINNED_AS = {
     "false-air": "finds the ground",
     "false-ground": "finds no false ground",
@@ -48,7 +48,7 @@ _WALKING = "A walk runs the character over all the ground, both ways, and lists 
 class FindingActions(NamedTuple):
     """What the rest of the window does with a finding."""
 
-    pin_the_pose: Callable[[str], None]
+    pin_pose: Callable[[str], None]
     pin: Callable[[Check], None]
     replay: Callable[[Finding, Setup | None], None]  # Its path in that other setup is drawn in grey.
     watch: Callable[[], None]
@@ -60,7 +60,7 @@ class FindingsPanel(Panel):
         super().__init__(studio)
         self._auditor, self._actions = auditor, actions
         self._rivals: dict[str, str] = {}
-        self._listed: tuple[Outcome | None, object] = None, None
+        self._listed: tuple[AuditOutcome | None, object] = None, None
         self._marks = NO_MARKS
         self._scale = 0.0
         self._walk = button("Walk", lambda: self._start_or_cancel(walking=True), _WALKING)
@@ -101,26 +101,26 @@ class FindingsPanel(Panel):
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.fixes, self.applied = FixList(studio, self._apply), AppliedFix(studio)
-        self._pin = button("Pin as a check", lambda: self._with_the_chosen(self._pin_as_a_check))
+        self._pin = button("Pin as a check", lambda: self._with_chosen_group(self._pin_as_check))
         self._watch = button(
             "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
         )
         self._accept = button(
             "Accept",
-            lambda: self._with_the_chosen(self._switch_accepted),
+            lambda: self._with_chosen_group(self._switch_accepted),
             "An accepted finding is saved, and fails no audit",
         )
         self._accept.setAccessibleName("Accept the finding")
         self._export = button("Export…", actions.export, "As an HTML report, CSV or JSON")
         self.table = FindingsTable()
-        self.table.choice_changed.connect(lambda: self._with_the_chosen(self._go_to))
-        self.table.clicked.connect(lambda: self._with_the_chosen(self._go_to))
+        self.table.choice_changed.connect(lambda: self._with_chosen_group(self._go_to))
+        self.table.clicked.connect(lambda: self._with_chosen_group(self._go_to))
         self._more = button("", studio.refresh, "What to audit, to compare with and to list")
         self._more.setAccessibleName("Options")
         self._more.setFlat(True)
         self._more.setCheckable(True)
         self._lay_out()
-        auditor.progressed.connect(self._show_the_progress)
+        auditor.progressed.connect(self._show_progress)
 
     def _lay_out(self) -> None:
         actions = self._watch, self._accept, self._pin, self._export
@@ -163,7 +163,7 @@ class FindingsPanel(Panel):
         else:
             self.start(walking)
 
-    def _show_the_controls(self) -> None:
+    def _show_controls(self) -> None:
         auditor, walking = self._auditor, self._auditor.walking
         for each, title, walks in ((self._walk, "Walk", True), (self._stand, "Stand", False)):
             each.setText("Cancel" if auditor.running and walks == walking else title)
@@ -173,7 +173,7 @@ class FindingsPanel(Panel):
         if (rivals := auditor.rivals(walking)) != self._rivals:
             self._rivals = rivals
             self._against.clear()
-            self._against.addItem(_THE_LAST_AUDIT)
+            self._against.addItem(_LAST_AUDIT)
             for key, title in rivals.items():
                 self._against.addItem(title, key)
         for widget in (self._step_title, self._step):
@@ -199,7 +199,7 @@ class FindingsPanel(Panel):
             self._scale = units.pixels_per_metre
             self._step_title.setText(f"step ({units.symbol})")
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
-        self._show_the_controls()
+        self._show_controls()
         (listed, theme), self._listed = self._listed, (outcome, studio.theme)
         if (outcome and outcome.listing) is not (listed and listed.listing) or studio.theme != theme:
             self._list(outcome)
@@ -208,7 +208,7 @@ class FindingsPanel(Panel):
         invitation = _WALKING if auditor.walking else _STANDING
         told = stale + outcome.summary if outcome else invitation
         self.summary.setText(told)
-        self._show_the_progress()
+        self._show_progress()
         self._export.setVisible(outcome is not None)
         self._results.setVisible(bool(outcome and outcome.rows))
         chosen = self.table.chosen()
@@ -216,10 +216,10 @@ class FindingsPanel(Panel):
         self._watch.setVisible(chosen is not None and chosen.worst.replay is not None)
         self._accept.setVisible(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
-        self._show_the_fixes(outcome)
+        self._show_fixes(outcome)
         studio.show_findings(self._marks, stale=auditor.stale)
 
-    def _show_the_fixes(self, outcome: Outcome | None) -> None:
+    def _show_fixes(self, outcome: AuditOutcome | None) -> None:
         """While a finding is chosen, they are those that clear it, and the cures of its whole group lead."""
         fixes, chosen, none = list(outcome.audit.fixes if outcome else ()), self.table.chosen(), ""
         if outcome and outcome.searched:
@@ -244,11 +244,11 @@ class FindingsPanel(Panel):
         apply_fix(self.studio, fix)
         self.applied.change = fix.change
         if shown.replay:
-            self.studio.frame(view_of_a_walk(self.studio.scene.capsule, shown))
+            self.studio.frame(walk_view(self.studio.scene.capsule, shown))
             self._actions.replay(shown, before)
         self._auditor.start(asked_for=False)
 
-    def _show_the_progress(self) -> None:
+    def _show_progress(self) -> None:
         auditor = self._auditor
         self.fixes.show_progress(auditor.fraction if auditor.searching else None, auditor.cancel)
         if auditor.running:
@@ -259,7 +259,7 @@ class FindingsPanel(Panel):
         self._auditor.following = False
         self.studio.show_findings(NO_MARKS, stale=False)
 
-    def _list(self, outcome: Outcome | None) -> None:
+    def _list(self, outcome: AuditOutcome | None) -> None:
         units = self.studio.scene.units
         for kind in outcome.kinds if outcome else ():
             if self._kind.findData(kind) < 0:
@@ -281,7 +281,7 @@ class FindingsPanel(Panel):
             self.detail.setToolTip("")
             self.detail.setText("Choose a finding to go there and see its cause." if groups else "")
 
-    def _describe(self, chosen: FindingGroup, outcome: Outcome) -> Audit:
+    def _describe(self, chosen: FindingGroup, outcome: AuditOutcome) -> Audit:
         """Returns the audit that found it."""
         finding, units, is_fixed = chosen.worst, self.studio.scene.units, chosen.change == "fixed"
         source = outcome.against if outcome.against and is_fixed else outcome.audit
@@ -294,17 +294,17 @@ class FindingsPanel(Panel):
         self.detail.setText("\n".join(lines))
         return source
 
-    def _with_the_chosen(self, act: Callable[[FindingGroup, Outcome], None]) -> None:
+    def _with_chosen_group(self, act: Callable[[FindingGroup, AuditOutcome], None]) -> None:
         chosen, outcome = self.table.chosen(), self._listed[0]
         if chosen and outcome:
             act(chosen, outcome)
         else:
             self.studio.refresh()
 
-    def _go_to(self, chosen: FindingGroup, outcome: Outcome) -> None:
+    def _go_to(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
         studio, finding, source = self.studio, chosen.worst, self._describe(chosen, outcome)
         if finding.replay:
-            studio.frame(view_of_a_walk(studio.scene.capsule, finding))
+            studio.frame(walk_view(studio.scene.capsule, finding))
             self._actions.replay(finding, None)
         else:
             skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
@@ -314,7 +314,7 @@ class FindingsPanel(Panel):
             studio.frame(view_of(studio.scene.capsule, finding))
         studio.refresh()
 
-    def _switch_accepted(self, chosen: FindingGroup, outcome: Outcome) -> None:
+    def _switch_accepted(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
         title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
         with busy_cursor():
             self.studio.editor.try_edit(
@@ -324,7 +324,7 @@ class FindingsPanel(Panel):
                 ),
             )
 
-    def _pin_as_a_check(self, chosen: FindingGroup, outcome: Outcome) -> None:
+    def _pin_as_check(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
         self._go_to(chosen, outcome)
         kind, replay = chosen.worst.kind, chosen.worst.replay
         never = f"never {title_of(kind).lower()}".replace("never is", "is never")
@@ -332,4 +332,4 @@ class FindingsPanel(Panel):
         if replay:
             self._actions.pin(Check(replay.start, {"never": (kind,)}, name, inputs=replay.inputs))
         else:
-            self._actions.pin_the_pose(name)
+            self._actions.pin_pose(name)

@@ -144,9 +144,9 @@ class FindingsTable(QTreeView):
         for row, group in enumerate(self._model.groups):
             for place, member in enumerate(group.members if group.worst.kind == chosen.worst.kind else ()):
                 if member.positions is positions:
-                    index, is_a_member = (
+                    index, is_member = (
                         self._model.index(row, 0),
                         len(chosen.members) == 1 < len(group.members),
                     )
-                    return self._model.index(place, 0, index) if is_a_member else index
+                    return self._model.index(place, 0, index) if is_member else index
         return _NO_PARENT

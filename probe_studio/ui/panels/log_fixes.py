@@ -32,7 +32,11 @@ class LogFixesPanel(Panel):
         then, now = self._fixer.setup, self.studio.setup()
         alike = then and (then.controller, then.probe) == (now.controller, now.probe)
         if not (then and alike) or (fix.change.colliders and then.scene.colliders is not now.scene.colliders):
-            self.studio.tell("The scene has changed since this fix was found. Hide the fixes, and ask again.")
+            self.studio.show_message(
+                "The scene has changed since this fix was found. Hide the fixes, and ask again."
+            )
             return
         apply_fix(self.studio, fix)
-        self.studio.tell("The scene has the change. Make it in your game too, and run the game again.")
+        self.studio.show_message(
+            "The scene has the change. Make it in your game too, and run the game again."
+        )

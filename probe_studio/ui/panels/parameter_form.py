@@ -34,10 +34,10 @@ class SettingsForm(Form):
         if (subject := (self._chosen(), self.studio.scene.units)) != self._built_for:
             self._built_for = subject
             self.clear(self.lasting_rows)
-            self._add_the_rows(self._chosen())
+            self._add_rows(self._chosen())
         super().refresh()
 
-    def _add_the_rows(self, owner: Probe | Controller) -> None:
+    def _add_rows(self, owner: Probe | Controller) -> None:
         studio, parameters = self.studio, owner.parameters_in(self.studio.scene.units)
 
         def reset() -> None:

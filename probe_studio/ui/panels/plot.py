@@ -36,7 +36,7 @@ class PlotPanel(Panel):
         self._sampled_from: Vec2 | None = None
         self._sampling: Iterator[None] = iter(())
         self._timer = QTimer(self)
-        self._timer.timeout.connect(self._sample_a_slice)
+        self._timer.timeout.connect(self._sample_slice)
         self.chart = _Chart(studio, self)
         self._choices = row(margins=(0, 3), spacing=8)
         self._more = QComboBox(placeholderText="Add a probe")
@@ -57,7 +57,7 @@ class PlotPanel(Panel):
     def refresh(self) -> None:
         studio, scene = self.studio, self.studio.scene
         shown = self._shown()
-        self._list_the_probes(shown)
+        self._list_probes(shown)
         self.scale_note.setVisible(studio.second_probe is not None)
         self.chart.update()
         probes = [studio.probes[each.name] for each in self.series]
@@ -88,7 +88,7 @@ class PlotPanel(Panel):
             return False
         return abs(sample.position.y - capsule.position.y) > 2 * capsule.radius
 
-    def _list_the_probes(self, shown: set[str]) -> None:
+    def _list_probes(self, shown: set[str]) -> None:
         studio, self.series = self.studio, []
         for name in self.boxes.keys() - studio.probes.keys():
             self.boxes.pop(name).deleteLater()
@@ -143,7 +143,7 @@ class PlotPanel(Panel):
                 yield
         self.samples, self.bands, self.step = samples, bands, step
 
-    def _sample_a_slice(self) -> None:
+    def _sample_slice(self) -> None:
         until = time.perf_counter() + _SLICE
         for _ in self._sampling:
             if time.perf_counter() > until:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from probe_studio.common.caching import last_answer_kept
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
 from probe_studio.editing import transforms
 from probe_studio.editing.editor import check_unlocked
@@ -12,7 +12,7 @@ from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Collider, Scene, common_settings
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
-from probe_studio.ui.panels.body_settings import add_the_body
+from probe_studio.ui.panels.body_settings import add_body
 from probe_studio.ui.state.studio import Studio
 
 
@@ -20,11 +20,11 @@ class PropertiesPanel(Form):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._document = studio.document
-        add_the_body(self, when=lambda: not studio.document.selection.colliders)
-        self._add_the_geometry()
-        self._add_the_colliders()
+        add_body(self, when=lambda: not studio.document.selection.colliders)
+        self._add_geometry()
+        self._add_colliders()
 
-    def _add_the_geometry(self) -> None:
+    def _add_geometry(self) -> None:
         studio, document = self.studio, self._document
 
         def vertex(scene: Scene) -> Vec2:
@@ -79,7 +79,7 @@ class PropertiesPanel(Form):
         tip = "Of the segment that ends at this vertex. Degrees anticlockwise from pointing right"
         self.add("Length, angle", length, angle, when=lambda: self._segment() is not None, tip=tip)
 
-    def _add_the_colliders(self) -> None:
+    def _add_colliders(self) -> None:
         studio, document = self.studio, self._document
 
         def setting(name: str) -> tuple[Any, Any]:
@@ -143,7 +143,7 @@ class PropertiesPanel(Form):
         return ((index, 0), 1) if last == 1 else None
 
 
-@last_answer_kept
+@memoize_by_identity
 def _shared_by(colliders: tuple[Collider, ...], selection: Selection) -> Mapping[str, Any]:
     chosen = [colliders[index] for index in selection.colliders]
     named = {"name": chosen[0].name} if len(chosen) == 1 else {}

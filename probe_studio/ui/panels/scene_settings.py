@@ -51,7 +51,7 @@ class ScenePanel(Form):
         self._add_angle("Stand angle", "stand_angle", "A face that is tilted more than this is a wall")
         self._add_angle("Slope limit", "slope_limit", "The steepest face that a controller may walk up")
         self.add(
-            "", button("Save this view with the scene", self._keep_the_view, "The scene will open like this")
+            "", button("Save this view with the scene", self._keep_view, "The scene will open like this")
         )
 
     def _add_angle(self, title: str, key: str, tip: str) -> None:
@@ -70,7 +70,7 @@ class ScenePanel(Form):
         tip = f"{tip}. This sets it for every collider, and new ones take it too"
         self.add(f"{title} (°)", field, when=lambda: bool(studio.scene.colliders), tip=tip)
 
-    def _keep_the_view(self) -> None:
+    def _keep_view(self) -> None:
         camera = self.studio.camera
         low, high = (
             rounded(corner, fine_step(camera.pixel, self.studio.scene.units)) for corner in camera.visible()

@@ -33,7 +33,7 @@ from probe_studio.ui.controls.widgets import (
     units_attached,
 )
 from probe_studio.ui.painting.trace import colours_of
-from probe_studio.ui.panels.verdict import cut_to_the_band
+from probe_studio.ui.panels.verdict import cut_to_band
 from probe_studio.ui.state.studio import Studio
 
 Index = QModelIndex | QPersistentModelIndex
@@ -88,8 +88,8 @@ class StagesPanel(Panel):
         tree.itemEntered.connect(lambda item: studio.point_at_stage(row_of(item).stage))
         tree.viewportEntered.connect(lambda: studio.point_at_stage(None))
         tree.itemClicked.connect(self._choose)
-        tree.itemExpanded.connect(self._follow_the_expanding)
-        tree.itemCollapsed.connect(self._follow_the_expanding)
+        tree.itemExpanded.connect(self._follow_expansion)
+        tree.itemCollapsed.connect(self._follow_expansion)
         tree.installEventFilter(self)
         animating = button("Animate", animate, "Play the stages in order (Q)")
         animating.setFlat(True)
@@ -126,9 +126,7 @@ class StagesPanel(Panel):
             model = inspection.logged.model
             rows.insert(0, Row("The model", model.text, passed=model.agrees))
             stages = [Stage("", "", (), ()), *stages]
-        elif (
-            inspection.agreement.explanation or cut_to_the_band(run.ground.reason, self) != run.ground.reason
-        ):
+        elif inspection.agreement.explanation or cut_to_band(run.ground.reason, self) != run.ground.reason:
             rows.append(Row("The probe's reason", run.ground.reason))
             stages = [*stages, Stage("", "", (), ())]
         with QSignalBlocker(self.tree):
@@ -169,7 +167,7 @@ class StagesPanel(Panel):
         else:
             self.studio.choose_stage(None if chosen.lit else chosen.stage)
 
-    def _follow_the_expanding(self, item: QTreeWidgetItem) -> None:
+    def _follow_expansion(self, item: QTreeWidgetItem) -> None:
         (self._expanded.add if item.isExpanded() else self._expanded.discard)(row_of(item).stage)
         self.studio.choose_step(self.studio.step if item.isExpanded() else None)
 

@@ -40,7 +40,7 @@ class VerdictPanel(Panel):
         self.says, self.truth, self._differing = [""], [""], [False] * 4
         self.heading = self.explanation = self.colour = ""
         self.speaker = "Probe says"
-        self.leads_with_the_fault = False
+        self.leads_with_fault = False
         self._shown: object = None
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
@@ -54,7 +54,7 @@ class VerdictPanel(Panel):
         self.truth[2] = _true_normals(inspection)
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
-        self.leads_with_the_fault = inspection.in_an_event
+        self.leads_with_fault = inspection.in_an_event
         caution = run.probe.caution_for(run.capsule)
         words = (
             (agreement.explanation, caution) if inspection.in_an_event else (caution, agreement.explanation)
@@ -73,7 +73,7 @@ class VerdictPanel(Panel):
             )
             self.setToolTip(tooltip(self.explanation))
         columns = self.speaker, self.says, self.truth, self._differing
-        band = self.heading, self.explanation, self.leads_with_the_fault
+        band = self.heading, self.explanation, self.leads_with_fault
         if (shown := (self.studio.theme, columns, band)) != self._shown:
             self._shown = shown
             self.update()
@@ -92,7 +92,7 @@ class VerdictPanel(Panel):
                 return y + kind.spacing
 
             band, shown = self.band()
-            start = band.bottom() if self.leads_with_the_fault else 0
+            start = band.bottom() if self.leads_with_fault else 0
             # Only the probe's column is coloured and, if it is wrong, only where it differs.
             marked = self._differing if self.colour == "fault" else [True, False, False, False]
             for x, title, texts, marks in (
@@ -115,14 +115,14 @@ class VerdictPanel(Panel):
         """Where the heading and the explanation go, and as much of that as there is room for."""
         metrics, width = self.fontMetrics(), self.width() - 2 * _MARGIN
         line, words = metrics.lineSpacing(), units_attached(self.explanation)
-        if self.leads_with_the_fault:
+        if self.leads_with_fault:
             text = metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, words)
             return QRect(0, 0, self.width(), min(text.height() + line + 16, self.height())), words
         top = round(line * (4 + _LARGE)) + 16
-        return QRect(0, top, self.width(), self.height() - top), cut_to_the_band(words, self)
+        return QRect(0, top, self.width(), self.height() - top), cut_to_band(words, self)
 
 
-def cut_to_the_band(text: str, panel: QWidget) -> str:
+def cut_to_band(text: str, panel: QWidget) -> str:
     """As much of it as a verdict that is as wide as this panel has room for."""
     room = round((panel.width() - 2 * _MARGIN) * (_EXPLANATION_LINES - 0.35))
     return panel.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)

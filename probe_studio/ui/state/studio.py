@@ -64,14 +64,14 @@ class Studio(QObject):
     view_changed = Signal()  # The camera, or something that only the canvas shows, has changed.
     pointed = Signal()  # The mouse has moved.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
-    tried = Signal()  # A change was made for its effect on the run, even if only to the terrain.
+    rerun_requested = Signal()  # A change was made for its effect on the run, even if only to the terrain.
     message = Signal(str, object)  # An empty text takes the last away. It may come with an Offer.
 
     def __init__(self, parent: QObject, theme: Theme) -> None:
         super().__init__(parent)
         self.document: Final = Document(Scene(), self.changed.emit)
         self.editor: Final = Editor(
-            self.document, self.tell, lambda: self.probe.skin(self.scene), busy_cursor
+            self.document, self.show_message, lambda: self.probe.skin(self.scene), busy_cursor
         )
         self._view, self._selection = ViewState(theme), ProbeSelection()
         self._run = self._second_run = NO_RUN
@@ -85,7 +85,7 @@ class Studio(QObject):
         self._throttle.timeout.connect(self.changed_throttled)
         self.changed.connect(self._pass_on_throttled)
         for signal in (self.view_changed, self.pointed):
-            signal.connect(self._follow_a_gesture)
+            signal.connect(self._follow_gesture)
 
     @property
     def view(self) -> ViewState:
@@ -155,7 +155,7 @@ class Studio(QObject):
         """Is a drag or a run under way?"""
         return self._running or self.editor.tool.busy
 
-    def tell(self, text: str, offer: Offer | None = None) -> None:
+    def show_message(self, text: str, offer: Offer | None = None) -> None:
         self.message.emit(text, offer)
 
     def refresh(self) -> None:
@@ -247,7 +247,7 @@ class Studio(QObject):
 
     def choose_second_probe(self, name: str | None) -> None:
         if (name is None) != (self.second_probe is None):
-            self.hold_the_zoom()
+            self.hold_zoom()
         self._selection = self._selection._replace(second_name=name, second_character="")
         self.changed.emit()
 
@@ -266,7 +266,9 @@ class Studio(QObject):
         self.changed.emit()
         if (units := self.document.scene.units) != before:
             scale = f"so the scene now has {units.pixels_per_metre:g} to the metre"
-            self.tell(f"This character moves in pixels, {scale}. Set your game's own in the Scene tab.")
+            self.show_message(
+                f"This character moves in pixels, {scale}. Set your game's own in the Scene tab."
+            )
 
     def choose_second_controller(self, name: str) -> None:
         controller = self.controllers[name]
@@ -280,7 +282,7 @@ class Studio(QObject):
     def offer_user_controller(self, user: UserController | None) -> None:
         self._selection = self._selection._replace(user_controller=user, user_controller_is_chosen=False)
 
-    def put_the_users_controller_aside(self) -> None:
+    def deselect_user_controller(self) -> None:
         """It stays in the picker, and the scene's own controller runs."""
         self._selection = self._selection._replace(user_controller_is_chosen=False)
         self.changed.emit()
@@ -288,26 +290,26 @@ class Studio(QObject):
     def show_runs(self, run: ShownRun, second: ShownRun = NO_RUN, *, running: bool = False) -> None:
         self._run, self._second_run, self._posed, self._running = run, second, None, running
         if run.frame and (camera := following(self.camera, self.scene.capsule)) != self.camera:
-            self.look(camera)
+            self.set_camera(camera)
         self.changed.emit()
 
     def show_findings(self, marks: FindingMarks, *, stale: bool) -> None:
         if marks is not self._view.marks or stale != self._view.findings_are_stale:
-            self._change_the_view(self.view_changed, marks=marks, findings_are_stale=stale)
+            self._update_view(self.view_changed, marks=marks, findings_are_stale=stale)
 
     def choose_step(self, step: int | None) -> None:
-        self._change_the_view(self.changed, step=step, loupe_zoom=1.0, animated=None)
+        self._update_view(self.changed, step=step, loupe_zoom=1.0, animated=None)
 
     def choose_stage(self, key: str | None) -> None:
-        self._change_the_view(self.changed, stage=key, step=None, loupe_zoom=1.0, animated=None)
+        self._update_view(self.changed, stage=key, step=None, loupe_zoom=1.0, animated=None)
 
     def point_at_stage(self, key: str | None) -> None:
         if key != self._view.pointed_stage:
-            self._change_the_view(self.view_changed, pointed_stage=key)
+            self._update_view(self.view_changed, pointed_stage=key)
 
     def animate_stage(self, key: str | None, progress: float = 0.0) -> None:
         same = self._view.animated is not None and self._view.animated[0] == key
-        self._change_the_view(self.view_changed if same else self.changed, animated=key and (key, progress))
+        self._update_view(self.view_changed if same else self.changed, animated=key and (key, progress))
 
     def focus_on(self, stage: str | None = None, layers: Iterable[str] | None = None) -> None:
         """Draw only what a lesson needs or, by default, everything."""
@@ -328,38 +330,38 @@ class Studio(QObject):
         self.changed.emit()
 
     def set_theme(self, theme: Theme) -> None:
-        self._change_the_view(self.changed, theme=theme)
+        self._update_view(self.changed, theme=theme)
 
     def hide_layers(self, keys: Iterable[str]) -> None:
-        self._change_the_view(self.changed, hidden_layers=frozenset(keys))
+        self._update_view(self.changed, hidden_layers=frozenset(keys))
 
     def switch_layer(self, key: str) -> None:
         self.hide_layers(self._view.hidden_layers ^ {key})
 
-    def zoom_the_loupe(self, zoom: float) -> None:
-        self._change_the_view(self.view_changed, loupe_zoom=zoom)
+    def zoom_loupe(self, zoom: float) -> None:
+        self._update_view(self.view_changed, loupe_zoom=zoom)
 
-    def put_the_loupe(self, spot: Vec2) -> None:
-        self._change_the_view(self.view_changed, loupe_at=spot)
+    def move_loupe(self, spot: Vec2) -> None:
+        self._update_view(self.view_changed, loupe_at=spot)
 
-    def hold_the_zoom(self) -> None:
+    def hold_zoom(self) -> None:
         """A panel is about to take room from the canvas, or give some back."""
         self._view = self._view._replace(framed=None)
 
     def point_at(self, point: Vec2) -> None:
-        self._change_the_view(self.pointed, pointer=point)
+        self._update_view(self.pointed, pointer=point)
 
-    def look(self, camera: Camera) -> None:
-        self._change_the_view(self.view_changed, camera=camera, framed=None)
+    def set_camera(self, camera: Camera) -> None:
+        self._update_view(self.view_changed, camera=camera, framed=None)
 
     def frame(self, box: Box) -> None:
         camera = framing(box, self.camera.width, self.camera.height)
-        self._change_the_view(self.view_changed, camera=camera, framed=box)
+        self._update_view(self.view_changed, camera=camera, framed=box)
 
     def centre_on(self, point: Vec2) -> None:
-        self.look(self.camera._replace(centre=point))
+        self.set_camera(self.camera._replace(centre=point))
 
-    def keep_the_capsule_in_view(self) -> None:
+    def keep_capsule_in_view(self) -> None:
         if not self.camera.sees(self.scene.capsule.feet, -10):
             self.centre_on(self.scene.capsule.feet)
 
@@ -370,12 +372,12 @@ class Studio(QObject):
             camera = framing(box, camera.width, camera.height)
         elif old.sees(self.scene.capsule.feet):
             camera = following(camera, self.scene.capsule)
-        self._change_the_view(self.view_changed, camera=camera)
+        self._update_view(self.view_changed, camera=camera)
 
     def _step_count(self) -> int:
         return sum(1 for _ in flatten(self.inspection(self.probe).steps))
 
-    def _change_the_view(self, signal: SignalInstance, **fields: Any) -> None:
+    def _update_view(self, signal: SignalInstance, **fields: Any) -> None:
         self._view = self._view._replace(**fields)
         signal.emit()
 
@@ -387,7 +389,7 @@ class Studio(QObject):
         elif not self._throttle.isActive():
             self._throttle.start()
 
-    def _follow_a_gesture(self) -> None:
+    def _follow_gesture(self) -> None:
         if (
             self.interactive != self._was_interactive
         ):  # A gesture can begin or end with no change to the scene.

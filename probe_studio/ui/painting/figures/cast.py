@@ -42,8 +42,8 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
     for number, hit in enumerate(cast.hits if figure.done else (), 1):
         alone = named and figure.lit and not several and not cast.is_ray
         # A sphere's normal points at its centre, and where there is room it is drawn all the way there.
-        to_the_centre = min(max(cast.shape.radius * sketch.camera.scale, _NORMAL), 2.2 * _NORMAL)
-        paint_own_normal(sketch, hit, to_the_centre if alone else _NORMAL, named=alone)
+        to_centre = min(max(cast.shape.radius * sketch.camera.scale, _NORMAL), 2.2 * _NORMAL)
+        paint_face_normal(sketch, hit, to_centre if alone else _NORMAL, named=alone)
         if figure.lit and not figure.true_scale:
             name = name_of(hit, figure.picture.geometry)
             text = f"hit {number}: {name}, {degrees(hit)}" if several else f"hits {name}"
@@ -59,7 +59,7 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         sketch.label(cast.origin, f"starts in {collider.quoted}, {outcome}", "fault", UP)
 
 
-def paint_own_normal(sketch: Sketch, hit: Hit, pixels: float = _NORMAL, *, named: bool) -> None:
+def paint_face_normal(sketch: Sketch, hit: Hit, pixels: float = _NORMAL, *, named: bool) -> None:
     sketch.pen("cast", 2)
     tip = sketch.arrow(hit.point, hit.normal, pixels)
     sketch.marker(hit.point, "dot", "cast", 4.6)
@@ -71,7 +71,7 @@ def _paint_sweep(sketch: Sketch, figure: Figure, cast: Cast, end: Vec2) -> None:
     shape, origin, travel = cast.shape, cast.origin, (end - cast.origin).length
     travelled = travel * sketch.camera.scale > 1
     if travelled and not figure.true_scale:
-        _fill_the_sweep(sketch, shape, origin, end, cast.direction)
+        _fill_sweep(sketch, shape, origin, end, cast.direction)
         sketch.pen("cast", 1.3, dashed=True, opacity=0.8)
         paint_outline(sketch, shape, origin)
     sketch.pen("cast", 2)
@@ -87,10 +87,10 @@ def _paint_sweep(sketch: Sketch, figure: Figure, cast: Cast, end: Vec2) -> None:
         sketch.label((origin + end) * 0.5 + aside, f"{cast.kind} cast {figure.length(travel)}", "cast", side)
 
 
-def _fill_the_sweep(sketch: Sketch, shape: Shape, start: Vec2, end: Vec2, way: Vec2) -> None:
+def _fill_sweep(sketch: Sketch, shape: Shape, start: Vec2, end: Vec2, direction: Vec2) -> None:
     if max(shape.extent) * sketch.camera.scale < 1500:  # Any larger, and the fill's flat sides would show.
         outline = outline_of(shape)
-        ahead = (outline @ way > 0)[:, None]
+        ahead = (outline @ direction > 0)[:, None]
         sketch.brush("cast", 0.09)
         with sketch.hard_edged():
             sketch.polygon(outline + np.where(ahead, end, start))

@@ -32,7 +32,7 @@ class Figure(NamedTuple):
 
 
 def end_of(sketch: Sketch, cast: Cast) -> Vec2:
-    travelled = cast.hits[-1].distance if cast.hits else min(cast.limit, sketch.beyond_the_view(cast.origin))
+    travelled = cast.hits[-1].distance if cast.hits else min(cast.limit, sketch.beyond_view(cast.origin))
     return cast.origin + cast.direction * travelled
 
 
@@ -42,7 +42,7 @@ def paint_ray(sketch: Sketch, figure: Figure, start: Vec2, end: Vec2, colour: st
     (sketch.arrow_to if lands else sketch.line)(start, reached)
 
 
-def light_the_face(sketch: Sketch, start: Vec2, end: Vec2, colour: str) -> None:
+def highlight_face(sketch: Sketch, start: Vec2, end: Vec2, colour: str) -> None:
     for width, opacity in ((9, 0.3), (3, 1.0)):
         sketch.pen(colour, width, opacity=opacity)
         sketch.line(start, end)

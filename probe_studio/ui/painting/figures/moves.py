@@ -80,13 +80,13 @@ def _paint_touch(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
     sketch.pen(colour, 2)
     tip = sketch.arrow(hit.point, hit.normal, _NORMAL)
     sketch.marker(hit.point, "dot", colour, 4.2)
-    if figure.lit or (touch.role != "floor" and _is_the_last_of_its_kind(figure, touch)):
+    if figure.lit or (touch.role != "floor" and _is_last_of_kind(figure, touch)):
         # Two walls' normals may cross, so a wall's label stands at the wall.
         at, side = (tip, hit.normal) if touch.role == "floor" else (hit.point, -hit.normal)
         sketch.label(at, f"{touch.title.lower()} on {hit.collider.quoted}, {degrees(hit)}", colour, side)
 
 
-def _is_the_last_of_its_kind(figure: Figure, touch: ContactStep) -> bool:
+def _is_last_of_kind(figure: Figure, touch: ContactStep) -> bool:
     """A body that presses on a wall meets it in every slide, and one label is enough."""
     steps = figure.picture.inspection.steps if figure.picture.inspection else ()
     alike = [

@@ -7,12 +7,12 @@ from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, Vec2
 from probe_studio.tracing.narration import name_of
 from probe_studio.tracing.steps import Cast
-from probe_studio.ui.painting.figures.cast import paint_own_normal
-from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, light_the_face, paint_ray
+from probe_studio.ui.painting.figures.cast import paint_face_normal
+from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, highlight_face, paint_ray
 from probe_studio.ui.painting.sketch import Sketch
 
 # In pixels: how far from the contact a ray is drawn, at least and along a steep face at most.
-SPREAD, _ALONG_A_WALL = 17, 30
+SPREAD, _ALONG_WALL = 17, 30
 _SHORTEST_RAY, _LIT, _NORMAL = 38, 96, 30
 
 
@@ -42,7 +42,7 @@ def paint_near_and_far(sketch: Sketch, figure: Figure) -> None:
             )
     casts = [cast for cast in figure.run.casts if cast.role == "cast" and cast.hits]
     if figure.lit and casts and figure.done:  # The normal that the two rays are there to correct.
-        paint_own_normal(sketch, casts[-1].hits[0], named=not figure.true_scale)
+        paint_face_normal(sketch, casts[-1].hits[0], named=not figure.true_scale)
         if figure.true_scale and not casts[-1].is_ray:
             point, normal, *_ = casts[-1].hits[0]
             along = Vec2(normal.y, -normal.x) * math.copysign(75 * sketch.camera.pixel, -normal.x)
@@ -61,13 +61,13 @@ def _paint_landing(sketch: Sketch, figure: Figure, ray: Cast, hit: Hit, side: Ve
     )
     room = max((end - hit.point).dot(along) for end in found[0][:2]) if found else 0.0
     # The ray is moved along its own face, so that it still lands where it truly could.
-    aside = min(spread / max(abs(along.x), 1e-9), _ALONG_A_WALL * pixel, room * 0.7)
+    aside = min(spread / max(abs(along.x), 1e-9), _ALONG_WALL * pixel, room * 0.7)
     landing, lit = hit.point + along * aside, min(_LIT * pixel, room)
     start = ray.origin
     if aside:
         start = Vec2(landing.x, max(ray.origin.y, landing.y + _SHORTEST_RAY * pixel))
     if figure.done:
-        light_the_face(sketch, hit.point, hit.point + along * lit, colour)
+        highlight_face(sketch, hit.point, hit.point + along * lit, colour)
     paint_ray(sketch, figure, start, landing, colour, lands=True)
     sketch.marker(start, "dot" if colour == "near" else "square", colour)
     if figure.done:

@@ -7,14 +7,14 @@ from probe_studio.tracing.steps import Zone
 from probe_studio.ui.painting.figures.figure import Figure
 from probe_studio.ui.painting.sketch import Sketch
 
-_PAST_THE_FEET = 26  # Pixels.
+_PAST_FEET = 26  # Pixels.
 
 
 def paint_steady_zone(sketch: Sketch, figure: Figure) -> None:
     for zone in (step for step in figure.stage.steps if isinstance(step, Zone) and not figure.true_scale):
         x, half = zone.soles.x, zone.half_width * figure.progress
         top = zone.soles.y + figure.run.capsule.radius
-        bottom = min(zone.soles.y, zone.contact.y) - _PAST_THE_FEET * sketch.camera.pixel
+        bottom = min(zone.soles.y, zone.contact.y) - _PAST_FEET * sketch.camera.pixel
         strip = np.array([(x - half, top), (x - half, bottom), (x + half, bottom), (x + half, top)])
         sketch.brush("steady", 0.16 if figure.lit else 0.07)
         sketch.polygon(strip)

@@ -3,7 +3,7 @@
 import math
 
 from probe_studio.scene.vector import DOWN, Vec2
-from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, light_the_face, paint_ray
+from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, highlight_face, paint_ray
 from probe_studio.ui.painting.sketch import Sketch
 
 _CLEAR, _LIT, _NORMAL = 16, 110, 32  # Pixels.
@@ -12,20 +12,22 @@ _CLEAR, _LIT, _NORMAL = 16, 110, 32  # Pixels.
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
     pixel = sketch.camera.pixel
     for ray in figure.casts:
-        way = ray.direction
+        direction = ray.direction
         # The wall lies on the side of the ray that is away from the body.
-        outwards = Vec2(-way.y, way.x) * math.copysign(1.0, figure.run.capsule.position.x - ray.origin.x)
+        outwards = Vec2(-direction.y, direction.x) * math.copysign(
+            1.0, figure.run.capsule.position.x - ray.origin.x
+        )
         clear = 0.0 if figure.true_scale else _CLEAR * pixel
         start, end = ray.origin + outwards * clear, end_of(sketch, ray) + outwards * clear
         hit = ray.hits[0] if ray.hits else None
-        if hit and way.dot(hit.normal) < -0.2:  # Drawn aside, it still ends on the face that it found.
-            end -= way * ((end - hit.point).dot(hit.normal) / way.dot(hit.normal))
+        if hit and direction.dot(hit.normal) < -0.2:  # Drawn aside, it still ends on the face that it found.
+            end -= direction * ((end - hit.point).dot(hit.normal) / direction.dot(hit.normal))
         if hit and figure.done:
             along = (end - hit.point).unit() if clear else outwards
             found = figure.picture.geometry.face_at(hit)
             room = max((each - hit.point).dot(along) for each in found[0][:2]) if found else 0.0
             lit, standable = min(_LIT * pixel, room), hit.collider.can_stand_on(hit.normal)
-            light_the_face(sketch, hit.point, hit.point + along * lit, "under")
+            highlight_face(sketch, hit.point, hit.point + along * lit, "under")
             sketch.pen("under", 1.6)
             sketch.arrow(foot := hit.point + along * (lit * 0.55), hit.normal, _NORMAL if standable else 0)
             if not standable:
@@ -36,4 +38,4 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
         paint_ray(sketch, figure, start, end, "under", lands=hit is not None)
         sketch.marker(start, "diamond", "under")
         name = "ray down the wall" if hit else "ray down the wall: no ground"
-        sketch.label(start + way * min((end - start).length * 0.3, 60 * pixel), name, "under", outwards)
+        sketch.label(start + direction * min((end - start).length * 0.3, 60 * pixel), name, "under", outwards)
