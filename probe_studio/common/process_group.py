@@ -65,7 +65,7 @@ else:
     import subprocess
 
     class ProcessGroup:
-        """Its leader is a shell, which kills the whole group once our end of its pipe is closed."""
+        """The group's leader is a shell, which kills the whole group once our end of its pipe is closed."""
 
         def __init__(self) -> None:
             command = ["/bin/sh", "-c", "read line; kill -s KILL 0"]

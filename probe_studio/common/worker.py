@@ -35,10 +35,8 @@ class WorkerStopped(UserError):
     def __init__(self, timed_out: bool, seconds: float, mark: tuple[float, float]) -> None:
         super().__init__("the process that it ran in has ended; is the memory full?")
         self.timed_out = timed_out
-        self.seconds, self.mark = (
-            seconds,
-            mark,
-        )  # They are those of the `deadline` that it was in, or 0 seconds.
+        # The seconds and the mark are those of the `deadline` that the worker was in, or 0 seconds.
+        self.seconds, self.mark = seconds, mark
 
 
 class _Running(NamedTuple):
@@ -48,7 +46,7 @@ class _Running(NamedTuple):
 
 
 class Worker:
-    """It starts on its first call, and again after it has been stopped. One thread at a time may use it.
+    """The process starts on the first call, and again after a stop. One thread at a time may call.
 
     The process ends with ours, however that ends, and whatever it has started ends with it.
     """
@@ -114,7 +112,7 @@ class Worker:
 
 
 def _end(process: "BaseProcess", group: "ProcessGroup", connection: "Connection") -> None:
-    process.kill()  # It may not have joined the group yet.
+    process.kill()  # The process may not have joined the group yet.
     group.close()
     process.join()
     connection.close()
@@ -133,7 +131,7 @@ def report_activity(doing: str) -> None:
 @contextmanager
 def deadline(seconds: float, mark: tuple[float, float] = (math.nan, math.nan)) -> Iterator[None]:
     """In a worker, the parent ends the process if the block takes longer. `mark` says what it was doing."""
-    if _shared[_SECONDS]:  # It is inside another, which holds.
+    if _shared[_SECONDS]:  # An outer deadline still holds.
         yield
         return
     _shared[_DUE], (_shared[_X], _shared[_Y]) = time.monotonic() + seconds, mark

@@ -11,7 +11,7 @@ from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2
 
-_NOTHING = "none"  # It expects that nothing is found. An empty field expects anything.
+_NOTHING = "none"  # This text expects that nothing is found. An empty field expects anything.
 
 
 def with_check(scene: Scene, index: int, check: Check | None) -> Scene:

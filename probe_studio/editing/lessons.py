@@ -21,8 +21,8 @@ class Lesson(NamedTuple):
     chapter: str
     title: str
     path: Path
-    stage: str | None  # It opens with this stage lit.
-    layers: tuple[str, ...]  # It draws only these.
+    stage: str | None  # The lesson opens with this stage lit.
+    layers: tuple[str, ...]  # The lesson draws only these layers.
     suggestion: dict[str, Any]  # The title of its "now try" button, and what that does.
 
 

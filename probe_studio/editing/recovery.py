@@ -36,7 +36,7 @@ class Draft:
 
     @cached_property
     def _lock(self) -> "BaseFileLock":
-        from filelock import FileLock  # It brings in asyncio, which the window starts sooner without.
+        from filelock import FileLock  # filelock imports asyncio, which would delay the start.
 
         return FileLock(self.file.with_suffix(".lock"), blocking=False, thread_local=False)
 

@@ -18,7 +18,7 @@ class Pointer(NamedTuple):
     at: Vec2  # World metres.
     pixel: float  # The size of a screen pixel there.
     shift: bool = False
-    ctrl: bool = False  # It suspends snapping.
+    ctrl: bool = False  # Ctrl suspends snapping.
     alt: bool = False
 
     @property

@@ -36,7 +36,7 @@ def _present_rest(world: World, capsule: Capsule, skin: float) -> Vec2 | None:
 @dataclass
 class Workspace:
     document: Document
-    show_message: Callable[[str], None]  # It shows the user why an edit was refused.
+    show_message: Callable[[str], None]  # The window shows the user why an edit was refused.
     snapping: Snapping = Snapping()  # noqa: RUF009 - a named tuple cannot change
     resting: bool = True  # Does the capsule settle on ground that is near?
     skin: Callable[[], float] = float  # The gap that it rests at, which is the chosen probe's.

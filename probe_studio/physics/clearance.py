@@ -42,7 +42,7 @@ class Drops(NamedTuple):
 
 
 def drop_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float = _SHRINK) -> Drops:
-    """They are cast that much smaller, and the gap allows for it."""
+    """The feet are cast that much smaller, and the gap allows for it."""
     feet, lift = capsule.parts[0]
     shape, casts = feet.shrunk(shrink), np.empty((len(positions), 8))
     casts[:, :2], casts[:, 2:] = positions + (0.0, lift), (*DOWN, *shape.half, shape.radius, math.inf)

@@ -46,7 +46,7 @@ def face_from(row: list[float], colliders: tuple[Collider, ...]) -> Face:
 class Contact(NamedTuple):
     """How a shape lies against one face."""
 
-    gap: float  # It is negative where they overlap.
+    gap: float  # The gap is negative where the two overlap.
     point: Vec2  # The face's nearest point.
     normal: Vec2  # From that point towards the shape.
     face: Face

@@ -199,7 +199,7 @@ class Geometry:
         return Hit(offset + point, normal.unit(), offset.length, face.collider)
 
     def nearest_colliders(self, point: Pair, count: int) -> list[Collider]:
-        """Those whose bounds are nearest to a point, in the scene's order."""
+        """The colliders whose bounds are nearest to a point, in the scene's order."""
         gaps = np.hypot(*(np.clip(point, self.bounds[:, :2], self.bounds[:, 2:]) - point).T)
         return [self.colliders[owner] for owner in sorted(np.argsort(gaps, kind="stable")[:count].tolist())]
 

@@ -237,7 +237,7 @@ def _touch(
 ) -> Touch:
     """Where a shape that starts clear of the face is first stopped by it."""
     touch = _any_touch(faces, row, x, y, dx, dy, hx, hy, radius)
-    if faces[row, ONE_WAY] != 0:  # It stops only what comes down onto a side that looks up.
+    if faces[row, ONE_WAY] != 0:  # A one-way face stops only what comes down onto a side that looks up.
         run = faces[row, AX] - faces[row, BX]
         if dy >= 0 or touch[4] <= 0 or (run if faces[row, SOLID] != 0 else abs(run)) <= 0:
             return _MISS
@@ -484,7 +484,7 @@ def fitting(
     for pose in range(len(feet)):
         for part in range(len(parts)):
             lift, hx, hy, radius = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
-            # It is grown a little, so that no cast from a pose that fits finds itself inside.
+            # The body is grown a little, so that no cast from a pose that fits finds itself inside.
             x, y, grown = feet[pose, 0], feet[pose, 1] + lift, radius + CONTACT_SLOP / 2
             standing_on = owners[pose] if part == 0 else _NO_ONE_WAY
             if _overlaps(trees, x, y, hx, hy, grown, standing_on, first):

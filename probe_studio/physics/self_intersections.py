@@ -22,7 +22,7 @@ def repaired_faces(collider: Collider) -> Floats:
         for line in shapely.get_rings(part) if solid else [part]:
             points = shapely.get_coordinates(line)
             rows.append(np.column_stack([points[:-1], points[1:], np.full(len(points) - 1, float(solid))]))
-    if not sum(map(len, rows)):  # It is so small that rounding has left nothing of it.
+    if not sum(map(len, rows)):  # The outline is so small that rounding has left nothing of it.
         ring = _ring(collider)
         return np.column_stack([ring[:-1], ring[1:], np.zeros(len(ring) - 1)])
     return np.concatenate(rows)

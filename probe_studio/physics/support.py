@@ -24,7 +24,7 @@ _DEEPER = 4  # Each band of the search for ground is this many times as deep as 
 
 
 class _Footfall(NamedTuple):
-    hit: Hit  # Its normal runs from the point to the feet.
+    hit: Hit  # The hit's normal runs from the point to the feet.
     face: Hit | None  # The same point with the face's own normal. None unless the face looks upwards.
     towards: Vec2  # From the point to the face's far end.
     inside_face: bool

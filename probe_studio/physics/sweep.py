@@ -75,7 +75,7 @@ def narrowed(capsule: Capsule) -> Capsule:
 
 
 def stops_on_one_way(collider: Collider, normal: Vec2, direction: Vec2) -> bool:
-    """It stops feet that come down on it, or that walk onto a part that they can stand on."""
+    """A one-way face stops feet that come down on it, or that walk onto a standable part."""
     return normal.y > _GRAZING and (direction.y < 0 or collider.can_stand_on(normal))
 
 

@@ -21,7 +21,7 @@ class World:
     """
 
     def __init__(self, scene: Scene) -> None:
-        # These are for this package's own use, and are no public API.
+        # These attributes are for this package's use, and are no public API.
         self.geometry, self.hits_inside = Geometry(scene.colliders), scene.casts == "2d"
         self.units = scene.units
         # Only the public `find_ground` reads this, so `updated_world` does not renew it.

@@ -38,7 +38,7 @@ def open_window(path: Path | None, choice: "Choice | None", controller: str = ""
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
     window = Window(Path(os.environ.get("PROBE_STUDIO_HOME") or data))
     _show_empty(window)
-    if not window.isVisible():  # It has been closed already.
+    if not window.isVisible():  # The user has closed the window already.
         return 0
 
     # The rest is loaded only now that the window is there.

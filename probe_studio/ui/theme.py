@@ -85,7 +85,7 @@ def _restyle(widgets: list[QWidget]) -> None:
 
 
 def _style_sheet() -> str:
-    """It takes its colours from the palette, since Qt is slow to put one sheet in the place of another."""
+    """The sheet takes its colours from the palette, since Qt is slow to replace a sheet."""
     colours = {colour: f"palette({_sheet_name(roles[0])})" for colour, roles in _ROLES.items()}
     sheet = Template((RESOURCES / "themes" / "widgets.qss").read_text("utf-8"))
     return sheet.substitute(colours, icons=(RESOURCES / "icons").as_posix())
@@ -96,7 +96,7 @@ def _sheet_name(role: str) -> str:
 
 
 def apply_palette(theme: Theme) -> None:
-    """It is enough for a window with no styled widgets yet."""
+    """The palette is enough for a window with no styled widgets yet."""
     if QApplication.style().name() != "fusion":  # Setting it goes through every widget.
         QApplication.setStyle("Fusion")
     QApplication.setPalette(_palette(theme))

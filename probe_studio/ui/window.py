@@ -15,7 +15,7 @@ _FRAME = QSize(4, 32)  # Room for the title bar, which the system adds.
 
 class Window(QMainWindow):
     dropped = Signal(Path)
-    close_requested = Signal(object)  # It carries the QCloseEvent, which a receiver may ignore.
+    close_requested = Signal(object)  # The signal carries the QCloseEvent, which a receiver may ignore.
 
     def __init__(self, home: Path) -> None:
         """`home` is the folder for preferences and drafts."""
@@ -33,7 +33,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
-            # It waits, because a question asked now would hold up the program that the file came from.
+            # The signal waits, since a question asked now would block the program that the file came from.
             QTimer.singleShot(0, self, lambda: self.dropped.emit(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:

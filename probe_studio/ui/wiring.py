@@ -20,7 +20,7 @@ def build_ui(window: Window) -> Workbench:
     window.dropped.connect(lambda path: open_any(bench, path))
     for canvas in (bench.canvas_area.canvas, bench.canvas_area.second_canvas):
         canvas.menu_wanted.connect(lambda at: show_context_menu(bench, at))
-    apply_theme(bench.studio.theme)  # It comes last, so that each widget is styled once.
+    apply_theme(bench.studio.theme)  # The theme comes last, so that each widget is styled once.
     bench.restore()
     bench.files.open_copy(WELCOME_SCENE)
     bench.canvas_area.canvas.setFocus()

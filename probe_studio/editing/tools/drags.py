@@ -58,7 +58,7 @@ class CapsuleDrag(NamedTuple):
 
 
 class SizeDrag(NamedTuple):
-    """It drags a side of the body, or its top. The soles stay where they are."""
+    """A drag of the body's side or top. The soles stay where they are."""
 
     axis: int
 
@@ -147,7 +147,7 @@ class BandDrag(NamedTuple):
 
 
 class StandAngleDrag(NamedTuple):
-    """It turns an edge of the angle filter's fan."""
+    """A drag that turns an edge of the angle filter's fan."""
 
     fan: Fan
 

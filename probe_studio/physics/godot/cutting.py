@@ -26,7 +26,7 @@ def _convex_pieces(packed: bytes) -> list[Floats]:
 
 
 def _turn(a: Vec2, b: Vec2, c: Vec2) -> float:
-    """It is positive at a convex vertex. Rounding to metres must not bend a straight run of points."""
+    """The turn is positive at a convex vertex. Rounding to metres must not bend a straight line."""
     first, second = (b.x - a.x) * (c.y - a.y), (b.y - a.y) * (c.x - a.x)
     return 0.0 if abs(first - second) <= 1e-9 * abs(first) else first - second
 
@@ -36,7 +36,7 @@ def _triangles(outline: list[Vec2]) -> list[Outline]:
         return outline[index - 1], outline[index], outline[(index + 1) % len(outline)]
 
     def sharpness(index: int) -> float:
-        """It is minus infinity for a vertex that is no ear."""
+        """The sharpness is minus infinity for a vertex that is no ear."""
         a, b, c = around(index)
         others = (each for each in outline if each not in (a, b, c))
         holds = (
@@ -60,7 +60,8 @@ def _merged(pieces: list[Outline]) -> list[Outline]:
     for place, _ in enumerate(pieces):
         edge = 0
         while edge < len(piece := pieces[place]):
-            turned = piece[edge + 1 :] + piece[: edge + 1]  # It runs from the edge's end round to its start.
+            # The ring runs from the edge's end round to its start.
+            turned = piece[edge + 1 :] + piece[: edge + 1]
             edge += 1
             for later, other in enumerate(pieces[place + 1 :], place + 1):
                 if turned[0] not in other or turned[-1] not in other:

@@ -54,7 +54,7 @@ class Space(NamedTuple):
     pair: Table  # The contacts with one piece: a point on the body, and one on the piece.
     gathered: Table
     origin: Vec
-    strayed: Table  # Its one number is how far from the origin the frame has tried the body.
+    strayed: Table  # The table's one number is how far from the origin the frame has tried the body.
 
 
 class Result(NamedTuple):

@@ -42,7 +42,7 @@ class Contact(NamedTuple):
     y: float
     normal_x: float
     normal_y: float
-    depth: float  # It includes the margin.
+    depth: float  # The depth includes the margin.
 
 
 class Test(NamedTuple):

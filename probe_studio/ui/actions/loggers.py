@@ -104,7 +104,7 @@ def add_logger(bench: Workbench) -> None:
 
 
 def _level(bench: Workbench) -> Path:
-    from probe_studio.importers.source import source_of  # It is slow to load.
+    from probe_studio.importers.source import source_of  # The importers are slow to load.
 
     document = bench.studio.document
     with suppress(UserError):

@@ -62,7 +62,8 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
         return
     warnings, corners = [*table.warnings, *warnings], log.timeline_run.frames["position"]
     bench.log_follower.follow(log)
-    if playback.is_growing:  # Its last line is only waiting, and its first steps are too little to frame.
+    # A growing log's last line is only waiting, and its first steps are too little to frame.
+    if playback.is_growing:
         warnings = [each for each in warnings if "is cut short" not in each]
     else:
         studio.frame(padded(corners, 4 * studio.scene.capsule.radius))
@@ -72,7 +73,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
 
 
 def _read_log(path: Path, stop_if_cancelled: Callable[[], None]) -> tuple[LogTail, Table]:
-    tail = LogTail(path).skip_to_end()  # It goes first, so that no later change is missed.
+    tail = LogTail(path).skip_to_end()  # The tail is taken first, so that no later change is missed.
     return tail, read_table(path)
 
 

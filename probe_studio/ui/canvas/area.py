@@ -13,7 +13,7 @@ from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_caption
 from probe_studio.ui.state.studio import Studio
 
-_CHARACTER = "character/"  # It marks a controller's key among the probes'.
+_CHARACTER = "character/"  # This prefix marks a controller's key among the probes'.
 
 
 class CanvasArea(QWidget):

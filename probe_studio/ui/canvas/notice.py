@@ -39,7 +39,7 @@ class Notice(QFrame):
         self.place()
 
     def place(self) -> None:
-        """It stands low in the middle, clear of the captions."""
+        """The notice stands low in the middle, clear of the captions."""
         if self.isHidden():
             return
         longest = max(self.fontMetrics().horizontalAdvance(line) for line in self.label.text().split("\n"))

@@ -21,7 +21,7 @@ class TextField(QLineEdit):
     """`read` gives None where the selected things differ. `write` may raise UserError."""
 
     edits_all_colliders = False  # In a large level, typing then shows the busy cursor.
-    when_empty = ""  # It says what an empty field means.
+    when_empty = ""  # This placeholder says what an empty field means.
 
     def __init__(
         self, studio: Studio, name: str, read: Callable[[], str | None], write: Callable[[Scene, str], Scene]
@@ -231,7 +231,7 @@ class Form(Panel):
         self._rows.append((caption, title if callable(title) else with_unit, fields, when))
 
     def clear(self, keeping: int = 0) -> None:
-        """It keeps that many of the first rows."""
+        """Removes all but the first `keeping` rows."""
         for caption, _, fields, _ in self._rows[keeping:]:
             for widget in (caption, *fields):
                 self._grid.removeWidget(widget)

@@ -13,7 +13,7 @@ Content = TypeVar("Content", bound=QWidget)
 
 
 class Page(QWidget, Generic[Content]):
-    """Its content is built, whole, when it is first shown or asked for."""
+    """A page's content is built, whole, when it is first shown or asked for."""
 
     def __init__(self, build: Callable[[], Content]) -> None:
         super().__init__()

@@ -79,7 +79,7 @@ class IconButton(QToolButton):
 
 
 class Picker(QComboBox):
-    """It lists probes or controllers by their titles, and is as wide as `widest`, or else as its room."""
+    """A list of probes or controllers by title, as wide as `widest`, or else as its room."""
 
     def __init__(
         self,
@@ -123,7 +123,7 @@ class Picker(QComboBox):
 
 
 class OneLineLabel(QLabel):
-    """It takes what room there is, and ends in an ellipsis where that is too little."""
+    """The label takes what room there is, and ends in an ellipsis where that is too little."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)

@@ -49,7 +49,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self._theme, self._path, self._options, self._before = theme, path, options, before
         self.imported: Imported | None = None
-        self.world: World | None = None  # It is that of the imported scene.
+        self.world: World | None = None  # The world is that of the imported scene.
         self._level: Level | None = None
         self._task = Task(self, "Reading")
         self._task.progressed.connect(self._show_progress)

@@ -39,7 +39,7 @@ class LogDialog(QDialog):
     def __init__(self, parent: QWidget, studio: Studio, table: Table) -> None:
         super().__init__(parent)
         self._studio, self._doubt = studio, ""
-        self._table = table._replace(blocks=[])  # Its sample is enough, and the rest may be large.
+        self._table = table._replace(blocks=[])  # The table's sample is enough, and the rest may be large.
         self.setWindowTitle("Open a game's log")
         guessed, units = logs.guess_columns(table), studio.scene.units
         self.columns = {role: _choice(role.replace("_", " ").capitalize()) for role in logs.ROLES}

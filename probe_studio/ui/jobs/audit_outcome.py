@@ -43,11 +43,11 @@ class AuditOutcome:
     kinds: list[str]
     unreachable_count: int
     seconds: float  # From its first progress, which leaves out starting a process and compiling.
-    accepted: Acceptances = ()  # Its findings are marked by these.
+    accepted: Acceptances = ()  # The audit's findings are marked by these.
     searched: bool = False  # The search for its fixes has come to its end.
 
     def fixes_for(self, group: int, members: slice) -> list[Fix]:
-        """Those that clear any of these members of a listed group. The cures of them all lead."""
+        """The fixes that clear any of these members of a listed group. Those that clear all come first."""
         places, is_chosen = self.listing.places[group][members], np.zeros(len(self.rows), bool)
         is_chosen[places] = True
         clearing = [

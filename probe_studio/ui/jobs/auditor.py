@@ -27,7 +27,7 @@ from probe_studio.ui.tasks import Task
 
 _QUICK = 6.0  # Seconds. An audit that took less is run again after each edit, unasked.
 _SETTLE = 350  # Milliseconds.
-_CHARACTER_PREFIX = "character "  # It begins the key of a rival that is no probe.
+_CHARACTER_PREFIX = "character "  # This prefix begins the key of a rival that is no probe.
 
 _Audit = Callable[[Progress], Audit]
 

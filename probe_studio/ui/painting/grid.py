@@ -66,7 +66,7 @@ def _coordinates(camera: Camera, units: Units) -> list[tuple[QPointF, QStaticTex
 def paint_scale_bar(
     sketch: Sketch, units: Units, terrain: Occupancy, margin: float, longest: float = _LONGEST_BAR
 ) -> QRectF:
-    """It goes in the corner that has least terrain in it. Returns the room that it takes."""
+    """The bar goes in the corner with least terrain. Returns the room that it takes."""
     camera = sketch.camera
     most = longest * sketch.camera.pixel * units.pixels_per_metre
     decade = 10.0 ** math.floor(math.log10(most))

@@ -42,7 +42,7 @@ class Label(NamedTuple):
 class Placed(NamedTuple):
     label: Label
     box: QRectF
-    plate: bool  # It has none where a plate would hide terrain.
+    plate: bool  # A label has no plate where one would hide terrain.
 
 
 def place_labels(

@@ -14,7 +14,7 @@ from probe_studio.ui.theme import Theme, picture_font
 Number = TypeVar("Number", float, Floats)
 
 # In pixels.
-GUTTER = 144  # It holds the titles and the ticks, where no curve goes.
+GUTTER = 144  # The gutter holds the titles and the ticks, where no curve goes.
 AXIS_HEIGHT = 16
 STRIP_HEIGHT = 15
 TICK_SPACING = 70  # The least, along the horizontal axis.
@@ -84,7 +84,7 @@ def tick_text(value: float) -> str:
 def paint_x_axis(
     painter: QPainter, theme: Theme, area: QRectF, title: str, ticks: Iterable[tuple[float, str]]
 ) -> None:
-    """It goes beneath the area, and its grid lines run up through it. A tick is a pixel and a text."""
+    """The axis goes beneath the area, with grid lines through it. A tick is a pixel and a text."""
     paint_title(painter, theme, QRectF(0, area.bottom(), 0, AXIS_HEIGHT), title)
     painter.fillRect(QRectF(0, area.bottom(), area.right(), 1), theme.colour("axis"))
     for x, text in ticks:
@@ -98,7 +98,7 @@ def paint_x_axis(
 def paint_title(
     painter: QPainter, theme: Theme, box: QRectF, title: str, note: str = "", colour: str = "text"
 ) -> None:
-    """It goes in the gutter beside the box, with the note beneath it if there is room."""
+    """The title goes in the gutter beside the box, with the note beneath it if there is room."""
     if box.height() < _LINE:  # Only its colour can say whose it is.
         painter.fillRect(QRectF(_MARGIN, box.center().y() - 1, 2 * _MARGIN, 2), theme.colour(colour))
         return
@@ -112,7 +112,7 @@ def paint_title(
 def paint_y_axis(
     painter: QPainter, theme: Theme, box: QRectF, low: float, high: float, *, capped: bool = False
 ) -> Axis:
-    """Its ends are round values. If it is `capped`, the top one also stands for all that is above it."""
+    """The axis ends at round values. If it is `capped`, the top one stands for all above it too."""
     ticks = ticks_around(low, high)
     axis = Axis(ticks[0], ticks[-1], box.bottom() - _INSET - 1, box.top() + _INSET + 1)
     painter.fillRect(QRectF(0, round(box.top()), box.right(), 1), theme.colour("axis"))
@@ -166,7 +166,7 @@ def paint_strip(
 def shade(
     painter: QPainter, theme: Theme, area: QRectF, stretches: Iterable[Stretch], layers: int = 1
 ) -> None:
-    """It is fainter the more `layers` of shade may pile up."""
+    """A shade is fainter the more `layers` of shade may pile up."""
     for stretch in stretches:
         box = QRectF(stretch.left, area.top(), max(stretch.right - stretch.left, 1), area.height())
         painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.12 / math.sqrt(layers)))

@@ -82,7 +82,7 @@ LAYERS = (
 
 
 def listed_layers(*pictures: Picture) -> tuple[Layer, ...]:
-    """Those that these pictures' probes can have and, in a lesson, that the lesson needs."""
+    """The layers that these pictures' probes can have and, in a lesson, that the lesson needs."""
     runs = [each.inspection.run for each in pictures if each.inspection]
     has_skin = any(run.skin > 0 for run in runs)
     has_method = any(run.probe.ideas or run.probe.is_users for run in runs)
@@ -109,7 +109,7 @@ def legend_boxes(layers: Sequence[Layer], width: float) -> list[tuple[Layer, QRe
 
 
 def legend_height(width: float) -> int:
-    """It has room for every layer, so that the canvas keeps its size whichever are listed."""
+    """The legend has room for every layer, so that the canvas keeps its size whichever are listed."""
     return round(legend_boxes(LAYERS, width)[-1][1].bottom()) + _PADDING
 
 

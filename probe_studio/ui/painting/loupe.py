@@ -22,7 +22,8 @@ from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
 from probe_studio.ui.painting.trace import paint_trace
 
-_SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12  # Its width is this share of the view's. The others are pixels.
+# The loupe's width is this share of the view's. The others are pixels.
+_SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
 _A_MARGIN, _A_SNAP = 10, 64  # Likewise. A snap shares its room with the gap that it falls short of.
@@ -50,7 +51,8 @@ def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
         scale = _scale_for(rays["near"], rays["far"], focus)
     else:
         return None
-    scale = 2 ** (math.floor(math.log2(scale) * 2) / 2)  # It goes in steps, and so holds still during a drag.
+    # The scale goes in steps, and so holds still during a drag.
+    scale = 2 ** (math.floor(math.log2(scale) * 2) / 2)
     height = min(width * 0.72, camera.height - 2 * _MARGIN)
     return Camera(
         focus,

@@ -21,7 +21,7 @@ def outline_of(shape: Shape) -> Floats:
 
 def paint_outline(sketch: Sketch, shape: Shape, centre: Vec2) -> None:
     if shape.half == ORIGIN:
-        sketch.circle(centre, shape.radius)  # It stays round at any zoom.
+        sketch.circle(centre, shape.radius)  # A circle stays round at any zoom.
     else:
         sketch.polyline(outline_of(shape) + centre)
 

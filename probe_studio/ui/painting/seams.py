@@ -12,7 +12,7 @@ from probe_studio.scene.shape import Part, circle
 _SAME_DIRECTION = 1e-4  # Radians.
 _BESIDE, _LONGEST_SPECK = 1.3, 17  # Pixels.
 _MOST_LOOKED_AT = 1000  # Lines. More would slow the frame, and are only a haze.
-_STEPS_PER_LINE = 2**40  # It is more than the steps of ROUNDING across the largest level.
+_STEPS_PER_LINE = 2**40  # This number exceeds the steps of ROUNDING across the largest level.
 
 
 def without_seams(faces: Faces, ends: Floats) -> tuple[Faces, Floats, Floats]:

@@ -87,7 +87,7 @@ class Sketch:
         self._screen_polyline(self.camera.screen_from_points(points))
 
     def dashed_loop(self, points: Floats) -> None:
-        """Its sides are too short to have dashes of their own, so every other one is left out."""
+        """The loop's sides are too short to have dashes, so every other one is left out."""
         screen = self.camera.screen_from_points(points)
         self.screen_lines(
             clipped_lines(np.hstack([screen[:-1], screen[1:]])[::2], self.camera.width, self.camera.height)[0]
@@ -123,7 +123,8 @@ class Sketch:
         if pixels < _HUGE_RADIUS:
             self.painter.drawEllipse(QPointF(*at), pixels, pixels)
             self._ink(_ROUND * pixels + (*at, *at))
-        elif (span := camera.width + camera.height) ** 2 < pixels:  # It bends by less than a pixel in view.
+        # The arc bends by less than a pixel in view.
+        elif (span := camera.width + camera.height) ** 2 < pixels:
             outwards = (camera.centre - centre).unit()
             nearest, along = centre + outwards * radius, Vec2(-outwards.y, outwards.x) * (span * camera.pixel)
             self.line(nearest - along, nearest + along)
@@ -232,7 +233,7 @@ def _marker(shape: Marker, size: float) -> QPolygonF:
 
 def polygon_of(points: Floats) -> QPolygonF:
     """Filled through its buffer, which is a thousand times quicker than a list of points."""
-    if not len(points):  # It would have no buffer.
+    if not len(points):  # An empty polygon would have no buffer.
         return QPolygonF()
     polygon, corners = _empty_polygon(len(points))
     corners[:] = points

@@ -50,7 +50,8 @@ class FindingActions(NamedTuple):
 
     pin_pose: Callable[[str], None]
     pin: Callable[[Check], None]
-    replay: Callable[[Finding, Setup | None], None]  # Its path in that other setup is drawn in grey.
+    # The finding's path in that other setup is drawn in grey.
+    replay: Callable[[Finding, Setup | None], None]
     watch: Callable[[], None]
     export: Callable[[], None]
 
@@ -143,7 +144,7 @@ class FindingsPanel(Panel):
         status.setStretch(0, 1)
         layout = column(controls, self._options, status)
         layout.addWidget(self._results, 1)
-        layout.addStretch()  # It takes the room while there are no results.
+        layout.addStretch()  # The stretch takes the room while there are no results.
         self.setLayout(layout)
 
     def start(self, walking: bool | None = None) -> None:
@@ -289,7 +290,7 @@ class FindingsPanel(Panel):
         extent = " to ".join(map(units.point, (finding.start, finding.end)))
         lines = [one_line(f"{term}: {text}") for term, text in account.items()] + [f"From {extent}."]
         self.detail.setToolTip(tooltip("\n".join(lines)))
-        if finding.replay:  # Its cause alone is shown, which leaves room for the fixes.
+        if finding.replay:  # Only the cause is shown, which leaves room for the fixes.
             lines = [one_line(f"Fixed. Before: {finding.explanation}") if is_fixed else lines[0]]
         self.detail.setText("\n".join(lines))
         return source

@@ -12,7 +12,7 @@ from probe_studio.ui.state.studio import Studio
 
 
 def apply_fix(studio: Studio, fix: Fix) -> None:
-    """It is one undo step. The scene must be the one that the fix was found for."""
+    """Applies a fix as one undo step. The scene must be the one that the fix was found for."""
     change = fix.change
     studio.editor.finish_gesture()
     if change.colliders:  # Merging renumbers them.
@@ -23,7 +23,7 @@ def apply_fix(studio: Studio, fix: Fix) -> None:
 
 
 class FixList(QWidget):
-    """It takes the height that its fixes need, so it belongs in a scroll area."""
+    """The list takes the height that its fixes need, so it belongs in a scroll area."""
 
     def __init__(self, studio: Studio, apply: Callable[[Fix], None]) -> None:
         super().__init__()

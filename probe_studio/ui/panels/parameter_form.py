@@ -21,7 +21,7 @@ _FINE_STEP = 0.01
 class SettingsForm(Form):
     """The settings of whichever probe or controller is chosen."""
 
-    lasting_rows = 0  # These come first, and stay whichever is chosen.
+    lasting_rows = 0  # These rows come first, and stay whichever is chosen.
 
     def __init__(
         self, studio: Studio, chosen: Callable[[], Probe | Controller], *, help_beneath: bool

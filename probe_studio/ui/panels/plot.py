@@ -130,7 +130,7 @@ class PlotPanel(Panel):
         self.refresh()
 
     def _sample(self, probes: Sequence[Probe], left: float, right: float) -> Iterator[None]:
-        """It pauses after each sample and each band. The plot changes only once all are in."""
+        """The generator pauses after each sample and each band. The plot changes only once all are in."""
         scene, world, step = self.studio.scene, self.studio.document.world, (right - left) / _SAMPLES
         samples, bands = [], []
         for sample in sample_ground(scene, world, probes, left, right, _SAMPLES):

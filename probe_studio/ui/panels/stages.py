@@ -215,7 +215,7 @@ class _RowDelegate(QStyledItemDelegate):
         return QSize(width, _height(index.data() or "", self._tree.font(), width - _SWATCH - _MARK))
 
     def _width(self, index: Index) -> int:
-        # It leaves room for the scroll bar, or the bar's coming would change the heights that call for it.
+        # Room is left for the scroll bar, or its coming would change the heights that call for it.
         width = self._tree.width() - self._tree.verticalScrollBar().sizeHint().width()
         return width - _INDENT * (1 + index.parent().isValid())
 

@@ -31,7 +31,7 @@ class _Type:
 
 
 class VerdictPanel(Panel):
-    """Its height is fixed, so that the stages beneath it hold still during a drag."""
+    """The panel's height is fixed, so that the stages beneath it hold still during a drag."""
 
     follows_every_frame = True
 

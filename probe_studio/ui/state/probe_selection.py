@@ -13,7 +13,8 @@ from probe_studio.scene.model import Scene
 
 class ProbeSelection(NamedTuple):
     user: UserProbe | None = None
-    user_is_chosen: bool = False  # It is never saved with the scene, so that opening one runs no file.
+    # The choice is never saved with the scene, so that opening one runs no file.
+    user_is_chosen: bool = False
     second_name: str | None = None  # The probe of the side-by-side view, while that is open.
     second_character: str = ""  # Without one, that view has the first one's controller.
     user_controller: UserController | None = None
@@ -26,7 +27,7 @@ class ProbeSelection(NamedTuple):
 
     @property
     def override(self) -> Controller | None:
-        """It runs in place of the scene's controller."""
+        """The controller that runs in place of the scene's."""
         return (
             self.user_controller.controller
             if self.user_controller and self.user_controller_is_chosen

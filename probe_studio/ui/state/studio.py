@@ -47,7 +47,7 @@ class ShownFrame(NamedTuple):
     position: Vec2
     trace: Callable[[], Inspection | None] = lambda: None
     events: Sequence[str] = ()  # The kinds that hold in it.
-    cause: Callable[[], Cause | None] = lambda: None  # That of the first.
+    cause: Callable[[], Cause | None] = lambda: None  # The cause is that of the first event.
 
 
 class ShownRun(NamedTuple):
@@ -283,7 +283,7 @@ class Studio(QObject):
         self._selection = self._selection._replace(user_controller=user, user_controller_is_chosen=False)
 
     def deselect_user_controller(self) -> None:
-        """It stays in the picker, and the scene's own controller runs."""
+        """The user's controller stays in the picker, and the scene's controller runs."""
         self._selection = self._selection._replace(user_controller_is_chosen=False)
         self.changed.emit()
 

@@ -14,7 +14,7 @@ _FOLLOWED_WITHIN = 0.38  # Of the view, to each side of its middle.
 class ViewState(NamedTuple):
     theme: Theme
     camera: Camera = Camera(ORIGIN, 100.0, 800, 500)
-    framed: Box | None = None  # It is kept in view through resizes, until the user moves the camera.
+    framed: Box | None = None  # This box is kept in view through resizes, until the user moves the camera.
     pointer: Vec2 = ORIGIN  # Where the mouse last was.
     hidden_layers: frozenset[str] = frozenset()
     loupe_zoom: float = 1.0

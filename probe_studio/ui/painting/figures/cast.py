@@ -21,7 +21,7 @@ def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
     for cast in casts:
         if cast.role == "slide":
             _paint_second_contact(sketch, figure, cast)
-        elif not cast.skipped or cast is last:  # One that was tried again would only be in the way.
+        elif not cast.skipped or cast is last:  # A cast that was repeated would only be clutter.
             paint_cast(sketch, figure, cast, named=cast is last or bool(cast.hits and len(casts) < 3))
     for step in figure.stage.steps:
         if isinstance(step, Overlap):

@@ -14,7 +14,7 @@ from probe_studio.ui.painting.sketch import Sketch
 class Figure(NamedTuple):
     picture: Picture
     run: ProbeRun
-    stage: Stage  # It has only the steps that are to be drawn.
+    stage: Stage  # The stage has only the steps that are to be drawn.
     lit: bool = False  # A lit figure has all its labels.
     progress: float = 1.0  # An animated one is drawn this far, and its outcome only at 1.
     true_scale: bool = False  # In the loupe, nothing is moved aside to be seen.

@@ -51,7 +51,7 @@ def leading_point(run: ProbeRun, cast: Cast) -> Vec2:
 
 
 def _paint_snap(sketch: Sketch, figure: Figure, cast: Cast) -> None:
-    """Its whole length is drawn as a ruler, so that one sees whether that reaches the ground."""
+    """The snap's whole length is drawn as a ruler, to show whether it reaches the ground."""
     start, tick = leading_point(figure.run, cast), Vec2(_TICK * sketch.camera.pixel, 0.0)
     reach = cast.direction * (cast.limit * figure.progress)
     if figure.lit:
