@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-class Recovered(NamedTuple):
+class RecoveredDraft(NamedTuple):
     scene: Scene
     path: Path | None  # The file that it was opened from.
     digest: str  # That file as it then was, so that a later change to it is noticed.
@@ -54,12 +54,12 @@ class Draft:
         header = json.dumps({"path": path and str(path), "digest": digest})
         write_atomically(self.file, as_bytes([f"{header}\n", *scene_pieces(scene, self._written)]))
 
-    def read(self) -> Recovered:
+    def read(self) -> RecoveredDraft:
         try:
             header, _, text = self.file.read_text("utf-8").partition("\n")
             fields = json.loads(header)
             path, digest = fields["path"], str(fields.get("digest") or "unknown")
-            return Recovered(parse_scene(text, []), Path(path) if path else None, digest)
+            return RecoveredDraft(parse_scene(text, []), Path(path) if path else None, digest)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise SceneError(f"{self.file}: the draft cannot be read: {error}") from None
 

@@ -210,8 +210,8 @@ class Geometry:
         for place in places.tolist():
             face = face_from(faces[place].tolist(), self.colliders)
             along = (face.b - face.a).unit()
-            on_it = abs(along.dot(hit.normal)) <= _PARALLEL and abs(along.cross(hit.point - face.a)) <= pad
-            if on_it and along.length and face.collider is hit.collider:
+            on_face = abs(along.dot(hit.normal)) <= _PARALLEL and abs(along.cross(hit.point - face.a)) <= pad
+            if on_face and along.length and face.collider is hit.collider:
                 return face, self._order.item(place) - self._table.starts.item(face.owner) + 1
         return None
 

@@ -38,10 +38,10 @@ def rest_near(geometry: Geometry, capsule: Capsule, target: Vec2) -> Vec2 | None
         # Where a stack has gaps, an upper sphere can be buried whole while the feet are free.
         inside_solid = any(geometry.is_in_solid((x, height + above)) for _, above in parts)
         # On a one-way collider, the feet rest on its topmost face and on none that lies just under it.
-        under_its_top = height not in highs and any(
+        below_top = height not in highs and any(
             each.one_way for each in geometry.overlap(feet.shrunk(FIT_SLOP), centre)
         )
-        if not inside_solid and not under_its_top:
+        if not inside_solid and not below_top:
             return Vec2(x, height)
     return None
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import file_digest, one_line
-from probe_studio.editing.recovery import Draft, Recovered, claim_abandoned_drafts, new_draft
+from probe_studio.editing.recovery import Draft, RecoveredDraft, claim_abandoned_drafts, new_draft
 from probe_studio.scene.writing import with_source_relative_to
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.state.studio import Studio
@@ -29,7 +29,7 @@ class Autosave(QObject):
         self._timer.timeout.connect(self._write)
         studio.changed.connect(self._schedule)
 
-    def recover(self, confirm_discard: Callable[[], bool]) -> Recovered | None:
+    def recover(self, confirm_discard: Callable[[], bool]) -> RecoveredDraft | None:
         """Ask about each abandoned draft, until one is wanted. It becomes this window's draft."""
         drafts, found = claim_abandoned_drafts(self._folder), None
         for draft in drafts:
@@ -46,7 +46,7 @@ class Autosave(QObject):
         self._timer.timeout.disconnect()
         self._draft.discard()
 
-    def _offer(self, draft: Draft) -> Recovered | None:
+    def _offer(self, draft: Draft) -> RecoveredDraft | None:
         try:
             recovered, when = draft.read(), datetime.fromtimestamp(draft.file.stat().st_mtime)
         except (UserError, OSError) as error:
