@@ -9,7 +9,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from benchmarks.actions import measure_with_a_run
 from benchmarks.timing import PEAK_MEMORY, Figure, seconds
@@ -41,19 +41,21 @@ def measure() -> Iterator[Figure]:
         yield Figure("Its peak memory", "MB", kilobytes * 1024)
         with open_window(game_scene()) as bench:
             answering = QTimer(interval=20)
-            answering.timeout.connect(_accept_columns)
+            answering.timeout.connect(_accept_dialog)
             answering.start()
             yield Figure("Opening that log in the window", "s", seconds(lambda: open_log(bench, log)))
-            answering.stop()
             assert len(bench.playback.frames) == _ROWS
             yield from measure_with_a_run(bench)
+            answering.stop()
         taken = _following(Path(folder, "growing.csv"), _ROWS)
         yield Figure(f"Taking in {_ROWS_A_LOOK} more rows", "ms", taken)
 
 
-def _accept_columns() -> None:
+def _accept_dialog() -> None:
     if isinstance(dialog := QApplication.activeModalWidget(), LogDialog):
         dialog.accept()
+    elif isinstance(dialog, QMessageBox):
+        dialog.defaultButton().click()
 
 
 def _faulty() -> Iterator[str]:
