@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication
 
+from probe_studio.common.caching import clear_memos
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.canvas.play_keys import PlayKeys
 from probe_studio.ui.controls.commands import Commands
@@ -120,3 +121,4 @@ class Workbench(QObject):
         self.log_follower.close()
         self.log_fixer.close()
         open_benches.remove(self)
+        clear_memos()

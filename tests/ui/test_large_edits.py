@@ -1,6 +1,7 @@
 """A level of over 1,000 colliders is edited as a small one is, but a large selection drags a ghost."""
 
 import gc
+import multiprocessing
 import weakref
 from dataclasses import replace
 
@@ -86,6 +87,27 @@ def test_the_level_of_a_closed_window_is_freed(user, new_user):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert [each() for each in level] == [None, None]
+
+
+def test_closing_after_a_drag_and_an_audit_frees_the_level_and_ends_the_process(new_user, qtbot):
+    before, user = set(multiprocessing.active_children()), new_user()
+    copies = [each.with_points(each.points + 0) for each in TILES.colliders]
+    user.show(replace(TILES, colliders=copies, probe="ray", strict_ledges=True))
+    level = weakref.ref(copies[-1].points)
+    user.keys("T")
+    user.click((0, 2), (1, 3))
+    user.keys("Return")
+    user.tab("Scene")
+    user.drag((3, 0), (3, 1))
+    user.keys("F6")
+    qtbot.waitUntil(lambda: user.bench.auditor.outcome is not None, timeout=60_000)
+    assert set(multiprocessing.active_children()) - before
+    with user.answering("Discard"):
+        user.window.close()
+    user = copies = None
+    qtbot.waitUntil(lambda: set(multiprocessing.active_children()) <= before)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    qtbot.waitUntil(lambda: (gc.collect(), level())[1] is None)
 
 
 @pytest.mark.parametrize(("selected", "is_busy"), [(range(COUNT), True), ([0], False)])

@@ -44,7 +44,7 @@ class Auditor(QObject):
         self.last_walked = False  # The kind of the audit that was started last.
         self.filters = Filters()
         self._outcome: AuditOutcome | None = None
-        self._is_stale = memoize_by_identity(self._differs)  # After an undo, it compares whole colliders.
+        self._is_stale = memoize_by_identity(self._differs)  # After an undo, whole colliders are compared.
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
         self.doing = ""
         self.following = False  # Set while the findings can be seen.
