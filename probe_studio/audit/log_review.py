@@ -25,7 +25,6 @@ from probe_studio.scene.vector import Vec2
 
 MOST_EXPLAINED = 100  # Events, unless more are asked for.
 _AROUND = 10.0  # Heights of the body. So much of the level is walked on each side of the events.
-_SENT_WHOLE, _SENT_AROUND = 5000, 200  # Frames that go to a worker: a log's first, and those at an event.
 
 
 class Review(NamedTuple):
@@ -57,25 +56,12 @@ def review_log(run: Run, events: Sequence[Event], progress: Progress = lambda _:
     return review._replace(fixes=fixes, no_fix="" if fixes else "No change that was tried clears an event.")
 
 
-def excerpt(frames: Frames, events: Sequence[Event]) -> tuple[Frames, list[Event]]:
-    """A copy of as much of a log as a review needs, with the first events at their places in it."""
-    events, kept = events[:MOST_EXPLAINED], np.arange(len(frames)) < _SENT_WHOLE
-    for event in events:
-        kept[max(event.first - _SENT_AROUND, 0) : event.first + _SENT_AROUND] = True
-    rows = np.flatnonzero(kept)
-    moved = []
-    for kind, first, last in events:
-        start = int(np.searchsorted(rows, first))
-        moved.append(Event(kind, start, start + min(last - first, _SENT_AROUND - 1)))
-    return frames[rows], moved
-
-
 def fixes_in(
     worker: Worker, setup: Setup, frames: Frames, events: Sequence[Event], progress: Progress
 ) -> tuple[list[Fix], str]:
     """The fixes, and what is to be said beside them."""
     character = setup.scene, setup.probe, setup.override
-    fixes, text = worker.call(_fixes, *character, frames, events, progress=progress)
+    fixes, text = worker.call(_fixes, *character, frames, events[:MOST_EXPLAINED], progress=progress)
     return fixes, text
 
 

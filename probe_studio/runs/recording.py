@@ -38,9 +38,6 @@ class Recording:
         recording._memories, recording._state = list(run.memories[:count]), run.state_before(count)
         recording._measured, recording._setup_from = count, min(run.setup_from, count)
         recording._time = float(run.frames["time"][count - 1]) if count else 0.0
-        # The frames that are kept may all be older than the run's controller.
-        if count <= run.setup_from and count and run.memories[run.setup_from - 1] is None:
-            recording._forget_memory()
         return recording
 
     @property
@@ -63,8 +60,9 @@ class Recording:
         """The frames so far stay measured against the level that they were played in."""
         if self.run.setup.is_like(setup):
             return
-        if self.count and setup.controller is not self.setup.controller:
-            self._forget_memory()
+        if setup.controller is not self.setup.controller:
+            # A controller that takes over, now or after a rewind, cannot read the memory of the one before.
+            self._memories, self._state = [None] * self.count, self._state._replace(memory=None)
         self.setup, self._setup_from = setup, self.count
 
     def play(self, pressed: Input) -> None:
@@ -101,11 +99,6 @@ class Recording:
             yield
             if self.ending or (stop and not count % STOP_INTERVAL and stop.holds(self._store[:count])):
                 return
-
-    def _forget_memory(self) -> None:
-        """A controller that takes over in mid-run cannot read the memory of the one before."""
-        self._memories = [*self._memories[:-1], None]
-        self._state = self._state._replace(memory=None)
 
 
 def simulate(setup: Setup, script: Script) -> Run:

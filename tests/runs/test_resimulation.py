@@ -7,7 +7,6 @@ from pytest import approx
 
 import probe_studio as ps
 from probe_studio.audit.inspection import inspect_logged
-from probe_studio.audit.log_review import excerpt
 from probe_studio.cli.main import main
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.importing import import_level
@@ -15,8 +14,6 @@ from probe_studio.importers.level import Options
 from probe_studio.runs.causes import explain, resimulation
 from probe_studio.runs.causes.fidelity import fidelity
 from probe_studio.runs.causes.resimulation import NO_MODEL, resimulate
-from probe_studio.runs.events import Event
-from probe_studio.runs.frames import blank_frames
 from probe_studio.runs.measure import measured_run
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
@@ -161,11 +158,3 @@ def test_a_users_controller_is_the_model_when_it_is_named(log):
     flags = "--json", "--explain", "0", "--controller", f"{script}:speed=300px,gravity=980px"
     model = log(game_scene(), GAME / "as-saved.csv", *flags)["model"]
     assert (model["checked"], model["disagreeing"]) == (99, [])
-
-
-def test_an_excerpt_of_a_long_log_keeps_each_events_frames():
-    frames = blank_frames(100_000)
-    frames["number"] = range(len(frames))
-    some, [event] = excerpt(frames, [Event("blocked", 70_000, 70_050)])
-    assert len(some) < 10_000
-    assert some["number"][event.first - 20 : event.last + 1].tolist() == list(range(69_980, 70_051))

@@ -1,10 +1,12 @@
 """What the timeline may still say of a run once the scene has changed."""
 
+from dataclasses import replace
+
 from probe_studio import Vec2
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.jobs.shown_runs import shown_run
-from tests.support.godot_levels import HILL, PX, godot
-from tests.support.playing import continued, hold, recorded, setup_of
+from tests.support.godot_levels import HILL, LIP, PX, godot
+from tests.support.playing import continued, hold, recorded, setup_of, states
 
 
 def played_with(first, second):
@@ -22,3 +24,11 @@ def test_an_edit_in_mid_run_makes_the_run_stale_and_leaves_it_no_cause():
     assert edited.cause_at(edited.events[0].first, after) is None
     earlier, later = (shown_run(edited, index, lambda: after, growing=False).frame for index in (14, 15))
     assert (earlier.trace(), later.trace().said.grounded) == (None, True)
+
+
+def test_a_controller_that_took_over_starts_afresh_from_any_earlier_frame():
+    first, swept = setup_of(godot(HILL)), replace(godot(HILL), controller="swept", probe="box-cast")
+    second, third = setup_of(swept), setup_of(replace(swept, colliders=(HILL, LIP)))
+    run = continued(recorded(first, Vec2(1, 0), hold(1, 5)), 5, hold(1, 5), second)
+    run = continued(continued(run, 10, hold(1, 5), third), 3, hold(1, 2))
+    assert states(run)[3:] == ["walk", "walk"]

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.log_review import excerpt, fixes_in
+from probe_studio.audit.log_review import fixes_in
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.timeline import TimelineRun
@@ -49,7 +49,7 @@ class LogFixer(QObject):
         self.forget()
         self.run, self.setup, self._event_count = run, setup, len(run.events)
         self.text = "Walking the level around the events…"
-        frames, events = excerpt(run.frames, run.events)
+        frames, events = run.frames, list(run.events)
         self._task.start(partial(fixes_in, self._task.worker, setup, frames, events), self._take_fixes)
 
     def forget(self) -> None:
