@@ -15,7 +15,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import write_atomically
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import parse_scene
-from probe_studio.scene.writing import Written, as_bytes, scene_pieces
+from probe_studio.scene.writing import Written, scene_bytes
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -52,7 +52,7 @@ class Draft:
         if not self._lock.is_locked:
             self._lock.acquire()
         header = json.dumps({"path": path and str(path), "digest": digest})
-        write_atomically(self.file, as_bytes([f"{header}\n", *scene_pieces(scene, self._written)]))
+        write_atomically(self.file, f"{header}\n".encode() + scene_bytes(scene, self._written))
 
     def read(self) -> RecoveredDraft:
         try:

@@ -2,9 +2,8 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from probe_studio.common.errors import FileChanged, SceneError
@@ -20,10 +19,8 @@ class _Text(str):
     """JSON that is already text."""
 
 
-_GAP = _Text("\0")  # A collider's placeholder. JSON escapes this character wherever a user's text has it.
-
 # The key is a collider's id. Holding the collider stops its id from being reused.
-Written = dict[int, tuple[Collider, str]]
+Written = dict[int, tuple[Collider, _Text]]
 
 
 def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
@@ -35,7 +32,7 @@ def write_scene(scene: Scene, path: Path, may_replace: Collection[str | None] | 
     """Returns the digest of what was written. `may_replace` is as for `write_atomically`."""
     try:
         check_segment_count(count_segments(scene.colliders))
-        data = as_bytes(scene_pieces(scene, {}))
+        data = scene_bytes(scene, {})
         if len(data) > MAX_FILE_BYTES:
             raise SceneError(f"it would be over the limit of {MAX_FILE_BYTES // 2**20} MB")
         write_atomically(path, data, may_replace)
@@ -60,26 +57,22 @@ def with_source_relative_to(scene: Scene, old: Path | None, new: Path) -> Scene:
     return replace(scene, source=scene.source | {"path": path})
 
 
-def as_bytes(pieces: Iterable[str]) -> bytes:
-    return "".join(pieces).encode("utf-8", "backslashreplace")
-
-
-def scene_pieces(scene: Scene, written: Written) -> list[str]:
-    """The file's text in pieces.
+def scene_bytes(scene: Scene, written: Written) -> bytes:
+    """The contents of the scene's file.
 
     `written` is kept from one call to the next, so that only the colliders that changed are written anew.
     """
 
-    def write(collider: Collider) -> tuple[Collider, str]:
+    def write(collider: Collider) -> tuple[Collider, _Text]:
         fields = COLLIDER.write(collider)
-        return collider, _json(fields | {"points": _points_as_json(collider.points)}, "    ")
+        return collider, _Text(_json(fields | {"points": _points_as_json(collider.points)}, "    "))
 
     document = {"version": LATEST_VERSION} | SCENE.write(replace(scene, colliders=()))
     texts = [written.get(id(each)) or write(each) for each in scene.colliders]
     written.clear()
     written.update((id(each[0]), each) for each in texts)
-    around = (_json(document | {"colliders": [_GAP] * len(texts)}, "") + "\n").split(_GAP)
-    return [*chain.from_iterable(zip(around, (text for _, text in texts), strict=False)), around[-1]]
+    text = _json(document | {"colliders": [text for _, text in texts]}, "")
+    return f"{text}\n".encode("utf-8", "backslashreplace")
 
 
 def _points_as_json(points: Floats) -> _Text:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import probe_studio as ps
 from probe_studio.scene.reading import parse_scene
-from probe_studio.scene.writing import scene_pieces
+from probe_studio.scene.writing import scene_bytes
 from tests.support.building import FLOOR, WALL, line, scene_text
 
 SAMPLES = Path(__file__).parent.parent / "samples"
@@ -65,7 +65,7 @@ def test_spelling_only_what_changed_gives_the_same_text_and_keeps_no_old_collide
     colliders, written = [line(f"line {at}", (at, 0), (at, 1)) for at in range(3)], {}
     for place in (0, 2, 2, 1):
         colliders[place] = colliders[place].with_points(colliders[place].points + 0.5)
-        text = "".join(scene_pieces(ps.Scene(colliders), written))
+        text = scene_bytes(ps.Scene(colliders), written)
         assert [each["points"] for each in json.loads(text)["colliders"]] == [
             each.points.tolist() for each in colliders
         ]

@@ -5,7 +5,7 @@ import math
 from probe_studio import Capsule, Collider, Scene, World
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import run_probe
-from probe_studio.scene.writing import scene_pieces
+from probe_studio.scene.writing import scene_bytes
 
 
 def line(name, *points, **settings):
@@ -40,4 +40,4 @@ FLOOR_AND_WALL = line("room", (-4, 0), (1, 0), (1.2625, 3))
 
 
 def scene_text(scene):
-    return "".join(scene_pieces(scene, {}))
+    return scene_bytes(scene, {}).decode()

@@ -71,12 +71,9 @@ def test_a_file_that_was_only_touched_brings_no_question(user, path):
 
 @pytest.mark.parametrize("new_name", [False, True])
 def test_a_write_while_our_text_is_made_is_kept(user, path, monkeypatch, new_name):
-    target, text, as_bytes = (
-        path.with_name("new.json") if new_name else path,
-        scene_text(THEIRS),
-        writing.as_bytes,
-    )
-    monkeypatch.setattr(writing, "as_bytes", lambda pieces: (target.write_text(text), as_bytes(pieces))[1])
+    target, text = path.with_name("new.json") if new_name else path, scene_text(THEIRS)
+    real = writing.scene_bytes
+    monkeypatch.setattr(writing, "scene_bytes", lambda *given: (target.write_text(text), real(*given))[1])
     monkeypatch.setattr(asking, "file_to_save", lambda *_: target)
     with user.answering("Cancel"):
         user.keys("Ctrl+Shift+S" if new_name else "Ctrl+S")

@@ -6,7 +6,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing import structure
 from probe_studio.editing.transforms import selection_box
 from probe_studio.scene.model import Scene
-from probe_studio.scene.writing import as_bytes, scene_pieces
+from probe_studio.scene.writing import scene_bytes
 from probe_studio.ui.painting.camera import around
 from probe_studio.ui.state.studio import Studio
 
@@ -15,7 +15,7 @@ def copy_selection(studio: Studio) -> None:
     """The clipboard gets a scene file, in metres."""
     if colliders := studio.editor.copy():
         with studio.editor.busy_with():
-            QGuiApplication.clipboard().setText(as_bytes(scene_pieces(Scene(colliders), {})).decode())
+            QGuiApplication.clipboard().setText(scene_bytes(Scene(colliders), {}).decode())
 
 
 def cut_selection(studio: Studio) -> None:
