@@ -14,8 +14,9 @@ from probe_studio.ui.controls.widgets import Panel
 from tests.support.building import FLOOR, WALL
 
 
-def start_again(user, new_user):
+def start_again(user, new_user, meanwhile=lambda: None):
     user.window.close()
+    meanwhile()
     again = new_user()
     with again.answering():
         again.bench.files.reopen_last_scene()
@@ -78,14 +79,11 @@ def test_a_file_that_was_put_away_is_not_reopened(user, new_user, level):
 
 
 def test_if_the_last_file_is_gone_welcome_opens(user, new_user, level):
-    user.bench.files.watcher.stop()
-    level.unlink()
-    assert start_again(user, new_user).scene.name == "Welcome"
+    assert start_again(user, new_user, level.unlink).scene.name == "Welcome"
 
 
 def test_if_the_last_file_is_broken_welcome_opens_and_says_why_with_no_dialog(user, new_user, level):
-    level.write_text("{")
-    again = start_again(user, new_user)
+    again = start_again(user, new_user, lambda: level.write_text("{"))
     assert (again.scene.name, "level.json" in again.notice, level.read_text()) == ("Welcome", True, "{")
 
 
