@@ -51,7 +51,8 @@ def measure_with_a_run(bench: Workbench) -> Iterator[Figure]:
         bench.playback.open(run)
         QApplication.processEvents()
         _do_and_undo(bench, name, act, times)
-    yield from _figures("An action with that log open", times)
+    yield Figure("Rerunning that log, behind a dialog", "s", times.pop("Rerun"))
+    yield from _figures("Any other action with that log open", times)
 
 
 def _figures(title: str, times: dict[str, float]) -> Iterator[Figure]:
