@@ -10,8 +10,7 @@ from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_on
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Pair, Vec2
-from probe_studio.tracing.facts import Fact
-from probe_studio.tracing.steps import Cast, Role, Shift, StepGroup
+from probe_studio.tracing.steps import Cast, Fact, Role, Shift, StepGroup
 from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 _NO_GROUP = nullcontext()

@@ -16,8 +16,8 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Pair, Vec2
-from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.parameters import problems_with, usable_settings
+from probe_studio.tracing.steps import Fact
 
 if TYPE_CHECKING:
     from probe_studio.physics.godot.engine import Body

@@ -12,10 +12,9 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import PRESENTATION_FIELDS, Scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ORIGIN, Vec2
-from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.parameters import Parameter, usable_settings
 from probe_studio.tracing.signatures import parameters_of
-from probe_studio.tracing.steps import Cast, Step
+from probe_studio.tracing.steps import Cast, Fact, Step
 from probe_studio.tracing.tracer import Tracer
 
 REACH = Parameter("reach", 0.5, 0.0, 1e7, "How far below the feet ground still counts as support")

@@ -1,10 +1,9 @@
 """What a controller found, as data: metres, seconds and degrees. `wording.py` has the words for each fact."""
 
-import re
-from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple, dataclass_transform
+from typing import Literal, NamedTuple
 
 from probe_studio.scene.model import Collider
+from probe_studio.tracing.steps import Fact
 
 ContactKind = Literal["floor", "wall", "ceiling"]
 SlideOutcome = Literal[
@@ -19,22 +18,6 @@ SlideOutcome = Literal[
     "retries",
     "stops-rising",
 ]
-
-
-@dataclass_transform(frozen_default=True)
-class Fact:
-    """Each subclass is a frozen dataclass, since tuples of two types may compare as equal."""
-
-    code: ClassVar[str]  # The class's name, as in "slides-spent".
-
-    def __init_subclass__(cls) -> None:
-        cls.code = re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
-        dataclass(frozen=True)(cls)
-
-    @property
-    def settings(self) -> tuple[str, ...]:
-        """The settings of the controller or the probe that the fact names."""
-        return ()
 
 
 # The facts of a rigid body's contacts.

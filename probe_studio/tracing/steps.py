@@ -3,14 +3,15 @@
 Each step has a role that picks its style. Titles and texts are only shown: logic goes by keys and facts.
 """
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple, dataclass_transform
 
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.facts import Fact
 
 Role = Literal[
     "cast",  # A probe's own search for the ground.
@@ -35,6 +36,22 @@ Role = Literal[
     "ceiling",
 ]
 StepKey = Literal["recovery", "slide", "snap", "state"]  # The steps of a frame that a cause may look for.
+
+
+@dataclass_transform(frozen_default=True)
+class Fact:
+    """The base of `facts.py`. Each is a frozen dataclass, since tuples of two types may compare as equal."""
+
+    code: ClassVar[str]  # The class's name, as in "slides-spent".
+
+    def __init_subclass__(cls) -> None:
+        cls.code = re.sub(r"(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
+        dataclass(frozen=True)(cls)
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The settings of the controller or the probe that the fact names."""
+        return ()
 
 
 class Cast(NamedTuple):

@@ -9,10 +9,10 @@ from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import DOWN, Pair, Vec2
-from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.steps import (
     AngleFilter,
     Cast,
+    Fact,
     Note,
     Overlap,
     Role,

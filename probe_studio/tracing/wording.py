@@ -7,6 +7,7 @@ from functools import partial
 from probe_studio.scene.units import Units, trimmed
 from probe_studio.tracing import facts as f
 from probe_studio.tracing.narration import degrees_beside
+from probe_studio.tracing.steps import Fact
 
 _OUTCOMES: dict[f.SlideOutcome, str] = {
     "arrives": "none of the move is left",
@@ -22,7 +23,7 @@ _OUTCOMES: dict[f.SlideOutcome, str] = {
 }
 
 
-def facts_text(facts: Iterable[f.Fact], units: Units) -> str:
+def facts_text(facts: Iterable[Fact], units: Units) -> str:
     """A sentence for each fact. The last full stop is left off, as in any stage's text."""
     return ". ".join(_sentence(fact, units) for fact in facts)
 
@@ -47,7 +48,7 @@ def _normal(surface: f.Surface) -> str:
     return f"its normal is {_angle(surface)}, and floor_max_angle is {surface.max_angle:g}°"
 
 
-def _sentence(fact: f.Fact, units: Units) -> str:
+def _sentence(fact: Fact, units: Units) -> str:
     length = partial(godot_length, units)
     match fact:
         case f.Recovered(collider, depth, pushed):

@@ -8,7 +8,7 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import advance
 from probe_studio.controllers.swept import CONTROLLER
 from probe_studio.runs.causes import cause_of
-from probe_studio.runs.causes.reasons import SlidIntoAir
+from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import input_at
 from probe_studio.scene.event_kinds import EVENT_KINDS
@@ -72,7 +72,8 @@ def test_a_slide_off_the_top_of_a_ramp_ends_in_the_air_with_the_flag_on():
     level = [block(-9, 9, 0), solid("ramp", (0.9, 0), (0.95, 0), (0.95, top))]
     _, run = played("godot4", BOX, level, (0, 0.1), hold(0, 10) + hold(1, 1), speed=60)
     cause = cause_of(run, Event("false-ground", 10, 10))
-    assert cause.facts == (SlidIntoAir(approx(rise - top, abs=0.15 / 32)),)  # The margin is 0.08 px.
+    height = approx(rise - top, abs=0.15 / 32)  # The margin is 0.08 px.
+    assert cause.facts == (reason("slid-into-air", height=height),)
 
 
 def test_a_rigid_body_blames_its_seam_or_its_friction():

@@ -1,10 +1,12 @@
 """A cause is a code with numbers, whatever the colliders are called and whatever the steps say."""
 
+import ast
+import inspect
 import pickle
 import pickletools
 import re
 from contextlib import closing
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -13,14 +15,14 @@ from pytest import approx
 from probe_studio import Collider, World
 from probe_studio.controllers.step import advance
 from probe_studio.plugins.user_controller import UserController
-from probe_studio.runs.causes import cause_in, cause_of
+from probe_studio.runs.causes import cause_in, cause_of, evidence, grounding, motion
 from probe_studio.runs.causes.evidence import Cause, Evidence
-from probe_studio.runs.causes.reasons import Wedged
+from probe_studio.runs.causes.reasons import REASONS, Reason, reason
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import input_at, inputs_of
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesSpent, SnapFellShort, SnapMissed
-from probe_studio.tracing.steps import Note, StepGroup, flatten
+from probe_studio.tracing.facts import HeldByFriction, SlidesSpent, SnapFellShort, SnapMissed
+from probe_studio.tracing.steps import Fact, Note, StepGroup, flatten
 from tests.support import godot_runs, own_code
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
@@ -76,10 +78,9 @@ def causes_of(name):
 
 def numbers(value):
     """All of a cause but its colliders' names and the words that it quotes."""
-    if isinstance(value, Fact):
-        return value.code, [
-            numbers(getattr(value, each.name)) for each in fields(value) if each.name != "words"
-        ]
+    if isinstance(value, Fact | Reason):
+        named = value.values if isinstance(value, Reason) else vars(value)
+        return value.code, [numbers(each) for name, each in named.items() if name != "words"]
     if isinstance(value, Collider):
         return value.points.tolist()
     return [numbers(each) for each in value] if isinstance(value, tuple | list) else value
@@ -130,7 +131,7 @@ def test_the_settings_of_a_cause_are_those_that_its_text_names(case):
     setup, _ = RUNS[case]()
     known = {each.name for each in setup.controller.parameters} - {"speed", "gravity"} | {"reach"}
     for cause in causes_of(case):
-        if not any(hasattr(fact, "words") for fact in cause.facts):
+        if not any("words" in getattr(fact, "values", ()) for fact in cause.facts):
             assert set(cause.settings) == known & set(re.findall(r"\w+", cause.text.lower())), cause.text
 
 
@@ -142,6 +143,19 @@ def test_a_cause_can_be_sent_to_another_process_without_its_world(case):
         assert (copy, hash(copy), copy.text) == (cause, hash(cause), cause.text)
         named = {value for _, value, _ in pickletools.genops(data) if isinstance(value, str)}
         assert not named & {"Setup", "World", "Geometry", "Scene", "FrameTrace", "ProbeRun", "StepGroup"}
+
+
+@pytest.mark.parametrize("module", [evidence, grounding, motion])
+def test_each_reason_is_given_the_values_that_its_sentences_name(module):
+    calls = [each for each in ast.walk(ast.parse(inspect.getsource(module))) if isinstance(each, ast.Call)]
+    calls = [each for each in calls if getattr(each.func, "id", "") == "reason"]
+    assert calls
+    for call in calls:
+        if None not in (
+            given := {each.arg for each in call.keywords}
+        ):  # Values that are unpacked have no name.
+            _, *sentences = REASONS[call.args[0].value]
+            assert given == set(re.findall(r"\{(\w+)", "".join(sentences))), ast.unparse(call)
 
 
 def test_facts_of_two_kinds_differ_even_with_the_same_numbers():
@@ -186,5 +200,5 @@ def test_a_users_notes_do_not_change_the_causes_of_move_and_slide(tmp_path):
 
 
 def test_a_cause_says_when_it_is_from_the_level_alone_or_from_another_frame():
-    cause = Cause((Wedged(),), from_level_alone=True, frame_number=0)
-    assert cause.text == f"Frame 0: {Cause((Wedged(),)).text} That is from the level alone."
+    cause = Cause((reason("wedged"),), from_level_alone=True, frame_number=0)
+    assert cause.text == f"Frame 0: {Cause((reason('wedged'),)).text} That is from the level alone."

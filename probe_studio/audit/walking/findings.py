@@ -12,7 +12,7 @@ from probe_studio.audit.walking.running import Occurrence, positions_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.evidence import Cause
-from probe_studio.runs.causes.reasons import Unrepeatable
+from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames, inputs_of, position_at
 from probe_studio.runs.run import Run
@@ -88,7 +88,7 @@ def explained(
         waiting = [index for index in wave if findings[index].replay is None]
     for index, (event, start, frames, _) in enumerate(simplest):
         if findings[index].replay is None:
-            cause = Cause((Unrepeatable(),), setup.scene.units, event.first)
+            cause = Cause((reason("unrepeatable"),), setup.scene.units, event.first)
             findings[index] = findings[index]._replace(
                 cause=cause, replay=Script(start, packed(inputs_of(frames)))
             )

@@ -9,8 +9,8 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, tilt
-from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesDownSlope, StoppedBySide, ThrownByCorner
-from probe_studio.tracing.steps import ContactStep, Role, Shift, StepGroup
+from probe_studio.tracing.facts import HeldByFriction, SlidesDownSlope, StoppedBySide, ThrownByCorner
+from probe_studio.tracing.steps import ContactStep, Fact, Role, Shift, StepGroup
 from probe_studio.tracing.wording import facts_text, speed_text
 
 _STILL = 1e-3  # Metres a second.

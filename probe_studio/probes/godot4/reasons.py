@@ -15,13 +15,14 @@ from probe_studio.scene.model import GroundState
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import DOWN
 from probe_studio.tracing import facts as f
+from probe_studio.tracing.steps import Fact
 from probe_studio.tracing.wording import facts_text
 
 _HIGHEST_LIP = 0.25  # Of the body's height. Anything higher is a wall, and no lip.
 _LIP_RAY_OFFSET = 0.005  # Pixels. A ray this far from a lip finds the floor in front of it.
 
 
-def frame_verdict(record: MoveRecord, capsule: Capsule) -> tuple[Ground, tuple[f.Fact, ...]]:
+def frame_verdict(record: MoveRecord, capsule: Capsule) -> tuple[Ground, tuple[Fact, ...]]:
     """The distance is from `capsule`. On the floor, the normal is `get_floor_normal()`."""
     support = find_support(record.world.geometry, capsule)
     last = {test.taken_for: test for test in record.frame.tests}
@@ -41,7 +42,7 @@ def frame_verdict(record: MoveRecord, capsule: Capsule) -> tuple[Ground, tuple[f
 
 def _facts(
     record: MoveRecord, last: dict[float, r.Test], wall: Hit | None, support: Support | None
-) -> Iterator[f.Fact]:
+) -> Iterator[Fact]:
     """`last` has the last test that met a floor, a wall and a ceiling."""
     if wall:
         yield f.OnWall(record.surface(wall), _lip_height(record, wall))
@@ -92,7 +93,7 @@ def _lip_height(record: MoveRecord, hit: Hit) -> float:
     return floor.distance if floor and floor.distance > 2 * beside and record.is_floor(floor.normal) else 0.0
 
 
-def _below(record: MoveRecord, support: Support) -> f.Fact:
+def _below(record: MoveRecord, support: Support) -> Fact:
     gap, reach, surface = (
         support.drop,
         record.body.snap_length / record.scale,

@@ -10,7 +10,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import DOWN, Pair, Vec2, tilt
 from probe_studio.tracing import facts as f
-from probe_studio.tracing.steps import Cast, ContactStep, Outline, Role, Shift, Step, StepGroup, StepKey
+from probe_studio.tracing.steps import Cast, ContactStep, Fact, Outline, Role, Shift, Step, StepGroup, StepKey
 from probe_studio.tracing.tracer import Tracer
 from probe_studio.tracing.wording import facts_text, godot_length
 
@@ -73,7 +73,7 @@ class MoveRecord(NamedTuple):
         return f.Surface(hit.collider, tilt(hit.normal), self.body.max_angle, math.degrees(self.body.limit))
 
     def stage(
-        self, key: StepKey, title: str, facts: list[f.Fact], steps: list[Step], passed: bool
+        self, key: StepKey, title: str, facts: list[Fact], steps: list[Step], passed: bool
     ) -> StepGroup:
         text = facts_text(facts, self.world.units)
         return StepGroup("stage", title, text, tuple(steps), None, passed, key, tuple(facts))
@@ -113,7 +113,7 @@ def _slide(record: MoveRecord, test: r.Test, number: int) -> StepGroup:
     start, moved = test.recovered if number == 1 else test.start, record.distance(test.start, test.end)
     undone = number == 1 and not moved and record.distance(test.start, test.recovered) > 0
     steps = _shift(record, "move", "Back" if undone else "Move", start, test.end)
-    facts: list[f.Fact] = []
+    facts: list[Fact] = []
     if test.taken_for:
         hit, kind = record.hit(test.hit), _KINDS[test.taken_for]
         steps.append(ContactStep(_ROLES[test.taken_for], kind.capitalize(), hit))

@@ -1,6 +1,5 @@
 """Why an event happened, from the steps of the frame that decided it and from the geometry."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,6 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, advance
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.causes import grounding, motion
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.resimulation import Resimulation, direction_at, resimulate
 from probe_studio.runs.events import Event
@@ -20,20 +18,6 @@ from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.player import Input
 
 _SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not what holds it.
-
-_EXPLAINERS: dict[str, Callable[[Evidence], Cause]] = {
-    "lost-ground": grounding.lost_ground,
-    "flicker": grounding.lost_ground,
-    "false-air": grounding.wrong_flag,
-    "false-ground": grounding.wrong_flag,
-    "blocked": motion.blocked,
-    "stuck": motion.stuck,
-    "slides": motion.slides,
-    "snap": motion.snap,
-    "overlap": motion.overlap,
-    "climbs": motion.climbs,
-    "fell-out": motion.fell_out,
-}
 
 
 class Explanation(NamedTuple):
@@ -76,7 +60,22 @@ def cause_of(run: Run, event: Event) -> Cause:
 
 def cause_in(frame: Evidence, kind: str, index: int) -> Cause:
     """The cause of that kind of event in one traced frame, which is at `index` in its run."""
-    cause, under = _EXPLAINERS[kind](frame), frame.ground(frame.before.position)
+    from probe_studio.runs.causes import grounding, motion  # The window starts sooner without their facts.
+
+    explainer = {
+        "lost-ground": grounding.lost_ground,
+        "flicker": grounding.lost_ground,
+        "false-air": grounding.wrong_flag,
+        "false-ground": grounding.wrong_flag,
+        "blocked": motion.blocked,
+        "stuck": motion.stuck,
+        "slides": motion.slides,
+        "snap": motion.snap,
+        "overlap": motion.overlap,
+        "climbs": motion.climbs,
+        "fell-out": motion.fell_out,
+    }[kind]
+    cause, under = explainer(frame), frame.ground(frame.before.position)
     return cause._replace(
         frame=index,
         stage=frame.stage_of(cause.step),

@@ -7,23 +7,22 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.clearance import Clearance, measure_clearance
 from probe_studio.physics.hit import Hit
-from probe_studio.runs.causes.reasons import KnownDefect, Quoted, Unknown
-from probe_studio.runs.causes.wording import cause_text
+from probe_studio.runs.causes.reasons import UNKNOWN, Reason, reason
+from probe_studio.runs.causes.wording import sentence_of
 from probe_studio.runs.terrain import beneath
 from probe_studio.runs.terrain.lips import Lip
 from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.facts import Fact
 from probe_studio.tracing.stages import stages_of
-from probe_studio.tracing.steps import Note, Step, StepGroup, StepKey, flatten
+from probe_studio.tracing.steps import Fact, Note, Step, StepGroup, StepKey, flatten
 
 
 class Cause(NamedTuple):
     """Why an event happened, as plain data that can be kept, compared and sent to another process."""
 
-    facts: tuple[Fact, ...] = (Unknown(),)  # Each fact makes one sentence, and the first gives the code.
+    facts: tuple[Fact | Reason, ...] = (UNKNOWN,)  # Each makes one sentence, and the first gives the code.
     units: Units = METRES
     frame: int = 0  # The frame that decided the event.
     step: int | None = None  # The index of the step at fault, among that frame's flattened steps.
@@ -45,13 +44,15 @@ class Cause(NamedTuple):
 
     @property
     def is_known(self) -> bool:
-        return Unknown() not in self.facts
+        return UNKNOWN not in self.facts
 
     @property
     def text(self) -> str:
-        return cause_text(self.facts, self.units, self.frame_number, from_level_alone=self.from_level_alone)
+        sentences = [f"Frame {self.frame_number}:"] * (self.frame_number is not None)
+        sentences += [sentence_of(fact, self.units) for fact in self.facts]
+        return " ".join(sentences + ["That is from the level alone."] * self.from_level_alone)
 
-    def led_by(self, fact: Fact) -> "Cause":
+    def led_by(self, fact: Reason) -> "Cause":
         return self._replace(facts=(fact, *self.facts))
 
 
@@ -91,12 +92,14 @@ class Evidence(NamedTuple):
         found = self.last_step(wanted)
         return found[0] if found else None
 
-    def cause(self, *facts: Fact, step: int | None = None, collider: Collider | None = None) -> Cause:
+    def cause(
+        self, *facts: Fact | Reason, step: int | None = None, collider: Collider | None = None
+    ) -> Cause:
         return Cause(facts, self.setup.scene.units, step=step, collider=collider)
 
     @property
     def unknown(self) -> Cause:
-        return self.cause(Unknown())
+        return self.cause(UNKNOWN)
 
     def failed_stage(self, preferring: StepKey | None = None) -> Cause | None:
         """The facts of the last stage that the controller marked as failed, with that key if any has it."""
@@ -108,12 +111,12 @@ class Evidence(NamedTuple):
         if not failed:
             return None
         _, index, stage = max(failed)
-        return self.cause(*(stage.facts or [Quoted(f"{stage.text}.")]), step=index)
+        return self.cause(*(stage.facts or [reason("quoted", words=f"{stage.text}.")]), step=index)
 
     def defect(self) -> Cause | None:
         found = self.last_step(lambda step: isinstance(step, Note) and step.is_defect)
         if found and isinstance(found[1], Note):
-            return self.cause(KnownDefect(found[1].text), step=found[0])
+            return self.cause(reason("known-defect", words=found[1].text), step=found[0])
         return None
 
     def reported_failure(self) -> Cause:

@@ -3,8 +3,8 @@
 import math
 
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.causes import reasons as r
 from probe_studio.runs.causes.evidence import Cause, Evidence
+from probe_studio.runs.causes.reasons import UNKNOWN, Descent, reason
 from probe_studio.runs.terrain import is_floor
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.facts import SlideMissed
@@ -20,12 +20,13 @@ def lost_ground(frame: Evidence) -> Cause:
     gap, reach = frame.clearance(run.capsule.position).gap, run.settings["reach"]
     if not gap > reach + run.skin - NOTICEABLE:
         return wrong_flag(frame)
-    descent, step = _descent(frame), _first_probe(frame)
+    values, rise = {"gap": gap, "reach": reach, "descent": _descent(frame)}, frame.before.velocity.y
     if controller.is_rigid_body:
-        return frame.cause(r.Ballistic(gap, reach, descent, frame.before.velocity.y), step=step)
-    if controller.uses_player_settings and not frame.setup.scene.player.clamping:
-        return frame.cause(r.Unclamped(gap, reach, descent), step=step)
-    return frame.cause(r.BeyondReach(gap, reach, descent), step=step)
+        why = reason("ballistic", **values, rise=rise if rise > 0 else None)
+    else:
+        unclamped = controller.uses_player_settings and not frame.setup.scene.player.clamping
+        why = reason("unclamped" if unclamped else "beyond-reach", **values)
+    return frame.cause(why, step=_first_probe(frame))
 
 
 def _lost_by_snap(frame: Evidence) -> Cause:
@@ -36,11 +37,11 @@ def _lost_by_snap(frame: Evidence) -> Cause:
     falls_short = falls_short and used["reach"] >= snap  # An upward velocity leaves no reach.
     if not (falls_short and under and is_floor(frame.setup, under.normal, under.collider)):
         return wrong_flag(frame)
-    fact = r.BeyondSnap(gap, snap, under.collider, _descent(frame, beyond=snap))
+    fact = reason("beyond-snap", gap=gap, snap=snap, collider=under.collider, descent=_descent(frame, snap))
     return frame.cause(fact, step=frame.index_of(lambda step: key_of(step) == "snap"))
 
 
-def _descent(frame: Evidence, beyond: float = 0.0) -> r.Descent | None:
+def _descent(frame: Evidence, beyond: float = 0.0) -> Descent | None:
     """How fast the face beneath falls away, if that is by more than `beyond` in a frame."""
     under = frame.ground(frame.trace.state.position)
     if (
@@ -51,7 +52,7 @@ def _descent(frame: Evidence, beyond: float = 0.0) -> r.Descent | None:
         return None
     speed, angle = abs(frame.trace.state.velocity.x), tilt(under.normal)
     drop = speed * frame.setup.dt * math.tan(math.radians(angle))
-    return r.Descent(speed, angle, drop) if drop > beyond else None
+    return Descent(speed, angle, drop, beyond) if drop > beyond else None
 
 
 def wrong_flag(frame: Evidence) -> Cause:
@@ -60,14 +61,17 @@ def wrong_flag(frame: Evidence) -> Cause:
     if not runs:
         return frame.reported_failure()
     run, ground = runs[0], runs[0].ground
-    why = run.facts or [r.Quoted(ground.reason) if ground.reason else r.Unknown()]
+    why = run.facts or [reason("quoted", words=ground.reason) if ground.reason else UNKNOWN]
     if frame.uses_move_and_slide:
         if ground.grounded and ground.distance and _last_slide_missed(frame):
             step = frame.index_of(lambda step: key_of(step) == "slide")
-            return frame.cause(r.SlidIntoAir(ground.distance), step=step)
+            return frame.cause(reason("slid-into-air", height=ground.distance), step=step)
         failed = frame.failed_stage(preferring="slide")
         return frame.cause(*why, step=failed.step if failed else None)
-    verdict = r.ProbeVerdict(ground.grounded, frame.clearance(run.capsule.position).gap)
+    gap = frame.clearance(run.capsule.position).gap
+    verdict = reason(
+        "probe-verdict", grounded=ground.grounded, gap=max(gap, 0) if math.isfinite(gap) else None
+    )
     return frame.defect() or frame.cause(verdict, *why, step=_first_probe(frame))
 
 

@@ -2,13 +2,13 @@
 
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
-from probe_studio.runs.causes import reasons as r
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.grounding import wrong_flag
+from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.terrain.lips import Lip, blocking_lip, catching_seam
 from probe_studio.scene.vector import tilt
-from probe_studio.tracing.facts import Fact, HeldByFriction, SlidesDownSlope, SlidesSpent, ThrownByCorner
-from probe_studio.tracing.steps import Shift, Step, flatten, has_fact, key_of
+from probe_studio.tracing.facts import HeldByFriction, SlidesDownSlope, SlidesSpent, ThrownByCorner
+from probe_studio.tracing.steps import Fact, Shift, Step, flatten, has_fact, key_of
 
 _TOUCH = 0.05  # Radii. The distance takes in an engine's margin.
 
@@ -21,16 +21,16 @@ def blocked(frame: Evidence) -> Cause:
         failed or frame.unknown,
     )
     if lip and lip.height:
-        return _at(lip, frame.cause(r.StoppedByLip(lip), step=step))
+        return _at(lip, frame.cause(reason("stopped-by-lip", lip=lip), step=step))
     if lip and abs(frame.motion.x) < NOTICEABLE and not frame.uses_move_and_slide:
-        return _at(lip, frame.cause(r.CaughtBySeam(lip), *why.facts, step=step))
+        return _at(lip, frame.cause(reason("caught-by-seam", seam=lip), *why.facts, step=step))
     if not (seam := lip or _seam(frame)):
         return why
     # The seam is only near, so it is blamed no further than the steps go.
     spent = frame.index_of(lambda each: has_fact(each, SlidesSpent))
     if spent is not None and not failed:
-        why = frame.cause(r.SlidesSpentOnFloor(), step=spent)
-    return _at(seam, why.led_by(r.SlowedNearSeam(seam, abs(frame.motion.x))))
+        why = frame.cause(reason("slides-spent-on-floor"), step=spent)
+    return _at(seam, why.led_by(reason("slowed-near-seam", seam=seam, progress=abs(frame.motion.x))))
 
 
 def _at(lip: Lip, cause: Cause) -> Cause:
@@ -51,7 +51,7 @@ def stuck(frame: Evidence) -> Cause:
     after = frame.trace.state
     if failed := _failure(frame, HeldByFriction):
         held = [fact for fact in failed.facts if isinstance(fact, HeldByFriction)]
-        pressed = r.PressedIn(frame.setup.arguments["friction"])
+        pressed = reason("pressed-in", friction=frame.setup.arguments["friction"])
         return failed._replace(facts=(*held, pressed)) if frame.pressed.move else failed
     sunk = frame.clearance(after.position).depth > NOTICEABLE
     if sunk and (after.grounded or not frame.uses_move_and_slide):
@@ -64,9 +64,9 @@ def stuck(frame: Evidence) -> Cause:
     )
     sides = {each.normal.x > 0 for each in near if each.normal.y > 0 and each.normal.x}
     if len(platforms) > 1 and not after.grounded:
-        return cause.led_by(r.BetweenOneWays(platforms[0], platforms[1]))
+        return cause.led_by(reason("between-one-ways", first=platforms[0], second=platforms[1]))
     if len(sides) > 1 and not after.grounded:
-        return cause.led_by(r.Wedged())
+        return cause.led_by(reason("wedged"))
     return cause
 
 
@@ -76,10 +76,11 @@ def slides(frame: Evidence) -> Cause:
         return failed
     under = frame.ground(after.position)
     if frame.uses_move_and_slide and under and not setup.arguments["floor_stop_on_slope"]:
-        return frame.cause(r.NoStopOnSlope(tilt(under.normal)), step=_first_slide(frame))
+        return frame.cause(reason("no-stop-on-slope", tilt=tilt(under.normal)), step=_first_slide(frame))
     if setup.controller.uses_player_settings and after.velocity.x:
         step = frame.index_of(lambda each: key_of(each) == "state")
-        return frame.cause(r.Coasts(abs(after.velocity.x), setup.scene.player.friction), step=step)
+        coasts = reason("coasts", speed=abs(after.velocity.x), friction=setup.scene.player.friction)
+        return frame.cause(coasts, step=step)
     return _largest_shift(frame, axis=0)
 
 
@@ -92,7 +93,11 @@ def _first_slide(frame: Evidence) -> int | None:
 def snap(frame: Evidence) -> Cause:
     if failed := _failure(frame, ThrownByCorner):
         seam = _seam(frame)
-        return _at(seam, failed._replace(facts=(*failed.facts, r.AtSeam(seam)))) if seam else failed
+        return (
+            _at(seam, failed._replace(facts=(*failed.facts, reason("at-seam", seam=seam))))
+            if seam
+            else failed
+        )
     return _largest_shift(frame, axis=1)
 
 
@@ -107,7 +112,10 @@ def _largest_shift(frame: Evidence, axis: int) -> Cause:
     index = max(range(len(steps)), key=lambda place: gain(steps[place]), default=None)
     if index is None or gain(steps[index]) <= 0:
         return frame.unknown
-    moved, defect = r.MovedByStep(axis, sign * gain(steps[index]), steps[index].title), frame.defect()
+    direction, defect = (("left", "right"), ("down", "up"))[axis][sign > 0], frame.defect()
+    moved = reason(
+        "moved-by-step", distance=gain(steps[index]), direction=direction, words=steps[index].title
+    )
     return frame.cause(moved, *(defect.facts if defect else ()), step=index)
 
 
@@ -121,7 +129,7 @@ def overlap(frame: Evidence) -> Cause:
         return frame.unknown
     collider = inside[0]
     if buried:
-        return frame.cause(r.StartsInside(collider), collider=collider)
+        return frame.cause(reason("starts-inside", collider=collider), collider=collider)
     entering = frame.last_step(
         lambda step: (
             isinstance(step, Shift)
@@ -129,13 +137,12 @@ def overlap(frame: Evidence) -> Cause:
         )
     )
     if entering is None:
-        return frame.cause(r.StaysInside(collider, depth), collider=collider)
+        return frame.cause(reason("stays-inside", collider=collider, depth=depth), collider=collider)
     (index, step), run = entering, frame.trace.runs[-1] if frame.trace.runs else None
-    fact: Fact = r.MovedInside(collider, depth, step.title)
+    fact = reason("moved-inside", collider=collider, depth=depth, words=step.title)
     if step.role == "clamp" and run and not frame.uses_move_and_slide and run.ground.distance is not None:
-        fact = r.ClampedInside(
-            collider, depth, run.ground.distance, frame.clearance(run.capsule.position).gap
-        )
+        gap = frame.clearance(run.capsule.position).gap
+        fact = reason("clamped-inside", collider=collider, depth=depth, claimed=run.ground.distance, gap=gap)
     return frame.cause(fact, step=index, collider=collider)
 
 
@@ -143,7 +150,8 @@ def climbs(frame: Evidence) -> Cause:
     under = frame.ground(frame.trace.state.position)
     if under is None:
         return frame.unknown
-    return _largest_shift(frame, axis=1).led_by(r.OverSlopeLimit(under.collider, tilt(under.normal)))
+    steep = reason("over-slope-limit", collider=under.collider, tilt=tilt(under.normal))
+    return _largest_shift(frame, axis=1).led_by(steep)
 
 
 def fell_out(frame: Evidence) -> Cause:
@@ -152,5 +160,5 @@ def fell_out(frame: Evidence) -> Cause:
     under = frame.ground(start)
     lower = under and frame.trace.state.position.y < under.point.y
     if lower and (inside := overlapped_by(geometry, frame.setup.scene.capsule.at(start))):
-        return frame.cause(r.FellPast(inside[0], through=True), collider=inside[0])
-    return frame.cause(r.FellPast(under.collider if under else None))
+        return frame.cause(reason("fell-past", through=inside[0], past=None), collider=inside[0])
+    return frame.cause(reason("fell-past", through=None, past=under and under.collider))
