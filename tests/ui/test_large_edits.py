@@ -246,6 +246,7 @@ def test_a_paste_has_what_another_window_has_copied(user, new_user):
 def test_play_starts_from_where_the_edits_leave_the_body(user):
     user.keys("Ctrl+A", "Shift+Up", "Shift+Up")
     user.choose("Play")
+    user.bench.playback.advance(1)
     user.bench.playback.pause()
     assert user.bench.playback.scripted_run.script.start.y == approx(ground_under(user, 0.5)[1])
     assert ground_under(user, 0.5)[1] > 0

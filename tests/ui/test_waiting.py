@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2, load_scene, save_scene
@@ -173,6 +173,22 @@ def test_a_cancelled_load_keeps_the_probe_before_it(user, slowly, tmp_path):
         loaded = [user.bench.user_probes.load(tmp_path / name) for name in ("first.py", "second.py")]
     QApplication.processEvents()
     assert (loaded, user.inspection.run.ground.reason) == ([True, False], "first")
+
+
+def test_the_cancel_button_drops_work_that_ends_just_afterwards(user, slowly, tmp_path):
+    save_scene(OTHER, path := tmp_path / "other.json")
+    before, (wait, _) = user.scene, slowly()
+
+    def press_cancel(dialog):
+        user.push(dialog.findChild(QPushButton))
+        wait(dialog)
+        dialog.findChild(Task).after_work((ended := threading.Event()).set)
+        user.qtbot.waitUntil(ended.is_set)
+        QApplication.processEvents()
+
+    with user.answering(press_cancel):
+        user.bench.files.open(path)
+    assert (user.scene, QApplication.overrideCursor()) == (before, None)
 
 
 def test_escape_cancels_the_work_but_a_stray_space_does_not(user, slowly, tmp_path):
