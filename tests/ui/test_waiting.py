@@ -106,8 +106,8 @@ def test_a_write_during_a_reload_is_noticed(user, tmp_path, monkeypatch):
 
 def test_a_cancelled_log_runs_the_probe_no_more(user, slowly, tmp_path, monkeypatch):
     append(path := tmp_path / "run.csv", ["x,y,grounded\n", "0,0,true\n", "0,0,false\n", "0,0,true\n"])
-    (wait, cancel), probed, probe = slowly(), [], probing.run_probe
-    monkeypatch.setattr(probing, "run_probe", lambda *given: probed.append(1) or probe(*given))
+    (wait, cancel), probed, probe = slowly(), [], probing.run_on
+    monkeypatch.setattr(probing, "run_on", lambda *given: probed.append(1) or probe(*given))
     for last, runs_it in ((cancel, False), (wait, True)):
         with user.answering(wait, accept, last):
             open_log(user.bench, path)

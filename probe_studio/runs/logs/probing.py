@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from probe_studio.common.errors import UserError
-from probe_studio.probes.probe import run_probe
+from probe_studio.probes.probe import run_on
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.run import Run
 from probe_studio.scene.model import Ints
+from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 _MOST_PROBED = 20_000
 
@@ -17,10 +18,11 @@ def fill_verdicts(run: Run, before_each: Callable[[], None] = lambda: None) -> N
     """A frame that is not probed gets the geometry's answer. `before_each` may raise, to cancel."""
     frames, scene, probe = run.frames, run.setup.scene, run.setup.probe
     frames["verdict"], settings = frames["supported"], probe.settings_in(scene)
+    tracer = Tracer if probe.is_users else SilentTracer  # A user's probe may read its own trace.
     for index in _worth_probing(frames).tolist():
         before_each()
         capsule = scene.capsule.at(frames["position"][index].tolist())
-        answer = run_probe(probe, run.setup.world, capsule, settings, scene.units)
+        answer = run_on(tracer(run.setup.world, scene.units), probe, capsule, settings)
         if answer.error:
             raise UserError(f"at frame {frames['number'][index]}: {answer.error}")
         frames["verdict"][index] = answer.ground.grounded
