@@ -1,15 +1,15 @@
 """A scene's colliders as one flat table of faces. Only `physics` knows its columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter, is_not
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.scene.model import Collider, Floats, Ints, changed_indices, shared_ends
+from probe_studio.scene.model import Collider, Floats, Ints, shared_ends
 
 # The columns of a face. A SOLID face has the inside of its polygon on its left, going from A to B.
 AX, AY, BX, BY, OWNER, SOLID, ONE_WAY = range(7)
@@ -18,7 +18,6 @@ COLUMNS = 7
 # The columns of a collider's settings.
 STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY, LOCKED = range(5)
 
-_POINTS = attrgetter("points")
 _FEW_SIDES = 12  # A polygon with more is left to shapely, to say whether it crosses itself.
 
 
@@ -37,13 +36,6 @@ class FaceTable:
         return flags
 
 
-class TableChange(NamedTuple):
-    """The colliders and the rows in which a table differs from the one that it was made from."""
-
-    owners: Ints
-    rows: Ints
-
-
 def face_boxes(table: Floats) -> Floats:
     boxes = np.empty((len(table), 4))
     for axis in (0, 1):
@@ -55,7 +47,8 @@ def face_boxes(table: Floats) -> Floats:
 def build_table(colliders: tuple[Collider, ...]) -> FaceTable:
     rows, starts, crossings = _rows_of(colliders)
     bounds = _merged(face_boxes(rows), starts[:-1])
-    return FaceTable(colliders, rows, starts, crossings, bounds, _settings_of(colliders))
+    settings = _columns(colliders, "stand_angle", "closed", "hidden", "one_way", "locked")
+    return FaceTable(colliders, rows, starts, crossings, bounds, settings)
 
 
 def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, Floats]]:
@@ -82,62 +75,8 @@ def _rows_of(colliders: tuple[Collider, ...]) -> tuple[Floats, Ints, dict[int, F
     return table, starts, {index: self_intersections.crossings(colliders[index]) for index in tangled}
 
 
-def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> tuple[FaceTable, TableChange | None]:
-    """The table of `colliders`, worked out only where they differ from `old`. None means that rows moved."""
-    if len(colliders) != len(old.colliders):
-        return _with_range_replaced(old, colliders), None
-    changed, bounds, settings = (
-        changed_indices(colliders, old.colliders),
-        old.bounds.copy(),
-        old.settings.copy(),
-    )
-    after, before = [colliders[index] for index in changed], [old.colliders[index] for index in changed]
-    indices, are = np.array(changed, np.int64), _settings_of(after)
-    differing = (are != old.settings.take(indices, axis=0)).T
-    settings[indices] = are
-    other_points = np.fromiter(map(is_not, map(_POINTS, after), map(_POINTS, before)), bool)
-    owners = indices[other_points | differing[CLOSED] | differing[IS_ONE_WAY]]
-    reshaped = owners.tolist()
-    if len(reshaped) == 1 and _is_same_line(colliders[reshaped[0]], old.colliders[reshaped[0]]):
-        return _with_vertices_moved(replace(old, settings=settings), colliders, reshaped[0])
-    fresh = build_table(tuple(colliders[index] for index in reshaped))
-    counts = np.diff(fresh.starts)
-    fresh.rows[:, OWNER], bounds[owners] = np.repeat(owners, counts), fresh.bounds
-    crossings = {index: old.crossings[index] for index in old.crossings.keys() - reshaped}
-    crossings |= {reshaped[place]: at for place, at in fresh.crossings.items()}
-    if differing[CLOSED].any() or not np.array_equal(counts, old.starts[owners + 1] - old.starts[owners]):
-        pieces = dict(zip(reshaped, np.split(fresh.rows, fresh.starts[1:-1]), strict=True))
-        rows, starts = _spliced(old.rows, old.starts, pieces)
-        return FaceTable(colliders, rows, starts, crossings, bounds, settings), None
-    places = np.arange(len(fresh.rows)) + np.repeat(old.starts[owners] - fresh.starts[:-1], counts)
-    change = TableChange(owners, places[(old.rows[places] != fresh.rows).any(axis=1)])
-    rows = old.rows.copy()
-    rows[places] = fresh.rows
-    return FaceTable(colliders, rows, old.starts, crossings, bounds, settings), change
-
-
-def _is_same_line(after: Collider, before: Collider) -> bool:
-    """Do its rows differ only in where they lie? A polygon's also depend on its winding and crossings."""
-    are_lines = not (after.closed or before.closed)
-    return are_lines and after.one_way == before.one_way and len(after.points) == len(before.points)
-
-
-def _with_vertices_moved(
-    old: FaceTable, colliders: tuple[Collider, ...], owner: int
-) -> tuple[FaceTable, TableChange]:
-    """Only the rows that moved are worked out, since one line may be a whole level."""
-    points, rows, bounds = colliders[owner].points, old.rows.copy(), old.bounds.copy()
-    (xs, ys), (old_xs, old_ys) = points.T, old.colliders[owner].points.T
-    is_moved = (xs != old_xs) | (ys != old_ys)
-    segments = np.flatnonzero(is_moved[:-1] | is_moved[1:])
-    moved = old.starts[owner] + segments
-    rows[moved, :4] = np.hstack([points[segments], points[segments + 1]])
-    bounds[owner] = xs.min(), ys.min(), xs.max(), ys.max()
-    return replace(old, colliders=colliders, rows=rows, bounds=bounds), TableChange(np.array([owner]), moved)
-
-
-def _with_range_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:
-    """Adding or removing colliders leaves the rows of those before and after them as they were."""
+def update_table(old: FaceTable, colliders: tuple[Collider, ...]) -> FaceTable:
+    """The table of `colliders`. Only the range from the first that differs to the last is worked out."""
     head, tail = shared_ends(old.colliders, colliders)
     end, shift = len(old.colliders) - tail, len(colliders) - len(old.colliders)
     fresh = build_table(colliders[head : end + shift])
@@ -159,10 +98,6 @@ def _with_range_replaced(old: FaceTable, colliders: tuple[Collider, ...]) -> Fac
         joined(old.bounds, fresh.bounds),
         joined(old.settings, fresh.settings),
     )
-
-
-def _settings_of(colliders: Sequence[Collider]) -> Floats:
-    return _columns(colliders, "stand_angle", "closed", "hidden", "one_way", "locked")
 
 
 def _spliced(rows: Floats, starts: Ints, others: dict[int, Floats]) -> tuple[Floats, Ints]:

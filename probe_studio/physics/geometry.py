@@ -1,6 +1,5 @@
 """A scene's colliders, ready for casts and exact queries with any shape."""
 
-import copy
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -27,7 +26,6 @@ from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Part, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2, new_tuple, tilts
 
-_REFIT_AT_MOST = 0.25  # When more of the faces than this have moved, sorting afresh gives a much better tree.
 _PARALLEL = 1e-4  # The sine of an angle.
 # The orders of the rows of `kernel.faces_met`.
 _BY_PART_AND_OWNER, _BY_PART_AND_DISTANCE = itemgetter(0, -1), itemgetter(0, 1, -1)
@@ -54,20 +52,25 @@ class _Searches(NamedTuple):
 class Geometry:
     """An immutable value. Arguments are trusted: `World` checks those that come from users."""
 
-    def __init__(self, colliders: tuple[Collider, ...]) -> None:
-        self._build(face_table.build_table(colliders))
+    def __init__(self, colliders: tuple[Collider, ...], earlier: FaceTable | None = None) -> None:
+        table = face_table.update_table(earlier, colliders) if earlier else face_table.build_table(colliders)
+        self._order, faces, nodes = tree.sorted_tree(table.rows)
+        closed = np.flatnonzero(table.settings[:, CLOSED])
+        _, solids, solid_nodes = tree.sorted_tree(np.column_stack([table.bounds[closed], closed]))
+        kernel, trees = load_kernel(), _Trees(faces, nodes, solids, solid_nodes)
+        self.colliders, self.bottom = colliders, float(nodes[1, 1]) if colliders else 0.0
+        self._kernel, self._table, self._trees = kernel, table, trees
+        self._search = _Searches(
+            partial(entry_point(kernel.first_hit), *trees),
+            partial(entry_point(kernel.faces_met), faces, nodes),
+            partial(entry_point(kernel.is_clear), *trees),
+            partial(entry_point(kernel.overlapping), *trees),
+        )
 
     def updated(self, colliders: tuple[Collider, ...]) -> "Geometry":
-        """The geometry of other colliders, which costs little if few of them differ."""
-        is_compiled_alike = self._kernel is load_kernel()
-        if colliders is self.colliders and is_compiled_alike:
-            return self
-        made, (table, change) = copy.copy(self), face_table.update_table(self._table, colliders)
-        if is_compiled_alike and change and len(change.rows) <= _REFIT_AT_MOST * len(table.rows):
-            made._refit(table, change)
-        else:
-            made._build(table)
-        return made
+        """The geometry of other colliders. It reuses the faces of those at the start and the end."""
+        is_same = colliders is self.colliders and self._kernel is load_kernel()
+        return self if is_same else Geometry(colliders, self._table)
 
     @property
     def bounds(self) -> Floats:
@@ -247,44 +250,11 @@ class Geometry:
         large: Ints = owners[np.maximum(right - left, top - bottom) > least].astype(np.int64)
         return large
 
-    def _build(self, table: FaceTable) -> None:
-        self._kernel = load_kernel()
-        self._order, faces, nodes = tree.sorted_tree(table.rows)
-        self._place_of_row = tree.inverted(self._order)
-        self._adopt(table, _Trees(faces, nodes, *_solid_tree(table)))
-
-    def _refit(self, table: FaceTable, change: face_table.TableChange) -> None:
-        faces, nodes, solids, solid_nodes = self._trees
-        if len(places := self._place_of_row[change.rows]):
-            faces, nodes = faces.copy(), nodes.copy()
-            faces[places] = table.rows[change.rows]
-            self._kernel.refit(faces, nodes, places)
-        if table.settings[change.owners, CLOSED].any():
-            solids, solid_nodes = _solid_tree(table)
-        self._adopt(table, _Trees(faces, nodes, solids, solid_nodes))
-
-    def _adopt(self, table: FaceTable, trees: _Trees) -> None:
-        self.colliders = table.colliders
-        self.bottom = float(trees.nodes[1, 1]) if self.colliders else 0.0
-        self._table, self._trees = table, trees
-        kernel = self._kernel
-        self._search = _Searches(
-            partial(entry_point(kernel.first_hit), *trees),
-            partial(entry_point(kernel.faces_met), trees.faces, trees.nodes),
-            partial(entry_point(kernel.is_clear), *trees),
-            partial(entry_point(kernel.overlapping), *trees),
-        )
-
     def _faces_along(self, shape: Shape, origin: Pair, direction: Vec2, limit: float) -> Faces:
         (x, y), (across, up), pad = origin, shape.extent, TOUCHING
         end_x, end_y = direction * min(limit, BEYOND_ANY_LEVEL) + origin
         low = min(x, end_x) - across - pad, min(y, end_y) - up - pad
         return self.faces_near(low, (max(x, end_x) + across + pad, max(y, end_y) + up + pad))
-
-
-def _solid_tree(table: FaceTable) -> tuple[Floats, Floats]:
-    closed = np.flatnonzero(table.settings[:, CLOSED])
-    return tree.sorted_tree(np.column_stack([table.bounds.take(closed, axis=0), closed]))[1:]
 
 
 @lru_cache(32)

@@ -808,23 +808,6 @@ def faces_in_view(
     return seen[:count]
 
 
-@compiled(f"void({_TREE}, i8[::1])")
-def refit(items: Floats, nodes: Floats, moved: Ints) -> None:
-    """Fit the tree afresh round the faces or solids that have moved."""
-    for item in moved:
-        node = len(nodes) // 2 + item // LEAF_SIZE
-        for axis in range(2):
-            low, high = math.inf, -math.inf
-            for row in _rows_of(node, nodes, items):
-                low = min(low, items[row, axis], items[row, axis + 2])
-                high = max(high, items[row, axis], items[row, axis + 2])
-            above = node
-            while above and (nodes[above, axis] != low or nodes[above, axis + 2] != high):
-                nodes[above, axis], nodes[above, axis + 2] = low, high
-                low, high = min(low, nodes[above ^ 1, axis]), max(high, nodes[above ^ 1, axis + 2])
-                above >>= 1
-
-
 @compiled()
 def _box_distance(nodes: Floats, node: int, x: float, y: float) -> float:
     return math.hypot(

@@ -23,13 +23,6 @@ def sorted_tree(items: Floats) -> tuple[Ints, Floats, Floats]:
     return order, in_order, _build_nodes(in_order)
 
 
-def inverted(order: Ints) -> Ints:
-    """The places of the items from their order."""
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return places
-
-
 def _morton_order(items: Floats) -> Ints:
     """An order in which items that are near each other mostly come together."""
     if not len(items):

@@ -124,7 +124,7 @@ def test_a_grazing_sphere_hits_by_a_micrometre_and_misses_by_one(origin):
         assert hit.distance == approx(9 - math.sqrt(radius**2 - (radius - 1e-6) ** 2), abs=1e-6)
 
 
-def test_a_tree_refitted_after_a_drag_finds_the_moved_faces():
+def test_a_world_updated_after_a_drag_finds_the_moved_faces():
     rng = random.Random(5)
     colliders = tuple(line(str(x), (x, 0), (x + 1, 0)) for x in range(100))
     world = world_of(*colliders)

@@ -52,8 +52,9 @@ def test_drags_leave_every_world_that_is_kept_right():
 def test_moving_a_vertex_of_a_line_changes_the_faces_that_meet_there_and_its_bounds(vertex, rows, bounds):
     rock, hill = solid("rock", (0, 5), (2, 5), (0, 7)), line("hill", (0, 0), (1, 1), (2, 2), (3, 1), (4, 0))
     moved = with_vertex(Scene([rock, hill]), (1, vertex), Vec2(9, -5)).colliders
-    table, change = update_table(build_table((rock, hill)), moved)
-    assert (change.owners.tolist(), change.rows.tolist(), table.bounds[1].tolist()) == ([1], rows, bounds)
+    table = update_table(before := build_table((rock, hill)), moved)
+    changed = np.flatnonzero((table.rows != before.rows).any(axis=1))
+    assert (changed.tolist(), table.bounds[1].tolist()) == (rows, bounds)
     assert np.array_equal(table.rows, build_table(moved).rows)
 
 
