@@ -4,7 +4,7 @@ Every `extra` holds the keys of the file that this version does not know, so tha
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress, count
 from operator import attrgetter, is_not
 from typing import Any, Literal
@@ -31,7 +31,6 @@ DEFAULT_STAND_ANGLE = 80.0
 # A cast that starts inside a collider skips it under the first rule, and hits it under the second.
 CAST_RULES = ("3d", "2d")
 _LONGEST_QUOTED = 60  # Characters.
-_BLOCK = 256  # Colliders that are compared at once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,8 @@ class Collider:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
-        _check_angles(self)
+        check_range("stand_angle", self.stand_angle, 0, 180, "degrees")
+        check_range("slope_limit", self.slope_limit, 0, 180, "degrees")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Collider):
@@ -74,23 +74,11 @@ class Collider:
         return f"'{name}'" if name.strip() else "an unnamed collider"
 
     def with_points(self, points: Floats) -> "Collider":
-        """Like `replace`, and several times quicker, which counts when thousands are moved at once."""
-        return self._copy({"points": _checked_points(points, self.closed)})
+        return replace(self, points=points)
 
     def with_settings(self, **settings: Any) -> "Collider":
-        """The same for the other fields. If they already have these values, it is this very collider."""
-        if settings.items() <= vars(self).items():
-            return self
-        made = self._copy(settings)
-        if "closed" in settings:
-            _checked_points(made.points, made.closed)
-        _check_angles(made)
-        return made
-
-    def _copy(self, checked: dict[str, Any]) -> "Collider":
-        made = object.__new__(Collider)
-        object.__setattr__(made, "__dict__", vars(self) | checked)
-        return made
+        """If the fields already have these values, it is this very collider."""
+        return self if settings.items() <= vars(self).items() else replace(self, **settings)
 
     def settings(self) -> dict[str, Any]:
         """Every field but the points."""
@@ -177,11 +165,6 @@ class Scene:
         object.__setattr__(self, "accepted", tuple(self.accepted))
 
 
-def _check_angles(collider: Collider) -> None:
-    check_range("stand_angle", collider.stand_angle, 0, 180, "degrees")
-    check_range("slope_limit", collider.slope_limit, 0, 180, "degrees")
-
-
 def with_angles(colliders: Iterable[Collider], **angles: float) -> tuple[Collider, ...]:
     """The colliders with this stand angle or slope limit, or both."""
     return tuple(each.with_settings(**angles) for each in colliders)
@@ -199,13 +182,8 @@ def common_angles(colliders: tuple[Collider, ...]) -> Mapping[str, float]:
 
 
 def changed_indices(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> list[int]:
-    """The indices at which the two tuples hold different colliders, and perhaps some of equal copies."""
-    changed: list[int] = []
-    for start in range(0, len(first), _BLOCK):
-        one, other = first[start : start + _BLOCK], second[start : start + _BLOCK]
-        if one != other:  # An edit reuses the unchanged objects, which a tuple passes over very quickly.
-            changed += compress(count(start), map(is_not, one, other))
-    return changed
+    """The indices at which the two tuples hold different objects. An edit reuses the unchanged ones."""
+    return list(compress(count(), map(is_not, first, second)))
 
 
 def shared_ends(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> tuple[int, int]:
