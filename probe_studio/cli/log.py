@@ -15,10 +15,12 @@ from probe_studio.common.files import one_line
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
-from probe_studio.runs import logs
 from probe_studio.runs.causes.resimulation import Resimulation
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
+from probe_studio.runs.logs.columns import REQUIRED, ROLES, characters_in, column_naming, guess_columns
+from probe_studio.runs.logs.fitting import axis_and_anchor_text, best_fit, misfit
+from probe_studio.runs.logs.reading import LogFormat, anchors_of, clock_note, log_format, logged_frames
 from probe_studio.runs.logs.table import Table, read_table
 from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import Units
@@ -83,39 +85,39 @@ def _frames(options: Namespace, setup: Setup) -> tuple[Frames, Mapping[str, str]
     scene, table = setup.scene, read_table(options.log)
     reading = _reading(options, table, setup)
     warnings = [f"{table.path}: {each}" for each in table.warnings]
-    frames = logs.logged_frames(table, reading, scene, warnings)
-    for warning in filter(None, [*warnings, logs.misfit(table, reading, setup)]):
+    frames = logged_frames(table, reading, scene, warnings)
+    for warning in filter(None, [*warnings, misfit(table, reading, setup)]):
         warn(warning)
     return frames, reading.columns
 
 
-def _reading(options: Namespace, table: Table, setup: Setup) -> logs.LogFormat:
+def _reading(options: Namespace, table: Table, setup: Setup) -> LogFormat:
     """What the flags leave open is guessed, and said."""
-    columns = logs.guess_columns(table) | dict(map(_role_and_name, options.column))
-    if table.columns and (missing := [role for role in logs.REQUIRED if role not in columns]):
+    columns = guess_columns(table) | dict(map(_role_and_name, options.column))
+    if table.columns and (missing := [role for role in REQUIRED if role not in columns]):
         there = f"name one of {', '.join(table.columns[:30])} with --column {missing[0]}=NAME"
         raise UserError(f"{table.path}: no column was recognised as {missing[0]}; {there}")
     if options.character is not None and "character" not in columns:
-        columns |= logs.column_naming(table, options.character)
-    names = logs.characters_in(table, columns)
+        columns |= column_naming(table, options.character)
+    names = characters_in(table, columns)
     if options.character is None and len(names) > 1:
         there = f"{', '.join(map(shown, names[:30]))}, in the column {shown(columns['character'])}"
         raise UserError(
             f"{table.path}: it holds several characters: {there}; choose one with --character NAME"
         )
-    units, anchors = setup.scene.units, logs.anchors_of(setup.scene)
+    units, anchors = setup.scene.units, anchors_of(setup.scene)
     if options.anchor and options.anchor not in anchors:
         raise UserError(f"--anchor origin needs an imported character, and {options.scene} has none")
     units = units if options.pixels_per_metre is None else Units(options.pixels_per_metre)
     units = units if options.y_down is None else replace(units, y_down=options.y_down)
-    given = logs.log_format(table, columns, units, options.anchor or next(iter(anchors)), options.character)
+    given = log_format(table, columns, units, options.anchor or next(iter(anchors)), options.character)
     left_open = {"axis": options.y_down is None, "anchor": options.anchor is None}
-    reading, doubt = logs.best_fit(table, given, setup, **left_open)
-    if guessed := logs.described(reading, **left_open):
+    reading, doubt = best_fit(table, given, setup, **left_open)
+    if guessed := axis_and_anchor_text(reading, **left_open):
         _say(f"{table.path}: guessed that {guessed}")
     if doubt:
         warn(f"{table.path}: {doubt}; settle it with --y-up or --y-down, and --anchor")
-    if note := logs.clock_note(reading, setup):
+    if note := clock_note(reading, setup):
         _say(f"{table.path}: {note}")
     return reading
 
@@ -126,6 +128,6 @@ def _say(note: str) -> None:
 
 def _role_and_name(text: str) -> tuple[str, str]:
     role, _, name = text.partition("=")
-    if role not in logs.ROLES or not name:
-        raise UserError(f"--column takes ROLE=NAME, where the roles are {', '.join(logs.ROLES)}")
+    if role not in ROLES or not name:
+        raise UserError(f"--column takes ROLE=NAME, where the roles are {', '.join(ROLES)}")
     return role, name

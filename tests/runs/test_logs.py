@@ -13,8 +13,9 @@ from probe_studio.cli.main import main
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs import logs
 from probe_studio.runs.frames import Channel, blank_frames, has
+from probe_studio.runs.logs.columns import guess_columns
+from probe_studio.runs.logs.reading import frames_in, log_format, logged_frames
 from probe_studio.runs.logs.table import table_of
 from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import METRES, Units
@@ -54,7 +55,7 @@ def log(tmp_path, capsys):
 
 def frames_of(text, scene=FLAT, units=METRES):
     table = table_of(Path("run.txt"), text, [])
-    return logs.logged_frames(table, logs.log_format(table, logs.guess_columns(table), units), scene, [])
+    return logged_frames(table, log_format(table, guess_columns(table), units), scene, [])
 
 
 CLOCKS = {
@@ -232,8 +233,8 @@ def test_velocities_and_inputs_are_kept_and_marked_as_logged():
 
 def test_later_lines_are_read_alone_and_a_bad_one_far_down_is_named(log):
     table = table_of(Path("run.txt"), timed(), [])
-    reading = logs.log_format(table, logs.guess_columns(table), METRES)
-    batch = logs.frames_in(table.header, "2.5,10,0,True\n2.6,oops,0,True\n", 122, reading, FLAT, 120)
+    reading = log_format(table, guess_columns(table), METRES)
+    batch = frames_in(table.header, "2.5,10,0,True\n2.6,oops,0,True\n", 122, reading, FLAT, 120)
     assert (batch.frames["number"].tolist(), batch.frames["time"].tolist(), [*batch.problems]) == (
         [120],
         [2.5],

@@ -11,9 +11,10 @@ from probe_studio import Capsule, Scene, load_scene, save_scene
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.controllers.godot4 import CONTROLLER
-from probe_studio.runs import logs
 from probe_studio.runs.causes import _EXPLAINERS
 from probe_studio.runs.events import events_in
+from probe_studio.runs.logs.columns import guess_columns
+from probe_studio.runs.logs.reading import log_format, logged_frames
 from probe_studio.runs.logs.table import table_of
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import simulate
@@ -47,8 +48,8 @@ def log_of(run, columns=COLUMNS):
 
 def read(text, setup):
     table = table_of(Path("run.csv"), text, [])
-    reading = logs.log_format(table, logs.guess_columns(table), METRES)
-    return measured_run(setup, logs.logged_frames(table, reading, setup.scene, []))
+    reading = log_format(table, guess_columns(table), METRES)
+    return measured_run(setup, logged_frames(table, reading, setup.scene, []))
 
 
 def kinds(run):

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
-from probe_studio.runs import logs
+from probe_studio.runs.logs.columns import guess_columns
 from probe_studio.runs.logs.following import FollowedLog
+from probe_studio.runs.logs.reading import log_format, logged_frames
 from probe_studio.runs.logs.table import read_table
 from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.timeline import LogSource, judged_log
@@ -31,6 +32,6 @@ def append(path, lines):
 
 def opened(path, setup, anchor="origin"):
     tail, table = LogTail(path).skip_to_end(), read_table(path)
-    reading = logs.log_format(table, logs.guess_columns(table), setup.scene.units, anchor)
-    run = judged_log(logs.logged_frames(table, reading, setup.scene, []), LogSource(path.name), setup)
+    reading = log_format(table, guess_columns(table), setup.scene.units, anchor)
+    run = judged_log(logged_frames(table, reading, setup.scene, []), LogSource(path.name), setup)
     return FollowedLog(tail, table, reading, run)

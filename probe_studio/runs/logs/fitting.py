@@ -40,7 +40,7 @@ def best_fit(
         elsewhere = np.abs(other.frames["position"] - best.frames["position"]).max(initial=0) > near
         as_good = other.off < 0.5 and other.cost <= best.cost + _BETTER / 2 and best.frames["grounded"].any()
         if as_good and elsewhere and (shared or best is not fits[0]):
-            return best.reading, f"it fits the level just as well if {described(other.reading)}"
+            return best.reading, f"it fits the level just as well if {axis_and_anchor_text(other.reading)}"
     return best.reading, ""
 
 
@@ -55,12 +55,12 @@ def misfit(table: Table, reading: LogFormat, setup: Setup) -> str:
         fit = min(_fits(table, _choices(scaled, setup), setup), key=lambda fit: fit.cost)
         spans = np.ptp(fit.frames["position"], axis=0).max() >= _LEAST_SPAN * setup.scene.capsule.radius
         if fit.cost < _CLOSE_FIT and (spans or scaled == reading):
-            better = f"at {scale:g} pixels per metre, if {described(fit.reading)}"
+            better = f"at {scale:g} pixels per metre, if {axis_and_anchor_text(fit.reading)}"
             return f"{share}; check the units: it fits {better}"
     return f"{share}: the flag is wrong, or this is not the game's level, scale or body"
 
 
-def described(reading: LogFormat, *, axis: bool = True, anchor: bool = True) -> str:
+def axis_and_anchor_text(reading: LogFormat, *, axis: bool = True, anchor: bool = True) -> str:
     parts = [f"y points {'down' if reading.units.y_down else 'up'}"] * axis
     return " and ".join(parts + [f"the position is {_ANCHOR_WORDS[reading.anchor]}"] * anchor)
 

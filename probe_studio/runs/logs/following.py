@@ -9,15 +9,15 @@ import numpy as np
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.table import Line
 from probe_studio.controllers.step import Setup
-from probe_studio.runs import logs
 from probe_studio.runs.cleaning import goes_back
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.logs.casts import COLUMN
 from probe_studio.runs.logs.cells import text_of
+from probe_studio.runs.logs.columns import guess_columns
 from probe_studio.runs.logs.probing import fill_verdicts
-from probe_studio.runs.logs.reading import ParsedRows
+from probe_studio.runs.logs.reading import LogFormat, ParsedRows, frames_in, log_format
 from probe_studio.runs.logs.table import Table, rows_in, table_of
 from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.measure import measured_run
@@ -31,9 +31,7 @@ _MOST_TITLE_LINES = 200
 
 
 class FollowedLog:
-    def __init__(
-        self, tail: LogTail, table: Table, reading: logs.LogFormat, timeline_run: TimelineRun
-    ) -> None:
+    def __init__(self, tail: LogTail, table: Table, reading: LogFormat, timeline_run: TimelineRun) -> None:
         """`timeline_run` has the frames of `table`, which was read after `tail` came to the file's end."""
         assert timeline_run.run
         assert timeline_run.log
@@ -94,7 +92,7 @@ class FollowedLog:
         self._before_header, old = None, self._reading
         with suppress(UserError):
             if not set(old.columns.values()) <= set(table.columns):
-                new = logs.log_format(table, logs.guess_columns(table), old.units, old.anchor, old.character)
+                new = log_format(table, guess_columns(table), old.units, old.anchor, old.character)
                 self._reading = new._replace(last_digit=old.last_digit)
             self._header = table.header
         return lines[table.blocks[0].first_line - 1 :]
@@ -102,7 +100,7 @@ class FollowedLog:
     def _read(self, text: str, first_line: int, scene: Scene) -> tuple[ParsedRows, list[str]]:
         """The frames in the text and, if the log has them, each frame's casts."""
         before = 0 if self._run_is_over else len(self.timeline_run.frames)
-        batch = logs.frames_in(self._header, text, first_line, self._reading, scene, before)
+        batch = frames_in(self._header, text, first_line, self._reading, scene, before)
         rows = rows_in(self._header, text, first_line, [COLUMN])
         cells = dict(zip(rows.lines, rows.cells.get(COLUMN, ()), strict=False))
         return batch, [text_of(cells.get(line)) for line in batch.lines] if cells else []

@@ -8,8 +8,8 @@ from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
 from probe_studio.importers.formats import is_level_file
 from probe_studio.plugins.choice import Choice, with_typed_settings
-from probe_studio.runs import logs
 from probe_studio.runs.logs.following import FollowedLog
+from probe_studio.runs.logs.reading import logged_frames
 from probe_studio.runs.logs.table import Table, read_table
 from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.timeline import LogSource, judged_log
@@ -49,7 +49,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
         reading, setup = dialog.reading(), studio.setup()
 
         def measured(stop_if_cancelled: Callable[[], None]) -> FollowedLog:
-            frames = logs.logged_frames(table, reading, setup.scene, warnings)
+            frames = logged_frames(table, reading, setup.scene, warnings)
             return FollowedLog(
                 tail, table, reading, judged_log(frames, LogSource(name), setup, stop_if_cancelled)
             )

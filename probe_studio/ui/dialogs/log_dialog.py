@@ -12,7 +12,9 @@ from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.probes.catalogue import PROBES
-from probe_studio.runs import logs
+from probe_studio.runs.logs.columns import ROLES, characters_in, guess_columns
+from probe_studio.runs.logs.fitting import best_fit, misfit
+from probe_studio.runs.logs.reading import LogFormat, anchors_of, clock_note, log_format, sample_frames
 from probe_studio.runs.logs.table import Table
 from probe_studio.scene.model import DEFAULT_PROBE
 from probe_studio.scene.units import Units
@@ -41,13 +43,13 @@ class LogDialog(QDialog):
         self._studio, self._doubt = studio, ""
         self._table = table._replace(blocks=[])  # The table's sample is enough, and the rest may be large.
         self.setWindowTitle("Open a game's log")
-        guessed, units = logs.guess_columns(table), studio.scene.units
-        self.columns = {role: _choice(role.replace("_", " ").capitalize()) for role in logs.ROLES}
+        guessed, units = guess_columns(table), studio.scene.units
+        self.columns = {role: _choice(role.replace("_", " ").capitalize()) for role in ROLES}
         for role, box in self.columns.items():
             box.addItems([_NO_COLUMN, *map(one_line, table.columns)])
             box.setCurrentIndex(table.columns.index(guessed[role]) + 1 if role in guessed else 0)
         self.character, self.anchor = _choice("Character to read"), _choice("Position is the")
-        self.anchor.addItems(list(logs.anchors_of(studio.scene)))
+        self.anchor.addItems(list(anchors_of(studio.scene)))
         self.scale, self.y_down = QLineEdit(number_text(units.pixels_per_metre)), QCheckBox("y points down")
         self.scale.setAccessibleName("Pixels per metre")
         self.scale.setFixedWidth(_BOX_WIDTH)
@@ -64,10 +66,10 @@ class LogDialog(QDialog):
         self._list_characters()
         self._connect()
 
-    def reading(self) -> logs.LogFormat:
+    def reading(self) -> LogFormat:
         units = Units(typed_number(self.scale.text()), self.y_down.isChecked())
         anchor, character = self.anchor.currentText(), self.character.currentData()
-        return logs.log_format(self._table, self._chosen_columns(), units, anchor, character)
+        return log_format(self._table, self._chosen_columns(), units, anchor, character)
 
     def _form(self) -> QFormLayout:
         rows: dict[str, list[QWidget]] = {
@@ -100,7 +102,7 @@ class LogDialog(QDialog):
         return Setup(document.scene, document.world, PROBES[DEFAULT_PROBE])
 
     def _list_characters(self) -> None:
-        names = logs.characters_in(self._table, self._chosen_columns())
+        names = characters_in(self._table, self._chosen_columns())
         with QSignalBlocker(self.character):
             self.character.clear()
             for name in sorted(names, key=lambda name: "player" not in name.lower()):
@@ -111,7 +113,7 @@ class LogDialog(QDialog):
     def _fit(self) -> None:
         """Choose the y axis and the anchor that put the log on the ground, if any do."""
         with suppress(UserError), QSignalBlocker(self.y_down), QSignalBlocker(self.anchor):
-            best, self._doubt = logs.best_fit(self._table, self.reading(), self._setup())
+            best, self._doubt = best_fit(self._table, self.reading(), self._setup())
             self.y_down.setChecked(best.units.y_down)
             self.anchor.setCurrentText(best.anchor)
         self._refresh()
@@ -125,8 +127,8 @@ class LogDialog(QDialog):
         scene, geometry = studio.document.scene, studio.document.world.geometry
         try:
             reading = self.reading()
-            frames = logs.sample_frames(self._table, reading, scene)
-            misfit = logs.misfit(self._table, reading, self._setup())
+            frames = sample_frames(self._table, reading, scene)
+            hint = misfit(self._table, reading, self._setup())
         except UserError as error:
             self.status.setText(str(error))
             button.setEnabled(False)
@@ -138,9 +140,9 @@ class LogDialog(QDialog):
         count = self.character.count()
         notes = [
             f"it holds {count} characters, and only the chosen one is read" * (count > 1),
-            misfit or "the grounded frames lie on the ground" * bool(frames["grounded"].any()),
+            hint or "the grounded frames lie on the ground" * bool(frames["grounded"].any()),
             self._doubt,
-            logs.clock_note(reading, self._setup()),
+            clock_note(reading, self._setup()),
         ]
         self.status.setText(" ".join(f"{note[0].upper()}{note[1:]}." for note in notes if note))
         posed = replace(
@@ -150,7 +152,7 @@ class LogDialog(QDialog):
             posed, studio.document.world, None, studio.theme, paths=Paths(frames, frames[:0], [], None)
         )
         everything = np.vstack(
-            [frames["position"], posed.capsule.corners, *([geometry.bounds.reshape(-1, 2)] if misfit else [])]
+            [frames["position"], posed.capsule.corners, *([geometry.bounds.reshape(-1, 2)] if hint else [])]
         )
         self.preview.show_picture(picture, padded(everything, 2 * scene.capsule.radius))
 
