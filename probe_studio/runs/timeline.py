@@ -11,7 +11,7 @@ from probe_studio.runs.causes import deciding_frame, explain
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.events.comparison import RunComparison
-from probe_studio.runs.events.incremental import revise_events
+from probe_studio.runs.events.incremental import revised_events
 from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.logs.casts import logged_steps
 from probe_studio.runs.logs.probing import fill_verdicts
@@ -42,8 +42,6 @@ class TimelineRun:
     comparison: RunComparison | None = None  # A game's runs differ anyway, so their events are compared.
     events: list[Event] = field(default_factory=list)
     differs_at: int | None = None
-    _settled: int = 0  # This many of a growing run's events are over for good.
-    _settled_by: int = 0  # They all ended before this frame.
     _causes: dict[Event, Cause | None] = field(default_factory=dict)  # Each is found when first asked for.
     _edition: object = field(default_factory=object)
 
@@ -72,10 +70,8 @@ class TimelineRun:
 
     def during(self, index: int) -> list[Event]:
         """The events that hold in a frame, with the latest to begin first."""
-        events = self.events[self._settled :] if index >= self._settled_by else self.events
-        return sorted(
-            (each for each in events if each.first <= index <= each.last), key=lambda each: -each.first
-        )
+        holding = (each for each in self.events if each.first <= index <= each.last)
+        return sorted(holding, key=lambda each: -each.first)
 
     def events_at(self, index: int) -> list[str]:
         return [event.kind for event in self.during(index)]
@@ -94,20 +90,16 @@ class TimelineRun:
 
     def set_run(self, run: Run, events: list[Event] | None = None) -> None:
         """Takes a run in place of its own. The events are found here unless they are given."""
-        self.run, self.events, self._settled = run, events_in(run) if events is None else events, 0
+        self.run, self.events = run, events_in(run) if events is None else events
         self._causes, self._edition = {}, object()
         if self.is_rerun and self.previous:
             self.differs_at = first_difference(self.previous, run)
         if self.comparison:
-            self.comparison.reset_events()
-            self.comparison.update(run.frames, self.events, self._settled)
+            self.comparison.update(run.frames, self.events)
 
     def grow(self, run: Run, known: int) -> None:
         """Takes a longer run, whose first `known` frames are as they were."""
-        self.run, self._causes, self._settled_by, self._edition = run, {}, known, object()
-        self._settled = revise_events(run, self.events, self._settled, known)
-        if self.comparison:
-            self.comparison.update(run.frames, self.events, self._settled)
+        self.set_run(run, revised_events(run, self.events, known))
 
 
 def first_difference(old: Run, new: Run) -> int | None:

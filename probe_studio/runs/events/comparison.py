@@ -37,14 +37,7 @@ class RunComparison:
         self._directions = np.sign(self._places[:, 0] - frames["position"][befores, 0])
         self._directions *= np.array([EVENT_KINDS[event.kind].needs_passing for event in events], bool)
         self._passed, self._looked_at = np.zeros(len(events), bool), 0
-        self.reset_events()
-
-    def reset_events(self) -> None:
-        """Start the comparison over, for when all of the new run's events are found again."""
-        self._remains = np.zeros(len(self._kinds), bool)
-        self._remains_for_good = self._remains.copy()
-        self._new: list[Event] = []
-        self._settled = self._new_for_good = 0
+        self._remains, self._new = np.zeros(len(events), bool), list[Event]()
 
     @property
     def counts(self) -> Counter[str]:
@@ -75,22 +68,21 @@ class RunComparison:
     def is_new(self, kind: str, index: int) -> bool:
         return any(event.kind == kind and event.first <= index <= event.last for event in self._new)
 
-    def update(self, frames: Frames, events: Sequence[Event], settled: int) -> None:
-        """The first `settled` events will not change again."""
+    def update(self, frames: Frames, events: Sequence[Event]) -> None:
+        """An event remains if the new run has one of its kind within a body's size of it."""
+        import shapely
+
         for index in range(self._looked_at, len(frames) - _SHOWS_WITHIN):
             self._passed |= self._passed_in(frames, index)
             self._looked_at = index + 1
-        del self._new[self._new_for_good :]
-        self._remains = self._remains_for_good.copy()
-        for place, event in enumerate(events[self._settled :], self._settled):
-            offsets = self._places - frames["position"][event.first]
-            alike = (self._kinds == event.kind) & (np.hypot(*offsets.T) <= self._size)
-            self._remains |= alike
-            self._new += [] if alike.any() else [event]
-            if place < settled:
-                self._remains_for_good |= alike
-                self._new_for_good = len(self._new)
-        self._settled = max(settled, self._settled)
+        places = np.asarray(shapely.points(frames["position"][[event.first for event in events]]))
+        new, old = shapely.STRtree(np.asarray(shapely.points(self._places))).query(
+            places, "dwithin", self._size
+        )
+        alike = np.array([event.kind for event in events], str)[new] == self._kinds[old]
+        self._remains = np.isin(np.arange(len(self._kinds)), old[alike])
+        repeated = set(new[alike].tolist())
+        self._new = [event for index, event in enumerate(events) if index not in repeated]
 
     def _passed_in(self, frames: Frames, index: int) -> Flags:
         """A jump over a place proves nothing of it, and nor does a walk the other way."""

@@ -9,13 +9,10 @@ _REVISED = 60  # Frames. What later frames show cannot change the events of thos
 _CONTEXT = 120  # Frames before an event's first, and after it, that tell what it is.
 
 
-def revise_events(run: Run, events: list[Event], settled: int, known: int) -> int:
-    """Bring up to date, in place, the events of the first `known` frames.
-
-    The first `settled` events are over for good. Returns how many are now.
-    """
+def revised_events(run: Run, events: list[Event], known: int) -> list[Event]:
+    """The events of the whole run, given those that were found in its first `known` frames."""
     cut = max(known - _REVISED, 0)
-    earlier = [event for event in events[settled:] if event.first < cut]
+    earlier = [event for event in events if event.first < cut]
     going_on = [event for event in earlier if event.last >= cut - 1]
     # A long stop or fall is known by how it began, so its beginning is looked at again with the last frames.
     pieces = [np.arange(max(each.first - _CONTEXT, 0), min(each.first + _CONTEXT, cut)) for each in going_on]
@@ -25,13 +22,5 @@ def revise_events(run: Run, events: list[Event], settled: int, known: int) -> in
         for kind, first, last in events_in(Run(run.setup, run.frames[places]))
     ]
     ends = {event.kind: event.last for event in found if event.first < cut <= event.last}
-    events[settled:] = [
-        *(
-            event._replace(last=ends.get(event.kind, cut - 1)) if event in going_on else event
-            for event in earlier
-        ),
-        *(event for event in found if event.first >= cut),
-    ]
-    while settled < len(events) and events[settled].last < cut - 1:
-        settled += 1
-    return settled
+    ongoing = {event: event._replace(last=ends.get(event.kind, cut - 1)) for event in going_on}
+    return [ongoing.get(event, event) for event in earlier] + [event for event in found if event.first >= cut]
