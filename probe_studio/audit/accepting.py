@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from probe_studio.audit.findings import ANGLE_KINDS, DEPTH_KINDS, Finding, grouped_by_kind
+from probe_studio.audit.findings import ANGLE_KINDS, DEPTH_KINDS, Finding, kinds_of, stacked_positions
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, NORMAL_TOLERANCE
 from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Acceptance, Floats, Ints
@@ -54,22 +54,18 @@ def unaccept(accepted: Acceptances, audit: Audit, findings: Sequence[Finding]) -
     )
 
 
-def _acceptances_of(audit: Audit, findings: Sequence[Finding]) -> list[Acceptance]:
+def _acceptances_of(audit: Audit, findings: Sequence[Finding]) -> Iterator[Acceptance]:
+    if not findings:
+        return
     import shapely
 
-    radius, made = audit.scene.capsule.radius, dict[int, Acceptance]()
-    for kind, numbers, positions, owners in grouped_by_kind(findings):
-        rows = np.unique(np.column_stack([owners, positions.round(_DECIMALS) + 0.0]), axis=0)
-        lines = _lines(rows[:, 1:], rows[:, 0].astype(np.int64))
-        smoothed = shapely.simplify(lines, _SMOOTHING * radius, preserve_topology=False)
-        points, places = shapely.get_coordinates(smoothed, return_index=True)
-        alongs = defaultdict(list)
-        for place, point in zip(places.tolist(), points.tolist(), strict=True):
-            alongs[numbers[place]].append(Vec2(*point))
-        for number, along in alongs.items():
-            amount = round(findings[number].amount, _DECIMALS)
-            made[number] = Acceptance(kind, tuple(along), amount, audit.name, min(audit.step, radius))
-    return [made[number] for number in range(len(findings))]
+    radius, (positions, owners) = audit.scene.capsule.radius, stacked_positions(findings)
+    rows = np.unique(np.column_stack([owners, positions.round(_DECIMALS) + 0.0]), axis=0)
+    lines = _lines(rows[:, 1:], rows[:, 0].astype(np.int64))
+    smoothed = shapely.simplify(lines, _SMOOTHING * radius, preserve_topology=False)
+    for each, line in zip(findings, smoothed, strict=True):
+        along = tuple(Vec2(*point) for point in shapely.get_coordinates(line).tolist())
+        yield Acceptance(each.kind, along, round(each.amount, _DECIMALS), audit.name, min(audit.step, radius))
 
 
 def _matches(audit: Audit, accepted: Acceptances) -> Iterator[tuple[int, set[int], bool]]:
@@ -78,27 +74,21 @@ def _matches(audit: Audit, accepted: Acceptances) -> Iterator[tuple[int, set[int
         return
     import shapely
 
-    drift, by_kind = _DRIFT * audit.scene.capsule.radius, defaultdict(list)
-    for index, each in enumerate(accepted):
-        if each.probe in ("", audit.name):
-            by_kind[each.kind].append(index)
     # The audit that was accepted may have missed up to one of its steps at each end.
-    reaches = np.array([drift + each.step for each in accepted])
+    reaches = _DRIFT * audit.scene.capsule.radius + np.array([each.step for each in accepted])
     along = np.array([point[:] for each in accepted for point in each.along])
     shapes = _lines(along, np.repeat(np.arange(len(accepted)), [len(each.along) for each in accepted]))
-    trees = {kind: shapely.STRtree(shapes[indices]) for kind, indices in by_kind.items()}
-    for kind, numbers, positions, owners in grouped_by_kind(audit.findings):
-        if kind not in trees:
-            continue
-        points = np.asarray(shapely.points(positions))
-        spots, found = trees[kind].query(points, "dwithin", reaches.max())
-        near = np.array(by_kind[kind])[found]
-        close = shapely.dwithin(shapes[near], points[spots], reaches[near])
-        uncovered = set(np.delete(owners, spots[close]).tolist())
-        beside = defaultdict[int, set[int]](set)
-        for place, index in zip(owners[spots[close]].tolist(), near[close].tolist(), strict=True):
-            beside[place].add(index)
-        yield from ((numbers[place], indices, place not in uncovered) for place, indices in beside.items())
+    positions, owners = stacked_positions(audit.findings)
+    points = np.asarray(shapely.points(positions))
+    spots, near = shapely.STRtree(shapes).query(points, "dwithin", reaches.max())
+    close = shapely.dwithin(shapes[near], points[spots], reaches[near])
+    close &= kinds_of(accepted)[near] == kinds_of(audit.findings)[owners[spots]]
+    close &= np.array([each.probe in ("", audit.name) for each in accepted])[near]
+    uncovered = set(np.delete(owners, spots[close]).tolist())
+    beside = defaultdict[int, set[int]](set)
+    for number, index in zip(owners[spots[close]].tolist(), near[close].tolist(), strict=True):
+        beside[number].add(index)
+    yield from ((number, indices, number not in uncovered) for number, indices in beside.items())
 
 
 def _lines(points: Floats, owners: Ints) -> NDArray[np.object_]:

@@ -1,16 +1,16 @@
 """The findings of an audit, and those that one audit has fixed or broken against another."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from probe_studio.audit.judge import FAULT_TITLES
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.model import Acceptance, Floats, Ints
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
@@ -73,13 +73,6 @@ class FindingsDiff(NamedTuple):
     broke: list[Finding]  # Findings of the later audit: new, or spread to where the earlier was right.
 
 
-class KindGroup(NamedTuple):
-    kind: str
-    numbers: list[int]  # The places of its findings in their list.
-    positions: Floats  # Those of all of them, end to end.
-    owners: Ints  # For each rest, the place of its finding in `numbers`.
-
-
 def title_of(kind: str) -> str:
     return EVENT_KINDS[kind].title if kind in EVENT_KINDS else FAULT_TITLES.get(kind, kind)
 
@@ -105,28 +98,24 @@ def diff_findings(before: Sequence[Finding], after: Sequence[Finding], step: flo
     )
 
 
-def grouped_by_kind(findings: Sequence[Finding]) -> Iterator[KindGroup]:
-    by_kind = defaultdict(list)
-    for number, finding in enumerate(findings):
-        by_kind[finding.kind].append(number)
-    for kind, numbers in by_kind.items():
-        positions = [findings[number].positions for number in numbers]
-        owners = np.repeat(np.arange(len(positions)), list(map(len, positions)))
-        yield KindGroup(kind, numbers, np.concatenate(positions), owners)
+def stacked_positions(findings: Sequence[Finding]) -> tuple[Floats, Ints]:
+    """The positions of all the findings, end to end, and for each the index of its finding."""
+    positions = [each.positions for each in findings]
+    return np.concatenate(positions), np.repeat(np.arange(len(positions)), list(map(len, positions)))
 
 
-def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> list[int]:
+def kinds_of(faults: Sequence[Finding | Acceptance]) -> NDArray[np.object_]:
+    return np.array([each.kind for each in faults], object)
+
+
+def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> Ints:
     """For each finding, at how many of its positions is one of `others` of its kind too?"""
     import shapely
 
-    trees = {
-        each.kind: shapely.STRtree(np.asarray(shapely.points(each.positions)))
-        for each in grouped_by_kind(others)
-    }
-    counts = np.zeros(len(findings), np.int64)
-    for kind, numbers, positions, owners in grouped_by_kind(findings):
-        if kind in trees:
-            near = np.unique(trees[kind].query(shapely.points(positions), "dwithin", reach)[0])
-            counts[numbers] = np.bincount(owners[near], minlength=len(numbers))
-    shared: list[int] = counts.tolist()
-    return shared
+    if not (findings and others):
+        return np.zeros(len(findings), np.int64)
+    (positions, owners), (other_positions, other_owners) = map(stacked_positions, (findings, others))
+    tree = shapely.STRtree(np.asarray(shapely.points(other_positions)))
+    spots, near = tree.query(shapely.points(positions), "dwithin", reach)
+    alike = kinds_of(findings)[owners[spots]] == kinds_of(others)[other_owners[near]]
+    return np.bincount(owners[np.unique(spots[alike])], minlength=len(findings))
