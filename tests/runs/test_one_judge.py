@@ -11,7 +11,7 @@ from probe_studio import Capsule, Scene, load_scene, save_scene
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.controllers.godot4 import CONTROLLER
-from probe_studio.runs.causes import _EXPLAINERS
+from probe_studio.runs.causes import explainers
 from probe_studio.runs.events import events_in
 from probe_studio.runs.logs.columns import guess_columns
 from probe_studio.runs.logs.reading import log_format, logged_frames
@@ -57,7 +57,7 @@ def kinds(run):
 
 
 def test_each_kind_of_event_has_an_explainer():
-    assert _EXPLAINERS.keys() == EVENT_KINDS.keys()
+    assert explainers().keys() == EVENT_KINDS.keys()
 
 
 @pytest.mark.parametrize("folder", ["defects", "engines", "method", "motion"])

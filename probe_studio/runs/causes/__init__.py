@@ -1,5 +1,6 @@
 """Why an event happened, from the steps of the frame that decided it and from the geometry."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,24 @@ _SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not
 class Explanation(NamedTuple):
     model: Resimulation  # The frame that decided the event, played again.
     cause: Cause | None
+
+
+def explainers() -> dict[str, Callable[[Evidence], Cause]]:
+    from probe_studio.runs.causes import grounding, motion  # The window starts sooner without their facts.
+
+    return {
+        "lost-ground": grounding.lost_ground,
+        "flicker": grounding.lost_ground,
+        "false-air": grounding.wrong_flag,
+        "false-ground": grounding.wrong_flag,
+        "blocked": motion.blocked,
+        "stuck": motion.stuck,
+        "slides": motion.slides,
+        "snap": motion.snap,
+        "overlap": motion.overlap,
+        "climbs": motion.climbs,
+        "fell-out": motion.fell_out,
+    }
 
 
 def deciding_frame(frames: Frames, event: Event) -> int:
@@ -60,22 +79,7 @@ def cause_of(run: Run, event: Event) -> Cause:
 
 def cause_in(frame: Evidence, kind: str, index: int) -> Cause:
     """The cause of that kind of event in one traced frame, which is at `index` in its run."""
-    from probe_studio.runs.causes import grounding, motion  # The window starts sooner without their facts.
-
-    explainer = {
-        "lost-ground": grounding.lost_ground,
-        "flicker": grounding.lost_ground,
-        "false-air": grounding.wrong_flag,
-        "false-ground": grounding.wrong_flag,
-        "blocked": motion.blocked,
-        "stuck": motion.stuck,
-        "slides": motion.slides,
-        "snap": motion.snap,
-        "overlap": motion.overlap,
-        "climbs": motion.climbs,
-        "fell-out": motion.fell_out,
-    }[kind]
-    cause, under = explainer(frame), frame.ground(frame.before.position)
+    cause, under = explainers()[kind](frame), frame.ground(frame.before.position)
     return cause._replace(
         frame=index,
         stage=frame.stage_of(cause.step),
