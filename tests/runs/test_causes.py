@@ -13,7 +13,7 @@ from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import input_at
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Check
-from probe_studio.scene.player import Held
+from probe_studio.scene.player import Held, Player
 from probe_studio.tracing.steps import flatten
 from tests.support import godot_runs
 from tests.support.building import line, slope, solid
@@ -40,6 +40,24 @@ def test_a_slope_that_drops_further_than_the_snap(degrees, way):
     steps = advance(setup, run.state_before(cause.frame), input_at(run.frames, cause.frame)).steps
     assert (cause.frame, cause.settings) == (20, ("floor_snap_length",))
     assert list(flatten(steps))[cause.step][0].title == "Snap"
+
+
+@pytest.mark.parametrize(
+    ("clamping", "code", "aside"), [(True, "beyond-reach", ""), (False, "unclamped", ", and clamping is off")]
+)
+def test_a_slope_that_drops_further_than_the_probe_reaches(clamping, code, aside):
+    setup, _ = played("swept", BALL, [line("hill", (-9, 9), (20, -20))], (0, 0.2), hold(0, 1))
+    player = Player(walk_speed=6, walk_acceleration=1e6, clamping=clamping)
+    scene = replace(setup.scene, player=player, probe_settings={"near-far": {"reach": 1 / 32}})
+    setup = replace(setup, scene=scene)
+    cause = first_cause(
+        setup, recorded(setup, scene.capsule.position, hold(0, 20) + hold(1, 9)), "lost-ground"
+    )
+    assert (cause.code, cause.settings[-1]) == (code, "reach")
+    assert cause.text == (
+        f"At 192 px/s this 45° slope drops 3.2 px a frame{aside}: "
+        "the ground is 3.2 px below, and the probe's reach is 1 px."
+    )
 
 
 @pytest.mark.parametrize("controller", ["godot4", "swept"])

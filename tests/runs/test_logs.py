@@ -254,3 +254,34 @@ def test_measuring_in_batches_agrees_with_measuring_each_frame(body):
     assert frames["depth"] == approx(depths, abs=0.015)
     sure = (depths == 0) | (depths > 0.015)  # Between these, a log is taken to be touching.
     assert frames["gap"][sure] == approx(gaps[sure], abs=1e-5, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("5,0,0,maybe", 'grounded: expected true or false, found "maybe"'),
+        ("5.5,0,0,True", "frame: 5.5 is not a whole number of frames"),
+        ("5,2e7,0,True", "x: the position 2e+07 is beyond the limit"),
+        ("frame,y,x,grounded", "this header has other columns than the first"),
+    ],
+)
+def test_a_bad_row_is_refused_with_its_line_and_its_cause(log, row, cause):
+    rows = [[row] if frame == 5 else (frame, *jump(time)) for frame, time in enumerate(TIMES)]
+    events, error = log(csv("frame,x,y,grounded", rows))
+    assert events is None
+    assert f"line 7: {cause}" in error
+
+
+def test_frames_may_be_one_json_list():
+    text = json.dumps(
+        [dict(zip(("x", "y", "grounded"), jump(time), strict=True)) for time in TIMES], indent=1
+    )
+    assert frames_of(text)["position"] == approx(np.array([jump(time)[:2] for time in TIMES]))
+
+
+def test_a_character_is_found_by_its_name_although_the_rows_do_not_take_turns(log):
+    rows = [("hero", *jump(time)) for time in TIMES] + [("ghost", 4 * time, 3, True) for time in TIMES]
+    text = csv("label,x,y,grounded", rows)
+    assert log(text, "--character", "hero")[0] == []
+    assert log(text, "--character", "ghost", "--y-up", "--anchor", "soles")[0] == ["false-ground"]
+    assert 'no column has the character "elf"' in log(text, "--character", "elf")[1]
