@@ -171,12 +171,6 @@ def _split(header: Header, text: str) -> list[list[str]]:
 
 def _csv_columns(header: Header, text: str, first_line: int, rows: Rows) -> dict[str, Column]:
     kept, count = list[list[str]](), len(header.names)
-    lines, mark = text.removesuffix("\n").split("\n"), header.delimiter
-    plain = mark != " " and not any(each in text for each in '"#(')
-    if plain and {line.count(mark) for line in lines} == {count - 1}:  # Nearly every block, and far quicker.
-        rows.lines.extend(range(first_line, first_line + len(lines)))
-        flat = mark.join(lines).split(mark)
-        return {name: flat[place::count] for place, name in enumerate(header.names)}
     for number, cells in enumerate(_split(header, text), first_line):
         fits = len(cells) == count or (len(cells) >= header.width and not "".join(cells[count:]).strip())
         if fits and not cells[0].startswith("# "):
@@ -229,7 +223,7 @@ def _flattened(
     if dict in kinds:
         parts = _by_key([cell if type(cell) is dict else {} for cell in cells])
     elif list in kinds or written or (wanted and name not in wanted):
-        parts = dict(zip("xyz", _axes(cells, all_text=kinds == {str}), strict=False))
+        parts = dict(zip("xyz", _axes(cells), strict=False))
     else:
         yield name, cells
         return
@@ -237,12 +231,8 @@ def _flattened(
         yield from _flattened(f"{name}.{key}", part, wanted, depth + 1)
 
 
-def _axes(cells: Column, *, all_text: bool) -> list[Column]:
+def _axes(cells: Column) -> list[Column]:
     """A column of vectors as one for each axis."""
-    if all_text and (commas := {cell.count(", ") for cell in cells}) in ({1}, {2}):  # Far quicker.
-        flat, count = re.sub(r"Vector[23]i?", "", ", ".join(cells)), commas.pop() + 1
-        values = flat.replace("(", "").replace(")", "").split(", ")
-        return [values[axis::count] for axis in range(count)]
     vectors = [_vector(cell) if type(cell) is str else cell if type(cell) is list else () for cell in cells]
     count = min(max(map(len, vectors), default=0), 3)
     return [[each[axis] if len(each) > axis else None for each in vectors] for axis in range(count)]
