@@ -69,12 +69,6 @@ def _run_starts(frames: Frames, radius: float) -> Ints:
     return np.append(0, np.flatnonzero(starts) + 1)
 
 
-def median(values: Floats) -> float:
-    """A log may hold thousands of short runs, and numpy's own takes ten times as long on those."""
-    ordered = np.sort(values)
-    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
-
-
 def _step_lengths(frames: Frames) -> Floats:
     lengths: Floats = np.hypot(np.diff(frames["position"][:, 0]), np.diff(frames["position"][:, 1]))
     return lengths
@@ -84,7 +78,7 @@ def frame_durations(frames: Frames) -> Floats:
     """How long each frame took. Where the clock stood still or leapt, it is the usual time."""
     durations = frames["time"] - delayed(frames["time"], math.nan)
     plain = (durations > 0) & (durations < _PAUSE)
-    return np.where(plain, durations, median(durations[plain]) if plain.any() else _USUAL_FRAME)
+    return np.where(plain, durations, np.median(durations[plain]) if plain.any() else _USUAL_FRAME)
 
 
 def _physics_steps(run: Frames) -> tuple[Flags, Floats]:
@@ -99,7 +93,7 @@ def _physics_steps(run: Frames) -> tuple[Flags, Floats]:
         rows = 1 + (ends - firsts)[brief].sum() / moves
         since = np.arange(len(run)) - np.maximum.accumulate(np.where(repeats, 0, np.arange(len(run))))
         kept &= ~repeats | ((since > MOST_REPEATS) & (since % rows < 1))
-        durations = np.full(len(run), rows * median(durations))
+        durations = np.full(len(run), rows * np.median(durations))
     for first, end in zip(firsts[~brief].tolist(), ends[~brief].tolist(), strict=True):
         if not run["grounded"][first] and _resumes(run["position"], first, end):
             kept[first:end] = False

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.cleaning import are_single_steps, median
+from probe_studio.runs.cleaning import are_single_steps
 from probe_studio.runs.frames import Channel, has, position_at, strides
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
@@ -109,5 +109,5 @@ def sliding(run: Run) -> Flags:
 
 
 def _frame_time(run: Run) -> float:
-    usual = 0.0 if are_single_steps(run)[1:].all() else median(np.diff(run.frames["time"]))
+    usual = 0.0 if are_single_steps(run)[1:].all() else float(np.median(np.diff(run.frames["time"])))
     return usual if usual > 0 else run.setup.dt
