@@ -86,7 +86,7 @@ class User:
         playback = self.bench.playback
         QApplication.processEvents()
         self.qtbot.waitUntil(
-            lambda: playback.mode == "paused" and not playback.second_run_is_behind,
+            lambda: playback.mode == "paused" and not playback.second.is_behind,
             timeout=60_000,
         )
 

@@ -38,7 +38,7 @@ class Playback(QObject):
         super().__init__(studio)
         self._window, self._studio, self._scene_before = window, studio, studio.document.scene
         self.timeline_run = TimelineRun()
-        self._second = SecondRun()
+        self.second = SecondRun()
         self._recording: Recording | None = None  # Set while the run is being played or rerun.
         self._before_rerun: TimelineRun | None = None
         self.mode: Mode = "paused"
@@ -71,17 +71,13 @@ class Playback(QObject):
 
     @property
     def second_run(self) -> TimelineRun:
-        return self._second.timeline_run
+        return self.second.timeline_run
 
     @property
     def scripted_run(self) -> Run | None:
         """The run on show, if it can be played again."""
         run = self.timeline_run.run
         return run if run and run.script and len(run.frames) else None
-
-    @property
-    def second_run_is_behind(self) -> bool:
-        return self._second.is_behind
 
     @property
     def stale(self) -> bool:
@@ -264,7 +260,7 @@ class Playback(QObject):
 
     def _end(self) -> None:
         self._stop()
-        self._second.update_events()
+        self.second.update_events()
         last = len(self.frames) - 1
         wanted = (
             next(map(self.timeline_run.mark_of, self.timeline_run.events), last)
@@ -318,7 +314,7 @@ class Playback(QObject):
         interval = max(_EVENTS_EVERY, before // 100)
         if recording.count // interval > before // interval:
             self.timeline_run.set_run(recording.run)
-            self._second.update_events()
+            self.second.update_events()
         self.show()
 
     def _rerun_until(self, until: float) -> None:
@@ -351,21 +347,19 @@ class Playback(QObject):
 
     def _aim_second_run(self) -> bool:
         wanted = self._studio.second_probe is not None and self.mode != "rerunning"
-        return self._second.aim(
-            self.scripted_run if wanted else None, lambda: self._studio.setup(second=True)
-        )
+        return self.second.aim(self.scripted_run if wanted else None, lambda: self._studio.setup(second=True))
 
     def _play_second_run(self) -> None:
         """Plays for one slice of time. `_catch_up` calls for the rest."""
         self._aim_second_run()
-        if self._second.is_behind:
-            if failure := self._second.advance(time.perf_counter() + _SLICE):
+        if self.second.is_behind:
+            if failure := self.second.advance(time.perf_counter() + _SLICE):
                 self._studio.show_message(failure)
             if self.mode != "playing":
-                self._second.update_events()
+                self.second.update_events()
 
     def _catch_up(self) -> None:
-        if self._aim_second_run() or self._second.is_behind:
+        if self._aim_second_run() or self.second.is_behind:
             self.show()
 
     def _leave_frame_if_body_moved(self) -> None:
