@@ -47,8 +47,8 @@ def tell(window, _):
     if window.findChild(QStatusBar) and not hasattr(window, "timer"):
         from probe_studio.physics import kernel_loader
         from probe_studio.ui.workbench import open_benches
-        window.timer, cache = QTimer(window, interval=2), open_benches[0].canvas_area.canvas._repaint_cache
-        window.timer.timeout.connect(lambda: cache._backdrop._kept and print("probe", flush=True))
+        window.timer, canvas = QTimer(window, interval=2), open_benches[0].canvas_area.canvas
+        window.timer.timeout.connect(lambda: canvas._backdrop._kept and print("probe", flush=True))
         window.timer.timeout.connect(lambda: kernel_loader.is_loading() or print("kernel", flush=True))
         window.timer.start()
 Window.paintEvent = tell

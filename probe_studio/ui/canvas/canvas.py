@@ -18,13 +18,13 @@ from probe_studio.editing.snapping import Pointer, fine_step, grid_steps
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
 from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.canvas.repaint_cache import RepaintCache
+from probe_studio.ui.controls.kept_pixels import KeptPixels
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.handles import paint_ghost, paint_overlay
 from probe_studio.ui.painting.loupe import loupe_room
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
-from probe_studio.ui.painting.view import Handles, paint_foreground
+from probe_studio.ui.painting.view import Backdrop, Handles, backdrop_key, paint_backdrop, paint_foreground
 from probe_studio.ui.state.studio import Studio
 
 Key = Qt.Key
@@ -67,7 +67,7 @@ class Canvas(QWidget):
     def __init__(self, studio: Studio, *, second: bool = False) -> None:
         super().__init__()
         self._studio, self._editor, self._second = studio, studio.editor, second
-        self._repaint_cache = RepaintCache(self)
+        self._backdrop = KeptPixels[Backdrop](self)
         self._handles = Handles()
         self._loupe_grip: QPointF | None = None  # While the loupe is dragged, where in it the mouse is.
         self._mouse = QPointF()
@@ -85,8 +85,12 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         picture, camera = self._picture(), self._camera
+
+        def paint_afresh(onto: QPainter) -> Backdrop:
+            return paint_backdrop(Sketch(onto, camera, picture.theme), picture)
+
         with QPainter(self) as painter:
-            backdrop = self._repaint_cache.paint_backdrop(painter, picture, camera)
+            backdrop = self._backdrop.paint(painter, (camera, backdrop_key(picture)), paint_afresh)
             sketch = Sketch(painter, camera, picture.theme)
             if ghost := self._editor.tool.overlay.ghost:
                 paint_ghost(sketch, picture, ghost)

@@ -49,30 +49,18 @@ def mark_and_colour(agreement: Agreement) -> tuple[str, str]:
     return _OUTCOMES[agreement.outcome]
 
 
+def backdrop_key(picture: Picture) -> object:
+    """Pictures with equal keys have the same backdrop."""
+    style = picture.scene.units, picture.theme, picture.hidden_layers
+    return style, picture.world, picture.selection, picture.marks, picture.findings_are_stale
+
+
 def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
-    paint_paper(sketch, picture)
-    return paint_level(sketch, picture)
-
-
-def paper_key(picture: Picture) -> object:
-    """Pictures with equal keys have the same paper."""
-    return picture.scene.units, picture.theme, picture.hidden_layers
-
-
-def paint_paper(sketch: Sketch, picture: Picture) -> None:
     sketch.painter.fillRect(
         QRectF(0, 0, sketch.camera.width + 2, sketch.camera.height + 2), picture.theme.colour("canvas")
     )
     if picture.shows("grid"):
         paint_grid(sketch, picture.scene.units)
-
-
-def level_key(picture: Picture) -> object:
-    """On the same paper, pictures with equal keys have the same backdrop."""
-    return picture.world, picture.selection, picture.marks, picture.findings_are_stale
-
-
-def paint_level(sketch: Sketch, picture: Picture) -> Backdrop:
     paint_findings(sketch, picture)
     paint_halo(sketch, picture)
     lines = paint_terrain(sketch, picture)
