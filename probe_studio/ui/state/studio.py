@@ -17,7 +17,7 @@ from probe_studio.editing.editor import Editor
 from probe_studio.editing.workspace import rested_at_skin
 from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
-from probe_studio.probes.catalogue import PROBES
+from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
@@ -27,7 +27,6 @@ from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
-from probe_studio.ui.state.probe_selection import ProbeSelection
 from probe_studio.ui.state.view import ViewState, following
 from probe_studio.ui.theme import Theme
 
@@ -73,7 +72,13 @@ class Studio(QObject):
         self.editor: Final = Editor(
             self.document, self.show_message, lambda: self.probe.skin(self.scene), busy_cursor
         )
-        self._view, self._selection = ViewState(theme), ProbeSelection()
+        self._view = ViewState(theme)
+        self.user_probe: UserProbe | None = None
+        self.user_controller: UserController | None = None
+        # Neither choice is saved with the scene, so that opening one runs no file.
+        self._user_probe_is_chosen = self._user_controller_is_chosen = False
+        self._second_probe_name = ""  # The probe of the side-by-side view, while that is open.
+        self._second_controller_name = ""  # Without one, that view has the first one's controller.
         self._run = self._second_run = NO_RUN
         self._second_pane: tuple[object, Scene, Inspection] | None = None
         self._running = self._was_interactive = False
@@ -114,35 +119,37 @@ class Studio(QObject):
 
     @property
     def probes(self) -> dict[str, Probe]:
-        return self._selection.available
+        own = self.user_probe
+        return PROBES | {own.probe.name: own.probe} if own else PROBES
 
     @property
     def probe(self) -> Probe:
-        return self._selection.first(self.scene)
+        return (
+            self.user_probe.probe if self.user_probe and self._user_probe_is_chosen else probe_of(self.scene)
+        )
 
     @property
     def second_probe(self) -> Probe | None:
-        return self._selection.second
+        return self.probes.get(self._second_probe_name)
 
     @property
     def controllers(self) -> dict[str, Controller]:
-        return self._selection.controllers
+        own = self.user_controller
+        return CONTROLLERS | {own.controller.name: own.controller} if own else CONTROLLERS
 
     @property
     def controller(self) -> Controller:
-        return self._selection.override or controller_of(self.document.scene, self.probe)
+        return self._override or controller_of(self.document.scene, self.probe)
 
     @property
     def second_controller(self) -> Controller | None:
-        return self._selection.second_controller
+        return self.controllers.get(self._second_controller_name)
 
     @property
-    def user_probe(self) -> UserProbe | None:
-        return self._selection.user
-
-    @property
-    def user_controller(self) -> UserController | None:
-        return self._selection.user_controller
+    def _override(self) -> Controller | None:
+        """The controller that runs in place of the scene's."""
+        own = self.user_controller
+        return own.controller if own and self._user_controller_is_chosen else None
 
     @property
     def step(self) -> int | None:
@@ -171,9 +178,9 @@ class Studio(QObject):
         if second and self.second_probe:
             # A controller that runs no probe would only repeat the first run, under the second probe's name.
             usual = CONTROLLERS[self.second_probe.controller] if self.controller.builtin_probe else None
-            override = self.second_controller or usual or self._selection.override
+            override = self.second_controller or usual or self._override
             return Setup(scene, world, self.second_probe, override)
-        return Setup(scene, world, self.probe, self._selection.override)
+        return Setup(scene, world, self.probe, self._override)
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
@@ -233,30 +240,29 @@ class Studio(QObject):
         """A capsule that rested at the old probe's skin comes to rest at the new one's."""
         old_skin = self.probe.skin(self.scene)
         self._view = self._view._replace(step=None)
-        self._selection = self._selection._replace(user_is_chosen=name not in PROBES)
+        self._user_probe_is_chosen = name not in PROBES
 
         def chosen(scene: Scene, _: object) -> Scene:
             scene = replace(scene, probe=name) if name in PROBES else scene
             return rested_at_skin(scene, self.document.world, old_skin, self.probes[name].skin(scene))
 
-        if (
-            name in PROBES or self._run.frame is None
-        ):  # Moving the capsule alone would leave the chosen frame.
+        # Moving the capsule alone would leave the chosen frame.
+        if name in PROBES or self._run.frame is None:
             self.editor.try_edit("Choose probe", chosen)
         self.changed.emit()
 
     def choose_second_probe(self, name: str | None) -> None:
         if (name is None) != (self.second_probe is None):
             self.hold_zoom()
-        self._selection = self._selection._replace(second_name=name, second_character="")
+        self._second_probe_name, self._second_controller_name = name or "", ""
         self.changed.emit()
 
     def choose_controller(self, name: str) -> None:
         controller, before = self.controllers[name], self.document.scene.units
         if controller.builtin_probe:
-            self._selection = self._selection._replace(user_is_chosen=False)
+            self._user_probe_is_chosen = False
         self._view = self._view._replace(step=None)
-        self._selection = self._selection._replace(user_controller_is_chosen=controller.is_users)
+        self._user_controller_is_chosen = controller.is_users
 
         def chosen(scene: Scene, _: object) -> Scene:
             changed = with_character(scene, controller)
@@ -273,18 +279,18 @@ class Studio(QObject):
     def choose_second_controller(self, name: str) -> None:
         controller = self.controllers[name]
         probe = controller.builtin_probe or with_character(self.document.scene, controller).probe
-        self._selection = self._selection._replace(second_name=probe, second_character=name)
+        self._second_probe_name, self._second_controller_name = probe, name
         self.changed.emit()
 
     def offer_user_probe(self, user: UserProbe | None) -> None:
-        self._selection = self._selection._replace(user=user, user_is_chosen=False)
+        self.user_probe, self._user_probe_is_chosen = user, False
 
     def offer_user_controller(self, user: UserController | None) -> None:
-        self._selection = self._selection._replace(user_controller=user, user_controller_is_chosen=False)
+        self.user_controller, self._user_controller_is_chosen = user, False
 
     def deselect_user_controller(self) -> None:
         """The user's controller stays in the picker, and the scene's controller runs."""
-        self._selection = self._selection._replace(user_controller_is_chosen=False)
+        self._user_controller_is_chosen = False
         self.changed.emit()
 
     def show_runs(self, run: ShownRun, second: ShownRun = NO_RUN, *, running: bool = False) -> None:
