@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QW
 
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import trimmed
-from probe_studio.ui.controls.choices import offered_probes, offers_characters
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.controls.widgets import Picker, label
 from probe_studio.ui.jobs.playback import Playback
@@ -74,8 +73,8 @@ class ToolBar(QToolBar):
 
     def _refresh(self) -> None:
         studio = self._studio
-        self.picker.show_choices(offered_probes(studio), studio.probe.name)
-        self._character.setVisible(offers_characters(studio))
+        self.picker.show_choices(studio.listed_probes, studio.probe.name)
+        self._character.setVisible(studio.offers_characters)
         self.character_picker.show_choices(studio.controllers, studio.controller.name)
         if self.sizeHint() != self._fitted:
             self._fit()

@@ -7,7 +7,6 @@ from probe_studio.ui.canvas.banner import Banner
 from probe_studio.ui.canvas.canvas import Canvas
 from probe_studio.ui.canvas.legend import Legend
 from probe_studio.ui.canvas.notice import Notice
-from probe_studio.ui.controls.choices import offered_probes, offers_characters
 from probe_studio.ui.controls.widgets import Picker, column, holding, row
 from probe_studio.ui.jobs.files import Files
 from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_caption
@@ -49,13 +48,13 @@ class CanvasArea(QWidget):
     def _refresh(self) -> None:
         for widget in (self._caption, self._second):
             widget.setVisible(self._studio.second_probe is not None)
-        studio, probes = self._studio, offered_probes(self._studio)
+        studio, probes = self._studio, self._studio.listed_probes
         self.pickers[0].show_choices(probes, studio.probe.name)
         if studio.second_probe:
             characters = {
                 _CHARACTER + name: each._replace(title=f"Character: {each.title}")
                 for name, each in studio.controllers.items()
-                if offers_characters(studio)
+                if studio.offers_characters
             }
             other = studio.second_controller
             chosen = _CHARACTER + other.name if other else studio.second_probe.name

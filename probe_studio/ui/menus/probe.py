@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from probe_studio.ui.controls.commands import Command
-from probe_studio.ui.state.listed_probes import is_worth_listing
 from probe_studio.ui.workbench import Workbench
 
 
@@ -20,7 +19,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
             keys,
             tip,
             checked=lambda: studio.probe.name == name,
-            visible=lambda: is_worth_listing(studio, studio.probes[name]),
+            visible=lambda: name in studio.listed_probes,
         )
 
     def side_by_side() -> None:

@@ -11,7 +11,6 @@ from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import Panel, column, tooltip
 from probe_studio.ui.painting.view import mark_and_colour
-from probe_studio.ui.state.listed_probes import is_worth_listing
 from probe_studio.ui.state.studio import Studio
 
 _COLUMNS = {
@@ -36,7 +35,7 @@ class ComparePanel(Panel):
     def refresh(self) -> None:
         studio = self.studio
         units = studio.scene.units
-        self._listed = [each for each in studio.probes.values() if is_worth_listing(studio, each)]
+        self._listed = list(studio.listed_probes.values())
         inspections = [studio.inspection(probe).probe_inspection for probe in self._listed]
         true = studio.inspection(studio.probe).probe_inspection.agreement.true
         rows = [

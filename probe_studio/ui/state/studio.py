@@ -123,6 +123,16 @@ class Studio(QObject):
         return PROBES | {own.probe.name: own.probe} if own else PROBES
 
     @property
+    def listed_probes(self) -> dict[str, Probe]:
+        """A built-in probe that works in pixels waits until the scene has pixels, or it has been chosen."""
+        has_pixels, chosen = self.scene.units.pixels_per_metre != 1, (self.probe, self.second_probe)
+        return {
+            name: probe
+            for name, probe in self.probes.items()
+            if has_pixels or probe in chosen or probe.is_users or not probe.works_in_pixels
+        }
+
+    @property
     def probe(self) -> Probe:
         return (
             self.user_probe.probe if self.user_probe and self._user_probe_is_chosen else probe_of(self.scene)
@@ -136,6 +146,11 @@ class Studio(QObject):
     def controllers(self) -> dict[str, Controller]:
         own = self.user_controller
         return CONTROLLERS | {own.controller.name: own.controller} if own else CONTROLLERS
+
+    @property
+    def offers_characters(self) -> bool:
+        """Do the pickers above the canvas? Until one has been chosen, the Character tab alone offers them."""
+        return bool(self.scene.controller or self.user_controller or self.second_controller)
 
     @property
     def controller(self) -> Controller:
