@@ -1,7 +1,6 @@
 """Dialogs that make an edit from a few numbers, and show it on the canvas as they are typed."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import (
@@ -23,13 +22,11 @@ from probe_studio.editing.structure import Edited, added, drawn
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene, common_angles
 from probe_studio.scene.vector import Vec2
+from probe_studio.ui.actions.copying import reveal_selection
 from probe_studio.ui.controls.widgets import column, label
 from probe_studio.ui.state.studio import Studio
 
 _EXAMPLES = "(0, 0), (2, 0), (2.26, 3)\n\nor JSON, new Vector2(…), PackedVector2Array(…), WKT, or two columns"
-
-
-Make = Callable[[Scene], Edited]
 
 
 class PreviewDialog(QDialog):
@@ -37,8 +34,7 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self._studio = studio
         studio.editor.finish_gesture()
-        self._read: Callable[[], Make] = lambda: lambda scene: (scene, studio.document.selection)
-        self._made: Edited | None = None
+        self._make: Callable[[Scene], Edited] = lambda scene: (scene, studio.document.selection)
         self.setWindowTitle(title)
         self.form, self._problem = QFormLayout(), label(style="fault", wrap=True)
         self._buttons = QDialogButtonBox(
@@ -69,26 +65,24 @@ class PreviewDialog(QDialog):
         document = self._studio.document
         try:
             with self._studio.editor.busy_with():
-                self._made = self._read()(document.committed)
-                document.preview(self._made[0])
+                document.preview(self._make(document.committed)[0])
             self._show_problem("")
         except UserError as error:
-            self._made = None
             document.clear_preview()
             self._show_problem(as_sentence(error))
 
-    def run(self, read: Callable[[], Make], then: Callable[[], object] = lambda: None) -> None:
-        """`read` gives the edit that the fields ask for. `then` follows one that has been made."""
-        self._read, revision = read, self._studio.document.revision
+    def run(self, make: Callable[[Scene], Edited]) -> bool:
+        """`make` is the edit that the fields ask for. Returns whether it has been made."""
+        self._make = make
         self.preview()
-        accepted = bool(self.exec())
-        if self._studio.document.revision != revision:  # Reloading a user's file may have edited the scene.
-            self.preview()
-        self._studio.document.clear_preview()
-        if accepted and (made := self._made):
-            self._studio.editor.try_edit(self.windowTitle(), lambda *_: made)
-            then()
+        accepted = self.exec()
         self.deleteLater()
+        self._studio.document.clear_preview()
+        if accepted:
+            with self._studio.editor.workspace.reporting_errors():
+                self._studio.editor.edit(self.windowTitle(), lambda scene, _: make(scene))
+                return True
+        return False
 
     def _show_problem(self, problem: str) -> None:
         self._problem.setText(problem)
@@ -101,12 +95,12 @@ def insert_stairs(parent: QWidget, studio: Studio) -> None:
     sizes = {"Steps": 5, f"Rise ({unit})": 0.25 * scale, f"Run ({unit})": 0.5 * scale}
     numbers, solid = dialog.numbers(sizes | {"Foot x": x, "Foot y": y}), dialog.flag("Solid")
 
-    def read() -> Make:
+    def make(scene: Scene) -> Edited:
         steps, rise, run, x, y = numbers()
         stairs = shapes.stairs(units.world_from_game((x, y)), steps, rise / scale, run / scale, solid())
-        return lambda scene: drawn(scene, [stairs])
+        return drawn(scene, [stairs])
 
-    dialog.run(read)
+    dialog.run(make)
 
 
 def insert_arc(parent: QWidget, studio: Studio) -> None:
@@ -115,38 +109,41 @@ def insert_arc(parent: QWidget, studio: Studio) -> None:
     sizes = {f"Radius ({units.symbol})": 2 * scale, "From (°)": 0, "To (°)": 180, "Segments": 16}
     numbers, solid = dialog.numbers(sizes | {"Centre x": x, "Centre y": y}), dialog.flag("Solid")
 
-    def read() -> Make:
+    def make(scene: Scene) -> Edited:
         radius, start, end, segments, x, y = numbers()
         arc = shapes.arc(units.world_from_game((x, y)), radius / scale, start, end, segments, solid())
-        return lambda scene: drawn(scene, [arc])
+        return drawn(scene, [arc])
 
-    dialog.run(read)
+    dialog.run(make)
 
 
-def insert_points(parent: QWidget, studio: Studio, then: Callable[[], object]) -> None:
+def insert_points(parent: QWidget, studio: Studio) -> None:
     dialog, text = PreviewDialog(parent, studio, "Insert points"), QPlainTextEdit(placeholderText=_EXAMPLES)
     text.setAccessibleName("Points")
     text.setTabChangesFocus(True)
     text.textChanged.connect(dialog.preview)
     dialog.form.addRow(text)
 
-    def make(typed: str, scene: Scene) -> Edited:
-        angles = common_angles(scene.colliders)
+    def make(scene: Scene) -> Edited:
+        typed, angles = text.toPlainText(), common_angles(scene.colliders)
         return added(scene, pasting.colliders_from(typed, scene.units, **angles) if typed.strip() else [])
 
-    dialog.run(lambda: partial(make, text.toPlainText()), then)
+    if dialog.run(make):
+        studio.choose_tool("select")
+        reveal_selection(studio)
 
 
 def rotate_by(parent: QWidget, studio: Studio) -> None:
     dialog, selection = PreviewDialog(parent, studio, "Rotate"), studio.document.selection
     numbers = dialog.numbers({"Degrees anticlockwise": 90})
 
-    def make(degrees: float, scene: Scene) -> Edited:
+    def make(scene: Scene) -> Edited:
+        [degrees] = numbers()
         check_editable(scene, selection)
         pivot = transforms.selection_centre(scene, selection)
         return transforms.rotated(scene, selection, degrees, pivot), selection
 
-    dialog.run(lambda: partial(make, numbers()[0]))
+    dialog.run(make)
 
 
 def _view_centre(studio: Studio) -> Vec2:

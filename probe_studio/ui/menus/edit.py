@@ -121,20 +121,17 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
     def switch_resting() -> None:
         workspace.resting = not workspace.resting
 
-    def show_points() -> None:
-        studio.choose_tool("select")
-        copying.reveal_selection(studio)
-
-    def insert_points() -> None:
-        inserting.insert_points(window, studio, show_points)
-
     commands.add(
         menu,
         *(tool(*each) for each in _TOOLS),
         None,
         Command("Insert sta&irs…", lambda: inserting.insert_stairs(window, studio)),
         Command("Insert ar&c…", lambda: inserting.insert_arc(window, studio)),
-        Command("Insert &points…", insert_points, tip="Type or paste coordinates, and see them as you go"),
+        Command(
+            "Insert &points…",
+            lambda: inserting.insert_points(window, studio),
+            tip="Type or paste coordinates, and see them as you go",
+        ),
         None,
         *(snapping(name) for name in workspace.snapping._fields),
         None,
