@@ -1,7 +1,6 @@
 """How the window is divided: the collider list, the stage over its drawer, and the side panel."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
@@ -15,7 +14,7 @@ from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Check
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.controls.page import Page
-from probe_studio.ui.controls.widgets import IconButton, column, holding
+from probe_studio.ui.controls.widgets import IconButton, column, holding, scrolling
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.checker import Checker
@@ -103,7 +102,7 @@ class Panes(QSplitter):
             "Character": lambda: CharacterForm(studio),
             "Scene": lambda: ScenePanel(studio),
         }
-        self.forms = {name: Page(partial(_scrolling, form, name)) for name, form in forms.items()}
+        self.forms = {name: _form_page(form, name) for name, form in forms.items()}
         self.tabs = _tabs("Properties", self.forms)
         self.forms_are_open: bool = True
         self._opened_by_selection = False
@@ -292,13 +291,8 @@ def _tabs(name: str, pages: Mapping[str, QWidget]) -> QTabWidget:
     return tabs
 
 
-def _scrolling(form: Callable[[], QWidget], name: str) -> QScrollArea:
-    scroller = QScrollArea(widgetResizable=True)
-    scroller.setAccessibleName(name)
-    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    scroller.setWidget(form())
-    return scroller
+def _form_page(form: Callable[[], QWidget], name: str) -> Page[QScrollArea]:
+    return Page(lambda: scrolling(form(), name))
 
 
 def _stacked(upper: QWidget, lower: QWidget) -> QSplitter:

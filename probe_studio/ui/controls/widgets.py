@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -144,6 +145,13 @@ def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
     return made
 
 
+def paragraph(text: str = "", style: str = "") -> QLabel:
+    """A label that wraps to the room that there is, and never asks for more."""
+    made = label(text, style, wrap=True)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return made
+
+
 def button(text: str, run: Callable[[], object], tip: str = "") -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     made.setToolTip(tip)
@@ -182,6 +190,16 @@ def row(*parts: LayoutItem, margins: tuple[int, int] = (0, 0), spacing: int = 6)
 
 def column(*parts: LayoutItem, margins: tuple[int, int] = (0, 0), spacing: int = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margins, spacing)
+
+
+def scrolling(content: QWidget, name: str) -> QScrollArea:
+    """The area scrolls only up and down, and the focus passes it by."""
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setAccessibleName(name)
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroller.setWidget(content)
+    return scroller
 
 
 def holding(layout: QLayout) -> QWidget:

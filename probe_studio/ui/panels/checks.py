@@ -10,7 +10,6 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QScrollArea,
-    QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
@@ -30,8 +29,8 @@ from probe_studio.ui.controls.widgets import (
     button,
     column,
     holding,
-    label,
     menu_text,
+    paragraph,
     row,
 )
 from probe_studio.ui.jobs.checker import Checker, Status
@@ -111,8 +110,7 @@ class ChecksPanel(Panel):
         )
         self._save.setObjectName("primary")
         pin = button("Pin this pose", self.pin, "Expect what the geometry says where the body is now")
-        self.failures = label(style="fault", wrap=True)
-        self.failures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.failures = paragraph(style="fault")
         self.failures.setContentsMargins(10, 1, 10, 2)
         self._pose_form = Page(lambda: CheckForm(studio, lambda: self._index, for_runs=False))
         self._run_form = Page(lambda: CheckForm(studio, lambda: self._index, for_runs=True))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
@@ -20,7 +20,17 @@ from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
 from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
-from probe_studio.ui.controls.widgets import Panel, button, column, holding, label, row, tooltip
+from probe_studio.ui.controls.widgets import (
+    Panel,
+    button,
+    column,
+    holding,
+    label,
+    paragraph,
+    row,
+    scrolling,
+    tooltip,
+)
 from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters
 from probe_studio.ui.jobs.auditor import Auditor
@@ -98,9 +108,8 @@ class FindingsPanel(Panel):
         self._unreachable.toggled.connect(lambda: studio.refresh())
         self._progress = QProgressBar()
         self._progress.setFixedSize(220, 16)
-        self.summary, self.detail = label(wrap=True), label(wrap=True)
+        self.summary, self.detail = label(wrap=True), paragraph()
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.fixes, self.applied = FixList(studio, self._apply), AppliedFix(studio)
         self._pin = button("Pin as a check", lambda: self._with_chosen_group(self._pin_as_check))
         self._watch = button(
@@ -131,14 +140,8 @@ class FindingsPanel(Panel):
         self._options = holding(row(*listing, *auditing, None, margins=(10, 2)))
         body = row(margins=(0, 0))
         body.addWidget(self.table, 1)
-        beside = QScrollArea(widgetResizable=True)
-        beside.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        beside.setAccessibleName("The cause and the fixes")
-        beside.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        beside.setWidget(
-            holding(column(self.detail, self.applied, self.fixes, None, margins=(8, 4), spacing=6))
-        )
-        body.addWidget(beside, 1)
+        beside = holding(column(self.detail, self.applied, self.fixes, None, margins=(8, 4), spacing=6))
+        body.addWidget(scrolling(beside, "The cause and the fixes"), 1)
         self._results = holding(body)
         status = row(self.summary, self._progress, self._unreachable, margins=(10, 3))
         status.setStretch(0, 1)

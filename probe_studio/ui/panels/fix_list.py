@@ -2,12 +2,21 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from probe_studio.audit.fixes.changes import Change, Fix
 from probe_studio.common.files import one_line
 from probe_studio.editing.selection import Selection
-from probe_studio.ui.controls.widgets import button, column, copy_line, holding, label, row, tooltip
+from probe_studio.ui.controls.widgets import (
+    button,
+    column,
+    copy_line,
+    holding,
+    label,
+    paragraph,
+    row,
+    tooltip,
+)
 from probe_studio.ui.state.studio import Studio
 
 
@@ -62,9 +71,7 @@ class FixList(QWidget):
         change = fix.change
         title, how = one_line(change.title), one_line(change.how)
         effect = f"{how[0].upper()}{how[1:]}. {fix.effect}" if how else fix.effect
-        words = label(title, "heading", wrap=True), label(effect, "dim", wrap=True)
-        for each in words:
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        words = paragraph(title, "heading"), paragraph(effect, "dim")
         line = change.line or one_line(change.text)
         copy = button("Copy", lambda: copy_line(self._studio, line), tooltip(line))
         apply = button("Apply", lambda: self._apply(fix), "Make this change here, as one undo step")
@@ -83,8 +90,7 @@ class AppliedFix(QWidget):
         super().__init__()
         self._studio = studio
         self.change: Change | None = None
-        self.line = label(style="heading", wrap=True)
-        self.line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.line = paragraph(style="heading")
         copy = button("Copy", lambda: copy_line(studio, self.line.text()))
         copy.setAccessibleName("Copy the applied line")
         layout = row(column(label("Applied here. Your game needs it too:", "dim"), self.line), copy)
