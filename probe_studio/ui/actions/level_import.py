@@ -65,9 +65,8 @@ def _ask(
     from probe_studio.ui.dialogs.import_dialog import ImportDialog
 
     dialog = ImportDialog(window, studio.theme, path, options, before)
-    accepted = dialog.exec()
+    accepted = asking.run_once(dialog)
     dialog.stop()  # Quitting ends the dialog without closing it.
-    dialog.deleteLater()
     return (dialog.imported, dialog.world) if accepted and dialog.imported and dialog.world else None
 
 

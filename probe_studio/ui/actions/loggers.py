@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QFormLayout,
     QLineEdit,
@@ -19,6 +18,7 @@ from probe_studio.runs.logs.loggers import LOG_NAME, LOGGERS, Logger, logger_for
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.controls.widgets import button, column, label, row
 from probe_studio.ui.dialogs import asking
+from probe_studio.ui.dialogs.asking import Button, run_once, standard_buttons
 from probe_studio.ui.state.studio import Offer
 from probe_studio.ui.workbench import Workbench
 
@@ -35,15 +35,12 @@ class LoggerDialog(QDialog):
         self.engine.setAccessibleName("Engine")
         self.folder.setAccessibleName("Project")
         browse = button("Browse…", self._browse)
-        browse.setAutoDefault(False)
         form = QFormLayout()
         form.addRow("Engine", self.engine)
         form.addRow("Project", row(self.folder, browse, spacing=6))
         self.status.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._save = buttons.addButton(QDialogButtonBox.StandardButton.Save)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = standard_buttons(self, Button.Cancel)
+        self._save = buttons.addButton(Button.Save)
         self.setLayout(column(form, self.status, buttons, margins=(12, 12), spacing=8))
         self.engine.currentIndexChanged.connect(self._refresh)
         self.folder.textChanged.connect(self._refresh)
@@ -77,8 +74,7 @@ class LoggerDialog(QDialog):
 
 def add_logger(bench: Workbench) -> None:
     dialog = LoggerDialog(bench.window, _level(bench))
-    accepted, logger, project = dialog.exec(), dialog.logger, dialog.project
-    dialog.deleteLater()
+    accepted, logger, project = run_once(dialog), dialog.logger, dialog.project
     if not accepted or project is None:
         return
     target, text, log = logger.place_in(project), logger.file.read_bytes(), project / LOG_NAME

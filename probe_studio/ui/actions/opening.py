@@ -42,9 +42,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
     try:
         tail, table = waited_for(window, f"Reading {name}", partial(_read_log, path))
         dialog = log_dialog.LogDialog(window, studio, table)
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        if not accepted:
+        if not asking.run_once(dialog):
             return
         reading, setup = dialog.reading(), studio.setup()
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
+Button = QDialogButtonBox.StandardButton
 Role = QMessageBox.ButtonRole
 
 _LONGEST = 2000  # Characters.
@@ -17,6 +18,20 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageB
     return box
 
 
+def run_once(dialog: QDialog) -> bool:
+    """Was it accepted? The dialog can be read until the caller returns to the event loop."""
+    accepted = bool(dialog.exec())
+    dialog.deleteLater()
+    return accepted
+
+
+def standard_buttons(dialog: QDialog, buttons: QDialogButtonBox.StandardButton) -> QDialogButtonBox:
+    box = QDialogButtonBox(buttons)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    return box
+
+
 def ask(parent: QWidget, question: str, yes: str, no: str = "", cancel: str = "Cancel") -> str:
     """The text of the chosen button. `no` loses something, and so is never what Enter or Escape gives."""
     box = message_box(parent, QMessageBox.Icon.Question, question)
@@ -24,16 +39,12 @@ def ask(parent: QWidget, question: str, yes: str, no: str = "", cancel: str = "C
     buttons = {text: box.addButton(text, role) for text, role in roles if text}
     box.setDefaultButton(buttons[yes or cancel])
     box.setEscapeButton(buttons[cancel])
-    box.exec()
-    answer = box.clickedButton().text() if box.clickedButton() else cancel
-    box.deleteLater()
-    return answer
+    run_once(box)
+    return box.clickedButton().text() if box.clickedButton() else cancel
 
 
 def show_error(parent: QWidget, text: str) -> None:
-    box = message_box(parent, QMessageBox.Icon.Warning, text)
-    box.exec()
-    box.deleteLater()
+    run_once(message_box(parent, QMessageBox.Icon.Warning, text))
 
 
 def file_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
@@ -49,6 +60,4 @@ def file_to_save(parent: QWidget, title: str, suggested: Path, kinds: Mapping[st
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.selectFile(suggested.name)
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
+    return Path(dialog.selectedFiles()[0]) if run_once(dialog) else None

@@ -1,13 +1,13 @@
 """The list of shortcuts, and About."""
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from probe_studio import __version__
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.controls.tables import fill, table
 from probe_studio.ui.controls.widgets import column, row
-from probe_studio.ui.dialogs.asking import message_box
+from probe_studio.ui.dialogs.asking import Button, message_box, run_once, standard_buttons
 
 _GESTURES = (
     ("Zoom to the pointer, or magnify the loupe", "Wheel"),
@@ -36,13 +36,11 @@ def show_shortcuts(parent: QWidget, commands: Commands) -> None:
     ]
     dialog, listed = QDialog(parent), table("Shortcuts", {"To": 44, "Use": 30})
     fill(listed, [*_GESTURES, *keyed])
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    buttons.rejected.connect(dialog.reject)
+    buttons = standard_buttons(dialog, Button.Close)
     dialog.setWindowTitle("Shortcuts")
     dialog.setLayout(column(listed, row(buttons, margins=(10, 8))))
     dialog.resize(660, 560)
-    dialog.exec()
-    dialog.deleteLater()
+    run_once(dialog)
 
 
 def show_about(parent: QWidget) -> None:
@@ -52,6 +50,4 @@ def show_about(parent: QWidget) -> None:
         "The method comes from Roystan Ross's article “Custom Character Controller in Unity: Part 6 – "
         "Ground Detection” and his Super Character Controller."
     )
-    box = message_box(parent, QMessageBox.Icon.NoIcon, text)
-    box.exec()
-    box.deleteLater()
+    run_once(message_box(parent, QMessageBox.Icon.NoIcon, text))

@@ -30,6 +30,7 @@ from probe_studio.importers.report import report_lines
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import column, holding, label, row, tooltip
+from probe_studio.ui.dialogs.asking import Button, standard_buttons
 from probe_studio.ui.dialogs.character_choice import CharacterChoice
 from probe_studio.ui.dialogs.preview import Preview
 from probe_studio.ui.painting.camera import around, whole_scene
@@ -132,11 +133,9 @@ class ImportDialog(QDialog):
         self.close_up.setFixedSize(200, self.report.maximumHeight())
         self._progress.setRange(0, 0)
         self._progress.setFixedSize(120, 14)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = standard_buttons(self, Button.Cancel)
         self._accept = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self._accept.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         body = row(
             side, column(self.preview, row(self.report, self.close_up, spacing=6), spacing=6), spacing=12
         )

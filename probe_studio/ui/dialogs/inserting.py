@@ -6,7 +6,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -24,6 +23,7 @@ from probe_studio.scene.model import Scene, common_angles
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.actions.copying import reveal_selection
 from probe_studio.ui.controls.widgets import column, label
+from probe_studio.ui.dialogs.asking import Button, run_once, standard_buttons
 from probe_studio.ui.state.studio import Studio
 
 _EXAMPLES = "(0, 0), (2, 0), (2.26, 3)\n\nor JSON, new Vector2(…), PackedVector2Array(…), WKT, or two columns"
@@ -37,11 +37,7 @@ class PreviewDialog(QDialog):
         self._make: Callable[[Scene], Edited] = lambda scene: (scene, studio.document.selection)
         self.setWindowTitle(title)
         self.form, self._problem = QFormLayout(), label(style="fault", wrap=True)
-        self._buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
+        self._buttons = standard_buttons(self, Button.Ok | Button.Cancel)
         self.setLayout(column(self.form, self._problem, self._buttons, margins=(14, 12), spacing=8))
         self.setMinimumWidth(300)
         self.move(parent.mapToGlobal(parent.rect().topRight()) + QPoint(-330, 90))  # Clear of the canvas.
@@ -75,8 +71,7 @@ class PreviewDialog(QDialog):
         """`make` is the edit that the fields ask for. Returns whether it has been made."""
         self._make = make
         self.preview()
-        accepted = self.exec()
-        self.deleteLater()
+        accepted = run_once(self)
         self._studio.document.clear_preview()
         if accepted:
             with self._studio.editor.workspace.reporting_errors():
@@ -86,7 +81,7 @@ class PreviewDialog(QDialog):
 
     def _show_problem(self, problem: str) -> None:
         self._problem.setText(problem)
-        self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not problem)
+        self._buttons.button(Button.Ok).setEnabled(not problem)
 
 
 def insert_stairs(parent: QWidget, studio: Studio) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
@@ -19,6 +19,7 @@ from probe_studio.runs.logs.table import Table
 from probe_studio.scene.model import DEFAULT_PROBE
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import column, label, row
+from probe_studio.ui.dialogs.asking import Button, standard_buttons
 from probe_studio.ui.dialogs.preview import Preview
 from probe_studio.ui.painting.camera import padded
 from probe_studio.ui.painting.picture import Paths, Picture
@@ -56,9 +57,7 @@ class LogDialog(QDialog):
         self.y_down.setChecked(units.y_down)
         self.preview, self.status = Preview(), label(wrap=True)
         self.status.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        self._buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
-        )
+        self._buttons = standard_buttons(self, Button.Open | Button.Cancel)
         body = row(self._form(), spacing=12)
         body.addWidget(self.preview, 1)
         self.setLayout(column(body, self.status, self._buttons, margins=(12, 12), spacing=8))
@@ -90,8 +89,6 @@ class LogDialog(QDialog):
         self.scale.textChanged.connect(self._fit)
         self.anchor.currentIndexChanged.connect(self._settle)
         self.y_down.toggled.connect(self._settle)
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
 
     def _chosen_columns(self) -> dict[str, str]:
         places = {role: box.currentIndex() for role, box in self.columns.items()}
@@ -123,7 +120,7 @@ class LogDialog(QDialog):
         self._refresh()
 
     def _refresh(self) -> None:
-        studio, button = self._studio, self._buttons.button(QDialogButtonBox.StandardButton.Open)
+        studio, button = self._studio, self._buttons.button(Button.Open)
         scene, geometry = studio.document.scene, studio.document.world.geometry
         try:
             reading = self.reading()
