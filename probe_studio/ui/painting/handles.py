@@ -9,7 +9,6 @@ from probe_studio.editing.tools.tool import Ghost, Overlay
 from probe_studio.editing.transforms import selected_points, turned
 from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import DOWN, Vec2
-from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -26,9 +25,8 @@ def paint_halo(sketch: Sketch, picture: Picture) -> None:
     (low, high), bounds = camera.visible(8), picture.geometry.bounds[owners].T
     box = np.maximum(bounds[:2].min(axis=1), low).tolist(), np.minimum(bounds[2:].max(axis=1), high).tolist()
     ends = picture.geometry.faces_in_view(*box, camera.pixel, chosen)[1]
-    screen = camera.screen_from_lines(ends[:: len(ends) // _MOST_GLOWING + 1])
     sketch.pen("text", 9, opacity=0.25)
-    sketch.screen_lines(clipped_lines(screen, camera.width, camera.height)[0])
+    sketch.lines(ends[:: len(ends) // _MOST_GLOWING + 1])
 
 
 def paint_handles(sketch: Sketch, picture: Picture) -> None:
@@ -68,9 +66,8 @@ def paint_ghost(sketch: Sketch, picture: Picture, ghost: Ghost) -> None:
         return
     chosen = _flags(picture, picture.selected)
     ends = picture.geometry.faces_in_view(low, high, _GHOST_SPECK * camera.pixel, chosen)[1]
-    lines = camera.screen_from_lines(ghost.placed(ends.reshape(-1, 2)).reshape(-1, 4))
     with sketch.hard_edged():
-        sketch.screen_lines(clipped_lines(lines, camera.width, camera.height)[0])
+        sketch.lines(ghost.placed(ends.reshape(-1, 2)).reshape(-1, 4))
 
 
 def paint_overlay(sketch: Sketch, overlay: Overlay) -> None:

@@ -72,6 +72,11 @@ class Sketch:
             self.painter.drawLine(QLineF(*ends))
             self._inked += ends if self.labelling else ()
 
+    def lines(self, lines: Floats) -> None:
+        """Rows of (x1, y1, x2, y2), in metres."""
+        camera = self.camera
+        self.screen_lines(clipped_lines(camera.screen_from_lines(lines), camera.width, camera.height)[0])
+
     def screen_lines(self, lines: Floats) -> None:
         """Rows of (x1, y1, x2, y2) that are already clipped. Qt reads the array in place."""
         if len(lines):
@@ -88,10 +93,7 @@ class Sketch:
 
     def dashed_loop(self, points: Floats) -> None:
         """The loop's sides are too short to have dashes, so every other one is left out."""
-        screen = self.camera.screen_from_points(points)
-        self.screen_lines(
-            clipped_lines(np.hstack([screen[:-1], screen[1:]])[::2], self.camera.width, self.camera.height)[0]
-        )
+        self.lines(np.hstack([points[:-1], points[1:]])[::2])
 
     def polygon(self, points: Floats) -> None:
         screen = clipped_polygon(

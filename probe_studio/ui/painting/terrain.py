@@ -49,9 +49,7 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     if 0 < len(seams) <= _MOST_SEAMS:
         sketch.pen("dim", 1, opacity=0.65)
         with sketch.hard_edged():
-            sketch.screen_lines(
-                clipped_lines(camera.screen_from_lines(seams), camera.width, camera.height)[0]
-            )
+            sketch.lines(seams)
     normals = _outward_normals(faces, geometry, standable)
     if len(lines) <= _MANY_FACES and (open_lines := ~(faces.solid | faces.one_way)).any():
         _shade_beneath(sketch, lines[open_lines], normals[open_lines])
