@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.words import as_sentence
@@ -40,7 +40,6 @@ class Workspace:
     snapping: Snapping = Snapping()  # noqa: RUF009 - a named tuple cannot change
     resting: bool = True  # Does the capsule settle on ground that is near?
     skin: Callable[[], float] = float  # The gap that it rests at, which is the chosen probe's.
-    _rests: dict[tuple[int, float], bool] = field(default_factory=dict, init=False)
 
     def snap(
         self, pointer: Pointer, anchor: Vec2 | None = None, moving: picking.Excluded | None = None
@@ -67,12 +66,7 @@ class Workspace:
 
     def capsule_rests(self) -> bool:
         document = self.document
-        asked = document.revision, self.skin()
-        if asked not in self._rests:  # Each frame of a drag asks again.
-            self._rests = {
-                asked: bool(_present_rest(document.committed_world, document.committed.capsule, asked[1]))
-            }
-        return self._rests[asked]
+        return bool(_present_rest(document.committed_world, document.committed.capsule, self.skin()))
 
     def with_capsule_carried(self, scene: Scene, leap: float | None = None) -> Scene:
         """The edited scene, in which a resting capsule has followed the terrain or its own new size."""

@@ -19,12 +19,11 @@ class Legend(QWidget):
         super().__init__()
         self._studio = studio
         self._pointed: Layer | None = None
-        self._painted: object = None
         self.setAccessibleName("Legend")
         self.setAccessibleDescription("Left and Right choose a layer, and Space switches it.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
-        studio.changed_throttled.connect(self._refresh)
+        studio.changed_throttled.connect(self.update)
 
     @property
     def _listed(self) -> tuple[Layer, ...]:
@@ -72,11 +71,4 @@ class Legend(QWidget):
     def _point_at(self, layer: Layer | None) -> None:
         self._pointed = layer
         self.setToolTip(f"{layer.help}. Click to switch it on or off." if layer else "")
-        self._refresh()
-
-    def _refresh(self) -> None:
-        if (
-            state := (self._studio.theme, self._studio.view.hidden_layers, self._pointed, self._listed)
-        ) != self._painted:
-            self._painted = state
-            self.update()
+        self.update()

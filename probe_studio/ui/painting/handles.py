@@ -35,7 +35,7 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
         return
     owners = picture.selected
     owners = owners[boxes_meeting(picture.geometry.bounds[owners], *sketch.camera.visible(8))]
-    if 0 < len(owners) <= _MOST_HANDLES and not _are_surely_too_many(sketch, picture, owners):
+    if 0 < len(owners) <= _MOST_HANDLES:
         _paint_squares(
             sketch, np.concatenate([scene.colliders[index].points for index in owners.tolist()]), "canvas", 3
         )
@@ -96,13 +96,6 @@ def paint_overlay(sketch: Sketch, overlay: Overlay) -> None:
             sketch.marker(snap.point, "ring", "accent", 8)
     for at, text in overlay.readouts:
         sketch.label(at + Vec2(4, 6) * sketch.camera.pixel, text, "text", Vec2(1, 1))
-
-
-def _are_surely_too_many(sketch: Sketch, picture: Picture, owners: Ints) -> bool:
-    """The colliders that are wholly in view tell this, with no need to look at their vertices."""
-    (low, high), bounds = sketch.camera.visible(), picture.geometry.bounds[owners]
-    whole = owners[((bounds[:, :2] >= low) & (bounds[:, 2:] <= high)).all(axis=1)]
-    return sum(len(picture.scene.colliders[index].points) for index in whole.tolist()) > _MOST_HANDLES
 
 
 def _flags(picture: Picture, owners: Ints) -> NDArray[np.bool_]:

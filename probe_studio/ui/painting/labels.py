@@ -1,7 +1,6 @@
 """Text on the picture, placed so that it covers neither the terrain nor another label."""
 
 import math
-from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -125,8 +124,8 @@ def write(painter: QPainter, top_left: QPointF, text: str, pixels: int = 11) -> 
 
 
 @lru_cache(1024)
-def laid_out(text: str, font: Hashable) -> QStaticText:
-    """Qt keeps the layout with the text, and redoes it for another font. So `font` tells them apart."""
+def laid_out(text: str, pixels: int) -> QStaticText:
+    """Qt keeps the layout with the text, and redoes it for another font. So `pixels` tells them apart."""
     made = QStaticText(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
     return made

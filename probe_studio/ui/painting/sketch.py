@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -173,7 +173,7 @@ class Sketch:
         if shape in _STROKES:
             self.screen_lines(np.array(_STROKES[shape]) * size + (x, y, x, y))
         elif shape in _CORNERS:
-            self.painter.drawPolygon(_marker(shape, size).translated(x, y))
+            self.painter.drawPolygon(polygon_of(np.array(_CORNERS[shape]) * size + (x, y)))
         else:
             self.painter.drawEllipse(QPointF(x, y), size, size)
 
@@ -226,11 +226,6 @@ def _pen(theme: Theme, colour: str, width: float, dashed: bool, opacity: float) 
     if dashed:
         pen.setDashPattern([5 / width, 4 / width])
     return pen
-
-
-@cache
-def _marker(shape: Marker, size: float) -> QPolygonF:
-    return polygon_of(np.array(_CORNERS[shape]) * size)
 
 
 def polygon_of(points: Floats) -> QPolygonF:

@@ -1,10 +1,7 @@
 """What the probe or the game says beside what is true, coloured by whether they agree."""
 
-from dataclasses import dataclass
-from functools import cache, lru_cache
-
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QStaticText
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.audit.inspection import Inspection
@@ -15,19 +12,11 @@ from probe_studio.probes.narration import distance_text, state_text
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.ui.controls.widgets import Panel, tooltip, units_attached
-from probe_studio.ui.painting.labels import laid_out
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
 
 _MARGIN, _EXPLANATION_LINES = 12, 3
 _LARGE = 1.3  # Times the usual size of text.
-
-
-@dataclass(frozen=True, eq=False)
-class _Type:
-    font: QFont
-    height: int
-    spacing: int
 
 
 class VerdictPanel(Panel):
@@ -41,7 +30,6 @@ class VerdictPanel(Panel):
         self.heading = self.explanation = self.colour = ""
         self.speaker = "Probe says"
         self.leads_with_fault = False
-        self._shown: object = None
         self.setAccessibleName("Verdict")
         self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
 
@@ -72,24 +60,22 @@ class VerdictPanel(Panel):
                 f"{self.heading}. {self.speaker} {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
             )
             self.setToolTip(tooltip(self.explanation))
-        columns = self.speaker, self.says, self.truth, self._differing
-        band = self.heading, self.explanation, self.leads_with_fault
-        if (shown := (self.studio.theme, columns, band)) != self._shown:
-            self._shown = shown
-            self.update()
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, width, height = self.studio.theme, self.width() - 2 * _MARGIN, self.height()
-        plain, bold, large = _types(self.font())
+        plain, bold, large = _fonts(self.font())
         with QPainter(self) as painter:
 
-            def write(x: int, y: int, room: int, text: str, colour: str, kind: _Type) -> int:
-                if y + kind.height > height:  # A long cause leaves the columns less room.
+            def write(x: int, y: int, room: int, text: str, colour: str, font: QFont) -> int:
+                painter.setFont(font)
+                metrics = painter.fontMetrics()
+                if y + metrics.height() > height:  # A long cause leaves the columns less room.
                     return height
-                painter.setFont(kind.font)
                 painter.setPen(theme.colour(colour))
-                painter.drawStaticText(x, y, _fitted(text, kind, room))
-                return y + kind.spacing
+                shown = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room)
+                painter.drawText(QPointF(x, y + QFontMetricsF(font).ascent()), shown)
+                return y + metrics.lineSpacing()
 
             band, shown = self.band()
             start = band.bottom() if self.leads_with_fault else 0
@@ -101,13 +87,13 @@ class VerdictPanel(Panel):
             ):
                 y = write(x, start + 8, width // 2, title, "dim", plain)
                 for place, (text, mark) in enumerate(zip(texts, marks, strict=False)):
-                    kind = plain if place else large
+                    font = plain if place else large
                     y = write(
-                        x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", kind
+                        x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", font
                     )
             painter.fillRect(band, theme.colour(self.colour, 0.13))
             y = write(_MARGIN, band.top() + 7, width, self.heading, self.colour, bold)
-            painter.setFont(plain.font)
+            painter.setFont(plain)
             painter.setPen(theme.colour("text"))
             painter.drawText(QRect(_MARGIN, y + 2, width, band.bottom() - y), Qt.TextFlag.TextWordWrap, shown)
 
@@ -128,25 +114,13 @@ def cut_to_band(text: str, panel: QWidget) -> str:
     return panel.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
 
 
-@cache
-def _types(plain: QFont) -> list[_Type]:
+def _fonts(plain: QFont) -> tuple[QFont, QFont, QFont]:
     """Plain, bold and large."""
     bold, large = QFont(plain), QFont(plain)
     bold.setBold(True)
     large.setBold(True)
     large.setPointSizeF(plain.pointSizeF() * _LARGE)
-    return [
-        _Type(each, QFontMetrics(each).height(), QFontMetrics(each).lineSpacing())
-        for each in (plain, bold, large)
-    ]
-
-
-@lru_cache(256)
-def _fitted(text: str, kind: _Type, room: int) -> QStaticText:
-    """Most lines stay the same through a drag, and laying one out costs more than drawing it."""
-    return laid_out(
-        QFontMetrics(kind.font).elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room), kind
-    )
+    return plain, bold, large
 
 
 def _column(ground: Ground, units: Units, skin: float) -> list[str]:
