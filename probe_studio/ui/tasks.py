@@ -66,15 +66,12 @@ class Task(QObject, Generic[P]):
                 job.future.set_result(work(report))
             except BaseException as error:
                 job.future.set_exception(error)
-
-        def announce(_: object) -> None:
             with self._lock:
                 if job is self._job:
                     self._finished.emit(job)
 
         with self._lock:
             self._job, self.progress = job, self._no_progress
-        job.future.add_done_callback(announce)
         self.after_work(run)
 
     def cancel(self) -> None:
