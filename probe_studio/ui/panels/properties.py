@@ -15,6 +15,17 @@ from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextFi
 from probe_studio.ui.panels.body_settings import add_body
 from probe_studio.ui.state.studio import Studio
 
+# The title, the key and the tip of each of a collider's angles.
+ANGLES = (
+    ("Stand angle", "stand_angle", "A face that is tilted more than this is a wall"),
+    ("Slope limit", "slope_limit", "The steepest face that a controller may walk up"),
+)
+
+
+def check_angle(degrees: float) -> None:
+    if not 0 <= degrees <= STEEPEST_STAND_ANGLE:
+        raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
+
 
 class PropertiesPanel(Form):
     def __init__(self, studio: Studio) -> None:
@@ -87,8 +98,8 @@ class PropertiesPanel(Form):
                 return _shared_by(studio.scene.colliders, document.selection).get(name)
 
             def write(scene: Scene, value: Any) -> Scene:
-                if name in ("stand_angle", "slope_limit") and not 0 <= value <= STEEPEST_STAND_ANGLE:
-                    raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
+                if name in ("stand_angle", "slope_limit"):
+                    check_angle(value)
                 return transforms.with_settings(
                     self._unlocked(scene), document.selection.colliders, **{name: value}
                 )
@@ -103,10 +114,7 @@ class PropertiesPanel(Form):
 
         self.add(lambda: f"{count():,} colliders", when=lambda: count() > 1)
         self.add("Name", TextField(studio, "Name", *setting("name")), when=lambda: count() == 1)
-        for name, key, tip in (
-            ("Stand angle", "stand_angle", "A face that is tilted more than this is a wall"),
-            ("Slope limit", "slope_limit", "The steepest face that a controller may walk up"),
-        ):
+        for name, key, tip in ANGLES:
             field = NumberField(studio, name, *setting(key), step=1)
             self.add(f"{name} (°)", field, when=chosen, tip=tip)
         closed, one_way = (

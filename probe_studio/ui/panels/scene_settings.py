@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from probe_studio.common.errors import UserError
 from probe_studio.editing.snapping import fine_step, rounded
-from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Scene, common_angles, with_angles
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField, TextField
 from probe_studio.ui.controls.widgets import button
+from probe_studio.ui.panels.properties import ANGLES, check_angle
 from probe_studio.ui.state.studio import Studio
 
 _RULES = {"3d": "3D: skip what they start in", "2d": "2D: hit what they start in"}
@@ -48,8 +47,8 @@ class ScenePanel(Form):
             "Pixels per metre", scale, y_down, tip="The window shows and takes your game's own coordinates"
         )
         self.add("Casts", casts, tip="Unity's Physics has the first rule, and Physics2D the second")
-        self._add_angle("Stand angle", "stand_angle", "A face that is tilted more than this is a wall")
-        self._add_angle("Slope limit", "slope_limit", "The steepest face that a controller may walk up")
+        for title, key, tip in ANGLES:
+            self._add_angle(title, key, tip)
         self.add(
             "", button("Save this view with the scene", self._keep_view, "The scene will open like this")
         )
@@ -61,8 +60,7 @@ class ScenePanel(Form):
             return common_angles(studio.scene.colliders).get(key)
 
         def write(scene: Scene, angle: float) -> Scene:
-            if not 0 <= angle <= STEEPEST_STAND_ANGLE:
-                raise UserError(f"it must be from 0 to {STEEPEST_STAND_ANGLE:g} degrees")
+            check_angle(angle)
             return replace(scene, colliders=with_angles(scene.colliders, **{key: angle}))
 
         field = NumberField(studio, f"{title} of every collider", read, write, step=1)
