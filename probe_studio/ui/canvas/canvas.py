@@ -1,5 +1,6 @@
 """The canvas: it paints the picture, moves the camera, and hands the rest of its input to the active tool."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
@@ -136,7 +137,7 @@ class Canvas(QWidget):
         if event.button() == Button.LeftButton:
             self._send("release", event.modifiers())
         elif event.button() == Button.RightButton and clicked and self._editor.tool.busy:
-            self._finish_gesture()
+            self._use_tool(self._editor.finish_gesture)
         elif event.button() == Button.RightButton and clicked:
             self.menu_wanted.emit(event.globalPosition().toPoint())
         self._studio.repaint()
@@ -160,7 +161,8 @@ class Canvas(QWidget):
                 event.accept()
                 return True
             if typed and event.type() == QEvent.Type.KeyPress:
-                self._type(key)
+                self._use_tool(lambda: self._editor.tool.key(key))
+                self._studio.repaint()
                 return True
         return super().event(event)
 
@@ -233,33 +235,22 @@ class Canvas(QWidget):
         camera, tool = self._camera, self._editor.tool
         at = camera.world_from_screen((self._mouse.x(), self._mouse.y()))
         pointer = Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values()))
-        before, revision = tool.overlay, self._studio.document.revision
+        before = tool.overlay
         self._editor.select_tool.fan = self._handles.fan
-        with self._editor.workspace.reporting_errors():
-            getattr(tool, act)(pointer)
-        self._leave_finished_drawing(revision)
+        self._use_tool(lambda: getattr(tool, act)(pointer))
         self._studio.point_at(pointer.at)
         if tool.overlay != before or self.cursor().shape() != self._cursor_shape:
             self._studio.repaint()
 
-    def _type(self, key: str) -> None:
-        revision = self._studio.document.revision
-        with self._editor.workspace.reporting_errors():
-            self._editor.tool.key(key)
-        self._leave_finished_drawing(revision)
-        self._studio.repaint()
-
-    def _finish_gesture(self) -> None:
-        revision = self._studio.document.revision
-        self._editor.finish_gesture()
-        self._leave_finished_drawing(revision)
-
-    def _leave_finished_drawing(self, revision: int) -> None:
+    def _use_tool(self, use: Callable[[], object]) -> None:
         """Once a tool has drawn something, the next thing to do is to drag the capsule over it."""
+        editor, revision = self._editor, self._studio.document.revision
+        with editor.workspace.reporting_errors():
+            use()
         if (
             self._studio.document.revision != revision
-            and not self._editor.tool.busy
-            and self._editor.tool_name != "select"
+            and not editor.tool.busy
+            and editor.tool_name != "select"
         ):
             self._studio.choose_tool("select")
 
