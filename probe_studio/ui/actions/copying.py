@@ -4,10 +4,8 @@ from PySide6.QtGui import QGuiApplication
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import structure
-from probe_studio.editing.transforms import selection_box
 from probe_studio.scene.model import Scene
 from probe_studio.scene.writing import scene_bytes
-from probe_studio.ui.painting.camera import around
 from probe_studio.ui.state.studio import Studio
 
 
@@ -35,11 +33,4 @@ def paste(studio: Studio) -> None:
     except UserError as error:
         studio.show_message(f"Nothing was pasted: {error}.")
     else:
-        reveal_selection(studio)
-
-
-def reveal_selection(studio: Studio) -> None:
-    if studio.document.selection.colliders:
-        box = selection_box(studio.scene, studio.document.selection)
-        if not all(studio.camera.sees(corner) for corner in box):
-            studio.frame(around(box, 2 * studio.scene.capsule.radius))
+        studio.reveal_selection()

@@ -21,7 +21,6 @@ from probe_studio.editing.structure import Edited, added, drawn
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene, common_angles
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.actions.copying import reveal_selection
 from probe_studio.ui.controls.widgets import column, label
 from probe_studio.ui.dialogs.asking import Button, run_once, standard_buttons
 from probe_studio.ui.state.studio import Studio
@@ -125,7 +124,7 @@ def insert_points(parent: QWidget, studio: Studio) -> None:
 
     if dialog.run(make):
         studio.choose_tool("select")
-        reveal_selection(studio)
+        studio.reveal_selection()
 
 
 def rotate_by(parent: QWidget, studio: Studio) -> None:

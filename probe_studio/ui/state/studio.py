@@ -14,6 +14,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.editing.character import with_character
 from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
+from probe_studio.editing.transforms import selection_box
 from probe_studio.editing.workspace import rested_at_skin
 from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
@@ -24,7 +25,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import flatten
 from probe_studio.ui.cursor import busy_cursor
-from probe_studio.ui.painting.camera import Box, Camera, framing
+from probe_studio.ui.painting.camera import Box, Camera, around, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.state.view import ViewState, following
@@ -378,6 +379,12 @@ class Studio(QObject):
     def frame(self, box: Box) -> None:
         camera = framing(box, self.camera.width, self.camera.height)
         self._update_view(self.view_changed, camera=camera, framed=box)
+
+    def reveal_selection(self) -> None:
+        if self.document.selection.colliders:
+            box = selection_box(self.scene, self.document.selection)
+            if not all(self.camera.sees(corner) for corner in box):
+                self.frame(around(box, 2 * self.scene.capsule.radius))
 
     def centre_on(self, point: Vec2) -> None:
         self.set_camera(self.camera._replace(centre=point))
