@@ -48,7 +48,11 @@ class Banner(QWidget):
         self._pages = holding(row(back, self._count, on, spacing=2))
         self._close = IconButton(studio, "close", "Hide the note", lambda: self.show_note(False))
         top = row(self.title, None, self._sliding, self.suggestion, self._pages, self._close)
-        self.setLayout(column(top, self.note, margins=(12, 6), spacing=3))
+        # A column would work out the note's height for the whole width, but a row knows that it is capped.
+        beneath = row(spacing=0)
+        beneath.addWidget(self.note, 1)
+        beneath.addStretch()
+        self.setLayout(column(top, beneath, margins=(12, 6), spacing=3))
         studio.changed_throttled.connect(self._refresh)
         files.opened.connect(self._begin)
 
