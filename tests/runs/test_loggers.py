@@ -15,6 +15,7 @@ from probe_studio.runs.logs.loggers import GODOT_3, GODOT_4, LOG_NAME, UNITY, lo
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line
 from tests.support.following import opened
+from tests.support.installed import needs_mono
 from tests.support.playing import setup_of
 
 FLOOR = Scene([line("floor", (-3, 0), (3, 0))])
@@ -35,7 +36,7 @@ script = ExtResource( 2 )
 """
 
 
-@pytest.mark.skipif(not (shutil.which("mcs") and shutil.which("mono")), reason="needs mono-mcs")
+@needs_mono
 @pytest.mark.parametrize("version", ["UNITY_2022", "UNITY_6000_0_OR_NEWER"])
 def test_unitys_logger_compiles_and_a_killed_game_keeps_its_rows_and_casts(tmp_path, version):
     (tmp_path / "Assets").mkdir()
