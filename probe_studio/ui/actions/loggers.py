@@ -73,7 +73,7 @@ class LoggerDialog(QDialog):
 
 
 def add_logger(bench: Workbench) -> None:
-    dialog = LoggerDialog(bench.window, _level(bench))
+    dialog = LoggerDialog(bench.window, level_of(bench))
     accepted, logger, project = run_once(dialog), dialog.logger, dialog.project
     if not accepted or project is None:
         return
@@ -99,7 +99,8 @@ def add_logger(bench: Workbench) -> None:
         )
 
 
-def _level(bench: Workbench) -> Path:
+def level_of(bench: Workbench) -> Path:
+    """The file that the scene was imported from or, with none, a name in the current folder."""
     from probe_studio.importers.source import source_of  # The importers are slow to load.
 
     document = bench.studio.document

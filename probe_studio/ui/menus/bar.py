@@ -12,6 +12,7 @@ from probe_studio.editing.transforms import selection_box
 from probe_studio.ui.actions import sharing
 from probe_studio.ui.actions.level_import import import_again, import_new
 from probe_studio.ui.actions.opening import open_any
+from probe_studio.ui.actions.ports import save_method
 from probe_studio.ui.controls.commands import Command
 from probe_studio.ui.controls.widgets import menu_text
 from probe_studio.ui.dialogs import help_pages
@@ -88,6 +89,11 @@ def _fill_file_menu(menu: QMenu, bench: Workbench, open_another: Callable[[], No
         Command("&Save", files.save, "Ctrl+S"),
         Command("Save &as…", files.save_as, "Ctrl+Shift+S"),
         None,
+        Command(
+            "Save the &method for your game…",
+            lambda: save_method(bench),
+            tip="As one file: C# for Unity, or GDScript for Godot 4",
+        ),
         Command(
             "&Export picture…",
             lambda: sharing.export_picture(bench.window, studio, files),
