@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from probe_studio.scene.model import Collider, Scene
     from probe_studio.scene.player import Input
     from probe_studio.scene.reading import load_scene
-    from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, downhill, tilt
+    from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, cos, downhill, sin, tilt
     from probe_studio.scene.writing import save_scene
     from probe_studio.tracing.signatures import Acceleration, Angle, Count, Length, Number, Speed
     from probe_studio.tracing.tracer import Tracer
@@ -49,10 +49,12 @@ __all__ = [
     "Vec2",
     "World",
     "angle_between",
+    "cos",
     "downhill",
     "find_ground",
     "load_scene",
     "save_scene",
+    "sin",
     "tilt",
     "verdicts",
 ]
@@ -70,7 +72,9 @@ _HOMES = {
     "SceneWarning": "common.errors",
     "Tracer": "tracing.tracer",
     "verdicts": "probes.verdicts",
-    **dict.fromkeys(("DOWN", "UP", "Vec2", "angle_between", "downhill", "tilt"), "scene.vector"),
+    **dict.fromkeys(
+        ("DOWN", "UP", "Vec2", "angle_between", "cos", "downhill", "sin", "tilt"), "scene.vector"
+    ),
     **dict.fromkeys(("Acceleration", "Angle", "Count", "Length", "Number", "Speed"), "tracing.signatures"),
     "World": "physics.world",
     "find_ground": "probes.catalogue",

@@ -95,6 +95,15 @@ def downhill(normal: Vec2) -> Vec2:
     return Vec2(side * normal.y, -side * normal.x)
 
 
+def sin(radians: float) -> float:
+    """Unlike `math.sin`, it also takes an audit's numbers. See `_degrees`."""
+    return math.sin(radians) if isinstance(radians, float | int) else np.sin(radians)
+
+
+def cos(radians: float) -> float:
+    return math.cos(radians) if isinstance(radians, float | int) else np.cos(radians)
+
+
 def _degrees(x: float, y: float) -> float:
     try:
         return math.degrees(math.atan2(y, x))
