@@ -92,9 +92,12 @@ def false_air(run: Run, jumping: Flags) -> Flags:
     frames = run.frames
     wrong, probed = frames["flag_is_wrong"] & ~frames["grounded"], has(frames, Channel.PROBE)
     flags: Flags = wrong & probed
+    gaps, still = frames["gap"], STILL * radius_for_events(run.setup.scene.capsule)
     for first, last in spans(wrong & ~probed & ~jumping):
         was_standing = first > 0 and frames["grounded"][first - 1] and frames["supported"][first - 1]
-        if was_standing or last - first + 1 >= _FALSE_AIR_FRAMES:
+        # Feet that draw away from the ground have left it, however near to it they still are.
+        stayed = was_standing and gaps[last] <= gaps[first - 1] + still
+        if stayed or last - first + 1 >= _FALSE_AIR_FRAMES:
             samples = dict.fromkeys((first, (first + last) // 2, last))
             flags[first : last + 1] = any(_must_be_grounded(run, index) for index in samples)
     return flags
