@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 from probe_studio import Vec2, World, load_scene
 from probe_studio.audit.inspection import inspect
 from probe_studio.cli.main import main as command_line
+from probe_studio.cli.render import as_lesson
 from probe_studio.editing.lessons import find_lessons
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.ui.painting import export
@@ -27,7 +28,7 @@ from probe_studio.ui.wiring import build_ui
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 GAME = IMAGES.parent.parent / "tests" / "vectors" / "godot4-game" / "level.tscn"
-LESSONS = ("01", "03", "04", "04b", "05", "09", "10")
+LESSONS = ("01", "03", "04", "05", "06", "09", "10")
 # The soles' way through the Welcome scene: over the crest, off the ledge, and up to the wall.
 DRAG = [(-2.34, 1.53), (-3.1, 1.0), (-2.2, 1.5), (-0.55, 1.45), (0.3, 0.95), (1.4, 1.2), (2.1, 1.15)]
 FRAMES_A_METRE, FRAME_TIME, PAUSE = 9, 70, 900  # The last two are milliseconds.
@@ -39,7 +40,7 @@ def draw_the_lessons() -> None:
         if lesson.path.parent.name == "method" and number in LESSONS:
             world = World(scene := load_scene(lesson.path))
             picture = Picture(scene, world, inspect(scene, world, PROBES[scene.probe]), Theme("light"))
-            picture = picture._replace(stage=lesson.stage, lesson_layers=frozenset(lesson.layers))
+            picture = as_lesson(picture, lesson)
             camera = export.camera_for(opening_view(scene, world.geometry), 860, 500)
             export.save_picture([picture], camera, IMAGES / f"{name}.png")
 

@@ -11,8 +11,10 @@ from probe_studio.editing.character import with_character
 from probe_studio.editing.selection import of_colliders, of_vertices
 from probe_studio.editing.slider import with_slider_at
 from probe_studio.editing.structure import joined, split
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Scene, count_segments
 from probe_studio.scene.player import Player
+from probe_studio.scene.reading import read_scene
 from probe_studio.scene.units import METRES
 from probe_studio.scene.vector import ORIGIN
 
@@ -21,9 +23,11 @@ class Lesson(NamedTuple):
     chapter: str
     title: str
     path: Path
-    stage: str | None  # The lesson opens with this stage lit.
-    layers: tuple[str, ...]  # The lesson draws only these layers.
-    suggestion: dict[str, Any]  # The title of its "now try" button, and what that does.
+    layers: list[str]  # The lesson draws only these layers.
+    suggestion: dict[str, Any]  # The title of its "now try" button, what that does, and the note after it.
+    stage: str | None = None  # The lesson opens with this stage lit.
+    opens_on_run: bool = False  # It opens on the frame that decides its run's first event.
+    offers_method: bool = False  # It offers to save the method as code.
 
 
 def find_lessons() -> list[Lesson]:
@@ -33,12 +37,28 @@ def find_lessons() -> list[Lesson]:
         for name, each in lessons.items():
             path = bundled.SCENES / name
             title = json.loads(path.read_text("utf-8"))["name"]
-            found.append(Lesson(chapter, title, path, each.get("stage"), tuple(each["layers"]), each["try"]))
+            found.append(Lesson(chapter, title, path, suggestion=each.pop("try"), **each))
     return found
+
+
+def lesson_of(scene: Scene, lessons: list[Lesson]) -> Lesson | None:
+    """A lesson is known by its contents, wherever its file is. A changed one is the user's own scene."""
+    named = (each for each in lessons if each.title == scene.name)
+    return next((each for each in named if read_scene(each.path).scene == scene), None)
+
+
+def scripted_run(scene: Scene) -> Script | None:
+    """The run that a lesson plays: that of its first check with inputs."""
+    return next((Script(check.at, check.inputs) for check in scene.checks if check.inputs), None)
 
 
 def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Scene:
     """The scene after a lesson's "now try", except for a change of probe, which is the window's to make."""
+    if "probe_settings" in suggestion:
+        scene = replace(scene, probe_settings=suggestion["probe_settings"])
+    if "stand_angle" in suggestion:
+        colliders = (replace(each, stand_angle=suggestion["stand_angle"]) for each in scene.colliders)
+        scene = replace(scene, colliders=tuple(colliders))
     if "at" in suggestion:
         scene = replace(scene, capsule=scene.capsule.at(suggestion["at"]))
     if "settings" in suggestion:

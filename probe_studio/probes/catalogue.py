@@ -17,7 +17,7 @@ from probe_studio.tracing.stages import IDEAS
 _NEAR_FAR = probe_from(
     near_far.probe,
     "near-far",
-    "The article's whole method, made sound",
+    "The article's whole method, without the original code's defects",
     shrink=(1e-8, 0.1, "How much thinner than the feet the cast is; the rounding that it forgives"),
     ray_offset=(1e-7, 1.0, "How far to each side of the contact nearHit and farHit are cast"),
     slide=(0.0, 1.0, "How far along a wall to feel for a second contact"),
@@ -48,7 +48,9 @@ PROBES: dict[str, Probe] = {
         sphere.PROBE,
         sphere_all.PROBE,
         sphere_shrunk.PROBE,
-        _NEAR_FAR._replace(title="The article's method", batched=True, for_round_feet=True, ideas=IDEAS[:5]),
+        _NEAR_FAR._replace(
+            title="The article's method, repaired", batched=True, for_round_feet=True, ideas=IDEAS[:5]
+        ),
         scc.PROBE,
         exact.PROBE,
         *_RECIPES,

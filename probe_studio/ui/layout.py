@@ -9,8 +9,11 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWi
 from probe_studio.audit.checks.pinning import pinned_run, pinned_with
 from probe_studio.audit.findings import Finding
 from probe_studio.controllers.step import Setup
+from probe_studio.editing.lessons import Lesson, scripted_run
+from probe_studio.runs.recording import simulate
 from probe_studio.runs.runner import SIM_RUNNER
 from probe_studio.runs.scripts import Script
+from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.controls.page import Page
@@ -116,7 +119,7 @@ class Panes(QSplitter):
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
-        self._is_motion_lesson, self._controller = False, studio.controller
+        self._lesson_opened_timeline, self._controller = False, studio.controller
         self.reset()
         for splitter in (self, self._middle):
             splitter.splitterMoved.connect(lambda: studio.hold_zoom())
@@ -222,15 +225,27 @@ class Panes(QSplitter):
         self.show_drawer("Timeline")
         self._playback.run(Script(check.at, check.inputs))
 
-    def begin_run(self, lesson: bool) -> None:
-        """A scene has been opened. A lesson on motion opens with its run."""
+    def begin_run(self, lesson: Lesson | None) -> None:
+        """A scene has been opened. A lesson leaves the room to the canvas until it is watched."""
         self._playback.clear()
-        runs = [check for check in self._studio.scene.checks if check.inputs]
-        had_run, self._is_motion_lesson = self._is_motion_lesson, bool(lesson and runs)
-        if self._is_motion_lesson:
-            self.show_run(runs[0])
-        elif had_run and self.open_drawer == "Timeline":
+        if self._lesson_opened_timeline and self.open_drawer == "Timeline":
             self.show_drawer("")
+        self._lesson_opened_timeline = False
+        if lesson and lesson.opens_on_run and (script := scripted_run(self._studio.scene)):
+            self._playback.run(script)
+
+    def turn_lesson(self, lesson: Lesson | None) -> None:
+        """The note of a lesson on a pose speaks of that pose, so any run makes way for it."""
+        if lesson and not lesson.opens_on_run:
+            self.begin_run(lesson)
+
+    def watch_lesson(self) -> None:
+        if script := scripted_run(self._studio.scene):
+            played = TimelineRun(previous=self._playback.timeline_run.previous)
+            played.set_run(simulate(self._studio.setup(), script))
+            self._playback.open(played)
+            self._lesson_opened_timeline |= self.open_drawer != "Timeline"
+            self._watch()
 
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()

@@ -18,6 +18,9 @@ def build_ui(window: Window) -> Workbench:
     window.setStatusBar(StatusBar(bench.studio, bench.playback))
     window.setCentralWidget(bench.panes)
     window.dropped.connect(lambda path: open_any(bench, path))
+    banner, actions = bench.canvas_area.banner, bench.commands.actions
+    banner.method_requested.connect(actions["Save the method for your game"].trigger)
+    banner.import_requested.connect(actions["Import a level"].trigger)
     for canvas in (bench.canvas_area.canvas, bench.canvas_area.second_canvas):
         canvas.menu_wanted.connect(lambda at: show_context_menu(bench, at))
     apply_theme(bench.studio.theme)  # The theme comes last, so that each widget is styled once.

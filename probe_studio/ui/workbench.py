@@ -59,7 +59,9 @@ class Workbench(QObject):
         for canvas in (area.canvas, area.second_canvas):
             canvas.installEventFilter(play_keys)
         self.files.opened.connect(self.auditor.forget)
-        self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson is not None))
+        self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson))
+        area.banner.turned.connect(lambda: self.panes.turn_lesson(self.files.lesson))
+        area.banner.watch_requested.connect(self.panes.watch_lesson)
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
         studio.changed_throttled.connect(self._show_title)
         window.close_requested.connect(self._close)

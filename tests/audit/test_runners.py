@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,11 +21,9 @@ from probe_studio.scene.player import Held
 from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot
 from tests.support.playing import setup_of
+from tests.support.scene_files import scene_files
 
-SCENES = Path(__file__).parents[2] / "scenes"
-FAULTY = [
-    path for folder in ("engines", "motion", "defects") for path in sorted((SCENES / folder).glob("*.json"))
-]
+FAULTY = scene_files("engines", "motion", "defects")
 RECORDED = list(FRAME.names[: FRAME.names.index("speed")])
 
 

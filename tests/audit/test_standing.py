@@ -11,12 +11,12 @@ from probe_studio import Capsule, Scene, World, load_scene
 from probe_studio.audit import standing
 from probe_studio.audit.findings import diff_findings
 from probe_studio.audit.standing import audit
-from probe_studio.common.bundled import SCENES
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.probes.catalogue import PROBES
 from tests.support import oracle
 from tests.support.building import FLOOR, line, slope, solid
+from tests.support.scene_files import scene_files
 from tests.support.terrain import random_terrain
 
 
@@ -101,7 +101,7 @@ def test_a_flat_box_hovers_on_a_slope():
     assert hovering[0].amount == approx(0.4995 - 0.5 * (math.sqrt(2) - 1))
 
 
-@pytest.mark.parametrize("path", sorted(SCENES.rglob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", scene_files(), ids=lambda path: path.stem)
 def test_the_sound_probes_audit_clean_on_every_bundled_scene(path):
     scene = load_scene(path)
     for name in ("box-cast" if scene.capsule.is_box else "near-far", "exact"):

@@ -11,6 +11,7 @@ import probe_studio as ps
 from probe_studio.cli.main import main
 from probe_studio.common.bundled import RESOURCES, SCENES
 from tests.support.building import line
+from tests.support.scene_files import FIXTURES, scene_files
 
 NAME = '=HYPERLINK("x") <img src=x>\x07'
 FLOOR = {"name": "floor", "points": [[-4, 0], [4, 0]]}
@@ -67,10 +68,8 @@ def test_names_stay_text_in_csv_and_html(qapp, ramp, tmp_path):
 
 
 def test_every_bundled_scene_has_checks_and_they_pass(capsys):
-    assert main(["check", str(SCENES), "--json"]) == 0
-    assert {each["scene"] for each in json.loads(capsys.readouterr().out)} == set(
-        map(str, SCENES.rglob("*.json"))
-    )
+    assert main(["check", str(SCENES), str(FIXTURES), "--json"]) == 0
+    assert {each["scene"] for each in json.loads(capsys.readouterr().out)} == set(map(str, scene_files()))
 
 
 def test_a_failure_is_printed_written_as_junit_and_exits_1(tmp_path, capsys):

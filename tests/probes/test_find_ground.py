@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -10,8 +9,8 @@ import probe_studio as ps
 from probe_studio.cli.main import main
 from probe_studio.scene.units import Units
 from tests.support.building import FLOOR, line
+from tests.support.scene_files import scene_files
 
-SCENES = Path(__file__).parent.parent.parent / "scenes"
 HOVERING = ps.Scene([FLOOR], ps.Capsule((0, 0.3)), probe="ray", probe_settings={"ray": {"reach": 0.1}})
 
 
@@ -47,7 +46,7 @@ def test_an_unknown_probe_in_the_scene_is_refused():
         is_grounded(replace(HOVERING, probe="laser"))
 
 
-@pytest.mark.parametrize("path", sorted(SCENES.rglob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", scene_files(), ids=lambda path: path.stem)
 def test_it_agrees_with_the_probe_command(path, capsys):
     assert main(["probe", str(path), "--json"]) == 0
     [printed], scene = json.loads(capsys.readouterr().out), ps.load_scene(path)

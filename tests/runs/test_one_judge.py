@@ -24,8 +24,8 @@ from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
 from tests.support.godot_levels import godot
 from tests.support.playing import hold, recorded, setup_of
+from tests.support.scene_files import scene_files
 
-SCENES = Path(__file__).parents[2] / "scenes"
 COLUMNS = ("frame", "time", "x", "y", "vx", "vy", "grounded", "move", "jump")
 FLOOR = Scene([solid("floor", (-50, -9), (50, -9), (50, 0), (-50, 0))])
 
@@ -63,7 +63,7 @@ def test_each_kind_of_event_has_an_explainer():
 @pytest.mark.parametrize("folder", ["defects", "engines", "method", "motion"])
 def test_no_finding_of_a_bundled_scene_is_lost_when_its_replay_comes_as_a_log(folder):
     compared = 0
-    for path in sorted((SCENES / folder).glob("*.json")):
+    for path in scene_files(folder):
         setup = setup_of(load_scene(path))
         for finding in walk(setup).findings:
             run = simulate(setup, finding.replay)

@@ -13,6 +13,7 @@ from probe_studio.ui.panels.stages import row_of
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 from probe_studio.ui.workbench import open_benches
+from tests.support.scene_files import FIXTURES
 
 NO_KEY, CTRL, SHIFT = Qt.NoModifier, Qt.ControlModifier, Qt.ShiftModifier
 LESSONS = [f"{each.path.parent.name}/{each.path.stem.partition('-')[2]}" for each in find_lessons()]
@@ -77,9 +78,20 @@ class User:
         self.studio.set_camera(self.studio.camera._replace(centre=Vec2(0, 1.5), scale=100))
 
     def open_lesson(self, name):
-        """By its file, such as "defects/dead-band". The run of a lesson on motion is played to its end."""
-        index = LESSONS.index(name)
-        self.choose(f"{index + 1}. {self.bench.files.lessons[index].title}")
+        """By its file, such as "defects/crest". A run that it opens on is played to its end."""
+        lessons = self.bench.files.lessons
+        lesson = lessons[LESSONS.index(name)]
+        number = [each for each in lessons if each.chapter == lesson.chapter].index(lesson) + 1
+        self.choose(f"{number}. {lesson.title}")
+        self.wait_for_the_run()
+
+    def open_fixture(self, name):
+        """A scene of tests/scenes, such as "motion/stutter", with its run in the timeline if it has one."""
+        folder, _, stem = name.partition("/")
+        [path] = (FIXTURES / folder).glob(f"??-{stem}.json")
+        self.bench.files.open_copy(path)
+        for check in [each for each in self.scene.checks if each.inputs][:1]:
+            self.panes.show_run(check)
         self.wait_for_the_run()
 
     def wait_for_the_run(self):

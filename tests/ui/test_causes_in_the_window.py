@@ -16,6 +16,7 @@ def shows_the_cause(user):
 def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage(user):
     playback = user.bench.playback
     user.open_lesson("engines/downhill")
+    user.panes.show_drawer("Timeline")
     timeline = user.window.findChild(TimelinePanel)
     assert shows_the_cause(user)
     assert CAUSE in timeline.summary.text()
@@ -32,6 +33,7 @@ def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage
 def test_a_cause_that_is_too_long_for_the_timeline_ends_in_an_ellipsis(user):
     user.window.resize(900, 720)
     user.open_lesson("engines/downhill")
+    user.panes.show_drawer("Timeline")
     summary = user.panes.timeline.content.summary
     assert summary.shown.endswith("…")
     assert summary.text().startswith(summary.shown[:-1])

@@ -1,4 +1,6 @@
 import math
+import shutil
+from unittest.mock import patch
 
 import pytest
 import shapely
@@ -6,40 +8,39 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from pytest import approx
 
+from probe_studio.common.bundled import SCENES
 from probe_studio.editing.slider import slider_angle
 from tests.support.seeing import seen
 from tests.support.user import LESSONS
 
-# What each lesson's note tells the reader to expect: its probe, and words of the verdict before and after
+# What each lesson's two notes tell the reader to expect: its probe, and words of the verdict before and after
 # "Now try".
 STANDING = {
     "method/ray-on-a-slope": ("ray", "sinks", "✓"),
-    "method/sphere-cast": ("sphere", "✓", "✗"),
+    "method/sphere-cast": ("sphere", "✓", "In the air"),
     "method/blended-normal": ("sphere", "normal off by", "normal off by"),
     "method/near-and-far": ("near-far", "✓", "✓"),
     "method/the-angle-filter": ("sphere", "Grounded", "Too steep"),
     "method/the-85-degree-wall": ("sphere", "Too steep", "Grounded"),
-    "method/cast-all-on-two-colliders": ("sphere-all", "'floor'", "Grounded"),
-    "method/cast-all-on-one-collider": ("sphere-all", "floor lost", "Grounded"),
-    "method/smaller-radius": ("sphere-shrunk", "below | normal 0.0°", "sinks"),
+    "method/cast-all": ("sphere-all", "floor lost", "Grounded"),
+    "method/smaller-radius": ("sphere-shrunk", "sinks", "Too steep"),
     "method/ray-down-the-wall": ("near-far", "a wall. Ground found", "Too steep"),
     "method/simulated-contact": ("near-far", "Grounded", "✓"),
-    "defects/dead-band": ("scc", "misses the ground", "✓"),
+    "method/the-whole-method": ("near-far", "a wall. Ground found", "Grounded"),
+    "defects/the-original-code": ("scc", "✓", "misses the ground"),
     "defects/crest": ("scc", "misses the ground", "✓"),
-    "defects/floor-beneath-a-wall": ("scc", "floor lost", "Grounded"),
     "defects/hanging-on-a-wall": ("scc", "hangs", "✓"),
     "defects/thin-post": ("scc", "sinks", "✓"),
-    "defects/ground-in-mid-air": ("scc", "stands on nothing", "✓"),
     "defects/wedge": ("scc", "misses the ground", "Wedged"),
-    "defects/wrong-object": ("scc", "'cellar'", "✓"),
+}
+# The events of each lesson's run.
+WATCHED = {
+    "defects/crest": {"lost-ground"},
+    "defects/hanging-on-a-wall": {"stuck"},
+    "defects/thin-post": {"overlap"},
+    "defects/wedge": {"fell-out"},
 }
 IN_MOTION = {
-    "motion/stutter": {"lost-ground"},
-    "motion/crest": {"lost-ground"},
-    "motion/hanging": {"stuck"},
-    "motion/low-fence": {"overlap", "stuck"},
-    "motion/wedge": {"fell-out"},
-    "motion/slope-limit": {"climbs"},
     "engines/downhill": {"lost-ground"},
     "engines/lip": {"blocked"},
     "engines/pit": {"stuck"},
@@ -49,8 +50,12 @@ IN_MOTION = {
 GRAZE = 1  # Pixels. A label's box has a margin round its text.
 
 
+def banner(user):
+    return user.bench.canvas_area.banner
+
+
 def suggestion(user):
-    return user.bench.canvas_area.banner.suggestion
+    return banner(user).suggestion
 
 
 def events(user):
@@ -63,32 +68,108 @@ def test_each_lesson_opens_as_an_unsaved_copy_on_what_it_teaches(user):
         user.keys("Ctrl+PgDown")
         assert (user.scene.name, user.scene.probe, user.document.path) == (lesson.title, probe, None)
         assert said in user.verdict, name
-        assert probe != "scc" or "Defect of the original" in user.inspection.run.ground.reason, name
-        assert user.studio.picture().lit_stage.key == lesson.stage, name
+        assert name not in WATCHED or user.mark == "✗", name
+        assert getattr(user.studio.picture().lit_stage, "key", None) == lesson.stage, name
         assert user.studio.camera.sees(user.scene.capsule.position)
         user.keys("Right")  # Playing with the capsule brings no question before the next.
 
 
-@pytest.mark.parametrize("name", [name for name in LESSONS if not name.startswith("method/")])
-def test_a_lesson_about_a_defect_opens_on_a_verdict_that_is_marked_wrong(user, name):
-    user.open_lesson(name)
-    assert (user.mark, user.panes.verdict.colour) == ("✗", "fault"), user.verdict
-
-
-def test_now_try_shows_something_else_and_go_back_undoes_it_and_neither_brings_a_question(user):
+def test_now_try_has_its_own_note_and_leads_on_and_back_undoes_it_and_neither_brings_a_question(user):
+    user.push(suggestion(user))
     for name, (_, _, said) in STANDING.items():
-        with user.answering():
-            user.open_lesson(name)
         scene, verdict, stage = user.scene, user.verdict, user.studio.view.stage
-        assert suggestion(user).text().startswith("Now try"), name
+        assert (suggestion(user).text()[:7], banner(user).back.isVisible()) == ("Now try", False), name
         user.push(suggestion(user))
         assert (said in user.verdict, user.verdict != verdict) == (True, True), (name, user.verdict)
         assert user.studio.camera.sees(user.scene.capsule.feet), name
-        assert user.studio.picture().lit_stage, name
-        assert suggestion(user).text() == "Go back", name
-        user.push(suggestion(user))
+        assert banner(user).note.text() == user.bench.files.lesson.suggestion["note"] != scene.note
+        user.push(banner(user).back)
         assert (user.scene, user.verdict, user.studio.view.stage) == (scene, verdict, stage), name
+        assert banner(user).note.text() == scene.note
         user.push(suggestion(user))
+        assert suggestion(user).text().startswith("Next"), name
+        with user.answering():
+            user.push(suggestion(user))
+
+
+def test_undo_and_redo_of_now_try_bring_the_note_and_the_stage_along(user):
+    user.open_lesson("defects/crest")
+    user.push(suggestion(user))
+    second = banner(user).note.text()
+    user.keys("Ctrl+Z")
+    assert (banner(user).note.text(), user.studio.view.stage) == (user.scene.note, "steady")
+    user.choose("Redo")
+    assert (banner(user).note.text(), user.studio.view.stage) == (second, "near-far")
+
+
+def test_the_banner_names_the_chapter_and_the_last_lesson_leads_to_an_ending(user):
+    user.open_lesson("defects/crest")
+    assert banner(user).place.text() == "The original code 2/5"
+    user.open_lesson(LESSONS[-1])
+    user.push(suggestion(user))
+    user.wait_for_the_run()
+    user.push(suggestion(user))
+    user.keys("Ctrl+PgDown")
+    assert user.bench.files.lesson is user.bench.files.lessons[-1]
+    assert banner(user).title.text() == "The end of the lessons"
+    with user.answering(None):
+        user.push(suggestion(user))  # It asks for a level to import.
+    user.push(banner(user).back)
+    assert suggestion(user).text() == "Finish"
+
+
+def test_the_method_can_be_saved_where_its_chapter_ends(user):
+    user.open_lesson("method/simulated-contact")
+    assert not banner(user).save.isVisible()
+    user.keys("Ctrl+PgDown")
+    with patch("probe_studio.ui.actions.ports.run_once") as shown:
+        user.push(banner(user).save)
+    assert shown.call_args.args[0].windowTitle() == "Save the method for your game"
+
+
+@pytest.mark.parametrize("name", WATCHED)
+def test_a_defect_can_be_watched_in_motion_and_so_can_its_cure(user, name):
+    user.open_lesson(name)
+    pose = user.scene.capsule.position
+    user.push(banner(user).watch)
+    assert (user.bench.playback.mode, user.panes.open_drawer) == ("replaying", "Timeline")
+    assert events(user) >= WATCHED[name]
+    user.push(suggestion(user))
+    assert (user.scene.capsule.position, user.panes.open_drawer) == (approx(pose, abs=0.011), "")
+    user.push(banner(user).watch)
+    assert events(user) <= {"snap"}
+
+
+@pytest.mark.parametrize("how", ["opened", "dropped", "reopened"])
+def test_a_copy_of_a_lessons_file_opens_as_that_lesson(user, tmp_path, how):
+    files, path = user.bench.files, tmp_path / "elsewhere.json"
+    shutil.copy(SCENES / "method" / "09-ray-down-the-wall.json", path)
+    user.window.preferences.set(last=str(path))
+    ways = {
+        "opened": files.open,
+        "dropped": user.window.dropped.emit,
+        "reopened": lambda _: files.reopen_last_scene(),
+    }
+    ways[how](path)
+    picture = user.studio.picture()
+    assert (picture.lit_stage.key, picture.lesson_layers, user.document.path) == (
+        "wall",
+        {"cast", "wall"},
+        path,
+    )
+    user.push(suggestion(user))
+    with user.answering():
+        user.push(suggestion(user))
+    assert user.scene.name == "The simulated contact"
+
+
+def test_a_lesson_that_was_changed_and_saved_opens_as_a_scene_of_ones_own(user, tmp_path):
+    user.open_lesson("method/ray-down-the-wall")
+    user.keys("Ctrl+A", "Down")
+    with user.answering(tmp_path / "mine.json"):
+        user.keys("Ctrl+S")
+    user.bench.files.open(tmp_path / "mine.json")
+    assert (user.bench.files.lesson, user.studio.picture().lesson_layers) == (None, None)
 
 
 @pytest.mark.parametrize("name", IN_MOTION)
@@ -96,19 +177,20 @@ def test_a_lesson_on_motion_opens_with_its_fault_and_reruns_without_it_and_goes_
     playback = user.bench.playback
     user.open_lesson(name)
     faulty = playback.frames.tobytes()
+    assert (user.mark, user.panes.verdict.colour) == ("✗", "fault"), user.verdict
     assert events(user) >= IN_MOTION[name]
     user.push(suggestion(user))
     user.wait_for_the_run()
     assert events(user) <= {"snap"}
     assert playback.timeline_run.differs_at is not None
-    user.push(suggestion(user))
+    user.push(banner(user).back)
     user.wait_for_the_run()
     assert (playback.frames.tobytes() == faulty, user.mark) == (True, "✗")
 
 
 @pytest.mark.parametrize(("degrees", "grounded"), [(55, True), (56, False), (60, False), (61, True)])
 def test_the_slider_turns_the_slope_through_the_dead_band(user, degrees, grounded):
-    user.open_lesson("defects/dead-band")
+    user.open_lesson("defects/the-original-code")
     slider = user.control("Slope")
     slider.setValue(degrees * 10 - slider.singleStep())
     QTest.keyClick(slider, Qt.Key_Right)
@@ -117,7 +199,7 @@ def test_the_slider_turns_the_slope_through_the_dead_band(user, degrees, grounde
 
 
 def test_splitting_the_collider_brings_the_floor_back_and_next_asks_nothing(user):
-    user.open_lesson("method/cast-all-on-one-collider")
+    user.open_lesson("method/cast-all")
     user.click(user.scene.colliders[0].vertex(1))
     user.keys("K")
     assert user.says[0] == "Grounded"
@@ -127,7 +209,7 @@ def test_splitting_the_collider_brings_the_floor_back_and_next_asks_nothing(user
 
 
 def test_reshaping_a_lesson_and_dragging_its_capsule_brings_no_question(user):
-    user.open_lesson("defects/floor-beneath-a-wall")
+    user.open_lesson("defects/hanging-on-a-wall")
     user.keys("Ctrl+A", "Up", "Esc")
     user.drag(feet := user.scene.capsule.feet, feet - (1, 0))
     assert user.document.undo_label == "Move body"
@@ -138,7 +220,7 @@ def test_reshaping_a_lesson_and_dragging_its_capsule_brings_no_question(user):
 
 @pytest.mark.parametrize("work", [("Ctrl+A", "A"), ("Ctrl+A", "Ctrl+D"), ("Ctrl+K",)])
 def test_what_was_added_to_a_lesson_is_asked_about(user, work):
-    user.open_lesson("defects/dead-band")
+    user.open_lesson("defects/the-original-code")
     user.keys(*work)
     scene = user.scene
     with user.answering("Cancel"):
@@ -147,7 +229,7 @@ def test_what_was_added_to_a_lesson_is_asked_about(user, work):
 
 
 def test_a_lesson_that_was_saved_is_the_users_own_file_and_is_asked_about(user, tmp_path):
-    user.open_lesson("defects/dead-band")
+    user.open_lesson("defects/the-original-code")
     with user.answering(tmp_path / "mine.json"):
         user.keys("Ctrl+S")
     user.keys("Ctrl+A", "Up")

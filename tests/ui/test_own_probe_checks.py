@@ -57,7 +57,7 @@ def test_a_check_remembers_the_users_probe_and_waits_for_it(user, new_user, tmp_
     checks._overriding.click()
     assert (settled(later), checks.table.topLevelItem(0).text(1)) == (
         ["pass"],
-        "The article's method, not Mine.py",
+        "The article's method, repaired, not Mine.py",
     )
 
 

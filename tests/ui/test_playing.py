@@ -204,7 +204,7 @@ def test_falling_out_offers_a_restart_from_where_the_run_began(user, playback):
 
 
 def test_side_by_side_each_pane_plays_its_own_run(user, playback):
-    user.open_lesson("motion/slope-limit")
+    user.open_fixture("motion/slope-limit")
     ramp = user.scene.colliders[1]
     user.keys("F3")
     user.wait_for_the_run()
@@ -218,7 +218,7 @@ def test_side_by_side_each_pane_plays_its_own_run(user, playback):
 
 
 def test_side_by_side_a_body_that_runs_ahead_stays_in_its_own_pane(user, playback):
-    user.open_lesson("motion/stutter")
+    user.open_fixture("motion/stutter")
     user.keys("F3")
     user.wait_for_the_run()
     playback.seek(len(playback.frames))

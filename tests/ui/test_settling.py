@@ -74,7 +74,7 @@ def test_ground_that_was_rejected_is_not_labelled_as_ground(user):
 
 @pytest.mark.parametrize("lesson", ["method/cast-all-on-two-colliders", "method/ray-down-the-wall"])
 def test_dragging_straight_up_beside_a_wall_climbs_it(user, lesson):
-    user.open_lesson(lesson)
+    user.open_fixture(lesson)
     wall, start, pixel = user.scene.colliders[-1], user.scene.capsule, user.studio.camera.pixel
     grip = start.feet - (0.2, 0)
     user.press(grip)

@@ -74,7 +74,7 @@ def test_a_reader_meets_no_engine_and_is_told_what_each_idea_is_for(new_user):
     user.keys("F3")
     met += words_in_reach(user.window)
     assert [text for text in met if re.search("godot|box2d", text, re.IGNORECASE)] == []
-    assert "The article's method" in met
+    assert "The article's method, repaired" in met
 
 
 def test_a_reason_stands_under_the_stages_only_if_the_verdict_has_to_cut_it(user):

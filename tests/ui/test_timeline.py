@@ -38,7 +38,7 @@ def test_the_readout_follows_the_mouse_and_leaves_the_chosen_frame_alone(user):
     scene = Scene([line("shelf", (-9, 2), (9, 2))], Capsule((0, 2)), units=Units(100, y_down=True))
     timeline = walk_right(user, scene, 60)
     assert readout_at(timeline.chart, 29) == {
-        "Frame 29 at 0.50 s": ["The article's method"],
+        "Frame 29 at 0.50 s": ["The article's method, repaired"],
         "The body is": ["Walking"],
         "The probe says": ["Grounded"],
         "Speed": ["400.0 px/s"],
@@ -54,7 +54,7 @@ def test_side_by_side_each_run_has_its_own_events(user):
     hill = line("hill", (-4, 0), (0, 0), (2, -2), (9, -2))
     timeline = walk_right(user, Scene([hill], Capsule((-1.48, 0.01)), probe="scc"), 80)
     user.studio.choose_second_probe("near-far")
-    expected = "Original Unity code: 1 event  ·  The article's method: no events"
+    expected = "Original Unity code: 1 event  ·  The article's method, repaired: no events"
     user.qtbot.waitUntil(lambda: len(user.bench.playback.second_run.frames) == 80)
     assert expected in timeline.summary.text()
     lines = readout_at(timeline.chart, 40)

@@ -29,7 +29,7 @@ class SlopeSlider(QSlider):
         self.setToolTip("Red marks the slopes at which this probe is wrong")
         self.setSingleStep(_TICKS_PER_DEGREE // 2)
         self.setPageStep(5 * _TICKS_PER_DEGREE)
-        self.setFixedSize(220, 26)
+        self.setFixedSize(170, 26)
         self.valueChanged.connect(self._turn)
         self.sliderPressed.connect(self._edit.finish)
 

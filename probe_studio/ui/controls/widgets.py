@@ -86,7 +86,7 @@ class Picker(QComboBox):
         self,
         name: str,
         choose: Callable[[str], None],
-        widest: str = "The article's method",
+        widest: str = "The article's method, repaired",
         *,
         new_action: QAction | None = None,
     ) -> None:

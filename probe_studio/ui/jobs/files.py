@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from probe_studio.common.errors import Cancelled, FileChanged, UserError, located
 from probe_studio.common.files import digest_of, file_digest, one_line, read_bytes, stamp_of
 from probe_studio.controllers.catalogue import controller_problems
-from probe_studio.editing.lessons import Lesson, find_lessons, holds_work
+from probe_studio.editing.lessons import Lesson, find_lessons, holds_work, lesson_of
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.model import Scene
@@ -38,13 +38,15 @@ class _Read(NamedTuple):
 
 class Files(QObject):
     opened = Signal()
+    lessons_finished = Signal()
 
     def __init__(self, window: QWidget, studio: Studio, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._studio, self._preferences = window, studio, preferences
         self._document = studio.document
         self._bundled: Scene | None = None  # The lesson or example on show, as it was when opened.
-        self._lesson: int | None = None
+        self.lesson: Lesson | None = None
+        self.lesson_states: list[Scene] = []  # The lesson before and after its "now try".
         self._came_from: Path | None = None  # The level that the scene on show was imported from.
         self._polled: object = None  # The state of the file for which the digest was last taken.
         self._reported: object = None  # The change to the file that the user was last told of.
@@ -57,10 +59,6 @@ class Files(QObject):
     def name(self) -> str:
         path = self._document.path
         return one_line(path.name if path else self._document.scene.name[:80] or "Untitled")
-
-    @property
-    def lesson(self) -> Lesson | None:
-        return None if self._lesson is None else self.lessons[self._lesson]
 
     @property
     def is_example(self) -> bool:
@@ -87,7 +85,7 @@ class Files(QObject):
         path: Path | None = None,
         *,
         unsaved: bool = False,
-        lesson: int | None = None,
+        lesson: Lesson | None = None,
         example: bool = False,
         came_from: Path | None = None,
         world: World | None = None,
@@ -98,7 +96,8 @@ class Files(QObject):
         studio.show_message("")
         studio.editor.finish_gesture()
         studio.choose_tool("select")
-        self._bundled, self._lesson, self._came_from = scene if example else None, lesson, came_from
+        self._bundled, self.lesson, self._came_from = scene if example else None, lesson, came_from
+        self.lesson_states = []
         self._document.reset(scene, path, unsaved=unsaved, world=world, digest=digest)
         self._polled = self._reported = None
         if self.lesson:  # What it says is true of its own character.
@@ -119,12 +118,13 @@ class Files(QObject):
         if file_digest(path) not in (None, read.digest):  # The answer may have saved over this very file.
             read = self._read(path)
         if read:
-            self.show(read.scene, path.absolute(), world=read.world, digest=read.digest)
+            lesson = lesson_of(read.scene, self.lessons)
+            self.show(read.scene, path.absolute(), lesson=lesson, world=read.world, digest=read.digest)
             self._remember(path.absolute())
             if read.warnings:
                 self._studio.show_message("\n".join(read.warnings))
 
-    def open_copy(self, path: Path, lesson: int | None = None) -> None:
+    def open_copy(self, path: Path, lesson: Lesson | None = None) -> None:
         """Open a bundled scene, with no file behind it."""
         if self.confirm_discard():
             self.show(read_scene(path).scene, lesson=lesson, example=True)
@@ -144,13 +144,14 @@ class Files(QObject):
             )
 
     def open_lesson(self, index: int) -> None:
-        self.open_copy(self.lessons[index].path, index)
+        self.open_copy(self.lessons[index].path, self.lessons[index])
 
     def go_to_lesson(self, pages: int) -> None:
-        """The last lesson leads round to the first, but the first has none before it."""
-        index = 0 if self._lesson is None else self._lesson + pages
-        if index >= 0:
-            self.open_lesson(index % len(self.lessons))
+        index = self.lessons.index(self.lesson) + pages if self.lesson else 0
+        if index >= len(self.lessons):
+            self.lessons_finished.emit()
+        elif index >= 0:
+            self.open_lesson(index)
 
     def save(self) -> bool:
         """Has the scene been saved?"""
@@ -183,9 +184,11 @@ class Files(QObject):
 
     def _has_work(self) -> bool:
         document, example = self._document, self._bundled if self.is_example else None
-        return document.edited and (
-            example is None or holds_work(example, document.scene, lesson=bool(self.lesson))
-        )
+        if example:
+            return document.edited and holds_work(example, document.scene, lesson=bool(self.lesson))
+        # In a lesson that was opened from a file, "now try" alone is no work.
+        only_tried = document.scene in self.lesson_states and lesson_of(self.lesson_states[0], self.lessons)
+        return document.edited and not only_tried
 
     def _file_problem(self) -> str:
         """Why the scene's file could not be opened again now, or "" if it could."""

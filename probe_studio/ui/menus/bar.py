@@ -192,8 +192,8 @@ def _fill_learn_menu(menu: QMenu, bench: Workbench) -> None:
     commands.add(menu, Command("&Welcome", lambda: files.open_copy(WELCOME_SCENE)))
     for chapter, lessons in groupby(enumerate(files.lessons), lambda numbered: numbered[1].chapter):
         listed = menu.addMenu(chapter)
-        for index, lesson in lessons:
-            commands.add(listed, Command(f"{index + 1}. {lesson.title}", partial(files.open_lesson, index)))
+        for number, (index, lesson) in enumerate(lessons, 1):
+            commands.add(listed, Command(f"{number}. {lesson.title}", partial(files.open_lesson, index)))
     commands.add(
         menu,
         None,

@@ -39,7 +39,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
         Command(
             "Ne&w probe…",
             new_probe,
-            tip="Start a Python file from the article's method or, for a box, from a box cast",
+            tip="Start a Python file from the repaired method or, for a box, from a box cast",
         ),
         Command(
             "&Load a probe…", lambda: own.choose_and_load(files.folder), tip="Run a Python file of your own"
