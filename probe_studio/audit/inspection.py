@@ -19,6 +19,7 @@ from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Scene
+from probe_studio.tracing.deciding import deciding_ideas
 from probe_studio.tracing.stages import Stage, stages_of
 from probe_studio.tracing.steps import Step
 
@@ -53,6 +54,17 @@ class Inspection(NamedTuple):
     @property
     def in_play(self) -> bool:
         return self.logged is not None or self.steps is not self.run.steps
+
+    @property
+    def deciding(self) -> tuple[str, ...]:
+        """The one or two ideas that decide the answer here or, if it is wrong, the one that goes wrong."""
+        ground, guilty = self.run.ground, self.agreement.guilty
+        ideas = deciding_ideas(self.stages, ground.distance if ground.grounded else None)
+        if self.in_play or not ideas:
+            return ()
+        if guilty in ideas or not any(stage.key == guilty for stage in self.stages):
+            return ideas
+        return (str(guilty), "filter") if ideas == ("filter",) else (str(guilty),)
 
     def during(self, events: Sequence[str], cause: Cause | None = None) -> "Inspection":
         """A frame that is part of an event is at fault, even if the probe's last answer in it was right."""

@@ -174,7 +174,9 @@ def _verdict(
             ("far", "farHit started behind the wall, so the ground found beneath it is never used")
         )
     elif supports(near):
-        refused = "the contact is outside the steady zone, and nearHit, which is sound ground, is refused too"
+        refused = (
+            "the contact is outside the steady zone, and the walkable face that nearHit found is rejected"
+        )
         defects.append(("steady", refused))
     return "air", None, f"{footing} Nothing else gives support."
 

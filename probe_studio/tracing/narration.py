@@ -113,16 +113,16 @@ def _formula(contact: SimulatedContact, units: Units) -> str:
     )
 
 
+def is_corner(hit: Hit, geometry: Geometry) -> bool:
+    """Is the hit on an outline, with a normal that belongs to none of its faces?"""
+    return geometry.face_at(hit) is None and bool(geometry.contacts(POINT, hit.point, ROUNDING))
+
+
 def name_of(hit: Hit, geometry: Geometry) -> str:
-    """ "face 2 of 'hill'", "a corner of 'hill'", or just "'ramp'" for the only face of a collider."""
-    found = geometry.face_at(hit)
-    if found is None and not geometry.contacts(POINT, hit.point, ROUNDING):
-        return f"the inside of {hit.collider.quoted}"
-    if found is None:
-        return f"a corner of {hit.collider.quoted}"
-    return (
-        f"face {found[1]} of {hit.collider.quoted}" if hit.collider.segment_count > 1 else hit.collider.quoted
-    )
+    """ "'hill'" for one of its faces, or else "a corner of 'hill'" or "the inside of 'hill'"."""
+    if geometry.face_at(hit):
+        return hit.collider.quoted
+    return f"{'a corner' if is_corner(hit, geometry) else 'the inside'} of {hit.collider.quoted}"
 
 
 def filter_verdict(hit: Hit, name: str) -> str:

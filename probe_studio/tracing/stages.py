@@ -10,6 +10,7 @@ from probe_studio.tracing.steps import (
     Note,
     Role,
     Shift,
+    SimulatedContact,
     Step,
     StepGroup,
     flatten,
@@ -43,6 +44,11 @@ class Stage(NamedTuple):
     idea: str
     steps: tuple[Step, ...]
     indices: tuple[int, ...]  # The steps' places in the whole trace, flattened.
+
+    @property
+    def is_idle(self) -> bool:
+        """Has it no part in the answer?"""
+        return all(isinstance(step, SimulatedContact) and not step.is_used for step in self.steps)
 
 
 def stages_of(steps: Sequence[Step]) -> list[Stage]:

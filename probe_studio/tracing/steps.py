@@ -153,6 +153,7 @@ class SimulatedContact(NamedTuple):
     radius: float
     normal: Vec2
     landing: Hit | None = None  # Where a ray down through that spot lands, even if the probe casts none.
+    is_used: bool = True  # One that is only marked has no part in the answer.
 
     @property
     def point(self) -> Vec2:

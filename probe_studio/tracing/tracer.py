@@ -159,6 +159,8 @@ class Tracer:
 
     def mark_contact(self, capsule: Capsule, normal: Pair) -> None:
         self.simulate_contact(capsule, normal)
+        if isinstance(contact := self.steps[-1], SimulatedContact):
+            self.steps[-1] = contact._replace(is_used=False)
 
     def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
         self.steps.append(Zone("steady", "Steady zone", capsule.position, half_width, contact))

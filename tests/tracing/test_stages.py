@@ -1,17 +1,14 @@
 import math
-from dataclasses import replace
 
 import pytest
 
-from probe_studio import Scene, World
-from probe_studio.physics.world import updated_world
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.units import METRES
 from probe_studio.tracing.narration import name_of
 from probe_studio.tracing.stages import IDEAS, stages_of
 from probe_studio.tracing.steps import flatten
 from probe_studio.tracing.summaries import Narrator
-from tests.support.building import FLOOR, FLOOR_AND_WALL, line, rest_on_slope, run, slope, solid, world_of
+from tests.support.building import FLOOR, FLOOR_AND_WALL, line, rest_on_slope, run, slope, world_of
 
 CREST = line("hill", (-3, -3), (0, 0), (3, 0))
 PIT = line("pit", (-1, 3), (0, 0), (1, 3), stand_angle=60)
@@ -59,9 +56,9 @@ def test_on_a_crest_near_and_far_read_the_two_faces():
 
 def test_against_a_wall_the_cast_finds_the_wall_and_the_ray_down_it_the_floor():
     told = summaries("near-far", [FLOOR_AND_WALL], (0.55, 0.1033))
-    assert "face 2 of 'room'" in told["cast"].result
+    assert "'room'" in told["cast"].result
     assert ("85.0°" in told["filter"].result, told["filter"].passed) == (True, False)
-    assert ("face 1 of 'room'" in told["wall"].result, told["wall"].passed) == (True, True)
+    assert ("'room', 0.0°" in told["wall"].result, told["wall"].passed) == (True, True)
 
 
 @pytest.mark.parametrize(("stand_angle", "passed"), [(39.9, False), (40, True), (40.1, True)])
@@ -79,29 +76,7 @@ def test_a_cast_that_misses_or_skips_the_floor_fails(at):
     assert summaries("sphere", [FLOOR], at)["cast"].passed is False
 
 
-def name_below(world, x):
-    return name_of(world.raycast((x, 9), (0, -1)), world.geometry)
-
-
-@pytest.mark.parametrize("make", [line, solid])
-@pytest.mark.parametrize("way", [1, -1])
-def test_faces_are_numbered_in_the_order_of_their_points(make, way):
-    points = [(0, 0), (1, 2), (2, 3), (3, 3), (4, 0)][::way]
-    world = world_of(line("other", (-9, 0), (-8, 0), (-7, 1)), make("hill", *points))
-    names = [name_below(world, x) for x in (0.5, 1.5, 2.5, 3.5)]
-    assert names == [f"face {number} of 'hill'" for number in (1, 2, 3, 4)[::way]]
-
-
-def test_a_colliders_only_face_needs_no_number():
-    assert name_below(world_of(FLOOR), 0) == "'floor'"
-
-
-def test_faces_keep_their_numbers_while_a_vertex_is_dragged():
-    points = [(x, x % 2) for x in range(40)][::-1]
-    scene = Scene([FLOOR, line("saw", *points)])
-    world = World(scene)
-    for height in (2, 3):
-        points[9] = (30, height)
-        scene = replace(scene, colliders=[FLOOR, line("saw", *points)])
-        world = updated_world(world, scene)
-        assert [name_below(world, x) for x in (30.5, 29.5)] == ["face 9 of 'saw'", "face 10 of 'saw'"]
+def test_a_hit_is_named_by_its_collider_and_a_corner_is_called_one():
+    world = world_of(CREST)
+    hits = [world.sphere_cast((x, 9), 0.5, (0, -1)) for x in (1, -0.1)]
+    assert [name_of(hit, world.geometry) for hit in hits] == ["'hill'", "a corner of 'hill'"]

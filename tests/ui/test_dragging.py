@@ -25,13 +25,14 @@ def test_the_verdict_follows_the_mouse_during_a_drag(user):
     assert user.scene.capsule.position == (0, 1)
 
 
-def test_a_resting_capsule_keeps_to_a_slope_and_is_stopped_by_a_wall(user):
+def test_a_resting_capsule_keeps_to_a_slope_and_rides_a_little_way_up_a_leaning_wall(user):
     user.show(Scene([line("room", (-3, 3), (0, 0), (2, 0), (2.2625, 3), (4, 3))], Capsule((1, 0))))
     user.drag((1, 1), (-1, 1))
     assert user.scene.capsule.position == approx((-1, 1 + 0.5 * (math.sqrt(2) - 1)))
     user.keys("Ctrl+Z")
     user.drag((1, 1), (2.4, 1))
-    assert user.scene.capsule.position == approx((2 - 0.5 * math.tan(math.radians(42.5)), 0), abs=0.01)
+    corner = 2 - 0.5 * math.tan(math.radians(42.5))
+    assert user.scene.capsule.position == approx((corner + 0.3 * 0.2625 / 3, 0.3), abs=1e-3)
 
 
 def test_the_arrow_keys_nudge_the_capsule_or_the_selection(user):

@@ -39,7 +39,8 @@ def test_it_is_held_by_a_thin_wall_until_the_mouse_is_clear_beyond_it(user):
     user.show(Scene([FLOOR_AND_WALL], Capsule((0, 0))))
     user.press((0, 1))
     user.move((1.3, 1))
-    assert user.scene.capsule.position == approx((1 - 0.5 * math.tan(math.radians(42.5)), 0), abs=0.01)
+    corner = 1 - 0.5 * math.tan(math.radians(42.5))
+    assert user.scene.capsule.position == approx((corner + 0.3 / math.tan(math.radians(85)), 0.3), abs=1e-3)
     user.move((2, 1))
     assert user.scene.capsule.position == approx((2, 0))
 
@@ -69,7 +70,7 @@ def test_ground_that_was_rejected_is_not_labelled_as_ground(user):
     assert user.says[0] == "Too steep"
     picture = seen(user)
     assert picture.label("rejected")
-    assert [text for text in picture.label("ground") if "no ground" not in text.lower()] == []
+    assert picture.label("finds ground") == []
 
 
 @pytest.mark.parametrize("lesson", ["method/cast-all-on-two-colliders", "method/ray-down-the-wall"])

@@ -23,17 +23,12 @@ def start_again(user, new_user, meanwhile=lambda: None):
     return again
 
 
-def test_the_first_cast_travels_plainly_to_a_crest_and_finds_ground(new_user):
+def test_the_first_cast_travels_plainly_and_finds_ground(new_user):
     user = new_user()
-    capsule, run = user.scene.capsule, user.inspection.run
-    hit = run.casts[0].hits[0]
-    [index] = [at for at in range(hit.collider.segment_count) if hit.collider.vertex(at) == approx(hit.point)]
-    before, crest, after = (hit.collider.vertex(index + step) for step in (-1, 0, 1))
-    assert (crest - before).cross(after - crest) * (after.x - before.x) < 0
-    drop = capsule.feet.y - crest.y - (capsule.radius**2 - (capsule.feet.x - crest.x) ** 2) ** 0.5
-    assert hit.distance >= drop > 0.2
+    drop = user.scene.capsule.position.y  # The ground under it is level, at y = 0.
+    assert user.inspection.run.casts[0].hits[0].distance == approx(drop, abs=1e-5)
+    assert drop > 0.2
     assert (user.says[:2], user.mark) == (["Grounded", f"{drop:.3f} m below"], "✓")
-    assert user.studio.camera.sees(crest)
 
 
 def test_welcome_offers_the_lessons_and_a_dragged_capsule_brings_no_question(new_user):

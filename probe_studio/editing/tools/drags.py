@@ -29,7 +29,7 @@ class Fan(NamedTuple):
     """The angle filter's fan, as the canvas has drawn it."""
 
     centre: Vec2
-    tips: tuple[Vec2, Vec2]
+    tips: tuple[Vec2, ...]
     owner: int
 
 

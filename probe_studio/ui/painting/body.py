@@ -49,10 +49,14 @@ def _drawn_parts(capsule: Capsule) -> tuple[Part, ...]:
 def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> None:
     """What follows from the finished run. Faults stay bright whichever stage is lit."""
     run, units, agreement, lit = inspection.run, picture.scene.units, inspection.agreement, picture.lit_stage
-    sketch.labelling = lit is None or picture.lesson_layers is not None
-    sketch.opacity = 1.0 if sketch.labelling else DIMMED
+    in_lesson = picture.lesson_layers is not None
+    is_short = not run.ground.grounded
     if picture.wants("reach") and not inspection.in_play:
-        _paint_reach(sketch, run, units, explained=picture.lesson_layers is not None)
+        sketch.labelling = in_lesson or (lit is None and (is_short or not picture.deciding))
+        sketch.opacity = 1.0 if sketch.labelling else DIMMED
+        _paint_reach(sketch, run, units, explained=in_lesson or is_short)
+    sketch.labelling = in_lesson or (lit is None and not picture.deciding)
+    sketch.opacity = 1.0 if sketch.labelling else DIMMED
     if picture.wants("skin") and run.skin and not inspection.in_play:
         _paint_skin(sketch, run, units)
     # In play the controller's real clamp is drawn.
@@ -67,15 +71,15 @@ def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> N
 
 
 def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units, *, explained: bool) -> None:
-    capsule, reach, distance = run.capsule, run.settings["reach"], run.ground.distance
+    capsule, reach = run.capsule, run.settings["reach"]
     end, half = capsule.position + DOWN * (reach + run.skin), Vec2(capsule.radius * 0.35, 0.0)
     sketch.pen("dim", 1, dashed=True, opacity=0.8)
     sketch.line(capsule.position, end)
     sketch.pen("dim", 1.4)
     sketch.line(end - half, end + half)
-    explained = explained or (not run.ground.grounded and (distance is None or distance > reach))
-    text = f"reach {units.length(reach, 2)}: ground this near is support" if explained else "reach"
-    sketch.label(end + half, text, "dim", Vec2(1, 0), quiet=not explained)
+    text = f"reach {units.length(reach, 2)}: ground\ncounts down to here" if explained else "reach"
+    side = -1.0 if run.ground.point and run.ground.point.x > end.x + half.x else 1.0  # Away from a wall.
+    sketch.label(end + half * side, text, "dim", Vec2(side, 0), quiet=not explained)
 
 
 def _paint_skin(sketch: Sketch, run: ProbeRun, units: Units) -> None:

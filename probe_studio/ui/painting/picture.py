@@ -63,6 +63,11 @@ class Picture(NamedTuple):
             return next((stage for stage in stages if self.step in stage.indices), None)
         return next((stage for stage in stages if stage.key == self.stage), None)
 
+    @property
+    def deciding(self) -> tuple[str, ...]:
+        """The ideas that are drawn in full because they decide this pose, while no stage is lit."""
+        return self.inspection.deciding if self.inspection and self.lit_stage is None else ()
+
     def shows(self, layer: str) -> bool:
         return layer not in self.hidden_layers
 

@@ -21,7 +21,7 @@ from probe_studio.ui.painting.clipping import (
     is_near_view,
     visible_arc,
 )
-from probe_studio.ui.painting.labels import Label
+from probe_studio.ui.painting.labels import Label, write
 from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.theme import Theme
 
@@ -44,6 +44,7 @@ class Sketch:
         self.painter, self.camera, self.theme = painter, camera, theme
         self.labels: list[Label] = []
         self.marked: list[QRectF] = []  # Where the markers are, for labels to keep clear of.
+        self.discs: list[tuple[float, float, float]] = []  # Likewise the spheres, as (x, y, radius).
         self._inked: list[float] = []  # The ends of the lines that labels should keep clear of.
         self.opacity = 1.0
         self.labelling = True
@@ -176,6 +177,16 @@ class Sketch:
             self.painter.drawPolygon(polygon_of(np.array(_CORNERS[shape]) * size + (x, y)))
         else:
             self.painter.drawEllipse(QPointF(x, y), size, size)
+
+    def keep_clear(self, centre: Vec2, radius: float) -> None:
+        """No label is to stand in this circle."""
+        self.discs.append((*self.camera.screen_from_world(centre), radius * self.camera.scale))
+
+    def letter(self, at: Vec2, letter: str, colour: str) -> None:
+        """A letter that is part of a figure, as in geometry, and so is never moved."""
+        if self.camera.sees(at):
+            self.pen(colour)
+            write(self.painter, QPointF(*self.camera.screen_from_world(at) - (3.5, 8)), letter, 13)
 
     def label(self, at: Vec2, text: str, colour: str, side: Vec2, *, quiet: bool = False) -> None:
         if self.labelling:

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.common.files import one_line
 from probe_studio.editing.picking import boxes_meeting, points_in
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
@@ -156,7 +157,7 @@ def _annotate(
                 spots = [
                     start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in shares
                 ]
-                sketch.name(spots, collider.name + " (locked)" * collider.locked, -normal)
+                sketch.name(spots, one_line(collider.name) + " (locked)" * collider.locked, -normal)
 
 
 def _hatch(sketch: Sketch, lines: Floats, lengths: Floats, normals: Floats) -> None:

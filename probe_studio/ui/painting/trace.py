@@ -19,7 +19,7 @@ from probe_studio.ui.painting.labels import Label
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
-DIMMED = 0.3  # The opacity of the stages beside a lit one.
+DIMMED = 0.25  # The opacity of the stages beside a lit one, or beside those that decide.
 
 # For each idea, from the back of the picture to its front: its figure, and its layers.
 _FIGURES: dict[str, tuple[Callable[[Sketch, Figure], Fan | None], tuple[str, ...]]] = {
@@ -61,7 +61,7 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
     for figure, bright, labelled in figures:
         sketch.opacity, sketch.labelling, sketch.labels = 1.0 if bright else DIMMED, labelled, []
         paint = _FIGURES[figure.stage.idea][0] if figure.stage.idea in _FIGURES else paint_moves
-        fan = paint(sketch, figure._replace(true_scale=true_scale)) or fan
+        fan = paint(sketch, figure._replace(true_scale=true_scale, faint=not bright)) or fan
         chosen = figure.stage.steps[-1] if figure.stage.indices[-1] == picture.step else None
         if isinstance(chosen, Note | StepGroup) and chosen.at:
             sketch.marker(chosen.at, "ring", "text", 9)
@@ -78,14 +78,19 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
         stages = stages[: stages.index(lit) + 1]
     stages = [cut for stage in stages if (cut := _up_to(stage, picture.step)).steps]
     runs = [stage for stage in stages if stage.idea == "probe"]
+    deciding = picture.deciding
     for stage in stages:
         is_lit = lit is not None and stage.key == lit.key
         progress = picture.progress if is_lit and picture.progress is not None else 1.0
         if stage.idea != "probe":
             layers = _FIGURES[stage.idea][1] if stage.idea in _FIGURES else ()
-            if not layers or any(map(picture.shows if is_lit else picture.wants, layers)):
-                bright = is_lit or lit is None
-                yield Figure(picture, inspection.run, stage, is_lit, progress), bright, bright
+            wanted = not layers or any(map(picture.shows if is_lit else picture.wants, layers))
+            if wanted and (is_lit or not stage.is_idle):
+                full = is_lit or stage.key in deciding
+                # A lesson has already chosen its layers, so it dims them only beside a lit stage.
+                bright = full or (lit is None and (not deciding or picture.lesson_layers is not None))
+                figure = Figure(picture, inspection.run, stage, full, progress, shared=len(deciding) > 1)
+                yield figure, bright, bright
         elif is_lit or (stage is runs[-1] and not (lit and lit.idea == "probe")):
             yield from _run_figures(picture, inspection, stage, is_lit or lit is None, is_lit, progress)
 

@@ -85,6 +85,8 @@ def paint_foreground(
     if picture.paths:
         paint_paths(sketch, picture.paths)
     paint_capsule(sketch, capsule)
+    if not capsule.is_box:
+        sketch.keep_clear(capsule.feet, capsule.radius)
     if picture.inspection and picture.step is None and picture.progress is None:
         paint_outcome(sketch, picture, picture.inspection)
     # Labels choose their places in order: those of faults, then the trace's, then the rest.
@@ -108,7 +110,7 @@ def paint_foreground(
     paint_labels(
         sketch.painter,
         picture.theme,
-        place_labels(labels, area, obstacles, backdrop.terrain, sketch.figure()),
+        place_labels(labels, area, obstacles, backdrop.terrain, sketch.figure(), sketch.discs),
     )
     if loupe and box:
         paint_loupe(sketch.painter, picture, loupe, camera, box)

@@ -18,6 +18,8 @@ class Figure(NamedTuple):
     lit: bool = False  # A lit figure has all its labels.
     progress: float = 1.0  # An animated one is drawn this far, and its outcome only at 1.
     true_scale: bool = False  # In the loupe, nothing is moved aside to be seen.
+    faint: bool = False  # A figure that is only a reminder has its bare lines.
+    shared: bool = False  # Another figure is lit with it, so it keeps to its main labels.
 
     @property
     def casts(self) -> list[Cast]:
@@ -37,7 +39,7 @@ def end_of(sketch: Sketch, cast: Cast) -> Vec2:
 
 
 def paint_ray(sketch: Sketch, figure: Figure, start: Vec2, end: Vec2, colour: str, *, lands: bool) -> None:
-    sketch.pen(colour, 2 if figure.lit else 1.6, dashed=not lands)
+    sketch.pen(colour, 2.4 if figure.lit else 1.6, dashed=not lands)
     reached = start + (end - start) * figure.progress
     (sketch.arrow_to if lands else sketch.line)(start, reached)
 
@@ -46,6 +48,11 @@ def highlight_face(sketch: Sketch, start: Vec2, end: Vec2, colour: str) -> None:
     for width, opacity in ((9, 0.3), (3, 1.0)):
         sketch.pen(colour, width, opacity=opacity)
         sketch.line(start, end)
+
+
+def past_the_feet(sketch: Sketch, figure: Figure) -> float:
+    """The pixels that take an arrow from a contact, through the sphere of the feet and out, for its label."""
+    return min(max(2 * figure.run.capsule.radius * sketch.camera.scale + 18, 44), 260)
 
 
 def degrees(hit: Hit) -> str:

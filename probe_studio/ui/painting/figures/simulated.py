@@ -7,9 +7,9 @@ import numpy as np
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading, tilt
 from probe_studio.tracing.steps import Cast, Note, SimulatedContact
 from probe_studio.ui.painting.figures.figure import Figure, end_of, paint_ray
-from probe_studio.ui.painting.sketch import Sketch
+from probe_studio.ui.painting.sketch import Sketch, arc_points
 
-_CLEAR = 12  # Pixels.
+_CLEAR, _LEVEL = 12, 64  # Pixels.
 
 
 def paint_simulated(sketch: Sketch, figure: Figure) -> None:
@@ -21,6 +21,8 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
         # Where the ray is what went wrong, the formulas would only bury that.
         astray = any(isinstance(step, Note) and step.is_defect for step in steps)
         _paint_triangle(sketch, figure._replace(lit=figure.lit and not astray), last)
+        if figure.lit and figure.done and not astray:
+            _paint_slope_angle(sketch, last)
     if isinstance(last, SimulatedContact) and ray is None:
         # A probe whose sphere has landed needs no such ray, but this is where one would land.
         start, hit, end = last.point, last.landing, last.landing.point if last.landing else last.point
@@ -40,14 +42,16 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
     paint_ray(sketch, figure, start, end, "simulated", lands=hit is not None)
     if figure.done and hit:
         sketch.marker(end, "ring", "simulated", 7)
-        outcome = "(drawn aside) just misses the tip, and " * slipped + f"lands on {hit.collider.quoted}"
+        outcome = f"the ray just misses the tip,\nand lands on {hit.collider.quoted}" if slipped else ""
         if any((point - end).length < 2 * pixel for point in touches):
-            outcome = "lands where the sphere cast touches"
-        sketch.label(end, f"the ray {outcome}" if figure.lit else "simulated contact", "simulated", DOWN)
+            outcome = "the ray lands where\nthe sphere cast touches"
+        if isinstance(last, SimulatedContact) and figure.lit and not (outcome or figure.true_scale):
+            outcome = f"simulated contact,\n{figure.length(max(last.point.y - end.y, 0.0))} down"
+        sketch.label(end, outcome if figure.lit and outcome else "simulated contact", "simulated", DOWN)
     elif figure.done:
         sketch.label(
             start + DOWN * (60 * sketch.camera.pixel),
-            "the simulated ray " + "(drawn aside) just " * slipped + "misses",
+            "the simulated ray " + "just " * slipped + "misses",
             "simulated",
             Vec2(1, 0),
         )
@@ -65,24 +69,51 @@ def _paint_triangle(sketch: Sketch, figure: Figure, contact: SimulatedContact) -
     sketch.pen("simulated", 2 if figure.lit else 1.2)
     sketch.polyline(np.array([centre, corner, point, centre]))
     sketch.arc(centre, 0.3 * radius, -90, side * theta - 90)
-    if figure.lit:
-        sketch.pen("simulated", 1.2)
-        sketch.circle(centre, radius)
     sketch.marker(point, "dot", "simulated", 4)
-    if figure.lit:
-        sketch.marker(centre, "dot", "simulated", 3)
-        across, down = figure.length(abs(point.x - centre.x)), figure.length(centre.y - point.y)
-        sketch.label(
-            centre + heading(side * theta / 2 - 90) * (0.3 * radius),
-            f"θ = {theta:.1f}°",
-            "simulated",
-            heading(side * theta / 2 - 90),
+    if not figure.lit:
+        return
+    sketch.pen("simulated", 1.2)
+    sketch.circle(centre, radius)
+    sketch.marker(centre, "dot", "simulated", 3)
+    if radius * math.sin(math.radians(theta)) > 22 * pixel:
+        sketch.letter(centre + heading(side * theta / 2 - 90) * (0.3 * radius + 10 * pixel), "θ", "simulated")
+        sketch.letter(
+            (centre + point) * 0.5 + heading(side * (theta + 90) - 90) * (8 * pixel), "r", "simulated"
         )
-        sketch.label(
-            (centre + point) * 0.5,
-            f"r = {figure.length(radius)}",
-            "simulated",
-            heading(side * (theta + 90) - 90),
-        )
-        sketch.label((centre + corner) * 0.5, f"r cos θ = {down}", "simulated", -outwards)
-        sketch.label((corner + point) * 0.5 + DOWN * pixel, f"r sin θ = {across}", "simulated", DOWN)
+    # Each leg is measured off outside the sphere, as on a technical drawing.
+    beside, above = outwards * (radius + _CLEAR * pixel), UP * (radius + _CLEAR * pixel)
+    if not sketch.camera.sees(centre + above, -30):  # In a close view, it is measured where it is.
+        above = corner - centre
+    across, down = figure.length(abs(point.x - centre.x)), figure.length(centre.y - point.y)
+    _paint_measure(sketch, (centre, point), (centre + beside, corner + beside), f"r·cos θ = {down}", outwards)
+    tops = centre + above, Vec2(point.x, centre.y) + above
+    _paint_measure(sketch, (centre, point), tops, f"r·sin θ = {across}", UP)
+    if not figure.shared:
+        rim = heading(90 + side * 50)
+        sketch.label(centre + rim * radius, f"r = {figure.length(radius)}", "simulated", rim)
+
+
+def _paint_measure(
+    sketch: Sketch, measured: tuple[Vec2, Vec2], ends: tuple[Vec2, Vec2], text: str, side: Vec2
+) -> None:
+    tick = side * (4 * sketch.camera.pixel)
+    for point, end in zip(measured, ends, strict=True):
+        sketch.pen("simulated", 1, dashed=True, opacity=0.5)
+        sketch.line(point, end)
+        sketch.pen("simulated", 2)
+        sketch.line(end - tick, end + tick)
+    sketch.line(*ends)
+    sketch.label((ends[0] + ends[1]) * 0.5 + tick, text, "simulated", side)
+
+
+def _paint_slope_angle(sketch: Sketch, contact: SimulatedContact) -> None:
+    """The triangle's θ is the slope's own angle, which is marked under the slope, against the level."""
+    theta, uphill = tilt(contact.normal), Vec2(-1.0 if contact.normal.x > 0 else 1.0, 0.0)
+    at, arm = contact.landing.point if contact.landing else contact.point, _LEVEL * sketch.camera.pixel
+    level, slope = uphill.angle, uphill.angle + uphill.x * theta
+    sketch.brush("simulated", 0.22)
+    sketch.polygon(np.vstack([[at], arc_points(at, 0.75 * arm, level, slope)]))
+    sketch.pen("simulated", 1.2)
+    sketch.line(at, at + uphill * arm)
+    sketch.arc(at, 0.75 * arm, level, slope)
+    sketch.label(at + heading((level + slope) / 2) * (0.8 * arm), f"θ = {theta:.1f}°", "simulated", uphill)

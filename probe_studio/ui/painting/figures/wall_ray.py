@@ -6,7 +6,7 @@ from probe_studio.scene.vector import DOWN, Vec2
 from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, highlight_face, paint_ray
 from probe_studio.ui.painting.sketch import Sketch
 
-_CLEAR, _LIT, _NORMAL = 16, 110, 32  # Pixels.
+_CLEAR, _LIT, _NORMAL = 9, 110, 32  # Pixels.
 
 
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
@@ -22,20 +22,23 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
         hit = ray.hits[0] if ray.hits else None
         if hit and direction.dot(hit.normal) < -0.2:  # Drawn aside, it still ends on the face that it found.
             end -= direction * ((end - hit.point).dot(hit.normal) / direction.dot(hit.normal))
-        if hit and figure.done:
+        if hit and figure.done and not figure.faint:
             along = (end - hit.point).unit() if clear else outwards
             found = figure.picture.geometry.face_at(hit)
             room = max((each - hit.point).dot(along) for each in found[0][:2]) if found else 0.0
             lit, standable = min(_LIT * pixel, room), hit.collider.can_stand_on(hit.normal)
+            lit = min(lit, figure.run.capsule.radius * 0.6) if figure.shared else lit
             highlight_face(sketch, hit.point, hit.point + along * lit, "under")
-            sketch.pen("under", 1.6)
-            sketch.arrow(foot := hit.point + along * (lit * 0.55), hit.normal, _NORMAL if standable else 0)
+            foot = hit.point + along * (lit * 0.55)
             if not standable:
                 sketch.marker(end, "cross", "under", 5)
-            sketch.label(
-                foot, f"{'ground' if standable else 'rejected: another wall,'} {degrees(hit)}", "under", DOWN
-            )
+            elif not figure.shared:
+                sketch.pen("under", 1.6)
+                sketch.arrow(foot, hit.normal, _NORMAL)
+            outcome = "finds ground," if standable else "rejected: another wall,"
+            sketch.label(hit.point, f"{outcome} {degrees(hit)}", "under", DOWN - outwards)
         paint_ray(sketch, figure, start, end, "under", lands=hit is not None)
-        sketch.marker(start, "diamond", "under")
+        sketch.marker(start, "diamond", "under", 4.6)
         name = "ray down the wall" if hit else "ray down the wall: no ground"
-        sketch.label(start + direction * min((end - start).length * 0.3, 60 * pixel), name, "under", outwards)
+        halfway = direction * min((end - start).length * 0.7, 110 * pixel)
+        sketch.label(ray.origin + halfway - outwards * clear, name, "under", -outwards)
