@@ -20,28 +20,37 @@ public class GroundProbe : MonoBehaviour
 
     const float Shrink = 0.0005f; // Resting feet touch the ground, so the cast is this much thinner.
     const float RayOffset = 0.002f; // From a contact to the rays beside it.
+    const float Slide = 0.008f; // The largest gap that counts as a second contact.
     RaycastHit[] hits = new RaycastHit[16];
+    bool startedInside; // Of the last cast.
 
     public bool Probe(Vector3 soles, out RaycastHit ground)
     {
-        // 1. Cast the feet down. A cast tells nothing of what it starts inside, so sunk feet try again from
-        // higher up, and feet that are pressed into a wall or a ceiling try half the radius.
-        Vector3 feet = soles + Vector3.up * radius;
-        float size = radius - Shrink, lift = 0, length = reach + radius;
-        bool inside, found = Cast(feet, size, Vector3.down, length, out ground, out inside);
-        if (inside) found = Cast(feet + Vector3.up * (lift = radius / 2), size, Vector3.down, length, out ground, out inside);
-        if (inside) found = Cast(feet + Vector3.up * (lift = 0), size = radius / 2, Vector3.down, length, out ground, out inside);
+        // 1. Cast the feet down. A cast tells nothing of what it starts inside, so it may have to try again.
+        Vector3 feet = soles + Vector3.up * radius, start = feet;
+        float size = radius - Shrink, length = reach + radius;
+        bool found = Cast(start, size, Vector3.down, length, out ground);
+        if (startedInside) // The feet may be sunk, so start higher up.
+        {
+            start = feet + Vector3.up * radius * 0.5f;
+            found = Cast(start, size, Vector3.down, length, out ground);
+        }
+        if (startedInside) // They are pressed into a wall or a ceiling, which half the radius clears.
+        {
+            start = feet;
+            size = radius * 0.5f;
+            found = Cast(start, size, Vector3.down, length, out ground);
+        }
         if (!found) return false;
-        Vector3 centre = feet + Vector3.up * (lift - ground.distance);
+        Vector3 centre = start + Vector3.down * ground.distance;
         Measure(ref ground, feet, centre);
 
         // A cast reports one contact, but feet in a crease have two. A short slide downhill finds the other.
-        RaycastHit other;
         Vector3 downhill = Vector3.ProjectOnPlane(Vector3.down, ground.normal).normalized;
-        Vector3 slide = downhill * 4 * RayOffset + ground.normal * 4 * Shrink;
-        if (!CanStandOn(ground.normal) && Cast(centre, size - Shrink, slide.normalized, slide.magnitude, out other, out inside))
+        Vector3 slide = (downhill + ground.normal * 0.25f).normalized;
+        if (!CanStandOn(ground.normal) && Cast(centre, size - Shrink, slide, Slide, out RaycastHit other))
         {
-            Measure(ref other, feet, centre + slide.normalized * other.distance);
+            Measure(ref other, feet, centre + slide * other.distance);
             if (CanStandOn(other.normal)) ground = other;
             else if (Wedge(ref ground, other)) return ground.distance <= reach;
         }
@@ -49,49 +58,51 @@ public class GroundProbe : MonoBehaviour
         // 2 and 3. Recover the true faces at the contact, and keep one that passes the angle filter.
         if (CanStandOn(ground.normal))
         {
-            RaycastHit nearHit, farHit;
-            Vector3 inward = Level(ground.normal) * RayOffset;
+            Vector3 inward = Lean(ground.normal) * RayOffset;
             Vector3 above = ground.point + Vector3.up * radius * ground.normal.y;
-            bool near = FaceAt(ground.point, above + inward, out nearHit);
-            bool far = FaceAt(ground.point, above - inward, out farHit);
-            if (near && far) near = Vector3.Angle(nearHit.normal, ground.normal) <= Vector3.Angle(farHit.normal, ground.normal);
-            if (near || far) ground.normal = near ? nearHit.normal : farHit.normal; // The tip of a post has no face.
+            bool near = FaceAt(ground.point, above + inward, out RaycastHit nearHit);
+            bool far = FaceAt(ground.point, above - inward, out RaycastHit farHit);
+            if (near && far) near = Vector3.Dot(nearHit.normal - farHit.normal, ground.normal) >= 0;
+            if (near || far) ground.normal = near ? nearHit.normal : farHit.normal; // A post's tip has none.
             return ground.distance <= reach;
         }
 
         // 4. The contact is on a wall. Follow it down to learn the normal of the ground beneath.
-        RaycastHit foot;
-        bool hasFoot = Cast(ground.point + ground.normal * RayOffset, 0, downhill, 4 * length, out foot, out inside);
+        Vector3 offTheWall = ground.point + ground.normal * RayOffset;
+        bool hasFoot = Cast(offTheWall, 0, downhill, 4 * length, out RaycastHit foot);
         Vector3 normal = hasFoot && CanStandOn(foot.normal) ? foot.normal : Vector3.up;
 
-        // 5. Simulate the sphere cast that the wall stopped: one ray, through the spot that would touch ground.
+        // 5. Simulate the sphere cast that the wall stopped: one ray, through the spot that would touch.
         float groundAngle = Vector3.Angle(normal, Vector3.up) * Mathf.Deg2Rad;
         float x = Mathf.Sin(groundAngle);
         float y = Mathf.Cos(groundAngle);
-        if (!Cast(feet - Level(normal) * x * radius, 0, Vector3.down, y * radius + reach, out ground, out inside)) return false;
+        found = Cast(feet - Lean(normal) * x * radius, 0, Vector3.down, y * radius + reach, out ground);
         ground.distance -= y * radius;
-        return CanStandOn(ground.normal);
+        return found && CanStandOn(ground.normal);
     }
 
-    bool CanStandOn(Vector3 normal) => Vector3.Angle(normal, Vector3.up) <= standAngle + 0.1f; // The very limit counts.
+    // A slope at the very limit counts, however its normal is rounded.
+    bool CanStandOn(Vector3 normal) => Vector3.Angle(normal, Vector3.up) <= standAngle + 0.1f;
 
-    static Vector3 Level(Vector3 normal) => new Vector3(normal.x, 0, normal.z).normalized;
+    // The way that a normal leans. For one that is straight up, any way that is askew to the axes will do.
+    static Vector3 Lean(Vector3 normal)
+    {
+        Vector3 lean = new Vector3(normal.x, 0, normal.z);
+        return lean.magnitude > 0.001f ? lean.normalized : new Vector3(0.8f, 0, 0.6f);
+    }
 
     // Turns the hit of a thinner sphere, which stopped at `centre`, into that of the feet.
     void Measure(ref RaycastHit hit, Vector3 feet, Vector3 centre)
     {
-        Vector3 arm = centre - hit.point;
-        hit.normal = arm.normalized;
-        hit.distance = hit.normal.y > 0.01f ? feet.y - centre.y + (arm.magnitude - radius) / hit.normal.y : Mathf.Infinity;
+        hit.normal = (centre - hit.point).normalized;
+        float gap = Vector3.Dot(feet - hit.point, hit.normal) - radius;
+        hit.distance = hit.normal.y > 0.01f ? gap / hit.normal.y : Mathf.Infinity;
     }
 
     // Is there a standable face under `from`? The ray may slip past the contact and land on something lower.
-    bool FaceAt(Vector3 contact, Vector3 from, out RaycastHit hit)
-    {
-        bool inside;
-        return Cast(from, 0, Vector3.down, 2 * radius, out hit, out inside)
-            && Vector3.Dot(hit.normal, contact - hit.point) <= Shrink && CanStandOn(hit.normal);
-    }
+    bool FaceAt(Vector3 contact, Vector3 from, out RaycastHit hit) =>
+        Cast(from, 0, Vector3.down, 2 * radius, out hit)
+        && Vector3.Dot(hit.normal, contact - hit.point) <= Shrink && CanStandOn(hit.normal);
 
     // Two steep walls hold the feet up if up lies between them, and their crease is itself level enough.
     bool Wedge(ref RaycastHit wall, RaycastHit other)
@@ -106,25 +117,26 @@ public class GroundProbe : MonoBehaviour
         return true;
     }
 
-    // The nearest hit of a sphere, or of a ray for size 0, leaving out triggers and the character's own colliders.
-    bool Cast(Vector3 from, float size, Vector3 direction, float length, out RaycastHit nearest, out bool inside)
+    // The nearest hit of a sphere, or of a ray for size 0. Triggers and the character's colliders are left out.
+    bool Cast(Vector3 from, float size, Vector3 direction, float length, out RaycastHit nearest)
     {
+        const QueryTriggerInteraction noTriggers = QueryTriggerInteraction.Ignore;
         int count = size > 0
-            ? Physics.SphereCastNonAlloc(from, size, direction, hits, length, groundLayers, QueryTriggerInteraction.Ignore)
-            : Physics.RaycastNonAlloc(from, direction, hits, length, groundLayers, QueryTriggerInteraction.Ignore);
+            ? Physics.SphereCastNonAlloc(from, size, direction, hits, length, groundLayers, noTriggers)
+            : Physics.RaycastNonAlloc(from, direction, hits, length, groundLayers, noTriggers);
         if (count == hits.Length) // A full buffer may have left out the nearest hit.
         {
             hits = new RaycastHit[2 * count];
-            return Cast(from, size, direction, length, out nearest, out inside);
+            return Cast(from, size, direction, length, out nearest);
         }
-        bool found = inside = false;
         nearest = new RaycastHit();
+        startedInside = false;
         for (int i = 0; i < count; i++)
         {
             if (hits[i].collider.transform.IsChildOf(transform)) continue;
-            if (hits[i].distance == 0) inside = true; // This is how Unity reports an overlap at the start.
-            else if (!found || hits[i].distance < nearest.distance) { nearest = hits[i]; found = true; }
+            if (hits[i].distance == 0) startedInside = true; // Unity reports an overlap at the start so.
+            else if (nearest.distance == 0 || hits[i].distance < nearest.distance) nearest = hits[i];
         }
-        return found;
+        return nearest.distance > 0;
     }
 }

@@ -14,7 +14,7 @@ extends Node3D
 
 @export var radius := 0.5 ## Of the body's capsule, in metres.
 @export var reach := 0.5 ## Ground that is further below the soles does not count.
-@export_range(0, 89) var stand_angle := 45.0 ## In degrees. Keep it equal to the body's floor_max_angle.
+@export_range(0, 89) var stand_angle := 45.0 ## In degrees. Match the body's floor_max_angle.
 
 const SHRINK := 0.0005 # Resting feet touch the ground, so the sphere that is cast is this much thinner.
 const RAY_OFFSET := 0.002 # From a contact to the rays beside it.
@@ -40,21 +40,24 @@ func probe() -> Ground:
 	for contact in contacts:
 		if not _can_stand_on(contact.normal):
 			continue
-		var inward := Vector3(contact.normal.x, 0, contact.normal.z).normalized() * RAY_OFFSET
+		var inward := _lean(contact.normal) * RAY_OFFSET
 		var above := contact.point + Vector3.UP * radius * contact.normal.y
 		var near_hit := _face_at(contact, above + inward)
 		var far_hit := _face_at(contact, above - inward)
 		var face := near_hit if near_hit else far_hit
-		if near_hit and far_hit and far_hit.normal.dot(contact.normal) > near_hit.normal.dot(contact.normal):
+		if near_hit and far_hit and (far_hit.normal - near_hit.normal).dot(contact.normal) > 0:
 			face = far_hit
-		return _found(contact, contact.distance, face if face else contact) # The tip of a post has no face.
+		if face: # The tip of a post has none, and keeps the contact's normal.
+			contact.normal = face.normal
+			contact.collider = face.collider
+		return _within_reach(contact)
 	if contacts.is_empty():
 		return null
 	var wall := contacts[0]
 	var support := _wedge_normal(contacts)
 	if support:
 		wall.normal = support
-		return _found(wall, wall.distance, wall)
+		return _within_reach(wall)
 
 	# 4. The contact is on a wall. Follow it down to learn the normal of the ground beneath.
 	var downhill := Vector3.DOWN.slide(wall.normal).normalized()
@@ -65,9 +68,11 @@ func probe() -> Ground:
 	var ground_angle := normal.angle_to(Vector3.UP)
 	var x := sin(ground_angle) * radius
 	var y := cos(ground_angle) * radius
-	var uphill := -Vector3(normal.x, 0, normal.z).normalized()
-	var flush := _ray(feet + uphill * x, Vector3.DOWN * (y + reach))
-	return _found(flush, flush.distance - y, flush) if flush and _can_stand_on(flush.normal) else null
+	var flush := _ray(feet - _lean(normal) * x, Vector3.DOWN * (y + reach))
+	if flush == null or not _can_stand_on(flush.normal):
+		return null
+	flush.distance -= y
+	return flush
 
 
 ## What the feet touch on their way down, the first touch first.
@@ -120,30 +125,33 @@ func _wedge_normal(contacts: Array[Ground]) -> Vector3:
 	for a in contacts:
 		for b in contacts:
 			var crease := a.normal.cross(b.normal)
-			var between := a.normal.cross(Vector3.UP).dot(crease) > 0 and Vector3.UP.cross(b.normal).dot(crease) > 0
-			if between and crease.length() > 0.01:
-				var normal := Vector3.UP.slide(crease.normalized()).normalized()
-				if _can_stand_on(normal):
-					return normal
-			for c in contacts:
-				var surround := minf(crease.y, minf(b.normal.cross(c.normal).y, c.normal.cross(a.normal).y)) > 0.01
-				if surround and crease.dot(c.normal) > 0:
+			if crease.length() < 0.01:
+				continue
+			var up := Vector3.UP.slide(crease.normalized()).normalized()
+			if a.normal.cross(up).dot(crease) > 0 and up.cross(b.normal).dot(crease) > 0 and _can_stand_on(up):
+				return up
+			for c in contacts: # Do the three lean in from all sides?
+				var turn := minf(crease.y, minf(b.normal.cross(c.normal).y, c.normal.cross(a.normal).y))
+				if turn > 0.01 and crease.dot(c.normal) > 0:
 					return Vector3.UP
 	return Vector3.ZERO
+
+
+## The way that a normal leans. For one that is straight up, any way that is askew to the axes will do.
+func _lean(normal: Vector3) -> Vector3:
+	var lean := Vector3(normal.x, 0, normal.z)
+	return lean.normalized() if lean.length() > 0.001 else Vector3(0.8, 0, 0.6)
 
 
 func _can_stand_on(normal: Vector3) -> bool:
 	return rad_to_deg(normal.angle_to(Vector3.UP)) <= stand_angle + 0.1 # A slope at the very limit counts.
 
 
-func _found(contact: Ground, distance: float, face: Ground) -> Ground:
-	contact.distance = distance
-	contact.normal = face.normal
-	contact.collider = face.collider
+func _within_reach(contact: Ground) -> Ground:
 	if not contact.collider: # No ray has named it.
 		var touched := get_world_3d().direct_space_state.get_rest_info(_query)
 		contact.collider = instance_from_id(touched.get("collider_id", 0))
-	return contact if distance <= reach else null
+	return contact if contact.distance <= reach else null
 
 
 func _ray(from: Vector3, along: Vector3) -> Ground:
