@@ -1,4 +1,4 @@
-"""Where the scenes and resources that ship with the program are."""
+"""Where the scenes, resources and manual that ship with the program are."""
 
 from pathlib import Path
 
@@ -8,4 +8,6 @@ _ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent
 
 SCENES = _ROOT / "scenes"
 RESOURCES = _ROOT / "resources"
+README, DOCS = _ROOT / "README.md", _ROOT / "docs"
+METHOD_PAGE = DOCS / "method.md"
 WELCOME_SCENE = SCENES / "welcome.json"

@@ -1,7 +1,7 @@
 """The list of shortcuts, and About."""
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QMessageBox, QWidget
 
 from probe_studio import __version__
 from probe_studio.ui.controls.commands import Commands
@@ -35,11 +35,20 @@ def show_shortcuts(parent: QWidget, commands: Commands) -> None:
         if action.shortcuts()
     ]
     dialog, listed = QDialog(parent), table("Shortcuts", {"To": 44, "Use": 30})
-    fill(listed, [*_GESTURES, *keyed])
+    query = QLineEdit(placeholderText="Search for a command or a key", clearButtonEnabled=True)
+    query.setAccessibleName("Search")
+
+    def list_matches() -> None:
+        words, rows = query.text().casefold().split(), [*_GESTURES, *keyed]
+        fill(listed, [each for each in rows if all(word in " ".join(each).casefold() for word in words)])
+
+    query.textChanged.connect(list_matches)
+    list_matches()
     buttons = standard_buttons(dialog, Button.Close)
     dialog.setWindowTitle("Shortcuts")
-    dialog.setLayout(column(listed, row(buttons, margins=(10, 8))))
+    dialog.setLayout(column(row(query, margins=(10, 8)), listed, row(buttons, margins=(10, 8))))
     dialog.resize(660, 560)
+    query.setFocus()
     run_once(dialog)
 
 

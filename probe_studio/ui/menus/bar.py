@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
-from probe_studio.common.bundled import WELCOME_SCENE
+from probe_studio.common.bundled import METHOD_PAGE, WELCOME_SCENE
 from probe_studio.editing.transforms import selection_box
 from probe_studio.ui.actions import sharing
 from probe_studio.ui.actions.level_import import import_again, import_new
@@ -43,11 +44,7 @@ def fill_menu_bar(bench: Workbench, open_another: Callable[[], None]) -> None:
     fill_audit_menu(bar.addMenu("&Audit"), bench)
     fill_play_menu(bar.addMenu("Pla&y"), bench)
     _fill_learn_menu(bar.addMenu("&Learn"), bench)
-    commands.add(
-        bar.addMenu("&Help"),
-        Command("&Shortcuts", lambda: help_pages.show_shortcuts(bench.window, commands), "F1"),
-        Command("&About Probe Studio", lambda: help_pages.show_about(bench.window)),
-    )
+    _fill_help_menu(bar.addMenu("&Help"), bench)
 
 
 def show_context_menu(bench: Workbench, at: QPoint) -> None:
@@ -199,4 +196,20 @@ def _fill_learn_menu(menu: QMenu, bench: Workbench) -> None:
         None,
         Command("&Next lesson", lambda: files.go_to_lesson(1), "Ctrl+PgDown"),
         Command("&Previous lesson", lambda: files.go_to_lesson(-1), "Ctrl+PgUp"),
+    )
+
+
+def _fill_help_menu(menu: QMenu, bench: Workbench) -> None:
+    def show(page: Path | None = None) -> None:
+        from probe_studio.ui.dialogs.manual import show_manual  # A start needs no manual.
+
+        show_manual(bench.window, bench.studio, page)
+
+    bench.commands.add(
+        menu,
+        Command("&Manual", show, "Ctrl+F1"),
+        Command("The article's m&ethod", lambda: show(METHOD_PAGE), tip="Its five steps, in the manual"),
+        Command("&Shortcuts", lambda: help_pages.show_shortcuts(bench.window, bench.commands), "F1"),
+        None,
+        Command("&About Probe Studio", lambda: help_pages.show_about(bench.window)),
     )
