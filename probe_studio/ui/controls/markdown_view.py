@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextFormat,
     QTextFrameFormat,
+    QTextLength,
     QTextTable,
 )
 from PySide6.QtWidgets import QTextBrowser, QTextEdit
@@ -90,9 +91,10 @@ class MarkdownView(QTextBrowser):
 
     def _fit_pictures(self) -> None:
         """Qt would neither shrink a picture to the page nor scale it smoothly."""
-        room, density = max(self.viewport().width() - 2 * _MARGIN - 2, 1), self.devicePixelRatioF()
+        room, density = self.viewport().width() - 2 * _MARGIN - 2, self.devicePixelRatioF()
         for span, picture in self._pictures:
-            style, width = span.charFormat().toImageFormat(), min(picture.width(), room)
+            indent = round(span.blockFormat().indent() * self.document().indentWidth())
+            style, width = span.charFormat().toImageFormat(), min(picture.width(), max(room - indent, 1))
             if style.width() != width:
                 scaled = picture.scaledToWidth(
                     round(width * density), Qt.TransformationMode.SmoothTransformation
@@ -147,6 +149,8 @@ def _style_table(table: QTextTable, theme: Theme) -> None:
     style.setBorderCollapse(True)
     style.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
     style.setBorderBrush(theme.colour("border"))
+    style.setTopMargin(10)
+    style.setWidth(QTextLength(QTextLength.Type.PercentageLength, 99))  # At 100, the border would overflow.
     style.setCellSpacing(0)
     style.setCellPadding(5)
     table.setFormat(style)

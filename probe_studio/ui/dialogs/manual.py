@@ -81,8 +81,10 @@ class Manual(QDialog):
 
     def _show(self, page: Path, anchor: str = "") -> None:
         self.page, text = page, text_if_any(page)
-        if page.suffix != ".md":
-            text = f"# `{page.name}`\n\n`````\n{text.expandtabs(4)}\n`````"
+        is_source, wrap = page.suffix != ".md", MarkdownView.LineWrapMode
+        self.view.setLineWrapMode(wrap.NoWrap if is_source else wrap.WidgetWidth)
+        if is_source:
+            text = f"## {page.name}\n\n`````\n{text.expandtabs(4)}\n`````"
         self.view.show_markdown(text, page.parent, self._theme)
         self.view.scroll_to(anchor, self.query.text().split(), self._theme)
         self.back.setEnabled(bool(self._behind))
