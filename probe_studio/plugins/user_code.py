@@ -121,7 +121,9 @@ class UserCode:
             theirs = [place for place in places if Path(place[0]).parent == self._path.parent]
             where = f"{os.path.basename(theirs[-1][0])}, line {theirs[-1][1]}" if theirs else self._path.name
             cause = error.msg if isinstance(error, SyntaxError) else error
-            raise self.error(f"{where}: {type(error).__name__}: {cause}") from None
+            failure = self.error(f"{where}: {type(error).__name__}: {cause}")
+            failure.line = next((line or 0 for name, line in places[::-1] if name == str(self._path)), 0)
+            raise failure from None
 
 
 def checked_number(value: object, name: str) -> float:

@@ -32,6 +32,7 @@ class UserFile(ABC):
 
     def __init__(self, path: Path, kind: type[UserCode]) -> None:
         self.path, self.problem = path.absolute(), ""
+        self.text, self.problem_line = "", 0  # What was last read, and where it failed to load.
         self._kind, self._worker = kind, Worker()
         self._turn = threading.RLock()  # The window's thread and one that it waits for may both call.
         # The worker has the world of this packer's colliders, and this rule for casts.
@@ -57,15 +58,16 @@ class UserFile(ABC):
     def _load(self, answer_within: float) -> tuple["Proxy", tuple[str, tuple[Parameter, ...]] | None]:
         """The function's stand-in and, if the file loads, its summary and its parameters."""
         source, described = None, None
+        self.text, self.problem_line = "", 0
         try:
-            text = read_text(self.path, [])
+            text = self.text = read_text(self.path, [])
             source = Source(self._kind, self.path, text, next(_loads), LOAD_WITHIN, answer_within)
             self.problem = ""
             described = self._call(self.path.name, _describe, Proxy(self, source))
         except SceneError as error:
             self.problem = f"{self.path}: {error}"
         except ProbeError as error:
-            self.problem = str(error)
+            self.problem, self.problem_line = str(error), error.line
         return Proxy(self, source), described
 
     def _call_in(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
@@ -109,15 +111,15 @@ class Proxy:
     """A stand-in for the user's function, which becomes that function when it is sent to a worker."""
 
     def __init__(self, owner: UserFile, source: Source | None) -> None:
-        self._owner, self._source = owner, source
+        self._owner, self.source = owner, source
 
     def __call__(self, /, *arguments: Any, **settings: float) -> Any:
         return self._owner.run(self, *arguments, **settings)
 
     def __reduce__(self) -> tuple[object, ...]:
-        if self._source is None:
+        if self.source is None:
             raise ProbeError(self._owner.problem)
-        return loaded_code, (self._source,)
+        return loaded_code, (self.source,)
 
 
 def _describe(code: UserCode) -> tuple[str, tuple[Parameter, ...]]:

@@ -2,17 +2,22 @@
 
 import inspect
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from probe_studio.common.worker import deadline
 from probe_studio.physics.world import World
 from probe_studio.plugins.probe_code import ProbeCode
+from probe_studio.plugins.user_code import Source
 from probe_studio.plugins.user_file import Proxy, UserFile
 from probe_studio.probes import near_far
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe, ProbeError
+from probe_studio.probes.probe import Probe, ProbeError, ProbeRun
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.units import Units
 from probe_studio.tracing.tracer import Tracer
+
+if TYPE_CHECKING:
+    from probe_studio.plugins.code.watching import Watched
 
 ANSWER_WITHIN = 2.0  # Seconds.
 
@@ -50,6 +55,28 @@ class UserProbe(UserFile):
         if isinstance(ground, ProbeError):
             raise ground
         return ground  # type: ignore[no-any-return]
+
+    def watch(self, run: ProbeRun, world: World, units: Units) -> "Watched":
+        """That run again, line by line. It may be from before the file was last loaded."""
+        from probe_studio.plugins.code.watching import Watched  # A start needs none of this.
+
+        proxy = run.probe.function
+        assert isinstance(proxy, Proxy)
+        try:
+            request = proxy, proxy.source, units, run.capsule, dict(run.settings)
+            watched: Watched = self._call_in(self.path.name, Tracer(world), _watch_probe, *request)
+        except ProbeError as error:
+            return Watched(self.path, self.text, error=str(error), error_line=self.problem_line)
+        return watched
+
+
+def _watch_probe(
+    world: World, code: ProbeCode, source: Source, units: Units, capsule: Capsule, settings: dict[str, float]
+) -> "Watched":
+    from probe_studio.plugins.code.watching import watch
+
+    with deadline(2 * source.answer_within, capsule.position):  # Being watched must not get a probe stopped.
+        return watch(source.path, source.text, code, code.parameters, Tracer(world, units), capsule, settings)
 
 
 def _run_probe(

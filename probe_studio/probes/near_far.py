@@ -92,8 +92,8 @@ class Tuning(NamedTuple):
 class Sphere(NamedTuple):
     """A sphere that was cast down, where it stopped."""
 
-    hit: Hit
     drop: Length  # How far the feet themselves would fall.
+    hit: Hit
     centre: Vec2
     radius: Length
     capsule: Capsule
@@ -115,7 +115,7 @@ def sphere_at(capsule: Capsule, hit: Hit, radius: Length, lift: Length) -> Spher
     """The cast began `lift` above the feet. They are wider than its sphere, and so would stop sooner."""
     travel = hit.distance - lift
     drop = travel - (capsule.radius - radius) / hit.normal.y
-    return Sphere(hit, drop, capsule.feet - (0.0, travel), radius, capsule)
+    return Sphere(drop, hit, capsule.feet - (0.0, travel), radius, capsule)
 
 
 def ray_beside(world: Tracer, sphere: Sphere, offset: Length, label: str) -> Hit | None:

@@ -99,6 +99,7 @@ class ProbeError(UserError):
     """A user's probe raised an exception, returned nonsense, or never returned."""
 
     culprit = "probe"
+    line = 0  # The line of the user's file that raised, if it is known.
 
     def __init__(self, message: str, at: Vec2 | None = None) -> None:
         super().__init__(message)

@@ -16,7 +16,7 @@ from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
 _ROOM_FOR_LABELS = 1000  # Pixels.
-_EVERYDAY = "Terrain", "Wall", "Compare", "Audit", "Play"  # These buttons are the last to lose their words.
+_EVERYDAY = "Terrain", "Wall", "Code", "Compare", "Audit", "Play"  # These are the last to lose their words.
 
 
 class ToolBar(QToolBar):
@@ -40,7 +40,7 @@ class ToolBar(QToolBar):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
-        drawers = self._add("Compare", "Audit", "Play")
+        drawers = self._add("Code", "Compare", "Audit", "Play")
         everyday = [each for each in tools + drawers if each.accessibleName() in _EVERYDAY]
         self._captioned = [each for each in tools if each not in everyday], everyday
         self._fitted = QSize()

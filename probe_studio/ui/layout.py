@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
 
 from probe_studio.audit.checks.pinning import pinned_run, pinned_with
@@ -24,6 +25,7 @@ from probe_studio.ui.jobs.checker import Checker
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.panels.checks import CheckActions, ChecksPanel
+from probe_studio.ui.panels.code.pane import CodePane
 from probe_studio.ui.panels.colliders import CollidersPanel
 from probe_studio.ui.panels.compare import ComparePanel
 from probe_studio.ui.panels.findings import FindingActions, FindingsPanel
@@ -38,6 +40,7 @@ from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
 _LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
+_NARROWEST_SIDE, _ROOM_FOR_BOTH = 270, 1100  # The canvas and the code want that much between them.
 _FORM_MAX_SHARE = 0.6  # Of the side panel's height.
 _SMALLEST_DRAWER = 320, 120
 _NO_LIMIT = 2**24 - 1  # Qt's largest size.
@@ -60,6 +63,7 @@ class Requests(NamedTuple):
     load_probe: Callable[[str], None]  # The user is to choose the file of this name.
     load_controller: Callable[[str], None]
     save_for_ci: Callable[[], None]
+    save_method: Callable[[], None]
 
 
 class Panes(QSplitter):
@@ -108,14 +112,15 @@ class Panes(QSplitter):
         self.forms = {name: _form_page(form, name) for name, form in forms.items()}
         self.tabs = _tabs("Properties", self.forms)
         self.forms_are_open: bool = True
-        self._opened_by_selection = False
+        self._opened_by_selection, self._lent = False, 0
         self.tabs.tabBarClicked.connect(
             lambda place: self.open_forms(place != self.tabs.currentIndex() or not self.forms_are_open)
         )
         self.tabs.currentChanged.connect(lambda: QTimer.singleShot(0, self, self._fit_form))
-        self._middle = _stacked(canvas_area, self.drawer)
+        self.code_pane = CodePane(studio, canvas_area, self._make_room_for_code, requests.save_method)
+        self._middle = _stacked(self.code_pane, self.drawer)
         self._side = _stacked(holding(column(self.verdict, self.stages)), self.tabs)
-        self._side.setMinimumWidth(270)
+        self._side.setMinimumWidth(_NARROWEST_SIDE)
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
@@ -253,6 +258,17 @@ class Panes(QSplitter):
         self.colliders.setVisible(opening)
         (self.colliders.content.search if opening else self._canvas_area.canvas).setFocus()
 
+    def _make_room_for_code(self, opening: bool) -> None:
+        """In a small window the side panel lends some of its width, until the code is closed."""
+        listed, middle, side = self.sizes()
+        middle, side = middle - self._lent, side + self._lent
+        self._lent = max(min(_ROOM_FOR_BOTH - middle, side - _NARROWEST_SIDE), 0) if opening else 0
+        self.setSizes([listed, middle + self._lent, side - self._lent])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.code_pane.follow_window(self.width())
+
     def focus_properties(self) -> None:
         self.tabs.setCurrentIndex(0)
         self.open_forms()
@@ -264,9 +280,14 @@ class Panes(QSplitter):
         self.drawer.hide()
         self.setSizes([_LIST_WIDTH, max(self.width() - _LIST_WIDTH - _SIDE_WIDTH, 1), _SIDE_WIDTH])
         self._middle.setSizes([max(self.height() - _DRAWER_HEIGHT, 1), _DRAWER_HEIGHT])
+        self._lent = 0
+        self.code_pane.choose("")
         self.open_forms(False)
 
     def remember(self, preferences: Preferences) -> None:
+        preferences.set(code=self.code_pane.choice)
+        if self._lent:  # The widths that are kept are the user's own.
+            self._make_room_for_code(False)
         splitters = [each.saveState().toHex().toStdString() for each in (self, self._middle)]
         preferences.set(splitters=splitters, drawer=self.open_drawer, colliders=not self.colliders.isHidden())
 
@@ -275,6 +296,7 @@ class Panes(QSplitter):
             splitter.restoreState(QByteArray.fromHex(state.encode()))
         self.colliders.setVisible(preferences.get("colliders", False))
         self.show_drawer(preferences.get("drawer", ""))
+        self.code_pane.choose(preferences.get("code", ""))
 
     def _follow_character(self) -> None:
         if self._studio.controller is not self._controller:

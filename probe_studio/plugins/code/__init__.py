@@ -1,0 +1,1 @@
+"""Following a probe line by line, for the Code panel."""

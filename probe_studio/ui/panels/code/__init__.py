@@ -1,0 +1,1 @@
+"""The Code panel, and its place beside the canvas."""
