@@ -4,6 +4,7 @@
 //     if (GetComponent<GroundProbe>().Probe(soles, out RaycastHit ground)) { ... }
 // It returns false if there is nothing to stand on within the reach. ground.distance is how far to move
 // down to rest (negative when sunk), and point, normal and collider are the ground's. It moves nothing.
+// The reach finds ground during a jump too: the feet touch it when the distance is about zero.
 //
 // On plain ground one SphereCast is as good. This gains the true face's normal at a corner, where a
 // SphereCast's is a blend, and the floor beneath a steep wall that the character leans on.
@@ -59,12 +60,9 @@ public class GroundProbe : MonoBehaviour
         if (CanStandOn(ground.normal))
         {
             Vector3 inward = Lean(ground.normal) * RayOffset;
-            Vector3 above = ground.point + Vector3.up * radius * ground.normal.y;
-            bool near = FaceAt(ground.point, above + inward, out RaycastHit nearHit);
-            bool far = FaceAt(ground.point, above - inward, out RaycastHit farHit);
-            if (near && far) near = Vector3.Dot(nearHit.normal - farHit.normal, ground.normal) >= 0;
-            if (near || far) ground.normal = near ? nearHit.normal : farHit.normal; // A post's tip has none.
-            return ground.distance <= reach;
+            if (!RecoverFace(ref ground, inward)) // Both rays can miss where three faces meet.
+                RecoverFace(ref ground, Vector3.Cross(inward, Vector3.up));
+            return ground.distance <= reach; // The tip of a post has no face, and keeps the contact's normal.
         }
 
         // 4. The contact is on a wall. Follow it down to learn the normal of the ground beneath.
@@ -79,6 +77,17 @@ public class GroundProbe : MonoBehaviour
         found = Cast(feet - Lean(normal) * x * radius, 0, Vector3.down, y * radius + reach, out ground);
         ground.distance -= y * radius;
         return found && CanStandOn(ground.normal);
+    }
+
+    // A ray on each side of the contact. Of two standable faces, it takes the normal of the more alike.
+    bool RecoverFace(ref RaycastHit contact, Vector3 inward)
+    {
+        Vector3 above = contact.point + Vector3.up * radius * contact.normal.y;
+        bool near = FaceAt(contact.point, above + inward, out RaycastHit nearHit);
+        bool far = FaceAt(contact.point, above - inward, out RaycastHit farHit);
+        if (near && far) near = Vector3.Dot(nearHit.normal - farHit.normal, contact.normal) >= 0;
+        if (near || far) contact.normal = near ? nearHit.normal : farHit.normal;
+        return near || far;
     }
 
     // A slope at the very limit counts, however its normal is rounded.

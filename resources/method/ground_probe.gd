@@ -6,8 +6,9 @@ extends Node3D
 ##     var ground := $GroundProbe.probe() as GroundProbe.Ground
 ##     if ground: print(ground.distance, ground.point, ground.normal, ground.collider)
 ## probe() returns null if there is nothing to stand on within the reach. It never moves the body.
+## The reach finds ground during a jump too: the feet touch it when the distance is about zero.
 ##
-## On plain ground is_on_floor() is as good, and cheaper. This gains the true face's normal at a corner,
+## As a yes or no, is_on_floor() is nearly always as good. This gains the true face's normal at a corner,
 ## where get_floor_normal() is a blend, and the floor beneath a steep wall that the body leans on.
 ## Limits: round feet, +Y up, no scale, one stand angle, and about 1 km from the origin. Jolt rounds the
 ## corners of boxes and convex shapes by their margin, so the distance there is to the rounded corner.
@@ -38,19 +39,11 @@ func probe() -> Ground:
 
 	# 2 and 3. Recover the true faces at each contact, and keep one that passes the angle filter.
 	for contact in contacts:
-		if not _can_stand_on(contact.normal):
-			continue
-		var inward := _lean(contact.normal) * RAY_OFFSET
-		var above := contact.point + Vector3.UP * radius * contact.normal.y
-		var near_hit := _face_at(contact, above + inward)
-		var far_hit := _face_at(contact, above - inward)
-		var face := near_hit if near_hit else far_hit
-		if near_hit and far_hit and (far_hit.normal - near_hit.normal).dot(contact.normal) > 0:
-			face = far_hit
-		if face: # The tip of a post has none, and keeps the contact's normal.
-			contact.normal = face.normal
-			contact.collider = face.collider
-		return _within_reach(contact)
+		if _can_stand_on(contact.normal):
+			var inward := _lean(contact.normal) * RAY_OFFSET
+			if not _recover_face(contact, inward): # Both rays can miss where three faces meet.
+				_recover_face(contact, inward.cross(Vector3.UP))
+			return _within_reach(contact) # The tip of a post has no face, and keeps the contact's normal.
 	if contacts.is_empty():
 		return null
 	var wall := contacts[0]
@@ -111,6 +104,20 @@ func _cast_feet(feet: Vector3) -> Array[Ground]:
 		contacts.append(contact)
 	contacts.sort_custom(func(a: Ground, b: Ground) -> bool: return a.distance < b.distance)
 	return contacts
+
+
+## A ray on each side of the contact. Of two standable faces, it takes the normal of the more alike.
+func _recover_face(contact: Ground, inward: Vector3) -> bool:
+	var above := contact.point + Vector3.UP * radius * contact.normal.y
+	var near_hit := _face_at(contact, above + inward)
+	var far_hit := _face_at(contact, above - inward)
+	var face := near_hit if near_hit else far_hit
+	if near_hit and far_hit and (far_hit.normal - near_hit.normal).dot(contact.normal) > 0:
+		face = far_hit
+	if face:
+		contact.normal = face.normal
+		contact.collider = face.collider
+	return face != null
 
 
 ## The standable face under `from`, unless the ray slips past the contact and lands on something lower.

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from pytest import approx
+from trimesh.transformations import euler_matrix
 
 from probe_studio import Capsule, Collider, Scene
 from probe_studio.probes.ports import GODOT_PORT, PORTS, UNITY_PORT, port_source
@@ -19,6 +20,9 @@ MONO = "mono"
 EXTRUDED = {"bundled": 6, "hard": 12, "far_out": 12, "walls": 8, "pressed": 4, "creases": 16}
 SOLID = {"pits": 3, "bumpy": 3, "boxes": 2}
 RUNNERS = {MONO: needs_mono} | dict.fromkeys(PHYSICS, needs_godot)
+with_each_runner = pytest.mark.parametrize(
+    "runner", [pytest.param(each, marks=needs) for each, needs in RUNNERS.items()]
+)
 
 
 def counts_for(runner):
@@ -75,7 +79,26 @@ def test_godots_probe_names_the_collider_of_a_wedge_too(physics):
     assert in_godot([levels.pits(0)], physics)["colliders"] == [0]
 
 
-@pytest.mark.parametrize("runner", [pytest.param(each, marks=needs) for each, needs in RUNNERS.items()])
+@with_each_runner
+def test_a_ray_that_slips_past_a_ledge_does_not_lend_it_the_normal_of_the_slope_below(runner):
+    ledge = Collider("ledge", [(-2, 0), (0, 0), (0, -0.3), (2, -1.8)])
+    pose = Pose(
+        "ledge", np.array([0.3, -0.1, 0]), 0, [UP]
+    )  # A 3-4-5 triangle, leaning just as the slope does.
+    assert answers_of(runner, [levels.extruded([ledge], np.eye(3), [pose])]) == [approx([0, *UP], abs=1e-3)]
+
+
+@needs_godot
+def test_feet_on_the_very_point_of_a_tipped_crate_get_the_normal_of_its_top():
+    turn = euler_matrix(0.5, 0, 0.2)[:3, :3]
+    # From the corner the centre lies along the top's normal, but leans out over both of the other faces.
+    corner, outwards = turn @ (0.5, 0.5, -0.5), turn @ (0.3, 1, -0.05)
+    pose = Pose("ledge", corner + (outwards / np.linalg.norm(outwards) - UP) * levels.RADIUS, 0, [])
+    crate = Level([{"box": [1, 1, 1], "turn": turn, "at": [0, 0, 0]}], [pose])
+    assert answers_of("GodotPhysics3D", [crate]) == [approx([0, *turn @ UP], abs=1e-3)]
+
+
+@with_each_runner
 def test_a_saved_file_has_the_scenes_radius_reach_and_commonest_stand_angle(runner):
     slope = Collider("slope", [(-1, -(3**0.5)), (1, 3**0.5)], stand_angle=70)
     others = [Collider(f"c{at}", [(5, at), (6, at)], stand_angle=each) for at, each in enumerate((30, 70))]
