@@ -15,7 +15,7 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
 # The worst comes first. A finding may be of another kind too, and then comes after these.
-KINDS: tuple[str, ...] = ("false-air", "false-ground", "sinks", "hovers", "wrong-normal")
+KINDS: tuple[str, ...] = ("false-air", "false-ground", "floor-lost", "sinks", "hovers", "wrong-normal")
 # The amount of any other kind is the length of its extent.
 ANGLE_KINDS, DEPTH_KINDS = ("wrong-normal",), ("sinks", "hovers")
 

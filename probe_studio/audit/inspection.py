@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from probe_studio.audit.agreement import MOVEMENT, Agreement, compare
+from probe_studio.audit.agreement import MOVEMENT, Agreement, compare, is_within, true_ground
 from probe_studio.audit.judge import Fault, Truth, find_faults, truth_in
 from probe_studio.controllers.step import FrameTrace, Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import run_in_scene
-from probe_studio.probes.exact import run_exact
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeRun
 from probe_studio.runs.causes.evidence import Cause
@@ -30,18 +29,20 @@ class Logged(NamedTuple):
     ground: Ground  # Only the game's flag is known.
     model: Resimulation
     probed: "Inspection"  # The probe's own answer there, which is not the game's.
+    is_wrong: bool  # The flag differs from the truth.
 
 
 class Inspection(NamedTuple):
     run: ProbeRun
     truth: Truth
-    faults: tuple[Fault, ...]
+    faults: tuple[Fault, ...]  # A fault beneath a wall is left to the agreement, which marks the floor.
     agreement: Agreement
     steps: tuple[Step, ...]  # In play, they are those of the whole frame that the run was part of.
     stages: list[Stage]
     in_an_event: bool = False
     decided_by: str | None = None  # The key of a stage, in the frame that decided the event.
     logged: Logged | None = None  # With this, the agreement is that of the game's flag with the truth.
+    before_blame: "Inspection | None" = None  # In an event, the probe's answer as it is judged by itself.
 
     @property
     def said(self) -> Ground:
@@ -49,7 +50,7 @@ class Inspection(NamedTuple):
 
     @property
     def probe_inspection(self) -> "Inspection":
-        return self.logged.probed if self.logged else self
+        return self.logged.probed if self.logged else self.before_blame or self
 
     @property
     def in_play(self) -> bool:
@@ -70,7 +71,7 @@ class Inspection(NamedTuple):
         """A frame that is part of an event is at fault, even if the probe's last answer in it was right."""
         if not events:
             return self
-        agreement = self.agreement._replace(finding=EVENT_KINDS[events[0]].title.lower())
+        agreement = self.agreement._replace(finding=EVENT_KINDS[events[0]].title.lower(), out_of_reach=False)
         if agreement.outcome != "differ":
             guilty = None if self.logged and events[0] in ("false-air", "false-ground") else MOVEMENT
             agreement = agreement._replace(
@@ -81,7 +82,12 @@ class Inspection(NamedTuple):
             agreement = agreement._replace(explanation=lead + cause.text)
         elif self.logged and self.logged.model.agrees is False:
             agreement = agreement._replace(explanation=self.logged.model.text)
-        return self._replace(agreement=agreement, in_an_event=True, decided_by=cause.stage if cause else None)
+        return self._replace(
+            agreement=agreement,
+            in_an_event=True,
+            decided_by=cause.stage if cause else None,
+            before_blame=self,
+        )
 
 
 def inspect(scene: Scene, world: World, probe: Probe, truth: Truth | None = None) -> Inspection:
@@ -110,22 +116,28 @@ def inspect_logged(log: Run, index: int, casts: tuple[Step, ...] = ()) -> Inspec
     capsule, model = scene.capsule.at(position_at(frames, index)), resimulate(log, index)
     probed = inspect(replace(scene, capsule=capsule), world, setup.probe)
     reach = (ASSUMED_REACH + SLOP) * radius_for_events(capsule) + float(frame["rounding"])
-    true = run_exact(world, capsule, reach, scene.units).ground
+    true = true_ground(world, capsule)
     said = Ground("ground" if frame["grounded"] else "air", "")
     agreement = Agreement("agree", "agrees", "", true)
-    if said.grounded != true.grounded:
+    if is_wrong := said.grounded != is_within(true, reach):
         why = "It is too brief to be an event." if frame["flag_is_wrong"] else "Either flag is right here."
         agreement = Agreement("unjudged", "not judged", why, true)
     trace = model.evidence.trace if model.evidence else None
     run = trace.runs[-1] if trace and trace.runs else probed.run
     steps = (*(trace.steps if trace else ()), *casts)
     return Inspection(
-        run, probed.truth, (), agreement, steps, stages_of(steps), logged=Logged(said, model, probed)
+        run,
+        probed.truth,
+        (),
+        agreement,
+        steps,
+        stages_of(steps),
+        logged=Logged(said, model, probed, is_wrong),
     )
 
 
 def _judged(scene: Scene, world: World, run: ProbeRun, truth: Truth, steps: tuple[Step, ...]) -> Inspection:
     faults = find_faults(world, run, truth)
-    return Inspection(
-        run, truth, faults, compare(world, run, truth, faults, scene.units), steps, stages_of(steps)
-    )
+    agreement = compare(world, run, truth, faults, scene.units)
+    at_the_contact = tuple(each for each in faults if not each.floor)
+    return Inspection(run, truth, at_the_contact, agreement, steps, stages_of(steps))

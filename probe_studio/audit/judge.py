@@ -3,7 +3,15 @@
 from typing import Literal, NamedTuple
 
 from probe_studio.physics import certainty
-from probe_studio.physics.certainty import contacts_near, is_borderline, judged_support, required_verdict
+from probe_studio.physics.certainty import (
+    HiddenFloor,
+    contacts_near,
+    hidden_floor,
+    is_borderline,
+    judged_support,
+    required_verdict,
+)
+from probe_studio.physics.hit import Hit
 from probe_studio.physics.support import Support
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE
@@ -16,15 +24,17 @@ from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import UP, Vec2, angle_between, tilt
 
-FaultKind = Literal["false-air", "false-ground", "wrong-normal", "sinks", "hovers"]
+FaultKind = Literal["false-air", "false-ground", "floor-lost", "wrong-normal", "sinks", "hovers"]
 FAULT_TITLES = {
     **{name: EVENT_KINDS[name].title for name in ("false-air", "false-ground")},
+    "floor-lost": "Wall hides the floor",
     "sinks": "Sinks",
     "hovers": "Hovers",
     "wrong-normal": "Wrong normal",
 }
 
 DISTANCE_TOLERANCE = NOTICEABLE
+WALL_TOLERANCE = 5 * NOTICEABLE  # Beneath a wall, a probe's distance to the floor may be this far out.
 NORMAL_TOLERANCE = certainty.NORMAL_TOLERANCE
 
 
@@ -32,8 +42,11 @@ class Fault(NamedTuple):
     kind: FaultKind
     amount: float = 0.0  # Metres, or degrees for a normal.
     true_normal: Vec2 | None = None
+    floor: Hit | None = None  # The feet meet a wall first, and the fault concerns this floor beneath it.
 
     def label(self, units: Units) -> str:
+        if self.floor and self.kind == "hovers":
+            return f"hangs {units.length(self.amount)}"
         if self.kind in ("sinks", "hovers"):
             return f"{self.kind} {units.length(self.amount)}"
         if self.kind == "wrong-normal":
@@ -41,7 +54,11 @@ class Fault(NamedTuple):
         return FAULT_TITLES[self.kind].lower()
 
     def explain(self, units: Units) -> str:
+        if self.floor and self.kind == "hovers":
+            floor = self.floor.collider.quoted
+            return f"The body would stay by the wall, {units.length(self.amount)} above {floor}."
         return {
+            "floor-lost": "The floor is within its reach, but it stops at the wall and looks no further.",
             "false-air": "It finds no ground, but the feet are supported.",
             "false-ground": "It says grounded, but nothing supports the feet.",
             "wrong-normal": "No face here has the normal that it reports.",
@@ -57,6 +74,7 @@ class Truth(NamedTuple):
     support: Support | None
     normals: tuple[Vec2, ...] = ()  # A probe may report any of these. With none, its normal is not judged.
     ledge_counts: bool = False  # A probe that refuses a ledge is wrong.
+    floor: HiddenFloor | None = None
 
     @property
     def is_plain(self) -> bool:
@@ -67,6 +85,8 @@ class Truth(NamedTuple):
 
 def find_truth(world: World, capsule: Capsule, *, strict_ledges: bool = False) -> Truth:
     overlapped, support = overlapped_by(world.geometry, capsule), judged_support(world.geometry, capsule)
+    if support and support.spot == "wall" and not overlapped:
+        return Truth((), support, (), strict_ledges, hidden_floor(world.geometry, capsule, support))
     if support is None or not support.faces or support.spot == "wedge":
         return Truth(overlapped, support, (), strict_ledges)
     normals = [face.normal for face in support.faces]
@@ -85,6 +105,8 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     ground, support, reach = run.ground, truth.support, run.settings["reach"]
     if truth.overlapped or run.error:
         return ()
+    if floor := floor_to_find(run, truth):
+        return faults_beneath_a_wall(run, floor)
     required = required_verdict(
         world.geometry, run.capsule, support, reach, run.skin, ledges=truth.ledge_counts
     )
@@ -112,11 +134,30 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     return tuple(faults)
 
 
+def floor_to_find(run: ProbeRun, truth: Truth) -> Hit | None:
+    """The floor beneath a wall, if it is within the reach. Godot's snap is a move, which a wall stops."""
+    if truth.floor is None or run.probe.uses_move_and_slide:
+        return None
+    return truth.floor.hit if truth.floor.gap - run.skin <= run.settings["reach"] - NOTICEABLE else None
+
+
+def faults_beneath_a_wall(run: ProbeRun, floor: Hit) -> tuple[Fault, ...]:
+    if not run.ground.grounded:
+        return (Fault("floor-lost", floor=floor),)
+    error = 0.0 if run.ground.distance is None else run.ground.distance + run.skin - floor.distance
+    fault = Fault("sinks" if error > 0 else "hovers", abs(error), floor=floor)
+    return (fault,) if abs(error) > WALL_TOLERANCE else ()
+
+
 def expectation(run: ProbeRun, truth: Truth, units: Units) -> str:
     """What the geometry says, in words."""
     support, reach = truth.support, run.settings["reach"]
     if support is None or support.drop > reach + run.skin + DISTANCE_TOLERANCE:
         return f"Not grounded: nothing is within {units.length(reach)} below the feet."
+    if floor := floor_to_find(run, truth):
+        wall = f"a wall of {tilt(support.contact.normal):.1f}°"
+        distance = units.length(floor.distance - run.skin)
+        return f"Grounded, at distance {distance}: the feet meet {wall} first, above {floor.collider.quoted}."
     touch = f"the feet touch {SPOT_WORDS[support.spot]}, on {support.contact.collider.quoted}"
     if support.spot == "wall":
         return f"Not grounded: {touch}, at {tilt(support.contact.normal):.1f}°."

@@ -1,15 +1,26 @@
 """When the geometry leaves a probe no choice. The audit judges poses by this, and play judges frames."""
 
+from typing import NamedTuple
+
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.hit import Hit
 from probe_studio.physics.support import Support, find_support, ground_in_sight
 from probe_studio.physics.sweep import SQUEEZE
-from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.vector import DOWN, Vec2, tilt
+from probe_studio.scene.shape import POINT
+from probe_studio.scene.vector import DOWN, Vec2, downhill, tilt
 
 NORMAL_TOLERANCE = 1.0  # Degrees.
 _NEAR_REACH = 50 * NOTICEABLE  # This far past the reach, a probe's own offsets may still find support.
+
+
+class HiddenFloor(NamedTuple):
+    """A floor that a leaning wall keeps a cast of the feet from reaching."""
+
+    hit: Hit  # Where the feet would rest on it, and how far down that is.
+    gap: float  # Straight down from the soles, which on a slope is further. A shorter reach may miss it.
 
 
 def judged_support(geometry: Geometry, capsule: Capsule) -> Support | None:
@@ -33,6 +44,37 @@ def required_verdict(
     if is_borderline(support) or (support.spot == "ledge" and not ledges):
         return None
     return True if support.drop - skin <= max(reach - NOTICEABLE, -skin) else None
+
+
+def hidden_floor(geometry: Geometry, capsule: Capsule, support: Support) -> HiddenFloor | None:
+    """The floor beneath round feet that meet a leaning wall first, if no other ground could be meant.
+
+    It is one plane, which lies under the soles, where the feet would rest, and at the foot of the wall.
+    A box is left out: its corner rests on the wall, and its flat sole has no other contact to look for.
+    """
+    wall, feet = support.contact, capsule.feet
+    if capsule.is_box or support.spot != "wall" or wall.collider.one_way:
+        return None
+    beneath = geometry.cast(POINT, feet, DOWN)
+    if not (beneath and beneath.collider.can_stand_on(beneath.normal) and geometry.face_at(wall)):
+        return None
+    floor = ground_in_sight(geometry, capsule, beneath.distance)
+    foot = geometry.cast(POINT, wall.point + wall.normal * ROUNDING, downhill(wall.normal))
+    if not (floor and foot and _in_plane(beneath, floor) and _in_plane(foot, floor)):
+        return None
+    # The feet could come to rest on anything else that lies between them and the floor, such as a kerb.
+    in_the_way = geometry.contacts(capsule.parts[0].shape, feet - (0.0, floor.distance))
+    if any(
+        each.gap < -ROUNDING and abs(each.face.normal.cross(wall.normal)) > TOUCHING for each in in_the_way
+    ):
+        return None
+    return HiddenFloor(floor, beneath.distance - capsule.radius)
+
+
+def _in_plane(hit: Hit, floor: Hit) -> bool:
+    is_level_with = abs(floor.normal.dot(hit.point - floor.point)) <= ROUNDING
+    is_parallel = abs(floor.normal.cross(hit.normal)) <= ROUNDING
+    return is_level_with and is_parallel and hit.collider.can_stand_on(hit.normal)
 
 
 def is_past_edge(geometry: Geometry, capsule: Capsule, reach: float) -> bool:

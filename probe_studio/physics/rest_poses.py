@@ -24,6 +24,7 @@ MOST_POSITIONS = 50_000_000
 _SCANS_PER_RADIUS = 16
 _SHORTEST_TRACK, _TINY_ARC = TOUCHING, 5 * NOTICEABLE
 _LEVEL = 1e-12  # Radians.
+_WALL_LIFTS = 2.0 ** np.arange(-6, 3)  # Radii, up a wall from its foot.
 _BISECTIONS = 44
 _BATCH = 20_000  # Scans. It bounds the memory used, and the wait for a cancel.
 _LONGEST_TRACK = 2_000  # Scans. A longer face is cut up, so that it fits a batch.
@@ -85,11 +86,17 @@ class RestPoses(NamedTuple):
 
 
 def find_rest_poses(
-    geometry: Geometry, capsule: Capsule, step: float, within: tuple[Vec2, Vec2] | None = None
+    geometry: Geometry,
+    capsule: Capsule,
+    step: float,
+    within: tuple[Vec2, Vec2] | None = None,
+    *,
+    up_walls: bool = False,
 ) -> Iterator[tuple[RestPoses, float]]:
     """Yields batches, each with the fraction of the level that has been covered.
 
     With the two corners of a box, it leaves out the faces that are wholly outside that.
+    With `up_walls`, the foot of each leaning wall is tried at several heights however long the step is.
     """
     faces = geometry.faces_near(*within) if within else geometry.faces
     half, radius = capsule.parts[0].shape
@@ -103,7 +110,7 @@ def find_rest_poses(
     scans = np.ceil(tracks.lengths(radius) / spacing).astype(np.int64) + 2
     batches = np.flatnonzero(np.diff(np.cumsum(scans) // _BATCH)) + 1
     for batch in np.split(np.arange(len(scans)), batches) if len(scans) else ():
-        found = _rest_poses(geometry, capsule, step, tracks.taken(batch), scans[batch])
+        found = _rest_poses(geometry, capsule, step, tracks.taken(batch), scans[batch], up_walls)
         yield found, float(scans[: batch[-1] + 1].sum() / scans.sum())
 
 
@@ -174,7 +181,9 @@ def _cut_up(tracks: Tracks, radius: float, longest: float) -> Tracks:
     return Tracks(contact, travel, angle + turn * piece, turn, owner, offset, slide)
 
 
-def _rest_poses(geometry: Geometry, capsule: Capsule, step: float, tracks: Tracks, scans: Ints) -> RestPoses:
+def _rest_poses(
+    geometry: Geometry, capsule: Capsule, step: float, tracks: Tracks, scans: Ints, up_walls: bool
+) -> RestPoses:
     radius, parts = capsule.parts[0].shape.radius, capsule.parts
 
     def fits(some: Tracks, along: Floats) -> NDArray[np.bool_]:
@@ -207,6 +216,16 @@ def _rest_poses(geometry: Geometry, capsule: Capsule, step: float, tracks: Track
     # A tiny arc's own ends are those of its faces, which are visited anyway.
     again = (~on_face & (lengths < min(step, _TINY_ARC)))[index] & ((along <= 0) | (along >= 1 - 1e-12))
     index, along = index[~again], along[~again]
+    if up_walls and not capsule.is_box:
+        normals = kept.at(starts)[1]
+        leans = on_face & (normals[:, 1] > 0) & ~geometry.can_stand_on(kept.owner, normals)
+        lifts = radius * _WALL_LIFTS
+        wall, lift = np.nonzero(leans[:, None] & (lifts < (lengths / steps)[:, None]))
+        share = lifts[lift] / lengths[wall]
+        share = np.where(kept.travel[wall, 1] > 0, share, 1 - share)
+        index, along = np.append(index, wall), np.append(along, starts[wall] + (ends - starts)[wall] * share)
+        order = np.lexsort((along, index))
+        index, along = index[order], along[order]
     some = kept.taken(index)
     contacts, normals = some.at(along)
     sides = [some.at(np.full(len(index), end))[1] for end in (0.0, 1.0)]

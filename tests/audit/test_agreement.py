@@ -28,7 +28,11 @@ def on_the_wall(height):
 @pytest.mark.parametrize(("height", "grounded"), [(0.01, True), (3, False)])
 def test_every_probe_agrees_on_a_level_floor_and_high_above_it(probe, height, grounded):
     agreement = inspected(probe, [FLOOR], (0, height)).agreement
-    assert (agreement.outcome, agreement.true.grounded) == ("agree", grounded)
+    assert (agreement.outcome, agreement.out_of_reach) == ("agree", not grounded)
+    assert (agreement.true_state, agreement.true.distance) == (
+        "Grounded" if grounded else "Ground below",
+        approx(height),
+    )
 
 
 def test_a_ray_that_says_grounded_on_a_slope_differs_by_how_far_it_would_sink():
@@ -84,3 +88,34 @@ def test_exact_never_differs_and_no_probe_agrees_with_the_opposite_verdict(seed)
                     right = other.run.ground.grounded == (spot.kind not in ("wall", "air"))
                     assert right or other.agreement.outcome != "agree", (name, spot)
     assert outcomes["agree"] > outcomes.total() / 2
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_there_is_one_truth_and_no_probes_mark_contradicts_it(seed):
+    rng, marks = random.Random(seed), Counter()
+    colliders = random_terrain(rng, 0.5) if seed else [FLOOR_AND_WALL]
+    world = World(Scene(colliders))
+    rests = [spot.soles for spot in spots_of(colliders, 0.5, rng, 12)]
+    for x, y in rests + [on_the_wall(rng.uniform(0, 0.7)) for _ in range(12 * (not seed))]:
+        for lift in (0, rng.uniform(0, 0.03), rng.uniform(0, 0.8), -rng.uniform(0, 0.05)):
+            scene = Scene(colliders, Capsule((x, y + lift), 0.5, (0.5,)))
+            rows = [inspect(scene, world, probe) for probe in PROBES.values()]
+            [true] = {(each.agreement.true_state, each.agreement.true) for each in rows}
+            for row in rows:
+                agreement, says = row.agreement, row.run.ground.grounded
+                reach = row.run.settings["reach"] + row.run.skin
+                in_reach = true[1].grounded and true[1].distance <= reach + 1e-7
+                mark = "grey" if agreement.out_of_reach else agreement.outcome
+                marks[mark] += 1
+                where = row.run.probe.name, scene.capsule.position, agreement.finding
+                if mark == "agree":
+                    assert says == true[1].grounded == in_reach, where
+                elif mark == "grey":
+                    assert (says, true[1].grounded, in_reach) == (False, True, False), where
+                elif mark == "differ" and says and in_reach:
+                    assert agreement.finding.split()[0] in ("sinks", "hovers", "hangs", "normal", "ground"), (
+                        where
+                    )
+                elif mark == "differ":
+                    assert says != in_reach, where
+    assert min(marks[each] for each in ("agree", "grey", "differ")) > 0

@@ -148,6 +148,6 @@ def test_the_screening_of_answers_hides_no_fault(probe, monkeypatch):
         return [each[:5] for colliders in levels for each in findings(probe, *colliders, step=0.1)]
 
     screened = found()
-    monkeypatch.setattr(standing, "plainly_right", lambda _, answers, __: np.zeros(len(answers), bool))
+    monkeypatch.setattr(standing, "plainly_right", lambda _, answers, *__: np.zeros(len(answers), bool))
     assert screened
     assert found() == screened

@@ -9,8 +9,12 @@ UNBROKEN = CAUSE.replace(" px", "\N{NO-BREAK SPACE}px")
 
 def shows_the_cause(user):
     verdict, stage = user.panes.verdict, user.studio.picture().lit_stage
-    band, text = verdict.band()
-    return (band.top(), text.startswith(UNBROKEN), stage and stage.steps[0].title) == (0, True, "Snap")
+    band, texts = verdict.laid_out()
+    return (band.top(), texts[1].text.startswith(UNBROKEN), stage and stage.steps[0].title) == (
+        0,
+        True,
+        "Snap",
+    )
 
 
 def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage(user):

@@ -23,7 +23,7 @@ from probe_studio.ui.painting import export
 from probe_studio.ui.painting.layers import LAYERS, legend_boxes, listed_layers
 from probe_studio.ui.painting.view import CAPTION_HEIGHT
 from probe_studio.ui.theme import Theme
-from tests.support.building import line, solid
+from tests.support.building import FLOOR_AND_WALL, line, solid
 from tests.support.seeing import pixels_in
 
 SINK = 0.5 * (math.sqrt(2) - 1)  # Of a ray on a 45° slope.
@@ -146,6 +146,28 @@ def test_the_table_marks_the_ray_and_a_row_chooses_its_probe(user):
     user.point_at_row(ray, click=True)
     assert user.window.findChild(ToolBar).picker.currentData() == "ray"
     assert f"sinks {SINK:.3f} m" in user.verdict
+
+
+def test_pressed_to_a_wall_the_table_has_one_truth_and_the_verdict_gives_each_rows_mark(user):
+    wall = math.atan2(3, 0.2625)
+    user.show(Scene([FLOOR_AND_WALL], Capsule((1 + 0.8 / math.tan(wall) - 0.5 / math.sin(wall), 0.3))))
+    user.keys("F4")
+    table, verdict, rows = user.panes.compare.content.table, user.panes.verdict, {}
+    truth, *items = map(table.topLevelItem, range(table.topLevelItemCount()))
+    for item in items:
+        user.point_at_row(item, click=True)
+        assert (
+            [truth.text(1), truth.text(3)]
+            == verdict.truth[:2]
+            == ["Ground below", f"{user.scene.capsule.position.y:.3f} m below"]
+        )
+        assert (item.text(1), item.text(2)[0]) == (user.says[0], user.mark)
+        assert verdict.is_folded == (user.mark in "✓–")
+        rows[user.studio.probe.name] = item.text(2), item.text(4)
+    assert rows["near-far"] == ("✓ agrees", "0.500 m")
+    assert rows["sphere"] == ("✗ floor lost", "0.500 m")
+    assert rows["foot-circle"] == ("– ground out of its reach", "0.200 m")
+    assert rows["overlap-box"] == ("✗ stands on a wall", "0.050 m")
 
 
 def test_side_by_side_views_show_two_probes_with_one_camera(user):

@@ -77,12 +77,12 @@ def test_a_reader_meets_no_engine_and_is_told_what_each_idea_is_for(new_user):
     assert "The article's method, repaired" in met
 
 
-def test_a_reason_stands_under_the_stages_only_if_the_verdict_has_to_cut_it(user):
+def test_a_long_reason_is_whole_in_the_verdict_and_is_not_repeated_under_the_stages(user):
     tree = user.panes.stages.tree
-    for name, is_cut in (("terrain", False), ("a ledge with a name that is very much longer", True)):
+    for name in ("terrain", "a ledge with a name that is very much longer"):
         user.show(Scene([line(name, (-3, 0), (0, 0), (0, -2))], Capsule((0.2, 0.2))))
-        assert user.panes.verdict.band()[1].endswith("…") == is_cut
-        assert rows(tree, 0)[-1][0].startswith("The probe's reason") == is_cut
+        assert user.panes.verdict.laid_out()[1][-1].text.split() == user.inspection.run.ground.reason.split()
+        assert not rows(tree, 0)[-1][0].startswith("The probe's reason")
 
 
 def test_paging_back_from_the_first_lesson_does_not_land_among_the_engines(user):

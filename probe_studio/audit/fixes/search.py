@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from operator import gt
+from operator import gt, lt
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -141,10 +141,11 @@ class _Search:
         return [index for index, check in zip(fair, checks, strict=True) if check.is_clear]
 
     def _masks_fault(self, changed: Setup, finding: Finding) -> bool:
-        """A longer reach leaves false ground as it was, and only keeps the judge from saying so."""
-        if finding.kind != "false-ground":
+        """A longer reach only excuses false ground, and a shorter one a floor that is missed by a wall."""
+        if finding.kind != "false-ground" and (self._walking or finding.place != "wall"):
             return False
-        return any(map(gt, _reaches(changed, finding), _reaches(self._setup, finding)))
+        excuses = gt if finding.kind == "false-ground" else lt
+        return any(map(excuses, _reaches(changed, finding), _reaches(self._setup, finding)))
 
     def _candidates(self, sweep: ValueSweep) -> Iterator[_Candidate]:
         setups = [change.made_in(self._setup) for change, _ in sweep]

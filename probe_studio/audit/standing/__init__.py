@@ -15,6 +15,7 @@ from probe_studio.audit.judge import (
     Truth,
     expectation,
     find_faults,
+    floor_to_find,
     truth_in,
 )
 from probe_studio.audit.progress import Progress, part_of
@@ -28,7 +29,7 @@ from probe_studio.audit.standing.answers import (
     as_row,
 )
 from probe_studio.audit.standing.bisection import bisected
-from probe_studio.audit.standing.screening import plainly_right
+from probe_studio.audit.standing.screening import drops_beneath_walls, plainly_right
 from probe_studio.audit.standing.streaks import Streak, merged, neighbours_grouped
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
@@ -58,7 +59,7 @@ def audit(
     if not SHORTEST_STEP <= step <= LONGEST_STEP:
         raise UserError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
     judge, streaks, done = _PoseJudge(scene, world, probe), list[Streak](), 0.0
-    for poses, covered in find_rest_poses(world.geometry, scene.capsule, step):
+    for poses, covered in find_rest_poses(world.geometry, scene.capsule, step, up_walls=True):
         streaks += judge.streaks_among(poses, part_of(progress, done, covered))
         done = covered
     findings = []
@@ -76,16 +77,22 @@ class _PoseJudge:
         self.positions = 0
 
     def streaks_among(self, poses: RestPoses, progress: Progress) -> Iterator[Streak]:
-        resting, faults = poses.soles + (0.0, self._skin), dict[FaultKind, dict[int, float]]()
+        resting, faults = poses.soles + (0.0, self._skin), dict[tuple[FaultKind, bool], dict[int, float]]()
         lifted = resting + (0.0, self._settings["reach"] + _PAST_REACH)
-        runs = poses.runs
+        drops = np.full(len(resting), np.nan)
+        if not self._scene.capsule.is_box:
+            drops = drops_beneath_walls(
+                self._world, poses, self._scene.capsule.radius, self._settings["reach"]
+            )
+        # Up a wall the floor draws away, so no two poses there share an answer.
+        runs = np.where(np.isnan(drops), poses.runs, -1 - np.arange(len(drops)))
         answers = self._answers(resting, runs, part_of(progress, 0.0, 0.4))
-        doubtful = np.flatnonzero(~plainly_right(self._world, answers, poses))
+        doubtful = np.flatnonzero(~plainly_right(self._world, answers, poses, drops))
         judged = self._faults(
             resting[doubtful], runs[doubtful], answers[doubtful], part_of(progress, 0.4, 0.8)
         )
         for row, fault in judged:
-            faults.setdefault(fault.kind, {})[int(doubtful[row])] = fault.amount
+            faults.setdefault((fault.kind, fault.floor is not None), {})[int(doubtful[row])] = fault.amount
 
         def wrong_in_air(which: NDArray[np.bool_], progress: Progress) -> list[int]:
             answers = self._answers(lifted[which], runs[which], part_of(progress, 0.0, 0.5))
@@ -102,12 +109,13 @@ class _PoseJudge:
         beside_those = ~sampled & np.isin(poses.stretches, poses.stretches[in_the_air])
         in_the_air += wrong_in_air(beside_those, part_of(progress, 0.95, 1.0))
         found = [(kind, resting, amounts) for kind, amounts in faults.items()]
-        for kind, positions, amounts in (*found, ("false-ground", lifted, dict.fromkeys(in_the_air, 0.0))):
+        found.append((("false-ground", False), lifted, dict.fromkeys(in_the_air, 0.0)))
+        for kind, positions, amounts in found:
             faulty = np.array(sorted(amounts), np.int64)
             breaks = np.flatnonzero((np.diff(faulty) > 1) | (np.diff(poses.stretches[faulty]) != 0)) + 1
             for some in np.split(faulty, breaks) if amounts else ():
                 sizes = np.array([amounts[index] for index in some.tolist()])
-                yield Streak(kind, positions[some], poses.soles[some], poses.contacts[some], sizes)
+                yield Streak(*kind, positions[some], poses.soles[some], poses.contacts[some], sizes)
 
     def explained(self, finding: Finding) -> Finding:
         scene = self._scene
@@ -123,10 +131,12 @@ class _PoseJudge:
         else:
             collider = truth.support.contact.collider
         expected = expectation(run, truth, scene.units)
+        # A probe's own reason tells what it met, but not what it missed.
+        faults = find_faults(self._world, run, truth) if floor_to_find(run, truth) else ()
         return finding._replace(
             collider=collider.name if collider else "",
             expected=expected,
-            reason=run.ground.reason,
+            reason=" ".join([*(each.explain(scene.units) for each in faults), run.ground.reason]),
             place=_place_of(finding, truth),
         )
 

@@ -21,7 +21,7 @@ from probe_studio.scene.model import Floats
 _SAME_NORMAL = math.cos(math.radians(NORMAL_TOLERANCE / 2))
 
 
-def plainly_right(world: World, answers: Floats, poses: RestPoses) -> NDArray[np.bool_]:
+def plainly_right(world: World, answers: Floats, poses: RestPoses, drops: Floats) -> NDArray[np.bool_]:
     """Most positions get the answer of a face that they touch, which needs no closer look at the geometry."""
     normals = poses.normals.reshape(-1, 3, 2)
     within = world.geometry.can_stand_on(poses.owners[:, None], normals)
@@ -32,4 +32,19 @@ def plainly_right(world: World, answers: Floats, poses: RestPoses) -> NDArray[np
     right: NDArray[np.bool_] = np.where(
         answers[:, GROUNDED], on_the_ground, poses.inside_face & ~within[:, 0]
     )
-    return right
+    is_off = np.abs(answers[:, DISTANCE] - drops) > DISTANCE_TOLERANCE
+    return np.where(np.isnan(drops), right, (answers[:, GROUNDED] != 0) & ~is_off)
+
+
+def drops_beneath_walls(world: World, poses: RestPoses, radius: float, reach: float) -> Floats:
+    """How far round feet on a leaning wall would drop to the ground beneath the soles. Otherwise NaN."""
+    geometry, normals, drops = world.geometry, poses.normals[:, :2], np.full(len(poses.soles), np.nan)
+    leans = (normals[:, 1] > 0) & ~geometry.can_stand_on(poses.owners, normals)
+    rows = np.flatnonzero(poses.inside_face & leans)
+    rays = np.zeros((len(rows), 8))
+    rays[:, :2], rays[:, 3], rays[:, 7] = poses.soles[rows] + (0.0, radius), -1.0, radius + reach
+    hits = geometry.cast_many(rays).T
+    found = np.flatnonzero(hits[:, 0] >= 0)
+    found = found[geometry.can_stand_on(hits[found, 0].astype(np.int64), hits[found, 4:6])]
+    drops[rows[found]] = hits[found, 1] - radius / hits[found, 5]
+    return drops

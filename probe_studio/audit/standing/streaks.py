@@ -20,6 +20,7 @@ class Streak(NamedTuple):
     """Faults of one kind at consecutive positions of one stretch."""
 
     kind: FaultKind
+    beneath_a_wall: bool  # Such faults have a cause of their own, and so are never merged with others.
     positions: Floats  # Where the probe was run.
     rests: Floats  # The same, without the probe's skin and any lift into the air.
     contacts: Floats
@@ -29,22 +30,22 @@ class Streak(NamedTuple):
 def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Streak]]:
     """Streaks of one kind whose ends lie within `gap` of each other, directly or through others."""
     pairs = []
-    cells: dict[tuple[str, float, float], list[tuple[int, Vec2]]] = defaultdict(list)
+    cells: dict[tuple[object, float, float], list[tuple[int, Vec2]]] = defaultdict(list)
     for index, streak in enumerate(streaks):
         for end in {Vec2(*each) for each in streak.rests[[0, -1]].tolist()}:
             column, row = end.x // gap, end.y // gap
             for across, up in product((-1, 0, 1), repeat=2):
-                for other, at in cells.get((streak.kind, column + across, row + up), ()):
+                for other, at in cells.get((streak[:2], column + across, row + up), ()):
                     if (at - end).length <= gap:
                         pairs.append((other, index))
-            cells[streak.kind, column, row].append((index, end))
+            cells[streak[:2], column, row].append((index, end))
     return [[streaks[index] for index in group] for group in connected(len(streaks), pairs)]
 
 
 def merged(group: Sequence[Streak]) -> Finding:
     """The finding has no words yet, since those take another run of the probe."""
     positions, rests, contacts, amounts = map(
-        np.concatenate, zip(*(streak[1:] for streak in group), strict=True)
+        np.concatenate, zip(*(streak[2:] for streak in group), strict=True)
     )
     order = np.lexsort(positions.T[::-1])
     # Of equally bad spots, the middle one shows the fault most plainly.

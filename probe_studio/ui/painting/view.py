@@ -6,9 +6,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from probe_studio.audit.agreement import Agreement
+from probe_studio.audit.judge import DISTANCE_TOLERANCE
 from probe_studio.common.files import one_line
 from probe_studio.editing.tools.drags import Fan
-from probe_studio.probes.narration import answer_text, state_text
+from probe_studio.probes.narration import answer_text, distance_text, state_text
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
 from probe_studio.ui.painting.findings import paint_findings
@@ -46,7 +47,7 @@ class Handles(NamedTuple):
 
 
 def mark_and_colour(agreement: Agreement) -> tuple[str, str]:
-    return _OUTCOMES[agreement.outcome]
+    return ("–", "dim") if agreement.out_of_reach else _OUTCOMES[agreement.outcome]
 
 
 def backdrop_key(picture: Picture) -> object:
@@ -128,8 +129,10 @@ def paint_caption(painter: QPainter, picture: Picture, width: float, *, named: b
     mark, colour = mark_and_colour(agreement)
     first = [(speaker, "text", True)] * named + [(f"{mark} {agreement.heading}", colour, True)]
     said, true = answer_text(ground, units, run.skin), answer_text(agreement.true, units)
+    if (agreement.true.distance or 0.0) > DISTANCE_TOLERANCE:
+        true = f"{'ground' if agreement.true.grounded else 'a wall'} {distance_text(agreement.true, units)}"
     if width < _ROOM_FOR_DISTANCES:
-        said, true = state_text(ground).lower(), state_text(agreement.true).lower()
+        said, true = state_text(ground).lower(), agreement.true_state.lower()
     second = [("Says", "dim", False), (said, "text", False), ("Truth", "dim", False), (true, "text", False)]
     for line, parts in enumerate((first, second)):
         box = QRectF(10, 3 + line * (CAPTION_HEIGHT - 6) / 2, width - 16, (CAPTION_HEIGHT - 6) / 2)

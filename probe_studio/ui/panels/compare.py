@@ -1,8 +1,10 @@
 """Every probe's answer at the capsule's position."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Qt
 
-from probe_studio.audit.inspection import Inspection
+from probe_studio.audit.inspection import Inspection, inspect
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.narration import distance_text, state_text
 from probe_studio.probes.probe import Probe
@@ -16,8 +18,9 @@ from probe_studio.ui.state.studio import Studio
 _COLUMNS = {
     "Probe": 22,
     "Says": 13,
-    "Against the truth": 31,
+    "Against the truth": 24,
     "Distance": 16,
+    "Reach": 10,
     "Normal": 9,
     "Casts": 7,
     "Collider": 10,
@@ -36,10 +39,11 @@ class ComparePanel(Panel):
         studio = self.studio
         units = studio.scene.units
         self._listed = list(studio.listed_probes.values())
-        inspections = [studio.inspection(probe).probe_inspection for probe in self._listed]
-        true = studio.inspection(studio.probe).probe_inspection.agreement.true
+        chosen = studio.inspection(studio.probe).probe_inspection
+        inspections = [self._beside(chosen, probe) for probe in self._listed]
+        true = chosen.agreement.true
         rows = [
-            ["The truth", *_answer(true, "", 0.0, units, "")],
+            ["The truth", chosen.agreement.true_state, "", *_measured(true, units)],
             *(_cells(each, units) for each in inspections),
         ]
         with QSignalBlocker(self.table):
@@ -54,6 +58,13 @@ class ComparePanel(Panel):
                 if inspection.run.probe is studio.probe:
                     self.table.setCurrentItem(item)
 
+    def _beside(self, chosen: Inspection, probe: Probe) -> Inspection:
+        """In play the chosen probe ran partway through the frame, so the others are asked there too."""
+        studio, capsule = self.studio, chosen.run.capsule
+        if probe is studio.probe or capsule == studio.scene.capsule:
+            return studio.inspection(probe).probe_inspection
+        return inspect(replace(studio.scene, capsule=capsule), studio.document.world, probe, chosen.truth)
+
     def _choose(self) -> None:
         for item in self.table.selectedItems():
             name = self._listed[self.table.indexOfTopLevelItem(item) - 1].name
@@ -63,12 +74,14 @@ class ComparePanel(Panel):
 def _cells(inspection: Inspection, units: Units) -> list[str]:
     run, agreement = inspection.run, inspection.agreement
     judged = f"{mark_and_colour(agreement)[0]} {agreement.finding}"
+    reach = units.length(run.settings["reach"] + run.skin)
     if run.error:
-        return [run.probe.label, "Failed", run.error, "", "", "", ""]
-    return [run.probe.label, *_answer(run.ground, judged, run.skin, units, str(len(run.casts)))]
+        return [run.probe.label, "Failed", run.error, "", reach, "", "", ""]
+    measured = _measured(run.ground, units, run.skin, reach, str(len(run.casts)))
+    return [run.probe.label, state_text(run.ground), judged, *measured]
 
 
-def _answer(ground: Ground, judged: str, skin: float, units: Units, casts: str) -> list[str]:
+def _measured(ground: Ground, units: Units, skin: float = 0.0, reach: str = "", casts: str = "") -> list[str]:
     normal = f"{tilt(ground.normal):.1f}°" if ground.normal else ""
     collider = ground.collider.name if ground.collider else ""
-    return [state_text(ground), judged, distance_text(ground, units, skin), normal, casts, collider]
+    return [distance_text(ground, units, skin), reach, normal, casts, collider]

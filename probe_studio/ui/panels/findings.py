@@ -45,6 +45,7 @@ _PINNED_AS = {
     "false-air": "finds the ground",
     "false-ground": "finds no false ground",
     "sinks": "does not sink",
+    "floor-lost": "finds the floor beneath the wall",
     "hovers": "does not hover",
     "wrong-normal": "has the right normal",
 }

@@ -33,7 +33,6 @@ from probe_studio.ui.controls.widgets import (
     units_attached,
 )
 from probe_studio.ui.painting.trace import colours_of
-from probe_studio.ui.panels.verdict import cut_to_band
 from probe_studio.ui.state.studio import Studio
 
 Index = QModelIndex | QPersistentModelIndex
@@ -121,12 +120,12 @@ class StagesPanel(Panel):
             for stage in stages
             for title, result, passed in [narrator.summary(stage)]
         ]
-        # The verdict above gives the probe's reason, unless it is long or there is a fault to explain.
+        # The verdict above gives the probe's reason, unless there is a fault to explain.
         if inspection.logged:
             model = inspection.logged.model
             rows.insert(0, Row("The model", model.text, passed=model.agrees))
             stages = [Stage("", "", (), ()), *stages]
-        elif inspection.agreement.explanation or cut_to_band(run.ground.reason, self) != run.ground.reason:
+        elif inspection.agreement.explanation:
             rows.append(Row("The probe's reason", run.ground.reason))
             stages = [*stages, Stage("", "", (), ())]
         with QSignalBlocker(self.tree):

@@ -1,9 +1,11 @@
 """What the probe or the game says beside what is true, coloured by whether they agree."""
 
-from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from typing import NamedTuple
 
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+
+from probe_studio.audit.agreement import is_within
 from probe_studio.audit.inspection import Inspection
 from probe_studio.audit.judge import DISTANCE_TOLERANCE
 from probe_studio.common.files import one_line
@@ -15,12 +17,21 @@ from probe_studio.ui.controls.widgets import Panel, tooltip, units_attached
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
 
-_MARGIN, _EXPLANATION_LINES = 12, 3
+_MARGIN, _USUAL_LINES = 12, 11.5
+_LONGEST = 500  # Characters. Only a user's own reason or error is longer, and the tooltip has the rest.
+_WRAP = Qt.TextFlag.TextWordWrap
 _LARGE = 1.3  # Times the usual size of text.
 
 
+class Text(NamedTuple):
+    box: QRect
+    text: str
+    colour: str
+    font: QFont
+
+
 class VerdictPanel(Panel):
-    """The panel's height is fixed, so that the stages beneath it hold still during a drag."""
+    """The panel grows for a long verdict, but never shrinks in a drag, so the stages beneath hold still."""
 
     follows_every_frame = True
 
@@ -29,9 +40,9 @@ class VerdictPanel(Panel):
         self.says, self.truth, self._differing = [""], [""], [False] * 4
         self.heading = self.explanation = self.colour = ""
         self.speaker = "Probe says"
-        self.leads_with_fault = False
+        self.leads_with_fault = self.is_folded = False
         self.setAccessibleName("Verdict")
-        self.setFixedHeight(round(self.fontMetrics().lineSpacing() * (5 + _LARGE + _EXPLANATION_LINES)) + 32)
+        self.setFixedHeight(round(self.fontMetrics().lineSpacing() * _USUAL_LINES))
 
     def refresh(self) -> None:
         inspection, units = self.studio.inspection(self.studio.probe), self.studio.scene.units
@@ -39,7 +50,8 @@ class VerdictPanel(Panel):
         mark, self.colour = mark_and_colour(agreement)
         self.says = ["Failed"] if run.error else _column(run.ground, units, run.skin)
         self.truth = _column(agreement.true, units, 0.0)
-        self.truth[2] = _true_normals(inspection)
+        self.truth[0], self.truth[2] = agreement.true_state, _true_normals(inspection)
+        self.is_folded = agreement.outcome == "agree"
         self._differing = _differing(inspection)
         self.heading = f"{mark} {agreement.heading}"
         self.leads_with_fault = inspection.in_an_event
@@ -52,7 +64,7 @@ class VerdictPanel(Panel):
         self.speaker = "Game says" if inspection.logged else "Probe says"
         if inspection.logged:
             self.says = _column(inspection.said, units, 0.0)
-            self._differing = [inspection.said.grounded != agreement.true.grounded, False, False, False]
+            self._differing = [inspection.logged.is_wrong, False, False, False]
             model = inspection.logged.model
             self.explanation = one_line(agreement.explanation or model.text * (model.agrees is False))
         if not self.studio.interactive:
@@ -60,58 +72,68 @@ class VerdictPanel(Panel):
                 f"{self.heading}. {self.speaker} {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
             )
             self.setToolTip(tooltip(self.explanation))
+        self.explanation = self.explanation[:_LONGEST] + "…" * (len(self.explanation) > _LONGEST)
+        self._fit()
         self.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, width, height = self.studio.theme, self.width() - 2 * _MARGIN, self.height()
-        plain, bold, large = _fonts(self.font())
+        theme = self.studio.theme
         with QPainter(self) as painter:
-
-            def write(x: int, y: int, room: int, text: str, colour: str, font: QFont) -> int:
-                painter.setFont(font)
-                metrics = painter.fontMetrics()
-                if y + metrics.height() > height:  # A long cause leaves the columns less room.
-                    return height
-                painter.setPen(theme.colour(colour))
-                shown = metrics.elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room)
-                painter.drawText(QPointF(x, y + QFontMetricsF(font).ascent()), shown)
-                return y + metrics.lineSpacing()
-
-            band, shown = self.band()
-            start = band.bottom() if self.leads_with_fault else 0
-            # Only the probe's column is coloured and, if it is wrong, only where it differs.
-            marked = self._differing if self.colour == "fault" else [True, False, False, False]
-            for x, title, texts, marks in (
-                (_MARGIN, self.speaker, self.says, marked),
-                (_MARGIN + width // 2, "Truth", self.truth, [False] * 4),
-            ):
-                y = write(x, start + 8, width // 2, title, "dim", plain)
-                for place, (text, mark) in enumerate(zip(texts, marks, strict=False)):
-                    font = plain if place else large
-                    y = write(
-                        x, y + 2 * (place == 1), width // 2 - 6, text, self.colour if mark else "text", font
-                    )
+            band, texts = self.laid_out()
             painter.fillRect(band, theme.colour(self.colour, 0.13))
-            y = write(_MARGIN, band.top() + 7, width, self.heading, self.colour, bold)
-            painter.setFont(plain)
-            painter.setPen(theme.colour("text"))
-            painter.drawText(QRect(_MARGIN, y + 2, width, band.bottom() - y), Qt.TextFlag.TextWordWrap, shown)
+            for box, text, colour, font in texts:
+                painter.setFont(font)
+                painter.setPen(theme.colour(colour))
+                painter.drawText(box, _WRAP, text)
 
-    def band(self) -> tuple[QRect, str]:
-        """Where the heading and the explanation go, and as much of that as there is room for."""
-        metrics, width = self.fontMetrics(), self.width() - 2 * _MARGIN
-        line, words = metrics.lineSpacing(), units_attached(self.explanation)
+    def laid_out(self) -> tuple[QRect, list[Text]]:
+        """The coloured band, which is empty while probe and truth agree, and each text in its place."""
+        plain, bold, large = _fonts(self.font())
+        width, texts = self.width() - 2 * _MARGIN, list[Text]()
+
+        def put(x: int, y: int, room: int, text: str, colour: str, font: QFont = plain) -> int:
+            height = QFontMetrics(font).boundingRect(0, 0, room, 0, _WRAP, text).height() if text else 0
+            texts.append(Text(QRect(x, y, room, height), text, colour, font))
+            return y + height
+
+        def answer(x: int, y: int, room: int, title: str, lines: list[str], marks: list[bool]) -> int:
+            y = put(x, y, room, title, "dim")
+            for place, (text, mark) in enumerate(zip(lines, marks, strict=False)):
+                # Only a collider's name can be of any length.
+                text = self.fontMetrics().elidedText(one_line(text), Qt.TextElideMode.ElideMiddle, room)
+                y = put(x, y, room, text, self.colour if mark else "text", plain if place else large)
+            return y
+
+        def columns(y: int) -> int:
+            # Only the probe's column is coloured and, if it is wrong, only where it differs.
+            marks = self._differing if self.colour == "fault" else [True, False, False, False]
+            said = answer(_MARGIN, y + 8, width // 2 - 6, self.speaker, self.says, marks)
+            true = answer(_MARGIN + width // 2, y + 8, width // 2, "Truth", self.truth, [False] * 4)
+            return max(said, true) + 6
+
+        words = units_attached(self.explanation)
+        if self.is_folded:
+            details = "  ·  ".join(filter(None, self.says[1:]))
+            y = answer(_MARGIN, 8, width, self.speaker, [self.says[0], details], [False, False])
+            y = put(_MARGIN, y + 6, width, self.heading, self.colour)
+            put(_MARGIN, y + 2, width, words, "text")
+            return QRect(), texts
+        top = 0 if self.leads_with_fault else columns(0)
+        y = put(_MARGIN, top + 7, width, self.heading, self.colour, bold)
+        bottom = put(_MARGIN, y + 2, width, words, "text") + 7
         if self.leads_with_fault:
-            text = metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, words)
-            return QRect(0, 0, self.width(), min(text.height() + line + 16, self.height())), words
-        top = round(line * (4 + _LARGE)) + 16
-        return QRect(0, top, self.width(), self.height() - top), cut_to_band(words, self)
+            columns(bottom)
+        return QRect(0, top, self.width(), (bottom if self.leads_with_fault else self.height()) - top), texts
 
-
-def cut_to_band(text: str, panel: QWidget) -> str:
-    """As much of it as a verdict that is as wide as this panel has room for."""
-    room = round((panel.width() - 2 * _MARGIN) * (_EXPLANATION_LINES - 0.35))
-    return panel.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+    def _fit(self) -> None:
+        needed = max(each.box.bottom() for each in self.laid_out()[1]) + 8
+        usual = round(self.fontMetrics().lineSpacing() * _USUAL_LINES)
+        height = max(needed, self.height() if self.studio.interactive else usual)
+        if height != self.height():
+            self.setFixedHeight(height)
 
 
 def _fonts(plain: QFont) -> tuple[QFont, QFont, QFont]:
@@ -148,7 +170,7 @@ def _differing(inspection: Inspection) -> list[bool]:
     said = run.ground
     error = 0.0 if said.distance is None else said.distance + run.skin - (true.distance or 0.0)
     return [
-        said.grounded != true.grounded or bool(run.error),
+        said.grounded != is_within(true, run.settings["reach"] + run.skin) or bool(run.error),
         abs(error) > DISTANCE_TOLERANCE,
         any(fault.kind == "wrong-normal" for fault in inspection.faults),
         said.collider is not true.collider,
