@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QW
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.units import trimmed
 from probe_studio.ui.controls.commands import Commands
-from probe_studio.ui.controls.widgets import Picker, label
+from probe_studio.ui.controls.widgets import OneLineLabel, Picker, label
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
@@ -84,8 +84,8 @@ class StatusBar(QStatusBar):
     def __init__(self, studio: Studio, playback: Playback) -> None:
         super().__init__(sizeGripEnabled=False)
         self._studio, self._playback = studio, playback
-        self.hint, self.place = label(style="dim"), label(style="dim")
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.hint, self.place = OneLineLabel(), label(style="dim")
+        self.hint.setObjectName("dim")
         self.hint.setIndent(8)
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.place.setIndent(8)

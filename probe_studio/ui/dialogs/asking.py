@@ -6,20 +6,26 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
+from probe_studio.ui.dialogs.fitting import fit_to_screen
+
 Button = QDialogButtonBox.StandardButton
 Role = QMessageBox.ButtonRole
 
-_LONGEST = 2000  # Characters.
+_LONGEST, _MOST_LINES = 1000, 12  # Characters and lines. A box cannot scroll, so more goes under Details.
 
 
 def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
-    box = QMessageBox(icon, "Probe Studio", text[:_LONGEST], parent=parent)
+    shown = "\n".join(text[:_LONGEST].split("\n")[:_MOST_LINES])
+    box = QMessageBox(icon, "Probe Studio", shown + "…" * (shown != text), parent=parent)
+    if shown != text:
+        box.setDetailedText(text[: 20 * _LONGEST])
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
 
 
 def run_once(dialog: QDialog) -> bool:
     """Was it accepted? The dialog can be read until the caller returns to the event loop."""
+    fit_to_screen(dialog)
     accepted = bool(dialog.exec())
     dialog.deleteLater()
     return accepted
