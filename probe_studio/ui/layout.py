@@ -118,7 +118,9 @@ class Panes(QSplitter):
         )
         self.tabs.currentChanged.connect(lambda: QTimer.singleShot(0, self, self._fit_form))
         self.code_pane = CodePane(studio, canvas_area, self._make_room_for_code, requests.save_method)
-        self._middle = _stacked(self.code_pane, self.drawer)
+        stage = column(canvas_area.banner)  # A lesson's buttons need the width of the code too.
+        stage.addWidget(self.code_pane, 1)
+        self._middle = _stacked(holding(stage), self.drawer)
         self._side = _stacked(holding(column(self.verdict, self.stages)), self.tabs)
         self._side.setMinimumWidth(_NARROWEST_SIDE)
         for place, pane in enumerate((self.colliders, self._middle, self._side)):

@@ -110,8 +110,8 @@ def probe(world, capsule):
     rows = own_rows(own, source + END, {(11,): True})
     assert (row(rows, "for x").remark, row(rows, "for x").value) == ("×3", "x = 99")
     assert (row(rows, "for never").remark, row(rows, "pass").ran) == ("×0", False)
-    assert row(rows, "found.append").value == "found = [1, 1, 9]"
-    assert "Pass 2: found = [1, 1]" in row(rows, "found.append").detail
+    assert row(rows, "found.append").value == "found = [1.000 m, 1.000 m, 9.000 m]"
+    assert "Pass 2: found = [1.000000 m, 1.000000 m]" in row(rows, "found.append").detail
     assert [row(rows, "hit =").depth, row(rows, "hit =").value, row(rows, "if hit").outcome] == [
         1,
         "None",
@@ -120,6 +120,38 @@ def probe(world, capsule):
     assert [row(rows, each).ran for each in ("a = 1", "else", "return hit")] == [False, True, False]
     assert (row(rows, "a = 2").value, row(rows, "c = capsule").value) == ("a = 2  b = 3", "0.25")
     assert not any(each.failed for each in rows)
+
+
+def test_generators_inner_functions_decorators_and_blocks_are_followed(own):
+    source = """import contextlib, functools, probe_studio as ps
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*arguments):
+        return function(*arguments)
+    return wrapper
+def offsets():
+    for step in (1, 2):
+        yield step
+@logged
+def probe(world, capsule):
+    def cast(x):
+        return world.raycast((x, 1), ps.DOWN)
+    gaps = []
+    for x in offsets():
+        gaps.append(cast(x).distance)
+    match len(gaps):
+        case 1:
+            kind = "one"
+        case _:
+            kind = "more"
+    with contextlib.nullcontext():
+        return ps.Ground("air", kind)
+"""
+    rows = own_rows(own, source, units=Units(10))
+    assert (row(rows, "for x").remark, row(rows, "gaps.").value) == ("×2", "gaps = [10.00 px, 10.00 px]")
+    assert row(rows, "return world").value == "0.0° 'floor', 10.00 px"
+    assert (row(rows, 'kind = "one"').ran, row(rows, 'kind = "more"').value) == (False, "'more'")
+    assert (row(rows, "with").remark, row(rows, "return ps").value) == ("", "air")
 
 
 def test_an_error_opens_the_way_to_its_line(own):

@@ -54,6 +54,22 @@ def test_the_values_follow_the_capsule(user):
     assert line_of(panel, "hit =").row.value == "0.0° 'floor', 0.400 m"
 
 
+def test_the_values_follow_a_drag_before_it_ends(user):
+    panel = opened(user)
+    user.press((-2, 1))
+    user.move((-1, 2))
+    user.move((0, 2.5))
+    user.qtbot.waitUntil(lambda: line_of(panel, "hit =").row.value == "0.0° 'floor', 1.500 m")
+    assert user.studio.interactive
+
+
+def test_the_whole_file_has_the_values_of_each_function(user):
+    panel = opened(user)
+    user.push(panel.whole_file)
+    assert line_of(panel, "return radius - min").row.value == "0.500 m"
+    assert not line_of(panel, "lift = ").row.ran
+
+
 def test_a_line_and_its_stage_light_each_other(user):
     user.show(WALL_ON_A_SLOPE)
     panel = opened(user)
@@ -107,6 +123,9 @@ def test_a_wide_window_opens_it_until_the_user_shuts_it(user, new_user):
     user.window.resize(1920, 1080)
     QApplication.processEvents()
     assert user.panes.code_pane.is_open
+    user.studio.choose_controller("rigidbody")
+    assert not user.panes.code_pane.is_open
+    user.keys("Ctrl+Z")
     user.choose("Code")
     user.panes.remember(user.window.preferences)
     second = new_user()

@@ -48,6 +48,7 @@ class Listing:
         self._starts = [at for at, (_, groups) in enumerate(flatten(steps)) if not groups] + [
             len(self._steps)
         ]
+        self._last_calls = {call.function.lines: call for call in _calls_from(watched.root)}
         self._stage_of = {at: stage.key for stage in stages_of(steps) for at in stage.indices}
 
     def of_the_probe(self) -> list[Row]:
@@ -61,8 +62,7 @@ class Listing:
             number: Row((number,), source, ran=number not in watched.statements or not watched.is_whole)
             for number, source in enumerate(self._source, 1)
         }
-        last = {call.function.lines: call for call in _calls_from(watched.root)}
-        for call in sorted(last.values(), key=lambda each: each.function.lines.start):
+        for call in self._last_calls.values():
             rows |= {row.number: row._replace(is_open=None) for row in self._own_rows(call, (), 0, ())}
         if row := rows.get(min(watched.error_line, len(rows))):
             rows[row.number] = row._replace(failed=True, error=watched.error)
@@ -83,6 +83,10 @@ class Listing:
             is_statement = row.number in self._watched.statements and row.number > call.function.lines.start
             ran = row.ran if is_statement else ran
             rows[at] = row._replace(ran=ran or row.number <= body)
+        for lines, inner in self._last_calls.items():  # A function within this one ran in calls of its own.
+            if lines != call.function.lines and lines.start in call.function.lines:
+                for row in self._own_rows(inner, path, depth, ())[1:]:
+                    rows[row.number - call.function.lines.start] = row._replace(is_open=None)
         serves = () if any(row.steps for row in rows) else serves  # A call with no steps serves its caller's.
         paragraphs = groupby(rows, lambda row: bool(row.source.text))
         return [row for _, paragraph in paragraphs for row in _with_steps_served(list(paragraph), serves)]
@@ -103,7 +107,8 @@ class Listing:
             return self._with_values(row, passes)
         lines = call.function.arguments
         given = [each for each in call.arguments if lines[each.name][0] == number]
-        return row._replace(value=_short(given, row.source), detail=_full(given))
+        brief = [each for each in given if each.name != "capsule"] or given  # The canvas shows the body.
+        return row._replace(value=_short(brief, row.source), detail=_full(given))
 
     def _with_values(self, row: Row, passes: list[Pass]) -> Row:
         last, is_loop = passes[-1], row.number in self._watched.loops

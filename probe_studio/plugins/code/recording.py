@@ -102,7 +102,7 @@ class Recorder:
             self._finish(frame, None, argument)
             del self._running[frame]
         elif (statement := self._outline.statements.get(frame.f_lineno)) and not (
-            running and running[0] is statement
+            running and _is_still(running[0], statement)
         ):
             self._finish(frame, frame.f_lineno)
             self._begin(frame, statement)
@@ -154,3 +154,9 @@ class Recorder:
 
     def _value(self, name: str, value: object, quantity: Quantity) -> Value:
         return Value(name, self._short.text(value, quantity), self._full.text(value, quantity))
+
+
+def _is_still(running: Statement, reported: Statement) -> bool:
+    """Python reports each line of a long statement, and a `with` once more as its block is left."""
+    is_loop = reported.is_for or reported.is_test
+    return reported is running or (running.lines.start in reported.body and not is_loop)

@@ -127,10 +127,14 @@ def _assigned(nodes: list[ast.AST], known: Quantities) -> dict[str, Quantity]:
                 assign(target, given)
             case ast.AugAssign(target=target, op=op, value=value):
                 assign(target, ast.BinOp(target, op, value))
+            case ast.For(target=ast.Name(id=name), iter=ast.Call(func=ast.Name(id="range"))):
+                found[name] = "number"
             case ast.For(target=target) | ast.withitem(optional_vars=ast.expr() as target):
                 assign(target, None)
-            case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="append" | "extend" | "add"))):
-                assign(owner, None)
+            case ast.Expr(
+                value=ast.Call(func=ast.Attribute(value=owner, attr="append" | "add"), args=[item])
+            ):
+                assign(owner, item)  # A list has the quantity of its items.
     found.pop("_", None)
     return found
 

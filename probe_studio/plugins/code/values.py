@@ -60,7 +60,7 @@ class Wording(NamedTuple):
             return "the world"
         if issubclass(kind, Enum):
             return str(vars(value)["_name_"])
-        return "…" if depth == _DEEPEST else self._collection(value, depth + 1)
+        return "…" if depth == _DEEPEST else self._collection(value, quantity, depth + 1)
 
     def _number(self, value: float, quantity: Quantity, nested: bool = False) -> str:
         if not abs(value) < _SHORT_RANGE[1]:
@@ -101,7 +101,7 @@ class Wording(NamedTuple):
         reason = f". {ground.reason}" if self.in_full and type(ground.reason) is str else ""
         return f"{state}{drop}{slope}{reason}"
 
-    def _collection(self, value: Any, depth: int) -> str:
+    def _collection(self, value: Any, quantity: Quantity, depth: int) -> str:
         kind = type(value)
         if kind is np.ndarray:
             is_small = value.size <= _MOST_ITEMS
@@ -109,7 +109,7 @@ class Wording(NamedTuple):
         if kind is list and not self.in_full and len(value) > 1 and type(value[0]) is type(value[-1]) is Hit:
             return f"{len(value):,} hits"
         if kind in _BRACKETS:
-            items = [self._text(each, None, depth) for each in islice(value, _MOST_ITEMS)]
+            items = [self._text(each, quantity, depth) for each in islice(value, _MOST_ITEMS)]
             return _BRACKETS[kind][0] + _joined(items, len(value)) + _BRACKETS[kind][1]
         if kind is dict:
             pairs = islice(value.items(), _MOST_ITEMS)

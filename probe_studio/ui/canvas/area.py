@@ -1,4 +1,4 @@
-"""The middle of the window: the note, one canvas or two side by side, and the legend."""
+"""The middle of the window: one canvas or two, the legend, and the note that `layout` puts above them."""
 
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -36,7 +36,7 @@ class CanvasArea(QWidget):
         views = row(spacing=2)
         views.addWidget(holding(column(self._caption, self.canvas)), 1)
         views.addWidget(self._second, 1)
-        host, layout = holding(views), column(self.banner)
+        host, layout = holding(views), column()
         layout.addWidget(host, 1)
         layout.addWidget(self.legend)
         self.setLayout(layout)

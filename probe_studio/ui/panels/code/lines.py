@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import (
     QFont,
     QFontDatabase,
@@ -52,6 +52,7 @@ class LineList(QListWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.lines: list[Line] = []
+        self.geometries: list[Geometry] = []
         self.theme = theme
         self.setAccessibleName("Code")
         self.setMouseTracking(True)
@@ -71,25 +72,27 @@ class LineList(QListWidget):
     @property
     def room(self) -> int:
         # Room is left for the scroll bar, or its coming would change the heights that call for it.
-        return self.width() - self.verticalScrollBar().sizeHint().width()
+        return self.width() - self.verticalScrollBar().sizeHint().width() - _MARGIN
 
     def show_lines(self, lines: list[Line], theme: Theme) -> None:
         before, self.lines = self.lines, lines
         if theme != self.theme:
-            self.theme = theme
-            self.viewport().update()
+            self.theme, before = theme, []
+        heights = [each.height for each in self.geometries]
+        changed = [at for at, line in enumerate(lines) if at >= len(before) or before[at] != line]
+        fresh = {at: self._geometry_of(lines[at].row) for at in changed}
+        self.geometries = [fresh.get(at) or self.geometries[at] for at in range(len(lines))]
         self.model().removeRows(len(lines), self.count() - len(lines))
         self.addItems([""] * (len(lines) - self.count()))
-        moved = len(before) != len(lines)
-        for at, line in enumerate(lines):
-            if at >= len(before) or before[at] != line:  # Only the lines that have changed are painted again.
-                item, row = self.item(at), line.row
+        with QSignalBlocker(self.model()):  # Qt would lay out every line again for each one that changes.
+            for at in changed:
+                item, row = self.item(at), lines[at].row
                 item.setText(f"{row.number}: {row.source.text[:_LONGEST]}  {self.values_text(row)}")
                 item.setToolTip(tooltip(row.error or row.detail))
-                self.update(self.indexFromItem(item))
-                moved = moved or self.geometry_of(before[at].row).height != self.geometry_of(row).height
-        if moved:
+        if heights != [each.height for each in self.geometries]:
             self.doItemsLayout()
+        for at in changed:
+            self.update(self.model().index(at, 0))
 
     def reveal(self, first: int, last: int) -> None:
         """Scrolls as little as shows those lines or, if they do not all fit, the first of them."""
@@ -100,17 +103,16 @@ class LineList(QListWidget):
         return "  ".join(text for text, _ in _value_parts(row))
 
     def is_on_arrow(self, at: int, x: float) -> bool:
-        row = self.lines[at].row
-        return row.is_open is not None and x < self.geometry_of(row).left
+        return self.lines[at].row.is_open is not None and x < self.geometries[at].left
 
-    def geometry_of(self, row: Row) -> Geometry:
+    def _geometry_of(self, row: Row) -> Geometry:
         pixels, character = self.pixels, _character(self.pixels)
         # A level of indentation takes two characters, which leaves more room for the values.
         indent = min(row.source.indent, _DEEPEST_INDENT) * character // 2
         left = _gutter(pixels) + row.depth * _NESTING + indent
-        code = _laid_out(row.source, row.ran, self.theme, pixels, max(self.room - left - _MARGIN, 60))
+        code = _laid_out(row.source, row.ran, self.theme, pixels, max(self.room - left, 60))
         tall, rows = _line_height(pixels), code.lineCount()
-        right = left + round(code.lineAt(rows - 1).naturalTextWidth())
+        right = left + round(code.lineAt(rows - 1).naturalTextRect().right())
         values = QFontMetrics(picture_font(pixels)).horizontalAdvance(self.values_text(row))
         if values and right + _GAP + min(values, _LEAST_VALUE_ROOM * character) > self.room:
             right, rows = left, rows + 1
@@ -120,11 +122,12 @@ class LineList(QListWidget):
     def error_box(self, row: Row, left: int) -> QRect:
         if not row.error:
             return QRect()
-        metrics, room = QFontMetrics(picture_font(self.pixels)), QRect(left, 0, self.room - left - _MARGIN, 0)
+        metrics, room = QFontMetrics(picture_font(self.pixels)), QRect(left, 0, self.room - left, 0)
         return metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, _error_text(row)).adjusted(0, 0, 1, 4)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.geometries = [self._geometry_of(line.row) for line in self.lines]
         self.scheduleDelayedItemsLayout()
 
 
@@ -136,13 +139,13 @@ class _LineDelegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         lines = self._list
         known = index.row() < len(lines.lines)
-        return QSize(lines.room, lines.geometry_of(lines.lines[index.row()].row).height if known else 0)
+        return QSize(lines.room, lines.geometries[index.row()].height if known else 0)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         lines, box = self._list, option.rect
         line, theme, pixels = lines.lines[index.row()], lines.theme, lines.pixels
         row, tall, gutter = line.row, _line_height(pixels), _gutter(pixels)
-        geometry = lines.geometry_of(row)
+        geometry = lines.geometries[index.row()]
         painter.save()
         colour = "fault" if row.failed else line.colour
         if line.marked or row.failed:

@@ -44,6 +44,8 @@ class CodePane(QSplitter):
         self.addWidget(self.page)
         self.setStretchFactor(0, 1)
         self.page.hide()
+        self._has_character = False
+        studio.changed_throttled.connect(self._follow_scene)
         self.splitterMoved.connect(lambda: studio.hold_zoom())
 
     @property
@@ -67,6 +69,11 @@ class CodePane(QSplitter):
         if self.is_open and width != before:
             self._make_room(True)
             self._share_width()
+
+    def _follow_scene(self) -> None:
+        before, self._has_character = self._has_character, self._studio.offers_characters
+        if before != self._has_character:
+            self.choose(self.choice)
 
     def _settle(self) -> None:
         # A scene with a character is about its motion, and needs the room for that.

@@ -1,5 +1,6 @@
 """The source of the chosen probe, with this pose's values, in step with the stages."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -29,6 +30,9 @@ from probe_studio.ui.panels.code.lines import Line, LineList
 from probe_studio.ui.state.studio import Studio
 
 _ROOM_TO_SAVE = 480  # Pixels. In a narrower panel, the File menu alone offers it.
+_BETWEEN_REFRESHES = 50  # Milliseconds.
+_MOST_OF_A_DRAG = 0.1  # The share of its time that watching may take.
+_ELSEWHERE = "The probe is not defined by a `def` in this file, so its lines cannot be followed."
 _NO_PROBE = "No probe ran in this frame, so there is no code to show. The stages say what moved the body."
 _CUT_SHORT = "The probe ran too many lines to follow. The values are those of its first part."
 _DIFFERS = "Run again to follow its lines, the probe gave another answer. These values are of that run."
@@ -46,6 +50,8 @@ class CodePanel(Panel):
         self._lit: object = None
         self._marked: list[Place] | None = None
         self._is_placed = self._is_being_used = False
+        self._later, self._watch_seconds = QTimer(self, singleShot=True), 0.0
+        self._later.timeout.connect(super().refresh_if_seen)
         self.file_name, self.remark = OneLineLabel(), paragraph(style="dim")
         self.file_name.setObjectName("dim")
         self.remark.setContentsMargins(12, 0, 12, 6)
@@ -65,6 +71,14 @@ class CodePanel(Panel):
         self.setLayout(column(head, self.remark, lines))
         studio.view_changed.connect(self._follow_pointing)
 
+    def refresh_if_seen(self) -> None:
+        """In a drag it waits for a frame that the other panels leave free, and longer for a slow probe."""
+        if not self.studio.interactive:
+            self._later.stop()
+            super().refresh_if_seen()
+        elif self.isVisible() and not self._later.isActive():
+            self._later.start(max(_BETWEEN_REFRESHES, round(self._watch_seconds * 1000 / _MOST_OF_A_DRAG)))
+
     def refresh(self) -> None:
         inspection = self.studio.inspection(self.studio.probe)
         run, first = inspection.run, _first_step_of_run(inspection)
@@ -73,7 +87,9 @@ class CodePanel(Panel):
             self._watched, self._rows = None, []
             self._show_head("", _NO_PROBE)
         elif self._watched is None or self._watched[0] is not run:
-            watched, before = self._watch(run), self._watched and self._watched[1]
+            began, before = time.monotonic(), self._watched and self._watched[1]
+            watched = self._watch(run)
+            self._watch_seconds = time.monotonic() - began
             if before and before.text != watched.text:
                 self._opened = {}
                 self._place_anew()
@@ -122,12 +138,10 @@ class CodePanel(Panel):
             self._scroll(wanted)
 
     def _scroll(self, wanted: list[int]) -> None:
-        """Short of room, the probe's signature is the first to go."""
-        if self._watched and (root := self._watched[1].root) and root.passes:
-            own = [at for at, each in enumerate(self._rows) if not each.depth]
-            body = [at for at in own if min(root.passes) <= self._rows[at].number < root.function.lines.stop]
-            if not self._is_placed:
-                self.list.reveal(body[0], body[-1])
+        """Short of room, the lines before the probe's first step are the first to go."""
+        own = [at for at, each in enumerate(self._rows) if each.serves]
+        if own and not self._is_placed:
+            self.list.reveal(own[0], own[-1] if self._shows_file else len(self._rows) - 1)
         self._is_placed = True
         if wanted:
             self.list.reveal(wanted[0], wanted[-1])
@@ -244,7 +258,7 @@ def _first_step_of_run(inspection: Inspection) -> int | None:
 
 def _remark(run: ProbeRun, watched: Watched) -> str:
     if watched.root is None:
-        return "" if watched.error_line else watched.error
+        return "" if watched.error_line else watched.error or _ELSEWHERE
     return _DIFFERS if not watched.matches(run) else "" if watched.is_whole else _CUT_SHORT
 
 
