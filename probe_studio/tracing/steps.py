@@ -64,6 +64,7 @@ class Cast(NamedTuple):
     hits: tuple[Hit, ...]  # Only a sphere-cast-all has more than one.
     inside: tuple[Collider, ...] = ()  # The colliders that it started inside.
     hits_inside: bool = False  # The 2D rule holds, and so it hits those.
+    per_collider: bool = False  # It is a cast-all, which goes on and gives one hit for each collider.
 
     @property
     def skipped(self) -> tuple[Collider, ...]:

@@ -84,7 +84,7 @@ class Tracer:
         label: str = "primary",
     ) -> list[Hit]:
         hits = self._world.sphere_cast_all(origin, radius, direction, max_distance)
-        self._record(label, circle(radius), origin, direction, max_distance, *hits)
+        self._record(label, circle(radius), origin, direction, max_distance, *hits, per_collider=True)
         return hits
 
     def box_cast(
@@ -111,7 +111,15 @@ class Tracer:
         label: str = "primary",
     ) -> list[Hit]:
         hits = self._world.box_cast_all(origin, size, direction, max_distance)
-        self._record(label, box_at(self._world, origin, size), origin, direction, max_distance, *hits)
+        self._record(
+            label,
+            box_at(self._world, origin, size),
+            origin,
+            direction,
+            max_distance,
+            *hits,
+            per_collider=True,
+        )
         return hits
 
     def capsule_cast(
@@ -172,7 +180,14 @@ class Tracer:
         self.steps.append(Note("note", str(title), str(text), None if at is None else _vec(at)))
 
     def _record(
-        self, label: str, shape: Shape, origin: Pair, direction: Pair, limit: float, *found: Hit | None
+        self,
+        label: str,
+        shape: Shape,
+        origin: Pair,
+        direction: Pair,
+        limit: float,
+        *found: Hit | None,
+        per_collider: bool = False,
     ) -> None:
         role, title = _LABELS.get(label, ("cast", f"Ray ({label})"))
         hits, unit = tuple(filter(None, found)), _unit(direction)
@@ -187,7 +202,9 @@ class Tracer:
             )
         elif any(shape.extent):
             title = f"{shape.kind.capitalize()} cast" + f" ({label})" * (label not in ("primary", "sphere"))
-        self.steps.append(Cast(role, title, shape, _vec(origin), unit, limit, hits, inside, self.hits_inside))
+        self.steps.append(
+            Cast(role, title, shape, _vec(origin), unit, limit, hits, inside, self.hits_inside, per_collider)
+        )
         if label in self.hits:
             self.hits[label] = hits[0] if hits else None
 
@@ -218,7 +235,14 @@ class SilentTracer(Tracer):
         self.unrecorded += 1
 
     def _record(
-        self, label: str, shape: Shape, origin: Pair, direction: Pair, limit: float, *found: Hit | None
+        self,
+        label: str,
+        shape: Shape,
+        origin: Pair,
+        direction: Pair,
+        limit: float,
+        *found: Hit | None,
+        per_collider: bool = False,
     ) -> None:
         self.unrecorded += 1
         if shape is not POINT:

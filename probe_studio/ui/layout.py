@@ -241,10 +241,12 @@ class Panes(QSplitter):
         if lesson and lesson.opens_on_run and (script := scripted_run(self._studio.scene)):
             self._playback.run(script)
 
-    def turn_lesson(self, lesson: Lesson | None) -> None:
+    def turn_lesson(self, lesson: Lesson | None, frame: int | None) -> None:
         """The note of a lesson on a pose speaks of that pose, so any run makes way for it."""
         if lesson and not lesson.opens_on_run:
             self.begin_run(lesson)
+        else:
+            self._playback.cursor = frame  # With none, the rerun ends on its first event.
 
     def watch_lesson(self) -> None:
         if script := scripted_run(self._studio.scene):

@@ -61,7 +61,7 @@ class Workbench(QObject):
             canvas.installEventFilter(play_keys)
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson))
-        area.banner.turned.connect(lambda: self.panes.turn_lesson(self.files.lesson))
+        area.banner.turned.connect(lambda frame: self.panes.turn_lesson(self.files.lesson, frame))
         area.banner.watch_requested.connect(self.panes.watch_lesson)
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
         studio.changed_throttled.connect(self._show_title)

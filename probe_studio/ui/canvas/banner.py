@@ -34,7 +34,7 @@ _ENDING = (
 
 
 class Banner(QWidget):
-    turned = Signal()  # The lesson has gone to or from its suggestion.
+    turned = Signal(object)  # The lesson has gone to or from its suggestion, which may name a frame.
     watch_requested = Signal()
     method_requested = Signal()
     import_requested = Signal()
@@ -167,10 +167,10 @@ class Banner(QWidget):
         """Shows the lesson's other side, now that the scene is that side's."""
         studio, self._is_tried = self._studio, not self._is_tried
         changes = lesson.suggestion if self._is_tried else {}
-        self.turned.emit()
+        self.turned.emit(changes.get("frame"))
+        studio.rerun_requested.emit()
         studio.focus_on(changes.get("stage", lesson.stage), changes.get("layers", lesson.layers))
         if view := changes.get("view"):
             studio.frame((Vec2(*view[0]), Vec2(*view[1])))
         elif "view" in lesson.suggestion:
             studio.frame(opening_view(studio.scene, studio.document.world.geometry))
-        studio.rerun_requested.emit()

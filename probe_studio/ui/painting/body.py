@@ -15,6 +15,7 @@ from probe_studio.scene.model import Floats
 from probe_studio.scene.shape import POINT, Part
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading
+from probe_studio.ui.painting.figures.wedge import paint_wedge, unseen_wedge
 from probe_studio.ui.painting.outlines import paint_outline, silhouettes
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch, arc_points
@@ -63,11 +64,14 @@ def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> N
     if picture.wants("ghost") and not inspection.in_play:
         _paint_ghost(sketch, run, named=agreement.outcome != "differ")
     sketch.opacity, sketch.labelling = 1.0, True
-    if picture.shows("faults") and agreement.outcome == "differ":
+    if picture.shows("faults") and (walls := unseen_wedge(picture.geometry, inspection)):
+        paint_wedge(sketch, inspection, walls)
+    elif picture.shows("faults") and agreement.outcome == "differ":
         for fault in inspection.faults:
             _paint_fault(sketch, picture, inspection, fault)
         if agreement.at and not inspection.faults:
             _paint_missed_ground(sketch, agreement.at, agreement)
+            _paint_measured_contact(sketch, run, units)
 
 
 def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units, *, explained: bool) -> None:
@@ -114,6 +118,15 @@ def _paint_missed_ground(sketch: Sketch, ground: Vec2, agreement: Agreement) -> 
     sketch.pen("fault", 2)
     sketch.arrow_to(ground + UP * (agreement.true.distance or 0.0), ground)
     sketch.label(ground, agreement.finding, "fault", DOWN)
+
+
+def _paint_measured_contact(sketch: Sketch, run: ProbeRun, units: Units) -> None:
+    """A body that is grounded and yet hangs was measured to something else than the ground."""
+    ground = run.ground
+    if ground.grounded and ground.point and ground.distance is not None:
+        text = f"the distance that it gives\nis to here: {units.length(ground.distance + run.skin)}"
+        sketch.marker(ground.point, "ring", "fault", 11)
+        sketch.label(ground.point, text, "fault", ground.point - run.capsule.feet)
 
 
 def _beyond(centre: Vec2, radius: float, contact: Hit) -> Floats:
@@ -166,7 +179,4 @@ def _paint_fault(sketch: Sketch, picture: Picture, inspection: Inspection, fault
         sketch.label(at, text, "fault", -fault.true_normal)
     else:
         sketch.marker(at, "cross", "fault", 6)
-        if support and support.opposite and fault.kind == "false-air":
-            sketch.marker(support.opposite.point, "cross", "fault", 6)
-            text += ": it is held on both sides"
         sketch.label(at, text, "fault", DOWN)

@@ -8,12 +8,16 @@ from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.audit.inspection import Inspection
 from probe_studio.scene.vector import DOWN, Vec2, angle_between
+from probe_studio.tracing.facts import StoppedBySide
 from probe_studio.tracing.stages import Stage
-from probe_studio.tracing.steps import Cast, ContactStep, Outline, Shift, flatten
+from probe_studio.tracing.steps import Cast, ContactStep, Outline, Shift, Zone, flatten
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
+from probe_studio.ui.painting.figures.contacts import telling_contact
 from probe_studio.ui.painting.figures.moves import leading_point
 from probe_studio.ui.painting.figures.near_far import SPREAD, contact_beside
+from probe_studio.ui.painting.figures.simulated import missed_tip
+from probe_studio.ui.painting.figures.wedge import unseen_wedge
 from probe_studio.ui.painting.grid import paint_scale_bar
 from probe_studio.ui.painting.labels import paint_labels, place_labels, write
 from probe_studio.ui.painting.occupancy import Occupancy
@@ -26,21 +30,25 @@ from probe_studio.ui.painting.trace import paint_trace
 _SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
-_A_MARGIN, _A_SNAP = 10, 64  # Likewise. A snap shares its room with the gap that it falls short of.
+_A_MARGIN, _A_SNAP = 18, 64  # Likewise. A snap shares its room with the gap that it falls short of.
+_A_MISS = 40  # Likewise.
 _ON_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
 _SEEN_APART = 3  # Pixels.
 _SAME_FACE = 0.5  # Degrees.
 
 
 def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
-    """None unless it adds to the lit stage: two rays at an edge, or a tiny move, margin or snap."""
+    """None unless it adds to the lit stage: two rays at an edge, a near miss, or a tiny move or snap."""
     lit, inspection, width = picture.lit_stage, picture.inspection, camera.width * _SHARE
     if inspection is None or not picture.shows("loupe") or width < _SMALLEST or picture.progress is not None:
+        return None
+    if unseen_wedge(picture.geometry, inspection):  # The cause is in plain sight.
         return None
     shifts = [step for step in (lit.steps if lit else ()) if isinstance(step, Shift)]
     rays = {cast.role: cast for cast in inspection.run.casts if cast.role in ("near", "far")}
     about_rays = lit is not None and lit.idea == "near-far"
-    if lit and (detail := _snap_or_margin(inspection, lit)) and detail[1] > 2 * camera.scale:
+    detail = lit and (_snap_or_margin(inspection, lit) or _near_miss(picture, inspection, lit))
+    if detail and detail[1] > 2 * camera.scale:
         focus, scale = detail
     elif (
         shifts and (longest := max((each.end - each.start).length for each in shifts)) * camera.scale < SPREAD
@@ -75,6 +83,20 @@ def _snap_or_margin(inspection: Inspection, stage: Stage) -> tuple[Vec2, float] 
     for step, _ in flatten(inspection.steps) if touches else ():
         if isinstance(step, Outline) and (margin := step.shape.radius - run.capsule.hull.shape.radius) > 0:
             return touches[-1].hit.point, _A_MARGIN / max(margin, touches[-1].hit.distance / 4)
+    return None
+
+
+def _near_miss(picture: Picture, inspection: Inspection, stage: Stage) -> tuple[Vec2, float] | None:
+    """Likewise, for a contact just outside the steady zone, a ray just past a tip, or two skins that meet."""
+    for zone in (step for step in stage.steps if isinstance(step, Zone) and step.off_axis > step.half_width):
+        return zone.contact, _A_MISS / (zone.off_axis - zone.half_width)
+    if stage.idea == "simulated" and (missed := missed_tip(inspection.run, stage)):
+        return missed[0], _A_MISS / abs(missed[1])
+    match telling_contact(stage):
+        case StoppedBySide(top=float(top), skins=skins), touch:
+            return Vec2(
+                touch.hit.point.x, picture.scene.capsule.position.y + top + skins / 2
+            ), _A_MISS / skins
     return None
 
 

@@ -45,7 +45,7 @@ def paint_paths(sketch: Sketch, paths: Paths) -> None:
             )
     if paths.differs_at is not None:
         sketch.marker(soles(paths.differs_at), "diamond", "accent", 5)
-        sketch.label(soles(paths.differs_at), f"differs from frame {paths.differs_at}", "accent", UP)
+        sketch.label(soles(paths.differs_at), "the two runs part here", "accent", UP)
 
 
 def _latest_in_view(camera: Camera, frames: Frames) -> tuple[Floats, Flags]:

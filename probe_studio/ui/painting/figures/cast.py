@@ -8,6 +8,7 @@ from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import DOWN, UP, Vec2
 from probe_studio.tracing.narration import is_corner, name_of
 from probe_studio.tracing.steps import Cast, Overlap
+from probe_studio.ui.painting.figures.colliders import paint_hit_colliders
 from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, paint_ray, past_the_feet
 from probe_studio.ui.painting.outlines import outline_of, paint_outline
 from probe_studio.ui.painting.sketch import Sketch
@@ -24,6 +25,8 @@ def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
             _paint_second_contact(sketch, figure, cast)
         elif not cast.skipped or cast is last:  # A cast that was repeated would only be clutter.
             paint_cast(sketch, figure, cast, named=cast is last or bool(cast.hits and len(casts) < 3))
+    if len(casts) == 1 and casts[0].per_collider and figure.lit and figure.done and not figure.true_scale:
+        paint_hit_colliders(sketch, figure, casts[0])
     for step in figure.stage.steps:
         if isinstance(step, Overlap):
             sketch.pen("cast", 1.8, dashed=not step.colliders)

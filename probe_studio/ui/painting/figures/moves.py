@@ -2,8 +2,10 @@
 
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, UP, Vec2
-from probe_studio.tracing.steps import Cast, ContactStep, Outline, Role, Shift, flatten
+from probe_studio.tracing.facts import SlideHit, SnapHit
+from probe_studio.tracing.steps import Cast, ContactStep, Outline, Role, Shift, StepGroup, flatten
 from probe_studio.ui.painting.figures.cast import paint_cast
+from probe_studio.ui.painting.figures.contacts import paint_telling_contact
 from probe_studio.ui.painting.figures.figure import Figure, degrees
 from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.sketch import Sketch
@@ -20,6 +22,8 @@ _SHORTEST_ARROW, _NORMAL, _TICK = 5, 46, 7  # Pixels.
 
 
 def paint_moves(sketch: Sketch, figure: Figure) -> None:
+    if figure.lit and figure.done and paint_telling_contact(sketch, figure):
+        return
     for cast in figure.casts:
         if cast.role == "clamp":
             _paint_snap(sketch, figure, cast)
@@ -30,13 +34,17 @@ def paint_moves(sketch: Sketch, figure: Figure) -> None:
             _paint_touch(sketch, figure, step)
         elif isinstance(step, Outline):
             _paint_outline(sketch, figure, step)
+    has_contact = any(isinstance(step, ContactStep) for step in figure.stage.steps)
     for shift in (step for step in figure.stage.steps if isinstance(step, Shift)):
         colour, offset = _COLOURS[shift.role], shift.end - shift.start
         seen = offset.length * sketch.camera.scale > _SHORTEST_ARROW
         if seen:
             sketch.pen(colour, 1.8)
             sketch.arrow_to(shift.start, shift.start + offset * figure.progress)
-        if figure.lit or (seen and shift.role != "move"):
+        # Beside a contact, a move that is too short to see would only draw the eye from it.
+        if (figure.lit and (seen or shift.role != "move" or not has_contact)) or (
+            seen and shift.role != "move"
+        ):
             sketch.label(
                 shift.end, f"{shift.title.lower()}: moved {figure.length(offset.length)}", colour, DOWN
             )
@@ -62,7 +70,15 @@ def _paint_snap(sketch: Sketch, figure: Figure, cast: Cast) -> None:
     for end in (start, start + reach):
         sketch.line(end - tick, end + tick)
     if figure.lit or not cast.hits:
-        sketch.label(start + reach, cast.title, "cast", DOWN)
+        sketch.label(start + reach * 0.5 + tick, cast.title, "cast", Vec2(1, 0.6))
+    gap = figure.run.ground.distance or 0.0
+    if figure.lit and figure.done and not cast.hits and gap > cast.limit:
+        floor = start + cast.direction * gap
+        sketch.pen("fault", 2.4)
+        sketch.line(start + reach, floor)
+        sketch.line(floor - tick, floor + tick)
+        text = f"the ground is\n{figure.length(gap)} down"
+        sketch.label((start + reach + floor) * 0.5, text, "fault", Vec2(-1, -0.6))
 
 
 def _paint_outline(sketch: Sketch, figure: Figure, outline: Outline) -> None:
@@ -83,7 +99,19 @@ def _paint_touch(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
     if figure.lit or (touch.role != "floor" and _is_last_of_kind(figure, touch)):
         # Two walls' normals may cross, so a wall's label stands at the wall.
         at, side = (tip, hit.normal) if touch.role == "floor" else (hit.point, -hit.normal)
-        sketch.label(at, f"{touch.title.lower()} on {hit.collider.quoted}, {degrees(hit)}", colour, side)
+        where = "" if figure.true_scale else f" on {hit.collider.quoted}"
+        why = "" if figure.true_scale else _limit_passed(figure, touch)
+        sketch.label(at, f"{touch.title.lower()}{where}, {degrees(hit)}{why}", colour, side)
+
+
+def _limit_passed(figure: Figure, touch: ContactStep) -> str:
+    """What makes a contact a wall to Godot, as a label's second line."""
+    facts = (fact for step in figure.stage.steps if isinstance(step, StepGroup) for fact in step.facts)
+    walls = (
+        fact.surface for fact in facts if isinstance(fact, SlideHit | SnapHit) and fact.taken_for == "wall"
+    )
+    limits = (wall.max_angle for wall in walls if wall.collider is touch.hit.collider and not wall.is_floor)
+    return next((f":\nover floor_max_angle {limit:g}°" for limit in limits), "")
 
 
 def _is_last_of_kind(figure: Figure, touch: ContactStep) -> bool:

@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, UP, Vec2, heading, tilt
+from probe_studio.tracing.stages import Stage
 from probe_studio.tracing.steps import Cast, Note, SimulatedContact
 from probe_studio.ui.painting.figures.figure import Figure, end_of, paint_ray
 from probe_studio.ui.painting.sketch import Sketch, arc_points
 
 _CLEAR, _LEVEL = 12, 64  # Pixels.
+_NEAR = 0.01  # Radii.
 
 
 def paint_simulated(sketch: Sketch, figure: Figure) -> None:
@@ -39,6 +42,13 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
         if slipped := abs(tip.x - end.x) < 2 * pixel and tip.y - end.y > _CLEAR * pixel:
             aside = Vec2(math.copysign(_CLEAR * pixel, start.x - tip.x), 0.0)
             start, end = start + aside, end + aside
+    if figure.true_scale and (missed := missed_tip(figure.run, figure.stage)):
+        tip, beside = missed
+        sketch.marker(tip, "dot", "cast", 4.6)
+        sketch.label(tip, "the tip", "cast", Vec2(-beside, 0.0).unit())
+        text = f"misses by\n{figure.length(abs(beside))}"
+        sketch.label(tip + (beside, -20 * pixel), text, "simulated", Vec2(beside, 0.0).unit())
+        start = ray.origin if ray else start
     paint_ray(sketch, figure, start, end, "simulated", lands=hit is not None)
     if figure.done and hit:
         sketch.marker(end, "ring", "simulated", 7)
@@ -55,6 +65,18 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
             "simulated",
             Vec2(1, 0),
         )
+
+
+def missed_tip(run: ProbeRun, stage: Stage) -> tuple[Vec2, float] | None:
+    """The sphere's contact, and how far to its right the ray passes, if that ray falls on past it."""
+    tips = [hit.point for cast in run.casts if cast.shape.radius for hit in cast.hits[:1]]
+    rays = [step for step in stage.steps if isinstance(step, Cast)]
+    if not (tips and rays):
+        return None
+    tip, ray, near = tips[-1], rays[-1], _NEAR * run.capsule.radius
+    beside = ray.origin.x - tip.x
+    passes = not ray.hits or tip.y - ray.hits[0].point.y > 10 * near
+    return (tip, beside) if passes and 0 < abs(beside) < near else None
 
 
 def _paint_triangle(sketch: Sketch, figure: Figure, contact: SimulatedContact) -> None:

@@ -11,7 +11,7 @@ _PAST_FEET = 26  # Pixels.
 
 
 def paint_steady_zone(sketch: Sketch, figure: Figure) -> None:
-    for zone in (step for step in figure.stage.steps if isinstance(step, Zone) and not figure.true_scale):
+    for zone in (step for step in figure.stage.steps if isinstance(step, Zone)):
         x, half = zone.soles.x, zone.half_width * figure.progress
         top = zone.soles.y + figure.run.capsule.radius
         bottom = min(zone.soles.y, zone.contact.y) - _PAST_FEET * sketch.camera.pixel
@@ -20,16 +20,24 @@ def paint_steady_zone(sketch: Sketch, figure: Figure) -> None:
         sketch.polygon(strip)
         sketch.pen("steady", 1.6 if figure.lit else 1)
         sketch.polyline(strip)
-        sketch.label(
-            Vec2(x, bottom),
-            "steady zone: a contact in it is trusted" if figure.lit else "steady zone",
-            "steady",
-            DOWN,
-        )
+        text = "steady zone: only a\ncontact in here is trusted" if figure.lit else "steady zone"
+        away = Vec2(-1.0 if zone.contact.x > x else 1.0, 0.0)
+        if not figure.true_scale:
+            sketch.label(Vec2(x, (top + zone.soles.y) / 2) + away * half, text, "steady", away)
         if figure.lit and figure.done:
-            past = zone.off_axis - zone.half_width
-            where = f"{figure.length(past)} outside it" if past > 0 else "inside it"
-            sketch.marker(zone.contact, "ring", "steady", 7)
-            sketch.label(
-                zone.contact, f"the contact is {where}", "steady", Vec2(zone.contact.x - x, 0.0).unit()
-            )
+            _paint_contact(sketch, figure, zone, away)
+
+
+def _paint_contact(sketch: Sketch, figure: Figure, zone: Zone, inwards: Vec2) -> None:
+    past = zone.off_axis - zone.half_width
+    colour, edge = "fault" if past > 0 else "good", zone.contact + inwards * past
+    sketch.marker(zone.contact, "dot", colour, 5)
+    if past > 0:
+        sketch.pen(colour, 3)
+        sketch.line(edge, zone.contact)
+        sketch.line(edge + DOWN * (6 * sketch.camera.pixel), edge - DOWN * (6 * sketch.camera.pixel))
+    if figure.true_scale:
+        sketch.label(edge + DOWN * (-25 * sketch.camera.pixel), "zone's edge", "steady", inwards)
+    where = f"{figure.length(past)} outside" if past > 0 else "inside"
+    text = where if figure.true_scale else f"the contact is\n{where} the zone"
+    sketch.label(zone.contact, text, colour, DOWN - inwards)

@@ -11,6 +11,11 @@ _CLEAR, _LIT, _NORMAL = 9, 110, 32  # Pixels.
 
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
     pixel = sketch.camera.pixel
+    if figure.lit and not figure.true_scale and (figure.picture.lesson_layers or not figure.shared):
+        spheres = [cast for cast in figure.run.casts if cast.role == "cast" and cast.kind == "sphere"]
+        for first in spheres[-1].hits[:1] if spheres else ():
+            sketch.marker(first.point, "dot", "cast", 5.5)
+            sketch.label(first.point, "the sphere cast\nhits here", "cast", -first.normal)
     for ray in figure.casts:
         direction = ray.direction
         # The wall lies on the side of the ray that is away from the body.

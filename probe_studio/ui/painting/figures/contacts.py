@@ -1,0 +1,89 @@
+"""What a contact does to a body: a hidden side that stops it, or friction that holds it up."""
+
+import numpy as np
+
+from probe_studio.scene.shape import Shape, circle
+from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.tracing.facts import HeldByFriction, StoppedBySide
+from probe_studio.tracing.stages import Stage
+from probe_studio.tracing.steps import ContactStep, StepGroup
+from probe_studio.ui.painting.figures.figure import Figure, highlight_face
+from probe_studio.ui.painting.outlines import paint_outline
+from probe_studio.ui.painting.sketch import Sketch
+
+_FORCE = 90  # Pixels. The arrows show directions, and not sizes.
+
+
+def telling_contact(stage: Stage) -> tuple[HeldByFriction | StoppedBySide, ContactStep] | None:
+    """The fact of a stage that has a figure, with its contact. A tall wall that stops a body needs none."""
+    facts = [fact for step in stage.steps if isinstance(step, StepGroup) for fact in step.facts]
+    held = [fact for fact in facts if isinstance(fact, HeldByFriction) and fact.against_gravity]
+    low = [fact for fact in facts if isinstance(fact, StoppedBySide) and fact.top is not None]
+    sides = [step for step in stage.steps if isinstance(step, ContactStep) and step.role == "side"]
+    telling: list[HeldByFriction | StoppedBySide] = [*held, *low]
+    pairs = ((fact, side) for fact in telling for side in sides if side.hit.collider is fact.collider)
+    return next(pairs, None)
+
+
+def paint_telling_contact(sketch: Sketch, figure: Figure) -> bool:
+    """Did the stage have one?"""
+    match telling_contact(figure.stage):
+        case HeldByFriction(), touch:
+            _paint_friction(sketch, figure, touch)
+        case StoppedBySide() as fact, touch:
+            _paint_low_side(sketch, figure, fact, touch)
+        case _:
+            return False
+    return True
+
+
+def _paint_friction(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
+    capsule, normal, pixel = figure.picture.scene.capsule, touch.hit.normal, sketch.camera.pixel
+    centre = capsule.position + UP * capsule.hull.lift
+    up_the_wall = Vec2(normal.y, -normal.x) * (1.0 if normal.x < 0 else -1.0)
+    grip = centre - normal * (centre - touch.hit.point).dot(normal)
+    half = up_the_wall * capsule.hull.shape.half.y
+    highlight_face(sketch, grip - half, grip + half, "under")
+    behind = centre + normal * (capsule.width / 2 + _FORCE * pixel)
+    for start, direction, colour, text, side in (
+        (behind, -normal, "text", "pressed into the wall", normal),
+        (centre, DOWN, "cast", "gravity pulls it down", normal),
+        (grip - normal * (12 * pixel), up_the_wall, "under", "friction holds it up", -normal),
+    ):
+        sketch.pen(colour, 3)
+        length = _FORCE if start is behind else max(_FORCE, capsule.height * sketch.camera.scale * 0.7)
+        tip = sketch.arrow(start, direction, min(length, 2 * _FORCE))
+        sketch.label(start if start is behind else tip, text, colour, side)
+
+
+def _paint_low_side(sketch: Sketch, figure: Figure, fact: StoppedBySide, touch: ContactStep) -> None:
+    """The body and the collider each have a skin, and it is the skins that meet."""
+    hit, capsule, skin = touch.hit, figure.picture.scene.capsule, fact.skins / 2
+    corner = Vec2(hit.point.x, capsule.position.y + (fact.top or 0.0))
+    faces = (found[3] for found in figure.picture.geometry.contacts(circle(2 * fact.skins), corner))
+    sides = [face for face in faces if face.collider is fact.collider and face.normal.dot(hit.normal) > 0.9]
+    hidden = ",\nlower than the soles" if (fact.top or 0.0) < 0 else ""
+    for face in sides[:1]:
+        highlight_face(sketch, face.a, face.b, "wall")
+        corner, foot = sorted((face.a, face.b), key=lambda end: -end.y)
+        if not figure.true_scale:
+            below = corner + (foot - corner).unit() * min(
+                (foot - corner).length / 2, 60 * sketch.camera.pixel
+            )
+            sketch.label(below, f"the side of {fact.collider.quoted}{hidden}", "wall", -hit.normal)
+    sketch.pen("wall", 3)
+    tip = sketch.arrow(hit.point, hit.normal, _FORCE if figure.true_scale else 2 * _FORCE)
+    sketch.marker(hit.point, "dot", "wall", 4.2)
+    if not figure.true_scale:
+        sketch.label(tip, "its normal points back,\nlike a wall's", "wall", hit.normal + UP)
+        sketch.pen("text", 3)
+        tip = sketch.arrow(capsule.position + UP * capsule.hull.lift, -hit.normal, 1.6 * _FORCE)
+        sketch.label(tip, "it is sent this way,\nand stops dead", "text", -hit.normal)
+        return
+    sketch.pen("steady", 1.3, dashed=True)
+    shape, centre = capsule.hull.shape, capsule.position + UP * capsule.hull.lift
+    paint_outline(sketch, Shape(shape.half, shape.radius + skin), centre)
+    ahead = -hit.normal * sketch.beyond_view(corner)
+    outside = corner + hit.normal * skin + UP * skin
+    sketch.polyline(np.array([outside + DOWN * ahead.length, outside, outside + ahead]))
+    sketch.label(outside, "their skins meet", "steady", UP - hit.normal)
