@@ -1,6 +1,6 @@
 """The numbers in the lessons' notes, each worked out from the geometry and then found in the picture."""
 
-from math import asin, cos, degrees, radians, sin, sqrt, tan
+from math import asin, cos, degrees, hypot, radians, sin, sqrt, tan
 
 import pytest
 from pytest import approx
@@ -20,9 +20,13 @@ def steady_within(tilt):
     return R * (0.5 + 0.35 * min(tilt / 60, 1))
 
 
-DEAD_BAND = [
-    tenths / 10 for tenths in range(800) if R * sin(radians(tenths / 10)) > steady_within(tenths / 10)
-]
+def is_dead(tilt):
+    """The contact is outside the steady zone, and nearHit, 1 cm nearer to the soles, is inside it."""
+    across, up = R * sin(radians(tilt)), R * (1 - cos(radians(tilt))) - 0.01
+    return 0 < across - steady_within(tilt) <= 0.01 * across / hypot(across, up)
+
+
+DEAD_BAND = [round(hundredths / 100, 1) for hundredths in range(8000) if is_dead(hundredths / 100)]
 DROP = 300 / 60 * tan(radians(30))
 # For each lesson, before and after "Now try": words of the note, and words of labels on the canvas.
 CLAIMS = {
@@ -171,12 +175,12 @@ def test_the_whole_method_finds_the_drop_to_the_slope_that_the_wall_hides(user):
 )
 def test_now_try_shows_a_frame_in_which_the_cure_has_worked_and_back_shows_the_fault(user, name, is_cured):
     user.open_lesson(name)
-    stuck = user.scene.capsule.position
+    stuck = user.studio.scene.capsule.position
     try_it(user)
-    assert (is_cured(*stuck), is_cured(*user.scene.capsule.position)) == (False, True)
+    assert (is_cured(*stuck), is_cured(*user.studio.scene.capsule.position)) == (False, True)
     user.push(user.bench.canvas_area.banner.back)
     user.wait_for_the_run()
-    assert (user.scene.capsule.position, user.studio.view.stage is not None) == (stuck, True)
+    assert (user.studio.scene.capsule.position, user.studio.view.stage is not None) == (stuck, True)
 
 
 def test_the_pits_sides_are_painted_as_what_godot_takes_them_for(user):

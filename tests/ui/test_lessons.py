@@ -135,7 +135,7 @@ def test_a_defect_can_be_watched_in_motion_and_so_can_its_cure(user, name):
     assert (user.bench.playback.mode, user.panes.open_drawer) == ("replaying", "Timeline")
     assert events(user) >= WATCHED[name]
     user.push(suggestion(user))
-    assert (user.scene.capsule.position, user.panes.open_drawer) == (approx(pose, abs=0.011), "")
+    assert (user.studio.scene.capsule.position, user.panes.open_drawer) == (approx(pose, abs=0.011), "")
     user.push(banner(user).watch)
     assert events(user) <= {"snap"}
 
