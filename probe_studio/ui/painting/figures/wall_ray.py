@@ -11,7 +11,8 @@ _CLEAR, _LIT, _NORMAL = 9, 110, 32  # Pixels.
 
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
     pixel = sketch.camera.pixel
-    if figure.lit and not figure.true_scale and (figure.picture.lesson_layers or not figure.shared):
+    # A lesson leaves the cast faint or out, so the contact that the ray starts from is named here.
+    if figure.lit and not figure.true_scale and figure.picture.lesson_layers:
         spheres = [cast for cast in figure.run.casts if cast.role == "cast" and cast.kind == "sphere"]
         for first in spheres[-1].hits[:1] if spheres else ():
             sketch.marker(first.point, "dot", "cast", 5.5)
