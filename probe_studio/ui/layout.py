@@ -39,7 +39,12 @@ from probe_studio.ui.panels.verdict import VerdictPanel
 from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
-_LIST_WIDTH, _SIDE_WIDTH, _DRAWER_HEIGHT, _TABS_HEIGHT = 220, 340, 236, 196
+_LIST_WIDTH, _SIDE_WIDTH, _TABS_HEIGHT = 220, 340, 196
+_DRAWER_SHARE, _DRAWER_HEIGHTS = (
+    0.35,
+    (170, 310),
+)  # Of the height, and in pixels. The most holds all of Compare.
+_ROOM_FOR_LEGEND = 650  # Pixels. In less height, an open drawer takes the legend's place.
 _NARROWEST_SIDE, _ROOM_FOR_BOTH = 270, 1100  # The canvas and the code want that much between them.
 _FORM_MAX_SHARE = 0.6  # Of the side panel's height.
 _SMALLEST_DRAWER = 320, 120
@@ -130,6 +135,7 @@ class Panes(QSplitter):
         self.reset()
         for splitter in (self, self._middle):
             splitter.splitterMoved.connect(lambda: studio.hold_zoom())
+        self._middle.splitterMoved.connect(lambda: setattr(self, "_drawer_is_sized", True))
         studio.changed.connect(self._follow_selection)
         studio.changed.connect(self._follow_character)
 
@@ -144,7 +150,16 @@ class Panes(QSplitter):
                 self.drawer.setCurrentIndex(names.index(name))
         self._studio.hold_zoom()
         self.drawer.setVisible(name in names)
+        self._fit_drawer()
         self._studio.refresh()
+
+    def _fit_drawer(self) -> None:
+        """The drawer follows the window's height, until the user gives it one."""
+        self._canvas_area.legend.setVisible(self.drawer.isHidden() or self.height() >= _ROOM_FOR_LEGEND)
+        if not (self._drawer_is_sized or self.drawer.isHidden()):
+            least, most = _DRAWER_HEIGHTS
+            height = min(max(round(self.height() * _DRAWER_SHARE), least), most)
+            self._middle.setSizes([max(self.height() - height, 1), height])
 
     def open_forms(self, opening: bool = True) -> None:
         """Closed, they are only their tabs, which leaves the room to the stages."""
@@ -272,6 +287,7 @@ class Panes(QSplitter):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.code_pane.follow_window(self.width())
+        self._fit_drawer()
 
     def focus_properties(self) -> None:
         self.tabs.setCurrentIndex(0)
@@ -283,13 +299,14 @@ class Panes(QSplitter):
         self.colliders.hide()
         self.drawer.hide()
         self.setSizes([_LIST_WIDTH, max(self.width() - _LIST_WIDTH - _SIDE_WIDTH, 1), _SIDE_WIDTH])
-        self._middle.setSizes([max(self.height() - _DRAWER_HEIGHT, 1), _DRAWER_HEIGHT])
+        self._drawer_is_sized = False
+        self._fit_drawer()
         self._lent = 0
         self.code_pane.choose("")
         self.open_forms(False)
 
     def remember(self, preferences: Preferences) -> None:
-        preferences.set(code=self.code_pane.choice)
+        preferences.set(drawer_is_sized=self._drawer_is_sized, code=self.code_pane.choice)
         if self._lent:  # The widths that are kept are the user's own.
             self._make_room_for_code(False)
         splitters = [each.saveState().toHex().toStdString() for each in (self, self._middle)]
@@ -299,6 +316,7 @@ class Panes(QSplitter):
         for splitter, state in zip((self, self._middle), preferences.texts("splitters"), strict=False):
             splitter.restoreState(QByteArray.fromHex(state.encode()))
         self.colliders.setVisible(preferences.get("colliders", False))
+        self._drawer_is_sized = preferences.get("drawer_is_sized", False)
         self.show_drawer(preferences.get("drawer", ""))
         self.code_pane.choose(preferences.get("code", ""))
 

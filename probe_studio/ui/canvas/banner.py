@@ -11,6 +11,7 @@ from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.canvas.slope_slider import SlopeSlider
 from probe_studio.ui.controls.widgets import (
+    Heading,
     IconButton,
     button,
     column,
@@ -62,7 +63,7 @@ class Banner(QWidget):
         self._pages = holding(row(back, self.place, on, spacing=2))
         self._close = IconButton(studio, "close", "Hide the note", lambda: self.show_note(False))
         buttons = self.watch, self.save, self.back, self.suggestion
-        top = row(self.title, None, self._sliding, *buttons, self._pages, self._close)
+        top = Heading(self.title, row(None, self._sliding, *buttons, self._pages, self._close))
         # A column would work out the note's height for the whole width, but a row knows that it is capped.
         beneath = row(spacing=0)
         beneath.addWidget(self.note, 1)

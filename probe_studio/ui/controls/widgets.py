@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -146,6 +146,24 @@ class OneLineLabel(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.drawText(self._room, Qt.AlignmentFlag.AlignVCenter, self.shown)
+
+
+class Heading(QWidget):
+    """A title with its controls at the right, or beneath it where one line is too short for both."""
+
+    def __init__(self, title: QWidget, controls: QLayout) -> None:
+        super().__init__()
+        self._title, self._controls, self._line = title, controls, row(title, controls, spacing=2)
+        self._line.setStretchFactor(controls, 1)
+        self.setLayout(self._line)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            fits = self._title.sizeHint().width() + self._controls.sizeHint().width() + 8 <= self.width()
+            self._line.setDirection(
+                QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom
+            )
+        return super().event(event)
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:

@@ -12,6 +12,7 @@ from probe_studio.common.files import text_if_any
 from probe_studio.common.manual import anchor_of, link_target, manual_pages, search, sections_of
 from probe_studio.ui.controls.markdown_view import MarkdownView
 from probe_studio.ui.controls.widgets import OneLineLabel, button, column, row
+from probe_studio.ui.dialogs.fitting import fit_to_screen
 from probe_studio.ui.state.studio import Studio
 
 _LARGEST, _AROUND = QSize(1160, 900), QMargins(30, 30, 30, 30)
@@ -48,9 +49,7 @@ class Manual(QDialog):
         top = row(self.query, self.back, self.forward, self.status, margins=(8, 6))
         top.setStretchFactor(self.status, 1)
         self.setLayout(column(top, row(self.contents, self.view, margins=(8, 0))))
-        self.resize(
-            self.screen().availableSize().boundedTo(parent.size()).shrunkBy(_AROUND).boundedTo(_LARGEST)
-        )
+        self.resize(parent.size().shrunkBy(_AROUND).boundedTo(_LARGEST))
 
         self.query.textChanged.connect(self._list)
         self.query.returnPressed.connect(self._next_result)
@@ -144,6 +143,7 @@ def show_manual(parent: QWidget, studio: Studio, page: Path | None = None) -> No
     """A window has one manual, which stays where it was left unless a page is asked for."""
     known = parent.findChild(Manual)
     manual = known or Manual(parent, studio)
+    fit_to_screen(manual)
     manual.show()
     if page or not known:
         manual.query.clear()

@@ -84,6 +84,9 @@ class CheckForm(QWidget):
             for place, key in enumerate(keys):
                 self._captions[key] = caption = label(style="dim")
                 field = self._events() if key == "never" else self._field(key)
+                if isinstance(field, ChoiceField):
+                    longest = _NOT_CHECKED if place else "The chosen probe"
+                    field.setMinimumWidth(self.fontMetrics().horizontalAdvance(longest) + 32)
                 side = Qt.AlignmentFlag.AlignTop if key == "never" else Qt.AlignmentFlag.AlignVCenter
                 grid.addWidget(caption, line, 2 * place, Qt.AlignmentFlag.AlignRight | side)
                 grid.addWidget(field, line, 2 * place + 1, 1, 3 if len(keys) == 1 else 1)

@@ -15,16 +15,18 @@ from probe_studio.ui.controls.widgets import Panel, column, tooltip
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
 
+# The least widths. A column widens for a longer text, and stays so, in order to hold still during a drag.
 _COLUMNS = {
-    "Probe": 22,
+    "Probe": 8,
     "Says": 13,
-    "Against the truth": 24,
-    "Distance": 16,
-    "Reach": 10,
+    "Against the truth": 20,
+    "Distance": 14,
+    "Reach": 8,
     "Normal": 9,
     "Casts": 7,
     "Collider": 10,
 }
+_WIDEST = 300  # Pixels. A tooltip has the rest of a long error or name.
 
 
 class ComparePanel(Panel):
@@ -51,6 +53,9 @@ class ComparePanel(Panel):
             first.setFlags(Qt.ItemFlag.ItemIsEnabled)
             for place in range(len(_COLUMNS)):
                 first.setBackground(place, studio.theme.colour("hover"))
+                needed = min(self.table.sizeHintForColumn(place), _WIDEST)
+                if needed > self.table.columnWidth(place):
+                    self.table.setColumnWidth(place, needed)
             for item, inspection in zip(items, inspections, strict=True):
                 for place in (1, 2):
                     item.setForeground(place, studio.theme.colour(mark_and_colour(inspection.agreement)[1]))
