@@ -55,6 +55,15 @@ def _stopped_short(
     return rest and (_into_wedge(geometry, capsule.at(rest), target.y - near) or rest)
 
 
+def ridden_up(geometry: Geometry, capsule: Capsule) -> Vec2 | None:
+    """Where a body that is on a leaning wall, near the ground, would be if it were pushed hard into it."""
+    wall = _leaning_wall(geometry, capsule, ROUNDING)
+    if wall is None:
+        return None
+    target = Vec2(capsule.position.x - wall.normal.x * 2 * capsule.height, -math.inf)
+    return _up_from_the_foot(geometry, capsule, target, ROUNDING)
+
+
 def _up_from_the_foot(geometry: Geometry, stopped: Capsule, target: Vec2, step: float) -> Vec2 | None:
     """Pushed along the ground into a leaning wall, a body rides a little way up it, as a character does.
 
@@ -66,7 +75,7 @@ def _up_from_the_foot(geometry: Geometry, stopped: Capsule, target: Vec2, step: 
     down = downhill(wall.normal)
     # A sweep passes what it starts against, so the search for the foot begins a little way up the wall.
     above = stopped.position - wall.normal * wall.gap - down * (highest / 2)
-    ground = sweep_body(geometry, stopped.at(above), down, 2 * highest / -down.y)[1]
+    ground = sweep_body(geometry, stopped.at(above), down, 4 * highest / -down.y)[1]
     if ground is None or not ground.collider.can_stand_on(ground.normal):
         return None
     foot = above + down * ground.distance

@@ -27,6 +27,7 @@ TITLES = {
     "steady": "Steady zone",
 }
 IDEAS = tuple(TITLES)
+WALL_IDEAS = "wall", "simulated"  # The method needs these only beside a wall.
 _IDEA_OF: dict[Role, str] = {
     "cast": "cast",
     "slide": "cast",

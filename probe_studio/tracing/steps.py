@@ -154,7 +154,7 @@ class SimulatedContact(NamedTuple):
     radius: float
     normal: Vec2
     landing: Hit | None = None  # Where a ray down through that spot lands, even if the probe casts none.
-    is_used: bool = True  # One that is only marked has no part in the answer.
+    is_used: bool = True  # One that is only marked counts for nothing, until a ray is cast through it.
 
     @property
     def point(self) -> Vec2:

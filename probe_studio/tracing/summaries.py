@@ -9,7 +9,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.narration import degrees_beside, inside_rule, name_of
-from probe_studio.tracing.stages import TITLES, Stage, deciding_filter
+from probe_studio.tracing.stages import TITLES, WALL_IDEAS, Stage, deciding_filter
 from probe_studio.tracing.steps import (
     Cast,
     Note,
@@ -48,7 +48,8 @@ class Narrator(NamedTuple):
             "steady": self._steady,
         }
         if not stage.steps:
-            return Summary(TITLES[stage.idea], "Not used here")
+            how = "Push into a steep wall" if stage.idea in WALL_IDEAS else "Move over ground"
+            return Summary(TITLES[stage.idea], f"{how}, or click to go there")
         return summaries.get(stage.idea, self._controller)(stage)
 
     def _cast(self, stage: Stage) -> Summary:
@@ -70,11 +71,13 @@ class Narrator(NamedTuple):
         if not last.hits:
             return Summary(title, "Finds nothing", False)
         hit, lift = last.hits[0], last.origin.y - self.capsule.feet.y
-        result = f"{self.units.length(hit.distance)} to {name_of(hit, self.geometry)}"
+        name = name_of(hit, self.geometry)
+        at_once = hit.distance < NOTICEABLE / 2
+        result = f"Hits {name} at once" if at_once else f"{self.units.length(hit.distance)} to {name}"
         result += f", starting {self.units.length(lift, 2)} above the feet" * (lift > NOTICEABLE)
         slides = [step for step in stage.steps if isinstance(step, Cast) and step.role == "slide"]
         if later := [*last.hits[1:], *(each for slide in slides for each in slide.hits)]:
-            result += f", then {name_of(later[0], self.geometry)}"
+            result += f", then {name_of(later[0], self.geometry)}, {tilt(later[0].normal):.1f}°"
         return Summary(title, result, True)
 
     def _near_and_far(self, stage: Stage) -> Summary:
@@ -112,7 +115,9 @@ class Narrator(NamedTuple):
             return self._ground_found(stage)
         across = self.units.length(abs(contacts[-1].point.x - contacts[-1].soles.x))
         return Summary(
-            TITLES[stage.idea], f"On {tilt(contacts[-1].normal):.1f}°, it is {across} to one side", True
+            TITLES[stage.idea],
+            f"On {tilt(contacts[-1].normal):.1f}°, r·sin θ is {across}",
+            None if stage.is_idle else True,
         )
 
     def _steady(self, stage: Stage) -> Summary:

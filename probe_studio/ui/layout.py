@@ -69,6 +69,7 @@ class Requests(NamedTuple):
     load_controller: Callable[[str], None]
     save_for_ci: Callable[[], None]
     save_method: Callable[[], None]
+    teach: Callable[[str], None]  # The lesson on this stage is to be opened.
 
 
 class Panes(QSplitter):
@@ -76,7 +77,8 @@ class Panes(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._studio, self._canvas_area, self._selection = studio, canvas_area, studio.document.selection
         self._auditor, self._playback = jobs.auditor, jobs.playback
-        self.verdict, self.stages = VerdictPanel(studio), StagesPanel(studio, requests.animate)
+        self.verdict = VerdictPanel(studio)
+        self.stages = StagesPanel(studio, requests.animate, requests.teach)
         finding_actions = FindingActions(
             self.pin,
             self._pin_run,

@@ -51,6 +51,7 @@ class Workbench(QObject):
             lambda name: self.user_controllers.choose_and_load(self.files.folder, name),
             lambda: save_for_ci(studio, self.files),
             lambda: self.commands.actions["Save the method for your game"].trigger(),
+            self.files.open_lesson_on,
         )
         jobs = Jobs(self.auditor, self.playback, self.checker, self.log_fixer)
         self.panes = Panes(studio, area, jobs, requests)

@@ -48,6 +48,24 @@ def test_pushed_into_an_upright_wall_it_stays_against_it_at_the_pointers_height(
     assert dragged([FLOOR, block], (0, 0), (side * 2, 1.5)) == approx((side * 0.5, 1.5))
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize(("push", "lift"), [(0.1, 0.05), (0.4, 0.2), (0.8, 0.3)])
+def test_pushed_along_a_floor_into_a_leaning_wall_it_rides_up_by_half_the_push_and_no_more_than_a_bit(
+    side, push, lift
+):
+    lean = 1 / math.tan(math.radians(85))
+    room, corner = (
+        line("room", (-3 * side, 0), (0, 0), (3 * lean * side, 3)),
+        -0.5 * math.tan(math.radians(42.5)),
+    )
+    ridden = dragged([room], (-side, 0), (side * (corner + push), 0))
+    assert ridden == approx((side * (corner + lift * lean), lift), abs=SLOP)
+
+
+def test_under_a_low_roof_it_stays_on_the_floor():
+    assert dragged([FLOOR_AND_WALL, line("roof", (-3, 2.1), (3, 2.1))], (0, 0), (1.2, 0)).y == approx(0)
+
+
 def test_pulled_well_away_from_a_wall_it_lets_go():
     assert dragged([FLOOR_AND_WALL], (0.55, 0.1033), (0.1, 1)) is None
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
+import shapely
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
@@ -19,6 +20,7 @@ class Seen(NamedTuple):
     scale_bar: QRectF
     loupe: QRectF | None
     fan: Fan | None
+    leaders: list[shapely.LineString]
 
     def label(self, *words):
         """The texts that have all these words."""
@@ -38,8 +40,13 @@ def seen(user):
     ):
         user.canvas.grab()
     (backdrop, handles), placed = frames[-1], paint_labels.call_args.args[2]
+    leaders = [each.leader for each in placed if each.leader]
     return Seen(
-        {each.label.text: each.box for each in placed}, backdrop.scale_bar, handles.loupe, handles.fan
+        {each.label.text: each.box for each in placed},
+        backdrop.scale_bar,
+        handles.loupe,
+        handles.fan,
+        [shapely.LineString([each.p1().toTuple(), each.p2().toTuple()]) for each in leaders],
     )
 
 

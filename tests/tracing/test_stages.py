@@ -67,8 +67,9 @@ def test_the_filter_passes_up_to_the_stand_angle(stand_angle, passed):
     assert (told.passed, "40.0°" in told.result, f"{stand_angle:g}°" in told.result) == (passed, True, True)
 
 
-def test_the_simulated_contact_lies_r_sine_theta_off_the_axis():
-    assert "0.250 m" in summaries("near-far", [slope(30)], rest_on_slope(30))["simulated"].result
+def test_the_simulated_contact_lies_r_sine_theta_off_the_axis_and_has_no_tick_on_a_plain_face():
+    told = summaries("near-far", [slope(30)], rest_on_slope(30))["simulated"]
+    assert ("0.250 m" in told.result, told.passed) == (True, None)
 
 
 @pytest.mark.parametrize("at", [(9, 0), (0, -0.2)])

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from pytest import approx
 
 from probe_studio import Capsule, Scene
+from probe_studio.editing.tools.selecting import rotate_handle
 from tests.support.building import line
 from tests.support.user import CTRL, SHIFT
 
@@ -53,6 +54,27 @@ def test_colliders_and_vertices_are_moved_added_and_deleted(user):
     assert user.points == [[[-2.5, -0.5], [3.5, -0.5]]]
     user.keys("Del")
     assert user.points == []
+
+
+@pytest.mark.parametrize("half", [0.2, 2])
+@pytest.mark.parametrize("grip", [0.03, 0.25, 0.45])
+def test_a_floor_that_was_just_drawn_beneath_the_capsule_has_no_handle_on_it(user, half, grip):
+    user.show(Scene(capsule=Capsule((0, 0))))
+    user.keys("T")
+    user.click((-half, 0), (half, 0))
+    user.keys("Return")
+    handle = rotate_handle(user.scene, user.document.selection, 0.01)
+    assert (handle - user.scene.capsule.feet).length > 0.6
+    user.drag((0, grip), (1, grip + 1))
+    assert (user.points, user.scene.capsule.position) == ([[[-half, 0], [half, 0]]], (1, 1))
+
+
+def test_the_handle_that_made_way_for_the_capsule_still_turns_the_selection(user):
+    user.drag((-2, 1), (0, 1))
+    user.keys("Ctrl+A")
+    handle = rotate_handle(user.scene, user.document.selection, 0.01)
+    user.drag(handle, (-handle.y, handle.x))
+    assert user.points[0][1] == approx([0, 3])
 
 
 def test_a_drag_that_comes_back_leaves_no_undo_step(user):

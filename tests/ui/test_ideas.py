@@ -23,7 +23,7 @@ AT_A_WALL = Scene([FLOOR_AND_WALL], Capsule((0.55, 0.1033)))
 ON_A_SLOPE = Scene([slope(30)], Capsule(rest_on_slope(30)))
 ROLES = [role for idea in IDEAS for role in colours_of(idea)]
 PLAINLY_APART = 20  # In CIELAB, where about 2 can just be seen.
-LEAST_CONTRAST = 3  # WCAG's, for lines and marks.
+LEAST_CONTRAST = 4.5  # WCAG's for text, since labels have their idea's colour.
 
 
 def test_the_fans_edge_is_dragged_past_the_normal_and_sets_the_stand_angle_in_one_step(user):

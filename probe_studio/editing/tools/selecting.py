@@ -1,5 +1,6 @@
 """The select tool: it decides what a press has grabbed, and hands the rest to a drag."""
 
+import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -23,11 +24,13 @@ from probe_studio.editing.tools.drags import (
 from probe_studio.editing.tools.tool import Overlay, Tool, is_drag, length_and_angle
 from probe_studio.editing.transforms import selection_box, selection_centre
 from probe_studio.editing.workspace import Workspace
+from probe_studio.physics.sweep import overlapped_by
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import Vec2
 
-ROTATE_HANDLE_PIXELS = 30  # Above the selection.
+_ROTATE_HANDLE_PIXELS = 30  # Above the selection.
+_OFF_THE_BODY = 24  # Pixels.
 _SMALLEST_WITH_HANDLES = 16  # Pixels of radius.
 
 
@@ -37,10 +40,15 @@ class _Pick(NamedTuple):
 
 
 def rotate_handle(scene: Scene, selection: Selection, pixel: float) -> Vec2 | None:
+    """Above the middle of the selection or, where the body is in the way, beside the body."""
     if not selection.colliders or len(selection.vertices) == 1:
         return None
-    low, high = selection_box(scene, selection)
-    return Vec2((low.x + high.x) / 2, high.y + ROTATE_HANDLE_PIXELS * pixel)
+    (low, high), capsule, room = selection_box(scene, selection), scene.capsule, _OFF_THE_BODY * pixel
+    handle = Vec2((low.x + high.x) / 2, high.y + _ROTATE_HANDLE_PIXELS * pixel)
+    if not picking.hits_capsule(capsule, handle, room):
+        return handle
+    x = capsule.position.x
+    return Vec2(x + math.copysign(capsule.width / 2 + room, handle.x - x), handle.y)
 
 
 def size_handles(capsule: Capsule, pixel: float) -> tuple[Vec2, ...]:
@@ -168,6 +176,10 @@ class SelectTool(Tool):
             return _Pick("rotate")
         if self.fan and any((tip - at).length <= pointer.grab for tip in self.fan.tips):
             return _Pick("fan")
+        # Terrain that the body only touches never takes a press that is on the body.
+        on_body = picking.hits_capsule(scene.capsule, at, 0.0) and scene.capsule.radius >= 2 * pointer.grab
+        if on_body and near and not overlapped_by(geometry, scene.capsule):
+            near = []
         selected = [index for index in near if index in selection.colliders]
         if vertex := picking.nearest_vertex(geometry, selected, at, pointer.grab):
             return _Pick("vertex", vertex.vertex)

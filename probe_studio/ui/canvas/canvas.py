@@ -21,7 +21,7 @@ from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.kept_pixels import KeptPixels
 from probe_studio.ui.painting.camera import Camera
-from probe_studio.ui.painting.handles import paint_ghost, paint_overlay
+from probe_studio.ui.painting.handles import paint_ghost, paint_overlay, paint_rotate_handle
 from probe_studio.ui.painting.loupe import loupe_room
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
@@ -95,6 +95,7 @@ class Canvas(QWidget):
             sketch = Sketch(painter, camera, picture.theme)
             if ghost := self._editor.tool.overlay.ghost:
                 paint_ghost(sketch, picture, ghost)
+            paint_rotate_handle(sketch, picture)
             paint_overlay(sketch, self._editor.tool.overlay)
             self._handles = paint_foreground(sketch, picture, backdrop, self._handles.loupe_spot)
 

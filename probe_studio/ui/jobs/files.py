@@ -146,6 +146,9 @@ class Files(QObject):
     def open_lesson(self, index: int) -> None:
         self.open_copy(self.lessons[index].path, self.lessons[index])
 
+    def open_lesson_on(self, stage: str) -> None:
+        self.open_lesson([each.stage for each in self.lessons].index(stage))
+
     def go_to_lesson(self, pages: int) -> None:
         index = self.lessons.index(self.lesson) + pages if self.lesson else 0
         if index >= len(self.lessons):

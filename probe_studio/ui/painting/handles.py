@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.editing.picking import boxes_meeting, points_in
-from probe_studio.editing.tools.selecting import ROTATE_HANDLE_PIXELS, rotate_handle
+from probe_studio.editing.tools.selecting import rotate_handle
 from probe_studio.editing.tools.tool import Ghost, Overlay
-from probe_studio.editing.transforms import selected_points, turned
+from probe_studio.editing.transforms import selected_points, selection_box, turned
 from probe_studio.scene.model import Floats, Ints
-from probe_studio.scene.vector import DOWN, Vec2
+from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -41,10 +41,16 @@ def paint_handles(sketch: Sketch, picture: Picture) -> None:
         )
     if selection.vertices:
         _paint_squares(sketch, selected_points(scene.colliders, selection), "accent", 4.5)
-    if handle := rotate_handle(scene, selection, sketch.camera.pixel):
-        pixel = sketch.camera.pixel
+
+
+def paint_rotate_handle(sketch: Sketch, picture: Picture) -> None:
+    """It makes way for the body, and so is no part of the backdrop."""
+    pixel = sketch.camera.pixel
+    if handle := rotate_handle(picture.scene, picture.selection, pixel):
+        low, high = selection_box(picture.scene, picture.selection)
+        root = Vec2(min(max(handle.x, low.x), high.x), high.y)
         sketch.pen("accent", 1, dashed=True)
-        sketch.line(handle + DOWN * (6 * pixel), handle + DOWN * (ROTATE_HANDLE_PIXELS * pixel))
+        sketch.line(handle + (root - handle).unit() * (6 * pixel), root)
         angles = np.radians(np.linspace(20, 320, 14))
         sketch.pen("accent", 1.6)
         sketch.polyline(np.column_stack([np.cos(angles), np.sin(angles)]) * (6 * pixel) + handle)

@@ -43,11 +43,17 @@ LAYERS = (
     Layer(
         "near",
         "nearHit",
-        "The ray on the body's side of the contact, and its face's normal",
+        "The ray just to the body's side of the contact, drawn further aside to be seen",
         "near",
         "dot",
     ),
-    Layer("far", "farHit", "The ray on the far side of the contact, and its face's normal", "far", "square"),
+    Layer(
+        "far",
+        "farHit",
+        "The ray just beyond the contact, drawn further aside to be seen",
+        "far",
+        "square",
+    ),
     Layer(
         "filter",
         "Angle filter",
@@ -76,8 +82,16 @@ LAYERS = (
         "skin", "Skin", "The gap that the probe keeps between the feet and the ground", "steady", dashed=True
     ),
     Layer("ghost", "Would rest", "A ghost of the body, moved by the distance found", "ghost", dashed=True),
-    Layer("reach", "Reach", "How far below the feet ground still counts as support", "dim"),
+    Layer("reach", "Reach", "How far below the feet ground still counts as being stood on", "dim"),
     Layer("faults", "Fault", "Where the probe's answer differs from the truth", "fault", "cross"),
+    Layer("one-way", "One-way", "A dashed face holds the body from above only", "standable", dashed=True),
+    Layer(
+        "events",
+        "Event",
+        "Where something went wrong in the run. The timeline lists each",
+        "fault",
+        "triangle",
+    ),
 )
 
 
@@ -87,12 +101,17 @@ def listed_layers(*pictures: Picture) -> tuple[Layer, ...]:
     has_skin = any(run.skin > 0 for run in runs)
     has_method = any(run.probe.ideas or run.probe.is_users for run in runs)
     needed = pictures[0].lesson_layers
+    present = {
+        "one-way": bool(pictures[0].geometry.one_way.any()),
+        "events": any(each.paths and each.paths.events for each in pictures),
+    }
     return tuple(
         layer
         for layer in LAYERS
-        if (has_skin or layer.colour != "steady")
+        if present.get(layer.key, True)
+        and (has_skin or layer.colour != "steady")
         and (has_method or layer.key not in _METHOD_LAYERS)
-        and (needed is None or layer.key in (*needed, "faults") or layer in TERRAIN_LAYERS)
+        and (needed is None or layer.key in (*needed, "faults", *present) or layer in TERRAIN_LAYERS)
     )
 
 

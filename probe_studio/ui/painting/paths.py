@@ -16,7 +16,7 @@ _MOST_LINES = 3000  # In view. Of more, only the latest are drawn, and thinly.
 _MOST_MARKED, _MOST_NAMED = 200, 8
 
 
-def paint_paths(sketch: Sketch, paths: Paths) -> None:
+def paint_paths(sketch: Sketch, paths: Paths, *, events: bool) -> None:
     camera = sketch.camera
     for frames, on_foot, in_air in ((paths.old, "disabled", "disabled"), (paths.frames, "text", "warning")):
         lines, grounded = _latest_in_view(camera, frames)
@@ -30,7 +30,7 @@ def paint_paths(sketch: Sketch, paths: Paths) -> None:
     def soles(index: int) -> Vec2:
         return Vec2(*paths.frames["position"][min(index, len(paths.frames) - 1)].tolist())
 
-    seen = [event for event in paths.events[-_MOST_MARKED:] if camera.sees(soles(event.first))]
+    seen = [event for event in paths.events[-_MOST_MARKED:] if events and camera.sees(soles(event.first))]
     for event in seen:
         sketch.marker(soles(event.first), "triangle", "fault", 4.5)
         if len(seen) <= _MOST_NAMED:

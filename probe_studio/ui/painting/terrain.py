@@ -55,7 +55,7 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     if len(lines) <= _MANY_FACES and (open_lines := ~(faces.solid | faces.one_way)).any():
         _shade_beneath(sketch, lines[open_lines], normals[open_lines])
     # One number for each way of drawing a face. Walls come first, so that they do not cover standable faces.
-    styles = 4 * standable + np.where(bold, faces.one_way, _THIN)
+    styles = 4 * standable + np.where(bold, faces.one_way & picture.shows("one-way"), _THIN)
     for style in sorted(set(styles.tolist())):
         colour, some = "standable" if style >= 4 else "wall", lines[styles == style]
         if style % 4 == _THIN:

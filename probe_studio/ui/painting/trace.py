@@ -79,17 +79,27 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
     stages = [cut for stage in stages if (cut := _up_to(stage, picture.step)).steps]
     runs = [stage for stage in stages if stage.idea == "probe"]
     deciding = picture.deciding
+    # A lesson that has chosen a figure or two shows just those, in full, whichever decide.
+    taught = picture.lesson_layers or frozenset()
+    chosen = sum(not taught.isdisjoint(layers) for _, layers in _FIGURES.values())
+    is_chosen = lit is None and 0 < chosen <= 2
     for stage in stages:
         is_lit = lit is not None and stage.key == lit.key
         progress = picture.progress if is_lit and picture.progress is not None else 1.0
         if stage.idea != "probe":
             layers = _FIGURES[stage.idea][1] if stage.idea in _FIGURES else ()
             wanted = not layers or any(map(picture.shows if is_lit else picture.wants, layers))
-            if wanted and (is_lit or not stage.is_idle):
-                full = is_lit or stage.key in deciding
-                # A lesson has already chosen its layers, so it dims them only beside a lit stage.
-                bright = full or (lit is None and (not deciding or picture.lesson_layers is not None))
-                figure = Figure(picture, inspection.run, stage, full, progress, shared=len(deciding) > 1)
+            if wanted and (is_lit or is_chosen or not stage.is_idle):
+                full = is_lit or stage.key in deciding or (is_chosen and bool(deciding))
+                bright = full or (lit is None and not deciding)
+                figure = Figure(
+                    picture,
+                    inspection.run,
+                    stage,
+                    full,
+                    progress,
+                    shared=(chosen if is_chosen else len(deciding)) > 1,
+                )
                 yield figure, bright, bright
         elif is_lit or (stage is runs[-1] and not (lit and lit.idea == "probe")):
             yield from _run_figures(picture, inspection, stage, is_lit or lit is None, is_lit, progress)

@@ -84,7 +84,7 @@ def paint_foreground(
     """`last_spot` is where the loupe was, which it keeps for as long as that is free."""
     camera, capsule = sketch.camera, picture.scene.capsule
     if picture.paths:
-        paint_paths(sketch, picture.paths)
+        paint_paths(sketch, picture.paths, events=picture.shows("events"))
     paint_capsule(sketch, capsule)
     if not capsule.is_box:
         sketch.keep_clear(capsule.feet, capsule.radius)

@@ -18,9 +18,10 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from probe_studio.audit.inspection import Inspection
+from probe_studio.audit.waking import waking_pose
 from probe_studio.common.files import one_line
 from probe_studio.tracing.narration import describe_step
-from probe_studio.tracing.stages import IDEAS, NEAR_AND_FAR, Stage
+from probe_studio.tracing.stages import IDEAS, NEAR_AND_FAR, WALL_IDEAS, Stage
 from probe_studio.tracing.summaries import Narrator
 from probe_studio.ui.controls.widgets import (
     IconButton,
@@ -33,7 +34,7 @@ from probe_studio.ui.controls.widgets import (
     units_attached,
 )
 from probe_studio.ui.painting.trace import colours_of
-from probe_studio.ui.state.studio import Studio
+from probe_studio.ui.state.studio import Offer, Studio
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -41,6 +42,7 @@ _ROW = Qt.ItemDataRole.UserRole
 _SWATCH, _MARK, _PADDING, _INDENT = 12, 12, 4, 14  # Pixels.
 _WRAPPED = Qt.TextFlag.TextWordWrap
 _LONGEST = 1000  # Characters.
+_DRAW_A_WALL = "Press W to draw a wall on a floor, leaning at about 85°."
 _PURPOSES = {
     "cast": "One ray lands under the centre, and not where the body touches a slope. "
     "So the whole sphere of the feet is cast down.",
@@ -65,11 +67,15 @@ class Row:
     passed: bool | None = None
     lit: bool = False
     at_fault: bool = False
+    decides: bool = False
+    idle: str | None = None  # The key of an idle stage, which a click wakes.
 
 
 class StagesPanel(Panel):
-    def __init__(self, studio: Studio, animate: Callable[[], None]) -> None:
+    def __init__(self, studio: Studio, animate: Callable[[], None], teach: Callable[[str], None]) -> None:
+        """`teach` opens the lesson on an idea."""
         super().__init__(studio)
+        self._teach = teach
         self._expanded: set[str | None] = set()
         self._title = label(style="heading")
         self._all = button("Show all", studio.focus_on, "Draw every stage again")
@@ -106,16 +112,27 @@ class StagesPanel(Panel):
         geometry, units, run = studio.document.world.geometry, studio.scene.units, inspection.run
         narrator, stages = Narrator(units, geometry, run.capsule, run.ground.normal), _listed(inspection)
         lit = view.animated[0] if view.animated else view.stage if chosen is None else None
+        deciding = inspection.deciding
+        # A lesson may show a stage that the probe has only marked.
+        taught = {lit, *(view.lesson_layers or ())}
+        stages = [
+            stage._replace(steps=(), indices=())
+            if stage.is_idle and stage.key not in taught and chosen not in stage.indices
+            else stage
+            for stage in stages
+        ]
         rows = [
             Row(
                 title,
                 result,
                 stage.key if stage.steps else None,
                 None,
-                colours_of(stage.idea) if stage.steps else ("disabled",),
+                colours_of(stage.idea) if stage.steps else ("dim",),
                 passed,
                 stage.key == lit,
                 stage.key in (inspection.agreement.guilty, inspection.decided_by),
+                stage.key in deciding,
+                None if stage.steps else stage.key,
             )
             for stage in stages
             for title, result, passed in [narrator.summary(stage)]
@@ -163,8 +180,23 @@ class StagesPanel(Panel):
         chosen = row_of(item)
         if chosen.step is not None:
             self.studio.choose_step(chosen.step)
+        elif chosen.idle:
+            self._wake(chosen.idle)
         else:
             self.studio.choose_stage(None if chosen.lit else chosen.stage)
+
+    def _wake(self, idea: str) -> None:
+        studio = self.studio
+        studio.editor.finish_gesture()
+        pose = waking_pose(studio.scene, studio.document.world, studio.probe, idea)
+        if pose is None:
+            advice = _DRAW_A_WALL if idea in WALL_IDEAS else "Press T to draw some ground."
+            offer = Offer("Open its lesson", lambda: self._teach(idea))
+            studio.show_message(f"No place was found here that needs this stage. {advice}", offer)
+            return
+        studio.pose(pose)
+        studio.keep_capsule_in_view()
+        studio.choose_stage(None if idea in studio.inspection(studio.probe).deciding else idea)
 
     def _follow_expansion(self, item: QTreeWidgetItem) -> None:
         (self._expanded.add if item.isExpanded() else self._expanded.discard)(row_of(item).stage)
@@ -224,8 +256,10 @@ class _RowDelegate(QStyledItemDelegate):
         metrics, font = self._tree.fontMetrics(), QFont(self._tree.font())
         painter.save()
         pointed = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
-        if shown.lit or (pointed and (shown.stage or shown.step is not None)):
+        if shown.lit or (pointed and (shown.stage or shown.idle or shown.step is not None)):
             painter.fillRect(box, theme.colour("accent_wash" if shown.lit else "hover"))
+        elif shown.decides:
+            painter.fillRect(box, theme.colour(shown.colours[0], 0.1))
         tall = (box.height() - 2 * _PADDING) // len(shown.colours)
         for place, colour in enumerate(shown.colours if shown.stage else ()):
             painter.fillRect(
@@ -233,11 +267,9 @@ class _RowDelegate(QStyledItemDelegate):
             )
         inside = box.adjusted(_SWATCH, _PADDING, 0, 0)
         inside.setWidth(self._width(index) - _SWATCH - _MARK)
-        painter.setPen(
-            theme.colour("disabled" if shown.colours == ("disabled",) else "text" if shown.stage else "dim")
-        )
+        painter.setPen(theme.colour("text" if shown.stage else "dim"))
         painter.drawText(inside.adjusted(0, metrics.lineSpacing(), 0, 0), _WRAPPED, text)
-        font.setBold(shown.step is None)
+        font.setBold(shown.step is None and not shown.idle)
         painter.setFont(font)
         first, joint, last = NEAR_AND_FAR if len(shown.colours) > 1 else (title, "", "")
         for words, colour in ((first, shown.colours[0]), (joint, "text"), (last, shown.colours[-1])):
@@ -247,9 +279,8 @@ class _RowDelegate(QStyledItemDelegate):
         if shown.at_fault:
             painter.setPen(theme.colour("fault"))
             painter.drawText(box.adjusted(0, _PADDING, -6, 0), Qt.AlignmentFlag.AlignRight, "wrong here")
-        elif shown.passed is not None:
-            painter.setPen(theme.colour("text" if shown.passed else "wall"))
-            painter.drawText(
-                box.adjusted(0, _PADDING, -6, 0), Qt.AlignmentFlag.AlignRight, "✓" if shown.passed else "✗"
-            )
+        else:
+            mark = "decides  " * shown.decides + {True: "✓", False: "✗", None: ""}[shown.passed]
+            painter.setPen(theme.colour("wall" if shown.passed is False else "text"))
+            painter.drawText(box.adjusted(0, _PADDING, -6, 0), Qt.AlignmentFlag.AlignRight, mark.strip())
         painter.restore()

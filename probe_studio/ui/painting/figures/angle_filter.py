@@ -8,7 +8,7 @@ from probe_studio.scene.vector import Vec2, heading, tilt
 from probe_studio.tracing.narration import degrees_beside
 from probe_studio.tracing.stages import deciding_filter
 from probe_studio.tracing.steps import AngleFilter
-from probe_studio.ui.painting.figures.figure import Figure, past_the_feet
+from probe_studio.ui.painting.figures.figure import Figure, paint_stopped_cast, past_the_feet
 from probe_studio.ui.painting.sketch import Sketch, arc_points
 
 _GRIP = 8  # Pixels. A tip that is this near the body would be grabbed in its place, and so is left out.
@@ -35,6 +35,7 @@ def paint_angle_filter(sketch: Sketch, figure: Figure) -> Fan | None:
     if not figure.done:
         return None
     if not figure.faint:
+        paint_stopped_cast(sketch, figure)
         _paint_test(sketch, figure, test, pixels)
     found = figure.picture.geometry.owner_of(test.hit)
     return None if found is None else Fan(centre, tips, found)

@@ -7,6 +7,7 @@ from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.stages import Stage
 from probe_studio.tracing.steps import Cast
+from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -53,6 +54,15 @@ def highlight_face(sketch: Sketch, start: Vec2, end: Vec2, colour: str) -> None:
 def past_the_feet(sketch: Sketch, figure: Figure) -> float:
     """The pixels that take an arrow from a contact, through the sphere of the feet and out, for its label."""
     return min(max(2 * figure.run.capsule.radius * sketch.camera.scale + 18, 44), 260)
+
+
+def paint_stopped_cast(sketch: Sketch, figure: Figure) -> None:
+    """The shape of the cast where it stopped, for a figure that starts from its contact."""
+    casts = [cast for cast in figure.run.casts if cast.role == "cast" and cast.hits]
+    for cast in casts[-1:] if figure.lit and not figure.true_scale else ():
+        sketch.pen("cast", 1.4, opacity=0.65)
+        paint_outline(sketch, cast.shape, stop := cast.origin + cast.direction * cast.hits[0].distance)
+        sketch.keep_clear(stop, min(cast.shape.extent))
 
 
 def degrees(hit: Hit) -> str:

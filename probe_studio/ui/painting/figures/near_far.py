@@ -7,8 +7,14 @@ from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import Cast
 from probe_studio.ui.painting.figures.cast import paint_cast_normal
-from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, highlight_face, paint_ray
-from probe_studio.ui.painting.outlines import paint_outline
+from probe_studio.ui.painting.figures.figure import (
+    Figure,
+    degrees,
+    end_of,
+    highlight_face,
+    paint_ray,
+    paint_stopped_cast,
+)
 from probe_studio.ui.painting.sketch import Sketch
 
 # In pixels: how far from the contact a ray is drawn, at least and along a steep face at most.
@@ -42,9 +48,7 @@ def paint_near_and_far(sketch: Sketch, figure: Figure) -> None:
     casts = [cast for cast in figure.run.casts if cast.role == "cast" and cast.hits]
     if figure.lit and casts and figure.done:  # The normal that the two rays are there to correct.
         cast, hit = casts[-1], casts[-1].hits[0]
-        if not figure.true_scale:
-            sketch.pen("cast", 1.2, opacity=0.6)
-            paint_outline(sketch, cast.shape, cast.origin + cast.direction * hit.distance)
+        paint_stopped_cast(sketch, figure)
         paint_cast_normal(sketch, figure, hit, named=not figure.true_scale)
         if figure.true_scale and not cast.is_ray:
             point, normal, *_ = hit

@@ -9,14 +9,18 @@ from probe_studio.ui.painting.sketch import Sketch
 _CLEAR, _LIT, _NORMAL = 9, 110, 32  # Pixels.
 
 
+def _paint_catch(sketch: Sketch, figure: Figure) -> None:
+    """Why there is a ray at all, for a picture in which no other figure says so."""
+    for hit in [cast.hits[0] for cast in figure.run.casts if cast.role == "cast" and cast.hits][-1:]:
+        if not hit.collider.can_stand_on(hit.normal):
+            sketch.marker(hit.point, "dot", "cast", 4.6)
+            sketch.label(hit.point, f"the cast is caught\nby a wall, {degrees(hit)}", "cast", -hit.normal)
+
+
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
     pixel = sketch.camera.pixel
-    # A lesson leaves the cast faint or out, so the contact that the ray starts from is named here.
-    if figure.lit and not figure.true_scale and figure.picture.lesson_layers:
-        spheres = [cast for cast in figure.run.casts if cast.role == "cast" and cast.kind == "sphere"]
-        for first in spheres[-1].hits[:1] if spheres else ():
-            sketch.marker(first.point, "dot", "cast", 5.5)
-            sketch.label(first.point, "the sphere cast\nhits here", "cast", -first.normal)
+    if figure.lit and figure.shared and "filter" not in figure.picture.deciding:
+        _paint_catch(sketch, figure)
     for ray in figure.casts:
         direction = ray.direction
         # The wall lies on the side of the ray that is away from the body.
