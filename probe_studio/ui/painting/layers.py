@@ -16,6 +16,7 @@ ROW_HEIGHT = 20
 _PADDING = 4
 _SWATCH = 21
 _METHOD_LAYERS = "near", "far", "wall", "simulated"  # No simpler probe draws these layers.
+_OCCASIONAL = "one-way", "events"  # These are listed only when there are some to see.
 
 
 class Layer(NamedTuple):
@@ -105,13 +106,15 @@ def listed_layers(*pictures: Picture) -> tuple[Layer, ...]:
         "one-way": bool(pictures[0].geometry.one_way.any()),
         "events": any(each.paths and each.paths.events for each in pictures),
     }
+    if has_skin and any(present.values()):  # The legend has no room for all, and these two are the faintest.
+        present |= {"ghost": False, "reach": False}
     return tuple(
         layer
         for layer in LAYERS
         if present.get(layer.key, True)
         and (has_skin or layer.colour != "steady")
         and (has_method or layer.key not in _METHOD_LAYERS)
-        and (needed is None or layer.key in (*needed, "faults", *present) or layer in TERRAIN_LAYERS)
+        and (needed is None or layer.key in (*needed, "faults", *_OCCASIONAL) or layer in TERRAIN_LAYERS)
     )
 
 
@@ -128,8 +131,9 @@ def legend_boxes(layers: Sequence[Layer], width: float) -> list[tuple[Layer, QRe
 
 
 def legend_height(width: float) -> int:
-    """The legend has room for every layer, so that the canvas keeps its size whichever are listed."""
-    return round(legend_boxes(LAYERS, width)[-1][1].bottom()) + _PADDING
+    """The legend has room for the longest list, so that the canvas keeps its size whichever is shown."""
+    longest = [layer for layer in LAYERS if layer.key not in _OCCASIONAL]
+    return round(legend_boxes(longest, width)[-1][1].bottom()) + _PADDING
 
 
 def paint_legend(

@@ -78,7 +78,7 @@ class StagesPanel(Panel):
         self._teach = teach
         self._expanded: set[str | None] = set()
         self._title = label(style="heading")
-        self._all = button("Show all", studio.focus_on, "Draw every stage again")
+        self._all = button("Show all", studio.focus_on, "Draw what decides again, and the rest faintly")
         self._all.setFlat(True)
         self.tree = tree = QTreeWidget()
         tree.setAccessibleName("Stages")
