@@ -54,7 +54,7 @@ class Geometry:
 
     def __init__(self, colliders: tuple[Collider, ...], earlier: FaceTable | None = None) -> None:
         table = face_table.update_table(earlier, colliders) if earlier else face_table.build_table(colliders)
-        self._order, faces, nodes = tree.sorted_tree(table.rows)
+        _, faces, nodes = tree.sorted_tree(table.rows)
         closed = np.flatnonzero(table.settings[:, CLOSED])
         _, solids, solid_nodes = tree.sorted_tree(np.column_stack([table.bounds[closed], closed]))
         kernel, trees = load_kernel(), _Trees(faces, nodes, solids, solid_nodes)
@@ -206,8 +206,8 @@ class Geometry:
         gaps = np.hypot(*(np.clip(point, self.bounds[:, :2], self.bounds[:, 2:]) - point).T)
         return [self.colliders[owner] for owner in sorted(np.argsort(gaps, kind="stable")[:count].tolist())]
 
-    def face_at(self, hit: Hit) -> tuple[Face, int] | None:
-        """The face that has a hit's point and normal, with its number in its collider. A corner has none."""
+    def face_at(self, hit: Hit) -> Face | None:
+        """The face that has a hit's point and normal. A corner has none."""
         (x, y), (faces, nodes, _, _), pad = hit.point, self._trees, 10 * TOUCHING
         places = entry_point(self._kernel.rows_in_box)(faces, nodes, x - pad, y - pad, x + pad, y + pad)
         for place in places.tolist():
@@ -215,7 +215,7 @@ class Geometry:
             along = (face.b - face.a).unit()
             on_face = abs(along.dot(hit.normal)) <= _PARALLEL and abs(along.cross(hit.point - face.a)) <= pad
             if on_face and along.length and face.collider is hit.collider:
-                return face, self._order.item(place) - self._table.starts.item(face.owner) + 1
+                return face
         return None
 
     def owner_of(self, hit: Hit) -> int | None:

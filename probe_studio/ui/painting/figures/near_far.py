@@ -62,7 +62,7 @@ def _paint_landing(sketch: Sketch, figure: Figure, ray: Cast, hit: Hit, side: Ve
         Vec2(abs(hit.normal.y), -hit.normal.x * math.copysign(1.0, hit.normal.y)) * side.x,
         geometry.face_at(hit),
     )
-    room = max((end - hit.point).dot(along) for end in found[0][:2]) if found else 0.0
+    room = max((end - hit.point).dot(along) for end in (found.a, found.b)) if found else 0.0
     # The ray is moved along its own face, so that it still lands where it truly could.
     aside = min(spread / max(abs(along.x), 1e-9), _ALONG_WALL * pixel, room * 0.7)
     # The face's normal stands clear of the sphere, where the face is long enough.

@@ -104,8 +104,7 @@ def _paint_triangle(sketch: Sketch, figure: Figure, contact: SimulatedContact) -
         )
     # Each leg is measured off outside the sphere, as on a technical drawing.
     beside, above = outwards * (radius + _CLEAR * pixel), UP * (radius + _CLEAR * pixel)
-    if not sketch.camera.sees(centre + above, -30):  # In a close view, it is measured where it is.
-        above = corner - centre
+    above = UP * max(min(above.y, sketch.camera.visible(-_CLEAR * 1.5)[1].y - centre.y), 0.0)
     across, down = figure.length(abs(point.x - centre.x)), figure.length(centre.y - point.y)
     _paint_measure(sketch, (centre, point), (centre + beside, corner + beside), f"r·cos θ = {down}", outwards)
     tops = centre + above, Vec2(point.x, centre.y) + above
@@ -125,7 +124,11 @@ def _paint_measure(
         sketch.pen("simulated", 2)
         sketch.line(end - tick, end + tick)
     sketch.line(*ends)
-    sketch.label((ends[0] + ends[1]) * 0.5 + tick, text, "simulated", side)
+    middle = (ends[0] + ends[1]) * 0.5 + tick
+    if sketch.camera.sees(middle + side * (24 * sketch.camera.pixel)):
+        sketch.label(middle, text, "simulated", side)
+    else:  # At the edge of the view, the label goes past the measure's end.
+        sketch.label(ends[1], text, "simulated", ends[1] - ends[0])
 
 
 def _paint_slope_angle(sketch: Sketch, contact: SimulatedContact) -> None:

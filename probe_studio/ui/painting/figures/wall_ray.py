@@ -35,7 +35,7 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
         if hit and figure.done and not figure.faint:
             along = (end - hit.point).unit() if clear else outwards
             found = figure.picture.geometry.face_at(hit)
-            room = max((each - hit.point).dot(along) for each in found[0][:2]) if found else 0.0
+            room = max((each - hit.point).dot(along) for each in (found.a, found.b)) if found else 0.0
             lit, standable = min(_LIT * pixel, room), hit.collider.can_stand_on(hit.normal)
             lit = min(lit, figure.run.capsule.radius * 0.6) if figure.shared else lit
             highlight_face(sketch, hit.point, hit.point + along * lit, "under")
