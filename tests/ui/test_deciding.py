@@ -16,7 +16,7 @@ from tests.support.seeing import colours, seen
 
 # The words that the picture must have for a reader to have met each idea.
 WORDS = {
-    "cast": ["sphere cast", "contact with"],
+    "cast": ["sphere cast:", "contact with"],
     "near-far": ["nearHit", "farHit", "normal"],
     "filter": ["angle filter", "85.0° is\nover 80°"],
     "wall": ["ray down the wall", "finds ground"],

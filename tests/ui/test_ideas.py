@@ -76,8 +76,8 @@ def test_pointing_at_a_stage_lights_it_and_dims_the_rest_until_the_mouse_leaves(
     before = colours(user.canvas)
     for key, item in user.stage_items.items():
         user.point_at_row(item)
-        between_the_rays = ["cast"] * (key == "near-far")  # The cast's own normal is part of their figure.
-        assert [role for role in ROLES if pixels_in(user, role) > 10] == [*between_the_rays, *colours_of(key)]
+        cast_too = ["cast"] * (key in ("near-far", "wall"))  # These figures begin at the cast's contact.
+        assert [role for role in ROLES if pixels_in(user, role) > 10] == [*cast_too, *colours_of(key)]
     QApplication.sendEvent(user.panes.stages.tree, QEvent(QEvent.Leave))
     assert np.array_equal(colours(user.canvas), before)
 

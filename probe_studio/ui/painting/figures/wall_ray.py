@@ -14,12 +14,12 @@ def _paint_catch(sketch: Sketch, figure: Figure) -> None:
     for hit in [cast.hits[0] for cast in figure.run.casts if cast.role == "cast" and cast.hits][-1:]:
         if not hit.collider.can_stand_on(hit.normal):
             sketch.marker(hit.point, "dot", "cast", 4.6)
-            sketch.label(hit.point, f"the cast is caught\nby a wall, {degrees(hit)}", "cast", -hit.normal)
+            sketch.label(hit.point, f"the sphere cast\nhits a wall, {degrees(hit)}", "cast", -hit.normal)
 
 
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
     pixel = sketch.camera.pixel
-    if figure.lit and figure.shared and "filter" not in figure.picture.deciding:
+    if figure.lit and not figure.true_scale and "filter" not in figure.picture.deciding:
         _paint_catch(sketch, figure)
     for ray in figure.casts:
         direction = ray.direction
