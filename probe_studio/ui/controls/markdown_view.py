@@ -40,6 +40,7 @@ class MarkdownView(QTextBrowser):
         document, font = self.document(), self.font()
         font.setPixelSize(_TEXT_PIXELS)
         document.setDefaultFont(font)
+        self.setLineWrapMode(QTextBrowser.LineWrapMode.WidgetWidth)
         document.setUndoRedoEnabled(False)
         edit = QTextCursor(document)
         document.setMarkdown(text, _FEATURES)
@@ -59,6 +60,12 @@ class MarkdownView(QTextBrowser):
         self._fit_pictures()
         edit.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def show_source(self, text: str) -> None:
+        self._pictures = []
+        self.setLineWrapMode(QTextBrowser.LineWrapMode.NoWrap)
+        self.document().setDefaultFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.document().setPlainText(text.expandtabs(4))
 
     def blocks(self) -> Iterator[QTextBlock]:
         return map(self.document().findBlockByNumber, range(self.document().blockCount()))

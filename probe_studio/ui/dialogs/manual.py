@@ -80,15 +80,14 @@ class Manual(QDialog):
 
     def _show(self, page: Path, anchor: str = "") -> None:
         self.page, text = page, text_if_any(page)
-        is_source, wrap = page.suffix != ".md", MarkdownView.LineWrapMode
-        self.view.setLineWrapMode(wrap.NoWrap if is_source else wrap.WidgetWidth)
-        if is_source:
-            text = f"## {page.name}\n\n`````\n{text.expandtabs(4)}\n`````"
-        self.view.show_markdown(text, page.parent, self._theme)
+        if page.suffix == ".md":
+            self.view.show_markdown(text, page.parent, self._theme)
+        else:
+            self.view.show_source(text)
         self.view.scroll_to(anchor, self.query.text().split(), self._theme)
         self.back.setEnabled(bool(self._behind))
         self.forward.setEnabled(bool(self._ahead))
-        self.status.clear()
+        self.status.setText("" if page in self._pages else page.name)
         self._mark_page()
 
     def _restore(self, visit: _Visit) -> None:
