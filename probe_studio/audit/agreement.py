@@ -125,7 +125,7 @@ def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault]
         if error > WALL_TOLERANCE:
             hanging = Fault("hovers", error, floor=floor)
             return differ(hanging.label(units), hanging.explain(units))
-        if error < -WALL_TOLERANCE or (said.distance is None and not floor_to_find(run, truth)):
+        if error < -WALL_TOLERANCE or (said.distance is None and not floor_to_find(world, run, truth)):
             return unjudged("Beside a wall, a probe may find other ground than the nearest.")
     elif support and support.spot == "ledge" and in_reach and not said.grounded and not truth.ledge_counts:
         return unjudged("On a ledge a game may choose either verdict.")

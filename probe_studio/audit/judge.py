@@ -4,7 +4,6 @@ from typing import Literal, NamedTuple
 
 from probe_studio.physics import certainty
 from probe_studio.physics.certainty import (
-    HiddenFloor,
     contacts_near,
     hidden_floor,
     is_borderline,
@@ -74,7 +73,6 @@ class Truth(NamedTuple):
     support: Support | None
     normals: tuple[Vec2, ...] = ()  # A probe may report any of these. With none, its normal is not judged.
     ledge_counts: bool = False  # A probe that refuses a ledge is wrong.
-    floor: HiddenFloor | None = None
 
     @property
     def is_plain(self) -> bool:
@@ -85,8 +83,6 @@ class Truth(NamedTuple):
 
 def find_truth(world: World, capsule: Capsule, *, strict_ledges: bool = False) -> Truth:
     overlapped, support = overlapped_by(world.geometry, capsule), judged_support(world.geometry, capsule)
-    if support and support.spot == "wall" and not overlapped:
-        return Truth((), support, (), strict_ledges, hidden_floor(world.geometry, capsule, support))
     if support is None or not support.faces or support.spot == "wedge":
         return Truth(overlapped, support, (), strict_ledges)
     normals = [face.normal for face in support.faces]
@@ -105,8 +101,8 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     ground, support, reach = run.ground, truth.support, run.settings["reach"]
     if truth.overlapped or run.error:
         return ()
-    if floor := floor_to_find(run, truth):
-        return faults_beneath_a_wall(run, floor)
+    if floor := floor_to_find(world, run, truth):
+        return _faults_beneath_a_wall(run, floor)
     required = required_verdict(
         world.geometry, run.capsule, support, reach, run.skin, ledges=truth.ledge_counts
     )
@@ -134,14 +130,15 @@ def find_faults(world: World, run: ProbeRun, truth: Truth) -> tuple[Fault, ...]:
     return tuple(faults)
 
 
-def floor_to_find(run: ProbeRun, truth: Truth) -> Hit | None:
+def floor_to_find(world: World, run: ProbeRun, truth: Truth) -> Hit | None:
     """The floor beneath a wall, if it is within the reach. Godot's snap is a move, which a wall stops."""
-    if truth.floor is None or run.probe.uses_move_and_slide:
+    if truth.support is None or truth.overlapped or run.probe.uses_move_and_slide:
         return None
-    return truth.floor.hit if truth.floor.gap - run.skin <= run.settings["reach"] - NOTICEABLE else None
+    reach = run.settings["reach"] + run.skin - NOTICEABLE
+    return hidden_floor(world.geometry, run.capsule, truth.support, reach)
 
 
-def faults_beneath_a_wall(run: ProbeRun, floor: Hit) -> tuple[Fault, ...]:
+def _faults_beneath_a_wall(run: ProbeRun, floor: Hit) -> tuple[Fault, ...]:
     if not run.ground.grounded:
         return (Fault("floor-lost", floor=floor),)
     error = 0.0 if run.ground.distance is None else run.ground.distance + run.skin - floor.distance
@@ -149,12 +146,12 @@ def faults_beneath_a_wall(run: ProbeRun, floor: Hit) -> tuple[Fault, ...]:
     return (fault,) if abs(error) > WALL_TOLERANCE else ()
 
 
-def expectation(run: ProbeRun, truth: Truth, units: Units) -> str:
+def expectation(world: World, run: ProbeRun, truth: Truth, units: Units) -> str:
     """What the geometry says, in words."""
     support, reach = truth.support, run.settings["reach"]
     if support is None or support.drop > reach + run.skin + DISTANCE_TOLERANCE:
         return f"Not grounded: nothing is within {units.length(reach)} below the feet."
-    if floor := floor_to_find(run, truth):
+    if floor := floor_to_find(world, run, truth):
         wall = f"a wall of {tilt(support.contact.normal):.1f}°"
         distance = units.length(floor.distance - run.skin)
         return f"Grounded, at distance {distance}: the feet meet {wall} first, above {floor.collider.quoted}."

@@ -1,7 +1,5 @@
 """When the geometry leaves a probe no choice. The audit judges poses by this, and play judges frames."""
 
-from typing import NamedTuple
-
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
@@ -14,13 +12,6 @@ from probe_studio.scene.vector import DOWN, Vec2, downhill, tilt
 
 NORMAL_TOLERANCE = 1.0  # Degrees.
 _NEAR_REACH = 50 * NOTICEABLE  # This far past the reach, a probe's own offsets may still find support.
-
-
-class HiddenFloor(NamedTuple):
-    """A floor that a leaning wall keeps a cast of the feet from reaching."""
-
-    hit: Hit  # Where the feet would rest on it, and how far down that is.
-    gap: float  # Straight down from the soles, which on a slope is further. A shorter reach may miss it.
 
 
 def judged_support(geometry: Geometry, capsule: Capsule) -> Support | None:
@@ -46,16 +37,17 @@ def required_verdict(
     return True if support.drop - skin <= max(reach - NOTICEABLE, -skin) else None
 
 
-def hidden_floor(geometry: Geometry, capsule: Capsule, support: Support) -> HiddenFloor | None:
+def hidden_floor(geometry: Geometry, capsule: Capsule, support: Support, reach: float) -> Hit | None:
     """The floor beneath round feet that meet a leaning wall first, if no other ground could be meant.
 
-    It is one plane, which lies under the soles, where the feet would rest, and at the foot of the wall.
+    It is one plane, within `reach` under the soles, where the feet would rest, and at the wall's foot.
+    On a slope the soles are further from it than the feet are, and a ray that falls short is not at fault.
     A box is left out: its corner rests on the wall, and its flat sole has no other contact to look for.
     """
     wall, feet = support.contact, capsule.feet
     if capsule.is_box or support.spot != "wall" or wall.collider.one_way:
         return None
-    beneath = geometry.cast(POINT, feet, DOWN)
+    beneath = geometry.cast(POINT, feet, DOWN, max(capsule.radius + reach, 0.0))
     if not (beneath and beneath.collider.can_stand_on(beneath.normal) and geometry.face_at(wall)):
         return None
     floor = ground_in_sight(geometry, capsule, beneath.distance)
@@ -68,7 +60,7 @@ def hidden_floor(geometry: Geometry, capsule: Capsule, support: Support) -> Hidd
         each.gap < -ROUNDING and abs(each.face.normal.cross(wall.normal)) > TOUCHING for each in in_the_way
     ):
         return None
-    return HiddenFloor(floor, beneath.distance - capsule.radius)
+    return floor
 
 
 def _in_plane(hit: Hit, floor: Hit) -> bool:

@@ -170,6 +170,20 @@ def test_pressed_to_a_wall_the_table_has_one_truth_and_the_verdict_gives_each_ro
     assert rows["overlap-box"] == ("✗ stands on a wall", "0.050 m")
 
 
+def test_a_floor_that_a_wall_hides_is_a_finding_that_opens_at_its_pose_and_pins(user, qtbot):
+    user.show(Scene([FLOOR_AND_WALL], Capsule((-2, 0)), probe="sphere"))
+    user.keys("F6")
+    qtbot.waitUntil(lambda: not user.bench.auditor.running, timeout=60_000)
+    table = user.panes.findings.content.table
+    indices = (table.model().index(row, 0) for row in range(table.model().rowCount()))
+    [index] = [each for each in indices if each.data() == "Wall hides the floor"]
+    user.point_at_index(table, index, click=True)
+    assert 0.1 < user.scene.capsule.position.y < 0.5
+    assert "floor lost" in user.verdict
+    user.keys("Ctrl+K")
+    assert user.panes.checks.content.table.topLevelItem(0).text(0) == "✗ FAIL"
+
+
 def test_side_by_side_views_show_two_probes_with_one_camera(user):
     user.show(ON_A_SLOPE)
     height = user.canvas.height()

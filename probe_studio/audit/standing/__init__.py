@@ -15,7 +15,6 @@ from probe_studio.audit.judge import (
     Truth,
     expectation,
     find_faults,
-    floor_to_find,
     truth_in,
 )
 from probe_studio.audit.progress import Progress, part_of
@@ -130,9 +129,9 @@ class _PoseJudge:
             collider = run.ground.collider or _first_found(run) or (nearest.collider if nearest else None)
         else:
             collider = truth.support.contact.collider
-        expected = expectation(run, truth, scene.units)
+        expected = expectation(self._world, run, truth, scene.units)
         # A probe's own reason tells what it met, but not what it missed.
-        faults = find_faults(self._world, run, truth) if floor_to_find(run, truth) else ()
+        faults = [each for each in find_faults(self._world, run, truth) if each.floor]
         return finding._replace(
             collider=collider.name if collider else "",
             expected=expected,

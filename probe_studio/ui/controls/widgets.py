@@ -149,11 +149,11 @@ class OneLineLabel(QLabel):
 
 
 class Heading(QWidget):
-    """A title with its controls at the right, or beneath it where one line is too short for both."""
+    """A title or buttons, with more controls at the right, or beneath where one line is too short."""
 
     def __init__(self, title: QWidget, controls: QLayout) -> None:
         super().__init__()
-        self._title, self._controls, self._line = title, controls, row(title, controls, spacing=2)
+        self._title, self._controls, self._line = title, controls, row(title, controls, spacing=4)
         self._line.setStretchFactor(controls, 1)
         self.setLayout(self._line)
 

@@ -13,13 +13,14 @@ from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.ui.controls.kept_pixels import KeptPixels
 from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import (
+    Heading,
     IconButton,
     OneLineLabel,
     Panel,
     button,
     column,
+    holding,
     row,
-    tooltip,
 )
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
@@ -88,22 +89,9 @@ class TimelinePanel(Panel):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.summary, self.chart = OneLineLabel(), _Chart(studio, playback)
-        controls = row(
-            self._play,
-            hold,
-            speed,
-            self._replay,
-            back,
-            on,
-            self._event,
-            self._live,
-            None,
-            self._rerun,
-            self._pin,
-            self._fixes,
-            margins=(10, 3),
-            spacing=4,
-        )
+        playing = holding(row(self._play, hold, speed, self._replay, back, on, spacing=4))
+        others = row(self._event, self._live, None, self._rerun, self._pin, self._fixes, spacing=4)
+        controls = row(Heading(playing, others), margins=(10, 3))
         self.setLayout(column(controls, row(self.summary, margins=(10, 1)), self.chart, self.fixes))
         studio.view_changed.connect(lambda: self.refresh_if_seen() if playback.mode == "rerunning" else None)
 
@@ -118,7 +106,6 @@ class TimelinePanel(Panel):
         self._pin.setEnabled(some)
         self._show_fixes_or_chart()
         self.summary.setText(self._summary() if some else _INVITATION)
-        self.summary.setToolTip(tooltip(self.summary.text()))
         self.chart.update()
 
     def _switch_fixes(self) -> None:

@@ -19,7 +19,6 @@ from probe_studio.ui.state.studio import Studio
 
 _MARGIN, _USUAL_LINES = 12, 11.5
 _LONGEST = 500  # Characters. Only a user's own reason or error is longer, and the tooltip has the rest.
-_WRAP = Qt.TextFlag.TextWordWrap
 _LARGE = 1.3  # Times the usual size of text.
 
 
@@ -28,6 +27,7 @@ class Text(NamedTuple):
     text: str
     colour: str
     font: QFont
+    wrap: Qt.TextFlag
 
 
 class VerdictPanel(Panel):
@@ -84,10 +84,10 @@ class VerdictPanel(Panel):
         with QPainter(self) as painter:
             band, texts = self.laid_out()
             painter.fillRect(band, theme.colour(self.colour, 0.13))
-            for box, text, colour, font in texts:
+            for box, text, colour, font, wrap in texts:
                 painter.setFont(font)
                 painter.setPen(theme.colour(colour))
-                painter.drawText(box, _WRAP, text)
+                painter.drawText(box, wrap, text)
 
     def laid_out(self) -> tuple[QRect, list[Text]]:
         """The coloured band, which is empty while probe and truth agree, and each text in its place."""
@@ -95,8 +95,12 @@ class VerdictPanel(Panel):
         width, texts = self.width() - 2 * _MARGIN, list[Text]()
 
         def put(x: int, y: int, room: int, text: str, colour: str, font: QFont = plain) -> int:
-            height = QFontMetrics(font).boundingRect(0, 0, room, 0, _WRAP, text).height() if text else 0
-            texts.append(Text(QRect(x, y, room, height), text, colour, font))
+            for wrap in (Qt.TextFlag.TextWordWrap, Qt.TextFlag.TextWrapAnywhere):  # A path is one long word.
+                needed = QFontMetrics(font).boundingRect(0, 0, room, 0, wrap, text)
+                if needed.width() <= room:
+                    break
+            height = needed.height() if text else 0
+            texts.append(Text(QRect(x, y, room, height), text, colour, font, wrap))
             return y + height
 
         def answer(x: int, y: int, room: int, title: str, lines: list[str], marks: list[bool]) -> int:
