@@ -304,7 +304,7 @@ class Panes(QSplitter):
         self._drawer_is_sized = False
         self._fit_drawer()
         self._lent = 0
-        self.code_pane.choose("")
+        self.code_pane.reset()
         self.open_forms(False)
 
     def remember(self, preferences: Preferences) -> None:

@@ -72,6 +72,7 @@ def test_on_a_plain_face_the_last_two_steps_and_the_repairs_do_not_run():
 def test_lengths_are_in_the_scenes_pixels_and_plain_numbers_are_not():
     rows = rows_of(WALL_ON_A_SLOPE, (0, 0.3), units=Units(100, y_down=True))
     assert row(rows, "feet, r").value == "feet = (0.0, -80.0)  r = 50.0 px"
+    assert "centre (0.0, " in row(rows, "sphere = stopped").value
     assert (row(rows, "x = sin(").value, row(rows, "gap").value) == ("0.5", "22.3 px")
 
 

@@ -12,11 +12,16 @@ Quantities = Mapping[str, Quantity]
 # The names of the public API. A file adds its own fields, and its own functions with "()" after their names.
 KNOWN: Quantities = {
     **dict.fromkeys((".distance", ".radius", ".width", ".height"), "length"),
-    **dict.fromkeys((".point", ".feet", ".position", "simulate_contact()"), "point"),
+    **dict.fromkeys((".point", ".feet", ".position", ".centre", "simulate_contact()"), "point"),
     **dict.fromkeys((".normal", "UP", "DOWN", "downhill()", "heading()", "unit()"), "direction"),
     **dict.fromkeys((".stand_angle", "tilt()", "angle_between()", "degrees()"), "degrees"),
     **dict.fromkeys(("radians()", "acos()", "asin()", "atan()", "atan2()"), "radians"),
     **dict.fromkeys(("sin()", "cos()", "tan()", "len()"), "number"),
+}
+# An argument of one of these names needs no annotation.
+USUAL_ARGUMENTS: Quantities = {
+    **dict.fromkeys(("origin", "centre", "center", "point", "spot"), "point"),
+    "normal": "direction",
 }
 _DECLARED: Quantities = {"Length": "length", "Angle": "degrees", "Number": "number", "Count": "number"}
 _COMPONENT: dict[Quantity, Quantity] = {"point": "length", "direction": "number"}

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from probe_studio.plugins.code.quantities import KNOWN, Quantities, Quantity, declared, quantity_of, shared
+from probe_studio.plugins.code.quantities import (
+    KNOWN,
+    USUAL_ARGUMENTS,
+    Quantities,
+    Quantity,
+    declared,
+    quantity_of,
+    shared,
+)
 from probe_studio.tracing.parameters import Kind, Parameter
 
 _OF_KIND: dict[Kind, Quantity] = {
@@ -43,7 +51,7 @@ class Outline(NamedTuple):
 def outline_of(text: str, parameters: tuple[Parameter, ...]) -> Outline:
     """The text must be valid Python. An argument that is named as a parameter is taken to be it."""
     tree, known = ast.parse(text), dict(KNOWN)
-    given = {each.name: _OF_KIND.get(each.kind) for each in parameters}
+    given = {**USUAL_ARGUMENTS, **{each.name: _OF_KIND.get(each.kind) for each in parameters}}
     outline = Outline({}, {}, known)
     for node in ast.walk(tree):
         for field in node.body if isinstance(node, ast.ClassDef) else ():

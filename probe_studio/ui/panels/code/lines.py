@@ -26,7 +26,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 WASH = 0.11  # The opacity of a marked line's colour behind it.
 _FONT_SIZES = (900, 14), (760, 13), (640, 12), (0, 11)  # From this width on, in pixels.
-_BAR, _ARROW, _NESTING, _GAP, _MARGIN = 3, 13, 10, 12, 4  # Pixels.
+_BAR, _ARROW, _NESTING, _GAP, _MARGIN = 3, 13, 18, 12, 4  # Pixels.
 _VALUE_COLUMN, _VALUE_ROOM, _LEAST_VALUE_ROOM = 56, 30, 11  # Characters.
 _LONGEST, _DEEPEST_INDENT = 400, 40  # Characters.
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -152,12 +152,14 @@ class _LineDelegate(QStyledItemDelegate):
             painter.fillRect(box, theme.colour(colour, WASH))
         elif option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(box, theme.colour("text", WASH / 2))
+        elif row.depth:
+            painter.fillRect(box, theme.colour("text", WASH / 3))
         if colour:
             bar = theme.colour(colour, 1.0 if line.marked or row.failed else 0.35)
             painter.fillRect(box.left(), box.top(), _BAR, box.height(), bar)
         painter.translate(box.topLeft())
         for level in range(row.depth):
-            painter.fillRect(gutter + level * _NESTING + 3, 0, 1, box.height(), theme.colour("code_idle"))
+            painter.fillRect(gutter + level * _NESTING + 10, 0, 1, box.height(), theme.colour("code_idle"))
         if row.source.text:
             painter.setFont(_code_font(pixels - 1))
             painter.setPen(theme.colour("code_comment" if line.marked else "code_idle"))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from probe_studio.ui.controls.page import Page
@@ -44,9 +44,9 @@ class CodePane(QSplitter):
         self.addWidget(self.page)
         self.setStretchFactor(0, 1)
         self.page.hide()
-        self._has_character = False
+        self._has_character, self._dragged_share = False, 0.0
         studio.changed_throttled.connect(self._follow_scene)
-        self.splitterMoved.connect(lambda: studio.hold_zoom())
+        self.splitterMoved.connect(lambda: self._keep_share())
 
     @property
     def is_open(self) -> bool:
@@ -56,6 +56,11 @@ class CodePane(QSplitter):
         self.choose("shut" if self.is_open else "open")
         if self.is_open:
             self.page.content.show()
+
+    def reset(self) -> None:
+        self._dragged_share = 0.0
+        self.choose("")
+        self._share_width()
 
     def choose(self, choice: str) -> None:
         self.choice = choice
@@ -68,6 +73,10 @@ class CodePane(QSplitter):
             self._settle()
         if self.is_open and width != before:
             self._make_room(True)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.is_open and event.size().width() != event.oldSize().width():
             self._share_width()
 
     def _follow_scene(self) -> None:
@@ -86,10 +95,13 @@ class CodePane(QSplitter):
             self._studio.refresh()
 
     def _share_width(self) -> None:
-        parent = self.parentWidget()
-        whole = parent.width() if parent else self.width()
-        code = min(max(round(whole * _SHARE), _LEAST_WANTED), _MOST_WANTED)
-        self.setSizes([max(whole - code, 1), code])
+        usual = min(max(round(self.width() * _SHARE), _LEAST_WANTED), _MOST_WANTED)
+        code = round(self.width() * self._dragged_share) or usual
+        self.setSizes([max(self.width() - code, 1), code])
+
+    def _keep_share(self) -> None:
+        self._studio.hold_zoom()
+        self._dragged_share = self.page.width() / self.width()
 
     def _build(self) -> "CodePanel":
         from probe_studio.ui.panels.code.panel import CodePanel  # A start needs none of it.

@@ -82,7 +82,9 @@ class CodePanel(Panel):
     def refresh(self) -> None:
         inspection = self.studio.inspection(self.studio.probe)
         run, first = inspection.run, _first_step_of_run(inspection)
-        self.save.setVisible(run.probe.name == DEFAULT_PROBE and self.width() >= _ROOM_TO_SAVE)
+        self.save.setVisible(
+            run.probe.name == DEFAULT_PROBE and self.width() >= _ROOM_TO_SAVE and not inspection.in_play
+        )
         if first is None:
             self._watched, self._rows = None, []
             self._show_head("", _NO_PROBE)
@@ -94,7 +96,8 @@ class CodePanel(Panel):
                 self._opened = {}
                 self._place_anew()
             self._watched, self._first_step, self._own_stages = (run, watched), first, stages_of(run.steps)
-            self._show_head(watched.path.name, _remark(run, watched))
+            which = "  ·  the frame's last probe" * inspection.in_play
+            self._show_head(watched.path.name + which, _remark(run, watched))
             self._list_rows()
         self._mark()
 
