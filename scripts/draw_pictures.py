@@ -29,9 +29,9 @@ from probe_studio.ui.wiring import build_ui
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 GAME = IMAGES.parent.parent / "tests" / "vectors" / "godot4-game" / "level.tscn"
 LESSONS = ("01", "03", "04", "05", "06", "09", "10")
-# The soles' way through the Welcome scene: over the crest, off the ledge, and up to the wall.
-DRAG = [(-2.34, 1.53), (-3.1, 1.0), (-2.2, 1.5), (-0.55, 1.45), (0.3, 0.95), (1.4, 1.2), (2.1, 1.15)]
-FRAMES_A_METRE, FRAME_TIME, PAUSE = 9, 70, 900  # The last two are milliseconds.
+# The soles' way through the Welcome scene: up the step, over the crest, into the cliff and up it.
+DRAG = [(-2.6, 0.3), (-2.25, 0.15), (-0.75, 0.6), (0.1, 1.1), (1.75, 0.55), (2.25, 0.65), (2.1, 1.6)]
+FRAMES_A_METRE, FRAME_TIME, PAUSE = 9, 70, 1800  # The last two are milliseconds.
 
 
 def draw_the_lessons() -> None:
@@ -56,7 +56,7 @@ def film_a_drag() -> None:
         canvas = bench.canvas_area.canvas
 
         def hand_at(soles: Vec2) -> QPointF:
-            return QPointF(*bench.studio.camera.screen_from_world(soles + (0.0, 1.6)))
+            return QPointF(*bench.studio.camera.screen_from_world(soles + (0.0, 1.75)))
 
         QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=hand_at(Vec2(*DRAG[0])).toPoint())
         for start, end in pairwise(Vec2(*each) for each in [DRAG[0], *DRAG]):
@@ -75,8 +75,9 @@ def film_a_drag() -> None:
         QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton)
         window.close()
     # With one palette for all, a frame need store only the pixels that changed.
-    sample = Image.new("RGB", (1280, 1440))
-    for place, frame in enumerate((frames[0], frames[-1])):
+    paused = [frame for frame, time in zip(frames, times, strict=True) if time == PAUSE]
+    sample = Image.new("RGB", (1280, 720 * len(paused)))
+    for place, frame in enumerate(paused):
         sample.paste(frame, (0, 720 * place))
     palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=4)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)

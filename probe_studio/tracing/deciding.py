@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from probe_studio.scene.vector import angle_between, tilt
 from probe_studio.tracing.stages import IDEAS, Stage
-from probe_studio.tracing.steps import AngleFilter, Cast, SimulatedContact, Zone
+from probe_studio.tracing.steps import AngleFilter, Cast, SimulatedContact, Step, Zone
 
 # Degrees. A gentler bend counts as a plain face, so that the picture holds still along a curve.
 _BEND = 12.0
@@ -30,7 +30,7 @@ def deciding_ideas(stages: Sequence[Stage], drop: float | None) -> tuple[str, ..
         if contacts and drop is not None and _is_worth_simulating(contacts[-1], drop):
             return "wall", "simulated"
         return ("filter", "wall") if tests and not any(tests) else ("wall",)
-    if "simulated" in used:
+    if contacts and _lands_elsewhere(contacts[-1], used.get("cast", ())):
         return ("simulated",)
     if tests and not any(tests):
         return ("filter",)
@@ -43,6 +43,15 @@ def deciding_ideas(stages: Sequence[Stage], drop: float | None) -> tuple[str, ..
 
 def _is_worth_simulating(contact: SimulatedContact, drop: float) -> bool:
     return tilt(contact.normal) >= _OPEN_TRIANGLE and drop >= _CLEAR_DROP * contact.radius
+
+
+def _lands_elsewhere(contact: SimulatedContact, casts: Sequence[Step]) -> bool:
+    """A simulated cast that only finds the real one's contact again decides nothing."""
+    points = [hit.point for step in casts if isinstance(step, Cast) for hit in step.hits]
+    landing = contact.landing
+    return landing is None or all(
+        (each - landing.point).length > _CLEAR_DROP * contact.radius for each in points
+    )
 
 
 def _is_at_an_edge(rays: list[Cast]) -> bool:

@@ -111,9 +111,16 @@ class Narrator(NamedTuple):
 
     def _simulated(self, stage: Stage) -> Summary:
         contacts = [step for step in stage.steps if isinstance(step, SimulatedContact)]
-        if any(isinstance(step, Cast) for step in stage.steps) or not contacts:
+        if not contacts:
             return self._ground_found(stage)
-        across = self.units.length(abs(contacts[-1].point.x - contacts[-1].soles.x))
+        spot = contacts[-1].point
+        across = self.units.length(abs(spot.x - contacts[-1].soles.x))
+        if rays := [step for step in stage.steps if isinstance(step, Cast)]:
+            found = self._ground_found(stage)
+            if not found.passed or (hit := rays[-1].hits[0]).point.y > spot.y + NOTICEABLE:
+                return found
+            down = self.units.length(max(spot.y - hit.point.y, 0.0))
+            return found._replace(result=f"{across} aside, {down} down to {hit.collider.quoted}")
         return Summary(
             TITLES[stage.idea],
             f"On {tilt(contacts[-1].normal):.1f}°, r·sin θ is {across}",

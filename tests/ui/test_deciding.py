@@ -97,6 +97,7 @@ def test_a_curve_of_short_faces_is_one_plain_face(user):
         ("near-far", [], (0, 0), ["cast"]),
         ("sphere", [FLOOR], (3.3, -0.1), ["cast"]),
         ("sphere", [slope(85)], rest_on_slope(85), ["filter"]),
+        ("scc", [FLOOR], (0, 0.01), ["cast"]),
         ("scc", [slope(58)], Vec2(0, 0.01) + rest_on_slope(58), ["steady"]),
     ],
 )

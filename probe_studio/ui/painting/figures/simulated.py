@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.scene.vector import DOWN, UP, Vec2, heading, tilt
+from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, heading, tilt
 from probe_studio.tracing.stages import Stage
 from probe_studio.tracing.steps import Cast, Note, SimulatedContact
 from probe_studio.ui.painting.figures.figure import Figure, end_of, paint_ray
@@ -133,6 +133,8 @@ def _paint_measure(
 
 def _paint_slope_angle(sketch: Sketch, contact: SimulatedContact) -> None:
     """The triangle's θ is the slope's own angle, which is marked under the slope, against the level."""
+    if contact.landing and angle_between(contact.landing.normal, contact.normal) > 1:
+        return  # The normal came from a corner, or from other ground.
     theta, uphill = tilt(contact.normal), Vec2(-1.0 if contact.normal.x > 0 else 1.0, 0.0)
     at, arm = contact.landing.point if contact.landing else contact.point, _LEVEL * sketch.camera.pixel
     level, slope = uphill.angle, uphill.angle + uphill.x * theta
