@@ -11,6 +11,7 @@ from probe_studio.audit.checks.pinning import pinned_run, pinned_with
 from probe_studio.audit.findings import Finding
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.lessons import Lesson, scripted_run
+from probe_studio.editing.picking import points_in
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.runner import SIM_RUNNER
 from probe_studio.runs.scripts import Script
@@ -24,6 +25,7 @@ from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.checker import Checker
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
+from probe_studio.ui.painting.camera import around, opening_view
 from probe_studio.ui.panels.checks import CheckActions, ChecksPanel
 from probe_studio.ui.panels.code.pane import CodePane
 from probe_studio.ui.panels.colliders import CollidersPanel
@@ -252,26 +254,42 @@ class Panes(QSplitter):
     def begin_run(self, lesson: Lesson | None) -> None:
         """A scene has been opened. A lesson leaves the room to the canvas until it is watched."""
         self._playback.clear()
+        self._close_lessons_timeline()
+        if lesson and lesson.opens_on_run and (script := scripted_run(self._studio.scene)):
+            self._playback.run(script)
+
+    def _close_lessons_timeline(self) -> None:
         if self._lesson_opened_timeline and self.open_drawer == "Timeline":
             self.show_drawer("")
         self._lesson_opened_timeline = False
-        if lesson and lesson.opens_on_run and (script := scripted_run(self._studio.scene)):
-            self._playback.run(script)
 
     def turn_lesson(self, lesson: Lesson | None, frame: int | None) -> None:
         """The note of a lesson on a pose speaks of that pose, so any run makes way for it."""
         if lesson and not lesson.opens_on_run:
             self.begin_run(lesson)
         else:
+            self._playback.pause()
+            self._playback.loop = None
+            self._close_lessons_timeline()
             self._playback.cursor = frame  # With none, the rerun ends on its first event.
 
     def watch_lesson(self) -> None:
-        if script := scripted_run(self._studio.scene):
-            played = TimelineRun(previous=self._playback.timeline_run.previous)
-            played.set_run(simulate(self._studio.setup(), script))
-            self._playback.open(played)
-            self._lesson_opened_timeline |= self.open_drawer != "Timeline"
-            self._watch()
+        """Loops the part of the lesson's run that is near what the lesson shows."""
+        studio, playback = self._studio, self._playback
+        if not (script := scripted_run(studio.scene)):
+            return
+        played = TimelineRun(previous=playback.timeline_run.previous)
+        played.set_run(simulate(studio.setup(), script))
+        view = around(
+            opening_view(studio.scene, studio.document.world.geometry), studio.scene.capsule.height / 2
+        )
+        near = points_in(played.frames["position"], *view)
+        playback.open(played)
+        playback.loop = (int(near[0]), int(near[-1])) if len(near) else None
+        self._lesson_opened_timeline |= self.open_drawer != "Timeline"
+        self.show_drawer("Timeline")
+        studio.frame(view)
+        playback.replay()
 
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()

@@ -134,10 +134,21 @@ def test_a_defect_can_be_watched_in_motion_and_so_can_its_cure(user, name):
     user.push(banner(user).watch)
     assert (user.bench.playback.mode, user.panes.open_drawer) == ("replaying", "Timeline")
     assert events(user) >= WATCHED[name]
+    user.bench.playback.advance(1000)
+    assert user.bench.playback.mode == "replaying"
+    assert user.studio.camera.sees(pose)
     user.push(suggestion(user))
     assert (user.studio.scene.capsule.position, user.panes.open_drawer) == (approx(pose, abs=0.011), "")
     user.push(banner(user).watch)
     assert events(user) <= {"snap"}
+
+
+def test_now_try_while_an_engines_run_is_watched_shows_the_frame_that_its_note_is_about(user):
+    user.open_lesson("engines/seam")
+    user.push(banner(user).watch)
+    user.push(suggestion(user))
+    user.wait_for_the_run()
+    assert (user.bench.playback.cursor, events(user)) == (user.bench.files.lesson.suggestion["frame"], set())
 
 
 @pytest.mark.parametrize("how", ["opened", "dropped", "reopened"])

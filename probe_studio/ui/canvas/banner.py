@@ -171,7 +171,5 @@ class Banner(QWidget):
         self.turned.emit(changes.get("frame"))
         studio.rerun_requested.emit()
         studio.focus_on(changes.get("stage", lesson.stage), changes.get("layers", lesson.layers))
-        if view := changes.get("view"):
-            studio.frame((Vec2(*view[0]), Vec2(*view[1])))
-        elif "view" in lesson.suggestion:
-            studio.frame(opening_view(studio.scene, studio.document.world.geometry))
+        view, own = changes.get("view"), opening_view(studio.scene, studio.document.world.geometry)
+        studio.frame((Vec2(*view[0]), Vec2(*view[1])) if view else own)
