@@ -80,6 +80,7 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
     runs = [stage for stage in stages if stage.idea == "probe"]
     deciding = picture.deciding
     # A lesson that has chosen a figure or two shows just those, in full, whichever decide.
+    # One that has chosen more joins the ideas up, so none of them is faint.
     taught = picture.lesson_layers or frozenset()
     chosen = sum(not taught.isdisjoint(layers) for _, layers in _FIGURES.values())
     is_chosen = lit is None and 0 < chosen <= 2
@@ -91,7 +92,7 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
             wanted = not layers or any(map(picture.shows if is_lit else picture.wants, layers))
             if wanted and (is_lit or is_chosen or not stage.is_idle):
                 full = is_lit or stage.key in deciding or (is_chosen and bool(deciding))
-                bright = full or (lit is None and not deciding)
+                bright = full or (lit is None and (not deciding or bool(taught)))
                 figure = Figure(
                     picture,
                     inspection.run,
