@@ -10,6 +10,7 @@ from pytest import approx
 
 from probe_studio import Capsule, Scene, Vec2
 from probe_studio.tracing.stages import IDEAS
+from probe_studio.ui.painting.layers import listed_layers
 from probe_studio.ui.panels.stages import row_of
 from tests.support.building import FLOOR, FLOOR_AND_WALL, line, rest_on_slope, slope, solid
 from tests.support.seeing import colours, seen
@@ -151,3 +152,12 @@ def test_an_idle_stage_can_be_read(user, theme):
     pixels = colours(tree.viewport())[box.top() : box.bottom(), box.left() : box.right()] / 255
     luminance = (((pixels + 0.055) / 1.055) ** 2.4) @ (0.2126, 0.7152, 0.0722) + 0.05
     assert luminance.max() / luminance.min() >= 4.5  # WCAG's contrast for text.
+
+
+def test_the_legend_lists_one_way_faces_where_there_are_some_and_no_fan_for_an_engines_check(user):
+    def listed():
+        return {layer.key for layer in listed_layers(user.studio.picture())} & {"one-way", "filter"}
+
+    assert listed() == {"filter"}
+    user.show(Scene([line("plank", (-2, 0), (2, 0), one_way=True)], Capsule((0, 0)), probe="godot4"))
+    assert listed() == {"one-way"}

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.tracing.steps import StepGroup
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Marker, Sketch
@@ -103,10 +104,13 @@ def listed_layers(*pictures: Picture) -> tuple[Layer, ...]:
     has_method = any(run.probe.ideas or run.probe.is_users for run in runs)
     needed = pictures[0].lesson_layers
     present = {
+        # An engine's own check has stages of its own, and no fan.
+        "filter": not runs or not all(run.steps and isinstance(run.steps[0], StepGroup) for run in runs),
         "one-way": bool(pictures[0].geometry.one_way.any()),
         "events": any(each.paths and each.paths.events for each in pictures),
     }
-    if has_skin and any(present.values()):  # The legend has no room for all, and these two are the faintest.
+    if has_skin and any(present[key] for key in _OCCASIONAL):
+        # The legend has no room for all, and these two are the faintest.
         present |= {"ghost": False, "reach": False}
     return tuple(
         layer
