@@ -15,7 +15,7 @@ from tests.support.terrain import random_terrain
 def light_each_stage(user):
     """An exception in a panel or in the painting fails the test."""
     keys = [stage.key for stage in user.inspection.stages]
-    assert list(user.stage_items) == keys
+    assert list(user.stage_items) == [stage.key for stage in user.inspection.stages if not stage.is_idle]
     for key in keys:
         user.studio.choose_stage(key)
         user.canvas.grab()
