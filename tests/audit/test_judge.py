@@ -39,9 +39,13 @@ def test_a_clamp_that_would_lift_the_body_hovers():
     assert faults("ray", [FLOOR], (0, 0), Ground("ground", "", -0.003)) == [("hovers", approx(0.003))]
 
 
-def test_nothing_is_certain_beside_a_wall_near_the_floor_or_where_the_capsule_does_not_fit():
+def test_on_a_leaning_wall_the_floor_within_reach_must_be_found():
+    assert faults("ray", [FLOOR_AND_WALL], (0.55, 0.1033), Ground("ground", "")) == []
+    assert faults("ray", [FLOOR_AND_WALL], (0.55, 0.1033), Ground("air", "")) == [("floor-lost", 0)]
+
+
+def test_nothing_is_certain_where_the_capsule_does_not_fit():
     for answer in (Ground("ground", ""), Ground("air", "")):
-        assert faults("ray", [FLOOR_AND_WALL], (0.55, 0.1033), answer) == []
         assert faults("ray", [FLOOR], (0, -0.1), answer) == []
 
 
