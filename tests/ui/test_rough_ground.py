@@ -14,6 +14,7 @@ from tests.support.terrain import random_terrain
 
 def light_each_stage(user):
     """An exception in a panel or in the painting fails the test."""
+    user.studio.choose_stage(None)
     keys = [stage.key for stage in user.inspection.stages]
     assert list(user.stage_items) == [stage.key for stage in user.inspection.stages if not stage.is_idle]
     for key in keys:
