@@ -44,7 +44,7 @@ from probe_studio.ui.state.studio import Studio
 _LIST_WIDTH, _SIDE_WIDTH, _TABS_HEIGHT = 220, 340, 196
 _DRAWER_SHARE, _DRAWER_HEIGHTS = (
     0.35,
-    (170, 310),
+    (170, 270),
 )  # Of the height, and in pixels. The most holds all of Compare.
 _ROOM_FOR_LEGEND = 650  # Pixels. In less height, an open drawer takes the legend's place.
 _NARROWEST_SIDE, _ROOM_FOR_BOTH = 270, 1100  # The canvas and the code want that much between them.

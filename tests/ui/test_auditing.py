@@ -51,7 +51,7 @@ def test_audit_open_a_finding_pin_it_fix_it_and_run_it_in_ci(audited, qtbot, tmp
 
     user.keys("5")
     assert findings.summary.text().startswith("Out of date")
-    qtbot.waitUntil(lambda: "method: no findings" in findings.summary.text(), timeout=LONG)
+    qtbot.waitUntil(lambda: "repaired: no findings" in findings.summary.text(), timeout=LONG)
     assert rows(findings.table, 1, 0)[0] == ("fixed", "Misses the ground")
 
     user.keys("6", "Ctrl+K")
@@ -129,7 +129,7 @@ def test_a_new_probe_is_reloaded_on_each_save_and_its_mistakes_harm_nothing(user
         user.choose("New probe")
     assert (user.window.findChild(ToolBar).picker.currentText(), user.says[0]) == ("mine.py", "Grounded")
     source = path.read_text("utf-8")
-    path.write_text(source.replace("# 1. Cast the feet down.", "oops"), "utf-8")
+    path.write_text(source.replace("# 1. Cast the sphere of the feet down.", "oops"), "utf-8")
     qtbot.waitUntil(lambda: "NameError" in user.verdict, timeout=LONG)
     assert f"mine.py, line {source[: source.index('# 1. Cast')].count(chr(10)) + 1}" in user.verdict
     user.keys("F4", "F5", "F6")
