@@ -89,7 +89,7 @@ def _fill_file_menu(menu: QMenu, bench: Workbench, open_another: Callable[[], No
         Command(
             "Save the &method for your game…",
             lambda: save_method(bench),
-            tip="As one file: C# for Unity, or GDScript for Godot 4",
+            tip="As one short file of C# or GDScript",
         ),
         Command(
             "&Export picture…",
