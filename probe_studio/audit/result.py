@@ -24,6 +24,10 @@ class Coverage(NamedTuple):
     runs: int = 0
     frames: int = 0
     travelled: float = 0.0  # Metres that the planned walks got along their legs before anything stopped them.
+    # Metres of ground that were walked, and that were left out: as sealed off, or as a gap of just its size.
+    ground: float = 0.0
+    out_of_reach: float = 0.0
+    too_tight: float = 0.0
 
 
 class Audit(NamedTuple):
@@ -63,7 +67,7 @@ class Audit(NamedTuple):
 
     @property
     def coverage_text(self) -> str:
-        positions, runs, frames, _ = self.coverage
+        positions, runs, frames, *_ = self.coverage
         return (
             f"{counted(runs, 'run')} of {frames:,} frames in all"
             if self.walked
@@ -87,7 +91,7 @@ class Audit(NamedTuple):
         return ", ".join(f"{count:,} {words[count > 1]}" for words, count in counts.items())
 
     def described(self) -> dict[str, Any]:
-        positions, runs, frames, _ = self.coverage
+        positions, runs, frames, *_ = self.coverage
         settings, probe = (self.controller or self.probe).settings_in(self.scene), self.probe.name
         if self.controller:
             walker = {"controller": self.controller.name, "settings": settings, "probe": probe}

@@ -62,12 +62,6 @@ def run(options: Namespace) -> int:
             from probe_studio.ui.painting.finding_pictures import html_report  # Only pictures need Qt.
 
             save_file(options.html, html_report(found, against))
-    if not any(found.coverage):
-        fits, where = (
-            "stands" if options.walk else "fits",
-            "in that part" if options.within else "on this level",
-        )
-        warn(f"{options.scene}: the capsule {fits} nowhere {where}, so nothing was tried")
     print(
         json.dumps(reports.as_json(found, against)) if options.json else _text(found, against, options.expand)
     )

@@ -95,12 +95,14 @@ def find_rest_poses(
 ) -> Iterator[tuple[RestPoses, float]]:
     """Yields batches, each with the fraction of the level that has been covered.
 
-    With the two corners of a box, it leaves out the faces that are wholly outside that.
+    With the two corners of a box, it leaves out the ground that is well outside that.
     With `up_walls`, the foot of each leaning wall is tried at several heights however long the step is.
     """
     faces = geometry.faces_near(*within) if within else geometry.faces
     half, radius = capsule.parts[0].shape
     tracks, spacing = _tracks(faces, half), min(step, capsule.radius / _SCANS_PER_RADIUS)
+    if within:
+        tracks = _clipped(tracks, within[0] - (capsule.width,) * 2, within[1] + (capsule.width,) * 2)
     tracks = tracks.taken(tracks.lengths(radius) > _SHORTEST_TRACK)
     if (count := tracks.lengths(radius).sum() / spacing) > MOST_POSITIONS:
         advice = "take a longer step, or " if spacing == step else ""
@@ -129,6 +131,17 @@ def _tracks(level: Faces, half: Vec2) -> Tracks:
     faces = faces.taken((travel[:, 0] < 0) | ((travel[:, 0] == 0) & ~one_way))
     corners = _corners(a, b, owner)
     return _joined(faces, _under_sole(corners, half) if half.x else corners)
+
+
+def _clipped(tracks: Tracks, low: Vec2, high: Vec2) -> Tracks:
+    """Of each track beside a face, the part whose contacts lie in the box."""
+    moves = tracks.travel != 0
+    crossings = (np.array([[low], [high]]) - tracks.contact) / np.where(moves, tracks.travel, 1.0)
+    first = np.where(moves, crossings.min(axis=0), 0.0).max(axis=1, keepdims=True).clip(0, 1)
+    last = np.where(moves, crossings.max(axis=0), 1.0).min(axis=1, keepdims=True).clip(first, 1)
+    return tracks._replace(
+        contact=tracks.contact + tracks.travel * first, travel=tracks.travel * (last - first)
+    )
 
 
 def _joined(*several: Tracks) -> Tracks:

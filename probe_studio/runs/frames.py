@@ -41,7 +41,7 @@ FRAME = np.dtype(
         ("velocity", "f8", 2),
         ("state", "i1"),  # An index of PLAYER_STATES.
         ("move", "i1"),
-        ("jump", "?"),
+        ("jump", "?"),  # The key is down.
         ("grounded", "?"),  # What the controller believes.
         ("verdict", "?"),  # What the probe says.
         ("tilt", "f4"),  # Of the normal that the probe or the game gave; NaN for none.
@@ -104,7 +104,9 @@ def position_at(frames: Frames, index: int) -> Vec2:
 
 
 def input_at(frames: Frames, index: int) -> Input:
-    return Input(int(frames["move"][index]), bool(frames["jump"][index]))
+    """What the controller was given: a jump key that was already down is no press."""
+    was_down = index != 0 and frames["jump"][index - 1]
+    return Input(int(frames["move"][index]), bool(frames["jump"][index] and not was_down))
 
 
 def inputs_of(frames: Frames) -> list[Input]:

@@ -66,10 +66,13 @@ class Recording:
         self.setup, self._setup_from = setup, self.count
 
     def play(self, pressed: Input) -> None:
-        """Adds a frame, or sets `ending`."""
+        """Adds a frame, or sets `ending`. The controller sees a held jump key only in its first frame."""
         setup, number = self.setup, self.count
+        is_held = pressed.jump and number and self._store["jump"][number - 1]
         try:
-            body, _, runs = advance(setup, self._state, pressed, silent=True)
+            body, _, runs = advance(
+                setup, self._state, Input(pressed.move) if is_held else pressed, silent=True
+            )
             if fell_out := has_fallen_out(setup.world, body):
                 checked_point(body.position, "position")
         except ProbeError as error:

@@ -48,7 +48,7 @@ class Input(NamedTuple):
 
 @dataclass(frozen=True)
 class Held:
-    """One input, for several frames."""
+    """The keys that are down, for several frames. A controller sees jump pressed only as it goes down."""
 
     move: int = 0
     jump: bool = False

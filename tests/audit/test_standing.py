@@ -133,8 +133,9 @@ def test_two_audits_tell_what_was_fixed_and_what_broke():
     assert diff_findings(ray, ray, 0.01) == ([], [])
 
 
-def test_an_empty_level_has_nothing_and_an_endless_one_is_refused_at_once():
-    assert findings("ray") == []
+def test_an_empty_level_and_an_endless_one_are_refused_at_once():
+    with pytest.raises(UserError, match="nothing was tried"):
+        findings("ray")
     with pytest.raises(UserError, match="limit is 50,000,000"):
         findings("ray", line("endless", (-1e7, 0), (1e7, 0)))
 

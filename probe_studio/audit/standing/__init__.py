@@ -61,11 +61,13 @@ def audit(
     for poses, covered in find_rest_poses(world.geometry, scene.capsule, step, up_walls=True):
         streaks += judge.streaks_among(poses, part_of(progress, done, covered))
         done = covered
+    if not judge.positions:
+        raise UserError("the body fits nowhere on this level, so nothing was tried")
     findings = []
     for group in neighbours_grouped(streaks, min(2 * step, _LONGEST_GAP)):
         findings.append(judge.explained(merged(group)))
         progress(1.0)
-    findings = with_unreachable_marked(findings, world.geometry, scene.capsule)
+    findings = with_unreachable_marked(findings, scene, world.geometry)
     return Audit(scene, probe, step, Coverage(judge.positions), worst_first(findings))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
-from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.physics.world import World
 from probe_studio.runs.runner import Runner, run_scripts
 from probe_studio.runs.scripts import Script
@@ -19,6 +19,7 @@ SETTLE = 4  # Frames with no input that begin a run, in which the controller fin
 _SECONDS = 1.5  # It walks for this long, and then jumps for as long.
 _FLOOR = 500.0  # The floor runs this many widths of the body each way.
 _FULL_SPEED = 0.95  # The run-up ends at this share of the top speed.
+_LEAST_JUMP = 0.02  # Of the body's height. A character that rises less has no jump.
 
 
 class Gait(NamedTuple):
@@ -26,13 +27,18 @@ class Gait(NamedTuple):
     run_up: int  # The frames that it takes to reach that.
     jump: Floats  # How far across and up a running jump has got after each frame, as far as its top.
 
+    @property
+    def rise(self) -> int:
+        """The frames that a jump takes to its top. A character with no jump has none."""
+        return len(self.jump) - 1
+
 
 def level_floor_path(runner: Runner, setup: Setup, walking: int, jumping: int) -> Floats:
-    """The soles after each frame, as the body settles, walks right, presses jump and then holds right."""
+    """The soles after each frame, as the body settles, walks right, and then holds jump too."""
     half, depth = _FLOOR * setup.scene.capsule.width, setup.scene.capsule.height
     floor = Collider("floor", np.array([(-half, 0), (-half, -depth), (half, -depth), (half, 0)]), closed=True)
     scene = replace(setup.scene, colliders=(floor,))
-    inputs = [Input()] * SETTLE + [Input(1)] * walking + [Input(1, True)] + [Input(1)] * jumping
+    inputs = [Input()] * SETTLE + [Input(1)] * walking + [Input(1, True)] * (1 + jumping)
     script = Script(Vec2(0.0, setup.probe.skin(scene)), packed(inputs))
     [run] = run_scripts(runner, replace(setup, scene=scene, world=World(scene)), [script])
     return run.frames["position"]
@@ -46,5 +52,9 @@ def gait_of(runner: Runner, setup: Setup) -> Gait:
     if (stride := float(strides.max(initial=0.0))) < ROUNDING:
         raise UserError(f"{setup.controller.name} does not move while right is held, so it cannot walk")
     jump = path[min(SETTLE + frames, len(path)) - 1 :]
-    jump = (jump - jump[0])[: jump[:, 1].argmax() + 1]
+    jump = jump - jump[0]
+    # Some games jump again while the key is down, so only the first flight counts.
+    falling = np.maximum.accumulate(jump[:, 1]) - jump[:, 1] > NOTICEABLE
+    top = jump[~np.logical_or.accumulate(falling), 1].argmax()
+    jump = jump[: 1 + top * (jump[top, 1] > _LEAST_JUMP * setup.scene.capsule.height)]
     return Gait(stride, int(np.argmax(strides >= _FULL_SPEED * stride)), jump)

@@ -1,11 +1,13 @@
 """The stretches of ground that a body can stand on, and the pits where it cannot."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from probe_studio.audit.progress import Progress
+from probe_studio.audit.reachability import are_in_reach
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.physics.tolerances import NOTICEABLE
@@ -18,6 +20,7 @@ Box = tuple[Vec2, Vec2]  # The bottom left and the top right.
 # The first columns of a pose, which are the fields of `Walkway`.
 _X, _Y, _SLOPE = range(3)
 _POSES_PER_RADIUS = 4
+_CLEARANCE = 0.02  # Of the body's height. With less room, an engine's margins push it from both sides.
 
 
 class Walkway(NamedTuple):
@@ -32,6 +35,10 @@ class Walkway(NamedTuple):
     def end(self, direction: int) -> float:
         return float(self.xs[-1 if direction > 0 else 0])
 
+    @property
+    def length(self) -> float:
+        return self.end(1) - self.end(-1)
+
     def at(self, x: float) -> Vec2:
         return Vec2(x, float(np.interp(x, self.xs, self.ys)))
 
@@ -39,10 +46,14 @@ class Walkway(NamedTuple):
 class WalkableGround(NamedTuple):
     walkways: list[Walkway]
     pits: list[Vec2]  # The soles, where the body is wedged between two sides that are too steep.
+    # The metres of ground that are left out, since the body cannot get there, or only just fits.
+    out_of_reach: float
+    too_tight: float
 
 
 def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> WalkableGround:
     geometry, capsule = setup.world.geometry, setup.scene.capsule
+    clearance, tight = max(_CLEARANCE * capsule.height, 4 * setup.probe.skin(setup.scene)), list[Floats]()
     step, pieces, feet = capsule.radius / _POSES_PER_RADIUS, list[Floats](), list[Floats]()
     for poses, covered in find_rest_poses(geometry, capsule, step, within):
         normals = poses.normals[:, :2]
@@ -53,14 +64,41 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
         firm = np.abs(slopes) <= np.minimum(limits[places] + ANGLE_SLOP, 90 - ANGLE_SLOP)
         low, high = within or (-np.inf, np.inf)
         wanted = np.logical_and.reduce((poses.soles >= low) & (poses.soles <= high), axis=1)
-        breaks = np.flatnonzero(np.diff(poses.stretches * 4 + firm * 2 + wanted, prepend=-1))
+        lifted = poses.soles + (0.0, capsule.parts[0].lift + clearance)
+        roomy = geometry.fitting(capsule.parts, lifted, np.full(len(lifted), -1))
+        breaks = np.flatnonzero(np.diff(poses.stretches * 8 + roomy * 4 + firm * 2 + wanted, prepend=-1))
         for first, piece in zip(breaks.tolist(), np.split(rows, breaks[1:]), strict=False):
             if wanted[first] and firm[first]:
-                pieces.append(piece if piece[0, _X] <= piece[-1, _X] else piece[::-1])
+                (pieces if roomy[first] else tight).append(
+                    piece if piece[0, _X] <= piece[-1, _X] else piece[::-1]
+                )
             elif wanted[first]:
                 feet.append(piece[piece[:, _Y].argmin()])
         progress(covered)
-    return WalkableGround(list(_joined(pieces, step, LIP * capsule.height)), _wedges(feet))
+    walkways, pits = list(_joined(pieces, step, LIP * capsule.height)), _wedges(feet)
+    walkways = [each for each in walkways if each.length > clearance or not _is_slot(setup, each)]
+    samples = [np.column_stack(each[:2])[[0, len(each.xs) // 2, -1]] for each in walkways]
+    reached = are_in_reach(setup.scene, geometry, samples + [np.array([each]) for each in pits])
+    return WalkableGround(
+        list(compress(walkways, reached)),
+        list(compress(pits, reached[len(walkways) :])),
+        sum(each.length for each, flag in zip(walkways, reached, strict=False) if not flag),
+        sum(each.length for each in _joined(tight, step, LIP * capsule.height) if each.length > step),
+    )
+
+
+def ends_at_wall(setup: Setup, walkway: Walkway, direction: int) -> bool:
+    """Would the body be inside the level, if it went a little further?"""
+    capsule = setup.scene.capsule
+    beyond = walkway.at(walkway.end(direction)) + (direction * capsule.radius / 4, NOTICEABLE)
+    return any(
+        setup.world.geometry.overlap(shape, beyond + (0.0, lift), one_way_too=False)
+        for shape, lift in capsule.parts
+    )
+
+
+def _is_slot(setup: Setup, walkway: Walkway) -> bool:
+    return all(ends_at_wall(setup, walkway, direction) for direction in (1, -1))
 
 
 def _joined(pieces: list[Floats], across: float, up: float) -> Iterator[Walkway]:

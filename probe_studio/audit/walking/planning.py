@@ -10,13 +10,12 @@ import numpy as np
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import exposed_faces
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.ground import Box, Walkway, walkable_ground
+from probe_studio.audit.walking.ground import Box, WalkableGround, Walkway, ends_at_wall, walkable_ground
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import sweep_body
-from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.spans import spans
+from probe_studio.runs.spans import Flags, spans
 from probe_studio.scene.player import Held
 from probe_studio.scene.vector import UP, Vec2
 
@@ -27,7 +26,9 @@ _FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # Ground of more legs is walked fro
 _LEG = 300  # Frames. Longer ground is walked in legs, so that a part can be walked again by itself.
 _SLOWEST = 4  # A leg may take this many times as long as it would on the level.
 _LONGEST_FALL = 300  # Frames. A walk may take this many more, for a fall off its end.
-_DROP_SECONDS, _IDLE_SECONDS = 0.4, 0.3
+_DROP_SECONDS, _IDLE_SECONDS = 0.4, 0.4  # Standing still outlasts the usual coyote time.
+_OVERHANG_INSET = 0.125  # In widths. A box jumps from a ledge with this much of its sole on it.
+_ROUND_OVERHANG = 25.0  # Degrees. Round feet jump from where a ledge holds them at this angle.
 _LEAST_SLOPE, _EQUALLY_STEEP = 1.0, 0.01  # Degrees.
 _SEAMS_IN_FULL = 3  # Of one platform. Its other seams are tried from one offset, and only while moving.
 _WALL_INSET, _LEDGE_INSET = 0.05, 0.6  # In widths of the body: how far from such an end a run may start.
@@ -36,34 +37,37 @@ _WALL_INSET, _LEDGE_INSET = 0.05, 0.6  # In widths of the body: how far from suc
 class PlannedRun(NamedTuple):
     """The inputs are the most that is played. A run ends sooner once it has nothing more to show."""
 
-    purpose: str  # One of "walk", "fill-in", "stand" or "jump".
+    purpose: str  # One of "walk", "fill-in", "drop", "stand", "stand-and-jump" or "jump".
     start: Vec2
     inputs: tuple[Held, ...]
     walkway: Walkway | None = None
     until: float = math.nan  # The x that a walk is to reach.
     until_landing: bool = False  # The body is known to fall through the walkway, and is followed down.
-    thorough: bool = False  # Ground that it flies over is then walked by other runs.
+    thorough: bool = False  # Other runs then try the ground that it flew over, or beside a refused jump.
 
     @property
     def direction(self) -> int:
         return self.inputs[-1].move
 
+    @property
+    def is_walk(self) -> bool:
+        return self.purpose in ("walk", "fill-in")
+
 
 def plan_for(
     setup: Setup, gait: Gait, within: Box | None = None, progress: Progress = lambda _: None
-) -> list[PlannedRun]:
+) -> tuple[list[PlannedRun], WalkableGround]:
     """Raises UserError if the level is too large."""
     _check_size(setup, gait, within)
-    ground, planner, runs = (
-        walkable_ground(setup, within, progress),
-        Planner(setup, gait),
-        list[PlannedRun | None](),
-    )
+    ground, planner = walkable_ground(setup, within, progress), Planner(setup, gait)
+    runs = list[PlannedRun | None]()
     for walkway in ground.walkways:
-        runs += [*planner.walks(walkway), *planner.stands(walkway), *planner.jumps_through(walkway)]
-        runs += [planner.wall_jump(walkway, direction) for direction in (1, -1)]
+        runs += [*planner.walks(walkway), *planner.stands(walkway)]
+        if gait.rise:
+            runs += [*planner.standing_jumps(walkway), *planner.jumps_through(walkway)]
+            runs += [planner.wall_jump(walkway, direction) for direction in (1, -1)]
         progress(1.0)
-    return [*filter(None, runs), *map(planner.drop_into, ground.pits)]
+    return [*filter(None, runs), *map(planner.drop_into, ground.pits)], ground
 
 
 def _check_size(setup: Setup, gait: Gait, within: Box | None) -> None:
@@ -84,7 +88,7 @@ class Planner:
     def __init__(self, setup: Setup, gait: Gait) -> None:
         self._geometry, self._capsule, self._gait = setup.world.geometry, setup.scene.capsule, gait
         self._skin, self._drop_frames = setup.probe.skin(setup.scene), math.ceil(_DROP_SECONDS / setup.dt)
-        self._idle_frames = math.ceil(_IDLE_SECONDS / setup.dt)
+        self._setup, self._idle = setup, Held(frames=SETTLE + math.ceil(_IDLE_SECONDS / setup.dt))
 
     def walks(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
         """Both ways from each offset. The last lands first, since a body may lie deeper after a fall."""
@@ -114,33 +118,46 @@ class Planner:
         inputs = Held(frames=self._drop_frames if lands else SETTLE), Held(direction, frames=frames)
         return PlannedRun("walk", self._above(start) if lands else start, inputs, walkway, until)
 
-    def stands(self, walkway: Walkway) -> Iterator[PlannedRun]:
-        """The body stands on the steepest part of each slope."""
+    def stands(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
+        """The body stands on the steepest part of each slope, and then jumps if it can."""
         for side in (1, -1):
             slopes = walkway.slopes * side * walkway.on_face
             # The arc between two faces of one hillside does not end the slope.
             for first, last in spans(walkway.slopes * side >= _LEAST_SLOPE):
                 some = slopes[first : last + 1]
                 steepest = first + np.flatnonzero(some >= max(some.max() - _EQUALLY_STEEP, _LEAST_SLOPE))
-                if len(steepest) and (
-                    start := self._rest(walkway.at(walkway.xs[steepest[len(steepest) // 2]]))
-                ):
-                    yield PlannedRun("stand", start, (Held(frames=SETTLE + self._idle_frames),), walkway)
+                if len(steepest):
+                    yield self.stand(walkway, walkway.xs[steepest[len(steepest) // 2]], "stand")
+
+    def standing_jumps(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
+        """From over each ledge, and from the middle of each stretch of solid or of one-way ground."""
+        one_way = self._is_one_way(walkway)
+        spots = [walkway.xs[[first, last]].mean() for first, last in (*spans(one_way), *spans(~one_way))]
+        held = walkway.xs[(walkway.on_face > 0) | (np.abs(walkway.slopes) <= _ROUND_OVERHANG)]
+        inset = min(self._capsule.is_box * _OVERHANG_INSET * self._capsule.width, walkway.length / 2)
+        for direction in (1, -1) if len(held) else ():
+            if not ends_at_wall(self._setup, walkway, direction):
+                spots.append(held[-1 if direction > 0 else 0] - direction * inset)
+        return (self.stand(walkway, x, "stand-and-jump") for x in dict.fromkeys(spots))
+
+    def stand(self, walkway: Walkway, x: float, purpose: str) -> PlannedRun | None:
+        start, jump = self._rest(walkway.at(x)), self._jump_keys(0) if self._gait.rise else ()
+        return start and PlannedRun(purpose, start, (self._idle, *jump), walkway, thorough=True)
 
     def drop_into(self, pit: Vec2) -> PlannedRun:
         return PlannedRun(
-            "stand", self._above(pit + (0.0, self._skin)), (Held(frames=self._drop_frames + 2 * LINGER),)
+            "drop", self._above(pit + (0.0, self._skin)), (Held(frames=self._drop_frames + 2 * LINGER),)
         )
 
     def wall_jump(self, walkway: Walkway, direction: int) -> PlannedRun | None:
-        if not self._ends_at_wall(walkway, direction):
+        if not ends_at_wall(self._setup, walkway, direction):
             return None
         start = self._rest(walkway.at(self._first_start(walkway, -direction)))
         return start and self._jump(start, direction, 1)
 
     def jumps_through(self, walkway: Walkway) -> Iterator[PlannedRun]:
         """Up through a one-way platform from the ground below: at its middle, its ends and its seams."""
-        one_way, width = self._geometry.one_way[walkway.owners.astype(np.int64)] > 0, self._capsule.width
+        one_way, width = self._is_one_way(walkway), self._capsule.width
         for first, last in spans(one_way):
             xs, owners = walkway.xs[first : last + 1], walkway.owners[first : last + 1]
             seams = xs[np.flatnonzero(np.diff(owners))].tolist()
@@ -167,9 +184,16 @@ class Planner:
                 yield self._jump(start, direction, run_up)
 
     def _jump(self, start: Vec2, direction: int, run_up: int) -> PlannedRun:
-        flight = Held(direction, frames=3 * len(self._gait.jump) + 2 * LINGER)
         lead = [Held(direction, frames=run_up)] if run_up else []
-        return PlannedRun("jump", start, (Held(frames=SETTLE), *lead, Held(direction, True), flight))
+        return PlannedRun("jump", start, (Held(frames=SETTLE), *lead, *self._jump_keys(direction)))
+
+    def _jump_keys(self, direction: int) -> tuple[Held, Held]:
+        """Jump is held to the top, since a tap jumps lower in many games."""
+        rise = self._gait.rise
+        return Held(direction, True, rise), Held(direction, frames=2 * rise + 2 * LINGER)
+
+    def _is_one_way(self, walkway: Walkway) -> Flags:
+        return self._geometry.one_way[walkway.owners.astype(np.int64)] > 0
 
     def _floor_under(self, point: Vec2) -> Vec2 | None:
         clear = point - (0.0, self._capsule.radius / 2)
@@ -183,17 +207,9 @@ class Planner:
 
     def _first_start(self, walkway: Walkway, direction: int) -> float:
         inset = (
-            _WALL_INSET if self._ends_at_wall(walkway, -direction) else _LEDGE_INSET
+            _WALL_INSET if ends_at_wall(self._setup, walkway, -direction) else _LEDGE_INSET
         ) * self._capsule.width
-        return walkway.end(-direction) + direction * min(inset, (walkway.end(1) - walkway.end(-1)) / 2)
-
-    def _ends_at_wall(self, walkway: Walkway, direction: int) -> bool:
-        """Would the body be inside the level, if it went a little further?"""
-        beyond = walkway.at(walkway.end(direction)) + (direction * self._capsule.radius / 4, NOTICEABLE)
-        return any(
-            self._geometry.overlap(shape, beyond + (0.0, lift), one_way_too=False)
-            for shape, lift in self._capsule.parts
-        )
+        return walkway.end(-direction) + direction * min(inset, walkway.length / 2)
 
     def _rest(self, near: Vec2) -> Vec2 | None:
         rest = rest_near(self._geometry, self._capsule, Vec2(float(near.x), near.y))

@@ -22,6 +22,7 @@ from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
 _BESIDE = 2  # Frames. Events that are this near to each other are of one moment.
+_MOST_BESIDE = 10  # Widths of the body. Jumps are tried this far each way from one that was refused.
 
 
 class Occurrence(NamedTuple):
@@ -60,6 +61,8 @@ def play_plan(
                 continue
             frames, found[key] = frames + len(run.frames), list(_occurrences(planned, run))
             follow_ups = filter(None, _follow_up_runs(setup, gait, planner, planned, run.frames))
+            if any(each.event.kind == "jump-refused" for each in found[key]):
+                follow_ups = filter(None, _jumps_beside(planner, planned, setup.scene.capsule.width))
             wave |= {(*key, -rank): each for rank, each in enumerate(follow_ups)}
             if len(key) == 1 and planned.purpose == "walk":
                 reached = (run.frames["position"][-1, 0] - planned.start.x) * planned.direction
@@ -91,6 +94,10 @@ def _occurrences(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
     events = [each for each in events_in(run) if each.kind != "fell-out" or _fell_through(planned, run)]
     if planned.purpose == "fill-in" and not frames["grounded"][-1]:  # The run was stopped as it took off.
         events = [each for each in events if each.last < len(frames) - 1 - _BESIDE]
+    if (
+        planned.purpose == "stand-and-jump"
+    ):  # Round feet may rightly roll off a ledge, and slopes have stands.
+        events = [each for each in events if each.kind != "slides"]
     for event in faults_among(events, frames, capsule.width):
         if not _is_step_down(planned, frames, event):
             yield Occurrence(event, planned.start, frames, positions_during(event, frames, capsule.height))
@@ -143,11 +150,27 @@ def positions_during(event: Event, frames: Frames, height: float) -> Floats:
     return positions[: 1 + goes_on.sum()]
 
 
+def _jumps_beside(planner: Planner, run: PlannedRun, width: float) -> Iterator[PlannedRun | None]:
+    """The jumps that show how far along the ground a refusal goes: all of its slope, or of its collider."""
+    if run.walkway is None or not run.thorough:
+        return
+    xs, slopes, owners = run.walkway.xs, run.walkway.slopes, run.walkway.owners
+    here = np.abs(xs - run.start.x).argmin()
+    alike = (
+        np.sign(slopes) == np.sign(slopes[here]) if slopes[here] else (owners == owners[here]) & (slopes == 0)
+    )
+    [(left, right)] = [xs[[first, last]] for first, last in spans(alike) if first <= here <= last]
+    for x in np.arange(left + width / 8, right, width / 2).tolist():
+        if abs(x - run.start.x) <= _MOST_BESIDE * width:
+            jump = planner.stand(run.walkway, x, "stand-and-jump")
+            yield jump and jump._replace(thorough=False)
+
+
 def _follow_up_runs(
     setup: Setup, gait: Gait, planner: Planner, run: PlannedRun, frames: Frames
 ) -> Iterator[PlannedRun | None]:
     """The runs that walk what this one did not: the ground past a stop, and that under a flight."""
-    if run.purpose not in ("walk", "fill-in") or run.walkway is None:
+    if not run.is_walk or run.walkway is None:
         return
     width, direction, xs = setup.scene.capsule.width, run.direction, frames["position"][:, 0]
 

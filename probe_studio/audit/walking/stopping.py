@@ -14,7 +14,7 @@ _LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that t
 
 
 def script_of(planned: PlannedRun, setup: Setup, gait: Gait) -> Script:
-    if planned.purpose == "stand":
+    if len(planned.inputs) == 1:
         return Script(planned.start, planned.inputs)
     lead = sum(each.frames for each in planned.inputs[:-1])
     return Script(
@@ -24,7 +24,7 @@ def script_of(planned: PlannedRun, setup: Setup, gait: Gait) -> Script:
 
 def _conditions(planned: PlannedRun, capsule: Capsule, gait: Gait) -> Iterator[Stall | Region]:
     crawl, walkway, direction = _CRAWL * gait.stride * LINGER, planned.walkway, planned.direction
-    if walkway is None:
+    if walkway is None or not planned.is_walk:
         # Against a wall, a jump is over only once it has stopped rising and falling too.
         yield Stall(LINGER, crawl, _CRAWL * capsule.radius)
         yield Region(grounded=True, frames=2 * STOP_INTERVAL)

@@ -7,13 +7,13 @@ import numpy as np
 
 from probe_studio.audit.findings import Finding, diff_findings
 from probe_studio.audit.progress import Progress, part_of
-from probe_studio.audit.reachability import with_unreachable_marked
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.findings import by_place, explained, merged, same_place
 from probe_studio.audit.walking.gait import Gait, gait_of
-from probe_studio.audit.walking.ground import Box
+from probe_studio.audit.walking.ground import Box, WalkableGround
 from probe_studio.audit.walking.planning import PlannedRun, plan_for
 from probe_studio.audit.walking.running import play_plan
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.runner import SIM_RUNNER, Runner
 from probe_studio.scene.event_kinds import EVENT_KINDS
@@ -38,24 +38,34 @@ def walk(
     explain: bool = True,
     runner: Runner = SIM_RUNNER,
 ) -> Audit:
-    """`progress` may raise to cancel. A level that is too large, or a body that is still, raises UserError.
+    """`progress` may raise to cancel. Too much ground, no ground, or a body that is still, raises UserError.
 
     With `near`, only the runs that pass those findings are played. Without `explain`, findings have their
-    kinds and places alone: no cause, replay or reach.
+    kinds and places alone: no cause or replay.
     """
     gait = gait_of(runner, setup)
-    plan, gap = plan_for(setup, gait, within, part_of(progress, 0.0, 0.05)), same_place(setup, gait)
+    (plan, ground), gap = plan_for(setup, gait, within, part_of(progress, 0.0, 0.05)), same_place(setup, gait)
+    if not plan:
+        raise UserError(f"nothing was walked: {_why_no_ground(ground, within)}")
     if near is not None:
         plan = _runs_near(plan, gait, near, gap + setup.scene.capsule.height)
     occurrences, coverage = play_plan(runner, setup, gait, plan, part_of(progress, 0.05, 0.9))
+    walked = sum(each.length for each in ground.walkways)
+    coverage = coverage._replace(ground=walked, out_of_reach=ground.out_of_reach, too_tight=ground.too_tight)
     groups = by_place(occurrences, gap)
     if explain:
         findings = explained(runner, setup, gait, groups, part_of(progress, 0.9, 1.0))
-        findings = with_unreachable_marked(findings, setup.world.geometry, setup.scene.capsule)
     else:
         findings = [merged(setup, group) for group in groups]
     findings.sort(key=lambda each: (_RANKS[each.kind], -each.amount, each.worst))
     return Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
+
+
+def _why_no_ground(ground: WalkableGround, within: Box | None) -> str:
+    where = "in that part" if within else "on this level"
+    if ground.out_of_reach:
+        return f"the body cannot get to any ground {where} from where it is; put it where the player starts"
+    return f"the body {'only just fits' if ground.too_tight else 'can stand nowhere'} {where}"
 
 
 def walk_again(
@@ -87,8 +97,8 @@ def _runs_near(
     across, up = np.abs(gait.jump[-1]).tolist()
 
     def passes(run: PlannedRun) -> bool:
-        if run.walkway is None or run.purpose == "stand":
-            reach = margin + (up + 3 * across) * (run.purpose == "jump")
+        if run.walkway is None or not run.is_walk:
+            reach = margin + up * (run.purpose != "drop") + 3 * across * (run.purpose == "jump")
             return bool(len(places.query(shapely.Point(run.start), "dwithin", reach)))
         low, high = sorted((run.start.x, run.until))
         xs = [low, *run.walkway.xs[slice(*np.searchsorted(run.walkway.xs, (low, high)))], high]
