@@ -13,7 +13,7 @@ from probe_studio.physics.sweep import penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats, Ints
-from probe_studio.scene.shape import Part
+from probe_studio.scene.shape import Part, Shape
 from probe_studio.scene.vector import DOWN, Vec2
 
 RESTING = 10 * NOTICEABLE  # A controller may keep a skin.
@@ -54,6 +54,23 @@ def drop_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: f
     standable = hit.copy()
     standable[hit] = geometry.can_stand_on(owners[hit], normals[hit])
     return Drops(distances - regained, found[2:4].T, normals, owners, standable, skips > 0)
+
+
+class Meetings(NamedTuple):
+    """What a shape first touches, along each of many steps."""
+
+    owner: Ints  # Negative for nothing.
+    normal: Floats
+    began_inside: NDArray[np.bool_]
+
+
+def cast_along(geometry: Geometry, shape: Shape, starts: Floats, steps: Floats) -> Meetings:
+    """No step may be zero."""
+    casts = np.empty((len(starts), 8))
+    casts[:, :2], casts[:, 4:7], casts[:, 7] = starts, (*shape.half, shape.radius), np.hypot(*steps.T)
+    casts[:, 2:4] = steps / casts[:, 7:]
+    found = geometry.cast_many(casts)
+    return Meetings(found[0].astype(np.int64), found[4:6].T, found[6] > 0)
 
 
 def are_clear(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float) -> NDArray[np.bool_]:

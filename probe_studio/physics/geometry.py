@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -96,6 +96,10 @@ class Geometry:
     def one_way(self) -> Floats:
         """1 or 0 for each collider."""
         return self._table.settings[:, IS_ONE_WAY]
+
+    @cached_property
+    def has_one_way(self) -> bool:
+        return bool(self.one_way.any())
 
     @property
     def stand_angles(self) -> Floats:

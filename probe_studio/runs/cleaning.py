@@ -57,6 +57,16 @@ def are_single_steps(run: Run) -> Flags:
     return single
 
 
+def frame_time(run: Run) -> float:
+    """How long a usual frame lasts."""
+    usual = 0.0 if are_single_steps(run)[1:].all() else float(np.median(np.diff(run.frames["time"])))
+    return usual if usual > 0 else run.setup.dt
+
+
+def frames_lasting(run: Run, seconds: float) -> int:
+    return max(round(seconds / frame_time(run)), 1)
+
+
 def _run_starts(frames: Frames, radius: float) -> Ints:
     """The first place of each run. A restart, a respawn or a teleport begins a new one."""
     steps, starts = _step_lengths(frames), goes_back(frames)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.runs.spans import Flags, delayed
 from probe_studio.scene.model import Floats
@@ -29,12 +30,13 @@ class Channel(IntFlag):
     ACTIVITY = auto()  # `state` is the controller's own, and so tells a jump from a fall.
     PROBE = auto()  # The ground check's verdict, position, reach and skin.
     GEOMETRY = auto()  # The body and the level were the scene's own, and not what an import made of them.
+    WALL = auto()  # The game's own wall flag, such as Godot's `is_on_wall()`.
 
 
 FRAME = np.dtype(
     [
         # These fields are recorded.
-        ("channels", "u1"),
+        ("channels", "u2"),
         ("number", "i8"),
         ("time", "f8"),
         ("position", "f8", 2),  # After the frame.
@@ -43,6 +45,7 @@ FRAME = np.dtype(
         ("move", "i1"),
         ("jump", "?"),  # The key is down.
         ("grounded", "?"),  # What the controller believes.
+        ("wall_flag", "?"),
         ("verdict", "?"),  # What the probe says.
         ("tilt", "f4"),  # Of the normal that the probe or the game gave; NaN for none.
         ("probe_position", "f8", 2),
@@ -62,9 +65,9 @@ FRAME = np.dtype(
 )
 
 # The recorded fields of FRAME. `struct` writes a row in a fifth of the time that numpy takes.
-_RECORDED_ROW = Struct("=Bqd2d2dbb???f2ddd?")
-_ALL_CHANNELS = int(~Channel(0))
-_WITHOUT_PROBE = int(~Channel.PROBE)
+_RECORDED_ROW = Struct("=Hqd2d2dbb????f2ddd?")
+_ALWAYS_SIMULATED = int(~(Channel.PROBE | Channel.WALL))
+_PROBE, _WALL = int(Channel.PROBE), int(Channel.WALL)
 
 
 def blank_frames(count: int) -> Frames:
@@ -87,15 +90,18 @@ def write_frame(
     run: ProbeRun | None,
 ) -> None:
     """Fills in what a simulated frame did. `run` is the frame's first run of a probe, if it had one."""
-    (x, y), (vx, vy), grounded, _ = body
-    motion = number, time, x, y, vx, vy, PLAYER_STATES.index(activity), *pressed, grounded
+    (x, y), (vx, vy), grounded, memory = body
+    channels, on_wall = _ALWAYS_SIMULATED, False
+    if isinstance(memory, CharacterBody):
+        channels, on_wall = channels | _WALL, memory.on_wall
+    motion = number, time, x, y, vx, vy, PLAYER_STATES.index(activity), *pressed, grounded, on_wall
     if run is None:
-        row = _WITHOUT_PROBE, *motion, grounded, math.nan, math.nan, math.nan, math.nan, math.nan, False
+        row = channels, *motion, grounded, math.nan, math.nan, math.nan, math.nan, math.nan, False
     else:
         ground = run.ground
         angle = tilt(ground.normal) if ground.grounded and ground.normal else math.nan
         probing = *run.capsule.position, run.settings["reach"], run.skin, run.probe.uses_move_and_slide
-        row = _ALL_CHANNELS, *motion, ground.grounded, angle, *probing
+        row = channels | _PROBE, *motion, ground.grounded, angle, *probing
     _RECORDED_ROW.pack_into(frames, number * FRAME.itemsize, *row)  # type: ignore[arg-type]
 
 
@@ -113,8 +119,15 @@ def inputs_of(frames: Frames) -> list[Input]:
     return list(map(Input, frames["move"].tolist(), frames["jump"].tolist()))
 
 
+def steps_of(frames: Frames) -> Floats:
+    """How far each frame moved, along both axes. The first has no frame before it, and so has 0."""
+    path = frames["position"]
+    steps: Floats = path - delayed(path, path[0])
+    return steps
+
+
 def strides(frames: Frames) -> Floats:
-    """How far each frame went to the right. The first has no frame before it, and so has 0."""
+    """How far each frame went to the right."""
     xs = frames["position"][:, 0]
     steps: Floats = xs - delayed(xs, xs[0])
     return steps

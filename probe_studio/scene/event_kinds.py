@@ -24,6 +24,13 @@ EVENT_KINDS = {
             "places where you fall through",
         ),
         EventKind(
+            "passes-through",
+            "Passes through",
+            "It gets to the other side of something that should have stopped it",
+            "place where you pass through",
+            "places where you pass through",
+        ),
+        EventKind(
             "lost-ground",
             "Loses the ground",
             "It went into the air without jumping, although there is still ground under it",
@@ -46,6 +53,13 @@ EVENT_KINDS = {
             "It hangs in one place: in the air, on a wall, or sunk into something solid",
             "place where you get stuck",
             "places where you get stuck",
+        ),
+        EventKind(
+            "jump-refused",
+            "Cannot jump",
+            "It stands on the ground and jump is pressed, but it does not leave",
+            "place where you cannot jump",
+            "places where you cannot jump",
         ),
         EventKind(
             "flicker",
@@ -71,6 +85,14 @@ EVENT_KINDS = {
             "place where you stand on nothing",
             "places where you stand on nothing",
             is_flag_fault=True,
+        ),
+        EventKind(
+            "false-wall",
+            "Meets a false wall",
+            "It counts as on a wall, or stops dead, where there is no wall",
+            "wall that is not there",
+            "walls that are not there",
+            needs_passing=True,
         ),
         EventKind(
             "overlap",
@@ -100,6 +122,13 @@ EVENT_KINDS = {
             "It jerks up or down, much further than in the frames before and after",
             "place where you jolt",
             "places where you jolt",
+        ),
+        EventKind(
+            "lurch",
+            "Lurches",
+            "Its speed leaps, although no key, gravity or contact accounts for that",
+            "place where you lurch",
+            "places where you lurch",
         ),
     )
 }

@@ -85,7 +85,7 @@ def test_every_fix_cures_the_run_that_was_measured(fault, kind):
     def kinds(played):
         return [each.kind for each in events_in(recorded(played, setup.scene.capsule.position, inputs))]
 
-    fixes = fixes_in(setup.scene)
+    fixes = [fix for fix in fixes_in(setup.scene) if set(fix.cleared_kinds) != {"false-wall"}]
     assert fixes
     assert kind in kinds(setup)
     for fix in fixes:

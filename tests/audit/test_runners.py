@@ -132,6 +132,6 @@ def test_a_fault_that_does_not_come_again_is_said_to_be_unrepeatable():
         return BodyState(Vec2(x, 10 * on_level), Vec2(pressed.move * 0.1 / dt, 0), not in_air)
 
     room = block("floor", 0, 5, 10), block("west", -1, 0, 16, 7), block("east", 5, 6, 16, 7)
-    setup = setup_of(godot(*room), CONTROLLER._replace(name="slip", function=slip_once))
+    setup = setup_of(godot(*room), CONTROLLER._replace(name="slip", function=slip_once, is_users=True))
     found = walk(setup, (Vec2(0, 9), Vec2(5, 11)))
     assert {(each.cause.code, each.replay is None) for each in found.findings} == {("unrepeatable", False)}

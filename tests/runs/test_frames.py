@@ -25,7 +25,7 @@ def test_each_number_of_a_played_frame_lands_in_its_own_field():
     frames = written("verdict")
     expected = {"number": 1, "time": 2, "position": [3, 4], "velocity": [5, 6], "move": -1}
     expected |= {"state": PLAYER_STATES.index("fall"), "verdict": True, "tilt": approx(45)}
-    expected |= {"probe_position": [7, 8], "reach": 9, "skin": 10, "channels": sum(Channel)}
+    expected |= {"probe_position": [7, 8], "reach": 9, "skin": 10, "channels": sum(~Channel.WALL)}
     assert {name: frames[name][1].tolist() for name in FRAME.names} == dict.fromkeys(
         FRAME.names, 0
     ) | expected
@@ -37,6 +37,6 @@ def test_each_flag_of_a_played_frame_lands_in_its_own_field():
         assert [name for name in FLAGS if written(flag)[name][1]] == [flag]
 
 
-def test_a_frame_that_ran_no_probe_lacks_only_that_channel():
+def test_a_frame_that_ran_no_probe_and_no_move_and_slide_lacks_only_those_channels():
     frame = written("grounded", probed=False)[1]
-    assert [each for each in Channel if not has(frame, each)] == [Channel.PROBE]
+    assert [each for each in Channel if not has(frame, each)] == [Channel.PROBE, Channel.WALL]

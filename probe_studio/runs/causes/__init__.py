@@ -41,6 +41,10 @@ def explainers() -> dict[str, Callable[[Evidence], Cause]]:
         "overlap": motion.overlap,
         "climbs": motion.climbs,
         "fell-out": motion.fell_out,
+        "passes-through": Evidence.reported_failure,
+        "jump-refused": grounding.wrong_flag,
+        "false-wall": Evidence.reported_failure,
+        "lurch": Evidence.reported_failure,
     }
 
 

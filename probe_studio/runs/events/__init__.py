@@ -11,6 +11,10 @@ from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import split_into_steps
 from probe_studio.runs.events import grounding, horizontal, vertical
 from probe_studio.runs.events.jumps import jump_presses, jumping_frames
+from probe_studio.runs.events.lurches import lurching
+from probe_studio.runs.events.passing import passing_through
+from probe_studio.runs.events.refusals import refused_jumps
+from probe_studio.runs.events.walls import false_wall_flag
 from probe_studio.runs.frames import Channel, has
 from probe_studio.runs.measure import SLOP, radius_for_events
 from probe_studio.runs.run import Run
@@ -47,6 +51,10 @@ def _faults(run: Run) -> dict[str, Flags]:
     lost, ended = grounding.departures(run, jumping)
     snapping = vertical.snapping(run, inside) & ~np.append(lost[1:], False) & ~jump_presses(run.frames)
     return {
+        "passes-through": passing_through(run),
+        "jump-refused": refused_jumps(run),
+        "false-wall": false_wall_flag(run),
+        "lurch": lurching(run, inside),
         "lost-ground": lost,
         "flicker": grounding.flickering(run.frames["grounded"], jumping | ended),
         "snap": snapping | horizontal.hopping(run, jumping),

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.cleaning import are_single_steps
+from probe_studio.runs.cleaning import are_single_steps, frame_time
 from probe_studio.runs.frames import Channel, has, position_at, strides
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
@@ -33,7 +33,7 @@ _SLOWING = 1e-4  # Of the speed, in a frame. It is more than a float32's roundin
 def blocked(run: Run) -> Flags:
     """With no keys on record, only a dead stop shows that the body was meant to go on."""
     setup, frames, radius = run.setup, run.frames, radius_for_events(run.setup.scene.capsule)
-    steps, grounded, dt = strides(frames), frames["grounded"], _frame_time(run)
+    steps, grounded, dt = strides(frames), frames["grounded"], frame_time(run)
     still, marked = _STOPPED * radius * dt, np.zeros(len(frames), bool)
     stopped = grounded & (np.abs(steps) < still)
     for held in (-1, 1) if has(frames, Channel.MOVE).any() else (0,):
@@ -96,7 +96,7 @@ def hopping(run: Run, jumping: Flags) -> Flags:
 
 def sliding(run: Run) -> Flags:
     """Only the keys tell a slide from a walk, and only the velocity tells it from a body that coasts."""
-    frames, radius, dt = run.frames, radius_for_events(run.setup.scene.capsule), _frame_time(run)
+    frames, radius, dt = run.frames, radius_for_events(run.setup.scene.capsule), frame_time(run)
     steps, speeds = np.abs(strides(frames)), np.abs(frames["velocity"][:, 0])
     runs_out = speeds - delayed(speeds, speeds[0]) < -_SLOWING * speeds
     resting = frames["grounded"] & ~frames["on_wall"] & (frames["gap"] <= NEAR * radius + THICKEST_SKIN)
@@ -106,8 +106,3 @@ def sliding(run: Run) -> Flags:
         far = steps[first : last + 1].sum() > NOTICEABLE
         marked[first : last + 1] = far and (last - first) * dt >= _LASTS
     return marked
-
-
-def _frame_time(run: Run) -> float:
-    usual = 0.0 if are_single_steps(run)[1:].all() else float(np.median(np.diff(run.frames["time"])))
-    return usual if usual > 0 else run.setup.dt

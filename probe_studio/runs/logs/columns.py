@@ -25,6 +25,7 @@ ROLES = {
     "x": f"{_PLACE}x|x{_PLACE}",
     "y": f"{_PLACE}y|y{_PLACE}",
     "grounded": "(player|m|b)?(is)?(on|touching)?(the)?(ground|grounded|floor)",
+    "wall": "(player|m|b)?(is)?(on|touching|against)(the)?wall|(is)?wall(ed|contact)",
     "normal_x": f"{_NORMAL}x",
     "normal_y": f"{_NORMAL}y",
     "velocity_x": f"{_VELOCITY}x|x{_VELOCITY}",
@@ -149,7 +150,7 @@ def _spellings(name: str, role: str) -> list[str]:
 def _rank(role: str, name: str, cells: Column) -> tuple[bool, bool, bool, bool]:
     """Whether its values suit the role, its name is plain, it is not nested, and it ever changes."""
     filled = [cell for cell in cells if text_of(cell)]
-    values = (flags if role in ("grounded", "jump") else times if role == "time" else numbers)(filled)
+    values = (flags if role in ("grounded", "wall", "jump") else times if role == "time" else numbers)(filled)
     suits = np.isfinite(values) | (role == "character")
     if role == "frame":  # Ticks of a clock go up by far more than one.
         suits &= (values == np.round(values)) & (

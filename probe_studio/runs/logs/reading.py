@@ -34,7 +34,7 @@ _LARGEST_NUMBER = 2**53
 _DEAD_ZONE = 0.1  # Of a stick's travel.
 _COARSEST = 0.2  # Radii. Positions that look rounder than this were typed, and are exact.
 _MOST_UNNAMED = 8  # Characters.
-_READERS = {"grounded": flags, "jump": flags, "time": times}
+_READERS = {"grounded": flags, "wall": flags, "jump": flags, "time": times}
 
 
 class LogFormat(NamedTuple):
@@ -218,11 +218,12 @@ def _frames(values: Mapping[str, Floats], reading: LogFormat, scene: Scene, befo
         # A stick inside its dead zone may or may not move the game's character.
         (Channel.MOVE, (move == 0) | (np.abs(move) > _DEAD_ZONE)),
         (Channel.JUMP, np.isfinite(jump)),
+        (Channel.WALL, np.isfinite(wall := values.get("wall", absent))),
     ):
         frames["channels"][recorded] |= int(channel)
     frames["velocity"] = np.nan_to_num(velocity)
     frames["move"] = np.where(np.abs(move) > _DEAD_ZONE, np.sign(move), 0)
-    frames["jump"], frames["gap"] = jump > 0, math.nan
+    frames["jump"], frames["wall_flag"], frames["gap"] = jump > 0, wall > 0, math.nan
     return frames
 
 

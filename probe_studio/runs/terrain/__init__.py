@@ -26,6 +26,12 @@ def is_floor(setup: Setup, normal: Vec2, collider: Collider) -> bool:
     return normal.y > 0 and tilt(normal) <= floor_limit(setup, collider) + ANGLE_SLOP
 
 
+def is_walkable(setup: Setup, normal: Vec2, collider: Collider) -> bool:
+    limited = setup.controller.uses_player_settings and setup.scene.player.slope_limiting
+    over = limited and tilt(normal) > collider.slope_limit + ANGLE_SLOP
+    return is_floor(setup, normal, collider) and not over
+
+
 def beneath(setup: Setup, position: Vec2, depth: float = 0.0) -> Hit | None:
     """What the feet would drop on, even if they are sunk by `depth`."""
     capsule = setup.scene.capsule.at(position)

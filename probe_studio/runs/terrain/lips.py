@@ -7,11 +7,11 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
-from probe_studio.runs.terrain import BESIDE, FLUSH, LIP, beneath, ground_beside, is_floor
+from probe_studio.runs.terrain import BESIDE, FLUSH, LIP, beneath, ground_beside, is_walkable
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT
-from probe_studio.scene.vector import ANGLE_SLOP, Vec2, angle_between, tilt
+from probe_studio.scene.vector import Vec2, angle_between, tilt
 
 _INSET = 3.0  # Times BESIDE. The tile of a slope covers its neighbour with a thin tip.
 NEAR = 0.1  # Radii. An engine's margin may keep a body this far from a floor or a wall.
@@ -80,7 +80,7 @@ def _lips(setup: Setup, capsule: Capsule, direction: int, margin: float) -> list
         face = contact.face
         if _is_blocking_tip(contact, capsule, direction):
             return []
-        if _is_walkable(setup, face.normal, face.collider):
+        if is_walkable(setup, face.normal, face.collider):
             top = min(face.a, face.b, key=lambda end: end.x * direction)
             if not geometry.overlapping(POINT, (face.a + face.b) * 0.5 + face.normal * FLUSH):
                 floors.append(face.normal)
@@ -93,12 +93,6 @@ def _lips(setup: Setup, capsule: Capsule, direction: int, margin: float) -> list
             lips += found
     bends = any(angle_between(floors[0], each) > _STRAIGHT for each in floors)
     return [lip for lip in lips if lip.height or not bends]
-
-
-def _is_walkable(setup: Setup, normal: Vec2, collider: Collider) -> bool:
-    limited = setup.controller.uses_player_settings and setup.scene.player.slope_limiting
-    over = limited and tilt(normal) > collider.slope_limit + ANGLE_SLOP
-    return is_floor(setup, normal, collider) and not over
 
 
 def _is_blocking_tip(contact: Contact, capsule: Capsule, direction: int) -> bool:
@@ -132,7 +126,7 @@ def _lip(setup: Setup, foot_x: float, top: Vec2, direction: int) -> Iterator[Lip
     before, beyond = ground_beside(setup, Vec2(foot_x, top.y), -aside), ground_beside(setup, top, aside)
     if before is None or beyond is None:
         return
-    if not all(_is_walkable(setup, each.normal, each.collider) for each in (before, beyond)):
+    if not all(is_walkable(setup, each.normal, each.collider) for each in (before, beyond)):
         return
     height = max(top.y, _height_at(beyond, top.x)) - _height_at(before, foot_x)
     if FLUSH < height < LIP * capsule.height - FLUSH:

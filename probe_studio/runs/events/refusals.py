@@ -1,0 +1,63 @@
+"""Jump is pressed on the ground, and nothing happens."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.world import World
+from probe_studio.runs.cleaning import frames_lasting
+from probe_studio.runs.frames import Channel, has, position_at
+from probe_studio.runs.measure import radius_for_events
+from probe_studio.runs.recording import simulate
+from probe_studio.runs.run import Run
+from probe_studio.runs.scripts import Script
+from probe_studio.runs.spans import Flags, spans
+from probe_studio.runs.terrain import beneath, is_floor
+from probe_studio.runs.terrain.walls import has_roof, touch_distance
+from probe_studio.scene.model import Collider
+from probe_studio.scene.player import Held
+from probe_studio.scene.vector import Vec2
+
+_SETTLED = 0.05  # Seconds. A game may learn of a landing this late.
+_LEAST_WAIT, _WIND_UP = 0.1, 0.3  # Seconds. A run must go on for the first, and a jump begin by the second.
+_HEADROOM = 0.5  # Radii. With less, a jump may not show.
+
+
+def refused_jumps(run: Run) -> Flags:
+    """The first frame of each press. It goes by where the feet are, whatever the grounded flag says."""
+    setup, frames = run.setup, run.frames
+    flags, pressed = np.zeros(len(frames), bool), frames["jump"] & has(frames, Channel.JUMP)
+    if not pressed.any():
+        return flags
+    settled, wait, wind_up = (frames_lasting(run, each) for each in (_SETTLED, _LEAST_WAIT, _WIND_UP))
+    touch, gaps = touch_distance(setup, frames), frames["gap"]
+    standing = (gaps <= touch + np.nan_to_num(frames["skin"])) & ~frames["on_wall"]
+    for first, last in spans(pressed):
+        # Some games jump only when the key is let go.
+        if settled <= first < len(frames) - wait and standing[first - settled : last + wind_up].all():
+            rose = gaps[first : last + wind_up].max() > gaps[first - 1] + touch / 2
+            flags[first] = not rose and _could_jump(run, first - 1)
+    return flags if flags.any() and _has_jump(setup) else np.zeros(len(frames), bool)
+
+
+def _could_jump(run: Run, index: int) -> bool:
+    setup, position = run.setup, position_at(run.frames, index)
+    under = beneath(setup, position, float(run.frames["depth"][index]))
+    if under is None or not is_floor(setup, under.normal, under.collider):
+        return False
+    return not has_roof(setup, position, _HEADROOM * radius_for_events(setup.scene.capsule))
+
+
+def _has_jump(setup: Setup) -> bool:
+    """No setting tells whether a user's controller jumps at all, so it is tried on a plain floor."""
+    if not setup.controller.is_users:
+        settings = setup.controller.settings_in(setup.scene)
+        return all(settings.get(name, 1) > 0 for name in ("jump_speed", "jump_height"))
+    size, count = setup.scene.capsule.height, round(_WIND_UP / setup.dt) + 1
+    corners = [(-9 * size, -size), (9 * size, -size), (9 * size, 0.0), (-9 * size, 0.0)]
+    scene = replace(setup.scene, colliders=(Collider("floor", np.array(corners), closed=True),))
+    inputs = Held(frames=count), Held(jump=True, frames=count), Held(frames=count)
+    trial = simulate(replace(setup, scene=scene, world=World(scene)), Script(Vec2(0.0, 0.0), inputs))
+    heights = trial.frames["position"][count - 1 :, 1]
+    return bool(len(heights) and heights.max() > heights[0] + touch_distance(setup, trial.frames) / 2)

@@ -1,0 +1,42 @@
+"""The body meets a wall that is not there."""
+
+import numpy as np
+
+from probe_studio.runs.frames import Channel, has, position_at, steps_of
+from probe_studio.runs.measure import assumed_slop
+from probe_studio.runs.run import Run
+from probe_studio.runs.spans import Flags, spans
+from probe_studio.runs.terrain.lips import blocking_lip
+from probe_studio.runs.terrain.walls import touch_distance, walls_beside
+
+
+def false_wall_flag(run: Run) -> Flags:
+    """The flag tells of a touch anywhere along the move, so a wall within one step bears it out."""
+    setup, frames = run.setup, run.frames
+    flags: Flags = frames["wall_flag"] & has(frames, Channel.WALL)
+    if not flags.any():
+        return flags
+    flags &= frames["depth"] <= assumed_slop(setup.scene.capsule, frames)
+    flagged, steps = np.flatnonzero(flags), steps_of(frames)
+    reaches = touch_distance(setup, frames) + np.hypot(*steps[flagged].T)
+    for back in (0.0, 0.5, 1.0):
+        places = frames["position"][flagged] - back * steps[flagged]
+        walled = walls_beside(setup, places, -1, reaches) | walls_beside(setup, places, 1, reaches)
+        flags[flagged[walled]] = False
+        flagged, reaches = flagged[~walled], reaches[~walled]
+    for first, last in spans(flags & ~has(frames, Channel.STEP)):
+        flags[first : last + 1] = not _may_be_another_body(run, first, last)
+    return flags
+
+
+def _may_be_another_body(run: Run, first: int, last: int) -> bool:
+    """A log's level lacks the game's enemies, crates and doors, which stop a body where the level cannot."""
+    setup, frames = run.setup, run.frames
+    across = np.abs(np.diff(frames["position"][max(first - 2, 0) : last + 2, 0]))
+    if len(across) and across.min() > across.max() / 2:
+        return False
+    body = setup.scene.capsule.at(position_at(frames, last))
+    near = setup.world.geometry.contacts(body.parts[0].shape, body.feet, touch_distance(setup, frames))
+    in_one_way = not frames["grounded"][last] and any(each.face.collider.one_way for each in near)
+    gap = float(frames["gap"][last])
+    return not (in_one_way or any(blocking_lip(setup, body.position, side, gap) for side in (-1, 1)))

@@ -1,0 +1,54 @@
+"""The walls and the roof around a body."""
+
+import numpy as np
+
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.clearance import cast_along
+from probe_studio.runs.frames import Frames
+from probe_studio.runs.measure import assumed_slop, radius_for_events
+from probe_studio.runs.spans import Flags
+from probe_studio.runs.terrain import FLUSH, is_walkable
+from probe_studio.runs.terrain.lips import NEAR, THICKEST_SKIN
+from probe_studio.scene.model import Floats
+from probe_studio.scene.vector import UP, Vec2
+
+
+def touch_distance(setup: Setup, frames: Frames) -> float:
+    """A body that is this near to the level may be touching it, by its engine's margin or its skin."""
+    capsule = setup.scene.capsule
+    margin = max(
+        NEAR * radius_for_events(capsule), THICKEST_SKIN, 2 * setup.arguments.get("safe_margin", 0.0)
+    )
+    return float(margin) + assumed_slop(capsule, frames)
+
+
+def walls_beside(setup: Setup, positions: Floats, direction: int, reaches: Floats | float) -> Flags:
+    """At each position, is there something within reach on that side that the body cannot walk on to?
+
+    The side of a one-way collider is no wall, and nor is a face that its neighbour covers.
+    """
+    (shape, lift), geometry = setup.scene.capsule.hull, setup.world.geometry
+    steps, walled = np.zeros_like(positions), np.zeros(len(positions), bool)
+    steps[:, 0] = direction * reaches
+    # A cast skips what it starts inside, so a body that is a little sunk needs the smaller shape.
+    for shrink in (FLUSH, NEAR * setup.scene.capsule.radius):
+        met = cast_along(
+            geometry, shape.shrunk(shrink), positions + (0.0, lift), steps + (direction * shrink, 0)
+        )
+        hits = np.flatnonzero(met.owner >= 0)
+        kinds, places = np.unique(np.column_stack([met.owner, met.normal])[hits], axis=0, return_inverse=True)
+        are_walls = [_is_wall(setup, int(owner), Vec2(x, y)) for owner, x, y in kinds.tolist()]
+        walled[hits] |= np.array(are_walls, bool)[places.ravel()]
+    return walled
+
+
+def _is_wall(setup: Setup, owner: int, normal: Vec2) -> bool:
+    collider = setup.world.geometry.colliders[owner]
+    return not is_walkable(setup, normal, collider) and (normal.y > FLUSH or not collider.one_way)
+
+
+def has_roof(setup: Setup, position: Vec2, within: float) -> bool:
+    shape, lift = setup.scene.capsule.hull
+    shrink = NEAR * setup.scene.capsule.radius
+    hits = setup.world.geometry.cast_all(shape.shrunk(shrink), position + (0.0, lift), UP, within + shrink)
+    return any(not hit.collider.one_way for hit in hits)
