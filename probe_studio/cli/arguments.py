@@ -50,7 +50,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
                 "paths", type=Path, nargs="+", metavar="PATH", help="scenes, or folders of them"
             )
         else:
-            made.add_argument("scene", type=Path, metavar="SCENE")
+            made.add_argument("scene", type=Path, metavar="SCENE", help="a scene, or a level to import")
         made.add_argument("--probe", metavar="NAME", help=f"{_PROBES} (default: the scene's)")
         if name in ("play", "check", "audit", "log"):
             made.add_argument("--controller", default="", metavar="NAME", help=_CONTROLLERS)
@@ -81,14 +81,17 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     render.add_argument("--theme", choices=("dark", "light"), default="dark")
 
     audit = command("audit", "try a probe everywhere in a scene, or walk all of it, and list the faults")
-    audit.add_argument("--walk", action="store_true", help="run the character over all the ground")
+    how = audit.add_mutually_exclusive_group()
+    how.add_argument(
+        "--walk", action="store_true", help="run the character over all the ground (default: as the window)"
+    )
+    how.add_argument("--stand", action="store_true", help="rest the body everywhere, and judge the probe")
     audit.add_argument(
         "--within", type=_box, metavar="X1,Y1,X2,Y2", help="walk only this part, in metres or ending in px"
     )
     audit.add_argument(
         "--step",
         type=_length,
-        default=0.01,
         metavar="M",
         help="metres between the poses of a standing audit (default: 0.01)",
     )

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -22,21 +23,24 @@ from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.common import (
     check_output_path,
     chosen_probe,
-    open_scene,
     position_in,
+    scene_or_level,
     users_controller,
     warn,
+    with_controller_flag,
 )
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import file_digest, one_line, save_file, text_if_any
 from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
-from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
 from probe_studio.controllers.step import Setup
+from probe_studio.importers.formats import is_level_file
 from probe_studio.physics.world import World
-from probe_studio.plugins.choice import controller_file, with_controller
+from probe_studio.plugins.choice import controller_file, parse_choice, with_controller
+from probe_studio.probes.catalogue import PROBES, probe_of
+from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.reading import read_scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import write_scene
 
@@ -48,12 +52,14 @@ def run(options: Namespace) -> int:
     for path in (options.csv, options.html):
         check_output_path(path, options.scene)
     digest = file_digest(options.scene)
+    saved = scene_or_level(options.scene)
+    options.walk = _should_walk(options, saved)
     with ExitStack() as stack:
-        audits = (_walks if options.walk else _standing_audits)(options, stack)
+        audits = (_walks if options.walk else _standing_audits)(options, saved, stack)
         found, *others = [with_accepted_marked(each, each.scene.accepted) for each in audits]
         against = others[0] if others else None
         if options.accept or options.unaccept:
-            found = _with_acceptances_saved(options, found, against, digest)
+            found = _with_acceptances_saved(options, saved, found, against, digest)
         if _wants_fixes(options, found):
             found = _with_fixes(found, stack)
         if options.csv:
@@ -69,11 +75,27 @@ def run(options: Namespace) -> int:
 
 
 def _check_flags(options: Namespace) -> None:
-    if options.walk and options.step != DEFAULT_STEP:
-        raise UserError("--step is for the standing audit; a walk goes at the character's own speed")
-    for flag in ("controller", "within"):
-        if getattr(options, flag) and not options.walk:
-            raise UserError(f"--{flag} needs --walk")
+    if (options.accept or options.unaccept) and is_level_file(options.scene):
+        to_import = f"probe-studio import {shlex.quote(str(options.scene))} -o SCENE.json"
+        raise UserError(f"a level is never written to, so make a scene of it first: {to_import}")
+
+
+def _should_walk(options: Namespace, scene: Scene) -> bool:
+    """A flag that only one kind of audit has chooses that kind. Otherwise the window's rule holds."""
+    walking = [f"--{flag}" for flag in ("walk", "controller", "within") if getattr(options, flag)]
+    walking += ["--against a controller"] * _names_controller(options.against or "")
+    standing = ["--stand"] * options.stand + ["--step"] * (options.step is not None)
+    if walking and standing:
+        raise UserError(f"{standing[0]} is for the standing audit, and {walking[0]} for a walk")
+    if walking or standing:
+        return bool(walking)
+    named = parse_choice(options.probe).source if options.probe else None
+    controller = controller_of(scene, named if isinstance(named, Probe) else probe_of(scene))
+    # A walk would say nothing of a probe that its controller never runs.
+    is_other_probe = named is not None and named is not PROBES.get(controller.builtin_probe)
+    return controller.prefers_to_walk and not (
+        controller.builtin_probe and (is_other_probe or options.against)
+    )
 
 
 def _with_strict_ledges(scene: Scene, options: Namespace) -> Scene:
@@ -91,31 +113,30 @@ def _progress_bar(title: str) -> Iterator[Progress]:
         yield progress
 
 
-def _standing_audits(options: Namespace, stack: ExitStack) -> Iterator[Audit]:
-    opened = _with_strict_ledges(open_scene(options.scene), options)
+def _standing_audits(options: Namespace, saved: Scene, stack: ExitStack) -> Iterator[Audit]:
+    opened = _with_strict_ledges(with_controller_flag(saved, options.scene, None, None), options)
+    step = DEFAULT_STEP if options.step is None else options.step
     world, names = World(opened), [options.probe, *([options.against] if options.against else [])]
     chosen = [stack.enter_context(chosen_probe(name)).applied_to(opened, options.scene) for name in names]
     for scene, probe in chosen:
         with _progress_bar(f"Auditing {probe.name}") as progress:
             if probe.is_users:
-                yield audit_in(stack.enter_context(closing(Worker())), scene, probe, options.step, progress)
+                yield audit_in(stack.enter_context(closing(Worker())), scene, probe, step, progress)
             else:
-                yield audit(scene, world, probe, options.step, progress)
+                yield audit(scene, world, probe, step, progress)
 
 
-def _walks(options: Namespace, stack: ExitStack) -> Iterator[Audit]:
+def _walks(options: Namespace, saved: Scene, stack: ExitStack) -> Iterator[Audit]:
     own = stack.enter_context(users_controller(options.controller))
-    opened = _with_strict_ledges(open_scene(options.scene, options.controller, own), options)
+    opened = _with_strict_ledges(with_controller_flag(saved, options.scene, options.controller, own), options)
     chosen = stack.enter_context(chosen_probe(options.probe))
     scene, probe = chosen.applied_to(opened, options.scene)
     setups, within = [Setup(scene, World(scene), probe, own)], None
     if _names_controller(options.against or ""):
         other = stack.enter_context(users_controller(options.against))
         # The rival starts from the saved settings, and not from those that --controller gave.
-        saved = _with_strict_ledges(
-            with_controller(read_scene(options.scene)[0], options.against, other), options
-        )
-        setups.append(replace(setups[0], scene=chosen.applied_to(saved, options.scene)[0], override=other))
+        rival = _with_strict_ledges(with_controller(saved, options.against, other), options)
+        setups.append(replace(setups[0], scene=chosen.applied_to(rival, options.scene)[0], override=other))
     elif options.against:
         if setups[0].controller.builtin_probe:
             raise UserError(f"{setups[0].controller.name} runs no probe, so --against must name a controller")
@@ -161,9 +182,9 @@ def _with_fixes(found: Audit, stack: ExitStack) -> Audit:
 
 
 def _with_acceptances_saved(
-    options: Namespace, found: Audit, against: Audit | None, digest: str | None
+    options: Namespace, saved: Scene, found: Audit, against: Audit | None, digest: str | None
 ) -> Audit:
-    saved, _ = read_scene(options.scene)  # What the flags changed is not to be saved.
+    """`saved` is the scene as its file has it, since what the flags changed is not to be saved."""
     groups = [each for each in grouped(reports.labelled(found, against)) if each.change != "fixed"]
     accepted = saved.accepted
     for change, numbers in ((unaccept, options.unaccept), (accept, options.accept)):

@@ -14,6 +14,8 @@ from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import controller_of, controller_problems, setting_problems
 from probe_studio.controllers.controller import Controller
 from probe_studio.editing.character import lacks_pixels
+from probe_studio.importers.formats import is_level_file
+from probe_studio.importers.level import Options
 from probe_studio.plugins.choice import controller_file, parse_choice, with_controller, with_typed_settings
 from probe_studio.plugins.typed_settings import in_pixels
 from probe_studio.plugins.user_controller import UserController
@@ -76,13 +78,35 @@ def _loaded(file: File) -> Iterator[File]:
 
 
 def open_scene(path: Path, controller: str | None = None, own: Controller | None = None) -> Scene:
-    """Warnings go to standard error. `controller` is the flag's value, or "" for the scene's own.
+    return with_controller_flag(scene_or_level(path), path, controller, own)
 
-    `own` is the user's file that the flag names, loaded.
-    """
+
+def scene_or_level(path: Path) -> Scene:
+    """A level is imported with the default options. Warnings go to standard error."""
+    if is_level_file(path):
+        return _imported(path)
     scene, warnings = read_scene(path)
     for warning in (*warnings, *(f"{path}: {each}" for each in probe_warnings(scene, choice_too=False))):
         warn(warning)
+    return scene
+
+
+def _imported(path: Path) -> Scene:
+    # A command on a scene starts sooner without the importers.
+    from probe_studio.importers.importing import import_level
+    from probe_studio.importers.report import require_ground
+
+    scene, level = imported = import_level(path, Options())
+    require_ground(path, imported)
+    for why, names in level.unread.items():
+        warn(f"{path}: {counted(len(names), 'part')} that may be ground could not be read ({why})")
+    if not level.character:
+        warn(f"{path}: no character was found, so the body is not the game's; see import --player")
+    return scene
+
+
+def with_controller_flag(scene: Scene, path: Path, controller: str | None, own: Controller | None) -> Scene:
+    """`controller` is the flag's value, or "" for the scene's own. `own` is the file that it names."""
     for problem in controller_problems(scene, choice_too=controller == ""):
         raise SceneError(f"{path}: {problem}")
     scene = with_controller(scene, controller, own) if controller else scene

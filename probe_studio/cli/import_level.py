@@ -13,7 +13,7 @@ from probe_studio.common.worker import Worker
 from probe_studio.importers.formats import is_level_file
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
-from probe_studio.importers.report import report_lines, report_object
+from probe_studio.importers.report import report_lines, report_object, require_ground
 from probe_studio.importers.source import parse_plane, source_of
 from probe_studio.scene.model import Scene
 from probe_studio.scene.reading import read_scene
@@ -52,8 +52,7 @@ def run(options: Namespace) -> int:
         imported.level.assume(f"{output} was updated: your checks and your changes were kept.")
     if imported.level.players and not imported.level.character and options.character:
         imported.level.assume("Add --player FILE to take the character from the player's own file.")
-    if not any(collider.imported for collider in imported.scene.colliders):
-        raise SceneError(f"{options.level}: no ground was found. {' '.join(report_lines(imported)[1:])}")
+    require_ground(options.level, imported)
     write_scene(with_source_relative_to(imported.scene, None, output), output, may_replace={digest})
     print(json.dumps(report_object(imported)) if options.json else "\n".join(report_lines(imported)))
     return 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from probe_studio.audit.inspection import inspect
 from probe_studio.cli.common import checked_run, chosen_probe, open_scene, position_in
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.lessons import Lesson, find_lessons, lesson_of, scripted_run
 from probe_studio.physics.world import World
@@ -21,6 +22,8 @@ from probe_studio.ui.theme import Theme
 
 
 def run(options: Namespace) -> int:
+    if options.output.resolve() == options.scene.resolve():
+        raise UserError(f"{options.output}: a picture is not written over the level that it shows")
     scene = open_scene(options.scene)
     lesson, own_probe = lesson_of(scene, find_lessons()), scene.probe
     if options.at:

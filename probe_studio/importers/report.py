@@ -1,7 +1,9 @@
 """What an import took, assumed, left out and could not read."""
 
+from pathlib import Path
 from typing import Any
 
+from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted, first_few
 from probe_studio.importers.importing import Imported
@@ -26,6 +28,11 @@ def report_lines(imported: Imported) -> list[str]:
         names = [offer.name for offer in level.offers.values() if offer.taken == taken]
         lines += [f"{heading}: {_name_list(names, 20)}"] * bool(names)
     return [one_line(line) for line in lines]
+
+
+def require_ground(path: Path, imported: Imported) -> None:
+    if not any(collider.imported for collider in imported.scene.colliders):
+        raise SceneError(f"{path}: no ground was found. {' '.join(report_lines(imported)[1:])}")
 
 
 def report_object(imported: Imported) -> dict[str, Any]:

@@ -235,7 +235,7 @@ def test_a_part_is_chosen_in_the_scenes_pixels(level, capsys):
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
-        (["--controller", "godot4"], "needs --walk"),
+        (["--stand", "--controller", "godot4"], "for a walk"),
         (["--walk", "--step", "1"], "standing audit"),
         (["--walk", "--within", "1,2,3"], "two corners"),
         (["--walk", "--against", "ray"], "runs no probe"),

@@ -20,12 +20,17 @@ def _command(studio: Studio, path: Path) -> str:
     """A scene never runs a file, so the command names those that its checks were pinned with."""
     from probe_studio.importers.source import path_from  # The window starts sooner without the importers.
 
-    words = ["probe-studio", "check", path.name]
+    words = ["probe-studio", "check", _as_argument(path.name)]
     for flag, needed_by, loaded in (
         ("--probe", needed_file, studio.user_probe),
         ("--controller", needed_controller, studio.user_controller),
     ):
         if name := next(filter(None, map(needed_by, studio.scene.checks)), ""):
             is_loaded = loaded and is_same_file(loaded.path.name, name)
-            words += [flag, path_from(path, loaded.path) if loaded and is_loaded else name]
+            words += [flag, _as_argument(path_from(path, loaded.path) if loaded and is_loaded else name)]
     return shlex.join(words)
+
+
+def _as_argument(path: str) -> str:
+    """A path that begins with a dash would be taken for a flag."""
+    return f"./{path}" if path.startswith("-") else path
