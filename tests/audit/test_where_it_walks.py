@@ -154,3 +154,17 @@ def test_a_held_jump_key_jumps_once(controller):
 
 def test_a_character_with_no_jump_is_not_asked_to():
     assert not any(each.jump for run in planned(godot(HILL, jump_speed=0)) for each in run.inputs)
+
+
+def test_a_refused_jump_is_followed_along_its_slope_and_found_over_ledges():
+    def needs_a_ray(world, capsule, state, pressed, dt, **settings):
+        feels = world.raycast(state.position + (0, PX), (0, -1), 3 * PX) is not None
+        return CONTROLLER.function(
+            world, capsule, state, Input(pressed.move, pressed.jump and feels), dt, **settings
+        )
+
+    scene = godot(HILL, floor_snap_length=8 * PX)
+    found = walk(setup_of(scene, CONTROLLER._replace(function=needs_a_ray)))
+    assert {each.kind for each in found.findings} == {"jump-refused"}
+    west, slope, east = sorted((each.start.x, each.end.x) for each in found.findings)
+    assert (west[1] < 0, slope, east[0] > 14) == (True, approx((4, 7 + WIDTH / 2), abs=WIDTH), True)
