@@ -42,6 +42,15 @@ class Finding(NamedTuple):
     # Only the findings of a walk have these. The cause's frame is one of the replay.
     replay: Script | None = None
     cause: Cause | None = None
+    depends_on: str = ""  # The name of an assumption of the import, without which it may not happen.
+
+    @property
+    def certain(self) -> bool:
+        return not self.depends_on
+
+    @property
+    def fails_audit(self) -> bool:
+        return self.certain and not (self.unreachable or self.accepted)
 
     @property
     def title(self) -> str:

@@ -17,6 +17,7 @@ from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.probes.narration import body_text
+from probe_studio.runs.runner import RanBy
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import unpacked
 from probe_studio.scene.units import Units
@@ -79,13 +80,22 @@ def account_of(finding: Finding, speaker: str, units: Units) -> dict[str, str]:
     return {"Cause": finding.explanation, "Replay": f"Frame {frame} of: {keys}, from {units.point(start)}."}
 
 
+def provenance(units: Units, ran_by: RanBy, assumed: Sequence[str] = ()) -> dict[str, Any]:
+    """The keys that the JSON of an audit and that of a log share."""
+    return {
+        "units": {"pixels_per_metre": units.pixels_per_metre, "y_down": units.y_down},
+        "ran": ran_by._asdict() | {"assumed": list(assumed)},
+    }
+
+
 def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:
     numbers = _group_numbers(labelled(audit, against))
 
     def listed(findings: Sequence[Finding]) -> list[dict[str, Any]]:
         return [_described(each) | {"group": numbers[id(each)]} for each in findings]
 
-    described = audit.described() | {"findings": listed(audit.findings)}
+    described = audit.described() | provenance(audit.scene.units, audit.ran_by, audit.assumed)
+    described["findings"] = listed(audit.findings)
     described["fixes"] = [each.described() for each in audit.fixes]
     if against is not None:
         changes = _diff(audit, against)._asdict().items()
@@ -202,6 +212,7 @@ def _described(finding: Finding) -> dict[str, Any]:
         **words,
         "accepted": finding.accepted,
         "unreachable": finding.unreachable,
+        "certain": finding.certain,
     }
 
 

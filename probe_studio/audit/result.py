@@ -11,6 +11,7 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
+from probe_studio.runs.runner import RanBy
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Scene
 
@@ -39,6 +40,12 @@ class Audit(NamedTuple):
     controller: Controller | None = None  # What walked the level. A standing audit has none.
     within: Box | None = None
     fixes: tuple[Fix, ...] = ()  # A search adds them.
+    walked_by: RanBy | None = None
+    assumed: tuple[str, ...] = ()  # The names of what the import assumed, and the user has not set since.
+
+    @property
+    def ran_by(self) -> RanBy:
+        return self.walked_by or RanBy("model", (self.controller or self.probe).name)
 
     @property
     def walked(self) -> bool:

@@ -71,7 +71,7 @@ def run(options: Namespace) -> int:
     print(
         json.dumps(reports.as_json(found, against)) if options.json else _text(found, against, options.expand)
     )
-    return 0 if all(each.accepted for each in found.findings) else 1
+    return 1 if any(each.fails_audit for each in found.findings) else 0
 
 
 def _check_flags(options: Namespace) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from probe_studio.audit.log_review import MOST_EXPLAINED, Review, review_log
+from probe_studio.audit.reports import provenance
 from probe_studio.cli.audit import fix_lines
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, users_controller, warn
 from probe_studio.common.errors import UserError
@@ -23,6 +24,7 @@ from probe_studio.runs.logs.fitting import axis_and_anchor_text, best_fit, misfi
 from probe_studio.runs.logs.reading import LogFormat, anchors_of, clock_note, log_format, logged_frames
 from probe_studio.runs.logs.table import Table, read_table
 from probe_studio.runs.measure import measured_run
+from probe_studio.runs.runner import A_LOG
 from probe_studio.scene.units import Units
 
 _NOT_EXPLAINED = "Only the first events are explained. Ask for more with --explain N."
@@ -41,7 +43,8 @@ def run(options: Namespace) -> int:
         events = events_in(logged)
         review = review_log(logged, events[:most])
     if options.json:
-        print(json.dumps({"frames": len(frames), "columns": columns, **_described(frames, events, review)}))
+        read = {"frames": len(frames), "columns": columns} | provenance(scene.units, A_LOG)
+        print(json.dumps(read | _described(frames, events, review)))
     else:
         print(*_lines(setup, frames, events, review), sep="\n")
     return 1 if events else 0
@@ -57,6 +60,7 @@ def _described(frames: Frames, events: list[Event], review: Review) -> dict[str,
                 "kind": kind,
                 "first": int(frames["number"][first]),
                 "last": int(frames["number"][last]),
+                "certain": True,  # The game itself showed it.
                 "cause": why.cause.text if why and why.cause else None,
                 "model": {"agrees": model.agrees, "off_by": off_by, "text": model.text},
             }

@@ -1,7 +1,7 @@
 """The seam between planning runs and playing them. Walks, fixes and checks know nothing beyond it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
@@ -10,12 +10,25 @@ from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
 
 
+class RanBy(NamedTuple):
+    """Who moved the body. Every report takes it from here, and all that the game showed is certain."""
+
+    by: Literal["game", "model"]
+    engine: str | None  # Such as "Godot 4.6.3", or our model's name. A log does not name its engine.
+
+
+A_LOG = RanBy("game", None)
+
+
 class Runner(Protocol):
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """Yields the run of each script, in order. `measured_run` makes one from recorded frames alone."""
 
     def can_run(self, setup: Setup) -> bool:
         """Can it play this changed scene? A real game cannot take on every change that a model can."""
+
+    def ran_by(self, setup: Setup) -> RanBy:
+        """It is asked once the runs have been played."""
 
 
 class SimRunner:
@@ -26,6 +39,9 @@ class SimRunner:
 
     def can_run(self, setup: Setup) -> bool:
         return True
+
+    def ran_by(self, setup: Setup) -> RanBy:
+        return RanBy("model", setup.controller.name)
 
 
 SIM_RUNNER = SimRunner()

@@ -184,7 +184,7 @@ def test_the_command_line_groups_marks_and_accepts(tmp_path, capsys):
     assert "1. 2 slopes, the same fault" in text
     assert "2. [out of reach] sinks" in text
     assert said("--expand")[1].count("sinks 5.9 px") == 3
-    assert said("--accept", "1")[0] == 1
+    assert said("--accept", "1")[0] == 0  # What is left is out of reach.
     assert said("--accept", "9")[0] == 2
     assert said("--accept", "1", "--csv", str(table), "--html", str(page))[0] == 0
     code, text = said("--json", "--step", "0.03")

@@ -15,6 +15,7 @@ from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.frames import FRAME, blank_frames
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import simulate
+from probe_studio.runs.runner import SimRunner
 from probe_studio.runs.scripts import Region, Script, Stall, StopRule
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
@@ -27,7 +28,7 @@ FAULTY = scene_files("engines", "motion", "defects")
 RECORDED = list(FRAME.names[: FRAME.names.index("speed")])
 
 
-class FramesOnly:
+class FramesOnly(SimRunner):
     """Like another process, it sends back bytes: no memory, no trace and nothing that is measured."""
 
     def __init__(self, keeps_its_level=False):

@@ -58,7 +58,8 @@ def walk(
     else:
         findings = [merged(setup, group) for group in groups]
     findings.sort(key=lambda each: (_RANKS[each.kind], -each.amount, each.worst))
-    return Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
+    found = Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
+    return found._replace(walked_by=runner.ran_by(setup))
 
 
 def _why_no_ground(ground: WalkableGround, within: Box | None) -> str:
