@@ -86,7 +86,9 @@ def attacked(kind, seed, with_fixes):
         frames = _played(setup, finding.replay)
         symptoms, there = oracle.symptoms(frames), _near(frames["position"], finding.positions, body.height)
         if not any((symptoms[name].seen & there).any() for name in SYMPTOMS[finding.kind]):
-            outcome.wrong.append(("false alarm", f"{finding.kind} at {np.round(finding.worst, 3)}: {finding.explanation}"))
+            outcome.wrong.append(
+                ("false alarm", f"{finding.kind} at {np.round(finding.worst, 3)}: {finding.explanation}")
+            )
     outcome.wrong.extend(("miss", each) for each in _unreported(oracle, runner.runs, found.findings, body))
     if case.symptom and oracle.symptoms(_played(setup, case.witness))[case.symptom].plain.any():
         outcome.counts["planted"] += 1

@@ -89,12 +89,12 @@ class Oracle:
         top = heights.argmax(axis=1)
         return heights.max(axis=1), gradients[top], self.is_shelf[top]
 
-    def runs_on(self, x, y, to, step):
-        """Does floor lead from the point to that x, with no step up or down that is higher than `step`?"""
+    def runs_on(self, x, y, to, step, steepest):
+        """Does floor lead from the point to that x, with no more than `step` of rises and drops that are steeper?"""
         for ahead in np.linspace(x, to, 2 + int(abs(to - x) / self.width * 40))[1:].tolist():
-            allowed = step + abs(ahead - x) * min(self.steepest, 1.0)
-            [height], _, _ = self.floor([ahead], [y + allowed])
-            if height < y - allowed:
+            by_slope = abs(ahead - x) * steepest
+            [height], _, _ = self.floor([ahead], [y + by_slope + step])
+            if (step := step - max(abs(height - y) - by_slope, 0)) < 0:
                 return False
             x, y = ahead, height
         return True
@@ -133,7 +133,9 @@ class _Run:
         exits = shapely.get_coordinates(shapely.shortest_line(oracle.rim, points[inside]))[::2]
         out[inside] += 1.01 * (exits - out[inside])
         self.depth = np.hypot(*(out - self.path).T) / 1.01
-        self.heights, self.gradients, self.on_shelf = oracle.floor(out[:, 0], out[:, 1] + 0.02 * oracle.radius)
+        self.heights, self.gradients, self.on_shelf = oracle.floor(
+            out[:, 0], out[:, 1] + 0.02 * oracle.radius
+        )
         self.gaps, self.is_floor = self.ys - self.heights, np.abs(self.gradients) <= oracle.steepest
         self.is_gentle = np.abs(self.gradients) <= 0.9
         self.touching = self.gaps <= oracle.rest * np.hypot(1, self.gradients.clip(-2, 2)) + 0.002
@@ -141,7 +143,7 @@ class _Run:
         self.pressed = self.jump & ~np.roll(self.jump, 1)
         # A jump, or the drop that begins a run, lasts until the body is down on a floor again.
         down, self.in_flight = self.touching & self.is_floor & self.flag, np.zeros(len(frames), bool)
-        down &= ~(self.on_shelf & (self.steps[:, 1] > 0.01 * oracle.radius))
+        down = lasting(down & ~(self.on_shelf & (self.steps[:, 1] > 0.01 * oracle.radius)), 3)
         for first in (-2, *np.flatnonzero(self.pressed).tolist()):
             self.in_flight[max(first, 0) : first + 3 + np.append(down[first + 2 :], True).argmax()] = True
 
@@ -151,30 +153,26 @@ class _Run:
     def none(self):
         return np.zeros(len(self.path), bool)
 
-    def flights(self, off, step):
+    def flights(self, off, *, plainly=False):
         """Of the stretches that are `off` the ground, those that left a floor which runs on beneath them."""
         flags, oracle = self.none(), self.oracle
+        floor = (1e-3, 0.9) if plainly else (LIP * oracle.height, oracle.steepest)
         for first, end in stretches(off & ~self.in_flight):
             left = max(self.frames[:first][self.touching[:first]], default=None)
             if left is not None and not self.in_flight[left + 1 : first].any():
                 left = left - 1 if left and self.touching[left - 1] else left
-                way = np.sign(self.xs[first] - self.xs[left]) * (
-                    oracle.width / 2 if step < 0.05 * oracle.height else 0
-                )
+                beyond = np.sign(self.xs[first] - self.xs[left]) * oracle.width / 2 * plainly
                 flags[first:end] = oracle.runs_on(
-                    self.xs[left], self.heights[left], self.xs[first] + way, step
+                    self.xs[left], self.heights[left], self.xs[first] + beyond, *floor
                 )
         return flags
 
     def airborne(self):
-        seen = self.flights(~self.flag, LIP * self.oracle.height)
-        return _counted(seen, lasting(seen & self.is_gentle, 3) & self.flights(~self.flag, 1e-3))
+        return _counted(self.flights(~self.flag), lasting(self.flights(~self.flag, plainly=True), 3))
 
     def floating(self):
         """It goes by the feet alone, so a longer reach cannot hide it."""
-        seen = self.flights(
-            self.gaps > self.oracle.rest * 1.5 + 0.05 * self.oracle.radius, LIP * self.oracle.height
-        )
+        seen = self.flights(self.gaps > self.oracle.rest * 1.5 + 0.05 * self.oracle.radius)
         return _counted(seen, self.none())
 
     def flickering(self):
@@ -195,21 +193,24 @@ class _Run:
             & (self.gaps < oracle.radius / 2)
         )
         slow &= np.convolve(self.move != 0, np.ones(4))[:-3] == 4
-        open_ways = {}
-        for index in np.flatnonzero(slow).tolist():
-            x, way = round(self.xs[index], 3), self.move[index]
-            if (x, way) not in open_ways:
-                ahead = self.xs[index] + way * (2 * oracle.rest + oracle.width / 8)
-                open_ways[x, way] = oracle.runs_on(
-                    self.xs[index], self.heights[index], ahead, LIP * oracle.height
-                )
-            slow[index] = open_ways[x, way]
-        level = np.abs(self.gradients) < 0.01
-        return _counted(slow, lasting(slow & self.still & self.touching & level, self.count(0.4)))
+
+        def where_open(flags, widths):
+            flags, known = flags.copy(), {}
+            for index in np.flatnonzero(flags).tolist():
+                x, ahead = self.xs[index], self.move[index] * (2 * oracle.rest + widths * oracle.width)
+                if (key := (round(x, 3), ahead)) not in known:
+                    known[key] = oracle.runs_on(x, self.heights[index], x + ahead, LIP * oracle.height, 0.9)
+                flags[index] = known[key]
+            return flags
+
+        stopped = lasting(slow & self.still & self.touching & self.is_gentle, self.count(0.2))
+        return _counted(where_open(slow, 0.05), where_open(stopped, 0.75))
 
     def hanging(self):
         is_held = self.still & (~self.flag | ~self.touching | ~self.is_floor | (self.depth > 1e-3))
-        in_the_air = self.still & ~(self.flag & self.touching) & ~(self.touching & self.is_floor)
+        in_the_air = self.still & np.where(
+            self.flag, self.gaps > self.oracle.radius, ~(self.touching & self.is_floor)
+        )
         return _counted(lasting(is_held, 10), lasting(in_the_air, 28))
 
     def sliding(self):
@@ -217,12 +218,12 @@ class _Run:
         idle = (self.move == 0) & (self.gaps < self.oracle.rest * 2 + self.oracle.radius / 10) & self.is_floor
         seen = lasting(idle & (across > 0.01 * self.oracle.radius * self.oracle.dt), 5)
         on_a_face = np.abs(self.gradients - np.roll(self.gradients, 1)) < 1e-6
-        gains = (across >= np.roll(across, 1)) & (across > self.oracle.radius * self.oracle.dt / 5)
-        return Symptom(seen, lasting(seen & gains & on_a_face, self.count(0.3)), float(across[seen].sum()))
+        gains = (across >= 0.99 * np.roll(across, 1)) & (across > self.oracle.radius * self.oracle.dt / 5)
+        return Symptom(seen, lasting(seen & gains & on_a_face, self.count(0.25)), float(across[seen].sum()))
 
     def sunk(self):
         seen = self.depth > 5e-4
-        return Symptom(seen, self.depth > 0.1 * self.oracle.radius, float(self.depth[seen].sum()))
+        return Symptom(seen, self.depth > 0.05 * self.oracle.radius, float(self.depth[seen].sum()))
 
     def through(self):
         oracle, flags = self.oracle, self.none()

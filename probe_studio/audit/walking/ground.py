@@ -9,8 +9,10 @@ import numpy as np
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import are_in_reach
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.clearance import are_clear
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.spans import Flags
 from probe_studio.runs.terrain import LIP, floor_limit
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import ANGLE_SLOP, Vec2
@@ -53,7 +55,7 @@ class WalkableGround(NamedTuple):
 
 def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> WalkableGround:
     geometry, capsule = setup.world.geometry, setup.scene.capsule
-    clearance, tight = max(_CLEARANCE * capsule.height, 4 * setup.probe.skin(setup.scene)), list[Floats]()
+    tight = list[Floats]()
     step, pieces, feet = capsule.radius / _POSES_PER_RADIUS, list[Floats](), list[Floats]()
     for poses, covered in find_rest_poses(geometry, capsule, step, within):
         normals = poses.normals[:, :2]
@@ -64,8 +66,7 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
         firm = np.abs(slopes) <= np.minimum(limits[places] + ANGLE_SLOP, 90 - ANGLE_SLOP)
         low, high = within or (-np.inf, np.inf)
         wanted = np.logical_and.reduce((poses.soles >= low) & (poses.soles <= high), axis=1)
-        lifted = poses.soles + (0.0, capsule.parts[0].lift + clearance)
-        roomy = geometry.fitting(capsule.parts, lifted, np.full(len(lifted), -1))
+        roomy = has_room(setup, poses.soles)
         breaks = np.flatnonzero(np.diff(poses.stretches * 8 + roomy * 4 + firm * 2 + wanted, prepend=-1))
         for first, piece in zip(breaks.tolist(), np.split(rows, breaks[1:]), strict=False):
             if wanted[first] and firm[first]:
@@ -76,7 +77,7 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
                 feet.append(piece[piece[:, _Y].argmin()])
         progress(covered)
     walkways, pits = list(_joined(pieces, step, LIP * capsule.height)), _wedges(feet)
-    walkways = [each for each in walkways if each.length > clearance or not _is_slot(setup, each)]
+    walkways = [each for each in walkways if each.length > _clearance(setup) or not _is_slot(setup, each)]
     samples = [np.column_stack(each[:2])[[0, len(each.xs) // 2, -1]] for each in walkways]
     reached = are_in_reach(setup.scene, geometry, samples + [np.array([each]) for each in pits])
     return WalkableGround(
@@ -85,6 +86,14 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
         sum(each.length for each, flag in zip(walkways, reached, strict=False) if not flag),
         sum(each.length for each in _joined(tight, step, LIP * capsule.height) if each.length > step),
     )
+
+
+def has_room(setup: Setup, soles: Floats) -> Flags:
+    return are_clear(setup.world.geometry, setup.scene.capsule, soles + (0.0, _clearance(setup)), 0.0)
+
+
+def _clearance(setup: Setup) -> float:
+    return max(_CLEARANCE * setup.scene.capsule.height, 4 * setup.probe.skin(setup.scene))
 
 
 def ends_at_wall(setup: Setup, walkway: Walkway, direction: int) -> bool:

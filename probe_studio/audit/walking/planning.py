@@ -1,7 +1,8 @@
 """Where a walking audit starts the body, and what it holds down. Nothing here judges a frame."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,13 +11,22 @@ import numpy as np
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import exposed_faces
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.ground import Box, WalkableGround, Walkway, ends_at_wall, walkable_ground
+from probe_studio.audit.walking.ground import (
+    Box,
+    WalkableGround,
+    Walkway,
+    ends_at_wall,
+    has_room,
+    walkable_ground,
+)
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.clearance import cast_along
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.scene.player import Held
+from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import UP, Vec2
 
 MOST_WALKED_FRAMES = 2_000_000  # To play this many takes some minutes.
@@ -130,15 +140,33 @@ class Planner:
                     yield self.stand(walkway, walkway.xs[steepest[len(steepest) // 2]], "stand")
 
     def standing_jumps(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
-        """From over each ledge, and from the middle of each stretch of solid or of one-way ground."""
-        one_way = self._is_one_way(walkway)
-        spots = [walkway.xs[[first, last]].mean() for first, last in (*spans(one_way), *spans(~one_way))]
+        """From over each ledge, under each low roof, and from each sort of collider."""
+        stretches = (*spans(self._is_under_roof(walkway)), *self._one_of_each_sort(walkway))
+        spots = [walkway.xs[[first, last]].mean() for first, last in stretches]
         held = walkway.xs[(walkway.on_face > 0) | (np.abs(walkway.slopes) <= _ROUND_OVERHANG)]
         inset = min(self._capsule.is_box * _OVERHANG_INSET * self._capsule.width, walkway.length / 2)
         for direction in (1, -1) if len(held) else ():
             if not ends_at_wall(self._setup, walkway, direction):
                 spots.append(held[-1 if direction > 0 else 0] - direction * inset)
         return (self.stand(walkway, x, "stand-and-jump") for x in dict.fromkeys(spots))
+
+    def _one_of_each_sort(self, walkway: Walkway) -> Iterable[tuple[int, int]]:
+        """A ground check's mask may lack a sort of collider. Those named alike but for numbers are of one."""
+        firsts = np.flatnonzero(np.diff(walkway.owners, prepend=-1)).tolist()
+        stretches = zip(firsts, [*(each - 1 for each in firsts[1:]), len(walkway.xs) - 1], strict=True)
+        longest = {}
+        for first, last in sorted(stretches, key=lambda each: each[1] - each[0]):
+            collider = self._geometry.colliders[int(walkway.owners[first])]
+            longest[re.sub(r"[\W\d]", "", collider.name), collider.one_way] = first, last
+        return longest.values()
+
+    def _is_under_roof(self, walkway: Walkway) -> Flags:
+        heads = np.column_stack([walkway.xs, walkway.ys + self._capsule.height])
+        roofs = cast_along(
+            self._geometry, POINT, heads, np.tile((0.0, self._gait.jump[-1, 1]), (len(heads), 1))
+        )
+        under: Flags = (roofs.owner >= 0) & (self._geometry.one_way[roofs.owner] == 0)
+        return under
 
     def stand(self, walkway: Walkway, x: float, purpose: str) -> PlannedRun | None:
         start, jump = self._rest(walkway.at(x)), self._jump_keys(0) if self._gait.rise else ()
@@ -157,7 +185,7 @@ class Planner:
 
     def jumps_through(self, walkway: Walkway) -> Iterator[PlannedRun]:
         """Up through a one-way platform from the ground below: at its middle, its ends and its seams."""
-        one_way, width = self._is_one_way(walkway), self._capsule.width
+        one_way, width = self._geometry.one_way[walkway.owners.astype(np.int64)] > 0, self._capsule.width
         for first, last in spans(one_way):
             xs, owners = walkway.xs[first : last + 1], walkway.owners[first : last + 1]
             seams = xs[np.flatnonzero(np.diff(owners))].tolist()
@@ -192,16 +220,13 @@ class Planner:
         rise = self._gait.rise
         return Held(direction, True, rise), Held(direction, frames=2 * rise + 2 * LINGER)
 
-    def _is_one_way(self, walkway: Walkway) -> Flags:
-        return self._geometry.one_way[walkway.owners.astype(np.int64)] > 0
-
     def _floor_under(self, point: Vec2) -> Vec2 | None:
         clear = point - (0.0, self._capsule.radius / 2)
         # Of the rests that a jump could start from, the nearest to the middle of its range.
         reach = float(self._gait.jump[-1, 1]) + self._capsule.height
         for depth in (reach / 2, reach):
             rest = rest_near(self._geometry, self._capsule, point - (0.0, depth))
-            if rest and point.y - reach <= rest.y < clear.y:
+            if rest and point.y - reach <= rest.y < clear.y and has_room(self._setup, np.array([rest]))[0]:
                 return rest + (0.0, self._skin)
         return None
 
