@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio import Capsule, Collider, Scene, Vec2, World
+from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.step import Setup
 from probe_studio.plugins.controller_code import ControllerCode
@@ -38,7 +38,7 @@ class Case(NamedTuple):
 
 @cache
 def users(name, edits=()):
-    """A template, with some of its text replaced. It runs in this process, as it would in an audit's worker."""
+    """A template, with some of its text replaced. It runs in this process, as in an audit's worker."""
     text, path = template(name.removesuffix(".py")), Path(name)
     for old, new in edits:
         assert old in text

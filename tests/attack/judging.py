@@ -144,7 +144,7 @@ def _flaws_of(fix, case, oracle, findings, runs):
         ]
         for name in names:
             if after[name] >= before[name] > 0:
-                yield f"At {np.round(finding.worst, 3)}, {name} goes from {before[name]:.3g} to {after[name]:.3g}."
+                yield f"At x = {finding.worst.x:.3f}, {name} goes from {before[name]:.3g} to {after[name]:.3g}."
     if fix.breaks:  # The fix owns up to its harm.
         return
     before, after = Counter(), Counter()

@@ -90,7 +90,7 @@ class Oracle:
         return heights.max(axis=1), gradients[top], self.is_shelf[top]
 
     def runs_on(self, x, y, to, step, steepest):
-        """Does floor lead from the point to that x, with no more than `step` of rises and drops that are steeper?"""
+        """Does floor lead from the point to that x, with at most `step` of steeper rises and drops?"""
         for ahead in np.linspace(x, to, 2 + int(abs(to - x) / self.width * 40))[1:].tolist():
             by_slope = abs(ahead - x) * steepest
             [height], _, _ = self.floor([ahead], [y + by_slope + step])

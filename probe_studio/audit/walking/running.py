@@ -94,10 +94,12 @@ def _occurrences(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
     events = [each for each in events_in(run) if each.kind != "fell-out" or _fell_through(planned, run)]
     if planned.purpose == "fill-in" and not frames["grounded"][-1]:  # The run was stopped as it took off.
         events = [each for each in events if each.last < len(frames) - 1 - _BESIDE]
-    if (
-        planned.purpose == "stand-and-jump"
-    ):  # Round feet may rightly roll off a ledge, and slopes have stands.
-        events = [each for each in events if each.kind != "slides"]
+    if planned.purpose == "stand-and-jump":
+        # Round feet may rightly roll off a ledge, and a slide down a slope has a run of its own.
+        stayed = np.ptp(frames["position"][:, 0]) < capsule.radius / 4
+        events = [
+            each for each in events if each.kind != "slides" and (stayed or each.kind == "jump-refused")
+        ]
     for event in faults_among(events, frames, capsule.width):
         if not _is_step_down(planned, frames, event):
             yield Occurrence(event, planned.start, frames, positions_during(event, frames, capsule.height))
