@@ -57,11 +57,13 @@ def _slide(world, capsule, velocity, dt, tries=3):
     """Moves the body, along whatever it meets. Returns its position and its velocity."""
     cast = world.box_cast if capsule.shape == "box" else world.capsule_cast
     position, motion = capsule.position, velocity * dt
+    # A box of the full size, flush with the floor, would catch on the corner at the foot of a slope.
+    size = capsule.width - SKIN / 10, capsule.height - SKIN / 10
     for _ in range(tries):
         if motion.length < 1e-9:
             break
         centre, way = position + (0, capsule.height / 2), motion.unit()
-        hit = cast(centre, (capsule.width, capsule.height), way, motion.length, label="move")
+        hit = cast(centre, size, way, motion.length, label="move")
         if hit is None:
             return position + motion, velocity
         travel = max(hit.distance - SKIN, 0.0)

@@ -143,8 +143,8 @@ def _flaws_of(fix, case, oracle, findings, runs):
             *["floating"] * (finding.kind == "lost-ground" and before["floating"] > 2),
         ]
         for name in names:
-            if after[name] >= before[name] > 0:
-                yield f"At x = {finding.worst.x:.3f}, {name} goes from {before[name]:.3g} to {after[name]:.3g}."
+            if (now := after[name]) >= (was := before[name]) > 0:
+                yield f"At x = {finding.worst.x:.3f}, {name} goes from {was:.3g} to {now:.3g}."
     if fix.breaks:  # The fix owns up to its harm.
         return
     before, after = Counter(), Counter()

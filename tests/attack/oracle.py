@@ -160,6 +160,8 @@ class _Run:
         for first, end in stretches(off & ~self.in_flight):
             left = max(self.frames[:first][self.touching[:first]], default=None)
             if left is not None and not self.in_flight[left + 1 : first].any():
+                if plainly and not self.touching[max(left - 4, 0) : left].all():  # It bounced as it landed.
+                    continue
                 left = left - 1 if left and self.touching[left - 1] else left
                 beyond = np.sign(self.xs[first] - self.xs[left]) * oracle.width / 2 * plainly
                 flags[first:end] = oracle.runs_on(
