@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from probe_studio.audit.findings import Finding
+from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.result import Audit, Coverage
-from probe_studio.audit.standing import audit, failure_at
+from probe_studio.audit.result import Audit
+from probe_studio.audit.standing import failure_at
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import walk
 from probe_studio.common.errors import UserError
@@ -24,15 +24,15 @@ from probe_studio.scene.model import Scene
 
 def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: Progress) -> Audit:
     with _when_users_code_stops(lambda stop: failure_at(stopped_probe(probe.name, stop), scene.units)):
-        return Audit(scene, probe, step, *worker.call(_audit, scene, probe, step, progress=progress))
+        return Audit(scene, probe, **worker.call(_audit, scene, probe, step, progress=progress))
 
 
 def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress) -> Audit:
     character, units = (setup.scene, setup.probe, setup.override), setup.scene.units
     culprit = setup.controller if setup.controller.is_users else setup.probe
     with _when_users_code_stops(lambda stop: failure_at(stopped_probe(culprit.name, stop), units)):
-        step, coverage, findings = worker.call(_walk, *character, within, progress=progress)
-    return Audit(setup.scene, setup.probe, step, coverage, findings, setup.controller, within)
+        found = worker.call(_walk, *character, within, progress=progress)
+    return Audit(setup.scene, setup.probe, controller=setup.controller, **found)
 
 
 def fixes_in(worker: Worker, found: Audit, progress: Progress) -> list[Fix]:
@@ -52,11 +52,16 @@ def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> I
         raise error_for(stop) from None
 
 
-def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> tuple[Any, ...]:
-    """A user's function cannot be sent back, so it leaves out the fields that it was given."""
-    return walk(Setup(scene, World(scene), probe, override), within, report_progress)[2:5]
+def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> dict[str, Any]:
+    return _results(walk(Setup(scene, World(scene), probe, override), within, report_progress))
 
 
-def _audit(scene: Scene, probe: Probe, step: float) -> tuple[Coverage, list[Finding]]:
-    found = audit(scene, World(scene), probe, step, report_progress)
-    return found.coverage, found.findings
+def _audit(scene: Scene, probe: Probe, step: float) -> dict[str, Any]:
+    return _results(standing_audit(scene, World(scene), probe, step, report_progress))
+
+
+def _results(found: Audit) -> dict[str, Any]:
+    """A user's function cannot be sent back, so it leaves out the fields that the worker was given."""
+    return {
+        name: each for name, each in found._asdict().items() if name not in ("scene", "probe", "controller")
+    }

@@ -12,13 +12,14 @@ from tqdm import tqdm
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
+from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
-from probe_studio.audit.standing import DEFAULT_STEP, audit
+from probe_studio.audit.standing import DEFAULT_STEP
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.common import (
     check_output_path,
@@ -123,7 +124,7 @@ def _standing_audits(options: Namespace, saved: Scene, stack: ExitStack) -> Iter
             if probe.is_users:
                 yield audit_in(stack.enter_context(closing(Worker())), scene, probe, step, progress)
             else:
-                yield audit(scene, world, probe, step, progress)
+                yield standing_audit(scene, world, probe, step, progress)
 
 
 def _walks(options: Namespace, saved: Scene, stack: ExitStack) -> Iterator[Audit]:

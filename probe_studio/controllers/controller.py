@@ -30,6 +30,12 @@ def activity_from_motion(state: BodyState) -> str:
     return "jump" if state.velocity.y > 0 else "fall"
 
 
+def accelerated(velocity: float, wanted: float, acceleration: float, dt: float) -> float:
+    """The velocity a frame later. With no acceleration it is the wanted one at once."""
+    most = acceleration * dt
+    return min(max(wanted, velocity - most), velocity + most) if acceleration else wanted
+
+
 class Controller(NamedTuple):
     name: str
     title: str  # The window shows this, while files and flags use the name.

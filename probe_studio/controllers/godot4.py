@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from numpy import float32
 
 from probe_studio.common.errors import UserError
-from probe_studio.controllers.controller import BodyState, Controller
+from probe_studio.controllers.controller import BodyState, Controller, accelerated
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.probes.godot4 import PROBE
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, LEANING, SCRIPT_SETTINGS
@@ -55,16 +55,22 @@ def godot4(
     gravity: float,
     jump_speed: float,
     frame_rate: float,
+    acceleration: float = 0.0,
+    gravity_on_floor: bool = False,
+    fall_multiplier: float = 1.0,
     **body_settings: float,
 ) -> BodyState:
     """A frame lasts 1 / `frame_rate`."""
     scale, upwards = world.units.pixels_per_metre, state.velocity.y
-    if not character_body(state).on_floor:
+    on_floor = character_body(state).on_floor
+    if gravity_on_floor or not on_floor:
+        gravity *= fall_multiplier if upwards < 0 else 1.0
         # The sum is made in pixels, where a tie or an exact zero rounds as it does in Godot.
         upwards = (float(float32(upwards * scale)) - _in_pixels(gravity, scale) / frame_rate) / scale
-    elif input.jump:
+    if on_floor and input.jump:
         upwards = jump_speed
-    moving = BodyState(state.position, Vec2(input.move * speed, upwards), state.grounded, state.memory)
+    across = accelerated(state.velocity.x, input.move * speed, acceleration, 1 / frame_rate)
+    moving = BodyState(state.position, Vec2(across, upwards), state.grounded, state.memory)
     return move_and_slide(world, capsule, moving, 1 / frame_rate, **body_settings)
 
 

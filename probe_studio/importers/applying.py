@@ -19,6 +19,7 @@ _DECIMALS = 12  # Of a metre.
 
 def with_character(scene: Scene, character: Character, level: Level) -> Scene:
     """What is out of range keeps its default. The level's report is told what came from where."""
+    said = len(level.assumed)
     scene = _with_body(scene, character, level)
     if character.casts:
         scene = replace(scene, casts=character.casts.value)
@@ -31,6 +32,10 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
         builtin_probe = CONTROLLERS[name].builtin_probe
     else:
         level.assume("No controller was found, so Play moves the body by our own settings.")
+    character.warnings += level.assumed[said:]
+    character.assumed |= {"body"} if scene.capsule.size is None else set()
+    character.assumed |= set() if scene.controller else {"controller"}
+    character.assumed |= set() if builtin_probe else {"ground_check"}
     scene = replace(scene, probe=builtin_probe or ("box-cast" if scene.capsule.is_box else DEFAULT_PROBE))
     if (angle := floor_angle(scene)) != DEFAULT_STAND_ANGLE:
         level.assume(f"Faces of up to {angle:.4g}° are ground: floor_max_angle, and Godot's extra 0.01 rad.")
@@ -67,6 +72,8 @@ def character_object(scene: Scene, character: Character) -> dict[str, Any]:
         "probe": scene.probe,
         "casts": scene.casts,
         "settings": dict(CONTROLLERS[scene.controller].chosen_in(scene)) if scene.controller else {},
+        "assumed": sorted(character.assumed),
+        "warnings": character.warnings,
     }
 
 
@@ -108,6 +115,7 @@ def _with_settings(scene: Scene, character: Character, level: Level) -> Scene:
                 level.assume(
                     f"{problem}, so it keeps its default. It came from {fact.source or 'the engine'}."
                 )
+                character.assumed.add(parameter.name)
             else:
                 value = settings[parameter.name] = parameter.usable(given)
                 source = fact.source

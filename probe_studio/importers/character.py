@@ -22,6 +22,9 @@ class Character:
     controller: Fact | None = None
     settings: dict[str, Fact] = field(default_factory=dict)  # The controller's, by name.
     casts: Fact | None = None
+    # What the files leave in doubt: settings by name, and the other names of `audit/assumptions.py`.
+    assumed: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)  # An audit repeats these sentences of the report.
 
 
 class ReportedFact(NamedTuple):

@@ -48,6 +48,7 @@ def import_level(
     scene = Scene(tuple(colliders), name=path.stem, units=level.units)
     source = options_object(path, options._replace(plane=level.plane or options.plane))
     source |= {"character": None, "one_way": [each.name for each in colliders if each.one_way]}
+    source["unread"] = sum(map(len, level.unread.values()))
     if level.character and options.character:
         scene = with_character(scene, level.character, level)
         source["character"] = character_object(scene, level.character)

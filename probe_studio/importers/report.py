@@ -66,7 +66,7 @@ def _character_object(level: Level) -> dict[str, Any] | None:
         each.name: {"value": each.value, "source": each.source or None, "default": not each.source}
         for each in level.facts
     }
-    return {"name": level.character.name, "facts": facts}
+    return {"name": level.character.name, "facts": facts, "assumed": sorted(level.character.assumed)}
 
 
 def _character_lines(level: Level) -> list[str]:
@@ -79,9 +79,16 @@ def _character_lines(level: Level) -> list[str]:
             *files * bool(level.players),
         ]
     lines = [f"The character is {level.character.name or 'the player'}."]
-    lines += [f"Read {each.name}: {each.text}, from {each.source}." for each in level.facts if each.source]
+    assumed = level.character.assumed
+    lines += [
+        f"{'Assumed' if each.name in assumed else 'Read'} {each.name}: {each.text}, from {each.source}."
+        for each in level.facts
+        if each.source
+    ]
     if defaults := [f"{each.name} {each.text}" for each in level.facts if not each.source]:
         lines.append(f"Only defaults: {', '.join(defaults)}.")
+    if assumed:
+        lines.append(f"An audit will take these as assumed: {', '.join(sorted(assumed))}.")
     return lines
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.audit.certainty import with_certainty
 from probe_studio.audit.findings import Finding, diff_findings
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.result import Audit
@@ -54,12 +55,13 @@ def walk(
     coverage = coverage._replace(ground=walked, out_of_reach=ground.out_of_reach, too_tight=ground.too_tight)
     groups = by_place(occurrences, gap)
     if explain:
-        findings = explained(runner, setup, gait, groups, part_of(progress, 0.9, 1.0))
+        findings = explained(runner, setup, gait, groups, part_of(progress, 0.9, 0.93))
     else:
         findings = [merged(setup, group) for group in groups]
     findings.sort(key=lambda each: (_RANKS[each.kind], -each.amount, each.worst))
     found = Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
-    return found._replace(walked_by=runner.ran_by(setup))
+    found = found._replace(walked_by=runner.ran_by(setup))
+    return with_certainty(found, setup, part_of(progress, 0.93, 1.0), runner) if explain else found
 
 
 def _why_no_ground(ground: WalkableGround, within: Box | None) -> str:

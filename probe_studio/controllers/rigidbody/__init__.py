@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from probe_studio.controllers.controller import BodyState, Controller
+from probe_studio.controllers.controller import BodyState, Controller, accelerated
 from probe_studio.controllers.frame import FrameTracer
+from probe_studio.probes.godot4.settings import FALL_MULTIPLIER
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
@@ -14,10 +15,19 @@ _SPEED_SLOP = 1e-3  # Metres a second. The slop covers Box2D's rounding.
 
 PARAMETERS = (
     Parameter("speed", 5.0, 0.0, 1e4, "The horizontal velocity that is set while a key is held", "speed"),
+    Parameter(
+        "acceleration",
+        0.0,
+        0.0,
+        1e6,
+        "The force that drives it, over its mass; 0 sets the velocity",
+        "acceleration",
+    ),
     Parameter("friction", 0.4, 0.0, 100.0, "The friction between the body and every collider", "number"),
     Parameter(
         "gravity", 29.43, 0.0, 1e6, "The world's gravity times the body's gravity scale", "acceleration"
     ),
+    FALL_MULTIPLIER,
     Parameter("jump_speed", 12.0, 0.0, 1e4, "The upward velocity that a jump sets", "speed"),
     Parameter(
         "frame_rate", 50.0, 1.0, 1000.0, "How many fixed steps Box2D takes in a second", "number", "Hz"
@@ -42,6 +52,8 @@ def rigidbody(
     jump_speed: float,
     frame_rate: float,
     friction: float,
+    acceleration: float = 0.0,
+    fall_multiplier: float = 1.0,
 ) -> BodyState:
     """The step lasts `dt`, which the caller takes from `frame_rate`."""
     # Box2D and shapely load only when they are used.
@@ -50,7 +62,9 @@ def rigidbody(
 
     grounded = world.probe(capsule, "as the ground check").ground.grounded
     jumps = pressed.jump and grounded
-    velocity = Vec2(speed * pressed.move, jump_speed if jumps else state.velocity.y)
+    across = accelerated(state.velocity.x, speed * pressed.move, acceleration, dt)
+    velocity = Vec2(across, jump_speed if jumps else state.velocity.y)
+    gravity *= fall_multiplier if velocity.y < -_SPEED_SLOP else 1.0
     jumping, impulses = state.memory or _Memory()
     stepped = step(
         world.geometry, capsule, velocity, impulses, Physics(dt, gravity, friction), traced=not world.silent

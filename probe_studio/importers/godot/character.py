@@ -1,6 +1,7 @@
 """The player as a character: its body, its settings, and what it collides with."""
 
 import math
+import re
 from typing import NamedTuple
 
 from probe_studio.controllers.godot4 import CONTROLLER
@@ -17,6 +18,10 @@ from probe_studio.probes.godot4.settings import BODY_SETTINGS, SCRIPT_SETTINGS
 _UP = (0, -1)
 _FLOATING = 1
 _IN_WORDS = {"speed": "speed", "jump_speed": "jump speed", "gravity": "gravity"}
+_OWN_MOVES = re.compile(
+    r"\b(move_and_collide|test_move|body_test_motion|translate|move_local_[xy]|apply_floor_snap)\s*\("
+    r"|(?<![\w.])(self\.)?(global_)?(position(\.[xy])?\s*[-+]=|position\.y\s*=(?!=)|transform\s*=(?!=))"
+)
 
 
 class PlayerNode(NamedTuple):
@@ -44,6 +49,7 @@ def player_of(placed: PlacedNode, project: Project, settings: Settings) -> Playe
 def character_of(player: PlayerNode, settings: Settings, level: Level) -> Character:
     placed, body, _ = player
     character = Character(placed.path)
+    said = len(level.assumed)
     say = level.assume if level.options.character else lambda _: None
     if body is None:
         say(f"{placed.path} has no shape that can be read, so the body is not the game's.")
@@ -55,13 +61,17 @@ def character_of(player: PlayerNode, settings: Settings, level: Level) -> Charac
             what = "several shapes" if body.nodes[1:] else "a shape that is no upright box or capsule"
             size = f"{body.size.x:g} × {body.size.y:g} px"
             say(f"{placed.path} has {what}, so its body is the nearest {body.shape}, of {size}.")
+            character.assumed.add("body")
         if body.has_ray:
+            character.assumed.add("step_up")
             say(f"{placed.path} has a separation ray. The body reaches to its tip, but will not climb steps.")
     if why := _why_no_controller(player):
         say(f"{placed.path} {why}, so only its shape comes, and it does not move as it does in the game.")
     elif level.options.character:
         character.controller = Fact(CONTROLLER.name, f"{placed.path}, a CharacterBody2D")
-        character.settings = _floor_settings(player.script, level) | _script_settings(player, settings, level)
+        character.settings = _floor_settings(player.script, character.assumed, level)
+        character.settings |= _script_settings(player, settings, character.assumed, level)
+    character.warnings = level.assumed[said:]
     return character
 
 
@@ -79,7 +89,7 @@ def _why_no_controller(player: PlayerNode) -> str:
     return "has an up_direction that is not up" if (values.get("up_direction") or _UP) != _UP else ""
 
 
-def _floor_settings(script: GDScript, level: Level) -> dict[str, Fact]:
+def _floor_settings(script: GDScript, assumed: set[str], level: Level) -> dict[str, Fact]:
     facts = {}
     for setting in BODY_SETTINGS:
         name, value = setting.name, script.values.get(setting.name)
@@ -90,14 +100,21 @@ def _floor_settings(script: GDScript, level: Level) -> dict[str, Fact]:
             facts[name] = Fact(type(setting.default)(value), script.source(name))
         if name in script.changing or (name in script.values and value is None):
             level.assume(f"{script.name or 'The scene'} also sets {name} in a way that is not followed here.")
+            assumed.add(name)
+    if _OWN_MOVES.search(script.code):
+        level.assume(f"{script.name} also moves the body itself, and so may step up or keep to the floor.")
+        assumed |= {"step_up", "floor_snap_length"}
     return facts
 
 
-def _script_settings(player: PlayerNode, settings: Settings, level: Level) -> dict[str, Fact]:
+def _script_settings(
+    player: PlayerNode, settings: Settings, assumed: set[str], level: Level
+) -> dict[str, Fact]:
     script, project_gravity = player.script, settings.gravity
-    facts = {each.name: Fact(each.default, "") for each in SCRIPT_SETTINGS}
+    facts = {each.name: Fact(each.default, "") for each in SCRIPT_SETTINGS if each.name in _IN_WORDS}
     facts |= {"gravity": project_gravity, "frame_rate": settings.tick_rate}
-    found = movement_of(script, settings.for_scripts(), settings.tick_rate.value, level)
+    found, in_doubt = movement_of(script, settings.for_scripts(), settings.tick_rate.value, level)
+    assumed |= in_doubt
     if not script.name:
         stem = stem_of(player.placed.node.properties.given("script"))
         lack = f"'s script, {stem}, cannot be read" if stem else " has no script"

@@ -38,6 +38,12 @@ _DOWN: dict[str, Any] = {
     **dict.fromkeys(("clamp", "clampf"), lambda value, *_: value),
 }
 _GRADUAL = re.compile(r"velocity\.x")
+_IN_THE_AIR = re.compile(
+    r"^((el)?if[ (]*(not |!) *|else if[ (]*)is_on_floor\(\) *\)?( *:|$| velocity)", re.MULTILINE
+)
+_ACROSS_SETTINGS = {"speed", "acceleration"}
+_DOWN_SETTINGS = {"gravity", "gravity_on_floor", "fall_multiplier"}
+_UNKNOWN = "unknown"  # In place of a setting, it marks a change to the velocity that cannot be worked out.
 
 
 class _Use(NamedTuple):
@@ -47,12 +53,17 @@ class _Use(NamedTuple):
     inputs: list[str]  # The constants and variables that its value depends on.
 
 
-def movement_of(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level) -> dict[str, Fact]:
-    """Only the settings that the script leaves no doubt of. A source is empty if it is the project's own."""
+class Movement(NamedTuple):
+    facts: dict[str, Fact]
+    assumed: set[str]  # The settings that the script leaves in doubt, whether or not they have a fact.
+
+
+def movement_of(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level) -> Movement:
     uses, facts = defaultdict(list), {}
     for use in _uses(script, engine, rate, level):
-        if not _SPECIAL_MOVES.search(snake_case(f"{use.statement.function} {use.statement.value}")):
+        if not is_special_move(use.statement):
             uses[use.setting].append(use)
+    assumed = _ACROSS_SETTINGS | _DOWN_SETTINGS | {"jump_speed"}
     for setting in _USUAL_NAMES:
         found = uses[setting]
         found = [use for use in found if "walk" in use.statement.value.lower()] or found
@@ -60,6 +71,7 @@ def movement_of(script: GDScript, engine: Mapping[str, Any], rate: float, level:
         named = name and abs(script.values[name])
         if len(values) == 1:
             facts[setting] = Fact(found[0].value, _source(found[0], script))
+            assumed.remove(setting)
         elif name and not found:
             facts[setting] = Fact(named, f"{script.source(name)}, going by its name alone")
         elif name and named in values:
@@ -69,7 +81,35 @@ def movement_of(script: GDScript, engine: Mapping[str, Any], rate: float, level:
             )
     if any(_GRADUAL.search(use.statement.value) for use in uses["speed"]):
         level.assume(f"{script.name} gains speed gradually, but here the body has it at once.")
-    return facts
+    elif uses["speed"]:
+        assumed.remove("acceleration")
+    if "gravity" not in assumed:
+        pulls = [use.statement for use in uses["gravity"]]
+        if _pulls_on_the_floor(pulls, script):
+            facts["gravity_on_floor"] = Fact(True, f"{pulls[0].function} in {script.name}")
+        if "gravity_on_floor" in facts or all(_IN_THE_AIR.search(each.guard) for each in pulls):
+            assumed.remove("gravity_on_floor")
+        # A second pull of the same size, or one that depends on the way it goes, makes a fall faster.
+        if len(pulls) == 1 and "velocity.y" not in pulls[0].guard.partition(pulls[0].name + " +")[0]:
+            assumed.remove("fall_multiplier")
+    for name in (use.statement.name for use in uses[_UNKNOWN]):
+        assumed |= _ACROSS_SETTINGS if name != "velocity.y" else set()
+        assumed |= _DOWN_SETTINGS if name != "velocity.x" else set()
+    return Movement(facts, assumed)
+
+
+def is_special_move(statement: Statement) -> bool:
+    """Is it part of a dash, a knock-back or the like, which plain walking and jumping never set off?"""
+    named = _SPECIAL_MOVES.search(snake_case(f"{statement.function} {statement.value}"))
+    return bool(named) or "released" in statement.guard
+
+
+def _pulls_on_the_floor(pulls: list[Statement], script: GDScript) -> bool:
+    is_undone = any(
+        each.name == "velocity.y" and each.value.strip() in ("0", "0.0") for each in script.statements
+    )
+    in_every_frame = any(each.always and each.function == "_physics_process" for each in pulls)
+    return in_every_frame and not is_undone and not re.search(r"\breturn\s*;?$", script.code, re.MULTILINE)
 
 
 def _uses(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level) -> Iterator[_Use]:
@@ -88,6 +128,8 @@ def _uses(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level
             speed = value_of(statement.value, names)
             if is_number(speed) and speed:
                 yield _Use("speed", _magnitude(speed), statement, _inputs(statement, names, known))
+            elif not is_number(speed):
+                yield _Use(_UNKNOWN, 0.0, statement, [])
         elif name in ("velocity", "velocity.y") and statement.kind in ("", "+", "-"):
             names = names.new_child(_DOWN)
             gain = value_of(f"{statement.kind}({statement.value})", names)
@@ -99,6 +141,10 @@ def _uses(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level
                 yield _Use("gravity", _magnitude(gain * rate), statement, _inputs(statement, names, known))
             elif is_number(gain) and gain < 0 and not (adds and "delta" in statement.value):
                 yield _Use("jump_speed", _magnitude(gain), statement, _inputs(statement, names, known))
+            elif not is_number(gain) and (adds or name == "velocity"):
+                yield _Use(_UNKNOWN, 0.0, statement, [])
+        elif name in ("velocity", "velocity.x", "velocity.y") and statement.kind != "var":
+            yield _Use(_UNKNOWN, 0.0, statement, [])
         elif statement.kind in ("var", "const"):
             known[name] = _inputs(statement, names, known)
             own[name] = value_of(statement.value, names)

@@ -15,6 +15,7 @@ from probe_studio.importers.godot.statements import (
     snake_case,
     statements_of_csharp,
     statements_of_gdscript,
+    without_comments,
 )
 from probe_studio.importers.godot.syntax import Call
 from probe_studio.scene.vector import Vec2
@@ -37,6 +38,7 @@ class GDScript:
     files: dict[str, str] = field(default_factory=dict)  # Where each was last given its value.
     changing: set[str] = field(default_factory=set)  # Variables that are set later, or in unknown ways.
     statements: list[Statement] = field(default_factory=list)  # The statements inside functions.
+    code: str = ""  # The text of the script and its bases, in snake case and with no comments.
 
     def source(self, name: str) -> str:
         return f"{name} in {self.files[name]}"
@@ -62,6 +64,7 @@ def read_script(properties: Properties, project: Project, engine: Mapping[str, A
 def _read(properties: Properties, project: Project, engine: Mapping[str, Any]) -> GDScript:
     sources = list(_with_bases(project.script(properties.given("script")), project))
     script = GDScript(sources[0].name if sources else "")
+    script.code = "\n".join(snake_case(without_comments(each.text, each.name)) for each in sources)
     names = ChainMap(script.values, dict(engine), BUILT_IN)
     functions = _functions(sources, project)
     members = functions.pop("")

@@ -1,7 +1,7 @@
 """The declarations and assignments in a script of GDScript or C#, in one form."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _STRING = r'""".*?"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
@@ -16,6 +16,7 @@ _DECLARATION = re.compile(
 _ASSIGNMENT = re.compile(r"(?:^|[:)]\s*+|\belse\s++)([\w.]++)\s*+([-+*/|&]?)=(?!=)(.*)")
 _SETTER = re.compile(r"(?:^|[:)]\s*+|\belse\s++)set_(\w+?)(?:_enabled)?\((.*)\)$")
 _FUNCTION = re.compile(r"(?:@\w++(?:\(.*?\))?\s*+|static\s++)*+func\s++(\w++)")
+_PARAMETER = re.compile(r"[(,]\s*+([A-Za-z_]\w*+)")
 _CSHARP_FIELD = re.compile(r"(?:\[.*?\]\s*+)*+((?:\w++\s++)+)(\w++)\s*+(?:=(?!>)(.*))?")
 _CSHARP_EXTRAS = re.compile(
     r"\{\s*+get;[\w\s;]*+\}(?=\s*+=)|\((?:float|double)\)(?=\s*+(?:delta|[A-Z]\w++[.(]))|\bnew\s++"
@@ -32,6 +33,7 @@ class Statement(NamedTuple):
     value: str
     always: bool = True  # The statement is not under an `if` or a loop.
     type: str = ""
+    guard: str = ""  # The conditions that it is under. An `else` is followed by the condition of its `if`.
 
 
 def snake_case(name: str) -> str:
@@ -41,18 +43,24 @@ def snake_case(name: str) -> str:
 def statements_of_gdscript(text: str) -> Iterator[Statement | None]:
     """None stands for any other line, so that a caller can show progress."""
     function, indent, marks = "", None, ""
+    headers: dict[int, str] = {}  # The last line at each depth.
     for line in _whole_lines(_GDSCRIPT_NOISE.sub(_without_noise, text)):
         code = line.strip().removesuffix(";").replace("self.", "")
         depth = len(line) - len(line.lstrip())
+        header = f"else {headers.get(depth, '')}" if re.match(r"else\s*:", code) else code
+        headers = {outer: each for outer, each in headers.items() if 0 < outer < depth} | {depth: header}
         if not depth:
             function, indent = found[1] if (found := _FUNCTION.match(code)) else "", None
             yield (
                 Statement(function, "func", function, "") if function else _statement(marks + code, "", True)
             )
+            # A parameter hides a member of its name, and its value is not known.
+            for name in _PARAMETER.findall(code) if function else ():
+                yield None if name.endswith("delta") else Statement(function, "var", name, "")
             marks = f"{code} " if code == "@onready" else ""
         elif function:
             indent = indent or depth
-            yield _statement(code, function, depth == indent)
+            yield _guarded(_statement(code, function, depth == indent), headers.values())
 
 
 def statements_of_csharp(text: str) -> Iterator[Statement | None]:
@@ -74,7 +82,17 @@ def statements_of_csharp(text: str) -> Iterator[Statement | None]:
             if field and (words := field[1].split())[0] not in ("else", "return", "using"):
                 kind = "const" if "const" in words else "var"
                 code = f"{kind} {field[2]}: {words[-1]} = {field[3] or ''}"
-            yield _statement(code, named[1] if named else "", len(inside) < 2)
+            statement = _statement(code, named[1] if named else "", len(inside) < 2)
+            yield _guarded(statement, [*inside[1:], code])
+
+
+def without_comments(text: str, file_name: str) -> str:
+    return (_CSHARP_NOISE if file_name.endswith(".cs") else _GDSCRIPT_NOISE).sub(_without_noise, text)
+
+
+def _guarded(statement: Statement | None, lines: Iterable[str]) -> Statement | None:
+    conditions = (each for each in lines if re.match(r"(if|elif|else)\b", each))
+    return statement and statement._replace(guard="\n".join(conditions))
 
 
 def _as_in_gdscript(word: re.Match[str]) -> str:

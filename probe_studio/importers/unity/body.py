@@ -59,6 +59,7 @@ def fit_shape(
         level.assume(
             f"The body of {name} is the nearest one shape, a {shape} of {width:g} by {height:g}, to {source}."
         )
+        character.assumed.add("body")
     offset = np.round(middle - player.node.pose.position[solids.VIEWS[axis][:2]], _DECIMALS) + 0.0
     character.shape = Fact(shape, source)
     character.size = Fact(Vec2(width, height), source)

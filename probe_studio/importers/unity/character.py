@@ -17,6 +17,7 @@ from probe_studio.importers.unity.contacts import (
 )
 from probe_studio.importers.unity.documents import SCRIPT, Record
 from probe_studio.importers.unity.ground import DYNAMIC, GroundCollider, type_of
+from probe_studio.importers.unity.movement import movement_of
 from probe_studio.importers.unity.player import PlayerObject
 from probe_studio.importers.unity.project import Project
 
@@ -32,6 +33,15 @@ _LIKELY_SPEEDS = {"speed": (0.5, 25.0), "jump_speed": (1.0, 40.0)}
 
 
 def character_of(
+    player: PlayerObject, ground: list[GroundCollider], axis: str, project: Project
+) -> Character:
+    said = len(project.level.assumed)
+    character = _character_of(player, ground, axis, project)
+    character.warnings = project.level.assumed[said:]
+    return character
+
+
+def _character_of(
     player: PlayerObject, ground: list[GroundCollider], axis: str, project: Project
 ) -> Character:
     level, name = project.level, player.node.name
@@ -66,18 +76,23 @@ def character_of(
     character.controller = Fact("rigidbody", f"the dynamic Rigidbody2D of {name}")
     lowest = min(range(len(outlines)), key=lambda index: shapely.bounds(outlines[index])[1])
     material = material_of(*player.colliders[lowest], player.project)
+    read, in_doubt = movement_of(player)
     settings = {
         "gravity": _gravity(name, body, project),
         "frame_rate": _frame_rate(project),
-        "friction": _friction(material, ground, project),
-        "speed": _scripted("speed", _SPEED, player, body),
-        "jump_speed": _scripted("jump_speed", _JUMP, player, body),
+        "friction": _friction(material, ground, character.assumed, project),
+        "speed": read.get("speed") or _scripted("speed", _SPEED, player, body),
+        "jump_speed": read.get("jump_speed") or _scripted("jump_speed", _JUMP, player, body),
     }
     character.settings = {name: fact for name, fact in settings.items() if fact}
+    character.assumed |= in_doubt | (settings.keys() - character.settings.keys())
+    if "acceleration" in in_doubt:
+        level.assume(f"No script plainly sets the velocity of {name} from a key, but here that moves it.")
     if not int(body.number("m_Constraints", 0)) & _FROZEN_ROTATION and not body.flag("m_FixedAngle"):
         level.assume(f"The Rigidbody2D of {name} is saved free to turn. Here its rotation is frozen.")
     if drag := body.number("m_LinearDamping", body.number("m_LinearDrag", 0)):
         level.assume(f"The Rigidbody2D of {name} has a linear drag of {drag:g}. Here it has none.")
+        character.assumed |= {"speed", "jump_speed"}
     return character
 
 
@@ -122,7 +137,7 @@ def _frame_rate(project: Project) -> Fact:
     return Fact(round(1 / step, 3) if step else 0, f"{name} in {time.place}" if name in time.fields else "")
 
 
-def _friction(own: Material, ground: list[GroundCollider], project: Project) -> Fact:
+def _friction(own: Material, ground: list[GroundCollider], assumed: set[str], project: Project) -> Fact:
     materials = Counter[Material]()
     for each in ground:
         project.level.work()
@@ -130,6 +145,7 @@ def _friction(own: Material, ground: list[GroundCollider], project: Project) -> 
     other = max(materials, key=materials.__getitem__, default=Material())
     friction = round(friction_between(own, other), 6)
     if len(every := {round(friction_between(own, each), 6) for each in materials}) > 1:
+        assumed.add("friction")
         project.level.assume(
             f"The ground's materials give frictions from {min(every):g} to {max(every):g}. "
             f"Here all of it has that of the commonest, {friction:g}."

@@ -3,6 +3,9 @@
 from probe_studio.tracing.parameters import SCALED_KINDS, Kind, Parameter
 
 LEANING = 0.02  # A wall whose normal points up by more than this is a steep slope, and can bear the body.
+FALL_MULTIPLIER = Parameter(
+    "fall_multiplier", 1.0, 0.0, 100.0, "Gravity is this many times as strong on the way down", "number"
+)
 
 
 def _setting(name: str, kind: Kind, default: float, most: float, meaning: str) -> Parameter:
@@ -32,7 +35,12 @@ BODY_SETTINGS = (
 )
 SCRIPT_SETTINGS = (
     _setting("speed", "speed", 300.0, 1e6, "How fast the body goes while left or right is held"),
-    _setting("gravity", "acceleration", 980.0, 1e7, "It pulls only while is_on_floor() is false"),
+    _setting(
+        "acceleration", "acceleration", 0.0, 1e7, "How fast it gains and loses that speed; 0 is at once"
+    ),
+    _setting("gravity", "acceleration", 980.0, 1e7, "It pulls while is_on_floor() is false"),
+    _flag("gravity_on_floor", False, "Gravity is added in every frame, on the floor too"),
+    FALL_MULTIPLIER,
     _setting("jump_speed", "speed", 400.0, 1e6, "The upward speed that a jump starts with"),
     Parameter("frame_rate", 60.0, 1.0, 1000.0, "Physics ticks a second", "number", "Hz"),
 )
