@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.audit.assumptions import in_words
 from probe_studio.audit.judge import FAULT_TITLES
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.scripts import Script
@@ -67,7 +68,8 @@ class Finding(NamedTuple):
 
     @property
     def status(self) -> str:
-        return ", ".join(["accepted"] * self.accepted + ["out of reach"] * self.unreachable)
+        marks = ["accepted"] * self.accepted + ["out of reach"] * self.unreachable
+        return ", ".join(marks + [f"depends on {in_words(self.depends_on)}"] * (not self.certain))
 
     def size(self, units: Units) -> str:
         if self.kind in ANGLE_KINDS:

@@ -30,12 +30,18 @@ def grouped(rows: Sequence[tuple[str, Finding]]) -> list[FindingGroup]:
     """`rows` are changes with their findings, worst first. The groups that need action come first."""
     groups, latest = [], dict[object, FindingGroup]()
     for change, each in rows:
-        likeness = change, each.kind, each.place, each.accepted, each.unreachable
+        likeness = change, each.kind, each.place, each.status
         group, is_sized = latest.get(likeness), each.kind in (*ANGLE_KINDS, *DEPTH_KINDS)
         if group is None or (is_sized and each.amount * _ALIKE < group.worst.amount):
             group = latest[likeness] = FindingGroup(change, [])
             groups.append(group)
         group.members.append(each)
     return sorted(
-        groups, key=lambda each: (each.change == "fixed", each.worst.accepted, each.worst.unreachable)
+        groups,
+        key=lambda each: (
+            each.change == "fixed",
+            not each.worst.certain,
+            each.worst.accepted,
+            each.worst.unreachable,
+        ),
     )

@@ -9,6 +9,8 @@ from html import escape
 from string import Template
 from typing import Any
 
+from probe_studio.audit.assumptions import in_words
+from probe_studio.audit.basis import basis_of, warnings_of
 from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import FindingGroup, grouped
@@ -29,6 +31,9 @@ _KEYS = {
     for move, key in ((-1, "left"), (0, ""), (1, "right"))
     for jump in (False, True)
 }
+WARNINGS_HEADING = "What the import said of the character"
+DOUBTFUL_HEADING = "These depend on the game's script, and fail no audit"
+_CERTAINTY = "certain", "depends_on", "ran_by", "basis"
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -55,6 +60,7 @@ def summary(
     marked = {
         "accepted": sum(each.accepted for each in audit.findings),
         "out of reach": sum(each.unreachable for each in audit.findings),
+        "depending on the script": sum(not each.certain for each in audit.findings),
     }
     if marks := ", ".join(f"{number:,} {mark}" for mark, number in marked.items() if number):
         found += f" ({marks})"
@@ -62,7 +68,7 @@ def summary(
     if audit.in_plain_words:
         best = f" {audit.fixes[0].sentence}" if audit.fixes and not plainly else ""
         text = f"{audit.in_plain_words}.{best} {text}"
-    caution = f" {audit.caution}" if audit.caution else ""
+    caution = "".join(f" {each}" for each in (basis_of(audit), audit.caution) if each)
     if against is None:
         return f"{text}.{caution}"
     other = "before" if against.title == audit.title else against.label if plainly else against.title
@@ -73,11 +79,17 @@ def summary(
 
 def account_of(finding: Finding, speaker: str, units: Units) -> dict[str, str]:
     """What is wrong there, under headings. `speaker` names the probe of a standing audit."""
+    doubt = {} if finding.certain else {"Doubt": doubt_of(finding)}
     if finding.replay is None:
-        return {"Expected": finding.expected, f"{speaker} said": finding.explanation}
+        return {"Expected": finding.expected, f"{speaker} said": finding.explanation, **doubt}
     (start, inputs, _), frame = finding.replay, finding.deciding_frame
     keys = ", ".join(f"{_KEYS[each.move, each.jump]} × {each.frames}" for each in inputs)
-    return {"Cause": finding.explanation, "Replay": f"Frame {frame} of: {keys}, from {units.point(start)}."}
+    replay = f"Frame {frame} of: {keys}, from {units.point(start)}."
+    return {"Cause": finding.explanation, "Replay": replay, **doubt}
+
+
+def doubt_of(finding: Finding) -> str:
+    return f"It depends on {in_words(finding.depends_on)}, which was assumed. The game may not have it."
 
 
 def provenance(units: Units, ran_by: RanBy, assumed: Sequence[str] = ()) -> dict[str, Any]:
@@ -95,6 +107,7 @@ def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:
         return [_described(each) | {"group": numbers[id(each)]} for each in findings]
 
     described = audit.described() | provenance(audit.scene.units, audit.ran_by, audit.assumed)
+    described |= {"basis": basis_of(audit), "warnings": warnings_of(audit)}
     described["findings"] = listed(audit.findings)
     described["fixes"] = [each.described() for each in audit.fixes]
     if against is not None:
@@ -111,22 +124,24 @@ def as_csv(audit: Audit, against: Audit | None) -> bytes:
     walked = audit.walked
     prose = ["meaning", "cause"] if walked else ["expected", "reason"]
     replay = ["start_x", "start_y", "inputs"] * walked
-    writer.writerow(["kind", "amount", *places, "collider", *prose, "change", *marks, *replay])
+    writer.writerow(["kind", "amount", *places, "collider", *prose, "change", *marks, *replay, *_CERTAINTY])
+    basis = _as_text(f"{audit.title}: {audit.coverage_text}. {basis_of(audit)}")
     rows = labelled(audit, against)
     numbers = _group_numbers(rows)
     for change, each in rows:
         words = list(map(_as_text, (each.collider, each.expected, each.explanation)))
         replayed = [*each.replay.start, json.dumps(_held(each.replay))] if each.replay else []
         marked = numbers[id(each)], str(each.accepted).lower(), str(each.unreachable).lower()
-        writer.writerow(
-            [each.kind, each.amount, *each.start, *each.end, *each.worst, *words, change, *marked, *replayed]
-        )
+        place = *each.start, *each.end, *each.worst
+        certainty = str(each.certain).lower(), each.depends_on, audit.ran_by.by, basis
+        writer.writerow([each.kind, each.amount, *place, *words, change, *marked, *replayed, *certainty])
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads it in a local code page.
 
 
 def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Finding], bytes]) -> bytes:
     rows, units, sections = labelled(audit, against), audit.scene.units, []
     groups = grouped(rows)
+    doubtful = first_in_doubt(groups)
     # Every group has its picture before any has a second.
     in_turn = [group.worst for group in groups] + [each for group in groups for each in group.members[1:]]
     pictured = {id(each) for each in in_turn[:MOST_PICTURES]}
@@ -149,6 +164,7 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
 
     for number, group in enumerate(groups, 1):
         worst, *others = group.members
+        sections += [f"<h2>{_html(DOUBTFUL_HEADING)}</h2>"] * (group is doubtful)
         heading = f"{number}. {worst.kind} {worst.size(units)}" + (f": {group.title}" if others else "")
         sections.append(section(group, worst, heading))
         if others:
@@ -166,10 +182,21 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
     page = Template((RESOURCES / "report.html").read_text("utf-8")).substitute(
         title=_html(f"Audit of {audit.scene.name or 'a scene'}"),
         summary=_html(f"{summary(audit, against, rows)} {method}"),
+        warnings=_warnings_in_html(warnings_of(audit)),
         fixes=_fixes_in_html(audit.fixes),
         findings="\n".join(sections),
     )
     return page.encode()
+
+
+def first_in_doubt(groups: Sequence[FindingGroup]) -> FindingGroup | None:
+    """The group above which DOUBTFUL_HEADING stands."""
+    return next((each for each in groups if each.change != "fixed" and not each.worst.certain), None)
+
+
+def _warnings_in_html(warnings: Sequence[str]) -> str:
+    items = "".join(f"<li>{_html(each)}</li>" for each in warnings)
+    return f"<h2>{WARNINGS_HEADING}</h2><ul>{items}</ul>" if warnings else ""
 
 
 def _fixes_in_html(fixes: Sequence[Fix]) -> str:
@@ -213,6 +240,7 @@ def _described(finding: Finding) -> dict[str, Any]:
         "accepted": finding.accepted,
         "unreachable": finding.unreachable,
         "certain": finding.certain,
+        "depends_on": finding.depends_on or None,
     }
 
 

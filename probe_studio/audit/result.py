@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
+from probe_studio.audit.assumptions import assumed_in
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.walking.ground import Box
@@ -93,7 +94,7 @@ class Audit(NamedTuple):
             if each.place == "seam"
             else (EVENT_KINDS[each.kind].singular, EVENT_KINDS[each.kind].plural)
             for each in self.findings
-            if self.walked and not (each.accepted or each.unreachable)
+            if self.walked and each.fails_audit
         )
         return ", ".join(f"{count:,} {words[count > 1]}" for words, count in counts.items())
 
@@ -101,8 +102,9 @@ class Audit(NamedTuple):
         positions, runs, frames, *_ = self.coverage
         settings, probe = (self.controller or self.probe).settings_in(self.scene), self.probe.name
         if self.controller:
+            ground = {name: getattr(self.coverage, name) for name in ("ground", "out_of_reach", "too_tight")}
             walker = {"controller": self.controller.name, "settings": settings, "probe": probe}
-            return walker | {"runs": runs, "frames": frames}
+            return walker | {"runs": runs, "frames": frames, "within": self.within, **ground}
         method = {"step": self.step, "strict_ledges": self.scene.strict_ledges, "positions": positions}
         return {"probe": probe, "settings": settings, **method}
 
@@ -111,6 +113,8 @@ class Audit(NamedTuple):
 
     def is_of(self, setup: Setup) -> bool:
         """Would it come out the same with this setup?"""
+        if self.assumed != assumed_in(setup.scene, setup.probe, setup.controller if self.walked else None):
+            return self.ran_by.by == "game" and self.setup_in(setup.world).is_like(setup)
         if self.walked:
             return self.setup_in(setup.world).is_like(setup)
         return standing_subject(setup.scene, setup.probe) == standing_subject(self.scene, self.probe)
@@ -139,7 +143,9 @@ def _controller_title(controller: Controller, scene: Scene) -> str:
     defaults = controller.settings_in(controller.with_defaults(scene))
     in_pixels = [each.name for each in controller.parameters if each.in_pixels]
     changed = [
-        f"{name}={value * scene.units.pixels_per_metre:g}px" if name in in_pixels else f"{name}={value:g}"
+        f"{name}={value * scene.units.pixels_per_metre:g}px"
+        if name in in_pixels
+        else f"{name}={str(value).lower() if isinstance(value, bool) else format(value, 'g')}"
         for name, value in controller.settings_in(scene).items()
         if value != defaults[name]
     ]

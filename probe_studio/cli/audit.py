@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
+from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
@@ -164,6 +165,8 @@ def _names_controller(against: str) -> bool:
 def _wants_fixes(options: Namespace, found: Audit) -> bool:
     if options.fixes is not None:
         return bool(options.fixes)
+    if not any(each.certain for each in found.findings):
+        return False
     return found.walked or (found.coverage.positions <= _FEW_POSITIONS and not found.probe.is_users)
 
 
@@ -213,7 +216,11 @@ def fix_lines(fixes: Sequence[Fix]) -> list[str]:
 
 def _text(found: Audit, against: Audit | None, expand: bool) -> str:
     rows, lines, units = reports.labelled(found, against), [], found.scene.units
-    for number, group in enumerate(grouped(rows), 1):
+    if warnings := warnings_of(found):
+        lines += [f"{reports.WARNINGS_HEADING}:", *(f"   {each}" for each in warnings)]
+    doubtful = reports.first_in_doubt(groups := grouped(rows))
+    for number, group in enumerate(groups, 1):
+        lines += [f"{reports.DOUBTFUL_HEADING}:"] * (group is doubtful)
         lead = f"{number}. " + (f"[{group.marks}] " if group.marks else "")
         if group.members[1:]:
             lines.append(f"{lead}{group.title}{':' if expand else ' (--expand lists them). The worst:'}")

@@ -143,7 +143,7 @@ def checked_run(run: ProbeRun, units: Units = METRES) -> ProbeRun:
 
 
 def event_lines(
-    frames: Frames, events: Sequence[Event], units: Units = METRES, causes: Sequence[str] = ()
+    frames: Frames, events: Sequence[Event], units: Units, causes: Sequence[str], basis: str
 ) -> list[str]:
     lines = []
     for (kind, first, last), cause in zip_longest(events, causes):
@@ -152,7 +152,7 @@ def event_lines(
             f"at {units.point(frames['position'][first].tolist())}: {EVENT_KINDS[kind].meaning}."
         )
         lines += [f"  {one_line(cause)}"] if cause else []
-    return [*lines, f"{counted(len(events), 'event', 'No')} in {len(frames):,} frames."]
+    return [*lines, f"{counted(len(events), 'event', 'No')} in {len(frames):,} frames. {basis}"]
 
 
 def warn(warning: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import zip_longest
 
+from probe_studio.audit.basis import log_basis
 from probe_studio.audit.log_review import MOST_EXPLAINED, Review, review_log
 from probe_studio.audit.reports import provenance
 from probe_studio.cli.audit import fix_lines
@@ -74,7 +75,8 @@ def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) ->
     for model, cause in review.explanations:
         doubt = model.text if setup.controller.models_game and not model.agrees else ""
         causes.append(f"{cause.text if cause else ''} {doubt}".strip())
-    *listed, count = event_lines(frames, events, setup.scene.units, causes)
+    basis = log_basis(setup)
+    *listed, count = event_lines(frames, events, setup.scene.units, causes, basis)
     unexplained = [_NOT_EXPLAINED] * (len(events) > len(causes))
     fixes = fix_lines(review.fixes)
     return [

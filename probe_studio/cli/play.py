@@ -1,10 +1,13 @@
 """`probe-studio play`."""
 
 import json
+import sys
 from argparse import Namespace
 from itertools import groupby
 
+from probe_studio.audit.basis import run_basis
 from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, users_controller, warn
+from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.causes import cause_of
@@ -42,9 +45,11 @@ def run(options: Namespace) -> int:
             for frame in described[first : last + 1]:
                 frame["events"].append(kind)
         print("[\n" + ",\n".join(map(json.dumps, described)) + "\n]")
+        if scene.source:  # The list has no room for it, and frames of a level could be taken for the game's.
+            print("probe-studio:", one_line(run_basis(setup, SIM_RUNNER)), file=sys.stderr)
         return 0
     for state, group in groupby(range(len(frames)), states.__getitem__):
         places = list(group)
         print(f"frames {places[0]}–{places[-1]}: {state}, to {scene.units.point(positions[places[-1]])}")
-    print(*event_lines(frames, events, scene.units, causes), sep="\n")
+    print(*event_lines(frames, events, scene.units, causes, run_basis(setup, SIM_RUNNER)), sep="\n")
     return 0

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
+from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.findings import KINDS, Finding, title_of
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import FindingGroup
@@ -54,6 +55,12 @@ _STANDING = (
     "An audit tries the chosen probe everywhere that the body fits, and lists where it is certainly wrong."
 )
 _WALKING = "A walk runs the character over all the ground, both ways, and lists where it goes wrong."
+_TO_SETTLE = "Set or confirm it under Character."
+
+
+def _warnings(outcome: AuditOutcome | None) -> str:
+    warnings = warnings_of(outcome.audit) if outcome else []
+    return "\n".join([f"{reports.WARNINGS_HEADING}:", *map(one_line, warnings)]) if warnings else ""
 
 
 class FindingActions(NamedTuple):
@@ -213,6 +220,7 @@ class FindingsPanel(Panel):
         invitation = _WALKING if auditor.walking else _STANDING
         told = stale + outcome.summary if outcome else invitation
         self.summary.setText(told)
+        self.summary.setToolTip(tooltip(_warnings(outcome)))
         self._show_progress()
         self._export.setVisible(outcome is not None)
         self._results.setVisible(bool(outcome and outcome.rows))
@@ -284,7 +292,8 @@ class FindingsPanel(Panel):
             self._describe(chosen, outcome)
         else:
             self.detail.setToolTip("")
-            self.detail.setText("Choose a finding to go there and see its cause." if groups else "")
+            invitation = "Choose a finding to go there and see its cause." if groups else ""
+            self.detail.setText(f"{invitation}\n\n{_warnings(outcome)}".strip())
 
     def _describe(self, chosen: FindingGroup, outcome: AuditOutcome) -> Audit:
         """Returns the audit that found it."""
@@ -296,6 +305,7 @@ class FindingsPanel(Panel):
         self.detail.setToolTip(tooltip("\n".join(lines)))
         if finding.replay:  # Only the cause is shown, which leaves room for the fixes.
             lines = [one_line(f"Fixed. Before: {finding.explanation}") if is_fixed else lines[0]]
+            lines += [f"{reports.doubt_of(finding)} {_TO_SETTLE}"] * (not (finding.certain or is_fixed))
         self.detail.setText("\n".join(lines))
         return source
 

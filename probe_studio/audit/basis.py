@@ -1,0 +1,57 @@
+"""What a verdict rests on, in words: who ran, what was assumed, and what was left out."""
+
+from collections.abc import Sequence
+
+from probe_studio.audit.assumptions import assumed_in, import_warnings, in_words, unread_count
+from probe_studio.audit.result import Audit
+from probe_studio.common.words import counted
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.runner import RanBy, Runner
+from probe_studio.scene.model import Scene
+
+
+def basis_of(audit: Audit) -> str:
+    units, coverage, left_out = audit.scene.units, audit.coverage, []
+    if audit.within:
+        left_out.append(f"all outside {' to '.join(units.point(each, 1) for each in audit.within)}")
+    for length, why in ((coverage.out_of_reach, "out of reach"), (coverage.too_tight, "in tight gaps")):
+        left_out += [f"{units.length(length, 1)} {why}"] * (length > 0)
+    done = f"walked {units.length(coverage.ground, 1)} of ground" if audit.walked else "answered at each"
+    who = _who(audit.ran_by, audit.scene, is_users=(audit.controller or audit.probe).is_users)
+    return _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])
+
+
+def run_basis(setup: Setup, runner: Runner) -> str:
+    """For runs that were given, as those of `play` and `check` are."""
+    ran_by, scene = runner.ran_by(setup), setup.scene
+    assumed = assumed_in(scene, setup.probe, setup.controller) if ran_by.by == "model" else ()
+    who = _who(ran_by, scene, is_users=setup.controller.is_users)
+    return _sentences(f"{who} ran", assumed, _unread_parts(scene))
+
+
+def log_basis(setup: Setup) -> str:
+    return _sentences("The game itself ran, and only where its log goes", (), _unread_parts(setup.scene))
+
+
+def warnings_of(audit: Audit) -> list[str]:
+    """The import's doubts about the character do not hold of the game itself."""
+    return import_warnings(audit.scene) if audit.ran_by.by == "model" else []
+
+
+def _who(ran_by: RanBy, scene: Scene, *, is_users: bool) -> str:
+    if ran_by.by == "game":
+        return f"The game itself, in {ran_by.engine},"
+    who = f"Your {ran_by.engine}" if is_users else f"Our {ran_by.engine} model"
+    return f"{who}, not the game," if scene.source else who
+
+
+def _unread_parts(scene: Scene) -> list[str]:
+    count = unread_count(scene)
+    return [f"{counted(count, 'part')} of the level that could not be read"] * (count > 0)
+
+
+def _sentences(lead: str, assumed: Sequence[str], left_out: Sequence[str]) -> str:
+    lists = {"Assumed": list(map(in_words, assumed)), "Left out": left_out}
+    return " ".join(
+        [f"{lead}.", *(f"{title}: {', '.join(items)}." for title, items in lists.items() if items)]
+    )

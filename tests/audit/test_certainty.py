@@ -1,0 +1,135 @@
+"""A finding is certain only if no usual value of something assumed makes it go away."""
+
+import csv
+import json
+from dataclasses import replace
+
+import pytest
+
+from probe_studio import save_scene
+from probe_studio.audit.assumptions import assumed_in, with_confirmed
+from probe_studio.audit.certainty import standing_audit
+from probe_studio.audit.walking.walk import walk
+from probe_studio.cli.main import main
+from probe_studio.controllers.godot4 import CONTROLLER
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import Options
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.runs.runner import RanBy, SimRunner
+from tests.support.playing import setup_of
+from tests.support.scripted_games import (
+    ACCELERATES,
+    SETS_ITS_SNAP,
+    SETS_THE_VELOCITY,
+    TEMPLATE,
+    godot_game,
+    unity_game,
+)
+
+STEPS_UP = TEMPLATE + "\tif is_on_wall(): position.y -= 3\n"
+
+
+def doubts(scene, **how):
+    return {(each.kind, each.depends_on) for each in walk(setup_of(scene), **how).findings}
+
+
+def assumed(scene):
+    setup = setup_of(scene)
+    return assumed_in(scene, setup.probe, setup.controller)
+
+
+def as_the_release_saved_it(scene):
+    record = {key: each for key, each in scene.source["character"].items() if key not in ("assumed", "warnings")}
+    return replace(scene, source=scene.source | {"character": record})
+
+
+@pytest.mark.parametrize(
+    ("script", "slope", "kerb"),
+    [
+        (TEMPLATE, "", ""),
+        (ACCELERATES, "", ""),  # With a run-up, any acceleration comes to the same speed.
+        (TEMPLATE.replace("-400", "-leap()"), "", ""),  # Neither needs a jump.
+        (SETS_ITS_SNAP, "floor_snap_length", ""),
+        (STEPS_UP, "floor_snap_length", "step_up"),
+    ],
+)
+def test_a_finding_depends_only_on_what_could_cure_it(tmp_path, script, slope, kerb):
+    assert doubts(godot_game(tmp_path, script)) == {("lost-ground", slope), ("blocked", kerb)}
+
+
+def test_a_guessed_speed_puts_in_doubt_what_a_slower_walk_would_not_show(tmp_path):
+    scene = godot_game(tmp_path, TEMPLATE.replace("* SPEED", "* pace()"))
+    # The slope drops 2.5 px a frame at the guess of 300 px/s, and 1.5 px at 180 px/s.
+    scene = CONTROLLER.with_settings(scene, {"floor_snap_length": 2 / scene.units.pixels_per_metre})
+    assert doubts(scene) == {("lost-ground", "speed"), ("blocked", "")}
+
+
+def test_a_hang_on_a_wall_is_certain_only_if_the_script_sets_the_velocity(tmp_path):
+    assert doubts(unity_game(tmp_path, SETS_THE_VELOCITY)) == {("stuck", "")}
+    # Friction of 0.4 holds up a weight of 29 N only against a push of 74 N.
+    by_force = SETS_THE_VELOCITY.replace("void FixedUpdate() {", "void FixedUpdate() { body.AddForce(push);")
+    assert doubts(unity_game(tmp_path, by_force)) == {("stuck", "acceleration")}
+
+
+def test_all_that_the_game_itself_showed_is_certain(tmp_path):
+    class Game(SimRunner):
+        def ran_by(self, setup):
+            return RanBy("game", "Godot 4.6")
+
+    found = walk(setup := setup_of(godot_game(tmp_path, STEPS_UP)), runner=Game())
+    assert [each.certain for each in found.findings] == [True, True]
+    assert (found.assumed, found.ran_by.engine, found.is_of(setup)) == ((), "Godot 4.6", True)
+
+
+def test_a_value_that_the_user_sets_or_confirms_is_no_longer_assumed(tmp_path):
+    scene = godot_game(tmp_path, SETS_ITS_SNAP)
+    assert assumed(scene) == ("floor_snap_length",)
+    assert assumed(CONTROLLER.with_settings(scene, {"floor_snap_length": 0.01})) == ()
+    assert assumed(replace(scene, controller="rigidbody", probe="box-cast")) == ()
+    confirmed = with_confirmed(scene, PROBES["godot4"], ["floor_snap_length"])
+    assert doubts(confirmed) == {("lost-ground", ""), ("blocked", "")}
+    assert not walk(setup_of(scene)).is_of(setup_of(confirmed))
+    level = tmp_path / "level.tscn"
+    assert assumed(import_level(level, Options(), confirmed).scene) == ()
+    level.write_text(level.read_text().replace("script =", "floor_snap_length = 2.0\nscript ="))
+    assert assumed(import_level(level, Options(), confirmed).scene) == ("floor_snap_length",)
+
+
+def test_standing_says_nothing_certain_of_a_ground_check_that_only_stands_in(tmp_path):
+    scene = replace(unity_game(tmp_path, SETS_THE_VELOCITY), probe="ray")
+    stand_in = replace(scene, source=scene.source | {"character": scene.source["character"] | {"probe": "ray"}})
+    for each, depends_on in ((scene, ""), (stand_in, "ground_check")):
+        found = standing_audit(each, setup_of(each).world, PROBES["ray"], 0.05, lambda _: None)
+        assert {finding.depends_on for finding in found.findings} == {depends_on}  # It misses the ledges.
+
+
+@pytest.mark.parametrize("source", [{"character": 3}, {"character": {"assumed": 1, "size": ["a"]}, "confirmed": []}])
+def test_a_malformed_record_counts_as_missing(tmp_path, source):
+    scene = godot_game(tmp_path, TEMPLATE)
+    assert assumed(replace(scene, source=scene.source | source)) == ()
+
+
+def test_every_report_says_who_ran_and_only_what_is_certain_fails(tmp_path, capsys):
+    path, table, page = (tmp_path / name for name in ("a.json", "a.csv", "a.html"))
+    save_scene(godot_game(tmp_path, STEPS_UP), path)
+    assert main(["audit", str(path), "--csv", str(table), "--html", str(page)]) == 0
+    for text in (capsys.readouterr().out, page.read_text("utf-8"), table.read_text("utf-8-sig")):
+        assert "Our godot4 model, not the game, walked" in text
+        assert "Assumed: floor_snap_length, stepping up." in text
+    assert "player.gd also moves the body itself" in page.read_text("utf-8")
+    assert [row["certain"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())] == ["false"] * 2
+    # To name a value on the command line is to set it, though it be the assumed one.
+    assert main(["audit", str(path), "--json", "--no-fixes", "--controller", "godot4:floor_snap_length=1px"]) == 1
+    said = json.loads(capsys.readouterr().out)
+    assert said["ran"] == {"by": "model", "engine": "godot4", "assumed": ["step_up"]}
+    assert said["units"] == {"pixels_per_metre": 32, "y_down": True}
+    assert [(each["certain"], each["depends_on"]) for each in said["findings"]] == [(True, None), (False, "step_up")]
+
+
+def test_a_scene_of_the_release_is_judged_by_the_games_files_or_else_with_doubt(tmp_path, capsys):
+    save_scene(as_the_release_saved_it(godot_game(tmp_path, TEMPLATE)), path := tmp_path / "a.json")
+    assert main(["audit", str(path), "--no-fixes"]) == 1
+    assert "Assumed" not in capsys.readouterr().out
+    (tmp_path / "level.tscn").unlink()
+    assert main(["audit", str(path), "--no-fixes"]) == 0
+    assert "Import the level again" in capsys.readouterr().out

@@ -1,0 +1,80 @@
+"""An import claims to have read only what the player's script leaves no doubt of."""
+
+import pytest
+
+from tests.support.scripted_games import (
+    SETS_THE_VELOCITY,
+    TEMPLATE,
+    godot_game,
+    unity_game,
+)
+
+ACROSS = 'velocity.x = Input.get_axis("left", "right") * SPEED'
+PULL = "\tif not is_on_floor():\n\t\tvelocity += get_gravity() * delta\n"
+FALLING = {"gravity", "gravity_on_floor", "fall_multiplier"}
+DRIVE = {"speed", "acceleration", "wall_handling"}
+SET = 'body.linearVelocity = new Vector2(Input.GetAxisRaw("Horizontal") * pace, body.linearVelocity.y);'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "assumed"),
+    [
+        ("", "", set()),
+        (PULL, "\tif is_on_floor():\n\t\tpass\n\telse:\n\t\tvelocity.y += 900 * delta\n", set()),
+        (PULL, "\tif !is_on_floor(): velocity.y += 900 * delta\n", set()),
+        (PULL, "\tvelocity.y += 900 * delta\n", set()),
+        (PULL, "\tif not on_ladder:\n\t\tvelocity.y += 900 * delta\n", {"gravity_on_floor"}),
+        (PULL, "\tif not is_on_floor() or heavy:\n\t\tvelocity.y += 900 * delta\n", {"gravity_on_floor"}),
+        (PULL, PULL + "\t\tif velocity.y > 0:\n\t\t\tvelocity += get_gravity() * delta\n", {"fall_multiplier"}),
+        (PULL, "\tvelocity.y += pull() * delta\n", FALLING),
+        (ACROSS, "velocity.x = move_toward(velocity.x, direction * SPEED, 600 * delta)", {"acceleration"}),
+        (ACROSS, "velocity.x += direction * 10", {"speed", "acceleration"}),
+        (ACROSS, f"{ACROSS}\n\tvelocity.x *= grip", {"speed", "acceleration"}),
+        (ACROSS, f"{ACROSS}\n\tfloor_snap_length = abs(velocity.x) * delta", {"floor_snap_length"}),
+        (ACROSS, f"{ACROSS}\n\tif is_on_wall(): position.y -= 2", {"step_up", "floor_snap_length"}),
+        (ACROSS, f"{ACROSS}\n\t# position.y -= 2\n\tif dead: position = spawn", set()),
+        ('just_pressed("jump")', 'just_released("jump")', {"jump_speed"}),
+    ],
+)
+def test_what_a_godot_script_leaves_in_doubt(tmp_path, old, new, assumed):
+    assert old in TEMPLATE
+    scene = godot_game(tmp_path, TEMPLATE.replace(old, new))
+    assert set(scene.source["character"]["assumed"]) == assumed
+
+
+def test_gravity_that_is_added_in_every_frame_is_read(tmp_path):
+    scene = godot_game(tmp_path, TEMPLATE.replace(PULL, "\tvelocity.y += 900 * delta\n"))
+    assert scene.controller_settings["godot4"]["gravity_on_floor"] is True
+
+
+def test_a_parameter_is_not_the_member_of_its_name(tmp_path):
+    script = TEMPLATE.replace(PULL, "\tpull(gravity * delta)\n")
+    scene = godot_game(tmp_path, f"{script}var gravity = 700.0\nfunc pull(gravity):\n\tvelocity.y += gravity\n")
+    assert scene.controller_settings["godot4"]["gravity"] * scene.units.pixels_per_metre == pytest.approx(700)
+    assert "gravity" in scene.source["character"]["assumed"]
+
+
+@pytest.mark.parametrize(
+    ("new", "assumed"),
+    [
+        (SET, set()),
+        ('float x = Input.GetAxis("Horizontal"); body.velocity = new Vector2(pace * x, body.velocity.y);', set()),
+        (
+            'float x = Input.GetAxis("Horizontal"); if (blocked) x = 0;'
+            "body.velocity = new Vector2(x * pace, body.velocity.y);",
+            DRIVE,
+        ),
+        (f"if (!touching) {SET}", DRIVE),
+        (f"{SET} pace += 1;", DRIVE),
+        (f"{SET} body.AddForce(wind);", DRIVE),
+        ('body.AddForce(new Vector2(Input.GetAxis("Horizontal") * pace, 0));', DRIVE),
+        (f"{SET} WallSlide();", {"wall_handling"}),
+        (f"{SET} // No wall slide yet.", set()),
+        (f"{SET} body.gravityScale = 5;", {"gravity", "fall_multiplier"}),
+    ],
+)
+def test_what_a_unity_script_leaves_in_doubt(tmp_path, new, assumed):
+    assert SET in SETS_THE_VELOCITY
+    scene = unity_game(tmp_path, SETS_THE_VELOCITY.replace(SET, new))
+    assert set(scene.source["character"]["assumed"]) == assumed | {"ground_check"}
+    assert scene.controller_settings["rigidbody"].get("speed") == (None if "speed" in assumed else 6)
