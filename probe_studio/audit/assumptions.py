@@ -3,7 +3,7 @@
 `source.character.assumed` has the names, and `source.confirmed` the values that the user has vouched for.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -34,16 +34,15 @@ _DIGITS = 9  # Values are the same if they agree to this many.
 
 def assumed_in(scene: Scene, probe: Probe, controller: Controller | None) -> tuple[str, ...]:
     """Without a controller, only those that bear on a standing audit."""
-    if not scene.source.get("path"):
+    if not (names := recorded_names(scene)):
         return ()
-    record, imported = _record(scene), _imported_controller(scene)
+    imported = _imported_controller(scene)
     confirmed = _mapping(scene.source.get("confirmed"))
     if controller and not _is_imported(controller, scene):
         return ()  # The user has chosen another character.
     owner = controller or (probe if imported and probe.name == imported.builtin_probe else None)
     settings = [each.name for each in owner.parameters] if owner and imported else []
     others = NOT_SETTINGS if controller else ("ground_check", "body")
-    names = _recorded_names(record, imported)
     return tuple(
         name
         for name in (*settings, *others)
@@ -57,15 +56,29 @@ def with_confirmed(scene: Scene, probe: Probe, names: Iterable[str]) -> Scene:
     """Each stays confirmed for as long as it has its present value, even through another import."""
     values = {name: _value(name, scene, probe) for name in names}
     confirmed = _mapping(scene.source.get("confirmed")) | values
-    return replace(scene, source=scene.source | {"confirmed": confirmed}) if values else scene
+    is_needed = values and scene.source.get("path")
+    return replace(scene, source=scene.source | {"confirmed": confirmed}) if is_needed else scene
 
 
 def import_warnings(scene: Scene) -> list[str]:
     """What the import said of the character."""
-    record = _record(scene)
-    if _imported_controller(scene) and "assumed" not in record:
-        return [_IMPORT_AGAIN]
-    return _texts(record.get("warnings"))
+    return [_IMPORT_AGAIN] if lacks_record(scene) else _texts(_record(scene).get("warnings"))
+
+
+def lacks_record(scene: Scene) -> bool:
+    """Was its character imported by a release that did not record its assumptions?"""
+    return _imported_controller(scene) is not None and "assumed" not in _record(scene)
+
+
+def with_record_of(scene: Scene, fresh: Scene) -> Scene:
+    """`fresh` is a new import of the same level. A setting on which the two differ is in doubt too."""
+    old, new = _record(scene), _record(fresh)
+    if old.get("controller") != new.get("controller"):
+        return scene
+    was, now = (_mapping(each.get("settings")) for each in (old, new))
+    differing = {name for name in was | now if _rounded(was.get(name)) != _rounded(now.get(name))}
+    record = old | {"assumed": sorted(differing.union(new["assumed"])), "warnings": new["warnings"]}
+    return replace(scene, source=scene.source | {"character": record})
 
 
 def unread_count(scene: Scene) -> int:
@@ -92,7 +105,11 @@ def _is_imported(controller: Controller, scene: Scene) -> bool:
     return not (scene.controller or controller.is_users)
 
 
-def _recorded_names(record: Mapping[str, Any], imported: Controller | None) -> list[str]:
+def recorded_names(scene: Scene) -> list[str]:
+    """All that the import assumed, whatever the user has set since."""
+    if not scene.source.get("path"):
+        return []
+    record, imported = _record(scene), _imported_controller(scene)
     if "assumed" in record:
         return _texts(record["assumed"])
     names = _WITHOUT_A_RECORD.get(imported.name if imported else "", ("controller", "ground_check"))

@@ -7,11 +7,13 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from tqdm import tqdm
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
+from probe_studio.audit.assumptions import lacks_record, with_record_of
 from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.fixes.changes import Fix
@@ -55,6 +57,7 @@ def run(options: Namespace) -> int:
         check_output_path(path, options.scene)
     digest = file_digest(options.scene)
     saved = scene_or_level(options.scene)
+    saved = _with_assumptions_read(saved, options.scene) if lacks_record(saved) else saved
     options.walk = _should_walk(options, saved)
     with ExitStack() as stack:
         audits = (_walks if options.walk else _standing_audits)(options, saved, stack)
@@ -74,6 +77,17 @@ def run(options: Namespace) -> int:
         json.dumps(reports.as_json(found, against)) if options.json else _text(found, against, options.expand)
     )
     return 1 if any(each.fails_audit for each in found.findings) else 0
+
+
+def _with_assumptions_read(scene: Scene, path: Path) -> Scene:
+    """If the game's files cannot be read, all that a script could change stays in doubt."""
+    from probe_studio.importers.importing import import_level  # Most audits start sooner without these.
+    from probe_studio.importers.source import source_of
+
+    try:
+        return with_record_of(scene, import_level(*source_of(scene, path)).scene)
+    except UserError:
+        return scene
 
 
 def _check_flags(options: Namespace) -> None:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from probe_studio.audit.assumptions import with_confirmed
 from probe_studio.cli.arguments import Pixels
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
@@ -16,7 +17,13 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.editing.character import lacks_pixels
 from probe_studio.importers.formats import is_level_file
 from probe_studio.importers.level import Options
-from probe_studio.plugins.choice import controller_file, parse_choice, with_controller, with_typed_settings
+from probe_studio.plugins.choice import (
+    controller_file,
+    parse_choice,
+    setting_names,
+    with_controller,
+    with_typed_settings,
+)
 from probe_studio.plugins.typed_settings import in_pixels
 from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_file import UserFile
@@ -44,6 +51,7 @@ class ProbeChoice(NamedTuple):
             probe = self.probe or probe_named(scene.probe)
         except ValueError as error:
             raise SceneError(f"{path}: probe: {error}") from None
+        scene = with_confirmed(scene, probe, ["ground_check"]) if self.probe else scene
         return with_typed_settings(scene, probe, self.settings), probe
 
 
@@ -109,7 +117,9 @@ def with_controller_flag(scene: Scene, path: Path, controller: str | None, own: 
     """`controller` is the flag's value, or "" for the scene's own. `own` is the file that it names."""
     for problem in controller_problems(scene, choice_too=controller == ""):
         raise SceneError(f"{path}: {problem}")
-    scene = with_controller(scene, controller, own) if controller else scene
+    if controller:
+        scene = with_controller(scene, controller, own)
+        scene = with_confirmed(scene, probe_of(scene), setting_names(controller))
     for problem in setting_problems(scene, own) if own else ():
         raise SceneError(f"{path}: controller_settings: {problem}")
     if lacks_pixels(scene, chosen := own or controller_of(scene, probe_of(scene))):

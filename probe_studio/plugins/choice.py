@@ -41,6 +41,10 @@ def with_controller(scene: Scene, text: str, own: Controller | None = None) -> S
     return controller.with_settings(scene if own else replace(scene, controller=controller.name), settings)
 
 
+def setting_names(text: str) -> list[str]:
+    return list(_name_and_settings(text)[1])
+
+
 def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:
     match = _WITH_SETTINGS.fullmatch(text)
     pairs = [each.partition("=") for each in match[2].split(",")] if match else []

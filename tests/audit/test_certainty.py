@@ -39,7 +39,9 @@ def assumed(scene):
 
 
 def as_the_release_saved_it(scene):
-    record = {key: each for key, each in scene.source["character"].items() if key not in ("assumed", "warnings")}
+    record = {
+        key: each for key, each in scene.source["character"].items() if key not in ("assumed", "warnings")
+    }
     return replace(scene, source=scene.source | {"character": record})
 
 
@@ -97,13 +99,17 @@ def test_a_value_that_the_user_sets_or_confirms_is_no_longer_assumed(tmp_path):
 
 def test_standing_says_nothing_certain_of_a_ground_check_that_only_stands_in(tmp_path):
     scene = replace(unity_game(tmp_path, SETS_THE_VELOCITY), probe="ray")
-    stand_in = replace(scene, source=scene.source | {"character": scene.source["character"] | {"probe": "ray"}})
+    stand_in = replace(
+        scene, source=scene.source | {"character": scene.source["character"] | {"probe": "ray"}}
+    )
     for each, depends_on in ((scene, ""), (stand_in, "ground_check")):
         found = standing_audit(each, setup_of(each).world, PROBES["ray"], 0.05, lambda _: None)
         assert {finding.depends_on for finding in found.findings} == {depends_on}  # It misses the ledges.
 
 
-@pytest.mark.parametrize("source", [{"character": 3}, {"character": {"assumed": 1, "size": ["a"]}, "confirmed": []}])
+@pytest.mark.parametrize(
+    "source", [{"character": 3}, {"character": {"assumed": 1, "size": ["a"]}, "confirmed": []}]
+)
 def test_a_malformed_record_counts_as_missing(tmp_path, source):
     scene = godot_game(tmp_path, TEMPLATE)
     assert assumed(replace(scene, source=scene.source | source)) == ()
@@ -117,13 +123,21 @@ def test_every_report_says_who_ran_and_only_what_is_certain_fails(tmp_path, caps
         assert "Our godot4 model, not the game, walked" in text
         assert "Assumed: floor_snap_length, stepping up." in text
     assert "player.gd also moves the body itself" in page.read_text("utf-8")
-    assert [row["certain"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())] == ["false"] * 2
+    assert [row["certain"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())] == [
+        "false"
+    ] * 2
     # To name a value on the command line is to set it, though it be the assumed one.
-    assert main(["audit", str(path), "--json", "--no-fixes", "--controller", "godot4:floor_snap_length=1px"]) == 1
+    assert (
+        main(["audit", str(path), "--json", "--no-fixes", "--controller", "godot4:floor_snap_length=1px"])
+        == 1
+    )
     said = json.loads(capsys.readouterr().out)
     assert said["ran"] == {"by": "model", "engine": "godot4", "assumed": ["step_up"]}
     assert said["units"] == {"pixels_per_metre": 32, "y_down": True}
-    assert [(each["certain"], each["depends_on"]) for each in said["findings"]] == [(True, None), (False, "step_up")]
+    assert [(each["certain"], each["depends_on"]) for each in said["findings"]] == [
+        (True, None),
+        (False, "step_up"),
+    ]
 
 
 def test_a_scene_of_the_release_is_judged_by_the_games_files_or_else_with_doubt(tmp_path, capsys):

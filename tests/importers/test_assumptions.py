@@ -25,7 +25,11 @@ SET = 'body.linearVelocity = new Vector2(Input.GetAxisRaw("Horizontal") * pace, 
         (PULL, "\tvelocity.y += 900 * delta\n", set()),
         (PULL, "\tif not on_ladder:\n\t\tvelocity.y += 900 * delta\n", {"gravity_on_floor"}),
         (PULL, "\tif not is_on_floor() or heavy:\n\t\tvelocity.y += 900 * delta\n", {"gravity_on_floor"}),
-        (PULL, PULL + "\t\tif velocity.y > 0:\n\t\t\tvelocity += get_gravity() * delta\n", {"fall_multiplier"}),
+        (
+            PULL,
+            PULL + "\t\tif velocity.y > 0:\n\t\t\tvelocity += get_gravity() * delta\n",
+            {"fall_multiplier"},
+        ),
         (PULL, "\tvelocity.y += pull() * delta\n", FALLING),
         (ACROSS, "velocity.x = move_toward(velocity.x, direction * SPEED, 600 * delta)", {"acceleration"}),
         (ACROSS, "velocity.x += direction * 10", {"speed", "acceleration"}),
@@ -49,7 +53,9 @@ def test_gravity_that_is_added_in_every_frame_is_read(tmp_path):
 
 def test_a_parameter_is_not_the_member_of_its_name(tmp_path):
     script = TEMPLATE.replace(PULL, "\tpull(gravity * delta)\n")
-    scene = godot_game(tmp_path, f"{script}var gravity = 700.0\nfunc pull(gravity):\n\tvelocity.y += gravity\n")
+    scene = godot_game(
+        tmp_path, f"{script}var gravity = 700.0\nfunc pull(gravity):\n\tvelocity.y += gravity\n"
+    )
     assert scene.controller_settings["godot4"]["gravity"] * scene.units.pixels_per_metre == pytest.approx(700)
     assert "gravity" in scene.source["character"]["assumed"]
 
@@ -58,7 +64,10 @@ def test_a_parameter_is_not_the_member_of_its_name(tmp_path):
     ("new", "assumed"),
     [
         (SET, set()),
-        ('float x = Input.GetAxis("Horizontal"); body.velocity = new Vector2(pace * x, body.velocity.y);', set()),
+        (
+            'float x = Input.GetAxis("Horizontal"); body.velocity = new Vector2(pace * x, body.velocity.y);',
+            set(),
+        ),
         (
             'float x = Input.GetAxis("Horizontal"); if (blocked) x = 0;'
             "body.velocity = new Vector2(x * pace, body.velocity.y);",

@@ -163,7 +163,8 @@ def test_a_body_that_moves_in_another_way_gives_its_shape_alone(game, kind, line
 )
 def test_a_script_gives_only_the_numbers_that_it_leaves_no_doubt_of(game, script, saved, expected):
     imported = game(BOX, ROOT, player(saved), script=f"extends CharacterBody2D\n{script}\n")
-    assert read(imported) == approx(expected)
+    numbers = {name: each for name, each in read(imported).items() if name != "gravity_on_floor"}
+    assert numbers == approx(expected)
     assert ("no one plain speed" in said(imported)) == ("speed" not in expected)
     assert ("also sets safe_margin" in said(imported)) == ("safe_margin" in script)
 

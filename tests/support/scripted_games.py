@@ -18,7 +18,7 @@ SETS_ITS_SNAP = TEMPLATE + "\tfloor_snap_length = 1 + abs(velocity.x) * delta\n"
 ACCELERATES = TEMPLATE.replace(
     'Input.get_axis("left", "right") * SPEED', "move_toward(velocity.x, direction * SPEED, 900 * delta)"
 )
-# At 300 px/s the slope drops 2.5 px a frame, which a snap of 1 px cannot follow. The kerb is 2 px high.
+# At 300 px/s the slope drops 2.5 px a frame, which a snap of 1 px cannot follow. The kerb is 0.5 px.
 _LEVEL = """[gd_scene format=3]
 [ext_resource type="Script" path="res://player.gd" id="1"]
 [sub_resource type="RectangleShape2D" id="2"]
@@ -28,7 +28,7 @@ size = Vector2(16, 32)
 [node name="Hill" type="CollisionPolygon2D" parent="Ground"]
 polygon = PackedVector2Array(0, 0, 200, 0, 328, 64, 700, 64, 700, 128, 0, 128)
 [node name="Kerb" type="CollisionPolygon2D" parent="Ground"]
-polygon = PackedVector2Array(700, 62, 900, 62, 900, 128, 700, 128)
+polygon = PackedVector2Array(700, 63.5, 900, 63.5, 900, 128, 700, 128)
 [node name="Player" type="CharacterBody2D" parent="."]
 position = Vector2(50, -16)
 script = ExtResource("1")
@@ -47,7 +47,11 @@ SETS_THE_VELOCITY = """public class Mover : MonoBehaviour {
 
 def godot_game(folder, script):
     """A slope that throws the body, and a kerb that stops it."""
-    for name, text in (("project.godot", "config_version=5\n"), ("player.gd", script), ("level.tscn", _LEVEL)):
+    for name, text in (
+        ("project.godot", "config_version=5\n"),
+        ("player.gd", script),
+        ("level.tscn", _LEVEL),
+    ):
         (folder / name).write_text(text)
     return import_level(folder / "level.tscn", Options()).scene
 

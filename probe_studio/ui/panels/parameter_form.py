@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from probe_studio.audit.assumptions import recorded_names
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
@@ -10,6 +11,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField
 from probe_studio.ui.controls.widgets import Picker, button
+from probe_studio.ui.panels.assumed_values import add_confirmation, add_other_assumptions, add_warnings
 from probe_studio.ui.state.studio import Studio
 
 _UNDECLARED = "“As typed” is passed on with no change of unit. To give it one, annotate it, as in "
@@ -31,7 +33,9 @@ class SettingsForm(Form):
         self._built_for: object = None
 
     def refresh(self) -> None:
-        if (subject := (self._chosen(), self.studio.scene.units)) != self._built_for:
+        if (
+            subject := (self._chosen(), self.studio.scene.units, recorded_names(self.studio.scene))
+        ) != self._built_for:
             self._built_for = subject
             self.clear(self.lasting_rows)
             self._add_rows(self._chosen())
@@ -48,6 +52,8 @@ class SettingsForm(Form):
 
         for parameter in parameters:
             _add_parameter(self, owner, parameter)
+            if parameter.name in recorded_names(studio.scene):
+                add_confirmation(self, parameter.name, parameter.name)
             if parameter.help and self._help_beneath:
                 self.add(partial("{}.".format, parameter.help))
         if undeclared := [each.name for each in parameters if each.kind == "undeclared"]:
@@ -65,6 +71,11 @@ class CharacterForm(SettingsForm):
         super().__init__(studio, lambda: studio.controller, help_beneath=False)
         self.picker = Picker("Kind of character", studio.choose_controller, widest="")
         self.add("Moves as", self.picker)
+
+    def _add_rows(self, owner: Probe | Controller) -> None:
+        add_warnings(self)
+        add_other_assumptions(self)
+        super()._add_rows(owner)
 
     def refresh(self) -> None:
         self.picker.show_choices(self.studio.controllers, self.studio.controller.name)
