@@ -68,8 +68,11 @@ class Finding(NamedTuple):
 
     @property
     def status(self) -> str:
-        marks = ["accepted"] * self.accepted + ["out of reach"] * self.unreachable
-        return ", ".join(marks + [f"depends on {in_words(self.depends_on)}"] * (not self.certain))
+        return self.status_with(f"depends on {in_words(self.depends_on)}")
+
+    def status_with(self, doubt: str) -> str:
+        marks = {"accepted": self.accepted, "out of reach": self.unreachable, doubt: not self.certain}
+        return ", ".join(mark for mark, holds in marks.items() if holds)
 
     def size(self, units: Units) -> str:
         if self.kind in ANGLE_KINDS:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from probe_studio import save_scene
+from probe_studio import load_scene, save_scene
 from probe_studio.audit.assumptions import assumed_in, with_confirmed
 from probe_studio.audit.certainty import standing_audit
+from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.controllers.godot4 import CONTROLLER
@@ -73,6 +74,13 @@ def test_a_hang_on_a_wall_is_certain_only_if_the_script_sets_the_velocity(tmp_pa
     assert doubts(unity_game(tmp_path, by_force)) == {("stuck", "acceleration")}
 
 
+def test_no_fix_is_a_value_that_the_script_would_overwrite(tmp_path):
+    def swept(script):
+        return {each.change.setting for each in fixes_of(walk(setup_of(godot_game(tmp_path, script))))}
+
+    assert "floor_snap_length" in swept(TEMPLATE) - swept(SETS_ITS_SNAP)
+
+
 def test_all_that_the_game_itself_showed_is_certain(tmp_path):
     class Game(SimRunner):
         def ran_by(self, setup):
@@ -133,7 +141,7 @@ def test_every_report_says_who_ran_and_only_what_is_certain_fails(tmp_path, caps
     )
     said = json.loads(capsys.readouterr().out)
     assert said["ran"] == {"by": "model", "engine": "godot4", "assumed": ["step_up"]}
-    assert said["units"] == {"pixels_per_metre": 32, "y_down": True}
+    assert said["units"] == {"pixels_per_metre": load_scene(path).units.pixels_per_metre, "y_down": True}
     assert [(each["certain"], each["depends_on"]) for each in said["findings"]] == [
         (True, None),
         (False, "step_up"),

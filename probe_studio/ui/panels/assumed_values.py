@@ -10,7 +10,7 @@ from probe_studio.ui.controls.fields import Form
 from probe_studio.ui.controls.widgets import button
 from probe_studio.ui.state.studio import Studio
 
-ASSUMED_MARK = "● assumed"
+ASSUMED_MARK = "↳ assumed"
 _LEAD = "The import had to assume what is marked. Type the game's own value, or confirm it."
 
 

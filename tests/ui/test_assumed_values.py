@@ -1,0 +1,19 @@
+from tests.support.scripted_games import SETS_ITS_SNAP, godot_game
+from tests.support.user import LONG
+
+
+def test_confirming_an_assumed_value_makes_its_findings_certain(user, qtbot, tmp_path):
+    user.show(godot_game(tmp_path, SETS_ITS_SNAP))
+    user.keys("F6")
+    auditor, summary = user.bench.auditor, user.panes.findings.content.summary
+    qtbot.waitUntil(lambda: "Assumed: floor_snap_length." in summary.text(), timeout=LONG)
+    assert "lose the floor" not in summary.text()
+    assert "player.gd also sets floor_snap_length" in summary.toolTip()
+    user.tab("Character")
+    user.push(confirm := user.control("Confirm floor_snap_length"))
+    assert (confirm.isVisible(), auditor.stale) == (False, True)
+    user.keys("F6")
+    qtbot.waitUntil(lambda: "1 place where you lose the floor" in summary.text(), timeout=LONG)
+    assert "Assumed" not in summary.text()
+    user.keys("Ctrl+Z")
+    assert confirm.isVisible()
