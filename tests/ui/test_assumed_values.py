@@ -1,5 +1,6 @@
 from tests.support.scripted_games import SETS_ITS_SNAP, godot_game
-from tests.support.user import LONG
+
+LONG = 60_000
 
 
 def test_confirming_an_assumed_value_makes_its_findings_certain(user, qtbot, tmp_path):

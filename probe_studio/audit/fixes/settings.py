@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from probe_studio.audit.assumptions import assumed_in
 from probe_studio.audit.fixes.changes import Change, Target, ValueSweep
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
@@ -43,9 +44,12 @@ def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[ValueSweep]:
         owners.append(("controller", tunable, controller.settings_in(scene)))
     if not (walking and controller.builtin_probe):
         owners.append(("probe", probe.parameters, probe.settings_in(scene)))
+    # A script would overwrite a setting of the body that it sets itself, and a stand-in is not in the game.
+    assumed = assumed_in(scene, probe, controller if walking else None)
     for part, parameters, settings in owners:
-        for parameter in parameters:
-            yield from _sweeps(setup, part, parameter, settings[parameter.name])
+        for parameter in () if part == "probe" and "ground_check" in assumed else parameters:
+            if not (parameter in BODY_SETTINGS and parameter.name in assumed):
+                yield from _sweeps(setup, part, parameter, settings[parameter.name])
 
 
 def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iterator[ValueSweep]:

@@ -27,7 +27,8 @@ _SIDEWAYS_FORCE = re.compile(
 _MENTIONS = {
     "gravity": {"gravity", "fall_multiplier"},
     "friction": {"friction"},
-    "material": {"friction"},
+    "shared_material": {"friction"},
+    "physics_material": {"friction"},
     "wall": {"wall_handling"},
     "move_position": {"step_up"},
     "step_": {"step_up"},
