@@ -1,11 +1,13 @@
 """godot4's acceleration, gravity on the floor and faster fall, against the same script in the real engine."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from probe_studio import Collider
+from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import Held, unpacked
@@ -81,3 +83,13 @@ def test_the_body_goes_where_the_engines_does(in_the_engine, settings):
     frames, rows = simulate(setup_of(scene), Script(Vec2(0, 0), KEYS)).frames, in_the_engine[settings]
     assert frames["position"] / (PX, -PX) == pytest.approx(rows[:, :2], abs=0.1)
     assert frames["grounded"].tolist() == rows[:, 2].astype(bool).tolist()
+
+
+def test_brushing_the_side_of_a_ledge_on_the_way_off_it_is_no_false_wall():
+    outline = [(-32, 64), (0, 64), (0, 0), (200, -74.8), (300, -74.8), (300, -120), (-32, -120)]
+    hill = Collider("hill", np.array(outline) * PX, closed=True)
+    scene = godot(hill, speed=170 * PX, gravity=1500 * PX, gravity_on_floor=True)
+    setup = setup_of(replace(scene, capsule=scene.capsule.reshaped("box", 16 * PX, 16 * PX)))
+    run = simulate(setup, Script(Vec2(-2.648 * PX, 64 * PX), (Held(frames=4), Held(-1, frames=23))))
+    assert run.frames["wall_flag"].any()
+    assert events_in(run) == []

@@ -24,6 +24,12 @@ def false_wall_flag(run: Run) -> Flags:
         walled = walls_beside(setup, places, -1, reaches) | walls_beside(setup, places, 1, reaches)
         flags[flagged[walled]] = False
         flagged, reaches = flagged[~walled], reaches[~walled]
+    # A body that gravity presses over a ledge brushes its side, which is level with it only a frame later.
+    later = np.minimum(flagged + 1, len(frames) - 1)
+    for side in (-1, 1):
+        leaves = ~frames["grounded"][later] & (steps[later, 0] * side < 0)
+        behind = walls_beside(setup, frames["position"][later], side, np.hypot(*steps[later].T) + reaches)
+        flags[flagged[leaves & behind]] = False
     for first, last in spans(flags & ~has(frames, Channel.STEP)):
         flags[first : last + 1] = not _may_be_another_body(run, first, last)
     return flags
