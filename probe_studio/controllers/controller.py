@@ -61,7 +61,11 @@ class Controller(NamedTuple):
         return scene.controller_settings.get(self.name, {})
 
     def settings_in(self, scene: Scene) -> dict[str, float]:
-        return usable_settings(self.parameters_in(scene.units), self.chosen_in(scene))
+        """A user's script takes the place of the character's script, and so keeps the settings of its body."""
+        replaced = scene.controller_settings.get(scene.controller or scene.probe, {})
+        names = (each.name for each in self.parameters if each.is_inherited and each.name in replaced)
+        inherited = {name: replaced[name] for name in names}
+        return usable_settings(self.parameters_in(scene.units), {**inherited, **self.chosen_in(scene)})
 
     def arguments_in(self, scene: Scene) -> dict[str, Any]:
         return {"player": scene.player} if self.uses_player_settings else dict(self.settings_in(scene))

@@ -99,11 +99,12 @@ class ControllerCode(UserCode):
             for each in parameters_of(self._function, {})
             if each.name not in list(self._defaults)[: len(self.arguments)]
         }
-        rate = own.pop("frame_rate", FRAME_RATE).default
+        declared = own.pop("frame_rate", None)
+        rate = (declared or FRAME_RATE).default
         if problem := FRAME_RATE.problem_with(rate):
             raise ControllerError(f"{self._path.name}: {problem}.")
-        others = (each for name, each in node.items() if name not in own)
-        return *own.values(), FRAME_RATE._replace(default=float(rate)), *others
+        others = (each._replace(is_inherited=True) for name, each in node.items() if name not in own)
+        return *own.values(), FRAME_RATE._replace(default=float(rate), is_inherited=not declared), *others
 
     def _snapshot(self, memory: object) -> Snapshot:
         colliders: list[Collider] = []

@@ -1,5 +1,7 @@
 """A user's own controller: a Python file, which runs in a worker process and is used like any other."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,15 @@ TEMPLATES = {
 }
 
 
-def template(name: str, units: Units = METRES) -> str:
-    text = (RESOURCES / "controllers" / f"{name}.py").read_text("utf-8")
-    return (
-        text.replace("PX = 1 / 32", f"PX = 1 / {units.pixels_per_metre:g}") if units.symbol == "px" else text
-    )
+def template(name: str, units: Units = METRES, numbers: Mapping[str, float] | None = None) -> str:
+    """`numbers` are the settings of the character that it replaces. Its speeds and gravity are written in."""
+    text, scale = (RESOURCES / "controllers" / f"{name}.py").read_text("utf-8"), units.pixels_per_metre
+    has_pixels = units.symbol == "px" and "PX = 1 / 32" in text
+    for setting, value in (numbers or {}).items():
+        if setting in ("speed", "jump_speed", "gravity"):
+            number = f"{value * scale:g} * PX" if has_pixels else repr(float(f"{value:g}"))
+            text = re.sub(rf"(?m)^(    {setting}: [\w.]+ = )[^,]+", rf"\g<1>{number}", text)
+    return text.replace("PX = 1 / 32", f"PX = 1 / {scale:g}") if has_pixels else text
 
 
 class UserController(UserFile):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -82,7 +83,8 @@ class TimelineRun:
         if not (events and self.run) or self.run.is_stale(now):
             return None
         if events[0] not in self._causes:
-            self._causes[events[0]] = explain(self.run.with_setup(now), events[0]).cause
+            casts = partial(self.log.steps_at, now=now) if self.log and self.log.casts else None
+            self._causes[events[0]] = explain(self.run.with_setup(now), events[0], casts).cause
         return self._causes[events[0]]
 
     def is_stale(self, now: Setup) -> bool:

@@ -22,6 +22,7 @@ class Parameter(NamedTuple):
     kind: Kind = "length"
     unit: str = ""  # What a plain number measures, such as "× radius".
     in_pixels: bool = False  # The default and the range are in the scene's pixels, until `in_metres`.
+    is_inherited: bool = False  # A user's file does not declare it, so the scene's character gives its value.
 
     def in_metres(self, units: Units) -> "Parameter":
         if not self.in_pixels:

@@ -65,6 +65,7 @@ class Cast(NamedTuple):
     inside: tuple[Collider, ...] = ()  # The colliders that it started inside.
     hits_inside: bool = False  # The 2D rule holds, and so it hits those.
     per_collider: bool = False  # It is a cast-all, which goes on and gives one hit for each collider.
+    label: str = ""  # What the code calls it, if anything.
 
     @property
     def skipped(self) -> tuple[Collider, ...]:
@@ -85,6 +86,7 @@ class Overlap(NamedTuple):
     shape: Shape
     centre: Vec2
     colliders: tuple[Collider, ...]
+    label: str = ""
 
 
 class Shift(NamedTuple):

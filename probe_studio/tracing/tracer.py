@@ -135,14 +135,14 @@ class Tracer:
         self._record(label, capsule_of(size), origin, direction, max_distance, hit)
         return hit
 
-    def overlap_box(self, centre: Pair, size: Pair) -> list[Collider]:
+    def overlap_box(self, centre: Pair, size: Pair, *, label: str = "") -> list[Collider]:
         found = self._world.overlap_box(centre, size)
-        self.steps.append(Overlap("cast", "Overlap box", box(size), _vec(centre), tuple(found)))
+        self._record_overlap("Overlap box", label, box(size), centre, found)
         return found
 
-    def overlap(self, centre: Pair, radius: float) -> list[Collider]:
+    def overlap(self, centre: Pair, radius: float, *, label: str = "") -> list[Collider]:
         found = self._world.overlap(centre, radius)
-        self.steps.append(Overlap("cast", "Overlap", circle(radius), _vec(centre), tuple(found)))
+        self._record_overlap("Overlap", label, circle(radius), centre, found)
         return found
 
     def closest_point(self, point: Pair) -> Hit | None:
@@ -179,6 +179,10 @@ class Tracer:
     def note(self, title: str, text: str, at: Pair | None = None) -> None:
         self.steps.append(Note("note", str(title), str(text), None if at is None else _vec(at)))
 
+    def _record_overlap(self, title: str, label: str, shape: Shape, at: Pair, found: list[Collider]) -> None:
+        title += f" ({label})" * bool(label)
+        self.steps.append(Overlap("cast", title, shape, _vec(at), tuple(found), str(label)))
+
     def _record(
         self,
         label: str,
@@ -202,9 +206,8 @@ class Tracer:
             )
         elif any(shape.extent):
             title = f"{shape.kind.capitalize()} cast" + f" ({label})" * (label not in ("primary", "sphere"))
-        self.steps.append(
-            Cast(role, title, shape, _vec(origin), unit, limit, hits, inside, self.hits_inside, per_collider)
-        )
+        rules, name = (self.hits_inside, per_collider), "" if label == "primary" else str(label)
+        self.steps.append(Cast(role, title, shape, _vec(origin), unit, limit, hits, inside, *rules, name))
         if label in self.hits:
             self.hits[label] = hits[0] if hits else None
 

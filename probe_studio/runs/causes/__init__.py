@@ -1,6 +1,6 @@
 """Why an event happened, from the steps of the frame that decided it and from the geometry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +9,17 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, advance
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.causes.evidence import Cause, Evidence
+from probe_studio.runs.causes.evidence import CastsAt, Cause, Evidence
 from probe_studio.runs.causes.resimulation import Resimulation, direction_at, resimulate
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames, position_at
 from probe_studio.runs.run import Run
 from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.scene.player import Input
+from probe_studio.tracing.steps import Step
 
 _SETTLING = 5  # Frames. The first of a hang show what stopped the body, and not what holds it.
+_RELEASE = 2  # Frames. A body that is let go in the middle of one was last held for all of the one before.
 
 
 class Explanation(NamedTuple):
@@ -41,10 +42,10 @@ def explainers() -> dict[str, Callable[[Evidence], Cause]]:
         "overlap": motion.overlap,
         "climbs": motion.climbs,
         "fell-out": motion.fell_out,
-        "passes-through": Evidence.reported_failure,
-        "jump-refused": grounding.wrong_flag,
-        "false-wall": Evidence.reported_failure,
-        "lurch": Evidence.reported_failure,
+        "passes-through": motion.passes_through,
+        "jump-refused": grounding.jump_refused,
+        "false-wall": motion.false_wall,
+        "lurch": motion.lurch,
     }
 
 
@@ -56,22 +57,42 @@ def deciding_frame(frames: Frames, event: Event) -> int:
     if event.kind == "fell-out":
         over_something = np.flatnonzero(np.isfinite(frames["gap"][: event.first]))
         return int(over_something[-1]) + 1 if len(over_something) else 0
+    if event.kind == "passes-through":  # It may have begun to sink before its middle got in.
+        clear = np.flatnonzero(frames["depth"][: event.first] <= NOTICEABLE)
+        return int(clear[-1]) + 1 if len(clear) else event.first
+    if event.kind == "lurch" and event.first > _RELEASE:
+        held, heights = event.first - _RELEASE, frames["position"][:, 1]
+        fall = -frames["velocity"][held, 1] * (frames["time"][held] - frames["time"][held - 1])
+        return held if fall > max(heights[held - 1] - heights[held], 0) + NOTICEABLE else event.first
     return event.first
 
 
-def explain(run: Run, event: Event) -> Explanation:
-    """The cause comes from the model where that agrees with the run, and else from the level alone."""
+def explain(run: Run, event: Event, game_casts: CastsAt | None = None) -> Explanation:
+    """The cause comes from the game's own casts, or else from a model that agrees, or else from the level.
+
+    `game_casts` gives the casts that the game made in a frame, as steps.
+    """
+    from probe_studio.runs.causes import recorded
+
     index = deciding_frame(run.frames, event)
     model = resimulate(run, index)
     evidence = model.evidence
+    if game_casts and (cause := recorded.cause_from_game(run, event, index, game_casts, evidence)):
+        return Explanation(model, cause)
     if not (model.agrees and evidence):
-        return Explanation(model, _cause_from_level(run, event))
+        return Explanation(model, recorded.cause_from_level(run, event, index))
     if (
         EVENT_KINDS[event.kind].is_flag_fault
         and evidence.trace.state.grounded != run.frames["grounded"][index]
     ):
         return Explanation(model, _cause_from_next_check(evidence, event.kind, index))
-    return Explanation(model, cause_in(evidence, event.kind, index))
+    cause = cause_in(evidence, event.kind, index)
+    if cause.code == "no-cast":
+        cause = recorded.with_usual_cast(run, cause, lambda at: _model_steps(run, at)) or cause
+    elif cause.code == "starts-inside" or not cause.is_known:
+        by_level = recorded.cause_from_level(run, event, index)
+        cause = by_level._replace(from_level_alone=not cause.is_known) if by_level else cause
+    return Explanation(model, cause)
 
 
 def cause_of(run: Run, event: Event) -> Cause:
@@ -83,13 +104,14 @@ def cause_of(run: Run, event: Event) -> Cause:
 
 def cause_in(frame: Evidence, kind: str, index: int) -> Cause:
     """The cause of that kind of event in one traced frame, which is at `index` in its run."""
-    cause, under = explainers()[kind](frame), frame.ground(frame.before.position)
-    return cause._replace(
-        frame=index,
-        stage=frame.stage_of(cause.step),
-        collider=cause.collider or (under and under.collider),
-        at=cause.at or (under and under.point),
-    )
+    from probe_studio.runs.causes.own_casts import cause_from_casts
+
+    return frame.placed(cause_from_casts(frame, kind) or explainers()[kind](frame), index)
+
+
+def _model_steps(run: Run, index: int) -> Sequence[Step]:
+    model = resimulate(run, index)
+    return model.evidence.trace.steps if model.agrees and model.evidence else ()
 
 
 def _cause_from_next_check(frame: Evidence, kind: str, index: int) -> Cause | None:
@@ -101,15 +123,3 @@ def _cause_from_next_check(frame: Evidence, kind: str, index: int) -> Cause | No
         return None
     cause = cause_in(frame._replace(before=after, trace=trace), kind, index)
     return cause._replace(step=None, stage=None)
-
-
-def _cause_from_level(run: Run, event: Event) -> Cause | None:
-    if event.kind != "blocked":
-        return None
-    state = BodyState(position_at(run.frames, event.last))
-    direction = int(run.frames["move"][event.first]) or direction_at(run.setup, run.frames, event.first)
-    standing = Evidence(run.setup, state, Input(direction), FrameTrace(state, (), ()))
-    lip = blocking_lip(run.setup, state.position, direction, standing.clearance(state.position).gap)
-    if not (lip and lip.height):
-        return None
-    return cause_in(standing, event.kind, event.first)._replace(from_level_alone=True)

@@ -1,22 +1,28 @@
 """One traced frame, as a cause reads it, and the cause that comes of it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
-from probe_studio.controllers.step import FrameTrace, Setup
+from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.physics.clearance import Clearance, measure_clearance
 from probe_studio.physics.hit import Hit
-from probe_studio.runs.causes.reasons import UNKNOWN, Reason, reason
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.causes.reasons import UNKNOWN, Descent, Reason, reason
 from probe_studio.runs.causes.wording import sentence_of
 from probe_studio.runs.terrain import beneath
 from probe_studio.runs.terrain.lips import Lip
 from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import METRES, Units
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.stages import stages_of
 from probe_studio.tracing.steps import Fact, Note, Step, StepGroup, StepKey, flatten
+
+CastsAt = Callable[[int], Sequence[Step]]  # Given the index of a frame, it gives the casts that were made.
 
 
 class Cause(NamedTuple):
@@ -38,9 +44,21 @@ class Cause(NamedTuple):
         return self.facts[0].code
 
     @property
+    def values(self) -> dict[str, Any]:
+        """The numbers and the colliders of the first fact, by name."""
+        first = self.facts[0]
+        return first.values if isinstance(first, Reason) else vars(first)
+
+    @property
     def settings(self) -> tuple[str, ...]:
         """The settings of the controller or the probe that the facts name."""
         return tuple(dict.fromkeys(name for fact in self.facts for name in fact.settings))
+
+    @property
+    def blames_a_cast(self) -> bool:
+        """Then `step` is that one cast, and not the stage that it is part of."""
+        casts = (fact.values.get("cast") for fact in self.facts if isinstance(fact, Reason))
+        return self.step is not None and any(cast and cast.step == self.step for cast in casts)
 
     @property
     def is_known(self) -> bool:
@@ -84,6 +102,46 @@ class Evidence(NamedTuple):
     def ground(self, position: Vec2) -> Hit | None:
         return beneath(self.setup, position, self.clearance(position).depth)
 
+    def descent(self, beyond: float = 0.0) -> Descent | None:
+        """How fast the face beneath falls away, if that is by more than `beyond` in a frame."""
+        under, geometry = self.ground(self.trace.state.position), self.setup.world.geometry
+        if under is None or under.normal.x * self.direction <= 0 or not geometry.face_at(under):
+            return None
+        speed, angle = abs(self.trace.state.velocity.x), tilt(under.normal)
+        drop = speed * self.setup.dt * math.tan(math.radians(angle))
+        return Descent(speed, angle, drop, beyond) if drop > beyond else None
+
+    def replayed(self, pressed: Input | None = None, /, **settings: float) -> "Evidence | None":
+        """The frame with other keys, or other settings of the controller or the probe. None if it fails."""
+        setup, pressed = self.setup, pressed or self.pressed
+        for name, value in settings.items():
+            own = any(each.name == name for each in setup.controller.parameters)
+            owner = setup.controller if own else setup.probe
+            setup = replace(setup, scene=owner.with_settings(setup.scene, {name: value}))
+        try:
+            return Evidence(setup, self.before, pressed, advance(setup, self.before, pressed))
+        except UserError:
+            return None
+
+    def changes_with(self, **settings: float) -> bool:
+        """Would the frame end elsewhere, or with the other flag?"""
+        other, after = self.replayed(None, **settings), self.trace.state
+        if other is None:
+            return False
+        moved = (other.trace.state.position - after.position).length
+        return moved > NOTICEABLE or other.trace.state.grounded != after.grounded
+
+    def variations(self, *, flags_only: bool = False) -> Iterator[tuple[str, "Evidence"]]:
+        """The frame with each setting changed in turn: a user's controller's, and any probe's that ran."""
+        controller, probe, scene = self.setup.controller, self.setup.probe, self.setup.scene
+        values = probe.settings_in(scene) if any(run.probe is probe for run in self.trace.runs) else {}
+        values |= controller.settings_in(scene) if controller.is_users else {}
+        for name, value in values.items():
+            if name != "frame_rate" and (isinstance(value, bool) or not flags_only):
+                other = not value if isinstance(value, bool) else 2 * value or scene.capsule.radius
+                if changed := self.replayed(None, **{name: other}):
+                    yield name, changed
+
     def last_step(self, wanted: Callable[[Step], bool]) -> tuple[int, Step] | None:
         found = [(index, step) for index, (step, _) in enumerate(flatten(self.trace.steps)) if wanted(step)]
         return found[-1] if found else None
@@ -123,5 +181,12 @@ class Evidence(NamedTuple):
         """A known defect or a failed stage, if the frame's steps have one."""
         return self.defect() or self.failed_stage() or self.unknown
 
-    def stage_of(self, step: int | None) -> str | None:
-        return next((each.key for each in stages_of(self.trace.steps) if step in each.indices), None)
+    def placed(self, cause: Cause, index: int) -> Cause:
+        """The cause with its frame, which is at `index` in its run, its stage and its place in the level."""
+        under, stages = self.ground(self.before.position), stages_of(self.trace.steps)
+        return cause._replace(
+            frame=index,
+            stage=next((each.key for each in stages if cause.step in each.indices), None),
+            collider=cause.collider or (under and under.collider),
+            at=cause.at or (under and under.point),
+        )

@@ -4,10 +4,13 @@ import math
 
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.evidence import Cause, Evidence
-from probe_studio.runs.causes.reasons import UNKNOWN, Descent, reason
+from probe_studio.runs.causes.level import unflagged_ground
+from probe_studio.runs.causes.own_casts import cause_from_probe
+from probe_studio.runs.causes.reasons import UNKNOWN, Reason, reason
 from probe_studio.runs.terrain import is_floor
-from probe_studio.scene.vector import tilt
+from probe_studio.scene.player import Input
 from probe_studio.tracing.facts import SlideMissed
+from probe_studio.tracing.stages import blame
 from probe_studio.tracing.steps import has_fact, key_of
 
 
@@ -18,15 +21,30 @@ def lost_ground(frame: Evidence) -> Cause:
         return frame.reported_failure()
     run, controller = frame.trace.runs[0], frame.setup.controller
     gap, reach = frame.clearance(run.capsule.position).gap, run.settings["reach"]
-    if not gap > reach + run.skin - NOTICEABLE:
+    if run.probe.is_users or not gap > reach + run.skin - NOTICEABLE:
         return wrong_flag(frame)
-    values, rise = {"gap": gap, "reach": reach, "descent": _descent(frame)}, frame.before.velocity.y
+    values, rise = {"gap": gap, "reach": reach, "descent": frame.descent()}, frame.before.velocity.y
+    if controller.is_users and reach != frame.setup.probe.settings_in(frame.setup.scene)["reach"]:
+        return frame.cause(
+            reason("beyond-given-reach", **values), *_behind_reach(frame), step=_first_probe(frame)
+        )
     if controller.is_rigid_body:
         why = reason("ballistic", **values, rise=rise if rise > 0 else None)
     else:
         unclamped = controller.uses_player_settings and not frame.setup.scene.player.clamping
         why = reason("unclamped" if unclamped else "beyond-reach", **values)
     return frame.cause(why, step=_first_probe(frame))
+
+
+def _behind_reach(frame: Evidence) -> list[Reason]:
+    """The settings from which a user's controller takes the reach that it gives its probe."""
+    reach = frame.trace.runs[0].settings["reach"]
+    names = tuple(
+        name
+        for name, other in frame.variations()
+        if other.trace.runs and other.trace.runs[0].settings["reach"] != reach
+    )
+    return [reason("cast-follows", settings=names)] if names else []
 
 
 def _lost_by_snap(frame: Evidence) -> Cause:
@@ -37,22 +55,8 @@ def _lost_by_snap(frame: Evidence) -> Cause:
     falls_short = falls_short and used["reach"] >= snap  # An upward velocity leaves no reach.
     if not (falls_short and under and is_floor(frame.setup, under.normal, under.collider)):
         return wrong_flag(frame)
-    fact = reason("beyond-snap", gap=gap, snap=snap, collider=under.collider, descent=_descent(frame, snap))
+    fact = reason("beyond-snap", gap=gap, snap=snap, collider=under.collider, descent=frame.descent(snap))
     return frame.cause(fact, step=frame.index_of(lambda step: key_of(step) == "snap"))
-
-
-def _descent(frame: Evidence, beyond: float = 0.0) -> Descent | None:
-    """How fast the face beneath falls away, if that is by more than `beyond` in a frame."""
-    under = frame.ground(frame.trace.state.position)
-    if (
-        under is None
-        or under.normal.x * frame.direction <= 0
-        or not frame.setup.world.geometry.face_at(under)
-    ):
-        return None
-    speed, angle = abs(frame.trace.state.velocity.x), tilt(under.normal)
-    drop = speed * frame.setup.dt * math.tan(math.radians(angle))
-    return Descent(speed, angle, drop, beyond) if drop > beyond else None
 
 
 def wrong_flag(frame: Evidence) -> Cause:
@@ -68,11 +72,27 @@ def wrong_flag(frame: Evidence) -> Cause:
             return frame.cause(reason("slid-into-air", height=ground.distance), step=step)
         failed = frame.failed_stage(preferring="slide")
         return frame.cause(*why, step=failed.step if failed else None)
+    if run.probe.is_users or blame(run.steps) == ("cast", ""):
+        by_casts = cause_from_probe(frame, "false-ground" if ground.grounded else "false-air")
+        # A built-in probe says for itself why it turned a hit down.
+        if by_casts and (run.probe.is_users or by_casts.code not in ("cast-unheeded", "no-cast")):
+            return by_casts
     gap = frame.clearance(run.capsule.position).gap
     verdict = reason(
         "probe-verdict", grounded=ground.grounded, gap=max(gap, 0) if math.isfinite(gap) else None
     )
     return frame.defect() or frame.cause(verdict, *why, step=_first_probe(frame))
+
+
+def jump_refused(frame: Evidence) -> Cause:
+    if frame.before.grounded and frame.trace.state.grounded:
+        idle = frame.replayed(Input(frame.pressed.move))
+        unheeded = frame.pressed.jump and idle and idle.trace.steps == frame.trace.steps
+        return frame.cause(reason("jump-unheeded")) if unheeded else frame.reported_failure()
+    why, unflagged = wrong_flag(frame), unflagged_ground(frame)
+    if unflagged is None or not why.is_known:
+        return unflagged or why
+    return why._replace(facts=(*why.facts, *unflagged.facts))
 
 
 def _last_slide_missed(frame: Evidence) -> bool:

@@ -1,40 +1,55 @@
 """Why the body stopped, hung, slid, jolted, sank or climbed."""
 
+from probe_studio.physics.clearance import RESTING
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
+from probe_studio.runs.causes import level
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.grounding import wrong_flag
+from probe_studio.runs.causes.level import at_lip
 from probe_studio.runs.causes.reasons import reason
-from probe_studio.runs.terrain.lips import Lip, blocking_lip, catching_seam
-from probe_studio.scene.vector import tilt
-from probe_studio.tracing.facts import HeldByFriction, SlidesDownSlope, SlidesSpent, ThrownByCorner
-from probe_studio.tracing.steps import Fact, Shift, Step, flatten, has_fact, key_of
+from probe_studio.runs.terrain.lips import Lip, catching_seam
+from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.tracing.facts import (
+    HeldByFriction,
+    OnWall,
+    SlideHit,
+    SlidesDownSlope,
+    SlidesSpent,
+    ThrownByCorner,
+)
+from probe_studio.tracing.steps import ContactStep, Fact, Shift, Step, StepGroup, flatten, has_fact, key_of
 
-_TOUCH = 0.05  # Radii. The distance takes in an engine's margin.
+_MOST_SLIDES = 64
 
 
 def blocked(frame: Evidence) -> Cause:
-    after, failed = frame.trace.state.position, frame.failed_stage(preferring="slide")
+    failed = frame.failed_stage(preferring="slide")
     step = failed.step if failed else frame.index_of(lambda each: each.role == "push")
-    lip, why = (
-        blocking_lip(frame.setup, after, frame.direction, frame.clearance(after).gap),
-        failed or frame.unknown,
-    )
-    if lip and lip.height:
-        return _at(lip, frame.cause(reason("stopped-by-lip", lip=lip), step=step))
+    if by_lip := level.stopped_by_lip(frame):
+        return by_lip._replace(step=step)
+    lip, why = level.lip_ahead(frame), _out_of_slides(frame) or failed or frame.unknown
     if lip and abs(frame.motion.x) < NOTICEABLE and not frame.uses_move_and_slide:
-        return _at(lip, frame.cause(reason("caught-by-seam", seam=lip), *why.facts, step=step))
+        return at_lip(lip, frame.cause(reason("caught-by-seam", seam=lip), *why.facts, step=step))
     if not (seam := lip or _seam(frame)):
         return why
     # The seam is only near, so it is blamed no further than the steps go.
     spent = frame.index_of(lambda each: has_fact(each, SlidesSpent))
     if spent is not None and not failed:
         why = frame.cause(reason("slides-spent-on-floor"), step=spent)
-    return _at(seam, why.led_by(reason("slowed-near-seam", seam=seam, progress=abs(frame.motion.x))))
+    return at_lip(seam, why.led_by(reason("slowed-near-seam", seam=seam, progress=abs(frame.motion.x))))
 
 
-def _at(lip: Lip, cause: Cause) -> Cause:
-    return cause._replace(collider=lip.beyond, at=lip.at, lip=lip)
+def _out_of_slides(frame: Evidence) -> Cause | None:
+    """In a wedge any number of slides is spent, so the count is blamed only if more would get further."""
+    found = frame.last_step(lambda step: has_fact(step, SlidesSpent))
+    if not (
+        found and isinstance(stage := found[1], StepGroup) and frame.changes_with(max_slides=_MOST_SLIDES)
+    ):
+        return None
+    index, count = found[0], frame.setup.arguments["max_slides"]
+    met = next((fact.surface.collider for fact in stage.facts if isinstance(fact, SlideHit)), None)
+    return met and frame.cause(reason("slides-run-out", collider=met, count=count), step=index, collider=met)
 
 
 def _seam(frame: Evidence) -> Lip | None:
@@ -56,18 +71,47 @@ def stuck(frame: Evidence) -> Cause:
     sunk = frame.clearance(after.position).depth > NOTICEABLE
     if sunk and (after.grounded or not frame.uses_move_and_slide):
         return overlap(frame)
-    cause = wrong_flag(frame)
-    capsule = frame.setup.scene.capsule.at(after.position)
-    near = frame.setup.world.geometry.contacts(capsule.parts[0].shape, capsule.feet, _TOUCH * capsule.radius)
-    platforms = list(
-        {each.face.owner: each.face.collider for each in near if each.face.collider.one_way}.values()
-    )
-    sides = {each.normal.x > 0 for each in near if each.normal.y > 0 and each.normal.x}
-    if len(platforms) > 1 and not after.grounded:
-        return cause.led_by(reason("between-one-ways", first=platforms[0], second=platforms[1]))
-    if len(sides) > 1 and not after.grounded:
-        return cause.led_by(reason("wedged"))
-    return cause
+    if spent := _out_of_slides(frame):
+        return spent
+    held, why = level.held_up(frame), wrong_flag(frame)
+    if held is None:
+        return why
+    # What lies far below has no part in a hang, so only the contact that holds the body is quoted.
+    walls = [fact for fact in why.facts if isinstance(fact, OnWall)]
+    facts = walls or (why.facts if why.is_known and frame.clearance(after.position).gap <= RESTING else ())
+    step = why.step if facts else frame.index_of(lambda each: isinstance(each, ContactStep))
+    return held._replace(facts=(*held.facts, *facts), step=step)
+
+
+def false_wall(frame: Evidence) -> Cause:
+    """The contact that counted as a wall, and the joint or the corner that it came of."""
+    found = frame.last_step(lambda step: isinstance(step, ContactStep) and step.role == "side")
+    if not (found and isinstance(contact := found[1], ContactStep)):
+        return level.stopped_by_lip(frame) or blocked(frame)
+    hit, where = contact.hit, level.between_one_ways(frame) or level.stopped_by_lip(frame)
+    if where is None and (seam := level.lip_ahead(frame) or _seam(frame)):
+        where = at_lip(seam, frame.cause(reason("caught-by-seam", seam=seam)))
+    if not any((hit.point - end).length <= RESTING for end in map(Vec2._make, hit.collider.points.tolist())):
+        return where._replace(step=found[0]) if where else frame.reported_failure()
+    corner = reason("wall-from-corner", collider=hit.collider, tilt=tilt(hit.normal))
+    where = where or frame.cause(collider=hit.collider)
+    return where._replace(facts=(*where.facts, corner), step=found[0])
+
+
+def lurch(frame: Evidence) -> Cause:
+    if stored := level.stored_speed(frame):
+        return stored._replace(step=frame.index_of(lambda step: isinstance(step, ContactStep)))
+    return _largest_shift(frame, axis=0)
+
+
+def passes_through(frame: Evidence) -> Cause:
+    cause = level.stepped_through(frame)
+    if cause is None or cause.collider is None:
+        return overlap(frame)
+    if cause.collider.one_way:
+        cause = cause._replace(facts=(*cause.facts, reason("one-way-ignored", collider=cause.collider)))
+    moved = _largest_shift(frame, axis=int(abs(frame.motion.y) > abs(frame.motion.x)))
+    return cause._replace(facts=(*cause.facts, *moved.facts * moved.is_known), step=moved.step)
 
 
 def slides(frame: Evidence) -> Cause:
@@ -94,7 +138,7 @@ def snap(frame: Evidence) -> Cause:
     if failed := _failure(frame, ThrownByCorner):
         seam = _seam(frame)
         return (
-            _at(seam, failed._replace(facts=(*failed.facts, reason("at-seam", seam=seam))))
+            at_lip(seam, failed._replace(facts=(*failed.facts, reason("at-seam", seam=seam))))
             if seam
             else failed
         )
@@ -129,7 +173,7 @@ def overlap(frame: Evidence) -> Cause:
         return frame.unknown
     collider = inside[0]
     if buried:
-        return frame.cause(reason("starts-inside", collider=collider), collider=collider)
+        return level.spawned_inside(frame) or frame.unknown
     entering = frame.last_step(
         lambda step: (
             isinstance(step, Shift)

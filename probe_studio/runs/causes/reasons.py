@@ -50,6 +50,13 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "The " + _UNREACHED,
     ),
     "slid-into-air": ((), "It meets the floor, and then slides on to {height:length} above it."),
+    "beyond-given-reach": (
+        (),
+        "{descent:descent}: the ground is {gap:length} below, and the probe is asked to look {reach:length}.",
+        "The ground is {gap:length} below, and the probe is asked to look {reach:length}.",
+    ),
+    "jump-needs-flag": ((), "It stands on {collider.quoted} as jump is pressed, but counts as in the air."),
+    "jump-unheeded": ((), "It counts as grounded as jump is pressed, and yet the code gives it no lift."),
     "probe-verdict": (
         (),
         "The probe finds {grounded:verdict}, with the level {gap:length} below.",
@@ -64,7 +71,16 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "Each slide meets the floor again, until max_slides is spent.",
     ),
     "pressed-in": (("friction",), "The key presses it in, and friction is {friction:g}."),
-    "between-one-ways": ((), "It hangs where the one-way {first.quoted} meets {second.quoted}."),
+    "between-one-ways": ((), "It is caught where the one-way {first.quoted} meets {second.quoted}."),
+    "hangs-on-corner": ((), "It hangs on the top corner of {collider.quoted}, which counts as no ground."),
+    "slides-run-out": (
+        ("max_slides",),
+        "It meets {collider.quoted}, and max_slides is {count}, so the rest of the move is lost.",
+    ),
+    "wall-from-corner": (
+        (),
+        "It meets a corner of {collider.quoted} at {tilt:angle}, and takes that for a wall.",
+    ),
     "wedged": ((), "Two sides hold it up, and neither counts as ground."),
     # Why the body slid, jolted or climbed.
     "no-stop-on-slope": (
@@ -74,12 +90,23 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     "coasts": (("friction",), "It keeps {speed:speed}, as friction is {friction:g}."),
     "at-seam": ((), "That is the seam {seam:where}."),
     "moved-by-step": ((), "The step '{words}' moves it {distance:length} {direction} in one frame."),
+    "stores-speed": (
+        (),
+        "{collider.quoted} ({tilt:angle}) holds its fall to {fall:speed}, while gravity takes its velocity "
+        "on to {kept:speed}. It gets all of that once it is free.",
+    ),
     "over-slope-limit": (
         (),
         "{collider.quoted} is {tilt:angle}, and its slope limit is {collider.slope_limit:angle}.",
     ),
     # Why the body was inside the level, or fell out of it.
-    "starts-inside": ((), "The run starts inside {collider.quoted}."),
+    "starts-inside": ((), "It is spawned {depth:length} deep, inside {collider.quoted}."),
+    "held-inside": ((), "It stays {depth:length} deep, inside {count} colliders at once."),
+    "steps-through": (
+        (),
+        "One frame moves it {step:length}, although {collider.quoted} is in the way after {gap:length}.",
+    ),
+    "one-way-ignored": ((), "{collider.quoted} is one-way, and no contact with it is taken."),
     "stays-inside": ((), _INSIDE + ", and no step of this frame gets it out."),
     "moved-inside": ((), _INSIDE + ": the step '{words}' puts it there."),
     "clamped-inside": (
@@ -93,6 +120,86 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "It gets past {past.quoted}, and nothing is below.",
         "Nothing is below it.",
     ),
+    # What is wrong with the casts that some code makes for itself.
+    "no-cast": (
+        (),
+        "This frame makes no cast {way:towards}, where {collider.quoted} is {gap:length} away.",
+        "This frame makes no cast {way:towards}, where it touches {collider.quoted}.",
+    ),
+    "cast-short": (
+        (),
+        "The {cast:cast} reaches {length:length}, and {collider.quoted} is {distance:length} {way:side} it.",
+        "The {cast:cast} stops {by:length} short of {collider.quoted}.",
+    ),
+    "cast-too-far": (
+        (),
+        "The {cast:cast} reaches {reach:length} {way:side} the body, and so finds {collider.quoted} "
+        "while that is {by:length} away.",
+    ),
+    "cast-pulls": (
+        (),
+        "It rises {rise:length}, but the {cast:cast} reaches {length:length}, finds {collider.quoted}, "
+        "and the body is pulled back down.",
+        "The {cast:cast} reaches {length:length}, finds {collider.quoted}, and the body is pulled "
+        "{drop:length} down to it.",
+        "The {cast:cast} finds {collider.quoted}, and the body is pulled {drop:length} down to it.",
+    ),
+    "cast-lifts": (
+        (),
+        "The {cast:cast} finds {collider.quoted} above the soles, and the body is lifted {lift:length} to it.",
+    ),
+    "cast-starts-inside": (
+        (),
+        "The {cast:cast} starts {depth:length} inside {collider.quoted}, and so {blind:inside}.",
+    ),
+    "cast-starts-beyond": (
+        (),
+        "The {cast:cast} starts beyond {collider.quoted}: nothing tests the way there, in a step of "
+        "{step:length}.",
+    ),
+    "cast-beside": ((), "The {cast:cast} passes {by:length} beside {collider.quoted}."),
+    "cast-aside": (
+        (),
+        "The nearest cast, the {cast:cast}, is {by:length} to one side of where the body meets "
+        "{collider.quoted}.",
+    ),
+    "cast-too-wide": (
+        (),
+        "The {cast:cast} stands {by:length} out of the body's side, and so finds {collider.quoted}.",
+    ),
+    "cast-hits-wall": ((), "The {cast:cast} hits {collider.quoted} at {tilt:angle}, which is a wall."),
+    "cast-hits-floor": (
+        (),
+        "The {cast:cast} hits {collider.quoted} at {tilt:angle}, and the body stops as if that were a wall.",
+    ),
+    "cast-hits-one-way": (
+        (),
+        "The {cast:cast} hits the one-way {collider.quoted}, although the body is not on top of it.",
+    ),
+    "cast-hits-other": (
+        (),
+        "After {by:length}, the {cast:cast} hits something that is not in the level, perhaps the player itself.",
+    ),
+    "cast-passes-through": (
+        (),
+        "The {cast:cast} reaches {collider.quoted} and reports no hit, as if its mask left that out.",
+    ),
+    "cast-unheeded": (
+        (),
+        "The {cast:cast} finds {collider.quoted} ({tilt:angle}) after {by:length}, and the code does not "
+        "act on that.",
+    ),
+    "flag-without-hit": (
+        (),
+        "The {cast:cast} finds nothing, and the code counts as grounded all the same.",
+        "This frame makes no cast downward, and the code counts as grounded all the same.",
+    ),
+    "cast-in-other-frames": ((), "Just {earlier:when} it, the {cast:cast} is made for that."),
+    "cast-switched-off": ((), "With {settings:names} switched, it would make the {cast:cast}."),
+    "cast-follows": ((), "That depends on {settings:names}."),
+    "step-length": ((), "The frame moves it {step:length}."),
+    "no-vertical-move": ((), "It has no move up or down."),
+    "descends": ((), "{descent:descent}."),
 }
 
 
@@ -103,7 +210,8 @@ class Reason:
 
     @property
     def settings(self) -> tuple[str, ...]:
-        return REASONS[self.code][0]
+        """A value named `settings` has those of a user's code, which no table can know."""
+        return (*REASONS[self.code][0], *self.values.get("settings", ()))
 
 
 def reason(code: str, **values: Any) -> Reason:

@@ -9,6 +9,7 @@ from probe_studio.scene.units import Units, fixed, trimmed
 from probe_studio.tracing.steps import Fact
 
 _ONE_DECIMAL = 0.1  # Pixels. A drop that passes the snap by more needs no more decimals to show that.
+_TOWARDS = {(0, -1): "downward", (0, 1): "upward", (-1, 0): "to the left", (1, 0): "to the right"}
 
 
 def sentence_of(fact: Fact | Reason, units: Units) -> str:
@@ -44,6 +45,20 @@ class _Formatter(Formatter):
                 return f"{trimmed(value, 1)}°"
             case "verdict":
                 return "ground" if value else "no ground"
+            case "cast":
+                kind = "circle" if value.shape.kind == "sphere" else value.shape.kind
+                noun = "ray" if value.is_ray else f"overlap {kind}" if value.is_overlap else f"{kind} cast"
+                return f"{noun} `{value.label}`" if value.label else noun
+            case "towards":
+                return _TOWARDS[value]
+            case "side":
+                return "ahead of" if value.x else "below" if value.y < 0 else "above"
+            case "inside":
+                return "cannot see it" if value else "hits it at once"
+            case "when":
+                return "before" if value else "after"
+            case "names":
+                return " and ".join(filter(None, (", ".join(value[:-1]), value[-1])))
             case "where" if value.before is value.beyond:
                 return f"in {value.beyond.quoted}"
             case "where":

@@ -36,7 +36,8 @@ def logged_steps(cell: str, units: Units, geometry: Geometry) -> tuple[Step, ...
 
 
 def _stage(text: str, units: Units, geometry: Geometry) -> StepGroup:
-    kind, *words = text.split()
+    named, *words = text.split()
+    kind, _, label = named.partition(":")
     if kind not in _SHAPES:
         raise SceneError(f"{shown(kind)} is none of {', '.join(_SHAPES)}")
     if len(words) not in (_MISS_FIELDS, _HIT_FIELDS):
@@ -59,11 +60,12 @@ def _stage(text: str, units: Units, geometry: Geometry) -> StepGroup:
 
     size = length(2, "its width"), length(3, "its height")
     shapes = POINT, circle(size[0] / 2), box(size), rounded_box(size, math.inf)
-    title = "The game's " + ("ray" if kind == "ray" else f"{kind} cast")
+    title = "The game's " + ("ray" if kind == "ray" else f"{kind} cast") + f" ({label})" * bool(label)
     endless = words[6].lower() in ("inf", "infinity", "3.40282347e+38", "3.4028235e+38")
     limit = math.inf if endless else length(6, "its reach")
     shape = shapes[_SHAPES.index(kind)]
-    cast = Cast("cast", title, shape, point(0, "its origin"), direction(4, "its direction"), limit, ())
+    origin, way = point(0, "its origin"), direction(4, "its direction")
+    cast = Cast("cast", title, shape, origin, way, limit, (), label=label)
     if len(words) == _MISS_FIELDS:
         return StepGroup("stage", title, "Finds nothing", (cast,), passed=False)
     at, distance = point(7, "its hit"), length(11, "its distance")

@@ -279,6 +279,8 @@ class Playback(QObject):
         self._lit_stage = cause.stage if cause and cause.frame == self.cursor else None
         if self._lit_stage or (lit and lit == studio.view.stage):
             studio.choose_stage(self._lit_stage)
+        if self._lit_stage and cause and cause.blames_a_cast:
+            studio.choose_step(cause.step)
 
     def _tick(self) -> None:
         now, before = time.perf_counter(), self._ticked

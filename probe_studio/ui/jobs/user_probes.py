@@ -129,7 +129,9 @@ class UserControllers(_UserFiles[user_controller.UserController]):
         titles = list(user_controller.TEMPLATES)
         title, accepted = QInputDialog.getItem(self._window, "New controller", "Start from", titles, 0, False)
         if accepted:
-            text = user_controller.template(user_controller.TEMPLATES[title], self._studio.scene.units)
+            scene = self._studio.scene
+            numbers = scene.controller_settings.get(scene.controller)
+            text = user_controller.template(user_controller.TEMPLATES[title], scene.units, numbers)
             self._create(folder, text, "now the character, which F9 plays")
 
     def load_as_named(self, text: str) -> None:
