@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import UserError
-from probe_studio.controllers.controller import BodyState
-from probe_studio.controllers.step import FrameTrace, advance
+from probe_studio.controllers.step import advance
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.evidence import CastsAt, Cause, Evidence
-from probe_studio.runs.causes.resimulation import Resimulation, direction_at, resimulate
+from probe_studio.runs.causes.resimulation import Resimulation, resimulate
 from probe_studio.runs.events import Event
-from probe_studio.runs.frames import Frames, position_at
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.run import Run
-from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.tracing.steps import Step
 

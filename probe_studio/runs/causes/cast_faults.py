@@ -39,7 +39,9 @@ def diagnose(kind: str, frame: CastFrame) -> Reason | None:
         case "blocked" | "false-wall" if frame.move:
             return stopped(frame, Vec2(frame.move, 0.0))
         case "stuck":
-            return missed_ground(frame) if _stands(frame) else stopped(frame, DOWN) or false_ground(frame)
+            if _stands(frame) and not frame.grounded:
+                return missed_ground(frame)
+            return stopped(frame, DOWN) or false_ground(frame)
         case "jump-refused":
             return stopped(frame, UP) or (jolt(frame) if frame.grounded else missed_ground(frame))
     return None
@@ -132,13 +134,18 @@ def _missed(frame: CastFrame, target: Hit, way: Vec2, counts: Callable[[Hit], bo
         gap = target.distance if target.distance > NOTICEABLE else None
         return reason("no-cast", way=way, collider=target.collider, gap=gap)
     outcomes = [_outcome(frame, cast, target, way, counts) for cast in aimed]
-    # A longer cast would not help if one that is no longer has already found the surface.
-    tips = [_tip(each.values["cast"], way) for each in outcomes if each.code == "cast-short"]
-    for each in outcomes:
-        cast = each.values["cast"]
-        if each.code == "cast-unheeded" and cast.hit.point.dot(way) <= max(tips, default=math.inf):
-            outcomes = [other for other in outcomes if other.code not in ("cast-short", "cast-beside")]
-    return _first(outcomes)
+    found = [each.values["cast"] for each in outcomes if each.code == "cast-unheeded"]
+
+    def is_excused(outcome: Reason) -> bool:
+        """One of a row of casts may miss, if another of that row has found the surface within its reach."""
+        cast = outcome.values["cast"]
+        return outcome.code in ("cast-short", "cast-beside") and any(
+            (each.label, each.shape) == (cast.label, cast.shape)
+            and each.hit.point.dot(way) <= _tip(cast, way)
+            for each in found
+        )
+
+    return _first(each for each in outcomes if not is_excused(each))
 
 
 def _outcome(
@@ -163,8 +170,9 @@ def _outcome(
     aside = abs((target.point - cast.origin).cross(direction)) - _extent(cast, Vec2(direction.y, direction.x))
     if met is None or not _is_one_surface(frame, target, met, way):
         level = cast.origin + direction * (target.point - cast.origin).dot(direction)
-        nearest = geometry.closest_point(level)
-        by = nearest.distance - _extent(cast, Vec2(direction.y, direction.x)) if nearest else aside
+        near = geometry.contacts(POINT, level, (target.point - level).length)
+        gaps = [each.gap for each in near if abs(each.face.normal.dot(way)) > _AIMED]
+        by = min(gaps) - _extent(cast, Vec2(direction.y, direction.x)) if gaps else aside
         return reason("cast-beside", cast=cast, collider=collider, by=max(by, 0.0))
     if not counts(met) and aside > 0:
         return reason("cast-aside", cast=cast, collider=collider, by=aside)
