@@ -65,9 +65,21 @@ def is_within(true: Ground, reach: float) -> bool:
 
 def compare(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:
     agreement = _compared(world, run, truth, faults, units)
+    if agreement.outcome == "differ" and (why := cast_at_fault(world, run, faults, units)):
+        agreement = agreement._replace(explanation=f"{agreement.explanation} {why}".strip())
     if agreement.outcome == "differ" and not run.error and (blamed := blame(run.steps)):
         return agreement._replace(guilty=blamed[0], explanation=blamed[1] or agreement.explanation)
     return agreement
+
+
+def cast_at_fault(world: World, run: ProbeRun, faults: Sequence[Fault], units: Units) -> str:
+    """For a user's probe whose verdict is wrong, a sentence on the cast that made it so."""
+    if not (run.probe.is_users and any(each.kind in ("false-ground", "false-air") for each in faults)):
+        return ""
+    from probe_studio.runs.causes.own_casts import cause_at_pose  # The window starts sooner without it.
+
+    cause = cause_at_pose(world.geometry, run, units)
+    return cause.text if cause else ""
 
 
 def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault], units: Units) -> Agreement:

@@ -16,6 +16,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes import Explanation, explain
+from probe_studio.runs.causes.evidence import CastsAt
 from probe_studio.runs.causes.fidelity import Fidelity, fidelity
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
@@ -34,9 +35,11 @@ class Review(NamedTuple):
     no_fix: str = ""  # Why there is none.
 
 
-def review_log(run: Run, events: Sequence[Event], progress: Progress = lambda _: None) -> Review:
+def review_log(
+    run: Run, events: Sequence[Event], progress: Progress = lambda _: None, casts: CastsAt | None = None
+) -> Review:
     setup, frames = run.setup, run.frames
-    explanations = [explain(run, each) for each in events]
+    explanations = [explain(run, each, casts) for each in events]
     review = Review(explanations, fidelity(run), [])
     shared = [index for index, each in enumerate(explanations) if each.model.agrees]
     if not shared:

@@ -20,12 +20,14 @@ from probe_studio.physics.world import World
 from probe_studio.runs.causes.resimulation import Resimulation
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
+from probe_studio.runs.logs.casts import logged_casts
 from probe_studio.runs.logs.columns import REQUIRED, ROLES, characters_in, column_naming, guess_columns
 from probe_studio.runs.logs.fitting import axis_and_anchor_text, best_fit, misfit
 from probe_studio.runs.logs.reading import LogFormat, anchors_of, clock_note, log_format, logged_frames
 from probe_studio.runs.logs.table import Table, read_table
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.runner import A_LOG
+from probe_studio.runs.timeline import LogSource
 from probe_studio.scene.units import Units
 
 _NOT_EXPLAINED = "Only the first events are explained. Ask for more with --explain N."
@@ -39,10 +41,10 @@ def run(options: Namespace) -> int:
         scene = open_scene(options.scene, options.controller or None, own)
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
-        frames, columns = _frames(options, setup)
+        frames, columns, source = _frames(options, setup)
         logged = measured_run(setup, frames)
         events = events_in(logged)
-        review = review_log(logged, events[:most])
+        review = review_log(logged, events[:most], casts=source.casts_in(setup))
     if options.json:
         read = {"frames": len(frames), "columns": columns} | provenance(scene.units, A_LOG)
         print(json.dumps(read | _described(frames, events, review)))
@@ -74,6 +76,7 @@ def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) ->
     causes = []
     for model, cause in review.explanations:
         doubt = model.text if setup.controller.models_game and not model.agrees else ""
+        doubt = "" if cause and model.agrees is None else doubt  # The cause needed no model.
         causes.append(f"{cause.text if cause else ''} {doubt}".strip())
     basis = log_basis(setup)
     *listed, count = event_lines(frames, events, setup.scene.units, causes, basis)
@@ -86,15 +89,19 @@ def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) ->
     ]
 
 
-def _frames(options: Namespace, setup: Setup) -> tuple[Frames, Mapping[str, str]]:
-    """The log's frames, and the columns that they came from."""
+def _frames(options: Namespace, setup: Setup) -> tuple[Frames, Mapping[str, str], LogSource]:
+    """The log's frames, the columns that they came from, and its casts."""
     scene, table = setup.scene, read_table(options.log)
     reading = _reading(options, table, setup)
     warnings = [f"{table.path}: {each}" for each in table.warnings]
     frames = logged_frames(table, reading, scene, warnings)
     for warning in filter(None, [*warnings, misfit(table, reading, setup)]):
         warn(warning)
-    return frames, reading.columns
+    return (
+        frames,
+        reading.columns,
+        LogSource(table.path.name, reading.units, logged_casts(table, reading, scene)),
+    )
 
 
 def _reading(options: Namespace, table: Table, setup: Setup) -> LogFormat:

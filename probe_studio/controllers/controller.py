@@ -61,7 +61,7 @@ class Controller(NamedTuple):
         return scene.controller_settings.get(self.name, {})
 
     def settings_in(self, scene: Scene) -> dict[str, float]:
-        """A user's script takes the place of the character's script, and so keeps the settings of its body."""
+        """A user's file replaces only the character's script, and so keeps the settings of its body."""
         replaced = scene.controller_settings.get(scene.controller or scene.probe, {})
         names = (each.name for each in self.parameters if each.is_inherited and each.name in replaced)
         inherited = {name: replaced[name] for name in names}

@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.runs.causes import deciding_frame, explain
-from probe_studio.runs.causes.evidence import Cause
+from probe_studio.runs.causes.evidence import CastsAt, Cause
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.events.incremental import revised_events
@@ -32,6 +32,9 @@ class LogSource:
 
     def steps_at(self, index: int, now: Setup) -> tuple[Step, ...]:
         return logged_steps("".join(self.casts[index : index + 1]), self.units, now.world.geometry)
+
+    def casts_in(self, now: Setup) -> CastsAt | None:
+        return partial(self.steps_at, now=now) if self.casts else None
 
 
 @dataclass
@@ -83,7 +86,7 @@ class TimelineRun:
         if not (events and self.run) or self.run.is_stale(now):
             return None
         if events[0] not in self._causes:
-            casts = partial(self.log.steps_at, now=now) if self.log and self.log.casts else None
+            casts = self.log.casts_in(now) if self.log else None
             self._causes[events[0]] = explain(self.run.with_setup(now), events[0], casts).cause
         return self._causes[events[0]]
 

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from probe_studio.scene.model import Collider
 from probe_studio.tracing.steps import Fact
 
+_UPRIGHT = 89.0  # Degrees.
+
 ContactKind = Literal["floor", "wall", "ceiling"]
 SlideOutcome = Literal[
     "arrives",
@@ -127,7 +129,11 @@ class WallCountsAsFloor(Fact):
 class OnWall(Fact):
     surface: Surface
     lip: float  # The wall's height above the floor in front of it, if it is low, and otherwise 0.
-    settings = ("floor_max_angle",)
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """No angle that a game would set makes a floor of an upright wall."""
+        return ("floor_max_angle",) if self.surface.tilt < _UPRIGHT else ()
 
 
 class OnCeiling(Fact):

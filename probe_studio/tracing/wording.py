@@ -86,7 +86,8 @@ def _sentence(fact: Fact, units: Units) -> str:
             return f"The body was on the floor, so {rule}, at {_angle(surface)}"
         case f.OnWall(surface, lip):
             what = f"A lip of {length(lip)} on" if lip else "The contact with"
-            return f"{what} {surface.collider.quoted} reads as a wall: {_normal(surface)}"
+            why = _normal(surface) if fact.settings else f"its normal is {_angle(surface)}"
+            return f"{what} {surface.collider.quoted} reads as a wall: {why}"
         case f.OnCeiling(collider):
             return f"{collider.quoted} is a ceiling"
         case f.SnapSkipped(rising):

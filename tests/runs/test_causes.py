@@ -43,21 +43,28 @@ def test_a_slope_that_drops_further_than_the_snap(degrees, way):
 
 
 @pytest.mark.parametrize(
-    ("clamping", "code", "aside"), [(True, "beyond-reach", ""), (False, "unclamped", ", and clamping is off")]
+    ("clamping", "reach", "code", "ending"),
+    [
+        (True, 1, "beyond-reach", ": the ground is 3.2 px below, and the probe's reach is 1 px."),
+        (False, 1, "beyond-reach", ": the ground is 3.2 px below, and the probe's reach is 1 px."),
+        (
+            False,
+            5,
+            "unclamped",
+            ", and clamping is off: the ground is 6.4 px below, and the probe's reach is 5 px.",
+        ),
+    ],
 )
-def test_a_slope_that_drops_further_than_the_probe_reaches(clamping, code, aside):
+def test_a_slope_that_drops_further_than_the_probe_reaches(clamping, reach, code, ending):
+    """The clamp is blamed only where it could have followed one frame's drop."""
     setup, _ = played("swept", BALL, [line("hill", (-9, 9), (20, -20))], (0, 0.2), hold(0, 1))
     player = Player(walk_speed=6, walk_acceleration=1e6, clamping=clamping)
-    scene = replace(setup.scene, player=player, probe_settings={"near-far": {"reach": 1 / 32}})
+    scene = replace(setup.scene, player=player, probe_settings={"near-far": {"reach": reach / 32}})
     setup = replace(setup, scene=scene)
-    cause = first_cause(
-        setup, recorded(setup, scene.capsule.position, hold(0, 20) + hold(1, 9)), "lost-ground"
-    )
+    start = 0, 0.4 * (math.sqrt(2) - 1)
+    cause = first_cause(setup, recorded(setup, start, hold(0, 20) + hold(1, 9)), "lost-ground")
     assert (cause.code, cause.settings[-1]) == (code, "reach")
-    assert cause.text == (
-        f"At 192 px/s this 45° slope drops 3.2 px a frame{aside}: "
-        "the ground is 3.2 px below, and the probe's reach is 1 px."
-    )
+    assert cause.text == f"At 192 px/s this 45° slope drops 3.2 px a frame{ending}"
 
 
 @pytest.mark.parametrize("controller", ["godot4", "swept"])

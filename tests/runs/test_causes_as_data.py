@@ -15,7 +15,17 @@ from pytest import approx
 from probe_studio import Collider, World
 from probe_studio.controllers.step import advance
 from probe_studio.plugins.user_controller import UserController
-from probe_studio.runs.causes import cause_in, cause_of, evidence, grounding, motion
+from probe_studio.runs.causes import (
+    cast_faults,
+    cause_in,
+    cause_of,
+    evidence,
+    grounding,
+    level,
+    motion,
+    own_casts,
+)
+from probe_studio.runs.causes import recorded as records
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.reasons import REASONS, Reason, reason
 from probe_studio.runs.events import Event, events_in
@@ -145,7 +155,7 @@ def test_a_cause_can_be_sent_to_another_process_without_its_world(case):
         assert not named & {"Setup", "World", "Geometry", "Scene", "FrameTrace", "ProbeRun", "StepGroup"}
 
 
-@pytest.mark.parametrize("module", [evidence, grounding, motion])
+@pytest.mark.parametrize("module", [cast_faults, evidence, grounding, level, motion, own_casts, records])
 def test_each_reason_is_given_the_values_that_its_sentences_name(module):
     calls = [each for each in ast.walk(ast.parse(inspect.getsource(module))) if isinstance(each, ast.Call)]
     calls = [each for each in calls if getattr(each.func, "id", "") == "reason"]
@@ -155,7 +165,8 @@ def test_each_reason_is_given_the_values_that_its_sentences_name(module):
             given := {each.arg for each in call.keywords}
         ):  # Values that are unpacked have no name.
             _, *sentences = REASONS[call.args[0].value]
-            assert given == set(re.findall(r"\{(\w+)", "".join(sentences))), ast.unparse(call)
+            named = set(re.findall(r"\{(\w+)", "".join(sentences)))
+            assert given == named, ast.unparse(call)
 
 
 def test_facts_of_two_kinds_differ_even_with_the_same_numbers():

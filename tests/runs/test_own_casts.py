@@ -34,7 +34,6 @@ def test_a_bug_gets_its_true_cause(own, name):
     bug = ALL[name]
     run = played(loaded(own, bug.source), bug.scene, bug.inputs)
     cause = first_cause(run, bug.kind)
-    print("CAUSE", name, [(e.kind, cause_of(run, e).text) for e in events_in(run)[:4]])
     assert (cause.code, cause.settings) == (bug.code, bug.blamed), cause.text
     for key, value in bug.values.items():
         assert cause.values[key] == approx(value, abs=1e-3), cause.text

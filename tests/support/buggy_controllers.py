@@ -104,7 +104,8 @@ BUGS = {
         "passes-through", "cast-short", "feet", {"length": 0.1, "distance": 0.25}, "ray=0.1", ("ray",),
     ),
     "no cast to the side": Bug(
-        MOVE + FEET, [FLOOR, WALL], (0.05, 0), hold(1, 9), "overlap", "no-cast", None, {"way": (1, 0), "gap": 0.05}
+        MOVE + FEET, [FLOOR, WALL], (0.05, 0), hold(1, 9),
+        "overlap", "no-cast", None, {"way": (1, 0), "gap": 0.05},
     ),
     "a snap that grabs a jump": Bug(
         MOVE
@@ -136,7 +137,8 @@ BUGS = {
     p, on = (hit.point - (0.4, 0), True) if hit else (p, False)
 """,
         [FLOOR, solid("cliff", (0, 0), (1, 0), (1, math.tan(math.radians(85))))],
-        (0.1, 0.5 * math.tan(math.radians(85))), hold(0, 30), "false-ground", "cast-hits-wall", "toe", {"tilt": 85},
+        (0.1, 0.5 * math.tan(math.radians(85))), hold(0, 30),
+        "false-ground", "cast-hits-wall", "toe", {"tilt": 85},
     ),
     "a ledge that gets in between two rays": Bug(
         """
@@ -144,9 +146,53 @@ BUGS = {
     p += (min([x * dt] + [hit.distance - 0.02 for hit in hits if hit]), 0)
 """
         + FEET,
-        [FLOOR, block("beam", 1, 0.4, 3, 0.6)], (0.05, 0), hold(1, 9), "overlap", "cast-beside", "side", {"by": 0.2},
+        [FLOOR, block("beam", 1, 0.4, 3, 0.6)], (0.05, 0), hold(1, 9),
+        "overlap", "cast-beside", "side", {"by": 0.2},
     ),
 }  # fmt: skip
 
 # These were written once the diagnosis was done.
-LATER_BUGS = {}
+LATER_BUGS = {
+    "a foot circle that is too large": Bug(
+        MOVE + '    on = bool(world.overlap(p, radius, label="circle"))',
+        [FLOOR], (0, 0.3), hold(0, 30),
+        "false-ground", "cast-too-far", "circle", {"reach": 0.35, "by": 0.3}, "radius=0.35", ("radius",),
+    ),
+    "a box cast that starts inside a wall, by the 2D rule": Bug(
+        SLIDE + '    on = bool(world.box_cast(p + (0, 0.5), (0.8 + 2 * pad, 1), ps.DOWN, 0.05, label="box"))',
+        [FLOOR, WALL], (0.5, 4), hold(1, 40),
+        "false-ground", "cast-too-wide", "box", {"by": 0.02}, "pad=0.02", ("pad",), "2d",
+    ),
+    "a side ray from the middle that forgets the half width": Bug(
+        """
+    wall = x and world.raycast(p + (0, 0.5), (x, 0), abs(x) * dt, label="side")
+    p += (0 if wall else x * dt, 0)
+"""
+        + FEET,
+        [FLOOR, WALL], (0.05, 0), hold(1, 12),
+        "overlap", "cast-short", "side", {"length": 0.1, "distance": 0.45},
+    ),
+    "a ray that is cast after the move, under a thin floor": Bug(
+        "    p += (0, -0.9)\n" + FEET,
+        [block("plank", -9, -0.1, 9, 0), PIT], (0, 1.1), hold(0, 5),
+        "passes-through", "cast-starts-beyond", "feet", {"step": 0.9},
+    ),
+    "a flag that is set by a hit and never cleared": Bug(
+        MOVE + '    on = on or bool(world.raycast(p + (0, 0.1), ps.DOWN, 0.15, label="feet"))\n'
+        '    world.raycast(p + (0, 0.1), ps.DOWN, 0.15, label="feet")',
+        [LEDGE, PIT], (-0.5, 0), hold(1, 40), "false-ground", "flag-without-hit", "feet", {},
+    ),
+    "a ray from the waist that lifts the body on to a crate": Bug(
+        MOVE
+        + """
+    hit = world.raycast(p + (0.4, 0.6), ps.DOWN, 0.65, label="toe")
+    p, on = (hit.point - (0.4, 0), True) if hit else (p, False)
+""",
+        [FLOOR, block("crate", 1, 0, 4, 0.5)], (0.05, 0), hold(1, 14),
+        "snap", "cast-lifts", "toe", {"lift": 0.5},
+    ),
+    "no cast upward in a jump": Bug(
+        MOVE + FEET, [FLOOR, block("roof", -9, 1.5, 9, 5)], (0, 0), hold(0, 5) + hold(0, 12, jump=True),
+        "overlap", "no-cast", None, {"way": (0, 1)},
+    ),
+}  # fmt: skip

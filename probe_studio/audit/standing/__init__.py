@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.audit.agreement import cast_at_fault
 from probe_studio.audit.findings import Finding, worst_first
 from probe_studio.audit.judge import (
     NORMAL_TOLERANCE,
@@ -133,11 +134,13 @@ class _PoseJudge:
             collider = truth.support.contact.collider
         expected = expectation(self._world, run, truth, scene.units)
         # A probe's own reason tells what it met, but not what it missed.
-        faults = [each for each in find_faults(self._world, run, truth) if each.floor]
+        faults = find_faults(self._world, run, truth)
+        missed = [each.explain(scene.units) for each in faults if each.floor]
+        cast = cast_at_fault(self._world, run, faults, scene.units)
         return finding._replace(
             collider=collider.name if collider else "",
             expected=expected,
-            reason=" ".join([*(each.explain(scene.units) for each in faults), run.ground.reason]),
+            reason=" ".join(filter(None, [*missed, cast, run.ground.reason])),
             place=_place_of(finding, truth),
         )
 

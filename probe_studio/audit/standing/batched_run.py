@@ -117,12 +117,12 @@ class _BatchedTracer(SilentTracer):
     ) -> Hit | None:
         return self._cast(origin, Vec2(*size) * 0.5, 0.0, direction, max_distance)
 
-    def overlap(self, centre: Pair, radius: float) -> list[Collider]:
+    def overlap(self, centre: Pair, radius: float, *, label: str = "") -> list[Collider]:
         if radius < SMALLEST_SPHERE:
             raise NeedsOnePose
         return self._inside_every(centre, circle(radius))
 
-    def overlap_box(self, centre: Pair, size: Pair) -> list[Collider]:
+    def overlap_box(self, centre: Pair, size: Pair, *, label: str = "") -> list[Collider]:
         if min(size) <= 0:
             raise NeedsOnePose
         return self._inside_every(centre, box(size), rounded_box(size))  # See `box_at`.

@@ -41,7 +41,7 @@ def explainers() -> dict[str, Callable[[Evidence], Cause]]:
         "climbs": motion.climbs,
         "fell-out": motion.fell_out,
         "passes-through": motion.passes_through,
-        "jump-refused": grounding.jump_refused,
+        "jump-refused": motion.jump_refused,
         "false-wall": motion.false_wall,
         "lurch": motion.lurch,
     }
@@ -52,6 +52,8 @@ def deciding_frame(frames: Frames, event: Event) -> int:
         return event.first + int(np.argmin(frames["grounded"][event.first : event.last + 1]))
     if event.kind == "stuck" and frames["depth"][event.first] <= NOTICEABLE:
         return min(event.first + _SETTLING, event.last)
+    if event.kind == "slides":  # Its first frame may only let go of the key.
+        return min(event.first + 1, event.last)
     if event.kind == "fell-out":
         over_something = np.flatnonzero(np.isfinite(frames["gap"][: event.first]))
         return int(over_something[-1]) + 1 if len(over_something) else 0

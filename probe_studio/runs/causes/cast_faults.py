@@ -34,14 +34,12 @@ def diagnose(kind: str, frame: CastFrame) -> Reason | None:
             return false_ground(frame)
         case "overlap" | "passes-through" | "fell-out":
             return missed_obstacle(frame)
-        case "snap" | "lurch":
+        case "snap":
             return jolt(frame)
         case "blocked" | "false-wall" if frame.move:
             return stopped(frame, Vec2(frame.move, 0.0))
         case "stuck":
-            if _stands(frame) and not frame.grounded:
-                return missed_ground(frame)
-            return stopped(frame, DOWN) or false_ground(frame)
+            return hang(frame)
         case "jump-refused":
             return stopped(frame, UP) or (jolt(frame) if frame.grounded else missed_ground(frame))
     return None
@@ -52,6 +50,15 @@ def missed_ground(frame: CastFrame) -> Reason | None:
     if frame.grounded or ground is None:
         return None
     return _missed(frame, ground, DOWN, lambda hit: True)
+
+
+def hang(frame: CastFrame) -> Reason | None:
+    if _stands(frame) and not frame.grounded:
+        return missed_ground(frame)
+    # A body that is wedged has casts that rightly hit its sides, and others that find a floor far below.
+    fault = false_ground(frame) if frame.grounded else stopped(frame, DOWN)
+    innocent = ("cast-too-far",) if frame.grounded else ("cast-too-far", "cast-hits-wall")
+    return None if fault and fault.code in innocent else fault
 
 
 def missed_obstacle(frame: CastFrame) -> Reason | None:
@@ -84,8 +91,10 @@ def false_ground(frame: CastFrame) -> Reason | None:
         return None
     aimed, ground = _aimed(frame, DOWN), _ground(frame)
     if not any(cast.hit for cast in aimed):
-        walls = [_hits_wall(cast, cast.hit) for cast in frame.casts if cast.hit and _is_wall(frame, cast.hit)]
-        return walls[0] if walls else reason("flag-without-hit", cast=aimed[0] if aimed else None)
+        hits = [(cast, cast.hit) for cast in frame.casts if cast.hit]
+        if not all(_is_wall(frame, hit) for _, hit in hits):
+            return None
+        return _hits_wall(*hits[0]) if hits else reason("flag-without-hit", cast=aimed[0] if aimed else None)
     return _first(_false_hit(frame, each, DOWN) or _too_far(frame, each, ground) for each in aimed)
 
 
@@ -116,7 +125,9 @@ def jolt(frame: CastFrame) -> Reason | None:
             found.append(fault)
         elif drop < -NOTICEABLE and hit.point.y > start.y:
             return reason("cast-lifts", cast=cast, collider=hit.collider, lift=frame.motion.y)
-        elif NOTICEABLE < drop <= hit.distance + max(cast.shape.extent) + frame.rise + frame.slop:
+        elif (
+            LIP * frame.body.radius < drop <= hit.distance + max(cast.shape.extent) + frame.rise + frame.slop
+        ):
             rise = frame.rise if frame.rise > 0 else None
             length = cast.length if 0 < cast.length < math.inf else None
             return reason("cast-pulls", cast=cast, collider=hit.collider, length=length, drop=drop, rise=rise)

@@ -10,7 +10,7 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.physics.clearance import Clearance, measure_clearance
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.runs.causes.reasons import UNKNOWN, Descent, Reason, reason
 from probe_studio.runs.causes.wording import sentence_of
 from probe_studio.runs.terrain import beneath
@@ -123,24 +123,24 @@ class Evidence(NamedTuple):
         except UserError:
             return None
 
-    def changes_with(self, **settings: float) -> bool:
-        """Would the frame end elsewhere, or with the other flag?"""
-        other, after = self.replayed(None, **settings), self.trace.state
+    def differs_from(self, other: "Evidence | None") -> bool:
+        """Does the other frame end elsewhere, or with the other flag?"""
         if other is None:
             return False
-        moved = (other.trace.state.position - after.position).length
-        return moved > NOTICEABLE or other.trace.state.grounded != after.grounded
+        after, instead = self.trace.state, other.trace.state
+        return (instead.position - after.position).length > ROUNDING or instead.grounded != after.grounded
 
-    def variations(self, *, flags_only: bool = False) -> Iterator[tuple[str, "Evidence"]]:
-        """The frame with each setting changed in turn: a user's controller's, and any probe's that ran."""
+    def variations(self, *, flags_only: bool = False) -> Iterator[tuple[str, Iterator["Evidence"]]]:
+        """The frame with other values of each setting: a user's controller's, and any probe's that ran."""
         controller, probe, scene = self.setup.controller, self.setup.probe, self.setup.scene
         values = probe.settings_in(scene) if any(run.probe is probe for run in self.trace.runs) else {}
         values |= controller.settings_in(scene) if controller.is_users else {}
         for name, value in values.items():
             if name != "frame_rate" and (isinstance(value, bool) or not flags_only):
-                other = not value if isinstance(value, bool) else 2 * value or scene.capsule.radius
-                if changed := self.replayed(None, **{name: other}):
-                    yield name, changed
+                yield name, self._replays(name, _other_values(value, scene.capsule.height))
+
+    def _replays(self, name: str, values: list[float]) -> Iterator["Evidence"]:
+        return filter(None, (self.replayed(None, **{name: value}) for value in values))
 
     def last_step(self, wanted: Callable[[Step], bool]) -> tuple[int, Step] | None:
         found = [(index, step) for index, (step, _) in enumerate(flatten(self.trace.steps)) if wanted(step)]
@@ -190,3 +190,11 @@ class Evidence(NamedTuple):
             collider=cause.collider or (under and under.collider),
             at=cause.at or (under and under.point),
         )
+
+
+def _other_values(value: float, height: float) -> list[float]:
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int):
+        return [2 * value or 1, value // 2, 8 * value]
+    return [2 * value or height / 2, value / 4, 0.0, value + height, 16 * value]

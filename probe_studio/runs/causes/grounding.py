@@ -4,11 +4,9 @@ import math
 
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.evidence import Cause, Evidence
-from probe_studio.runs.causes.level import unflagged_ground
 from probe_studio.runs.causes.own_casts import cause_from_probe
 from probe_studio.runs.causes.reasons import UNKNOWN, Reason, reason
 from probe_studio.runs.terrain import is_floor
-from probe_studio.scene.player import Input
 from probe_studio.tracing.facts import SlideMissed
 from probe_studio.tracing.stages import blame
 from probe_studio.tracing.steps import has_fact, key_of
@@ -32,18 +30,20 @@ def lost_ground(frame: Evidence) -> Cause:
         why = reason("ballistic", **values, rise=rise if rise > 0 else None)
     else:
         unclamped = controller.uses_player_settings and not frame.setup.scene.player.clamping
-        why = reason("unclamped" if unclamped else "beyond-reach", **values)
+        # The clamp looks no further than the probe does, so it would follow only a gentler drop.
+        descent = frame.descent()
+        why = reason(
+            "unclamped" if unclamped and descent and descent.drop < reach else "beyond-reach", **values
+        )
     return frame.cause(why, step=_first_probe(frame))
 
 
 def _behind_reach(frame: Evidence) -> list[Reason]:
     """The settings from which a user's controller takes the reach that it gives its probe."""
     reach = frame.trace.runs[0].settings["reach"]
-    names = tuple(
-        name
-        for name, other in frame.variations()
-        if other.trace.runs and other.trace.runs[0].settings["reach"] != reach
-    )
+    firsts = ((name, next(others, None)) for name, others in frame.variations())
+    runs = ((name, other.trace.runs) for name, other in firsts if other)
+    names = tuple(name for name, made in runs if made and made[0].settings["reach"] != reach)
     return [reason("cast-follows", settings=names)] if names else []
 
 
@@ -82,17 +82,6 @@ def wrong_flag(frame: Evidence) -> Cause:
         "probe-verdict", grounded=ground.grounded, gap=max(gap, 0) if math.isfinite(gap) else None
     )
     return frame.defect() or frame.cause(verdict, *why, step=_first_probe(frame))
-
-
-def jump_refused(frame: Evidence) -> Cause:
-    if frame.before.grounded and frame.trace.state.grounded:
-        idle = frame.replayed(Input(frame.pressed.move))
-        unheeded = frame.pressed.jump and idle and idle.trace.steps == frame.trace.steps
-        return frame.cause(reason("jump-unheeded")) if unheeded else frame.reported_failure()
-    why, unflagged = wrong_flag(frame), unflagged_ground(frame)
-    if unflagged is None or not why.is_known:
-        return unflagged or why
-    return why._replace(facts=(*why.facts, *unflagged.facts))
 
 
 def _last_slide_missed(frame: Evidence) -> bool:

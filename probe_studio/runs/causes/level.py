@@ -35,9 +35,10 @@ def held_up(frame: Evidence) -> Cause | None:
     if frame.trace.state.grounded:
         return None
     near = _near_feet(frame, frame.trace.state.position)
-    if joint := between_one_ways(frame):
+    if all(each.face.collider.one_way for each in near) and (joint := between_one_ways(frame)):
         return joint
-    if len({each.normal.x > 0 for each in near if each.normal.y > 0 and each.normal.x}) > 1:
+    sides = [each.normal for each in near if each.normal.y >= 0 and each.normal.x]
+    if len({each.x > 0 for each in sides}) > 1 and any(each.y for each in sides):
         return frame.cause(reason("wedged"))
     if any(
         each.normal == each.face.normal and is_floor(frame.setup, each.normal, each.face.collider)

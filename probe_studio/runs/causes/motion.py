@@ -9,6 +9,7 @@ from probe_studio.runs.causes.grounding import wrong_flag
 from probe_studio.runs.causes.level import at_lip
 from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.terrain.lips import Lip, catching_seam
+from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.facts import (
     HeldByFriction,
@@ -44,12 +45,16 @@ def _out_of_slides(frame: Evidence) -> Cause | None:
     """In a wedge any number of slides is spent, so the count is blamed only if more would get further."""
     found = frame.last_step(lambda step: has_fact(step, SlidesSpent))
     if not (
-        found and isinstance(stage := found[1], StepGroup) and frame.changes_with(max_slides=_MOST_SLIDES)
+        found
+        and isinstance(stage := found[1], StepGroup)
+        and frame.differs_from(frame.replayed(max_slides=_MOST_SLIDES))
     ):
         return None
     index, count = found[0], frame.setup.arguments["max_slides"]
     met = next((fact.surface.collider for fact in stage.facts if isinstance(fact, SlideHit)), None)
-    return met and frame.cause(reason("slides-run-out", collider=met, count=count), step=index, collider=met)
+    if met is None:
+        return None
+    return frame.cause(reason("slides-run-out", collider=met, count=count), step=index, collider=met)
 
 
 def _seam(frame: Evidence) -> Lip | None:
@@ -65,17 +70,15 @@ def _failure(frame: Evidence, kind: type[Fact]) -> Cause | None:
 def stuck(frame: Evidence) -> Cause:
     after = frame.trace.state
     if failed := _failure(frame, HeldByFriction):
-        held = [fact for fact in failed.facts if isinstance(fact, HeldByFriction)]
+        holds = [fact for fact in failed.facts if isinstance(fact, HeldByFriction)]
         pressed = reason("pressed-in", friction=frame.setup.arguments["friction"])
-        return failed._replace(facts=(*held, pressed)) if frame.pressed.move else failed
+        return failed._replace(facts=(*holds, pressed)) if frame.pressed.move else failed
     sunk = frame.clearance(after.position).depth > NOTICEABLE
     if sunk and (after.grounded or not frame.uses_move_and_slide):
         return overlap(frame)
-    if spent := _out_of_slides(frame):
-        return spent
     held, why = level.held_up(frame), wrong_flag(frame)
     if held is None:
-        return why
+        return _out_of_slides(frame) or why
     # What lies far below has no part in a hang, so only the contact that holds the body is quoted.
     walls = [fact for fact in why.facts if isinstance(fact, OnWall)]
     facts = walls or (why.facts if why.is_known and frame.clearance(after.position).gap <= RESTING else ())
@@ -83,19 +86,45 @@ def stuck(frame: Evidence) -> Cause:
     return held._replace(facts=(*held.facts, *facts), step=step)
 
 
+def jump_refused(frame: Evidence) -> Cause:
+    """Either the jump began and its move was stopped, or the flag forbade it, or the code did."""
+    idle, after = frame.replayed(Input(frame.pressed.move)), frame.trace.state
+    if idle is None or not frame.pressed.jump:
+        return frame.unknown
+    if (idle.trace.state.position, idle.trace.state.velocity) != (after.position, after.velocity):
+        return _out_of_slides(frame) or frame.reported_failure()
+    if after.grounded:
+        late = frame.cause(reason("jump-needs-flag", collider=None))
+        return frame.cause(reason("jump-unheeded")) if frame.before.grounded else late
+    why, unflagged = wrong_flag(frame), level.unflagged_ground(frame)
+    if unflagged is None or not why.is_known:
+        return unflagged or why
+    return why._replace(facts=(*why.facts, *unflagged.facts))
+
+
 def false_wall(frame: Evidence) -> Cause:
     """The contact that counted as a wall, and the joint or the corner that it came of."""
     found = frame.last_step(lambda step: isinstance(step, ContactStep) and step.role == "side")
     if not (found and isinstance(contact := found[1], ContactStep)):
         return level.stopped_by_lip(frame) or blocked(frame)
-    hit, where = contact.hit, level.between_one_ways(frame) or level.stopped_by_lip(frame)
+    hit = contact.hit
+    where = level.between_one_ways(frame) if hit.collider.one_way else level.stopped_by_lip(frame)
     if where is None and (seam := level.lip_ahead(frame) or _seam(frame)):
         where = at_lip(seam, frame.cause(reason("caught-by-seam", seam=seam)))
     if not any((hit.point - end).length <= RESTING for end in map(Vec2._make, hit.collider.points.tolist())):
-        return where._replace(step=found[0]) if where else frame.reported_failure()
+        return (
+            where._replace(step=found[0])
+            if where
+            else _out_of_slides(frame) or _wall_contact(frame, found[0])
+        )
     corner = reason("wall-from-corner", collider=hit.collider, tilt=tilt(hit.normal))
     where = where or frame.cause(collider=hit.collider)
     return where._replace(facts=(*where.facts, corner), step=found[0])
+
+
+def _wall_contact(frame: Evidence, step: int) -> Cause:
+    walls = [fact for run in frame.trace.runs for fact in run.facts if isinstance(fact, OnWall)]
+    return frame.cause(walls[-1], step=step) if walls else frame.reported_failure()
 
 
 def lurch(frame: Evidence) -> Cause:

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.runs.causes.cast_faults import diagnose
 from probe_studio.runs.causes.cast_records import CastFrame, CastRecord, records_in
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.reasons import Reason, reason
 from probe_studio.runs.terrain import is_floor
 from probe_studio.scene.event_kinds import EVENT_KINDS
+from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, Vec2
 from probe_studio.tracing.steps import StepGroup, flatten
 
@@ -40,7 +45,19 @@ def cause_from_records(frame: Evidence, kind: str, casts: Sequence[CastRecord], 
     """The casts are a game's own, and the frame has only its motion."""
     rise = max(frame.before.velocity.y, frame.trace.state.velocity.y, 0.0) * frame.setup.dt
     fault = diagnose(kind, cast_frame(frame, casts)._replace(slop=slop, rise=rise))
-    return fault and _with_motion(frame, kind, fault)
+    return _with_motion(frame, kind, fault) if fault else None
+
+
+def cause_at_pose(geometry: Geometry, run: ProbeRun, units: Units) -> Cause | None:
+    """Which cast of a user's probe is behind its verdict, which the caller has found wrong."""
+    casts, grounded = tuple(records_in(run.steps, geometry)), run.ground.grounded
+    frame = CastFrame(casts, run.capsule, run.capsule.position, geometry, _can_stand, grounded)
+    fault = diagnose("false-ground" if grounded else "false-air", frame) if run.probe.is_users else None
+    return Cause((fault,), units) if fault else None
+
+
+def _can_stand(normal: Vec2, collider: Collider) -> bool:
+    return normal.y > 0 and collider.can_stand_on(normal)
 
 
 def cast_frame(frame: Evidence, casts: Sequence[CastRecord] = ()) -> CastFrame:
@@ -77,7 +94,7 @@ def _cause(frame: Evidence, kind: str, casts_of: Callable[[Evidence], CastFrame]
     if (fault := diagnose(kind, casts)) is None:
         return None
     cause = _with_motion(frame, kind, fault)
-    return cause._replace(facts=(*cause.facts, *_settings_behind(frame, fault, casts_of)))
+    return cause._replace(facts=(*cause.facts, *_settings_behind(frame, kind, fault, casts_of)))
 
 
 def _with_motion(frame: Evidence, kind: str, fault: Reason) -> Cause:
@@ -104,25 +121,34 @@ def _rise(frame: Evidence, casts: CastFrame) -> float:
 
 
 def _settings_behind(
-    frame: Evidence, fault: Reason, casts_of: Callable[[Evidence], CastFrame]
+    frame: Evidence, kind: str, fault: Reason, casts_of: Callable[[Evidence], CastFrame]
 ) -> Iterator[Reason]:
-    """Each setting is changed in turn, and named if the frame then makes that cast otherwise."""
+    """A setting is named if it shapes the faulty cast, and some value of it rids this frame of the fault."""
     casts, cast = casts_of(frame), fault.values.get("cast")
-    if fault.code == "no-cast":
-        way = fault.values["way"]
-        for name, other in frame.variations(flags_only=True):
-            if made := cast_towards(casts_of(other).casts, way):
-                yield reason("cast-switched-off", cast=made._replace(step=None), settings=(name,))
-    elif cast and fault.code not in ("cast-unheeded", "flag-without-hit"):
-        place, way = casts.casts.index(cast), fault.values.get("way", cast.direction)
-        axis = Vec2(way.y, way.x) if fault.code in _SIDEWAYS else way
-        names = [name for name, other in frame.variations() if _differs(casts, casts_of(other), place, axis)]
-        if names:
-            yield reason("cast-follows", settings=tuple(names))
+    way = fault.values.get("way") or (cast.direction if cast else DOWN)
+
+    def cures(other: Evidence) -> bool:
+        left = diagnose(kind, casts_of(other))
+        return frame.differs_from(other) and not (left and left.code == fault.code)
+
+    names = []
+    for name, others in frame.variations(flags_only=cast is None):
+        if (first := next(others, None)) is None:
+            continue
+        if fault.code == "no-cast" and cures(first) and (made := cast_towards(casts_of(first).casts, way)):
+            yield reason("cast-switched-off", cast=made._replace(step=None), settings=(name,))
+        elif cast:
+            axis = Vec2(way.y, way.x) if fault.code in _SIDEWAYS else way
+            shapes_it = _differs(casts, casts_of(first), casts.casts.index(cast), axis)
+            names += [name] * (shapes_it and any(map(cures, chain([first], others))))
+    if names:
+        yield reason("cast-follows", settings=tuple(names))
 
 
-def cast_towards(casts: Sequence[CastRecord], way: Vec2 = DOWN) -> CastRecord | None:
-    return next((each for each in casts if each.direction.dot(way) > TOUCHING), None)
+def cast_towards(casts: Sequence[CastRecord], way: Vec2) -> CastRecord | None:
+    """The shortest that goes that way, since a longer one more often only looks ahead."""
+    aimed = (each for each in casts if each.direction.dot(way) > TOUCHING)
+    return min(aimed, key=lambda each: each.length, default=None)
 
 
 def _differs(first: CastFrame, second: CastFrame, place: int, axis: Vec2) -> bool:

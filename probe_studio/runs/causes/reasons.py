@@ -41,7 +41,6 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     "unclamped": (
         ("clamping", "reach"),
         "{descent:descent}, and clamping is off: the " + _UNREACHED,
-        "Clamping is off: the " + _UNREACHED,
     ),
     "ballistic": (
         ("reach",),
@@ -55,8 +54,15 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "{descent:descent}: the ground is {gap:length} below, and the probe is asked to look {reach:length}.",
         "The ground is {gap:length} below, and the probe is asked to look {reach:length}.",
     ),
-    "jump-needs-flag": ((), "It stands on {collider.quoted} as jump is pressed, but counts as in the air."),
-    "jump-unheeded": ((), "It counts as grounded as jump is pressed, and yet the code gives it no lift."),
+    "jump-needs-flag": (
+        (),
+        "It stands on {collider.quoted} as jump is pressed, but counts as in the air.",
+        "It still counts as in the air as jump is pressed, from the frame before.",
+    ),
+    "jump-unheeded": (
+        (),
+        "It counts as grounded as jump is pressed, and yet the frame ends just as without it.",
+    ),
     "probe-verdict": (
         (),
         "The probe finds {grounded:verdict}, with the level {gap:length} below.",
@@ -146,7 +152,7 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     ),
     "cast-lifts": (
         (),
-        "The {cast:cast} finds {collider.quoted} above the soles, and the body is lifted {lift:length} to it.",
+        "The {cast:cast} finds {collider.quoted} above the soles, and the body is lifted {lift:length}.",
     ),
     "cast-starts-inside": (
         (),
@@ -178,7 +184,7 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     ),
     "cast-hits-other": (
         (),
-        "After {by:length}, the {cast:cast} hits something that is not in the level, perhaps the player itself.",
+        "After {by:length}, the {cast:cast} hits something that is not in the level, perhaps the player.",
     ),
     "cast-passes-through": (
         (),

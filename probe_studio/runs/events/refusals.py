@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from probe_studio.controllers.step import Setup
+from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.world import World
 from probe_studio.runs.cleaning import frames_lasting
 from probe_studio.runs.frames import Channel, has, position_at
@@ -16,7 +16,7 @@ from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain import beneath, is_floor
 from probe_studio.runs.terrain.walls import has_roof, touch_distance
 from probe_studio.scene.model import Collider
-from probe_studio.scene.player import Held
+from probe_studio.scene.player import Held, Input
 from probe_studio.scene.vector import Vec2
 
 _SETTLED = 0.05  # Seconds. A game may learn of a landing this late.
@@ -60,4 +60,10 @@ def _has_jump(setup: Setup) -> bool:
     inputs = Held(frames=count), Held(jump=True, frames=count), Held(frames=count)
     trial = simulate(replace(setup, scene=scene, world=World(scene)), Script(Vec2(0.0, 0.0), inputs))
     heights = trial.frames["position"][count - 1 :, 1]
-    return bool(len(heights) and heights.max() > heights[0] + touch_distance(setup, trial.frames) / 2)
+    if len(heights) < 2:
+        return False
+    # A snap may undo every jump within its frame, and then only the casts show that there is one.
+    idle, pressed = (
+        advance(trial.setup, trial.state_before(count), Input(0, each)) for each in (False, True)
+    )
+    return idle.steps != pressed.steps or heights.max() > heights[0] + touch_distance(setup, trial.frames) / 2

@@ -1,6 +1,7 @@
 """The casts that a game says it made, as steps. docs/loggers.md has the form of their cell."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,8 +11,11 @@ from probe_studio.common.table import cell_number
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.runs.logs.cells import text_of
+from probe_studio.runs.logs.reading import LogFormat, frames_in
+from probe_studio.runs.logs.table import Header, Table, rows_in
 from probe_studio.scene.limits import checked_point
-from probe_studio.scene.model import Collider
+from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.shape import POINT, box, circle, rounded_box
 from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2
@@ -21,6 +25,22 @@ COLUMN = "casts"
 _SHAPES = ("ray", "circle", "box", "capsule")
 _MISS_FIELDS, _HIT_FIELDS = 7, 12  # How many numbers follow the shape.
 _HIT_TOLERANCE = 25 * NOTICEABLE  # Box2D reports a hit a little off the outline.
+
+
+def cast_cells(header: Header, text: str, first_line: int, lines: Sequence[int]) -> list[str]:
+    """The cells of casts on those lines of a part of a log. A log that has no casts gives none."""
+    rows = rows_in(header, text, first_line, [COLUMN])
+    cells = dict(zip(rows.lines, rows.cells.get(COLUMN, ()), strict=False))
+    return [text_of(cells.get(line)) for line in lines] if cells else []
+
+
+def logged_casts(table: Table, reading: LogFormat, scene: Scene) -> list[str]:
+    """The cell of each frame."""
+    cells: list[str] = []
+    for first_line, block in table.blocks if COLUMN in table.columns else ():
+        lines = frames_in(table.header, block, first_line, reading, scene).lines
+        cells += cast_cells(table.header, block, first_line, lines) or [""] * len(lines)
+    return cells
 
 
 def logged_steps(cell: str, units: Units, geometry: Geometry) -> tuple[Step, ...]:

@@ -13,12 +13,11 @@ from probe_studio.runs.cleaning import goes_back
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.frames import Frames, blank_frames
-from probe_studio.runs.logs.casts import COLUMN
-from probe_studio.runs.logs.cells import text_of
+from probe_studio.runs.logs.casts import cast_cells, logged_casts
 from probe_studio.runs.logs.columns import guess_columns
 from probe_studio.runs.logs.probing import fill_verdicts
 from probe_studio.runs.logs.reading import LogFormat, ParsedRows, frames_in, log_format
-from probe_studio.runs.logs.table import Table, rows_in, table_of
+from probe_studio.runs.logs.table import Table, table_of
 from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.run import Run
@@ -44,8 +43,7 @@ class FollowedLog:
         # A last line with no end may have been read as a frame, and is read again when it has one.
         self._provisional = len(self._read(unfinished, number, scene)[0].frames) if unfinished else 0
         self.source.units = reading.units
-        for first_line, block in table.blocks if COLUMN in table.columns else ():
-            self.source.casts += self._read(block, first_line, scene)[1]
+        self.source.casts += logged_casts(table, reading, scene)
 
     def read_on(self, now: Setup) -> bool:
         """Has the run grown, or another begun? Raises UserError if the run can hold no more."""
@@ -101,9 +99,7 @@ class FollowedLog:
         """The frames in the text and, if the log has them, each frame's casts."""
         before = 0 if self._run_is_over else len(self.timeline_run.frames)
         batch = frames_in(self._header, text, first_line, self._reading, scene, before)
-        rows = rows_in(self._header, text, first_line, [COLUMN])
-        cells = dict(zip(rows.lines, rows.cells.get(COLUMN, ()), strict=False))
-        return batch, [text_of(cells.get(line)) for line in batch.lines] if cells else []
+        return batch, cast_cells(self._header, text, first_line, batch.lines)
 
     def _add(self, frames: Frames, casts: list[str], now: Setup) -> None:
         run = self.timeline_run.run
