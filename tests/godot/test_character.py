@@ -77,7 +77,7 @@ def test_a_lip_is_measured_but_a_wall_of_blocks_is_no_lip():
     lip = block("Bridge", 1, 9, 0.25 * PIXEL)
     *_, (frame, seen) = frames_of(scene_with(FLOOR, lip), [Input(1)] * 10)
     assert seen.run.ground.reason.startswith(
-        "A lip of 0.25 px on 'Bridge' reads as a wall: its normal is 90°, and floor_max_angle is 45°."
+        "A lip of 0.25 px on 'Bridge' reads as a wall: its normal is 90°."
     )
     [wall] = [
         step.hit for step in frame.steps[1].steps if isinstance(step, ContactStep) and step.role == "side"
