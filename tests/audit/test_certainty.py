@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from probe_studio import load_scene, save_scene
+from probe_studio import Capsule, Scene, load_scene, save_scene
+from probe_studio.audit import certainty
 from probe_studio.audit.assumptions import assumed_in, with_confirmed
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.fixes.search import fixes_of
@@ -17,7 +18,9 @@ from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.runner import RanBy, SimRunner
+from tests.support.godot_levels import block
 from tests.support.playing import setup_of
+from tests.support.scene_files import scene_files
 from tests.support.scripted_games import (
     ACCELERATES,
     SETS_ITS_SNAP,
@@ -72,6 +75,29 @@ def test_a_hang_on_a_wall_is_certain_only_if_the_script_sets_the_velocity(tmp_pa
     # Friction of 0.4 holds up a weight of 29 N only against a push of 74 N.
     by_force = SETS_THE_VELOCITY.replace("void FixedUpdate() {", "void FixedUpdate() { body.AddForce(push);")
     assert doubts(unity_game(tmp_path, by_force)) == {("stuck", "acceleration")}
+
+
+@pytest.mark.parametrize("path", scene_files("engines"), ids=lambda path: path.stem)
+def test_an_assumption_that_changes_next_to_nothing_puts_nothing_in_doubt(path, monkeypatch):
+    monkeypatch.setitem(certainty._TIMES_THE_GUESS, "speed", (1 + 1e-9,))
+    scene = load_scene(path)
+    name = setup_of(scene).controller.name
+    record = {"controller": name, "settings": scene.controller_settings.get(name, {}), "assumed": ["speed"]}
+    found = walk(setup_of(replace(scene, controller=name, source={"path": "a", "character": record})))
+    assert found.assumed == ("speed",)
+    assert all(each.certain for each in found.findings)
+
+
+def test_a_level_with_no_character_is_tried_with_another_body_and_controller():
+    # A capsule rides over the lip, but it stops a box however that is moved.
+    floor, lip = block("floor", -5, 0, 0), block("lip", 0, 5, 0.03)
+    body = Capsule((-2, 0), shape="box", size=(0.8, 1))
+    record = {"shape": "box", "size": [0.8, 1], "probe": "box-cast", "assumed": ["body", "controller"]}
+    scene = Scene([floor, lip], body, probe="box-cast", source={"path": "a", "character": record})
+    assert assumed(scene) == ("body", "controller")
+    assert doubts(scene) == {("blocked", "body")}
+    record["assumed"] = ["controller"]
+    assert doubts(scene) == {("blocked", "")}
 
 
 def test_no_fix_is_a_value_that_the_script_would_overwrite(tmp_path):

@@ -154,6 +154,7 @@ class TimelinePanel(Panel):
             parts.append(f"{EVENT_KINDS[here[0]].title}{_fate(playback, here[0])}. {why}")
         else:
             parts.append(_events_text(playback.timeline_run))
+            parts += ["in our model, not the game"] * bool(self.studio.scene.source and not log)
         if playback.stale:
             parts.insert(0, "The scene has changed: Rerun to compare")
         elif playback.timeline_run.differs_at is not None:
