@@ -113,7 +113,11 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     audit.add_argument(
         "--expand", action="store_true", help="list every finding of a group, not just its worst"
     )
-    for flag, does in (("--accept", "accept"), ("--unaccept", "stop accepting")):
+    for flag, does in (
+        ("--accept", "accept"),
+        ("--unaccept", "stop accepting"),
+        ("--pin", "make a check of each place of"),
+    ):
         audit.add_argument(
             flag,
             type=int,

@@ -16,6 +16,8 @@ from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
 from probe_studio.audit.assumptions import lacks_record, with_record_of
 from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.certainty import standing_audit
+from probe_studio.audit.checks.pinning import pinned_findings, with_checks_added
+from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.grouping import grouped
@@ -28,9 +30,11 @@ from probe_studio.cli.common import (
     check_output_path,
     chosen_probe,
     position_in,
+    say,
     scene_or_level,
     users_controller,
     warn,
+    warned_of_pending,
     with_controller_flag,
 )
 from probe_studio.common.errors import UserError
@@ -44,7 +48,7 @@ from probe_studio.physics.world import World
 from probe_studio.plugins.choice import controller_file, parse_choice, with_controller
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import write_scene
 
@@ -56,15 +60,15 @@ def run(options: Namespace) -> int:
     for path in (options.csv, options.html):
         check_output_path(path, options.scene)
     digest = file_digest(options.scene)
-    saved = scene_or_level(options.scene)
+    saved = warned_of_pending(scene_or_level(options.scene), options.scene)
     saved = _with_assumptions_read(saved, options.scene) if lacks_record(saved) else saved
     options.walk = _should_walk(options, saved)
     with ExitStack() as stack:
         audits = (_walks if options.walk else _standing_audits)(options, saved, stack)
         found, *others = [with_accepted_marked(each, each.scene.accepted) for each in audits]
         against = others[0] if others else None
-        if options.accept or options.unaccept:
-            found = _with_acceptances_saved(options, saved, found, against, digest)
+        if options.accept or options.unaccept or options.pin:
+            found = _with_choices_saved(options, saved, found, against, digest)
         if _wants_fixes(options, found):
             found = _with_fixes(found, stack)
         if options.csv:
@@ -91,7 +95,7 @@ def _with_assumptions_read(scene: Scene, path: Path) -> Scene:
 
 
 def _check_flags(options: Namespace) -> None:
-    if (options.accept or options.unaccept) and is_level_file(options.scene):
+    if (options.accept or options.unaccept or options.pin) and is_level_file(options.scene):
         to_import = f"probe-studio import {shlex.quote(str(options.scene))} -o SCENE.json"
         raise UserError(f"a level is never written to, so make a scene of it first: {to_import}")
 
@@ -199,24 +203,46 @@ def _with_fixes(found: Audit, stack: ExitStack) -> Audit:
     return found._replace(fixes=tuple(fixes))
 
 
-def _with_acceptances_saved(
+def _with_choices_saved(
     options: Namespace, saved: Scene, found: Audit, against: Audit | None, digest: str | None
 ) -> Audit:
     """`saved` is the scene as its file has it, since what the flags changed is not to be saved."""
     groups = [each for each in grouped(reports.labelled(found, against)) if each.change != "fixed"]
+
+    def members_of(number: int) -> list[Finding]:
+        if not 1 <= number <= len(groups):
+            raise UserError(
+                f"there is no group {number}; this audit has {counted(len(groups), 'group', 'no')}"
+            )
+        return groups[number - 1].members
+
     accepted = saved.accepted
     for change, numbers in ((unaccept, options.unaccept), (accept, options.accept)):
         for number in numbers:
-            if not 1 <= number <= len(groups):
-                there_are = counted(len(groups), "group", "no")
-                raise UserError(f"there is no group {number}; this audit has {there_are}")
-            members = groups[number - 1].members
-            if change is unaccept and not any(each.accepted for each in members):
+            if change is unaccept and not any(each.accepted for each in members_of(number)):
                 raise UserError(f"group {number} is not accepted; accepted groups are listed last")
-            accepted = change(accepted, found, members)
-    if accepted != saved.accepted:
-        write_scene(replace(saved, accepted=accepted), options.scene, may_replace={digest})
+            accepted = change(accepted, found, members_of(number))
+    scene = replace(saved, accepted=accepted)
+    for number in options.pin:
+        scene = with_checks_added(scene, _checks_of(members_of(number), found, saved))
+    if scene != saved:
+        write_scene(scene, options.scene, may_replace={digest})
+    if options.pin:
+        say(f"{options.scene}: pinned {counted(len(scene.checks) - len(saved.checks), 'new check', 'no')}")
     return with_accepted_marked(found, accepted)
+
+
+def _checks_of(findings: Sequence[Finding], found: Audit, saved: Scene) -> list[Check]:
+    """A check names the probe and the controller that a flag chose, since the scene does not save those."""
+    owner = found.controller or found.probe
+    if any(each.settings_in(found.scene) != each.settings_in(saved) for each in (owner, found.probe)):
+        warn("a check does not keep the settings of a flag, so give check the same flag")
+    checks = pinned_findings(found, findings, found.setup_in(World(found.scene)))
+    if found.probe is not probe_of(saved):
+        checks = [replace(each, probe=found.probe.name) for each in checks]
+    if found.controller and found.controller is not controller_of(saved, found.probe):
+        checks = [replace(each, controller=found.controller.name) for each in checks]
+    return checks
 
 
 def fix_lines(fixes: Sequence[Fix]) -> list[str]:

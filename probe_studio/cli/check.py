@@ -7,38 +7,62 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from probe_studio.audit.checks import Result, needed_controller, needed_file, results_of, title_of, value_text
+from probe_studio.audit.checks import (
+    Result,
+    needed_controller,
+    needed_file,
+    results_of,
+    title_of,
+    value_text,
+    worst_of,
+)
 from probe_studio.cli.common import (
     ProbeChoice,
     check_output_path,
     chosen_probe,
-    open_scene,
+    scene_or_level,
     users_controller,
     warn,
+    with_controller_flag,
 )
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, read_text, save_file
 from probe_studio.controllers.catalogue import controller_named
 from probe_studio.controllers.controller import Controller
 from probe_studio.physics.world import World
+from probe_studio.plugins.choice import with_controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check, Scene
+from probe_studio.scene.pending import is_imported
 from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.user_files import is_same_file
 
 Results = dict[Path, list[Result]]
 
+_NEEDS_THE_GAME = 'Put them back, or import the level again. To test the scene alone, delete its "source"'
+
+
+class _Subject(NamedTuple):
+    """What a file's checks are run in."""
+
+    scenes: list[Scene]
+    notes: list[str]  # How the file differs from its game.
+    problem: str = ""  # Why they cannot be run.
+
 
 def run(options: Namespace) -> int:
     files = _scene_files(options.paths)
     check_output_path(options.junit, *files)
     with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
-        opened = {path: open_scene(path, options.controller, own) for path in files}
-        scenes = {path: scene for path, scene in opened.items() if scene.checks}
+        opened = {path: scene_or_level(path) for path in files}
+        scenes = {
+            path: with_controller_flag(scene, path, options.controller, own) for path, scene in opened.items()
+        }
+        scenes = {path: scene for path, scene in scenes.items() if scene.checks}
         units = {path: METRES if options.json else scene.units for path, scene in scenes.items()}
         controllers = {
             path: own or (controller_named(scene.controller) if options.controller else None)
@@ -47,26 +71,52 @@ def run(options: Namespace) -> int:
         for path, scene in scenes.items():
             _require_users_file(path, scene, "probe", needed_file, chosen.probe)
             _require_users_file(path, scene, "controller", needed_controller, controllers[path])
-        results = {
-            path: _results(path, scene, chosen, controllers[path], units[path])
-            for path, scene in scenes.items()
-        }
+        subjects = {path: _subject(path, opened[path]) for path in scenes}
+        results: Results = {}
+        for path, (checked, _, problem) in subjects.items():
+            flagged = [
+                with_controller(each, options.controller, own) if options.controller else each
+                for each in checked
+            ]
+            found = [_results(path, each, chosen, controllers[path], units[path]) for each in flagged]
+            unrun = [Result(each, None, (), problem) for each in scenes[path].checks]
+            results[path] = unrun if problem else list(map(worst_of, zip(*found, strict=True)))
     if not results:
-        raise UserError(f"there is no check in {', '.join(map(str, options.paths))}; pin one in the window")
+        where = ", ".join(map(str, options.paths))
+        raise UserError(f"there is no check in {where}; pin one in the window, or with audit --pin")
     every = [(path, result) for path, found in results.items() for result in found]
     failed = sum(not result.passed for _, result in every)
     if options.junit:
-        save_file(options.junit, _junit(results, units))
+        save_file(options.junit, _junit(results, units, subjects))
     if options.json:
-        print("[\n" + ",\n".join(json.dumps(_described(*each)) for each in every) + "\n]")
+        described = (_described(path, each) | {"differences": subjects[path].notes} for path, each in every)
+        print("[\n" + ",\n".join(map(json.dumps, described)) + "\n]")
     else:
-        for path, result in every:
-            print(*map(one_line, _lines(path, result, units[path])), sep="\n")
+        for path, of_scene in results.items():
+            lines = [line for result in of_scene for line in _lines(path, result, units[path])]
+            print(
+                *map(one_line, [*lines, *(f"note {path}: {each}" for each in subjects[path].notes)]), sep="\n"
+            )
         print(f"{len(every) - failed} passed, {failed} failed")
+    for path, subject in subjects.items():
+        if subject.problem:
+            raise UserError(f"{path}: {subject.problem}. {_NEEDS_THE_GAME}")
     for path, result in every:
         if result.run and result.run.error:
             raise UserError(f"{path}: {_title(result, scenes[path].units)}: {result.run.error}")
     return 1 if failed else 0
+
+
+def _subject(path: Path, scene: Scene) -> _Subject:
+    if not is_imported(scene):
+        return _Subject([scene], [])
+    from probe_studio.importers.game import differences, read_game, scenes_to_check  # Few scenes need these.
+
+    try:
+        game = read_game(scene, path)
+        return _Subject(scenes_to_check(scene, game), differences(scene, game))
+    except UserError as error:
+        return _Subject([], [], str(error))
 
 
 def _scene_files(paths: Sequence[Path]) -> list[Path]:
@@ -155,11 +205,14 @@ def _described(path: Path, result: Result) -> dict[str, Any]:
     }
 
 
-def _junit(results: Results, units: dict[Path, Units]) -> bytes:
+def _junit(results: Results, units: dict[Path, Units], subjects: dict[Path, _Subject]) -> bytes:
     """A case is named in metres, so that it keeps its history in CI whatever the scene's units."""
 
+    problems = {each.problem for each in subjects.values()}
+
     def outcome(result: Result) -> str:
-        return "" if result.passed else "error" if result.run and result.run.error else "failure"
+        is_error = result.run.error if result.run else result.problem in problems
+        return "" if result.passed else "error" if is_error else "failure"
 
     def counts(found: Sequence[Result]) -> dict[str, str]:
         outcomes = [outcome(each) for each in found]
@@ -176,7 +229,7 @@ def _junit(results: Results, units: dict[Path, Units]) -> bytes:
             title = one_line(f"{number}. {_title(result, METRES)}")
             case = ElementTree.SubElement(suite, "testcase", name=title, classname=name)
             if not result.passed:
-                details = [one_line(line) for line in _details(result, units[path])]
+                details = [one_line(line) for line in (*_details(result, units[path]), *subjects[path].notes)]
                 ElementTree.SubElement(case, outcome(result), message=details[0]).text = "\n".join(details)
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))

@@ -35,6 +35,7 @@ from probe_studio.runs.frames import Frames
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import pending_fixes
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Pair, Vec2
@@ -86,7 +87,13 @@ def _loaded(file: File) -> Iterator[File]:
 
 
 def open_scene(path: Path, controller: str | None = None, own: Controller | None = None) -> Scene:
-    return with_controller_flag(scene_or_level(path), path, controller, own)
+    return with_controller_flag(warned_of_pending(scene_or_level(path), path), path, controller, own)
+
+
+def warned_of_pending(scene: Scene, path: Path) -> Scene:
+    if count := len(pending_fixes(scene)):
+        warn(f"{path}: this runs with {counted(count, 'pending change')}, which the game may still lack")
+    return scene
 
 
 def scene_or_level(path: Path) -> Scene:
@@ -166,4 +173,8 @@ def event_lines(
 
 
 def warn(warning: str) -> None:
-    print("probe-studio: warning:", one_line(warning), file=sys.stderr)
+    say(f"warning: {warning}")
+
+
+def say(note: str) -> None:
+    print("probe-studio:", one_line(note), file=sys.stderr)

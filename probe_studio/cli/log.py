@@ -1,21 +1,30 @@
 """`probe-studio log`."""
 
 import json
-import sys
 from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import zip_longest
+from pathlib import Path
 
 from probe_studio.audit.basis import log_basis
 from probe_studio.audit.log_review import MOST_EXPLAINED, Review, review_log
 from probe_studio.audit.reports import provenance
 from probe_studio.cli.audit import fix_lines
-from probe_studio.cli.common import chosen_probe, event_lines, open_scene, users_controller, warn
+from probe_studio.cli.common import (
+    chosen_probe,
+    event_lines,
+    say,
+    scene_or_level,
+    users_controller,
+    warn,
+    with_controller_flag,
+)
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.step import Setup
+from probe_studio.importers.formats import is_level_file
 from probe_studio.physics.world import World
 from probe_studio.runs.causes.resimulation import Resimulation
 from probe_studio.runs.events import Event, events_in
@@ -28,6 +37,8 @@ from probe_studio.runs.logs.table import Table, read_table
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.runner import A_LOG
 from probe_studio.runs.timeline import LogSource
+from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import is_imported, without_pending
 from probe_studio.scene.units import Units
 
 _NOT_EXPLAINED = "Only the first events are explained. Ask for more with --explain N."
@@ -38,7 +49,9 @@ def run(options: Namespace) -> int:
     if most < 0:
         raise UserError("--explain takes a number of events, from 0 up")
     with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
-        scene = open_scene(options.scene, options.controller or None, own)
+        scene = with_controller_flag(
+            _as_in_game(options.scene), options.scene, options.controller or None, own
+        )
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
         frames, columns, source = _frames(options, setup)
@@ -51,6 +64,23 @@ def run(options: Namespace) -> int:
     else:
         print(*_lines(setup, frames, events, review), sep="\n")
     return 1 if events else 0
+
+
+def _as_in_game(path: Path) -> Scene:
+    """The game that wrote the log has none of the scene's pending fixes."""
+    scene = scene_or_level(path)
+    if is_level_file(path) or not is_imported(scene):
+        return scene
+    from probe_studio.importers.game import as_in_game, differences, read_game  # Few scenes need these.
+
+    try:
+        game = read_game(scene, path)
+    except UserError as error:
+        warn(f"{path}: {error}; the log is held against the game as it was imported")
+        return without_pending(scene)
+    for note in differences(scene, game):
+        say(f"{path}: {note}")
+    return as_in_game(scene, game)
 
 
 def _described(frames: Frames, events: list[Event], review: Review) -> dict[str, object]:
@@ -127,16 +157,12 @@ def _reading(options: Namespace, table: Table, setup: Setup) -> LogFormat:
     left_open = {"axis": options.y_down is None, "anchor": options.anchor is None}
     reading, doubt = best_fit(table, given, setup, **left_open)
     if guessed := axis_and_anchor_text(reading, **left_open):
-        _say(f"{table.path}: guessed that {guessed}")
+        say(f"{table.path}: guessed that {guessed}")
     if doubt:
         warn(f"{table.path}: {doubt}; settle it with --y-up or --y-down, and --anchor")
     if note := clock_note(reading, setup):
-        _say(f"{table.path}: {note}")
+        say(f"{table.path}: {note}")
     return reading
-
-
-def _say(note: str) -> None:
-    print("probe-studio:", one_line(note), file=sys.stderr)
 
 
 def _role_and_name(text: str) -> tuple[str, str]:

@@ -5,8 +5,9 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Collection
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from probe_studio.common.errors import FileChanged, SceneError
@@ -17,10 +18,24 @@ Stamp = tuple[int, ...]
 
 _BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_reads: ContextVar[dict[Path, Stamp | None] | None] = ContextVar("reads", default=None)
+
+
+@contextmanager
+def recording_reads() -> Iterator[dict[Path, Stamp | None]]:
+    """Gathers each file that the block reads whole, with its stamp from just before, for watching it."""
+    stamps: dict[Path, Stamp | None] = {}
+    token = _reads.set(stamps)
+    try:
+        yield stamps
+    finally:
+        _reads.reset(token)
 
 
 def read_bytes(path: Path, already_read: int = 0) -> bytes:
     """`already_read` counts towards the limit, for files that make one whole."""
+    if (stamps := _reads.get()) is not None:
+        stamps.setdefault(path, stamp_of(path))
     most = MAX_FILE_BYTES - already_read
     too_large = SceneError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MB")
     try:

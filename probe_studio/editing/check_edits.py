@@ -31,9 +31,11 @@ def expectation_text(check: Check, name: str, units: Units) -> str:
         return ", ".join(value)
     if name == "normal":
         return " or ".join(_pair_text(oriented(normal, units)) for normal in value)
+    if name == "stands_at":
+        return " and ".join(_pair_text(units.game_from_world(each)) for each in value)
     if name in ("point", "end"):
         return _pair_text(units.game_from_world(value))
-    return number_text(value * (units.pixels_per_metre if name == "distance" else 1), exact=False)
+    return number_text(value * (units.pixels_per_metre if name != "tilt" else 1), exact=False)
 
 
 def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
@@ -47,10 +49,12 @@ def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
         value = text.replace(",", " ").split()
     elif name == "normal":
         value = [list(oriented(_typed_pair(each), units)) for each in text.split("or")]
+    elif name == "stands_at":
+        value = [list(units.world_from_game(_typed_pair(each))) for each in text.split("and")]
     elif name in ("point", "end"):
         value = list(units.world_from_game(_typed_pair(text)))
-    elif name in ("distance", "tilt"):
-        value = typed_number(text) / (units.pixels_per_metre if name == "distance" else 1)
+    elif name in ("distance", "reaches_x", "tilt"):
+        value = typed_number(text) / (units.pixels_per_metre if name != "tilt" else 1)
     return replace(check, expect=check.expect | read_document(EXPECT, {name: value}, []))
 
 

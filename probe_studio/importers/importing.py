@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +12,8 @@ from probe_studio.importers.applying import character_object, with_character
 from probe_studio.importers.level import Level, Options
 from probe_studio.importers.placing import depenetrated, placed
 from probe_studio.importers.reading import read_ground, read_ground_in
+from probe_studio.importers.settling import updated_with_pending
 from probe_studio.importers.source import options_object, source_value
-from probe_studio.importers.updating import rescaled_settings, updated
 from probe_studio.scene.model import Scene
 from probe_studio.scene.points_format import point
 
@@ -49,6 +50,7 @@ def import_level(
     source = options_object(path, options._replace(plane=level.plane or options.plane))
     source |= {"character": None, "one_way": [each.name for each in colliders if each.one_way]}
     source["unread"] = sum(map(len, level.unread.values()))
+    source["unreadable"] = sorted({*level.missing_scripts, *chain(*level.unread.values())})
     if level.character and options.character:
         scene = with_character(scene, level.character, level)
         source["character"] = character_object(scene, level.character)
@@ -57,8 +59,8 @@ def import_level(
         radius = None if scene.capsule.size else scene.capsule.radius * scene.units.pixels_per_metre
         source |= {"default_radius": radius, **_start_object(scene, level)}
         return Imported(replace(scene, source=source), level)
-    scene = updated(before, replace(scene, source=source), level)
-    source["character"] = source["character"] or _earlier_character(before, scene)
+    scene = updated_with_pending(before, replace(scene, source=source), level)
+    source["character"] = source["character"] or scene.source.get("character")  # The earlier one stays.
     if _follows_spawn(before, level):
         scene = placed(scene, level, may_scale=False)
         level.changes.append("The player starts elsewhere now, and the body has followed.")
@@ -82,13 +84,3 @@ def _follows_spawn(before: Scene, level: Level) -> bool:
     if placed_at is None or level.start in (None, source_value(before.source, "start", point)):
         return False
     return bool((before.units.world_from_game(placed_at) - before.capsule.position).length < _SAME_PLACE)
-
-
-def _earlier_character(before: Scene, scene: Scene) -> dict[str, Any] | None:
-    """The scene still has the character of an earlier import, so its record stays, at the new scale."""
-    if not (found := source_value(before.source, "character", values.mapping)):
-        return None
-    ratio = before.units.pixels_per_metre / scene.units.pixels_per_metre
-    lengths = {key: list(at * ratio) for key in ("size", "origin") if (at := source_value(found, key, point))}
-    settings = rescaled_settings(found.get("controller"), found.get("settings") or {}, ratio)
-    return {**found, **lengths, "settings": settings}

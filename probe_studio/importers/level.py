@@ -82,6 +82,7 @@ class Level:
     assumed: list[str] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)  # Names, by why they are not ground.
     unread: dict[str, list[str]] = field(default_factory=dict)  # Names, by why they could not be read.
+    missing_scripts: list[str] = field(default_factory=list)  # A node names each, and it is not there.
     names_of_layers: set[str] = field(default_factory=set)
     facts: list[ReportedFact] = field(default_factory=list)  # What the scene took of the character.
     changes: list[str] = field(default_factory=list)  # What importing again did, in sentences.

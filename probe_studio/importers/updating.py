@@ -18,36 +18,55 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.applying import body_text, floor_angle
 from probe_studio.importers.level import Level
 from probe_studio.importers.source import imported_character, source_value
-from probe_studio.scene.model import Acceptance, Check, Collider, Floats, Scene, common_angles, with_angles
+from probe_studio.scene.model import (
+    Acceptance,
+    Check,
+    Collider,
+    Floats,
+    PendingFix,
+    Scene,
+    common_angles,
+    with_angles,
+)
+from probe_studio.scene.points_format import point
+from probe_studio.scene.units import Units
 from probe_studio.tracing.parameters import SCALED_KINDS
 
 T = TypeVar("T")
 
-_LENGTHS = ("distance", "point", "end")  # These expectations of a check scale with the level.
+_LENGTHS = ("distance", "point", "end", "stands_at", "reaches_x")  # These expectations scale with the level.
 _IMPORTED_FIELDS = ("name", "points", "closed", "one_way", "imported")  # The other fields are the user's.
 _ANGLES = ("stand_angle", "slope_limit")
 
 
 def updated(before: Scene, fresh: Scene, level: Level) -> Scene:
     """`fresh` is what a first import gives. The level's report is told what changed."""
-    earlier = imported_character(before)
-    ratio = before.units.pixels_per_metre / fresh.units.pixels_per_metre
-    units = replace(fresh.units, extra=before.units.extra)
-    before, earlier = (replace(_rescaled(each, ratio), units=units) for each in (before, earlier))
+    before = rescaled(before, fresh.units)
     drawn = [collider for collider in before.colliders if not collider.imported]
-    colliders = _with_settings_of(before, list(fresh.colliders), floor_angle(earlier), level)
-    _report_changed_colliders(before, fresh, level)
-    scene = replace(before, colliders=(*colliders, *drawn))
+    angle = floor_angle(imported_character(before))
+    colliders = _with_settings_of(before, list(fresh.colliders), angle, level)
+    counts = zip(("Added", "Removed", "Moved or reshaped"), changed_colliders(before, fresh), strict=True)
+    level.changes += [f"{verb} {counted(len(names), 'collider')}." for verb, names in counts if names]
+    return with_merged_character(replace(before, colliders=(*colliders, *drawn)), fresh, level)
+
+
+def with_merged_character(before: Scene, fresh: Scene, level: Level) -> Scene:
+    """The two scenes have one scale."""
     if not fresh.source["character"]:
-        return scene
+        return before
     if source_value(before.source, "keep_character", values.flag):
         level.changes.append("The scene keeps its own body and settings. Import afresh to take the game's.")
+        return before
+    scene = _merged_character(before, imported_character(before), fresh, level)
+    if (was := floor_angle(before)) != (now := floor_angle(scene)):
+        level.changes.append(f"Stand angles and slope limits of {was:.4g}° are now {now:.4g}°.")
+    return with_floor_angle_followed(scene, was)
+
+
+def with_floor_angle_followed(scene: Scene, was: float) -> Scene:
+    """The stand angles and slope limits that suited the character before are made to suit it now."""
+    if (now := floor_angle(scene)) == was:
         return scene
-    scene = _merged_character(scene, earlier, fresh, level)
-    was, now = floor_angle(before), floor_angle(scene)
-    if was == now:
-        return scene
-    level.changes.append(f"Stand angles and slope limits of {was:.4g}° are now {now:.4g}°.")
     colliders = [
         with_angles([each], **{name: now for name in _ANGLES if getattr(each, name) == was})[0]
         for each in scene.colliders
@@ -87,15 +106,12 @@ def _merged_character(scene: Scene, earlier: Scene, fresh: Scene, level: Level) 
     return scene
 
 
-def _report_changed_colliders(before: Scene, fresh: Scene, level: Level) -> None:
+def changed_colliders(before: Scene, fresh: Scene) -> tuple[set[str], set[str], set[str]]:
+    """The names of the imported colliders that were added, that were removed, and that have other points."""
     old = {each.name: each.points for each in before.colliders if each.imported}
     new = {each.name: each.points for each in fresh.colliders}
-    counts = {
-        "Added": len(new.keys() - old.keys()),
-        "Removed": len(old.keys() - new.keys()),
-        "Moved or reshaped": sum(not _same(old[name], new[name]) for name in old.keys() & new.keys()),
-    }
-    level.changes += [f"{verb} {counted(count, 'collider')}." for verb, count in counts.items() if count]
+    reshaped = {name for name in old.keys() & new.keys() if not _same(old[name], new[name])}
+    return new.keys() - old.keys(), old.keys() - new.keys(), reshaped
 
 
 def _same(first: Floats, second: Floats) -> bool:
@@ -108,16 +124,34 @@ def rescaled_settings(name: str, settings: Mapping[str, float], ratio: float) ->
     return {key: value * ratio if key in scaled else value for key, value in settings.items()}
 
 
-def _rescaled(scene: Scene, ratio: float) -> Scene:
-    """What the user placed keeps its place in the level's own coordinates."""
+def rescaled(scene: Scene, units: Units) -> Scene:
+    """The scene in other units. What the user placed keeps its place in the level's own coordinates."""
+    ratio = scene.units.pixels_per_metre / units.pixels_per_metre
+    scene = replace(scene, units=replace(units, extra=scene.units.extra))
     if ratio == 1:
         return scene
+    imported_character(scene)  # This refuses a spoiled record by name, before its numbers are scaled.
 
-    def rescaled(check: Check) -> Check:
+    def scaled_check(check: Check) -> Check:
         lengths = {
-            key: value * ratio for key, value in check.expect.items() if key in _LENGTHS and value is not None
+            key: tuple(at * ratio for at in value) if key == "stands_at" else value * ratio
+            for key, value in check.expect.items()
+            if key in _LENGTHS and value is not None
         }
-        return replace(check, at=check.at * ratio, expect=check.expect | lengths)
+        clearance = check.clearance and check.clearance * ratio
+        return replace(check, at=check.at * ratio, expect=check.expect | lengths, clearance=clearance)
+
+    def scaled_colliders(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
+        return tuple(each.with_points(each.points * ratio) for each in colliders)
+
+    def scaled_fix(fix: PendingFix) -> PendingFix:
+        if fix.of != "controller_settings":
+            return replace(fix, before=scaled_colliders(fix.before), after=scaled_colliders(fix.after))
+        was, value = (
+            each and rescaled_settings(fix.owner, {fix.setting: each}, ratio)[fix.setting]
+            for each in (fix.was, fix.value)
+        )
+        return replace(fix, was=was, value=value)
 
     def moved(each: Acceptance) -> Acceptance:
         amount = each.amount * (1 if each.kind in ANGLE_KINDS else ratio)
@@ -129,14 +163,25 @@ def _rescaled(scene: Scene, ratio: float) -> Scene:
     return replace(
         scene,
         accepted=tuple(map(moved, scene.accepted)),
-        colliders=tuple(each.with_points(each.points * ratio) for each in scene.colliders),
+        colliders=scaled_colliders(scene.colliders),
         capsule=body.resized(body.radius * ratio).at(body.position * ratio),
-        checks=tuple(map(rescaled, scene.checks)),
+        checks=tuple(map(scaled_check, scene.checks)),
+        pending=tuple(map(scaled_fix, scene.pending)),
+        source=scene.source | _rescaled_record(scene.source, ratio),
         controller_settings={
             name: rescaled_settings(name, each, ratio) for name, each in scene.controller_settings.items()
         },
         view=None,
     )
+
+
+def _rescaled_record(source: Mapping[str, Any], ratio: float) -> dict[str, Any]:
+    """The record of the last import's character is in metres, and so changes with the scale."""
+    if not (found := source_value(source, "character", values.mapping)):
+        return {}
+    lengths = {key: list(at * ratio) for key in ("size", "origin") if (at := source_value(found, key, point))}
+    settings = rescaled_settings(found.get("controller"), found.get("settings") or {}, ratio)
+    return {"character": {**found, **lengths, "settings": settings}}
 
 
 def _user_settings(collider: Collider) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
-from probe_studio.scene.body import Capsule
+from probe_studio.scene.body import BODY_SHAPES, Capsule
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS, check_range, checked_point
 from probe_studio.scene.player import Held, Player
 from probe_studio.scene.units import METRES, Units
@@ -30,6 +30,8 @@ DEFAULT_PROBE = "near-far"
 DEFAULT_STAND_ANGLE = 80.0
 # A cast that starts inside a collider skips it under the first rule, and hits it under the second.
 CAST_RULES = ("3d", "2d")
+ANY_EVENT = "any"  # In a check's `never`, this stands for every kind, and for those of later releases too.
+PENDING_PARTS = ("controller_settings", "probe_settings", "player", "capsule", "level")
 _LONGEST_QUOTED = 60  # Characters.
 
 
@@ -110,6 +112,7 @@ class Check:
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
     inputs: tuple[Held, ...] = ()  # A check with inputs is a run that starts at the pose.
     controller: str = ""  # Without one, a run has the scene's controller.
+    clearance: float | None = None  # From the body to the level, when the pose was pinned.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "at", checked_point(self.at, "at"))
@@ -137,6 +140,38 @@ class Acceptance:
 
 
 @dataclass(frozen=True)
+class PendingFix:
+    """A change that an imported scene has, and that its game lacks. `pending.py` works with these."""
+
+    of: str  # One of PENDING_PARTS.
+    text: str = ""  # What to do in the game.
+    line: str = ""  # What to paste there.
+    owner: str = ""  # The controller or the probe whose setting it is.
+    setting: str = ""
+    was: Any = None  # None stands for the setting's default.
+    value: Any = None
+    before: tuple[Collider, ...] = ()  # A change to the level replaced these colliders with `after`.
+    after: tuple[Collider, ...] = ()
+    may_be_correction: bool = False  # An older format did not say whether it was applied or typed.
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        if self.of == "level":
+            return
+        values = self.was, self.value
+        if self.of == "capsule":
+            is_sound = self.setting == "shape" and all(each in BODY_SHAPES for each in values)
+        else:
+            is_sound = self.value is not None and not any(isinstance(each, str) for each in values)
+        if self.of == "player":
+            is_sound &= self.was is not None and self.setting in vars(Player()).keys() - {"extra"}
+        if not (is_sound and self.setting):
+            raise SceneError(
+                f"{self.of} has no setting {self.setting!r} that could go from {self.was} to {self.value}"
+            )
+
+
+@dataclass(frozen=True)
 class Scene:
     colliders: tuple[Collider, ...] = ()
     capsule: Capsule = field(default_factory=Capsule)
@@ -156,6 +191,7 @@ class Scene:
     casts: str = "3d"  # One of CAST_RULES.
     strict_ledges: bool = False  # Round feet that a ledge holds up must be called grounded.
     accepted: tuple[Acceptance, ...] = ()
+    pending: tuple[PendingFix, ...] = ()
 
     def __post_init__(self) -> None:
         if self.casts not in CAST_RULES:
@@ -197,7 +233,7 @@ def shared_ends(first: tuple[Collider, ...], second: tuple[Collider, ...]) -> tu
 
 
 # No cast and no frame depends on these fields of a scene.
-PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "accepted", "source", "extra")
+PRESENTATION_FIELDS = ("name", "note", "view", "slider", "checks", "accepted", "pending", "source", "extra")
 
 
 def count_segments(colliders: Iterable[Collider]) -> int:

@@ -28,11 +28,14 @@ from probe_studio.scene.keys import (
 )
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import (
+    ANY_EVENT,
     CAST_RULES,
+    PENDING_PARTS,
     Acceptance,
     Check,
     Collider,
     GroundState,
+    PendingFix,
     Scene,
     check_segment_count,
     count_segments,
@@ -75,7 +78,7 @@ def _one_of(names: tuple[str, ...], what: str, given: object, place: str) -> str
 
 def _events(given: object, place: str) -> tuple[str, ...]:
     listed = [given] if isinstance(given, str) else values.items(given, place)
-    return tuple(_one_of(tuple(EVENT_KINDS), "an event", each, place) for each in listed)
+    return tuple(_one_of((ANY_EVENT, *EVENT_KINDS), "an event", each, place) for each in listed)
 
 
 def _normals(given: Any, place: str) -> tuple[Vec2, ...]:
@@ -85,6 +88,14 @@ def _normals(given: Any, place: str) -> tuple[Vec2, ...]:
     if not all(normal.length for normal in normals):
         raise SceneError(f"{place}: a normal cannot be (0, 0)")
     return normals
+
+
+def _places(given: object, place: str) -> tuple[Vec2, ...]:
+    return tuple(checked_point(each, place) for each in points_format.points(given, place).tolist())
+
+
+def _setting_or_shape(given: object, place: str) -> object:
+    return given if given in BODY_SHAPES else _setting(given, place)
 
 
 def _spheres(given: object, place: str) -> tuple[float, ...]:
@@ -201,6 +212,8 @@ RUN_EXPECTATIONS = {
     "end": POINT,
     "end_state": value(partial(_one_of, PLAYER_STATES, "a state")),
     "never": value(_events),
+    "stands_at": value(_places),
+    "reaches_x": NUMBER,
 }
 EXPECT = dict_of(EXPECTATIONS | RUN_EXPECTATIONS)
 CHECK = object_of(
@@ -212,6 +225,7 @@ CHECK = object_of(
         "controller": value(_name_or_file),
         "reach": NUMBER,
         "tolerance": NUMBER,
+        "clearance": NUMBER,
         "extra": EXTRA,
         "expect": always(EXPECT),
         "inputs": INPUTS,
@@ -226,6 +240,26 @@ ACCEPTANCE = object_of(
         "step": always(NUMBER),
         "extra": EXTRA,
         "along": required(value(lambda given, place: points_format.points(given, place).tolist())),
+    },
+    warns=True,
+)
+_PLAIN_COLLIDERS = list_of(
+    COLLIDER._replace(write=lambda each: COLLIDER.write(each) | {"points": each.points.tolist()})
+)
+PENDING_FIX = object_of(
+    PendingFix,
+    {
+        "of": required(value(partial(_one_of, PENDING_PARTS, "a part of a scene"))),
+        "text": TEXT,
+        "line": TEXT,
+        "owner": TEXT,
+        "setting": TEXT,
+        "was": value(_setting_or_shape),
+        "value": value(_setting_or_shape),
+        "may_be_correction": FLAG,
+        "extra": EXTRA,
+        "before": then(_PLAIN_COLLIDERS, _checked_and_named),
+        "after": then(_PLAIN_COLLIDERS, _checked_and_named),
     },
     warns=True,
 )
@@ -251,6 +285,7 @@ SCENE = object_of(
         "colliders": required(then(list_of(COLLIDER), _checked_and_named)),
         "checks": list_of(CHECK),
         "accepted": list_of(ACCEPTANCE),
+        "pending": list_of(PENDING_FIX),
         "extra": EXTRA,
     },
     lambda version=None, **fields: Scene(**fields),  # The version belongs to the file, and not to the scene.

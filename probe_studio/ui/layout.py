@@ -82,8 +82,7 @@ class Panes(QSplitter):
         self.verdict = VerdictPanel(studio)
         self.stages = StagesPanel(studio, requests.animate, requests.teach)
         finding_actions = FindingActions(
-            self.pin,
-            self._pin_run,
+            self._add_checks,
             self._show_replay,
             self._watch,
             requests.export_findings,
@@ -204,8 +203,8 @@ class Panes(QSplitter):
         self.show_drawer("Findings")
         self.findings.content.start(self._auditor.prefers_to_walk)
 
-    def pin(self, name: str = "") -> None:
-        self.checks.content.pin(name)
+    def pin(self) -> None:
+        self.checks.content.pin()
         self.show_drawer("Checks")
 
     def switch_play(self) -> None:
@@ -230,10 +229,10 @@ class Panes(QSplitter):
                 playback.timeline_run.events,
                 f"run of {len(playback.frames)} frames",
             )
-            self._pin_run(check)
+            self._add_checks([pinned_with(check, self._studio.probe, self._studio.controller)])
 
-    def _pin_run(self, check: Check) -> None:
-        self.checks.content.add(pinned_with(check, self._studio.probe, self._studio.controller))
+    def _add_checks(self, checks: list[Check]) -> None:
+        self.checks.content.add(checks)
         self.show_drawer("Checks")
 
     def _show_replay(self, finding: Finding, before: Setup | None = None) -> None:
@@ -249,7 +248,10 @@ class Panes(QSplitter):
 
     def show_run(self, check: Check) -> None:
         self.show_drawer("Timeline")
-        self._playback.run(Script(check.at, check.inputs))
+        script, studio = Script(check.at, check.inputs), self._studio
+        # The check goes by the game, so with a fix pending, the game's path is drawn in grey.
+        in_game = next(SIM_RUNNER.run(studio.log_setup(), [script])) if studio.scene.pending else None
+        self._playback.run(script, in_game)
 
     def begin_run(self, lesson: Lesson | None) -> None:
         """A scene has been opened. A lesson leaves the room to the canvas until it is watched."""

@@ -4,6 +4,7 @@ from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.bars import StatusBar, ToolBar
 from probe_studio.ui.menus.bar import fill_menu_bar, show_context_menu
+from probe_studio.ui.panels.pending_fixes import PendingCount
 from probe_studio.ui.theme import apply_theme
 from probe_studio.ui.window import Window
 from probe_studio.ui.workbench import Workbench
@@ -16,6 +17,9 @@ def build_ui(window: Window) -> Workbench:
     fill_menu_bar(bench, lambda: _open_another(window))
     window.addToolBar(ToolBar(bench.studio, bench.commands))
     window.setStatusBar(StatusBar(bench.studio, bench.playback))
+    window.statusBar().insertPermanentWidget(
+        1, PendingCount(bench.studio, lambda: bench.panes.show_form("Character"))
+    )
     window.setCentralWidget(bench.panes)
     window.dropped.connect(lambda path: open_any(bench, path))
     banner, actions = bench.canvas_area.banner, bench.commands.actions

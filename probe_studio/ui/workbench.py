@@ -14,6 +14,7 @@ from probe_studio.ui.jobs.autosave import Autosave
 from probe_studio.ui.jobs.checker import Checker
 from probe_studio.ui.jobs.ci_command import save_for_ci
 from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.jobs.game_watcher import GameWatcher
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.log_follower import LogFollower
 from probe_studio.ui.jobs.playback import Playback
@@ -41,6 +42,7 @@ class Workbench(QObject):
         )
         self.user_controllers = UserControllers(window, studio)
         self.log_follower = LogFollower(studio, self.playback)
+        self.game_watcher = GameWatcher(studio, lambda: self.playback.timeline_run.log is not None)
         self.animation = StageAnimation(studio)
         self.canvas_area = area = CanvasArea(studio, self.files)
         self.checker, self.log_fixer = Checker(studio), LogFixer(studio)
@@ -61,6 +63,7 @@ class Workbench(QObject):
         for canvas in (area.canvas, area.second_canvas):
             canvas.installEventFilter(play_keys)
         self.files.opened.connect(self.auditor.forget)
+        self.files.opened.connect(self.game_watcher.forget)
         self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson))
         area.banner.turned.connect(lambda frame: self.panes.turn_lesson(self.files.lesson, frame))
         area.banner.watch_requested.connect(self.panes.watch_lesson)
@@ -119,7 +122,7 @@ class Workbench(QObject):
         self.files.remember_scene()
         self.files.watcher.stop()
         self.autosave.stop()
-        for job in (self.auditor, self.playback, self.user_probes, self.checker):
+        for job in (self.auditor, self.playback, self.user_probes, self.checker, self.game_watcher):
             job.close()
         self.user_controllers.close()
         self.log_follower.close()

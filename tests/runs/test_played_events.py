@@ -9,7 +9,6 @@ from probe_studio.audit.checks.pinning import pinned_run
 from probe_studio.cli.main import main
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.events import events_in
-from probe_studio.scene.event_kinds import EVENT_KINDS
 from tests.support.building import FLOOR, line, rest_on_slope, slope, solid
 from tests.support.playing import hold, play, run_and_events
 
@@ -73,9 +72,9 @@ def test_jumping_up_a_wall_is_false_ground_and_pinning_forbids_it(shape):
     run, events = run_and_events(level, body, inputs, PROBES["ray"]._replace(function=wide_sensor))
     heights = [run.frames["position"][first, 1] for kind, first, _ in events if kind == "false-ground"]
     assert min(heights) > 0.5
-    assert "false-ground" in pinned_run(run, events).expect["never"]
+    assert pinned_run(run, events).expect["never"][0] == "any"
     run, events = run_and_events(level, body, inputs)
-    assert (events, pinned_run(run, events).expect["never"]) == ([], tuple(EVENT_KINDS))
+    assert (events, pinned_run(run, events).expect["never"]) == ([], ("any",))
 
 
 def test_a_box_on_a_ledge_that_its_ray_misses_is_false_air():

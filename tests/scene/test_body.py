@@ -15,10 +15,10 @@ def read(capsule, **keys):
 
 
 @pytest.mark.parametrize("size", [[0.8, 1.2], {"x": 0.8, "y": 1.2}, {"Width": 0.8, "height": "1.2"}])
-def test_a_box_is_saved_by_its_size_as_version_2(size):
+def test_a_box_is_saved_by_its_size(size):
     scene, warnings = read({"shape": " Box", "size": size})
     saved = json.loads(scene_text(scene))
-    assert (saved["version"], warnings) == (2, [])
+    assert (saved["version"], warnings) == (3, [])
     assert saved["capsule"] == {"shape": "box", "size": [0.8, 1.2], "position": [0, 0]}
     assert (scene.capsule.radius, scene.capsule.feet) == (0.4, (0, 0.4))
 

@@ -89,3 +89,44 @@ def test_a_scene_imported_before_characters_were_read_keeps_its_body(import_agai
 
 def test_a_scene_that_records_its_character_follows_the_game(import_again):
     assert import_again("with-character.json").capsule.size == (12 / 16, 24 / 16)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_key_of_version_3_is_the_users_own_before_it(version):
+    check = {"at": [0, 0], "clearance": "high", "expect": {"reaches_x": "far"}}
+    scene, warnings = read(version=version, Pending="review", checks=[check])
+    assert [each.endswith('it needs "version": 3') for each in warnings] == [True] * 3
+    assert (scene.pending, scene.extra) == ((), {f"Pending (from version {version})": "review"})
+    assert (scene.checks[0].clearance, list(scene.checks[0].expect.values())) == (None, ["far"])
+    assert read(**json.loads(scene_text(scene))) == (scene, [])
+
+
+def test_what_version_2_may_have_applied_as_a_fix_is_marked_and_keeps_its_value():
+    record = {
+        "controller": "godot4",
+        "shape": "box",
+        "size": [1, 2],
+        "settings": {"speed": 5, "max_slides": 4},
+    }
+    settings = {"godot4": {"speed": 6, "max_slides": 4, "floor_snap_length": 0.25}}
+    body, source = {"shape": "capsule", "size": [1, 2]}, {"path": "a.tscn", "character": record}
+    scene, _ = read(version=2, source=source, controller_settings=settings, capsule=body)
+    assert [(each.setting, each.may_be_correction) for each in scene.pending] == [
+        ("floor_snap_length", True),
+        ("shape", True),
+    ]
+    assert (scene.controller_settings, scene.capsule.shape) == (settings, "capsule")
+
+
+@pytest.mark.parametrize(
+    "fix",
+    [
+        {"of": "sky"},
+        {"of": "capsule", "setting": "shape", "value": "box"},
+        {"of": "player", "setting": "colour", "was": 1, "value": 2},
+        {"of": "controller_settings", "owner": "godot4", "setting": "speed"},
+    ],
+)
+def test_a_pending_fix_that_could_not_be_taken_back_is_refused(fix):
+    with pytest.raises(ps.SceneError, match=r"^pending\[0\]"):
+        read(pending=[fix])

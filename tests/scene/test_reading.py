@@ -114,7 +114,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, content):
         ('{"colliders": [], "capsule": {"radius": -1}}', "capsule", "radius is -1"),
         ('{"colliders": [],}', "line 1", "comma"),
         ('{"coliders": []}', "colliders", "misspelling"),
-        ('{"version": 3, "colliders": 7}', "version", "version 3, from a newer"),
+        ('{"version": 4, "colliders": 7}', "version", "version 4, from a newer"),
         ('{"version": 1.5, "colliders": []}', "version", "no format version 1.5"),
         ('{"colliders": 7}', "colliders: ", "expected a list […], found 7"),
         ('{"colliders": [], "checks": [{}]}', '"checks[0].at"', "missing"),

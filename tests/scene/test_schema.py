@@ -36,7 +36,7 @@ def test_an_unknown_key_in_a_runs_inputs_is_named_and_kept():
 
 
 def test_every_scene_is_saved_in_the_latest_version():
-    assert saved(Scene())["version"] == saved(read(version=1)[0])["version"] == 2
+    assert saved(Scene())["version"] == saved(read(version=1)[0])["version"] == 3
 
 
 def test_a_file_with_no_version_is_of_the_latest():

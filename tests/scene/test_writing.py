@@ -26,8 +26,8 @@ def test_every_float_and_every_name_comes_back_exactly(points, name):
 
 
 def test_a_load_and_save_of_the_latest_version_changes_no_byte(tmp_path):
-    ps.save_scene(ps.load_scene(SAMPLES / "version-2.json"), tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_bytes() == (SAMPLES / "version-2.json").read_bytes()
+    ps.save_scene(ps.load_scene(SAMPLES / "version-3.json"), tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == (SAMPLES / "version-3.json").read_bytes()
 
 
 def test_moving_one_vertex_changes_one_line():

@@ -35,7 +35,7 @@ def test_with_no_character_the_probe_does_not_speak_for_the_game(user):
     assert "no model" in model.text
 
 
-def test_a_fix_is_a_click_away_and_once_applied_the_model_disagrees_with_the_old_log(user):
+def test_a_fix_is_a_click_away_and_once_applied_is_pending_and_explains_no_log(user):
     verdict, timeline = open_the_log(user, game_scene()), user.bench.panes.timeline.content
 
     def first(parent, title):
@@ -47,4 +47,9 @@ def test_a_fix_is_a_click_away_and_once_applied_the_model_disagrees_with_the_old
     assert QApplication.clipboard().text() == "floor_snap_length = 6.0"
     user.push(first(timeline.fixes, "Apply"))
     assert user.scene.controller_settings["godot4"]["floor_snap_length"] == 6 / 32
-    user.qtbot.waitUntil(lambda: "The model disagrees" in verdict.explanation)
+    user.qtbot.waitUntil(
+        lambda: user.studio.game.game is not None or bool(user.studio.game.for_checks().problem),
+        timeout=120_000,
+    )
+    assert timeline.fixes.pending.isVisible()
+    assert "floor_snap_length is 1 px" in verdict.explanation

@@ -15,7 +15,7 @@ from probe_studio.ui.bars import ToolBar
 from tests.importers.test_unity_tiles import GRID, cell, tilemap
 from tests.support.building import line
 from tests.support.seeing import seen
-from tests.support.unity_text import asset, box, part, scene, thing
+from tests.support.unity_text import asset, box, composite, part, scene, thing
 from tests.ui.test_auditing import LONG, click_row, rows
 from tests.ui.test_fixing import offered, use
 from tests.ui.test_importing import settled
@@ -140,16 +140,16 @@ def test_a_godot_level_goes_from_a_drop_to_a_check_in_ci(user, qtbot, tmp_path, 
 
     use(findings, "Apply")
     finish(user, qtbot)
-    use(findings, "Copy the applied line")
+    use(findings, "Copy the pending fix")
     assert QApplication.clipboard().text() == "floor_snap_length = 6.0"
     press(findings, "Pin as a check")
-    assert user.scene.checks[0].name.startswith("never loses the ground on ")
+    assert [each.name[:26] for each in user.scene.checks] == ["never loses the ground on "] * 3
     command = save_for_ci(user, monkeypatch)
     assert (command, user.document.path.parent) == (["probe-studio", "check", "level.json"], game)
-    assert main(command[1:]) == 0
+    assert main(command[1:]) == 1  # The game still lacks the fix.
 
     user.keys("Ctrl+Z", "Ctrl+Z", "Shift+F6")
-    assert (findings.isVisible(), findings.applied.isVisible()) == (True, False)
+    assert (findings.isVisible(), findings.pending.isVisible()) == (True, False)
 
 
 def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
@@ -157,8 +157,8 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
 ):
     cells = [cell(x, 0) for x in range(14)] + [cell(x, y) for x in (0, 13) for y in range(1, 6)]
     body = box(0.8, 1), part("Rigidbody2D", m_BodyType=0, m_GravityScale=3), part("MonoBehaviour", speed=7)
-    ground = tilemap(cells, [asset(tmp_path, 1, m_ColliderType=GRID)])
-    drop(user, scene(tmp_path, ground, thing(90, "Player", *body, at=(4, 2, 0))))
+    tiles, player = [asset(tmp_path, 1, m_ColliderType=GRID)], thing(90, "Player", *body, at=(4, 2, 0))
+    drop(user, scene(tmp_path, tilemap(cells, tiles), player))
     assert "“A box cast” stands in for your game's ground check" in user.notice
     findings, picker = user.panes.findings.content, user.window.findChild(ToolBar).picker
     user.keys("F6")
@@ -187,6 +187,10 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     assert main(command[1:]) == 1
     user.fill("Wider", "-0.05")
     press(user.panes.checks.content, "Save for CI")
+    assert [each.of for each in user.scene.pending] == ["level"]
+    merged = composite([(0, 0), (14, 0), (14, 6), (13, 6), (13, 1), (1, 1), (1, 6), (0, 6)])
+    scene(tmp_path, tilemap(cells, tiles, others=[merged], member=1), player)
+    qtbot.waitUntil(lambda: not user.scene.pending, timeout=LONG)
     assert main(command[1:]) == 0
 
 

@@ -34,7 +34,7 @@ def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
     assert not user.bench.auditor.stale
 
     press(findings, "Pin as a check")
-    assert user.scene.checks[0].expect == {"never": ("lost-ground",)}
+    assert user.scene.checks[0].expect["never"] == ("any",)
     qtbot.waitUntil(lambda: rows(user.panes.checks.content.table, 0) == [("✗ FAIL",)], timeout=LONG)
     snap = {"floor_snap_length": 6 * PX}
     user.studio.editor.try_edit("Snap", lambda scene, _: CONTROLLER.with_settings(scene, snap))

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from probe_studio.audit.checks.validity import missed_stand, pose_problem, run_problem
 from probe_studio.audit.judge import NORMAL_TOLERANCE
+from probe_studio.audit.walking.running import faults_among
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.catalogue import controller_named
@@ -19,7 +21,7 @@ from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import SIM_RUNNER, Runner
 from probe_studio.runs.scripts import Script
-from probe_studio.scene.model import Check, Scene
+from probe_studio.scene.model import ANY_EVENT, Check, Scene
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.user_files import is_same_file, is_user_file
@@ -82,6 +84,8 @@ def value_text(name: str, value: Any, units: Units) -> str:
         "distance": lambda length: units.length(length, 4),
         "point": lambda point: units.point(point, 4),
         "end": lambda point: units.point(point, 4),
+        "stands_at": lambda points: " and ".join(map(units.point, points)) or "no footing there",
+        "reaches_x": units.length,
         "never": lambda events: ", ".join(events[:_EVENTS_NAMED]) or "no such event",
         "tilt": "{:.1f}°".format,
         "collider": "'{}'".format,
@@ -143,13 +147,13 @@ def run_checks(
         elif check.inputs:
             batches[id(probe), id(controller), check.reach][index] = probed
         else:
-            yield index, _result_of_posing(scene, check, probed)
+            yield index, _result_of_posing(scene, world, check, probed)
     for batch in batches.values():
         (_, probe, controller), settings = cases[min(batch)], dict(batch[min(batch)].settings)
         setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
         scripts = [Script(cases[index].check.at, cases[index].check.inputs) for index in batch]
         for (index, probed), run in zip(batch.items(), runner.run(setup, scripts), strict=True):
-            yield index, _result_of_playing(cases[index].check, probed, run)
+            yield index, _result_of_playing(cases[index].check, probed, run, runner)
 
 
 def results_of(
@@ -177,41 +181,68 @@ def results_of(
     return [results[index] for index in sorted(results)]
 
 
-def results_in_worker(scene: Scene, cases: Sequence[CheckCase]) -> dict[int, Result]:
+def results_in_worker(scenes: Sequence[Scene], cases: Sequence[CheckCase]) -> dict[int, Result]:
     """The probes' runs are left out: a trace is large, and a user's function could not be sent back."""
-    return {index: result._replace(run=None) for index, result in run_checks(scene, World(scene), cases)}
+    found = [dict(run_checks(each, World(each), cases)) for each in scenes]
+    return {index: worst_of([each[index] for each in found])._replace(run=None) for index in found[0]}
 
 
-def _result_of_posing(scene: Scene, check: Check, run: ProbeRun) -> Result:
+def worst_of(results: Sequence[Result]) -> Result:
+    """Of one check's results in several scenes, the first that fails."""
+    return min(results, key=lambda each: each.passed)
+
+
+def _result_of_posing(scene: Scene, world: World, check: Check, run: ProbeRun) -> Result:
     # A distance is expected as the named probe would report it, so another probe's skin is allowed for.
     own_skin = PROBES[check.probe].skin(scene) if check.probe in PROBES else 0.0
     comparisons = tuple(_compared(name, check, run, run.skin - own_skin) for name in check.expect)
     judged = any(each.passed is not None for each in comparisons)
     nothing = f"{run.probe.name} gives none of what is expected" if comparisons else "it expects nothing"
-    return Result(check, run, comparisons, run.error or ("" if judged else nothing))
+    moved = pose_problem(check, world.geometry, run.capsule, scene.units)
+    return Result(check, run, comparisons, run.error or moved or ("" if judged else nothing))
 
 
-def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
+def _result_of_playing(check: Check, first: ProbeRun, run: Run, runner: Runner) -> Result:
     if run.failed:
         return Result(check, first._replace(error=run.ending), (), run.ending)
-    comparisons = []
-    forbidden = tuple(event for event in events_in(run) if event.kind in (check.expect.get("never") or ()))
-    for name, expected in check.expect.items():
-        if name == "never" and expected:
-            found = tuple(f"{each.kind} at frame {each.first}" for each in forbidden)
-            comparisons.append(Assertion(name, (), found, not found))
-        elif name == "end" and expected:
-            comparisons.append(
-                Assertion(name, expected, run.end, (run.end - expected).length <= check.tolerance)
-            )
-        elif expected:
-            state = run.end_activity
-            comparisons.append(Assertion(name, expected, state, state == expected))
+    if problem := run_problem(check, run, runner):
+        return Result(check, first, (), problem)
+    forbidden = _forbidden_events(run, check.expect.get("never") or ())
+    comparisons = [
+        _compared_run(name, check, run, forbidden)
+        for name, expected in check.expect.items()
+        if expected not in (None, ())
+    ]
     causes = tuple(
         f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:_EVENTS_NAMED]
     )
     problem = "" if comparisons else "it expects nothing"
     return Result(check, first, tuple(comparisons), problem, causes, forbidden)
+
+
+def _forbidden_events(run: Run, never: tuple[str, ...]) -> tuple[Event, ...]:
+    events = events_in(run)
+    faults = set(
+        faults_among(events, run.frames, run.setup.scene.capsule.width) if ANY_EVENT in never else ()
+    )
+    return tuple(each for each in events if each.kind in never or each in faults)
+
+
+def _compared_run(name: str, check: Check, run: Run, forbidden: tuple[Event, ...]) -> Assertion:
+    expected = check.expect[name]
+    if name == "never":
+        found = tuple(f"{each.kind} at frame {each.first}" for each in forbidden)
+        return Assertion(name, (), found, not found)
+    if name == "stands_at":
+        missed = missed_stand(run, expected)
+        return Assertion(name, (missed,), (), False) if missed else Assertion(name, expected, expected, True)
+    if name == "reaches_x":
+        direction = 1 if expected >= check.at.x else -1
+        furthest = direction * float((direction * run.frames["position"][:, 0]).max())
+        return Assertion(name, expected, furthest, direction * (expected - furthest) <= check.tolerance)
+    if name == "end":
+        return Assertion(name, expected, run.end, (run.end - expected).length <= check.tolerance)
+    return Assertion(name, expected, run.end_activity, run.end_activity == expected)
 
 
 def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Assertion:

@@ -1,23 +1,50 @@
-"""Making a new check of a pose or of a run."""
+"""Making a new check of a pose, of a run, or of an audit's findings."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
+from probe_studio.audit.checks.validity import clearance_of, standing_frames
+from probe_studio.audit.findings import Finding
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, find_truth
+from probe_studio.audit.result import Audit
+from probe_studio.audit.walking.running import faults_among
 from probe_studio.controllers.controller import Controller
-from probe_studio.physics.world import World
+from probe_studio.controllers.step import Setup
+from probe_studio.physics.resting import rest_near
+from probe_studio.physics.sweep import sweep_body
+from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.physics.world import World, updated_world
+from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.probes.exact import run_exact
 from probe_studio.probes.probe import REACH, Probe, ProbeRun
-from probe_studio.runs.events import Event
-from probe_studio.runs.frames import inputs_of
+from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.frames import Frames, inputs_of, position_at, strides
+from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
+from probe_studio.runs.runner import SIM_RUNNER, Runner, run_scripts
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.scene.model import Check
+from probe_studio.scene.model import ANY_EVENT, Check, Floats, Scene
 from probe_studio.scene.player import packed
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
 _PINNED_DECIMALS = 6
+_AS_FAR = 0.85  # A cured body keeps to the ground, where it may be slower. It must get this share of the way.
+_STEEPEST = 3.0  # Metres a metre. Ground that falls away more quickly has ended in a ledge.
+_POSE_NAMES = {
+    "false-air": "finds the ground",
+    "false-ground": "finds no false ground",
+    "sinks": "does not sink",
+    "floor-lost": "finds the floor beneath the wall",
+    "hovers": "does not hover",
+    "wrong-normal": "has the right normal",
+}
 
 
 def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool = False) -> Check:
@@ -31,7 +58,7 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
     if expect["grounded"] and support:
         faces = support.faces if support.spot != "wall" else (exact.hits["flush"],)
         names = {face.collider.name for face in faces if face}
-        normals = dict.fromkeys(Vec2(*map(_rounded, face.normal)) for face in faces if face)
+        normals = dict.fromkeys(_rounded_point(face.normal) for face in faces if face)
         if support.spot != "wedge" and len(names) == 1:
             expect["collider"] = names.pop()
         expect["distance"] = _rounded(exact.ground.distance or 0.0)
@@ -40,15 +67,125 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
     lifted = support is not None and support.drop > run.skin + DISTANCE_TOLERANCE
     depends_on_the_reach = lifted and reach != REACH.default
     check = Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
-    return pinned_with(check, run.probe)
+    clearance = clearance_of(world.geometry, capsule)
+    return pinned_with(replace(check, clearance=clearance and _rounded(clearance)), run.probe)
 
 
 def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
-    """The check expects no events. If the run had none, it also expects the run to end as it did."""
-    expect: dict[str, Any] = {"never": tuple(EVENT_KINDS)}
-    if not events:
-        expect |= {"end": Vec2(*map(_rounded, run.end)), "end_state": run.end_activity}
+    """The check forbids every fault. If the run had no event, it also expects the run to end as it did."""
+    faults = {each.kind for each in faults_among(events, run.frames, run.setup.scene.capsule.width)}
+    # A walk passes over what comes of being put down, but here the user has seen it.
+    expect: dict[str, Any] = {"never": (ANY_EVENT, *sorted({each.kind for each in events} - faults))}
+    if events:
+        expect |= _course_of(run, events[0])
+    else:
+        expect |= {"end": _rounded_point(run.end), "end_state": run.end_activity}
     return Check(run.replay_script().start, expect, name, inputs=packed(inputs_of(run.frames)))
+
+
+def pinned_findings(
+    found: Audit, findings: Sequence[Finding], now: Setup, runner: Runner = SIM_RUNNER
+) -> list[Check]:
+    """A check for each place, which fails until the fault is cured. The audit may be out of date."""
+    scene = found.scene
+    if found.walked:
+        then = found.setup_in(updated_world(now.world, scene))
+        runs = run_scripts(runner, then, [each.replay for each in findings if each.replay])
+        checks = [_pinned_replay(run, finding) for run, finding in zip(runs, findings, strict=True)]
+        checks = [pinned_with(each, now.probe, now.controller) for each in checks]
+    else:
+        lift = now.probe.skin(now.scene) - found.probe.skin(scene)
+        bodies = (now.scene.capsule.at(each.worst + (0.0, lift)) for each in findings)
+        poses = (run_in_scene(now.scene, now.world, now.probe, each) for each in bodies)
+        checks = [pinned(now.world, each, strict_ledges=now.scene.strict_ledges) for each in poses]
+    return [
+        replace(check, name=_name_of(finding, scene.units, len(checks)))
+        for check, finding in zip(checks, findings, strict=True)
+    ]
+
+
+def with_checks_added(scene: Scene, checks: Sequence[Check]) -> Scene:
+    """A check that the scene already has, under any name, is not added again."""
+    # Once the game has a pending fix, its colliders there may have other names.
+    unsettled = {each.name for fix in scene.pending for each in fix.after}
+    checks = [
+        _without_collider(each) if each.expect.get("collider") in unsettled else each for each in checks
+    ]
+    known = defaultdict[Vec2, list[Check]](list)
+    for each in scene.checks:
+        known[each.at].append(replace(each, name=""))
+    new = [each for each in checks if replace(each, name="") not in known[each.at]]
+    return replace(scene, checks=(*scene.checks, *new))
+
+
+def _without_collider(check: Check) -> Check:
+    return replace(check, expect={name: each for name, each in check.expect.items() if name != "collider"})
+
+
+def _name_of(finding: Finding, units: Units, places: int) -> str:
+    never = f"never {finding.title.lower()}".replace("never is", "is never")
+    where = f" at {units.point(finding.worst, 1)}" * (places > 1)
+    return f"{_POSE_NAMES.get(finding.kind, never)} on {finding.collider}{where}"
+
+
+def _pinned_replay(run: Run, finding: Finding) -> Check:
+    def distance(event: Event) -> tuple[bool, float]:
+        return event.kind != finding.kind, (position_at(run.frames, event.first) - finding.worst).length
+
+    last, script = len(run.frames) - 1, run.replay_script()
+    event = min(events_in(run), key=distance, default=Event(finding.kind, last, last))
+    return Check(script.start, {"never": (ANY_EVENT,), **_course_of(run, event)}, inputs=script.inputs)
+
+
+def _course_of(run: Run, event: Event) -> dict[str, Any]:
+    """Where the same inputs must stand, and how far they must get, once this event is cured."""
+    frames, width, start = run.frames, run.setup.scene.capsule.width, run.replay_script().start
+    path, stood = frames["position"], np.flatnonzero(standing_frames(run)[: event.first + 1])
+    stands = [position_at(frames, each) for each in (*stood[:1], *stood[-1:])]
+    # A cured body does not climb the slope, or go on through the wall, so only the way to those counts.
+    xs = path[: stood[-1] + 1 if event.kind == "fell-out" and len(stood) else max(event.first, 1), 0].tolist()
+    if event.kind == "climbs":
+        stands = stands[:1]
+    elif EVENT_KINDS[event.kind].needs_passing:
+        track = _ground_track(frames, event.first)
+        stands += [Vec2(*each) for each in track[: round(_AS_FAR * len(track))][-1:].tolist()]
+        xs += track[-1:, 0].tolist()
+    way = max((x - start.x for x in xs), key=abs)
+    course: dict[str, Any] = {"stands_at": stands}
+    if event.kind == "blocked":  # A wall where the lip was would stop the body just as far on, with no event.
+        direction, stopped = int(frames["move"][event.last]), position_at(frames, event.last)
+        course["reaches_x"] = _rounded(stopped.x + direction * width / 8)
+        stands += _ground_past_lip(run, event, direction)
+    elif abs(way) > width / 4 and frames["move"][: event.first + 1].any():
+        least = max(_AS_FAR * abs(way) - width / 2, abs(way) / 2)
+        course["reaches_x"] = _rounded(start.x + math.copysign(least, way))
+    apart = stands[:1] + [each for before, each in pairwise(stands) if (each - before).length > width / 4]
+    course["stands_at"] = tuple(map(_rounded_point, apart))
+    return {name: value for name, value in course.items() if value != ()}
+
+
+def _ground_track(frames: Frames, first: int) -> Floats:
+    """Where the soles would rest beneath each frame from `first` on, while the keys and the ground last."""
+    frames = frames[max(first - 1, 0) :]
+    track: Floats = frames["position"] - np.outer(frames["gap"], (0.0, 1.0))
+    across, up = np.abs(np.diff(track, axis=0)).T
+    goes_on = (up <= _STEEPEST * across + NOTICEABLE) & (np.diff(frames["move"]) == 0) & ~frames["jump"][1:]
+    return track[1 : np.append(goes_on & ~frames["on_wall"][1:], False).argmin() + 1]
+
+
+def _ground_past_lip(run: Run, event: Event, direction: int) -> list[Vec2]:
+    """A place that only the ground beyond the lip holds up, if the run leaves time and room to get there."""
+    frames, geometry = run.frames, run.setup.world.geometry
+    body = run.setup.scene.capsule.at(position_at(frames, event.last))
+    stride = float(np.abs(strides(frames)).max())
+    length = body.width + radius_for_events(body) + 2 * stride
+    has_time = stride * np.count_nonzero(frames["move"][event.first :] == direction) >= 2 * length
+    lifted = body.at(body.position + (0.0, body.height / 8))
+    if not has_time or sweep_body(geometry, lifted, Vec2(direction, 0.0), length)[1]:
+        return []
+    beyond = body.position + (direction * length, 0.0)
+    rest = rest_near(geometry, body, beyond)
+    return [rest] if rest and (rest - beyond).length <= body.height / 8 else []
 
 
 def pinned_with(check: Check, probe: Probe, controller: Controller | None = None) -> Check:
@@ -56,6 +193,10 @@ def pinned_with(check: Check, probe: Probe, controller: Controller | None = None
     if controller and controller.is_users:
         check = replace(check, controller=controller.name)
     return replace(check, probe=probe.name) if probe.is_users else check
+
+
+def _rounded_point(point: Vec2) -> Vec2:
+    return Vec2(*map(_rounded, point))
 
 
 def _rounded(value: float) -> float:

@@ -109,7 +109,9 @@ class Project:
             return ScriptText(f"the script in {file.path.name}", text, file.path) if text else None
         if (key := (file, identifier)) not in self._scripts:
             header = file.external.get(identifier, Properties())
-            self._scripts[key] = _source(self._find(header.text("path"), header.text("uid"), file.path))
+            found = self._find(header.text("path"), header.text("uid"), file.path)
+            self.level.missing_scripts += [] if found else [header.text("path")]
+            self._scripts[key] = _source(found)
         return self._scripts[key]
 
     def script_at(self, source: str, user: ScriptText) -> ScriptText | None:

@@ -44,7 +44,7 @@ def open_log(bench: Workbench, path: Path | None = None) -> None:
         dialog = log_dialog.LogDialog(window, studio, table)
         if not asking.run_once(dialog):
             return
-        reading, setup = dialog.reading(), studio.setup()
+        reading, setup = dialog.reading(), studio.log_setup()
 
         def measured(stop_if_cancelled: Callable[[], None]) -> FollowedLog:
             frames = logged_frames(table, reading, setup.scene, warnings)

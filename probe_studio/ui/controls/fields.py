@@ -230,6 +230,11 @@ class Form(Panel):
 
         self._rows.append((caption, title if callable(title) else with_unit, fields, when))
 
+    def add_across(self, widget: QWidget, when: Callable[[], bool]) -> None:
+        """A row with no title, which the widget spans."""
+        self.add("", widget, when=when)
+        self._grid.addWidget(widget, len(self._rows) - 1, 0, 1, 3)
+
     def clear(self, keeping: int = 0) -> None:
         """Removes all but the first `keeping` rows."""
         for caption, _, fields, _ in self._rows[keeping:]:

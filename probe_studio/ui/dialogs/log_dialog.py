@@ -95,8 +95,7 @@ class LogDialog(QDialog):
         return {role: self._table.columns[place - 1] for role, place in places.items() if place}
 
     def _setup(self) -> Setup:
-        document = self._studio.document
-        return Setup(document.scene, document.world, PROBES[DEFAULT_PROBE])
+        return Setup(*self._studio.game.for_logs(), PROBES[DEFAULT_PROBE])
 
     def _list_characters(self) -> None:
         names = characters_in(self._table, self._chosen_columns())

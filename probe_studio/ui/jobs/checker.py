@@ -26,7 +26,7 @@ from probe_studio.common.worker import WorkerStopped
 from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.user_file import stopped_probe
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Check
+from probe_studio.scene.model import Check, Scene
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.tasks import Task
 
@@ -52,6 +52,8 @@ class Checker(QObject):
         self._studio = studio
         self.statuses: list[Status] = []
         self.overriding = False  # Run every check with the chosen probe.
+        self.differences: tuple[str, ...] = ()  # Between the scene and its game, which the checks go by.
+        self._scenes: tuple[Scene, ...] = ()  # There are none while the game's files are being read.
         self._subject: object = None  # The results are true of this.
         self._plan: object = None  # The work under way is for this.
         self._poses: Iterator[tuple[int, Result]] | None = None  # By the place of each check.
@@ -89,12 +91,15 @@ class Checker(QObject):
 
     def _replan(self) -> bool:
         studio = self._studio
-        scene, world = studio.document.scene, studio.document.world
-        subject = [probe.subject_in(scene) for probe in studio.probes.values()]
+        checks, (scenes, world, self.differences, problem) = (
+            studio.document.scene.checks,
+            studio.game.for_checks(),
+        )
+        subject = problem, [probe.subject_in(each) for each in scenes for probe in studio.probes.values()]
         plan = (
             subject,
             world,
-            scene.checks,
+            checks,
             studio.probe,
             studio.controller,
             studio.controllers,
@@ -104,12 +109,14 @@ class Checker(QObject):
             return False
         kept = {id(each.check): each for each in self.statuses} if subject == self._subject else {}
         self._subject, self._plan = subject, plan
-        self.statuses = [self._status(check, kept.get(id(check))) for check in scene.checks]
-        quick = {place: case for place, case in self._due().items() if _is_quick(case)}
-        places = list(quick)
-        self._poses = (
-            (places[index], result) for index, result in run_checks(scene, world, [*quick.values()])
-        )
+        self._scenes, self.statuses = scenes, [self._status(each, kept.get(id(each))) for each in checks]
+        if problem:
+            self.statuses = [
+                each._replace(result=Result(each.check, None, (), problem)) for each in self.statuses
+            ]
+        quick = {place: case for place, case in self._due().items() if self._is_quick(case)}
+        places, poses = list(quick), run_checks(scenes[0], world, [*quick.values()]) if world else ()
+        self._poses = ((places[index], result) for index, result in poses)
         # A new process reads the modules that they import anew.
         if (files := (studio.user_probe, studio.user_controller)) != self._files:
             self._files = files
@@ -144,8 +151,11 @@ class Checker(QObject):
         return {
             place: CheckCase(each.check, each.probe, each.controller)
             for place, each in enumerate(self.statuses)
-            if each.probe and not each.result
+            if each.probe and not each.result and self._scenes
         }
+
+    def _is_quick(self, case: CheckCase) -> bool:
+        return len(self._scenes) == 1 and not (case.check.inputs or case.users_files)
 
     def _advance_here(self) -> None:
         end, found = time.perf_counter() + _SLICE, {}
@@ -161,10 +171,10 @@ class Checker(QObject):
     def _advance_worker(self) -> None:
         if self._is_paused or self._task.running:
             return
-        slow = {place: case for place, case in self._due().items() if not _is_quick(case)}
+        slow = {place: case for place, case in self._due().items() if not self._is_quick(case)}
         # Poses go by themselves, so that they do not wait behind a long run.
         batch = {place: case for place, case in slow.items() if not case.check.inputs} or slow
-        scene, worker = self._studio.document.scene, self._task.worker
+        scenes, worker = self._scenes, self._task.worker
 
         def work(report: Callable[[float], None]) -> dict[int, Result]:
             began = time.monotonic()
@@ -173,7 +183,7 @@ class Checker(QObject):
                 if self._is_closed or time.monotonic() - began > _GRACE:
                     report(fraction)
 
-            return worker.call(results_in_worker, scene, [*batch.values()], progress=progress)
+            return worker.call(results_in_worker, scenes, [*batch.values()], progress=progress)
 
         if batch:
             self._task.start(work, partial(self._take_results, batch))
@@ -195,7 +205,3 @@ class Checker(QObject):
         self._record({place: results[index] for index, place in enumerate(batch)})
         if not self._is_paused:
             self.follow()
-
-
-def _is_quick(case: CheckCase) -> bool:
-    return not (case.check.inputs or case.users_files)

@@ -38,7 +38,7 @@ class LogFixer(QObject):
 
     def search(self, run: TimelineRun) -> None:
         """Unless it has, for these events and this scene."""
-        setup = self._studio.setup()
+        setup = self._studio.log_setup()
         if (
             run is self.run
             and len(run.events) == self._event_count

@@ -47,7 +47,7 @@ class LogFollower(QObject):
         if self._studio.editor.tool.busy or playback.is_measuring:
             return
         try:
-            grew = log.read_on(self._studio.setup())
+            grew = log.read_on(self._studio.log_setup())
         except UserError as error:
             self._stop_following()
             grew = True

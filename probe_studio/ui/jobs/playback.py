@@ -81,7 +81,7 @@ class Playback(QObject):
 
     @property
     def stale(self) -> bool:
-        return self.timeline_run.is_stale(self._setup())
+        return self.timeline_run.is_stale(self.setup())
 
     @property
     def has_fallen_out(self) -> bool:
@@ -170,7 +170,7 @@ class Playback(QObject):
     def run(self, script: Script, previous: Run | None = None) -> None:
         """Plays a script with the scene as it is now. `previous` is an earlier run of that script."""
         self._studio.editor.finish_gesture()
-        recording, place = Recording(self._setup(), script), (self.cursor, self.loop)
+        recording, place = Recording(self._studio.setup(), script), (self.cursor, self.loop)
         self._begin(TimelineRun(recording.run, previous, is_rerun=previous is not None))
         if previous:
             self.cursor, self.loop = place
@@ -213,7 +213,7 @@ class Playback(QObject):
 
     def _judged_anew(self, frames: Frames, log: LogSource) -> TimelineRun:
         self._studio.editor.finish_gesture()
-        now = self._setup()
+        now = self.setup()
 
         def measured(stop_if_cancelled: Callable[[], None] = lambda: None) -> TimelineRun:
             return judged_log(frames.copy(), log, now, stop_if_cancelled)
@@ -226,8 +226,9 @@ class Playback(QObject):
         finally:
             self.is_measuring = False
 
-    def _setup(self) -> Setup:
-        return self._studio.setup()
+    def setup(self) -> Setup:
+        """What the run on show is held against."""
+        return self._studio.log_setup() if self.timeline_run.log else self._studio.setup()
 
     def _begin(self, timeline_run: TimelineRun) -> None:
         self._stop()
@@ -238,7 +239,7 @@ class Playback(QObject):
 
     def _begin_again(self, start: Vec2) -> None:
         """The run on show becomes the grey one."""
-        recording = Recording(self._setup(), Script(start))
+        recording = Recording(self._studio.setup(), Script(start))
         self._begin(TimelineRun(recording.run, self.timeline_run.run))
         self._recording = recording
 
@@ -275,7 +276,7 @@ class Playback(QObject):
     def _light_deciding_stage(self) -> None:
         """The stage stays lit only at its own frame. A stage that the user chose is left alone elsewhere."""
         studio, lit = self._studio, self._lit_stage
-        cause = None if self.cursor is None else self.timeline_run.cause_at(self.cursor, self._setup())
+        cause = None if self.cursor is None else self.timeline_run.cause_at(self.cursor, self.setup())
         self._lit_stage = cause.stage if cause and cause.frame == self.cursor else None
         if self._lit_stage or (lit and lit == studio.view.stage):
             studio.choose_stage(self._lit_stage)
@@ -284,7 +285,7 @@ class Playback(QObject):
 
     def _tick(self) -> None:
         now, before = time.perf_counter(), self._ticked
-        passed = min(now - before, _LONGEST_LAG) * self.speed / self._setup().dt
+        passed = min(now - before, _LONGEST_LAG) * self.speed / self.setup().dt
         due, self._owed = divmod(self._owed + passed, 1)
         self._ticked = now
         if self.mode == "rerunning":
@@ -304,7 +305,7 @@ class Playback(QObject):
     def _play_on(self, count: int) -> None:
         if (recording := self._recording) is None:
             return
-        recording.switch_setup(self._setup())
+        recording.switch_setup(self.setup())
         before = recording.count
         while recording.count < before + count and not recording.ending:
             recording.play(Input(self.keyed_move or self.held_move, self.jump_pressed))
@@ -342,7 +343,7 @@ class Playback(QObject):
     def show(self) -> None:
         self._play_second_run()
         cursor, growing = self.cursor, self.is_growing
-        first = shown_run(self.timeline_run, cursor, self._setup, growing=growing)
+        first = shown_run(self.timeline_run, cursor, self.setup, growing=growing)
         second = shown_run(self.second_run, cursor, lambda: self._studio.setup(second=True), growing=growing)
         running = self.mode in ("playing", "replaying") or self.is_growing
         self._studio.show_runs(first, second, running=running)
@@ -385,7 +386,7 @@ class Playback(QObject):
         busy = self.mode != "paused" or editor.tool.busy
         if run is None or busy or len(self.frames) > _SHORT:
             return
-        now, made_with = self._setup(), run.setup
+        now, made_with = self.setup(), run.setup
         if replace(made_with, scene=replace(made_with.scene, colliders=now.scene.colliders)).is_like(now):
             self._tried = None
         elif not (self._tried and self._tried.is_like(now)):

@@ -15,7 +15,7 @@ from probe_studio.editing.check_edits import expectation_text, with_check, with_
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.scene.model import Check, Scene
+from probe_studio.scene.model import ANY_EVENT, Check, Scene
 from probe_studio.scene.units import Units
 from probe_studio.scene.user_files import is_same_file
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, TextField
@@ -50,6 +50,8 @@ _FIELDS = {
     "point": ("Contact", "{unit}", f"x, y within the tolerance. {_OR_NONE}"),
     "normal": ("Normal", "", f"x, y within 1°, with “or” between several. {_OR_NONE}"),
     "never": ("It never", "", "The check fails if a ticked event happens in the run"),
+    "stands_at": ("Stands at", "{unit}", "x, y of places near which it must stand, with “and” between them"),
+    "reaches_x": ("Gets to x", "{unit}", "It must get at least this far from its start"),
     "end": ("Ends at", "{unit}", "x, y of the bottom of the feet after the last frame"),
     "end_state": ("Ends up", "", "What the body is doing after the last frame"),
     "reach": ("Reach", "{unit}", "How far below the feet ground still counts"),
@@ -63,7 +65,14 @@ _POSE_LINES = (
     ("normal", "tilt"),
     ("reach", "tolerance"),
 )
-_RUN_LINES = (("name",), ("probe", "end_state"), ("never",), ("end",), ("reach", "tolerance"))
+_RUN_LINES = (
+    ("name",),
+    ("probe", "end_state"),
+    ("never",),
+    ("stands_at",),
+    ("end", "reaches_x"),
+    ("reach", "tolerance"),
+)
 
 
 class CheckForm(QWidget):
@@ -74,6 +83,7 @@ class CheckForm(QWidget):
         self._studio, self._chosen = studio, chosen
         self._captions: dict[str, QLabel] = {}
         self._fields: list[TextField | ChoiceField | FlagField] = []
+        self._kinds: list[FlagField] = []
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 2, 10, 2)
         grid.setVerticalSpacing(3)
@@ -100,6 +110,8 @@ class CheckForm(QWidget):
             caption.setText(f"{title} ({unit.format(unit=self._units.symbol)})" if unit else title)
         for field in self._fields:
             field.refresh()
+        for box in self._kinds:
+            box.setVisible(ANY_EVENT not in (self._check.expect.get("never") or ()))
 
     @property
     def _check(self) -> Check:
@@ -155,22 +167,26 @@ class CheckForm(QWidget):
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
-        for place, kind in enumerate(EVENT_KINDS):
-            grid.addWidget(self._event(kind), *divmod(place, _EVENTS_PER_LINE))
+        grid.addWidget(self._event(ANY_EVENT, "has any fault"), 0, 0, 1, _EVENTS_PER_LINE)
+        self._kinds = [self._event(name, kind.title.lower()) for name, kind in EVENT_KINDS.items()]
+        for place, box in enumerate(self._kinds, _EVENTS_PER_LINE):
+            grid.addWidget(box, *divmod(place, _EVENTS_PER_LINE))
         return holding(grid)
 
-    def _event(self, kind: str) -> FlagField:
+    def _event(self, kind: str, words: str) -> FlagField:
         def forbidding(check: Check, ticked: bool) -> Check:
             others = tuple(each for each in check.expect.get("never") or () if each != kind)
+            if kind == ANY_EVENT:  # The single kinds come into sight, each ticked, to be unticked.
+                return _expecting(check, "never", (ANY_EVENT,) if ticked else tuple(EVENT_KINDS))
             return _expecting(check, "never", others + (kind,) * ticked or _ABSENT)
 
         box = FlagField(
             self._studio,
-            f"Never {EVENT_KINDS[kind].title.lower()}",
+            f"Never {words}",
             lambda: kind in (self._check.expect.get("never") or ()),
             self._writing(forbidding),
         )
-        box.setText(EVENT_KINDS[kind].title.lower())
+        box.setText(words)
         self._fields.append(box)
         return box
 
@@ -182,6 +198,10 @@ def failure_text(result: Result, comparison: Assertion, units: Units) -> str:
         event, *others = result.forbidden
         more = f", and {len(others)} more" * bool(others)
         return f"It {EVENT_KINDS[event.kind].title.lower()} at frame {event.first}{more}"
+    if key == "stands_at":
+        return f"It never stands near {value_text(key, expected, units)}"
+    if key == "reaches_x":
+        return f"It gets to x = {units.length(actual)}, short of {units.length(expected)}"
 
     def words(value: Any) -> str:
         return _CHOICES.get(key, {}).get(value, "").lower() or value_text(key, value, units)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from probe_studio.audit.checks import needed_file, title_of
-from probe_studio.audit.checks.pinning import pinned
+from probe_studio.audit.checks.pinning import pinned, with_checks_added
 from probe_studio.common.files import one_line
 from probe_studio.editing.check_edits import with_check
 from probe_studio.scene.model import Check
@@ -32,6 +32,7 @@ from probe_studio.ui.controls.widgets import (
     menu_text,
     paragraph,
     row,
+    tooltip,
 )
 from probe_studio.ui.jobs.checker import Checker, Status
 from probe_studio.ui.panels.check_form import CheckForm, failure_text
@@ -49,6 +50,7 @@ _MARKS = {
 }
 _LONGEST_NAME = 30  # Characters of a file's name on a button.
 _KEPT_SIZES = 4096  # Any change to the list has every cell measured again.
+_MOST_NOTES = 2  # The tooltip has them all.
 _OVERRIDE = "Run all with the chosen probe"
 
 
@@ -112,6 +114,8 @@ class ChecksPanel(Panel):
         pin = button("Pin this pose", self.pin, "Expect what the geometry says where the body is now")
         self.failures = paragraph(style="fault")
         self.failures.setContentsMargins(10, 1, 10, 2)
+        self.differences = paragraph()
+        self.differences.setContentsMargins(10, 1, 10, 2)
         self._pose_form = Page(lambda: CheckForm(studio, lambda: self._index, for_runs=False))
         self._run_form = Page(lambda: CheckForm(studio, lambda: self._index, for_runs=True))
         for page in (self._pose_form, self._run_form):
@@ -125,18 +129,23 @@ class ChecksPanel(Panel):
         controls.addWidget(self._save)
         body.addWidget(self.table, _LIST_SHARE)
         body.addWidget(self._form, _FORM_SHARE)
-        self.setLayout(column(controls, body, self.failures))
+        self.setLayout(column(controls, body, self.failures, self.differences))
 
-    def pin(self, name: str = "") -> None:
+    def pin(self) -> None:
         studio = self.studio
         studio.editor.finish_gesture()
         run = studio.inspection(studio.probe).probe_inspection.run
-        self.add(pinned(studio.document.world, run, name, strict_ledges=studio.scene.strict_ledges))
+        self.add([pinned(studio.document.world, run, strict_ledges=studio.scene.strict_ledges)])
 
-    def add(self, check: Check) -> None:
-        self.studio.editor.finish_gesture()
-        self._index = len(self.studio.scene.checks)
-        self.studio.editor.try_edit("Pin check", lambda scene, _: with_check(scene, self._index, check))
+    def add(self, checks: list[Check]) -> None:
+        """They are one undo step."""
+        studio = self.studio
+        studio.editor.finish_gesture()
+        self._index = count = len(studio.scene.checks)
+        title = f"Pin check{'s' * (len(checks) > 1)}"
+        studio.editor.try_edit(title, lambda scene, _: with_checks_added(scene, checks))
+        if len(studio.scene.checks) == count:
+            studio.show_message("That is pinned already.")
 
     def refresh(self) -> None:
         scene, self.checker.overriding = self.studio.scene, self._overriding.isChecked()
@@ -180,6 +189,11 @@ class ChecksPanel(Panel):
         self._load.setVisible("waiting" in counts)
         self.failures.setText(self._remark(statuses[self._index]) if statuses else "")
         self.failures.setVisible(bool(self.failures.text()))
+        notes = self.checker.differences if statuses else ()
+        more = f" And {len(notes) - _MOST_NOTES} more." * (len(notes) > _MOST_NOTES)
+        self.differences.setText("\n".join(notes[:_MOST_NOTES]) + more)
+        self.differences.setToolTip(tooltip("\n".join(notes)))
+        self.differences.setVisible(bool(notes))
 
     def _waiting(self) -> Status | None:
         """The chosen check if it waits for a file or, failing that, any that does."""

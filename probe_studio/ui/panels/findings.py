@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
 from probe_studio.audit.basis import warnings_of
+from probe_studio.audit.checks.pinning import pinned_findings
 from probe_studio.audit.findings import KINDS, Finding, title_of
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import FindingGroup
@@ -39,17 +40,10 @@ from probe_studio.ui.painting.finding_marks import NO_MARKS
 from probe_studio.ui.painting.finding_pictures import view_of, walk_view
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
+from probe_studio.ui.panels.pending_fixes import PendingFixList
 from probe_studio.ui.state.studio import Studio
 
 _ALL_KINDS, _LAST_AUDIT = "All kinds", "the last audit"
-_PINNED_AS = {
-    "false-air": "finds the ground",
-    "false-ground": "finds no false ground",
-    "sinks": "does not sink",
-    "floor-lost": "finds the floor beneath the wall",
-    "hovers": "does not hover",
-    "wrong-normal": "has the right normal",
-}
 _COMPILING = "Compiling the casts, which only the first start does, and then auditing…"
 _STANDING = (
     "An audit tries the chosen probe everywhere that the body fits, and lists where it is certainly wrong."
@@ -66,8 +60,7 @@ def _warnings(outcome: AuditOutcome | None) -> str:
 class FindingActions(NamedTuple):
     """What the rest of the window does with a finding."""
 
-    pin_pose: Callable[[str], None]
-    pin: Callable[[Check], None]
+    pin: Callable[[list[Check]], None]
     # The finding's path in that other setup is drawn in grey.
     replay: Callable[[Finding, Setup | None], None]
     watch: Callable[[], None]
@@ -119,7 +112,12 @@ class FindingsPanel(Panel):
         self.summary, self.detail = label(wrap=True), paragraph()
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.fixes, self.applied = FixList(studio, self._apply), AppliedFix(studio)
-        self._pin = button("Pin as a check", lambda: self._with_chosen_group(self._pin_as_check))
+        self.pending = PendingFixList(studio)
+        self._pin = button(
+            "Pin as a check",
+            lambda: self._with_chosen_group(self._pin_as_check),
+            "Each of its places becomes a check, which fails until the fault is cured",
+        )
         self._watch = button(
             "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
         )
@@ -148,7 +146,9 @@ class FindingsPanel(Panel):
         self._options = holding(row(*listing, *auditing, None, margins=(10, 2)))
         body = row(margins=(0, 0))
         body.addWidget(self.table, 1)
-        beside = holding(column(self.detail, self.applied, self.fixes, None, margins=(8, 4), spacing=6))
+        beside = holding(
+            column(self.detail, self.applied, self.pending, self.fixes, None, margins=(8, 4), spacing=6)
+        )
         body.addWidget(scrolling(beside, "The cause and the fixes"), 1)
         self._results = holding(body)
         status = row(self.summary, self._progress, self._unreachable, margins=(10, 3))
@@ -245,6 +245,7 @@ class FindingsPanel(Panel):
         if outcome is None:
             self.applied.change = None
         self.applied.refresh()
+        self.pending.refresh()
         self.fixes.show_fixes(fixes, none, can_apply=not (self._auditor.stale or self._auditor.running))
 
     def _apply(self, fix: Fix) -> None:
@@ -340,11 +341,6 @@ class FindingsPanel(Panel):
             )
 
     def _pin_as_check(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
-        self._go_to(chosen, outcome)
-        kind, replay = chosen.worst.kind, chosen.worst.replay
-        never = f"never {title_of(kind).lower()}".replace("never is", "is never")
-        name = f"{_PINNED_AS.get(kind, never)} on {chosen.worst.collider}"
-        if replay:
-            self._actions.pin(Check(replay.start, {"never": (kind,)}, name, inputs=replay.inputs))
-        else:
-            self._actions.pin_pose(name)
+        source = self._describe(chosen, outcome)
+        with busy_cursor(), self.studio.editor.workspace.reporting_errors():
+            self._actions.pin(pinned_findings(source, chosen.members, self.studio.setup()))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from probe_studio.audit.fixes.changes import Change, Fix
 from probe_studio.common.files import one_line
 from probe_studio.editing.selection import Selection
+from probe_studio.scene.pending import is_imported, with_fix
 from probe_studio.ui.controls.widgets import (
     button,
     column,
@@ -28,7 +29,9 @@ def apply_fix(studio: Studio, fix: Fix) -> None:
         studio.editor.select(Selection())
     title = f"Set {change.setting}" if change.setting else change.title
     setup = studio.setup()
-    studio.editor.try_edit(title, lambda *_: change.applied_to(setup))
+    studio.editor.try_edit(
+        title, lambda *_: with_fix(setup.scene, change.applied_to(setup), change.text, change.line)
+    )
 
 
 class FixList(QWidget):
@@ -84,7 +87,7 @@ class FixList(QWidget):
 
 
 class AppliedFix(QWidget):
-    """The line of the fix that was applied last, which the game still needs, for as long as it holds here."""
+    """The line of the fix that was applied last, while it holds. An imported scene lists them all instead."""
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
@@ -100,7 +103,7 @@ class AppliedFix(QWidget):
     def refresh(self) -> None:
         studio, change = self._studio, self.change
         holds = False
-        if change and change.line and change.setting:
+        if change and change.line and change.setting and not is_imported(studio.scene):
             owner = studio.controller if change.part == "controller" else studio.probe
             holds = owner.settings_in(studio.scene).get(change.setting) == change.value
             self.line.setText(change.line)

@@ -1,6 +1,7 @@
 """The settings of a probe or a controller."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from probe_studio.audit.assumptions import recorded_names
@@ -8,10 +9,12 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import pending_fixes, taken_back
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField
 from probe_studio.ui.controls.widgets import Picker, button
 from probe_studio.ui.panels.assumed_values import add_confirmation, add_other_assumptions, add_warnings
+from probe_studio.ui.panels.pending_fixes import PendingFixList
 from probe_studio.ui.state.studio import Studio
 
 _UNDECLARED = "“As typed” is passed on with no change of unit. To give it one, annotate it, as in "
@@ -65,12 +68,14 @@ class SettingsForm(Form):
 class CharacterForm(SettingsForm):
     """The choice of a controller, above its settings."""
 
-    lasting_rows = 1
+    lasting_rows = 2
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, lambda: studio.controller, help_beneath=False)
         self.picker = Picker("Kind of character", studio.choose_controller, widest="")
         self.add("Moves as", self.picker)
+        self.pending = PendingFixList(studio)
+        self.add_across(self.pending, when=lambda: bool(pending_fixes(studio.scene)))
 
     def _add_rows(self, owner: Probe | Controller) -> None:
         add_warnings(self)
@@ -79,6 +84,7 @@ class CharacterForm(SettingsForm):
 
     def refresh(self) -> None:
         self.picker.show_choices(self.studio.controllers, self.studio.controller.name)
+        self.pending.refresh()
         super().refresh()
 
 
@@ -93,15 +99,22 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
             return scene
         if problem := parameter.problem_with(value, scene.units):
             raise UserError(problem)
-        return owner.with_settings(scene, {parameter.name: parameter.usable(value)})
+        typed = owner.with_settings(scene, {parameter.name: parameter.usable(value)})
+        # What is typed over a fix is a correction.
+        return replace(typed, pending=tuple(pending_fixes(typed)))
+
+    def mark() -> str:
+        scene = studio.scene
+        fixes = (each for each in pending_fixes(scene) if each.setting == parameter.name)
+        return "● pending" * any(read(taken_back(scene, each)) != read(scene) for each in fixes)
 
     def caption() -> str:
         unit = "as typed" if parameter.kind == "undeclared" else parameter.symbol(studio.scene.units)
-        return f"{title} ({unit})" if unit else title
+        return "\n".join(filter(None, (f"{title} ({unit})" if unit else title, mark())))
 
     if parameter.kind == "flag":
         box = FlagField(studio, title, lambda: bool(read(studio.scene)), changed)
-        form.add("", box, tip=parameter.help)
+        form.add(mark, box, tip=parameter.help)
     else:
         field = NumberField(
             studio,

@@ -149,7 +149,7 @@ class TimelinePanel(Panel):
         if len(runs) > 1:
             parts += [f"{title}: {counted(len(run.events), 'event', 'no')}" for title, run in runs]
         elif here:
-            cause = playback.timeline_run.cause_at(cursor or 0, self.studio.setup())
+            cause = playback.timeline_run.cause_at(cursor or 0, playback.setup())
             why = one_line(cause.text) if cause and cause.is_known else EVENT_KINDS[here[0]].meaning
             parts.append(f"{EVENT_KINDS[here[0]].title}{_fate(playback, here[0])}. {why}")
         else:

@@ -28,6 +28,7 @@ from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.painting.camera import Box, Camera, around, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
+from probe_studio.ui.state.game import GameState
 from probe_studio.ui.state.view import ViewState, following
 from probe_studio.ui.theme import Theme
 
@@ -70,6 +71,7 @@ class Studio(QObject):
     def __init__(self, parent: QObject, theme: Theme) -> None:
         super().__init__(parent)
         self.document: Final = Document(Scene(), self.changed.emit)
+        self.game: Final = GameState(self.document)
         self.editor: Final = Editor(
             self.document, self.show_message, lambda: self.probe.skin(self.scene), busy_cursor
         )
@@ -197,6 +199,10 @@ class Studio(QObject):
             override = self.second_controller or usual or self._override
             return Setup(scene, world, self.second_probe, override)
         return Setup(scene, world, self.probe, self._override)
+
+    def log_setup(self) -> Setup:
+        """The game that wrote a log has none of the scene's pending fixes."""
+        return Setup(*self.game.for_logs(), self.probe, self._override)
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world

@@ -1,0 +1,143 @@
+"""The game as its files are now. Checks and logs go by it, with the user's corrections and no pending fix."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from probe_studio.common import json_values as values
+from probe_studio.common.errors import SceneError
+from probe_studio.common.files import Stamp, one_line, recording_reads
+from probe_studio.common.words import counted, first_few
+from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.importers.applying import body_text
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import Level
+from probe_studio.importers.report import require_ground
+from probe_studio.importers.settling import fix_text, settled
+from probe_studio.importers.source import imported_character, source_of, source_value
+from probe_studio.importers.updating import changed_colliders, updated, with_merged_character
+from probe_studio.probes.godot4.settings import BODY_SETTINGS
+from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import dismissed, pending_fixes, without_pending
+
+_BOTH_WAYS = (
+    "An older release saved this, as a fix or as a correction, so checks must pass both ways. "
+    "Settle it in the Character tab"
+)
+
+
+class Game(NamedTuple):
+    scene: Scene  # What a first import gives, at the scale of the user's scene.
+    level_file: str
+    player_file: str
+    read_from: dict[str, str]  # For each fact of the character that was read, the name of its file.
+    unread: list[str]  # The parts of the level that may be ground, and could not be read.
+    stamps: dict[Path, Stamp | None]  # Each file as it was when it was read.
+
+
+def read_game(scene: Scene, scene_path: Path | None) -> Game:
+    """Raises SceneError if the files that the scene was imported from cannot be read."""
+    try:
+        return _read(scene, scene_path)
+    except SceneError as error:
+        raise SceneError(f"the game's files cannot be read: {error}") from None
+
+
+def _read(scene: Scene, scene_path: Path | None) -> Game:
+    path, options = source_of(scene, scene_path)
+    imported_character(scene)  # A spoiled record is refused here, and not each time that it is used.
+    with recording_reads() as stamps:
+        imported = import_level(path, options)
+        scale = scene.units.pixels_per_metre
+        if imported.scene.units.pixels_per_metre != scale and not _shares_ground(scene, imported.scene):
+            imported = import_level(path, options._replace(pixels_per_metre=scale))  # It was guessed anew.
+    require_ground(path, imported)
+    fresh, level = imported
+    unread = [name for names in level.unread.values() for name in names]
+    # What the last import could not read either is no news. The user was told of it then.
+    known = source_value(scene.source, "unreadable", values.items, [])
+    scripts, parts = (
+        [each for each in some if each not in known] for some in (level.missing_scripts, unread)
+    )
+    lacking = f"cannot be read: {first_few(parts, 3)}"
+    if scripts:
+        raise SceneError(f"{path}: there is no {first_few(scripts, 3)}")
+    if scene.source.get("character") and options.character and not fresh.source["character"]:
+        raise SceneError(f"{path}: the player is no longer in it" + f", or {lacking}" * bool(parts))
+    if parts and changed_colliders(scene, fresh)[1]:
+        raise SceneError(f"{path}: some of its ground is gone, and this {lacking}")
+    files = {each.name: each.source.rpartition(" in ")[2] for each in level.facts if " in " in each.source}
+    player_file = files.get("size") or files.get("controller") or path.name
+    return Game(replace(fresh, units=scene.units), path.name, player_file, files, unread, stamps)
+
+
+def _shares_ground(scene: Scene, fresh: Scene) -> bool:
+    """If so, the metre is the same in both, and the user has only changed the units that are shown."""
+    added, _, reshaped = changed_colliders(scene, fresh)
+    return len(added) + len(reshaped) < len(fresh.colliders)
+
+
+def as_in_game(scene: Scene, game: Game) -> Scene:
+    return updated(without_pending(settled(scene, game.scene)), game.scene, Level())
+
+
+def with_games_character(scene: Scene, game: Game) -> Scene:
+    """Like `as_in_game`, but the level stays the scene's own, less any pending fix."""
+    return with_merged_character(without_pending(settled(scene, game.scene)), game.scene, Level())
+
+
+def scenes_to_check(scene: Scene, game: Game) -> list[Scene]:
+    """A check must pass in each. There are two if a value may be a fix or a correction."""
+    doubtful = [each for each in pending_fixes(settled(scene, game.scene)) if each.may_be_correction]
+    return [as_in_game(each, game) for each in (scene, *[dismissed(scene, *doubtful)] * bool(doubtful))]
+
+
+def differences(scene: Scene, game: Game) -> list[str]:
+    """A sentence for each thing that the scene has otherwise than the game's files."""
+    scene, units = settled(scene, game.scene), scene.units
+    base, fresh, pending = without_pending(scene), game.scene, pending_fixes(scene)
+    used = with_merged_character(base, fresh, Level())
+    compared: list[tuple[str, list[str], str, tuple[str, str]]] = []
+    if fresh.source["character"] and fresh.capsule.size:
+        texts = [body_text(each.capsule, units) for each in (scene, used, fresh)]
+        compared.append(("body", texts, f"in {game.player_file}", ("", "shape")))
+    if controller := CONTROLLERS.get(fresh.controller):
+        names = [each.controller or "the usual" for each in (scene, used, fresh)]
+        compared.append(("controller", names, f"in {game.player_file}", ("", "")))
+        for parameter in controller.parameters_in(units):
+            name = parameter.name
+            texts = [
+                parameter.text(controller.settings_in(each)[name], units) for each in (scene, used, fresh)
+            ]
+            compared.append((name, texts, _where(name, game), (controller.name, name)))
+    lines, unlisted = [], {(each.owner, each.setting): each for each in pending if each.of != "level"}
+    for name, (here, taken, there), where, key in compared:
+        if here == there:
+            continue
+        fix, why = unlisted.pop(key, None), "It is your correction, so it is used"
+        if fix:
+            why = _BOTH_WAYS if fix.may_be_correction else f"The fix is pending, so {taken} is used"
+        elif taken == there:
+            why = "The game has changed, and is followed"
+        lines.append(f"{name}: {here} here, {there} {where}. {why}.")
+    for fix in (*unlisted.values(), *(each for each in pending if each.of == "level")):
+        lines.append(f"The game lacks a pending fix, so it is not used: {fix_text(fix, units)}.")
+    return [one_line(each) for each in (*lines, *_level_differences(base, game))]
+
+
+def _where(setting: str, game: Game) -> str:
+    if file := game.read_from.get(setting):
+        return f"in {file}"
+    is_of_the_node = game.scene.controller == "godot4" and any(each.name == setting for each in BODY_SETTINGS)
+    return f"in {game.player_file}" if is_of_the_node else "as the import assumes"
+
+
+def _level_differences(scene: Scene, game: Game) -> list[str]:
+    lines, changed = [], [name for names in changed_colliders(scene, game.scene) for name in sorted(names)]
+    if changed:
+        some = f"{counted(len(changed), 'collider')} ({first_few(changed, 3)})"
+        lines.append(f"The level here differs from {game.level_file} in {some}. The game's is used.")
+    if game.unread:
+        some = f"{counted(len(game.unread), 'part')} ({first_few(game.unread, 3)})"
+        lines.append(f"In {game.level_file}, {some} could not be read, and may be ground.")
+    return lines
