@@ -18,7 +18,7 @@ SYMPTOMS = {
     "passes-through": ("through",),
     "lost-ground": ("airborne",),
     "blocked": ("stalled",),
-    "false-wall": ("stalled",),
+    "false-wall": ("stalled", "on a wall that is not there"),
     "stuck": ("hanging",),
     "jump-refused": ("refused",),
     "flicker": ("flickering",),
@@ -89,7 +89,8 @@ def attacked(kind, seed, with_fixes):
             outcome.wrong.append(
                 ("false alarm", f"{finding.kind} at {np.round(finding.worst, 3)}: {finding.explanation}")
             )
-    outcome.wrong.extend(("miss", each) for each in _unreported(oracle, runner.runs, found.findings, body))
+    watched = [(run, oracle.symptoms(run.frames)) for run in runner.runs]
+    outcome.wrong.extend(("miss", each) for each in _unreported(watched, found.findings, body))
     if case.symptom and oracle.symptoms(_played(setup, case.witness))[case.symptom].plain.any():
         outcome.counts["planted"] += 1
         left, right = case.place[0] - body.width, case.place[1] + body.width
@@ -100,16 +101,16 @@ def attacked(kind, seed, with_fixes):
         outcome.counts["did not take"] += 1
     for fix in fixes_of(found) if with_fixes else ():
         outcome.counts["fixes"] += 1
-        flaws = _flaws_of(fix, case, oracle, found.findings, runner.runs)
+        flaws = _flaws_of(fix, case, oracle, found.findings, watched)
         outcome.wrong.extend(("bad fix", f"{fix.sentence} {each}") for each in flaws)
     return outcome
 
 
-def _unreported(oracle, runs, findings, body):
+def _unreported(watched, findings, body):
     """The plain symptoms in the audit's own runs that have no finding near them."""
     missed = {}
-    for number, run in enumerate(runs):
-        for name, symptom in oracle.symptoms(run.frames).items():
+    for number, (run, symptoms) in enumerate(watched):
+        for name, symptom in symptoms.items():
             places = np.vstack(
                 [np.empty((0, 2)), *(each.positions for each in findings if _reports(each, name))]
             )
@@ -120,44 +121,29 @@ def _unreported(oracle, runs, findings, body):
     return missed.values()
 
 
-def _sizes(oracle, frames_of_runs):
-    sizes = Counter()
-    for frames in frames_of_runs:
-        sizes.update({name: each.size for name, each in oracle.symptoms(frames).items()})
-    return sizes
+def _harm(symptoms_of_runs, width):
+    """The frames of each plain symptom. A slide counts in hundredths of a width too."""
+    harm = Counter()
+    for symptoms in symptoms_of_runs:
+        harm.update({name: int(each.plain.sum()) for name, each in symptoms.items()})
+        harm["the slide"] += 100 * symptoms["sliding"].size / width * symptoms["sliding"].plain.any()
+    return harm
 
 
-def _flaws_of(fix, case, oracle, findings, runs):
+def _flaws_of(fix, case, oracle, findings, watched):
     """The same keys are played before and after: those of what it clears, and those of the whole audit."""
     changed = fix.change.made_in(case.setup)
     fixed = _oracle_for(case, changed)
     for finding in (findings[index] for index in fix.cleared):
         last = finding.replay.inputs[-1]
         script = finding.replay._replace(inputs=(*finding.replay.inputs, Held(last.move, frames=5)))
-        before, after = (
-            _sizes(oracle, [_played(case.setup, script)]),
-            _sizes(fixed, [_played(changed, script)]),
-        )
-        names = [
-            *SYMPTOMS[finding.kind],
-            *["floating"] * (finding.kind == "lost-ground" and before["floating"] > 2),
-        ]
-        for name in names:
-            if (now := after[name]) >= (was := before[name]) > 0:
-                yield f"At x = {finding.worst.x:.3f}, {name} goes from {was:.3g} to {now:.3g}."
-    if fix.breaks:  # The fix owns up to its harm.
-        return
-    before, after = Counter(), Counter()
-    for run in runs:
-        for counts, judge, frames in (
-            (before, oracle, run.frames),
-            (after, fixed, _played(changed, run.script)),
-        ):
-            symptoms = judge.symptoms(frames)
-            counts.update({name: int(each.plain.sum()) for name, each in symptoms.items()})
-            counts["widths slid"] += (
-                100 * symptoms["sliding"].size / judge.width * symptoms["sliding"].plain.any()
-            )
-    for name, size in after.items():
-        if size > 1.1 * before[name] + _CHANCE:
-            yield f"Over the level, {name} goes from {before[name]:.0f} to {size:.0f}."
+        before, after = oracle.symptoms(_played(case.setup, script)), fixed.symptoms(_played(changed, script))
+        left_the_ground = finding.kind == "lost-ground" and before["floating"].size > 2
+        for name in (*SYMPTOMS[finding.kind], *["floating"] * left_the_ground):
+            if (now := after[name].size) >= (was := before[name].size) > 0:
+                yield f"For {finding.kind} at x = {finding.worst.x:.3f}, {name}: {was:.3g}, then {now:.3g}."
+    if not fix.breaks:  # Any other fix owns up to its harm.
+        before = _harm((symptoms for _, symptoms in watched), oracle.width)
+        after = _harm((fixed.symptoms(_played(changed, run.script)) for run, _ in watched), oracle.width)
+        for name in (name for name, size in after.items() if size > 1.1 * before[name] + _CHANCE):
+            yield f"Over the level, {name}: {before[name]:.0f}, then {after[name]:.0f}."

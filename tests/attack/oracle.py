@@ -13,6 +13,7 @@ import shapely
 from tests.support.oracle import shape_of
 
 LIP = 0.1  # Of the body's height, as the manual defines a lip.
+_SPARE = 5e-4  # Metres.
 
 
 class Symptom(NamedTuple):
@@ -36,11 +37,11 @@ def lasting(flags, count):
 
 
 def _outlines(body):
-    """The body's convex parts about its soles, feet first."""
-    half, height = body.width / 2, body.height
+    """The body's convex parts about its soles, feet first. It fits under a roof of just its height."""
+    half, height = body.width / 2, body.height - _SPARE
     if body.shape == "box":
         return [shapely.box(-half, 0, half, height)]
-    circles = [shapely.Point(0, each).buffer(half, quad_segs=24) for each in body.spheres]
+    circles = [shapely.Point(0, min(each, height - half)).buffer(half, quad_segs=24) for each in body.spheres]
     return circles if body.shape == "spheres" else [circles[0], shapely.union_all(circles).convex_hull]
 
 
@@ -115,6 +116,7 @@ class Oracle:
             "grounded in the air": run.standing_on_nothing(),
             "jolting": run.jolting(),
             "lurching": run.lurching(),
+            "on a wall that is not there": run.on_no_wall(frames["wall_flag"]),
         }
 
 
@@ -208,6 +210,13 @@ class _Run:
         stopped = lasting(slow & self.still & self.touching & self.is_gentle, self.count(0.2))
         return _counted(where_open(slow, 0.05), where_open(stopped, 0.75))
 
+    def on_no_wall(self, flag):
+        oracle, seen = self.oracle, flag.copy()
+        for index in np.flatnonzero(flag & self.move.astype(bool) & ~self.still).tolist():
+            x, y, aside = self.xs[index], self.ys[index], self.move[index] * 3 * oracle.rest
+            seen[index] = not shapely.intersects_xy(oracle.blocked, x + aside, y + abs(aside))
+        return _counted(seen & ~self.still, self.none())
+
     def hanging(self):
         is_held = self.still & (~self.flag | ~self.touching | ~self.is_floor | (self.depth > 1e-3))
         in_the_air = self.still & np.where(
@@ -224,7 +233,7 @@ class _Run:
         return Symptom(seen, lasting(seen & gains & on_a_face, self.count(0.25)), float(across[seen].sum()))
 
     def sunk(self):
-        seen = self.depth > 5e-4
+        seen = self.depth > 2e-4
         return Symptom(seen, self.depth > 0.05 * self.oracle.radius, float(self.depth[seen].sum()))
 
     def through(self):
