@@ -8,17 +8,17 @@ a place that it could reach is never called out of reach.
 import heapq
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from probe_studio.audit.findings import Finding
-from probe_studio.common.caching import memoize_by_identity
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import Check, Floats, Ints, Scene
+from probe_studio.scene.model import Floats, Ints, Scene
 from probe_studio.scene.points_format import point
 from probe_studio.scene.vector import Vec2
 
@@ -38,22 +38,22 @@ def with_unreachable_marked(findings: Sequence[Finding], scene: Scene, geometry:
 
 
 def are_in_reach(scene: Scene, geometry: Geometry, places: Sequence[Floats]) -> list[bool]:
-    """For each array of soles, can the body get to any of them, from where it is or where a check starts?
+    """For each array of soles, can the body get to any, from where it is or the player or a check starts?
 
     If its start is not known, or it does not fit there, it can get everywhere.
     """
-    if not places or _is_start_guessed(scene) or geometry.is_in_solid(scene.capsule.feet):
+    body, starts = scene.capsule, [each.at for each in scene.checks]
+    if (placed_at := scene.source.get("placed_at")) is not None:
+        imported = scene.units.world_from_game(point(placed_at, "source.placed_at"))
+        if scene.source.get("start") is not None:
+            starts.append(imported)
+        elif (imported - body.position).length < body.radius:
+            # A level with no player is imported with the body on some floor, perhaps inside hollow ground.
+            return [True] * len(places)
+    if not places or geometry.is_in_solid(body.feet):
         return [True] * len(places)
-    reached = _free_space(geometry, scene.capsule, scene.checks).reaches(np.vstack(places))
+    reached = _free_space(geometry, body, tuple(starts)).reaches(np.vstack(places))
     return list(np.logical_or.reduceat(reached, np.cumsum([0, *map(len, places[:-1])])).tolist())
-
-
-def _is_start_guessed(scene: Scene) -> bool:
-    """A level with no player is imported with the body on some floor, which may be inside hollow ground."""
-    if scene.source.get("start") is not None or scene.source.get("placed_at") is None:
-        return False
-    placed_at = scene.units.world_from_game(point(scene.source["placed_at"], "source.placed_at"))
-    return (placed_at - scene.capsule.position).length < scene.capsule.radius
 
 
 class _FreeSpace:
@@ -63,13 +63,13 @@ class _FreeSpace:
     `_ellipses_inside`, in which growing the level by the body is a plain buffer.
     """
 
-    def __init__(self, geometry: Geometry, capsule: Capsule, checks: tuple[Check, ...]) -> None:
+    def __init__(self, geometry: Geometry, capsule: Capsule, other_starts: tuple[Vec2, ...]) -> None:
         import shapely
 
         self._origin, (self._radii, lifts) = capsule.position, _ellipses_inside(capsule)
         self._walls, self._lifts = self._scaled(_blocking_faces(geometry)), np.divide(lifts, self._radii.y)
         self._padding = 2 + self._lifts.max()
-        starts = self._scaled(np.array([capsule.position, *(each.at for each in checks)]))
+        starts = self._scaled(np.array([capsule.position, *other_starts]))
         points = np.vstack([self._walls.reshape(-1, 2), starts])
         self._bounds = points.min(axis=0) - 2 * self._padding, points.max(axis=0) + 2 * self._padding
         boxes, self._faces = zip(*self._cells(), strict=True)
@@ -158,7 +158,7 @@ class _FreeSpace:
                 yield from ((cell, part) for part in np.flatnonzero(touching).tolist())
 
 
-_free_space = memoize_by_identity(_FreeSpace)  # A search for fixes walks one level many times.
+_free_space = lru_cache(1)(_FreeSpace)  # A search for fixes walks one level many times.
 
 
 def _ellipses_inside(capsule: Capsule) -> tuple[Vec2, tuple[float, ...]]:

@@ -47,14 +47,26 @@ def test_the_outside_of_a_closed_level_is_left_out():
     "fields",
     [
         {"checks": [Check(Vec2(-3, -4))]},
+        {"source": {"start": [-96, 128], "placed_at": [-96, 128]}},
         {"source": {"start": None, "placed_at": [32, 0]}},
         {"colliders": [line("ground", *HOLLOW.points[1:]), line("TrapDoor", (-8, 0), (8, 0)), LIP_INSIDE]},
     ],
-    ids=["a check starts there", "the import guessed the start", "a door closes it"],
+    ids=[
+        "a check starts there",
+        "the player starts there",
+        "the import guessed the start",
+        "a door closes it",
+    ],
 )
 def test_a_sealed_room_is_walked_if_the_player_may_get_in(fields):
     found = walk(setup_of(replace(godot(HOLLOW, LIP_INSIDE), **fields)))
     assert ([each.kind for each in found.findings], found.coverage.out_of_reach) == (["blocked"], 0)
+
+
+def test_no_jump_at_a_shelf_starts_inside_hollow_ground():
+    hollow = line("ground", (-8, 0), (8, 0), (8, -1.2), (-8, -1.2), (-8, 0))
+    shelf = Collider("shelf", [(2, 0.1), (6, 0.1)], one_way=True)
+    assert min(each.start.y for each in planned(godot(hollow, shelf))) >= 0
 
 
 def test_ground_that_no_jump_reaches_is_walked():

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QAbstractButton
 from pytest import approx
 
-from probe_studio import Collider, Vec2
+from probe_studio import Vec2
 from probe_studio.controllers.godot4 import CONTROLLER
 from tests.support.godot_levels import HILL, LIP, PX, godot
 from tests.ui.test_auditing import LONG, click_row, rows
@@ -86,8 +86,8 @@ def test_a_fault_outside_the_region_that_was_walked_again_is_not_called_fixed(us
 
 
 def test_a_walk_of_nothing_says_so_and_lists_no_result(user, qtbot):
-    user.show(godot(Collider("wall", [(5, 0), (5, 9)])))
+    user.show(godot())
     user.keys("F6")
     finish(user, qtbot)
     assert user.bench.auditor.outcome is None
-    assert "nothing was walked" in user.window.statusBar().currentMessage()
+    assert "nothing was walked" in user.notice

@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.reachability import exposed_faces
+from probe_studio.audit.reachability import are_in_reach, exposed_faces
 from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.ground import (
     Box,
@@ -77,7 +77,10 @@ def plan_for(
             runs += [*planner.standing_jumps(walkway), *planner.jumps_through(walkway)]
             runs += [planner.wall_jump(walkway, direction) for direction in (1, -1)]
         progress(1.0)
-    return [*filter(None, runs), *map(planner.drop_into, ground.pits)], ground
+    plan = [*filter(None, runs), *map(planner.drop_into, ground.pits)]
+    # A jump at a platform starts from whatever is below that, which may be sealed off.
+    reached = are_in_reach(setup.scene, setup.world.geometry, [np.array([each.start]) for each in plan])
+    return list(compress(plan, reached)), ground
 
 
 def _check_size(setup: Setup, gait: Gait, within: Box | None) -> None:
