@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from probe_studio.audit.certainty import standing_audit
-from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.fixes.search import fixes_of
+from probe_studio.audit.fixes.advice import Advice
+from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import failure_at
@@ -35,11 +35,11 @@ def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress
     return Audit(setup.scene, setup.probe, controller=setup.controller, **found)
 
 
-def fixes_in(worker: Worker, found: Audit, progress: Progress) -> list[Fix]:
+def fixes_in(worker: Worker, found: Audit, progress: Progress) -> Advice:
     with _when_users_code_stops(
         lambda _: UserError("your code hung or crashed at a value that was being tried")
     ):
-        return worker.call(fixes_of, found, report_progress, progress=progress)
+        return worker.call(advice_for, found, report_progress, progress=progress)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import Any
 from probe_studio.audit.assumptions import in_words
 from probe_studio.audit.basis import basis_of, warnings_of
 from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
-from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.grouping import FindingGroup, grouped
 from probe_studio.audit.result import Audit
 from probe_studio.common.bundled import RESOURCES
@@ -109,7 +109,7 @@ def as_json(audit: Audit, against: Audit | None) -> dict[str, Any]:
     described = audit.described() | provenance(audit.scene.units, audit.ran_by, audit.assumed)
     described |= {"basis": basis_of(audit), "warnings": warnings_of(audit)}
     described["findings"] = listed(audit.findings)
-    described["fixes"] = [each.described() for each in audit.fixes]
+    described |= audit.advice.described()
     if against is not None:
         changes = _diff(audit, against)._asdict().items()
         described |= {"against": against.title} | {name: listed(found) for name, found in changes}
@@ -183,7 +183,7 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
         title=_html(f"Audit of {audit.scene.name or 'a scene'}"),
         summary=_html(f"{summary(audit, against, rows)} {method}"),
         warnings=_warnings_in_html(warnings_of(audit)),
-        fixes=_fixes_in_html(audit.fixes),
+        fixes=_fixes_in_html(audit.advice),
         findings="\n".join(sections),
     )
     return page.encode()
@@ -199,10 +199,14 @@ def _warnings_in_html(warnings: Sequence[str]) -> str:
     return f"<h2>{WARNINGS_HEADING}</h2><ul>{items}</ul>" if warnings else ""
 
 
-def _fixes_in_html(fixes: Sequence[Fix]) -> str:
+def _fixes_in_html(advice: Advice) -> str:
+    fixes, no_fixes = advice
     lines = [f"<br><code>{_html(each.change.line)}</code>" * bool(each.change.line) for each in fixes]
     items = "".join(f"<li>{_html(fix.sentence)}{line}</li>" for fix, line in zip(fixes, lines, strict=True))
-    return f"<h2>{FIXES_HEADING}</h2><ul>{items}</ul>" if fixes else ""
+    sections = [f"<h2>{FIXES_HEADING}</h2><ul>{items}</ul>"] * bool(fixes)
+    for each in no_fixes:
+        sections += [f"<h2>{_html(each.title)}</h2>", *(f"<p>{_html(line)}</p>" for line in each.details)]
+    return "".join(sections)
 
 
 def _group_numbers(rows: Sequence[tuple[str, Finding]]) -> dict[int, int]:

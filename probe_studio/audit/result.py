@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from probe_studio.audit.assumptions import assumed_in
 from probe_studio.audit.findings import Finding
+from probe_studio.audit.fixes.advice import Advice, NoFix
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.walking.ground import Box
 from probe_studio.common.words import counted
@@ -40,9 +41,17 @@ class Audit(NamedTuple):
     findings: list[Finding]
     controller: Controller | None = None  # What walked the level. A standing audit has none.
     within: Box | None = None
-    fixes: tuple[Fix, ...] = ()  # A search adds them.
+    fixes: tuple[Fix, ...] = ()  # A search adds these, and says why the other findings have none.
+    no_fixes: tuple[NoFix, ...] = ()
     walked_by: RanBy | None = None
     assumed: tuple[str, ...] = ()  # The names of what the import assumed, and the user has not set since.
+
+    @property
+    def advice(self) -> Advice:
+        return Advice(self.fixes, self.no_fixes)
+
+    def with_advice(self, advice: Advice) -> "Audit":
+        return self._replace(fixes=advice.fixes, no_fixes=advice.no_fixes)
 
     @property
     def ran_by(self) -> RanBy:

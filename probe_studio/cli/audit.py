@@ -18,8 +18,8 @@ from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.checks.pinning import pinned_findings, with_checks_added
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.changes import Fix
-from probe_studio.audit.fixes.search import fixes_of
+from probe_studio.audit.fixes.advice import Advice
+from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
@@ -194,13 +194,13 @@ def _with_fixes(found: Audit, stack: ExitStack) -> Audit:
     try:
         with _progress_bar("Trying fixes") as progress:
             if found.runs_users_code:
-                fixes = fixes_in(stack.enter_context(closing(Worker())), found, progress)
+                advice = fixes_in(stack.enter_context(closing(Worker())), found, progress)
             else:
-                fixes = fixes_of(found, progress)
+                advice = advice_for(found, progress)
     except UserError as error:  # The findings are still worth having.
         warn(f"the search for fixes stopped: {error}")
         return found
-    return found._replace(fixes=tuple(fixes))
+    return found.with_advice(advice)
 
 
 def _with_choices_saved(
@@ -245,12 +245,14 @@ def _checks_of(findings: Sequence[Finding], found: Audit, saved: Scene) -> list[
     return checks
 
 
-def fix_lines(fixes: Sequence[Fix]) -> list[str]:
-    """Each has the line to paste beneath it, if it has one."""
-    lines = [f"{reports.FIXES_HEADING}:"] if fixes else []
-    for fix in fixes:
+def fix_lines(advice: Advice) -> list[str]:
+    """Each fix has the line to paste beneath it, if it has one."""
+    lines = [f"{reports.FIXES_HEADING}:"] if advice.fixes else []
+    for fix in advice.fixes:
         lines.append(f"   {fix.sentence}")
         lines += [f"     {fix.change.line}"] if fix.change.line else []
+    for each in advice.no_fixes:
+        lines += [f"{each.title}:", *(f"   {line}" for line in each.details)]
     return lines
 
 
@@ -275,5 +277,5 @@ def _text(found: Audit, against: Audit | None, expand: bool) -> str:
                 f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
             )
             lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]
-    lines += fix_lines(found.fixes)
+    lines += fix_lines(found.advice)
     return "\n".join(map(one_line, [*lines, reports.summary(found, against, rows)]))

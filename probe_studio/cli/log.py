@@ -98,8 +98,7 @@ def _described(frames: Frames, events: list[Event], review: Review) -> dict[str,
                 "model": {"agrees": model.agrees, "off_by": off_by, "text": model.text},
             }
         )
-    fixes = [each.described() for each in review.fixes]
-    return {"events": described, "model": review.fidelity._asdict(), "fixes": fixes}
+    return {"events": described, "model": review.fidelity._asdict(), **review.advice.described()}
 
 
 def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) -> list[str]:
@@ -111,7 +110,7 @@ def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) ->
     basis = log_basis(setup)
     *listed, count = event_lines(frames, events, setup.scene.units, causes, basis)
     unexplained = [_NOT_EXPLAINED] * (len(events) > len(causes))
-    fixes = fix_lines(review.fixes)
+    fixes = fix_lines(review.advice)
     return [
         *listed,
         *map(one_line, filter(None, [*unexplained, review.fidelity.text, *fixes, review.no_fix])),

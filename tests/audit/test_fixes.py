@@ -9,15 +9,16 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from probe_studio import Collider, Scene, Vec2, load_scene, save_scene
+from probe_studio import Capsule, Collider, Scene, Vec2, load_scene, save_scene
 from probe_studio.audit import in_worker
-from probe_studio.audit.fixes.search import fixes_for_events, fixes_of
+from probe_studio.audit.fixes.logged import advice_for_events
+from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.fixes.trials import WalkingTrials
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled
 from probe_studio.common.worker import Worker
-from probe_studio.runs.events import events_in
+from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.runner import SIM_RUNNER
 from probe_studio.scene.player import Input
 from tests.support.following import game_scene
@@ -41,7 +42,7 @@ def audited(capsys, *arguments):
 def test_findings_that_go_to_a_worker_get_the_same_fixes():
     found = walk(setup_of(game_scene()))
     with closing(Worker()) as worker:
-        sent = in_worker.fixes_in(worker, found, lambda _: None)
+        sent = in_worker.fixes_in(worker, found, lambda _: None).fixes
     assert len(found.findings) > 2
     here = fixes_of(found)
     assert (
@@ -131,11 +132,13 @@ def test_lips_in_a_row_are_all_levelled():
     assert frames["position"][-1, 0] > 10
 
 
-def test_events_get_the_fixes_of_their_own_places_alone():
-    events = [("lost-ground", Vec2(12, -3)), ("lost-ground", Vec2(4.4, 0))]  # The first is on level ground.
-    fixes = fixes_for_events(setup_of(godot(HILL, LIP)), (Vec2(0, -5), Vec2(18, 2)), events)
+def test_a_logs_events_get_the_fixes_of_their_own_places_alone():
+    run = recorded(setup_of(godot(HILL, LIP)), Vec2(3, 0), [Input(1)] * 55)
+    made_up = Event("lost-ground", 52, 53)  # It is on level ground by then.
+    fixes, [no_fix] = advice_for_events(run, [made_up, events_in(run)[0]], [0, 1], lambda _: None)
     # At 300 px/s a slope of 45° drops 5 px a frame.
     assert [(each.change.line, each.cleared) for each in fixes] == [("floor_snap_length = 6.0", (1,))]
+    assert (no_fix.left, no_fix.is_repeated) == ((0,), False)
 
 
 def test_a_change_that_clears_a_slope_by_making_it_a_wall_is_no_fix():
@@ -157,8 +160,9 @@ def test_a_search_can_be_cancelled():
 
 
 def test_a_thinner_sphere_that_sinks_into_a_slope_is_told_to_shrink_less(tmp_path, capsys):
-    slope = Collider("slope", [(0, 0), (4, 4 * math.tan(math.radians(40)))])
-    scene = Scene([slope], probe="sphere-shrunk")
+    rise = 4 * math.tan(math.radians(40))
+    room = Collider("room", [(0, 0), (4, rise), (4, 9), (0, 9), (0, 0)])
+    scene = Scene([room], Capsule(Vec2(2, 4)), probe="sphere-shrunk")
     save_scene(scene, path := tmp_path / "slope.json")
     found = audited(capsys, path, "--fixes")
     best = found["fixes"][0]

@@ -12,7 +12,7 @@ from probe_studio import DOWN, Capsule, Ground, Scene, World, downhill, verdicts
 from probe_studio.audit.accepting import accept, with_accepted_marked
 from probe_studio.audit.checks import results_of
 from probe_studio.audit.checks.pinning import pinned
-from probe_studio.audit.fixes.search import fixes_of
+from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.standing import audit
 from probe_studio.probes.catalogue import PROBES, run_in_scene
 from probe_studio.probes.probe import Probe
@@ -126,12 +126,15 @@ def test_its_pinned_check_fails_until_the_probe_finds_the_floor():
     assert [result.passed for [result] in results] == [False, True]
 
 
-def test_a_thinner_sphere_is_a_fix_but_a_shorter_reach_is_none():
+def test_a_thinner_sphere_finds_the_floor_but_sinks_further_and_a_shorter_reach_does_neither():
     probe = PROBES["sphere-shrunk"]
     scene = probe.with_settings(corner(), {"shrink": 0.01})
     found = audit(scene, World(scene), probe, 0.05)
-    fixes = [each for each in fixes_of(found) if "floor-lost" in each.cleared_kinds]
-    assert [each.change.setting for each in fixes] == ["shrink"]
+    fixes, no_fixes = advice_for(found)
+    tried = [*fixes, *(fix for each in no_fixes for fix in each.refused)]
+    [cure] = [each for each in tried if "floor-lost" in each.cleared_kinds]
+    assert (cure.change.setting, cure.does_harm) == ("shrink", True)
+    assert "sinks" in cure.broken_kinds
 
 
 def test_a_sinking_that_was_accepted_on_a_slope_stays_accepted_beside_the_one_at_its_wall():

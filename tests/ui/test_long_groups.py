@@ -64,7 +64,7 @@ def test_the_fixes_of_a_row_are_those_that_clear_it_though_others_are_filtered_o
     audit = Audit(Scene(), PROBES["ray"], 0.01, Coverage(4), findings)
     outcome = outcome_of(audit, None, [("", each) for each in findings], 0.0, Filters())
     outcome = replace(outcome, audit=audit._replace(fixes=(hidden, half, ledge, cure)))
-    assert outcome.fixes_for(0, slice(None)) == [cure, half]
-    assert outcome.fixes_for(0, slice(0, 1)) == [cure]
-    assert outcome.fixes_for(0, slice(1, 2)) == [half, cure]
-    assert outcome.fixes_for(1, slice(None)) == [ledge]
+    assert outcome.advice_for(0, slice(None)).fixes == (cure, half)
+    assert outcome.advice_for(0, slice(0, 1)).fixes == (cure,)
+    assert outcome.advice_for(0, slice(1, 2)).fixes == (half, cure)
+    assert outcome.advice_for(1, slice(None)).fixes == (ledge,)

@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from probe_studio.audit.findings import title_of
+from probe_studio.audit.fixes.measures import Reading
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Collider, Scene
+from probe_studio.scene.units import Units
 
 # What a change is made to. Of two equal fixes, the one that comes earlier here is the less work.
 Target = Literal["controller", "probe", "level", "body"]
@@ -47,16 +49,18 @@ class Change(NamedTuple):
         return replace(setup, scene=scene, world=World(scene) if self.colliders else setup.world)
 
 
-# Changes of one sort, smallest first. Each comes with a slightly smaller one, which must work too.
-ValueSweep = list[tuple[Change, Change | None]]
-
-
 class Fix(NamedTuple):
+    """A change that cures some findings. It is offered only if it does no harm."""
+
     change: Change
     cleared: tuple[int, ...]  # Indices among the audit's findings, or among the events that were given.
     cleared_kinds: tuple[str, ...]
-    broken_kinds: tuple[str, ...]  # One for each finding that is new, or that has spread.
     among: int  # How many there were to clear.
+    units: Units
+    gains: tuple[Reading, ...]  # For each measure, its reading where it gained the most.
+    harms: tuple[Reading, ...] = ()  # Likewise, where it lost the most.
+    broken_kinds: tuple[str, ...] = ()  # One for each finding that is new, or that has spread.
+    only_uncovers: bool = False  # Those were measured, so any harm that they do is in `harms`.
     noun: str = "finding"
 
     @property
@@ -68,19 +72,29 @@ class Fix(NamedTuple):
         return len(self.broken_kinds)
 
     @property
+    def does_harm(self) -> bool:
+        return bool(self.harms or (self.broken_kinds and not self.only_uncovers))
+
+    @property
     def effect(self) -> str:
         share = f"{self.clears:,} of {counted(self.among, self.noun)}"
         if self.clears == self.among:
             few = {1: f"the {self.noun}", 2: f"both {self.noun}s"}
             share = few.get(self.among, f"all {counted(self.among, self.noun)}")
-        cost = "with nothing broken"
-        if self.breaks:
-            cost = f"but brings {self.breaks:,} new ({_listed(self.broken_kinds)})"
-        return f"Clears {share} ({_listed(self.cleared_kinds)}), {cost}."
+        cleared = f"{share} ({listed(self.cleared_kinds)})"
+        gains = "; it ".join(each.text(self.units) for each in self.gains)
+        new = f"brings {self.breaks:,} new ({listed(self.broken_kinds)})"
+        if self.does_harm:
+            costs = [new] * bool(self.breaks) + [each.text(self.units) for each in self.harms]
+            return f"That would clear {cleared}: it {gains}. But it {'; it '.join(costs)}."
+        cost = (
+            f"but {new}, where the motion is no worse than it was" if self.breaks else "with nothing broken"
+        )
+        return f"Clears {cleared}, {cost}. {'At the worst place it' if self.clears > 1 else 'It'} {gains}."
 
     @property
     def sentence(self) -> str:
-        return f"{self.change.text}. {self.effect}"
+        return f"{self.change.text}{'?' if self.does_harm else '.'} {self.effect}"
 
     def described(self) -> dict[str, Any]:
         change = self.change
@@ -93,9 +107,11 @@ class Fix(NamedTuple):
             "of": change.part,
             "line": change.line or None,
             "cleared": list(self.cleared),
+            "better": [each.described() for each in self.gains],
+            "worse": [each.described() for each in self.harms],
         }
 
 
-def _listed(kinds: Sequence[str]) -> str:
+def listed(kinds: Sequence[str]) -> str:
     counts = Counter(title_of(kind).lower().removeprefix("is ") for kind in kinds)
     return ", ".join(f"{count:,} × {title}" if len(counts) > 1 else title for title, count in counts.items())

@@ -1,14 +1,17 @@
 """The usual changes to a level and a body: level the lip, merge the seam, round the foot."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.changes import Change, ValueSweep
+from probe_studio.audit.fixes.changes import Change
+from probe_studio.audit.fixes.settings import Sweep
 from probe_studio.audit.union_find import connected
+from probe_studio.common.errors import SceneError
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.terrain.lips import Lip, lips_around
@@ -18,10 +21,15 @@ from probe_studio.scene.units import trimmed
 _WELD = 1e-5  # Metres. Points that are this near to each other are one.
 
 
-def level_sweeps(setup: Setup, findings: Sequence[Finding]) -> Iterator[ValueSweep]:
-    for changes in (_levellings(setup, findings), _mergers(setup, findings), _roundings(setup)):
-        if sweep := [(each, None) for each in changes]:
-            yield list(sweep)
+def level_sweeps(setup: Setup, findings: Sequence[Finding]) -> Iterator[Sweep]:
+    for name, changes in (
+        ("levelling the lips", _levellings(setup, findings)),
+        ("merging the seams", _mergers(setup, findings)),
+        ("a round foot", _roundings(setup)),
+    ):
+        with suppress(SceneError):  # Merging may leave a shape that is none.
+            if some := list(changes):
+                yield Sweep(name, some)
 
 
 def _roundings(setup: Setup) -> Iterator[Change]:

@@ -1,244 +1,330 @@
-"""The search for the smallest changes that clear an audit's findings."""
+"""The search for the smallest changes that cure an audit's findings, and do no harm."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from operator import gt, lt
-from typing import NamedTuple, get_args
+from itertools import compress
+from typing import NamedTuple, TypeVar, get_args
 
-import numpy as np
-
-from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.changes import Change, Fix, Target, ValueSweep
+from probe_studio.audit.fixes.advice import Advice, NoFix, conflicts
+from probe_studio.audit.fixes.changes import Change, Fix, Target
 from probe_studio.audit.fixes.level import level_sweeps
-from probe_studio.audit.fixes.settings import setting_sweeps
-from probe_studio.audit.fixes.trials import StandingTrials, WalkingTrials
-from probe_studio.audit.progress import Progress, part_of
+from probe_studio.audit.fixes.measures import FAILED, Measure, Reading, SpotCheck
+from probe_studio.audit.fixes.settings import Sweep, setting_sweeps
+from probe_studio.audit.fixes.standing_trials import StandingTrials
+from probe_studio.audit.fixes.steering import least_value
+from probe_studio.audit.fixes.trials import WalkingTrials
+from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
-from probe_studio.audit.walking.ground import Box
-from probe_studio.audit.walking.walk import walk
 from probe_studio.common.errors import SceneError
-from probe_studio.controllers.controller import BodyState
-from probe_studio.controllers.step import Setup, advance
+from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.runner import SIM_RUNNER, Runner
-from probe_studio.scene.player import Input
-from probe_studio.scene.vector import Vec2
+
+T = TypeVar("T")
 
 _FEW, _MANY = 2, 8  # So many findings of a kind show whether a setting matters, and what value it needs.
-_MOST_TRIES = 4  # One sweep gets at most this many whole audits.
+_FEWEST_AUDITS, _MOST_TRIES = 2, 4  # A search may always run the first, and gives one sweep the second.
 _MOST_FIXES = 6
-_ONE_FAULT = {"flicker": "lost-ground"}  # A log may show as the one what a walk shows as the other.
+_ROOM = 0.1, 0.05  # Of a change, and of its value. It must still cure when short by the lesser of these.
+_OVERSHOOTS = 0.5  # If it cures when short by this share, a value with one more digit is looked for.
+_UNSEEN = 0.1  # Of the body's height, or of twice its width. No player sees it float by less.
 
 
 class _Candidate(NamedTuple):
-    """Changes that cleared findings in spot checks."""
+    """A sweep that cured findings in spot checks."""
 
-    changes: list[Change]  # The smallest that cleared the most, and those after it.
-    clears: frozenset[int]
-    hardest: list[int]  # The next smaller change did not clear these.
+    sweep: Sweep
+    gains: dict[int, list[int]]  # By the place of a change, the findings that no smaller one cured.
+
+    @property
+    def clears(self) -> set[int]:
+        return {index for some in self.gains.values() for index in some}
+
+
+def advice_for(
+    found: Audit,
+    progress: Progress = lambda _: None,
+    runner: Runner = SIM_RUNNER,
+    wanted: Sequence[int] | None = None,
+) -> Advice:
+    """`wanted` has indices of findings, or else all but the accepted are. `progress` may raise to cancel."""
+    if wanted is None:
+        wanted = [index for index, each in enumerate(found.findings) if not each.accepted]
+    return _Search(runner, found, wanted, progress).advice() if wanted else Advice()
 
 
 def fixes_of(found: Audit, progress: Progress = lambda _: None, runner: Runner = SIM_RUNNER) -> list[Fix]:
-    """The best fix comes first. `progress` may raise to cancel."""
-    setup = found.setup_in(World(found.scene))
-    wanted = [index for index, each in enumerate(found.findings) if not each.accepted]
-    return _Search(runner, setup, found, wanted, progress).fixes() if wanted else []
+    return list(advice_for(found, progress, runner).fixes)
 
 
-def fixes_for_events(
-    setup: Setup, region: Box | None, events: Sequence[tuple[str, Vec2]], progress: Progress = lambda _: None
-) -> list[Fix]:
-    """Fixes for events, each a kind and a place of the soles, as a walk of the region shows them.
-
-    `clears` counts those events, and `breaks` the new findings in the region. An event that the walk does not
-    repeat gets no fix. Raises UserError if the region cannot be walked.
-    """
-    if not events:
-        return []
-    found = walk(setup, region, part_of(progress, 0.0, 0.25))
-    reach = found.step + setup.scene.capsule.height / 2
-    matches = [_findings_at(found.findings, kind, place, reach) for kind, place in events]
-    wanted, fixes = sorted(set[int]().union(*matches)), []
-    for fix in (
-        _Search(SIM_RUNNER, setup, found, wanted, part_of(progress, 0.25, 1.0)).fixes() if wanted else ()
-    ):
-        gone = tuple(index for index, some in enumerate(matches) if some and some <= set(fix.cleared))
-        kinds = tuple(events[index][0] for index in gone)
-        fixes.append(fix._replace(cleared=gone, cleared_kinds=kinds, among=len(events), noun="event"))
-    return sorted((each for each in fixes if each.cleared), key=_rank)
-
-
-def _findings_at(findings: Sequence[Finding], kind: str, place: Vec2, reach: float) -> set[int]:
-    distances = {
-        index: float(np.hypot(*(each.positions - place).T).min())
-        for index, each in enumerate(findings)
-        if _ONE_FAULT.get(each.kind, each.kind) == _ONE_FAULT.get(kind, kind)
-    }
-    nearest = min(distances, key=distances.__getitem__, default=None)
-    return {nearest} if nearest is not None and distances[nearest] <= reach else set()
-
-
-def _rank(fix: Fix) -> tuple[bool, int, int]:
-    return fix.breaks > 0, fix.breaks - fix.clears, get_args(Target).index(fix.change.part)
+def rank(fix: Fix) -> tuple[bool, bool, int, int]:
+    return fix.does_harm, fix.breaks > 0, fix.breaks - fix.clears, get_args(Target).index(fix.change.part)
 
 
 class _Search:
     """Its work is bounded by counts and never by the clock, so that a scene always gets the same fixes."""
 
-    def __init__(
-        self, runner: Runner, setup: Setup, found: Audit, wanted: list[int], progress: Progress
-    ) -> None:
-        self._runner, self._setup, self._findings, self._wanted = runner, setup, found.findings, wanted
+    def __init__(self, runner: Runner, found: Audit, wanted: Sequence[int], progress: Progress) -> None:
+        self._runner, self._findings, self._wanted = runner, found.findings, wanted
+        self._setup = setup = found.setup_in(World(found.scene))
         self._progress, self._done, self._walking = progress, 0.0, found.walked
         self._trials = (
             WalkingTrials(runner, setup, found, self._tick)
             if found.walked
             else StandingTrials(setup, found, self._tick)
         )
-        self._audits = 0
-        self._kinds: dict[str, list[int]] = {}
-        for index in wanted:
-            self._kinds.setdefault(found.findings[index].kind, []).append(index)
+        self._audits_left = max(self._trials.affordable_audits, _FEWEST_AUDITS)
+        self._is_cut_short = False
+        self._setups: dict[tuple[str, str], Setup] = {}
+        self._checks: dict[tuple[Setup, int], SpotCheck] = {}
+        self._tried: dict[str, None] = {}
+        self._results: list[Fix] = []
 
-    def fixes(self) -> list[Fix]:
-        sweeps = [*setting_sweeps(self._setup, walking=self._walking)]
-        with suppress(SceneError):  # Merging may leave a shape that is none.
-            sweeps += level_sweeps(self._setup, [self._findings[index] for index in self._wanted])
-        candidates, fixes = list[_Candidate](), list[Fix]()
-        for place, sweep in enumerate(sweeps):
-            self._done = 0.4 * place / len(sweeps)
-            with suppress(ProbeError, SceneError):  # A user's code may fail at a value that it never had.
-                candidates += self._candidates(sweep)
-        count = len(candidates)
-        while candidates:
-            self._done = 1 - 0.6 * len(candidates) / count
-            mended = {index for fix in fixes if not fix.breaks for index in fix.cleared}
-            candidates.sort(key=lambda each: -self._worth(each.clears - mended))
-            candidate = candidates.pop(0)
-            # A kind of fault that has no fix yet gets a try, however large the level is.
-            untried = self._kinds_of(candidate.clears) - {kind for fix in fixes for kind in fix.cleared_kinds}
-            extra_audits = len(self._kinds) - 1 if untried else 0
-            if self._audits < self._trials.most_audits + extra_audits:
-                fixes += self._best_of(candidate)
-        fixes.sort(key=_rank)
-        return [fix for fix in fixes if not any(_dominates(other, fix) for other in fixes)][:_MOST_FIXES]
+    def advice(self) -> Advice:
+        """What the causes name comes first. The other settings are tried for the findings that are left."""
+        sweeps = list(setting_sweeps(self._setup, walking=self._walking))
+        flags = [each for each in sweeps if isinstance(each.changes[0].value, bool)]
+        numbers = [each for each in sweeps if each not in flags]
+        shapes = level_sweeps(self._setup, [self._findings[index] for index in self._wanted])
+        first = [each for sweep in numbers for each in self._steered(sweep)]
+        self._try(first + [(each, list(self._wanted)) for each in (*flags, *shapes)], 0.0)
+        # A lip may be mended in the level, but one setting that mends them all is less work.
+        left = self._left(each for each in self._results if each.change.setting)
+        rest = [(each, [index for index in left if not self._names(index, each.name)]) for each in numbers]
+        self._try([each for each in rest if each[1]], 0.5)
+        results = sorted(self._results, key=rank)
+        fixes = list[Fix]()
+        for fix in (each for each in results if not each.does_harm):
+            # Beside fixes that clear the same, one is worth listing only if it is clean, and they are few.
+            if self._left([*fixes, fix]) != self._left(fixes) or (
+                len(fixes) < _MOST_FIXES and not fix.breaks
+            ):
+                fixes.append(fix)
+        return Advice(tuple(fixes), tuple(self._no_fixes(results)))
+
+    def _left(self, results: Iterable[Fix]) -> list[int]:
+        mended = {index for fix in results if not fix.does_harm for index in fix.cleared}
+        return [index for index in self._wanted if index not in mended]
+
+    def _no_fixes(self, results: Sequence[Fix]) -> Iterator[NoFix]:
+        left = {index: self._findings[index].kind for index in self._left(results)}
+        for conflict in conflicts(self._setup, left.copy(), [each for each in results if each.does_harm]):
+            left = {index: left[index] for index in sorted(left.keys() - conflict.left)}
+            yield conflict
+        if left:
+            yield NoFix(
+                tuple(left), tuple(left.values()), tried=tuple(self._tried), is_cut_short=self._is_cut_short
+            )
 
     def _tick(self) -> None:
         self._progress(self._done)
 
-    def _kinds_of(self, indices: Iterable[int]) -> set[str]:
-        return {self._findings[index].kind for index in indices}
+    def _names(self, index: int, setting: str) -> bool:
+        cause = self._findings[index].cause
+        return cause is not None and setting in cause.settings
 
-    def _worth(self, indices: frozenset[int]) -> float:
-        """About how many findings these stand for."""
-        return sum(max(len(self._kinds[self._findings[index].kind]) / _MANY, 1) for index in indices)
+    def _steered(self, sweep: Sweep) -> Iterator[tuple[Sweep, list[int]]]:
+        """The sweep with the findings whose causes name it, from the least value that any calls for."""
+        side, needs = (sweep.changes[0].value or 0.0) - sweep.now, dict[int, float | None]()
+        for index in self._wanted:
+            if (cause := self._findings[index].cause) and self._names(index, sweep.name):
+                least = least_value(cause, sweep.name)
+                if least is None or (least - sweep.now) * side > 0:
+                    needs[index] = least
+        values = [each for each in needs.values() if each is not None]
+        if values and len(values) == len(needs):
+            sweep = sweep.starting_at(min(values, key=lambda each: each * side))
+        if needs and sweep.changes:
+            yield sweep, list(needs)
 
-    def _cleared(self, changed: Setup, indices: Sequence[int]) -> list[int]:
-        """Those of the findings that a spot check finds clear."""
-        fair = [index for index in indices if not self._masks_fault(changed, self._findings[index])]
-        checks = self._trials.spot_checks(changed, [self._findings[index] for index in fair])
-        return [index for index, check in zip(fair, checks, strict=True) if check.is_clear]
+    def _try(self, sweeps: Sequence[tuple[Sweep, list[int]]], done: float) -> None:
+        """It takes half of the progress, from `done`."""
+        candidates = list[_Candidate]()
+        for place, (sweep, indices) in enumerate(sweeps):
+            self._done = done + 0.2 * place / len(sweeps)
+            with suppress(ProbeError, SceneError):  # A user's code may fail at a value that it never had.
+                candidates += self._candidates(sweep, indices)
+        count = len(candidates)
+        while candidates:
+            self._done = done + 0.5 - 0.3 * len(candidates) / count
+            left = self._by_kind(self._left(self._results))
+            candidates.sort(key=lambda each: -_worth(each.clears, left))
+            candidate = candidates.pop(0)
+            # A kind of fault that has had no whole audit yet gets one, however large the level is.
+            untried = self._by_kind(candidate.clears).keys() - {
+                kind for fix in self._results for kind in fix.cleared_kinds
+            }
+            if self._audits_left > -len(self._by_kind(self._wanted)) * bool(untried):
+                self._results += self._best_of(candidate)
+            else:
+                self._is_cut_short = True
 
-    def _masks_fault(self, changed: Setup, finding: Finding) -> bool:
-        """A longer reach only excuses false ground, and a shorter one a floor that is missed by a wall."""
-        if finding.kind != "false-ground" and (self._walking or finding.place != "wall"):
-            return False
-        excuses = gt if finding.kind == "false-ground" else lt
-        return any(map(excuses, _reaches(changed, finding), _reaches(self._setup, finding)))
-
-    def _candidates(self, sweep: ValueSweep) -> Iterator[_Candidate]:
-        setups = [change.made_in(self._setup) for change, _ in sweep]
-        if not all(map(self._runner.can_run, setups)):
-            return
-        if sweep[0][0].setting and not self._trials.moves_alike(setups[0]):
-            return
-        kinds = self._affected_kinds(setups)
-        sample = [
-            index for kind, some in self._kinds.items() if kind in kinds for index in _sample_of(some, _MANY)
-        ]
-        if sweep[0][0].setting == "max_slides":  # At a flush seam, more slides only change which runs catch.
-            sample = [index for index in sample if self._findings[index].place != "seam"]
-        best: _Candidate | None = None
-        left = sample
-        for place, ((_, smaller), changed) in enumerate(zip(sweep, setups, strict=True)):
-            gained = self._cleared(changed, left)
-            if gained and smaller:
-                gained = self._cleared(smaller.made_in(self._setup), gained)
-            if gained:
-                left = [index for index in left if index not in gained]
-                changes = [change for change, _ in sweep[place:]]
-                best = _Candidate(changes, frozenset(sample) - set(left), gained)
-        if best:
-            yield best
-
-    def _affected_kinds(self, setups: list[Setup]) -> set[str]:
-        """The kinds of which some change of a sweep clears one of a few findings."""
-        few = [index for some in self._kinds.values() for index in _sample_of(some, _FEW)]
-        checks = dict(
-            zip(
-                few,
-                self._trials.spot_checks(setups[-1], [self._findings[index] for index in few]),
-                strict=True,
-            )
-        )
-        kinds = self._kinds_of(index for index, check in checks.items() if check.is_clear)
-        for changed in setups[-2::-2]:
-            left = [
-                index for index in few if checks[index].differs and self._findings[index].kind not in kinds
-            ]
-            kinds |= self._kinds_of(self._cleared(changed, left))
+    def _by_kind(self, indices: Iterable[int]) -> dict[str, list[int]]:
+        kinds: dict[str, list[int]] = {}
+        for index in indices:
+            kinds.setdefault(self._findings[index].kind, []).append(index)
         return kinds
+
+    def _made(self, change: Change) -> Setup:
+        key = change.part, change.text
+        if key not in self._setups:
+            self._setups[key] = change.made_in(self._setup)
+        return self._setups[key]
+
+    def _spot_checks(self, change: Change, indices: Sequence[int]) -> dict[int, SpotCheck]:
+        """Those that have not been made yet go to the runner as one batch."""
+        changed = self._made(change)
+        new = [index for index in indices if (changed, index) not in self._checks]
+        try:
+            checks = self._trials.spot_checks(changed, [self._findings[index] for index in new])
+        except ProbeError:  # A user's code may fail at one value, such as 0, and work at the others.
+            checks = [FAILED] * len(new)
+        self._checks |= {(changed, index): check for index, check in zip(new, checks, strict=True)}
+        return {index: self._checks[changed, index] for index in indices}
+
+    def _cured(self, sweep: Sweep, change: Change, indices: Sequence[int]) -> list[int]:
+        """Those that the change cures, with room to spare."""
+        for each in filter(None, (change, sweep.short_of(change, *_ROOM))):
+            indices = [index for index, check in self._spot_checks(each, indices).items() if check.is_cure]
+        return list(indices)
+
+    def _candidates(self, sweep: Sweep, indices: list[int]) -> Iterator[_Candidate]:
+        sweep = sweep._replace(
+            changes=[each for each in sweep.changes if self._runner.can_run(self._made(each))]
+        )
+        # A setting whose small changes alter the pace is part of the character, and cures only by luck.
+        is_own = self._setup.controller.is_users and sweep.change_to
+        if not sweep.changes or (is_own and not self._trials.keeps_pace(self._made(sweep.changes[:2][-1]))):
+            return
+        self._tried[sweep.name] = None
+        kinds = self._by_kind(indices)
+        if sweep.least is None and sweep.changes[0].setting:
+            kinds = {kind: kinds[kind] for kind in self._affected(sweep, kinds.values())}
+        left, gains = [index for some in kinds.values() for index in _sample_of(some, _MANY)], {}
+        for place, change in enumerate(sweep.changes):
+            if gained := self._cured(sweep, change, left):
+                left, gains[place] = [index for index in left if index not in gained], gained
+        if gains:
+            yield _Candidate(sweep, gains)
+
+    def _affected(self, sweep: Sweep, kinds: Iterable[list[int]]) -> list[str]:
+        """The kinds of which some change of a sweep cures one of a few findings. The largest goes first."""
+        left, affected = [index for some in kinds for index in _sample_of(some, _FEW)], list[str]()
+        for change in [*sweep.changes[:0:-2], sweep.changes[0]]:
+            checks = self._spot_checks(change, left)
+            affected += self._by_kind(index for index in left if checks[index].is_cure)
+            left = [
+                index
+                for index in left
+                if checks[index].differs and self._findings[index].kind not in affected
+            ]
+        return affected
 
     def _best_of(self, candidate: _Candidate) -> list[Fix]:
         """A larger value is not always better, so each is judged by a whole audit of its own."""
         tried: list[Fix] = []
-        hardest = [self._findings[index] for index in candidate.hardest[:_FEW]]
-        changes = candidate.changes[:_MOST_TRIES]
-        # What cleared the whole sample of a kind is meant to clear the rest of it too.
-        whole = (some for some in self._kinds.values() if candidate.clears >= set(_sample_of(some, _MANY)))
-        aim = candidate.clears.union(*whole)
+        with suppress(ProbeError, SceneError):
+            for count, change in enumerate(self._changes_to_try(candidate, tried)):
+                if count and self._audits_left <= 0:
+                    self._is_cut_short = True
+                    break
+                tried += self._tried_in_full(change)
+        now = candidate.sweep.now
+        return sorted(tried, key=lambda each: (rank(each), abs((each.change.value or 0.0) - now)))[:1]
+
+    def _changes_to_try(self, candidate: _Candidate, tried: list[Fix]) -> Iterator[Change]:
+        """Each depends on how those before it did, which the caller adds to `tried`."""
+        sweep, (*earlier, first), clears = candidate.sweep, candidate.gains, candidate.clears
+        hardest = candidate.gains[first]
+        # What cured the whole sample of a kind is meant to cure the rest of it too.
+        kinds = self._by_kind(self._wanted).values()
+        aim = clears.union(*(some for some in kinds if clears >= set(_sample_of(some, _MANY))))
+        half = sweep.short_of(sweep.changes[first], _OVERSHOOTS)
+        overshoots = half and all(each.is_cure for each in self._spot_checks(half, hardest).values())
+        narrowed = self._narrowed(sweep, first, hardest) if overshoots else []
+        changes = [*narrowed, *sweep.changes[first:]]
+        # A value of 0 does away with a thing altogether, and so always gets a try.
+        changes = changes[:_MOST_TRIES] + [each for each in changes[_MOST_TRIES:] if each.value == 0]
+        near = [self._findings[index] for index in hardest[:_FEW]]
         for change in changes:
-            if tried and self._audits >= self._trials.most_audits:
+            if change is not changes[-1] and not self._trials.holds_near(self._made(change), near):
+                continue
+            yield change
+            if tried and tried[-1].does_harm and not overshoots and change is changes[0]:
+                yield from self._narrowed(sweep, first, hardest)
+            # Harm at a finding grows with the change, but a new finding may go again.
+            if any(not fix.breaks if fix.does_harm else aim <= set(fix.cleared) for fix in tried):
                 break
-            with suppress(ProbeError, SceneError):
-                changed = change.made_in(self._setup)
-                if not self._trials.moves_alike(changed):
-                    break
-                if change is not changes[-1] and not self._trials.holds_near(changed, hardest):
-                    continue
-                if (fix := self._tried(change, changed)) is None:
-                    break
-                tried.append(fix)
-                if not fix.breaks and aim <= set(fix.cleared):
-                    break
-        return sorted((fix for fix in tried if set(fix.cleared) & set(self._wanted)), key=_rank)[:1]
+        if earlier and all(
+            fix.does_harm for fix in tried
+        ):  # A smaller change may cure fewer, and be harmless.
+            yield sweep.changes[earlier[-1]]
 
-    def _tried(self, change: Change, changed: Setup) -> Fix | None:
-        self._audits += 1
+    def _narrowed(self, sweep: Sweep, place: int, indices: list[int]) -> list[Change]:
+        """The smallest change short of a round one that cures these too, if there is any."""
+        finer = sweep.finer_before(place)
+        least = bisect_left(finer, True, key=lambda each: self._cured(sweep, each, indices) == indices)
+        return finer[least : least + 1]
+
+    def _tried_in_full(self, change: Change) -> list[Fix]:
+        """A finding is cleared only if it measures better, and the whole audit finds nothing left of it."""
+        changed, findings = self._made(change), self._findings
+        if not self._trials.keeps_pace(changed):
+            return []
+        checks = self._spot_checks(change, range(len(findings)))
+        cleared = [index for index, check in checks.items() if check.is_cure]
+        if change.setting:
+            cleared = self._without_luck(changed, cleared)
+        if set(cleared).isdisjoint(self._wanted):
+            return []
+        self._audits_left -= 1
         if (result := self._trials.in_full(changed)) is None:
-            return None
-        result = result._replace(
-            fixed=[each for each in result.fixed if not self._masks_fault(changed, each)]
+            return []
+        gone = set(map(id, result.fixed))
+        cleared = [index for index in cleared if id(findings[index]) in gone]
+        if set(cleared).isdisjoint(self._wanted):
+            return []
+        harms = [each.harm for index, each in checks.items() if each.harm and not findings[index].unreachable]
+        floating, body = self._trials.floating(changed), changed.scene.capsule
+        if floating.is_worse and floating.after > _UNSEEN * min(body.height, 2 * body.width):
+            harms.append(floating)
+        new = [each for each in result.broke if not each.unreachable]
+        # A new finding may be no harm, as where a body hops down what it used to fall down.
+        readings = (
+            self._trials.readings_at_new(changed, _sample_of(new, _MANY)) if new and change.setting else []
         )
-        gone = {id(each) for each in result.fixed}
-        cleared = tuple(index for index, each in enumerate(self._findings) if id(each) in gone)
-        cleared_kinds, broken_kinds = (tuple(each.kind for each in some) for some in result)
-        return Fix(change, cleared, cleared_kinds, broken_kinds, len(self._findings))
+        harms += [each for each in readings if each._replace(noise=0.0).is_worse]
+        only_uncovers = bool(readings) and not any(math.isnan(each.gain) for each in readings)
+        kinds = tuple(findings[index].kind for index in cleared)
+        gains = _greatest(checks[index].reading for index in cleared)
+        fix = Fix(change, tuple(cleared), kinds, len(findings), changed.scene.units, gains, _greatest(harms))
+        return [fix._replace(broken_kinds=tuple(each.kind for each in new), only_uncovers=only_uncovers)]
+
+    def _without_luck(self, changed: Setup, cleared: list[int]) -> list[int]:
+        """A fault may depend on where a frame falls, which any setting can shift. A few tell for a kind."""
+        kinds = self._by_kind(cleared).values()
+        sample = [index for some in kinds for index in _sample_of(some, _FEW)]
+        recurs = self._trials.recurs_at_an_offset(changed, [self._findings[index] for index in sample])
+        lucky = set(compress(sample, recurs))
+        lucky.update(*(some for some in kinds if lucky >= set(_sample_of(some, _FEW))))
+        return [index for index in cleared if index not in lucky]
 
 
-def _reaches(setup: Setup, finding: Finding) -> tuple[float, float]:
-    """How far down ground counts: by the probe's settings, and as the controller asks for it in a run."""
-    runs = advance(setup, BodyState(finding.replay.start), Input()).runs if finding.replay else ()
-    asked = max((run.settings["reach"] + run.skin for run in runs), default=0.0)
-    return setup.probe.settings_in(setup.scene)["reach"] + setup.probe.skin(setup.scene), asked
+def _sample_of(some: list[T], most: int) -> list[T]:
+    return some if len(some) <= most else [some[len(some) * n // most] for n in range(most)]
 
 
-def _sample_of(indices: list[int], most: int) -> list[int]:
-    return indices if len(indices) <= most else [indices[len(indices) * n // most] for n in range(most)]
+def _worth(sampled: set[int], kinds: dict[str, list[int]]) -> float:
+    """About how many of the findings in `kinds` the sampled ones stand for."""
+    return sum(len(sampled.intersection(some)) * max(len(some) / _MANY, 1) for some in kinds.values())
 
 
-def _dominates(one: Fix, other: Fix) -> bool:
-    """A fix is not worth offering beside one that clears the same and breaks less."""
-    only_moves_it = not set(one.broken_kinds).isdisjoint(other.cleared_kinds)
-    return not only_moves_it and one.breaks < other.breaks and set(other.cleared) <= set(one.cleared)
+def _greatest(readings: Iterable[Reading]) -> tuple[Reading, ...]:
+    """For each measure, the reading that changed the most."""
+    greatest: dict[Measure, Reading] = {}
+    for each in readings:
+        greatest[each.measure] = max(greatest.get(each.measure, each), each, key=lambda it: abs(it.gain))
+    return tuple(greatest.values())

@@ -1,23 +1,21 @@
 """The round values to try for each setting, and the line that sets one in the user's own engine."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from probe_studio.audit.assumptions import assumed_in
-from probe_studio.audit.fixes.changes import Change, Target, ValueSweep
+from probe_studio.audit.fixes.changes import Change, Target
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.tracing.parameters import Parameter
 
 _ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5, 2, 3, 4, 5, 6, 8)]
 _ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cure.
-_ROOM = 0.05  # A value must still work when it is nearer to the present one by this share.
 _FURTHEST = 32  # Times the present value, or that many times less.
 _MOST_TIMES = 3  # Of a count. Far more slides or rays hide a fault in one run, and not in the next.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
 _THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
-_MOST_DOWNWARD = 6  # About this many values below the present one are tried.
-# With less of these, less ground is judged, so that findings go while their faults stay.
-_ONLY_UPWARD = "reach", "floor_max_angle"
 # These make a character what it is. A fault that goes with a small change to one has gone by luck.
 _PACE = (
     "frame_rate",
@@ -34,7 +32,47 @@ _PACE = (
 )
 
 
-def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[ValueSweep]:
+class Sweep(NamedTuple):
+    """Changes of one sort, smallest first."""
+
+    name: str
+    changes: list[Change]
+    # The rest are for a setting that has values between its round ones.
+    change_to: Callable[[float], Change] | None = None
+    now: float = 0.0
+    scale: float = 1.0  # A value times this is in the scene's units.
+    least: float | None = None  # A cause shows that no value nearer than this will do.
+
+    def short_of(self, change: Change, share: float, of_value: float = math.inf) -> Change | None:
+        """The change less a share of it, or of its value if that is less. Nothing rounds 0 or a count."""
+        if not (self.change_to and change.value):
+            return None
+        step = change.value - self.now
+        short = min(share * abs(step), of_value * abs(change.value))
+        return self.change_to(change.value - math.copysign(short, step))
+
+    def starting_at(self, least: float) -> "Sweep":
+        side = least - self.now
+        changes = [each for each in self.changes if side and ((each.value or 0.0) - least) * side >= 0]
+        return self._replace(changes=changes, least=least)
+
+    def finer_before(self, place: int) -> list[Change]:
+        """The values of one more digit that lie between this change and the one before, nearest first."""
+        if not self.change_to:
+            return []
+        first = self.now if self.least is None else self.least
+        near = (self.changes[place - 1].value or 0.0 if place else first) * self.scale
+        far = (self.changes[place].value or 0.0) * self.scale
+        if near == far:
+            return []
+        digit = math.ceil(math.log10(abs(far - near)) - 1e-9) - 1
+        digit = min(digit, math.floor(math.log10(abs(far or near))) - 1)
+        low, high = sorted(round(each / 10**digit, 6) for each in (near, far))
+        values = [float(f"{each}e{digit}") for each in range(math.floor(low) + 1, math.ceil(high))]
+        return [self.change_to(each / self.scale) for each in values[:: 1 if far > near else -1]]
+
+
+def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[Sweep]:
     scene, controller, probe = setup.scene, setup.controller, setup.probe
     owners: list[tuple[Target, Sequence[Parameter], dict[str, float]]] = []
     if walking:
@@ -52,30 +90,24 @@ def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[ValueSweep]:
                 yield from _sweeps(setup, part, parameter, settings[parameter.name])
 
 
-def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iterator[ValueSweep]:
+def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iterator[Sweep]:
+    """One goes up from the present value, and one down."""
     if declared.kind == "flag":
-        yield [(_change(setup, part, declared, not now), None)]
+        yield Sweep(declared.name, [_change(setup, part, declared, not now)])
         return
     parameter = declared.in_metres(setup.scene.units)
     values = [each for each in _round_values(setup, parameter, now) if not parameter.problem_with(each)]
-    above, below = [each for each in values if each > now], [each for each in values[::-1] if each < now]
     if parameter.name == "safe_margin":  # Under Godot's default, rounding decides which runs catch.
-        above, below = [each for each in above if each >= parameter.default], []
-    elif parameter.name == "friction":  # With a little, a body still drags down a wall.
-        below = below[-1:]
-    elif len(below) > _MOST_DOWNWARD:
-        below = [*below[1 : -1 : len(below) // _MOST_DOWNWARD + 1], below[-1]]
-    for some in (above, [] if parameter.name in _ONLY_UPWARD else below):
-        sweep: ValueSweep = []
-        for value in some:
-            nearer = value - (_ROOM * abs(value) if value > now else -_ROOM * abs(value))
-            if parameter.kind == "count":
-                nearer = value - 1 if value > now else value + 1
-            has_room = value and min(now, value) < nearer < max(now, value)
-            smaller = _change(setup, part, declared, parameter.usable(nearer)) if has_room else None
-            sweep.append((_change(setup, part, declared, parameter.usable(value)), smaller))
-        if sweep:
-            yield sweep
+        values = [each for each in values if each >= parameter.default]
+
+    def change_to(value: float) -> Change:
+        return _change(setup, part, declared, parameter.usable(value))
+
+    between, scale = None if parameter.kind == "count" else change_to, parameter.scale(setup.scene.units)
+    others = [each for each in values if not math.isclose(each, now)]
+    for some in ([each for each in others if each > now], [each for each in others[::-1] if each < now]):
+        if some:
+            yield Sweep(parameter.name, list(map(change_to, some)), between, now, scale)
 
 
 def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]:

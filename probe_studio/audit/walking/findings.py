@@ -83,7 +83,7 @@ def explained(
     replays, waiting = [_replays(each, gait) for each in simplest], list(range(len(groups)))
     while wave := {index: script for index in waiting if (script := next(replays[index], None))}:
         for index, run in zip(wave, run_scripts(runner, setup, list(wave.values())), strict=True):
-            findings[index] = _confirmed(findings[index], run, gap / 2)
+            findings[index] = confirmed(findings[index], run, gap / 2)
             progress((index + 1) / len(groups) if len(wave) == len(groups) else 1.0)
         waiting = [index for index in wave if findings[index].replay is None]
     for index, (event, start, frames, _) in enumerate(simplest):
@@ -95,7 +95,7 @@ def explained(
     return findings
 
 
-def _confirmed(finding: Finding, replay: Run, reach: float) -> Finding:
+def confirmed(finding: Finding, replay: Run, reach: float) -> Finding:
     """The finding with its cause and its replay, if that has its event at its place."""
     setup, capsule = replay.setup, replay.setup.scene.capsule
     for event in events_in(replay):

@@ -8,7 +8,7 @@ import numpy as np
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import Acceptances, with_accepted_marked
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.grouping import FindingGroup, grouped
 from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Ints
@@ -46,14 +46,17 @@ class AuditOutcome:
     accepted: Acceptances = ()  # The audit's findings are marked by these.
     searched: bool = False  # The search for its fixes has come to its end.
 
-    def fixes_for(self, group: int, members: slice) -> list[Fix]:
-        """The fixes that clear any of these members of a listed group. Those that clear all come first."""
+    def advice_for(self, group: int, members: slice) -> Advice:
+        """What bears on these members of a listed group. The fixes that clear them all come first."""
         places, is_chosen = self.listing.places[group][members], np.zeros(len(self.rows), bool)
         is_chosen[places] = True
         clearing = [
             (fix, np.count_nonzero(is_chosen[np.fromiter(fix.cleared, np.int64)])) for fix in self.audit.fixes
         ]
-        return [fix for fix, count in sorted(clearing, key=lambda each: each[1] < len(places)) if count]
+        return Advice(
+            tuple(fix for fix, count in sorted(clearing, key=lambda each: each[1] < len(places)) if count),
+            tuple(each for each in self.audit.no_fixes if is_chosen[list(each.left)].any()),
+        )
 
     def arranged_for(self, accepted: Acceptances, filters: Filters) -> "AuditOutcome":
         """Marked by these acceptances, and listed by these filters."""

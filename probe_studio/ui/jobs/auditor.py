@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit import reports
-from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit, standing_subject
@@ -201,10 +201,10 @@ class Auditor(QObject):
                 self._task.start(partial(fixes_in, self._task.worker, outcome.audit), self._take_fixes)
         studio.refresh()
 
-    def _take_fixes(self, job: Future[list[Fix]]) -> None:
+    def _take_fixes(self, job: Future[Advice]) -> None:
         assert self._outcome
         try:
-            audit = self._outcome.audit._replace(fixes=tuple(job.result()))
+            audit = self._outcome.audit.with_advice(job.result())
             self._outcome = replace(self._outcome, audit=audit, searched=True)
         except UserError as error:
             self._studio.show_message(f"The search for fixes stopped: {error}")

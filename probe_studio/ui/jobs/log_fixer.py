@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from probe_studio.audit.fixes.changes import Fix
+from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.log_review import fixes_in
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
@@ -20,7 +20,7 @@ class LogFixer(QObject):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._studio = studio
-        self.fixes: list[Fix] = []
+        self.advice = Advice()
         self.text = ""
         self.run: TimelineRun | None = None
         self.setup: Setup | None = None  # The fixes are changes to this.
@@ -56,7 +56,7 @@ class LogFixer(QObject):
         if self._task.running:
             self._task.close()
         self.run = self.setup = None
-        self.fixes, self.text = [], ""
+        self.advice, self.text = Advice(), ""
 
     def cancel(self) -> None:
         run = self.run
@@ -67,9 +67,9 @@ class LogFixer(QObject):
     def close(self) -> None:
         self._task.close()
 
-    def _take_fixes(self, job: Future[tuple[list[Fix], str]]) -> None:
+    def _take_fixes(self, job: Future[tuple[Advice, str]]) -> None:
         try:
-            self.fixes, self.text = job.result()
+            self.advice, self.text = job.result()
         except UserError as error:
             self.text, self.setup = f"The search stopped: {error}", None
         self._task.close()  # A new process reads a user's files anew.

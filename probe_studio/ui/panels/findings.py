@@ -13,6 +13,7 @@ from probe_studio.audit.accepting import accept, unaccept
 from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.checks.pinning import pinned_findings
 from probe_studio.audit.findings import KINDS, Finding, title_of
+from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import FindingGroup
 from probe_studio.audit.result import Audit
@@ -234,19 +235,18 @@ class FindingsPanel(Panel):
 
     def _show_fixes(self, outcome: AuditOutcome | None) -> None:
         """While a finding is chosen, they are those that clear it, and the cures of its whole group lead."""
-        fixes, chosen, none = list(outcome.audit.fixes if outcome else ()), self.table.chosen(), ""
+        advice, chosen, none = outcome.audit.advice if outcome else Advice(), self.table.chosen(), ""
         if outcome and outcome.searched:
-            none = "No change that was tried clears any of them."
             if chosen and chosen.change == "fixed":
-                fixes = []
+                advice = Advice()
                 none = "Choose a finding that is left to see its fixes." if self._marks.findings else ""
             elif place := self.table.chosen_place():
-                fixes, none = outcome.fixes_for(*place), "No change that was tried clears this."
+                advice = outcome.advice_for(*place)
         if outcome is None:
             self.applied.change = None
         self.applied.refresh()
         self.pending.refresh()
-        self.fixes.show_fixes(fixes, none, can_apply=not (self._auditor.stale or self._auditor.running))
+        self.fixes.show_fixes(advice, none, can_apply=not (self._auditor.stale or self._auditor.running))
 
     def _apply(self, fix: Fix) -> None:
         outcome, before, chosen = self._auditor.outcome, self.studio.setup(), self.table.chosen()

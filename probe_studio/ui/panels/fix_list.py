@@ -1,9 +1,10 @@
-"""Fixes that were tried, each with what it clears and breaks, to apply or to copy."""
+"""Fixes that were tried, each with what it cures, to apply or to copy; and why other findings have none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from probe_studio.audit.fixes.advice import Advice, NoFix
 from probe_studio.audit.fixes.changes import Change, Fix
 from probe_studio.common.files import one_line
 from probe_studio.editing.selection import Selection
@@ -34,6 +35,11 @@ def apply_fix(studio: Studio, fix: Fix) -> None:
     )
 
 
+def _no_fix_row(no_fix: NoFix) -> QWidget:
+    details = (paragraph(one_line(each), "dim") for each in no_fix.details)
+    return holding(column(paragraph(no_fix.title, "heading"), *details))
+
+
 class FixList(QWidget):
     """The list takes the height that its fixes need, so it belongs in a scroll area."""
 
@@ -41,7 +47,7 @@ class FixList(QWidget):
         super().__init__()
         self._studio, self._apply = studio, apply
         self._cancel: Callable[[], None] = lambda: None
-        self._fixes: list[Fix] = []
+        self._listed: list[Fix | NoFix] = []
         self._rows: list[QWidget] = []
         self._progress, self._none = QProgressBar(), label(style="dim", wrap=True)
         self._progress.setFixedHeight(16)
@@ -57,14 +63,17 @@ class FixList(QWidget):
         self._searching.setVisible(fraction is not None)
         self._progress.setValue(round(100 * (fraction or 0.0)))
 
-    def show_fixes(self, fixes: Sequence[Fix], if_none: str = "", *, can_apply: bool = True) -> None:
+    def show_fixes(self, advice: Advice, if_none: str = "", *, can_apply: bool = True) -> None:
+        fixes, no_fixes = advice
+        listed: list[Fix | NoFix] = [*fixes, *no_fixes]
         self._none.setText(if_none)
-        self._none.setVisible(bool(if_none) and not fixes)
-        if list(map(id, fixes)) != list(map(id, self._fixes)):
+        self._none.setVisible(bool(if_none) and not listed)
+        if list(map(id, listed)) != list(map(id, self._listed)):
             for each in self._rows:
                 each.hide()
                 each.deleteLater()
-            self._fixes, self._rows = list(fixes), [self._row(fix, is_best=fix is fixes[0]) for fix in fixes]
+            self._listed, self._rows = listed, [self._row(fix, is_best=fix is fixes[0]) for fix in fixes]
+            self._rows += map(_no_fix_row, no_fixes)
             for each in self._rows:
                 self._column.addWidget(each)
         for each in self._rows:
@@ -78,7 +87,7 @@ class FixList(QWidget):
         line = change.line or one_line(change.text)
         copy = button("Copy", lambda: copy_line(self._studio, line), tooltip(line))
         apply = button("Apply", lambda: self._apply(fix), "Make this change here, as one undo step")
-        apply.setObjectName("primary" * (is_best and not fix.breaks))
+        apply.setObjectName("primary" * is_best)
         for made in (copy, apply):
             made.setAccessibleName(f"{made.text()}: {one_line(change.text)}")
         layout = row(column(*words), copy, apply)

@@ -31,7 +31,7 @@ class LogFixesPanel(Panel):
         self.note.setText("The scene has changed since this search." if stale else fixer.text)
         self.pending.refresh()
         self.list.show_progress(fixer.fraction if fixer.running else None, fixer.cancel)
-        self.list.show_fixes(fixer.fixes)
+        self.list.show_fixes(fixer.advice)
 
     def _apply(self, fix: Fix) -> None:
         then, now = self._fixer.setup, self.studio.setup()
