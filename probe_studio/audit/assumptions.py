@@ -12,6 +12,7 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
+from probe_studio.scene.pending import is_imported, pending_fixes, taken_back
 from probe_studio.scene.player import Player
 
 # Any other assumption is a setting of the controller. Each has its name in words, and what is taken as true.
@@ -38,7 +39,9 @@ def assumed_in(scene: Scene, probe: Probe, controller: Controller | None) -> tup
         return ()
     imported = _imported_controller(scene)
     confirmed = _mapping(scene.source.get("confirmed"))
-    if controller and not _is_imported(controller, scene):
+    for fix in pending_fixes(scene):  # To apply a fix is not to say what the game has.
+        scene = scene if fix.of == "level" else taken_back(scene, fix)
+    if controller and not _is_the_imported_one(controller, scene):
         return ()  # The user has chosen another character.
     owner = controller or (probe if imported and probe.name == imported.builtin_probe else None)
     settings = [each.name for each in owner.parameters] if owner and imported else []
@@ -56,7 +59,7 @@ def with_confirmed(scene: Scene, probe: Probe, names: Iterable[str]) -> Scene:
     """Each stays confirmed for as long as it has its present value, even through another import."""
     values = {name: _value(name, scene, probe) for name in names}
     confirmed = _mapping(scene.source.get("confirmed")) | values
-    is_needed = values and scene.source.get("path")
+    is_needed = values and is_imported(scene)
     return replace(scene, source=scene.source | {"confirmed": confirmed}) if is_needed else scene
 
 
@@ -99,7 +102,7 @@ def _imported_controller(scene: Scene) -> Controller | None:
     return CONTROLLERS.get(str(_record(scene).get("controller")))
 
 
-def _is_imported(controller: Controller, scene: Scene) -> bool:
+def _is_the_imported_one(controller: Controller, scene: Scene) -> bool:
     if imported := _imported_controller(scene):
         return controller.name == imported.name
     return not (scene.controller or controller.is_users)
@@ -107,7 +110,7 @@ def _is_imported(controller: Controller, scene: Scene) -> bool:
 
 def recorded_names(scene: Scene) -> list[str]:
     """All that the import assumed, whatever the user has set since."""
-    if not scene.source.get("path"):
+    if not is_imported(scene):
         return []
     record, imported = _record(scene), _imported_controller(scene)
     if "assumed" in record:
@@ -119,7 +122,8 @@ def recorded_names(scene: Scene) -> list[str]:
 def _is_as_imported(name: str, scene: Scene, probe: Probe) -> bool:
     record, imported = _record(scene), _imported_controller(scene)
     if name == "ground_check":
-        return probe.name == record.get("probe", DEFAULT_PROBE) and not scene.probe_settings.get(probe.name)
+        is_untuned = probe.settings_in(scene) == probe.settings({}, scene.units)
+        return probe.name == record.get("probe", DEFAULT_PROBE) and is_untuned
     if name == "controller":
         return scene.player == Player() and probe.name == record.get("probe", DEFAULT_PROBE)
     if name == "body":

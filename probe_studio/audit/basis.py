@@ -1,13 +1,21 @@
 """What a verdict rests on, in words: who ran, what was assumed, and what was left out."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from probe_studio.audit.assumptions import assumed_in, import_warnings, in_words, unread_count
 from probe_studio.audit.result import Audit
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
+from probe_studio.probes.probe import Probe
 from probe_studio.runs.runner import RanBy, Runner
 from probe_studio.scene.model import Scene
+
+
+class Basis(NamedTuple):
+    ran_by: RanBy
+    assumed: tuple[str, ...]
+    text: str
 
 
 def basis_of(audit: Audit) -> str:
@@ -21,12 +29,23 @@ def basis_of(audit: Audit) -> str:
     return _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])
 
 
-def run_basis(setup: Setup, runner: Runner) -> str:
+def run_basis(setup: Setup, runner: Runner) -> Basis:
     """For runs that were given, as those of `play` and `check` are."""
     ran_by, scene = runner.ran_by(setup), setup.scene
     assumed = assumed_in(scene, setup.probe, setup.controller) if ran_by.by == "model" else ()
     who = _who(ran_by, scene, is_users=setup.controller.is_users)
-    return _sentences(f"{who} ran", assumed, _unread_parts(scene))
+    return Basis(ran_by, assumed, _sentences(f"{who} ran", assumed, _unread_parts(scene)))
+
+
+def pose_basis(scene: Scene, probe: Probe) -> Basis:
+    ran_by, assumed = RanBy("model", probe.name), assumed_in(scene, probe, None)
+    who = _who(ran_by, scene, is_users=probe.is_users)
+    return Basis(ran_by, assumed, _sentences(f"{who} answered", assumed, _unread_parts(scene)))
+
+
+def ran_object(ran_by: RanBy, assumed: Sequence[str]) -> dict[str, Any]:
+    """What JSON has under `ran`."""
+    return ran_by._asdict() | {"assumed": list(assumed)}
 
 
 def log_basis(setup: Setup) -> str:

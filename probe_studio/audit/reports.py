@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 from probe_studio.audit.assumptions import in_words
-from probe_studio.audit.basis import basis_of, warnings_of
+from probe_studio.audit.basis import basis_of, ran_object, warnings_of
 from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
 from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.grouping import FindingGroup, grouped
@@ -96,7 +96,7 @@ def provenance(units: Units, ran_by: RanBy, assumed: Sequence[str] = ()) -> dict
     """The keys that the JSON of an audit and that of a log share."""
     return {
         "units": {"pixels_per_metre": units.pixels_per_metre, "y_down": units.y_down},
-        "ran": ran_by._asdict() | {"assumed": list(assumed)},
+        "ran": ran_object(ran_by, assumed),
     }
 
 

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from probe_studio.audit.basis import ran_object
 from probe_studio.audit.checks import (
     Result,
+    bases_of,
     needed_controller,
     needed_file,
     results_of,
@@ -94,9 +96,8 @@ def run(options: Namespace) -> int:
     else:
         for path, of_scene in results.items():
             lines = [line for result in of_scene for line in _lines(path, result, units[path])]
-            print(
-                *map(one_line, [*lines, *(f"note {path}: {each}" for each in subjects[path].notes)]), sep="\n"
-            )
+            notes = (f"note {path}: {each}" for each in (*subjects[path].notes, *bases_of(of_scene)))
+            print(*map(one_line, [*lines, *notes]), sep="\n")
         print(f"{len(every) - failed} passed, {failed} failed")
     for path, subject in subjects.items():
         if subject.problem:
@@ -202,6 +203,7 @@ def _described(path: Path, result: Result) -> dict[str, Any]:
         "actual": {each.name: each.actual for each in result.comparisons},
         "failures": result.failures(METRES),
         "reason": result.run and result.run.ground.reason,
+        "ran": result.basis and ran_object(result.basis.ran_by, result.basis.assumed),
     }
 
 
@@ -231,5 +233,6 @@ def _junit(results: Results, units: dict[Path, Units], subjects: dict[Path, _Sub
             if not result.passed:
                 details = [one_line(line) for line in (*_details(result, units[path]), *subjects[path].notes)]
                 ElementTree.SubElement(case, outcome(result), message=details[0]).text = "\n".join(details)
+        ElementTree.SubElement(suite, "system-out").text = one_line(" ".join(bases_of(found)))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))

@@ -32,6 +32,7 @@ def run(options: Namespace) -> int:
         frames, events = played.frames, events_in(played)
         causes = [] if options.json else [cause_of(played, each).text for each in events]
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
+    basis = run_basis(setup, SIM_RUNNER).text
     if played.ending:
         warn(played.ending)
     if options.json:
@@ -46,10 +47,10 @@ def run(options: Namespace) -> int:
                 frame["events"].append(kind)
         print("[\n" + ",\n".join(map(json.dumps, described)) + "\n]")
         if scene.source:  # The list has no room for it, and frames of a level could be taken for the game's.
-            print("probe-studio:", one_line(run_basis(setup, SIM_RUNNER)), file=sys.stderr)
+            print("probe-studio:", one_line(basis), file=sys.stderr)
         return 0
     for state, group in groupby(range(len(frames)), states.__getitem__):
         places = list(group)
         print(f"frames {places[0]}–{places[-1]}: {state}, to {scene.units.point(positions[places[-1]])}")
-    print(*event_lines(frames, events, scene.units, causes, run_basis(setup, SIM_RUNNER)), sep="\n")
+    print(*event_lines(frames, events, scene.units, causes, basis), sep="\n")
     return 0

@@ -18,6 +18,9 @@ from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.runner import RanBy, SimRunner
+from probe_studio.scene.model import Check
+from probe_studio.scene.pending import with_fix
+from probe_studio.scene.player import Held
 from tests.support.godot_levels import block
 from tests.support.playing import setup_of
 from tests.support.scene_files import scene_files
@@ -129,6 +132,25 @@ def test_a_value_that_the_user_sets_or_confirms_is_no_longer_assumed(tmp_path):
     assert assumed(import_level(level, Options(), confirmed).scene) == ()
     level.write_text(level.read_text().replace("script =", "floor_snap_length = 2.0\nscript ="))
     assert assumed(import_level(level, Options(), confirmed).scene) == ("floor_snap_length",)
+
+
+def test_applying_a_fix_confirms_nothing(tmp_path):
+    scene = godot_game(tmp_path, SETS_ITS_SNAP)
+    fixed = with_fix(scene, CONTROLLER.with_settings(scene, {"floor_snap_length": 0.01}), "Snap further", "")
+    assert assumed(fixed) == ("floor_snap_length",)
+
+
+def test_a_check_and_a_played_run_say_who_ran(tmp_path, capsys):
+    scene, path, inputs = godot_game(tmp_path, ACCELERATES), tmp_path / "a.json", tmp_path / "keys.json"
+    stands = Check(scene.capsule.position, {"never": ("lost-ground",)}, inputs=(Held(frames=9),))
+    save_scene(replace(scene, checks=(stands,)), path)
+    inputs.write_text('[{"frames": 9}]')
+    for command in (["check", str(path)], ["play", str(path), "--inputs", str(inputs)]):
+        assert main(command) == 0
+        assert "Our godot4 model, not the game, ran. Assumed: acceleration." in capsys.readouterr().out
+    main(["check", str(path), "--json"])
+    [result] = json.loads(capsys.readouterr().out)
+    assert result["ran"] == {"by": "model", "engine": "godot4", "assumed": ["acceleration"]}
 
 
 def test_standing_says_nothing_certain_of_a_ground_check_that_only_stands_in(tmp_path):

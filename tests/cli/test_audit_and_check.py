@@ -81,7 +81,7 @@ def test_a_failure_is_printed_written_as_junit_and_exits_1(tmp_path, capsys):
     assert out.endswith("1 passed, 1 failed\n")
     [suite] = ElementTree.parse(tmp_path / "out.xml").getroot()
     assert (suite.get("tests"), suite.get("failures")) == ("2", "1")
-    assert [len(case) for case in suite] == [0, 1]
+    assert [len(case) for case in suite.iter("testcase")] == [0, 1]
 
 
 def test_finding_no_check_or_a_broken_scene_is_an_error(tmp_path, capsys):
@@ -122,7 +122,7 @@ def test_a_probe_that_breaks_on_one_check_leaves_the_others_and_the_report(tmp_p
     )
     assert "a.json" in capsys.readouterr().err
     [suite] = ElementTree.parse(tmp_path / "out.xml").getroot()
-    assert [[each.tag for each in case] for case in suite] == [["error"], []]
+    assert [[each.tag for each in case] for case in suite.iter("testcase")] == [["error"], []]
 
 
 @pytest.mark.parametrize("arguments", [["check", "--junit"], ["audit", "--csv"], ["audit", "--html"]])

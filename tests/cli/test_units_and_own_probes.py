@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from pytest import approx
@@ -41,7 +42,7 @@ def test_probe_speaks_in_pixels_and_its_json_in_metres(run, at):
 def test_check_speaks_in_pixels_and_its_json_in_metres(run):
     checks = [{"at": [1, 0.25], "expect": {"distance": 0.5}}]
     code, text, _ = run("check", checks=checks)
-    assert (code, "expected 16.000 px, got 8.000 px" in text, " m" in text) == (1, True, False)
+    assert (code, "expected 16.000 px, got 8.000 px" in text, re.search(r"\d m\b", text)) == (1, True, None)
     text = run("check --json", checks=checks)[1]
     assert ("expected 0.5000 m, got 0.2500 m" in text, "px" in text) == (True, False)
 

@@ -1,10 +1,11 @@
 """Running a scene's checks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from probe_studio.audit.basis import Basis, pose_basis, run_basis
 from probe_studio.audit.checks.validity import missed_stand, pose_problem, run_problem
 from probe_studio.audit.judge import NORMAL_TOLERANCE
 from probe_studio.audit.walking.running import faults_among
@@ -56,6 +57,7 @@ class Result(NamedTuple):
     problem: str = ""  # Why it could not be judged, which fails it.
     causes: tuple[str, ...] = ()  # These explain the first few events that it forbids.
     forbidden: tuple[Event, ...] = ()  # Every event of its run that it forbids.
+    basis: Basis | None = None  # A check that could not be run has none.
 
     @property
     def passed(self) -> bool:
@@ -147,13 +149,17 @@ def run_checks(
         elif check.inputs:
             batches[id(probe), id(controller), check.reach][index] = probed
         else:
-            yield index, _result_of_posing(scene, world, check, probed)
+            yield (
+                index,
+                _result_of_posing(scene, world, check, probed)._replace(basis=pose_basis(scene, probe)),
+            )
     for batch in batches.values():
         (_, probe, controller), settings = cases[min(batch)], dict(batch[min(batch)].settings)
         setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
         scripts = [Script(cases[index].check.at, cases[index].check.inputs) for index in batch]
         for (index, probed), run in zip(batch.items(), runner.run(setup, scripts), strict=True):
-            yield index, _result_of_playing(cases[index].check, probed, run, runner)
+            result = _result_of_playing(cases[index].check, probed, run, runner)
+            yield index, result._replace(basis=run_basis(setup, runner))
 
 
 def results_of(
@@ -185,6 +191,11 @@ def results_in_worker(scenes: Sequence[Scene], cases: Sequence[CheckCase]) -> di
     """The probes' runs are left out: a trace is large, and a user's function could not be sent back."""
     found = [dict(run_checks(each, World(each), cases)) for each in scenes]
     return {index: worst_of([each[index] for each in found])._replace(run=None) for index in found[0]}
+
+
+def bases_of(results: Iterable[Result]) -> list[str]:
+    """Who ran them and what was assumed, each said once."""
+    return list(dict.fromkeys(each.basis.text for each in results if each.basis))
 
 
 def worst_of(results: Sequence[Result]) -> Result:

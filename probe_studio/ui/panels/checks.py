@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QTreeWidget,
 )
 
-from probe_studio.audit.checks import needed_file, title_of
+from probe_studio.audit.checks import bases_of, needed_file, title_of
 from probe_studio.audit.checks.pinning import pinned, with_checks_added
 from probe_studio.common.files import one_line
 from probe_studio.editing.check_edits import with_check
@@ -179,7 +179,9 @@ class ChecksPanel(Panel):
         counts = Counter(outcomes)
         told = [f"{counts[each]} {each}" for each in _MARKS if counts[each] or each in ("passed", "failed")]
         none_yet = "A check keeps a pose or a run as a test, saved in the scene."
-        self.summary.setText(", ".join(told) if statuses else none_yet)
+        by_model = " in our model, not the game" * bool(self.studio.scene.source)
+        self.summary.setText(", ".join(told) + by_model if statuses else none_yet)
+        self.summary.setToolTip(tooltip("\n".join(bases_of(each.result for each in statuses if each.result))))
         self._overriding.setVisible(
             self.checker.overriding
             or any(check.probe and not (chosen.is_users and probe is chosen) for check, probe, *_ in statuses)
