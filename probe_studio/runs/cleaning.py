@@ -9,13 +9,15 @@ import numpy as np
 from probe_studio.runs.frames import Channel, Frames, has
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
-from probe_studio.runs.spans import Flags, delayed, span_edges
+from probe_studio.runs.spans import Flags, delayed, held_for, span_edges
 from probe_studio.scene.model import Floats, Ints
 
 SUDDEN = 3.5  # A step is no long frame if it is this many times the steps beside it.
 MOST_REPEATS = 12  # A log has at most this many rows for one step of the physics.
 STRONGEST_GRAVITY = 40.0  # Metres a second squared.
 _TELEPORT = 4.0  # Radii. A longer step may be a respawn.
+_SINKING_FRAMES = 3  # A body that collides is slowed or pushed out sooner than this.
+_STEP = int(Channel.STEP)
 _PAUSE = 0.5  # Seconds. Rows that are further apart have a pause between them.
 _USUAL_FRAME, _LONGEST_FRAME = 1 / 60, 1 / 50  # Seconds.
 _JITTER = 0.1  # Of a step. A clock in whole milliseconds is out by less.
@@ -31,16 +33,19 @@ def goes_back(frames: Frames) -> Flags:
 def split_into_steps(run: Run) -> Iterator[tuple[Ints, Run]]:
     """Each life of the character, with one frame for each step that it took, and those frames' indices."""
     frames = run.frames
-    if has(frames, Channel.STEP).all():
+    if has(frames, Channel.STEP | Channel.GEOMETRY).all():  # No game ran, so nothing can have died.
         yield np.arange(len(frames)), run
         return
-    starts = _run_starts(frames, radius_for_events(run.setup.scene.capsule)).tolist()
-    for first, end in pairwise([*starts, len(frames)]):
+    radius = radius_for_events(run.setup.scene.capsule)
+    for first, end in pairwise([*_run_starts(frames, radius).tolist(), len(frames)]):
         # The flag in the frame of a teleport may still be that of the place that it left.
         wrong = frames["flag_is_wrong"][first : first + 2].tolist()
         start = first + (0 < first < end - 1 and wrong == [True, False])
         life = frames[start:end]
+        if end < len(frames):
+            life = life[: _death(life, radius)]
         kept, durations = _physics_steps(life)
+        kept |= has(life, Channel.STEP)
         if not kept.all():
             life = life[kept]
             life["time"] = np.cumsum(durations[kept])
@@ -59,6 +64,8 @@ def are_single_steps(run: Run) -> Flags:
 
 def frame_time(run: Run) -> float:
     """How long a usual frame lasts."""
+    if run.frames["channels"][-1] & _STEP:
+        return run.setup.dt
     usual = 0.0 if are_single_steps(run)[1:].all() else float(np.median(np.diff(run.frames["time"])))
     return usual if usual > 0 else run.setup.dt
 
@@ -79,6 +86,26 @@ def _run_starts(frames: Frames, radius: float) -> Ints:
     return np.append(0, np.flatnonzero(starts) + 1)
 
 
+def _death(life: Frames, radius: float) -> int:
+    """Where the dying begins, in a life that ends in a restart, or else its length.
+
+    A game freezes a dead character, or turns off its collisions and lets it drop through the level.
+    """
+    stood, moved = np.flatnonzero(life["grounded"]), np.flatnonzero(_step_lengths(life) > 0)
+    if not (len(stood) and len(moved)):
+        return len(life)
+    flight = life[stood[-1] :]
+    drops = -np.diff(flight["position"][:, 1])
+    sinking = (
+        (flight["depth"][1:] > 0) & (drops > 0) & (drops >= delayed(drops, 0.0) - 4 * flight["rounding"][1:])
+    )
+    if held_for(sinking, _SINKING_FRAMES).any() and flight["depth"].max() > radius / 2:
+        return int(stood[-1]) + 1
+    last = life[-1]
+    is_held_by_level = last["on_wall"] or last["wall_flag"] or last["depth"] > radius / 2
+    return len(life) if last["grounded"] or is_held_by_level else min(int(moved[-1]) + 2, len(life))
+
+
 def _step_lengths(frames: Frames) -> Floats:
     lengths: Floats = np.hypot(np.diff(frames["position"][:, 0]), np.diff(frames["position"][:, 1]))
     return lengths
@@ -86,8 +113,11 @@ def _step_lengths(frames: Frames) -> Floats:
 
 def frame_durations(frames: Frames) -> Floats:
     """How long each frame took. Where the clock stood still or leapt, it is the usual time."""
-    durations = frames["time"] - delayed(frames["time"], math.nan)
+    durations: Floats = frames["time"] - delayed(frames["time"], math.nan)
     plain = (durations > 0) & (durations < _PAUSE)
+    if len(frames) > 1 and plain[1:].all():
+        durations[0] = durations[1]
+        return durations
     return np.where(plain, durations, np.median(durations[plain]) if plain.any() else _USUAL_FRAME)
 
 

@@ -27,7 +27,6 @@ class Channel(IntFlag):
     JUMP = auto()
     CLOCK = auto()  # Without this, `time` is assumed from the frame's number and the character's frame rate.
     STEP = auto()  # The frame is one step of the physics after the frame before.
-    ACTIVITY = auto()  # `state` is the controller's own, and so tells a jump from a fall.
     PROBE = auto()  # The ground check's verdict, position, reach and skin.
     GEOMETRY = auto()  # The body and the level were the scene's own, and not what an import made of them.
     WALL = auto()  # The game's own wall flag, such as Godot's `is_on_wall()`.

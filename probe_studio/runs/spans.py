@@ -32,6 +32,21 @@ def delayed(values: NDArray[Any], first: object) -> NDArray[Any]:
     return earlier
 
 
+def within(flags: Flags, frames: int) -> Flags:
+    """Does it hold in any of the `frames` frames that end with each?"""
+    counts = np.cumsum(flags.astype(np.int64))
+    counts[frames:] -= counts[: max(len(counts) - frames, 0)].copy()
+    found: Flags = counts > 0
+    return found
+
+
+def held_for(flags: Flags, frames: int) -> Flags:
+    """Does it hold in all of the `frames` frames that end with each?"""
+    found = ~within(~flags, frames)
+    found[: frames - 1] = False
+    return found
+
+
 def lasting(flags: Flags, frames: int) -> Flags:
     kept = np.zeros(len(flags), bool)
     for first, last in spans(flags):

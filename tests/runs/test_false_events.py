@@ -11,7 +11,8 @@ from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import events_in
 from tests.support import godot_runs
 from tests.support.building import line, solid
-from tests.support.engines import BOX, block, kinds, played
+from tests.support.engines import BALL, BOX, block, kinds, played
+from tests.support.logs import COLUMNS, log_of, read
 from tests.support.playing import hold, run_and_events
 
 FLOOR = block(-9, 30, 0)
@@ -91,3 +92,57 @@ def test_a_start_that_is_pushed_off_the_edge_of_a_shelf_loses_no_ground():
     shelves = [solid("shelf", (0, top - 0.3), (1, top - 0.3), (1, top), (0, top)) for top in (2, 3, 4)]
     run, events = run_and_events([FLOOR, *shelves], Capsule((-0.49, 2.75)), hold(0, 50))
     assert (run.frames["position"][-1, 1], events) == (approx(0, abs=1e-6), [("overlap", 0, 0)])
+
+
+@pytest.mark.parametrize("way", [-1, 1])
+@pytest.mark.parametrize("start", [0.4, 0.5, 0.6, 0.67])
+def test_a_jump_that_brushes_a_step_is_still_a_jump(way, start):
+    level = [
+        solid("step", *((x * way, y) for x, y in [(-2, 0), (1, 0), (1, 0.5), (9, 0.5), (9, -1), (-2, -1)]))
+    ]
+    body, inputs = (
+        Capsule(shape="capsule", size=(0.6, 1.2)),
+        hold(0, 4) + hold(way, 1) + hold(way, 50, jump=True),
+    )
+    assert kinds(*played("rigidbody", body, level, (start * way, 0), inputs, friction=0)) == set()
+
+
+@pytest.mark.parametrize("rate", [20, 30, 60])
+@pytest.mark.parametrize("jump_speed", [9, 10.3, 12.5, 14])
+def test_a_small_body_under_strong_gravity_lands_with_no_jolt(rate, jump_speed):
+    body, inputs = Capsule(shape="capsule", size=(0.25, 0.44)), hold(0, 5) + hold(0, rate, jump=True)
+    settings = {"gravity": 47, "jump_speed": jump_speed, "frame_rate": rate}
+    assert kinds(*played("godot4", body, [FLOOR], (0, 0), inputs, **settings)) == set()
+
+
+def test_a_box_that_runs_off_an_outline_does_not_hop():
+    level = [
+        line("shelf", (133, 4), (133, 5), (131, 5), (131, 4), (133, 4)),
+        line("floor", (125, 0), (140, 0)),
+    ]
+    body, inputs = Capsule(shape="box", size=(0.85, 1.2)), hold(0, 8) + hold(1, 40)
+    for start in (131.45, 131.5, 131.58):
+        assert not kinds(
+            *played("rigidbody", body, level, (start, 5.015), inputs, friction=0.2, gravity=9.81)
+        )
+
+
+@pytest.mark.parametrize("way", [-1, 1])
+@pytest.mark.parametrize("body", [BOX, BALL])
+@pytest.mark.parametrize(
+    ("radius", "expected"), [(0.5, set()), (1.2, set()), (2, set()), (30, {"lost-ground"})]
+)
+def test_godot_walks_off_a_round_prop_with_no_fault_but_hops_down_a_round_hill(way, body, radius, expected):
+    turns = [math.radians(angle) for angle in range(0, 360, 5)]
+    prop = solid("prop", *((radius * math.cos(a), radius * (math.sin(a) + 1)) for a in turns))
+    inputs = hold(0, 5) + hold(way, 160)
+    setup, run = played("godot4", body, [block(-99, 99, 0), prop], (0, 2 * radius), inputs, speed=6)
+    assert kinds(setup, run) - ({"flicker"} if expected else set()) == expected
+
+
+@pytest.mark.parametrize("body", [BOX, BALL])
+@pytest.mark.parametrize("headroom", [0.004, 0.02, 0.06, 0.3])
+def test_a_jump_under_a_low_roof_is_no_fault_in_a_log_without_keys(body, headroom):
+    level = [FLOOR, solid("roof", (-9, 1 + headroom), (30, 1 + headroom), (30, 2), (-9, 2))]
+    setup, run = played("godot4", body, level, (0, 0.002), hold(1, 20) + hold(1, 20, jump=True) * 3)
+    assert kinds(setup, run) == kinds(setup, read(log_of(run, COLUMNS[:-2]), setup)) == set()

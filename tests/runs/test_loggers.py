@@ -13,9 +13,10 @@ from probe_studio import Scene, World
 from probe_studio.runs.logs.casts import logged_steps
 from probe_studio.runs.logs.loggers import GODOT_3, GODOT_4, LOG_NAME, UNITY, logger_for
 from probe_studio.scene.units import METRES, Units
+from tests.support.acrobat import life, logged, rectangle
 from tests.support.building import line
 from tests.support.following import opened
-from tests.support.installed import needs_mono
+from tests.support.installed import needs_godot, needs_mono
 from tests.support.playing import setup_of
 
 FLOOR = Scene([line("floor", (-3, 0), (3, 0))])
@@ -23,7 +24,10 @@ PLAYER = """extends KinematicBody2D
 var velocity = Vector2(120, 0)
 func _physics_process(_delta):
 	if position.x > 19:
-		OS.kill(OS.get_process_id())
+		if Engine.has_meta("reloaded"):
+			OS.kill(OS.get_process_id())
+		Engine.set_meta("reloaded", true)
+		get_tree().reload_current_scene()
 	velocity = move_and_slide(velocity, Vector2.UP)
 """
 LEVEL = """[gd_scene load_steps=3 format=2]
@@ -55,7 +59,7 @@ def test_unitys_logger_compiles_and_a_killed_game_keeps_its_rows_and_casts(tmp_p
 
 
 @pytest.mark.skipif(not shutil.which("godot3-server"), reason="needs godot3-server")
-def test_godot_3s_logger_writes_after_the_move_and_a_killed_game_keeps_its_rows(tmp_path):
+def test_godot_3s_logger_writes_after_the_move_and_a_reloaded_or_killed_game_keeps_its_rows(tmp_path):
     (tmp_path / "project.godot").write_text(
         'config_version=4\n[application]\nrun/main_scene="res://a.tscn"\n'
     )
@@ -65,16 +69,32 @@ def test_godot_3s_logger_writes_after_the_move_and_a_killed_game_keeps_its_rows(
     at_home = os.environ | {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
     subprocess.run(["godot3-server", "--path", tmp_path], env=at_home, check=False, timeout=120)
     frames = opened(tmp_path / LOG_NAME, setup_of(FLOOR), "soles").timeline_run.frames
-    assert frames["position"][:, 0].tolist() == approx(range(2, 21, 2), abs=1e-4)
-    assert frames["velocity"].tolist() == [[120, 0]] * 10
+    ticks = [*range(1, 12), *range(1, 11)]
+    assert frames["position"][:, 0].tolist() == approx([2 * each for each in ticks], abs=1e-4)
+    assert frames["time"].tolist() == approx([each / 60 for each in ticks], abs=1e-5)
+    assert frames["velocity"].tolist() == [[120, 0]] * len(ticks)
 
 
-def test_godot_4s_logger_writes_its_rows_with_the_code_that_was_run_in_the_engine():
-    was_run = Path(__file__).parent.parent / "vectors" / "godot4-game" / "ground_log.gd"
-    mine, theirs = (
-        each.read_text("utf-8").partition("\tfile.store_line")[2] for each in (GODOT_4.file, was_run)
-    )
-    assert mine == theirs != ""
+@needs_mono
+def test_unitys_logger_goes_on_after_a_reload_and_starts_afresh_with_the_game(tmp_path):
+    (tmp_path / "Assets").mkdir()
+    (tmp_path / LOG_NAME).write_text("The log of an earlier game\n")
+    game, stub = tmp_path / "game.exe", Path(__file__).parent / "unity_stub" / "Game.cs"
+    subprocess.run(["mcs", f"-out:{game}", UNITY.file, stub], check=True, timeout=120)
+    subprocess.run(["mono", game, tmp_path / "Assets", "reload"], check=False, timeout=120)
+    lines = (tmp_path / LOG_NAME).read_text().splitlines()
+    assert [each.partition(",")[0] for each in lines] == ["frame", "0", "1", "2", "0"]
+
+
+@needs_godot
+@pytest.mark.parametrize("rate", [60, 120])
+def test_godot_4s_logger_goes_on_after_a_reload_and_its_clock_marks_the_restart(tmp_path, rate):
+    (tmp_path / LOG_NAME).write_text("The log of an earlier game\n")
+    lives = [life((0, -0.1), (count, 1, False, "")) for count in (40, 1, 25)]
+    run = logged(tmp_path, [rectangle(-99, 400, 0, 32)], [], lives, rate=rate)
+    ticks = [*range(1, 41), 1, *range(1, 26)]
+    assert run.frames["time"].tolist() == approx([each / rate for each in ticks], abs=1e-6)
+    assert run.frames["speed"][-1] * run.setup.scene.units.pixels_per_metre == approx(200, rel=1e-3)
 
 
 def test_the_engine_is_that_of_the_project_that_holds_the_level(tmp_path):

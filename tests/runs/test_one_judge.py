@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -13,43 +12,16 @@ from probe_studio.cli.main import main
 from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.causes import explainers
 from probe_studio.runs.events import events_in
-from probe_studio.runs.logs.columns import guess_columns
-from probe_studio.runs.logs.reading import log_format, logged_frames
-from probe_studio.runs.logs.table import table_of
-from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import simulate
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.scene.units import METRES
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
 from tests.support.godot_levels import godot
+from tests.support.logs import COLUMNS, log_of, read, text_of
 from tests.support.playing import hold, recorded, setup_of
 from tests.support.scene_files import scene_files
 
-COLUMNS = ("frame", "time", "x", "y", "vx", "vy", "grounded", "move", "jump")
 FLOOR = Scene([solid("floor", (-50, -9), (50, -9), (50, 0), (-50, 0))])
-
-
-def text_of(columns, rows):
-    return "".join(f"{','.join(map(str, row))}\n" for row in [columns, *rows])
-
-
-def log_of(run, columns=COLUMNS):
-    fields = (
-        run.frames[name].tolist()
-        for name in ("number", "time", "position", "velocity", "grounded", "move", "jump")
-    )
-    rows = (
-        dict(zip(COLUMNS, (number, time, *position, *velocity, *rest), strict=True))
-        for number, time, position, velocity, *rest in zip(*fields, strict=True)
-    )
-    return text_of(columns, [[row[name] for name in columns] for row in rows])
-
-
-def read(text, setup):
-    table = table_of(Path("run.csv"), text, [])
-    reading = log_format(table, guess_columns(table), METRES)
-    return measured_run(setup, logged_frames(table, reading, setup.scene, []))
 
 
 def kinds(run):
@@ -102,12 +74,14 @@ def test_a_stick_in_its_dead_zone_is_no_slide():
 
 @pytest.mark.parametrize(("upwards", "expected"), [(12, set()), (3, {"lost-ground"})])
 def test_with_jump_unpressed_only_a_launch_that_running_cannot_give_is_a_spring(upwards, expected):
-    """The body runs at 4 m/s, and level ground can turn no more than that upward."""
+    """The body runs at 4 m/s, and the seam that it crosses can turn no more than that upward."""
     heights = [max(upwards * t - 12.5 * t * t, 0) for t in (n / 60 - 0.5 for n in range(120))]
     rows = [(n, n / 60, n / 15, y, y == 0, 1, False) for n, y in enumerate(heights)]
     columns = "frame", "time", "x", "y", "grounded", "move", "jump"
-    assert kinds(read(text_of(columns, rows), setup_of(FLOOR))) == expected
-    assert not kinds(read(text_of(columns[:-1], [row[:-1] for row in rows]), setup_of(FLOOR)))
+    seamed = setup_of(Scene([block(-9, 2, 0), block(2, 30, 0)]))
+    assert kinds(read(text_of(columns, rows), seamed)) == expected
+    assert not kinds(read(text_of(columns, rows), setup_of(FLOOR)))
+    assert not kinds(read(text_of(columns[:-1], [row[:-1] for row in rows]), seamed))
 
 
 def test_a_rigid_body_that_a_short_ramp_throws_has_lost_the_ground_in_its_log_too():

@@ -9,19 +9,17 @@ import numpy as np
 
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import split_into_steps
-from probe_studio.runs.events import grounding, horizontal, vertical
-from probe_studio.runs.events.jumps import jump_presses, jumping_frames
+from probe_studio.runs.events import grounding, hanging, horizontal, vertical, walls
+from probe_studio.runs.events.jumps import jumping_frames
 from probe_studio.runs.events.lurches import lurching
 from probe_studio.runs.events.passing import passing_through
 from probe_studio.runs.events.refusals import refused_jumps
-from probe_studio.runs.events.walls import false_wall_flag
 from probe_studio.runs.frames import Channel, has
 from probe_studio.runs.measure import SLOP, radius_for_events
 from probe_studio.runs.run import Run
-from probe_studio.runs.spans import Flags, delayed, lasting, spans
+from probe_studio.runs.spans import Flags, spans
 
 _OVERLAP = NOTICEABLE / 2
-_STUCK_FRAMES = 20
 
 
 class Event(NamedTuple):
@@ -49,21 +47,25 @@ def _faults(run: Run) -> dict[str, Flags]:
     """By kind of event, the frames that have it."""
     jumping, inside = jumping_frames(run), _overlapping(run)
     lost, ended = grounding.departures(run, jumping)
-    snapping = vertical.snapping(run, inside) & ~np.append(lost[1:], False) & ~jump_presses(run.frames)
+    flickering = grounding.flickering(run.frames["grounded"], jumping | ended)
+    jolting = vertical.snapping(run, inside, jumping) & ~np.append(lost[1:], False)
+    shaking, blocked = hanging.shaking(run, jumping), horizontal.blocked(run)
+    for first, last in spans(shaking):  # A shake that the flag follows is told as that.
+        shaking[first : last + 1] = not (flickering | lost)[first : last + 1].any()
     return {
         "passes-through": passing_through(run),
         "jump-refused": refused_jumps(run),
-        "false-wall": false_wall_flag(run),
+        "false-wall": (walls.false_wall_flag(run) | walls.stopped_by_nothing(run, inside)) & ~blocked,
         "lurch": lurching(run, inside),
         "lost-ground": lost,
-        "flicker": grounding.flickering(run.frames["grounded"], jumping | ended),
-        "snap": snapping | horizontal.hopping(run, jumping),
+        "flicker": flickering,
+        "snap": jolting | shaking | horizontal.hopping(run, jumping),
         "overlap": inside,
-        "stuck": _stuck(run, inside),
-        "blocked": horizontal.blocked(run),
+        "stuck": hanging.stuck(run, inside),
+        "blocked": blocked,
         "climbs": vertical.climbing(run),
         "slides": horizontal.sliding(run),
-        "false-air": grounding.false_air(run, jumping),
+        "false-air": grounding.false_air(run, jumping, lost),
         "false-ground": grounding.false_ground(run, inside),
     }
 
@@ -74,11 +76,3 @@ def _overlapping(run: Run) -> Flags:
     allowed = np.where(exact, _OVERLAP, max(SLOP * radius_for_events(setup.scene.capsule), _OVERLAP))
     inside: Flags = frames["depth"] - 2 * frames["rounding"] > allowed
     return inside
-
-
-def _stuck(run: Run, inside: Flags) -> Flags:
-    frames, path = run.frames, run.frames["position"]
-    still = np.hypot(*(path - delayed(path, path[0])).T) < grounding.STILL * radius_for_events(
-        run.setup.scene.capsule
-    )
-    return lasting(still & (~frames["grounded"] | inside | frames["on_wall"]), _STUCK_FRAMES)

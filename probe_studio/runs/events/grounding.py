@@ -9,13 +9,14 @@ from probe_studio.runs.measure import ASSUMED_REACH, SLOP, assumed_slop, radius_
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain import beneath, is_floor
-from probe_studio.runs.terrain.ledges import has_ended
+from probe_studio.runs.terrain.ledges import has_ended, rounds_off
 from probe_studio.scene.vector import Vec2
 
 STILL = 2e-3  # Radii a frame.
 _LONG_REACH = 1.0  # Radii. Feet this near the ground may count as on it, in passing.
 _PASSING = 15  # Frames. A flag that is wrong for fewer may be so only in passing.
 _LATEST_FLAG = 30  # Frames. The flag is cleared no later than this after the feet leave the ground.
+_UNSEEN_FLIGHT = 3  # Widths of the body. A flight that outlasts its run is taken to go this much further.
 _FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15
 _FALSE_AIR_FRAMES = 3  # A game's flag may be set a frame or two after the landing.
 
@@ -34,12 +35,25 @@ def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
         hits = [beneath(setup, *each) for each in zip(positions, some["depth"].tolist(), strict=True)]
         under = hits[-1]
         across = positions[-1].x - positions[0].x or (under.normal.x if under else 0.0)
-        if under is None or _stepped_off(run, first) or has_ended(setup, hits, 1 if across >= 0 else -1):
+        direction = 1 if across >= 0 else -1
+        if (
+            under is None
+            or _stepped_off(run, first)
+            or has_ended(setup, hits, direction)
+            or rounds_off(setup, under, direction, _flight_length(run, first, last))
+        ):
             ended[first : last + 1] = True
         elif not (first and _stood_on_nothing(stood, first == 1, radius)):
             on_face = setup.world.geometry.face_at(under) is not None
             lost[first : last + 1] = not on_face or is_floor(setup, under.normal, under.collider)
     return lost, ended
+
+
+def _flight_length(run: Run, first: int, last: int) -> float:
+    """How far across it goes, and a little more: a hop just short of an edge is part of going over it."""
+    xs, width = run.frames["position"][:, 0], run.setup.scene.capsule.width
+    is_cut_short = last == len(xs) - 1
+    return float(abs(xs[last] - xs[first])) + width * (_UNSEEN_FLIGHT if is_cut_short else 1)
 
 
 def _stepped_off(run: Run, index: int) -> bool:
@@ -87,16 +101,20 @@ def flickering(grounded: Flags, jumping: Flags) -> Flags:
     return flags
 
 
-def false_air(run: Run, jumping: Flags) -> Flags:
+def false_air(run: Run, jumping: Flags, lost: Flags) -> Flags:
     """With no probe on record, nothing says when the flag was read, so a landing may be flagged late."""
     frames = run.frames
     wrong, probed = frames["flag_is_wrong"] & ~frames["grounded"], has(frames, Channel.PROBE)
     flags: Flags = wrong & probed
     gaps, still = frames["gap"], STILL * radius_for_events(run.setup.scene.capsule)
-    for first, last in spans(wrong & ~probed & ~jumping):
+    for first, last in spans(wrong & ~probed):
         was_standing = first > 0 and frames["grounded"][first - 1] and frames["supported"][first - 1]
+        if jumping[first] and (
+            was_standing or frames["position"][last, 1] > frames["position"][first - 1, 1]
+        ):
+            continue
         # Feet that draw away from the ground have left it, however near to it they still are.
-        stayed = was_standing and gaps[last] <= gaps[first - 1] + still
+        stayed = was_standing and not lost[first] and gaps[last] <= gaps[first - 1] + still
         if stayed or last - first + 1 >= _FALSE_AIR_FRAMES:
             samples = dict.fromkeys((first, (first + last) // 2, last))
             flags[first : last + 1] = any(_must_be_grounded(run, index) for index in samples)
@@ -116,8 +134,9 @@ def false_ground(run: Run, inside: Flags) -> Flags:
     grounded, gaps, probed = frames["grounded"], frames["gap"], has(frames, Channel.PROBE)
     wrong: Flags = frames["flag_is_wrong"] & grounded
     for first, last in spans(wrong & ~probed):
-        # A flag may come from anywhere in its frame, so it must be wrong at both ends of one.
-        late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] <= ASSUMED_REACH * radius)
+        # A flag may come from anywhere in its frame, so it must be wrong all along one.
+        drop = max(float(frames["position"][first - 1, 1] - frames["position"][first, 1]), 0.0)
+        late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] - drop <= ASSUMED_REACH * radius)
         # A check that reaches far stays set for a little at a take-off, a landing or a hop.
         brief = last - first < _PASSING and last + 1 < len(frames)
         passing = brief and ((first > 0 and grounded[first - 1]) or grounded[last + 1])

@@ -7,7 +7,7 @@ import numpy as np
 
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import are_single_steps, frame_time
-from probe_studio.runs.frames import Channel, has, position_at, strides
+from probe_studio.runs.frames import Channel, has, position_at, steps_of, strides
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, bridged, delayed, spans
@@ -22,6 +22,7 @@ from probe_studio.scene.model import Floats
 
 _STOPPED, _CREEPING = 0.1, 0.02  # Radii a second.
 _LASTS = 0.15  # Seconds. A body that starts or turns round is slow for less than this.
+_PUSHED, _PUSH_LASTS = 4.0, 0.5  # Radii a second, and seconds.
 _SUDDEN = 5.0  # A body that was this many times faster than a stopped one has stopped dead.
 _CATCH = 0.6  # A stride that is under this share of those on both sides of it has caught on something.
 _AROUND = 3  # A frame is compared with this many on each side.
@@ -74,7 +75,9 @@ def _catching(run: Run, steps: Floats, still: float, stopped: Flags) -> Flags:
 def hopping(run: Run, jumping: Flags) -> Flags:
     """A seam throws the body up, though perhaps never out of its probe's reach."""
     setup, frames = run.setup, run.frames
-    gains, steps = frames["gap"] - delayed(frames["gap"], math.nan), strides(frames)
+    # The gap also grows where the ground falls away, so a hop is no higher than the body's own rise.
+    steps, rises = steps_of(frames).T
+    gains = np.minimum(frames["gap"] - delayed(frames["gap"], math.nan), rises)
     rising, marked = (frames["velocity"][:, 1] > 0) & (gains > 0), np.zeros(len(frames), bool)
     for first, last in spans(
         rising & frames["grounded"] & ~jumping & has(frames, Channel.VELOCITY | Channel.JUMP)
@@ -104,5 +107,9 @@ def sliding(run: Run) -> Flags:
     marked = np.zeros(len(frames), bool)
     for first, last in spans(resting & idle & (steps > _CREEPING * radius * dt) & ~runs_out):
         far = steps[first : last + 1].sum() > NOTICEABLE
-        marked[first : last + 1] = far and (last - first) * dt >= _LASTS
+        # A dash or a knock-back is fast from its start, and soon over.
+        pushed = (
+            speeds[first] > _PUSHED * radius and (last - first) * dt < _PUSH_LASTS and last + 1 < len(frames)
+        )
+        marked[first : last + 1] = far and (last - first) * dt >= _LASTS and not pushed
     return marked

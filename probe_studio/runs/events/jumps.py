@@ -1,80 +1,131 @@
-"""Which flights are jumps, and so no loss of the ground."""
+"""Which frames belong to a jump, a spring or a knock-back, and so are no loss of the ground.
+
+All of those throw the body away from the ground faster than running along it can. Leaving a crest does not.
+"""
 
 import math
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.runs.cleaning import frame_durations
-from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.cleaning import frame_durations, frames_lasting
+from probe_studio.runs.frames import Channel, has, position_at, steps_of
 from probe_studio.runs.run import Run
-from probe_studio.runs.spans import Flags, delayed, spans
+from probe_studio.runs.spans import Flags, delayed, held_for, within
 from probe_studio.runs.terrain import beneath
-from probe_studio.scene.model import Floats, Ints
-from probe_studio.scene.player import PLAYER_STATES
+from probe_studio.runs.terrain.walls import are_touching_ground, has_roof, touch_distance
+from probe_studio.scene.model import Floats
 
 _TAKE_OFF = 1.0  # Metres a second of upward speed gained at once.
 _TAKE_OFF_FRAMES = 5  # A game's flag may stay set this long after a jump.
-_BUFFER_FRAMES = 15  # A game may act on a press of jump this much later.
+_BUFFER = 0.25  # Seconds. A game may act on a press of jump this much later.
+_LANDED = 0.1  # Seconds. A body that only brushes a corner or a one-way top touches it for less.
+_HOVERED = 0.5  # Seconds. A body that counts as grounded for this long has landed, however high it is.
+_APPROACH = 3  # Frames. The ground under these may have thrown the body.
+
+
+class _Rising(NamedTuple):
+    """The upward motion of each frame, in metres a second."""
+
+    speed: Floats
+    gain: Floats  # Over the speed before.
+    away: Floats  # How fast it leaves the ground beneath it.
+
+    @property
+    def is_sudden(self) -> Flags:
+        return (self.speed > 0) & (self.gain > _TAKE_OFF)
 
 
 def jumping_frames(run: Run) -> Flags:
-    frames, pressed = run.frames, jump_presses(run.frames)
-    known = has(frames, Channel.ACTIVITY).all()
-    jumping: Flags = frames["state"] == PLAYER_STATES.index("jump") if known else _launches(run)
-    # A ceiling may end a jump within its first frame, so that nothing else shows it.
-    jumping |= pressed | (delayed(pressed, False) & ~frames["grounded"])
-    return jumping
-
-
-def jump_presses(frames: Frames) -> Flags:
-    """The frames in which jump was pressed on the ground, and the body rose."""
-    heights = frames["position"][:, 1]
-    presses: Flags = (
-        frames["jump"] & delayed(frames["grounded"], False) & (heights > delayed(heights, heights[0]))
+    """From each launch up to its landing. The flag may be set on the way, by a long reach or a graze."""
+    frames, launches = run.frames, _launches(run)
+    if not launches.any():
+        return launches
+    rises, grounded = steps_of(frames)[:, 1], frames["grounded"]
+    upward = np.where(has(frames, Channel.VELOCITY), frames["velocity"][:, 1], rises / run.setup.dt)
+    touching = grounded & are_touching_ground(run.setup, frames)
+    landed = (touching & (upward <= _TAKE_OFF / 10)) | held_for(touching, frames_lasting(run, _LANDED))
+    landed |= held_for(grounded, frames_lasting(run, _HOVERED)) & ~within(
+        launches, frames_lasting(run, _HOVERED)
     )
-    return presses
+    places = np.arange(len(frames))
+    last_launch, last_landing = (
+        np.maximum.accumulate(np.where(each, places, -1)) for each in (launches, landed)
+    )
+    jumping: Flags = (last_launch >= last_landing) & (last_launch >= 0)
+    return jumping
 
 
 def _launches(run: Run) -> Flags:
-    """A jump or a spring gains upward speed as it leaves the ground. Running off a crest only loses it."""
     frames = run.frames
-    heights, times, gaps = frames["position"][:, 1], np.cumsum(frame_durations(frames)), frames["gap"]
-    end, noise = len(frames) - 1, 4 * float(frames["rounding"].max())
+    held, grounded, stood = frames["jump"], frames["grounded"], delayed(frames["grounded"], False)
+    # Our own controllers have no springs.
+    by_key_alone = not run.setup.controller.is_users and has(frames, Channel.GEOMETRY).all()
+    if by_key_alone and not held.any():
+        return np.zeros(len(frames), bool)
+    pressed, leaves, rising = held & ~delayed(held, False), stood & ~grounded, _rising(run)
+    # A roof may end a jump within its first frame, so that it gains little or only the flag shows it.
+    launches: Flags = pressed & (rising.speed > 0) & (rising.gain > 0) & (rising.away > 0)
+    launches |= leaves & within(pressed, 2)
+    buffered = within(pressed, frames_lasting(run, _BUFFER))
+    launches |= buffered & rising.is_sudden & ((rising.away > 0) | ~grounded)
+    if by_key_alone:
+        launches |= held & stood & (rising.is_sudden | leaves)
+        return launches
+    launches |= _springs(run, rising, ~launches)
+    may_jump = (held | ~has(frames, Channel.JUMP)) & ~within(launches, _TAKE_OFF_FRAMES)
+    for index in np.flatnonzero(leaves & may_jump & (rising.speed >= 0)).tolist():
+        launches[index] = has_roof(
+            run.setup, position_at(frames, index), touch_distance(run.setup, frames[index : index + 1])
+        )
+    return launches
+
+
+def _springs(run: Run, rising: _Rising, among: Flags) -> Flags:
+    """The launches that no known press accounts for, and that the ground cannot have given either."""
+    frames = run.frames
+    flies = within(~frames["grounded"][::-1], _TAKE_OFF_FRAMES)[::-1]
+    flies |= np.append(rising.speed[1:], 0.0) > rising.speed / 2
+    springs: Flags = among & rising.is_sudden & (rising.away > _TAKE_OFF / 2) & flies
+    # Only ground that has just risen can throw a body, or a seam where jump is known not to be held.
+    ground, unheld = frames["position"][:, 1] - frames["gap"], has(frames, Channel.JUMP) & ~frames["jump"]
+    least = 2 * frames["rounding"] + np.abs(rising.speed) * run.setup.dt / 10
+    rose = within(ground - delayed(ground, math.nan) > least, _APPROACH)
+    for index in np.flatnonzero(springs & (rose | unheld)).tolist():
+        springs[index] = rising.speed[index] > _fastest_throw(run, index, seams_too=bool(unheld[index]))
+    return springs
+
+
+def _rising(run: Run) -> _Rising:
+    frames = run.frames
+    times, places = np.cumsum(frame_durations(frames)), np.arange(len(frames))
     # Rounded heights give a speed only over several frames.
-    wide = min(int(noise * len(frames) / times[-1] / _TAKE_OFF) + 1, _TAKE_OFF_FRAMES)
-    flights = np.array(list(spans(~frames["grounded"])), int).reshape(-1, 2)
-    tried = (flights[:, :1] + np.arange(-_TAKE_OFF_FRAMES, 2)).clip(1, max(end, 1))
-    base = tried - 1
-    before, after = (base - wide).clip(0), (base + wide).clip(max=end)
-
-    def speeds(first: Ints, last: Ints) -> Floats:
-        rises: Floats = heights[last] - heights[first]
-        return rises / np.where(last > first, times[last] - times[first], math.inf)
-
-    leaving = speeds(base, after)
-    gained = (leaving > 0) & (leaving - speeds(before, base) > _TAKE_OFF)
-    later = np.minimum(after + 1, flights[:, 1:])
-    launched = gained & ~(gaps[later] <= gaps[base] + (heights[after] - heights[base]) / 2)
-    jumping, some = np.zeros(len(frames), bool), launched.any(axis=1)
-    fastest = np.where(launched, leaving, 0.0).max(axis=1)
-    for (first, last), speed in zip(flights[some].tolist(), fastest[some].tolist(), strict=True):
-        jumping[first : last + 1] = not _is_thrown_by_ground(run, first, speed)
-    # A jump up through a one-way platform may count as grounded on its way, and keep its upward velocity.
-    for (_, last), (first, later_last) in pairwise(flights.tolist()):
-        upward = frames["velocity"][last : first + 1, 1]
-        if jumping[last] and upward[-1] > 0 and (np.diff(upward) <= 0).all():
-            jumping[first : later_last + 1] = True
-    return jumping
+    wide = min(
+        int(4 * float(frames["rounding"].max()) * len(frames) / times[-1] / _TAKE_OFF) + 1, _TAKE_OFF_FRAMES
+    )
+    base = np.maximum(places - 1, 0)
+    after = np.minimum(places + wide - 1, len(frames) - 1)
+    durations = np.where(after > base, times[after] - times[base], math.inf)
+    heights, gaps = frames["position"][:, 1], np.maximum(frames["gap"], 0.0)
+    upward: Floats = (heights[after] - heights[base]) / durations
+    # With nothing beneath, all of the rise is away from the ground.
+    away = np.fmin((gaps[after] - gaps[base]) / durations, upward)
+    return _Rising(upward, upward - upward[np.maximum(places - wide, 0)], away)
 
 
-def _is_thrown_by_ground(run: Run, first: int, upward_speed: float) -> bool:
-    """Jump was not pressed, and the body rises no faster than running into the ground there can make it."""
-    approach = run.frames[max(first - _BUFFER_FRAMES, 0) : first + 2]
-    if not has(approach, Channel.JUMP).all() or approach["jump"].any():
-        return False
-    take_off = approach[-_TAKE_OFF_FRAMES - 3 :]
-    hits = (beneath(run.setup, position_at(take_off, index)) for index in range(len(take_off)))
-    gradients = [abs(hit.normal.x) / hit.normal.y for hit in hits if hit and hit.normal.y > 0]
-    # Even on level ground, a seam's corner can turn some of the speed upward.
-    return upward_speed <= float(np.nanmax(take_off["speed"], initial=0)) * max([1.0, *gradients])
+def _fastest_throw(run: Run, index: int, *, seams_too: bool) -> float:
+    """The upward speed that running into the ground before this frame can give."""
+    setup, approach = run.setup, run.frames[max(index - _APPROACH, 0) : index + 1]
+    speed = float(np.nanmax([*approach["speed"][:-1], *np.abs(approach["velocity"][:-1, 0])], initial=0))
+    hits = (beneath(setup, position_at(approach, each)) for each in range(len(approach)))
+    direction = np.sign(approach["position"][-1, 0] - approach["position"][0, 0])
+    gradients = [-direction * hit.normal.x / hit.normal.y for hit in hits if hit and hit.normal.y > 0]
+    # Even on level ground, a corner can turn some of the speed upward, except in `move_and_slide`.
+    if seams_too and not setup.controller.uses_move_and_slide:
+        body = setup.scene.capsule.at(position_at(run.frames, index))
+        feet, margin = body.parts[0].shape, 2 * speed * setup.dt + body.radius / 2
+        faces = [each.face for each in setup.world.geometry.contacts(feet, body.feet, margin)]
+        gradients += [
+            1.0 for face in faces for end in (face.a, face.b) if feet.is_near(end - body.feet, margin)
+        ]
+    return speed * float(max([0.0, *gradients])) + _TAKE_OFF / 10

@@ -84,9 +84,7 @@ def _is_cut_off(setup: Setup, start: Vec2, end: Vec2) -> bool:
 def _through_one_way_tops(run: Run) -> list[int]:
     setup, frames, capsule = run.setup, run.frames, run.setup.scene.capsule
     geometry, steps, slop = setup.world.geometry, steps_of(frames), assumed_slop(capsule, frames)
-    # Only feet that were within one step of the ground can have crossed it.
-    near = ~(delayed(frames["gap"], np.inf) > 2 * np.hypot(*steps.T) + slop)
-    suspects = np.flatnonzero(near & (steps[:, 1] < 0))
+    suspects = np.flatnonzero(steps[:, 1] < -TOUCHING)
     feet, lift = capsule.parts[0].shape.shrunk(slop), capsule.parts[0].lift
     met = cast_along(geometry, feet, frames["position"][suspects - 1] + (0.0, lift), steps[suspects])
     on_top = (met.owner >= 0) & (geometry.one_way[met.owner] > 0) & (met.normal[:, 1] > 0)

@@ -14,7 +14,7 @@ from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain import beneath, is_floor
-from probe_studio.runs.terrain.walls import has_roof, touch_distance
+from probe_studio.runs.terrain.walls import are_touching_ground, has_roof, touch_distance
 from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Held, Input
 from probe_studio.scene.vector import Vec2
@@ -32,7 +32,7 @@ def refused_jumps(run: Run) -> Flags:
         return flags
     settled, wait, wind_up = (frames_lasting(run, each) for each in (_SETTLED, _LEAST_WAIT, _WIND_UP))
     touch, gaps = touch_distance(setup, frames), frames["gap"]
-    standing = (gaps <= touch + np.nan_to_num(frames["skin"])) & ~frames["on_wall"]
+    standing = are_touching_ground(setup, frames) & ~frames["on_wall"]
     for first, last in spans(pressed):
         # Some games jump only when the key is let go.
         if settled <= first < len(frames) - wait and standing[first - settled : last + wind_up].all():

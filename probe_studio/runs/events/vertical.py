@@ -4,7 +4,7 @@ import numpy as np
 
 from probe_studio.physics.clearance import RESTING, rolls_round_corner
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.cleaning import SUDDEN, are_single_steps, frame_durations
+from probe_studio.runs.cleaning import SUDDEN, frame_durations
 from probe_studio.runs.frames import Channel, Frames, has, position_at
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
@@ -17,7 +17,7 @@ _LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever t
 _CLIMBING, _CLIMBING_FRAMES = 2e-4, 10  # Radii a frame, and for how many frames.
 
 
-def snapping(run: Run, inside: Flags) -> Flags:
+def snapping(run: Run, inside: Flags, jumping: Flags) -> Flags:
     frames, least = run.frames, _SNAP * radius_for_events(run.setup.scene.capsule)
     rise = _rises(frames)
     before, after = delayed(rise, rise[0]), np.append(rise[1:], rise[-1])
@@ -27,19 +27,23 @@ def snapping(run: Run, inside: Flags) -> Flags:
     # In the air, only a push out of the level is a jolt.
     flags &= frames["grounded"] | delayed(inside, False)
     if flags.any():
-        uneven = np.flatnonzero(flags & ~are_single_steps(run))
-        flags[uneven] = ~_is_long_frame(frames, uneven, least)
+        flags &= ~(jumping & (rise > 0)) | delayed(inside, False)
+        # Gravity makes the last frame of a fall longer than the one before, by much at a low frame rate.
+        falling = delayed(jumping | ~frames["grounded"], False) & (rise < 0)
+        flags &= ~falling | (rise < before + np.minimum(before - delayed(before, before[0]), 0.0) - least)
+        # A log may lack the key of a faster fall.
+        flags &= ~falling | has(frames, Channel.STEP) | delayed(inside, False) | inside
+        flags[flags] = ~_is_long_frame(frames, np.flatnonzero(flags), least)
         flags[flags] = [not _rolls(run, index) for index in np.flatnonzero(flags).tolist()]
     return flags
 
 
 def _is_long_frame(frames: Frames, indices: Ints, least: float) -> Flags:
-    """Would the frames on either side have risen as far, had they lasted as long?"""
+    """Would the frames on either side have risen as far, had they lasted as long or gone as far across?"""
     around = (indices + np.array([[-1], [0], [1]])).clip(1, max(len(frames) - 1, 1))
     steps = frames["position"][around] - frames["position"][around - 1]
     rises, allowed = steps[..., 1], least + 2 * frames["rounding"][indices]
     explained = np.zeros(len(indices), bool)
-    # With no clock, or one that is not the physics', the stride tells how long a frame was.
     for lengths in (frame_durations(frames)[around], np.abs(steps[..., 0])):
         longer = np.divide(lengths[1], lengths, out=np.ones_like(rises), where=lengths > 0)
         expected = (rises * longer.clip(1, 2 * SUDDEN))[::2]

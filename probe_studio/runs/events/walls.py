@@ -2,12 +2,16 @@
 
 import numpy as np
 
-from probe_studio.runs.frames import Channel, has, position_at, steps_of
-from probe_studio.runs.measure import assumed_slop
+from probe_studio.runs.frames import Channel, has, position_at, steps_of, strides
+from probe_studio.runs.measure import assumed_slop, radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain.lips import blocking_lip
-from probe_studio.runs.terrain.walls import touch_distance, walls_beside
+from probe_studio.runs.terrain.walls import is_by_one_way_corner, touch_distance, walls_beside
+
+_STOPPED, _WALKING = 0.1, 5.0  # Radii a second, and how many times that.
+_LEAST_STOP = 0.15  # Seconds.
+_APPROACH = 3  # Frames.
 
 
 def false_wall_flag(run: Run) -> Flags:
@@ -30,8 +34,28 @@ def false_wall_flag(run: Run) -> Flags:
         leaves = ~frames["grounded"][later] & (steps[later, 0] * side < 0)
         behind = walls_beside(setup, frames["position"][later], side, np.hypot(*steps[later].T) + reaches)
         flags[flagged[leaves & behind]] = False
+    if setup.world.geometry.has_one_way:
+        for index, reach in zip(flagged.tolist(), reaches.tolist(), strict=True):
+            flags[index] &= not is_by_one_way_corner(setup, position_at(frames, index), reach)
     for first, last in spans(flags & ~has(frames, Channel.STEP)):
         flags[first : last + 1] = not _may_be_another_body(run, first, last)
+    return flags
+
+
+def stopped_by_nothing(run: Run, inside: Flags) -> Flags:
+    """It walks, and then stands with the key held. In a log, another key or body may have stopped it."""
+    setup, frames, radius = run.setup, run.frames, radius_for_events(run.setup.scene.capsule)
+    onward, still = strides(frames) * frames["move"], _STOPPED * radius * setup.dt
+    pushing = has(frames, Channel.STEP | Channel.MOVE) & (frames["move"] != 0) & frames["grounded"] & ~inside
+    flags = np.zeros(len(frames), bool)
+    for first, last in spans(pushing & (np.abs(onward) < still) & ~frames["on_wall"]):
+        direction, approach = int(frames["move"][last]), slice(max(first - _APPROACH, 0), first)
+        walked = (frames["move"][approach] == direction) & (onward[approach] > _WALKING * still)
+        if walked.any() and (last - first) * setup.dt >= _LEAST_STOP:
+            reach = touch_distance(setup, frames[first:last]) + radius / 2 + float(onward[approach].max())
+            flags[first : last + 1] = ~walls_beside(
+                setup, frames["position"][last : last + 1], direction, reach
+            )
     return flags
 
 
@@ -42,7 +66,9 @@ def _may_be_another_body(run: Run, first: int, last: int) -> bool:
     if len(across) and across.min() > across.max() / 2:
         return False
     body = setup.scene.capsule.at(position_at(frames, last))
-    near = setup.world.geometry.contacts(body.parts[0].shape, body.feet, touch_distance(setup, frames))
+    near = setup.world.geometry.contacts(
+        body.parts[0].shape, body.feet, touch_distance(setup, frames[last : last + 1])
+    )
     in_one_way = not frames["grounded"][last] and any(each.face.collider.one_way for each in near)
     gap = float(frames["gap"][last])
     return not (in_one_way or any(blocking_lip(setup, body.position, side, gap) for side in (-1, 1)))

@@ -10,6 +10,9 @@ from probe_studio.runs.terrain import BESIDE, FLUSH, LIP, beneath, ground_beside
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import DOWN, UP, Vec2
 
+_SAMPLES = 4  # In a width of the body.
+_BENT = 1e-3  # The sine of an angle.
+
 
 def has_ended(setup: Setup, hits: Sequence[Hit | None], direction: int) -> bool:
     """Is there a ledge, a gap or too steep a descent among the spots that a body has passed over?"""
@@ -34,6 +37,28 @@ def has_ended(setup: Setup, hits: Sequence[Hit | None], direction: int) -> bool:
             if not descends:
                 break
     return any(_breaks_between(setup, *pair) for pair in pairwise(profile))
+
+
+def rounds_off(setup: Setup, start: Hit, direction: int, within: float) -> bool:
+    """Does the ground curve down from `start` until it is too steep or ends, no further away than `within`?
+
+    A straight stretch that is longer than the body is wide is a slope, and no part of an edge.
+    """
+    step, ground, straight = setup.scene.capsule.width / _SAMPLES, start, 0
+    for _ in range(int(within / step) + 1):
+        ahead = ground_beside(setup, ground.point, direction * step)
+        if ahead is None:
+            return not setup.world.geometry.overlapping(POINT, ground.point + (direction * step, 0.0))
+        if ahead.normal.x * direction > 0 and not is_floor(setup, ahead.normal, ahead.collider):
+            return True
+        if _breaks_between(setup, ground, ahead):
+            return True
+        bend = (ahead.normal.x - ground.normal.x) * direction
+        straight = 0 if bend > _BENT else straight + 1
+        if straight >= _SAMPLES or (bend < -_BENT and ground is not start):
+            return False
+        ground = ahead
+    return False
 
 
 def _breaks_between(setup: Setup, upper: Hit, lower: Hit) -> bool:

@@ -87,7 +87,11 @@ def _lips(setup: Setup, capsule: Capsule, direction: int, margin: float) -> list
                 lips += _lip(setup, top.x, top, direction)
         elif _faces_body(contact, capsule, direction) and not _is_buried(setup, contact):
             foot, top = sorted((face.a, face.b), key=lambda end: end.y)
-            found = list(_lip(setup, min(foot.x * direction, top.x * direction) * direction, top, direction))
+            foot_x = min(foot.x * direction, top.x * direction) * direction
+            found = list(_lip(setup, foot_x, top, direction))
+            # A crack may lie before the lip, and a body that spans it meets the lip from its own ground.
+            if not found and (under := beneath(setup, capsule.position)) and under.distance <= margin:
+                found = [each for each in _lip(setup, foot_x, top, direction, under) if each.height]
             if not (found or face.collider.one_way):
                 return []
             lips += found
@@ -120,10 +124,11 @@ def _is_buried(setup: Setup, contact: Contact) -> bool:
     return face.solid and all(geometry.overlapping(POINT, each + face.normal * aside) for each in spots)
 
 
-def _lip(setup: Setup, foot_x: float, top: Vec2, direction: int) -> Iterator[Lip]:
+def _lip(setup: Setup, foot_x: float, top: Vec2, direction: int, before: Hit | None = None) -> Iterator[Lip]:
     capsule = setup.scene.capsule
     aside = direction * BESIDE * capsule.radius
-    before, beyond = ground_beside(setup, Vec2(foot_x, top.y), -aside), ground_beside(setup, top, aside)
+    before = before or ground_beside(setup, Vec2(foot_x, top.y), -aside)
+    beyond = ground_beside(setup, top, aside)
     if before is None or beyond is None:
         return
     if not all(is_walkable(setup, each.normal, each.collider) for each in (before, beyond)):

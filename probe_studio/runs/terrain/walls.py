@@ -1,4 +1,6 @@
-"""The walls and the roof around a body."""
+"""The walls, the roof and the ground that touch a body."""
+
+import math
 
 import numpy as np
 
@@ -7,10 +9,12 @@ from probe_studio.physics.clearance import cast_along
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.measure import assumed_slop, radius_for_events
 from probe_studio.runs.spans import Flags
-from probe_studio.runs.terrain import FLUSH, is_walkable
+from probe_studio.runs.terrain import BESIDE, FLUSH, ground_beside, is_floor, is_walkable
 from probe_studio.runs.terrain.lips import NEAR, THICKEST_SKIN
 from probe_studio.scene.model import Floats
-from probe_studio.scene.vector import UP, Vec2
+from probe_studio.scene.vector import UP, Vec2, tilt
+
+_STEEP = 46.0  # Degrees. A steeper face may stop a body, even one that can stand on it.
 
 
 def touch_distance(setup: Setup, frames: Frames) -> float:
@@ -22,10 +26,15 @@ def touch_distance(setup: Setup, frames: Frames) -> float:
     return float(margin) + assumed_slop(capsule, frames)
 
 
+def are_touching_ground(setup: Setup, frames: Frames) -> Flags:
+    touching: Flags = frames["gap"] <= touch_distance(setup, frames) + np.fmax(frames["skin"], 0.0)
+    return touching
+
+
 def walls_beside(setup: Setup, positions: Floats, direction: int, reaches: Floats | float) -> Flags:
     """At each position, is there something within reach on that side that the body cannot walk on to?
 
-    The side of a one-way collider is no wall, and nor is a face that its neighbour covers.
+    One-way colliders are left out, and so is a face that its neighbour covers.
     """
     (shape, lift), geometry = setup.scene.capsule.hull, setup.world.geometry
     steps, walled = np.zeros_like(positions), np.zeros(len(positions), bool)
@@ -44,7 +53,23 @@ def walls_beside(setup: Setup, positions: Floats, direction: int, reaches: Float
 
 def _is_wall(setup: Setup, owner: int, normal: Vec2) -> bool:
     collider = setup.world.geometry.colliders[owner]
-    return not is_walkable(setup, normal, collider) and (normal.y > FLUSH or not collider.one_way)
+    return not collider.one_way and (tilt(normal) > _STEEP or not is_walkable(setup, normal, collider))
+
+
+def is_by_one_way_corner(setup: Setup, position: Vec2, reach: float) -> bool:
+    """Could the feet meet a one-way collider steeply, at its end or on its slope? A seam is neither."""
+    body = setup.scene.capsule.at(position)
+    for _, point, normal, face in setup.world.geometry.contacts(body.parts[0].shape, body.feet, reach):
+        if face.collider.one_way and face.normal.y > 0 and normal.x:
+            across = math.copysign(BESIDE * body.radius, normal.x)
+            ground = ground_beside(setup, point, across)
+            if (
+                ground is None
+                or point.y - ground.point.y > abs(across)
+                or not is_floor(setup, ground.normal, ground.collider)
+            ):
+                return True
+    return False
 
 
 def has_roof(setup: Setup, position: Vec2, within: float) -> bool:

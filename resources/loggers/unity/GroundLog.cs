@@ -18,7 +18,16 @@ public class GroundLog : MonoBehaviour
 
     const int MostCasts = 32;  // In one step.
     static readonly List<string> casts = new List<string>();
+    // A reloaded scene goes on with the same log. Its frames count from 0 again, which marks the restart.
+    static readonly HashSet<string> begun = new HashSet<string>();
     StreamWriter file;
+
+    // The editor may keep static fields from one press of Play to the next.
+    [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
+    static void StartAfresh()
+    {
+        begun.Clear();
+    }
 
     public static void Ray(Vector2 origin, Vector2 direction, float distance, RaycastHit2D hit)
     {
@@ -56,9 +65,11 @@ public class GroundLog : MonoBehaviour
         Grounded = null;
         casts.Clear();
         string whole = Path.Combine(Application.dataPath, "..", path);
-        file = new StreamWriter(new FileStream(whole, FileMode.Create, FileAccess.Write, FileShare.ReadWrite));
+        bool goesOn = !begun.Add(whole) && File.Exists(whole);
+        var mode = goesOn ? FileMode.Append : FileMode.Create;
+        file = new StreamWriter(new FileStream(whole, mode, FileAccess.Write, FileShare.ReadWrite));
         file.AutoFlush = true;
-        file.WriteLine("frame,time,x,y,vx,vy,grounded,casts");
+        if (!goesOn) file.WriteLine("frame,time,x,y,vx,vy,grounded,casts");
         StartCoroutine(WriteRows());
     }
 

@@ -25,6 +25,11 @@ namespace UnityEngine
     public class Transform { public Vector3 position; }
     public class WaitForFixedUpdate { }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
+    public enum RuntimeInitializeLoadType { SubsystemRegistration }
+    public class RuntimeInitializeOnLoadMethodAttribute : Attribute
+    {
+        public RuntimeInitializeOnLoadMethodAttribute(RuntimeInitializeLoadType when) { }
+    }
     public static class Application { public static string dataPath; }
     public static class Time { public static float fixedTime, fixedDeltaTime = 0.02f; }
     public class Rigidbody2D
@@ -51,12 +56,17 @@ namespace UnityEngine
 
 static class Game
 {
+    static void Call(GroundLog log, string method)
+    {
+        typeof(GroundLog).GetMethod(method, BindingFlags.NonPublic | BindingFlags.Instance).Invoke(log, null);
+    }
+
     static void Main(string[] arguments)
     {
         CultureInfo.CurrentCulture = new CultureInfo("de-DE");  // It writes decimals with commas.
         Application.dataPath = arguments[0];
         var log = new GroundLog();
-        typeof(GroundLog).GetMethod("OnEnable", BindingFlags.NonPublic | BindingFlags.Instance).Invoke(log, null);
+        Call(log, "OnEnable");
         for (int step = 1; step <= 3; step++)
         {
             Time.fixedTime = step * Time.fixedDeltaTime;
@@ -71,6 +81,13 @@ static class Game
             }
             if (step == 3) GroundLog.Grounded = false;
             log.rigidbody.position = new Vector2(0.25f * step, 0);
+            log.coroutine.MoveNext();
+        }
+        if (arguments.Length > 1)  // The scene is reloaded, and runs for one more step.
+        {
+            Call(log, "OnDisable");
+            Call(log = new GroundLog(), "OnEnable");
+            Time.fixedTime += Time.fixedDeltaTime;
             log.coroutine.MoveNext();
         }
         System.Diagnostics.Process.GetCurrentProcess().Kill();
