@@ -165,7 +165,10 @@ def _is_certainly_wrong(setup: Setup, frame: Frames, before: Vec2) -> bool:
         return True
     margin = (end.position - before).length + skin + NOTICEABLE
     touched = geometry.contacts(end.parts[0].shape, end.feet, margin)
-    return not any(is_floor(setup, each.face.normal, each.face.collider) for each in touched)
+    # The tip of a post has no face that is a floor, and may still have borne the body as the move began.
+    left = geometry.contacts(end.parts[0].shape, body.at(before).feet, skin + NOTICEABLE)
+    normals = [(each.face.normal, each) for each in touched] + [(each.normal, each) for each in left]
+    return not any(is_floor(setup, normal, each.face.collider) for normal, each in normals)
 
 
 def required_flag(setup: Setup, pose: Capsule, reach: float, skin: float) -> bool | None:

@@ -114,6 +114,12 @@ def prop(level):
     level.go(2 * radius)
 
 
+def post(level):
+    (x, y), top = level.end, level.height * level.rng.uniform(0.6, 1.5)
+    level.things.append(Collider("post", [(x, y), (x, y + top)]))
+    level.flat()
+
+
 def roof(level):
     (x, y), room = level.end, level.height * level.rng.choice((1.0, 1.1, 1.3, 1.7, 2.2))
     level.flat()
@@ -137,5 +143,5 @@ def sealed_room(level):
     level.flat()
 
 
-LEVEL_SECTIONS = (steps, wall, pit, tiles, roof, shelf)
+LEVEL_SECTIONS = (steps, wall, pit, tiles, post, roof, shelf)
 SLOPING_SECTIONS = (slope, hill, crest, prop, sealed_room)

@@ -69,6 +69,10 @@ def test_rolling_off_a_boulder_or_down_a_high_step_is_no_finding():
     assert walk(setup_of(Scene(level))).findings == []
 
 
+def test_stepping_off_the_tip_of_a_post_is_no_finding():
+    assert walk(setup_of(godot(Collider("post", [(5, 0), (5, 9)])))).findings == []
+
+
 def test_it_goes_on_past_each_lip_on_every_storey():
     steps = [block(f"{top} {n}", 3 * n, 3 * n + 3, top + n * 0.25 * PX) for top in (0, 8) for n in range(4)]
     found = walk(setup_of(godot(*steps)))
