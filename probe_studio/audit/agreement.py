@@ -50,7 +50,7 @@ class Agreement(NamedTuple):
     @property
     def heading(self) -> str:
         if self.out_of_reach:
-            return "Right: the ground is out of its reach"
+            return "Correct: the ground is out of its reach"
         wrong = f"The body {self.finding}" if self.guilty == MOVEMENT else f"Wrong: {self.finding}"
         return {"agree": "Agrees with the truth", "unjudged": "Not judged"}.get(self.outcome, wrong)
 

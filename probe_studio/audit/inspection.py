@@ -43,6 +43,7 @@ class Inspection(NamedTuple):
     decided_by: str | None = None  # The key of a stage, in the frame that decided the event.
     logged: Logged | None = None  # With this, the agreement is that of the game's flag with the truth.
     before_blame: "Inspection | None" = None  # In an event, the probe's answer as it is judged by itself.
+    held: tuple[str, ...] = ()  # In a drag, the ideas that decided a moment ago, and are still shown.
 
     @property
     def said(self) -> Ground:
@@ -59,6 +60,8 @@ class Inspection(NamedTuple):
     @property
     def deciding(self) -> tuple[str, ...]:
         """The one or two ideas that decide the answer here or, if it is wrong, the one that goes wrong."""
+        if self.held:
+            return self.held
         ground, guilty = self.run.ground, self.agreement.guilty
         ideas = deciding_ideas(self.stages, ground.distance if ground.grounded else None)
         if self.in_play or not ideas:

@@ -17,11 +17,11 @@ from tests.support.seeing import colours, seen
 
 # The words that the picture must have for a reader to have met each idea.
 WORDS = {
-    "cast": ["sphere cast:", "contact with"],
+    "cast": ["sphere cast:", "contact"],
     "near-far": ["nearHit", "farHit", "normal"],
-    "filter": ["angle filter", "85.0° is\nover 80°"],
+    "filter": ["angle filter", "85.0° is over 80°"],
     "wall": ["ray down the wall", "finds ground"],
-    "simulated": ["r·sin θ = 0.250 m", "r·cos θ = 0.433 m", "θ = 30.0°", "simulated contact"],
+    "simulated": ["θ = 30.0°", "simulated contact"],
 }
 # Where a hand would take the soles, from their start in Welcome.
 PATHS = {
@@ -75,6 +75,40 @@ def test_a_plain_drag_over_welcome_meets_all_five_ideas_each_readable_and_none_f
     assert min([len([*run]) for _, run in groupby(shown)][1:-1]) > 1
 
 
+def test_a_hand_that_trembles_between_two_ideas_keeps_the_first_until_it_moves_on(user):
+    user.show(Scene([FLOOR], Capsule((2.9, 0.2))))  # The floor ends at x = 3.
+    pixel, edge, shown = user.studio.camera.pixel, Vec2(3, 1.4), []
+    user.press(edge - (0.1, 0))
+    for pixels in (-2, 2, -2, 2, -2, 12, 2, -2, 2, -12):
+        user.move(edge + (pixels * pixel, 0))
+        shown += user.inspection.deciding
+    assert shown == ["cast"] * 5 + ["near-far"] * 4 + ["cast"]
+
+
+def test_at_a_step_the_blend_is_shown_between_the_top_and_the_side_and_the_used_normal_is_named(user):
+    step = solid("step", (-3, -1), (0, -1), (0, 0.3), (-3, 0.3))
+    user.show(Scene([FLOOR, step], Capsule((0.3, 0.2))))
+    picture = seen(user)
+    wanted = [
+        ("side", "90.0°"),
+        ("blended", "36.9°"),
+        ("farHit", " 0.0°", "used"),
+        ("nearHit", "0.300 m lower"),
+    ]
+    assert [words for words in wanted if not picture.label(*words)] == []
+
+
+def test_ground_beneath_a_wall_says_whether_it_is_in_reach(user):
+    user.show(Scene([FLOOR, line("wall", (1, 0), (1 + 3 * LEAN, 3))], Capsule((0.6, 0.9))))
+    picture = seen(user)
+    assert (bool(picture.label("0.900 m down", "out of reach")), bool(picture.label("too far"))) == (
+        True,
+        True,
+    )
+    user.show(Scene([FLOOR], Capsule((0, 0.3))))
+    assert seen(user).label("within reach", "grounded")
+
+
 def test_a_drawn_floor_and_wall_show_the_ray_down_the_wall_to_a_drag_along_the_floor(user):
     user.keys("W")
     user.drag((1, 0), (1 + 3 * LEAN, 3))
@@ -124,7 +158,7 @@ def test_a_click_on_an_idle_stage_goes_to_the_nearest_wall_that_needs_it_in_one_
     user.point_at_row(rows(user)[idea], click=True)
     assert user.scene.capsule.position == approx((2 - 0.5 * math.tan(math.radians(42.5)) + 0.3 * LEAN, 0.3))
     assert (user.says[0], row_of(rows(user)[idea]).passed) == ("Grounded", True)
-    assert seen(user).label(WORDS[idea][0].partition(" =")[0])
+    assert seen(user).label(WORDS[idea][-1])
     user.canvas.setFocus()
     user.keys("Ctrl+Z")
     assert user.scene == scene

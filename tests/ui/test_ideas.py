@@ -28,13 +28,14 @@ LEAST_CONTRAST = 4.5  # WCAG's for text, since labels have their idea's colour.
 
 def test_the_fans_edge_is_dragged_past_the_normal_and_sets_the_stand_angle_in_one_step(user):
     user.show(scene := Scene([line("other", (30, 0), (31, 0)), slope(30)], ON_A_SLOPE.capsule))
+    user.studio.choose_stage("filter")
     fan = seen(user).fan
-    assert sorted((tip - fan.centre).angle for tip in fan.tips) == approx([10, 170])
+    assert sorted((tip - fan.centre).angle for tip in fan.tips) == approx([170])
     user.press(max(fan.tips))
     for degrees, state in ((60, "Grounded"), (31, "Grounded"), (25, "Too steep")):
-        user.move(fan.centre + heading(90 - degrees))
+        user.move(fan.centre + heading(90 + degrees))
         assert ([each.stand_angle for each in user.scene.colliders], user.says[0]) == ([80, degrees], state)
-    user.release(fan.centre + heading(90 - 25))
+    user.release(fan.centre + heading(90 + 25))
     assert row_of(user.stage_items["filter"]).passed is False
     user.keys("Ctrl+Z")
     assert (user.scene, user.document.undo_label) == (scene, None)
@@ -42,6 +43,7 @@ def test_the_fans_edge_is_dragged_past_the_normal_and_sets_the_stand_angle_in_on
 
 def test_the_fan_opens_no_further_than_level_and_escape_takes_it_back(user):
     user.show(ON_A_SLOPE)
+    user.studio.choose_stage("filter")
     fan = seen(user).fan
     user.press(min(fan.tips))
     user.move(fan.centre + (-1, -0.5))
@@ -52,9 +54,25 @@ def test_the_fan_opens_no_further_than_level_and_escape_takes_it_back(user):
 
 def test_the_fan_of_a_locked_collider_changes_nothing(user):
     user.show(scene := Scene([slope(30, locked=True)], ON_A_SLOPE.capsule))
+    user.studio.choose_stage("filter")
     fan = seen(user).fan
     user.drag(max(fan.tips), fan.centre + heading(45))
     assert (user.scene, "locked" in user.notice) == (scene, True)
+
+
+def test_a_fan_that_is_opened_until_the_wall_is_ground_stays_under_the_hand(user):
+    user.show(Scene([slope(85)], Capsule(rest_on_slope(85))))
+    fan = seen(user).fan
+    user.press(fan.tips[0])
+    user.move(fan.centre + heading(178))
+    assert (user.says[0], bool(seen(user).label("ground is up to"))) == ("Grounded", True)
+
+
+@pytest.mark.parametrize(("angle", "is_wall"), [(45, True), (55, False)])
+def test_with_godots_check_a_face_is_painted_by_floor_max_angle(user, angle, is_wall):
+    settings = {"godot4": {"floor_max_angle": angle}}
+    user.show(Scene([slope(50)], Capsule((-2, 1)), probe="godot4", controller_settings=settings))
+    assert (pixels_in(user, "wall") > pixels_in(user, "standable")) == is_wall
 
 
 def test_a_stand_angle_past_upright_is_refused(user):

@@ -32,8 +32,8 @@ DROP = 300 / 60 * tan(radians(30))
 CLAIMS = {
     "method/ray-on-a-slope": (([], [f"sinks {clearance(45):.3f} m"]), ([f"{-0.75 + 1:.2f} m"], [])),
     "method/sphere-cast": (
-        ([f"{0.67 - clearance(45):.2f} m"], [f"{0.67 - clearance(45):.3f} m down", "reach 0.50 m"]),
-        (["0.67 m", f"{0.67 - clearance(45):.2f} m"], ["misses the ground"]),
+        ([f"{0.67 - clearance(45):.2f} m"], [f"{0.67 - clearance(45):.3f} m down"]),
+        (["0.67 m", f"{0.67 - clearance(45):.2f} m"], ["misses the ground", "reach 0.50 m"]),
     ),
     "method/blended-normal": (
         ([], [f"blended normal {degrees(asin(0.3 / R)):.1f}°"]),
@@ -52,11 +52,14 @@ CLAIMS = {
     "method/the-angle-filter": (([], [("35.0°", "ground")]), (["70°", "60°"], [("70.0°", "60°", "wall")])),
     "method/the-85-degree-wall": ((["0.3 m"], ["85.0°", "floor lost"]), (["0.3 m"], ["0.300 m down"])),
     "method/cast-all": (
-        ([], ["all one collider", "no second hit"]),
+        ([], ["SphereCastAll", "all one collider", "no second hit"]),
         ([], ["collider 1", "collider 2", ("hit 1", "85.0°"), ("hit 2", "0.0°")]),
     ),
     "method/smaller-radius": (
-        ([f"{clearance(45, R / 2):.2f} m"], [f"sinks {clearance(45, R / 2):.3f} m"]),
+        (
+            [f"{clearance(45, R / 2):.2f} m"],
+            [f"sinks {clearance(45, R / 2):.3f} m", ("cast", "r = 0.250"), ("body", "r = 0.500")],
+        ),
         (["98%"], ["85.0°", "floor lost"]),
     ),
     "method/ray-down-the-wall": (
@@ -77,23 +80,18 @@ CLAIMS = {
         (
             ["85°", "30°"],
             [
-                "the sphere cast",
-                ("nearHit", "85"),
-                ("farHit", "85"),
-                ("80°", "wall"),
-                "ray down the wall",
-                "θ = 30.0°",
-                "simulated contact",
+                ("1.", "the sphere cast"),
+                ("2.", "nearHit", "farHit", "85"),
+                ("3.", "80°", "wall"),
+                ("4.", "ray down the wall", "θ = 30.0°"),
+                ("5.", "simulated contact"),
             ],
         ),
         ([], [("lands where", "sphere cast")]),
     ),
     "defects/the-original-code": (
-        ([], ["steady zone", "inside"]),
-        (
-            [f"{DEAD_BAND[0]}° to {DEAD_BAND[-1]}°"],
-            [f"{1000 * (R * sin(radians(58)) - steady_within(58)):.2f} mm outside"],
-        ),
+        (["58°"], [f"{1000 * (R * sin(radians(58)) - steady_within(58)):.2f} mm outside", "wrongly"]),
+        ([f"{DEAD_BAND[0]}° to {DEAD_BAND[-1]}°"], ["steady zone", "inside", "farHit reads 30.0°"]),
     ),
     "defects/crest": (
         (["0.4 m off", f"{steady_within(0):.2f} m"], [f"{0.4 - steady_within(0):.2f}"]),
@@ -101,15 +99,15 @@ CLAIMS = {
     ),
     "defects/hanging-on-a-wall": (([], ["is to here: 0.010 m", "hangs"]), (["0.45 m"], ["would rest"])),
     "defects/thin-post": (
-        (["0.4 m down"], ["sinks 0.40", ("misses the tip", "'floor'")]),
-        ([], [("corner", "'post'"), f"{degrees(asin(0.3 / R)):.1f}°"]),
+        (["0.4 m down"], ["sinks 0.40", ("misses the tip", "'floor'"), "2.5 mm"]),
+        ([], ["corner", f"{degrees(asin(0.3 / R)):.1f}°"]),
     ),
     "defects/wedge": ((["45°", "60°"], ["hold it up", ("60.0°", "wall")]), ([], ["second contact"])),
     "engines/downhill": (
         ([f"{DROP:.1f} px", "1 px"], ["floor_snap_length 1 px", f"{DROP - 0.005:.2f} px down"]),
         ([f"{DROP:.1f} px", "4 px"], ["floor_snap_length 4 px", ("floor", "30.0°")]),
     ),
-    "engines/lip": ((["0.1 px"], [("'second block'", "90.0°")]), (["0.5 px"], ["safe_margin 0.5 px"])),
+    "engines/lip": ((["0.1 px"], [("lip of 0.1 px", "90.0°")]), (["0.5 px"], ["safe_margin 0.5 px"])),
     "engines/pit": (
         (["60°", "45°"], ["hold it up", ("60.0°", "floor_max_angle 45°")]),
         (["65°"], [("floor on", "60.0°")]),

@@ -27,7 +27,7 @@ STANDING = {
     "method/ray-down-the-wall": ("near-far", "a wall. Ground found", "Too steep"),
     "method/simulated-contact": ("near-far", "Grounded", "✓"),
     "method/the-whole-method": ("near-far", "a wall. Ground found", "Grounded"),
-    "defects/the-original-code": ("scc", "✓", "misses the ground"),
+    "defects/the-original-code": ("scc", "misses the ground", "✓"),
     "defects/crest": ("scc", "misses the ground", "✓"),
     "defects/hanging-on-a-wall": ("scc", "hangs", "✓"),
     "defects/thin-post": ("scc", "sinks", "✓"),

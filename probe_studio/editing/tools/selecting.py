@@ -72,6 +72,10 @@ class SelectTool(Tool):
         self._selection_if_clicked = NOTHING
 
     @property
+    def turns_the_fan(self) -> bool:
+        return isinstance(self._drag, StandAngleDrag)
+
+    @property
     def hint(self) -> str:
         if self.document.selection.vertices:
             return "Drag or nudge · Shift: 5° steps · Ctrl: no snapping · K splits here · Del removes"

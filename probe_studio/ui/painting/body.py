@@ -9,6 +9,7 @@ from probe_studio.audit.inspection import Inspection
 from probe_studio.audit.judge import Fault
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.probes.narration import state_text
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats
@@ -19,7 +20,6 @@ from probe_studio.ui.painting.figures.wedge import paint_wedge, unseen_wedge
 from probe_studio.ui.painting.outlines import paint_outline, silhouettes
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch, arc_points
-from probe_studio.ui.painting.trace import DIMMED
 
 _SMALLEST_CAPSULE = 3  # Pixels of radius. A smaller one gets a ring, so that it can be found.
 _LARGEST_SILHOUETTE = 500  # Pixels of radius. The flat sides of a larger one would show.
@@ -51,39 +51,43 @@ def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> N
     """What follows from the finished run. Faults stay bright whichever stage is lit."""
     run, units, agreement, lit = inspection.run, picture.scene.units, inspection.agreement, picture.lit_stage
     in_lesson = picture.lesson_layers is not None
-    is_short = not run.ground.grounded
-    if picture.wants("reach") and not inspection.in_play:
-        sketch.labelling = in_lesson or (lit is None and (is_short or not picture.deciding))
-        sketch.opacity = 1.0 if sketch.labelling else DIMMED
-        _paint_reach(sketch, run, units, explained=in_lesson or is_short)
-    sketch.labelling = in_lesson or (lit is None and not picture.deciding)
-    sketch.opacity = 1.0 if sketch.labelling else DIMMED
-    if picture.wants("skin") and run.skin and not inspection.in_play:
-        _paint_skin(sketch, run, units)
-    # In play the controller's real clamp is drawn.
-    if picture.wants("ghost") and not inspection.in_play:
-        _paint_ghost(sketch, run, named=agreement.outcome != "differ")
-    sketch.opacity, sketch.labelling = 1.0, True
+    unexplained = in_lesson or (lit is None and not picture.deciding)  # No figure shows where the body lands.
+    if not inspection.in_play:  # In play the controller's real clamp is drawn.
+        if picture.wants("reach") and (in_lesson or lit is None):
+            _paint_reach(sketch, picture, inspection)
+        if picture.wants("skin") and run.skin and unexplained:
+            _paint_skin(sketch, run, units)
+        by_a_wall = (
+            picture.deciding[-1:] == ("wall",) and (run.ground.distance or 0.0) > run.capsule.radius / 3
+        )
+        if picture.wants("ghost") and (unexplained or by_a_wall):
+            _paint_ghost(sketch, run, named=agreement.outcome != "differ")
     if picture.shows("faults") and (walls := unseen_wedge(picture.geometry, inspection)):
         paint_wedge(sketch, inspection, walls)
     elif picture.shows("faults") and agreement.outcome == "differ":
         for fault in inspection.faults:
             _paint_fault(sketch, picture, inspection, fault)
         if agreement.at and not inspection.faults:
-            _paint_missed_ground(sketch, agreement.at, agreement)
+            _paint_missed_ground(sketch, agreement.at, agreement, run)
             _paint_measured_contact(sketch, run, units)
 
 
-def _paint_reach(sketch: Sketch, run: ProbeRun, units: Units, *, explained: bool) -> None:
-    capsule, reach = run.capsule, run.settings["reach"]
-    end, half = capsule.position + DOWN * (reach + run.skin), Vec2(capsule.radius * 0.35, 0.0)
-    sketch.pen("dim", 1, dashed=True, opacity=0.8)
-    sketch.line(capsule.position, end)
-    sketch.pen("dim", 1.4)
-    sketch.line(end - half, end + half)
-    text = f"reach {units.length(reach, 2)}: ground\ncounts down to here" if explained else "reach"
-    side = -1.0 if run.ground.point and run.ground.point.x > end.x + half.x else 1.0  # Away from a wall.
-    sketch.label(end + half * side, text, "dim", Vec2(side, 0), quiet=not explained)
+def _paint_reach(sketch: Sketch, picture: Picture, inspection: Inspection) -> None:
+    """The reach is drawn only where it decides: under a body that is not grounded."""
+    run, true, units = inspection.run, inspection.agreement.true, picture.scene.units
+    ground, reach = run.ground, f"reach {units.length(run.settings['reach'], 2)}"
+    if ground.grounded:
+        return
+    too_far = inspection.agreement.out_of_reach
+    top = (
+        true.point + UP * true.distance if too_far and true.point and true.distance else run.capsule.position
+    )
+    end = top + DOWN * (run.settings["reach"] + run.skin)
+    side = Vec2(-1.0 if ground.point and ground.point.x > top.x else 1.0, 0.0)  # Away from a wall.
+    sketch.label(sketch.measure(top, end, "text"), reach, "text", side)
+    if too_far and true.point and true.distance:
+        text = f"the ground is {units.length(true.distance)} down:\nout of reach, so not grounded"
+        sketch.label(sketch.measure(end, true.point, "warning", dashed=True), text, "warning", side)
 
 
 def _paint_skin(sketch: Sketch, run: ProbeRun, units: Units) -> None:
@@ -114,17 +118,18 @@ def _paint_ghost(sketch: Sketch, run: ProbeRun, *, named: bool) -> None:
         sketch.label(ghost.centres[-1] + (capsule.width / 2, 0.0), "would rest here", "ghost", Vec2(1, -0.4))
 
 
-def _paint_missed_ground(sketch: Sketch, ground: Vec2, agreement: Agreement) -> None:
-    sketch.pen("fault", 2)
-    sketch.arrow_to(ground + UP * (agreement.true.distance or 0.0), ground)
-    sketch.label(ground, agreement.finding, "fault", DOWN)
+def _paint_missed_ground(sketch: Sketch, ground: Vec2, agreement: Agreement, run: ProbeRun) -> None:
+    sketch.measure(ground + UP * (agreement.true.distance or 0.0), ground, "fault", dashed=True)
+    stopped = run.ground.state == "steep" and not any(cast.per_collider for cast in run.casts)
+    why = ":\nthe cast meets a wall first" * stopped
+    sketch.label(ground, agreement.finding + why, "fault", DOWN)
 
 
 def _paint_measured_contact(sketch: Sketch, run: ProbeRun, units: Units) -> None:
     """A body that is grounded and yet hangs was measured to something else than the ground."""
     ground = run.ground
     if ground.grounded and ground.point and ground.distance is not None:
-        text = f"the distance that it gives\nis to here: {units.length(ground.distance + run.skin)}"
+        text = f"the probe's distance\nis to here: {units.length(ground.distance + run.skin)}"
         sketch.marker(ground.point, "ring", "fault", 11)
         sketch.label(ground.point, text, "fault", ground.point - run.capsule.feet)
 
@@ -162,14 +167,15 @@ def _paint_fault(sketch: Sketch, picture: Picture, inspection: Inspection, fault
         if support and support.spot == "face" and fault.kind == "sinks" and not capsule.is_box:
             sketch.brush("fault", 0.45)
             sketch.polygon(_beyond(centre, capsule.radius, support.contact))
+            right, clamped = support.contact.point, support.contact.point + DOWN * fault.amount
         sketch.pen("fault", 1.4, dashed=True)
         paint_outline(sketch, capsule.parts[0].shape, centre)
+        sketch.measure(right, clamped, "fault")
+        sketch.label(clamped, f"snapped there, the\nbody {text}", "fault", DOWN)
         if support:
             sketch.marker(support.contact.point, "ring", "standable", 5)
-            sketch.label(support.contact.point, "true contact", "standable", -support.contact.normal)
-        sketch.pen("fault", 2)
-        sketch.arrow_to(right, clamped)
-        sketch.label(clamped, text, "fault", DOWN)
+            outwards = Vec2(-support.contact.normal.x, 0.1)
+            sketch.label(support.contact.point, "true contact", "standable", outwards)
     elif fault.true_normal and ground.normal:
         _paint_face_normals(sketch, picture, at, ground.normal)
         blend = np.linspace(fault.true_normal, ground.normal, 12)
@@ -179,4 +185,4 @@ def _paint_fault(sketch: Sketch, picture: Picture, inspection: Inspection, fault
         sketch.label(at, text, "fault", -fault.true_normal)
     else:
         sketch.marker(at, "cross", "fault", 6)
-        sketch.label(at, text, "fault", DOWN)
+        sketch.label(at, f"{text}: it wrongly\nsays “{state_text(ground).lower()}”", "fault", DOWN)

@@ -22,7 +22,9 @@ _GAP, _TURN = (each.ravel() for each in np.meshgrid(np.array(_GAPS, float), np.r
 _OUT_OF_PLACE = _GAP / 16 + np.abs(_TURN)
 # What a label pays for each cell of terrain or of the figure that it covers, beside being out of place.
 _ON_TERRAIN, _ON_FIGURE = 60.0, 0.35
-_IN_A_SPHERE, _THROUGH_A_SPHERE = 12.0, 3.0
+_IN_A_SPHERE, _THROUGH_A_SPHERE, _ACROSS_A_FACE = 12.0, 3.0, 7.0
+_PINNED = 8.0  # A pinned label pays this many times as much for being out of place.
+_GAP_BEFORE = np.tile((9.0, 9.0, *_GAPS[1:-1]), len(_TURNS))  # An anchor may itself lie on a face.
 _WIDEST = 330
 _INSIDE_PLATE = QPointF(4, 1.5)
 
@@ -34,6 +36,7 @@ class Label(NamedTuple):
     side: Vec2 = Vec2(1.0, 0.0)
     quiet: bool = False  # A quiet label is smaller, has no plate, and is left out if its own spot is taken.
     others: tuple[Vec2, ...] = ()  # A quiet label tries these anchors too.
+    pinned: bool = False  # A pinned label names a line, and stays by it even inside a sphere.
 
     @property
     def pixels(self) -> int:
@@ -90,10 +93,12 @@ def _placed_boldly(
     boxes = _boxes(anchors, sides, _GAP, np.array(sizes)[:, None])
     every_box = boxes.reshape(-1, 4)
     covered, crossed = (each.within(every_box).reshape(angles.shape) for each in (terrain, figure))
-    costs = _OUT_OF_PLACE + _ON_TERRAIN * np.minimum(covered, 1) + _ON_FIGURE * crossed
+    pinned = np.array([label.pinned for label in labels])[:, None]
+    costs = _OUT_OF_PLACE * np.where(pinned, _PINNED, 1) + _ON_TERRAIN * np.minimum(covered, 1)
+    costs += _ON_FIGURE * crossed + _ACROSS_A_FACE * _are_across(anchors, sides, terrain)
     halfway = np.tile(anchors + sides * _GAP[:, None] * 0.6, 2).reshape(-1, 4)  # On the leaders.
-    costs += _IN_A_SPHERE * _in_discs(every_box, discs).reshape(angles.shape)
-    costs += _THROUGH_A_SPHERE * _in_discs(halfway, discs).reshape(angles.shape)
+    costs += _IN_A_SPHERE * (_in_discs(every_box, discs).reshape(angles.shape) & ~pinned)
+    costs += _THROUGH_A_SPHERE * (_in_discs(halfway, discs).reshape(angles.shape) & ~pinned)
     free = _are_free(every_box, area, taken).reshape(angles.shape)
     placed: list[Placed] = []
     for row, order in enumerate(np.argsort(costs, kind="stable")):
@@ -104,6 +109,16 @@ def _placed_boldly(
                 placed.append(tried)
                 break
     return placed
+
+
+def _are_across(anchors: Floats, sides: Floats, terrain: Occupancy) -> NDArray[np.bool_]:
+    """For each spot of each label, does terrain lie between it and the anchor?"""
+    one, other = (anchors + sides * gaps[:, None] for gaps in (_GAP_BEFORE, _GAP))
+    stretches = np.concatenate([np.minimum(one, other), np.maximum(one, other)], axis=-1)
+    met = terrain.within(stretches.reshape(-1, 4)).reshape(-1, len(_GAPS))
+    met[:, 0] = 0
+    across: NDArray[np.bool_] = met.cumsum(axis=1).reshape(len(anchors), -1) > 0
+    return across
 
 
 def _placed_quietly(labels: list[Label], area: QRectF, taken: list[Any], figure: Occupancy) -> list[Placed]:

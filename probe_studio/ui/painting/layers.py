@@ -31,14 +31,19 @@ class Layer(NamedTuple):
 
 TERRAIN_LAYERS = (
     Layer("angles", "Ground", "A face that can be stood on, and its angle", "standable"),
-    Layer("hatching", "Wall", "A face that is steeper than its stand angle, and its angle", "wall"),
+    Layer(
+        "hatching",
+        "Wall",
+        "A face that is steeper than its stand angle or floor_max_angle, and its angle",
+        "wall",
+    ),
 )
 LAYERS = (
     *TERRAIN_LAYERS,
     Layer(
         "cast",
         "Cast",
-        "The cast: dashed where it starts and solid where it stops, with its own normal",
+        "The cast: what it sweeps, and where it stops, with its own normal",
         "cast",
         "ring",
     ),
@@ -59,7 +64,7 @@ LAYERS = (
     Layer(
         "filter",
         "Angle filter",
-        "The fan of normals that count as ground. Drag its edge to change it",
+        "The fan of normals that count as ground. Drag its corner to change it",
         "filter",
         "tick",
     ),

@@ -26,20 +26,20 @@ from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
 from probe_studio.ui.painting.trace import paint_trace
 
-# The loupe's width is this share of the view's. The others are pixels.
-_SHARE, _SMALLEST, _MARGIN = 0.25, 150, 12
+SHARES = 0.32, 0.25  # Of the view's width. The loupe has the first for which there is a free place.
+_SMALLEST, _MARGIN = 150, 12  # Pixels.
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
-_A_MARGIN, _A_SNAP = 18, 64  # Likewise. A snap shares its room with the gap that it falls short of.
-_A_MISS = 40  # Likewise.
+_A_MARGIN, _A_SNAP = 30, 70  # Likewise. A snap shares its room with the gap that it falls short of.
+_A_MISS = 56  # Likewise.
 _ON_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
 _SEEN_APART = 3  # Pixels.
 _SAME_FACE = 0.5  # Degrees.
 
 
-def loupe_camera(picture: Picture, camera: Camera) -> Camera | None:
+def loupe_camera(picture: Picture, camera: Camera, share: float) -> Camera | None:
     """None unless it adds to the lit stage: two rays at an edge, a near miss, or a tiny move or snap."""
-    lit, inspection, width = picture.lit_stage, picture.inspection, camera.width * _SHARE
+    lit, inspection, width = picture.lit_stage, picture.inspection, camera.width * share
     if inspection is None or not picture.shows("loupe") or width < _SMALLEST or picture.progress is not None:
         return None
     if unseen_wedge(picture.geometry, inspection):  # The cause is in plain sight.

@@ -13,10 +13,11 @@ from probe_studio.ui.painting.picture import Paths
 from probe_studio.ui.painting.sketch import Sketch
 
 _MOST_LINES = 3000  # In view. Of more, only the latest are drawn, and thinly.
+_SEEN = 4  # Pixels.
 _MOST_MARKED, _MOST_NAMED = 200, 8
 
 
-def paint_paths(sketch: Sketch, paths: Paths, *, events: bool) -> None:
+def paint_paths(sketch: Sketch, paths: Paths, *, events: bool, named: bool) -> None:
     camera = sketch.camera
     for frames, on_foot, in_air in ((paths.old, "disabled", "disabled"), (paths.frames, "text", "warning")):
         lines, grounded = _latest_in_view(camera, frames)
@@ -26,6 +27,10 @@ def paint_paths(sketch: Sketch, paths: Paths, *, events: bool) -> None:
         sketch.screen_lines(
             np.hstack([lines[:, :2], (lines[:, :2] + lines[:, 2:]) / 2])[~grounded]
         )  # A dash a frame.
+        flight = lines[~grounded & (np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SEEN)]
+        if named and frames is paths.frames and len(flight) > 2:
+            middle = camera.world_from_screen(flight[len(flight) // 3, :2].tolist())
+            sketch.label(middle, "its path,\nin the air", "warning", Vec2(1.0, 0.6))
 
     def soles(index: int) -> Vec2:
         return Vec2(*paths.frames["position"][min(index, len(paths.frames) - 1)].tolist())

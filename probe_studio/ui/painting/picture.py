@@ -1,5 +1,6 @@
 """Everything that one picture shows."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from probe_studio.audit.inspection import Inspection
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.editing.selection import NOTHING, Selection
 from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.godot.records import ANGLE_ALLOWANCE
 from probe_studio.physics.world import World
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import Fate
@@ -67,6 +69,12 @@ class Picture(NamedTuple):
     def deciding(self) -> tuple[str, ...]:
         """The ideas that are drawn in full because they decide this pose, while no stage is lit."""
         return self.inspection.deciding if self.inspection and self.lit_stage is None else ()
+
+    @property
+    def floor_limit(self) -> float | None:
+        """The steepest floor, in degrees, if Godot's check decides that and not the stand angles."""
+        angle = self.inspection.run.settings.get("floor_max_angle") if self.inspection else None
+        return None if angle is None else angle + math.degrees(ANGLE_ALLOWANCE)
 
     def shows(self, layer: str) -> bool:
         return layer not in self.hidden_layers

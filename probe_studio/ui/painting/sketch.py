@@ -157,6 +157,17 @@ class Sketch:
     def arrow_to(self, start: Vec2, end: Vec2) -> None:
         self.arrow(start, (end - start).unit(), (end - start).length * self.camera.scale)
 
+    def measure(self, start: Vec2, end: Vec2, colour: str, *, dashed: bool = False) -> Vec2:
+        """A length, with a tick across each end. Returns its middle."""
+        along = (end - start).unit()
+        tick = Vec2(-along.y, along.x) * (6 * self.camera.pixel)
+        self.pen(colour, 2.2, dashed=dashed)
+        self.line(start, end)
+        self.pen(colour, 2.2)
+        for each in (start, end):
+            self.line(each - tick, each + tick)
+        return (start + end) * 0.5
+
     def figure(self) -> Occupancy:
         """Where there are lines that were drawn while `labelling`."""
         return Occupancy(np.array(self._inked).reshape(-1, 4), self.camera.width, self.camera.height)
@@ -186,13 +197,16 @@ class Sketch:
         """A letter that is part of a figure, as in geometry, and so is never moved."""
         if self.camera.sees(at):
             self.pen(colour)
-            write(self.painter, QPointF(*self.camera.screen_from_world(at) - (3.5, 8)), letter, 13)
-
-    def label(self, at: Vec2, text: str, colour: str, side: Vec2, *, quiet: bool = False) -> None:
-        if self.labelling:
-            self.labels.append(
-                Label(self.camera.screen_from_world(at), text, colour, Vec2(side.x, -side.y), quiet)
+            write(
+                self.painter, QPointF(*self.camera.screen_from_world(at) - (3.5 * len(letter), 8)), letter, 13
             )
+
+    def label(
+        self, at: Vec2, text: str, colour: str, side: Vec2, *, quiet: bool = False, pinned: bool = False
+    ) -> None:
+        if self.labelling:
+            anchor = self.camera.screen_from_world(at)
+            self.labels.append(Label(anchor, text, colour, Vec2(side.x, -side.y), quiet, pinned=pinned))
 
     def name(self, spots: list[Vec2], text: str, side: Vec2, colour: str = "dim") -> None:
         """A quiet label, at the first of these spots that is free."""

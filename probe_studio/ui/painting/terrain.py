@@ -12,7 +12,7 @@ from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.model import Floats
 from probe_studio.scene.units import trimmed
-from probe_studio.scene.vector import Vec2, tilt
+from probe_studio.scene.vector import Vec2, tilt, tilts
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
@@ -43,6 +43,8 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
     faces = faces[kept]
     standable, bold = geometry.can_stand_on(faces.owners, faces.normals), np.ones(len(lines), bool)
+    if picture.floor_limit is not None:
+        standable = tilts(faces.normals) <= picture.floor_limit
     if len(lines) > _MANY_FACES:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
@@ -146,7 +148,7 @@ def _annotate(
                 normal,
                 quiet=not over,
             )
-        if owner not in named and normal.y >= 0:
+        if owner not in named and normal.y >= 0 and picture.lesson_layers is None:
             named.add(owner)
             collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
             # A solid's name stands inside it, and so must fit between its sides.

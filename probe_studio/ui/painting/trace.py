@@ -19,7 +19,7 @@ from probe_studio.ui.painting.labels import Label
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
-DIMMED = 0.25  # The opacity of the stages beside a lit one, or beside those that decide.
+DIMMED = 0.25  # The opacity of the stages that came before, while the picture is built up.
 
 # For each idea, from the back of the picture to its front: its figure, and its layers.
 _FIGURES: dict[str, tuple[Callable[[Sketch, Figure], Fan | None], tuple[str, ...]]] = {
@@ -49,7 +49,9 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
     """Returns the angle filter's fan, if one was drawn."""
     if picture.inspection is None:
         return None
-    figures = list(_figures(picture, picture.inspection))
+    # A faint figure has no labels, and so makes sense only to one who has just seen it drawn.
+    building = picture.progress is not None or picture.step is not None
+    figures = [each for each in _figures(picture, picture.inspection) if each[1] or building]
     fan, earlier, labels = None, sketch.labels, list[Label]()
     order = [*_FIGURES]
     figures.sort(
@@ -100,6 +102,7 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
                     full,
                     progress,
                     shared=(chosen if is_chosen else len(deciding)) > 1,
+                    numbered=lit is None and chosen > 3,
                 )
                 yield figure, bright, bright
         elif is_lit or (stage is runs[-1] and not (lit and lit.idea == "probe")):

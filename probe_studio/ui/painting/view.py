@@ -16,7 +16,14 @@ from probe_studio.ui.painting.findings import paint_findings
 from probe_studio.ui.painting.grid import paint_coordinates, paint_grid, paint_scale_bar
 from probe_studio.ui.painting.handles import paint_halo, paint_handles
 from probe_studio.ui.painting.labels import Label, paint_labels, place_labels
-from probe_studio.ui.painting.loupe import free_spot, loupe_box, loupe_camera, paint_leader, paint_loupe
+from probe_studio.ui.painting.loupe import (
+    SHARES,
+    free_spot,
+    loupe_box,
+    loupe_camera,
+    paint_leader,
+    paint_loupe,
+)
 from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.painting.paths import paint_paths
 from probe_studio.ui.painting.picture import Picture
@@ -53,7 +60,8 @@ def mark_and_colour(agreement: Agreement) -> tuple[str, str]:
 def backdrop_key(picture: Picture) -> object:
     """Pictures with equal keys have the same backdrop."""
     style = picture.scene.units, picture.theme, picture.hidden_layers
-    return style, picture.world, picture.selection, picture.marks, picture.findings_are_stale
+    faces = picture.floor_limit, picture.lesson_layers is None
+    return style, faces, picture.world, picture.selection, picture.marks, picture.findings_are_stale
 
 
 def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
@@ -84,7 +92,9 @@ def paint_foreground(
     """`last_spot` is where the loupe was, which it keeps for as long as that is free."""
     camera, capsule = sketch.camera, picture.scene.capsule
     if picture.paths:
-        paint_paths(sketch, picture.paths, events=picture.shows("events"))
+        paint_paths(
+            sketch, picture.paths, events=picture.shows("events"), named=picture.lesson_layers is not None
+        )
     paint_capsule(sketch, capsule)
     if not capsule.is_box:
         sketch.keep_clear(capsule.feet, capsule.radius)
@@ -96,7 +106,9 @@ def paint_foreground(
     fan = paint_trace(sketch, picture)
 
     spot, box = picture.loupe_at or last_spot, None
-    if loupe := loupe_camera(picture, camera):
+    for share in SHARES:
+        if not (loupe := loupe_camera(picture, camera, share)):
+            break
         body = sketch.screen_box(*capsule.corners)
         contact = QPointF(*camera.screen_from_world(loupe.centre))
         place = picture.loupe_at or free_spot(
@@ -105,6 +117,7 @@ def paint_foreground(
         if place and not loupe_box(place, loupe, camera).contains(contact):
             spot, box = place, loupe_box(place, loupe, camera)
             paint_leader(sketch, loupe, box)
+            break
     obstacles = [backdrop.scale_bar, *([box] if box else []), *sketch.marked]
     area = QRectF(2, 2, camera.width - 4, camera.height - 18)
     labels = sketch.labels + others + backdrop.labels

@@ -29,6 +29,7 @@ from probe_studio.ui.painting.camera import Box, Camera, around, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.state.game import GameState
+from probe_studio.ui.state.steadying import Steadier
 from probe_studio.ui.state.view import ViewState, following
 from probe_studio.ui.theme import Theme
 
@@ -85,6 +86,7 @@ class Studio(QObject):
         self._run = self._second_run = NO_RUN
         self._second_pane: tuple[object, Scene, Inspection] | None = None
         self._running = self._was_interactive = False
+        self._steadier = Steadier()
         self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that of the shown frame.
         self._inspected: Scene | None = None
         self._inspections: dict[Probe, Inspection] = {}
@@ -214,6 +216,11 @@ class Studio(QObject):
             if traced is None:
                 self._truth = self._truth or truth_in(scene, world, scene.capsule)
             inspection = traced or inspect(scene, world, probe, self._truth)
+            if probe is self.probe and not frame:
+                dragging = self.editor.tool.busy
+                inspection = self._steadier.steadied(inspection, world, self.camera.pixel, dragging=dragging)
+                if self.editor.select_tool.turns_the_fan:  # The fan must not vanish from under the hand.
+                    inspection = inspection._replace(held=("filter",))
             self._inspections[probe] = inspection.during(frame.events, frame.cause()) if frame else inspection
         return self._inspections[probe]
 

@@ -6,15 +6,23 @@ from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import DOWN, UP, Vec2
-from probe_studio.tracing.narration import is_corner, name_of
+from probe_studio.tracing.narration import is_corner
 from probe_studio.tracing.steps import Cast, Overlap
 from probe_studio.ui.painting.figures.colliders import paint_hit_colliders
-from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, paint_ray, past_the_feet
+from probe_studio.ui.painting.figures.figure import (
+    Figure,
+    degrees,
+    end_of,
+    paint_ray,
+    paint_tilt,
+    past_the_feet,
+)
 from probe_studio.ui.painting.outlines import outline_of, paint_outline
 from probe_studio.ui.painting.sketch import Sketch
 
 _NORMAL = 62  # Pixels, like the next.
-_SHORTEST_ARROW = 22
+_SHORTEST_ARROW, _AFLOAT = 14, 8
+_THINNER = 0.9  # Of the feet's radius. A cast that is any wider looks just like them.
 
 
 def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
@@ -40,6 +48,9 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
     if cast.is_ray:
         paint_ray(sketch, figure, cast.origin, end, "cast", lands=bool(cast.hits))
         sketch.marker(cast.origin, "dot", "cast", 2.8)
+        if named and cast.hits and figure.lit and len(figure.casts) == 1:
+            text = f"ray:\n{figure.length(cast.hits[0].distance)}"
+            sketch.label(cast.origin + (end - cast.origin) * 0.2, text, "cast", Vec2(-1, 0), pinned=True)
     else:
         _paint_sweep(sketch, figure, cast, cast.origin + (end - cast.origin) * figure.progress)
     several = len(cast.hits) > 1
@@ -47,11 +58,16 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         if figure.faint:
             sketch.marker(hit.point, "dot", "cast", 4.6)
             continue
-        alone = named and figure.lit and not several and not cast.is_ray
-        paint_cast_normal(sketch, figure, hit, named=alone)
-        if figure.lit and not figure.true_scale:
-            name = name_of(hit, figure.picture.geometry)
-            text = f"hit {number}: {name}, {degrees(hit)}" if several else f"contact with {name}"
+        alone = named and figure.lit and not several and (len(figure.casts) == 1 or not cast.is_ray)
+        if alone and _is_thinner(figure, cast):  # Its figure is about the two radii.
+            sketch.marker(hit.point, "dot", "cast", 4.6)
+            sketch.label(hit.point, f"contact, {degrees(hit)}", "cast", DOWN)
+            continue
+        paint_cast_normal(sketch, figure, hit, named=alone, short=cast.is_ray)
+        if alone:
+            paint_tilt(sketch, hit.point, hit.normal, "cast", 30)
+        if figure.lit and not figure.true_scale and not (alone and cast.is_ray):
+            text = f"hit {number}: {degrees(hit)}" if several else _contact_text(sketch, figure, cast, hit)
             sketch.label(hit.point, text, "cast", -hit.normal)
     if named and not cast.hits and figure.done:
         sketch.label(
@@ -64,12 +80,32 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         sketch.label(cast.origin, f"starts in {collider.quoted}, {outcome}", "fault", UP)
 
 
-def paint_cast_normal(sketch: Sketch, figure: Figure, hit: Hit, *, named: bool) -> None:
+def _is_thinner(figure: Figure, cast: Cast) -> bool:
+    capsule = figure.run.capsule
+    return cast.kind == "sphere" and not capsule.is_box and cast.shape.radius < _THINNER * capsule.radius
+
+
+def _name(cast: Cast) -> str:
+    return f"{cast.kind.capitalize()}CastAll" if cast.per_collider else f"{cast.kind} cast"
+
+
+def _contact_text(sketch: Sketch, figure: Figure, cast: Cast, hit: Hit) -> str:
+    text = "contact" if hit.collider.can_stand_on(hit.normal) else "contact with a wall"
+    text = "contact with a corner" if is_corner(hit, figure.picture.geometry) else text
+    run, picture = figure.run, figure.picture
+    afloat = run.ground.grounded and (run.ground.distance or 0.0) * sketch.camera.scale > _AFLOAT
+    if afloat and picture.wants("reach") and picture.deciding == ("cast",):
+        reach = picture.scene.units.length(run.settings["reach"], 2)
+        return f"{text}, within reach ({reach}):\nit counts as grounded"
+    return text if hit.distance > NOTICEABLE / 2 else f"{_name(cast)}:\n{text} at once"
+
+
+def paint_cast_normal(sketch: Sketch, figure: Figure, hit: Hit, *, named: bool, short: bool = False) -> None:
     """A sphere's normal runs through its centre. At a corner it is a blend, which belongs to no face."""
     sketch.pen("cast", 2)
     lifted = min(max(figure.run.ground.distance or 0.0, 0.0), figure.run.capsule.radius) * hit.normal.y
     length = past_the_feet(sketch, figure) + min(lifted * sketch.camera.scale, _NORMAL)
-    tip = sketch.arrow(hit.point, hit.normal, length if named else _NORMAL)
+    tip = sketch.arrow(hit.point, hit.normal, length if named and not short else _NORMAL)
     sketch.marker(hit.point, "dot", "cast", 4.6)
     if named:
         name = "blended normal" if is_corner(hit, figure.picture.geometry) else "normal"
@@ -82,26 +118,42 @@ def _paint_sweep(sketch: Sketch, figure: Figure, cast: Cast, end: Vec2) -> None:
     travelled = travel > pixel
     if in_full and (travelled or figure.lit):
         _fill_sweep(sketch, shape, origin, end, cast.direction)
-    if in_full and travelled:
+    capsule, thinner = figure.run.capsule, _is_thinner(figure, cast)
+    if in_full and travelled and (thinner or cast.kind != "sphere" or origin != capsule.feet):
         sketch.pen("cast", 1.3, dashed=True, opacity=0.8)
         paint_outline(sketch, shape, origin)
+    if in_full and thinner and figure.lit:
+        _paint_radii(sketch, figure, cast)
     sketch.pen("cast", 2)
     stops = [origin + cast.direction * hit.distance for hit in cast.hits] if figure.done else [end]
     for stop in stops or [end] * (not travelled or cast.limit < np.inf):
         paint_outline(sketch, shape, stop)
         sketch.keep_clear(stop, min(shape.extent))
-    if cast.hits and in_full and (figure.lit or travel > _SHORTEST_ARROW * pixel):
-        # An arrow stands at each side, since the middle is where the normals are. A cast that goes nowhere
-        # still has them, to show which way it was sent.
-        start = end - cast.direction * max(travel, _SHORTEST_ARROW * pixel)
-        side = Vec2(1.0 if cast.hits[0].point.x < origin.x - pixel else -1.0, 0.0)
-        aside = side * (shape.extent.x + 9 * pixel)
+    if cast.hits and in_full and travel > (NOTICEABLE / 2 if figure.lit else _SHORTEST_ARROW * pixel):
+        # The arrow stands away from the contact, and above a normal that comes out on that side.
+        hit = cast.hits[0]
+        side = Vec2(1.0 if hit.point.x < origin.x - pixel else -1.0, 0.0)
+        aside = side * (shape.extent.x + 9 * pixel) + UP * (shape.radius * 0.6 * (hit.normal.y < 0.4))
         sketch.pen("cast", 1.6)
-        for offset in (aside, -aside):
-            sketch.arrow_to(start + offset, end + offset)
+        if travel > _SHORTEST_ARROW * pixel:
+            sketch.arrow_to(origin + aside, end + aside)
+        if thinner and figure.lit:
+            return
         way = "down" if cast.direction == DOWN else "along"
-        outcome = f"{figure.length(travel)} {way}" if travel > NOTICEABLE / 2 else "hits at once"
-        sketch.label((start + end) * 0.5 + aside, f"{cast.kind} cast:\n{outcome}", "cast", side)
+        sketch.label(
+            (origin + end) * 0.5 + aside, f"{_name(cast)}:\n{figure.length(travel)} {way}", "cast", side
+        )
+
+
+def _paint_radii(sketch: Sketch, figure: Figure, cast: Cast) -> None:
+    """The two radii are measured one above the other, to be compared."""
+    capsule, left = figure.run.capsule, Vec2(-1.0, 0.0)
+    for centre, radius, name, colour in (
+        (cast.origin, cast.shape.radius, "smaller sphere cast", "cast"),
+        (capsule.centres[min(1, len(capsule.centres) - 1)], capsule.radius, "body", "capsule"),
+    ):
+        sketch.measure(centre, end := centre + left * radius, colour)
+        sketch.label(end, f"{name}:\nr = {figure.length(radius)}", colour, left, pinned=True)
 
 
 def _fill_sweep(sketch: Sketch, shape: Shape, start: Vec2, end: Vec2, direction: Vec2) -> None:

@@ -12,7 +12,7 @@ from probe_studio.ui.painting.figures.figure import Figure
 from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.sketch import Sketch
 
-_COLOURS = "under", "near", "far"
+_COLOURS = "capsule", "accent", "steady"
 _MOST_COLLIDERS, _MOST_POINTS = 3, 500
 _ASIDE, _END = 22, 8  # Pixels.
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from probe_studio.physics.hit import Hit
 from probe_studio.scene.shape import Shape, circle
 from probe_studio.scene.vector import DOWN, UP, Vec2
 from probe_studio.tracing.facts import HeldByFriction, StoppedBySide
 from probe_studio.tracing.stages import Stage
 from probe_studio.tracing.steps import ContactStep, StepGroup
 from probe_studio.ui.painting.figures.figure import Figure, highlight_face
-from probe_studio.ui.painting.outlines import paint_outline
+from probe_studio.ui.painting.outlines import outline_of
 from probe_studio.ui.painting.sketch import Sketch
 
 _FORCE = 90  # Pixels. The arrows show directions, and not sizes.
@@ -56,34 +57,53 @@ def _paint_friction(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
         sketch.label(start if start is behind else tip, text, colour, side)
 
 
+def side_near(figure: Figure, hit: Hit, point: Vec2, within: float) -> tuple[Vec2, Vec2] | None:
+    """The top and the foot of the face that a contact's normal belongs to."""
+    for *_, face in figure.picture.geometry.contacts(circle(within), point):
+        if face.collider is hit.collider and face.normal.dot(hit.normal) > 0.9:
+            return (face.a, face.b) if face.a.y > face.b.y else (face.b, face.a)
+    return None
+
+
 def _paint_low_side(sketch: Sketch, figure: Figure, fact: StoppedBySide, touch: ContactStep) -> None:
     """The body and the collider each have a skin, and it is the skins that meet."""
     hit, capsule, skin = touch.hit, figure.picture.scene.capsule, fact.skins / 2
     corner = Vec2(hit.point.x, capsule.position.y + (fact.top or 0.0))
-    faces = (found[3] for found in figure.picture.geometry.contacts(circle(2 * fact.skins), corner))
-    sides = [face for face in faces if face.collider is fact.collider and face.normal.dot(hit.normal) > 0.9]
     hidden = ",\nlower than the soles" if (fact.top or 0.0) < 0 else ""
-    for face in sides[:1]:
-        highlight_face(sketch, face.a, face.b, "wall")
-        corner, foot = sorted((face.a, face.b), key=lambda end: -end.y)
+    if side := side_near(figure, hit, corner, 2 * fact.skins):
+        corner, foot = side
+        highlight_face(sketch, corner, foot, "wall")
         if not figure.true_scale:
             below = corner + (foot - corner).unit() * min(
                 (foot - corner).length / 2, 60 * sketch.camera.pixel
             )
             sketch.label(below, f"the side of {fact.collider.quoted}{hidden}", "wall", -hit.normal)
-    sketch.pen("wall", 3)
-    tip = sketch.arrow(hit.point, hit.normal, _FORCE if figure.true_scale else 2 * _FORCE)
-    sketch.marker(hit.point, "dot", "wall", 4.2)
     if not figure.true_scale:
+        sketch.pen("wall", 3)
+        tip = sketch.arrow(hit.point, hit.normal, 2 * _FORCE)
+        sketch.marker(hit.point, "dot", "wall", 4.2)
         sketch.label(tip, "its normal points back,\nlike a wall's", "wall", hit.normal + UP)
         sketch.pen("text", 3)
         tip = sketch.arrow(capsule.position + UP * capsule.hull.lift, -hit.normal, 1.6 * _FORCE)
         sketch.label(tip, "it is sent this way,\nand stops dead", "text", -hit.normal)
         return
-    sketch.pen("steady", 1.3, dashed=True)
     shape, centre = capsule.hull.shape, capsule.position + UP * capsule.hull.lift
-    paint_outline(sketch, Shape(shape.half, shape.radius + skin), centre)
-    ahead = -hit.normal * sketch.beyond_view(corner)
-    outside = corner + hit.normal * skin + UP * skin
-    sketch.polyline(np.array([outside + DOWN * ahead.length, outside, outside + ahead]))
-    sketch.label(outside, "their skins meet", "steady", UP - hit.normal)
+    grown = (
+        Shape(shape.half + (skin, skin), shape.radius)
+        if capsule.is_box
+        else Shape(shape.half, shape.radius + skin)
+    )
+    sketch.brush("ghost", 0.45)
+    sketch.polygon(np.vstack([outline_of(grown), outline_of(shape)[::-1]]) + centre)
+    far, outside = sketch.beyond_view(corner), corner + (hit.normal + UP) * skin
+    along, down = -hit.normal * far, DOWN * far
+    sketch.brush("steady", 0.4)
+    sketch.polygon(
+        np.array([outside + along, outside, outside + down, corner + down, corner, corner + along])
+    )
+    soles = Vec2(outside.x, capsule.position.y - skin)
+    sketch.pen("wall", 4)
+    sketch.line(outside, soles)
+    sketch.label(soles + (hit.normal * 3.5 + UP * 0.6) * skin, "the body's skin", "capsule", UP)
+    sketch.label(corner + (UP * 0.6 - hit.normal * 2) * skin, "the side's skin", "steady", UP)
+    sketch.label(soles, "they catch here", "wall", DOWN + hit.normal)

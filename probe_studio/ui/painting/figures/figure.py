@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from probe_studio.physics.hit import Hit
 from probe_studio.probes.probe import ProbeRun
-from probe_studio.scene.vector import Vec2, tilt
-from probe_studio.tracing.stages import Stage
+from probe_studio.scene.vector import UP, Vec2, tilt
+from probe_studio.tracing.stages import IDEAS, Stage
 from probe_studio.tracing.steps import Cast
 from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.picture import Picture
@@ -21,6 +21,7 @@ class Figure(NamedTuple):
     true_scale: bool = False  # In the loupe, nothing is moved aside to be seen.
     faint: bool = False  # A figure that is only a reminder has its bare lines.
     shared: bool = False  # Another figure is lit with it, so it keeps to its main labels.
+    numbered: bool = False  # All the ideas are joined up, each with one label that has its number.
 
     @property
     def casts(self) -> list[Cast]:
@@ -29,6 +30,9 @@ class Figure(NamedTuple):
     @property
     def done(self) -> bool:
         return self.progress >= 1
+
+    def in_order(self, text: str, idea: str = "") -> str:
+        return f"{IDEAS.index(idea or self.stage.idea) + 1}.  {text}" if self.numbered else text
 
     def length(self, metres: float) -> str:
         return self.picture.scene.units.length(metres)
@@ -59,10 +63,20 @@ def past_the_feet(sketch: Sketch, figure: Figure) -> float:
 def paint_stopped_cast(sketch: Sketch, figure: Figure) -> None:
     """The shape of the cast where it stopped, for a figure that starts from its contact."""
     casts = [cast for cast in figure.run.casts if cast.role == "cast" and cast.hits]
-    for cast in casts[-1:] if figure.lit and not figure.true_scale else ():
+    for cast in casts[-1:] if figure.lit else ():
         sketch.pen("cast", 1.4, opacity=0.65)
         paint_outline(sketch, cast.shape, stop := cast.origin + cast.direction * cast.hits[0].distance)
         sketch.keep_clear(stop, min(cast.shape.extent))
+
+
+def paint_tilt(sketch: Sketch, at: Vec2, normal: Vec2, colour: str, pixels: float) -> None:
+    """A normal's angle is measured from up, so it has an arc from that axis."""
+    radius = pixels * sketch.camera.pixel
+    if tilt(normal) > 3:
+        sketch.pen(colour, 1.2, dashed=True)
+        sketch.line(at, at + UP * (radius * 1.35))
+        sketch.pen(colour, 1.6)
+        sketch.arc(at, radius, 90, 90 + (tilt(normal) if normal.x < 0 else -tilt(normal)))
 
 
 def degrees(hit: Hit) -> str:

@@ -2,11 +2,12 @@
 
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, UP, Vec2
-from probe_studio.tracing.facts import SlideHit, SnapHit
+from probe_studio.tracing.facts import OnWall, SlideHit, SnapHit
 from probe_studio.tracing.steps import Cast, ContactStep, Outline, Role, Shift, StepGroup, flatten
 from probe_studio.ui.painting.figures.cast import paint_cast
-from probe_studio.ui.painting.figures.contacts import paint_telling_contact
+from probe_studio.ui.painting.figures.contacts import paint_telling_contact, side_near
 from probe_studio.ui.painting.figures.figure import Figure, degrees
+from probe_studio.ui.painting.figures.wedge import unseen_wedge
 from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -65,18 +66,13 @@ def _paint_snap(sketch: Sketch, figure: Figure, cast: Cast) -> None:
     if figure.lit:
         sketch.pen("cast", 1.3, dashed=True)
         paint_outline(sketch, cast.shape, cast.origin + reach)
-    sketch.pen("cast", 2)
-    sketch.line(start, start + reach)
-    for end in (start, start + reach):
-        sketch.line(end - tick, end + tick)
+    sketch.measure(start, start + reach, "cast")
     if figure.lit or not cast.hits:
         sketch.label(start + reach * 0.5 + tick, cast.title, "cast", Vec2(1, 0.6))
     gap = figure.run.ground.distance or 0.0
     if figure.lit and figure.done and not cast.hits and gap > cast.limit:
         floor = start + cast.direction * gap
-        sketch.pen("fault", 2.4)
-        sketch.line(start + reach, floor)
-        sketch.line(floor - tick, floor + tick)
+        sketch.measure(start + reach, floor, "fault")
         text = f"the ground is\n{figure.length(gap)} down"
         sketch.label((start + reach + floor) * 0.5, text, "fault", Vec2(-1, -0.6))
 
@@ -93,15 +89,42 @@ def _paint_outline(sketch: Sketch, figure: Figure, outline: Outline) -> None:
 
 def _paint_touch(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
     hit, colour = touch.hit, _COLOURS.get(touch.role, "cast")
+    inspection = figure.picture.inspection
+    has_arrow = inspection and touch.role == "side" and unseen_wedge(figure.picture.geometry, inspection)
     sketch.pen(colour, 2)
-    tip = sketch.arrow(hit.point, hit.normal, _NORMAL)
+    tip = hit.point if has_arrow else sketch.arrow(hit.point, hit.normal, _NORMAL)
     sketch.marker(hit.point, "dot", colour, 4.2)
-    if figure.lit or (touch.role != "floor" and _is_last_of_kind(figure, touch)):
+    if figure.lit and touch.role == "side" and (lip := _lip_of(figure, touch)):
+        _paint_lip(sketch, figure, touch, lip)
+    elif figure.lit or (touch.role != "floor" and _is_last_of_kind(figure, touch)):
         # Two walls' normals may cross, so a wall's label stands at the wall.
         at, side = (tip, hit.normal) if touch.role == "floor" else (hit.point, -hit.normal)
         where = "" if figure.true_scale else f" on {hit.collider.quoted}"
         why = "" if figure.true_scale else _limit_passed(figure, touch)
         sketch.label(at, f"{touch.title.lower()}{where}, {degrees(hit)}{why}", colour, side)
+
+
+def _lip_of(figure: Figure, touch: ContactStep) -> float:
+    """The height of the wall that a contact is on, if it is low, and otherwise 0."""
+    walls = (fact for fact in figure.run.facts if isinstance(fact, OnWall))
+    return next((wall.lip for wall in walls if wall.surface.collider is touch.hit.collider), 0.0)
+
+
+def _paint_lip(sketch: Sketch, figure: Figure, touch: ContactStep, lip: float) -> None:
+    hit, height = touch.hit, figure.length(lip)
+    if not figure.true_scale:
+        text = f"a lip of {height} stops the body. Its side is {degrees(hit)}{_limit_passed(figure, touch)}"
+        sketch.label(hit.point, text, "wall", DOWN - hit.normal)
+    elif side := side_near(figure, hit, hit.point, lip):
+        top = side[0] - hit.normal * (2 * _TICK * sketch.camera.pixel)
+        sketch.measure(top, top + DOWN * lip, "wall")
+        sketch.label(top + DOWN * lip, f"lip: {height}", "wall", -hit.normal)
+        sketch.label(
+            hit.point + hit.normal * (_NORMAL * sketch.camera.pixel),
+            "the body's corner\nis pushed back",
+            "wall",
+            UP + hit.normal,
+        )
 
 
 def _limit_passed(figure: Figure, touch: ContactStep) -> str:

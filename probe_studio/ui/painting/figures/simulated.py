@@ -12,6 +12,10 @@ from probe_studio.ui.painting.figures.figure import Figure, end_of, paint_ray
 from probe_studio.ui.painting.sketch import Sketch, arc_points
 
 _CLEAR, _LEVEL = 12, 64  # Pixels.
+_ROOM_FOR_NAMES, _ROOM_FOR_VALUES = (
+    45,
+    90,
+)  # Pixels of radius, for the legs' labels to stand inside the sphere.
 _NEAR = 0.01  # Radii.
 
 
@@ -25,7 +29,7 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
         astray = any(isinstance(step, Note) and step.is_defect for step in steps)
         _paint_triangle(sketch, figure._replace(lit=figure.lit and not astray), last)
         if figure.lit and figure.done and not astray:
-            _paint_slope_angle(sketch, last)
+            _paint_landing(sketch, figure, last)
     if isinstance(last, SimulatedContact) and ray is None:
         # A probe whose sphere has landed needs no such ray, but this is where one would land.
         start, hit, end = last.point, last.landing, last.landing.point if last.landing else last.point
@@ -42,22 +46,27 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
         if slipped := abs(tip.x - end.x) < 2 * pixel and tip.y - end.y > _CLEAR * pixel:
             aside = Vec2(math.copysign(_CLEAR * pixel, start.x - tip.x), 0.0)
             start, end = start + aside, end + aside
+            _paint_overshoot(sketch, figure, tip)
     if figure.true_scale and (missed := missed_tip(figure.run, figure.stage)):
         tip, beside = missed
         sketch.marker(tip, "dot", "cast", 4.6)
         sketch.label(tip, "the tip", "cast", Vec2(-beside, 0.0).unit())
         text = f"misses by\n{figure.length(abs(beside))}"
-        sketch.label(tip + (beside, -20 * pixel), text, "simulated", Vec2(beside, 0.0).unit())
+        above = tip + UP * (18 * pixel)
+        sketch.measure(above, above + (beside, 0.0), "fault")
+        sketch.label(above + (beside, 0.0), text, "fault", Vec2(beside, 0.0).unit())
         start = ray.origin if ray else start
     paint_ray(sketch, figure, start, end, "simulated", lands=hit is not None)
     if figure.done and hit:
-        sketch.marker(end, "ring", "simulated", 7)
-        outcome = f"the ray just misses the tip,\nand lands on {hit.collider.quoted}" if slipped else ""
+        sketch.marker(end, "dot", "simulated", 5)
+        outcome = f"so the ray just misses the tip,\nand lands on {hit.collider.quoted}" if slipped else ""
         if any((point - end).length < 2 * pixel for point in touches):
             outcome = "the ray lands where\nthe sphere cast touches"
         if isinstance(last, SimulatedContact) and figure.lit and not (outcome or figure.true_scale):
-            outcome = f"simulated contact,\n{figure.length(max(last.point.y - end.y, 0.0))} down"
-        sketch.label(end, outcome if figure.lit and outcome else "simulated contact", "simulated", DOWN)
+            drop = figure.length(max(last.point.y - end.y, 0.0))
+            outcome = f"simulated contact: a sphere\nlands here, {drop} down"
+        text = figure.in_order(outcome if figure.lit and outcome else "simulated contact")
+        sketch.label(end, text, "simulated", DOWN - hit.normal * 2)
     elif figure.done:
         sketch.label(
             start + DOWN * (60 * sketch.camera.pixel),
@@ -65,6 +74,16 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
             "simulated",
             Vec2(1, 0),
         )
+
+
+def _paint_overshoot(sketch: Sketch, figure: Figure, tip: Vec2) -> None:
+    """A triangle with the body's radius reaches past the contact of a thinner sphere."""
+    radius = figure.run.capsule.radius
+    cast = next(cast for cast in reversed(figure.run.casts) if cast.shape.radius and cast.hits)
+    if figure.lit and (spare := radius - cast.shape.radius) > 0:
+        text = f"the triangle's r is {figure.length(spare)}\nlonger than the cast's"
+        normal = cast.hits[0].normal
+        sketch.label(tip + normal * (radius * 0.6), text, "simulated", Vec2(-normal.x, normal.y), pinned=True)
 
 
 def missed_tip(run: ProbeRun, stage: Stage) -> tuple[Vec2, float] | None:
@@ -97,50 +116,54 @@ def _paint_triangle(sketch: Sketch, figure: Figure, contact: SimulatedContact) -
     sketch.pen("simulated", 1.2)
     sketch.circle(centre, radius)
     sketch.marker(centre, "dot", "simulated", 3)
-    if radius * math.sin(math.radians(theta)) > 22 * pixel:
-        sketch.letter(centre + heading(side * theta / 2 - 90) * (0.3 * radius + 10 * pixel), "θ", "simulated")
+    pixels = radius * sketch.camera.scale
+    if pixels * math.sin(math.radians(theta)) > 22:
+        # θ has the colour of the ray that found it.
+        colour = "under" if "wall" in figure.picture.deciding else "simulated"
+        sketch.pen(colour, 2)
+        sketch.arc(centre, 0.3 * radius, -90, side * theta - 90)
+        sketch.letter(centre + heading(side * theta / 2 - 90) * (0.3 * radius + 13 * pixel), "θ", colour)
         sketch.letter(
             (centre + point) * 0.5 + heading(side * (theta + 90) - 90) * (8 * pixel), "r", "simulated"
         )
-    # Each leg is measured off outside the sphere, as on a technical drawing.
-    beside, above = outwards * (radius + _CLEAR * pixel), UP * (radius + _CLEAR * pixel)
-    above = UP * max(min(above.y, sketch.camera.visible(-_CLEAR * 1.5)[1].y - centre.y), 0.0)
-    across, down = figure.length(abs(point.x - centre.x)), figure.length(centre.y - point.y)
-    _paint_measure(sketch, (centre, point), (centre + beside, corner + beside), f"r·cos θ = {down}", outwards)
-    tops = centre + above, Vec2(point.x, centre.y) + above
-    _paint_measure(sketch, (centre, point), tops, f"r·sin θ = {across}", UP)
+    for name, end, towards, room in (("r·cos θ", centre, -outwards, 24), ("r·sin θ", point, DOWN, 17)):
+        at = (end + corner) * 0.5 if end is centre else corner + (point - corner) * 0.1
+        if _ROOM_FOR_NAMES < pixels < _ROOM_FOR_VALUES:
+            sketch.letter(at + towards * (room * pixel), name.replace(" ", ""), "simulated")
+        else:
+            text = f"{name}\n= {figure.length((end - corner).length)}"
+            sketch.label(at, text, "simulated", towards, pinned=pixels >= _ROOM_FOR_VALUES)
     if not figure.shared:
         rim = heading(90 + side * 50)
         sketch.label(centre + rim * radius, f"r = {figure.length(radius)}", "simulated", rim)
 
 
-def _paint_measure(
-    sketch: Sketch, measured: tuple[Vec2, Vec2], ends: tuple[Vec2, Vec2], text: str, side: Vec2
-) -> None:
-    tick = side * (4 * sketch.camera.pixel)
-    for point, end in zip(measured, ends, strict=True):
-        sketch.pen("simulated", 1, dashed=True, opacity=0.5)
-        sketch.line(point, end)
-        sketch.pen("simulated", 2)
-        sketch.line(end - tick, end + tick)
-    sketch.line(*ends)
-    middle = (ends[0] + ends[1]) * 0.5 + tick
-    if sketch.camera.sees(middle + side * (24 * sketch.camera.pixel)):
-        sketch.label(middle, text, "simulated", side)
-    else:  # At the edge of the view, the label goes past the measure's end.
-        sketch.label(ends[1], text, "simulated", ends[1] - ends[0])
-
-
-def _paint_slope_angle(sketch: Sketch, contact: SimulatedContact) -> None:
-    """The triangle's θ is the slope's own angle, which is marked under the slope, against the level."""
+def _paint_landing(sketch: Sketch, figure: Figure, contact: SimulatedContact) -> None:
+    """The sphere, moved down to the ground, touches it at the triangle's corner. Its θ is the slope's."""
     if contact.landing and angle_between(contact.landing.normal, contact.normal) > 1:
         return  # The normal came from a corner, or from other ground.
-    theta, uphill = tilt(contact.normal), Vec2(-1.0 if contact.normal.x > 0 else 1.0, 0.0)
-    at, arm = contact.landing.point if contact.landing else contact.point, _LEVEL * sketch.camera.pixel
-    level, slope = uphill.angle, uphill.angle + uphill.x * theta
-    sketch.brush("simulated", 0.22)
+    at, radius = contact.landing.point if contact.landing else contact.point, contact.radius
+    if (drop := contact.point.y - at.y) > 2 * sketch.camera.pixel:
+        # Only the part that shows beneath the feet is drawn, to keep clear of the triangle.
+        beyond = math.degrees(math.asin(min(drop / (2 * radius), 1.0)))
+        sketch.pen("simulated", 2.2)
+        sketch.dashed_loop(arc_points(at + contact.normal * radius, radius, 180 - beyond, 360 + beyond))
+    if "wall" not in figure.picture.deciding:
+        uphill = Vec2(-1.0 if contact.normal.x > 0 else 1.0, 0.0)
+        end = paint_slope_angle(sketch, at, contact.normal, uphill.x, "simulated")
+        sketch.label(end, f"θ = {tilt(contact.normal):.1f}°", "simulated", uphill)
+
+
+def paint_slope_angle(sketch: Sketch, at: Vec2, normal: Vec2, towards: float, colour: str) -> Vec2:
+    """Marks θ between the level and a slope, on the side of that sign. Returns a spot for its label."""
+    arm, level = _LEVEL * sketch.camera.pixel, 0.0 if towards > 0 else 180.0
+    slope = level - math.copysign(tilt(normal), normal.x)
+    middle = heading((level + slope) / 2)
+    sketch.brush(colour, 0.22)
     sketch.polygon(np.vstack([[at], arc_points(at, 0.75 * arm, level, slope)]))
-    sketch.pen("simulated", 1.2)
-    sketch.line(at, at + uphill * arm)
+    sketch.pen(colour, 1.2)
+    sketch.line(at, at + heading(level) * arm)
     sketch.arc(at, 0.75 * arm, level, slope)
-    sketch.label(at + heading((level + slope) / 2) * (0.8 * arm), f"θ = {theta:.1f}°", "simulated", uphill)
+    if tilt(normal) > 20:
+        sketch.letter(at + middle * (0.58 * arm), "θ", colour)
+    return at + middle * (0.8 * arm)

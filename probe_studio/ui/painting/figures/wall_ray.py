@@ -2,11 +2,12 @@
 
 import math
 
-from probe_studio.scene.vector import DOWN, Vec2
+from probe_studio.scene.vector import DOWN, UP, Vec2
 from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, highlight_face, paint_ray
+from probe_studio.ui.painting.figures.simulated import paint_slope_angle
 from probe_studio.ui.painting.sketch import Sketch
 
-_CLEAR, _LIT, _NORMAL = 9, 110, 32  # Pixels.
+_CLEAR, _LIT = 9, 110  # Pixels.
 
 
 def _paint_catch(sketch: Sketch, figure: Figure) -> None:
@@ -14,7 +15,8 @@ def _paint_catch(sketch: Sketch, figure: Figure) -> None:
     for hit in [cast.hits[0] for cast in figure.run.casts if cast.role == "cast" and cast.hits][-1:]:
         if not hit.collider.can_stand_on(hit.normal):
             sketch.marker(hit.point, "dot", "cast", 4.6)
-            sketch.label(hit.point, f"the sphere cast\nhits a wall, {degrees(hit)}", "cast", -hit.normal)
+            text = figure.in_order(f"the sphere cast\nhits a wall, {degrees(hit)}", "cast")
+            sketch.label(hit.point, text, "cast", UP * 0.7 - hit.normal)
 
 
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
@@ -39,16 +41,20 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
             lit, standable = min(_LIT * pixel, room), hit.collider.can_stand_on(hit.normal)
             lit = min(lit, figure.run.capsule.radius * 0.6) if figure.shared else lit
             highlight_face(sketch, hit.point, hit.point + along * lit, "under")
-            foot = hit.point + along * (lit * 0.55)
             if not standable:
                 sketch.marker(end, "cross", "under", 5)
-            elif not figure.shared:
-                sketch.pen("under", 1.6)
-                sketch.arrow(foot, hit.normal, _NORMAL)
-            outcome = "finds ground," if standable else "rejected: another wall,"
-            sketch.label(hit.point, f"{outcome} {degrees(hit)}", "under", DOWN - outwards)
+            outcome = f"finds ground, {degrees(hit)}" if standable else f"is rejected: a wall, {degrees(hit)}"
+            inspection = figure.picture.inspection
+            if standable and "simulated" in figure.picture.deciding:  # The triangle takes its θ from here.
+                paint_slope_angle(sketch, hit.point, hit.normal, along.x, "under")
+                outcome = f"finds ground: θ = {degrees(hit)}"
+            elif standable and inspection and inspection.agreement.out_of_reach:
+                outcome += ", too far down"
+            sketch.label(
+                hit.point, figure.in_order(f"ray down the wall\n{outcome}"), "under", DOWN - outwards
+            )
         paint_ray(sketch, figure, start, end, "under", lands=hit is not None)
         sketch.marker(start, "diamond", "under", 4.6)
-        name = "ray down the wall" if hit else "ray down the wall: no ground"
-        halfway = direction * min((end - start).length * 0.7, 110 * pixel)
-        sketch.label(ray.origin + halfway - outwards * clear, name, "under", -outwards)
+        if hit is None:
+            halfway = start + direction * min((end - start).length * 0.7, 110 * pixel)
+            sketch.label(halfway, "ray down the wall: no ground", "under", outwards)

@@ -41,5 +41,11 @@ def paint_wedge(sketch: Sketch, inspection: Inspection, walls: tuple[Hit, Hit]) 
         sketch.marker(wall.point, "dot", "good", 4.6)
         if found and not inspection.in_play:  # In play the controller's own contacts are named.
             is_found = (wall.point - found).length < (other.point - found).length
-            text = f"the probe's contact:\n{degrees(wall)}, a wall" if is_found else "the other contact"
-            sketch.label(wall.point, text, "wall" if is_found else "good", -wall.normal)
+            text = (
+                f"the probe's contact:\n{degrees(wall)}, a wall"
+                if is_found
+                else "a second contact,\nwhich the probe ignores"
+            )
+            sketch.label(wall.point, text, "wall" if is_found else "fault", -wall.normal)
+            if not is_found:
+                sketch.marker(wall.point, "ring", "fault", 11)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _OPENS_UNASKED_FROM = 1700  # The window's width, in pixels.
 _NARROWEST, _LEAST_WANTED, _MOST_WANTED = 320, 550, 920  # Pixels.
+_CANVAS_WANTS = 1000  # Pixels. The code grows only once the canvas is this wide.
 _SHARE = 0.485  # Of the width that it shares with the canvas.
 _AFTER_THE_PICTURE = 50  # Milliseconds.
 
@@ -95,7 +96,8 @@ class CodePane(QSplitter):
             self._studio.refresh()
 
     def _share_width(self) -> None:
-        usual = min(max(round(self.width() * _SHARE), _LEAST_WANTED), _MOST_WANTED)
+        spare = min(round(self.width() * _SHARE), self.width() - _CANVAS_WANTS)
+        usual = min(max(spare, _LEAST_WANTED), _MOST_WANTED)
         code = round(self.width() * self._dragged_share) or usual
         self.setSizes([max(self.width() - code, 1), code])
 
