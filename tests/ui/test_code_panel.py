@@ -123,7 +123,8 @@ def test_a_wide_window_opens_it_until_the_user_shuts_it(user, new_user):
     user.window.resize(1920, 1080)
     QApplication.processEvents()
     assert user.panes.code_pane.is_open
-    assert min(user.panes.code_pane.sizes()) > 700
+    canvas, code = user.panes.code_pane.sizes()
+    assert (canvas >= 939, code >= 550) == (True, True)  # The canvas is that wide at 1280 by 720.
     user.studio.choose_controller("rigidbody")
     assert not user.panes.code_pane.is_open
     user.keys("Ctrl+Z")

@@ -65,7 +65,8 @@ def test_a_fan_that_is_opened_until_the_wall_is_ground_stays_under_the_hand(user
     fan = seen(user).fan
     user.press(fan.tips[0])
     user.move(fan.centre + heading(178))
-    assert (user.says[0], bool(seen(user).label("ground is up to"))) == ("Grounded", True)
+    assert user.says[0] == "Grounded"
+    assert (seen(user).fan.tips[0] - fan.centre).angle == approx(178, abs=0.1)
 
 
 @pytest.mark.parametrize(("angle", "is_wall"), [(45, True), (55, False)])

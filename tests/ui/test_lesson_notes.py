@@ -107,7 +107,7 @@ CLAIMS = {
         ([f"{DROP:.1f} px", "1 px"], ["floor_snap_length 1 px", f"{DROP - 0.005:.2f} px down"]),
         ([f"{DROP:.1f} px", "4 px"], ["floor_snap_length 4 px", ("floor", "30.0°")]),
     ),
-    "engines/lip": ((["0.1 px"], [("lip of 0.1 px", "90.0°")]), (["0.5 px"], ["safe_margin 0.5 px"])),
+    "engines/lip": ((["0.1 px"], [("lip of 0.10 px", "90.0°")]), (["0.5 px"], ["safe_margin 0.5 px"])),
     "engines/pit": (
         (["60°", "45°"], ["hold it up", ("60.0°", "floor_max_angle 45°")]),
         (["65°"], [("floor on", "60.0°")]),

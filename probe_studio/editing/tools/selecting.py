@@ -73,7 +73,7 @@ class SelectTool(Tool):
 
     @property
     def turns_the_fan(self) -> bool:
-        return isinstance(self._drag, StandAngleDrag)
+        return self.busy and isinstance(self._drag, StandAngleDrag)
 
     @property
     def hint(self) -> str:

@@ -31,7 +31,7 @@ _SMALLEST, _MARGIN = 150, 12  # Pixels.
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
 _A_MARGIN, _A_SNAP = 30, 70  # Likewise. A snap shares its room with the gap that it falls short of.
-_A_MISS = 56  # Likewise.
+_A_MISS, _TWO_SKINS = 56, 72  # Likewise.
 _ON_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
 _SEEN_APART = 3  # Pixels.
 _SAME_FACE = 0.5  # Degrees.
@@ -96,7 +96,7 @@ def _near_miss(picture: Picture, inspection: Inspection, stage: Stage) -> tuple[
         case StoppedBySide(top=float(top), skins=skins), touch:
             return Vec2(
                 touch.hit.point.x, picture.scene.capsule.position.y + top + skins / 2
-            ), _A_MISS / skins
+            ), _TWO_SKINS / skins
     return None
 
 

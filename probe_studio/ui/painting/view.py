@@ -118,7 +118,7 @@ def paint_foreground(
             spot, box = place, loupe_box(place, loupe, camera)
             paint_leader(sketch, loupe, box)
             break
-    obstacles = [backdrop.scale_bar, *([box] if box else []), *sketch.marked]
+    obstacles = [backdrop.scale_bar.adjusted(0, -12, 0, 0), *([box] if box else []), *sketch.marked]
     area = QRectF(2, 2, camera.width - 4, camera.height - 18)
     labels = sketch.labels + others + backdrop.labels
     paint_labels(

@@ -53,5 +53,5 @@ def _paint_contact(sketch: Sketch, figure: Figure, zone: Zone, inwards: Vec2) ->
     if figure.true_scale:
         sketch.label(edge + DOWN * (-25 * sketch.camera.pixel), "zone's edge", "steady", inwards)
     where = f"{figure.length(past)} outside" if past > 0 else "inside"
-    text = where if figure.true_scale else f"the contact is\n{where} the zone"
+    text = where if figure.true_scale else f"the contact is\n{where}"
     sketch.label(zone.contact, text, colour, DOWN - inwards)
