@@ -87,7 +87,7 @@ def _character_of(
     character.settings = {name: fact for name, fact in settings.items() if fact}
     character.assumed |= in_doubt | (settings.keys() - character.settings.keys())
     if "acceleration" in in_doubt:
-        level.assume(f"No script plainly sets the velocity of {name} from a key, but here that moves it.")
+        level.assume(f"No script plainly sets the velocity of {name} from a key. Here it is set at once.")
     if not int(body.number("m_Constraints", 0)) & _FROZEN_ROTATION and not body.flag("m_FixedAngle"):
         level.assume(f"The Rigidbody2D of {name} is saved free to turn. Here its rotation is frozen.")
     if drag := body.number("m_LinearDamping", body.number("m_LinearDrag", 0)):

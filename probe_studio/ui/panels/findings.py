@@ -294,7 +294,9 @@ class FindingsPanel(Panel):
         else:
             self.detail.setToolTip("")
             invitation = "Choose a finding to go there and see its cause." if groups else ""
-            self.detail.setText(f"{invitation}\n\n{_warnings(outcome)}".strip())
+            # The fixes need the room, unless a finding is in doubt.
+            in_doubt = any(not each.worst.certain for each in groups)
+            self.detail.setText(_warnings(outcome) * in_doubt or invitation)
 
     def _describe(self, chosen: FindingGroup, outcome: AuditOutcome) -> Audit:
         """Returns the audit that found it."""
