@@ -1,7 +1,8 @@
-"""Ten public bug reports, each with its symptom and its cure. docs/own-controller.md lists them."""
+"""Ten public bug reports, each with its symptom, its cause and its cure. docs/own-controller.md lists them."""
 
 import math
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from tests.support.playing import hold, kinds
 
 GODOT, RIGID = CONTROLLERS["godot4"], CONTROLLERS["rigidbody"]
 PX = 1 / 32
+MANUAL = Path(__file__).parents[1] / "docs/own-controller.md"
 MARGIN = 0.08  # Pixels.
 
 
@@ -49,9 +51,15 @@ def heights(run):
     return run.frames["position"][:, 1]
 
 
-def cause_of_losing_the_ground(run):
-    event = next(each for each in events_in(run) if each.kind == "lost-ground")
-    return cause_of(run, event).text
+def cause_text(run, kind):
+    return cause_of(run, next(each for each in events_in(run) if each.kind == kind)).text
+
+
+def assert_the_manual_has_its_cause(report, run):
+    """The row of that report has an event, and the very words that are printed for it."""
+    rows = [line.split(" | ") for line in MANUAL.read_text("utf-8").splitlines() if line.startswith("| ")]
+    [(kind, words)] = [row[2].split(": ", 1) for row in rows if report in row[0]]
+    assert words == f'"{cause_text(run, kind.strip("`"))}"'
 
 
 def wall_hits(run):
@@ -69,6 +77,7 @@ def test_a_box_that_falls_corner_on_corner_is_held_up_but_is_not_on_the_floor():
     assert not held.frames["grounded"].any()
     assert wall_hits(held)
     assert "stuck" in kinds(held)
+    assert_the_manual_has_its_cause("held up by a corner", held)
     # The margin does not widen the fault: it takes corners that are exactly in line.
     for run, floor in ((dropped(7.99), 0), (dropped(8.02), -64), (dropped(8, "capsule"), -64)):
         assert run.frames["grounded"][-1]
@@ -87,6 +96,7 @@ def test_a_capsule_that_jumps_through_one_way_tiles_hits_a_wall_inside_the_row()
         8, abs=1
     )  # One-way's margin is 1 px.
     assert tiled.frames["velocity"][3:, 0].min() == 0
+    assert_the_manual_has_its_cause("one-way tiles", tiled)
     merged = jump_through([block(-160, 48, 640, 64, one_way=True)])
     assert not wall_hits(merged)
     assert merged.frames["position"][-1, 0] / PX == approx(100, abs=0.1)
@@ -108,7 +118,8 @@ def test_a_script_that_turns_the_velocity_along_a_slope_takes_off_at_the_crest_d
     thrown = played(script, scene, inputs)
     upwards = 300 * math.sin(math.radians(45))
     assert (heights(thrown).max() - 2) / PX == approx(upwards**2 / (2 * 980), abs=upwards / 60)
-    assert "move up, so there is no snap" in cause_of_losing_the_ground(thrown)
+    assert "move up, so there is no snap" in cause_text(thrown, "lost-ground")
+    assert_the_manual_has_its_cause("takes off at a crest", thrown)
     cured = played(script, scene, inputs, turns=False)
     assert cured.frames["grounded"][3:].all()
     assert heights(cured).max() / PX < 64 + upwards / 60  # The frame that passes the crest ends its slide.
@@ -119,7 +130,7 @@ def test_a_users_script_is_told_of_the_snap_that_its_own_call_gave(own):
     script = loaded(own, ALONG_THE_SLOPE.replace("length=1.0", "length=2 / 32"))
     hill = solid("hill", (-4, -9), (-4, 0), (0, 0), (8, -6), (8, -9))
     run = played(script, in_pixels([hill], -32, 0), hold(0, 3) + hold(1, 40), turns=False)
-    assert cause_of_losing_the_ground(run).endswith("and floor_snap_length is 2 px.")
+    assert cause_text(run, "lost-ground").endswith("and floor_snap_length is 2 px.")
 
 
 def test_a_body_that_is_spawned_in_tiles_is_airborne_and_cannot_move():
@@ -128,6 +139,7 @@ def test_a_body_that_is_spawned_in_tiles_is_airborne_and_cannot_move():
     assert not buried.frames["grounded"].any()
     assert np.ptp(buried.frames["position"][10:], axis=0) / PX == approx((0, 0), abs=MARGIN)
     assert {"overlap", "stuck"} <= kinds(buried)
+    assert_the_manual_has_its_cause("spawned", buried)
     for scene in (in_pixels(tiles, 0, 0), in_pixels([block(-128, -96, 256, 0)], 0, -1.7 * 16)):
         cured = played(GODOT, scene, hold(1, 30))
         assert cured.frames["grounded"][-1]
@@ -140,6 +152,7 @@ def test_the_flag_of_a_box_with_rays_alternates_at_rest_unless_gravity_always_pu
     assert resting.frames["grounded"].tolist() == [False, True] * 10
     assert heights(resting) == approx(0)
     assert "flicker" in kinds(resting)
+    assert_the_manual_has_its_cause("alternates at rest", resting)
     assert played(rays, scene, hold(0, 20), skin_width=0.02).frames["grounded"].all()
 
 
@@ -151,6 +164,9 @@ def test_a_long_slope_ray_jerks_a_box_down_on_to_a_slope_that_is_still_below(own
     angle = math.radians(10)
     assert start - heights(jerked)[0] == approx(1 + 0.02 * math.tan(angle) + 6 / 60 * math.sin(angle))
     assert jerked.frames["grounded"][0]
+    assert_the_manual_has_its_cause(
+        "jerks down", played(rays, scene, hold(0, 3) + hold(-1, 9), slope_ray_length=1.8)
+    )
     cured = played(rays, scene, hold(-1, 40))
     assert start - heights(cured)[:15] == approx([25 / 60**2 * n * (n + 1) / 2 for n in range(1, 16)])
     assert cured.frames["grounded"][25:].all()
@@ -163,6 +179,7 @@ def test_a_foot_circle_still_overlaps_in_the_step_after_a_jump(radius, lands_at_
     assert heights(run)[5] - heights(run)[4] == approx((8 - 29.43 / 50) / 50, abs=1e-4)
     # The game clears its flag as it jumps, so ground in the next step is a landing.
     assert run.frames["grounded"][6:].tolist() == [lands_at_take_off, False, False]
+    assert not events_in(run)
 
 
 def test_an_idle_rigid_body_slides_down_a_slope_until_friction_passes_its_tangent():
@@ -178,6 +195,7 @@ def test_an_idle_rigid_body_slides_down_a_slope_until_friction_passes_its_tangen
     along = 29.43 / 50 * math.sin(angle) / math.cos(angle) ** 2
     assert slid(0) == approx(along * math.cos(angle) * 80 / 50, rel=0.02)
     assert slid(0.6) == approx(0, abs=1e-3)
+    assert_the_manual_has_its_cause("slides down", played(RIGID, scene, hold(0, 80), PROBES["box-cast"]))
 
 
 PUSHED_OUT = """
@@ -196,6 +214,7 @@ def test_an_overlap_box_that_ignores_the_colliders_offset_makes_the_body_jitter(
     sinking = [-25 / 60**2 * n * (n + 1) / 2 for n in range(1, 7)]  # The seventh frame passes 0.15.
     assert heights(jittering) == approx([*sinking, 0] * 4)
     assert {"overlap", "flicker"} <= kinds(jittering)
+    assert_the_manual_has_its_cause("jitters", jittering)
     cured = played(script, scene, hold(0, 28))
     assert heights(cured) == approx(0)
     assert cured.frames["grounded"].all()
@@ -216,4 +235,5 @@ def controller(world, capsule, state, input, dt, casts=False):
 def test_a_box_whose_step_is_longer_than_a_shelf_jumps_through_it_unless_it_is_cast(own):
     script, scene = loaded(own, SHOT_UPWARDS), in_pixels([block(-64, 140, 64, 172)], 0, 0)
     assert heights(played(script, scene, hold(0, 3))) / PX == approx([100, 200, 300])
+    assert_the_manual_has_its_cause("shelf", played(script, scene, hold(0, 3)))
     assert heights(played(script, scene, hold(0, 3), casts=True)) / PX == approx([100, 124, 124])

@@ -181,3 +181,26 @@ def test_the_command_line_runs_the_file_only_if_it_is_named(tmp_path, capsys):
         == 0
     )
     assert json.loads(capsys.readouterr().out)[-1]["position"] == approx([1, 0])
+
+
+PORTED = """
+def controller(world, capsule, state, input, dt, safe_margin=0.01):
+    return world.move_and_slide(state, (0, 0))
+"""
+
+
+def test_a_ported_script_keeps_the_settings_of_the_body_that_it_takes_over(own):
+    imported = {"floor_snap_length": 1.0, "safe_margin": 0.5, "frame_rate": 120.0}
+    scene = Scene(units=Units(32), controller="godot4", controller_settings={"godot4": imported})
+    script = loaded(own, PORTED)
+    assert script.settings_in(scene).items() >= (imported | {"safe_margin": 0.01}).items()
+    changed = script.with_settings(scene, {"floor_snap_length": 2.0})
+    assert script.settings_in(changed)["floor_snap_length"] == 2
+    assert script.settings_in(script.with_defaults(changed))["floor_snap_length"] == 1
+
+
+@pytest.mark.parametrize("name", ["simple", "godot_script", "box_and_rays"])
+def test_a_new_controller_starts_with_the_numbers_of_the_character(own, name):
+    numbers = {"speed": 200 / 16, "jump_speed": 330 / 16, "gravity": 1200 / 16}
+    made = loaded(own, template(name, Units(16), numbers))
+    assert made.settings_in(Scene(units=Units(16))).items() >= numbers.items()

@@ -4,13 +4,16 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
+from probe_studio import Capsule
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import advance
 from probe_studio.controllers.swept import CONTROLLER
+from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.events import Event, events_in
-from probe_studio.runs.frames import input_at
+from probe_studio.runs.frames import blank_frames, input_at
+from probe_studio.runs.measure import measured_run
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held, Player
@@ -125,3 +128,62 @@ def test_any_frame_can_be_asked_about_any_kind(controller):
     _, run = played(controller, BALL, [block(-1, 1, 0)], (0, 0.05), hold(0, 6) + hold(1, 50))
     for kind in EVENT_KINDS:
         assert all(cause_of(run, Event(kind, at, at)).text for at in (0, 9, 50))
+
+
+ROOM = [block(-9, 1, 0, "floor"), block(1, 2, 9, "wall")]
+
+
+def test_a_single_slide_is_blamed_for_a_hang_on_a_wall():
+    inputs = hold(0, 5) + hold(1, 3, jump=True) + hold(1, 50)
+    cause = first_cause(*played("godot4", BOX, ROOM, (0, 0.01), inputs, max_slides=1), "stuck")
+    assert (cause.code, cause.settings) == ("slides-run-out", ("max_slides",))
+
+
+def test_slides_that_any_number_would_spend_are_not_blamed():
+    cause = first_cause(*godot_runs.played(godot_runs.RUNS["pit-60-circle"]), "stuck")
+    assert "max_slides" not in cause.settings
+
+
+@pytest.mark.parametrize("way", [-1, 1])
+def test_a_rigid_body_that_hangs_on_a_corner_is_not_told_of_the_floor_far_below(way):
+    def shelf(name, near, bottom, top):
+        return solid(name, (near * way, bottom), (2 * way, bottom), (2 * way, top), (near * way, top))
+
+    level = [shelf("Low", 0.75, -0.6, 0), shelf("High", 0.750004, 0.4, 1)]
+    level.append(solid("Floor", (-9, -7), (9, -7), (9, -6), (-9, -6)))
+    body, inputs = Capsule(shape="box", size=(0.85, 1.2)), hold(0, 4) + hold(way, 40)
+    run = played("rigidbody", body, level, (0.325 * way, 0), inputs, gravity=9.81, speed=6)
+    cause = first_cause(*run, "stuck")
+    assert (cause.code, cause.collider.name, cause.at) == ("hangs-on-corner", "Low", approx((0.75 * way, 0)))
+    assert "below" not in cause.text
+
+
+def test_a_log_that_starts_among_tiles_is_told_its_depth_under_the_surface():
+    tiles = [
+        solid("t", (x, y - 1), (x + 1, y - 1), (x + 1, y), (x, y)) for x in range(-3, 3) for y in (0, -1, -2)
+    ]
+    setup, _ = played("godot4", BOX, tiles, (0, 0), [])
+    frames = blank_frames(30)
+    frames["number"], frames["position"] = range(30), (0.1, -1.25)
+    cause = first_cause(setup, measured_run(setup, frames), "overlap")
+    assert cause.text.startswith("It is spawned 40 px deep")
+    assert cause.from_level_alone
+
+
+def test_a_fall_that_leaps_is_blamed_on_what_held_it_back():
+    ramp = solid("ramp", (-4, 4 * math.tan(math.radians(50))), (-4, 0), (0, 0))
+    setup, run = played(
+        "godot4", BOX, [ramp, solid("far", (-9, -41), (9, -41), (9, -40))], (-3, 4.2), hold(0, 70)
+    )
+    cause = first_cause(setup, run, "lurch")
+    # The part of a fall that runs along a slope is sin θ, and of that sin θ again is downward.
+    assert (cause.code, cause.values["collider"]) == ("stores-speed", ramp)
+    assert cause.values["fall"] == approx(cause.values["kept"] * math.sin(math.radians(50)) ** 2, rel=0.02)
+
+
+def test_a_jump_from_a_ledge_that_the_ray_misses_is_blamed_on_the_ray():
+    setup, _ = played("rigidbody", BOX, [block(-9, 0, 0, "ledge")], (0, 0), [])
+    run = recorded(replace(setup, probe=PROBES["ray"]), (0.3, 0.015), hold(0, 10) + hold(0, 30, jump=True))
+    cause = cause_of(run, Event("jump-refused", 10, 10))
+    assert [each.code for each in cause.facts] == ["cast-beside", "jump-needs-flag"]
+    assert cause.values["by"] == approx(0.3, abs=1e-3)

@@ -89,7 +89,7 @@ def explain(run: Run, event: Event, game_casts: CastsAt | None = None) -> Explan
     cause = cause_in(evidence, event.kind, index)
     if cause.code == "no-cast":
         cause = recorded.with_usual_cast(run, cause, lambda at: _model_steps(run, at)) or cause
-    elif cause.code == "starts-inside" or not cause.is_known:
+    elif cause.code in ("starts-inside", "stays-inside") or not cause.is_known:
         by_level = recorded.cause_from_level(run, event, index)
         cause = by_level._replace(from_level_alone=not cause.is_known) if by_level else cause
     return Explanation(model, cause)

@@ -22,6 +22,7 @@ from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.stages import stages_of
 from probe_studio.tracing.steps import Fact, Note, Step, StepGroup, StepKey, flatten
 
+MILD_VALUES = 3  # So many of the values that a setting is varied to are near its own, and they come first.
 CastsAt = Callable[[int], Sequence[Step]]  # Given the index of a frame, it gives the casts that were made.
 
 

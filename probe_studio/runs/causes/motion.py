@@ -69,12 +69,13 @@ def _failure(frame: Evidence, kind: type[Fact]) -> Cause | None:
 
 def stuck(frame: Evidence) -> Cause:
     after = frame.trace.state
-    if failed := _failure(frame, HeldByFriction):
+    failed = _failure(frame, HeldByFriction)
+    if failed and frame.differs_from(frame.replayed(friction=0.0)):
         holds = [fact for fact in failed.facts if isinstance(fact, HeldByFriction)]
         pressed = reason("pressed-in", friction=frame.setup.arguments["friction"])
         return failed._replace(facts=(*holds, pressed)) if frame.pressed.move else failed
-    sunk = frame.clearance(after.position).depth > NOTICEABLE
-    if sunk and (after.grounded or not frame.uses_move_and_slide):
+    depth = frame.clearance(after.position).depth
+    if depth > (RESTING if frame.uses_move_and_slide and not after.grounded else NOTICEABLE):
         return overlap(frame)
     held, why = level.held_up(frame), wrong_flag(frame)
     if held is None:

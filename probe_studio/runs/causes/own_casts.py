@@ -9,7 +9,7 @@ from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.runs.causes.cast_faults import diagnose
 from probe_studio.runs.causes.cast_records import CastFrame, CastRecord, records_in
-from probe_studio.runs.causes.evidence import Cause, Evidence
+from probe_studio.runs.causes.evidence import MILD_VALUES, Cause, Evidence
 from probe_studio.runs.causes.reasons import Reason, reason
 from probe_studio.runs.terrain import is_floor
 from probe_studio.scene.event_kinds import EVENT_KINDS
@@ -27,7 +27,9 @@ def cause_from_casts(frame: Evidence, kind: str) -> Cause | None:
     after, runs = frame.trace.state, frame.trace.runs
     if not frame.setup.controller.is_users:
         return None
-    by_flag = EVENT_KINDS[kind].is_flag_fault or (kind == "jump-refused" and not after.grounded)
+    by_flag = (
+        EVENT_KINDS[kind].is_flag_fault or kind == "stuck" or (kind == "jump-refused" and not after.grounded)
+    )
     if by_flag and any(run.ground.grounded == after.grounded for run in runs):
         return None
     cause = _cause(frame, kind, _controllers_casts)
@@ -131,7 +133,7 @@ def _settings_behind(
         left = diagnose(kind, casts_of(other))
         return frame.differs_from(other) and not (left and left.code == fault.code)
 
-    names = []
+    cured: dict[str, int] = {}  # By name, the place of the first value that cures it.
     for name, others in frame.variations(flags_only=cast is None):
         if (first := next(others, None)) is None:
             continue
@@ -139,9 +141,12 @@ def _settings_behind(
             yield reason("cast-switched-off", cast=made._replace(step=None), settings=(name,))
         elif cast:
             axis = Vec2(way.y, way.x) if fault.code in _SIDEWAYS else way
-            shapes_it = _differs(casts, casts_of(first), casts.casts.index(cast), axis)
-            names += [name] * (shapes_it and any(map(cures, chain([first], others))))
-    if names:
+            if _differs(casts, casts_of(first), casts.casts.index(cast), axis):
+                places = (place for place, other in enumerate(chain([first], others)) if cures(other))
+                if (place := next(places, None)) is not None:
+                    cured[name] = place
+    # A wild value of almost any setting moves a cast, so those count only where no mild one will do.
+    if names := [name for name, place in cured.items() if place < MILD_VALUES] or list(cured):
         yield reason("cast-follows", settings=tuple(names))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import FrameTrace
+from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.runs.causes import level
 from probe_studio.runs.causes.cast_records import records_in
 from probe_studio.runs.causes.evidence import CastsAt, Cause, Evidence
@@ -60,7 +61,7 @@ def with_usual_cast(run: Run, cause: Cause, casts_at: CastsAt) -> Cause | None:
 
 
 def cause_from_level(run: Run, event: Event, index: int) -> Cause | None:
-    if event.kind in ("overlap", "stuck") and index == 0:
+    if event.kind in ("overlap", "stuck") and (run.frames["depth"][: index + 1] > ROUNDING).all():
         frame = _recorded_frame(run, event, 0)
         cause = level.spawned_inside(frame, position_at(run.frames, (event.first + event.last) // 2))
     else:
