@@ -152,7 +152,7 @@ def test_a_rigid_body_that_hangs_on_a_corner_is_not_told_of_the_floor_far_below(
     level = [shelf("Low", 0.75, -0.6, 0), shelf("High", 0.750004, 0.4, 1)]
     level.append(solid("Floor", (-9, -7), (9, -7), (9, -6), (-9, -6)))
     body, inputs = Capsule(shape="box", size=(0.85, 1.2)), hold(0, 4) + hold(way, 40)
-    run = played("rigidbody", body, level, (0.325 * way, 0), inputs, gravity=9.81, speed=6)
+    run = played("rigidbody", body, level, (0.3101 * way, 0.0149), inputs, gravity=9.81, speed=6, friction=0)
     cause = first_cause(*run, "stuck")
     assert (cause.code, cause.collider.name, cause.at) == ("hangs-on-corner", "Low", approx((0.75 * way, 0)))
     assert "below" not in cause.text
