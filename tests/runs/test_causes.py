@@ -187,3 +187,11 @@ def test_a_jump_from_a_ledge_that_the_ray_misses_is_blamed_on_the_ray():
     cause = cause_of(run, Event("jump-refused", 10, 10))
     assert [each.code for each in cause.facts] == ["cast-beside", "jump-needs-flag"]
     assert cause.values["by"] == approx(0.3, abs=1e-3)
+
+
+@pytest.mark.parametrize("controller", ["godot4", "rigidbody"])
+def test_a_jump_that_runs_up_a_steep_slope_has_no_refusal_to_explain(controller):
+    level = [block(-9, 9, 0), solid("slope", (0.45, 0), (9, 0), (9, 12))]
+    _, run = played(controller, BOX, level, (0, 0.015), hold(0, 10) + hold(1, 30, jump=True), speed=9)
+    assert run.frames["position"][:, 1].max() > 0.5
+    assert "jump-refused" not in {each.kind for each in events_in(run)}

@@ -151,3 +151,10 @@ def logged_causes(tmp_path, capsys, cell_in_the_air):
 def test_the_casts_in_a_log_give_its_causes_with_no_model(tmp_path, capsys, cell, words):
     [cause] = logged_causes(tmp_path, capsys, cell)
     assert cause.endswith(words)
+
+
+def test_rays_that_are_inset_by_a_skin_let_a_corner_sink_into_a_slope(own):
+    scene = Scene([RAMP], BOX.at((0, 0.4 * FALL)))
+    cause = first_cause(played(loaded(own, template("box_and_rays")), scene, hold(0, 9)), "overlap")
+    assert (cause.code, cause.settings) == ("cast-aside", ("skin_width",))
+    assert cause.values["by"] == approx(0.02, abs=1e-4)

@@ -1,6 +1,10 @@
 from pytest import approx
 
-from probe_studio import load_scene
+from probe_studio import Scene, load_scene
+from probe_studio.plugins.user_controller import template
+from probe_studio.scene.units import Units
+from probe_studio.tracing.steps import flatten
+from tests.support.buggy_controllers import BUGS, FLOOR
 
 LONG = 60_000
 GLIDES = """def controller(world, capsule, state, input, dt, speed=3.0):
@@ -60,3 +64,27 @@ def test_a_pinned_run_remembers_the_controller_and_waits_for_it(user, new_user, 
     later.studio.choose_controller("swept")
     path.write_text(GLIDES.replace("speed * dt", "dt"))
     qtbot.waitUntil(lambda: marks(later) == ["FAIL"], timeout=LONG)
+
+
+def test_the_cast_at_fault_is_lit_at_its_event_and_only_there(user, tmp_path):
+    bug = BUGS["a centre ray at a ledge"]
+    (path := tmp_path / "mine.py").write_text(bug.source)
+    user.show(bug.scene)
+    user.bench.user_controllers.load_as_named(str(path))
+    playback = user.bench.playback
+    playback.play()
+    playback.advance(12)
+    playback.pause()
+    user.keys("Home")
+    steps = [step for step, _ in flatten(user.studio.inspection(user.studio.probe).steps)]
+    assert steps[user.studio.step].label == "feet"
+    user.keys(".")
+    assert user.studio.step is None
+
+
+def test_a_loaded_script_runs_with_the_settings_of_the_scenes_body(user, tmp_path):
+    (path := tmp_path / "mine.py").write_text(template("godot_script"))
+    settings = {"godot4": {"floor_snap_length": 1.0}}
+    user.show(Scene([FLOOR], units=Units(32), controller="godot4", controller_settings=settings))
+    user.bench.user_controllers.load(path)
+    assert walk(user, 2).timeline_run.run.setup.arguments["floor_snap_length"] == 1

@@ -6,6 +6,8 @@ Nothing here knows the code that made the casts, so a reason says only what a ca
 import math
 from collections.abc import Callable, Iterable
 
+import numpy as np
+
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
@@ -82,7 +84,10 @@ def first_obstacle(frame: CastFrame) -> Hit | None:
     centre, way = frame.body.position + (0.0, lift), motion.unit()
     for hit in frame.geometry.cast_all(shape.shrunk(shrink), centre, way, motion.length):
         if not hit.collider.one_way or (hit.normal.y > 0 and motion.y < 0):
-            return hit._replace(distance=max(hit.distance + shrink / min(hit.normal.dot(way), -TOUCHING), 0))
+            # The body's own outline lies outside the shrunk one, and so meets it that much sooner.
+            outward = hit.normal if shape.radius > shrink else Vec2(*np.sign(hit.normal).tolist())
+            distance = hit.distance + shrink * outward.dot(hit.normal) / min(hit.normal.dot(way), -TOUCHING)
+            return hit._replace(point=hit.point - outward * shrink, distance=max(distance, 0.0))
     return None
 
 
