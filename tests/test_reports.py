@@ -1,4 +1,4 @@
-"""Ten public bug reports, each with its symptom, its cause and its cure. docs/own-controller.md lists them."""
+"""Ten public bug reports, each with its symptom, cause and cure. docs/own-controller.md lists them."""
 
 import math
 from contextlib import closing

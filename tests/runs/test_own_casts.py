@@ -112,7 +112,8 @@ def test_the_reach_that_a_controller_gives_its_probe_is_traced_to_its_own_settin
 PROBE = """
 import probe_studio as ps
 def probe(world, capsule, reach=0.05, width=0.1):
-    return ps.Ground("ground" if world.overlap_box(capsule.position, (width, 0.1), label="feet") else "air", "")
+    found = world.overlap_box(capsule.position, (width, 0.1), label="feet")
+    return ps.Ground("ground" if found else "air", "")
 """
 
 

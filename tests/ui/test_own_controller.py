@@ -75,7 +75,7 @@ def test_the_cast_at_fault_is_lit_at_its_event_and_only_there(user, tmp_path):
     playback.play()
     playback.advance(12)
     playback.pause()
-    user.keys("Home")
+    playback.step(-11)
     steps = [step for step, _ in flatten(user.studio.inspection(user.studio.probe).steps)]
     assert steps[user.studio.step].label == "feet"
     user.keys(".")
