@@ -19,6 +19,7 @@ from probe_studio.importers.updating import changed_colliders, updated, with_mer
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import dismissed, pending_fixes, without_pending
+from probe_studio.scene.user_files import is_user_file
 
 _BOTH_WAYS = (
     "An older release saved this, as a fix or as a correction, so checks must pass both ways. "
@@ -122,7 +123,14 @@ def differences(scene: Scene, game: Game) -> list[str]:
         lines.append(f"{name}: {here} here, {there} {where}. {why}.")
     for fix in (*unlisted.values(), *(each for each in pending if each.of == "level")):
         lines.append(f"The game lacks a pending fix, so it is not used: {fix_text(fix, units)}.")
-    return [one_line(each) for each in (*lines, *_level_differences(base, game))]
+    return [one_line(each) for each in (*lines, *_unread_settings(base), *_level_differences(base, game))]
+
+
+def _unread_settings(scene: Scene) -> list[str]:
+    """No file of the game can contradict these, and an older release may have put a fix among them."""
+    own = {name: each for name, each in scene.controller_settings.items() if is_user_file(name)}
+    names = [f"{name} of {owner}" for owner, each in (scene.probe_settings | own).items() for name in each]
+    return [f"The import cannot read {first_few(names, 3)}, so the scene's own value is used."] * bool(names)
 
 
 def _where(setting: str, game: Game) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from probe_studio import Capsule, Collider, Scene, Vec2, World
+from probe_studio import Capsule, Collider, Scene, Vec2, World, load_scene
 from probe_studio.audit.checks import results_of
 from probe_studio.audit.checks.pinning import pinned, pinned_findings, with_checks_added
 from probe_studio.audit.walking.walk import walk
@@ -12,9 +12,10 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES, probe_of, run_in_scene
 from probe_studio.scene.model import Check
-from probe_studio.scene.player import Held
+from probe_studio.scene.player import Held, Player
 from tests.support.building import line
 from tests.support.godot_levels import BOX, HILL, LIP, PX, block, godot
+from tests.support.scene_files import FIXTURES
 
 SNAP = {"floor_snap_length": 6 * PX}
 FLOOR = block("floor", 8, 14, -3)
@@ -126,3 +127,17 @@ def test_a_pose_fails_once_its_floor_has_gone_or_buries_it(height, floor_now):
 
     run = run_in_scene(level(0), world := World(level(0)), PROBES["foot-circle"], Capsule((0, height)))
     assert [passes(level(top), [pinned(world, run)]) for top in (0, floor_now)] == [True, False]
+
+
+def test_a_cured_body_need_not_go_where_the_fault_carried_it():
+    scene = load_scene(FIXTURES / "motion" / "01-stutter.json")  # It slides down, against its keys.
+    checks = pins(scene, "stuck")
+    lifted = probe_of(scene).with_settings(scene, {"lift": 0.01})
+    assert [passes(each, checks) for each in (scene, lifted)] == [False, True]
+
+
+def test_steering_in_the_air_does_not_hide_that_the_body_cannot_walk():
+    inputs = Held(frames=4), Held(1, jump=True), Held(1, frames=20)
+    check, floor = Check((0, 0), {"never": ("any",)}, inputs=inputs), [block("floor", -9, 9, 0)]
+    scenes = (Scene(floor, probe="scc", player=Player(walk_speed=each)) for each in (4.0, 0.0))
+    assert [passes(each, [check]) for each in scenes] == [True, False]

@@ -134,6 +134,11 @@ def test_a_typed_value_and_a_drawn_collider_are_used(scene, check):
     assert check()[0] == 1
 
 
+def test_a_setting_that_no_import_reads_is_named(scene, check):
+    change(scene, lambda each: replace(each, probe_settings={"ray": {"reach": 0.2}}), as_fix=False)
+    assert "cannot read reach of ray" in check()[1]
+
+
 def test_the_level_is_the_games_whatever_the_scene_has(scene, check):
     set_in_game(scene, "floor_snap_length = 6.0")
     change(scene, lambda each: replace(each, colliders=each.colliders[:1]), as_fix=False)

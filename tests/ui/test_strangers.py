@@ -49,7 +49,7 @@ def wait_for_the_fixes(user, qtbot):
 
 def choose_the_finding(user, title):
     table = user.panes.findings.content.table
-    click_row(table, rows(table, 0).index((title,)))
+    click_row(table, [each.partition(" (")[0] for (each,) in rows(table, 0)].index(title))
     user.wait_for_the_run()
 
 

@@ -13,6 +13,7 @@ from probe_studio.audit.checks.validity import clearance_of, standing_frames
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, find_truth
 from probe_studio.audit.result import Audit
+from probe_studio.audit.walking.gait import SETTLE
 from probe_studio.audit.walking.running import faults_among
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
@@ -77,7 +78,7 @@ def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
     # A walk passes over what comes of being put down, but here the user has seen it.
     expect: dict[str, Any] = {"never": (ANY_EVENT, *sorted({each.kind for each in events} - faults))}
     if events:
-        expect |= _course_of(run, events[0])
+        expect |= _course_of(run, events, events[0])
     else:
         expect |= {"end": _rounded_point(run.end), "end_state": run.end_activity}
     return Check(run.replay_script().start, expect, name, inputs=packed(inputs_of(run.frames)))
@@ -133,15 +134,25 @@ def _pinned_replay(run: Run, finding: Finding) -> Check:
         return event.kind != finding.kind, (position_at(run.frames, event.first) - finding.worst).length
 
     last, script = len(run.frames) - 1, run.replay_script()
-    event = min(events_in(run), key=distance, default=Event(finding.kind, last, last))
-    return Check(script.start, {"never": (ANY_EVENT,), **_course_of(run, event)}, inputs=script.inputs)
+    event = min(events := events_in(run), key=distance, default=Event(finding.kind, last, last))
+    return Check(
+        script.start, {"never": (ANY_EVENT,), **_course_of(run, events, event)}, inputs=script.inputs
+    )
 
 
-def _course_of(run: Run, event: Event) -> dict[str, Any]:
+def _course_of(run: Run, events: Sequence[Event], event: Event) -> dict[str, Any]:
     """Where the same inputs must stand, and how far they must get, once this event is cured."""
+
+    def rough(metres: float) -> float:
+        """The number is short in the scene's units, and within a hundredth of the body's width."""
+        scale = run.setup.scene.units.pixels_per_metre
+        return round(metres * scale, 2 - math.floor(math.log10(width * scale))) / scale + 0.0
+
     frames, width, start = run.frames, run.setup.scene.capsule.width, run.replay_script().start
     path, stood = frames["position"], np.flatnonzero(standing_frames(run)[: event.first + 1])
-    stands = [position_at(frames, each) for each in (*stood[:1], *stood[-1:])]
+    # From the first fault on, a cured body may come down elsewhere.
+    clean = stood[stood < min((each.first for each in events if each.last >= SETTLE), default=event.first)]
+    stands = [position_at(frames, each) for each in (*stood[:1], *clean[-1:])]
     # A cured body does not climb the slope, or go on through the wall, so only the way to those counts.
     xs = path[: stood[-1] + 1 if event.kind == "fell-out" and len(stood) else max(event.first, 1), 0].tolist()
     if event.kind == "climbs":
@@ -150,17 +161,20 @@ def _course_of(run: Run, event: Event) -> dict[str, Any]:
         track = _ground_track(frames, event.first)
         stands += [Vec2(*each) for each in track[: round(_AS_FAR * len(track))][-1:].tolist()]
         xs += track[-1:, 0].tolist()
-    way = max((x - start.x for x in xs), key=abs)
+    # A fault may carry the body against its keys, as down a slope. A cured body does not go there.
+    held = set(frames["move"][: event.first + 1].tolist())
+    stands = stands[:1] + [each for each in stands[1:] if np.sign(each.x - start.x) in held - {0}]
+    way = max((x - start.x for x in xs if np.sign(x - start.x) in held), key=abs, default=0.0)
     course: dict[str, Any] = {"stands_at": stands}
     if event.kind == "blocked":  # A wall where the lip was would stop the body just as far on, with no event.
         direction, stopped = int(frames["move"][event.last]), position_at(frames, event.last)
-        course["reaches_x"] = _rounded(stopped.x + direction * width / 8)
+        course["reaches_x"] = rough(stopped.x + direction * width / 8)
         stands += _ground_past_lip(run, event, direction)
-    elif abs(way) > width / 4 and frames["move"][: event.first + 1].any():
+    elif abs(way) > width / 4:
         least = max(_AS_FAR * abs(way) - width / 2, abs(way) / 2)
-        course["reaches_x"] = _rounded(start.x + math.copysign(least, way))
+        course["reaches_x"] = rough(start.x + math.copysign(least, way))
     apart = stands[:1] + [each for before, each in pairwise(stands) if (each - before).length > width / 4]
-    course["stands_at"] = tuple(map(_rounded_point, apart))
+    course["stands_at"] = tuple(Vec2(*map(rough, each)) for each in apart)
     return {name: value for name, value in course.items() if value != ()}
 
 

@@ -79,14 +79,15 @@ def run_problem(check: Check, run: Run, runner: Runner) -> str:
     if not (may_fly or _touches_level(run)):
         return "the body stands on nothing: it touches no collider in the whole run"
     held = frames["move"] != 0
-    if expect.get("reaches_x") is not None or not held.any():
-        return ""
-    if np.ptp(frames["position"][:, 0]) < _NEAR * body.radius:
+    advancing = strides(frames) * frames["move"] > _CRAWL * body.radius
+    if held.any() and np.count_nonzero(advancing & standing_frames(run)) < _LEAD:
         try:
-            gait_of(runner, setup)  # The body may only be pressed to a wall.
+            gait_of(runner, setup)  # The body may only be pressed to a wall, or be in the air.
         except UserError as error:
             return str(error)
-    moving = np.count_nonzero(strides(frames) * frames["move"] > _CRAWL * body.radius)
+    if expect.get("reaches_x") is not None:
+        return ""
+    moving = np.count_nonzero(advancing)
     must_pass = expect.get("never") and _PASSING_KINDS.issuperset(expect["never"])
     if must_pass and moving < min(_LEAD, _MOVING_SHARE * held.sum()):
         return f"the body is stopped at {units.point(run.end)}: it moves in {moving} of {held.sum()} frames"
