@@ -169,7 +169,7 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     assert offered(findings)[0].startswith("Merge the seams")
     use(findings, "Apply")
     wait_for_the_fixes(user, qtbot)
-    assert ("Is blocked", "fixed") in rows(findings.table, 0, 1)
+    assert ("Is blocked (unsure)", "fixed") in rows(findings.table, 0, 1)
 
     with user.answering(tmp_path / "my check.py"):
         picker.activated.emit(picker.findText("Your own…"))
