@@ -79,7 +79,7 @@ class Baseline:
         match measure:
             case measures.AIRBORNE:
                 # The flag counts only for a hop that is too low to show in the gap.
-                flew = self._flying(self.frames).sum() >= _COUNT_NOISE
+                flew = self._flying(self.frames).any()
                 amount = (self._flying(frames) | (here & settled & ~flags & (not flew))).sum()
             case measures.FLAG_CHANGES:
                 amount = (settled & (flags != delayed(flags, flags[0]))).sum()
@@ -116,7 +116,9 @@ class Baseline:
         return float(amount)
 
     def _flying(self, frames: Frames) -> Flags:
-        flying: Flags = self.at_the_place(frames) & (frames["gap"] > max(self._reach, self._touching))
+        # A reach that is within an engine's skin may fall short of a floor that the body rests on.
+        clear = self._reach if self._reach > THICKEST_SKIN + NOTICEABLE else self._touching
+        flying: Flags = self.at_the_place(frames) & (frames["gap"] > clear)
         flying[:SETTLE] = False
         return flying
 

@@ -109,6 +109,10 @@ class _Search:
         mended = {index for fix in results if not fix.does_harm for index in fix.cleared}
         return [index for index in self._wanted if index not in mended]
 
+    def _is_needed(self, cleared: Iterable[int]) -> bool:
+        """A second way to clear the same findings is worth little more work."""
+        return not set(self._left(self._results)).isdisjoint(cleared)
+
     def _no_fixes(self, results: Sequence[Fix]) -> Iterator[NoFix]:
         left = {index: self._findings[index].kind for index in self._left(results)}
         for conflict in conflicts(self._setup, left.copy(), [each for each in results if each.does_harm]):
@@ -232,6 +236,8 @@ class _Search:
                     self._is_cut_short = True
                     break
                 tried += self._tried_in_full(change)
+                if count and tried and not self._is_needed(tried[-1].cleared):
+                    break
         now = candidate.sweep.now
         return sorted(tried, key=lambda each: (rank(each), abs((each.change.value or 0.0) - now)))[:1]
 
@@ -293,9 +299,8 @@ class _Search:
             harms.append(floating)
         new = [each for each in result.broke if not each.unreachable]
         # A new finding may be no harm, as where a body hops down what it used to fall down.
-        readings = (
-            self._trials.readings_at_new(changed, _sample_of(new, _MANY)) if new and change.setting else []
-        )
+        is_in_doubt = new and change.setting and self._is_needed(cleared)
+        readings = self._trials.readings_at_new(changed, _sample_of(new, _MANY)) if is_in_doubt else []
         harms += [each for each in readings if each._replace(noise=0.0).is_worse]
         only_uncovers = bool(readings) and not any(math.isnan(each.gain) for each in readings)
         kinds = tuple(findings[index].kind for index in cleared)

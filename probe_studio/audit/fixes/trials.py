@@ -70,7 +70,7 @@ class WalkingTrials:
         return list(map(self._spot_check, findings, self._replays(changed, findings)))
 
     def _spot_check(self, finding: Finding, run: Run) -> SpotCheck:
-        before, after, width = self._baselines[id(finding)], run.frames, run.setup.scene.capsule.width
+        before, after, capsule = self._baselines[id(finding)], run.frames, run.setup.scene.capsule
         reading = before.reading(MEASURE_OF[finding.kind], after)
         differs = not all(
             np.array_equal(before.frames[name], after[name]) for name in ("position", "grounded")
@@ -80,11 +80,13 @@ class WalkingTrials:
         if not (should_stop or is_cure):
             harms.append(before.reading(JUMP_HEIGHT, after))
         if is_cure:
-            faults = _faults_in(run)
+            # The judge's tolerances follow the settings, so it is given the old ones.
+            is_same_shape = run.setup.world is self._setup.world and capsule == self._setup.scene.capsule
+            faults = _faults_in(run.with_setup(self._setup) if is_same_shape else run)
             is_cure = not self._recurs(finding, run, faults)
             # A body that keeps to the floor may meet a lip that it flew over. The whole walk judges that.
             if not (should_stop or any(each.kind == "blocked" for each in faults)):
-                is_cure &= not before.reading(DISTANCE, after)._replace(noise=width / 2).is_worse
+                is_cure &= not before.reading(DISTANCE, after)._replace(noise=capsule.width / 2).is_worse
         return SpotCheck(is_cure, differs, reading, next((each for each in harms if each.is_worse), None))
 
     def _recurs(self, finding: Finding, run: Run, events: Sequence[Event]) -> bool:
