@@ -145,9 +145,10 @@ class _Run:
         self.pressed = self.jump & ~np.roll(self.jump, 1)
         # A jump, or the drop that begins a run, lasts until the body is down on a floor again.
         down, self.in_flight = self.touching & self.is_floor & self.flag, np.zeros(len(frames), bool)
+        self.in_flight[: 1 + np.append(down, True).argmax()] = True
         down = lasting(down & ~(self.on_shelf & (self.steps[:, 1] > 0.01 * oracle.radius)), 3)
-        for first in (-2, *np.flatnonzero(self.pressed).tolist()):
-            self.in_flight[max(first, 0) : first + 3 + np.append(down[first + 2 :], True).argmax()] = True
+        for first in np.flatnonzero(self.pressed).tolist():
+            self.in_flight[first : first + 3 + np.append(down[first + 2 :], True).argmax()] = True
 
     def count(self, seconds):
         return round(seconds / self.oracle.dt)
