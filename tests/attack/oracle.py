@@ -21,7 +21,7 @@ class Symptom(NamedTuple):
 
     seen: np.ndarray
     plain: np.ndarray
-    size: float  # What a fix must lower: frames, changes of the flag, or metres.
+    size: float  # What a fix must lower: frames, changes of the flag, metres, or a leap in speed.
 
 
 def stretches(flags):
@@ -209,6 +209,9 @@ class _Run:
             return flags
 
         stopped = lasting(slow & self.still & self.touching & self.is_gentle, self.count(0.2))
+        # A gap of just the body's height may stop it or not.
+        ahead = self.xs + self.move * oracle.width / 8, self.ys + oracle.width / 8
+        stopped &= ~shapely.intersects_xy(oracle.blocked, *ahead)
         return _counted(where_open(slow, 0.05), where_open(stopped, 0.75))
 
     def on_no_wall(self, flag):
@@ -223,7 +226,7 @@ class _Run:
         in_the_air = self.still & np.where(
             self.flag, self.gaps > self.oracle.radius, ~(self.touching & self.is_floor)
         )
-        return _counted(lasting(is_held, 10), lasting(in_the_air, 28))
+        return _counted(lasting(is_held, 10), lasting(in_the_air, self.count(0.45)))
 
     def sliding(self):
         across = np.abs(self.steps[:, 0])
@@ -284,5 +287,8 @@ class _Run:
 
     def lurching(self):
         speeds = np.hypot(*self.steps.T) / self.oracle.dt
-        leaps = (speeds - np.roll(speeds, 2) > 8 * self.oracle.radius) & (self.frames > 2)
-        return _counted(leaps & ~self.pressed & ~np.roll(self.pressed, 1), self.none())
+        gains = (speeds - np.roll(speeds, 2)) * (
+            (self.frames > 2) & ~self.pressed & ~np.roll(self.pressed, 1)
+        )
+        gains[np.convolve(self.move != np.roll(self.move, 1), [1, 1])[:-1] > 0] = 0
+        return Symptom(gains > 8 * self.oracle.radius, self.none(), float(gains.max()))

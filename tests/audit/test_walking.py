@@ -99,6 +99,14 @@ def test_a_rigid_body_hangs_on_a_wall_and_slides_down_a_slope():
     assert any(5 < left < 10 for left, _ in places(found, "slides"))
 
 
+@pytest.mark.parametrize("rate", [30, 120, 240])
+def test_a_hang_is_waited_for_at_any_frame_rate(rate):
+    room = block("floor", 0, 3, 0), block("wall", -1, 0, 9, 10)
+    settings = {"rigidbody": {"frame_rate": rate}}
+    scene = Scene(room, BOX, probe="box-cast", controller="rigidbody", controller_settings=settings)
+    assert places(walk(setup_of(scene)), "stuck") == [approx((10 * PX,) * 2, abs=0.03)]
+
+
 def test_a_controller_that_is_not_the_scenes_is_walked():
     scene = replace(godot(HILL), controller="swept")
     assert places(walk(setup_of(scene, CONTROLLER._replace(name="mine.py"))), "lost-ground")

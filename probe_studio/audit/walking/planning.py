@@ -30,7 +30,7 @@ from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import UP, Vec2
 
 MOST_WALKED_FRAMES = 2_000_000  # To play this many takes some minutes.
-LINGER = 30  # Frames of pushing, which is enough for any event to show.
+_LINGER_FRAMES, _LINGER_SECONDS = 30, 0.5  # Pushing for the longer of these is enough for any event to show.
 _OFFSETS = 0.0, 0.37, 0.71  # In strides. They are uneven, so that no size of tile falls in step with all.
 _FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # Ground of more legs is walked from these, to save time.
 _LEG = 300  # Frames. Longer ground is walked in legs, so that a part can be walked again by itself.
@@ -62,6 +62,10 @@ class PlannedRun(NamedTuple):
     @property
     def is_walk(self) -> bool:
         return self.purpose in ("walk", "fill-in")
+
+
+def linger_of(setup: Setup) -> int:
+    return max(_LINGER_FRAMES, round(_LINGER_SECONDS / setup.dt))
 
 
 def plan_for(
@@ -177,7 +181,9 @@ class Planner:
 
     def drop_into(self, pit: Vec2) -> PlannedRun:
         return PlannedRun(
-            "drop", self._above(pit + (0.0, self._skin)), (Held(frames=self._drop_frames + 2 * LINGER),)
+            "drop",
+            self._above(pit + (0.0, self._skin)),
+            (Held(frames=self._drop_frames + 2 * linger_of(self._setup)),),
         )
 
     def wall_jump(self, walkway: Walkway, direction: int) -> PlannedRun | None:
@@ -221,7 +227,7 @@ class Planner:
     def _jump_keys(self, direction: int) -> tuple[Held, Held]:
         """Jump is held to the top, since a tap jumps lower in many games."""
         rise = self._gait.rise
-        return Held(direction, True, rise), Held(direction, frames=2 * rise + 2 * LINGER)
+        return Held(direction, True, rise), Held(direction, frames=2 * rise + 2 * linger_of(self._setup))
 
     def _floor_under(self, point: Vec2) -> Vec2 | None:
         clear = point - (0.0, self._capsule.radius / 2)

@@ -4,29 +4,27 @@ import math
 from collections.abc import Iterator
 
 from probe_studio.audit.walking.gait import Gait
-from probe_studio.audit.walking.planning import LINGER, PlannedRun
+from probe_studio.audit.walking.planning import PlannedRun, linger_of
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.scripts import STOP_INTERVAL, Region, Script, Stall, StopRule
-from probe_studio.scene.body import Capsule
 
 _CRAWL = 0.02  # Of its stride. A body that goes more slowly has stopped.
-_LONGEST_FLIGHT = 4 * LINGER  # Frames past the end of a leg, over ground that the next leg walks.
+_LONGEST_FLIGHT = 4  # Lingers past the end of a leg, over ground that the next leg walks.
 
 
 def script_of(planned: PlannedRun, setup: Setup, gait: Gait) -> Script:
     if len(planned.inputs) == 1:
         return Script(planned.start, planned.inputs)
     lead = sum(each.frames for each in planned.inputs[:-1])
-    return Script(
-        planned.start, planned.inputs, StopRule(lead, tuple(_conditions(planned, setup.scene.capsule, gait)))
-    )
+    return Script(planned.start, planned.inputs, StopRule(lead, tuple(_conditions(planned, setup, gait))))
 
 
-def _conditions(planned: PlannedRun, capsule: Capsule, gait: Gait) -> Iterator[Stall | Region]:
-    crawl, walkway, direction = _CRAWL * gait.stride * LINGER, planned.walkway, planned.direction
+def _conditions(planned: PlannedRun, setup: Setup, gait: Gait) -> Iterator[Stall | Region]:
+    capsule, linger = setup.scene.capsule, linger_of(setup)
+    crawl, walkway, direction = _CRAWL * gait.stride * linger, planned.walkway, planned.direction
     if walkway is None or not planned.is_walk:
         # Against a wall, a jump is over only once it has stopped rising and falling too.
-        yield Stall(LINGER, crawl, _CRAWL * capsule.radius)
+        yield Stall(linger, crawl, _CRAWL * capsule.radius)
         yield Region(grounded=True, frames=2 * STOP_INTERVAL)
         yield Region(top=planned.start.y - 2 * capsule.height)
         return
@@ -35,16 +33,16 @@ def _conditions(planned: PlannedRun, capsule: Capsule, gait: Gait) -> Iterator[S
         """The region is empty if `far` comes first in the direction of the walk."""
         return Region(near, far) if direction > 0 else Region(far, near)
 
-    yield Stall(LINGER, crawl)
+    yield Stall(linger, crawl)
     if planned.purpose == "fill-in":
         yield Region(grounded=False)
     until, end = planned.until, walkway.end(direction)
     yield between(until, end)._replace(grounded=True)
-    yield between(until + direction * _LONGEST_FLIGHT * gait.stride, end)
+    yield between(until + direction * _LONGEST_FLIGHT * linger * gait.stride, end)
     if planned.until_landing:
         yield between(end)._replace(grounded=True)
         return
     past_end = direction * max(direction * end, direction * until + capsule.width)
     yield between(past_end)._replace(grounded=True)
     yield between(end)._replace(top=walkway.at(end).y - capsule.height)
-    yield between(end)._replace(frames=2 * LINGER + 1)
+    yield between(end)._replace(frames=2 * linger + 1)
