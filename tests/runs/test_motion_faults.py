@@ -9,6 +9,7 @@ from probe_studio import BodyState, Scene, Vec2
 from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.events import events_in
 from probe_studio.scene.player import Input, Player
+from tests.support import godot_runs
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, block, played
 from tests.support.logs import COLUMNS, log_of, read, text_of
@@ -257,3 +258,60 @@ def test_a_lip_at_the_foot_of_a_ramp_blocks_across_a_crack_too(way, crack, heigh
     ramp = mirrored(way, "ramp", (foot, height), (foot + 4, 1.8), (foot + 4.4, 0.9), (foot + 0.4, -0.9))
     run = played("godot4", BOX, [floor, ramp], (-2 * way, 0.01), hold(0, 5) + hold(way, 50))[1]
     assert kinds(run) == kinds(as_log(run, COLUMNS[:-2])) == expected
+
+
+@WAYS
+@BODIES
+@pytest.mark.parametrize("controller", ["swept", "godot4", "rigidbody"])
+def test_a_body_that_a_roof_stops_on_a_ramp_meets_no_false_wall(way, body, controller):
+    level = [FLOOR, mirrored(way, "ramp", (1, 0), (9, 2), (9, 0)), line("roof", (-20, 1.3), (20, 1.3))]
+    run = played(controller, body, level, (0, 0.015), hold(0, 5) + hold(way, 70))[1]
+    assert 1.5 < run.end.x * way < 3
+    assert "false-wall" not in kinds(run)
+
+
+@WAYS
+def test_a_round_body_that_stops_at_a_low_step_meets_no_false_wall(way):
+    """The feet touch the corner where their own outline is 43° steep."""
+    stop = 2 - math.sqrt(0.4**2 - 0.29**2)
+
+    def stops(state, pressed, dt):
+        return (way * min(state.position.x * way + 4 * dt, stop), 0), (0, 0), True
+
+    level = [FLOOR, mirrored(way, "step", (2, 0), (2, 0.11), (5, 0.11), (5, 0))]
+    assert not kinds(own(stops, level, BALL, inputs=hold(way, 60)))
+
+
+@WAYS
+def test_a_knock_back_along_the_ground_is_no_slide_but_a_drift_is(way):
+    for speed, count, expected in ((8, 15, set()), (0.5, 15, {"slides"}), (8, 60, {"slides"})):
+        xs = [way * speed * min(max(n - 10, 0), count) / 60 for n in range(90)]
+        rows = [
+            (n, n / 60, x, 0, way * speed * (10 < n <= 10 + count), 0, True, 0, False)
+            for n, x in enumerate(xs)
+        ]
+        assert kinds(read(text_of(COLUMNS, rows), setup_of(Scene([FLOOR], BOX)))) == expected
+
+
+@BODIES
+def test_a_body_that_starts_deep_in_tiles_is_sunk_and_misses_no_ground(body):
+    tiles = [
+        solid(
+            f"{x}, {y}",
+            (x / 2, y / 2),
+            (x / 2 + 0.5, y / 2),
+            (x / 2 + 0.5, y / 2 - 0.5),
+            (x / 2, y / 2 - 0.5),
+        )
+        for x in range(-8, 8)
+        for y in range(-5, 1)
+    ]
+    run = played("godot4", body, tiles, (0.1, -1.6), hold(1, 40))[1]
+    for each in (run, as_log(run)):
+        assert events_in(each)[0][:2] == ("overlap", 0)
+        assert "false-air" not in kinds(each)
+
+
+def test_a_hang_at_the_seam_of_one_way_tiles_is_stuck_on_a_false_wall():
+    run = godot_runs.played(godot_runs.RUNS["fault-seam-one-way"])[1]
+    assert kinds(run) >= {"stuck", "false-wall"}

@@ -7,7 +7,7 @@ from probe_studio.runs.measure import assumed_slop, radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain.lips import blocking_lip
-from probe_studio.runs.terrain.walls import is_by_one_way_corner, touch_distance, walls_beside
+from probe_studio.runs.terrain.walls import is_by_one_way_corner, is_obstructed, touch_distance, walls_beside
 
 _STOPPED, _WALKING = 0.1, 5.0  # Radii a second, and how many times that.
 _LEAST_STOP = 0.15  # Seconds.
@@ -53,9 +53,7 @@ def stopped_by_nothing(run: Run, inside: Flags) -> Flags:
         walked = (frames["move"][approach] == direction) & (onward[approach] > _WALKING * still)
         if walked.any() and (last - first) * setup.dt >= _LEAST_STOP:
             reach = touch_distance(setup, frames[first:last]) + radius / 2 + float(onward[approach].max())
-            flags[first : last + 1] = ~walls_beside(
-                setup, frames["position"][last : last + 1], direction, reach
-            )
+            flags[first : last + 1] = not is_obstructed(setup, position_at(frames, last), direction, reach)
     return flags
 
 

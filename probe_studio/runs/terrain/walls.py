@@ -7,7 +7,7 @@ import numpy as np
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import cast_along
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.measure import assumed_slop, radius_for_events
+from probe_studio.runs.measure import SLOP, assumed_slop, radius_for_events
 from probe_studio.runs.spans import Flags
 from probe_studio.runs.terrain import BESIDE, FLUSH, ground_beside, is_floor, is_walkable
 from probe_studio.runs.terrain.lips import NEAR, THICKEST_SKIN
@@ -77,3 +77,15 @@ def has_roof(setup: Setup, position: Vec2, within: float) -> bool:
     shrink = NEAR * setup.scene.capsule.radius
     hits = setup.world.geometry.cast_all(shape.shrunk(shrink), position + (0.0, lift), UP, within + shrink)
     return any(not hit.collider.one_way for hit in hits)
+
+
+def is_obstructed(setup: Setup, position: Vec2, direction: int, reach: float) -> bool:
+    """Is a wall or the corner of a step ahead, or does a roof keep the body from rising with the ground?"""
+    (shape, lift), geometry = setup.scene.capsule.hull, setup.world.geometry
+    if walls_beside(setup, np.array([position]), direction, reach)[0]:
+        return True
+    smaller = shape.shrunk(SLOP * setup.scene.capsule.radius)  # A wedged body is pressed a little way in.
+    ahead = geometry.cast(smaller, position + (0.0, lift), (direction, 0.0), reach)
+    if ahead is None or ahead.collider.one_way:
+        return False
+    return geometry.face_at(ahead) is None or has_roof(setup, position, NEAR * setup.scene.capsule.radius)

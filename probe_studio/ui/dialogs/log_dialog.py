@@ -30,7 +30,7 @@ _NO_COLUMN = "(none)"
 _COLUMN_ROWS = {
     "Frame, time": ("frame", "time"),
     "Position": ("x", "y"),
-    "Grounded": ("grounded",),
+    "Grounded, wall": ("grounded", "wall"),
     "Normal": ("normal_x", "normal_y"),
     "Velocity": ("velocity_x", "velocity_y"),
     "Move, jump": ("move", "jump"),
