@@ -24,12 +24,10 @@ from probe_studio.scene.shape import POINT
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP
 from probe_studio.tracing.steps import flatten
-from tests.support.buggy_controllers import BUGS, FALL, FLOOR, LATER_BUGS, LEDGE, PIT, RAMP, WALL, block
+from tests.support.buggy_controllers import BUGS, FALL, FLOOR, LEDGE, PIT, RAMP, WALL, block
 from tests.support.building import scene_text
 from tests.support.own_code import loaded, played
 from tests.support.playing import hold
-
-ALL = BUGS | LATER_BUGS
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +42,9 @@ def first_cause(run, kind):
     return cause_of(run, next(each for each in events if each.kind == kind))
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", BUGS)
 def test_a_bug_gets_its_true_cause(own, name):
-    bug = ALL[name]
+    bug = BUGS[name]
     run = played(loaded(own, bug.source), bug.scene, bug.inputs)
     cause = first_cause(run, bug.kind)
     assert (cause.code, cause.settings) == (bug.code, bug.blamed), cause.text
@@ -92,7 +90,7 @@ def test_an_endless_cast_is_not_said_to_reach_too_far():
     frame = CastFrame(
         (feet,), BOX.at((0, 3)), Vec2(0, 3), World(Scene([FLOOR])).geometry, lambda *_: True, True
     )
-    assert diagnose("false-ground", frame) is None
+    assert diagnose("false-ground", frame).code == "cast-believed"
 
 
 def test_the_template_with_rays_is_told_of_the_cast_that_a_switch_leaves_out(own):
@@ -146,7 +144,7 @@ def logged_causes(tmp_path, capsys, cell_in_the_air):
     [
         ("ray:Feet 0 0.5 0 0 0 -1 0.4", "The ray `Feet` reaches 0.400 m, and 'floor' is 0.500 m below it."),
         ("ray 0 -0.1 0 0 0 -1 0.4", "The ray starts 0.100 m inside 'floor', and so cannot see it."),
-        ("", "Just before it, the ray `Feet` is made for that."),
+        ("", "A frame just before it has one: the ray `Feet`."),
     ],
 )
 def test_the_casts_in_a_log_give_its_causes_with_no_model(tmp_path, capsys, cell, words):

@@ -39,6 +39,12 @@ FEET = """
     p, on = (hit.point, True) if hit else (p, False)
 """
 MOVE = "    p += (x * dt, y * dt)\n"
+ENDLESS = '    on = world.raycast(p + (0, 0.5), ps.DOWN, label="feet").distance < near'
+
+
+def side_ray(height):
+    cast = f'world.raycast(p + (0.38, {height}), (1, 0), 0.12, label="side")'
+    return f"    p += (0 if x and {cast} else x * dt, y * dt)" + FEET
 
 
 class Bug(NamedTuple):
@@ -149,10 +155,6 @@ BUGS = {
         [FLOOR, block("beam", 1, 0.4, 3, 0.6)], (0.05, 0), hold(1, 9),
         "overlap", "cast-beside", "side", {"by": 0.2},
     ),
-}  # fmt: skip
-
-# These were written once the diagnosis was done.
-LATER_BUGS = {
     "a foot circle that is too large": Bug(
         MOVE + '    on = bool(world.overlap(p, radius, label="circle"))',
         [FLOOR], (0, 0.3), hold(0, 30),
@@ -190,6 +192,32 @@ LATER_BUGS = {
 """,
         [FLOOR, block("crate", 1, 0, 4, 0.5)], (0.05, 0), hold(1, 14),
         "snap", "cast-lifts", "toe", {"lift": 0.5},
+    ),
+    "a side ray that takes a ramp for a wall": Bug(
+        side_ray(0.05),
+        [FLOOR, solid("ramp", (1, 0), (20, 0), (20, 19 * FALL))], (0, 0), hold(0, 5) + hold(1, 50),
+        "false-wall", "cast-hits-floor", "side", {"tilt": 30},
+    ),
+    "a side ray under the soles that meets a seam": Bug(
+        side_ray(-0.001),
+        [block("a", -3, -1, 1, 0), block("b", 1, -1, 9, 0)], (0, 0), hold(0, 5) + hold(1, 50),
+        "blocked", "cast-grazes", "side", {"by": 0.001},
+    ),
+    "a limit that refuses a sound hit": Bug(
+        SLIDE + ENDLESS, [FLOOR], (0, 0), hold(0, 30),
+        "stuck", "cast-refused", "feet", {"by": 0.5}, "near=0.45, unused=1.0", ("near",),
+    ),
+    "a limit that accepts a far hit": Bug(
+        MOVE + ENDLESS, [FLOOR], (0, 0.4), hold(0, 30),
+        "false-ground", "cast-believed", "feet", {"by": 0.4}, "near=1.0", ("near",),
+    ),
+    "a ray that was ported with y down": Bug(
+        SLIDE + '    on = bool(world.raycast(p + (0, 0.1), (0, 1), 0.2, label="feet"))',
+        [FLOOR], (0, 0), hold(0, 30), "stuck", "cast-points-up", "feet", {},
+    ),
+    "a wall ray that sets the grounded flag": Bug(
+        SLIDE + '    on = bool(world.raycast(p + (0, 0.5), (1, 0), 0.55, label="wall"))',
+        [FLOOR, WALL], (0.5, 4), hold(1, 40), "false-ground", "cast-hits-wall", "wall", {"tilt": 90},
     ),
     "no cast upward in a jump": Bug(
         MOVE + FEET, [FLOOR, block("roof", -9, 1.5, 9, 5)], (0, 0), hold(0, 5) + hold(0, 12, jump=True),

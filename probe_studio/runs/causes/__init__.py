@@ -59,7 +59,7 @@ def deciding_frame(frames: Frames, event: Event) -> int:
         return int(over_something[-1]) + 1 if len(over_something) else 0
     if event.kind == "passes-through":  # It may have begun to sink before its middle got in.
         clear = np.flatnonzero(frames["depth"][: event.first] <= NOTICEABLE)
-        return int(clear[-1]) + 1 if len(clear) else event.first
+        return int(clear[-1]) + 1 if len(clear) else 0
     if event.kind == "lurch" and event.first > _RELEASE:
         held, heights = event.first - _RELEASE, frames["position"][:, 1]
         fall = -frames["velocity"][held, 1] * (frames["time"][held] - frames["time"][held - 1])

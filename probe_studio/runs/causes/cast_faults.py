@@ -22,8 +22,9 @@ _STEEPEST = 10.0  # A gradient. Anything steeper is a break in a surface.
 # Of several casts that went wrong, the one whose code comes first here is blamed, and then the nearest miss.
 _ORDER = (
     *("cast-hits-other", "cast-passes-through", "cast-hits-one-way", "cast-starts-inside", "cast-too-wide"),
-    *("cast-starts-beyond", "cast-hits-wall", "cast-hits-floor", "cast-short", "cast-beside", "cast-aside"),
-    *("cast-too-far", "cast-unheeded"),
+    *("cast-starts-beyond", "cast-hits-wall", "cast-hits-floor", "cast-grazes"),
+    *("cast-short", "cast-beside", "cast-aside"),
+    *("cast-too-far", "cast-believed", "cast-unheeded"),
 )
 
 
@@ -51,7 +52,15 @@ def missed_ground(frame: CastFrame) -> Reason | None:
     ground = _ground(frame)
     if frame.grounded or ground is None:
         return None
-    return _missed(frame, ground, DOWN, lambda hit: True)
+    fault = _missed(frame, ground, DOWN, lambda hit: True)
+    if fault is None or fault.code not in ("no-cast", "cast-unheeded"):
+        return fault
+    if fault.code == "no-cast" or _is_body(frame, fault.values["cast"]):
+        # A ray that goes up from the feet and ends within the body can only be meant to go down.
+        for cast in _aimed(frame, UP):
+            if cast.is_ray and _tip(cast, UP) < _pose_of(frame, cast).y + frame.body.height / 2:
+                return reason("cast-points-up", cast=cast, collider=ground.collider)
+    return fault if fault.code == "no-cast" else Reason("cast-refused", fault.values)
 
 
 def hang(frame: CastFrame) -> Reason | None:
@@ -59,7 +68,7 @@ def hang(frame: CastFrame) -> Reason | None:
         return missed_ground(frame)
     # A body that is wedged has casts that rightly hit its sides, and others that find a floor far below.
     fault = false_ground(frame) if frame.grounded else stopped(frame, DOWN)
-    innocent = ("cast-too-far",) if frame.grounded else ("cast-too-far", "cast-hits-wall")
+    innocent = ("cast-too-far", "cast-believed", "" if frame.grounded else "cast-hits-wall")
     return None if fault and fault.code in innocent else fault
 
 
@@ -99,8 +108,10 @@ def false_ground(frame: CastFrame) -> Reason | None:
         hits = [(cast, cast.hit) for cast in frame.casts if cast.hit]
         if not all(_is_wall(frame, hit) for _, hit in hits):
             return None
-        return _hits_wall(*hits[0]) if hits else reason("flag-without-hit", cast=aimed[0] if aimed else None)
-    return _first(_false_hit(frame, each, DOWN) or _too_far(frame, each, ground) for each in aimed)
+        if hits:
+            return _first(frame, (_hits_wall(*each) for each in hits))
+        return reason("flag-without-hit", cast=aimed[-1] if aimed else None)
+    return _first(frame, (_false_hit(frame, each, DOWN) or _too_far(frame, each, ground) for each in aimed))
 
 
 def stopped(frame: CastFrame, way: Vec2) -> Reason | None:
@@ -114,9 +125,11 @@ def stopped(frame: CastFrame, way: Vec2) -> Reason | None:
             found.append(fault)
         elif way.x and frame.is_floor(hit.normal, hit.collider) and gap < frame.body.width:
             found.append(reason("cast-hits-floor", cast=cast, collider=hit.collider, tilt=tilt(hit.normal)))
+        elif way.x and (under := frame.end.y - hit.point.y) >= -frame.slop and gap < frame.body.width:
+            found.append(reason("cast-grazes", cast=cast, collider=hit.collider, by=max(under, 0.0)))
         elif gap > LIP * frame.body.radius and cast.length < math.inf:
             found.append(_reaches(frame, cast, hit, way))
-    return _first(found)
+    return _first(frame, found)
 
 
 def jolt(frame: CastFrame) -> Reason | None:
@@ -136,7 +149,7 @@ def jolt(frame: CastFrame) -> Reason | None:
             rise = frame.rise if frame.rise > 0 else None
             length = cast.length if 0 < cast.length < math.inf else None
             return reason("cast-pulls", cast=cast, collider=hit.collider, length=length, drop=drop, rise=rise)
-    return _first(found)
+    return _first(frame, found)
 
 
 def _missed(frame: CastFrame, target: Hit, way: Vec2, counts: Callable[[Hit], bool]) -> Reason | None:
@@ -161,7 +174,7 @@ def _missed(frame: CastFrame, target: Hit, way: Vec2, counts: Callable[[Hit], bo
             for each in found
         )
 
-    return _first(each for each in outcomes if not is_excused(each))
+    return _first(frame, (each for each in outcomes if not is_excused(each)))
 
 
 def _outcome(
@@ -229,8 +242,12 @@ def _too_far(frame: CastFrame, cast: CastRecord, ground: Hit | None) -> Reason |
     if _overhang(frame, cast) > frame.slop and not (ground and _is_one_surface(frame, hit, ground, DOWN)):
         return _too_wide(frame, cast, hit)
     gap = frame.end.y - hit.point.y
+    if gap <= NOTICEABLE:
+        return None
+    if cast.length < math.inf:
+        return _reaches(frame, cast, hit, DOWN)
     # The code behind an endless cast has a limit of its own, which no record shows.
-    return _reaches(frame, cast, hit, DOWN) if gap > NOTICEABLE and cast.length < math.inf else None
+    return reason("cast-believed", cast=cast, collider=hit.collider, by=gap)
 
 
 def _reaches(frame: CastFrame, cast: CastRecord, hit: Hit, way: Vec2) -> Reason:
@@ -261,9 +278,16 @@ def _hits_other(frame: CastFrame, cast: CastRecord, hit: Hit) -> Reason | None:
     return None if known else reason("cast-hits-other", cast=cast, by=hit.distance)
 
 
-def _first(reasons: Iterable[Reason | None]) -> Reason | None:
-    ranks = {id(each): (_ORDER.index(each.code), each.values.get("by", 0), each) for each in reasons if each}
-    return min(ranks.values(), key=lambda rank: rank[:2])[2] if ranks else None
+def _first(frame: CastFrame, faults: Iterable[Reason | None]) -> Reason | None:
+    def rank(fault: Reason) -> tuple[int, bool, float]:
+        return _ORDER.index(fault.code), _is_body(frame, fault.values["cast"]), fault.values.get("by", 0.0)
+
+    return min(filter(None, faults), key=rank, default=None)
+
+
+def _is_body(frame: CastFrame, cast: CastRecord) -> bool:
+    """A cast of the body's own shape is more likely its move than its ground check."""
+    return (cast.shape.extent - frame.body.hull.shape.extent).length <= frame.slop
 
 
 def _aimed(frame: CastFrame, way: Vec2) -> list[CastRecord]:

@@ -75,7 +75,9 @@ def wrong_flag(frame: Evidence) -> Cause:
     if run.probe.is_users or blame(run.steps) == ("cast", ""):
         by_casts = cause_from_probe(frame, "false-ground" if ground.grounded else "false-air")
         # A built-in probe says for itself why it turned a hit down.
-        if by_casts and (run.probe.is_users or by_casts.code not in ("cast-unheeded", "no-cast")):
+        if by_casts and (
+            run.probe.is_users or by_casts.code not in ("cast-refused", "cast-believed", "no-cast")
+        ):
             return by_casts
     gap = frame.clearance(run.capsule.position).gap
     verdict = reason(

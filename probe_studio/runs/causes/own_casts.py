@@ -19,6 +19,7 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, Vec2
 from probe_studio.tracing.steps import StepGroup, flatten
 
+_AFTERWARDS = ("cast-refused", "cast-believed", "cast-unheeded")  # The code misreads a sound cast.
 _SIDEWAYS = ("cast-beside", "cast-aside", "cast-too-wide")  # These faults lie across a cast, not along it.
 
 
@@ -125,12 +126,14 @@ def _rise(frame: Evidence, casts: CastFrame) -> float:
 def _settings_behind(
     frame: Evidence, kind: str, fault: Reason, casts_of: Callable[[Evidence], CastFrame]
 ) -> Iterator[Reason]:
-    """A setting is named if it shapes the faulty cast, and some value of it rids this frame of the fault."""
+    """A setting is named if it shapes or reads the faulty cast, and some value of it cures this frame."""
     casts, cast = casts_of(frame), fault.values.get("cast")
     way = fault.values.get("way") or (cast.direction if cast else DOWN)
 
     def cures(other: Evidence) -> bool:
         left = diagnose(kind, casts_of(other))
+        if fault.code in _AFTERWARDS and cast not in casts_of(other).casts:
+            return False
         return frame.differs_from(other) and not (left and left.code == fault.code)
 
     cured: dict[str, int] = {}  # By name, the place of the first value that cures it.
@@ -141,7 +144,7 @@ def _settings_behind(
             yield reason("cast-switched-off", cast=made._replace(step=None), settings=(name,))
         elif cast:
             axis = Vec2(way.y, way.x) if fault.code in _SIDEWAYS else way
-            if _differs(casts, casts_of(first), casts.casts.index(cast), axis):
+            if fault.code in _AFTERWARDS or _differs(casts, casts_of(first), casts.casts.index(cast), axis):
                 places = (place for place, other in enumerate(chain([first], others)) if cures(other))
                 if (place := next(places, None)) is not None:
                     cured[name] = place

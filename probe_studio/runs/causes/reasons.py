@@ -195,12 +195,26 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "The {cast:cast} finds {collider.quoted} ({tilt:angle}) after {by:length}, and the code does not "
         "act on that.",
     ),
+    "cast-refused": (
+        (),
+        "The {cast:cast} finds {collider.quoted} ({tilt:angle}) after {by:length}, and yet the code counts "
+        "as in the air.",
+    ),
+    "cast-believed": (
+        (),
+        "The {cast:cast} finds {collider.quoted} {by:length} under the soles, and the flag is set.",
+    ),
+    "cast-points-up": ((), "The {cast:cast} goes up from the feet, away from {collider.quoted}."),
+    "cast-grazes": (
+        (),
+        "The {cast:cast} runs {by:length} under the soles, and so hits the side of {collider.quoted}.",
+    ),
     "flag-without-hit": (
         (),
         "The {cast:cast} finds nothing, and the code counts as grounded all the same.",
         "This frame makes no cast downward, and the code counts as grounded all the same.",
     ),
-    "cast-in-other-frames": ((), "Just {earlier:when} it, the {cast:cast} is made for that."),
+    "cast-in-other-frames": ((), "A frame just {earlier:when} it has one: the {cast:cast}."),
     "cast-switched-off": ((), "With {settings:names} switched, it would make the {cast:cast}."),
     "cast-follows": ((), "That depends on {settings:names}."),
     "step-length": ((), "The frame moves it {step:length}."),
