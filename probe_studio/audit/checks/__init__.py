@@ -216,17 +216,17 @@ def _result_of_posing(scene: Scene, world: World, check: Check, run: ProbeRun) -
 def _result_of_playing(check: Check, first: ProbeRun, run: Run, runner: Runner) -> Result:
     if run.failed:
         return Result(check, first._replace(error=run.ending), (), run.ending)
-    if problem := run_problem(check, run, runner):
-        return Result(check, first, (), problem)
     forbidden = _forbidden_events(run, check.expect.get("never") or ())
+    causes = tuple(
+        f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:_EVENTS_NAMED]
+    )
+    if problem := run_problem(check, run, runner):
+        return Result(check, first, (), problem, causes, forbidden)
     comparisons = [
         _compared_run(name, check, run, forbidden)
         for name, expected in check.expect.items()
         if expected not in (None, ())
     ]
-    causes = tuple(
-        f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:_EVENTS_NAMED]
-    )
     problem = "" if comparisons else "it expects nothing"
     return Result(check, first, tuple(comparisons), problem, causes, forbidden)
 

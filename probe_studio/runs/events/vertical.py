@@ -27,7 +27,9 @@ def snapping(run: Run, inside: Flags, jumping: Flags) -> Flags:
     # In the air, only a push out of the level is a jolt.
     flags &= frames["grounded"] | delayed(inside, False)
     if flags.any():
-        flags &= ~(jumping & (rise > 0)) | delayed(inside, False)
+        # A jump slows as it goes, so one that leaps up on to the ground in mid-flight was put there.
+        lifted = has(frames, Channel.STEP) & (before > 0) & delayed(~frames["grounded"], False)
+        flags &= ~(jumping & (rise > 0)) | delayed(inside, False) | lifted
         # Gravity makes the last frame of a fall longer than the one before, by much at a low frame rate.
         falling = delayed(jumping | ~frames["grounded"], False) & (rise < 0)
         flags &= ~falling | (rise < before + np.minimum(before - delayed(before, before[0]), 0.0) - least)
