@@ -8,7 +8,7 @@ from probe_studio.audit.result import Audit
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import Probe
-from probe_studio.runs.runner import RanBy, Runner
+from probe_studio.runs.runner import RanBy, runner_of
 from probe_studio.scene.model import Scene
 
 
@@ -29,9 +29,9 @@ def basis_of(audit: Audit) -> str:
     return _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])
 
 
-def run_basis(setup: Setup, runner: Runner) -> Basis:
+def run_basis(setup: Setup) -> Basis:
     """For runs that were given, as those of `play` and `check` are."""
-    ran_by, scene = runner.ran_by(setup), setup.scene
+    ran_by, scene = runner_of(setup).ran_by(setup), setup.scene
     assumed = assumed_in(scene, setup.probe, setup.controller) if ran_by.by == "model" else ()
     who = _who(ran_by, scene, is_users=setup.controller.is_users)
     return Basis(ran_by, assumed, _sentences(f"{who} ran", assumed, _unread_parts(scene)))

@@ -26,7 +26,7 @@ from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.runs.events import events_in
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import SIM_RUNNER, Runner, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.player import packed, unpacked
@@ -46,9 +46,7 @@ _PHASES = 0.0, 1 / 3, 2 / 3  # In strides. Many faults show only if a frame ends
 _SPARE = 10  # Frames.
 
 
-def with_certainty(
-    found: Audit, setup: Setup, progress: Progress = lambda _: None, runner: Runner = SIM_RUNNER
-) -> Audit:
+def with_certainty(found: Audit, setup: Setup, progress: Progress = lambda _: None) -> Audit:
     """The audit with what was assumed, and with each finding marked by what it depends on."""
     if found.ran_by.by == "game":
         return found
@@ -62,15 +60,11 @@ def with_certainty(
     if "ground_check" in assumed:
         of_the_check = [not found.walked or each.kind in _OF_THE_CHECK for each in findings]
         mark(np.flatnonzero(of_the_check).tolist(), "ground_check")
-    gait = gait_of(runner, setup) if found.walked and findings and variants else None
+    gait = gait_of(setup) if found.walked and findings and variants else None
     for done, (name, variant) in enumerate(variants):
         progress(done / len(variants))
         if left := {index: each for index, each in enumerate(findings) if each.certain}:
-            gone = (
-                _gone_walking(runner, variant, gait, left, found.step)
-                if gait
-                else _gone(variant, left, found)
-            )
+            gone = _gone_walking(variant, gait, left, found.step) if gait else _gone(variant, left, found)
             mark(gone, name)
     for name in assumed:
         mark([index for index, each in enumerate(findings) if each.kind in _MAY_CURE.get(name, ())], name)
@@ -125,12 +119,10 @@ def _gone(variant: Setup, findings: dict[int, Finding], found: Audit) -> list[in
     ]
 
 
-def _gone_walking(
-    runner: Runner, variant: Setup, own: Gait, findings: dict[int, Finding], gap: float
-) -> list[int]:
+def _gone_walking(variant: Setup, own: Gait, findings: dict[int, Finding], gap: float) -> list[int]:
     """The runner gets two batches: each finding's likeliest replay, and then the rest of those it missed."""
     try:
-        gait = gait_of(runner, variant)
+        gait = gait_of(variant)
     except ProbeError:
         raise
     except UserError:  # A value with which the body cannot walk is not the game's.
@@ -139,7 +131,7 @@ def _gone_walking(
     gap += 2 * gait.stride
     for count in (1, None):
         batch = [(index, script) for index, scripts in waiting.items() for script in islice(scripts, count)]
-        runs = run_scripts(runner, variant, [script for _, script in batch])
+        runs = run_scripts(variant, [script for _, script in batch])
         for (index, script), run in zip(batch, runs, strict=True):
             # Another jump meets the same wall at another height.
             rise = max(own.jump[-1, 1], gait.jump[-1, 1]) * any(each.jump for each in script.inputs)

@@ -12,7 +12,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import events_in
-from probe_studio.runs.runner import SIM_RUNNER, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import PLAYER_STATES
 from probe_studio.scene.reading import read_inputs
@@ -28,11 +28,11 @@ def run(options: Namespace) -> int:
         start = position_in(scene, options.at)
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
-        [played] = run_scripts(SIM_RUNNER, setup, [Script(start, tuple(inputs))])
+        [played] = run_scripts(setup, [Script(start, tuple(inputs))])
         frames, events = played.frames, events_in(played)
         causes = [] if options.json else [cause_of(played, each).text for each in events]
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
-    basis = run_basis(setup, SIM_RUNNER).text
+    basis = run_basis(setup).text
     if played.ending:
         warn(played.ending)
     if options.json:

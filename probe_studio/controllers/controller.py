@@ -51,6 +51,7 @@ class Controller(NamedTuple):
     uses_move_and_slide: bool = False  # The settings include those of Godot's CharacterBody2D.
     builtin_probe: str = ""  # A controller that runs no probe names one that gives its verdict on a pose.
     is_users: bool = False
+    runner: Any = None  # A `Runner` that plays in the function's place, which then only retraces its frames.
 
     def parameters_in(self, units: Units) -> list[Parameter]:
         return [each.in_metres(units) for each in self.parameters]

@@ -1,6 +1,6 @@
 """From a level's file to a scene, and to the same scene again after the level has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -14,7 +14,7 @@ from probe_studio.importers.placing import depenetrated, placed
 from probe_studio.importers.reading import read_ground, read_ground_in
 from probe_studio.importers.settling import updated_with_pending
 from probe_studio.importers.source import options_object, source_value
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.points_format import point
 
 _SAME_PLACE = 1e-6  # Metres.
@@ -45,7 +45,12 @@ def import_level(
     level, colliders = (
         read_ground_in(worker, path, options, progress) if worker else read_ground(path, options, progress)
     )
-    progress("Placing the body")
+    return scene_of_level(path, level, colliders, before)
+
+
+def scene_of_level(path: Path, level: Level, colliders: Sequence[Collider], before: Scene | None) -> Imported:
+    options = level.options
+    level.progress("Placing the body")
     scene = Scene(tuple(colliders), name=path.stem, units=level.units)
     source = options_object(path, options._replace(plane=level.plane or options.plane))
     source |= {"character": None, "one_way": [each.name for each in colliders if each.one_way]}

@@ -21,6 +21,9 @@ class Run:
     ending: str = ""  # Why the run could not go on.
     fell_out: bool = False
     failed: bool = False  # The user's code failed, as `ending` says.
+    details: Sequence[object] | None = (
+        None  # What a game reported of each frame, for its controller to retrace.
+    )
 
     @property
     def end(self) -> Vec2:
@@ -44,11 +47,11 @@ class Run:
         return self.script._replace(inputs=self.script.inputs or packed(inputs_of(self.frames)))
 
     def state_before(self, index: int) -> BodyState:
-        """The run must have `memories`."""
+        """The run must have `memories` or `details`."""
         assert self.script
-        assert self.memories is not None
         if index == 0:
-            return BodyState(self.script.start)
+            return BodyState(self.script.start, memory=self.details[0] if self.details else None)
         frames, last = self.frames, index - 1
         velocity, grounded = Vec2(*frames["velocity"][last].tolist()), bool(frames["grounded"][last])
-        return BodyState(position_at(frames, last), velocity, grounded, self.memories[last])
+        memory = self.details[index] if self.details else self.memories and self.memories[last]
+        return BodyState(position_at(frames, last), velocity, grounded, memory)

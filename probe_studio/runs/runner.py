@@ -24,6 +24,9 @@ class Runner(Protocol):
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """Yields the run of each script, in order. `measured_run` makes one from recorded frames alone."""
 
+    def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+        """As `run`, for runs that are to be believed and explained. A game takes no short cut in these."""
+
     def can_run(self, setup: Setup) -> bool:
         """Can it play this changed scene? A real game cannot take on every change that a model can."""
 
@@ -37,6 +40,9 @@ class SimRunner:
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         return (simulate(setup, script) for script in scripts)
 
+    def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+        return self.run(setup, scripts)
+
     def can_run(self, setup: Setup) -> bool:
         return True
 
@@ -44,12 +50,20 @@ class SimRunner:
         return RanBy("model", setup.controller.name)
 
 
-SIM_RUNNER = SimRunner()
+def runner_of(setup: Setup) -> Runner:
+    runner: Runner = setup.controller.runner or SimRunner()
+    return runner
 
 
-def run_scripts(runner: Runner, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+def run_scripts(setup: Setup, scripts: Sequence[Script], *, replaying: bool = False) -> Iterator[Run]:
     """Raises ProbeError at the first run in which the user's code fails."""
-    for run in runner.run(setup, scripts) if scripts else ():
+    runner = runner_of(setup)
+    for run in (runner.replay if replaying else runner.run)(setup, scripts) if scripts else ():
         if run.failed:
             raise ProbeError(run.ending)
         yield run
+
+
+def run_once(setup: Setup, script: Script) -> Run:
+    """A failure of the user's code is the run's ending."""
+    return next(runner_of(setup).replay(setup, [script]))

@@ -27,6 +27,7 @@ Ints = NDArray[np.int64]
 GroundState = Literal["ground", "ledge", "wedged", "steep", "air"]
 
 DEFAULT_PROBE = "near-far"
+GAME_CONTROLLER = "game"  # The user's own game, where a controller is named.
 DEFAULT_STAND_ANGLE = 80.0
 # A cast that starts inside a collider skips it under the first rule, and hits it under the second.
 CAST_RULES = ("3d", "2d")

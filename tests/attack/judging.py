@@ -7,10 +7,11 @@ import numpy as np
 
 from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.walking.walk import walk
-from probe_studio.runs.runner import SIM_RUNNER, SimRunner
+from probe_studio.runs.runner import SimRunner, run_once
 from probe_studio.scene.player import Held
 from tests.attack.cases import case_of
 from tests.attack.oracle import Oracle, stretches
+from tests.support.playing import with_runner
 
 # By kind of finding, the symptoms that bear it out.
 SYMPTOMS = {
@@ -50,7 +51,7 @@ class _Watched(SimRunner):
     """Keeps the runs that an audit plays in this level, for the oracle to look at too."""
 
     def __init__(self, setup):
-        self.setup, self.runs = setup, []
+        self.setup, self.runs = with_runner(setup, self), []
 
     def run(self, setup, scripts):
         for run in super().run(setup, scripts):
@@ -65,7 +66,7 @@ def _oracle_for(case, setup):
 
 
 def _played(setup, script):
-    return next(SIM_RUNNER.run(setup, [script])).frames
+    return run_once(setup, script).frames
 
 
 def _reports(finding, symptom):
@@ -80,7 +81,7 @@ def attacked(kind, seed, with_fixes):
     """A user's controller needs this to be called in a `Worker`."""
     case = case_of(*kind, seed)
     setup, body, runner = case.setup, case.setup.scene.capsule, _Watched(case.setup)
-    oracle, found = _oracle_for(case, setup), walk(setup, runner=runner)
+    oracle, found = _oracle_for(case, setup), walk(runner.setup)
     outcome = Outcome(Counter(cases=1, findings=len(found.findings), runs=len(runner.runs)), [])
     for finding in found.findings:
         frames = _played(setup, finding.replay)

@@ -22,7 +22,7 @@ from probe_studio.scene.model import Check
 from probe_studio.scene.pending import with_fix
 from probe_studio.scene.player import Held
 from tests.support.godot_levels import block
-from tests.support.playing import setup_of
+from tests.support.playing import setup_of, with_runner
 from tests.support.scene_files import scene_files
 from tests.support.scripted_games import (
     ACCELERATES,
@@ -115,7 +115,7 @@ def test_all_that_the_game_itself_showed_is_certain(tmp_path):
         def ran_by(self, setup):
             return RanBy("game", "Godot 4.6")
 
-    found = walk(setup := setup_of(godot_game(tmp_path, STEPS_UP)), runner=Game())
+    found = walk(setup := with_runner(setup_of(godot_game(tmp_path, STEPS_UP)), Game()))
     assert [each.certain for each in found.findings] == [True, True]
     assert (found.assumed, found.ran_by.engine, found.is_of(setup)) == ((), "Godot 4.6", True)
 

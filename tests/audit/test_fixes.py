@@ -19,7 +19,6 @@ from probe_studio.cli.main import main
 from probe_studio.common.errors import Cancelled
 from probe_studio.common.worker import Worker
 from probe_studio.runs.events import Event, events_in
-from probe_studio.runs.runner import SIM_RUNNER
 from probe_studio.scene.player import Input
 from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot, measured
@@ -143,7 +142,7 @@ def test_a_logs_events_get_the_fixes_of_their_own_places_alone():
 
 def test_a_change_that_clears_a_slope_by_making_it_a_wall_is_no_fix():
     setup = setup_of(godot(HILL))
-    trials = WalkingTrials(SIM_RUNNER, setup, walk(setup), lambda: None)
+    trials = WalkingTrials(setup, walk(setup), lambda: None)
     # The slope is 45°, and 3 m of the 14 m of ground.
     assert trials.in_full(setup_of(godot(HILL, floor_max_angle=30))) is None
     assert [each.kind for each in trials.in_full(setup_of(godot(HILL, floor_snap_length=6 * PX))).fixed] == [

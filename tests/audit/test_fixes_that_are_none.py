@@ -219,7 +219,7 @@ def test_the_cause_steers_the_search_to_its_setting_and_its_number():
             return super().run(setup, scripts)
 
     played, found = [], walk(setup_of(godot(HILL)))
-    advice_for(found, runner=Watched())
+    advice_for(found._replace(controller=found.controller._replace(runner=Watched())))
     snaps = sorted({round(each["floor_snap_length"] / PX, 3) for each in played})
     assert {each["max_slides"] for each in played} == {4}
     # At 300 px/s a slope of 45° drops 5 px a frame. Half of the change is tried too, in case that will do.

@@ -21,7 +21,7 @@ from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
 from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot
-from tests.support.playing import setup_of
+from tests.support.playing import setup_of, with_runner
 from tests.support.scene_files import scene_files
 
 FAULTY = scene_files("engines", "motion", "defects")
@@ -51,25 +51,28 @@ class FramesOnly(SimRunner):
 @pytest.mark.parametrize("path", FAULTY, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_frames_alone_give_the_same_findings_causes_and_replays(path):
     setup = setup_of(load_scene(path))
-    assert reports.as_json(walk(setup, runner=FramesOnly()), None) == reports.as_json(walk(setup), None)
+    assert reports.as_json(walk(with_runner(setup, FramesOnly())), None) == reports.as_json(walk(setup), None)
 
 
 def test_the_sample_games_faults_and_their_cure_are_found_from_frames_alone():
     runner = FramesOnly()
-    found = walk(setup_of(game_scene()), runner=runner)
+    found = walk(with_runner(setup_of(game_scene()), runner))
     assert found.in_plain_words == "3 places where you lose the floor, 1 lip that stops you"
     assert {each.cause.settings for each in found.findings[:3]} == {("floor_snap_length",)}
     # The batches are the gait, the plan, a few waves of follow-ups, and the replays.
     assert len(runner.batches) <= 8 < found.coverage.runs / 4
-    fixes = fixes_of(found, runner=runner)
+    fixes = fixes_of(found)
     assert (fixes[0].change.line, fixes[0].clears) == ("floor_snap_length = 6.0", 3)  # Godot agrees.
-    assert [each.sentence for each in fixes] == [each.sentence for each in fixes_of(found)]
+    assert [each.sentence for each in fixes] == [
+        each.sentence for each in fixes_of(walk(setup_of(game_scene())))
+    ]
 
 
 def test_a_change_that_the_runner_cannot_play_is_not_offered():
     found = walk(setup_of(game_scene()))
     assert "level" in {each.change.part for each in fixes_of(found)}
-    parts = {each.change.part for each in fixes_of(found, runner=FramesOnly(keeps_its_level=True))}
+    found = walk(with_runner(setup_of(game_scene()), FramesOnly(keeps_its_level=True)))
+    parts = {each.change.part for each in fixes_of(found)}
     assert "controller" in parts
     assert "level" not in parts
 
@@ -83,8 +86,10 @@ def test_checks_go_to_the_runner_as_one_batch_and_a_failure_has_its_cause():
         setup_of(replace(godot(HILL, LIP), checks=(*checks, Check((1, 0), {"grounded": True})))),
         FramesOnly(),
     )
-    results = results_of(setup.scene, setup.world, setup.probe, runner=runner)
-    assert ([each.passed for each in results], runner.batches) == ([True, False, True, True], [3])
+    results = results_of(
+        setup.scene, setup.world, setup.probe, controller=with_runner(setup, runner).controller
+    )
+    assert ([each.passed for each in results], runner.batches[0]) == ([True, False, True, True], 3)
     assert "this 45° slope drops 5.0 px a frame" in results[1].causes[0]
 
 

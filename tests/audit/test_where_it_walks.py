@@ -14,7 +14,6 @@ from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.godot4 import CONTROLLER
-from probe_studio.runs.runner import SIM_RUNNER
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Input
 from tests.support.building import line
@@ -28,7 +27,7 @@ LIP_INSIDE = block("lip", 0, 8, -4 + PX / 4, PX / 4)
 
 def planned(scene):
     setup = setup_of(scene)
-    return plan_for(setup, gait_of(SIM_RUNNER, setup))[0]
+    return plan_for(setup, gait_of(setup))[0]
 
 
 def test_the_inside_of_hollow_ground_is_left_out_and_counted():

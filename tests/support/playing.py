@@ -8,7 +8,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import Recording
-from probe_studio.runs.runner import SIM_RUNNER, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import PLAYER_STATES, Input, Player, packed
 
@@ -18,7 +18,7 @@ def setup_of(scene, override=None):
 
 
 def recorded(setup, start, inputs):
-    [run] = run_scripts(SIM_RUNNER, setup, [script_of(start, inputs)])
+    [run] = run_scripts(setup, [script_of(start, inputs)])
     return run
 
 
@@ -64,3 +64,7 @@ def states(run):
 
 def kinds(run):
     return {event.kind for event in events_in(run)}
+
+
+def with_runner(setup, runner):
+    return replace(setup, override=setup.controller._replace(runner=runner))

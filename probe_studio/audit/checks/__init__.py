@@ -20,7 +20,7 @@ from probe_studio.probes.probe import Probe, ProbeRun, run_probe
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import SIM_RUNNER, Runner
+from probe_studio.runs.runner import runner_of
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import ANY_EVENT, Check, Scene
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
@@ -129,7 +129,6 @@ def run_checks(
     world: World,
     cases: Sequence[CheckCase],
     units: Units | None = None,
-    runner: Runner = SIM_RUNNER,
 ) -> Iterator[tuple[int, Result]]:
     """Yields each result with the index of its case. A probe's words are in `units`, or the scene's.
 
@@ -157,9 +156,9 @@ def run_checks(
         (_, probe, controller), settings = cases[min(batch)], dict(batch[min(batch)].settings)
         setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
         scripts = [Script(cases[index].check.at, cases[index].check.inputs) for index in batch]
-        for (index, probed), run in zip(batch.items(), runner.run(setup, scripts), strict=True):
-            result = _result_of_playing(cases[index].check, probed, run, runner)
-            yield index, result._replace(basis=run_basis(setup, runner))
+        for (index, probed), run in zip(batch.items(), runner_of(setup).replay(setup, scripts), strict=True):
+            result = _result_of_playing(cases[index].check, probed, run)
+            yield index, result._replace(basis=run_basis(setup))
 
 
 def results_of(
@@ -170,7 +169,6 @@ def results_of(
     overriding: bool = False,
     units: Units | None = None,
     controller: Controller | None = None,
-    runner: Runner = SIM_RUNNER,
 ) -> list[Result]:
     """Each check has its own probe unless `overriding`, and its own controller unless one is given."""
     results, cases = dict[int, Result](), dict[int, CheckCase]()
@@ -181,9 +179,7 @@ def results_of(
         except UserError as error:
             results[index] = Result(check, None, (), str(error))
     indices = list(cases)
-    results |= {
-        indices[each]: result for each, result in run_checks(scene, world, [*cases.values()], units, runner)
-    }
+    results |= {indices[each]: result for each, result in run_checks(scene, world, [*cases.values()], units)}
     return [results[index] for index in sorted(results)]
 
 
@@ -213,14 +209,14 @@ def _result_of_posing(scene: Scene, world: World, check: Check, run: ProbeRun) -
     return Result(check, run, comparisons, run.error or moved or ("" if judged else nothing))
 
 
-def _result_of_playing(check: Check, first: ProbeRun, run: Run, runner: Runner) -> Result:
+def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
     if run.failed:
         return Result(check, first._replace(error=run.ending), (), run.ending)
     forbidden = _forbidden_events(run, check.expect.get("never") or ())
     causes = tuple(
         f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:_EVENTS_NAMED]
     )
-    if problem := run_problem(check, run, runner):
+    if problem := run_problem(check, run):
         return Result(check, first, (), problem, causes, forbidden)
     comparisons = [
         _compared_run(name, check, run, forbidden)

@@ -28,7 +28,7 @@ from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames, inputs_of, position_at, strides
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import SIM_RUNNER, Runner, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import ANY_EVENT, Check, Floats, Scene
 from probe_studio.scene.player import packed
@@ -84,14 +84,12 @@ def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
     return Check(run.replay_script().start, expect, name, inputs=packed(inputs_of(run.frames)))
 
 
-def pinned_findings(
-    found: Audit, findings: Sequence[Finding], now: Setup, runner: Runner = SIM_RUNNER
-) -> list[Check]:
+def pinned_findings(found: Audit, findings: Sequence[Finding], now: Setup) -> list[Check]:
     """A check for each place, which fails until the fault is cured. The audit may be out of date."""
     scene = found.scene
     if found.walked:
         then = found.setup_in(updated_world(now.world, scene))
-        runs = run_scripts(runner, then, [each.replay for each in findings if each.replay])
+        runs = run_scripts(then, [each.replay for each in findings if each.replay])
         checks = [_pinned_replay(run, finding) for run, finding in zip(runs, findings, strict=True)]
         checks = [pinned_with(each, now.probe, now.controller) for each in checks]
     else:

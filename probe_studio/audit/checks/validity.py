@@ -9,7 +9,6 @@ from probe_studio.physics.sweep import penetration_depth
 from probe_studio.runs.frames import strides
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import Runner
 from probe_studio.runs.spans import Flags
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Check
@@ -65,7 +64,7 @@ def missed_stand(run: Run, places: tuple[Vec2, ...]) -> Vec2 | None:
     return next((each for each in places if not (np.hypot(*(stood - each).T) <= reach).any()), None)
 
 
-def run_problem(check: Check, run: Run, runner: Runner) -> str:
+def run_problem(check: Check, run: Run) -> str:
     """Why the run says nothing, or "". What a check states outright takes the place of each rule here."""
     setup, frames, expect = run.setup, run.frames, check.expect
     body, units = setup.scene.capsule.at(check.at), setup.scene.units
@@ -82,7 +81,7 @@ def run_problem(check: Check, run: Run, runner: Runner) -> str:
     advancing = strides(frames) * frames["move"] > _CRAWL * body.radius
     if held.any() and np.count_nonzero(advancing & standing_frames(run)) < _LEAD:
         try:
-            gait_of(runner, setup)  # The body may only be pressed to a wall, or be in the air.
+            gait_of(setup)  # The body may only be pressed to a wall, or be in the air.
         except UserError as error:
             return str(error)
     if expect.get("reaches_x") is not None:

@@ -21,7 +21,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.runner import SIM_RUNNER, Runner
+from probe_studio.runs.runner import runner_of
 
 T = TypeVar("T")
 
@@ -47,17 +47,16 @@ class _Candidate(NamedTuple):
 def advice_for(
     found: Audit,
     progress: Progress = lambda _: None,
-    runner: Runner = SIM_RUNNER,
     wanted: Sequence[int] | None = None,
 ) -> Advice:
     """`wanted` has indices of findings, or else all but the accepted are. `progress` may raise to cancel."""
     if wanted is None:
         wanted = [index for index, each in enumerate(found.findings) if not each.accepted]
-    return _Search(runner, found, wanted, progress).advice() if wanted else Advice()
+    return _Search(found, wanted, progress).advice() if wanted else Advice()
 
 
-def fixes_of(found: Audit, progress: Progress = lambda _: None, runner: Runner = SIM_RUNNER) -> list[Fix]:
-    return list(advice_for(found, progress, runner).fixes)
+def fixes_of(found: Audit, progress: Progress = lambda _: None) -> list[Fix]:
+    return list(advice_for(found, progress).fixes)
 
 
 def rank(fix: Fix) -> tuple[bool, bool, int, int]:
@@ -67,12 +66,12 @@ def rank(fix: Fix) -> tuple[bool, bool, int, int]:
 class _Search:
     """Its work is bounded by counts and never by the clock, so that a scene always gets the same fixes."""
 
-    def __init__(self, runner: Runner, found: Audit, wanted: Sequence[int], progress: Progress) -> None:
-        self._runner, self._findings, self._wanted = runner, found.findings, wanted
+    def __init__(self, found: Audit, wanted: Sequence[int], progress: Progress) -> None:
+        self._findings, self._wanted = found.findings, wanted
         self._setup = setup = found.setup_in(World(found.scene))
         self._progress, self._done, self._walking = progress, 0.0, found.walked
         self._trials = (
-            WalkingTrials(runner, setup, found, self._tick)
+            WalkingTrials(setup, found, self._tick)
             if found.walked
             else StandingTrials(setup, found, self._tick)
         )
@@ -197,7 +196,7 @@ class _Search:
 
     def _candidates(self, sweep: Sweep, indices: list[int]) -> Iterator[_Candidate]:
         sweep = sweep._replace(
-            changes=[each for each in sweep.changes if self._runner.can_run(self._made(each))]
+            changes=[each for each in sweep.changes if runner_of(self._setup).can_run(self._made(each))]
         )
         # A setting whose small changes alter the pace is part of the character, and cures only by luck.
         is_own = self._setup.controller.is_users and sweep.change_to

@@ -24,7 +24,7 @@ from probe_studio.physics.resting import rest_near
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import Runner, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.terrain.lips import THICKEST_SKIN
 from probe_studio.scene.model import Floats
@@ -39,8 +39,8 @@ _SHORT_WALK = 10_000  # Frames. It costs little more than the runs near its find
 
 
 class WalkingTrials:
-    def __init__(self, runner: Runner, setup: Setup, found: Audit, tick: Callable[[], None]) -> None:
-        self._runner, self._setup, self._found, self._tick = runner, setup, found, tick
+    def __init__(self, setup: Setup, found: Audit, tick: Callable[[], None]) -> None:
+        self._setup, self._found, self._tick = setup, found, tick
         self._on_the_level: dict[Setup, Frames] = {}
         self._baselines: dict[int, Baseline] = {}  # By the id of a finding.
         self.affordable_audits = _FRAME_BUDGET // max(found.coverage.frames, 1)
@@ -59,7 +59,7 @@ class WalkingTrials:
     def _walk_and_jump(self, setup: Setup) -> Frames:
         if setup not in self._on_the_level:
             counts = (round(each / setup.dt) for each in (_WALK_SECONDS, _JUMP_SECONDS))
-            self._on_the_level[setup] = level_floor_frames(self._runner, setup, *counts)
+            self._on_the_level[setup] = level_floor_frames(setup, *counts)
         return self._on_the_level[setup]
 
     def spot_checks(self, changed: Setup, findings: Sequence[Finding]) -> list[SpotCheck]:
@@ -97,7 +97,7 @@ class WalkingTrials:
         """Each replay is played from starts that are spread over one stride, all in one batch."""
         plays = [(each, script) for each in findings for script in self._offset_replays(changed, each)]
         recurring = set()
-        runs = run_scripts(self._runner, changed, [script for _, script in plays])
+        runs = run_scripts(changed, [script for _, script in plays])
         for (finding, _), run in zip(plays, runs, strict=True):
             self._tick()
             if self._recurs(finding, run, _faults_in(run)):
@@ -115,14 +115,14 @@ class WalkingTrials:
 
     def readings_at_new(self, changed: Setup, new: Sequence[Finding]) -> list[Reading]:
         """The replays of findings that only the changed setup has, beside those keys in the unchanged one."""
-        again = walk(changed, self._found.within, lambda _: self._tick(), near=new, runner=self._runner)
+        again = walk(changed, self._found.within, lambda _: self._tick(), near=new)
         others = {id(each) for each in diff_findings(again.findings, new, again.step).fixed}
         replayed = [each for each in again.findings if id(each) not in others]
-        checks = WalkingTrials(self._runner, changed, again, self._tick).spot_checks(self._setup, replayed)
+        checks = WalkingTrials(changed, again, self._tick).spot_checks(self._setup, replayed)
         return [each.reading.reversed() for each in checks]
 
     def _replays(self, setup: Setup, findings: Sequence[Finding]) -> Iterator[Run]:
-        for run in run_scripts(self._runner, setup, [each.replay for each in findings if each.replay]):
+        for run in run_scripts(setup, [each.replay for each in findings if each.replay]):
             self._tick()
             yield run
 
@@ -130,12 +130,12 @@ class WalkingTrials:
         """A replay is one run, and a fault can depend on where a frame falls."""
         if self._found.coverage.frames < _SHORT_WALK:
             return True
-        trial = walk_again(self._found, changed, lambda _: self._tick(), near=findings, runner=self._runner)
+        trial = walk_again(self._found, changed, lambda _: self._tick(), near=findings)
         return len(trial.cleared) == len(findings)
 
     def in_full(self, changed: Setup) -> FindingsDiff | None:
         """None if the body no longer gets over the same ground, so that its faults there go unseen."""
-        trial = walk_again(self._found, changed, lambda _: self._tick(), runner=self._runner)
+        trial = walk_again(self._found, changed, lambda _: self._tick())
         # A body that keeps to the floor meets the lips that it used to fly over, and its walks end there.
         is_stopped = any(each.kind in ("blocked", "stuck") for each in trial.walk.findings)
         share = _AS_FAR_IF_STOPPED if is_stopped else _AS_FAR

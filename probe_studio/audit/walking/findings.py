@@ -16,7 +16,7 @@ from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames, inputs_of, position_at
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import Runner, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.scene.event_kinds import EVENT_KINDS
@@ -74,7 +74,7 @@ def merged(setup: Setup, group: Sequence[Occurrence]) -> Finding:
 
 
 def explained(
-    runner: Runner, setup: Setup, gait: Gait, groups: Sequence[Sequence[Occurrence]], progress: Progress
+    setup: Setup, gait: Gait, groups: Sequence[Sequence[Occurrence]], progress: Progress
 ) -> list[Finding]:
     """Each group's shortest replay is tried first. Those that miss their event get a longer one."""
     gap, simplest = same_place(setup, gait), list(map(_simplest, groups))
@@ -82,7 +82,7 @@ def explained(
     findings = [each._replace(marks=_marks(setup, each.positions, gap)) for each in findings]
     replays, waiting = [_replays(each, gait) for each in simplest], list(range(len(groups)))
     while wave := {index: script for index in waiting if (script := next(replays[index], None))}:
-        for index, run in zip(wave, run_scripts(runner, setup, list(wave.values())), strict=True):
+        for index, run in zip(wave, run_scripts(setup, list(wave.values()), replaying=True), strict=True):
             findings[index] = confirmed(findings[index], run, gap / 2)
             progress((index + 1) / len(groups) if len(wave) == len(groups) else 1.0)
         waiting = [index for index in wave if findings[index].replay is None]

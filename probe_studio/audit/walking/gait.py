@@ -10,7 +10,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.physics.world import World
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.runner import Runner, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Collider, Floats
 from probe_studio.scene.player import Input, packed
@@ -42,18 +42,18 @@ def on_level_floor(setup: Setup) -> Setup:
     return replace(setup, scene=scene, world=World(scene))
 
 
-def level_floor_frames(runner: Runner, setup: Setup, walking: int, jumping: int) -> Frames:
+def level_floor_frames(setup: Setup, walking: int, jumping: int) -> Frames:
     """The body settles, walks right, and then holds jump too."""
     inputs = [Input()] * SETTLE + [Input(1)] * walking + [Input(1, True)] * (1 + jumping)
     script = Script(Vec2(0.0, setup.probe.skin(setup.scene)), packed(inputs))
-    [run] = run_scripts(runner, on_level_floor(setup), [script])
+    [run] = run_scripts(on_level_floor(setup), [script])
     return run.frames
 
 
-def gait_of(runner: Runner, setup: Setup) -> Gait:
+def gait_of(setup: Setup) -> Gait:
     """Raises UserError if the character does not walk."""
     frames = max(round(_SECONDS / setup.dt), 2)
-    path = level_floor_frames(runner, setup, frames, frames)["position"]
+    path = level_floor_frames(setup, frames, frames)["position"]
     strides = np.diff(path[SETTLE - 1 : SETTLE + frames, 0])
     if (stride := float(strides.max(initial=0.0))) < ROUNDING:
         raise UserError(f"{setup.controller.name} does not move while right is held, so it cannot walk")

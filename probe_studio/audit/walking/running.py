@@ -15,7 +15,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import Runner, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import STOP_INTERVAL
 from probe_studio.runs.spans import spans
 from probe_studio.scene.model import Floats
@@ -39,7 +39,7 @@ class Occurrence(NamedTuple):
 
 
 def play_plan(
-    runner: Runner, setup: Setup, gait: Gait, plan: Sequence[PlannedRun], progress: Progress
+    setup: Setup, gait: Gait, plan: Sequence[PlannedRun], progress: Progress
 ) -> tuple[list[Occurrence], Coverage]:
     """The runner gets one batch for each wave: the plan, then the runs that it calls for, and so on."""
     planner, found = Planner(setup, gait), dict[tuple[int, ...], list[Occurrence]]()
@@ -48,7 +48,7 @@ def play_plan(
     frames, travelled, done = 0, 0.0, 0.0
     while wave:
         current, wave = wave, {}
-        runs = run_scripts(runner, setup, [script_of(planned, setup, gait) for planned in current.values()])
+        runs = run_scripts(setup, [script_of(planned, setup, gait) for planned in current.values()])
         for left, ((key, planned), run) in zip(
             count(len(current), -1), zip(current.items(), runs, strict=True)
         ):

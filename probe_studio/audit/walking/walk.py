@@ -16,7 +16,7 @@ from probe_studio.audit.walking.planning import PlannedRun, plan_for
 from probe_studio.audit.walking.running import play_plan
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
-from probe_studio.runs.runner import SIM_RUNNER, Runner
+from probe_studio.runs.runner import runner_of
 from probe_studio.scene.event_kinds import EVENT_KINDS
 
 _RANKS = {kind: rank for rank, kind in enumerate(EVENT_KINDS)}
@@ -37,31 +37,30 @@ def walk(
     *,
     near: Sequence[Finding] | None = None,
     explain: bool = True,
-    runner: Runner = SIM_RUNNER,
 ) -> Audit:
     """`progress` may raise to cancel. Too much ground, no ground, or a body that is still, raises UserError.
 
     With `near`, only the runs that pass those findings are played. Without `explain`, findings have their
     kinds and places alone: no cause or replay.
     """
-    gait = gait_of(runner, setup)
+    gait = gait_of(setup)
     (plan, ground), gap = plan_for(setup, gait, within, part_of(progress, 0.0, 0.05)), same_place(setup, gait)
     if not plan:
         raise UserError(f"nothing was walked: {_why_no_ground(ground, within)}")
     if near is not None:
         plan = _runs_near(plan, gait, near, gap + setup.scene.capsule.height)
-    occurrences, coverage = play_plan(runner, setup, gait, plan, part_of(progress, 0.05, 0.9))
+    occurrences, coverage = play_plan(setup, gait, plan, part_of(progress, 0.05, 0.9))
     walked = sum(each.length for each in ground.walkways)
     coverage = coverage._replace(ground=walked, out_of_reach=ground.out_of_reach, too_tight=ground.too_tight)
     groups = by_place(occurrences, gap)
     if explain:
-        findings = explained(runner, setup, gait, groups, part_of(progress, 0.9, 0.93))
+        findings = explained(setup, gait, groups, part_of(progress, 0.9, 0.93))
     else:
         findings = [merged(setup, group) for group in groups]
     findings.sort(key=lambda each: (_RANKS[each.kind], -each.amount, each.worst))
     found = Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
-    found = found._replace(walked_by=runner.ran_by(setup))
-    return with_certainty(found, setup, part_of(progress, 0.93, 1.0), runner) if explain else found
+    found = found._replace(walked_by=runner_of(setup).ran_by(setup))
+    return with_certainty(found, setup, part_of(progress, 0.93, 1.0)) if explain else found
 
 
 def _why_no_ground(ground: WalkableGround, within: Box | None) -> str:
@@ -77,14 +76,13 @@ def walk_again(
     progress: Progress = lambda _: None,
     *,
     near: Sequence[Finding] | None = None,
-    runner: Runner = SIM_RUNNER,
 ) -> Trial:
     """Tries a changed scene or controller, with the plan that an audit of it would have.
 
     With `near`, only those findings can be cleared. `travelled` is then that of the runs near them, so
     compare it with a trial of the unchanged setup.
     """
-    after = walk(setup, before.within, progress, near=near, explain=False, runner=runner)
+    after = walk(setup, before.within, progress, near=near, explain=False)
     cleared = diff_findings(before.findings if near is None else near, after.findings, before.step).fixed
     return Trial(after, cleared, diff_findings(before.findings, after.findings, before.step).broke)
 

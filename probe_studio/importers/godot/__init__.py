@@ -80,12 +80,18 @@ def _with_seams(parts: list[ShapeSource], settings: Settings, level: Level) -> l
 
 def _scale(parts: list[ShapeSource], player: PlayerNode | None) -> tuple[float, str]:
     """The scale does not depend on which layers are chosen."""
-    guesses = []
     layers = [part.tiles for part in parts if part.tiles and part.tiles.tile_size and not part.omission]
-    if layers:
-        size = max(layers, key=lambda layer: len(layer.cells)).tile_size
-        guesses.append((size / 2, "half a tile") if round(size) > _LARGE_TILE else (size, "one tile"))
-    if player and player.body:
-        guesses.append((player.body.size.y / 2, "half the player's height"))
+    tile_size = max(layers, key=lambda layer: len(layer.cells)).tile_size if layers else None
+    return guess_scale(tile_size, player.body.size.y if player and player.body else None)
+
+
+def guess_scale(tile_size: float | None, player_height: float | None) -> tuple[float, str]:
+    """How many pixels to take for a metre, and why."""
+    guesses = []
+    if tile_size:
+        is_large = round(tile_size) > _LARGE_TILE
+        guesses.append((tile_size / 2, "half a tile") if is_large else (tile_size, "one tile"))
+    if player_height:
+        guesses.append((player_height / 2, "half the player's height"))
     usable = ((round(size, 2), why) for size, why in guesses if _SMALLEST_METRE <= size <= _LARGEST_METRE)
     return next(usable, (_USUAL_METRE, "a usual size, as there are no tiles and no player to go by"))

@@ -75,7 +75,7 @@ def resimulate(run: Run, index: int, *, silent: bool = False) -> Resimulation:
 def _from_script(run: Run, index: int) -> Resimulation | None:
     """The controller's memory is the run's own, or else that of a replay which comes to the same frame."""
     setup, source = run.setup, run
-    if run.memories is None:
+    if run.memories is None and run.details is None:
         if run.script is None or index > _LONGEST_REPLAY:
             return None
         source = simulate(setup, Script(run.script.start, packed(inputs_of(run.frames[:index]))))

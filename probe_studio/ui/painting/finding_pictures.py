@@ -13,7 +13,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.events import events_in
 from probe_studio.runs.frames import position_at
-from probe_studio.runs.runner import SIM_RUNNER, run_scripts
+from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import Vec2
@@ -40,7 +40,7 @@ def walk_view(capsule: Capsule, finding: Finding) -> Box:
 
 def _replayed(setup: Setup, finding: Finding, replay: Script) -> Picture:
     """The deciding frame, on the path of the whole replay."""
-    [run] = run_scripts(SIM_RUNNER, setup, [replay])
+    [run] = run_scripts(setup, [replay], replaying=True)
     frames, index = run.frames, min(finding.deciding_frame, len(run.frames) - 1)
     scene = replace(setup.scene, capsule=setup.scene.capsule.at(position_at(frames, index)))
     paths, inspection = Paths(frames, frames[:0], events_in(run), None), inspect_played(run, index)

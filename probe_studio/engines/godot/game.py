@@ -1,0 +1,76 @@
+"""A game that can be started, and asking the driver something about it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from probe_studio.engines.godot.engine import Engine, Json, ScriptError, release, take
+from probe_studio.engines.godot.executable import GameError, Godot
+from probe_studio.engines.godot.launch import Launch
+from probe_studio.engines.godot.project_copy import ProjectCopy
+
+
+class Game(NamedTuple):
+    godot: Godot
+    copy: ProjectCopy
+    scene: str  # It begins with res:// or uid://.
+    launch: Launch
+    moving: tuple[
+        str, ...
+    ] = ()  # The paths of bodies that move by themselves, which are no part of the level.
+    # An error in one of these stops the player or the level short.
+    vital_scripts: frozenset[str] = frozenset()
+
+
+class Answer(NamedTuple):
+    reply: Json
+    errors: list[ScriptError]  # They are of scripts that neither move the player nor build the level.
+
+
+def restart(game: Game, changes: Mapping[str, object] | None = None, *, quiet: bool = False) -> Json:
+    """The part of a request that starts the game again. `quiet` takes out hazards, enemies and platforms."""
+    launch = game.launch.described()
+    start = {"scene": game.scene, "prelude": launch["prelude"], "player": launch["player"]}
+    return {
+        "restart": start
+        | {"quiet": quiet, "moving": game.moving, "settings": {}, "sources": {}, **(changes or {})}
+    }
+
+
+def ask(game: Game, request: Json, *, fresh: bool = False) -> Answer:
+    """A `fresh` engine has run nothing before, and runs nothing afterwards."""
+    engine = (Engine if fresh else take)(game.godot, game.copy)
+    try:
+        return ask_engine(engine, game, request)
+    finally:
+        if fresh:
+            engine.close()
+        release(engine)
+
+
+def ask_engine(engine: Engine, game: Game, request: Json) -> Answer:
+    """Raises GameError. After an error a script stops for that frame, so its body would only look stuck."""
+    reply, errors = engine.ask(request)
+    problem = reply.get("problem")
+    for error in errors:
+        if problem or error.is_fatal_to(game.vital_scripts):
+            engine.close()  # A script that does not compile says so only once in a process.
+            raise script_error(error)
+    if problem:
+        raise GameError(_problem_text(game, problem, reply))
+    return Answer(reply, errors)
+
+
+def script_error(error: ScriptError) -> GameError:
+    return GameError(f"the game has a script error in {error.text}. Mend that, and run it again")
+
+
+def _problem_text(game: Game, problem: str, reply: Json) -> str:
+    launch = game.launch
+    prelude = ", ".join(each.text for each in launch.prelude)
+    return {
+        "saves": f"Godot would keep the game's saves in {reply.get('folder')}, so the game was not run",
+        "scene": f"Godot cannot load {game.scene}: open it in the editor to see what it lacks",
+        "button": f"a button of the prelude is not on show: {prelude}",
+        "player": f"there is no body at {launch.player} once the game has started: choose the player again",
+        "flag": f"the player has no value for the ground flag {launch.flag!r}",
+    }[problem]

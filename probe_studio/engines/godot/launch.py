@@ -1,0 +1,52 @@
+"""How to start a game and steer its player. A scene keeps this as `source.game`."""
+
+from typing import Any, NamedTuple
+
+from probe_studio.common import json_values as values
+from probe_studio.common.errors import SceneError
+from probe_studio.scene.limits import check_range
+
+_LONGEST_WAIT = 600.0  # Seconds.
+
+
+class PreludeStep(NamedTuple):
+    action: str  # One of "wait", "key" and "button".
+    value: Any  # Seconds, a key's name, or a button's text.
+
+    @property
+    def text(self) -> str:
+        return f"wait {self.value:g} s" if self.action == "wait" else f"press the {self.action} {self.value}"
+
+
+class Launch(NamedTuple):
+    """What is empty is found by trying."""
+
+    prelude: tuple[
+        PreludeStep, ...
+    ] = ()  # It leads from the scene's start to a player that answers its keys.
+    player: str = ""  # The node's path from the root.
+    left: str = ""  # A key by Godot's name for it, or "action:" and the name of an action.
+    right: str = ""
+    jump: str = ""
+    flag: str = ""  # An expression of the player's that says whether it is grounded, in place of is_on_floor.
+
+    def described(self) -> dict[str, Any]:
+        return self._asdict() | {"prelude": [{each.action: each.value} for each in self.prelude]}
+
+
+def launch_from(given: object) -> Launch:
+    """Raises SceneError."""
+    found = values.mapping(given, "source.game")
+    steps = values.items(found.get("prelude", []), "source.game.prelude")
+    texts = (values.text(found.get(name, ""), f"source.game.{name}") for name in Launch._fields[1:])
+    return Launch(tuple(_step(each, f"source.game.prelude[{at}]") for at, each in enumerate(steps)), *texts)
+
+
+def _step(given: object, place: str) -> PreludeStep:
+    match list(values.mapping(given, place).items()):
+        case [("wait", seconds)]:
+            check_range(place, seconds := values.number(seconds, place), 0, _LONGEST_WAIT, "s")
+            return PreludeStep("wait", seconds)
+        case [("key" | "button" as action, name)]:
+            return PreludeStep(action, values.text(name, place))
+    raise SceneError(f'{place}: a step has just one of "wait", "key" and "button"')

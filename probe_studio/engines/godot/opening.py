@@ -1,0 +1,147 @@
+"""From a game's file to a scene of its level, and the controller that runs the game. This runs its code."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio.controllers.controller import Controller
+from probe_studio.engines.godot.discovery import discovered
+from probe_studio.engines.godot.engine import Json
+from probe_studio.engines.godot.executable import GameError, Godot
+from probe_studio.engines.godot.game import Game, ask, restart, script_error
+from probe_studio.engines.godot.knobs import knobs_of
+from probe_studio.engines.godot.launch import Launch, launch_from
+from probe_studio.engines.godot.level import FROM_THE_GAME, fill_level
+from probe_studio.engines.godot.playing import Playable, ground_digest, held_keys, rows_of
+from probe_studio.engines.godot.project_copy import (
+    PROJECT_FILE,
+    ProjectCopy,
+    project_of,
+    updated_copy,
+    version_mismatch,
+)
+from probe_studio.engines.godot.runner import GameRunner, game_controller
+from probe_studio.importers.assembly import colliders_of
+from probe_studio.importers.character import Fact
+from probe_studio.importers.importing import Imported, scene_of_level
+from probe_studio.importers.level import Level, Options
+from probe_studio.scene.model import Scene
+from probe_studio.scene.player import Held
+
+_WATCH = 5.0  # Seconds. A body that has not moved by then is taken for part of the level.
+_FLAG_NAMES = re.compile(r"_?(is_?)?(on_?(the_)?(floor|ground)|grounded)", re.I)
+_FLOOR = 1e4  # Pixels each way.
+
+
+class OpenedGame(NamedTuple):
+    imported: Imported  # Its scene has our model of the player, so it opens without running anything.
+    controller: Controller
+    game: Game
+
+
+def open_game(
+    path: Path,
+    godot: Godot,
+    options: Options | None = None,
+    before: Scene | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+    launch: Launch | None = None,
+) -> OpenedGame:
+    """`path` is a scene of the game, or its project.godot. Raises UserError.
+
+    With `before`, the user's work in it is kept, and so is its launch unless another is given.
+    """
+    if not path.is_file():
+        raise GameError(f"{path}: there is no such file")
+    copy = updated_copy(project_of(path), godot, progress)
+    launch = launch or launch_from(before.source.get("game", {}) if before else {})
+    game, mismatch = (
+        Game(godot, copy, _scene_path(path, copy), launch),
+        version_mismatch(copy.saved_by, godot),
+    )
+    level = Level(options or Options(), progress)
+    if mismatch:
+        level.assume(f"It may run differently in its own Godot: {mismatch}.")
+    try:
+        return _opened(path, game, level, before)
+    except GameError as error:
+        raise GameError(f"{mismatch}, and {error}") if mismatch else error from None
+
+
+def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> OpenedGame:
+    progress = level.progress
+    game = game._replace(launch=discovered(game, progress))
+    progress("Reading the level from the running game")
+    # A script that does not compile says so only once in a process.
+    survey, errors = ask(game, {"do": "describe", "watch": _WATCH} | restart(game), fresh=True)
+    game = game._replace(moving=tuple(survey["moving"]), vital_scripts=_vital_scripts(survey))
+    fill_level(level, survey, game.launch.player)
+    for error in errors:
+        if error.is_fatal_to(game.vital_scripts):
+            raise script_error(error)
+        level.assume(f"A script that does not move the player has an error, in {error.text}.")
+    if survey["player"]["settings"] is None:
+        game = game._replace(launch=_with_flag(game.launch, survey, level))
+    _measure_pace(game, level)
+    scene, _ = scene_of_level(path, level, colliders_of(level), before)
+    scene = replace(scene, source=scene.source | {"game": game.launch.described()})
+    playable = Playable(game, knobs_of(survey, game.launch.player), ground_digest(scene.colliders))
+    runner = GameRunner(playable, (scene.capsule.shape, scene.capsule.size))
+    return OpenedGame(Imported(scene, level), game_controller(runner), game)
+
+
+def _scene_path(path: Path, copy: ProjectCopy) -> str:
+    if path.name != PROJECT_FILE:
+        return f"res://{path.absolute().relative_to(copy.project).as_posix()}"
+    if not copy.main_scene:
+        raise GameError(f"{path} names no main scene: choose a level's own file")
+    return copy.main_scene
+
+
+def _vital_scripts(survey: Json) -> frozenset[str]:
+    scripts = [each["script"] for each in (*survey["files"].values(), *survey["values"])]
+    return frozenset(filter(None, scripts))
+
+
+def _with_flag(launch: Launch, survey: Json, level: Level) -> Launch:
+    """A rigid body has no floor flag of Godot's, so its script's is looked for."""
+    flags = [
+        each["property"]
+        for each in survey["values"]
+        if (each["node"], each["type"]) == (launch.player, "bool") and _FLAG_NAMES.fullmatch(each["property"])
+    ]
+    if not (launch.flag or len(flags) == 1):
+        level.assume("The player's ground flag was not found, so its contacts stand in. Name the flag.")
+        return launch
+    return launch._replace(flag=launch.flag or flags[0])
+
+
+def _measure_pace(game: Game, level: Level) -> None:
+    """Our model of the player walks and jumps as the game's does on a level floor."""
+    assert level.character
+    rate = game.copy.tick_rate
+    floor = {
+        "points": [(-_FLOOR, 0), (_FLOOR, 0), (_FLOOR, 99), (-_FLOOR, 99)],
+        "closed": True,
+        "one_way": False,
+    }
+    keys = held_keys(game.launch, [Held(frames=rate // 4), Held(1, frames=rate), Held(1, True, rate)])
+    request: Json = {
+        "do": "play",
+        "at": (0, -0.1),
+        "keys": keys,
+        "stop": None,
+        "detailed": False,
+        "bottom": _FLOOR,
+    }
+    request |= {"flag": game.launch.flag, "replaces_level": True, "ground": [floor]}
+    across, down = rows_of(ask(game, request | restart(game, quiet=True)).reply)["velocity"].T
+    found = {"speed": across.max(initial=0.0), "jump_speed": -down.min(initial=0.0)}
+    if len(rising := np.diff(down)[(down[:-1] < 0) & (down[1:] < 0)]):
+        found["gravity"] = np.median(rising) * rate
+    facts = {name: Fact(float(f"{value:.4g}"), FROM_THE_GAME) for name, value in found.items() if value > 0}
+    level.character.settings |= facts | {"frame_rate": Fact(float(rate), FROM_THE_GAME)}

@@ -1,0 +1,150 @@
+"""Asking the driver to play, and reading its frames."""
+
+import base64
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from probe_studio.common.caching import memoize_by_identity
+from probe_studio.common.files import digest_of
+from probe_studio.controllers.step import FALL_OUT_DEPTH, Setup
+from probe_studio.engines.godot.engine import Json
+from probe_studio.engines.godot.executable import GameError
+from probe_studio.engines.godot.game import Game, ask, restart
+from probe_studio.engines.godot.knobs import Knob, changed_knobs, changes_for_driver
+from probe_studio.engines.godot.launch import Launch
+from probe_studio.engines.godot.level import add_ground
+from probe_studio.importers.assembly import colliders_of
+from probe_studio.importers.level import Level
+from probe_studio.physics.world import World
+from probe_studio.runs.scripts import Region, Script, Stall, StopRule
+from probe_studio.scene.model import Collider, common_angles, with_angles
+from probe_studio.scene.player import Held
+from probe_studio.scene.units import Units
+
+Rows = NDArray[Any]
+
+# The columns of playing.gd, in pixels with y down.
+ROW = np.dtype(
+    [
+        ("soles", "<f8", 2),
+        ("velocity", "<f8", 2),
+        ("grounded", "<f8"),
+        ("on_wall", "<f8"),
+        ("size", "<f8", 2),
+        ("on_other", "<f8"),
+    ]
+)
+# None of these endings is a fault.
+ENDINGS = {
+    "changed-scene": "The game changed or reloaded its scene",
+    "removed": "The game removed the player, or switched it off",
+    "paused": "The game paused, or changed the speed of time",
+    "teleported": "The game moved the player elsewhere",
+    "quit": "The game quit",
+}
+QUIT: Json = {
+    "frames": "",
+    "details": [],
+    "ending": "quit",
+}  # It stands in for the reply of a game that quit.
+_ENDLESS = 1e30  # JSON has no infinity.
+
+
+class Playable(NamedTuple):
+    """A game whose level and player have been read."""
+
+    game: Game
+    knobs: tuple[Knob, ...]
+    ground: str  # The digest of its level's colliders.
+
+    def opening(self, setup: Setup, *, quiet: bool) -> Json:
+        """What every run with this setup asks for. Raises GameError."""
+        colliders, units = setup.scene.colliders, setup.scene.units
+        drawn = [each for each in colliders if not each.imported]
+        replaces_level = len(drawn) == len(colliders)
+        if not replaces_level and ground_digest(colliders) != self.ground:
+            raise GameError(
+                "the level was edited here, and the game does not have those edits: import it again"
+            )
+        changes = changes_for_driver(changed_knobs(self.knobs, setup.arguments, units), self.game.copy)
+        return restart(self.game, changes, quiet=quiet) | {
+            "flag": self.game.launch.flag,
+            "replaces_level": replaces_level,
+            "ground": [_outline(each, units) for each in drawn],
+            "bottom": min((setup.world.geometry.bottom - FALL_OUT_DEPTH) * units.y_scale, _ENDLESS),
+        }
+
+    def with_level_as_built(self, setup: Setup, opening: Json) -> Setup:
+        """A level's script may build other ground from a changed value, so the level is then read again."""
+        scene = setup.scene
+        changed = changed_knobs(self.knobs, setup.arguments, scene.units)
+        if opening["replaces_level"] or not any(knob.of_level for knob, _ in changed):
+            return setup
+        survey = ask(
+            self.game, {"do": "describe", "watch": 0, "restart": opening["restart"] | {"quiet": False}}
+        ).reply
+        level = Level(units=scene.units, keeps_seams=True)
+        add_ground(level, survey | {"moving": self.game.moving})
+        built = with_angles(colliders_of(level), **common_angles(scene.colliders))
+        scene = replace(scene, colliders=(*built, *(each for each in scene.colliders if not each.imported)))
+        return replace(setup, scene=scene, world=World(scene))
+
+
+@memoize_by_identity
+def ground_digest(colliders: tuple[Collider, ...]) -> str:
+    return digest_of(
+        b"".join(each.points.tobytes() + bytes([each.one_way]) for each in colliders if each.imported)
+    )
+
+
+def play_request(
+    opening: Json, launch: Launch, script: Script, units: Units, *, detailed: bool = False
+) -> Json:
+    return opening | {
+        "do": "play",
+        "at": units.game_from_world(script.start),
+        "keys": held_keys(launch, script.inputs),
+        "stop": script.stop and _stop_rule(script.stop, units),
+        "detailed": detailed,
+    }
+
+
+def held_keys(launch: Launch, inputs: Iterable[Held]) -> list[tuple[list[str], int]]:
+    directions = "", launch.right, launch.left
+    return [
+        (list(filter(None, (directions[each.move], launch.jump * each.jump))), each.frames) for each in inputs
+    ]
+
+
+def rows_of(reply: Json) -> Rows:
+    return np.frombuffer(base64.b64decode(reply["frames"]), ROW)
+
+
+def _outline(collider: Collider, units: Units) -> Json:
+    points = collider.points * (units.pixels_per_metre, units.y_scale)
+    return {"points": points.tolist(), "closed": collider.closed, "one_way": collider.one_way}
+
+
+def _stop_rule(rule: StopRule, units: Units) -> Json:
+    def in_pixels(condition: Stall | Region, lengths: Sequence[str]) -> Json:
+        scales = {name: units.y_scale if name == "top" else units.pixels_per_metre for name in lengths}
+        scaled = {name: getattr(condition, name) * scale for name, scale in scales.items()}
+        return condition._asdict() | {
+            name: value if math.isfinite(value) else math.copysign(_ENDLESS, value)
+            for name, value in scaled.items()
+        }
+
+    return {
+        "after": rule.after,
+        "stalls": [
+            in_pixels(each, ("horizontal", "vertical")) for each in rule.conditions if isinstance(each, Stall)
+        ],
+        "regions": [
+            in_pixels(each, ("left", "right", "top")) for each in rule.conditions if isinstance(each, Region)
+        ],
+    }

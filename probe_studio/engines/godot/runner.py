@@ -1,0 +1,104 @@
+"""The user's game as a runner."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from probe_studio.controllers.controller import Controller
+from probe_studio.controllers.step import Setup
+from probe_studio.engines.godot.engine import GameQuit, Json, on_every_core
+from probe_studio.engines.godot.executable import GameError
+from probe_studio.engines.godot.frames import details_of, ending_text, measured_frames
+from probe_studio.engines.godot.game import ask
+from probe_studio.engines.godot.model import game_frame
+from probe_studio.engines.godot.playing import QUIT, Playable, ground_digest, play_request, rows_of
+from probe_studio.engines.godot.recording import GameRecording
+from probe_studio.probes.godot4 import PROBE
+from probe_studio.runs.frames import blank_frames
+from probe_studio.runs.run import Run
+from probe_studio.runs.runner import RanBy
+from probe_studio.runs.scripts import Script
+from probe_studio.scene.model import GAME_CONTROLLER
+from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.parameters import Parameter
+
+
+class GameRunner(NamedTuple):
+    playable: Playable
+    body: tuple[str, Vec2 | None]  # The shape and the size of the game's own player.
+
+    def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+        """Hazards, enemies and moving platforms are off, so that a run is of the level and the player."""
+        return self._runs(setup, scripts, replaying=False)
+
+    def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
+        """Each run has a process of its own, in which all of the game is on."""
+        return self._runs(setup, scripts, replaying=True)
+
+    def record(
+        self, setup: Setup, script: Script, played: Run | None = None, count: int = 0
+    ) -> GameRecording:
+        return GameRecording(self.playable, setup, script, played, count)
+
+    def can_run(self, setup: Setup) -> bool:
+        body = setup.scene.capsule
+        return (body.shape, body.size) == self.body and ground_digest(
+            setup.scene.colliders
+        ) == self.playable.ground
+
+    def ran_by(self, setup: Setup) -> RanBy:
+        return RanBy("game", self.playable.game.godot.title)
+
+    def _runs(self, setup: Setup, scripts: Sequence[Script], *, replaying: bool) -> Iterator[Run]:
+        game, units = self.playable.game, setup.scene.units
+
+        def reply_to(script: Script) -> Json | GameError:
+            try:
+                request = play_request(opening, game.launch, script, units, detailed=replaying)
+                return ask(game, request, fresh=replaying).reply
+            except GameQuit:
+                return QUIT
+            except GameError as error:
+                return error
+
+        try:
+            opening = self.playable.opening(setup, quiet=not replaying)
+            played = self.playable.with_level_as_built(setup, opening)
+        except GameError as error:
+            yield from (_failed(setup, script, error) for script in scripts)
+            return
+        for script, reply in zip(scripts, on_every_core(reply_to, scripts), strict=True):
+            if isinstance(reply, GameError):
+                yield _failed(setup, script, reply)
+                continue
+            rows, ending = rows_of(reply), reply["ending"]
+            yield Run(
+                played,
+                measured_frames(played, rows, script.inputs, script.start),
+                script,
+                ending=ending_text(ending, len(rows)),
+                fell_out=ending == "fell-out",
+                details=details_of(reply, rows) if replaying else None,
+            )
+
+
+def game_controller(runner: GameRunner) -> Controller:
+    """The game stands where a controller does, and its knobs are that controller's settings."""
+    game, knobs = runner.playable.game, runner.playable.knobs
+    rate = game.copy.tick_rate
+    return Controller(
+        GAME_CONTROLLER,
+        "Your game",
+        f"Your own scripts, in {game.godot.title}",
+        game_frame,
+        (
+            *(each.parameter for each in knobs),
+            Parameter("frame_rate", rate, rate, rate, "Physics ticks a second", "number", "Hz"),
+        ),
+        uses_move_and_slide=any(each.kind == "body" for each in knobs),
+        builtin_probe=PROBE.name,
+        runner=runner,
+    )
+
+
+def _failed(setup: Setup, script: Script, error: GameError) -> Run:
+    return Run(setup, blank_frames(0), script, ending=str(error), failed=True)

@@ -1,0 +1,236 @@
+## One run: placing the player, holding its keys, and recording each frame.
+extends RefCounted
+
+const _Bodies := preload("bodies.gd")
+const _Session := preload("session.gd")
+
+const STOP_INTERVAL := 4
+const TELEPORT := 2.0  # Times the body's size, beyond what its velocity explains.
+const FLOOR_COSINE := 0.7  # A rigid body that names no flag stands on contacts that are this level.
+const CONTACTS := 8
+enum { X, Y, VELOCITY_X, VELOCITY_Y, GROUNDED, ON_WALL, WIDTH, HEIGHT, ON_OTHER, COLUMNS }
+
+var _session: _Session
+var _flag: Expression
+var _shift := Vector2.ZERO  # From Python's places to the game's.
+var _rows := PackedFloat64Array()
+var _last := Rect2()
+var _speed := 0.0
+var _moving := []
+var _bottom := INF
+
+
+func _init(session: _Session) -> void:
+	_session = session
+
+
+## Without "restart", the run goes on from where the last request left it.
+func play(request: Dictionary) -> Dictionary:
+	if request.has("restart"):
+		var problem := _begin(request)
+		if problem:
+			return {"problem": problem}
+	_rows = PackedFloat64Array()
+	var details := []
+	var ending := ""
+	for held: Array in request.keys:
+		_session.hold(held[0])
+		for _frame: int in held[1]:
+			if request.detailed:
+				_session.slides = []
+				details.append({"slides": _session.slides, "casts": _casts()})
+			await _session.frame_ended
+			ending = _interruption()
+			if ending:
+				_session.was_interrupted = true
+				break
+			_record()
+			if request.detailed:
+				details[-1].motion = _motion()
+			if _rows[_rows.size() - COLUMNS + Y] > _bottom:
+				ending = "fell-out"
+			elif request.stop and _rows.size() % (COLUMNS * STOP_INTERVAL) == 0 and _stops(request.stop):
+				ending = "stopped"
+			if ending:
+				break
+		if ending:
+			break
+	_session.slides = null
+	var frames := Marshalls.raw_to_base64(_rows.to_byte_array()) if _rows else ""
+	return {"frames": frames, "details": details, "ending": ending}
+
+
+func _begin(request: Dictionary) -> String:
+	var player := _session.player
+	_flag = null
+	_bottom = request.bottom
+	_moving = request.restart.moving
+	if request.flag:
+		_flag = Expression.new()
+		if _flag.parse(request.flag) != OK or _flag.execute([], player, false) == null:
+			return "flag"
+	var spawn := _Bodies.soles_of(_Bodies.box_of(player))
+	# A script may know its level's bounds, so ground that replaces the level is put where the player starts.
+	_shift = spawn if request.replaces_level else Vector2.ZERO
+	if request.replaces_level:
+		_remove_level()
+	for outline: Dictionary in request.ground:
+		_add_ground(outline)
+	var placed := _Bodies.transform_of(player).translated(Vector2(request.at[0], request.at[1]) + _shift - spawn)
+	player.global_transform = placed
+	if player is RigidBody2D:
+		player.max_contacts_reported = maxi(player.max_contacts_reported, CONTACTS)
+		player.linear_velocity = Vector2.ZERO
+		PhysicsServer2D.body_set_state(player.get_rid(), PhysicsServer2D.BODY_STATE_TRANSFORM, placed)
+	else:
+		player.velocity = Vector2.ZERO
+	_last = _Bodies.box_of(player)
+	_speed = 0.0
+	return ""
+
+
+func _remove_level() -> void:
+	var player := _session.player
+	for each: Dictionary in _Bodies.shapes_in(player.get_world_2d().direct_space_state):
+		if each.rid != player.get_rid():
+			PhysicsServer2D.body_set_collision_layer(each.rid, 0)
+			PhysicsServer2D.body_set_collision_mask(each.rid, 0)
+
+
+func _add_ground(outline: Dictionary) -> void:
+	var body := StaticBody2D.new()
+	body.collision_layer = _session.player.collision_mask
+	body.top_level = true
+	var points := PackedVector2Array()
+	for point: Array in outline.points:
+		points.append(Vector2(point[0], point[1]) + _shift)
+	var shape: Node2D
+	if outline.closed:
+		shape = CollisionPolygon2D.new()
+		shape.polygon = points
+	else:
+		var links := PackedVector2Array()
+		for index in points.size() - 1:
+			links.append_array([points[index], points[index + 1]])
+		shape = CollisionShape2D.new()
+		shape.shape = ConcavePolygonShape2D.new()
+		shape.shape.segments = links
+	shape.one_way_collision = outline.one_way
+	body.add_child(shape)
+	_session.player.get_viewport().add_child(body)
+
+
+## Why the frame that has just ended is no part of the run, or nothing. None of these is a fault.
+func _interruption() -> String:
+	var tree := _session.tree
+	if not is_instance_valid(_session.scene) or tree.current_scene != _session.scene:
+		return "changed-scene"
+	if not is_instance_valid(_session.player) or not _session.player.is_inside_tree():
+		return "removed"
+	if tree.paused or Engine.time_scale != 1.0:
+		return "paused"
+	var player := _session.player
+	var box := _Bodies.box_of(player)
+	if not box.has_area() or not player.can_process() or player.collision_mask == 0:
+		return "removed"
+	var speed := maxf(_speed, _velocity().length())
+	var allowed := TELEPORT * box.size.length() + 2 * speed / Engine.physics_ticks_per_second
+	var moved := box.get_center().distance_to(_last.get_center())
+	_last = box
+	_speed = _velocity().length()
+	return "" if moved <= allowed else "teleported"
+
+
+func _velocity() -> Vector2:
+	var player := _session.player
+	if player is RigidBody2D:
+		return PhysicsServer2D.body_get_state(player.get_rid(), PhysicsServer2D.BODY_STATE_LINEAR_VELOCITY)
+	return player.velocity
+
+
+func _record() -> void:
+	var player := _session.player
+	var grounded := false
+	var on_wall := false
+	var on_other := false
+	if player is CharacterBody2D:
+		grounded = player.is_on_floor()
+		on_wall = player.is_on_wall()
+		on_other = player.get_platform_velocity() != Vector2.ZERO
+		for index: int in player.get_slide_collision_count():
+			on_other = on_other or _is_other(player.get_slide_collision(index).get_collider())
+	else:
+		var state := PhysicsServer2D.body_get_direct_state(player.get_rid())
+		for index in state.get_contact_count():
+			grounded = grounded or -state.get_contact_local_normal(index).y > FLOOR_COSINE
+			on_other = on_other or _is_other(state.get_contact_collider_object(index))
+	if _flag:
+		grounded = true if _flag.execute([], player, false) else false
+	var soles := _Bodies.soles_of(_last) - _shift
+	var velocity := _velocity()
+	_rows.append_array([soles.x, soles.y, velocity.x, velocity.y, grounded, on_wall])
+	_rows.append_array([_last.size.x, _last.size.y, on_other])
+
+
+## Is it something that the level, as Python has it, lacks?
+func _is_other(collider: Object) -> bool:
+	if not collider is PhysicsBody2D:
+		return false
+	return _Bodies.is_actor(collider) or (not _moving.is_empty() and _Bodies.path_of(collider) in _moving)
+
+
+## What the player's last move was asked to be. It stands in where no call of move_and_slide was seen.
+func _motion() -> Variant:
+	var player := _session.player as CharacterBody2D
+	if player == null:
+		return null
+	var motion := player.get_last_motion()
+	if player.get_slide_collision_count():
+		var first := player.get_slide_collision(0)
+		motion = first.get_travel() + first.get_remainder()
+	var velocity := motion * Engine.physics_ticks_per_second
+	return {"velocity": _Bodies.pair(velocity), "settings": _Bodies.slide_settings(player)}
+
+
+## The player's casts as its script is about to find them.
+func _casts() -> Array:
+	var found := []
+	for cast: Node2D in _Bodies.casts_of(_session.player) if is_instance_valid(_session.player) else []:
+		if not (cast.enabled or cast.is_colliding()) or (cast is ShapeCast2D and cast.shape == null):
+			continue
+		var each := {"name": _session.player.get_path_to(cast), "shape": "ray", "size": [0.0, 0.0]}
+		each.origin = _Bodies.pair(cast.global_position - _shift)
+		each.reach = _Bodies.pair(cast.global_transform.basis_xform(cast.target_position))
+		if cast is ShapeCast2D:
+			each.shape = cast.shape.get_class()
+			each.size = _Bodies.pair((cast.global_transform * cast.shape.get_rect()).size)
+		if cast.is_colliding():
+			var is_ray := cast is RayCast2D
+			each.point = _Bodies.pair((cast.get_collision_point() if is_ray else cast.get_collision_point(0)) - _shift)
+			each.normal = _Bodies.pair(cast.get_collision_normal() if is_ray else cast.get_collision_normal(0))
+			each.share = null if is_ray else cast.get_closest_collision_safe_fraction()
+		found.append(each)
+	return found
+
+
+## The rule is `StopRule` of runs/scripts.py.
+func _stops(rule: Dictionary) -> bool:
+	var count: int = _rows.size() / COLUMNS - int(rule.after)
+	var last := _rows.size() - COLUMNS
+	for stall: Dictionary in rule.stalls:
+		if count > stall.frames:
+			var earlier := last - int(stall.frames) * COLUMNS
+			var across := absf(_rows[last + X] - _rows[earlier + X])
+			if across < stall.horizontal and absf(_rows[last + Y] - _rows[earlier + Y]) < stall.vertical:
+				return true
+	for region: Dictionary in rule.regions:
+		var inside: bool = count >= region.frames
+		for back: int in region.frames if inside else 0:
+			var row := last - back * COLUMNS
+			inside = region.left < _rows[row + X] and _rows[row + X] < region.right and _rows[row + Y] > region.top
+			inside = inside and (region.grounded == null or region.grounded == (_rows[row + GROUNDED] > 0))
+			if not inside:
+				break
+		if inside:
+			return true
+	return false

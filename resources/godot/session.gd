@@ -1,0 +1,189 @@
+## The running game: its frames, its keys, and starting it again so that every run begins alike.
+extends Node
+
+const _Bodies := preload("bodies.gd")
+const _Settings := preload("settings.gd")
+
+signal frame_ended
+
+const LAST := 2147483647  # This node is processed after all of the game's.
+const AFTERMATH := 4.0  # Seconds. A death may leave timers in an autoload, which must run out first.
+
+var tree: SceneTree
+var player: PhysicsBody2D
+var scene: Node
+var was_interrupted := false
+var slides: Variant = null  # While it is a list, the player's calls of move_and_slide are added to it.
+
+var _request := {}
+var _frames := 0
+var _held := {}
+var _autoloads := {}  # By node, its plain variables as they first were.
+var _scenes := {}
+var _settings := _Settings.new()
+
+
+func _init(game_tree: SceneTree) -> void:
+	tree = game_tree
+	process_mode = PROCESS_MODE_ALWAYS
+	process_priority = LAST
+
+
+func _process(_delta: float) -> void:
+	_frames += 1
+	frame_ended.emit()
+
+
+func begin() -> void:
+	tree.root.add_child(self, false, INTERNAL_MODE_BACK)
+	await frame_ended
+	for autoload in tree.root.get_children():
+		_autoloads[autoload] = _Settings.plain_variables(autoload)
+	tree.node_added.connect(_on_node_added)
+
+
+## The game's calls of move_and_slide come here.
+func slide(body: Object, file: String, line: int) -> bool:
+	if slides != null and body == player:
+		slides.append(_Bodies.before_slide(player).merged({"file": file, "line": line}))
+	return body.move_and_slide()
+
+
+## The game's clock counts frames, since they pass far faster than real time.
+func ticks(per_second: int) -> int:
+	return per_second + int(float(_frames) * per_second / Engine.physics_ticks_per_second)
+
+
+## Returns what went wrong, or nothing.
+func restart(request: Dictionary) -> String:
+	await _clear()
+	_request = request
+	_settings.prepare(request.settings, request.sources)
+	if not _scenes.has(request.scene):
+		_scenes[request.scene] = load(request.scene)
+	_frames = 0
+	seed(1)
+	if _scenes[request.scene] == null or tree.change_scene_to_packed(_scenes[request.scene]) != OK:
+		return "scene"
+	await wait(2)  # The scene enters the tree, and then its tiles get their bodies.
+	for step: Dictionary in request.prelude:
+		if not await _take(step):
+			return "button"
+	scene = tree.current_scene
+	player = _Bodies.named(tree.root, request.player) if request.player else null
+	if request.player and player == null:
+		return "player"
+	_settings.apply_again()
+	if request.quiet:
+		for node in tree.root.find_children("*", "CollisionObject2D", true, false):
+			_quieten(node)
+	return ""
+
+
+func wait(frames: int) -> void:
+	for _frame in frames:
+		await frame_ended
+
+
+## Holds just these keys. Events that are sent at the end of a frame arrive as a real keyboard's do.
+func hold(keys: Array) -> void:
+	for key: String in _held.keys():
+		if key not in keys:
+			_send(key, false)
+			_held.erase(key)
+	for key: String in keys:
+		if not _held.has(key):
+			_send(key, true)
+			_held[key] = true
+
+
+func buttons() -> Array:
+	var found := tree.root.find_children("*", "BaseButton", true, false)
+	return found.filter(func(each: BaseButton) -> bool: return each.is_visible_in_tree() and not each.disabled)
+
+
+static func title_of(button: BaseButton) -> String:
+	return button.text if button is Button and button.text else String(button.name)
+
+
+func _send(key: String, pressed: bool) -> void:
+	var event: InputEvent
+	if key.begins_with("action:"):
+		event = InputEventAction.new()
+		event.action = key.trim_prefix("action:")
+	else:
+		event = InputEventKey.new()
+		event.keycode = OS.find_keycode_from_string(key)
+		event.physical_keycode = event.keycode
+	event.pressed = pressed
+	Input.use_accumulated_input = true
+	Input.parse_input_event(event)
+
+
+func _take(step: Dictionary) -> bool:
+	if step.has("wait"):
+		await wait(roundi(step.wait * Engine.physics_ticks_per_second))
+	elif step.has("key"):
+		hold([step.key])
+		await wait(2)
+		hold([])
+		await wait(2)
+	else:
+		var matching := buttons().filter(func(each: BaseButton) -> bool: return title_of(each) == step.button)
+		if matching.is_empty():
+			return false
+		for each: String in ["button_down", "pressed", "button_up"]:
+			matching[0].emit_signal(each)
+		await wait(2)
+	return true
+
+
+func _clear() -> void:
+	hold([])
+	if was_interrupted:
+		await wait(roundi(AFTERMATH * Engine.physics_ticks_per_second))
+	was_interrupted = false
+	_request = {}
+	await frame_ended  # A change of scene may be pending.
+	for child in tree.root.get_children():
+		if not _autoloads.has(child):
+			tree.root.remove_child(child)
+			child.free()
+	tree.paused = false
+	Engine.time_scale = 1.0
+	for tween in tree.get_processed_tweens():
+		tween.kill()
+	tree.root.world_2d = World2D.new()  # The old space remembers the order in which pairs were found.
+	for autoload: Variant in _autoloads:
+		if is_instance_valid(autoload):
+			_Settings.restore(autoload, _autoloads[autoload])
+	_forget_saves("user://")
+
+
+func _forget_saves(folder: String) -> void:
+	for file in DirAccess.get_files_at(folder):
+		DirAccess.remove_absolute(folder.path_join(file))
+	for inner in DirAccess.get_directories_at(folder):
+		_forget_saves(folder.path_join(inner))
+
+
+func _on_node_added(node: Node) -> void:
+	if _request.is_empty():
+		return
+	if node is CollisionShape2D:
+		_settings.keep_shape(node.shape)
+	_settings.apply_to(node)
+	if _request.quiet and node is CollisionObject2D and is_instance_valid(player):
+		_quieten.call_deferred(node)
+
+
+## Hazards, enemies and moving platforms would end or bend a run that is about the level and the player.
+func _quieten(node: Variant) -> void:
+	if not is_instance_valid(node) or not is_instance_valid(player):
+		return
+	if node == player or player.is_ancestor_of(node) or node.is_ancestor_of(player):
+		return
+	if node is Area2D or _Bodies.is_actor(node) or _Bodies.path_of(node) in _request.moving:
+		node.collision_layer = 0
+		node.collision_mask = 0
+		node.process_mode = PROCESS_MODE_DISABLED
