@@ -79,7 +79,13 @@ def _shares_ground(scene: Scene, fresh: Scene) -> bool:
 
 
 def as_in_game(scene: Scene, game: Game) -> Scene:
-    return updated(without_pending(settled(scene, game.scene)), game.scene, Level())
+    """It has the record of the new import, so that a report says what that one had to assume."""
+    merged = updated(without_pending(settled(scene, game.scene)), game.scene, Level())
+    return (
+        replace(merged, source=merged.source | game.scene.source)
+        if game.scene.source["character"]
+        else merged
+    )
 
 
 def with_games_character(scene: Scene, game: Game) -> Scene:

@@ -177,7 +177,7 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     user.panes.audit()
     wait_for_the_fixes(user, qtbot)
     choose_the_finding(user, "Stands on nothing")
-    assert "even a wall that it starts in" in user.verdict
+    assert "stands 0.025 m out of the body's side" in user.verdict
     assert offered(findings)[0].startswith("Set the probe's wider")
     assert not any("reach" in each for each in offered(findings))
     assert seen(user).label("starts in 'Ground (0, 0)', so hits it at once")
@@ -186,6 +186,8 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     assert command[1:] == ["check", "level.json", "--probe", "../../my check.py"]
     assert main(command[1:]) == 1
     user.fill("Wider", "-0.05")
+    user.tab("Character")
+    user.fill("Friction", "0")  # The check forbids every fault, and the body would hang on that wall.
     press(user.panes.checks.content, "Save for CI")
     assert [each.of for each in user.scene.pending] == ["level"]
     merged = composite([(0, 0), (14, 0), (14, 6), (13, 6), (13, 1), (1, 1), (1, 6), (0, 6)])

@@ -181,7 +181,8 @@ class ChecksPanel(Panel):
         none_yet = "A check keeps a pose or a run as a test, saved in the scene."
         by_model = " in our model, not the game" * bool(self.studio.scene.source)
         self.summary.setText(", ".join(told) + by_model if statuses else none_yet)
-        self.summary.setToolTip(tooltip("\n".join(bases_of(each.result for each in statuses if each.result))))
+        bases = bases_of(each.result for each in statuses if each.result)
+        self.summary.setToolTip(tooltip("\n".join([self.summary.text(), *bases])))
         self._overriding.setVisible(
             self.checker.overriding
             or any(check.probe and not (chosen.is_users and probe is chosen) for check, probe, *_ in statuses)
