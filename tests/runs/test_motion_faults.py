@@ -315,3 +315,11 @@ def test_a_body_that_starts_deep_in_tiles_is_sunk_and_misses_no_ground(body):
 def test_a_hang_at_the_seam_of_one_way_tiles_is_stuck_on_a_false_wall():
     run = godot_runs.played(godot_runs.RUNS["fault-seam-one-way"])[1]
     assert kinds(run) >= {"stuck", "false-wall"}
+
+
+@pytest.mark.parametrize("speed", [0, 4])
+def test_a_twitch_up_and_straight_back_is_one_jolt(speed):
+    rows = [(speed * n / 60, 0.2 * (n == 20), True) for n in range(40)]
+    assert events_in(read(text_of(("x", "y", "grounded"), rows), setup_of(Scene([FLOOR], BOX)))) == [
+        ("snap", 20, 20)
+    ]

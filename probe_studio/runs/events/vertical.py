@@ -23,7 +23,7 @@ def snapping(run: Run, inside: Flags, jumping: Flags) -> Flags:
     before, after = delayed(rise, rise[0]), np.append(rise[1:], rise[-1])
     # The fastest frame of a jump or a fall is no snap: it is like the frame on one side of it.
     flags: Flags = np.minimum(np.abs(rise - before), np.abs(rise - after)) > least + 2 * frames["rounding"]
-    flags &= np.abs(rise) > np.maximum(np.abs(before), np.abs(after))
+    flags &= (np.abs(rise) > np.abs(before)) & (np.abs(rise) >= np.abs(after))  # A twitch goes back as far.
     # In the air, only a push out of the level is a jolt.
     flags &= frames["grounded"] | delayed(inside, False)
     if flags.any():
@@ -49,7 +49,7 @@ def _is_long_frame(frames: Frames, indices: Ints, least: float) -> Flags:
     for lengths in (frame_durations(frames)[around], np.abs(steps[..., 0])):
         longer = np.divide(lengths[1], lengths, out=np.ones_like(rises), where=lengths > 0)
         expected = (rises * longer.clip(1, 2 * SUDDEN))[::2]
-        explained |= ((np.abs(rises[1] - expected) <= allowed) | (np.abs(rises[1]) <= np.abs(expected))).any(
+        explained |= ((np.abs(rises[1] - expected) <= allowed) | (np.abs(rises[1]) < np.abs(expected))).any(
             axis=0
         )
     return explained
