@@ -14,20 +14,21 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.step import advance
 from probe_studio.plugins.user_controller import UserController, template
 from probe_studio.plugins.user_probe import UserProbe
-from probe_studio.runs.causes import cause_of
+from probe_studio.runs.causes import cause_of, explain
 from probe_studio.runs.causes.cast_faults import diagnose
 from probe_studio.runs.causes.cast_records import CastFrame, CastRecord
 from probe_studio.runs.causes.evidence import Cause
-from probe_studio.runs.events import events_in
-from probe_studio.runs.frames import input_at
+from probe_studio.runs.events import Event, events_in
+from probe_studio.runs.frames import blank_frames, input_at
+from probe_studio.runs.measure import measured_run
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP
-from probe_studio.tracing.steps import flatten
+from probe_studio.tracing.steps import Cast, flatten
 from tests.support.buggy_controllers import BUGS, FALL, FLOOR, LEDGE, PIT, RAMP, WALL, block
 from tests.support.building import scene_text
 from tests.support.own_code import loaded, played
-from tests.support.playing import hold
+from tests.support.playing import hold, setup_of
 
 
 @pytest.fixture(scope="module")
@@ -157,3 +158,15 @@ def test_rays_that_are_inset_by_a_skin_let_a_corner_sink_into_a_slope(own):
     cause = first_cause(played(loaded(own, template("box_and_rays")), scene, hold(0, 9)), "overlap")
     assert (cause.code, cause.settings) == ("cast-aside", ("skin_width",))
     assert cause.values["by"] == approx(0.02, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("controller", "code"), [("swept", "cast-starts-beyond"), ("rigidbody", "steps-through")]
+)
+def test_a_games_cast_is_not_blamed_for_a_move_that_an_engine_made(controller, code):
+    setup = setup_of(Scene([block("plank", -9, -0.1, 9, 0)], BOX, controller=controller))
+    frames = blank_frames(4)
+    frames["number"], frames["position"] = range(4), [(0, 2.5 - 2 * each) for each in range(4)]
+    feet = Cast("cast", "", POINT, Vec2(0, -1.4), DOWN, 0.15, ())
+    cause = explain(measured_run(setup, frames), Event("passes-through", 2, 2), lambda _: [feet]).cause
+    assert (cause.code, cause.values["step"]) == (code, approx(2))

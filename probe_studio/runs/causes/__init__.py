@@ -77,7 +77,12 @@ def explain(run: Run, event: Event, game_casts: CastsAt | None = None) -> Explan
     index = deciding_frame(run.frames, event)
     model = resimulate(run, index)
     evidence = model.evidence
-    if game_casts and (cause := recorded.cause_from_game(run, event, index, game_casts, evidence)):
+    by_engine = model.agrees and run.setup.controller.uses_move_and_slide  # Then no cast gave the flag.
+    if (
+        game_casts
+        and not by_engine
+        and (cause := recorded.cause_from_game(run, event, index, game_casts, evidence))
+    ):
         return Explanation(model, cause)
     if not (model.agrees and evidence):
         return Explanation(model, recorded.cause_from_level(run, event, index))

@@ -34,7 +34,7 @@ def cause_from_casts(frame: Evidence, kind: str) -> Cause | None:
     if by_flag and any(run.ground.grounded == after.grounded for run in runs):
         return None
     cause = _cause(frame, kind, _controllers_casts)
-    if frame.uses_move_and_slide and not (cause and cause.blames_a_cast and (by_flag or kind == "snap")):
+    if frame.uses_move_and_slide and not (cause and cause.blames_a_cast and by_flag):
         return None
     return cause
 

@@ -15,6 +15,7 @@ from probe_studio.runs.events import Event
 from probe_studio.runs.frames import position_at
 from probe_studio.runs.measure import assumed_slop
 from probe_studio.runs.run import Run
+from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import flatten
@@ -34,6 +35,10 @@ def cause_from_game(
     run: Run, event: Event, index: int, casts_at: CastsAt, model: Evidence | None
 ) -> Cause | None:
     """The game's casts are listed after the model's steps, if there are any."""
+    controller = run.setup.controller
+    of_flag = EVENT_KINDS[event.kind].is_flag_fault or event.kind == "jump-refused"
+    if not of_flag and (controller.is_rigid_body or controller.uses_move_and_slide):
+        return None  # An engine moves this body, so its casts can be to blame only for its flag.
     frame, steps, before = (
         _recorded_frame(run, event, index),
         casts_at(index),
