@@ -10,7 +10,7 @@ from probe_studio.scene.units import Units
 
 class Measure(NamedTuple):
     name: str  # JSON uses this.
-    unit: Literal["frame", "time", "jump", "pose", "length", "angle"]
+    unit: Literal["frame", "time", "jump", "pose", "spot", "length", "angle"]
     wording: str  # It follows "it", and has a place for the amount.
     more_is_better: bool = False
 
@@ -31,6 +31,7 @@ JOLT = Measure("jolt", "length", "jerks up or down by {}")
 SURGE = Measure("surge", "length", "gains {} a frame at once")
 OVERSHOOT = Measure("overshoot", "length", "goes {} past what should stop it")
 FLOATING = Measure("floating", "length", "counts as grounded {} above the ground")
+FAULTY_SPOTS = Measure("faulty-spots", "spot", "has another fault at {} of the walk")
 WRONG_VERDICTS = Measure("wrong-verdicts", "pose", "gives the wrong verdict at {}")
 DISTANCE_ERROR = Measure("distance-error", "length", "has the distance wrong by {}")
 NORMAL_ERROR = Measure("normal-error", "angle", "has the normal wrong by {}")

@@ -1,6 +1,5 @@
 """The search for the smallest changes that cure an audit's findings, and do no harm."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -94,7 +93,7 @@ class _Search:
         left = self._left(each for each in self._results if each.change.setting)
         rest = [(each, [index for index in left if not self._names(index, each.name)]) for each in numbers]
         self._try([each for each in rest if each[1]], 0.5)
-        results = sorted(self._results, key=rank)
+        results = sorted({each.change.text: each for each in self._results}.values(), key=rank)
         fixes = list[Fix]()
         for fix in (each for each in results if not each.does_harm):
             # Beside fixes that clear the same, one is worth listing only if it is clean, and they are few.
@@ -263,9 +262,8 @@ class _Search:
             # Harm at a finding grows with the change, but a new finding may go again.
             if any(not fix.breaks if fix.does_harm else aim <= set(fix.cleared) for fix in tried):
                 break
-        if earlier and all(
-            fix.does_harm for fix in tried
-        ):  # A smaller change may cure fewer, and be harmless.
+        # A smaller change may cure fewer, and be harmless.
+        if earlier and all(fix.does_harm for fix in tried):
             yield sweep.changes[earlier[-1]]
 
     def _narrowed(self, sweep: Sweep, place: int, indices: list[int]) -> list[Change]:
@@ -293,6 +291,7 @@ class _Search:
         if set(cleared).isdisjoint(self._wanted):
             return []
         harms = [each.harm for index, each in checks.items() if each.harm and not findings[index].unreachable]
+        harms += result.harms
         floating, body = self._trials.floating(changed), changed.scene.capsule
         if floating.is_worse and floating.after > _UNSEEN * min(body.height, 2 * body.width):
             harms.append(floating)
@@ -301,7 +300,7 @@ class _Search:
         is_in_doubt = new and change.setting and self._is_needed(cleared)
         readings = self._trials.readings_at_new(changed, _sample_of(new, _MANY)) if is_in_doubt else []
         harms += [each for each in readings if each._replace(noise=0.0).is_worse]
-        only_uncovers = bool(readings) and not any(math.isnan(each.gain) for each in readings)
+        only_uncovers = bool(readings) and len(new) <= _MANY and all(each.before > 0 for each in readings)
         kinds = tuple(findings[index].kind for index in cleared)
         gains = _greatest(checks[index].reading for index in cleared)
         fix = Fix(change, tuple(cleared), kinds, len(findings), changed.scene.units, gains, _greatest(harms))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
+from probe_studio.audit.findings import Finding, diff_findings
 from probe_studio.audit.fixes.measures import (
     DISTANCE_ERROR,
     FLOATING,
@@ -15,6 +15,7 @@ from probe_studio.audit.fixes.measures import (
     Reading,
     SpotCheck,
 )
+from probe_studio.audit.fixes.trials import FullCheck
 from probe_studio.audit.judge import NORMAL_TOLERANCE, find_faults, floor_to_find, truth_in
 from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import audit
@@ -104,10 +105,10 @@ class StandingTrials:
         checks = StandingTrials(changed, self._found, self._tick).spot_checks(self._setup, new)
         return [each.reading.reversed() for each in checks]
 
-    def in_full(self, changed: Setup) -> FindingsDiff | None:
+    def in_full(self, changed: Setup) -> FullCheck | None:
         step = self._found.step
         after = audit(changed.scene, changed.world, changed.probe, step, lambda _: self._tick())
-        return diff_findings(self._found.findings, after.findings, step)
+        return FullCheck(*diff_findings(self._found.findings, after.findings, step))
 
 
 def _has_fault(setup: Setup, run: ProbeRun, kind: str) -> bool:

@@ -1,13 +1,16 @@
 """Trying a change on a walk: quickly by its findings' replays, and then by the whole walk."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
+from probe_studio.audit.findings import Finding, diff_findings
 from probe_studio.audit.fixes.measures import (
     CLIMB,
     DISTANCE,
+    FAULTY_SPOTS,
     FLOATING,
     JUMP_HEIGHT,
     OVERSHOOT,
@@ -33,9 +36,18 @@ _SAME_PACE = 0.03  # A character whose walk or jump differs by a greater share i
 _MOST_DRAG = 0.15  # A built-in controller's pace is left alone, but friction may slow it by this share.
 _AS_FAR, _AS_FAR_IF_STOPPED = 0.98, 0.7  # A changed body must get this share of the way in a whole walk.
 _WALK_SECONDS, _JUMP_SECONDS = 0.3, 1.5
+_MORE_OFTEN = 0.25  # A count of faulty frames varies by this share with where the frames fall.
 _OFFSETS = 16  # A seam may catch in only a tenth of all runs.
 _FRAME_BUDGET = 50_000  # A search may play this many in whole walks.
 _SHORT_WALK = 10_000  # Frames. It costs little more than the runs near its findings do.
+
+
+class FullCheck(NamedTuple):
+    """What came of auditing the whole level with a change."""
+
+    fixed: list[Finding]
+    broke: list[Finding]
+    harms: Sequence[Reading] = ()
 
 
 class WalkingTrials:
@@ -133,7 +145,7 @@ class WalkingTrials:
         trial = walk_again(self._found, changed, lambda _: self._tick(), near=findings)
         return len(trial.cleared) == len(findings)
 
-    def in_full(self, changed: Setup) -> FindingsDiff | None:
+    def in_full(self, changed: Setup) -> FullCheck | None:
         """None if the body no longer gets over the same ground, so that its faults there go unseen."""
         trial = walk_again(self._found, changed, lambda _: self._tick())
         # A body that keeps to the floor meets the lips that it used to fly over, and its walks end there.
@@ -143,7 +155,18 @@ class WalkingTrials:
         if before.ground and changed.arguments == self._setup.arguments:
             share *= after.ground / before.ground  # Another shape makes another length of ground to walk.
         gets_as_far = after.travelled >= share * before.travelled
-        return FindingsDiff(trial.cleared, trial.new) if gets_as_far else None
+        # A fault that stays at its place may come more often there, which one replay cannot show.
+        was, now = _faulty_spots(self._found), _faulty_spots(trial.walk)
+        readings = (Reading(FAULTY_SPOTS, was[kind], now[kind], _MORE_OFTEN * was[kind] + 2) for kind in was)
+        harms = [each for each in readings if each.is_worse]
+        return FullCheck(trial.cleared, trial.new, harms) if gets_as_far else None
+
+
+def _faulty_spots(found: Audit) -> Counter[str]:
+    counts = Counter[str]()
+    for each in found.findings:
+        counts[each.kind] += len(np.unique(np.round(each.positions / THICKEST_SKIN), axis=0))
+    return counts
 
 
 def _faults_in(run: Run) -> list[Event]:
