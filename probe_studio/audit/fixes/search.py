@@ -291,7 +291,7 @@ class _Search:
         if set(cleared).isdisjoint(self._wanted):
             return []
         harms = [each.harm for index, each in checks.items() if each.harm and not findings[index].unreachable]
-        harms += result.harms
+        harms = harms or list(result.harms)
         floating, body = self._trials.floating(changed), changed.scene.capsule
         if floating.is_worse and floating.after > _UNSEEN * min(body.height, 2 * body.width):
             harms.append(floating)

@@ -80,13 +80,15 @@ def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[Sweep]:
         left_alone = ("frame_rate",) if controller.is_users else _PACE
         tunable = [each for each in controller.parameters if each.name not in left_alone]
         owners.append(("controller", tunable, controller.settings_in(scene)))
-    if not (walking and controller.builtin_probe):
+    # A ported script has the settings of Godot's own test as its own.
+    is_shared = probe.shares_settings and controller.uses_move_and_slide
+    if not (walking and (controller.builtin_probe or is_shared)):
         owners.append(("probe", probe.parameters, probe.settings_in(scene)))
     # A script would overwrite a setting of the body that it sets itself, and a stand-in is not in the game.
     assumed = assumed_in(scene, probe, controller if walking else None)
     for part, parameters, settings in owners:
         for parameter in () if part == "probe" and "ground_check" in assumed else parameters:
-            if not (parameter in BODY_SETTINGS and parameter.name in assumed):
+            if not (_is_node_property(parameter) and parameter.name in assumed):
                 yield from _sweeps(setup, part, parameter, settings[parameter.name])
 
 
@@ -139,10 +141,14 @@ def _change(setup: Setup, part: Target, parameter: Parameter, value: float) -> C
     return Change(part, text, _line(setup, part, parameter, value), name, value)
 
 
+def _is_node_property(parameter: Parameter) -> bool:
+    return parameter._replace(is_inherited=False) in BODY_SETTINGS
+
+
 def _line(setup: Setup, part: Target, parameter: Parameter, value: float) -> str:
     owner, name = setup.controller if part == "controller" else setup.probe, parameter.name
     # A file that calls move_and_slide has the node's settings too, and those are set in the game.
-    is_node_property = any(each.name == name and each in BODY_SETTINGS for each in owner.parameters)
+    is_node_property = any(each.name == name and _is_node_property(each) for each in owner.parameters)
     is_argument = owner.is_users and not is_node_property
     scale = 1.0 if is_argument else parameter.scale(setup.scene.units)  # A function is given metres.
     number = repr(value if parameter.kind in ("flag", "count") else float(f"{value * scale:.10g}"))
