@@ -163,13 +163,13 @@ RUN = Check(Vec2(0, 0), {"end": Vec2(1, 0)}, inputs=(Held(1, frames=20),), contr
 def test_in_another_worker_it_is_the_function_itself(own):
     case = CheckCase(RUN, PROBES["ray"], loaded(own, GLIDES))
     with closing(Worker()) as worker:
-        assert worker.call(results_in_worker, Scene([FLOOR]), [case])[0].passed
+        assert worker.call(results_in_worker, [Scene([FLOOR])], [case])[0].passed
 
 
 def test_the_command_line_runs_the_file_only_if_it_is_named(tmp_path, capsys):
     (file := tmp_path / "Mine.py").write_text(GLIDES)
     save_scene(Scene([FLOOR], checks=[RUN], units=Units(32)), scene := tmp_path / "a.json")
-    assert (json.loads(scene.read_text())["version"], load_scene(scene).checks) == (2, (RUN,))
+    assert (json.loads(scene.read_text())["version"], load_scene(scene).checks) == (3, (RUN,))
     assert main(["check", str(scene)]) == 2
     assert "add --controller with the path to Mine.py" in capsys.readouterr().err
     assert main(["check", str(scene), "--controller", str(file)]) == 0
