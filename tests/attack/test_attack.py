@@ -44,6 +44,10 @@ def test_a_planted_fault_is_found_and_its_fixes_help(worker, kind):
     assert (counts["planted"], wrong) == (1, [])
 
 
+def test_a_jump_on_the_way_under_a_roof_of_the_bodys_height_is_not_refused(worker):
+    assert worker.call(attacked, ("healthy", "box_and_rays.py", "box"), 5, False).wrong == []
+
+
 def verdicts(kind, with_fixes=False):
     return {verdict for verdict, _ in attacked(kind, 0, with_fixes).wrong}
 

@@ -39,7 +39,7 @@ def refused_jumps(run: Run) -> Flags:
             rose = gaps[first : last + wind_up].max() > gaps[first - 1] + touch / 2
             # A jump into a steep slope runs up along it, and so opens no gap.
             rose = rose or np.diff(frames["position"][first - 2 : first + 1, 1], 2).sum() > touch
-            flags[first] = not rose and _could_jump(run, first - 1)
+            flags[first] = not rose and _could_jump(run, first - 1) and _could_jump(run, first)
     return flags if flags.any() and _has_jump(setup) else np.zeros(len(frames), bool)
 
 
