@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from probe_studio.audit.certainty import standing_audit
+from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.progress import Progress
@@ -13,7 +14,7 @@ from probe_studio.audit.standing import failure_at
 from probe_studio.audit.walking.ground import Box
 from probe_studio.audit.walking.walk import walk
 from probe_studio.common.errors import UserError
-from probe_studio.common.worker import Worker, WorkerStopped, report_progress
+from probe_studio.common.worker import Worker, WorkerStopped, report_partial, report_progress
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
@@ -27,11 +28,17 @@ def audit_in(worker: Worker, scene: Scene, probe: Probe, step: float, progress: 
         return Audit(scene, probe, **worker.call(_audit, scene, probe, step, progress=progress))
 
 
-def walk_in(worker: Worker, setup: Setup, within: Box | None, progress: Progress) -> Audit:
+def walk_in(
+    worker: Worker,
+    setup: Setup,
+    within: Box | None,
+    progress: Progress,
+    so_far: Callable[[list[Finding]], object] = lambda _: None,
+) -> Audit:
     character, units = (setup.scene, setup.probe, setup.override), setup.scene.units
     culprit = setup.controller if setup.controller.is_users else setup.probe
     with _when_users_code_stops(lambda stop: failure_at(stopped_probe(culprit.name, stop), units)):
-        found = worker.call(_walk, *character, within, progress=progress)
+        found = worker.call(_walk, *character, within, progress=progress, on_partial=so_far)
     return Audit(setup.scene, setup.probe, controller=setup.controller, **found)
 
 
@@ -53,7 +60,9 @@ def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> I
 
 
 def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> dict[str, Any]:
-    return _results(walk(Setup(scene, World(scene), probe, override), within, report_progress))
+    setup = Setup(scene, World(scene), probe, override)
+    so_far = report_partial if setup.controller.runner else None  # A model's walk is over too soon for that.
+    return _results(walk(setup, within, report_progress, so_far=so_far))
 
 
 def _audit(scene: Scene, probe: Probe, step: float) -> dict[str, Any]:

@@ -26,6 +26,7 @@ _POLL = 0.02  # Seconds.
 _FRACTION, _SECONDS, _DUE, _X, _Y = range(5)
 _shared: Any = None
 _activity: Any = None
+_parent: Any = None
 _LONGEST_ACTIVITY = 200  # Bytes.
 
 
@@ -37,6 +38,10 @@ class WorkerStopped(UserError):
         self.timed_out = timed_out
         # The seconds and the mark are those of the `deadline` that the worker was in, or 0 seconds.
         self.seconds, self.mark = seconds, mark
+
+
+class _Partial(NamedTuple):
+    result: object
 
 
 class _Running(NamedTuple):
@@ -66,17 +71,22 @@ class Worker:
         function: Callable[..., T],
         *arguments: object,
         progress: Callable[[float], None] = lambda _: None,
+        on_partial: Callable[[Any], object] = lambda _: None,
     ) -> T:
         """Returns or raises what the function does. `progress` may raise, which ends the worker."""
         connection, numbers, _ = self._running = self._running or self._start()
         numbers[_FRACTION] = 0.0
         try:
             connection.send((function, arguments))
-            while not connection.poll(_POLL):
-                progress(numbers[_FRACTION])
-                if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
-                    raise TimeoutError
-            error, result = connection.recv()
+            while True:
+                while not connection.poll(_POLL):
+                    progress(numbers[_FRACTION])
+                    if numbers[_SECONDS] and time.monotonic() > numbers[_DUE]:
+                        raise TimeoutError
+                if not isinstance(reply := connection.recv(), _Partial):
+                    break
+                on_partial(reply.result)
+            error, result = reply
         except BaseException as stop:
             self.close()
             if isinstance(stop, EOFError | OSError):
@@ -123,6 +133,11 @@ def report_progress(fraction: float) -> None:
     _shared[_FRACTION] = fraction
 
 
+def report_partial(result: object) -> None:
+    """In a worker, this hands what has been found so far to the call's `on_partial`."""
+    _parent.send(_Partial(result))
+
+
 def report_activity(doing: str) -> None:
     """In a worker, this tells the parent what is going on."""
     _activity.value = doing.encode(errors="replace")[:_LONGEST_ACTIVITY]
@@ -163,8 +178,8 @@ def _serve(connection: "Connection", numbers: Any, activity: Any, low_priority: 
         join_group(group_id)
     if not (parent := multiprocessing.parent_process()) or not parent.is_alive():
         return  # A request may be waiting, and nothing would stop it.
-    global _shared, _activity
-    _shared, _activity = numbers, activity
+    global _shared, _activity, _parent
+    _shared, _activity, _parent = numbers, activity, connection
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What a user's code prints must not end up in our JSON.
     if low_priority and hasattr(os, "nice"):

@@ -1,6 +1,7 @@
 """Simulating a run with the setup's controller, a frame at a time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _FIRST_CAPACITY = 256  # Frames.
 class Recording:
     """A run in the making. Frames are only ever added, so each `run` that it has given stays as it was."""
 
+    is_waiting = False
+
     def __init__(self, setup: Setup, script: Script) -> None:
         self.setup, self.script = setup, script
         self.ending, self._fell_out, self._failed = "", False, False
@@ -31,6 +34,8 @@ class Recording:
     @classmethod
     def resumed(cls, run: Run, count: int) -> "Recording":
         """Goes on from the run's first `count` frames, with keys that are yet to come."""
+        if run.memories is None:  # A game played it, and our model cannot read that memory.
+            run = replace(run, memories=[None] * count, details=None)
         assert run.script
         assert run.memories is not None
         recording = cls(run.setup, Script(run.script.start))
@@ -102,6 +107,9 @@ class Recording:
             yield
             if self.ending or (stop and not count % STOP_INTERVAL and stop.holds(self._store[:count])):
                 return
+
+    def close(self) -> None:
+        """A model holds nothing that must be let go."""
 
 
 def simulate(setup: Setup, script: Script) -> Run:

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, Protocol
 
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.recording import simulate
+from probe_studio.runs.recording import Recording, simulate
 from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
+from probe_studio.scene.player import Input
 
 
 class RanBy(NamedTuple):
@@ -20,12 +21,39 @@ class RanBy(NamedTuple):
 A_LOG = RanBy("game", None)
 
 
+class Recorder(Protocol):
+    """A run in the making, for a caller that cannot wait: no call takes more than a few milliseconds."""
+
+    ending: str
+
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def run(self) -> Run: ...
+
+    @property
+    def is_waiting(self) -> bool:
+        """A game has yet to answer. Until it does, `play` only looks for that answer."""
+
+    def switch_setup(self, setup: Setup) -> None: ...
+
+    def play(self, pressed: Input) -> None: ...
+
+    def play_script(self) -> Iterator[None]: ...
+
+    def close(self) -> None: ...
+
+
 class Runner(Protocol):
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """Yields the run of each script, in order. `measured_run` makes one from recorded frames alone."""
 
     def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """As `run`, for runs that are to be believed and explained. A game takes no short cut in these."""
+
+    def record(self, setup: Setup, script: Script, played: Run | None = None, count: int = 0) -> Recorder:
+        """With `played`, it goes on from the first `count` frames of that run."""
 
     def can_run(self, setup: Setup) -> bool:
         """Can it play this changed scene? A real game cannot take on every change that a model can."""
@@ -42,6 +70,9 @@ class SimRunner:
 
     def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         return self.run(setup, scripts)
+
+    def record(self, setup: Setup, script: Script, played: Run | None = None, count: int = 0) -> Recorder:
+        return Recording.resumed(played, count) if played else Recording(setup, script)
 
     def can_run(self, setup: Setup) -> bool:
         return True

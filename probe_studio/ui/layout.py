@@ -13,7 +13,6 @@ from probe_studio.controllers.step import Setup
 from probe_studio.editing.lessons import Lesson, scripted_run
 from probe_studio.editing.picking import points_in
 from probe_studio.runs.recording import simulate
-from probe_studio.runs.runner import run_once
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
@@ -238,7 +237,7 @@ class Panes(QSplitter):
     def _show_replay(self, finding: Finding, before: Setup | None = None) -> None:
         """The run stops at the frame that decided its event. With `before`, that setup's path is in grey."""
         assert finding.replay
-        self._playback.run(finding.replay, run_once(before, finding.replay) if before else None)
+        self._playback.run(finding.replay, before)
         self._playback.cursor, self._playback.loop = finding.deciding_frame, None
 
     def _watch(self) -> None:
@@ -250,8 +249,7 @@ class Panes(QSplitter):
         self.show_drawer("Timeline")
         script, studio = Script(check.at, check.inputs), self._studio
         # The check goes by the game, so with a fix pending, the game's path is drawn in grey.
-        in_game = run_once(studio.log_setup(), script) if studio.scene.pending else None
-        self._playback.run(script, in_game)
+        self._playback.run(script, studio.setup_without_fixes() if studio.scene.pending else None)
 
     def begin_run(self, lesson: Lesson | None) -> None:
         """A scene has been opened. A lesson leaves the room to the canvas until it is watched."""

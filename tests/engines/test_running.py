@@ -95,15 +95,20 @@ def test_what_a_game_does_to_its_player_ends_the_run_and_is_no_failure(tmp_path,
     assert pixels_of(run_of(setup, script_at(setup, (0, -0.05), Held(1, frames=30))))[-1, 0] == approx(60)
 
 
+def play_live(recording, inputs):
+    for count, pressed in enumerate(inputs, recording.count + 1):
+        while recording.count < count and not recording.ending:
+            recording.play(pressed)
+    recording.close()
+
+
 def test_play_goes_on_from_an_earlier_frame_as_if_it_had_never_left_it():
     setup = game_setup(GAMES / "sprint/level.tscn")
     runner, script = setup.controller.runner, script_at(setup, (64, -96.05))
     first = runner.record(setup, script)
-    for pressed in [Input(1)] * 20 + [Input(-1)] * 20:
-        first.play(pressed)
+    play_live(first, [Input(1)] * 20 + [Input(-1)] * 20)
     second = runner.record(setup, script, first.run, 20)
-    for pressed in [Input(1, True)] * 10:
-        second.play(pressed)
+    play_live(second, [Input(1, True)] * 10)
     straight = run_of(setup, script._replace(inputs=(Held(1, frames=20), Held(1, True, 10))))
     assert np.array_equal(pixels_of(second.run), pixels_of(straight))
     assert pixels_of(straight)[-1, 1] < -96 - 30

@@ -1,6 +1,6 @@
 """Walking a level, and walking it again after a change."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +37,12 @@ def walk(
     *,
     near: Sequence[Finding] | None = None,
     explain: bool = True,
+    so_far: Callable[[list[Finding]], None] | None = None,
 ) -> Audit:
     """`progress` may raise to cancel. Too much ground, no ground, or a body that is still, raises UserError.
 
     With `near`, only the runs that pass those findings are played. Without `explain`, findings have their
-    kinds and places alone: no cause or replay.
+    kinds and places alone: no cause or replay. `so_far` is given all such findings, whenever there are more.
     """
     gait = gait_of(setup)
     (plan, ground), gap = plan_for(setup, gait, within, part_of(progress, 0.0, 0.05)), same_place(setup, gait)
@@ -53,6 +54,8 @@ def walk(
     walked = sum(each.length for each in ground.walkways)
     coverage = coverage._replace(ground=walked, out_of_reach=ground.out_of_reach, too_tight=ground.too_tight)
     groups = by_place(occurrences, gap)
+    if so_far:
+        so_far([merged(setup, group) for group in groups])
     if explain:
         findings = explained(setup, gait, groups, part_of(progress, 0.9, 0.93))
     else:

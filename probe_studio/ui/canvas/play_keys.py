@@ -61,8 +61,8 @@ class PlayKeys(QObject):
         if key in _MOVES:
             self._down = [each for each in self._down if each != key] + [key] * pressed
             playback.keyed_move = _MOVES[self._down[-1]] if self._down else 0
-        elif key in _JUMPS and pressed:
-            playback.jump_pressed = True
+        elif key in _JUMPS:
+            playback.jump_pressed, playback.jump_held = playback.jump_pressed or pressed, pressed
 
     def _let_go(self) -> None:
-        self._down, self._playback.keyed_move = [], 0
+        self._down, self._playback.keyed_move, self._playback.jump_held = [], 0, False

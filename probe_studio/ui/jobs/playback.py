@@ -1,8 +1,8 @@
 """The clock and the cursor of a window's run: playing, replaying, seeking and rerunning."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from probe_studio.common.errors import Cancelled
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.frames import Frames
-from probe_studio.runs.recording import Recording
 from probe_studio.runs.run import Run
+from probe_studio.runs.runner import Recorder, runner_of
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.timeline import LogSource, TimelineRun, judged_log
 from probe_studio.scene.player import Input
@@ -29,6 +29,7 @@ Mode = Literal["paused", "playing", "replaying", "rerunning"]
 _TICK = 4  # Milliseconds.
 _SLICE = 0.012  # Seconds of a rerun between two looks at the window.
 _LONGEST_LAG = 0.1  # Seconds. After a longer hold-up, play goes on from where it was.
+_NOTICEABLE_WAIT = 0.3  # Seconds.
 _SHORT = 1500  # Frames. A run of no more is rerun unasked when the probe or a setting changes.
 _EVENTS_EVERY = 30  # Frames, while playing.
 
@@ -39,17 +40,19 @@ class Playback(QObject):
         self._window, self._studio, self._scene_before = window, studio, studio.document.scene
         self.timeline_run = TimelineRun()
         self.second = SecondRun()
-        self._recording: Recording | None = None  # Set while the run is being played or rerun.
+        self._recording: Recorder | None = None  # Set while the run is being played or rerun.
+        self._paused: Recorder | None = None  # A game would otherwise have to be played again up to here.
         self._before_rerun: TimelineRun | None = None
         self.mode: Mode = "paused"
         self.cursor: int | None = None  # With none, the scene's own capsule is shown.
         self.loop: tuple[int, int] | None = None
         self.speed = 1.0
         self.held_move, self.keyed_move, self.jump_pressed = 0, 0, False
-        self._rerunning: Iterator[None] = iter(())
+        self.jump_held = False
+        self._rerunning: Generator[None] | None = None
         self._ending_shown = False
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
-        self._owed = self._ticked = 0.0
+        self._owed = self._ticked = self._answered = 0.0
         self._lit_stage: str | None = None
         self.keeps_up = True  # The cursor goes with the end of a run that grows.
         self.is_growing = False  # Something else is adding frames to it just now.
@@ -93,11 +96,16 @@ class Playback(QObject):
     def is_live(self) -> bool:
         return self.is_growing and self.keeps_up
 
+    @property
+    def is_waiting(self) -> bool:
+        """Is play held up by a game that is starting, catching up or hanging?"""
+        return self.mode == "playing" and time.perf_counter() - self._answered > _NOTICEABLE_WAIT
+
     def clear(self) -> None:
         self._begin(TimelineRun())
 
     def close(self) -> None:
-        self._timer.stop()
+        self._stop()
         self._follower.timeout.disconnect()
 
     def play(self) -> None:
@@ -113,7 +121,7 @@ class Playback(QObject):
             self.restart()
             return
         else:
-            shown, self._recording = self.timeline_run, Recording.resumed(run, self.cursor + 1)
+            shown, self._recording = self.timeline_run, self._resumed(run, self.cursor + 1)
             previous = run if self.cursor < len(run.frames) - 1 else shown.previous
             self.timeline_run = TimelineRun(previous=previous)
             self.timeline_run.set_run(self._recording.run)
@@ -167,14 +175,18 @@ class Playback(QObject):
         else:
             self._studio.show_message("This run has no events.")
 
-    def run(self, script: Script, previous: Run | None = None) -> None:
-        """Plays a script with the scene as it is now. `previous` is an earlier run of that script."""
+    def run(self, script: Script, previous: Run | Setup | None = None) -> None:
+        """Plays a script with the scene as it is now.
+
+        `previous` is an earlier run of that script, or the setup in which to play it first.
+        """
         self._studio.editor.finish_gesture()
-        recording, place = Recording(self._studio.setup(), script), (self.cursor, self.loop)
-        self._begin(TimelineRun(recording.run, previous, is_rerun=previous is not None))
+        recording, place = _recorder(self._studio.setup(), script), (self.cursor, self.loop)
+        grey = previous if isinstance(previous, Run) else None
+        self._begin(TimelineRun(recording.run, grey, is_rerun=previous is not None))
         if previous:
             self.cursor, self.loop = place
-        self._recording, self._rerunning = recording, recording.play_script()
+        self._recording, self._rerunning = recording, self._played(recording, script, previous)
         self._go("rerunning")
 
     def rerun(self) -> None:
@@ -211,6 +223,21 @@ class Playback(QObject):
         """By that many frames, in play or in a replay."""
         (self._replay_on if self.mode == "replaying" else self._play_on)(count)
 
+    def _played(self, recording: Recorder, script: Script, previous: Run | Setup | None) -> Generator[None]:
+        if isinstance(previous, Setup):
+            with closing(_recorder(previous, script)) as earlier:
+                yield from earlier.play_script()
+            self.timeline_run.previous = earlier.run
+        yield from recording.play_script()
+
+    def _resumed(self, run: Run, count: int) -> Recorder:
+        if self._paused and self._paused.count == count:
+            recording, self._paused = self._paused, None
+            return recording
+        self._stop()
+        setup = self._studio.setup()
+        return runner_of(setup).record(setup, Script(run.replay_script().start), run, count)
+
     def _judged_anew(self, frames: Frames, log: LogSource) -> TimelineRun:
         self._studio.editor.finish_gesture()
         now = self.setup()
@@ -239,12 +266,13 @@ class Playback(QObject):
 
     def _begin_again(self, start: Vec2) -> None:
         """The run on show becomes the grey one."""
-        recording = Recording(self._studio.setup(), Script(start))
+        recording = _recorder(self._studio.setup(), Script(start))
         self._begin(TimelineRun(recording.run, self.timeline_run.run))
         self._recording = recording
 
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
+        self._answered = self._ticked
         # A rerun may follow a change by itself, and must not take away what was said of that change.
         if mode != "rerunning" or self._ending_shown:
             self._studio.show_message("")
@@ -252,15 +280,21 @@ class Playback(QObject):
         self._timer.start(0 if mode == "rerunning" else _TICK)
         self._studio.choose_step(None)
 
-    def _stop(self) -> None:
+    def _stop(self, *, may_resume: bool = False) -> None:
         self._timer.stop()
-        self.mode, self.keyed_move, self.jump_pressed = "paused", 0, False
-        if self._recording:
-            self.timeline_run.set_run(self._recording.run)
-        self._recording = self._before_rerun = None
+        if recording := self._recording:
+            self.timeline_run.set_run(recording.run)
+        latest = recording or self._paused
+        is_kept = may_resume and latest and not (self._rerunning or latest.ending or latest.is_waiting)
+        for each in (self._rerunning, None if is_kept else latest):
+            if each:
+                each.close()
+        self.mode, self.keyed_move, self.jump_pressed, self.jump_held = "paused", 0, False, False
+        self._paused = latest if is_kept else None
+        self._recording = self._before_rerun = self._rerunning = None
 
     def _end(self) -> None:
-        self._stop()
+        self._stop(may_resume=True)
         self.second.update_events()
         last = len(self.frames) - 1
         wanted = (
@@ -307,9 +341,14 @@ class Playback(QObject):
             return
         recording.switch_setup(self.setup())
         before = recording.count
-        while recording.count < before + count and not recording.ending:
-            recording.play(Input(self.keyed_move or self.held_move, self.jump_pressed))
-            self.jump_pressed = False
+        for _ in range(count):
+            # A tap may be over before the next frame, so it is kept until a frame has taken it.
+            jump, self.jump_pressed = self.jump_pressed, self.jump_pressed and recording.is_waiting
+            recording.play(Input(self.keyed_move or self.held_move, jump or self.jump_held))
+            if recording.is_waiting or recording.ending:
+                break
+        if recording.count != before:
+            self._answered = time.perf_counter()
         self.timeline_run.run, self.cursor = recording.run, max(recording.count - 1, 0)
         if recording.ending:
             self._end_recording(recording.run)
@@ -322,7 +361,7 @@ class Playback(QObject):
 
     def _rerun_until(self, until: float) -> None:
         assert self._recording
-        for _ in self._rerunning:
+        for _ in self._rerunning or ():
             if time.perf_counter() > until:
                 self.timeline_run.run = self._recording.run
                 self._studio.repaint()
@@ -392,3 +431,7 @@ class Playback(QObject):
         elif not (self._tried and self._tried.is_like(now)):
             self._tried = now
             self.rerun()
+
+
+def _recorder(setup: Setup, script: Script) -> Recorder:
+    return runner_of(setup).record(setup, script)

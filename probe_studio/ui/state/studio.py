@@ -202,9 +202,12 @@ class Studio(QObject):
             return Setup(scene, world, self.second_probe, override)
         return Setup(scene, world, self.probe, self._override)
 
+    def setup_without_fixes(self) -> Setup:
+        return Setup(*self.game.for_logs(), self.probe, self._override)
+
     def log_setup(self) -> Setup:
         """The game that wrote a log has none of the scene's pending fixes."""
-        return Setup(*self.game.for_logs(), self.probe, self._override)
+        return self.setup_without_fixes()
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
