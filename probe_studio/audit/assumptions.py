@@ -68,6 +68,17 @@ def import_warnings(scene: Scene) -> list[str]:
     return [_IMPORT_AGAIN] if lacks_record(scene) else _texts(_record(scene).get("warnings"))
 
 
+def game_warnings(scene: Scene) -> list[str]:
+    """What was amiss when the level was read from the running game."""
+    return _texts(_mapping(scene.source.get("game")).get("warnings"))
+
+
+def left_out_of_game(scene: Scene) -> dict[str, list[str]]:
+    """The names of the running game's bodies that the level lacks, by why."""
+    left_out = _mapping(_mapping(scene.source.get("game")).get("left_out"))
+    return {why: _texts(names) for why, names in left_out.items()}
+
+
 def lacks_record(scene: Scene) -> bool:
     """Was its character imported by a release that did not record its assumptions?"""
     return _imported_controller(scene) is not None and "assumed" not in _record(scene)

@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from probe_studio.audit.assumptions import assumed_in, import_warnings, in_words, unread_count
+from probe_studio.audit.assumptions import (
+    assumed_in,
+    game_warnings,
+    import_warnings,
+    in_words,
+    left_out_of_game,
+    unread_count,
+)
 from probe_studio.audit.result import Audit
-from probe_studio.common.words import counted
+from probe_studio.common.words import counted, first_few
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.runner import RanBy, runner_of
@@ -34,7 +41,8 @@ def run_basis(setup: Setup) -> Basis:
     ran_by, scene = runner_of(setup).ran_by(setup), setup.scene
     assumed = assumed_in(scene, setup.probe, setup.controller) if ran_by.by == "model" else ()
     who = _who(ran_by, scene, is_users=setup.controller.is_users)
-    return Basis(ran_by, assumed, _sentences(f"{who} ran", assumed, _unread_parts(scene)))
+    text = _sentences(f"{who} ran", assumed, _unread_parts(scene))
+    return Basis(ran_by, assumed, " ".join([text, *game_warnings(scene)]))
 
 
 def pose_basis(scene: Scene, probe: Probe) -> Basis:
@@ -54,7 +62,13 @@ def log_basis(setup: Setup) -> str:
 
 def warnings_of(audit: Audit) -> list[str]:
     """The import's doubts about the character do not hold of the game itself."""
-    return import_warnings(audit.scene) if audit.ran_by.by == "model" else []
+    return [*game_warnings(audit.scene), *import_warnings(audit.scene) * (audit.ran_by.by == "model")]
+
+
+def warnings_heading(audit: Audit) -> str:
+    if game_warnings(audit.scene):
+        return "What was noticed as the game started"
+    return "What the import said of the character"
 
 
 def _who(ran_by: RanBy, scene: Scene, *, is_users: bool) -> str:
@@ -66,7 +80,8 @@ def _who(ran_by: RanBy, scene: Scene, *, is_users: bool) -> str:
 
 def _unread_parts(scene: Scene) -> list[str]:
     count = unread_count(scene)
-    return [f"{counted(count, 'part')} of the level that could not be read"] * (count > 0)
+    bodies = [f"{first_few(names, 3)} ({why})" for why, names in left_out_of_game(scene).items()]
+    return bodies + [f"{counted(count, 'part')} of the level that could not be read"] * (count > 0)
 
 
 def _sentences(lead: str, assumed: Sequence[str], left_out: Sequence[str]) -> str:

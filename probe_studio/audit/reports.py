@@ -9,8 +9,8 @@ from html import escape
 from string import Template
 from typing import Any
 
-from probe_studio.audit.assumptions import in_words
-from probe_studio.audit.basis import basis_of, ran_object, warnings_of
+from probe_studio.audit.assumptions import game_warnings, in_words
+from probe_studio.audit.basis import basis_of, ran_object, warnings_heading, warnings_of
 from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
 from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.grouping import FindingGroup, grouped
@@ -31,7 +31,6 @@ _KEYS = {
     for move, key in ((-1, "left"), (0, ""), (1, "right"))
     for jump in (False, True)
 }
-WARNINGS_HEADING = "What the import said of the character"
 DOUBTFUL_HEADING = "These depend on the game's script, and fail no audit"
 _CERTAINTY = "certain", "depends_on", "ran_by", "basis"
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -125,7 +124,9 @@ def as_csv(audit: Audit, against: Audit | None) -> bytes:
     prose = ["meaning", "cause"] if walked else ["expected", "reason"]
     replay = ["start_x", "start_y", "inputs"] * walked
     writer.writerow(["kind", "amount", *places, "collider", *prose, "change", *marks, *replay, *_CERTAINTY])
-    basis = _as_text(f"{audit.title}: {audit.coverage_text}. {basis_of(audit)}")
+    basis = _as_text(
+        " ".join([f"{audit.title}: {audit.coverage_text}.", basis_of(audit), *game_warnings(audit.scene)])
+    )
     rows = labelled(audit, against)
     numbers = _group_numbers(rows)
     for change, each in rows:
@@ -182,7 +183,7 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
     page = Template((RESOURCES / "report.html").read_text("utf-8")).substitute(
         title=_html(f"Audit of {audit.scene.name or 'a scene'}"),
         summary=_html(f"{summary(audit, against, rows)} {method}"),
-        warnings=_warnings_in_html(warnings_of(audit)),
+        warnings=_warnings_in_html(audit),
         fixes=_fixes_in_html(audit.advice),
         findings="\n".join(sections),
     )
@@ -194,9 +195,9 @@ def first_in_doubt(groups: Sequence[FindingGroup]) -> FindingGroup | None:
     return next((each for each in groups if each.change != "fixed" and not each.worst.certain), None)
 
 
-def _warnings_in_html(warnings: Sequence[str]) -> str:
-    items = "".join(f"<li>{_html(each)}</li>" for each in warnings)
-    return f"<h2>{WARNINGS_HEADING}</h2><ul>{items}</ul>" if warnings else ""
+def _warnings_in_html(audit: Audit) -> str:
+    items = "".join(f"<li>{_html(each)}</li>" for each in warnings_of(audit))
+    return f"<h2>{warnings_heading(audit)}</h2><ul>{items}</ul>" if items else ""
 
 
 def _fixes_in_html(advice: Advice) -> str:

@@ -2,9 +2,11 @@
 
 import argparse
 import math
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -16,9 +18,11 @@ _PROBES = (
     "overlap-box, godot4, or a .py file; settings may follow, as in scc:reach=6px,skin=0.02"
 )
 _CONTROLLERS = (
-    "swept, scc, godot4, rigidbody or a .py file; settings may follow, as in godot4:floor_snap_length=6px "
-    "(default: the scene's)"
+    "swept, scc, godot4, rigidbody, game or a .py file; settings may follow, "
+    "as in godot4:floor_snap_length=6px (default: the scene's, or with --godot the game)"
 )
+_LAUNCH_FLAGS = "player_node", "keys", "prelude", "ground_flag"
+_INPUT_FILES = ".tscn", ".scn", ".godot", ".json"
 _NEGATIVE = re.compile(r"-[\d.]")
 
 
@@ -54,6 +58,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         made.add_argument("--probe", metavar="NAME", help=f"{_PROBES} (default: the scene's)")
         if name in ("play", "check", "audit", "log"):
             made.add_argument("--controller", default="", metavar="NAME", help=_CONTROLLERS)
+        if name in ("play", "check", "audit"):
+            _add_game_flags(made)
         if json:
             made.add_argument("--json", action="store_true", help="print JSON, and nothing else")
         return made
@@ -193,11 +199,16 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     who.add_argument("--no-character", action="store_false", dest="character", help="leave the player out")
     who.add_argument("--player", type=Path, metavar="FILE", help="the player's own scene or prefab")
     level.add_argument("--afresh", action="store_true", help="replace SCENE, keeping nothing of it")
+    _add_game_flags(level)
     level.add_argument("--json", action="store_true", help="print JSON, and nothing else")
 
     first = arguments[0] if arguments else ""
     if first in commands.choices or {"-h", "--help", "--version"}.intersection(arguments):
-        return parser.parse_args(_with_negative_values_attached(arguments))
+        options = parser.parse_args(_with_negative_values_attached(_with_godot_apart(arguments)))
+        for flag in _LAUNCH_FLAGS if vars(options).get("godot", "") is None else ():
+            if vars(options)[flag] is not None:
+                parser.error(f"--{flag.replace('_', '-')} is for a running game, so it needs --godot")
+        return options
     if len(arguments) > 1 and not any(each.startswith(("--probe", "--controller")) for each in arguments[:2]):
         parser.error(f"{first!r} is not a command; there are {', '.join(commands.choices)}")
     window = _Parser(prog="probe-studio", add_help=False, allow_abbrev=False)
@@ -205,6 +216,56 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     window.add_argument("--probe")
     window.add_argument("--controller", default="")
     return window.parse_args(arguments, argparse.Namespace(command="window"))
+
+
+def _add_game_flags(command: argparse.ArgumentParser) -> None:
+    flags = command.add_argument_group("running a Godot 4 game", "What is not given is found by trying.")
+    flags.add_argument(
+        "--godot",
+        nargs="?",
+        const="",
+        metavar="PATH",
+        help="run the game's own scripts in this Godot (default: the one in GODOT, or on the PATH)",
+    )
+    flags.add_argument("--player-node", metavar="NODE", help="the player's path, as in Level/Player")
+    flags.add_argument(
+        "--keys", type=_keys, metavar="LEFT,RIGHT[,JUMP]", help="as in A,D,Space; or action:NAME for each"
+    )
+    flags.add_argument(
+        "--prelude",
+        type=_prelude_step,
+        action="append",
+        metavar="STEP",
+        help="wait=SECONDS, key=NAME or button=TEXT, to get past a menu; repeat it for more",
+    )
+    flags.add_argument(
+        "--ground-flag", metavar="NAME", help="the player's variable that says whether it is grounded"
+    )
+
+
+def _with_godot_apart(arguments: Sequence[str]) -> list[str]:
+    """argparse would take the file of `--godot level.tscn` for Godot, and so too a folder of scenes."""
+
+    def is_input(path: Path) -> bool:
+        return path.suffix.lower() in _INPUT_FILES or (os.path.isdir(path) and path.suffix != ".app")
+
+    return [
+        "--godot=" if each == "--godot" and following and is_input(Path(following)) else each
+        for each, following in zip_longest(arguments, arguments[1:])
+    ]
+
+
+def _keys(text: str) -> list[str]:
+    if len(keys := [each.strip() for each in text.split(",")]) in (2, 3) and all(keys):
+        return keys
+    raise argparse.ArgumentTypeError(f"expected two or three keys, such as A,D,Space, but found {text!r}")
+
+
+def _prelude_step(text: str) -> dict[str, str]:
+    action, _, value = text.partition("=")
+    if action in ("wait", "key", "button") and value:
+        return {action: value}
+    raise argparse.ArgumentTypeError(f"expected wait=SECONDS, key=NAME or button=TEXT, but found {text!r}")
 
 
 def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:

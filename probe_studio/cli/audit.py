@@ -14,7 +14,7 @@ from tqdm import tqdm
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
 from probe_studio.audit.assumptions import lacks_record, with_record_of
-from probe_studio.audit.basis import warnings_of
+from probe_studio.audit.basis import warnings_heading, warnings_of
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.checks.pinning import pinned_findings, with_checks_added
 from probe_studio.audit.findings import Finding
@@ -27,14 +27,14 @@ from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import DEFAULT_STEP
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.common import (
+    Opened,
     check_output_path,
     chosen_probe,
     position_in,
     say,
-    scene_or_level,
+    scene_or_game,
     users_controller,
     warn,
-    warned_of_pending,
     with_controller_flag,
 )
 from probe_studio.common.errors import UserError
@@ -45,10 +45,11 @@ from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
 from probe_studio.controllers.step import Setup
 from probe_studio.importers.formats import is_level_file
 from probe_studio.physics.world import World
-from probe_studio.plugins.choice import controller_file, parse_choice, with_controller
+from probe_studio.plugins.choice import controller_file, names_the_game, parse_choice, with_controller
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check, Scene
+from probe_studio.scene.pending import GODOT_FILES
 from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import write_scene
 
@@ -60,15 +61,17 @@ def run(options: Namespace) -> int:
     for path in (options.csv, options.html):
         check_output_path(path, options.scene)
     digest = file_digest(options.scene)
-    saved = warned_of_pending(scene_or_level(options.scene), options.scene)
-    saved = _with_assumptions_read(saved, options.scene) if lacks_record(saved) else saved
-    options.walk = _should_walk(options, saved)
+    opened = scene_or_game(options)
+    if lacks_record(opened.scene):
+        scene = _with_assumptions_read(opened.saved, options.scene)
+        opened = Opened(scene, scene)
+    options.walk = _should_walk(options, opened)
     with ExitStack() as stack:
-        audits = (_walks if options.walk else _standing_audits)(options, saved, stack)
+        audits = (_walks if options.walk else _standing_audits)(options, opened, stack)
         found, *others = [with_accepted_marked(each, each.scene.accepted) for each in audits]
         against = others[0] if others else None
         if options.accept or options.unaccept or options.pin:
-            found = _with_choices_saved(options, saved, found, against, digest)
+            found = _with_choices_saved(options, opened, found, against, digest)
         if _wants_fixes(options, found):
             found = _with_fixes(found, stack)
         if options.csv:
@@ -77,9 +80,10 @@ def run(options: Namespace) -> int:
             from probe_studio.ui.painting.finding_pictures import html_report  # Only pictures need Qt.
 
             save_file(options.html, html_report(found, against))
-    print(
-        json.dumps(reports.as_json(found, against)) if options.json else _text(found, against, options.expand)
-    )
+    if options.json:
+        print(json.dumps(reports.as_json(found, against)))
+    else:
+        print(_text(found, against, options.expand), *opened.hint)
     return 1 if any(each.fails_audit for each in found.findings) else 0
 
 
@@ -95,12 +99,14 @@ def _with_assumptions_read(scene: Scene, path: Path) -> Scene:
 
 
 def _check_flags(options: Namespace) -> None:
-    if (options.accept or options.unaccept or options.pin) and is_level_file(options.scene):
+    is_level = is_level_file(options.scene) or options.scene.suffix.lower() in GODOT_FILES
+    if (options.accept or options.unaccept or options.pin) and is_level:
         to_import = f"probe-studio import {shlex.quote(str(options.scene))} -o SCENE.json"
+        to_import += " --godot" * (options.godot is not None)
         raise UserError(f"a level is never written to, so make a scene of it first: {to_import}")
 
 
-def _should_walk(options: Namespace, scene: Scene) -> bool:
+def _should_walk(options: Namespace, opened: Opened) -> bool:
     """A flag that only one kind of audit has chooses that kind. Otherwise the window's rule holds."""
     walking = [f"--{flag}" for flag in ("walk", "controller", "within") if getattr(options, flag)]
     walking += ["--against a controller"] * _names_controller(options.against or "")
@@ -110,7 +116,8 @@ def _should_walk(options: Namespace, scene: Scene) -> bool:
     if walking or standing:
         return bool(walking)
     named = parse_choice(options.probe).source if options.probe else None
-    controller = controller_of(scene, named if isinstance(named, Probe) else probe_of(scene))
+    scene = opened.scene
+    controller = opened.game or controller_of(scene, named if isinstance(named, Probe) else probe_of(scene))
     # A walk would say nothing of a probe that its controller never runs.
     is_other_probe = named is not None and named is not PROBES.get(controller.builtin_probe)
     return controller.prefers_to_walk and not (
@@ -133,8 +140,8 @@ def _progress_bar(title: str) -> Iterator[Progress]:
         yield progress
 
 
-def _standing_audits(options: Namespace, saved: Scene, stack: ExitStack) -> Iterator[Audit]:
-    opened = _with_strict_ledges(with_controller_flag(saved, options.scene, None, None), options)
+def _standing_audits(options: Namespace, given: Opened, stack: ExitStack) -> Iterator[Audit]:
+    opened = _with_strict_ledges(with_controller_flag(given.scene, options.scene, None, None), options)
     step = DEFAULT_STEP if options.step is None else options.step
     world, names = World(opened), [options.probe, *([options.against] if options.against else [])]
     chosen = [stack.enter_context(chosen_probe(name)).applied_to(opened, options.scene) for name in names]
@@ -146,14 +153,15 @@ def _standing_audits(options: Namespace, saved: Scene, stack: ExitStack) -> Iter
                 yield standing_audit(scene, world, probe, step, progress)
 
 
-def _walks(options: Namespace, saved: Scene, stack: ExitStack) -> Iterator[Audit]:
-    own = stack.enter_context(users_controller(options.controller))
-    opened = _with_strict_ledges(with_controller_flag(saved, options.scene, options.controller, own), options)
+def _walks(options: Namespace, given: Opened, stack: ExitStack) -> Iterator[Audit]:
+    saved, controller = given.scene, given.controller_text(options.controller)
+    own = stack.enter_context(users_controller(controller, given.game))
+    opened = _with_strict_ledges(with_controller_flag(saved, options.scene, controller, own), options)
     chosen = stack.enter_context(chosen_probe(options.probe))
     scene, probe = chosen.applied_to(opened, options.scene)
     setups, within = [Setup(scene, World(scene), probe, own)], None
     if _names_controller(options.against or ""):
-        other = stack.enter_context(users_controller(options.against))
+        other = stack.enter_context(users_controller(options.against, given.game))
         # The rival starts from the saved settings, and not from those that --controller gave.
         rival = _with_strict_ledges(with_controller(saved, options.against, other), options)
         setups.append(replace(setups[0], scene=chosen.applied_to(rival, options.scene)[0], override=other))
@@ -177,7 +185,7 @@ def _names_controller(against: str) -> bool:
     """A user's file could be a probe too, so it goes by the name of its function."""
     if path := controller_file(against):
         return re.search(r"^def controller\b", text_if_any(path), re.MULTILINE) is not None
-    return against.partition(":")[0].strip().lower() in CONTROLLERS
+    return names_the_game(against) or against.partition(":")[0].strip().lower() in CONTROLLERS
 
 
 def _wants_fixes(options: Namespace, found: Audit) -> bool:
@@ -204,9 +212,10 @@ def _with_fixes(found: Audit, stack: ExitStack) -> Audit:
 
 
 def _with_choices_saved(
-    options: Namespace, saved: Scene, found: Audit, against: Audit | None, digest: str | None
+    options: Namespace, opened: Opened, found: Audit, against: Audit | None, digest: str | None
 ) -> Audit:
-    """`saved` is the scene as its file has it, since what the flags changed is not to be saved."""
+    """What the flags changed is not to be saved, and nor is the level of the running game."""
+    saved = opened.saved
     groups = [each for each in grouped(reports.labelled(found, against)) if each.change != "fixed"]
 
     def members_of(number: int) -> list[Finding]:
@@ -224,9 +233,11 @@ def _with_choices_saved(
             accepted = change(accepted, found, members_of(number))
     scene = replace(saved, accepted=accepted)
     for number in options.pin:
-        scene = with_checks_added(scene, _checks_of(members_of(number), found, saved))
+        scene = with_checks_added(scene, _checks_of(members_of(number), found, opened.scene))
     if scene != saved:
         write_scene(scene, options.scene, may_replace={digest})
+    if options.pin and any((options.player_node, options.keys, options.prelude, options.ground_flag)):
+        warn("a check does not keep how the game is started, so give those flags to import --godot too")
     if options.pin:
         say(f"{options.scene}: pinned {counted(len(scene.checks) - len(saved.checks), 'new check', 'no')}")
     return with_accepted_marked(found, accepted)
@@ -259,7 +270,7 @@ def fix_lines(advice: Advice) -> list[str]:
 def _text(found: Audit, against: Audit | None, expand: bool) -> str:
     rows, lines, units = reports.labelled(found, against), [], found.scene.units
     if warnings := warnings_of(found):
-        lines += [f"{reports.WARNINGS_HEADING}:", *(f"   {each}" for each in warnings)]
+        lines += [f"{warnings_heading(found)}:", *(f"   {each}" for each in warnings)]
     doubtful = reports.first_in_doubt(groups := grouped(rows))
     for number, group in enumerate(groups, 1):
         lines += [f"{reports.DOUBTFUL_HEADING}:"] * (group is doubtful)

@@ -16,6 +16,7 @@ from probe_studio.audit.checks import (
     bases_of,
     needed_controller,
     needed_file,
+    needs_game,
     results_of,
     title_of,
     value_text,
@@ -35,10 +36,10 @@ from probe_studio.common.files import one_line, read_text, save_file
 from probe_studio.controllers.catalogue import controller_named
 from probe_studio.controllers.controller import Controller
 from probe_studio.physics.world import World
-from probe_studio.plugins.choice import with_controller
+from probe_studio.plugins.choice import names_the_game, with_controller
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.pending import is_imported
+from probe_studio.scene.model import GAME_CONTROLLER, Check, Scene
+from probe_studio.scene.pending import GODOT_FILES, is_imported, is_of_godot, was_run
 from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.user_files import is_same_file
@@ -54,33 +55,37 @@ class _Subject(NamedTuple):
     scenes: list[Scene]
     notes: list[str]  # How the file differs from its game.
     problem: str = ""  # Why they cannot be run.
+    game: Controller | None = None
 
 
 def run(options: Namespace) -> int:
     files = _scene_files(options.paths)
     check_output_path(options.junit, *files)
     with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
-        opened = {path: scene_or_level(path) for path in files}
-        scenes = {
-            path: with_controller_flag(scene, path, options.controller, own) for path, scene in opened.items()
-        }
+        # A level has no checks, and so is not worth running.
+        opened = {path: scene_or_level(path) for path in files if path.suffix.lower() not in GODOT_FILES}
+        all_in_game = names_the_game(options.controller)
+        flag = None if all_in_game else options.controller  # A game's settings are known once it runs.
+        scenes = {path: with_controller_flag(scene, path, flag, own) for path, scene in opened.items()}
         scenes = {path: scene for path, scene in scenes.items() if scene.checks}
         units = {path: METRES if options.json else scene.units for path, scene in scenes.items()}
         controllers = {
-            path: own or (controller_named(scene.controller) if options.controller else None)
+            path: own or (controller_named(scene.controller) if flag else None)
             for path, scene in scenes.items()
         }
         for path, scene in scenes.items():
             _require_users_file(path, scene, "probe", needed_file, chosen.probe)
             _require_users_file(path, scene, "controller", needed_controller, controllers[path])
-        subjects = {path: _subject(path, opened[path]) for path in scenes}
-        results: Results = {}
-        for path, (checked, _, problem) in subjects.items():
+            _require_game(path, scene, options)
+        results, subjects = Results(), dict[Path, _Subject]()
+        for path in scenes:
+            checked, _, problem, game = subjects[path] = _subject(path, opened[path], options)
+            loaded, controller = (game, game) if all_in_game else (own, controllers[path])
             flagged = [
-                with_controller(each, options.controller, own) if options.controller else each
+                with_controller(each, options.controller, loaded) if options.controller else each
                 for each in checked
             ]
-            found = [_results(path, each, chosen, controllers[path], units[path]) for each in flagged]
+            found = [_results(path, each, chosen, controller, game, units[path]) for each in flagged]
             unrun = [Result(each, None, (), problem) for each in scenes[path].checks]
             results[path] = unrun if problem else list(map(worst_of, zip(*found, strict=True)))
     if not results:
@@ -101,23 +106,42 @@ def run(options: Namespace) -> int:
         print(f"{len(every) - failed} passed, {failed} failed")
     for path, subject in subjects.items():
         if subject.problem:
-            raise UserError(f"{path}: {subject.problem}. {_NEEDS_THE_GAME}")
+            raise UserError(f"{path}: {subject.problem}")
     for path, result in every:
         if result.run and result.run.error:
             raise UserError(f"{path}: {_title(result, scenes[path].units)}: {result.run.error}")
     return 1 if failed else 0
 
 
-def _subject(path: Path, scene: Scene) -> _Subject:
+def _require_game(path: Path, scene: Scene, options: Namespace) -> None:
+    """A pass in our model, or in a level that was read long ago, would say nothing of the game."""
+    in_game = names_the_game(options.controller)
+    for check in [each for each in scene.checks if needs_game(each) or (in_game and each.inputs)][:1]:
+        runs = one_line(f"{path}: the check '{title_of(check, scene.units)}' runs in the real game")
+        if not is_of_godot(scene):
+            raise UserError(f"{runs}, but the scene was not imported from a Godot project")
+        if options.godot is None:
+            raise UserError(f"{runs}; a scene never starts one, so add --godot")
+    if was_run(scene) and options.godot is None:
+        raise UserError(f"{path}: its level is read from the running game, so add --godot")
+
+
+def _subject(path: Path, scene: Scene, options: Namespace) -> _Subject:
     if not is_imported(scene):
         return _Subject([scene], [])
     from probe_studio.importers.game import differences, read_game, scenes_to_check  # Few scenes need these.
 
+    runs = options.godot is not None and is_of_godot(scene)
     try:
-        game = read_game(scene, path)
-        return _Subject(scenes_to_check(scene, game), differences(scene, game))
+        if runs:
+            from probe_studio.cli.game import reopened
+
+        game = reopened(scene, path, options).game if runs else read_game(scene, path)
+        return _Subject(scenes_to_check(scene, game), differences(scene, game), game=game.controller)
     except UserError as error:
-        return _Subject([], [], str(error))
+        return _Subject(
+            [], [], str(error).removeprefix(f"{path}: ") if runs else f"{error}. {_NEEDS_THE_GAME}"
+        )
 
 
 def _scene_files(paths: Sequence[Path]) -> list[Path]:
@@ -158,16 +182,29 @@ def _require_users_file(
 
 
 def _results(
-    path: Path, scene: Scene, chosen: ProbeChoice, controller: Controller | None, units: Units
+    path: Path,
+    scene: Scene,
+    chosen: ProbeChoice,
+    controller: Controller | None,
+    game: Controller | None,
+    units: Units,
 ) -> list[Result]:
     scene, probe = chosen.applied_to(scene, path)
     return results_of(
-        scene, World(scene), probe, overriding=chosen.probe is not None, units=units, controller=controller
+        scene,
+        World(scene),
+        probe,
+        overriding=chosen.probe is not None,
+        units=units,
+        controller=controller,
+        game=game,
     )
 
 
 def _title(result: Result, units: Units) -> str:
-    return title_of(result.check, units) + (f" [{result.run.probe.name}]" if result.run else "")
+    in_game = result.basis and result.basis.ran_by.by == "game"
+    by = GAME_CONTROLLER if in_game else result.run and result.run.probe.name
+    return title_of(result.check, units) + (f" [{by}]" if by else "")
 
 
 def _details(result: Result, units: Units) -> list[str]:

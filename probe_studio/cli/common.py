@@ -1,7 +1,8 @@
 """What the commands share."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import zip_longest
 from pathlib import Path
@@ -19,6 +20,7 @@ from probe_studio.importers.formats import is_level_file
 from probe_studio.importers.level import Options
 from probe_studio.plugins.choice import (
     controller_file,
+    names_the_game,
     parse_choice,
     setting_names,
     with_controller,
@@ -35,12 +37,27 @@ from probe_studio.runs.frames import Frames
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import Scene
-from probe_studio.scene.pending import pending_fixes
+from probe_studio.scene.pending import GODOT_FILES, is_of_godot, pending_fixes
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Pair, Vec2
 
 File = TypeVar("File", bound=UserFile)
+
+GODOT_HINT = "To run the game's own scripts in Godot, add --godot."
+
+
+class Opened(NamedTuple):
+    saved: Scene  # As its file has it.
+    scene: Scene  # With --godot, it has the level and the body of the running game.
+    game: Controller | None = None
+
+    def controller_text(self, text: str) -> str:
+        return text or (self.game.name if self.game else "")
+
+    @property
+    def hint(self) -> list[str]:
+        return [GODOT_HINT] * (is_of_godot(self.scene) and not self.game)
 
 
 class ProbeChoice(NamedTuple):
@@ -68,13 +85,13 @@ def chosen_probe(text: str | None) -> Iterator[ProbeChoice]:
 
 
 @contextmanager
-def users_controller(text: str) -> Iterator[Controller | None]:
-    """The user's file that `--controller` names, if it names one."""
+def users_controller(text: str, game: Controller | None = None) -> Iterator[Controller | None]:
+    """The user's file or game that `--controller` names, if it names one."""
     if path := controller_file(text):
         with _loaded(UserController(path)) as own:
             yield own.controller
     else:
-        yield None
+        yield game if names_the_game(text) else None
 
 
 @contextmanager
@@ -86,8 +103,43 @@ def _loaded(file: File) -> Iterator[File]:
         yield file
 
 
-def open_scene(path: Path, controller: str | None = None, own: Controller | None = None) -> Scene:
-    return with_controller_flag(warned_of_pending(scene_or_level(path), path), path, controller, own)
+def scene_or_game(options: Namespace) -> Opened:
+    if options.godot is None:
+        scene = warned_of_pending(scene_or_level(options.scene), options.scene)
+        return Opened(scene, scene)
+    from probe_studio.cli.game import game_in  # Other commands start sooner without the engine's side.
+
+    saved, scene, game = game_in(options.scene, options)
+    return Opened(saved or scene, scene, game)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    from tqdm import tqdm
+
+    with tqdm(desc="Reading", bar_format="{desc}", miniters=1, disable=None, leave=False) as line:
+
+        def progress(doing: str) -> None:
+            line.set_description_str(doing, refresh=False)
+            line.update()  # This redraws ten times a second at most.
+
+        yield progress
+
+
+@contextmanager
+def hinting_at_godot(level: Path) -> Iterator[None]:
+    """What the files of a Godot level lack, its scripts may make."""
+    if level.suffix.lower() == ".godot":
+        raise UserError(f"{level}: a whole project is read by running it, so add --godot, or name a level")
+    try:
+        yield
+    except SceneError as error:
+        may_run = level.suffix.lower() in GODOT_FILES and level.is_file()
+        raise SceneError(f"{str(error).rstrip('. ')}. {GODOT_HINT}") if may_run else error from None
+
+
+def open_scene(path: Path) -> Scene:
+    return with_controller_flag(warned_of_pending(scene_or_level(path), path), path, None, None)
 
 
 def warned_of_pending(scene: Scene, path: Path) -> Scene:
@@ -98,7 +150,7 @@ def warned_of_pending(scene: Scene, path: Path) -> Scene:
 
 def scene_or_level(path: Path) -> Scene:
     """A level is imported with the default options. Warnings go to standard error."""
-    if is_level_file(path):
+    if is_level_file(path) or path.suffix.lower() in GODOT_FILES:
         return _imported(path)
     scene, warnings = read_scene(path)
     for warning in (*warnings, *(f"{path}: {each}" for each in probe_warnings(scene, choice_too=False))):
@@ -111,12 +163,14 @@ def _imported(path: Path) -> Scene:
     from probe_studio.importers.importing import import_level
     from probe_studio.importers.report import require_ground
 
-    scene, level = imported = import_level(path, Options())
-    require_ground(path, imported)
+    with hinting_at_godot(path):
+        scene, level = imported = import_level(path, Options())
+        require_ground(path, imported)
     for why, names in level.unread.items():
         warn(f"{path}: {counted(len(names), 'part')} that may be ground could not be read ({why})")
     if not level.character:
-        warn(f"{path}: no character was found, so the body is not the game's; see import --player")
+        or_run = ", or add --godot to run the game" * is_of_godot(scene)
+        warn(f"{path}: no character was found, so the body is not the game's; see import --player{or_run}")
     return scene
 
 
@@ -127,7 +181,7 @@ def with_controller_flag(scene: Scene, path: Path, controller: str | None, own: 
     if controller:
         scene = with_controller(scene, controller, own)
         scene = with_confirmed(scene, probe_of(scene), setting_names(controller))
-    for problem in setting_problems(scene, own) if own else ():
+    for problem in setting_problems(scene, own) if own and own.is_users else ():
         raise SceneError(f"{path}: controller_settings: {problem}")
     if lacks_pixels(scene, chosen := own or controller_of(scene, probe_of(scene))):
         scale = "so each metre counts as one. Set units.pixels_per_metre, to 32 for instance"

@@ -4,20 +4,27 @@ import json
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
+from probe_studio.cli.common import GODOT_HINT, hinting_at_godot, status_line
 from probe_studio.common.errors import SceneError, UserError
-from probe_studio.common.files import file_digest
+from probe_studio.common.files import file_digest, one_line
 from probe_studio.common.worker import Worker
 from probe_studio.importers.formats import is_level_file
-from probe_studio.importers.importing import import_level
+from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Options
 from probe_studio.importers.report import report_lines, report_object, require_ground
 from probe_studio.importers.source import parse_plane, source_of
 from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import GODOT_FILES, is_of_godot, was_run
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.writing import with_source_relative_to, write_scene
+
+
+class _Outcome(NamedTuple):
+    imported: Imported
+    lines: list[str]  # These end the report.
+    described: dict[str, Any]  # These keys join its JSON.
 
 
 def run(options: Namespace) -> int:
@@ -38,24 +45,42 @@ def run(options: Namespace) -> int:
         options.character,
         options.player,
     )
-    with (
-        tqdm(desc="Reading", bar_format="{desc}", miniters=1, disable=None, leave=False) as line,
-        closing(Worker()) as worker,
-    ):
-
-        def progress(doing: str) -> None:
-            line.set_description_str(doing, refresh=False)
-            line.update()  # This redraws ten times a second at most.
-
-        imported = import_level(options.level, chosen, before, progress, worker)
+    imported, lines, described = (_read if options.godot is None else _run)(options, chosen, before)
     if before is not None:
         imported.level.assume(f"{output} was updated: your checks and your changes were kept.")
-    if imported.level.players and not imported.level.character and options.character:
-        imported.level.assume("Add --player FILE to take the character from the player's own file.")
-    require_ground(options.level, imported)
     write_scene(with_source_relative_to(imported.scene, None, output), output, may_replace={digest})
-    print(json.dumps(report_object(imported)) if options.json else "\n".join(report_lines(imported)))
+    if options.json:
+        print(json.dumps(report_object(imported) | described))
+    else:
+        print(*report_lines(imported), *map(one_line, lines), sep="\n")
     return 0
+
+
+def _read(options: Namespace, chosen: Options, before: Scene | None) -> _Outcome:
+    if before and was_run(before):
+        raise UserError(
+            f"{options.output} was read from the running game, whose scripts may build its ground: "
+            "add --godot to update it, or --afresh to replace it"
+        )
+    with hinting_at_godot(options.level), status_line() as progress, closing(Worker()) as worker:
+        imported = import_level(options.level, chosen, before, progress, worker)
+        if imported.level.players and not imported.level.character and options.character:
+            imported.level.assume("Add --player FILE to take the character from the player's own file.")
+        require_ground(options.level, imported)
+    return _Outcome(imported, [GODOT_HINT] * is_of_godot(imported.scene), {})
+
+
+def _run(options: Namespace, chosen: Options, before: Scene | None) -> _Outcome:
+    from probe_studio.cli.game import found_lines, opened_level  # Other imports start sooner without these.
+
+    if chosen.layers or chosen.plane or chosen.player or not chosen.character:
+        raise UserError(
+            "a running game has its own ground and player, so --godot takes none of --layer, --plane, "
+            "--player and --no-character; --player-node chooses among its bodies"
+        )
+    opened = opened_level(options.level, options, chosen, before)
+    game = opened.game.launch.described() | {"engine": opened.game.godot.title}
+    return _Outcome(opened.imported, found_lines(opened), {"game": game})
 
 
 def _is_same_level(earlier: Path, level: Path) -> bool:
@@ -66,7 +91,7 @@ def _is_same_level(earlier: Path, level: Path) -> bool:
 def _scene_to_update(output: Path, afresh: bool) -> Scene | None:
     if not output.is_file() or not output.stat().st_size:
         return None
-    if is_level_file(output):
+    if is_level_file(output) or output.suffix.lower() in GODOT_FILES:
         raise SceneError(f"{output}: this is a level, and is never written to; name another file")
     if afresh:
         return None

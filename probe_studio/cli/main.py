@@ -43,6 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 stack.callback(stack.enter_context(redirect(cast(TextIO, _Output(stream)))).flush)
         try:
             options = parse(sys.argv[1:] if arguments is None else arguments)
+            options.on_exit = stack.callback
             # Each command loads only what it needs: most need no Qt, and --help no numba.
             code: int = import_module(f"probe_studio.cli.{options.command}").run(options)
         except UserError as error:

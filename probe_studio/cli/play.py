@@ -6,7 +6,15 @@ from argparse import Namespace
 from itertools import groupby
 
 from probe_studio.audit.basis import run_basis
-from probe_studio.cli.common import chosen_probe, event_lines, open_scene, position_in, users_controller, warn
+from probe_studio.cli.common import (
+    chosen_probe,
+    event_lines,
+    position_in,
+    scene_or_game,
+    users_controller,
+    warn,
+    with_controller_flag,
+)
 from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
@@ -20,19 +28,20 @@ from probe_studio.scene.reading import read_inputs
 
 def run(options: Namespace) -> int:
     warnings: list[str] = []
-    with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
-        scene = open_scene(options.scene, options.controller, own)
-        inputs = read_inputs(options.inputs, warnings)
+    inputs, opened = read_inputs(options.inputs, warnings), scene_or_game(options)
+    controller = opened.controller_text(options.controller)
+    with users_controller(controller, opened.game) as own, chosen_probe(options.probe) as chosen:
+        scene = with_controller_flag(opened.scene, options.scene, controller, own)
         for warning in warnings:
             warn(warning)
         start = position_in(scene, options.at)
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
-        [played] = run_scripts(setup, [Script(start, tuple(inputs))])
+        [played] = run_scripts(setup, [Script(start, tuple(inputs))], replaying=True)
         frames, events = played.frames, events_in(played)
         causes = [] if options.json else [cause_of(played, each).text for each in events]
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]
-    basis = run_basis(setup).text
+    basis = " ".join([run_basis(setup).text, *opened.hint])
     if played.ending:
         warn(played.ending)
     if options.json:

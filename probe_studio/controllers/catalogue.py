@@ -6,7 +6,7 @@ from probe_studio.common.words import named
 from probe_studio.controllers import godot4, rigidbody, scc, swept
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import GAME_CONTROLLER, Scene
 from probe_studio.scene.user_files import is_user_file
 from probe_studio.tracing.parameters import problems_with
 
@@ -16,6 +16,8 @@ CONTROLLERS: dict[str, Controller] = {
 
 
 def controller_named(name: str) -> Controller:
+    if name == GAME_CONTROLLER:
+        raise UserError('a game runs only with --godot, or after "Run my game" in the window')
     return named(CONTROLLERS, name, "controller")
 
 
@@ -25,13 +27,13 @@ def controller_of(scene: Scene, probe: Probe) -> Controller:
 
 
 def controller_problems(scene: Scene, *, choice_too: bool = True) -> list[str]:
-    """A user's file is not run to learn its settings, so those are checked once it is loaded."""
+    """A user's file or game is not run to learn its settings, so those are checked once it is loaded."""
     problems = [
         f"controller: {each}" for each in _unknown(scene.controller) if choice_too and scene.controller
     ]
     for name in scene.controller_settings:
         if name not in CONTROLLERS:
-            found = [] if is_user_file(name) else _unknown(name)
+            found = [] if is_user_file(name) or name == GAME_CONTROLLER else _unknown(name)
         elif CONTROLLERS[name].uses_player_settings:
             found = [f'{name} takes its settings from "player"']
         else:

@@ -1,5 +1,6 @@
 """The game as its files are now. Checks and logs go by it, with the user's corrections and no pending fix."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,16 +10,17 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import Stamp, one_line, recording_reads
 from probe_studio.common.words import counted, first_few
 from probe_studio.controllers.catalogue import CONTROLLERS
+from probe_studio.controllers.controller import Controller
 from probe_studio.importers.applying import body_text
-from probe_studio.importers.importing import import_level
-from probe_studio.importers.level import Level
+from probe_studio.importers.importing import RUN_IT_AGAIN, Imported, import_level
+from probe_studio.importers.level import Level, Options
 from probe_studio.importers.report import require_ground
 from probe_studio.importers.settling import fix_text, settled
 from probe_studio.importers.source import imported_character, source_of, source_value
 from probe_studio.importers.updating import changed_colliders, updated, with_merged_character
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.scene.model import Scene
-from probe_studio.scene.pending import dismissed, pending_fixes, without_pending
+from probe_studio.scene.pending import dismissed, pending_fixes, was_run, without_pending
 from probe_studio.scene.user_files import is_user_file
 
 _BOTH_WAYS = (
@@ -34,24 +36,35 @@ class Game(NamedTuple):
     read_from: dict[str, str]  # For each fact of the character that was read, the name of its file.
     unread: list[str]  # The parts of the level that may be ground, and could not be read.
     stamps: dict[Path, Stamp | None]  # Each file as it was when it was read.
+    controller: Controller | None = None  # The game itself, if it was run.
+
+    def settled(self, scene: Scene) -> Scene:
+        if self.controller:  # The engine is spoken to in its own units, whichever the user has chosen to see.
+            return settled(replace(scene, units=self.scene.units), self.scene, [self.controller])
+        return settled(scene, self.scene)
 
 
-def read_game(scene: Scene, scene_path: Path | None) -> Game:
-    """Raises SceneError if the files that the scene was imported from cannot be read."""
+Reader = Callable[[Path, Options], Imported]
+
+
+def read_game(scene: Scene, scene_path: Path | None, run: Reader | None = None) -> Game:
+    """`run` reads the running game in place of its files. Raises SceneError if they cannot be read."""
+    if was_run(scene) and not run:
+        raise SceneError(RUN_IT_AGAIN)
     try:
-        return _read(scene, scene_path)
+        return _read(scene, scene_path, run or import_level)
     except SceneError as error:
         raise SceneError(f"the game's files cannot be read: {error}") from None
 
 
-def _read(scene: Scene, scene_path: Path | None) -> Game:
+def _read(scene: Scene, scene_path: Path | None, read: Reader) -> Game:
     path, options = source_of(scene, scene_path)
     imported_character(scene)  # A spoiled record is refused here, and not each time that it is used.
     with recording_reads() as stamps:
-        imported = import_level(path, options)
+        imported = read(path, options)
         scale = scene.units.pixels_per_metre
         if imported.scene.units.pixels_per_metre != scale and not _shares_ground(scene, imported.scene):
-            imported = import_level(path, options._replace(pixels_per_metre=scale))  # It was guessed anew.
+            imported = read(path, options._replace(pixels_per_metre=scale))  # It was guessed anew.
     require_ground(path, imported)
     fresh, level = imported
     unread = [name for names in level.unread.values() for name in names]
@@ -80,7 +93,7 @@ def _shares_ground(scene: Scene, fresh: Scene) -> bool:
 
 def as_in_game(scene: Scene, game: Game) -> Scene:
     """It has the record of the new import, so that a report says what that one had to assume."""
-    merged = updated(without_pending(settled(scene, game.scene)), game.scene, Level())
+    merged = updated(without_pending(game.settled(scene)), game.scene, Level())
     return (
         replace(merged, source=merged.source | game.scene.source)
         if game.scene.source["character"]
@@ -90,18 +103,18 @@ def as_in_game(scene: Scene, game: Game) -> Scene:
 
 def with_games_character(scene: Scene, game: Game) -> Scene:
     """Like `as_in_game`, but the level stays the scene's own, less any pending fix."""
-    return with_merged_character(without_pending(settled(scene, game.scene)), game.scene, Level())
+    return with_merged_character(without_pending(game.settled(scene)), game.scene, Level())
 
 
 def scenes_to_check(scene: Scene, game: Game) -> list[Scene]:
     """A check must pass in each. There are two if a value may be a fix or a correction."""
-    doubtful = [each for each in pending_fixes(settled(scene, game.scene)) if each.may_be_correction]
+    doubtful = [each for each in pending_fixes(game.settled(scene)) if each.may_be_correction]
     return [as_in_game(each, game) for each in (scene, *[dismissed(scene, *doubtful)] * bool(doubtful))]
 
 
 def differences(scene: Scene, game: Game) -> list[str]:
     """A sentence for each thing that the scene has otherwise than the game's files."""
-    scene, units = settled(scene, game.scene), scene.units
+    units = (scene := game.settled(scene)).units
     base, fresh, pending = without_pending(scene), game.scene, pending_fixes(scene)
     used = with_merged_character(base, fresh, Level())
     compared: list[tuple[str, list[str], str, tuple[str, str]]] = []
@@ -111,12 +124,12 @@ def differences(scene: Scene, game: Game) -> list[str]:
     if controller := CONTROLLERS.get(fresh.controller):
         names = [each.controller or "the usual" for each in (scene, used, fresh)]
         compared.append(("controller", names, f"in {game.player_file}", ("", "")))
-        for parameter in controller.parameters_in(units):
+    for owner in filter(None, (controller, game.controller)):
+        settings = [owner.settings_in(each) for each in (scene, used, fresh)]
+        for parameter in owner.parameters_in(units):
             name = parameter.name
-            texts = [
-                parameter.text(controller.settings_in(each)[name], units) for each in (scene, used, fresh)
-            ]
-            compared.append((name, texts, _where(name, game), (controller.name, name)))
+            texts = [parameter.text(each[name], units) for each in settings]
+            compared.append((name, texts, _where(name, game), (owner.name, name)))
     lines, unlisted = [], {(each.owner, each.setting): each for each in pending if each.of != "level"}
     for name, (here, taken, there), where, key in compared:
         if here == there:
@@ -140,6 +153,8 @@ def _unread_settings(scene: Scene) -> list[str]:
 
 
 def _where(setting: str, game: Game) -> str:
+    if game.controller:
+        return "in the running game"
     if file := game.read_from.get(setting):
         return f"in {file}"
     is_of_the_node = game.scene.controller == "godot4" and any(each.name == setting for each in BODY_SETTINGS)

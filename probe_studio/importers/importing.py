@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from probe_studio.common import json_values as values
+from probe_studio.common.errors import SceneError
 from probe_studio.common.worker import Worker
 from probe_studio.importers.applying import character_object, with_character
 from probe_studio.importers.level import Level, Options
@@ -15,8 +16,13 @@ from probe_studio.importers.reading import read_ground, read_ground_in
 from probe_studio.importers.settling import updated_with_pending
 from probe_studio.importers.source import options_object, source_value
 from probe_studio.scene.model import Collider, Scene
+from probe_studio.scene.pending import was_run
 from probe_studio.scene.points_format import point
 
+RUN_IT_AGAIN = (
+    "this scene was read from the running game, whose scripts may build its ground, "
+    'so only --godot or "Run my game" can read it again'
+)
 _SAME_PLACE = 1e-6  # Metres.
 
 
@@ -36,6 +42,8 @@ def import_level(
 
     With a `worker` the level is read there, so that `progress` can stop it at any moment by raising.
     """
+    if before and was_run(before):
+        raise SceneError(RUN_IT_AGAIN)
     if (
         before
         and options.merge_tiles is None

@@ -86,6 +86,7 @@ class Level:
     names_of_layers: set[str] = field(default_factory=set)
     facts: list[ReportedFact] = field(default_factory=list)  # What the scene took of the character.
     changes: list[str] = field(default_factory=list)  # What importing again did, in sentences.
+    scale_guess: str = ""  # The sentence of `assumed` that gives the metre.
     has_tiles: bool = False
     _segments: int = 0
     _work: int = 0
@@ -112,7 +113,8 @@ class Level:
         chosen = self.options.pixels_per_metre
         self.units = Units(pixels_per_metre if chosen is None else chosen, y_down)
         if why and chosen is None:
-            self.assume(f"A metre is {pixels_per_metre:g} unit{'s' * (pixels_per_metre != 1)}: {why}.")
+            self.scale_guess = f"A metre is {pixels_per_metre:g} unit{'s' * (pixels_per_metre != 1)}: {why}."
+            self.assume(self.scale_guess)
 
     def takes(self, *names: str, by_default: bool = True, remark: str = "") -> bool:
         """Offer a layer under its first name, and say if it is wanted. Its other names choose it too."""

@@ -10,10 +10,11 @@ from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.typed_settings import check_spelling, typed_settings
 from probe_studio.probes.catalogue import probe_named
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import GAME_CONTROLLER, Scene
 from probe_studio.scene.user_files import is_user_file
 
 _WITH_SETTINGS = re.compile(r"(.+):(\w+=[^:/\\]*)")
+_OF_THE_GAME = re.compile(rf"({GAME_CONTROLLER}):(.+=.*)", re.I)  # These names begin with a node's path.
 
 
 class Choice(NamedTuple):
@@ -33,8 +34,12 @@ def controller_file(text: str) -> Path | None:
     return Path(name) if is_user_file(name) else None
 
 
+def names_the_game(text: str) -> bool:
+    return _name_and_settings(text)[0].strip().lower() == GAME_CONTROLLER
+
+
 def with_controller(scene: Scene, text: str, own: Controller | None = None) -> Scene:
-    """`own` is the user's file that the text names, loaded. A scene keeps only its settings."""
+    """`own` is the user's file or game that the text names, loaded. A scene keeps only its settings."""
     name, pairs = _name_and_settings(text)
     controller = own or controller_named(name.strip().lower())
     settings = typed_settings(controller.name, controller.parameters_in(scene.units), pairs, scene.units)
@@ -46,7 +51,7 @@ def setting_names(text: str) -> list[str]:
 
 
 def _name_and_settings(text: str) -> tuple[str, dict[str, str]]:
-    match = _WITH_SETTINGS.fullmatch(text)
+    match = _OF_THE_GAME.fullmatch(text) or _WITH_SETTINGS.fullmatch(text)
     pairs = [each.partition("=") for each in match[2].split(",")] if match else []
     return match[1] if match else text, {key.strip(): value for key, _, value in pairs}
 

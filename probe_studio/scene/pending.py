@@ -9,11 +9,21 @@ from typing import Any
 
 from probe_studio.scene.model import Collider, PendingFix, Scene, changed_indices
 
+GODOT_FILES = ".tscn", ".scn", ".godot"
 _SETTINGS = "controller_settings", "probe_settings"
 
 
 def is_imported(scene: Scene) -> bool:
     return bool(scene.source.get("path"))
+
+
+def is_of_godot(scene: Scene) -> bool:
+    return str(scene.source.get("path")).lower().endswith(GODOT_FILES)
+
+
+def was_run(scene: Scene) -> bool:
+    """Was it read from the running game? The game's files alone may then lack its ground and its player."""
+    return is_imported(scene) and "game" in scene.source
 
 
 def with_fix(before: Scene, after: Scene, text: str, line: str) -> Scene:

@@ -22,7 +22,7 @@ from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import runner_of
 from probe_studio.runs.scripts import Script
-from probe_studio.scene.model import ANY_EVENT, Check, Scene
+from probe_studio.scene.model import ANY_EVENT, GAME_CONTROLLER, Check, Scene
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.user_files import is_same_file, is_user_file
@@ -115,8 +115,14 @@ def needed_controller(check: Check) -> str:
     return check.controller if check.inputs and is_user_file(check.controller) else ""
 
 
+def needs_game(check: Check) -> bool:
+    return bool(check.inputs) and check.controller == GAME_CONTROLLER
+
+
 def controller_of_check(check: Check, loaded: Controller | None = None) -> Controller | None:
-    """The check's own controller, or None for the scene's. A missing file raises UserError."""
+    """The check's own controller, or None for the scene's. A file or game not `loaded` raises UserError."""
+    if needs_game(check) and loaded and loaded.name == GAME_CONTROLLER:
+        return loaded
     if not needed_controller(check):
         return controller_named(check.controller) if check.controller and check.inputs else None
     if loaded and is_same_file(loaded.name, check.controller):
@@ -169,13 +175,14 @@ def results_of(
     overriding: bool = False,
     units: Units | None = None,
     controller: Controller | None = None,
+    game: Controller | None = None,
 ) -> list[Result]:
     """Each check has its own probe unless `overriding`, and its own controller unless one is given."""
     results, cases = dict[int, Result](), dict[int, CheckCase]()
     for index, check in enumerate(scene.checks):
         try:
             probe = chosen if overriding else probe_of_check(check, chosen)
-            cases[index] = CheckCase(check, probe, controller or controller_of_check(check))
+            cases[index] = CheckCase(check, probe, controller or controller_of_check(check, game))
         except UserError as error:
             results[index] = Result(check, None, (), str(error))
     indices = list(cases)

@@ -30,7 +30,7 @@ from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import run_scripts
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.scene.model import ANY_EVENT, Check, Floats, Scene
+from probe_studio.scene.model import ANY_EVENT, GAME_CONTROLLER, Check, Floats, Scene
 from probe_studio.scene.player import packed
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
@@ -201,8 +201,8 @@ def _ground_past_lip(run: Run, event: Event, direction: int) -> list[Vec2]:
 
 
 def pinned_with(check: Check, probe: Probe, controller: Controller | None = None) -> Check:
-    """A scene saves its choice of a built-in probe but never of a file, so the check must remember that."""
-    if controller and controller.is_users:
+    """A scene saves its choice of a built-in probe but never of a file or the game, so the check must."""
+    if controller and (controller.is_users or controller.name == GAME_CONTROLLER):
         check = replace(check, controller=controller.name)
     return replace(check, probe=probe.name) if probe.is_users else check
 

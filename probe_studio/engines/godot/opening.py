@@ -87,8 +87,10 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     if survey["player"]["settings"] is None:
         game = game._replace(launch=_with_flag(game.launch, survey, level))
     _measure_pace(game, level)
+    warnings = [each for each in level.assumed if each != level.scale_guess]
+    record = game.launch.described() | {"warnings": warnings, "left_out": level.left_out}
     scene, _ = scene_of_level(path, level, colliders_of(level), before)
-    scene = replace(scene, source=scene.source | {"game": game.launch.described()})
+    scene = replace(scene, source=scene.source | {"game": record})
     playable = Playable(game, knobs_of(survey, game.launch.player), ground_digest(scene.colliders))
     runner = GameRunner(playable, (scene.capsule.shape, scene.capsule.size))
     return OpenedGame(Imported(scene, level), game_controller(runner), game)

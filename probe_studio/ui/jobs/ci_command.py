@@ -3,7 +3,8 @@
 import shlex
 from pathlib import Path
 
-from probe_studio.audit.checks import needed_controller, needed_file
+from probe_studio.audit.checks import needed_controller, needed_file, needs_game
+from probe_studio.scene.pending import was_run
 from probe_studio.scene.user_files import is_same_file
 from probe_studio.ui.controls.widgets import copy_line
 from probe_studio.ui.jobs.files import Files
@@ -28,7 +29,8 @@ def _command(studio: Studio, path: Path) -> str:
         if name := next(filter(None, map(needed_by, studio.scene.checks)), ""):
             is_loaded = loaded and is_same_file(loaded.path.name, name)
             words += [flag, _as_argument(path_from(path, loaded.path) if loaded and is_loaded else name)]
-    return shlex.join(words)
+    runs_game = was_run(studio.scene) or any(map(needs_game, studio.scene.checks))
+    return shlex.join(words + ["--godot"] * runs_game)
 
 
 def _as_argument(path: str) -> str:

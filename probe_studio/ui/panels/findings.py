@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
-from probe_studio.audit.basis import warnings_of
+from probe_studio.audit.basis import warnings_heading, warnings_of
 from probe_studio.audit.checks.pinning import pinned_findings
 from probe_studio.audit.findings import KINDS, Finding, title_of
 from probe_studio.audit.fixes.advice import Advice
@@ -55,7 +55,11 @@ _TO_SETTLE = "Set or confirm it under Character."
 
 def _warnings(outcome: AuditOutcome | None) -> str:
     warnings = warnings_of(outcome.audit) if outcome else []
-    return "\n".join([f"{reports.WARNINGS_HEADING}:", *map(one_line, warnings)]) if warnings else ""
+    return (
+        "\n".join([f"{warnings_heading(outcome.audit)}:", *map(one_line, warnings)])
+        if outcome and warnings
+        else ""
+    )
 
 
 class FindingActions(NamedTuple):
