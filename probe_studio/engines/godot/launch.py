@@ -1,5 +1,6 @@
 """How to start a game and steer its player. A scene keeps this as `source.game`."""
 
+import re
 from typing import Any, NamedTuple
 
 from probe_studio.common import json_values as values
@@ -7,6 +8,8 @@ from probe_studio.common.errors import SceneError
 from probe_studio.scene.limits import check_range
 
 _LONGEST_WAIT = 600.0  # Seconds.
+# Godot evaluates the flag, and a call with arguments would let a scene's file run code of its own choosing.
+_SAFE_FLAG = re.compile(r"""(?:get_node\("[\w/% -]+"\)|\(\)|[^()])*""")
 
 
 class PreludeStep(NamedTuple):
@@ -39,7 +42,12 @@ def launch_from(given: object) -> Launch:
     found = values.mapping(given, "source.game")
     steps = values.items(found.get("prelude", []), "source.game.prelude")
     texts = (values.text(found.get(name, ""), f"source.game.{name}") for name in Launch._fields[1:])
-    return Launch(tuple(_step(each, f"source.game.prelude[{at}]") for at, each in enumerate(steps)), *texts)
+    launch = Launch(tuple(_step(each, f"source.game.prelude[{at}]") for at, each in enumerate(steps)), *texts)
+    if not _SAFE_FLAG.fullmatch(launch.flag):
+        raise SceneError(
+            f"the ground flag {values.shown(launch.flag)} may call nothing with arguments but get_node"
+        )
+    return launch
 
 
 def _step(given: object, place: str) -> PreludeStep:

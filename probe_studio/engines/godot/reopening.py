@@ -19,9 +19,7 @@ from probe_studio.scene.pending import is_of_godot, pending_fixes, taken_back
 
 
 class ReopenedGame(NamedTuple):
-    scene: (
-        Scene  # It has the game's level and body, the user's work, and the game's own pending fixes.
-    )
+    scene: Scene  # It has the game's level and body, the user's work, and the game's own pending fixes.
     game: Game  # `scenes_to_check` and `differences` take this.
     opened: OpenedGame
 
