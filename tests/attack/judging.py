@@ -36,6 +36,8 @@ _ALSO_REPORTED_BY = {
     "airborne": ("flicker", "false-air"),
     "flickering": ("lost-ground", "false-air"),
     "hanging": ("false-ground",),
+    "stalled": ("stuck",),
+    "refused": ("stuck",),
     "in the air on the ground": ("stuck", "lost-ground", "jump-refused"),
 }
 # A fix may leave this many frames more of a symptom, or a tenth more, as the runs fall differently.
@@ -117,7 +119,8 @@ def _unreported(watched, findings, body):
             )
             for first, end in stretches(symptom.plain):
                 path = run.frames["position"][first:end]
-                if not _near(path, places, 2 * body.height).any():
+                # A slide is reported once for its slope, which is up to seven widths long.
+                if not _near(path, places, 7 * body.width if name == "sliding" else 2 * body.height).any():
                     missed.setdefault(name, f"{name} at {path[0]}, frames {first} to {end} of run {number}")
     return missed.values()
 

@@ -72,10 +72,10 @@ class Oracle:
         self.width, self.height, self.radius = body.width, body.height, body.width / 2
         self.steepest, parts = math.tan(math.radians(floor_angle)), _outlines(body)
         solids = [each for each in scene.colliders if not each.one_way]
-        self.level = shapely.union_all([shape_of(each) for each in solids])
+        self.solids = shapely.STRtree([shape_of(each) for each in solids])
         self.blocked = _grown(solids, parts)
         self.rim = self.blocked.boundary
-        shapely.prepare([self.blocked, self.level, self.rim])
+        shapely.prepare([self.blocked, self.rim])
         shelves = _edges(_grown([each for each in scene.colliders if each.one_way], parts[:1]))
         edges = np.vstack([_edges(self.blocked), shelves])
         is_top = edges[:, 0] - edges[:, 2] > 1e-9
@@ -243,16 +243,15 @@ class _Run:
     def through(self):
         oracle, flags = self.oracle, self.none()
         middles = self.path + (0, oracle.height / 2)
-        flags[1:] = shapely.intersects(
-            oracle.level, shapely.linestrings(np.stack([middles[:-1], middles[1:]], 1))
-        )
+        moves = shapely.linestrings(np.stack([middles[:-1], middles[1:]], 1))
+        flags[1 + oracle.solids.query(moves, "crosses")[0]] = True
         # The soles were over a one-way top, and are well under it before they have passed its end.
-        for index in np.flatnonzero(self.on_shelf[:-1] & ~self.on_shelf[1:] & self.is_gentle[:-1]).tolist():
+        for index in np.flatnonzero(self.on_shelf[:-1] & ~self.on_shelf[1:]).tolist():
             later = slice(index + 1, index + 12)
             tops, gradients, is_shelf = oracle.floor(
                 self.xs[later], np.full_like(self.xs[later], self.ys[index] + 0.01)
             )
-            is_over = np.logical_and.accumulate(is_shelf & (np.abs(gradients) < 0.5))
+            is_over = np.logical_and.accumulate(is_shelf & (np.abs(gradients) <= 1))
             flags[index + 1] |= (is_over & (tops - self.ys[later] > oracle.radius / 2)).any()
         return _counted(flags, flags)
 
@@ -290,5 +289,7 @@ class _Run:
         gains = (speeds - np.roll(speeds, 2)) * (
             (self.frames > 2) & ~self.pressed & ~np.roll(self.pressed, 1)
         )
-        gains[np.convolve(self.move != np.roll(self.move, 1), [1, 1])[:-1] > 0] = 0
+        # A change of key accounts for any gain in speed across, but not for a faster fall.
+        keyed, falls = np.convolve(self.move != np.roll(self.move, 1), [1, 1])[:-1] > 0, -self.steps[:, 1]
+        gains[keyed] = np.minimum(gains, (falls - np.roll(falls, 2)) / self.oracle.dt)[keyed]
         return Symptom(gains > 8 * self.oracle.radius, self.none(), float(gains.max()))

@@ -44,8 +44,20 @@ def test_a_planted_fault_is_found_and_its_fixes_help(worker, kind):
     assert (counts["planted"], wrong) == (1, [])
 
 
-def test_a_jump_on_the_way_under_a_roof_of_the_bodys_height_is_not_refused(worker):
-    assert worker.call(attacked, ("healthy", "box_and_rays.py", "box"), 5, False).wrong == []
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [
+        pytest.param(
+            ("healthy", "box_and_rays.py", "box"), 5, id="a jump on the way under a roof is refused"
+        ),
+        pytest.param(
+            ("healthy", "box_and_rays.py", "box"), 6, id="a side too steep for the rays is lost ground"
+        ),
+        pytest.param(("short-snap", "scc", "box"), 7, id="a jump in a low hop is refused"),
+    ],
+)
+def test_it_is_not_said_that(worker, kind, seed):
+    assert worker.call(attacked, kind, seed, False).wrong == []
 
 
 def verdicts(kind, with_fixes=False):

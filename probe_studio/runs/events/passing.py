@@ -96,7 +96,7 @@ def _through_one_way_tops(run: Run) -> list[int]:
 
 
 def _sinks_through(run: Run, index: int, feet: Shape) -> bool:
-    """Does it go on down, under a top that could bear it? Beside the top, it has only slipped off."""
+    """Does it go on down, under a top that could bear it? Round its end, it has only slipped off."""
     setup, capsule = run.setup, run.setup.scene.capsule
     start, depth = position_at(run.frames, index - 1), _THROUGH * radius_for_events(capsule)
 
@@ -104,7 +104,8 @@ def _sinks_through(run: Run, index: int, feet: Shape) -> bool:
         above = Vec2(place.x, start.y + abs(place.x - start.x))
         top = setup.world.geometry.cast(feet, capsule.at(above).feet, DOWN, max(above.y - place.y, 0.0))
         if top and top.collider.one_way and is_floor(setup, top.normal, top.collider):
-            return above.y - top.distance - place.y
+            is_slipping = top.normal.y < abs(top.normal.x) and not setup.world.geometry.face_at(top)
+            return None if is_slipping else above.y - top.distance - place.y
         return None
 
     for later in range(index, min(index + frames_lasting(run, _LONGEST_SINKING), len(run.frames))):

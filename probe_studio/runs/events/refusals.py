@@ -39,7 +39,9 @@ def refused_jumps(run: Run) -> Flags:
             rose = gaps[first : last + wind_up].max() > gaps[first - 1] + touch / 2
             # A jump into a steep slope runs up along it, and so opens no gap.
             rose = rose or np.diff(frames["position"][first - 2 : first + 1, 1], 2).sum() > touch
-            flags[first] = not rose and _could_jump(run, first - 1) and _could_jump(run, first)
+            # A low hop stays near the ground too, but its gap keeps changing.
+            stood = frames["grounded"][first - 1] or np.ptp(gaps[first - settled : first]) < touch / 8
+            flags[first] = stood and not rose and _could_jump(run, first - 1) and _could_jump(run, first)
     return flags if flags.any() and _has_jump(setup) else np.zeros(len(frames), bool)
 
 

@@ -19,7 +19,9 @@ _MOST_SHRINK = 0.9  # Radii. However deep the feet are sunk, the cast keeps some
 def floor_limit(setup: Setup, collider: Collider) -> float:
     """The steepest tilt that is ground to this character, in degrees."""
     own = setup.arguments.get("floor_max_angle")
-    return collider.stand_angle if own is None else float(own) + _GODOT_ALLOWANCE
+    if own is None:  # A controller that feels its way with rays has the other name for it.
+        return min(collider.stand_angle, float(setup.arguments.get("max_slope_angle", math.inf)))
+    return float(own) + _GODOT_ALLOWANCE
 
 
 def is_floor(setup: Setup, normal: Vec2, collider: Collider) -> bool:
