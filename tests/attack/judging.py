@@ -148,6 +148,7 @@ def _flaws_of(fix, case, oracle, findings, watched):
                 yield f"For {finding.kind} at x = {finding.worst.x:.3f}, {name}: {was:.3g}, then {now:.3g}."
     if not fix.breaks:  # Any other fix owns up to its harm.
         before = _harm((symptoms for _, symptoms in watched), oracle.width)
-        after = _harm((fixed.symptoms(_played(changed, run.script)) for run, _ in watched), oracle.width)
+        again = (_played(changed, run.script)[: len(run.frames)] for run, _ in watched)
+        after = _harm(map(fixed.symptoms, again), oracle.width)
         for name in (name for name, size in after.items() if size > 1.1 * before[name] + _CHANCE):
             yield f"Over the level, {name}: {before[name]:.0f}, then {after[name]:.0f}."

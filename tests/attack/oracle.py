@@ -238,7 +238,7 @@ class _Run:
 
     def sunk(self):
         seen = self.depth > 2e-4
-        return Symptom(seen, self.depth > 0.05 * self.oracle.radius, float(self.depth[seen].sum()))
+        return Symptom(seen, self.depth > 0.05 * self.oracle.radius, float(self.depth.max()))
 
     def through(self):
         oracle, flags = self.oracle, self.none()
