@@ -38,6 +38,7 @@ _ALSO_REPORTED_BY = {
     "hanging": ("false-ground",),
     "stalled": ("stuck",),
     "refused": ("stuck",),
+    "sliding": ("stuck",),
     "in the air on the ground": ("stuck", "lost-ground", "jump-refused"),
 }
 # A fix may leave this many frames more of a symptom, or a tenth more, as the runs fall differently.
