@@ -53,6 +53,7 @@ def test_a_planted_fault_is_found_and_its_fixes_help(worker, kind):
         pytest.param(
             ("healthy", "box_and_rays.py", "box"), 6, id="a side too steep for the rays is lost ground"
         ),
+        pytest.param(("refuses-slopes", "godot_script.py", "spheres"), 100, id="one refusal means no jump"),
         pytest.param(("short-snap", "scc", "box"), 7, id="a jump in a low hop is refused"),
     ],
 )

@@ -57,10 +57,17 @@ def gait_of(setup: Setup) -> Gait:
     strides = np.diff(path[SETTLE - 1 : SETTLE + frames, 0])
     if (stride := float(strides.max(initial=0.0))) < ROUNDING:
         raise UserError(f"{setup.controller.name} does not move while right is held, so it cannot walk")
-    jump = path[min(SETTLE + frames, len(path)) - 1 :]
+    jump = _rise_in(path, frames, setup)
+    if len(jump) == 1:  # One refused press does not show that the character has no jump.
+        jump = _rise_in(level_floor_frames(setup, 0, frames)["position"], 0, setup)
+    return Gait(stride, int(np.argmax(strides >= _FULL_SPEED * stride)), jump)
+
+
+def _rise_in(path: Floats, walking: int, setup: Setup) -> Floats:
+    jump = path[min(SETTLE + walking, len(path)) - 1 :]
     jump = jump - jump[0]
     # Some games jump again while the key is down, so only the first flight counts.
     falling = np.maximum.accumulate(jump[:, 1]) - jump[:, 1] > NOTICEABLE
     top = jump[~np.logical_or.accumulate(falling), 1].argmax()
-    jump = jump[: 1 + top * (jump[top, 1] > _LEAST_JUMP * setup.scene.capsule.height)]
-    return Gait(stride, int(np.argmax(strides >= _FULL_SPEED * stride)), jump)
+    rise: Floats = jump[: 1 + top * (jump[top, 1] > _LEAST_JUMP * setup.scene.capsule.height)]
+    return rise
