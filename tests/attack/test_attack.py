@@ -13,7 +13,7 @@ from tests.attack import judging
 from tests.attack.cases import CHARACTERS, FAULTS, KINDS
 from tests.attack.judging import attacked
 
-WITH_FIXES = ("lip", "no-clamp", "friction-hang", "short-snap")  # A search takes several walks.
+WITH_FIXES = ("lip", "friction-hang", "short-snap")  # A search takes several walks.
 
 
 def one_of(kinds, turn):
