@@ -9,6 +9,7 @@ from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import read_text, text_if_any
 from probe_studio.common.json_values import closest, shown
 from probe_studio.importers.level import Level, Options
+from probe_studio.scene.pending import GODOT_FILES
 
 IMPORTERS = {
     ".tmx": "tiled",
@@ -30,6 +31,11 @@ IMPORTERS = {
 def is_level_file(path: Path) -> bool:
     """A .json file may be a scene, a Tiled map or an LDtk project."""
     return _importer_of(path) is not None
+
+
+def is_godot_file(path: Path) -> bool:
+    """Can a game be run from it? Only running it gives a level of project.godot."""
+    return path.suffix.lower() in GODOT_FILES
 
 
 def accepts_player_file(path: Path) -> bool:

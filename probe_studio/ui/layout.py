@@ -1,6 +1,7 @@
 """How the window is divided: the collider list, the stage over its drawer, and the side panel."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
@@ -127,6 +128,7 @@ class Panes(QSplitter):
         self.code_pane = CodePane(studio, canvas_area, self._make_room_for_code, requests.save_method)
         stage = column(canvas_area.banner)  # A lesson's buttons need the width of the code too.
         stage.addWidget(self.code_pane, 1)
+        self.add_above_canvas: Callable[[QWidget], None] = partial(stage.insertWidget, 1)
         self._middle = _stacked(holding(stage), self.drawer)
         self._side = _stacked(holding(column(self.verdict, self.stages)), self.tabs)
         self._side.setMinimumWidth(_NARROWEST_SIDE)

@@ -1,8 +1,12 @@
 """Gives a bare window its workbench, its menus and its bars."""
 
+from functools import partial
+
 from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.ui.actions.opening import open_any
+from probe_studio.ui.actions.running_game import correct_launch, run_game
 from probe_studio.ui.bars import StatusBar, ToolBar
+from probe_studio.ui.canvas.game_bar import GameBar
 from probe_studio.ui.menus.bar import fill_menu_bar, show_context_menu
 from probe_studio.ui.panels.pending_fixes import PendingCount
 from probe_studio.ui.theme import apply_theme
@@ -20,6 +24,10 @@ def build_ui(window: Window) -> Workbench:
     window.statusBar().insertPermanentWidget(
         1, PendingCount(bench.studio, lambda: bench.panes.show_form("Character"))
     )
+    game_bar = GameBar(
+        bench.studio, bench.game_session, partial(run_game, bench), partial(correct_launch, bench)
+    )
+    bench.panes.add_above_canvas(game_bar)
     window.setCentralWidget(bench.panes)
     window.dropped.connect(lambda path: open_any(bench, path))
     banner, actions = bench.canvas_area.banner, bench.commands.actions

@@ -14,6 +14,7 @@ from probe_studio.ui.jobs.autosave import Autosave
 from probe_studio.ui.jobs.checker import Checker
 from probe_studio.ui.jobs.ci_command import save_for_ci
 from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.jobs.game_session import GameSession
 from probe_studio.ui.jobs.game_watcher import GameWatcher
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.log_follower import LogFollower
@@ -21,6 +22,7 @@ from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.remembering import remember, restore
 from probe_studio.ui.jobs.user_probes import UserControllers, UserProbes
 from probe_studio.ui.layout import Jobs, Panes, Requests
+from probe_studio.ui.painting.camera import opening_view
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.theme import apply_theme, theme_named
 from probe_studio.ui.window import Window
@@ -43,6 +45,7 @@ class Workbench(QObject):
         self.user_controllers = UserControllers(window, studio)
         self.log_follower = LogFollower(studio, self.playback)
         self.game_watcher = GameWatcher(studio, lambda: self.playback.timeline_run.log is not None)
+        self.game_session = GameSession(studio, self.files, window.preferences)
         self.animation = StageAnimation(studio)
         self.canvas_area = area = CanvasArea(studio, self.files)
         self.checker, self.log_fixer = Checker(studio), LogFixer(studio)
@@ -65,6 +68,9 @@ class Workbench(QObject):
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(self.game_watcher.forget)
         self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson))
+        self.game_session.reading_began.connect(self._halt_game)
+        self.game_session.stopped.connect(self._leave_game)
+        self.game_session.ready.connect(self._walk_game)
         area.banner.turned.connect(lambda frame: self.panes.turn_lesson(self.files.lesson, frame))
         area.banner.watch_requested.connect(self.panes.watch_lesson)
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
@@ -106,6 +112,28 @@ class Workbench(QObject):
         area.notice.hide()
         area.canvas.setFocus()
 
+    def _halt_game(self) -> None:
+        self.auditor.halt()
+        self.checker.halt()
+        self.playback.halt()
+
+    def _leave_game(self) -> None:
+        """What the game showed must not pass for the model's."""
+        self._halt_game()
+        self.auditor.forget()
+        if not self.playback.timeline_run.log:
+            self.playback.clear()
+
+    def _walk_game(self, asked_for: bool) -> None:
+        outcome = self.auditor.outcome
+        if outcome and outcome.audit.ran_by.by != "game":
+            self.auditor.forget()
+        if asked_for or not self.panes.open_drawer:
+            self.panes.show_drawer("Findings")
+        if asked_for:  # The drawer has taken room from the level.
+            self.studio.frame(opening_view(self.studio.scene, self.studio.document.world.geometry))
+        self.auditor.start(walking=True, asked_for=asked_for)
+
     def _show_title(self) -> None:
         # Qt puts the modified mark where [*] stands, and reads a doubled one as plain text.
         self.window.setWindowTitle(f"{self.files.name.replace('[*]', '[*][*]')}[*] – Probe Studio")
@@ -124,6 +152,7 @@ class Workbench(QObject):
         self.autosave.stop()
         for job in (self.auditor, self.playback, self.user_probes, self.checker, self.game_watcher):
             job.close()
+        self.game_session.close()
         self.user_controllers.close()
         self.log_follower.close()
         self.log_fixer.close()

@@ -66,6 +66,10 @@ func restart(request: Dictionary) -> String:
 	if _scenes[request.scene] == null or tree.change_scene_to_packed(_scenes[request.scene]) != OK:
 		return "scene"
 	await wait(2)  # The scene enters the tree, and then its tiles get their bodies.
+	for key: String in request.keys:
+		var is_action := key.begins_with("action:")
+		if not (InputMap.has_action(key.trim_prefix("action:")) if is_action else _is_key(key)):
+			return "key " + key
 	for step: Dictionary in request.prelude:
 		if not await _take(step):
 			return "button"
@@ -104,6 +108,10 @@ func buttons() -> Array:
 
 static func title_of(button: BaseButton) -> String:
 	return button.text if button is Button and button.text else String(button.name)
+
+
+static func _is_key(key: String) -> bool:
+	return OS.find_keycode_from_string(key) & KEY_CODE_MASK != KEY_NONE
 
 
 func _send(key: String, pressed: bool) -> void:

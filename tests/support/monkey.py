@@ -29,6 +29,7 @@ _COMMANDS = (
     "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out, "
     "Cut, Copy, Paste, Select next vertex, Add vertex, Split at vertex, Lock or unlock"
 )
+RUN_MY_GAME = "Run my game"  # The monkey never runs a game.
 _NUMBERS = "0", "1", "0.3", "0.8", "2", "-1", "16", "45", "90", "100", "0.001", "1e9", "", "x"
 _LONGEST_WAIT = int(os.environ.get("MONKEY_PATIENCE", "300"))  # Milliseconds, for an audit and its fixes.
 
@@ -121,7 +122,7 @@ class Monkey:
         buttons = [
             each
             for each in self._on_show(QAbstractButton, within)
-            if not (isinstance(each, QPushButton) and each.menu())
+            if not (isinstance(each, QPushButton) and each.menu()) and each.text() != RUN_MY_GAME
         ]
         if buttons:
             self._any(buttons, lambda each: each.text() or each.accessibleName()).click()
@@ -209,5 +210,5 @@ class Monkey:
         """Questions get a yes that writes no file, and other dialogs are cancelled."""
         if dialog := QApplication.activeModalWidget():
             buttons = dialog.buttons() if isinstance(dialog, QMessageBox) else []
-            agreeing = [each for each in buttons if each.text() not in ("Save", "Cancel")]
+            agreeing = [each for each in buttons if each.text() not in ("Save", "Cancel", RUN_MY_GAME)]
             (agreeing[0].click if agreeing else dialog.reject)()

@@ -16,10 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from probe_studio import ui
+from probe_studio.engines.godot.launch import Launch, PreludeStep
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.ui.controls.widgets import button, column, holding, label
 from probe_studio.ui.dialogs import asking, fitting
+from probe_studio.ui.dialogs.launch_dialog import LaunchDialog
 from tests.support.clipping import clipped_in
 
 # A maximised window loses some height to its title bar.
@@ -160,6 +162,8 @@ def test_every_dialog_fits_the_screen(user, monkeypatch, theme, size):
             files[:] = [path for start, path in to_open.items() if name.startswith(start)]
             action.trigger()
             look()
+    launch = Launch((PreludeStep("button", "Play"),), "Level/" * 20, "A", "D", "Space")
+    asking.run_once(LaunchDialog(user.window, launch, ["A line of the report."] * 30, "/a/path" * 30, print))
     asking.show_error(user.window, "A line of a very long error.\n" * 200)
     asking.show_error(user.window, "Many words in one line. " * 200)
     timer.stop()

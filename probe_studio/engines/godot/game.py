@@ -30,6 +30,7 @@ def restart(game: Game, changes: Mapping[str, object] | None = None, *, quiet: b
     """The part of a request that starts the game again. `quiet` takes out hazards, enemies and platforms."""
     launch = game.launch.described()
     start = {"scene": game.scene, "prelude": launch["prelude"], "player": launch["player"]}
+    start["keys"] = game.launch.keys
     return {
         "restart": start
         | {"quiet": quiet, "moving": game.moving, "settings": {}, "sources": {}, **(changes or {})}
@@ -65,7 +66,11 @@ def script_error(error: ScriptError) -> GameError:
 
 
 def _problem_text(game: Game, problem: str, reply: Json) -> str:
-    launch = game.launch
+    launch, (kind, _, key) = game.launch, problem.partition(" ")
+    if kind == "key" and key.startswith("action:"):
+        return f"the game's input map has no action {key.removeprefix('action:')!r}"
+    if kind == "key":
+        return f"Godot knows no key {key!r}: write it as the input map does, such as A, Left, Space or Enter"
     prelude = ", ".join(each.text for each in launch.prelude)
     return {
         "saves": f"Godot would keep the game's saves in {reply.get('folder')}, so the game was not run",

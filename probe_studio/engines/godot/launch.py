@@ -1,6 +1,7 @@
 """How to start a game and steer its player. A scene keeps this as `source.game`."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from probe_studio.common import json_values as values
@@ -10,6 +11,7 @@ from probe_studio.scene.limits import check_range
 _LONGEST_WAIT = 600.0  # Seconds.
 # Godot evaluates the flag, and a call with arguments would let a scene's file run code of its own choosing.
 _SAFE_FLAG = re.compile(r"""(?:get_node\("[\w/% -]+"\)|\(\)|[^()])*""")
+_TYPED_STEP = re.compile(r"wait\s+(\d*\.?\d+)\s*s?|(key|button)\s+(.+)", re.I)
 
 
 class PreludeStep(NamedTuple):
@@ -33,6 +35,12 @@ class Launch(NamedTuple):
     jump: str = ""
     flag: str = ""  # An expression of the player's that says whether it is grounded, in place of is_on_floor.
 
+    @property
+    def keys(self) -> list[str]:
+        """Every key that is pressed, those of the prelude too."""
+        pressed = [each.value for each in self.prelude if each.action == "key"]
+        return list(filter(None, (*pressed, self.left, self.right, self.jump)))
+
     def described(self) -> dict[str, Any]:
         return self._asdict() | {"prelude": [{each.action: each.value} for each in self.prelude]}
 
@@ -48,6 +56,23 @@ def launch_from(given: object) -> Launch:
             f"the ground flag {values.shown(launch.flag)} may call nothing with arguments but get_node"
         )
     return launch
+
+
+def prelude_text(prelude: Sequence[PreludeStep]) -> str:
+    return "\n".join(f"{action} {value:{'g' * (action == 'wait')}}" for action, value in prelude)
+
+
+def prelude_from(text: str) -> tuple[PreludeStep, ...]:
+    """Each line is a step, as `prelude_text` writes it. Raises SceneError."""
+    steps = []
+    for number, line in enumerate(text.splitlines(), 1):
+        place = f"line {number} of the prelude"
+        if found := _TYPED_STEP.fullmatch(line.strip()):
+            action, value = ("wait", float(found[1])) if found[1] else (found[2].lower(), found[3])
+            steps.append(_step({action: value}, place))
+        elif line.strip():
+            raise SceneError(f"{place} is no step: write one such as “wait 2”, “key Enter” or “button Play”")
+    return tuple(steps)
 
 
 def _step(given: object, place: str) -> PreludeStep:

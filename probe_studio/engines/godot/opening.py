@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.common.files import text_if_any
 from probe_studio.controllers.controller import Controller
 from probe_studio.engines.godot.discovery import discovered
-from probe_studio.engines.godot.engine import Json
+from probe_studio.engines.godot.engine import Json, ScriptError
 from probe_studio.engines.godot.executable import GameError, Godot
 from probe_studio.engines.godot.game import Game, ask, restart, script_error
 from probe_studio.engines.godot.knobs import knobs_of
@@ -81,7 +82,7 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     game = game._replace(moving=tuple(survey["moving"]), vital_scripts=_vital_scripts(survey))
     fill_level(level, survey, game.launch.player)
     for error in errors:
-        if error.is_fatal_to(game.vital_scripts):
+        if error.is_fatal_to(game.vital_scripts) or _leaves_node_unscripted(error, survey, game.copy):
             raise script_error(error)
         level.assume(f"A script that does not move the player has an error, in {error.text}.")
     if survey["player"]["settings"] is None:
@@ -107,6 +108,15 @@ def _scene_path(path: Path, copy: ProjectCopy) -> str:
 def _vital_scripts(survey: Json) -> frozenset[str]:
     scripts = [each["script"] for each in (*survey["files"].values(), *survey["values"])]
     return frozenset(filter(None, scripts))
+
+
+def _leaves_node_unscripted(error: ScriptError, survey: Json, copy: ProjectCopy) -> bool:
+    """A node has no script if that does not compile, so only its scene's file says whose it was."""
+    if not (error.places and error.message.startswith(("Parse Error", "Compile Error"))):
+        return False
+    script = error.places[0][0].partition("::")[0]  # A built-in script goes by its scene.
+    scenes = {file for node in survey["files"].values() for file, _ in node["scenes"]}
+    return script in scenes or any(f'"{script}"' in text_if_any(copy.original(each)) for each in scenes)
 
 
 def _with_flag(launch: Launch, survey: Json, level: Level) -> Launch:

@@ -1,38 +1,47 @@
 """File > Import, and Import again."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
-
 from probe_studio.common.errors import UserError
+from probe_studio.common.files import one_line
 from probe_studio.editing.selection import NOTHING
-from probe_studio.importers.formats import IMPORTERS
+from probe_studio.importers.formats import IMPORTERS, is_godot_file, is_level_file
 from probe_studio.importers.level import Options
-from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import was_run
+from probe_studio.ui.actions.running_game import run_game, run_new_game
 from probe_studio.ui.controls.widgets import CUSTOM_ENTRY
 from probe_studio.ui.dialogs import asking
-from probe_studio.ui.state.studio import Offer, Studio
+from probe_studio.ui.state.studio import Offer
 from probe_studio.ui.workbench import Workbench
 
 if TYPE_CHECKING:  # The importers bring in shapely, which the window starts sooner without.
     from probe_studio.importers.importing import Imported
+    from probe_studio.ui.dialogs.import_dialog import ImportDialog
 
-_KINDS = f"Levels ({' '.join(f'*{suffix}' for suffix in IMPORTERS)})"
+_KINDS = f"Levels ({' '.join(f'*{suffix}' for suffix in IMPORTERS)} project.godot)"
 
 
 def import_new(bench: Workbench, path: Path | None = None) -> None:
     window, studio, files = bench.window, bench.studio, bench.files
     path = path or asking.file_to_open(window, "Import a level", files.folder, _KINDS)
-    if path and (answer := _ask(window, studio, path, Options(), None)) and files.confirm_discard():
-        imported, world = answer
-        files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
-        studio.show_message(
-            "\n".join([*_missing(imported), *_next_steps(bench)]),
-            Offer("Audit", bench.panes.audit),
-        )
+    if path and not is_level_file(path) and is_godot_file(path):
+        if _confirms_project(bench, path):
+            run_new_game(bench, path, Options(), None)
+    elif path and (dialog := _ask(bench, path, Options(), None)):
+        # A question would let Qt delete the dialog.
+        imported, world, options = dialog.imported, dialog.world, dialog.options
+        if dialog.runs_game:
+            run_new_game(bench, path, options, imported.scene if imported else None)
+        elif imported and files.confirm_discard():
+            files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
+            studio.show_message(
+                "\n".join([*_missing(imported), *_next_steps(bench)]),
+                Offer("Audit", bench.panes.audit),
+            )
 
 
 def import_again(bench: Workbench) -> None:
@@ -51,23 +60,47 @@ def import_again(bench: Workbench) -> None:
         if source.is_file()
         else asking.file_to_open(window, f"Where is {source.name} now?", files.folder, _KINDS)
     )
-    if path and (answer := _ask(window, studio, path, options, before)):
-        imported, _ = answer
-        studio.editor.edit("Import again", lambda *_: (imported.scene, NOTHING))
-        studio.keep_capsule_in_view()
-        for warning in _missing(imported):
-            studio.show_message(warning)
+    if path and was_run(before):
+        question = f"This level was read from your running game. Read it again?\n\n{asking.RUNS_THEIR_CODE}"
+        if bench.game_session.is_on or asking.ask(window, question, "Run my game") == "Run my game":
+            _run_again(bench, path, source)
+    elif path and (dialog := _ask(bench, path, options, before)):
+        if dialog.runs_game:
+            _run_again(bench, path, source)
+        elif imported := dialog.imported:
+            bench.game_session.stop()
+            studio.editor.edit("Import again", lambda *_: (imported.scene, NOTHING))
+            studio.keep_capsule_in_view()
+            for warning in _missing(imported):
+                studio.show_message(warning)
 
 
-def _ask(
-    window: QWidget, studio: Studio, path: Path, options: Options, before: Scene | None
-) -> "tuple[Imported, World] | None":
+def _run_again(bench: Workbench, path: Path, was: Path) -> None:
+    if path != was:
+        moved = {"path": path.absolute().as_posix()}
+        bench.studio.editor.try_edit(
+            "Find the game", lambda scene, _: replace(scene, source=scene.source | moved)
+        )
+    run_game(bench)
+
+
+def _confirms_project(bench: Workbench, path: Path) -> bool:
+    """A project has no level to preview: only the running game knows what its main scene leads to."""
+    question = (
+        f"Run the game “{one_line(path.absolute().parent.name)}” from its main scene, and walk the level "
+        f"that it leads to?\n\n{asking.RUNS_THEIR_CODE} To import a level without that, open its .tscn file."
+    )
+    return asking.ask(bench.window, question, "Run my game") == "Run my game"
+
+
+def _ask(bench: Workbench, path: Path, options: Options, before: Scene | None) -> "ImportDialog | None":
     from probe_studio.ui.dialogs.import_dialog import ImportDialog
 
-    dialog = ImportDialog(window, studio.theme, path, options, before)
+    has_godot = is_godot_file(path) and bool(bench.game_session.godot)
+    dialog = ImportDialog(bench.window, bench.studio.theme, path, options, before, has_godot=has_godot)
     accepted = asking.run_once(dialog)
     dialog.stop()  # Quitting ends the dialog without closing it.
-    return (dialog.imported, dialog.world) if accepted and dialog.imported and dialog.world else None
+    return dialog if accepted else None
 
 
 def _missing(imported: "Imported") -> Iterator[str]:

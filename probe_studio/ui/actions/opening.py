@@ -6,7 +6,7 @@ from pathlib import Path
 
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import one_line
-from probe_studio.importers.formats import is_level_file
+from probe_studio.importers.formats import is_godot_file, is_level_file
 from probe_studio.plugins.choice import Choice, with_typed_settings
 from probe_studio.runs.logs.following import FollowedLog
 from probe_studio.runs.logs.reading import logged_frames
@@ -19,13 +19,15 @@ from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.painting.camera import padded
 from probe_studio.ui.workbench import Workbench
 
+_KINDS = "Scenes and games (*.json *.tscn project.godot)"
+
 
 def open_any(bench: Workbench, path: Path | None = None) -> None:
     """A scene, a level or a log."""
-    path = path or asking.file_to_open(bench.window, "Open scene", bench.files.folder, "Scenes (*.json)")
+    path = path or asking.file_to_open(bench.window, "Open scene", bench.files.folder, _KINDS)
     if path and path.suffix.lower() in log_dialog.SUFFIXES:
         open_log(bench, path)
-    elif path and is_level_file(path):
+    elif path and (is_level_file(path) or is_godot_file(path)):
         import_new(bench, path)
     elif path:
         bench.files.open(path)

@@ -53,7 +53,7 @@ class CanvasArea(QWidget):
         if studio.second_probe:
             characters = {
                 _CHARACTER + name: each._replace(title=f"Character: {each.title}")
-                for name, each in studio.controllers.items()
+                for name, each in studio.models.items()
                 if studio.offers_characters
             }
             other = studio.second_controller

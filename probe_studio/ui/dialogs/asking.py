@@ -11,6 +11,7 @@ from probe_studio.ui.dialogs.fitting import fit_to_screen
 Button = QDialogButtonBox.StandardButton
 Role = QMessageBox.ButtonRole
 
+RUNS_THEIR_CODE = "“Run my game” runs its code, on a copy of the project."
 _LONGEST, _MOST_LINES = 1000, 12  # Characters and lines. A box cannot scroll, so more goes under Details.
 
 

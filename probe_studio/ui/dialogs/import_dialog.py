@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QCheckBox,
     QComboBox,
     QDialog,
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QPlainTextEdit,
     QProgressBar,
+    QPushButton,
     QSlider,
     QWidget,
 )
@@ -24,13 +26,14 @@ from PySide6.QtWidgets import (
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.editing.typed_numbers import number_text, typed_number
+from probe_studio.importers.formats import is_godot_file
 from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Level, Options, Plane
 from probe_studio.importers.report import report_lines
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
-from probe_studio.ui.controls.widgets import column, holding, label, row, tooltip
-from probe_studio.ui.dialogs.asking import Button, standard_buttons
+from probe_studio.ui.controls.widgets import button, column, holding, label, paragraph, row, tooltip
+from probe_studio.ui.dialogs.asking import RUNS_THEIR_CODE, Button, standard_buttons
 from probe_studio.ui.dialogs.character_choice import CharacterChoice
 from probe_studio.ui.dialogs.preview import Preview
 from probe_studio.ui.painting.camera import around, whole_scene
@@ -40,26 +43,40 @@ from probe_studio.ui.theme import Theme
 
 _SETTLE = 150  # Milliseconds.
 _SLIDER_STEPS = 499  # A prime, so that few steps fall exactly on a level's walls.
+_WHY_RUN = "Your own scripts move the body, in your Godot, so what is found is true of your game"
+_MOST_ROOM = 100  # A stretch that leaves next to nothing to the others.
 _NAME = Qt.ItemDataRole.UserRole
 
 
 class ImportDialog(QDialog):
     def __init__(
-        self, parent: QWidget, theme: Theme, path: Path, options: Options, before: Scene | None
+        self,
+        parent: QWidget,
+        theme: Theme,
+        path: Path,
+        options: Options,
+        before: Scene | None,
+        *,
+        has_godot: bool = False,
     ) -> None:
         super().__init__(parent)
         self._theme, self._path, self._options, self._before = theme, path, options, before
         self.imported: Imported | None = None
         self.world: World | None = None  # The world is that of the imported scene.
         self._level: Level | None = None
+        self.runs_game = False  # The user chose to run the game, and not to import its files.
         self._task = Task(self, "Reading")
         self._task.progressed.connect(self._show_progress)
         self._settle = QTimer(self, interval=_SETTLE, singleShot=True)
         self._settle.timeout.connect(self._start)
         self.setWindowTitle(f"Import {one_line(path.name)}")
-        self._lay_out()
+        self._lay_out(has_godot)
         self.resize(1040, 620)
         self._start()
+
+    @property
+    def options(self) -> Options:
+        return self._options
 
     @property
     def busy(self) -> bool:
@@ -74,7 +91,7 @@ class ImportDialog(QDialog):
         self._abandon()
         self._task.close()
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, has_godot: bool) -> None:
         options = self._options
         self.layers, self.scale, self.axis, self.at = QListWidget(), QLineEdit(), QComboBox(), QLineEdit()
         self.slider, self.report = QSlider(Qt.Orientation.Horizontal), QPlainTextEdit(readOnly=True)
@@ -139,9 +156,34 @@ class ImportDialog(QDialog):
         body = row(
             side, column(self.preview, row(self.report, self.close_up, spacing=6), spacing=6), spacing=12
         )
-        self.setLayout(
-            column(body, row(self._progress, self._status, None, buttons), margins=(12, 12), spacing=8)
-        )
+        bottom = row(self._progress, self._status, None, buttons)
+        if is_godot_file(self._path):
+            self._offer_game(bottom, buttons, has_godot)
+        self.setLayout(column(body, bottom, margins=(12, 12), spacing=8))
+
+    def _offer_game(self, bottom: QBoxLayout, buttons: QDialogButtonBox, has_godot: bool) -> None:
+        """Enter, which ends the typing of a number, never runs the user's code."""
+
+        def run() -> None:
+            self.runs_game = True
+            self.accept()
+
+        self.run = button("Run my game" if has_godot else "Run my game…", run)
+        self.run.setToolTip(_WHY_RUN if has_godot else f"{_WHY_RUN}. No Godot 4 was found, so point at yours")
+        self._accept.setToolTip("Read only the files, and let our model stand in for your player's script")
+        warning = paragraph(RUNS_THEIR_CODE, "dim")
+        warning.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        bottom.insertWidget(bottom.count() - 1, warning, _MOST_ROOM)
+        bottom.insertWidget(bottom.count() - 1, self.run)
+        if has_godot:
+            self.run.setObjectName("primary")
+            # A box makes the first of its accepting buttons the default one.
+            buttons.addButton(self._accept, QDialogButtonBox.ButtonRole.ActionRole)
+            self._accept.clicked.connect(self.accept)
+            self._accept.setText("Import without running")
+            self._accept.setDefault(False)
+            for each in buttons.findChildren(QPushButton):
+                each.setAutoDefault(False)
 
     def _ticked(self) -> frozenset[str]:
         items = map(self.layers.item, range(self.layers.count()))
@@ -206,7 +248,12 @@ class ImportDialog(QDialog):
         self.imported, (scene, level) = imported, imported
         self._level, self.world = level, world
         self._accept.setEnabled(any(collider.imported for collider in scene.colliders))
-        self.report.setPlainText("\n".join(report_lines(imported)))
+        lines = report_lines(imported)
+        if is_godot_file(self._path) and not (self._accept.isEnabled() and level.character):
+            lines.insert(
+                0, "The files alone lack the ground or the player. Running the game finds what scripts make."
+            )
+        self.report.setPlainText("\n".join(lines))
         picture = Picture(scene, world, None, self._theme)
         self.preview.show_picture(picture, whole_scene(scene, world.geometry))
         self.close_up.show_picture(

@@ -56,6 +56,19 @@ def waited_for(
     return results[0].result()
 
 
+def waited_for_game(window: QWidget, doing: str, work: Callable[[], T]) -> T:
+    """For work that runs the user's game from this process. It leaves no engine running."""
+    from probe_studio.engines.godot.engine import close_engines
+
+    def then_closed(_: object) -> T:
+        try:
+            return work()
+        finally:
+            close_engines()
+
+    return waited_for(window, doing, then_closed)
+
+
 class _Progress(QProgressDialog):
     def __init__(self, parent: QWidget, doing: str) -> None:
         super().__init__(parent, maximum=0)

@@ -63,7 +63,7 @@ class AuditOutcome:
         if accepted is self.accepted and filters == self.listing.filters:
             return self
         if accepted is self.accepted:
-            return replace(self, listing=_listing_of(self.rows, filters))
+            return replace(self, listing=listing_of(self.rows, filters))
         audit = with_accepted_marked(self.audit, accepted)
         # The rows of the fixed findings come last, and stay as they are.
         present = [(change, each) for (change, _), each in zip(self.rows, audit.findings, strict=False)]
@@ -77,12 +77,10 @@ def outcome_of(
     summary = reports.summary(audit, against, rows, plainly=True)
     kinds = list(dict.fromkeys(each.kind for _, each in rows))
     unreachable = sum(each.unreachable for change, each in rows if change != "fixed")
-    return AuditOutcome(
-        audit, against, rows, summary, _listing_of(rows, filters), kinds, unreachable, seconds
-    )
+    return AuditOutcome(audit, against, rows, summary, listing_of(rows, filters), kinds, unreachable, seconds)
 
 
-def _listing_of(rows: LabelledFindings, filters: Filters) -> Listing:
+def listing_of(rows: LabelledFindings, filters: Filters) -> Listing:
     kept = [
         row
         for row in rows

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit import reports
+from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
@@ -17,11 +19,13 @@ from probe_studio.audit.standing import DEFAULT_STEP
 from probe_studio.audit.walking.ground import Box
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
+from probe_studio.common.words import as_sentence
+from probe_studio.common.worker import Worker, WorkerStopped
 from probe_studio.editing.character import with_character
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.cursor import busy_cursor
-from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, outcome_of
+from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, Listing, listing_of, outcome_of
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.tasks import Task
 
@@ -47,6 +51,8 @@ class Auditor(QObject):
         self._is_stale = memoize_by_identity(self._differs)  # After an undo, whole colliders are compared.
         self.visited: Vec2 | None = None  # Where choosing a finding that is out of reach has put the body.
         self.doing = ""
+        self.problem = ""  # Why the last walk of a game stopped. A notice would fade.
+        self._early: list[Listing] = []  # The running walk's thread puts what it has found so far here.
         self.following = False  # Set while the findings can be seen.
         self._given_up: object = None  # What was being audited when it failed or was cancelled.
         self._auditing: object = None
@@ -63,6 +69,12 @@ class Auditor(QObject):
         if self._outcome:
             self._outcome = self._outcome.arranged_for(self._studio.scene.accepted, self.filters)
         return self._outcome
+
+    @property
+    def so_far(self) -> Listing | None:
+        """The running walk's findings, before their causes. An unasked walk keeps the last list."""
+        is_shown = self._early and self.running and (self._was_asked_for or not self._outcome)
+        return self._early[0] if is_shown else None
 
     @property
     def fraction(self) -> float:
@@ -100,14 +112,17 @@ class Auditor(QObject):
         probes = {name: probe.label for name, probe in studio.probes.items()}
         if not walking:
             return probes
-        characters = {_CHARACTER_PREFIX + name: each.title for name, each in studio.controllers.items()}
+        characters = {_CHARACTER_PREFIX + name: each.title for name, each in studio.models.items()}
         return characters if studio.controller.builtin_probe else characters | probes
 
     def start(self, *, walking: bool | None = None, asked_for: bool = True) -> None:
         """By default it is of the kind that is on show."""
         walking = self.walking if walking is None else walking
         self.cancel()
+        if walking and (self._studio.game.is_reading or self._studio.game.problem):
+            return  # The game is walked once it has been read, and the model must not stand in for it.
         studio, before, self.last_walked = self._studio, self.outcome, walking
+        self.problem, self._early = "", []
         rival = self.against if self.against in self.rivals(walking) else None
         audits = self._walks(rival) if walking else self._standing_audits(rival, asked_for)
         if studio.user_probe is not self._user_probe:  # A new process reads the modules that it imports anew.
@@ -119,6 +134,7 @@ class Auditor(QObject):
         earlier = before.audit if before and comparable else None
         self._auditing, self._given_up = self._subject(), None
         self.doing = "Walking the level" if walking else f"Auditing {studio.probe.label}"
+        self.doing += " with your game" * (walking and studio.game.controller is not None)
         self._was_asked_for, self._is_search = asked_for, False
         self._task.start(partial(_run_timed, audits), partial(self._take_audits, earlier))
         studio.refresh()
@@ -130,8 +146,13 @@ class Auditor(QObject):
             self._task.cancel()
             self._studio.refresh()
 
+    def halt(self) -> None:
+        """Ends the worker too, and with it any game that it keeps running."""
+        self.cancel()
+        self._task.close()
+
     def forget(self) -> None:
-        self._outcome = self.visited = None
+        self._outcome, self.visited, self.problem = None, None, ""
         self.cancel()
         self._studio.refresh()
 
@@ -161,7 +182,12 @@ class Auditor(QObject):
             scene = with_character(setups[0].scene, other)
             probe = studio.probe if studio.probe.is_users else studio.probes[scene.probe]
             setups.append(replace(setups[0], scene=scene, probe=probe, override=other))
-        return [partial(walk_in, self._task.worker, setup, self.within) for setup in setups]
+        early = self._early
+
+        def so_far(findings: list[Finding]) -> None:
+            early[:] = [listing_of([("", each) for each in findings], Filters())] * bool(findings)
+
+        return [partial(walk_in, self._task.worker, each, self.within, so_far=so_far) for each in setups]
 
     def _subject(self) -> object:
         setup = self._studio.setup()
@@ -182,7 +208,10 @@ class Auditor(QObject):
             (found, *rivals), seconds = job.result()
         except UserError as error:
             self._given_up = self._auditing
-            studio.show_message(f"The audit stopped: {error}")
+            if self.last_walked and studio.game.controller:
+                self.problem = as_sentence(f"The walk stopped: {error}")
+            else:
+                studio.show_message(f"The audit stopped: {error}")
             if (
                 isinstance(error, ProbeError)
                 and error.at
@@ -199,6 +228,7 @@ class Auditor(QObject):
             if not all(each.accepted for each in outcome.audit.findings):
                 self._is_search = True
                 self._task.start(partial(fixes_in, self._task.worker, outcome.audit), self._take_fixes)
+        self._end_idle_engines()
         studio.refresh()
 
     def _take_fixes(self, job: Future[Advice]) -> None:
@@ -208,7 +238,20 @@ class Auditor(QObject):
             self._outcome = replace(self._outcome, audit=audit, searched=True)
         except UserError as error:
             self._studio.show_message(f"The search for fixes stopped: {error}")
+        self._end_idle_engines()
         self._studio.refresh()
+
+    def _end_idle_engines(self) -> None:
+        """Each takes hundreds of megabytes, and starts again in a moment."""
+        if self._studio.game.controller and not self._task.running:
+            from probe_studio.engines.godot.engine import close_engines
+
+            self._task.after_work(partial(_call_if_alive, self._task.worker, close_engines))
+
+
+def _call_if_alive(worker: Worker, function: Callable[[], None]) -> None:
+    with suppress(WorkerStopped):
+        worker.call(function)
 
 
 def _run_timed(audits: list[_Audit], report: Progress) -> tuple[list[Audit], float]:

@@ -17,6 +17,7 @@ from probe_studio.audit.checks import (
     controller_of_check,
     needed_controller,
     needed_file,
+    needs_game,
     probe_of_check,
     results_in_worker,
     run_checks,
@@ -84,6 +85,10 @@ class Checker(QObject):
         self._is_paused = True
         self._timer.stop()
 
+    def halt(self) -> None:
+        """Ends the worker, and with it any game that it runs."""
+        self._task.close()
+
     def close(self) -> None:
         self._is_closed = True
         self._timer.stop()
@@ -135,7 +140,9 @@ class Checker(QObject):
         try:
             controller = self._controller(check)
         except UserError as error:
-            result = None if needed_controller(check) else Result(check, None, (), str(error))
+            result = (
+                None if needed_controller(check) or needs_game(check) else Result(check, None, (), str(error))
+            )
             return Status(check, None, result, awaits_controller=not result)
         same = before and before.probe is probe and before.controller is controller
         return before if before and same else Status(check, probe, None, controller)
@@ -143,6 +150,8 @@ class Checker(QObject):
     def _controller(self, check: Check) -> Controller | None:
         """Likewise, a user's controller stands in for the built-in ones while it is chosen."""
         chosen, own = self._studio.controller, self._studio.user_controller
+        if needs_game(check):
+            return controller_of_check(check, self._studio.game.controller)
         if check.inputs and chosen.is_users and not needed_controller(check):
             return chosen
         return controller_of_check(check, own.controller if own else None)

@@ -62,6 +62,8 @@ class GameWatcher(QObject):
     @property
     def _is_needed(self) -> bool:
         scene = self._studio.document.committed
+        if self._studio.game.is_read_by_running:
+            return False
         return is_imported(scene) and bool(scene.pending or scene.checks or self._shows_log())
 
     def _follow(self) -> None:

@@ -104,6 +104,14 @@ class Playback(QObject):
     def clear(self) -> None:
         self._begin(TimelineRun())
 
+    def halt(self) -> None:
+        """Lets go of a game, and keeps its frames."""
+        if self._recording or self._paused:
+            if self._before_rerun:
+                self.timeline_run, self._recording = self._before_rerun, None
+            self._end()
+            self._stop()
+
     def close(self) -> None:
         self._stop()
         self._follower.timeout.disconnect()
@@ -422,7 +430,7 @@ class Playback(QObject):
     def _rerun_if_settings_changed(self) -> None:
         """An edit of the terrain may be meant for the frames to come, so that alone reruns nothing."""
         run, editor = self.timeline_run.run, self._studio.editor
-        busy = self.mode != "paused" or editor.tool.busy
+        busy = self.mode != "paused" or editor.tool.busy or self._studio.game.is_reading
         if run is None or busy or len(self.frames) > _SHORT:
             return
         now, made_with = self.setup(), run.setup

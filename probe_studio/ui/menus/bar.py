@@ -14,6 +14,7 @@ from probe_studio.ui.actions import sharing
 from probe_studio.ui.actions.level_import import import_again, import_new
 from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.actions.ports import save_method
+from probe_studio.ui.actions.running_game import correct_launch, run_game
 from probe_studio.ui.controls.commands import Command
 from probe_studio.ui.controls.widgets import menu_text
 from probe_studio.ui.dialogs import help_pages
@@ -81,6 +82,18 @@ def _fill_file_menu(menu: QMenu, bench: Workbench, open_another: Callable[[], No
             "Ctrl+Shift+I",
             "Keeps the body, the checks and the stand angles",
             enabled=lambda: bool(studio.scene.source),
+        ),
+        Command(
+            "Run m&y game",
+            lambda: run_game(bench),
+            tip="Runs its code, on a copy of the project, and walks the level",
+            enabled=lambda: bench.game_session.level is not None,
+        ),
+        Command(
+            "Player and &keys…",
+            lambda: correct_launch(bench),
+            tip="How your game is started and steered, and in which Godot",
+            enabled=lambda: bench.game_session.level is not None,
         ),
         None,
         Command("&Save", files.save, "Ctrl+S"),

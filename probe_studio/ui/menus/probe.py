@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from probe_studio.controllers.catalogue import controller_of
 from probe_studio.ui.controls.commands import Command
 from probe_studio.ui.workbench import Workbench
 
@@ -25,6 +26,9 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
     def side_by_side() -> None:
         best, rival = ("box-cast", "exact") if studio.scene.capsule.is_box else ("near-far", "scc")
         other = rival if studio.probe.name == best else best
+        if studio.game.controller and not studio.second_probe:  # Our model gets the same keys as the game.
+            studio.choose_second_controller(controller_of(studio.scene, studio.probe).name)
+            return
         studio.choose_second_probe(None if studio.second_probe else other)
 
     def new_probe() -> None:

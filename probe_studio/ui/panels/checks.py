@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QTreeWidget,
 )
 
-from probe_studio.audit.checks import bases_of, needed_file, title_of
+from probe_studio.audit.checks import bases_of, needed_file, needs_game, title_of
 from probe_studio.audit.checks.pinning import pinned, with_checks_added
 from probe_studio.common.files import one_line
 from probe_studio.editing.check_edits import with_check
@@ -47,6 +47,11 @@ _MARKS = {
     "failed": ("✗ FAIL", "fault"),
     "running": ("… running", "dim"),
     "waiting": ("○ waiting", "text"),
+}
+_WHO = {
+    frozenset({True}): " in your game",
+    frozenset({False}): " in our model, not the game",
+    frozenset({True, False}): ", some in your game and some in our model",
 }
 _LONGEST_NAME = 30  # Characters of a file's name on a button.
 _KEPT_SIZES = 4096  # Any change to the list has every cell measured again.
@@ -179,8 +184,8 @@ class ChecksPanel(Panel):
         counts = Counter(outcomes)
         told = [f"{counts[each]} {each}" for each in _MARKS if counts[each] or each in ("passed", "failed")]
         none_yet = "A check keeps a pose or a run as a test, saved in the scene."
-        by_model = " in our model, not the game" * bool(self.studio.scene.source)
-        self.summary.setText(", ".join(told) + by_model if statuses else none_yet)
+        who = _WHO[frozenset(needs_game(each.check) for each in statuses)] if statuses else ""
+        self.summary.setText(", ".join(told) + who * bool(self.studio.scene.source) if statuses else none_yet)
         bases = bases_of(each.result for each in statuses if each.result)
         self.summary.setToolTip(tooltip("\n".join([self.summary.text(), *bases])))
         self._overriding.setVisible(
@@ -189,7 +194,7 @@ class ChecksPanel(Panel):
         )
         if waiting := self._waiting():
             self._load.setText(menu_text(f"Load {one_line(_awaited(waiting))[-_LONGEST_NAME:]}…"))
-        self._load.setVisible("waiting" in counts)
+        self._load.setVisible(waiting is not None)
         self.failures.setText(self._remark(statuses[self._index]) if statuses else "")
         self.failures.setVisible(bool(self.failures.text()))
         notes = self.checker.differences if statuses else ()
@@ -202,7 +207,8 @@ class ChecksPanel(Panel):
         """The chosen check if it waits for a file or, failing that, any that does."""
         statuses = self.checker.statuses
         in_order = (*statuses[self._index : self._index + 1], *statuses)
-        return next((each for each in in_order if _outcome(each) == "waiting"), None)
+        waiting = (each for each in in_order if _outcome(each) == "waiting")
+        return next((each for each in waiting if not needs_game(each.check)), None)
 
     def _ask_for_file(self) -> None:
         if status := self._waiting():
@@ -211,7 +217,9 @@ class ChecksPanel(Panel):
 
     def _remark(self, status: Status) -> str:
         check, probe, result, *_ = status
-        if status.awaits_controller:
+        if status.awaits_controller and needs_game(check) and not result:
+            return "This check is played in your game, which waits for “Run my game”."
+        if status.awaits_controller and not result:
             return f"Pinned with your controller {one_line(check.controller)}, which is not loaded."
         file, chosen = one_line(needed_file(check)), self.studio.probe
         instead = f"To try {chosen.label} on it instead, tick “{_OVERRIDE}”."
@@ -276,6 +284,8 @@ def _awaited(status: Status) -> str:
 
 def _probe_text(status: Status) -> str:
     check, probe, *_ = status
+    if needs_game(check):
+        return "Your game"
     if status.awaits_controller:
         return check.controller
     if status.controller and probe:

@@ -1,7 +1,9 @@
 """The audit's controls, and its findings in groups, worst first."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -17,6 +19,7 @@ from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import FindingGroup
 from probe_studio.audit.result import Audit
+from probe_studio.common.errors import Cancelled
 from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.typed_numbers import number_text, typed_number
@@ -35,7 +38,8 @@ from probe_studio.ui.controls.widgets import (
     tooltip,
 )
 from probe_studio.ui.cursor import busy_cursor
-from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters
+from probe_studio.ui.dialogs.waiting import waited_for_game
+from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, Listing
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.painting.finding_marks import NO_MARKS
 from probe_studio.ui.painting.finding_pictures import view_of, walk_view
@@ -50,6 +54,7 @@ _STANDING = (
     "An audit tries the chosen probe everywhere that the body fits, and lists where it is certainly wrong."
 )
 _WALKING = "A walk runs the character over all the ground, both ways, and lists where it goes wrong."
+_EARLY = "These are still to be played again with all of your game on, which gives their causes."
 _TO_SETTLE = "Set or confirm it under Character."
 
 
@@ -78,6 +83,7 @@ class FindingsPanel(Panel):
         self._auditor, self._actions = auditor, actions
         self._rivals: dict[str, str] = {}
         self._listed: tuple[AuditOutcome | None, object] = None, None
+        self._early: Listing | None = None  # While these are listed, no finished audit is.
         self._marks = NO_MARKS
         self._scale = 0.0
         self._walk = button("Walk", lambda: self._start_or_cancel(walking=True), _WALKING)
@@ -211,31 +217,39 @@ class FindingsPanel(Panel):
         studio, auditor = self.studio, self._auditor
         auditor.following = True
         auditor.filters = Filters(self._kind.currentData(), self._unreachable.isChecked())
-        outcome, units = auditor.outcome, studio.scene.units
+        early, was_early, self._early = auditor.so_far, self._early, auditor.so_far
+        outcome, units = None if early else auditor.outcome, studio.scene.units
         if units.pixels_per_metre != self._scale:
             self._scale = units.pixels_per_metre
             self._step_title.setText(f"step ({units.symbol})")
             self._step.setText(number_text(auditor.step * self._scale, exact=False))
         self._show_controls()
         (listed, theme), self._listed = self._listed, (outcome, studio.theme)
-        if (outcome and outcome.listing) is not (listed and listed.listing) or studio.theme != theme:
+        is_new = (outcome.listing if outcome else early) is not (listed.listing if listed else was_early)
+        if is_new or studio.theme != theme:
             self._list(outcome)
         again = "Walk" if auditor.walking else "Stand"
         stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
         invitation = _WALKING if auditor.walking else _STANDING
         told = stale + outcome.summary if outcome else invitation
-        self.summary.setText(told)
+        if studio.game.is_reading or studio.game.problem:
+            told = (
+                f"Before your last change: {outcome.summary}" if outcome else "Your game has not been walked."
+            )
+        elif auditor.problem:
+            told = auditor.problem + " What is listed is from before." * bool(outcome and outcome.rows)
+        self.summary.setText(one_line(told))
         self.summary.setToolTip(tooltip(_warnings(outcome)))
         self._show_progress()
         self._export.setVisible(outcome is not None)
-        self._results.setVisible(bool(outcome and outcome.rows))
-        chosen = self.table.chosen()
+        self._results.setVisible(bool(early or (outcome and outcome.rows)))
+        chosen = None if early else self.table.chosen()
         self._pin.setVisible(chosen is not None)
         self._watch.setVisible(chosen is not None and chosen.worst.replay is not None)
         self._accept.setVisible(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
         self._show_fixes(outcome)
-        studio.show_findings(self._marks, stale=auditor.stale)
+        studio.show_findings(self._marks, stale=auditor.stale and not early)
 
     def _show_fixes(self, outcome: AuditOutcome | None) -> None:
         """While a finding is chosen, they are those that clear it, and the cures of its whole group lead."""
@@ -249,8 +263,13 @@ class FindingsPanel(Panel):
         if outcome is None:
             self.applied.change = None
         self.applied.refresh()
+        game = self.studio.game
         self.pending.refresh()
-        self.fixes.show_fixes(advice, none, can_apply=not (self._auditor.stale or self._auditor.running))
+        self.fixes.show_fixes(
+            advice,
+            none,
+            can_apply=not (self._auditor.stale or self._auditor.running or game.is_reading or game.problem),
+        )
 
     def _apply(self, fix: Fix) -> None:
         outcome, before, chosen = self._auditor.outcome, self.studio.setup(), self.table.chosen()
@@ -268,10 +287,13 @@ class FindingsPanel(Panel):
 
     def _show_progress(self) -> None:
         auditor = self._auditor
+        if auditor.so_far is not self._early:
+            self.refresh_if_seen()
         self.fixes.show_progress(auditor.fraction if auditor.searching else None, auditor.cancel)
         if auditor.running:
             self._progress.setValue(round(auditor.fraction * 100))
-            self.summary.setText(_COMPILING if kernel_loader.is_loading() else f"{auditor.doing}…")
+            found = f" {len(self._marks.findings):,} found so far." * bool(self._early)
+            self.summary.setText(_COMPILING if kernel_loader.is_loading() else f"{auditor.doing}…{found}")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._auditor.following = False
@@ -290,7 +312,8 @@ class FindingsPanel(Panel):
             self._unreachable.setToolTip(
                 f"The body cannot get there from {start}, where it was for the audit"
             )
-        groups, self._marks = (outcome.listing.groups, outcome.listing.marks) if outcome else ([], NO_MARKS)
+        listing = outcome.listing if outcome else self._early
+        groups, self._marks = (listing.groups, listing.marks) if listing else ([], NO_MARKS)
         self.table.show_groups(groups, units, self.studio.theme)
         self.table.setColumnHidden(1, outcome is None or outcome.against is None)
         if outcome and (chosen := self.table.chosen()):
@@ -298,6 +321,7 @@ class FindingsPanel(Panel):
         else:
             self.detail.setToolTip("")
             invitation = "Choose a finding to go there and see its cause." if groups else ""
+            invitation = _EARLY if self._early else invitation
             # The fixes need the room, unless a finding is in doubt.
             in_doubt = any(not each.worst.certain for each in groups)
             self.detail.setText(_warnings(outcome) * in_doubt or invitation)
@@ -321,6 +345,8 @@ class FindingsPanel(Panel):
         if chosen and outcome:
             act(chosen, outcome)
         else:
+            if chosen:  # It has no run to show yet.
+                self.studio.frame(walk_view(self.studio.scene.capsule, chosen.worst))
             self.studio.refresh()
 
     def _go_to(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
@@ -348,5 +374,10 @@ class FindingsPanel(Panel):
 
     def _pin_as_check(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
         source = self._describe(chosen, outcome)
-        with busy_cursor(), self.studio.editor.workspace.reporting_errors():
-            self._actions.pin(pinned_findings(source, chosen.members, self.studio.setup()))
+        pinned = partial(pinned_findings, source, chosen.members, self.studio.setup())
+        with self.studio.editor.workspace.reporting_errors(), suppress(Cancelled):
+            if source.ran_by.by == "game":
+                self._actions.pin(waited_for_game(self, "Playing each place in your game", pinned))
+            else:
+                with busy_cursor():
+                    self._actions.pin(pinned())

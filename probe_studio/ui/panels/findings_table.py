@@ -98,6 +98,8 @@ class _Model(QAbstractItemModel):
         worst, units = group.worst, self._units
         if len(group.members) > 1:
             return group.title
+        if not worst.collider:
+            return units.point(worst.worst, 1)
         if in_full:
             return f"{units.point(worst.worst)} on {worst.collider}"
         return f"{units.point(worst.worst, 1)} on {short_name(worst.collider)}"

@@ -9,7 +9,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.pending import pending_fixes, taken_back
+from probe_studio.scene.pending import pending_fixes, taken_back, with_fix
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField
 from probe_studio.ui.controls.widgets import Picker, button
@@ -60,7 +60,7 @@ class SettingsForm(Form):
             if parameter.help and self._help_beneath:
                 self.add(partial("{}.".format, parameter.help))
         if undeclared := [each.name for each in parameters if each.kind == "undeclared"]:
-            self.add(lambda: _UNDECLARED.format(name=undeclared[0]))
+            self.add(lambda: _UNDECLARED.format(name=undeclared[0]), when=lambda: owner.is_users)
         self.add("", button("Reset to defaults", reset), when=is_tuned)
         self.add(lambda: f"{owner.summary}. In files and flags it is {owner.name}.")
 
@@ -100,6 +100,8 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
         if problem := parameter.problem_with(value, scene.units):
             raise UserError(problem)
         typed = owner.with_settings(scene, {parameter.name: parameter.usable(value)})
+        if owner is studio.game.controller:  # The game's own values are known, so another one is a trial.
+            return with_fix(scene, typed, f"Set {parameter.name} to {parameter.text(value, scene.units)}", "")
         # What is typed over a fix is a correction.
         return replace(typed, pending=tuple(pending_fixes(typed)))
 

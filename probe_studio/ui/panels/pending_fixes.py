@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from probe_studio.common.files import one_line
 from probe_studio.editing.selection import NOTHING
-from probe_studio.scene.model import PendingFix
+from probe_studio.scene.model import GAME_CONTROLLER, PendingFix
 from probe_studio.scene.pending import dismissed, pending_fixes, taken_back
 from probe_studio.ui.controls.widgets import button, column, copy_line, holding, paragraph, row, tooltip
 from probe_studio.ui.state.studio import Studio
@@ -50,11 +50,12 @@ class PendingFixList(QWidget):
         ]
         if fix.may_be_correction:
             buttons.append(button("Correction", partial(self._keep, fix), "Checks and logs should use it"))
-        elif not can_clear_itself(scene, fix):
+        elif not (can_clear_itself(scene, fix) or fix.owner == GAME_CONTROLLER):
             buttons.append(button("Done", partial(self._keep, fix), _KEEP))
         for each in buttons:
             each.setAccessibleName(f"{each.text()} the pending fix: {line}")
         doubt = [paragraph(_DOUBT, "dim")] if fix.may_be_correction else []
+        doubt += [paragraph(one_line(fix.text), "dim")] if fix.line and fix.owner == GAME_CONTROLLER else []
         return holding(column(paragraph(line, "heading"), *doubt, row(*buttons, None), spacing=2))
 
     def _take_back(self, fix: PendingFix) -> None:

@@ -42,6 +42,7 @@ _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)
 _HOLDS = {"Walk with ← →": 0, "Keep walking left": -1, "Keep walking right": 1}
 _FEWEST_SHOWN, _LEAST_SPAN = 20, 120  # Frames: when zoomed in, and of a new run.
 _MOST_NAMED = 200  # Events. Of more, the summary names the kinds of the last.
+_WAITING = "Waiting for your game, which plays each run from its start… Esc stops."
 _INVITATION = "Press Play, then walk with ← → and jump with Space. Or open a log from your game."
 
 
@@ -105,8 +106,13 @@ class TimelinePanel(Panel):
         self._live.setVisible(playback.is_growing and not playback.is_live)
         self._pin.setEnabled(some)
         self._show_fixes_or_chart()
-        self.summary.setText(self._summary() if some else _INVITATION)
+        self.summary.setText(
+            _WAITING if playback.is_waiting else self._summary() if some else self._empty_text()
+        )
         self.chart.update()
+
+    def _empty_text(self) -> str:
+        return "Running…" if self._playback.mode == "rerunning" else _INVITATION
 
     def _switch_fixes(self) -> None:
         if self._fixes.isChecked():
@@ -154,7 +160,9 @@ class TimelinePanel(Panel):
             parts.append(f"{EVENT_KINDS[here[0]].title}{_fate(playback, here[0])}. {why}")
         else:
             parts.append(_events_text(playback.timeline_run))
-            parts += ["in our model, not the game"] * bool(self.studio.scene.source and not log)
+            run = playback.timeline_run.run
+            who = "in your game" if run and run.setup.controller.runner else "in our model, not the game"
+            parts += [who] * bool(self.studio.scene.source and not log)
         if playback.stale:
             parts.insert(0, "The scene has changed: Rerun to compare")
         elif playback.timeline_run.differs_at is not None:

@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
+from probe_studio.controllers.controller import Controller
 from probe_studio.editing.document import Document
 from probe_studio.physics.world import World, updated_world
 from probe_studio.scene.model import Scene
-from probe_studio.scene.pending import is_imported, without_pending
+from probe_studio.scene.pending import is_imported, was_run, without_pending
 from probe_studio.scene.vector import ORIGIN
 
 if TYPE_CHECKING:
     from probe_studio.importers.game import Game
+
+_AS_LAST_READ = "The level is as your game last built it. “Run my game” reads it again."
 
 
 class CheckedScenes(NamedTuple):
@@ -33,6 +36,27 @@ class GameState:
         self._read: tuple[object, Game | None, str] = None, None, ""
         self._checked: tuple[object, CheckedScenes] = None, CheckedScenes()
         self._logged = memoize_by_identity(self._logged_scene)
+        self.controller: Controller | None = None  # The running game, as it was when it could last be read.
+        self.is_reading, self.problem = False, ""
+
+    def begin_reading(self) -> None:
+        self.is_reading, self.problem = True, ""
+
+    def take_running(self, game: "Game") -> None:
+        self.controller, self.is_reading, self.problem = game.controller, False, ""
+        self.take(self.source, game)
+
+    def fail_running(self, problem: str) -> None:
+        self.is_reading, self.problem = False, problem
+
+    def end_running(self) -> None:
+        self.controller, self.is_reading, self.problem = None, False, ""
+        self.take(None, None)
+
+    @property
+    def is_read_by_running(self) -> bool:
+        """The scene's level came from the running game, which its files alone may not give."""
+        return was_run(self._document.committed) or self.is_reading or bool(self.problem)
 
     @property
     def source(self) -> object:
@@ -53,7 +77,11 @@ class GameState:
         if not is_imported(scene := document.committed):
             return CheckedScenes((document.scene,), document.world)
         source, game, problem = self._read
-        if source != self.source or game is None:
+        if self.is_reading or self.problem:  # A pass must not outlast the files that it was true of.
+            return CheckedScenes(problem=self.problem)
+        if was_run(scene):
+            game = self.game
+        elif source != self.source or game is None:
             return CheckedScenes(problem=problem if source == self.source else "")
         # Merging a large level is slow, so a change of the pose or of the checks must not repeat it.
         subject = game, replace(scene, capsule=scene.capsule.at(ORIGIN), checks=(), accepted=())
@@ -64,9 +92,11 @@ class GameState:
     def for_logs(self) -> tuple[Scene, World]:
         return self._logged(self._document.committed, self.game)
 
-    def _checked_scenes(self, scene: Scene, game: "Game") -> CheckedScenes:
+    def _checked_scenes(self, scene: Scene, game: "Game | None") -> CheckedScenes:
         from probe_studio.importers.game import differences, scenes_to_check
 
+        if game is None:
+            return CheckedScenes((scene := without_pending(scene),), World(scene), (_AS_LAST_READ,))
         try:
             scenes = scenes_to_check(scene, game)
         except UserError as error:

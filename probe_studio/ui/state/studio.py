@@ -67,6 +67,7 @@ class Studio(QObject):
     pointed = Signal()  # The mouse has moved.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
     rerun_requested = Signal()  # A change was made for its effect on the run, even if only to the terrain.
+    model_chosen = Signal()  # Another character is wanted in place of the running game.
     message = Signal(str, object)  # An empty text takes the last away. It may come with an Offer.
 
     def __init__(self, parent: QObject, theme: Theme) -> None:
@@ -149,6 +150,12 @@ class Studio(QObject):
 
     @property
     def controllers(self) -> dict[str, Controller]:
+        game = self.game.controller
+        return {game.name: game} | self.models if game else self.models
+
+    @property
+    def models(self) -> dict[str, Controller]:
+        """The controllers that make their frames here."""
         own = self.user_controller
         return CONTROLLERS | {own.controller.name: own.controller} if own else CONTROLLERS
 
@@ -163,11 +170,15 @@ class Studio(QObject):
 
     @property
     def second_controller(self) -> Controller | None:
-        return self.controllers.get(self._second_controller_name)
+        return self.models.get(self._second_controller_name)
 
     @property
     def _override(self) -> Controller | None:
         """The controller that runs in place of the scene's."""
+        return self.game.controller or self._chosen_user_controller
+
+    @property
+    def _chosen_user_controller(self) -> Controller | None:
         own = self.user_controller
         return own.controller if own and self._user_controller_is_chosen else None
 
@@ -198,7 +209,7 @@ class Studio(QObject):
         if second and self.second_probe:
             # A controller that runs no probe would only repeat the first run, under the second probe's name.
             usual = CONTROLLERS[self.second_probe.controller] if self.controller.builtin_probe else None
-            override = self.second_controller or usual or self._override
+            override = self.second_controller or usual or self._chosen_user_controller
             return Setup(scene, world, self.second_probe, override)
         return Setup(scene, world, self.probe, self._override)
 
@@ -207,7 +218,7 @@ class Studio(QObject):
 
     def log_setup(self) -> Setup:
         """The game that wrote a log has none of the scene's pending fixes."""
-        return self.setup_without_fixes()
+        return replace(self.setup_without_fixes(), override=self._chosen_user_controller)
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
@@ -291,6 +302,9 @@ class Studio(QObject):
 
     def choose_controller(self, name: str) -> None:
         controller, before = self.controllers[name], self.document.scene.units
+        if controller.runner:  # The game is listed only while it is chosen.
+            return
+        self.model_chosen.emit()
         if controller.builtin_probe:
             self._user_probe_is_chosen = False
         self._view = self._view._replace(step=None)

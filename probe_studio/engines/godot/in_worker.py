@@ -1,0 +1,57 @@
+"""Opening a game in a worker process, where it holds up no window and can be stopped at any moment."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from probe_studio.common.worker import report_activity
+from probe_studio.engines.godot.engine import close_engines
+from probe_studio.engines.godot.executable import godot_at
+from probe_studio.engines.godot.launch import Launch
+from probe_studio.engines.godot.opening import open_game
+from probe_studio.engines.godot.project_copy import project_of, stamps_in
+from probe_studio.engines.godot.reopening import reopen_game
+from probe_studio.importers.game import Game
+from probe_studio.importers.level import Options
+from probe_studio.importers.report import report_lines, require_ground
+from probe_studio.importers.source import source_of
+from probe_studio.scene.model import Scene
+
+# Editors leave these beside a file that is being edited, and our own reports change no game either.
+_NO_PART_OF_A_GAME = "~", ".tmp", ".swp", ".swx", ".bak", ".html", ".md"
+
+
+class ReadGame(NamedTuple):
+    scene: Scene
+    game: Game  # It has the controller.
+    report: list[str]
+
+
+def read_running_game(
+    scene: Scene, scene_path: Path | None, godot: str | None, launch: Launch | None, afresh: bool
+) -> ReadGame:
+    """With `afresh`, the scene only names its level. Raises UserError, and leaves no engine running."""
+    report_activity("Starting Godot")
+    try:
+        if not afresh:
+            merged, game, opened = reopen_game(scene, scene_path, godot_at(godot), report_activity, launch)
+            return ReadGame(merged, game, report_lines(opened.imported))
+        path, options = source_of(scene, scene_path)
+        options = Options(pixels_per_metre=options.pixels_per_metre)
+        imported, controller, _ = open_game(path, godot_at(godot), options, None, report_activity, launch)
+    finally:
+        close_engines()
+    require_ground(path, imported)
+    game = Game(imported.scene, path.name, path.name, {}, [], {}, controller)
+    return ReadGame(imported.scene, game, report_lines(imported))
+
+
+def project_stamps(path: Path, own_file: Path | None) -> dict[Path, list[int]]:
+    """The files whose saving may change the game. `own_file` is our scene's, which may be among them."""
+    project = project_of(path)
+    files = ((project / name, stamp) for name, stamp in stamps_in(project).items())
+    return {
+        file: stamp
+        for file, stamp in files
+        if file != own_file
+        and not (file.name.startswith((".", "#")) or file.name.endswith(_NO_PART_OF_A_GAME))
+    }

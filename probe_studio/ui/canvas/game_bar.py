@@ -1,0 +1,81 @@
+"""The line above a Godot level: whether our model or the user's game moves the body, and the way between."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from probe_studio.common.files import one_line
+from probe_studio.common.words import as_sentence
+from probe_studio.ui.controls.widgets import button, paragraph, row, tooltip
+from probe_studio.ui.jobs.game_session import GameSession
+from probe_studio.ui.state.studio import Studio
+
+if TYPE_CHECKING:
+    from probe_studio.engines.godot.game import Game
+
+_LONGEST = 420  # Characters. The tooltip has the rest.
+_MODEL = "This is our model of your player, not your game. “Run my game” runs the code of {}, on a copy."
+_EDITED = "The level or the body was edited here, and your game does not have that. Undo it, or run it again."
+_KEPT = " What is listed is from before. Saving a file tries again."
+
+
+class GameBar(QWidget):
+    def __init__(
+        self, studio: Studio, session: GameSession, run: Callable[[], None], correct: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._studio, self._session = studio, session
+        self.setObjectName("banner")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.text, self._progress = paragraph(), QProgressBar(minimum=0, maximum=0)
+        self._progress.setFixedSize(90, 14)
+        self.run = button("Run my game", run, "Its own scripts move the body, in your Godot, with no window")
+        self.run.setObjectName("primary")
+        self.correct = button("Player and keys…", correct, "See what was found, and correct it")
+        self.stop = button("", session.stop, "End Godot, and go on with our model of your player")
+        line = row(self._progress, self.text, self.correct, self.stop, self.run, margins=(12, 4), spacing=8)
+        line.setStretchFactor(self.text, 1)
+        self.setLayout(line)
+        self.hide()
+        studio.changed_throttled.connect(self._refresh)
+        session.progressed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session, game = self._session, self._studio.game
+        self.setVisible((level := session.level) is not None)
+        if level is None:
+            return
+        controller, problem = game.controller, game.problem
+        is_edited = controller is not None and not controller.runner.can_run(self._studio.setup())
+        if game.is_reading:
+            text = f"{session.doing}…"
+        elif problem:
+            text = as_sentence(f"Your game cannot be run: {problem}") + _KEPT * bool(controller)
+        elif controller:
+            text = _EDITED if is_edited else self._found(controller.runner.playable.game)
+        else:
+            text = _MODEL.format(level.parent.name if level.suffix == ".godot" else level.name)
+        text = one_line(text)
+        self.text.setText(text[:_LONGEST] + "…" * (len(text) > _LONGEST))
+        self.text.setToolTip(tooltip("\n".join([text, str(level), *session.report])))
+        if self.text.objectName() != (style := "fault" * bool(problem)):
+            self.text.setObjectName(style)
+            self.text.style().polish(self.text)
+        self._progress.setVisible(game.is_reading)
+        self.run.setText("Try again" if problem else "Run my game")
+        self.run.setVisible(not game.is_reading and (bool(problem) or is_edited or not controller))
+        self.correct.setVisible(not game.is_reading)
+        self.stop.setText("Cancel" if game.is_reading else "Use the model")
+        self.stop.setVisible(session.is_on)
+
+    @staticmethod
+    def _found(game: "Game") -> str:
+        launch = game.launch
+        keys = ", ".join(filter(None, (launch.left, launch.right, launch.jump or "no jump key")))
+        first = f" First: {', '.join(each.text for each in launch.prelude)}." * bool(launch.prelude)
+        return (
+            f"Your game, in {game.godot.title}, moves {launch.player.rpartition('/')[2]} with {keys}.{first}"
+        )
