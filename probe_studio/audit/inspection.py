@@ -107,9 +107,13 @@ def inspect_frame(setup: Setup, frame: FrameTrace) -> Inspection:
 
 
 def inspect_played(run: Run, index: int) -> Inspection | None:
-    """None if the frame would not go the same way again, as a user's code need not."""
+    """None if the frame would not go the same way again, as a user's code need not.
+
+    A game's frame has its own steps, which say where the model disagrees.
+    """
     model = resimulate(run, index)
-    return inspect_frame(run.setup, model.evidence.trace) if model.agrees and model.evidence else None
+    is_true = model.agrees or run.details
+    return inspect_frame(run.setup, model.evidence.trace) if is_true and model.evidence else None
 
 
 def inspect_logged(log: Run, index: int, casts: tuple[Step, ...] = ()) -> Inspection:

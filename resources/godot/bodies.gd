@@ -61,7 +61,7 @@ static func shapes_of(body: PhysicsBody2D) -> Array:
 			var placed := transform * body.shape_owner_get_transform(owner_id)
 			for index in body.shape_owner_get_shape_count(owner_id):
 				var shape := body.shape_owner_get_shape(owner_id, index)
-				found.append([shape, _box_around(shape, placed)])
+				found.append([shape, box_around(shape, placed)])
 	return found
 
 
@@ -75,18 +75,6 @@ static func box_of(body: PhysicsBody2D) -> Rect2:
 
 static func soles_of(box: Rect2) -> Vector2:
 	return Vector2(box.get_center().x, box.end.y)
-
-
-static func before_slide(body: CharacterBody2D) -> Dictionary:
-	var box := box_of(body)
-	return {
-		"soles": pair(soles_of(box)),
-		"size": pair(box.size),
-		"velocity": pair(body.velocity),
-		"on_floor": body.is_on_floor(),
-		"floor_normal": pair(body.get_floor_normal()),
-		"settings": slide_settings(body),
-	}
 
 
 static func slide_settings(body: CharacterBody2D) -> Dictionary:
@@ -120,7 +108,7 @@ static func shapes_in(space: PhysicsDirectSpaceState2D, box := EVERYWHERE, found
 
 
 ## A round shape that is turned keeps its width, which the box around its turned box would not.
-static func _box_around(shape: Shape2D, placed: Transform2D) -> Rect2:
+static func box_around(shape: Shape2D, placed: Transform2D) -> Rect2:
 	if shape is CircleShape2D or shape is CapsuleShape2D:
 		var core := Rect2(0.0, 0.0, 0.0, 0.0)
 		if shape is CapsuleShape2D:

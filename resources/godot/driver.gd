@@ -27,7 +27,8 @@ func _init() -> void:
 		OS.kill(OS.get_process_id())
 	_session = _Session.new(self)
 	_session.frame_ended.connect(_show_life)
-	Engine.set_meta(&"probe_studio", _session)  # The game's rewritten scripts call this.
+	Engine.set_meta(&"probe_studio", _session)  # The game's rewritten scripts call these two.
+	Engine.set_meta(&"probe_studio_detail", _session.detail)
 
 
 func _initialize() -> void:

@@ -37,16 +37,15 @@ func play(request: Dictionary) -> Dictionary:
 		_session.hold(held[0])
 		for _frame: int in held[1]:
 			if request.detailed:
-				_session.slides = []
-				details.append({"slides": _session.slides, "casts": _casts()})
+				_session.detail.begin(_shift)
 			await _session.frame_ended
+			if request.detailed:
+				details.append(_session.detail.end())
 			ending = _interruption()
 			if ending:
 				_session.was_interrupted = true
 				break
 			_record()
-			if request.detailed:
-				details[-1].motion = _motion()
 			if _rows[_rows.size() - COLUMNS + Y] > _bottom:
 				ending = "fell-out"
 			elif request.stop and _rows.size() % (COLUMNS * STOP_INTERVAL) == 0 and _stops(request.stop):
@@ -55,7 +54,6 @@ func play(request: Dictionary) -> Dictionary:
 				break
 		if ending:
 			break
-	_session.slides = null
 	var frames := Marshalls.raw_to_base64(_rows.to_byte_array()) if _rows else ""
 	return {"frames": frames, "details": details, "ending": ending}
 
@@ -177,40 +175,6 @@ func _is_other(collider: Object) -> bool:
 	if not collider is PhysicsBody2D:
 		return false
 	return _Bodies.is_actor(collider) or (not _moving.is_empty() and _Bodies.path_of(collider) in _moving)
-
-
-## What the player's last move was asked to be. It stands in where no call of move_and_slide was seen.
-func _motion() -> Variant:
-	var player := _session.player as CharacterBody2D
-	if player == null:
-		return null
-	var motion := player.get_last_motion()
-	if player.get_slide_collision_count():
-		var first := player.get_slide_collision(0)
-		motion = first.get_travel() + first.get_remainder()
-	var velocity := motion * Engine.physics_ticks_per_second
-	return {"velocity": _Bodies.pair(velocity), "settings": _Bodies.slide_settings(player)}
-
-
-## The player's casts as its script is about to find them.
-func _casts() -> Array:
-	var found := []
-	for cast: Node2D in _Bodies.casts_of(_session.player) if is_instance_valid(_session.player) else []:
-		if not (cast.enabled or cast.is_colliding()) or (cast is ShapeCast2D and cast.shape == null):
-			continue
-		var each := {"name": _session.player.get_path_to(cast), "shape": "ray", "size": [0.0, 0.0]}
-		each.origin = _Bodies.pair(cast.global_position - _shift)
-		each.reach = _Bodies.pair(cast.global_transform.basis_xform(cast.target_position))
-		if cast is ShapeCast2D:
-			each.shape = cast.shape.get_class()
-			each.size = _Bodies.pair((cast.global_transform * cast.shape.get_rect()).size)
-		if cast.is_colliding():
-			var is_ray := cast is RayCast2D
-			each.point = _Bodies.pair((cast.get_collision_point() if is_ray else cast.get_collision_point(0)) - _shift)
-			each.normal = _Bodies.pair(cast.get_collision_normal() if is_ray else cast.get_collision_normal(0))
-			each.share = null if is_ray else cast.get_closest_collision_safe_fraction()
-		found.append(each)
-	return found
 
 
 ## The rule is `StopRule` of runs/scripts.py.

@@ -2,6 +2,7 @@
 extends Node
 
 const _Bodies := preload("bodies.gd")
+const _Detail := preload("detail.gd")
 const _Settings := preload("settings.gd")
 
 signal frame_ended
@@ -13,7 +14,7 @@ var tree: SceneTree
 var player: PhysicsBody2D
 var scene: Node
 var was_interrupted := false
-var slides: Variant = null  # While it is a list, the player's calls of move_and_slide are added to it.
+var detail := _Detail.new(self)
 
 var _request := {}
 var _frames := 0
@@ -40,13 +41,6 @@ func begin() -> void:
 	for autoload in tree.root.get_children():
 		_autoloads[autoload] = _Settings.plain_variables(autoload)
 	tree.node_added.connect(_on_node_added)
-
-
-## The game's calls of move_and_slide come here.
-func slide(body: Object, file: String, line: int) -> bool:
-	if slides != null and body == player:
-		slides.append(_Bodies.before_slide(player).merged({"file": file, "line": line}))
-	return body.move_and_slide()
 
 
 ## The game's clock counts frames, since they pass far faster than real time.

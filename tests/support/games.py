@@ -60,9 +60,9 @@ def copied_game(name, folder):
     return Path(shutil.copytree(GAMES / name, folder / name))
 
 
-def game_setup(path, **settings):
+def game_setup(path, launch=None, /, **settings):
     """The settings are in metres."""
-    (scene, _), controller, _ = open_game(path, godot())
+    (scene, _), controller, _ = open_game(path, godot(), launch=launch)
     return Setup(controller.with_settings(scene, settings), World(scene), probe_of(scene), controller)
 
 

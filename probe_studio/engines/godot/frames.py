@@ -8,9 +8,10 @@ from itertools import islice, pairwise
 import numpy as np
 
 from probe_studio.controllers.step import Setup
+from probe_studio.engines.godot.detail import Detail, Pose, detail_from
 from probe_studio.engines.godot.engine import Json
-from probe_studio.engines.godot.model import Detail
 from probe_studio.engines.godot.playing import ENDINGS, Rows
+from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.runs.frames import Channel, Frames, blank_frames, position_at
 from probe_studio.runs.measure import measure
 from probe_studio.scene.player import PLAYER_STATES, Held, unpacked
@@ -45,18 +46,12 @@ def measured_frames(setup: Setup, rows: Rows, inputs: Sequence[Held], start: Vec
     return frames
 
 
-def details_of(reply: Json, rows: Rows) -> list[Detail]:
-    return [
-        Detail(
-            each["slides"],
-            each["casts"],
-            each["motion"],
-            Vec2(*row["soles"].tolist()),
-            Vec2(*row["velocity"].tolist()),
-            bool(row["grounded"]),
-        )
-        for each, row in zip(reply["details"], rows, strict=False)
-    ]
+def details_of(reply: Json, rows: Rows, copy: ProjectCopy) -> list[Detail]:
+    def detail(reported: Json, row: Rows) -> Detail:
+        soles, size, velocity = (Vec2(*row[name].tolist()) for name in ("soles", "size", "velocity"))
+        return detail_from(reported, copy, Pose(soles, size), velocity, bool(row["grounded"]))
+
+    return list(map(detail, reply["details"], rows))
 
 
 def ending_text(ending: str, count: int) -> str:

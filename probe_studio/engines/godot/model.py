@@ -1,73 +1,233 @@
-"""Why a frame of the game went as it did: our move_and_slide, given what its script handed to Godot's."""
+"""A frame of the game as steps: what its scripts did, and our move_and_slide on what they handed over."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody, move_and_slide
-from probe_studio.engines.godot.engine import Json
+from probe_studio.engines.godot.detail import Action, Change, Detail, Place, Pose, Query, Slide, Write
 from probe_studio.engines.godot.level import rounded
+from probe_studio.physics.hit import Hit
+from probe_studio.probes.godot4 import PROBE
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
+from probe_studio.probes.ground import Ground
+from probe_studio.probes.probe import Probe
+from probe_studio.runs.causes.wording import length_text
+from probe_studio.runs.logs.casts import cast_stage, collider_at
+from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
-from probe_studio.scene.units import oriented
-from probe_studio.scene.vector import UP, Vec2
+from probe_studio.scene.shape import POINT, box, rounded_box
+from probe_studio.scene.units import Units, oriented, trimmed
+from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.tracing.steps import Cast, ContactStep, Note, Role, Shift, Step, StepGroup, flatten
+
+_SAME_PLACE = 0.1  # Pixels.
+_SAME_SIZE = 0.02  # Pixels.
+_FLOOR_COSINE = 0.7
+_ROUND = "CircleShape2D", "CapsuleShape2D"
+_FLAG = Probe("game", "The game's own ground flag", PROBE.function, title="Your game")
 
 
-class Detail(NamedTuple):
-    """What the driver saw of one frame, in pixels with y down."""
+class Retraced(NamedTuple):
+    """Where a frame's actions and casts are among its flattened steps."""
 
-    slides: Sequence[Json]  # The script's calls of move_and_slide. A built-in or a C# script reports none.
-    casts: Sequence[Json]
-    motion: Json | None  # The last move, as the body remembers it. A rigid body has none.
-    soles: Vec2  # This and the next two are from after the frame.
-    velocity: Vec2
-    grounded: bool
+    firsts: dict[int, int]  # By the index of a slide or a change, its own stage.
+    modelled: dict[int, int]  # By the index of a slide on which the model agrees, the model's first step.
+    astray: dict[int, BodyState]  # By the index of any other slide, where the model ends.
+    casts: list[int]
 
 
 def game_frame(
     world: FrameTracer, capsule: Capsule, state: BodyState, input: Input, dt: float, **_: float
 ) -> BodyState:
-    """The controller of a game. It cannot make a frame, but only retrace one whose `Detail` is the memory."""
+    """The controller of a game. It cannot make a frame, but only retrace one whose `Detail` is the memory.
+
+    It ends where the game did, unless the model disagrees with the engine.
+    """
     detail, units = state.memory, world.units
     if not isinstance(detail, Detail):
         raise UserError("the game did not report this frame's steps")
     after = BodyState(
-        units.world_from_game(detail.soles), units.world_from_game(detail.velocity), detail.grounded
+        units.world_from_game(detail.end.soles), units.world_from_game(detail.velocity), detail.grounded
     )
-    for slide in detail.slides or _inferred_slides(detail, state, world):
-        before = BodyState(
-            units.world_from_game(slide["soles"]),
-            units.world_from_game(slide["velocity"]),
-            slide["on_floor"],
-            CharacterBody(slide["on_floor"], floor_normal=oriented(slide["floor_normal"], units)),
-        )
-        width, height = (rounded(each) / units.pixels_per_metre for each in slide["size"])
-        is_resized = not (
-            math.isclose(width, capsule.width, rel_tol=1e-3)
-            and math.isclose(height, capsule.height, rel_tol=1e-3)
-        )
-        body = (
-            capsule.reshaped(capsule.shape if width <= height else "box", width, height)
-            if is_resized
-            else capsule
-        )
-        settings = {
-            each.name: each.usable(rounded(slide["settings"][each.name])) / each.scale(units)
-            for each in BODY_SETTINGS
-        }
-        after = move_and_slide(world, body.at(before.position), before, dt, **settings)
-    return after
+    return next(iter(retrace(world, capsule, detail, dt).astray.values()), after)
 
 
-def _inferred_slides(detail: Detail, state: BodyState, world: FrameTracer) -> list[Json]:
-    """Where no call was seen, the body's last motion says what was asked of it, unless it has not moved."""
-    soles = world.units.game_from_world(state.position)
-    if detail.motion is None or (soles == detail.soles and not any(detail.motion["velocity"])):
-        return []
-    body, scale = world.body_at(state.position), world.units.pixels_per_metre
-    start = {"soles": soles, "size": (body.width * scale, body.height * scale), "on_floor": state.grounded}
-    return [start | {"floor_normal": oriented(UP, world.units) * state.grounded} | detail.motion]
+def retrace(world: FrameTracer, capsule: Capsule, detail: Detail, dt: float) -> Retraced:
+    found, units, writes = Retraced({}, {}, {}, []), world.units, list[Write]()
+
+    def count() -> int:
+        return len(list(flatten(world.steps)))
+
+    if not (detail.slides or detail.is_rigid):
+        world.steps.append(_stage("Your script", "No call of move_and_slide was seen in this frame"))
+    for index, action in enumerate(detail.actions):
+        if isinstance(action, Write):
+            writes.append(action)
+            continue
+        found.firsts[index] = count()
+        if isinstance(action, Change):
+            world.steps.append(_change_stage(action, units, detail.is_rigid))
+            continue
+        world.steps.append(_script_stage(action, writes, detail.slides))
+        writes, first, kept = [], count(), len(world.steps)
+        body, before, settings = start_of(action, capsule, units)
+        after = move_and_slide(world, body, before, dt, **settings)
+        off_by = (units.game_from_world(after.position) - action.after.soles).length
+        if off_by <= _SAME_PLACE and after.grounded == action.on_floor:
+            found.modelled[index] = first
+        else:
+            found.astray[index] = after
+            world.steps[kept:], world.runs[-1:] = [_engine_stage(action, off_by, after.grounded, units)], []
+    if notes := tuple(_notes(writes)):
+        world.steps.append(_stage("Afterwards", "; ".join(each.title for each in notes), *notes))
+    if detail.is_rigid:
+        world.steps.append(_contacts_stage(world, detail))
+    for query in detail.casts:
+        found.casts.append(count() + 1)
+        world.steps.append(_cast_stage(world, query, capsule))
+    _conclude(world, body_in(detail.end, capsule, units), detail)
+    return found
+
+
+def start_of(slide: Slide, capsule: Capsule, units: Units) -> tuple[Capsule, BodyState, dict[str, float]]:
+    """The arguments of our move_and_slide for that call of Godot's."""
+    body = body_in(slide.before, capsule, units)
+    memory = CharacterBody(slide.was_on_floor, floor_normal=oriented(slide.floor_normal, units))
+    settings = {
+        each.name: each.usable(rounded(slide.settings[each.name])) / each.scale(units)
+        for each in BODY_SETTINGS
+    }
+    velocity = units.world_from_game(slide.velocity)
+    return body, BodyState(body.position, velocity, slide.was_on_floor, memory), settings
+
+
+def body_in(pose: Pose, capsule: Capsule, units: Units) -> Capsule:
+    """A script may have changed the player's shape."""
+    size = Vec2(*map(rounded, pose.size)) * (1 / units.pixels_per_metre)
+    if (size - (capsule.width, capsule.height)).length * units.pixels_per_metre > _SAME_SIZE:
+        capsule = capsule.reshaped(capsule.shape if size.x <= size.y else "box", *size)
+    return capsule.at(units.world_from_game(pose.soles))
+
+
+def places_text(places: Sequence[Place]) -> str:
+    return " and ".join(each.quoted for each in dict.fromkeys(places))
+
+
+def size_text(pose: Pose) -> str:
+    return f"{trimmed(pose.size.x, 2)} × {trimmed(pose.size.y, 2)} px"
+
+
+def _stage(title: str, text: str, *steps: Step, at: Vec2 | None = None) -> StepGroup:
+    return StepGroup("stage", title, text, steps, at)
+
+
+def _script_stage(slide: Slide, writes: Sequence[Write], slides: Sequence[Action]) -> StepGroup:
+    number = next(place for place, each in enumerate(slides, 1) if each is slide)
+    title = "Your script" + f", call {number} of {len(slides)}" * (len(slides) > 1)
+    velocity = f"({trimmed(slide.velocity.x, 1)}, {trimmed(slide.velocity.y, 1)}) px/s"
+    if slide.place is None:
+        text = f"The motion shows a velocity of about {velocity}. A built-in or C# script's call is not seen"
+    else:
+        text = f"Hands over a velocity of {velocity} at {slide.place.quoted}"
+        text += ", outside the physics frame" * (not slide.in_physics)
+    return _stage(title, text, *_notes(writes))
+
+
+def _notes(writes: Sequence[Write]) -> Iterator[Note]:
+    for name, value, place in writes:
+        if place:
+            number = str(value).lower() if isinstance(value, bool) else trimmed(value, 2)
+            yield Note("note", f"{name} becomes {number}", f"At {place.quoted}.")
+
+
+def _shift(role: Role, title: str, action: Slide | Change, units: Units) -> Shift:
+    return Shift(role, title, *(units.world_from_game(each.soles) for each in (action.before, action.after)))
+
+
+def _change_stage(change: Change, units: Units, is_rigid: bool) -> StepGroup:
+    where = (
+        f"at {places_text(change.places)}" if change.places else "by code or an animation that is not seen"
+    )
+    shift = _shift("push", "New shape" if change.is_of_shape else "Moved", change, units)
+    if change.is_of_shape:
+        text = f"From {size_text(change.before)} to {size_text(change.after)}, {where}"
+        return _stage("The shape changes", text, *[shift] * (shift.start != shift.end))
+    distance = length_text(units, (shift.end - shift.start).length)
+    if is_rigid and not change.places:
+        text = f"Moves the rigid body {distance}. There is no model of its steps"
+        return _stage("Godot's physics", text, shift._replace(role="move"))
+    return _stage("The body is moved", f"By {distance}, {where}", shift)
+
+
+def _engine_stage(slide: Slide, off_by: float, model_on_floor: bool, units: Units) -> StepGroup:
+    flag = f", and {'on' if model_on_floor else 'off'} the floor" * (model_on_floor != slide.on_floor)
+    text = f"Our model ends {trimmed(off_by, 2)} px from the engine{flag}, so its steps are not shown"
+    return _stage("Godot's move_and_slide", text, _shift("move", "Move", slide, units))
+
+
+def _contacts_stage(world: FrameTracer, detail: Detail) -> StepGroup:
+    steps = []
+    for point, normal in detail.contacts:
+        at, normal = world.units.world_from_game(point), oriented(normal, world.units)
+        role: Role = (
+            "floor" if normal.y > _FLOOR_COSINE else "ceiling" if normal.y < -_FLOOR_COSINE else "side"
+        )
+        steps.append(ContactStep(role, "Contact", Hit(at, normal, 0.0, collider_at(world.geometry, at))))
+    names = dict.fromkeys(each.hit.collider.quoted for each in steps)
+    return _stage("Contacts", f"As the step began, it touched {' and '.join(names) or 'nothing'}", *steps)
+
+
+def _cast_stage(world: FrameTracer, query: Query, capsule: Capsule) -> StepGroup:
+    units, scale = world.units, 1 / world.units.pixels_per_metre
+    origin, reach, size = units.world_from_game(query.origin), units.world_from_game(query.reach), query.size
+    if query.shape == "body":
+        shape = body_in(Pose(query.origin, size), capsule, units).hull.shape
+    else:
+        shape = rounded_box(size * scale, math.inf) if query.shape in _ROUND else box(size * scale)
+    # A node keeps its answer until it is cast again, and the body may have been moved meanwhile.
+    aside = abs((query.point - query.origin).cross(query.reach)) if query.point else 0.0
+    is_stale = query.shape == "ray" and aside > _SAME_PLACE * query.reach.length
+    kind = "Ray" if query.shape == "ray" else "Shape cast"
+    title = f"{kind} {query.name}" if query.is_node else query.name
+    cast = Cast(
+        "sweep" if query.moves else "cast",
+        title,
+        POINT if query.shape == "ray" else shape,
+        origin,
+        reach.unit() if reach.length else DOWN,
+        reach.length,
+        (),
+        label=query.name,
+    )
+    if query.point is None:
+        stage = cast_stage(cast, None, units, world.geometry)
+    else:
+        at, normal = units.world_from_game(query.point), oriented(query.normal, units)
+        distance = (at - origin).length if query.distance is None else query.distance * scale
+        if is_stale:
+            distance = min(distance, cast.limit)
+            cast = cast._replace(origin=at - cast.direction * distance)
+        stage = cast_stage(cast, (at, normal if normal.length else UP, distance), units, world.geometry)
+    text = "Is not enabled" if query.is_off else stage.text + ", from before the body moved" * is_stale
+    if query.places:
+        text += f", {'read ' * query.is_node}at {' and '.join(each.where for each in query.places)}"
+    # A wall ray or an aiming ray rightly finds nothing, so only a cause may call a miss a failure.
+    return stage._replace(text=text, passed=stage.passed or None)
+
+
+def _conclude(world: FrameTracer, body: Capsule, detail: Detail) -> None:
+    """Where the model's last verdict is not that of the frame's end, the game's flag is judged."""
+    last = world.runs[-1] if world.runs else None
+    off_by = (
+        (last.capsule.position - body.position).length * world.units.pixels_per_metre if last else math.inf
+    )
+    if last and last.ground.grounded == detail.grounded and off_by <= _SAME_PLACE:
+        return
+    reach = (ASSUMED_REACH + SLOP) * radius_for_events(body) * detail.grounded
+    ground = Ground("ground" if detail.grounded else "air", "That is the game's own flag.")
+    world.conclude(_FLAG, body, {"reach": reach}, ground, ())

@@ -1,7 +1,7 @@
 """From a game's file to a scene of its level, and the controller that runs the game. This runs its code."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +10,11 @@ import numpy as np
 
 from probe_studio.common.files import text_if_any
 from probe_studio.controllers.controller import Controller
+from probe_studio.engines.godot.causes import Usual, usual_frames
 from probe_studio.engines.godot.discovery import discovered
 from probe_studio.engines.godot.engine import Json, ScriptError
 from probe_studio.engines.godot.executable import GameError, Godot
+from probe_studio.engines.godot.frames import details_of
 from probe_studio.engines.godot.game import Game, ask, restart, script_error
 from probe_studio.engines.godot.knobs import knobs_of
 from probe_studio.engines.godot.launch import Launch, launch_from
@@ -93,7 +95,7 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     scene, _ = scene_of_level(path, level, colliders_of(level), before)
     scene = replace(scene, source=scene.source | {"game": record})
     playable = Playable(game, knobs_of(survey, game.launch.player), ground_digest(scene.colliders))
-    runner = GameRunner(playable, (scene.capsule.shape, scene.capsule.size))
+    runner = GameRunner(playable, (scene.capsule.shape, scene.capsule.size), _usual_frames(game))
     return OpenedGame(Imported(scene, level), game_controller(runner), game)
 
 
@@ -136,24 +138,24 @@ def _measure_pace(game: Game, level: Level) -> None:
     """Our model of the player walks and jumps as the game's does on a level floor."""
     assert level.character
     rate = game.copy.tick_rate
-    floor = {
-        "points": [(-_FLOOR, 0), (_FLOOR, 0), (_FLOOR, 99), (-_FLOOR, 99)],
-        "closed": True,
-        "one_way": False,
-    }
-    keys = held_keys(game.launch, [Held(frames=rate // 4), Held(1, frames=rate), Held(1, True, rate)])
-    request: Json = {
-        "do": "play",
-        "at": (0, -0.1),
-        "keys": keys,
-        "stop": None,
-        "detailed": False,
-        "bottom": _FLOOR,
-    }
-    request |= {"flag": game.launch.flag, "replaces_level": True, "ground": [floor]}
-    across, down = rows_of(ask(game, request | restart(game, quiet=True)).reply)["velocity"].T
+    inputs = Held(frames=rate // 4), Held(1, frames=rate), Held(1, True, rate)
+    across, down = rows_of(_on_level_floor(game, inputs))["velocity"].T
     found = {"speed": across.max(initial=0.0), "jump_speed": -down.min(initial=0.0)}
     if len(rising := np.diff(down)[(down[:-1] < 0) & (down[1:] < 0)]):
         found["gravity"] = np.median(rising) * rate
     facts = {name: Fact(float(f"{value:.4g}"), FROM_THE_GAME) for name, value in found.items() if value > 0}
     level.character.settings |= facts | {"frame_rate": Fact(float(rate), FROM_THE_GAME)}
+
+
+def _usual_frames(game: Game) -> Usual:
+    rate = game.copy.tick_rate
+    reply = _on_level_floor(game, (Held(frames=rate // 2), Held(0, True, rate)), detailed=True)
+    return usual_frames(details_of(reply, rows_of(reply), game.copy), rate // 2)
+
+
+def _on_level_floor(game: Game, inputs: Sequence[Held], *, detailed: bool = False) -> Json:
+    corners = [(-_FLOOR, 0), (_FLOOR, 0), (_FLOOR, 99), (-_FLOOR, 99)]
+    request: Json = {"do": "play", "at": (0, -0.1), "keys": held_keys(game.launch, inputs), "stop": None}
+    request |= {"detailed": detailed, "bottom": _FLOOR, "flag": game.launch.flag, "replaces_level": True}
+    request["ground"] = [{"points": corners, "closed": True, "one_way": False}]
+    return ask(game, request | restart(game, quiet=True)).reply

@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 from probe_studio.common.files import describe_os_error, digest_of, read_text, stamp_of, text_if_any
 from probe_studio.common.process_group import ProcessGroup
 from probe_studio.engines.godot.executable import GameError, Godot, start_godot
-from probe_studio.engines.godot.rewriting import instrumented
+from probe_studio.engines.godot.rewriting import VERSION, instrumented
 
 PROJECT_FILE = "project.godot"
 _TEXT = ".gd", ".tscn", ".tres", ".godot"  # Godot loads these as they are.
@@ -77,7 +77,8 @@ def updated_copy(project: Path, godot: Godot, progress: Callable[[str], None]) -
     """Copies what has changed, and has Godot import it if need be. Raises GameError."""
     settings, stamps = read_text(project / PROJECT_FILE, []), stamps_in(project)
     _check_engine(settings, stamps, godot)
-    home = user_cache_path("probe-studio") / "games" / digest_of(os.fsencode(f"{project} {godot.title}"))[:16]
+    key = os.fsencode(f"{project} {godot.title} {VERSION}")
+    home = user_cache_path("probe-studio") / "games" / digest_of(key)[:16]
     rate = re.search(r"^common/physics_ticks_per_second\s*=\s*(\d+)", settings, re.M)
     main = re.search(r'^run/main_scene\s*=\s*"(.*)"', settings, re.M)
     revision = digest_of(json.dumps(stamps, sort_keys=True).encode())

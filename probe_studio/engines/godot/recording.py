@@ -9,11 +9,11 @@ from threading import Thread
 import numpy as np
 
 from probe_studio.controllers.step import Setup
+from probe_studio.engines.godot.detail import Detail
 from probe_studio.engines.godot.engine import Engine, GameQuit, Json, close_engines
 from probe_studio.engines.godot.executable import GameError
 from probe_studio.engines.godot.frames import details_of, ending_text, measured_frames
 from probe_studio.engines.godot.game import ask_engine
-from probe_studio.engines.godot.model import Detail
 from probe_studio.engines.godot.playing import QUIT, Playable, play_request, rows_of
 from probe_studio.runs.frames import blank_frames, inputs_of, position_at
 from probe_studio.runs.run import Run
@@ -152,5 +152,5 @@ class GameRecording:
         if self._count > len(self._store):
             self._store = np.concatenate([self._store, blank_frames(self._count)])
         self._store[first : self._count] = measured_frames(played, rows, inputs, before, first)
-        self._details += details_of(reply, rows)
+        self._details += details_of(reply, rows, self._playable.game.copy)
         self.ending, self._fell_out = ending_text(reply["ending"], self._count), reply["ending"] == "fell-out"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
+from probe_studio.engines.godot.causes import Usual, game_cause
 from probe_studio.engines.godot.engine import GameQuit, Json, on_every_core
 from probe_studio.engines.godot.executable import GameError
 from probe_studio.engines.godot.frames import details_of, ending_text, measured_frames
@@ -13,6 +14,8 @@ from probe_studio.engines.godot.model import game_frame
 from probe_studio.engines.godot.playing import QUIT, Playable, ground_digest, play_request, rows_of
 from probe_studio.engines.godot.recording import GameRecording
 from probe_studio.probes.godot4 import PROBE
+from probe_studio.runs.causes.evidence import Cause
+from probe_studio.runs.events import Event
 from probe_studio.runs.frames import blank_frames
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import RanBy
@@ -25,6 +28,7 @@ from probe_studio.tracing.parameters import Parameter
 class GameRunner(NamedTuple):
     playable: Playable
     body: tuple[str, Vec2 | None]  # The shape and the size of the game's own player.
+    usual: Usual
 
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """Hazards, enemies and moving platforms are off, so that a run is of the level and the player."""
@@ -47,6 +51,10 @@ class GameRunner(NamedTuple):
 
     def ran_by(self, setup: Setup) -> RanBy:
         return RanBy("game", self.playable.game.godot.title)
+
+    def cause_of(self, run: Run, event: Event, index: int) -> Cause:
+        """A runner whose runs have details explains them. `index` is that of the deciding frame."""
+        return game_cause(run, event, index, self.usual)
 
     def _runs(self, setup: Setup, scripts: Sequence[Script], *, replaying: bool) -> Iterator[Run]:
         game, units = self.playable.game, setup.scene.units
@@ -77,7 +85,7 @@ class GameRunner(NamedTuple):
                 script,
                 ending=ending_text(ending, len(rows)),
                 fell_out=ending == "fell-out",
-                details=details_of(reply, rows) if replaying else None,
+                details=details_of(reply, rows, game.copy) if replaying else None,
             )
 
 

@@ -76,6 +76,8 @@ def explain(run: Run, event: Event, game_casts: CastsAt | None = None) -> Explan
 
     index = deciding_frame(run.frames, event)
     model = resimulate(run, index)
+    if run.details:
+        return Explanation(model, run.setup.controller.runner.cause_of(run, event, index))
     evidence = model.evidence
     by_engine = model.agrees and run.setup.controller.uses_move_and_slide  # Then no cast gave the flag.
     if (

@@ -220,6 +220,85 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     "step-length": ((), "The frame moves it {step:length}."),
     "no-vertical-move": ((), "It has no move up or down."),
     "descends": ((), "{descent:descent}."),
+    # What a running game's own scripts did. A `place` is a line of one of them.
+    "handed-upward": (
+        (),
+        "The script hands move_and_slide an upward velocity of {speed:speed} at {place.where}, "
+        "so there is no snap.",
+        "The move has an upward velocity of about {speed:speed}, so there is no snap.",
+    ),
+    "handed-across": (
+        (),
+        "No key is held, and the script hands move_and_slide {speed:speed} across at {place.where}.",
+        "No key is held, and the move has a velocity of about {speed:speed} across.",
+    ),
+    "no-fall-given": (
+        (),
+        "It is off the floor, and the script hands move_and_slide no downward velocity at {place.where}.",
+        "It is off the floor, and its move has no downward velocity.",
+    ),
+    "no-walk-given": (
+        (),
+        "The key is held, and the script hands move_and_slide no velocity that way at {place.where}.",
+        "The key is held, and its move has no velocity that way.",
+    ),
+    "no-jump-given": (
+        (),
+        "is_on_floor() is true as jump is pressed, but {jump.quoted} gives no jump.",
+        "is_on_floor() is true as jump is pressed, but the script hands over no upward velocity.",
+    ),
+    "jump-given": ((), "The script hands over the jump, at {speed:speed}."),
+    "jump-off-floor": ((), "is_on_floor() is false as jump is pressed."),
+    "jump-despite-floor": ((), "The script gives no jump, although is_on_floor() is true."),
+    "jump-undone": (
+        (),
+        "The jump of {speed:speed} is set at {place.where}, and taken back at {undone.quoted}.",
+        "A jump of {speed:speed} is set, and taken back before the move.",
+    ),
+    "variable-differs": ((), "`{name}` is {value:code} here, and {usual:code} where a jump works."),
+    "set-at": ((), "{name} is set at {place.quoted}."),
+    "gravity-on-floor": ((), "It is given a downward velocity on the floor, at {place.quoted}."),
+    "several-slides": ((), "The frame calls move_and_slide {count} times, at {where}."),
+    "reshaped": (
+        (),
+        "The shape changes from {old} to {new} at {where}, which moves the soles {by:length} {direction}.",
+        "The shape changes from {old} to {new} at {where}.",
+        "The shape changes from {old} to {new}, which moves the soles {by:length} {direction}.",
+        "The shape changes from {old} to {new}.",
+    ),
+    "moved-by-script": (
+        (),
+        "The script itself moves the body {by:length} {direction}, at {where}.",
+        "Something other than move_and_slide moves the body {by:length} {direction}.",
+        "Something other than move_and_slide moves the body.",
+    ),
+    "ends-inside": ((), "That leaves it {depth:length} inside {collider.quoted}."),
+    "ends-past": ((), "That takes it {depth:length} past the face of {collider.quoted}."),
+    "ends-under-one-way": (
+        (),
+        "That leaves it {depth:length} under the top of the one-way {collider.quoted}.",
+    ),
+    "ends-above": ((), "That leaves it {gap:length} above the ground."),
+    "most-of-motion": ((), "The whole frame moves it {step:length} that way."),
+    "feet-cast-short": (
+        (),
+        "The {cast:cast} reaches {reach:length} below the soles, and {collider.quoted} is {gap:length} below "
+        "them there: it is {length:length} long, and would need {distance:length}.",
+    ),
+    "cast-masked": (
+        (),
+        "The {cast:cast} reaches {collider.quoted}, which is on layer {layers:names}, and its collision_mask "
+        "of {mask} leaves that out.",
+    ),
+    "cast-blind": ((), "The {cast:cast} reaches {collider.quoted}, and yet reports no hit."),
+    "cast-not-enabled": ((), "The {cast:cast} is not enabled."),
+    "cast-read": ((), "It is read at {place.quoted}."),
+    "cast-made": ((), "It is made at {place.quoted}."),
+    "code-follows": ((), "That code depends on {settings:names}."),
+    "own-flag": ((), "is_on_floor() is {on_floor:code}, and the game's own flag is not."),
+    "model-disagrees": ((), "Our model of move_and_slide disagrees with the engine here."),
+    "no-rigid-model": ((), "There is no model of a RigidBody2D's steps."),
+    "no-slide": ((), "No call of move_and_slide was seen in this frame."),
 }
 
 

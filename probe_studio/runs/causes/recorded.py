@@ -40,7 +40,7 @@ def cause_from_game(
     if not of_flag and (controller.is_rigid_body or controller.uses_move_and_slide):
         return None  # An engine moves this body, so its casts can be to blame only for its flag.
     frame, steps, before = (
-        _recorded_frame(run, event, index),
+        recorded_frame(run, event, index),
         casts_at(index),
         model.trace.steps if model else (),
     )
@@ -67,15 +67,15 @@ def with_usual_cast(run: Run, cause: Cause, casts_at: CastsAt) -> Cause | None:
 
 def cause_from_level(run: Run, event: Event, index: int) -> Cause | None:
     if event.kind in ("overlap", "stuck") and (run.frames["depth"][: index + 1] > ROUNDING).all():
-        frame = _recorded_frame(run, event, 0)
+        frame = recorded_frame(run, event, 0)
         cause = level.spawned_inside(frame, position_at(run.frames, (event.first + event.last) // 2))
     else:
-        frame = _recorded_frame(run, event, event.last if event.kind == "blocked" else index)
+        frame = recorded_frame(run, event, event.last if event.kind == "blocked" else index)
         cause = next(filter(None, (find(frame) for find in _FROM_LEVEL.get(event.kind, ()))), None)
     return cause and frame.placed(cause, index)._replace(from_level_alone=True)
 
 
-def _recorded_frame(run: Run, event: Event, index: int) -> Evidence:
+def recorded_frame(run: Run, event: Event, index: int) -> Evidence:
     """The frame with its motion, and no steps."""
     frames = run.frames
 

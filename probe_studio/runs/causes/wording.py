@@ -43,6 +43,8 @@ class _Formatter(Formatter):
                 return f"{trimmed(abs(value) * scale, 1)} {units.symbol}/s"
             case "angle":
                 return f"{trimmed(value, 1)}°"
+            case "code":
+                return str(value).lower() if isinstance(value, bool) else trimmed(value, 3)
             case "verdict":
                 return "ground" if value else "no ground"
             case "cast":

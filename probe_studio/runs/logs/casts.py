@@ -87,19 +87,29 @@ def _stage(text: str, units: Units, geometry: Geometry) -> StepGroup:
     origin, way = point(0, "its origin"), direction(4, "its direction")
     cast = Cast("cast", title, shape, origin, way, limit, (), label=label)
     if len(words) == _MISS_FIELDS:
-        return StepGroup("stage", title, "Finds nothing", (cast,), passed=False)
-    at, distance = point(7, "its hit"), length(11, "its distance")
-    nearest = geometry.closest_point(at)
-    inside = geometry.overlap(POINT, at)
+        return cast_stage(cast, None, units, geometry)
+    hit = point(7, "its hit"), direction(9, "its normal"), length(11, "its distance")
+    return cast_stage(cast, hit, units, geometry)
+
+
+def cast_stage(
+    cast: Cast, found: tuple[Vec2, Vec2, float] | None, units: Units, geometry: Geometry
+) -> StepGroup:
+    """`found` is the point, the normal and the distance that the game was told."""
+    if found is None:
+        return StepGroup("stage", cast.title, "Finds nothing", (cast,), passed=False)
+    hit = Hit(*found, collider_at(geometry, found[0]))
+    is_known = any(hit.collider is each for each in geometry.colliders)
+    what = (
+        hit.collider.quoted if is_known else "something that is not in this level, perhaps the player itself"
+    )
+    result = f"{units.length(hit.distance)} to {what}"
+    return StepGroup("stage", cast.title, result, (cast._replace(hits=(hit,)),), passed=True)
+
+
+def collider_at(geometry: Geometry, at: Vec2) -> Collider:
+    """The collider that a game's hit is on, or else one that is not in the level."""
+    nearest, inside = geometry.closest_point(at), geometry.overlap(POINT, at)
     if nearest and (inside or nearest.distance <= _HIT_TOLERANCE):
-        collider = inside[0] if inside else nearest.collider
-        result = f"{units.length(distance)} to {collider.quoted}"
-    else:
-        collider = _unknown_collider(at)
-        result = f"{units.length(distance)} to something that is not in this level, perhaps the player itself"
-    hit = Hit(at, direction(9, "its normal"), distance, collider)
-    return StepGroup("stage", title, result, (cast._replace(hits=(hit,)),), passed=True)
-
-
-def _unknown_collider(at: Vec2) -> Collider:
+        return inside[0] if inside else nearest.collider
     return Collider("something else", np.array([at, at + (NOTICEABLE, 0.0)]))
