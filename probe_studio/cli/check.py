@@ -241,6 +241,7 @@ def _described(path: Path, result: Result) -> dict[str, Any]:
         "failures": result.failures(METRES),
         "reason": result.run and result.run.ground.reason,
         "ran": result.basis and ran_object(result.basis.ran_by, result.basis.assumed),
+        "basis": result.basis and result.basis.text,
     }
 
 

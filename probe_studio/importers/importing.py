@@ -13,7 +13,7 @@ from probe_studio.importers.applying import character_object, with_character
 from probe_studio.importers.level import Level, Options
 from probe_studio.importers.placing import depenetrated, placed
 from probe_studio.importers.reading import read_ground, read_ground_in
-from probe_studio.importers.settling import updated_with_pending
+from probe_studio.importers.settling import Owners, updated_with_pending
 from probe_studio.importers.source import options_object, source_value
 from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.pending import was_run
@@ -56,7 +56,10 @@ def import_level(
     return scene_of_level(path, level, colliders, before)
 
 
-def scene_of_level(path: Path, level: Level, colliders: Sequence[Collider], before: Scene | None) -> Imported:
+def scene_of_level(
+    path: Path, level: Level, colliders: Sequence[Collider], before: Scene | None, users: Owners = ()
+) -> Imported:
+    """`users` has the running game, if any, whose values settle its pending fixes."""
     options = level.options
     level.progress("Placing the body")
     scene = Scene(tuple(colliders), name=path.stem, units=level.units)
@@ -72,7 +75,7 @@ def scene_of_level(path: Path, level: Level, colliders: Sequence[Collider], befo
         radius = None if scene.capsule.size else scene.capsule.radius * scene.units.pixels_per_metre
         source |= {"default_radius": radius, **_start_object(scene, level)}
         return Imported(replace(scene, source=source), level)
-    scene = updated_with_pending(before, replace(scene, source=source), level)
+    scene = updated_with_pending(before, replace(scene, source=source), level, users)
     source["character"] = source["character"] or scene.source.get("character")  # The earlier one stays.
     if _follows_spawn(before, level):
         scene = placed(scene, level, may_scale=False)

@@ -41,12 +41,12 @@ def settled(scene: Scene, fresh: Scene, users: Owners = ()) -> Scene:
     return scene
 
 
-def updated_with_pending(before: Scene, fresh: Scene, level: Level) -> Scene:
+def updated_with_pending(before: Scene, fresh: Scene, level: Level, users: Owners = ()) -> Scene:
     """Like `updated`. A fix that the game still lacks is made again, and stays pending."""
     if not before.pending:
         return updated(before, fresh, level)
     earlier = pending_fixes(before := rescaled(before, fresh.units))
-    lacking = pending_fixes(before := settled(before, fresh))
+    lacking = pending_fixes(before := settled(before, fresh, users))
     scene, kept = updated(without_pending(before), fresh, level), []
     for fix in earlier:
         if fix not in lacking:

@@ -12,6 +12,8 @@ from probe_studio import Collider, Scene, Vec2, World
 from probe_studio.physics.godot import engine, loader
 from probe_studio.physics.godot.cutting import chain_links, convex_pieces, upright_strips
 from tests.support.godot_runs import RUNS, replay, scene_of
+from tests.support.installed import needs_godot
+from tests.support.random_levels import played_in_godot, random_run, single_frames, whole_runs
 
 
 def agrees(state, row):
@@ -23,6 +25,16 @@ def test_played_freely_it_follows_the_engine(scale):
     frames = [(state, row) for run in RUNS.values() for _, state, row in replay(run, scale)]
     assert np.mean([agrees(*each) for each in frames]) >= 0.999
     assert all(state.memory[:3] == tuple(row[6:9]) for state, row in frames)
+
+
+@needs_godot
+def test_it_follows_the_installed_engine_on_random_levels(tmp_path):
+    runs = played_in_godot([random_run(seed) for seed in range(40)], tmp_path)
+    on_floor, on_wall = np.mean([row[6:8] for run in runs for row in run["frames"]], axis=0)
+    assert (0.3 < on_floor < 0.8, on_wall > 0.05) == (True, True)  # The runs meet the ground in all ways.
+    whole, single = whole_runs(runs), single_frames(runs)
+    assert whole.position >= 0.98
+    assert min(whole.flags, *single) >= 0.995
 
 
 @pytest.mark.parametrize("name", ["fault-downhill", "flat-chain", "one-way-slope", "ledge-segment-tip"])

@@ -231,6 +231,8 @@ def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
         if expected not in (None, ())
     ]
     problem = "" if comparisons else "it expects nothing"
+    if run.ending and not run.fell_out and not all(each.passed for each in comparisons):
+        causes += (run.ending,)
     return Result(check, first, tuple(comparisons), problem, causes, forbidden)
 
 

@@ -89,7 +89,7 @@ def pinned_findings(found: Audit, findings: Sequence[Finding], now: Setup) -> li
     scene = found.scene
     if found.walked:
         then = found.setup_in(updated_world(now.world, scene))
-        runs = run_scripts(then, [each.replay for each in findings if each.replay])
+        runs = run_scripts(then, [each.replay for each in findings if each.replay], replaying=True)
         checks = [_pinned_replay(run, finding) for run, finding in zip(runs, findings, strict=True)]
         checks = [pinned_with(each, now.probe, now.controller) for each in checks]
     else:
@@ -133,9 +133,9 @@ def _pinned_replay(run: Run, finding: Finding) -> Check:
 
     last, script = len(run.frames) - 1, run.replay_script()
     event = min(events := events_in(run), key=distance, default=Event(finding.kind, last, last))
-    return Check(
-        script.start, {"never": (ANY_EVENT,), **_course_of(run, events, event)}, inputs=script.inputs
-    )
+    # A check that a death cuts short may fail for that, so its keys stop before the death that this run met.
+    inputs = packed(inputs_of(run.frames)) if run.ending and not run.fell_out else script.inputs
+    return Check(script.start, {"never": (ANY_EVENT,), **_course_of(run, events, event)}, inputs=inputs)
 
 
 def _course_of(run: Run, events: Sequence[Event], event: Event) -> dict[str, Any]:
@@ -147,7 +147,9 @@ def _course_of(run: Run, events: Sequence[Event], event: Event) -> dict[str, Any
         return round(metres * scale, 2 - math.floor(math.log10(width * scale))) / scale + 0.0
 
     frames, width, start = run.frames, run.setup.scene.capsule.width, run.replay_script().start
-    path, stood = frames["position"], np.flatnonzero(standing_frames(run)[: event.first + 1])
+    # The top of a jump may pass just over a shelf, which a cured body need not do.
+    is_flying = np.maximum.accumulate(frames["jump"]) & ~frames["grounded"]
+    path, stood = frames["position"], np.flatnonzero((standing_frames(run) & ~is_flying)[: event.first + 1])
     # From the first fault on, a cured body may come down elsewhere.
     clean = stood[stood < min((each.first for each in events if each.last >= SETTLE), default=event.first)]
     stands = [position_at(frames, each) for each in (*stood[:1], *clean[-1:])]

@@ -86,6 +86,8 @@ def run_problem(check: Check, run: Run) -> str:
             return str(error)
     if expect.get("reaches_x") is not None:
         return ""
+    if run.ending and not run.fell_out:
+        return f"the run is cut short. {run.ending}"
     moving = np.count_nonzero(advancing)
     must_pass = expect.get("never") and _PASSING_KINDS.issuperset(expect["never"])
     if must_pass and moving < min(_LEAD, _MOVING_SHARE * held.sum()):

@@ -32,6 +32,9 @@ _ERROR = re.compile(r"^(?:USER )?SCRIPT ERROR: (.*)((?:\n\s+.*)*)", re.M)
 _PLACE = re.compile(r"\((res://[^\n]*):(\d+)\)")
 
 
+_processes = weakref.WeakSet["subprocess.Popen[bytes]"]()
+
+
 class ScriptError(NamedTuple):
     message: str
     places: tuple[tuple[str, int], ...]  # Files and lines, from where it happened to the outermost caller.
@@ -70,6 +73,7 @@ class Engine:
             self._process = start_godot(godot, arguments, folder, output, group)
             stack.callback(_end, self._process)
             self.close = weakref.finalize(self, stack.pop_all().close)
+        _processes.add(self._process)
 
     def ask(self, request: Json) -> tuple[Json, list[ScriptError]]:
         """The reply, and the errors of the game's scripts since the last. Raises GameError, and then ends."""
@@ -160,5 +164,9 @@ def on_every_core(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     pool = ThreadPoolExecutor(min(cores, _MOST_ENGINES))
     try:
         yield from pool.map(work, items)
+    except KeyboardInterrupt:
+        for process in list(_processes):  # A thread would wait on for a game that hangs.
+            process.kill()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)

@@ -32,11 +32,12 @@ from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.character import Fact
 from probe_studio.importers.importing import Imported, scene_of_level
 from probe_studio.importers.level import Level, Options
-from probe_studio.scene.model import Scene
+from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.player import Held
 
 _WATCH = 5.0  # Seconds. A body that has not moved by then is taken for part of the level.
 _FLAG_NAMES = re.compile(r"_?(is_?)?(on_?(the_)?(floor|ground)|grounded)", re.I)
+_MOVED = 0.5  # Pixels.
 _FLOOR = 1e4  # Pixels each way.
 
 
@@ -92,10 +93,12 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     _measure_pace(game, level)
     warnings = [each for each in level.assumed if each != level.scale_guess]
     record = game.launch.described() | {"warnings": warnings, "left_out": level.left_out}
-    scene, _ = scene_of_level(path, level, colliders_of(level), before)
+    colliders = tuple(colliders_of(level))
+    playable = Playable(game, knobs_of(survey, game.launch.player), ground_digest(colliders))
+    runner = GameRunner(playable, ("", None), _usual_frames(game))
+    scene, _ = scene_of_level(path, level, colliders, before, [game_controller(runner)])
     scene = replace(scene, source=scene.source | {"game": record})
-    playable = Playable(game, knobs_of(survey, game.launch.player), ground_digest(scene.colliders))
-    runner = GameRunner(playable, (scene.capsule.shape, scene.capsule.size), _usual_frames(game))
+    runner = runner._replace(body=(scene.capsule.shape, scene.capsule.size))
     return OpenedGame(Imported(scene, level), game_controller(runner), game)
 
 
@@ -134,12 +137,29 @@ def _with_flag(launch: Launch, survey: Json, level: Level) -> Launch:
     return launch._replace(flag=launch.flag or flags[0])
 
 
+def _check_directions(launch: Launch, xs: Floats, leg: int) -> None:
+    """A key that was mistyped, or that the game has given up, would look like a body that is stuck.
+
+    The keys were right, left and right for `leg` frames each, since a script may keep the player in bounds.
+    """
+    if len(xs) < 3 * leg or np.ptp(xs) < _MOVED:
+        return
+    for key, side, way in ((launch.left, "left", -xs[-2 * leg : -leg]), (launch.right, "right", xs[-leg:])):
+        if way[-1] - way.min() < _MOVED:
+            raise GameError(f"the key {key} does not move the player {side}: name the keys again")
+
+
 def _measure_pace(game: Game, level: Level) -> None:
     """Our model of the player walks and jumps as the game's does on a level floor."""
     assert level.character
     rate = game.copy.tick_rate
+    to_and_fro = _on_level_floor(game, [Held(move, frames=rate) for move in (1, -1, 1)])
+    _check_directions(game.launch, rows_of(to_and_fro)["soles"][:, 0], rate)
     inputs = Held(frames=rate // 4), Held(1, frames=rate), Held(1, True, rate)
-    across, down = rows_of(_on_level_floor(game, inputs))["velocity"].T
+    rows = rows_of(_on_level_floor(game, inputs))
+    if game.launch.jump and len(rows) > 2 * rate and np.ptp(rows["soles"][rate:, 1]) < _MOVED:
+        level.assume(f"The key {game.launch.jump} makes no jump on a level floor. Is it the jump key?")
+    across, down = rows["velocity"].T
     found = {"speed": across.max(initial=0.0), "jump_speed": -down.min(initial=0.0)}
     if len(rising := np.diff(down)[(down[:-1] < 0) & (down[1:] < 0)]):
         found["gravity"] = np.median(rising) * rate

@@ -12,7 +12,6 @@ from probe_studio.engines.godot.opening import OpenedGame, open_game
 from probe_studio.importers.game import Game, read_game
 from probe_studio.importers.importing import Imported, scene_of_level
 from probe_studio.importers.level import Options
-from probe_studio.importers.settling import settled
 from probe_studio.importers.source import source_of
 from probe_studio.scene.model import GAME_CONTROLLER, Scene
 from probe_studio.scene.pending import is_of_godot, pending_fixes, taken_back
@@ -49,7 +48,7 @@ def reopen_game(
     game = read_game(scene, scene_path, read)
     fresh, level = (opened := openings[-1]).imported
     game = game._replace(scene=fresh, controller=opened.controller)
-    before = settled(replace(scene, units=fresh.units), fresh, [opened.controller])
+    before = game.settled(scene)
     for fix in pending_fixes(before):  # The game cannot take on a change to our model of it, or to its level.
         before = before if fix.owner == GAME_CONTROLLER else taken_back(before, fix)
     merged = scene_of_level(source_of(scene, scene_path)[0], level, fresh.colliders, before).scene

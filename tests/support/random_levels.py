@@ -1,0 +1,140 @@
+"""Our `godot4` model beside the real engine, on seeded random levels.
+
+`python -m tests.support.random_levels` prints the figures of docs/godot.md.
+"""
+
+import json
+import math
+import tempfile
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from probe_studio import Vec2, World
+from probe_studio.controllers.controller import BodyState
+from probe_studio.controllers.frame import FrameTracer
+from probe_studio.controllers.godot4 import CharacterBody, godot4
+from probe_studio.probes.catalogue import PROBES
+from probe_studio.scene.player import Input
+from tests.support.godot_runs import replay, scene_of, settings_of
+from tests.support.installed import run_godot
+
+LEVELS, FRAMES = 1000, 300
+_SCALE = 32
+_NEAR = 0.1  # Pixels.
+_BOTTOM, _TOP = 400, -600
+
+
+class Agreement(NamedTuple):
+    """Shares of the frames."""
+
+    position: float
+    flags: float
+
+
+def random_run(seed):
+    """A run as godot4-runs.json.gz has them, whose rows hold only the inputs so far."""
+    random = np.random.default_rng(seed)
+
+    def one_of(*values):
+        return values[random.integers(len(values))]
+
+    def collider(shape, points, one_way=False):
+        named = {"name": shape, "shape": shape, "points": [[float(x), float(y)] for x, y in points]}
+        return named | {"closed": shape != "chain", "one_way": one_way}
+
+    def box(left, top, right, bottom, one_way=False):
+        return collider("rectangle", [(left, top), (right, top), (right, bottom), (left, bottom)], one_way)
+
+    xs = np.cumsum([0, *random.integers(24, 96, 12)])
+    rises = np.diff(xs) * np.tan(np.radians(random.uniform(-55, 55, 12))) * (random.random(12) < 0.65)
+    tops = list(zip(xs, np.clip(np.cumsum([0, *rises]), -250, 250).round(1), strict=True))
+    match seed % 4:
+        case 0:
+            ground = [collider("polygon", [*tops, (xs[-1], _BOTTOM), (0, _BOTTOM)])]
+        case 1:
+            ground = [collider("chain", tops)]
+        case 2:
+            ground = [
+                collider("polygon", [a, b, (b[0], _BOTTOM), (a[0], _BOTTOM)]) for a, b in pairwise(tops)
+            ]
+        case _:
+            steps = np.cumsum([one_of(0, 0, 0, 0.25, 1, 2, 8, 16) * one_of(-1, 1) for _ in xs])
+            tops = list(zip(xs, steps, strict=True))
+            ground = [box(*a, b[0], _BOTTOM) for a, b in pairwise(tops)]
+    ground += [box(-32, _TOP, 0, _BOTTOM), box(xs[-1], _TOP, xs[-1] + 32, _BOTTOM)]
+    for x, y in (tops[each] for each in (2, 9)):  # Each is a roof, or a platform to jump through.
+        top = round(y - random.uniform(60, 100))
+        ground.append(box(x - 32, top, x + 32, top + 8, one_of(False, True)))
+    shape, width = one_of("rectangle", "rectangle", "capsule", "capsule", "circle"), one_of(12, 16, 20, 32)
+    height = width + (shape != "circle") * one_of(8, 12, 16)
+    settings = {
+        "speed": one_of(90, 150, 220, 300),
+        "gravity": one_of(700, 980, 1500),
+        "jump_speed": one_of(300, 400),
+        "floor_snap_length": one_of(0, 1, 1, 4, 8),
+        "floor_max_angle": one_of(45, 45, 30, 60),
+        "safe_margin": one_of(0.08, 0.08, 0.01, 0.5),
+        "floor_constant_speed": one_of(False, False, True),
+        "floor_stop_on_slope": one_of(True, True, False),
+        "floor_block_on_wall": one_of(True, True, False),
+        "slide_on_ceiling": one_of(True, True, False),
+    }
+    moves = np.repeat(random.choice([-1, 0, 1], FRAMES // 50, p=[0.42, 0.16, 0.42]), 50)
+    return {
+        "body": {"shape": shape, "width": width, "height": height},
+        "settings": settings,
+        "colliders": ground,
+        "start": [float(xs[5] + xs[6]) / 2, float(min(y for _, y in tops[4:8])) - height],
+        "frames": [[int(move), bool(random.random() < 0.015)] for move in moves],
+    }
+
+
+def played_in_godot(runs, folder):
+    (folder / "project.godot").write_text("config_version=5\n")
+    (folder / "runs.json").write_text(json.dumps(runs))
+    done = run_godot(folder, "--fixed-fps", "60", "--script", Path(__file__).with_suffix(".gd"))
+    assert "ERROR" not in done.stderr, done.stderr
+    frames = json.loads((folder / "frames.json").read_text())
+    return [run | {"frames": rows} for run, rows in zip(runs, frames, strict=True)]
+
+
+def whole_runs(runs):
+    """The model is given only the start and the keys, so a difference stays for the rest of its run."""
+    return _agreement((state, row) for run in runs for _, state, row in replay(run, _SCALE))
+
+
+def single_frames(runs):
+    """The model starts each frame from the engine's state, as it does to explain a frame of a game."""
+    return _agreement(each for run in runs for each in _stepped(run))
+
+
+def _stepped(run):
+    scene, settings = scene_of(run, _SCALE), settings_of(run, _SCALE)
+    tracer = FrameTracer(scene, World(scene), PROBES["godot4"])
+    tracer.silent = True
+    for (_, _, x, y, across, down, *flags, normal_x, normal_y), row in pairwise(run["frames"]):
+        soles = Vec2(x, -y - run["body"]["height"] / 2) * (1 / _SCALE)
+        body = CharacterBody(*flags, Vec2(normal_x, -normal_y))
+        state = BodyState(soles, Vec2(across, -down) * (1 / _SCALE), flags[0], body)
+        tracer.steps, tracer.runs = [], []
+        pressed = Input(row[0], row[1])
+        yield godot4(tracer, scene.capsule.at(soles), state, pressed, 1 / 60, frame_rate=60, **settings), row
+
+
+def _agreement(frames):
+    found = [
+        (math.dist(state.memory.centre, row[2:4]) <= _NEAR, state.memory[:3] == tuple(row[6:9]))
+        for state, row in frames
+    ]
+    return Agreement(*np.mean(found, axis=0).tolist())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        played = played_in_godot([random_run(seed) for seed in range(LEVELS)], Path(scratch))
+    for title, measure in (("Whole runs", whole_runs), ("Single frames", single_frames)):
+        position, flags = measure(played)
+        print(f"{title}: within {_NEAR} px in {position:.2%} of frames, the same flags in {flags:.2%}")
