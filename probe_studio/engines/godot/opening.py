@@ -121,7 +121,15 @@ def _leaves_node_unscripted(error: ScriptError, survey: Json, copy: ProjectCopy)
         return False
     script = error.places[0][0].partition("::")[0]  # A built-in script goes by its scene.
     scenes = {file for node in survey["files"].values() for file, _ in node["scenes"]}
-    return script in scenes or any(f'"{script}"' in text_if_any(copy.original(each)) for each in scenes)
+    return script in scenes or any(_names_script(each, script, copy) for each in scenes)
+
+
+def _names_script(scene: str, script: str, copy: ProjectCopy) -> bool:
+    """A scene that inherits has its base as the instance of its first node."""
+    text = text_if_any(copy.original(scene))
+    base = re.search(r'^\[node (?:[^\n]*instance=ExtResource\(("[^"]*")\))?', text, re.M)
+    named = base and base[1] and re.search(rf' path="([^"]*)" id={re.escape(base[1])}', text)
+    return f'"{script}"' in text or bool(named and _names_script(named[1], script, copy))
 
 
 def _with_flag(launch: Launch, survey: Json, level: Level) -> Launch:
