@@ -122,6 +122,7 @@ class Note(NamedTuple):
     at: Vec2 | None = None
     is_defect: bool = False  # The note says what goes wrong in the stage of its role.
     key: StepKey | None = None
+    direction: Vec2 | None = None  # It is of something that goes this way from `at`, such as a velocity.
 
 
 class AngleFilter(NamedTuple):

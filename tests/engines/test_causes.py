@@ -8,7 +8,7 @@ from probe_studio.audit.inspection import inspect_played
 from probe_studio.engines.godot.launch import Launch
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.resimulation import resimulate
-from probe_studio.runs.events import events_in
+from probe_studio.runs.events import Event, events_in
 from probe_studio.scene.player import Held
 from tests.support.games import GAMES, LEVEL, PLAYER_SCRIPT, game_setup, script_at, written_game
 from tests.support.installed import needs_godot
@@ -232,6 +232,42 @@ def test_nothing_is_claimed_from_a_model_that_disagrees(tmp_path):
     astray = [index for index in range(len(run.frames)) if not resimulate(run, index).agrees]
     assert "Our model ends" in stages(run, astray[-1])["Godot's move_and_slide"]
     assert "Slide 1" not in stages(run, astray[-1])
+
+
+def test_a_wall_ray_at_the_ankles_takes_a_ramp_for_a_wall(tmp_path):
+    script = PLAYER_SCRIPT.replace(
+        SLIDE, "\tif $Wall.is_colliding() and velocity.x > 0:\n\t\tvelocity.x = 0\n" + SLIDE
+    )
+    run = replayed(small_game(tmp_path, script, HILL + ray("Wall", (0, -1), (12, 0))), (40, -0.05), RIGHT)
+    found = cause(run, "false-wall")
+    assert fact(found, "cast-hits-floor")["tilt"] == approx(math.degrees(math.atan(0.5)), abs=0.1)
+
+
+def test_a_script_that_lifts_the_body_beyond_the_snap_loses_the_floor(tmp_path):
+    script = PLAYER_SCRIPT + "\tif absf(position.x + 50) < 1.1:\n\t\tposition.y -= 3\n"
+    run = replayed(small_game(tmp_path, script), (-100, -0.05), RIGHT)
+    first = 4 + int(run.frames["grounded"][4:].argmin())
+    found = cause_of(run, Event("lost-ground", first, first))
+    assert (found.code, pixels(found, "gap", "ends-above")) == ("moved-by-script", approx(3, abs=0.1))
+
+
+def test_a_script_of_move_and_collide_alone_falls_short_of_a_slope(tmp_path):
+    script = """extends CharacterBody2D
+var grounded := false
+func _physics_process(delta: float) -> void:
+	velocity.y += 980 * delta
+	if grounded and Input.is_action_just_pressed("ui_accept"):
+		velocity.y = -300
+	move_and_collide(Vector2(Input.get_axis("ui_left", "ui_right") * 120 * delta, 0))
+	var hit := move_and_collide(Vector2(0, velocity.y * delta))
+	grounded = hit != null and velocity.y > 0
+	if hit:
+		velocity.y = 0
+"""
+    setup = small_game(tmp_path, script, flag="grounded")
+    found = cause(replayed(setup, (230, -50.05), (Held(frames=9), Held(-1, frames=40))), "lost-ground")
+    assert pixels(found, "length") == approx(980 / 60**2, abs=0.01)
+    assert fact(found, "cast-made")["place"].line == line_of(script, "var hit")
 
 
 RIGID = """extends RigidBody2D

@@ -26,4 +26,6 @@ def _called_for(fact: Fact | Reason, setting: str) -> float | None:
             return gap
         case Reason(code="beyond-snap", values=values):
             return float(values["descent"].drop if values["descent"] else values["gap"])
+        case Reason(code="cast-short" | "feet-cast-short", values=values):
+            return float(values["distance"])
     return None

@@ -8,7 +8,8 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CONTROLLER, move_and_slide
 from probe_studio.controllers.step import Setup, advance
-from probe_studio.engines.godot.detail import Change, Detail, Place, Query, Slide, Write
+from probe_studio.engines.godot.detail import Change, Detail, Place, Query, Slide, Write, places_giving
+from probe_studio.engines.godot.game import Game
 from probe_studio.engines.godot.model import Retraced, body_in, places_text, retrace, size_text, start_of
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.sweep import overlapped_by
@@ -28,12 +29,14 @@ from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import DOWN
 
-_LEAD = 3  # Frames. A change of the body shows as an event no later than this.
 _MOST_NAMED = 4
 _SLOP = 0.02  # Pixels.
 _EXACT_SHAPES = "ray", "body", "RectangleShape2D", "CircleShape2D", "CapsuleShape2D"
 _SINKING = "overlap", "passes-through", "fell-out", "stuck", "snap"
 _LOSING = "lost-ground", "flicker", "false-air"
+_STOPPING = "blocked", "false-wall"
+# A change of the body shows as such an event at most so many frames later.
+_LEADS = dict.fromkeys(_SINKING, 3) | dict.fromkeys(_LOSING, 1)
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Usual:
     stands: Detail | None = field(default=None, compare=False)  # The frame before jump is pressed.
     jumps: Detail | None = field(default=None, compare=False)  # The first that goes up.
     falls: Detail | None = field(default=None, compare=False)
+    # The lines that give the game's own ground flag, as far as they are known. None if it has no such flag.
+    flag: tuple[Place, ...] | None = field(default=None, compare=False)
 
 
 class _Frame(NamedTuple):
@@ -61,7 +66,7 @@ class _Frame(NamedTuple):
         return self.run.setup.scene.units.pixels_per_metre
 
 
-def usual_frames(details: Sequence[Detail], pressed: int) -> Usual:
+def usual_frames(details: Sequence[Detail], pressed: int, game: Game) -> Usual:
     """Jump is held from the frame at `pressed` on."""
     if len(details) <= pressed:
         return Usual()
@@ -69,17 +74,20 @@ def usual_frames(details: Sequence[Detail], pressed: int) -> Usual:
     falling = [each for each in details[pressed:] if each.velocity.y > 0 and not each.grounded]
     highest = min(falling, key=lambda each: each.end.soles.y, default=None)
     stands = details[pressed - 1]
+    files = sorted({place.file for each in stands.casts for place in each.places})
+    flag = places_giving(game.launch.flag, files, game.copy) if game.launch.flag else None
     # A script may make a cast only once jump is pressed.
-    return Usual(stands._replace(casts=stands.casts + details[pressed].casts), jumps, highest)
+    return Usual(stands._replace(casts=stands.casts + details[pressed].casts), jumps, highest, flag)
 
 
 def game_cause(run: Run, event: Event, index: int, usual: Usual) -> Cause:
     """`index` is that of the deciding frame. The run must have details."""
     frame, kind = _frame_at(run, event, index), event.kind
-    for earlier in range(min(event.first, len(frame.details) - 1), max(index - _LEAD, 0) - 1, -1):
+    begins = min(event.first, index) if kind in _SINKING else index
+    for earlier in range(begins, max(begins - _LEADS.get(kind, 0), 0) - 1, -1):
         if any(isinstance(each, Change) for each in frame.details[earlier].actions):
             changed = _frame_at(run, event, earlier)
-            if cause := _by_change(changed, kind):
+            if cause := _by_change(changed, kind, frame):
                 return changed.whole.placed(cause, earlier)
     cause = _refused_jump(frame, usual) if kind == "jump-refused" else _by_casts(frame, kind, usual)
     cause = cause or _by_velocity(frame, kind) or _by_model(frame, kind)
@@ -122,18 +130,18 @@ def _knobs_behind(frame: _Frame, places: Iterable[Place | None]) -> Iterator[Rea
 # The script moved the body, or changed its shape.
 
 
-def _by_change(frame: _Frame, kind: str) -> Cause | None:
+def _by_change(frame: _Frame, kind: str, deciding: _Frame) -> Cause | None:
     for index, change in enumerate(frame.detail.actions):
         if not isinstance(change, Change) or (frame.detail.is_rigid and not change.is_by_script):
             continue
-        if effect := _effect_of(frame, change, kind):
+        if effect := _effect_of(frame, change, kind, deciding):
             facts = _change_fact(frame, change), effect, *_knobs_behind(frame, change.places)
             step = frame.retraced.firsts[index]
             return frame.whole.cause(*facts, step=step, collider=effect.values.get("collider"))
     return None
 
 
-def _effect_of(frame: _Frame, change: Change, kind: str) -> Reason | None:
+def _effect_of(frame: _Frame, change: Change, kind: str, deciding: _Frame) -> Reason | None:
     """What the change did, if that alone amounts to this kind of event."""
     scene, geometry = frame.run.setup.scene, frame.run.setup.world.geometry
     before, after = (body_in(each, scene.capsule, scene.units) for each in (change.before, change.after))
@@ -147,22 +155,22 @@ def _effect_of(frame: _Frame, change: Change, kind: str) -> Reason | None:
             code = "ends-under-one-way" if met.collider.one_way else "ends-past"
             return reason(code, collider=met.collider, depth=depth)
     # A script that moves its body in every frame has no one move to blame.
-    is_own_motion = not (change.is_of_shape or frame.detail.slides or frame.detail.is_rigid)
-    is_lifted = offset.y > 0 and was.gap + NOTICEABLE < now.gap and not is_own_motion
-    if (
-        kind in _LOSING
-        and is_lifted
-        and not any(each.on_floor for each in _slides_after(frame.detail, change))
-    ):
-        return reason("ends-above", gap=now.gap)
+    if not (change.is_of_shape or frame.detail.slides or frame.detail.is_rigid):
+        return None
+    if kind in _LOSING and offset.y > 0:
+        actions = frame.detail.actions[frame.detail.actions.index(change) :]
+        later = [
+            each
+            for each in (*actions, *deciding.detail.slides * (frame.at < deciding.at))
+            if isinstance(each, Slide)
+        ]
+        snap = max((each.settings["floor_snap_length"] for each in later), default=0.0) / frame.scale
+        is_lifted = was.gap <= snap + NOTICEABLE < now.gap and not any(each.on_floor for each in later)
+        return reason("ends-above", gap=now.gap) if is_lifted else None
     axis = {"snap": 1, "lurch": 0, "slides": 0}.get(kind)
-    if axis is not None and not is_own_motion and (motion := frame.whole.motion[axis]):
+    if axis is not None and frame.at == deciding.at and (motion := frame.whole.motion[axis]):
         return reason("most-of-motion", step=abs(motion)) if offset[axis] / motion > 0.5 else None
     return None
-
-
-def _slides_after(detail: Detail, change: Change) -> list[Slide]:
-    return [each for each in detail.actions[detail.actions.index(change) :] if isinstance(each, Slide)]
 
 
 def _change_fact(frame: _Frame, change: Change) -> Reason:
@@ -186,15 +194,16 @@ def _by_casts(frame: _Frame, kind: str, usual: Usual) -> Cause | None:
     """Where move_and_slide gives the flag and does as it is told, no cast has a part."""
     detail, last = frame.detail, next(reversed(frame.detail.slides), None)
     by_flag = EVENT_KINDS[kind].is_flag_fault or (kind == "stuck" and detail.is_rigid)
-    if by_flag and not (last and last.on_floor == detail.grounded):
-        casts = _suspects(frame, usual.falls if detail.grounded else usual.stands, hit=detail.grounded)
+    if by_flag and usual.flag is not None and not (last and last.on_floor == detail.grounded):
+        working = usual.falls if detail.grounded else usual.stands
+        casts = _suspects(frame, working, *usual.flag, hit=detail.grounded)
         return _blamed(frame, diagnose(kind, casts))
     if kind == "stuck" and last and not last.on_floor and last.velocity.y <= 0:
         lines = _setter_in(usual.falls, "velocity.y"), _setter(frame, last, "velocity.y")
         casts = _suspects(frame, usual.falls, *lines, hit=True)
         cause = _blamed(frame, false_ground(casts._replace(grounded=True)))
         return cause and cause.led_by(reason("no-fall-given", place=last.place))
-    if kind == "blocked" and last and last.velocity.x * frame.whole.direction <= 0:
+    if kind in _STOPPING and last and last.velocity.x * frame.whole.direction <= 0:
         casts = _suspects(frame, usual.stands, _setter(frame, last, "velocity.x"), hit=True)
         cause = _blamed(frame, diagnose(kind, casts))
         return cause and cause.led_by(reason("no-walk-given", place=last.place))
@@ -246,7 +255,7 @@ def _blamed(frame: _Frame, fault: Reason | None) -> Cause | None:
     elif fault.code == "cast-too-far":
         fault = Reason(fault.code, values | {"settings": knobs})
     read = [reason("cast-read" if query.is_node else "cast-made", place=each) for each in query.places[:1]]
-    facts = fault, *read, *_knobs_behind(frame, query.places)
+    facts = fault, *(read or [reason("reads-unseen")]), *_knobs_behind(frame, query.places)
     return frame.whole.cause(*facts, step=cast.step, collider=values.get("collider"))
 
 
@@ -267,9 +276,10 @@ def _refused_jump(frame: _Frame, usual: Usual) -> Cause | None:
     differing = list(_differing(frame, usual.stands, jump))
     casts = _suspects(frame, usual.stands, jump, hit=False)._replace(grounded=False)
     if cause := _blamed(frame, missed_ground(casts)):
-        flags = [each for each in differing if isinstance(each.values["value"], bool)][:1]
-        despite = [reason("jump-despite-floor")] * bool(last and last.was_on_floor)
-        return cause._replace(facts=(*cause.facts, *flags, *despite))
+        flags = (each.values for each in differing if isinstance(each.values["value"], bool))
+        flag = next(flags, {"name": None, "value": None})
+        despite = reason("jump-despite-floor", name=flag["name"], value=flag["value"])
+        return cause._replace(facts=(*cause.facts, despite)) if last and last.was_on_floor else cause
     if last and not last.was_on_floor:
         return None
     given = reason("no-jump-given", place=last and last.place, jump=jump)
@@ -332,7 +342,7 @@ def _by_velocity(frame: _Frame, kind: str) -> Cause | None:
         fact, name = reason("handed-upward", speed=down, place=place), "velocity.y"
     elif kind == "stuck" and place and not slide.on_floor and down == 0:
         fact, name = reason("no-fall-given", place=place), "velocity.y"
-    elif kind == "blocked" and place and across * frame.whole.direction <= 0:
+    elif kind in _STOPPING and place and across * frame.whole.direction <= 0:
         fact, name = reason("no-walk-given", place=place), "velocity.x"
     elif kind == "slides" and model and across * model.motion.x > 0 and not _is_cured_by_stopping(model):
         fact, name = reason("handed-across", speed=across, place=place), "velocity.x"

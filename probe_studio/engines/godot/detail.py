@@ -1,12 +1,12 @@
 """What the driver saw within one frame, in pixels with y down. resources/godot/detail.gd reports it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from probe_studio.common.files import one_line, text_if_any
 from probe_studio.engines.godot.engine import Json
-from probe_studio.engines.godot.gdscript import Inputs, inputs_of
+from probe_studio.engines.godot.gdscript import Inputs, inputs_of, lines_giving
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -119,7 +119,12 @@ def detail_from(reported: Json, copy: ProjectCopy, end: Pose, velocity: Vec2, gr
     actions: list[Action] = []
     for each in reported["actions"]:
         action, last = _action(each, copy), actions[-1] if actions else None
-        if isinstance(action, Change) and isinstance(last, Change) and action.is_of_shape == last.is_of_shape:
+        if (
+            isinstance(action, Change)
+            and isinstance(last, Change)
+            and action.is_of_shape
+            and last.is_of_shape
+        ):
             actions[-1] = last._replace(places=last.places + action.places, after=action.after)
         else:
             actions.append(action)
@@ -129,6 +134,15 @@ def detail_from(reported: Json, copy: ProjectCopy, end: Pose, velocity: Vec2, gr
     contacts = tuple((Vec2(*point), Vec2(*normal)) for point, normal in reported["contacts"])
     variables, is_rigid = reported["variables"], reported["is_rigid"]
     return Detail(tuple(actions), casts, variables, contacts, is_rigid, end, velocity, grounded)
+
+
+def places_giving(expression: str, files: Iterable[str], copy: ProjectCopy) -> tuple[Place, ...]:
+    """The lines of those files that give a value to any name in the expression."""
+    return tuple(
+        _place(copy, f"res://{file}", line)
+        for file in files
+        for line in lines_giving(text_if_any(copy.original(file)), expression)
+    )
 
 
 def _with_inferred_slide(actions: list[Action], motion: Json, start: Pose) -> list[Action]:

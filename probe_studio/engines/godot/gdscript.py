@@ -10,6 +10,7 @@ _BREAK = re.compile(r"[(\[{}\])]|\\\r?\n|\n|\Z")
 _NAME_BEFORE = re.compile(r"(?:[$%][\w/%]*|\w+)?$")
 _KEYWORDS = {"if", "elif", "else", "while", "and", "or", "not", "in", "return", "await", "match", "when"}
 _ASSIGNED = re.compile(r"(\w+)(?:\.[xy])?\s*(?::\s*\w*\s*)?[-+*/]?=(?!=)")
+_WORD = re.compile(r"[A-Za-z_]\w*")
 _FUNCTION = re.compile(r"(?:@\w+\s+)*(?:static\s+)?func\s+(\w+)")
 _EVERYWHERE = {"velocity", "position", "delta"}  # Nearly every line has a part in these.
 
@@ -76,12 +77,17 @@ def inputs_of(source: str, line: int) -> Inputs:
     reached = [place for place, each in enumerate(every) if line in each.lines]
     names: dict[str, None] = {}
     for place in reached:
-        words = re.findall(r"[A-Za-z_]\w*", every[place].code)
+        words = _WORD.findall(every[place].code)
         new = [each for each in words if each not in names and each not in _EVERYWHERE]
         names |= dict.fromkeys(new)
         sources = (*(at for name in new for at in _giving(every, name)), *_guards(every, place))
         reached += [at for at in dict.fromkeys(sources) if at not in reached]
     return Inputs(frozenset(each for place in reached for each in every[place].lines), tuple(names))
+
+
+def lines_giving(source: str, expression: str) -> list[int]:
+    every = statements(source)
+    return [every[at].lines[0] for name in _WORD.findall(expression) for at in _giving(every, name)]
 
 
 def _giving(every: tuple[Statement, ...], name: str) -> Iterator[int]:

@@ -8,7 +8,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody, move_and_slide
-from probe_studio.engines.godot.detail import Action, Change, Detail, Place, Pose, Query, Slide, Write
+from probe_studio.engines.godot.detail import Change, Detail, Place, Pose, Query, Slide, Write
 from probe_studio.engines.godot.level import rounded
 from probe_studio.physics.hit import Hit
 from probe_studio.probes.godot4 import PROBE
@@ -73,7 +73,7 @@ def retrace(world: FrameTracer, capsule: Capsule, detail: Detail, dt: float) -> 
         if isinstance(action, Change):
             world.steps.append(_change_stage(action, units, detail.is_rigid))
             continue
-        world.steps.append(_script_stage(action, writes, detail.slides))
+        world.steps.append(_script_stage(action, writes, detail.slides, units))
         writes, first, kept = [], count(), len(world.steps)
         body, before, settings = start_of(action, capsule, units)
         after = move_and_slide(world, body, before, dt, **settings)
@@ -122,11 +122,11 @@ def size_text(pose: Pose) -> str:
     return f"{trimmed(pose.size.x, 2)} × {trimmed(pose.size.y, 2)} px"
 
 
-def _stage(title: str, text: str, *steps: Step, at: Vec2 | None = None) -> StepGroup:
-    return StepGroup("stage", title, text, steps, at)
+def _stage(title: str, text: str, *steps: Step) -> StepGroup:
+    return StepGroup("stage", title, text, steps)
 
 
-def _script_stage(slide: Slide, writes: Sequence[Write], slides: Sequence[Action]) -> StepGroup:
+def _script_stage(slide: Slide, writes: Sequence[Write], slides: Sequence[Slide], units: Units) -> StepGroup:
     number = next(place for place, each in enumerate(slides, 1) if each is slide)
     title = "Your script" + f", call {number} of {len(slides)}" * (len(slides) > 1)
     velocity = f"({trimmed(slide.velocity.x, 1)}, {trimmed(slide.velocity.y, 1)}) px/s"
@@ -135,7 +135,10 @@ def _script_stage(slide: Slide, writes: Sequence[Write], slides: Sequence[Action
     else:
         text = f"Hands over a velocity of {velocity} at {slide.place.quoted}"
         text += ", outside the physics frame" * (not slide.in_physics)
-    return _stage(title, text, *_notes(writes))
+    middle = units.world_from_game(slide.before.soles - (0.0, slide.before.size.y / 2))
+    direction = oriented(slide.velocity, units).unit() if slide.velocity.length else None
+    handed = Note("note", f"velocity {velocity}", f"{text}.", middle, direction=direction)
+    return _stage(title, text, *_notes(writes), handed)
 
 
 def _notes(writes: Sequence[Write]) -> Iterator[Note]:
@@ -195,7 +198,7 @@ def _cast_stage(world: FrameTracer, query: Query, capsule: Capsule) -> StepGroup
     kind = "Ray" if query.shape == "ray" else "Shape cast"
     title = f"{kind} {query.name}" if query.is_node else query.name
     cast = Cast(
-        "sweep" if query.moves else "cast",
+        "cast",
         title,
         POINT if query.shape == "ray" else shape,
         origin,

@@ -178,7 +178,7 @@ def _measure_pace(game: Game, level: Level) -> None:
 def _usual_frames(game: Game) -> Usual:
     rate = game.copy.tick_rate
     reply = _on_level_floor(game, (Held(frames=rate // 2), Held(0, True, rate)), detailed=True)
-    return usual_frames(details_of(reply, rows_of(reply), game.copy), rate // 2)
+    return usual_frames(details_of(reply, rows_of(reply), game.copy), rate // 2, game)
 
 
 def _on_level_floor(game: Game, inputs: Sequence[Held], *, detailed: bool = False) -> Json:

@@ -249,7 +249,11 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     ),
     "jump-given": ((), "The script hands over the jump, at {speed:speed}."),
     "jump-off-floor": ((), "is_on_floor() is false as jump is pressed."),
-    "jump-despite-floor": ((), "The script gives no jump, although is_on_floor() is true."),
+    "jump-despite-floor": (
+        (),
+        "`{name}` is {value:code}, although is_on_floor() is true.",
+        "The script gives no jump, although is_on_floor() is true.",
+    ),
     "jump-undone": (
         (),
         "The jump of {speed:speed} is set at {place.where}, and taken back at {undone.quoted}.",
@@ -293,6 +297,7 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     "cast-blind": ((), "The {cast:cast} reaches {collider.quoted}, and yet reports no hit."),
     "cast-not-enabled": ((), "The {cast:cast} is not enabled."),
     "cast-read": ((), "It is read at {place.quoted}."),
+    "reads-unseen": ((), "A built-in or C# script's lines are not seen, so it may go by something else."),
     "cast-made": ((), "It is made at {place.quoted}."),
     "code-follows": ((), "That code depends on {settings:names}."),
     "own-flag": ((), "is_on_floor() is {on_floor:code}, and the game's own flag is not."),

@@ -3,10 +3,10 @@
 from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, UP, Vec2
 from probe_studio.tracing.facts import OnWall, SlideHit, SnapHit
-from probe_studio.tracing.steps import Cast, ContactStep, Outline, Role, Shift, StepGroup, flatten
+from probe_studio.tracing.steps import Cast, ContactStep, Note, Outline, Role, Shift, StepGroup, flatten
 from probe_studio.ui.painting.figures.cast import paint_cast
 from probe_studio.ui.painting.figures.contacts import paint_telling_contact, side_near
-from probe_studio.ui.painting.figures.figure import Figure, degrees
+from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of
 from probe_studio.ui.painting.figures.wedge import unseen_wedge
 from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.sketch import Sketch
@@ -19,7 +19,7 @@ _COLOURS: dict[Role, str] = {
     "side": "wall",
     "ceiling": "under",
 }
-_SHORTEST_ARROW, _NORMAL, _TICK = 5, 46, 7  # Pixels.
+_SHORTEST_ARROW, _NORMAL, _TICK, _VELOCITY = 5, 46, 7, 64  # Pixels.
 
 
 def paint_moves(sketch: Sketch, figure: Figure) -> None:
@@ -30,11 +30,18 @@ def paint_moves(sketch: Sketch, figure: Figure) -> None:
             _paint_snap(sketch, figure, cast)
         elif figure.lit or cast.role == "cast":
             paint_cast(sketch, figure._replace(lit=False), cast, named=bool(cast.hits))
+            if cast.label and figure.done:
+                _paint_name(sketch, figure, cast)
     for step in figure.stage.steps if figure.done else ():
         if isinstance(step, ContactStep):
             _paint_touch(sketch, figure, step)
         elif isinstance(step, Outline):
             _paint_outline(sketch, figure, step)
+        elif isinstance(step, Note) and step.at and step.direction and not figure.true_scale:
+            sketch.pen("accent", 2.4 if figure.lit else 1.6)
+            sketch.label(
+                sketch.arrow(step.at, step.direction, _VELOCITY), step.title, "accent", step.direction
+            )
     has_contact = any(isinstance(step, ContactStep) for step in figure.stage.steps)
     for shift in (step for step in figure.stage.steps if isinstance(step, Shift)):
         colour, offset = _COLOURS[shift.role], shift.end - shift.start
@@ -57,6 +64,19 @@ def leading_point(run: ProbeRun, cast: Cast) -> Vec2:
     below = cast.hits[0].point if cast.hits else run.ground.point or cast.origin
     across = min(max(below.x - cast.origin.x, -half.x), half.x)
     return cast.origin + (across, -half.y) - normal * radius
+
+
+def _paint_name(sketch: Sketch, figure: Figure, cast: Cast) -> None:
+    """A game's cast has its name and, if it is lit and falls short, a ruler to what it missed."""
+    end, reach = end_of(sketch, cast), figure.run.capsule.height / 2
+    tip = end + cast.direction * abs(cast.shape.extent.dot(cast.direction))
+    found = f"hits {cast.hits[0].collider.quoted}" if cast.hits else "finds nothing"
+    side = Vec2(1.0 if cast.origin.x > figure.run.capsule.position.x else -1.0, 0.3)
+    sketch.label((cast.origin + tip) * 0.5, f"{cast.label} {found}", "cast", side)
+    beyond = figure.picture.geometry.cast(cast.shape, end, cast.direction, reach)
+    if figure.lit and not cast.hits and beyond and beyond.distance > 0:
+        middle = sketch.measure(tip, tip + cast.direction * beyond.distance, "fault")
+        sketch.label(middle, f"{figure.length(beyond.distance)} short", "fault", Vec2(-side.x, -0.6))
 
 
 def _paint_snap(sketch: Sketch, figure: Figure, cast: Cast) -> None:
