@@ -30,7 +30,9 @@ def grouped(rows: Sequence[tuple[str, Finding]]) -> list[FindingGroup]:
     """`rows` are changes with their findings, worst first. The groups that need action come first."""
     groups, latest = [], dict[object, FindingGroup]()
     for change, each in rows:
-        likeness = change, each.kind, each.place, each.status
+        # A ray that is too short has another cure than one that passes beside the ground.
+        cast_fault = each.cause.code if each.cause and each.cause.blames_a_cast else ""
+        likeness = change, each.kind, each.place, each.status, cast_fault
         group, is_sized = latest.get(likeness), each.kind in (*ANGLE_KINDS, *DEPTH_KINDS)
         if group is None or (is_sized and each.amount * _ALIKE < group.worst.amount):
             group = latest[likeness] = FindingGroup(change, [])

@@ -16,6 +16,7 @@ from probe_studio.runs.causes.resimulation import Resimulation, resimulate
 from probe_studio.runs.frames import position_at
 from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
 from probe_studio.runs.run import Run
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Scene
 from probe_studio.tracing.deciding import deciding_ideas
@@ -44,6 +45,7 @@ class Inspection(NamedTuple):
     logged: Logged | None = None  # With this, the agreement is that of the game's flag with the truth.
     before_blame: "Inspection | None" = None  # In an event, the probe's answer as it is judged by itself.
     held: tuple[str, ...] = ()  # In a drag, the ideas that decided a moment ago, and are still shown.
+    body: Capsule | None = None  # A game's script may have given the body another shape than the scene's.
 
     @property
     def said(self) -> Ground:
@@ -112,8 +114,10 @@ def inspect_played(run: Run, index: int) -> Inspection | None:
     A game's frame has its own steps, which say where the model disagrees.
     """
     model = resimulate(run, index)
-    is_true = model.agrees or run.details
-    return inspect_frame(run.setup, model.evidence.trace) if is_true and model.evidence else None
+    if not (model.evidence and (model.agrees or run.details)):
+        return None
+    found = inspect_frame(run.setup, model.evidence.trace)
+    return found._replace(body=found.run.capsule) if run.details else found
 
 
 def inspect_logged(log: Run, index: int, casts: tuple[Step, ...] = ()) -> Inspection:

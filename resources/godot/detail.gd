@@ -16,6 +16,7 @@ var _frame := {}
 var _records := {}  # By cast node, its latest record in this frame.
 var _forced := {}  # The paths of the casts that a script updates by itself.
 var _names := {}  # By script, its variables that are numbers or flags, and are not exported.
+var _builders := {}  # By the path of each static body that a script has made, the places that made it.
 var _slides_are_seen := false
 var _origin := Vector2.ZERO
 var _box := Rect2()
@@ -34,6 +35,8 @@ func begin(shift: Vector2) -> void:
 	_shift = shift
 	_records = {}
 	_frame = {"actions": [], "casts": [], "variables": {}, "contacts": [], "motion": null}
+	_frame.builders = _builders
+	_builders = {}
 	_frame.is_rigid = _player is RigidBody2D
 	if not _is_recording():
 		return
@@ -56,6 +59,16 @@ func end() -> Dictionary:
 			_frame.motion = _last_motion().merged(_first_floor)
 	_player = null
 	return _frame
+
+
+## The node has just entered the tree. Godot gives a stack of calls without a debugger only from 4.5 on.
+func note_builder(node: Node) -> void:
+	if node is StaticBody2D and node.owner == null and not node.scene_file_path:
+		var calls := get_stack().filter(func(each: Dictionary) -> bool: return each.source.begins_with("res://"))
+		var places := calls.slice(0, 2).map(func(each: Dictionary) -> Array: return [each.source, each.line])
+		var path := _Bodies.path_of(node)
+		# Bodies with no name share a path, so that tells nothing if different lines made them.
+		_builders[path] = places if _builders.get(path, places) == places else []
 
 
 func slide(body: Object, file: String, line: int) -> bool:

@@ -175,6 +175,7 @@ func _on_node_added(node: Node) -> void:
 	if node is CollisionShape2D:
 		_settings.keep_shape(node.shape)
 	_settings.apply_to(node)
+	detail.note_builder(node)
 	if _request.quiet and node is CollisionObject2D and is_instance_valid(player):
 		_quieten.call_deferred(node)
 

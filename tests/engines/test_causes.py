@@ -92,7 +92,9 @@ def test_a_velocity_that_follows_the_slope_has_no_snap():
 def test_a_shape_that_grows_at_the_landing_sinks_into_a_floor_and_through_a_shelf():
     setup = game_setup(GAMES / "tuck/main.tscn")
     for x, kind, code in (96, "overlap", "ends-inside"), (256, "passes-through", "ends-under-one-way"):
-        found = cause(replayed(setup, (x, -0.05), JUMP), kind)
+        run = replayed(setup, (x, -0.05), JUMP)
+        found = cause(run, kind)
+        assert inspect_played(run, 40).body.height * found.units.pixels_per_metre == approx(32 - 6)
         assert [each.line for each in found.values["places"]] == [41, 42]
         assert (pixels(found, "by"), pixels(found, "depth", code)) == approx((6, 6), abs=0.1)
         assert found.settings == ("keep_the_soles", "tuck")
@@ -109,6 +111,8 @@ def test_a_lip_that_a_script_built_stops_the_body():
     found = cause(replayed(game_setup(GAMES / "plank-bridge/level.tscn"), (200, -0.05), RIGHT), "blocked")
     assert (found.code, found.collider.name) == ("stopped-by-lip", "Plank8")
     assert found.lip.height * found.units.pixels_per_metre == approx(2, abs=0.01)
+    assert fact(found, "built-at")["place"].where == "level.gd line 18"
+    assert "Level.plank_thickness" in found.settings
 
 
 def test_gravity_on_the_floor_slides_a_body_that_does_not_stop_on_slopes(tmp_path):
@@ -145,7 +149,7 @@ def test_a_second_call_has_its_own_stages_and_is_named(tmp_path):
 
 def test_a_call_in_process_and_a_frame_with_no_call_are_said_to_be_so(tmp_path):
     script = PLAYER_SCRIPT.replace("_physics_process", "_process")
-    script = script.replace(SLIDE, "\tif position.x < 50:\n\t" + SLIDE)
+    script = script.replace(SLIDE, "\tif position.x < 50 or velocity.x < 0:\n\t" + SLIDE)
     run = replayed(small_game(tmp_path, script), (0, -0.05), RIGHT)
     assert "outside the physics frame" in stages(run, 10)["Your script"]
     assert "No call" in stages(run, 70)["Your script"]

@@ -92,9 +92,9 @@ def game_cause(run: Run, event: Event, index: int, usual: Usual) -> Cause:
     cause = _refused_jump(frame, usual) if kind == "jump-refused" else _by_casts(frame, kind, usual)
     cause = cause or _by_velocity(frame, kind) or _by_model(frame, kind)
     if cause and cause.is_known:
-        return frame.whole.placed(cause, index)
+        return _with_builder(frame, frame.whole.placed(cause, index))
     if by_level := cause_from_level(run, event, index):
-        return by_level
+        return _with_builder(frame, by_level)
     return frame.whole.placed(cause or frame.whole.cause(*_why_no_model(frame), UNKNOWN), index)
 
 
@@ -107,6 +107,17 @@ def _frame_at(run: Run, event: Event, index: int) -> _Frame:
     trace = whole.trace._replace(steps=tuple(world.steps))
     whole = whole._replace(setup=replace(setup, scene=replace(setup.scene, capsule=body)), trace=trace)
     return _Frame(run, index, details, retraced, whole)
+
+
+def _with_builder(frame: _Frame, cause: Cause) -> Cause:
+    """A lip or a seam of ground that a script has built is mended in that script."""
+    if cause.lip is None:
+        return cause
+    collider = cause.lip.beyond
+    built = (each.builders.get(collider.name.partition(" #")[0]) for each in frame.details[: frame.at + 1])
+    place = next(filter(None, built), None)
+    facts = [reason("built-at", collider=collider, place=place), *_knobs_behind(frame, [place])]
+    return cause._replace(facts=(*cause.facts, *facts)) if place else cause
 
 
 def _why_no_model(frame: _Frame) -> Iterator[Reason]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from probe_studio.common.files import one_line, text_if_any
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.gdscript import Inputs, inputs_of, lines_giving
+from probe_studio.engines.godot.level import name_of
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -105,6 +106,7 @@ class Detail(NamedTuple):
     casts: tuple[Query, ...]
     variables: Mapping[str, float]  # The scripts' own, as the frame began.
     contacts: tuple[tuple[Vec2, Vec2], ...]  # A rigid body's points and normals.
+    builders: Mapping[str, Place]  # By name, the ground that a script has built since the frame before.
     is_rigid: bool
     end: Pose  # This and the next two are from after the frame.
     velocity: Vec2
@@ -133,7 +135,8 @@ def detail_from(reported: Json, copy: ProjectCopy, end: Pose, velocity: Vec2, gr
         actions = _with_inferred_slide(actions, reported["motion"], _pose(reported["start"]))
     contacts = tuple((Vec2(*point), Vec2(*normal)) for point, normal in reported["contacts"])
     variables, is_rigid = reported["variables"], reported["is_rigid"]
-    return Detail(tuple(actions), casts, variables, contacts, is_rigid, end, velocity, grounded)
+    builders = {name_of(path): _builder(calls, copy) for path, calls in reported["builders"].items() if calls}
+    return Detail(tuple(actions), casts, variables, contacts, builders, is_rigid, end, velocity, grounded)
 
 
 def places_giving(expression: str, files: Iterable[str], copy: ProjectCopy) -> tuple[Place, ...]:
@@ -143,6 +146,12 @@ def places_giving(expression: str, files: Iterable[str], copy: ProjectCopy) -> t
         for file in files
         for line in lines_giving(text_if_any(copy.original(file)), expression)
     )
+
+
+def _builder(calls: list[tuple[str, int]], copy: ProjectCopy) -> Place:
+    """A function that adds one block is given its numbers by its caller."""
+    adds, *callers = (_place(copy, *each) for each in calls)
+    return next((each for each in callers if each.file == adds.file and not each.code.endswith("()")), adds)
 
 
 def _with_inferred_slide(actions: list[Action], motion: Json, start: Pose) -> list[Action]:

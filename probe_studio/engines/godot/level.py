@@ -30,16 +30,16 @@ def fill_level(level: Level, survey: Json, player_path: str) -> None:
 
 def add_ground(level: Level, survey: Json) -> None:
     for path in survey["moving"]:
-        level.leave_out("it moves by itself", _name(path))
+        level.leave_out("it moves by itself", name_of(path))
     for path in survey["actors"]:
-        level.leave_out("it is a character or a rigid body", _name(path))
+        level.leave_out("it is a character or a rigid body", name_of(path))
     shapes = [each for each in survey["shapes"] if each["path"] not in survey["moving"]]
     for shape in sorted(shapes, key=lambda each: each["kind"] == "boundary"):
         for points, closed in _outlines(shape, level):
-            level.add(_name(shape["path"]), points, closed=closed, one_way=shape["one_way"])
+            level.add(name_of(shape["path"]), points, closed=closed, one_way=shape["one_way"])
 
 
-def _name(path: str) -> str:
+def name_of(path: str) -> str:
     """As in the editor, a path leaves out the scene's root."""
     return path.partition("/")[2] or path
 
@@ -55,7 +55,7 @@ def _character(player: Json, path: str, level: Level) -> Character:
         name: Fact(rounded(value), FROM_THE_GAME) for name, value in (player["settings"] or {}).items()
     }
     return Character(
-        _name(path),
+        name_of(path),
         Fact(shape, FROM_THE_GAME),
         Fact(size, FROM_THE_GAME),
         Fact((round(centre.x, 3), round(centre.y, 3)), FROM_THE_GAME),
@@ -94,7 +94,7 @@ def _outlines(shape: Json, level: Level) -> Iterator[Outline]:
         case "boundary":
             yield _boundary(placed([np.multiply(data[:2], data[2] + step) for step in (0, 1)]).points, level)
         case _:
-            level.cannot_read("its shape is of no kind that ground can have", _name(shape["path"]))
+            level.cannot_read("its shape is of no kind that ground can have", name_of(shape["path"]))
 
 
 def _chains(links: Floats) -> Iterator[Floats]:

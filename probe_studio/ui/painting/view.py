@@ -91,6 +91,8 @@ def paint_foreground(
 ) -> Handles:
     """`last_spot` is where the loupe was, which it keeps for as long as that is free."""
     camera, capsule = sketch.camera, picture.scene.capsule
+    if picture.inspection and picture.inspection.body:
+        capsule = picture.inspection.body.at(capsule.position)
     if picture.paths:
         paint_paths(
             sketch, picture.paths, events=picture.shows("events"), named=picture.lesson_layers is not None
