@@ -153,7 +153,7 @@ def _verdict(
             return "ground", flush.normal, f"{wall} Ground found {world.length(flush.distance)} below."
         return "steep", None, f"{wall} No ground was found beneath it."
 
-    world.mark_steady_zone(capsule, steady_within(far), primary.point)
+    world.mark_steady_zone(capsule, steady_within(far), primary.point, steady_within(near))
     steady = off_axis(primary) <= steady_within(far)
     footing = (
         f"farHit reads {_tilt(far):.1f}°, and the contact is {world.length(off_axis(primary))} off the axis, "

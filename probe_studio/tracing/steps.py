@@ -142,6 +142,7 @@ class Zone(NamedTuple):
     soles: Vec2
     half_width: float
     contact: Vec2
+    by_near: float = 0.0  # The half width that nearHit's face would have given.
 
     @property
     def off_axis(self) -> float:

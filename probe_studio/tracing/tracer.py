@@ -170,8 +170,10 @@ class Tracer:
         if isinstance(contact := self.steps[-1], SimulatedContact):
             self.steps[-1] = contact._replace(is_used=False)
 
-    def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
-        self.steps.append(Zone("steady", "Steady zone", capsule.position, half_width, contact))
+    def mark_steady_zone(
+        self, capsule: Capsule, half_width: float, contact: Vec2, by_near: float = 0.0
+    ) -> None:
+        self.steps.append(Zone("steady", "Steady zone", capsule.position, half_width, contact, by_near))
 
     def mark_defect(self, role: Role, text: str) -> None:
         self.steps.append(Note(role, "Defect", text, is_defect=True))
@@ -228,7 +230,9 @@ class SilentTracer(Tracer):
     def mark_contact(self, capsule: Capsule, normal: Pair) -> None:
         self.unrecorded += 1
 
-    def mark_steady_zone(self, capsule: Capsule, half_width: float, contact: Vec2) -> None:
+    def mark_steady_zone(
+        self, capsule: Capsule, half_width: float, contact: Vec2, by_near: float = 0.0
+    ) -> None:
         self.unrecorded += 1
 
     def mark_defect(self, role: Role, text: str) -> None:

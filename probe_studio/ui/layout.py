@@ -43,7 +43,7 @@ from probe_studio.ui.state.studio import Studio
 
 _LIST_WIDTH, _SIDE_WIDTH, _TABS_HEIGHT = 220, 340, 196
 _DRAWER_SHARE, _DRAWER_HEIGHTS = (
-    0.35,
+    0.36,
     (170, 270),
 )  # Of the height, and in pixels. The most holds all of Compare.
 _ROOM_FOR_LEGEND = 650  # Pixels. In less height, an open drawer takes the legend's place.

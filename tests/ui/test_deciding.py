@@ -144,7 +144,7 @@ def test_the_list_says_which_stages_decide_for_any_probe(user, probe, colliders,
 def test_on_a_plain_face_only_the_cast_is_labelled_and_the_simulated_contact_is_idle(user):
     user.show(Scene([slope(30)], Capsule(rest_on_slope(30))))
     picture, row = seen(user), row_of(rows(user)["simulated"])
-    assert picture.label("sphere cast", "at once")
+    assert picture.label("sphere cast", "already")
     assert [words for words in ("Hit", "filter", "simulated", "rest") if picture.label(words)] == []
     assert (row.idle, row.passed) == ("simulated", None)
 

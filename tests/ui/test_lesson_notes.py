@@ -90,14 +90,28 @@ CLAIMS = {
         ([], [("lands where", "sphere cast")]),
     ),
     "defects/the-original-code": (
-        (["58°"], [f"{1000 * (R * sin(radians(58)) - steady_within(58)):.2f} mm outside", "wrongly"]),
+        (
+            ["58°"],
+            [
+                f"{1000 * (R * sin(radians(58)) - steady_within(58)):.2f} mm outside",
+                "wrongly",
+                f"allows {steady_within(58):.3f} m",
+                f"slope needs {R * sin(radians(58)):.3f} m",
+            ],
+        ),
         ([f"{DEAD_BAND[0]}° to {DEAD_BAND[-1]}°"], ["steady zone", "inside", "farHit reads 30.0°"]),
     ),
     "defects/crest": (
-        (["0.4 m off", f"{steady_within(0):.2f} m"], [f"{0.4 - steady_within(0):.2f}"]),
+        (
+            ["0.4 m off", f"{steady_within(0):.2f} m"],
+            [f"{0.4 - steady_within(0):.2f}", "farHit lands", f"would allow {steady_within(55):.3f} m"],
+        ),
         (["55°"], [("nearHit", "55.0°"), ("farHit", " 0.0°")]),
     ),
-    "defects/hanging-on-a-wall": (([], ["is to here: 0.010 m", "hangs"]), (["0.45 m"], ["would rest"])),
+    "defects/hanging-on-a-wall": (
+        ([], [("wall's distance, 0.010 m", "floor's, 0.446 m"), "hangs"]),
+        (["0.45 m"], ["would rest"]),
+    ),
     "defects/thin-post": (
         (["0.4 m down"], ["sinks 0.40", ("misses the tip", "'floor'"), "2.5 mm"]),
         ([], ["corner", f"{degrees(asin(0.3 / R)):.1f}°"]),

@@ -69,7 +69,7 @@ def paint_outcome(sketch: Sketch, picture: Picture, inspection: Inspection) -> N
             _paint_fault(sketch, picture, inspection, fault)
         if agreement.at and not inspection.faults:
             _paint_missed_ground(sketch, agreement.at, agreement, run)
-            _paint_measured_contact(sketch, run, units)
+            _paint_measured_contact(sketch, run, agreement.true.distance, units)
 
 
 def _paint_reach(sketch: Sketch, picture: Picture, inspection: Inspection) -> None:
@@ -125,12 +125,19 @@ def _paint_missed_ground(sketch: Sketch, ground: Vec2, agreement: Agreement, run
     sketch.label(ground, agreement.finding + why, "fault", DOWN)
 
 
-def _paint_measured_contact(sketch: Sketch, run: ProbeRun, units: Units) -> None:
+def _paint_measured_contact(sketch: Sketch, run: ProbeRun, true: float | None, units: Units) -> None:
     """A body that is grounded and yet hangs was measured to something else than the ground."""
     ground = run.ground
     if ground.grounded and ground.point and ground.distance is not None:
-        text = f"the probe's distance\nis to here: {units.length(ground.distance + run.skin)}"
-        sketch.marker(ground.point, "ring", "fault", 11)
+        used, hits = (
+            units.length(ground.distance + run.skin),
+            (hit for cast in run.casts for hit in cast.hits),
+        )
+        text = f"the probe's distance\nis to here: {used}"
+        if true and any(
+            hit.point == ground.point and not hit.collider.can_stand_on(hit.normal) for hit in hits
+        ):
+            text = f"it uses the wall's distance, {used},\nnot the floor's, {units.length(true)}"
         sketch.label(ground.point, text, "fault", ground.point - run.capsule.feet)
 
 

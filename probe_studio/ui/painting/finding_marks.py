@@ -10,22 +10,25 @@ from probe_studio.scene.model import Floats
 from probe_studio.ui.painting.camera import Box
 
 
+def is_grey(finding: Finding) -> bool:
+    return finding.accepted or not finding.certain
+
+
 class FindingMarks:
     def __init__(self, findings: Sequence[Finding] = ()) -> None:
         self.findings = findings
         self._contacts = np.fromiter((x for each in findings for x in each.contact), float).reshape(-1, 2)
         self._lines = {
-            accepted: _Lines([each.marks for each in findings if each.accepted == accepted])
-            for accepted in (False, True)
+            grey: _Lines([each.marks for each in findings if is_grey(each) == grey]) for grey in (False, True)
         }
 
     def findings_in(self, box: Box, most: int) -> list[Finding]:
         """The worst of those whose contact is in the box."""
         return [self.findings[place] for place in points_in(self._contacts, *box)[:most].tolist()]
 
-    def lines_in(self, box: Box, *, accepted: bool) -> Floats:
+    def lines_in(self, box: Box, *, grey: bool) -> Floats:
         """Rows of (x1, y1, x2, y2)."""
-        lines = self._lines[accepted]
+        lines = self._lines[grey]
         seen: Floats = lines.rows.take(boxes_meeting(lines.boxes, *box), axis=0)
         return seen
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
@@ -10,7 +11,7 @@ from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.tracing.steps import StepGroup
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.picture import Picture
-from probe_studio.ui.painting.sketch import Marker, Sketch
+from probe_studio.ui.painting.sketch import Marker, Sketch, arc_points
 from probe_studio.ui.theme import picture_font
 
 ROW_HEIGHT = 20
@@ -66,7 +67,6 @@ LAYERS = (
         "Angle filter",
         "The fan of normals that count as ground. Drag its corner to change it",
         "filter",
-        "tick",
     ),
     Layer(
         "wall",
@@ -169,6 +169,10 @@ def paint_legend(
 def _swatch(sketch: Sketch, layer: Layer, at: Vec2) -> None:
     if layer.marker:
         sketch.marker(at + (3, 0), layer.marker, layer.colour, 4.2)
+        return
+    if layer.key == "filter":
+        sketch.pen(layer.colour, 1.3)
+        sketch.polyline(np.vstack([[hub := at + (7, -5)], arc_points(hub, 11, 90, 170), [hub]]))
         return
     sketch.pen(layer.colour, 2, dashed=layer.dashed)
     sketch.line(at - (7, 0), at + (7, 0))

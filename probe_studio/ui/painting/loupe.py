@@ -24,14 +24,14 @@ from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
-from probe_studio.ui.painting.trace import paint_trace
+from probe_studio.ui.painting.trace import is_joined_up, paint_trace
 
 SHARES = 0.32, 0.25  # Of the view's width. The loupe has the first for which there is a free place.
 _SMALLEST, _MARGIN = 150, 12  # Pixels.
 _SPOTS = [Vec2(x, y) for y in (0.0, 1.0) for x in (1.0, 0.0, 0.75, 0.25, 0.5)]
 _RAYS_APART, _HIT_FROM_CENTRE, _A_MOVE = 80, 50, 60  # In the loupe's pixels.
 _A_MARGIN, _A_SNAP = 30, 70  # Likewise. A snap shares its room with the gap that it falls short of.
-_A_MISS, _TWO_SKINS = 56, 72  # Likewise.
+_A_MISS, _TWO_SKINS, _ALONG_A_WALL, _PAST_A_TIP = 56, 72, 80, 40  # Likewise.
 _ON_SAME_FACE = 8  # Ray spacings. A hit that is further away is not worth zooming out for.
 _SEEN_APART = 3  # Pixels.
 _SAME_FACE = 0.5  # Degrees.
@@ -57,6 +57,15 @@ def loupe_camera(picture: Picture, camera: Camera, share: float) -> Camera | Non
     elif about_rays and len(rays) == 2 and _straddle_edge(rays["near"], rays["far"], camera):
         focus = contact_beside(inspection.run, rays["near"])
         scale = _scale_for(rays["near"], rays["far"], focus)
+    elif (
+        is_joined_up(picture)
+        and "wall" in picture.deciding
+        and len(rays) == 2
+        and all(ray.hits for ray in rays.values())
+    ):
+        # The first four steps all happen within a few millimetres of the contact.
+        focus = contact_beside(inspection.run, rays["near"])
+        scale = _ALONG_A_WALL / max(min((ray.hits[0].point - focus).length for ray in rays.values()), 1e-9)
     else:
         return None
     # The scale goes in steps, and so holds still during a drag.
@@ -91,7 +100,7 @@ def _near_miss(picture: Picture, inspection: Inspection, stage: Stage) -> tuple[
     for zone in (step for step in stage.steps if isinstance(step, Zone) and step.off_axis > step.half_width):
         return zone.contact, _A_MISS / (zone.off_axis - zone.half_width)
     if stage.idea == "simulated" and (missed := missed_tip(inspection.run, stage)):
-        return missed[0], _A_MISS / abs(missed[1])
+        return missed[0] + (missed[1] * 0.6, -abs(missed[1]) * 0.2), _PAST_A_TIP / abs(missed[1])
     match telling_contact(stage):
         case StoppedBySide(top=float(top), skins=skins), touch:
             return Vec2(

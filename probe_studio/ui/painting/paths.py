@@ -13,7 +13,6 @@ from probe_studio.ui.painting.picture import Paths
 from probe_studio.ui.painting.sketch import Sketch
 
 _MOST_LINES = 3000  # In view. Of more, only the latest are drawn, and thinly.
-_SEEN = 4  # Pixels.
 _MOST_MARKED, _MOST_NAMED = 200, 8
 
 
@@ -27,10 +26,6 @@ def paint_paths(sketch: Sketch, paths: Paths, *, events: bool, named: bool) -> N
         sketch.screen_lines(
             np.hstack([lines[:, :2], (lines[:, :2] + lines[:, 2:]) / 2])[~grounded]
         )  # A dash a frame.
-        flight = lines[~grounded & (np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SEEN)]
-        if named and frames is paths.frames and len(flight) > 2:
-            middle = camera.world_from_screen(flight[len(flight) // 3, :2].tolist())
-            sketch.label(middle, "its path,\nin the air", "warning", Vec2(1.0, 0.6))
 
     def soles(index: int) -> Vec2:
         return Vec2(*paths.frames["position"][min(index, len(paths.frames) - 1)].tolist())
@@ -39,7 +34,8 @@ def paint_paths(sketch: Sketch, paths: Paths, *, events: bool, named: bool) -> N
     for event in seen:
         sketch.marker(soles(event.first), "triangle", "fault", 4.5)
         if len(seen) <= _MOST_NAMED:
-            sketch.label(soles(event.first), EVENT_KINDS[event.kind].title.lower(), "fault", DOWN, quiet=True)
+            text = "fault: " * named + EVENT_KINDS[event.kind].title.lower()
+            sketch.label(soles(event.first), text, "fault", DOWN, quiet=not named)
     gone = [each for each in paths.fates if each.fate != "remains" and camera.sees(each.place)]
     for kind, place, fate in gone:
         colour = "good" if fate == "fixed" else "dim"

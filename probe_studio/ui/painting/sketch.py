@@ -25,11 +25,11 @@ from probe_studio.ui.painting.labels import Label, write
 from probe_studio.ui.painting.occupancy import Occupancy
 from probe_studio.ui.theme import Theme
 
-Marker = Literal["dot", "ring", "square", "triangle", "diamond", "cross", "tick"]
+Marker = Literal["dot", "ring", "square", "triangle", "diamond", "cross"]
 
 _HUGE_RADIUS = 3000  # Pixels.
 _NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
-_STROKES = {"cross": ((-1, -1, 1, 1), (-1, 1, 1, -1)), "tick": ((-1.1, 0, -0.2, 1), (-0.4, 1, 1.2, -1))}
+_STROKES = {"cross": ((-1, -1, 1, 1), (-1, 1, 1, -1))}
 _RIM = np.array([heading(angle) for angle in range(0, 361, 20)])
 _ROUND = np.hstack([_RIM[:-1], _RIM[1:]])
 _CORNERS = {

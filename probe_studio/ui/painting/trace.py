@@ -9,7 +9,7 @@ from probe_studio.tracing.stages import Stage, probe_stages
 from probe_studio.tracing.steps import Note, StepGroup
 from probe_studio.ui.painting.figures.angle_filter import paint_angle_filter
 from probe_studio.ui.painting.figures.cast import paint_cast_stage
-from probe_studio.ui.painting.figures.figure import Figure
+from probe_studio.ui.painting.figures.figure import Figure, end_of
 from probe_studio.ui.painting.figures.moves import paint_moves
 from probe_studio.ui.painting.figures.near_far import paint_near_and_far
 from probe_studio.ui.painting.figures.simulated import paint_simulated
@@ -20,6 +20,7 @@ from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
 DIMMED = 0.25  # The opacity of the stages that came before, while the picture is built up.
+_BARE = 0.2  # The opacity of the casts that do not decide.
 
 # For each idea, from the back of the picture to its front: its figure, and its layers.
 _FIGURES: dict[str, tuple[Callable[[Sketch, Figure], Fan | None], tuple[str, ...]]] = {
@@ -51,7 +52,11 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
         return None
     # A faint figure has no labels, and so makes sense only to one who has just seen it drawn.
     building = picture.progress is not None or picture.step is not None
-    figures = [each for each in _figures(picture, picture.inspection) if each[1] or building]
+    figures = list(_figures(picture, picture.inspection))
+    if not building:
+        if not true_scale and picture.lit_stage is None:
+            _paint_bare_casts(sketch, [figure for figure, bright, _ in figures if not bright])
+        figures = [each for each in figures if each[1]]
     fan, earlier, labels = None, sketch.labels, list[Label]()
     order = [*_FIGURES]
     figures.sort(
@@ -73,6 +78,28 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
     return fan
 
 
+def _paint_bare_casts(sketch: Sketch, figures: list[Figure]) -> None:
+    """An idea that does not decide keeps only the lines along which it really cast."""
+    sketch.labelling = False
+    for figure in figures:
+        colours = colours_of(figure.stage.idea)
+        for cast in figure.casts:
+            if cast.role not in colours or figure.picture.shows(cast.role):
+                sketch.pen(cast.role if cast.role in colours else colours[0], 1, opacity=_BARE)
+                sketch.line(cast.origin, end_of(sketch, cast))
+
+
+def is_joined_up(picture: Picture) -> bool:
+    """Does a lesson show all the ideas in one figure, each with its number?"""
+    return picture.lit_stage is None and _chosen(picture) > 3
+
+
+def _chosen(picture: Picture) -> int:
+    return sum(
+        not (picture.lesson_layers or frozenset()).isdisjoint(layers) for _, layers in _FIGURES.values()
+    )
+
+
 def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure, bool, bool]]:
     """Each figure to draw, with whether it is bright, and whether it has labels."""
     lit, stages = picture.lit_stage, inspection.stages
@@ -84,7 +111,7 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
     # A lesson that has chosen a figure or two shows just those, in full, whichever decide.
     # One that has chosen more joins the ideas up, so none of them is faint.
     taught = picture.lesson_layers or frozenset()
-    chosen = sum(not taught.isdisjoint(layers) for _, layers in _FIGURES.values())
+    chosen = _chosen(picture)
     is_chosen = lit is None and 0 < chosen <= 2
     for stage in stages:
         is_lit = lit is not None and stage.key == lit.key
@@ -102,7 +129,7 @@ def _figures(picture: Picture, inspection: Inspection) -> Iterator[tuple[Figure,
                     full,
                     progress,
                     shared=(chosen if is_chosen else len(deciding)) > 1,
-                    numbered=lit is None and chosen > 3,
+                    numbered=is_joined_up(picture),
                 )
                 yield figure, bright, bright
         elif is_lit or (stage is runs[-1] and not (lit and lit.idea == "probe")):

@@ -97,7 +97,7 @@ def _contact_text(sketch: Sketch, figure: Figure, cast: Cast, hit: Hit) -> str:
     if afloat and picture.wants("reach") and picture.deciding == ("cast",):
         reach = picture.scene.units.length(run.settings["reach"], 2)
         return f"{text}, within reach ({reach}):\nit counts as grounded"
-    return text if hit.distance > NOTICEABLE / 2 else f"{_name(cast)}:\n{text} at once"
+    return text if hit.distance > NOTICEABLE / 2 else f"{_name(cast)}: already\nin {text}"
 
 
 def paint_cast_normal(sketch: Sketch, figure: Figure, hit: Hit, *, named: bool, short: bool = False) -> None:

@@ -1,7 +1,5 @@
 """What a contact does to a body: a hidden side that stops it, or friction that holds it up."""
 
-import numpy as np
-
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.shape import Shape, circle
 from probe_studio.scene.vector import DOWN, UP, Vec2
@@ -9,7 +7,7 @@ from probe_studio.tracing.facts import HeldByFriction, StoppedBySide
 from probe_studio.tracing.stages import Stage
 from probe_studio.tracing.steps import ContactStep, StepGroup
 from probe_studio.ui.painting.figures.figure import Figure, highlight_face
-from probe_studio.ui.painting.outlines import outline_of
+from probe_studio.ui.painting.outlines import outline_of, paint_outline
 from probe_studio.ui.painting.sketch import Sketch
 
 _FORCE = 90  # Pixels. The arrows show directions, and not sizes.
@@ -44,12 +42,18 @@ def _paint_friction(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
     up_the_wall = Vec2(normal.y, -normal.x) * (1.0 if normal.x < 0 else -1.0)
     grip = centre - normal * (centre - touch.hit.point).dot(normal)
     half = up_the_wall * capsule.hull.shape.half.y
-    highlight_face(sketch, grip - half, grip + half, "under")
+    highlight_face(sketch, grip - half, grip + half, "fault")
     behind = centre + normal * (capsule.width / 2 + _FORCE * pixel)
     for start, direction, colour, text, side in (
         (behind, -normal, "text", "pressed into the wall", normal),
-        (centre, DOWN, "cast", "gravity pulls it down", normal),
-        (grip - normal * (12 * pixel), up_the_wall, "under", "friction holds it up", -normal),
+        (centre, DOWN, "text", "gravity pulls it down", normal),
+        (
+            grip - normal * (12 * pixel),
+            up_the_wall,
+            "fault",
+            "it should fall, but\nfriction holds it up",
+            -normal,
+        ),
     ):
         sketch.pen(colour, 3)
         length = _FORCE if start is behind else max(_FORCE, capsule.height * sketch.camera.scale * 0.7)
@@ -69,7 +73,7 @@ def _paint_low_side(sketch: Sketch, figure: Figure, fact: StoppedBySide, touch: 
     """The body and the collider each have a skin, and it is the skins that meet."""
     hit, capsule, skin = touch.hit, figure.picture.scene.capsule, fact.skins / 2
     corner = Vec2(hit.point.x, capsule.position.y + (fact.top or 0.0))
-    hidden = ",\nlower than the soles" if (fact.top or 0.0) < 0 else ""
+    hidden = ":\nburied, but its skin sticks up" if (fact.top or 0.0) < 0 else ""
     if side := side_near(figure, hit, corner, 2 * fact.skins):
         corner, foot = side
         highlight_face(sketch, corner, foot, "wall")
@@ -93,17 +97,26 @@ def _paint_low_side(sketch: Sketch, figure: Figure, fact: StoppedBySide, touch: 
         if capsule.is_box
         else Shape(shape.half, shape.radius + skin)
     )
-    sketch.brush("ghost", 0.45)
-    sketch.polygon(np.vstack([outline_of(grown), outline_of(shape)[::-1]]) + centre)
-    far, outside = sketch.beyond_view(corner), corner + (hit.normal + UP) * skin
-    along, down = -hit.normal * far, DOWN * far
-    sketch.brush("steady", 0.4)
-    sketch.polygon(
-        np.array([outside + along, outside, outside + down, corner + down, corner, corner + along])
-    )
-    soles = Vec2(outside.x, capsule.position.y - skin)
-    sketch.pen("wall", 4)
-    sketch.line(outside, soles)
-    sketch.label(soles + (hit.normal * 4 + UP * 0.8) * skin, "the body's skin", "capsule", UP)
-    sketch.label(outside + DOWN * (2.4 * skin), "the side's skin", "steady", hit.normal)
-    sketch.label(outside, "the skins\ncatch here", "wall", UP - hit.normal)
+    pixel = sketch.camera.pixel
+    sketch.brush("capsule", 0.3)
+    sketch.polygon(outline_of(shape) + centre)
+    sketch.pen("capsule", 1.4, dashed=True)
+    paint_outline(sketch, grown, centre)
+    sketch.letter(corner + hit.normal * (100 * pixel) + UP * (80 * pixel), "the body", "text")
+    sketch.label(corner + hit.normal * skin + UP * (75 * pixel), "its skin", "capsule", -hit.normal)
+    named = []
+    for *_, face in figure.picture.geometry.contacts(circle(skin), corner):
+        is_hit, along = face.collider is hit.collider, (face.b - face.a).unit() * skin
+        colour, side_of = ("wall", -hit.normal) if is_hit else ("dim", hit.normal)
+        sketch.pen(colour, 2.2 if is_hit else 1.2, dashed=True)
+        sketch.line(face.a - along + face.normal * skin, face.b + along + face.normal * skin)
+        if face.collider.quoted not in named and face.normal.y > 0.5:
+            named.append(face.collider.quoted)
+            at = corner + side_of * (120 * pixel) + UP * skin
+            sketch.label(at, f"skin of\n{named[-1]}", colour, UP if is_hit else DOWN, pinned=True)
+    outside = corner + (hit.normal + UP) * skin
+    catch = Vec2(outside.x, (outside.y + capsule.position.y - skin) / 2)
+    sketch.pen("fault", 3)
+    sketch.arrow(catch, hit.normal, 60)
+    sketch.marker(catch, "dot", "fault", 5)
+    sketch.label(catch, "the skins catch:\na sideways normal", "fault", DOWN + hit.normal * 0.2)

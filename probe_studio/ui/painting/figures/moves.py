@@ -86,15 +86,16 @@ def _paint_snap(sketch: Sketch, figure: Figure, cast: Cast) -> None:
     if figure.lit:
         sketch.pen("cast", 1.3, dashed=True)
         paint_outline(sketch, cast.shape, cast.origin + reach)
-    sketch.measure(start, start + reach, "cast")
-    if figure.lit or not cast.hits:
-        sketch.label(start + reach * 0.5 + tick, cast.title, "cast", Vec2(1, 0.6))
     gap = figure.run.ground.distance or 0.0
     if figure.lit and figure.done and not cast.hits and gap > cast.limit:
         floor = start + cast.direction * gap
-        sketch.measure(start + reach, floor, "fault")
+        sketch.measure(start, floor, "fault")
         text = f"the ground is\n{figure.length(gap)} down"
         sketch.label((start + reach + floor) * 0.5, text, "fault", Vec2(-1, -0.6))
+        start += tick * 2.2  # The two lengths stand side by side, to be compared.
+    sketch.measure(start, start + reach, "cast")
+    if figure.lit or not cast.hits:
+        sketch.label(start + reach * 0.5 + tick, cast.title, "cast", Vec2(1, 0.6))
 
 
 def _paint_outline(sketch: Sketch, figure: Figure, outline: Outline) -> None:

@@ -8,7 +8,7 @@ from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import UP, Vec2, angle_between, tilt
 from probe_studio.tracing.narration import is_corner
-from probe_studio.tracing.steps import Cast
+from probe_studio.tracing.steps import Cast, Zone
 from probe_studio.ui.painting.figures.cast import paint_cast_normal
 from probe_studio.ui.painting.figures.figure import (
     Figure,
@@ -72,7 +72,9 @@ def _paint_blended_faces(sketch: Sketch, figure: Figure, contact: Hit, rays: lis
         used = ground.grounded and ground.normal == hit.normal
         sketch.pen(ray.role, 3 if used else 1.6)
         tip = sketch.arrow(contact.point, hit.normal, length)
-        text = f"{ray.role}Hit's normal {degrees(hit)}" + "\n✓ this one is used" * used
+        text = f"{ray.role}Hit's normal {degrees(hit)}" + (
+            f"\n✓ {_why_used(figure, contact, hit, met)}" if used else ""
+        )
         sketch.label(tip, text, ray.role, hit.normal + (hit.normal - contact.normal).unit())
     for *_, face in figure.picture.geometry.contacts(POINT, contact.point, NOTICEABLE)[:2]:
         normal = face.normal if face.solid or face.normal.dot(contact.normal) > 0 else -face.normal
@@ -83,6 +85,16 @@ def _paint_blended_faces(sketch: Sketch, figure: Figure, contact: Hit, rays: lis
             sketch.pen("wall", 1.6)
             tip = sketch.arrow(contact.point, normal, length)
             sketch.label(tip, f"the side's\nnormal {tilt(normal):.1f}°", "wall", normal + UP * 0.4)
+
+
+def _why_used(figure: Figure, contact: Hit, used: Hit, met: list[Cast]) -> str:
+    faces = [ray.hits[0] for ray in met if ray.hits[0].collider.can_stand_on(ray.hits[0].normal)]
+    if any(isinstance(step, Zone) for step in figure.run.steps):  # The steady zone chooses by its own rules.
+        return "this one is used"
+    if faces == [used]:
+        return "used: the only ground it touches"
+    nearest = max(faces, key=lambda face: face.normal.dot(contact.normal), default=None)
+    return "used: closer to the blend" if nearest is used else "this one is used"
 
 
 def _drop(figure: Figure, ray: Cast) -> float:
@@ -113,7 +125,10 @@ def _paint_landing(sketch: Sketch, figure: Figure, ray: Cast, hit: Hit, side: Ve
     sketch.marker(start, "dot" if colour == "near" else "square", colour)
     if not figure.done or figure.faint:
         return
-    if figure.numbered:
+    if figure.numbered and figure.true_scale:
+        sketch.marker(landing, "dot", colour, 4.6)
+        sketch.label(landing, figure.in_order(f"{colour}Hit"), colour, -hit.normal)
+    elif figure.numbered:
         if colour == "near":
             others = [each.hits[0] for each in figure.casts if each.role == "far" and each.hits][-1:]
             text = f"nearHit reads {degrees(hit)}" + "".join(f",\nfarHit {degrees(each)}" for each in others)
@@ -126,7 +141,7 @@ def _paint_landing(sketch: Sketch, figure: Figure, ray: Cast, hit: Hit, side: Ve
         elif drop or not (casts and is_corner(casts[-1].hits[0], geometry)):
             text += f": {degrees(hit)}"
         elif aside and figure.picture.lit_stage:
-            text += ",\ndrawn aside"
+            text += "\n(gap exaggerated)"
         sketch.label(landing, text, colour, side * 0.4 - hit.normal)
     else:
         sketch.pen(colour, 1.6)

@@ -47,14 +47,9 @@ def paint_simulated(sketch: Sketch, figure: Figure) -> None:
             aside = Vec2(math.copysign(_CLEAR * pixel, start.x - tip.x), 0.0)
             start, end = start + aside, end + aside
             _paint_overshoot(sketch, figure, tip)
+            sketch.label((start + end) * 0.5, "(gap exaggerated)", "simulated", aside.unit())
     if figure.true_scale and (missed := missed_tip(figure.run, figure.stage)):
-        tip, beside = missed
-        sketch.marker(tip, "dot", "cast", 4.6)
-        sketch.label(tip, "the tip", "cast", Vec2(-beside, 0.0).unit())
-        text = f"misses by\n{figure.length(abs(beside))}"
-        above = tip + UP * (18 * pixel)
-        sketch.measure(above, above + (beside, 0.0), "fault")
-        sketch.label(above + (beside, 0.0), text, "fault", Vec2(beside, 0.0).unit())
+        _paint_miss(sketch, figure, *missed)
         start = ray.origin if ray else start
     paint_ray(sketch, figure, start, end, "simulated", lands=hit is not None)
     if figure.done and hit:
@@ -84,6 +79,26 @@ def _paint_overshoot(sketch: Sketch, figure: Figure, tip: Vec2) -> None:
         text = f"the triangle's r is {figure.length(spare)}\nlonger than the cast's"
         normal = cast.hits[0].normal
         sketch.label(tip + normal * (radius * 0.6), text, "simulated", Vec2(-normal.x, normal.y), pinned=True)
+
+
+def _paint_miss(sketch: Sketch, figure: Figure, tip: Vec2, beside: float) -> None:
+    """The two radii run along one normal. The cast's ends on the tip, and the triangle's on the ray."""
+    cast = next(cast for cast in reversed(figure.run.casts) if cast.shape.radius and cast.hits)
+    normal, radius, pixel = cast.hits[0].normal, figure.run.capsule.radius, sketch.camera.pixel
+    centre, outwards = tip + normal * cast.shape.radius, Vec2(beside, 0.0).unit()
+    end, length = centre - normal * radius, figure.picture.scene.units.length
+    if radius > cast.shape.radius:
+        sketch.pen("simulated", 6)
+        sketch.line(centre, end)
+        sketch.marker(end, "dot", "simulated", 5)
+        sketch.label(end, f"triangle's r:\n{length(radius, 4)}", "simulated", outwards)
+        sketch.pen("cast", 2.4)
+        sketch.line(centre, tip)
+        sketch.label(tip, f"cast's r:\n{length(cast.shape.radius, 4)}", "cast", DOWN * 0.6 - outwards)
+    sketch.marker(tip, "dot", "cast", 4.6)
+    above = tip + UP * (22 * pixel)
+    sketch.measure(above, above + (beside, 0.0), "fault")
+    sketch.label(above + (beside, 0.0), f"misses by\n{figure.length(abs(beside))}", "fault", outwards)
 
 
 def missed_tip(run: ProbeRun, stage: Stage) -> tuple[Vec2, float] | None:
@@ -126,13 +141,19 @@ def _paint_triangle(sketch: Sketch, figure: Figure, contact: SimulatedContact) -
         sketch.letter(
             (centre + point) * 0.5 + heading(side * (theta + 90) - 90) * (8 * pixel), "r", "simulated"
         )
-    for name, end, towards, room in (("r·cos θ", centre, -outwards, 24), ("r·sin θ", point, DOWN, 17)):
+    # The level leg shares a colour with its name, which would otherwise seem to name the ray beside it.
+    sketch.pen("text", 2.6)
+    sketch.line(corner, point)
+    for name, end, towards, room, colour in (
+        ("r·cos θ", centre, -outwards, 24, "simulated"),
+        ("r·sin θ", point, DOWN, 10, "text"),
+    ):
         at = (end + corner) * 0.5 if end is centre else corner + (point - corner) * 0.1
         if _ROOM_FOR_NAMES < pixels < _ROOM_FOR_VALUES:
-            sketch.letter(at + towards * (room * pixel), name.replace(" ", ""), "simulated")
+            sketch.letter(at + towards * (room * pixel), name.replace(" ", ""), colour)
         else:
             text = f"{name}\n= {figure.length((end - corner).length)}"
-            sketch.label(at, text, "simulated", towards, pinned=pixels >= _ROOM_FOR_VALUES)
+            sketch.label(at, text, colour, towards, pinned=pixels >= _ROOM_FOR_VALUES)
     if not figure.shared:
         rim = heading(90 + side * 50)
         sketch.label(centre + rim * radius, f"r = {figure.length(radius)}", "simulated", rim)

@@ -3,7 +3,15 @@
 import math
 
 from probe_studio.scene.vector import DOWN, UP, Vec2
-from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, highlight_face, paint_ray
+from probe_studio.tracing.steps import Note
+from probe_studio.ui.painting.figures.figure import (
+    Figure,
+    degrees,
+    end_of,
+    highlight_face,
+    paint_ray,
+    paint_stopped_cast,
+)
 from probe_studio.ui.painting.figures.simulated import paint_slope_angle
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -14,14 +22,24 @@ def _paint_catch(sketch: Sketch, figure: Figure) -> None:
     """Why there is a ray at all, for a picture in which no other figure says so."""
     for hit in [cast.hits[0] for cast in figure.run.casts if cast.role == "cast" and cast.hits][-1:]:
         if not hit.collider.can_stand_on(hit.normal):
+            # The simulated contact draws a sphere of its own, and a fault is clearer without one.
+            if not (
+                figure.shared or any(isinstance(step, Note) and step.is_defect for step in figure.stage.steps)
+            ):
+                paint_stopped_cast(sketch, figure)
             sketch.marker(hit.point, "dot", "cast", 4.6)
-            text = figure.in_order(f"the sphere cast\nhits a wall, {degrees(hit)}", "cast")
-            sketch.label(hit.point, text, "cast", UP * 0.7 - hit.normal)
+            text = "the contact" if figure.true_scale else f"the sphere cast\nhits a wall, {degrees(hit)}"
+            sketch.label(
+                hit.point,
+                figure.in_order(text, "cast"),
+                "cast",
+                UP * (0.7 * (not figure.true_scale)) - hit.normal,
+            )
 
 
 def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
     pixel = sketch.camera.pixel
-    if figure.lit and not figure.true_scale and "filter" not in figure.picture.deciding:
+    if figure.lit and (figure.numbered or not figure.true_scale) and "filter" not in figure.picture.deciding:
         _paint_catch(sketch, figure)
     for ray in figure.casts:
         direction = ray.direction
@@ -55,6 +73,8 @@ def paint_wall_rays(sketch: Sketch, figure: Figure) -> None:
             )
         paint_ray(sketch, figure, start, end, "under", lands=hit is not None)
         sketch.marker(start, "diamond", "under", 4.6)
+        if figure.numbered and figure.true_scale:
+            sketch.label(start, figure.in_order("ray down\nthe wall"), "under", outwards)
         if hit is None:
             halfway = start + direction * min((end - start).length * 0.7, 110 * pixel)
             sketch.label(halfway, "ray down the wall: no ground", "under", outwards)

@@ -31,14 +31,15 @@ def unseen_wedge(geometry: Geometry, inspection: Inspection) -> tuple[Hit, Hit] 
 def paint_wedge(sketch: Sketch, inspection: Inspection, walls: tuple[Hit, Hit]) -> None:
     """Each wall pushes along its normal, and the two pushes add up to a lift."""
     capsule, found = inspection.run.capsule, inspection.said.point
-    sketch.pen("good", 3)
+    sketch.pen("wall", 3)
     for wall in walls:
         sketch.arrow_to(wall.point, wall.point + wall.normal * (0.85 * capsule.radius))
+    sketch.pen("text", 3)
     sketch.arrow_to(capsule.feet, top := capsule.feet + UP * (1.3 * capsule.radius))
-    sketch.label(top, "together the two\nwalls hold it up", "good", UP)
+    sketch.label(top, "together the two\nwalls hold it up", "text", UP)
     sketch.label(capsule.position, "yet it is not grounded", "fault", DOWN)
     for wall, other in (walls, walls[::-1]):
-        sketch.marker(wall.point, "dot", "good", 4.6)
+        sketch.marker(wall.point, "dot", "wall", 4.6)
         if found and not inspection.in_play:  # In play the controller's own contacts are named.
             is_found = (wall.point - found).length < (other.point - found).length
             text = (
