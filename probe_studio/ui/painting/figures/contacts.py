@@ -104,19 +104,19 @@ def _paint_low_side(sketch: Sketch, figure: Figure, fact: StoppedBySide, touch: 
     paint_outline(sketch, grown, centre)
     sketch.letter(corner + hit.normal * (100 * pixel) + UP * (80 * pixel), "the body", "text")
     sketch.label(corner + hit.normal * skin + UP * (75 * pixel), "its skin", "capsule", -hit.normal)
-    named = []
     for *_, face in figure.picture.geometry.contacts(circle(skin), corner):
         is_hit, along = face.collider is hit.collider, (face.b - face.a).unit() * skin
-        colour, side_of = ("wall", -hit.normal) if is_hit else ("dim", hit.normal)
+        colour, text = "wall" if is_hit else "steady", f"skin of\n{face.collider.quoted}"
         sketch.pen(colour, 2.2 if is_hit else 1.2, dashed=True)
         sketch.line(face.a - along + face.normal * skin, face.b + along + face.normal * skin)
-        if face.collider.quoted not in named and face.normal.y > 0.5:
-            named.append(face.collider.quoted)
-            at = corner + side_of * (120 * pixel) + UP * skin
-            sketch.label(at, f"skin of\n{named[-1]}", colour, UP if is_hit else DOWN, pinned=True)
+        # The body covers the neighbour's top, so that skin is named at its side.
+        if is_hit and face.normal.y > 0.5:
+            sketch.label(corner - hit.normal * (100 * pixel) + UP * skin, text, colour, UP)
+        elif not is_hit and face.normal.dot(hit.normal) < -0.5:
+            sketch.label(corner + face.normal * skin + DOWN * (40 * pixel), text, colour, face.normal)
     outside = corner + (hit.normal + UP) * skin
     catch = Vec2(outside.x, (outside.y + capsule.position.y - skin) / 2)
     sketch.pen("fault", 3)
     sketch.arrow(catch, hit.normal, 60)
     sketch.marker(catch, "dot", "fault", 5)
-    sketch.label(catch, "the skins catch:\na sideways normal", "fault", DOWN + hit.normal * 0.2)
+    sketch.label(outside + DOWN * (60 * pixel), "the skins catch:\na sideways normal", "fault", hit.normal)

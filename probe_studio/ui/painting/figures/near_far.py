@@ -92,7 +92,7 @@ def _why_used(figure: Figure, contact: Hit, used: Hit, met: list[Cast]) -> str:
     if any(isinstance(step, Zone) for step in figure.run.steps):  # The steady zone chooses by its own rules.
         return "this one is used"
     if faces == [used]:
-        return "used: the only ground it touches"
+        return "used: not too steep"
     nearest = max(faces, key=lambda face: face.normal.dot(contact.normal), default=None)
     return "used: closer to the blend" if nearest is used else "this one is used"
 

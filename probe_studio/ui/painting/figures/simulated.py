@@ -146,7 +146,7 @@ def _paint_triangle(sketch: Sketch, figure: Figure, contact: SimulatedContact) -
     sketch.line(corner, point)
     for name, end, towards, room, colour in (
         ("r·cos θ", centre, -outwards, 24, "simulated"),
-        ("r·sin θ", point, DOWN, 10, "text"),
+        ("r·sin θ", point, DOWN, 17, "text"),
     ):
         at = (end + corner) * 0.5 if end is centre else corner + (point - corner) * 0.1
         if _ROOM_FOR_NAMES < pixels < _ROOM_FOR_VALUES:
