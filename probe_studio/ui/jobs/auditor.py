@@ -147,9 +147,9 @@ class Auditor(QObject):
             self._studio.refresh()
 
     def halt(self) -> None:
-        """Ends the worker too, and with it any game that it keeps running."""
+        """Ends every game of the worker's. If another walk is to come, the worker gets ready meanwhile."""
         self.cancel()
-        self._task.close()
+        (self._end_idle_engines if self._studio.game.is_reading else self._task.close)()
 
     def forget(self) -> None:
         self._outcome, self.visited, self.problem = None, None, ""
@@ -243,15 +243,15 @@ class Auditor(QObject):
 
     def _end_idle_engines(self) -> None:
         """Each takes hundreds of megabytes, and starts again in a moment."""
-        if self._studio.game.controller and not self._task.running:
-            from probe_studio.engines.godot.engine import close_engines
-
-            self._task.after_work(partial(_call_if_alive, self._task.worker, close_engines))
+        if (self._studio.game.controller or self._studio.game.is_reading) and not self._task.running:
+            self._task.after_work(partial(_close_engines_of, self._task.worker))
 
 
-def _call_if_alive(worker: Worker, function: Callable[[], None]) -> None:
+def _close_engines_of(worker: Worker) -> None:
+    from probe_studio.engines.godot.engine import close_engines  # A start needs no engine.
+
     with suppress(WorkerStopped):
-        worker.call(function)
+        worker.call(close_engines)
 
 
 def _run_timed(audits: list[_Audit], report: Progress) -> tuple[list[Audit], float]:

@@ -86,8 +86,8 @@ class Checker(QObject):
         self._timer.stop()
 
     def halt(self) -> None:
-        """Ends the worker, and with it any game that it runs."""
-        self._task.close()
+        """Ends the checks that are running, and with them any game."""
+        self._task.cancel()
 
     def close(self) -> None:
         self._is_closed = True
