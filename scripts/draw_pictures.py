@@ -1,6 +1,7 @@
 """Draws the pictures of docs/ from the lessons, and the README's pictures from the real window.
 
 Run it after a change to the painting or the lessons: .venv/bin/python scripts/draw_pictures.py
+It needs Godot 4, named by GODOT or on the PATH.
 """
 
 import tempfile
@@ -8,17 +9,18 @@ from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image, ImageQt
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from probe_studio import Vec2, World, load_scene
+from probe_studio import Scene, Vec2, World, load_scene
 from probe_studio.audit.inspection import inspect
-from probe_studio.cli.main import main as command_line
 from probe_studio.cli.render import as_lesson
 from probe_studio.editing.lessons import find_lessons
+from probe_studio.importers.level import Options
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.ui.actions.running_game import run_new_game
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import opening_view
 from probe_studio.ui.painting.picture import Picture
@@ -27,7 +29,7 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
-GAME = IMAGES.parent.parent / "tests" / "vectors" / "godot4-game" / "level.tscn"
+GAME = IMAGES.parent.parent / "tests" / "games" / "ray-feet" / "level.tscn"
 LESSONS = ("01", "03", "04", "05", "06", "09", "10")
 # The soles' way through the Welcome scene: up the step, over the crest, into the cliff and up it.
 DRAG = [(-2.6, 0.3), (-2.25, 0.15), (-0.75, 0.6), (0.1, 1.1), (1.75, 0.55), (2.25, 0.65), (2.1, 1.6)]
@@ -84,24 +86,31 @@ def film_a_drag() -> None:
     first.save(IMAGES / "drag.gif", save_all=True, append_images=rest, duration=times, loop=0)
 
 
+def wait(milliseconds: int) -> None:
+    """Unlike qWait, an event loop lets the window's threads run."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def draw_a_walk() -> None:
-    """A Godot game, walked, with its first finding open beside its fix."""
+    """A game, walked in the real Godot, with its first finding open beside its fix."""
     with tempfile.TemporaryDirectory() as home:
-        scene = Path(home, "level.json")
-        command_line(["import", str(GAME), "-o", str(scene)])
         bench = build_ui(window := Window(Path(home)))
         bench.choose_theme("dark")
-        window.resize(1280, 720)
+        window.resize(1280, 800)
         window.show()
-        bench.files.open(scene)
-        bench.panes.audit()
-        while bench.auditor.running or bench.auditor.searching:
-            QTest.qWait(100)
+        run_new_game(bench, GAME, Options(), None)
+        while bench.studio.game.is_reading or bench.auditor.running or bench.auditor.searching:
+            wait(100)
         table = bench.panes.findings.content.table
         table.expandAll()
         table.setCurrentIndex(table.model().index(0, 0))
+        while bench.playback.mode == "rerunning":
+            wait(100)
         QTest.qWait(1000)
         window.grab().save(str(IMAGES / "walk.png"))
+        bench.studio.document.reset(Scene())  # Or closing would ask about saving.
         window.close()
 
 

@@ -38,6 +38,11 @@ def is_godot_file(path: Path) -> bool:
     return path.suffix.lower() in GODOT_FILES
 
 
+def level_name(path: Path) -> str:
+    """Every Godot project's file has one name, so a project goes by its folder's."""
+    return path.absolute().parent.name if path.suffix.lower() == ".godot" else path.stem
+
+
 def accepts_player_file(path: Path) -> bool:
     return IMPORTERS.get(path.suffix.lower()) in ("godot", "unity")
 

@@ -10,6 +10,7 @@ from probe_studio.common import json_values as values
 from probe_studio.common.errors import SceneError
 from probe_studio.common.worker import Worker
 from probe_studio.importers.applying import character_object, with_character
+from probe_studio.importers.formats import level_name
 from probe_studio.importers.level import Level, Options
 from probe_studio.importers.placing import depenetrated, placed
 from probe_studio.importers.reading import read_ground, read_ground_in
@@ -62,7 +63,7 @@ def scene_of_level(
     """`users` has the running game, if any, whose values settle its pending fixes."""
     options = level.options
     level.progress("Placing the body")
-    scene = Scene(tuple(colliders), name=path.stem, units=level.units)
+    scene = Scene(tuple(colliders), name=level_name(path), units=level.units)
     source = options_object(path, options._replace(plane=level.plane or options.plane))
     source |= {"character": None, "one_way": [each.name for each in colliders if each.one_way]}
     source["unread"] = sum(map(len, level.unread.values()))

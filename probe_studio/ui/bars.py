@@ -15,6 +15,7 @@ from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
+_WHILE_RERUNNING = "Playing the run in your game…"
 _ROOM_FOR_LABELS = 1000  # Pixels.
 _EVERYDAY = "Terrain", "Wall", "Code", "Compare", "Audit", "Play"  # These are the last to lose their words.
 
@@ -105,7 +106,8 @@ class StatusBar(QStatusBar):
         zoom = trimmed(float(f"{camera.scale / units.pixels_per_metre:.3g}"), 8)
         zoom = f"{zoom} px/m" if units.symbol == "m" else f"×{zoom}"
         hint = _WHILE_PLAYING if self._playback.mode == "playing" else studio.editor.tool.hint
-        self.hint.setText(hint)
+        is_in_game = self._playback.mode == "rerunning" and studio.game.controller
+        self.hint.setText(_WHILE_RERUNNING if is_in_game else hint)
         text = f"{units.point(studio.view.pointer, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
         if len(text) > len(self.place.text()):
             needed = self.fontMetrics().horizontalAdvance(text) + 2 * self.place.indent()

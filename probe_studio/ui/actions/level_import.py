@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.editing.selection import NOTHING
-from probe_studio.importers.formats import IMPORTERS, is_godot_file, is_level_file
+from probe_studio.importers.formats import IMPORTERS, is_godot_file, is_level_file, level_name
 from probe_studio.importers.level import Options
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import was_run
@@ -87,7 +87,7 @@ def _run_again(bench: Workbench, path: Path, was: Path) -> None:
 def _confirms_project(bench: Workbench, path: Path) -> bool:
     """A project has no level to preview: only the running game knows what its main scene leads to."""
     question = (
-        f"Run the game “{one_line(path.absolute().parent.name)}” from its main scene, and walk the level "
+        f"Run the game “{one_line(level_name(path))}” from its main scene, and walk the level "
         f"that it leads to?\n\n{asking.RUNS_THEIR_CODE} To import a level without that, open its .tscn file."
     )
     return asking.ask(bench.window, question, "Run my game") == "Run my game"

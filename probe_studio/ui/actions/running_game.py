@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import UserError
+from probe_studio.importers.formats import level_name
 from probe_studio.importers.level import Options
 from probe_studio.importers.source import options_object
 from probe_studio.scene.model import Scene
@@ -21,7 +22,7 @@ def run_game(bench: Workbench) -> None:
 def run_new_game(bench: Workbench, path: Path, options: Options, preview: Scene | None) -> None:
     """The level as its files give it, if they do, is on show while the game starts."""
     if has_godot(bench) and bench.files.confirm_discard():
-        empty = Scene(name=path.stem, source=options_object(path, options))
+        empty = Scene(name=level_name(path), source=options_object(path, options))
         bench.files.show(preview or empty, came_from=path.absolute())
         bench.game_session.run(afresh=True)
 

@@ -25,7 +25,14 @@ from probe_studio.ui.painting.handles import paint_ghost, paint_overlay, paint_r
 from probe_studio.ui.painting.loupe import loupe_room
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
-from probe_studio.ui.painting.view import Backdrop, Handles, backdrop_key, paint_backdrop, paint_foreground
+from probe_studio.ui.painting.view import (
+    Backdrop,
+    Handles,
+    backdrop_key,
+    paint_awaited_level,
+    paint_backdrop,
+    paint_foreground,
+)
 from probe_studio.ui.state.studio import Studio
 
 Key = Qt.Key
@@ -86,6 +93,10 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         picture, camera = self._picture(), self._camera
+        if self._studio.game.is_read_by_running and not picture.scene.colliders:
+            with QPainter(self) as painter:  # The body is not the game's either, so none is drawn.
+                paint_awaited_level(painter, self.rect(), picture.theme)
+            return
 
         def paint_afresh(onto: QPainter) -> Backdrop:
             return paint_backdrop(Sketch(onto, camera, picture.theme), picture)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from probe_studio.engines.godot.game import Game
 
 _LONGEST = 420  # Characters. The tooltip has the rest.
-_MODEL = "This is our model of your player, not your game. “Run my game” runs the code of {}, on a copy."
+_MODEL = "This is our model of your player, not your game. “Run my game” runs the code in {}, on a copy."
 _EDITED = "The level or the body was edited here, and your game does not have that. Undo it, or run it again."
 _KEPT = " What is listed is from before. Saving a file tries again."
 
@@ -57,7 +57,7 @@ class GameBar(QWidget):
         elif controller:
             text = _EDITED if is_edited else self._found(controller.runner.playable.game)
         else:
-            text = _MODEL.format(level.parent.name if level.suffix == ".godot" else level.name)
+            text = _MODEL.format("/".join(level.parts[-2:]))
         text = one_line(text)
         self.text.setText(text[:_LONGEST] + "…" * (len(text) > _LONGEST))
         self.text.setToolTip(tooltip("\n".join([text, str(level), *session.report])))

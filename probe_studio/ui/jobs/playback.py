@@ -50,7 +50,7 @@ class Playback(QObject):
         self.held_move, self.keyed_move, self.jump_pressed = 0, 0, False
         self.jump_held = False
         self._rerunning: Generator[None] | None = None
-        self._ending_shown = False
+        self._ending_shown = self._shows_wait = False
         self._tried: Setup | None = None  # So that a rerun that fails is not tried again and again.
         self._owed = self._ticked = self._answered = 0.0
         self._lit_stage: str | None = None
@@ -357,6 +357,11 @@ class Playback(QObject):
                 break
         if recording.count != before:
             self._answered = time.perf_counter()
+        elif not recording.ending:
+            self._owed = 1.0  # The game's answer is looked for at the next tick, and not a whole frame later.
+            if self.is_waiting != self._shows_wait:
+                self.show()
+            return
         self.timeline_run.run, self.cursor = recording.run, max(recording.count - 1, 0)
         if recording.ending:
             self._end_recording(recording.run)
@@ -388,6 +393,7 @@ class Playback(QObject):
             )
 
     def show(self) -> None:
+        self._shows_wait = self.is_waiting
         self._play_second_run()
         cursor, growing = self.cursor, self.is_growing
         first = shown_run(self.timeline_run, cursor, self.setup, growing=growing)

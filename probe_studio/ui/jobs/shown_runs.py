@@ -34,7 +34,8 @@ def shown_run(
         if timeline.log:
             return inspect_logged(run.with_setup(setup), index, timeline.log.steps_at(index, setup))
         still_holds = index >= run.setup_from and run.setup.is_like(setup)
-        return inspect_played(run.with_setup(setup), index) if still_holds else None
+        inspected = inspect_logged if run.details else inspect_played  # A game has a flag of its own.
+        return inspected(run.with_setup(setup), index) if still_holds else None
 
     def cause() -> Cause | None:
         found = timeline.cause_at(index, now())

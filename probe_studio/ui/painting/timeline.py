@@ -190,7 +190,8 @@ def frame_text(frame: Frames) -> str:
 
 
 def _strips_of(run: TimelineRun) -> tuple[Strip, ...]:
-    return _GAME if run.log else _BODY, _PROBE
+    is_in_game = run.run and run.run.setup.controller.runner
+    return _GAME if run.log else _BODY, _GAME if is_in_game else _PROBE
 
 
 def _frame_ticks(frames: Frames, x_axis: Axis) -> list[tuple[float, str]]:

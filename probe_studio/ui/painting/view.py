@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from probe_studio.audit.agreement import Agreement
@@ -30,7 +30,7 @@ from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
 from probe_studio.ui.painting.trace import paint_trace
-from probe_studio.ui.theme import picture_font
+from probe_studio.ui.theme import Theme, picture_font
 
 CAPTION_HEIGHT, _ROOM_FOR_DISTANCES = 42, 420  # Pixels.
 _EMPTY = "Press T and click to draw terrain. Ctrl+V pastes points, and Ctrl+I imports a level."
@@ -84,6 +84,13 @@ def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
         sketch.painter.drawText(QRectF(0, 0, sketch.camera.width, 70), Qt.AlignmentFlag.AlignCenter, _EMPTY)
     labels, sketch.labels = sketch.labels, []
     return Backdrop(labels, terrain, bar)
+
+
+def paint_awaited_level(painter: QPainter, box: QRect, theme: Theme) -> None:
+    painter.fillRect(box, theme.colour("canvas"))
+    painter.setPen(theme.colour("dim"))
+    painter.setFont(picture_font(14))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "The level will be here once your game has built it.")
 
 
 def paint_foreground(
