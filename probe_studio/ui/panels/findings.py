@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from textwrap import shorten
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -55,6 +56,7 @@ _STANDING = (
 )
 _WALKING = "A walk runs the character over all the ground, both ways, and lists where it goes wrong."
 _EARLY = "These are still to be played again with all of your game on, which gives their causes."
+_LONGEST_CAUSE = 135  # Characters.
 _TO_SETTLE = "Set or confirm it under Character."
 
 
@@ -336,6 +338,8 @@ class FindingsPanel(Panel):
         self.detail.setToolTip(tooltip("\n".join(lines)))
         if finding.replay:  # Only the cause is shown, which leaves room for the fixes.
             lines = [one_line(f"Fixed. Before: {finding.explanation}") if is_fixed else lines[0]]
+            if source.ran_by.by == "game":  # A cause that quotes a script is long. The verdict has it all.
+                lines = [shorten(lines[0], _LONGEST_CAUSE, placeholder="…")]
             lines += [f"{reports.doubt_of(finding)} {_TO_SETTLE}"] * (not (finding.certain or is_fixed))
         self.detail.setText("\n".join(lines))
         return source
