@@ -192,6 +192,29 @@ def test_a_jump_that_a_later_line_takes_back(tmp_path):
     assert found.values["undone"].line == line_of(script, "= 5")
 
 
+def test_a_press_that_is_read_in_process_is_followed_to_the_frame_that_acts_on_it(tmp_path):
+    script = PLAYER_SCRIPT.replace(JUMPS, "\telif wants and $Feet.is_colliding()") + (
+        'var wants := false\nfunc _process(_delta):\n\twants = Input.is_action_just_pressed("ui_accept")\n'
+    )
+    found = cause(
+        replayed(small_game(tmp_path, script, HILL + ray("Feet", (0, -4), (0, 6))), ON_RAMP, JUMP),
+        "jump-refused",
+    )
+    assert (found.frame, found.settings[0]) == (JUMP[0].frames + 1, "Feet.target_position")
+
+
+def test_a_built_in_script_has_no_lines_and_its_ray_is_blamed_with_a_doubt(tmp_path):
+    source = PLAYER_SCRIPT.replace(JUMPS, JUMPS + " and $Feet.is_colliding()").replace('"', '\\"')
+    level = HILL.replace(
+        "[node", f'[sub_resource type="GDScript" id="s"]\nscript/source = "{source}"\n[node', 1
+    )
+    level = level.replace('ExtResource("script")', 'SubResource("s")')
+    level += ray("Aim", (0, -16), (20, 10)) + ray("Feet", (0, -4), (0, 6))
+    found = cause(replayed(small_game(tmp_path, PLAYER_SCRIPT, level), ON_RAMP, JUMP), "jump-refused")
+    assert found.values["cast"].label == "Feet"
+    assert fact(found, "reads-unseen") == {}
+
+
 def test_a_ray_through_the_space_state_is_blamed_at_its_line(tmp_path):
     script = PLAYER_SCRIPT.replace(JUMPS, JUMPS + " and stands()") + (
         "func stands() -> bool:\n"

@@ -48,6 +48,7 @@ class Usual:
     falls: Detail | None = field(default=None, compare=False)
     # The lines that give the game's own ground flag, as far as they are known. None if it has no such flag.
     flag: tuple[Place, ...] | None = field(default=None, compare=False)
+    delay: int = field(default=0, compare=False)  # A jump begins so many frames after the press.
 
 
 class _Frame(NamedTuple):
@@ -70,18 +71,23 @@ def usual_frames(details: Sequence[Detail], pressed: int, game: Game) -> Usual:
     """Jump is held from the frame at `pressed` on."""
     if len(details) <= pressed:
         return Usual()
-    jumps = next((each for each in details[pressed:] if each.velocity.y < 0), None)
+    delay = next((at for at, each in enumerate(details[pressed:]) if each.velocity.y < 0), None)
+    jumps, delay = None if delay is None else details[pressed + delay], delay or 0
     falling = [each for each in details[pressed:] if each.velocity.y > 0 and not each.grounded]
     highest = min(falling, key=lambda each: each.end.soles.y, default=None)
     stands = details[pressed - 1]
     files = sorted({place.file for each in stands.casts for place in each.places})
     flag = places_giving(game.launch.flag, files, game.copy) if game.launch.flag else None
     # A script may make a cast only once jump is pressed.
-    return Usual(stands._replace(casts=stands.casts + details[pressed].casts), jumps, highest, flag)
+    return Usual(
+        stands._replace(casts=stands.casts + details[pressed + delay].casts), jumps, highest, flag, delay
+    )
 
 
 def game_cause(run: Run, event: Event, index: int, usual: Usual) -> Cause:
     """`index` is that of the deciding frame. The run must have details."""
+    if event.kind == "jump-refused":
+        index = min(index + usual.delay, len(run.frames) - 1)
     frame, kind = _frame_at(run, event, index), event.kind
     begins = min(event.first, index) if kind in _SINKING else index
     for earlier in range(begins, max(begins - _LEADS.get(kind, 0), 0) - 1, -1):
@@ -214,7 +220,7 @@ def _by_casts(frame: _Frame, kind: str, usual: Usual) -> Cause | None:
         casts = _suspects(frame, usual.falls, *lines, hit=True)
         cause = _blamed(frame, false_ground(casts._replace(grounded=True)))
         return cause and cause.led_by(reason("no-fall-given", place=last.place))
-    if kind in _STOPPING and last and last.velocity.x * frame.whole.direction <= 0:
+    if kind in _STOPPING and last and _is_halted(frame, last):
         casts = _suspects(frame, usual.stands, _setter(frame, last, "velocity.x"), hit=True)
         cause = _blamed(frame, diagnose(kind, casts))
         return cause and cause.led_by(reason("no-walk-given", place=last.place))
@@ -261,7 +267,9 @@ def _blamed(frame: _Frame, fault: Reason | None) -> Cause | None:
         tip = cast.origin.y + cast.direction.y * cast.length - cast.shape.extent.y
         reach = frame.whole.before.position.y - tip
         extra = {"reach": reach, "gap": reach + values["by"]}
-        is_plain = cast.direction == DOWN and cast.length and reach > 0
+        is_plain = (
+            cast.direction == DOWN and cast.length and reach > 0 and abs(frame.whole.motion.y) < NOTICEABLE
+        )
         fault = Reason("feet-cast-short" if is_plain else fault.code, values | extra | {"settings": knobs})
     elif fault.code == "cast-too-far":
         fault = Reason(fault.code, values | {"settings": knobs})
@@ -353,7 +361,7 @@ def _by_velocity(frame: _Frame, kind: str) -> Cause | None:
         fact, name = reason("handed-upward", speed=down, place=place), "velocity.y"
     elif kind == "stuck" and place and not slide.on_floor and down == 0:
         fact, name = reason("no-fall-given", place=place), "velocity.y"
-    elif kind in _STOPPING and place and across * frame.whole.direction <= 0:
+    elif kind in _STOPPING and place and _is_halted(frame, slide):
         fact, name = reason("no-walk-given", place=place), "velocity.x"
     elif kind == "slides" and model and across * model.motion.x > 0 and not _is_cured_by_stopping(model):
         fact, name = reason("handed-across", speed=across, place=place), "velocity.x"
@@ -362,6 +370,11 @@ def _by_velocity(frame: _Frame, kind: str) -> Cause | None:
     setter = _setter(frame, slide, name)
     facts = [reason("set-at", name=name, place=setter), *_knobs_behind(frame, [setter])] if setter else []
     return frame.whole.cause(fact, *facts, step=frame.retraced.firsts[index])
+
+
+def _is_halted(frame: _Frame, slide: Slide) -> bool:
+    """A key is held, and the script asks for no move across."""
+    return bool(frame.run.frames["move"][frame.at]) and abs(slide.velocity.x) * frame.run.setup.dt <= _SLOP
 
 
 def _is_cured_by_stopping(model: Evidence) -> bool:
