@@ -31,6 +31,12 @@ def basis_of(audit: Audit) -> str:
         left_out.append(f"all outside {' to '.join(units.point(each, 1) for each in audit.within)}")
     for length, why in ((coverage.out_of_reach, "out of reach"), (coverage.too_tight, "in tight gaps")):
         left_out += [f"{units.length(length, 1)} {why}"] * (length > 0)
+    for count, noun, why in (
+        (coverage.on_others, "frame", "on or beside ground that moved or went"),
+        (coverage.cut_short, "run", "that the game cut short"),
+        (len(audit.dropped), "suspected fault", "that no replay showed with hazards and enemies on"),
+    ):
+        left_out += [f"{counted(count, noun)} {why}"] * (count > 0)
     done = f"walked {units.length(coverage.ground, 1)} of ground" if audit.walked else "answered at each"
     who = _who(audit.ran_by, audit.scene, is_users=(audit.controller or audit.probe).is_users)
     return _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])

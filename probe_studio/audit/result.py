@@ -31,6 +31,8 @@ class Coverage(NamedTuple):
     ground: float = 0.0
     out_of_reach: float = 0.0
     too_tight: float = 0.0
+    cut_short: int = 0  # The runs that a game ended before they had shown what they were for.
+    on_others: int = 0  # The frames that were not judged, being on or beside something that moves.
 
 
 class Audit(NamedTuple):
@@ -45,6 +47,7 @@ class Audit(NamedTuple):
     no_fixes: tuple[NoFix, ...] = ()
     walked_by: RanBy | None = None
     assumed: tuple[str, ...] = ()  # The names of what the import assumed, and the user has not set since.
+    dropped: tuple[Finding, ...] = ()  # No replay showed these again, with all of the game on.
 
     @property
     def advice(self) -> Advice:
@@ -112,6 +115,8 @@ class Audit(NamedTuple):
         settings, probe = (self.controller or self.probe).settings_in(self.scene), self.probe.name
         if self.controller:
             ground = {name: getattr(self.coverage, name) for name in ("ground", "out_of_reach", "too_tight")}
+            if self.ran_by.by == "game":
+                ground |= {"cut_short": self.coverage.cut_short, "dropped": len(self.dropped)}
             walker = {"controller": self.controller.name, "settings": settings, "probe": probe}
             return walker | {"runs": runs, "frames": frames, "within": self.within, **ground}
         method = {"step": self.step, "strict_ledges": self.scene.strict_ledges, "positions": positions}

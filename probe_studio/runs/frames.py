@@ -60,6 +60,9 @@ FRAME = np.dtype(
         ("over_slope_limit", "?"),
         ("supported", "?"),  # Ground is near enough for any game to count it.
         ("flag_is_wrong", "?"),
+        # Only a running game knows these.
+        ("on_other", "?"),  # The body is on or beside something that the level lacks.
+        ("reshaped", "?"),  # Its size is not that of the frame before.
     ]
 )
 

@@ -37,6 +37,11 @@ static func is_actor(node: Node) -> bool:
 	return node is CharacterBody2D or node is RigidBody2D
 
 
+## A CharacterBody2D with no script is often a platform, which is ground for as long as it stays.
+static func is_loose(node: Node) -> bool:
+	return node is RigidBody2D or (node is CharacterBody2D and node.get_script() != null)
+
+
 static func actors(root: Node) -> Array:
 	return root.find_children("*", "PhysicsBody2D", true, false).filter(is_actor)
 

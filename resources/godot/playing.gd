@@ -2,9 +2,11 @@
 extends RefCounted
 
 const _Bodies := preload("bodies.gd")
+const _Others := preload("others.gd")
 const _Session := preload("session.gd")
 
 const STOP_INTERVAL := 4
+const LOOK_INTERVAL := 32  # Frames. Ground that changes and comes back within these is seen only by touch.
 const TELEPORT := 2.0  # Times the body's size, beyond what its velocity explains.
 const FLOOR_COSINE := 0.7  # A rigid body that names no flag stands on contacts that are this level.
 const CONTACTS := 8
@@ -16,7 +18,8 @@ var _shift := Vector2.ZERO  # From Python's places to the game's.
 var _rows := PackedFloat64Array()
 var _last := Rect2()
 var _speed := 0.0
-var _moving := []
+var _others := _Others.new()
+var _is_quiet := false
 var _bottom := INF
 
 
@@ -46,6 +49,8 @@ func play(request: Dictionary) -> Dictionary:
 				_session.was_interrupted = true
 				break
 			_record()
+			if _rows.size() % (COLUMNS * LOOK_INTERVAL) == 0:
+				_others.changed_places()
 			if _rows[_rows.size() - COLUMNS + Y] > _bottom:
 				ending = "fell-out"
 			elif request.stop and _rows.size() % (COLUMNS * STOP_INTERVAL) == 0 and _stops(request.stop):
@@ -54,6 +59,7 @@ func play(request: Dictionary) -> Dictionary:
 				break
 		if ending:
 			break
+	_mark_changed_ground(ending in ["", "stopped", "fell-out"])
 	var frames := Marshalls.raw_to_base64(_rows.to_byte_array()) if _rows else ""
 	return {"frames": frames, "details": details, "ending": ending}
 
@@ -62,7 +68,7 @@ func _begin(request: Dictionary) -> String:
 	var player := _session.player
 	_flag = null
 	_bottom = request.bottom
-	_moving = request.restart.moving
+	_is_quiet = request.restart.quiet
 	if request.flag:
 		_flag = Expression.new()
 		if _flag.parse(request.flag) != OK or _flag.execute([], player, false) == null:
@@ -74,6 +80,7 @@ func _begin(request: Dictionary) -> String:
 		_remove_level()
 	for outline: Dictionary in request.ground:
 		_add_ground(outline)
+	_others.begin(player, request.restart.moving)
 	var placed := _Bodies.transform_of(player).translated(Vector2(request.at[0], request.at[1]) + _shift - spawn)
 	player.global_transform = placed
 	if player is RigidBody2D:
@@ -156,12 +163,13 @@ func _record() -> void:
 		on_wall = player.is_on_wall()
 		on_other = player.get_platform_velocity() != Vector2.ZERO
 		for index: int in player.get_slide_collision_count():
-			on_other = on_other or _is_other(player.get_slide_collision(index).get_collider())
+			on_other = on_other or _others.is_other(player.get_slide_collision(index).get_collider())
 	else:
 		var state := PhysicsServer2D.body_get_direct_state(player.get_rid())
 		for index in state.get_contact_count():
 			grounded = grounded or -state.get_contact_local_normal(index).y > FLOOR_COSINE
-			on_other = on_other or _is_other(state.get_contact_collider_object(index))
+			on_other = on_other or _others.is_other(state.get_contact_collider_object(index))
+	on_other = on_other or (not _is_quiet and _others.is_beside(player, _last))
 	if _flag:
 		grounded = true if _flag.execute([], player, false) else false
 	var soles := _Bodies.soles_of(_last) - _shift
@@ -170,11 +178,14 @@ func _record() -> void:
 	_rows.append_array([_last.size.x, _last.size.y, on_other])
 
 
-## Is it something that the level, as Python has it, lacks?
-func _is_other(collider: Object) -> bool:
-	if not collider is PhysicsBody2D:
-		return false
-	return _Bodies.is_actor(collider) or (not _moving.is_empty() and _Bodies.path_of(collider) in _moving)
+## A scene that has ended has lost all of its ground, which says nothing of the frames before.
+func _mark_changed_ground(goes_on: bool) -> void:
+	for place in _others.changed_places() if goes_on else _others.changed:
+		for row in range(0, _rows.size(), COLUMNS):
+			var size := Vector2(_rows[row + WIDTH], _rows[row + HEIGHT])
+			var corner := Vector2(_rows[row + X] - size.x / 2, _rows[row + Y] - size.y) + _shift
+			if _Others.around(Rect2(corner, size)).intersects(place, true):
+				_rows[row + ON_OTHER] = 1.0
 
 
 ## The rule is `StopRule` of runs/scripts.py.

@@ -19,7 +19,8 @@ var detail := _Detail.new(self)
 var _request := {}
 var _frames := 0
 var _held := {}
-var _autoloads := {}  # By node, its plain variables as they first were.
+var _autoloads := {}  # By node, those inside an autoload too, its plain variables as they first were.
+var _statics := {}  # The same, by script.
 var _scenes := {}
 var _settings := _Settings.new()
 
@@ -39,7 +40,9 @@ func begin() -> void:
 	tree.root.add_child(self, false, INTERNAL_MODE_BACK)
 	await frame_ended
 	for autoload in tree.root.get_children():
-		_autoloads[autoload] = _Settings.plain_variables(autoload)
+		for node: Node in [autoload] + autoload.find_children("*", "", true, false):
+			_autoloads[node] = _Settings.plain_variables(node)
+			_keep_statics(node.get_script())
 	tree.node_added.connect(_on_node_added)
 
 
@@ -55,6 +58,9 @@ func restart(request: Dictionary) -> String:
 	_settings.prepare(request.settings, request.sources)
 	if not _scenes.has(request.scene):
 		_scenes[request.scene] = load(request.scene)
+		for each in ProjectSettings.get_global_class_list():
+			if ResourceLoader.has_cached(each.path):
+				_keep_statics(load(each.path))
 	_frames = 0
 	seed(1)
 	if _scenes[request.scene] == null or tree.change_scene_to_packed(_scenes[request.scene]) != OK:
@@ -156,22 +162,30 @@ func _clear() -> void:
 	for tween in tree.get_processed_tweens():
 		tween.kill()
 	tree.root.world_2d = World2D.new()  # The old space remembers the order in which pairs were found.
-	for autoload: Variant in _autoloads:
-		if is_instance_valid(autoload):
-			_Settings.restore(autoload, _autoloads[autoload])
+	for kept: Dictionary in [_autoloads, _statics]:
+		for holder: Variant in kept:
+			if is_instance_valid(holder):
+				_Settings.restore(holder, kept[holder])
 	_forget_saves("user://")
+
+
+func _keep_statics(script: Script) -> void:
+	if script and not _statics.has(script):
+		_statics[script] = _Settings.plain_variables(script)
 
 
 func _forget_saves(folder: String) -> void:
 	for file in DirAccess.get_files_at(folder):
 		DirAccess.remove_absolute(folder.path_join(file))
 	for inner in DirAccess.get_directories_at(folder):
-		_forget_saves(folder.path_join(inner))
+		if not DirAccess.open(folder).is_link(inner):  # A link may lead to files that are not ours.
+			_forget_saves(folder.path_join(inner))
 
 
 func _on_node_added(node: Node) -> void:
 	if _request.is_empty():
 		return
+	_keep_statics(node.get_script())
 	if node is CollisionShape2D:
 		_settings.keep_shape(node.shape)
 	_settings.apply_to(node)
@@ -186,7 +200,7 @@ func _quieten(node: Variant) -> void:
 		return
 	if node == player or player.is_ancestor_of(node) or node.is_ancestor_of(player):
 		return
-	if node is Area2D or _Bodies.is_actor(node) or _Bodies.path_of(node) in _request.moving:
+	if node is Area2D or _Bodies.is_loose(node) or (_request.moving and _Bodies.path_of(node) in _request.moving):
 		node.collision_layer = 0
 		node.collision_mask = 0
 		node.process_mode = PROCESS_MODE_DISABLED

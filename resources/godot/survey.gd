@@ -57,7 +57,7 @@ func describe(request: Dictionary) -> Dictionary:
 	var probe := _tiny_body()
 	for each: Dictionary in results:
 		var path := _Bodies.path_of(each.collider) if each.collider is Node else "a body with no node"
-		if each.collider is Node and _Bodies.is_actor(each.collider):
+		if each.collider is Node and _Bodies.is_loose(each.collider):
 			left_out[path] = true
 			continue
 		description.shapes.append(_shape(each, probe).merged({"path": path}))
@@ -177,6 +177,8 @@ func _player() -> Dictionary:
 	var found := {"size": _Bodies.pair(box.size), "soles": _Bodies.pair(_Bodies.soles_of(box))}
 	found.origin = _Bodies.pair(player.global_position)
 	found.shapes = _Bodies.shapes_of(player).map(func(each: Array) -> String: return each[0].get_class())
+	found.stands_up = not player is CharacterBody2D or player.up_direction.is_equal_approx(Vector2.UP)
+	found.floats = player is CharacterBody2D and player.motion_mode == CharacterBody2D.MOTION_MODE_FLOATING
 	found.settings = _Bodies.slide_settings(player) if player is CharacterBody2D else null
 	return found
 

@@ -1,6 +1,7 @@
 """A game's files and saves stay as they were, no process stays behind, and what cannot run says why."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,8 +11,10 @@ from pathlib import Path
 import pytest
 
 from probe_studio.engines.godot import engine
+from probe_studio.engines.godot.editor_cache import is_imported
 from probe_studio.engines.godot.executable import GameError, godot_at
 from probe_studio.engines.godot.opening import open_game
+from probe_studio.engines.godot.project_copy import stamps_in, updated_copy
 from probe_studio.scene.player import Held
 from tests.support.games import (
     LEVEL,
@@ -114,3 +117,64 @@ def test_a_game_in_an_endless_loop_ends_with_us_even_when_we_are_killed(tmp_path
     while status.exists() and status.read_bytes():
         assert time.monotonic() < due
         time.sleep(0.05)
+
+
+def with_level_script(folder, rest, node="Level"):
+    kind = "Node2D" if node == "Level" else "StaticBody2D"
+    level = LEVEL.replace("[sub", '[ext_resource type="Script" path="res://level.gd" id="l"]\n[sub', 1)
+    level = re.sub(rf'(\[node name="{node}".*\n)', r'\1script = ExtResource("l")\n', level)
+    script = f"extends {kind}\nvar save\nfunc _ready():\n\tsave.level = 1\n\t{rest}\nfunc build():\n\tpass\n"
+    return written_game(folder, level_tscn=level, level_gd=script)
+
+
+def test_a_levels_error_that_cuts_off_nothing_of_the_scene_is_a_warning(tmp_path):
+    level = with_level_script(tmp_path, 'ResourceSaver.save(save, "user://save.tres")')
+    assert "level.gd, line 4" in open_game(level, godot()).imported.scene.source["game"]["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("rest", "node"),
+    [("build()", "Level"), ("$Floor.hide()", "Level"), ("add_child(CollisionShape2D.new())", "Floor")],
+)
+def test_an_error_that_may_leave_the_level_unbuilt_is_refused(tmp_path, rest, node):
+    with pytest.raises(GameError, match=r"level\.gd, line 4"):
+        open_game(with_level_script(tmp_path, rest, node), godot())
+
+
+def test_a_player_whose_floor_is_not_below_it_is_refused(tmp_path):
+    level = LEVEL.replace("script = Ext", "motion_mode = 1\nscript = Ext")
+    with pytest.raises(GameError, match="motion_mode is Floating"):
+        open_game(written_game(tmp_path, level_tscn=level), godot())
+
+
+def test_the_copy_is_never_made_among_the_projects_own_files(tmp_path, monkeypatch):
+    level = written_game(tmp_path / "game")
+    (tmp_path / "link").symlink_to(level.parent)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "link/cache"))
+    before = contents(level.parent)
+    with pytest.raises(GameError, match="would lie inside it"):
+        open_game(level, godot())
+    assert contents(level.parent) == before
+
+
+def test_a_file_of_the_copy_that_the_game_overwrote_is_copied_again(tmp_path):
+    written_game(tmp_path, best_txt="0")
+    (updated_copy(tmp_path, godot(), print).folder / "best.txt").write_text("99")
+    assert (updated_copy(tmp_path, godot(), print).folder / "best.txt").read_text() == "0"
+
+
+def test_the_editors_cache_spares_an_import_only_while_it_is_up_to_date(tmp_path):
+    written_game(tmp_path, player_gd=f"class_name Hero\n{PLAYER_SCRIPT}", icon_svg="<svg/>")
+    (tmp_path / "icon.svg.import").write_text('[deps]\ndest_files=["res://.godot/imported/icon.ctex"]\n')
+    (tmp_path / ".godot/imported").mkdir(parents=True)
+    for name in ("uid_cache.bin", "imported/icon.ctex"):
+        (tmp_path / ".godot" / name).touch()
+    classes = 'list=[{\n"class": &"Hero",\n"icon": "",\n"path": "res://player.gd"\n}]\n'
+    (tmp_path / ".godot/global_script_class_cache.cfg").write_text(classes)
+    files, names, said = stamps_in(tmp_path), {"player.gd": ["class_name Hero"]}, []
+    updated_copy(tmp_path, godot(), said.append)
+    assert said == ["Copying the project"]
+    assert not is_imported(tmp_path, files, {"player.gd": ["class_name Knight"]})
+    assert not is_imported(tmp_path, files, names | {"level.tscn": ['[gd_scene uid="uid://a"']})
+    os.utime(tmp_path / ".godot/imported/icon.ctex", (0, 0))
+    assert not is_imported(tmp_path, files, names)

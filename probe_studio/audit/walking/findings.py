@@ -16,15 +16,16 @@ from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames, inputs_of, position_at
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import run_scripts
+from probe_studio.runs.runner import run_scripts, runner_of
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Floats
-from probe_studio.scene.player import Input, packed
+from probe_studio.scene.player import Held, Input, packed
 from probe_studio.scene.vector import Vec2
 
 _LEAD, _TAIL, _LONGEST_SHOWN = 20, 10, 60  # A short replay's frames before its event, after it, and of it.
+_DELAY = 1.7  # Seconds. It is uneven, so that no usual period falls in step with it.
 _ONE_SPOT = 0.25  # Radii. A shorter extent is only the scatter of where frames ended.
 
 
@@ -47,7 +48,15 @@ def by_place(occurrences: Sequence[Occurrence], gap: float) -> list[list[Occurre
     together = np.hypot(*(starts[one] - starts[other]).T) <= gap
     joined = (kinds[one] == kinds[other]) & (together | (directions[one] == directions[other]))
     pairs = zip(one[joined].tolist(), other[joined].tolist(), strict=True)
-    return [[occurrences[index] for index in group] for group in connected(len(occurrences), pairs)]
+    firsts = dict[str, int]()
+    alike = [
+        (firsts.setdefault(each.event.kind, index), index)
+        for index, each in enumerate(occurrences)
+        if each.comes_of_reshaping
+    ]
+    return [
+        [occurrences[index] for index in group] for group in connected(len(occurrences), [*pairs, *alike])
+    ]
 
 
 def merged(setup: Setup, group: Sequence[Occurrence]) -> Finding:
@@ -76,23 +85,46 @@ def merged(setup: Setup, group: Sequence[Occurrence]) -> Finding:
 def explained(
     setup: Setup, gait: Gait, groups: Sequence[Sequence[Occurrence]], progress: Progress
 ) -> list[Finding]:
-    """Each group's shortest replay is tried first. Those that miss their event get a longer one."""
-    gap, simplest = same_place(setup, gait), list(map(_simplest, groups))
+    """Each group's shortest replay is tried first. Those that miss their event get a longer one.
+
+    Of a real game, a finding that no replay shows is left without one.
+    """
+    gap, is_game = same_place(setup, gait), runner_of(setup).ran_by(setup).by == "game"
     findings = [merged(setup, group) for group in groups]
     findings = [each._replace(marks=_marks(setup, each.positions, gap)) for each in findings]
-    replays, waiting = [_replays(each, gait) for each in simplest], list(range(len(groups)))
-    while wave := {index: script for index in waiting if (script := next(replays[index], None))}:
-        for index, run in zip(wave, run_scripts(setup, list(wave.values()), replaying=True), strict=True):
-            findings[index] = confirmed(findings[index], run, gap / 2)
+    replays = [_attempts(group, gait, round(_DELAY / setup.dt) * is_game) for group in groups]
+    waiting = list(range(len(groups)))
+    while wave := {index: attempt for index in waiting if (attempt := next(replays[index], None))}:
+        runs = run_scripts(setup, [script for script, _ in wave.values()], replaying=True)
+        for (index, (_, at)), run in zip(wave.items(), runs, strict=True):
+            if (tried := confirmed(findings[index]._replace(worst=at), run, gap / 2)).replay:
+                findings[index] = tried
             progress((index + 1) / len(groups) if len(wave) == len(groups) else 1.0)
         waiting = [index for index in wave if findings[index].replay is None]
-    for index, (event, start, frames, _) in enumerate(simplest):
-        if findings[index].replay is None:
+    for index, (event, start, frames, *_) in enumerate(map(_simplest, groups)):
+        if findings[index].replay is None and not is_game:
             cause = Cause((reason("unrepeatable"),), setup.scene.units, event.first)
             findings[index] = findings[index]._replace(
                 cause=cause, replay=Script(start, packed(inputs_of(frames)))
             )
     return findings
+
+
+def _attempts(group: Sequence[Occurrence], gait: Gait, delay: int) -> Iterator[tuple[Script, Vec2]]:
+    """Replays, each with where its event should begin. `delay` is 0 where no enemy can be in the way.
+
+    An enemy or a hazard may spoil a replay, so one comes from elsewhere, and another waits for it to pass.
+    """
+    simplest = _simplest(group)
+    scripts, at = list(_replays(simplest, gait)), Vec2(*simplest.positions[0].tolist())
+    whole = next(each for each in scripts if each.start == simplest.start)
+    # A game's replay costs a process, and a longer short one seldom helps.
+    yield from ((each, at) for each in (dict.fromkeys((scripts[0], whole)) if delay else scripts))
+    if delay:
+        other = max(group, key=lambda each: (each.start - simplest.start).length)
+        if other is not simplest:
+            yield list(_replays(other, gait))[-1], Vec2(*other.positions[0].tolist())
+        yield scripts[0]._replace(inputs=(Held(frames=delay), *scripts[0].inputs)), at
 
 
 def confirmed(finding: Finding, replay: Run, reach: float) -> Finding:

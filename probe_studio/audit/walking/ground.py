@@ -21,6 +21,7 @@ Box = tuple[Vec2, Vec2]  # The bottom left and the top right.
 
 # The first columns of a pose, which are the fields of `Walkway`.
 _X, _Y, _SLOPE = range(3)
+_WALL_TOP, _OUT_OF_JUMP = 6.0, 2.5  # Widths of the body, and heights of its jump, which may be a double one.
 _POSES_PER_RADIUS = 4
 _CLEARANCE = 0.02  # Of the body's height. With less room, an engine's margins push it from both sides.
 
@@ -85,6 +86,26 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
         list(compress(pits, reached[len(walkways) :])),
         sum(each.length for each, flag in zip(walkways, reached, strict=False) if not flag),
         sum(each.length for each in _joined(tight, step, LIP * capsule.height) if each.length > step),
+    )
+
+
+def without_wall_tops(setup: Setup, ground: WalkableGround, jump_height: float) -> WalkableGround:
+    """The walls that close a level at its two ends have narrow tops, far above all ground near them."""
+    body, walkways = setup.scene.capsule, ground.walkways
+    lefts, rights, tops = np.reshape(
+        [(each.end(-1), each.end(1), each.ys.max()) for each in walkways], (-1, 3)
+    ).T
+    outer = (lefts <= lefts.min(initial=np.inf) + body.width) | (
+        rights >= rights.max(initial=-np.inf) - body.width
+    )
+    outer &= rights - lefts <= _WALL_TOP * body.width
+    left_out, rise = np.zeros(len(walkways), bool), _OUT_OF_JUMP * jump_height
+    for index in np.flatnonzero(outer).tolist():
+        near = ~outer & (lefts < rights[index] + 2 * rise) & (rights > lefts[index] - 2 * rise)
+        left_out[index] = tops[index] > tops[near].max(initial=body.position.y) + rise
+    return ground._replace(
+        walkways=list(compress(walkways, ~left_out)),
+        out_of_reach=ground.out_of_reach + float((rights - lefts)[left_out].sum()),
     )
 
 

@@ -18,6 +18,7 @@ from probe_studio.audit.walking.ground import (
     ends_at_wall,
     has_room,
     walkable_ground,
+    without_wall_tops,
 )
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
@@ -74,6 +75,8 @@ def plan_for(
     """Raises UserError if the level is too large."""
     _check_size(setup, gait, within)
     ground, planner = walkable_ground(setup, within, progress), Planner(setup, gait)
+    if gait.rise and setup.controller.runner:
+        ground = without_wall_tops(setup, ground, float(gait.jump[-1, 1]))
     runs = list[PlannedRun | None]()
     for walkway in ground.walkways:
         runs += [*planner.walks(walkway), *planner.stands(walkway)]
@@ -118,6 +121,8 @@ class Planner:
             for offset in offsets:
                 # Each offset's legs meet at other places, and each leg begins with a run-up.
                 joints = [0.0, *np.arange((1 - offset / 2) * leg, length - run_up, leg).tolist(), length]
+                if self._setup.controller.runner and offset == offsets[-1]:
+                    joints = [0.0, length]  # A game's player may break into a sprint after any time.
                 for begins, ends in pairwise(joints):
                     along = max(begins - run_up, 0.0) + offset * min(stride, length / 2)
                     until = last if ends == length else first + direction * ends

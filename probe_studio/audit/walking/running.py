@@ -1,6 +1,6 @@
 """Playing the runs of a plan, and keeping the events that are faults of the level or the character."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
 _BESIDE = 2  # Frames. Events that are this near to each other are of one moment.
+_AFTER_RESHAPING = 10  # Frames.
 _MOST_BESIDE = 10  # Widths of the body. Jumps are tried this far each way from one that was refused.
 
 
@@ -37,15 +38,29 @@ class Occurrence(NamedTuple):
     def direction(self) -> int:
         return int(self.frames["move"][self.event.first])
 
+    @property
+    def comes_of_reshaping(self) -> bool:
+        """Has the game just changed the body's shape? Then the fault is the script's, wherever it shows."""
+        recent = self.frames["reshaped"][max(self.event.first - _AFTER_RESHAPING, 0) : self.event.first + 1]
+        return self.event.kind in ("overlap", "passes-through", "snap") and bool(recent.any())
+
 
 def play_plan(
-    setup: Setup, gait: Gait, plan: Sequence[PlannedRun], progress: Progress
+    setup: Setup,
+    gait: Gait,
+    plan: Sequence[PlannedRun],
+    progress: Progress,
+    on_found: Callable[[list[Occurrence]], None] = lambda _: None,
 ) -> tuple[list[Occurrence], Coverage]:
-    """The runner gets one batch for each wave: the plan, then the runs that it calls for, and so on."""
+    """The runner gets one batch for each wave: the plan, then the runs that it calls for, and so on.
+
+    `on_found` is given the occurrences of each run as it ends.
+    """
     planner, found = Planner(setup, gait), dict[tuple[int, ...], list[Occurrence]]()
     # A run's key is its parent's and then its own rank, so the result does not depend on the waves.
     wave: dict[tuple[int, ...], PlannedRun] = {(rank,): planned for rank, planned in enumerate(plan)}
     frames, travelled, done = 0, 0.0, 0.0
+    cut_short, on_others = 0, 0
     while wave:
         current, wave = wave, {}
         runs = run_scripts(setup, [script_of(planned, setup, gait) for planned in current.values()])
@@ -54,12 +69,16 @@ def play_plan(
         ):
             done += (1 - done) / (left + len(wave) + 1)
             progress(done)
+            cut_short += _was_cut_short(planned, run)
             if not len(run.frames):
+                found[key] = []
                 continue
             if _was_stopped_falling_through(planned, run):
                 wave[key] = planned._replace(until_landing=True)
                 continue
             frames, found[key] = frames + len(run.frames), list(_occurrences(planned, run))
+            on_others += int(run.frames["on_other"].sum())
+            on_found(found[key])
             follow_ups = filter(None, _follow_up_runs(setup, gait, planner, planned, run.frames))
             if any(each.event.kind == "jump-refused" for each in found[key]):
                 follow_ups = filter(None, _jumps_beside(planner, planned, setup.scene.capsule.width))
@@ -68,7 +87,16 @@ def play_plan(
                 reached = (run.frames["position"][-1, 0] - planned.start.x) * planned.direction
                 travelled += float(np.clip(reached, 0.0, abs(planned.until - planned.start.x)))
     occurrences = [each for key in sorted(found) for each in found[key]]
-    return occurrences, Coverage(runs=len(found), frames=frames, travelled=travelled)
+    return occurrences, Coverage(0, len(found), frames, travelled, cut_short=cut_short, on_others=on_others)
+
+
+def _was_cut_short(planned: PlannedRun, run: Run) -> bool:
+    """A game may well end a walk that has got to its end, and gone over the edge."""
+    if not run.ending or run.fell_out:
+        return False
+    return (
+        not planned.is_walk or (planned.until - run.end.x) * planned.direction > run.setup.scene.capsule.width
+    )
 
 
 def _was_stopped_falling_through(planned: PlannedRun, run: Run) -> bool:
@@ -131,8 +159,13 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
                 return had_any and all(map(travels, beside(event, "flicker")))
             case "flicker":  # Hops down a slope are losses of the ground.
                 return not (travels(event) and beside(event, "lost-ground"))
-            case "snap":
-                return not beside(event, "lost-ground")
+            case "snap" if beside(event, "lost-ground"):
+                return False
+            case "snap" | "false-ground" | "false-wall" | "stuck":  # A shape that grows is pushed out again.
+                echoes = beside(event, "overlap") + beside(event, "passes-through")
+                return not any(
+                    frames["reshaped"][max(each.first - _BESIDE, 0) : each.first + 1].any() for each in echoes
+                )
         return True
 
     return [each for each in events if each.last >= SETTLE and is_fault(each)]

@@ -13,12 +13,13 @@ from probe_studio.audit.walking.findings import by_place, explained, merged, sam
 from probe_studio.audit.walking.gait import Gait, gait_of
 from probe_studio.audit.walking.ground import Box, WalkableGround
 from probe_studio.audit.walking.planning import PlannedRun, plan_for
-from probe_studio.audit.walking.running import play_plan
+from probe_studio.audit.walking.running import Occurrence, play_plan
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.runner import runner_of
 from probe_studio.scene.event_kinds import EVENT_KINDS
 
+_GROWTH = 1.2
 _RANKS = {kind: rank for rank, kind in enumerate(EVENT_KINDS)}
 
 
@@ -50,7 +51,8 @@ def walk(
         raise UserError(f"nothing was walked: {_why_no_ground(ground, within)}")
     if near is not None:
         plan = _runs_near(plan, gait, near, gap + setup.scene.capsule.height)
-    occurrences, coverage = play_plan(setup, gait, plan, part_of(progress, 0.05, 0.9))
+    on_found = _reporter(setup, gap, so_far) if so_far else lambda _: None
+    occurrences, coverage = play_plan(setup, gait, plan, part_of(progress, 0.05, 0.9), on_found)
     walked = sum(each.length for each in ground.walkways)
     coverage = coverage._replace(ground=walked, out_of_reach=ground.out_of_reach, too_tight=ground.too_tight)
     groups = by_place(occurrences, gap)
@@ -61,9 +63,32 @@ def walk(
     else:
         findings = [merged(setup, group) for group in groups]
     findings.sort(key=lambda each: (_RANKS[each.kind], -each.amount, each.worst))
+    dropped = tuple(each for each in findings if explain and each.replay is None)
+    findings = [each for each in findings if each.replay or not explain]
+    if explain and not findings and coverage.cut_short > coverage.runs / 2:
+        raise UserError(
+            f"the game ended {coverage.cut_short:,} of {coverage.runs:,} runs early, so most of the level "
+            "was not walked: it kills, moves or pauses the player. Give a prelude that gets past a cut-scene"
+        )
     found = Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
-    found = found._replace(walked_by=runner_of(setup).ran_by(setup))
+    found = found._replace(walked_by=runner_of(setup).ran_by(setup), dropped=dropped)
     return with_certainty(found, setup, part_of(progress, 0.93, 1.0)) if explain else found
+
+
+def _reporter(
+    setup: Setup, gap: float, so_far: Callable[[list[Finding]], None]
+) -> Callable[[list[Occurrence]], None]:
+    """Grouping takes longer as the occurrences grow, so they are told each time that they have grown much."""
+    known, told = list[Occurrence](), 0
+
+    def add(more: list[Occurrence]) -> None:
+        nonlocal told
+        known.extend(more)
+        if len(known) > _GROWTH * told:
+            told = len(known)
+            so_far([merged(setup, group) for group in by_place(known, gap)])
+
+    return add
 
 
 def _why_no_ground(ground: WalkableGround, within: Box | None) -> str:
@@ -87,7 +112,9 @@ def walk_again(
     """
     after = walk(setup, before.within, progress, near=near, explain=False)
     cleared = diff_findings(before.findings if near is None else near, after.findings, before.step).fixed
-    return Trial(after, cleared, diff_findings(before.findings, after.findings, before.step).broke)
+    return Trial(
+        after, cleared, diff_findings([*before.findings, *before.dropped], after.findings, before.step).broke
+    )
 
 
 def _runs_near(

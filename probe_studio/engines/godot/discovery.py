@@ -1,6 +1,7 @@
 """Finding the way into a game, its player and its keys, by trying them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -21,6 +22,7 @@ _DEEPEST_MENU = 3
 _RAW_KEYS = "Left", "Right", "Space", "A", "D", "W", "Up", "Z", "X", "C"  # A script may poll these itself.
 _MENU_KEYS = "Enter", "Space"
 _WAY_IN = re.compile(r"play|start|new|begin|continue|\b0?1\b|level.?0?1\b", re.I)
+_STEERING = {"left": "ui_left", "right": "ui_right", "jump": "ui_accept"}
 _WAY_OUT = re.compile(r"quit|exit|escape|display|multi", re.I)
 
 
@@ -111,7 +113,18 @@ def _keys_to_try(actions: Mapping[str, list[str]]) -> dict[str, str]:
 
 def _player_and_keys(game: Game, prelude: tuple[PreludeStep, ...], idle: _Sight) -> Launch | None:
     names = _keys_to_try(idle.keys)
+    # Most games name their actions for what they do, and then no other key need be tried.
+    likely = {}
+    for own, built_in in _STEERING.items():
+        keys = [key for key, name in names.items() if re.search(rf" (?!ui_)\S*{own}", name)]
+        likely |= {key: names[key] for key in keys or [key for key in names if built_in in names[key]]}
+    found = _tried(game, prelude, likely, steps_away=False)
+    return found if found and found.jump else _tried(game, prelude, names, steps_away=True)
 
+
+def _tried(
+    game: Game, prelude: tuple[PreludeStep, ...], names: Mapping[str, str], *, steps_away: bool
+) -> Launch | None:
     def effects(*lead: tuple[str, float]) -> dict[str, dict[str, _Effect]]:
         """By body and by key."""
         still, *sights = on_every_core(lambda key: _look(game, prelude, *lead, (key, _HOLD)), ["", *names])
@@ -127,7 +140,7 @@ def _player_and_keys(game: Game, prelude: tuple[PreludeStep, ...], idle: _Sight)
     tried = effects()
     sideways = [(abs(each.across), key) for some in tried.values() for key, each in some.items()]
     found = _best_launch(tried, names)
-    if not (found and found.jump) and (key := max(sideways, default=(0.0, "")))[0] > _MOVED:
+    if steps_away and not (found and found.jump) and (key := max(sideways, default=(0.0, "")))[0] > _MOVED:
         # The player may start against a wall, or under a low roof.
         found = _best_launch(effects((key[1], _STEP_AWAY), ("", _STEP_AWAY)), names) or found
     return found and found._replace(prelude=prelude)
@@ -167,15 +180,15 @@ def _with_shortest_wait(game: Game, launch: Launch) -> Launch:
 
     def spread(seconds: float) -> float:
         prelude = (*before, PreludeStep("wait", seconds))
-        paths = [
-            _look(game, prelude, (key, _HOLD)).paths.get(launch.player, [])
-            for key in (launch.left, launch.right)
-        ]
+        sights = on_every_core(lambda key: _look(game, prelude, (key, _HOLD)), (launch.left, launch.right))
+        paths = [each.paths.get(launch.player, []) for each in sights]
         return _effect(*paths).across if all(paths) else 0.0
 
-    usual = spread(last.value)
-    enough = (each for each in _SHORTER_WAITS if each < last.value and spread(each) >= _AS_FAR * usual)
-    seconds = next(enough, last.value)
+    def is_enough(seconds: float) -> bool:
+        return spread(seconds) >= _AS_FAR * usual
+
+    usual, waits = spread(last.value), [*(each for each in _SHORTER_WAITS if each < last.value), last.value]
+    seconds = 0.0 if is_enough(0.0) else waits[bisect_left(waits, True, 1, len(waits) - 1, key=is_enough)]
     return launch._replace(prelude=(*before, PreludeStep("wait", seconds)) if seconds else tuple(before))
 
 

@@ -44,9 +44,6 @@ class ScriptError(NamedTuple):
         where = [f"{file.removeprefix('res://')}, line {line}: " for file, line in self.places[:1]]
         return "".join(where) + one_line(self.message).rstrip(".")
 
-    def is_fatal_to(self, scripts: frozenset[str]) -> bool:
-        return any(file in scripts for file, _ in self.places)
-
 
 class GameQuit(GameError):
     """The game ended its own process."""

@@ -32,7 +32,7 @@ def measured_frames(setup: Setup, rows: Rows, inputs: Sequence[Held], start: Vec
     frames["position"], frames["velocity"] = rows["soles"] / scale, rows["velocity"] / scale
     frames["move"], frames["jump"] = np.array(list(islice(unpacked(inputs), len(rows)))).T
     frames["grounded"] = frames["verdict"] = rows["grounded"]
-    frames["wall_flag"] = rows["on_wall"]
+    frames["wall_flag"], frames["on_other"] = rows["on_wall"], rows["on_other"]
     for name in ("tilt", "probe_position", "reach", "skin"):
         frames[name] = math.nan
     across, upwards = frames["velocity"].T
@@ -40,6 +40,7 @@ def measured_frames(setup: Setup, rows: Rows, inputs: Sequence[Held], start: Vec
     frames["state"] = np.select(activities, range(len(activities)), PLAYER_STATES.index("fall"))
     # A script may change the player's shape, so each stretch is measured with the shape that it had.
     changes = np.flatnonzero((np.abs(np.diff(rows["size"], axis=0)) > _SAME_SIZE).any(axis=1)) + 1
+    frames["reshaped"][changes] = True
     for begins, ends in pairwise([0, *changes.tolist(), len(rows)]):
         before = position_at(frames, begins - 1) if begins else start
         measure(_with_size(setup, Vec2(*rows["size"][begins].tolist())), frames[begins:ends], before)

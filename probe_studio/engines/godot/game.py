@@ -7,6 +7,7 @@ from probe_studio.engines.godot.engine import Engine, Json, ScriptError, release
 from probe_studio.engines.godot.executable import GameError, Godot
 from probe_studio.engines.godot.launch import Launch
 from probe_studio.engines.godot.project_copy import ProjectCopy
+from probe_studio.engines.godot.script_errors import VitalScripts, is_fatal
 
 
 class Game(NamedTuple):
@@ -17,8 +18,7 @@ class Game(NamedTuple):
     moving: tuple[
         str, ...
     ] = ()  # The paths of bodies that move by themselves, which are no part of the level.
-    # An error in one of these stops the player or the level short.
-    vital_scripts: frozenset[str] = frozenset()
+    vital_scripts: VitalScripts = VitalScripts()
 
 
 class Answer(NamedTuple):
@@ -53,7 +53,7 @@ def ask_engine(engine: Engine, game: Game, request: Json) -> Answer:
     reply, errors = engine.ask(request)
     problem = reply.get("problem")
     for error in errors:
-        if problem or error.is_fatal_to(game.vital_scripts):
+        if problem or is_fatal(error, game.vital_scripts, game.copy):
             engine.close()  # A script that does not compile says so only once in a process.
             raise script_error(error)
     if problem:

@@ -22,6 +22,9 @@ def fill_level(level: Level, survey: Json, player_path: str) -> None:
     player = survey["player"]
     if not all(player["size"]):
         raise GameError(f"{player_path} has no collision shape that is switched on")
+    if player["floats"] or not player["stands_up"]:
+        why = "its motion_mode is Floating" if player["floats"] else "its up_direction is not straight up"
+        raise GameError(f"{player_path} cannot be judged, since {why}: only floors that are below it can")
     level.set_units(*guess_scale(survey["tile_size"], player["size"][1]), y_down=True)
     level.start, level.keeps_seams = Vec2(*player["origin"]), True
     level.character = _character(player, player_path, level)

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.common.files import text_if_any
 from probe_studio.controllers.controller import Controller
 from probe_studio.engines.godot.causes import Usual, usual_frames
 from probe_studio.engines.godot.discovery import discovered
-from probe_studio.engines.godot.engine import Json, ScriptError
+from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.executable import GameError, Godot
 from probe_studio.engines.godot.frames import details_of
 from probe_studio.engines.godot.game import Game, ask, restart, script_error
@@ -28,6 +27,7 @@ from probe_studio.engines.godot.project_copy import (
     version_mismatch,
 )
 from probe_studio.engines.godot.runner import GameRunner, game_controller
+from probe_studio.engines.godot.script_errors import is_fatal, spoils_level, vital_scripts
 from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.character import Fact
 from probe_studio.importers.importing import Imported, scene_of_level
@@ -82,10 +82,12 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     progress("Reading the level from the running game")
     # A script that does not compile says so only once in a process.
     survey, errors = ask(game, {"do": "describe", "watch": _WATCH} | restart(game), fresh=True)
-    game = game._replace(moving=tuple(survey["moving"]), vital_scripts=_vital_scripts(survey))
+    game = game._replace(
+        moving=tuple(survey["moving"]), vital_scripts=vital_scripts(survey, game.launch.player)
+    )
     fill_level(level, survey, game.launch.player)
     for error in errors:
-        if error.is_fatal_to(game.vital_scripts) or _leaves_node_unscripted(error, survey, game.copy):
+        if is_fatal(error, game.vital_scripts, game.copy) or spoils_level(error, survey, game.copy):
             raise script_error(error)
         level.assume(f"A script that does not move the player has an error, in {error.text}.")
     if survey["player"]["settings"] is None:
@@ -108,28 +110,6 @@ def _scene_path(path: Path, copy: ProjectCopy) -> str:
     if not copy.main_scene:
         raise GameError(f"{path} names no main scene: choose a level's own file")
     return copy.main_scene
-
-
-def _vital_scripts(survey: Json) -> frozenset[str]:
-    scripts = [each["script"] for each in (*survey["files"].values(), *survey["values"])]
-    return frozenset(filter(None, scripts))
-
-
-def _leaves_node_unscripted(error: ScriptError, survey: Json, copy: ProjectCopy) -> bool:
-    """A node has no script if that does not compile, so only its scene's file says whose it was."""
-    if not (error.places and error.message.startswith(("Parse Error", "Compile Error"))):
-        return False
-    script = error.places[0][0].partition("::")[0]  # A built-in script goes by its scene.
-    scenes = {file for node in survey["files"].values() for file, _ in node["scenes"]}
-    return script in scenes or any(_names_script(each, script, copy) for each in scenes)
-
-
-def _names_script(scene: str, script: str, copy: ProjectCopy) -> bool:
-    """A scene that inherits has its base as the instance of its first node."""
-    text = text_if_any(copy.original(scene))
-    base = re.search(r'^\[node (?:[^\n]*instance=ExtResource\(("[^"]*")\))?', text, re.M)
-    named = base and base[1] and re.search(rf' path="([^"]*)" id={re.escape(base[1])}', text)
-    return f'"{script}"' in text or bool(named and _names_script(named[1], script, copy))
 
 
 def _with_flag(launch: Launch, survey: Json, level: Level) -> Launch:

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,14 +17,13 @@ from platformdirs import user_cache_path
 
 from probe_studio.common.files import describe_os_error, digest_of, read_text, stamp_of, text_if_any
 from probe_studio.common.process_group import ProcessGroup
+from probe_studio.engines.godot.editor_cache import ASSETS, is_imported
 from probe_studio.engines.godot.executable import GameError, Godot, start_godot
 from probe_studio.engines.godot.rewriting import VERSION, instrumented
 
 PROJECT_FILE = "project.godot"
 _TEXT = ".gd", ".tscn", ".tres", ".godot"  # Godot loads these as they are.
-_IMPORTED = re.compile(
-    r"\.(import|uid|png|jpe?g|webp|svg|bmp|tga|wav|ogg|mp3|[ot]tf|woff2?|gdextension)$", re.I
-)
+_IMPORTED = re.compile(rf"\.(import|uid|gdextension|{ASSETS})$", re.I)
 _NAMES = re.compile(r'^\s*(?:@\w+\S*\s+)*class_name\s+\w+|^\[gd_\w+ [^\n]*?uid="[^"]*"', re.M)
 _LONGEST_IMPORT, _OLDEST_RUN, _OLDEST_COPY = 600, 24 * 3600, 30 * 24 * 3600  # Seconds.
 _OVERRIDES = """
@@ -35,6 +34,7 @@ run/frame_delay_msec=0
 run/disable_stderr=false
 [debug]
 gdscript/warnings/enable=false
+file_logging/enable_file_logging=false
 file_logging/enable_file_logging.pc=false
 [physics]
 2d/run_on_separate_thread=false
@@ -69,7 +69,11 @@ def project_of(path: Path) -> Path:
 
 def stamps_in(project: Path) -> dict[str, list[int]]:
     """By path, a cheap sign of each file's version."""
-    stamps = ((each, stamp_of(project / each)) for each in _files_in(project))
+    return _stamps_of(project, _files_in(project))
+
+
+def _stamps_of(folder: Path, names: Iterable[str]) -> dict[str, list[int]]:
+    stamps = ((each, stamp_of(folder / each)) for each in names)
     return {each: list(stamp) for each, stamp in stamps if stamp}
 
 
@@ -78,7 +82,8 @@ def updated_copy(project: Path, godot: Godot, progress: Callable[[str], None]) -
     settings, stamps = read_text(project / PROJECT_FILE, []), stamps_in(project)
     _check_engine(settings, stamps, godot)
     key = os.fsencode(f"{project} {godot.title} {VERSION}")
-    home = user_cache_path("probe-studio") / "games" / digest_of(key)[:16]
+    home = _games_folder() / digest_of(key)[:16]
+    _check_cache(project, home)
     rate = re.search(r"^common/physics_ticks_per_second\s*=\s*(\d+)", settings, re.M)
     main = re.search(r'^run/main_scene\s*=\s*"(.*)"', settings, re.M)
     revision = digest_of(json.dumps(stamps, sort_keys=True).encode())
@@ -132,12 +137,29 @@ def _check_engine(settings: str, files: dict[str, list[int]], godot: Godot) -> N
         )
 
 
+def _games_folder() -> Path:
+    return user_cache_path("probe-studio") / "games"
+
+
+def _check_cache(project: Path, home: Path) -> None:
+    """A hidden folder is no part of a project, and CI often keeps its cache in one."""
+    real, cache = project.resolve(), home.resolve()
+    if cache.is_relative_to(real) and not any(each[0] == "." for each in cache.relative_to(real).parts):
+        raise GameError(
+            f"our copy of the project would lie inside it, in {home}: move the cache, as with XDG_CACHE_HOME"
+        )
+
+
 def _files_in(project: Path) -> Iterator[str]:
-    """Hidden folders are left out, as Godot leaves them. A link is followed, unless it leads back."""
+    """Godot leaves out hidden folders too. A link is followed, unless it leads back or to our copies."""
+    cache = _games_folder().resolve()
     for folder, folders, files in os.walk(project, followlinks=True):
         real = Path(folder).resolve()
         folders[:] = [
-            each for each in folders if each[0] != "." and not real.is_relative_to((real / each).resolve())
+            each
+            for each in folders
+            if each[0] != "."
+            and not any(place.is_relative_to((real / each).resolve()) for place in (real, cache))
         ]
         inside = Path(folder).relative_to(project)
         yield from ((inside / each).as_posix() for each in files if (real / each).is_file())
@@ -151,7 +173,10 @@ def _update(
     os.utime(record.parent)
     _remove_old(copy.runs_folder, _OLDEST_RUN)  # A process that was killed could not tidy up.
     _remove_old(record.parent.parent, _OLDEST_COPY)
-    if before.get("stamps") == stamps:
+    # A game may write to res://, and a file of the copy that it has changed is copied again.
+    written = _stamps_of(copy.folder, filter(_is_kept_by_import, stamps))
+    spoilt = {each for each, stamp in before.get("written", {}).items() if written.get(each) != stamp}
+    if before.get("stamps") == stamps and not spoilt:
         return
     record.unlink(missing_ok=True)  # If this is cut short, the next copy starts afresh.
     progress("Copying the project")
@@ -159,9 +184,10 @@ def _update(
         shutil.rmtree(copy.folder, ignore_errors=True)
     # The editor's own cache spares most of an import, and holds what a C# project has built.
     if (copy.project / (cache := ".godot/mono" if before else ".godot")).is_dir():
-        shutil.copytree(copy.project / cache, copy.folder / cache, dirs_exist_ok=True)
+        for name in _files_in(copy.project / cache):
+            _copy_file(copy, f"{cache}/{name}")
     known, names = before.get("stamps", {}), before.get("names", {})
-    changed = [each for each in stamps if stamps[each] != known.get(each)]
+    changed = [each for each in stamps if stamps[each] != known.get(each) or each in spoilt]
     for gone in known.keys() - stamps.keys():
         (copy.folder / gone).unlink(missing_ok=True)
     found = {each: names[each] for each in names if each in stamps} | {
@@ -171,10 +197,12 @@ def _update(
     (copy.folder / "override.cfg").write_text(
         text_if_any(copy.project / "override.cfg") + _OVERRIDES, "utf-8"
     )
-    if found != names or any(map(_IMPORTED.search, changed)):
+    is_ready = not before and is_imported(copy.project, stamps, found)
+    if not is_ready and (found != names or any(map(_IMPORTED.search, changed))):
         progress("Godot is importing the project's files")
         _import(copy, godot, progress)
-    record.write_text(json.dumps({"stamps": stamps, "names": found}))
+    written = _stamps_of(copy.folder, filter(_is_kept_by_import, stamps))
+    record.write_text(json.dumps({"stamps": stamps, "names": found, "written": written}))
 
 
 def _remove_old(folder: Path, seconds: float) -> None:
@@ -184,11 +212,21 @@ def _remove_old(folder: Path, seconds: float) -> None:
                 shutil.rmtree(each, ignore_errors=True)
 
 
+def _is_kept_by_import(name: str) -> bool:
+    return not name.endswith((".import", ".uid"))
+
+
+def _copy_file(copy: ProjectCopy, name: str) -> Path:
+    """The copy can be written to, whatever the original's rights, and is never a link."""
+    target = copy.folder / name
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    return shutil.copyfile(copy.project / name, target)
+
+
 def _copied(copy: ProjectCopy, name: str) -> list[str]:
     """Returns the file's class name or id, of which only an import tells Godot."""
-    source, target = copy.project / name, copy.folder / name
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
+    source, target = copy.project / name, _copy_file(copy, name)
     if not name.endswith(_TEXT):
         return []
     text = text_if_any(source)

@@ -3,6 +3,7 @@
 A detector asks each frame for the channels that it needs, and never where the run came from.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
 
 _OVERLAP = NOTICEABLE / 2
+_BY_OTHER = 3  # Frames.
 
 
 class Event(NamedTuple):
@@ -39,8 +41,18 @@ def events_in(run: Run) -> list[Event]:
         if flags.any()
         for first, last in spans(flags)
     ]
+    if run.frames["on_other"].any():
+        events = list(_clear_of_others(events, run.frames["on_other"]))
     events += [Event("fell-out", len(run.frames) - 1, len(run.frames) - 1)] * run.fell_out
     return sorted(events, key=lambda event: event.first)
+
+
+def _clear_of_others(events: list[Event], on_other: Flags) -> Iterator[Event]:
+    """A platform, an enemy or a crate may have caused what begins beside it, and ends what meets it."""
+    for event in events:
+        if not on_other[max(event.first - _BY_OTHER, 0) : event.first + _BY_OTHER + 1].any():
+            met = np.flatnonzero(on_other[event.first : event.last + 1])
+            yield event._replace(last=event.first + int(met[0]) - 1) if len(met) else event
 
 
 def _faults(run: Run) -> dict[str, Flags]:
