@@ -62,6 +62,7 @@ FRAME = np.dtype(
         ("flag_is_wrong", "?"),
         # Only a running game knows these.
         ("on_other", "?"),  # The body is on or beside something that the level lacks.
+        ("is_rough", "?"),  # The body is measured as the box or capsule around its real shapes.
         ("reshaped", "?"),  # Its size is not that of the frame before.
     ]
 )

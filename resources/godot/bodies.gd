@@ -78,6 +78,18 @@ static func box_of(body: PhysicsBody2D) -> Rect2:
 	return box
 
 
+## Python knows a body as one box or one upright capsule. Any other is only roughly that.
+static func is_rough(body: PhysicsBody2D) -> bool:
+	var shapes := shapes_of(body)
+	var whole := box_of(body)
+	var is_whole := func(each: Array) -> bool: return each[1].is_equal_approx(whole)
+	var is_box := func(each: Array) -> bool: return each[0] is RectangleShape2D
+	var is_round := func(each: Array) -> bool: return each[0] is CapsuleShape2D or each[0] is CircleShape2D
+	if shapes.all(is_round):
+		return not shapes.any(is_whole) or whole.size.x > whole.size.y * 1.001
+	return not shapes.filter(is_box).any(is_whole)
+
+
 static func soles_of(box: Rect2) -> Vector2:
 	return Vector2(box.get_center().x, box.end.y)
 

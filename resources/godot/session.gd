@@ -203,4 +203,6 @@ func _quieten(node: Variant) -> void:
 	if node is Area2D or _Bodies.is_loose(node) or (_request.moving and _Bodies.path_of(node) in _request.moving):
 		node.collision_layer = 0
 		node.collision_mask = 0
-		node.process_mode = PROCESS_MODE_DISABLED
+		# Disabling a node takes the bodies inside it out of the level too, such as a door in its trigger.
+		if node.find_children("*", "StaticBody2D", true, false).is_empty():
+			node.process_mode = PROCESS_MODE_DISABLED

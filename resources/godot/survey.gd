@@ -178,6 +178,7 @@ func _player() -> Dictionary:
 	found.origin = _Bodies.pair(player.global_position)
 	found.shapes = _Bodies.shapes_of(player).map(func(each: Array) -> String: return each[0].get_class())
 	found.stands_up = not player is CharacterBody2D or player.up_direction.is_equal_approx(Vector2.UP)
+	found.is_rough = _Bodies.is_rough(player)
 	found.floats = player is CharacterBody2D and player.motion_mode == CharacterBody2D.MOTION_MODE_FLOATING
 	found.settings = _Bodies.slide_settings(player) if player is CharacterBody2D else null
 	return found

@@ -50,8 +50,11 @@ def name_of(path: str) -> str:
 def _character(player: Json, path: str, level: Level) -> Character:
     kinds, (width, height) = set(player["shapes"]), player["size"]
     shape = "capsule" if kinds <= _ROUND and width <= height * 1.001 else "box"
-    if len(player["shapes"]) > 1 or (shape == "box" and kinds != {"RectangleShape2D"}):
-        level.assume(f"The player's {' and '.join(player['shapes'])} is judged as the {shape} around it.")
+    if player["is_rough"]:
+        level.assume(
+            f"The player's {' and '.join(player['shapes'])} is judged as the {shape} around it, "
+            "so overlap, passes-through and false-air are not looked for."
+        )
     centre = Vec2(*player["soles"]) - (0.0, height / 2) - player["origin"]
     size = round(min(width, height) if shape == "capsule" else width, 3), round(height, 3)
     settings = {

@@ -89,7 +89,9 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     for error in errors:
         if is_fatal(error, game.vital_scripts, game.copy) or spoils_level(error, survey, game.copy):
             raise script_error(error)
-        level.assume(f"A script that does not move the player has an error, in {error.text}.")
+        level.assume(
+            f"A script has an error that seems to leave the player and the level whole, in {error.text}."
+        )
     if survey["player"]["settings"] is None:
         game = game._replace(launch=_with_flag(game.launch, survey, level))
     _measure_pace(game, level)

@@ -37,6 +37,7 @@ ROW = np.dtype(
         ("on_wall", "<f8"),
         ("size", "<f8", 2),
         ("on_other", "<f8"),
+        ("is_rough", "<f8"),
     ]
 )
 # None of these endings is a fault.

@@ -58,6 +58,7 @@ def _clear_of_others(events: list[Event], on_other: Flags) -> Iterator[Event]:
 def _faults(run: Run) -> dict[str, Flags]:
     """By kind of event, the frames that have it."""
     jumping, inside = jumping_frames(run), _overlapping(run)
+    exact = ~run.frames["is_rough"]  # The box around a body meets ground that the body does not.
     lost, ended = grounding.departures(run, jumping)
     flickering = grounding.flickering(run.frames["grounded"], jumping | ended)
     jolting = vertical.snapping(run, inside, jumping) & ~np.append(lost[1:], False)
@@ -65,19 +66,19 @@ def _faults(run: Run) -> dict[str, Flags]:
     for first, last in spans(shaking):  # A shake that the flag follows is told as that.
         shaking[first : last + 1] = not (flickering | lost)[first : last + 1].any()
     return {
-        "passes-through": passing_through(run),
+        "passes-through": passing_through(run) & exact,
         "jump-refused": refused_jumps(run),
         "false-wall": (walls.false_wall_flag(run) | walls.stopped_by_nothing(run, inside)) & ~blocked,
         "lurch": lurching(run, inside),
         "lost-ground": lost,
         "flicker": flickering,
         "snap": jolting | shaking | horizontal.hopping(run, jumping),
-        "overlap": inside,
+        "overlap": inside & exact,
         "stuck": hanging.stuck(run, inside),
         "blocked": blocked,
         "climbs": vertical.climbing(run),
         "slides": horizontal.sliding(run),
-        "false-air": grounding.false_air(run, jumping, lost),
+        "false-air": grounding.false_air(run, jumping, lost) & exact,
         "false-ground": grounding.false_ground(run, inside),
     }
 
