@@ -33,7 +33,7 @@ from probe_studio.scene.vector import UP, Vec2
 MOST_WALKED_FRAMES = 2_000_000  # To play this many takes some minutes.
 _LINGER_FRAMES, _LINGER_SECONDS = 30, 0.5  # Pushing for the longer of these is enough for any event to show.
 _OFFSETS = 0.0, 0.37, 0.71  # In strides. They are uneven, so that no size of tile falls in step with all.
-_FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # Ground of more legs is walked from these, to save time.
+_FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # These save time, in a game or on ground of more legs.
 _LEG = 300  # Frames. Longer ground is walked in legs, so that a part can be walked again by itself.
 _SLOWEST = 4  # A leg may take this many times as long as it would on the level.
 _LONGEST_FALL = 300  # Frames. A walk may take this many more, for a fall off its end.
@@ -113,15 +113,15 @@ class Planner:
     def walks(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
         """Both ways from each offset. The last lands first, since a body may lie deeper after a fall."""
         stride, run_up = self._gait.stride, (self._gait.run_up + 2) * self._gait.stride + self._capsule.width
-        leg = max(_LEG * stride, 4 * run_up)
+        leg, is_game = max(_LEG * stride, 4 * run_up), self._setup.controller.runner is not None
         for direction in (1, -1):
             first, last = self._first_start(walkway, direction), walkway.end(direction)
             length = (last - first) * direction
-            offsets = _FEWER_OFFSETS if length > _MANY_LEGS * leg else _OFFSETS
+            offsets = _FEWER_OFFSETS if is_game or length > _MANY_LEGS * leg else _OFFSETS
             for offset in offsets:
                 # Each offset's legs meet at other places, and each leg begins with a run-up.
                 joints = [0.0, *np.arange((1 - offset / 2) * leg, length - run_up, leg).tolist(), length]
-                if self._setup.controller.runner and offset == offsets[-1]:
+                if is_game and offset == offsets[-1]:
                     joints = [0.0, length]  # A game's player may break into a sprint after any time.
                 for begins, ends in pairwise(joints):
                     along = max(begins - run_up, 0.0) + offset * min(stride, length / 2)
