@@ -8,10 +8,12 @@ const BESIDE := 0.25  # Of the body's size. A cast of the player's may reach thi
 var _homes := {}  # By the id of a body that should stay, its transform, its layer and its box.
 var _boxes := {}  # By path and transform. They are the same after every restart, and slow to work out.
 var changed: Array[Rect2] = []
+var _moving := []
 var _query := PhysicsShapeQueryParameters2D.new()
 
 
 func begin(player: PhysicsBody2D, moving: Array) -> void:
+	_moving = moving
 	_homes = {}
 	changed = []
 	_query.shape = RectangleShape2D.new()
@@ -27,8 +29,8 @@ func begin(player: PhysicsBody2D, moving: Array) -> void:
 
 
 func is_other(collider: Object) -> bool:
-	if not collider is PhysicsBody2D:
-		return false
+	if not collider is PhysicsBody2D:  # A layer of tiles may move too.
+		return collider is Node and not _moving.is_empty() and _Bodies.path_of(collider) in _moving
 	var home: Array = _homes.get(collider.get_instance_id(), [])
 	return home.is_empty() or not collider.global_transform.is_equal_approx(home[0])
 

@@ -81,6 +81,10 @@ func restart(request: Dictionary) -> String:
 	if request.quiet:
 		for node in tree.root.find_children("*", "CollisionObject2D", true, false):
 			_quieten(node)
+		for path: String in request.moving:
+			var layer := tree.root.get_node_or_null(path)
+			if layer and layer.is_class("TileMapLayer"):
+				layer.collision_enabled = false
 	return ""
 
 

@@ -114,7 +114,7 @@ def _keys_to_try(actions: Mapping[str, list[str]]) -> dict[str, str]:
 def _player_and_keys(game: Game, prelude: tuple[PreludeStep, ...], idle: _Sight) -> Launch | None:
     names = _keys_to_try(idle.keys)
     # Most games name their actions for what they do, and then no other key need be tried.
-    likely = {}
+    likely: dict[str, str] = {}
     for own, built_in in _STEERING.items():
         keys = [key for key, name in names.items() if re.search(rf" (?!ui_)\S*{own}", name)]
         likely |= {key: names[key] for key in keys or [key for key in names if built_in in names[key]]}
