@@ -1,4 +1,4 @@
-"""The small games of the tests in the real Godot: the driver's rate, and the time to findings and to fixes."""
+"""The tests' small games in the real Godot: the driver's rate, and the time to findings and to fixes."""
 
 import resource
 import statistics
@@ -22,23 +22,28 @@ from tests.support.installed import GODOT, run_godot
 
 _FAULTY = {"crest": "level", "ray-feet": "level", "plank-bridge": "level", "sprint": "level", "tuck": "main"}
 _STEPPED = "ray-feet", "sprint", "sure-foot"  # The bare engine needs no import or prelude for these.
-_TURN, _FRAMES = 60, 48_000
+_TURN, _FRAMES = 60, 12_000
 
 
-def _engines_seconds(work: Callable[[], object]) -> float:
-    """The CPU time of the engines that the work starts."""
+def _engines_seconds() -> float:
+    """Their CPU time so far. A process counts only once it has ended."""
     close_engines()
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    work()
-    close_engines()
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def _all_seconds() -> float:
+    return _engines_seconds() + time.process_time()
 
 
 def _rate(step: Callable[[int], object]) -> float:
     """Frames a second. The time of a very short run is taken off, as that of starting the engine."""
-    long, short = (
-        min(_engines_seconds(partial(step, each)) for _ in range(2)) for each in (_FRAMES, 2 * _TURN)
-    )
+
+    def seconds(frames: int) -> float:
+        began = _engines_seconds()
+        step(frames)
+        return _engines_seconds() - began
+
+    long, short = seconds(_FRAMES), seconds(2 * _TURN)
     return (_FRAMES - 2 * _TURN) / (long - short)
 
 
@@ -72,12 +77,11 @@ def measure_rates(folder: Path) -> Iterator[Figure]:
 
 def _times(level: Path) -> tuple[float, float]:
     game_setup(level)  # Godot imports a project only once.
-    close_engines()
-    began = time.perf_counter()
+    began = _all_seconds()
     found = walk(game_setup(level))
-    walked = time.perf_counter()
+    walked = _all_seconds()
     fixes_of(found)
-    return walked - began, time.perf_counter() - walked
+    return walked - began, _all_seconds() - walked
 
 
 def measure() -> Iterator[Figure]:

@@ -73,8 +73,14 @@ static func shapes_of(body: PhysicsBody2D) -> Array:
 ## The box around all of the body's shapes, which has no area if it has none.
 static func box_of(body: PhysicsBody2D) -> Rect2:
 	var box := Rect2()
-	for each: Array in shapes_of(body):
-		box = box.merge(each[1]) if box.has_area() else each[1]
+	var transform := transform_of(body)
+	# This runs in every frame, so it makes no list as `shapes_of` does.
+	for owner_id in body.get_shape_owners():
+		if not body.is_shape_owner_disabled(owner_id):
+			var placed := transform * body.shape_owner_get_transform(owner_id)
+			for index in body.shape_owner_get_shape_count(owner_id):
+				var each := box_around(body.shape_owner_get_shape(owner_id, index), placed)
+				box = box.merge(each) if box.has_area() else each
 	return box
 
 
