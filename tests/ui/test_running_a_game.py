@@ -13,6 +13,7 @@ from probe_studio import load_scene
 from probe_studio.engines.godot.launch import PreludeStep, prelude_from, prelude_text
 from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.canvas.game_bar import GameBar
+from probe_studio.ui.dialogs import asking
 from tests.support.games import LEVEL, PLAYER_SCRIPT, pixels_of, written_game
 from tests.support.installed import GODOT, needs_godot
 from tests.ui.test_nothing_is_clipped import at_every_size
@@ -70,7 +71,7 @@ def check_results(user):
 
 
 @needs_godot
-def test_from_a_dropped_level_to_a_fix_a_check_and_the_mended_game(user, tmp_path):
+def test_from_a_dropped_level_to_a_fix_a_check_and_the_mended_game(user, tmp_path, monkeypatch):
     level = written_game(tmp_path / "game", level_tscn=SLOPE)
     with user.answering("Run my game"):
         open_any(user.bench, level)
@@ -84,6 +85,9 @@ def test_from_a_dropped_level_to_a_fix_a_check_and_the_mended_game(user, tmp_pat
 
     wait_for(user, lambda: user.bench.auditor.outcome.searched)
     assert at_every_size(user, "A game's findings") == []
+    monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / "report.html")
+    push(user, "Export…")
+    assert (tmp_path / "report.html").read_text("utf-8").count("data:image/png") == 1
     push(user, "Apply")
     assert "no findings" in walked(user)
     user.wait_for_the_run()
@@ -93,8 +97,8 @@ def test_from_a_dropped_level_to_a_fix_a_check_and_the_mended_game(user, tmp_pat
     user.point_at_index(findings.table, findings.table.model().index(0, 0), click=True)
     push(user, "Pin as a check")
     assert check_results(user) == "0 passed, 1 failed in your game"
-    with user.answering(level.with_suffix(".json")):
-        push(user, "Save for CI")
+    monkeypatch.setattr(asking, "file_to_save", lambda *_: level.with_suffix(".json"))
+    push(user, "Save for CI")
     assert QApplication.clipboard().text() == "probe-studio check level.json --godot"
 
     outcome = user.bench.auditor.outcome

@@ -1,5 +1,6 @@
 """Opening a game in a worker process, where it holds up no window and can be stopped at any moment."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,12 @@ def read_running_game(
     try:
         if not afresh:
             merged, game, opened = reopen_game(scene, scene_path, godot_at(godot), report_activity, launch)
+            if (merged.capsule.shape, merged.capsule.size) != (
+                game.scene.capsule.shape,
+                game.scene.capsule.size,
+            ):
+                # A body that the user corrected for our model is not the one that the game moves.
+                merged = replace(merged, capsule=game.scene.capsule.at(merged.capsule.position))
             return ReadGame(merged, game, report_lines(opened.imported))
         path, options = source_of(scene, scene_path)
         options = Options(pixels_per_metre=options.pixels_per_metre)

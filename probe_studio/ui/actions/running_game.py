@@ -5,6 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.common.errors import UserError
+from probe_studio.controllers import godot4
+from probe_studio.editing.character import with_character
 from probe_studio.importers.formats import level_name
 from probe_studio.importers.level import Options
 from probe_studio.importers.source import options_object
@@ -23,7 +25,8 @@ def run_new_game(bench: Workbench, path: Path, options: Options, preview: Scene 
     """The level as its files give it, if they do, is on show while the game starts."""
     if has_godot(bench) and bench.files.confirm_discard():
         empty = Scene(name=level_name(path), source=options_object(path, options))
-        bench.files.show(preview or empty, came_from=path.absolute())
+        shown = preview if preview and preview.colliders else with_character(empty, godot4.CONTROLLER)
+        bench.files.show(shown, came_from=path.absolute())
         bench.game_session.run(afresh=True)
 
 

@@ -2,18 +2,23 @@
 
 import json
 from collections.abc import Callable
+from contextlib import closing
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from probe_studio.audit import reports
 from probe_studio.common.errors import Cancelled, UserError
 from probe_studio.common.files import save_file
+from probe_studio.controllers.step import Setup
+from probe_studio.runs.run import Run
+from probe_studio.runs.runner import runner_of
+from probe_studio.runs.scripts import Script
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.jobs.audit_outcome import AuditOutcome
 from probe_studio.ui.jobs.files import Files
-from probe_studio.ui.painting.finding_pictures import html_report
+from probe_studio.ui.painting.finding_pictures import html_report, replay_of
 
 
 def export_findings(window: QWidget, outcome: AuditOutcome | None, files: Files) -> None:
@@ -56,8 +61,22 @@ def _with_pictures(window: QWidget, outcome: AuditOutcome) -> bytes:
         if progress.wasCanceled():
             raise Cancelled
 
+    def replay(setup: Setup, script: Script) -> Run:
+        """A game may take seconds, or hang, so the window paints and can cancel meanwhile."""
+        if not setup.controller.runner:
+            return replay_of(setup, script)
+        progress.show()
+        with closing(runner_of(setup).record(setup, script)) as recording:
+            for _ in recording.play_script():
+                QApplication.processEvents()
+                if progress.wasCanceled():
+                    raise Cancelled
+        if (run := recording.run).failed:
+            raise UserError(run.ending)
+        return run
+
     try:
-        return html_report(outcome.audit, outcome.against, drawn)
+        return html_report(outcome.audit, outcome.against, drawn, replay)
     finally:
         progress.reset()
         progress.deleteLater()

@@ -120,7 +120,9 @@ class Auditor(QObject):
         walking = self.walking if walking is None else walking
         self.cancel()
         if walking and (self._studio.game.is_reading or self._studio.game.problem):
-            return  # The game is walked once it has been read, and the model must not stand in for it.
+            if asked_for:  # Our model must not stand in for the game unnoticed.
+                self._studio.show_message("Your game is walked as soon as it has started.")
+            return
         studio, before, self.last_walked = self._studio, self.outcome, walking
         self.problem, self._early = "", []
         rival = self.against if self.against in self.rivals(walking) else None

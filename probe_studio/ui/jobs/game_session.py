@@ -132,6 +132,7 @@ class GameSession(QObject):
         document, worker, stand_in = self._studio.document, self._task.worker, self._stand_in
         path, scene, own_file, origin = self._allowed, document.committed, document.path, document.origin
         is_stand_in = stand_in is not None and replace(scene, capsule=stand_in.capsule) == stand_in
+        is_stand_in |= not (scene.colliders or scene.checks)  # It may have been saved while it stood in.
         godot, launch, stamps = self.godot, self.launch, list[_Stamps]()
 
         def work(report: Callable[[str], None]) -> "ReadGame":
@@ -178,7 +179,7 @@ class GameSession(QObject):
         with busy_cursor():
             if is_stand_in:
                 allowed, self._allowed = self._allowed, None  # Showing a scene would end the session.
-                self._files.show(scene, unsaved=True, came_from=allowed)
+                self._files.show(scene, studio.document.path, unsaved=True, came_from=allowed)
                 self._allowed = allowed
             else:
                 self._commit(scene, before, controller)

@@ -13,6 +13,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.events import events_in
 from probe_studio.runs.frames import position_at
+from probe_studio.runs.run import Run
 from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.body import Capsule
@@ -38,9 +39,12 @@ def walk_view(capsule: Capsule, finding: Finding) -> Box:
     return padded(np.array([low - room, high + room, finding.contact]), capsule.radius)
 
 
-def _replayed(setup: Setup, finding: Finding, replay: Script) -> Picture:
+def replay_of(setup: Setup, script: Script) -> Run:
+    return next(run_scripts(setup, [script], replaying=True))
+
+
+def _replayed(setup: Setup, finding: Finding, run: Run) -> Picture:
     """The deciding frame, on the path of the whole replay."""
-    [run] = run_scripts(setup, [replay], replaying=True)
     frames, index = run.frames, min(finding.deciding_frame, len(run.frames) - 1)
     scene = replace(setup.scene, capsule=setup.scene.capsule.at(position_at(frames, index)))
     paths, inspection = Paths(frames, frames[:0], events_in(run), None), inspect_played(run, index)
@@ -48,7 +52,12 @@ def _replayed(setup: Setup, finding: Finding, replay: Script) -> Picture:
     return Picture(scene, setup.world, inspection, LIGHT, marks=FindingMarks([finding]), paths=paths)
 
 
-def html_report(audit: Audit, against: Audit | None, drawn: Callable[[], None] = lambda: None) -> bytes:
+def html_report(
+    audit: Audit,
+    against: Audit | None,
+    drawn: Callable[[], None] = lambda: None,
+    replay: Callable[[Setup, Script], Run] = replay_of,
+) -> bytes:
     """`drawn` is called after each picture, and may raise to cancel."""
     export.start_headless()
     worlds = {id(each): World(each.scene) for each in (audit, against) if each}
@@ -56,7 +65,8 @@ def html_report(audit: Audit, against: Audit | None, drawn: Callable[[], None] =
     def png_of(source: Audit, finding: Finding) -> bytes:
         world, scene = worlds[id(source)], source.scene
         if finding.replay:
-            picture = _replayed(source.setup_in(world), finding, finding.replay)
+            setup = source.setup_in(world)
+            picture = _replayed(setup, finding, replay(setup, finding.replay))
             view = walk_view(scene.capsule, finding)
         else:
             scene = replace(scene, capsule=scene.capsule.at(finding.worst))

@@ -234,7 +234,7 @@ class FindingsPanel(Panel):
         stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
         invitation = _WALKING if auditor.walking else _STANDING
         told = stale + outcome.summary if outcome else invitation
-        if studio.game.is_reading or studio.game.problem:
+        if (studio.game.is_reading or studio.game.problem) and (outcome is None or outcome.audit.walked):
             told = (
                 f"Before your last change: {outcome.summary}" if outcome else "Your game has not been walked."
             )
