@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _LONGEST = 420  # Characters. The tooltip has the rest.
 _MODEL = "This is our model of your player, not your game. “Run my game” runs the code in {}, on a copy."
 _EDITED = "The level or the body was edited here, and your game does not have that. Undo it, or run it again."
-_KEPT = " What is listed is from before. Saving a file tries again."
 
 
 class GameBar(QWidget):
@@ -53,7 +52,7 @@ class GameBar(QWidget):
         if game.is_reading:
             text = f"{session.doing}…"
         elif problem:
-            text = as_sentence(f"Your game cannot be run: {problem}") + _KEPT * bool(controller)
+            text = f"{as_sentence(problem)} Saving a file of the game tries again."
         elif controller:
             text = _EDITED if is_edited else self._found(controller.runner.playable.game)
         else:
