@@ -61,6 +61,8 @@ func play(request: Dictionary) -> Dictionary:
 		if ending:
 			break
 	_mark_changed_ground(ending in ["", "stopped", "fell-out"])
+	if _session.overwritten():
+		return {"problem": "overwritten " + _session.overwritten()}
 	var frames := Marshalls.raw_to_base64(_rows.to_byte_array()) if _rows else ""
 	return {"frames": frames, "details": details, "ending": ending}
 

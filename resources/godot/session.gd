@@ -56,6 +56,9 @@ func restart(request: Dictionary) -> String:
 	await _clear()
 	_request = request
 	_settings.prepare(request.settings, request.sources)
+	for autoload: Variant in _autoloads:
+		if is_instance_valid(autoload):
+			_settings.apply_to(autoload)
 	if not _scenes.has(request.scene):
 		_scenes[request.scene] = load(request.scene)
 		for each in ProjectSettings.get_global_class_list():
@@ -77,7 +80,6 @@ func restart(request: Dictionary) -> String:
 	player = _Bodies.named(tree.root, request.player) if request.player else null
 	if request.player and player == null:
 		return "player"
-	_settings.apply_again()
 	if request.quiet:
 		for node in tree.root.find_children("*", "CollisionObject2D", true, false):
 			_quieten(node)
@@ -86,6 +88,10 @@ func restart(request: Dictionary) -> String:
 			if layer and layer.is_class("TileMapLayer"):
 				layer.collision_enabled = false
 	return ""
+
+
+func overwritten() -> String:
+	return _settings.overwritten()
 
 
 func wait(frames: int) -> void:

@@ -51,7 +51,7 @@ func keep_shape(shape: Shape2D) -> void:
 				_shared.append([shape, name, shape.get(name)])
 
 
-## A value is set before `_ready`, which may use it, and again afterwards, since `_ready` may overwrite it.
+## A value is set before `_ready`, as a scene's file sets it, so a script may overwrite it just the same.
 func apply_to(node: Node) -> void:
 	var properties: Dictionary = _wanted.get(_Bodies.path_of(node), {}) if _wanted else {}
 	for property: String in properties:
@@ -63,10 +63,16 @@ func apply_to(node: Node) -> void:
 		_applied.append([node, property, value])
 
 
-func apply_again() -> void:
+## The name of a value that the game has set to something else, or nothing.
+func overwritten() -> String:
 	for row: Array in _applied:
-		if is_instance_valid(row[0]):
-			row[0].set_indexed(row[1], row[2])
+		var now: Variant = row[0].get_indexed(row[1]) if is_instance_valid(row[0]) else row[2]
+		if now is Vector2:  # A cast may be turned to face the other way.
+			if not is_equal_approx(now.length(), row[2].length()):
+				return row[1]
+		elif typeof(now) not in [TYPE_BOOL, TYPE_INT, TYPE_FLOAT] or not is_equal_approx(float(now), float(row[2])):
+			return row[1]
+	return ""
 
 
 ## Setting a constant silently does nothing, so its script is compiled again, and then those that use it.

@@ -47,7 +47,7 @@ func try_keys(request: Dictionary) -> Dictionary:
 
 func describe(request: Dictionary) -> Dictionary:
 	var player := _session.player
-	var description := {"player": _player(), "values": _values(), "files": _files()}
+	var description := {"player": _player(), "values": _values(), "globals": _globals(), "files": _files()}
 	description.tile_size = _tile_size()
 	var results := _Bodies.shapes_in(player.get_world_2d().direct_space_state).filter(_stops_player)
 	results.sort_custom(_is_older)
@@ -198,19 +198,44 @@ func _tunable_nodes() -> Array:
 func _values() -> Array:
 	var found := []
 	for cast: Node2D in _Bodies.casts_of(_session.player):
-		found.append(_value(cast, "target_position", "cast", _Bodies.pair(cast.target_position), null))
+		found.append(_value(_Bodies.path_of(cast), "target_position", "cast", _Bodies.pair(cast.target_position), null))
 	for node: Node in _tunable_nodes():
-		var script: Script = node.get_script()
-		if script == null:
-			continue
 		_add_variables(found, node, node, "")
-		while script:
-			var constants := script.get_script_constant_map()
-			for name: String in constants:
-				if typeof(constants[name]) in [TYPE_BOOL, TYPE_INT, TYPE_FLOAT]:
-					found.append(_value(node, name, "constant", constants[name], script))
-			script = script.get_base_script()
+		_add_constants(found, _Bodies.path_of(node), node.get_script())
 	return found
+
+
+## The values of autoloads and named classes that those scripts read, as in `Tuning.SNAP`.
+func _globals() -> Array:
+	var found := []
+	var code := ""
+	for node: Node in _tunable_nodes():
+		for script: Script in _with_bases(node.get_script()):
+			code += script.source_code
+	for node in _session.tree.root.get_children():
+		if ProjectSettings.has_setting("autoload/" + node.name):
+			_add_variables(found, node, node, "")
+			_add_constants(found, node.name, node.get_script())
+	for named: Dictionary in ProjectSettings.get_global_class_list():
+		if named["class"] + "." in code:
+			_add_constants(found, named["class"], load(named.path))
+	return found.filter(func(each: Dictionary) -> bool: return each.node + "." + each.property.replace(":", ".") in code)
+
+
+static func _with_bases(script: Script) -> Array:
+	return [script] + _with_bases(script.get_base_script()) if script else []
+
+
+static func _script_paths(holder: Object) -> Array:
+	return _with_bases(holder.get_script()).map(func(each: Script) -> String: return each.resource_path)
+
+
+func _add_constants(found: Array, path: String, outermost: Script) -> void:
+	for script: Script in _with_bases(outermost):
+		var constants := script.get_script_constant_map()
+		for name: String in constants:
+			if typeof(constants[name]) in [TYPE_BOOL, TYPE_INT, TYPE_FLOAT]:
+				found.append(_value(path, name, "constant", constants[name], script))
 
 
 func _add_variables(found: Array, node: Node, holder: Object, prefix: String) -> void:
@@ -222,14 +247,15 @@ func _add_variables(found: Array, node: Node, holder: Object, prefix: String) ->
 		var is_choice: bool = property.hint == PROPERTY_HINT_ENUM or property.hint == PROPERTY_HINT_FLAGS
 		if typeof(value) in [TYPE_BOOL, TYPE_INT, TYPE_FLOAT] and not is_choice:
 			var kind := "exported" if is_exported else "variable"
-			found.append(_value(node, prefix + property.name, kind, value, holder.get_script()))
+			found.append(_value(_Bodies.path_of(node), prefix + property.name, kind, value, holder.get_script()))
+			found[-1].scripts = _script_paths(holder)
 			found[-1].resource = holder.resource_path if holder is Resource else ""
-		elif is_exported and value is Resource and value.get_script() and not prefix:
+		elif value is Resource and value.get_script() and not prefix:
 			_add_variables(found, node, value, property.name + ":")
 
 
-func _value(node: Node, property: String, kind: String, value: Variant, script: Script) -> Dictionary:
-	var found := {"node": _Bodies.path_of(node), "property": property, "kind": kind, "type": type_string(typeof(value))}
+func _value(path: String, property: String, kind: String, value: Variant, script: Script) -> Dictionary:
+	var found := {"node": path, "property": property, "kind": kind, "type": type_string(typeof(value))}
 	found.value = null if value is float and not is_finite(value) else value
 	found.script = script.resource_path if script else ""
 	return found
@@ -246,4 +272,5 @@ func _files() -> Dictionary:
 				files.push_front([above.scene_file_path, above.get_path_to(node)])
 			above = above.get_parent()
 		found[_Bodies.path_of(node)] = {"scenes": files, "script": node.get_script().resource_path if node.get_script() else ""}
+		found[_Bodies.path_of(node)].scripts = _script_paths(node)
 	return found

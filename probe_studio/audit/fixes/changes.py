@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from probe_studio.audit.findings import title_of
+from probe_studio.audit.fixes.game import Edit
 from probe_studio.audit.fixes.measures import Reading
 from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
@@ -27,6 +28,7 @@ class Change(NamedTuple):
     value: float | None = None  # In metres.
     colliders: tuple[tuple[int, tuple[Collider, ...]], ...] = ()  # What takes the place of each index.
     how: str = ""  # The details, which follow the title in the same sentence.
+    edit: Edit | None = None  # Where `line` goes, in a game that was run.
 
     @property
     def text(self) -> str:
@@ -97,7 +99,7 @@ class Fix(NamedTuple):
         return f"{self.change.text}{'?' if self.does_harm else '.'} {self.effect}"
 
     def described(self) -> dict[str, Any]:
-        change = self.change
+        change, edit = self.change, self.change.edit
         return {
             "setting": change.setting,
             "value": change.value,
@@ -106,6 +108,9 @@ class Fix(NamedTuple):
             "text": change.text,
             "of": change.part,
             "line": change.line or None,
+            "file": edit and edit.file,
+            "line_number": edit and edit.number,
+            "added_under": (edit and edit.under) or None,
             "cleared": list(self.cleared),
             "better": [each.described() for each in self.gains],
             "worse": [each.described() for each in self.harms],

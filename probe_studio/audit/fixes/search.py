@@ -1,16 +1,18 @@
 """The search for the smallest changes that cure an audit's findings, and do no harm."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress
 from typing import NamedTuple, TypeVar, get_args
 
 from probe_studio.audit.fixes.advice import Advice, NoFix, conflicts
 from probe_studio.audit.fixes.changes import Change, Fix, Target
+from probe_studio.audit.fixes.game import game_of
 from probe_studio.audit.fixes.level import level_sweeps
-from probe_studio.audit.fixes.measures import FAILED, Measure, Reading, SpotCheck
+from probe_studio.audit.fixes.measures import Measure, Reading, SpotCheck
 from probe_studio.audit.fixes.settings import Sweep, setting_sweeps
+from probe_studio.audit.fixes.sifting import builders_among, levelling_sweeps, with_effect
 from probe_studio.audit.fixes.standing_trials import StandingTrials
 from probe_studio.audit.fixes.steering import least_value
 from probe_studio.audit.fixes.trials import WalkingTrials
@@ -23,8 +25,10 @@ from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.runner import runner_of
 
 T = TypeVar("T")
+_Trial = tuple[Change, Sequence[int]]  # A change, and the findings at which to try it.
 
 _FEW, _MANY = 2, 8  # So many findings of a kind show whether a setting matters, and what value it needs.
+_MANY_IN_A_GAME = 3  # Each of its runs starts the game again.
 _FEWEST_AUDITS, _MOST_TRIES = 2, 4  # A search may always run the first, and gives one sweep the second.
 _MOST_FIXES = 6
 _ROOM = 0.1, 0.05  # Of a change, and of its value. It must still cure when short by the lesser of these.
@@ -74,6 +78,8 @@ class _Search:
             if found.walked
             else StandingTrials(setup, found, self._tick)
         )
+        self._game = game_of(setup) if found.walked else None
+        self._many = _MANY_IN_A_GAME if self._game else _MANY
         self._audits_left = max(self._trials.affordable_audits, _FEWEST_AUDITS)
         self._is_cut_short = False
         self._setups: dict[tuple[str, str], Setup] = {}
@@ -84,15 +90,25 @@ class _Search:
     def advice(self) -> Advice:
         """What the causes name comes first. The other settings are tried for the findings that are left."""
         sweeps = list(setting_sweeps(self._setup, walking=self._walking))
-        flags = [each for each in sweeps if isinstance(each.changes[0].value, bool)]
-        numbers = [each for each in sweeps if each not in flags]
-        shapes = level_sweeps(self._setup, [self._findings[index] for index in self._wanted])
-        first = [each for sweep in numbers for each in self._steered(sweep)]
+        findings = [self._findings[index] for index in self._wanted]
+        if self._game:  # It takes no edits to its shapes, but one of its settings may build ground.
+            builders = builders_among(self._setup, self._game, sweeps)
+            sweeps = [each for each in sweeps if each.name not in builders]
+            shapes = list(levelling_sweeps(self._setup, self._game, builders, findings))
+        else:
+            shapes = list(level_sweeps(self._setup, findings))
+        # A game has too many switches to try them all at once.
+        flags = [each for each in sweeps if isinstance(each.changes[0].value, bool) and not self._game]
+        others = [each for each in sweeps if each not in flags]
+        first = [each for sweep in others for each in self._steered(sweep)]
         self._try(first + [(each, list(self._wanted)) for each in (*flags, *shapes)], 0.0)
         # A lip may be mended in the level, but one setting that mends them all is less work.
         left = self._left(each for each in self._results if each.change.setting)
-        rest = [(each, [index for index in left if not self._names(index, each.name)]) for each in numbers]
-        self._try([each for each in rest if each[1]], 0.5)
+        unnamed = {
+            each.name: [index for index in left if not self._names(index, each.name)] for each in others
+        }
+        rest = self._with_effect([each for each in others if unnamed[each.name]], left)
+        self._try([(each, unnamed[each.name]) for each in rest], 0.5)
         results = sorted({each.change.text: each for each in self._results}.values(), key=rank)
         fixes = list[Fix]()
         for fix in (each for each in results if not each.does_harm):
@@ -102,6 +118,16 @@ class _Search:
             ):
                 fixes.append(fix)
         return Advice(tuple(fixes), tuple(self._no_fixes(results)))
+
+    def _with_effect(self, sweeps: list[Sweep], indices: Sequence[int]) -> list[Sweep]:
+        if not (self._game and isinstance(trials := self._trials, WalkingTrials)):
+            return sweeps
+        few = [
+            self._findings[index]
+            for some in self._by_kind(indices).values()
+            for index in _sample_of(some, _FEW)
+        ]
+        return with_effect(self._setup, sweeps, lambda setups: trials.differ(setups, few))
 
     def _left(self, results: Iterable[Fix]) -> list[int]:
         mended = {index for fix in results if not fix.does_harm for index in fix.cleared}
@@ -144,17 +170,16 @@ class _Search:
 
     def _try(self, sweeps: Sequence[tuple[Sweep, list[int]]], done: float) -> None:
         """It takes half of the progress, from `done`."""
-        candidates = list[_Candidate]()
-        for place, (sweep, indices) in enumerate(sweeps):
-            self._done = done + 0.2 * place / len(sweeps)
-            with suppress(ProbeError, SceneError):  # A user's code may fail at a value that it never had.
-                candidates += self._candidates(sweep, indices)
+        candidates = self._candidates(sweeps, done)
         count = len(candidates)
         while candidates:
             self._done = done + 0.5 - 0.3 * len(candidates) / count
             left = self._by_kind(self._left(self._results))
-            candidates.sort(key=lambda each: -_worth(each.clears, left))
+            candidates.sort(key=lambda each: -_worth(each.clears, left, self._many))
             candidate = candidates.pop(0)
+            is_tried = any(fix.change.setting == candidate.sweep.name for fix in self._results)
+            if self._game and is_tried and not self._is_needed(candidate.clears):
+                continue  # The setting has done its work the other way.
             # A kind of fault that has had no whole audit yet gets one, however large the level is.
             untried = self._by_kind(candidate.clears).keys() - {
                 kind for fix in self._results for kind in fix.cleared_kinds
@@ -176,16 +201,16 @@ class _Search:
             self._setups[key] = change.made_in(self._setup)
         return self._setups[key]
 
+    def _check(self, trials: Iterable[_Trial]) -> None:
+        """The spot checks that have not been made yet go to the runner as one batch."""
+        keys = dict.fromkeys((self._made(change), index) for change, indices in trials for index in indices)
+        new = [each for each in keys if each not in self._checks]
+        checks = self._trials.spot_checks([(changed, self._findings[index]) for changed, index in new])
+        self._checks.update(zip(new, checks, strict=True))
+
     def _spot_checks(self, change: Change, indices: Sequence[int]) -> dict[int, SpotCheck]:
-        """Those that have not been made yet go to the runner as one batch."""
-        changed = self._made(change)
-        new = [index for index in indices if (changed, index) not in self._checks]
-        try:
-            checks = self._trials.spot_checks(changed, [self._findings[index] for index in new])
-        except ProbeError:  # A user's code may fail at one value, such as 0, and work at the others.
-            checks = [FAILED] * len(new)
-        self._checks |= {(changed, index): check for index, check in zip(new, checks, strict=True)}
-        return {index: self._checks[changed, index] for index in indices}
+        self._check([(change, indices)])
+        return {index: self._checks[self._made(change), index] for index in indices}
 
     def _cured(self, sweep: Sweep, change: Change, indices: Sequence[int]) -> list[int]:
         """Those that the change cures, with room to spare."""
@@ -193,29 +218,52 @@ class _Search:
             indices = [index for index, check in self._spot_checks(each, indices).items() if check.is_cure]
         return list(indices)
 
-    def _candidates(self, sweep: Sweep, indices: list[int]) -> Iterator[_Candidate]:
-        sweep = sweep._replace(
-            changes=[each for each in sweep.changes if runner_of(self._setup).can_run(self._made(each))]
-        )
+    def _candidates(self, sweeps: Sequence[tuple[Sweep, list[int]]], done: float) -> list[_Candidate]:
+        """The sweeps advance in step, so that a game can play the trials of all of them at once."""
+        can_run = runner_of(self._setup).can_run
+        runnable = [
+            (sweep._replace(changes=changes), indices)
+            for sweep, indices in sweeps
+            if (changes := [each for each in sweep.changes if can_run(self._made(each))])
+        ]
         # A setting whose small changes alter the pace is part of the character, and cures only by luck.
-        is_own = self._setup.controller.is_users and sweep.change_to
-        if not sweep.changes or (is_own and not self._trials.keeps_pace(self._made(sweep.changes[:2][-1]))):
-            return
-        self._tried[sweep.name] = None
-        kinds = self._by_kind(indices)
-        if sweep.least is None and sweep.changes[0].setting:
-            kinds = {kind: kinds[kind] for kind in self._affected(sweep, kinds.values())}
-        left, gains = [index for some in kinds.values() for index in _sample_of(some, _MANY)], {}
-        for place, change in enumerate(sweep.changes):
-            if gained := self._cured(sweep, change, left):
-                left, gains[place] = [index for index in left if index not in gained], gained
-        if gains:
-            yield _Candidate(sweep, gains)
+        is_own = self._game or self._setup.controller.is_users
+        mild = {
+            place: self._made(sweep.changes[:2][-1])
+            for place, (sweep, _) in enumerate(runnable)
+            if is_own and (sweep.change_to or self._game)
+        }
+        if mild and isinstance(self._trials, WalkingTrials):
+            self._trials.measure_paces(list(mild.values()))
+        usable = [
+            (_Candidate(sweep, {}), indices)
+            for place, (sweep, indices) in enumerate(runnable)
+            if place not in mild or self._trials.keeps_pace(mild[place])
+        ]
+        searches = [self._search(candidate, indices) for candidate, indices in usable]
+        while trials := [trial for each in searches if (trial := next(each, None))]:
+            self._done = done + 0.2 * (1 - len(trials) / len(searches))
+            self._check(trials)
+        return [each for each, _ in usable if each.gains]
 
-    def _affected(self, sweep: Sweep, kinds: Iterable[list[int]]) -> list[str]:
+    def _search(self, candidate: _Candidate, indices: list[int]) -> Iterator[_Trial]:
+        """It fills in the candidate's gains, and yields each trial just before it needs the result."""
+        sweep, kinds = candidate.sweep, self._by_kind(indices)
+        self._tried[sweep.name] = None
+        if sweep.least is None and sweep.changes[0].setting:
+            affected = yield from self._affected(sweep, kinds.values())
+            kinds = {kind: kinds[kind] for kind in affected}
+        left = [index for some in kinds.values() for index in _sample_of(some, self._many)]
+        for place, change in enumerate(sweep.changes):
+            yield change, left
+            if gained := self._cured(sweep, change, left):
+                left, candidate.gains[place] = [index for index in left if index not in gained], gained
+
+    def _affected(self, sweep: Sweep, kinds: Iterable[list[int]]) -> Generator[_Trial, None, list[str]]:
         """The kinds of which some change of a sweep cures one of a few findings. The largest goes first."""
         left, affected = [index for some in kinds for index in _sample_of(some, _FEW)], list[str]()
         for change in [*sweep.changes[:0:-2], sweep.changes[0]]:
+            yield change, left
             checks = self._spot_checks(change, left)
             affected += self._by_kind(index for index in left if checks[index].is_cure)
             left = [
@@ -245,7 +293,7 @@ class _Search:
         hardest = candidate.gains[first]
         # What cured the whole sample of a kind is meant to cure the rest of it too.
         kinds = self._by_kind(self._wanted).values()
-        aim = clears.union(*(some for some in kinds if clears >= set(_sample_of(some, _MANY))))
+        aim = clears.union(*(some for some in kinds if clears >= set(_sample_of(some, self._many))))
         half = sweep.short_of(sweep.changes[first], _OVERSHOOTS)
         overshoots = half and all(each.is_cure for each in self._spot_checks(half, hardest).values())
         narrowed = self._narrowed(sweep, first, hardest) if overshoots else []
@@ -320,9 +368,9 @@ def _sample_of(some: list[T], most: int) -> list[T]:
     return some if len(some) <= most else [some[len(some) * n // most] for n in range(most)]
 
 
-def _worth(sampled: set[int], kinds: dict[str, list[int]]) -> float:
+def _worth(sampled: set[int], kinds: dict[str, list[int]], most: int) -> float:
     """About how many of the findings in `kinds` the sampled ones stand for."""
-    return sum(len(sampled.intersection(some)) * max(len(some) / _MANY, 1) for some in kinds.values())
+    return sum(len(sampled.intersection(some)) * max(len(some) / most, 1) for some in kinds.values())
 
 
 def _greatest(readings: Iterable[Reading]) -> tuple[Reading, ...]:

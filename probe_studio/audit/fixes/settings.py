@@ -1,11 +1,12 @@
 """The round values to try for each setting, and the line that sets one in the user's own engine."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from probe_studio.audit.assumptions import assumed_in
 from probe_studio.audit.fixes.changes import Change, Target
+from probe_studio.audit.fixes.game import game_of
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.tracing.parameters import Parameter
@@ -13,6 +14,7 @@ from probe_studio.tracing.parameters import Parameter
 _ROUND = [float(f"{lead}e{power}") for power in range(-4, 7) for lead in (1, 1.5, 2, 3, 4, 5, 6, 8)]
 _ANGLES = range(5, 81, 5)  # Degrees. To call anything steeper a floor is no cure.
 _FURTHEST = 32  # Times the present value, or that many times less.
+_FURTHEST_IN_A_GAME = 8
 _MOST_TIMES = 3  # Of a count. Far more slides or rays hide a fault in one run, and not in the next.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
 _THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
@@ -73,6 +75,11 @@ class Sweep(NamedTuple):
 
 
 def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[Sweep]:
+    if walking and (game := game_of(setup)):
+        for each in setup.controller.parameters:
+            if game.edit_for(setup, each.name, now := setup.arguments[each.name]):
+                yield from _sweeps(setup, "controller", each, now)
+        return
     scene, controller, probe = setup.scene, setup.controller, setup.probe
     owners: list[tuple[Target, Sequence[Parameter], dict[str, float]]] = []
     if walking:
@@ -112,13 +119,26 @@ def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iter
             yield Sweep(parameter.name, list(map(change_to, some)), between, now, scale)
 
 
+def sweep_of(setup: Setup, name: str, values: Iterable[float]) -> Sweep:
+    """Just these values of a controller's setting, with none between them."""
+    parameter = next(each for each in setup.controller.parameters if each.name == name)
+    usable = (parameter.usable(each) for each in values if not parameter.problem_with(each))
+    return Sweep(
+        name, [_change(setup, "controller", parameter, each) for each in usable], now=setup.arguments[name]
+    )
+
+
 def _round_values(setup: Setup, parameter: Parameter, now: float) -> list[float]:
     """The values are round in the scene's units, and come in metres, from the least to the greatest."""
     if parameter.kind == "angle":
         return [float(each) for each in _ANGLES]
     size, scale = abs(now) or abs(parameter.default) or 1.0, parameter.scale(setup.scene.units)
     least, most = size / _FURTHEST, size * _FURTHEST
-    if parameter.kind == "count":
+    if parameter.kind in ("count", "undeclared") and parameter.name != "max_slides" and game_of(setup):
+        # A script's number may well be a length in pixels.
+        longest = _LONGEST * setup.scene.capsule.height * setup.scene.units.pixels_per_metre
+        most = max(size * _FURTHEST_IN_A_GAME, min(most, longest))
+    elif parameter.kind == "count":
         most = size * _MOST_TIMES
     if parameter.kind == "length":
         height = setup.scene.capsule.height
@@ -138,6 +158,8 @@ def _change(setup: Setup, part: Target, parameter: Parameter, value: float) -> C
     text = f"Turn {whose}{name} {'on' if value else 'off'}"
     if parameter.kind != "flag":
         text = f"Set {whose}{name} to {amount}"
+    if (game := game_of(setup)) and (edit := game.edit_for(setup, name, value)):
+        return Change(part, text, edit.text, name, value, how=edit.how, edit=edit)
     return Change(part, text, _line(setup, part, parameter, value), name, value)
 
 

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from probe_studio.audit.findings import Finding, diff_findings
+from probe_studio.audit.fixes.game import game_of, run_each
 from probe_studio.audit.fixes.measures import (
     CLIMB,
     DISTANCE,
+    FAILED,
     FAULTY_SPOTS,
     FLOATING,
     JUMP_HEIGHT,
@@ -19,7 +22,7 @@ from probe_studio.audit.fixes.measures import (
 )
 from probe_studio.audit.fixes.motion import MEASURE_OF, Baseline, floating
 from probe_studio.audit.result import Audit
-from probe_studio.audit.walking.gait import SETTLE, level_floor_frames
+from probe_studio.audit.walking.gait import SETTLE, level_floor_play
 from probe_studio.audit.walking.running import faults_among
 from probe_studio.audit.walking.walk import walk, walk_again
 from probe_studio.controllers.step import Setup
@@ -31,6 +34,7 @@ from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.terrain.lips import THICKEST_SKIN
 from probe_studio.scene.model import Floats
+from probe_studio.scene.player import Held
 
 _SAME_PACE = 0.03  # A character whose walk or jump differs by a greater share is another character.
 _MOST_DRAG = 0.15  # A built-in controller's pace is left alone, but friction may slow it by this share.
@@ -38,6 +42,8 @@ _AS_FAR, _AS_FAR_IF_STOPPED = 0.98, 0.7  # A changed body must get this share of
 _WALK_SECONDS, _JUMP_SECONDS = 0.3, 1.5
 _MORE_OFTEN = 0.25  # A count of faulty frames varies by this share with where the frames fall.
 _OFFSETS = 16  # A seam may catch in only a tenth of all runs.
+_GAME_OFFSETS = 6  # Each run restarts the game. The whole walk tries more.
+_OUTLASTS_GRACE = 15.0  # Seconds. No coyote time that is tried is as long.
 _FRAME_BUDGET = 50_000  # A search may play this many in whole walks.
 _SHORT_WALK = 10_000  # Frames. It costs little more than the runs near its findings do.
 
@@ -53,40 +59,79 @@ class FullCheck(NamedTuple):
 class WalkingTrials:
     def __init__(self, setup: Setup, found: Audit, tick: Callable[[], None]) -> None:
         self._setup, self._found, self._tick = setup, found, tick
+        self._is_game = game_of(setup) is not None
         self._on_the_level: dict[Setup, Frames] = {}
         self._baselines: dict[int, Baseline] = {}  # By the id of a finding.
         self.affordable_audits = _FRAME_BUDGET // max(found.coverage.frames, 1)
 
     def keeps_pace(self, changed: Setup) -> bool:
         """A body that goes more slowly, or no longer jumps or falls as it did, is no cure."""
-        usual, now = (_pace(self._walk_and_jump(each), each.dt) for each in (self._setup, changed))
+        self.measure_paces([changed])
+        before, after = self._on_the_level[self._setup], self._on_the_level[changed]
+        if len(after) < min(len(before), sum(self._pace_frames[:2])):
+            return False
+        # A script may pull the soles up in a jump, which is then no higher.
+        by_velocity = self._is_game and bool((before["velocity"][:, 1] > 0).any())
+        usual, now = (self._pace(each, by_velocity=by_velocity) for each in (before, after))
         shares = (now - usual) / (np.abs(usual) + self._setup.scene.capsule.height)
-        alike = np.abs(shares) <= _SAME_PACE if self._setup.controller.is_users else shares >= -_MOST_DRAG
+        is_own = self._is_game or self._setup.controller.is_users
+        alike = np.abs(shares) <= _SAME_PACE if is_own else shares >= -_MOST_DRAG
         could_jump = usual[1] > THICKEST_SKIN  # Otherwise a jump is what the change may restore.
         return bool(alike.all() if could_jump else alike[0])
 
     def floating(self, changed: Setup) -> Reading:
-        return Reading(FLOATING, *(floating(self._walk_and_jump(each)) for each in (self._setup, changed)))
+        self.measure_paces([changed])
+        return Reading(FLOATING, *(floating(self._on_the_level[each]) for each in (self._setup, changed)))
 
-    def _walk_and_jump(self, setup: Setup) -> Frames:
-        if setup not in self._on_the_level:
-            counts = (round(each / setup.dt) for each in (_WALK_SECONDS, _JUMP_SECONDS))
-            self._on_the_level[setup] = level_floor_frames(setup, *counts)
-        return self._on_the_level[setup]
+    def measure_paces(self, setups: Sequence[Setup]) -> None:
+        new = [each for each in dict.fromkeys((self._setup, *setups)) if each not in self._on_the_level]
+        walking, jumping, more = self._pace_frames
+        plays = [level_floor_play(each, walking, jumping + more) for each in new]
+        for setup, run in zip(new, run_each(plays), strict=True):
+            self._tick()
+            self._on_the_level[setup] = run.frames[: 0 if run.failed else None]
 
-    def spot_checks(self, changed: Setup, findings: Sequence[Finding]) -> list[SpotCheck]:
+    @cached_property
+    def _pace_frames(self) -> tuple[int, int, int]:
+        """The walk, the jump, and more running: a game may break into a sprint only as late as a finding."""
+        walking, jumping = (round(each / self._setup.dt) for each in (_WALK_SECONDS, _JUMP_SECONDS))
+        replays = (each.replay.inputs for each in self._found.findings if each.replay and self._is_game)
+        longest = max((sum(held.frames for held in each) for each in replays), default=0)
+        return walking, jumping, max(longest - walking - jumping, 0)
+
+    def _pace(self, frames: Frames, *, by_velocity: bool) -> Floats:
+        """On a level floor: how far it walks, the top and the mean height of a jump, and where it ends."""
+        walking, jumping, _ = self._pace_frames
+        frames = frames[min(SETTLE + walking, len(frames)) - 1 :]
+        xs, ys = frames["position"].T
+        ys = (frames["velocity"][:, 1].cumsum() * self._setup.dt).clip(0) if by_velocity else ys
+        return np.array([xs[0], ys.max() - ys[0], ys[: jumping + 2].mean() - ys[0], xs[-1]])
+
+    def spot_checks(self, trials: Sequence[tuple[Setup, Finding]]) -> list[SpotCheck]:
         """The findings' replays go to the runner as one batch."""
-        unplayed = [each for each in findings if id(each) not in self._baselines]
-        for finding, run in zip(unplayed, self._replays(self._setup, unplayed), strict=True):
-            self._baselines[id(finding)] = Baseline(run, finding.positions, finding.deciding_frame)
-        return list(map(self._spot_check, findings, self._replays(changed, findings)))
+        runs = self._replays(trials)
+        return [
+            self._spot_check(finding, run) if len(run.frames) and not run.failed else FAILED
+            for (_, finding), run in zip(trials, runs, strict=True)
+        ]
+
+    def differ(self, setups: Sequence[Setup], findings: Sequence[Finding]) -> list[bool]:
+        """Does each make any difference to one of the replays?"""
+        differing = set[Setup]()
+        for finding in findings:
+            left = [each for each in setups if each not in differing]
+            runs = self._replays([(each, finding) for each in left])
+            differing |= {each for each, run in zip(left, runs, strict=True) if self._differs(finding, run)}
+        return [each in differing for each in setups]
+
+    def _differs(self, finding: Finding, run: Run) -> bool:
+        before = self._baselines[id(finding)].frames
+        return not all(np.array_equal(before[name], run.frames[name]) for name in ("position", "grounded"))
 
     def _spot_check(self, finding: Finding, run: Run) -> SpotCheck:
         before, after, capsule = self._baselines[id(finding)], run.frames, run.setup.scene.capsule
         reading = before.reading(MEASURE_OF[finding.kind], after)
-        differs = not all(
-            np.array_equal(before.frames[name], after[name]) for name in ("position", "grounded")
-        )
+        differs = self._differs(finding, run)
         harms, is_cure = [reading], reading.is_better
         should_stop = reading.measure in (OVERSHOOT, CLIMB)
         if not (should_stop or is_cure):
@@ -119,8 +164,13 @@ class WalkingTrials:
     def _offset_replays(self, changed: Setup, finding: Finding) -> Iterator[Script]:
         assert finding.replay
         before, start, scene = self._baselines[id(finding)], finding.replay.start, changed.scene
-        for count in range(1, _OFFSETS if before.direction else 0):
-            ahead = start + (before.direction * before.stride * count / _OFFSETS, 0.0)
+        if self._is_game and finding.kind in ("jump-refused", "false-air"):
+            # A grace time that began where the game put its player would hide the fault from a short stand.
+            wait = Held(frames=round(_OUTLASTS_GRACE / changed.dt))
+            yield Script(start, (wait, *finding.replay.inputs))
+        offsets = _GAME_OFFSETS if self._is_game else _OFFSETS
+        for count in range(1, offsets if before.direction else 0):
+            ahead = start + (before.direction * before.stride * count / offsets, 0.0)
             rest = rest_near(changed.world.geometry, scene.capsule, ahead)
             if rest and (rest - ahead).length <= scene.capsule.radius:
                 yield finding.replay._replace(start=rest + (0.0, changed.probe.skin(scene)))
@@ -130,11 +180,18 @@ class WalkingTrials:
         again = walk(changed, self._found.within, lambda _: self._tick(), near=new)
         others = {id(each) for each in diff_findings(again.findings, new, again.step).fixed}
         replayed = [each for each in again.findings if id(each) not in others]
-        checks = WalkingTrials(changed, again, self._tick).spot_checks(self._setup, replayed)
+        checks = WalkingTrials(changed, again, self._tick).spot_checks(
+            [(self._setup, each) for each in replayed]
+        )
         return [each.reading.reversed() for each in checks]
 
-    def _replays(self, setup: Setup, findings: Sequence[Finding]) -> Iterator[Run]:
-        for run in run_scripts(setup, [each.replay for each in findings if each.replay]):
+    def _replays(self, trials: Sequence[tuple[Setup, Finding]]) -> Iterator[Run]:
+        unplayed = {id(each): each for _, each in trials if id(each) not in self._baselines}.values()
+        usual = run_scripts(self._setup, [each.replay for each in unplayed if each.replay])
+        for finding, run in zip(unplayed, usual, strict=True):
+            self._tick()
+            self._baselines[id(finding)] = Baseline(run, finding.positions, finding.deciding_frame)
+        for run in run_each([(setup, each.replay) for setup, each in trials if each.replay]):
             self._tick()
             yield run
 
@@ -171,9 +228,3 @@ def _faulty_spots(found: Audit) -> Counter[str]:
 
 def _faults_in(run: Run) -> list[Event]:
     return faults_among(events_in(run), run.frames, run.setup.scene.capsule.width)
-
-
-def _pace(frames: Frames, dt: float) -> Floats:
-    """On a level floor: how far it walks, the top and the mean height of a jump, and where it ends."""
-    xs, ys = frames["position"][SETTLE + round(_WALK_SECONDS / dt) - 1 :].T
-    return np.array([xs[0], ys.max() - ys[0], ys.mean() - ys[0], xs[-1]])

@@ -42,11 +42,15 @@ def on_level_floor(setup: Setup) -> Setup:
     return replace(setup, scene=scene, world=World(scene))
 
 
-def level_floor_frames(setup: Setup, walking: int, jumping: int) -> Frames:
+def level_floor_play(setup: Setup, walking: int, jumping: int) -> tuple[Setup, Script]:
     """The body settles, walks right, and then holds jump too."""
     inputs = [Input()] * SETTLE + [Input(1)] * walking + [Input(1, True)] * (1 + jumping)
-    script = Script(Vec2(0.0, setup.probe.skin(setup.scene)), packed(inputs))
-    [run] = run_scripts(on_level_floor(setup), [script])
+    return on_level_floor(setup), Script(Vec2(0.0, setup.probe.skin(setup.scene)), packed(inputs))
+
+
+def level_floor_frames(setup: Setup, walking: int, jumping: int) -> Frames:
+    flat, script = level_floor_play(setup, walking, jumping)
+    [run] = run_scripts(flat, [script])
     return run.frames
 
 

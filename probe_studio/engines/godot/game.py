@@ -71,6 +71,8 @@ def _problem_text(game: Game, problem: str, reply: Json) -> str:
         return f"the game's input map has no action {key.removeprefix('action:')!r}"
     if kind == "key":
         return f"Godot knows no key {key!r}: write it as the input map does, such as A, Left, Space or Enter"
+    if kind == "overwritten":
+        return f"the game sets {key} itself as it runs, so no other value of it can be tried"
     prelude = ", ".join(each.text for each in launch.prelude)
     return {
         "saves": f"Godot would keep the game's saves in {reply.get('folder')}, so the game was not run",

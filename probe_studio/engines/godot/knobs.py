@@ -3,31 +3,30 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
-from probe_studio.common.files import text_if_any
+from probe_studio.audit.fixes.game import Edit
+from probe_studio.engines.godot.definitions import Definition, GameFiles, script_text
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.level import rounded
 from probe_studio.engines.godot.project_copy import ProjectCopy
-from probe_studio.engines.godot.rewriting import constant_in
+from probe_studio.engines.godot.rewriting import instrumented
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Kind, Parameter
 
 _KINDS: dict[str, Kind] = {"bool": "flag", "int": "count", "float": "undeclared"}
+_CAST_TARGET = 0.0, 50.0  # Godot's default.
 
 
 class Knob(NamedTuple):
     parameter: Parameter  # Its default is what the game has now.
     node: str
     property: str
-    kind: str  # One of "body", "cast", "exported" and "constant".
-    script: str = ""  # The script that declares it.
-    resource: str = ""  # The resource that holds it, if the node does not.
-    scenes: tuple[
-        tuple[str, str], ...
-    ] = ()  # The scenes that may set it, outermost first, with its path there.
+    kind: str  # One of "body", "cast", "exported", "variable" and "constant".
+    definition: Definition | None  # Without one, it can be tried but is no fix.
     direction: Vec2 | None = None  # A cast keeps its direction.
     of_level: bool = False  # It is of a node around the player, whose script may build the ground.
 
@@ -41,29 +40,73 @@ class Knob(NamedTuple):
             return f"Vector2({self.direction.x * number:zg}, {self.direction.y * number:zg})"
         return repr(float(f"{number:.8g}"))
 
+    def edit(self, value: float, units: Units) -> Edit | None:
+        if not (line := self.definition):
+            return None
+        text = line.before + self.literal(value, units) + line.after
+        return Edit(line.file.removeprefix("res://"), line.number, text.strip(), line.under)
 
-def knobs_of(survey: Json, player: str) -> tuple[Knob, ...]:
-    def knob(parameter: Parameter, node: str, name: str, kind: str, **more: Any) -> Knob:
+
+def knobs_of(survey: Json, player: str, copy: ProjectCopy) -> tuple[Knob, ...]:
+    files, knobs, seen = GameFiles(copy), dict[str, Knob](), set[Definition | None]()
+    for value, parameter in _parameters(survey, player):
+        node, name, kind = value["node"], value["property"], value["kind"]
+        definition = _definition(files, survey, value)
+        # Such a value belongs to its script, however many nodes share that.
+        if kind in ("constant", "variable") and (definition is None or definition in seen):
+            continue
+        seen.add(definition)
         is_inside = f"{node}/".startswith(f"{player}/")
         owner = node[len(player) + 1 :] if is_inside else node.rpartition("/")[2]
         parameter = parameter._replace(name=".".join(filter(None, (owner, name.replace(":", ".")))))
-        scenes = tuple(map(tuple, survey["files"][node]["scenes"]))
-        return Knob(parameter, node, name, kind, scenes=scenes, of_level=not is_inside, **more)
+        target = Vec2(*value["value"]) if kind == "cast" else None
+        direction = target and (target.unit() if target.length else Vec2(0.0, 1.0))
+        knobs.setdefault(
+            parameter.name, Knob(parameter, node, name, kind, definition, direction, not is_inside)
+        )
+    return tuple(knobs.values())
 
-    def knobs() -> Iterator[Knob]:
-        for each in BODY_SETTINGS if (settings := survey["player"]["settings"]) else ():
-            yield knob(each._replace(default=rounded(settings[each.name])), player, each.name, "body")
-        for each in survey["values"]:
-            place, value = (each["node"], each["property"], each["kind"]), each["value"]
-            if each["kind"] == "cast" and (target := Vec2(*value)).length:
-                length = Parameter("", rounded(target.length), 0.0, 1e6, "How far it reaches", in_pixels=True)
-                yield knob(length, *place, direction=target.unit())
-            elif each["kind"] in ("exported", "constant") and value is not None:
-                size = max(1e9, 2 * abs(value))
-                parameter = Parameter("", value, -size, size, kind=_KINDS[each["type"]])
-                yield knob(parameter, *place, script=each["script"], resource=each.get("resource", ""))
 
-    return tuple({each.parameter.name: each for each in knobs()}.values())
+def _parameters(survey: Json, player: str) -> Iterator[tuple[Json, Parameter]]:
+    """Each comes with what the driver says of it, where numbers are as a file writes them."""
+    for each in BODY_SETTINGS if (settings := survey["player"]["settings"]) else ():
+        now, usual = (
+            math.radians(it) if each.kind == "angle" else it for it in (settings[each.name], each.default)
+        )
+        value = {"node": player, "property": each.name, "kind": "body", "value": now, "usual": (usual,)}
+        yield value, each._replace(default=rounded(settings[each.name]))
+    for value in (*survey["values"], *survey["globals"]):
+        if value["kind"] == "cast":
+            length = rounded(Vec2(*value["value"]).length)
+            reach = Parameter("", length, 0.0, 1e6, "How far it reaches", in_pixels=True)
+            yield value | {"usual": _CAST_TARGET}, reach
+        elif (now := value["value"]) is not None:
+            size = max(1e9, 2 * abs(now))
+            yield value, Parameter("", now, -size, size, kind=_KINDS[value["type"]])
+
+
+def _definition(files: GameFiles, survey: Json, value: Json) -> Definition | None:
+    """The line that has the last word. One that says other than what the game has is being overwritten."""
+    kind, (holder, _, name) = value["kind"], value["property"].rpartition(":")
+    if kind == "constant":
+        return files.constant(value["script"], name)
+    now = value["value"] if kind == "cast" else [value["value"]]
+    node = survey["files"].get(value["node"], {"scenes": [], "scripts": []})
+    own = value.get("scripts") or node["scripts"]
+    every = list(dict.fromkeys(script for each in survey["files"].values() for script in each["scripts"]))
+    assigned = files.assignments(own, every, name)
+    plain = [each for each in assigned if each and each.says(now)]
+    if kind != "variable" and len(plain) == 1 and (kind != "exported" or len(assigned) == 1):
+        return plain[0]
+    if assigned and kind in ("body", "variable"):
+        return None
+    saved = files.in_resource(value["resource"], name) if holder else files.in_scenes(node["scenes"], name)
+    lines = [each for each in saved if not each.under]
+    if kind in ("exported", "variable"):
+        lines += filter(None, [files.declaration(own, name)])
+    if kind != "variable":
+        lines += [each._replace(value=value.get("usual", tuple(now))) for each in saved[-1:]]
+    return lines[0] if lines and lines[0].says(now) else None
 
 
 def changed_knobs(
@@ -78,23 +121,32 @@ def changed_knobs(
 
 
 def changes_for_driver(changed: Sequence[tuple[Knob, str]], copy: ProjectCopy) -> Json:
+    """Each value takes effect when and where its edit would, so that a trial proves that edit."""
     settings: dict[str, dict[str, str]] = {}
-    sources: dict[str, str] = {}
+    scripts: dict[str, list[str]] = {}
     for knob, literal in changed:
-        if knob.kind != "constant":
+        line = knob.definition
+        if line and line.file.endswith(".gd"):
+            lines = scripts.setdefault(line.file, script_text(copy, line.file).split("\n"))
+            lines[line.number - 1 : line.number] = [line.before + literal + line.after]
+        # A resource or an autoload was made before its script changed, so it is given the value too.
+        if knob.kind != "constant" and not (line and line.is_assignment):
             settings.setdefault(knob.node, {})[knob.property] = literal
-            continue
-        source = sources.get(knob.script) or text_if_any(copy.folder / knob.script.removeprefix("res://"))
-        if span := constant_in(source, knob.property):
-            sources[knob.script] = source[: span[0]] + literal + source[span[1] :]
-            # Another script has the old value compiled into it.
-            sources |= {
-                path: text for path, text in _scripts_naming(knob.property, copy) if path not in sources
-            }
+    for knob, _ in changed:
+        # Another script has a constant's old value compiled into it.
+        for path, text in _scripts_of(copy) if knob.kind == "constant" else ():
+            if re.search(rf"\b{re.escape(knob.property)}\b", text):
+                scripts.setdefault(path, text.split("\n"))
+    sources = {path: _instrumented("\n".join(lines), path) for path, lines in scripts.items()}
     return {"settings": settings, "sources": sources}
 
 
-def _scripts_naming(name: str, copy: ProjectCopy) -> Iterator[tuple[str, str]]:
-    for path in sorted(copy.folder.rglob("*.gd")):
-        if re.search(rf"\b{re.escape(name)}\b", text := text_if_any(path)):
-            yield f"res://{path.relative_to(copy.folder).as_posix()}", text
+_instrumented = lru_cache(64)(instrumented)
+
+
+@lru_cache(1)
+def _scripts_of(copy: ProjectCopy) -> list[tuple[str, str]]:
+    paths = (
+        f"res://{each.relative_to(copy.folder).as_posix()}" for each in sorted(copy.folder.rglob("*.gd"))
+    )
+    return [(each, script_text(copy, each)) for each in paths]

@@ -98,7 +98,7 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     warnings = [each for each in level.assumed if each != level.scale_guess]
     record = game.launch.described() | {"warnings": warnings, "left_out": level.left_out}
     colliders = tuple(colliders_of(level))
-    playable = Playable(game, knobs_of(survey, game.launch.player), ground_digest(colliders))
+    playable = Playable(game, knobs_of(survey, game.launch.player, game.copy), ground_digest(colliders))
     runner = GameRunner(playable, ("", None), _usual_frames(game))
     scene, _ = scene_of_level(path, level, colliders, before, [game_controller(runner)])
     scene = replace(scene, source=scene.source | {"game": record})

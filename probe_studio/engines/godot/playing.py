@@ -4,6 +4,7 @@ import base64
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,18 +83,37 @@ class Playable(NamedTuple):
 
     def with_level_as_built(self, setup: Setup, opening: Json) -> Setup:
         """A level's script may build other ground from a changed value, so the level is then read again."""
-        scene = setup.scene
-        changed = changed_knobs(self.knobs, setup.arguments, scene.units)
-        if opening["replaces_level"] or not any(knob.of_level for knob, _ in changed):
+        if opening["replaces_level"] or not self.ground_shift(setup):
             return setup
-        survey = ask(
-            self.game, {"do": "describe", "watch": 0, "restart": opening["restart"] | {"quiet": False}}
-        ).reply
-        level = Level(units=scene.units, keeps_seams=True)
-        add_ground(level, survey | {"moving": self.game.moving})
-        built = with_angles(colliders_of(level), **common_angles(scene.colliders))
+        scene = setup.scene
+        built = with_angles(self._ground(setup), **common_angles(scene.colliders))
         scene = replace(scene, colliders=(*built, *(each for each in scene.colliders if not each.imported)))
         return replace(setup, scene=scene, world=World(scene))
+
+    def ground_shift(self, setup: Setup) -> float:
+        """Raises GameError."""
+        if not (built := self._ground(setup)):
+            return 0.0
+        usual = _built_ground(self.game, (), setup.scene.units)
+        if [len(each.points) for each in built] != [len(each.points) for each in usual]:
+            return math.inf
+        return max(
+            float(np.abs(new.points - old.points).max()) for new, old in zip(built, usual, strict=True)
+        )
+
+    def _ground(self, setup: Setup) -> tuple[Collider, ...]:
+        """Empty if nothing has changed that a level's script could read."""
+        changed = changed_knobs(self.knobs, setup.arguments, setup.scene.units)
+        around = tuple(each for each in changed if each[0].of_level)
+        return _built_ground(self.game, around, setup.scene.units) if around else ()
+
+
+@lru_cache(16)
+def _built_ground(game: Game, changed: tuple[tuple[Knob, str], ...], units: Units) -> tuple[Collider, ...]:
+    request = {"do": "describe", "watch": 0} | restart(game, changes_for_driver(changed, game.copy))
+    level = Level(units=units, keeps_seams=True)
+    add_ground(level, ask(game, request).reply | {"moving": game.moving})
+    return tuple(colliders_of(level))
 
 
 @memoize_by_identity

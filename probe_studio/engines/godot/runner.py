@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from probe_studio.audit.fixes.game import Edit
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.engines.godot.causes import Usual, game_cause
@@ -32,11 +33,21 @@ class GameRunner(NamedTuple):
 
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """Hazards, enemies and moving platforms are off, so that a run is of the level and the player."""
-        return self._runs(setup, scripts, replaying=False)
+        return self.run_each([(setup, each) for each in scripts])
 
     def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """Each run has a process of its own, in which all of the game is on."""
-        return self._runs(setup, scripts, replaying=True)
+        return self._runs([(setup, each) for each in scripts], replaying=True)
+
+    def run_each(self, plays: Sequence[tuple[Setup, Script]]) -> Iterator[Run]:
+        return self._runs(plays, replaying=False)
+
+    def edit_for(self, setup: Setup, setting: str, value: float) -> Edit | None:
+        knob = next((each for each in self.playable.knobs if each.parameter.name == setting), None)
+        return knob and knob.edit(value, setup.scene.units)
+
+    def ground_shift(self, setup: Setup) -> float:
+        return self.playable.ground_shift(setup)
 
     def record(
         self, setup: Setup, script: Script, played: Run | None = None, count: int = 0
@@ -56,28 +67,33 @@ class GameRunner(NamedTuple):
         """A runner whose runs have details explains them. `index` is that of the deciding frame."""
         return game_cause(run, event, index, self.usual)
 
-    def _runs(self, setup: Setup, scripts: Sequence[Script], *, replaying: bool) -> Iterator[Run]:
-        game, units = self.playable.game, setup.scene.units
-
-        def reply_to(script: Script) -> Json | GameError:
+    def _runs(self, plays: Sequence[tuple[Setup, Script]], *, replaying: bool) -> Iterator[Run]:
+        game = self.playable.game
+        openings = dict[Setup, tuple[Json, Setup] | GameError]()
+        for setup in dict.fromkeys(each for each, _ in plays):
             try:
-                request = play_request(opening, game.launch, script, units, detailed=replaying)
-                return ask(game, request, fresh=replaying).reply
+                opening = self.playable.opening(setup, quiet=not replaying)
+                openings[setup] = opening, self.playable.with_level_as_built(setup, opening)
+            except GameError as error:
+                openings[setup] = error
+
+        def reply_to(play: tuple[Setup, Script]) -> tuple[Json, Setup] | GameError:
+            setup, script = play
+            if isinstance(opened := openings[setup], GameError):
+                return opened
+            try:
+                request = play_request(opened[0], game.launch, script, setup.scene.units, detailed=replaying)
+                return ask(game, request, fresh=replaying).reply, opened[1]
             except GameQuit:
-                return QUIT
+                return QUIT, opened[1]
             except GameError as error:
                 return error
 
-        try:
-            opening = self.playable.opening(setup, quiet=not replaying)
-            played = self.playable.with_level_as_built(setup, opening)
-        except GameError as error:
-            yield from (_failed(setup, script, error) for script in scripts)
-            return
-        for script, reply in zip(scripts, on_every_core(reply_to, scripts), strict=True):
-            if isinstance(reply, GameError):
-                yield _failed(setup, script, reply)
+        for (setup, script), answer in zip(plays, on_every_core(reply_to, plays), strict=True):
+            if isinstance(answer, GameError):
+                yield _failed(setup, script, answer)
                 continue
+            reply, played = answer
             rows, ending = rows_of(reply), reply["ending"]
             yield Run(
                 played,
