@@ -199,7 +199,9 @@ def test_a_value_that_the_game_overwrites_or_cannot_bear_is_no_fix(folder):
 
 def test_settings_that_change_nothing_are_put_aside_in_bulk(folder, monkeypatch):
     idle = "".join(f"@export var volume_{n} := 2.0\n" for n in range(48))
-    setup = game_setup(sloped_game(folder, 'set("floor_snap_length", grip)', f"{idle}var grip := 1.0\n"), KEYS)
+    setup = game_setup(
+        sloped_game(folder, 'set("floor_snap_length", grip)', f"{idle}var grip := 1.0\n"), KEYS
+    )
     runner, tried = type(setup.controller.runner), []
     run_each = runner.run_each
     found = walk(setup)

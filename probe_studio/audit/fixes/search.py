@@ -10,7 +10,7 @@ from probe_studio.audit.fixes.advice import Advice, NoFix, conflicts
 from probe_studio.audit.fixes.changes import Change, Fix, Target
 from probe_studio.audit.fixes.game import game_of
 from probe_studio.audit.fixes.level import level_sweeps
-from probe_studio.audit.fixes.measures import Measure, Reading, SpotCheck
+from probe_studio.audit.fixes.measures import FAILED, Measure, Reading, SpotCheck
 from probe_studio.audit.fixes.settings import Sweep, setting_sweeps
 from probe_studio.audit.fixes.sifting import builders_among, levelling_sweeps, with_effect
 from probe_studio.audit.fixes.standing_trials import StandingTrials
@@ -19,6 +19,7 @@ from probe_studio.audit.fixes.trials import WalkingTrials
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
 from probe_studio.common.errors import SceneError
+from probe_studio.common.words import counted
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
@@ -127,7 +128,10 @@ class _Search:
             for some in self._by_kind(indices).values()
             for index in _sample_of(some, _FEW)
         ]
-        return with_effect(self._setup, sweeps, lambda setups: trials.differ(setups, few))
+        kept = with_effect(self._setup, sweeps, lambda setups: trials.differ(setups, few))
+        if idle := {each.name for each in sweeps} - {each.name for each in kept}:
+            self._tried[f"{counted(len(idle), 'setting')} of no effect there"] = None
+        return kept
 
     def _left(self, results: Iterable[Fix]) -> list[int]:
         mended = {index for fix in results if not fix.does_harm for index in fix.cleared}
@@ -201,12 +205,17 @@ class _Search:
             self._setups[key] = change.made_in(self._setup)
         return self._setups[key]
 
-    def _check(self, trials: Iterable[_Trial]) -> None:
+    def _check(self, trials: Sequence[_Trial]) -> None:
         """The spot checks that have not been made yet go to the runner as one batch."""
         keys = dict.fromkeys((self._made(change), index) for change, indices in trials for index in indices)
         new = [each for each in keys if each not in self._checks]
-        checks = self._trials.spot_checks([(changed, self._findings[index]) for changed, index in new])
-        self._checks.update(zip(new, checks, strict=True))
+        try:
+            checks = self._trials.spot_checks([(changed, self._findings[index]) for changed, index in new])
+            self._checks.update(zip(new, checks, strict=True))
+        except ProbeError:  # A user's code may fail at one value, such as 0, and work at the others.
+            for each in trials if len(trials) > 1 else ():
+                self._check([each])
+            self._checks = dict.fromkeys(new, FAILED) | self._checks
 
     def _spot_checks(self, change: Change, indices: Sequence[int]) -> dict[int, SpotCheck]:
         self._check([(change, indices)])
@@ -220,11 +229,10 @@ class _Search:
 
     def _candidates(self, sweeps: Sequence[tuple[Sweep, list[int]]], done: float) -> list[_Candidate]:
         """The sweeps advance in step, so that a game can play the trials of all of them at once."""
-        can_run = runner_of(self._setup).can_run
         runnable = [
             (sweep._replace(changes=changes), indices)
             for sweep, indices in sweeps
-            if (changes := [each for each in sweep.changes if can_run(self._made(each))])
+            if (changes := [each for each in sweep.changes if self._can_run(each)])
         ]
         # A setting whose small changes alter the pace is part of the character, and cures only by luck.
         is_own = self._game or self._setup.controller.is_users
@@ -245,6 +253,11 @@ class _Search:
             self._done = done + 0.2 * (1 - len(trials) / len(searches))
             self._check(trials)
         return [each for each, _ in usable if each.gains]
+
+    def _can_run(self, change: Change) -> bool:
+        with suppress(SceneError):
+            return runner_of(self._setup).can_run(self._made(change))
+        return False
 
     def _search(self, candidate: _Candidate, indices: list[int]) -> Iterator[_Trial]:
         """It fills in the candidate's gains, and yields each trial just before it needs the result."""

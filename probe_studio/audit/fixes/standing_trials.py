@@ -9,7 +9,6 @@ import numpy as np
 from probe_studio.audit.findings import Finding, diff_findings
 from probe_studio.audit.fixes.measures import (
     DISTANCE_ERROR,
-    FAILED,
     FLOATING,
     NORMAL_ERROR,
     WRONG_VERDICTS,
@@ -24,7 +23,7 @@ from probe_studio.audit.walking.gait import on_level_floor
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.catalogue import run_in_scene
-from probe_studio.probes.probe import ProbeError, ProbeRun
+from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import Vec2, angle_between
 
 _POSITION_BUDGET, _MOST_AUDITS = 400_000, 16  # A search may try this much by whole audits.
@@ -47,13 +46,7 @@ class StandingTrials:
         return Reading(FLOATING, _highest_grounded(self._setup), _highest_grounded(changed))
 
     def spot_checks(self, trials: Sequence[tuple[Setup, Finding]]) -> list[SpotCheck]:
-        checks = []
-        for changed, finding in trials:
-            try:
-                checks.append(self._spot_check(changed, finding))
-            except ProbeError:  # A user's code may fail at one value, such as 0, and work at the others.
-                checks.append(FAILED)
-        return checks
+        return [self._spot_check(*each) for each in trials]
 
     def _spot_check(self, changed: Setup, finding: Finding) -> SpotCheck:
         self._tick()

@@ -68,7 +68,7 @@ class WalkingTrials:
         """A body that goes more slowly, or no longer jumps or falls as it did, is no cure."""
         self.measure_paces([changed])
         before, after = self._on_the_level[self._setup], self._on_the_level[changed]
-        if len(after) < min(len(before), sum(self._pace_frames[:2])):
+        if not len(before) or len(after) < min(len(before), sum(self._pace_frames[:2])):
             return False
         # A script may pull the soles up in a jump, which is then no higher.
         by_velocity = self._is_game and bool((before["velocity"][:, 1] > 0).any())

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from probe_studio.audit.fixes.game import Edit
 from probe_studio.engines.godot.definitions import Definition, GameFiles, script_text
 from probe_studio.engines.godot.engine import Json
+from probe_studio.engines.godot.gdscript import blanked
 from probe_studio.engines.godot.level import rounded
 from probe_studio.engines.godot.project_copy import ProjectCopy
-from probe_studio.engines.godot.rewriting import instrumented
+from probe_studio.engines.godot.rewriting import constant_in, instrumented
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
@@ -132,13 +133,27 @@ def changes_for_driver(changed: Sequence[tuple[Knob, str]], copy: ProjectCopy) -
         # A resource or an autoload was made before its script changed, so it is given the value too.
         if knob.kind != "constant" and not (line and line.is_assignment):
             settings.setdefault(knob.node, {})[knob.property] = literal
-    for knob, _ in changed:
-        # Another script has a constant's old value compiled into it.
+    texts = {path: "\n".join(lines) for path, lines in scripts.items()}
+    for knob, literal in changed:
         for path, text in _scripts_of(copy) if knob.kind == "constant" else ():
-            if re.search(rf"\b{re.escape(knob.property)}\b", text):
-                scripts.setdefault(path, text.split("\n"))
-    sources = {path: _instrumented("\n".join(lines), path) for path, lines in scripts.items()}
-    return {"settings": settings, "sources": sources}
+            if knob.definition and knob.property in text and not constant_in(text, knob.property):
+                texts[path] = _with_constant(
+                    texts.get(path, text), knob, literal, texts[knob.definition.file]
+                )
+    return {
+        "settings": settings,
+        "sources": {path: _instrumented(text, path) for path, text in texts.items()},
+    }
+
+
+def _with_constant(source: str, knob: Knob, literal: str, own: str) -> str:
+    """Godot compiles in another script's constant from the disk, so each use is given the value."""
+    # `own` is the script that declares it. Another class may have a constant of that name.
+    owners = "|".join([r"[a-z_]\w*", re.escape(knob.node), *re.findall(r"class_name\s+(\w+)", own)])
+    uses = re.finditer(rf"(?<![\w.$%/])(?:(?:{owners})\.)?{re.escape(knob.property)}\b", blanked(source))
+    for each in reversed(list(uses)):
+        source = f"{source[: each.start()]}({literal}){source[each.end() :]}"
+    return source
 
 
 _instrumented = lru_cache(64)(instrumented)
