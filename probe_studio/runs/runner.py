@@ -86,6 +86,10 @@ def runner_of(setup: Setup) -> Runner:
     return runner
 
 
+def is_real_game(setup: Setup) -> bool:
+    return runner_of(setup).ran_by(setup).by == "game"
+
+
 def run_scripts(setup: Setup, scripts: Sequence[Script], *, replaying: bool = False) -> Iterator[Run]:
     """Raises ProbeError at the first run in which the user's code fails."""
     runner = runner_of(setup)

@@ -27,11 +27,13 @@ func _init() -> void:
 		OS.kill(OS.get_process_id())
 	_session = _Session.new(self)
 	_session.frame_ended.connect(_show_life)
+	_session.loading_changed.connect(_give_sign)
 	Engine.set_meta(&"probe_studio", _session)  # The game's rewritten scripts call these two.
 	Engine.set_meta(&"probe_studio_detail", _session.detail)
 
 
 func _initialize() -> void:
+	_give_sign(false)  # An autoload that hangs is not taken for a slow start.
 	await _session.begin()
 	var playing := _Playing.new(_session)
 	var survey := _Survey.new(_session)
@@ -62,5 +64,9 @@ func _reply(reply: Dictionary) -> void:
 func _show_life() -> void:
 	if Time.get_ticks_msec() - _last_sign_of_life > HEARTBEAT:
 		_last_sign_of_life = Time.get_ticks_msec()
-		_replies.store_line("")
-		_replies.flush()
+		_give_sign(false)
+
+
+func _give_sign(is_loading: bool) -> void:
+	_replies.store_line("\t" if is_loading else "")
+	_replies.flush()

@@ -6,6 +6,7 @@ const _Detail := preload("detail.gd")
 const _Settings := preload("settings.gd")
 
 signal frame_ended
+signal loading_changed(is_loading: bool)
 
 const LAST := 2147483647  # This node is processed after all of the game's.
 const AFTERMATH := 4.0  # Seconds. A death may leave timers in an autoload, which must run out first.
@@ -60,7 +61,9 @@ func restart(request: Dictionary) -> String:
 		if is_instance_valid(autoload):
 			_settings.apply_to(autoload)
 	if not _scenes.has(request.scene):
+		loading_changed.emit(true)
 		_scenes[request.scene] = load(request.scene)
+		loading_changed.emit(false)
 		for each in ProjectSettings.get_global_class_list():
 			if ResourceLoader.has_cached(each.path):
 				_keep_statics(load(each.path))

@@ -16,7 +16,7 @@ from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames, inputs_of, position_at
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import run_scripts, runner_of
+from probe_studio.runs.runner import is_real_game, run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.scene.event_kinds import EVENT_KINDS
@@ -89,7 +89,7 @@ def explained(
 
     Of a real game, a finding that no replay shows is left without one.
     """
-    gap, is_game = same_place(setup, gait), runner_of(setup).ran_by(setup).by == "game"
+    gap, is_game = same_place(setup, gait), is_real_game(setup)
     findings = [merged(setup, group) for group in groups]
     findings = [each._replace(marks=_marks(setup, each.positions, gap)) for each in findings]
     replays = [_attempts(group, gait, round(_DELAY / setup.dt) * is_game) for group in groups]

@@ -25,6 +25,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import cast_along
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import sweep_body
+from probe_studio.runs.runner import is_real_game
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.scene.player import Held
 from probe_studio.scene.shape import POINT
@@ -75,7 +76,7 @@ def plan_for(
     """Raises UserError if the level is too large."""
     _check_size(setup, gait, within)
     ground, planner = walkable_ground(setup, within, progress), Planner(setup, gait)
-    if gait.rise and setup.controller.runner:
+    if gait.rise and is_real_game(setup):
         ground = without_wall_tops(setup, ground, float(gait.jump[-1, 1]))
     runs = list[PlannedRun | None]()
     for walkway in ground.walkways:
@@ -113,7 +114,7 @@ class Planner:
     def walks(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
         """Both ways from each offset. The last lands first, since a body may lie deeper after a fall."""
         stride, run_up = self._gait.stride, (self._gait.run_up + 2) * self._gait.stride + self._capsule.width
-        leg, is_game = max(_LEG * stride, 4 * run_up), self._setup.controller.runner is not None
+        leg, is_game = max(_LEG * stride, 4 * run_up), is_real_game(self._setup)
         for direction in (1, -1):
             first, last = self._first_start(walkway, direction), walkway.end(direction)
             length = (last - first) * direction

@@ -26,6 +26,8 @@ R = TypeVar("R")
 Json = dict[str, Any]
 
 LONGEST_SILENCE = 10.0  # Seconds. The driver gives a sign of life twice a second while frames pass.
+_LONGEST_LOAD = 60.0  # Seconds. Starting Godot and loading a scene take long on a busy machine.
+_LOADING = b"\t\n"  # The driver's sign that it begins to load one.
 _SHORTEST_POLL, _LONGEST_POLL = 1e-4, 2e-3  # Seconds.
 _MOST_ENGINES = 8  # Each takes up to 400 MB.
 _ERROR = re.compile(r"^(?:USER )?SCRIPT ERROR: (.*)((?:\n\s+.*)*)", re.M)
@@ -53,7 +55,7 @@ class Engine:
     """One thread at a time may ask. The process ends with ours, however that ends."""
 
     def __init__(self, godot: Godot, copy: ProjectCopy) -> None:
-        self.key = godot, copy
+        self.key, self._has_spoken = (godot, copy), False
         with ExitStack() as stack:
             folder = Path(tempfile.mkdtemp(dir=copy.runs_folder))
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -85,21 +87,22 @@ class Engine:
             raise
 
     def _reply(self) -> bytes:
-        line, heard = b"", time.monotonic()
+        line, heard, allowed = b"", time.monotonic(), LONGEST_SILENCE if self._has_spoken else _LONGEST_LOAD
         while True:
             has_ended = self._process.poll() is not None
             if more := self._replies.readline():
                 line, heard = (line + more).lstrip(), time.monotonic()
+                self._has_spoken, allowed = True, _LONGEST_LOAD if more == _LOADING else LONGEST_SILENCE
                 if line.endswith(b"\n"):
                     return line
             elif has_ended:
                 raise self._why_it_ended()
-            elif (silence := time.monotonic() - heard) > LONGEST_SILENCE:
+            elif (silence := time.monotonic() - heard) > allowed:
                 errors = "".join(
                     f" Its last error was in {each.text}." for each in self._script_errors()[-1:]
                 )
                 raise GameError(
-                    f"the game hung: no frame ended in {LONGEST_SILENCE:g} s.{errors} "
+                    f"the game hung: no frame ended in {allowed:g} s.{errors} "
                     "Look for a loop that never ends, in the player's script or in a _ready"
                 )
             else:
