@@ -51,6 +51,12 @@ func _initialize() -> void:
 	quit()
 
 
+## Godot may crash as it frees a driver that is still waiting for a frame, so the process is ended here.
+func _finalize() -> void:
+	_reply({"has_quit": true})
+	OS.kill(OS.get_process_id())
+
+
 func _next_request() -> String:
 	_requests.seek(_requests.get_position())  # Seeking forgets that the file's end was reached.
 	return _requests.get_line()

@@ -115,9 +115,11 @@ def test_a_game_that_ends_most_runs_gives_no_clean_report(tmp_path):
 
 
 def test_static_variables_and_an_autoloads_children_start_each_run_afresh(tmp_path):
-    script = PLAYER_SCRIPT.replace("const", "static var tired := 0\nconst").replace(
+    script = PLAYER_SCRIPT.replace(
+        "const", "static var tired := 0\n@onready var count = $'/root/Keep/Count'\nconst"
+    ).replace(
         "* SPEED",
-        "* (SPEED - 0.01 * (tired + $'/root/Keep/Count'.steps))\n\ttired += 1\n\t$'/root/Keep/Count'.steps += 1",
+        "* (SPEED - 0.01 * (tired + count.steps))\n\ttired += 1\n\tcount.steps += 1",
     )
     keep = '[gd_scene format=3]\n[ext_resource type="Script" path="res://count.gd" id="c"]\n'
     keep += '[node name="Keep" type="Node"]\n'

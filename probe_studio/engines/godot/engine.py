@@ -81,7 +81,9 @@ class Engine:
             self._requests.write(json.dumps(request).encode() + b"\n")
             with suppress(OSError):  # A process that has gone is noticed below.
                 self._process.stdin.write(b"next\n")
-            return json.loads(self._reply()), self._script_errors()
+            if (reply := json.loads(self._reply())).get("has_quit"):
+                raise self._why_it_ended(0)
+            return reply, self._script_errors()
         except BaseException:
             self.close()
             raise
@@ -96,7 +98,7 @@ class Engine:
                 if line.endswith(b"\n"):
                     return line
             elif has_ended:
-                raise self._why_it_ended()
+                raise self._why_it_ended(self._process.returncode)
             elif (silence := time.monotonic() - heard) > allowed:
                 errors = "".join(
                     f" Its last error was in {each.text}." for each in self._script_errors()[-1:]
@@ -108,9 +110,9 @@ class Engine:
             else:
                 time.sleep(min(_SHORTEST_POLL + silence / 10, _LONGEST_POLL))
 
-    def _why_it_ended(self) -> GameError:
+    def _why_it_ended(self, code: int) -> GameError:
         errors = "".join(f", after an error in {each.text}" for each in self._script_errors()[:1])
-        if code := self._process.returncode:
+        if code:
             return GameError(f"Godot stopped with exit code {code}{errors}")
         return GameQuit(f"the game quit by itself{errors}")
 
