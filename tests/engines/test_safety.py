@@ -13,6 +13,7 @@ import pytest
 from probe_studio.engines.godot import engine
 from probe_studio.engines.godot.editor_cache import is_imported
 from probe_studio.engines.godot.executable import GameError, godot_at
+from probe_studio.engines.godot.launch import Launch
 from probe_studio.engines.godot.opening import open_game
 from probe_studio.engines.godot.project_copy import stamps_in, updated_copy
 from probe_studio.scene.player import Held
@@ -143,8 +144,9 @@ def test_an_error_that_may_leave_the_level_unbuilt_is_refused(tmp_path, rest, no
 
 def test_a_player_whose_floor_is_not_below_it_is_refused(tmp_path):
     level = LEVEL.replace("script = Ext", "motion_mode = 1\nscript = Ext")
+    keys = Launch((), "Level/Player", "Left", "Right", "Space")
     with pytest.raises(GameError, match="motion_mode is Floating"):
-        open_game(written_game(tmp_path, level_tscn=level), godot())
+        open_game(written_game(tmp_path, level_tscn=level), godot(), launch=keys)
 
 
 def test_the_copy_is_never_made_among_the_projects_own_files(tmp_path, monkeypatch):
