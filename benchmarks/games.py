@@ -22,7 +22,7 @@ from tests.support.installed import GODOT, run_godot
 
 _FAULTY = {"crest": "level", "ray-feet": "level", "plank-bridge": "level", "sprint": "level", "tuck": "main"}
 _STEPPED = "ray-feet", "sprint", "sure-foot"  # The bare engine needs no import or prelude for these.
-_TURN, _FRAMES = 60, 12_000
+_TURN, _FRAMES = 60, 6_000
 
 
 def _engines_seconds() -> float:
@@ -43,7 +43,7 @@ def _rate(step: Callable[[int], object]) -> float:
         step(frames)
         return _engines_seconds() - began
 
-    long, short = seconds(_FRAMES), seconds(2 * _TURN)
+    long, short = (min(seconds(each) for _ in range(3)) for each in (_FRAMES, 2 * _TURN))
     return (_FRAMES - 2 * _TURN) / (long - short)
 
 

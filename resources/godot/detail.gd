@@ -72,6 +72,8 @@ func note_builder(node: Node) -> void:
 
 
 func slide(body: Object, file: String, line: int) -> bool:
+	if _slides_are_seen and not _player:  # Nearly every frame of a walk ends here.
+		return true if body.call(&"move_and_slide") else false
 	var is_player: bool = body is CharacterBody2D and is_instance_valid(_session.player) and body == _session.player
 	_slides_are_seen = _slides_are_seen or is_player
 	if not (is_player and _is_recording()):

@@ -142,11 +142,11 @@ func _interruption() -> String:
 	var box := _Bodies.box_of(player)
 	if not box.has_area() or not player.can_process() or player.collision_mask == 0:
 		return "removed"
-	var speed := maxf(_speed, _velocity().length())
-	var allowed := TELEPORT * box.size.length() + 2 * speed / Engine.physics_ticks_per_second
+	var speed := _velocity().length()
+	var allowed := TELEPORT * box.size.length() + 2 * maxf(_speed, speed) / Engine.physics_ticks_per_second
 	var moved := box.get_center().distance_to(_last.get_center())
 	_last = box
-	_speed = _velocity().length()
+	_speed = speed
 	return "" if moved <= allowed else "teleported"
 
 
