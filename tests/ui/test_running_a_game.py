@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -9,13 +10,17 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 from pytest import approx
 
-from probe_studio import load_scene
+from probe_studio import load_scene, save_scene
 from probe_studio.engines.godot.launch import PreludeStep, prelude_from, prelude_text
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import Options
 from probe_studio.ui.actions.opening import open_any
 from probe_studio.ui.canvas.game_bar import GameBar
 from probe_studio.ui.dialogs import asking
+from probe_studio.ui.jobs.game_session import GameSession
 from tests.support.games import LEVEL, PLAYER_SCRIPT, pixels_of, written_game
 from tests.support.installed import GODOT, needs_godot
+from tests.support.monkey import Monkey
 from tests.ui.test_nothing_is_clipped import at_every_size
 
 LONG = 60_000  # Milliseconds.
@@ -232,3 +237,24 @@ def test_a_prelude_is_typed_as_it_is_shown():
     steps = PreludeStep("wait", 1.5), PreludeStep("button", "New  game 2"), PreludeStep("key", "Kp Enter")
     assert prelude_from(prelude_text(steps)) == steps
     assert prelude_from(" Wait 1.5 s\r\n\r\nBUTTON New  game 2\nkey Kp Enter\n") == steps
+
+
+def test_nothing_but_its_own_button_runs_a_saved_game(user, tmp_path, monkeypatch):
+    starts = []
+    monkeypatch.setattr(GameSession, "_read", lambda session: starts.append(session.level))
+    user.window.preferences.set(godot=__file__)
+    level = written_game(tmp_path / "game")
+    scene = import_level(level, Options()).scene
+    source = scene.source | {"game": {}, "path": "game/level.tscn"}
+    save_scene(replace(scene, source=source), tmp_path / "saved.json")
+    user.bench.files.open(tmp_path / "saved.json")
+    monkey = Monkey(user, 1, tmp_path)
+    monkey.open_a_lesson = monkey.open_a_tab  # The game's scene must stay on show.
+    for _ in monkey.work(40):
+        assert starts == []
+    user.push(bar_of(user).run)
+    assert starts == [level]
+
+    # The click was for that game alone.
+    user.document.commit("Reload", replace(user.scene, source={"path": str(tmp_path / "other.tscn")}))
+    wait_for(user, lambda: not user.bench.game_session.is_on)
