@@ -116,6 +116,11 @@ SNAPS = {
             "each_frame": "floor_snap_length = Tuning.GRIP",
         },
     ),
+    "named class": (
+        "Rules.GRIP",
+        "rules.gd",
+        {"each_frame": "floor_snap_length = Rules.GRIP", "rules_gd": "class_name Rules\nconst GRIP := 1.0\n"},
+    ),
     "base class": (
         "GRIP",
         "base.gd",
