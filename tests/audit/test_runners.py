@@ -60,11 +60,12 @@ def test_the_sample_games_faults_and_their_cure_are_found_from_frames_alone():
     assert found.in_plain_words == "3 places where you lose the floor, 1 lip that stops you"
     assert {each.cause.settings for each in found.findings[:3]} == {("floor_snap_length",)}
     # The batches are the gait, the plan, a few waves of follow-ups, and the replays.
-    assert len(runner.batches) <= 8 < found.coverage.runs / 4
+    assert len(runner.batches) <= 8 < found.coverage.runs / 3
     fixes = fixes_of(found)
     assert (fixes[0].change.line, fixes[0].clears) == ("floor_snap_length = 6.0", 3)  # Godot agrees.
-    assert [each.sentence for each in fixes] == [
-        each.sentence for each in fixes_of(walk(setup_of(game_scene())))
+    # A game is walked from fewer offsets, so its replays, and their readings, start elsewhere.
+    assert [(each.change.text, each.clears, each.breaks) for each in fixes] == [
+        (each.change.text, each.clears, each.breaks) for each in fixes_of(walk(setup_of(game_scene())))
     ]
 
 
