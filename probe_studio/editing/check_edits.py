@@ -55,6 +55,8 @@ def with_expectation(check: Check, name: str, text: str, units: Units) -> Check:
         value = list(units.world_from_game(_typed_pair(text)))
     elif name in ("distance", "reaches_x", "tilt"):
         value = typed_number(text) / (units.pixels_per_metre if name != "tilt" else 1)
+    if name == "distance":  # The user's own distance says where the level is, in place of the pinned one.
+        check = replace(check, clearance=None)
     return replace(check, expect=check.expect | read_document(EXPECT, {name: value}, []))
 
 
