@@ -63,6 +63,8 @@ FRAME = np.dtype(
         # Only a running game knows these.
         ("on_other", "?"),  # The body is on or beside something that the level lacks.
         ("is_rough", "?"),  # The body is measured as the box or capsule around its real shapes.
+        ("flag_is_ours", "?"),  # A rigid body has named no flag, so `grounded` tells of its contacts.
+        ("ignores_walls", "?"),  # No script of the player reads the wall flag.
         ("reshaped", "?"),  # Its size is not that of the frame before.
     ]
 )

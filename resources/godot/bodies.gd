@@ -96,6 +96,17 @@ static func is_rough(body: PhysicsBody2D) -> bool:
 	return not shapes.filter(is_box).any(is_whole)
 
 
+## A script whose text cannot be read may do so.
+static func reads_wall_flag(body: Node) -> bool:
+	for node: Node in [body] + body.find_children("*", "", true, false):
+		var script: Script = node.get_script()
+		while script:
+			if script.source_code.is_empty() or "is_on_wall" in script.source_code:
+				return true
+			script = script.get_base_script()
+	return false
+
+
 static func soles_of(box: Rect2) -> Vector2:
 	return Vector2(box.get_center().x, box.end.y)
 

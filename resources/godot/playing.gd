@@ -10,7 +10,7 @@ const LOOK_INTERVAL := 32  # Frames. Ground that changes and comes back within t
 const TELEPORT := 2.0  # Times the body's size, beyond what its velocity explains.
 const FLOOR_COSINE := 0.7  # A rigid body that names no flag stands on contacts that are this level.
 const CONTACTS := 8
-enum { X, Y, VELOCITY_X, VELOCITY_Y, GROUNDED, ON_WALL, WIDTH, HEIGHT, ON_OTHER, IS_ROUGH, COLUMNS }
+enum { X, Y, VELOCITY_X, VELOCITY_Y, GROUNDED, ON_WALL, WIDTH, HEIGHT, ON_OTHER, IS_ROUGH, FLAG_IS_OURS, IGNORES_WALLS, COLUMNS }
 
 var _session: _Session
 var _flag: Expression
@@ -20,7 +20,7 @@ var _last := Rect2()
 var _speed := 0.0
 var _others := _Others.new()
 var _is_quiet := false
-var _is_rough := false
+var _traits := []  # The last three columns, which hold for all of a run.
 var _bottom := INF
 
 
@@ -72,7 +72,8 @@ func _begin(request: Dictionary) -> String:
 	_flag = null
 	_bottom = request.bottom
 	_is_quiet = request.restart.quiet
-	_is_rough = _Bodies.is_rough(player)
+	var flag_is_ours: bool = player is RigidBody2D and not request.flag
+	_traits = [_Bodies.is_rough(player), flag_is_ours, not _Bodies.reads_wall_flag(player)]
 	if request.flag:
 		_flag = Expression.new()
 		if _flag.parse(request.flag) != OK or _flag.execute([], player, false) == null:
@@ -179,7 +180,8 @@ func _record() -> void:
 	var soles := _Bodies.soles_of(_last) - _shift
 	var velocity := _velocity()
 	_rows.append_array([soles.x, soles.y, velocity.x, velocity.y, grounded, on_wall])
-	_rows.append_array([_last.size.x, _last.size.y, on_other, _is_rough])
+	_rows.append_array([_last.size.x, _last.size.y, on_other])
+	_rows.append_array(_traits)
 
 
 ## A scene that has ended has lost all of its ground, which says nothing of the frames before.

@@ -132,3 +132,31 @@ def test_static_variables_and_an_autoloads_children_start_each_run_afresh(tmp_pa
         pixels_of(each)[-1, 0] for each in (*runner.replay(setup, scripts), *runner.run(setup, scripts * 9))
     ]
     assert ends == approx([ends[0]] * 10)
+
+
+def test_a_pointed_body_is_not_judged_by_the_corners_of_its_box(tmp_path):
+    level = SHORT.partition('[node name="Shape"')[0].replace("-150, 0, 150, 0,", "-150, 0, 0, 0, 150, -60,")
+    level += '[node name="Shape" type="CollisionPolygon2D" parent="Player"]\n'
+    level += "polygon = PackedVector2Array(0, 0, -16, -32, 16, -32)\n"
+    setup = game_setup(written_game(tmp_path, level_tscn=level), KEYS)
+    [run] = setup.controller.runner.run(setup, [script_at(setup, (-30, -0.05), Held(1, frames=60))])
+    assert run.frames["depth"].max() * setup.scene.units.pixels_per_metre == approx(16 * 0.37, abs=0.7)
+    assert events_in(run) == []
+
+
+@pytest.mark.parametrize(("rest", "kinds"), [("", []), ("\tvisible = not is_on_wall()\n", ["false-wall"])])
+def test_a_wall_flag_that_costs_no_speed_counts_only_if_a_script_reads_it(tmp_path, rest, kinds):
+    setup = game_setup(written_game(tmp_path, player_gd=PLAYER_SCRIPT + rest), KEYS)
+    [run] = setup.controller.runner.run(setup, [script_at(setup, (0, -0.05), Held(1, frames=30))])
+    run.frames["wall_flag"][15] = True
+    assert [each.kind for each in events_in(run)] == kinds
+
+
+def test_a_door_inside_its_trigger_still_stops_the_player(tmp_path):
+    level = with_block(SHORT + '[node name="Near" type="Area2D" parent="."]\n', "StaticBody2D", 60, 90, -99)
+    level = level.replace(
+        '"Block" type="StaticBody2D" parent="."', '"Block" type="StaticBody2D" parent="Near"'
+    )
+    setup = game_setup(written_game(tmp_path, level_tscn=level.replace('t="Block"', 't="Near/Block"')), KEYS)
+    [run] = setup.controller.runner.run(setup, [script_at(setup, (0, -0.05), Held(1, frames=60))])
+    assert pixels_of(run)[-1, 0] == approx(52, abs=0.2)

@@ -33,7 +33,8 @@ def measured_frames(setup: Setup, rows: Rows, inputs: Sequence[Held], start: Vec
     frames["move"], frames["jump"] = np.array(list(islice(unpacked(inputs), len(rows)))).T
     frames["grounded"] = frames["verdict"] = rows["grounded"]
     frames["wall_flag"] = rows["on_wall"]
-    frames["on_other"], frames["is_rough"] = rows["on_other"], rows["is_rough"]
+    for name in ("on_other", "is_rough", "flag_is_ours", "ignores_walls"):
+        frames[name] = rows[name]
     for name in ("tilt", "probe_position", "reach", "skin"):
         frames[name] = math.nan
     across, upwards = frames["velocity"].T

@@ -53,7 +53,7 @@ def _character(player: Json, path: str, level: Level) -> Character:
     if player["is_rough"]:
         level.assume(
             f"The player's {' and '.join(player['shapes'])} is judged as the {shape} around it, "
-            "so overlap, passes-through and false-air are not looked for."
+            "so faults that depend on its exact shape are not looked for."
         )
     centre = Vec2(*player["soles"]) - (0.0, height / 2) - player["origin"]
     size = round(min(width, height) if shape == "capsule" else width, 3), round(height, 3)

@@ -39,6 +39,8 @@ ROW = np.dtype(
         ("size", "<f8", 2),
         ("on_other", "<f8"),
         ("is_rough", "<f8"),
+        ("flag_is_ours", "<f8"),
+        ("ignores_walls", "<f8"),
     ]
 )
 # None of these endings is a fault.

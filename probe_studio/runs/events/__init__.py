@@ -21,6 +21,9 @@ from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
 
 _OVERLAP = NOTICEABLE / 2
+# The box around a body meets ground that the body does not, and misses where the body is held.
+_OF_EXACT_SHAPE = "overlap", "passes-through", "stuck", "snap", "false-air", "false-ground"
+_OF_OWN_FLAG = "flicker", "false-air", "false-ground"
 _BY_OTHER = 3  # Frames.
 
 
@@ -34,11 +37,15 @@ def events_in(run: Run) -> list[Event]:
     """The geometry is asked only about the few frames that the numbers make suspect."""
     if not len(run.frames):
         return []
+    first_frame = run.frames[0]
+    unknown = _OF_EXACT_SHAPE * bool(first_frame["is_rough"]) + _OF_OWN_FLAG * bool(
+        first_frame["flag_is_ours"]
+    )
     events = [
         Event(kind, int(indices[first]), int(indices[last]))
         for indices, steps in split_into_steps(run)
         for kind, flags in _faults(steps).items()
-        if flags.any()
+        if flags.any() and kind not in unknown
         for first, last in spans(flags)
     ]
     if run.frames["on_other"].any():
@@ -58,7 +65,6 @@ def _clear_of_others(events: list[Event], on_other: Flags) -> Iterator[Event]:
 def _faults(run: Run) -> dict[str, Flags]:
     """By kind of event, the frames that have it."""
     jumping, inside = jumping_frames(run), _overlapping(run)
-    exact = ~run.frames["is_rough"]  # The box around a body meets ground that the body does not.
     lost, ended = grounding.departures(run, jumping)
     flickering = grounding.flickering(run.frames["grounded"], jumping | ended)
     jolting = vertical.snapping(run, inside, jumping) & ~np.append(lost[1:], False)
@@ -66,19 +72,19 @@ def _faults(run: Run) -> dict[str, Flags]:
     for first, last in spans(shaking):  # A shake that the flag follows is told as that.
         shaking[first : last + 1] = not (flickering | lost)[first : last + 1].any()
     return {
-        "passes-through": passing_through(run) & exact,
+        "passes-through": passing_through(run),
         "jump-refused": refused_jumps(run),
         "false-wall": (walls.false_wall_flag(run) | walls.stopped_by_nothing(run, inside)) & ~blocked,
         "lurch": lurching(run, inside),
-        "lost-ground": lost,
+        "lost-ground": grounding.seen_flights(run, lost),
         "flicker": flickering,
         "snap": jolting | shaking | horizontal.hopping(run, jumping),
-        "overlap": inside & exact,
+        "overlap": inside,
         "stuck": hanging.stuck(run, inside),
         "blocked": blocked,
         "climbs": vertical.climbing(run),
         "slides": horizontal.sliding(run),
-        "false-air": grounding.false_air(run, jumping, lost) & exact,
+        "false-air": grounding.false_air(run, jumping, lost),
         "false-ground": grounding.false_ground(run, inside),
     }
 

@@ -17,6 +17,7 @@ _LONG_REACH = 1.0  # Radii. Feet this near the ground may count as on it, in pas
 _PASSING = 15  # Frames. A flag that is wrong for fewer may be so only in passing.
 _LATEST_FLAG = 30  # Frames. The flag is cleared no later than this after the feet leave the ground.
 _UNSEEN_FLIGHT = 3  # Widths of the body. A flight that outlasts its run is taken to go this much further.
+_PLAIN_FLIGHT, _PLAIN_GAP = 0.15, 0.5  # Seconds, and radii.
 _FLICKER_CHANGES, _FLICKER_FRAMES = 4, 15
 _FALSE_AIR_FRAMES = 3  # A game's flag may be set a frame or two after the landing.
 
@@ -47,6 +48,17 @@ def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
             on_face = setup.world.geometry.face_at(under) is not None
             lost[first : last + 1] = not on_face or is_floor(setup, under.normal, under.collider)
     return lost, ended
+
+
+def seen_flights(run: Run, lost: Flags) -> Flags:
+    """Contacts come and go as a rigid body rolls along, so with no flag only a plain flight counts."""
+    if not run.frames["flag_is_ours"][0]:
+        return lost
+    seen, least = lost.copy(), _PLAIN_GAP * radius_for_events(run.setup.scene.capsule)
+    for first, last in spans(lost):
+        is_long = (last - first) * run.setup.dt >= _PLAIN_FLIGHT
+        seen[first : last + 1] = is_long and (run.frames["gap"][first : last + 1] > least).any()
+    return seen
 
 
 def _flight_length(run: Run, first: int, last: int) -> float:

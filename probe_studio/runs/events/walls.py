@@ -39,6 +39,9 @@ def false_wall_flag(run: Run) -> Flags:
             flags[index] &= not is_by_one_way_corner(setup, position_at(frames, index), reach)
     for first, last in spans(flags & ~has(frames, Channel.STEP)):
         flags[first : last + 1] = not _may_be_another_body(run, first, last)
+    for first, last in spans(flags & frames["ignores_walls"]):  # A flag that nothing reads must cost speed.
+        speeds = np.abs(frames["velocity"][max(first - 1, 0) : last + 2, 0])
+        flags[first : last + 1] = speeds.min() < speeds[0] / 2
     return flags
 
 
