@@ -22,7 +22,7 @@ _DEEPEST_MENU = 3
 _RAW_KEYS = "Left", "Right", "Space", "A", "D", "W", "Up", "Z", "X", "C"  # A script may poll these itself.
 _MENU_KEYS = "Enter", "Space"
 _WAY_IN = re.compile(r"play|start|new|begin|continue|\b0?1\b|level.?0?1\b", re.I)
-_STEERING = {"left": "ui_left", "right": "ui_right", "jump": "ui_accept"}
+_STEERING = {"left": "ui_left", "right": "ui_right", "jump": "ui_select"}  # The last is on Space.
 _WAY_OUT = re.compile(r"quit|exit|escape|display|multi", re.I)
 
 
