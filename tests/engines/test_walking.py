@@ -160,3 +160,11 @@ def test_a_door_inside_its_trigger_still_stops_the_player(tmp_path):
     setup = game_setup(written_game(tmp_path, level_tscn=level.replace('t="Block"', 't="Near/Block"')), KEYS)
     [run] = setup.controller.runner.run(setup, [script_at(setup, (0, -0.05), Held(1, frames=60))])
     assert pixels_of(run)[-1, 0] == approx(52, abs=0.2)
+
+
+def test_a_gap_that_wedges_round_feet_is_one_fault(tmp_path):
+    level = SHORT.replace("RectangleShape2D", "CapsuleShape2D")
+    level = level.replace("size = Vector2(16, 32)", "radius = 9.0\nheight = 32.0")
+    level = with_block(level, "StaticBody2D", -200, -166, -99, 32)
+    found = walk(game_setup(written_game(tmp_path, level_tscn=level), KEYS))
+    assert [each[:2] for each in extents(found)] == [("stuck", approx(-157, abs=0.5))]

@@ -15,7 +15,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.run import Run
-from probe_studio.runs.runner import run_scripts
+from probe_studio.runs.runner import is_real_game, run_scripts
 from probe_studio.runs.scripts import STOP_INTERVAL
 from probe_studio.runs.spans import spans
 from probe_studio.scene.model import Floats
@@ -87,7 +87,19 @@ def play_plan(
                 reached = (run.frames["position"][-1, 0] - planned.start.x) * planned.direction
                 travelled += float(np.clip(reached, 0.0, abs(planned.until - planned.start.x)))
     occurrences = [each for key in sorted(found) for each in found[key]]
+    if is_real_game(setup):
+        occurrences = _without_wedged_flags(occurrences, setup.scene.capsule.radius)
     return occurrences, Coverage(0, len(found), frames, travelled, cut_short=cut_short, on_others=on_others)
+
+
+def _without_wedged_flags(occurrences: list[Occurrence], reach: float) -> list[Occurrence]:
+    """A body that walks into a wedge keeps its flag, and one that falls in has none. That is one fault."""
+    wedges = np.reshape([each.positions[-1] for each in occurrences if each.event.kind == "stuck"], (-1, 2))
+    return [
+        each
+        for each in occurrences
+        if each.event.kind != "false-ground" or not (np.hypot(*(wedges - each.positions[-1]).T) < reach).any()
+    ]
 
 
 def _was_cut_short(planned: PlannedRun, run: Run) -> bool:
