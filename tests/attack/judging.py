@@ -65,7 +65,8 @@ class _Watched(SimRunner):
 def _oracle_for(case, setup):
     angle = setup.arguments.get("floor_max_angle", setup.arguments.get("max_slope_angle"))
     margin = 1.25 * setup.arguments.get("safe_margin", 0)
-    return Oracle(setup.scene, angle + 0.6 if angle else case.floor_angle, max(case.rest, margin), setup.dt)
+    rest = max(case.rest, margin, setup.probe.skin(setup.scene))  # A fix may make the body rest higher.
+    return Oracle(setup.scene, angle + 0.6 if angle else case.floor_angle, rest, setup.dt)
 
 
 def _played(setup, script):

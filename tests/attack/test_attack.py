@@ -61,6 +61,11 @@ def test_it_is_not_said_that(worker, kind, seed):
     assert worker.call(attacked, kind, seed, False).wrong == []
 
 
+def test_no_fix_hides_a_fault_by_making_a_wall_of_its_slope(worker):
+    counts, wrong = worker.call(attacked, ("lip", "box_and_rays.py", "box"), 200, True)
+    assert (counts["fixes"] > 0, wrong) == (True, [])
+
+
 def verdicts(kind, with_fixes=False):
     return {verdict for verdict, _ in attacked(kind, 0, with_fixes).wrong}
 

@@ -211,6 +211,8 @@ class WalkingTrials:
         before, after = self._found.coverage, trial.walk.coverage
         if before.ground and changed.arguments == self._setup.arguments:
             share *= after.ground / before.ground  # Another shape makes another length of ground to walk.
+        elif after.ground < _AS_FAR * before.ground:
+            return None  # The setting has made walls of slopes, which are then no longer walked.
         gets_as_far = after.travelled >= share * before.travelled
         # A fault that stays at its place may come more often there, which one replay cannot show.
         was, now = _faulty_spots(self._found), _faulty_spots(trial.walk)
