@@ -198,9 +198,6 @@ func _forget_saves(folder: String) -> void:
 func _on_node_added(node: Node) -> void:
 	if _request.is_empty():
 		return
-	# A level that a menu or a script loads would otherwise be read from its files again for every run.
-	if node.scene_file_path and not _scenes.has(node.scene_file_path):
-		_scenes[node.scene_file_path] = load(node.scene_file_path)
 	_keep_statics(node.get_script())
 	if node is CollisionShape2D:
 		_settings.keep_shape(node.shape)

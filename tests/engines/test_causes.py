@@ -254,7 +254,9 @@ def test_a_script_that_moves_a_scaled_body_itself(tmp_path):
 
 def test_nothing_is_claimed_from_a_model_that_disagrees(tmp_path):
     """Our model knows no up_direction but the usual one, and this one makes a wall of the ramp."""
-    script = PLAYER_SCRIPT.replace(SLIDE, "\tup_direction = Vector2.UP.rotated(0.5)\n" + SLIDE)
+    script = PLAYER_SCRIPT.replace(
+        SLIDE, "\tup_direction = Vector2.UP.rotated(0.5 * int(position.x > 30))\n" + SLIDE
+    )
     run = replayed(small_game(tmp_path, script), (60, -0.05), RIGHT)
     astray = [index for index in range(len(run.frames)) if not resimulate(run, index).agrees]
     assert "Our model ends" in stages(run, astray[-1])["Godot's move_and_slide"]
