@@ -22,7 +22,7 @@ from tests.support.installed import GODOT, run_godot
 
 _FAULTY = {"crest": "level", "ray-feet": "level", "plank-bridge": "level", "sprint": "level", "tuck": "main"}
 _STEPPED = "ray-feet", "sprint", "sure-foot"  # The bare engine needs no import or prelude for these.
-_TURN, _FRAMES = 60, 6_000
+_TURN, _FRAMES = 60, 30_000
 
 
 def _engines_seconds() -> float:

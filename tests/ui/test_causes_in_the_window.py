@@ -34,6 +34,14 @@ def test_a_lesson_the_next_event_and_a_click_on_its_band_show_the_deciding_stage
     assert (playback.cursor, shows_the_cause(user)) == (event.first, True)
 
 
+def test_playing_on_from_an_event_lets_go_of_its_stage(user):
+    user.open_lesson("engines/downhill")
+    assert shows_the_cause(user)
+    user.bench.playback.play()
+    assert user.studio.view.stage is None
+    user.bench.playback.pause()
+
+
 def test_a_cause_that_is_too_long_for_the_timeline_ends_in_an_ellipsis(user):
     user.window.resize(900, 720)
     user.open_lesson("engines/downhill")

@@ -287,6 +287,9 @@ class Playback(QObject):
         self._ending_shown = False
         self._timer.start(0 if mode == "rerunning" else _TICK)
         self._studio.choose_step(None)
+        # The frames to come are new, and the stage that decided an earlier one says nothing of them.
+        if mode == "playing" and self._lit_stage and self._lit_stage == self._studio.view.stage:
+            self._studio.choose_stage(None)
 
     def _stop(self, *, may_resume: bool = False) -> None:
         self._timer.stop()
