@@ -116,7 +116,7 @@ def test_a_game_that_ends_most_runs_gives_no_clean_report(tmp_path):
 
 def test_static_variables_and_an_autoloads_children_start_each_run_afresh(tmp_path):
     script = PLAYER_SCRIPT.replace(
-        "const", "static var tired := 0\n@onready var count = $'/root/Keep/Count'\nconst"
+        "const", "static var tired := 0\n@onready var count = Keep.get_node('Count')\nconst"
     ).replace(
         "* SPEED",
         "* (SPEED - 0.01 * (tired + count.steps))\n\ttired += 1\n\tcount.steps += 1",
