@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import Figure
-from probe_studio.audit.fixes.search import fixes_of
+from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.walking.walk import walk
 from probe_studio.controllers.step import Setup
 from probe_studio.engines.godot.engine import close_engines
@@ -80,7 +80,7 @@ def _times(level: Path) -> tuple[float, float]:
     began = _all_seconds()
     found = walk(game_setup(level))
     walked = _all_seconds()
-    fixes_of(found)
+    advice_for(found)
     return walked - began, _all_seconds() - walked
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.levels import hills
 from benchmarks.timing import Figure
 from probe_studio import Capsule, Collider, Scene, Vec2, World
-from probe_studio.audit.fixes.search import fixes_of
+from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.walking.walk import walk
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES
@@ -38,7 +38,7 @@ def _walk_and_search(level: Scene) -> tuple[float, float]:
     began = time.process_time()
     found = walk(Setup(scene, World(scene), PROBES["godot4"]))
     walked = time.process_time()
-    fixes_of(found)
+    advice_for(found)
     return walked - began, time.process_time() - walked
 
 

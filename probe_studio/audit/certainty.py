@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from probe_studio.audit.assumptions import assumed_in
-from probe_studio.audit.findings import Finding
+from probe_studio.audit.findings import Finding, fault_of
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import audit
@@ -40,7 +40,6 @@ _TIMES_THE_GUESS = {"speed": (0.6, 1.5), "jump_speed": (0.75, 1.3), "gravity": (
 _USUAL = {"fall_multiplier": (1.0, 2.0), "friction": (0.0, 0.4), "floor_max_angle": (45.0, 60.0)}
 _SECONDS_TO_FULL_SPEED = 0.1, 0.3
 _IN_HEIGHTS = {"floor_snap_length": (0.03, 0.5), "reach": (0.05, 0.2)}  # Of the body.
-_SAME_FAULT = {"flicker": "lost-ground"}  # With another pace, hops on one spot become a flight.
 _TAKE_OFFS = 0.0, -0.5, 0.5, -1.0, -1.5  # In the distance that a jump covers on its way up.
 _PHASES = 0.0, 1 / 3, 2 / 3  # In strides. Many faults show only if a frame ends in the right place.
 _SPARE = 10  # Frames.
@@ -192,9 +191,9 @@ def _ground_behind(setup: Setup, start: Vec2, back: float) -> Vec2 | None:
 
 
 def _shows(run: Run, finding: Finding, reach: Floats) -> bool:
-    body, kind = run.setup.scene.capsule, _SAME_FAULT.get(finding.kind, finding.kind)
+    body, kind = run.setup.scene.capsule, fault_of(finding.kind)
     return len(run.frames) > 0 and any(
-        _SAME_FAULT.get(event.kind, event.kind) == kind
+        fault_of(event.kind) == kind
         and _is_near(positions_during(event, run.frames, body.height), finding, reach)
         for event in faults_among(events_in(run), run.frames, body.width)
     )

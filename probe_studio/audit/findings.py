@@ -91,6 +91,11 @@ def title_of(kind: str) -> str:
     return EVENT_KINDS[kind].title if kind in EVENT_KINDS else FAULT_TITLES.get(kind, kind)
 
 
+def fault_of(kind: str) -> str:
+    """With another pace, or in a log, hops on one spot may show as a flight. The two are one fault."""
+    return "lost-ground" if kind == "flicker" else kind
+
+
 def worst_first(findings: Sequence[Finding]) -> list[Finding]:
     def rank(each: Finding) -> tuple[int, str, float, Vec2]:
         order = KINDS.index(each.kind) if each.kind in KINDS else len(KINDS)

@@ -29,3 +29,8 @@ def named(things: Mapping[str, T], name: str, kind: str) -> T:
         hint = f'did you mean "{meant}"?' if (meant := closest(name, things)) else f"try {', '.join(things)}"
         raise UserError(f"there is no {kind} {shown(name)}; {hint}")
     return things[name]
+
+
+def shortened(text: str, most: int) -> str:
+    """A text of more than `most` characters is cut there, and gains an ellipsis."""
+    return text[:most] + "…" * (len(text) > most)

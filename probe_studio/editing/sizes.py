@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from probe_studio.scene.model import Collider
+from probe_studio.scene.model import Collider, count_segments
 
 _MANY_COLLIDERS, _MANY_SEGMENTS = 1000, 10_000
 
@@ -10,5 +10,5 @@ _MANY_COLLIDERS, _MANY_SEGMENTS = 1000, 10_000
 def are_many(colliders: Sequence[Collider], indices: Collection[int] | None = None) -> bool:
     """With `indices`, only those colliders count."""
     indices = range(len(colliders)) if indices is None else indices
-    counts = (colliders[index].segment_count for index in indices)
-    return len(indices) > _MANY_COLLIDERS or sum(counts) > _MANY_SEGMENTS
+    chosen = (colliders[index] for index in indices)
+    return len(indices) > _MANY_COLLIDERS or count_segments(chosen) > _MANY_SEGMENTS

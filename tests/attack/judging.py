@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.walking.walk import walk
 from probe_studio.runs.runner import SimRunner, run_once
 from probe_studio.scene.player import Held
 from tests.attack.cases import case_of
 from tests.attack.oracle import Oracle, stretches
+from tests.support.fixes import fixes_of
 from tests.support.playing import with_runner
 
 # By kind of finding, the symptoms that bear it out.

@@ -10,7 +10,6 @@ from probe_studio import Capsule, Scene, load_scene, save_scene
 from probe_studio.audit import certainty
 from probe_studio.audit.assumptions import assumed_in, with_confirmed
 from probe_studio.audit.certainty import standing_audit
-from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
 from probe_studio.controllers.godot4 import CONTROLLER
@@ -21,6 +20,7 @@ from probe_studio.runs.runner import RanBy, SimRunner
 from probe_studio.scene.model import Check
 from probe_studio.scene.pending import with_fix
 from probe_studio.scene.player import Held
+from tests.support.fixes import fixes_of
 from tests.support.godot_levels import block
 from tests.support.playing import setup_of, with_runner
 from tests.support.scene_files import scene_files

@@ -12,7 +12,6 @@ from pytest import approx
 from probe_studio import Capsule, Collider, Scene, Vec2, load_scene, save_scene
 from probe_studio.audit import in_worker
 from probe_studio.audit.fixes.logged import advice_for_events
-from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.fixes.trials import WalkingTrials
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.main import main
@@ -20,6 +19,7 @@ from probe_studio.common.errors import Cancelled
 from probe_studio.common.worker import Worker
 from probe_studio.runs.events import Event, events_in
 from probe_studio.scene.player import Input
+from tests.support.fixes import fixes_of
 from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot, measured
 from tests.support.godot_runs import RUNS

@@ -9,7 +9,6 @@ import pytest
 from probe_studio import BodyState, Collider, Vec2, load_scene
 from probe_studio.audit import reports
 from probe_studio.audit.checks import results_of
-from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.walking.walk import walk
 from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.frames import FRAME, blank_frames
@@ -19,6 +18,7 @@ from probe_studio.runs.runner import SimRunner
 from probe_studio.runs.scripts import Region, Script, Stall, StopRule
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
+from tests.support.fixes import fixes_of
 from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot
 from tests.support.playing import setup_of, with_runner

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from probe_studio.audit.fixes.search import fixes_of
 from probe_studio.audit.walking.walk import walk
 from probe_studio.engines.godot.launch import Launch
 from probe_studio.scene.player import Held
+from tests.support.fixes import fixes_of
 from tests.support.games import GAMES, LEVEL, PLAYER_SCRIPT, PROJECT, game_setup, script_at, written_game
 from tests.support.installed import needs_godot
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from probe_studio.audit.findings import Finding
+from probe_studio.audit.findings import Finding, fault_of
 from probe_studio.audit.fixes.advice import Advice, NoFix
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import advice_for, rank
@@ -23,7 +23,6 @@ from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
 
 _AROUND = 10.0  # Heights of the body. So much of the level is walked on each side of the events.
-_ONE_FAULT = {"flicker": "lost-ground"}  # A log may show as the one what a walk shows as the other.
 _MOST_REPLAYED = 8  # Events that the walk does not repeat.
 _LEAD, _LONGEST_LEAD, _LONGEST_SHOWN, _TAIL = 20, 240, 60, 10  # Frames.
 
@@ -71,7 +70,7 @@ def _finding_at(findings: Sequence[Finding], kind: str, place: Vec2, reach: floa
     distances = {
         index: float(np.hypot(*(each.positions - place).T).min())
         for index, each in enumerate(findings)
-        if _ONE_FAULT.get(each.kind, each.kind) == _ONE_FAULT.get(kind, kind)
+        if fault_of(each.kind) == fault_of(kind)
     }
     nearest = min(distances, key=distances.__getitem__, default=None)
     return nearest if nearest is not None and distances[nearest] <= reach else None

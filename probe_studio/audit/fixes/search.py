@@ -59,10 +59,6 @@ def advice_for(
     return _Search(found, wanted, progress).advice() if wanted else Advice()
 
 
-def fixes_of(found: Audit, progress: Progress = lambda _: None) -> list[Fix]:
-    return list(advice_for(found, progress).fixes)
-
-
 def rank(fix: Fix) -> tuple[bool, bool, int, int]:
     return fix.does_harm, fix.breaks > 0, fix.breaks - fix.clears, get_args(Target).index(fix.change.part)
 

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -43,7 +44,11 @@ class StandingTrials:
         return True
 
     def floating(self, changed: Setup) -> Reading:
-        return Reading(FLOATING, _highest_grounded(self._setup), _highest_grounded(changed))
+        return Reading(FLOATING, self._usual_float, _highest_grounded(changed))
+
+    @cached_property
+    def _usual_float(self) -> float:
+        return _highest_grounded(self._setup)
 
     def spot_checks(self, trials: Sequence[tuple[Setup, Finding]]) -> list[SpotCheck]:
         return [self._spot_check(*each) for each in trials]

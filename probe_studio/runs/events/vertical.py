@@ -5,12 +5,12 @@ import numpy as np
 from probe_studio.physics.clearance import RESTING, rolls_round_corner
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import SUDDEN, frame_durations
-from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.frames import Channel, Frames, has, position_at, steps_of
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed, lasting
 from probe_studio.runs.terrain.ledges import is_step_down
-from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.model import Ints
 
 _SNAP = 0.2  # Radii.
 _LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever the ground is like.
@@ -19,7 +19,7 @@ _CLIMBING, _CLIMBING_FRAMES = 2e-4, 10  # Radii a frame, and for how many frames
 
 def snapping(run: Run, inside: Flags, jumping: Flags) -> Flags:
     frames, least = run.frames, _SNAP * radius_for_events(run.setup.scene.capsule)
-    rise = _rises(frames)
+    rise = steps_of(frames)[:, 1]
     before, after = delayed(rise, rise[0]), np.append(rise[1:], rise[-1])
     # The fastest frame of a jump or a fall is no snap: it is like the frame on one side of it.
     flags: Flags = np.minimum(np.abs(rise - before), np.abs(rise - after)) > least + 2 * frames["rounding"]
@@ -77,11 +77,5 @@ def _rolls(run: Run, index: int) -> bool:
 def climbing(run: Run) -> Flags:
     frames = run.frames
     walking = frames["grounded"] & frames["over_slope_limit"]
-    rising = _rises(frames) > _CLIMBING * radius_for_events(run.setup.scene.capsule)
+    rising = steps_of(frames)[:, 1] > _CLIMBING * radius_for_events(run.setup.scene.capsule)
     return lasting(walking & delayed(walking, False) & rising, _CLIMBING_FRAMES)
-
-
-def _rises(frames: Frames) -> Floats:
-    heights = frames["position"][:, 1]
-    rises: Floats = heights - delayed(heights, heights[0])
-    return rises

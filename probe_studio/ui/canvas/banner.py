@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from probe_studio.common.files import one_line
+from probe_studio.common.words import shortened
 from probe_studio.editing.lessons import Lesson, scripted_run, with_suggestion
 from probe_studio.editing.selection import NOTHING
 from probe_studio.editing.slider import slider_angle
@@ -102,7 +103,7 @@ class Banner(QWidget):
         for widget in (self.note, self._close):
             widget.setVisible(noted)
         self.title.setText(one_line(title[:100]))
-        note = one_line(text[:_LONGEST_NOTE]) + "…" * (len(text) > _LONGEST_NOTE)
+        note = one_line(shortened(text, _LONGEST_NOTE))
         if note != self.note.text():
             self.note.setText(note)
             self.note.setToolTip(tooltip(text) if len(text) > _LONGEST_NOTE else "")

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from probe_studio.common.files import one_line
-from probe_studio.common.words import as_sentence
+from probe_studio.common.words import as_sentence, shortened
 from probe_studio.ui.controls.widgets import button, paragraph, row, tooltip
 from probe_studio.ui.jobs.game_session import GameSession
 from probe_studio.ui.state.studio import Studio
@@ -58,7 +58,7 @@ class GameBar(QWidget):
         else:
             text = _MODEL.format("/".join(level.parts[-2:]))
         text = one_line(text)
-        self.text.setText(text[:_LONGEST] + "…" * (len(text) > _LONGEST))
+        self.text.setText(shortened(text, _LONGEST))
         self.text.setToolTip(tooltip("\n".join([text, str(level), *session.report])))
         if self.text.objectName() != (style := "fault" * bool(problem)):
             self.text.setObjectName(style)

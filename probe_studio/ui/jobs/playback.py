@@ -139,7 +139,8 @@ class Playback(QObject):
     def restart(self) -> None:
         """Play anew from where this run began."""
         if run := self.scripted_run:
-            start = run.replay_script().start
+            assert run.script
+            start = run.script.start
             self._begin_again(start)
             now, then = self._studio.camera, self._start_camera
             self._studio.centre_on(
@@ -244,7 +245,8 @@ class Playback(QObject):
             return recording
         self._stop()
         setup = self._studio.setup()
-        return runner_of(setup).record(setup, Script(run.replay_script().start), run, count)
+        assert run.script
+        return runner_of(setup).record(setup, Script(run.script.start), run, count)
 
     def _judged_anew(self, frames: Frames, log: LogSource) -> TimelineRun:
         self._studio.editor.finish_gesture()

@@ -9,6 +9,7 @@ from probe_studio.audit.agreement import is_within
 from probe_studio.audit.inspection import Inspection
 from probe_studio.audit.judge import DISTANCE_TOLERANCE
 from probe_studio.common.files import one_line
+from probe_studio.common.words import shortened
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.narration import distance_text, state_text
 from probe_studio.scene.units import Units
@@ -72,7 +73,7 @@ class VerdictPanel(Panel):
                 f"{self.heading}. {self.speaker} {', '.join(self.says)}. Truth: {', '.join(self.truth)}."
             )
             self.setToolTip(tooltip(self.explanation))
-        self.explanation = self.explanation[:_LONGEST] + "…" * (len(self.explanation) > _LONGEST)
+        self.explanation = shortened(self.explanation, _LONGEST)
         self._fit()
         self.update()
 

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from probe_studio.common.files import one_line
+from probe_studio.common.words import shortened
 from probe_studio.plugins.code.listing import Row
 from probe_studio.plugins.code.syntax import SourceLine
 from probe_studio.ui.controls.widgets import tooltip
@@ -205,7 +206,7 @@ def _error_text(row: Row) -> str:
 
 @lru_cache(8192)
 def _laid_out(source: SourceLine, ran: bool, theme: Theme, pixels: int, width: int) -> QTextLayout:
-    text = one_line(source.text[:_LONGEST]) + "…" * (len(source.text) > _LONGEST)
+    text = one_line(shortened(source.text, _LONGEST))
     layout, wrapping, ranges = QTextLayout(text, _code_font(pixels)), QTextOption(), []
     wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(wrapping)
