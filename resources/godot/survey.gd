@@ -271,6 +271,5 @@ func _files() -> Dictionary:
 			if above.scene_file_path:
 				files.push_front([above.scene_file_path, above.get_path_to(node)])
 			above = above.get_parent()
-		found[_Bodies.path_of(node)] = {"scenes": files, "script": node.get_script().resource_path if node.get_script() else ""}
-		found[_Bodies.path_of(node)].scripts = _script_paths(node)
+		found[_Bodies.path_of(node)] = {"scenes": files, "scripts": _script_paths(node)}
 	return found

@@ -92,6 +92,14 @@ def test_an_error_in_one_place_fails_that_run_and_gives_no_frames(tmp_path):
     assert (run.failed, len(run.frames), "player.gd, line 10" in run.ending) == (True, 0, True)
 
 
+def test_an_error_in_the_players_base_class_fails_the_run_too(tmp_path):
+    base = PLAYER_SCRIPT.replace("const SPEED := 120.0\n", "").replace("SPEED", "120.0")
+    base = base.replace("\tmove_and", "\tif position.x > 300:\n\t\t$Gone.hide()\n\tmove_and")
+    setup = game_setup(written_game(tmp_path, base_gd=base, player_gd='extends "res://base.gd"\n'))
+    [run] = setup.controller.runner.run(setup, [script_at(setup, (290, 0), Held(1, frames=60))])
+    assert (run.failed, "base.gd, line 9" in run.ending) == (True, True)
+
+
 @pytest.mark.parametrize(
     ("answer", "words"),
     [("3.5.2.stable", "is Godot 3.5.2, but"), ("usage: tool", "does not answer"), ("", "cannot be started")],

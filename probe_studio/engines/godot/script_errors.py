@@ -23,7 +23,7 @@ class VitalScripts(NamedTuple):
 
 
 def vital_scripts(survey: Json, player: str) -> VitalScripts:
-    owned = [(node, each["script"]) for node, each in survey["files"].items()]
+    owned = [(node, script) for node, each in survey["files"].items() for script in each["scripts"]]
     owned += [(each["node"], each["script"]) for each in survey["values"]]
     own = frozenset(script for node, script in owned if script and f"{node}/".startswith(f"{player}/"))
     return VitalScripts(own, frozenset(script for _, script in owned if script) - own)
