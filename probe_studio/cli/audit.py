@@ -43,13 +43,12 @@ from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
 from probe_studio.controllers.step import Setup
-from probe_studio.importers.formats import is_level_file
+from probe_studio.importers.formats import is_godot_file, is_level_file
 from probe_studio.physics.world import World
 from probe_studio.plugins.choice import controller_file, names_the_game, parse_choice, with_controller
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Check, Scene
-from probe_studio.scene.pending import GODOT_FILES
 from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import write_scene
 
@@ -99,7 +98,7 @@ def _with_assumptions_read(scene: Scene, path: Path) -> Scene:
 
 
 def _check_flags(options: Namespace) -> None:
-    is_level = is_level_file(options.scene) or options.scene.suffix.lower() in GODOT_FILES
+    is_level = is_level_file(options.scene) or is_godot_file(options.scene)
     if (options.accept or options.unaccept or options.pin) and is_level:
         to_import = f"probe-studio import {shlex.quote(str(options.scene))} -o SCENE.json"
         to_import += " --godot" * (options.godot is not None)

@@ -35,11 +35,12 @@ from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line, read_text, save_file
 from probe_studio.controllers.catalogue import controller_named
 from probe_studio.controllers.controller import Controller
+from probe_studio.importers.formats import is_godot_file
 from probe_studio.physics.world import World
 from probe_studio.plugins.choice import names_the_game, with_controller
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import GAME_CONTROLLER, Check, Scene
-from probe_studio.scene.pending import GODOT_FILES, is_imported, is_of_godot, was_run
+from probe_studio.scene.pending import is_imported, is_of_godot, was_run
 from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.user_files import is_same_file
@@ -63,7 +64,7 @@ def run(options: Namespace) -> int:
     check_output_path(options.junit, *files)
     with users_controller(options.controller) as own, chosen_probe(options.probe) as chosen:
         # A level has no checks, and so is not worth running.
-        opened = {path: scene_or_level(path) for path in files if path.suffix.lower() not in GODOT_FILES}
+        opened = {path: scene_or_level(path) for path in files if not is_godot_file(path)}
         all_in_game = names_the_game(options.controller)
         flag = None if all_in_game else options.controller  # A game's settings are known once it runs.
         scenes = {path: with_controller_flag(scene, path, flag, own) for path, scene in opened.items()}

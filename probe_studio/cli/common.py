@@ -16,7 +16,7 @@ from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import controller_of, controller_problems, setting_problems
 from probe_studio.controllers.controller import Controller
 from probe_studio.editing.character import lacks_pixels
-from probe_studio.importers.formats import is_level_file
+from probe_studio.importers.formats import is_godot_file, is_level_file
 from probe_studio.importers.level import Options
 from probe_studio.plugins.choice import (
     controller_file,
@@ -37,7 +37,7 @@ from probe_studio.runs.frames import Frames
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.limits import checked_point
 from probe_studio.scene.model import Scene
-from probe_studio.scene.pending import GODOT_FILES, is_of_godot, pending_fixes
+from probe_studio.scene.pending import is_of_godot, pending_fixes
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Pair, Vec2
@@ -134,7 +134,7 @@ def hinting_at_godot(level: Path) -> Iterator[None]:
     try:
         yield
     except SceneError as error:
-        may_run = level.suffix.lower() in GODOT_FILES and level.is_file()
+        may_run = is_godot_file(level) and level.is_file()
         raise SceneError(f"{str(error).rstrip('. ')}. {GODOT_HINT}") if may_run else error from None
 
 
@@ -150,7 +150,7 @@ def warned_of_pending(scene: Scene, path: Path) -> Scene:
 
 def scene_or_level(path: Path) -> Scene:
     """A level is imported with the default options. Warnings go to standard error."""
-    if is_level_file(path) or path.suffix.lower() in GODOT_FILES:
+    if is_level_file(path) or is_godot_file(path):
         return _imported(path)
     scene, warnings = read_scene(path)
     for warning in (*warnings, *(f"{path}: {each}" for each in probe_warnings(scene, choice_too=False))):

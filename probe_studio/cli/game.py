@@ -15,18 +15,18 @@ from probe_studio.engines.godot.executable import GameError, Godot, godot_at
 from probe_studio.engines.godot.launch import Launch, launch_from
 from probe_studio.engines.godot.opening import OpenedGame, open_game
 from probe_studio.engines.godot.reopening import ReopenedGame, reopen_game
-from probe_studio.importers.formats import is_level_file
+from probe_studio.importers.formats import is_godot_file, is_level_file
 from probe_studio.importers.level import Options
 from probe_studio.importers.report import require_ground
 from probe_studio.scene.model import GAME_CONTROLLER, Scene
-from probe_studio.scene.pending import GODOT_FILES, pending_fixes
+from probe_studio.scene.pending import pending_fixes
 
 _LAUNCH_FLAGS = {"player": "player_node", "prelude": "prelude", "flag": "ground_flag"}
 
 
 def game_in(path: Path, options: Namespace) -> tuple[Scene | None, Scene, Controller]:
     """The scene as its file has it, if it is no level; the scene as the game has it now; and the game."""
-    if path.suffix.lower() in GODOT_FILES or is_level_file(path):
+    if is_godot_file(path) or is_level_file(path):
         (scene, _), controller, _ = opened_level(path, options, Options())
         return None, scene, controller
     saved = scene_or_level(path)
@@ -39,7 +39,7 @@ def game_in(path: Path, options: Namespace) -> tuple[Scene | None, Scene, Contro
 
 
 def opened_level(path: Path, options: Namespace, chosen: Options, before: Scene | None = None) -> OpenedGame:
-    if path.suffix.lower() not in GODOT_FILES:
+    if not is_godot_file(path):
         raise GameError(f"{path}: --godot runs a Godot 4 game, so it takes a .tscn file or project.godot")
     with _opening(path, options) as (godot, progress):
         opened = open_game(path, godot, chosen, before, progress, _launch(options, before))

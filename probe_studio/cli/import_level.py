@@ -10,13 +10,13 @@ from probe_studio.cli.common import GODOT_HINT, hinting_at_godot, status_line
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import file_digest, one_line
 from probe_studio.common.worker import Worker
-from probe_studio.importers.formats import is_level_file
+from probe_studio.importers.formats import is_godot_file, is_level_file
 from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Options
 from probe_studio.importers.report import report_lines, report_object, require_ground
 from probe_studio.importers.source import parse_plane, source_of
 from probe_studio.scene.model import Scene
-from probe_studio.scene.pending import GODOT_FILES, is_of_godot, was_run
+from probe_studio.scene.pending import is_of_godot, was_run
 from probe_studio.scene.reading import read_scene
 from probe_studio.scene.writing import with_source_relative_to, write_scene
 
@@ -91,7 +91,7 @@ def _is_same_level(earlier: Path, level: Path) -> bool:
 def _scene_to_update(output: Path, afresh: bool) -> Scene | None:
     if not output.is_file() or not output.stat().st_size:
         return None
-    if is_level_file(output) or output.suffix.lower() in GODOT_FILES:
+    if is_level_file(output) or is_godot_file(output):
         raise SceneError(f"{output}: this is a level, and is never written to; name another file")
     if afresh:
         return None
