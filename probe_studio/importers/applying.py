@@ -24,6 +24,8 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
     if character.casts:
         scene = replace(scene, casts=character.casts.value)
         level.facts.append(ReportedFact("casts", scene.casts, scene.casts, character.casts.source))
+    if character.ground_check:
+        scene = replace(scene, ground_check=character.ground_check.scaled(1 / scene.units.pixels_per_metre))
     builtin_probe = ""
     if character.controller:
         name, source = character.controller

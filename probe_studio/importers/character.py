@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from probe_studio.scene.ground_check import GroundCheck
 from probe_studio.scene.vector import ORIGIN, Pair
 
 
@@ -22,6 +23,8 @@ class Character:
     controller: Fact | None = None
     settings: dict[str, Fact] = field(default_factory=dict)  # The controller's, by name.
     casts: Fact | None = None
+    # Its lengths are in the level's own units, from the soles, with y up. Without one, a stand-in is audited.
+    ground_check: GroundCheck | None = None
     # What the files leave in doubt: settings by name, and the other names of `audit/assumptions.py`.
     assumed: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)  # An audit repeats these sentences of the report.

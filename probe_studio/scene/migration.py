@@ -19,7 +19,7 @@ _ADDED_KEYS: dict[int, dict[tuple[str, ...], tuple[str, ...]]] = {
         ("checks",): ("controller",),
     },
     3: {
-        (): ("pending",),
+        (): ("pending", "ground_check"),
         ("checks",): ("clearance",),
         ("checks", "expect"): ("stands_at", "reaches_x"),
     },

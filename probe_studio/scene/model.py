@@ -17,6 +17,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.scene.body import BODY_SHAPES, Capsule
+from probe_studio.scene.ground_check import GroundCheck
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS, check_range, checked_point
 from probe_studio.scene.player import Held, Player
 from probe_studio.scene.units import METRES, Units
@@ -193,6 +194,7 @@ class Scene:
     strict_ledges: bool = False  # Round feet that a ledge holds up must be called grounded.
     accepted: tuple[Acceptance, ...] = ()
     pending: tuple[PendingFix, ...] = ()
+    ground_check: GroundCheck = field(default_factory=GroundCheck)  # The probe of that name goes by this.
 
     def __post_init__(self) -> None:
         if self.casts not in CAST_RULES:

@@ -11,7 +11,7 @@ from typing import Any, get_args
 from probe_studio.common import json_values as values
 from probe_studio.common.errors import SceneError
 from probe_studio.common.json_values import shown
-from probe_studio.scene import points_format
+from probe_studio.scene import ground_check, points_format
 from probe_studio.scene.body import BODY_SHAPES, Capsule
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.keys import (
@@ -104,6 +104,11 @@ def _spheres(given: object, place: str) -> tuple[float, ...]:
     return values.numbers(given, place)
 
 
+def _texts(given: object, place: str) -> tuple[str, ...]:
+    listed = [given] if isinstance(given, str) else values.items(given, place)
+    return tuple(values.text(each, place) for each in listed)
+
+
 def _size(given: Any, place: str) -> tuple[float, ...]:
     if isinstance(given, dict):
         sides = [member(given, side) for side in ("width", "height")]
@@ -185,6 +190,33 @@ PLAYER = object_of(
         **dict.fromkeys(RANGES, always(NUMBER)),
         "clamping": always(FLAG),
         "slope_limiting": always(FLAG),
+        "extra": EXTRA,
+    },
+    warns=True,
+)
+_LINE = then(NUMBER, int)
+_SOURCE = object_of(
+    ground_check.Source,
+    {
+        "setting": required(NAME),
+        **dict.fromkeys(("name", "owner", "file"), TEXT),
+        "line": _LINE,
+        **dict.fromkeys(("factor", "base"), NUMBER),
+        "extra": EXTRA,
+    },
+    warns=True,
+)
+GROUND_CHECK = object_of(
+    ground_check.GroundCheck,
+    {
+        "shape": always(value(partial(_one_of, ground_check.CHECK_SHAPES, "a shape"))),
+        **dict.fromkeys(ground_check.RANGES, NUMBER),
+        "layers": value(_texts),
+        **dict.fromkeys(("tag", "own_layer", "call", "file"), TEXT),
+        "line": _LINE,
+        "text": TEXT,
+        "sources": list_of(_SOURCE),
+        "assumed": value(_texts),
         "extra": EXTRA,
     },
     warns=True,
@@ -272,6 +304,7 @@ SCENE = object_of(
         "note": TEXT,
         "probe": NAME,
         "probe_settings": SETTINGS,
+        "ground_check": GROUND_CHECK,
         "controller": value(_name_or_file),
         "controller_settings": SETTINGS,
         "casts": value(partial(_one_of, CAST_RULES, "a rule for casts")),
