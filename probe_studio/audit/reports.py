@@ -81,9 +81,9 @@ def account_of(finding: Finding, speaker: str, units: Units) -> dict[str, str]:
     doubt = {} if finding.certain else {"Doubt": doubt_of(finding)}
     if finding.replay is None:
         return {"Expected": finding.expected, f"{speaker} said": finding.explanation, **doubt}
-    (start, inputs, _), frame = finding.replay, finding.deciding_frame
+    (start, inputs, _, time), frame = finding.replay, finding.deciding_frame
     keys = ", ".join(f"{_KEYS[each.move, each.jump]} × {each.frames}" for each in inputs)
-    replay = f"Frame {frame} of: {keys}, from {units.point(start)}."
+    replay = f"Frame {frame} of: {keys}, from {units.point(start)}{f' at {time:.4g} s' if time else ''}."
     return {"Cause": finding.explanation, "Replay": replay, **doubt}
 
 

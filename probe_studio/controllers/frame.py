@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from probe_studio.physics.hit import Hit
 from probe_studio.physics.sweep import Touch, sweep_body, touches_of
 from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
@@ -22,6 +23,8 @@ class FrameTracer(Tracer):
     While it is `silent`, the body moves just the same, but no steps and no words are made.
     """
 
+    dt = 0.0  # Only a level with platforms sets this.
+
     def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
         super().__init__(world, scene.units)
         self.chosen_probe, self.probe_settings = probe, probe.settings_in(scene)
@@ -30,6 +33,15 @@ class FrameTracer(Tracer):
         self._body = scene.capsule
         self._touching: Capsule | None = None
         self._touches: list[Touch] = []
+
+    def begin_frame(self, time: float, dt: float) -> None:
+        """Poses the platforms. What the last frame found no longer holds."""
+        self._world = self._world.at(time)
+        self.geometry, self.dt, self._latest, self._touching = self._world.geometry, dt, None, None
+
+    def velocity_at(self, hit: Hit) -> Vec2:
+        """The velocity of the ground at a hit's point. Still ground has none."""
+        return hit.collider.velocity_at(hit.point, self.geometry.time, self.dt)
 
     def body_at(self, position: Vec2) -> Capsule:
         """The scene's body. If the last frame ended with one there, what is known of that one still holds."""

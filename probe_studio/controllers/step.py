@@ -1,6 +1,6 @@
 """One frame of play, with any controller and any probe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -46,6 +46,14 @@ class Setup:
         world.silent = True
         return world
 
+    def at(self, time: float) -> "Setup":
+        """The same setup, with its world at that time."""
+        if (world := self.world.at(time)) is self.world:
+            return self
+        posed = replace(self, world=world)
+        vars(posed).update(controller=self.controller, arguments=self.arguments, dt=self.dt)
+        return posed
+
     def is_like(self, other: "Setup") -> bool:
         """Would the same inputs give the same run?"""
         return self._subject == other._subject
@@ -65,8 +73,12 @@ class FrameTrace(NamedTuple):
     runs: tuple[ProbeRun, ...]  # A controller may run its probe several times, or never.
 
 
-def advance(setup: Setup, state: BodyState, pressed: Input, *, silent: bool = False) -> FrameTrace:
-    """A `silent` frame has the same motion and verdicts, with no steps and no reasons.
+def advance(
+    setup: Setup, state: BodyState, pressed: Input, time: float | None = None, *, silent: bool = False
+) -> FrameTrace:
+    """The frame meets the platforms as they are at `time`, or else as the setup's world has them.
+
+    A `silent` frame has the same motion and verdicts, with no steps and no reasons.
 
     Raises ProbeError if a user's probe fails, and SceneError if the body leaves the world's limits.
     """
@@ -75,6 +87,8 @@ def advance(setup: Setup, state: BodyState, pressed: Input, *, silent: bool = Fa
         world.steps, world.runs = [], []
     else:
         world = FrameTracer(setup.scene, setup.world, setup.probe)
+    if world.geometry.platforms:
+        world.begin_frame(setup.world.geometry.time if time is None else time, setup.dt)
     capsule = world.body_at(state.position)
     after = setup.controller.function(world, capsule, state, pressed, setup.dt, **setup.arguments)
     return FrameTrace(after, tuple(world.steps), tuple(world.runs))

@@ -11,7 +11,7 @@ from probe_studio.editing.character import with_character
 from probe_studio.editing.selection import of_colliders, of_vertices
 from probe_studio.editing.slider import with_slider_at
 from probe_studio.editing.structure import joined, split
-from probe_studio.runs.scripts import Script
+from probe_studio.runs.scripts import Script, script_of_check
 from probe_studio.scene.model import Scene, count_segments
 from probe_studio.scene.player import Player
 from probe_studio.scene.reading import read_scene
@@ -49,7 +49,7 @@ def lesson_of(scene: Scene, lessons: list[Lesson]) -> Lesson | None:
 
 def scripted_run(scene: Scene) -> Script | None:
     """The run that a lesson plays: that of its first check with inputs."""
-    return next((Script(check.at, check.inputs) for check in scene.checks if check.inputs), None)
+    return next((script_of_check(check) for check in scene.checks if check.inputs), None)
 
 
 def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Scene:

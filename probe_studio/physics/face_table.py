@@ -16,7 +16,7 @@ AX, AY, BX, BY, OWNER, SOLID, ONE_WAY = range(7)
 COLUMNS = 7
 
 # The columns of a collider's settings.
-STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY, LOCKED = range(5)
+STAND_ANGLE, CLOSED, HIDDEN, IS_ONE_WAY, LOCKED, MOVES = range(6)
 
 _FEW_SIDES = 12  # A polygon with more is left to shapely, to say whether it crosses itself.
 
@@ -36,6 +36,10 @@ class FaceTable:
         return flags
 
 
+def bounds_of(rows: Floats, starts: Ints) -> Floats:
+    return _merged(face_boxes(rows), starts[:-1])
+
+
 def face_boxes(table: Floats) -> Floats:
     boxes = np.empty((len(table), 4))
     for axis in (0, 1):
@@ -46,8 +50,9 @@ def face_boxes(table: Floats) -> Floats:
 
 def build_table(colliders: tuple[Collider, ...]) -> FaceTable:
     rows, starts, crossings = _rows_of(colliders)
-    bounds = _merged(face_boxes(rows), starts[:-1])
+    bounds = bounds_of(rows, starts)
     settings = _columns(colliders, "stand_angle", "closed", "hidden", "one_way", "locked")
+    settings = np.column_stack([settings, [each.motion is not None for each in colliders]])
     return FaceTable(colliders, rows, starts, crossings, bounds, settings)
 
 

@@ -15,12 +15,14 @@ from probe_studio.physics.face_table import (
     COLUMNS,
     IS_ONE_WAY,
     LOCKED,
+    MOVES,
     STAND_ANGLE,
     FaceTable,
 )
 from probe_studio.physics.faces import Contact, Face, Faces, face_from, face_met
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL, REFUSED, FaceMet, Hit
 from probe_studio.physics.kernel_loader import entry_point, load_kernel
+from probe_studio.physics.moving import Platforms
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Part, Shape
@@ -50,32 +52,65 @@ class _Searches(NamedTuple):
 
 
 class Geometry:
-    """An immutable value. Arguments are trusted: `World` checks those that come from users."""
+    """An immutable value. Arguments are trusted: `World` checks those that come from users.
+
+    Moving colliders are posed at `time`. The trees hold each one's whole range, and so serve any time.
+    """
+
+    time = 0.0
 
     def __init__(self, colliders: tuple[Collider, ...], earlier: FaceTable | None = None) -> None:
         table = face_table.update_table(earlier, colliders) if earlier else face_table.build_table(colliders)
-        _, faces, nodes = tree.sorted_tree(table.rows)
+        moving = np.flatnonzero(table.settings[:, MOVES])
+        self.platforms = platforms = Platforms(table, moving) if len(moving) else None
+        rows, self.ranges = table.rows, table.bounds  # One box for each collider, over all time.
+        if platforms:
+            rows, self.ranges = rows.copy(), self.ranges.copy()
+            rows[platforms.rows, :4] = platforms.ranges[platforms.platform_of_row]
+            self.ranges[moving] = platforms.ranges
+        order, faces, nodes = tree.sorted_tree(rows)
         closed = np.flatnonzero(table.settings[:, CLOSED])
-        _, solids, solid_nodes = tree.sorted_tree(np.column_stack([table.bounds[closed], closed]))
-        kernel, trees = load_kernel(), _Trees(faces, nodes, solids, solid_nodes)
+        _, solids, solid_nodes = tree.sorted_tree(np.column_stack([self.ranges[closed], closed]))
         self.colliders, self.bottom = colliders, float(nodes[1, 1]) if colliders else 0.0
-        self._kernel, self._table, self._trees = kernel, table, trees
-        self._search = _Searches(
+        self._kernel, self._table = load_kernel(), table
+        self._trees, self._search = self._searchable(_Trees(faces, nodes, solids, solid_nodes))
+        if platforms:
+            places = np.empty_like(order)
+            places[order] = np.arange(len(order))
+            self._moving_faces, self._spare = places[platforms.rows], list[tuple[_Trees, _Searches]]()
+            faces[self._moving_faces, :4] = platforms.ends_at(0.0)
+
+    def _searchable(self, trees: _Trees) -> tuple[_Trees, _Searches]:
+        kernel = self._kernel
+        return trees, _Searches(
             partial(entry_point(kernel.first_hit), *trees),
-            partial(entry_point(kernel.faces_met), faces, nodes),
+            partial(entry_point(kernel.faces_met), trees.faces, trees.nodes),
             partial(entry_point(kernel.is_clear), *trees),
             partial(entry_point(kernel.overlapping), *trees),
         )
+
+    def at(self, time: float) -> "Geometry":
+        """The level at another time. Its `colliders` are the same objects, with their points as drawn."""
+        return _Posed(self, time) if self.platforms and time != self.time else self
+
+    @cached_property
+    def _rows(self) -> Floats:
+        """The face table's rows, posed."""
+        rows = self._table.rows
+        if self.platforms:
+            rows = rows.copy()
+            rows[self.platforms.rows, :4] = self.platforms.ends_at(self.time)
+        return rows
 
     def updated(self, colliders: tuple[Collider, ...]) -> "Geometry":
         """The geometry of other colliders. It reuses the faces of those at the start and the end."""
         is_same = colliders is self.colliders and self._kernel is load_kernel()
         return self if is_same else Geometry(colliders, self._table)
 
-    @property
+    @cached_property
     def bounds(self) -> Floats:
         """One (left, bottom, right, top) for each collider."""
-        return self._table.bounds
+        return face_table.bounds_of(self._rows, self._table.starts) if self.platforms else self._table.bounds
 
     @property
     def crossings(self) -> dict[int, Floats]:
@@ -107,7 +142,7 @@ class Geometry:
 
     @property
     def faces(self) -> Faces:
-        return Faces(self._table.rows, self.colliders)
+        return Faces(self._rows, self.colliders)
 
     def can_stand_on(self, owners: Ints, normals: Floats) -> NDArray[np.bool_]:
         """`Collider.can_stand_on`, for many normals at once."""
@@ -259,6 +294,27 @@ class Geometry:
         end_x, end_y = direction * min(limit, BEYOND_ANY_LEVEL) + origin
         low = min(x, end_x) - across - pad, min(y, end_y) - up - pad
         return self.faces_near(low, (max(x, end_x) + across + pad, max(y, end_y) + up + pad))
+
+
+class _Posed(Geometry):
+    """Copying a large level's faces would take longer than a frame, so a pose reuses those of a dead one."""
+
+    def __init__(self, source: Geometry, time: float) -> None:
+        assert source.platforms
+        self.time, self.platforms, self.ranges = time, source.platforms, source.ranges
+        self.colliders, self.bottom = source.colliders, source.bottom
+        self._kernel, self._table = source._kernel, source._table
+        self._moving_faces, self._spare = source._moving_faces, source._spare
+        try:
+            self._trees, self._search = self._spare.pop()
+        except IndexError:
+            trees = source._trees
+            self._trees, self._search = self._searchable(trees._replace(faces=trees.faces.copy()))
+        self._trees.faces[self._moving_faces, :4] = source.platforms.ends_at(time)
+
+    def __del__(self) -> None:
+        if not self._spare:
+            self._spare.append((self._trees, self._search))
 
 
 @lru_cache(32)

@@ -32,6 +32,15 @@ class World:
             units=scene.units,
         )
 
+    def at(self, time: float) -> "World":
+        """The world that many seconds into its platforms' motion. A new world is at time 0."""
+        geometry = self.geometry.at(time)
+        if geometry is self.geometry:
+            return self
+        posed = object.__new__(World)
+        posed.__dict__ = vars(self) | {"geometry": geometry}
+        return posed
+
     def raycast(self, origin: Pair, direction: Pair, max_distance: float = math.inf) -> Hit | None:
         """The first face that a ray meets. It hits a solid only where it enters from outside."""
         hit = self.geometry.cast(POINT, origin, direction, max_distance)
@@ -128,8 +137,9 @@ def capsule_of(size: Pair) -> Shape:
 
 
 def updated_world(world: World, scene: Scene) -> World:
-    """The world of an edited scene. See `Geometry.updated`."""
-    geometry, hits_inside = world.geometry.updated(scene.colliders), scene.casts == "2d"
+    """The world of an edited scene. See `Geometry.updated`. It stays at its time, if anything moves."""
+    geometry = world.geometry.updated(scene.colliders).at(world.geometry.time)
+    hits_inside = scene.casts == "2d"
     if geometry is not world.geometry or hits_inside != world.hits_inside or scene.units != world.units:
         world = copy.copy(world)
         world.geometry, world.hits_inside, world.units = geometry, hits_inside, scene.units

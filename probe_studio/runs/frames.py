@@ -38,6 +38,7 @@ FRAME = np.dtype(
         ("channels", "u2"),
         ("number", "i8"),
         ("time", "f8"),
+        ("level_time", "f8"),  # The frame met the platforms as they are at this time.
         ("position", "f8", 2),  # After the frame.
         ("velocity", "f8", 2),
         ("state", "i1"),  # An index of PLAYER_STATES.
@@ -70,7 +71,7 @@ FRAME = np.dtype(
 )
 
 # The recorded fields of FRAME. `struct` writes a row in a fifth of the time that numpy takes.
-_RECORDED_ROW = Struct("=Hqd2d2dbb????f2ddd?")
+_RECORDED_ROW = Struct("=Hqdd2d2dbb????f2ddd?")
 _ALWAYS_SIMULATED = int(~(Channel.PROBE | Channel.WALL))
 _PROBE, _WALL = int(Channel.PROBE), int(Channel.WALL)
 
@@ -89,6 +90,7 @@ def write_frame(
     frames: Frames,
     number: int,
     time: float,
+    level_time: float,
     body: BodyState,
     pressed: Input,
     activity: str,
@@ -99,7 +101,19 @@ def write_frame(
     channels, on_wall = _ALWAYS_SIMULATED, False
     if isinstance(memory, CharacterBody):
         channels, on_wall = channels | _WALL, memory.on_wall
-    motion = number, time, x, y, vx, vy, PLAYER_STATES.index(activity), *pressed, grounded, on_wall
+    motion = (
+        number,
+        time,
+        level_time,
+        x,
+        y,
+        vx,
+        vy,
+        PLAYER_STATES.index(activity),
+        *pressed,
+        grounded,
+        on_wall,
+    )
     if run is None:
         row = channels, *motion, grounded, math.nan, math.nan, math.nan, math.nan, math.nan, False
     else:

@@ -38,7 +38,7 @@ class Recording:
             run = replace(run, memories=[None] * count, details=None)
         assert run.script
         assert run.memories is not None
-        recording = cls(run.setup, Script(run.script.start))
+        recording = cls(run.setup, Script(run.script.start, time=run.script.time))
         recording._store = np.concatenate([run.frames[:count], blank_frames(_FIRST_CAPACITY)])
         recording._memories, recording._state = list(run.memories[:count]), run.state_before(count)
         recording._measured, recording._setup_from = count, min(run.setup_from, count)
@@ -74,9 +74,10 @@ class Recording:
         """Adds a frame, or sets `ending`. The controller sees a held jump key only in its first frame."""
         setup, number = self.setup, self.count
         is_held = pressed.jump and number and self._store["jump"][number - 1]
+        level_time = self.script.time + number * setup.dt
         try:
             body, _, runs = advance(
-                setup, self._state, Input(pressed.move) if is_held else pressed, silent=True
+                setup, self._state, Input(pressed.move) if is_held else pressed, level_time, silent=True
             )
             if fell_out := has_fallen_out(setup.world, body):
                 checked_point(body.position, "position")
@@ -90,7 +91,9 @@ class Recording:
             self._store = np.concatenate([self._store, blank_frames(number)])
         self._state, self._time = body, self._time + setup.dt
         activity = setup.controller.activity(body)
-        write_frame(self._store, number, self._time, body, pressed, activity, runs[0] if runs else None)
+        write_frame(
+            self._store, number, self._time, level_time, body, pressed, activity, runs[0] if runs else None
+        )
         self._memories.append(body.memory)
         if fell_out:
             below = setup.scene.units.length(FALL_OUT_DEPTH, 0)

@@ -33,6 +33,10 @@ class Run:
     def end_activity(self) -> str:
         return PLAYER_STATES[self.frames["state"][-1] if len(self.frames) else 0]
 
+    def setup_at(self, index: int) -> Setup:
+        """The setup, with the platforms as that frame met them."""
+        return self.setup.at(float(self.frames["level_time"][index]))
+
     def is_stale(self, now: Setup) -> bool:
         """Was any frame made with another terrain, probe or setting?"""
         return self.setup_from > 0 or not self.setup.is_like(now)

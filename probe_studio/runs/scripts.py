@@ -7,6 +7,7 @@ import math
 from typing import NamedTuple
 
 from probe_studio.runs.frames import Frames
+from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held
 from probe_studio.scene.vector import Vec2
 
@@ -62,3 +63,8 @@ class Script(NamedTuple):
     start: Vec2  # The soles. The controller starts from a fresh state.
     inputs: tuple[Held, ...] = ()
     stop: StopRule | None = None
+    time: float = 0.0  # The first frame meets the platforms as they are at this time.
+
+
+def script_of_check(check: Check) -> Script:
+    return Script(check.at, check.inputs, time=check.time)

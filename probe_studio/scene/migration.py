@@ -20,7 +20,8 @@ _ADDED_KEYS: dict[int, dict[tuple[str, ...], tuple[str, ...]]] = {
     },
     3: {
         (): ("pending", "ground_check"),
-        ("checks",): ("clearance",),
+        ("colliders",): ("layer", "motion"),
+        ("checks",): ("clearance", "time"),
         ("checks", "expect"): ("stands_at", "reaches_x"),
     },
 }

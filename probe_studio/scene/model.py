@@ -19,9 +19,10 @@ from probe_studio.common.words import counted
 from probe_studio.scene.body import BODY_SHAPES, Capsule
 from probe_studio.scene.ground_check import GroundCheck
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS, check_range, checked_point
+from probe_studio.scene.motion import MAX_SECONDS, Motion, Pose
 from probe_studio.scene.player import Held, Player
 from probe_studio.scene.units import METRES, Units
-from probe_studio.scene.vector import ANGLE_SLOP, Pair, Vec2, tilt
+from probe_studio.scene.vector import ANGLE_SLOP, ORIGIN, Pair, Vec2, tilt
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -54,6 +55,8 @@ class Collider:
     locked: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
     imported: bool = False  # Importing again replaces the collider.
+    layer: str = ""  # The name of its layer in the game.
+    motion: Motion | None = None  # `points` is the collider before its motion is applied.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
@@ -96,6 +99,30 @@ class Collider:
         """The vertex at `index`, which wraps round, so that segment i is `vertex(i)` to `vertex(i + 1)`."""
         return Vec2(*self.points[index % len(self.points)].tolist())
 
+    @property
+    def pivot(self) -> Vec2:
+        """What the collider turns about."""
+        if self.motion and self.motion.pivot is not None:
+            return self.motion.pivot
+        return Vec2(*((self.points.min(axis=0) + self.points.max(axis=0)) / 2).tolist())
+
+    def pose_at(self, time: float) -> Pose:
+        motion = self.motion
+        return motion.pose_at(time, self.pivot if motion.turns else (0.0, 0.0)) if motion else Pose()
+
+    def points_at(self, time: float) -> Floats:
+        return self.pose_at(time).apply_to_all(self.points) if self.motion else self.points
+
+    def displacement(self, point: Pair, start: float, end: float) -> Vec2:
+        """How far the bit of the collider that is at `point` at time `start` has moved by time `end`."""
+        return self.pose_at(start).inverse.then(self.pose_at(end)).apply(point) - point
+
+    def velocity_at(self, point: Pair, time: float, dt: float) -> Vec2:
+        """What an engine reports: the change since one frame before, or none if the body does not carry."""
+        if not (self.motion and self.motion.carries):
+            return ORIGIN
+        return self.displacement(point, time, time - dt) * (-1 / dt) + ORIGIN
+
     def can_stand_on(self, normal: Pair) -> bool:
         """The angle filter: is a face of this collider with that normal ground, or a wall?"""
         return tilt(normal) <= self.stand_angle + ANGLE_SLOP
@@ -115,10 +142,12 @@ class Check:
     inputs: tuple[Held, ...] = ()  # A check with inputs is a run that starts at the pose.
     controller: str = ""  # Without one, a run has the scene's controller.
     clearance: float | None = None  # From the body to the level, when the pose was pinned.
+    time: float = 0.0  # Seconds into the platforms' motion.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "at", checked_point(self.at, "at"))
         check_range("reach", self.reach or 0.0, 0, MAX_COORDINATE, "m")
+        check_range("time", self.time, 0, MAX_SECONDS, "s")
         check_range("tolerance", self.tolerance, 0, MAX_COORDINATE, "m")
 
 

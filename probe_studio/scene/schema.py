@@ -40,6 +40,7 @@ from probe_studio.scene.model import (
     check_segment_count,
     count_segments,
 )
+from probe_studio.scene.motion import Motion
 from probe_studio.scene.player import (
     MOST_FRAMES,
     PLAYER_STATES,
@@ -154,6 +155,18 @@ NUMBER, FLAG, TEXT = value(values.number), value(values.flag), value(values.text
 NAME, POINT = value(_name), value(points_format.point)
 SETTINGS = by_name(by_name(value(_setting)))
 
+MOTION = object_of(
+    Motion,
+    {
+        "pivot": POINT,
+        "repeat": FLAG,
+        "carries": FLAG,
+        "extra": EXTRA,
+        "keys": required(list_of(value(values.numbers))),
+    },
+    warns=True,
+    strict=True,
+)
 COLLIDER = object_of(
     Collider,
     {
@@ -165,6 +178,8 @@ COLLIDER = object_of(
         "hidden": FLAG,
         "locked": FLAG,
         "imported": FLAG,
+        "layer": TEXT,
+        "motion": MOTION,
         "extra": EXTRA,
         "points": required(value(points_format.points)),
     },
@@ -253,6 +268,7 @@ CHECK = object_of(
     {
         "name": TEXT,
         "at": required(POINT),
+        "time": NUMBER,
         "probe": value(_name_or_file),
         "controller": value(_name_or_file),
         "reach": NUMBER,

@@ -14,7 +14,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.editing.lessons import Lesson, scripted_run
 from probe_studio.editing.picking import points_in
 from probe_studio.runs.recording import simulate
-from probe_studio.runs.scripts import Script
+from probe_studio.runs.scripts import script_of_check
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
 from probe_studio.ui.canvas.area import CanvasArea
@@ -249,7 +249,7 @@ class Panes(QSplitter):
 
     def show_run(self, check: Check) -> None:
         self.show_drawer("Timeline")
-        script, studio = Script(check.at, check.inputs), self._studio
+        script, studio = script_of_check(check), self._studio
         # The check goes by the game, so with a fix pending, the game's path is drawn in grey.
         self._playback.run(script, studio.setup_without_fixes() if studio.scene.pending else None)
 

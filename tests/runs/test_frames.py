@@ -17,13 +17,13 @@ def written(flag, *, probed=True):
     probe = PROBES["godot4" if on["flag_is_swept"] else "ray"]
     run = ProbeRun(probe, Capsule((7, 8)), {"reach": 9.0, "skin": 10.0}, ground, (), {})
     body = BodyState(Vec2(3.0, 4.0), Vec2(5.0, 6.0), on["grounded"])
-    write_frame(frames, 1, 2.0, body, Input(-1, on["jump"]), "fall", run if probed else None)
+    write_frame(frames, 1, 2.0, 3.0, body, Input(-1, on["jump"]), "fall", run if probed else None)
     return frames
 
 
 def test_each_number_of_a_played_frame_lands_in_its_own_field():
     frames = written("verdict")
-    expected = {"number": 1, "time": 2, "position": [3, 4], "velocity": [5, 6], "move": -1}
+    expected = {"number": 1, "time": 2, "level_time": 3, "position": [3, 4], "velocity": [5, 6], "move": -1}
     expected |= {"state": PLAYER_STATES.index("fall"), "verdict": True, "tilt": approx(45)}
     expected |= {"probe_position": [7, 8], "reach": 9, "skin": 10, "channels": sum(~Channel.WALL)}
     assert {name: frames[name][1].tolist() for name in FRAME.names} == dict.fromkeys(

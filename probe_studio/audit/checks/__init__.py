@@ -21,7 +21,7 @@ from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import runner_of
-from probe_studio.runs.scripts import Script
+from probe_studio.runs.scripts import script_of_check
 from probe_studio.scene.model import ANY_EVENT, GAME_CONTROLLER, Check, Scene
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
 from probe_studio.scene.units import Units, direction_text
@@ -161,7 +161,7 @@ def run_checks(
     for batch in batches.values():
         (_, probe, controller), settings = cases[min(batch)], dict(batch[min(batch)].settings)
         setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
-        scripts = [Script(cases[index].check.at, cases[index].check.inputs) for index in batch]
+        scripts = [script_of_check(cases[index].check) for index in batch]
         for (index, probed), run in zip(batch.items(), runner_of(setup).replay(setup, scripts), strict=True):
             result = _result_of_playing(cases[index].check, probed, run)
             yield index, result._replace(basis=run_basis(setup))

@@ -78,7 +78,9 @@ def _from_script(run: Run, index: int) -> Resimulation | None:
     if run.memories is None and run.details is None:
         if run.script is None or index > _LONGEST_REPLAY:
             return None
-        source = simulate(setup, Script(run.script.start, packed(inputs_of(run.frames[:index]))))
+        source = simulate(
+            setup, Script(run.script.start, packed(inputs_of(run.frames[:index])), time=run.script.time)
+        )
         if len(source.frames) < index:
             return None
     before, pressed = source.state_before(index), input_at(run.frames, index)

@@ -246,7 +246,7 @@ class Playback(QObject):
         self._stop()
         setup = self._studio.setup()
         assert run.script
-        return runner_of(setup).record(setup, Script(run.script.start), run, count)
+        return runner_of(setup).record(setup, Script(run.script.start, time=run.script.time), run, count)
 
     def _judged_anew(self, frames: Frames, log: LogSource) -> TimelineRun:
         self._studio.editor.finish_gesture()

@@ -31,7 +31,7 @@ class SecondRun:
         if leader is None or leader.script is None:
             self._recording = None
         elif not self._still_follows(leader, wanted := setup()):
-            self._recording = Recording(wanted, Script(leader.script.start))
+            self._recording = Recording(wanted, Script(leader.script.start, time=leader.script.time))
         if self._recording is not before:
             self.timeline_run = TimelineRun()
         return self._recording is not before

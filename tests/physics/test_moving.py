@@ -1,0 +1,87 @@
+"""A level with moving colliders, against still levels whose points shapely has moved."""
+
+import json
+import math
+import random
+
+import numpy as np
+import pytest
+import shapely
+from shapely import affinity
+
+import probe_studio as ps
+from probe_studio.scene.motion import Motion
+
+SLAB = [(0, 0), (2, 0), (2, 0.3), (0, 0.3)]
+
+
+def moved_by_shapely(collider, time):
+    if not (motion := collider.motion):
+        return collider
+    seconds, *columns = np.array(motion.keys).T
+    dx, dy, degrees = (np.interp(time % seconds[-1] if motion.repeat else time, seconds, c) for c in columns)
+    turned = affinity.rotate(shapely.LineString(collider.points), degrees, motion.pivot or "center")
+    return ps.Collider(collider.name, affinity.translate(turned, dx, dy).coords, collider.closed)
+
+
+def random_collider(rng, name):
+    def spot():
+        return rng.uniform(-6, 6), rng.uniform(-6, 6)
+
+    turns = rng.random() < 0.5
+    times = np.cumsum([rng.choice([0, 0.4]), *(rng.uniform(0.1, 1) for _ in range(rng.randint(1, 4)))])
+    keys = [(time, *spot(), turns * rng.uniform(-400, 400)) for time in times]
+    motion = Motion(keys, rng.choice([None, spot()]), rng.random() < 0.7) if rng.random() < 0.7 else None
+    return ps.Collider(name, np.add(SLAB, spot()), rng.random() < 0.7, motion=motion)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_posed_world_answers_as_a_still_one_with_the_same_points(seed):
+    rng = random.Random(seed)
+    colliders = [random_collider(rng, str(number)) for number in range(12)]
+    world, times = ps.World(ps.Scene(colliders)), [0.0, *(rng.uniform(0, 9) for _ in range(4))]
+    world.at(1.0)  # Its arrays are free for the next pose to take, while the others stay alive together.
+    for time, posed in [(time, world.at(time)) for time in times]:
+        moved = [moved_by_shapely(each, time) for each in colliders]
+        still = ps.World(ps.Scene(moved))
+        assert posed.geometry.bounds == pytest.approx(still.geometry.bounds)
+        for each, expected in zip(colliders, moved, strict=True):
+            assert each.points_at(time) == pytest.approx(expected.points)
+        for _ in range(40):
+            start, direction = [(rng.uniform(-9, 9), rng.uniform(-9, 9)) for _ in range(2)]
+            hit, expected = (each.sphere_cast(start, 0.3, direction) for each in (posed, still))
+            assert (hit and hit.collider.name) == (expected and expected.collider.name)
+            assert (hit and hit.distance) == pytest.approx(expected and expected.distance)
+            names = [[each.name for each in one.overlap(start, 0.05)] for one in (posed, still)]
+            assert names[0] == names[1]
+
+
+def test_the_velocity_is_the_change_since_the_frame_before():
+    keys, dt = [(0, 0, 0, 0), (2, 4, 0, 0), (4, 0, 0, 0)], 0.1
+    ferry = ps.Collider("ferry", SLAB, True, motion=Motion(keys))
+    speeds = [ferry.velocity_at((1, 0.3), time, dt).x for time in (0, 0.1, 2, 2.1, 4, 4.1)]
+    assert speeds == pytest.approx([0, 2, 2, -2, -2, 2])
+    assert ferry.with_settings(motion=Motion(keys, carries=False)).velocity_at((1, 0.3), 1, dt) == (0, 0)
+    wheel = ferry.with_settings(motion=Motion([(0, 0, 0, 0), (4, 0, 0, 360)], (0, 0)))
+    assert wheel.velocity_at((3, 0), 4, 1e-7) == pytest.approx((0, 3 * math.tau / 4), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("motion", "cause"),
+    [
+        ({"keys": [[0, 0, 0, 0], [2, 1, 0, 0], [1, 0, 0, 0]]}, r"keys\[2\] is at 1 s.*in order"),
+        ({"keys": [[0, 0, 0, 0], [0, 1, 0, 0]]}, r"keys\[1\] is at 0 s"),
+        ({"keys": [[-1, 0, 0, 0]]}, r"the time of keys\[0\] is -1"),
+        ({"keys": [[0, 0, 0]]}, r"keys\[0\] must be \[seconds, dx, dy, degrees\]"),
+        ({"keys": [[0, 0, "up", 0]]}, r"keys\[0\]\[2\]: expected a number"),
+        ({"keys": [[0, 1e9, 0, 0]]}, r"dx of keys\[0\]"),
+        ({"keys": []}, "keys is empty"),
+        ({}, 'the key "motion.keys" is missing'),
+        ({"keys": [[0, 0, 0, 0]], "carrys": False}, 'did you mean "carries"'),
+    ],
+)
+def test_a_bad_motion_is_refused_by_name(tmp_path, motion, cause):
+    path = tmp_path / "scene.json"
+    path.write_text(json.dumps({"colliders": [{"name": "lift", "points": SLAB, "motion": motion}]}))
+    with pytest.raises(ps.SceneError, match=f"lift.*{cause}"):
+        ps.load_scene(path)
