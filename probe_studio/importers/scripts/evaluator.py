@@ -1,0 +1,586 @@
+"""Works a script out, as far as its files allow.
+
+It steps through methods as the engine would. Where a condition is not known it takes both branches, and a
+variable that then differs between them is in doubt.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any
+
+from probe_studio.importers.scripts.arithmetic import (
+    CONSTANTS,
+    built_in,
+    converted,
+    default_of,
+    operate,
+    truth,
+)
+from probe_studio.importers.scripts.script import ENTER, READY, Script, argument_for
+from probe_studio.importers.scripts.tree import (
+    Assign,
+    Block,
+    Body,
+    Call,
+    Declare,
+    Evaluate,
+    Exit,
+    Expression,
+    Field,
+    If,
+    Literal,
+    Member,
+    Method,
+    Name,
+    Node,
+    Operation,
+    Place,
+    Statement,
+    path_of,
+)
+from probe_studio.importers.scripts.values import (
+    NULL,
+    Doubt,
+    Source,
+    Symbol,
+    Value,
+    Vector,
+    derived,
+    either,
+    given,
+    vector,
+)
+
+_MOST_STEPS = 50_000  # For one method, with all that it calls.
+_DEEPEST = 16
+_AXES = {"x": "x", "y": "y", "X": "x", "Y": "y"}
+
+# What has been assigned so far, by its owner and its name. The owner of a local variable is its frame.
+State = dict[tuple[Hashable, str], Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """An object that has a script: a component, a node, a ScriptableObject, a Resource or a static class.
+
+    It compares by identity, so a hook must give the same one each time.
+    """
+
+    script: Script
+    handle: Any = None  # The caller's own record of it.
+
+
+class Engine:
+    """What the engine and the game's other files know. Each method gives None where they do not.
+
+    An answer is taken as it is. If the script may change it, as it may `rb.gravityScale`, the hook must add
+    the doubt itself: see `Script.assignments`.
+    """
+
+    def saved(self, instance: Instance, field: Field) -> Value | None:
+        """What a scene or an asset has for a field. With no sources, it is named after the field."""
+        return None
+
+    def member(self, owner: Value, name: str) -> Value | None:
+        """A name that no script declares. For a bare one, such as `transform`, the owner is the `Instance`.
+
+        One that is not known becomes a `Symbol`, which is then the owner in `Physics2D.gravity`.
+        """
+        return None
+
+    def call(self, owner: Value, call: Call, arguments: Sequence[Value]) -> Value | None:
+        """A method that no script declares. The owner is as for `member`."""
+        return None
+
+    def changes(self, instance: Instance, name: str) -> Sequence[Node]:
+        """What may change a variable while the game runs. A hook can add what other scripts do."""
+        return instance.script.changes(name)
+
+    def property_name(self, name: str) -> str:
+        """One spelling for a property of the engine that has several."""
+        return name
+
+    def decides(self, condition: Value) -> bool:
+        """Whether to take only the branch that a known condition chooses."""
+        return condition.sure
+
+
+@dataclass(eq=False)
+class _Frame:
+    instance: Instance
+    method: Method | None = None
+    # The states in which each kind of exit was taken, with what was returned.
+    exits: dict[str, list[tuple[State, Value]]] = field(default_factory=dict)
+
+
+class _TooLongError(Exception):
+    pass
+
+
+class Evaluator:
+    """For one object, and the others that it refers to. Each is set up on first use, as its engine does it:
+    initialisers, then saved values, then `Awake` and `Start`, or `_ready`.
+    """
+
+    def __init__(self, instance: Instance, engine: Engine, work: Callable[[], None] = lambda: None) -> None:
+        """`work` is called now and then, so that a caller can show progress or cancel."""
+        self.instance, self.engine, self._work = instance, engine, work
+        self.state: State = {}  # What `run` has assigned. A caller may read it, or put another in its place.
+        self._ready: State = {}  # What setting up has assigned.
+        self._started: set[Instance] = set()
+        self._starting: list[Instance] = []
+        self._frames: list[_Frame] = []
+        self._seen: dict[Expression, Value] | None = None
+        self._surveys: dict[Method | None, dict[Expression, Value]] = {}
+        self._changes: dict[tuple[Instance, str], list[Doubt]] = {}
+        self._steps = 0
+
+    def value(self, expression: Expression) -> Value:
+        """What an expression of the script comes to where it stands, in any frame of the game.
+
+        A parameter has what the script's own calls pass for it.
+        """
+        found = self._survey(self.instance.script.sites[expression].method).get(expression)
+        return found or _unknown(expression.text, expression.at)
+
+    def is_reached(self, expression: Expression) -> bool:
+        """False if a condition in its method surely rules it out, as a saved flag that is off does."""
+        return expression in self._survey(self.instance.script.sites[expression].method)
+
+    def get(self, name: str, owner: Instance | None = None) -> Value:
+        """A field, a constant or a property, once the object is set up and after whatever has been `run`."""
+        with self._limited() as failed:
+            return self._member(Value(owner or self.instance), name, Place("", 0))
+        return failed
+
+    def put(self, name: str, value: Value, owner: Instance | None = None) -> None:
+        self._start(owner or self.instance)
+        self.state[owner or self.instance, name] = value
+
+    def run(self, name: str, arguments: Sequence[Value] = (), owner: Instance | None = None) -> Value:
+        """Step through a method, if there is one of that name, and keep in `state` what it assigns."""
+        instance = owner or self.instance
+        with self._limited() as failed:
+            self._start(instance)
+            methods = instance.script.methods.get(name)
+            return self._invoke(instance, methods[0], arguments) if methods else Value(NULL)
+        return failed
+
+    @contextmanager
+    def _limited(self) -> Iterator[Value]:
+        """If the work is given up, nothing that it may have assigned can be trusted."""
+        depth, failed = len(self._frames), _unknown("", self.instance.script.classes[0].at)
+        self._steps = self._steps if depth else 0
+        try:
+            yield failed
+        except (_TooLongError, RecursionError):
+            del self._frames[depth:]
+            for held in (self.state, self._ready, self._seen or {}):
+                held.update({key: value.doubted(failed.doubts) for key, value in held.items()})  # type: ignore[misc]
+
+    @contextmanager
+    def _apart(self, seen: dict[Expression, Value] | None) -> Iterator[None]:
+        outer = self.state, self._seen, self._frames
+        self.state, self._seen, self._frames = {}, seen, []
+        try:
+            with self._limited():
+                yield
+        finally:
+            self.state, self._seen, self._frames = outer
+
+    def _survey(self, method: Method | None) -> dict[Expression, Value]:
+        """The value of each expression in a method, or in the initialisers."""
+        self._start(self.instance)
+        if method not in self._surveys:
+            self._surveys[method], seen = {}, dict[Expression, Value]()
+            arguments = [self._passed(each, method) for each in method.parameters] if method else []
+            with self._apart(seen):
+                if method:
+                    self._invoke(self.instance, method, arguments)
+                for each in () if method else self.instance.script.fields.values():
+                    self._initial(self.instance, each)
+            self._surveys[method] = seen
+        return self._surveys[method]
+
+    def _passed(self, parameter: Declare, method: Method) -> Value:
+        script, values = self.instance.script, []
+        for call in script.callers(method):
+            argument = argument_for(parameter, method, call) if isinstance(call, Call) else None
+            if argument is None:
+                values.append(_unknown(parameter.name, parameter.at))
+            elif argument in script.sites:
+                values.append(self.value(argument))
+            else:
+                with self._apart(None):
+                    values.append(self._in_frame(self.instance, argument))
+        if not values or script.mentions(method.name):
+            values.append(Value(Symbol(parameter.name), doubts=_unknown(parameter.name, parameter.at).doubts))
+        return reduce(lambda a, b: either(a, b, Doubt("varies", parameter.name, parameter.at)), values)
+
+    # Objects
+
+    def _start(self, instance: Instance) -> None:
+        if instance in self._started:
+            return
+        self._started.add(instance)
+        self._starting.append(instance)
+        variables = [each for each in instance.script.fields.values() if "const" not in each.marks]
+        with self._apart(None):
+            with self._limited():
+                for each in variables:
+                    self.state[instance, each.name] = self._initial(
+                        instance, each, "onready" not in each.marks
+                    )
+                for constructor in reversed(instance.script.methods.get("_init", [])):
+                    if not constructor.parameters:
+                        self._invoke(instance, constructor, [])
+                for each in variables:
+                    self._load(instance, each)
+                for name in ENTER:
+                    self.run(name, owner=instance)
+                for each in (each for each in variables if "onready" in each.marks and each.value):
+                    self.state[instance, each.name] = self._initial(instance, each)
+                for name in READY:
+                    self.run(name, owner=instance)
+            self._ready |= self.state
+        self._starting.pop()
+
+    def _load(self, instance: Instance, variable: Field) -> None:
+        if (saved := self.engine.saved(instance, variable)) is not None:
+            self._frames.append(_Frame(instance))
+            saved = _named(converted(saved, variable.type), "field", variable.name, variable.at)
+            self._store(Value(instance), variable.name, saved)
+            self._frames.pop()
+
+    def _initial(self, instance: Instance, variable: Field, has_value: bool = True) -> Value:
+        value = default_of(variable.type)
+        if variable.value and has_value:
+            value = converted(self._in_frame(instance, variable.value), variable.type)
+        elif not value.known:
+            return Value(Symbol(variable.name), doubts=_unknown(variable.name, variable.at).doubts)
+        return _named(value, "constant" if "const" in variable.marks else "field", variable.name, variable.at)
+
+    def _in_frame(self, instance: Instance, expression: Expression) -> Value:
+        if len(self._frames) > _DEEPEST:
+            return _unknown(expression.text, expression.at)
+        self._frames.append(_Frame(instance))
+        value = self._evaluate(expression)
+        self._frames.pop()
+        return value
+
+    def _held(self, owner: Hashable, name: str, state: State) -> Value | None:
+        """What a variable holds, without going through its getter."""
+        if (value := state.get((owner, name))) is not None:
+            return value
+        value = self._ready.get((owner, name))
+        if value is None or not isinstance(owner, Instance) or owner in self._starting:
+            return value
+        if (owner, name) not in self._changes:
+            changes = self.engine.changes(owner, name)
+            self._changes[owner, name] = [Doubt("reassigned", name, each.at) for each in changes]
+        return value.doubted(self._changes[owner, name])
+
+    def _member(self, owner: Value, name: str, at: Place) -> Value:
+        data = owner.data
+        if isinstance(data, Vector):
+            return owner.part(_AXES[name]) if name in _AXES else built_in(owner, name, []) or Value()
+        if isinstance(data, Instance):
+            self._start(data)
+            if variable := data.script.fields.get(name):
+                return self._variable(data, variable).doubted(owner.doubts | _damage(data))
+            if any(each.startswith(f"{name}.") for each in data.script.fields):
+                return Value(_Enum(data, name))
+        if isinstance(data, _Enum):
+            return self._member(Value(data.instance), f"{data.name}.{name}", at)
+        path = f"{data.path}.{name}" if isinstance(data, Symbol) else name
+        found = self._held(data, self.engine.property_name(name), self.state) if data is not None else None
+        if found := found or self.engine.member(owner, name) or CONSTANTS.get(path):
+            return found if isinstance(data, Symbol) else found.doubted(owner.doubts)
+        is_named = isinstance(data, Symbol | Instance)
+        return derived(
+            Symbol(path) if is_named else None, owner if not is_named else Value(), _unknown(path, at)
+        )
+
+    def _variable(self, instance: Instance, variable: Field) -> Value:
+        if "const" in variable.marks:
+            if (instance, variable.name) not in self._ready:
+                self._ready[instance, variable.name] = _unknown(variable.name, variable.at)
+                self._ready[instance, variable.name] = self._initial(instance, variable)
+            return self._ready[instance, variable.name]
+        if variable.getter and not self._is_in_accessor(variable):
+            return self._invoke(instance, variable.getter, [])
+        return self._held(instance, variable.name, self.state) or default_of(variable.type)
+
+    def _is_in_accessor(self, variable: Field) -> bool:
+        accessors = [each for each in (variable.getter, variable.setter) if each]
+        return any(frame.method in accessors for frame in self._frames[-2:])
+
+    def _store(self, owner: Value, name: str, value: Value) -> None:
+        data, variable = owner.data, None
+        if isinstance(data, Instance):
+            self._start(data)
+            variable = data.script.fields.get(name)
+        if variable and variable.setter and not self._is_in_accessor(variable):
+            self._invoke(data, variable.setter, [value])
+        elif variable:
+            self.state[data, name] = converted(value, variable.type)
+        elif data is not None:
+            self.state[data, self.engine.property_name(name)] = value
+
+    # Expressions
+
+    def _evaluate(self, expression: Expression) -> Value:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise _TooLongError
+        value = self._unrecorded(expression)
+        if not value.known and not value.doubts:
+            value = value.doubted(_unknown(expression.text, expression.at).doubts)
+        if self._seen is not None and len(self._frames) == 1:
+            earlier = self._seen.get(expression, value)
+            self._seen[expression] = either(earlier, value, Doubt("varies", expression.text, expression.at))
+        return value
+
+    def _unrecorded(self, expression: Expression) -> Value:
+        frame, at = self._frames[-1], expression.at
+        match expression:
+            case Literal(value=data):
+                sources = (Source("literal", "", at, data),) if type(data) in (int, float) else ()
+                return Value(NULL if data is None else data, sources, _damage(frame.instance))
+            case Name(name="self" | "super"):
+                return Value(frame.instance)
+            case Name(name=name):
+                local = None if expression.own else self.state.get((frame, name))
+                return local or self._member(Value(frame.instance), name, at)
+            case Member():
+                return self._member(self._evaluate(expression.owner), expression.name, at)
+            case Call():
+                return self._call(expression)
+            case Operation(operator="and" | "or"):
+                return self._logic(expression.operator == "or", expression.operands)
+            case Operation(operator="if", operands=(condition, then, otherwise)):
+                if (holds := self._decided(self._evaluate(condition))) is not None:
+                    return self._evaluate(then if holds else otherwise)
+                why = Doubt("varies", condition.text, at)
+                return either(self._perhaps(otherwise), self._perhaps(then), why)
+        assert isinstance(expression, Operation)
+        operands = [self._evaluate(each) for each in expression.operands]
+        if expression.operator == "list":
+            # A list can be changed through any name for it, so only that of a constant stays known.
+            return derived(None if self._is_assigned(expression) else tuple(operands), *operands)
+        return operate(expression.operator, operands) if operands else Value()
+
+    def _is_assigned(self, expression: Expression) -> bool:
+        site = self._frames[-1].instance.script.sites.get(expression)
+        holder = site.statement if site else None
+        if isinstance(holder, Field):
+            return "const" not in holder.marks
+        return isinstance(holder, Declare | Assign) and holder.value is expression
+
+    def _decided(self, condition: Value) -> bool | None:
+        return truth(condition) if self.engine.decides(condition) else None
+
+    def _perhaps(self, expression: Expression) -> Value:
+        """Evaluate what the game may skip."""
+        before = dict(self.state)
+        value = self._evaluate(expression)
+        self.state = self._joined([before, self.state], expression.at)
+        return value
+
+    def _logic(self, stops_at: bool, operands: Sequence[Expression]) -> Value:
+        undecided: list[Value] = []
+        for each in operands:
+            value = self._perhaps(each) if undecided else self._evaluate(each)
+            if (holds := self._decided(value)) is None:
+                undecided.append(value)
+            elif holds == stops_at:
+                return Value(stops_at, doubts=value.doubts)
+        guesses = [truth(each) for each in undecided]
+        return derived(
+            stops_at if stops_at in guesses else None if None in guesses else not stops_at, *undecided
+        )
+
+    def _call(self, call: Call) -> Value:
+        frame = self._frames[-1]
+        owner = self._evaluate(call.owner) if call.owner else Value(frame.instance)
+        arguments = [self._evaluate(each) for each in call.arguments]
+        if isinstance(owner.data, Instance) and (method := self._method_for(owner.data, call)):
+            self._start(owner.data)
+            by_expression = dict(zip(call.arguments, arguments, strict=True))
+            passed = [argument_for(each, method, call) for each in method.parameters]
+            values = [by_expression.get(each) or self._in_frame(owner.data, each) for each in passed if each]
+            return self._invoke(owner.data, method, values).doubted(owner.doubts)
+        if (found := self.engine.call(owner, call, arguments)) is not None:
+            return found if isinstance(owner.data, Symbol) else found.doubted(owner.doubts)
+        found = built_in(owner if call.owner else None, call.name, arguments)
+        return found or derived(None, *arguments, _unknown(call.text, call.at))
+
+    def _method_for(self, instance: Instance, call: Call) -> Method | None:
+        current, name = self._frames[-1].method, call.name
+        if name == "super" and current:
+            name = current.name
+        methods = instance.script.methods.get(name, []) if name else []
+        if current and "super" in (call.name, *path_of(call.owner)):
+            classes = instance.script.classes
+            own = next((index for index, each in enumerate(classes) if current in each.methods), 0)
+            methods = [each for each in methods if any(each in base.methods for base in classes[own + 1 :])]
+        fitting = [
+            method
+            for method in methods
+            if len(call.arguments) <= len(method.parameters)
+            and all(argument_for(each, method, call) for each in method.parameters)
+        ]
+        # Overloads that differ only in their types cannot be told apart.
+        is_overloaded = len(fitting) > 1 and any(
+            {*fitting[:2]} <= {*each.methods} for each in instance.script.classes
+        )
+        return fitting[0] if fitting and not is_overloaded else None
+
+    # Statements
+
+    def _invoke(self, instance: Instance, method: Method, arguments: Sequence[Value]) -> Value:
+        self._work()
+        if len(self._frames) > _DEEPEST or sum(each.method is method for each in self._frames) > 1:
+            return _unknown(method.name, method.at)
+        self._frames.append(frame := _Frame(instance, method))
+        for index, each in enumerate(method.parameters):
+            value = arguments[index] if index < len(arguments) else _unknown(each.name, each.at)
+            self.state[frame, each.name] = converted(value, each.type)
+        ends = [(self.state, Value(NULL))] if self._block(method.body) else []
+        ends += frame.exits.get("return", [])[::-1]
+        self._frames.pop()
+        states = [{key: value for key, value in state.items() if key[0] is not frame} for state, _ in ends]
+        self.state = self._joined(states or [self.state], method.at)
+        why = Doubt("varies", method.name, method.at)
+        return converted(
+            reduce(lambda a, b: either(a, b, why), [each for _, each in ends] or [Value()]), method.type
+        )
+
+    def _joined(self, states: Sequence[State], at: Place) -> State:
+        """The state after any one of these. The first gives the guesses."""
+        joined = states[0]
+        for other in states[1:]:
+            differing = [key for key in joined | other if joined.get(key) is not other.get(key)]
+            for key in differing:
+                first, second = (self._held(*key, each) or self._unassigned(*key) for each in (joined, other))
+                joined[key] = either(first, second, Doubt("varies", key[1], at))
+        return joined
+
+    def _unassigned(self, owner: Hashable, name: str) -> Value:
+        return (None if isinstance(owner, _Frame) else self.engine.member(Value(owner), name)) or Value()
+
+    def _block(self, body: Body) -> bool:
+        """Whether its end can be reached."""
+        frame = self._frames[-1]
+        goes_on = all(self._execute(each) for each in body)
+        for each in body if goes_on else ():
+            if isinstance(each, Declare):
+                self.state.pop((frame, each.name), None)
+        return goes_on
+
+    def _execute(self, statement: Statement) -> bool:
+        frame = self._frames[-1]
+        match statement:
+            case Declare(name=name, value=written):
+                value = self._evaluate(written) if written else default_of(statement.type)
+                self.state[frame, name] = _named(
+                    converted(value, statement.type), "local", name, statement.at
+                )
+            case Assign(target=target):
+                value = self._evaluate(statement.value)
+                if statement.operator:
+                    value = operate(statement.operator, [self._evaluate(target), value])
+                self._assign(target, value)
+            case Evaluate():
+                self._evaluate(statement.value)
+            case Exit(kind=kind):
+                value = self._evaluate(statement.value) if statement.value else Value(NULL)
+                exits = frame.exits.setdefault("return" if kind == "wait" else kind, [])
+                exits.append((dict(self.state), Value() if kind == "wait" else value))
+                return kind == "wait"
+            case If():
+                if (holds := self._decided(self._evaluate(statement.condition))) is not None:
+                    return self._block(statement.then if holds else statement.otherwise)
+                before, ends = self.state, []
+                for branch in (statement.otherwise, statement.then):
+                    self.state = dict(before)
+                    if self._block(branch):
+                        ends.append(self.state)
+                self.state = self._joined(ends or [before], statement.at)
+                return bool(ends)
+            case Block(kind="callback"):
+                before, outer = dict(self.state), frame.exits
+                frame.exits = {}
+                if self._seen is not None:
+                    self._block(statement.body)
+                self.state, frame.exits = before, outer
+            case Block(kind="switch"):
+                return self._until_exit(statement, [], ("break",))
+            case Block():
+                # A doubt can pass from one variable to the next in each round.
+                doubted = None
+                while doubted != (doubted := {key for key, value in self.state.items() if not value.sure}):
+                    self._until_exit(statement, [dict(self.state)], ("break", "continue"))
+        return True
+
+    def _until_exit(self, block: Block, ends: list[State], kinds: Sequence[str]) -> bool:
+        exits = self._frames[-1].exits
+        outer = {kind: exits.pop(kind, []) for kind in kinds}
+        if self._block(block.body):
+            ends.append(self.state)
+        ends += [state for kind in kinds for state, _ in exits.get(kind, [])]
+        exits |= outer
+        self.state = self._joined(ends or [self.state], block.at)
+        return bool(ends)
+
+    def _assign(self, target: Expression, value: Value) -> None:
+        frame = self._frames[-1]
+        match target:
+            case Name(name=name) if not target.own and (frame, name) in self.state:
+                was_float = type(self.state[frame, name].data) is float and self._is_typed(target)
+                self.state[frame, name] = converted(value, "float" * was_float)
+            case Name(name=name):
+                self._store(Value(frame.instance), name, value)
+            case Member(name=name):
+                owner = self._evaluate(target.owner)
+                if name in _AXES and (isinstance(owner.data, Vector) or not owner.known):
+                    parts = {axis: owner.part(axis) for axis in "xy"} | {
+                        _AXES[name]: converted(value, "float")
+                    }
+                    self._assign(target.owner, vector(parts["x"], parts["y"]))
+                elif not isinstance(owner.data, Vector):
+                    self._store(owner, name, value)
+            case Operation(operator="[]"):
+                self._assign(target.operands[0], derived(None, value, _unknown(target.text, target.at)))
+
+    def _is_typed(self, local: Name) -> bool:
+        return local.at.file.endswith(".cs") or any(
+            isinstance(each, Declare) and each.name == local.name and each.type == "float"
+            for each in self._frames[-1].instance.script.sites
+        )
+
+
+@dataclass(frozen=True)
+class _Enum:
+    instance: Instance
+    name: str
+
+
+def _unknown(name: str, at: Place) -> Value:
+    return Value(doubts=frozenset({Doubt("unknown", name, at)}))
+
+
+def _damage(instance: Instance) -> frozenset[Doubt]:
+    error = instance.script.error
+    return frozenset({Doubt("syntax", "", error)} if error else ())
+
+
+def _named(value: Value, kind: Any, name: str, at: Place) -> Value:
+    """A variable that is made of literals alone is itself the source of its value."""
+    if isinstance(value.data, Vector):
+        return vector(*(_named(value.part(axis), kind, f"{name}.{axis}", at) for axis in "xy"))
+    if value.number is None or any(each.kind != "literal" for each in value.sources):
+        return value
+    return replace(given(value.data, Source(kind, name, at, None)), doubts=value.doubts)

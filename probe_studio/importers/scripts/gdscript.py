@@ -1,0 +1,274 @@
+"""The front end for the GDScript of Godot 3 and 4."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import tree_sitter_gdscript
+from tree_sitter import Node as Syntax
+
+from probe_studio.importers.scripts.lowering import (
+    CASTS,
+    OPERATORS,
+    FrontEnd,
+    call,
+    chain,
+    member,
+    part,
+    parts,
+    text_of,
+)
+from probe_studio.importers.scripts.tree import (
+    Assign,
+    Block,
+    Body,
+    Call,
+    Class,
+    Declare,
+    Evaluate,
+    Exit,
+    Expression,
+    Field,
+    If,
+    Literal,
+    Method,
+    Name,
+    Operation,
+    Statement,
+)
+
+_VARIABLES = (
+    "variable_statement",
+    "export_variable_statement",
+    "onready_variable_statement",
+    "const_statement",
+)
+_FUNCTIONS = ("function_definition", "constructor_definition")
+# The grammar binds some operators otherwise than Godot does: it reads `not a == b` as `(not a) == b`, and
+# `-a.b.c()` as `(-a.b).c()`. So an expression is laid out flat, and bound again. The loosest come first.
+_LEVELS = ("as", "if", "or", "and", "not", "in", "== != < > <= >=", "|", "^", "&", "<< >>", "+ -", "* / %")
+_BINDING = {
+    operator: level
+    for level, operators in enumerate((*_LEVELS, "sign", "~", "**", "is", "await", "."), 1)
+    for operator in operators.split()
+}
+_COMPOUND = ("binary_operator", "unary_operator", "conditional_expression", "await_expression", "attribute")
+
+
+def _type(node: Syntax) -> str:
+    written = node.child_by_field_name("type")
+    return text_of(written) if written and written.type == "type" else ""
+
+
+def _string(node: Syntax) -> str:
+    return text_of(node).lstrip("&^@r$").strip("\"'")
+
+
+class GDScript(FrontEnd):
+    def __init__(self, text: str, file: str) -> None:
+        super().__init__(tree_sitter_gdscript.language(), text, file)
+
+    def classes(self) -> list[Class]:
+        return list(self._class(self.root, Class(self.at(self.root), "", error=self.first_error())))
+
+    def _class(self, holder: Syntax, found: Class) -> Iterator[Class]:
+        yield found
+        marks = set[str]()  # An annotation may stand on a line of its own.
+        for node in [*parts(holder), *parts(part(holder, "class_body"))]:
+            get, at = node.child_by_field_name, self.at(node)
+            annotations = [node] if node.type == "annotation" else parts(part(node, "annotations"))
+            marks |= {text_of(part(each, "identifier")) for each in annotations}
+            if "tool" in marks or (node.type == "expression_statement" and text_of(node) == "tool"):
+                found.marks = frozenset({"tool"})
+            if node.type in ("class_name_statement", "extends_statement"):
+                found.name = text_of(get("name")) or found.name
+                for base in (
+                    parts(get("extends") or node)[:1] if part(get("extends") or node, "extends") else ()
+                ):
+                    found.base = f'"{_string(base)}"' if base.type == "string" else text_of(base)
+            elif node.type == "class_definition":
+                yield from self._class(node, Class(at, text_of(get("name")), error=found.error))
+            elif node.type == "enum_definition":
+                pairs = [
+                    (each.child_by_field_name("left"), each.child_by_field_name("right"))
+                    for each in parts(get("body"))
+                ]
+                found.fields += self.enum(text_of(get("name")), pairs)
+            elif node.type in _FUNCTIONS:
+                found.methods.append(self._method(node, text_of(get("name")) or "_init"))
+            elif node.type in _VARIABLES:
+                self.before = []
+                found.fields.append(self._field(node, marks))
+                if self.before:
+                    found.methods.append(Method(at, "", (), tuple(self.before)))
+            if node.type != "annotation":
+                marks = set()
+
+    def _field(self, node: Syntax, marks: set[str]) -> Field:
+        name, at = text_of(node.child_by_field_name("name")), self.at(node)
+        marks = marks | {each.type for each in node.children if each.type in ("const", "export", "onready")}
+        found = Field(
+            at, name, _type(node), self.optional(node.child_by_field_name("value")), frozenset(marks)
+        )
+        accessors = part(node, "setget")
+        # The `setget` of Godot 3 does not apply inside the script itself.
+        for each in () if part(accessors, "setget") else parts(accessors):
+            if each.type == "get_body":
+                found.getter = self._method(each, name)
+            elif each.type == "set_body":
+                found.setter = self._method(each, name)
+            elif each.type == "getter":
+                found.getter = Method(at, name, (), (Exit(at, "return", Call(at, None, text_of(each), ())),))
+            elif each.type == "setter":
+                passes = Evaluate(at, Call(at, None, text_of(each), (Name(at, "value"),)))
+                found.setter = Method(at, name, (Declare(at, "value", found.type, None),), (passes,))
+        return found
+
+    def _method(self, node: Syntax, name: str) -> Method:
+        parameters = tuple(
+            Declare(
+                self.at(each),
+                text_of(part(each, "identifier") or each),
+                _type(each),
+                self.optional(each.child_by_field_name("value")),
+            )
+            for each in parts(part(node, "parameters"))
+        )
+        returns = text_of(node.child_by_field_name("return_type"))
+        return Method(self.at(node), name, parameters, self._block(node), returns)
+
+    def _block(self, node: Syntax) -> Body:
+        return self.body(parts(node.child_by_field_name("body")))
+
+    def lower_statement(self, node: Syntax) -> Iterator[Statement]:
+        get, at, inside = node.child_by_field_name, self.at(node), parts(node)
+        match node.type:
+            case kind if kind in _VARIABLES:
+                yield Declare(at, text_of(get("name")), _type(node), self.optional(get("value")))
+            case "expression_statement":
+                yield from self.body(inside)
+            case "assignment" | "augmented_assignment":
+                operator = text_of(get("op"))[:-1]
+                yield Assign(at, self.expression(get("left")), operator, self.expression(get("right")))
+            case "if_statement":
+                clauses = [node, *node.children_by_field_name("alternative")]
+                tests = [self.optional(each.child_by_field_name("condition")) for each in clauses]
+                pairs = zip(tests, clauses, strict=True)
+                yield from chain([(test or Literal(at, True), self._block(each)) for test, each in pairs])
+            case "match_statement":
+                sections = [each for each in parts(get("body")) if each.type == "pattern_section"]
+                yield from chain([(self._test(get("value"), each), self._block(each)) for each in sections])
+            case "for_statement":
+                item = Declare(
+                    at, text_of(get("left")), "", self.unknown(node, self.expression(get("right")))
+                )
+                yield Block(at, "loop", (item, *self._block(node)))
+            case "while_statement":
+                condition = self.unknown(node, self.expression(get("condition")))
+                yield Block(at, "loop", (If(at, condition, self._block(node)),))
+            case "return_statement":
+                yield Exit(at, "return", self.optional(inside[0] if inside else None))
+            case "break_statement":
+                yield Exit(at, "break")
+            case "continue_statement":
+                yield Exit(at, "continue")
+            case kind if kind not in ("pass_statement", "annotation", "region_start", "region_end"):
+                yield Evaluate(at, self.expression(node))
+
+    def _test(self, subject: Syntax | None, section: Syntax) -> Expression:
+        patterns = [each for each in parts(section) if each.type != "body"]
+        if part(section, "pattern_guard", "pattern_binding", "array", "dictionary"):
+            return self.unknown(section, self.expression(subject))
+        if "_" in map(text_of, patterns):
+            return Literal(self.at(section), True)
+        tests = tuple(self.equals(subject, self.expression(each)) for each in patterns)
+        return tests[0] if len(tests) == 1 else Operation(self.at(section), "or", tests)
+
+    def _arguments(self, node: Syntax) -> list[Expression]:
+        return [self.expression(each) for each in parts(node.child_by_field_name("arguments"))]
+
+    def lower_expression(self, node: Syntax) -> Expression:
+        at, inside, text = self.at(node), parts(node), text_of(node)
+        first = inside[0] if inside else None
+        match node.type:
+            case "integer" | "float":
+                return self.number(node, text.replace("_", ""), node.type == "integer")
+            case "true" | "false" | "null":
+                return Literal(at, {"true": True, "false": False}.get(text))
+            case "string" | "string_name" | "node_path":
+                return Literal(at, _string(node))
+            case "identifier":
+                return Name(at, text)
+            case "get_node":
+                return Call(at, None, "get_node", (Literal(at, _string(node).replace('"', "")),))
+            case "parenthesized_expression":
+                return self.expression(first)
+            case "base_call":
+                return Call(at, Name(at, "super"), text_of(first), tuple(self._arguments(node)))
+            case "array":
+                return Operation(at, "list", tuple(map(self.expression, inside)))
+            case "lambda":
+                method = self._method(node, "")
+                given = [Declare(at, each.name, "", self.unknown(node)) for each in method.parameters]
+                self.before.append(Block(at, "callback", (*given, *method.body)))
+                return self.unknown(node)
+            case kind if kind in (*_COMPOUND, "call", "subscript") and not node.has_error:
+                return self._bind(deque(self._flat(node)), 0)
+        return self.unknown(node, *map(self.expression, inside))
+
+    def _flat(self, node: Syntax) -> Iterator[Syntax]:
+        """Operands, operators and lists of arguments, in the order of the file."""
+        if node.type in (*_COMPOUND, "call", "subscript", "attribute_call", "attribute_subscript"):
+            for each in node.children:
+                if not each.is_extra:
+                    yield from self._flat(each)
+        else:
+            yield node
+
+    def _bind(self, rest: deque[Syntax], loosest: int) -> Expression:
+        """Take an expression from the front of `rest`, while its operators bind tighter than `loosest`."""
+        start = rest.popleft()
+        at, operator = self.at(start), OPERATORS.get(start.type, start.type)
+        left: Expression
+        if start.is_named:
+            left = self.expression(start)
+        elif operator == "await":
+            self.before.append(Exit(at, "wait", self._bind(rest, _BINDING[operator])))
+            left = self.unknown(start)
+        else:
+            left = Operation(
+                at, operator, (self._bind(rest, _BINDING["sign" if operator in "+-" else operator]),)
+            )
+        while rest and (kind := OPERATORS.get(rest[0].type, rest[0].type)) != "else":
+            left.text = left.text or self.source[start.start_byte : rest[0].start_byte].decode().strip()
+            binding = _BINDING["." if rest[0].is_named else "in" if kind == "not" else kind]
+            if binding <= loosest:
+                break
+            left = self._extend(left, kind, rest, binding)
+        end = rest[0].start_byte if rest else start.end_byte
+        left.text = left.text or (self.source[start.start_byte : end].decode().strip() if rest else "")
+        return left
+
+    def _extend(self, left: Expression, kind: str, rest: deque[Syntax], binding: int) -> Expression:
+        token, at = rest.popleft(), left.at
+        if kind == "arguments":
+            return call(at, left, map(self.expression, parts(token)))
+        if kind == "subscript_arguments":
+            return Operation(at, "[]", (left, *map(self.expression, parts(token))))
+        if kind == ".":
+            return member(at, left, text_of(rest.popleft()))
+        if kind == "if":
+            condition = self._bind(rest, binding - 1)
+            rest.popleft()
+            return Operation(at, "if", (condition, left, self._bind(rest, binding - 1)))
+        if kind == "not" or (kind == "is" and rest[0].type == "not"):
+            rest.popleft()
+            operands = left, self._bind(rest, binding)
+            return Operation(at, "not", (Operation(at, "in" if kind == "not" else kind, operands),))
+        if kind == "as":
+            named = self._bind(rest, _BINDING["await"])
+            return (
+                Call(at, None, named.name, (left,))
+                if isinstance(named, Name) and named.name in CASTS
+                else left
+            )
+        return Operation(at, kind, (left, self._bind(rest, binding)))

@@ -1,0 +1,131 @@
+import pytest
+from pytest import approx
+
+from probe_studio.importers.scripts.evaluator import Engine, Evaluator, Instance
+from probe_studio.importers.scripts.parsing import parse
+from probe_studio.importers.scripts.script import Script
+from probe_studio.importers.scripts.values import Symbol, Value, vector
+
+
+class Saved(Engine):
+    def __init__(self, **values):
+        self.values = values
+
+    def saved(self, instance, field):
+        return Value(self.values[field.name]) if field.name in self.values else None
+
+    def member(self, owner, name):
+        return vector(0, -9.81) if (owner.data, name) == (Symbol("Physics2D"), "gravity") else None
+
+
+def csharp(members):
+    return Script(parse(f"class Player : MonoBehaviour {{\n{members}\n}}", "Player.cs")[:1])
+
+
+def gdscript(text):
+    return Script(parse(text, "player.gd")[:1])
+
+
+def probed(script, **saved):
+    """The value of the first argument of the call of `probe`."""
+    return Evaluator(Instance(script), Saved(**saved)).value(script.calls("probe")[0].arguments[0])
+
+
+@pytest.mark.parametrize(
+    ("members", "expected"),
+    [
+        ("const float R = .5f; void F() { probe(R * 2); }", 1),
+        ("float r = 1; void F() { probe(r / 2 + 1 / 2); }", 0.5),
+        ("float r; void Awake() { Set(3); } void Set(float to) { r = to; } void F() { probe(this.r); }", 3),
+        ("float R => Twice(b: 2); float Twice(float a = 2, float b = 1) => a * b; void F() { probe(R); }", 4),
+        ("void F() { G(2); G(2f); } void G(float r) { probe(r); }", 2),
+        ("void F() { Vector2 v = new(1, 2); v.y += 3; probe((v + Vector2.down * 2).y); }", 3),
+        ("void F() { probe(Mathf.Abs(Physics2D.gravity.y)); }", 9.81),
+        ("enum E { A, B = 4, C } E e = E.C; void F() { int r = 0; "
+         "switch (e) { default: r = 1; break; case E.A: case E.C: r = 2; break; } probe(r); }", 2),
+        ("float r = 1; void G() { float r = 0; r = 5; var o = new O { r = 2 }; } void F() { probe(r); }", 1),
+    ],
+)  # fmt: skip
+def test_what_csharp_leaves_no_doubt_of(members, expected):
+    value = probed(csharp(members))
+    assert value.sure
+    assert value.number == approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("members", "kind"),
+    [
+        ("float r = 1; public void Grow() { r++; } void F() { probe(r); }", "reassigned"),
+        ("float r = 1; void Start() { a.b += c => r = 2; } void F() { probe(r); }", "reassigned"),
+        ("float r = 1; void G() { H(ref r); } void F() { probe(r); }", "reassigned"),
+        ("void F() { G(1); G(2); } void G(float r) { probe(r); }", "varies"),
+        ("void F() { float r = 1; if (Other.flag) r = 2; probe(r); }", "varies"),
+        ("void F() { float a = 1, b = 1, c = 1; while (x) { a = b; b = c; c = 2; } probe(a); }", "varies"),
+        ("void F() { float r = 1;\n#if A\nr = 1;\n#else\nr = 2;\n#endif\nprobe(r); }", "varies"),
+        ("void F() { probe(Random.Range(1, 2)); }", "unknown"),
+        ("float R() => R(); void F() { probe(R()); }", "unknown"),
+        ("float r = 1 2; void F() { probe(r); }", "syntax"),
+    ],
+)
+def test_what_csharp_leaves_in_doubt(members, kind):
+    value = probed(csharp(members))
+    assert not value.sure
+    assert kind in {each.kind for each in value.doubts}
+
+
+def test_a_value_names_the_fields_that_it_is_made_of():
+    script = csharp("public float radius = 1;\nconst float Skin = 0.1f;\nvoid F() { probe(radius + Skin); }")
+    sources = probed(script, radius=0.5).sources
+    assert [(each.kind, each.name, str(each.at), each.value) for each in sources] == [
+        ("field", "radius", "Player.cs:2", 0.5),
+        ("constant", "Skin", "Player.cs:3", 0.1),
+    ]
+
+
+def test_the_cast_behind_a_jump_is_found_through_calls_early_returns_and_a_timer():
+    script = csharp(
+        """float coyote;
+        bool Grounded => Physics2D.OverlapCircle(a, b);
+        bool Walled() { return Physics2D.Raycast(a, b); }
+        void Update() { if (Grounded) coyote = 1; if (!(coyote > 0) || dead) return; if (pressed) Jump(); }
+        void Jump() { rb?.AddForce(up); }"""
+    )
+    [route] = script.routes(script.calls("AddForce")[0])
+    assert [(each.condition.text, each.holds) for each in route] == [
+        ("coyote > 0", True),
+        ("dead", False),
+        ("pressed", True),
+    ]
+    behind = script.behind(route[0].condition)
+    assert script.calls("OverlapCircle")[0] in behind
+    assert script.calls("Raycast")[0] not in behind
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("not 1 == 2", True),
+        ("-v.abs().x", -3),
+        ("-2 ** 2", -4),
+        ("7 / 2 as float", 3),
+        ("1 if false else 2 if true else 3", 2),
+        ("1 + 2 * 3 - 4 - 1", 2),
+        ("2 not in [1, 3]", True),
+        ("(v * Vector2.UP).y", -4),
+        ("self.half", 1.5),
+        ("S.B", 1),
+    ],
+)
+def test_gdscript_binds_its_operators_as_godot_does(expression, expected):
+    members = "enum S {A, B}\nvar v := Vector2(3, 4)\nvar half: float:\n\tget:\n\t\treturn v.x / 2\n"
+    value = probed(gdscript(f"{members}func f():\n\tprobe({expression})"))
+    assert value.sure
+    assert value.data == expected
+
+
+def test_gdscript_is_set_up_in_godots_order():
+    script = gdscript(
+        "@export var a = 1\nvar early = a\n@onready\nvar late = a\nfunc _ready():\n\tlate *= 10\n"
+        "func f():\n\tprobe(early + late)"
+    )
+    assert probed(script, a=2).number == 21
