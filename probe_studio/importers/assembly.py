@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from probe_studio.common.errors import SceneError
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Surface
 from probe_studio.scene.model import Collider, Floats, check_segment_count, count_segments
 
 _DECIMALS = 9  # Of a metre. Corners that differ only by rounding then meet exactly.
@@ -17,14 +17,17 @@ _TILE_GRID = 1e-6  # Metres. Tiles that are closer than this touch.
 def colliders_of(level: Level) -> list[Collider]:
     """Each has a name of its own. What cannot be a collider is noted in the level."""
     units, colliders, names = level.units, list[Collider](), Counter[str]()
-    tiles: dict[tuple[str, bool, float], list[Floats]] = defaultdict(list)
+    tiles: dict[tuple[str, bool, Surface, float], list[Floats]] = defaultdict(list)
 
-    def add(name: str, points: Floats, closed: bool, one_way: bool) -> None:
+    def add(name: str, points: Floats, closed: bool, one_way: bool, surface: Surface) -> None:
         names[name] += 1
         numbered = name if names[name] == 1 else f"{name} #{names[name]}"
+        fields = surface._replace(one_way_margin=surface.one_way_margin / units.pixels_per_metre)._asdict()
         try:
             colliders.append(
-                Collider(numbered, points, closed and len(points) > 2, one_way=one_way, imported=True)
+                Collider(
+                    numbered, points, closed and len(points) > 2, one_way=one_way, imported=True, **fields
+                )
             )
         except SceneError as error:
             level.cannot_read("it is not a usable shape", f"{name} ({error})")
@@ -39,18 +42,18 @@ def colliders_of(level: Level) -> list[Collider]:
         if shape.tiles_of and shape.closed and sound and level.merges_tiles:
             # Each row of one-way tiles is a floor, so they merge only with those whose tops are level.
             top = round(float(rings[0][:, 1].max()), 6) if shape.one_way else 0.0
-            tiles[shape.tiles_of, shape.one_way, top].append(rings[0])
+            tiles[shape.tiles_of, shape.one_way, shape.surface, top].append(rings[0])
             continue
         for outline in _outlines(_even_odd(rings)) if len(rings) > 1 and sound else rings:
-            add(shape.name, outline, shape.closed, shape.one_way)
-    for (layer, one_way, _), outlines in tiles.items():
+            add(shape.name, outline, shape.closed, shape.one_way, shape.surface)
+    for (layer, one_way, surface, _), outlines in tiles.items():
         level.progress(f"Merging {len(outlines):,} tiles of {layer}")
         areas = shapely.make_valid([shapely.Polygon(outline) for outline in outlines])
         for flat in (outline for outline, area in zip(outlines, areas, strict=True) if not area.area):
-            add(layer, flat, False, one_way)
+            add(layer, flat, False, one_way, surface)
         solids = [part for part in shapely.get_parts(shapely.get_parts(areas)) if part.area]
         for outline in _outlines(shapely.union_all(solids, grid_size=_TILE_GRID)):
-            add(layer, outline, True, one_way)
+            add(layer, outline, True, one_way, surface)
     check_segment_count(count_segments(colliders))
     return colliders
 

@@ -50,12 +50,26 @@ class Rings(NamedTuple):
     solid: bool  # If so, the rings bound one area. If not, each is a line.
 
 
+class Surface(NamedTuple):
+    """What a game says of a collider besides its shape. Each is the field of `Collider` of that name."""
+
+    layer: str = ""
+    one_way_margin: float = 0.0  # In the level's units.
+    effector_angle: float = 0.0
+    surface_arc: float = 180.0
+    side_arc: float = 0.0
+
+
+PLAIN = Surface()
+
+
 class LevelShape(NamedTuple):
     name: str
     rings: tuple[Floats, ...]  # One line or outline; or several outlines, solid by the even-odd rule.
     closed: bool
     one_way: bool
     tiles_of: str  # The layer of a tile, which may be merged with those that it touches. Else empty.
+    surface: Surface = PLAIN
 
 
 class LayerOption(NamedTuple):
@@ -125,16 +139,24 @@ class Level:
         return wanted
 
     def add(
-        self, name: str, points: ArrayLike, *, closed: bool, one_way: bool = False, tiles_of: str = ""
+        self,
+        name: str,
+        points: ArrayLike,
+        *,
+        closed: bool,
+        one_way: bool = False,
+        tiles_of: str = "",
+        surface: Surface = PLAIN,
     ) -> None:
-        self._add(
-            LevelShape(name, (np.asarray(points, np.float64).reshape(-1, 2),), closed, one_way, tiles_of)
-        )
+        ring = np.asarray(points, np.float64).reshape(-1, 2)
+        self._add(LevelShape(name, (ring,), closed, one_way, tiles_of, surface))
 
-    def add_area(self, name: str, rings: Iterable[ArrayLike], *, one_way: bool = False) -> None:
+    def add_area(
+        self, name: str, rings: Iterable[ArrayLike], *, one_way: bool = False, surface: Surface = PLAIN
+    ) -> None:
         """A solid of several outlines, which may be holes in each other."""
         outlines = tuple(np.asarray(ring, np.float64).reshape(-1, 2) for ring in rings)
-        self._add(LevelShape(name, outlines, True, one_way, ""))
+        self._add(LevelShape(name, outlines, True, one_way, "", surface))
 
     def leave_out(self, why: str, name: str) -> None:
         """Something that was understood, and is not ground: a trigger, say."""

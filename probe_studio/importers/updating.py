@@ -16,7 +16,7 @@ from probe_studio.common import json_values as values
 from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.applying import body_text, floor_angle
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Surface
 from probe_studio.importers.source import imported_character, source_value
 from probe_studio.scene.model import (
     Acceptance,
@@ -35,7 +35,8 @@ from probe_studio.tracing.parameters import SCALED_KINDS
 T = TypeVar("T")
 
 _LENGTHS = ("distance", "point", "end", "stands_at", "reaches_x")  # These expectations scale with the level.
-_IMPORTED_FIELDS = ("name", "points", "closed", "one_way", "imported")  # The other fields are the user's.
+# The other fields are the user's.
+_IMPORTED_FIELDS = ("name", "points", "closed", "one_way", "imported", *Surface._fields)
 _ANGLES = ("stand_angle", "slope_limit")
 
 
@@ -142,7 +143,10 @@ def rescaled(scene: Scene, units: Units) -> Scene:
         return replace(check, at=check.at * ratio, expect=check.expect | lengths, clearance=clearance)
 
     def scaled_colliders(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
-        return tuple(each.with_points(each.points * ratio) for each in colliders)
+        return tuple(
+            replace(each, points=each.points * ratio, one_way_margin=each.one_way_margin * ratio)
+            for each in colliders
+        )
 
     def scaled_fix(fix: PendingFix) -> PendingFix:
         if fix.of != "controller_settings":

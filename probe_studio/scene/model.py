@@ -3,6 +3,7 @@
 Every `extra` holds the keys of the file that this version does not know, so that saving keeps them.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, count
@@ -57,11 +58,20 @@ class Collider:
     imported: bool = False  # Importing again replaces the collider.
     layer: str = ""  # The name of its layer in the game.
     motion: Motion | None = None  # `points` is the collider before its motion is applied.
+    one_way_margin: float = 0.0  # How deep Godot's body may be in it and yet land. 0 is Godot's own 1 px.
+    # Unity's platform effector, for the rigid body. Its up is `effector_angle` anticlockwise of the world's.
+    effector_angle: float = 0.0
+    surface_arc: float = 180.0  # A one-way collider holds only where the normal is in this arc about that up.
+    side_arc: float = 0.0  # There is no friction in this arc about its left and its right.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
         check_range("stand_angle", self.stand_angle, 0, 180, "degrees")
         check_range("slope_limit", self.slope_limit, 0, 180, "degrees")
+        check_range("one_way_margin", self.one_way_margin, 0, MAX_COORDINATE, "m")
+        check_range("effector_angle", self.effector_angle, -360, 360, "degrees")
+        check_range("surface_arc", self.surface_arc, 0, 360, "degrees")
+        check_range("side_arc", self.side_arc, 0, 180, "degrees")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Collider):
@@ -126,6 +136,16 @@ class Collider:
     def can_stand_on(self, normal: Pair) -> bool:
         """The angle filter: is a face of this collider with that normal ground, or a wall?"""
         return tilt(normal) <= self.stand_angle + ANGLE_SLOP
+
+    def is_in_surface_arc(self, normal: Pair) -> bool:
+        return self._from_effectors_up(normal) <= self.surface_arc / 2 + ANGLE_SLOP
+
+    def is_slick_at(self, normal: Pair) -> bool:
+        return abs(self._from_effectors_up(normal) - 90) < self.side_arc / 2
+
+    def _from_effectors_up(self, normal: Pair) -> float:
+        x, y = normal
+        return abs(math.remainder(math.degrees(math.atan2(-x, y)) - self.effector_angle, 360))
 
 
 @dataclass(frozen=True)

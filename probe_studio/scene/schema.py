@@ -180,6 +180,7 @@ COLLIDER = object_of(
         "imported": FLAG,
         "layer": TEXT,
         "motion": MOTION,
+        **dict.fromkeys(("one_way_margin", "effector_angle", "surface_arc", "side_arc"), NUMBER),
         "extra": EXTRA,
         "points": required(value(points_format.points)),
     },

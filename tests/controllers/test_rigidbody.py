@@ -293,3 +293,28 @@ for name in ("swept", "rigidbody"):
 """
     done = subprocess.run([sys.executable, "-W", "error", "-c", program], capture_output=True, text=True)
     assert (done.stdout.split(), done.stderr, done.returncode) == (["False", "True"], "", 0)
+
+
+@pytest.mark.parametrize(("acceleration", "hangs"), [(25.0, False), (70.0, False), (80.0, True)])
+def test_a_force_holds_the_body_on_a_wall_only_if_its_friction_beats_gravity(acceleration, hangs):
+    assert hangs == (0.4 * acceleration > GRAVITY)
+    path = path_of(setup_of(WALL), (0.6 - REST, 0), hold(1, 50), acceleration=acceleration)
+    assert (path[-1, 1] > -0.01) == hangs
+
+
+@pytest.mark.parametrize(("angle", "falls"), [(0, True), (180, True), (90, False), (2, False)])
+@pytest.mark.parametrize("body", [BOX, BALL])
+def test_a_side_within_the_side_arc_has_no_friction(body, angle, falls):
+    wall = block("wall", 1, -50, 2, 50, side_arc=1, effector_angle=angle)
+    path = path_of(setup_of([wall], body), (0.6 - REST, 0), hold(1, 50))
+    assert path[-1, 1] == approx(-GRAVITY * DT**2 * 50 * 51 / 2 * falls, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("arc", "angle", "holds"),
+    [(180, 0, True), (92, 0, True), (88, 0, False), (40, 45, True), (100, -10, False)],
+)
+def test_a_one_way_slope_holds_only_within_its_surface_arc(arc, angle, holds):
+    ramp = line("ramp", (-9, -9), (9, 9), one_way=True, surface_arc=arc, effector_angle=angle)
+    x, y = path_of(setup_of([ramp]), (0, 1), hold(0, 30))[-1]
+    assert (y > x) == holds

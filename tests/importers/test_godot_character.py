@@ -321,7 +321,7 @@ def test_colliders_that_a_script_may_resize_are_named(game, script, named):
         script=script,
         file="lift.gd",
     )
-    assert ("may resize them: Lift/A/Shape." in said(imported)) == named
+    assert ("may resize them: Lift/A/Shape. Running the game" in said(imported)) == named
 
 
 @pytest.mark.parametrize(
@@ -356,3 +356,42 @@ def test_settings_and_scripts_are_read_with_any_line_end_and_comment(game, end):
 def test_a_base_script_that_is_not_read_is_named(game, file, script, missing):
     report = said(game(BOX, ROOT, player(), script=script, file=file))
     assert f"{file} extends {missing}, which was not read" in report if missing else "extends" not in report
+
+
+def test_colliders_have_the_names_of_their_layers(game):
+    bodies = body("A", lines="collision_layer = 5"), body("B")
+    imported = game(tiles(), *bodies, settings='[layer_names]\n2d_physics/layer_1="World"\n')
+    layers = {name: imported.by_name[name].layer for name in ("A/Shape", "B/Shape", "Ground (0, 0)")}
+    assert layers == {"A/Shape": "World, Layer 3", "B/Shape": "World", "Ground (0, 0)": "World"}
+
+
+@pytest.mark.parametrize(("version", "mask", "is_ground"), [(2, 1, True), (2, 0, False), (3, 1, False)])
+def test_in_godot_3_a_body_on_no_layer_stops_what_its_mask_has(game, version, mask, is_ground):
+    floor = body("Floor", lines=f"collision_layer = 0\ncollision_mask = {mask}")
+    assert bool(game(BOX, ROOT, floor, version=version).colliders) == is_ground
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines", "warns"),
+    [
+        ("CapsuleShape2D", "rotation = 1.0\nscale = Vector2(1, 2.5)", True),
+        ("CircleShape2D", "scale = Vector2(3, 1)", True),
+        ("CircleShape2D", "rotation = 1.0\nscale = Vector2(-2, 2)", False),
+        ("RectangleShape2D", "rotation = 1.0\nscale = Vector2(1, 2.5)", False),
+        ("RectangleShape2D", "skew = 0.6", True),
+    ],
+)
+def test_a_shape_that_godot_distorts_is_a_warning(game, kind, lines, warns):
+    imported = game(f'[sub_resource type="{kind}" id="box"]\n', ROOT, body("A", lines=lines), player())
+    assert any("or skewed: A/Shape." in each for each in imported.level.character.warnings) == warns
+
+
+@pytest.mark.parametrize(
+    ("line", "builds"),
+    [("add_child(StaticBody2D.new())", True), ("$Map.set_cell(at, 0)", True), ("pass # set_cell", False)],
+)
+def test_a_script_that_builds_ground_is_named_with_the_remedy(game, line, builds):
+    imported = game(BOX, ROOT, SCRIPT, body("A"), script=f"func _ready():\n\t{line}\n", file="maker.gd")
+    assert [names for why, names in imported.level.unread.items() if "--godot" in why] == [
+        ["maker.gd"]
+    ] * builds

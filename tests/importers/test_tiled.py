@@ -457,3 +457,20 @@ def test_a_static_object_is_ground_in_any_layer_and_a_ladder_in_none(load):
 def test_a_player_that_is_a_tile_has_the_size_of_its_collision_shape(load):
     level = load(tileset() + objects('<object name="Player" gid="1" y="32" width="32" height="32"/>')).level
     assert (level.character.size.value, level.start) == ((8, 4), (4, 2))
+
+
+@pytest.mark.parametrize(
+    ("gids", "count"), [((3, 1, 1, 1), 4), ((3, 2, 1, 1, 1, 1, 1), 7), ((3, 3, 3, 1, 1), 3)]
+)
+def test_a_few_shaped_squares_do_not_make_decorations_of_the_rest(load, gids, count):
+    triangle = '<object y="16"><polygon points="0,0 16,-16 16,0"/></object>'
+    shapes = (
+        f'<tile id="{n}"><objectgroup>{each}</objectgroup></tile>' for n, each in ((1, triangle), (2, BOX))
+    )
+    assert len(load(tileset("".join(shapes)) + tiles(*gids)).colliders) == count
+
+
+def test_plain_tiles_that_stand_on_shaped_ones_are_decorations(load):
+    cells = '<layer name="Ground" width="1" height="5"><data encoding="csv">1,1,1,1,3</data></layer>'
+    level = load(tileset(f'<tile id="2"><objectgroup>{BOX}</objectgroup></tile>') + cells)
+    assert list(level.by_name) == ["Ground (0, 4)"]

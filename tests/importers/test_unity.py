@@ -6,9 +6,21 @@ import pytest
 import shapely
 from pytest import approx
 
-from probe_studio.importers.level import FLATNESS, Plane
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import FLATNESS, Options, Plane
 from tests.support.levels import OTHER_PEOPLES_LEVELS, Imported, needs_other_peoples_levels
-from tests.support.unity_text import box, composite, part, polygon, prefab, ref, scene, thing, turned
+from tests.support.unity_text import (
+    box,
+    composite,
+    instance,
+    part,
+    polygon,
+    prefab,
+    ref,
+    scene,
+    thing,
+    turned,
+)
 
 SQUARE = [(0, 0), (4, 0), (4, 4), (0, 4)]
 HOLE = [(1, 1), (1, 3), (3, 3), (3, 1)]
@@ -269,3 +281,34 @@ def test_other_peoples_scenes_give_ground_without_their_players(name, unread):
     assert imported.colliders
     assert sum(map(len, imported.level.unread.values())) == unread
     assert len(imported.level.left_out["the player's own collider"]) == 1
+
+
+def test_a_collider_has_its_effectors_arcs(tmp_path):
+    def arcs(turn=0, **settings):
+        effector = part("PlatformEffector2D", **settings)
+        it = one(tmp_path, box(m_UsedByEffector=1), effector, turn=turned(turn)).by_name["It"]
+        return it.effector_angle, it.surface_arc, it.side_arc
+
+    assert arcs(m_UseOneWay=0, m_SurfaceArc=40, m_UseSideFriction=0, m_SideArc=5) == (0, 180, 5)
+    assert arcs(30, m_RotationalOffset=-10, m_SurfaceArc=40, m_UseSideFriction=1) == (20, 40, 0)
+
+
+def test_colliders_keep_their_layers_through_another_import(tmp_path):
+    def imported(before, *layers):
+        things = (thing(10 * n + 10, f"It{n}", box(), m_Layer=each) for n, each in enumerate(layers))
+        return import_level(scene(tmp_path, *things), Options(), before).scene
+
+    (tmp_path / "ProjectSettings").mkdir()
+    (tmp_path / "ProjectSettings" / "TagManager.asset").write_text(
+        "  layers:\n  - \n  - \n  - \n  - Ground\n"
+    )
+    first = imported(None, 0, 3, 4, 9)
+    assert [each.layer for each in first.colliders] == ["Default", "Ground", "Water", "Layer 9"]
+    assert [each.layer for each in imported(first, 3, 0).colliders] == ["Ground", "Default"]
+
+
+@pytest.mark.parametrize("suffix", ["tmx", "ldtk"])
+def test_a_level_that_an_add_on_imports_is_named(tmp_path, suffix):
+    prefab(tmp_path, 7, suffix=suffix)
+    (why,) = Imported(scene(tmp_path, instance(10, 7))).level.unread
+    assert f"from P7.{suffix}; import that file" in why

@@ -154,3 +154,35 @@ def test_a_comment_above_the_header_and_spaces_after_a_field_change_nothing(tmp_
     path = scene(tmp_path, FLOOR, thing(90, "Player", box(1, 1), DYNAMIC, script, at=(3, 4, 0)))
     path.write_text("# All rights reserved.\n" + path.read_text())
     assert values(Imported(path).level)["speed"] == 7.5
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ('body.velocity = new Vector2(Input.GetAxis("Horizontal"), 0);', "Otter"),
+        ("body.AddForce(move.ReadValue<Vector2>());", "Otter"),
+        ("body.velocity = Vector2.left;", None),
+        ("if (Input.GetKey(KeyCode.E)) Open();", None),
+    ],
+)
+def test_an_unmarked_body_is_the_player_if_keys_steer_it(tmp_path, code, name):
+    prefab(tmp_path, 5, suffix="cs").write_text(f"class P5 : MonoBehaviour {{ void Update() {{ {code} }} }}")
+    script = part("MonoBehaviour", m_Script={"fileID": 1, "guid": f"{5:032}"})
+    things = thing(20, "Crate", box(), DYNAMIC), thing(30, "Otter", DYNAMIC, script)
+    imported = Imported(scene(tmp_path, FLOOR, *things, thing(40, "Shape", box(), under=31)))
+    assert (imported.level.character and imported.level.character.name) == name
+    assert ("Otter/Shape" in imported.by_name) == (name is None)
+
+
+def test_what_the_rigid_body_does_not_follow_is_a_warning(tmp_path):
+    def warnings(own, floor):
+        level = level_with(tmp_path, box(**own), DYNAMIC, floor=thing(10, "Floor", box(**floor)))
+        return " ".join(level.character.warnings)
+
+    springy = {"m_Material": asset(tmp_path, 3, bounciness=0.9)}
+    assert "bounc" not in warnings({}, {})
+    assert "Contact Offset" not in warnings({}, {})
+    assert "Player has a bounciness of 0.9" in warnings(springy, {})
+    assert "nothing bounces: Floor (0.9)" in warnings({}, springy)
+    settings(tmp_path, "Physics2DSettings", m_DefaultContactOffset=0.04)
+    assert "Contact Offset is 0.04" in warnings({}, {})

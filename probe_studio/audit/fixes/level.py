@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from probe_studio.runs.terrain.lips import Lip, lips_around
 from probe_studio.scene.model import Collider
 from probe_studio.scene.units import trimmed
 
+_MUST_MATCH = "closed", "one_way", "stand_angle", "slope_limit", "layer", "surface_arc", "side_arc"
 _WELD = 1e-5  # Metres. Points that are this near to each other are one.
 
 
@@ -73,7 +75,7 @@ def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
         [(shapely.Polygon if each.closed else shapely.LineString)(each.points) for each in colliders]
     )
     tree, valid = shapely.STRtree(shapes), shapely.is_valid(shapes)
-    sorts = [(each.closed, each.one_way, each.stand_angle, each.slope_limit) for each in colliders]
+    sorts = list(map(attrgetter(*_MUST_MATCH), colliders))
     touching = tree.query(shapes, "dwithin", _WELD).T.tolist()
     pairs = [
         (one, other) for one, other in touching if sorts[one] == sorts[other] and valid[one] and valid[other]

@@ -88,7 +88,7 @@ class _Simulation:
             for key, point in self._contact_points():
                 point.normalImpulse, point.tangentImpulse = kept.get(key, (0.0, 0.0))
         listener = None
-        if traced or any(piece.collider.one_way for piece in self._pieces.values()):
+        if traced or any(each.collider.one_way or each.collider.side_arc for each in self._pieces.values()):
             listener = self._world.contactListener = _Listener(self._pieces, self._parts[0], self._origin)
         self._world.Step(self._dt, VELOCITY_ITERATIONS, POSITION_ITERATIONS)
         position, velocity = _vector(self._body.position) + self._origin, _vector(self._body.linearVelocity)
@@ -114,7 +114,7 @@ class _Simulation:
 
 
 class _Listener(Box2D.b2ContactListener):  # type: ignore[misc]
-    """Records the contacts as Box2D solves them, and turns off those that a one-way collider ignores."""
+    """Records the contacts as Box2D solves them, and changes them as a platform effector does."""
 
     def __init__(self, piece_of: dict[int, Piece], feet: int, origin: Vec2) -> None:
         super().__init__()
@@ -133,6 +133,10 @@ class _Listener(Box2D.b2ContactListener):  # type: ignore[misc]
         depth = _depth(contact, _vector(manifold.normal))
         ignored = piece.collider.one_way and not (self._feet in pair and _lands_on(piece, normal, depth))
         contact.enabled = not ignored
+        if piece.collider.is_slick_at(normal):
+            contact.friction = 0.0
+        else:
+            contact.ResetFriction()
         self._latest[pair] = len(self.contacts)
         self.contacts.append(SolvedContact(piece, point, normal, depth, ignored))
 
@@ -159,7 +163,8 @@ def _depth(contact: Any, normal: Vec2) -> float:
 def _lands_on(piece: Piece, normal: Vec2, depth: float) -> bool:
     a, b, *more = piece.points
     an_underside = piece.collider.closed and not more and a.x <= b.x
-    return normal.y > _LEAST_UPWARD and depth <= _DEEPEST_LANDING and not an_underside
+    is_top = normal.y > _LEAST_UPWARD and piece.collider.is_in_surface_arc(normal)
+    return is_top and depth <= _DEEPEST_LANDING and not an_underside
 
 
 @lru_cache(1024)

@@ -5,6 +5,7 @@ from pathlib import Path
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import one_line
 from probe_studio.importers.godot.character import PlayerNode, character_of, player_of
+from probe_studio.importers.godot.doubts import name_builders, name_distorted
 from probe_studio.importers.godot.ground import ShapeSource, add_parts, parts_of
 from probe_studio.importers.godot.placing import PlacedNode, place_all
 from probe_studio.importers.godot.player import BODIES, find_players, find_spawn, player_scenes
@@ -18,7 +19,7 @@ from probe_studio.scene.vector import Vec2
 _LARGE_TILE = 64  # Pixels. A larger tile is about as tall as a character.
 _USUAL_METRE = 32  # Pixels.
 _SMALLEST_METRE, _LARGEST_METRE = 1, 4096  # Pixels. Anything else is no guide to the scale.
-_FIRST_TO_MERGE = (4, 5)  # From this version, a TileMapLayer merges the tiles of each physics quadrant.
+_FIRST_TO_MERGE = (4, 5)  # From this version, a tile map merges the tiles of each physics quadrant.
 
 
 def read(path: Path, level: Level) -> None:
@@ -40,7 +41,10 @@ def read(path: Path, level: Level) -> None:
         level.assume(f"The player {'is' if is_player else 'starts at'} {start.path}.")
     if player:
         level.character = character_of(player, settings, level)
-    add_parts(_with_seams(parts, settings, level), project, level)
+    add_parts(_with_seams(parts, settings, level), settings, project, level)
+    if player and player.body:
+        name_distorted(player.body.nodes, project, level)
+    name_builders(everything, project, level)
 
 
 def _nodes_of(project: Project, tiles: Godot4Tiles) -> list[PlacedNode]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.importers.godot.character import PlayerNode
+from probe_studio.importers.godot.doubts import name_distorted, name_resizable
 from probe_studio.importers.godot.placing import SHAPES, TILE_MAPS, PlacedNode
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.properties import Properties, UnreadableResource
-from probe_studio.importers.godot.resizing import name_resizable
+from probe_studio.importers.godot.settings import Settings
 from probe_studio.importers.godot.shapes import (
     DOWN,
     FACES_AWAY,
@@ -17,13 +18,14 @@ from probe_studio.importers.godot.shapes import (
     NotGround,
     faces_up,
     geometry_of_node,
+    one_way_margin,
     slab,
 )
 from probe_studio.importers.godot.tiles import TileLayer, add_tiles, report_omission
 from probe_studio.importers.godot.tiles3 import layers_of_godot3_map
 from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.transforms import is_control
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Surface
 
 _MOVING_BODIES = ("AnimatableBody2D", "CharacterBody2D", "KinematicBody2D", "RigidBody2D", "PhysicalBone2D")
 _SOLID_IN_3D = re.compile(r"Collision(Shape|Polygon)(3D)?|GridMap|CSG\w+")
@@ -86,13 +88,15 @@ def _with_collision_filter(
     marked = []
     for part in parts:
         level.work()
-        met = player.meets(*part.bits) if player else bool(part.bits[0])
+        # Godot 3 also stops the player at a body on no layer, if that has the player's layer in its mask.
+        by_mask = part.bits[1] and part.placed.node.owner.godot3
+        met = player.meets(*part.bits) if player else bool(part.bits[0] or by_mask)
         omission = part.omission or (None if met or part.bits[0] else _NO_COLLISION_LAYER)
         marked.append(part._replace(omission=omission, unmet=not met))
     return marked
 
 
-def add_parts(parts: list[ShapeSource], project: Project, level: Level) -> None:
+def add_parts(parts: list[ShapeSource], settings: Settings, project: Project, level: Level) -> None:
     offered = {part.names[0] for part in parts if not part.omission}
     boundaries, shapes = [], []
     for part in parts:
@@ -104,23 +108,26 @@ def add_parts(parts: list[ShapeSource], project: Project, level: Level) -> None:
             level.assume("Moving bodies are where the scene was saved with them.")
         if any(is_control(above.node) for above in part.placed.lineage()):
             level.assume("A Control is at its saved offsets; anchors and containers do not move it.")
+        layer = settings.layer_of(part.bits[0])
         if part.tiles:
-            add_tiles(part.tiles, level, by_quadrant=part.by_quadrant)
+            add_tiles(part.tiles, layer, level, by_quadrant=part.by_quadrant)
             continue
         shapes.append(part.placed)
         node, world = part.placed.node, part.placed.world
         geometry = geometry_of_node(node.type, node.properties, world, project, level)
         one_way = node.properties.flag("one_way_collision")
+        surface = Surface(layer, one_way_margin(node.properties, "one_way_collision_margin") * one_way)
         if isinstance(geometry, NotGround | UnreadableResource):
             report_omission(geometry, part.name, level)
         elif one_way and not faces_up(world, node.properties.vector("one_way_collision_direction", *DOWN)):
             level.leave_out(FACES_AWAY, part.name)
         elif isinstance(geometry, Boundary):
-            boundaries.append((part.name, geometry, one_way))
+            boundaries.append((part.name, geometry, one_way, surface))
         else:
             for points, closed in geometry:
-                level.add(part.name, points, closed=closed, one_way=one_way)
+                level.add(part.name, points, closed=closed, one_way=one_way, surface=surface)
     name_resizable(shapes, project, level)
+    name_distorted(shapes, project, level)
     if boundaries:
         _add_boundaries(boundaries, level)
 
@@ -205,10 +212,11 @@ def _parts_of_tile_map(
     ]
 
 
-def _add_boundaries(boundaries: list[tuple[str, Boundary, bool]], level: Level) -> None:
+def _add_boundaries(boundaries: list[tuple[str, Boundary, bool, Surface]], level: Level) -> None:
     level.assume("An endless boundary is a slab that reaches a little past the rest of the level.")
     rings = [ring for shape in level.shapes for ring in shape.rings]
-    points = np.vstack([*rings, *(each.point for _, each, _ in boundaries), level.start or np.empty((0, 2))])
+    points = np.vstack([*rings, *(each.point for _, each, *_ in boundaries), level.start or np.empty((0, 2))])
     bounds = np.array([points.min(axis=0), points.max(axis=0)])
-    for name, boundary, one_way in boundaries:
-        level.add(name, slab(boundary, bounds, level.units.pixels_per_metre), closed=True, one_way=one_way)
+    for name, boundary, one_way, surface in boundaries:
+        outline = slab(boundary, bounds, level.units.pixels_per_metre)
+        level.add(name, outline, closed=True, one_way=one_way, surface=surface)

@@ -9,6 +9,7 @@ from probe_studio.importers.godot.project import Project
 from probe_studio.scene.vector import Vec2
 
 _VERSION = re.compile(r'^config/features\s*=.*?"(\d{1,3})\.(\d{1,3})"', re.MULTILINE)
+_LAYER_NAME = re.compile(r'^2d_physics/layer_(\d{1,2})\s*=\s*"(.+)"', re.MULTILINE)
 _DOWN = Vec2(0.0, 1.0)
 
 
@@ -18,6 +19,12 @@ class Settings(NamedTuple):
     tick_rate: Fact
     version: tuple[int, int] | None
     other_engine: str  # The name of the 2D physics engine, if it is not Godot's own.
+    layer_names: dict[int, str]  # By number, from 1.
+
+    def layer_of(self, bits: int) -> str:
+        """A body may be on several layers."""
+        numbers = (number for number in range(1, 33) if bits >> number - 1 & 1)
+        return ", ".join(self.layer_names.get(number, f"Layer {number}") for number in numbers)
 
     def for_scripts(self) -> dict[str, Any]:
         """What a script can ask the engine for."""
@@ -59,4 +66,5 @@ def settings_of(project: Project) -> Settings:
         number("common/physics_ticks_per_second", 60.0, 1),
         (int(version[1]), int(version[2])) if version else None,
         engine if isinstance(engine, str) and not re.match("DEFAULT|Godot", engine) else "",
+        {int(number): name for number, name in _LAYER_NAME.findall(text)},
     )

@@ -15,6 +15,7 @@ DOWN = (0.0, 1.0)
 
 _CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 _LEAST_UPWARD = 1e-3  # A sine. Godot stores a quarter turn to only a few places.
+_NO_MARGIN = 1e-3  # Pixels. It acts as 0 does, since the body's own safe margin is never less.
 _BOUNDARY_MARGIN = 20.0  # Metres that an endless boundary reaches past the rest of the level.
 _BOUNDARY_DEPTH = 2.0  # Metres.
 
@@ -96,6 +97,12 @@ def faces_up(world: Transform, direction: tuple[float, ...] = DOWN) -> bool:
     """A one-way shape stops what moves along `direction`, in its own axes."""
     x, y = world.turn(np.array(direction))
     return bool(y > _LEAST_UPWARD * abs(x))
+
+
+def one_way_margin(properties: Properties, key: str) -> float:
+    """As a collider keeps it: 0 stands for Godot's default of 1 px."""
+    margin = properties.number(key, 1)
+    return 0.0 if margin == 1 else max(margin, _NO_MARGIN)
 
 
 def slab(boundary: Boundary, bounds: Floats, pixels_per_metre: float) -> Floats:

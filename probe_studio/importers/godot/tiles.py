@@ -9,7 +9,7 @@ from probe_studio.common.errors import check_limit
 from probe_studio.importers.godot.properties import Properties, UnreadableResource
 from probe_studio.importers.godot.shapes import FACES_AWAY, Boundary, Geometry, NotGround, faces_up
 from probe_studio.importers.godot.transforms import Transform
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import Level, Surface
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats, Ints
 
@@ -24,6 +24,8 @@ NO_COLLISION = "its tiles have no collision shape"
 class TileShape(NamedTuple):
     geometry: Geometry  # Relative to the cell's anchor, along the world's axes.
     one_way: bool = False
+    one_way_margin: float = 0.0
+    velocity: tuple[float, ...] = ()  # Godot merges only tiles that are alike in all these.
 
 
 class TileLayer(NamedTuple):
@@ -66,7 +68,7 @@ def cells_by_tile(cells: Ints) -> Iterator[tuple[Tile, Ints]]:
             yield tuple(map(int, cells[indices[0], 2:])), indices
 
 
-def add_tiles(layer: TileLayer, level: Level, *, by_quadrant: bool) -> None:
+def add_tiles(layer: TileLayer, collision_layer: str, level: Level, *, by_quadrant: bool) -> None:
     name, used, segments = layer.names[0], [], 0
     for tile, indices in cells_by_tile(layer.cells):
         level.work()
@@ -79,10 +81,13 @@ def add_tiles(layer: TileLayer, level: Level, *, by_quadrant: bool) -> None:
         level.leave_out(NO_COLLISION, f"{name} ({bare:,} of {len(layer.cells):,} tiles)")
     for pieces, indices in used:
         for piece in pieces:
-            _add_piece(piece, layer, indices, level, by_quadrant)
+            surface = Surface(collision_layer, piece.one_way_margin * piece.one_way)
+            _add_piece(piece, surface, layer, indices, level, by_quadrant)
 
 
-def _add_piece(piece: TileShape, layer: TileLayer, indices: Ints, level: Level, by_quadrant: bool) -> None:
+def _add_piece(
+    piece: TileShape, surface: Surface, layer: TileLayer, indices: Ints, level: Level, by_quadrant: bool
+) -> None:
     geometry, of = piece.geometry, layer.names[0]
     names = [f"{of} ({column}, {row})" for column, row in layer.cells[indices, :2].tolist()]
     if isinstance(geometry, Boundary):
@@ -96,9 +101,15 @@ def _add_piece(piece: TileShape, layer: TileLayer, indices: Ints, level: Level, 
     if by_quadrant:
         quadrants = (layer.cells[indices, :2] // layer.quadrant).tolist()
         groups = [f"{of} quadrant ({x}, {y})" if layer.quadrant > 1 else "" for x, y in quadrants]
+    if any(piece.velocity):
+        groups = [
+            group and f"{group} at velocity {', '.join(f'{each:g}' for each in piece.velocity)}"
+            for group in groups
+        ]
+        level.assume(f"Some tiles of {of} have a velocity, as a belt does. Here they carry nothing along.")
     for points, closed in geometry:
         for name, group, placed in zip(names, groups, layer.anchors[indices, None] + points, strict=True):
-            level.add(name, placed, closed=closed, one_way=piece.one_way, tiles_of=group)
+            level.add(name, placed, closed=closed, one_way=piece.one_way, tiles_of=group, surface=surface)
 
 
 def report_omission(reason: NotGround | UnreadableResource, name: str, level: Level) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource, Value
-from probe_studio.importers.godot.shapes import NotGround, geometry_of_shape
+from probe_studio.importers.godot.shapes import NotGround, geometry_of_shape, one_way_margin
 from probe_studio.importers.godot.tiles import (
     NO_SUCH_TILE,
     NO_TILE_SET,
@@ -88,6 +88,7 @@ def _shapes(tile_set: Properties, tile: int) -> list[Properties]:
         "shape_transform": "shape_transform",
         "shape_offset": "shape_offset",
         "one_way": "shape_one_way",
+        "one_way_margin": "shape_one_way_margin",
     }
     defaults = {key: value for key, old in shared.items() if (value := tile_set.given(f"{tile}/{old}"))}
     return [Properties(defaults | shape) for shape in shapes if shape.given("shape")]
@@ -123,7 +124,8 @@ def _pieces(
         world = turn @ _cell_from_shape(own, flags, size, tile_map)
         found = project.resource(shape["shape"], "shape")
         geometry = found if isinstance(found, UnreadableResource) else geometry_of_shape(found, world, level)
-        pieces.append(one_way_piece(geometry, shape.flag("one_way"), world))
+        piece = one_way_piece(geometry, shape.flag("one_way"), world)
+        pieces.append(piece._replace(one_way_margin=one_way_margin(shape, "one_way_margin")))
     return pieces
 
 

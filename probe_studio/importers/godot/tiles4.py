@@ -11,7 +11,7 @@ import numpy as np
 from probe_studio.common.files import one_line
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource, Value
-from probe_studio.importers.godot.shapes import NotGround, polygon
+from probe_studio.importers.godot.shapes import NotGround, one_way_margin, polygon
 from probe_studio.importers.godot.tiles import (
     CELL_BYTES,
     NO_SUCH_TILE,
@@ -88,8 +88,10 @@ class Godot4Tiles:
     def layers(self, names: tuple[str, ...], properties: Properties, world: Transform) -> Iterator[TileLayer]:
         """One for each physics layer that each of the node's layers uses."""
         moving = properties.flag("collision_animatable") or properties.flag("use_kinematic_bodies")
-        is_layer = properties.given("tile_map_data")  # The older TileMap has no physics quadrants.
-        quadrant = max(int(properties.number("physics_quadrant_size", _QUADRANT)), 1) if is_layer else 1
+        is_layer = properties.given("tile_map_data")  # The older TileMap cannot set its quadrants' size.
+        quadrant = (
+            max(int(properties.number("physics_quadrant_size", _QUADRANT)), 1) if is_layer else _QUADRANT
+        )
         for grid in self._grids(properties):
             own = (f"{names[0]}/{grid.name}", grid.name, *names) if grid.name else names
             layer = TileLayer(own, grid.cells, np.empty((0, 2)), 0.0, lambda _: [], moving, quadrant=quadrant)
@@ -133,12 +135,14 @@ class Godot4Tiles:
             return [TileShape(NO_SUCH_TILE)]
         # Only the points are flipped: a one-way tile still faces the layer's up.
         flipped, given = turn @ _mirror(tile[3]), source.properties
+        body = f"{_key(tile)}/physics_layer_{physics}"
+        velocity = (*given.vector(f"{body}/linear_velocity", 0, 0), given.number(f"{body}/angular_velocity"))
         return [
             one_way_piece(
                 polygon(flipped.apply(given.points(f"{prefix}/points"))),
                 given.flag(f"{prefix}/one_way"),
                 turn,
-            )
+            )._replace(one_way_margin=one_way_margin(given, f"{prefix}/one_way_margin"), velocity=velocity)
             for prefix in source.polygons[_key(tile)].get(physics, [])
         ]
 

@@ -10,6 +10,7 @@ from probe_studio.importers.godot.properties import File, Properties, Unreadable
 from probe_studio.scene.limits import MAX_SEGMENTS
 
 MOST_NODES = MAX_SEGMENTS // 4  # As many as the limit on segments would allow if each were a box.
+_NEW = "type", "instance", "instance_placeholder"  # A node with none of these overrides one that exists.
 
 
 @dataclass(eq=False)
@@ -22,6 +23,8 @@ class Node:
     children: dict[str, "Node"] = field(default_factory=dict)
     tags: tuple[str, ...] = ()  # The node's groups, and the names of the scenes that it instances.
     unreadable: UnreadableResource | None = None
+    unique_id: tuple[File, int] | None = None  # An id is unique only within the file that added the node.
+    root_of: tuple[File, ...] = ()  # The scenes that the node instances or inherits.
 
 
 class Scenes:
@@ -56,20 +59,51 @@ class Scenes:
         if header.given("parent"):
             raise header["parent"].error("the first node is the root, and cannot have one")
         root, count = self._node(header, body, None, file)
+        root.root_of += (file,)
         for header, body in others:
             self.project.level.work()
-            siblings, name = _parent(root, header, file).children, one_line(header.text("name"))
+            *above, name = self._path_of(root, header)
+            siblings = _owned(root, above, file).children
             siblings[name], added = self._node(header, body, siblings.get(name), file)
             check_node_count(count := count + added)
         self._open.pop()
         self._built[file] = root, count
         return root, count
 
+    def _path_of(self, root: Node, header: Properties) -> list[str]:
+        """Since 4.6, Godot finds a node of an instance by its id if it has been renamed or moved."""
+        if not header.given("parent"):
+            raise header["name"].error("only the first node may have no parent")
+        path = [name for name in one_line(header.text("parent")).split("/") if name not in ("", ".")]
+        if len(_along(root, path)) <= len(path) and (ids := header.given("parent_id_path")):
+            path = self._path_by_ids(root, ids.numbers().astype(int).tolist()) or path
+        name, above = one_line(header.text("name")), _along(root, path)
+        is_override = header.given("unique_id") and not any(map(header.given, _NEW))
+        if is_override and len(above) > len(path) and name not in above[-1].children:
+            for depth in reversed(range(len(above))):
+                if found := self._path_by_ids(above[depth], [int(header.number("unique_id"))]):
+                    return path[:depth] + found
+        return [*path, name]
+
+    def _path_by_ids(self, node: Node, ids: list[int]) -> list[str]:
+        """Each id is of a node in the scene that the one before it instances. Empty if one is not found."""
+        path: list[str] = []
+        for each in ids:
+            wanted, waiting = [(file, each) for file in node.root_of], [(node, path)]
+            while waiting and waiting[-1][0].unique_id not in wanted:
+                self.project.level.work()
+                parent, above = waiting.pop()
+                waiting += [(child, [*above, name]) for name, child in parent.children.items()]
+            if not waiting:
+                return []
+            node, path = waiting[-1]
+        return path
+
     def _node(
         self, header: Properties, body: Properties, existing: Node | None, file: File
     ) -> tuple[Node, int]:
         base, count = existing or Node(file), 1
-        is_new = any(map(header.given, ("type", "instance", "instance_placeholder")))
+        is_new = any(map(header.given, _NEW))
         if existing and is_new and existing.owner is file and existing.type:
             raise header["name"].error(f"its parent already has a child {shown(header.text('name'))}")
         if reference := header.given("instance"):
@@ -84,14 +118,26 @@ class Scenes:
         tags = (*base.tags, stem_of(reference), *(group.raw for group in groups if type(group.raw) is str))
         properties = Properties(base.properties | body)
         children = base.children if base.owner is file else dict(base.children)
-        return Node(file, base.type, properties, children, tags, base.unreadable), count
+        is_known = is_new and header.given("unique_id")
+        unique_id = (file, int(header.number("unique_id"))) if is_known else base.unique_id
+        return Node(
+            file, base.type, properties, children, tags, base.unreadable, unique_id, base.root_of
+        ), count
 
 
-def _parent(root: Node, header: Properties, file: File) -> Node:
-    if not header.given("parent"):
-        raise header["name"].error("only the first node may have no parent")
-    node, path = root, one_line(header.text("parent"))
-    for name in (name for name in path.split("/") if name not in ("", ".")):
+def _along(root: Node, path: list[str]) -> list[Node]:
+    """The root and the nodes of the path, for as far as they exist."""
+    nodes = [root]
+    for name in path:
+        if name not in nodes[-1].children:
+            break
+        nodes.append(nodes[-1].children[name])
+    return nodes
+
+
+def _owned(node: Node, path: list[str], file: File) -> Node:
+    """The node at the path, which the file may now change."""
+    for name in path:
         child = node.children.get(name)
         if child is None:
             lost = UnreadableResource("it is not in the scene, but nodes name it as their parent", name)

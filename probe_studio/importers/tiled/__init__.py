@@ -15,7 +15,7 @@ from probe_studio.importers.tiled.layers import (
     is_marked_solid,
     likely_ground,
     names_of,
-    only_slopes_are_shaped,
+    plain_tiles_are_squares,
     read_layers,
 )
 from probe_studio.importers.tiled.model import MapLayer
@@ -69,13 +69,13 @@ def _choose(layers: list[MapLayer], level: Level) -> list[ChosenLayer]:
         is_all_marked = bool(marked) and len(marked) == len(layer.objects)
         taken = level.takes(*names, by_default=layer in likely or is_all_marked, remark=_contents(layer))
         is_ground = layer.marks & _GROUND or tiled == [layer]
-        fills = bool(is_ground) and only_slopes_are_shaped(layer)
+        fills = bool(is_ground) and plain_tiles_are_squares(layer)
 
         def variant(suffix: str, by_default: bool, remark: str, names: tuple[str, ...] = names) -> bool:
             return level.takes(*(each + suffix for each in names), by_default=by_default, remark=remark)
 
         whole = has_tiles and variant(_ALL_SOLID, False, "whole tiles, not their shapes")
-        shaped = fills and variant(_ONLY_SHAPED, False, "the slopes, without the plain tiles")
+        shaped = fills and variant(_ONLY_SHAPED, False, "without the plain tiles")
         some = marked and not is_all_marked and variant(_ONLY_MARKED, True, counted(len(marked), "object"))
         if whole:
             chosen.append(ChosenLayer(layer, name, all_solid=True, passable_too=True))
@@ -87,9 +87,7 @@ def _choose(layers: list[MapLayer], level: Level) -> list[ChosenLayer]:
                 level.leave_out("it is not marked as solid", f"{name}/{shape.name}")
         elif taken:
             if fills:
-                level.assume(
-                    f"Only slopes have shapes in {shown(name)}, so its other tiles are whole squares."
-                )
+                level.assume(f"Few tiles have shapes in {shown(name)}, so its other tiles are whole squares.")
             all_solid = has_tiles and not layer.has_tile_shapes()
             if all_solid:
                 known = "a" if all(tile.size for tile in layer.used_tiles()) else "a known"

@@ -19,6 +19,7 @@ from probe_studio.importers.tiled.model import MapLayer, MapObject, Tile
 from probe_studio.scene.vector import Vec2
 
 _NOT_GROUND = Mark.SCENERY | Mark.PLAYER | Mark.NOT_SOLID
+_MOSTLY = 2  # Times as many.
 _NEARLY_WHOLE = 0.9  # Of a tile's area.
 _EXTRA = Mark.MOVING | Mark.ONE_WAY | Mark.STATIC  # Such layers add to the main ground, which is elsewhere.
 
@@ -91,10 +92,24 @@ def is_marked_solid(shape: MapObject) -> bool:
     return bool(says_so) or Mark.SOLID in shape.marks
 
 
-def only_slopes_are_shaped(layer: MapLayer) -> bool:
-    """Many games take a tile without a shape for a square. Theirs are the maps with no square drawn."""
+def plain_tiles_are_squares(layer: MapLayer) -> bool:
+    """Many games take a tile without a shape for a square. Theirs are the maps with few squares drawn."""
     shaped = [tile for tile in layer.tiles.values() if tile.has_shapes]
-    return len(shaped) < len(layer.tiles) and any(map(_is_slope, shaped)) and not any(map(_is_block, shaped))
+    if not 0 < len(shaped) < len(layer.tiles):
+        return False
+    return (any(map(_is_slope, shaped)) and not any(map(_is_block, shaped))) or _is_mostly_plain(layer)
+
+
+def _is_mostly_plain(layer: MapLayer) -> bool:
+    """Goes by stacks of tiles, since a decoration stands on a shaped tile, and filling lies under one."""
+    solid = [gid for gid, tile in layer.tiles.items() if tile.has_shapes]
+    passable = [gid for gid, tile in layer.tiles.items() if tile.marks & (Mark.PASSABLE | Mark.NOT_SOLID)]
+    kept = ~np.isin(layer.cells.gids, passable)
+    places, is_shaped = layer.cells.places[kept], np.isin(layer.cells.gids[kept], solid)
+    order = np.lexsort(places.T[::-1])
+    stacks = np.cumsum(np.any(np.diff(places[order], axis=0, prepend=0) != (0, 1), axis=1))
+    shaped = len(np.unique(stacks[is_shaped[order]]))
+    return len(np.unique(stacks)) - shaped > _MOSTLY * shaped
 
 
 def _is_slope(tile: Tile) -> bool:

@@ -10,15 +10,21 @@ import shapely
 from probe_studio.common.errors import check_limit
 from probe_studio.common.files import text_if_any
 from probe_studio.common.words import first_few
-from probe_studio.importers.level import Level, Plane
+from probe_studio.importers.level import Level, Plane, Surface
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.character import character_of
 from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, GroundCollider, Rules, ground_of
-from probe_studio.importers.unity.hierarchy import nodes_of, start_of
-from probe_studio.importers.unity.player import likely_players, player_in, player_of_file, why_no_collision
-from probe_studio.importers.unity.prefabs import parts_of
+from probe_studio.importers.unity.hierarchy import start_of
+from probe_studio.importers.unity.player import (
+    likely_players,
+    nodes_with_player,
+    player_in,
+    player_of_file,
+    why_no_collision,
+)
 from probe_studio.importers.unity.project import Project, layer_names
 from probe_studio.importers.unity.tilemaps import Tiles
+from probe_studio.importers.unity.unfollowed import note_unfollowed
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
@@ -33,7 +39,7 @@ def read(path: Path, level: Level) -> None:
     level.set_units(1, "", y_down=False)  # Unity's physics takes a unit for a metre.
     project = Project(path, level)
     with np.errstate(all="ignore"):  # A shape that overflows is reported by name.
-        nodes = nodes_of(parts_of(path, project, level), level)
+        nodes = nodes_with_player(path, project)
         own = player_in(nodes, project)
         player = player_of_file(level.options.player, project) if level.options.player else own
         level.players = [] if own else likely_players(project)
@@ -54,6 +60,7 @@ def read(path: Path, level: Level) -> None:
                 level.leave_out("a 2D collider, which a cut at x does not show", each.node.name)
         if player and level.options.character:
             level.character = character_of(player, ground, axis, project)
+            note_unfollowed(level.character, player, ground, project)
             level.keeps_seams = level.has_tiles and level.character.controller is not None
     _note_editor_scripts(ground, project, level)
     if marker and start is not None:
@@ -90,8 +97,8 @@ def _check_point_count(ground: list[GroundCollider], level: Level) -> None:
 
 def _add_flat(ground: list[GroundCollider], project: Project, level: Level) -> None:
     tiles = Tiles(project, level)
-    members: dict[tuple[int, str, bool], list[shapely.Geometry]] = defaultdict(list)
-    for node, collider, one_way, composite in ground:
+    members: dict[tuple[int, str, bool, Surface], list[shapely.Geometry]] = defaultdict(list)
+    for node, collider, one_way, surface, composite in ground:
         is_tiles = collider.kind == TILEMAP
         outlines = (
             tiles.of(node, collider) if is_tiles else [(node.name, flat.outline_of(collider, node, level))]
@@ -105,30 +112,32 @@ def _add_flat(ground: list[GroundCollider], project: Project, level: Level) -> N
                 level.cannot_read(TOO_LARGE, name)
             elif composite and solid and min(map(len, rings)) > 2:
                 area = shapely.make_valid(shapely.MultiPolygon([(ring, []) for ring in rings]))
-                members[id(composite.node), composite.node.name, one_way].append(area)
+                members[id(composite.node), composite.node.name, one_way, surface].append(area)
             elif is_tiles:
-                level.add(name, rings[0], closed=True, one_way=one_way, tiles_of=node.name)
+                level.add(name, rings[0], closed=True, one_way=one_way, tiles_of=node.name, surface=surface)
             elif solid:
-                level.add_area(name, rings, one_way=one_way)
+                level.add_area(name, rings, one_way=one_way, surface=surface)
             else:
                 for line in rings:
-                    level.add(name, line, closed=False, one_way=one_way)
-    for (_, name, one_way), areas in members.items():
+                    level.add(name, line, closed=False, one_way=one_way, surface=surface)
+    for (_, name, one_way, surface), areas in members.items():
         level.progress("Merging a composite collider")
         parts = [part for part in shapely.get_parts(shapely.get_parts(areas)) if part.area]
         merged = shapely.simplify(shapely.union_all(parts, grid_size=_TOUCHING), 0)
         for area in (part for part in shapely.get_parts(merged) if part.area):
-            level.add_area(name, map(shapely.get_coordinates, shapely.get_rings(area)), one_way=one_way)
+            outline = map(shapely.get_coordinates, shapely.get_rings(area))
+            level.add_area(name, outline, one_way=one_way, surface=surface)
 
 
 def _cut(ground: list[GroundCollider], has_2d: bool, start: Floats | None, level: Level) -> str:
     """Add what the plane cuts from the 3D colliders, and return the axis that the level is seen along."""
-    usable = []
-    for node, collider, *_ in ground:
+    usable, surfaces = [], []
+    for node, collider, _, surface, *_ in ground:
         level.work()
         solid = solids.solid_of(node.name, collider, node.pose)
         if np.abs(solid.points).max() + solid.radius < MAX_COORDINATE * level.units.pixels_per_metre:
             usable.append(solid)
+            surfaces.append(surface)
         else:
             level.cannot_read(TOO_LARGE, node.name)
     if not usable:
@@ -143,10 +152,10 @@ def _cut(ground: list[GroundCollider], has_2d: bool, start: Floats | None, level
     level.plane, level.plane_range = plane, (float(extents.min()), float(extents.max()))
     if has_2d and plane.axis == "z":
         level.assume("Both 2D and 3D colliders are ground, though in Unity a character meets only one kind.")
-    for solid in usable:
+    for solid, surface in zip(usable, surfaces, strict=True):
         level.work()
         if (outline := solids.section(solid, plane.axis, plane.at, level)) is None:
             level.leave_out("the plane does not cut it", solid.name)
         else:
-            level.add(solid.name, outline, closed=len(outline) > 2)
+            level.add(solid.name, outline, closed=len(outline) > 2, surface=surface)
     return plane.axis

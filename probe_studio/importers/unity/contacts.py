@@ -36,6 +36,7 @@ class Material(NamedTuple):
     friction: float = 0.4
     combine: int = _MEAN
     source: str = ""
+    bounciness: float = 0.0
 
 
 def attached_rigidbody(node: Node, collider: Record) -> tuple[Node, Record] | None:
@@ -92,7 +93,8 @@ def material_of(node: Node, collider: Record, project: Project) -> Material:
     for reference in (each for each in references if each.text("guid")):
         if found := project.referred_to(reference, (".physicsmaterial2d", ".asset")):
             combine = int(found.number("m_FrictionCombine", _MEAN)) % len(_COMBINED)
-            return Material(max(found.number("friction", Material().friction), 0), combine, found.place)
+            friction = max(found.number("friction", Material().friction), 0)
+            return Material(friction, combine, found.place, found.number("bounciness", 0))
         project.level.assume("A physics material was not found, and its friction is not counted.")
     return Material()
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from probe_studio.importers.level import LayerOption, Level
+from probe_studio.importers.level import LayerOption, Level, Surface
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.contacts import attached_rigidbody
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node, word_set
 from probe_studio.importers.unity.prefabs import PLAIN_MODEL, UNOPENED, SceneObject
+from probe_studio.importers.unity.project import layer_name
 
 TILEMAP = "TilemapCollider2D"
 TOO_LARGE = "it is too far away or too large"
@@ -36,6 +37,7 @@ class GroundCollider(NamedTuple):
     node: Node
     collider: Record
     one_way: bool
+    surface: Surface
     composite: "GroundCollider | None" = None  # The one that it is merged into, which has no stored outline.
 
 
@@ -77,19 +79,22 @@ def _as_ground(node: Node, part: SceneObject, rules: Rules, level: Level) -> Gro
         level.leave_out(why, node.name)
     elif why := _unreadable(node, collider):
         level.cannot_read(why, node.name)
-    elif (tilt := _one_way_tilt(ruler, ruling.record)) is not None and tilt > _SIDEWAYS:
-        level.cannot_read("a one-way collider that faces sideways or down", node.name)
     else:
-        if tilt is not None and tilt > _UPRIGHT:
-            level.assume("A tilted one-way effector stops what comes down, as an upright one does.")
+        one_way, surface = _surface_of(ruler, ruling.record, rules)
+        if one_way and abs(surface.effector_angle) > _SIDEWAYS:
+            level.cannot_read("a one-way collider that faces sideways or down", node.name)
+            return None
+        if one_way and abs(surface.effector_angle) + surface.surface_arc / 2 > 90 + _UPRIGHT:
+            level.assume(
+                "A one-way effector that is tilted, or whose Surface Arc is over 180°, stops only what "
+                "comes down. In Unity it blocks from the side too."
+            )
         if collider.kind == "PolygonCollider2D" and collider.flag("m_AutoTiling"):
             level.assume(
                 f"{node.name} is a polygon with Auto Tiling. It has its saved outline, which is not repeated."
             )
-        one_way = tilt is not None
-        return GroundCollider(
-            node, collider, one_way, None if ruling is part else GroundCollider(ruler, ruling.record, one_way)
-        )
+        whole = None if ruling is part else GroundCollider(ruler, ruling.record, one_way, surface)
+        return GroundCollider(node, collider, one_way, surface, whole)
     return None
 
 
@@ -123,8 +128,7 @@ def _not_ground(node: Node, part: SceneObject, rules: Rules, level: Level) -> st
     elif part.bounds_camera or "confiner" in word_set(node.record.text("m_Name")):
         names = [_CAMERA_BOUNDS]
     else:
-        index = node.layer
-        names = [rules.layers.get(index, f"Layer {index}"), f"Layer {index}", str(index)]
+        names = [layer_name(node.layer, rules.layers), f"Layer {node.layer}", str(node.layer)]
     remark = _NOT_TAKEN.get(names[0]) or rules.why_no_collision(node, part.record)
     if not level.takes(*names, by_default=not remark, remark=remark):
         return remark or f"on {names[0]}, which is not chosen"
@@ -164,18 +168,24 @@ def _unreadable(node: Node, collider: Record) -> str:
     return ""
 
 
-def _one_way_tilt(node: Node, collider: Record) -> float | None:
-    """How far from straight up a one-way collider faces, in degrees. None if it is solid."""
-    if not collider.flag("m_UsedByEffector"):
-        return None
-    for holder in (node, node.body("Rigidbody2D")):
-        if holder and (effector := holder.component("PlatformEffector2D")):
-            one_way = effector.flag("m_UseOneWay", effector.flag("m_OneWay", True))
-            if not one_way or not effector.flag("m_Enabled", True):
-                return None
-            if effector.number("m_SurfaceArc", 180) >= 360:
-                return None
-            turn = math.radians(effector.number("m_RotationalOffset", 0))
-            x, y = holder.pose.rotation[:2, :2] @ (-math.sin(turn), math.cos(turn))
-            return abs(math.degrees(math.atan2(x, y)))
-    return None
+def _surface_of(node: Node, collider: Record, rules: Rules) -> tuple[bool, Surface]:
+    """Whether the collider is one-way, and its layer with the arcs of its platform effector."""
+    plain = Surface(layer_name(node.layer, rules.layers))
+    holders = (node, node.body("Rigidbody2D")) if collider.flag("m_UsedByEffector") else ()
+    holder = next((each for each in holders if each and each.component("PlatformEffector2D")), None)
+    effector = holder.component("PlatformEffector2D") if holder else None
+    if not (holder and effector and effector.flag("m_Enabled", True)):
+        return False, plain
+    turn = math.radians(effector.number("m_RotationalOffset", 0))
+    x, y = holder.pose.rotation[:2, :2] @ (-math.sin(turn), math.cos(turn))
+    arc, side_arc = (
+        min(max(effector.number(name, usual), 0), most)
+        for name, usual, most in (("m_SurfaceArc", 180, 360), ("m_SideArc", 1, 180))
+    )
+    one_way = effector.flag("m_UseOneWay", effector.flag("m_OneWay", True)) and arc < 360
+    grips = effector.flag("m_UseSideFriction", effector.flag("m_SideFriction"))
+    return one_way, plain._replace(
+        effector_angle=round(math.degrees(math.atan2(-x, y)), 3) + 0.0,
+        surface_arc=arc if one_way else plain.surface_arc,
+        side_arc=0.0 if grips else side_arc,
+    )

@@ -69,8 +69,8 @@ _WORLD = Node("", Pose(np.zeros(3), np.eye(3), np.eye(3)), Record("GameObject", 
 _NOWHERE = _WORLD._replace(name="?", placed=False)
 
 
-def nodes_of(parts: list[SceneObject], level: Level) -> list[Node]:
-    """Parents come before their children. What an instance removes is gone."""
+def nodes_of(parts: list[SceneObject], level: Level, player: Record | None = None) -> list[Node]:
+    """Parents come before their children. What an instance removes is gone. `player` is known to be one."""
     components: dict[int, list[SceneObject]] = defaultdict(list)
     children: dict[int, list[int]] = defaultdict(list)
     for index, part in enumerate(parts):
@@ -91,7 +91,8 @@ def nodes_of(parts: list[SceneObject], level: Level) -> list[Node]:
         owner_index = part.owner if part.owner >= 0 else index
         owner, own = parts[owner_index], tuple(components.pop(owner_index, ()))
         if parent and not owner.removed:
-            nodes.append(node := _node(parent, part.record, owner.record, own))
+            node = _node(parent, part.record, owner.record, own)
+            nodes.append(node := node._replace(player=1) if owner.record is player else node)
         waiting += [(child, node) for child in reversed(children.pop(index, []))]
     for index, *_ in children.values():
         raise SceneError(f"{parts[index].record.place}: its chain of parents never reaches the scene's root")

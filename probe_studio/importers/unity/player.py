@@ -1,14 +1,17 @@
 """Finding the player: in the level, in a file of its own, or among the project's prefabs."""
 
 import os
+import re
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.unity.contacts import attached_rigidbody, filter_of, matrix_of, meet
-from probe_studio.importers.unity.documents import Record
+from probe_studio.importers.unity.documents import SCRIPT, Record
+from probe_studio.importers.unity.ground import DYNAMIC, type_of
 from probe_studio.importers.unity.hierarchy import Node, is_player_name, nodes_of, word_set
 from probe_studio.importers.unity.prefabs import parts_of
 from probe_studio.importers.unity.project import Project
@@ -16,6 +19,9 @@ from probe_studio.importers.unity.project import Project
 _MOST_PREFABS_READ = 500  # In looking for the tag Player. Those with a likely name come first.
 _LARGEST_PREFAB = 2**21  # Bytes.
 _MOST_OFFERED = 8
+_READS_KEYS = re.compile(
+    r"\bInput\.Get(Axis|Button|Key)|\b(InputValue|CallbackContext|Keyboard\.current)\b|\.ReadValue<"
+)
 
 
 class PlayerObject(NamedTuple):
@@ -27,6 +33,40 @@ class PlayerObject(NamedTuple):
     @property
     def is_2d(self) -> bool:
         return self.colliders[0][1].kind.endswith("2D")
+
+
+def nodes_with_player(path: Path, project: Project) -> list[Node]:
+    """If no tag or name marks the player, it is the dynamic body that a script steers by the keys."""
+    level = project.level
+    nodes = nodes_of(parts := parts_of(path, project, level), level)
+    if any(node.player for node in nodes):
+        return nodes
+    bodies = [
+        node
+        for node in nodes
+        if node.active and (body := node.component("Rigidbody2D")) and type_of(body) == DYNAMIC
+    ]
+    steers = cache(partial(_steers, project))
+    steered = [
+        node
+        for node in bodies
+        for each in (part.record for part in node.components)
+        if each.kind == SCRIPT
+        and each.flag("m_Enabled", True)
+        and steers(each.inner("m_Script").text("guid"))
+    ]
+    if not steered:
+        return nodes
+    level.assume(f"Nothing is tagged Player. {steered[0].name} is taken for it, by its body and its script.")
+    return nodes_of(parts, level, steered[0].record)
+
+
+def _steers(project: Project, guid: str) -> bool:
+    """A key alone may only open a door or lift a crate, so the script must drive a body too."""
+    script = project.asset(guid, (".cs",))
+    text = text_if_any(script) if script else ""
+    drives = re.search(r"\.(velocity|linearVelocity[XY]?)\s*\+?=|\.(AddForce|MovePosition)", text)
+    return bool(script and drives and (_READS_KEYS.search(text) or "player" in word_set(script.stem)))
 
 
 def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) -> PlayerObject | None:
@@ -60,7 +100,7 @@ def player_of_file(path: Path, project: Project) -> PlayerObject:
     if (own := Project(path, level)).root is None or own.root != project.root:
         project = own
     with located(path):
-        nodes = nodes_of(parts_of(path, project, level), level)
+        nodes = nodes_with_player(path, project)
         player = player_in(nodes, project)
         if player is None and path.suffix.lower() == ".prefab":
             player = player_in(nodes, project, any_object=True)

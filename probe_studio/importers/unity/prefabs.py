@@ -26,6 +26,7 @@ UNOPENED = "Unopened"  # The kind of the part that takes the place of a prefab t
 PLAIN_MODEL = "a model that generates no colliders"
 NOTHING, LOST = -1, -2  # In place of an index: no reference, and one into a prefab that lacks the object.
 
+_OTHER_LEVELS = ".tmx", ".tmj", ".world", ".ldtk", ".ldtkl", ".svg", ".gltf", ".glb"  # Add-ons import these.
 _ID_MASK = 2**63 - 1
 _NEVER_ABSENT = {"GameObject": "m_Name"} | dict.fromkeys(TRANSFORMS, "m_Father")
 
@@ -74,6 +75,8 @@ def _files_needed(path: Path, project: Project, level: Level) -> dict[Path, _Fil
 
     def source_of(guid: str, within: tuple[Path, ...]) -> Path | str:
         if (asset := project.asset(guid, PREFABS_AND_MODELS)) is None:
+            if level_file := project.asset(guid, _OTHER_LEVELS):
+                return f"the editor makes it from {level_file.name}; import that file itself"
             return "its prefab or model was not found in the project"
         if is_model(asset):
             return "a model with mesh colliders" if may_generate_colliders(asset) else PLAIN_MODEL

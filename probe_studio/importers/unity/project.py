@@ -112,3 +112,7 @@ def layer_names(project: Project) -> dict[int, str]:
     if listed := _LAYER_LIST.search(text):
         named = {index: row.removeprefix("  -") for index, row in enumerate(listed[1].splitlines())}
     return _BUILT_IN_LAYERS | {index: name.strip(" '\"") for index, name in named.items() if name.strip()}
+
+
+def layer_name(index: int, names: dict[int, str]) -> str:
+    return names.get(index, f"Layer {index}")
