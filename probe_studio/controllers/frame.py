@@ -1,6 +1,6 @@
 """The world as a controller is given it, for one frame."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from probe_studio.physics.hit import Hit
@@ -9,8 +9,8 @@ from probe_studio.physics.world import World
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_on
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import Scene
-from probe_studio.scene.vector import Pair, Vec2
+from probe_studio.scene.model import Collider, Scene
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2
 from probe_studio.tracing.steps import Cast, Fact, Role, Shift, StepGroup
 from probe_studio.tracing.tracer import SilentTracer, Tracer
 
@@ -24,6 +24,7 @@ class FrameTracer(Tracer):
     """
 
     dt = 0.0  # Only a level with platforms sets this.
+    _is_met: Callable[[Collider], bool] | None = None
 
     def __init__(self, scene: Scene, world: World, probe: Probe) -> None:
         super().__init__(world, scene.units)
@@ -39,9 +40,11 @@ class FrameTracer(Tracer):
         self._world = self._world.at(time)
         self.geometry, self.dt, self._latest, self._touching = self._world.geometry, dt, None, None
 
-    def velocity_at(self, hit: Hit) -> Vec2:
-        """The velocity of the ground at a hit's point. Still ground has none."""
-        return hit.collider.velocity_at(hit.point, self.geometry.time, self.dt)
+    def velocity_at(self, found: Hit | Ground | None) -> Vec2:
+        """The velocity of the ground at what a cast or a probe found. Still ground has none."""
+        if found is None or found.collider is None:
+            return ORIGIN
+        return found.collider.velocity_at(found.point or found.collider.pivot, self.geometry.time, self.dt)
 
     def body_at(self, position: Vec2) -> Capsule:
         """The scene's body. If the last frame ended with one there, what is known of that one still holds."""
@@ -87,17 +90,28 @@ class FrameTracer(Tracer):
 
     def touches(self, capsule: Capsule) -> list[Touch]:
         """What the body touches. Each stage of a frame asks this where the one before it ended."""
+        if self._is_met:
+            return [each for each in touches_of(self.geometry, capsule) if self._is_met(each.collider)]
         if capsule is not self._touching:
             self._touching, self._touches = capsule, touches_of(self.geometry, capsule)
         return self._touches
 
     def sweep(self, capsule: Capsule, direction: Vec2, limit: float) -> float:
         """How far the body can go before it meets anything that it does not already touch."""
-        (shape, lift), hit = sweep_body(self.geometry, capsule, direction, limit)
+        (shape, lift), hit = sweep_body(self.geometry, capsule, direction, limit, self._is_met)
         if not self.silent:
             origin = capsule.position + (0.0, lift)
             self.steps.append(Cast("sweep", "Sweep", shape, origin, direction, limit, (hit,) if hit else ()))
         return hit.distance if hit else limit
+
+    @contextmanager
+    def meeting_only(self, is_met: Callable[[Collider], bool]) -> Iterator[None]:
+        """Meanwhile, `touches` and `sweep` pass through other colliders, and leave no steps."""
+        silent, self.silent, self._is_met = self.silent, True, is_met
+        try:
+            yield
+        finally:
+            self.silent, self._is_met = silent, None
 
     def shift(self, role: Role, title: str, start: Vec2, to: Vec2) -> Vec2:
         """Records a move of the body, and returns `to`."""

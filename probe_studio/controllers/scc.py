@@ -2,6 +2,7 @@
 
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
+from probe_studio.controllers.riding import ride
 from probe_studio.controllers.states import GAIN_REACH, PLAYER_PARAMETERS, activity, update_state
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
@@ -21,10 +22,9 @@ _NEGLIGIBLE = ROUNDING / 10
 def scc(
     world: FrameTracer, capsule: Capsule, state: BodyState, pressed: Input, dt: float, player: Player
 ) -> BodyState:
-    start, ground = (
-        state.position,
-        world.probe(capsule, "at the start", None if state.grounded else GAIN_REACH).ground,
-    )
+    capsule = ride(world, capsule, state, swept=False)
+    start = capsule.position
+    ground = world.probe(capsule, "at the start", None if state.grounded else GAIN_REACH).ground
     state = update_state(world, state, pressed, dt, player, grounded=ground.grounded)
     at = world.shift("move", "Move", start, start + state.velocity * dt)
     at = world.shift(

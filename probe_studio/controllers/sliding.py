@@ -8,7 +8,15 @@ from typing import NamedTuple
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.resting import rest_near
-from probe_studio.physics.sweep import SQUEEZE, Touch, narrowed, stops_on_one_way, sweep_body, touches_of
+from probe_studio.physics.sweep import (
+    SQUEEZE,
+    Touch,
+    narrowed,
+    overlapped_by,
+    stops_on_one_way,
+    sweep_body,
+    touches_of,
+)
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import Shape
@@ -169,6 +177,12 @@ def depenetrate(world: FrameTracer, capsule: Capsule) -> Vec2:
         return pushed
     rest = rest_near(world.geometry, capsule, capsule.position)
     return rest or capsule.position
+
+
+def is_crushed(world: FrameTracer, capsule: Capsule) -> bool:
+    """Is a platform in the body, which no push can free?"""
+    is_inside = any(each.motion and not each.one_way for each in overlapped_by(world.geometry, capsule))
+    return is_inside and _pushed_out(world, capsule) is None
 
 
 def _pushed_out(world: FrameTracer, capsule: Capsule) -> Vec2 | None:

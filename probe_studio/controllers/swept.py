@@ -5,6 +5,7 @@ The loop believes its probe, so a probe that is wrong makes the body sink, hover
 
 from probe_studio.controllers.controller import BodyState, Controller
 from probe_studio.controllers.frame import FrameTracer
+from probe_studio.controllers.riding import ride
 from probe_studio.controllers.sliding import (
     SlideResult,
     any_standable,
@@ -12,6 +13,7 @@ from probe_studio.controllers.sliding import (
     clip_motion,
     depenetrate,
     fits_between,
+    is_crushed,
     pinch,
     slide,
     without_climbing,
@@ -34,6 +36,10 @@ STAND_ANGLE_MARGIN = 1.0  # Degrees under the stand angle.
 def swept(
     world: FrameTracer, capsule: Capsule, state: BodyState, pressed: Input, dt: float, player: Player
 ) -> BodyState:
+    capsule = ride(world, capsule, state, swept=True)
+    if world.geometry.platforms and state.memory and is_crushed(world, capsule):
+        world.note("Crushed", "A platform has left the body no room. The body waits until it has.")
+        return state._replace(position=capsule.position, velocity=ORIGIN)
     ground = world.probe(capsule, "at the start").ground
     grounded = ground.grounded and (state.grounded or (ground.distance or 0.0) <= GAIN_REACH)
     at = world.shift("push", "Push out", capsule.position, depenetrate(world, capsule))

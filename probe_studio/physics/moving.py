@@ -4,6 +4,7 @@ import numpy as np
 
 from probe_studio.physics.face_table import OWNER, FaceTable
 from probe_studio.scene.model import Collider, Floats, Ints
+from probe_studio.scene.vector import Pair
 
 _PAD = 1e-6  # Metres. Rounding must not take a face out of its range.
 
@@ -16,6 +17,7 @@ class Platforms:
         motions = [each.motion for each in colliders if each.motion]
         self.owners = owners
         self.ranges = np.array([range_of(each) for each in colliders])  # One box for each, over all time.
+        self._signed_ranges = self.ranges * (1, 1, -1, -1)
         self.rows = np.flatnonzero(np.isin(table.rows[:, OWNER], owners))  # The rows of the face table.
         self.platform_of_row = np.searchsorted(owners, table.rows[self.rows, OWNER])
         self._ends = np.ascontiguousarray(table.rows[self.rows, :4]).view(complex)
@@ -28,6 +30,12 @@ class Platforms:
         self._places = np.arange(len(motions)) + 0j
         self._segments = np.concatenate([_segments(each) for each in keys])
         self._sorted = np.repeat(self._places, [len(each) - 1 for each in keys]) + 1j * self._segments[:, 0]
+
+    def ranging_over(self, low: Pair, high: Pair) -> list[int]:
+        """The colliders whose ranges meet the box with these corners."""
+        meets = (self._signed_ranges <= (*high, -low[0], -low[1])).all(axis=1)
+        owners: list[int] = self.owners[meets].tolist()
+        return owners
 
     def ends_at(self, time: float) -> Floats:
         """The first four columns of `rows`, at that time."""

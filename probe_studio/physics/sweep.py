@@ -3,6 +3,7 @@
 A one-way collider concerns only the feet, and only while they are not inside it.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -46,14 +47,18 @@ def touches_of(geometry: Geometry, capsule: Capsule) -> list[Touch]:
 
 
 def sweep_body(
-    geometry: Geometry, capsule: Capsule, direction: Vec2, limit: float
+    geometry: Geometry,
+    capsule: Capsule,
+    direction: Vec2,
+    limit: float,
+    is_met: Callable[[Collider], bool] | None = None,
 ) -> tuple[Part, Hit | None]:
     """The first thing within `limit` that the body does not already touch, and the part that meets it."""
     parts = capsule.parts
     first: tuple[Part, Hit | None] = parts[0], None
     for met in geometry.faces_ahead(parts, capsule.position, direction, limit):
         part, distance, point, normal, _, _, _, owner = met
-        if distance >= limit:
+        if distance >= limit or (is_met and not is_met(geometry.colliders[owner])):
             continue
         hit = Hit(Vec2(*point), Vec2(*normal), distance, geometry.colliders[owner])
         if not hit.collider.one_way or (

@@ -8,6 +8,7 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody, move_and_slide
 from probe_studio.physics.godot.loader import load_move_and_slide
+from probe_studio.physics.hit import Hit
 from probe_studio.plugins.user_code import checked_pair
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
@@ -39,6 +40,10 @@ class ControllerWorld(_Casts):
     def find_ground(self, capsule: Capsule, reach: float | None = None) -> Ground:
         """The chosen probe's answer for the body there."""
         return self._frame.probe(capsule, "as the ground check", reach).ground
+
+    def velocity_at(self, found: Hit | Ground | None) -> Vec2:
+        """How fast the ground moves there, as the change since the frame before."""
+        return self._frame.velocity_at(found)
 
     def move_and_slide(self, state: BodyState, velocity: Pair | None = None, **settings: float) -> BodyState:
         """The state after Godot 4 has moved the body for one frame, at `velocity` or else the state's own."""

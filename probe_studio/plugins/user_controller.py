@@ -64,7 +64,7 @@ class UserController(UserFile):
         probe = world.chosen_probe
         name = f"{self.path.name} (or its probe {probe.name})" if probe.is_users else self.path.name
         compiling = "safe_margin" in settings and loader.is_compiling()
-        context = world.units, probe, world.probe_settings, world.silent, compiling
+        context = world.units, probe, world.probe_settings, world.silent, world.dt, compiling
         state, steps, runs = self._call_in(name, world, _run_frame, proxy, arguments[1:], settings, *context)
         world.steps += steps
         world.runs += [run._replace(probe=run.probe or probe) for run in runs]
@@ -80,11 +80,12 @@ def _run_frame(
     probe: Probe,
     probe_settings: dict[str, float],
     silent: bool,
+    dt: float,
     compiling: bool,
 ) -> object:
     loader.use_plain_kernel(compiling)
     frame = FrameTracer(Scene(units=units), world, probe)
-    frame.probe_settings, frame.silent = probe_settings, silent
+    frame.probe_settings, frame.silent, frame.dt = probe_settings, silent, dt
     state = code(frame, *arguments, **settings)
     # The chosen probe may be a user's function, which cannot be sent back.
     runs = [run._replace(probe=None) if run.probe is probe else run for run in frame.runs]  # type: ignore[arg-type]

@@ -73,8 +73,8 @@ class UserFile(ABC):
     def _call_in(self, name: str, world: Tracer, function: Callable[..., Any], *arguments: object) -> Any:
         """Calls the function in the worker, with its copy of the world first. A hang is blamed on `name`."""
         with self._turn:
-            packer = self._send(name, world)
-            return packer.unpack(self._call(name, _call_with_world, function, packer.pack(arguments)))
+            packer, time = self._send(name, world), world.geometry.time
+            return packer.unpack(self._call(name, _call_with_world, function, time, packer.pack(arguments)))
 
     def _send(self, name: str, world: World | Tracer) -> "_Packer":
         """Only the colliders that the worker lacks are sent, so a frame of a drag costs what it moved."""
@@ -137,9 +137,9 @@ def _keep_world(head: int, between: tuple[Collider, ...], tail: int, casts: str)
         _worker_world = World(Scene(between, casts=casts)), _Packer(between)
 
 
-def _call_with_world(function: Callable[..., object], arguments: bytes) -> bytes:
+def _call_with_world(function: Callable[..., object], time: float, arguments: bytes) -> bytes:
     world, packer = _worker_world
-    return packer.pack(function(world, *packer.unpack(arguments)))
+    return packer.pack(function(world.at(time), *packer.unpack(arguments)))
 
 
 class _Packer:

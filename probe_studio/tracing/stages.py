@@ -59,7 +59,7 @@ def stages_of(steps: Sequence[Step]) -> list[Stage]:
     stages: list[Stage] = []
     for index, (step, groups) in enumerate(flatten(steps)):
         role = (groups[0] if groups else step).role
-        idea = role if role in ("probe", "stage", "clamp", "note", "cast") else "move"
+        idea = role if role in ("probe", "stage", "carry", "clamp", "note", "cast") else "move"
         if not stages or stages[-1].idea != idea or (idea in ("probe", "stage") and not groups):
             stages.append(Stage(f"{idea} {sum(each.idea == idea for each in stages)}", idea, (), ()))
         last = stages[-1]

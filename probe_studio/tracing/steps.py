@@ -24,6 +24,7 @@ Role = Literal[
     "steady",
     "note",
     "probe",  # A controller's run of its probe.
+    "carry",  # A platform moves the body.
     "move",
     "sweep",  # A controller's cast of the whole body.
     "push",

@@ -40,6 +40,9 @@ def controller(
     if jumps:
         up, memory["coyote"] = jump_speed, 0.0
 
+    # A platform has already moved, so the body catches up with it first.
+    if state.grounded:
+        capsule = capsule.at(capsule.position + world.velocity_at(memory.get("ground")) * dt)
     position, velocity = _slide(world, capsule, ps.Vec2(across, up), dt)
 
     # This runs the probe that is chosen in the toolbar; for a box, choose the box cast.
@@ -47,6 +50,7 @@ def controller(
     on_foot = state.grounded and not jumps
     ground = world.find_ground(capsule.at(position), reach=snap_length if on_foot else 10 * SKIN)
     grounded = ground.grounded and (on_foot or velocity.y <= 0)
+    memory["ground"] = ground
     if grounded:
         position, _ = _slide(world, capsule.at(position), ps.DOWN, snap_length, tries=1)
         velocity = ps.Vec2(velocity.x, 0.0)

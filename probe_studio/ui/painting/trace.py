@@ -34,6 +34,7 @@ _FIGURES: dict[str, tuple[Callable[[Sketch, Figure], Fan | None], tuple[str, ...
 _COLOURS = {
     "near-far": ("near", "far"),
     "wall": ("under",),
+    "carry": ("accent",),
     "move": ("text",),
     "stage": ("text",),
     "clamp": ("ghost",),

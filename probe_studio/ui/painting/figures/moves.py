@@ -12,6 +12,7 @@ from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.sketch import Sketch
 
 _COLOURS: dict[Role, str] = {
+    "carry": "accent",
     "move": "text",
     "push": "warning",
     "clamp": "ghost",
