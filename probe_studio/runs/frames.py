@@ -30,6 +30,8 @@ class Channel(IntFlag):
     PROBE = auto()  # The ground check's verdict, position, reach and skin.
     GEOMETRY = auto()  # The body and the level were the scene's own, and not what an import made of them.
     WALL = auto()  # The game's own wall flag, such as Godot's `is_on_wall()`.
+    LEVEL_TIME = auto()  # Without this, nobody knows where the scene's platforms were.
+    CARRY = auto()  # The game recorded `carry`, and so it is not measured.
 
 
 FRAME = np.dtype(
@@ -61,8 +63,17 @@ FRAME = np.dtype(
         ("over_slope_limit", "?"),
         ("supported", "?"),  # Ground is near enough for any game to count it.
         ("flag_is_wrong", "?"),
+        ("by_platform", "?"),  # A platform may be near, so the level must be posed at `level_time`.
+        # 1 + the index of the moving collider that the body rides, or last rode until it lands on another.
+        # It is 0 for none. A game may name it for an `unposed` frame.
+        ("platform", "i4"),
+        ("carry", "f8", 2),  # How far the ground under the feet moved in this frame. It is 0 in the air.
+        ("pushed", "?"),  # A moving collider touches the body, and is not its floor.
+        # Moving ground here was not where the scene has it. A game sets this, and so does the lack of a
+        # LEVEL_TIME by a platform. With CARRY only the motion is judged, and without it nothing: `on_other`.
+        ("unposed", "?"),
         # Only a running game knows these.
-        ("on_other", "?"),  # The body is on or beside something that the level lacks.
+        ("on_other", "?"),  # The body is on or beside something that the level lacks. It is not judged.
         ("is_rough", "?"),  # The body is measured as the box or capsule around its real shapes.
         ("flag_is_ours", "?"),  # A rigid body has named no flag, so `grounded` tells of its contacts.
         ("ignores_walls", "?"),  # No script of the player reads the wall flag.
@@ -72,7 +83,7 @@ FRAME = np.dtype(
 
 # The recorded fields of FRAME. `struct` writes a row in a fifth of the time that numpy takes.
 _RECORDED_ROW = Struct("=Hqdd2d2dbb????f2ddd?")
-_ALWAYS_SIMULATED = int(~(Channel.PROBE | Channel.WALL))
+_ALWAYS_SIMULATED = int(~(Channel.PROBE | Channel.WALL | Channel.CARRY))
 _PROBE, _WALL = int(Channel.PROBE), int(Channel.WALL)
 
 

@@ -13,13 +13,14 @@ from probe_studio.physics.clearance import RESTING, Drops, are_clear, drop_feet,
 from probe_studio.physics.sweep import overlapped_by, penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.riding import are_by_platforms, keep_platforms, measure_ride, posings
 from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.spans import Flags, delayed
-from probe_studio.runs.terrain import is_floor
+from probe_studio.runs.terrain import beneath, is_floor, is_over_slope_limit
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Ints
-from probe_studio.scene.vector import ANGLE_SLOP, Vec2, tilts
+from probe_studio.scene.vector import ANGLE_SLOP, Vec2, tilt, tilts
 
 # In radii: see `radius_for_events`.
 SLOP = 0.02  # An engine's margins, and a game's shapes, are not quite ours.
@@ -42,30 +43,67 @@ def measured_run(
     return Run(setup, frames, script, fell_out=fell_out)
 
 
-def measure(setup: Setup, frames: Frames, start: Vec2 | None = None) -> None:
-    """Fills in the measured fields. `start` is where the body was before the first frame, if known."""
+def measure(setup: Setup, frames: Frames, start: Vec2 | None = None, platform: int = 0) -> None:
+    """Fills in the measured fields. `start` and `platform` are those of the frame before, if known."""
     if not len(frames):
         return
-    _measure_speed(setup, frames, start)
     slop, firsts = _slop(setup.scene.capsule, frames), range(0, len(frames), _BATCH)
     doubtful = [first + _measure_by_casts(setup, frames[first : first + _BATCH], slop) for first in firsts]
     _measure_singly(setup, frames, np.concatenate(doubtful))
+    if setup.world.geometry.platforms:
+        _measure_by_platforms(setup, frames, slop, start or position_at(frames, 0), platform)
+    else:
+        frames["by_platform"] = frames["pushed"] = frames["platform"] = 0
+    frames["on_other"] |= frames["unposed"] & ~has(frames, Channel.CARRY)
+    _measure_speed(setup, frames, start)
     if start is not None and frames["number"][0] == 0:  # A buried start is pushed out within its first frame.
-        buried = penetration_depth(setup.world.geometry, setup.scene.capsule.at(start))
+        buried = penetration_depth(
+            setup.world.geometry.at(float(frames["level_time"][0])), setup.scene.capsule.at(start)
+        )
         frames["depth"][0] = max(frames["depth"][0], buried)
     suspects = np.flatnonzero(_is_suspect(frames))
     for first in firsts:
         _judge_by_assumed_reach(setup, frames[first : first + _BATCH])
     for index in suspects.tolist():
         before = position_at(frames, index - 1) if index else start or position_at(frames, 0)
-        frames["flag_is_wrong"][index] = _is_certainly_wrong(setup, frames[index], before)
+        frames["flag_is_wrong"][index] = _is_certainly_wrong(
+            setup.at(float(frames["level_time"][index])), frames[index], before
+        )
+
+
+def _measure_by_platforms(setup: Setup, frames: Frames, slop: float, start: Vec2, platform: int) -> None:
+    """Measures again each frame that a platform may be near, against the level as that frame met it."""
+    capsule, near = setup.scene.capsule, are_by_platforms(setup, frames)
+    frames["unposed"] |= near & ~has(frames, Channel.LEVEL_TIME)
+    unposed, radius = frames["unposed"], radius_for_events(capsule)
+    frames["by_platform"], frames["pushed"] = near & ~unposed, False
+    frames["platform"][~unposed], frames["carry"][~has(frames, Channel.CARRY)] = 0, 0.0
+    # A ground check with a long reach keeps a body above its floor.
+    heights = np.where(frames["grounded"], radius, RESTING + slop) + np.fmax(frames["skin"], 0.0)
+    untold = frames["grounded"] & ~has(frames, Channel.PROBE) & has(frames, Channel.GEOMETRY)
+    for index in np.flatnonzero(frames["by_platform"]).tolist():
+        frame, body = frames[index], capsule.at(position_at(frames, index))
+        posed = setup.at(float(frame["level_time"]))
+        gap, depth, on_wall = measure_clearance(posed.world.geometry, body)
+        frame["gap"], frame["depth"], frame["on_wall"] = gap, depth, on_wall
+        under = beneath(posed, body.position, depth)
+        frame["supported"] = standable = under is not None and under.collider.can_stand_on(under.normal)
+        frame["over_slope_limit"] = gap <= RESTING + slop and bool(
+            under and is_over_slope_limit(posed, under)
+        )
+        if untold[index]:
+            frame["tilt"] = tilt(under.normal) if under and standable else math.nan
+        owner = posed.world.geometry.owner_of(under) if under and gap <= heights[index] else None
+        before = position_at(frames, index - 1) if index else start
+        measure_ride(posed, frames, index, before, -1 if owner is None else owner, slop)
+    keep_platforms(frames, np.where(unposed, frames["grounded"], frames["gap"] <= heights), platform)
 
 
 def _measure_speed(setup: Setup, frames: Frames, start: Vec2 | None) -> None:
     times, xs = frames["time"], frames["position"][:, 0]
     times[:] = np.where(has(frames, Channel.CLOCK), times, frames["number"] * setup.dt)
     durations = np.where(has(frames, Channel.STEP), setup.dt, times - delayed(times, times[0] - setup.dt))
-    distances = np.abs(xs - delayed(xs, start.x if start else xs[0]))
+    distances = np.abs(xs - delayed(xs, start.x if start else xs[0]) - frames["carry"][:, 0])
     frames["speed"] = distances / np.where(durations > 0, durations, math.nan)
 
 
@@ -130,15 +168,18 @@ def _judge_by_assumed_reach(setup: Setup, frames: Frames) -> None:
     frames["flag_is_wrong"], unprobed = False, ~has(frames, Channel.PROBE)
     if not unprobed.any():
         return
-    geometry, capsule, grounded = setup.world.geometry, setup.scene.capsule, frames["grounded"]
+    capsule, grounded = setup.scene.capsule, frames["grounded"]
     slop = assumed_slop(capsule, frames)
     reach = ASSUMED_REACH * radius_for_events(capsule) + slop
     standing = (frames["gap"] <= slop) & ~frames["on_wall"]
     held = (frames["gap"] <= reach) & ~frames["on_wall"]
     for side in (-1, 1):  # The game's ledge, or its true position, may be a little to one side.
-        suspect = unprobed & grounded & ~held
-        beside = drop_feet(geometry, capsule, frames["position"][suspect] + (2 * side * slop, slop), slop)
-        held[suspect] = (beside.gap <= reach + slop) & (beside.standable | ~frames["on_wall"][suspect])
+        suspects = np.flatnonzero(unprobed & grounded & ~held)
+        for posed, places in posings(setup, frames, suspects):
+            some = suspects[places]
+            moved = frames["position"][some] + (2 * side * slop, slop)
+            beside = drop_feet(posed.world.geometry, capsule, moved, slop)
+            held[some] = (beside.gap <= reach + slop) & (beside.standable | ~frames["on_wall"][some])
     frames["flag_is_wrong"] = unprobed & np.where(grounded, ~held, standing)
     frames["supported"][unprobed] = held[unprobed]
 

@@ -54,9 +54,8 @@ class Recording:
         """Frames are measured only now, since that costs far less for many at once."""
         frames, first = self._store[: self.count], self._measured
         if first < self.count:
-            measure(
-                self.setup, frames[first:], position_at(frames, first - 1) if first else self.script.start
-            )
+            start = position_at(frames, first - 1) if first else self.script.start
+            measure(self.setup, frames[first:], start, int(frames["platform"][first - 1]) if first else 0)
             self._measured = self.count
         outcome = self.ending, self._fell_out, self._failed
         return Run(self.setup, frames, self.script, self._memories, self._setup_from, *outcome)

@@ -25,7 +25,13 @@ def test_each_number_of_a_played_frame_lands_in_its_own_field():
     frames = written("verdict")
     expected = {"number": 1, "time": 2, "level_time": 3, "position": [3, 4], "velocity": [5, 6], "move": -1}
     expected |= {"state": PLAYER_STATES.index("fall"), "verdict": True, "tilt": approx(45)}
-    expected |= {"probe_position": [7, 8], "reach": 9, "skin": 10, "channels": sum(~Channel.WALL)}
+    expected |= {
+        "probe_position": [7, 8],
+        "reach": 9,
+        "skin": 10,
+        "carry": [0, 0],
+        "channels": sum(~(Channel.WALL | Channel.CARRY)),
+    }
     assert {name: frames[name][1].tolist() for name in FRAME.names} == dict.fromkeys(
         FRAME.names, 0
     ) | expected
@@ -39,4 +45,4 @@ def test_each_flag_of_a_played_frame_lands_in_its_own_field():
 
 def test_a_frame_that_ran_no_probe_and_no_move_and_slide_lacks_only_those_channels():
     frame = written("grounded", probed=False)[1]
-    assert [each for each in Channel if not has(frame, each)] == [Channel.PROBE, Channel.WALL]
+    assert [each for each in Channel if not has(frame, each)] == [Channel.PROBE, Channel.WALL, Channel.CARRY]

@@ -34,6 +34,13 @@ def is_walkable(setup: Setup, normal: Vec2, collider: Collider) -> bool:
     return is_floor(setup, normal, collider) and not over
 
 
+def is_over_slope_limit(setup: Setup, hit: Hit) -> bool:
+    """Is it on a face that the player's slope limit forbids?"""
+    limited = setup.controller.uses_player_settings and setup.scene.player.slope_limiting
+    over = limited and tilt(hit.normal) > hit.collider.slope_limit + ANGLE_SLOP
+    return over and setup.world.geometry.face_at(hit) is not None
+
+
 def beneath(setup: Setup, position: Vec2, depth: float = 0.0) -> Hit | None:
     """What the feet would drop on, even if they are sunk by `depth`."""
     capsule = setup.scene.capsule.at(position)
