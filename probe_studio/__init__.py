@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from probe_studio.probes.ground import Ground
     from probe_studio.scene.body import Capsule
     from probe_studio.scene.model import Collider, Scene
+    from probe_studio.scene.motion import Motion
     from probe_studio.scene.player import Input
     from probe_studio.scene.reading import load_scene
     from probe_studio.scene.vector import DOWN, UP, Vec2, angle_between, cos, downhill, sin, tilt
@@ -40,6 +41,7 @@ __all__ = [
     "Hit",
     "Input",
     "Length",
+    "Motion",
     "Number",
     "Scene",
     "SceneError",
@@ -67,6 +69,7 @@ _HOMES = {
     "Ground": "probes.ground",
     "Hit": "physics.hit",
     "Input": "scene.player",
+    "Motion": "scene.motion",
     "Scene": "scene.model",
     "SceneError": "common.errors",
     "SceneWarning": "common.errors",

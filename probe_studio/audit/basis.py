@@ -33,11 +33,16 @@ def basis_of(audit: Audit) -> str:
         left_out += [f"{units.length(length, 1)} {why}"] * (length > 0)
     for count, noun, why in (
         (coverage.on_others, "frame", "on or beside ground that moved or went"),
+        (coverage.platforms - coverage.ridden, "moving collider", "that the body cannot stand on or get to"),
         (coverage.cut_short, "run", "that the game cut short"),
         (len(audit.dropped), "suspected fault", "that no replay showed with hazards and enemies on"),
     ):
         left_out += [f"{counted(count, noun)} {why}"] * (count > 0)
     done = f"walked {units.length(coverage.ground, 1)} of ground" if audit.walked else "answered at each"
+    if coverage.ridden:
+        done += f", and rode {counted(coverage.ridden, 'platform')}"
+    elif not audit.walked and any(each.motion for each in audit.scene.colliders):
+        done += ", with the platforms as they are at 0 s"
     who = _who(audit.ran_by, audit.scene, is_users=(audit.controller or audit.probe).is_users)
     return _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])
 

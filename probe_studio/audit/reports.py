@@ -123,7 +123,20 @@ def as_csv(audit: Audit, against: Audit | None) -> bytes:
     walked = audit.walked
     prose = ["meaning", "cause"] if walked else ["expected", "reason"]
     replay = ["start_x", "start_y", "inputs"] * walked
-    writer.writerow(["kind", "amount", *places, "collider", *prose, "change", *marks, *replay, *_CERTAINTY])
+    writer.writerow(
+        [
+            "kind",
+            "amount",
+            *places,
+            "collider",
+            *prose,
+            "change",
+            *marks,
+            *replay,
+            *_CERTAINTY,
+            *["time"] * walked,
+        ]
+    )
     basis = _as_text(
         " ".join([f"{audit.title}: {audit.coverage_text}.", basis_of(audit), *game_warnings(audit.scene)])
     )
@@ -132,10 +145,13 @@ def as_csv(audit: Audit, against: Audit | None) -> bytes:
     for change, each in rows:
         words = list(map(_as_text, (each.collider, each.expected, each.explanation)))
         replayed = [*each.replay.start, json.dumps(_held(each.replay))] if each.replay else []
+        time = [each.replay.time] if each.replay else []
         marked = numbers[id(each)], str(each.accepted).lower(), str(each.unreachable).lower()
         place = *each.start, *each.end, *each.worst
         certainty = str(each.certain).lower(), each.depends_on, audit.ran_by.by, basis
-        writer.writerow([each.kind, each.amount, *place, *words, change, *marked, *replayed, *certainty])
+        writer.writerow(
+            [each.kind, each.amount, *place, *words, change, *marked, *replayed, *certainty, *time]
+        )
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads it in a local code page.
 
 
@@ -231,6 +247,7 @@ def _described(finding: Finding) -> dict[str, Any]:
         words = {
             "cause": finding.explanation,
             "start": replay.start,
+            "time": replay.time,
             "inputs": _inputs(replay),
             "frame": finding.deciding_frame,
         }

@@ -33,6 +33,8 @@ class Coverage(NamedTuple):
     too_tight: float = 0.0
     cut_short: int = 0  # The runs that a game ended before they had shown what they were for.
     on_others: int = 0  # The frames that were not judged, being on or beside something that moves.
+    platforms: int = 0
+    ridden: int = 0  # The body can get to no other platform, or cannot stand on it.
 
 
 class Audit(NamedTuple):
@@ -115,6 +117,7 @@ class Audit(NamedTuple):
         settings, probe = (self.controller or self.probe).settings_in(self.scene), self.probe.name
         if self.controller:
             ground = {name: getattr(self.coverage, name) for name in ("ground", "out_of_reach", "too_tight")}
+            ground |= {"platforms": self.coverage.platforms, "ridden": self.coverage.ridden}
             if self.ran_by.by == "game":
                 ground |= {"cut_short": self.coverage.cut_short, "dropped": len(self.dropped)}
             walker = {"controller": self.controller.name, "settings": settings, "probe": probe}

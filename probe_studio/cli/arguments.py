@@ -143,6 +143,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         "--inputs", type=Path, required=True, metavar="FILE", help="a JSON list of {move, jump}"
     )
     play.add_argument("--at", **at)  # type: ignore[arg-type]
+    for each in (probe, render, play):
+        each.add_argument(
+            "--time", type=_time, default=0.0, metavar="T", help="seconds into the platforms' motion"
+        )
 
     log = command("log", "find where a game's own log lost the ground, flickered, snapped or stuck")
     log.add_argument("log", type=Path, metavar="LOG", help="CSV or JSON Lines")
@@ -253,6 +257,15 @@ def _with_godot_apart(arguments: Sequence[str]) -> list[str]:
         "--godot=" if each == "--godot" and following and is_input(Path(following)) else each
         for each, following in zip_longest(arguments, arguments[1:])
     ]
+
+
+def _time(text: str) -> float:
+    from probe_studio.scene.limits import MAX_SECONDS  # It loads numpy, which `--help` must not wait for.
+
+    with suppress(ValueError):
+        if 0 <= (seconds := float(text.strip().removesuffix("s"))) <= MAX_SECONDS:
+            return seconds
+    raise argparse.ArgumentTypeError(f"expected seconds from 0 to {MAX_SECONDS:,.0f}, but found {text!r}")
 
 
 def _keys(text: str) -> list[str]:

@@ -37,7 +37,7 @@ def run(options: Namespace) -> int:
         start = position_in(scene, options.at)
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
-        [played] = run_scripts(setup, [Script(start, tuple(inputs))], replaying=True)
+        [played] = run_scripts(setup, [Script(start, tuple(inputs), time=options.time)], replaying=True)
         frames, events = played.frames, events_in(played)
         causes = [] if options.json else [cause_of(played, each).text for each in events]
     positions, states = frames["position"].tolist(), [PLAYER_STATES[each] for each in frames["state"]]

@@ -24,7 +24,9 @@ from probe_studio.scene.vector import Vec2
 def run(options: Namespace) -> int:
     scene = open_scene(options.scene)
     with chosen_probe(options.probe) as choice:
-        runs = _runs(options, world := World(scene), *choice.applied_to(scene, options.scene))
+        runs = _runs(
+            options, world := World(scene).at(options.time), *choice.applied_to(scene, options.scene)
+        )
     if options.json:
         print("[\n" + ",\n".join(json.dumps(_described(each)) for each in runs) + "\n]")
     else:

@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
     lesson, own_probe = lesson_of(scene, find_lessons()), scene.probe
     if options.at:
         scene = replace(scene, capsule=scene.capsule.at(position_in(scene, options.at)))
-    world = World(scene)
+    world = World(scene).at(options.time)
     box = opening_view(scene, world.geometry)
     if options.at:  # A saved view need not hold the capsule's new place.
         around = padded(np.array(scene.capsule.corners), 0.2 * scene.capsule.radius)

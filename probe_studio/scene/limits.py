@@ -10,6 +10,7 @@ MAX_COORDINATE = 1e7  # Metres. A float64 still resolves 2 nm there.
 MIN_RADIUS = 1e-3
 MAX_RADIUS = 1e4
 MAX_SPHERES = 64
+MAX_SECONDS = 1e6
 
 
 def checked_point(point: Pair, name: str) -> Vec2:

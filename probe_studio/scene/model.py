@@ -19,8 +19,8 @@ from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
 from probe_studio.scene.body import BODY_SHAPES, Capsule
 from probe_studio.scene.ground_check import GroundCheck
-from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS, check_range, checked_point
-from probe_studio.scene.motion import MAX_SECONDS, Motion, Pose
+from probe_studio.scene.limits import MAX_COORDINATE, MAX_SECONDS, MAX_SEGMENTS, check_range, checked_point
+from probe_studio.scene.motion import Motion, Pose
 from probe_studio.scene.player import Held, Player
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ANGLE_SLOP, ORIGIN, Pair, Vec2, tilt

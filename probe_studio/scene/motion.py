@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
-from probe_studio.scene.limits import MAX_COORDINATE, check_range, checked_point
+from probe_studio.scene.limits import MAX_COORDINATE, MAX_SECONDS, check_range, checked_point
 from probe_studio.scene.vector import Pair, Vec2
 
-MAX_SECONDS = 1e6
 MAX_DEGREES = 1e7
 
 

@@ -141,3 +141,15 @@ def test_a_log_s_fix_comes_with_the_line_to_paste(tmp_path, capsys):
     assert main(["log", scene, str(game / "as-saved.csv")]) == 1
     # In Godot itself the ground is still lost at 5 px, and no longer at 6.
     assert "floor_snap_length = 6.0" in map(str.strip, capsys.readouterr().out.splitlines())
+
+
+def test_play_and_probe_start_at_a_time_of_the_platforms_motion(tmp_path, capsys):
+    lift = line("lift", (-1, 0), (1, 0), motion=ps.Motion([(0, 0, 0, 0), (4, 0, 8, 0)]))
+    ps.save_scene(ps.Scene([lift]), scene := tmp_path / "lift.json")
+    (idle := tmp_path / "idle.json").write_text(json.dumps([{"move": 0, "frames": 31}]))
+    assert main(["play", str(scene), "--inputs", str(idle), "--at", "0,3", "--time", "1.5", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)[-1]["position"] == approx([0, 4])
+    assert main(["probe", str(scene), "--at", "0,5", "--time", "1.5", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)[0]["distance"] == approx(2)
+    assert main(["probe", str(scene), "--time", "-1"]) == 2
+    assert "expected seconds from 0" in capsys.readouterr().err

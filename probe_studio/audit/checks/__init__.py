@@ -73,7 +73,7 @@ class Result(NamedTuple):
 
 
 def title_of(check: Check, units: Units) -> str:
-    return check.name or f"at {units.point(check.at)}"
+    return check.name or f"at {units.point(check.at)}" + f", {check.time:g} s in" * (check.time > 0)
 
 
 def value_text(name: str, value: Any, units: Units) -> str:
@@ -144,7 +144,7 @@ def run_checks(
     for index, (check, probe, controller) in enumerate(cases):
         settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
         words_in = scene.units if probe.works_in_pixels else units or scene.units
-        probed = run_probe(probe, world, scene.capsule.at(check.at), settings, words_in)
+        probed = run_probe(probe, world.at(check.time), scene.capsule.at(check.at), settings, words_in)
         known = RUN_EXPECTATIONS if check.inputs else EXPECTATIONS
         if unknown := [name for name in check.expect if name not in known]:
             yield (
@@ -212,7 +212,7 @@ def _result_of_posing(scene: Scene, world: World, check: Check, run: ProbeRun) -
     comparisons = tuple(_compared(name, check, run, run.skin - own_skin) for name in check.expect)
     judged = any(each.passed is not None for each in comparisons)
     nothing = f"{run.probe.name} gives none of what is expected" if comparisons else "it expects nothing"
-    moved = pose_problem(check, world.geometry, run.capsule, scene.units)
+    moved = pose_problem(check, world.geometry.at(check.time), run.capsule, scene.units)
     return Result(check, run, comparisons, run.error or moved or ("" if judged else nothing))
 
 

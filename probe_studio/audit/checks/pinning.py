@@ -14,7 +14,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, find_truth
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.gait import SETTLE
-from probe_studio.audit.walking.running import faults_among
+from probe_studio.audit.walking.running import faults_among, positions_during
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near
@@ -69,7 +69,8 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
     depends_on_the_reach = lifted and reach != REACH.default
     check = Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
     clearance = clearance_of(world.geometry, capsule)
-    return pinned_with(replace(check, clearance=clearance and _rounded(clearance)), run.probe)
+    check = replace(check, clearance=clearance and _rounded(clearance), time=world.geometry.time)
+    return pinned_with(check, run.probe)
 
 
 def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
@@ -81,7 +82,8 @@ def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
         expect |= _course_of(run, events, events[0])
     else:
         expect |= {"end": _rounded_point(run.end), "end_state": run.end_activity}
-    return Check(run.replay_script().start, expect, name, inputs=packed(inputs_of(run.frames)))
+    script = run.replay_script()
+    return Check(script.start, expect, name, inputs=packed(inputs_of(run.frames)), time=script.time)
 
 
 def pinned_findings(found: Audit, findings: Sequence[Finding], now: Setup) -> list[Check]:
@@ -95,8 +97,9 @@ def pinned_findings(found: Audit, findings: Sequence[Finding], now: Setup) -> li
     else:
         lift = now.probe.skin(now.scene) - found.probe.skin(scene)
         bodies = (now.scene.capsule.at(each.worst + (0.0, lift)) for each in findings)
-        poses = (run_in_scene(now.scene, now.world, now.probe, each) for each in bodies)
-        checks = [pinned(now.world, each, strict_ledges=now.scene.strict_ledges) for each in poses]
+        world = now.world.at(0.0)
+        poses = (run_in_scene(now.scene, world, now.probe, each) for each in bodies)
+        checks = [pinned(world, each, strict_ledges=now.scene.strict_ledges) for each in poses]
     return [
         replace(check, name=_name_of(finding, scene.units, len(checks)))
         for check, finding in zip(checks, findings, strict=True)
@@ -129,13 +132,14 @@ def _name_of(finding: Finding, units: Units, places: int) -> str:
 
 def _pinned_replay(run: Run, finding: Finding) -> Check:
     def distance(event: Event) -> tuple[bool, float]:
-        return event.kind != finding.kind, (position_at(run.frames, event.first) - finding.worst).length
+        return event.kind != finding.kind, math.dist(positions_during(run, event)[0], finding.worst)
 
     last, script = len(run.frames) - 1, run.replay_script()
     event = min(events := events_in(run), key=distance, default=Event(finding.kind, last, last))
     # A check that a death cuts short may fail for that, so its keys stop before the death that this run met.
     inputs = packed(inputs_of(run.frames)) if run.ending and not run.fell_out else script.inputs
-    return Check(script.start, {"never": (ANY_EVENT,), **_course_of(run, events, event)}, inputs=inputs)
+    expect = {"never": (ANY_EVENT,), **_course_of(run, events, event)}
+    return Check(script.start, expect, inputs=inputs, time=script.time)
 
 
 def _course_of(run: Run, events: Sequence[Event], event: Event) -> dict[str, Any]:
@@ -155,7 +159,9 @@ def _course_of(run: Run, events: Sequence[Event], event: Event) -> dict[str, Any
     stands = [position_at(frames, each) for each in (*stood[:1], *clean[-1:])]
     # A cured body does not climb the slope, or go on through the wall, so only the way to those counts.
     xs = path[: stood[-1] + 1 if event.kind == "fell-out" and len(stood) else max(event.first, 1), 0].tolist()
-    if event.kind == "climbs":
+    if frames["platform"][: event.first + 1].any() and event.kind != "blocked":
+        stands, xs = stands[:1], []  # A cure changes where the platform takes the body.
+    elif event.kind == "climbs":
         stands = stands[:1]
     elif EVENT_KINDS[event.kind].needs_passing:
         track = _ground_track(frames, event.first)
@@ -189,7 +195,7 @@ def _ground_track(frames: Frames, first: int) -> Floats:
 
 def _ground_past_lip(run: Run, event: Event, direction: int) -> list[Vec2]:
     """A place that only the ground beyond the lip holds up, if the run leaves time and room to get there."""
-    frames, geometry = run.frames, run.setup.world.geometry
+    frames, geometry = run.frames, run.setup_at(event.last).world.geometry
     body = run.setup.scene.capsule.at(position_at(frames, event.last))
     stride = float(np.abs(strides(frames)).max())
     length = body.width + radius_for_events(body) + 2 * stride

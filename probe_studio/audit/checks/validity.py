@@ -72,7 +72,7 @@ def run_problem(check: Check, run: Run) -> str:
         return run.ending or "it has no frames"
     if expect.get("end"):
         return ""
-    if (depth := penetration_depth(setup.world.geometry, body)) > body.radius:
+    if (depth := penetration_depth(setup.world.geometry.at(check.time), body)) > body.radius:
         return f"the run starts {units.length(depth)} inside the level"
     may_fly = expect.get("stands_at") or expect.get("end_state") in ("jump", "fall")
     if not (may_fly or _touches_level(run)):
@@ -98,6 +98,6 @@ def run_problem(check: Check, run: Run) -> str:
 def _touches_level(run: Run) -> bool:
     if standing_frames(run).any():
         return True
-    geometry, body = run.setup.world.geometry, run.setup.scene.capsule
-    clearances = (clearance_of(geometry, body.at(each)) for each in run.frames["position"].tolist())
+    body, positions = run.setup.scene.capsule, enumerate(run.frames["position"].tolist())
+    clearances = (clearance_of(run.setup_at(index).world.geometry, body.at(at)) for index, at in positions)
     return any(each is not None and each <= _NEAR * body.radius for each in clearances)

@@ -33,7 +33,7 @@ def advice_for_events(run: Run, events: Sequence[Event], wanted: Sequence[int], 
     `wanted` and the advice have indices of `events`. Raises UserError if that part cannot be walked.
     """
     setup, height = run.setup, run.setup.scene.capsule.height
-    places = np.array([positions_during(events[index], run.frames, height)[0] for index in wanted])
+    places = np.array([positions_during(run, events[index])[0] for index in wanted])
     low, high = places.min(axis=0) - _AROUND * height, places.max(axis=0) + _AROUND * height
     found = walk(setup, (Vec2(*low.tolist()), Vec2(*high.tolist())), part_of(progress, 0.0, 0.25))
     findings, matches, replayed = list(found.findings), dict[int, int](), 0
@@ -79,7 +79,7 @@ def _finding_at(findings: Sequence[Finding], kind: str, place: Vec2, reach: floa
 def _replayed(run: Run, event: Event, reach: float) -> Finding | None:
     """The event as a finding, if the keys that led up to it make it happen again."""
     setup, frames = run.setup, run.frames
-    positions = positions_during(event, frames, setup.scene.capsule.height)
+    positions = positions_during(run, event)
     finding = merged(setup, [Occurrence(event, position_at(frames, 0), frames, positions)])
     tries = (confirmed(finding, simulate(setup, script), reach) for script in _scripts(run, event))
     return next((each for each in tries if each.replay), None)

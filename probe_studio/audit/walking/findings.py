@@ -8,7 +8,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.running import Occurrence, positions_during
+from probe_studio.audit.walking.running import Occurrence, platform_of, positions_during
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.evidence import Cause
@@ -48,11 +48,11 @@ def by_place(occurrences: Sequence[Occurrence], gap: float) -> list[list[Occurre
     together = np.hypot(*(starts[one] - starts[other]).T) <= gap
     joined = (kinds[one] == kinds[other]) & (together | (directions[one] == directions[other]))
     pairs = zip(one[joined].tolist(), other[joined].tolist(), strict=True)
-    firsts = dict[str, int]()
+    firsts = dict[tuple[str, int], int]()
     alike = [
-        (firsts.setdefault(each.event.kind, index), index)
+        (firsts.setdefault((each.event.kind, id(each.platform)), index), index)
         for index, each in enumerate(occurrences)
-        if each.comes_of_reshaping
+        if each.comes_of_reshaping or each.platform
     ]
     return [
         [occurrences[index] for index in group] for group in connected(len(occurrences), [*pairs, *alike])
@@ -92,7 +92,7 @@ def explained(
     gap, is_game = same_place(setup, gait), is_real_game(setup)
     findings = [merged(setup, group) for group in groups]
     findings = [each._replace(marks=_marks(setup, each.positions, gap)) for each in findings]
-    replays = [_attempts(group, gait, round(_DELAY / setup.dt) * is_game) for group in groups]
+    replays = [_attempts(setup, group, gait, round(_DELAY / setup.dt) * is_game) for group in groups]
     waiting = list(range(len(groups)))
     while wave := {index: attempt for index in waiting if (attempt := next(replays[index], None))}:
         runs = run_scripts(setup, [script for script, _ in wave.values()], replaying=True)
@@ -105,26 +105,29 @@ def explained(
         if findings[index].replay is None and not is_game:
             cause = Cause((reason("unrepeatable"),), setup.scene.units, event.first)
             findings[index] = findings[index]._replace(
-                cause=cause, replay=Script(start, packed(inputs_of(frames)))
+                cause=cause, replay=Script(start, packed(inputs_of(frames)), time=_start_time(frames))
             )
     return findings
 
 
-def _attempts(group: Sequence[Occurrence], gait: Gait, delay: int) -> Iterator[tuple[Script, Vec2]]:
+def _attempts(
+    setup: Setup, group: Sequence[Occurrence], gait: Gait, delay: int
+) -> Iterator[tuple[Script, Vec2]]:
     """Replays, each with where its event should begin. `delay` is 0 where no enemy can be in the way.
 
     An enemy or a hazard may spoil a replay, so one comes from elsewhere, and another waits for it to pass.
     """
     simplest = _simplest(group)
-    scripts, at = list(_replays(simplest, gait)), Vec2(*simplest.positions[0].tolist())
+    scripts, at = list(_replays(setup, simplest, gait)), Vec2(*simplest.positions[0].tolist())
     whole = next(each for each in scripts if each.start == simplest.start)
     # A game's replay costs a process, and a longer short one seldom helps.
     yield from ((each, at) for each in (dict.fromkeys((scripts[0], whole)) if delay else scripts))
     if delay:
         other = max(group, key=lambda each: (each.start - simplest.start).length)
         if other is not simplest:
-            yield list(_replays(other, gait))[-1], Vec2(*other.positions[0].tolist())
-        yield scripts[0]._replace(inputs=(Held(frames=delay), *scripts[0].inputs)), at
+            yield list(_replays(setup, other, gait))[-1], Vec2(*other.positions[0].tolist())
+        if not simplest.platform:  # A platform would not wait.
+            yield scripts[0]._replace(inputs=(Held(frames=delay), *scripts[0].inputs)), at
 
 
 def confirmed(finding: Finding, replay: Run, reach: float) -> Finding:
@@ -133,14 +136,14 @@ def confirmed(finding: Finding, replay: Run, reach: float) -> Finding:
     for event in events_in(replay):
         if event.kind != finding.kind or event.last < SETTLE:
             continue
-        at = Vec2(*positions_during(event, replay.frames, capsule.height)[0].tolist())
+        at = Vec2(*positions_during(replay, event)[0].tolist())
         if (at - finding.worst).length <= reach:
             cause, nearest = cause_of(replay, event), setup.world.closest_point(capsule.at(at).feet)
-            collider = cause.collider or (nearest.collider if nearest else None)
+            collider = platform_of(replay, event) or cause.collider or (nearest.collider if nearest else None)
             return finding._replace(
                 collider=collider.name if collider else "",
                 cause=cause,
-                place=_place_of(setup, replay.frames, event),
+                place=_place_of(replay.setup_at(event.last), replay.frames, event),
                 contact=cause.at or (nearest.point if nearest else at),
                 replay=replay.script,
             )
@@ -168,23 +171,33 @@ def _marks(setup: Setup, positions: Floats, gap: float) -> Floats:
 
 
 def _simplest(group: Sequence[Occurrence]) -> Occurrence:
-    """The one that needs no jump, then lasts longest, and then comes soonest in its run."""
+    """The one that needs no jump, nor any key on a platform, then lasts longest, and then comes soonest."""
 
-    def rank(each: Occurrence) -> tuple[bool, int, int]:
-        return bool(each.frames["jump"].any()), each.event.first - each.event.last, each.event.first
+    def rank(each: Occurrence) -> tuple[bool, bool, int, int]:
+        keys = bool(each.frames["jump"].any()), bool(each.platform and each.frames["move"].any())
+        return *keys, each.event.first - each.event.last, each.event.first
 
     return min(group, key=rank)
 
 
-def _replays(occurrence: Occurrence, gait: Gait) -> Iterator[Script]:
+def _replays(setup: Setup, occurrence: Occurrence, gait: Gait) -> Iterator[Script]:
     """The scripts to try, shortest first. The last is the whole run."""
-    inputs, event = inputs_of(occurrence.frames), occurrence.event
+    frames, event = occurrence.frames, occurrence.event
+    inputs, time = inputs_of(frames), _start_time(frames)
     first, end = event.first - _LEAD - gait.run_up, min(event.last, event.first + _LONGEST_SHOWN) + _TAIL
     for earlier in (first, first - _LEAD):
-        if earlier > 2 * SETTLE and occurrence.frames["grounded"][earlier - 1]:
-            yield Script(
-                position_at(occurrence.frames, earlier - 1), packed([Input()] * SETTLE + inputs[earlier:end])
-            )
+        if earlier > 2 * SETTLE and frames["grounded"][earlier - 1]:
+            start, keys = position_at(frames, earlier - 1), packed([Input()] * SETTLE + inputs[earlier:end])
+            # The keys must meet the platforms at the same times, so the body settles that much sooner.
+            sooner = _start_time(frames[earlier - SETTLE :]) * bool(setup.world.geometry.platforms)
+            if ridden := int(frames["platform"][earlier - 1]):
+                then = float(frames["level_time"][earlier - 1])
+                start += setup.scene.colliders[ridden - 1].displacement(start, then, sooner)
+            yield Script(start, keys, time=sooner)
     if end < len(inputs):
-        yield Script(occurrence.start, packed(inputs[:end]))
-    yield Script(occurrence.start, packed(inputs))
+        yield Script(occurrence.start, packed(inputs[:end]), time=time)
+    yield Script(occurrence.start, packed(inputs), time=time)
+
+
+def _start_time(frames: Frames) -> float:
+    return round(float(frames["level_time"][0]), 9)

@@ -1,6 +1,7 @@
 """The stretches of ground that a body can stand on, and the pits where it cannot."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -8,13 +9,15 @@ import numpy as np
 
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import are_in_reach
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import are_clear
 from probe_studio.physics.rest_poses import find_rest_poses
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.physics.world import World
 from probe_studio.runs.spans import Flags
 from probe_studio.runs.terrain import LIP, floor_limit
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.vector import ANGLE_SLOP, Vec2
 
 Box = tuple[Vec2, Vec2]  # The bottom left and the top right.
@@ -52,6 +55,19 @@ class WalkableGround(NamedTuple):
     # The metres of ground that are left out, since the body cannot get there, or only just fits.
     out_of_reach: float
     too_tight: float
+
+
+def without_platforms(setup: Setup) -> Setup:
+    if not setup.world.geometry.platforms:
+        return setup
+    scene, world = _still_part(setup.scene.colliders, setup.scene.casts)
+    return replace(setup, scene=replace(setup.scene, colliders=scene.colliders), world=world)
+
+
+@memoize_by_identity
+def _still_part(colliders: tuple[Collider, ...], casts: str) -> tuple[Scene, World]:
+    scene = Scene(tuple(each for each in colliders if not each.motion), casts=casts)
+    return scene, World(scene)
 
 
 def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> WalkableGround:

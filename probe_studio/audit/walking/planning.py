@@ -18,6 +18,7 @@ from probe_studio.audit.walking.ground import (
     ends_at_wall,
     has_room,
     walkable_ground,
+    without_platforms,
     without_wall_tops,
 )
 from probe_studio.common.errors import UserError
@@ -49,13 +50,15 @@ _WALL_INSET, _LEDGE_INSET = 0.05, 0.6  # In widths of the body: how far from suc
 class PlannedRun(NamedTuple):
     """The inputs are the most that is played. A run ends sooner once it has nothing more to show."""
 
-    purpose: str  # One of "walk", "fill-in", "drop", "stand", "stand-and-jump" or "jump".
+    purpose: str  # One of "walk", "fill-in", "drop", "stand", "stand-and-jump", "jump" or "ride".
     start: Vec2
     inputs: tuple[Held, ...]
     walkway: Walkway | None = None
     until: float = math.nan  # The x that a walk is to reach.
     until_landing: bool = False  # The body is known to fall through the walkway, and is followed down.
     thorough: bool = False  # Other runs then try the ground that it flew over, or beside a refused jump.
+    time: float = 0.0
+    platform: Box | None = None  # A ride has the bounds of its platform at time 0.
 
     @property
     def direction(self) -> int:
@@ -70,10 +73,15 @@ def linger_of(setup: Setup) -> int:
     return max(_LINGER_FRAMES, round(_LINGER_SECONDS / setup.dt))
 
 
+def idle_of(setup: Setup) -> Held:
+    return Held(frames=SETTLE + math.ceil(_IDLE_SECONDS / setup.dt))
+
+
 def plan_for(
     setup: Setup, gait: Gait, within: Box | None = None, progress: Progress = lambda _: None
 ) -> tuple[list[PlannedRun], WalkableGround]:
-    """Raises UserError if the level is too large."""
+    """The runs on the ground that is still. Raises UserError if the level is too large."""
+    setup = without_platforms(setup)
     _check_size(setup, gait, within)
     ground, planner = walkable_ground(setup, within, progress), Planner(setup, gait)
     if gait.rise and is_real_game(setup):
@@ -107,9 +115,10 @@ def _check_size(setup: Setup, gait: Gait, within: Box | None) -> None:
 
 class Planner:
     def __init__(self, setup: Setup, gait: Gait) -> None:
+        setup = without_platforms(setup)
         self._geometry, self._capsule, self._gait = setup.world.geometry, setup.scene.capsule, gait
         self._skin, self._drop_frames = setup.probe.skin(setup.scene), math.ceil(_DROP_SECONDS / setup.dt)
-        self._setup, self._idle = setup, Held(frames=SETTLE + math.ceil(_IDLE_SECONDS / setup.dt))
+        self._setup, self._idle = setup, idle_of(setup)
 
     def walks(self, walkway: Walkway) -> Iterator[PlannedRun | None]:
         """Both ways from each offset. The last lands first, since a body may lie deeper after a fall."""

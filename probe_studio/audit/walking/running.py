@@ -18,7 +18,7 @@ from probe_studio.runs.run import Run
 from probe_studio.runs.runner import is_real_game, run_scripts
 from probe_studio.runs.scripts import STOP_INTERVAL
 from probe_studio.runs.spans import spans
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Collider, Floats
 from probe_studio.scene.vector import Vec2
 
 _BESIDE = 2  # Frames. Events that are this near to each other are of one moment.
@@ -33,6 +33,7 @@ class Occurrence(NamedTuple):
     start: Vec2
     frames: Frames  # The whole run's frames.
     positions: Floats  # Where the soles were during it, or the ground that they flew over.
+    platform: Collider | None = None  # The positions on a platform are those of time 0.
 
     @property
     def direction(self) -> int:
@@ -141,8 +142,17 @@ def _occurrences(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
             each for each in events if each.kind != "slides" and (stayed or each.kind == "jump-refused")
         ]
     for event in faults_among(events, frames, capsule.width):
-        if not _is_step_down(planned, frames, event):
-            yield Occurrence(event, planned.start, frames, positions_during(event, frames, capsule.height))
+        # A platform that happens to cross a walk of still ground is left to its own rides.
+        is_by_chance = not planned.platform and _involves_platform(frames, event)
+        if not (is_by_chance or _is_step_down(planned, frames, event)):
+            yield Occurrence(
+                event, planned.start, frames, positions_during(run, event), platform_of(run, event)
+            )
+
+
+def _involves_platform(frames: Frames, event: Event) -> bool:
+    around = frames[max(event.first - _BESIDE, 0) : event.first + _BESIDE + 1]
+    return bool(around["pushed"].any() or around["platform"].any())
 
 
 def _is_step_down(run: PlannedRun, frames: Frames, event: Event) -> bool:
@@ -183,18 +193,32 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
     return [each for each in events if each.last >= SETTLE and is_fault(each)]
 
 
-def positions_during(event: Event, frames: Frames, height: float) -> Floats:
+def platform_of(run: Run, event: Event) -> Collider | None:
+    """The platform that the body was on as the event began."""
+    start = run.frames[max(event.first - 1, 0) : event.first + 1]
+    is_on = (start["platform"] > 0) & (start["gap"] <= run.setup.scene.capsule.radius) & ~start["unposed"]
+    return run.setup.scene.colliders[start["platform"][is_on][0] - 1] if is_on.any() else None
+
+
+def positions_during(run: Run, event: Event) -> Floats:
+    """A fault of a platform has one place, wherever that has got to: the place that it has at time 0."""
+    frames, first = run.frames, event.first
     if event.kind == "fell-out":  # Its place is where the body last stood.
         last = max(np.flatnonzero(frames["grounded"]), default=0)
         return np.array(frames["position"][last : last + 1])
-    if event.kind != "lost-ground":
-        return np.array(frames["position"][event.first : event.last + 1])
-    some = frames[max(event.first - 1, 0) : event.last + 1]
+    is_flight = event.kind == "lost-ground"
+    some = frames[max(first - is_flight, 0) : event.last + 1]
     positions: Floats = np.array(some["position"])
-    positions[1:, 1] -= some["gap"][1:]
-    # The flight's place ends where the ground under it does.
-    goes_on = np.logical_and.accumulate(np.abs(np.diff(positions[:, 1])) <= height)
-    return positions[: 1 + goes_on.sum()]
+    if is_flight:
+        positions[1:, 1] -= some["gap"][1:]
+    if platform := platform_of(run, event):
+        times = some["level_time"].tolist()
+        positions += [
+            platform.displacement(*each, 0.0) for each in zip(positions.tolist(), times, strict=True)
+        ]
+    # A flight's place ends where the ground under it does.
+    goes_on = np.abs(np.diff(positions[:, 1])) <= (run.setup.scene.capsule.height if is_flight else np.inf)
+    return positions[: 1 + np.logical_and.accumulate(goes_on).sum()]
 
 
 def _jumps_beside(planner: Planner, run: PlannedRun, width: float) -> Iterator[PlannedRun | None]:

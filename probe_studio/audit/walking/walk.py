@@ -1,6 +1,7 @@
 """Walking a level, and walking it again after a change."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +9,13 @@ import numpy as np
 from probe_studio.audit.certainty import with_certainty
 from probe_studio.audit.findings import Finding, diff_findings
 from probe_studio.audit.progress import Progress, part_of
+from probe_studio.audit.reachability import are_in_reach
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.findings import by_place, explained, merged, same_place
 from probe_studio.audit.walking.gait import Gait, gait_of
-from probe_studio.audit.walking.ground import Box, WalkableGround
+from probe_studio.audit.walking.ground import Box, WalkableGround, without_platforms
 from probe_studio.audit.walking.planning import PlannedRun, plan_for
+from probe_studio.audit.walking.rides import rides_for
 from probe_studio.audit.walking.running import Occurrence, play_plan
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
@@ -45,8 +48,11 @@ def walk(
     With `near`, only the runs that pass those findings are played. Without `explain`, findings have their
     kinds and places alone: no cause or replay. `so_far` is given all such findings, whenever there are more.
     """
+    setup = setup.at(0.0)
     gait = gait_of(setup)
     (plan, ground), gap = plan_for(setup, gait, within, part_of(progress, 0.0, 0.05)), same_place(setup, gait)
+    rides = _rides_in_reach(setup, gait, within)
+    plan += chain.from_iterable(rides)
     if not plan:
         raise UserError(f"nothing was walked: {_why_no_ground(ground, within)}")
     if near is not None:
@@ -55,6 +61,7 @@ def walk(
     occurrences, coverage = play_plan(setup, gait, plan, part_of(progress, 0.05, 0.9), on_found)
     walked = sum(each.length for each in ground.walkways)
     coverage = coverage._replace(ground=walked, out_of_reach=ground.out_of_reach, too_tight=ground.too_tight)
+    coverage = coverage._replace(platforms=len(rides), ridden=sum(map(bool, rides)))
     groups = by_place(occurrences, gap)
     if so_far:
         so_far([merged(setup, group) for group in groups])
@@ -73,6 +80,13 @@ def walk(
     found = Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
     found = found._replace(walked_by=runner_of(setup).ran_by(setup), dropped=dropped)
     return with_certainty(found, setup, part_of(progress, 0.93, 1.0)) if explain else found
+
+
+def _rides_in_reach(setup: Setup, gait: Gait, within: Box | None) -> list[list[PlannedRun]]:
+    rides, still = list(rides_for(setup, gait, within)), without_platforms(setup)
+    starts = [np.array([each.start for each in runs]) for runs in rides if runs]
+    reached = iter(are_in_reach(still.scene, still.world.geometry, starts))
+    return [runs * (bool(runs) and next(reached)) for runs in rides]
 
 
 def _reporter(
@@ -128,6 +142,10 @@ def _runs_near(
     across, up = np.abs(gait.jump[-1]).tolist()
 
     def passes(run: PlannedRun) -> bool:
+        if run.platform and len(
+            places.query(shapely.box(*run.platform[0], *run.platform[1]), "dwithin", margin)
+        ):
+            return True
         if run.walkway is None or not run.is_walk:
             reach = margin + up * (run.purpose != "drop") + 3 * across * (run.purpose == "jump")
             return bool(len(places.query(shapely.Point(run.start), "dwithin", reach)))
