@@ -186,3 +186,20 @@ def test_what_the_rigid_body_does_not_follow_is_a_warning(tmp_path):
     assert "nothing bounces: Floor (0.9)" in warnings({}, springy)
     settings(tmp_path, "Physics2DSettings", m_DefaultContactOffset=0.04)
     assert "Contact Offset is 0.04" in warnings({}, {})
+
+
+@pytest.mark.parametrize(
+    ("arc", "points", "warns"),
+    [
+        (40, [(0, 0), (3, 0), (3, 3)], True),
+        (100, [(0, 0), (3, 0), (3, 3)], False),
+        (40, [(0, 0), (3, 0), (3, -3)], False),
+    ],
+)
+def test_a_slope_outside_its_surface_arc_is_a_warning(tmp_path, arc, points, warns):
+    kind, fields = polygon(points)
+    ramp = thing(
+        10, "Ramp", (kind, fields | {"m_UsedByEffector": 1}), part("PlatformEffector2D", m_SurfaceArc=arc)
+    )
+    level = level_with(tmp_path, box(), DYNAMIC, floor=ramp)
+    assert ("Surface Arc: Ramp." in " ".join(level.character.warnings)) == warns

@@ -76,7 +76,7 @@ class Scenes:
             raise header["name"].error("only the first node may have no parent")
         path = [name for name in one_line(header.text("parent")).split("/") if name not in ("", ".")]
         if len(_along(root, path)) <= len(path) and (ids := header.given("parent_id_path")):
-            path = self._path_by_ids(root, ids.numbers().astype(int).tolist()) or path
+            path = self._path_by_ids(root, ids.numbers().astype(int).ravel().tolist()) or path
         name, above = one_line(header.text("name")), _along(root, path)
         is_override = header.given("unique_id") and not any(map(header.given, _NEW))
         if is_override and len(above) > len(path) and name not in above[-1].children:

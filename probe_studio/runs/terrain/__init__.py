@@ -25,6 +25,8 @@ def floor_limit(setup: Setup, collider: Collider) -> float:
 
 
 def is_floor(setup: Setup, normal: Vec2, collider: Collider) -> bool:
+    if collider.one_way and setup.controller.is_rigid_body and not collider.is_in_surface_arc(normal):
+        return False
     return normal.y > 0 and tilt(normal) <= floor_limit(setup, collider) + ANGLE_SLOP
 
 
