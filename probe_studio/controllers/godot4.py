@@ -13,6 +13,7 @@ from probe_studio.probes.godot4 import PROBE
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, LEANING, SCRIPT_SETTINGS
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Pair, Vec2
@@ -35,6 +36,8 @@ class CharacterBody(NamedTuple):
     floor_normal: Vec2 = ORIGIN  # With y up. The normal is zero off the floor.
     centre: Pair = (math.nan, math.nan)  # Godot's own position: float32 pixels, with y down.
     own: Any = None  # The caller's own memory is carried over here.
+    platform: int | None = None  # The index of the last floor or wall that it met, if that collider moves.
+    trail: Pair = (0.0, 0.0)  # From `centre` back to where the frame began.
 
 
 def character_body(state: BodyState) -> CharacterBody:
@@ -85,15 +88,33 @@ def move_and_slide(
     from probe_studio.physics.godot import engine
 
     scale, before = world.units.pixels_per_metre, character_body(state)
-    body, lift = engine.body_of(capsule, scale, *_with_defaults(scale, **settings))
+    of_body, floor_layers = _with_defaults(scale, **settings)
+    body, lift = engine.body_of(capsule, scale, *of_body)
     (x, y), (across, upwards), normal = state.position, state.velocity, before.floor_normal
     centre = before.centre
     # Where the two differ, the run is starting or the body has been moved.
     if (x, y) != (centre[0] / scale, -centre[1] / scale - lift):
         centre = x * scale, -(y + lift) * scale
     velocity = across * scale, -upwards * scale
+    platform = _platform_under(world, before)
+    carries = (
+        platform
+        and platform.motion
+        and platform.motion.carries
+        and platform.motion.collision_layer & floor_layers
+    )
+    carrier = before.platform if carries else None
     frame = engine.move(
-        world.geometry, scale, body, dt, centre, velocity, before.on_floor, (normal.x, -normal.y)
+        world.geometry,
+        scale,
+        body,
+        dt,
+        centre,
+        velocity,
+        before.on_floor,
+        (normal.x, -normal.y),
+        carrier,
+        before.trail,
     )
     normal = Vec2(frame.normal_x, 0.0 - frame.normal_y)
     after = BodyState(
@@ -101,7 +122,14 @@ def move_and_slide(
         Vec2(frame.velocity_x / scale, 0.0 - frame.velocity_y / scale),
         frame.on_floor,
         CharacterBody(
-            frame.on_floor, frame.on_wall, frame.on_ceiling, normal, (frame.x, frame.y), before.own
+            frame.on_floor,
+            frame.on_wall,
+            frame.on_ceiling,
+            normal,
+            (frame.x, frame.y),
+            before.own,
+            frame.platform,
+            (centre[0] - frame.x, centre[1] - frame.y),
         ),
     )
     arrived = capsule.at(after.position)
@@ -115,12 +143,29 @@ def move_and_slide(
         from probe_studio.probes.godot4.stages import MoveRecord, frame_stages
 
         record = MoveRecord(
-            world, capsule.at(state.position), lift, body, frame, before.on_floor, upwards > 0
+            world,
+            capsule.at(state.position),
+            lift,
+            body,
+            frame,
+            before.on_floor,
+            upwards > 0,
+            platform,
+            floor_layers,
+            dt,
         )
         world.steps += frame_stages(record)
         ground, facts = frame_verdict(record, arrived)
     world.conclude(PROBE, arrived, settings, ground, facts)
     return after
+
+
+def _platform_under(world: FrameTracer, body: CharacterBody) -> Collider | None:
+    """The level may have been edited since the last frame."""
+    colliders, index = world.geometry.colliders, body.platform
+    if index is None or not body.on_floor or index >= len(colliders) or not colliders[index].motion:
+        return None
+    return colliders[index]
 
 
 def _judging_settings(body: "Body", scale: float, upright: float | None, may_snap: bool) -> dict[str, float]:
@@ -146,11 +191,13 @@ def _in_pixels(metres: float, scale: float) -> float:
 
 
 @lru_cache(16)
-def _with_defaults(scale: float, /, **given: float) -> tuple[float, ...]:
+def _with_defaults(scale: float, /, **given: float) -> tuple[tuple[float, ...], int]:
+    """The settings that `engine.body_of` takes, and platform_floor_layers."""
     parameters = [each.in_metres(Units(scale)) for each in BODY_SETTINGS]
     for problem in problems_with("move_and_slide", parameters, given, Units(scale)):
         raise UserError(problem)
-    return tuple(usable_settings(parameters, given).values())
+    *of_body, floor_layers = usable_settings(parameters, given).values()
+    return tuple(of_body), int(floor_layers)
 
 
 CONTROLLER = Controller(

@@ -15,6 +15,7 @@ from probe_studio.scene.limits import MAX_COORDINATE, MAX_SECONDS, check_range, 
 from probe_studio.scene.vector import Pair, Vec2
 
 MAX_DEGREES = 1e7
+ALL_LAYERS = 2**32 - 1
 
 
 class MotionKey(NamedTuple):
@@ -55,10 +56,14 @@ class Motion:
     pivot: Vec2 | None = None  # Without one, the collider turns about the middle of its box.
     repeat: bool = True
     carries: bool = True  # A body that is moved with no velocity leaves its rider behind.
+    collision_layer: int = 1  # Godot carries a body only if its platform_floor_layers has one of these bits.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keys", _checked_keys(self.keys))
+        if not (0 <= self.collision_layer <= ALL_LAYERS and self.collision_layer % 1 == 0):
+            raise SceneError(f"collision_layer is {self.collision_layer:g}, but must be a mask of 32 bits")
+        object.__setattr__(self, "collision_layer", int(self.collision_layer))
         if self.pivot is not None:
             object.__setattr__(self, "pivot", checked_point(self.pivot, "pivot"))
 

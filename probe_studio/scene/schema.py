@@ -161,6 +161,7 @@ MOTION = object_of(
         "pivot": POINT,
         "repeat": FLAG,
         "carries": FLAG,
+        "collision_layer": NUMBER,
         "extra": EXTRA,
         "keys": required(list_of(value(values.numbers))),
     },

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from probe_studio.scene.model import Collider
+from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import Fact
 
 _UPRIGHT = 89.0  # Degrees.
@@ -19,7 +20,41 @@ SlideOutcome = Literal[
     "full-speed",
     "retries",
     "stops-rising",
+    "pressed",
 ]
+
+
+# The facts of a ride on a platform.
+
+
+class Ride(Fact):
+    collider: Collider
+    platform_moved: Vec2  # How far the platform went in this frame, where the body is.
+
+
+class Carried(Ride):
+    body_moved: Vec2
+    blocked_by: Collider | None
+
+
+class MovedWithNoVelocity(Ride):
+    """The platform's motion does not carry."""
+
+
+class LayerNotRidden(Ride):
+    floor_layers: int
+    settings = ("platform_floor_layers",)
+
+
+class LeftPlatform(Fact):
+    collider: Collider
+    kept: Vec2  # What is added to the body's velocity.
+    settings = ("platform_on_leave",)
+
+
+class PressedByCeiling(Fact):
+    collider: Collider
+    speed: float  # The body's, downwards.
 
 
 # The facts of a rigid body's contacts.

@@ -23,6 +23,7 @@ class Parameter(NamedTuple):
     unit: str = ""  # What a plain number measures, such as "× radius".
     in_pixels: bool = False  # The default and the range are in the scene's pixels, until `in_metres`.
     is_inherited: bool = False  # A user's file does not declare it, so the scene's character gives its value.
+    for_platforms: bool = False  # It does nothing in a level that stands still, and is not offered there.
 
     def in_metres(self, units: Units) -> "Parameter":
         if not self.in_pixels:
@@ -41,7 +42,7 @@ class Parameter(NamedTuple):
 
     def text(self, value: float, units: Units = METRES) -> str:
         """A value as a flag on the command line would give it, where metres go without saying."""
-        if isinstance(value, bool):
+        if isinstance(value, bool) or (self.kind == "count" and isinstance(value, int)):
             return str(value).lower()
         scale = self.scale(units)
         return f"{value:g}" if scale == 1 else f"{value * scale:g} {self.symbol(units)}"

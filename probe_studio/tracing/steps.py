@@ -36,7 +36,9 @@ Role = Literal[
     "side",
     "ceiling",
 ]
-StepKey = Literal["recovery", "slide", "snap", "state"]  # The steps of a frame that a cause may look for.
+StepKey = Literal[
+    "carry", "recovery", "slide", "snap", "state"
+]  # The steps of a frame that a cause may look for.
 
 
 @dataclass_transform(frozen_default=True)

@@ -1,14 +1,16 @@
 """Facts in words. Nothing reads these words back, so any of them can be changed."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from probe_studio.scene.units import Units, trimmed
+from probe_studio.scene.vector import Vec2
 from probe_studio.tracing import facts as f
 from probe_studio.tracing.narration import degrees_beside
 from probe_studio.tracing.steps import Fact
 
+_NOTICEABLE = 1e-3  # Of a vector's length.
 _OUTCOMES: dict[f.SlideOutcome, str] = {
     "arrives": "none of the move is left",
     "slides": "the rest slides along it",
@@ -20,6 +22,7 @@ _OUTCOMES: dict[f.SlideOutcome, str] = {
     "full-speed": "{} sends it along at full speed",
     "retries": "{} allows no slide on the first try",
     "stops-rising": "{} is off, so the rise ends",
+    "pressed": "the ceiling is coming down, so there is no slide",
 }
 
 
@@ -40,6 +43,13 @@ def speed_text(units: Units, speed: float) -> str:
     return f"{units.length(abs(speed), 2)}/s"
 
 
+def _way(vector: Vec2, size: Callable[[float], str]) -> str:
+    """As in "2 px right and 1 px up". A part that is only rounding is left out."""
+    parts = zip(vector, (("left", "right"), ("down", "up")), strict=True)
+    least = _NOTICEABLE * vector.length
+    return " and ".join(f"{size(abs(part))} {words[part > 0]}" for part, words in parts if abs(part) > least)
+
+
 def _angle(surface: f.Surface) -> str:
     return degrees_beside(surface.tilt, surface.limit, surface.is_floor).replace(".0°", "°")
 
@@ -51,6 +61,22 @@ def _normal(surface: f.Surface) -> str:
 def _sentence(fact: Fact, units: Units) -> str:
     length = partial(godot_length, units)
     match fact:
+        case f.Carried(collider, wanted, moved, blocked_by):
+            if not blocked_by:
+                return f"{collider.quoted} carries the body {_way(wanted, length)}"
+            stop = f"{blocked_by.quoted} stops the body after {length(moved.length)}"
+            return f"{collider.quoted} moves {_way(wanted, length)}, but {stop}"
+        case f.MovedWithNoVelocity(collider, moved):
+            return f"{collider.quoted} moves {_way(moved, length)} with no velocity, so it carries nothing"
+        case f.LayerNotRidden(collider, moved, floor_layers):
+            lack = f"platform_floor_layers is {floor_layers}, which lacks its layer"
+            return f"{collider.quoted} moves {_way(moved, length)} without the body: {lack}"
+        case f.LeftPlatform(collider, kept):
+            speed = _way(kept, partial(speed_text, units))
+            return f"The body has left {collider.quoted}, and platform_on_leave adds {speed}"
+        case f.PressedByCeiling(collider, speed):
+            return f"{collider.quoted}, a ceiling, presses the body down at {speed_text(units, speed)}"
+
         case f.Recovered(collider, depth, pushed):
             name = collider.quoted
             where = f"{length(depth)} inside {name}" if depth else f"{name} is within the margin"

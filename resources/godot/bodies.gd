@@ -10,6 +10,8 @@ const SLIDE_SETTINGS := [
 	"floor_block_on_wall",
 	"slide_on_ceiling",
 	"max_slides",
+	"platform_on_leave",
+	"platform_floor_layers",
 ]
 const MOST_RESULTS := 2048  # A query silently gives no more than this.
 const EVERYWHERE := Rect2(-1e6, -1e6, 2e6, 2e6)

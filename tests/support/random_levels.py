@@ -6,6 +6,7 @@
 import json
 import math
 import tempfile
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -18,10 +19,11 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody, godot4
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.scene.player import Input
-from tests.support.godot_runs import replay, scene_of, settings_of
+from tests.support.godot_runs import rate_of, replay, scene_of, settings_of
 from tests.support.installed import run_godot
 
 LEVELS, FRAMES = 1000, 300
+RIDES = "ferry", "lift", "diagonal", "turning", "one-way", "crushing"
 _SCALE = 32
 _NEAR = 0.1  # Pixels.
 _BOTTOM, _TOP = 400, -600
@@ -34,20 +36,24 @@ class Agreement(NamedTuple):
     flags: float
 
 
+def _one_of(random, *values):
+    return values[random.integers(len(values))]
+
+
+def collider(shape, points, one_way=False):
+    named = {"name": shape, "shape": shape, "points": [[float(x), float(y)] for x, y in points]}
+    return named | {"closed": shape != "chain", "one_way": one_way}
+
+
+def box(left, top, right, bottom, one_way=False):
+    return collider("rectangle", [(left, top), (right, top), (right, bottom), (left, bottom)], one_way)
+
+
 def random_run(seed):
     """A run as godot4-runs.json.gz has them, whose rows hold only the inputs so far."""
     random = np.random.default_rng(seed)
 
-    def one_of(*values):
-        return values[random.integers(len(values))]
-
-    def collider(shape, points, one_way=False):
-        named = {"name": shape, "shape": shape, "points": [[float(x), float(y)] for x, y in points]}
-        return named | {"closed": shape != "chain", "one_way": one_way}
-
-    def box(left, top, right, bottom, one_way=False):
-        return collider("rectangle", [(left, top), (right, top), (right, bottom), (left, bottom)], one_way)
-
+    one_of = partial(_one_of, random)
     xs = np.cumsum([0, *random.integers(24, 96, 12)])
     rises = np.diff(xs) * np.tan(np.radians(random.uniform(-55, 55, 12))) * (random.random(12) < 0.65)
     tops = list(zip(xs, np.clip(np.cumsum([0, *rises]), -250, 250).round(1), strict=True))
@@ -92,11 +98,63 @@ def random_run(seed):
     }
 
 
+def random_ride(seed, frame_rate=60):
+    """The body and the settings of `random_run`, on the first of three platforms in a room."""
+    run, random = random_run(seed), np.random.default_rng([seed, 1])
+    one_of = partial(_one_of, random)
+
+    def platform(kind, x, y):
+        half, one_way = one_of(40, 64, 96), kind == "one-way" or random.random() < 0.15
+        corners = [(x - half, y), (x + half, y), (x + half, y + 12), (x - half, y + 12)]
+        dish = [(x - half, y - 12), (x - 24, y), (x + 24, y), (x + half, y - 12)]
+        shape, points = one_of(
+            ("rectangle", corners), ("polygon", corners), ("polygon", dish + corners[2:]), ("chain", dish)
+        )
+        across, up = (one_of(-1, 1) * random.uniform(30, 160) for _ in range(2))
+        end = {
+            "ferry": (across, 0, 0),
+            "diagonal": (across, up, 0),
+            "turning": (one_of(0, across), 0, one_of(-1, 1) * one_of(15, 40, 90)),
+            "crushing": (0, 110 - y, 0) if y else (0, -170, 0),
+        }.get(kind, (0, up, 0))
+        there, back, pause = (round(frame_rate * random.uniform(0.4, 2)) for _ in range(3))
+        pause = one_of(0, pause // 3)
+        keys = [(0, 0, 0, 0), (there, *end), (there + pause, *end), (there + pause + back, 0, 0, 0)]
+        return collider(shape, points, one_way) | {
+            "keys": list(dict.fromkeys(keys)),
+            "pivot": [x + one_of(0, 0, half), y + 6],
+            "carries": bool(random.random() < 0.85),
+            "layer": one_of(1, 1, 1, 2),
+            "one_way_margin": one_of(1, 1, 4),
+        }
+
+    room = [
+        box(-400, 120, 400, 160),
+        box(-400, -220, 400, -180),
+        box(-200, -180, -170, 120),
+        box(330, -180, 360, 120),
+    ]
+    places = (0, 0), (170, 40), (one_of(-60, 60), -100)
+    kinds = RIDES[seed % len(RIDES)], one_of(*RIDES), one_of(*RIDES)
+    moves = np.repeat(random.choice([-1, 0, 1], FRAMES // 15, p=[0.15, 0.65, 0.2]), 15)
+    settings = {"platform_on_leave": one_of(0, 0, 1, 2), "platform_floor_layers": one_of(2**32 - 1, 1)}
+    return run | {
+        "frame_rate": frame_rate,
+        "settings": run["settings"] | settings,
+        "colliders": room + [platform(kind, *at) for kind, at in zip(kinds, places, strict=True)],
+        "start": [random.uniform(-8, 8), -run["body"]["height"] / 2 - 1],
+        "frames": [[int(move), bool(random.random() < 0.01)] for move in moves],
+    }
+
+
 def played_in_godot(runs, folder):
     (folder / "project.godot").write_text("config_version=5\n")
     (folder / "runs.json").write_text(json.dumps(runs))
-    done = run_godot(folder, "--fixed-fps", "60", "--script", Path(__file__).with_suffix(".gd"))
-    assert "ERROR" not in done.stderr, done.stderr
+    done = run_godot(
+        folder, "--fixed-fps", str(rate_of(runs[0])), "--script", Path(__file__).with_suffix(".gd")
+    )
+    # Godot complains of its own floor normal, which is zero if only the carry has met the floor.
+    assert "ERROR" not in done.stderr.replace("ERROR: The normal Vector2 (0.0, 0.0)", ""), done.stderr
     frames = json.loads((folder / "frames.json").read_text())
     return [run | {"frames": rows} for run, rows in zip(runs, frames, strict=True)]
 
@@ -113,15 +171,23 @@ def single_frames(runs):
 
 def _stepped(run):
     scene, settings = scene_of(run, _SCALE), settings_of(run, _SCALE)
-    tracer = FrameTracer(scene, World(scene), PROBES["godot4"])
+    tracer, rate, platform = FrameTracer(scene, World(scene), PROBES["godot4"]), rate_of(run), None
     tracer.silent = True
-    for (_, _, x, y, across, down, *flags, normal_x, normal_y), row in pairwise(run["frames"]):
+    earlier = run["start"]
+    for index, (before, row) in enumerate(pairwise(run["frames"]), 1):
+        _, _, x, y, across, down, *flags, normal_x, normal_y = before
+        tracer.begin_frame(index / rate, 1 / rate)
         soles = Vec2(x, -y - run["body"]["height"] / 2) * (1 / _SCALE)
-        body = CharacterBody(*flags, Vec2(normal_x, -normal_y))
+        body = CharacterBody(
+            *flags, Vec2(normal_x, -normal_y), platform=platform, trail=(earlier[0] - x, earlier[1] - y)
+        )
+        earlier = x, y
         state = BodyState(soles, Vec2(across, -down) * (1 / _SCALE), flags[0], body)
         tracer.steps, tracer.runs = [], []
         pressed = Input(row[0], row[1])
-        yield godot4(tracer, scene.capsule.at(soles), state, pressed, 1 / 60, frame_rate=60, **settings), row
+        after = godot4(tracer, scene.capsule.at(soles), state, pressed, 1 / rate, frame_rate=rate, **settings)
+        platform = after.memory.platform  # Godot does not tell which it has.
+        yield after, row
 
 
 def _agreement(frames):

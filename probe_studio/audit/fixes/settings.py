@@ -101,8 +101,15 @@ def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[Sweep]:
 
 def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iterator[Sweep]:
     """One goes up from the present value, and one down."""
+    if declared.for_platforms and not setup.world.geometry.platforms:
+        return
     if declared.kind == "flag":
         yield Sweep(declared.name, [_change(setup, part, declared, not now)])
+        return
+    if declared.name == "platform_floor_layers":
+        masks = {int(now) | each.motion.collision_layer for each in setup.scene.colliders if each.motion}
+        if wider := sorted(masks - {now}):
+            yield Sweep(declared.name, [_change(setup, part, declared, each) for each in wider])
         return
     parameter = declared.in_metres(setup.scene.units)
     values = [each for each in _round_values(setup, parameter, now) if not parameter.problem_with(each)]

@@ -11,12 +11,13 @@ from probe_studio.common.errors import SceneError
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.godot import records
 from probe_studio.physics.godot.loader import load_move_and_slide
-from probe_studio.physics.godot.patches import Patch, patch_around
+from probe_studio.physics.godot.patches import Mover, Patch, mover_of, patch_around
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import Pair, new_tuple
 
 _MOST_ROOM = 1e18  # Pixels. The square of a longer motion is more than a float32 holds.
 _USUAL_MOTIONS = 2.5  # Most frames stay within this many motions of their start. The others are run again.
+_NO_POSES = np.empty((0, records.POSE_WIDTH), np.float32)
 
 
 class Body(NamedTuple):
@@ -30,6 +31,7 @@ class Body(NamedTuple):
     limit: float  # The steepest floor, in radians.
     switches: int
     max_slides: int
+    platform_on_leave: int
 
     @property
     def margin(self) -> float:
@@ -56,6 +58,9 @@ class Frame(NamedTuple):
     velocity_y: float
     normal_x: float
     normal_y: float
+    platform_piece: int
+    kept_x: float  # The velocity that the body keeps of a platform that it has left.
+    kept_y: float
     log: NDArray[np.float32]
     patch: Patch
 
@@ -70,6 +75,18 @@ class Frame(NamedTuple):
     @property
     def on_ceiling(self) -> bool:
         return bool(self.flags & records.CEILING)
+
+    @property
+    def platform(self) -> int | None:
+        """The index of the last floor or wall that the frame met. Only a collider that moves counts."""
+        pieces, piece = self.patch.pieces, self.platform_piece
+        if (
+            not self.patch.movers
+            or piece == records.NOTHING
+            or pieces[piece, records.MOVER] == records.NOTHING
+        ):
+            return None
+        return int(pieces[piece, records.OWNER])
 
     @property
     def tests(self) -> list[records.Test]:
@@ -103,6 +120,7 @@ def _body(
     floor_block_on_wall: bool = True,
     slide_on_ceiling: bool = True,
     max_slides: int = 4,
+    platform_on_leave: int = records.ADD_VELOCITY,
 ) -> tuple[Body, float]:
     width, height = size or (2 * radius, max(spheres) - min(spheres) + 2 * radius)
     half_width, half_height = (float(np.float32(each * scale / 2)) for each in (width, height))
@@ -116,22 +134,55 @@ def _body(
     limit = math.radians(floor_max_angle) + records.ANGLE_ALLOWANCE
     lengths = half_width, half_height, safe_margin * scale, floor_snap_length * scale
     lift = height / 2 if size else (min(spheres) + max(spheres)) / 2
-    return Body(kind, *lengths, limit, switches, int(max_slides)), lift
+    return Body(kind, *lengths, limit, switches, int(max_slides), int(platform_on_leave)), lift
 
 
 def move(
-    geometry: Geometry, scale: float, body: Body, dt: float, at: Pair, velocity: Pair, was: bool, normal: Pair
+    geometry: Geometry,
+    scale: float,
+    body: Body,
+    dt: float,
+    at: Pair,
+    velocity: Pair,
+    was: bool,
+    normal: Pair,
+    carrier: int | None = None,
+    trail: Pair = (0.0, 0.0),
 ) -> Frame:
-    """`was` and `normal` are the floor flag and the floor normal of the frame before."""
-    log, kernel = np.empty((body.max_slides + 1, records.RECORD_WIDTH), np.float32), load_move_and_slide()
+    """`was` and `normal` are the floor flag and the floor normal of the frame before.
+
+    `carrier` is the index of the moving collider that takes the body along. `trail` leads from `at` back to
+    where the frame before began.
+    """
+    log, kernel = np.empty((body.max_slides + 2, records.RECORD_WIDTH), np.float32), load_move_and_slide()
     motion = math.hypot(*velocity) * dt + body.floor_snap_length + 2 * body.safe_margin
     room = 1.125 * max(body.half_width, body.half_height) + _USUAL_MOTIONS * motion
     while room < _MOST_ROOM:
         patch = patch_around(geometry, scale, *at, room)
-        found = kernel(*patch, log, room, *body, dt, *at, *velocity, was, *normal)
+        vertices, pieces, bounds, movers = patch
+        poses, row = _NO_POSES, records.NOTHING
+        if carrier is not None:
+            row = next((row for row, each in enumerate(movers) if each.owner == carrier), len(movers))
+            movers += (
+                (mover_of(geometry, carrier),) if row == len(movers) else ()
+            )  # A script has moved it away.
+        if movers:
+            poses = np.array([_pose(each, geometry.time, dt, scale) for each in movers], np.float32)
+        found = kernel(
+            vertices, pieces, bounds, poses, log, room, *body, dt, *at, *velocity, was, *normal, row, *trail
+        )
         if found[0]:
             return new_tuple(Frame, (*found, log, patch))
         room *= 2
     raise SceneError(
         f"the velocity is ({velocity[0]:g}, {velocity[1]:g}) px/s, which move_and_slide cannot take"
     )
+
+
+def _pose(mover: Mover, time: float, dt: float, scale: float) -> tuple[float, ...]:
+    """A row of the kernel's table of poses. A static body that is moved has no velocity."""
+    _, motion, (x, y) = mover
+    _, dx, dy, degrees = now = motion.key_at(time)
+    _, old_dx, old_dy, old_degrees = motion.key_at(time - dt) if motion.carries else now
+    angle, turned = -math.radians(degrees % 360), math.radians(math.remainder(old_degrees - degrees, 360))
+    return (x + dx) * scale, -(y + dy) * scale, (x + old_dx) * scale, -(y + old_dy) * scale, angle, turned

@@ -1,4 +1,4 @@
-"""One frame of `move_and_slide`: separating axes, then the motion test, then the slides and the snap.
+"""One frame of `move_and_slide`: separating axes, then the motion test, then the carry, slides and snap.
 
 It stands in one file because numba's cache notices changes only to this one. Every number is a float32, and
 the order of the operations is the engine's: contact normals are differences of nearby points, so another
@@ -32,10 +32,11 @@ SIDEWAYS = math.sqrt(1 - FLAT * FLAT)
 RESTING_DEPTH = 0.05  # Of the margin.
 RECOVERY_PASSES, RECOVERY_SHARE, MOST_CONTACTS = 4, f32(0.4), 32
 BISECTIONS = 8
-ONE_WAY_MARGIN, ONE_WAY_OVERSHOOT = f32(1), f32(0.3)
+ONE_WAY_OVERSHOOT = f32(0.3)
 STRAIGHTENING_SLOP = f32(0.001)
 STRAIGHT_DOWN = f32(0.01)
 BOUNDS_SLOP = f32(0.05)  # Pixels. It only keeps rounding from hiding a piece that touches.
+SHAPE_BOX_PAD = f32(0.1)  # Pixels. Godot finds a moving shape this far outside its box.
 START = cast(int, np.int64(0))  # For a literal 0, numba would compile each function that takes it twice.
 NO_CONTACT = (f32(r.NOTHING), ZERO, ZERO, ZERO, ZERO, ZERO)
 
@@ -54,6 +55,7 @@ class Space(NamedTuple):
     pair: Table  # The contacts with one piece: a point on the body, and one on the piece.
     gathered: Table
     origin: Vec
+    trail: Vec  # The body's box reaches back to where it was one frame before.
     strayed: Table  # The table's one number is how far from the origin the frame has tried the body.
 
 
@@ -136,6 +138,29 @@ def _halves(table: Table, row: int) -> tuple[Vec, Vec]:
 
 
 @compiled()
+def _box(table: Table, row: int, column: int) -> tuple[Vec, Vec]:
+    return (table[row, column], table[row, column + 1]), (table[row, column + 2], table[row, column + 3])
+
+
+@compiled()
+def _store_box(table: Table, row: int, column: int, low: Vec, high: Vec) -> None:
+    table[row, column], table[row, column + 1] = low
+    table[row, column + 2], table[row, column + 3] = high
+
+
+@compiled()
+def _turned(a: Vec, turn: Vec) -> Vec:
+    return turn[0] * a[0] - turn[1] * a[1], turn[1] * a[0] + turn[0] * a[1]
+
+
+@compiled()
+def _widened(low: Vec, high: Vec, motion: Vec) -> tuple[Vec, Vec]:
+    """The box that holds this one both before and after the motion."""
+    back, on = (min(motion[0], ZERO), min(motion[1], ZERO)), (max(motion[0], ZERO), max(motion[1], ZERO))
+    return _add(low, back), _add(high, on)
+
+
+@compiled()
 def _store(table: Table, row: int, first: Vec, second: Vec) -> None:
     table[row, 0], table[row, 1] = first
     table[row, 2], table[row, 3] = second
@@ -214,12 +239,24 @@ def _try_vertex(space: Space, piece: int, at: Vec, motion: Vec, margin: f32, poi
 @compiled(inline=True)
 def _is_in_range(space: Space, piece: int, at: Vec, motion: Vec, margin: f32) -> bool:
     """A chain offers only the links whose boxes overlap the body's, strictly and without the margin."""
-    low, high = _halves(space.bounds, piece)
-    pad = ZERO if space.pieces[piece, r.KIND] == r.LINK else margin + BOUNDS_SLOP
-    end = _add(at, motion)
+    (low, high), extent, is_link = (
+        _halves(space.bounds, piece),
+        space.extent,
+        space.pieces[piece, r.KIND] == r.LINK,
+    )
+    if is_link and space.bounds[piece, r.DOWN_X]:  # The boxes are along the chain's own axes.
+        low, high = _box(space.bounds, piece, r.TURNED_BOX)
+        down = space.bounds[piece, r.DOWN_X], space.bounds[piece, r.DOWN_Y]
+        across, back = _perp(down), (down[1], down[0])
+        at = _turned(at, back)  # Godot leaves the motion unturned.
+        extent = (
+            _dot(across, _farthest(space.kind, extent, across)),
+            _dot(down, _farthest(space.kind, extent, down)),
+        )
+    pad, end = ZERO if is_link else margin + BOUNDS_SLOP, _add(at, motion)
     for axis in range(2):
-        least = min(at[axis], end[axis]) - space.extent[axis]
-        size = max(at[axis], end[axis]) + space.extent[axis] - least
+        least = min(at[axis], end[axis]) - extent[axis]
+        size = max(at[axis], end[axis]) + extent[axis] - least
         if low[axis] - pad >= least + size or high[axis] + pad <= least:
             return False
     return True
@@ -365,6 +402,26 @@ def _look_at(space: Space, at: Vec) -> None:
     space.strayed[0] = max(space.strayed[0], max(abs(away[0]), abs(away[1])))
 
 
+@compiled(inline=True)
+def _is_hidden(space: Space, piece: int, at: Vec, motion: Vec) -> bool:
+    """Godot looks for a platform by a box that is a frame late in turning, so a body can sink into one."""
+    if space.pieces[piece, r.MOVER] == r.NOTHING:
+        return False
+    half, (low, high) = (
+        _add(space.extent, (space.margin, space.margin)),
+        _box(space.bounds, piece, r.SHAPE_BOX),
+    )
+    least, most = _widened(_sub(at, half), _add(at, half), space.trail)
+    least, most = _widened(least, most, motion)
+    return bool(low[0] > most[0] or low[1] > most[1] or high[0] < least[0] or high[1] < least[1])
+
+
+@compiled(inline=True)
+def _downwards(space: Space, piece: int, a: Vec) -> f32:
+    """A one-way piece's idea of down turns with it."""
+    return _dot(a, (space.bounds[piece, r.DOWN_X], space.bounds[piece, r.DOWN_Y]))
+
+
 @compiled()
 def _contact(piece: int, a: Vec, b: Vec) -> Contact:
     normal = _unit(_sub(b, a))
@@ -387,16 +444,16 @@ def _keep(gathered: Table, count: int, a: Vec, b: Vec) -> int:
 @compiled()
 def _gather(space: Space, at: Vec) -> tuple[int, Contact]:
     """Fills `space.gathered` and `space.ignored`. Returns the number of contacts, and the deepest."""
-    deepest, reach = NO_CONTACT, max(ONE_WAY_MARGIN, space.margin)
+    deepest = NO_CONTACT
     count = first = START
     while first < len(space.near):
         end, accepted, refused = _end_of_shape(space, first), False, False
-        for place in range(first, end):
+        for place in range(first, first if _is_hidden(space, space.near[first], at, NIL) else end):
             piece = space.near[place]
             for row in range(_find_contacts(space, piece, at, NIL, space.margin)):
                 a, b = _halves(space.pair, row)
-                squared = _dot(_sub(a, b), _sub(a, b))
-                from_below = squared > EPSILON and _unit(_sub(a, b))[1] < EPSILON
+                squared, reach = _dot(_sub(a, b), _sub(a, b)), max(space.bounds[piece, r.REACH], space.margin)
+                from_below = squared > EPSILON and _downwards(space, piece, _unit(_sub(a, b))) < EPSILON
                 if space.pieces[piece, r.ONE_WAY] and (squared > reach * reach or from_below):
                     refused = True
                     continue
@@ -454,7 +511,7 @@ def _lands_on(space: Space, first: int, end: int, at: Vec, motion: Vec) -> bool:
     for place in range(first, end):
         for row in range(_find_contacts(space, space.near[place], at, motion, ZERO)):
             a, b = _halves(space.pair, row)
-            if _length(_sub(a, b)) == 0 or _unit(_sub(a, b))[1] >= EPSILON:
+            if _length(_sub(a, b)) == 0 or _downwards(space, space.near[place], _unit(_sub(a, b))) >= EPSILON:
                 return True
     return False
 
@@ -465,11 +522,12 @@ def _cast(space: Space, at: Vec, motion: Vec) -> Vec:
     best, end = (ONE, ONE), START
     while end < len(space.near):
         first, end = end, _end_of_shape(space, end)
-        if space.ignored[first] or not _overlaps(space, first, end, at, motion):
+        is_skipped = space.ignored[first] or _is_hidden(space, space.near[first], at, motion)
+        if is_skipped or not _overlaps(space, first, end, at, motion):
             continue
         one_way = space.pieces[space.near[first], r.ONE_WAY]
         if _overlaps(space, first, end, at, NIL):
-            if one_way and motion[1] < 0:
+            if one_way and _downwards(space, space.near[first], motion) < 0:
                 continue
             return NIL
         low, high = _bisect(space, first, end, at, motion)
@@ -482,13 +540,16 @@ def _cast(space: Space, at: Vec, motion: Vec) -> Vec:
 
 @compiled()
 def _rest_contact(space: Space, at: Vec, least: f32) -> Contact:
-    best, reach = NO_CONTACT, max(ONE_WAY_MARGIN, space.margin)
+    best = NO_CONTACT
     for place in range(len(space.near)):
         piece = space.near[place]
-        for row in range(0 if space.ignored[place] else _find_contacts(space, piece, at, NIL, space.margin)):
+        if space.ignored[place] or _is_hidden(space, piece, at, NIL):
+            continue
+        for row in range(_find_contacts(space, piece, at, NIL, space.margin)):
             a, b = _halves(space.pair, row)
-            contact = _contact(piece, a, b)
-            refused = space.pieces[piece, r.ONE_WAY] and (contact[5] > reach or contact[4] > -EPSILON)
+            contact, reach = _contact(piece, a, b), max(space.bounds[piece, r.REACH], space.margin)
+            from_below = _downwards(space, piece, (contact[3], contact[4])) > -EPSILON
+            refused = space.pieces[piece, r.ONE_WAY] and (contact[5] > reach or from_below)
             if contact[5] >= least and contact[5] > best[5] and not refused:
                 best = contact
     return best
@@ -523,6 +584,66 @@ def _straightened(test: Result, margin: f32) -> tuple[Vec, Vec]:
     return along, _sub(test.motion, along)
 
 
+# Platforms.
+
+
+@compiled()
+def _velocity_at(poses: Table, mover: int, point: Vec, dt: f32) -> Vec:
+    """A turn counts along its tangent, and so slowly takes a rider outwards."""
+    if mover == r.NOTHING or not dt:
+        return NIL
+    origin, before = _halves(poses, mover)
+    moved, arm, spin = _sub(origin, before), _sub(point, origin), poses[mover, r.TURNED] / dt
+    return moved[0] / dt - spin * arm[1], moved[1] / dt + spin * arm[0]
+
+
+@compiled()
+def _pose(
+    vertices: Table, pieces: Indices, bounds: Table, poses: Table, at: Vec, room: float, margin: f32
+) -> None:
+    """Moves the platforms' pieces into place. One that is far from the body only loses its box."""
+    for piece in range(len(pieces)):
+        mover, first, count = pieces[piece, r.MOVER], pieces[piece, r.FIRST], pieces[piece, r.COUNT]
+        if mover == r.NOTHING:
+            continue
+        (origin, before), angle = _halves(poses, mover), np.float64(poses[mover, r.ANGLE])
+        turn, box = (f32(math.cos(angle)), f32(math.sin(angle))), _halves(bounds, piece)
+        low, high = (f32(np.inf), f32(np.inf)), (f32(-np.inf), f32(-np.inf))
+        if _is_within(box, _turned(_sub(at, origin), (turn[0], -turn[1])), 1.5 * room):
+            for row in range(first, first + count):
+                point = _add(_turned(_halves(vertices, row)[0], turn), origin)
+                vertices[row, 0], vertices[row, 1] = point
+                low = min(low[0], point[0]), min(low[1], point[1])
+                high = max(high[0], point[0]), max(high[1], point[1])
+            for index in range(count):
+                point = _halves(vertices, first + index)[0]
+                edge = _sub(_halves(vertices, first + (index + 1) % count)[0], point)
+                _store(vertices, first + index, point, _unit(_perp(edge)))
+        _store(bounds, piece, low, high)
+        shift = _turned(origin, (turn[0], -turn[1]))
+        _store_box(bounds, piece, r.TURNED_BOX, _add(box[0], shift), _add(box[1], shift))
+
+        angle -= poses[mover, r.TURNED]
+        cosine, sine = f32(math.cos(angle)), f32(math.sin(angle))
+        low, high = _box(bounds, piece, r.SHAPE_BOX)
+        middle = _add(_turned(_times(_add(low, high), HALF), (cosine, sine)), before)
+        size, pad = _times(_sub(high, low), HALF), SHAPE_BOX_PAD
+        half = _dot(size, (abs(cosine), abs(sine))) + pad, _dot(size, (abs(sine), abs(cosine))) + pad
+        low, high = _widened(_sub(middle, half), _add(middle, half), _sub(origin, before))
+        _store_box(bounds, piece, r.SHAPE_BOX, low, high)
+
+        down = _turned(Y, turn)
+        rise = max(_dot(_sub(before, origin), down), ZERO)
+        bounds[piece, r.REACH] = max(bounds[piece, r.REACH], margin) + rise
+        bounds[piece, r.DOWN_X], bounds[piece, r.DOWN_Y] = down
+
+
+@compiled()
+def _is_within(box: tuple[Vec, Vec], at: Vec, room: float) -> bool:
+    (low, high), x, y = box, np.float64(at[0]), np.float64(at[1])
+    return bool(low[0] <= x + room and high[0] >= x - room and low[1] <= y + room and high[1] >= y - room)
+
+
 # One frame.
 
 
@@ -545,14 +666,24 @@ def _record(row: Table, verdict: tuple[f32, f32, f32], test: Result, end: Vec, l
 
 @compiled()
 def _move(
-    space: Space, log: Table, at: Vec, velocity: Vec, dt: f32, was: bool, old_normal: Vec,
-    margin: f32, snap: Vec, limit: float, switches: int, max_slides: int,
-) -> tuple[int, Vec, Vec, int, Vec]:  # fmt: skip
-    """Returns the number of tests in the log, and the position, velocity, flags and floor normal."""
+    space: Space, others: Space, poses: Table, log: Table, at: Vec, velocity: Vec, carry: Vec, dt: f32,
+    was: bool, old_normal: Vec, margin: f32, snap: Vec, limit: float, switches: int, max_slides: int,
+) -> tuple[int, Vec, Vec, int, Vec, int]:  # fmt: skip
+    """Returns the number of tests in the log, and the position, velocity, flags, floor normal and platform.
+
+    `others` is the space without the platform that carries the body.
+    """
     motion = _times(velocity, dt)
     across, rising = (motion[0], ZERO), velocity[1] < 0
-    flags, count, lenient = 0, 0, False
+    flags, count, platform, lenient, pressed = 0, 0, r.NOTHING, False, False
     floor_normal = first_normal = last = NIL
+    if not _is_nil(carry):
+        test = _test(others, at, _times(carry, dt))
+        at, flags = _add(at, test.travel), _taken_for(test.hit, limit)
+        first_normal = test.hit[3], test.hit[4]
+        old_normal = first_normal if flags == r.FLOOR else old_normal
+        _record(log[count], (f32(r.CARRY), ZERO, f32(flags)), test, at, NIL)
+        count += 1
     keeps_speed = was and switches & r.CONSTANT_SPEED != 0
     first_loose = 1 if switches & r.STOP_ON_SLOPE else 0
     for attempt in range(max_slides):
@@ -562,12 +693,19 @@ def _move(
         taken_back = _sub(at, travel) if _length(travel) <= margin + EPSILON else at
         first_normal = first_normal if flags else normal
         floor_normal = normal if taken == r.FLOOR else floor_normal
+        platform = int(test.hit[0]) if taken & (r.FLOOR | r.WALL) else platform
         flags |= taken
         on_floor, on_ceiling = flags & r.FLOOR != 0, flags & r.CEILING != 0
         held_down = on_ceiling and rising and not switches & r.SLIDE_ON_CEILING
+        if taken and on_ceiling:
+            mover = space.pieces[int(test.hit[0]), r.MOVER]
+            sinking = _velocity_at(poses, mover, (test.hit[1], test.hit[2]), dt)[1]
+            is_level = _length(_sub(normal, Y)) < STRAIGHT_DOWN
+            if sinking > 0 and (is_level or motion[1] > 0 or not switches & r.SLIDE_ON_CEILING):
+                pressed, velocity = True, (velocity[0], max(velocity[1], sinking))
         if not taken:
             rule, motion = r.FREE, NIL
-            may_follow = keeps_speed and attempt == 0 and not rising
+            may_follow = keeps_speed and attempt == 0 and not (rising or on_floor)
             if may_follow and _taken_for(_test(space, at, snap).hit, limit) == r.FLOOR:
                 rule, at, keeps_speed = r.FOLLOWS_SLOPE, test.start, False
                 if old_normal[0] or old_normal[1]:
@@ -587,7 +725,7 @@ def _move(
         elif keeps_speed and flags == r.FLOOR and attempt == first_loose and _dot(motion, normal) < 0:
             left = abs(across[0]) - abs(travel[0]) - abs(last[0])
             rule, motion = r.KEEPS_SPEED, _times(_unit(_slide(rest, normal)), left)
-        elif not (stiff and on_floor) and not held_down:
+        elif not ((stiff and on_floor) or held_down or pressed):
             rule, motion = r.SLIDES_ALONG, _slide(rest, normal)
             motion = motion if _dot(motion, velocity) > 0 else NIL
             if on_ceiling and switches & r.SLIDE_ON_CEILING:
@@ -595,7 +733,7 @@ def _move(
         elif held_down:
             rule, velocity, motion = r.STOPS_RISING, (velocity[0], ZERO), (rest[0], ZERO)
         else:
-            rule, motion = r.TRIES_AGAIN, rest
+            rule, motion = r.IS_PRESSED if pressed else r.TRIES_AGAIN, rest
         last = travel if taken else last
         _record(
             log[count], (f32(r.SLIDE), f32(rule), f32(taken)), test, at, NIL if _is_nil(motion) else motion
@@ -610,6 +748,7 @@ def _move(
         taken = _taken_for(test.hit, limit)
         if taken == r.FLOOR or (lenient and taken == r.WALL):
             taken, flags, floor_normal = r.FLOOR, flags | r.FLOOR, (test.hit[3], test.hit[4])
+            platform = int(test.hit[0])
             at = at[0], at[1] + test.travel[1] if _length(test.travel) > margin else at[1]
         _record(log[count], (f32(r.LENIENT_SNAP if lenient else r.SNAP), ZERO, f32(taken)), test, at, NIL)
         count += 1
@@ -618,54 +757,57 @@ def _move(
         velocity = ZERO if _dot(across, slid) < 0 else slid[0], velocity[1]
     if flags & r.FLOOR and not rising:
         velocity = velocity[0], ZERO
-    return count, at, velocity, flags, floor_normal
+    return count, at, velocity, flags | r.PRESSED * pressed, floor_normal, platform
 
 
 @compiled(
-    "(f4[:, ::1], i8[:, ::1], f4[:, ::1], f4[:, ::1], f8, i8, f8, f8, f8, f8, f8, i8, i8,"
-    " f8, f8, f8, f8, f8, b1, f8, f8)"
+    "(f4[:, ::1], i8[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1], f8, i8, f8, f8, f8, f8, f8, i8, i8, i8,"
+    " f8, f8, f8, f8, f8, b1, f8, f8, i8, f8, f8)"
 )
 def move_and_slide(
-    vertices: Table, pieces: Indices, bounds: Table, log: Table, room: float,
+    vertices: Table, pieces: Indices, bounds: Table, poses: Table, log: Table, room: float,
     kind: int, half_width: float, half_height: float,
-    safe_margin: float, snap_length: float, limit: float, switches: int, max_slides: int,
+    safe_margin: float, snap_length: float, limit: float, switches: int, max_slides: int, on_leave: int,
     dt: float, x: float, y: float, vx: float, vy: float, was: bool, normal_x: float, normal_y: float,
-) -> tuple[int, int, float, float, float, float, float, float]:  # fmt: skip
-    """Returns the number of tests in `log`, then the flags, position, velocity and floor normal.
+    carrier: int, trail_x: float, trail_y: float,
+) -> tuple[int, int, float, float, float, float, float, float, int, float, float]:  # fmt: skip
+    """Returns the number of tests in `log`, then the flags, position, velocity and floor normal, the piece
+    that is now the platform, and the velocity that the body was given on leaving `carrier`, a row of `poses`.
 
     Only the pieces within `room` of the body's centre are used. If the frame needs more, the number is 0.
     """
-    indices, found = np.empty((2, len(pieces)), np.int64), 0
-    for piece in range(len(pieces)):
-        low, high = _halves(bounds, piece)
-        if low[0] <= x + room and high[0] >= x - room and low[1] <= y + room and high[1] >= y - room:
-            indices[0, found] = piece
-            found += 1
     at, extent, margin = (f32(x), f32(y)), (f32(half_width), f32(half_height)), f32(safe_margin)
+    padding, trail = max(margin, f32(r.LEAST_MARGIN)), (f32(trail_x), f32(trail_y))
+    if len(poses):
+        vertices, bounds = vertices.copy(), bounds.copy()
+        _pose(vertices, pieces, bounds, poses, at, room, padding)
+    indices, found, others = np.empty((3, len(pieces)), np.int64), 0, 0
+    for piece in range(len(pieces)):
+        if _is_within(_halves(bounds, piece), at, room):
+            indices[0, found] = indices[1, others] = piece
+            found, others = found + 1, others + int(pieces[piece, r.MOVER] != carrier)
     work = np.empty((MOST_CONTACTS + 3, 4), np.float32)
     space = Space(
-        kind, extent, max(margin, f32(r.LEAST_MARGIN)), vertices, pieces, bounds,
-        indices[0][:found], indices[1][:found], work[:2], work[2:-1], at, work[-1],
+        kind, extent, padding, vertices, pieces, bounds,
+        indices[0][:found], indices[2], work[:2], work[2:-1], at, trail, work[-1],
+    )  # fmt: skip
+    without = Space(
+        kind, extent, padding, vertices, pieces, bounds,
+        indices[1][:others], indices[2], work[:2], work[2:-1], at, trail, work[-1],
     )  # fmt: skip
     space.strayed[0] = 0
     snap, old_normal = (ZERO, max(f32(snap_length), margin)), (f32(normal_x), f32(normal_y))
-    count, at, velocity, flags, normal = _move(
-        space,
-        log,
-        at,
-        (f32(vx), f32(vy)),
-        f32(dt),
-        was,
-        old_normal,
-        margin,
-        snap,
-        limit,
-        switches,
-        max_slides,
-    )
+    carry, kept = _velocity_at(poses, carrier, at, f32(dt)), NIL
+    count, at, velocity, flags, normal, platform = _move(
+        space, without, poses, log, at, (f32(vx), f32(vy)), carry, f32(dt),
+        was, old_normal, margin, snap, limit, switches, max_slides,
+    )  # fmt: skip
+    if not flags & (r.FLOOR | r.WALL) and carrier != r.NOTHING and on_leave != r.DO_NOTHING:
+        kept = carry[0], min(carry[1], ZERO) if on_leave == r.ADD_UPWARD_VELOCITY else carry[1]
+        velocity = _add(velocity, kept)
     if space.strayed[0] + max(half_width, half_height) + safe_margin + BOUNDS_SLOP > room:
         count = 0
     return (
         count, flags, float(at[0]), float(at[1]), float(velocity[0]), float(velocity[1]),
-        float(normal[0]), float(normal[1]),
+        float(normal[0]), float(normal[1]), platform, float(kept[0]), float(kept[1]),
     )  # fmt: skip

@@ -46,13 +46,18 @@ def _facts(
     """`last` has the last test that met a floor, a wall and a ceiling."""
     if wall:
         yield f.OnWall(record.surface(wall), _lip_height(record, wall))
+    frame = record.frame
     if r.CEILING in last:
-        yield f.OnCeiling(record.hit(last[r.CEILING].hit).collider)
+        ceiling, speed = record.hit(last[r.CEILING].hit).collider, frame.velocity_y / record.scale
+        is_pressed = frame.flags & r.PRESSED and speed > 0
+        yield f.PressedByCeiling(ceiling, speed) if is_pressed else f.OnCeiling(ceiling)
+    if record.platform and (frame.kept_x or frame.kept_y):
+        yield f.LeftPlatform(record.platform, record.point((frame.kept_x, frame.kept_y)))
     in_reach = support and support.drop * record.scale <= record.body.snap_length
     if record.frame.on_floor:
         floor = record.surface(record.hit(last[r.FLOOR].hit))
         yield (
-            f.OnFloor(floor, last[r.FLOOR].purpose != r.SLIDE)
+            f.OnFloor(floor, last[r.FLOOR].purpose in (r.SNAP, r.LENIENT_SNAP))
             if floor.is_floor
             else f.WallCountsAsFloor(floor)
         )

@@ -1,5 +1,6 @@
 """Godot's settings for a CharacterBody2D and its usual movement script, with their defaults in pixels."""
 
+from probe_studio.scene.motion import ALL_LAYERS
 from probe_studio.tracing.parameters import SCALED_KINDS, Kind, Parameter
 
 LEANING = 0.02  # A wall whose normal points up by more than this is a steep slope, and can bear the body.
@@ -16,7 +17,11 @@ def _flag(name: str, default: bool, meaning: str) -> Parameter:
     return Parameter(name, default, help=meaning, kind="flag")
 
 
-# `engine.body_of` takes these in this order.
+def _for_platforms(name: str, default: int, most: int, meaning: str) -> Parameter:
+    return Parameter(name, default, 0, most, meaning, "count", for_platforms=True)
+
+
+# `engine.body_of` takes these in this order, all but the last.
 BODY_SETTINGS = (
     _setting(
         "floor_snap_length", "length", 1.0, 1e4, "How far down a body that was on the floor looks for it"
@@ -32,6 +37,15 @@ BODY_SETTINGS = (
     _flag("floor_block_on_wall", True, "The body cannot walk up a slope that is a wall"),
     _flag("slide_on_ceiling", True, "A jump slides along a ceiling, instead of stopping at it"),
     Parameter("max_slides", 4, 1, 64, "How many times one move may be tried or turned", "count"),
+    _for_platforms(
+        "platform_on_leave",
+        0,
+        2,
+        "What it keeps of a platform's velocity: 0 all, 1 all but a descent, 2 none",
+    ),
+    _for_platforms(
+        "platform_floor_layers", ALL_LAYERS, ALL_LAYERS, "The mask of the layers whose platforms carry it"
+    ),
 )
 SCRIPT_SETTINGS = (
     _setting("speed", "speed", 300.0, 1e6, "How fast the body goes while left or right is held"),

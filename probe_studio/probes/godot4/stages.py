@@ -1,4 +1,4 @@
-"""The inside of one `move_and_slide`, as stages: the recovery, each slide and the snap."""
+"""The inside of one `move_and_slide`, as stages: the carry, the recovery, each slide and the snap."""
 
 import math
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from probe_studio.physics.godot import records as r
 from probe_studio.physics.godot.engine import Body, Frame
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import DOWN, Pair, Vec2, tilt
 from probe_studio.tracing import facts as f
@@ -27,6 +28,7 @@ _RULES: dict[float, tuple[f.SlideOutcome, str | None]] = {
     r.SLIDES_ALONG: ("slides", None),
     r.TRIES_AGAIN: ("retries", "floor_stop_on_slope"),
     r.STOPS_RISING: ("stops-rising", "slide_on_ceiling"),
+    r.IS_PRESSED: ("pressed", None),
 }
 _PRINTS_AS_ZERO = 5e-4  # Pixels.
 _SUNK = 0.01  # Pixels. A shallower overlap may be rounding.
@@ -42,6 +44,9 @@ class MoveRecord(NamedTuple):
     frame: Frame
     was_on_floor: bool
     rising: bool
+    platform: Collider | None = None  # The moving collider that the body began on.
+    floor_layers: int = 0
+    dt: float = 0.0
 
     @property
     def scale(self) -> float:
@@ -83,10 +88,36 @@ def frame_stages(record: MoveRecord) -> list[Step]:
     tests = record.frame.tests
     slides = [test for test in tests if test.purpose == r.SLIDE]
     return [
-        _recovery(record, tests[0]),
+        *(_carry(record, record.platform, tests[0]) if record.platform else ()),
+        _recovery(record, slides[0]),
         *(_slide(record, test, number) for number, test in enumerate(slides, 1)),
-        _no_snap(record) if len(slides) == len(tests) else _snap(record, tests[-1]),
+        _no_snap(record) if tests[-1].purpose == r.SLIDE else _snap(record, tests[-1]),
     ]
+
+
+def _carry(record: MoveRecord, platform: Collider, first: r.Test) -> list[Step]:
+    """A platform that is waiting has no stage."""
+    steps: list[Step] = []
+    if first.purpose == r.CARRY:
+        steps, hit = _shift(record, "carry", "Carry", first.start, first.end), None
+        if first.taken_for:
+            hit = record.hit(first.hit)
+            steps.append(ContactStep(_ROLES[first.taken_for], _KINDS[first.taken_for].capitalize(), hit))
+        moved, wanted = record.point(first.end) - record.point(first.start), record.point(first.motion)
+        is_short = math.hypot(*first.motion) - first.cast > _PRINTS_AS_ZERO
+        fact: f.Ride = f.Carried(platform, wanted, moved, hit.collider if hit and is_short else None)
+        return [record.stage("carry", "Carry", [fact], steps, not is_short)]
+    assert platform.motion
+    time = record.world.geometry.time
+    moved = platform.displacement(record.capsule.position, time - record.dt, time)
+    is_ridden = platform.motion.carries and platform.motion.collision_layer & record.floor_layers
+    if is_ridden or moved.length * record.scale <= _PRINTS_AS_ZERO:
+        return []
+    if platform.motion.carries:
+        fact = f.LayerNotRidden(platform, moved, record.floor_layers)
+    else:
+        fact = f.MovedWithNoVelocity(platform, moved)
+    return [record.stage("carry", "Carry", [fact], steps, False)]
 
 
 def _recovery(record: MoveRecord, test: r.Test) -> StepGroup:

@@ -114,6 +114,9 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
         unit = "as typed" if parameter.kind == "undeclared" else parameter.symbol(studio.scene.units)
         return "\n".join(filter(None, (f"{title} ({unit})" if unit else title, mark())))
 
+    def is_of_use() -> bool:
+        return not parameter.for_platforms or any(each.motion for each in studio.scene.colliders)
+
     if parameter.kind == "flag":
         box = FlagField(studio, title, lambda: bool(read(studio.scene)), changed)
         form.add(mark, box, tip=parameter.help)
@@ -126,4 +129,4 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
             scale=lambda: parameter.scale(studio.scene.units),
             step=_STEPS.get(parameter.kind) or min(_FINE_STEP, abs(parameter.default)) or _FINE_STEP,
         )
-        form.add(caption, field, tip=parameter.help)
+        form.add(caption, field, tip=parameter.help, when=is_of_use)
