@@ -14,6 +14,7 @@ from probe_studio.common.files import read_text
 from probe_studio.importers.character import Character, ReportedFact
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.model import Floats
+from probe_studio.scene.motion import Motion, MovableBody
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Pair, Vec2
 
@@ -58,6 +59,8 @@ class Surface(NamedTuple):
     effector_angle: float = 0.0
     surface_arc: float = 180.0
     side_arc: float = 0.0
+    may_move: MovableBody | None = None  # This and `motion` are in metres.
+    motion: Motion | None = None
 
 
 PLAIN = Surface()
@@ -102,6 +105,7 @@ class Level:
     changes: list[str] = field(default_factory=list)  # What importing again did, in sentences.
     scale_guess: str = ""  # The sentence of `assumed` that gives the metre.
     has_tiles: bool = False
+    knows_motion: bool = False  # The game was run. Otherwise, a motion is the user's to give.
     _segments: int = 0
     _work: int = 0
 

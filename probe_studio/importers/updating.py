@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 _LENGTHS = ("distance", "point", "end", "stands_at", "reaches_x")  # These expectations scale with the level.
 # The other fields are the user's.
-_IMPORTED_FIELDS = ("name", "points", "closed", "one_way", "imported", *Surface._fields)
+_IMPORTED_FIELDS = ("name", "points", "closed", "one_way", "imported", *set(Surface._fields) - {"motion"})
 _ANGLES = ("stand_angle", "slope_limit")
 
 
@@ -188,8 +188,9 @@ def _rescaled_record(source: Mapping[str, Any], ratio: float) -> dict[str, Any]:
     return {"character": {**found, **lengths, "settings": settings}}
 
 
-def _user_settings(collider: Collider) -> dict[str, Any]:
-    return {name: value for name, value in collider.settings().items() if name not in _IMPORTED_FIELDS}
+def _user_settings(collider: Collider, level: Level) -> dict[str, Any]:
+    imported = *_IMPORTED_FIELDS, *["motion"] * level.knows_motion
+    return {name: value for name, value in collider.settings().items() if name not in imported}
 
 
 def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, level: Level) -> list[Collider]:
@@ -204,14 +205,14 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
     angles = {**dict.fromkeys(_ANGLES, angle), **common_angles(before.colliders)}
     flipped = _one_way_overrides(before, colliders)
     colliders = list(with_angles(colliders, **angles))
-    defaults = _user_settings(*with_angles([Collider("", np.eye(2))], **angles))
+    defaults = _user_settings(with_angles([Collider("", np.eye(2))], **angles)[0], level)
     old, new = defaultdict(list), defaultdict(list)
     for collider in (each for each in before.colliders if each.imported):
         old[stem(collider)].append(collider)
     for index, collider in enumerate(colliders):
         new[stem(collider)].append(index)
     for name, namesakes in old.items():
-        settings = [_user_settings(each) for each in namesakes]
+        settings = [_user_settings(each, level) for each in namesakes]
         overridden = [each for each in namesakes if each.name in flipped]
         if all(each == defaults for each in settings) and not overridden:
             continue

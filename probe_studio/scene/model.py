@@ -20,7 +20,7 @@ from probe_studio.common.words import counted
 from probe_studio.scene.body import BODY_SHAPES, Capsule
 from probe_studio.scene.ground_check import GroundCheck
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SECONDS, MAX_SEGMENTS, check_range, checked_point
-from probe_studio.scene.motion import Motion, Pose
+from probe_studio.scene.motion import Motion, MovableBody, Pose
 from probe_studio.scene.player import Held, Player
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import ANGLE_SLOP, ORIGIN, Pair, Vec2, tilt
@@ -58,6 +58,7 @@ class Collider:
     imported: bool = False  # Importing again replaces the collider.
     layer: str = ""  # The name of its layer in the game.
     motion: Motion | None = None  # `points` is the collider before its motion is applied.
+    may_move: MovableBody | None = None  # Without a motion too, only the game knows where it goes.
     one_way_margin: float = 0.0  # How deep Godot's body may be in it and yet land. 0 is Godot's own 1 px.
     # Unity's platform effector, for the rigid body. Its up is `effector_angle` anticlockwise of the world's.
     effector_angle: float = 0.0

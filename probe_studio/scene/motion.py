@@ -97,6 +97,21 @@ class Motion:
         return Pose(turn, complex(dx, dy) + complex(*pivot) * (1 - turn))
 
 
+@dataclass(frozen=True)
+class MovableBody:
+    """The game's body that a collider is part of, if the game may move it. A log names it by its path."""
+
+    path: str
+    origin: Vec2  # This and `degrees` are the body's pose where the collider has its `points`.
+    degrees: float = 0.0
+    carries: bool = True
+    extra: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "origin", checked_point(self.origin, "origin"))
+        check_range("degrees", self.degrees, -MAX_DEGREES, MAX_DEGREES, "degrees")
+
+
 def _checked_keys(given: Any) -> tuple[MotionKey, ...]:
     keys = list[MotionKey]()
     for index, row in enumerate(given):

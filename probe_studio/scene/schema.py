@@ -40,7 +40,7 @@ from probe_studio.scene.model import (
     check_segment_count,
     count_segments,
 )
-from probe_studio.scene.motion import Motion
+from probe_studio.scene.motion import Motion, MovableBody
 from probe_studio.scene.player import (
     MOST_FRAMES,
     PLAYER_STATES,
@@ -168,6 +168,12 @@ MOTION = object_of(
     warns=True,
     strict=True,
 )
+MOVABLE_BODY = object_of(
+    MovableBody,
+    {"path": required(TEXT), "origin": required(POINT), "degrees": NUMBER, "carries": FLAG, "extra": EXTRA},
+    warns=True,
+    strict=True,
+)
 COLLIDER = object_of(
     Collider,
     {
@@ -181,6 +187,7 @@ COLLIDER = object_of(
         "imported": FLAG,
         "layer": TEXT,
         "motion": MOTION,
+        "may_move": MOVABLE_BODY,
         **dict.fromkeys(("one_way_margin", "effector_angle", "surface_arc", "side_arc"), NUMBER),
         "extra": EXTRA,
         "points": required(value(points_format.points)),

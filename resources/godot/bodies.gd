@@ -44,12 +44,25 @@ static func is_loose(node: Node) -> bool:
 	return node is RigidBody2D or (node is CharacterBody2D and node.get_script() != null)
 
 
+## A loose body is a platform only if it is a slab that does not fall, and has no area to hurt or be hurt by.
+static func may_be_platform(body: PhysicsBody2D) -> bool:
+	var falls: bool = not body.freeze if body is RigidBody2D else body.is_on_floor()
+	var is_round := func(each: Array) -> bool: return each[0] is CircleShape2D or each[0] is CapsuleShape2D
+	var size := box_of(body).size
+	var is_slab := size.x >= 2 * size.y and not shapes_of(body).all(is_round)
+	return is_slab and not falls and body.find_children("*", "Area2D", true, false).is_empty()
+
+
 static func actors(root: Node) -> Array:
 	return root.find_children("*", "PhysicsBody2D", true, false).filter(is_actor)
 
 
 static func pair(vector: Vector2) -> Array:
 	return [vector.x, vector.y]
+
+
+static func encoded(packed: Variant) -> String:
+	return Marshalls.raw_to_base64(packed.to_byte_array()) if packed else ""
 
 
 ## A rigid body's node learns where the body is only in the next frame.
@@ -70,6 +83,13 @@ static func shapes_of(body: PhysicsBody2D) -> Array:
 				var shape := body.shape_owner_get_shape(owner_id, index)
 				found.append([shape, box_around(shape, placed)])
 	return found
+
+
+static func count_shapes(body: PhysicsBody2D) -> int:
+	var count := 0
+	for owner_id in body.get_shape_owners():
+		count += int(not body.is_shape_owner_disabled(owner_id))
+	return count
 
 
 ## The box around all of the body's shapes, which has no area if it has none.

@@ -166,9 +166,9 @@ func _floor() -> Dictionary:
 	return {"was_on_floor": _player.is_on_floor(), "floor_normal": _Bodies.pair(_player.get_floor_normal())}
 
 
-func _remember() -> void:
+func _remember(box := _Bodies.box_of(_player)) -> void:
 	_origin = _Bodies.transform_of(_player).origin
-	_box = _Bodies.box_of(_player)
+	_box = box
 	_values = {}
 	_mover = null
 	if _player is CharacterBody2D:
@@ -178,13 +178,14 @@ func _remember() -> void:
 
 ## Whatever has changed since the last look is put down to that place, which may be null.
 func _note_changes(place: Variant) -> void:
-	if not _Bodies.box_of(_player).has_area():  # One shape is off, and the next is not on yet.
+	var now := _Bodies.box_of(_player)
+	if not now.has_area():  # One shape is off, and the next is not on yet.
 		return
 	var origin := _origin
 	var box := _box
 	var values := _values
 	var mover: Variant = _mover if _mover else place
-	_remember()
+	_remember(now)
 	var moved := Rect2(box.position + _origin - origin, box.size)
 	if _origin.distance_to(origin) > UNCHANGED:
 		_frame.actions.append({"kind": "move", "place": mover, "before": _pose(box), "after": _pose(moved)})

@@ -44,6 +44,8 @@ func _initialize() -> void:
 			_reply({"problem": problem})
 		elif request.do == "play":
 			_reply(await playing.play(request))
+		elif request.do == "track":
+			_reply(await survey.track(request))
 		elif request.do == "try":
 			_reply(await survey.try_keys(request))
 		else:

@@ -18,7 +18,7 @@ var _shift := Vector2.ZERO  # From Python's places to the game's.
 var _rows := PackedFloat64Array()
 var _last := Rect2()
 var _speed := 0.0
-var _others := _Others.new()
+var _others: _Others
 var _is_quiet := false
 var _traits := []  # The last three columns, which hold for all of a run.
 var _bottom := INF
@@ -26,6 +26,7 @@ var _bottom := INF
 
 func _init(session: _Session) -> void:
 	_session = session
+	_others = _Others.new(session)
 
 
 ## Without "restart", the run goes on from where the last request left it.
@@ -34,6 +35,11 @@ func play(request: Dictionary) -> Dictionary:
 		var problem := _begin(request)
 		if problem:
 			return {"problem": problem}
+		if not await _wait(request.wait):
+			_session.was_interrupted = true
+			return {"frames": "", "poses": "", "details": [], "ending": "changed-scene"}
+		_place(Vector2(request.at[0], request.at[1]))
+	_session.platforms.record()
 	_rows = PackedFloat64Array()
 	var details := []
 	var ending := ""
@@ -63,8 +69,8 @@ func play(request: Dictionary) -> Dictionary:
 	_mark_changed_ground(ending in ["", "stopped", "fell-out"])
 	if _session.overwritten():
 		return {"problem": "overwritten " + _session.overwritten()}
-	var frames := Marshalls.raw_to_base64(_rows.to_byte_array()) if _rows else ""
-	return {"frames": frames, "details": details, "ending": ending}
+	var poses := _Bodies.encoded(_session.platforms.poses)
+	return {"frames": _Bodies.encoded(_rows), "poses": poses, "details": details, "ending": ending}
 
 
 func _begin(request: Dictionary) -> String:
@@ -78,15 +84,31 @@ func _begin(request: Dictionary) -> String:
 		_flag = Expression.new()
 		if _flag.parse(request.flag) != OK or _flag.execute([], player, false) == null:
 			return "flag"
-	var spawn := _Bodies.soles_of(_Bodies.box_of(player))
 	# A script may know its level's bounds, so ground that replaces the level is put where the player starts.
-	_shift = spawn if request.replaces_level else Vector2.ZERO
+	_shift = _Bodies.soles_of(_Bodies.box_of(player)) if request.replaces_level else Vector2.ZERO
 	if request.replaces_level:
 		_remove_level()
 	for outline: Dictionary in request.ground:
 		_add_ground(outline)
-	_others.begin(player, request.restart.moving)
-	var placed := _Bodies.transform_of(player).translated(Vector2(request.at[0], request.at[1]) + _shift - spawn)
+	_others.begin()
+	return ""
+
+
+## The platforms move by the game's own scripts, so a later start is waited for. The player is off meanwhile.
+func _wait(frames: int) -> bool:
+	if frames == 0:
+		return true
+	var mode := _session.player.process_mode
+	_session.player.process_mode = Node.PROCESS_MODE_DISABLED
+	await _session.wait(frames)
+	if _session.is_in_level():
+		_session.player.process_mode = mode
+	return _session.is_in_level()
+
+
+func _place(soles: Vector2) -> void:
+	var player := _session.player
+	var placed := _Bodies.transform_of(player).translated(soles + _shift - _Bodies.soles_of(_Bodies.box_of(player)))
 	player.global_transform = placed
 	if player is RigidBody2D:
 		player.max_contacts_reported = maxi(player.max_contacts_reported, CONTACTS)
@@ -96,7 +118,6 @@ func _begin(request: Dictionary) -> String:
 		player.velocity = Vector2.ZERO
 	_last = _Bodies.box_of(player)
 	_speed = 0.0
-	return ""
 
 
 func _remove_level() -> void:
@@ -108,12 +129,17 @@ func _remove_level() -> void:
 
 
 func _add_ground(outline: Dictionary) -> void:
-	var body := StaticBody2D.new()
+	var motion: Dictionary = outline.get("motion", {})
+	var body := AnimatableBody2D.new() if motion.get("carries") else StaticBody2D.new()
+	var origin := Vector2(motion.pivot[0], motion.pivot[1]) if motion else -_shift
+	if motion:
+		motion.pivot = _Bodies.pair(origin + _shift)
+		_session.platforms.add_drawn(body, motion)
 	body.collision_layer = _session.player.collision_mask
 	body.top_level = true
 	var points := PackedVector2Array()
 	for point: Array in outline.points:
-		points.append(Vector2(point[0], point[1]) + _shift)
+		points.append(Vector2(point[0], point[1]) - origin)
 	var shape: Node2D
 	if outline.closed:
 		shape = CollisionPolygon2D.new()
@@ -144,6 +170,8 @@ func _interruption() -> String:
 	if not box.has_area() or not player.can_process() or player.collision_mask == 0:
 		return "removed"
 	var speed := _velocity().length()
+	if player is CharacterBody2D:
+		speed += player.get_platform_velocity().length()
 	var allowed := TELEPORT * box.size.length() + 2 * maxf(_speed, speed) / Engine.physics_ticks_per_second
 	var moved := box.get_center().distance_to(_last.get_center())
 	_last = box
@@ -166,7 +194,8 @@ func _record() -> void:
 	if player is CharacterBody2D:
 		grounded = player.is_on_floor()
 		on_wall = player.is_on_wall()
-		on_other = player.get_platform_velocity() != Vector2.ZERO
+		var is_carried: bool = player.get_platform_velocity() != Vector2.ZERO
+		on_other = is_carried and not _others.is_beside(_last, _others.is_platform)
 		for index: int in player.get_slide_collision_count():
 			on_other = on_other or _others.is_other(player.get_slide_collision(index).get_collider())
 	else:
@@ -174,7 +203,7 @@ func _record() -> void:
 		for index in state.get_contact_count():
 			grounded = grounded or -state.get_contact_local_normal(index).y > FLOOR_COSINE
 			on_other = on_other or _others.is_other(state.get_contact_collider_object(index))
-	on_other = on_other or (not _is_quiet and _others.is_beside(player, _last))
+	on_other = on_other or (not _is_quiet and _others.is_beside(_last, _others.is_other))
 	if _flag:
 		grounded = true if _flag.execute([], player, false) else false
 	var soles := _Bodies.soles_of(_last) - _shift

@@ -3,6 +3,7 @@ extends Node
 
 const _Bodies := preload("bodies.gd")
 const _Detail := preload("detail.gd")
+const _Platforms := preload("platforms.gd")
 const _Settings := preload("settings.gd")
 
 signal frame_ended
@@ -16,6 +17,8 @@ var player: PhysicsBody2D
 var scene: Node
 var was_interrupted := false
 var detail := _Detail.new(self)
+var platforms := _Platforms.new()
+var left_out := []  # The nodes that move, and are no platforms of the level as Python has it.
 
 var _request := {}
 var _frames := 0
@@ -45,6 +48,7 @@ func begin() -> void:
 			_autoloads[node] = _Settings.plain_variables(node)
 			_keep_statics(node.get_script())
 	tree.node_added.connect(_on_node_added)
+	tree.physics_frame.connect(platforms.on_physics_frame)
 
 
 ## The game's clock counts frames, since they pass far faster than real time.
@@ -83,18 +87,32 @@ func restart(request: Dictionary) -> String:
 	player = _Bodies.named(tree.root, request.player) if request.player else null
 	if request.player and player == null:
 		return "player"
+	var nodes := _Platforms.keyed(tree.root) if request.moving or request.platforms else {}
+	var node_at := func(key: String) -> Node: return nodes.get(key)
+	left_out = request.moving.map(node_at).filter(is_instance_valid)
+	platforms.begin(request.platforms.map(node_at))
 	if request.quiet:
 		for node in tree.root.find_children("*", "CollisionObject2D", true, false):
-			_quieten(node)
-		for path: String in request.moving:
-			var layer := tree.root.get_node_or_null(path)
-			if layer and layer.is_class("TileMapLayer"):
+			_quieten(node, node in left_out)
+		for layer: Node in left_out:
+			if layer.is_class("TileMapLayer"):
 				layer.collision_enabled = false
 	return ""
 
 
 func overwritten() -> String:
 	return _settings.overwritten()
+
+
+## Nothing can then see or hurt the player, so the level goes on as it does while the player is elsewhere.
+func hide_player() -> void:
+	for node: CollisionObject2D in [player] + player.find_children("*", "CollisionObject2D", true, false):
+		node.collision_layer = 0
+		node.collision_mask *= int(not node is Area2D)
+
+
+func is_in_level() -> bool:
+	return is_instance_valid(scene) and tree.current_scene == scene and is_instance_valid(player)
 
 
 func wait(frames: int) -> void:
@@ -165,6 +183,7 @@ func _clear() -> void:
 		await wait(roundi(AFTERMATH * Engine.physics_ticks_per_second))
 	was_interrupted = false
 	_request = {}
+	platforms.begin([])
 	await frame_ended  # A change of scene may be pending.
 	for child in tree.root.get_children():
 		if not _autoloads.has(child):
@@ -204,16 +223,16 @@ func _on_node_added(node: Node) -> void:
 	_settings.apply_to(node)
 	detail.note_builder(node)
 	if _request.quiet and node is CollisionObject2D and is_instance_valid(player):
-		_quieten.call_deferred(node)
+		_quieten.call_deferred(node, _request.moving and _Bodies.path_of(node) in _request.moving)
 
 
-## Hazards, enemies and moving platforms would end or bend a run that is about the level and the player.
-func _quieten(node: Variant) -> void:
-	if not is_instance_valid(node) or not is_instance_valid(player):
+## Hazards and enemies would end or bend a run that is about the level and the player.
+func _quieten(node: Variant, is_left_out: bool) -> void:
+	if not is_instance_valid(node) or not is_instance_valid(player) or platforms.followed.has(node.get_instance_id()):
 		return
 	if node == player or player.is_ancestor_of(node) or node.is_ancestor_of(player):
 		return
-	if node is Area2D or _Bodies.is_loose(node) or (_request.moving and _Bodies.path_of(node) in _request.moving):
+	if node is Area2D or _Bodies.is_loose(node) or is_left_out:
 		node.collision_layer = 0
 		node.collision_mask = 0
 		# Disabling a node takes the bodies inside it out of the level too, such as a door in its trigger.

@@ -4,12 +4,14 @@ extends RefCounted
 const _Bodies := preload("bodies.gd")
 
 const SHAPE_PROPERTIES := ["size", "radius", "height", "length"]
+const TRIED_SCENE := "user://probe_studio_trial.tscn"
 
 var _wanted := {}  # By a node's path, its properties' values.
 var _applied := []  # Rows of a node, a property and a value.
 var _shared := []  # Rows of a resource, a property and its first value. A resource outlives its scene.
 var _shapes := {}
 var _sources := {}  # By script, its own source, while it has another.
+var _scenes := {}  # The same, by packed scene.
 var _rewritten := {}
 
 
@@ -81,9 +83,25 @@ func _rewrite(sources: Dictionary) -> void:
 		script.source_code = _sources[script]
 		script.reload(true)
 	_sources = {}
+	for scene: PackedScene in _scenes:
+		scene._bundled = _scenes[scene]
+	_scenes = {}
 	for path: String in sources:
+		if path.ends_with(".tscn"):
+			_rewrite_scene(load(path), sources[path])
+			continue
 		var script: GDScript = load(path)
 		_sources[script] = script.source_code
 		script.source_code = sources[path]
 		script.reload(true)
 	_rewritten = sources
+
+
+## A node's class cannot be set, so the scene is read from its new text. Those that instance it share it.
+func _rewrite_scene(scene: PackedScene, text: String) -> void:
+	var file := FileAccess.open(TRIED_SCENE, FileAccess.WRITE)
+	file.store_string(text)
+	file.close()
+	_scenes[scene] = scene._bundled
+	scene._bundled = ResourceLoader.load(TRIED_SCENE, "", ResourceLoader.CACHE_MODE_IGNORE)._bundled
+	DirAccess.remove_absolute(TRIED_SCENE)

@@ -2,8 +2,10 @@
 extends RefCounted
 
 const _Bodies := preload("bodies.gd")
+const _Platforms := preload("platforms.gd")
 const _Session := preload("session.gd")
 
+const PATIENCE := 4  # A body that is made to be moved is watched this many times as long.
 const TINY := 0.05  # Pixels. A body of this size tells a one-way tile from a solid one.
 const SHAPE_NAMES := {
 	PhysicsServer2D.SHAPE_WORLD_BOUNDARY: "boundary",
@@ -49,39 +51,78 @@ func describe(request: Dictionary) -> Dictionary:
 	var player := _session.player
 	var description := {"player": _player(), "values": _values(), "globals": _globals(), "files": _files()}
 	description.tile_size = _tile_size()
+	var keys := {}
+	var nodes := _Platforms.keyed(_session.tree.root)
+	for key: String in nodes:
+		keys[nodes[key]] = key
 	var results := _Bodies.shapes_in(player.get_world_2d().direct_space_state).filter(_stops_player)
 	results.sort_custom(_is_older)
-	var bodies := {}
-	var left_out := {}
-	description.shapes = []
+	description.merge({"shapes": [], "bodies": {}, "actors": {}})
 	var probe := _tiny_body()
 	for each: Dictionary in results:
 		var path := _Bodies.path_of(each.collider) if each.collider is Node else "a body with no node"
+		var key: String = keys.get(each.collider, "")
 		if each.collider is Node and _Bodies.is_loose(each.collider):
-			left_out[path] = true
-			continue
-		description.shapes.append(_shape(each, probe).merged({"path": path}))
-		if each.collider is Node2D:
-			bodies[path] = [each.collider, each.collider.global_transform]
+			description.actors[key] = path
+			if not _Bodies.may_be_platform(each.collider):
+				continue
+		description.shapes.append(_shape(each, probe).merged({"path": path, "key": key}))
+		if key and not description.bodies.has(key):  # As the oldest comes first, this is `Platforms.body_of`.
+			description.bodies[key] = _body(each.collider, each.rid)
 	PhysicsServer2D.free_rid(probe[0])
-	description.actors = left_out.keys()
-	description.moving = await _moving_among(bodies, roundi(request.watch * Engine.physics_ticks_per_second))
+	var watched := {}
+	for key: String in description.bodies:
+		watched[key] = [nodes[key], nodes[key].global_transform, nodes[key].transform]
+	var is_patient: bool = description.bodies.values().any(func(each: Dictionary) -> bool: return each.is_kinematic)
+	var frames := roundi(request.watch * Engine.physics_ticks_per_second) * (PATIENCE if is_patient else 1)
+	description.moving = await _moving_among(watched, frames)
 	return description
 
 
-## A body's class does not say whether it stays, so each is watched.
-func _moving_among(bodies: Dictionary, frames: int) -> Array:
+## The poses and the velocities of the platforms in each frame, for as long as the level lasts.
+func track(request: Dictionary) -> Dictionary:
+	_session.hide_player()
+	_session.platforms.record(true)
+	var count := 0
+	for _frame: int in request.frames:
+		await _session.frame_ended
+		if not _session.is_in_level():
+			_session.was_interrupted = true
+			break
+		count = _session.platforms.poses.size()
+	var poses := _Bodies.encoded(_session.platforms.poses.slice(0, count))
+	return {"poses": poses, "velocities": _Bodies.encoded(_session.platforms.velocities.slice(0, count))}
+
+
+func _body(node: Node2D, body: RID) -> Dictionary:
+	var pose := _Platforms.pose_of(body)
+	var found := {"home": _Bodies.pair(pose.origin) + [pose.get_rotation()], "groups": node.get_groups()}
+	found.layers = PhysicsServer2D.body_get_collision_layer(body)
+	found.is_kinematic = PhysicsServer2D.body_get_mode(body) == PhysicsServer2D.BODY_MODE_KINEMATIC
+	found.scenes = _scenes_with(node)
+	return found
+
+
+## A body's class does not say whether it stays, so each is watched. The result says which move by themselves,
+## and not only with a node above them.
+func _moving_among(watched: Dictionary, frames: int) -> Dictionary:
 	var moving := {}
+	var walkers := []
+	_session.hide_player()
 	for _frame in frames / 10.0:
 		await _session.wait(10)
 		if not is_instance_valid(_session.scene):
 			break
-		for path: String in bodies:
-			var body: Variant = bodies[path][0]
-			if is_instance_valid(body) and not body.global_transform.is_equal_approx(bodies[path][1]):
-				moving[path] = true
+		for key: String in watched:
+			var node: Variant = watched[key][0]
+			if is_instance_valid(node) and not node.global_transform.is_equal_approx(watched[key][1]):
+				moving[key] = moving.get(key, false) or not node.transform.is_equal_approx(watched[key][2])
+				if node is CharacterBody2D and node.get_script() and node.is_on_floor():
+					walkers.append(key)
 	_session.was_interrupted = not is_instance_valid(_session.player)
-	return moving.keys()
+	for key: String in walkers:
+		moving.erase(key)
+	return moving
 
 
 func _keys() -> Dictionary:
@@ -181,6 +222,7 @@ func _player() -> Dictionary:
 	found.is_rough = _Bodies.is_rough(player)
 	found.floats = player is CharacterBody2D and player.motion_mode == CharacterBody2D.MOTION_MODE_FLOATING
 	found.settings = _Bodies.slide_settings(player) if player is CharacterBody2D else null
+	found.rides_on = player.platform_floor_layers if player is CharacterBody2D else null
 	return found
 
 
@@ -248,6 +290,7 @@ func _add_variables(found: Array, node: Node, holder: Object, prefix: String) ->
 		if typeof(value) in [TYPE_BOOL, TYPE_INT, TYPE_FLOAT] and not is_choice:
 			var kind := "exported" if is_exported else "variable"
 			found.append(_value(_Bodies.path_of(node), prefix + property.name, kind, value, holder.get_script()))
+			found[-1].is_layers = property.hint == PROPERTY_HINT_LAYERS_2D_PHYSICS
 			found[-1].scripts = _script_paths(holder)
 			found[-1].resource = holder.resource_path if holder is Resource else ""
 		elif value is Resource and value.get_script() and not prefix:
@@ -261,15 +304,19 @@ func _value(path: String, property: String, kind: String, value: Variant, script
 	return found
 
 
-## By node, the scene files that may set its properties, outermost first, with its path in each.
 func _files() -> Dictionary:
 	var found := {}
 	for node: Node in _tunable_nodes():
-		var files := []
-		var above := node
-		while above != _session.tree.root:
-			if above.scene_file_path:
-				files.push_front([above.scene_file_path, above.get_path_to(node)])
-			above = above.get_parent()
-		found[_Bodies.path_of(node)] = {"scenes": files, "scripts": _script_paths(node)}
+		found[_Bodies.path_of(node)] = {"scenes": _scenes_with(node), "scripts": _script_paths(node)}
 	return found
+
+
+## The scene files that may set the node's properties, outermost first, with its path in each.
+func _scenes_with(node: Node) -> Array:
+	var files := []
+	var above := node
+	while above != _session.tree.root:
+		if above.scene_file_path:
+			files.push_front([above.scene_file_path, above.get_path_to(node)])
+		above = above.get_parent()
+	return files

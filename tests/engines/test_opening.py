@@ -72,10 +72,14 @@ def test_ground_that_a_script_builds_is_read_with_the_body_and_its_pace():
     assert pace == approx([180, 380, 980])
 
 
-def test_what_moves_is_left_out_of_the_level_and_named():
+def test_a_platform_gets_its_cycle_and_is_known_to_carry_or_not():
     scene, level = open_game(GAMES / "ferry/level.tscn", godot()).imported
-    assert level.left_out["it moves by itself"] == ["Ferry", "Lift"]
-    assert not {"Ferry", "Lift"} & bounds_by_name(scene).keys()
+    motions = {each.name: each.motion for each in scene.colliders if each.motion}
+    assert not level.left_out
+    assert {name: (each.duration, each.carries, len(each.keys)) for name, each in motions.items()} == {
+        "Ferry": (5.0, False, 6),
+        "Lift": (3.0, True, 6),
+    }
 
 
 def test_every_kind_of_shape_is_read_where_its_node_puts_it(tmp_path):

@@ -17,6 +17,7 @@ class Edit(NamedTuple):
     number: int
     text: str  # It has no indent.
     under: str = ""  # The line is a new one of this node or resource. Otherwise it replaces the old.
+    title: str = ""  # What to do, where that is not to set a value.
 
     @property
     def how(self) -> str:
@@ -29,6 +30,9 @@ class Edit(NamedTuple):
 class TunableGame(Protocol):
     def edit_for(self, setup: Setup, setting: str, value: float) -> Edit | None:
         """None if no one line decides the setting, as when a script works it out in every frame."""
+
+    def values_for(self, setting: str) -> Sequence[float]:
+        """The only values that are worth a trial, as for a mask of layers. Most settings have none."""
 
     def ground_shift(self, setup: Setup) -> float:
         """The furthest that the settings move any ground, in metres. Infinite if some comes or goes."""

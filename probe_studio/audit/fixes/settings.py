@@ -77,8 +77,12 @@ class Sweep(NamedTuple):
 def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[Sweep]:
     if walking and (game := game_of(setup)):
         for each in setup.controller.parameters:
-            if game.edit_for(setup, each.name, now := setup.arguments[each.name]):
+            if not game.edit_for(setup, each.name, now := setup.arguments[each.name]):
+                continue
+            if not (values := game.values_for(each.name)):
                 yield from _sweeps(setup, "controller", each, now)
+            elif others := [value for value in values if value != now]:
+                yield sweep_of(setup, each.name, others)
         return
     scene, controller, probe = setup.scene, setup.controller, setup.probe
     owners: list[tuple[Target, Sequence[Parameter], dict[str, float]]] = []
@@ -166,7 +170,7 @@ def _change(setup: Setup, part: Target, parameter: Parameter, value: float) -> C
     if parameter.kind != "flag":
         text = f"Set {whose}{name} to {amount}"
     if (game := game_of(setup)) and (edit := game.edit_for(setup, name, value)):
-        return Change(part, text, edit.text, name, value, how=edit.how, edit=edit)
+        return Change(part, edit.title or text, edit.text, name, value, how=edit.how, edit=edit)
     return Change(part, text, _line(setup, part, parameter, value), name, value)
 
 

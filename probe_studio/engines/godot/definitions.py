@@ -47,11 +47,23 @@ class GameFiles:
         """In each file that has the node, from the outermost to the innermost."""
         return [
             _in_section(file, section, name, f"the node {_attribute(section, 'name')}")
-            for outer, path in scenes
-            for file in self._with_bases(outer)
-            for section in self._sections_of(file)
-            if section.tag == "node" and _path_of(section) == path
+            for file, section in self._nodes(scenes)
         ]
+
+    def class_line(self, scenes: Sequence[tuple[str, str]], expected: str) -> Definition | None:
+        """The header that makes the node, if it gives it that class."""
+        for file, section in self._nodes(scenes):
+            lines = script_text(self._copy, file).split("\n")
+            before, found, after = lines[section.line - 1].partition(f'type="{expected}"')
+            if found:
+                return Definition(file, section.line, f'{before}type="', f'"{after}')
+        return None
+
+    def _nodes(self, scenes: Sequence[tuple[str, str]]) -> Iterator[tuple[str, Section]]:
+        for outer, path in scenes:
+            for file in self._with_bases(outer):
+                nodes = (each for each in self._sections_of(file) if each.tag == "node")
+                yield from ((file, each) for each in nodes if _path_of(each) == path)
 
     def in_resource(self, resource: str, name: str) -> list[Definition]:
         file, _, inner = resource.partition("::")
@@ -129,7 +141,7 @@ class GameFiles:
 
 def script_text(copy: ProjectCopy, path: str) -> str:
     """The user's own text, without what we have added to our copy."""
-    return text_if_any(copy.original(path)).replace("\r\n", "\n") if path.endswith(".gd") else ""
+    return text_if_any(copy.original(path)).replace("\r\n", "\n") if path.endswith((".gd", ".tscn")) else ""
 
 
 def _attribute(section: Section, name: str) -> object:

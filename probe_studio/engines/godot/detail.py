@@ -7,10 +7,13 @@ from typing import NamedTuple
 from probe_studio.common.files import one_line, text_if_any
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.gdscript import Inputs, inputs_of, lines_giving
-from probe_studio.engines.godot.level import name_of
+from probe_studio.engines.godot.level import name_of, rounded
 from probe_studio.engines.godot.project_copy import ProjectCopy
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Vec2
 
+SAME_SIZE = 0.02  # Pixels.
 _LONGEST_QUOTE = 120
 
 
@@ -115,6 +118,14 @@ class Detail(NamedTuple):
     @property
     def slides(self) -> list[Slide]:
         return [each for each in self.actions if isinstance(each, Slide)]
+
+
+def resized(capsule: Capsule, pixels: Vec2, units: Units) -> Capsule:
+    """A script may have changed the player's shape. If it has not, the result is this very capsule."""
+    size = Vec2(*map(rounded, pixels)) * (1 / units.pixels_per_metre)
+    if (size - (capsule.width, capsule.height)).length * units.pixels_per_metre <= SAME_SIZE:
+        return capsule
+    return capsule.reshaped(capsule.shape if size.x <= size.y else "box", *size)
 
 
 def detail_from(reported: Json, copy: ProjectCopy, end: Pose, velocity: Vec2, grounded: bool) -> Detail:

@@ -1,36 +1,45 @@
 """The driver's rows as the frames of a run."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 
 import numpy as np
 
-from probe_studio.controllers.step import Setup
-from probe_studio.engines.godot.detail import Detail, Pose, detail_from
+from probe_studio.engines.godot.detail import SAME_SIZE, Detail, Pose, detail_from, resized
 from probe_studio.engines.godot.engine import Json
-from probe_studio.engines.godot.playing import ENDINGS, Rows
+from probe_studio.engines.godot.platforms import are_by_strays
+from probe_studio.engines.godot.playing import ENDINGS, Played, Rows, first_frame, rows_of
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.runs.frames import Channel, Frames, blank_frames, position_at
 from probe_studio.runs.measure import measure
-from probe_studio.scene.player import PLAYER_STATES, Held, unpacked
+from probe_studio.runs.scripts import Script
+from probe_studio.scene.model import Floats
+from probe_studio.scene.player import PLAYER_STATES, unpacked
 from probe_studio.scene.vector import Vec2
 
 _CHANNELS = Channel.VELOCITY | Channel.MOVE | Channel.JUMP | Channel.CLOCK | Channel.STEP | Channel.WALL
-_SAME_SIZE = 0.01  # Pixels.
+_BESIDE = 0.25  # Of the body's size, as in others.gd.
 
 
-def measured_frames(setup: Setup, rows: Rows, inputs: Sequence[Held], start: Vec2, first: int = 0) -> Frames:
-    """`first` is the number of the first frame, and `start` is where the soles were before it."""
+def measured_frames(played: Played, script: Script, reply: Json, earlier: Frames) -> Frames:
+    """The script has just the reply's inputs, and the run's `earlier` frames came before those."""
+    setup, rows, first = played.setup, rows_of(reply), len(earlier)
     units, frames = setup.scene.units, blank_frames(len(rows))
     if not len(rows):
         return frames
-    scale = units.pixels_per_metre, units.y_scale
-    frames["channels"], frames["number"] = _CHANNELS, first + np.arange(len(rows))
-    frames["time"] = (frames["number"] + 1) * setup.dt
+    scale, waited = (units.pixels_per_metre, units.y_scale), first_frame(script, 1 / setup.dt)
+    frames["channels"], frames["number"] = _CHANNELS | Channel.LEVEL_TIME, first + np.arange(len(rows))
+    frames["time"], frames["level_time"] = (
+        (frames["number"] + 1) * setup.dt,
+        (frames["number"] + waited) * setup.dt,
+    )
+    if played.platforms:
+        frames["unposed"] = are_by_strays(
+            played.platforms, reply["poses"], waited + first, _surroundings(rows)
+        )
     frames["position"], frames["velocity"] = rows["soles"] / scale, rows["velocity"] / scale
-    frames["move"], frames["jump"] = np.array(list(islice(unpacked(inputs), len(rows)))).T
+    frames["move"], frames["jump"] = np.array(list(islice(unpacked(script.inputs), len(rows)))).T
     frames["grounded"] = frames["verdict"] = rows["grounded"]
     frames["wall_flag"] = rows["on_wall"]
     for name in ("on_other", "is_rough", "flag_is_ours", "ignores_walls"):
@@ -41,11 +50,18 @@ def measured_frames(setup: Setup, rows: Rows, inputs: Sequence[Held], start: Vec
     activities = [frames["grounded"] & (across == 0), frames["grounded"], upwards > 0]
     frames["state"] = np.select(activities, range(len(activities)), PLAYER_STATES.index("fall"))
     # A script may change the player's shape, so each stretch is measured with the shape that it had.
-    changes = np.flatnonzero((np.abs(np.diff(rows["size"], axis=0)) > _SAME_SIZE).any(axis=1)) + 1
+    changes = np.flatnonzero((np.abs(np.diff(rows["size"], axis=0)) > SAME_SIZE).any(axis=1)) + 1
     frames["reshaped"][changes] = True
     for begins, ends in pairwise([0, *changes.tolist(), len(rows)]):
-        before = position_at(frames, begins - 1) if begins else start
-        measure(_with_size(setup, Vec2(*rows["size"][begins].tolist())), frames[begins:ends], before)
+        body = resized(setup.scene.capsule, Vec2(*rows["size"][begins].tolist()), units)
+        shaped = (
+            setup if body is setup.scene.capsule else replace(setup, scene=replace(setup.scene, capsule=body))
+        )
+        before = frames[:begins] if begins else earlier
+        start, platform = (
+            (position_at(before, -1), before["platform"][-1]) if len(before) else (script.start, 0)
+        )
+        measure(shaped, frames[begins:ends], start, int(platform))
     return frames
 
 
@@ -63,9 +79,9 @@ def ending_text(ending: str, count: int) -> str:
     return f"{ENDINGS[ending]} at frame {count}, which ends the run." if ending in ENDINGS else ""
 
 
-def _with_size(setup: Setup, pixels: Vec2) -> Setup:
-    body, scale = setup.scene.capsule, setup.scene.units.pixels_per_metre
-    if (pixels - (body.width * scale, body.height * scale)).length <= 2 * _SAME_SIZE:
-        return setup
-    shape = body.shape if pixels.x <= pixels.y else "box"
-    return replace(setup, scene=replace(setup.scene, capsule=body.reshaped(shape, *(pixels * (1 / scale)))))
+def _surroundings(rows: Rows) -> Floats:
+    """The box that the body and its casts may reach in each frame."""
+    sizes = rows["size"]
+    middles = rows["soles"] - sizes * (0.0, 0.5)
+    reach = sizes / 2 + _BESIDE * sizes.max(axis=1, keepdims=True)
+    return np.hstack([middles - reach, middles + reach])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from probe_studio.engines.godot.engine import Engine, Json, ScriptError, release, take
 from probe_studio.engines.godot.executable import GameError, Godot
 from probe_studio.engines.godot.launch import Launch
+from probe_studio.engines.godot.platforms import Platform
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.engines.godot.script_errors import VitalScripts, is_fatal
 
@@ -15,10 +16,12 @@ class Game(NamedTuple):
     copy: ProjectCopy
     scene: str  # It begins with res:// or uid://.
     launch: Launch
-    moving: tuple[
-        str, ...
-    ] = ()  # The paths of bodies that move by themselves, which are no part of the level.
+    moving: tuple[str, ...] = ()  # The keys of bodies that move by themselves, and are no part of the level.
     vital_scripts: VitalScripts = VitalScripts()
+    platforms: tuple[Platform, ...] = ()
+
+    def without_platforms(self) -> "Game":
+        return self._replace(moving=(*self.moving, *(each.key for each in self.platforms)), platforms=())
 
 
 class Answer(NamedTuple):
@@ -27,10 +30,10 @@ class Answer(NamedTuple):
 
 
 def restart(game: Game, changes: Mapping[str, object] | None = None, *, quiet: bool = False) -> Json:
-    """The part of a request that starts the game again. `quiet` takes out hazards, enemies and platforms."""
+    """The part of a request that starts the game again. `quiet` takes out hazards and enemies."""
     launch = game.launch.described()
     start = {"scene": game.scene, "prelude": launch["prelude"], "player": launch["player"]}
-    start["keys"] = game.launch.keys
+    start |= {"keys": game.launch.keys, "platforms": [each.key for each in game.platforms]}
     return {
         "restart": start
         | {"quiet": quiet, "moving": game.moving, "settings": {}, "sources": {}, **(changes or {})}

@@ -3,14 +3,17 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from probe_studio.audit.fixes.game import Edit
 from probe_studio.engines.godot.definitions import Definition, GameFiles, script_text
 from probe_studio.engines.godot.engine import Json
+from probe_studio.engines.godot.game import Game
 from probe_studio.engines.godot.gdscript import blanked
-from probe_studio.engines.godot.level import rounded
+from probe_studio.engines.godot.level import name_of, rounded
+from probe_studio.engines.godot.platforms import Platform
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.engines.godot.rewriting import constant_in, instrumented
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
@@ -18,22 +21,28 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Kind, Parameter
 
+RIDDEN_LAYERS = "platform_floor_layers"
 _KINDS: dict[str, Kind] = {"bool": "flag", "int": "count", "float": "undeclared"}
 _CAST_TARGET = 0.0, 50.0  # Godot's default.
+_STATIC, _CARRIER = "StaticBody2D", "AnimatableBody2D"
+_ALL_LAYERS = 2**32 - 1
 
 
 class Knob(NamedTuple):
     parameter: Parameter  # Its default is what the game has now.
     node: str
     property: str
-    kind: str  # One of "body", "cast", "exported", "variable" and "constant".
+    kind: str  # One of "body", "cast", "exported", "variable", "constant", and a platform's "class".
     definition: Definition | None  # Without one, it can be tried but is no fix.
     direction: Vec2 | None = None  # A cast keeps its direction.
     of_level: bool = False  # It is of a node around the player, whose script may build the ground.
+    values: tuple[float, ...] = ()  # If it has any, no others are worth a trial.
 
     def literal(self, value: float, units: Units) -> str:
         """A value in metres and degrees, as GDScript and a scene's file both write it."""
         kind = self.parameter.kind
+        if self.kind == "class":
+            return _CARRIER if value else _STATIC
         if kind in ("flag", "count"):
             return str(value).lower()
         number = math.radians(value) if kind == "angle" else value * self.parameter.scale(units)
@@ -45,12 +54,14 @@ class Knob(NamedTuple):
         if not (line := self.definition):
             return None
         text = line.before + self.literal(value, units) + line.after
-        return Edit(line.file.removeprefix("res://"), line.number, text.strip(), line.under)
+        title = f"Make {name_of(self.node)} an {_CARRIER}" * (self.kind == "class")
+        return Edit(line.file.removeprefix("res://"), line.number, text.strip(), line.under, title)
 
 
-def knobs_of(survey: Json, player: str, copy: ProjectCopy) -> tuple[Knob, ...]:
-    files, knobs, seen = GameFiles(copy), dict[str, Knob](), set[Definition | None]()
-    for value, parameter in _parameters(survey, player):
+def knobs_of(survey: Json, game: Game) -> tuple[Knob, ...]:
+    files, knobs, seen = GameFiles(game.copy), dict[str, Knob](), set[Definition | None]()
+    player, layers = game.launch.player, {each.layers for each in game.platforms}
+    for value, parameter in _parameters(survey, player, has_platforms=bool(layers)):
         node, name, kind = value["node"], value["property"], value["kind"]
         definition = _definition(files, survey, value)
         # Such a value belongs to its script, however many nodes share that.
@@ -62,13 +73,37 @@ def knobs_of(survey: Json, player: str, copy: ProjectCopy) -> tuple[Knob, ...]:
         parameter = parameter._replace(name=".".join(filter(None, (owner, name.replace(":", ".")))))
         target = Vec2(*value["value"]) if kind == "cast" else None
         direction = target and (target.unit() if target.length else Vec2(0.0, 1.0))
+        masks = _masks(value["value"], layers) if value.get("is_layers") else ()
         knobs.setdefault(
-            parameter.name, Knob(parameter, node, name, kind, definition, direction, not is_inside)
+            parameter.name, Knob(parameter, node, name, kind, definition, direction, not is_inside, masks)
         )
-    return tuple(knobs.values())
+    return (*knobs.values(), *_class_knobs(survey, game.platforms, files))
 
 
-def _parameters(survey: Json, player: str) -> Iterator[tuple[Json, Parameter]]:
+def class_setting(path: str) -> str:
+    """The name of the setting that makes a platform an AnimatableBody2D."""
+    return f"{path}.carries"
+
+
+def _class_knobs(survey: Json, platforms: Sequence[Platform], files: GameFiles) -> Iterator[Knob]:
+    """One that carries has its knob too, so that a pending fix is seen to be made."""
+    for each in platforms:
+        line = None if each.carries else files.class_line(survey["bodies"][each.key]["scenes"], _STATIC)
+        if line and not survey["moving"][each.key]:  # Such a body would not follow the node above it.
+            line = line._replace(after=f"{line.after}\nsync_to_physics = false")
+        parameter = Parameter(class_setting(name_of(each.key)), each.carries, kind="flag")
+        yield Knob(
+            parameter._replace(help=f"It is an {_CARRIER}"), each.key, "", "class", line, of_level=True
+        )
+
+
+def _masks(now: int, layers: set[int]) -> tuple[int, ...]:
+    """A mask of layers is no amount: it may only gain those of platforms. With none to gain, it stays."""
+    lacking = [each for each in layers if not each & now]
+    return tuple(sorted({now | each for each in (*lacking, reduce(or_, lacking, 0))})) if layers else ()
+
+
+def _parameters(survey: Json, player: str, *, has_platforms: bool) -> Iterator[tuple[Json, Parameter]]:
     """Each comes with what the driver says of it, where numbers are as a file writes them."""
     for each in BODY_SETTINGS if (settings := survey["player"]["settings"]) else ():
         now, usual = (
@@ -76,6 +111,11 @@ def _parameters(survey: Json, player: str) -> Iterator[tuple[Json, Parameter]]:
         )
         value = {"node": player, "property": each.name, "kind": "body", "value": now, "usual": (usual,)}
         yield value, each._replace(default=rounded(settings[each.name]))
+    if has_platforms and settings:
+        mask = survey["player"]["rides_on"]
+        value = {"node": player, "property": RIDDEN_LAYERS, "kind": "body", "value": mask, "is_layers": True}
+        meaning = "The layers whose platforms carry the body"
+        yield value | {"usual": (_ALL_LAYERS,)}, Parameter("", mask, 0, _ALL_LAYERS, meaning, "count")
     for value in (*survey["values"], *survey["globals"]):
         if value["kind"] == "cast":
             length = rounded(Vec2(*value["value"]).length)
@@ -127,11 +167,11 @@ def changes_for_driver(changed: Sequence[tuple[Knob, str]], copy: ProjectCopy) -
     scripts: dict[str, list[str]] = {}
     for knob, literal in changed:
         line = knob.definition
-        if line and line.file.endswith(".gd"):
+        if line and (line.file.endswith(".gd") or knob.kind == "class"):
             lines = scripts.setdefault(line.file, script_text(copy, line.file).split("\n"))
             lines[line.number - 1 : line.number] = [line.before + literal + line.after]
         # A resource or an autoload was made before its script changed, so it is given the value too.
-        if knob.kind != "constant" and not (line and line.is_assignment):
+        if knob.kind not in ("constant", "class") and not (line and line.is_assignment):
             settings.setdefault(knob.node, {})[knob.property] = literal
     texts = {path: "\n".join(lines) for path, lines in scripts.items()}
     for knob, literal in changed:
@@ -142,7 +182,9 @@ def changes_for_driver(changed: Sequence[tuple[Knob, str]], copy: ProjectCopy) -
                 )
     return {
         "settings": settings,
-        "sources": {path: _instrumented(text, path) for path, text in texts.items()},
+        "sources": {
+            path: _instrumented(text, path) if path.endswith(".gd") else text for path, text in texts.items()
+        },
     }
 
 

@@ -1,15 +1,19 @@
 """The level and the body as the running engine has them, script-made ground included."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.executable import GameError
+from probe_studio.engines.godot.platforms import Movers
 from probe_studio.importers.character import Character, Fact
 from probe_studio.importers.godot import guess_scale
-from probe_studio.importers.level import Level, Outline
+from probe_studio.importers.level import Level, Outline, Surface
 from probe_studio.scene.model import Floats
+from probe_studio.scene.motion import MovableBody
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
 FROM_THE_GAME = "the running game"
@@ -17,8 +21,8 @@ _ROUND = {"CapsuleShape2D", "CircleShape2D"}
 _BOUNDARY_MARGIN = 20.0  # Metres. An endless boundary is kept this far beyond the rest of the level.
 
 
-def fill_level(level: Level, survey: Json, player_path: str) -> None:
-    """`survey` is the driver's description. Raises GameError if the player has no shape."""
+def read_player(level: Level, survey: Json, player_path: str) -> None:
+    """It sets the units too. `survey` is the driver's description. Raises GameError for an odd player."""
     player = survey["player"]
     if not all(player["size"]):
         raise GameError(f"{player_path} has no collision shape that is switched on")
@@ -28,18 +32,53 @@ def fill_level(level: Level, survey: Json, player_path: str) -> None:
     level.set_units(*guess_scale(survey["tile_size"], player["size"][1]), y_down=True)
     level.start, level.keeps_seams = Vec2(*player["origin"]), True
     level.character = _character(player, player_path, level)
-    add_ground(level, survey)
 
 
-def add_ground(level: Level, survey: Json) -> None:
-    for path in survey["moving"]:
-        level.leave_out("it moves by itself", name_of(path))
-    for path in survey["actors"]:
+def add_ground(level: Level, survey: Json, movers: Movers, rate: float) -> None:
+    level.knows_motion, surfaces = True, _surfaces(level, survey, movers, rate)
+    platforms = {each.key for each in movers.platforms}
+    actors = {key: path for key, path in survey["actors"].items() if key not in platforms}
+    for key, why in movers.left_out.items():
+        if key not in actors:
+            level.leave_out(why, name_of(key))
+    for path in dict.fromkeys(actors.values()):
         level.leave_out("it is a character or a rigid body", name_of(path))
-    shapes = [each for each in survey["shapes"] if each["path"] not in survey["moving"]]
+    shapes = [
+        each for each in survey["shapes"] if not (each["key"] in actors or each["key"] in movers.left_out)
+    ]
     for shape in sorted(shapes, key=lambda each: each["kind"] == "boundary"):
+        surface = surfaces.get(shape["key"], Surface())
+        name = name_of(shape["key" if surface.may_move else "path"])
         for points, closed in _outlines(shape, level):
-            level.add(name_of(shape["path"]), points, closed=closed, one_way=shape["one_way"])
+            level.add(name, points, closed=closed, one_way=shape["one_way"], surface=surface)
+
+
+def _surfaces(level: Level, survey: Json, movers: Movers, rate: float) -> dict[str, Surface]:
+    """Those of the bodies that move, or that are made to."""
+    platforms, found = {each.key: each for each in movers.platforms}, {}
+    for key, body in survey["bodies"].items():
+        if (platform := platforms.get(key)) or body["is_kinematic"]:
+            *origin, angle = body["home"]
+            pose = level.units.world_from_game(origin), round(-math.degrees(angle), 4) + 0.0
+            movable = MovableBody(name_of(key), *pose, not platform or platform.carries)
+            found[key] = Surface(may_move=movable, motion=platform and platform.motion(level.units, rate))
+        if platform and platform.goes_on:
+            seconds = platform.rows[-1][0] / rate
+            level.assume(
+                f"{name_of(key)} starts late or does not repeat, so only its first {seconds:.0f} s are "
+                "known. Later frames by it are not judged."
+            )
+    return found
+
+
+def box_of(key: str, survey: Json, units: Units) -> tuple[float, float, float, float] | None:
+    """Around a body's shapes, in the game's pixels. None if it has no end."""
+    shapes = [each for each in survey["shapes"] if each["key"] == key]
+    if any(each["kind"] in ("boundary", "other") for each in shapes):
+        return None
+    points = np.vstack([each.points for shape in shapes for each in _outlines(shape, Level(units=units))])
+    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    return left, top, right, bottom
 
 
 def name_of(path: str) -> str:

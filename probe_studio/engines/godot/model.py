@@ -8,7 +8,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody, move_and_slide
-from probe_studio.engines.godot.detail import Change, Detail, Place, Pose, Query, Slide, Write
+from probe_studio.engines.godot.detail import Change, Detail, Place, Pose, Query, Slide, Write, resized
 from probe_studio.engines.godot.level import rounded
 from probe_studio.physics.hit import Hit
 from probe_studio.probes.godot4 import PROBE
@@ -22,11 +22,10 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.shape import POINT, box, rounded_box
 from probe_studio.scene.units import Units, oriented, trimmed
-from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.scene.vector import DOWN, UP
 from probe_studio.tracing.steps import Cast, ContactStep, Note, Role, Shift, Step, StepGroup, flatten
 
 _SAME_PLACE = 0.1  # Pixels.
-_SAME_SIZE = 0.02  # Pixels.
 _FLOOR_COSINE = 0.7
 _ROUND = "CircleShape2D", "CapsuleShape2D"
 _FLAG = Probe("game", "The game's own ground flag", PROBE.function, title="Your game")
@@ -107,11 +106,7 @@ def start_of(slide: Slide, capsule: Capsule, units: Units) -> tuple[Capsule, Bod
 
 
 def body_in(pose: Pose, capsule: Capsule, units: Units) -> Capsule:
-    """A script may have changed the player's shape."""
-    size = Vec2(*map(rounded, pose.size)) * (1 / units.pixels_per_metre)
-    if (size - (capsule.width, capsule.height)).length * units.pixels_per_metre > _SAME_SIZE:
-        capsule = capsule.reshaped(capsule.shape if size.x <= size.y else "box", *size)
-    return capsule.at(units.world_from_game(pose.soles))
+    return resized(capsule, pose.size, units).at(units.world_from_game(pose.soles))
 
 
 def places_text(places: Sequence[Place]) -> str:

@@ -17,7 +17,7 @@ from probe_studio.engines.godot.frames import details_of
 from probe_studio.engines.godot.game import Game, ask, restart, script_error
 from probe_studio.engines.godot.knobs import knobs_of
 from probe_studio.engines.godot.launch import Launch, launch_from
-from probe_studio.engines.godot.level import FROM_THE_GAME, fill_level
+from probe_studio.engines.godot.level import FROM_THE_GAME, add_ground, read_player
 from probe_studio.engines.godot.playing import Playable, ground_digest, held_keys, rows_of
 from probe_studio.engines.godot.project_copy import (
     PROJECT_FILE,
@@ -28,6 +28,7 @@ from probe_studio.engines.godot.project_copy import (
 )
 from probe_studio.engines.godot.runner import GameRunner, game_controller
 from probe_studio.engines.godot.script_errors import is_fatal, spoils_level, vital_scripts
+from probe_studio.engines.godot.tracking import FIRST_WATCH, movers_in
 from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.character import Fact
 from probe_studio.importers.importing import Imported, scene_of_level
@@ -35,7 +36,6 @@ from probe_studio.importers.level import Level, Options
 from probe_studio.scene.model import Floats, Scene
 from probe_studio.scene.player import Held
 
-_WATCH = 5.0  # Seconds. A body that has not moved by then is taken for part of the level.
 _FLAG_NAMES = re.compile(r"_?(is_?)?(on_?(the_)?(floor|ground)|grounded)", re.I)
 _MOVED = 0.5  # Pixels.
 _FLOOR = 1e4  # Pixels each way.
@@ -81,24 +81,27 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     game = game._replace(launch=discovered(game, progress))
     progress("Reading the level from the running game")
     # A script that does not compile says so only once in a process.
-    survey, errors = ask(game, {"do": "describe", "watch": _WATCH} | restart(game), fresh=True)
-    game = game._replace(
-        moving=tuple(survey["moving"]), vital_scripts=vital_scripts(survey, game.launch.player)
-    )
-    fill_level(level, survey, game.launch.player)
+    survey, errors = ask(game, {"do": "describe", "watch": FIRST_WATCH} | restart(game), fresh=True)
+    game = game._replace(vital_scripts=vital_scripts(survey, game.launch.player))
+    read_player(level, survey, game.launch.player)
     for error in errors:
         if is_fatal(error, game.vital_scripts, game.copy) or spoils_level(error, survey, game.copy):
             raise script_error(error)
         level.assume(
             f"A script has an error that seems to leave the player and the level whole, in {error.text}."
         )
+    if survey["moving"]:
+        progress("Recording what moves")
+    movers = movers_in(game, survey, level.units)
+    game = game._replace(moving=tuple(movers.left_out), platforms=movers.platforms)
+    add_ground(level, survey, movers, game.copy.tick_rate)
     if survey["player"]["settings"] is None:
         game = game._replace(launch=_with_flag(game.launch, survey, level))
     _measure_pace(game, level)
     warnings = [each for each in level.assumed if each != level.scale_guess]
     record = game.launch.described() | {"warnings": warnings, "left_out": level.left_out}
     colliders = tuple(colliders_of(level))
-    playable = Playable(game, knobs_of(survey, game.launch.player, game.copy), ground_digest(colliders))
+    playable = Playable(game, knobs_of(survey, game), ground_digest(colliders))
     runner = GameRunner(playable, ("", None), _usual_frames(game))
     scene, _ = scene_of_level(path, level, colliders, before, [game_controller(runner)])
     scene = replace(scene, source=scene.source | {"game": record})
@@ -166,6 +169,12 @@ def _usual_frames(game: Game) -> Usual:
 def _on_level_floor(game: Game, inputs: Sequence[Held], *, detailed: bool = False) -> Json:
     corners = [(-_FLOOR, 0), (_FLOOR, 0), (_FLOOR, 99), (-_FLOOR, 99)]
     request: Json = {"do": "play", "at": (0, -0.1), "keys": held_keys(game.launch, inputs), "stop": None}
-    request |= {"detailed": detailed, "bottom": _FLOOR, "flag": game.launch.flag, "replaces_level": True}
+    request |= {
+        "detailed": detailed,
+        "bottom": _FLOOR,
+        "flag": game.launch.flag,
+        "replaces_level": True,
+        "wait": 0,
+    }
     request["ground"] = [{"points": corners, "closed": True, "one_way": False}]
-    return ask(game, request | restart(game, quiet=True)).reply
+    return ask(game, request | restart(game.without_platforms(), quiet=True)).reply

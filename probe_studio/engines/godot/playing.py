@@ -19,8 +19,11 @@ from probe_studio.engines.godot.game import Game, ask, restart
 from probe_studio.engines.godot.knobs import Knob, changed_knobs, changes_for_driver
 from probe_studio.engines.godot.launch import Launch
 from probe_studio.engines.godot.level import add_ground
+from probe_studio.engines.godot.platforms import Movers, Platform
+from probe_studio.engines.godot.tracking import FIRST_WATCH, movers_in
 from probe_studio.importers.assembly import colliders_of
 from probe_studio.importers.level import Level
+from probe_studio.physics.moving import range_of
 from probe_studio.physics.world import World
 from probe_studio.runs.scripts import Region, Script, Stall, StopRule
 from probe_studio.scene.model import Collider, common_angles, with_angles
@@ -53,10 +56,25 @@ ENDINGS = {
 }
 QUIT: Json = {
     "frames": "",
+    "poses": "",
     "details": [],
     "ending": "quit",
 }  # It stands in for the reply of a game that quit.
 _ENDLESS = 1e30  # JSON has no infinity.
+_SAME_TRACK = 0.5  # Pixels.
+_SAME_PACE = 0.03
+
+
+class Played(NamedTuple):
+    """What a run of the game is measured against."""
+
+    setup: Setup  # Its level is the one that the game built.
+    platforms: tuple[Platform, ...]
+
+
+class _Ground(NamedTuple):
+    colliders: tuple[Collider, ...]
+    platforms: tuple[Platform, ...]
 
 
 class Playable(NamedTuple):
@@ -76,62 +94,95 @@ class Playable(NamedTuple):
                 "the level was edited here, and the game does not have those edits: import it again"
             )
         changes = changes_for_driver(changed_knobs(self.knobs, setup.arguments, units), self.game.copy)
-        return restart(self.game, changes, quiet=quiet) | {
+        game = self.game.without_platforms() if replaces_level else self.game
+        return restart(game, changes, quiet=quiet) | {
             "flag": self.game.launch.flag,
             "replaces_level": replaces_level,
-            "ground": [_outline(each, units) for each in drawn],
+            "ground": [_outline(each, units, self.game.copy.tick_rate) for each in drawn],
             "bottom": min((setup.world.geometry.bottom - FALL_OUT_DEPTH) * units.y_scale, _ENDLESS),
         }
 
-    def with_level_as_built(self, setup: Setup, opening: Json) -> Setup:
-        """A level's script may build other ground from a changed value, so the level is then read again."""
-        if opening["replaces_level"] or not self.ground_shift(setup):
-            return setup
+    def with_level_as_built(self, setup: Setup, opening: Json) -> Played:
+        """A changed value may build other ground, or move it otherwise, so the level is then read again."""
+        if opening["replaces_level"]:
+            return Played(setup, ())
+        colliders, platforms = self._ground(setup)
+        if not colliders or (platforms == self.game.platforms and not self.ground_shift(setup)):
+            return Played(setup, self.game.platforms)
         scene = setup.scene
-        built = with_angles(self._ground(setup), **common_angles(scene.colliders))
+        built = with_angles(colliders, **common_angles(scene.colliders))
         scene = replace(scene, colliders=(*built, *(each for each in scene.colliders if not each.imported)))
-        return replace(setup, scene=scene, world=World(scene))
+        return Played(replace(setup, scene=scene, world=World(scene)), platforms)
 
     def ground_shift(self, setup: Setup) -> float:
         """Raises GameError."""
-        if not (built := self._ground(setup)):
+        if not (built := self._ground(setup).colliders):
             return 0.0
-        usual = _built_ground(self.game, (), setup.scene.units)
+        units = setup.scene.units
+        usual = _built_ground(self.game, (), units).colliders
         if [len(each.points) for each in built] != [len(each.points) for each in usual]:
             return math.inf
-        return max(
-            float(np.abs(new.points - old.points).max()) for new, old in zip(built, usual, strict=True)
-        )
+        return max(_shift(new, old, units) for new, old in zip(built, usual, strict=True))
 
-    def _ground(self, setup: Setup) -> tuple[Collider, ...]:
+    def _ground(self, setup: Setup) -> _Ground:
         """Empty if nothing has changed that a level's script could read."""
         changed = changed_knobs(self.knobs, setup.arguments, setup.scene.units)
         around = tuple(each for each in changed if each[0].of_level)
-        return _built_ground(self.game, around, setup.scene.units) if around else ()
+        return _built_ground(self.game, around, setup.scene.units) if around else _Ground((), ())
+
+
+def _shift(new: Collider, old: Collider, units: Units) -> float:
+    """A platform of another class may run a frame behind, and is still on the same track."""
+    if not (new.motion or old.motion):
+        return float(np.abs(new.points - old.points).max())
+    if not (new.motion and old.motion):
+        return math.inf
+    shift = float(np.abs(range_of(new) - range_of(old)).max())
+    is_as_fast = math.isclose(new.motion.duration, old.motion.duration, rel_tol=_SAME_PACE)
+    return shift * (shift * units.pixels_per_metre > _SAME_TRACK) if is_as_fast else math.inf
 
 
 @lru_cache(16)
-def _built_ground(game: Game, changed: tuple[tuple[Knob, str], ...], units: Units) -> tuple[Collider, ...]:
-    request = {"do": "describe", "watch": 0} | restart(game, changes_for_driver(changed, game.copy))
+def _built_ground(game: Game, changed: tuple[tuple[Knob, str], ...], units: Units) -> _Ground:
+    """Platforms take long to record, and so are recorded again only if one of them has changed."""
+    changes, watches = (
+        changes_for_driver(changed, game.copy),
+        any(each.kind == "class" for each, _ in changed),
+    )
+    survey = ask(game, {"do": "describe", "watch": FIRST_WATCH * watches} | restart(game, changes)).reply
+    movers = Movers(game.platforms, dict.fromkeys(game.moving, ""))
+    if watches:
+        found = {each.key: each for each in movers_in(game, survey, units, changes).platforms}
+        if any(each.key not in found for each in game.platforms):
+            raise GameError("with that class, a platform no longer moves")
+        movers = movers._replace(platforms=tuple(found[each.key] for each in game.platforms))
     level = Level(units=units, keeps_seams=True)
-    add_ground(level, ask(game, request).reply | {"moving": game.moving})
-    return tuple(colliders_of(level))
+    add_ground(level, survey, movers, game.copy.tick_rate)
+    return _Ground(tuple(colliders_of(level)), movers.platforms)
 
 
 @memoize_by_identity
 def ground_digest(colliders: tuple[Collider, ...]) -> str:
     return digest_of(
-        b"".join(each.points.tobytes() + bytes([each.one_way]) for each in colliders if each.imported)
+        b"".join(
+            each.points.tobytes() + repr((each.one_way, each.motion)).encode()
+            for each in colliders
+            if each.imported
+        )
     )
 
 
-def play_request(
-    opening: Json, launch: Launch, script: Script, units: Units, *, detailed: bool = False
-) -> Json:
+def first_frame(script: Script, rate: float) -> int:
+    """The frame of the platforms' motion at which the script starts."""
+    return round(script.time * rate)
+
+
+def play_request(opening: Json, game: Game, script: Script, units: Units, *, detailed: bool = False) -> Json:
     return opening | {
         "do": "play",
         "at": units.game_from_world(script.start),
-        "keys": held_keys(launch, script.inputs),
+        "keys": held_keys(game.launch, script.inputs),
+        "wait": first_frame(script, game.copy.tick_rate),
         "stop": script.stop and _stop_rule(script.stop, units),
         "detailed": detailed,
     }
@@ -148,9 +199,17 @@ def rows_of(reply: Json) -> Rows:
     return np.frombuffer(base64.b64decode(reply["frames"]), ROW)
 
 
-def _outline(collider: Collider, units: Units) -> Json:
+def _outline(collider: Collider, units: Units, rate: float) -> Json:
     points = collider.points * (units.pixels_per_metre, units.y_scale)
-    return {"points": points.tolist(), "closed": collider.closed, "one_way": collider.one_way}
+    outline: Json = {"points": points.tolist(), "closed": collider.closed, "one_way": collider.one_way}
+    if motion := collider.motion:
+        rows = [
+            (seconds * rate, *units.game_from_world((dx, dy)), -math.radians(degrees))
+            for seconds, dx, dy, degrees in motion.keys
+        ]
+        outline["motion"] = {"rows": rows, "repeat": motion.repeat, "carries": motion.carries}
+        outline["motion"]["pivot"] = units.game_from_world(collider.pivot)
+    return outline
 
 
 def _stop_rule(rule: StopRule, units: Units) -> Json:

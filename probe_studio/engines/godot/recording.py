@@ -14,12 +14,11 @@ from probe_studio.engines.godot.engine import Engine, GameQuit, Json, close_engi
 from probe_studio.engines.godot.executable import GameError
 from probe_studio.engines.godot.frames import details_of, ending_text, measured_frames
 from probe_studio.engines.godot.game import ask_engine
-from probe_studio.engines.godot.playing import QUIT, Playable, play_request, rows_of
-from probe_studio.runs.frames import blank_frames, inputs_of, position_at
+from probe_studio.engines.godot.playing import QUIT, Playable, Played, play_request, rows_of
+from probe_studio.runs.frames import blank_frames, inputs_of
 from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import Held, Input, packed, unpacked
-from probe_studio.scene.vector import Vec2
 
 _LONGEST_WAIT = 0.006  # Seconds. A reply that takes longer is looked for at the next call.
 _MOST_AT_ONCE = 120  # Frames. A reply of this many is read and measured within a frame of the window.
@@ -28,9 +27,9 @@ _MOST_AT_ONCE = 120  # Frames. A reply of this many is read and measured within 
 class _LiveGame:
     """A fresh engine with all of the game on, and the thread that waits for it."""
 
-    def __init__(self, playable: Playable, setup: Setup, start: Vec2) -> None:
-        self._playable, self._start = playable, start
-        self.setup = setup  # Once there is a reply, its level is the one that the game built.
+    def __init__(self, playable: Playable, setup: Setup, script: Script) -> None:
+        self._playable, self._script = playable, script._replace(stop=None)
+        self.played = Played(setup, ())  # This is settled once there is a reply.
         self._thread, self._is_closed = ThreadPoolExecutor(1), False
         self._engine: Engine | None = None
 
@@ -47,15 +46,15 @@ class _LiveGame:
     def _reply_to(self, inputs: tuple[Held, ...]) -> Json:
         game, opening = self._playable.game, {}
         if self._engine is None:
-            opening = self._playable.opening(self.setup, quiet=False)
-            self.setup = self._playable.with_level_as_built(self.setup, opening)
+            opening = self._playable.opening(self.played.setup, quiet=False)
+            self.played = self._playable.with_level_as_built(self.played.setup, opening)
             close_engines()  # Reading the level may have left one idle.
             self._engine = Engine(game.godot, game.copy)
         if self._is_closed:
             self._engine.close()
             return QUIT
-        script, units = Script(self._start, inputs), self.setup.scene.units
-        request = play_request(opening, game.launch, script, units, detailed=True)
+        script, units = self._script._replace(inputs=inputs), self.played.setup.scene.units
+        request = play_request(opening, game, script, units, detailed=True)
         try:
             return ask_engine(self._engine, game, request).reply
         except GameQuit:
@@ -128,7 +127,7 @@ class GameRecording:
             self._owed.extend(inputs_of(self._earlier.frames))
 
     def _go_on(self) -> None:
-        self._game = game = self._game or _LiveGame(self._playable, self.setup, self._script.start)
+        self._game = game = self._game or _LiveGame(self._playable, self.setup, self._script)
         if self._asked is None:
             inputs = packed(self._owed.popleft() for _ in range(min(len(self._owed), _MOST_AT_ONCE)))
             self._asked = game.ask(inputs), inputs
@@ -137,7 +136,7 @@ class GameRecording:
             return
         self._asked = None
         try:
-            self._add(reply.result(), asked_for, game.setup)
+            self._add(reply.result(), asked_for, game.played)
         except GameError as error:
             self.ending, self._failed = str(error), True
         if self.ending:
@@ -145,12 +144,12 @@ class GameRecording:
         if not (self._owed or self._failed):
             self._earlier = None
 
-    def _add(self, reply: Json, inputs: Sequence[Held], played: Setup) -> None:
+    def _add(self, reply: Json, inputs: Sequence[Held], played: Played) -> None:
         rows, first = rows_of(reply), self._count
-        before = position_at(self._store, first - 1) if first else self._script.start
+        script = self._script._replace(inputs=tuple(inputs))
         self._count += len(rows)
         if self._count > len(self._store):
             self._store = np.concatenate([self._store, blank_frames(self._count)])
-        self._store[first : self._count] = measured_frames(played, rows, inputs, before, first)
+        self._store[first : self._count] = measured_frames(played, script, reply, self._store[:first])
         self._details += details_of(reply, rows, self._playable.game.copy)
         self.ending, self._fell_out = ending_text(reply["ending"], self._count), reply["ending"] == "fell-out"

@@ -11,8 +11,9 @@ from probe_studio.engines.godot.engine import GameQuit, Json, on_every_core
 from probe_studio.engines.godot.executable import GameError
 from probe_studio.engines.godot.frames import details_of, ending_text, measured_frames
 from probe_studio.engines.godot.game import ask
+from probe_studio.engines.godot.knobs import Knob
 from probe_studio.engines.godot.model import game_frame
-from probe_studio.engines.godot.playing import QUIT, Playable, ground_digest, play_request, rows_of
+from probe_studio.engines.godot.playing import QUIT, Playable, Played, ground_digest, play_request, rows_of
 from probe_studio.engines.godot.recording import GameRecording
 from probe_studio.probes.godot4 import PROBE
 from probe_studio.runs.causes.evidence import Cause
@@ -32,7 +33,7 @@ class GameRunner(NamedTuple):
     usual: Usual
 
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
-        """Hazards, enemies and moving platforms are off, so that a run is of the level and the player."""
+        """Hazards and enemies are off, so that a run is of the level and the player."""
         return self.run_each([(setup, each) for each in scripts])
 
     def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
@@ -43,8 +44,11 @@ class GameRunner(NamedTuple):
         return self._runs(plays, replaying=False)
 
     def edit_for(self, setup: Setup, setting: str, value: float) -> Edit | None:
-        knob = next((each for each in self.playable.knobs if each.parameter.name == setting), None)
+        knob = self._knob(setting)
         return knob and knob.edit(value, setup.scene.units)
+
+    def values_for(self, setting: str) -> Sequence[float]:
+        return knob.values if (knob := self._knob(setting)) else ()
 
     def ground_shift(self, setup: Setup) -> float:
         return self.playable.ground_shift(setup)
@@ -67,9 +71,12 @@ class GameRunner(NamedTuple):
         """A runner whose runs have details explains them. `index` is that of the deciding frame."""
         return game_cause(run, event, index, self.usual)
 
+    def _knob(self, setting: str) -> Knob | None:
+        return next((each for each in self.playable.knobs if each.parameter.name == setting), None)
+
     def _runs(self, plays: Sequence[tuple[Setup, Script]], *, replaying: bool) -> Iterator[Run]:
         game = self.playable.game
-        openings = dict[Setup, tuple[Json, Setup] | GameError]()
+        openings = dict[Setup, tuple[Json, Played] | GameError]()
         for setup in dict.fromkeys(each for each, _ in plays):
             try:
                 opening = self.playable.opening(setup, quiet=not replaying)
@@ -77,12 +84,12 @@ class GameRunner(NamedTuple):
             except GameError as error:
                 openings[setup] = error
 
-        def reply_to(play: tuple[Setup, Script]) -> tuple[Json, Setup] | GameError:
+        def reply_to(play: tuple[Setup, Script]) -> tuple[Json, Played] | GameError:
             setup, script = play
             if isinstance(opened := openings[setup], GameError):
                 return opened
             try:
-                request = play_request(opened[0], game.launch, script, setup.scene.units, detailed=replaying)
+                request = play_request(opened[0], game, script, setup.scene.units, detailed=replaying)
                 return ask(game, request, fresh=replaying).reply, opened[1]
             except GameQuit:
                 return QUIT, opened[1]
@@ -96,8 +103,8 @@ class GameRunner(NamedTuple):
             reply, played = answer
             rows, ending = rows_of(reply), reply["ending"]
             yield Run(
-                played,
-                measured_frames(played, rows, script.inputs, script.start),
+                played.setup,
+                measured_frames(played, script, reply, blank_frames(0)),
                 script,
                 ending=ending_text(ending, len(rows)),
                 fell_out=ending == "fell-out",
