@@ -94,6 +94,8 @@ def truth(value: Value) -> bool | None:
 
 def converted(value: Value, type_name: str) -> Value:
     """As a variable of that type holds it."""
+    if type_name == "bool" and value.known and not isinstance(value.data, bool):
+        return derived(truth(value), value)  # Unity's hits and objects turn into flags.
     if value.number is None or type_name not in ("int", "float", "double"):
         return value
     return _apply(_FUNCTIONS[type_name], [value])

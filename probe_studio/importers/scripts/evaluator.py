@@ -94,6 +94,14 @@ class Engine:
         """A method that no script declares. The owner is as for `member`."""
         return None
 
+    def stores(self, owner: Value, name: str, value: Value) -> bool:
+        """Whether the hook takes an assignment over, so that `member` still answers for that name."""
+        return False
+
+    def evaluated(self, expression: Expression, value: Value) -> Value:
+        """The last word on the value of any expression."""
+        return value
+
     def changes(self, instance: Instance, name: str) -> Sequence[Node]:
         """What may change a variable while the game runs. A hook can add what other scripts do."""
         return instance.script.changes(name)
@@ -326,7 +334,7 @@ class Evaluator:
             self._invoke(data, variable.setter, [value])
         elif variable:
             self.state[data, name] = converted(value, variable.type)
-        elif data is not None:
+        elif not self.engine.stores(owner, name, value) and data is not None:
             self.state[data, self.engine.property_name(name)] = value
 
     # Expressions
@@ -335,7 +343,7 @@ class Evaluator:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise _TooLongError
-        value = self._unrecorded(expression)
+        value = self.engine.evaluated(expression, self._unrecorded(expression))
         if not value.known and not value.doubts:
             value = value.doubted(_unknown(expression.text, expression.at).doubts)
         if self._seen is not None and len(self._frames) == 1:
@@ -412,6 +420,8 @@ class Evaluator:
             passed = [argument_for(each, method, call) for each in method.parameters]
             values = [by_expression.get(each) or self._in_frame(owner.data, each) for each in passed if each]
             return self._invoke(owner.data, method, values).doubted(owner.doubts)
+        if call.owner and isinstance(owner.data, Vector) and call.name == "Set" and arguments[1:]:
+            self._assign(call.owner, vector(*arguments[:2]))
         if (found := self.engine.call(owner, call, arguments)) is not None:
             return found if isinstance(owner.data, Symbol) else found.doubted(owner.doubts)
         found = built_in(owner if call.owner else None, call.name, arguments)
