@@ -57,7 +57,7 @@ def _push(world: FrameTracer, capsule: Capsule, collider: Collider, offset: Vec2
     imagined = capsule.at(capsule.position + offset)
     with world.meeting_only(partial(is_, collider)):
         was_inside = any(each.depth > _HOVER * capsule.radius for each in world.touches(imagined))
-        if was_inside or _has_restarted(world, collider):
+        if was_inside or collider.has_restarted(world.geometry.time, world.dt):
             return None
         push = slide(world, imagined, -offset, limited=False).body.position - capsule.position
     return push if push.length > TOUCHING else None
@@ -106,14 +106,6 @@ def _footings(
         if normal[1] > 0 and (state.grounded or collider.can_stand_on(normal)) and not is_passing:
             anchor = Vec2(*normal) * (feet[0].shape.radius + gap) + point - offset
             yield collider, _Footing(round(max(gap, 0) / NOTICEABLE), abs(point[0] - at.x), anchor)
-
-
-def _has_restarted(world: FrameTracer, collider: Collider) -> bool:
-    """A motion that ends elsewhere than it began jumps back, and passes nothing on the way."""
-    motion, time = collider.motion, world.geometry.time
-    assert motion
-    is_open = motion.keys[0][1:3] != motion.keys[-1][1:3]
-    return is_open and motion.key_at(time).seconds < motion.key_at(time - world.dt).seconds
 
 
 def _displaced(world: FrameTracer, capsule: Capsule, by: _Platform, title: str, *, swept: bool) -> Capsule:

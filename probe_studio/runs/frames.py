@@ -68,7 +68,7 @@ FRAME = np.dtype(
         # It is 0 for none. A game may name it for an `unposed` frame.
         ("platform", "i4"),
         ("carry", "f8", 2),  # How far the ground under the feet moved in this frame. It is 0 in the air.
-        ("pushed", "?"),  # A moving collider touches the body, and is not its floor.
+        ("pushed", "?"),  # A platform closes on the body, or carries it against something.
         # Moving ground here was not where the scene has it. A game sets this, and so does the lack of a
         # LEVEL_TIME by a platform. With CARRY only the motion is judged, and without it nothing: `on_other`.
         ("unposed", "?"),
@@ -149,15 +149,29 @@ def inputs_of(frames: Frames) -> list[Input]:
     return list(map(Input, frames["move"].tolist(), frames["jump"].tolist()))
 
 
-def steps_of(frames: Frames) -> Floats:
-    """How far each frame moved, along both axes. The first has no frame before it, and so has 0."""
+def travels_of(frames: Frames) -> Floats:
+    """How far each frame moved in the world, along both axes. The first has no frame before it, and so 0."""
     path = frames["position"]
     steps: Floats = path - delayed(path, path[0])
     return steps
 
 
+def steps_of(frames: Frames) -> Floats:
+    """As `travels_of`, but over the ground, which may itself move."""
+    steps = travels_of(frames)
+    steps[1:] -= frames["carry"][1:]
+    return steps
+
+
+def path_of(frames: Frames) -> Floats:
+    """The positions that the body would have had, if its ground had stood still."""
+    path: Floats = frames["position"]
+    return path - frames["carry"].cumsum(axis=0) if frames["carry"].any() else path
+
+
 def strides(frames: Frames) -> Floats:
-    """How far each frame went to the right."""
+    """How far each frame went to the right, over the ground."""
     xs = frames["position"][:, 0]
     steps: Floats = xs - delayed(xs, xs[0])
+    steps[1:] -= frames["carry"][1:, 0]
     return steps

@@ -55,6 +55,13 @@ def measure(setup: Setup, frames: Frames, start: Vec2 | None = None, platform: i
     else:
         frames["by_platform"] = frames["pushed"] = frames["platform"] = 0
     frames["on_other"] |= frames["unposed"] & ~has(frames, Channel.CARRY)
+    if frames["unposed"].any():  # The level cannot tell where the ground was, so the flag is believed.
+        for name, value in (
+            ("gap", np.where(frames["grounded"], 0.0, math.nan)),
+            ("depth", 0),
+            ("on_wall", 0),
+        ):
+            frames[name] = np.where(frames["unposed"], value, frames[name])
     _measure_speed(setup, frames, start)
     if start is not None and frames["number"][0] == 0:  # A buried start is pushed out within its first frame.
         buried = penetration_depth(
@@ -66,6 +73,7 @@ def measure(setup: Setup, frames: Frames, start: Vec2 | None = None, platform: i
         _judge_by_assumed_reach(setup, frames[first : first + _BATCH])
     for index in suspects.tolist():
         before = position_at(frames, index - 1) if index else start or position_at(frames, 0)
+        before += frames["carry"][index].tolist()
         frames["flag_is_wrong"][index] = _is_certainly_wrong(
             setup.at(float(frames["level_time"][index])), frames[index], before
         )
@@ -165,7 +173,8 @@ def _measure_singly(setup: Setup, frames: Frames, indices: Ints) -> None:
 
 def _judge_by_assumed_reach(setup: Setup, frames: Frames) -> None:
     """With no probe on record, a flag is wrong only beyond all doubt. On a ledge or in a wedge, both do."""
-    frames["flag_is_wrong"], unprobed = False, ~has(frames, Channel.PROBE)
+    frames["flag_is_wrong"], unprobed = False, ~has(frames, Channel.PROBE) & ~frames["unposed"]
+    frames["supported"][frames["unposed"]] = frames["grounded"][frames["unposed"]]
     if not unprobed.any():
         return
     capsule, grounded = setup.scene.capsule, frames["grounded"]

@@ -7,9 +7,10 @@ import numpy as np
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import RESTING
 from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags
-from probe_studio.runs.terrain import is_floor
-from probe_studio.scene.model import Ints
+from probe_studio.runs.terrain import FLUSH, is_floor, moved_in_frame
+from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 
@@ -39,28 +40,48 @@ def posings(setup: Setup, frames: Frames, indices: Ints) -> Iterator[tuple[Setup
 def measure_ride(posed: Setup, frames: Frames, index: int, before: Vec2, under: int, slop: float) -> None:
     """Fills in one frame's `platform`, `carry` and `pushed`. Its feet rest on collider `under`, or on -1."""
     geometry, body, frame = posed.world.geometry, posed.scene.capsule, frames[index]
-    position, now = position_at(frames, index), geometry.time
-    touch = RESTING + slop + max(0.0, float(frame["skin"]))
-    floors = dict[int, Vec2]()
-    for met in geometry.faces_touched(body.parts, position, touch):
-        part, _, point, normal, *_, owner = met
-        collider = geometry.colliders[owner]
-        moved = -collider.displacement(point, now, now - posed.dt) if collider.motion else ORIGIN
-        if under >= 0 and part == 0 and (owner == under or is_floor(posed, Vec2(*normal), collider)):
+    position, touch = position_at(frames, index), RESTING + slop + max(0.0, float(frame["skin"]))
+    floors, sides, carry = dict[int, Vec2](), list[tuple[Vec2, Vec2]](), ORIGIN
+    for part, _, point, outward, *_, owner in geometry.faces_touched(body.parts, position, touch):
+        collider, normal = geometry.colliders[owner], Vec2(*outward)
+        moved = moved_in_frame(posed, collider, point)
+        if under >= 0 and part == 0 and is_floor(posed, normal, collider):
             floors[owner] = moved
-        elif not collider.one_way and any(moved):
-            frame["pushed"] = True
-    if under < 0:
-        return
-    if under not in floors:
-        floors[under] = -geometry.colliders[under].displacement(position, now, now - posed.dt)
-    # Feet that are on two floors at once ride whichever they kept to.
-    walked = posed.dt * float(frame["velocity"][0]) * bool(frame["move"])
-    step = position - before - (walked, 0.0)
-    owner = min(floors, key=lambda each: ((step - floors[each]).length, not geometry.colliders[each].motion))
-    frame["platform"] = owner + 1 if geometry.colliders[owner].motion else 0
-    if not has(frame, Channel.CARRY):
-        frame["carry"] = floors[owner]
+        if not collider.one_way:
+            sides.append((moved, normal))
+    if under >= 0:
+        if under not in floors:
+            floors[under] = moved_in_frame(posed, geometry.colliders[under], position)
+        # Feet that are on two floors at once ride whichever they kept to.
+        step = position - before - (posed.dt * float(frame["velocity"][0]) * bool(frame["move"]), 0.0)
+        owner = min(floors, key=lambda each: ((step - floors[each]).length, each != under))
+        floor, carry = geometry.colliders[owner], floors[owner]
+        frame["platform"] = owner + 1 if floor.motion else 0
+        if floor.motion and floor.motion.turns:
+            # Each controller keeps another point of the body fixed to a turning floor, and any will do.
+            top = position + (0.0, body.height + body.width)
+            slack = (moved_in_frame(posed, floor, top) - moved_in_frame(posed, floor, position)).length
+            carry += (min(max(step.x - carry.x, -slack), slack), 0.0)
+        if not has(frame, Channel.CARRY):
+            frame["carry"] = carry
+        sides = [each for each in sides if each[0] != floors[owner]]
+    frame["pushed"] = any((moved - carry).dot(normal) > FLUSH for moved, normal in sides)
+
+
+def carried(run: Run, index: int, to: int) -> Vec2:
+    """Where a frame's position is by another frame, if it keeps its place on the platform that it rides."""
+    frames, position = run.frames, position_at(run.frames, index)
+    if not (frames["platform"][index] and frames["by_platform"][index]):
+        return position
+    platform = run.setup.scene.colliders[int(frames["platform"][index]) - 1]
+    return position + platform.displacement(position, *frames["level_time"][[index, to]].tolist())
+
+
+def own_velocities(run: Run) -> Floats:
+    """Over the ground. Only a rigid body's velocity takes in that of its platform."""
+    frames, setup = run.frames, run.setup
+    velocities: Floats = frames["velocity"]
+    return velocities - frames["carry"] / setup.dt if setup.controller.is_rigid_body else velocities
 
 
 def keep_platforms(frames: Frames, resting: Flags, earlier: int) -> None:

@@ -24,6 +24,13 @@ EVENT_KINDS = {
             "places where you fall through",
         ),
         EventKind(
+            "crushed",
+            "Is crushed",
+            "A platform closes on it, and leaves it no room",
+            "place where you are crushed",
+            "places where you are crushed",
+        ),
+        EventKind(
             "passes-through",
             "Passes through",
             "It gets to the other side of something that should have stopped it",
@@ -105,8 +112,8 @@ EVENT_KINDS = {
             "slides",
             "Slides",
             "It moves on ground that it can stand on, although no key is held",
-            "slope that you slide down",
-            "slopes that you slide down",
+            "place where you slide",
+            "places where you slide",
         ),
         EventKind(
             "climbs",

@@ -134,6 +134,12 @@ class Collider:
             return ORIGIN
         return self.displacement(point, time, time - dt) * (-1 / dt) + ORIGIN
 
+    def has_restarted(self, time: float, dt: float) -> bool:
+        """A motion that ends elsewhere than it began jumps back, and passes nothing on the way."""
+        if not (motion := self.motion) or motion.keys[0][1:3] == motion.keys[-1][1:3]:
+            return False
+        return motion.key_at(time).seconds < motion.key_at(time - dt).seconds
+
     def can_stand_on(self, normal: Pair) -> bool:
         """The angle filter: is a face of this collider with that normal ground, or a wall?"""
         return tilt(normal) <= self.stand_angle + ANGLE_SLOP

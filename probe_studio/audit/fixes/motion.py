@@ -30,6 +30,7 @@ MEASURE_OF = {
     "false-air": measures.UNFLAGGED,
     "false-ground": measures.UNSUPPORTED,
     "overlap": measures.DEPTH,
+    "crushed": measures.DEPTH,
     "slides": measures.IDLE_SLIDE,
     "climbs": measures.CLIMB,
     "snap": measures.JOLT,

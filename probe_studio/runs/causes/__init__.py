@@ -38,6 +38,7 @@ def explainers() -> dict[str, Callable[[Evidence], Cause]]:
         "slides": motion.slides,
         "snap": motion.snap,
         "overlap": motion.overlap,
+        "crushed": motion.overlap,
         "climbs": motion.climbs,
         "fell-out": motion.fell_out,
         "passes-through": motion.passes_through,
@@ -72,9 +73,21 @@ def explain(run: Run, event: Event, game_casts: CastsAt | None = None) -> Explan
 
     `game_casts` gives the casts that the game made in a frame, as steps.
     """
+    index = deciding_frame(run.frames, event)
+    if not run.setup.world.geometry.platforms:
+        return _explained(run, event, index, game_casts)
+    from probe_studio.runs.causes.platforms import with_platform
+
+    model, cause = _explained(run.with_setup(run.setup_at(index)), event, index, game_casts)
+    return Explanation(
+        model, with_platform(run, event, index, cause, model.evidence if model.agrees else None)
+    )
+
+
+def _explained(run: Run, event: Event, index: int, game_casts: CastsAt | None) -> Explanation:
+    """The run's setup is posed as that frame met it."""
     from probe_studio.runs.causes import recorded
 
-    index = deciding_frame(run.frames, event)
     model = resimulate(run, index)
     if run.details:
         return Explanation(model, run.setup.controller.runner.cause_of(run, event, index))
@@ -123,10 +136,10 @@ def _model_steps(run: Run, index: int) -> Sequence[Step]:
 
 def _cause_from_next_check(frame: Evidence, kind: str, index: int) -> Cause | None:
     """The game gives its flag after the step, which is where the model's next frame begins."""
-    after = frame.trace.state
+    after, setup = frame.trace.state, frame.setup.at(frame.setup.world.geometry.time + frame.setup.dt)
     try:
-        trace = advance(frame.setup, after, frame.pressed)
+        trace = advance(setup, after, frame.pressed)
     except UserError:
         return None
-    cause = cause_in(frame._replace(before=after, trace=trace), kind, index)
+    cause = cause_in(frame._replace(setup=setup, before=after, trace=trace), kind, index)
     return cause._replace(step=None, stage=None)

@@ -20,7 +20,7 @@ from probe_studio.scene.player import Input
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.vector import Vec2, tilt
 from probe_studio.tracing.stages import stages_of
-from probe_studio.tracing.steps import Fact, Note, Step, StepGroup, StepKey, flatten
+from probe_studio.tracing.steps import Fact, Note, Shift, Step, StepGroup, StepKey, flatten
 
 MILD_VALUES = 3  # So many of the values that a setting is varied to are near its own, and they come first.
 CastsAt = Callable[[int], Sequence[Step]]  # Given the index of a frame, it gives the casts that were made.
@@ -84,8 +84,16 @@ class Evidence(NamedTuple):
     trace: FrameTrace
 
     @property
+    def start(self) -> Vec2:
+        """Where the body's own move begins, once a platform has carried it."""
+        if not self.setup.world.geometry.platforms:
+            return self.before.position
+        shifts = (step for step, _ in flatten(self.trace.steps) if isinstance(step, Shift))
+        return [self.before.position, *(each.end for each in shifts if each.role == "carry")][-1]
+
+    @property
     def motion(self) -> Vec2:
-        return self.trace.state.position - self.before.position
+        return self.trace.state.position - self.start
 
     @property
     def direction(self) -> int:
@@ -184,7 +192,7 @@ class Evidence(NamedTuple):
 
     def placed(self, cause: Cause, index: int) -> Cause:
         """The cause with its frame, which is at `index` in its run, its stage and its place in the level."""
-        under, stages = self.ground(self.before.position), stages_of(self.trace.steps)
+        under, stages = self.ground(self.start), stages_of(self.trace.steps)
         return cause._replace(
             frame=index,
             stage=next((each.key for each in stages if cause.step in each.indices), None),

@@ -85,7 +85,7 @@ def _is_top_corner(frame: Evidence, contact: Contact) -> bool:
 
 def spawned_inside(frame: Evidence, later: Vec2 | None = None) -> Cause | None:
     """`later` is where the body is in the middle of the event."""
-    geometry, body = frame.setup.world.geometry, frame.setup.scene.capsule.at(frame.before.position)
+    geometry, body = frame.setup.world.geometry, frame.setup.scene.capsule.at(frame.start)
     if not (inside := overlapped_by(geometry, body)):
         return None
     facts = [reason("starts-inside", collider=inside[0], depth=_depth(frame, body.position))]
@@ -116,7 +116,7 @@ def stored_speed(frame: Evidence) -> Cause | None:
     kept, fall = -frame.trace.state.velocity.y, max(-frame.motion.y, 0.0) / frame.setup.dt
     if (kept - fall) * frame.setup.dt <= NOTICEABLE or frame.trace.state.velocity.y > frame.before.velocity.y:
         return None
-    near = _near_feet(frame, frame.trace.state.position) + _near_feet(frame, frame.before.position)
+    near = _near_feet(frame, frame.trace.state.position) + _near_feet(frame, frame.start)
     holding = max(near, key=lambda each: each.normal.y, default=None)
     if holding is None or holding.normal.y <= ROUNDING:
         return None
@@ -126,7 +126,7 @@ def stored_speed(frame: Evidence) -> Cause | None:
 
 
 def unflagged_ground(frame: Evidence) -> Cause | None:
-    under = frame.ground(frame.before.position)
+    under = frame.ground(frame.start)
     if under is None or frame.before.grounded or frame.trace.state.grounded:
         return None
     return frame.cause(reason("jump-needs-flag", collider=under.collider), collider=under.collider)

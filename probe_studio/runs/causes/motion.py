@@ -112,7 +112,8 @@ def false_wall(frame: Evidence) -> Cause:
     where = level.between_one_ways(frame) if hit.collider.one_way else level.stopped_by_lip(frame)
     if where is None and (seam := level.lip_ahead(frame) or _seam(frame)):
         where = at_lip(seam, frame.cause(reason("caught-by-seam", seam=seam)))
-    if not any((hit.point - end).length <= RESTING for end in map(Vec2._make, hit.collider.points.tolist())):
+    corners = hit.collider.points_at(frame.setup.world.geometry.time).tolist()
+    if not any((hit.point - end).length <= RESTING for end in map(Vec2._make, corners)):
         return (
             where._replace(step=found[0])
             if where
@@ -180,7 +181,9 @@ def _largest_shift(frame: Evidence, axis: int) -> Cause:
     sign = 1 if frame.motion[axis] > 0 else -1
 
     def gain(step: Step) -> float:
-        return (step.end - step.start)[axis] * sign if isinstance(step, Shift) else 0.0
+        if not isinstance(step, Shift) or step.role == "carry":
+            return 0.0
+        return (step.end - step.start)[axis] * sign
 
     steps = [step for step, _ in flatten(frame.trace.steps)]
     index = max(range(len(steps)), key=lambda place: gain(steps[place]), default=None)
@@ -195,7 +198,7 @@ def _largest_shift(frame: Evidence, axis: int) -> Cause:
 
 def overlap(frame: Evidence) -> Cause:
     geometry, capsule = frame.setup.world.geometry, frame.setup.scene.capsule
-    start, end = frame.before.position, frame.trace.state.position
+    start, end = frame.start, frame.trace.state.position
     was, depth = frame.clearance(start).depth, frame.clearance(end).depth
     buried = frame.before.memory is None and was > ROUNDING
     inside = overlapped_by(geometry, capsule.at(start if buried else end))
@@ -230,7 +233,7 @@ def climbs(frame: Evidence) -> Cause:
 
 def fell_out(frame: Evidence) -> Cause:
     """The frame is the first with nothing beneath."""
-    start, geometry = frame.before.position, frame.setup.world.geometry
+    start, geometry = frame.start, frame.setup.world.geometry
     under = frame.ground(start)
     lower = under and frame.trace.state.position.y < under.point.y
     if lower and (inside := overlapped_by(geometry, frame.setup.scene.capsule.at(start))):

@@ -65,7 +65,7 @@ def _can_stand(normal: Vec2, collider: Collider) -> bool:
 
 def cast_frame(frame: Evidence, casts: Sequence[CastRecord] = ()) -> CastFrame:
     setup, after = frame.setup, frame.trace.state
-    body, floor = setup.scene.capsule.at(frame.before.position), partial(is_floor, setup)
+    body, floor = setup.scene.capsule.at(frame.start), partial(is_floor, setup)
     return CastFrame(
         tuple(casts), body, after.position, setup.world.geometry, floor, after.grounded, frame.pressed.move
     )

@@ -19,6 +19,8 @@ class Descent(NamedTuple):
 
 _UNREACHED = "ground is {gap:length} below, and the probe's reach is {reach:length}."
 _ONLY_GRAVITY = "and only gravity brings a rigid body down: the " + _UNREACHED
+_MOVES = "{collider.quoted} moves {moved:length} {direction} in this frame"
+_DROPS = "{collider.quoted} drops {drop:length} in this frame, and the body"
 _INSIDE = "It is {depth:length} inside {collider.quoted}"
 
 # For each code, the settings that it names and then its sentences. `wording.py` has the formats, and takes
@@ -125,6 +127,44 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "It passes through {through.quoted}, and nothing is below.",
         "It gets past {past.quoted}, and nothing is below.",
         "Nothing is below it.",
+    ),
+    # What a moving platform did in the frame.
+    "left-behind": (
+        (),
+        _MOVES + ", and the body only {body:length}.",
+        _MOVES + ", and the body stays where it is.",
+    ),
+    "runs-ahead": ((), _MOVES + ", and the body {body:length}.", _MOVES + "."),
+    "floor-drops": (
+        (),
+        _DROPS + " only {fall:length}: it is {gap:length} above.",
+        _DROPS + " does not: it is {gap:length} above.",
+    ),
+    "floor-outruns-jump": (
+        (),
+        "{collider.quoted} rises at {lift:speed}, and a jump sets the velocity to {jump:speed}, without "
+        "adding that.",
+    ),
+    "platform-enters": (
+        (),
+        _MOVES + ", and the body only {body:length}: it is {depth:length} inside.",
+        _MOVES + ", and the body does not give way: it is {depth:length} inside.",
+        _MOVES + ", and passes into the body.",
+    ),
+    "crushed-between": (
+        (),
+        "{collider.quoted} closes on {other.quoted} at {speed:speed}, and leaves less than the "
+        "{needs:length} that the body needs.",
+    ),
+    "has-no-velocity": ((), "It is moved with no velocity, and so carries nothing."),
+    "carried-by-friction": (
+        ("friction",),
+        "Only friction carries a rigid body, and that is {friction:g}, against a script that brings the "
+        "velocity back to 0.",
+    ),
+    "code-must-carry": (
+        (),
+        "The controller must add the ground's velocity, which `world.velocity_at` gives.",
     ),
     # What is wrong with the casts that some code makes for itself.
     "no-cast": (

@@ -59,7 +59,9 @@ def with_usual_cast(run: Run, cause: Cause, casts_at: CastsAt) -> Cause | None:
     way = cause.values["way"]
     for index in (cause.frame + apart for apart in _AROUND):
         steps = casts_at(index) if 0 <= index < len(run.frames) else ()
-        if cast := cast_towards(list(records_in(steps, run.setup.world.geometry)), way):
+        if not steps:
+            continue
+        if cast := cast_towards(list(records_in(steps, run.setup_at(index).world.geometry)), way):
             usual = reason("cast-in-other-frames", cast=cast._replace(step=None), earlier=index < cause.frame)
             return cause if cause.settings else cause._replace(facts=(*cause.facts, usual))
     return None
@@ -84,7 +86,11 @@ def recorded_frame(run: Run, event: Event, index: int) -> Evidence:
         return BodyState(position_at(frames, at), velocity, bool(frames["grounded"][at]))
 
     before = state(index - 1) if index else BodyState(run.script.start) if run.script else state(0)
+    before = before._replace(position=before.position + frames["carry"][index].tolist())
     move = int(frames["move"][event.first]) or direction_at(run.setup, frames, event.first)
     return Evidence(
-        run.setup, before, Input(move, bool(frames["jump"][index])), FrameTrace(state(index), (), ())
+        run.setup_at(index),
+        before,
+        Input(move, bool(frames["jump"][index])),
+        FrameTrace(state(index), (), ()),
     )

@@ -16,7 +16,7 @@ from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.runs.causes.evidence import Evidence
 from probe_studio.runs.causes.wording import length_text
 from probe_studio.runs.cleaning import MOST_REPEATS
-from probe_studio.runs.frames import Channel, Frames, has, input_at, inputs_of, position_at
+from probe_studio.runs.frames import Channel, Frames, has, input_at, inputs_of, path_of, position_at
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.run import Run
@@ -27,6 +27,7 @@ from probe_studio.scene.vector import ORIGIN, UP, Vec2
 
 NO_MODEL = "There is no model of this game: the scene has no Godot 4 body, rigid body or controller of yours."
 _NO_FRAME_BEFORE = "The log lacks the frames before this one, so the model has nothing to start from."
+_UNPOSED = "Nothing says where the moving ground was in this frame, so the model cannot play it."
 
 _SAME_PLACE = 0.01  # Radii. It is 0.1 px for a body that is 20 px wide.
 _ROUNDINGS = 3 * math.sqrt(2)  # The start, the end and an inferred velocity are each out by a rounding.
@@ -74,7 +75,7 @@ def resimulate(run: Run, index: int, *, silent: bool = False) -> Resimulation:
 
 def _from_script(run: Run, index: int) -> Resimulation | None:
     """The controller's memory is the run's own, or else that of a replay which comes to the same frame."""
-    setup, source = run.setup, run
+    setup, source = run.setup_at(index), run
     if run.memories is None and run.details is None:
         if run.script is None or index > _LONGEST_REPLAY:
             return None
@@ -92,19 +93,23 @@ def _from_rows(setup: Setup, frames: Frames, index: int) -> Resimulation:
     """The controller's memory is built up over the few frames before, and no others are read."""
     if not setup.controller.models_game:
         return Resimulation(problem=NO_MODEL)
+    if frames["unposed"][index]:
+        return Resimulation(problem=_UNPOSED)
     rows = _rows_up_to(frames, index, 2 + (_USERS_WARM_UP if setup.controller.is_users else _WARM_UP))
     if len(rows) < (4 if setup.controller.is_users else 2):  # A user's memory comes only of running it.
         return Resimulation(problem=_NO_FRAME_BEFORE)
     last: Resimulation | None = None
     for place in range(1 + (len(rows) > 2), len(rows)):
-        last = _closest_match(setup, frames, rows[: place + 1], last)
+        last = _closest_match(
+            setup.at(float(frames["level_time"][rows[place]])), frames, rows[: place + 1], last
+        )
     assert last is not None
     return last
 
 
 def direction_at(setup: Setup, frames: Frames, index: int) -> int:
     """The direction in which the body is going or, if it stands, last went."""
-    xs = frames["position"][max(index - _LONGEST_STOP, 0) : index + 1, 0]
+    xs = path_of(frames[max(index - _LONGEST_STOP, 0) : index + 1])[:, 0]
     elsewhere = np.flatnonzero(np.abs(xs - xs[-1]) > _RECOIL * setup.scene.capsule.radius)
     return -1 if len(elsewhere) and xs[elsewhere[-1]] > xs[-1] else 1
 
@@ -124,7 +129,10 @@ def _closest_match(setup: Setup, frames: Frames, rows: list[int], last: Resimula
     """What the log leaves open is tried, likeliest first. `last` is the model's frame before."""
     start, end = rows[-2:]
     position, grounded = position_at(frames, start), bool(frames["grounded"][start])
-    memory, tried = _memory(setup, position, grounded, last), list[Resimulation]()
+    memory, tried = (
+        _memory(setup.at(float(frames["level_time"][start])), position, grounded, last),
+        list[Resimulation](),
+    )
     inputs, played = _possible_inputs(setup, frames, end), list[Evidence]()
     for velocity in dict.fromkeys(_possible_velocities(setup, frames, rows, last)):
         for pressed in inputs:
@@ -150,6 +158,7 @@ def _possible_velocities(
     if last and last.agrees and last.evidence:
         yield last.evidence.trace.state.velocity
     moved = position_at(frames, start) - position_at(frames, rows[-3]) if len(rows) > 2 else ORIGIN
+    moved -= ORIGIN if setup.controller.is_rigid_body else frames["carry"][start].tolist()
     # A rigid body's velocity runs along a slope, while a character body on the floor keeps none upward.
     level = frames["grounded"][start] and not setup.controller.is_rigid_body
     yield Vec2(moved.x, 0.0 if level else moved.y) * (1 / setup.dt)

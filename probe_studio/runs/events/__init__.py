@@ -11,6 +11,7 @@ import numpy as np
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import split_into_steps
 from probe_studio.runs.events import grounding, hanging, horizontal, vertical, walls
+from probe_studio.runs.events.crushes import crushed
 from probe_studio.runs.events.jumps import jumping_frames
 from probe_studio.runs.events.lurches import lurching
 from probe_studio.runs.events.passing import passing_through
@@ -18,13 +19,13 @@ from probe_studio.runs.events.refusals import refused_jumps
 from probe_studio.runs.frames import Channel, has
 from probe_studio.runs.measure import SLOP, radius_for_events
 from probe_studio.runs.run import Run
-from probe_studio.runs.spans import Flags, spans
+from probe_studio.runs.spans import Flags, spans, within
 
 _OVERLAP = NOTICEABLE / 2
 # The box around a body meets ground that the body does not, and misses where the body is held.
 _OF_EXACT_SHAPE = "overlap", "passes-through", "stuck", "snap", "false-air", "false-ground"
 _OF_OWN_FLAG = "flicker", "false-air", "false-ground"
-_BY_OTHER = 3  # Frames.
+_BY_OTHER, _AFTER_CRUSH = 3, 5  # Frames.
 
 
 class Event(NamedTuple):
@@ -50,6 +51,11 @@ def events_in(run: Run) -> list[Event]:
     ]
     if run.frames["on_other"].any():
         events = list(_clear_of_others(events, run.frames["on_other"]))
+    if run.frames["unposed"].any():  # Only a slide is known from the motion alone.
+        slides = [each for each in events if each.kind == "slides"]
+        events = slides + list(
+            _clear_of_others([each for each in events if each not in slides], run.frames["unposed"])
+        )
     events += [Event("fell-out", len(run.frames) - 1, len(run.frames) - 1)] * run.fell_out
     return sorted(events, key=lambda event: event.first)
 
@@ -71,9 +77,10 @@ def _faults(run: Run) -> dict[str, Flags]:
     shaking, blocked = hanging.shaking(run, jumping), horizontal.blocked(run)
     for first, last in spans(shaking):  # A shake that the flag follows is told as that.
         shaking[first : last + 1] = not (flickering | lost)[first : last + 1].any()
-    return {
-        "passes-through": passing_through(run),
-        "jump-refused": refused_jumps(run),
+    passing = passing_through(run)
+    faults = {
+        "passes-through": passing,
+        "jump-refused": refused_jumps(run, lost),
         "false-wall": (walls.false_wall_flag(run) | walls.stopped_by_nothing(run, inside)) & ~blocked,
         "lurch": lurching(run, inside),
         "lost-ground": grounding.seen_flights(run, lost),
@@ -87,6 +94,13 @@ def _faults(run: Run) -> dict[str, Flags]:
         "false-air": grounding.false_air(run, jumping, lost),
         "false-ground": grounding.false_ground(run, inside),
     }
+    crushing = crushed(run, inside | passing)
+    if crushing.any():  # Whatever else a crush does to the body is part of it.
+        after = within(crushing, _AFTER_CRUSH)
+        for flags in faults.values():
+            for first, last in spans(flags):
+                flags[first : last + 1] = not after[first : first + _AFTER_CRUSH].any()
+    return {"crushed": crushing} | faults
 
 
 def _overlapping(run: Run) -> Flags:

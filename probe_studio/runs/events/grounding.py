@@ -3,12 +3,14 @@
 import numpy as np
 
 from probe_studio.physics.certainty import is_past_edge
+from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.frames import Channel, Frames, has, path_of, position_at
 from probe_studio.runs.measure import ASSUMED_REACH, SLOP, assumed_slop, radius_for_events, required_flag
+from probe_studio.runs.riding import carried
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
-from probe_studio.runs.terrain import beneath, is_floor
+from probe_studio.runs.terrain import FLUSH, LIP, are_passing, beneath, is_floor, moved_in_frame
 from probe_studio.runs.terrain.ledges import has_ended, rounds_off
 from probe_studio.scene.vector import Vec2
 
@@ -24,20 +26,25 @@ _FALSE_AIR_FRAMES = 3  # A game's flag may be set a frame or two after the landi
 
 def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
     """The flights that left ground which runs on, and those that began where it ended."""
-    setup, frames, radius = run.setup, run.frames, radius_for_events(run.setup.scene.capsule)
+    frames, radius = run.frames, radius_for_events(run.setup.scene.capsule)
     lost, ended = np.zeros(len(frames), bool), np.zeros(len(frames), bool)
     landed = 0
     for first, last in spans(~frames["grounded"]):
         stood, landed = frames[landed:first], last + 1
         if jumping[first] or (first == 0 and _is_opening_drop(frames[: last + 1], radius)):
             continue
-        some = frames[max(_take_off(frames, first, radius) - 1, 0) : first + 1]
-        positions = [Vec2(*each) for each in some["position"].tolist()]
-        hits = [beneath(setup, *each) for each in zip(positions, some["depth"].tolist(), strict=True)]
+        setup, earliest = run.setup_at(first), max(_take_off(frames, first, radius) - 1, 0)
+        positions = [carried(run, index, first) for index in range(earliest, first + 1)]
+        depths = frames["depth"][earliest : first + 1].tolist()
+        hits = [beneath(setup, *each) for each in zip(positions, depths, strict=True)]
         under = hits[-1]
         across = positions[-1].x - positions[0].x or (under.normal.x if under else 0.0)
         direction = 1 if across >= 0 else -1
-        if (
+        if under and frames["by_platform"][first] and _goes_away(run, hits, earliest, first, last):
+            ended[first : last + 1] = True
+        elif under and under.collider.motion and _is_left_in_the_air(run, under, first):
+            lost[first : last + 1] = True
+        elif (
             under is None
             or _stepped_off(run, first)
             or has_ended(setup, hits, direction)
@@ -50,33 +57,78 @@ def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
     return lost, ended
 
 
+def _goes_away(run: Run, hits: list[Hit | None], earliest: int, first: int, last: int) -> bool:
+    """Has the body stepped between floors that pass each other, or does its platform leave it for good?"""
+    setup, under, platform = run.setup_at(first), hits[-1], run.frames["platform"][earliest]
+    assert under
+    if any(each and are_passing(setup, each.collider, under.collider, under.point) for each in hits):
+        return True
+    if not platform or not any(
+        moved_in_frame(setup, floor := setup.scene.colliders[platform - 1], under.point)
+    ):
+        return False
+    end = min(last + 1, len(run.frames) - 1)
+    landing = beneath(run.setup_at(end), position_at(run.frames, end), float(run.frames["depth"][end]))
+    return (
+        landing is None
+        or are_passing(run.setup_at(end), floor, landing.collider, landing.point)
+        or (
+            landing.collider is not floor
+            and landing.point.y < under.point.y - LIP * setup.scene.capsule.height
+        )
+    )
+
+
+def _is_left_in_the_air(run: Run, under: Hit, first: int) -> bool:
+    """Is a floor dropping away from feet that are on its face? Then no edge is to blame, however near."""
+    setup = run.setup_at(first)
+    drops = moved_in_frame(setup, under.collider, under.point).dot(under.normal) < -FLUSH
+    is_idle = first > 0 and not run.frames["move"][first] and not run.frames["flag_is_wrong"][first - 1]
+    return (
+        drops
+        and is_idle
+        and bool(setup.world.geometry.face_at(under))
+        and is_floor(setup, under.normal, under.collider)
+    )
+
+
 def seen_flights(run: Run, lost: Flags) -> Flags:
-    """Contacts come and go as a rigid body rolls along, so with no flag only a plain flight counts."""
-    if not run.frames["flag_is_ours"][0]:
-        return lost
-    seen, least = lost.copy(), _PLAIN_GAP * radius_for_events(run.setup.scene.capsule)
+    """Of a rigid body, only a plain flight counts where it has no flag, or where a platform starts down.
+
+    Its contacts come and go as it rolls along, and it must take a moment to catch up with a platform.
+    """
+    frames, seen = run.frames, lost.copy()
+    least = _PLAIN_GAP * radius_for_events(run.setup.scene.capsule)
     for first, last in spans(lost):
-        is_long = (last - first) * run.setup.dt >= _PLAIN_FLIGHT
-        seen[first : last + 1] = is_long and (run.frames["gap"][first : last + 1] > least).any()
+        rides = (
+            run.setup.controller.is_rigid_body and frames["carry"][first - 1 : last + 2, 1].min(initial=0) < 0
+        )
+        if frames["flag_is_ours"][0] or rides:
+            is_long = (last - first) * run.setup.dt >= _PLAIN_FLIGHT
+            seen[first : last + 1] = is_long and (frames["gap"][first : last + 1] > least).any()
     return seen
 
 
 def _flight_length(run: Run, first: int, last: int) -> float:
     """How far across it goes, and a little more: a hop just short of an edge is part of going over it."""
-    xs, width = run.frames["position"][:, 0], run.setup.scene.capsule.width
-    is_cut_short = last == len(xs) - 1
-    return float(abs(xs[last] - xs[first])) + width * (_UNSEEN_FLIGHT if is_cut_short else 1)
+    across, width = (
+        run.frames["position"][last, 0] - carried(run, first, last).x,
+        run.setup.scene.capsule.width,
+    )
+    is_cut_short = last == len(run.frames) - 1
+    return float(abs(across)) + width * (_UNSEEN_FLIGHT if is_cut_short else 1)
 
 
 def _stepped_off(run: Run, index: int) -> bool:
     """Had the ground ended where the check ran? With no probe on record, it must have at both ends."""
     frame, body = run.frames[index], run.setup.scene.capsule
     if has(frame, Channel.PROBE):
-        positions, reach = [frame["probe_position"]], float(frame["reach"])
+        positions, reach = [Vec2(*frame["probe_position"].tolist())], float(frame["reach"])
     else:
-        ends = run.frames[max(index - 1, 0) : index + 1]
-        positions, reach = list(ends["position"]), run.setup.probe.settings_in(run.setup.scene)["reach"]
-    return all(is_past_edge(run.setup.world.geometry, body.at(each.tolist()), reach) for each in positions)
+        positions = [carried(run, each, index) for each in (max(index - 1, 0), index)]
+        reach = run.setup.probe.settings_in(run.setup.scene)["reach"]
+    geometry = run.setup_at(index).world.geometry
+    return all(is_past_edge(geometry, body.at(each), reach) for each in positions)
 
 
 def _stood_on_nothing(stood: Frames, at_start: bool, radius: float) -> bool:
@@ -119,11 +171,10 @@ def false_air(run: Run, jumping: Flags, lost: Flags) -> Flags:
     wrong, probed = frames["flag_is_wrong"] & ~frames["grounded"], has(frames, Channel.PROBE)
     flags: Flags = wrong & probed
     gaps, still = frames["gap"], STILL * radius_for_events(run.setup.scene.capsule)
+    heights = path_of(frames)[:, 1]
     for first, last in spans(wrong & ~probed):
         was_standing = first > 0 and frames["grounded"][first - 1] and frames["supported"][first - 1]
-        if jumping[first] and (
-            was_standing or frames["position"][last, 1] > frames["position"][first - 1, 1]
-        ):
+        if jumping[first] and (was_standing or heights[last] > heights[first - 1]):
             continue
         # Feet that draw away from the ground have left it, however near to it they still are.
         stayed = was_standing and not lost[first] and gaps[last] <= gaps[first - 1] + still
@@ -134,7 +185,7 @@ def false_air(run: Run, jumping: Flags, lost: Flags) -> Flags:
 
 
 def _must_be_grounded(run: Run, index: int) -> bool:
-    setup, frame = run.setup, run.frames[index]
+    setup, frame = run.setup_at(index), run.frames[index]
     slop = assumed_slop(setup.scene.capsule, run.frames[index : index + 1])
     pose = setup.scene.capsule.at(position_at(run.frames, index) + (0.0, min(float(frame["depth"]), slop)))
     return required_flag(setup, pose, 2 * slop + NOTICEABLE, 0.0) is True
@@ -148,6 +199,7 @@ def false_ground(run: Run, inside: Flags) -> Flags:
     for first, last in spans(wrong & ~probed):
         # A flag may come from anywhere in its frame, so it must be wrong all along one.
         drop = max(float(frames["position"][first - 1, 1] - frames["position"][first, 1]), 0.0)
+        drop += max(float(frames["carry"][first, 1]), 0.0)
         late = 0 < first == last and (grounded[first - 1] or gaps[first - 1] - drop <= ASSUMED_REACH * radius)
         # A check that reaches far stays set for a little at a take-off, a landing or a hop.
         brief = last - first < _PASSING and last + 1 < len(frames)

@@ -4,7 +4,7 @@ import numpy as np
 
 from probe_studio.runs.cleaning import frames_lasting
 from probe_studio.runs.events.grounding import STILL
-from probe_studio.runs.frames import Channel, has, position_at, steps_of
+from probe_studio.runs.frames import Channel, has, path_of, position_at, steps_of
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed, held_for, spans, within
@@ -26,7 +26,7 @@ def stuck(run: Run, inside: Flags) -> Flags:
     unsupported, flags = ~frames["grounded"] | inside | frames["on_wall"], np.zeros(len(frames), bool)
     if len(frames) <= count:
         return flags
-    path, near = frames["position"], _ONE_PLACE * radius_for_events(run.setup.scene.capsule)
+    path, near = path_of(frames), _ONE_PLACE * radius_for_events(run.setup.scene.capsule)
     ends = held_for(unsupported | ~are_touching_ground(run.setup, frames), count)[count:]
     for back in (count, count // 2, 1):
         ends &= np.hypot(*(path[count:] - path[count - back : -back]).T) < near
@@ -42,7 +42,7 @@ def stuck(run: Run, inside: Flags) -> Flags:
 
 def _hangs_on_wall(run: Run, first: int, last: int) -> bool:
     """It counts as grounded against a wall, and is higher than it stood before. Some bodies always hover."""
-    setup, before = run.setup, run.frames[max(first - _REMEMBERED, 0) : first]
+    setup, before = run.setup_at(last), run.frames[max(first - _REMEMBERED, 0) : first]
     touch, usual = touch_distance(setup, run.frames[last : last + 1]), 0.0
     if first:
         still = STILL * radius_for_events(setup.scene.capsule)
@@ -58,7 +58,7 @@ def _may_be_meant(run: Run, last: int) -> bool:
     """A ladder or a special move holds a body in free air, at a key that a log lacks, and then lets it go."""
     if last == len(run.frames) - 1 or has(run.frames[last], Channel.STEP):
         return False
-    setup, parts = run.setup, run.setup.scene.capsule.parts
+    setup, parts = run.setup_at(last), run.setup.scene.capsule.parts
     touched = setup.world.geometry.faces_touched(
         parts, position_at(run.frames, last), touch_distance(setup, run.frames[last : last + 1])
     )
@@ -73,8 +73,9 @@ def shaking(run: Run, jumping: Flags) -> Flags:
     turns = moved[:-1][np.diff(rises[moved] > 0)]
     if len(turns) < _SHAKE_TURNS:
         return flags
-    (xs, heights), least = frames["position"][turns].T, _SHAKE * radius + 2 * frames["rounding"][turns[1:]]
+    (xs, heights), least = path_of(frames)[turns].T, _SHAKE * radius + 2 * frames["rounding"][turns[1:]]
     pushing = (frames["move"] != 0) & (frames["move"] == delayed(frames["move"], 0)) & ~jumping
+    pushing &= ~frames["pushed"]
     unbroken = np.diff(np.cumsum(~pushing)[turns]) == 0
     legs, span = unbroken & (np.abs(np.diff(heights)) > least), _SHAKE_TURNS - 1
     shakes = held_for(legs, span)[span - 1 :] & (np.abs(xs[span:] - xs[:-span]) < capsule.width / 4)

@@ -6,11 +6,12 @@ from functools import reduce
 import numpy as np
 
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.cleaning import are_single_steps, frame_time
+from probe_studio.runs.cleaning import are_single_steps, frame_time, frames_lasting
 from probe_studio.runs.frames import Channel, has, position_at, steps_of, strides
 from probe_studio.runs.measure import radius_for_events
+from probe_studio.runs.riding import own_velocities
 from probe_studio.runs.run import Run
-from probe_studio.runs.spans import Flags, bridged, delayed, spans
+from probe_studio.runs.spans import Flags, bridged, delayed, lasting, spans
 from probe_studio.runs.terrain.lips import (
     NEAR,
     THICKEST_SKIN,
@@ -33,29 +34,39 @@ _SLOWING = 1e-4  # Of the speed, in a frame. It is more than a float32's roundin
 
 def blocked(run: Run) -> Flags:
     """With no keys on record, only a dead stop shows that the body was meant to go on."""
-    setup, frames, radius = run.setup, run.frames, radius_for_events(run.setup.scene.capsule)
+    frames, radius = run.frames, radius_for_events(run.setup.scene.capsule)
     steps, grounded, dt = strides(frames), frames["grounded"], frame_time(run)
     still, marked = _STOPPED * radius * dt, np.zeros(len(frames), bool)
     stopped = grounded & (np.abs(steps) < still)
     for held in (-1, 1) if has(frames, Channel.MOVE).any() else (0,):
         # A body that turns from a wall stays there until it has lost its speed into it.
-        turning = frames["velocity"][:, 0] * held < -_STOPPED * radius
+        turning = own_velocities(run)[:, 0] * held < -_STOPPED * radius
         for first, last in spans(stopped & (frames["move"] == held) & ~turning):
             approach = float(steps[max(first - _AROUND, 0) : first].sum())
             direction = held or (1 if approach > 0 else -1)
             sudden = approach * direction > _SUDDEN * _AROUND * still and last > first
             if not (sudden or (held and (last - first) * dt >= _LASTS)):
                 continue
-            lip = blocking_lip(setup, position_at(frames, last), direction, float(frames["gap"][last]))
-            # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
-            if lip and (lip.height or held or setup.controller.is_rigid_body):
-                marked[first : last + 1] = True
+            if frames["by_platform"][last]:  # A platform's edge is a lip only for as long as it pauses.
+                at_lip = [_is_at_lip(run, index, direction, held) for index in range(first, last + 1)]
+                marked[first : last + 1] = all(at_lip) or lasting(
+                    np.array(at_lip), frames_lasting(run, _LASTS)
+                )
+            else:
+                marked[first : last + 1] = _is_at_lip(run, last, direction, held)
     return marked | _catching(run, steps, still, marked)
+
+
+def _is_at_lip(run: Run, index: int, direction: int, held: int) -> bool:
+    setup, frames = run.setup_at(index), run.frames
+    lip = blocking_lip(setup, position_at(frames, index), direction, float(frames["gap"][index]))
+    # A player may let go beside a flush seam, and only a rigid body is known to stop at one.
+    return bool(lip and (lip.height or held or setup.controller.is_rigid_body))
 
 
 def _catching(run: Run, steps: Floats, still: float, stopped: Flags) -> Flags:
     """Frames that lose much of their stride, between others that have it. It needs keys and even steps."""
-    setup, frames = run.setup, run.frames
+    frames = run.frames
     caught, size = np.zeros(len(frames), bool), 2 * _AROUND + 1
     if len(frames) < size:
         return caught
@@ -67,6 +78,7 @@ def _catching(run: Run, steps: Floats, still: float, stopped: Flags) -> Flags:
     slow = steady & (usual > _SUDDEN * still) & (onward[middle] < _CATCH * usual) & ~stopped[middle]
     for place in np.flatnonzero(slow).tolist():
         index = place + _AROUND
+        setup = run.setup_at(index)
         seam = catching_seam(setup, position_at(frames, index), int(moves[index]), float(usual[place]))
         caught[index] = seam is not None and stands_flush(setup, position_at(frames, index), seam)
     return bridged(caught, _CATCHES_APART)
@@ -74,16 +86,16 @@ def _catching(run: Run, steps: Floats, still: float, stopped: Flags) -> Flags:
 
 def hopping(run: Run, jumping: Flags) -> Flags:
     """A seam throws the body up, though perhaps never out of its probe's reach."""
-    setup, frames = run.setup, run.frames
+    frames, upward = run.frames, own_velocities(run)[:, 1]
     # The gap also grows where the ground falls away, so a hop is no higher than the body's own rise.
     steps, rises = steps_of(frames).T
     gains = np.minimum(frames["gap"] - delayed(frames["gap"], math.nan), rises)
-    rising, marked = (frames["velocity"][:, 1] > 0) & (gains > 0), np.zeros(len(frames), bool)
+    rising, marked = (upward > 0) & (gains > 0), np.zeros(len(frames), bool)
     for first, last in spans(
         rising & frames["grounded"] & ~jumping & has(frames, Channel.VELOCITY | Channel.JUMP)
     ):
         asked = frames["jump"][max(first - 1, 0) : last + 1].any() or not frames["grounded"][first - 1]
-        thrown = frames["velocity"][first, 1] > frames["velocity"][first - 1, 1]
+        thrown = upward[first] > upward[first - 1]
         if (
             gains[first : last + 1].sum() > _LEAST_HOP + 2 * frames["rounding"][first]
             and steps[first]
@@ -92,7 +104,7 @@ def hopping(run: Run, jumping: Flags) -> Flags:
         ):
             direction, stride = int(np.sign(steps[first])), abs(float(steps[first]))
             marked[first : last + 1] = bool(
-                catching_seam(setup, position_at(frames, first), direction, stride)
+                catching_seam(run.setup_at(first), position_at(frames, first), direction, stride)
             )
     return marked
 
@@ -100,10 +112,10 @@ def hopping(run: Run, jumping: Flags) -> Flags:
 def sliding(run: Run) -> Flags:
     """Only the keys tell a slide from a walk, and only the velocity tells it from a body that coasts."""
     frames, radius, dt = run.frames, radius_for_events(run.setup.scene.capsule), frame_time(run)
-    steps, speeds = np.abs(strides(frames)), np.abs(frames["velocity"][:, 0])
+    steps, speeds = np.abs(strides(frames)), np.abs(own_velocities(run)[:, 0])
     runs_out = speeds - delayed(speeds, speeds[0]) < -_SLOWING * speeds
     resting = frames["grounded"] & ~frames["on_wall"] & (frames["gap"] <= NEAR * radius + THICKEST_SKIN)
-    idle = has(frames, Channel.MOVE | Channel.VELOCITY) & (frames["move"] == 0)
+    idle = has(frames, Channel.MOVE | Channel.VELOCITY) & (frames["move"] == 0) & ~frames["pushed"]
     marked = np.zeros(len(frames), bool)
     for first, last in spans(resting & idle & (steps > _CREEPING * radius * dt) & ~runs_out):
         far = steps[first : last + 1].sum() > NOTICEABLE
@@ -111,5 +123,6 @@ def sliding(run: Run) -> Flags:
         pushed = (
             speeds[first] > _PUSHED * radius and (last - first) * dt < _PUSH_LASTS and last + 1 < len(frames)
         )
+        pushed = pushed and abs(frames["velocity"][first, 0]) > _PUSHED * radius
         marked[first : last + 1] = far and (last - first) * dt >= _LASTS and not pushed
     return marked

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.runs.cleaning import frame_durations, frames_lasting
-from probe_studio.runs.frames import Channel, has, position_at, steps_of
+from probe_studio.runs.frames import Channel, has, path_of, position_at, steps_of, travels_of
+from probe_studio.runs.riding import carried, own_velocities
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed, held_for, within
-from probe_studio.runs.terrain import beneath
+from probe_studio.runs.terrain import FLUSH, beneath
 from probe_studio.runs.terrain.walls import are_touching_ground, has_roof, touch_distance
 from probe_studio.scene.model import Floats
 
@@ -38,11 +39,11 @@ class _Rising(NamedTuple):
 
 def jumping_frames(run: Run) -> Flags:
     """From each launch up to its landing. The flag may be set on the way, by a long reach or a graze."""
-    frames, launches = run.frames, _launches(run)
+    frames, launches = run.frames, _launches(run) | _throws(run)
     if not launches.any():
         return launches
     rises, grounded = steps_of(frames)[:, 1], frames["grounded"]
-    upward = np.where(has(frames, Channel.VELOCITY), frames["velocity"][:, 1], rises / run.setup.dt)
+    upward = np.where(has(frames, Channel.VELOCITY), own_velocities(run)[:, 1], rises / run.setup.dt)
     touching = grounded & are_touching_ground(run.setup, frames)
     landed = (touching & (upward <= _TAKE_OFF / 10)) | held_for(touching, frames_lasting(run, _LANDED))
     landed |= held_for(grounded, frames_lasting(run, _HOVERED)) & ~within(
@@ -54,6 +55,18 @@ def jumping_frames(run: Run) -> Flags:
     )
     jumping: Flags = (last_launch >= last_landing) & (last_launch >= 0)
     return jumping
+
+
+def _throws(run: Run) -> Flags:
+    """A lift slows down, and a body that keeps its speed goes on up, as it would from a spring."""
+    frames = run.frames
+    lifts = frames["carry"][:, 1]
+    if not lifts.any():
+        return np.zeros(len(frames), bool)
+    rises, lifted = travels_of(frames)[:, 1], delayed(lifts, 0.0)
+    thrown: Flags = (lifts < lifted - FLUSH) & (rises > np.maximum(lifts, 0.0) + FLUSH) & (lifted > FLUSH)
+    thrown &= frames["gap"] > delayed(frames["gap"], math.nan) + FLUSH
+    return thrown
 
 
 def _launches(run: Run) -> Flags:
@@ -76,7 +89,9 @@ def _launches(run: Run) -> Flags:
     may_jump = (held | ~has(frames, Channel.JUMP)) & ~within(launches, _TAKE_OFF_FRAMES)
     for index in np.flatnonzero(leaves & may_jump & (rising.speed >= 0)).tolist():
         launches[index] = has_roof(
-            run.setup, position_at(frames, index), touch_distance(run.setup, frames[index : index + 1])
+            run.setup_at(index),
+            position_at(frames, index),
+            touch_distance(run.setup, frames[index : index + 1]),
         )
     return launches
 
@@ -88,7 +103,7 @@ def _springs(run: Run, rising: _Rising, among: Flags) -> Flags:
     flies |= np.append(rising.speed[1:], 0.0) > rising.speed / 2
     springs: Flags = among & rising.is_sudden & (rising.away > _TAKE_OFF / 2) & flies
     # Only ground that has just risen can throw a body, or a seam where jump is known not to be held.
-    ground, unheld = frames["position"][:, 1] - frames["gap"], has(frames, Channel.JUMP) & ~frames["jump"]
+    ground, unheld = path_of(frames)[:, 1] - frames["gap"], has(frames, Channel.JUMP) & ~frames["jump"]
     least = 2 * frames["rounding"] + np.abs(rising.speed) * run.setup.dt / 10
     rose = within(ground - delayed(ground, math.nan) > least, _APPROACH)
     for index in np.flatnonzero(springs & (rose | unheld)).tolist():
@@ -106,19 +121,25 @@ def _rising(run: Run) -> _Rising:
     base = np.maximum(places - 1, 0)
     after = np.minimum(places + wide - 1, len(frames) - 1)
     durations = np.where(after > base, times[after] - times[base], math.inf)
-    heights, gaps = frames["position"][:, 1], np.maximum(frames["gap"], 0.0)
+    heights, gaps = path_of(frames)[:, 1], np.maximum(frames["gap"], 0.0)
     upward: Floats = (heights[after] - heights[base]) / durations
     # With nothing beneath, all of the rise is away from the ground.
     away = np.fmin((gaps[after] - gaps[base]) / durations, upward)
-    return _Rising(upward, upward - upward[np.maximum(places - wide, 0)], away)
+    # A floor that drops away has not thrown the body.
+    in_world = (frames["position"][after, 1] - frames["position"][base, 1]) / durations
+    return _Rising(np.minimum(upward, in_world), upward - upward[np.maximum(places - wide, 0)], away)
 
 
 def _fastest_throw(run: Run, index: int, *, seams_too: bool) -> float:
     """The upward speed that running into the ground before this frame can give."""
-    setup, approach = run.setup, run.frames[max(index - _APPROACH, 0) : index + 1]
+    setup, first = run.setup_at(index), max(index - _APPROACH, 0)
+    approach, places = (
+        run.frames[first : index + 1],
+        [carried(run, at, index) for at in range(first, index + 1)],
+    )
     speed = float(np.nanmax([*approach["speed"][:-1], *np.abs(approach["velocity"][:-1, 0])], initial=0))
-    hits = (beneath(setup, position_at(approach, each)) for each in range(len(approach)))
-    direction = np.sign(approach["position"][-1, 0] - approach["position"][0, 0])
+    hits = (beneath(setup, each) for each in places)
+    direction = np.sign(places[-1].x - places[0].x)
     gradients = [-direction * hit.normal.x / hit.normal.y for hit in hits if hit and hit.normal.y > 0]
     # Even on level ground, a corner can turn some of the speed upward, except in `move_and_slide`.
     if seams_too and not setup.controller.uses_move_and_slide:

@@ -7,7 +7,7 @@ the motion changes, and that velocity does not.
 import numpy as np
 
 from probe_studio.runs.cleaning import frame_durations, frames_lasting
-from probe_studio.runs.frames import Channel, has, steps_of
+from probe_studio.runs.frames import Channel, has, steps_of, travels_of
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed, within
@@ -19,10 +19,19 @@ _HELD_BACK = 0.1  # Seconds. A body that only grazes a corner is slowed for less
 
 
 def lurching(run: Run, inside: Flags) -> Flags:
+    """A platform accounts for a leap that does not show both over the ground and in the world."""
+    frames = run.frames
+    flags = _leaping(run, steps_of(frames), inside | frames["pushed"])
+    return (
+        flags & _leaping(run, travels_of(frames), inside) if flags.any() and frames["carry"].any() else flags
+    )
+
+
+def _leaping(run: Run, steps: Floats, inside: Flags) -> Flags:
     frames, dt = run.frames, run.setup.dt
     known = has(frames, Channel.VELOCITY)
     least = _LURCH * radius_for_events(run.setup.scene.capsule) + 4 * float(frames["rounding"].max()) / dt
-    motion = steps_of(frames) / frame_durations(frames)[:, None]
+    motion = steps / frame_durations(frames)[:, None]
     if not known.any() or np.abs(motion).max() <= least:
         return np.zeros(len(frames), bool)
     flags: Flags = _let_go(run, known, (-motion[:, 1]).clip(0), least) | _shoved(run, known, motion, least)

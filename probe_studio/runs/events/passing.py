@@ -1,16 +1,21 @@
 """The body gets to the other side of something that should have stopped it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import cast_along
 from probe_studio.physics.tolerances import TOUCHING
 from probe_studio.runs.cleaning import SUDDEN, frames_lasting
-from probe_studio.runs.frames import Channel, has, position_at, steps_of
+from probe_studio.runs.frames import Channel, has, position_at, steps_of, travels_of
 from probe_studio.runs.measure import assumed_slop, radius_for_events
+from probe_studio.runs.riding import posings
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed
 from probe_studio.runs.terrain import is_floor
+from probe_studio.runs.terrain.pinches import pinch_at
+from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Shape
 from probe_studio.scene.vector import DOWN, Vec2
 
@@ -29,28 +34,64 @@ def passing_through(run: Run) -> Flags:
 
 def _through_solids(run: Run) -> list[int]:
     """The frames in which the middle of the body comes out on the far side of a solid."""
-    setup, frames, capsule = run.setup, run.frames, run.setup.scene.capsule
-    steps, sunk = steps_of(frames), frames["depth"] > 0
-    lengths = np.hypot(*steps.T)
+    frames, capsule = run.frames, run.setup.scene.capsule
+    lengths, sunk = np.hypot(*travels_of(frames).T), frames["depth"] > 0
     # The middle of a body that is clear at both ends of a short step can have crossed nothing.
-    suspects = np.flatnonzero(
-        (lengths > capsule.radius) | ((lengths > TOUCHING) & (sunk | delayed(sunk, False)))
-    )
+    moves = (lengths > TOUCHING) | frames["by_platform"]
+    suspects = np.flatnonzero((lengths > capsule.radius) | (moves & (sunk | delayed(sunk, False))))
     if not len(suspects):
         return []
-    geometry, middles = setup.world.geometry, frames["position"] + (0.0, capsule.hull.lift)
-    met = cast_along(geometry, POINT, middles[suspects - 1], steps[suspects])
-    found = []
-    for index in suspects[(met.owner >= 0) & ~met.began_inside].tolist():
+    middles, found = frames["position"] + (0.0, capsule.hull.lift), []
+    for index, collider, _, began_inside in _meetings(run, POINT, middles, suspects[suspects > 0]):
         out = index
-        while out < len(frames) and sunk[out] and geometry.is_in_solid(middles[out].tolist()):
-            out += 1
-        if out < len(frames) and not _is_put_there(
-            run, index, lengths[max(index - 1, 0) : index + 2].tolist()
+        while (
+            out < len(frames)
+            and sunk[out]
+            and run.setup_at(out).world.geometry.is_in_solid(middles[out].tolist())
         ):
+            out += 1
+        around = lengths[max(index - 1, 0) : index + 2].tolist()
+        if out < len(frames) and not began_inside and not _is_put_there(run, index, around):
             start, end = (Vec2(*middles[each].tolist()) for each in (index - 1, out))
-            found += [index] * _is_cut_off(setup, start, end)
+            start = _moved_with(run, collider, start, index - 1, out)
+            found += [index] * _is_cut_off(run.setup_at(out), start, end, collider)
     return found
+
+
+def _meetings(
+    run: Run, shape: Shape, path: Floats, indices: Ints
+) -> Iterator[tuple[int, Collider, float, bool]]:
+    """What a shape meets on its way to each of those frames, the normal's y, and whether it began inside.
+
+    A platform meets the way that the shape took as seen from that platform.
+    """
+    colliders, frames = run.setup.scene.colliders, run.frames
+    for setup, places in posings(run.setup, frames, indices):
+        geometry, some = setup.world.geometry, indices[places]
+        ways: list[tuple[int, Floats]] = [(-1, path[some - 1])]
+        if geometry.platforms and frames["by_platform"][index := int(some[0])]:
+            start, pad = Vec2(*path[index - 1].tolist()), setup.scene.capsule.height
+            near = geometry.platforms.ranging_over(*(start + (side * pad, side * pad) for side in (-1, 1)))
+            near = [each for each in near if not colliders[each].has_restarted(geometry.time, setup.dt)]
+            ways += [
+                (each, np.array([_moved_with(run, colliders[each], start, index - 1, index)]))
+                for each in near
+            ]
+        for platform, starts in ways:
+            moves = (path[some] != starts).any(axis=1)
+            met = cast_along(geometry, shape, starts[moves], (path[some] - starts)[moves])
+            for place in np.flatnonzero(met.owner >= 0).tolist():
+                collider = colliders[met.owner[place]]
+                if platform == (met.owner[place] if collider.motion else -1):
+                    yield int(some[moves][place]), collider, met.normal[place, 1], met.began_inside[place]
+
+
+def _moved_with(run: Run, collider: Collider, point: Vec2, start: int, end: int) -> Vec2:
+    return (
+        point + collider.displacement(point, *run.frames["level_time"][[start, end]].tolist())
+        if collider.motion
+        else point
+    )
 
 
 def _is_put_there(run: Run, index: int, lengths: list[float]) -> bool:
@@ -61,14 +102,17 @@ def _is_put_there(run: Run, index: int, lengths: list[float]) -> bool:
     return lengths[1] > SUDDEN * usual and not has(frames, Channel.GEOMETRY).all()
 
 
-def _is_cut_off(setup: Setup, start: Vec2, end: Vec2) -> bool:
+def _is_cut_off(setup: Setup, start: Vec2, end: Vec2, met: Collider) -> bool:
     """A body that slides takes a bent path, so no way round by one corner may be open either."""
     geometry, half = setup.world.geometry, (end - start) * 0.5
 
     def is_closed(first: Vec2, second: Vec2) -> bool:
         step = second - first
         hits = geometry.cast_all(POINT, first, step.unit(), step.length) if step.length else []
-        return any(not hit.collider.one_way for hit in hits)
+        alike = (
+            hit.collider for hit in hits if hit.collider is met or not (met.motion or hit.collider.motion)
+        )
+        return any(not each.one_way for each in alike)
 
     aside = Vec2(-half.y, half.x)
     bends = (
@@ -82,25 +126,26 @@ def _is_cut_off(setup: Setup, start: Vec2, end: Vec2) -> bool:
 
 
 def _through_one_way_tops(run: Run) -> list[int]:
-    setup, frames, capsule = run.setup, run.frames, run.setup.scene.capsule
-    geometry, steps, slop = setup.world.geometry, steps_of(frames), assumed_slop(capsule, frames)
-    suspects = np.flatnonzero(steps[:, 1] < -TOUCHING)
-    feet, lift = capsule.parts[0].shape.shrunk(slop), capsule.parts[0].lift
-    met = cast_along(geometry, feet, frames["position"][suspects - 1] + (0.0, lift), steps[suspects])
-    on_top = (met.owner >= 0) & (geometry.one_way[met.owner] > 0) & (met.normal[:, 1] > 0)
+    """A one-way platform may rightly pass a body that stands on something else, or that a roof holds down."""
+    frames, capsule = run.frames, run.setup.scene.capsule
+    suspects = np.flatnonzero(np.minimum(steps_of(frames)[:, 1], travels_of(frames)[:, 1]) < -TOUCHING)
+    feet, lift = capsule.parts[0].shape.shrunk(assumed_slop(capsule, frames)), capsule.parts[0].lift
     return [
         index
-        for index in suspects[on_top].tolist()
-        if _sinks_through(run, index, feet) and not _may_be_asked_for(run, index)
+        for index, top, upward, _ in _meetings(run, feet, frames["position"] + (0.0, lift), suspects)
+        if top.one_way and upward > 0 and _sinks_through(run, index, feet, top)
+        if not (_may_be_asked_for(run, index) or (frames["by_platform"][index] and pinch_at(run, index)))
     ]
 
 
-def _sinks_through(run: Run, index: int, feet: Shape) -> bool:
+def _sinks_through(run: Run, index: int, feet: Shape, met: Collider) -> bool:
     """Does it go on down, under a top that could bear it? Round its end, it has only slipped off."""
-    setup, capsule = run.setup, run.setup.scene.capsule
-    start, depth = position_at(run.frames, index - 1), _THROUGH * radius_for_events(capsule)
+    capsule = run.setup.scene.capsule
+    before, depth = position_at(run.frames, index - 1), _THROUGH * radius_for_events(capsule)
 
-    def depth_at(place: Vec2) -> float | None:
+    def depth_at(later: int) -> float | None:
+        setup, place = run.setup_at(later), position_at(run.frames, later)
+        start = _moved_with(run, met, before, index - 1, later)
         above = Vec2(place.x, start.y + abs(place.x - start.x))
         top = setup.world.geometry.cast(feet, capsule.at(above).feet, DOWN, max(above.y - place.y, 0.0))
         if top and top.collider.one_way and is_floor(setup, top.normal, top.collider):
@@ -109,7 +154,7 @@ def _sinks_through(run: Run, index: int, feet: Shape) -> bool:
         return None
 
     for later in range(index, min(index + frames_lasting(run, _LONGEST_SINKING), len(run.frames))):
-        under = depth_at(position_at(run.frames, later))
+        under = depth_at(later)
         if under is None or under > depth:
             return under is not None
     return False

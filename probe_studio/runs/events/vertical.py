@@ -5,21 +5,37 @@ import numpy as np
 from probe_studio.physics.clearance import RESTING, rolls_round_corner
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import SUDDEN, frame_durations
-from probe_studio.runs.frames import Channel, Frames, has, position_at, steps_of
+from probe_studio.runs.frames import Channel, Frames, has, position_at, steps_of, travels_of
 from probe_studio.runs.measure import radius_for_events
+from probe_studio.runs.riding import carried
 from probe_studio.runs.run import Run
-from probe_studio.runs.spans import Flags, delayed, lasting
+from probe_studio.runs.spans import Flags, delayed, lasting, within
+from probe_studio.runs.terrain import FLUSH
 from probe_studio.runs.terrain.ledges import is_step_down
-from probe_studio.scene.model import Ints
+from probe_studio.scene.model import Floats, Ints
 
 _SNAP = 0.2  # Radii.
 _LONGEST_ROLL = 0.5  # Of the body's height. A longer pull is a jolt, whatever the ground is like.
+_STEPPING = 3  # Frames.
 _CLIMBING, _CLIMBING_FRAMES = 2e-4, 10  # Radii a frame, and for how many frames.
 
 
 def snapping(run: Run, inside: Flags, jumping: Flags) -> Flags:
+    """A platform's own jolt is none of the body's, and nor is a step on or off one that is on its way."""
+    frames = run.frames
+    flags = _jolting(run, steps_of(frames)[:, 1], inside, jumping)
+    if flags.any() and (frames["carry"].any() or frames["pushed"].any()):
+        lifts = np.abs(frames["carry"][:, 1]) > FLUSH
+        changes = (frames["platform"] != delayed(frames["platform"], frames["platform"][0])) & within(
+            lifts, 2
+        )
+        excused = within(changes, _STEPPING) | within(changes[::-1], _STEPPING)[::-1] | frames["pushed"]
+        flags &= _jolting(run, travels_of(frames)[:, 1], inside, jumping) & ~excused
+    return flags
+
+
+def _jolting(run: Run, rise: Floats, inside: Flags, jumping: Flags) -> Flags:
     frames, least = run.frames, _SNAP * radius_for_events(run.setup.scene.capsule)
-    rise = steps_of(frames)[:, 1]
     before, after = delayed(rise, rise[0]), np.append(rise[1:], rise[-1])
     # The fastest frame of a jump or a fall is no snap: it is like the frame on one side of it.
     flags: Flags = np.minimum(np.abs(rise - before), np.abs(rise - after)) > least + 2 * frames["rounding"]
@@ -43,7 +59,7 @@ def snapping(run: Run, inside: Flags, jumping: Flags) -> Flags:
 def _is_long_frame(frames: Frames, indices: Ints, least: float) -> Flags:
     """Would the frames on either side have risen as far, had they lasted as long or gone as far across?"""
     around = (indices + np.array([[-1], [0], [1]])).clip(1, max(len(frames) - 1, 1))
-    steps = frames["position"][around] - frames["position"][around - 1]
+    steps = frames["position"][around] - frames["position"][around - 1] - frames["carry"][around]
     rises, allowed = steps[..., 1], least + 2 * frames["rounding"][indices]
     explained = np.zeros(len(indices), bool)
     for lengths in (frame_durations(frames)[around], np.abs(steps[..., 0])):
@@ -57,8 +73,8 @@ def _is_long_frame(frames: Frames, indices: Ints, least: float) -> Flags:
 
 def _rolls(run: Run, index: int) -> bool:
     """Did the height change sharply only because round feet went round a corner?"""
-    setup, capsule, frame = run.setup, run.setup.scene.capsule, run.frames[index]
-    before, after = position_at(run.frames, index - 1), position_at(run.frames, index)
+    setup, capsule, frame = run.setup_at(index), run.setup.scene.capsule, run.frames[index]
+    before, after = carried(run, index - 1, index), position_at(run.frames, index)
     stride = abs(frame["velocity"][0]) * setup.dt if has(frame, Channel.VELOCITY) else abs(after.x - before.x)
     if capsule.is_box or not frame["grounded"] or after.y - before.y > stride:
         return False

@@ -22,7 +22,7 @@ def fill_verdicts(run: Run, before_each: Callable[[], None] = lambda: None) -> N
     for index in _worth_probing(frames).tolist():
         before_each()
         capsule = scene.capsule.at(frames["position"][index].tolist())
-        answer = run_on(tracer(run.setup.world, scene.units), probe, capsule, settings)
+        answer = run_on(tracer(run.setup_at(index).world, scene.units), probe, capsule, settings)
         if answer.error:
             raise UserError(f"at frame {frames['number'][index]}: {answer.error}")
         frames["verdict"][index] = answer.ground.grounded

@@ -7,7 +7,7 @@ from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import TOUCHING
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT
-from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilt
+from probe_studio.scene.vector import ANGLE_SLOP, DOWN, ORIGIN, Pair, Vec2, tilt
 
 LIP = 0.1  # Of the body's height. Anything higher is a real step, up or down.
 BESIDE = 0.01  # Radii. A ray this far from a corner finds the ground on that side of it.
@@ -41,6 +41,17 @@ def is_over_slope_limit(setup: Setup, hit: Hit) -> bool:
     limited = setup.controller.uses_player_settings and setup.scene.player.slope_limiting
     over = limited and tilt(hit.normal) > hit.collider.slope_limit + ANGLE_SLOP
     return over and setup.world.geometry.face_at(hit) is not None
+
+
+def moved_in_frame(setup: Setup, collider: Collider, point: Pair) -> Vec2:
+    """How far the bit of a collider that is now at `point` has come since the frame before."""
+    now = setup.world.geometry.time
+    return ORIGIN - collider.displacement(point, now, now - setup.dt) if collider.motion else ORIGIN
+
+
+def are_passing(setup: Setup, one: Collider, other: Collider, point: Pair) -> bool:
+    """Does one collider move past the other there? Then they make no seam, no lip and no one floor."""
+    return (moved_in_frame(setup, one, point) - moved_in_frame(setup, other, point)).length > FLUSH
 
 
 def beneath(setup: Setup, position: Vec2, depth: float = 0.0) -> Hit | None:

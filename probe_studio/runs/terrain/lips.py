@@ -7,7 +7,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
-from probe_studio.runs.terrain import BESIDE, FLUSH, LIP, beneath, ground_beside, is_walkable
+from probe_studio.runs.terrain import BESIDE, FLUSH, LIP, are_passing, beneath, ground_beside, is_walkable
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT
@@ -78,7 +78,7 @@ def _lips(setup: Setup, capsule: Capsule, direction: int, margin: float) -> list
     floors: list[Vec2] = []
     for contact in contacts:
         face = contact.face
-        if _is_blocking_tip(contact, capsule, direction):
+        if _is_blocking_tip(contact, capsule, direction, geometry.time):
             return []
         if is_walkable(setup, face.normal, face.collider):
             top = min(face.a, face.b, key=lambda end: end.x * direction)
@@ -99,12 +99,12 @@ def _lips(setup: Setup, capsule: Capsule, direction: int, margin: float) -> list
     return [lip for lip in lips if lip.height or not bends]
 
 
-def _is_blocking_tip(contact: Contact, capsule: Capsule, direction: int) -> bool:
+def _is_blocking_tip(contact: Contact, capsule: Capsule, direction: int, time: float) -> bool:
     """The end of a line stops a body as a wall does, although the line itself may be a floor."""
     face = contact.face
     if face.solid or face.collider.one_way or contact.normal.x * direction > -TOUCHING:
         return False
-    ends = (Vec2(*each) for each in face.collider.points[[0, -1]].tolist())
+    ends = (Vec2(*each) for each in face.collider.points_at(time)[[0, -1]].tolist())
     at_a_tip = any((contact.point - end).length <= TOUCHING for end in ends)
     return at_a_tip and contact.point.y - capsule.position.y >= LIP * capsule.height
 
@@ -129,7 +129,7 @@ def _lip(setup: Setup, foot_x: float, top: Vec2, direction: int, before: Hit | N
     aside = direction * BESIDE * capsule.radius
     before = before or ground_beside(setup, Vec2(foot_x, top.y), -aside)
     beyond = ground_beside(setup, top, aside)
-    if before is None or beyond is None:
+    if before is None or beyond is None or are_passing(setup, before.collider, beyond.collider, top):
         return
     if not all(is_walkable(setup, each.normal, each.collider) for each in (before, beyond)):
         return

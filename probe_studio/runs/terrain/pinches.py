@@ -1,0 +1,39 @@
+"""Two colliders that close on a body from opposite sides."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+from probe_studio.physics.tolerances import TOUCHING
+from probe_studio.runs.frames import position_at
+from probe_studio.runs.run import Run
+from probe_studio.runs.terrain import moved_in_frame
+from probe_studio.runs.terrain.walls import touch_distance
+from probe_studio.scene.model import Collider
+from probe_studio.scene.vector import Vec2
+
+_OPPOSED = -0.7  # The cosine between two normals. A wider wedge pushes the body out along its sides.
+
+
+class Pinch(NamedTuple):
+    platform: Collider  # Of the two, it comes on the faster.
+    other: Collider
+    direction: Vec2  # From the platform to the body.
+    speed: float  # How fast the two close.
+
+
+def pinch_at(run: Run, index: int) -> Pinch | None:
+    """A fast platform is deep in the body at once, so it is also tried from where it was a frame before."""
+    setup, position = run.setup_at(index), position_at(run.frames, index)
+    geometry, margin = setup.world.geometry, touch_distance(setup, run.frames[index : index + 1])
+    for posed in (setup, setup.at(geometry.time - setup.dt)):
+        sides = []
+        for part, _, point, outward, *_, owner in posed.world.geometry.faces_touched(
+            setup.scene.capsule.parts, position, margin
+        ):
+            collider, normal = geometry.colliders[owner], Vec2(*outward)
+            if not collider.one_way or (part == 0 and normal.y > 0):
+                sides.append((moved_in_frame(setup, collider, point).dot(normal), normal, collider))
+        for one, other in combinations(sorted(sides, key=lambda each: -each[0]), 2):
+            if one[2] is not other[2] and one[1].dot(other[1]) < _OPPOSED and one[0] + other[0] > TOUCHING:
+                return Pinch(one[2], other[2], one[1], (one[0] + other[0]) / setup.dt)
+    return None
