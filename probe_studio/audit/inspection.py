@@ -116,13 +116,13 @@ def inspect_played(run: Run, index: int) -> Inspection | None:
     model = resimulate(run, index)
     if not (model.evidence and (model.agrees or run.details)):
         return None
-    found = inspect_frame(run.setup, model.evidence.trace)
+    found = inspect_frame(run.setup_at(index), model.evidence.trace)
     return found._replace(body=found.run.capsule) if run.details else found
 
 
 def inspect_logged(log: Run, index: int, casts: tuple[Step, ...] = ()) -> Inspection:
     """The game's flag beside the truth. The steps are the model's, if any, and then the game's casts."""
-    setup, frames = log.setup, log.frames
+    setup, frames = log.setup_at(index), log.frames
     scene, world, frame = setup.scene, setup.world, frames[index]
     capsule, model = scene.capsule.at(position_at(frames, index)), resimulate(log, index)
     probed = inspect(replace(scene, capsule=capsule), world, setup.probe)

@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
     export.start_headless()
     picture = Picture(scene, world, inspection, Theme(options.theme))
     if lesson and probe.name == own_probe:  # Another probe has other stages.
-        picture = as_lesson(picture, lesson, plays=not options.at)
+        picture = as_lesson(picture, lesson, plays=not (options.at or options.time))
     export.save_picture([picture], export.camera_for(box, *options.size), options.output)
     return 0
 
@@ -58,6 +58,7 @@ def as_lesson(picture: Picture, lesson: Lesson, *, plays: bool = True) -> Pictur
     inspection, cause = frame.trace(), frame.cause()
     return picture._replace(
         scene=replace(scene, capsule=scene.capsule.at(frame.position)),
+        world=picture.world.at(frame.time),
         inspection=inspection and inspection.during(frame.events, cause),
         stage=cause.stage if cause else None,
         paths=paths,

@@ -47,7 +47,8 @@ class Document:
         """
         self.scene = self.committed = scene
         self._committed_world = self._edited_world = world or World(scene)
-        self.selection = NOTHING
+        self.selection, self.time = NOTHING, 0.0  # The time poses the platforms, and is no edit.
+        self._poses: dict[bool, tuple[World, World]] = {}
         self.path = path
         # The file as the document last read or wrote it, and the file as `check_disk` last found it.
         self.digest = self.digest_on_disk = digest or (file_digest(path) if path else None)
@@ -85,18 +86,36 @@ class Document:
         return self.world_of(self.scene)
 
     def world_of(self, scene: Scene) -> World:
+        return self._posed(self.starting_world_of(scene))
+
+    def starting_world_of(self, scene: Scene) -> World:
         if scene.colliders is self.committed.colliders:
-            return self.committed_world
+            return self.starting_world
         self._edited_world = self._updated_world(scene)
         return self._edited_world
 
     @property
     def committed_world(self) -> World:
         """The world to pick from and to snap to, which stays put during a gesture."""
+        return self._posed(self.starting_world)
+
+    @property
+    def starting_world(self) -> World:
+        """The committed world at time 0, which is what runs, checks and audits are given."""
         self._committed_world = self._updated_world(self.committed)
         if self.scene is self.committed:
             self._edited_world = self._committed_world
         return self._committed_world
+
+    def _posed(self, world: World) -> World:
+        """The same object until the world or the time changes, since caches go by its identity."""
+        if not (world.geometry.platforms and self.time):
+            return world
+        is_committed = world is self._committed_world
+        kept = self._poses.get(is_committed)
+        if not (kept and kept[0] is world and kept[1].geometry.time == self.time):
+            kept = self._poses[is_committed] = world, world.at(self.time)
+        return kept[1]
 
     def _updated_world(self, scene: Scene) -> World:
         """A frame of a drawing mostly moves one point of the frame before, whose tree then needs no sort."""

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 import numpy as np
 
 from probe_studio.common.errors import UserError
-from probe_studio.editing import pasting, structure, transforms
+from probe_studio.editing import pasting, stops, structure, transforms
 from probe_studio.editing.document import Document
+from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.selection import NOTHING, Selection, of_colliders, of_vertices
 from probe_studio.editing.sizes import are_many
 from probe_studio.editing.structure import Edited
-from probe_studio.editing.tools.drags import DragResult
 from probe_studio.editing.tools.drawing import DrawingTool
 from probe_studio.editing.tools.selecting import SelectTool
-from probe_studio.editing.tools.tool import Tool
+from probe_studio.editing.tools.tool import DragResult, Tool
 from probe_studio.editing.tools.two_points import BoxTool, MeasureTool, WallTool
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.model import Collider, Scene, common_angles
@@ -67,14 +68,16 @@ class Editor:
         return self._busy_cursor() if is_slow else nullcontext()
 
     def escape(self) -> None:
-        """Back out one level: the gesture, the tool, the vertices, the colliders."""
+        """Back out one level: the gesture, the tool, the vertices or the stop, the colliders."""
         if self.tool.busy or self.tool.overlay.ruler:
             self.tool.cancel()
         elif self.tool_name != "select":
             self.choose_tool("select")
         else:
             chosen = self.document.selection
-            self.select(of_colliders(chosen.colliders) if chosen.vertices else NOTHING)
+            self.select(
+                of_colliders(chosen.colliders) if chosen.vertices or chosen.stop is not None else NOTHING
+            )
 
     def undo(self) -> None:
         if self.tool.busy:
@@ -143,9 +146,7 @@ class Editor:
         if self.tool.busy:
             return
         if self.document.selection.colliders:
-            self.edit_selection(
-                "Nudge", lambda scene, chosen: transforms.moved(scene, chosen, ORIGIN, offset), merge=repeated
-            )
+            self.edit_selection("Nudge", partial(self._nudged, offset), merge=repeated)
             return
         target = transforms.step_from(self.document.scene.capsule.position, offset)
         resting = self.workspace.resting and not offset.y and self.workspace.capsule_rests()
@@ -155,21 +156,36 @@ class Editor:
             merge=repeated,
         )
 
+    def _nudged(self, offset: Vec2, scene: Scene, chosen: Selection) -> Scene:
+        index = min(chosen.colliders)
+        if chosen.stop is not None and chosen.stop < len(
+            listed := stops.editable_stops(scene.colliders[index])
+        ):
+            moved = transforms.step_from(listed[chosen.stop].offset, offset)
+            return stops.with_stop_placed(scene, index, chosen.stop, offset=moved)
+        return transforms.moved(scene, chosen, ORIGIN, offset, self.document.time)
+
     def place_capsule(self, position: Vec2, *, resting: bool, merge: bool = False) -> None:
         self.try_edit(
             "Move body", lambda *_: self.workspace.with_capsule_at(position, resting=resting), merge=merge
         )
 
     def rotate(self, degrees: float) -> None:
+        time = self.document.time
         self.edit_selection(
             "Rotate",
             lambda scene, chosen: transforms.rotated(
-                scene, chosen, degrees, transforms.selection_centre(scene, chosen)
+                scene, chosen, degrees, transforms.selection_centre(scene, chosen, time), time
             ),
         )
 
     def mirror(self, axis: int) -> None:
-        self.edit_selection("Mirror", lambda scene, chosen: transforms.mirrored(scene, chosen, axis))
+        self.edit_selection(
+            "Mirror", lambda scene, chosen: transforms.mirrored(scene, chosen, axis, self.document.time)
+        )
+
+    def join(self) -> None:
+        self.edit_selection("Join", partial(structure.joined, time=self.document.time))
 
     def add_vertex(self) -> None:
         """Halve the segment after the selected vertex, or before it at the end of a line."""
@@ -178,7 +194,7 @@ class Editor:
             index, vertex = next(iter(selection.vertices), (min(selection.colliders), 0))
             collider = scene.colliders[index]
             vertex = min(vertex, collider.segment_count - 1)
-            middle = (collider.vertex(vertex) + collider.vertex(vertex + 1)) * 0.5
+            middle = (shown_vertex(collider, vertex, 0.0) + shown_vertex(collider, vertex + 1, 0.0)) * 0.5
             return structure.with_vertex_after(scene, (index, vertex), middle)
 
         self.edit_selection("Add vertex", halved)

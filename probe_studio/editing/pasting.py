@@ -43,7 +43,7 @@ def colliders_from(text: str, units: Units, **angles: float) -> list[Collider]:
     if text.startswith("{") and re.search(r'"(colliders|points)"\s*:', text, re.IGNORECASE):
         whole = re.search(r'"colliders"\s*:', text, re.IGNORECASE)
         found = parse_scene(text if whole else f'{{"colliders": [{text.rstrip(",")}]}}', []).colliders
-        if whole or re.search(r'"(stand_angle|slope_limit)"\s*:', text):  # From a scene file, so in metres.
+        if whole or re.search(r'"(stand_angle|slope_limit|motion)"\s*:', text):  # A scene's, so in metres.
             return list(found)
         scaled = [each.with_points(_in_metres(each.points.tolist(), units)) for each in found]
         return list(with_angles(scaled, **angles))

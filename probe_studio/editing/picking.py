@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.selection import VertexId, Vertices, points_end_to_end, vertices_among
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.body import Capsule
@@ -24,8 +25,8 @@ Excluded = Callable[[int, Ints], NDArray[np.bool_]]  # Which of these points of 
 
 
 def colliders_near(geometry: Geometry, low: Vec2, high: Vec2) -> list[int]:
-    """The colliders that can be selected and whose bounds meet a box, topmost first."""
-    return _selectable(geometry, boxes_meeting(geometry.bounds, low, high))
+    """The colliders that can be selected and whose bounds ever meet a box, topmost first."""
+    return _selectable(geometry, boxes_meeting(geometry.ranges, low, high))
 
 
 def colliders_around(geometry: Geometry, at: Vec2, within: float) -> list[int]:
@@ -44,11 +45,12 @@ def nearest_vertex(
     found = []
     for index in among:
         collider = geometry.colliders[index]
-        near = points_in(collider.points, at - (within, within), at + (within, within))
+        points = collider.points_at(geometry.time)
+        near = points_in(points, at - (within, within), at + (within, within))
         near = near[~excluded(index, near)] if excluded and len(near) else near
         if len(near):  # From afar, thousands may be under the pointer.
-            vertex = int(near[np.hypot(*(collider.points[near] - at).T).argmin()])
-            point = collider.vertex(vertex)
+            vertex = int(near[np.hypot(*(points[near] - at).T).argmin()])
+            point = shown_vertex(collider, vertex, geometry.time)
             found.append(Picked((index, vertex), point, (point - at).length))
     return _nearest(found, within)
 
@@ -59,7 +61,7 @@ def nearest_segment(
     found = []
     for index in among:
         collider = geometry.colliders[index]
-        starts, rows = _segments_in(collider, at - (within, within), at + (within, within))
+        starts, rows = _segments_in(collider.points_at(geometry.time), collider.closed, at, within)
         if excluded and len(starts):
             kept = ~(excluded(index, starts) | excluded(index, (starts + 1) % len(collider.points)))
             starts, rows = starts[kept], rows[kept]
@@ -71,13 +73,24 @@ def nearest_segment(
 
 def solid_at(geometry: Geometry, at: Vec2) -> int | None:
     for index in colliders_around(geometry, at, 0.0):
-        if geometry.colliders[index].closed:
-            a = geometry.colliders[index].points - at
-            b = np.roll(a, -1, axis=0)
-            above = (a[:, 1] * b[:, 0] - a[:, 0] * b[:, 1] > 0) == (b[:, 0] > a[:, 0])
-            if np.count_nonzero(((a[:, 0] > 0) != (b[:, 0] > 0)) & above) % 2:
-                return index
+        collider = geometry.colliders[index]
+        if collider.closed and _surrounds(collider.points_at(geometry.time), at):
+            return index
     return None
+
+
+def is_on(collider: Collider, at: Vec2, within: float) -> bool:
+    """Is the point in or near the collider, as that is before its motion?"""
+    rows = _segments_in(collider.points, collider.closed, at, within)[1].tolist()
+    gaps = ((_nearest_point(Vec2(ax, ay), Vec2(bx, by), at) - at).length for ax, ay, bx, by in rows)
+    return any(gap <= within for gap in gaps) or (collider.closed and _surrounds(collider.points, at))
+
+
+def _surrounds(points: Floats, at: Vec2) -> bool:
+    a = points - at
+    b = np.roll(a, -1, axis=0)
+    above = (a[:, 1] * b[:, 0] - a[:, 0] * b[:, 1] > 0) == (b[:, 0] > a[:, 0])
+    return bool(np.count_nonzero(((a[:, 0] > 0) != (b[:, 0] > 0)) & above) % 2)
 
 
 def hits_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
@@ -87,6 +100,9 @@ def hits_capsule(capsule: Capsule, at: Vec2, within: float) -> bool:
 
 def vertices_in_box(geometry: Geometry, among: Iterable[int], low: Vec2, high: Vec2) -> Vertices:
     points, starts = points_end_to_end(geometry.colliders, owners := sorted(among))
+    for owner, start in zip(owners, starts.tolist(), strict=True) if geometry.platforms else ():
+        if (collider := geometry.colliders[owner]).motion:
+            points[start : start + len(collider.points)] = collider.points_at(geometry.time)
     return vertices_among(owners, starts, points_in(points, low, high))
 
 
@@ -122,9 +138,10 @@ def _selectable(geometry: Geometry, indices: Ints) -> list[int]:
     return kept
 
 
-def _segments_in(collider: Collider, low: Vec2, high: Vec2) -> tuple[Ints, Floats]:
-    """The segments whose boxes meet the given one: their numbers, and rows of (ax, ay, bx, by)."""
-    points = np.vstack([collider.points, collider.points[:1]]) if collider.closed else collider.points
+def _segments_in(points: Floats, closed: bool, at: Vec2, within: float) -> tuple[Ints, Floats]:
+    """The segments whose boxes are that near a point: their numbers, and rows of (ax, ay, bx, by)."""
+    points = np.vstack([points, points[:1]]) if closed else points
+    low, high = at - (within, within), at + (within, within)
     x, y = points.T
     outside = np.zeros(len(points) - 1, bool)
     for beyond in (x < low.x, x > high.x, y < low.y, y > high.y):

@@ -108,6 +108,7 @@ class Selection(NamedTuple):
 
     colliders: frozenset[int] = frozenset()
     vertices: Vertices = listed_vertices(())
+    stop: int | None = None  # Of the path of the one selected collider.
 
 
 NOTHING = Selection()

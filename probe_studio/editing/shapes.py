@@ -3,7 +3,7 @@
 import numpy as np
 
 from probe_studio.common.errors import UserError
-from probe_studio.editing.transforms import tidy
+from probe_studio.editing.posed import tidy
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2, heading
 

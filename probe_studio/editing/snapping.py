@@ -4,6 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from probe_studio.editing import picking
+from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.transforms import step_from, tidy_point
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.units import Units
@@ -95,8 +96,8 @@ def snap(
 def on_segment(geometry: Geometry, picked: picking.Picked, step: float) -> Vec2:
     """Where a segment crosses the grid line nearest the picked point, or that point if it crosses none."""
     collider = geometry.colliders[picked.vertex[0]]
-    start = collider.vertex(picked.vertex[1])
-    edge = collider.vertex(picked.vertex[1] + 1) - start
+    start = shown_vertex(collider, picked.vertex[1], geometry.time)
+    edge = shown_vertex(collider, picked.vertex[1] + 1, geometry.time) - start
     axis = int(abs(edge.y) > abs(edge.x))
     along = (rounded(picked.point, step)[axis] - start[axis]) / edge[axis] if edge[axis] else 0.0
     return step_from(start, edge * along) if 0 < along < 1 else picked.point

@@ -13,7 +13,9 @@ import numpy as np
 
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
+from probe_studio.editing.posed import own_points, with_pivot_fixed
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
+from probe_studio.editing.stops import editable_stops, without_stop
 from probe_studio.editing.transforms import moved, with_colliders
 from probe_studio.scene.model import (
     Collider,
@@ -51,12 +53,17 @@ def duplicated(scene: Scene, selection: Selection, offset: Vec2) -> Edited:
 
 
 def deleted(scene: Scene, selection: Selection) -> Edited:
-    """Remove the selected vertices, or else colliders. A collider left with no face goes too."""
+    """Remove the selected stop or vertices, or else colliders. A collider left with no face goes too."""
+    if selection.stop is not None:
+        [index] = selection.colliders
+        if selection.stop >= len(editable_stops(scene.colliders[index])):
+            return scene, of_colliders([index])
+        return without_stop(scene, index, selection.stop)
     if not selection.vertices:
         return _replaced(scene, {index: [] for index in selection.colliders})[0], NOTHING
     remains = {}
     for index, vertices in selection.vertices.by_collider().items():
-        collider = scene.colliders[index]
+        collider = with_pivot_fixed(scene.colliders[index])
         points = np.delete(collider.points, vertices, axis=0)
         has_face = len(points) > 1 and (points != points[0]).any()
         closed = collider.closed and len(points) > 2
@@ -64,12 +71,10 @@ def deleted(scene: Scene, selection: Selection) -> Edited:
     return _replaced(scene, remains)
 
 
-def with_vertex_after(scene: Scene, before: VertexId, point: Vec2) -> Edited:
-    index, vertex = before
-    points = np.insert(scene.colliders[index].points, vertex + 1, point, axis=0)
-    return with_colliders(scene, {index: scene.colliders[index].with_points(points)}), of_vertices(
-        [(index, vertex + 1)]
-    )
+def with_vertex_after(scene: Scene, before: VertexId, point: Vec2, time: float = 0.0) -> Edited:
+    (index, vertex), collider = before, scene.colliders[before[0]]
+    points = np.insert(collider.points, vertex + 1, own_points(collider, np.array([point]), time), axis=0)
+    return with_colliders(scene, {index: collider.with_points(points)}), of_vertices([(index, vertex + 1)])
 
 
 def split(scene: Scene, selection: Selection) -> Edited:
@@ -78,24 +83,42 @@ def split(scene: Scene, selection: Selection) -> Edited:
         raise UserError("select the vertex to split at")
     pieces = {}
     for index, vertices in selection.vertices.by_collider().items():
-        collider, cuts = scene.colliders[index], vertices.tolist()
+        collider, cuts = with_pivot_fixed(scene.colliders[index]), vertices.tolist()
         first, *others = _split_solid(collider, cuts) if collider.closed else _split_line(collider, cuts)
         pieces[index] = [first, *_named_apart(scene, others)]
     return _replaced(scene, pieces)
 
 
-def joined(scene: Scene, selection: Selection) -> Edited:
+def joined(scene: Scene, selection: Selection, time: float = 0.0) -> Edited:
     """One collider of several, with the first one's settings: lines end to end, or solids merged."""
     first, *others = sorted(selection.colliders) or [0]
     if not others:
         raise UserError("select two or more colliders to join")
-    colliders = [scene.colliders[index] for index in (first, *others)]
+    colliders = _moving_as_one([scene.colliders[index] for index in (first, *others)], time)
     if len({collider.closed for collider in colliders}) > 1:
         raise UserError("a line cannot be joined to a solid; make both closed or both open")
     points = _union(colliders) if colliders[0].closed else _chain([each.points for each in colliders])
     return _replaced(
         scene, {first: [replace(colliders[0], points=points)], **{index: [] for index in others}}
     )
+
+
+def _moving_as_one(colliders: list[Collider], time: float) -> list[Collider]:
+    """Still colliders are fixed to the moving ones, as they stand at that time."""
+    moving = [with_pivot_fixed(each) for each in colliders if each.motion]
+    if not moving:
+        return colliders
+    leader = moving[0]
+    if other := next((each for each in moving if each.motion != leader.motion), None):
+        raise UserError(f"{leader.quoted} and {other.quoted} move differently; make one of them still first")
+    return [
+        replace(
+            each,
+            points=each.points if each.motion else own_points(leader, each.points, time),
+            motion=leader.motion,
+        )
+        for each in colliders
+    ]
 
 
 def _replaced(scene: Scene, replacements: dict[int, list[Collider]]) -> Edited:

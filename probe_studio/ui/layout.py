@@ -351,6 +351,8 @@ class Panes(QSplitter):
         selection = self._studio.document.selection
         if selection != self._selection:
             self._selection = selection
+            if selection.stop is not None:  # A path's fields have come, or grown.
+                QTimer.singleShot(0, self, self._fit_form)
             self.tabs.setTabText(0, "Selection" if selection.colliders else "Body")
             if selection.colliders:
                 unasked = self._opened_by_selection or not self.forms_are_open

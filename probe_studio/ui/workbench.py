@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from probe_studio.common.caching import clear_memos
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.canvas.play_keys import PlayKeys
+from probe_studio.ui.canvas.time_bar import TimeBar
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.jobs.animation import StageAnimation
 from probe_studio.ui.jobs.auditor import Auditor
@@ -48,6 +49,8 @@ class Workbench(QObject):
         self.game_session = GameSession(studio, self.files, window.preferences)
         self.animation = StageAnimation(studio)
         self.canvas_area = area = CanvasArea(studio, self.files)
+        self.time_bar = TimeBar(studio, self.playback)
+        area.add_beneath_canvas(self.time_bar)
         self.checker, self.log_fixer = Checker(studio), LogFixer(studio)
         requests = Requests(
             self.animation.switch,
@@ -65,6 +68,7 @@ class Workbench(QObject):
         play_keys = PlayKeys(studio, self.playback)
         for canvas in (area.canvas, area.second_canvas):
             canvas.installEventFilter(play_keys)
+        self.files.opened.connect(self.time_bar.stop)
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(self.game_watcher.forget)
         self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson))
@@ -150,6 +154,7 @@ class Workbench(QObject):
         self.files.remember_scene()
         self.files.watcher.stop()
         self.autosave.stop()
+        self.time_bar.stop()
         for job in (self.auditor, self.playback, self.user_probes, self.checker, self.game_watcher):
             job.close()
         self.game_session.close()

@@ -18,6 +18,9 @@ from PySide6.QtWidgets import (
 from probe_studio import Vec2
 from probe_studio.common.files import file_digest
 from probe_studio.controllers.catalogue import controller_problems
+from probe_studio.editing.selection import of_colliders
+from probe_studio.editing.stops import track_of
+from probe_studio.editing.tools.motion_handles import motion_handles
 from probe_studio.editing.tools.selecting import size_handles
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.reading import read_scene
@@ -27,7 +30,7 @@ _COMMANDS = (
     "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Plot, Checks, Pin this pose as a check, Back out, "
     "Select all, Join or merge, Delete, Duplicate, Mirror left to right, Hide or show, Fit everything, "
     "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out, "
-    "Cut, Copy, Paste, Select next vertex, Add vertex, Split at vertex, Lock or unlock"
+    "Cut, Copy, Paste, Select next vertex, Add vertex, Split at vertex, Lock or unlock, Rotate 90° clockwise"
 )
 RUN_MY_GAME = "Run my game"  # The monkey never runs a game.
 _NUMBERS = "0", "1", "0.3", "0.8", "2", "-1", "16", "45", "90", "100", "0.001", "1e9", "", "x"
@@ -59,6 +62,9 @@ class Monkey:
             self.drag_the_body: 2,
             self.drag_a_handle: 2,
             self.drag_anywhere: 2,
+            self.make_it_move: 2,
+            self.edit_a_path: 4,
+            self.slide_the_time: 2,
             self.open_a_lesson: 1,
             self.save_and_open: 1,
         }
@@ -165,6 +171,30 @@ class Monkey:
 
     def drag_anywhere(self):
         self.user.drag(self._spot(), self._spot())
+
+    def make_it_move(self):
+        if count := len(self.user.scene.colliders):
+            self.user.studio.editor.select(of_colliders([self._any(range(count))]))
+            self.user.choose("Make it move")
+
+    def edit_a_path(self):
+        document, studio = self.user.document, self.user.studio
+        studio.choose_tool("select")
+        if not (moving := [index for index, each in enumerate(self.user.scene.colliders) if each.motion]):
+            return
+        if document.selection.stop is None:
+            studio.editor.select(of_colliders([self._any(moving)]))
+        handles = motion_handles(document.scene, document.selection, document.time, studio.camera.pixel)
+        if handles and self.random.random() < 0.8:
+            at = self._any(handles, lambda each: each.kind).at
+            self.user.drag(at, at + (self._spot() - at) * 0.3)
+        else:
+            track = track_of(self.user.scene.colliders[self._any(moving)])[1]
+            self.user.double_click(Vec2(*track[:2].mean(axis=0).tolist()))
+
+    def slide_the_time(self):
+        if (slider := self.bench.time_bar.slider).isVisible():
+            slider.setValue(self._any(range(slider.maximum() + 1)))
 
     def open_a_lesson(self):
         count = len(self.bench.files.lessons)

@@ -108,7 +108,7 @@ def test_a_band_and_shift_select_colliders_and_then_their_vertices(user):
     user.show(Scene([line("a", (0, 0), (1, 0), (1, 1)), line("b", (2, 0), (3, 0))], Capsule((-3, 0))))
     user.drag((-0.5, -0.5), (0.5, 0.5))
     user.click((2.5, 0), held=SHIFT)
-    assert user.document.selection == ({0, 1}, set())
+    assert user.document.selection == ({0, 1}, set(), None)
     user.drag((0.5, -0.5), (2.4, 0.5))
     assert user.document.selection.vertices == {(0, 1), (1, 0)}
 

@@ -1,6 +1,5 @@
 """The drags of the select tool. Each lives from a press to its release, and says what the scene would be."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -10,10 +9,12 @@ from numpy.typing import NDArray
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
+from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.selection import Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.sizes import are_many
 from probe_studio.editing.snapping import Pointer, fine_step, rounded, snapped_angle
-from probe_studio.editing.tools.tool import Ghost, Overlay, length_and_angle
+from probe_studio.editing.tools.motion_handles import Handle
+from probe_studio.editing.tools.tool import DragResult, Ghost, Overlay, length_and_angle
 from probe_studio.editing.transforms import moved, rotated, with_settings
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.limits import MAX_RADIUS, MIN_RADIUS
@@ -31,15 +32,6 @@ class Fan(NamedTuple):
     centre: Vec2
     tips: tuple[Vec2, ...]
     owner: int
-
-
-class DragResult(NamedTuple):
-    label: str
-    scene: Scene
-    overlay: Overlay
-    selection: Selection | None = None
-    # A selection that is too large to follow the mouse has only a ghost, and this edit is made on release.
-    postponed: Callable[[Scene, Selection], Scene] | None = None
 
 
 class CapsuleDrag(NamedTuple):
@@ -84,11 +76,14 @@ class MoveDrag(NamedTuple):
     def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         scene, selection = workspace.document.committed, workspace.document.selection
         collider, index = scene.colliders[self.lead[0]], self.lead[1]
-        start = collider.vertex(index)
+        time = workspace.document.time
+        start = shown_vertex(collider, index, time)
         sides = [
             side for side in (index - 1, index + 1) if collider.closed or 0 <= side < len(collider.points)
         ]
-        neighbours = [collider.vertex(side) for side in sides] if len(selection.vertices) == 1 else []
+        neighbours = (
+            [shown_vertex(collider, side, time) for side in sides] if len(selection.vertices) == 1 else []
+        )
 
         def moving(owner: int, points: Ints) -> NDArray[np.bool_]:
             if selection.vertices:
@@ -104,11 +99,13 @@ class MoveDrag(NamedTuple):
         overlay = Overlay(readouts=((end, place), *readouts), snap=snap, cursor="move")
         if _is_too_large_to_follow(scene, selection):
             overlay = overlay._replace(ghost=Ghost(end - start))
-            return DragResult("Move", scene, overlay, postponed=partial(moved, start=start, end=end))
+            return DragResult(
+                "Move", scene, overlay, postponed=partial(moved, start=start, end=end, time=time)
+            )
         shown = workspace.document.scene
         # Most moves of the mouse snap to where the last one did, and then nothing need be worked out again.
-        if shown is scene or shown.colliders[self.lead[0]].vertex(index) != end:
-            shown = workspace.with_capsule_carried(moved(scene, selection, start, end))
+        if shown is scene or shown_vertex(shown.colliders[self.lead[0]], index, time) != end:
+            shown = workspace.with_capsule_carried(moved(scene, selection, start, end, time))
         return DragResult("Move", shown, overlay)
 
 
@@ -120,7 +117,7 @@ class RotateDrag(NamedTuple):
         stepped = (pointer.shift or workspace.snapping.angles) and not pointer.ctrl
         turn = snapped_angle(turn) if stepped else round(turn, 1 if pointer.ctrl else 0)
         scene, selection = workspace.document.committed, workspace.document.selection
-        rotate = partial(rotated, degrees=turn, pivot=self.pivot)
+        rotate = partial(rotated, degrees=turn, pivot=self.pivot, time=workspace.document.time)
         overlay = Overlay((self.pivot,), ((pointer.at, f"{turn:zg}°"),), cursor="grabbing")
         if _is_too_large_to_follow(scene, selection):
             overlay = overlay._replace(ghost=Ghost(degrees=turn, pivot=self.pivot))
@@ -162,7 +159,7 @@ class StandAngleDrag(NamedTuple):
         return DragResult("Set stand angle", changed, Overlay(readouts=(readout,), cursor="grabbing"))
 
 
-Drag = StandAngleDrag | CapsuleDrag | SizeDrag | MoveDrag | RotateDrag | BandDrag
+Drag = StandAngleDrag | CapsuleDrag | SizeDrag | MoveDrag | RotateDrag | BandDrag | Handle
 
 
 def _is_too_large_to_follow(scene: Scene, selection: Selection) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from probe_studio.common.errors import UserError
 from probe_studio.editing import picking
+from probe_studio.editing.posed import own_points, shown_vertex, with_pivot_fixed
 from probe_studio.editing.selection import VertexId, of_colliders
 from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.structure import Edited, drawn
@@ -143,16 +144,16 @@ class DrawingTool(Tool):
             closed = closed or (self._always_closed and len(points) > 2)
             return drawn(scene, [Collider("shape" if closed else "terrain", np.array(points), closed)])
         index, end = self._continued
-        old, new = scene.colliders[index].points, np.array(points)[1:]
-        longer = replace(
-            scene.colliders[index], points=np.vstack([old, new] if end else [new[::-1], old]), closed=closed
-        )
+        collider = with_pivot_fixed(scene.colliders[index])
+        old, new = collider.points, own_points(collider, np.array(points)[1:], self.document.time)
+        longer = replace(collider, points=np.vstack([old, new] if end else [new[::-1], old]), closed=closed)
         return with_colliders(scene, {index: longer}), of_colliders([index])
 
     def _first_point(self) -> Vec2:
         if self._continued is None:
             return self._points[0]
-        return self.document.committed.colliders[self._continued[0]].vertex(0 if self._continued[1] else -1)
+        index, end = self._continued
+        return shown_vertex(self.document.committed.colliders[index], 0 if end else -1, self.document.time)
 
     def _next(self, pointer: Pointer) -> tuple[Snap, bool]:
         """Where the next point would go, and whether it would close the outline."""

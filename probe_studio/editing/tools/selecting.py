@@ -7,21 +7,29 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from probe_studio.editing import picking
+from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.snapping import Pointer, on_segment, snap_step
+from probe_studio.editing.stops import editable_stops, with_stop_at
 from probe_studio.editing.structure import with_vertex_after
 from probe_studio.editing.tools.drags import (
     BandDrag,
     CapsuleDrag,
     Drag,
-    DragResult,
     Fan,
     MoveDrag,
     RotateDrag,
     SizeDrag,
     StandAngleDrag,
 )
-from probe_studio.editing.tools.tool import Overlay, Tool, is_drag, length_and_angle
+from probe_studio.editing.tools.motion_handles import (
+    Handle,
+    edited_platform,
+    motion_handles,
+    outline_under,
+    time_on_track,
+)
+from probe_studio.editing.tools.tool import DragResult, Overlay, Tool, is_drag, length_and_angle
 from probe_studio.editing.transforms import selection_box, selection_centre
 from probe_studio.editing.workspace import Workspace
 from probe_studio.physics.sweep import overlapped_by
@@ -35,15 +43,18 @@ _SMALLEST_WITH_HANDLES = 16  # Pixels of radius.
 
 
 class _Pick(NamedTuple):
-    kind: Literal["fan", "rotate", "width", "height", "capsule", "vertex", "segment", "solid", "nothing"]
+    kind: Literal[
+        "fan", "rotate", "width", "height", "capsule", "vertex", "segment", "solid", "path", "nothing"
+    ]
     vertex: VertexId = (0, 0)
+    handle: Handle | None = None  # One of a platform's path, which comes before whatever is beneath it.
 
 
-def rotate_handle(scene: Scene, selection: Selection, pixel: float) -> Vec2 | None:
+def rotate_handle(scene: Scene, selection: Selection, pixel: float, time: float = 0.0) -> Vec2 | None:
     """Above the middle of the selection or, where the body is in the way, beside the body."""
-    if not selection.colliders or len(selection.vertices) == 1:
+    if not selection.colliders or len(selection.vertices) == 1 or selection.stop is not None:
         return None
-    (low, high), capsule, room = selection_box(scene, selection), scene.capsule, _OFF_THE_BODY * pixel
+    (low, high), capsule, room = selection_box(scene, selection, time), scene.capsule, _OFF_THE_BODY * pixel
     handle = Vec2((low.x + high.x) / 2, high.y + _ROTATE_HANDLE_PIXELS * pixel)
     if not picking.hits_capsule(capsule, handle, room):
         return handle
@@ -69,6 +80,7 @@ class SelectTool(Tool):
         self._pressed: Pointer | None = None
         self._drag: Drag = BandDrag()
         self._dragging = False
+        self._latest: Pointer | None = None
         self._selection_if_clicked = NOTHING
 
     @property
@@ -76,7 +88,15 @@ class SelectTool(Tool):
         return self.busy and isinstance(self._drag, StandAngleDrag)
 
     @property
+    def holds_the_body(self) -> bool:
+        return self.busy and isinstance(self._drag, CapsuleDrag)
+
+    @property
     def hint(self) -> str:
+        if self.document.selection.stop is not None:
+            return "Drag where it goes · the dot turns it · drag a time sideways · Del removes the stop"
+        if edited_platform(self.document.scene, self.document.selection) is not None:
+            return "Drag to move it and its path · click or drag a stop · double-click the path to add one"
         if self.document.selection.vertices:
             return "Drag or nudge · Shift: 5° steps · Ctrl: no snapping · K splits here · Del removes"
         if self.document.selection.colliders:
@@ -96,21 +116,34 @@ class SelectTool(Tool):
         target, selection, scene = self._target(pointer), self.document.selection, self.document.committed
         self._pressed, self._drag = pointer, BandDrag()
         self._selection_if_clicked = (
-            selection if pointer.shift or target.kind in ("rotate", "fan") else NOTHING
+            selection if pointer.shift or target.kind in ("rotate", "fan", "path") else NOTHING
         )
-        if target.kind == "fan" and self.fan:
+        if handle := target.handle:
+            self._drag, self._selection_if_clicked = handle, selection
+            if handle.from_platform:
+                self._selection_if_clicked = of_colliders([handle.owner])
+            elif handle.kind == "stop":
+                self._selection_if_clicked = selection._replace(stop=handle.number)
+                self.document.select(self._selection_if_clicked)
+        elif target.kind == "fan" and self.fan:
             self._drag = StandAngleDrag(self.fan)
         elif target.kind == "rotate":
-            self._drag = RotateDrag(selection_centre(scene, selection))
+            self._drag = RotateDrag(selection_centre(scene, selection, self.document.time))
         elif target.kind in ("width", "height"):
             self._drag = SizeDrag(int(target.kind == "height"))
         elif target.kind == "capsule":
             self._drag = CapsuleDrag()
             self.document.select(NOTHING)
-        elif target.kind != "nothing":
+        elif target.kind not in ("nothing", "path"):
             self._grab(target, pointer)
 
+    def follow_time(self) -> None:
+        """A body that is held still meets the ground that comes to it."""
+        if self.holds_the_body and self._dragging and self._latest:
+            self.move(self._latest)
+
     def move(self, pointer: Pointer) -> None:
+        self._latest = pointer
         if self._pressed is None:
             self.overlay = self._hover(self._target(pointer), pointer)
             return
@@ -141,9 +174,16 @@ class SelectTool(Tool):
         segment = picking.nearest_segment(
             geometry, self.workspace.colliders_under(pointer), pointer.at, pointer.grab
         )
-        if segment and self._target(pointer).kind == "segment":
+        target = self._target(pointer)
+        if segment and target.kind == "segment" and not target.handle:
             point = on_segment(geometry, segment, snap_step(pointer, self.workspace.snapping, scene.units))
-            self.document.commit("Add vertex", *with_vertex_after(scene, segment.vertex, point))
+            self.document.commit(
+                "Add vertex", *with_vertex_after(scene, segment.vertex, point, geometry.time)
+            )
+        elif (passing := time_on_track(scene, self.document.selection, pointer)) and not self._handle(
+            pointer
+        ):
+            self.document.commit("Add stop", *with_stop_at(scene, *passing))
         self.press(pointer)
 
     def cancel(self) -> None:
@@ -159,7 +199,9 @@ class SelectTool(Tool):
             pointer.shift and not selection.vertices and index not in selection.colliders
         )
         if whole:
-            distances = np.hypot(*(self.document.committed.colliders[index].points - pointer.at).T)
+            distances = np.hypot(
+                *(self.document.committed.colliders[index].points_at(self.document.time) - pointer.at).T
+            )
             lead = index, int(distances.argmin())
             held = index in selection.colliders and not selection.vertices
             toggled = selection.colliders - {index} if held else selection.colliders | {index}
@@ -172,10 +214,33 @@ class SelectTool(Tool):
         if not held:
             self.document.select(clicked)
 
+    def _handle(self, pointer: Pointer) -> Handle | None:
+        document = self.document
+        handles = motion_handles(document.committed, document.selection, document.time, pointer.pixel)
+        return next((each for each in handles if each.is_under(pointer)), None)
+
     def _target(self, pointer: Pointer) -> _Pick:
+        scene, selection = self.document.committed, self.document.selection
+        if handle := self._handle(pointer):
+            return _Pick("nothing", handle=handle)
+        target, owner = self._target_in_level(pointer), edited_platform(scene, selection)
+        if owner is None or target.kind not in ("vertex", "segment", "solid", "nothing"):
+            return target
+        if target.kind != "nothing" and target.vertex[0] == owner:
+            if selection.stop is None or selection.stop >= len(editable_stops(scene.colliders[owner])):
+                return target
+            return _Pick(
+                "nothing", handle=Handle("stop", owner, selection.stop, pointer.at, from_platform=True)
+            )
+        if handle := outline_under(scene, selection, pointer):
+            return _Pick("nothing", handle=handle)
+        # The first click of a double click must not deselect the platform.
+        return _Pick("path") if time_on_track(scene, selection, pointer) else target
+
+    def _target_in_level(self, pointer: Pointer) -> _Pick:
         geometry, scene = self.document.committed_world.geometry, self.document.committed
         at, near, selection = pointer.at, self.workspace.colliders_under(pointer), self.document.selection
-        handle = rotate_handle(scene, selection, pointer.pixel)
+        handle = rotate_handle(scene, selection, pointer.pixel, geometry.time)
         if handle and (handle - at).length <= pointer.grab:
             return _Pick("rotate")
         if self.fan and any((tip - at).length <= pointer.grab for tip in self.fan.tips):
@@ -204,6 +269,10 @@ class SelectTool(Tool):
         return _Pick("nothing") if solid is None else _Pick("solid", (solid, 0))
 
     def _hover(self, target: _Pick, pointer: Pointer) -> Overlay:
+        if target.handle:
+            return Overlay(readouts=((pointer.at, target.handle.hint),), cursor="grab")
+        if target.kind == "path":
+            return Overlay(readouts=((pointer.at, "double-click to add a stop"),), cursor="arrow")
         if target.kind == "fan":
             return Overlay(readouts=((pointer.at, "drag to set the stand angle"),), cursor="grab")
         scene = self.document.committed
@@ -213,7 +282,7 @@ class SelectTool(Tool):
         if target.kind not in ("vertex", "segment"):
             return Overlay(cursor="grab" if target.kind == "rotate" else "arrow")
         collider, index = scene.colliders[target.vertex[0]], target.vertex[1]
-        start, end = collider.vertex(index), collider.vertex(index + 1)
+        start, end = (shown_vertex(collider, each, self.document.time) for each in (index, index + 1))
         if target.kind == "vertex":
             return Overlay(readouts=((start, scene.units.point(start)),), hovered=(start,), cursor="move")
         left, right = sorted((start, end))

@@ -1,7 +1,9 @@
 """What the canvas asks of a tool. A tool previews freely and commits once, so cancelling repairs nothing."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+from probe_studio.editing.selection import Selection
 from probe_studio.editing.snapping import Pointer, Snap
 from probe_studio.editing.transforms import turned
 from probe_studio.editing.workspace import Workspace
@@ -34,6 +36,15 @@ class Overlay(NamedTuple):
     hovered: tuple[Vec2, ...] = ()  # A vertex, or the ends of a segment.
     cursor: str = "cross"
     ghost: Ghost | None = None
+
+
+class DragResult(NamedTuple):
+    label: str
+    scene: Scene
+    overlay: Overlay
+    selection: Selection | None = None
+    # A selection that is too large to follow the mouse has only a ghost, and this edit is made on release.
+    postponed: Callable[[Scene, Selection], Scene] | None = None
 
 
 class Tool:

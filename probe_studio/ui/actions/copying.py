@@ -23,7 +23,9 @@ def cut_selection(studio: Studio) -> None:
         )
         return
     copy_selection(studio)
-    studio.editor.edit_selection("Cut", structure.deleted)
+    studio.editor.edit_selection(
+        "Cut", lambda scene, chosen: structure.deleted(scene, chosen._replace(stop=None))
+    )
 
 
 def paste(studio: Studio) -> None:

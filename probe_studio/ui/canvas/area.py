@@ -1,5 +1,8 @@
 """The middle of the window: one canvas or two, the legend, and the note that `layout` puts above them."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -39,6 +42,7 @@ class CanvasArea(QWidget):
         host, layout = holding(views), column()
         layout.addWidget(host, 1)
         layout.addWidget(self.legend)
+        self.add_beneath_canvas: Callable[[QWidget], None] = partial(layout.insertWidget, 1)
         self.setLayout(layout)
         self.notice = Notice(host)
         studio.message.connect(self.notice.show_message)

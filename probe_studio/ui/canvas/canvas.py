@@ -25,6 +25,7 @@ from probe_studio.ui.painting.handles import paint_ghost, paint_overlay, paint_r
 from probe_studio.ui.painting.loupe import loupe_room
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
+from probe_studio.ui.painting.tracks import paint_motion_handles
 from probe_studio.ui.painting.view import (
     Backdrop,
     Handles,
@@ -32,6 +33,7 @@ from probe_studio.ui.painting.view import (
     paint_awaited_level,
     paint_backdrop,
     paint_foreground,
+    paint_platforms,
 )
 from probe_studio.ui.state.studio import Studio
 
@@ -104,9 +106,11 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             backdrop = self._backdrop.paint(painter, (camera, backdrop_key(picture)), paint_afresh)
             sketch = Sketch(painter, camera, picture.theme)
+            backdrop = paint_platforms(sketch, picture, backdrop)
             if ghost := self._editor.tool.overlay.ghost:
                 paint_ghost(sketch, picture, ghost)
             paint_rotate_handle(sketch, picture)
+            paint_motion_handles(sketch, picture)
             paint_overlay(sketch, self._editor.tool.overlay)
             self._handles = paint_foreground(sketch, picture, backdrop, self._handles.loupe_spot)
 

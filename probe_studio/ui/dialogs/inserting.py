@@ -134,8 +134,8 @@ def rotate_by(parent: QWidget, studio: Studio) -> None:
     def make(scene: Scene) -> Edited:
         [degrees] = numbers()
         check_editable(scene, selection)
-        pivot = transforms.selection_centre(scene, selection)
-        return transforms.rotated(scene, selection, degrees, pivot), selection
+        pivot = transforms.selection_centre(scene, selection, studio.document.time)
+        return transforms.rotated(scene, selection, degrees, pivot, studio.document.time), selection
 
     dialog.run(make)
 

@@ -8,7 +8,7 @@ from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
-from probe_studio.ui.painting.view import paint_backdrop, paint_foreground
+from probe_studio.ui.painting.view import paint_view
 
 
 class Preview(QWidget):
@@ -29,7 +29,7 @@ class Preview(QWidget):
         if self.picture:
             with QPainter(self) as painter:
                 sketch = Sketch(painter, self._camera(), self.picture.theme)
-                paint_foreground(sketch, self.picture, paint_backdrop(sketch, self.picture))
+                paint_view(sketch, self.picture)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         about = event.position().x(), event.position().y()

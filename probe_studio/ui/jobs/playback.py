@@ -66,7 +66,7 @@ class Playback(QObject):
         studio.changed.connect(self._leave_frame_if_body_moved)
         studio.changed.connect(self._follower.start)
         studio.rerun_requested.connect(lambda: self.rerun() if self.stale else None)
-        studio.posed.connect(self._leave_frame)
+        studio.posed.connect(self.leave_frame)
 
     @property
     def frames(self) -> Frames:
@@ -124,7 +124,7 @@ class Playback(QObject):
             return
         if (run := self.scripted_run) is None or self.cursor is None:
             self._start_camera = self._studio.camera
-            self._begin_again(self._studio.scene.capsule.position)
+            self._begin_again(self._studio.scene.capsule.position, self._studio.document.world.geometry.time)
         elif self.has_fallen_out:
             self.restart()
             return
@@ -141,7 +141,7 @@ class Playback(QObject):
         if run := self.scripted_run:
             assert run.script
             start = run.script.start
-            self._begin_again(start)
+            self._begin_again(start, run.script.time)
             now, then = self._studio.camera, self._start_camera
             self._studio.centre_on(
                 then.centre if then and then.scale == now.scale and then.sees(start) else start
@@ -167,6 +167,15 @@ class Playback(QObject):
             self.keeps_up = self.cursor == len(self.frames) - 1
             self.show()
             self._light_deciding_stage()
+
+    def go_to_time(self, level_time: float) -> None:
+        """To the frame that met the platforms then, if a frame is on show and its run has that one."""
+        times = self.frames["level_time"]
+        if self.cursor is not None and len(times) and times[0] - self.setup().dt <= level_time <= times[-1]:
+            self.seek(int(abs(times - level_time).argmin()))
+        else:
+            self.leave_frame()
+            self._studio.set_time(level_time)
 
     def switch_replay(self) -> None:
         (self.pause if self.mode == "replaying" else self.replay)()
@@ -274,9 +283,9 @@ class Playback(QObject):
         self.show()
         self._light_deciding_stage()
 
-    def _begin_again(self, start: Vec2) -> None:
+    def _begin_again(self, start: Vec2, level_time: float) -> None:
         """The run on show becomes the grey one."""
-        recording = _recorder(self._studio.setup(), Script(start))
+        recording = _recorder(self._studio.setup(), Script(start, time=level_time))
         self._begin(TimelineRun(recording.run, self.timeline_run.run))
         self._recording = recording
 
@@ -429,9 +438,9 @@ class Playback(QObject):
         # A capsule that only follows an edit of the terrain, or rests at another probe's skin, was not moved.
         alone = scene.probe == before.probe and scene.colliders is before.colliders
         if scene.capsule.position != before.capsule.position and alone:
-            self._leave_frame()
+            self.leave_frame()
 
-    def _leave_frame(self) -> None:
+    def leave_frame(self) -> None:
         """Show the scene's own capsule again. The run stays."""
         if self.cursor is not None and self.mode != "rerunning":
             self._stop()

@@ -53,6 +53,8 @@ class SecondRun:
         recording, played = self._recording, self.timeline_run.frames
         if not (recording and leader.script and recording.script.start == leader.script.start):
             return False
+        if recording.script.time != leader.script.time:
+            return False
         same_keys = all(
             np.array_equal(played[name], leader.frames[name][: len(played)]) for name in Input._fields
         )

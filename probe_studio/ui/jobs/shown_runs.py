@@ -44,7 +44,8 @@ def shown_run(
         # Its numbers are those of the frame that decided the event, and not of the one on show.
         return found._replace(frame_number=int(run.frames["number"][found.frame]), stage=None)
 
-    frame = ShownFrame(position_at(run.frames, index), inspection, timeline.events_at(index), cause)
+    time = float(run.frames["level_time"][index])
+    frame = ShownFrame(position_at(run.frames, index), inspection, timeline.events_at(index), cause, time)
     return ShownRun(None if cursor is None else frame, paths)
 
 

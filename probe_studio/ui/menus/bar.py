@@ -30,7 +30,7 @@ _ZOOM_PER_KEY = 1.5
 _CONTEXT_MENU = (
     ("Bring the body here", "Pin this pose as a check"),
     ("Cut", "Copy", "Paste", "Duplicate", "Delete"),
-    ("Add vertex", "Split at vertex", "Join or merge", "Rotate"),
+    ("Add vertex", "Split at vertex", "Join or merge", "Rotate", "Make it move"),
     ("Copy picture", "Copy trace"),
 )
 
@@ -135,7 +135,11 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
 
     def fit_selection() -> None:
         scene, selection = studio.scene, studio.document.selection
-        box = selection_box(scene, selection) if selection.colliders else scene.capsule.corners
+        box = (
+            selection_box(scene, selection, studio.document.time)
+            if selection.colliders
+            else scene.capsule.corners
+        )
         studio.frame(around(box, (2 if selection.colliders else 1) * scene.capsule.radius))
 
     def layer(key: str, title: str, tip: str = "") -> Command:

@@ -9,6 +9,7 @@ from probe_studio.editing import structure, transforms
 from probe_studio.editing.snapping import grid_steps
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.actions import copying
+from probe_studio.ui.controls import moving
 from probe_studio.ui.controls.commands import Command, Commands
 from probe_studio.ui.dialogs import inserting
 from probe_studio.ui.state.studio import Studio
@@ -89,7 +90,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         ),
         on_selection(
             "&Join or merge",
-            lambda: editor.edit_selection("Join", structure.joined),
+            editor.join,
             "J",
             "Make one collider of the selected lines, or solids",
         ),
@@ -100,6 +101,9 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         on_selection("&Mirror left to right", lambda: editor.mirror(0), "X"),
         on_selection("Mirror top to &bottom", lambda: editor.mirror(1), "Y"),
         None,
+        on_selection("Make it move", partial(moving.switch_motion, studio), "")._replace(
+            title=partial(moving.switch_title, studio)
+        ),
         on_selection("&Hide or show", partial(switch, "Hide", "hidden"), "H"),
         on_selection("Loc&k or unlock", partial(switch, "Lock", "locked"), "L"),
     )

@@ -85,7 +85,7 @@ def padded(points: Floats, least: float, margin: float = _MARGIN) -> Box:
 def whole_scene(scene: Scene, geometry: Geometry) -> Box:
     capsule = scene.capsule
     room = capsule.radius * (2 if scene.colliders else 5)
-    return padded(np.vstack([geometry.bounds.reshape(-1, 2), capsule.corners]), room)
+    return padded(np.vstack([geometry.ranges.reshape(-1, 2), capsule.corners]), room)
 
 
 def opening_view(scene: Scene, geometry: Geometry) -> Box:

@@ -15,7 +15,7 @@ from probe_studio.ui.painting.camera import Box, Camera, framing
 from probe_studio.ui.painting.layers import legend_height, paint_legend
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
-from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_backdrop, paint_caption, paint_foreground
+from probe_studio.ui.painting.view import CAPTION_HEIGHT, paint_caption, paint_view
 
 
 def start_headless() -> None:
@@ -78,7 +78,7 @@ def _paint(painter: QPainter, pictures: Sequence[Picture], camera: Camera) -> No
         painter.translate(0, CAPTION_HEIGHT)
         painter.setClipRect(QRectF(0, 0, camera.width, camera.height))
         sketch = Sketch(painter, camera, picture.theme)
-        paint_foreground(sketch, picture, paint_backdrop(sketch, picture))
+        paint_view(sketch, picture)
         if place:
             painter.fillRect(QRectF(0, 0, 2, camera.height), picture.theme.colour("border"))
         painter.restore()

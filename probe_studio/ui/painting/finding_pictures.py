@@ -20,7 +20,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import Box, padded
-from probe_studio.ui.painting.finding_marks import FindingMarks
+from probe_studio.ui.painting.finding_marks import FindingMarks, finding_at
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import LIGHT
 
@@ -49,7 +49,9 @@ def _replayed(setup: Setup, finding: Finding, run: Run) -> Picture:
     scene = replace(setup.scene, capsule=setup.scene.capsule.at(position_at(frames, index)))
     paths, inspection = Paths(frames, frames[:0], events_in(run), None), inspect_played(run, index)
     inspection = inspection and inspection.during([finding.kind])
-    return Picture(scene, setup.world, inspection, LIGHT, marks=FindingMarks([finding]), paths=paths)
+    return Picture(
+        scene, run.setup_at(index).world, inspection, LIGHT, marks=FindingMarks([finding]), paths=paths
+    )
 
 
 def html_report(
@@ -67,7 +69,7 @@ def html_report(
         if finding.replay:
             setup = source.setup_in(world)
             picture = _replayed(setup, finding, replay(setup, finding.replay))
-            view = walk_view(scene.capsule, finding)
+            view = walk_view(scene.capsule, finding_at(finding, picture.geometry))
         else:
             scene = replace(scene, capsule=scene.capsule.at(finding.worst))
             picture = Picture(

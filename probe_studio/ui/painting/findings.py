@@ -3,7 +3,7 @@
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import UP
 from probe_studio.ui.painting.clipping import clipped_lines
-from probe_studio.ui.painting.finding_marks import is_grey, without_repeats
+from probe_studio.ui.painting.finding_marks import FindingMarks, is_grey, without_repeats
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 
@@ -13,18 +13,18 @@ _BAND, _THIN_BAND, _SAME_SPOT = 9, 5, 2  # Pixels.
 _NAME_HEIGHTS = 5, 24, -30  # Pixels. The air comes first, as seams would strike a name through.
 
 
-def paint_findings(sketch: Sketch, picture: Picture) -> None:
+def paint_findings(sketch: Sketch, picture: Picture, marks: FindingMarks) -> None:
     """A band along the faces, and a ring for each, since many lie at a single corner.
 
     Accepted and uncertain findings are grey, as stale ones are.
     """
-    if not picture.marks.findings:
+    if not marks.findings:
         return
     camera = sketch.camera
-    seen = picture.marks.findings_in(camera.visible(), _MOST_MARKED)
+    seen = marks.findings_in(camera.visible(), _MOST_MARKED)
     for grey in (True, False):
         colour = "disabled" if grey or picture.findings_are_stale else "fault"
-        lines = picture.marks.lines_in(camera.visible(_BAND), grey=grey)
+        lines = marks.lines_in(camera.visible(_BAND), grey=grey)
         _paint_bands(sketch, lines, colour)
         for finding in (each for each in seen if is_grey(each) == grey):
             sketch.marker(finding.contact, "ring", colour, 8)

@@ -17,12 +17,12 @@ _GHOST_SPECK = 4  # Pixels. A run of faces that is no wider is drawn as one line
 _MOST_GLOWING = 600  # Faces. Of more in view, an even sample glows.
 
 
-def paint_halo(sketch: Sketch, picture: Picture) -> None:
+def paint_halo(sketch: Sketch, picture: Picture, wanted: NDArray[np.bool_]) -> None:
     """Beneath the terrain, so that the faces keep their colours."""
-    if not picture.selection.colliders or not len(owners := picture.selected):
+    if not picture.selection.colliders or not len(owners := picture.selected[wanted[picture.selected]]):
         return
     camera, chosen = sketch.camera, _flags(picture, owners)
-    (low, high), bounds = camera.visible(8), picture.geometry.bounds[owners].T
+    (low, high), bounds = camera.visible(8), picture.geometry.ranges[owners].T
     box = np.maximum(bounds[:2].min(axis=1), low).tolist(), np.minimum(bounds[2:].max(axis=1), high).tolist()
     ends = picture.geometry.faces_in_view(*box, camera.pixel, chosen)[1]
     sketch.pen("text", 9, opacity=0.25)
@@ -30,24 +30,27 @@ def paint_halo(sketch: Sketch, picture: Picture) -> None:
 
 
 def paint_handles(sketch: Sketch, picture: Picture) -> None:
-    scene, selection = picture.scene, picture.selection
+    scene, selection, time = picture.scene, picture.selection, picture.geometry.time
     if not selection.colliders:
         return
     owners = picture.selected
-    owners = owners[boxes_meeting(picture.geometry.bounds[owners], *sketch.camera.visible(8))]
+    owners = owners[boxes_meeting(picture.geometry.ranges[owners], *sketch.camera.visible(8))]
     if 0 < len(owners) <= _MOST_HANDLES:
         _paint_squares(
-            sketch, np.concatenate([scene.colliders[index].points for index in owners.tolist()]), "canvas", 3
+            sketch,
+            np.concatenate([scene.colliders[index].points_at(time) for index in owners.tolist()]),
+            "canvas",
+            3,
         )
     if selection.vertices:
-        _paint_squares(sketch, selected_points(scene.colliders, selection), "accent", 4.5)
+        _paint_squares(sketch, selected_points(scene.colliders, selection, time), "accent", 4.5)
 
 
 def paint_rotate_handle(sketch: Sketch, picture: Picture) -> None:
     """It makes way for the body, and so is no part of the backdrop."""
     pixel = sketch.camera.pixel
-    if handle := rotate_handle(picture.scene, picture.selection, pixel):
-        low, high = selection_box(picture.scene, picture.selection)
+    if handle := rotate_handle(picture.scene, picture.selection, pixel, picture.geometry.time):
+        low, high = selection_box(picture.scene, picture.selection, picture.geometry.time)
         root = Vec2(min(max(handle.x, low.x), high.x), high.y)
         sketch.pen("accent", 1, dashed=True)
         sketch.line(handle + (root - handle).unit() * (6 * pixel), root)
@@ -66,7 +69,7 @@ def paint_ghost(sketch: Sketch, picture: Picture, ghost: Ghost) -> None:
     seen = turned(corners - ghost.offset, -ghost.degrees, ghost.pivot)
     low, high = Vec2(*seen.min(axis=0).tolist()), Vec2(*seen.max(axis=0).tolist())
     if selection.vertices:
-        points = selected_points(picture.scene.colliders, selection)
+        points = selected_points(picture.scene.colliders, selection, picture.geometry.time)
         near = points_in(points, low, high)
         _paint_squares(sketch, ghost.placed(points[near[:: len(near) // _MOST_HANDLES + 1]]), "canvas", 3)
         return

@@ -186,7 +186,7 @@ def paint_loupe(painter: QPainter, picture: Picture, loupe: Camera, camera: Came
     sketch = Sketch(painter, loupe, theme)
     sketch.labelling = False
     paint_capsule(sketch, picture.scene.capsule)
-    terrain = Occupancy(paint_terrain(sketch, picture), loupe.width, loupe.height)
+    terrain = Occupancy(paint_terrain(sketch, picture, picture.geometry.shown), loupe.width, loupe.height)
     paint_trace(sketch, picture, true_scale=True)
     bar = paint_scale_bar(sketch, picture.scene.units, terrain, 8, 70)
     painter.fillRect(title := QRectF(0, 0, box.width(), 19), theme.colour("panel"))

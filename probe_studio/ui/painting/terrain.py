@@ -33,10 +33,10 @@ _NAMED_AT = 0.5, 0.8, 0.2  # Along a face: the first that is free.
 _DASHED, _THIN = 1, 2
 
 
-def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
-    """Returns the lines drawn, in pixels."""
+def paint_terrain(sketch: Sketch, picture: Picture, wanted: NDArray[np.bool_]) -> Floats:
+    """Paints the `wanted` colliders, and returns the lines drawn, in pixels."""
     geometry, camera = picture.geometry, sketch.camera
-    faces, ends = geometry.faces_in_view(*camera.visible(8), _SPECK * camera.pixel, geometry.shown)
+    faces, ends = geometry.faces_in_view(*camera.visible(8), _SPECK * camera.pixel, wanted)
     faces, ends, seams = without_seams(faces, ends)
     if (buried := buried_among_specks(geometry, faces, ends, camera.pixel)).any():
         faces, ends = faces[~buried], ends[~buried]
@@ -48,7 +48,7 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
     if len(lines) > _MANY_FACES:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
-    _fill_solids(sketch, picture)
+    _fill_solids(sketch, picture, wanted)
     if 0 < len(seams) <= _MOST_SEAMS:
         sketch.pen("dim", 1, opacity=0.65)
         with sketch.hard_edged():
@@ -68,18 +68,20 @@ def paint_terrain(sketch: Sketch, picture: Picture) -> Floats:
             sketch.screen_lines(some)
     if sketch.labelling or np.count_nonzero(standable) < len(faces):
         _annotate(sketch, picture, faces[bold], lines[bold], normals[bold], standable[bold])
-    for index, point in islice(_crossings_in_view(geometry, camera), _MOST_CROSSINGS):
+    for index, point in islice(_crossings_in_view(geometry, camera, wanted), _MOST_CROSSINGS):
         sketch.marker(point, "ring", "fault", 7)
         sketch.label(point, f"{geometry.colliders[index].quoted} crosses itself", "fault", Vec2(1, 1))
     return lines
 
 
-def _crossings_in_view(geometry: Geometry, camera: Camera) -> Iterator[tuple[int, Vec2]]:
+def _crossings_in_view(
+    geometry: Geometry, camera: Camera, wanted: NDArray[np.bool_]
+) -> Iterator[tuple[int, Vec2]]:
     """Each comes after the index of its collider."""
     view, tangled = camera.visible(8), np.fromiter(geometry.crossings, np.int64)
-    tangled = tangled[geometry.shown[tangled]]
-    for index in tangled[boxes_meeting(geometry.bounds[tangled], *view)].tolist():
-        points = geometry.crossings[index]
+    tangled = tangled[wanted[tangled]]
+    for index in tangled[boxes_meeting(geometry.ranges[tangled], *view)].tolist():
+        points = geometry.colliders[index].pose_at(geometry.time).apply_to_all(geometry.crossings[index])
         for point in points[points_in(points, *view)[:_MOST_LABELS]].tolist():
             yield index, Vec2(*point)
 
@@ -88,7 +90,7 @@ def _outward_normals(faces: Faces, geometry: Geometry, standable: NDArray[np.boo
     """An open line has its ground beneath it, so the way that it runs says which way its walls face."""
     normals, owners = faces.normals, faces.owners
     for row in np.flatnonzero(~faces.solid & ~standable)[:_MANY_FACES].tolist():
-        points = geometry.colliders[owners[row]].points
+        points = geometry.colliders[owners[row]].points_at(geometry.time)
         if rightwards := np.sign(points[-1, 0] - points[0, 0]) * (len(points) > 2):
             run, rise = faces.b[row] - faces.a[row]
             normals[row] = -rise * rightwards, run * rightwards
@@ -103,11 +105,11 @@ def _shade_beneath(sketch: Sketch, lines: Floats, normals: Floats) -> None:
         sketch.screen_lines(lines - np.tile(normals * (1, -1), 2) * _SHADE / 2)
 
 
-def _fill_solids(sketch: Sketch, picture: Picture) -> None:
+def _fill_solids(sketch: Sketch, picture: Picture, wanted: NDArray[np.bool_]) -> None:
     geometry, camera = picture.geometry, sketch.camera
     seen = geometry.solids_in(*camera.visible(2), _SMALLEST_FILL * camera.pixel)
-    shown = [geometry.colliders[index] for index in sorted(seen.tolist())]
-    if outlines := [each.points for each in shown if not each.hidden]:
+    shown = [geometry.colliders[index] for index in sorted(seen[wanted[seen]].tolist())]
+    if outlines := [each.points_at(geometry.time) for each in shown]:
         sketch.brush("solid", 0.6)
         with sketch.hard_edged():
             sketch.polygons(outlines)

@@ -59,6 +59,15 @@ CURVES = (
 )
 
 
+def curves_of(run: TimelineRun) -> tuple[Curve, ...]:
+    """On a ride the body's speed is over the ground, so the ground's own speed has a lane too."""
+    if not (run.run and run.run.setup.world.geometry.platforms and run.frames["platform"].any()):
+        return CURVES
+    dt = run.run.setup.dt
+    carried = Curve("Ground's speed", "{unit}/s", lambda frames, _: np.hypot(*frames["carry"].T) / dt, 1.0)
+    return CURVES[0]._replace(title="Own speed"), carried, *CURVES[1:]
+
+
 Holds = Callable[[Frames], Flags]
 
 
@@ -137,9 +146,10 @@ def paint_runs(
     beneath = area.adjusted(0, top, 0, 0)
     for _, firsts, ends in events:
         lanes.shade(painter, theme, beneath, _stretches(x_axis, firsts, ends, "fault"))
-    tall = beneath.height() / len(CURVES)
-    boxes = [QRectF(area.left(), top + place * tall, area.width(), tall) for place in range(len(CURVES))]
-    for box, curve in zip(boxes, CURVES, strict=True):
+    curves = curves_of(timeline.runs[0][1])
+    tall = beneath.height() / len(curves)
+    boxes = [QRectF(area.left(), top + place * tall, area.width(), tall) for place in range(len(curves))]
+    for box, curve in zip(boxes, curves, strict=True):
         _paint_lane(painter, box, theme, timeline, x_axis, curve)
     return boxes
 
@@ -150,7 +160,7 @@ def paint_cursor(
     """Its line, and each lane's title with the value there."""
     units, cursor, run = timeline.units, timeline.cursor, timeline.runs[0][1]
     chosen = len(timeline.runs) == 1 and cursor is not None and cursor < len(run.frames)
-    for box, curve in zip(boxes, CURVES, strict=True):
+    for box, curve in zip(boxes, curves_of(run), strict=False):
         title = f"{curve.title} ({curve.unit.format(unit=units.symbol)})"
         lanes.paint_title(painter, theme, box, title, curve.text(run.frames[cursor], units) if chosen else "")
     for index, colour, style in (
@@ -174,7 +184,7 @@ def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
     for strip in _strips_of(runs[0][1]):
         states = (next(text for text, _, holds in strip.states if holds(frame)) for frame in frames)
         lines.append(ReadoutLine([strip.title, *states]))
-    for curve in CURVES:
+    for curve in curves_of(runs[0][1]):
         lines.append(ReadoutLine([curve.title, *(curve.text(frame, timeline.units) for frame in frames)]))
     return lines
 

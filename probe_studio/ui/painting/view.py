@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
@@ -10,6 +11,7 @@ from probe_studio.audit.judge import DISTANCE_TOLERANCE
 from probe_studio.common.files import one_line
 from probe_studio.editing.tools.drags import Fan
 from probe_studio.probes.narration import answer_text, distance_text, state_text
+from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
 from probe_studio.ui.painting.findings import paint_findings
@@ -30,6 +32,7 @@ from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.painting.terrain import paint_terrain
 from probe_studio.ui.painting.trace import paint_trace
+from probe_studio.ui.painting.tracks import paint_tracks
 from probe_studio.ui.theme import Theme, picture_font
 
 CAPTION_HEIGHT, _ROOM_FOR_DISTANCES = 42, 420  # Pixels.
@@ -61,19 +64,23 @@ def backdrop_key(picture: Picture) -> object:
     """Pictures with equal keys have the same backdrop."""
     style = picture.scene.units, picture.theme, picture.hidden_layers
     faces = picture.floor_limit, picture.lesson_layers is None
-    return style, faces, picture.world, picture.selection, picture.marks, picture.findings_are_stale
+    level = picture.geometry.platforms or picture.world  # Every pose of a level has the same platforms.
+    return style, faces, level, picture.selection, picture.marks, picture.findings_are_stale
+
+
+def paint_view(sketch: Sketch, picture: Picture) -> None:
+    paint_foreground(sketch, picture, paint_platforms(sketch, picture, paint_backdrop(sketch, picture)))
 
 
 def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
+    """All that is the same at any time."""
     sketch.painter.fillRect(
         QRectF(0, 0, sketch.camera.width + 2, sketch.camera.height + 2), picture.theme.colour("canvas")
     )
     if picture.shows("grid"):
         paint_grid(sketch, picture.scene.units)
-    paint_findings(sketch, picture)
-    paint_halo(sketch, picture)
-    lines = paint_terrain(sketch, picture)
-    paint_handles(sketch, picture)
+    paint_tracks(sketch, picture)
+    lines = _paint_level(sketch, picture, moving=False)
     if picture.shows("grid"):
         paint_coordinates(sketch, picture.scene.units)
     terrain = Occupancy(lines, sketch.camera.width, sketch.camera.height)
@@ -84,6 +91,30 @@ def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
         sketch.painter.drawText(QRectF(0, 0, sketch.camera.width, 70), Qt.AlignmentFlag.AlignCenter, _EMPTY)
     labels, sketch.labels = sketch.labels, []
     return Backdrop(labels, terrain, bar)
+
+
+def paint_platforms(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Backdrop:
+    """The moving colliders, over a backdrop. Returns that with their labels added."""
+    if not picture.geometry.platforms:
+        return backdrop
+    sketch.ink(_paint_level(sketch, picture, moving=True))
+    labels, sketch.labels = sketch.labels, []
+    return backdrop._replace(labels=backdrop.labels + labels)
+
+
+def _paint_level(sketch: Sketch, picture: Picture, *, moving: bool) -> Floats:
+    """The still colliders or the moving ones. Returns the lines drawn, in pixels."""
+    wanted = picture.geometry.shown
+    if platforms := picture.geometry.platforms:
+        moves = np.zeros(len(wanted), bool)
+        moves[platforms.owners] = True
+        wanted = wanted & (moves == moving)
+    paint_findings(sketch, picture, picture.marks.part(picture.geometry, moving=moving))
+    paint_halo(sketch, picture, wanted)
+    lines = paint_terrain(sketch, picture, wanted)
+    if moving == bool(platforms and moves[picture.selected].any()):
+        paint_handles(sketch, picture)
+    return lines
 
 
 def paint_awaited_level(painter: QPainter, box: QRect, theme: Theme) -> None:

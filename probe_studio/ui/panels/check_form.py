@@ -55,6 +55,7 @@ _FIELDS = {
     "end": ("Ends at", "{unit}", "x, y of the bottom of the feet after the last frame"),
     "end_state": ("Ends up", "", "What the body is doing after the last frame"),
     "reach": ("Reach", "{unit}", "How far below the feet ground still counts"),
+    "time": ("Time", "s", "How far into their motion the platforms are"),
     "tolerance": ("Tolerance", "{unit}", "How far off a distance or a position may be"),
 }
 _POSE_LINES = (
@@ -64,6 +65,7 @@ _POSE_LINES = (
     ("point", "distance"),
     ("normal", "tilt"),
     ("reach", "tolerance"),
+    ("time",),
 )
 _RUN_LINES = (
     ("name",),
@@ -72,6 +74,7 @@ _RUN_LINES = (
     ("stands_at",),
     ("end", "reaches_x"),
     ("reach", "tolerance"),
+    ("time",),
 )
 
 
@@ -84,6 +87,7 @@ class CheckForm(QWidget):
         self._captions: dict[str, QLabel] = {}
         self._fields: list[TextField | ChoiceField | FlagField] = []
         self._kinds: list[FlagField] = []
+        self._timing: tuple[QWidget, ...] = ()
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 2, 10, 2)
         grid.setVerticalSpacing(3)
@@ -100,6 +104,7 @@ class CheckForm(QWidget):
                 side = Qt.AlignmentFlag.AlignTop if key == "never" else Qt.AlignmentFlag.AlignVCenter
                 grid.addWidget(caption, line, 2 * place, Qt.AlignmentFlag.AlignRight | side)
                 grid.addWidget(field, line, 2 * place + 1, 1, 3 if len(keys) == 1 else 1)
+                self._timing = (caption, field) if key == "time" else self._timing
                 for widget in (caption, field):
                     widget.setToolTip(_FIELDS[key][2])
         grid.setRowStretch(grid.rowCount(), 1)
@@ -110,6 +115,8 @@ class CheckForm(QWidget):
             caption.setText(f"{title} ({unit.format(unit=self._units.symbol)})" if unit else title)
         for field in self._fields:
             field.refresh()
+        for widget in self._timing:
+            widget.setVisible(self._studio.document.world.geometry.platforms is not None)
         for box in self._kinds:
             box.setVisible(ANY_EVENT not in (self._check.expect.get("never") or ()))
 
@@ -144,6 +151,7 @@ class CheckForm(QWidget):
                 "name": "Named by its position",
                 "reach": "The probe's own",
                 "tolerance": "The default",
+                "time": "0",
             }.get(key, _NOT_CHECKED)
         self._fields.append(field)
         return field
@@ -160,7 +168,7 @@ class CheckForm(QWidget):
 
     def _choices(self, key: str) -> dict[Any, str]:
         if key == "collider":
-            return _colliders_for(self._studio.document.world.geometry, self._check)
+            return _colliders_for(self._studio.document.starting_world.geometry, self._check)
         return _including({_ABSENT: _NOT_CHECKED, **_CHOICES[key]}, self._expected(key), "unknown")
 
     def _events(self) -> QWidget:
@@ -212,7 +220,7 @@ def failure_text(result: Result, comparison: Assertion, units: Units) -> str:
 @memoize_by_identity
 def _colliders_for(geometry: Geometry, check: Check) -> dict[Any, str]:
     nearest, expected = (
-        geometry.nearest_colliders(check.at, _MOST_COLLIDERS),
+        geometry.at(check.time).nearest_colliders(check.at, _MOST_COLLIDERS),
         check.expect.get("collider", _ABSENT),
     )
     choices: dict[Any, str] = {_ABSENT: _NOT_CHECKED, None: "No collider"}
@@ -234,6 +242,8 @@ def _expecting(check: Check, key: str, value: object) -> Check:
 def _text(check: Check, key: str, units: Units) -> str:
     if key == "name":
         return check.name
+    if key == "time":
+        return number_text(check.time, exact=False)
     if key in ("reach", "tolerance"):
         length = getattr(check, key)
         return "" if length is None else number_text(length * units.pixels_per_metre, exact=False)
@@ -243,6 +253,8 @@ def _text(check: Check, key: str, units: Units) -> str:
 def _with_text(check: Check, key: str, text: str, units: Units) -> Check:
     if key == "name":
         return replace(check, name=text)
+    if key == "time":
+        return replace(check, time=typed_number(text) if text.strip() else 0.0)
     if key in ("reach", "tolerance"):
         length: Any = typed_number(text) / units.pixels_per_metre if text.strip() else getattr(Check, key)
         return replace(check, **{key: length})

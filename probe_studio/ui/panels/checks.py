@@ -265,7 +265,7 @@ class ChecksPanel(Panel):
 
     def _go_to(self, index: int, check: Check) -> None:
         self._index = index
-        self.studio.pose(check.at, merge=True)
+        self.studio.pose(check.at, merge=True, time=check.time)
         self.studio.keep_capsule_in_view()
 
     def _remove_chosen(self) -> None:

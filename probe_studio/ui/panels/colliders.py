@@ -131,4 +131,6 @@ class CollidersPanel(Panel):
     def _go_there(self, index: QModelIndex) -> None:
         if not index.column():
             scene, selection = self.studio.scene, of_colliders([self._model.rows[index.row()]])
-            self.studio.frame(around(selection_box(scene, selection), scene.capsule.radius))
+            self.studio.frame(
+                around(selection_box(scene, selection, self.studio.document.time), scene.capsule.radius)
+            )

@@ -42,7 +42,7 @@ from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.dialogs.waiting import waited_for_game
 from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, Listing
 from probe_studio.ui.jobs.auditor import Auditor
-from probe_studio.ui.painting.finding_marks import NO_MARKS
+from probe_studio.ui.painting.finding_marks import NO_MARKS, finding_at
 from probe_studio.ui.painting.finding_pictures import view_of, walk_view
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
@@ -356,13 +356,14 @@ class FindingsPanel(Panel):
     def _go_to(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
         studio, finding, source = self.studio, chosen.worst, self._describe(chosen, outcome)
         if finding.replay:
-            studio.frame(walk_view(studio.scene.capsule, finding))
+            studio.go_to_time(finding.replay.time + finding.deciding_frame * studio.setup().dt)
+            studio.frame(walk_view(studio.scene.capsule, finding_at(finding, studio.document.world.geometry)))
             self._actions.replay(finding, None)
         else:
             skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
             if finding.unreachable or self._auditor.visited:
                 self._auditor.visited = finding.worst
-            studio.pose(finding.worst + (0.0, skins), merge=True)
+            studio.pose(finding.worst + (0.0, skins), merge=True, time=0.0)
             studio.frame(view_of(studio.scene.capsule, finding))
         studio.refresh()
 

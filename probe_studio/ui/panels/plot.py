@@ -47,6 +47,7 @@ class PlotPanel(Panel):
         choices = QWidget()
         choices.setLayout(row(self._choices, self._more, None, self.scale_note, margins=(10, 0)))
         choices.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._sampled_world = studio.document.world
         self.setLayout(column(choices, self.chart))
         studio.view_changed.connect(self.refresh_if_seen)
 
@@ -62,9 +63,12 @@ class PlotPanel(Panel):
         self.chart.update()
         probes = [studio.probes[each.name] for each in self.series]
         left, right = self.chart.x_axis[:2]
-        key = studio.document.world, [standing_subject(scene, probe) for probe in probes], left, right
-        if key != self._sampled or (not self.busy and self._is_on_another_storey()):
-            self._sampled = key
+        level = studio.document.starting_world_of(studio.document.scene)
+        key = level, [standing_subject(scene, probe) for probe in probes], left, right
+        # While the platforms move, a sampling is let finish, or the plot would never change.
+        is_behind = studio.document.world is not self._sampled_world or self._is_on_another_storey()
+        if key != self._sampled or (is_behind and not self.busy):
+            self._sampled, self._sampled_world = key, studio.document.world
             self._sampled_from = scene.capsule.position
             self._sampling = self._sample(probes, left, right)
             self._timer.start()
@@ -150,6 +154,8 @@ class PlotPanel(Panel):
                 return
         self._timer.stop()
         self.chart.update()
+        if self.studio.document.world is not self._sampled_world:
+            self.refresh_if_seen()
 
 
 class _Chart(LaneChart):

@@ -7,12 +7,14 @@ from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
 from probe_studio.editing import transforms
 from probe_studio.editing.editor import check_unlocked
+from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.selection import Selection, VertexId
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Collider, Scene, common_settings
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
 from probe_studio.ui.panels.body_settings import add_body
+from probe_studio.ui.panels.motion_fields import add_motion
 from probe_studio.ui.state.studio import Studio
 
 # The title, the key and the tip of each of a collider's angles.
@@ -34,13 +36,14 @@ class PropertiesPanel(Form):
         add_body(self, when=lambda: not studio.document.selection.colliders)
         self._add_geometry()
         self._add_colliders()
+        add_motion(self)
 
     def _add_geometry(self) -> None:
         studio, document = self.studio, self._document
 
         def vertex(scene: Scene) -> Vec2:
             index, place = document.selection.vertices.first
-            return scene.colliders[index].vertex(place)
+            return shown_vertex(scene.colliders[index], place, document.time)
 
         def coordinate(axis: int) -> NumberField:
             return NumberField(
@@ -51,18 +54,22 @@ class PropertiesPanel(Form):
                     self._unlocked(scene),
                     document.selection.vertices.first,
                     vertex(scene)._replace(**{"xy"[axis]: value}),
+                    document.time,
                 ),
                 scale=lambda: self._scale(axis),
             )
 
         def offset() -> Vec2:
             (index, start), end = self._segment() or ((0, 0), 1)
-            return studio.scene.colliders[index].vertex(end) - studio.scene.colliders[index].vertex(start)
+            collider = studio.scene.colliders[index]
+            return shown_vertex(collider, end, document.time) - shown_vertex(collider, start, document.time)
 
         def with_segment(scene: Scene, length: float | None, angle: float | None) -> Scene:
             segment = self._segment()
             return (
-                transforms.with_segment(self._unlocked(scene), *segment, length, angle) if segment else scene
+                transforms.with_segment(self._unlocked(scene), *segment, length, angle, document.time)
+                if segment
+                else scene
             )
 
         length = NumberField(

@@ -75,7 +75,7 @@ class GameState:
     def for_checks(self) -> CheckedScenes:
         document = self._document
         if not is_imported(scene := document.committed):
-            return CheckedScenes((document.scene,), document.world)
+            return CheckedScenes((document.scene,), document.starting_world_of(document.scene))
         source, game, problem = self._read
         if self.is_reading or self.problem:  # A pass must not outlast the files that it was true of.
             return CheckedScenes(problem=self.problem)
@@ -110,4 +110,4 @@ class GameState:
 
             scene = with_games_character(scene, game)
         scene = without_pending(scene)
-        return scene, updated_world(self._document.committed_world, scene)
+        return scene, updated_world(self._document.starting_world, scene)

@@ -16,6 +16,7 @@ from probe_studio.editing.document import Document
 from probe_studio.editing.editor import Editor
 from probe_studio.editing.transforms import selection_box
 from probe_studio.editing.workspace import rested_at_skin
+from probe_studio.physics.world import World
 from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PROBES, probe_of
@@ -50,6 +51,7 @@ class ShownFrame(NamedTuple):
     trace: Callable[[], Inspection | None] = lambda: None
     events: Sequence[str] = ()  # The kinds that hold in it.
     cause: Callable[[], Cause | None] = lambda: None  # The cause is that of the first event.
+    time: float = 0.0  # The frame met the platforms as they are at this time.
 
 
 class ShownRun(NamedTuple):
@@ -86,10 +88,10 @@ class Studio(QObject):
         self._second_controller_name = ""  # Without one, that view has the first one's controller.
         self._run = self._second_run = NO_RUN
         self._second_pane: tuple[object, Scene, Inspection] | None = None
-        self._running = self._was_interactive = False
+        self._running = self._time_passes = self._was_interactive = False
         self._steadier = Steadier()
         self._posed: tuple[Scene, Scene] | None = None  # The document's scene, and that of the shown frame.
-        self._inspected: Scene | None = None
+        self._inspected: tuple[Scene, World] | None = None
         self._inspections: dict[Probe, Inspection] = {}
         self._truth: Truth | None = None
         self._throttle = QTimer(self, interval=_THROTTLE, singleShot=True)
@@ -190,8 +192,8 @@ class Studio(QObject):
 
     @property
     def interactive(self) -> bool:
-        """Is a drag or a run under way?"""
-        return self._running or self.editor.tool.busy
+        """Is a drag or a run under way, or are the platforms moving?"""
+        return self._running or self._time_passes or self.editor.tool.busy
 
     def show_message(self, text: str, offer: Offer | None = None) -> None:
         self.message.emit(text, offer)
@@ -205,7 +207,7 @@ class Studio(QObject):
 
     def setup(self, *, second: bool = False) -> Setup:
         """A run is of the committed scene, and never of a preview."""
-        scene, world = self.document.committed, self.document.committed_world
+        scene, world = self.document.committed, self.document.starting_world
         if second and self.second_probe:
             # A controller that runs no probe would only repeat the first run, under the second probe's name.
             usual = CONTROLLERS[self.second_probe.controller] if self.controller.builtin_probe else None
@@ -222,8 +224,8 @@ class Studio(QObject):
 
     def inspection(self, probe: Probe) -> Inspection:
         scene, world = self.scene, self.document.world
-        if scene is not self._inspected:
-            self._inspections, self._truth, self._inspected = {}, None, scene
+        if not (self._inspected and scene is self._inspected[0] and world is self._inspected[1]):
+            self._inspections, self._truth, self._inspected = {}, None, (scene, world)
         if probe not in self._inspections:
             frame = self._run.frame if probe is self.probe else None
             traced = frame.trace() if frame else None
@@ -255,8 +257,12 @@ class Studio(QObject):
         )
         if second and self.second_probe:
             scene, inspection = self._posed_and_inspected(self.second_probe)
+            frame = self._second_run.frame  # Another character may have another frame rate.
             return picture._replace(
-                scene=scene, inspection=inspection, paths=self._second_run.paths or picture.paths
+                world=picture.world.at(frame.time) if frame else picture.world,
+                scene=scene,
+                inspection=inspection,
+                paths=self._second_run.paths or picture.paths,
             )
         step = None if view.animated or view.pointed_stage else self.step
         return picture._replace(step=step, marks=view.marks, findings_are_stale=view.findings_are_stale)
@@ -272,7 +278,7 @@ class Studio(QObject):
             return scene, self.inspection(second)
         if self._second_pane is None or self._second_pane[0] != (scene, frame, second):
             posed = replace(scene, capsule=scene.capsule.at(frame.position))
-            inspection = frame.trace() or inspect(posed, self.document.world, second)
+            inspection = frame.trace() or inspect(posed, self.document.world.at(frame.time), second)
             self._second_pane = (scene, frame, second), posed, inspection.during(frame.events, frame.cause())
         return self._second_pane[1:]
 
@@ -341,6 +347,7 @@ class Studio(QObject):
 
     def show_runs(self, run: ShownRun, second: ShownRun = NO_RUN, *, running: bool = False) -> None:
         self._run, self._second_run, self._posed, self._running = run, second, None, running
+        self.document.time = run.frame.time if run.frame else self.document.time
         if run.frame and (camera := following(self.camera, self.scene.capsule)) != self.camera:
             self.set_camera(camera)
         self.changed.emit()
@@ -373,8 +380,28 @@ class Studio(QObject):
         order = [None, *range(self._step_count())]
         self.choose_step(order[(order.index(self.step) + steps) % len(order)])
 
-    def pose(self, position: Vec2, *, resting: bool = False, merge: bool = False) -> None:
+    def set_time(self, time: float) -> None:
+        """Poses the platforms. A frame of a run has its own time, so none must be on show."""
+        if time != self.document.time:
+            self.document.time = time
+            self.editor.select_tool.follow_time()
+            self.changed.emit()
+
+    def go_to_time(self, time: float) -> None:
+        """Stops whatever is moving the platforms, and poses them."""
+        if self.document.world.geometry.platforms:
+            self.posed.emit()
+        self.set_time(time)
+
+    def set_time_passing(self, passing: bool) -> None:
+        self._time_passes = passing
+        self.changed.emit()
+
+    def pose(
+        self, position: Vec2, *, resting: bool = False, merge: bool = False, time: float | None = None
+    ) -> None:
         self.posed.emit()
+        self.set_time(self.document.time if time is None else time)
         self.editor.place_capsule(position, resting=resting, merge=merge)
 
     def choose_tool(self, name: str) -> None:
@@ -412,7 +439,7 @@ class Studio(QObject):
 
     def reveal_selection(self) -> None:
         if self.document.selection.colliders:
-            box = selection_box(self.scene, self.document.selection)
+            box = selection_box(self.scene, self.document.selection, self.document.time)
             if not all(self.camera.sees(corner) for corner in box):
                 self.frame(around(box, 2 * self.scene.capsule.radius))
 

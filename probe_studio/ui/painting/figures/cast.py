@@ -76,7 +76,8 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
     outcome = "so hits it at once" if cast.hits_inside else "so skips all of it"
     for collider in cast.inside[:3] if figure.picture.shows("faults") else ():
         sketch.pen("fault", 5, opacity=0.45)
-        sketch.polyline(np.vstack([collider.points, collider.points[: int(collider.closed)]]))
+        points = collider.points_at(figure.picture.geometry.time)
+        sketch.polyline(np.vstack([points, points[: int(collider.closed)]]))
         sketch.label(cast.origin, f"starts in {collider.quoted}, {outcome}", "fault", UP)
 
 

@@ -22,7 +22,7 @@ def paint_hit_colliders(sketch: Sketch, figure: Figure, cast: Cast) -> None:
     for number, (hit, colour) in enumerate(zip(hits, cycle(_COLOURS)), 1):
         if len(hit.collider.points) <= _MOST_POINTS:
             name = f"collider {number}" if len(cast.hits) > 1 else "all one collider"
-            _paint_extent(sketch, hit, colour, f"{name}:\none hit")
+            _paint_extent(sketch, hit, colour, f"{name}:\none hit", figure.picture.geometry.time)
     inspection = figure.picture.inspection
     beneath = inspection.agreement.true if inspection and not figure.run.ground.grounded else None
     if beneath and beneath.grounded and beneath.point and beneath.normal:
@@ -33,10 +33,10 @@ def paint_hit_colliders(sketch: Sketch, figure: Figure, cast: Cast) -> None:
                 sketch.label(beneath.point, "no second hit on\nthe same collider", "fault", -beneath.normal)
 
 
-def _paint_extent(sketch: Sketch, hit: Hit, colour: str, text: str) -> None:
+def _paint_extent(sketch: Sketch, hit: Hit, colour: str, text: str, time: float) -> None:
     """A bracket runs behind an open line from end to end. A solid is outlined."""
     collider, pixel = hit.collider, sketch.camera.pixel
-    points = collider.points
+    points = collider.points_at(time)
     if collider.closed:
         sketch.pen(colour, 7, opacity=0.45)
         sketch.polyline(np.vstack([points, points[:1]]))
