@@ -34,6 +34,7 @@ from probe_studio.scene.vector import Vec2
 
 # No model has these habits of a script, so a finding of a kind that they could cure is never certain.
 _MAY_CURE = {"step_up": ("blocked", "snap", "false-wall"), "wall_handling": ("stuck",)}
+_MOST_TRIED_FOR_A_NAME = 16  # Trying such findings can only give their doubt a more exact name.
 # Faults of the flag alone, which say nothing of a game whose ground check is another.
 _OF_THE_CHECK = "false-air", "false-ground", "jump-refused"
 _TIMES_THE_GUESS = {"speed": (0.6, 1.5), "jump_speed": (0.75, 1.3), "gravity": (0.6, 2.0)}
@@ -59,14 +60,20 @@ def with_certainty(found: Audit, setup: Setup, progress: Progress = lambda _: No
     if "ground_check" in assumed:
         of_the_check = [not found.walked or each.kind in _OF_THE_CHECK for each in findings]
         mark(np.flatnonzero(of_the_check).tolist(), "ground_check")
+    curable = {
+        name: [index for index, each in enumerate(findings) if each.kind in _MAY_CURE.get(name, ())]
+        for name in assumed
+    }
+    for name, indices in curable.items():
+        mark(indices * (len(indices) > _MOST_TRIED_FOR_A_NAME), name)
     gait = gait_of(setup) if found.walked and findings and variants else None
     for done, (name, variant) in enumerate(variants):
         progress(done / len(variants))
         if left := {index: each for index, each in enumerate(findings) if each.certain}:
             gone = _gone_walking(variant, gait, left, found.step) if gait else _gone(variant, left, found)
             mark(gone, name)
-    for name in assumed:
-        mark([index for index, each in enumerate(findings) if each.kind in _MAY_CURE.get(name, ())], name)
+    for name, indices in curable.items():
+        mark(indices, name)
     return found._replace(findings=findings, assumed=assumed)
 
 

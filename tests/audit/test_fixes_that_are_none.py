@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from probe_studio import Capsule, Collider, Ground, Length, Scene, Vec2, World, save_scene
-from probe_studio.audit.fixes import measures
+from probe_studio.audit.fixes import measures, trials
 from probe_studio.audit.fixes.logged import advice_for_events
 from probe_studio.audit.fixes.motion import MEASURE_OF, Baseline
 from probe_studio.audit.fixes.search import advice_for
@@ -83,6 +83,19 @@ def test_friction_for_a_slope_and_none_for_a_wall_is_a_conflict_in_every_report(
     assert (slide["measure"], slide["after"] > 2 * slide["before"]) == ("idle-slide", True)
     assert "The usual way out" in conflict["text"]
     assert "Two needs conflict at 2 findings" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_long_walk_is_given_up_once_a_change_has_brought_many_findings(monkeypatch):
+    level = block("yard", -3, 10, 0), *(block(f"post {x}", x, x + 1, 9, 9) for x in (2, 6))
+    slick, rough = (setup_of(rigid(*level, friction=each)) for each in (0, 0.4))
+    tries = trials.WalkingTrials(slick, walk(slick), lambda: None)
+    monkeypatch.setattr(trials, "_TOO_MANY_NEW", 1)
+    whole = tries.in_full(rough)
+    monkeypatch.setattr(trials, "_SHORT_WALK", 0)
+    part = tries.in_full(rough)
+    # With friction, both sides of each post hold the body.
+    assert (whole.is_partial, part.is_partial) == (False, True)
+    assert 1 < len(part.broke) < 4 <= len(whole.broke)
 
 
 def test_more_friction_is_no_cure_for_a_hang_and_none_would_bring_a_slide():

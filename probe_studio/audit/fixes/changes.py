@@ -64,6 +64,7 @@ class Fix(NamedTuple):
     broken_kinds: tuple[str, ...] = ()  # One for each finding that is new, or that has spread.
     only_uncovers: bool = False  # Those were measured, so any harm that they do is in `harms`.
     noun: str = "finding"
+    is_partial: bool = False  # It did so much harm that only a part of the level was walked with it.
 
     @property
     def clears(self) -> int:
@@ -86,6 +87,7 @@ class Fix(NamedTuple):
         cleared = f"{share} ({listed(self.cleared_kinds)})"
         gains = "; it ".join(each.text(self.units) for each in self.gains)
         new = f"brings {self.breaks:,} new ({listed(self.broken_kinds)})"
+        new += " in a part of the level alone" * self.is_partial
         if self.does_harm:
             costs = [new] * bool(self.breaks) + [each.text(self.units) for each in self.harms]
             return f"That would clear {cleared}: it {gains}. But it {'; it '.join(costs)}."

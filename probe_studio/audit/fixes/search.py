@@ -355,13 +355,15 @@ class _Search:
         new = [each for each in result.broke if not each.unreachable]
         # A new finding may be no harm, as where a body hops down what it used to fall down.
         is_in_doubt = new and change.setting and self._is_needed(cleared)
-        readings = self._trials.readings_at_new(changed, _sample_of(new, _MANY)) if is_in_doubt else []
+        sample = _sample_of(new, _FEW if result.is_partial else _MANY)
+        readings = self._trials.readings_at_new(changed, sample) if is_in_doubt else []
         harms += [each for each in readings if each._replace(noise=0.0).is_worse]
         only_uncovers = bool(readings) and len(new) <= _MANY and all(each.before > 0 for each in readings)
         kinds = tuple(findings[index].kind for index in cleared)
         gains = _greatest(checks[index].reading for index in cleared)
         fix = Fix(change, tuple(cleared), kinds, len(findings), changed.scene.units, gains, _greatest(harms))
-        return [fix._replace(broken_kinds=tuple(each.kind for each in new), only_uncovers=only_uncovers)]
+        broken = tuple(each.kind for each in new)
+        return [fix._replace(broken_kinds=broken, only_uncovers=only_uncovers, is_partial=result.is_partial)]
 
     def _without_luck(self, changed: Setup, cleared: list[int]) -> list[int]:
         """A fault may depend on where a frame falls, which any setting can shift. A few tell for a kind."""

@@ -45,6 +45,7 @@ _OFFSETS = 16  # A seam may catch in only a tenth of all runs.
 _GAME_OFFSETS = 6  # Each run restarts the game. The whole walk tries more.
 _OUTLASTS_GRACE = 15.0  # Seconds. No coyote time that is tried is as long.
 _FRAME_BUDGET = 50_000  # A search may play this many in whole walks.
+_TOO_MANY_NEW = 12  # No change that brings so many findings is offered, so a long walk need not go on.
 _SHORT_WALK = 10_000  # Frames. It costs little more than the runs near its findings do.
 
 
@@ -54,6 +55,14 @@ class FullCheck(NamedTuple):
     fixed: list[Finding]
     broke: list[Finding]
     harms: Sequence[Reading] = ()
+    is_partial: bool = False  # The walk was given up, so `fixed` has only not been seen again.
+
+
+class _GivenUp(Exception):
+    """A part of the walk has shown that a change does harm."""
+
+    def __init__(self, check: FullCheck) -> None:
+        self.check = check
 
 
 class WalkingTrials:
@@ -177,7 +186,7 @@ class WalkingTrials:
 
     def readings_at_new(self, changed: Setup, new: Sequence[Finding]) -> list[Reading]:
         """The replays of findings that only the changed setup has, beside those keys in the unchanged one."""
-        again = walk(changed, self._found.within, lambda _: self._tick(), near=new)
+        again = walk(changed, self._found.within, lambda _: self._tick(), near=new, certify=False)
         others = {id(each) for each in diff_findings(again.findings, new, again.step).fixed}
         replayed = [each for each in again.findings if id(each) not in others]
         checks = WalkingTrials(changed, again, self._tick).spot_checks(
@@ -204,7 +213,12 @@ class WalkingTrials:
 
     def in_full(self, changed: Setup) -> FullCheck | None:
         """None if the body no longer gets over the same ground, so that its faults there go unseen."""
-        trial = walk_again(self._found, changed, lambda _: self._tick())
+        is_long = self._found.coverage.frames >= _SHORT_WALK
+        try:
+            so_far = self._give_up_if_harmful if is_long else None
+            trial = walk_again(self._found, changed, lambda _: self._tick(), so_far=so_far)
+        except _GivenUp as stop:
+            return stop.check
         # A body that keeps to the floor meets the lips that it used to fly over, and its walks end there.
         is_stopped = any(each.kind in ("blocked", "stuck") for each in trial.walk.findings)
         share = _AS_FAR_IF_STOPPED if is_stopped else _AS_FAR
@@ -219,6 +233,12 @@ class WalkingTrials:
         readings = (Reading(FAULTY_SPOTS, was[kind], now[kind], _MORE_OFTEN * was[kind] + 2) for kind in was)
         harms = [each for each in readings if each.is_worse]
         return FullCheck(trial.cleared, trial.new, harms) if gets_as_far else None
+
+    def _give_up_if_harmful(self, seen: list[Finding]) -> None:
+        found = self._found
+        new = diff_findings([*found.findings, *found.dropped], seen, found.step).broke
+        if len(new) > _TOO_MANY_NEW:
+            raise _GivenUp(FullCheck(diff_findings(found.findings, seen, found.step).fixed, new, (), True))
 
 
 def _faulty_spots(found: Audit) -> Counter[str]:

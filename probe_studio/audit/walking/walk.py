@@ -41,12 +41,14 @@ def walk(
     *,
     near: Sequence[Finding] | None = None,
     explain: bool = True,
+    certify: bool = True,
     so_far: Callable[[list[Finding]], None] | None = None,
 ) -> Audit:
     """`progress` may raise to cancel. Too much ground, no ground, or a body that is still, raises UserError.
 
     With `near`, only the runs that pass those findings are played. Without `explain`, findings have their
     kinds and places alone: no cause or replay. `so_far` is given all such findings, whenever there are more.
+    Without `certify`, no finding is tried under other values of what the import assumed.
     """
     setup = setup.at(0.0)
     gait = gait_of(setup)
@@ -79,7 +81,7 @@ def walk(
         )
     found = Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
     found = found._replace(walked_by=runner_of(setup).ran_by(setup), dropped=dropped)
-    return with_certainty(found, setup, part_of(progress, 0.93, 1.0)) if explain else found
+    return with_certainty(found, setup, part_of(progress, 0.93, 1.0)) if explain and certify else found
 
 
 def _rides_in_reach(setup: Setup, gait: Gait, within: Box | None) -> list[list[PlannedRun]]:
@@ -118,13 +120,14 @@ def walk_again(
     progress: Progress = lambda _: None,
     *,
     near: Sequence[Finding] | None = None,
+    so_far: Callable[[list[Finding]], None] | None = None,
 ) -> Trial:
     """Tries a changed scene or controller, with the plan that an audit of it would have.
 
     With `near`, only those findings can be cleared. `travelled` is then that of the runs near them, so
     compare it with a trial of the unchanged setup.
     """
-    after = walk(setup, before.within, progress, near=near, explain=False)
+    after = walk(setup, before.within, progress, near=near, explain=False, so_far=so_far)
     cleared = diff_findings(before.findings if near is None else near, after.findings, before.step).fixed
     return Trial(
         after, cleared, diff_findings([*before.findings, *before.dropped], after.findings, before.step).broke
