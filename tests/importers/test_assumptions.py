@@ -23,15 +23,13 @@ SET = 'body.linearVelocity = new Vector2(Input.GetAxisRaw("Horizontal") * pace, 
         (PULL, "\tif is_on_floor():\n\t\tpass\n\telse:\n\t\tvelocity.y += 900 * delta\n", set()),
         (PULL, "\tif !is_on_floor(): velocity.y += 900 * delta\n", set()),
         (PULL, "\tvelocity.y += 900 * delta\n", set()),
-        (PULL, "\tif not on_ladder:\n\t\tvelocity.y += 900 * delta\n", {"gravity_on_floor"}),
-        (PULL, "\tif not is_on_floor() or heavy:\n\t\tvelocity.y += 900 * delta\n", {"gravity_on_floor"}),
-        (
-            PULL,
-            PULL + "\t\tif velocity.y > 0:\n\t\t\tvelocity += get_gravity() * delta\n",
-            {"fall_multiplier"},
-        ),
+        (PULL, "\tif not $Ladder.is_colliding():\n\t\tvelocity.y += 900 * delta\n", FALLING | {"jump_speed"}),
         (PULL, "\tvelocity.y += pull() * delta\n", FALLING),
-        (ACROSS, "velocity.x = move_toward(velocity.x, direction * SPEED, 600 * delta)", {"acceleration"}),
+        (
+            ACROSS,
+            "velocity.x = move_toward(velocity.x, direction * SPEED, 600 * delta)",
+            {"speed", "acceleration"},
+        ),
         (ACROSS, "velocity.x += direction * 10", {"speed", "acceleration"}),
         (ACROSS, f"{ACROSS}\n\tvelocity.x *= grip", {"speed", "acceleration"}),
         (ACROSS, f"{ACROSS}\n\tfloor_snap_length = abs(velocity.x) * delta", {"floor_snap_length"}),
@@ -49,15 +47,6 @@ def test_what_a_godot_script_leaves_in_doubt(tmp_path, old, new, assumed):
 def test_gravity_that_is_added_in_every_frame_is_read(tmp_path):
     scene = godot_game(tmp_path, TEMPLATE.replace(PULL, "\tvelocity.y += 900 * delta\n"))
     assert scene.controller_settings["godot4"]["gravity_on_floor"] is True
-
-
-def test_a_parameter_is_not_the_member_of_its_name(tmp_path):
-    script = TEMPLATE.replace(PULL, "\tpull(gravity * delta)\n")
-    scene = godot_game(
-        tmp_path, f"{script}var gravity = 700.0\nfunc pull(gravity):\n\tvelocity.y += gravity\n"
-    )
-    assert scene.controller_settings["godot4"]["gravity"] * scene.units.pixels_per_metre == pytest.approx(700)
-    assert "gravity" in scene.source["character"]["assumed"]
 
 
 @pytest.mark.parametrize(

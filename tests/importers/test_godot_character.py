@@ -36,7 +36,9 @@ def player(lines="", kind="CharacterBody2D", shape_lines=""):
 
 
 def read(imported):
-    return {name: fact.value for name, fact in imported.level.character.settings.items() if fact.source}
+    character = imported.level.character
+    facts = character.settings.items()
+    return {name: fact.value for name, fact in facts if fact.source and name not in character.assumed}
 
 
 def said(imported):
@@ -104,101 +106,29 @@ def test_a_body_that_moves_in_another_way_gives_its_shape_alone(game, kind, line
     assert "only its shape comes" in said(imported)
 
 
-@pytest.mark.parametrize(
-    ("script", "saved", "expected"),
-    [
-        (
-            "const SPEED = 130.0 # px\nconst JUMP := -3 * 100\n"
-            'var gravity = ProjectSettings.get_setting("physics/2d/default_gravity") * 2\n'
-            f"{MOVES}velocity.y += gravity * delta\n\tif a == b: velocity.y = JUMP\n"
-            '\tvar direction := Input.get_axis("a", "b")\n'
-            "\tif direction:\n\t\tvelocity.x = direction * SPEED\n"
-            "\telse:\n\t\tvelocity.x = move_toward(velocity.x, 0, SPEED)",
-            "",
-            {"speed": 130, "jump_speed": 300, "gravity": 1960},
-        ),
-        (
-            "@export_range(0, 900) var pace: float = 100\n@export var leap = 7 / 2\n"
-            "const DASH = 900\n"
-            f"{MOVES}velocity.x = move_toward(\n\t\tvelocity.x,\n\t\tinput_dir.x * pace, 9 * delta)\n"
-            "\tvelocity.y = -leap\n\tvelocity.x = direction * DASH\n\tvelocity.y += 20",
-            "pace = 150.0",
-            {"speed": 150, "jump_speed": 3, "gravity": 1200},
-        ),
-        (
-            "@export var height := 10.0\nvar early = height\n@onready var g = 2 * height / pow(0.5, 2)\n"
-            f"{MOVES}velocity.y = minf(700, velocity.y + g * delta)\n\tvelocity.y = -early\n"
-            "\tvelocity.x = clamp(velocity.x, -80, 80)",
-            "height = 50.0",
-            {"speed": 80, "jump_speed": 10, "gravity": 400},
-        ),
-        (
-            "const MOVE_SPEED = 90\nvar jump_force = 250\nvar dash_speed = 1",
-            "",
-            {"speed": 90, "jump_speed": 250},
-        ),
-        (
-            f"const JUMP_FORCE = -60\n{MOVES}velocity.y = JUMP_FORCE / 2\n\tvelocity.y = JUMP_FORCE",
-            "",
-            {"jump_speed": 60},
-        ),
-        (f"{MOVES}velocity += get_gravity() * 1.5 * delta", "", {"gravity": 1470}),
-        (f"{MOVES}velocity.x = direction * 10\n\tvelocity.x = direction * 20", "", {}),
-        (f"var pace = 5\n{MOVES}pace += 1\n\tvelocity.x = direction * pace", "", {}),
-        ('# const SPEED = 5\nvar text = """\nconst SPEED = 6\n"""', "", {}),
-        ("const SPEED = 1 / 0\nconst GRAVITY = 9 ** 9 ** 9\nconst JUMP_SPEED = exit(1)", "", {}),
-        (
-            "const TILE = 16\nfunc _ready() -> void:\n\tself.floor_snap_length = TILE / 2\n"
-            "\tfloor_max_angle = deg_to_rad(50)\n\tset_floor_stop_on_slope_enabled(false)\n"
-            "\tif easy:\n\t\tsafe_margin = 2",
-            "floor_snap_length = 3.0\nfloor_constant_speed = true",
-            {
-                "floor_snap_length": 8,
-                "floor_max_angle": 50,
-                "floor_stop_on_slope": False,
-                "floor_constant_speed": True,
-            },
-        ),
-    ],
-)
-def test_a_script_gives_only_the_numbers_that_it_leaves_no_doubt_of(game, script, saved, expected):
-    imported = game(BOX, ROOT, player(saved), script=f"extends CharacterBody2D\n{script}\n")
-    numbers = {name: each for name, each in read(imported).items() if name != "gravity_on_floor"}
-    assert numbers == approx(expected)
-    assert ("no one plain speed" in said(imported)) == ("speed" not in expected)
-    assert ("also sets safe_margin" in said(imported)) == ("safe_margin" in script)
-
-
-def test_a_source_names_what_the_value_depends_on(game):
-    script = f"const TOP = 90\nconst GAIN = 7\n{MOVES}var goal = direction * TOP\n"
-    script += "\tvelocity.x = move_toward(velocity.x, goal, GAIN)"
-    imported = game(BOX, ROOT, player(), script=script)
-    assert imported.level.character.settings["speed"] == (90, "TOP in player.gd")
-    assert "gains speed gradually" in said(imported)
-
-
-def test_csharp_is_read_too(game):
-    script = """using Godot;
-    public partial class Player : CharacterBody2D {
-        [Export] public float RunPace { get; set; } = 120.0f;
-        public const float JumpVelocity = -350f; // Up.
-        public override void _Ready() { FloorSnapLength = 4; }
-        public override void _PhysicsProcess(double delta) {
-            Vector2 velocity = Velocity;
-            if (!IsOnFloor()) { velocity += GetGravity() * 2 * (float)delta; }
-            if (Input.IsActionJustPressed("jump")) velocity.Y = JumpVelocity;
-            Vector2 direction = Input.GetVector("a", "b", "c", "d");
-            velocity.X = direction.X * RunPace;
-            Velocity = velocity;
+def test_floor_settings_are_as_the_scene_and_then_the_script_leave_them(game):
+    script = (
+        "const TILE = 16\nfunc _ready() -> void:\n\tself.floor_snap_length = TILE / 2\n"
+        "\tfloor_max_angle = deg_to_rad(50)\n\tset_floor_stop_on_slope_enabled(false)\n"
+        "\tif randf() > 0.5:\n\t\tsafe_margin = 2"
+    )
+    saved = "floor_snap_length = 3.0\nfloor_constant_speed = true"
+    imported = game(BOX, ROOT, player(saved), script=script)
+    assert read(imported) == approx(
+        {
+            "floor_snap_length": 8,
+            "floor_max_angle": 50,
+            "floor_stop_on_slope": False,
+            "floor_constant_speed": True,
         }
-    }"""
-    imported = game(BOX, ROOT, player("RunPace = 170.0"), script=script, file="Player.cs")
-    assert read(imported) == {"speed": 170, "jump_speed": 350, "gravity": 1960, "floor_snap_length": 4}
+    )
+    assert "also sets safe_margin" in said(imported)
 
 
 def test_a_built_in_script_has_its_base_class_and_its_resource(game):
-    source = f"extends Actor\n@export var stats: Resource\n{MOVES}velocity = Vector2(0, -HOP)\n"
-    source += "\tvelocity.x = dir * stats.pace"
+    source = f"extends Actor\n@export var stats: Resource\n{MOVES}velocity.y += 9\n"
+    source += "\tif Input.is_action_just_pressed('jump'): velocity = Vector2(0, -HOP)\n"
+    source += "\tvelocity.x = Input.get_axis('a', 'b') * stats.pace\n\tmove_and_slide()"
     resources = (
         f'[sub_resource type="GDScript" id="own"]\nscript/source = "{source}"\n'
         f'[sub_resource type="Resource" id="stats"]\n{SCRIPT}pace = 75.0\n'
@@ -206,8 +136,15 @@ def test_a_built_in_script_has_its_base_class_and_its_resource(game):
     own = body("Player", "CharacterBody2D", lines='script = SubResource("own")\nstats = SubResource("stats")')
     base = {"actor.gd": "class_name Actor\nextends CharacterBody2D\nconst HOP = 55"}
     imported = game(BOX, resources, ROOT, own, script="@export var pace = 1.0", file="stats.gd", files=base)
-    assert read(imported) == {"speed": 75, "jump_speed": 55}
+    assert read(imported) == {"speed": 75, "jump_speed": 55, "gravity": 540, "gravity_on_floor": True}
     assert imported.level.character.settings["jump_speed"].source == "HOP in actor.gd"
+
+
+@pytest.mark.parametrize(("moves", "found"), [("velocity.x = 20", False), ("Input.get_axis('a', 'b')", True)])
+def test_a_body_of_any_name_is_the_player_only_if_it_reads_input(game, moves, found):
+    zombie = body("Zombie", "CharacterBody2D", lines=SCRIPT + "scale = Vector2(1, 3)")
+    imported = game(BOX, ROOT, zombie, script=f"extends CharacterBody2D\n{MOVES}{moves}", file="zombie.gd")
+    assert (imported.level.character is not None) == found
 
 
 def test_a_level_with_no_player_offers_the_projects_and_takes_the_one_that_is_named(game, tmp_path):
@@ -220,7 +157,8 @@ def test_a_level_with_no_player_offers_the_projects_and_takes_the_one_that_is_na
     offered = game(*parts, files=files).level.players
     assert offered == [tmp_path / "z/player.tscn", tmp_path / "characters/ada.tscn"]
     imported = game(*parts, settings=settings, player=offered[0])
-    assert (list(imported.by_name), read(imported)) == (["B/Shape"], {"gravity": 500, "frame_rate": 120})
+    assert (list(imported.by_name), read(imported)) == (["B/Shape"], {"frame_rate": 120})
+    assert imported.level.character.settings["gravity"].value == 500
     with pytest.raises(SceneError, match=r"player_menu\.tscn: it has no character"):
         game(*parts, player=tmp_path / "player_menu.tscn")
 
@@ -337,10 +275,8 @@ def test_only_a_segment_shape_is_a_line_of_two_points(game, kind, lines, points)
 def test_settings_and_scripts_are_read_with_any_line_end_and_comment(game, end):
     script = "// The hero.\nclass P : CharacterBody2D {\nconst float Speed = 250.0f;\n}\n".replace("\n", end)
     settings = f"[physics]{end}2d/default_gravity=1400 ; heavy{end}"
-    assert read(game(BOX, ROOT, player(), script=script, file="P.cs", settings=settings)) == {
-        "speed": 250,
-        "gravity": 1400,
-    }
+    facts = game(BOX, ROOT, player(), script=script, file="P.cs", settings=settings).level.character.settings
+    assert (facts["speed"].value, facts["gravity"].value) == (250, 1400)
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,10 @@ func _physics_process(delta):
 	move_and_slide()
 """
 SETS_ITS_SNAP = TEMPLATE + "\tfloor_snap_length = 1 + abs(velocity.x) * delta\n"
+# It stops sooner than it starts, so that no one acceleration is the script's.
 ACCELERATES = TEMPLATE.replace(
-    'Input.get_axis("left", "right") * SPEED', "move_toward(velocity.x, direction * SPEED, 900 * delta)"
+    'Input.get_axis("left", "right") * SPEED',
+    'move_toward(velocity.x, Input.get_axis("a", "b") * SPEED, 15 if Input.get_axis("a", "b") else 60)',
 )
 # At 300 px/s the slope drops 2.5 px a frame, which a snap of 1 px cannot follow. The kerb is 0.5 px.
 _LEVEL = """[gd_scene format=3]

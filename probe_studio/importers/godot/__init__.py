@@ -10,7 +10,7 @@ from probe_studio.importers.godot.ground import ShapeSource, add_parts, parts_of
 from probe_studio.importers.godot.placing import PlacedNode, place_all
 from probe_studio.importers.godot.player import BODIES, find_players, find_spawn, player_scenes
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.settings import Settings, settings_of
+from probe_studio.importers.godot.settings import Settings, settings_in
 from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.tree import Scenes
 from probe_studio.importers.level import Level
@@ -24,7 +24,7 @@ _FIRST_TO_MERGE = (4, 5)  # From this version, a tile map merges the tiles of ea
 
 def read(path: Path, level: Level) -> None:
     project = Project(path, level)
-    settings, tiles = settings_of(project), Godot4Tiles(project, level)
+    settings, tiles = settings_in(project.settings_text()), Godot4Tiles(project, level)
     everything = _nodes_of(project, tiles)
     players = find_players(everything, project)
     if level.options.player:

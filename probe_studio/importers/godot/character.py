@@ -1,33 +1,32 @@
 """The player as a character: its body, its settings, and what it collides with."""
 
 import math
-import re
 from typing import NamedTuple
 
 from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.importers.character import Character, Fact
 from probe_studio.importers.godot.body import BodyShape, body_of
-from probe_studio.importers.godot.movement import movement_of
+from probe_studio.importers.godot.movement import movement_of, source_of
 from probe_studio.importers.godot.placing import PlacedNode
 from probe_studio.importers.godot.project import Project, stem_of
-from probe_studio.importers.godot.scripts import GDScript, read_script
+from probe_studio.importers.godot.running import Godot
+from probe_studio.importers.godot.scripts import snake_case
 from probe_studio.importers.godot.settings import Settings
 from probe_studio.importers.level import Level
+from probe_studio.importers.scripts.tree import Assign, Call, path_of
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, SCRIPT_SETTINGS
 
 _UP = (0, -1)
 _FLOATING = 1
 _IN_WORDS = {"speed": "speed", "jump_speed": "jump speed", "gravity": "gravity"}
-_OWN_MOVES = re.compile(
-    r"\b(move_and_collide|test_move|body_test_motion|translate|move_local_[xy]|apply_floor_snap)\s*\("
-    r"|(?<![\w.])(self\.)?(global_)?(position(\.[xy])?\s*[-+]=|position\.y\s*=(?!=)|transform\s*=(?!=))"
-)
+_OWN_MOVES = {"move_and_collide", "test_move", "body_test_motion", "translate", "apply_floor_snap"}
+_OWN_MOVES |= {"move_local_x", "move_local_y"}
 
 
 class PlayerNode(NamedTuple):
     placed: PlacedNode
     body: BodyShape | None
-    script: GDScript
+    game: Godot
 
     def meets(self, layer: int, mask: int) -> bool:
         """Godot 3 also stops a body at whatever has that body's layer in its own mask."""
@@ -36,14 +35,18 @@ class PlayerNode(NamedTuple):
             layer & self._bits("collision_mask") or (both_ways and mask & self._bits("collision_layer"))
         )
 
+    @property
+    def changes_its_mask(self) -> bool:
+        game, name = self.game, "collision_mask"
+        return not game.at_start(name).sure or bool(game.scripts.changes_of_property(game.family, name))
+
     def _bits(self, name: str) -> int:
-        value = self.script.values.get(name)
-        return value if isinstance(value, int) else 1
+        value = self.game.at_start(name).number
+        return 1 if value is None else int(value)
 
 
 def player_of(placed: PlacedNode, project: Project, settings: Settings) -> PlayerNode:
-    script = read_script(placed.node.properties, project, settings.for_scripts())
-    return PlayerNode(placed, body_of(placed, project), script)
+    return PlayerNode(placed, body_of(placed, project), Godot(placed, project, settings))
 
 
 def character_of(player: PlayerNode, settings: Settings, level: Level) -> Character:
@@ -69,7 +72,7 @@ def character_of(player: PlayerNode, settings: Settings, level: Level) -> Charac
         say(f"{placed.path} {why}, so only its shape comes, and it does not move as it does in the game.")
     elif level.options.character:
         character.controller = Fact(CONTROLLER.name, f"{placed.path}, a CharacterBody2D")
-        character.settings = _floor_settings(player.script, character.assumed, level)
+        character.settings = _floor_settings(player.game, character.assumed, level)
         character.settings |= _script_settings(player, settings, character.assumed, level)
     character.warnings = level.assumed[said:]
     return character
@@ -81,52 +84,66 @@ def _source_of_shape(placed: PlacedNode) -> str:
 
 
 def _why_no_controller(player: PlayerNode) -> str:
-    node, values = player.placed.node, player.script.values
+    node, game = player.placed.node, player.game
     if node.type != "CharacterBody2D":
         return f"is a {node.type}{' of Godot 3' * node.owner.godot3}"
-    if values.get("motion_mode") == _FLOATING:
+    if game.at_start("motion_mode").data == _FLOATING:
         return "is in floating mode"
-    return "has an up_direction that is not up" if (values.get("up_direction") or _UP) != _UP else ""
+    return "has an up_direction that is not up" if (game.at_start("up_direction").pair or _UP) != _UP else ""
 
 
-def _floor_settings(script: GDScript, assumed: set[str], level: Level) -> dict[str, Fact]:
+def _floor_settings(game: Godot, assumed: set[str], level: Level) -> dict[str, Fact]:
     facts = {}
+    for note in game.scripts.notes_on(game.player.script):
+        level.assume(note)
     for setting in BODY_SETTINGS:
-        name, value = setting.name, script.values.get(setting.name)
+        name, value = setting.name, game.at_start(setting.name)
         facts[name] = Fact(setting.default, "")
-        if isinstance(value, int | float):
+        if isinstance(value.data, int | float) and (
+            value.sources or value.data != game.default_of(name).data
+        ):
             # Godot keeps an angle in radians, as a float32.
-            value = round(math.degrees(value), 4) if setting.kind == "angle" else value
-            facts[name] = Fact(type(setting.default)(value), script.source(name))
-        if name in script.changing or (name in script.values and value is None):
-            level.assume(f"{script.name or 'The scene'} also sets {name} in a way that is not followed here.")
+            number = round(math.degrees(value.data), 4) if setting.kind == "angle" else value.data
+            facts[name] = Fact(
+                type(setting.default)(number), game.origin_of(name) or source_of(value) or game.name
+            )
+        if not value.sure or game.scripts.changes_of_property(game.family, name):
+            level.assume(f"{game.name or 'The scene'} also sets {name} in a way that is not followed here.")
             assumed.add(name)
-    if _OWN_MOVES.search(script.code):
-        level.assume(f"{script.name} also moves the body itself, and so may step up or keep to the floor.")
+    if any(_moves_the_body(each) for each in game.player.script.sites):
+        level.assume(f"{game.name} also moves the body itself, and so may step up or keep to the floor.")
         assumed |= {"step_up", "floor_snap_length"}
     return facts
+
+
+def _moves_the_body(node: object) -> bool:
+    """To put it back at its start is no such move."""
+    if isinstance(node, Assign):
+        name, *axis = (snake_case(each).removeprefix("global_") for each in path_of(node.target))
+        return name == "transform" or (name == "position" and bool(node.operator or axis == ["y"]))
+    return isinstance(node, Call) and snake_case(node.name) in _OWN_MOVES
 
 
 def _script_settings(
     player: PlayerNode, settings: Settings, assumed: set[str], level: Level
 ) -> dict[str, Fact]:
-    script, project_gravity = player.script, settings.gravity
+    game, project_gravity = player.game, settings.gravity
     facts = {each.name: Fact(each.default, "") for each in SCRIPT_SETTINGS if each.name in _IN_WORDS}
     facts |= {"gravity": project_gravity, "frame_rate": settings.tick_rate}
-    found, in_doubt = movement_of(script, settings.for_scripts(), settings.tick_rate.value, level)
+    found, in_doubt, notes = movement_of(game)
     assumed |= in_doubt
-    if not script.name:
+    if not (game.name or found):
         stem = stem_of(player.placed.node.properties.given("script"))
         lack = f"'s script, {stem}, cannot be read" if stem else " has no script"
         level.assume(f"{player.placed.path}{lack}, so its speed and jump are those of Godot's usual script.")
     else:
-        level.assume(f"Only numbers are read from {script.name}. The body moves by Godot's usual script.")
+        script = game.name or f"The scripts of {player.placed.path}"
+        level.assume(f"Only numbers are read from {script}. The body moves by Godot's usual script.")
         for name in (name for name in _IN_WORDS if name not in found):
             kept = "project's" if facts[name].source else "default"
-            level.assume(f"{script.name} gives no one plain {_IN_WORDS[name]}, so the {kept} is kept.")
-    asks = project_gravity.source or any("get_gravity()" in each.value for each in script.statements)
-    if asks and "gravity" in found and found["gravity"].value == project_gravity.value:
-        del found["gravity"]
+            level.assume(f"{script} gives no one plain {_IN_WORDS[name]}, so the {kept} is kept.")
+        for note in notes:
+            level.assume(f"{script} {note}.")
     if settings.gravity_direction != (0, 1):
         level.assume("The project's gravity vector is not (0, 1), but here gravity pulls straight down.")
     if settings.other_engine:

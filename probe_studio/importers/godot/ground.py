@@ -83,8 +83,8 @@ def _with_collision_filter(
     if player and ground and not any(player.meets(*part.bits) for part in ground):
         level.assume("The player's collision_mask meets nothing here, so it is ignored. A script may set it.")
         player = None
-    if player and "collision_mask" in player.script.changing:
-        level.assume(f"{player.script.name} changes collision_mask in play. This is what it meets at first.")
+    if player and player.changes_its_mask:
+        level.assume(f"{player.game.name} changes collision_mask in play. This is what it meets at first.")
     marked = []
     for part in parts:
         level.work()

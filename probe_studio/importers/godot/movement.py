@@ -1,194 +1,306 @@
-"""A script's speed, jump and gravity, going by what it puts into `velocity`."""
+"""A player's speed, jump and gravity, going by what its scripts hand to `move_and_slide`.
 
+The scripts are taken through a walk, a jump and a fall. A setting is read only if no step on the way to it
+was in doubt, and the `godot4` controller would move the same with it.
+"""
+
+import math
 import re
-from collections import ChainMap, defaultdict
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from probe_studio.importers.character import Fact
-from probe_studio.importers.godot.arithmetic import BUILT_IN, is_number, value_of
-from probe_studio.importers.godot.scripts import GDScript
-from probe_studio.importers.godot.statements import Statement, snake_case
-from probe_studio.importers.level import Level
-from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.importers.godot.running import DELTA, Frame, Godot, Moment
+from probe_studio.importers.godot.scripts import snake_case
+from probe_studio.importers.scripts.evaluator import Evaluator, Instance
+from probe_studio.importers.scripts.tree import Assign, path_of, walk
+from probe_studio.importers.scripts.values import Source, Value
 
-_NAME = re.compile(r"[A-Za-z_][\w.]*")
-_DIRECTION = re.compile(r"_?(\w+_)?(dir|direction|input|axis|horizontal)(_\w+)?")
 _SPECIAL_MOVES = re.compile(
-    r"(?<![a-z])(dash|wall|knock|double|second|air|sprint|crouch|climb|ladder|swim|water|bounce|roll|hurt"
-    r"|damage|hit|die|death|spring|boost|pound|glide|dodge|attack|cut|min_|short|releas|super|fast)"
+    r"(?<![a-z])(dash|wall|knock|double|second|sprint|crouch|climb|ladder|swim|water|bounce|roll|hurt|aim|look"
+    r"|damage|hit|die|dead|death|spring|boost|pound|glide|dodge|attack|cut|min_|short|releas|super|fast|slid)"
 )
 _USUAL_NAMES = {
     "speed": re.compile(r"(max_|base_)?((move|movement|walk|run|player)_)?(max_)?speed"),
     "jump_speed": re.compile(r"jump_(velocity|speed|force|power|strength|impulse)"),
-    "gravity": re.compile(r"gravity"),
+    "gravity": re.compile(r"(jump_)?gravity"),
 }
-_INPUT: dict[str, Any] = {"Input.get_axis": lambda *_: 1.0, "Input.get_vector": lambda *_: Vec2(1.0, 0.0)}
-# Across, what counts is the speed that is reached in the end.
-_ACROSS: dict[str, Any] = {
-    "velocity": None,
-    **dict.fromkeys(("move_toward", "lerp", "lerpf"), lambda _, target, __: target),
-    **dict.fromkeys(("clamp", "clampf"), lambda _, __, most: most),
-    **dict.fromkeys(("min", "minf"), lambda *both: next(filter(is_number, both), None)),
-}
-# Down, it is one frame's gain from rest.
-_DOWN: dict[str, Any] = {
-    "velocity": ORIGIN,
-    "move_toward": lambda _, target, step: step if target != 0 else 0,
-    **dict.fromkeys(("clamp", "clampf"), lambda value, *_: value),
-}
-_GRADUAL = re.compile(r"velocity\.x")
-_IN_THE_AIR = re.compile(
-    r"^((el)?if[ (]*(not |!) *|else if[ (]*)is_on_floor\(\) *\)?( *:|$| velocity)", re.MULTILINE
-)
-_ACROSS_SETTINGS = {"speed", "acceleration"}
-_DOWN_SETTINGS = {"gravity", "gravity_on_floor", "fall_multiplier"}
-_UNKNOWN = "unknown"  # In place of a setting, it marks a change to the velocity that cannot be worked out.
-
-
-class _Use(NamedTuple):
-    setting: str
-    value: float
-    statement: Statement
-    inputs: list[str]  # The constants and variables that its value depends on.
+_RIGHT, _LEFT = (re.compile(rf"{word}|\bkey[_.]{key}\b") for word, key in (("right", "d"), ("left", "a")))
+_ACROSS = {"speed", "acceleration"}
+_DOWN = {"gravity", "gravity_on_floor", "fall_multiplier"}
+_ALL = _ACROSS | _DOWN | {"jump_speed"}
+_SETTLING, _REACTION, _STEADY = 20, 12, 20  # Frames, as are the next.
+_LONGEST_RUN, _LONGEST_RISE, _FALL = 400, 240, 24
+_MOST_ACTIONS = 8
+_NO_KEYS = frozenset[str]()
 
 
 class Movement(NamedTuple):
     facts: dict[str, Fact]
-    assumed: set[str]  # The settings that the script leaves in doubt, whether or not they have a fact.
+    assumed: set[str]  # The settings that the scripts leave in doubt, whether or not they have a fact.
+    notes: list[str]  # How the scripts differ from the controller. Each lacks its subject.
 
 
-def movement_of(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level) -> Movement:
-    uses, facts = defaultdict(list), {}
-    for use in _uses(script, engine, rate, level):
-        if not is_special_move(use.statement):
-            uses[use.setting].append(use)
-    assumed = _ACROSS_SETTINGS | _DOWN_SETTINGS | {"jump_speed"}
-    for setting in _USUAL_NAMES:
-        found = uses[setting]
-        found = [use for use in found if "walk" in use.statement.value.lower()] or found
-        values, name = {use.value for use in found}, _by_name(setting, script)
-        named = name and abs(script.values[name])
-        if len(values) == 1:
-            facts[setting] = Fact(found[0].value, _source(found[0], script))
-            assumed.remove(setting)
-        elif name and not found:
-            facts[setting] = Fact(named, f"{script.source(name)}, going by its name alone")
-        elif name and named in values:
-            facts[setting] = Fact(named, script.source(name))
-            level.assume(
-                f"{script.name} at times uses another value in place of {name}, which is not followed."
-            )
-    if any(_GRADUAL.search(use.statement.value) for use in uses["speed"]):
-        level.assume(f"{script.name} gains speed gradually, but here the body has it at once.")
-    elif uses["speed"]:
-        assumed.remove("acceleration")
-    if "gravity" not in assumed:
-        pulls = [use.statement for use in uses["gravity"]]
-        if _pulls_on_the_floor(pulls, script):
-            facts["gravity_on_floor"] = Fact(True, f"{pulls[0].function} in {script.name}")
-        if "gravity_on_floor" in facts or all(_IN_THE_AIR.search(each.guard) for each in pulls):
-            assumed.remove("gravity_on_floor")
-        # A second pull of the same size, or one that depends on the way it goes, makes a fall faster.
-        if len(pulls) == 1 and "velocity.y" not in pulls[0].guard.partition(pulls[0].name + " +")[0]:
-            assumed.remove("fall_multiplier")
-    for name in (use.statement.name for use in uses[_UNKNOWN]):
-        assumed |= _ACROSS_SETTINGS if name != "velocity.y" else set()
-        assumed |= _DOWN_SETTINGS if name != "velocity.x" else set()
-    return Movement(facts, assumed)
+def movement_of(game: Godot) -> Movement:
+    found = Movement({}, set(_ALL), [])
+    if any(each.script.methods for each in game.family):
+        standing = _frames(game, Moment({}), _NO_KEYS, True, _SETTLING)[-1]
+        jump, take_off = _jump_of(game, standing.after)
+        walking = _read_walk(game, standing.after, jump, found)
+        _read_fall(game, standing, walking, take_off, found)
+        if jump and take_off:
+            _read_jump(game, take_off, walking and _take_off(game, walking.after, jump), found)
+    found.assumed.update(_ALL if game.lost or game.scripts.notes_on(game.player.script) else ())
+    _doubt_the_rest(game, found)
+    for setting in _USUAL_NAMES.keys() - found.facts.keys():
+        found.facts.update({setting: guess} if (guess := _by_name(setting, game)) else {})
+    return found
 
 
-def is_special_move(statement: Statement) -> bool:
-    """Is it part of a dash, a knock-back or the like, which plain walking and jumping never set off?"""
-    named = _SPECIAL_MOVES.search(snake_case(f"{statement.function} {statement.value}"))
-    return bool(named) or "released" in statement.guard
+def source_of(value: Value, number: float | None = None) -> str:
+    """The variable that has this very number, or else all that it is made of."""
+    sources = [
+        each
+        for each in value.sources
+        if each.name != DELTA and each.value and (each.at.file or each.saved_in)
+    ]
+    named = [each for each in sources if each.name]
+    same = [each for each in sources if number and _same(abs(each.value), number)]
+    chosen = [each for each in same if each.name][:1] or same[:1] or named or sources[:1]
+    return ", ".join(dict.fromkeys(map(_in_words, chosen)))
 
 
-def _pulls_on_the_floor(pulls: list[Statement], script: GDScript) -> bool:
-    is_undone = any(
-        each.name == "velocity.y" and each.value.strip() in ("0", "0.0") for each in script.statements
+def _in_words(source: Source) -> str:
+    return f"{source.name} in {source.saved_in or source.at.file}" if source.name else str(source.at)
+
+
+def _same(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=1e-5, abs_tol=1e-6)
+
+
+def _put(found: Movement, setting: str, number: float, value: Value, is_read: bool) -> None:
+    number = float(f"{number:.6g}") if not isinstance(number, bool) else number
+    found.facts[setting] = Fact(number, source_of(value, number))
+    found.assumed.difference_update([setting] * is_read)
+
+
+def _going(game: Godot, start: Moment, held: frozenset[str], has_floor: bool) -> Iterator[Frame]:
+    while True:
+        yield (frame := game.frame(start, held, has_floor))
+        start = frame.after
+
+
+def _frames(game: Godot, start: Moment, held: frozenset[str], has_floor: bool, count: int) -> list[Frame]:
+    return list(islice(_going(game, start, held, has_floor), count))
+
+
+def _x(frame: Frame) -> float:
+    return frame.velocity.part("x").number or 0.0
+
+
+def _y(frame: Frame) -> float:
+    return frame.velocity.part("y").number or 0.0
+
+
+def _are_sure(frames: Iterable[Frame], axis: str) -> bool:
+    return all(each.velocity.part(axis).sure for each in frames)
+
+
+def _plain_actions(game: Godot) -> list[str]:
+    return [each for each in game.actions if not _SPECIAL_MOVES.search(snake_case(each))]
+
+
+def _is_paced(game: Godot, value: Value) -> bool:
+    """A gain in `_process` depends on the screen, unless the frame's length is a factor of it."""
+    return not game.is_unpaced or any(each.name == DELTA for each in value.sources)
+
+
+# Across
+
+
+def _until_steady(game: Godot, start: Moment, held: frozenset[str], has_floor: bool) -> list[Frame]:
+    frames: list[Frame] = []
+    for frame in islice(_going(game, start, held, has_floor), _LONGEST_RUN):
+        frames.append(frame)
+        if len(frames) > _STEADY and all(abs(_x(each) - _x(frame)) < 1e-5 for each in frames[-_STEADY:]):
+            break
+    return frames
+
+
+def _read_walk(game: Godot, standing: Moment, jump: str, found: Movement) -> Frame | None:
+    """The last frame of a walk to the right, if there is a key for that."""
+    actions = _plain_actions(game)
+    keys = [each for each in actions if _RIGHT.search(each.lower())] or [*game.axes]
+    walks = ((key, _until_steady(game, standing, frozenset({key}), True)) for key in keys[:_MOST_ACTIONS])
+    right, run = next(((key, run) for key, run in walks if _x(run[-1]) > 0), ("", []))
+    if not run:
+        return None
+    last, speed = run[-1], _x(run[-1])
+    lefts = (
+        [game.axes[right]] if right in game.axes else [each for each in actions if _LEFT.search(each.lower())]
     )
-    in_every_frame = any(each.always and each.function == "_physics_process" for each in pulls)
-    return in_every_frame and not is_undone and not re.search(r"\breturn\s*;?$", script.code, re.MULTILINE)
+    left = frozenset(lefts[:1])
+    # A jump comes first, or else a state machine might not know that the body is in the air.
+    in_air = _frames(game, last.after, frozenset({right, jump} - {""}), False, _STEADY)
+    is_read = len(run) < _LONGEST_RUN and _are_sure(run + in_air, "x") and _same(_x(in_air[-1]), speed)
+    # The speed at which a gain and a drag balance may depend on the rate of the screen.
+    is_read &= not game.is_unpaced or any(_same(abs(each.value), speed) for each in last.velocity.sources)
+    _put(found, "speed", speed, last.velocity.part("x"), is_read)
+
+    gain = _x(first := next(each for each in run if _x(each) > 0))
+    step = math.inf if _same(gain, speed) else gain
+    trials = [(0.0, speed, run)]
+    for start in (last, in_air[2]):
+        for held, wanted in ((_NO_KEYS, 0.0), (left, -speed * len(left))):
+            trials.append((_x(start), wanted, _frames(game, start.after, held, start is last, _STEADY)))
+    is_alike = all(_follows(*each, step) and _are_sure(each[2], "x") for each in trials)
+    is_read = is_read and is_alike and (step == math.inf or _is_paced(game, first.velocity))
+    if step == math.inf:
+        found.assumed.difference_update(["acceleration"] * is_read)
+    else:
+        # An uneven gain is taken as the even one that is as soon at nine tenths of the speed.
+        frames = next(index for index, each in enumerate(run, 1) if _x(each) >= 0.9 * speed)
+        gain = gain if _follows(*trials[0], step) else _x(run[frames - 1]) / frames
+        _put(found, "acceleration", gain * game.rate, first.velocity.part("x"), is_read)
+    if not is_alike and all(_are_sure(each[2], "x") for each in trials):
+        found.notes.append("does not gain and lose speed at one even rate, as the body does here")
+    return last
 
 
-def _uses(script: GDScript, engine: Mapping[str, Any], rate: float, level: Level) -> Iterator[_Use]:
-    steady = {name: None if name in script.changing else value for name, value in script.values.items()}
-    own_functions = dict.fromkeys(each.function for each in script.statements)
-    members = ChainMap[str, Any](own_functions, steady, dict(engine), _INPUT, BUILT_IN)
-    scopes: dict[str, dict[str, Any]] = defaultdict(lambda: {"delta": 1 / rate, "_delta": 1 / rate})
-    behind: dict[str, dict[str, list[str]]] = defaultdict(dict)  # The inputs of each local variable.
-    for statement in script.statements:
-        level.work()
-        name, own = statement.name, scopes[statement.function]
-        names, known = members.new_child(own), behind[statement.function]
-        names = names.new_child(_held_directions(statement.value, names))
-        if name == "velocity.x" and not statement.kind:
-            names = names.new_child(_ACROSS)
-            speed = value_of(statement.value, names)
-            if is_number(speed) and speed:
-                yield _Use("speed", _magnitude(speed), statement, _inputs(statement, names, known))
-            elif not is_number(speed):
-                yield _Use(_UNKNOWN, 0.0, statement, [])
-        elif name in ("velocity", "velocity.y") and statement.kind in ("", "+", "-"):
-            names = names.new_child(_DOWN)
-            gain = value_of(f"{statement.kind}({statement.value})", names)
-            gain = gain.y if isinstance(gain, Vec2) else gain
-            adds = statement.kind or "velocity" in _NAME.findall(
-                statement.value.replace("velocity.y", "velocity")
+def _follows(start: float, wanted: float, frames: Sequence[Frame], step: float) -> bool:
+    speeds = [start, *map(_x, frames)]
+    return all(_same(after, min(max(wanted, now - step), now + step)) for now, after in pairwise(speeds))
+
+
+# Up and down
+
+
+def _take_off(game: Godot, start: Moment, action: str) -> Frame | None:
+    frames = islice(_going(game, start, start.held | {action}, True), _REACTION)
+    return next((each for each in frames if _y(each) < 0), None)
+
+
+def _jump_of(game: Godot, standing: Moment) -> tuple[str, Frame | None]:
+    """The action that jumps, and the frame in which it does."""
+    actions = [each for each in _plain_actions(game) if each not in (*game.axes, *game.axes.values())]
+    actions = [each for each in game.actions if "jump" in each.lower() and each in actions] or actions
+    jumps = [(each, frame) for each in actions[:_MOST_ACTIONS] if (frame := _take_off(game, standing, each))]
+    return jumps[0] if len({_y(frame) for _, frame in jumps}) == 1 else ("", None)
+
+
+def _gains(frames: Sequence[Frame], game: Godot) -> list[float]:
+    return [(_y(after) - _y(before)) * game.rate for before, after in pairwise(frames)]
+
+
+def _before_limit(gains: list[float]) -> list[float]:
+    """Without the frames in which a fall meets its top speed, or stays at it."""
+    moving = [index for index, each in enumerate(gains) if not _same(each, 0)]
+    return gains[moving[0] : max(moving[-1], moving[0] + 1)] if moving else []
+
+
+def _read_fall(
+    game: Godot, standing: Frame, walking: Frame | None, take_off: Frame | None, found: Movement
+) -> None:
+    drop = _frames(game, standing.after, _NO_KEYS, False, _FALL)
+    if not (falls := _before_limit(_gains(drop, game))) or falls[0] <= 0:
+        return
+    pulled = next(each for each in drop if _y(each) > 0).velocity.part("y")
+    start = take_off.after if take_off else game.launched(drop[0].after, falls[0] / 3)
+    going, rise = _going(game, start, start.held, False), [take_off] if take_off else []
+    while len(rise) < _LONGEST_RISE and (not rise or _y(rise[-1]) < 0):
+        rise.append(next(going))
+    after_top = list(islice(going, _FALL))
+    # In the frame that passes the top, either gravity may apply.
+    rises = _gains(rise[:-1], game)
+    gravity = rises[len(rises) // 2] if rises else 0.0
+    is_sure = _are_sure(drop + rise + after_top, "y") and _is_paced(game, pulled)
+    if gravity <= 0:
+        _put(found, "gravity", falls[0], pulled, False)
+        return
+    falls += _before_limit(_gains(after_top, game))
+    is_even, falls_evenly = (all(_same(each, gains[0]) for each in gains) for gains in (rises, falls))
+    sources = rise[-1].velocity.part("y").sources
+    rising = Value(None, tuple(each for each in sources if abs(each.value) != -_y(rise[0])) or sources)
+    _put(found, "gravity", gravity, pulled if _same(gravity, falls[0]) else rising, is_sure and is_even)
+    if not _same(gravity, falls[0]):
+        _put(found, "fall_multiplier", falls[0] / gravity, pulled, False)
+    found.assumed.difference_update(["fall_multiplier"] * (is_sure and is_even and falls_evenly))
+    if is_sure and not (is_even and falls_evenly):
+        found.notes.append("changes its gravity within a jump or a fall, which is not followed")
+
+    on_floor = [standing, *filter(None, [walking])]
+    pulls = [_y(each) * game.rate for each in on_floor]
+    if pulls[-1] > 0:
+        _put(found, "gravity_on_floor", True, on_floor[-1].velocity.part("y"), False)
+    is_plain = any(all(_same(each, usual) for each in pulls) for usual in (0, gravity, falls[0]))
+    found.assumed.difference_update(["gravity_on_floor"] * (is_plain and _are_sure(on_floor, "y")))
+
+
+def _read_jump(game: Godot, take_off: Frame, running: Frame | None, found: Movement) -> None:
+    value, speed = take_off.velocity.part("y"), -_y(take_off)
+    following = game.frame(take_off.after, take_off.after.held, False)
+    gain = _y(following) - _y(take_off)
+    # Where gravity is added after the jump, the first frame has lost that much already.
+    numbers = [abs(each.value) for each in value.sources if type(each.value) in (int, float)]
+    has_lost = set(following.velocity.part("y").sources) <= set(value.sources) and gain > 0
+    if has_lost and not any(_same(speed, each) for each in numbers):
+        speed += gain
+    is_alike = running is None or (_same(_y(running), _y(take_off)) and _are_sure([running], "y"))
+    _put(found, "jump_speed", speed, value, value.sure and is_alike and gain > 0)
+
+
+# What the frames did not reach
+
+
+def _doubt_the_rest(game: Godot, found: Movement) -> None:
+    """A node under the player may move it in a way that was not set off, as a state that is never entered."""
+    game.evaluator.state, jumps = {}, dict[float, Value]()
+    for member in game.family[1:]:
+        script = member.script
+        changes = [each for name in ("velocity", "Velocity") for each in script.assignments(name)]
+        changes = [each for each in changes if snake_case(path_of(each.target)[0]) != "velocity"]
+        methods = {script.sites[each].method for each in changes}
+        if methods & game.evaluator.invoked:
+            continue
+        for each in changes:
+            method, axis = script.sites[each].method, path_of(each.target)[-1].lower()
+            if method is None or _SPECIAL_MOVES.search(snake_case(f"{member.handle.name} {method.name}")):
+                continue
+            adds = each.operator or any(
+                getattr(inner, "name", "") == "velocity" for inner in walk(each.value)
             )
-            if is_number(gain) and gain > 0 and adds:
-                yield _Use("gravity", _magnitude(gain * rate), statement, _inputs(statement, names, known))
-            elif is_number(gain) and gain < 0 and not (adds and "delta" in statement.value):
-                yield _Use("jump_speed", _magnitude(gain), statement, _inputs(statement, names, known))
-            elif not is_number(gain) and (adds or name == "velocity"):
-                yield _Use(_UNKNOWN, 0.0, statement, [])
-        elif name in ("velocity", "velocity.x", "velocity.y") and statement.kind != "var":
-            yield _Use(_UNKNOWN, 0.0, statement, [])
-        elif statement.kind in ("var", "const"):
-            known[name] = _inputs(statement, names, known)
-            own[name] = value_of(statement.value, names)
-        elif name in own:
-            own[name] = None
+            found.assumed.update(_ACROSS if axis != "y" else (), _DOWN if axis != "x" and adds else ())
+            if axis == "y" and not adds:
+                found.assumed.add("jump_speed")
+                jumps |= _jump_in(game, member, each)
+    if len(jumps) == 1 and "jump_speed" not in found.facts:
+        _put(found, "jump_speed", *jumps.popitem(), False)
 
 
-def _inputs(statement: Statement, names: ChainMap[str, Any], known: dict[str, list[str]]) -> list[str]:
-    """The names without which its value would differ. A local variable gives its own inputs."""
-    value = value_of(statement.value, names)
-    words = {word.removesuffix(".x").removesuffix(".y") for word in _NAME.findall(statement.value)}
-    needed = [word for word in words if value_of(statement.value, names.new_child({word: None})) != value]
-    return sorted({name for word in needed for name in known.get(word, [word])})
+def _jump_in(game: Godot, member: Instance, assignment: Assign) -> dict[float, Value]:
+    own, game.evaluator = game.evaluator, Evaluator(member, game)
+    value = game.evaluator.value(assignment.value)
+    game.evaluator = own
+    return {-value.number: value} if value.number and value.number < 0 else {}
 
 
-def _held_directions(expression: str, names: Mapping[str, Any]) -> dict[str, float]:
-    """What is not known, and is named as the direction of the input, is taken to be held right."""
-    words = (word for word in _NAME.findall(expression) if _DIRECTION.fullmatch(word.removesuffix(".x")))
-    return {word: 1.0 for word in words if not value_of(word, names)}
-
-
-def _magnitude(number: float) -> float:
-    """The absolute value, without the error that a product with the frame's length leaves."""
-    return abs(float(f"{number:.12g}"))
-
-
-def _source(use: _Use, script: GDScript) -> str:
-    names = [name for name in use.inputs if name in script.files and name not in script.changing]
-    same = [
-        name for name in names if is_number(script.values[name]) and abs(script.values[name]) == use.value
+def _by_name(setting: str, game: Godot) -> Fact | None:
+    """A guess, for scripts that could not be followed."""
+    owners = list(game.family)
+    held = (game.evaluator.held(game.player, name) for name in game.player.script.fields)
+    owners += [
+        each.data for each in held if each and isinstance(each.data, Instance) and each.data not in owners
     ]
-    if named := same[:1] or names:
-        return ", ".join(map(script.source, named))
-    return f"{use.statement.function} in {script.name}"
-
-
-def _by_name(setting: str, script: GDScript) -> str | None:
-    """For a script that leaves the moving to others, such as the states of a state machine."""
-    names = [
-        name
-        for name, value in script.values.items()
-        if is_number(value)
-        and value
-        and _USUAL_NAMES[setting].fullmatch(name.lower().split(".")[-1].strip("_"))
-    ]
-    names = [name for name in names if "walk" in name.lower()] or names
-    return names[0] if len({abs(script.values[name]) for name in names}) == 1 else None
+    for group in (owners[:1], owners[1:]):
+        values = {
+            name: value
+            for owner in group
+            for name in owner.script.fields
+            if _USUAL_NAMES[setting].fullmatch(snake_case(name).strip("_"))
+            and (value := game.evaluator.get(name, owner)).number
+        }
+        chosen = [each for name, each in values.items() if "walk" in name.lower()] or [*values.values()]
+        if len(numbers := {abs(each.data) for each in chosen}) == 1 and (source := source_of(chosen[0])):
+            return Fact(float(numbers.pop()), f"{source}, going by its name alone")
+    return None

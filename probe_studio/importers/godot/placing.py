@@ -100,3 +100,33 @@ def _check_size(nodes: int, cells: int) -> None:
 def _check_depth(depth: int) -> None:
     if depth > _DEEPEST:
         raise SceneError(f"nodes are nested more than {_DEEPEST} deep")
+
+
+def subtree(placed: PlacedNode, children_first: bool = False) -> Iterator[PlacedNode]:
+    yield from () if children_first else [placed]
+    for child in placed.children:
+        yield from subtree(child, children_first)
+    yield from [placed] if children_first else ()
+
+
+def node_at(start: PlacedNode, path: str) -> PlacedNode | None:
+    placed: PlacedNode | None = start
+    for name in path.split("/"):
+        if placed is None or name == ".":
+            continue
+        if name.startswith("%"):
+            scenes = (subtree(each) for each in placed.lineage())
+            unique = (
+                each
+                for scene in scenes
+                for each in scene
+                if each.node.properties.given("unique_name_in_owner")
+            )
+            placed = next((each for each in unique if each.name == name[1:]), None)
+        else:
+            placed = (
+                placed.parent
+                if name == ".."
+                else next((each for each in placed.children if each.name == name), None)
+            )
+    return placed

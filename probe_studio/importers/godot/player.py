@@ -5,9 +5,10 @@ from pathlib import Path
 
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.godot.body import body_of
-from probe_studio.importers.godot.placing import PlacedNode
+from probe_studio.importers.godot.placing import PlacedNode, subtree
 from probe_studio.importers.godot.project import Project, stem_of
 from probe_studio.importers.names import words_of
+from probe_studio.importers.scripts.tree import walk
 
 _WALKERS = ("CharacterBody2D", "KinematicBody2D")
 BODIES = (*_WALKERS, "RigidBody2D")
@@ -100,10 +101,24 @@ def _words_in(names: str) -> set[str]:
     return set(words_of(names).split())
 
 
+def _may_read_input(body: PlacedNode, project: Project) -> bool:
+    """An enemy of any name walks by itself. A script that is missing, or that has a base, may do anything."""
+    references = filter(None, (each.node.properties.given("script") for each in subtree(body)))
+    for source in map(project.script, references):
+        if source is None or not source.classes[0].base.endswith(("2D", "Node")):
+            return True
+        nodes = (node for each in source.classes for node in walk(each))
+        if any("input" in getattr(node, "name", "").lower() for node in nodes):
+            return True
+    return False
+
+
 def _resembles_character(body: PlacedNode, project: Project) -> bool:
     if body.node.type not in _WALKERS or not body.node.properties.given("script"):
         return False
     if any(child.node.properties.flag("one_way_collision") for child in body.children):
+        return False
+    if not _may_read_input(body, project):
         return False
     found = body_of(body, project)
     return bool(found and found.size.x <= _WIDEST_CHARACTER * found.size.y)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from probe_studio.common.json_values import shown
 from probe_studio.importers.godot.properties import File, Properties, Resource, UnreadableResource, Value
 from probe_studio.importers.godot.syntax import Call, Section, sections_of
 from probe_studio.importers.level import Level
+from probe_studio.importers.scripts.parsing import parse, script_text
+from probe_studio.importers.scripts.tree import Class
 
 SAVE_SCENE_AS_TEXT = "open it in Godot, choose Scene > Save Scene As, and end its name with .tscn"
 SAVE_RESOURCE_AS_TEXT = (
@@ -25,7 +28,6 @@ _GODOT_3_FORMAT, _NEWEST_FORMAT = 2, 4
 _HEADER = re.compile(r"(?:\s++|;[^\n]*+)*+\[\s*gd_(scene|resource)\b")
 _UID = re.compile(rb'\[gd_[^\]]*?uid="(uid://\w+)"')
 _HEADER_BYTES = 512
-_CLASS_NAME = re.compile(rb"\bclass_name\s+(\w+)")
 _SCRIPT_SUFFIXES = (".gd", ".cs")
 
 
@@ -35,6 +37,10 @@ class ScriptText(NamedTuple):
     name: str
     text: str
     path: Path  # Of the scene, for a script that is built into one.
+
+    @property
+    def classes(self) -> tuple[Class, ...]:
+        return parse(self.text, self.name)
 
 
 class Project:
@@ -117,13 +123,16 @@ class Project:
     def script_at(self, source: str, user: ScriptText) -> ScriptText | None:
         return _source(self._find(source, "", user.path))
 
-    def script_of_class(self, name: str) -> ScriptText | None:
-        for path in self.files(".gd"):
-            if (found := _CLASS_NAME.search(first_bytes(path, 8 * _HEADER_BYTES))) and found[
-                1
-            ].decode() == name:
-                return _source(path)
+    def file_at(self, source: str) -> ScriptText | File | None:
+        """What a script or project.godot names by its path or its uid, if that can be read."""
+        path = self._find(source, "", self._scene)
+        with suppress(SceneError):
+            return self._read(path, "") if path and path.suffix in _TEXT_SUFFIXES else _source(path)
         return None
+
+    @cached_property
+    def scripts(self) -> list[ScriptText]:
+        return list(filter(None, map(_source, self.files(*_SCRIPT_SUFFIXES))))
 
     def settings_text(self) -> str:
         return text_if_any(self.root / "project.godot") if self.root else ""
@@ -208,8 +217,10 @@ def _is_binary(path: Path) -> bool:
 
 
 def _source(path: Path | None) -> ScriptText | None:
-    text = text_if_any(path) if path and path.suffix in _SCRIPT_SUFFIXES else ""
-    return ScriptText(path.name, text, path) if path and text else None
+    with suppress(SceneError):
+        text = script_text(path) if path and path.suffix in _SCRIPT_SUFFIXES else ""
+        return ScriptText(path.name, text, path) if path and text else None
+    return None
 
 
 def _uid_of(path: Path) -> str:
@@ -233,6 +244,8 @@ def _file_of(sections: list[Section], file: File) -> File:
             file.internal[header.text("id")] = Resource(header.text("type"), body, file.godot3)
         elif section.tag == "resource":
             file.resource = Resource(top.text("type"), body, file.godot3)
+        elif section.tag == "connection":
+            file.connections.append(header)
         elif section.tag == "node":
             if not header.text("name"):
                 raise SceneError(f"{file.label}line {section.line}: a node has no name")

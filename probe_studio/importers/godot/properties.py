@@ -26,6 +26,7 @@ class File:
     internal: dict[str, "Resource"] = field(default_factory=dict)
     resource: "Resource | None" = None  # What a .tres file holds.
     nodes: list[tuple["Properties", "Properties"]] = field(default_factory=list)  # Header and body.
+    connections: list["Properties"] = field(default_factory=list)
 
 
 class Value(NamedTuple):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from probe_studio.importers.character import Fact
+
 _STRING = r'""".*?"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
 _GDSCRIPT_NOISE = re.compile(rf"{_STRING}|#[^\n]*+|\\\n", re.DOTALL)
 _CSHARP_NOISE = re.compile(rf"{_STRING}|(?://|#)[^\n]*+|/\*.*?\*/", re.DOTALL)
@@ -128,3 +130,20 @@ def _statement(code: str, function: str, always: bool) -> Statement | None:
     if found := _SETTER.search(code):
         return Statement(function, "", found[1], found[2], always and code.startswith("set_"))
     return None
+
+
+_SPECIAL_MOVES = re.compile(
+    r"(?<![a-z])(dash|wall|knock|double|second|air|sprint|crouch|climb|ladder|swim|water|bounce|roll|hurt"
+    r"|damage|hit|die|death|spring|boost|pound|glide|dodge|attack|cut|min_|short|releas|super|fast)"
+)
+
+
+class Movement(NamedTuple):
+    facts: dict[str, Fact]
+    assumed: set[str]  # The settings that the script leaves in doubt, whether or not they have a fact.
+
+
+def is_special_move(statement: Statement) -> bool:
+    """Is it part of a dash, a knock-back or the like, which plain walking and jumping never set off?"""
+    named = _SPECIAL_MOVES.search(snake_case(f"{statement.function} {statement.value}"))
+    return bool(named) or "released" in statement.guard

@@ -5,9 +5,12 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from probe_studio.importers.scripts.containers import Container
 from probe_studio.importers.scripts.values import NULL, Symbol, Value, Vector, derived, vector
 
 _LARGEST = 1e15
+_LONGEST_TEXT = 1000
+_CHOOSERS = "min", "max", "clamp", "movetoward"
 
 
 def _divide(a: float, b: float) -> float:
@@ -85,7 +88,7 @@ CONSTANTS: dict[str, Value] = {
 
 def truth(value: Value) -> bool | None:
     """What a condition makes of it, if that is known."""
-    if not value.known:
+    if not value.known or isinstance(value.data, Container):
         return None
     if isinstance(value.data, Vector):
         return value.pair != (0, 0)
@@ -112,24 +115,18 @@ def operate(sign: str, operands: Sequence[Value]) -> Value:
     if sign == "not":
         return derived(None if (holds := truth(first)) is None else not holds, first)
     if sign in ("==", "!="):
-        if not (first.known and last.known):
+        if not (first.known and last.known) or type(first.data) is type(last.data) is Container:
             return derived(None, *operands)
         same = first.pair == last.pair if first.pair else first.data == last.data
         return derived(same == (sign == "=="), *operands)
-    if sign == "in" and type(last.data) is tuple and all(each.known for each in (first, *last.data)):
-        return derived(any(each.data == first.data for each in last.data), *operands)
-    if sign == "[]" and type(first.data) is tuple and last.data in range(len(first.data)):
-        found: Value = first.data[int(last.data)]
-        return found.doubted(first.doubts | last.doubts)
+    if sign == "+" and type(first.data) is type(last.data) is str:
+        return derived((first.data + last.data)[:_LONGEST_TEXT], *operands)
     if sign in ("+", "-", "*", "/") and any(isinstance(each.data, Vector) for each in operands):
         return vector(*(operate(sign, [_along(each, axis) for each in operands]) for axis in "xy"))
-    if sign == "*" and (zero := next((each for each in operands if each.number == 0 and each.sure), None)):
-        # The other factor may be a vector that is not known, whose parts are then not known either.
-        return (
-            derived(type(first.data * last.data)(0), zero)
-            if first.number is not None and last.number is not None
-            else zero
-        )
+    zeros = [each for each in operands if each.number == 0 and each.sure]
+    if sign == "*" and zeros:
+        is_known = first.number is not None and last.number is not None
+        return derived(first.data * last.data if is_known else 0.0, *zeros)
     return _apply(_OPERATORS.get((sign, len(operands))), operands)
 
 
@@ -140,8 +137,16 @@ def built_in(owner: Value | None, name: str, arguments: Sequence[Value]) -> Valu
         return _of_vector(owner, plain, arguments)
     if owner is not None and owner.number is not None and plain in ("assingle", "asdouble"):
         return converted(owner, "float")
+    if owner is not None and type(owner.data) is str and plain in ("tolower", "toupper"):
+        return derived(owner.data.lower() if plain == "tolower" else owner.data.upper(), owner)
     if owner is not None and owner.data not in (Symbol("Mathf"), Symbol("Math"), Symbol("MathF")):
         return None
+    if name in ("str", "String", "StringName", "NodePath") and [type(each.data) for each in arguments] == [
+        str
+    ]:
+        return arguments[0]
+    if name == "range" and len(arguments) == 1:
+        return converted(arguments[0], "int")  # A loop takes a number as that many rounds.
     if name in ("Vector2", "Vector3", "new") and len(arguments) > 1:
         return vector(*(converted(each, "float") for each in arguments[:2]))
     if name in ("Vector2", "Vector3"):
@@ -152,7 +157,11 @@ def built_in(owner: Value | None, name: str, arguments: Sequence[Value]) -> Valu
     last = arguments[-1].number if arguments else None
     if last is not None and ((name == "Sign" and last == 0) or (name == "Lerp" and not 0 <= last <= 1)):
         return derived(None, *arguments)
-    return _apply(_FUNCTIONS[plain], arguments) if plain in _FUNCTIONS else None
+    if plain not in _FUNCTIONS:
+        return None
+    result = _apply(_FUNCTIONS[plain], arguments)
+    chosen = [each for each in arguments if plain.startswith(_CHOOSERS) and each.number == result.data]
+    return Value(result.data, chosen[-1].sources, result.doubts) if chosen and result.known else result
 
 
 def _of_vector(own: Value, name: str, arguments: Sequence[Value]) -> Value:
@@ -164,6 +173,9 @@ def _of_vector(own: Value, name: str, arguments: Sequence[Value]) -> Value:
             return own if length.number == 0 else operate("/", [own, length])
         case "abs" | "sign", []:
             return vector(*(_apply(_FUNCTIONS[name], [own.part(axis)]) for axis in "xy"))
+        case "dot", [other]:
+            product = operate("*", [own, other])
+            return operate("+", [product.part("x"), product.part("y")])
         case "lerp", [target, weight]:
             return operate("+", [own, operate("*", [operate("-", [target, own]), weight])])
         case "movetoward", [target, step]:

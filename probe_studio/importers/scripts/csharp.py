@@ -192,7 +192,7 @@ class CSharp(FrontEnd):
                 yield from self.body(node.children_by_field_name("initializer"))
                 body = self.body([get("body"), *node.children_by_field_name("update")])
                 if kind == "foreach_statement":
-                    item = self.unknown(node, self.expression(get("right")))
+                    item = Operation(at, "each", (self.expression(get("right")),))
                     body = (Declare(at, text_of(get("left")), "", item), *body)
                 elif get("condition"):
                     body = (If(at, self.unknown(node, self.expression(get("condition"))), body),)
@@ -292,6 +292,21 @@ class CSharp(FrontEnd):
                 given = parts(part(node, "initializer_expression"))
                 values = [self.expression(each.child_by_field_name("right") or each) for each in given]
                 return self.unknown(node, made, *values) if given else made
+            case "is_expression" | "is_pattern_expression":
+                pattern = inside[-1]
+                named = pattern.child_by_field_name("type") or pattern
+                tested = self.expression(first)
+                if variable := pattern.child_by_field_name("name"):
+                    self.before.append(Declare(at, text_of(variable), "", self.expression(first)))
+                if text_of(pattern) in ("null", "not null"):
+                    return Operation(
+                        at, "==" if text_of(pattern) == "null" else "!=", (tested, Literal(at, None))
+                    )
+                return (
+                    Operation(at, "is", (tested, Name(at, _type(named))))
+                    if named.type == "identifier"
+                    else self.unknown(node, tested)
+                )
             case "cast_expression":
                 kind, value = _type(get("type")), self.expression(get("value"))
                 return Call(at, None, kind, (value,)) if kind in CASTS else value

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import product
 from typing import Any
 
 from probe_studio.importers.scripts.arithmetic import (
@@ -18,6 +19,7 @@ from probe_studio.importers.scripts.arithmetic import (
     operate,
     truth,
 )
+from probe_studio.importers.scripts.containers import Container, listed, use
 from probe_studio.importers.scripts.script import ENTER, READY, Script, argument_for
 from probe_studio.importers.scripts.tree import (
     Assign,
@@ -43,6 +45,7 @@ from probe_studio.importers.scripts.tree import (
 from probe_studio.importers.scripts.values import (
     NULL,
     Doubt,
+    Function,
     Source,
     Symbol,
     Value,
@@ -55,6 +58,8 @@ from probe_studio.importers.scripts.values import (
 
 _MOST_STEPS = 50_000  # For one method, with all that it calls.
 _DEEPEST = 16
+_MOST_ROUNDS = 64
+_SOON = {"ready", "process_frame", "physics_frame"}  # What setting up may wait for.
 _AXES = {"x": "x", "y": "y", "X": "x", "Y": "y"}
 
 # What has been assigned so far, by its owner and its name. The owner of a local variable is its frame.
@@ -114,11 +119,19 @@ class Engine:
         """Whether to take only the branch that a known condition chooses."""
         return condition.sure
 
+    def passes_over(self, statement: If, method: Method | None) -> bool:
+        """Whether to take a condition that is not decided as false."""
+        return False
+
+    def is_a(self, value: Value, class_name: str) -> bool | None:
+        return None
+
 
 @dataclass(eq=False)
 class _Frame:
     instance: Instance
     method: Method | None = None
+    types: dict[str, str] = field(default_factory=dict)  # Of its local variables.
     # The states in which each kind of exit was taken, with what was returned.
     exits: dict[str, list[tuple[State, Value]]] = field(default_factory=dict)
 
@@ -136,7 +149,9 @@ class Evaluator:
         """`work` is called now and then, so that a caller can show progress or cancel."""
         self.instance, self.engine, self._work = instance, engine, work
         self.state: State = {}  # What `run` has assigned. A caller may read it, or put another in its place.
+        self.invoked: set[Method] = set()
         self._ready: State = {}  # What setting up has assigned.
+        self._waiting: list[tuple[Instance, Method]] = []
         self._started: set[Instance] = set()
         self._starting: list[Instance] = []
         self._frames: list[_Frame] = []
@@ -163,9 +178,9 @@ class Evaluator:
             return self._member(Value(owner or self.instance), name, Place("", 0))
         return failed
 
-    def put(self, name: str, value: Value, owner: Instance | None = None) -> None:
-        self._start(owner or self.instance)
-        self.state[owner or self.instance, name] = value
+    def held(self, owner: Hashable, name: str) -> Value | None:
+        """What has been assigned to anything, if something has. A hook may keep its own facts in `state`."""
+        return self.state.get((owner, name)) or self._ready.get((owner, name))
 
     def run(self, name: str, arguments: Sequence[Value] = (), owner: Instance | None = None) -> Value:
         """Step through a method, if there is one of that name, and keep in `state` what it assigns."""
@@ -230,30 +245,45 @@ class Evaluator:
     # Objects
 
     def _start(self, instance: Instance) -> None:
-        if instance in self._started:
-            return
-        self._started.add(instance)
-        self._starting.append(instance)
-        variables = [each for each in instance.script.fields.values() if "const" not in each.marks]
+        if instance not in self._started:
+            self.start([instance], [instance])
+
+    def start(self, entering: Sequence[Instance], readying: Sequence[Instance]) -> None:
+        """Set up several objects together, such as a node and its children, in the order of each stage."""
+        self._started.update(entering)
+        outer, self._starting, self._waiting = (
+            (self._starting, self._waiting),
+            [*self._starting, *entering],
+            [],
+        )
+        variables = {
+            instance: [each for each in instance.script.fields.values() if "const" not in each.marks]
+            for instance in entering
+        }
         with self._apart(None):
             with self._limited():
-                for each in variables:
-                    self.state[instance, each.name] = self._initial(
-                        instance, each, "onready" not in each.marks
-                    )
-                for constructor in reversed(instance.script.methods.get("_init", [])):
-                    if not constructor.parameters:
-                        self._invoke(instance, constructor, [])
-                for each in variables:
-                    self._load(instance, each)
-                for name in ENTER:
+                for instance in entering:
+                    for each in variables[instance]:
+                        value = self._initial(instance, each, "onready" not in each.marks)
+                        self.state[instance, each.name] = value
+                    for constructor in reversed(instance.script.methods.get("_init", [])):
+                        if not constructor.parameters or constructor.at.file.endswith(".gd"):
+                            self._invoke(instance, constructor, [])
+                for instance in entering:
+                    for each in variables[instance]:
+                        self._load(instance, each)
+                for instance, name in product(entering, ENTER):
                     self.run(name, owner=instance)
-                for each in (each for each in variables if "onready" in each.marks and each.value):
-                    self.state[instance, each.name] = self._initial(instance, each)
-                for name in READY:
-                    self.run(name, owner=instance)
+                for instance in readying:
+                    for each in variables[instance]:
+                        if "onready" in each.marks and each.value:
+                            self.state[instance, each.name] = self._initial(instance, each)
+                    for name in READY:
+                        self.run(name, owner=instance)
+                for instance, rest in self._waiting:
+                    self._invoke(instance, rest, [])
             self._ready |= self.state
-        self._starting.pop()
+        self._starting, self._waiting = outer
 
     def _load(self, instance: Instance, variable: Field) -> None:
         if (saved := self.engine.saved(instance, variable)) is not None:
@@ -294,11 +324,15 @@ class Evaluator:
         data = owner.data
         if isinstance(data, Vector):
             return owner.part(_AXES[name]) if name in _AXES else built_in(owner, name, []) or Value()
+        if isinstance(data, Container):
+            return self._use(owner, "[]", [Value(name)])
         if isinstance(data, Instance):
             self._start(data)
             if variable := data.script.fields.get(name):
                 return self._variable(data, variable).doubted(owner.doubts | _damage(data))
-            if any(each.startswith(f"{name}.") for each in data.script.fields):
+            if name in data.script.methods:
+                return Value(Function(data, name), doubts=owner.doubts)
+            if name in data.script.enums:
                 return Value(_Enum(data, name))
         if isinstance(data, _Enum):
             return self._member(Value(data.instance), f"{data.name}.{name}", at)
@@ -319,14 +353,14 @@ class Evaluator:
             return self._ready[instance, variable.name]
         if variable.getter and not self._is_in_accessor(variable):
             return self._invoke(instance, variable.getter, [])
-        return self._held(instance, variable.name, self.state) or default_of(variable.type)
+        return self._held(instance, variable.name, self.state) or _unknown(variable.name, variable.at)
 
     def _is_in_accessor(self, variable: Field) -> bool:
         accessors = [each for each in (variable.getter, variable.setter) if each]
         return any(frame.method in accessors for frame in self._frames[-2:])
 
     def _store(self, owner: Value, name: str, value: Value) -> None:
-        data, variable = owner.data, None
+        data, variable, value = owner.data, None, value if not owner.known else value.doubted(owner.doubts)
         if isinstance(data, Instance):
             self._start(data)
             variable = data.script.fields.get(name)
@@ -334,8 +368,23 @@ class Evaluator:
             self._invoke(data, variable.setter, [value])
         elif variable:
             self.state[data, name] = converted(value, variable.type)
+        elif isinstance(data, Container):
+            self._use(owner, "[]=", [Value(name), value])
         elif not self.engine.stores(owner, name, value) and data is not None:
             self.state[data, self.engine.property_name(name)] = value
+
+    def _contents(self, holder: Value) -> Value:
+        data = holder.data
+        if isinstance(data, Container):
+            return (self.held(data, "") or Value(data.first)).doubted(holder.doubts)
+        return derived(listed(data) if type(data) is tuple else None, holder)
+
+    def _use(self, holder: Value, method: str, arguments: Sequence[Value]) -> Value:
+        contents = self._contents(holder)
+        result, after = use(getattr(holder.data, "is_list", True), contents, method, arguments)
+        if after is not contents and isinstance(holder.data, Container):
+            self.state[holder.data, ""] = after
+        return result
 
     # Expressions
 
@@ -375,17 +424,18 @@ class Evaluator:
                 return either(self._perhaps(otherwise), self._perhaps(then), why)
         assert isinstance(expression, Operation)
         operands = [self._evaluate(each) for each in expression.operands]
-        if expression.operator == "list":
-            # A list can be changed through any name for it, so only that of a constant stays known.
-            return derived(None if self._is_assigned(expression) else tuple(operands), *operands)
+        match expression.operator, operands:
+            case "list", _:
+                return Value(Container(True, listed(operands)))
+            case "dictionary", _ if all(each.sure for each in operands[::2]):
+                return Value(Container(False, tuple(zip(operands[::2], operands[1::2], strict=True))))
+            case "[]", [holder, key]:
+                return self._use(holder, "[]", [key])
+            case "in", [key, holder]:
+                return self._use(holder, "has", [key])
+            case "is", [value, _]:
+                return derived(self.engine.is_a(value, path_of(expression.operands[1])[-1]), value)
         return operate(expression.operator, operands) if operands else Value()
-
-    def _is_assigned(self, expression: Expression) -> bool:
-        site = self._frames[-1].instance.script.sites.get(expression)
-        holder = site.statement if site else None
-        if isinstance(holder, Field):
-            return "const" not in holder.marks
-        return isinstance(holder, Declare | Assign) and holder.value is expression
 
     def _decided(self, condition: Value) -> bool | None:
         return truth(condition) if self.engine.decides(condition) else None
@@ -419,7 +469,14 @@ class Evaluator:
             by_expression = dict(zip(call.arguments, arguments, strict=True))
             passed = [argument_for(each, method, call) for each in method.parameters]
             values = [by_expression.get(each) or self._in_frame(owner.data, each) for each in passed if each]
-            return self._invoke(owner.data, method, values).doubted(owner.doubts)
+            before = None if self.engine.decides(owner) else dict(self.state)
+            result = self._invoke(owner.data, method, values)
+            # If the object is only a guess, so is what its method does.
+            if before is not None:
+                self.state = self._joined([self.state, before], call.at)
+            return result.doubted(owner.doubts)
+        if isinstance(owner.data, Container) or type(owner.data) is tuple:
+            return self._use(owner, call.name, arguments)
         if call.owner and isinstance(owner.data, Vector) and call.name == "Set" and arguments[1:]:
             self._assign(call.owner, vector(*arguments[:2]))
         if (found := self.engine.call(owner, call, arguments)) is not None:
@@ -457,8 +514,9 @@ class Evaluator:
         self._frames.append(frame := _Frame(instance, method))
         for index, each in enumerate(method.parameters):
             value = arguments[index] if index < len(arguments) else _unknown(each.name, each.at)
-            self.state[frame, each.name] = converted(value, each.type)
-        ends = [(self.state, Value(NULL))] if self._block(method.body) else []
+            self.state[frame, each.name], frame.types[each.name] = converted(value, each.type), each.type
+        self.invoked.add(method)
+        ends = [(self.state, Value(NULL))] if self._block(self._until_ready(instance, method)) else []
         ends += frame.exits.get("return", [])[::-1]
         self._frames.pop()
         states = [{key: value for key, value in state.items() if key[0] is not frame} for state, _ in ends]
@@ -467,6 +525,14 @@ class Evaluator:
         return converted(
             reduce(lambda a, b: either(a, b, why), [each for _, each in ends] or [Value()]), method.type
         )
+
+    def _until_ready(self, instance: Instance, method: Method) -> Body:
+        """While setting up, what follows `await owner.ready` is put off until all are ready."""
+        for index, each in enumerate(method.body if self._starting else ()):
+            if isinstance(each, Exit) and each.kind == "wait" and _SOON & {*path_of(each.value)[-1:]}:
+                self._waiting.append((instance, replace(method, body=method.body[index + 1 :])))
+                return method.body[:index]
+        return method.body
 
     def _joined(self, states: Sequence[State], at: Place) -> State:
         """The state after any one of these. The first gives the guesses."""
@@ -479,6 +545,8 @@ class Evaluator:
         return joined
 
     def _unassigned(self, owner: Hashable, name: str) -> Value:
+        if isinstance(owner, Container):
+            return Value(owner.first)
         return (None if isinstance(owner, _Frame) else self.engine.member(Value(owner), name)) or Value()
 
     def _block(self, body: Body) -> bool:
@@ -495,6 +563,7 @@ class Evaluator:
         match statement:
             case Declare(name=name, value=written):
                 value = self._evaluate(written) if written else default_of(statement.type)
+                frame.types[name] = statement.type
                 self.state[frame, name] = _named(
                     converted(value, statement.type), "local", name, statement.at
                 )
@@ -513,6 +582,8 @@ class Evaluator:
             case If():
                 if (holds := self._decided(self._evaluate(statement.condition))) is not None:
                     return self._block(statement.then if holds else statement.otherwise)
+                if self.engine.passes_over(statement, frame.method):
+                    return self._block(statement.otherwise)
                 before, ends = self.state, []
                 for branch in (statement.otherwise, statement.then):
                     self.state = dict(before)
@@ -529,11 +600,43 @@ class Evaluator:
             case Block(kind="switch"):
                 return self._until_exit(statement, [], ("break",))
             case Block():
-                # A doubt can pass from one variable to the next in each round.
-                doubted = None
-                while doubted != (doubted := {key for key, value in self.state.items() if not value.sure}):
-                    self._until_exit(statement, [dict(self.state)], ("break", "continue"))
+                return self._loop(statement)
         return True
+
+    def _loop(self, loop: Block) -> bool:
+        frame, first = self._frames[-1], loop.body[0] if loop.body else None
+        if (
+            isinstance(first, Declare)
+            and isinstance(first.value, Operation)
+            and first.value.operator == "each"
+        ):
+            holder = self._evaluate(first.value.operands[0])
+            if type(holder.data) is int and holder.data <= _MOST_ROUNDS:
+                holder = derived(tuple(map(Value, range(holder.data))), holder)
+            contents, is_list = self._contents(holder), getattr(holder.data, "is_list", True)
+            if contents.known and self.engine.decides(contents) and len(contents.data) <= _MOST_ROUNDS:
+                # Each round is a loop of its own for `continue`, inside one for `break`.
+                outer, goes_on = frame.exits.pop("break", []), True
+                for entry in contents.data:
+                    self.state[frame, first.name] = entry[is_list]
+                    if not (
+                        goes_on := self._until_exit(replace(loop, body=loop.body[1:]), [], ("continue",))
+                    ):
+                        break
+                ends = [self.state] * goes_on + [state for state, _ in frame.exits.get("break", [])]
+                self.state, frame.exits["break"] = self._joined(ends or [self.state], loop.at), outer
+                self.state.pop((frame, first.name), None)
+                return bool(ends)
+        # A doubt can pass from one variable to the next in each round.
+        doubted = None
+        while doubted != (doubted := self._doubted_variables()):
+            self._until_exit(loop, [dict(self.state)], ("break", "continue"))
+        return True
+
+    def _doubted_variables(self) -> set[tuple[Hashable, str]]:
+        """Objects are left out that the loop may have made, since each round makes more."""
+        owners = {self._frames[-1], self._frames[-1].instance, self.instance}
+        return {key for key, value in self.state.items() if key[0] in owners and not value.sure}
 
     def _until_exit(self, block: Block, ends: list[State], kinds: Sequence[str]) -> bool:
         exits = self._frames[-1].exits
@@ -549,8 +652,7 @@ class Evaluator:
         frame = self._frames[-1]
         match target:
             case Name(name=name) if not target.own and (frame, name) in self.state:
-                was_float = type(self.state[frame, name].data) is float and self._is_typed(target)
-                self.state[frame, name] = converted(value, "float" * was_float)
+                self.state[frame, name] = converted(value, frame.types.get(name, ""))
             case Name(name=name):
                 self._store(Value(frame.instance), name, value)
             case Member(name=name):
@@ -562,14 +664,11 @@ class Evaluator:
                     self._assign(target.owner, vector(parts["x"], parts["y"]))
                 elif not isinstance(owner.data, Vector):
                     self._store(owner, name, value)
-            case Operation(operator="[]"):
-                self._assign(target.operands[0], derived(None, value, _unknown(target.text, target.at)))
-
-    def _is_typed(self, local: Name) -> bool:
-        return local.at.file.endswith(".cs") or any(
-            isinstance(each, Declare) and each.name == local.name and each.type == "float"
-            for each in self._frames[-1].instance.script.sites
-        )
+            case Operation(operator="[]", operands=(holder, key, *_)):
+                if isinstance((owner := self._evaluate(holder)).data, Container):
+                    self._use(owner, "[]=", [self._evaluate(key), value])
+                else:
+                    self._assign(holder, derived(None, value, _unknown(target.text, target.at)))
 
 
 @dataclass(frozen=True)

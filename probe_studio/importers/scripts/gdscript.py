@@ -56,7 +56,10 @@ _COMPOUND = ("binary_operator", "unary_operator", "conditional_expression", "awa
 
 def _type(node: Syntax) -> str:
     written = node.child_by_field_name("type")
-    return text_of(written) if written and written.type == "type" else ""
+    if written and written.type == "inferred_type":
+        value = node.child_by_field_name("value")
+        return "float" if value and value.type == "float" else ""
+    return text_of(written)
 
 
 def _string(node: Syntax) -> str:
@@ -93,6 +96,8 @@ class GDScript(FrontEnd):
                     for each in parts(get("body"))
                 ]
                 found.fields += self.enum(text_of(get("name")), pairs)
+            elif node.type == "signal_statement":
+                found.signals.append(text_of(get("name")))
             elif node.type in _FUNCTIONS:
                 found.methods.append(self._method(node, text_of(get("name")) or "_init"))
             elif node.type in _VARIABLES:
@@ -159,7 +164,7 @@ class GDScript(FrontEnd):
                 yield from chain([(self._test(get("value"), each), self._block(each)) for each in sections])
             case "for_statement":
                 item = Declare(
-                    at, text_of(get("left")), "", self.unknown(node, self.expression(get("right")))
+                    at, text_of(get("left")), "", Operation(at, "each", (self.expression(get("right")),))
                 )
                 yield Block(at, "loop", (item, *self._block(node)))
             case "while_statement":
@@ -206,6 +211,14 @@ class GDScript(FrontEnd):
                 return Call(at, Name(at, "super"), text_of(first), tuple(self._arguments(node)))
             case "array":
                 return Operation(at, "list", tuple(map(self.expression, inside)))
+            case "dictionary" if all(each.type == "pair" and len(parts(each)) == 2 for each in inside):
+                operands = []
+                for pair in inside:
+                    key, item = parts(pair)
+                    is_word = part(pair, "=") and key.type == "identifier"
+                    operands += [Literal(at, text_of(key)) if is_word else self.expression(key)]
+                    operands += [self.expression(item)]
+                return Operation(at, "dictionary", tuple(operands))
             case "lambda":
                 method = self._method(node, "")
                 given = [Declare(at, each.name, "", self.unknown(node)) for each in method.parameters]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from probe_studio.importers.scripts.containers import READERS
 from probe_studio.importers.scripts.tree import (
     Assign,
     Block,
@@ -65,6 +66,7 @@ class Script:
         self.classes = tuple(classes)
         self.error = next((each.error for each in classes if each.error), None)
         self.fields = {field.name: field for each in reversed(classes) for field in each.fields}
+        self.enums = {name.partition(".")[0] for name in self.fields if "." in name}
         self.methods: dict[str, list[Method]] = {}  # A class's own come before those of its bases.
         for method in (method for each in classes for method in each.methods):
             self.methods.setdefault(method.name, []).append(method)
@@ -190,13 +192,18 @@ class Script:
 
     def changes(self, name: str) -> list[Node]:
         """What may change a variable or an engine's property of the object itself, once the game runs."""
-        own = [
+        own: list[Node] = [
             each
             for each in self.assignments(name)
             if path_of(each.target) in ((name,), (name, "x"), (name, "y"), (name, "?"))
         ]
         setters = self.calls("set", "set_deferred", "tween_property", "interpolate_property", "TweenProperty")
         spelt = [each for each in self.mentions(name) if any(each in call.arguments[:2] for call in setters)]
+        field = self.fields.get(name)
+        if field and isinstance(field.value, Operation) and field.value.operator in ("list", "dictionary"):
+            own += [each for each in self.assignments(name) if path_of(each.target)[0] == name]
+            calls = (each for each in self.sites if isinstance(each, Call) and each.name not in READERS)
+            own += [each for each in calls if path_of(each.owner) == (name,)]
         return [
             *(each for each in own if not self.is_set_up(each)),
             *(each for each in spelt if isinstance(each, Literal)),

@@ -58,7 +58,8 @@ class Call(Expression):
 class Operation(Expression):
     """The operators are those of C#, but for "and", "or" and "not". "[]" is an index, and "list" a list.
 
-    "if" has a condition and two results. "?" stands for anything else, and has the expressions inside it.
+    "dictionary" has keys and items in turn, "if" a condition and two results, and "each" what a loop goes
+    through. "?" stands for anything else, and has the expressions inside it.
     """
 
     operator: str
@@ -145,6 +146,7 @@ class Class(Node):
     fields: list[Field] = field(default_factory=list)
     methods: list[Method] = field(default_factory=list)
     marks: frozenset[str] = frozenset()  # Such as "tool".
+    signals: list[str] = field(default_factory=list)
     error: Place | None = None  # The file's first syntax error. Nothing in such a file is sure.
 
 

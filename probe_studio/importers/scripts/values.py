@@ -43,6 +43,14 @@ class Vector:
     y: "Value"
 
 
+@dataclass(frozen=True)
+class Function:
+    """A method that is named and not called, as when it is connected to a signal."""
+
+    owner: Any
+    name: str
+
+
 class Null:
     pass
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.character import Fact
-from probe_studio.importers.godot.movement import Movement, is_special_move
 from probe_studio.importers.godot.statements import (
+    Movement,
     Statement,
+    is_special_move,
     snake_case,
     statements_of_csharp,
     without_comments,

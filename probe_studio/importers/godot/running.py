@@ -1,0 +1,363 @@
+"""Frames of a player's scripts, worked out on an endless flat floor or in the air, with some keys held.
+
+No script is run: the evaluator steps through them, and this stands in for the engine.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from probe_studio.importers.godot import syntax
+from probe_studio.importers.godot.objects import Objects
+from probe_studio.importers.godot.placing import PlacedNode, node_at, subtree
+from probe_studio.importers.godot.project import Project
+from probe_studio.importers.godot.scripts import snake_case, spellings
+from probe_studio.importers.godot.settings import Settings
+from probe_studio.importers.scripts.arithmetic import operate, truth
+from probe_studio.importers.scripts.evaluator import Instance, State
+from probe_studio.importers.scripts.script import Script
+from probe_studio.importers.scripts.tree import Call, Exit, If, Method, Node, Place
+from probe_studio.importers.scripts.values import (
+    NULL,
+    Doubt,
+    Function,
+    Source,
+    Symbol,
+    Value,
+    derived,
+    given,
+    vector,
+)
+
+DELTA = "delta"  # The name of the source of a frame's length.
+
+_NOWHERE = Place("", 0)
+_EVENTS = "_input", "_unhandled_input", "_unhandled_key_input"
+_CALLBACKS = {
+    spelt for name in ("_physics_process", "_process") for spelt in (name, f"_{spellings(name)[1]}")
+}
+_NEVER = {"is_on_wall", "is_on_wall_only", "is_on_ceiling", "is_on_ceiling_only"}
+_HELD = {"is_action_pressed", "is_key_pressed", "is_physical_key_pressed", "is_key_label_pressed"}
+_STRENGTHS = {"get_action_strength", "get_action_raw_strength"}
+_UNUSED_DEVICES = {"get_joy_axis": 0.0, "is_joy_button_pressed": False, "is_mouse_button_pressed": False}
+_FLOOR = object()  # It stands for a collision with plain ground, and for that ground.
+_OF_THE_FLOOR = {
+    "get_collider": Value(_FLOOR),
+    "get_normal": vector(0, -1),
+    "get_name": Value("Floor"),
+    **dict.fromkeys(("is_in_group", "has_method", "has_meta"), Value(False)),
+}
+# These facts are kept in the evaluator's state, under names that no variable can have.
+_ON_FLOOR, _MOVED, _MOVES, _HANDLERS = "on floor", "moved by", "moves made", "connected to"
+
+
+@dataclass(frozen=True)
+class _Event:
+    action: str
+    pressed: bool
+
+
+@dataclass(frozen=True)
+class _Signal:
+    owner: Instance
+    name: str
+
+
+class Moment(NamedTuple):
+    """Enough to go on from, any number of times."""
+
+    state: State
+    held: frozenset[str] = frozenset()
+
+
+class Frame(NamedTuple):
+    velocity: Value  # What `move_and_slide` was given. If it was not called just once, this is in doubt.
+    after: Moment
+
+
+class Godot(Objects):
+    def __init__(self, player: PlacedNode, project: Project, settings: Settings) -> None:
+        super().__init__(player, project, settings)
+        self.name = self.player.script.classes[0].at.file
+        self.rate: float = settings.tick_rate.value
+        self.actions: dict[str, None] = {}  # Those that a script has asked about, in order.
+        self.axes: dict[str, str] = {}  # The left action for each right one.
+        self.is_unpaced = False  # The velocity changes in `_process`, whose rate is the screen's.
+        self.lost: set[str] = set()  # Calls that could not be followed, and that may move the body.
+        self._held = self._before = frozenset[str]()
+        self._has_floor, self._is_running = True, False
+        self._timers: dict[Instance, None] = {}
+        self._outside: set[str] = set()
+        self._delta = given(1 / self.rate, Source("engine", DELTA, _NOWHERE, None))
+        self.evaluator.start(self.family, [self.node(each) for each in subtree(player, children_first=True)])
+
+    def at_start(self, name: str) -> Value:
+        """A property of the player, once it is ready."""
+        self.evaluator.state = {}
+        return self.evaluator.get(name)
+
+    def origin_of(self, name: str) -> str:
+        """For a property that a script does not set."""
+        saved = self.player.handle.node.properties.given(name)
+        return (
+            f"{name} in {saved.file.path.name}"
+            if saved and not self.evaluator.held(self.player, name)
+            else ""
+        )
+
+    def frame(self, start: Moment, held: frozenset[str], has_floor: bool) -> Frame:
+        evaluator = self.evaluator
+        self.project.level.work()
+        evaluator.state = start.state | {(self.player, _MOVES): Value(0)}
+        self._before, self._held, self._has_floor, self._is_running = start.held, held, has_floor, True
+        # The first frame has an event of no action, so that the scripts say which they look for.
+        for action in sorted(held ^ start.held) if start.state else [""]:
+            for name in _EVENTS:
+                self._notify(name, Value(_Event(action, action in held)))
+        self._notify("_physics_process", self._delta)
+        before = evaluator.get("velocity").pair
+        self._notify("_process", self._delta)
+        self.is_unpaced |= evaluator.get("velocity").pair != before
+        self._tick_timers()
+        moves, moved = evaluator.state[self.player, _MOVES], evaluator.held(self.player, _MOVED)
+        velocity = (moved if moved and moves.data else evaluator.get("velocity")).doubted(moves.doubts)
+        if moves.data != 1:
+            velocity = velocity.doubted([Doubt("unknown", "move_and_slide", _NOWHERE)])
+        return Frame(velocity, Moment(evaluator.state, held))
+
+    def launched(self, start: Moment, upwards: float) -> Moment:
+        """As if by a spring."""
+        thrown = {(self.player, "velocity"): vector(0, -upwards), (self.player, _ON_FLOOR): Value(False)}
+        return start._replace(state=start.state | thrown)
+
+    def _notify(self, callback: str, argument: Value) -> None:
+        switch = f"set{callback}" if "process" in callback else f"set_process{callback}"
+        for each in self.family:
+            for name in (callback, f"_{spellings(callback)[1]}"):
+                if name in each.script.methods and not each.handle.stopped:
+                    is_on = self.evaluator.held(each, switch) or Value(True)
+                    if not self.decides(is_on):
+                        self.lost.add(switch)
+                    if is_on.data is not False:
+                        self.evaluator.run(name, [argument], each)
+
+    # What is taken as true
+
+    def changes(self, instance: Instance, name: str) -> Sequence[Node]:
+        """What the frames do is worked out, so only what happens apart from them is a doubt."""
+        script, value = instance.script, self.evaluator.held(instance, name) or Value()
+        is_own = instance in self.family
+        if is_own and (truth(value) is False or isinstance(value.data, Instance)):
+            return []  # A knock-back or the like is 0 until something happens.
+        found: list[Node] = [
+            each for each in script.changes(name) if not (is_own and _is_in_frames(script, each))
+        ]
+        found += [
+            each
+            for other, each in self.scripts.changes_from_outside(name)
+            if not any(other is member.script for member in self.family)
+            or not (other.is_set_up(each) or _is_in_frames(other, each))
+        ]
+        found += [Node(_NOWHERE)] * (name in self._animated)
+        self._outside |= {name} if found and not is_own else set()
+        return found
+
+    @cached_property
+    def _animated(self) -> set[str]:
+        files = {value.file for each in self.family for value in each.handle.node.properties.values()}
+        animations = (each for file in files for each in file.internal.values() if each.type == "Animation")
+        paths = (value.raw for each in animations for value in each.properties.values())
+        texts = (
+            str(each.arguments[0])
+            for each in paths
+            if isinstance(each, syntax.Call) and each.name == "NodePath" and each.arguments
+        )
+        return {name for text in texts for name in text.split(":")[1:]}
+
+    def decides(self, condition: Value) -> bool:
+        """The player's own flags, such as `is_dead`, are as they start. The game's may not be."""
+        return all(each.kind == "reassigned" and each.name not in self._outside for each in condition.doubts)
+
+    def passes_over(self, statement: If, method: Method | None) -> bool:
+        """A frame that is skipped whole, as in a pause, says nothing of how the body moves."""
+        is_exit = [type(each) for each in statement.then] == [Exit]
+        return is_exit and method is not None and method.name in _CALLBACKS and statement in method.body[:3]
+
+    def stores(self, owner: Value, name: str, value: Value) -> bool:
+        if self._is_running and snake_case(name) == "velocity" and not owner.known:
+            self.lost.add(name)
+        return False
+
+    # The engine
+
+    def member(self, owner: Value, name: str) -> Value | None:
+        data, key = owner.data, snake_case(name)
+        if data is _FLOOR:
+            return _OF_THE_FLOOR.get(f"get_{key}")
+        if isinstance(data, _Event):
+            return {"pressed": Value(data.pressed), "echo": Value(False)}.get(key)
+        if isinstance(data, Instance) and (
+            key == "timeout" or any(name in each.signals for each in data.script.classes)
+        ):
+            return Value(_Signal(data, key if key == "timeout" else name))
+        usual = {_ON_FLOOR: False, _HANDLERS: (), "time_left": 0.0}
+        return Value(usual[key]) if key in usual else super().member(owner, name)
+
+    def is_a(self, value: Value, class_name: str) -> bool | None:
+        if value.data is _FLOOR:
+            return class_name in ("StaticBody2D", "PhysicsBody2D", "Node2D", "Node")
+        if isinstance(value.data, _Event):
+            return class_name in ("InputEvent", "InputEventKey")
+        return super().is_a(value, class_name)
+
+    def call(self, owner: Value, call: Call, arguments: Sequence[Value]) -> Value | None:
+        name, data = snake_case(call.name), owner.data
+        if data == Symbol("Input") or isinstance(data, _Event):
+            # An action whose name cannot be worked out goes by the text that asks for it.
+            pairs = zip(arguments, call.arguments, strict=True)
+            actions = [value.data if type(value.data) is str else each.text for value, each in pairs]
+            return self._input(name, actions, data if isinstance(data, _Event) else None)
+        if data is _FLOOR:
+            return _OF_THE_FLOOR.get(name)
+        found = self._of_signals(data, name, arguments)
+        if isinstance(data, Instance) and data is self.player:
+            found = found or self._of_body(name)
+        if isinstance(data, Instance):
+            found = found or self._of_node(data, name, arguments)
+        found = found or super().call(owner, call, arguments)
+        if found is None and self._is_running and (not owner.known or isinstance(data, Function)):
+            self._note_if_lost(call, arguments)
+        return found
+
+    def _note_if_lost(self, call: Call, arguments: Sequence[Value]) -> None:
+        has_frame = any(each.data is self.player or each.sources == self._delta.sources for each in arguments)
+        if has_frame and (call.name in ("call", "callv") or self._is_defined(call.name)):
+            self.lost.add(call.name)
+
+    def _is_defined(self, method: str) -> bool:
+        return any(method in each.methods for each in self.scripts.mentioning(f" {method}("))
+
+    def _input(self, name: str, actions: list[str], event: _Event | None) -> Value | None:
+        if name in _UNUSED_DEVICES:
+            return Value(_UNUSED_DEVICES[name])
+        if event and not actions:
+            answers = {"is_pressed": event.pressed, "is_released": not event.pressed, "is_echo": False}
+            return Value(answers.get(name))
+        if not actions or not name.startswith(("is_", "get_")):
+            return None
+        actions = actions[: {"get_axis": 2, "get_vector": 4}.get(name, 1)]
+        self.actions |= dict.fromkeys(actions)
+        action, held = actions[0], [float(each in self._held) for each in actions]
+        if event:
+            wanted = {"is_action_pressed": event.pressed, "is_action_released": not event.pressed}
+            return Value(event.action == action and wanted.get(name, True) if "is_" in name else None)
+        if name in ("get_axis", "get_vector") and len(actions) in (2, 4):
+            self.axes[actions[1]] = action
+            return (
+                Value(held[1] - held[0])
+                if name == "get_axis"
+                else vector(held[1] - held[0], held[-1] - held[-2])
+            )
+        if name in _HELD or name in _STRENGTHS:
+            return Value(bool(held[0]) if name in _HELD else held[0])
+        edges = {
+            "is_action_just_pressed": self._held - self._before,
+            "is_action_just_released": self._before - self._held,
+        }
+        return Value(action in edges[name]) if name in edges else None
+
+    def _of_body(self, name: str) -> Value | None:
+        evaluator, player = self.evaluator, self.player
+        if name == "move_and_slide" and self._is_running:
+            velocity = evaluator.get("velocity")
+            lands = self._has_floor and (velocity.part("y").number or 0) >= 0
+            evaluator.state[player, _MOVED], evaluator.state[player, _ON_FLOOR] = velocity, Value(lands)
+            evaluator.state[player, _MOVES] = operate("+", [evaluator.get(_MOVES), Value(1)])
+            evaluator.state[player, "velocity"] = vector(velocity.part("x"), 0) if lands else velocity
+            return Value(lands)
+        if name in ("is_on_floor", "is_on_floor_only"):
+            return evaluator.get(_ON_FLOOR)
+        if name == "get_slide_collision_count":
+            return derived(int((on_floor := evaluator.get(_ON_FLOOR)).data), on_floor)
+        if name in ("get_slide_collision", "get_last_slide_collision"):
+            return derived(_FLOOR if (on_floor := evaluator.get(_ON_FLOOR)).data else NULL, on_floor)
+        if name in ("get_floor_normal", "get_floor_angle") and evaluator.get(_ON_FLOOR).data:
+            return vector(0, -1) if name == "get_floor_normal" else Value(0.0)
+        return Value(False) if name in _NEVER else vector(0, 0) if name == "get_platform_velocity" else None
+
+    def _of_node(self, node: Instance, name: str, arguments: Sequence[Value]) -> Value | None:
+        evaluator = self.evaluator
+        if name.startswith(("set_process", "set_physics_process")) and arguments:
+            evaluator.state[node, name] = arguments[0]
+            return Value(NULL)
+        if name in ("get_physics_process_delta_time", "get_process_delta_time"):
+            return self._delta
+        if name in ("call", "call_deferred") and arguments and arguments[0].data in node.script.methods:
+            return evaluator.run(arguments[0].data, arguments[1:], node).doubted(arguments[0].doubts)
+        if name in ("call", "callv") and self._is_running:
+            self.lost.add(name)
+        if not self.is_a(Value(node), "Timer"):
+            return None
+        if name in ("start", "stop"):
+            self._timers[node] = None
+            wait = arguments[0] if arguments else evaluator.get("wait_time", node)
+            evaluator.state[node, "time_left"] = wait if name == "start" else Value(0.0)
+        left = evaluator.get("time_left", node)
+        return {"is_stopped": operate("<=", [left, Value(0)]), "get_time_left": left}.get(name)
+
+    def _tick_timers(self) -> None:
+        evaluator = self.evaluator
+        for timer in list(self._timers):
+            left = evaluator.get("time_left", timer)
+            if left.number:
+                repeats = not evaluator.get("one_shot", timer).data
+                rest = left.number - 1 / self.rate
+                again = (evaluator.get("wait_time", timer).number or 0.0) * repeats
+                evaluator.state[timer, "time_left"] = derived(rest if rest > 0 else again, left)
+                if rest <= 0:
+                    self._emit(_Signal(timer, "timeout"), [])
+
+    def _of_signals(self, data: object, name: str, arguments: Sequence[Value]) -> Value | None:
+        if isinstance(data, Function) and name in ("call", "call_deferred"):
+            return self.evaluator.run(data.name, arguments, data.owner)
+        if isinstance(data, Instance) and name in ("emit_signal", "connect") and arguments:
+            data, arguments = _Signal(data, str(arguments[0].data)), arguments[1:]
+        if not isinstance(data, _Signal):
+            return None
+        if name == "connect" and arguments:
+            before = self.evaluator.held(data, _HANDLERS) or Value(())
+            self.evaluator.state[data, _HANDLERS] = derived((*before.data, arguments[0]), before)
+        elif name in ("emit", "emit_signal"):
+            self._emit(data, arguments)
+        return Value(NULL)
+
+    def _emit(self, signal: _Signal, arguments: Sequence[Value]) -> None:
+        connected = self.evaluator.held(signal, _HANDLERS) or Value(())
+        for each in [*self._saved_handlers(signal), *(each.data for each in connected.data)]:
+            if isinstance(each, Function) and connected.sure:
+                self.evaluator.run(each.name, arguments, each.owner)
+            elif signal.owner in self.family or signal.owner in self._timers:
+                self.lost.add(signal.name)
+
+    def _saved_handlers(self, signal: _Signal) -> Iterator[Function]:
+        placed = signal.owner.handle
+        for root in placed.lineage() if isinstance(placed, PlacedNode) else ():
+            for file in dict.fromkeys([*root.node.root_of, *([] if root.parent else [root.node.owner])]):
+                for each in file.connections:
+                    is_own = each.text("signal") == signal.name and node_at(root, each.text("from")) is placed
+                    if is_own and (target := node_at(root, each.text("to"))):
+                        yield Function(self.node(target), each.text("method"))
+
+
+def _is_in_frames(script: Script, node: Node, seen: tuple[Method, ...] = ()) -> bool:
+    """Is it reached only from the callbacks that `frame` makes, or from setting up?"""
+    method, _, _, in_callback = script.sites[node]
+    if method is None or method in seen:
+        return True
+    if in_callback or len(seen) > 6 or script.mentions(method.name):
+        return False
+    if snake_case(method.name) in ("_physics_process", "_process", *_EVENTS) or script.is_set_up(node):
+        return True
+    callers = script.callers(method)
+    return bool(callers) and all(_is_in_frames(script, each, (*seen, method)) for each in callers)
