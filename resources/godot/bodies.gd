@@ -41,7 +41,9 @@ static func is_actor(node: Node) -> bool:
 
 ## A CharacterBody2D with no script is often a platform, which is ground for as long as it stays.
 static func is_loose(node: Node) -> bool:
-	return node is RigidBody2D or (node is CharacterBody2D and node.get_script() != null)
+	if node is RigidBody2D:  # One that is frozen as static is ground, as a platform that may fall later is.
+		return not node.freeze or node.freeze_mode != RigidBody2D.FREEZE_MODE_STATIC
+	return node is CharacterBody2D and node.get_script() != null
 
 
 ## A loose body is a platform only if it is a slab that does not fall, and has no area to hurt or be hurt by.

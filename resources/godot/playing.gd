@@ -152,6 +152,7 @@ func _add_ground(outline: Dictionary) -> void:
 		shape.shape = ConcavePolygonShape2D.new()
 		shape.shape.segments = links
 	shape.one_way_collision = outline.one_way
+	shape.one_way_collision_margin = outline.get("margin", 1.0)
 	body.add_child(shape)
 	_session.player.get_viewport().add_child(body)
 

@@ -51,6 +51,7 @@ func describe(request: Dictionary) -> Dictionary:
 	var player := _session.player
 	var description := {"player": _player(), "values": _values(), "globals": _globals(), "files": _files()}
 	description.tile_size = _tile_size()
+	description.layer_names = range(1, 33).map(_layer_name)
 	var keys := {}
 	var nodes := _Platforms.keyed(_session.tree.root)
 	for key: String in nodes:
@@ -153,6 +154,7 @@ func _shape(result: Dictionary, probe: Array) -> Dictionary:
 	var data: Variant = PhysicsServer2D.shape_get_data(shape)
 	var found := {"kind": SHAPE_NAMES.get(PhysicsServer2D.shape_get_type(shape), "other"), "one_way": false}
 	found.transform = [_Bodies.pair(placed.x), _Bodies.pair(placed.y), _Bodies.pair(placed.origin)]
+	found.layers = PhysicsServer2D.body_get_collision_layer(result.rid)
 	match typeof(data):
 		TYPE_PACKED_VECTOR2_ARRAY:
 			found.data = Array(data).map(_Bodies.pair)
@@ -167,9 +169,15 @@ func _shape(result: Dictionary, probe: Array) -> Dictionary:
 	if result.collider is CollisionObject2D:
 		var owner_id: int = result.collider.shape_find_owner(result.shape)
 		found.one_way = result.collider.is_shape_owner_one_way_collision_enabled(owner_id)
+		if found.one_way:
+			found.margin = result.collider.get_shape_owner_one_way_collision_margin(owner_id)
 	elif found.kind == "polygon":
 		found.one_way = _lets_through(result.rid, placed * PackedVector2Array(data), probe[0])
 	return found
+
+
+static func _layer_name(number: int) -> String:
+	return ProjectSettings.get_setting("layer_names/2d_physics/layer_%d" % number, "")
 
 
 func _tiny_body() -> Array:

@@ -69,13 +69,18 @@ OVERRIDES = [
 ]
 BODIES = [
     ("capsule", "rotation = 0.7\nscale = Vector2(2, 2)", "position = Vector2(3, 5)"),
-    ("circle", "scale = Vector2(-1, 1)", "position = Vector2(9, 0)\none_way_collision = true"),
+    (
+        "circle",
+        "scale = Vector2(-1, 1)",
+        "position = Vector2(9, 0)\none_way_collision = true\none_way_collision_margin = 9.0",
+    ),
     ("segment", "skew = 0.4", ""),
     ("body", "top_level = true", "rotation = 0.2"),
     ("body", "visible = false", ""),
     ("body", "", "disabled = true"),
     ("body", "process_mode = 4", ""),
     ("body", "collision_layer = 2", ""),
+    ("body", "collision_layer = 5", ""),
 ]
 
 
@@ -92,6 +97,8 @@ def odd_level():
         text += "position = Vector2(0, 70)\n" + "polygon = PackedVector2Array(0, 0, 9, 0, 9, 9)\n" * (
             ADDED in header
         )
+    text += '[node name="Frozen" type="RigidBody2D" parent="."]\nfreeze = true\nposition = Vector2(0, -300)\n'
+    text += '[node name="Shape" type="CollisionShape2D" parent="Frozen"]\nshape = SubResource("body")\n'
     text += '[node name="Props" type="Node2D" parent="."]\nposition = Vector2(0, -900)\nrotation = 0.1\n'
     for number, (shape, of_body, of_shape) in enumerate(BODIES, 10):
         text += f'[node name="B{number}" type="StaticBody2D" parent="Props"]\n{of_body}\n'
@@ -107,10 +114,18 @@ def odd_level():
 
 
 def test_instances_shapes_and_tiles_are_where_the_engine_has_them(tmp_path):
-    project = PROJECT + 'config/features=PackedStringArray("4.6")\n'
+    project = (
+        PROJECT + 'config/features=PackedStringArray("4.6")\n[layer_names]\n2d_physics/layer_1="World"\n'
+    )
     files = {"level_tscn": odd_level(), "lift_tscn": LIFT, "tower_tscn": TOWER, "project_godot": project}
     read, ran, _ = both_levels(written_game(tmp_path, **files))
     assert (uncovered(read, ran), uncovered(ran, read)) == ([], [])
+
+    for shapes in (read, ran):
+        props = {each.name.split("/")[1]: each for each, _ in shapes if each.name.startswith("Props")}
+        assert (props["B10"].layer, props["B18"].layer) == ("World", "World, Layer 3")
+        assert props["B11"].one_way_margin == 9 / 16
+        assert any(each.name.startswith("Frozen") for each, _ in shapes)
 
     def tiles(shapes):
         return sorted(shape.bounds for each, shape in shapes if each.name.startswith("Tiles"))

@@ -10,6 +10,7 @@ from probe_studio.engines.godot.executable import GameError
 from probe_studio.engines.godot.platforms import Movers
 from probe_studio.importers.character import Character, Fact
 from probe_studio.importers.godot import guess_scale
+from probe_studio.importers.godot.shapes import kept_margin, layer_of
 from probe_studio.importers.level import Level, Outline, Surface
 from probe_studio.scene.model import Floats
 from probe_studio.scene.motion import MovableBody
@@ -46,8 +47,11 @@ def add_ground(level: Level, survey: Json, movers: Movers, rate: float) -> None:
     shapes = [
         each for each in survey["shapes"] if not (each["key"] in actors or each["key"] in movers.left_out)
     ]
+    names = dict(enumerate(survey["layer_names"], 1))
     for shape in sorted(shapes, key=lambda each: each["kind"] == "boundary"):
-        surface = surfaces.get(shape["key"], Surface())
+        surface = surfaces.get(shape["key"], Surface())._replace(
+            layer=layer_of(shape["layers"], names), one_way_margin=kept_margin(shape.get("margin", 1))
+        )
         name = name_of(shape["key" if surface.may_move else "path"])
         for points, closed in _outlines(shape, level):
             level.add(name, points, closed=closed, one_way=shape["one_way"], surface=surface)

@@ -202,6 +202,7 @@ def rows_of(reply: Json) -> Rows:
 def _outline(collider: Collider, units: Units, rate: float) -> Json:
     points = collider.points * (units.pixels_per_metre, units.y_scale)
     outline: Json = {"points": points.tolist(), "closed": collider.closed, "one_way": collider.one_way}
+    outline["margin"] = collider.one_way_margin * units.pixels_per_metre or 1.0
     if motion := collider.motion:
         rows = [
             (seconds * rate, *units.game_from_world((dx, dy)), -math.radians(degrees))

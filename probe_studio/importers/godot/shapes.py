@@ -100,8 +100,11 @@ def faces_up(world: Transform, direction: tuple[float, ...] = DOWN) -> bool:
 
 
 def one_way_margin(properties: Properties, key: str) -> float:
-    """As a collider keeps it: 0 stands for Godot's default of 1 px."""
-    margin = properties.number(key, 1)
+    return kept_margin(properties.number(key, 1))
+
+
+def kept_margin(margin: float) -> float:
+    """A one-way margin as a collider keeps it: 0 stands for Godot's default of 1 px."""
     return 0.0 if margin == 1 else max(margin, _NO_MARGIN)
 
 
@@ -139,3 +142,9 @@ def _boundary(properties: Properties, world: Transform) -> Boundary | NotGround:
     across = np.array([y, -x]) * np.sign(world.xx * world.yy - world.xy * world.yx)
     length = np.hypot(*across)
     return Boundary(point, across / length) if length else NotGround("its normal has no length")
+
+
+def layer_of(bits: int, names: dict[int, str]) -> str:
+    """A body may be on several layers. `names` has those that the project gives, by number from 1."""
+    numbers = (number for number in range(1, 33) if bits >> number - 1 & 1)
+    return ", ".join(names.get(number) or f"Layer {number}" for number in numbers)
