@@ -149,10 +149,10 @@ def _gone_walking(variant: Setup, own: Gait, findings: dict[int, Finding], gap: 
 def _replays(variant: Setup, finding: Finding, own: Gait, gait: Gait) -> Iterator[Script]:
     """The finding's replay at another pace, from further back or with another take-off, likeliest first."""
     assert finding.replay
-    start, inputs = finding.replay.start, list(unpacked(finding.replay.inputs))
+    start, inputs, time = finding.replay.start, list(unpacked(finding.replay.inputs)), finding.replay.time
     first = next((place for place, each in enumerate(inputs) if each.move), None)
     if first is None:
-        yield Script(start, packed(inputs + inputs[-1:] * _SPARE))
+        yield Script(start, packed(inputs + inputs[-1:] * _SPARE), time=time)
         return
     direction = inputs[first].move
     jump = next((place for place, each in enumerate(inputs) if each.jump), None)
@@ -161,10 +161,12 @@ def _replays(variant: Setup, finding: Finding, own: Gait, gait: Gait) -> Iterato
 
     def script(back: float, distance: float) -> Script:
         """It starts `back` sooner if there is ground, and holds the key to `distance` from the start."""
-        at = _ground_behind(variant, start, direction * back) if back > 0 else None
+        at = _ground_behind(variant.at(time), start, direction * back) if back > 0 else None
         frames = _frames_for(gait, distance + back * (at is not None))
         rest = inputs[end:] + inputs[-1:] * (_SPARE + 2 * max(gait.rise - own.rise, 0) * (jump is not None))
-        return Script(at or start, packed(inputs[:first] + inputs[first : first + 1] * frames + rest))
+        return Script(
+            at or start, packed(inputs[:first] + inputs[first : first + 1] * frames + rest), time=time
+        )
 
     if jump is None:
         # The replay may have ended with no key held, and that part keeps its length.

@@ -19,7 +19,7 @@ from probe_studio.runs.terrain.lips import Lip, lips_around
 from probe_studio.scene.model import Collider
 from probe_studio.scene.units import trimmed
 
-_MUST_MATCH = "closed", "one_way", "stand_angle", "slope_limit", "layer", "surface_arc", "side_arc"
+_MUST_MATCH = "closed", "one_way", "stand_angle", "slope_limit", "layer", "surface_arc", "side_arc", "motion"
 _WELD = 1e-5  # Metres. Points that are this near to each other are one.
 
 
@@ -46,15 +46,19 @@ def _levellings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
     for finding in findings:
         for direction in (1, -1) if finding.kind == "blocked" else ():
             near = lips_around(setup, finding.worst, direction, scene.capsule.radius)
-            lips |= {(id(lip.beyond), lip.at): lip for lip in near if lip.height}
+            lips |= {
+                (id(lip.beyond), lip.at): lip
+                for lip in near
+                if lip.height and lip.before.motion == lip.beyond.motion
+            }
     indices = {id(each): index for index, each in enumerate(scene.colliders)}
     for part in ("top", "corner") if lips else ():
         lowered: dict[int, tuple[Collider, ...]] = {}
         for lip in lips.values():
-            index, offsets = indices[id(lip.beyond)], np.abs(lip.beyond.points - lip.at)
+            index, offsets = indices[id(lip.beyond)], np.abs(lip.beyond.points_at(0.0) - lip.at)
             points = lowered.get(index, (lip.beyond,))[0].points.copy()
             moved = (offsets[:, 1] if part == "top" else offsets.max(axis=1)) <= _WELD
-            points[moved, 1] = lip.at.y - lip.height
+            points[moved, 1] = lip.at.y - lip.height - lip.beyond.pose_at(0.0).shift.imag
             lowered[index] = (lip.beyond.with_points(points),)
         first, units = next(iter(lips.values())), scene.units
         height = f"{trimmed(first.height * units.pixels_per_metre, 4)} {units.symbol}"

@@ -9,8 +9,7 @@ from probe_studio.audit.fixes.advice import Advice, NoFix
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import advice_for, rank
 from probe_studio.audit.progress import Progress, part_of
-from probe_studio.audit.walking.findings import confirmed, merged
-from probe_studio.audit.walking.gait import SETTLE
+from probe_studio.audit.walking.findings import confirmed, merged, settled_script
 from probe_studio.audit.walking.running import Occurrence, positions_during
 from probe_studio.audit.walking.walk import walk
 from probe_studio.runs.causes.resimulation import resimulate
@@ -19,7 +18,7 @@ from probe_studio.runs.frames import position_at
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
-from probe_studio.scene.player import Input, packed
+from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 
 _AROUND = 10.0  # Heights of the body. So much of the level is walked on each side of the events.
@@ -97,6 +96,4 @@ def _scripts(run: Run, event: Event) -> Iterator[Script]:
             each._replace(jump=each.jump or held)
             for each, held in zip(keys, frames["jump"][start + 1 :].tolist(), strict=False)
         ]
-        yield Script(
-            position_at(frames, start), packed([Input()] * SETTLE * bool(frames["grounded"][start]) + keys)
-        )
+        yield settled_script(run.setup, frames, start, keys)

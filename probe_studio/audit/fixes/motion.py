@@ -10,8 +10,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from probe_studio.audit.fixes import measures
 from probe_studio.audit.fixes.measures import Measure, Reading
 from probe_studio.audit.walking.gait import SETTLE
+from probe_studio.audit.walking.running import platform_of
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.frames import Frames, steps_of, strides
+from probe_studio.runs.events import Event
+from probe_studio.runs.frames import Frames, path_of, steps_of, strides
 from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed, spans
@@ -55,6 +57,8 @@ class Baseline:
             [-0.5, 0.5]
         ) * capsule.width
         self._deciding = min(max(deciding_frame, 1), len(self.frames) - 1)
+        # A finding on a platform is wherever that platform has got to.
+        self.rides = platform_of(run, Event("", self._deciding, self._deciding)) is not None
         self.stride = float(np.abs(strides(self.frames)).max())
         held = self.frames["move"][self.frames["move"] != 0]
         self.direction = int(self.frames["move"][self._deciding] or (held[-1] if len(held) else 0))
@@ -70,11 +74,11 @@ class Baseline:
     def at_the_place(self, frames: Frames) -> Flags:
         """A replay may go on to a real fall, or to another fault."""
         xs = frames["position"][:, 0]
-        near: Flags = (xs >= self._left) & (xs <= self._right)
+        near: Flags = frames["platform"] > 0 if self.rides else (xs >= self._left) & (xs <= self._right)
         return near
 
     def _amount(self, measure: Measure, frames: Frames) -> float:
-        path, flags, gaps = frames["position"], frames["grounded"], frames["gap"]
+        path, flags, gaps = path_of(frames), frames["grounded"], frames["gap"]
         steps, settled = steps_of(frames), np.arange(len(frames)) >= SETTLE
         here = self.at_the_place(frames)
         match measure:
@@ -113,7 +117,7 @@ class Baseline:
                 gains = np.diff(np.abs(steps), axis=0).max(axis=1)
                 amount = gains[(here & _keys_unchanged(frames))[1:]].max(initial=0.0)
             case _:
-                amount = self._overshoot(path)
+                amount = self._overshoot(frames["position"])
         return float(amount)
 
     def _flying(self, frames: Frames) -> Flags:
@@ -127,7 +131,7 @@ class Baseline:
         """A body that shakes or creeps still hangs, and so does one whose flag says that it stands."""
         count = min(round(_HANG_SECONDS / self._dt) + 1, len(frames))
         rests = frames["grounded"] & (frames["gap"] <= self._touching) & (frames["depth"] <= THICKEST_SKIN)
-        ranges = np.ptp(sliding_window_view(frames["position"], count, axis=0), axis=2).max(axis=1)
+        ranges = np.ptp(sliding_window_view(path_of(frames), count, axis=0), axis=2).max(axis=1)
         hangs = (ranges <= self._touching) & (sliding_window_view(rests, count).mean(axis=1) <= 0.5)
         return np.convolve(hangs, np.ones(count)) > 0
 

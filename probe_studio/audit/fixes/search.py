@@ -11,6 +11,7 @@ from probe_studio.audit.fixes.changes import Change, Fix, Target
 from probe_studio.audit.fixes.game import game_of
 from probe_studio.audit.fixes.level import level_sweeps
 from probe_studio.audit.fixes.measures import FAILED, Measure, Reading, SpotCheck
+from probe_studio.audit.fixes.platforms import platform_sweeps
 from probe_studio.audit.fixes.settings import Sweep, setting_sweeps
 from probe_studio.audit.fixes.sifting import builders_among, levelling_sweeps, with_effect
 from probe_studio.audit.fixes.standing_trials import StandingTrials
@@ -93,7 +94,7 @@ class _Search:
             sweeps = [each for each in sweeps if each.name not in builders]
             shapes = list(levelling_sweeps(self._setup, self._game, builders, findings))
         else:
-            shapes = list(level_sweeps(self._setup, findings))
+            shapes = [*platform_sweeps(self._setup, findings), *level_sweeps(self._setup, findings)]
         # A game has too many switches to try them all at once.
         flags = [each for each in sweeps if isinstance(each.changes[0].value, bool) and not self._game]
         others = [each for each in sweeps if each not in flags]

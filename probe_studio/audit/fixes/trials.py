@@ -21,6 +21,7 @@ from probe_studio.audit.fixes.measures import (
     SpotCheck,
 )
 from probe_studio.audit.fixes.motion import MEASURE_OF, Baseline, floating
+from probe_studio.audit.fixes.platforms import replay_after
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.gait import SETTLE, level_floor_play
 from probe_studio.audit.walking.running import faults_among
@@ -173,14 +174,14 @@ class WalkingTrials:
     def _offset_replays(self, changed: Setup, finding: Finding) -> Iterator[Script]:
         assert finding.replay
         before, start, scene = self._baselines[id(finding)], finding.replay.start, changed.scene
-        if self._is_game and finding.kind in ("jump-refused", "false-air"):
+        if self._is_game and finding.kind in ("jump-refused", "false-air") and not before.rides:
             # A grace time that began where the game put its player would hide the fault from a short stand.
             wait = Held(frames=round(_OUTLASTS_GRACE / changed.dt))
-            yield Script(start, (wait, *finding.replay.inputs))
+            yield finding.replay._replace(inputs=(wait, *finding.replay.inputs))
         offsets = _GAME_OFFSETS if self._is_game else _OFFSETS
         for count in range(1, offsets if before.direction else 0):
             ahead = start + (before.direction * before.stride * count / offsets, 0.0)
-            rest = rest_near(changed.world.geometry, scene.capsule, ahead)
+            rest = rest_near(changed.world.geometry.at(finding.replay.time), scene.capsule, ahead)
             if rest and (rest - ahead).length <= scene.capsule.radius:
                 yield finding.replay._replace(start=rest + (0.0, changed.probe.skin(scene)))
 
@@ -200,7 +201,9 @@ class WalkingTrials:
         for finding, run in zip(unplayed, usual, strict=True):
             self._tick()
             self._baselines[id(finding)] = Baseline(run, finding.positions, finding.deciding_frame)
-        for run in run_each([(setup, each.replay) for setup, each in trials if each.replay]):
+        for run in run_each(
+            [(setup, replay_after(setup, self._setup, each)) for setup, each in trials if each.replay]
+        ):
             self._tick()
             yield run
 

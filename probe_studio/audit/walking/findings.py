@@ -187,16 +187,21 @@ def _replays(setup: Setup, occurrence: Occurrence, gait: Gait) -> Iterator[Scrip
     first, end = event.first - _LEAD - gait.run_up, min(event.last, event.first + _LONGEST_SHOWN) + _TAIL
     for earlier in (first, first - _LEAD):
         if earlier > 2 * SETTLE and frames["grounded"][earlier - 1]:
-            start, keys = position_at(frames, earlier - 1), packed([Input()] * SETTLE + inputs[earlier:end])
-            # The keys must meet the platforms at the same times, so the body settles that much sooner.
-            sooner = _start_time(frames[earlier - SETTLE :]) * bool(setup.world.geometry.platforms)
-            if ridden := int(frames["platform"][earlier - 1]):
-                then = float(frames["level_time"][earlier - 1])
-                start += setup.scene.colliders[ridden - 1].displacement(start, then, sooner)
-            yield Script(start, keys, time=sooner)
+            yield settled_script(setup, frames, earlier - 1, inputs[earlier:end])
     if end < len(inputs):
         yield Script(occurrence.start, packed(inputs[:end]), time=time)
     yield Script(occurrence.start, packed(inputs), time=time)
+
+
+def settled_script(setup: Setup, frames: Frames, last: int, keys: list[Input]) -> Script:
+    """It settles where the frame at `last` ended, if that is on the ground, and goes on with the keys."""
+    start, settling = position_at(frames, last), SETTLE * bool(frames["grounded"][last])
+    # The keys must meet the platforms at the same times, so the body settles that much sooner.
+    then = float(frames["level_time"][last])
+    sooner = max(round(then - (settling - 1) * setup.dt, 9), 0.0) * bool(setup.world.geometry.platforms)
+    if settling and (ridden := int(frames["platform"][last])):
+        start += setup.scene.colliders[ridden - 1].displacement(start, then, sooner)
+    return Script(start, packed([Input()] * settling + keys), time=sooner)
 
 
 def _start_time(frames: Frames) -> float:

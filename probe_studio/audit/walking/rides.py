@@ -39,12 +39,15 @@ def rides_for(setup: Setup, gait: Gait, within: Box | None) -> Iterator[list[Pla
     geometry = setup.world.geometry
     if geometry.platforms:
         owners = geometry.platforms.ranging_over(*within) if within else geometry.platforms.owners.tolist()
-        for deck in _decks(geometry, owners):
-            rider = _Rider(setup, gait, deck)
+        for deck in decks_of(geometry, owners):
+            rider = _Rider(
+                setup, gait, _Deck(deck, Geometry(tuple(geometry.colliders[each] for each in deck)))
+            )
             yield [*rider.stands(), *rider.walks_and_jumps(), *rider.steps_on_and_off()]
 
 
-def _decks(geometry: Geometry, owners: list[int]) -> Iterator[_Deck]:
+def decks_of(geometry: Geometry, owners: list[int]) -> Iterator[list[int]]:
+    """The groups of those colliders that touch and move as one."""
     import shapely
 
     colliders, boxes = [geometry.colliders[each] for each in owners], geometry.bounds[owners]
@@ -52,7 +55,7 @@ def _decks(geometry: Geometry, owners: list[int]) -> Iterator[_Deck]:
     touching = shapely.STRtree(outlines).query(outlines, "dwithin", NOTICEABLE).T.tolist()
     pairs = ((one, other) for one, other in touching if colliders[one].motion == colliders[other].motion)
     for group in connected(len(owners), pairs):
-        yield _Deck([owners[each] for each in group], Geometry(tuple(colliders[each] for each in group)))
+        yield [owners[each] for each in group]
 
 
 class _Rider:

@@ -80,7 +80,7 @@ def explain(run: Run, event: Event, game_casts: CastsAt | None = None) -> Explan
 
     model, cause = _explained(run.with_setup(run.setup_at(index)), event, index, game_casts)
     return Explanation(
-        model, with_platform(run, event, index, cause, model.evidence if model.agrees else None)
+        model, with_platform(run, event.kind, index, cause, model.evidence if model.agrees else None)
     )
 
 

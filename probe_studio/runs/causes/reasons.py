@@ -20,7 +20,7 @@ class Descent(NamedTuple):
 _UNREACHED = "ground is {gap:length} below, and the probe's reach is {reach:length}."
 _ONLY_GRAVITY = "and only gravity brings a rigid body down: the " + _UNREACHED
 _MOVES = "{collider.quoted} moves {moved:length} {direction} in this frame"
-_DROPS = "{collider.quoted} drops {drop:length} in this frame, and the body"
+_DROPS = "{collider.quoted} drops {moved:length} in this frame, and the body"
 _INSIDE = "It is {depth:length} inside {collider.quoted}"
 
 # For each code, the settings that it names and then its sentences. `wording.py` has the formats, and takes
@@ -137,8 +137,13 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     "runs-ahead": ((), _MOVES + ", and the body {body:length}.", _MOVES + "."),
     "floor-drops": (
         (),
-        _DROPS + " only {fall:length}: it is {gap:length} above.",
+        _DROPS + " {body:length}: it is {gap:length} above.",
         _DROPS + " does not: it is {gap:length} above.",
+    ),
+    "falls-over-lift": (
+        (),
+        "{collider.quoted} goes down at {speed:speed}, and the body falls {gap:length} above it, so it "
+        "counts as in the air as jump is pressed.",
     ),
     "floor-outruns-jump": (
         (),
@@ -156,7 +161,11 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "{collider.quoted} closes on {other.quoted} at {speed:speed}, and leaves less than the "
         "{needs:length} that the body needs.",
     ),
-    "has-no-velocity": ((), "It is moved with no velocity, and so carries nothing."),
+    "has-no-velocity": ((), "The platform is moved with no velocity, and so carries nothing."),
+    "layer-not-ridden": (
+        ("platform_floor_layers",),
+        "The platform's collision_layer is {layer}, which platform_floor_layers, at {mask}, leaves out.",
+    ),
     "carried-by-friction": (
         ("friction",),
         "Only friction carries a rigid body, and that is {friction:g}, against a script that brings the "

@@ -4,9 +4,8 @@ import numpy as np
 
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, bridged, spans
-from probe_studio.runs.terrain.pinches import pinch_at
+from probe_studio.runs.terrain.pinches import LEAD, pinch_at
 
-_LEAD = 2  # Frames. A body may be squeezed out as soon as it is pinched, so the frames before are looked at.
 _LET_GO = 5  # Frames. A body that is out for no longer is still being crushed.
 
 
@@ -14,7 +13,7 @@ def crushed(run: Run, harmed: Flags) -> Flags:
     """From the first frame in which a body that is sunk, or forced through something, is pinched."""
     flags, near = np.zeros(len(run.frames), bool), run.frames["by_platform"]
     for first, last in spans(bridged(harmed, _LET_GO)) if (harmed & near).any() else ():
-        indices = (index for index in range(max(first - _LEAD, 0), last + 1) if near[index])
+        indices = (index for index in range(max(first - LEAD, 0), last + 1) if near[index])
         if (pinched := next((index for index in indices if pinch_at(run, index)), None)) is not None:
             flags[max(pinched, first) : last + 1] = True
     return flags

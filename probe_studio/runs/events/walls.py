@@ -35,7 +35,7 @@ def false_wall_flag(run: Run) -> Flags:
     # A body that gravity presses over a ledge brushes its side, which is level with it only a frame later.
     later = np.minimum(flagged + 1, len(frames) - 1)
     for side in (-1, 1):
-        leaves = ~frames["grounded"][later] & (steps[later, 0] * side < 0)
+        leaves = ~frames["grounded"][later] & ((steps[later, 0] * side < 0) | (frames["platform"][later] > 0))
         behind = _walled(run, later, frames["position"][later], (side,), np.hypot(*steps[later].T) + reaches)
         flags[flagged[leaves & behind]] = False
     if setup.world.geometry.has_one_way:

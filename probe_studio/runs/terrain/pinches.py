@@ -11,6 +11,7 @@ from probe_studio.runs.terrain.walls import touch_distance
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2
 
+LEAD = 2  # Frames. A body may be squeezed out as soon as it is pinched, so the frames before are looked at.
 _OPPOSED = -0.7  # The cosine between two normals. A wider wedge pushes the body out along its sides.
 
 
