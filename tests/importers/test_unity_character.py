@@ -161,14 +161,19 @@ def test_a_comment_above_the_header_and_spaces_after_a_field_change_nothing(tmp_
     [
         ('body.velocity = new Vector2(Input.GetAxis("Horizontal"), 0);', "Otter"),
         ("body.AddForce(move.ReadValue<Vector2>());", "Otter"),
+        ('motor.way = Input.GetAxis("Horizontal"); | body.linearVelocityX = way;', "Otter"),
         ("body.velocity = Vector2.left;", None),
         ("if (Input.GetKey(KeyCode.E)) Open();", None),
     ],
 )
 def test_an_unmarked_body_is_the_player_if_keys_steer_it(tmp_path, code, name):
-    prefab(tmp_path, 5, suffix="cs").write_text(f"class P5 : MonoBehaviour {{ void Update() {{ {code} }} }}")
-    script = part("MonoBehaviour", m_Script={"fileID": 1, "guid": f"{5:032}"})
-    things = thing(20, "Crate", box(), DYNAMIC), thing(30, "Otter", DYNAMIC, script)
+    scripts = []
+    for guid, line in enumerate(code.split("|"), 5):
+        prefab(tmp_path, guid, suffix="cs").write_text(
+            f"class P{guid} : MonoBehaviour {{ void Update() {{ {line} }} }}"
+        )
+        scripts.append(part("MonoBehaviour", m_Script={"fileID": 1, "guid": f"{guid:032}"}))
+    things = thing(20, "Crate", box(), DYNAMIC), thing(30, "Otter", DYNAMIC, *scripts), thing(50, "Player")
     imported = Imported(scene(tmp_path, FLOOR, *things, thing(40, "Shape", box(), under=31)))
     assert (imported.level.character and imported.level.character.name) == name
     assert ("Otter/Shape" in imported.by_name) == (name is None)

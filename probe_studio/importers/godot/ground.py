@@ -18,6 +18,7 @@ from probe_studio.importers.godot.shapes import (
     NotGround,
     faces_up,
     geometry_of_node,
+    layer_of,
     one_way_margin,
     slab,
 )
@@ -108,7 +109,7 @@ def add_parts(parts: list[ShapeSource], settings: Settings, project: Project, le
             level.assume("Moving bodies are where the scene was saved with them.")
         if any(is_control(above.node) for above in part.placed.lineage()):
             level.assume("A Control is at its saved offsets; anchors and containers do not move it.")
-        layer = settings.layer_of(part.bits[0])
+        layer = layer_of(part.bits[0], settings.layer_names)
         if part.tiles:
             add_tiles(part.tiles, layer, level, by_quadrant=part.by_quadrant)
             continue

@@ -26,11 +26,6 @@ class Settings(NamedTuple):
     layer_names: dict[int, str]  # By number, from 1.
     lines: dict[str, str]  # The text of each value, by its whole name, such as "autoload/Game".
 
-    def layer_of(self, bits: int) -> str:
-        """A body may be on several layers."""
-        numbers = (number for number in range(1, 33) if bits >> number - 1 & 1)
-        return ", ".join(self.layer_names.get(number, f"Layer {number}") for number in numbers)
-
     def value(self, name: str) -> object:
         return _parsed(self.lines.get(name, ""))
 

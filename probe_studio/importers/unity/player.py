@@ -22,6 +22,7 @@ _MOST_OFFERED = 8
 _READS_KEYS = re.compile(
     r"\bInput\.Get(Axis|Button|Key)|\b(InputValue|CallbackContext|Keyboard\.current)\b|\.ReadValue<"
 )
+_DRIVES = re.compile(r"\.(velocity|linearVelocity)[XY]?\s*\+?=(?!=)|\.(AddForce|MovePosition)")
 
 
 class PlayerObject(NamedTuple):
@@ -39,34 +40,30 @@ def nodes_with_player(path: Path, project: Project) -> list[Node]:
     """If no tag or name marks the player, it is the dynamic body that a script steers by the keys."""
     level = project.level
     nodes = nodes_of(parts := parts_of(path, project, level), level)
-    if any(node.player for node in nodes):
+    if player_in(nodes, project):
         return nodes
-    bodies = [
-        node
-        for node in nodes
-        if node.active and (body := node.component("Rigidbody2D")) and type_of(body) == DYNAMIC
-    ]
-    steers = cache(partial(_steers, project))
-    steered = [
-        node
-        for node in bodies
-        for each in (part.record for part in node.components)
-        if each.kind == SCRIPT
-        and each.flag("m_Enabled", True)
-        and steers(each.inner("m_Script").text("guid"))
-    ]
-    if not steered:
-        return nodes
-    level.assume(f"Nothing is tagged Player. {steered[0].name} is taken for it, by its body and its script.")
-    return nodes_of(parts, level, steered[0].record)
+    signs = cache(partial(_signs_of_steering, project))
+    for node in nodes:
+        if node.active and (body := node.component("Rigidbody2D")) and type_of(body) == DYNAMIC:
+            scripts = (part.record for part in node.components if part.record.kind == SCRIPT)
+            found = [
+                signs(each.inner("m_Script").text("guid")) for each in scripts if each.flag("m_Enabled", True)
+            ]
+            # A key alone may only open a door. One script may read the keys, and another drive the body.
+            if any(keys for keys, _ in found) and any(drives for _, drives in found):
+                level.assume(f"No object is marked as the player. {node.name} is taken, since keys steer it.")
+                return nodes_of(parts, level, node.record)
+    return nodes
 
 
-def _steers(project: Project, guid: str) -> bool:
-    """A key alone may only open a door or lift a crate, so the script must drive a body too."""
-    script = project.asset(guid, (".cs",))
-    text = text_if_any(script) if script else ""
-    drives = re.search(r"\.(velocity|linearVelocity[XY]?)\s*\+?=|\.(AddForce|MovePosition)", text)
-    return bool(script and drives and (_READS_KEYS.search(text) or "player" in word_set(script.stem)))
+def _signs_of_steering(project: Project, guid: str) -> tuple[bool, bool]:
+    """Does the script read keys, or have the name of one that is given them? And does it drive a body?"""
+    if not (script := project.asset(guid, (".cs",))):
+        return False, False
+    if is_player_name(script.stem):  # Its base class or its states may do the work.
+        return True, True
+    text = text_if_any(script)
+    return bool(_READS_KEYS.search(text) or script.stem.startswith("Player")), bool(_DRIVES.search(text))
 
 
 def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) -> PlayerObject | None:
