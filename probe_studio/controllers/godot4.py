@@ -13,7 +13,6 @@ from probe_studio.probes.godot4 import PROBE
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, LEANING, SCRIPT_SETTINGS
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Pair, Vec2
@@ -96,7 +95,7 @@ def move_and_slide(
     if (x, y) != (centre[0] / scale, -centre[1] / scale - lift):
         centre = x * scale, -(y + lift) * scale
     velocity = across * scale, -upwards * scale
-    platform = _platform_under(world, before)
+    platform = world.geometry.moving_collider(before.platform) if before.on_floor else None
     carries = (
         platform
         and platform.motion
@@ -158,14 +157,6 @@ def move_and_slide(
         ground, facts = frame_verdict(record, arrived)
     world.conclude(PROBE, arrived, settings, ground, facts)
     return after
-
-
-def _platform_under(world: FrameTracer, body: CharacterBody) -> Collider | None:
-    """The level may have been edited since the last frame."""
-    colliders, index = world.geometry.colliders, body.platform
-    if index is None or not body.on_floor or index >= len(colliders) or not colliders[index].motion:
-        return None
-    return colliders[index]
 
 
 def _judging_settings(body: "Body", scale: float, upright: float | None, may_snap: bool) -> dict[str, float]:

@@ -93,6 +93,12 @@ class Geometry:
         """The level at another time. Its `colliders` are the same objects, with their points as drawn."""
         return _Posed(self, time) if self.platforms and time != self.time else self
 
+    def moving_collider(self, index: int | None) -> Collider | None:
+        """The platform that a body remembers, unless the level has been edited since."""
+        if index is None or index >= len(self.colliders) or not self.colliders[index].motion:
+            return None
+        return self.colliders[index]
+
     @cached_property
     def _rows(self) -> Floats:
         """The face table's rows, posed."""

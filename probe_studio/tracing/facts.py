@@ -41,6 +41,13 @@ class MovedWithNoVelocity(Ride):
     """The platform's motion does not carry."""
 
 
+class FrictionFallsShort(Ride):
+    """A rigid body's script takes back, in each step, the speed that friction gave it."""
+
+    body_moved: Vec2
+    settings = ("rides_platforms",)
+
+
 class LayerNotRidden(Ride):
     floor_layers: int
     settings = ("platform_floor_layers",)

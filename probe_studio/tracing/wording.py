@@ -68,6 +68,10 @@ def _sentence(fact: Fact, units: Units) -> str:
             return f"{collider.quoted} moves {_way(wanted, length)}, but {stop}"
         case f.MovedWithNoVelocity(collider, moved):
             return f"{collider.quoted} moves {_way(moved, length)} with no velocity, so it carries nothing"
+        case f.FrictionFallsShort(collider, wanted, moved):
+            gain = f"friction takes the body only {length(abs(moved.x))} across"
+            why = "the script sets the velocity without the platform's"
+            return f"{collider.quoted} moves {_way(wanted, length)}, but {gain}: {why}"
         case f.LayerNotRidden(collider, moved, floor_layers):
             lack = f"platform_floor_layers is {floor_layers}, which lacks its layer"
             return f"{collider.quoted} moves {_way(moved, length)} without the body: {lack}"

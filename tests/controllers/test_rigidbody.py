@@ -14,7 +14,7 @@ from pytest import approx
 from probe_studio import Capsule, Collider, Scene, Vec2, World
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
-from probe_studio.controllers.rigidbody import CONTROLLER, engine, rigidbody
+from probe_studio.controllers.rigidbody import CONTROLLER, rigidbody, simulation
 from probe_studio.controllers.rigidbody.pieces import pieces_near
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.probes.catalogue import PROBES
@@ -223,7 +223,7 @@ def test_any_frame_can_be_traced_or_taken_over_in_any_order_beside_another_run(b
     setup, inputs = setup_of(ROUGH, body), mixed_inputs(3, 20)
     run, other = recorded(setup, Vec2(31, 0.5), inputs), Recording(setup, Script(Vec2(20, 2)))
     original = run.frames.tobytes()
-    assert any(run.state_before(index).memory.impulses for index in range(1, len(run.frames)))
+    assert len({each.history.start.capsule.position for each in run.memories}) > 3  # It spans several worlds.
     for index in random.Random(0).sample(range(len(run.frames)), len(run.frames)):
         other.play(Input(1))
         assert advance(setup, run.state_before(index), inputs[index]).state == run.state_before(index + 1)
@@ -235,7 +235,7 @@ def test_any_frame_can_be_traced_or_taken_over_in_any_order_beside_another_run(b
 def test_leaving_out_the_far_pieces_changes_nothing(body, monkeypatch):
     run = setup_of(ROUGH, body), (31, -0.4), mixed_inputs(4, 10)
     near, far = path_of(*run), Vec2(100, 100)
-    monkeypatch.setattr(engine, "pieces_near", lambda geometry, *_: pieces_near(geometry, -far, far))
+    monkeypatch.setattr(simulation, "pieces_near", lambda geometry, *_: pieces_near(geometry, -far, far))
     assert np.array_equal(path_of(*run), near)
 
 

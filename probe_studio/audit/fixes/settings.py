@@ -190,5 +190,7 @@ def _line(setup: Setup, part: Target, parameter: Parameter, value: float) -> str
     if part == "controller" and setup.controller.is_rigid_body and name == "friction":
         # Box2D takes the geometric mean of two frictions, so only 0 can be had from one side.
         return f"Physics Material 2D of the body{' and of the ground' * bool(value)} > Friction: {value:g}"
+    if part == "controller" and setup.controller.is_rigid_body and name == "rides_platforms":
+        return f"{'Add' if value else 'Do not add'} the platform's velocity to the one that the script sets"
     number = f"deg_to_rad({value:g})" if is_node_property and parameter.kind == "angle" else number.lower()
     return f"{name} = {number}" + "  # In your game's GDScript." * owner.is_users

@@ -1,13 +1,15 @@
 """A dynamic body in the real Box2D, moved as the usual platformer script moves one."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from probe_studio.controllers.controller import BodyState, Controller, accelerated
 from probe_studio.controllers.frame import FrameTracer
+from probe_studio.controllers.rigidbody.contacts import History, Move
 from probe_studio.probes.godot4.settings import FALL_MULTIPLIER
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
-from probe_studio.scene.vector import Vec2
+from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.tracing.parameters import Parameter
 
 _SPEED_SLOP = 1e-3  # Metres a second. The slop covers Box2D's rounding.
@@ -32,12 +34,21 @@ PARAMETERS = (
     Parameter(
         "frame_rate", 50.0, 1.0, 1000.0, "How many fixed steps Box2D takes in a second", "number", "Hz"
     ),
+    Parameter(
+        "rides_platforms",
+        False,
+        help="The script adds the velocity of the platform under the feet",
+        kind="flag",
+        for_platforms=True,
+    ),
 )
 
 
 class _Memory(NamedTuple):
     jumping: bool = False
-    impulses: tuple[Any, ...] = ()  # Box2D warm starts from these.
+    history: History | None = None
+    platform: int | None = None  # The index of the moving collider that the feet were on.
+    added: Vec2 = ORIGIN  # The platform's velocity, as the script last added it.
 
 
 def rigidbody(
@@ -54,28 +65,52 @@ def rigidbody(
     friction: float,
     acceleration: float = 0.0,
     fall_multiplier: float = 1.0,
+    rides_platforms: bool = False,
 ) -> BodyState:
     """The step lasts `dt`, which the caller takes from `frame_rate`."""
     # Box2D and shapely load only when they are used.
-    from probe_studio.controllers.rigidbody.engine import Physics, step
-    from probe_studio.controllers.rigidbody.narration import step_stages, velocity_stage
+    from probe_studio.controllers.rigidbody.engine import step
 
-    grounded = world.probe(capsule, "as the ground check").ground.grounded
+    jumping, history, owner, added = state.memory or _Memory()
+    time, platform = world.geometry.time, world.geometry.moving_collider(owner)
+    since = time - dt if state.memory else time  # A run starts among platforms that are posed.
+    shift = _shift_of(platform, capsule.feet, time, dt) if platform else ORIGIN
+    # The level is already posed for the step's end, so the check is made as far on as the platform has gone.
+    ground = world.probe(
+        capsule.at(capsule.position + shift) if platform else capsule, "as the ground check"
+    ).ground
+    grounded = ground.grounded
     jumps = pressed.jump and grounded
-    across = accelerated(state.velocity.x, speed * pressed.move, acceleration, dt)
-    velocity = Vec2(across, jump_speed if jumps else state.velocity.y)
+    adding = shift * (1 / dt) if rides_platforms and grounded else ORIGIN
+    across = accelerated(state.velocity.x - added.x, speed * pressed.move, acceleration, dt) + adding.x
+    # A platform pushes the body up by itself, but cannot pull it down.
+    sinking = min(adding.y - added.y, 0.0) if platform else 0.0
+    velocity = Vec2(across, jump_speed if jumps else state.velocity.y + sinking)
     gravity *= fall_multiplier if velocity.y < -_SPEED_SLOP else 1.0
-    jumping, impulses = state.memory or _Memory()
-    stepped = step(
-        world.geometry, capsule, velocity, impulses, Physics(dt, gravity, friction), traced=not world.silent
-    )
+    move = Move(velocity, gravity, since, time)
+    stepped = step(world.geometry, capsule, move, history, dt, friction, traced=not world.silent)
     if not world.silent:
+        from probe_studio.controllers.rigidbody.narration import step_stages, velocity_stage
+
         world.steps.append(velocity_stage(world.units, velocity, pressed, grounded=grounded))
-        world.steps += step_stages(world.units, capsule, velocity, stepped, gravity * dt, friction)
+        own = None if rides_platforms else speed * pressed.move
+        world.steps += step_stages(world, capsule, stepped, own)
+    after = stepped.velocity
+    if state.memory is None and grounded and world.geometry.platforms:
+        # A body that starts on a platform in mid-motion has been riding it.
+        adding = world.velocity_at(ground) if stepped.platform is not None else ORIGIN
+        after += adding
+        adding = adding if rides_platforms else ORIGIN
     held_up = stepped.velocity.y > velocity.y - gravity * dt + _SPEED_SLOP
     landed = grounded and (held_up or stepped.velocity.y <= 0)
-    memory = _Memory(jumps or (jumping and not landed), stepped.impulses)
-    return BodyState(stepped.position, stepped.velocity, grounded, memory)
+    memory = _Memory(jumps or (jumping and not landed), stepped.history, stepped.platform, adding)
+    return BodyState(stepped.position, after, grounded, memory)
+
+
+def _shift_of(platform: Collider, feet: Vec2, time: float, dt: float) -> Vec2:
+    """How far a platform's velocity takes it in this step."""
+    is_driven = platform.motion and platform.motion.carries and not platform.has_restarted(time, dt)
+    return platform.displacement(feet, time - dt, time) if is_driven else ORIGIN
 
 
 def activity(state: BodyState) -> str:

@@ -2,20 +2,30 @@
 
 from collections.abc import Iterator
 
+from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.rigidbody.contacts import SolvedContact, StepResult
 from probe_studio.controllers.rigidbody.pieces import SKIN
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import Units
-from probe_studio.scene.vector import Vec2, tilt
-from probe_studio.tracing.facts import HeldByFriction, SlidesDownSlope, StoppedBySide, ThrownByCorner
+from probe_studio.scene.vector import ORIGIN, Vec2, tilt
+from probe_studio.tracing.facts import (
+    Carried,
+    FrictionFallsShort,
+    HeldByFriction,
+    MovedWithNoVelocity,
+    SlidesDownSlope,
+    StoppedBySide,
+    ThrownByCorner,
+)
 from probe_studio.tracing.steps import ContactStep, Fact, Role, Shift, StepGroup
 from probe_studio.tracing.wording import facts_text, speed_text
 
 _STILL = 1e-3  # Metres a second.
 _NO_MOVE = 5e-6  # Metres. Less than this is the rounding of a float32.
 _STOPPED = 0.05  # A body that keeps less of its speed than this has been stopped.
+_KEEPS_UP = 0.95  # A body that goes less of its platform's way than this is left behind.
 _LIP = 0.1  # Of the body's height.
 _CEILING_TILT = 100.0  # Degrees.
 _PARALLEL = 1e-3  # The sine of an angle.
@@ -34,23 +44,30 @@ def velocity_stage(units: Units, velocity: Vec2, pressed: Input, *, grounded: bo
 
 
 def step_stages(
-    units: Units, capsule: Capsule, velocity: Vec2, stepped: StepResult, fall: float, friction: float
+    world: FrameTracer, capsule: Capsule, stepped: StepResult, own: float | None
 ) -> list[StepGroup]:
-    """`velocity` is the one that was set, and `fall` is the speed that gravity adds in a step."""
+    """`own` is the speed across that the keys ask for, or None if the script rides platforms."""
+    _, last, start, _ = stepped.history
+    units, friction, fall = world.units, start.friction, last.gravity * start.dt
     # Box2D meets a contact again at each time of impact, and only those that then act are worth showing.
     acting = [each for each in stepped.contacts if each.push]
     keys = {each.piece.key for each in acting}
     idle = {each.piece.key: each for each in stepped.contacts if each.piece.key not in keys}
     touches = tuple(map(_touch, [*acting, *idle.values()]))
     acting.sort(key=lambda each: -each.push)
+    # A hop or a slide is one against what bears the body.
+    ground = acting[0].piece.collider.velocity_at(acting[0].point, last.time, start.dt) if acting else ORIGIN
+    velocity, relative = last.velocity, stepped._replace(velocity=stepped.velocity - ground)
     faults = (
         *_stop(capsule, velocity, stepped, acting),
-        *_cling(stepped, acting, fall),
-        *_hop(velocity, stepped, acting),
-        *_slide(velocity, stepped, acting, friction),
+        *_cling(relative, acting, fall),
+        *_hop(velocity - (0.0, ground.y), relative, acting),
+        *_slide(velocity - (ground.x if own is None else 0.0, 0.0), relative, acting, friction),
     )
     result = facts_text(faults, units) or _plain_result(acting, list(idle.values()))
-    move = Shift("move", "Move", capsule.position, stepped.position)
+    carry = _carry(world, capsule, stepped, acting, own)
+    carried = next((each.end for stage in carry for each in stage.steps if isinstance(each, Shift)), None)
+    move = Shift("move", "Move", carried or capsule.position, stepped.position)
     length = (move.end - move.start).length
     stays = length < _NO_MOVE
     moved = f"{units.length(length)}, ending at {speed_text(units, stepped.velocity.length)}"
@@ -58,8 +75,42 @@ def step_stages(
         StepGroup(
             "stage", "Box2D's contacts", result, touches, passed=False if faults else None, facts=faults
         ),
+        *carry,
         StepGroup("stage", "Move", "It stays where it is" if stays else moved, () if stays else (move,)),
     ]
+
+
+def _carry(
+    world: FrameTracer, capsule: Capsule, stepped: StepResult, acting: list[SolvedContact], own: float | None
+) -> list[StepGroup]:
+    """Box2D makes one move. The carry is the part of it that a platform's push and friction gave."""
+    _, last, start, _ = stepped.history
+    on = next((each for each in acting if each.piece.collider.motion and _role(each) == "floor"), None)
+    if not (on and (platform := on.piece.collider).motion):
+        return []
+    wanted, moved = (
+        -platform.displacement(on.point, last.time, last.since),
+        stepped.position - capsule.position,
+    )
+    if wanted.length < _NO_MOVE:
+        return []
+    across = wanted.x if own is None else sorted((0.0, moved.x - own * start.dt, wanted.x))[1]
+    carried = Vec2(across, wanted.y)
+    fact: Fact = Carried(platform, wanted, carried, None)
+    if not platform.motion.carries:
+        carried, fact = ORIGIN, MovedWithNoVelocity(platform, wanted)
+    elif abs(across) < _KEEPS_UP * abs(wanted.x) - _STILL * start.dt:
+        walls = (each for each in acting if _role(each) == "side" and each.normal.x * wanted.x < 0)
+        wall = next((each.piece.collider for each in walls), None)
+        fact = (
+            Carried(platform, wanted, carried, wall)
+            if wall
+            else FrictionFallsShort(platform, wanted, carried)
+        )
+    shift = Shift("carry", "Carry", capsule.position, capsule.position + carried)
+    steps, text = (shift,) if carried.length >= _NO_MOVE else (), facts_text([fact], world.units)
+    is_whole = isinstance(fact, Carried) and not fact.blocked_by
+    return [StepGroup("stage", "Carry", text, steps, None, is_whole, "carry", (fact,))]
 
 
 def _role(contact: SolvedContact) -> Role:

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from probe_studio.physics.geometry import Geometry
+from probe_studio.physics.moving import Platforms
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.scene.model import Collider, Floats
 from probe_studio.scene.vector import Vec2
@@ -37,19 +38,24 @@ class _Chain(NamedTuple):
 
 
 # A collider is converted when a body first comes near it, and every run in that geometry shares the result.
-_converted: WeakKeyDictionary[Geometry, dict[int, Piece | _Chain]] = WeakKeyDictionary()
+_converted: WeakKeyDictionary[Geometry | Platforms, dict[int, Piece | _Chain]] = WeakKeyDictionary()
 
 
 def pieces_near(geometry: Geometry, low: Vec2, high: Vec2) -> Iterator[Piece]:
-    """The pieces whose bounds meet the box with these corners, in the scene's order."""
-    converted = _converted.setdefault(geometry, {})
+    """The still pieces whose bounds meet the box with these corners, in the scene's order."""
     owners = {*geometry.faces_near(low, high).owners.tolist(), *geometry.solids_in(low, high, 0.0).tolist()}
     for owner in sorted(owners):
-        collider = geometry.colliders[owner]
-        if owner not in converted:
-            converted[owner] = _polygon(owner, collider) or _chain(collider)
-        whole = converted[owner]
-        yield from [whole] if isinstance(whole, Piece) else _edges_near(owner, collider, whole, low, high)
+        if not geometry.colliders[owner].motion:
+            yield from pieces_of(geometry, owner, low, high)
+
+
+def pieces_of(geometry: Geometry, owner: int, low: Vec2, high: Vec2) -> Iterator[Piece]:
+    """Those of one collider, as it is drawn."""
+    converted, collider = _converted.setdefault(geometry.platforms or geometry, {}), geometry.colliders[owner]
+    if owner not in converted:
+        converted[owner] = _polygon(owner, collider) or _chain(collider)
+    whole = converted[owner]
+    yield from [whole] if isinstance(whole, Piece) else _edges_near(owner, collider, whole, low, high)
 
 
 def _polygon(owner: int, collider: Collider) -> Piece | None:
