@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 import pymunk
 from PySide6.QtWidgets import QApplication
 
-from benchmarks import actions, auditing, casting, files, games, history, logs, walking, window
+from benchmarks import actions, auditing, casting, files, games, history, logs, playing, walking, window
 from benchmarks.levels import levels
 from benchmarks.timing import Figure
 from probe_studio import Scene
@@ -24,6 +24,7 @@ _ON_EACH_LEVEL: dict[str, Callable[[Scene], Iterable[Figure]]] = {
 }
 _ON_OTHER_LEVELS: dict[str, Callable[[], Iterable[Figure]]] = {
     "crowds": auditing.measure_crowds,
+    "ratios": playing.measure_ratios,
     "walks": walking.measure,
     "games": games.measure,
     "log": logs.measure,

@@ -1,12 +1,14 @@
 """Seeded levels to measure on."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from probe_studio import Capsule, Collider, Scene, Vec2, World
 from probe_studio.physics.resting import rest_near
+from probe_studio.scene.motion import Motion
 
 
 def hills(segments: int, spacing: float = 0.5, a_line: int = 1000) -> Scene:
@@ -46,6 +48,19 @@ def tower(count: int) -> Scene:
         [Collider(f"floor {floor}", each.round(5), closed=True) for floor, each in enumerate(slabs)],
         Capsule(Vec2(-2, 0)),
     )
+
+
+def among_platforms(count: int) -> Scene:
+    """Ferries, lifts and turning planks, one every 5 m over the hills. A jump meets some of them."""
+    ground, random = hills(10 * count), np.random.default_rng(count)
+    plank, platforms = np.array([(-1, 0), (1, 0), (1, 0.3), (-1, 0.3)]), []
+    for number in range(count):
+        end, seconds = ((3, 0, 0), (0, 3, 0), (1, 1, 30))[number % 3], random.uniform(1, 3)
+        motion = Motion([(0, 0, 0, 0), (seconds, *end), (2 * seconds, 0, 0, 0)])
+        x = 5 * number + 2
+        y = np.interp(x, *ground.colliders[0].points.T) + 4.2
+        platforms.append(Collider(f"platform {number}", plank + (x, y), closed=True, motion=motion))
+    return replace(ground, colliders=[*ground.colliders, *platforms])
 
 
 def _with_a_capsule(colliders: list[Collider]) -> Scene:

@@ -121,10 +121,10 @@ def test_a_moving_wall_pushes_it_along_the_floor():
 
 
 def test_a_motion_that_starts_again_elsewhere_flings_nothing():
-    floor = line("floor", (-9, -1), (9, -1))
+    floor = line("floor", (-9, -3), (9, -3))
     run = ride([deck(Motion([(0, 0, 0, 0), (1, 7, 0, 0)])), floor], hold(0, 90), rides_platforms=True)
     assert run.frames["position"][:, 0].max() < 7.01
-    assert run.frames["position"][-1, 1] == approx(REST - 1, abs=1e-3)
+    assert run.frames["position"][-1, 1] == approx(REST - 3, abs=1e-3)
 
 
 def test_any_frame_among_platforms_can_be_gone_back_to():
