@@ -53,13 +53,15 @@ def as_lesson(picture: Picture, lesson: Lesson, *, plays: bool = True) -> Pictur
         return picture
     setup, timeline = Setup(scene, picture.world, PROBES[scene.probe]), TimelineRun()
     timeline.set_run(simulate(setup, script))
-    frame, paths = shown_run(timeline, timeline.mark_of(timeline.events[0]), lambda: setup, growing=False)
+    index = lesson.frame or timeline.mark_of(timeline.events[0])
+    frame, paths = shown_run(timeline, index, lambda: setup, growing=False)
     assert frame
     inspection, cause = frame.trace(), frame.cause()
     return picture._replace(
         scene=replace(scene, capsule=scene.capsule.at(frame.position)),
         world=picture.world.at(frame.time),
         inspection=inspection and inspection.during(frame.events, cause),
-        stage=cause.stage if cause else None,
+        stage=(cause.stage if cause else None) or lesson.stage,
         paths=paths,
+        ride=frame.ride,
     )

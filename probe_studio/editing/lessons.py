@@ -10,6 +10,7 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.editing.character import with_character
 from probe_studio.editing.selection import of_colliders, of_vertices
 from probe_studio.editing.slider import with_slider_at
+from probe_studio.editing.stops import with_motion
 from probe_studio.editing.structure import joined, split
 from probe_studio.runs.scripts import Script, script_of_check
 from probe_studio.scene.model import Scene, count_segments
@@ -28,6 +29,7 @@ class Lesson(NamedTuple):
     stage: str | None = None  # The lesson opens with this stage lit.
     opens_on_run: bool = False  # It opens on the frame that decides its run's first event.
     offers_method: bool = False  # It offers to save the method as code.
+    frame: int | None = None  # It opens on this frame instead, by which the fault has grown plain.
 
 
 def find_lessons() -> list[Lesson]:
@@ -64,6 +66,9 @@ def with_suggestion(scene: Scene, suggestion: dict[str, Any], skin: float) -> Sc
     if "settings" in suggestion:
         controller = CONTROLLERS[suggestion["controller"]]  # Another may have been chosen since.
         scene = controller.with_settings(with_character(scene, controller), suggestion["settings"])
+    if "carries" in suggestion:
+        for index in (index for index, each in enumerate(scene.colliders) if each.motion):
+            scene = with_motion(scene, index, carries=suggestion["carries"])
     if "join" in suggestion:
         scene = joined(scene, of_colliders(range(len(scene.colliders))))[0]
     if "slider" in suggestion:

@@ -259,6 +259,7 @@ class Panes(QSplitter):
         self._close_lessons_timeline()
         if lesson and lesson.opens_on_run and (script := scripted_run(self._studio.scene)):
             self._playback.run(script)
+            self._playback.cursor = lesson.frame
 
     def _close_lessons_timeline(self) -> None:
         if self._lesson_opened_timeline and self.open_drawer == "Timeline":

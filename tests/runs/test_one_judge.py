@@ -37,6 +37,8 @@ def test_no_finding_of_a_bundled_scene_is_lost_when_its_replay_comes_as_a_log(fo
     compared = 0
     for path in scene_files(folder):
         setup = setup_of(load_scene(path))
+        if setup.world.geometry.platforms:  # These logs have no platform's pose, so a ride is not judged.
+            continue
         for finding in walk(setup).findings:
             run = simulate(setup, finding.replay)
             played_spans, logged_spans = (

@@ -198,7 +198,7 @@ class Monkey:
 
     def open_a_lesson(self):
         count = len(self.bench.files.lessons)
-        self.bench.files.open_lesson(self._any([*range(count), *[*range(count - 5, count)] * 4]))
+        self.bench.files.open_lesson(self._any([*range(count), *[*range(count - 7, count)] * 4]))
 
     def save_and_open(self):
         self.user.studio.editor.finish_gesture()

@@ -28,6 +28,8 @@ def is_dead(tilt):
 
 DEAD_BAND = [round(hundredths / 100, 1) for hundredths in range(8000) if is_dead(hundredths / 100)]
 DROP = 300 / 60 * tan(radians(30))
+# The lift goes 108 px in 0.6 s, and the ferry 96 px in 0.8 s. Its lesson opens 12 frames after it sets off.
+LIFT_DROP, FERRY_STEP = round(108 / 0.6 / 60, 9), 96 / 0.8 / 60
 # For each lesson, before and after "Now try": words of the note, and words of labels on the canvas.
 CLAIMS = {
     "method/ray-on-a-slope": (([], [f"sinks {clearance(45):.3f} m"]), ([f"{-0.75 + 1:.2f} m"], [])),
@@ -128,6 +130,20 @@ CLAIMS = {
     ),
     "engines/seam": (([], ["the side of 'tile 4'", "normal points back"]), ([], [])),
     "engines/clinging": (([], ["friction holds it up", "gravity", "pressed"]), ([], [])),
+    "engines/lift": (
+        (
+            [f"drops {LIFT_DROP:g} px a frame", "reaches 1 px"],
+            [f"'lift' moved {LIFT_DROP:.2f} px", "did not move", f"{LIFT_DROP:.2f} px down", "length 1 px"],
+        ),
+        (["snap of 4 px", f"{LIFT_DROP:g} px further"], ["length 4 px", "the body moved"]),
+    ),
+    "engines/ferry": (
+        (
+            [f"{FERRY_STEP:g} px a frame"],
+            [f"'ferry' moved {FERRY_STEP:.2f} px", "did not move", f"left {12 * FERRY_STEP:.2f} px behind"],
+        ),
+        ([f"the same {FERRY_STEP:g} px"], [f"the body moved {FERRY_STEP:.2f} px", "where it was"]),
+    ),
 }
 
 
@@ -183,6 +199,8 @@ def test_the_whole_method_finds_the_drop_to_the_slope_that_the_wall_hides(user):
         ("engines/lip", lambda x, y: x > 0),
         ("engines/seam", lambda x, y: x - 0.4 > 3),
         ("engines/clinging", lambda x, y: y < 0.02),
+        ("engines/lift", lambda x, y: y < -2.9 / 32),
+        ("engines/ferry", lambda x, y: x == approx(12 * FERRY_STEP / 32)),
     ],
 )
 def test_now_try_shows_a_frame_in_which_the_cure_has_worked_and_back_shows_the_fault(user, name, is_cured):
@@ -193,6 +211,14 @@ def test_now_try_shows_a_frame_in_which_the_cure_has_worked_and_back_shows_the_f
     user.push(user.bench.canvas_area.banner.back)
     user.wait_for_the_run()
     assert (user.studio.scene.capsule.position, user.studio.view.stage is not None) == (stuck, True)
+
+
+def test_riding_the_lifts_layer_cures_it_too_as_its_note_says(user):
+    user.open_lesson("engines/lift")
+    user.tab("Character")
+    user.fill("Platform floor layers", "3")
+    user.wait_for_the_run()
+    assert user.bench.playback.frames["grounded"].all()
 
 
 def test_the_pits_sides_are_painted_as_what_godot_takes_them_for(user):

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from pytest import approx
 
 from probe_studio.common.bundled import SCENES
+from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.slider import slider_angle
 from tests.support.seeing import seen
 from tests.support.user import LESSONS
@@ -46,6 +47,8 @@ IN_MOTION = {
     "engines/pit": {"stuck"},
     "engines/seam": {"blocked"},
     "engines/clinging": {"stuck"},
+    "engines/lift": {"lost-ground"},
+    "engines/ferry": {"slides"},
 }
 GRAZE = 1  # Pixels. A label's box has a margin round its text.
 
@@ -284,7 +287,10 @@ def test_no_label_scale_bar_or_loupe_covers_the_terrain_of_a_lesson(new_user, si
         picture, camera = seen(user), user.studio.camera
         terrain = shapely.MultiLineString(
             [
-                [camera.screen_from_world(each.vertex(at)) for at in range(each.segment_count + 1)]
+                [
+                    camera.screen_from_world(shown_vertex(each, at, user.document.time))
+                    for at in range(each.segment_count + 1)
+                ]
                 for each in user.scene.colliders
             ]
         )

@@ -19,7 +19,7 @@ def test_random_use_raises_nothing_and_what_is_saved_opens_equal(
     monkey = Monkey(new_user(), seed, tmp_path)
     if as_if_large:  # Each drag then shows a ghost.
         monkeypatch.setattr(sizes, "_MANY_COLLIDERS", -1)
-    monkey.bench.files.open_lesson(len(monkey.bench.files.lessons) - 1 - seed % 5)
+    monkey.bench.files.open_lesson(len(monkey.bench.files.lessons) - 1 - seed % 7)
     with qtbot.captureExceptions() as raised:
         for _ in monkey.work(ACTIONS):
             print(monkey.done[-1])  # A failure shows the way to it.

@@ -169,7 +169,7 @@ class Banner(QWidget):
         """Shows the lesson's other side, now that the scene is that side's."""
         studio, self._is_tried = self._studio, not self._is_tried
         changes = lesson.suggestion if self._is_tried else {}
-        self.turned.emit(changes.get("frame"))
+        self.turned.emit(changes.get("frame", lesson.frame))
         studio.rerun_requested.emit()
         studio.focus_on(changes.get("stage", lesson.stage), changes.get("layers", lesson.layers))
         view, own = changes.get("view"), opening_view(studio.scene, studio.document.world.geometry)

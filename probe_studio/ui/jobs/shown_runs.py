@@ -9,6 +9,7 @@ from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import position_at
 from probe_studio.runs.timeline import TimelineRun
+from probe_studio.ui.painting.figures.ride import ride_in
 from probe_studio.ui.painting.picture import Paths
 from probe_studio.ui.state.studio import NO_RUN, ShownFrame, ShownRun
 
@@ -45,7 +46,14 @@ def shown_run(
         return found._replace(frame_number=int(run.frames["number"][found.frame]), stage=None)
 
     time = float(run.frames["level_time"][index])
-    frame = ShownFrame(position_at(run.frames, index), inspection, timeline.events_at(index), cause, time)
+    frame = ShownFrame(
+        position_at(run.frames, index),
+        inspection,
+        timeline.events_at(index),
+        cause,
+        time,
+        ride_in(run, timeline.events, index),
+    )
     return ShownRun(None if cursor is None else frame, paths)
 
 

@@ -20,6 +20,7 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting import export
 from probe_studio.ui.painting.camera import Box, padded
+from probe_studio.ui.painting.figures.ride import ride_in
 from probe_studio.ui.painting.finding_marks import FindingMarks, finding_at
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import LIGHT
@@ -47,10 +48,17 @@ def _replayed(setup: Setup, finding: Finding, run: Run) -> Picture:
     """The deciding frame, on the path of the whole replay."""
     frames, index = run.frames, min(finding.deciding_frame, len(run.frames) - 1)
     scene = replace(setup.scene, capsule=setup.scene.capsule.at(position_at(frames, index)))
-    paths, inspection = Paths(frames, frames[:0], events_in(run), None), inspect_played(run, index)
+    events = events_in(run)
+    paths, inspection = Paths(frames, frames[:0], events, None), inspect_played(run, index)
     inspection = inspection and inspection.during([finding.kind])
     return Picture(
-        scene, run.setup_at(index).world, inspection, LIGHT, marks=FindingMarks([finding]), paths=paths
+        scene,
+        run.setup_at(index).world,
+        inspection,
+        LIGHT,
+        marks=FindingMarks([finding]),
+        paths=paths,
+        ride=ride_in(run, events, index),
     )
 
 

@@ -8,8 +8,11 @@ _CELL = 4  # Pixels.
 
 
 class Occupancy:
-    def __init__(self, lines: Floats, width: float, height: float) -> None:
+    def __init__(
+        self, lines: Floats, width: float, height: float, beneath: "Occupancy | None" = None
+    ) -> None:
         """`lines` has rows of (x1, y1, x2, y2), in pixels, that have been clipped to the view."""
+        self._beneath = beneath  # Its lines count too.
         cells = np.ascontiguousarray(lines.T) / _CELL  # Dividing and flooring is far quicker than `//`.
         starts, steps = cells[:2], cells[2:] - cells[:2]
         counts = np.abs(steps).max(axis=0).astype(np.int64) + 2
@@ -32,7 +35,7 @@ class Occupancy:
         corners[1] += 1
         (left, top), (right, bottom) = _cells_at(corners, self._size)
         counts: Ints = sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
-        return counts
+        return counts + self._beneath.within(boxes) if self._beneath else counts
 
 
 def _cells_at(points: Floats, last: Ints) -> Ints:

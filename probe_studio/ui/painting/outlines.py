@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Collider, Floats
 from probe_studio.scene.shape import Part, Shape
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.ui.painting.sketch import Sketch, arc_points
@@ -24,6 +24,12 @@ def paint_outline(sketch: Sketch, shape: Shape, centre: Vec2) -> None:
         sketch.circle(centre, shape.radius)  # A circle stays round at any zoom.
     else:
         sketch.polyline(outline_of(shape) + centre)
+
+
+def paint_collider_ghost(sketch: Sketch, collider: Collider, points: Floats, colour: str) -> None:
+    """A collider where it is at another time."""
+    sketch.pen(colour, 1.2, dashed=True, opacity=0.8)
+    sketch.lines(np.hstack([points, np.roll(points, -1, axis=0)])[: collider.segment_count])
 
 
 @lru_cache(4)

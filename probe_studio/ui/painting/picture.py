@@ -14,7 +14,7 @@ from probe_studio.physics.world import World
 from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import Fate
 from probe_studio.runs.frames import Frames
-from probe_studio.scene.model import Ints, Scene
+from probe_studio.scene.model import Collider, Ints, Scene
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.stages import Stage
 from probe_studio.ui.painting.finding_marks import NO_MARKS, FindingMarks
@@ -27,6 +27,19 @@ class Paths(NamedTuple):
     events: list[Event]
     differs_at: int | None
     fates: tuple[Fate, ...] = ()  # What became of the events of the game's run before.
+
+
+class Ride(NamedTuple):
+    """A frame of a body that is on a platform, or has just lost it."""
+
+    owner: int
+    platform: Collider
+    dt: float
+    step: Vec2  # How far the body went in the frame.
+    ground: Vec2  # The platform's point that is nearest to the soles.
+    since: float  # A little earlier, or when the frame's event began.
+    stood_at: Vec2  # The soles at that time.
+    is_left_behind: bool
 
 
 class Picture(NamedTuple):
@@ -45,6 +58,7 @@ class Picture(NamedTuple):
     findings_are_stale: bool = False
     selection: Selection = NOTHING
     paths: Paths | None = None
+    ride: Ride | None = None
 
     @property
     def geometry(self) -> Geometry:

@@ -125,7 +125,7 @@ class Sketch:
             return
         if pixels < _HUGE_RADIUS:
             self.painter.drawEllipse(QPointF(*at), pixels, pixels)
-            self.ink(_ROUND * pixels + (*at, *at))
+            self._ink(_ROUND * pixels + (*at, *at))
         # The arc bends by less than a pixel in view.
         elif (span := camera.width + camera.height) ** 2 < pixels:
             outwards = (camera.centre - centre).unit()
@@ -231,10 +231,9 @@ class Sketch:
         if not is_near_view(screen, self.camera.width, self.camera.height):
             lines = clipped_lines(lines, self.camera.width, self.camera.height)[0]
         self.screen_lines(lines)
-        self.ink(lines)
+        self._ink(lines)
 
-    def ink(self, lines: Floats) -> None:
-        """Labels are to keep clear of these lines on the screen."""
+    def _ink(self, lines: Floats) -> None:
         if self.labelling:
             self._inked += lines.ravel().tolist()
 

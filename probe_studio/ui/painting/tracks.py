@@ -12,8 +12,8 @@ from probe_studio.editing.tools.motion_handles import (
     edited_platform,
     motion_handles,
 )
-from probe_studio.scene.model import Collider, Floats
 from probe_studio.scene.vector import Vec2
+from probe_studio.ui.painting.outlines import paint_collider_ghost
 from probe_studio.ui.painting.picture import Picture
 from probe_studio.ui.painting.sketch import Sketch
 from probe_studio.ui.theme import picture_font
@@ -31,15 +31,9 @@ def paint_tracks(sketch: Sketch, picture: Picture) -> None:
         sketch.pen("accent" if owner == edited else "dim", 1, opacity=1.0 if owner == edited else 0.5)
         sketch.lines(np.hstack([track[:-1], track[1:]]))
         for stop in listed if owner == edited else ():
-            paint_former_outline(
-                sketch, collider, stops.pose_of(collider, stop).apply_to_all(collider.points)
+            paint_collider_ghost(
+                sketch, collider, stops.pose_of(collider, stop).apply_to_all(collider.points), "accent"
             )
-
-
-def paint_former_outline(sketch: Sketch, collider: Collider, points: Floats, colour: str = "accent") -> None:
-    """A collider where it is at another time."""
-    sketch.pen(colour, 1.2, dashed=True, opacity=0.8)
-    sketch.lines(np.hstack([points, np.roll(points, -1, axis=0)])[: collider.segment_count])
 
 
 def paint_motion_handles(sketch: Sketch, picture: Picture) -> None:

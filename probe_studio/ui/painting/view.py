@@ -14,6 +14,7 @@ from probe_studio.probes.narration import answer_text, distance_text, state_text
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
+from probe_studio.ui.painting.figures.ride import paint_ride
 from probe_studio.ui.painting.findings import paint_findings
 from probe_studio.ui.painting.grid import paint_coordinates, paint_grid, paint_scale_bar
 from probe_studio.ui.painting.handles import paint_halo, paint_handles
@@ -94,12 +95,13 @@ def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
 
 
 def paint_platforms(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Backdrop:
-    """The moving colliders, over a backdrop. Returns that with their labels added."""
+    """The moving colliders, over a backdrop. Returns that with their lines and labels added."""
     if not picture.geometry.platforms:
         return backdrop
-    sketch.ink(_paint_level(sketch, picture, moving=True))
+    lines = _paint_level(sketch, picture, moving=True)
+    terrain = Occupancy(lines, sketch.camera.width, sketch.camera.height, backdrop.terrain)
     labels, sketch.labels = sketch.labels, []
-    return backdrop._replace(labels=backdrop.labels + labels)
+    return backdrop._replace(labels=backdrop.labels + labels, terrain=terrain)
 
 
 def _paint_level(sketch: Sketch, picture: Picture, *, moving: bool) -> Floats:
@@ -144,6 +146,7 @@ def paint_foreground(
     others = [each for each in sketch.labels if each.colour != "fault"]
     sketch.labels = [each for each in sketch.labels if each.colour == "fault"]
     fan = paint_trace(sketch, picture)
+    paint_ride(sketch, picture)
 
     spot, box = picture.loupe_at or last_spot, None
     for share in SHARES:

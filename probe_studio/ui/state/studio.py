@@ -28,7 +28,7 @@ from probe_studio.tracing.steps import flatten
 from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.painting.camera import Box, Camera, around, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
-from probe_studio.ui.painting.picture import Paths, Picture
+from probe_studio.ui.painting.picture import Paths, Picture, Ride
 from probe_studio.ui.state.game import GameState
 from probe_studio.ui.state.steadying import Steadier
 from probe_studio.ui.state.view import ViewState, following
@@ -52,6 +52,7 @@ class ShownFrame(NamedTuple):
     events: Sequence[str] = ()  # The kinds that hold in it.
     cause: Callable[[], Cause | None] = lambda: None  # The cause is that of the first event.
     time: float = 0.0  # The frame met the platforms as they are at this time.
+    ride: Ride | None = None
 
 
 class ShownRun(NamedTuple):
@@ -254,12 +255,14 @@ class Studio(QObject):
             loupe_zoom=view.loupe_zoom,
             loupe_at=view.loupe_at,
             paths=self._run.paths,
+            ride=self._run.frame.ride if self._run.frame else None,
         )
         if second and self.second_probe:
             scene, inspection = self._posed_and_inspected(self.second_probe)
             frame = self._second_run.frame  # Another character may have another frame rate.
             return picture._replace(
                 world=picture.world.at(frame.time) if frame else picture.world,
+                ride=frame.ride if frame else picture.ride,
                 scene=scene,
                 inspection=inspection,
                 paths=self._second_run.paths or picture.paths,

@@ -23,6 +23,7 @@ from probe_studio.ui.painting.sketch import Sketch
 _NORMAL = 62  # Pixels, like the next.
 _SHORTEST_ARROW, _AFLOAT = 14, 8
 _THINNER = 0.9  # Of the feet's radius. A cast that is any wider looks just like them.
+_MOST_NAMED_HITS = 4  # A cast down through a level of tiles has dozens, whose labels would slow the frame.
 
 
 def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
@@ -55,7 +56,7 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         _paint_sweep(sketch, figure, cast, cast.origin + (end - cast.origin) * figure.progress)
     several = len(cast.hits) > 1
     for number, hit in enumerate(cast.hits if figure.done else (), 1):
-        if figure.faint:
+        if figure.faint or number > _MOST_NAMED_HITS:
             sketch.marker(hit.point, "dot", "cast", 4.6)
             continue
         alone = named and figure.lit and not several and (len(figure.casts) == 1 or not cast.is_ray)
