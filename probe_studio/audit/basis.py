@@ -15,6 +15,7 @@ from probe_studio.audit.result import Audit
 from probe_studio.common.words import counted, first_few
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.probe import Probe
+from probe_studio.runs.frames import Frames
 from probe_studio.runs.runner import RanBy, runner_of
 from probe_studio.scene.model import Scene
 
@@ -44,7 +45,8 @@ def basis_of(audit: Audit) -> str:
     elif not audit.walked and any(each.motion for each in audit.scene.colliders):
         done += ", with the platforms as they are at 0 s"
     who = _who(audit.ran_by, audit.scene, is_users=(audit.controller or audit.probe).is_users)
-    return _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])
+    text = _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])
+    return text + _taken_as_still(audit.scene)
 
 
 def run_basis(setup: Setup) -> Basis:
@@ -52,7 +54,7 @@ def run_basis(setup: Setup) -> Basis:
     ran_by, scene = runner_of(setup).ran_by(setup), setup.scene
     assumed = assumed_in(scene, setup.probe, setup.controller) if ran_by.by == "model" else ()
     who = _who(ran_by, scene, is_users=setup.controller.is_users)
-    text = _sentences(f"{who} ran", assumed, _unread_parts(scene))
+    text = _sentences(f"{who} ran", assumed, _unread_parts(scene)) + _taken_as_still(scene)
     return Basis(ran_by, assumed, " ".join([text, *game_warnings(scene)]))
 
 
@@ -67,8 +69,17 @@ def ran_object(ran_by: RanBy, assumed: Sequence[str]) -> dict[str, Any]:
     return ran_by._asdict() | {"assumed": list(assumed)}
 
 
-def log_basis(setup: Setup) -> str:
-    return _sentences("The game itself ran, and only where its log goes", (), _unread_parts(setup.scene))
+def log_basis(setup: Setup, frames: Frames) -> str:
+    left_out = [*filter(None, [unjudged_text(frames)]), *_unread_parts(setup.scene)]
+    return _sentences("The game itself ran, and only where its log goes", (), left_out)
+
+
+def unjudged_text(frames: Frames) -> str:
+    """Empty if all of a log was judged."""
+    if not (count := int(frames["on_other"].sum())):
+        return ""
+    remedy = "" if frames["floor"][-1] else " (our present logger records its pose)"
+    return f"{count:,} of {counted(len(frames), 'frame')} on or near a body that may move{remedy}"
 
 
 def warnings_of(audit: Audit) -> list[str]:
@@ -87,6 +98,13 @@ def _who(ran_by: RanBy, scene: Scene, *, is_users: bool) -> str:
         return f"The game itself, in {ran_by.engine},"
     who = f"Your {ran_by.engine}" if is_users else f"Our {ran_by.engine} model"
     return f"{who}, not the game," if scene.source else who
+
+
+def _taken_as_still(scene: Scene) -> str:
+    names = list(
+        dict.fromkeys(each.may_move.path for each in scene.colliders if each.may_move and not each.motion)
+    )
+    return f" Taken as still, though the game may move such a body: {first_few(names, 3)}." * bool(names)
 
 
 def _unread_parts(scene: Scene) -> list[str]:

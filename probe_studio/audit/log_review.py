@@ -17,6 +17,7 @@ from probe_studio.runs.causes.evidence import CastsAt
 from probe_studio.runs.causes.fidelity import Fidelity, fidelity
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames
+from probe_studio.runs.logs.platforms import logged_run
 from probe_studio.runs.run import Run
 from probe_studio.scene.model import Scene
 
@@ -56,5 +57,5 @@ def fixes_in(
 
 
 def _fixes(scene: Scene, probe: Probe, own: Controller | None, frames: Frames, events: list[Event]) -> Any:
-    review = review_log(Run(Setup(scene, World(scene), probe, own), frames), events, report_progress)
+    review = review_log(logged_run(Setup(scene, World(scene), probe, own), frames), events, report_progress)
     return review.advice, f"{review.fidelity.text} {review.no_fix}".strip()

@@ -32,9 +32,9 @@ from probe_studio.runs.frames import Frames
 from probe_studio.runs.logs.casts import logged_casts
 from probe_studio.runs.logs.columns import REQUIRED, ROLES, characters_in, column_naming, guess_columns
 from probe_studio.runs.logs.fitting import axis_and_anchor_text, best_fit, misfit
+from probe_studio.runs.logs.platforms import logged_run
 from probe_studio.runs.logs.reading import LogFormat, anchors_of, clock_note, log_format, logged_frames
 from probe_studio.runs.logs.table import Table, read_table
-from probe_studio.runs.measure import measured_run
 from probe_studio.runs.runner import A_LOG
 from probe_studio.runs.timeline import LogSource
 from probe_studio.scene.model import Scene
@@ -55,11 +55,12 @@ def run(options: Namespace) -> int:
         scene, probe = chosen.applied_to(scene, options.scene)
         setup = Setup(scene, World(scene), probe, own)
         frames, columns, source = _frames(options, setup)
-        logged = measured_run(setup, frames)
+        logged = logged_run(setup, frames)
         events = events_in(logged)
         review = review_log(logged, events[:most], casts=source.casts_in(setup))
     if options.json:
-        read = {"frames": len(frames), "columns": columns} | provenance(scene.units, A_LOG)
+        read = {"frames": len(frames), "unjudged": int(frames["on_other"].sum()), "columns": columns}
+        read |= provenance(scene.units, A_LOG)
         print(json.dumps(read | _described(frames, events, review)))
     else:
         print(*_lines(setup, frames, events, review), sep="\n")
@@ -107,7 +108,7 @@ def _lines(setup: Setup, frames: Frames, events: list[Event], review: Review) ->
         doubt = model.text if setup.controller.models_game and not model.agrees else ""
         doubt = "" if cause and model.agrees is None else doubt  # The cause needed no model.
         causes.append(f"{cause.text if cause else ''} {doubt}".strip())
-    basis = log_basis(setup)
+    basis = log_basis(setup, frames)
     *listed, count = event_lines(frames, events, setup.scene.units, causes, basis)
     unexplained = [_NOT_EXPLAINED] * (len(events) > len(causes))
     fixes = fix_lines(review.advice)

@@ -24,6 +24,7 @@ class Run:
     details: Sequence[object] | None = (
         None  # What a game reported of each frame, for its controller to retrace.
     )
+    given: Setup | None = None  # A log that moves the platforms has a `setup` that is made from this one.
 
     @property
     def end(self) -> Vec2:
@@ -39,11 +40,18 @@ class Run:
 
     def is_stale(self, now: Setup) -> bool:
         """Was any frame made with another terrain, probe or setting?"""
-        return self.setup_from > 0 or not self.setup.is_like(now)
+        return self.setup_from > 0 or not (self.given or self.setup).is_like(now)
 
     def with_setup(self, setup: Setup) -> "Run":
         """The same frames, to be explained with another setup, or in its units."""
         return replace(self, setup=setup)
+
+    def as_logged_in(self, now: Setup) -> "Run":
+        """Like `with_setup`, but the platforms still go where the log had them."""
+        if not self.given or self.is_stale(now):
+            return self.with_setup(now)
+        scene = replace(now.scene, colliders=self.setup.scene.colliders)
+        return self.with_setup(replace(now, scene=scene, world=self.setup.world))
 
     def replay_script(self) -> Script:
         """The script that makes this run again. A run that ended early keeps the inputs that it had left."""

@@ -15,8 +15,8 @@ from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.events.incremental import revised_events
 from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.logs.casts import logged_steps
+from probe_studio.runs.logs.platforms import logged_run
 from probe_studio.runs.logs.probing import fill_verdicts
-from probe_studio.runs.measure import measured_run
 from probe_studio.runs.run import Run
 from probe_studio.scene.units import METRES, Units
 from probe_studio.tracing.steps import Step
@@ -87,7 +87,7 @@ class TimelineRun:
             return None
         if events[0] not in self._causes:
             casts = self.log.casts_in(now) if self.log else None
-            self._causes[events[0]] = explain(self.run.with_setup(now), events[0], casts).cause
+            self._causes[events[0]] = explain(self.run.as_logged_in(now), events[0], casts).cause
         return self._causes[events[0]]
 
     def is_stale(self, now: Setup) -> bool:
@@ -121,6 +121,6 @@ def judged_log(
     frames: Frames, source: LogSource, now: Setup, before_each_probe: Callable[[], None] = lambda: None
 ) -> TimelineRun:
     """The frames are measured against the scene in place."""
-    run = measured_run(now, frames)
+    run = logged_run(now, frames)
     fill_verdicts(run, before_each_probe)
     return TimelineRun(run, log=source, events=events_in(run))

@@ -230,7 +230,6 @@ func _player() -> Dictionary:
 	found.is_rough = _Bodies.is_rough(player)
 	found.floats = player is CharacterBody2D and player.motion_mode == CharacterBody2D.MOTION_MODE_FLOATING
 	found.settings = _Bodies.slide_settings(player) if player is CharacterBody2D else null
-	found.rides_on = player.platform_floor_layers if player is CharacterBody2D else null
 	return found
 
 
@@ -298,7 +297,7 @@ func _add_variables(found: Array, node: Node, holder: Object, prefix: String) ->
 		if typeof(value) in [TYPE_BOOL, TYPE_INT, TYPE_FLOAT] and not is_choice:
 			var kind := "exported" if is_exported else "variable"
 			found.append(_value(_Bodies.path_of(node), prefix + property.name, kind, value, holder.get_script()))
-			found[-1].is_layers = property.hint == PROPERTY_HINT_LAYERS_2D_PHYSICS
+			found[-1].is_mask = property.hint == PROPERTY_HINT_LAYERS_2D_PHYSICS
 			found[-1].scripts = _script_paths(holder)
 			found[-1].resource = holder.resource_path if holder is Resource else ""
 		elif value is Resource and value.get_script() and not prefix:

@@ -30,6 +30,7 @@ def test_each_number_of_a_played_frame_lands_in_its_own_field():
         "reach": 9,
         "skin": 10,
         "carry": [0, 0],
+        "floor_pose": [0, 0, 0],
         "channels": sum(~(Channel.WALL | Channel.CARRY)),
     }
     assert {name: frames[name][1].tolist() for name in FRAME.names} == dict.fromkeys(

@@ -8,7 +8,7 @@ CLASSES |= {"Rigidbody2D": 50, "CircleCollider2D": 58, "PolygonCollider2D": 60, 
 CLASSES |= {"CompositeCollider2D": 66, "EdgeCollider2D": 68, "CapsuleCollider2D": 70, "Rigidbody": 54}
 CLASSES |= {"MeshCollider": 64, "BoxCollider": 65, "SphereCollider": 135, "CapsuleCollider": 136}
 CLASSES |= {"PlatformEffector2D": 251, "TilemapCollider2D": 19719996, "Tilemap": 1839735485}
-CLASSES |= {"Grid": 156049354, "SpriteRenderer": 212, "CharacterController": 143}
+CLASSES |= {"Grid": 156049354, "SpriteRenderer": 212, "CharacterController": 143, "Animator": 95}
 
 
 def flow(value):

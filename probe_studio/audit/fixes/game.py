@@ -31,9 +31,6 @@ class TunableGame(Protocol):
     def edit_for(self, setup: Setup, setting: str, value: float) -> Edit | None:
         """None if no one line decides the setting, as when a script works it out in every frame."""
 
-    def values_for(self, setting: str) -> Sequence[float]:
-        """The only values that are worth a trial, as for a mask of layers. Most settings have none."""
-
     def ground_shift(self, setup: Setup) -> float:
         """The furthest that the settings move any ground, in metres. Infinite if some comes or goes."""
 

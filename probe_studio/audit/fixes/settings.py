@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from probe_studio.audit.assumptions import assumed_in
@@ -77,12 +79,8 @@ class Sweep(NamedTuple):
 def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[Sweep]:
     if walking and (game := game_of(setup)):
         for each in setup.controller.parameters:
-            if not game.edit_for(setup, each.name, now := setup.arguments[each.name]):
-                continue
-            if not (values := game.values_for(each.name)):
+            if game.edit_for(setup, each.name, now := setup.arguments[each.name]):
                 yield from _sweeps(setup, "controller", each, now)
-            elif others := [value for value in values if value != now]:
-                yield sweep_of(setup, each.name, others)
         return
     scene, controller, probe = setup.scene, setup.controller, setup.probe
     owners: list[tuple[Target, Sequence[Parameter], dict[str, float]]] = []
@@ -110,8 +108,11 @@ def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iter
     if declared.kind == "flag":
         yield Sweep(declared.name, [_change(setup, part, declared, not now)])
         return
-    if declared.name == "platform_floor_layers":
+    if (
+        declared.is_mask and setup.world.geometry.platforms
+    ):  # It is no amount, and may only gain their layers.
         masks = {int(now) | each.motion.collision_layer for each in setup.scene.colliders if each.motion}
+        masks.add(reduce(or_, masks))
         if wider := sorted(masks - {now}):
             yield Sweep(declared.name, [_change(setup, part, declared, each) for each in wider])
         return

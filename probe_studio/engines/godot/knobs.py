@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache, reduce
-from operator import or_
+from functools import lru_cache
 from typing import NamedTuple
 
 from probe_studio.audit.fixes.game import Edit
 from probe_studio.engines.godot.definitions import Definition, GameFiles, script_text
+from probe_studio.engines.godot.detail import Place, places_giving
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.game import Game
 from probe_studio.engines.godot.gdscript import blanked
@@ -21,11 +21,9 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.parameters import Kind, Parameter
 
-RIDDEN_LAYERS = "platform_floor_layers"
 _KINDS: dict[str, Kind] = {"bool": "flag", "int": "count", "float": "undeclared"}
 _CAST_TARGET = 0.0, 50.0  # Godot's default.
 _STATIC, _CARRIER = "StaticBody2D", "AnimatableBody2D"
-_ALL_LAYERS = 2**32 - 1
 
 
 class Knob(NamedTuple):
@@ -36,7 +34,7 @@ class Knob(NamedTuple):
     definition: Definition | None  # Without one, it can be tried but is no fix.
     direction: Vec2 | None = None  # A cast keeps its direction.
     of_level: bool = False  # It is of a node around the player, whose script may build the ground.
-    values: tuple[float, ...] = ()  # If it has any, no others are worth a trial.
+    set_at: tuple[Place, ...] = ()  # The lines that assign to a setting of the body.
 
     def literal(self, value: float, units: Units) -> str:
         """A value in metres and degrees, as GDScript and a scene's file both write it."""
@@ -60,8 +58,11 @@ class Knob(NamedTuple):
 
 def knobs_of(survey: Json, game: Game) -> tuple[Knob, ...]:
     files, knobs, seen = GameFiles(game.copy), dict[str, Knob](), set[Definition | None]()
-    player, layers = game.launch.player, {each.layers for each in game.platforms}
-    for value, parameter in _parameters(survey, player, has_platforms=bool(layers)):
+    player = game.launch.player
+    scripts = [
+        each.removeprefix("res://") for each in survey["files"][player]["scripts"] if each.endswith(".gd")
+    ]
+    for value, parameter in _parameters(survey, player):
         node, name, kind = value["node"], value["property"], value["kind"]
         definition = _definition(files, survey, value)
         # Such a value belongs to its script, however many nodes share that.
@@ -73,9 +74,9 @@ def knobs_of(survey: Json, game: Game) -> tuple[Knob, ...]:
         parameter = parameter._replace(name=".".join(filter(None, (owner, name.replace(":", ".")))))
         target = Vec2(*value["value"]) if kind == "cast" else None
         direction = target and (target.unit() if target.length else Vec2(0.0, 1.0))
-        masks = _masks(value["value"], layers) if value.get("is_layers") else ()
+        set_at = places_giving(name, scripts, game.copy) if kind == "body" else ()
         knobs.setdefault(
-            parameter.name, Knob(parameter, node, name, kind, definition, direction, not is_inside, masks)
+            parameter.name, Knob(parameter, node, name, kind, definition, direction, not is_inside, set_at)
         )
     return (*knobs.values(), *_class_knobs(survey, game.platforms, files))
 
@@ -97,13 +98,7 @@ def _class_knobs(survey: Json, platforms: Sequence[Platform], files: GameFiles) 
         )
 
 
-def _masks(now: int, layers: set[int]) -> tuple[int, ...]:
-    """A mask of layers is no amount: it may only gain those of platforms. With none to gain, it stays."""
-    lacking = [each for each in layers if not each & now]
-    return tuple(sorted({now | each for each in (*lacking, reduce(or_, lacking, 0))})) if layers else ()
-
-
-def _parameters(survey: Json, player: str, *, has_platforms: bool) -> Iterator[tuple[Json, Parameter]]:
+def _parameters(survey: Json, player: str) -> Iterator[tuple[Json, Parameter]]:
     """Each comes with what the driver says of it, where numbers are as a file writes them."""
     for each in BODY_SETTINGS if (settings := survey["player"]["settings"]) else ():
         now, usual = (
@@ -111,11 +106,6 @@ def _parameters(survey: Json, player: str, *, has_platforms: bool) -> Iterator[t
         )
         value = {"node": player, "property": each.name, "kind": "body", "value": now, "usual": (usual,)}
         yield value, each._replace(default=rounded(settings[each.name]))
-    if has_platforms and settings:
-        mask = survey["player"]["rides_on"]
-        value = {"node": player, "property": RIDDEN_LAYERS, "kind": "body", "value": mask, "is_layers": True}
-        meaning = "The layers whose platforms carry the body"
-        yield value | {"usual": (_ALL_LAYERS,)}, Parameter("", mask, 0, _ALL_LAYERS, meaning, "count")
     for value in (*survey["values"], *survey["globals"]):
         if value["kind"] == "cast":
             length = rounded(Vec2(*value["value"]).length)
@@ -123,7 +113,12 @@ def _parameters(survey: Json, player: str, *, has_platforms: bool) -> Iterator[t
             yield value | {"usual": _CAST_TARGET}, reach
         elif (now := value["value"]) is not None:
             size = max(1e9, 2 * abs(now))
-            yield value, Parameter("", now, -size, size, kind=_KINDS[value["type"]])
+            yield (
+                value,
+                Parameter(
+                    "", now, -size, size, kind=_KINDS[value["type"]], is_mask=bool(value.get("is_mask"))
+                ),
+            )
 
 
 def _definition(files: GameFiles, survey: Json, value: Json) -> Definition | None:

@@ -26,6 +26,7 @@ from probe_studio.scene.vector import DOWN, UP
 from probe_studio.tracing.steps import Cast, ContactStep, Note, Role, Shift, Step, StepGroup, flatten
 
 _SAME_PLACE = 0.1  # Pixels.
+_RESTING = 0.5  # Pixels.
 _FLOOR_COSINE = 0.7
 _ROUND = "CircleShape2D", "CapsuleShape2D"
 _FLAG = Probe("game", "The game's own ground flag", PROBE.function, title="Your game")
@@ -38,6 +39,7 @@ class Retraced(NamedTuple):
     modelled: dict[int, int]  # By the index of a slide on which the model agrees, the model's first step.
     astray: dict[int, BodyState]  # By the index of any other slide, where the model ends.
     casts: list[int]
+    platforms: dict[int, int | None]  # By the index of a slide, the collider that the model took it to ride.
 
 
 def game_frame(
@@ -57,7 +59,7 @@ def game_frame(
 
 
 def retrace(world: FrameTracer, capsule: Capsule, detail: Detail, dt: float) -> Retraced:
-    found, units, writes = Retraced({}, {}, {}, []), world.units, list[Write]()
+    found, units, writes = Retraced({}, {}, {}, [], {}), world.units, list[Write]()
 
     def count() -> int:
         return len(list(flatten(world.steps)))
@@ -74,11 +76,15 @@ def retrace(world: FrameTracer, capsule: Capsule, detail: Detail, dt: float) -> 
             continue
         world.steps.append(_script_stage(action, writes, detail.slides, units))
         writes, first, kept = [], count(), len(world.steps)
-        body, before, settings = start_of(action, capsule, units)
-        after = move_and_slide(world, body, before, dt, **settings)
-        off_by = (units.game_from_world(after.position) - action.after.soles).length
-        if off_by <= _SAME_PLACE and after.grounded == action.on_floor:
-            found.modelled[index] = first
+        runs = len(world.runs)
+        for platform in _platforms_under(world, action, capsule, dt):
+            del world.steps[kept:], world.runs[runs:]
+            body, before, settings = start_of(action, capsule, units, platform)
+            after = move_and_slide(world, body, before, dt, **settings)
+            off_by = (units.game_from_world(after.position) - action.after.soles).length
+            if off_by <= _SAME_PLACE and after.grounded == action.on_floor:
+                found.modelled[index], found.platforms[index] = first, platform
+                break
         else:
             found.astray[index] = after
             world.steps[kept:], world.runs[-1:] = [_engine_stage(action, off_by, after.grounded, units)], []
@@ -93,10 +99,24 @@ def retrace(world: FrameTracer, capsule: Capsule, detail: Detail, dt: float) -> 
     return found
 
 
-def start_of(slide: Slide, capsule: Capsule, units: Units) -> tuple[Capsule, BodyState, dict[str, float]]:
+def _platforms_under(world: FrameTracer, slide: Slide, capsule: Capsule, dt: float) -> list[int | None]:
+    """Godot does not say which floor it met last, so each is tried. None is still ground."""
+    geometry, body = world.geometry, body_in(slide.before, capsule, world.units)
+    if not (geometry.platforms and slide.was_on_floor):
+        return [None]
+    reach = (slide.settings["safe_margin"] + _RESTING) / world.units.pixels_per_metre
+    touched = geometry.at(geometry.time - dt).faces_touched(body.parts, body.position, reach)
+    return [*dict.fromkeys(owner for *_, owner in touched if geometry.colliders[owner].motion), None]
+
+
+def start_of(
+    slide: Slide, capsule: Capsule, units: Units, platform: int | None
+) -> tuple[Capsule, BodyState, dict[str, float]]:
     """The arguments of our move_and_slide for that call of Godot's."""
     body = body_in(slide.before, capsule, units)
-    memory = CharacterBody(slide.was_on_floor, floor_normal=oriented(slide.floor_normal, units))
+    memory = CharacterBody(
+        slide.was_on_floor, floor_normal=oriented(slide.floor_normal, units), platform=platform
+    )
     settings = {
         each.name: each.usable(rounded(slide.settings[each.name])) / each.scale(units)
         for each in BODY_SETTINGS

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.controllers.controller import Controller
-from probe_studio.engines.godot.causes import Usual, usual_frames
+from probe_studio.engines.godot.causes.frame import Usual, usual_frames
 from probe_studio.engines.godot.discovery import discovered
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.executable import GameError, Godot

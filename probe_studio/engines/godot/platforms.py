@@ -67,7 +67,7 @@ class Platform(NamedTuple):
             for frame, dx, dy, turn in self.rows
         )
         pivot = units.world_from_game(Vec2(*self.home[:2])) if any(each.degrees for each in keys) else None
-        return Motion(keys, pivot, self.repeats, self.carries)
+        return Motion(keys, pivot, self.repeats, self.carries, self.layers)
 
 
 class Movers(NamedTuple):

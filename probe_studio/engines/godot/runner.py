@@ -6,12 +6,12 @@ from typing import NamedTuple
 from probe_studio.audit.fixes.game import Edit
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
-from probe_studio.engines.godot.causes import Usual, game_cause
+from probe_studio.engines.godot.causes import game_cause, with_sources
+from probe_studio.engines.godot.causes.frame import Usual
 from probe_studio.engines.godot.engine import GameQuit, Json, on_every_core
 from probe_studio.engines.godot.executable import GameError
 from probe_studio.engines.godot.frames import details_of, ending_text, measured_frames
 from probe_studio.engines.godot.game import ask
-from probe_studio.engines.godot.knobs import Knob
 from probe_studio.engines.godot.model import game_frame
 from probe_studio.engines.godot.playing import QUIT, Playable, Played, ground_digest, play_request, rows_of
 from probe_studio.engines.godot.recording import GameRecording
@@ -44,11 +44,8 @@ class GameRunner(NamedTuple):
         return self._runs(plays, replaying=False)
 
     def edit_for(self, setup: Setup, setting: str, value: float) -> Edit | None:
-        knob = self._knob(setting)
+        knob = next((each for each in self.playable.knobs if each.parameter.name == setting), None)
         return knob and knob.edit(value, setup.scene.units)
-
-    def values_for(self, setting: str) -> Sequence[float]:
-        return knob.values if (knob := self._knob(setting)) else ()
 
     def ground_shift(self, setup: Setup) -> float:
         return self.playable.ground_shift(setup)
@@ -71,8 +68,9 @@ class GameRunner(NamedTuple):
         """A runner whose runs have details explains them. `index` is that of the deciding frame."""
         return game_cause(run, event, index, self.usual)
 
-    def _knob(self, setting: str) -> Knob | None:
-        return next((each for each in self.playable.knobs if each.parameter.name == setting), None)
+    def with_sources(self, cause: Cause) -> Cause:
+        """Adds where the game's files have what a ride's cause blames."""
+        return with_sources(cause, self.playable.knobs)
 
     def _runs(self, plays: Sequence[tuple[Setup, Script]], *, replaying: bool) -> Iterator[Run]:
         game = self.playable.game

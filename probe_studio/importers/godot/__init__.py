@@ -7,6 +7,7 @@ from probe_studio.common.files import one_line
 from probe_studio.importers.godot.character import PlayerNode, character_of, player_of
 from probe_studio.importers.godot.doubts import name_builders, name_distorted
 from probe_studio.importers.godot.ground import ShapeSource, add_parts, parts_of
+from probe_studio.importers.godot.moving import moved_nodes
 from probe_studio.importers.godot.placing import PlacedNode, place_all
 from probe_studio.importers.godot.player import BODIES, find_players, find_spawn, player_scenes
 from probe_studio.importers.godot.project import Project
@@ -41,7 +42,7 @@ def read(path: Path, level: Level) -> None:
         level.assume(f"The player {'is' if is_player else 'starts at'} {start.path}.")
     if player:
         level.character = character_of(player, settings, level)
-    add_parts(_with_seams(parts, settings, level), settings, project, level)
+    add_parts(_with_seams(parts, settings, level), moved_nodes(everything, project), settings, project, level)
     if player and player.body:
         name_distorted(player.body.nodes, project, level)
     name_builders(everything, project, level)

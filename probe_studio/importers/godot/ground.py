@@ -1,5 +1,6 @@
 """Which of a level's nodes are ground, and adding those that the user wants."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ from probe_studio.importers.godot.tiles3 import layers_of_godot3_map
 from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.transforms import is_control
 from probe_studio.importers.level import Level, Surface
+from probe_studio.scene.limits import MAX_COORDINATE
+from probe_studio.scene.motion import MovableBody
 
 _MOVING_BODIES = ("AnimatableBody2D", "CharacterBody2D", "KinematicBody2D", "RigidBody2D", "PhysicalBone2D")
 _SOLID_IN_3D = re.compile(r"Collision(Shape|Polygon)(3D)?|GridMap|CSG\w+")
@@ -97,7 +100,10 @@ def _with_collision_filter(
     return marked
 
 
-def add_parts(parts: list[ShapeSource], settings: Settings, project: Project, level: Level) -> None:
+def add_parts(
+    parts: list[ShapeSource], moved: set[PlacedNode], settings: Settings, project: Project, level: Level
+) -> None:
+    """`moved` has the nodes that the game may move."""
     offered = {part.names[0] for part in parts if not part.omission}
     boundaries, shapes = [], []
     for part in parts:
@@ -105,19 +111,21 @@ def add_parts(parts: list[ShapeSource], settings: Settings, project: Project, le
         if reason := part.omission or _exclusion_reason(part, offered, level):
             report_omission(reason, part.name, level)
             continue
-        if part.moving:
+        if may_move := _movable_body(part, moved, level):
             level.assume("Moving bodies are where the scene was saved with them.")
         if any(is_control(above.node) for above in part.placed.lineage()):
             level.assume("A Control is at its saved offsets; anchors and containers do not move it.")
-        layer = layer_of(part.bits[0], settings.layer_names)
+        surface = Surface(layer_of(part.bits[0], settings.layer_names), may_move=may_move)
         if part.tiles:
-            add_tiles(part.tiles, layer, level, by_quadrant=part.by_quadrant)
+            add_tiles(part.tiles, surface, level, by_quadrant=part.by_quadrant)
             continue
         shapes.append(part.placed)
         node, world = part.placed.node, part.placed.world
         geometry = geometry_of_node(node.type, node.properties, world, project, level)
         one_way = node.properties.flag("one_way_collision")
-        surface = Surface(layer, one_way_margin(node.properties, "one_way_collision_margin") * one_way)
+        surface = surface._replace(
+            one_way_margin=one_way_margin(node.properties, "one_way_collision_margin") * one_way
+        )
         if isinstance(geometry, NotGround | UnreadableResource):
             report_omission(geometry, part.name, level)
         elif one_way and not faces_up(world, node.properties.vector("one_way_collision_direction", *DOWN)):
@@ -131,6 +139,16 @@ def add_parts(parts: list[ShapeSource], settings: Settings, project: Project, le
     name_distorted(shapes, project, level)
     if boundaries:
         _add_boundaries(boundaries, level)
+
+
+def _movable_body(part: ShapeSource, moved: set[PlacedNode], level: Level) -> MovableBody | None:
+    body = part.placed if part.tiles else part.placed.parent
+    if not (body and (part.moving or body in moved)):
+        return None
+    xx, xy, _, _, x, y = body.world
+    degrees = round(-math.degrees(math.atan2(xy, xx)), 4) + 0.0
+    origin = level.units.world_from_game((x, y))
+    return MovableBody(body.path, origin, degrees, part.moving) if origin.length < MAX_COORDINATE else None
 
 
 def _exclusion_reason(part: ShapeSource, offered: set[str], level: Level) -> NotGround | None:

@@ -68,7 +68,7 @@ def cells_by_tile(cells: Ints) -> Iterator[tuple[Tile, Ints]]:
             yield tuple(map(int, cells[indices[0], 2:])), indices
 
 
-def add_tiles(layer: TileLayer, collision_layer: str, level: Level, *, by_quadrant: bool) -> None:
+def add_tiles(layer: TileLayer, of_layer: Surface, level: Level, *, by_quadrant: bool) -> None:
     name, used, segments = layer.names[0], [], 0
     for tile, indices in cells_by_tile(layer.cells):
         level.work()
@@ -81,7 +81,7 @@ def add_tiles(layer: TileLayer, collision_layer: str, level: Level, *, by_quadra
         level.leave_out(NO_COLLISION, f"{name} ({bare:,} of {len(layer.cells):,} tiles)")
     for pieces, indices in used:
         for piece in pieces:
-            surface = Surface(collision_layer, piece.one_way_margin * piece.one_way)
+            surface = of_layer._replace(one_way_margin=piece.one_way_margin * piece.one_way)
             _add_piece(piece, surface, layer, indices, level, by_quadrant)
 
 

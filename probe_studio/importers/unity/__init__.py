@@ -15,6 +15,7 @@ from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.character import character_of
 from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, GroundCollider, Rules, ground_of
 from probe_studio.importers.unity.hierarchy import start_of
+from probe_studio.importers.unity.moving import with_movable_bodies
 from probe_studio.importers.unity.player import (
     likely_players,
     nodes_with_player,
@@ -44,6 +45,7 @@ def read(path: Path, level: Level) -> None:
         player = player_of_file(level.options.player, project) if level.options.player else own
         level.players = [] if own else likely_players(project)
         ground = list(ground_of(nodes, Rules(layer_names(project), why_no_collision(player, project)), level))
+        ground = with_movable_bodies(ground, nodes, project)
         in_2d = [each for each in ground if each.collider.kind not in solids.KINDS]
         _check_point_count(in_2d, level)
         marker = own.node if own else start_of(nodes)

@@ -24,7 +24,8 @@ _WANTED = re.compile(
     r"GameObject|(Rect)?Transform|Prefab(Instance)?|Rigidbody(2D)?|\w*Collider(2D)?|PlatformEffector2D"
     r"|CharacterController|Grid"
 )
-_PARSED_ON_DEMAND = ("Tilemap", "SpriteRenderer")  # Most are only pictures, and a tilemap can be huge.
+# Most of these are only pictures, and a tilemap can be huge.
+_PARSED_ON_DEMAND = ("Tilemap", "SpriteRenderer", "Animator", "Animation")
 _UNPARSED = "(unparsed)"
 _OWNER = re.compile(r"^  m_GameObject: \{fileID: (-?[1-9]\d{0,19})\}", re.MULTILINE)
 _SCRIPT_GUID = re.compile(r"^  m_Script: \{[^}]*guid: (\w+)", re.MULTILINE)

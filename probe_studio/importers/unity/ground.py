@@ -134,11 +134,9 @@ def _not_ground(node: Node, part: SceneObject, rules: Rules, level: Level) -> st
         return remark or f"on {names[0]}, which is not chosen"
     if not level.offers[names[0]].taken:  # The player meets this collider, though not the layer's first.
         level.offers[names[0]] = LayerOption(names[0], True, "")
-    if carrier and body and _moves(carrier, body):
-        if level.options.static_only:
-            return "a moving body"
-        level.assume("Moving bodies are where the file saved them.")
-    return ""
+    return "a moving body" * bool(
+        level.options.static_only and carrier and body and body_moves(carrier, body)
+    )
 
 
 def type_of(body: Record) -> float:
@@ -146,7 +144,7 @@ def type_of(body: Record) -> float:
     return body.number("m_BodyType", _KINEMATIC if body.flag("m_IsKinematic") else DYNAMIC)
 
 
-def _moves(carrier: Node, body: Record) -> bool:
+def body_moves(carrier: Node, body: Record) -> bool:
     body_type = type_of(body)
     if body.kind == "Rigidbody":
         return body_type == _KINEMATIC or body.number("m_Constraints", 0) != _ALL_FROZEN_3D

@@ -45,7 +45,7 @@ BODY_SETTINGS = (
     ),
     _for_platforms(
         "platform_floor_layers", ALL_LAYERS, ALL_LAYERS, "The mask of the layers whose platforms carry it"
-    ),
+    )._replace(is_mask=True),
 )
 SCRIPT_SETTINGS = (
     _setting("speed", "speed", 300.0, 1e6, "How fast the body goes while left or right is held"),

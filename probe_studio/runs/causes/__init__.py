@@ -79,9 +79,8 @@ def explain(run: Run, event: Event, game_casts: CastsAt | None = None) -> Explan
     from probe_studio.runs.causes.platforms import with_platform
 
     model, cause = _explained(run.with_setup(run.setup_at(index)), event, index, game_casts)
-    return Explanation(
-        model, with_platform(run, event.kind, index, cause, model.evidence if model.agrees else None)
-    )
+    cause = with_platform(run, event.kind, index, cause, model.evidence if model.agrees else None)
+    return Explanation(model, run.setup.controller.runner.with_sources(cause) if run.details else cause)
 
 
 def _explained(run: Run, event: Event, index: int, game_casts: CastsAt | None) -> Explanation:

@@ -310,6 +310,7 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     ),
     "variable-differs": ((), "`{name}` is {value:code} here, and {usual:code} where a jump works."),
     "built-at": ((), "{collider.quoted} is built at {place.quoted}."),
+    "static-body": ((), "It is a StaticBody2D, at {file} line {line}."),
     "set-at": ((), "{name} is set at {place.quoted}."),
     "gravity-on-floor": ((), "It is given a downward velocity on the floor, at {place.quoted}."),
     "several-slides": ((), "The frame calls move_and_slide {count} times, at {where}."),

@@ -93,7 +93,7 @@ def _from_rows(setup: Setup, frames: Frames, index: int) -> Resimulation:
     """The controller's memory is built up over the few frames before, and no others are read."""
     if not setup.controller.models_game:
         return Resimulation(problem=NO_MODEL)
-    if frames["unposed"][index]:
+    if frames["unposed"][index] or frames["on_other"][index]:
         return Resimulation(problem=_UNPOSED)
     rows = _rows_up_to(frames, index, 2 + (_USERS_WARM_UP if setup.controller.is_users else _WARM_UP))
     if len(rows) < (4 if setup.controller.is_users else 2):  # A user's memory comes only of running it.

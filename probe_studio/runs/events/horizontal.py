@@ -116,6 +116,9 @@ def sliding(run: Run) -> Flags:
     runs_out = speeds - delayed(speeds, speeds[0]) < -_SLOWING * speeds
     resting = frames["grounded"] & ~frames["on_wall"] & (frames["gap"] <= NEAR * radius + THICKEST_SKIN)
     idle = has(frames, Channel.MOVE | Channel.VELOCITY) & (frames["move"] == 0) & ~frames["pushed"]
+    # A log has no keys, but a body with no velocity across does not walk, so its floor has left it behind.
+    is_left = (frames["velocity"][:, 0] == 0) & (frames["carry"][:, 0] != 0) & ~frames["wall_flag"]
+    idle |= is_left & has(frames, Channel.VELOCITY) & ~has(frames, Channel.MOVE) & ~frames["pushed"]
     marked = np.zeros(len(frames), bool)
     for first, last in spans(resting & idle & (steps > _CREEPING * radius * dt) & ~runs_out):
         far = steps[first : last + 1].sum() > NOTICEABLE

@@ -32,6 +32,10 @@ ROLES = {
     "velocity_y": f"{_VELOCITY}y|y{_VELOCITY}",
     "move": "(input|move|moveinput|inputmove|inputdir|inputdirection|(input)?(axis|horizontal)(input)?)x?",
     "jump": "(input)?jump(input|pressed|held|key|button)?",
+    "platform": "platform(name|path)?",
+    "platform_x": "platform(pos|position)?x",
+    "platform_y": "platform(pos|position)?y",
+    "platform_angle": "platform(angle|degrees)",
     "character": "(character|entity|actor|object|body|node|player|instance|who|unit|agent|tag)?(name|id)?",
 }
 REQUIRED = ("x", "y", "grounded")
@@ -151,13 +155,15 @@ def _rank(role: str, name: str, cells: Column) -> tuple[bool, bool, bool, bool]:
     """Whether its values suit the role, its name is plain, it is not nested, and it ever changes."""
     filled = [cell for cell in cells if text_of(cell)]
     values = (flags if role in ("grounded", "wall", "jump") else times if role == "time" else numbers)(filled)
-    suits = np.isfinite(values) | (role == "character")
+    suits = np.isfinite(values) | (role in ("character", "platform"))
     if role == "frame":  # Ticks of a clock go up by far more than one.
         suits &= (values == np.round(values)) & (
             len(values) < 2 or np.median(np.diff(values)) < 10 or "tick" not in name.lower()
         )
     suits &= (np.abs(values) <= 1) | (role != "move")
-    fits = bool(filled) and suits.mean() > (0.5 if role in REQUIRED else 0.9)
+    # The pose of a platform is empty until the body has stood on something.
+    is_awaited = role.startswith("platform") and not filled
+    fits = is_awaited or (bool(filled) and suits.mean() > (0.5 if role in REQUIRED else 0.9))
     own = re.fullmatch(ROLES[role], _spellings(name, role)[0]) is not None
     return bool(fits), name.lower() not in _VAGUE, own, len(set(filled)) > 1
 

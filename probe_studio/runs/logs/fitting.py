@@ -8,6 +8,7 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.frames import Frames
+from probe_studio.runs.logs.platforms import are_on_movers
 from probe_studio.runs.logs.reading import LogFormat, anchors_of, sample_frames
 from probe_studio.runs.logs.table import Table
 from probe_studio.runs.measure import measure
@@ -57,6 +58,11 @@ def misfit(table: Table, reading: LogFormat, setup: Setup) -> str:
         if fit.cost < _CLOSE_FIT and (spans or scaled == reading):
             better = f"at {scale:g} pixels per metre, if {axis_and_anchor_text(fit.reading)}"
             return f"{share}; check the units: it fits {better}"
+    if (
+        any(each.may_move or each.motion for each in setup.scene.colliders)
+        and "platform" not in reading.columns
+    ):
+        return ""  # They may be rides, which the report counts.
     return f"{share}: the flag is wrong, or this is not the game's level, scale or body"
 
 
@@ -84,6 +90,7 @@ def _fits(table: Table, readings: Sequence[LogFormat], setup: Setup) -> list[_Fi
     """The readings differ only in their y axis and anchor."""
     first, anchors = readings[0], anchors_of(setup.scene)
     sample = sample_frames(table, first, setup.scene)
+    sample = sample[~are_on_movers(sample, setup.scene)]
     kinds = (sample[sample["grounded"]], sample[~sample["grounded"]])
     sample = np.concatenate([each[:: len(each) // _MEASURED + 1] for each in kinds])
     near, fits = _NEAR * setup.scene.capsule.radius, []

@@ -15,11 +15,11 @@ from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.frames import Frames, blank_frames
 from probe_studio.runs.logs.casts import cast_cells, logged_casts
 from probe_studio.runs.logs.columns import guess_columns
+from probe_studio.runs.logs.platforms import logged_run
 from probe_studio.runs.logs.probing import fill_verdicts
 from probe_studio.runs.logs.reading import LogFormat, ParsedRows, frames_in, log_format
 from probe_studio.runs.logs.table import Table, table_of
 from probe_studio.runs.logs.tail import LogTail
-from probe_studio.runs.measure import measured_run
 from probe_studio.runs.run import Run
 from probe_studio.runs.timeline import LogSource, TimelineRun
 from probe_studio.scene.model import Scene
@@ -119,16 +119,15 @@ class FollowedLog:
             self._store[:known] = run.frames[:known]
         if "frame" not in self._reading.columns:
             frames["number"] = np.arange(known, count)
-        last = run.frames[:known][-1:]  # The speed of the first new frame is measured from it.
-        added = measured_run(run.setup, np.concatenate([last, frames]))
+        self._store[known:count] = frames
+        grown = logged_run(run.given or run.setup, self._store[:count], run, known)
         try:
-            fill_verdicts(added)
+            fill_verdicts(Run(grown.setup, grown.frames[known:]))
         except UserError as error:  # A slip in the user's probe must not cost the game's frames.
             self.warnings.append(f"The probe failed {error}")
-        self._store[known:count] = added.frames[len(last) :]
         if casts:
             self.source.casts[known:] = [""] * (known - len(self.source.casts)) + casts
-        self.timeline_run.grow(Run(run.setup, self._store[:count]), known)
+        self.timeline_run.grow(grown, known)
 
 
 def _restarts(frames: Frames) -> list[int]:

@@ -23,6 +23,7 @@ from probe_studio.runs.logs.columns import (
     named_tick,
     unreadable_columns,
 )
+from probe_studio.runs.logs.platforms import floor_ids
 from probe_studio.runs.logs.table import Header, Rows, Table, rows_in
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.model import Floats, Scene
@@ -153,7 +154,7 @@ def _own_cells(rows: Rows, reading: LogFormat) -> tuple[list[int], dict[str, Col
 
 def _batch(rows: Rows, reading: LogFormat, scene: Scene, before: int) -> ParsedRows:
     lines, cells = _own_cells(rows, reading)
-    unused = ("character", "" if reading.clock.tick else "time")
+    unused = ("character", "platform", "" if reading.clock.tick else "time")
     values = {role: _READERS.get(role, numbers)(each) for role, each in cells.items() if role not in unused}
     for axis in "xy":
         values[axis][np.abs(values[axis]) > MAX_COORDINATE * reading.units.pixels_per_metre] = math.nan
@@ -176,6 +177,8 @@ def _batch(rows: Rows, reading: LogFormat, scene: Scene, before: int) -> ParsedR
         else:
             problems[lines[place]] = _problem(unread[0], reading.columns[unread[0]], text_of(row[unread[0]]))
     frames = _frames({role: each[good] for role, each in values.items()}, reading, scene, before)
+    if {"platform", "platform_x", "platform_y"} <= cells.keys():
+        frames["floor"] = floor_ids([text_of(each) for each in compress(cells["platform"], good)], scene)
     return ParsedRows(
         frames, problems, frozenset(rows.problems), skipped, list(compress(lines, good.tolist()))
     )
@@ -211,6 +214,9 @@ def _frames(values: Mapping[str, Floats], reading: LogFormat, scene: Scene, befo
     frames["state"] = np.where(frames["grounded"], PLAYER_STATES.index("walk"), PLAYER_STATES.index("fall"))
     across, up = vectors("normal_").T
     frames["tilt"] = np.where(np.hypot(across, up) > 0, np.degrees(np.arctan2(np.abs(across), up)), math.nan)
+    angles = values.get("platform_angle", np.zeros(len(frames))) * (-1 if units.y_down else 1)
+    poses = np.column_stack([vectors("platform_"), angles])
+    frames["floor_pose"] = np.where(np.abs(poses) < MAX_COORDINATE / 2, poses, math.nan)
     velocity, move, jump = vectors("velocity_"), values.get("move", absent), values.get("jump", absent)
     for channel, recorded in (
         (Channel.CLOCK, "time" in values),

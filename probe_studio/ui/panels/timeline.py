@@ -146,6 +146,8 @@ class TimelinePanel(Panel):
         parts = [log.name] if (log := playback.timeline_run.log) else []
         if playback.is_live:
             parts.append("Live")
+        if log and (unjudged := int(frames["on_other"].sum())):
+            parts.append(f"{counted(unjudged, 'frame')} by a body that may move, not judged")
         if cursor is not None:
             parts.append(frame_text(frames[cursor]))
         if comparison := playback.timeline_run.comparison:

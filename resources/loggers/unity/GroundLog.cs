@@ -20,6 +20,9 @@ public class GroundLog : MonoBehaviour
     static readonly List<string> casts = new List<string>();
     // A reloaded scene goes on with the same log. Its frames count from 0 again, which marks the restart.
     static readonly HashSet<string> begun = new HashSet<string>();
+    const float PlatformReach = 0.1f;
+    readonly RaycastHit2D[] below = new RaycastHit2D[1];
+    Transform platform;  // What the player stands on, or last stood on.
     StreamWriter file;
 
     // The editor may keep static fields from one press of Play to the next.
@@ -69,7 +72,7 @@ public class GroundLog : MonoBehaviour
         var mode = goesOn ? FileMode.Append : FileMode.Create;
         file = new StreamWriter(new FileStream(whole, mode, FileAccess.Write, FileShare.ReadWrite));
         file.AutoFlush = true;
-        if (!goesOn) file.WriteLine("frame,time,x,y,vx,vy,grounded,casts");
+        if (!goesOn) file.WriteLine("frame,time,x,y,vx,vy,grounded,platform,platform_x,platform_y,platform_angle,casts");
         StartCoroutine(WriteRows());
     }
 
@@ -79,9 +82,20 @@ public class GroundLog : MonoBehaviour
         if (file != null) file.Dispose();
     }
 
+    string PlatformCells()
+    {
+        if (platform == null) return ",,,";
+        string place = platform.name;
+        for (Transform above = platform.parent; above != null; above = above.parent) place = above.name + "/" + place;
+        place = "\"" + place.Replace("\"", "\"\"") + "\"";
+        return FormattableString.Invariant(
+            $"{place},{platform.position.x:R},{platform.position.y:R},{platform.eulerAngles.z:R}");
+    }
+
     IEnumerator WriteRows()
     {
         var body = GetComponent<Rigidbody2D>();
+        var shape = GetComponentInChildren<Collider2D>();
         var floors = new ContactFilter2D();
         floors.SetNormalAngle(44, 136);
         var afterPhysics = new WaitForFixedUpdate();
@@ -97,9 +111,11 @@ public class GroundLog : MonoBehaviour
             Vector2 velocity = simulated ? body.velocity : (at - before) / Time.fixedDeltaTime;
 #endif
             bool grounded = Grounded ?? (body != null && body.IsTouching(floors));
+            if (grounded && shape != null && shape.Cast(Vector2.down, floors, below, PlatformReach) > 0)
+                platform = below[0].collider.transform;
             string made = string.Join(" / ", casts);
             file.WriteLine(FormattableString.Invariant(
-                $"{frame},{Time.fixedTime:R},{at.x:R},{at.y:R},{velocity.x:R},{velocity.y:R},{grounded},{made}"));
+                $"{frame},{Time.fixedTime:R},{at.x:R},{at.y:R},{velocity.x:R},{velocity.y:R},{grounded},{PlatformCells()},{made}"));
             casts.Clear();
             before = at;
         }

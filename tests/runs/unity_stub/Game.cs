@@ -21,8 +21,16 @@ namespace UnityEngine
     public struct RaycastHit2D { public Collider2D collider; public Vector2 point, normal; public float distance; }
     public struct ContactFilter2D { public void SetNormalAngle(float least, float most) { } }
     public enum RigidbodyType2D { Dynamic, Kinematic, Static }
-    public class Collider2D { }
-    public class Transform { public Vector3 position; }
+    public class Collider2D
+    {
+        public Transform transform = new Transform { name = "Lift, \"east\"", parent = new Transform { name = "Level" } };
+        public int Cast(Vector2 direction, ContactFilter2D filter, RaycastHit2D[] results, float distance)
+        {
+            results[0].collider = this;
+            return 1;
+        }
+    }
+    public class Transform { public Vector3 position, eulerAngles; public string name; public Transform parent; }
     public class WaitForFixedUpdate { }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
     public enum RuntimeInitializeLoadType { SubsystemRegistration }
@@ -49,6 +57,7 @@ namespace UnityEngine
         public Rigidbody2D rigidbody = new Rigidbody2D();
         public IEnumerator coroutine;
         public T GetComponent<T>() where T : class => rigidbody as T;
+        public T GetComponentInChildren<T>() where T : class => new Collider2D() as T;
         public void StartCoroutine(IEnumerator routine) { (coroutine = routine).MoveNext(); }
         public void StopAllCoroutines() { coroutine = null; }
     }
