@@ -5,15 +5,21 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
+from probe_studio.common.caching import memoize_by_identity
+from probe_studio.common.errors import SceneError
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller
+from probe_studio.probes.game_probe import GAME_PROBE, GameProbe, check_text, place_text
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.ground_check import SETTINGS, GroundCheck, Source
+from probe_studio.scene.keys import read_document
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
 from probe_studio.scene.pending import is_imported, pending_fixes, taken_back
 from probe_studio.scene.player import Player
+from probe_studio.scene.schema import GROUND_CHECK
 
 # Any other assumption is a setting of the controller. Each has its name in words, and what is taken as true.
 NOT_SETTINGS = {
@@ -35,13 +41,13 @@ _DIGITS = 9  # Values are the same if they agree to this many.
 
 def assumed_in(scene: Scene, probe: Probe, controller: Controller | None) -> tuple[str, ...]:
     """Without a controller, only those that bear on a standing audit."""
-    if not (names := recorded_names(scene)):
+    if not (names := recorded_names(scene) + ["ground_check"] * bool(scene.ground_check.assumed)):
         return ()
     imported = _imported_controller(scene)
     confirmed = _mapping(scene.source.get("confirmed"))
     for fix in pending_fixes(scene):  # To apply a fix is not to say what the game has.
         scene = scene if fix.of == "level" else taken_back(scene, fix)
-    if controller and not _is_the_imported_one(controller, scene):
+    if controller and not is_the_imported_one(controller, scene):
         return ()  # The user has chosen another character.
     owner = controller or (probe if imported and probe.name == imported.builtin_probe else None)
     settings = [each.name for each in owner.parameters] if owner and imported else []
@@ -53,6 +59,56 @@ def assumed_in(scene: Scene, probe: Probe, controller: Controller | None) -> tup
         and _is_as_imported(name, scene, probe)
         and confirmed.get(name) != _value(name, scene, probe)
     )
+
+
+class Status(NamedTuple):
+    """Whose a value is. A default is the engine's, which the game's files leave alone."""
+
+    kind: Literal["read", "default", "assumed", "yours", "pending"]
+    source: str = ""
+
+
+def status_of(scene: Scene, probe: Probe, controller: Controller, name: str) -> Status | None:
+    """`name` is a setting of the imported controller, or one of NOT_SETTINGS. A pending fix has none."""
+    source = str(_mapping(_record(scene).get("sources")).get(name, ""))
+    if name in assumed_in(scene, probe, controller):
+        return Status("assumed", source)
+    if name == "ground_check":
+        kinds = {each.kind for name in SETTINGS if (each := check_status(scene, name))}
+        is_read = isinstance(probe, GameProbe) and "yours" not in kinds
+        return Status("pending" if "pending" in kinds else "read" if is_read else "yours")
+    if any(each.setting == name for each in pending_fixes(scene)):
+        return None
+    if name in recorded_names(scene) or not _is_as_imported(name, scene, probe):
+        return Status("yours")
+    return Status("read" if source or "sources" not in _record(scene) else "default", source)
+
+
+def check_status(scene: Scene, name: str) -> Status | None:
+    """For one setting of the ground check."""
+    check = scene.ground_check
+    if any(each.of == "ground_check" and name in each.value for each in pending_fixes(scene)):
+        return Status("pending")
+    try:
+        read = imported_check(scene)
+    except SceneError:
+        return None
+    found = check.source_of(name) or Source(name, file=check.file, line=check.line)
+    where = f"on {found.owner}" if found.owner else place_text(found.file, found.line)
+    source = ", ".join(filter(None, (found.name, where)))
+    is_confirmed = _mapping(scene.source.get("confirmed")).get("ground_check") == _value(
+        "ground_check", scene, GAME_PROBE
+    )
+    if name in check.assumed and not is_confirmed:
+        return Status("assumed", source)
+    if (
+        read
+        and read.text == check.text
+        and getattr(read, name) == getattr(check, name)
+        and name not in read.assumed
+    ):
+        return Status("read", source)
+    return None if check == GroundCheck() else Status("yours")
 
 
 def with_confirmed(scene: Scene, probe: Probe, names: Iterable[str]) -> Scene:
@@ -101,7 +157,21 @@ def unread_count(scene: Scene) -> int:
     return count if isinstance(count, int) else 0
 
 
+def imported_check(scene: Scene) -> GroundCheck | None:
+    """The ground check as the last import read it. Raises SceneError if that record is spoiled."""
+    saved = _record(scene).get("ground_check")
+    return None if saved is None else _read_check(saved)
+
+
+@memoize_by_identity
+def _read_check(saved: object) -> GroundCheck:
+    check: GroundCheck = read_document(GROUND_CHECK, saved, [], "source.character.ground_check")
+    return check
+
+
 def in_words(name: str) -> str:
+    if name == "hazard":
+        return "the player being meant to stand there"
     return NOT_SETTINGS[name][0] if name in NOT_SETTINGS else name
 
 
@@ -113,7 +183,7 @@ def _imported_controller(scene: Scene) -> Controller | None:
     return CONTROLLERS.get(str(_record(scene).get("controller")))
 
 
-def _is_the_imported_one(controller: Controller, scene: Scene) -> bool:
+def is_the_imported_one(controller: Controller, scene: Scene) -> bool:
     if imported := _imported_controller(scene):
         return controller.name == imported.name
     return not (scene.controller or controller.is_users)
@@ -132,6 +202,9 @@ def recorded_names(scene: Scene) -> list[str]:
 
 def _is_as_imported(name: str, scene: Scene, probe: Probe) -> bool:
     record, imported = _record(scene), _imported_controller(scene)
+    if name == "ground_check" and isinstance(probe, GameProbe):
+        is_unset = scene.ground_check == GroundCheck() and "ground_check" not in record
+        return is_unset or bool(scene.ground_check.assumed)
     if name == "ground_check":
         is_untuned = probe.settings_in(scene) == probe.settings({}, scene.units)
         return probe.name == record.get("probe", DEFAULT_PROBE) and is_untuned
@@ -157,7 +230,7 @@ def _has_imported_body(scene: Scene) -> bool:
 def _value(name: str, scene: Scene, probe: Probe) -> Any:
     """The value as a file keeps it."""
     if name == "ground_check":
-        return probe.name
+        return check_text(scene.ground_check, scene.units) if isinstance(probe, GameProbe) else probe.name
     if name == "body":
         return [scene.capsule.shape, *_rounded(scene.capsule.width, scene.capsule.height)]
     imported = _imported_controller(scene)

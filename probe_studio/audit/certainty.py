@@ -13,8 +13,9 @@ import numpy as np
 from probe_studio.audit.assumptions import assumed_in
 from probe_studio.audit.findings import Finding, fault_of
 from probe_studio.audit.progress import Progress, part_of
-from probe_studio.audit.result import Audit
-from probe_studio.audit.standing import audit
+from probe_studio.audit.result import Audit, Coverage
+from probe_studio.audit.standing import audit, checked_step
+from probe_studio.audit.standing.game_check import CheckJudge
 from probe_studio.audit.walking.gait import Gait, gait_of
 from probe_studio.audit.walking.running import faults_among, positions_during
 from probe_studio.common.errors import UserError
@@ -23,6 +24,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.probes.game_probe import GameProbe
 from probe_studio.probes.probe import Probe, ProbeError
 from probe_studio.runs.events import events_in
 from probe_studio.runs.run import Run
@@ -78,6 +80,12 @@ def with_certainty(found: Audit, setup: Setup, progress: Progress = lambda _: No
 
 
 def standing_audit(scene: Scene, world: World, probe: Probe, step: float, progress: Progress) -> Audit:
+    if isinstance(probe, GameProbe):
+        judge = CheckJudge(scene, world, checked_step(step), progress=progress)
+        if not (count := len(judge.poses.soles)):
+            raise UserError("the body fits nowhere on this level, so nothing was tried")
+        assumed = assumed_in(scene, probe, None)
+        return Audit(scene, probe, judge.step, Coverage(count), judge.findings(), assumed=assumed)
     share = 0.5 if assumed_in(scene, probe, None) else 1.0
     found = audit(scene, world, probe, step, part_of(progress, 0.0, share))
     return with_certainty(found, Setup(scene, world, probe), part_of(progress, share, 1.0))

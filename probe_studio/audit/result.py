@@ -12,12 +12,17 @@ from probe_studio.common.words import counted
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
+from probe_studio.probes.game_probe import GameProbe, check_text
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.runner import RanBy
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Scene
 
 _SEAM_WORDS = "seam that catches you", "seams that catch you"
+_CHECK_WORDS = {
+    "false-air": ("place where you cannot jump", "places where you cannot jump"),
+    "false-ground": ("place where you can jump in the air", "places where you can jump in the air"),
+}
 
 
 class Coverage(NamedTuple):
@@ -98,13 +103,19 @@ class Audit(NamedTuple):
 
     @property
     def caution(self) -> str:
-        return self.probe.caution_for(self.scene.capsule) if self._uses_probe else ""
+        if not self._uses_probe:
+            return ""
+        is_stand_in = "ground_check" in self.assumed and not isinstance(self.probe, GameProbe)
+        stand_in = "The probe is a stand-in: the game's own ground check was not read." * is_stand_in
+        return f"{self.probe.caution_for(self.scene.capsule)} {stand_in}".strip()
 
     @property
     def in_plain_words(self) -> str:
         """What a walk's findings mean to a player."""
         counts = Counter(
-            _SEAM_WORDS
+            _CHECK_WORDS[each.kind]
+            if each.is_of_the_check
+            else _SEAM_WORDS
             if each.place == "seam"
             else (EVENT_KINDS[each.kind].singular, EVENT_KINDS[each.kind].plural)
             for each in self.findings
@@ -152,6 +163,8 @@ def standing_subject(scene: Scene, probe: Probe) -> object:
 
 def _changed_settings(probe: Probe, scene: Scene, lead: str) -> str:
     defaults, settings = probe.settings({}, scene.units), probe.settings_in(scene)
+    if isinstance(probe, GameProbe):
+        return f" ({check_text(scene.ground_check, scene.units)})"
     changed = [f"{name}={value:g}" for name, value in settings.items() if value != defaults[name]]
     return lead + ",".join(changed) if changed else ""
 

@@ -14,8 +14,9 @@ from probe_studio import __version__
 from probe_studio.common.errors import UserError
 
 _PROBES = (
-    "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, foot-circle, ray-fan, box-cast, "
-    "overlap-box, godot4, or a .py file; settings may follow, as in scc:reach=6px,skin=0.02"
+    "ray, sphere, sphere-all, sphere-shrunk, near-far, scc, exact, ground-check, foot-circle, ray-fan, "
+    "box-cast, overlap-box, godot4, or a .py file; settings may follow, as in scc:reach=6px,skin=0.02 or "
+    "ground-check:shape=circle,radius=0.2,layers=Ground+Props"
 )
 _CONTROLLERS = (
     "swept, scc, godot4, rigidbody, game or a .py file; settings may follow, "

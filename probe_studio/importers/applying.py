@@ -1,5 +1,6 @@
 """Giving a scene the character that an importer found."""
 
+import json
 import math
 from dataclasses import replace
 from typing import Any
@@ -8,8 +9,11 @@ from probe_studio.common.errors import SceneError
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.importers.character import Character, Fact, ReportedFact
 from probe_studio.importers.level import Level
+from probe_studio.probes.game_probe import GAME_PROBE, check_text, place_text
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.ground_check import GroundCheck
 from probe_studio.scene.model import DEFAULT_PROBE, DEFAULT_STAND_ANGLE, Scene, with_angles
+from probe_studio.scene.schema import GROUND_CHECK
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -24,8 +28,6 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
     if character.casts:
         scene = replace(scene, casts=character.casts.value)
         level.facts.append(ReportedFact("casts", scene.casts, scene.casts, character.casts.source))
-    if character.ground_check:
-        scene = replace(scene, ground_check=character.ground_check.scaled(1 / scene.units.pixels_per_metre))
     builtin_probe = ""
     if character.controller:
         name, source = character.controller
@@ -37,8 +39,8 @@ def with_character(scene: Scene, character: Character, level: Level) -> Scene:
     character.warnings += level.assumed[said:]
     character.assumed |= {"body"} if scene.capsule.size is None else set()
     character.assumed |= set() if scene.controller else {"controller"}
-    character.assumed |= set() if builtin_probe else {"ground_check"}
     scene = replace(scene, probe=builtin_probe or ("box-cast" if scene.capsule.is_box else DEFAULT_PROBE))
+    scene = scene if builtin_probe else _with_ground_check(scene, character, level)
     if (angle := floor_angle(scene)) != DEFAULT_STAND_ANGLE:
         level.assume(f"Faces of up to {angle:.4g}° are ground: floor_max_angle, and Godot's extra 0.01 rad.")
         scene = replace(scene, colliders=with_angles(scene.colliders, stand_angle=angle, slope_limit=angle))
@@ -73,16 +75,40 @@ def character_object(scene: Scene, character: Character) -> dict[str, Any]:
         "controller": scene.controller,
         "probe": scene.probe,
         "casts": scene.casts,
+        **({"ground_check": check_object(scene.ground_check)} if scene.probe == GAME_PROBE.name else {}),
         "settings": dict(CONTROLLERS[scene.controller].chosen_in(scene)) if scene.controller else {},
+        "sources": {name: each.source for name, each in character.settings.items() if each.source},
         "assumed": sorted(character.assumed),
         "warnings": character.warnings,
     }
+
+
+def check_object(check: GroundCheck) -> Any:
+    """As it reads back from a file, so that a scene equals its saved copy."""
+    return json.loads(json.dumps(GROUND_CHECK.write(check)))
 
 
 def body_text(body: Capsule, units: Units) -> str:
     shape = "circle" if body.shape == "capsule" and body.width == body.height else body.shape
     width, height = (side * units.pixels_per_metre for side in (body.width, body.height))
     return f"{width:g} × {height:g} {units.symbol} {'stack of spheres' if shape == 'spheres' else shape}"
+
+
+def _with_ground_check(scene: Scene, character: Character, level: Level) -> Scene:
+    if character.ground_check is None:
+        character.assumed.add("ground_check")
+        level.assume(
+            f"The game's ground check was not read, so {scene.probe} is a stand-in for it. "
+            f"Give the game's own in the Character tab, or with --probe {GAME_PROBE.name}:shape=…"
+        )
+        return scene
+    check = character.ground_check.scaled(1 / scene.units.pixels_per_metre)
+    character.assumed |= {"ground_check"} if check.assumed else set()
+    source = " at ".join(filter(None, (check.call, place_text(check.file, check.line)))) or "the script"
+    level.facts.append(
+        ReportedFact("ground_check", check_object(check), check_text(check, scene.units), source)
+    )
+    return replace(scene, probe=GAME_PROBE.name, ground_check=check)
 
 
 def _with_body(scene: Scene, character: Character, level: Level) -> Scene:

@@ -18,6 +18,7 @@ from probe_studio.importers.report import require_ground
 from probe_studio.importers.settling import fix_text, settled
 from probe_studio.importers.source import imported_character, source_of, source_value
 from probe_studio.importers.updating import changed_colliders, updated, with_merged_character
+from probe_studio.probes.game_probe import GAME_PROBE, check_text
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import dismissed, pending_fixes, was_run, without_pending
@@ -121,6 +122,9 @@ def differences(scene: Scene, game: Game) -> list[str]:
     if fresh.source["character"] and fresh.capsule.size:
         texts = [body_text(each.capsule, units) for each in (scene, used, fresh)]
         compared.append(("body", texts, f"in {game.player_file}", ("", "shape")))
+    if fresh.probe == GAME_PROBE.name:
+        texts = [check_text(each.ground_check, units) for each in (scene, used, fresh)]
+        compared.append(("ground check", texts, f"in {fresh.ground_check.file or 'the game'}", ("", "")))
     if controller := CONTROLLERS.get(fresh.controller):
         names = [each.controller or "the usual" for each in (scene, used, fresh)]
         compared.append(("controller", names, f"in {game.player_file}", ("", "")))

@@ -61,6 +61,7 @@ class Surface(NamedTuple):
     side_arc: float = 0.0
     may_move: MovableBody | None = None  # This and `motion` are in metres.
     motion: Motion | None = None
+    tag: str = ""
 
 
 PLAIN = Surface()

@@ -9,12 +9,13 @@ from probe_studio.audit.assumptions import lacks_record, recorded_names
 from probe_studio.common.errors import SceneError
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller
-from probe_studio.importers.applying import floor_angle
+from probe_studio.importers.applying import check_object, floor_angle
 from probe_studio.importers.level import Level
 from probe_studio.importers.source import imported_character
-from probe_studio.importers.updating import rescaled, updated, with_floor_angle_followed
+from probe_studio.importers.updating import is_same, rescaled, updated, with_floor_angle_followed
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.probes.game_probe import GAME_PROBE, settings_in_use
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Collider, PendingFix, Scene
 from probe_studio.scene.pending import (
@@ -74,6 +75,9 @@ def can_clear_itself(scene: Scene, fix: PendingFix) -> bool:
         earlier = imported_character(scene)
     except SceneError:
         return False
+    if fix.of == "ground_check":
+        is_read = earlier.probe == GAME_PROBE.name and fix.was.keys().isdisjoint(earlier.ground_check.assumed)
+        return is_read and _has_settings(earlier, fix.was)
     if fix.of == "capsule":
         return bool(earlier.capsule.shape == fix.was)
     is_imported = fix.of == "controller_settings" and fix.owner == earlier.controller
@@ -91,6 +95,13 @@ def fix_text(fix: PendingFix, units: Units) -> str:
 
 
 def _game_has(scene: Scene, fresh: Scene, fix: PendingFix, users: Owners) -> bool:
+    if fix.of == "ground_check":
+        is_new = not _has_settings(imported_character(scene), fix.value)
+        return fresh.probe == GAME_PROBE.name and _has_settings(fresh, fix.value) and is_new
+    if fix.of == "level" and _marks(fix.before) != _marks(fix.after) and _are_among(fix.before, fix.after):
+        # Only layers or tags changed, and the game may have merged those tiles with others since.
+        unmoved = [each for each in fresh.colliders if _marks([each]) <= _marks(fix.before)]
+        return can_clear_itself(scene, fix) and not any(_are_among([each], unmoved) for each in fix.before)
     if fix.of == "level":
         stayed = {each.name for each in fix.after}
         gone = [each for each in fix.before if each.imported and each.name not in stayed]
@@ -110,13 +121,28 @@ def _game_has(scene: Scene, fresh: Scene, fix: PendingFix, users: Owners) -> boo
     return has(fresh) and (has(taken_back(scene, fix)) or not has(imported_character(scene)))
 
 
+def _has_settings(scene: Scene, settings: Mapping[str, Any]) -> bool:
+    """The ground check has them, leaving aside those that do not bear on it."""
+    check = scene.ground_check
+    return all(
+        is_same(getattr(check, each), settings[each]) for each in settings_in_use(check) if each in settings
+    )
+
+
+def _marks(colliders: Sequence[Collider]) -> set[tuple[str, str]]:
+    return {(each.layer, each.tag) for each in colliders}
+
+
 def _as_imported(scene: Scene, fix: PendingFix, fresh: Scene) -> Scene:
     """The import's record gets the value too. Or it would count as a correction, and hide a relapse."""
     if fix.of == "level":
         return dismissed(scene, fix)
     record: Any = scene.source.get("character")
     value, angle = value_in(fresh, fix), floor_angle(taken_back(scene, fix))
-    if record and fix.of == "capsule":
+    if record and fix.of == "ground_check":
+        read = replace(imported_character(scene).ground_check, **value)
+        record = record | {"ground_check": check_object(read)} if "ground_check" in record else record
+    elif record and fix.of == "capsule":
         record = record | {"shape": value}
     elif record and fix.of == "controller_settings" and fix.owner == record.get("controller"):
         settings = {**(record.get("settings") or {}), fix.setting: value}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from probe_studio.audit.assumptions import imported_check
 from probe_studio.common import json_values as values
 from probe_studio.common.errors import UserError, located
 from probe_studio.importers.level import Options, Plane
@@ -77,7 +78,8 @@ def imported_character(scene: Scene) -> Scene:
             name: value if isinstance(value, bool) else values.number(value, name)
             for name, value in source_value(found, "settings", values.mapping, {}).items()
         }
-    return replace(earlier, controller_settings={earlier.controller: settings})
+    check = imported_check(scene) or earlier.ground_check
+    return replace(earlier, controller_settings={earlier.controller: settings}, ground_check=check)
 
 
 def parse_plane(text: str) -> Plane:

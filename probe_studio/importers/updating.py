@@ -11,13 +11,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from probe_studio.audit.assumptions import imported_check
 from probe_studio.audit.findings import ANGLE_KINDS
 from probe_studio.common import json_values as values
 from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import CONTROLLERS
-from probe_studio.importers.applying import body_text, floor_angle
+from probe_studio.importers.applying import body_text, check_object, floor_angle
 from probe_studio.importers.level import Level, Surface
 from probe_studio.importers.source import imported_character, source_value
+from probe_studio.probes.game_probe import GAME_PROBE, check_text
+from probe_studio.scene.ground_check import LENGTHS, GroundCheck
 from probe_studio.scene.model import (
     Acceptance,
     Check,
@@ -88,6 +91,7 @@ def _merged_character(scene: Scene, earlier: Scene, fresh: Scene, level: Level) 
         return candidates[0]
 
     three, units = (scene, earlier, fresh), scene.units
+    scene = _with_merged_check(scene, earlier, fresh, level)
     bodies = [each.capsule for each in three]
     if fresh.capsule.size:
         body = chosen("body", bodies, [body_text(each, units) for each in bodies])
@@ -105,6 +109,29 @@ def _merged_character(scene: Scene, earlier: Scene, fresh: Scene, level: Level) 
             if value != found[0]:
                 scene = controller.with_settings(scene, {parameter.name: value})
     return scene
+
+
+def _with_merged_check(scene: Scene, earlier: Scene, fresh: Scene, level: Level) -> Scene:
+    """A value that the user typed stays. So does the whole check, if the user gave another query."""
+    own, was, now = (each.ground_check for each in (scene, earlier, fresh))
+    typed = {name: value for name, value in own.settings.items() if not is_same(value, getattr(was, name))}
+    is_given = scene.probe == GAME_PROBE.name != earlier.probe or "shape" in typed or own.text != was.text
+    typed |= {name: getattr(own, name) for name in set(was.assumed) & set(now.assumed) - set(own.assumed)}
+    merged = replace(now, **typed, assumed=tuple(each for each in now.assumed if each not in typed))
+    merged = own if is_given or (typed and fresh.probe != GAME_PROBE.name) else merged
+    before, after, read = (check_text(each, scene.units) for each in (own, merged, now))
+    if fresh.probe == GAME_PROBE.name and after != read:
+        level.changes.append(f"Kept your ground check, {after}; the import gives {read}.")
+    elif fresh.probe == earlier.probe and after != before:
+        level.changes.append(f"Changed the ground check from {before} to {after}.")
+    return replace(scene, ground_check=merged)
+
+
+def is_same(first: object, second: object) -> bool:
+    """A game keeps its numbers in float32."""
+    if isinstance(first, float) and isinstance(second, int | float):
+        return abs(first - second) <= 1e-5
+    return first == second
 
 
 def changed_colliders(before: Scene, fresh: Scene) -> tuple[set[str], set[str], set[str]]:
@@ -149,6 +176,12 @@ def rescaled(scene: Scene, units: Units) -> Scene:
         )
 
     def scaled_fix(fix: PendingFix) -> PendingFix:
+        if fix.of == "ground_check":
+            old, new = (
+                {name: item * ratio if name in LENGTHS else item for name, item in each.items()}
+                for each in (fix.was, fix.value)
+            )
+            return replace(fix, was=old, value=new)
         if fix.of != "controller_settings":
             return replace(fix, before=scaled_colliders(fix.before), after=scaled_colliders(fix.after))
         was, value = (
@@ -163,7 +196,7 @@ def rescaled(scene: Scene, units: Units) -> Scene:
             each, along=tuple(at * ratio for at in each.along), amount=amount, step=each.step * ratio
         )
 
-    body = scene.capsule
+    body, is_checked = scene.capsule, scene.probe == GAME_PROBE.name or scene.ground_check != GroundCheck()
     return replace(
         scene,
         accepted=tuple(map(moved, scene.accepted)),
@@ -171,7 +204,8 @@ def rescaled(scene: Scene, units: Units) -> Scene:
         capsule=body.resized(body.radius * ratio).at(body.position * ratio),
         checks=tuple(map(scaled_check, scene.checks)),
         pending=tuple(map(scaled_fix, scene.pending)),
-        source=scene.source | _rescaled_record(scene.source, ratio),
+        source=scene.source | _rescaled_record(scene, ratio),
+        ground_check=scene.ground_check.scaled(ratio) if is_checked else scene.ground_check,
         controller_settings={
             name: rescaled_settings(name, each, ratio) for name, each in scene.controller_settings.items()
         },
@@ -179,13 +213,14 @@ def rescaled(scene: Scene, units: Units) -> Scene:
     )
 
 
-def _rescaled_record(source: Mapping[str, Any], ratio: float) -> dict[str, Any]:
+def _rescaled_record(scene: Scene, ratio: float) -> dict[str, Any]:
     """The record of the last import's character is in metres, and so changes with the scale."""
-    if not (found := source_value(source, "character", values.mapping)):
+    if not (found := source_value(scene.source, "character", values.mapping)):
         return {}
     lengths = {key: list(at * ratio) for key in ("size", "origin") if (at := source_value(found, key, point))}
     settings = rescaled_settings(found.get("controller"), found.get("settings") or {}, ratio)
-    return {"character": {**found, **lengths, "settings": settings}}
+    check = {"ground_check": check_object(read.scaled(ratio))} if (read := imported_check(scene)) else {}
+    return {"character": {**found, **lengths, **check, "settings": settings}}
 
 
 def _user_settings(collider: Collider, level: Level) -> dict[str, Any]:

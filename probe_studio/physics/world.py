@@ -29,6 +29,7 @@ class World:
             probe=scene.probe,
             probe_settings=scene.probe_settings,
             controller_settings=scene.controller_settings,
+            ground_check=scene.ground_check,
             units=scene.units,
         )
 
@@ -130,6 +131,13 @@ def box_at(world: World, centre: Pair, size: Pair) -> Shape:
     inside = len(world.geometry.skipped_by(sharp, centre))
     forgiven = inside and len(world.geometry.skipped_by(rounded_box(size), centre)) < inside
     return rounded_box(size) if forgiven else sharp
+
+
+def fitted(world: World, shape: Shape, centre: Pair) -> Shape:
+    """Any shape, as the query of its own kind would take it."""
+    if not any(shape.half):
+        return _sphere(shape.radius)
+    return box_at(world, centre, shape.half * 2) if all(shape.half) and not shape.radius else shape
 
 
 def capsule_of(size: Pair) -> Shape:

@@ -9,6 +9,7 @@ from probe_studio.controllers.catalogue import controller_named
 from probe_studio.controllers.controller import Controller
 from probe_studio.plugins.typed_settings import check_spelling, typed_settings
 from probe_studio.probes.catalogue import probe_named
+from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import GAME_CONTROLLER, Scene
 from probe_studio.scene.user_files import is_user_file
@@ -24,7 +25,7 @@ class Choice(NamedTuple):
 
 def parse_choice(text: str) -> Choice:
     name, pairs = _name_and_settings(text)
-    for key, value in pairs.items():
+    for key, value in pairs.items() if name.strip().lower() != GAME_PROBE.name else ():
         check_spelling(value, f"{name}: {key}")
     return Choice(Path(name) if is_user_file(name) else probe_named(name.strip().lower()), pairs)
 

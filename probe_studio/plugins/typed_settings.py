@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import cast
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import flag, number, shown
@@ -24,6 +25,8 @@ def typed_settings(
 
 
 def typed_value(text: str, kind: Kind, units: Units, place: str) -> float:
+    if kind == "text":
+        return cast(float, text.strip())
     if kind == "flag":
         return flag(text, place)
     if (digits := _without_px(text)) == text:

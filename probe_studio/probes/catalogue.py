@@ -1,11 +1,14 @@
 """The built-in probes, by name."""
 
+from collections.abc import Callable
+
 from probe_studio.common.words import named
 from probe_studio.physics.world import World
 from probe_studio.probes import exact, godot4, near_far, ray, scc, sphere, sphere_all, sphere_shrunk
+from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.probes.ground import Ground
+from probe_studio.probes.ground_check import box_cast, foot_circle, overlap_box, ray_fan
 from probe_studio.probes.probe import Probe, ProbeRun, probe_from, run_probe
-from probe_studio.probes.recipes import box_cast, foot_circle, overlap_box, ray_fan
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
 from probe_studio.scene.units import METRES
@@ -13,7 +16,7 @@ from probe_studio.scene.user_files import is_user_file
 from probe_studio.tracing.parameters import problems_with
 from probe_studio.tracing.stages import IDEAS
 
-# These probes are written against the public API alone, so that a user can start from a copy of any.
+# This probe is written against the public API alone, so that a user can start from a copy of it.
 _NEAR_FAR = probe_from(
     near_far.probe,
     "near-far",
@@ -22,24 +25,21 @@ _NEAR_FAR = probe_from(
     ray_offset=(1e-7, 1.0, "How far to each side of the contact nearHit and farHit are cast"),
     slide=(0.0, 1.0, "How far along a wall to feel for a second contact"),
 )
-_RECIPES = (
-    probe_from(
-        foot_circle.probe, "foot-circle", "A common recipe: any overlap of a circle at the feet is ground"
-    )._replace(title="A circle at the feet", batched=True),
-    probe_from(
-        ray_fan.probe,
-        "ray-fan",
-        "A common recipe: four rays across the body's width",
-        inset=(0.0, 1e4, "How far inside the body's sides the outer rays are"),
-    )._replace(title="A fan of rays", batched=True),
-    probe_from(box_cast.probe, "box-cast", "A common recipe: a box as wide as the body, cast down")._replace(
-        title="A box cast", batched=True
-    ),
-    probe_from(
-        overlap_box.probe,
-        "overlap-box",
-        "A common recipe: any overlap of a thin box under the feet is ground",
-    )._replace(title="A box at the feet", batched=True),
+
+
+def _preset(
+    function: Callable[..., Ground], title: str, summary: str, **known: tuple[float, float, str]
+) -> Probe:
+    probe = probe_from(function, function.__name__.replace("_", "-"), f"A common recipe: {summary}", **known)
+    return probe._replace(title=title, batched=True)
+
+
+_INSET = 0.0, 1e4, "How far inside the body's sides the outer rays are"
+PRESETS = (
+    _preset(foot_circle, "A circle at the feet", "any overlap of a circle at the feet is ground"),
+    _preset(ray_fan, "A fan of rays", "four rays across the body's width", inset=_INSET),
+    _preset(box_cast, "A box cast", "a box as wide as the body, cast down"),
+    _preset(overlap_box, "A box at the feet", "any overlap of a thin box under the feet is ground"),
 )
 PROBES: dict[str, Probe] = {
     probe.name: probe
@@ -53,8 +53,9 @@ PROBES: dict[str, Probe] = {
         ),
         scc.PROBE,
         exact.PROBE,
-        *_RECIPES,
+        GAME_PROBE,
         godot4.PROBE,
+        *PRESETS,
     )
 }
 
@@ -74,7 +75,8 @@ def find_ground(world: World, capsule: Capsule, probe: str | None = None, **para
     units = scene.units if chosen.works_in_pixels else METRES
     for problem in problems_with(chosen.name, chosen.parameters_in(units), parameters):
         raise ValueError(problem)
-    return run_probe(chosen, world, capsule, chosen.settings_in(scene) | parameters, units).ground
+    settings = chosen.settings_in(chosen.with_settings(scene, parameters))
+    return run_probe(chosen, world, capsule, settings, units).ground
 
 
 def probe_of(scene: Scene) -> Probe:
@@ -95,6 +97,8 @@ def probe_warnings(scene: Scene, *, choice_too: bool = True) -> list[str]:
     ):
         if name in PROBES and PROBES[name].shares_settings and settings:
             warnings.append(f'{place}: {name} takes its settings from "controller_settings"')
+        if name == GAME_PROBE.name and settings:
+            warnings.append(f'{place}: {name} takes its settings from "ground_check"')
         if place != "probe" and is_user_file(name):
             continue  # The settings of a user's probe, whose file may not be loaded.
         try:

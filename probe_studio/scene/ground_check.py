@@ -1,15 +1,24 @@
 """A game's own ground check: the query that gates its jump, and where its script has each number."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from probe_studio.common.errors import SceneError
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.limits import MAX_RADIUS, check_range
+from probe_studio.scene.shape import POINT, Shape, box, circle, rounded_box
+from probe_studio.scene.vector import DOWN, Vec2, heading
+
+if TYPE_CHECKING:
+    from probe_studio.scene.model import Collider
 
 CHECK_SHAPES = ("ray", "circle", "box", "capsule", "body")
 FURTHEST = MAX_RADIUS  # Metres. This stands for a cast with no limit.
 ANY_NORMAL = 180.0
+CONTACT_GAP = 0.02  # Metres. Colliders this near are in contact: each has Unity's contact offset of 0.01.
+EVERY_LAYER = "Everything"
 LENGTHS = ("radius", "width", "height", "x", "y", "distance", "spread")
 RANGES = {
     **dict.fromkeys(("radius", "width", "height", "distance", "spread"), (0.0, FURTHEST)),
@@ -18,7 +27,9 @@ RANGES = {
     "count": (1, 64),
     "max_angle": (0.0, ANY_NORMAL),
 }
-SETTINGS = ("shape", *RANGES, "layers", "tag")
+SETTINGS = ("shape", *RANGES, "layers", "tag", "own_layer")
+
+Settings = Mapping[str, Any]  # A value for each of SETTINGS, as a probe is given them.
 
 
 @dataclass(frozen=True)
@@ -73,8 +84,8 @@ class GroundCheck:
     max_angle: float = ANY_NORMAL  # Degrees. A cast or a contact whose normal tilts further is no ground.
     layers: tuple[str, ...] | None = None  # The mask, by name. None is every layer.
     tag: str = ""  # If the script compares a tag, only colliders that have it count.
-    # The rest says what the game's files have.
     own_layer: str = ""  # That of the player's collider, unless the script itself leaves that collider out.
+    # The rest says what the game's files have.
     call: str = ""  # Such as "Physics2D.OverlapCircle".
     file: str = ""  # From the project's folder, such as "Assets/Runner.cs".
     line: int = 0
@@ -110,3 +121,58 @@ class GroundCheck:
             for each in self.sources
         )
         return replace(self, **lengths, sources=tuple(sources))
+
+
+def is_counted(check: Settings, collider: "Collider") -> bool:
+    """A collider whose layer or tag is not known, as one that was drawn, is ground."""
+    in_mask = check["layers"] is None or not collider.layer or collider.layer in check["layers"]
+    return in_mask and (not check["tag"] or collider.tag in ("", check["tag"]))
+
+
+def shape_of(check: Settings, body: Capsule) -> Shape:
+    size = check["width"], check["height"]
+    match check["shape"]:
+        case "body":
+            return body.hull.shape
+        case "circle":
+            return circle(check["radius"])
+        case "box":
+            return box(size)
+        case "capsule":
+            return rounded_box(size, math.inf)
+    return POINT
+
+
+def centres_of(check: Settings, body: Capsule) -> list[Vec2]:
+    """Where each copy of the shape starts."""
+    if check["shape"] == "body":
+        return [body.position + (0.0, body.hull.lift)]
+    x, y, last = check["x"], check["y"], check["count"] - 1
+    if not last:
+        return [body.position + (x, y)]
+    return [body.position + (x + check["spread"] / 2 * (2 * n / last - 1), y) for n in range(last + 1)]
+
+
+def direction_of(check: Settings) -> Vec2:
+    return heading(check["direction"] - 90) if check["direction"] else DOWN
+
+
+def reach_of(check: Settings) -> float:
+    """How far below the soles it finds a level floor."""
+    fall = max(-direction_of(check).y, 0.0) * float(check["distance"])
+    if check["shape"] == "body":
+        return fall if check["distance"] else CONTACT_GAP
+    half = {"ray": 0.0, "circle": check["radius"]}.get(check["shape"], check["height"] / 2)
+    return max(float(fall + half - check["y"]), 0.0)
+
+
+def layers_in(text: str) -> tuple[str, ...] | None:
+    """A mask as it is typed: "Ground + Platforms", or "Everything"."""
+    names = tuple(filter(None, map(str.strip, text.replace(",", "+").split("+"))))
+    if names == ("Nothing",):
+        return ()
+    return None if not names or EVERY_LAYER.lower() in map(str.lower, names) else names
+
+
+def layers_text(layers: tuple[str, ...] | None) -> str:
+    return EVERY_LAYER if layers is None else " + ".join(layers) or "Nothing"

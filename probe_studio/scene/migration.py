@@ -20,7 +20,15 @@ _ADDED_KEYS: dict[int, dict[tuple[str, ...], tuple[str, ...]]] = {
     },
     3: {
         (): ("pending", "ground_check"),
-        ("colliders",): ("layer", "motion", "one_way_margin", "effector_angle", "surface_arc", "side_arc"),
+        ("colliders",): (
+            "layer",
+            "tag",
+            "motion",
+            "one_way_margin",
+            "effector_angle",
+            "surface_arc",
+            "side_arc",
+        ),
         ("checks",): ("clearance", "time"),
         ("checks", "expect"): ("stands_at", "reaches_x"),
     },

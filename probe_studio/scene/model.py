@@ -35,7 +35,7 @@ DEFAULT_STAND_ANGLE = 80.0
 # A cast that starts inside a collider skips it under the first rule, and hits it under the second.
 CAST_RULES = ("3d", "2d")
 ANY_EVENT = "any"  # In a check's `never`, this stands for every kind, and for those of later releases too.
-PENDING_PARTS = ("controller_settings", "probe_settings", "player", "capsule", "level")
+PENDING_PARTS = ("controller_settings", "probe_settings", "player", "capsule", "ground_check", "level")
 _LONGEST_QUOTED = 60  # Characters.
 
 
@@ -64,6 +64,7 @@ class Collider:
     effector_angle: float = 0.0
     surface_arc: float = 180.0  # A one-way collider holds only where the normal is in this arc about that up.
     side_arc: float = 0.0  # There is no friction in this arc about its left and its right.
+    tag: str = ""  # Its tag in the game.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))
@@ -206,8 +207,9 @@ class PendingFix:
     line: str = ""  # What to paste there.
     owner: str = ""  # The controller or the probe whose setting it is.
     setting: str = ""
-    was: Any = None  # None stands for the setting's default.
-    value: Any = None
+    # None stands for the setting's default. A fix of the ground check has several settings in each, by name.
+    was: Any = field(default=None, hash=False)
+    value: Any = field(default=None, hash=False)
     before: tuple[Collider, ...] = ()  # A change to the level replaced these colliders with `after`.
     after: tuple[Collider, ...] = ()
     may_be_correction: bool = False  # An older format did not say whether it was applied or typed.
@@ -217,10 +219,14 @@ class PendingFix:
         if self.of == "level":
             return
         values = self.was, self.value
+        if self.of == "ground_check":
+            if not (all(isinstance(each, dict) for each in values) and self.was.keys() == self.value.keys()):
+                raise SceneError("a fix of ground_check needs the same settings in was and in value")
+            return
         if self.of == "capsule":
             is_sound = self.setting == "shape" and all(each in BODY_SHAPES for each in values)
         else:
-            is_sound = self.value is not None and not any(isinstance(each, str) for each in values)
+            is_sound = self.value is not None and not any(isinstance(each, str | dict) for each in values)
         if self.of == "player":
             is_sound &= self.was is not None and self.setting in vars(Player()).keys() - {"extra"}
         if not (is_sound and self.setting):

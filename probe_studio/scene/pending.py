@@ -66,6 +66,8 @@ def value_in(scene: Scene, fix: PendingFix) -> Any:
     """What the scene has for the fix's setting. None stands for the default."""
     if fix.of in _SETTINGS:
         return getattr(scene, fix.of).get(fix.owner, {}).get(fix.setting)
+    if fix.of == "ground_check":
+        return {name: getattr(scene.ground_check, name) for name in fix.value}
     return getattr(getattr(scene, fix.of), fix.setting, None)
 
 
@@ -74,6 +76,8 @@ def with_value(scene: Scene, fix: PendingFix, value: Any) -> Scene:
         body = scene.capsule
         width = body.width if value == "box" else min(body.width, body.height)
         return replace(scene, capsule=body.reshaped(value, width, body.height))
+    if fix.of == "ground_check":
+        return replace(scene, ground_check=replace(scene.ground_check, **value))
     if fix.of == "player":
         return replace(scene, player=replace(scene.player, **{fix.setting: value}))
     owners = getattr(scene, fix.of)
@@ -81,6 +85,22 @@ def with_value(scene: Scene, fix: PendingFix, value: Any) -> Scene:
     owners = owners | {fix.owner: {name: each for name, each in settings.items() if each is not None}}
     changed: dict[str, Any] = {fix.of: {name: each for name, each in owners.items() if each}}
     return replace(scene, **changed)
+
+
+def with_check_corrected(scene: Scene, settings: Mapping[str, Any]) -> Scene:
+    """These settings of the check are the game's own. The rest of a fix that has some stays pending."""
+    pending = []
+    for fix in pending_fixes(scene):
+        if fix.of == "ground_check":
+            was, value = (
+                {key: each[key] for key in each if key not in settings} for each in (fix.was, fix.value)
+            )
+            pending += [replace(fix, was=was, value=value)] * bool(value)
+        else:
+            pending.append(fix)
+    assumed = tuple(each for each in scene.ground_check.assumed if each not in settings)
+    check = replace(scene.ground_check, **settings, assumed=assumed)
+    return replace(scene, ground_check=check, pending=tuple(pending))
 
 
 def with_colliders_swapped(scene: Scene, old: tuple[Collider, ...], new: tuple[Collider, ...]) -> Scene:
@@ -104,6 +124,9 @@ def _differences(before: Scene, after: Scene) -> Iterator[PendingFix]:
             yield from changed(of, owner, getattr(before, of).get(owner, {}), settings)
     yield from changed("player", "", vars(before.player), vars(after.player))
     yield from changed("capsule", "", {"shape": before.capsule.shape}, {"shape": after.capsule.shape})
+    was, now = before.ground_check.settings, after.ground_check.settings
+    if value := {name: each for name, each in now.items() if each != was[name]}:
+        yield PendingFix("ground_check", was={name: was[name] for name in value}, value=value)
     if len(before.colliders) != len(after.colliders) or changed_indices(before.colliders, after.colliders):
         old, new = (set(map(id, each.colliders)) for each in (before, after))
         yield PendingFix(
@@ -116,11 +139,15 @@ def _differences(before: Scene, after: Scene) -> Iterator[PendingFix]:
 def _overlap(earlier: PendingFix, later: PendingFix) -> bool:
     if earlier.of == later.of == "level":
         return not {each.name for each in earlier.after}.isdisjoint(each.name for each in later.before)
+    if earlier.of == later.of == "ground_check":
+        return not earlier.value.keys().isdisjoint(later.value)
     return (earlier.of, earlier.owner, earlier.setting) == (later.of, later.owner, later.setting)
 
 
 def _joined(earlier: PendingFix, later: PendingFix) -> PendingFix:
     """Two fixes of one thing become one, so that any entry can be taken back by itself."""
+    if later.of == "ground_check":
+        return replace(later, was=later.was | earlier.was, value=earlier.value | later.value)
     if later.of != "level":
         return replace(later, was=earlier.was)
     made, used = {each.name for each in earlier.after}, {each.name for each in later.before}

@@ -22,6 +22,7 @@ from probe_studio.scene.keys import (
     list_of,
     member,
     object_of,
+    read_document,
     required,
     then,
     value,
@@ -96,6 +97,9 @@ def _places(given: object, place: str) -> tuple[Vec2, ...]:
 
 
 def _setting_or_shape(given: object, place: str) -> object:
+    if isinstance(given, dict):
+        check = read_document(GROUND_CHECK, given, [])
+        return {name: each for name, each in check.settings.items() if name in given}
     return given if given in BODY_SHAPES else _setting(given, place)
 
 
@@ -186,6 +190,7 @@ COLLIDER = object_of(
         "locked": FLAG,
         "imported": FLAG,
         "layer": TEXT,
+        "tag": TEXT,
         "motion": MOTION,
         "may_move": MOVABLE_BODY,
         **dict.fromkeys(("one_way_margin", "effector_angle", "surface_arc", "side_arc"), NUMBER),

@@ -1,13 +1,14 @@
 """The values that a probe or a controller can be tuned by, and their units."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from probe_studio.common.json_values import shown
+from probe_studio.scene.ground_check import layers_text
 from probe_studio.scene.units import METRES, Units
 
 # A "number" is known to have no unit. Of an "undeclared" one nothing is known, so it is passed as typed.
-Kind = Literal["length", "speed", "acceleration", "angle", "count", "number", "flag", "undeclared"]
+Kind = Literal["length", "speed", "acceleration", "angle", "count", "number", "flag", "text", "undeclared"]
 
 # These kinds are kept in metres and shown in the scene's unit of length, which each suffix here follows.
 SCALED_KINDS: dict[Kind, str] = {"length": "", "speed": "/s", "acceleration": "/s²"}
@@ -45,10 +46,15 @@ class Parameter(NamedTuple):
         """A value as a flag on the command line would give it, where metres go without saying."""
         if isinstance(value, bool) or (self.kind == "count" and isinstance(value, int)):
             return str(value).lower()
+        if self.kind == "text":
+            given: Any = value
+            return (given or "none") if isinstance(given, str) else layers_text(given)
         scale = self.scale(units)
         return f"{value:g}" if scale == 1 else f"{value * scale:g} {self.symbol(units)}"
 
     def problem_with(self, value: float, units: Units = METRES) -> str | None:
+        if self.kind == "text":
+            return None
         if self.kind == "flag":
             needed = "" if value in (True, False) else "true or false"
         elif isinstance(value, bool):

@@ -1,9 +1,10 @@
 """The world as a probe is given it, which records each query as a step."""
 
 import math
+from collections.abc import Callable
 
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.world import World, box_at, capsule_of, cast_shape, started_inside
+from probe_studio.physics.world import World, box_at, capsule_of, cast_shape, fitted, started_inside
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
@@ -100,6 +101,31 @@ class Tracer:
         hit = cast_shape(self._world, shape, origin, direction, max_distance)
         self._record(label, shape, origin, direction, max_distance, hit)
         return hit
+
+    def shape_cast(
+        self,
+        shape: Shape,
+        origin: Pair,
+        direction: Pair,
+        limit: float,
+        accepts: Callable[[Hit], bool] | None = None,
+        *,
+        label: str = "primary",
+    ) -> Hit | None:
+        """It goes on past any hit that is not accepted. Like `shape_overlap`, it is no public API."""
+        shape = fitted(self._world, shape, origin)
+        hit = cast_shape(self._world, shape, origin, direction, limit)
+        if hit and accepts and not accepts(hit):
+            hit = next(filter(accepts, self._world._cast_all(shape, origin, direction, limit)), None)
+        self._record(label, shape, origin, direction, limit, hit)
+        return hit
+
+    def shape_overlap(
+        self, shape: Shape, centre: Pair, counts: Callable[[Collider], bool] | None = None
+    ) -> list[Collider]:
+        found = list(filter(counts, self.geometry.overlap(fitted(self._world, shape, centre), centre)))
+        self._record_overlap("Overlap box" if shape.kind == "box" else "Overlap", "", shape, centre, found)
+        return found
 
     def box_cast_all(
         self,

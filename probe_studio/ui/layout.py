@@ -13,6 +13,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.controllers.step import Setup
 from probe_studio.editing.lessons import Lesson, scripted_run
 from probe_studio.editing.picking import points_in
+from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.scripts import script_of_check
 from probe_studio.runs.timeline import TimelineRun
@@ -31,7 +32,7 @@ from probe_studio.ui.panels.code.pane import CodePane
 from probe_studio.ui.panels.colliders import CollidersPanel
 from probe_studio.ui.panels.compare import ComparePanel
 from probe_studio.ui.panels.findings import FindingActions, FindingsPanel
-from probe_studio.ui.panels.parameter_form import CharacterForm, SettingsForm
+from probe_studio.ui.panels.parameter_form import CharacterForm, ProbeForm
 from probe_studio.ui.panels.plot import PlotPanel
 from probe_studio.ui.panels.properties import PropertiesPanel
 from probe_studio.ui.panels.scene_settings import ScenePanel
@@ -113,8 +114,8 @@ class Panes(QSplitter):
         self.drawer.currentChanged.connect(lambda: studio.refresh())
         forms: dict[str, Callable[[], QWidget]] = {
             "Body": lambda: PropertiesPanel(studio),
-            "Probe": lambda: SettingsForm(studio, lambda: studio.probe, help_beneath=True),
-            "Character": lambda: CharacterForm(studio),
+            "Probe": lambda: ProbeForm(studio),
+            "Character": lambda: CharacterForm(studio, self.edit_ground_check),
             "Scene": lambda: ScenePanel(studio),
         }
         self.forms = {name: _form_page(form, name) for name, form in forms.items()}
@@ -135,7 +136,7 @@ class Panes(QSplitter):
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
-        self._lesson_opened_timeline, self._controller = False, studio.controller
+        self._lesson_opened_timeline, self._character = False, (studio.controller, studio.probe)
         self.reset()
         for splitter in (self, self._middle):
             splitter.splitterMoved.connect(lambda: studio.hold_zoom())
@@ -184,6 +185,10 @@ class Panes(QSplitter):
     def show_form(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.forms[name])
         self.open_forms()
+
+    def edit_ground_check(self) -> None:
+        self._studio.choose_probe(GAME_PROBE.name)
+        self.show_form("Probe")
 
     def _fit_form(self) -> None:
         """A long form takes room from the stages. It is measured later, once it has laid out its rows."""
@@ -344,8 +349,8 @@ class Panes(QSplitter):
         self.code_pane.choose(preferences.get("code", ""))
 
     def _follow_character(self) -> None:
-        if self._studio.controller is not self._controller:
-            self._controller = self._studio.controller
+        if (chosen := (self._studio.controller, self._studio.probe)) != self._character:
+            self._character = chosen
             QTimer.singleShot(0, self, self._fit_form)
 
     def _follow_selection(self) -> None:

@@ -102,7 +102,7 @@ def test_no_setting_within_its_range_makes_a_probe_fail(name, radius):
     corner = [(x * radius, y * radius) for x, y in ((-9, 0), (0, 0), (1, 12), (3, 12))]
     world = world_of(line("corner", *corner))
     positions = [(x * radius, y * radius) for x in (-3, -0.5, 0.3) for y in (0, 8, 13)] * 3
-    for parameter in probe.parameters:
+    for parameter in (each for each in probe.parameters if each.kind != "text"):
         for value in (parameter.minimum, parameter.maximum):
             settings = {parameter.name: value}
             expected = alone(probe, world, positions, capsule, **settings)

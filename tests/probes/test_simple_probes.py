@@ -44,7 +44,7 @@ def test_a_smaller_radius_helps_only_if_it_is_small_enough():
 
 
 @pytest.mark.parametrize(
-    "probe", [name for name in PROBES if name not in ("foot-circle", "overlap-box", "godot4")]
+    "probe", [name for name in PROBES if name not in ("foot-circle", "overlap-box", "godot4", "ground-check")]
 )
 def test_every_probe_with_a_normal_keeps_to_the_stand_angle_and_the_reach(probe):
     x, y = rest_on_slope(30)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from probe_studio.audit.basis import Basis, pose_basis, run_basis
 from probe_studio.audit.checks.validity import missed_stand, pose_problem, run_problem
 from probe_studio.audit.judge import NORMAL_TOLERANCE
+from probe_studio.audit.walking.game_check import is_of_the_flag
 from probe_studio.audit.walking.running import faults_among
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
@@ -241,6 +242,7 @@ def _forbidden_events(run: Run, never: tuple[str, ...]) -> tuple[Event, ...]:
     faults = set(
         faults_among(events, run.frames, run.setup.scene.capsule.width) if ANY_EVENT in never else ()
     )
+    faults = {each for each in faults if not is_of_the_flag(run.setup, each, run.frames)}
     return tuple(each for each in events if each.kind in never or each in faults)
 
 

@@ -88,7 +88,8 @@ def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
 
 def pinned_findings(found: Audit, findings: Sequence[Finding], now: Setup) -> list[Check]:
     """A check for each place, which fails until the fault is cured. The audit may be out of date."""
-    scene = found.scene
+    scene, of_check = found.scene, [each for each in findings if each.is_of_the_check]
+    findings = [each for each in findings if not each.is_of_the_check]
     if found.walked:
         then = found.setup_in(updated_world(now.world, scene))
         runs = run_scripts(then, [each.replay for each in findings if each.replay], replaying=True)
@@ -100,10 +101,18 @@ def pinned_findings(found: Audit, findings: Sequence[Finding], now: Setup) -> li
         world = now.world.at(0.0)
         poses = (run_in_scene(now.scene, world, now.probe, each) for each in bodies)
         checks = [pinned(world, each, strict_ledges=now.scene.strict_ledges) for each in poses]
+    checks += [_pinned_verdict(each, now) for each in of_check]
     return [
         replace(check, name=_name_of(finding, scene.units, len(checks)))
-        for check, finding in zip(checks, findings, strict=True)
+        for check, finding in zip(checks, [*findings, *of_check], strict=True)
     ]
+
+
+def _pinned_verdict(finding: Finding, now: Setup) -> Check:
+    """A game's own check gives a verdict alone."""
+    clearance = clearance_of(now.world.at(0.0).geometry, now.scene.capsule.at(finding.worst))
+    expect = {"grounded": finding.kind == "false-air"}
+    return Check(finding.worst, expect, clearance=clearance and _rounded(clearance))
 
 
 def with_checks_added(scene: Scene, checks: Sequence[Check]) -> Scene:

@@ -28,7 +28,9 @@ class Change(NamedTuple):
     value: float | None = None  # In metres.
     colliders: tuple[tuple[int, tuple[Collider, ...]], ...] = ()  # What takes the place of each index.
     how: str = ""  # The details, which follow the title in the same sentence.
-    edit: Edit | None = None  # Where `line` goes, in a game that was run.
+    edit: Edit | None = None  # Where `line` goes in the game's files.
+    # The new settings of a game's ground check. `setting` and `value` are then the game's own.
+    check: tuple[tuple[str, Any], ...] = ()
 
     @property
     def text(self) -> str:
@@ -36,6 +38,8 @@ class Change(NamedTuple):
 
     def applied_to(self, setup: Setup) -> Scene:
         scene = setup.scene
+        if self.check:
+            return setup.probe.with_settings(scene, dict(self.check))
         if self.setting is not None and self.value is not None:
             owner = setup.controller if self.part == "controller" else setup.probe
             return owner.with_settings(scene, {self.setting: self.value})

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar, get_args
 from probe_studio.audit.fixes.advice import Advice, NoFix, conflicts
 from probe_studio.audit.fixes.changes import Change, Fix, Target
 from probe_studio.audit.fixes.game import game_of
+from probe_studio.audit.fixes.game_check import check_advice
 from probe_studio.audit.fixes.level import level_sweeps
 from probe_studio.audit.fixes.measures import FAILED, Measure, Reading, SpotCheck
 from probe_studio.audit.fixes.platforms import platform_sweeps
@@ -57,7 +58,14 @@ def advice_for(
     """`wanted` has indices of findings, or else all but the accepted are. `progress` may raise to cancel."""
     if wanted is None:
         wanted = [index for index, each in enumerate(found.findings) if not each.accepted]
-    return _Search(found, wanted, progress).advice() if wanted else Advice()
+    of_check = [index for index in wanted if found.findings[index].is_of_the_check]
+    first = check_advice(found, of_check, lambda _: progress(0.0)) if of_check else Advice()
+    # The check's findings come last, so the others keep their indices without them.
+    others = found._replace(findings=[each for each in found.findings if not each.is_of_the_check])
+    wanted = [index for index in wanted if index < len(others.findings)]
+    fixes, no_fixes = _Search(others, wanted, progress).advice() if wanted else Advice()
+    fixes = tuple(each._replace(among=len(found.findings)) for each in fixes)
+    return Advice(first.fixes + fixes, first.no_fixes + no_fixes)
 
 
 def rank(fix: Fix) -> tuple[bool, bool, int, int]:

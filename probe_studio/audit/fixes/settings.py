@@ -10,6 +10,7 @@ from probe_studio.audit.assumptions import assumed_in
 from probe_studio.audit.fixes.changes import Change, Target
 from probe_studio.audit.fixes.game import game_of
 from probe_studio.controllers.step import Setup
+from probe_studio.probes.game_probe import GameProbe
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.tracing.parameters import Parameter
 
@@ -91,7 +92,7 @@ def setting_sweeps(setup: Setup, *, walking: bool) -> Iterator[Sweep]:
         owners.append(("controller", tunable, controller.settings_in(scene)))
     # A ported script has the settings of Godot's own test as its own.
     is_shared = probe.shares_settings and controller.uses_move_and_slide
-    if not (walking and (controller.builtin_probe or is_shared)):
+    if not (walking and (controller.builtin_probe or is_shared)) and not isinstance(probe, GameProbe):
         owners.append(("probe", probe.parameters, probe.settings_in(scene)))
     # A script would overwrite a setting of the body that it sets itself, and a stand-in is not in the game.
     assumed = assumed_in(scene, probe, controller if walking else None)

@@ -56,8 +56,7 @@ def audit(
     progress: Progress = lambda _: None,
 ) -> Audit:
     """`progress` gets the fraction done, and may raise to cancel. A probe that fails raises ProbeError."""
-    if not SHORTEST_STEP <= step <= LONGEST_STEP:
-        raise UserError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
+    checked_step(step)
     judge, streaks, done = _PoseJudge(scene, world, probe), list[Streak](), 0.0
     for poses, covered in find_rest_poses(world.geometry, scene.capsule, step, up_walls=True):
         streaks += judge.streaks_among(poses, part_of(progress, done, covered))
@@ -70,6 +69,12 @@ def audit(
         progress(1.0)
     findings = with_unreachable_marked(findings, scene, world.geometry)
     return Audit(scene, probe, step, Coverage(judge.positions), worst_first(findings))
+
+
+def checked_step(step: float) -> float:
+    if not SHORTEST_STEP <= step <= LONGEST_STEP:
+        raise UserError(f"the step is {step:g} m, but must be from {SHORTEST_STEP:g} to {LONGEST_STEP:g} m")
+    return step
 
 
 class _PoseJudge:

@@ -6,7 +6,7 @@ as `math`, a collider's name or another query, sends the poses that get there ba
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from typing import NoReturn, cast
 
@@ -116,6 +116,38 @@ class _BatchedTracer(SilentTracer):
         self, origin: Pair, size: Pair, direction: Pair, max_distance: float = math.inf, *, label: str = ""
     ) -> Hit | None:
         return self._cast(origin, Vec2(*size) * 0.5, 0.0, direction, max_distance)
+
+    def shape_cast(
+        self,
+        shape: Shape,
+        origin: Pair,
+        direction: Pair,
+        limit: float,
+        accepts: Callable[[Hit], bool] | None = None,
+        *,
+        label: str = "",
+    ) -> Hit | None:
+        hit: Hit | None
+        if max(shape.extent) < SMALLEST_SPHERE:
+            hit = self.raycast(origin, direction, limit)
+        elif self.hits_inside and (inside := self.shape_overlap(shape, origin)):
+            hit = Hit(Vec2(*origin), -Vec2(*direction), 0.0, inside[0])
+        else:
+            hit = self._cast(origin, *shape, direction, limit)
+        if hit and accepts and not accepts(hit):
+            raise NeedsOnePose
+        return hit
+
+    def shape_overlap(
+        self, shape: Shape, centre: Pair, counts: Callable[[Collider], bool] | None = None
+    ) -> list[Collider]:
+        if shape.radius < SMALLEST_SPHERE:
+            found = self.overlap_box(centre, shape.half * 2)
+        else:
+            found = self._inside_every(centre, shape)
+        if found and counts and not counts(found[0]):
+            raise NeedsOnePose
+        return found
 
     def overlap(self, centre: Pair, radius: float, *, label: str = "") -> list[Collider]:
         if radius < SMALLEST_SPHERE:

@@ -9,6 +9,7 @@ import numpy as np
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Coverage
 from probe_studio.audit.walking.gait import SETTLE, Gait
+from probe_studio.audit.walking.game_check import is_of_the_flag
 from probe_studio.audit.walking.planning import PlannedRun, Planner
 from probe_studio.audit.walking.stopping import script_of
 from probe_studio.controllers.step import Setup
@@ -144,7 +145,9 @@ def _occurrences(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
     for event in faults_among(events, frames, capsule.width):
         # A platform that happens to cross a walk of still ground is left to its own rides.
         is_by_chance = not planned.platform and _involves_platform(frames, event)
-        if not (is_by_chance or _is_step_down(planned, frames, event)):
+        if not (
+            is_by_chance or _is_step_down(planned, frames, event) or is_of_the_flag(run.setup, event, frames)
+        ):
             yield Occurrence(
                 event, planned.start, frames, positions_during(run, event), platform_of(run, event)
             )

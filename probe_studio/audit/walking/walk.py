@@ -13,6 +13,7 @@ from probe_studio.audit.reachability import are_in_reach
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.findings import by_place, explained, merged, same_place
 from probe_studio.audit.walking.gait import Gait, gait_of
+from probe_studio.audit.walking.game_check import check_findings
 from probe_studio.audit.walking.ground import Box, WalkableGround, without_platforms
 from probe_studio.audit.walking.planning import PlannedRun, plan_for
 from probe_studio.audit.walking.rides import rides_for
@@ -81,7 +82,11 @@ def walk(
         )
     found = Audit(setup.scene, setup.probe, gap, coverage, findings, setup.controller, within)
     found = found._replace(walked_by=runner_of(setup).ran_by(setup), dropped=dropped)
-    return with_certainty(found, setup, part_of(progress, 0.93, 1.0)) if explain and certify else found
+    if not (explain and certify):
+        return found
+    found = with_certainty(found, setup, part_of(progress, 0.93, 0.98))
+    of_check = check_findings(setup, within, part_of(progress, 0.98, 1.0)) if near is None else ()
+    return found._replace(findings=[*found.findings, *of_check])
 
 
 def _rides_in_reach(setup: Setup, gait: Gait, within: Box | None) -> list[list[PlannedRun]]:

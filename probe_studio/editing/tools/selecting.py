@@ -1,7 +1,7 @@
 """The select tool: it decides what a press has grabbed, and hands the rest to a drag."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from probe_studio.editing.selection import NOTHING, Selection, VertexId, of_coll
 from probe_studio.editing.snapping import Pointer, on_segment, snap_step
 from probe_studio.editing.stops import editable_stops, with_stop_at
 from probe_studio.editing.structure import with_vertex_after
+from probe_studio.editing.tools.check_handles import CheckHandle
 from probe_studio.editing.tools.drags import (
     BandDrag,
     CapsuleDrag,
@@ -77,8 +78,9 @@ class SelectTool(Tool):
         self._commit_ghost = commit_ghost
         self.overlay = Overlay(cursor="arrow")
         self.fan: Fan | None = None  # The canvas says where it last drew one.
+        self.check_handles: Sequence[CheckHandle] = ()  # Likewise.
         self._pressed: Pointer | None = None
-        self._drag: Drag = BandDrag()
+        self._drag: Drag | CheckHandle = BandDrag()
         self._dragging = False
         self._latest: Pointer | None = None
         self._selection_if_clicked = NOTHING
@@ -113,6 +115,9 @@ class SelectTool(Tool):
 
     def press(self, pointer: Pointer) -> None:
         self.cancel()
+        if check_handle := self._check_handle(pointer):
+            self._pressed, self._drag, self._selection_if_clicked = pointer, check_handle, NOTHING
+            return
         target, selection, scene = self._target(pointer), self.document.selection, self.document.committed
         self._pressed, self._drag = pointer, BandDrag()
         self._selection_if_clicked = (
@@ -268,7 +273,13 @@ class SelectTool(Tool):
         solid = picking.solid_at(geometry, at)
         return _Pick("nothing") if solid is None else _Pick("solid", (solid, 0))
 
+    def _check_handle(self, pointer: Pointer) -> CheckHandle | None:
+        near = [each for each in self.check_handles if (each.at - pointer.at).length <= pointer.grab]
+        return min(near, key=lambda each: (each.at - pointer.at).length, default=None)
+
     def _hover(self, target: _Pick, pointer: Pointer) -> Overlay:
+        if check_handle := self._check_handle(pointer):
+            return Overlay(readouts=((pointer.at, check_handle.hint),), cursor="grab")
         if target.handle:
             return Overlay(readouts=((pointer.at, target.handle.hint),), cursor="grab")
         if target.kind == "path":

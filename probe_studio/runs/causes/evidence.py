@@ -11,10 +11,12 @@ from probe_studio.controllers.step import FrameTrace, Setup, advance
 from probe_studio.physics.clearance import Clearance, measure_clearance
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.probes.game_probe import GameProbe, settings_in_use
 from probe_studio.runs.causes.reasons import UNKNOWN, Descent, Reason, reason
 from probe_studio.runs.causes.wording import sentence_of
 from probe_studio.runs.terrain import beneath
 from probe_studio.runs.terrain.lips import Lip
+from probe_studio.scene.ground_check import FURTHEST, LENGTHS
 from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
 from probe_studio.scene.units import METRES, Units
@@ -143,6 +145,9 @@ class Evidence(NamedTuple):
         """The frame with other values of each setting: a user's controller's, and any probe's that ran."""
         controller, probe, scene = self.setup.controller, self.setup.probe, self.setup.scene
         values = probe.settings_in(scene) if any(run.probe is probe for run in self.trace.runs) else {}
+        if values and isinstance(probe, GameProbe):
+            used = (name for name in settings_in_use(scene.ground_check) if name in LENGTHS)
+            values = {name: values[name] for name in used if abs(values[name]) < FURTHEST / 32}
         values |= controller.settings_in(scene) if controller.is_users else {}
         for name, value in values.items():
             if name != "frame_rate" and (isinstance(value, bool) or not flags_only):

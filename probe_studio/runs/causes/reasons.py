@@ -33,6 +33,50 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     ),
     "quoted": ((), "{words}"),  # A probe's reason, or the text of a stage that has no facts.
     "known-defect": ((), "{words}"),
+    # The faults of a game's own ground check.
+    "check-ledge": (
+        (),
+        "It stands on the edge of {collider.quoted} and cannot jump: with its middle {past:length} past "
+        "the edge, the check finds no ground.",
+    ),
+    "check-slope": (
+        (),
+        "It stands on a {tilt:angle} slope of {collider.quoted} and cannot jump: the slope holds it at one "
+        "side, and the check finds no ground.",
+    ),
+    "check-floor": ((), "It stands on {collider.quoted} and cannot jump: the check does not find it."),
+    "check-layer": (
+        (),
+        "It stands on {collider.quoted} and cannot jump: that is on layer {collider.layer}, and {mask} has "
+        "only {layers}.",
+    ),
+    "check-tag": (
+        (),
+        "It stands on {collider.quoted} and cannot jump: that has the tag {collider.tag}, and the script "
+        "asks for {tag}.",
+    ),
+    "check-wall": (
+        (),
+        "It is grounded in the air beside the wall of {collider.quoted}, and can jump up it: the check "
+        "reaches past the body's side.",
+    ),
+    "check-contact": (
+        (),
+        "It is grounded in the air against the wall of {collider.quoted}, and can jump up it: the check "
+        "takes a contact on any side for ground.",
+    ),
+    "check-air": (
+        (),
+        "It can jump again in the air: the check reaches {reach:length} below the soles.",
+        "It can jump again in the air: the check's cast has no limit.",
+    ),
+    "check-self": (
+        (),
+        "It is grounded everywhere: the check finds the player's own collider, whose layer {layer} is in "
+        "{mask}.",
+    ),
+    "check-is": ((), "The check is {check}, at {place}.", "The check is {check}."),
+    "check-more": ((), "Places like it that are marked but not listed: {count:,}."),
     # Why the flag was lost, or was wrong.
     "beyond-snap": (
         ("floor_snap_length",),

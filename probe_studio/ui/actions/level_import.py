@@ -5,15 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from probe_studio.audit.assumptions import assumed_in
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
 from probe_studio.editing.selection import NOTHING
 from probe_studio.importers.formats import IMPORTERS, is_godot_file, is_level_file, level_name
 from probe_studio.importers.level import Options
+from probe_studio.probes.game_probe import GAME_PROBE, check_text
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import was_run
 from probe_studio.ui.actions.running_game import run_game, run_new_game
-from probe_studio.ui.controls.widgets import CUSTOM_ENTRY
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.state.studio import Offer
 from probe_studio.ui.workbench import Workbench
@@ -38,6 +39,8 @@ def import_new(bench: Workbench, path: Path | None = None) -> None:
             run_new_game(bench, path, options, imported.scene if imported else None)
         elif imported and files.confirm_discard():
             files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
+            if imported.level.character and "ground_check" in assumed_in(studio.scene, studio.probe, None):
+                bench.panes.show_form("Character")
             studio.show_message(
                 "\n".join([*_missing(imported), *_next_steps(bench)]),
                 Offer("Audit", bench.panes.audit),
@@ -113,6 +116,10 @@ def _next_steps(bench: Workbench) -> Iterator[str]:
     subject = "character" if bench.auditor.prefers_to_walk else "probe"
     yield f"An audit finds where the {subject} goes wrong in this level, and why."
     # A clean audit of a built-in probe would otherwise pass for one of the game's own check.
-    if not (studio.controller.builtin_probe or studio.probe.is_users):
+    if studio.probe is GAME_PROBE:
+        yield one_line(
+            f"Your game's ground check is {check_text(studio.scene.ground_check, studio.scene.units)}."
+        )
+    elif not (studio.controller.builtin_probe or studio.probe.is_users):
         yield f"“{studio.probe.label}” stands in for your game's ground check."
-        yield f"To test yours, choose “{CUSTOM_ENTRY}” in the list of probes."
+        yield "To test yours, press “Set it…” in the Character tab."

@@ -16,8 +16,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from probe_studio.editing.snapping import Pointer, fine_step, grid_steps
+from probe_studio.editing.tools.check_handles import CheckHandle, check_handles
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
 from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
+from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.kept_pixels import KeptPixels
 from probe_studio.ui.painting.camera import Camera
@@ -113,6 +115,8 @@ class Canvas(QWidget):
             paint_motion_handles(sketch, picture)
             paint_overlay(sketch, self._editor.tool.overlay)
             self._handles = paint_foreground(sketch, picture, backdrop, self._handles.loupe_spot)
+            for handle in self._check_handles():
+                sketch.marker(handle.at, "diamond" if handle.kind == "place" else "square", "accent", 4)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._second:
@@ -230,6 +234,13 @@ class Canvas(QWidget):
             return picture._replace(selection=selection, hidden_layers=picture.hidden_layers | {"loupe"})
         return picture._replace(selection=selection)
 
+    def _check_handles(self) -> list[CheckHandle]:
+        """A frame of a run shows the body elsewhere than the document has it, and so has none."""
+        studio = self._studio
+        is_editable = self._editor.tool_name == "select" and studio.scene is studio.document.scene
+        is_shown = studio.probe is GAME_PROBE and not (self._second or studio.document.selection.colliders)
+        return check_handles(studio.scene, self._camera.pixel) if is_editable and is_shown else []
+
     def _drag_loupe(self, corner: QPointF) -> None:
         if box := self._handles.loupe:
             room = loupe_room(box.width(), box.height(), self._camera)
@@ -253,6 +264,7 @@ class Canvas(QWidget):
         pointer = Pointer(at, camera.pixel, *(bool(held & each) for each in _MODIFIER_KEYS.values()))
         before = tool.overlay
         self._editor.select_tool.fan = self._handles.fan
+        self._editor.select_tool.check_handles = self._check_handles()
         self._use_tool(lambda: getattr(tool, act)(pointer))
         self._studio.point_at(pointer.at)
         if tool.overlay != before or self.cursor().shape() != self._cursor_shape:

@@ -197,6 +197,13 @@ class ChoiceField(QComboBox):
             event.ignore()
 
 
+class LiveRow(QWidget):
+    """A part of a form that the form refreshes, as it does a field."""
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+
 class Form(Panel):
     """Rows of fields, each shown only when it applies."""
 
@@ -248,7 +255,7 @@ class Form(Panel):
         for caption, title, fields, when in list(self._rows):
             applies = when()
             for widget in (caption, *fields):
-                if applies and isinstance(widget, TextField | FlagField | ChoiceField):
+                if applies and isinstance(widget, TextField | FlagField | ChoiceField | LiveRow):
                     widget.refresh()
                 # Until it is told, a new widget counts as hidden, and its layout then shows it.
                 if widget.isHidden() == applies or not widget.testAttribute(

@@ -13,7 +13,7 @@ def fill_probe_menu(menu: QMenu, bench: Workbench) -> None:
     studio, own, files = bench.studio, bench.user_probes, bench.files
 
     def probe(number: int, name: str) -> Command:
-        keys, tip = str(number % 10) * (number <= 10), studio.probes[name].summary
+        keys, tip = str(number) * (number < 10), studio.probes[name].summary
         return Command(
             studio.probes[name].label,
             partial(studio.choose_probe, name),

@@ -1,56 +1,114 @@
-"""The parts of the character's sheet that show what an import assumed, and let the user confirm it."""
+"""The parts of the character's sheet that say which values were read, assumed or typed, and confirm them."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QPushButton
-
-from probe_studio.audit.assumptions import NOT_SETTINGS, assumed_in, import_warnings, with_confirmed
+from probe_studio.audit.assumptions import (
+    NOT_SETTINGS,
+    Status,
+    assumed_in,
+    import_warnings,
+    status_of,
+    with_confirmed,
+)
 from probe_studio.common.files import one_line
-from probe_studio.ui.controls.fields import Form
-from probe_studio.ui.controls.widgets import button
+from probe_studio.probes.game_probe import GAME_PROBE, check_text, place_text
+from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import is_imported
+from probe_studio.ui.controls.fields import Form, LiveRow
+from probe_studio.ui.controls.widgets import button, label, row, tooltip
 from probe_studio.ui.state.studio import Studio
 
-ASSUMED_MARK = "↳ assumed"
 _LEAD = "The import had to assume what is marked. Type the game's own value, or confirm it."
+_CONFIRMS = "This is true of my game, so a finding that depends on it is certain"
+_WORDS = {
+    "assumed": "assumed",
+    "pending": "● pending",
+    "yours": "yours",
+    "read": "read",
+    "default": "default",
+}
+
+
+class ValueStatus(LiveRow):
+    """Whose a value is, beside its field. Its tip says where it was read."""
+
+    def __init__(
+        self,
+        studio: Studio,
+        title: str,
+        read: Callable[[Scene], Status | None],
+        confirmed: Callable[[Scene], Scene],
+    ) -> None:
+        super().__init__()
+        self._studio, self._read, self.word = studio, read, label(style="dim")
+        self.word.setAccessibleName(f"Status of {title}")
+        self._confirm = button(
+            "Confirm",
+            lambda: studio.editor.try_edit(f"Confirm {title}", lambda scene, _: confirmed(scene)),
+            _CONFIRMS,
+        )
+        self._confirm.setAccessibleName(f"Confirm {title}")
+        self.setLayout(row(self.word, self._confirm, None, spacing=4))
+
+    def refresh(self) -> None:
+        status = self._read(self._studio.scene)
+        is_assumed = status is not None and status.kind == "assumed"
+        self.word.setText(_WORDS[status.kind] if status else "")
+        self.word.setToolTip(tooltip(status.source if status else ""))
+        self._confirm.setVisible(is_assumed)
+        if self.word.objectName() != (style := "warning" if is_assumed else "dim"):
+            self.word.setObjectName(style)
+            self.word.style().polish(self.word)
 
 
 def assumed_now(studio: Studio) -> tuple[str, ...]:
     return assumed_in(studio.scene, studio.probe, studio.controller)
 
 
-def add_warnings(form: Form) -> None:
-    """The rows show only while something is assumed."""
-    studio = form.studio
-
-    def text() -> str:
-        return "\n".join([_LEAD, *(f"• {one_line(each)}" for each in import_warnings(studio.scene))])
-
-    form.add(text, when=lambda: bool(assumed_now(studio)))
-
-
-def add_confirmation(form: Form, name: str, title: str) -> None:
-    form.add(
-        ASSUMED_MARK, _confirm_button(form.studio, name, title), when=partial(_is_assumed, form.studio, name)
+def status_beside(studio: Studio, name: str, title: str) -> ValueStatus:
+    return ValueStatus(
+        studio,
+        title,
+        lambda scene: status_of(scene, studio.probe, studio.controller, name),
+        lambda scene: with_confirmed(scene, studio.probe, [name]),
     )
 
 
-def add_other_assumptions(form: Form) -> None:
-    """Those that are no setting of the controller."""
+def add_warnings(form: Form) -> None:
+    studio = form.studio
+
+    def lines() -> list[str]:
+        warnings = [f"• {one_line(each)}" for each in import_warnings(studio.scene)]
+        return [*warnings, *[_LEAD] * bool(assumed_now(studio))] if not studio.game.controller else []
+
+    form.add(lambda: "\n".join(lines()), when=lambda: bool(lines()))
+
+
+def add_other_assumptions(form: Form, edit_check: Callable[[], None]) -> None:
+    """Those that are no setting of the controller. The ground check is there whether assumed or not."""
+    studio = form.studio
+
+    def has_check() -> bool:
+        return is_imported(studio.scene) and not (studio.controller.builtin_probe or studio.game.controller)
+
+    def check_words() -> str:
+        check, probe = studio.scene.ground_check, studio.probe
+        if probe is not GAME_PROBE:
+            is_stand_in = "ground_check" in assumed_now(studio)
+            return f"The ground check is “{probe.label}”{', a stand-in for your game’s' * is_stand_in}."
+        place = f", at {place_text(check.file, check.line)}" * bool(check.file)
+        return one_line(f"The ground check is {check_text(check, studio.scene.units)}{place}.")
+
+    edit = button("Set it…", edit_check, "Give your game's own ground check, by its values or its line of C#")
+    edit.setAccessibleName("Set the ground check")
+    form.add(check_words, when=has_check)
+    form.add("", edit, status_beside(studio, "ground_check", NOT_SETTINGS["ground_check"][0]), when=has_check)
     for name, (title, claim) in NOT_SETTINGS.items():
-        form.add(f"{claim}.", when=partial(_is_assumed, form.studio, name))
-        add_confirmation(form, name, title)
+        if name != "ground_check":
+            form.add(f"{claim}.", when=partial(_is_assumed, studio, name))
+            form.add("", status_beside(studio, name, title), when=partial(_is_assumed, studio, name))
 
 
 def _is_assumed(studio: Studio, name: str) -> bool:
     return name in assumed_now(studio)
-
-
-def _confirm_button(studio: Studio, name: str, title: str) -> QPushButton:
-    def confirm() -> None:
-        studio.editor.try_edit(
-            f"Confirm {title}", lambda scene, _: with_confirmed(scene, studio.probe, [name])
-        )
-
-    made = button("Confirm", confirm, "This is true of my game, so a finding that depends on it is certain")
-    made.setAccessibleName(f"Confirm {title}")
-    return made

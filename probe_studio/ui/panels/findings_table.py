@@ -15,6 +15,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from probe_studio.audit.grouping import FindingGroup
+from probe_studio.audit.reports import first_in_doubt
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import short_name, tooltip
 from probe_studio.ui.theme import DARK, Theme
@@ -25,6 +26,7 @@ Role = Qt.ItemDataRole
 _COLUMNS = "Fault", "Change", "Size", "Where"
 _FAULT, _CHANGE, _SIZE, _WHERE = range(len(_COLUMNS))
 _MOST_MEASURED = 30  # Rows, for the width of a column.
+_HEADING = "These depend on the script"
 _NO_PARENT = QModelIndex()
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _MEMBER_FLAGS = _GROUP_FLAGS | Qt.ItemFlag.ItemNeverHasChildren
@@ -35,11 +37,15 @@ class _Model(QAbstractItemModel):
     """The id of a group's index is 0, and that of a member's is its group's row plus 1."""
 
     groups: Sequence[FindingGroup] = ()
+    heading = -1  # The row above the groups that depend on the script. It repeats the first of them.
     _units, _theme = Units(), DARK
 
     def show(self, groups: Sequence[FindingGroup], units: Units, theme: Theme) -> None:
         self.beginResetModel()
-        self.groups, self._units, self._theme = groups, units, theme
+        doubtful = first_in_doubt(groups)
+        self.heading = next((row for row, each in enumerate(groups) if each is doubtful), -1)
+        self.groups = [*groups[: self.heading + 1], *groups[self.heading :]] if doubtful else groups
+        self._units, self._theme = units, theme
         self.endResetModel()
 
     def group_at(self, index: Index) -> FindingGroup:
@@ -60,7 +66,11 @@ class _Model(QAbstractItemModel):
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         if (row := parent.row()) < 0:
             return len(self.groups)
-        count = 0 if parent.internalId() or parent.column() else len(self.groups[row].members)
+        count = (
+            0
+            if parent.internalId() or parent.column() or row == self.heading
+            else len(self.groups[row].members)
+        )
         return count if count > 1 else 0
 
     def columnCount(self, parent: Index = _NO_PARENT) -> int:
@@ -69,7 +79,7 @@ class _Model(QAbstractItemModel):
     def flags(self, index: Index) -> Qt.ItemFlag:
         if index.internalId():
             return _MEMBER_FLAGS
-        return _GROUP_FLAGS if index.isValid() else Qt.ItemFlag.NoItemFlags
+        return _GROUP_FLAGS if index.isValid() and index.row() != self.heading else Qt.ItemFlag.NoItemFlags
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         return _COLUMNS[section] if role == Role.DisplayRole else None
@@ -78,6 +88,8 @@ class _Model(QAbstractItemModel):
         if role not in _ROLES or not index.isValid():
             return None
         group, column = self.group_at(index), index.column()
+        if index.row() == self.heading and not index.internalId():
+            return self._theme.colour("warning") if role == Role.ForegroundRole else _HEADING * (not column)
         if role == Role.DisplayRole:
             return self._text(group, column)
         if role == Role.ToolTipRole:
@@ -129,7 +141,8 @@ class FindingsTable(QTreeView):
         """The index of the chosen row's group, and which of its members the row stands for."""
         for index in self.selectedIndexes():
             row, group = index.row(), index.parent()
-            return (group.row(), slice(row, row + 1)) if group.isValid() else (row, slice(None))
+            top, members = (group.row(), slice(row, row + 1)) if group.isValid() else (row, slice(None))
+            return top - (0 <= self._model.heading < top), members
         return None
 
     def show_groups(self, groups: Sequence[FindingGroup], units: Units, theme: Theme) -> None:
@@ -137,6 +150,7 @@ class FindingsTable(QTreeView):
         chosen = self.chosen()
         with QSignalBlocker(self):
             self._model.show(groups, units, theme)
+            self.setFirstColumnSpanned(self._model.heading, _NO_PARENT, True)
             if chosen and (index := self._index_of(chosen)).isValid():
                 self.expand(index.parent())
                 self.setCurrentIndex(index)
@@ -145,7 +159,7 @@ class FindingsTable(QTreeView):
         positions = chosen.worst.positions  # Marking a finding makes a copy of it, which has the same array.
         for row, group in enumerate(self._model.groups):
             for place, member in enumerate(group.members if group.worst.kind == chosen.worst.kind else ()):
-                if member.positions is positions:
+                if member.positions is positions and row != self._model.heading:
                     index, is_member = (
                         self._model.index(row, 0),
                         len(chosen.members) == 1 < len(group.members),

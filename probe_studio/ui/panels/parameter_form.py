@@ -4,16 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from probe_studio.audit.assumptions import recorded_names
+from probe_studio.audit.assumptions import is_the_imported_one
 from probe_studio.common.errors import UserError
+from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller
+from probe_studio.probes.catalogue import PRESETS
+from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.model import Scene
-from probe_studio.scene.pending import pending_fixes, taken_back, with_fix
+from probe_studio.scene.pending import is_imported, pending_fixes, taken_back, with_fix
 from probe_studio.tracing.parameters import Parameter
-from probe_studio.ui.controls.fields import FlagField, Form, NumberField
+from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField
 from probe_studio.ui.controls.widgets import Picker, button
-from probe_studio.ui.panels.assumed_values import add_confirmation, add_other_assumptions, add_warnings
+from probe_studio.ui.panels.assumed_values import add_other_assumptions, add_warnings, status_beside
+from probe_studio.ui.panels.ground_check_form import add_ground_check
 from probe_studio.ui.panels.pending_fixes import PendingFixList
 from probe_studio.ui.state.studio import Studio
 
@@ -36,12 +40,13 @@ class SettingsForm(Form):
         self._built_for: object = None
 
     def refresh(self) -> None:
+        scene, owner = self.studio.scene, self._chosen()
         if (
-            subject := (self._chosen(), self.studio.scene.units, recorded_names(self.studio.scene))
+            subject := (owner, scene.units, is_imported(scene), _has_status(scene, owner))
         ) != self._built_for:
             self._built_for = subject
             self.clear(self.lasting_rows)
-            self._add_rows(self._chosen())
+            self._add_rows(owner)
         super().refresh()
 
     def _add_rows(self, owner: Probe | Controller) -> None:
@@ -55,8 +60,6 @@ class SettingsForm(Form):
 
         for parameter in parameters:
             _add_parameter(self, owner, parameter)
-            if parameter.name in recorded_names(studio.scene):
-                add_confirmation(self, parameter.name, parameter.name)
             if parameter.help and self._help_beneath:
                 self.add(partial("{}.".format, parameter.help))
         if undeclared := [each.name for each in parameters if each.kind == "undeclared"]:
@@ -65,13 +68,38 @@ class SettingsForm(Form):
         self.add(lambda: f"{owner.summary}. In files and flags it is {owner.name}.")
 
 
+class ProbeForm(SettingsForm):
+    """The recipes are presets of a game's own check, and are chosen here."""
+
+    lasting_rows = 1
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, lambda: studio.probe, help_beneath=True)
+        titles = {GAME_PROBE.name: "None", **{each.name: each.title for each in PRESETS}}
+        field = ChoiceField(
+            studio,
+            "Preset",
+            lambda: titles,
+            lambda: studio.probe.name,
+            lambda scene, name: replace(scene, probe=name),
+        )
+        self.add("Preset", field, when=lambda: studio.probe.name in titles, tip="Checks that many games use")
+
+    def _add_rows(self, owner: Probe | Controller) -> None:
+        if owner is GAME_PROBE:
+            add_ground_check(self)
+        else:
+            super()._add_rows(owner)
+
+
 class CharacterForm(SettingsForm):
     """The choice of a controller, above its settings."""
 
     lasting_rows = 2
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, edit_check: Callable[[], None]) -> None:
         super().__init__(studio, lambda: studio.controller, help_beneath=False)
+        self._edit_check = edit_check
         self.picker = Picker("Kind of character", studio.choose_controller, widest="")
         self.add("Moves as", self.picker)
         self.pending = PendingFixList(studio)
@@ -79,13 +107,23 @@ class CharacterForm(SettingsForm):
 
     def _add_rows(self, owner: Probe | Controller) -> None:
         add_warnings(self)
-        add_other_assumptions(self)
+        add_other_assumptions(self, self._edit_check)
         super()._add_rows(owner)
 
     def refresh(self) -> None:
         self.picker.show_choices(self.studio.controllers, self.studio.controller.name)
         self.pending.refresh()
         super().refresh()
+
+
+def _has_status(scene: Scene, owner: Probe | Controller) -> bool:
+    """Are its settings those of the imported character?"""
+    controller = (
+        CONTROLLERS.get(owner.name) if isinstance(owner, Controller) or owner.shares_settings else None
+    )
+    return bool(
+        is_imported(scene) and scene.controller and controller and is_the_imported_one(controller, scene)
+    )
 
 
 def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) -> None:
@@ -117,9 +155,11 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
     def is_of_use() -> bool:
         return not parameter.for_platforms or any(each.motion for each in studio.scene.colliders)
 
+    has_status = _has_status(studio.scene, owner)
+    status = [status_beside(studio, parameter.name, parameter.name)] if has_status else []
     if parameter.kind == "flag":
         box = FlagField(studio, title, lambda: bool(read(studio.scene)), changed)
-        form.add(mark, box, tip=parameter.help)
+        form.add(mark, box, *status, tip=parameter.help)
     else:
         field = NumberField(
             studio,
@@ -129,4 +169,4 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
             scale=lambda: parameter.scale(studio.scene.units),
             step=_STEPS.get(parameter.kind) or min(_FINE_STEP, abs(parameter.default)) or _FINE_STEP,
         )
-        form.add(caption, field, tip=parameter.help, when=is_of_use)
+        form.add(caption, field, *status, tip=parameter.help, when=is_of_use)

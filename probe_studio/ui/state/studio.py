@@ -19,7 +19,7 @@ from probe_studio.editing.workspace import rested_at_skin
 from probe_studio.physics.world import World
 from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
-from probe_studio.probes.catalogue import PROBES, probe_of
+from probe_studio.probes.catalogue import PRESETS, PROBES, probe_of
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
@@ -133,12 +133,15 @@ class Studio(QObject):
 
     @property
     def listed_probes(self) -> dict[str, Probe]:
-        """A built-in probe that works in pixels waits until the scene has pixels, or it has been chosen."""
+        """A probe in pixels waits until the scene has pixels, and a preset until it is chosen or suits."""
         has_pixels, chosen = self.scene.units.pixels_per_metre != 1, (self.probe, self.second_probe)
+        presets = {each.name for each in PRESETS} - {"box-cast" if self.scene.capsule.is_box else ""}
         return {
             name: probe
             for name, probe in self.probes.items()
-            if has_pixels or probe in chosen or probe.is_users or not probe.works_in_pixels
+            if probe in chosen
+            or probe.is_users
+            or (name not in presets and (has_pixels or not probe.works_in_pixels))
         }
 
     @property

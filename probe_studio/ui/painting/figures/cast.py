@@ -4,6 +4,8 @@ import numpy as np
 
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.probes.game_probe import GameProbe
+from probe_studio.scene.ground_check import is_counted
 from probe_studio.scene.shape import Shape
 from probe_studio.scene.vector import DOWN, UP, Vec2
 from probe_studio.tracing.narration import is_corner
@@ -75,7 +77,12 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
             cast.origin + cast.direction * (45 * sketch.camera.pixel), "finds nothing", "cast", Vec2(1, 0)
         )
     outcome = "so hits it at once" if cast.hits_inside else "so skips all of it"
-    for collider in cast.inside[:3] if figure.picture.shows("faults") else ():
+    # A game's check often starts in the ground on purpose, and takes no notice of what is not in its mask.
+    inside = cast.inside
+    if isinstance(figure.run.probe, GameProbe):
+        is_wrong = figure.picture.inspection and figure.picture.inspection.faults
+        inside = tuple(each for each in inside if is_wrong and is_counted(figure.run.settings, each))
+    for collider in inside[:3] if figure.picture.shows("faults") else ():
         sketch.pen("fault", 5, opacity=0.45)
         points = collider.points_at(figure.picture.geometry.time)
         sketch.polyline(np.vstack([points, points[: int(collider.closed)]]))

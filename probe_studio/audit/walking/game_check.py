@@ -1,0 +1,53 @@
+"""A walk with a game's own ground check. Standing finds every fault of its flag, and the walk the rest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from probe_studio.audit.findings import Finding
+from probe_studio.audit.progress import Progress
+from probe_studio.audit.standing.game_check import CheckJudge
+from probe_studio.audit.walking.gait import SETTLE
+from probe_studio.audit.walking.ground import Box
+from probe_studio.controllers.step import Setup
+from probe_studio.probes.game_probe import GameProbe
+from probe_studio.runs.events import Event
+from probe_studio.runs.frames import Frames
+from probe_studio.runs.scripts import Script
+from probe_studio.scene.ground_check import CONTACT_GAP
+from probe_studio.scene.player import Held
+
+_JUMP_FRAMES = 20
+
+
+def goes_by_game_check(setup: Setup) -> bool:
+    controller = setup.controller
+    is_own = controller.is_users or controller.builtin_probe or controller.runner
+    return isinstance(setup.probe, GameProbe) and not is_own
+
+
+def is_of_the_flag(setup: Setup, event: Event, frames: Frames) -> bool:
+    """Is it only the check's verdict that is wrong, and not the motion? The judge of the check has those."""
+    if not goes_by_game_check(setup):
+        return False
+    if event.kind in ("lost-ground", "flicker"):
+        last = event.first if event.kind == "lost-ground" else event.last
+        gaps = frames["gap"][max(event.first - 1, 0) : max(last, 1)]
+        return bool((gaps <= CONTACT_GAP).all())
+    if event.kind == "stuck":
+        some = frames[event.first : event.last + 1]
+        return bool(((np.maximum(some["gap"], some["depth"]) <= CONTACT_GAP) & ~some["on_wall"]).all())
+    return event.kind in ("false-air", "false-ground", "jump-refused")
+
+
+def check_findings(setup: Setup, within: Box | None, progress: Progress) -> Sequence[Finding]:
+    """Each replay tries a jump from its place: at once in the air, and after settling on the ground."""
+    if not goes_by_game_check(setup):
+        return ()
+    findings = []
+    for each in CheckJudge(setup.scene, setup.world, within=within, progress=progress).findings():
+        assert each.cause
+        wait = SETTLE if each.kind == "false-air" else 1
+        replay = Script(each.worst, (Held(frames=wait), Held(jump=True, frames=_JUMP_FRAMES)))
+        findings.append(each._replace(replay=replay, cause=each.cause._replace(frame=wait)))
+    return findings

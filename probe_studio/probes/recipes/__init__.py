@@ -1,1 +1,0 @@
-"""Ground checks that many games use. Each is written as a user's own probe would be."""

@@ -1,0 +1,261 @@
+"""A game's own ground check: its probe, its judge, its fixes, and importing it again."""
+
+import json
+import math
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+from pytest import approx
+
+import probe_studio as ps
+from probe_studio import Capsule, Scene, World
+from probe_studio.audit.assumptions import assumed_in, with_confirmed
+from probe_studio.audit.certainty import standing_audit
+from probe_studio.audit.checks import results_of
+from probe_studio.audit.checks.pinning import pinned_findings
+from probe_studio.audit.fixes.search import advice_for
+from probe_studio.audit.reports import as_json
+from probe_studio.audit.standing.answers import answers_at
+from probe_studio.audit.walking.walk import walk
+from probe_studio.importers.character import Character, Fact
+from probe_studio.importers.importing import scene_of_level
+from probe_studio.importers.level import Level
+from probe_studio.plugins.choice import parse_choice, with_typed_settings
+from probe_studio.probes.game_probe import GAME_PROBE
+from probe_studio.runs.events import events_in
+from probe_studio.runs.runner import run_scripts
+from probe_studio.scene.ground_check import GroundCheck, Source
+from probe_studio.scene.pending import pending_fixes, with_check_corrected, with_fix, without_pending
+from tests.support.building import solid
+from tests.support.playing import setup_of
+
+BOX, ROUND = Capsule(shape="box", size=(0.8, 1.0)), Capsule(shape="capsule", size=(0.8, 1.6))
+READ = {
+    "layers": ("Ground",),
+    "own_layer": "Default",
+    "call": "Physics2D",
+    "file": "Assets/Hero.cs",
+    "line": 9,
+}
+MASK = Source("layers", "groundLayer", "Hero")
+WIDE = GroundCheck("circle", 0.5, sources=(Source("radius", "checkRadius", "Hero"), MASK), **READ)
+RAY = GroundCheck("ray", y=0.5, distance=0.6, sources=(Source("distance", "rayLength", "Hero"), MASK), **READ)
+SOUND = GroundCheck("box", width=0.75, height=0.1, sources=(MASK,), **READ)
+SLICK = {"rigidbody": {"friction": 0.0}}  # With any friction, the walk finds that it hangs on walls.
+
+
+def block(name, left, bottom, right, top, layer="Ground", **more):
+    return solid(name, (left, bottom), (right, bottom), (right, top), (left, top), layer=layer, **more)
+
+
+FLOOR, WALL, SHELF = block("Floor", -6, -1, 6, 0), block("Wall", 5, 0, 6, 6), block("Shelf", 1, 1.5, 3, 2)
+RAMP = solid("Ramp", (1, 0), (6, 0), (6, 5), layer="Ground")
+
+
+def scene_with(check, *colliders, body=BOX, **more):
+    more = {"casts": "2d", "controller": "rigidbody", "controller_settings": SLICK} | more
+    return Scene((FLOOR, *colliders), body, probe="ground-check", ground_check=check, **more)
+
+
+def stood(scene):
+    return standing_audit(scene, World(scene), GAME_PROBE, 0.01, lambda _: None)
+
+
+def causes(found):
+    return sorted({(each.cause.code, each.collider) for each in found.findings if each.fails_audit})
+
+
+def is_grounded(scene, at):
+    return ps.find_ground(World(scene), scene.capsule.at(at)).grounded
+
+
+@pytest.mark.parametrize("shape", ["ray", "circle", "box", "capsule", "body"])
+@pytest.mark.parametrize("distance", [0.0, 0.4])
+def test_the_probe_finds_what_its_swept_shape_meets_in_the_mask_alone_and_in_batches(shape, distance):
+    crate = block("Crate", -3, 0, -2, 1, "Props")
+    check = GroundCheck(shape, 0.3, 0.7, 0.2, 0.1, 0.15, distance, 20.0, layers=("Ground",))
+    scene, chance = scene_with(check, RAMP, crate), random.Random(1)
+    start = {
+        "ray": shapely.Point(0.1, 0.15),
+        "circle": shapely.Point(0.1, 0.15).buffer(0.3, 64),
+        "box": shapely.box(-0.25, 0.05, 0.45, 0.25),
+        "capsule": shapely.LineString([(-0.15, 0.15), (0.35, 0.15)]).buffer(0.1, 64),
+        "body": shapely.box(-0.4, 0, 0.4, 1).buffer(0.0 if distance else 0.02, 16),
+    }[shape]
+    step = distance * np.array([math.sin(math.radians(20)), -math.cos(math.radians(20))])
+    swept = shapely.union(start, shapely.transform(start, lambda each: each + step)).convex_hull
+    ground = shapely.union(shapely.Polygon(FLOOR.points), shapely.Polygon(RAMP.points))
+    poses = np.array([(chance.uniform(-4, 3), chance.uniform(-0.3, 1.4)) for _ in range(200)])
+    expected = [ground.intersects(shapely.transform(swept, lambda each, at=at: each + at)) for at in poses]
+    assert 10 < sum(expected) < 190
+    assert [is_grounded(scene, each) for each in poses.tolist()] == expected
+    plain = replace(scene, colliders=(FLOOR, RAMP), ground_check=replace(check, layers=None))
+    assert answers_at(plain, World(plain), GAME_PROBE, poses, lambda _: None)[:, 0].tolist() == expected
+
+
+def test_a_cast_that_starts_in_a_collider_hits_it_only_if_queries_start_in_colliders():
+    sunk = GroundCheck("circle", 0.2, distance=0.1)
+    assert [is_grounded(scene_with(sunk, casts=each), (0, 0)) for each in ("2d", "3d")] == [True, False]
+
+
+def test_any_one_of_several_rays_will_do_and_a_normal_is_held_to_the_scripts_limit():
+    fan = scene_with(replace(RAY, count=2, spread=0.6))
+    assert [is_grounded(fan, (x, 0)) for x in (6.29, 6.31)] == [True, False]
+    limits = [scene_with(replace(RAY, max_angle=each), RAMP) for each in (45, 44)]
+    assert [is_grounded(each, (3, 2)) for each in limits] == [True, False]
+
+
+def test_a_circle_that_is_wider_than_the_body_is_grounded_on_the_wall_and_its_own_field_cures_it():
+    found = walk(setup_of(scene_with(WIDE, WALL)))
+    assert causes(found) == [("check-wall", "Wall")]
+    [fix] = as_json(found.with_advice(advice_for(found)), None)["fixes"]
+    assert fix["text"] == "checkRadius: 0.5 → 0.35, on Hero"
+    assert (fix["setting"], fix["value"], fix["clears"]) == ("checkRadius", 0.35, len(found.findings))
+    assert not walk(setup_of(scene_with(replace(WIDE, radius=0.35), WALL))).findings
+
+
+def test_a_fix_is_in_the_games_own_numbers_and_rewrites_a_literal():
+    text = "return Physics2D.OverlapCircle(feet.position, 0.25f, mask);"
+    doubled = replace(WIDE, text=text, sources=(Source("radius", file="Assets/Hero.cs", line=9, factor=2.0),))
+    change = advice_for(stood(scene_with(doubled, WALL))).fixes[0].change
+    assert change.text == "The ground check's radius: 0.25 → 0.18, at Assets/Hero.cs:9"
+    assert change.line == text.replace("0.25f", "0.18f")
+    assert dict(change.check) == {"radius": approx(0.36)}
+
+
+def test_one_ray_cannot_jump_from_a_ledge_or_a_slope_and_a_longer_one_is_no_fix():
+    setup = setup_of(scene_with(RAY, block("Shelf", -4, 1.5, -2, 2), RAMP))
+    found = walk(setup)
+    assert {("check-ledge", "Shelf"), ("check-slope", "Ramp")} <= set(causes(found))
+    ledges = [each for each in found.findings if each.collider == "Shelf"]
+    assert sorted(each.contact for each in ledges) == [(-4, 2), (-2, 2)]
+    for run in run_scripts(setup, [each.replay for each in ledges]):
+        assert "jump-refused" in {each.kind for each in events_in(run)}
+    [fix] = advice_for(found, wanted=[found.findings.index(ledges[0])]).fixes
+    assert fix.change.line.startswith("Physics2D.OverlapBox(")
+    assert fix.change.line.endswith("groundLayer)")
+    assert not stood(fix.change.applied_to(setup)).findings
+
+
+@pytest.mark.parametrize(
+    ("layer", "texts"),
+    [
+        ("Props", ["Put 'Crate' on layer Ground", "Add layer Props to groundLayer, on Hero"]),
+        ("Default", ["Put 'Crate' on layer Ground"]),  # With that in its mask, it would find the player.
+    ],
+)
+def test_a_collider_outside_the_mask_is_one_finding_that_names_its_layer(layer, texts):
+    found = walk(setup_of(scene_with(SOUND, block("Crate", 6, -1, 9, 0, layer))))
+    [finding] = found.findings
+    assert (finding.kind, finding.collider) == ("false-air", "Crate")
+    assert f"layer {layer}" in finding.explanation
+    assert "groundLayer" in finding.explanation
+    assert [each.change.text for each in advice_for(found).fixes] == texts
+
+
+def test_spikes_and_the_top_of_a_boundary_are_rightly_outside_the_mask():
+    others = block("Spikes", 1, 0, 3, 0.5, "Default"), block("Limit", 5, 0, 6, 40, "Default")
+    found = stood(scene_with(SOUND, *others))
+    assert len(found.findings) == 2
+    assert not causes(found)
+
+
+def test_any_collision_is_grounded_on_a_wall_with_the_tag_until_the_normal_is_tested():
+    touching = GroundCheck("body", tag="Ground")
+    assert causes(stood(scene_with(touching, replace(WALL, tag="Untagged")))) == []
+    found = stood(scene_with(touching, replace(WALL, tag="Ground")))
+    assert causes(found) == [("check-contact", "Wall")]
+    assert dict(advice_for(found).fixes[0].change.check) == {"max_angle": 60}
+
+
+def test_a_long_ray_and_a_mask_with_the_players_layer_let_it_jump_in_the_air():
+    long = replace(SOUND, y=0.5, distance=2.0, sources=(Source("distance", "reach", "Hero"),))
+    found = stood(scene_with(long))
+    assert causes(found) == [("check-air", "Floor")]
+    assert 0.45 < advice_for(found).fixes[0].change.value <= 0.65  # It then reaches 0.2 at most.
+    assert causes(stood(scene_with(replace(SOUND, layers=None)))) == [("check-self", "Floor")]
+
+
+@pytest.mark.parametrize(("body", "check"), [(BOX, SOUND), (ROUND, replace(WIDE, radius=0.35, y=0.25))])
+def test_a_sound_check_has_no_finding_on_ledges_slopes_and_walls(body, check):
+    hill = solid("Hill", (-6, 0), (-2, 0), (-5, 2), (-6, 2), layer="Ground")
+    assert not stood(scene_with(check, WALL, SHELF, hill, body=body)).findings
+
+
+def test_a_fault_at_every_ledge_is_listed_a_few_times_and_marked_at_all():
+    posts = [block(f"Post {n}", 8 + 4 * n, -1, 10 + 4 * n, 0) for n in range(30)]
+    found = stood(scene_with(RAY, *posts))
+    assert len(found.findings) == 5
+    assert len(np.unique(np.vstack([each.marks for each in found.findings])[:, 0])) == 62
+
+
+def imported(check, before=None, colliders=(FLOOR, WALL)):
+    level = Level()
+    level.character = Character("Hero", Fact("box", ""), Fact((0.8, 1.0), "Hero"), ground_check=check)
+    level.character.controller = Fact("rigidbody", "Hero")
+    level.character.settings["friction"] = Fact(0.0, "Hero")
+    colliders = [replace(each, imported=True) for each in colliders]
+    return scene_of_level(Path("Level.unity"), level, colliders, before).scene
+
+
+@pytest.mark.parametrize(
+    ("faulty", "colliders", "mended", "mended_colliders"),
+    [
+        (WIDE, [WALL], replace(WIDE, radius=0.35), [WALL]),
+        (RAY, [SHELF], replace(SOUND, width=0.76, height=0.12), [SHELF]),
+        (SOUND, [replace(SHELF, layer="Default")], SOUND, [SHELF]),
+    ],
+)
+def test_a_fix_is_pending_and_its_check_fails_until_the_game_has_it(
+    faulty, colliders, mended, mended_colliders, tmp_path
+):
+    setup = setup_of(scene := imported(faulty, colliders=(FLOOR, *colliders)))
+    found = walk(setup)
+    change = advice_for(found).fixes[0].change
+    scene = with_fix(scene, change.applied_to(setup), change.text, change.line)
+    ps.save_scene(
+        replace(scene, checks=pinned_findings(found, found.findings, setup)), tmp_path / "scene.json"
+    )
+    scene = ps.load_scene(tmp_path / "scene.json")
+
+    def passes(scene):
+        return {each.passed for each in results_of(scene, World(scene), GAME_PROBE)}
+
+    again = imported(faulty, scene, (FLOOR, *colliders))
+    assert len(pending_fixes(again)) == 1
+    assert (passes(again), passes(without_pending(again))) == ({True}, {False})
+    done = imported(mended, again, (FLOOR, *mended_colliders))
+    assert not done.pending
+    assert passes(done) == {True}
+    assert passes(imported(faulty, done, (FLOOR, *colliders))) == {False}
+
+
+def test_a_typed_value_outlasts_an_import_and_the_rest_follows_the_game():
+    typed = with_check_corrected(imported(WIDE), {"radius": 0.3})
+    check = imported(replace(WIDE, y=0.1, line=12), typed).ground_check
+    assert (check.radius, check.y, check.line) == (0.3, 0.1, 12)
+    given = replace(with_check_corrected(imported(None), {"shape": "box"}), probe="ground-check")
+    for read in (None, WIDE):
+        again = imported(read, given)
+        assert (again.probe, again.ground_check) == ("ground-check", given.ground_check)
+
+
+def test_a_finding_that_goes_with_a_usual_value_of_a_doubtful_setting_is_uncertain_until_confirmed():
+    scene = imported(replace(WIDE, assumed=("radius",)))
+    assert {each.depends_on for each in stood(scene).findings} == {"ground_check"}
+    assert causes(stood(with_confirmed(scene, GAME_PROBE, ["ground_check"]))) == [("check-wall", "Wall")]
+    assert causes(stood(imported(replace(WIDE, assumed=("x",))))) == [("check-wall", "Wall")]
+    assert assumed_in(with_check_corrected(scene, {"radius": 0.45}), GAME_PROBE, None) == ()
+
+
+def test_the_command_line_sets_every_part_of_the_check():
+    probe, texts = parse_choice("ground-check:shape=box,width=0.7,layers=Ground+One Way,tag=Floor")
+    check = with_typed_settings(Scene(), probe, texts).ground_check
+    assert (check.shape, check.width, check.layers, check.tag) == ("box", 0.7, ("Ground", "One Way"), "Floor")
+    with pytest.raises(ps.SceneError, match="ray, circle, box"):
+        with_typed_settings(Scene(), probe, {"shape": "cone"})
+    assert json.loads(json.dumps(as_json(stood(scene_with(check)), None)))["settings"]["shape"] == "box"
