@@ -4,7 +4,6 @@ import json
 import math
 import random
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ import shapely
 from pytest import approx
 
 import probe_studio as ps
-from probe_studio import Capsule, Scene, World
+from probe_studio import Scene, World
 from probe_studio.audit.assumptions import assumed_in, with_confirmed
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.checks import results_of
@@ -21,9 +20,6 @@ from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.reports import as_json
 from probe_studio.audit.standing.answers import answers_at
 from probe_studio.audit.walking.walk import walk
-from probe_studio.importers.character import Character, Fact
-from probe_studio.importers.importing import scene_of_level
-from probe_studio.importers.level import Level
 from probe_studio.plugins.choice import parse_choice, with_typed_settings
 from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.runs.events import events_in
@@ -31,34 +27,21 @@ from probe_studio.runs.runner import run_scripts
 from probe_studio.scene.ground_check import GroundCheck, Source
 from probe_studio.scene.pending import pending_fixes, with_check_corrected, with_fix, without_pending
 from tests.support.building import solid
+from tests.support.ground_checks import (
+    BOX,
+    FLOOR,
+    RAMP,
+    RAY,
+    ROUND,
+    SHELF,
+    SOUND,
+    WALL,
+    WIDE,
+    block,
+    imported,
+    scene_with,
+)
 from tests.support.playing import setup_of
-
-BOX, ROUND = Capsule(shape="box", size=(0.8, 1.0)), Capsule(shape="capsule", size=(0.8, 1.6))
-READ = {
-    "layers": ("Ground",),
-    "own_layer": "Default",
-    "call": "Physics2D",
-    "file": "Assets/Hero.cs",
-    "line": 9,
-}
-MASK = Source("layers", "groundLayer", "Hero")
-WIDE = GroundCheck("circle", 0.5, sources=(Source("radius", "checkRadius", "Hero"), MASK), **READ)
-RAY = GroundCheck("ray", y=0.5, distance=0.6, sources=(Source("distance", "rayLength", "Hero"), MASK), **READ)
-SOUND = GroundCheck("box", width=0.75, height=0.1, sources=(MASK,), **READ)
-SLICK = {"rigidbody": {"friction": 0.0}}  # With any friction, the walk finds that it hangs on walls.
-
-
-def block(name, left, bottom, right, top, layer="Ground", **more):
-    return solid(name, (left, bottom), (right, bottom), (right, top), (left, top), layer=layer, **more)
-
-
-FLOOR, WALL, SHELF = block("Floor", -6, -1, 6, 0), block("Wall", 5, 0, 6, 6), block("Shelf", 1, 1.5, 3, 2)
-RAMP = solid("Ramp", (1, 0), (6, 0), (6, 5), layer="Ground")
-
-
-def scene_with(check, *colliders, body=BOX, **more):
-    more = {"casts": "2d", "controller": "rigidbody", "controller_settings": SLICK} | more
-    return Scene((FLOOR, *colliders), body, probe="ground-check", ground_check=check, **more)
 
 
 def stood(scene):
@@ -191,15 +174,6 @@ def test_a_fault_at_every_ledge_is_listed_a_few_times_and_marked_at_all():
     found = stood(scene_with(RAY, *posts))
     assert len(found.findings) == 5
     assert len(np.unique(np.vstack([each.marks for each in found.findings])[:, 0])) == 62
-
-
-def imported(check, before=None, colliders=(FLOOR, WALL)):
-    level = Level()
-    level.character = Character("Hero", Fact("box", ""), Fact((0.8, 1.0), "Hero"), ground_check=check)
-    level.character.controller = Fact("rigidbody", "Hero")
-    level.character.settings["friction"] = Fact(0.0, "Hero")
-    colliders = [replace(each, imported=True) for each in colliders]
-    return scene_of_level(Path("Level.unity"), level, colliders, before).scene
 
 
 @pytest.mark.parametrize(

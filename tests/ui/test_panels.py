@@ -166,8 +166,7 @@ def test_pressed_to_a_wall_the_table_has_one_truth_and_the_verdict_gives_each_ro
         rows[user.studio.probe.name] = item.text(2), item.text(4)
     assert rows["near-far"] == ("✓ agrees", "0.500 m")
     assert rows["sphere"] == ("✗ floor lost", "0.500 m")
-    assert rows["foot-circle"] == ("– ground out of its reach", "0.200 m")
-    assert rows["overlap-box"] == ("✗ stands on a wall", "0.050 m")
+    assert rows["ground-check"] == ("– ground out of its reach", "0.200 m")
 
 
 def test_a_floor_that_a_wall_hides_is_a_finding_that_opens_at_its_pose_and_pins(user, qtbot):

@@ -35,7 +35,7 @@ def test_on_rough_ground_each_stage_is_listed_and_drawn(user, probe):
         light_each_stage(user)
 
 
-@pytest.mark.parametrize("probe", ["near-far", "scc", "foot-circle"])
+@pytest.mark.parametrize("probe", ["near-far", "scc", "ground-check"])
 def test_in_a_run_over_rough_ground_each_stage_of_a_frame_is_listed_and_drawn(user, probe):
     rng, playback = random.Random(probe), user.bench.playback
     colliders = random_terrain(rng, 0.5)

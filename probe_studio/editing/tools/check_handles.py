@@ -3,8 +3,7 @@
 from typing import Literal, NamedTuple
 
 from probe_studio.editing.snapping import Pointer, fine_step, rounded
-from probe_studio.editing.tools.drags import DragResult
-from probe_studio.editing.tools.tool import Overlay
+from probe_studio.editing.tools.tool import DragResult, Overlay
 from probe_studio.editing.workspace import Workspace
 from probe_studio.scene.ground_check import RANGES, centres_of, direction_of, shape_of
 from probe_studio.scene.model import Scene
