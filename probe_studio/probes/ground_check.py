@@ -19,7 +19,7 @@ from probe_studio.scene.ground_check import (
 from probe_studio.scene.model import Collider
 from probe_studio.scene.shape import POINT, Shape, box, circle
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilt
-from probe_studio.tracing.tracer import Tracer
+from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 RAYS = 4
 # The box cast is a little thinner than the body, and starts inside the feet, clear of what they touch.
@@ -32,6 +32,18 @@ ONE_WAY_SLOP = 5e-3  # Metres. Soles that are any deeper in a one-way collider a
 
 def ground_check(world: Tracer, capsule: Capsule, **check: Any) -> Ground:
     """A script asks only whether it is grounded, so the answer has no distance and no normal."""
+    ground = answer(world, capsule, check)
+    if ground.state == "air" and not world.silent and (check["layers"] is not None or check["tag"]):
+        unmasked = check | {"layers": None, "tag": "", "own_layer": ""}
+        if other := answer(SilentTracer(world._world), capsule, unmasked).collider:
+            why = f"its tag is {other.tag}, and the script asks for {check['tag']}"
+            if not is_counted(check | {"tag": ""}, other):
+                why = f"its layer {other.layer} is not in the mask"
+            return Ground("air", f"It reaches {other.quoted}, but {why}.")
+    return ground
+
+
+def answer(world: Tracer, capsule: Capsule, check: dict[str, Any]) -> Ground:
     shape, centres = shape_of(check, capsule), centres_of(check, capsule)
     is_body, max_angle = check["shape"] == "body", check["max_angle"]
     name = "the body" if is_body else f"the {check['shape']}"

@@ -138,6 +138,8 @@ def test_a_collider_outside_the_mask_is_one_finding_that_names_its_layer(layer, 
     assert f"layer {layer}" in finding.explanation
     assert "groundLayer" in finding.explanation
     assert [each.change.text for each in advice_for(found).fixes] == texts
+    said = ps.find_ground(World(found.scene), BOX.at(finding.worst)).reason
+    assert said == f"It reaches 'Crate', but its layer {layer} is not in the mask."
 
 
 def test_spikes_and_the_top_of_a_boundary_are_rightly_outside_the_mask():

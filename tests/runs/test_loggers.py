@@ -51,7 +51,10 @@ def test_unitys_logger_compiles_and_a_killed_game_keeps_its_rows_and_casts(tmp_p
     assert run.frames["position"].tolist() == [[0.25, 0], [0.5, 0], [0.75, 0]]
     assert run.frames["velocity"].tolist() == [[12.5, 0]] * 3
     assert run.frames["grounded"].tolist() == [True, True, False]
-    assert [len(run.log.steps_at(index, setup)) for index in range(3)] == [0, 2, 0]
+    assert [len(run.log.steps_at(index, setup)) for index in range(3)] == [0, 2, 2]
+    circle, empty = (stage.steps[0] for stage in run.log.steps_at(2, setup))
+    assert (circle.centre, circle.shape.radius, circle.colliders) == ((0.75, 0), 0.25, FLOOR.colliders)
+    assert (empty.shape.extent, empty.colliders) == ((0.25, 0.125), ())
     box, ray = (stage.steps[0] for stage in run.log.steps_at(1, setup))
     assert (box.origin, box.shape.extent, box.limit) == ((0.25, 0.5), (0.375, 0.125), 0.5)
     assert box.hits == (((0.25, 0), (0, 1), 0.375, FLOOR.colliders[0]),)
@@ -114,7 +117,10 @@ def test_a_cast_is_in_the_logs_units_and_a_hit_on_nothing_here_says_so():
     assert "not in this level" in stage.text
 
 
-@pytest.mark.parametrize("bad", ["cone 0 0 0 0 0 1 1", "ray 1 2", "ray 0 0 0 0 0 0 1", "ray nan 0 0 0 0 1 1"])
+@pytest.mark.parametrize(
+    "bad",
+    ["overlap-box 0 0 1 1 7", "cone 0 0 0 0 0 1 1", "ray 1 2", "ray 0 0 0 0 0 0 1", "ray nan 0 0 0 0 1 1"],
+)
 def test_a_bad_cast_is_listed_as_such_and_spoils_no_other(bad):
     stages = logged_steps(f"{bad} / ray 0 1 0 0 0 -1 0.5", METRES, World(FLOOR).geometry)
     assert [stage.title for stage in stages] == ["A cast that cannot be read", "The game's ray"]

@@ -145,6 +145,7 @@ def logged_causes(tmp_path, capsys, cell_in_the_air):
     [
         ("ray:Feet 0 0.5 0 0 0 -1 0.4", "The ray `Feet` reaches 0.400 m, and 'floor' is 0.500 m below it."),
         ("ray 0 -0.1 0 0 0 -1 0.4", "The ray starts 0.100 m inside 'floor', and so cannot see it."),
+        ("overlap-circle 0 0 0.4 0.4 0", "reaches 'floor' and reports no hit, as if its mask left that out."),
         ("", "A frame just before it has one: the ray `Feet`."),
     ],
 )

@@ -8,6 +8,7 @@ using UnityEngine;
 //
 // After your ground check:      GroundLog.Grounded = isGrounded;
 // To see a cast as a step:      GroundLog.Box(origin, size, Vector2.down, distance, hit);
+// Or an overlap:                GroundLog.OverlapCircle(groundCheck.position, radius, isGrounded);
 public class GroundLog : MonoBehaviour
 {
     // Until you set it, the log says whether the Rigidbody2D touches ground of up to 46 degrees.
@@ -50,6 +51,29 @@ public class GroundLog : MonoBehaviour
     public static void Capsule(Vector2 origin, Vector2 size, Vector2 direction, float distance, RaycastHit2D hit)
     {
         Add("capsule", origin, size, direction, distance, hit);
+    }
+
+    // A Collider2D converts to bool, so what Physics2D gave back can be passed as it is.
+    public static void OverlapCircle(Vector2 centre, float radius, bool found)
+    {
+        AddOverlap("circle", centre, new Vector2(2 * radius, 2 * radius), found);
+    }
+
+    public static void OverlapBox(Vector2 centre, Vector2 size, bool found)
+    {
+        AddOverlap("box", centre, size, found);
+    }
+
+    public static void OverlapCapsule(Vector2 centre, Vector2 size, bool found)
+    {
+        AddOverlap("capsule", centre, size, found);
+    }
+
+    static void AddOverlap(string shape, Vector2 centre, Vector2 size, bool found)
+    {
+        if (casts.Count >= MostCasts) return;
+        casts.Add(FormattableString.Invariant(
+            $"overlap-{shape} {centre.x:R} {centre.y:R} {size.x:R} {size.y:R} {(found ? 1 : 0)}"));
     }
 
     static void Add(string shape, Vector2 origin, Vector2 size, Vector2 direction, float distance, RaycastHit2D hit)

@@ -88,6 +88,8 @@ static class Game
                 GroundLog.Box(new Vector2(0.25f, 0.5f), new Vector2(0.75f, 0.25f), Vector2.down, 0.5f, hit);
                 GroundLog.Ray(new Vector2(0.25f, 0.5f), new Vector2(3, 4), float.PositiveInfinity, new RaycastHit2D());
             }
+            if (step == 3) GroundLog.OverlapCircle(new Vector2(0.75f, 0), 0.25f, true);
+            if (step == 3) GroundLog.OverlapBox(new Vector2(0.75f, 1), new Vector2(0.5f, 0.25f), false);
             if (step == 3) GroundLog.Grounded = false;
             log.rigidbody.position = new Vector2(0.25f * step, 0);
             log.coroutine.MoveNext();

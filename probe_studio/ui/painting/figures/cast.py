@@ -42,7 +42,7 @@ def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
         if isinstance(step, Overlap):
             sketch.pen("cast", 1.8, dashed=not step.colliders)
             paint_outline(sketch, step.shape, step.centre)
-            found = step.colliders[0].quoted if step.colliders else "nothing"
+            found = step.colliders[0].quoted if step.colliders else _nothing(figure)
             sketch.label(step.centre + DOWN * step.shape.extent.y, f"overlaps {found}", "cast", DOWN)
 
 
@@ -74,7 +74,10 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
             sketch.label(hit.point, text, "cast", -hit.normal)
     if named and not cast.hits and figure.done:
         sketch.label(
-            cast.origin + cast.direction * (45 * sketch.camera.pixel), "finds nothing", "cast", Vec2(1, 0)
+            cast.origin + cast.direction * (45 * sketch.camera.pixel),
+            f"finds {_nothing(figure)}",
+            "cast",
+            Vec2(1, 0),
         )
     outcome = "so hits it at once" if cast.hits_inside else "so skips all of it"
     # A game's check often starts in the ground on purpose, and takes no notice of what is not in its mask.
@@ -87,6 +90,10 @@ def paint_cast(sketch: Sketch, figure: Figure, cast: Cast, *, named: bool = True
         points = collider.points_at(figure.picture.geometry.time)
         sketch.polyline(np.vstack([points, points[: int(collider.closed)]]))
         sketch.label(cast.origin, f"starts in {collider.quoted}, {outcome}", "fault", UP)
+
+
+def _nothing(figure: Figure) -> str:
+    return "nothing" if figure.run.settings.get("layers") is None else "nothing in its mask"
 
 
 def _is_thinner(figure: Figure, cast: Cast) -> bool:
