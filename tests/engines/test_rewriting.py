@@ -28,11 +28,13 @@ def wrapped(body, line=1):
     ],
 )
 def test_the_body_that_slides_is_handed_to_the_driver(body):
-    assert instrumented(f"if {body}.move_and_slide():", "res://a.gd") == f"if {wrapped(body)}:"
+    source = "func f():\n\tif not ({}): pass # é\n"
+    rewritten = instrumented("# 跳\n" + source.format(f"{body}.move_and_slide()"), "res://a.gd")
+    assert rewritten == "# 跳\n" + source.format(wrapped(body, 3))
 
 
 def test_lines_keep_their_numbers_and_strings_and_comments_their_text():
-    words = '# move_and_slide()\nvar s = """\nmove_and_slide()"""\nprint("# \\" randomize()")\n'
+    words = '# move_and_slide()\nvar s = """\nmove_and_slide()"""\nvar t = "# \\" randomize()"\n'
     source = words + "var hit := move_and_slide() # Why."
     assert instrumented(source, "res://a.gd") == f"{words}var hit := {wrapped('self', 5)} # Why."
 
@@ -87,7 +89,7 @@ func touches():
 	return $Feet.is_colliding()
 """
     found = inputs_of(source, 11)
-    assert found.lines == {3, 4, 5, 6, 8, 9, 11, 13}
+    assert found.lines == {3, 4, 6, 8, 9, 11, 13}
     assert {"HIGH", "stunned", "flying", "Feet"} <= set(found.names)
 
 

@@ -89,6 +89,14 @@ def child(name, script, parent="Player", lines=""):
         ("", "", "func _ready(): speed = 7 / 2", {"speed": 3}),
         (WALK, WALK + "\tif dead: velocity = Vector2.ZERO\n", "var dead = false\nfunc die(): dead = true",
          {}),
+        (MOVE, MOVE + "\tfor i in get_slide_collision_count():\n"
+         "\t\tif get_slide_collision(i).get_collider() as Enemy: velocity.y = JUMP\n", "", {}),
+        ("* speed", "* speed * (2 if held > 90 else 1)\n\theld = held + 1 if direction else 0",
+         "var held = 0", {"speed": 200, "acceleration": None}),
+        ("is_on_floor()", "touching", "var touching = false\nfunc _on_feet_entered(_b): touching = true",
+         NOTHING),
+        (PULL + JUMP, "\tvelocity.y += 15\n" + JUMP.replace("= JUMP", "+= JUMP"), "",
+         {"gravity_on_floor": True}),
         (MOVE, MOVE + MOVE, "", NOTHING),
         (MOVE, "\tmove_and_collide(velocity * delta)\n", "", NOTHING),
         ("", "", "func broken(:\n", NOTHING),
@@ -113,6 +121,12 @@ def test_another_script_that_sets_a_variable_leaves_it_in_doubt(character):
     found = character(SCRIPT, pool="func _on_body_entered(body):\n\tbody.gravity = 100\n\tbullet.speed = 1")
     assert read(found) == PLAIN | DOWN
     assert found.settings["gravity"].value == 900
+
+
+@pytest.mark.parametrize(("method", "differences"), [("_on_body_entered", {}), ("_ready", ACROSS)])
+def test_a_flag_is_as_it_starts_unless_a_level_may_set_it_up(character, method, differences):
+    script = SCRIPT.replace("* speed", "* (50 if wet else speed)") + "var wet = false"
+    assert read(character(script, lake=f"func {method}(): $Player.wet = true")) == PLAIN | differences
 
 
 @pytest.mark.parametrize(("more", "speed"), [("", 200), ("func slow(): scale = 1", None)])

@@ -1,22 +1,17 @@
 """Finding the line of a game's files that gives a value, which is the line that a fix changes."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import text_if_any
-from probe_studio.engines.godot.gdscript import blanked
+from probe_studio.engines.godot.gdscript import whole_file
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.engines.godot.rewriting import constant_in
 from probe_studio.importers.godot.syntax import Call, Section, sections_of
-
-_NUMBER = r"-?(?:\d[\d_]*\.?\d*|\.\d+)(?:e-?\d+)?"
-_LITERAL = re.compile(
-    rf"[ \t]*(true|false|{_NUMBER}|Vector2\( *({_NUMBER}) *, *({_NUMBER}) *\))(?=[ \t]*(?:$|[:;]))", re.M
-)
+from probe_studio.importers.scripts import tree
 
 
 class Definition(NamedTuple):
@@ -40,7 +35,7 @@ class GameFiles:
 
     def __init__(self, copy: ProjectCopy) -> None:
         self._copy = copy
-        self._scripts: dict[str, tuple[str, str]] = {}
+        self._scripts: dict[str, str] = {}
         self._sections: dict[str, list[Section]] = {}
 
     def in_scenes(self, scenes: Sequence[tuple[str, str]], name: str) -> list[Definition]:
@@ -74,49 +69,49 @@ class GameFiles:
         ]
 
     def constant(self, script: str, name: str) -> Definition | None:
-        span = constant_in(self._script(script)[0], name)
+        span = constant_in(self._script(script), name)
         return span and self._at(script, *span)
 
     def declaration(self, scripts: Sequence[str], name: str) -> Definition | None:
         """None unless the variable starts as a plain number or flag."""
-        pattern = re.compile(
-            rf"^(?:@.*?[ \t])?var[ \t]+{re.escape(name)}\b[ \t]*(?::[ \t]*\w*[ \t]*)?=", re.M
-        )
-        return next(self._literals_after(pattern, scripts), None)
+        for script in scripts:
+            for each in whole_file(self._script(script)).classes[0].fields:
+                if each.name == name and each.value and "const" not in each.marks:
+                    return self._literal(script, each.value)
+        return None
 
     def assignments(self, own: Sequence[str], others: Sequence[str], name: str) -> list[Definition | None]:
         """One that is not of a plain value is None. Other scripts reach the variable through a dot."""
-        assigned = rf"{re.escape(name)}[ \t]*(?:[-+*/]=(?=())|=(?!=))"
-        inside = re.compile(rf"(?:(?<![\w.])(?<!var )|\bself\.){assigned}")
-        outside = re.compile(rf"\.{assigned}")
-        found = (
-            *self._literals_after(inside, own),
-            *self._literals_after(outside, [each for each in others if each not in own]),
-        )
-        return [each and each._replace(is_assignment=True) for each in found]
+        found: list[Definition | None] = []
+        for script in dict.fromkeys([*own, *others]):
+            text, kind = self._script(script), tree.Name if script in own else tree.Member
+            for each in whole_file(text).assignments(name) if name in text else ():
+                if isinstance(each.target, kind) and tree.path_of(each.target)[-1] == name:
+                    line = None if each.operator else self._literal(script, each.value)
+                    found.append(line and line._replace(is_assignment=True))
+        return found
 
-    def _literals_after(
-        self, pattern: re.Pattern[str], scripts: Sequence[str]
-    ) -> Iterator[Definition | None]:
-        for script in scripts:
-            code = self._script(script)[1]
-            for start in pattern.finditer(code):
-                if start.lastindex or not (found := _LITERAL.match(code, start.end())):
-                    yield None
-                    continue
-                words = found.groups()[1:] if found[2] else [found[1]]
-                value = tuple(float({"true": "1", "false": "0"}.get(each, each)) for each in words)
-                yield self._at(script, *found.span(1))._replace(value=value)
+    def names_script(self, scene: str, script: str) -> bool:
+        """Does the scene use it, or a scene that it inherits?"""
+        sections = (each for file in self._with_bases(scene) for each in self._sections_of(file))
+        return any(each.tag == "ext_resource" and _attribute(each, "path") == script for each in sections)
+
+    def _literal(self, script: str, expression: tree.Expression) -> Definition | None:
+        is_vector = isinstance(expression, tree.Call) and expression.name == "Vector2"
+        numbers = [_number(each) for each in (tree.children(expression) if is_vector else [expression])]
+        value = tuple(each for each in numbers if each is not None)
+        if len(value) != len(numbers) or len(value) != 1 + is_vector or "\n" in expression.text:
+            return None
+        return self._at(script, *expression.span)._replace(value=value)
 
     def _at(self, script: str, start: int, end: int) -> Definition:
-        text = self._script(script)[0]
+        text = self._script(script)
         before, after = text[:start].rpartition("\n")[2], text[end:].partition("\n")[0]
         return Definition(script, text.count("\n", 0, start) + 1, before, after)
 
-    def _script(self, path: str) -> tuple[str, str]:
+    def _script(self, path: str) -> str:
         if path not in self._scripts:
-            text = script_text(self._copy, path)
-            self._scripts[path] = text, blanked(text)
+            self._scripts[path] = script_text(self._copy, path)
         return self._scripts[path]
 
     def _sections_of(self, path: str) -> list[Section]:
@@ -142,6 +137,15 @@ class GameFiles:
 def script_text(copy: ProjectCopy, path: str) -> str:
     """The user's own text, without what we have added to our copy."""
     return text_if_any(copy.original(path)).replace("\r\n", "\n") if path.endswith((".gd", ".tscn")) else ""
+
+
+def _number(node: tree.Node) -> float | None:
+    match node:
+        case tree.Literal(value=int(number) | float(number)):
+            return float(number)
+        case tree.Operation(operator="-", operands=(tree.Literal(value=int(number) | float(number)),)):
+            return -float(number)
+    return None
 
 
 def _attribute(section: Section, name: str) -> object:

@@ -1,7 +1,6 @@
 """What can be changed in a running game to try a fix, and where the user would change it."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,11 +10,12 @@ from probe_studio.engines.godot.definitions import Definition, GameFiles, script
 from probe_studio.engines.godot.detail import Place, places_giving
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.game import Game
-from probe_studio.engines.godot.gdscript import blanked
+from probe_studio.engines.godot.gdscript import whole_file
 from probe_studio.engines.godot.level import name_of, rounded
 from probe_studio.engines.godot.platforms import Platform
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.engines.godot.rewriting import constant_in, instrumented
+from probe_studio.importers.scripts.tree import Literal, path_of
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
@@ -186,10 +186,14 @@ def changes_for_driver(changed: Sequence[tuple[Knob, str]], copy: ProjectCopy) -
 def _with_constant(source: str, knob: Knob, literal: str, own: str) -> str:
     """Godot compiles in another script's constant from the disk, so each use is given the value."""
     # `own` is the script that declares it. Another class may have a constant of that name.
-    owners = "|".join([r"[a-z_]\w*", re.escape(knob.node), *re.findall(r"class_name\s+(\w+)", own)])
-    uses = re.finditer(rf"(?<![\w.$%/])(?:(?:{owners})\.)?{re.escape(knob.property)}\b", blanked(source))
-    for each in reversed(list(uses)):
-        source = f"{source[: each.start()]}({literal}){source[each.end() :]}"
+    owners, spans = (knob.node, whole_file(own).classes[0].name), set()
+    for each in whole_file(source).mentions(knob.property):
+        *owner, _ = path_of(each)
+        is_its = not owner or (len(owner) == 1 and (owner[0] in owners or not owner[0][0].isupper()))
+        if is_its and not isinstance(each, Literal) and "()" not in "".join(owner):
+            spans.add(each.span)
+    for start, end in sorted(spans, reverse=True):
+        source = f"{source[:start]}({literal}){source[end:]}"
     return source
 
 

@@ -20,6 +20,7 @@ from probe_studio.common.process_group import ProcessGroup
 from probe_studio.engines.godot.editor_cache import ASSETS, is_imported
 from probe_studio.engines.godot.executable import GameError, Godot, start_godot
 from probe_studio.engines.godot.rewriting import VERSION, instrumented
+from probe_studio.importers.godot.settings import Settings, settings_in
 
 PROJECT_FILE = "project.godot"
 _TEXT = ".gd", ".tscn", ".tres", ".godot"  # Godot loads these as they are.
@@ -79,21 +80,20 @@ def _stamps_of(folder: Path, names: Iterable[str]) -> dict[str, list[int]]:
 
 def updated_copy(project: Path, godot: Godot, progress: Callable[[str], None]) -> ProjectCopy:
     """Copies what has changed, and has Godot import it if need be. Raises GameError."""
-    settings, stamps = read_text(project / PROJECT_FILE, []), stamps_in(project)
+    settings, stamps = settings_in(read_text(project / PROJECT_FILE, [])), stamps_in(project)
     _check_engine(settings, stamps, godot)
     key = os.fsencode(f"{project} {godot.title} {VERSION}")
     home = _games_folder() / digest_of(key)[:16]
     _check_cache(project, home)
-    rate = re.search(r"^common/physics_ticks_per_second\s*=\s*(\d+)", settings, re.M)
-    main = re.search(r'^run/main_scene\s*=\s*"(.*)"', settings, re.M)
+    main = settings.value("application/run/main_scene")
     revision = digest_of(json.dumps(stamps, sort_keys=True).encode())
     copy = ProjectCopy(
         project,
         home / "project",
         revision,
-        int(rate[1]) if rate else 60,
-        main[1] if main else "",
-        _version_in(settings),
+        int(settings.tick_rate.value),
+        main if isinstance(main, str) else "",
+        settings.version or (),
     )
     try:
         copy.runs_folder.mkdir(parents=True, exist_ok=True)
@@ -114,20 +114,15 @@ def version_mismatch(saved_by: tuple[int, ...], godot: Godot) -> str:
     return newer if saved_by > godot.version[:2] else ""
 
 
-def _version_in(settings: str) -> tuple[int, ...]:
-    found = re.search(r'^config/features\s*=[^\n]*?"(\d+)\.(\d+)"', settings, re.M)
-    return tuple(map(int, found.groups())) if found else ()
-
-
-def _check_engine(settings: str, files: dict[str, list[int]], godot: Godot) -> None:
-    if not re.search(r"^config_version\s*=\s*5\b", settings, re.M):
+def _check_engine(settings: Settings, files: dict[str, list[int]], godot: Godot) -> None:
+    if settings.value("config_version") != 5:
         raise GameError(
             "this is a Godot 3 project, which Godot 4 cannot run: import it unrun, or use the Godot 3 logger"
         )
     # The editor raises a project's version as it opens it, so one of the very next release mostly runs.
-    if _version_in(settings) > (godot.version[0], godot.version[1] + 1):
+    if (settings.version or ()) > (godot.version[0], godot.version[1] + 1):
         raise GameError(
-            f"{version_mismatch(_version_in(settings), godot)}: choose the Godot that you edit it in"
+            f"{version_mismatch(settings.version or (), godot)}: choose the Godot that you edit it in"
         )
     scripts = [each for each in files if each.endswith(".cs") and not each.startswith("addons/")]
     if scripts and not godot.has_csharp:

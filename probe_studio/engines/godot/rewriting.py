@@ -3,37 +3,44 @@
 Every line keeps its number, and every expression its type and its value. What is in doubt is left alone.
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from probe_studio.engines.godot.gdscript import blanked, other_bracket, receiver_start, statements
+from probe_studio.common.files import with_unix_line_ends
+from probe_studio.engines.godot.gdscript import whole_file
+from probe_studio.importers.scripts.script import Script
+from probe_studio.importers.scripts.tree import (
+    Assign,
+    Block,
+    Call,
+    Evaluate,
+    Exit,
+    Expression,
+    Field,
+    Literal,
+    Member,
+    Name,
+    Node,
+    Operation,
+    path_of,
+)
 
-VERSION = 2  # A copy whose scripts were rewritten by another version is not used.
+VERSION = 3  # A copy whose scripts were rewritten by another version is not used.
 
 _SESSION = 'Engine.get_meta(&"probe_studio")'
 _DETAIL = 'Engine.get_meta(&"probe_studio_detail")'
 _IN_EDITOR = "Engine.is_editor_hint()"  # An editor runs a tool's script with no driver.
-_SLIDE = re.compile(r"(?<!func )\bmove_and_slide[ \t]*\([ \t]*\)")
-_READ = re.compile(r"(?<!func )\b(?:is_colliding|get_collider|get_collision_count)\(\)")
-_QUERY = re.compile(r"(?<!func )\b(move_and_collide|test_move|intersect_ray|intersect_shape)\(")
-# Such a receiver can be worked out twice.
-_PLAIN = re.compile(r"(?:[\w$%/.]|\[\w+\]|\bget_parent\(\)|\bget_node\(\w+\))+")
-_CHANGE = re.compile(
-    r"(?:(?:if|elif|else)\b[^:;]*:[ \t]*)?(?P<change>(?P<receiver>[\w$%/.()\[\]]+\.)?(?:"
-    r"(?:velocity|(?:global_)?(?:position|transform|rotation|scale)|shape|disabled|size|height|radius|polygon"
-    r"|floor_\w+|safe_margin|max_slides|slide_on_ceiling)(?:\.\w+)*[ \t]*[-+*/]?=(?!=)"
-    r"|(?:apply_floor_snap|(?:global_)?translate|move_local_[xy]|(?P<update>force_(?:ray|shape)cast_update))\("
-    r")[^;]*)"
-)
-_DECLARATION = re.compile(r"^[ \t]*(?:@\w+\s+)*(?:(static[ \t]+)?func[ \t]+\w|(static)[ \t]+var\b)", re.M)
-_DEFERRED = re.compile(r"\b(?:func|await)\b")
-# The game runs far faster than real time, and each run must repeat.
-_CLOCKS = {
-    re.compile(r"\bTime\.get_ticks_msec\(\)"): 1000,
-    re.compile(r"\bTime\.get_ticks_usec\(\)"): 1000000,
+_READS = "is_colliding", "get_collider", "get_collision_count"
+_QUERIES = "move_and_collide", "test_move", "intersect_ray", "intersect_shape"
+_UPDATES = "force_raycast_update", "force_shapecast_update"
+_MOVES = "apply_floor_snap", "translate", "global_translate", "move_local_x", "move_local_y"
+_WATCHED = {
+    *(scope + name for name in ("position", "transform", "rotation", "scale") for scope in ("", "global_")),
+    *("velocity", "shape", "disabled", "size", "height", "radius", "polygon"),
+    *("safe_margin", "max_slides", "slide_on_ceiling"),
 }
-_RANDOMIZE = re.compile(r"(?<![\w.])(?<!func )randomize\(\)")
+# The game runs far faster than real time, and each run must repeat.
+_CLOCKS = {"get_ticks_msec": 1000, "get_ticks_usec": 1000000}
 
 
 class _Wrap(NamedTuple):
@@ -48,7 +55,7 @@ class _Wrap(NamedTuple):
 
 class _Script(NamedTuple):
     source: str
-    code: str
+    tree: Script
     path: str  # As a string of GDScript.
     is_tool: bool
 
@@ -60,26 +67,55 @@ class _Script(NamedTuple):
         """An expression that is always true."""
         return f"{_IN_EDITOR} or " * self.is_tool + f"{_DETAIL}.{call}"
 
-    def self_at(self, at: int) -> str:
-        """A static function has none."""
-        found = _DECLARATION.findall(self.code, 0, at)
-        return "null" if found and any(found[-1]) else "self"
+    def calls(self, *names: str) -> list[Call]:
+        """Those with no arguments, and on one line. The subject of a `match` is in the tree many times."""
+        found = {each.bare_span: each for each in self.tree.calls(*names) if not each.arguments}
+        return [
+            each for each in found.values() if "\n" not in self.source[self.tail_of(each) : each.bare_span[1]]
+        ]
 
-    def receiver(self, at: int, *, plain: bool = True) -> tuple[int, str] | None:
-        """Where the call whose name is at `at` starts, and what it is called on."""
-        start = receiver_start(self.code, at)
-        text = self.source[start : at - 1] if start < at else self.self_at(at)
-        is_odd = text in ("", "super", "null") or self.code[:start].rstrip(" \t\r\n\\").endswith(".")
-        is_plain = start == at or ("\n" not in text and _PLAIN.fullmatch(self.code, start, at - 1))
-        return None if is_odd or (plain and not is_plain) else (start, text)
+    def tail_of(self, call: Call) -> int:
+        """Where what it is called on ends."""
+        return call.owner.span[1] if call.owner else call.bare_span[0]
+
+    def self_at(self, node: Node) -> str:
+        """A static function has none."""
+        method, statement, _, _ = self.tree.sites[node]
+        is_static = (
+            method.is_static if method else isinstance(statement, Field) and "static" in statement.marks
+        )
+        return "null" if is_static else "self"
+
+    def receiver(self, call: Call, *, plain: bool = True) -> str | None:
+        """What it is called on. A plain one can be worked out twice."""
+        text = self.source[slice(*call.owner.span)] if call.owner else self.self_at(call)
+        is_plain = "\n" not in text and _is_plain(call.owner)
+        return None if text in ("", "super", "null") or (plain and not is_plain) else text
+
+    def defers(self, start: int, end: int) -> bool:
+        """Is there an `await` or a lambda in the span?"""
+        later = (each for each in self.tree.sites if isinstance(each, Exit | Block))
+        return any(each.kind in ("wait", "callback") and start <= each.span[0] < end for each in later)
+
+
+def _is_plain(expression: Expression | None) -> bool:
+    match expression:
+        case Member():
+            return _is_plain(expression.owner)
+        case Operation(operator="[]"):
+            return all(map(_is_plain, expression.operands))
+        case Call(name="get_node" | "get_parent"):
+            return all(map(_is_plain, (expression.owner, *expression.arguments)))
+    return expression is None or isinstance(expression, Name | Literal)
 
 
 def instrumented(source: str, path: str) -> str:
     """`path` begins with res://."""
-    code, quoted = blanked(source), path.replace("\\", "\\\\").replace('"', '\\"')
-    script = _Script(source, code, f'"{quoted}"', bool(re.search(r"@tool\b", code)))
-    if script.is_tool and not _SLIDE.search(code):
-        return source
+    given, source = source, with_unix_line_ends(source.removeprefix("\ufeff"))
+    tree, quoted = whole_file(source), path.replace("\\", "\\\\").replace('"', '\\"')
+    script = _Script(source, tree, f'"{quoted}"', "tool" in tree.classes[0].marks)
+    if script.is_tool and not tree.calls("move_and_slide"):
+        return given
     finders = _changes, _queries, _slides, _reads, _repeatable  # Of two on one span, the first goes around.
     edits = []
     for order, find in enumerate(finders):
@@ -91,14 +127,14 @@ def instrumented(source: str, path: str) -> str:
     for at, _, resume, text in sorted(edits):
         parts += [source[done:at], text]
         done = resume
-    return "".join(parts) + source[done:]
+    return "".join(parts) + source[done:] if edits else given
 
 
 def constant_in(source: str, name: str) -> tuple[int, int] | None:
     """Where the value of a script's own constant stands."""
-    found = re.search(rf"^const\s+{re.escape(name)}\b[^=\n]*=[ \t]*([^\n;]*[^\s;])", blanked(source), re.M)
-    is_whole = found and found[1].count("(") == found[1].count(")") and not found[1].endswith("\\")
-    return found.span(1) if found and is_whole else None
+    fields = whole_file(source).classes[0].fields
+    value = next((each.value for each in fields if each.name == name and "const" in each.marks), None)
+    return value.span if value and any(value.span) and "\n" not in source[slice(*value.span)] else None
 
 
 def _replaced(script: _Script, start: int, end: int, text: str) -> _Wrap:
@@ -108,62 +144,68 @@ def _replaced(script: _Script, start: int, end: int, text: str) -> _Wrap:
 
 
 def _repeatable(script: _Script) -> Iterator[_Wrap]:
-    for clock, rate in _CLOCKS.items():
-        for found in clock.finditer(script.code):
-            yield _replaced(script, *found.span(), f"int({_SESSION}.ticks({rate}))")
-    for found in _RANDOMIZE.finditer(script.code):
-        yield _Wrap(*found.span(), "", "seed(1)", len(found[0]))
+    for call in script.calls(*_CLOCKS):
+        if path_of(call.owner) == ("Time",):
+            yield _replaced(script, *call.bare_span, f"int({_SESSION}.ticks({_CLOCKS[call.name]}))")
+    for call in () if "randomize" in script.tree.methods else script.calls("randomize"):
+        if call.owner is None:
+            yield _Wrap(*call.bare_span, "", "seed(1)", call.bare_span[1] - call.bare_span[0])
+
+
+def _space_before(script: _Script, start: int) -> str:
+    """For a bracket that follows a keyword, as in `if(body).`."""
+    return " " * script.source[start - 1 : start].isalpha()
 
 
 def _slides(script: _Script) -> Iterator[_Wrap]:
-    # With no cast to bool, `var hit := move_and_slide()` would not compile.
-    opening = f"bool({_DETAIL}.slide("
-    for found in _SLIDE.finditer(script.code):
-        closing = f", {script.place(found.start())}))"
-        if not (called := script.receiver(found.start(), plain=script.is_tool)):
-            continue
-        if script.is_tool or called[0] == found.start():
-            yield _replaced(script, called[0], found.end(), opening + called[1] + closing)
-        else:
-            space = " " * script.code[called[0] - 1 : called[0]].isalpha()  # As in `if(body).`.
-            yield _Wrap(called[0], found.end(), space + opening, closing, len(found[0]) + 1)
+    for call in script.calls("move_and_slide"):
+        (start, end), body = call.bare_span, script.receiver(call, plain=script.is_tool)
+        # With no cast to bool, `var hit := move_and_slide()` would not compile.
+        opening, closing = f"{_space_before(script, start)}bool({_DETAIL}.slide(", f", {script.place(end)}))"
+        if body and (script.is_tool or call.owner is None):
+            yield _replaced(script, start, end, opening + body + closing)
+        elif body:
+            yield _Wrap(start, end, opening, closing, end - script.tail_of(call))
 
 
 def _reads(script: _Script) -> Iterator[_Wrap]:
     """With the same call on both sides, the whole has that call's type, whatever class it is of."""
-    for found in _READ.finditer(script.code):
-        if called := script.receiver(found.start()):
-            report = script.report(f"read({called[1]}, {script.place(found.start())})")
-            call = script.source[called[0] : found.end()]
-            yield _Wrap(called[0], found.end(), "(", f" if {report} else {call})")
+    for call in script.calls(*_READS):
+        if cast := script.receiver(call):
+            report = script.report(f"read({cast}, {script.place(call.bare_span[1])})")
+            yield _Wrap(*call.bare_span, "(", f" if {report} else {script.source[slice(*call.bare_span)]})")
 
 
 def _queries(script: _Script) -> Iterator[_Wrap]:
     """The call stays as it is, and only its arguments pass through the driver."""
-    code = script.code
-    for found in () if script.is_tool else _QUERY.finditer(code):
-        at, end = found.start(), other_bracket(code, found.end() - 1)
-        called = (at, script.self_at(at)) if found[1].startswith("intersect") else script.receiver(at)
-        given = code[found.end() : end].strip().removesuffix(",")
-        if not (called and given) or _DEFERRED.search(given) or re.search(rf"func\s+{found[1]}\b", code):
-            continue
-        while (flatter := re.sub(r"[(\[{][^(\[{}\])]*[}\])]", "", given)) != given:
-            given = flatter
-        others = "".join(f", {_DETAIL}.arguments[{each + 1}]" for each in range(given.count(",")))
-        opening = f'{_DETAIL}.query({called[1]}, "{found[1]}", {script.place(at)}, ['
-        yield _Wrap(found.end(), end, opening, f"]){others}")
+    calls = {each.bare_span: each for each in script.tree.calls(*_QUERIES) if each.arguments}
+    for call in () if script.is_tool else calls.values():
+        start, end = call.arguments[0].span[0], call.arguments[-1].span[1]
+        body = script.self_at(call) if call.name.startswith("intersect") else script.receiver(call)
+        if body and call.name not in script.tree.methods and not script.defers(start, end):
+            others = "".join(f", {_DETAIL}.arguments[{each}]" for each in range(1, len(call.arguments)))
+            opening = f'{_DETAIL}.query({body}, "{call.name}", {script.place(script.tail_of(call))}, ['
+            yield _Wrap(start, end, opening, f"]){others}")
 
 
 def _changes(script: _Script) -> Iterator[_Wrap]:
     """The driver looks at the player before and after each statement that may move or change it."""
-    for statement in statements(script.source):
-        found = _CHANGE.match(statement.code)
-        if not (found and statement.indent) or _DEFERRED.search(statement.code) or statement.code[-1] == ":":
+    for statement, site in script.tree.sites.items():
+        match statement:
+            case Assign(target=target):
+                path = path_of(target)
+                watched = [each for each in path if each in _WATCHED or each.startswith("floor_")]
+                is_own = watched == [path[0]]
+            case Evaluate(value=Call(name=name) as call) if name in (*_MOVES, *_UPDATES):
+                watched, is_own = [name], call.owner is None
+            case _:
+                continue
+        start, end = statement.span
+        if not watched or site.in_callback or script.defers(start, end):
             continue
-        start = statement.start + found.start("change")
-        end, owner = start + len(found["change"]), "null" if found["receiver"] else script.self_at(start)
-        if not found["update"]:
+        if watched[0] not in _UPDATES:
+            owner = script.self_at(statement) if is_own else "null"
             wrote = script.report(f"wrote({owner}, {script.place(start)})")
             yield _Wrap(start, end, script.report(f"watch({owner})") + "; ", f"; {wrote}")
-        elif called := script.receiver(statement.start + found.start("update")):
-            yield _Wrap(start, end, "", "; " + script.report(f"updated({called[1]})"))
+        elif cast := script.receiver(call):
+            yield _Wrap(start, end, "", "; " + script.report(f"updated({cast})"))

@@ -31,7 +31,7 @@ _ACROSS = {"speed", "acceleration"}
 _DOWN = {"gravity", "gravity_on_floor", "fall_multiplier"}
 _ALL = _ACROSS | _DOWN | {"jump_speed"}
 _SETTLING, _REACTION, _STEADY = 20, 12, 20  # Frames, as are the next.
-_LONGEST_RUN, _LONGEST_RISE, _FALL = 400, 240, 24
+_PATIENCE, _LONGEST_RUN, _LONGEST_RISE, _FALL = 200, 400, 240, 24
 _MOST_ACTIONS = 8
 _NO_KEYS = frozenset[str]()
 
@@ -45,13 +45,13 @@ class Movement(NamedTuple):
 def movement_of(game: Godot) -> Movement:
     found = Movement({}, set(_ALL), [])
     if any(each.script.methods for each in game.family):
-        standing = _frames(game, Moment({}), _NO_KEYS, True, _SETTLING)[-1]
+        standing = _frames(game, game.beginning, _NO_KEYS, True, _SETTLING)[-1]
         jump, take_off = _jump_of(game, standing.after)
         walking = _read_walk(game, standing.after, jump, found)
         _read_fall(game, standing, walking, take_off, found)
         if jump and take_off:
             _read_jump(game, take_off, walking and _take_off(game, walking.after, jump), found)
-    found.assumed.update(_ALL if game.lost or game.scripts.notes_on(game.player.script) else ())
+    found.assumed.update(_ALL if game.is_lost or game.scripts.notes_on(game.player.script) else ())
     _doubt_the_rest(game, found)
     for setting in _USUAL_NAMES.keys() - found.facts.keys():
         found.facts.update({setting: guess} if (guess := _by_name(setting, game)) else {})
@@ -123,7 +123,11 @@ def _until_steady(game: Godot, start: Moment, held: frozenset[str], has_floor: b
     frames: list[Frame] = []
     for frame in islice(_going(game, start, held, has_floor), _LONGEST_RUN):
         frames.append(frame)
-        if len(frames) > _STEADY and all(abs(_x(each) - _x(frame)) < 1e-5 for each in frames[-_STEADY:]):
+        is_steady = len(frames) > _STEADY and all(
+            abs(_x(each) - _x(frame)) < 1e-5 for each in frames[-_STEADY:]
+        )
+        # While a script still counts something, it may yet break into a run.
+        if is_steady and (len(frames) > _PATIENCE or frame.after == frames[-2].after):
             break
     return frames
 
@@ -196,7 +200,7 @@ def _gains(frames: Sequence[Frame], game: Godot) -> list[float]:
 def _before_limit(gains: list[float]) -> list[float]:
     """Without the frames in which a fall meets its top speed, or stays at it."""
     moving = [index for index, each in enumerate(gains) if not _same(each, 0)]
-    return gains[moving[0] : max(moving[-1], moving[0] + 1)] if moving else []
+    return gains[moving[0] : moving[-1]] if moving else []
 
 
 def _read_fall(
@@ -242,10 +246,9 @@ def _read_jump(game: Godot, take_off: Frame, running: Frame | None, found: Movem
     following = game.frame(take_off.after, take_off.after.held, False)
     gain = _y(following) - _y(take_off)
     # Where gravity is added after the jump, the first frame has lost that much already.
-    numbers = [abs(each.value) for each in value.sources if type(each.value) in (int, float)]
-    has_lost = set(following.velocity.part("y").sources) <= set(value.sources) and gain > 0
-    if has_lost and not any(_same(speed, each) for each in numbers):
-        speed += gain
+    written = [abs(each.value) for each in value.sources if _same(abs(each.value), speed + gain)]
+    given = max([-take_off.after.upward, *written])
+    speed = given if speed < given < speed + 2 * gain else speed
     is_alike = running is None or (_same(_y(running), _y(take_off)) and _are_sure([running], "y"))
     _put(found, "jump_speed", speed, value, value.sure and is_alike and gain > 0)
 

@@ -3,6 +3,7 @@
 No script is run: the evaluator steps through them, and this stands in for the engine.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,6 +38,7 @@ _EVENTS = "_input", "_unhandled_input", "_unhandled_key_input"
 _CALLBACKS = {
     spelt for name in ("_physics_process", "_process") for spelt in (name, f"_{spellings(name)[1]}")
 }
+_OF_STANDING = re.compile("ground|floor|airborne|in_air")
 _NEVER = {"is_on_wall", "is_on_wall_only", "is_on_ceiling", "is_on_ceiling_only"}
 _HELD = {"is_action_pressed", "is_key_pressed", "is_physical_key_pressed", "is_key_label_pressed"}
 _STRENGTHS = {"get_action_strength", "get_action_raw_strength"}
@@ -69,6 +71,7 @@ class Moment(NamedTuple):
 
     state: State
     held: frozenset[str] = frozenset()
+    upward: float = 0.0  # The least y that the velocity has been given.
 
 
 class Frame(NamedTuple):
@@ -87,10 +90,17 @@ class Godot(Objects):
         self.lost: set[str] = set()  # Calls that could not be followed, and that may move the body.
         self._held = self._before = frozenset[str]()
         self._has_floor, self._is_running = True, False
+        self._upward = 0.0
         self._timers: dict[Instance, None] = {}
-        self._outside: set[str] = set()
+        self._undecided: set[str] = set()  # Variables whose first value says little.
+        self._flags: set[str] = set()  # Those that were taken as they start.
+        self._asks_for_floor = False
         self._delta = given(1 / self.rate, Source("engine", DELTA, _NOWHERE, None))
         self.evaluator.start(self.family, [self.node(each) for each in subtree(player, children_first=True)])
+        for each in self.family:
+            if each.handle.node.type == "Timer" and each.handle.node.properties.flag("autostart"):
+                self._of_node(each, "start", [])
+        self.beginning = Moment(self.evaluator.state)
 
     def at_start(self, name: str) -> Value:
         """A property of the player, once it is ready."""
@@ -111,8 +121,9 @@ class Godot(Objects):
         self.project.level.work()
         evaluator.state = start.state | {(self.player, _MOVES): Value(0)}
         self._before, self._held, self._has_floor, self._is_running = start.held, held, has_floor, True
+        self._upward = start.upward
         # The first frame has an event of no action, so that the scripts say which they look for.
-        for action in sorted(held ^ start.held) if start.state else [""]:
+        for action in sorted(held ^ start.held) if start is not self.beginning else [""]:
             for name in _EVENTS:
                 self._notify(name, Value(_Event(action, action in held)))
         self._notify("_physics_process", self._delta)
@@ -122,9 +133,9 @@ class Godot(Objects):
         self._tick_timers()
         moves, moved = evaluator.state[self.player, _MOVES], evaluator.held(self.player, _MOVED)
         velocity = (moved if moved and moves.data else evaluator.get("velocity")).doubted(moves.doubts)
-        if moves.data != 1:
+        if moves.data != 1 or (velocity.known and not velocity.pair):
             velocity = velocity.doubted([Doubt("unknown", "move_and_slide", _NOWHERE)])
-        return Frame(velocity, Moment(evaluator.state, held))
+        return Frame(velocity, Moment(evaluator.state, held, self._upward))
 
     def launched(self, start: Moment, upwards: float) -> Moment:
         """As if by a spring."""
@@ -147,21 +158,29 @@ class Godot(Objects):
     def changes(self, instance: Instance, name: str) -> Sequence[Node]:
         """What the frames do is worked out, so only what happens apart from them is a doubt."""
         script, value = instance.script, self.evaluator.held(instance, name) or Value()
-        is_own = instance in self.family
-        if is_own and (truth(value) is False or isinstance(value.data, Instance)):
-            return []  # A knock-back or the like is 0 until something happens.
+        is_own, family = instance in self.family, {each.script for each in self.family}
         found: list[Node] = [
             each for each in script.changes(name) if not (is_own and _is_in_frames(script, each))
         ]
-        found += [
-            each
-            for other, each in self.scripts.changes_from_outside(name)
-            if not any(other is member.script for member in self.family)
-            or not (other.is_set_up(each) or _is_in_frames(other, each))
-        ]
         found += [Node(_NOWHERE)] * (name in self._animated)
-        self._outside |= {name} if found and not is_own else set()
-        return found
+        # A level may set the player up, and a sensor's signals may say when it stands.
+        is_event = is_own and not _OF_STANDING.search(name.lower())
+        for other, each in self.scripts.changes_from_outside(name):
+            if other not in family or not _is_in_frames(other, each):
+                found.append(each)
+                is_event = is_event and not other.is_set_up(each)
+        if found and not is_event:
+            self._undecided.add(name)
+        elif found and type(value.data) is bool:
+            self._flags.add(name)
+        # A knock-back or the like is 0 until something happens.
+        is_at_rest = truth(value) is False or (isinstance(value.data, Instance) and value.data in self.family)
+        return [] if is_event and is_at_rest else found
+
+    @property
+    def is_lost(self) -> bool:
+        """Could the scripts move the body in some way that the frames did not show?"""
+        return bool(self.lost) or (bool(self._flags) and not self._asks_for_floor)
 
     @cached_property
     def _animated(self) -> set[str]:
@@ -177,7 +196,9 @@ class Godot(Objects):
 
     def decides(self, condition: Value) -> bool:
         """The player's own flags, such as `is_dead`, are as they start. The game's may not be."""
-        return all(each.kind == "reassigned" and each.name not in self._outside for each in condition.doubts)
+        return all(
+            each.kind == "reassigned" and each.name not in self._undecided for each in condition.doubts
+        )
 
     def passes_over(self, statement: If, method: Method | None) -> bool:
         """A frame that is skipped whole, as in a pause, says nothing of how the body moves."""
@@ -185,8 +206,9 @@ class Godot(Objects):
         return is_exit and method is not None and method.name in _CALLBACKS and statement in method.body[:3]
 
     def stores(self, owner: Value, name: str, value: Value) -> bool:
-        if self._is_running and snake_case(name) == "velocity" and not owner.known:
-            self.lost.add(name)
+        if self._is_running and snake_case(name) == "velocity":
+            self.lost |= set() if owner.known else {name}
+            self._upward = min(self._upward, value.part("y").number or 0.0)
         return False
 
     # The engine
@@ -277,6 +299,7 @@ class Godot(Objects):
             evaluator.state[player, "velocity"] = vector(velocity.part("x"), 0) if lands else velocity
             return Value(lands)
         if name in ("is_on_floor", "is_on_floor_only"):
+            self._asks_for_floor = True
             return evaluator.get(_ON_FLOOR)
         if name == "get_slide_collision_count":
             return derived(int((on_floor := evaluator.get(_ON_FLOOR)).data), on_floor)
@@ -297,6 +320,8 @@ class Godot(Objects):
             return evaluator.run(arguments[0].data, arguments[1:], node).doubted(arguments[0].doubts)
         if name in ("call", "callv") and self._is_running:
             self.lost.add(name)
+        if name in ("get_overlapping_areas", "has_overlapping_areas"):
+            return Value(() if name.startswith("get") else False)
         if not self.is_a(Value(node), "Timer"):
             return None
         if name in ("start", "stop"):
@@ -325,9 +350,14 @@ class Godot(Objects):
             data, arguments = _Signal(data, str(arguments[0].data)), arguments[1:]
         if not isinstance(data, _Signal):
             return None
-        if name == "connect" and arguments:
-            before = self.evaluator.held(data, _HANDLERS) or Value(())
-            self.evaluator.state[data, _HANDLERS] = derived((*before.data, arguments[0]), before)
+        before = self.evaluator.held(data, _HANDLERS) or Value(())
+        others = [each for each in before.data if arguments and each.data != arguments[0].data]
+        if name == "is_connected":
+            return derived(len(others) < len(before.data), before)
+        if name in ("connect", "disconnect"):
+            self.evaluator.state[data, _HANDLERS] = derived(
+                (*others, *arguments[: name == "connect"]), before
+            )
         elif name in ("emit", "emit_signal"):
             self._emit(data, arguments)
         return Value(NULL)

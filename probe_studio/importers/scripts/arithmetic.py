@@ -186,7 +186,7 @@ def _of_vector(own: Value, name: str, arguments: Sequence[Value]) -> Value:
 
 
 def _along(value: Value, axis: str) -> Value:
-    return value if value.number is not None else value.part(axis)
+    return value if type(value.data) in (int, float) else value.part(axis)
 
 
 def _apply(does: Callable[..., Any] | None, arguments: Sequence[Value]) -> Value:
@@ -196,4 +196,5 @@ def _apply(does: Callable[..., Any] | None, arguments: Sequence[Value]) -> Value
             result = does(*(each.data for each in arguments))
         except (ArithmeticError, TypeError, ValueError):
             result = None
-    return derived(result if result is not None and abs(result) < _LARGEST else None, *arguments)
+    is_usable = result is not None and (abs(result) < _LARGEST or result in (math.inf, -math.inf))
+    return derived(result if is_usable else None, *arguments)

@@ -9,6 +9,7 @@ Entries = tuple[tuple[Value, Value], ...]  # Keys and items. The keys of a list 
 
 # Any other method may change its container.
 READERS = {"has", "size", "is_empty", "keys", "values", "get", "front", "back", "find", "pick_random", "[]"}
+READERS |= {"make_read_only", "duplicate", "slice", "count", "any", "all", "filter", "map", "min", "max"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -273,7 +273,9 @@ class CSharp(FrontEnd):
             case "declaration_expression":
                 self.before.append(Declare(at, text_of(get("name")), "", self.unknown(node)))
                 return Name(at, text_of(get("name")))
-            case "parenthesized_expression" | "as_expression":
+            case "as_expression":
+                return Operation(at, "as", (self.expression(first), Name(at, _type(get("right")))))
+            case "parenthesized_expression":
                 return self.expression(first)
             case "member_access_expression":
                 return member(at, self.expression(get("expression")), _type(get("name")))

@@ -415,6 +415,12 @@ class Evaluator:
                 return self._member(self._evaluate(expression.owner), expression.name, at)
             case Call():
                 return self._call(expression)
+            case Operation(operator="is" | "as", operands=(tested, named)):
+                value = self._evaluate(tested)
+                is_one = self.engine.is_a(value, path_of(named)[-1])
+                if expression.operator == "is":
+                    return derived(is_one, value)
+                return derived(NULL, value) if is_one is False else value
             case Operation(operator="and" | "or"):
                 return self._logic(expression.operator == "or", expression.operands)
             case Operation(operator="if", operands=(condition, then, otherwise)):
@@ -433,8 +439,6 @@ class Evaluator:
                 return self._use(holder, "[]", [key])
             case "in", [key, holder]:
                 return self._use(holder, "has", [key])
-            case "is", [value, _]:
-                return derived(self.engine.is_a(value, path_of(expression.operands[1])[-1]), value)
         return operate(expression.operator, operands) if operands else Value()
 
     def _decided(self, condition: Value) -> bool | None:

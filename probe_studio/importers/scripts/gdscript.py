@@ -66,6 +66,14 @@ def _string(node: Syntax) -> str:
     return text_of(node).lstrip("&^@r$").strip("\"'")
 
 
+class _Tokens(deque[Syntax]):
+    last: Syntax  # The one that was taken last.
+
+    def popleft(self) -> Syntax:
+        self.last = super().popleft()
+        return self.last
+
+
 class GDScript(FrontEnd):
     def __init__(self, text: str, file: str) -> None:
         super().__init__(tree_sitter_gdscript.language(), text, file)
@@ -102,15 +110,20 @@ class GDScript(FrontEnd):
                 found.methods.append(self._method(node, text_of(get("name")) or "_init"))
             elif node.type in _VARIABLES:
                 self.before = []
-                found.fields.append(self._field(node, marks))
+                found.fields.append(variable := self._field(node, marks))
                 if self.before:
                     found.methods.append(Method(at, "", (), tuple(self.before)))
+                for each in filter(
+                    None, [variable.getter, variable.setter, *found.methods[-1:] * bool(self.before)]
+                ):
+                    each.is_static = "static" in variable.marks
             if node.type != "annotation":
                 marks = set()
 
     def _field(self, node: Syntax, marks: set[str]) -> Field:
         name, at = text_of(node.child_by_field_name("name")), self.at(node)
-        marks = marks | {each.type for each in node.children if each.type in ("const", "export", "onready")}
+        keywords = {each.type.removesuffix("_keyword") for each in node.children}
+        marks = marks | (keywords & {"const", "export", "onready", "static"})
         found = Field(
             at, name, _type(node), self.optional(node.child_by_field_name("value")), frozenset(marks)
         )
@@ -139,7 +152,9 @@ class GDScript(FrontEnd):
             for each in parts(part(node, "parameters"))
         )
         returns = text_of(node.child_by_field_name("return_type"))
-        return Method(self.at(node), name, parameters, self._block(node), returns)
+        return Method(
+            self.at(node), name, parameters, self._block(node), returns, bool(part(node, "static_keyword"))
+        )
 
     def _block(self, node: Syntax) -> Body:
         return self.body(parts(node.child_by_field_name("body")))
@@ -222,10 +237,10 @@ class GDScript(FrontEnd):
             case "lambda":
                 method = self._method(node, "")
                 given = [Declare(at, each.name, "", self.unknown(node)) for each in method.parameters]
-                self.before.append(Block(at, "callback", (*given, *method.body)))
+                self.before.append(Block(at, "callback", (*given, *method.body), span=self.span(node, node)))
                 return self.unknown(node)
             case kind if kind in (*_COMPOUND, "call", "subscript") and not node.has_error:
-                return self._bind(deque(self._flat(node)), 0)
+                return self._bind(_Tokens(self._flat(node)), 0)
         return self.unknown(node, *map(self.expression, inside))
 
     def _flat(self, node: Syntax) -> Iterator[Syntax]:
@@ -237,7 +252,7 @@ class GDScript(FrontEnd):
         else:
             yield node
 
-    def _bind(self, rest: deque[Syntax], loosest: int) -> Expression:
+    def _bind(self, rest: _Tokens, loosest: int) -> Expression:
         """Take an expression from the front of `rest`, while its operators bind tighter than `loosest`."""
         start = rest.popleft()
         at, operator = self.at(start), OPERATORS.get(start.type, start.type)
@@ -245,23 +260,23 @@ class GDScript(FrontEnd):
         if start.is_named:
             left = self.expression(start)
         elif operator == "await":
-            self.before.append(Exit(at, "wait", self._bind(rest, _BINDING[operator])))
+            self.before.append(
+                Exit(at, "wait", self._bind(rest, _BINDING[operator]), span=self.span(start, start))
+            )
             left = self.unknown(start)
         else:
             left = Operation(
                 at, operator, (self._bind(rest, _BINDING["sign" if operator in "+-" else operator]),)
             )
         while rest and (kind := OPERATORS.get(rest[0].type, rest[0].type)) != "else":
-            left.text = left.text or self.source[start.start_byte : rest[0].start_byte].decode().strip()
+            self.spanning(left, start, rest.last)
             binding = _BINDING["." if rest[0].is_named else "in" if kind == "not" else kind]
             if binding <= loosest:
                 break
             left = self._extend(left, kind, rest, binding)
-        end = rest[0].start_byte if rest else start.end_byte
-        left.text = left.text or (self.source[start.start_byte : end].decode().strip() if rest else "")
-        return left
+        return self.spanning(left, start, rest.last)
 
-    def _extend(self, left: Expression, kind: str, rest: deque[Syntax], binding: int) -> Expression:
+    def _extend(self, left: Expression, kind: str, rest: _Tokens, binding: int) -> Expression:
         token, at = rest.popleft(), left.at
         if kind == "arguments":
             return call(at, left, map(self.expression, parts(token)))
@@ -279,9 +294,6 @@ class GDScript(FrontEnd):
             return Operation(at, "not", (Operation(at, "in" if kind == "not" else kind, operands),))
         if kind == "as":
             named = self._bind(rest, _BINDING["await"])
-            return (
-                Call(at, None, named.name, (left,))
-                if isinstance(named, Name) and named.name in CASTS
-                else left
-            )
+            is_number = isinstance(named, Name) and named.name in CASTS
+            return Call(at, None, named.text, (left,)) if is_number else Operation(at, kind, (left, named))
         return Operation(at, kind, (left, self._bind(rest, binding)))

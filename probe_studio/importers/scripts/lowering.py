@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import accumulate
 
 from tree_sitter import Language, Parser
 from tree_sitter import Node as Syntax
@@ -65,6 +66,10 @@ class FrontEnd:
     def __init__(self, grammar: object, text: str, file: str) -> None:
         self.file = file
         self.source = text.encode(errors="replace")
+        self._text = text
+        # For each byte, how many characters start before it.
+        starts = (byte & 0xC0 != 0x80 for byte in self.source)
+        self._offsets = range(len(text) + 1) if text.isascii() else list(accumulate(starts, initial=0))
         self.root = Parser(Language(grammar)).parse(self.source).root_node
         self.before: list[Statement] = []  # What the expressions of the present statement have put before it.
 
@@ -88,6 +93,8 @@ class FrontEnd:
         for node in filter(None, nodes):
             self.before = []
             statements = list(self.lower_statement(node))
+            for each in statements:
+                each.span = each.span if any(each.span) else self.span(node, node)
             body += self.before + statements
         self.before = outer
         return tuple(body)
@@ -95,9 +102,16 @@ class FrontEnd:
     def expression(self, node: Syntax | None) -> Expression:
         if node is None:
             return Operation(Place(self.file, 0), "?", ())
-        lowered = self.lower_expression(node)
-        lowered.text = lowered.text or text_of(node)
-        return lowered
+        return self.spanning(self.lower_expression(node), node, node)
+
+    def span(self, first: Syntax, last: Syntax) -> tuple[int, int]:
+        return self._offsets[first.start_byte], self._offsets[last.end_byte]
+
+    def spanning(self, expression: Expression, first: Syntax, last: Syntax) -> Expression:
+        expression.span = self.span(first, last)
+        expression.bare_span = expression.bare_span if any(expression.bare_span) else expression.span
+        expression.text = expression.text or self._text[slice(*expression.span)]
+        return expression
 
     def optional(self, node: Syntax | None) -> Expression | None:
         return self.expression(node) if node else None
@@ -108,7 +122,8 @@ class FrontEnd:
     def number(self, node: Syntax, digits: str, is_whole: bool) -> Expression:
         try:
             base = 0 if digits[:2].lower() in ("0x", "0b") else 10
-            return Literal(self.at(node), int(digits, base) if is_whole else float(digits))
+            number = int(digits, base) if is_whole else float(digits)
+            return Literal(self.at(node), number) if abs(number) < 2**64 else self.unknown(node)
         except ValueError:
             return self.unknown(node)
 

@@ -127,7 +127,9 @@ class Script:
     def callers(self, method: Method) -> list[Expression]:
         """The script's own calls of a method. For the accessor of a property, the uses of its name."""
         if method not in self.methods.get(method.name, ()):
-            uses = self.mentions(method.name)
+            uses, field = self.mentions(method.name), self.fields.get(method.name)
+            if field and field.setter is method:
+                uses = [_root(each.target) for each in self.assignments(method.name)]
             return [each for each in uses if isinstance(each, Name) and self.sites[each].method is not method]
         return [each for each in self.calls(method.name) if path_of(each.owner) in ((), ("super",))]
 

@@ -17,11 +17,14 @@ class Place(NamedTuple):
 @dataclass(eq=False)
 class Node:
     at: Place
+    # Where it starts and ends, in characters of the text with Unix line ends. Brackets around it count.
+    span: tuple[int, int] = field(default=(0, 0), kw_only=True)
 
 
 @dataclass(eq=False)
 class Expression(Node):
     text: str = field(default="", kw_only=True)  # As the file has it.
+    bare_span: tuple[int, int] = field(default=(0, 0), kw_only=True)  # Without brackets around it.
 
 
 @dataclass(eq=False)
@@ -124,6 +127,7 @@ class Method(Node):
     parameters: tuple[Declare, ...]
     body: Body
     type: str = ""
+    is_static: bool = False
 
 
 @dataclass(eq=False)
@@ -176,6 +180,8 @@ def path_of(expression: Expression | None) -> tuple[str, ...]:
             return (*path_of(expression.owner), expression.name)
         case Call():
             return (*path_of(expression.owner), f"{expression.name}()")
+        case Operation(operator="as"):
+            return path_of(expression.operands[0])
         case Operation(operator="[]"):
             return (*path_of(expression.operands[0]), "?")
     return ("?",)

@@ -1,5 +1,6 @@
 """What an expression comes to, where that came from, and what leaves it in doubt."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
@@ -84,7 +85,7 @@ class Value:
     @property
     def number(self) -> float | None:
         """It may be a guess: see `sure`."""
-        return self.data if type(self.data) in (int, float) else None
+        return self.data if type(self.data) in (int, float) and math.isfinite(self.data) else None
 
     @property
     def pair(self) -> Vec2 | None:
