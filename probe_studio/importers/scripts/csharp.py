@@ -15,7 +15,6 @@ from probe_studio.importers.scripts.lowering import (
     member,
     part,
     parts,
-    text_of,
 )
 from probe_studio.importers.scripts.tree import (
     Assign,
@@ -42,20 +41,8 @@ _LOOPS = ("for_statement", "foreach_statement", "while_statement", "do_statement
 _FUNCTIONS = ("lambda_expression", "anonymous_method_expression", "local_function_statement")
 
 
-def _type(node: Syntax | None) -> str:
-    """Without its namespace or its type arguments. `var` gives none."""
-    name = text_of(node).partition("<")[0].rpartition(".")[2].strip()
-    return "" if name == "var" else name
-
-
 def _after_equals(node: Syntax) -> Syntax | None:
     return parts(node)[-1] if part(node, "=") and parts(node) else None
-
-
-def _marks(node: Syntax) -> frozenset[str]:
-    lists = [each for each in parts(node) if each.type == "attribute_list"]
-    names = [_type(each.child_by_field_name("name")) for group in lists for each in parts(group)]
-    return frozenset(filter(None, names + [text_of(each) for each in parts(node) if each.type == "modifier"]))
 
 
 class CSharp(FrontEnd):
@@ -65,26 +52,40 @@ class CSharp(FrontEnd):
         self.conditional: dict[int, int] = {}  # For each row under an #if, the row of that directive.
         for row, line in enumerate(lines):
             if directive := _DIRECTIVE.match(line):
-                lines[row] = ""
+                lines[row] = " " * len(line)
                 if directive[1] in ("elif", "else", "endif"):
                     del opened[-1:]
                 if directive[1] in ("if", "elif", "else"):
                     opened.append(row)
             elif opened:
                 self.conditional[row] = opened[-1]
-        super().__init__(tree_sitter_c_sharp.language(), "\n".join(lines), file)
+        super().__init__(tree_sitter_c_sharp.language(), text, "\n".join(lines), file)
         self.receivers: list[Expression] = []  # What stands before each `?.` that is being lowered.
 
     def classes(self) -> list[Class]:
         outside = Class(self.at(self.root), "", error=self.first_error())
         return [*self._members(self.root, outside), outside]
 
+    def _type(self, node: Syntax | None) -> str:
+        """Without its namespace or its type arguments. `var` gives none."""
+        name = self.text(node).partition("<")[0].rpartition(".")[2].strip()
+        return "" if name == "var" else name
+
+    def _marks(self, node: Syntax) -> frozenset[str]:
+        lists = [each for each in parts(node) if each.type == "attribute_list"]
+        names = [self._type(each.child_by_field_name("name")) for group in lists for each in parts(group)]
+        return frozenset(
+            filter(None, names + [self.text(each) for each in parts(node) if each.type == "modifier"])
+        )
+
     def _members(self, holder: Syntax | None, owner: Class) -> Iterator[Class]:
         for node in parts(holder):
             get, at = node.child_by_field_name, self.at(node)
             if node.type in _CLASSES:
                 base = next(iter(parts(part(node, "base_list"))), None)
-                inner = Class(at, text_of(get("name")), _type(base), marks=_marks(node), error=owner.error)
+                inner = Class(
+                    at, self.text(get("name")), self._type(base), marks=self._marks(node), error=owner.error
+                )
                 yield inner
                 yield from self._members(get("body"), inner)
             elif node.type.endswith("namespace_declaration") or node.is_error:
@@ -93,11 +94,13 @@ class CSharp(FrontEnd):
                 members = (
                     (each.child_by_field_name("name"), _after_equals(each)) for each in parts(get("body"))
                 )
-                owner.fields += self.enum(text_of(get("name")), members)
+                owner.fields += self.enum(self.text(get("name")), members)
             elif node.type in ("method_declaration", "constructor_declaration"):
-                name = text_of(get("name")) if node.type == "method_declaration" else "_init"
+                name = self.text(get("name")) if node.type == "method_declaration" else "_init"
                 body = self._function_body(get("body"))
-                owner.methods.append(Method(at, name, self._parameters(node), body, _type(get("returns"))))
+                owner.methods.append(
+                    Method(at, name, self._parameters(node), body, self._type(get("returns")))
+                )
             elif node.type in ("field_declaration", "property_declaration"):
                 self.before = []
                 owner.fields += self._fields(node)
@@ -107,14 +110,18 @@ class CSharp(FrontEnd):
     def _fields(self, node: Syntax) -> Iterator[Field]:
         if node.type == "field_declaration":
             for each in self._variables(part(node, "variable_declaration")):
-                yield Field(each.at, each.name, each.type, each.value, _marks(node))
+                yield Field(each.at, each.name, each.type, each.value, self._marks(node))
             return
         get = node.child_by_field_name
         found = Field(
-            self.at(get("name") or node), text_of(get("name")), _type(get("type")), None, _marks(node)
+            self.at(get("name") or node),
+            self.text(get("name")),
+            self._type(get("type")),
+            None,
+            self._marks(node),
         )
         bodies = {
-            text_of(each.child_by_field_name("name")): each.child_by_field_name("body")
+            self.text(each.child_by_field_name("name")): each.child_by_field_name("body")
             for each in parts(get("accessors"))
         }
         if getter := part(node, "arrow_expression_clause") or bodies.get("get"):
@@ -127,10 +134,10 @@ class CSharp(FrontEnd):
         yield found
 
     def _variables(self, node: Syntax | None) -> Iterator[Declare]:
-        kind = _type(node.child_by_field_name("type")) if node else ""
+        kind = self._type(node.child_by_field_name("type")) if node else ""
         for each in parts(node):
             if each.type == "variable_declarator":
-                name = text_of(each.child_by_field_name("name"))
+                name = self.text(each.child_by_field_name("name"))
                 yield Declare(self.at(each), name, kind, self._typed(_after_equals(each), kind))
 
     def _typed(self, node: Syntax | None, kind: str) -> Expression | None:
@@ -145,8 +152,8 @@ class CSharp(FrontEnd):
         return tuple(
             Declare(
                 self.at(each),
-                text_of(each.child_by_field_name("name") or each),
-                _type(each.child_by_field_name("type")),
+                self.text(each.child_by_field_name("name") or each),
+                self._type(each.child_by_field_name("type")),
                 self.optional(_after_equals(each)),
             )
             for each in ([listed] if listed and listed.type == "implicit_parameter" else parts(listed))
@@ -193,7 +200,7 @@ class CSharp(FrontEnd):
                 body = self.body([get("body"), *node.children_by_field_name("update")])
                 if kind == "foreach_statement":
                     item = Operation(at, "each", (self.expression(get("right")),))
-                    body = (Declare(at, text_of(get("left")), "", item), *body)
+                    body = (Declare(at, self.text(get("left")), "", item), *body)
                 elif get("condition"):
                     body = (If(at, self.unknown(node, self.expression(get("condition"))), body),)
                 yield Block(at, "loop", body)
@@ -241,21 +248,21 @@ class CSharp(FrontEnd):
         if left and left.type == "tuple_expression":
             targets = [self.expression(parts(each)[-1]) for each in parts(left) if parts(each)]
             self.before += [Assign(self.at(node), each, "", self.unknown(node)) for each in targets]
-        operator = text_of(node.child_by_field_name("operator"))[:-1]
+        operator = self.text(node.child_by_field_name("operator"))[:-1]
         return Assign(self.at(node), self.expression(left), operator, self.expression(right))
 
     def _call(self, node: Syntax, function: Expression, generic: Syntax | None = None) -> Call:
         given = [each for each in parts(part(node, "argument_list")) if parts(each)]
         found = call(self.at(node), function, [self.expression(parts(each)[-1]) for each in given])
-        found.labels = tuple(text_of(each.child_by_field_name("name")) for each in given)
-        found.types = tuple(map(_type, parts(part(generic, "type_argument_list"))))
+        found.labels = tuple(self.text(each.child_by_field_name("name")) for each in given)
+        found.types = tuple(map(self._type, parts(part(generic, "type_argument_list"))))
         for each in given:
             if part(each, "out", "ref"):
                 self.before.append(Assign(found.at, self.expression(parts(each)[-1]), "", self.unknown(node)))
         return found
 
     def lower_expression(self, node: Syntax) -> Expression:
-        get, at, inside, text = node.child_by_field_name, self.at(node), parts(node), text_of(node)
+        get, at, inside, text = node.child_by_field_name, self.at(node), parts(node), self.text(node)
         first = inside[0] if inside else None
         match node.type:
             case "integer_literal":
@@ -267,29 +274,29 @@ class CSharp(FrontEnd):
             case "string_literal" | "verbatim_string_literal":
                 return Literal(at, text.removeprefix("@")[1:-1])
             case "identifier" | "predefined_type" | "generic_name":
-                return Name(at, _type(node).removeprefix("@"))
+                return Name(at, self._type(node).removeprefix("@"))
             case "this" | "base":
                 return Name(at, "self" if text == "this" else "super")
             case "declaration_expression":
-                self.before.append(Declare(at, text_of(get("name")), "", self.unknown(node)))
-                return Name(at, text_of(get("name")))
+                self.before.append(Declare(at, self.text(get("name")), "", self.unknown(node)))
+                return Name(at, self.text(get("name")))
             case "as_expression":
-                return Operation(at, "as", (self.expression(first), Name(at, _type(get("right")))))
+                return Operation(at, "as", (self.expression(first), Name(at, self._type(get("right")))))
             case "parenthesized_expression":
                 return self.expression(first)
             case "member_access_expression":
-                return member(at, self.expression(get("expression")), _type(get("name")))
+                return member(at, self.expression(get("expression")), self._type(get("name")))
             case "conditional_access_expression" if first:
                 self.receivers.append(self.expression(first))
                 return self.expression(inside[-1])
             case "member_binding_expression" if self.receivers:
-                return member(at, self.receivers.pop(), _type(get("name")))
+                return member(at, self.receivers.pop(), self._type(get("name")))
             case "invocation_expression":
                 function = get("function")
                 generic = function and (function.child_by_field_name("name") or function)
                 return self._call(node, self.expression(function), generic)
             case "object_creation_expression" | "implicit_object_creation_expression":
-                made = self._call(node, Name(at, _type(get("type")) or "new"))
+                made = self._call(node, Name(at, self._type(get("type")) or "new"))
                 # The assignments of an initializer are to the new object, and not to the script's fields.
                 given = parts(part(node, "initializer_expression"))
                 values = [self.expression(each.child_by_field_name("right") or each) for each in given]
@@ -299,18 +306,18 @@ class CSharp(FrontEnd):
                 named = pattern.child_by_field_name("type") or pattern
                 tested = self.expression(first)
                 if variable := pattern.child_by_field_name("name"):
-                    self.before.append(Declare(at, text_of(variable), "", self.expression(first)))
-                if text_of(pattern) in ("null", "not null"):
+                    self.before.append(Declare(at, self.text(variable), "", self.expression(first)))
+                if self.text(pattern) in ("null", "not null"):
                     return Operation(
-                        at, "==" if text_of(pattern) == "null" else "!=", (tested, Literal(at, None))
+                        at, "==" if self.text(pattern) == "null" else "!=", (tested, Literal(at, None))
                     )
                 return (
-                    Operation(at, "is", (tested, Name(at, _type(named))))
+                    Operation(at, "is", (tested, Name(at, self._type(named))))
                     if named.type == "identifier"
                     else self.unknown(node, tested)
                 )
             case "cast_expression":
-                kind, value = _type(get("type")), self.expression(get("value"))
+                kind, value = self._type(get("type")), self.expression(get("value"))
                 return Call(at, None, kind, (value,)) if kind in CASTS else value
             case "element_access_expression":
                 indices = [
@@ -318,7 +325,7 @@ class CSharp(FrontEnd):
                 ]
                 return Operation(at, "[]", (self.expression(get("expression")), *indices))
             case "binary_expression":
-                operator = text_of(get("operator"))
+                operator = self.text(get("operator"))
                 operands = self.expression(get("left")), self.expression(get("right"))
                 return Operation(at, OPERATORS.get(operator, operator), operands)
             case "prefix_unary_expression" | "postfix_unary_expression":

@@ -1,5 +1,6 @@
 """The front end for the GDScript of Godot 3 and 4."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 
@@ -15,7 +16,6 @@ from probe_studio.importers.scripts.lowering import (
     member,
     part,
     parts,
-    text_of,
 )
 from probe_studio.importers.scripts.tree import (
     Assign,
@@ -36,6 +36,8 @@ from probe_studio.importers.scripts.tree import (
     Statement,
 )
 
+_STRING_OR_COMMENT = re.compile(r"""#.*|("{3}|'{3}|"|')(?:\\[\s\S]|(?!\1)[^\\])*+\1""")
+_ONLY_IN_FUNCTIONS = "if_statement", "for_statement", "while_statement", "match_statement", "return_statement"
 _VARIABLES = (
     "variable_statement",
     "export_variable_statement",
@@ -54,18 +56,6 @@ _BINDING = {
 _COMPOUND = ("binary_operator", "unary_operator", "conditional_expression", "await_expression", "attribute")
 
 
-def _type(node: Syntax) -> str:
-    written = node.child_by_field_name("type")
-    if written and written.type == "inferred_type":
-        value = node.child_by_field_name("value")
-        return "float" if value and value.type == "float" else ""
-    return text_of(written)
-
-
-def _string(node: Syntax) -> str:
-    return text_of(node).lstrip("&^@r$").strip("\"'")
-
-
 class _Tokens(deque[Syntax]):
     last: Syntax  # The one that was taken last.
 
@@ -76,10 +66,22 @@ class _Tokens(deque[Syntax]):
 
 class GDScript(FrontEnd):
     def __init__(self, text: str, file: str) -> None:
-        super().__init__(tree_sitter_gdscript.language(), text, file)
+        # The grammar takes the indent of a comment for that of code, and so may end a block too soon.
+        code = _STRING_OR_COMMENT.sub(lambda found: found[0] if found[1] else " " * len(found[0]), text)
+        super().__init__(tree_sitter_gdscript.language(), text, code, file)
 
     def classes(self) -> list[Class]:
         return list(self._class(self.root, Class(self.at(self.root), "", error=self.first_error())))
+
+    def _type(self, node: Syntax) -> str:
+        written = node.child_by_field_name("type")
+        if written and written.type == "inferred_type":
+            value = node.child_by_field_name("value")
+            return "float" if value and value.type == "float" else ""
+        return self.text(written)
+
+    def _string(self, node: Syntax) -> str:
+        return self.text(node).lstrip("&^@r$").strip("\"'")
 
     def _class(self, holder: Syntax, found: Class) -> Iterator[Class]:
         yield found
@@ -87,27 +89,29 @@ class GDScript(FrontEnd):
         for node in [*parts(holder), *parts(part(holder, "class_body"))]:
             get, at = node.child_by_field_name, self.at(node)
             annotations = [node] if node.type == "annotation" else parts(part(node, "annotations"))
-            marks |= {text_of(part(each, "identifier")) for each in annotations}
-            if "tool" in marks or (node.type == "expression_statement" and text_of(node) == "tool"):
+            marks |= {self.text(part(each, "identifier")) for each in annotations}
+            if "tool" in marks or (node.type == "expression_statement" and self.text(node) == "tool"):
                 found.marks = frozenset({"tool"})
             if node.type in ("class_name_statement", "extends_statement"):
-                found.name = text_of(get("name")) or found.name
+                found.name = self.text(get("name")) or found.name
                 for base in (
                     parts(get("extends") or node)[:1] if part(get("extends") or node, "extends") else ()
                 ):
-                    found.base = f'"{_string(base)}"' if base.type == "string" else text_of(base)
+                    found.base = f'"{self._string(base)}"' if base.type == "string" else self.text(base)
             elif node.type == "class_definition":
-                yield from self._class(node, Class(at, text_of(get("name")), error=found.error))
+                yield from self._class(node, Class(at, self.text(get("name")), error=found.error))
             elif node.type == "enum_definition":
                 pairs = [
                     (each.child_by_field_name("left"), each.child_by_field_name("right"))
                     for each in parts(get("body"))
                 ]
-                found.fields += self.enum(text_of(get("name")), pairs)
+                found.fields += self.enum(self.text(get("name")), pairs)
+            elif node.type in _ONLY_IN_FUNCTIONS or self._is_stray(node):
+                found.error = found.error or at
             elif node.type == "signal_statement":
-                found.signals.append(text_of(get("name")))
+                found.signals.append(self.text(get("name")))
             elif node.type in _FUNCTIONS:
-                found.methods.append(self._method(node, text_of(get("name")) or "_init"))
+                found.methods.append(self._method(node, self.text(get("name")) or "_init"))
             elif node.type in _VARIABLES:
                 self.before = []
                 found.fields.append(variable := self._field(node, marks))
@@ -120,12 +124,16 @@ class GDScript(FrontEnd):
             if node.type != "annotation":
                 marks = set()
 
+    def _is_stray(self, node: Syntax) -> bool:
+        """The grammar allows code outside any function, which Godot does not."""
+        return node.type == "expression_statement" and not part(node, "string") and self.text(node) != "tool"
+
     def _field(self, node: Syntax, marks: set[str]) -> Field:
-        name, at = text_of(node.child_by_field_name("name")), self.at(node)
+        name, at = self.text(node.child_by_field_name("name")), self.at(node)
         keywords = {each.type.removesuffix("_keyword") for each in node.children}
         marks = marks | (keywords & {"const", "export", "onready", "static"})
         found = Field(
-            at, name, _type(node), self.optional(node.child_by_field_name("value")), frozenset(marks)
+            at, name, self._type(node), self.optional(node.child_by_field_name("value")), frozenset(marks)
         )
         accessors = part(node, "setget")
         # The `setget` of Godot 3 does not apply inside the script itself.
@@ -135,9 +143,11 @@ class GDScript(FrontEnd):
             elif each.type == "set_body":
                 found.setter = self._method(each, name)
             elif each.type == "getter":
-                found.getter = Method(at, name, (), (Exit(at, "return", Call(at, None, text_of(each), ())),))
+                found.getter = Method(
+                    at, name, (), (Exit(at, "return", Call(at, None, self.text(each), ())),)
+                )
             elif each.type == "setter":
-                passes = Evaluate(at, Call(at, None, text_of(each), (Name(at, "value"),)))
+                passes = Evaluate(at, Call(at, None, self.text(each), (Name(at, "value"),)))
                 found.setter = Method(at, name, (Declare(at, "value", found.type, None),), (passes,))
         return found
 
@@ -145,13 +155,13 @@ class GDScript(FrontEnd):
         parameters = tuple(
             Declare(
                 self.at(each),
-                text_of(part(each, "identifier") or each),
-                _type(each),
+                self.text(part(each, "identifier") or each),
+                self._type(each),
                 self.optional(each.child_by_field_name("value")),
             )
             for each in parts(part(node, "parameters"))
         )
-        returns = text_of(node.child_by_field_name("return_type"))
+        returns = self.text(node.child_by_field_name("return_type"))
         return Method(
             self.at(node), name, parameters, self._block(node), returns, bool(part(node, "static_keyword"))
         )
@@ -163,11 +173,11 @@ class GDScript(FrontEnd):
         get, at, inside = node.child_by_field_name, self.at(node), parts(node)
         match node.type:
             case kind if kind in _VARIABLES:
-                yield Declare(at, text_of(get("name")), _type(node), self.optional(get("value")))
+                yield Declare(at, self.text(get("name")), self._type(node), self.optional(get("value")))
             case "expression_statement":
                 yield from self.body(inside)
             case "assignment" | "augmented_assignment":
-                operator = text_of(get("op"))[:-1]
+                operator = self.text(get("op"))[:-1]
                 yield Assign(at, self.expression(get("left")), operator, self.expression(get("right")))
             case "if_statement":
                 clauses = [node, *node.children_by_field_name("alternative")]
@@ -179,7 +189,7 @@ class GDScript(FrontEnd):
                 yield from chain([(self._test(get("value"), each), self._block(each)) for each in sections])
             case "for_statement":
                 item = Declare(
-                    at, text_of(get("left")), "", Operation(at, "each", (self.expression(get("right")),))
+                    at, self.text(get("left")), "", Operation(at, "each", (self.expression(get("right")),))
                 )
                 yield Block(at, "loop", (item, *self._block(node)))
             case "while_statement":
@@ -198,7 +208,7 @@ class GDScript(FrontEnd):
         patterns = [each for each in parts(section) if each.type != "body"]
         if part(section, "pattern_guard", "pattern_binding", "array", "dictionary"):
             return self.unknown(section, self.expression(subject))
-        if "_" in map(text_of, patterns):
+        if "_" in map(self.text, patterns):
             return Literal(self.at(section), True)
         tests = tuple(self.equals(subject, self.expression(each)) for each in patterns)
         return tests[0] if len(tests) == 1 else Operation(self.at(section), "or", tests)
@@ -207,7 +217,7 @@ class GDScript(FrontEnd):
         return [self.expression(each) for each in parts(node.child_by_field_name("arguments"))]
 
     def lower_expression(self, node: Syntax) -> Expression:
-        at, inside, text = self.at(node), parts(node), text_of(node)
+        at, inside, text = self.at(node), parts(node), self.text(node)
         first = inside[0] if inside else None
         match node.type:
             case "integer" | "float":
@@ -215,15 +225,15 @@ class GDScript(FrontEnd):
             case "true" | "false" | "null":
                 return Literal(at, {"true": True, "false": False}.get(text))
             case "string" | "string_name" | "node_path":
-                return Literal(at, _string(node))
+                return Literal(at, self._string(node))
             case "identifier":
                 return Name(at, text)
             case "get_node":
-                return Call(at, None, "get_node", (Literal(at, _string(node).replace('"', "")),))
+                return Call(at, None, "get_node", (Literal(at, self._string(node).replace('"', "")),))
             case "parenthesized_expression":
                 return self.expression(first)
             case "base_call":
-                return Call(at, Name(at, "super"), text_of(first), tuple(self._arguments(node)))
+                return Call(at, Name(at, "super"), self.text(first), tuple(self._arguments(node)))
             case "array":
                 return Operation(at, "list", tuple(map(self.expression, inside)))
             case "dictionary" if all(each.type == "pair" and len(parts(each)) == 2 for each in inside):
@@ -231,7 +241,7 @@ class GDScript(FrontEnd):
                 for pair in inside:
                     key, item = parts(pair)
                     is_word = part(pair, "=") and key.type == "identifier"
-                    operands += [Literal(at, text_of(key)) if is_word else self.expression(key)]
+                    operands += [Literal(at, self.text(key)) if is_word else self.expression(key)]
                     operands += [self.expression(item)]
                 return Operation(at, "dictionary", tuple(operands))
             case "lambda":
@@ -283,7 +293,7 @@ class GDScript(FrontEnd):
         if kind == "subscript_arguments":
             return Operation(at, "[]", (left, *map(self.expression, parts(token))))
         if kind == ".":
-            return member(at, left, text_of(rest.popleft()))
+            return member(at, left, self.text(rest.popleft()))
         if kind == "if":
             condition = self._bind(rest, binding - 1)
             rest.popleft()

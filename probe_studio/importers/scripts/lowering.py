@@ -1,8 +1,8 @@
 """What the two front ends share, in turning tree-sitter's nodes into those of `tree`."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
 
 from tree_sitter import Language, Parser
 from tree_sitter import Node as Syntax
@@ -22,6 +22,7 @@ from probe_studio.importers.scripts.tree import (
 )
 
 OPERATORS = {"&&": "and", "||": "or", "!": "not"}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 CASTS = {"float", "double", "int", "Vector2", "Vector3"}
 
 
@@ -31,10 +32,6 @@ def parts(node: Syntax | None) -> list[Syntax]:
 
 def part(node: Syntax | None, *types: str) -> Syntax | None:
     return next((each for each in node.children if each.type in types), None) if node else None
-
-
-def text_of(node: Syntax | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
 
 
 def member(at: Place, owner: Expression, name: str) -> Expression:
@@ -63,14 +60,12 @@ def _is_self(expression: Expression) -> bool:
 
 
 class FrontEnd:
-    def __init__(self, grammar: object, text: str, file: str) -> None:
-        self.file = file
-        self.source = text.encode(errors="replace")
-        self._text = text
-        # For each byte, how many characters start before it.
-        starts = (byte & 0xC0 != 0x80 for byte in self.source)
-        self._offsets = range(len(text) + 1) if text.isascii() else list(accumulate(starts, initial=0))
-        self.root = Parser(Language(grammar)).parse(self.source).root_node
+    def __init__(self, grammar: object, text: str, code: str, file: str) -> None:
+        """`code` is the text with spaces in place of what the grammar should not see."""
+        self.file, self._text = file, text
+        # GDScript's grammar takes only ASCII in a name. With a byte a character, offsets are the text's.
+        code = _NOT_ASCII.sub(lambda found: " " if found[0].isspace() else "u", code)
+        self.root = Parser(Language(grammar)).parse(code.encode()).root_node
         self.before: list[Statement] = []  # What the expressions of the present statement have put before it.
 
     def lower_statement(self, node: Syntax) -> Iterable[Statement]:
@@ -78,6 +73,9 @@ class FrontEnd:
 
     def lower_expression(self, node: Syntax) -> Expression:
         raise NotImplementedError
+
+    def text(self, node: Syntax | None) -> str:
+        return self._text[node.start_byte : node.end_byte] if node else ""
 
     def at(self, node: Syntax) -> Place:
         return Place(self.file, node.start_point[0] + 1)
@@ -105,7 +103,7 @@ class FrontEnd:
         return self.spanning(self.lower_expression(node), node, node)
 
     def span(self, first: Syntax, last: Syntax) -> tuple[int, int]:
-        return self._offsets[first.start_byte], self._offsets[last.end_byte]
+        return first.start_byte, last.end_byte
 
     def spanning(self, expression: Expression, first: Syntax, last: Syntax) -> Expression:
         expression.span = self.span(first, last)
@@ -117,7 +115,7 @@ class FrontEnd:
         return self.expression(node) if node else None
 
     def unknown(self, node: Syntax, *inside: Expression) -> Expression:
-        return Operation(self.at(node), "?", inside, text=text_of(node))
+        return Operation(self.at(node), "?", inside, text=self.text(node))
 
     def number(self, node: Syntax, digits: str, is_whole: bool) -> Expression:
         try:
@@ -143,4 +141,4 @@ class FrontEnd:
                 last, steps = self.expression(written), 0
             value = Operation(at, "+", (replace(last), Literal(at, steps))) if last else Literal(at, steps)
             steps += 1
-            yield Field(at, f"{name}.{text_of(key)}".lstrip("."), "int", value, frozenset({"const"}))
+            yield Field(at, f"{name}.{self.text(key)}".lstrip("."), "int", value, frozenset({"const"}))

@@ -31,6 +31,8 @@ def parse(text: str, file: str) -> tuple[Class, ...]:
 
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") + "\n"
     try:
-        return tuple((csharp.CSharp if file.endswith(".cs") else gdscript.GDScript)(text, file).classes())
+        return tuple(
+            (csharp.CSharp if file.lower().endswith(".cs") else gdscript.GDScript)(text, file).classes()
+        )
     except RecursionError:
         return (Class(Place(file, 1), "", error=Place(file, 1)),)

@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 
 from probe_studio.importers.scripts.evaluator import Engine, Evaluator, Instance
-from probe_studio.importers.scripts.parsing import parse
+from probe_studio.importers.scripts.parsing import parse, script_text
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.values import Symbol, Value, vector
 
@@ -129,3 +129,32 @@ def test_gdscript_is_set_up_in_godots_order():
         "func f():\n\tprobe(early + late)"
     )
     assert probed(script, a=2).number == 21
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("\n\t", "\n# At the margin (\n\t"),
+        ("\n\t", "\n#region Part\n\t\t\t\t# Too deep\n\t"),
+        ("\n", " # It's \"odd\n"),
+        ("\n", "\r\n"),
+        ("\t", "  "),
+        ("pace", "速度"),
+        (" * ", " * \\\n"),
+    ],
+)
+def test_gdscript_reads_alike_however_it_is_laid_out(old, new):
+    text = "var pace = 2\nvar 高度 = 9\nfunc f():\n\tvar a = 1\n"
+    text += "\tif a:\n\t\ta = 3\n\telse:\n\t\ta = 4\n\tprobe(a * pace)"
+    value = probed(gdscript(text.replace(old, new)))
+    assert (value.sure, value.number) == (True, 6)
+
+
+def test_gdscript_outside_any_function_is_a_syntax_error():
+    assert gdscript("var a = 1\nfunc f():\n\tpass\na = 2").error.line == 4
+
+
+def test_csharp_in_shift_jis_is_read(tmp_path):
+    """The second byte of this character is a backslash."""
+    (tmp_path / "P.cs").write_bytes('class P { [Tooltip("表")] float r = 2; }'.encode("cp932"))
+    assert parse(script_text(tmp_path / "P.cs"), "P.cs")[0].error is None
