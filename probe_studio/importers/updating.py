@@ -31,6 +31,7 @@ from probe_studio.scene.model import (
     common_angles,
     with_angles,
 )
+from probe_studio.scene.pending import was_run
 from probe_studio.scene.points_format import point
 from probe_studio.scene.units import Units
 from probe_studio.tracing.parameters import SCALED_KINDS
@@ -169,11 +170,21 @@ def rescaled(scene: Scene, units: Units) -> Scene:
         clearance = check.clearance and check.clearance * ratio
         return replace(check, at=check.at * ratio, expect=check.expect | lengths, clearance=clearance)
 
-    def scaled_colliders(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
-        return tuple(
-            replace(each, points=each.points * ratio, one_way_margin=each.one_way_margin * ratio)
-            for each in colliders
+    def scaled_collider(collider: Collider) -> Collider:
+        motion, body = collider.motion, collider.may_move
+        if motion:
+            keys = tuple(each._replace(dx=each.dx * ratio, dy=each.dy * ratio) for each in motion.keys)
+            motion = replace(motion, keys=keys, pivot=motion.pivot and motion.pivot * ratio)
+        return replace(
+            collider,
+            points=collider.points * ratio,
+            one_way_margin=collider.one_way_margin * ratio,
+            motion=motion,
+            may_move=body and replace(body, origin=body.origin * ratio),
         )
+
+    def scaled_colliders(colliders: tuple[Collider, ...]) -> tuple[Collider, ...]:
+        return tuple(map(scaled_collider, colliders))
 
     def scaled_fix(fix: PendingFix) -> PendingFix:
         if fix.of == "ground_check":
@@ -223,8 +234,8 @@ def _rescaled_record(scene: Scene, ratio: float) -> dict[str, Any]:
     return {"character": {**found, **lengths, **check, "settings": settings}}
 
 
-def _user_settings(collider: Collider, level: Level) -> dict[str, Any]:
-    imported = *_IMPORTED_FIELDS, *["motion"] * level.knows_motion
+def _user_settings(collider: Collider, *, is_run: bool) -> dict[str, Any]:
+    imported = *_IMPORTED_FIELDS, *["motion"] * is_run
     return {name: value for name, value in collider.settings().items() if name not in imported}
 
 
@@ -238,16 +249,16 @@ def _with_settings_of(before: Scene, colliders: list[Collider], angle: float, le
         return (collider.points.min(axis=0) + collider.points.max(axis=0)) / 2
 
     angles = {**dict.fromkeys(_ANGLES, angle), **common_angles(before.colliders)}
-    flipped = _one_way_overrides(before, colliders)
+    flipped, is_run = _one_way_overrides(before, colliders), level.knows_motion or was_run(before)
     colliders = list(with_angles(colliders, **angles))
-    defaults = _user_settings(with_angles([Collider("", np.eye(2))], **angles)[0], level)
+    defaults = _user_settings(with_angles([Collider("", np.eye(2))], **angles)[0], is_run=is_run)
     old, new = defaultdict(list), defaultdict(list)
     for collider in (each for each in before.colliders if each.imported):
         old[stem(collider)].append(collider)
     for index, collider in enumerate(colliders):
         new[stem(collider)].append(index)
     for name, namesakes in old.items():
-        settings = [_user_settings(each, level) for each in namesakes]
+        settings = [_user_settings(each, is_run=is_run) for each in namesakes]
         overridden = [each for each in namesakes if each.name in flipped]
         if all(each == defaults for each in settings) and not overridden:
             continue

@@ -56,7 +56,7 @@ FRAME = np.dtype(
         ("flag_is_swept", "?"),  # The flag reports a touch anywhere along the move, as Godot's does.
         ("rounding", "f4"),  # A position may be out by this much along each axis.
         ("floor", "u4"),  # In a log, a number for the name of what it stands on, or last stood on. Else 0.
-        ("floor_pose", "f4", 3),  # That body's origin, and its angle in degrees.
+        ("floor_pose", "f8", 3),  # That body's origin, and its angle in degrees.
         # These fields are measured.
         ("speed", "f4"),  # Horizontal, as it really moved: a blocked body may keep its velocity.
         ("gap", "f8"),

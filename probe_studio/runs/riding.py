@@ -10,7 +10,7 @@ from probe_studio.runs.frames import Channel, Frames, has, position_at
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags
 from probe_studio.runs.terrain import FLUSH, is_floor, moved_in_frame
-from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.model import Floats, Ints, Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 
@@ -88,3 +88,19 @@ def keep_platforms(frames: Frames, resting: Flags, earlier: int) -> None:
     """A body in the air keeps the platform that it left. `earlier` is that of the frame before these."""
     last_rest = np.maximum.accumulate(np.where(resting, np.arange(len(frames)), -1))
     frames["platform"] = np.where(last_rest >= 0, frames["platform"][last_rest], earlier)
+
+
+def are_on_body(scene: Scene, frames: Frames, path: str) -> Flags:
+    """Which measured frames rest on the game's body that has this path."""
+    ridden = np.unique(frames["platform"][frames["platform"] > 0]).tolist()
+    own = [each for each in ridden if (body := scene.colliders[each - 1].may_move) and body.path == path]
+    on: Flags = np.isin(frames["platform"], own) & (frames["carry"].any(axis=1) | frames["grounded"])
+    return on
+
+
+def correct_carry(frames: Frames, on: Flags, now: Floats, before: Floats) -> None:
+    """A game's poses, as origins and degrees, give the carry. By the keys alone a body would creep."""
+    feet, origin, earlier = (each[:, 0] + 1j * each[:, 1] for each in (frames["position"], now, before))
+    carry = feet - earlier - (feet - origin) * np.exp(1j * np.radians(before[:, 2] - now[:, 2]))
+    on = on & np.isfinite(carry)
+    frames["carry"][on] = np.column_stack([carry.real, carry.imag])[on]

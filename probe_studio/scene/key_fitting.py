@@ -62,10 +62,12 @@ def cycle_of(poses: Floats, radius: float, tolerance: float) -> tuple[Floats, Fl
         if (np.quantile(errors, 0.9) if period % 1 else errors.max()) > 2 * tolerance:
             continue
         phases, folded = _folded(poses, turn, period)
-        keys, once = needed_keys(phases, folded, tolerance), np.arange(math.ceil(period) + 1.0)
-        # Cycles that are not alike fold into a zigzag.
-        if len(keys) <= 2 * len(needed_keys(once, poses[_FIRST:][: len(once)], tolerance)) + 2:
-            return phases[keys], folded[keys]
+        once = np.arange(math.ceil(period) + 1.0)
+        most = 2 * len(needed_keys(once, poses[_FIRST:][: len(once)], tolerance)) + 2
+        # Cycles that are not alike fold into a zigzag. Those of a tween differ a little.
+        for allowed in (tolerance, 2 * tolerance):
+            if len(keys := needed_keys(phases, folded, allowed)) <= most:
+                return phases[keys], folded[keys]
     return None
 
 

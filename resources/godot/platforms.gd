@@ -55,11 +55,14 @@ func begin(nodes: Array) -> void:
 			followed[followed.size()] = []
 
 
+## The record begins with the frame before, from which the first one's motion is known.
 func record(with_velocities := false) -> void:
-	poses = PackedFloat32Array()
+	poses = poses.slice(-3 * followed.size()) if _is_recording else PackedFloat32Array()
 	velocities = PackedFloat32Array()
-	_is_recording = true
 	_with_velocities = with_velocities
+	if not _is_recording:
+		_record_all()
+	_is_recording = true
 
 
 ## `motion` has rows of a frame, an offset and an angle. The body's origin is its pivot.
@@ -83,8 +86,12 @@ func on_physics_frame() -> void:
 			each[0].force_update_transform()
 	_frame += 1
 	if _is_recording:
-		for id: int in followed:
-			_record(instance_from_id(id) as Node2D, followed[id])
+		_record_all()
+
+
+func _record_all() -> void:
+	for id: int in followed:
+		_record(instance_from_id(id) as Node2D, followed[id])
 
 
 ## A platform that has gone, been switched off or been stretched has no pose.

@@ -100,7 +100,9 @@ func _wait(frames: int) -> bool:
 		return true
 	var mode := _session.player.process_mode
 	_session.player.process_mode = Node.PROCESS_MODE_DISABLED
-	await _session.wait(frames)
+	await _session.wait(frames - 1)
+	_session.platforms.record()
+	await _session.frame_ended
 	if _session.is_in_level():
 		_session.player.process_mode = mode
 	return _session.is_in_level()

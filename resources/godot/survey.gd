@@ -84,7 +84,7 @@ func describe(request: Dictionary) -> Dictionary:
 func track(request: Dictionary) -> Dictionary:
 	_session.hide_player()
 	_session.platforms.record(true)
-	var count := 0
+	var count := _session.platforms.poses.size()
 	for _frame: int in request.frames:
 		await _session.frame_ended
 		if not _session.is_in_level():

@@ -1,11 +1,14 @@
 """Which bodies of a level may move, as its files tell."""
 
+from dataclasses import replace
+
 import pytest
 from pytest import approx
 
 from probe_studio.audit.basis import run_basis
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
+from probe_studio.scene.motion import Motion
 from tests.support.games import LEVEL, written_game
 from tests.support.playing import setup_of
 from tests.support.unity_text import box, part, prefab, scene, thing
@@ -129,3 +132,14 @@ def test_unitys_kinematic_scripted_and_animated_bodies(tmp_path):
         "Scripted": (9, 1),
         "Animated": (15, 1),
     }
+
+
+def test_a_motion_that_the_user_gave_outlasts_an_import_at_another_scale(tmp_path):
+    first, motion = imported(tmp_path, deck="AnimatableBody2D"), Motion([(0, 0, 0, 0), (1, 4, 0, 90)], (2, 2))
+    given = tuple(replace(each, motion=each.may_move and motion) for each in first.colliders)
+    again = import_level(
+        tmp_path / "level.tscn", Options(pixels_per_metre=32), replace(first, colliders=given)
+    )
+    [deck] = [each for each in again.scene.colliders if each.may_move]
+    assert deck.motion == Motion([(0, 0, 0, 0), (1, 2, 0, 90)], (1, 1))
+    assert deck.may_move.origin == (100 / 32, 2)

@@ -51,6 +51,11 @@ def test_a_healthy_ride_is_judged_whole_and_without_the_pose_not_at_all(tmp_path
     assert judged(tmp_path, LEVEL, RIDE, with_platform=False) == ([], 300)
 
 
+def test_a_slow_eased_ride_does_not_creep_between_the_keys(tmp_path):
+    xs = [math.sin(at / 90) for at in range(600)]
+    assert judged(tmp_path, LEVEL, [(x, 0, True, "Deck", x, 0, 0) for x in xs]) == ([], 0)
+
+
 def test_a_ride_on_a_platform_that_turns(tmp_path):
     rows = []
     for degrees in (at / 10 for at in range(200)):

@@ -8,11 +8,13 @@ import numpy as np
 
 from probe_studio.engines.godot.detail import SAME_SIZE, Detail, Pose, detail_from, resized
 from probe_studio.engines.godot.engine import Json
-from probe_studio.engines.godot.platforms import are_by_strays
+from probe_studio.engines.godot.level import name_of
+from probe_studio.engines.godot.platforms import are_by_strays, reported_poses
 from probe_studio.engines.godot.playing import ENDINGS, Played, Rows, first_frame, rows_of
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.runs.frames import Channel, Frames, blank_frames, position_at
 from probe_studio.runs.measure import measure
+from probe_studio.runs.riding import are_on_body, correct_carry
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.model import Floats
 from probe_studio.scene.player import PLAYER_STATES, unpacked
@@ -34,10 +36,8 @@ def measured_frames(played: Played, script: Script, reply: Json, earlier: Frames
         (frames["number"] + 1) * setup.dt,
         (frames["number"] + waited) * setup.dt,
     )
-    if played.platforms:
-        frames["unposed"] = are_by_strays(
-            played.platforms, reply["poses"], waited + first, _surroundings(rows)
-        )
+    poses = reported_poses(reply["poses"], len(played.platforms)) if played.platforms else np.empty(0)
+    frames["unposed"] = are_by_strays(played.platforms, poses, waited + first, _surroundings(rows))
     frames["position"], frames["velocity"] = rows["soles"] / scale, rows["velocity"] / scale
     frames["move"], frames["jump"] = np.array(list(islice(unpacked(script.inputs), len(rows)))).T
     frames["grounded"] = frames["verdict"] = rows["grounded"]
@@ -62,6 +62,11 @@ def measured_frames(played: Played, script: Script, reply: Json, earlier: Frames
             (position_at(before, -1), before["platform"][-1]) if len(before) else (script.start, 0)
         )
         measure(shaped, frames[begins:ends], start, int(platform))
+    for each, reported in zip(played.platforms, poses, strict=True):
+        in_world = reported[: len(rows) + 1] / (*scale, -math.radians(1))
+        correct_carry(
+            frames, are_on_body(setup.scene, frames, name_of(each.key)), in_world[1:], in_world[:-1]
+        )
     return frames
 
 

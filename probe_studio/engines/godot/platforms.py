@@ -14,7 +14,7 @@ from probe_studio.scene.motion import Motion, MotionKey
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
-_TOLERANCE = 0.05  # Pixels. No key is further than this from what was recorded.
+_TOLERANCE = 0.05  # Pixels. Keys keep this near to what was recorded, or twice as far if cycles differ.
 _ASTRAY = 0.25  # Pixels. A platform that is further than this from its recorded pose has left its track.
 _AT_REST = 1 / 3  # Of the watch. A body that ends it by standing still for so long has stopped for good.
 
@@ -76,12 +76,14 @@ class Movers(NamedTuple):
 
 
 def reported_poses(encoded: str, count: int) -> Floats:
-    """What platforms.gd recorded of so many platforms, by platform and then by frame."""
+    """What platforms.gd recorded of so many platforms, by platform and then by frame, from frame -1."""
     return np.frombuffer(base64.b64decode(encoded), "<f4").reshape(-1, count, 3).swapaxes(0, 1).astype(float)
 
 
 def fitted(platform: Platform, reported: Floats, velocities: Floats, rate: float) -> Platform | str:
     """The platform with its keys, or else why it cannot have any."""
+    if len(reported) < 2:
+        return "it moves, and the level ends before that can be recorded"
     if np.isnan(reported).any():
         return "it moves, and also goes, switches off or changes its size"
     poses = platform.poses_from(reported)
@@ -108,11 +110,11 @@ def fitted(platform: Platform, reported: Floats, velocities: Floats, rate: float
     )
 
 
-def are_by_strays(platforms: Sequence[Platform], encoded: str, first: int, around: Floats) -> Flags:
+def are_by_strays(platforms: Sequence[Platform], every: Floats, first: int, around: Floats) -> Flags:
     """For each frame from `first` on, is its box at a platform that is off its track, or at that track?"""
     found, frames = np.zeros(len(around), bool), first + np.arange(len(around), dtype=float)
-    for platform, reported in zip(platforms, reported_poses(encoded, len(platforms)), strict=True):
-        real, expected = platform.poses_from(reported[: len(frames)]), platform.poses_at(frames)
+    for platform, reported in zip(platforms, every, strict=True):
+        real, expected = platform.poses_from(reported[1 : len(frames) + 1]), platform.poses_at(frames)
         off, turn = real - expected, math.tau * platform.radius
         off[:, 2] -= turn * np.round(off[:, 2] / turn)
         if (astray := ~(distances(off) <= _ASTRAY)).any():

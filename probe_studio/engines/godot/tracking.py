@@ -45,7 +45,7 @@ def movers_in(game: Game, survey: Json, units: Units, changes: Json | None = Non
 def _tracked(game: Game, seconds: float, changes: Json | None) -> dict[str, Platform | str]:
     rate, count = game.copy.tick_rate, len(game.platforms)
     reply = ask(game, {"do": "track", "frames": round(seconds * rate)} | restart(game, changes)).reply
-    poses, velocities = (reported_poses(reply[name], count) for name in ("poses", "velocities"))
+    poses, velocities = (reported_poses(reply[name], count)[:, 1:] for name in ("poses", "velocities"))
     return {each.key: fitted(each, poses[at], velocities[at], rate) for at, each in enumerate(game.platforms)}
 
 

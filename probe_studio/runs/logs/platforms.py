@@ -19,6 +19,7 @@ from probe_studio.physics.world import World
 from probe_studio.runs.cleaning import frame_durations
 from probe_studio.runs.frames import Channel, Frames, has, travels_of
 from probe_studio.runs.measure import measure, radius_for_events
+from probe_studio.runs.riding import are_on_body, correct_carry
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed, spans
 from probe_studio.scene.body import Capsule
@@ -26,7 +27,7 @@ from probe_studio.scene.key_fitting import interpolated, needed_keys
 from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.motion import Motion, MotionKey, MovableBody
 
-_TOLERANCE = 0.002  # Radii. No key is further than this from the logged pose.
+_TOLERANCE = 0.004  # Radii. No key is further than this from the logged pose.
 _BESIDE, _TRAVEL = 0.5, 12.0  # Of the body's size: what is beside it, and how far a platform usually goes.
 _SHORTEST_RIDE = 0.25  # Seconds. Far from any platform, a briefer flag with no ground is the game's fault.
 _REVISED = 60  # Frames. What a growing log adds may change the verdict on so many before.
@@ -67,11 +68,16 @@ def logged_run(setup: Setup, frames: Frames, earlier: Run | None = None, known: 
     run = Run(setup, frames)
     if has_floors:
         run = _with_logged_motions(setup, bodies, frames, first, earlier)
-        _carry_by_other_floors(setup, bodies, frames, first)
+        # A floor may move although the scene lacks it, or does not expect that. Only the motion is judged.
+        unknown = np.isin(new["floor"], list(_moving_floors(frames) - _movable_floors(bodies)))
+        new["unposed"] |= unknown
+        new["channels"][_carry_by_floors(new, unknown & new["grounded"])] |= int(Channel.CARRY)
     else:
         for each in bodies:
             new["unposed"] |= _are_at(new, body, each.box, _BESIDE, _BESIDE)
     measure(run.setup, new, platform=int(lead["platform"].sum()))
+    for path in {each.movable.path for each in bodies if each.movable} if has_floors else ():
+        _carry_by_floors(new, (new["floor"] == _id_of(path)) & are_on_body(run.setup.scene, new, path))
     # Where a body has a motion, its whole range has been ruled out already.
     if boxes := [each.box for each in bodies if not setup.scene.colliders[each.owners[0]].motion]:
         new["on_other"] |= _may_be_stopped(new, body, boxes)
@@ -212,19 +218,12 @@ def _boxes_at(motion: Motion, points: Floats, times: Floats) -> Floats:
     return np.hstack([offsets + points.min(axis=0), offsets + points.max(axis=0)])
 
 
-def _carry_by_other_floors(setup: Setup, bodies: list[_Body], frames: Frames, first: int) -> None:
-    """A floor may move although the scene lacks it, or does not expect that. Then its motion is judged."""
-    ids, poses = frames["floor"], frames["floor_pose"].astype(float)
-    same, earlier = ids == delayed(ids, 0), delayed(poses, poses[0])
-    moving = _moving_floors(frames) - _movable_floors(bodies)
-    on = first + np.flatnonzero(np.isin(ids[first:], list(moving)))
-    frames["unposed"][on] = True
-    on = on[same[on]]
-    feet, now, before = (each[on, 0] + 1j * each[on, 1] for each in (frames["position"], poses, earlier))
-    carry = feet - before - (feet - now) * np.exp(1j * np.radians(earlier[on, 2] - poses[on, 2]))
-    stands = on[frames["grounded"][on]]
-    frames["carry"][stands] = np.column_stack([carry.real, carry.imag])[frames["grounded"][on]]
-    frames["channels"][stands] |= int(Channel.CARRY)
+def _carry_by_floors(frames: Frames, on: Flags) -> Flags:
+    """Sets the carry of those frames from the logged poses. Returns those for which that could be done."""
+    ids, poses = frames["floor"], frames["floor_pose"]
+    on = on & (ids == delayed(ids, 0))
+    correct_carry(frames, on, poses, delayed(poses, poses[0]))
+    return on
 
 
 # The log does not say where a body was.

@@ -65,7 +65,7 @@ def with_sources(cause: Cause, knobs: Sequence[Knob]) -> Cause:
     if "platform_floor_layers" in cause.settings and all(each.code != "set-at" for each in cause.facts):
         places = by_name["platform_floor_layers"].set_at
         facts += [reason("set-at", name="platform_floor_layers", place=each) for each in places]
-        facts += settings_behind((each.parameter for each in knobs), places)
+        facts += settings_behind((each.parameter for each in knobs if each.kind != "body"), places)
     body = cause.collider and cause.collider.may_move
     knob = by_name.get(class_setting(body.path)) if body and not body.carries else None
     if knob and (line := knob.definition) and any(each.code in _OF_NO_VELOCITY for each in cause.facts):
