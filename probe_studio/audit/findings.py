@@ -44,6 +44,7 @@ class Finding(NamedTuple):
     replay: Script | None = None
     cause: Cause | None = None
     depends_on: str = ""  # The name of an assumption of the import, without which it may not happen.
+    rides: bool = True  # If its collider moves, its places go with that, and are those of time 0.
     is_of_the_check: bool = False  # The judge of a game's own ground check found it, at a pose.
 
     @property

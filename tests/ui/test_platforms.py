@@ -9,12 +9,14 @@ from pytest import approx
 
 from probe_studio import Capsule, Collider, Scene, Vec2
 from probe_studio.audit.findings import Finding
+from probe_studio.audit.walking.walk import walk
 from probe_studio.editing.tools.motion_handles import motion_handles
 from probe_studio.physics.world import World
 from probe_studio.scene.motion import Motion
 from probe_studio.scene.units import Units
 from probe_studio.ui.canvas import canvas
 from probe_studio.ui.painting.finding_marks import FindingMarks
+from tests.support.playing import setup_of
 
 DECK = Collider("deck", [(-3, 0), (-1, 0), (-1, 0.4), (-3, 0.4)], True)
 # It goes 2 m right and 1 m up in 2 s, and back.
@@ -93,6 +95,14 @@ def test_the_fields_take_the_scenes_units_and_refuse_a_bad_time(ferry):
     assert not ferry.scene.colliders[0].motion.carries
 
 
+def test_a_number_can_be_typed_through_one_that_would_merge_two_stops(ferry):
+    one_way = Motion(((0, 0, 0, 0), (1, 2, 0, 0), (2, 2, 1, 0)))
+    ferry.show(Scene([replace(DECK, motion=one_way)], Capsule(Vec2(3, 2))))
+    ferry.click((-2.6, 0.2))
+    ferry.fill("Stop 3 y", "0.5")
+    assert keys_of(ferry) == (*one_way.keys[:2], (2, 2, 0.5, 0))
+
+
 def test_a_platform_is_picked_edited_and_snapped_to_where_it_is_shown(ferry):
     slide(ferry, 2)
     ferry.click((-2.6, 0.2))
@@ -161,6 +171,31 @@ def test_the_platforms_run_by_themselves_until_play_takes_over(ferry):
     ferry.qtbot.waitUntil(lambda: ferry.document.time > 0.02)
     ferry.choose("Play")
     assert not running.isChecked()
+
+
+def test_choosing_a_finding_poses_the_level_with_its_mark_under_the_body(user):
+    user.open_lesson("engines/lift")
+    user.panes.audit()
+    user.qtbot.waitUntil(lambda: user.bench.auditor.outcome is not None, timeout=60_000)
+    user.bench.auditor.halt()
+    table = user.panes.findings.content.table
+    user.point_at_index(table, table.model().index(0, 0), click=True)
+    user.wait_for_the_run()
+    picture, playback = user.studio.picture(), user.bench.playback
+    assert picture.geometry.time == playback.frames["level_time"][playback.cursor] > 0.5
+    top = user.scene.colliders[0].points_at(picture.geometry.time)[:, 1].max()
+    assert top < 0
+    riding = picture.marks.part(picture.geometry, moving=True).findings
+    assert next(each for each in riding if each.kind == "lost-ground").contact.y == approx(top, abs=1e-3)
+
+
+def test_a_late_fault_of_a_platform_is_marked_on_it():
+    waits_below = Motion(
+        ((0, 0, 0, 0), (2, 0, -1, 0), (4, 3, -1, 0), (6, 0, -1, 0), (8, 0, 0, 0)), carries=False
+    )
+    setup = setup_of(Scene([replace(DECK, motion=waits_below)], Capsule(Vec2(-2, 0.4))))
+    [slides, *_] = [each for each in walk(setup).findings if each.kind == "slides"]
+    assert slides.contact.y == approx(0.4, abs=1e-3)
 
 
 def test_the_marks_of_a_finding_on_a_platform_ride_with_it():

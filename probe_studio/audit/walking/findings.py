@@ -139,12 +139,18 @@ def confirmed(finding: Finding, replay: Run, reach: float) -> Finding:
         at = Vec2(*positions_during(replay, event)[0].tolist())
         if (at - finding.worst).length <= reach:
             cause, nearest = cause_of(replay, event), setup.world.closest_point(capsule.at(at).feet)
-            collider = platform_of(replay, event) or cause.collider or (nearest.collider if nearest else None)
+            platform, contact = platform_of(replay, event), cause.at
+            collider = platform or cause.collider or (nearest.collider if nearest else None)
+            if platform and contact:
+                contact += platform.displacement(
+                    contact, float(replay.frames["level_time"][cause.frame]), 0.0
+                )
             return finding._replace(
                 collider=collider.name if collider else "",
                 cause=cause,
                 place=_place_of(replay.setup_at(event.last), replay.frames, event),
-                contact=cause.at or (nearest.point if nearest else at),
+                contact=contact or (nearest.point if nearest else at),
+                rides=platform is not None,
                 replay=replay.script,
             )
     return finding

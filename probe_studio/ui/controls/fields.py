@@ -36,7 +36,7 @@ class TextField(QLineEdit):
         self.textEdited.connect(self.take)
 
     def refresh(self) -> None:
-        if not self._is_being_typed_in:
+        if not self.is_being_typed_in:
             text = self._read()
             self._mark("")
             self.setPlaceholderText("mixed" if text is None else self.when_empty)
@@ -59,7 +59,7 @@ class TextField(QLineEdit):
             self._is_at_work = False
 
     @property
-    def _is_being_typed_in(self) -> bool:
+    def is_being_typed_in(self) -> bool:
         return self._is_at_work or self._edit.in_progress
 
     def event(self, event: QEvent) -> bool:
@@ -67,7 +67,7 @@ class TextField(QLineEdit):
             keys = QKeySequence.StandardKey
             if event.matches(keys.Undo) or event.matches(keys.Redo):
                 return False  # The scene's history is the only one.
-            if event.key() == Qt.Key.Key_Escape and self._is_being_typed_in:
+            if event.key() == Qt.Key.Key_Escape and self.is_being_typed_in:
                 event.accept()
                 return True
         return super().event(event)
@@ -84,7 +84,7 @@ class TextField(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if self._is_being_typed_in and event.reason() != Qt.FocusReason.PopupFocusReason:
+        if self.is_being_typed_in and event.reason() != Qt.FocusReason.PopupFocusReason:
             self._finish()
 
     def _finish(self) -> None:

@@ -18,7 +18,7 @@ def is_grey(finding: Finding) -> bool:
 def finding_at(finding: Finding, geometry: Geometry) -> Finding:
     """A finding on a platform lies where that is at time 0. This takes it to the geometry's time."""
     platform = _platforms_by_name(geometry).get(finding.collider)
-    return _carried(finding, platform, geometry.time) if platform else finding
+    return _carried(finding, platform, geometry.time) if platform and finding.rides else finding
 
 
 def _platforms_by_name(geometry: Geometry) -> dict[str, Collider]:
@@ -47,8 +47,14 @@ class FindingMarks:
             return self
         if not self._parted or self._parted[0] is not geometry.platforms:
             named = _platforms_by_name(geometry)
-            still = FindingMarks([each for each in self.findings if each.collider not in named])
-            riding = [(each, named[each.collider]) for each in self.findings if each.collider in named]
+            still = FindingMarks(
+                [each for each in self.findings if not (each.rides and each.collider in named)]
+            )
+            riding = [
+                (each, named[each.collider])
+                for each in self.findings
+                if each.rides and each.collider in named
+            ]
             self._parted = geometry.platforms, still, riding
         _, still, riding = self._parted
         return FindingMarks([_carried(*each, geometry.time) for each in riding]) if moving else still

@@ -164,6 +164,8 @@ class _StopTable(QWidget):
             self._add_row(len(self._rows))
         for number, (caption, fields, remove) in enumerate(self._rows):
             is_used = number < len(places)
+            if not is_used and any(field.is_being_typed_in for field in fields):
+                continue  # A half-typed number may put a stop on the one before it, which merges them.
             for widget in (caption, *fields, remove):
                 widget.setVisible(is_used and (number > 0 or widget is not fields[3]))
             if is_used:

@@ -395,8 +395,7 @@ class Studio(QObject):
 
     def go_to_time(self, time: float) -> None:
         """Stops whatever is moving the platforms, and poses them."""
-        if self.document.world.geometry.platforms:
-            self.posed.emit()
+        self.posed.emit()
         self.set_time(time)
 
     def set_time_passing(self, passing: bool) -> None:
@@ -406,8 +405,7 @@ class Studio(QObject):
     def pose(
         self, position: Vec2, *, resting: bool = False, merge: bool = False, time: float | None = None
     ) -> None:
-        self.posed.emit()
-        self.set_time(self.document.time if time is None else time)
+        self.go_to_time(self.document.time if time is None else time)
         self.editor.place_capsule(position, resting=resting, merge=merge)
 
     def choose_tool(self, name: str) -> None:
