@@ -12,6 +12,7 @@ from pytest import approx
 from probe_studio import Scene, World
 from probe_studio.runs.logs.casts import logged_steps
 from probe_studio.runs.logs.loggers import GODOT_3, GODOT_4, LOG_NAME, UNITY, logger_for
+from probe_studio.runs.logs.platforms import floor_ids
 from probe_studio.scene.units import METRES, Units
 from tests.support.acrobat import life, logged, rectangle
 from tests.support.building import line
@@ -51,6 +52,7 @@ def test_unitys_logger_compiles_and_a_killed_game_keeps_its_rows_and_casts(tmp_p
     assert run.frames["position"].tolist() == [[0.25, 0], [0.5, 0], [0.75, 0]]
     assert run.frames["velocity"].tolist() == [[12.5, 0]] * 3
     assert run.frames["grounded"].tolist() == [True, True, False]
+    assert run.frames["floor"].tolist() == floor_ids(['Level/Lift, "east"'] * 3, FLOOR)
     assert [len(run.log.steps_at(index, setup)) for index in range(3)] == [0, 2, 2]
     circle, empty = (stage.steps[0] for stage in run.log.steps_at(2, setup))
     assert (circle.centre, circle.shape.radius, circle.colliders) == ((0.75, 0), 0.25, FLOOR.colliders)

@@ -221,9 +221,9 @@ def _boxes_at(motion: Motion, points: Floats, times: Floats) -> Floats:
 def _carry_by_floors(frames: Frames, on: Flags) -> Flags:
     """Sets the carry of those frames from the logged poses. Returns those for which that could be done."""
     ids, poses = frames["floor"], frames["floor_pose"]
-    on = on & (ids == delayed(ids, 0))
-    correct_carry(frames, on, poses, delayed(poses, poses[0]))
-    return on
+    known: Flags = on & (ids == delayed(ids, 0))
+    correct_carry(frames, known, poses, delayed(poses, poses[0]))
+    return known
 
 
 # The log does not say where a body was.

@@ -35,6 +35,10 @@ _COLUMN_ROWS = {
     "Velocity": ("velocity_x", "velocity_y"),
     "Move, jump": ("move", "jump"),
 }
+_PLATFORM_ROWS = {
+    "Platform, angle": ("platform", "platform_angle"),
+    "Its position": ("platform_x", "platform_y"),
+}
 _BOX_WIDTH = 130
 
 
@@ -71,8 +75,9 @@ class LogDialog(QDialog):
         return log_format(self._table, self._chosen_columns(), units, anchor, character)
 
     def _form(self) -> QFormLayout:
+        shown = _COLUMN_ROWS | (_PLATFORM_ROWS if self.columns["platform"].currentIndex() else {})
         rows: dict[str, list[QWidget]] = {
-            name: [self.columns[role] for role in roles] for name, roles in _COLUMN_ROWS.items()
+            name: [self.columns[role] for role in roles] for name, roles in shown.items()
         }
         rows["Character"] = [self.columns["character"], self.character]
         rows |= {"Pixels per metre": [self.scale, self.y_down], "Position is the": [self.anchor]}

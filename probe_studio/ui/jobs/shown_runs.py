@@ -53,6 +53,7 @@ def shown_run(
         cause,
         time,
         ride_in(run, timeline.events, index),
+        run.setup.world.at(time) if run.given and not run.is_stale(now()) else None,
     )
     return ShownRun(None if cursor is None else frame, paths)
 

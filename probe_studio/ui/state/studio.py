@@ -53,6 +53,7 @@ class ShownFrame(NamedTuple):
     cause: Callable[[], Cause | None] = lambda: None  # The cause is that of the first event.
     time: float = 0.0  # The frame met the platforms as they are at this time.
     ride: Ride | None = None
+    world: World | None = None  # A log may have the platforms elsewhere than the scene has.
 
 
 class ShownRun(NamedTuple):
@@ -245,10 +246,10 @@ class Studio(QObject):
         return self._inspections[probe]
 
     def picture(self, *, second: bool = False) -> Picture:
-        view = self._view
+        view, logged = self._view, self._run.frame and self._run.frame.world
         picture = Picture(
             self.scene,
-            self.document.world,
+            logged or self.document.world,
             self.inspection(self.probe),
             view.theme,
             hidden_layers=view.hidden_layers,
