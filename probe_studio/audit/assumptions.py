@@ -29,6 +29,7 @@ NOT_SETTINGS = {
     "body": ("the body", "The body has this shape and size"),
     "controller": ("the way it moves", "The game's character moves like this one"),
 }
+HAZARD = "hazard"  # A finding on what is named like spikes depends on this, which no import settles.
 _SCRIPT = "acceleration", "speed", "jump_speed", "gravity", "fall_multiplier"
 # An import by an older release did not say what it was sure of, so all that a script can change is in doubt.
 _WITHOUT_A_RECORD = {
@@ -170,7 +171,7 @@ def _read_check(saved: object) -> GroundCheck:
 
 
 def in_words(name: str) -> str:
-    if name == "hazard":
+    if name == HAZARD:
         return "the player being meant to stand there"
     return NOT_SETTINGS[name][0] if name in NOT_SETTINGS else name
 

@@ -47,6 +47,7 @@ def answer(world: Tracer, capsule: Capsule, check: dict[str, Any]) -> Ground:
     shape, centres = shape_of(check, capsule), centres_of(check, capsule)
     is_body, max_angle = check["shape"] == "body", check["max_angle"]
     name = "the body" if is_body else f"the {check['shape']}"
+    name = "the point" if shape is POINT and not check["distance"] else name
     if finds_own_collider(check, capsule, hits_inside=world.hits_inside):
         return Ground("ground", f"The check finds the player's own collider, on layer {check['own_layer']}.")
 

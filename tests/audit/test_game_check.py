@@ -34,6 +34,7 @@ from tests.support.ground_checks import (
     RAY,
     ROUND,
     SHELF,
+    SLICK,
     SOUND,
     WALL,
     WIDE,
@@ -105,7 +106,7 @@ def test_a_fix_is_in_the_games_own_numbers_and_rewrites_a_literal():
     text = "return Physics2D.OverlapCircle(feet.position, 0.25f, mask);"
     doubled = replace(WIDE, text=text, sources=(Source("radius", file="Assets/Hero.cs", line=9, factor=2.0),))
     change = advice_for(stood(scene_with(doubled, WALL))).fixes[0].change
-    assert change.text == "The ground check's radius: 0.25 → 0.18, at Assets/Hero.cs:9"
+    assert change.text == "The number in the ground check's radius: 0.25 → 0.18, at Assets/Hero.cs:9"
     assert change.line == text.replace("0.25f", "0.18f")
     assert dict(change.check) == {"radius": approx(0.36)}
 
@@ -169,6 +170,12 @@ def test_a_long_ray_and_a_mask_with_the_players_layer_let_it_jump_in_the_air():
 def test_a_sound_check_has_no_finding_on_ledges_slopes_and_walls(body, check):
     hill = solid("Hill", (-6, 0), (-2, 0), (-5, 2), (-6, 2), layer="Ground")
     assert not stood(scene_with(check, WALL, SHELF, hill, body=body)).findings
+
+
+def test_round_feet_cannot_jump_from_a_ledge_only_if_friction_holds_them_there():
+    ray = replace(RAY, y=0.8, distance=0.9)
+    grips, slips = (scene_with(ray, SHELF, body=ROUND, controller_settings=each) for each in ({}, SLICK))
+    assert (causes(stood(grips)), causes(stood(slips))) == ([("check-ledge", "Shelf")], [])
 
 
 def test_a_fault_at_every_ledge_is_listed_a_few_times_and_marked_at_all():

@@ -1,6 +1,7 @@
 """Every lesson, panel and dialog, on small and large screens. A screen at scale 2 has half its size here."""
 
 import pkgutil
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from probe_studio.ui.controls.widgets import button, column, holding, label
 from probe_studio.ui.dialogs import asking, fitting
 from probe_studio.ui.dialogs.launch_dialog import LaunchDialog
 from tests.support.clipping import clipped_in
+from tests.support.ground_checks import WIDE, imported
 
 # A maximised window loses some height to its title bar.
 SIZES = [QSize(*each) for each in ((960, 510), (1280, 690), (1440, 870), (1920, 1050), (2560, 1410))]
@@ -96,6 +98,14 @@ def test_no_drawer_or_side_tab_is_clipped(window_user, theme):
     user.panes.code_pane.switch()
     found += at_every_size(user, "Code")
     assert not found, "\n".join(found)
+
+
+def test_a_games_ground_check_and_its_sheet_are_not_clipped(window_user):
+    text = "isGrounded = Physics2D.OverlapCircle(groundCheck.position, checkRadius, whatIsGround) != null;"
+    window_user.show(imported(replace(WIDE, text=text, assumed=("radius",))))
+    for tab in ("Probe", "Character"):
+        window_user.tab(tab)
+        assert not at_every_size(window_user, tab)
 
 
 def test_nothing_is_clipped_for_an_imported_game_its_walk_and_its_run(window_user):

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from probe_studio.audit.assumptions import HAZARD
 from probe_studio.audit.fixes.advice import Advice, NoFix
 from probe_studio.audit.fixes.changes import Change, Fix
 from probe_studio.audit.fixes.game import Edit
@@ -34,6 +35,12 @@ _STEEPEST_GROUND = 60.0  # Degrees, where a normal's y is 0.5.
 
 def check_advice(found: Audit, wanted: Sequence[int], progress: Progress) -> Advice:
     """`wanted` has the indices of findings of the check."""
+    # A hazard, or the top of a boundary, is out of the mask for good reason.
+    wanted = [
+        n for n in wanted if found.findings[n].depends_on != HAZARD and not found.findings[n].unreachable
+    ]
+    if not wanted:
+        return Advice()
     setup = found.setup_in(World(found.scene))
     step = math.inf if found.walked else found.step
     search = _Search(found, setup, CheckJudge(found.scene, setup.world, step, found.within, progress))
@@ -61,9 +68,7 @@ class _Search:
     def fixes_for(self, fault: Fault, wanted: Sequence[int]) -> Iterator[Fix]:
         scene, places = self._scene, [each for each in self._every if each.fault == fault]
         if fault == Fault.MASK:
-            # A hazard, or the top of a boundary, is out of the mask for good reason.
-            real = [n for n in wanted if n in self.places and self._found.findings[n].fails_audit]
-            masked = [self.places[n].rows for n in real if self.places[n].fault == fault]
+            masked = [each.rows for n, each in self.places.items() if n in wanted and each.fault == fault]
             owners = np.unique(self._judge.poses.owners[np.concatenate(masked)]).tolist() if masked else []
             yield from filter(None, map(self._tried, _mask_changes(scene, owners)))
             return
@@ -144,7 +149,8 @@ def _value_change(check: GroundCheck, source: Source, value: float) -> Change:
     settings = {each.setting: each.from_game(value) for each in same or [source] if each.setting in LENGTHS}
     file, number = (source.file, source.line) if source.file else (check.file, check.line)
     where = f", on {source.owner}" if source.owner else f", at {place_text(file, number)}" * bool(file)
-    name = source.name or f"The ground check's {source.setting}"
+    is_whole = source not in check.sources or (source.factor, source.base) == (1, 0)
+    name = source.name or f"The {'number in the ' * (not is_whole)}ground check's {source.setting}"
     title = f"{name}: {was:g} → {value:g}{where}"
     if source.owner:
         line = f"{source.owner} > {source.name}: {value:g}"

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from probe_studio.audit.assumptions import assumed_in
+from probe_studio.audit.assumptions import HAZARD, assumed_in
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.reachability import are_in_reach
@@ -45,6 +45,7 @@ from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilts
 RESTING_GAP = 0.75 * CONTACT_GAP  # Box2D keeps a body this far from what it is pressed to.
 _POSES_ACROSS = 32  # No step is shorter than the body's width over this.
 _FIRM = 0.25  # Widths. A body whose middle is further past an edge is on its way off.
+_SLIVER = 0.1  # Widths.
 _STEEPEST, _UPRIGHT = 46.0, 85.0  # Degrees. Between a slope and a wall, a game may want either verdict.
 _CLEAR, _HIGH = 0.25, 0.5  # Heights of the body: beyond the check's reach, and a reach that a player sees.
 _JUMPS_ACROSS = 10.0  # Widths.
@@ -184,7 +185,12 @@ class CheckJudge:
     def places(self, faults: Ints) -> list[Place]:
         """Faults at neighbouring poses, if they are long enough to matter and the body can get to them."""
         poses, body, places = self.poses, self.scene.capsule, list[Place]()
-        least = {Fault.LEDGE: 0.0, Fault.AIR: 0.0, Fault.WALL: body.height}
+        # Round feet are already slipping on most of a ledge, so a sliver of one is no fault.
+        least = {
+            Fault.LEDGE: _SLIVER * body.width * (not body.is_box),
+            Fault.AIR: 0.0,
+            Fault.WALL: body.height,
+        }
         for fault in map(Fault, np.unique(faults[faults != Fault.NONE]).tolist()):
             rows, kind = np.flatnonzero(faults == fault), "false-air" if fault.is_miss else "false-ground"
             breaks = np.flatnonzero((np.diff(rows) > 1) | (np.diff(poses.stretches[rows]) != 0)) + 1
@@ -204,7 +210,9 @@ class CheckJudge:
 
     def findings(self) -> list[Finding]:
         scene, alike = self.scene, defaultdict[tuple[Fault, str, bool], list[Place]](list)
-        assumed = assumed_in(scene, GAME_PROBE, None)
+        assumed = assumed_in(scene, GAME_PROBE, None) + assumed_in(
+            scene, GAME_PROBE, CONTROLLERS["rigidbody"]
+        )
         variants = list(_usual_checks(scene)) if "ground_check" in assumed else []
         is_guess = "ground_check" in assumed and (not variants or "shape" in scene.ground_check.assumed)
         for place in self.places(self.faults(scene)):
@@ -212,8 +220,10 @@ class CheckJudge:
             collider = scene.colliders[self.poses.owners[self._worst_row(place)]]
             if is_guess or any((self.faults(each, place.rows) == Fault.NONE).all() for each in variants):
                 doubt = "ground_check"
+            elif place.fault == Fault.LEDGE and not scene.capsule.is_box and "friction" in assumed:
+                doubt = "friction"
             elif is_masked and _HARMFUL.search(f"{collider.name} {collider.layer} {collider.tag}"):
-                doubt = "hazard"
+                doubt = HAZARD
             alike[place.fault, doubt, is_masked and self._is_too_high(place)].append(place)
         findings = []
         for (_, doubt, too_high), places in alike.items():

@@ -56,7 +56,7 @@ def check_handles(scene: Scene, pixel: float) -> list[CheckHandle]:
         return []
     (across, up), centres = shape_of(settings, body).extent, centres_of(settings, body)
     handles = []
-    if check.distance:
+    if check.distance or check.shape == "ray":
         end = centres[-1] + direction_of(settings) * check.distance
         handles.append(CheckHandle("distance", end - (0.0, up)))
     if check.shape not in ("ray", "body"):

@@ -225,7 +225,8 @@ class Form(Panel):
         tip: str = "",
     ) -> None:
         """In a title, {unit} stands for the scene's unit of length. With no fields it spans the row."""
-        caption, line = label(style="dim", wrap=not fields), len(self._rows)
+        is_crowded = len(fields) > 1 and isinstance(fields[-1], LiveRow)
+        caption, line = label(style="dim", wrap=not fields or is_crowded), len(self._rows)
         self._grid.addWidget(caption, line, 0, 1, 1 if fields else 3)
         for place, field in enumerate(fields, 1):
             self._grid.addWidget(field, line, place, 1, 3 - len(fields))

@@ -16,7 +16,7 @@ from probe_studio.probes.game_probe import GAME_PROBE, check_text, place_text
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import is_imported
 from probe_studio.ui.controls.fields import Form, LiveRow
-from probe_studio.ui.controls.widgets import button, label, row, tooltip
+from probe_studio.ui.controls.widgets import button, column, label, tooltip
 from probe_studio.ui.state.studio import Studio
 
 _LEAD = "The import had to assume what is marked. Type the game's own value, or confirm it."
@@ -49,7 +49,9 @@ class ValueStatus(LiveRow):
             _CONFIRMS,
         )
         self._confirm.setAccessibleName(f"Confirm {title}")
-        self.setLayout(row(self.word, self._confirm, None, spacing=4))
+        self._confirm.setFlat(True)
+        self._confirm.setStyleSheet("padding: 0; min-width: 0; text-align: left")
+        self.setLayout(column(self.word, self._confirm))
 
     def refresh(self) -> None:
         status = self._read(self._studio.scene)

@@ -39,6 +39,7 @@ _EXAMPLES = {
 
 def add_ground_check(form: Form) -> None:
     studio, more = form.studio, QCheckBox("More settings")
+    pasting = _Pasting(studio)
     more.setAccessibleName("More settings of the check")
     more.toggled.connect(lambda: form.refresh())
 
@@ -54,11 +55,12 @@ def add_ground_check(form: Form) -> None:
         lambda: one_line(f"Read from {place_text(check().file, check().line)}"),
         when=lambda: bool(check().file),
     )
-    form.add_across(_Quote(studio), when=lambda: bool(check().text))
+    form.add_across(_Quote(studio), when=lambda: bool(check().text) and not pasting.is_in_use)
     form.add(
-        "Your game's check was not read. Set it here, or paste its line.",
+        "Your game's check was not read. Paste its line, or set it below.",
         when=lambda: bool(studio.scene.source) and check() == GroundCheck(),
     )
+    form.add_across(pasting, when=lambda: True)
     for parameter in GAME_PROBE.parameters_in(studio.scene.units):
         if (name := parameter.name) == "own_layer":
             continue
@@ -77,7 +79,6 @@ def add_ground_check(form: Form) -> None:
             tip=parameter.help,
         )
     form.add("", more)
-    form.add_across(_Pasting(studio), when=lambda: True)
 
 
 def _confirming(name: str) -> Callable[[Scene], Scene]:
@@ -144,7 +145,7 @@ class _Pasting(LiveRow):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, self._problem = studio, paragraph(style="fault")
-        self._code = QLineEdit(placeholderText="Or paste your line of C#", maxLength=2**20)
+        self._code = QLineEdit(placeholderText="Paste your line of C# here", maxLength=2**20)
         self._code.setAccessibleName("Paste C#")
         self._code.textEdited.connect(lambda: self._apply())
         self._asked: dict[str, tuple[Kind, QLineEdit, QWidget]] = {}
@@ -152,6 +153,10 @@ class _Pasting(LiveRow):
         self._column = column(self._code, self._problem, spacing=4)
         self.setLayout(self._column)
         self._problem.hide()
+
+    @property
+    def is_in_use(self) -> bool:
+        return self._code.hasFocus() or bool(self._applied)
 
     def refresh(self) -> None:
         if self._applied and self._applied[0] != self._studio.scene.ground_check.text:  # It was undone.

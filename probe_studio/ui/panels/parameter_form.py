@@ -159,7 +159,8 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
     status = [status_beside(studio, parameter.name, parameter.name)] if has_status else []
     if parameter.kind == "flag":
         box = FlagField(studio, title, lambda: bool(read(studio.scene)), changed)
-        form.add(mark, box, *status, tip=parameter.help)
+        box.setText(title * (not status))  # Its own text would widen the fields' column.
+        form.add(caption if status else mark, box, *status, tip=parameter.help)
     else:
         field = NumberField(
             studio,

@@ -42,6 +42,8 @@ def paint_cast_stage(sketch: Sketch, figure: Figure) -> None:
         if isinstance(step, Overlap):
             sketch.pen("cast", 1.8, dashed=not step.colliders)
             paint_outline(sketch, step.shape, step.centre)
+            if not any(step.shape.extent):
+                sketch.marker(step.centre, "dot", "cast", 2.8)
             found = step.colliders[0].quoted if step.colliders else _nothing(figure)
             sketch.label(step.centre + DOWN * step.shape.extent.y, f"overlaps {found}", "cast", DOWN)
 
