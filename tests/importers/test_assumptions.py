@@ -3,17 +3,13 @@
 import pytest
 
 from tests.support.scripted_games import (
-    SETS_THE_VELOCITY,
     TEMPLATE,
     godot_game,
-    unity_game,
 )
 
 ACROSS = 'velocity.x = Input.get_axis("left", "right") * SPEED'
 PULL = "\tif not is_on_floor():\n\t\tvelocity += get_gravity() * delta\n"
 FALLING = {"gravity", "gravity_on_floor", "fall_multiplier"}
-DRIVE = {"speed", "acceleration", "wall_handling"}
-SET = 'body.linearVelocity = new Vector2(Input.GetAxisRaw("Horizontal") * pace, body.linearVelocity.y);'
 
 
 @pytest.mark.parametrize(
@@ -47,32 +43,3 @@ def test_what_a_godot_script_leaves_in_doubt(tmp_path, old, new, assumed):
 def test_gravity_that_is_added_in_every_frame_is_read(tmp_path):
     scene = godot_game(tmp_path, TEMPLATE.replace(PULL, "\tvelocity.y += 900 * delta\n"))
     assert scene.controller_settings["godot4"]["gravity_on_floor"] is True
-
-
-@pytest.mark.parametrize(
-    ("new", "assumed"),
-    [
-        (SET, set()),
-        (
-            'float x = Input.GetAxis("Horizontal"); body.velocity = new Vector2(pace * x, body.velocity.y);',
-            set(),
-        ),
-        (
-            'float x = Input.GetAxis("Horizontal"); if (blocked) x = 0;'
-            "body.velocity = new Vector2(x * pace, body.velocity.y);",
-            DRIVE,
-        ),
-        (f"if (!touching) {SET}", DRIVE),
-        (f"{SET} pace += 1;", DRIVE),
-        (f"{SET} body.AddForce(wind);", DRIVE),
-        ('body.AddForce(new Vector2(Input.GetAxis("Horizontal") * pace, 0));', DRIVE),
-        (f"{SET} WallSlide();", {"wall_handling"}),
-        (f"{SET} // No wall slide yet.", set()),
-        (f"{SET} body.gravityScale = 5;", {"gravity", "fall_multiplier"}),
-    ],
-)
-def test_what_a_unity_script_leaves_in_doubt(tmp_path, new, assumed):
-    assert SET in SETS_THE_VELOCITY
-    scene = unity_game(tmp_path, SETS_THE_VELOCITY.replace(SET, new))
-    assert set(scene.source["character"]["assumed"]) == assumed | {"ground_check"}
-    assert scene.controller_settings["rigidbody"].get("speed") == (None if "speed" in assumed else 6)

@@ -39,6 +39,8 @@ shape = SubResource("2")
 """
 SETS_THE_VELOCITY = """public class Mover : MonoBehaviour {
     public float pace, leap;
+    Rigidbody2D body;
+    void Awake() { body = GetComponent<Rigidbody2D>(); }
     void FixedUpdate() {
         body.linearVelocity = new Vector2(Input.GetAxisRaw("Horizontal") * pace, body.linearVelocity.y);
         if (Jumps()) body.linearVelocity = new Vector2(body.linearVelocity.x, leap);

@@ -202,7 +202,8 @@ class CSharp(FrontEnd):
                     item = Operation(at, "each", (self.expression(get("right")),))
                     body = (Declare(at, self.text(get("left")), "", item), *body)
                 elif get("condition"):
-                    body = (If(at, self.unknown(node, self.expression(get("condition"))), body),)
+                    test = (self.expression(get("condition")),)
+                    body = (If(at, Operation(at, "for" if kind == "for_statement" else "?", test), body),)
                 yield Block(at, "loop", body)
             case "return_statement" | "throw_statement":
                 yield Exit(at, "return", self.optional(inside[0] if inside else None))

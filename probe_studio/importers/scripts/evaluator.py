@@ -6,6 +6,7 @@ variable that then differs between them is in doubt.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import product
@@ -168,11 +169,17 @@ class Evaluator:
         found = self._survey(self.instance.script.sites[expression].method).get(expression)
         return found or _unknown(expression.text, expression.at)
 
+    def of(self, instance: Instance) -> "Evaluator":
+        """One for another object's expressions. What has been set up is shared."""
+        other = copy(self)
+        other.instance, other.state, other._frames, other._surveys = instance, {}, [], {}
+        return other
+
     def is_reached(self, expression: Expression) -> bool:
         """False if a condition in its method surely rules it out, as a saved flag that is off does."""
         return expression in self._survey(self.instance.script.sites[expression].method)
 
-    def get(self, name: str, owner: Instance | None = None) -> Value:
+    def get(self, name: str, owner: Hashable = None) -> Value:
         """A field, a constant or a property, once the object is set up and after whatever has been `run`."""
         with self._limited() as failed:
             return self._member(Value(owner or self.instance), name, Place("", 0))
@@ -630,6 +637,20 @@ class Evaluator:
                 ends = [self.state] * goes_on + [state for state, _ in frame.exits.get("break", [])]
                 self.state, frame.exits["break"] = self._joined(ends or [self.state], loop.at), outer
                 self.state.pop((frame, first.name), None)
+                return bool(ends)
+        if (
+            isinstance(first, If)
+            and isinstance(test := first.condition, Operation)
+            and test.operator == "for"
+        ):
+            outer, goes_on = frame.exits.pop("break", []), True
+            for _ in range(_MOST_ROUNDS):
+                if not goes_on or not (holds := self._decided(self._evaluate(test.operands[0]))):
+                    break
+                goes_on = self._until_exit(replace(loop, body=first.then), [], ("continue",))
+            ends = [self.state] * goes_on + [state for state, _ in frame.exits.get("break", [])]
+            self.state, frame.exits["break"] = self._joined(ends or [self.state], loop.at), outer
+            if not goes_on or holds is False:
                 return bool(ends)
         # A doubt can pass from one variable to the next in each round.
         doubted = None

@@ -149,7 +149,7 @@ class Script:
         property. Each has its own entry in `sites`, with its guards.
         """
         if isinstance(expression, Call) and path_of(expression.owner) in ((), ("super",)):
-            return [each for method in self.methods.get(expression.name, ()) for each in _results(method)]
+            return [each for method in self.methods.get(expression.name, ()) for each in results_of(method)]
         if not isinstance(expression, Name):
             return []
         name, method = expression.name, self.sites[expression].method
@@ -163,7 +163,7 @@ class Script:
             return found
         found = [each.value for each in self.assignments(name) if path_of(each.target)[0] == name]
         if field := self.fields.get(name):
-            found += _results(field.getter) if field.getter else filter(None, [field.value])
+            found += results_of(field.getter) if field.getter else filter(None, [field.value])
         return found
 
     def behind(self, expression: Expression) -> list[Expression]:
@@ -228,7 +228,7 @@ def _root(target: Expression) -> Expression:
     return target
 
 
-def _results(method: Method) -> Iterator[Expression]:
+def results_of(method: Method) -> Iterator[Expression]:
     return (
         each.value for each in walk(method) if isinstance(each, Exit) and each.kind == "return" and each.value
     )

@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 import shapely
 
+from probe_studio.common.errors import SceneError
 from probe_studio.importers.character import Character, Fact
+from probe_studio.importers.level import Level
 from probe_studio.importers.unity.body import fit_shape, outline_of
+from probe_studio.importers.unity.check import ground_check_of
 from probe_studio.importers.unity.contacts import (
     Material,
     filter_of,
@@ -16,12 +20,16 @@ from probe_studio.importers.unity.contacts import (
     meet,
 )
 from probe_studio.importers.unity.documents import SCRIPT, Record
+from probe_studio.importers.unity.game import Game
+from probe_studio.importers.unity.gate import Gate, Step
 from probe_studio.importers.unity.ground import DYNAMIC, GroundCollider, type_of
-from probe_studio.importers.unity.movement import movement_of
+from probe_studio.importers.unity.movement import DRIVE, Movement, movement_of
 from probe_studio.importers.unity.player import PlayerObject
-from probe_studio.importers.unity.project import Project
+from probe_studio.importers.unity.project import TIME_STEP, Project, gravity_of, time_step_of
+from probe_studio.importers.unity.queries import UnreadableError
+from probe_studio.importers.unity.serialized import saved_fields
+from probe_studio.scene.vector import Vec2
 
-_GRAVITY, _TIME_STEP = 9.81, 0.02  # Unity's defaults.
 _FROZEN_ROTATION = 4  # A bit of m_Constraints.
 _DECORATION = re.compile(r"^m_|k__BackingField$|[_<>]")
 _SPEED = re.compile(r"(player|max)?(move|movement|moving|run|running|walk|walking|horizontal|ground)?speed")
@@ -66,6 +74,8 @@ def _character_of(
     )
     source = rule and f"Queries Start In Colliders in {physics.place}"
     character.casts = Fact("2d" if physics.flag(rule, True) else "3d", source)
+    gate = _gate(character, player)
+    sensors = _read_check(character, gate, ground, level)
     body = player.node.component("Rigidbody2D")
     if body is None or type_of(body) != DYNAMIC:
         level.assume(
@@ -76,24 +86,58 @@ def _character_of(
     character.controller = Fact("rigidbody", f"the dynamic Rigidbody2D of {name}")
     lowest = min(range(len(outlines)), key=lambda index: shapely.bounds(outlines[index])[1])
     material = material_of(*player.colliders[lowest], player.project)
-    read, in_doubt = movement_of(player)
+    layers = Counter(each.node.layer for each in ground)
+    by_layer = {each.node.layer: each.node for each in ground}
+    typical = [by_layer[layer] for layer, _ in layers.most_common()]
+    read = Movement(assumed=DRIVE | {"jump_speed", "fall_multiplier"})
+    with suppress(UnreadableError):
+        read = movement_of(gate, sensors, typical) if gate and time_step_of(player.project) > 0 else read
     settings = {
-        "gravity": _gravity(name, body, project),
+        "gravity": read.facts.get("gravity") or _gravity(name, body, project),
         "frame_rate": _frame_rate(project),
         "friction": _friction(material, ground, character.assumed, project),
-        "speed": read.get("speed") or _scripted("speed", _SPEED, player, body),
-        "jump_speed": read.get("jump_speed") or _scripted("jump_speed", _JUMP, player, body),
+        "speed": read.facts.get("speed") or _by_name("speed", _SPEED, player, body),
+        "jump_speed": read.facts.get("jump_speed") or _by_name("jump_speed", _JUMP, player, body),
     }
-    character.settings = {name: fact for name, fact in settings.items() if fact}
-    character.assumed |= in_doubt | (settings.keys() - character.settings.keys())
-    if "acceleration" in in_doubt:
+    character.settings = {name: fact for name, fact in settings.items() if fact} | read.facts
+    character.assumed |= read.assumed | (settings.keys() - character.settings.keys())
+    for sentence in read.warnings:
+        level.assume(sentence)
+    if "acceleration" in read.assumed - read.facts.keys() and "speed" not in read.facts:
         level.assume(f"No script plainly sets the velocity of {name} from a key. Here it is set at once.")
     if not int(body.number("m_Constraints", 0)) & _FROZEN_ROTATION and not body.flag("m_FixedAngle"):
         level.assume(f"The Rigidbody2D of {name} is saved free to turn. Here its rotation is frozen.")
-    if drag := body.number("m_LinearDamping", body.number("m_LinearDrag", 0)):
+    if drag := read.drag or body.number("m_LinearDamping", body.number("m_LinearDrag", 0)):
         level.assume(f"The Rigidbody2D of {name} has a linear drag of {drag:g}. Here it has none.")
         character.assumed |= {"speed", "jump_speed"}
     return character
+
+
+def _gate(character: Character, player: PlayerObject) -> Gate | None:
+    """None if the player has no script that can be found, or no body to measure from."""
+    if not (character.size and character.offset):
+        return None
+    size: Vec2 = character.size.value
+    soles = Vec2(*player.node.pose.position[:2].tolist()) + character.offset.value - (0.0, size.y / 2)
+    game = Game(player, soles, size)
+    return Gate(game) if game.own else None
+
+
+def _read_check(
+    character: Character, gate: Gate | None, ground: list[GroundCollider], level: Level
+) -> list[Step]:
+    """Gives the queries or the callbacks that it is made of."""
+    try:
+        if gate is None:
+            raise UnreadableError("the player has no script in the project")
+        check, sensors, doubts = ground_check_of(gate, [(each.composite or each).node for each in ground])
+    except UnreadableError as error:
+        level.assume(f"The ground check cannot be read: {error}.")
+        return []
+    character.ground_check = check
+    if doubts:
+        level.assume(f"The ground check at {check.file}:{check.line} is partly assumed: {'; '.join(doubts)}.")
+    return sensors
 
 
 def _with_ground_colliders_only(
@@ -114,7 +158,7 @@ def _with_ground_colliders_only(
 def _gravity(name: str, body: Record, project: Project) -> Fact | None:
     physics, scale = project.settings("Physics2DSettings"), body.number("m_GravityScale", 1)
     is_set = "m_Gravity" in physics.fields
-    across, up = physics.vector("m_Gravity", "xy").tolist() if is_set else (0, -_GRAVITY)
+    across, up = gravity_of(project)
     if across:
         project.level.assume("The sideways part of the project's gravity is ignored.")
     if up * scale >= 0:
@@ -127,13 +171,7 @@ def _gravity(name: str, body: Record, project: Project) -> Fact | None:
 
 
 def _frame_rate(project: Project) -> Fact:
-    time, name = project.settings("TimeManager"), "Fixed Timestep"
-    if isinstance(time.fields.get(name), dict):  # Unity 6 saves a count of ticks, and their rate.
-        ticks = time.inner(name)
-        rate = ticks.inner("m_Rate")
-        step = ticks.number("m_Count") * rate.number("m_Denominator") / (rate.number("m_Numerator") or 1)
-    else:
-        step = time.number(name, _TIME_STEP)
+    time, name, step = project.settings("TimeManager"), TIME_STEP, time_step_of(project)
     return Fact(round(1 / step, 3) if step else 0, f"{name} in {time.place}" if name in time.fields else "")
 
 
@@ -156,18 +194,18 @@ def _friction(own: Material, ground: list[GroundCollider], assumed: set[str], pr
     return Fact(friction, f"the player's {player} with the ground's {floor}")
 
 
-def _scripted(setting: str, pattern: re.Pattern[str], player: PlayerObject, body: Record) -> Fact | None:
+def _by_name(setting: str, pattern: re.Pattern[str], player: PlayerObject, body: Record) -> Fact | None:
     """Only a lone field of a likely size is believed, since what its script does with it is unknown."""
     level, words = player.project.level, setting.replace("_", " ")
-    scripts = [part.record for part in player.node.components if part.record.kind == SCRIPT]
-    fields = [
-        (name, script.number(name))
-        for script in scripts
-        for name in script.fields
-        if pattern.fullmatch(_DECORATION.sub("", name).lower())
-        and script.text(name)
-        and script.flag("m_Enabled", True)
-    ]
+    fields = []
+    for index, part in zip(player.node.indices[2:], player.node.components, strict=False):
+        if part.record.kind == SCRIPT and part.record.flag("m_Enabled", True):
+            with suppress(SceneError):
+                saved = part.record._replace(fields=saved_fields(part, index, level))
+                names = (
+                    name for name in saved.fields if pattern.fullmatch(_DECORATION.sub("", name).lower())
+                )
+                fields += [(name, saved.number(name)) for name in names if saved.text(name)]
     if len(fields) == 1:
         (name, value), (least, most) = fields[0], _LIKELY_SPEEDS[setting]
         # An impulse is the velocity that it gives only to a mass of 1. A height is often either.
@@ -176,7 +214,7 @@ def _scripted(setting: str, pattern: re.Pattern[str], player: PlayerObject, body
             "height" not in name.lower() and body.number("m_Mass", 1) == 1 and not body.flag("m_UseAutoMass")
         )
         if (is_velocity or is_impulse) and least <= value <= most:
-            level.assume(f"{name} is taken to be the {words} in units a second. Its script was not read.")
+            level.assume(f"{name} is taken to be the {words} in units a second. Its use was not read.")
             return Fact(value, f"{name} in a script of {player.node.name}")
     seen = ", ".join(f"{name} is {value:g}" for name, value in fields)
     level.assume(f"The {words} keeps its default: no field plainly gives it{f' ({seen})' * bool(seen)}.")

@@ -26,10 +26,10 @@ _WANTED = re.compile(
 )
 # Most of these are only pictures, and a tilemap can be huge.
 _PARSED_ON_DEMAND = ("Tilemap", "SpriteRenderer", "Animator", "Animation")
-_UNPARSED = "(unparsed)"
+_UNPARSED, _SCRIPT_TEXT = "(unparsed)", "(script)"
 _OWNER = re.compile(r"^  m_GameObject: \{fileID: (-?[1-9]\d{0,19})\}", re.MULTILINE)
 _SCRIPT_GUID = re.compile(r"^  m_Script: \{[^}]*guid: (\w+)", re.MULTILINE)
-_NUMBER_FIELD = re.compile(r"^  ([\w<>]+): (-?\d{0,20}\.?\d{1,20}) *$", re.MULTILINE)
+_DISABLED = re.compile(r"^  m_Enabled: 0", re.MULTILINE)
 _CONFINER = re.compile(rf"^  {CAMERA_BOUNDS}: \{{fileID: (-?\d{{1,20}})\}}", re.MULTILINE)
 _ID = re.compile(r"-?\d{1,20}")
 
@@ -121,7 +121,8 @@ def read_document(path: Path, level: Level, label: str = "") -> UnityFile:
             if named[2] or _is_unmarked_stand_in(record):
                 stripped.add(own_id)
         elif kind[1] in (SCRIPT, *_PARSED_ON_DEMAND) and (owner := _OWNER.search(body)):
-            fields = _script_fields(body) if kind[1] == SCRIPT else {_UNPARSED: (body, label, line)}
+            fields = _script_heading(body) if kind[1] == SCRIPT else {}
+            fields[_SCRIPT_TEXT if fields else _UNPARSED] = body, label, line
             fields["m_GameObject"] = {"fileID": owner[1]}
             records[own_id] = Record(kind[1], fields, f"{label}line {line}")
         if kind[1] == SCRIPT and (confiner := _CONFINER.search(body)):
@@ -151,10 +152,18 @@ def read_object(path: Path, level: Level, wanted: str = "") -> Record:
     return Record(kind[1], mapping(parsed(body, label, 0, level).get(kind[1]), path.name), path.name)
 
 
-def _script_fields(body: str) -> dict[str, Any]:
-    """Only its numbers and its script's guid: the rest may be anything, of any size."""
+def script_fields(record: Record, level: Level) -> dict[str, Any]:
+    """A script's own fields, before any override. They may be of any size, so they are parsed on demand."""
+    body, label, line = record.fields[_SCRIPT_TEXT]
+    return mapping(parsed(body, label, line, level).get(SCRIPT), record.place)
+
+
+def _script_heading(body: str) -> dict[str, Any]:
     guid = _SCRIPT_GUID.search(body)
-    return dict(_NUMBER_FIELD.findall(body)) | {"m_Script": {"guid": guid[1] if guid else ""}}
+    return {
+        "m_Enabled": "0" if _DISABLED.search(body) else "1",
+        "m_Script": {"guid": guid[1] if guid else ""},
+    }
 
 
 def _is_unmarked_stand_in(record: Record) -> bool:

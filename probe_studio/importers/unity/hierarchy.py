@@ -52,6 +52,9 @@ class Node(NamedTuple):
     player_above: "Node | None" = None  # The topmost object above that is the player.
     grid: Record | None = None  # The object's Grid, or its nearest ancestor's.
     scripts: frozenset[str] = frozenset()  # The guids of its own, and of those above.
+    # Among the level's objects: the GameObject, its transform and then its components.
+    indices: tuple[int, ...] = ()
+    father: int = NOTHING  # Its parent's transform.
 
     @property
     def layer(self) -> int:
@@ -71,13 +74,13 @@ _NOWHERE = _WORLD._replace(name="?", placed=False)
 
 def nodes_of(parts: list[SceneObject], level: Level, player: Record | None = None) -> list[Node]:
     """Parents come before their children. What an instance removes is gone. `player` is known to be one."""
-    components: dict[int, list[SceneObject]] = defaultdict(list)
+    components: dict[int, list[int]] = defaultdict(list)
     children: dict[int, list[int]] = defaultdict(list)
     for index, part in enumerate(parts):
         if part.record.kind in (*TRANSFORMS, UNOPENED):
             children[part.father].append(index)
         elif not part.removed and part.record.kind != "GameObject":
-            components[part.owner].append(part)
+            components[part.owner].append(index)
     nodes: list[Node] = []
     waiting: list[tuple[int, Node | None]] = [
         (index, parent)
@@ -91,12 +94,13 @@ def nodes_of(parts: list[SceneObject], level: Level, player: Record | None = Non
         owner_index = part.owner if part.owner >= 0 else index
         owner, own = parts[owner_index], tuple(components.pop(owner_index, ()))
         if parent and not owner.removed:
-            node = _node(parent, part.record, owner.record, own)
+            node = _node(parent, part.record, owner.record, tuple(parts[each] for each in own))
+            node = node._replace(indices=(owner_index, index, *own), father=part.father)
             nodes.append(node := node._replace(player=1) if owner.record is player else node)
         waiting += [(child, node) for child in reversed(children.pop(index, []))]
     for index, *_ in children.values():
         raise SceneError(f"{parts[index].record.place}: its chain of parents never reaches the scene's root")
-    orphans = (part for owned in components.values() for part in owned)
+    orphans = (parts[each] for owned in components.values() for each in owned)
     return nodes + [
         _NOWHERE._replace(name=f"the {part.record.kind} at {part.record.place}", components=(part,))
         for part in orphans

@@ -1,120 +1,232 @@
-"""What the player's scripts leave no doubt of. Only a velocity that is set straight from a key is known."""
+"""How the player's scripts move it. A number is read only if the evaluator is left in no doubt of it."""
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
 
-from probe_studio.common.files import text_if_any
 from probe_studio.importers.character import Fact
-from probe_studio.importers.godot.statements import (
-    Movement,
-    Statement,
-    is_special_move,
-    snake_case,
-    statements_of_csharp,
-    without_comments,
-)
-from probe_studio.importers.unity.documents import SCRIPT, Record
-from probe_studio.importers.unity.player import PlayerObject
+from probe_studio.importers.scripts.arithmetic import operate
+from probe_studio.importers.scripts.tree import Assign, Call, Expression, Member, walk
+from probe_studio.importers.scripts.values import Value
+from probe_studio.importers.unity.gate import Gate, Spot, Step
+from probe_studio.importers.unity.hierarchy import Node
+from probe_studio.importers.unity.project import gravity_of
+from probe_studio.importers.unity.reader import LIVE
+from probe_studio.importers.unity.trials import Setting, Trial
+from probe_studio.scene.vector import Vec2
 
-_VELOCITY = re.compile(r"\w+\.(linear_)?velocity(_x|_y)?")
-_PAIR = re.compile(r"(?:Vector2|vector3)\(([^,]+),([^,]+)(?:,0(?:\.0)?)?\)")
-_KEY = re.compile(r'Input\.get_axis(_raw)?\("[^"]*"\)|[\w.]+\.(read_value|get)<\w+>\(\)(\.x)?')
-_NOT_SIDEWAYS = re.compile(r"[\w.]+\.x|0(\.0)?")
-_SIDEWAYS_FORCE = re.compile(
-    r"(add_(relative_)?force(_x)?|move_position)\s*\((?![^;]*(\.up\b|vector2\(0f?,))"
-)
-# If a script has one of these words, it may change what is named beside it.
-_MENTIONS = {
-    "gravity": {"gravity", "fall_multiplier"},
-    "friction": {"friction"},
-    "shared_material": {"friction"},
-    "physics_material": {"friction"},
-    "wall": {"wall_handling"},
-    "move_position": {"step_up"},
-    "step_": {"step_up"},
-}
-_DRIVE = {"speed", "acceleration", "wall_handling"}
+DRIVE = {"speed", "acceleration", "wall_handling"}
+_WARM_UP, _MOST_FRAMES = 4, 120
+_SETTLED = 2e-4  # Of the speed, in a frame.
+_ALIKE = 0.02
+_RISING = 4.0  # Units a second: past any easing at the top of a jump, and short of any limit on a fall.
+_DIGITS = 6
 
 
-class _Script(NamedTuple):
-    record: Record
-    name: str
-    code: str  # In snake case, with no comments.
-    statements: list[Statement]
+@dataclass
+class Movement:
+    facts: dict[str, Fact] = field(default_factory=dict)  # Settings of the rigid body, with the guesses.
+    assumed: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+    drag: float | None = None
 
-    def field(self, name: str) -> Fact | None:
-        """The value of a serialized field that the script never changes."""
-        is_changed = any(each.function and each.name == name for each in self.statements)
-        for key in self.record.fields:
-            if snake_case(key) == name and not is_changed and self.record.text(key):
-                return Fact(self.record.number(key), f"{key} in {self.name}")
-        return None
-
-    def is_key(self, factor: str) -> bool:
-        values = [
-            each.kind.replace("var", "") + each.value.replace(" ", "")
-            for each in self.statements
-            if each.name in (factor, factor.removesuffix(".x")) and each.value.strip() and each.function
+    def note(self, name: str, number: float, made_of: Value, gate: Gate, *, is_sure: bool = True) -> None:
+        """What the number is made of must also never change while the game runs."""
+        named = [each for each in made_of.sources if each.kind in ("field", "constant")] or made_of.sources[
+            :1
         ]
-        return all(_KEY.fullmatch(each) for each in values or [factor])
+        changed = any(
+            gate.game.changes(instance, variable.name)
+            for each in named
+            for instance in gate.cast
+            if (variable := instance.script.fields.get(each.name.partition(".")[0]))
+            and variable.at == each.at
+            and each.value
+        )
+        words = (
+            f"{each.name} on {each.saved_in}"
+            if each.saved_in
+            else f"{each.name or 'the number'} at {each.at}"
+            for each in named[:3]
+            if each.value
+        )
+        self.facts[name] = Fact(
+            float(f"{number:.{_DIGITS}g}"), ", ".join(dict.fromkeys(words)) or "its script"
+        )
+        self.assumed |= set() if is_sure and not made_of.doubts - {LIVE} and not changed else {name}
 
 
-def movement_of(player: PlayerObject) -> Movement:
-    scripts = list(_scripts_of(player))
-    code = "\n".join(each.code for each in scripts)
-    speeds: list[Fact | None] = []
-    jumps: list[Fact | None] = []
-    for script in scripts:
-        for statement in script.statements:
-            if not _VELOCITY.fullmatch(statement.name) or is_special_move(statement):
-                continue
-            across, up = _components(statement)
-            if not _NOT_SIDEWAYS.fullmatch(across):
-                speeds.append(_speed(across, script) if statement.always and not statement.kind else None)
-            if not re.fullmatch(r"[\w.]+\.y|0(\.0)?", up):
-                jumps.append(None if statement.kind else script.field(up))
-    speeds += [None] * bool(_SIDEWAYS_FORCE.search(code))
-    facts = {
-        name: found[0]
-        for name, found in (("speed", speeds), ("jump_speed", jumps))
-        if len(set(found)) == 1 and found[0] and found[0].value > 0
-    }
-    assumed = {name for word, names in _MENTIONS.items() if word in code for name in names}
-    assumed |= set() if "speed" in facts else _DRIVE
-    assumed |= set() if "jump_speed" in facts else {"jump_speed", "fall_multiplier"}
-    return Movement(facts, assumed)
+def movement_of(gate: Gate, sensors: list[Step], ground: list[Node]) -> Movement:
+    found, trials = Movement(), list[Trial]()
+
+    running = Setting(on_ground=True, holds_right=True)
+    first = _pinned(Trial(gate, sensors, ground, running), Vec2(0.0, 0.0)).part("x")
+    is_held_back = not (first.sure and first.number)
+
+    def trial(setting: Setting) -> Trial:
+        trials.append(Trial(gate, sensors, ground, setting._replace(is_made_to_play=is_held_back)))
+        return trials[-1]
+
+    _jump(found, gate, sensors)
+    walking = trial(running)
+    if push := _drive(found, gate, walking, partial(trial, running._replace(updates=2))):
+        _walls(found, push, trial(Setting(holds_right=True)), trial(Setting(holds_right=True, at_wall=True)))
+    _gravity(found, gate, trial(Setting(holds_jump=True)), trial(Setting()), trials)
+    found.drag = walking.of_body("drag").number
+    scripts = [each.script for each in gate.cast]
+    if any(each.assignments(name) for each in scripts for name in ("sharedMaterial", "friction")):
+        found.assumed.add("friction")
+        found.warnings.append("A script changes a physics material. Here the friction is as it was saved.")
+    if any(
+        each.calls("MovePosition") or _lifts_by_position(each.assignments("position")) for each in scripts
+    ):
+        found.assumed.add("step_up")
+    if walking.resized:
+        found.assumed |= {"body", "ground_check"}
+        found.warnings.append(
+            f"A script changes the body's {min(walking.resized)}. Here it is as it was saved."
+        )
+    return found
 
 
-def _scripts_of(player: PlayerObject) -> Iterator[_Script]:
-    for record in (part.record for part in player.node.components):
-        if record.kind != SCRIPT or not record.flag("m_Enabled", True):
-            continue
-        if path := player.project.asset(record.inner("m_Script").text("guid"), (".cs",)):
-            text = text_if_any(path)
-            code = snake_case(without_comments(text, path.name))
-            yield _Script(record, path.name, code, list(filter(None, statements_of_csharp(text))))
+def _lifts_by_position(assignments: Iterable[Assign]) -> bool:
+    return any(each.operator for each in assignments)
 
 
-def _components(statement: Statement) -> tuple[str, str]:
-    """What it puts into the velocity across and up, with no spaces. A part that is not known is empty."""
-    value = statement.value.replace(" ", "")
-    if statement.name.endswith(("_x", "_y")):
-        return (value, "0") if statement.name.endswith("_x") else ("0", value)
-    if value == "Vector2.zero":
-        return "0", "0"
-    if value.startswith("Vector2.up*"):
-        return "0", value.removeprefix("Vector2.up*")
-    return (pair[1], pair[2]) if (pair := _PAIR.fullmatch(value)) else ("", "")
+def _jump(found: Movement, gate: Gate, sensors: list[Step]) -> None:
+    """Of several jumps, that from the ground is the one nearest to the check."""
+
+    def distance(steps: dict[Step, int]) -> float:
+        return min((steps.get(each, math.inf) for each in sensors), default=0)
+
+    jumps = sorted(gate.jumps, key=lambda each: (distance(each.steps), not each.speed.number))
+    nearest = [each.speed for each in jumps if distance(each.steps) == distance(jumps[0].steps)]
+    if nearest and (speed := nearest[0].number):
+        found.note(
+            "jump_speed", speed, nearest[0], gate, is_sure=all(each.number == speed for each in nearest)
+        )
+    else:
+        found.assumed.add("jump_speed")
 
 
-def _speed(across: str, script: _Script) -> Fact | None:
-    """The field, if the expression is a key times a field."""
-    first, _, second = across.partition("*")
-    return (
-        script.field(second)
-        if script.is_key(first)
-        else script.field(first)
-        if script.is_key(second)
-        else None
+def _pinned(trial: Trial, velocity: Vec2) -> Value:
+    """What a frame leaves of a velocity that something holds it to, once the script's own easing is over."""
+    last = Value()
+    for count in range(_MOST_FRAMES):
+        now = trial.frame(velocity)
+        if count >= _WARM_UP and (
+            not now.pair or not last.pair or (now.pair - last.pair).length <= _SETTLED * now.pair.length
+        ):
+            break
+        last = now
+    return now
+
+
+def _drive(found: Movement, gate: Gate, trial: Trial, at_twice_the_rate: partial[Trial]) -> float | None:
+    """Gives the speed that one frame makes from rest, which is how hard it pushes against a wall."""
+    push = _pinned(trial, Vec2(0.0, 0.0)).part("x")
+    if not push.number or push.number < 0:
+        found.assumed |= DRIVE
+        if (shift := trial.shift.part("x")).number:
+            found.note("speed", abs(shift.number) / trial.step, shift, gate, is_sure=False)
+            found.assumed.add("step_up")
+            found.warnings.append(
+                "A script moves the player by its position, and not by its velocity as here."
+            )
+        return None
+    top, speed, drag, frames = push, push.number, trial.of_body("drag").number or 0, 0
+    while (frames := frames + 1) < _MOST_FRAMES:
+        now = trial.frame(Vec2(speed / (1 + drag * trial.step), 0.0)).part("x")
+        if now.number is None or now.doubts - top.doubts or now.number <= speed * (1 + _SETTLED):
+            top = top.doubted(now.doubts)
+            break
+        top, speed = now, now.number
+    # What is done in Update with no regard to deltaTime depends on the player's screen.
+    is_steady = _is_alike(_pinned(at_twice_the_rate(), Vec2(0.0, 0.0)).part("x").number, push.number)
+    if frames == _MOST_FRAMES:
+        found.assumed.add("speed")
+    else:
+        found.note("speed", speed if frames == 1 else float(f"{speed:.3g}"), top, gate, is_sure=is_steady)
+    if frames > 1:
+        found.note(
+            "acceleration", push.number / trial.step, push, gate, is_sure=is_steady and not trial.is_rough
+        )
+    found.assumed |= set() if push.sure else DRIVE
+    found.assumed |= {"wall_handling"} if trial.is_guarded else set()
+    return push.number
+
+
+def _walls(found: Movement, push: float, in_air: Trial, at_wall: Trial) -> None:
+    """A body hangs on a wall by how hard it pushes in the air, unless its script does something there."""
+    for velocity in (Vec2(0.0, 0.0), Vec2(0.0, -_RISING)):
+        free, held = (_pinned(each, velocity) for each in (in_air, at_wall))
+        scales = [each.of_body("gravityScale") for each in (in_air, at_wall)]
+        if not _is_alike(free.part("x").number, push):
+            found.assumed |= {"acceleration", "wall_handling"}
+        if free.pair != held.pair or scales[0].data != scales[1].data:
+            found.assumed.add("wall_handling")
+            found.warnings.append(
+                "Its script acts on a wall beside it, and the body here only goes on pushing."
+            )
+            return
+        if not held.part("x").sure or at_wall.is_guarded or held.part("y").doubts - free.part("y").doubts:
+            found.assumed.add("wall_handling")
+
+
+def _gravity(found: Movement, gate: Gate, rising: Trial, falling: Trial, trials: list[Trial]) -> None:
+    """It rises with the jump key held, as it does in a walk."""
+    world, pulls, scales = -gravity_of(gate.game.project).y, [], {0.0}
+    for trial, up in ((rising, _RISING), (falling, _RISING), (falling, -_RISING)):
+        lost = operate("-", [Value(up), _pinned(trial, Vec2(0.0, up)).part("y")])
+        scale = trial.of_body("gravityScale")
+        scales.add(scale.number or 0.0)
+        pulls.append(
+            operate("+", [operate("*", [scale, Value(world)]), operate("/", [lost, Value(trial.step)])])
+        )
+    rise, _, fall = pulls
+    reached = {node for each in trials for node in each.reached}
+    unseen = [
+        each
+        for instance in gate.cast
+        for each in instance.script.assignments("gravityScale")
+        if each.value not in reached
+        and (each.operator or gate.value(instance, each.value).number not in scales)
+    ]
+    # What works on the velocity over time, and was never stepped through, may be a gravity of its own.
+    has_own = any(
+        not any(each in reached for each in walk(drive.node))
+        and any(
+            isinstance(each, Member) and each.name in ("gravity", "deltaTime", "fixedDeltaTime")
+            for each in _around(drive, gate)
+        )
+        for drive in set(gate.drives) - {each.spot for each in gate.jumps if each.speed.sure}
     )
+    is_sure = not unseen and not has_own
+    if not rise.number or not fall.number or min(rise.number, fall.number) <= 0:
+        found.assumed |= {"gravity", "fall_multiplier"}
+        return
+    saved = gate.game.player.node.component("Rigidbody2D")
+    assert saved
+    if not math.isclose(rise.number, world * saved.number("m_GravityScale", 1)):
+        found.note("gravity", rise.number, rise, gate)
+    if not math.isclose(fall.number, rise.number):
+        found.note("fall_multiplier", fall.number / rise.number, fall, gate)
+    found.assumed |= {
+        name for name, each in (("gravity", rise), ("fall_multiplier", fall)) if not (is_sure and each.sure)
+    }
+
+
+def _around(drive: Spot, gate: Gate) -> list[Expression]:
+    """All that a statement's value is made of."""
+    node = drive.node
+    given = node.arguments if isinstance(node, Call) else (node.value,) if isinstance(node, Assign) else ()
+    script, found = drive.instance.script, [inner for each in given for inner in walk(each)]
+    for each in list(found):
+        if isinstance(each, Expression) and script.is_local(each):
+            found += [inner for definition in script.definitions(each) for inner in walk(definition)]
+    return [each for each in found if isinstance(each, Expression)]
+
+
+def _is_alike(one: float | None, other: float) -> bool:
+    return one is not None and math.isclose(one, other, rel_tol=_ALIKE)

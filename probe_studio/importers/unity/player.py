@@ -29,6 +29,7 @@ class PlayerObject(NamedTuple):
     node: Node  # The object that moves: the one with the body, if there is a body.
     colliders: list[tuple[Node, Record]]  # Solid and enabled, and all 2D or all 3D.
     project: Project
+    nodes: list[Node]  # All those of its file.
     file: str = ""  # The name of the player's file, if that is not the level.
 
     @property
@@ -82,7 +83,9 @@ def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) 
             # A player that a script switches on is still the player, but a part that is off is not in it.
             if node.active or (not mover.active and (node is mover or node.record.flag("m_IsActive", True))):
                 key = id(mover), collider.kind.endswith("2D")
-                found.setdefault(key, PlayerObject(mover, [], project)).colliders.append((node, collider))
+                found.setdefault(key, PlayerObject(mover, [], project, nodes)).colliders.append(
+                    (node, collider)
+                )
 
     def likelihood(player: PlayerObject) -> tuple[bool, int, bool]:
         kinds = {part.record.kind for part in player.node.components}

@@ -11,6 +11,7 @@ from probe_studio.importers.level import Level
 from probe_studio.importers.unity.documents import (
     CAMERA_BOUNDS,
     INSTANCES,
+    SCRIPT,
     TRANSFORMS,
     Record,
     UnityFile,
@@ -31,6 +32,14 @@ _ID_MASK = 2**63 - 1
 _NEVER_ABSENT = {"GameObject": "m_Name"} | dict.fromkeys(TRANSFORMS, "m_Father")
 
 
+class Layer(NamedTuple):
+    """A file that has a say in a script's fields. References in it are by that file's ids."""
+
+    index_of: dict[int, int]
+    at: int  # The script's index among that file's objects.
+    changes: tuple[Record, ...] = ()
+
+
 class SceneObject(NamedTuple):
     """A GameObject or a component. It refers to others by their index in the same list."""
 
@@ -39,6 +48,7 @@ class SceneObject(NamedTuple):
     father: int = NOTHING  # A transform's parent transform.
     removed: bool = False
     bounds_camera: bool = False
+    layers: tuple[Layer, ...] = ()  # Of a script: its own file, and then each instance that changes it.
 
 
 class _Instance(NamedTuple):
@@ -135,8 +145,10 @@ def _expand(file: _File, expanded: dict[Path, _Expanded], level: Level) -> _Expa
         level.work(len(prefab.parts), "Placing prefabs")
         first = len(parts)
         parts += [
-            SceneObject(record, _moved(owner, first), _moved(father, first), removed, bounds_camera)
-            for record, owner, father, removed, bounds_camera in _changed(prefab, instance.record, level)
+            SceneObject(record, _moved(owner, first), _moved(father, first), removed, bounds_camera, layers)
+            for record, owner, father, removed, bounds_camera, layers in _changed(
+                prefab, instance.record, Layer(index_of, first), level
+            )
         ]
         placed[instance_id] = range(first, len(parts)), prefab.index_of
         # An object of an instance is written nowhere. Files further out know it by this mix of two ids.
@@ -156,9 +168,9 @@ def _expand(file: _File, expanded: dict[Path, _Expanded], level: Level) -> _Expa
     for index, each in enumerate(own):
         record = records[each]
         record.required(_NEVER_ABSENT.get(record.kind, "m_GameObject"))
-        parts[index] = SceneObject(
-            record, find(record.reference("m_GameObject")), find(record.reference("m_Father"))
-        )
+        owner, father = find(record.reference("m_GameObject")), find(record.reference("m_Father"))
+        layers = (Layer(index_of, index),) if record.kind == SCRIPT else ()
+        parts[index] = SceneObject(record, owner, father, layers=layers)
     confining = set(bounds)
     for instance_id, (span, _) in placed.items():
         record = file.instances[instance_id].record
@@ -176,18 +188,26 @@ def _expand(file: _File, expanded: dict[Path, _Expanded], level: Level) -> _Expa
     return _Expanded(parts, index_of)
 
 
-def _changed(prefab: _Expanded, instance: Record, level: Level) -> list[SceneObject]:
+def _changed(prefab: _Expanded, instance: Record, outer: Layer, level: Level) -> list[SceneObject]:
+    """`outer` is the file that holds the instance, and where the instance starts in it."""
     parts = list(prefab.parts)
+    of_scripts: dict[int, list[Record]] = defaultdict(list)
     values: dict[int, dict[str, Any]] = defaultdict(dict)
     for change in _changes(instance):
         if (index := prefab.index_of.get(change.reference("target"), LOST)) >= 0:
             path = change.text("propertyPath")
+            if parts[index].layers and path != "m_Enabled":
+                of_scripts[index].append(change)
+                continue
             is_reference = path.endswith(("m_Material", "m_Data"))
             values[index][path] = change.fields.get("objectReference" if is_reference else "value", "")
     for index, by_path in values.items():
         parts[index] = parts[index]._replace(
             record=overridden(parts[index].record, by_path, instance.place, level)
         )
+    for index, changes in of_scripts.items():
+        layer = Layer(outer.index_of, outer.at + index, tuple(changes))
+        parts[index] = parts[index]._replace(layers=(*parts[index].layers, layer))
     modification = _modification(instance)
     for name in ("m_RemovedComponents", "m_RemovedGameObjects"):
         place = modification.place_of(name)

@@ -11,7 +11,10 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.level import Level
 from probe_studio.importers.unity.documents import Record, read_object
+from probe_studio.scene.vector import Vec2
 
+TIME_STEP = "Fixed Timestep"
+_GRAVITY, _TIME_STEP = Vec2(0.0, -9.81), 0.02  # Unity's defaults.
 _MODELS = (".fbx", ".obj", ".blend", ".dae", ".3ds")
 PREFABS_AND_MODELS = (".prefab", *_MODELS)
 _GUID = re.compile(r"^guid: *(\w+)", re.MULTILINE)
@@ -104,6 +107,20 @@ def is_model(asset: Path) -> bool:
 
 def may_generate_colliders(model: Path) -> bool:
     return not _NO_COLLIDERS.search(text_if_any(meta_of(model)))
+
+
+def gravity_of(project: Project) -> Vec2:
+    physics = project.settings("Physics2DSettings")
+    return Vec2(*physics.vector("m_Gravity", "xy").tolist()) if "m_Gravity" in physics.fields else _GRAVITY
+
+
+def time_step_of(project: Project) -> float:
+    time = project.settings("TimeManager")
+    if not isinstance(time.fields.get(TIME_STEP), dict):
+        return time.number(TIME_STEP, _TIME_STEP)
+    ticks = time.inner(TIME_STEP)  # Unity 6 saves a count of ticks, and their rate.
+    rate = ticks.inner("m_Rate")
+    return ticks.number("m_Count") * rate.number("m_Denominator") / (rate.number("m_Numerator") or 1)
 
 
 def layer_names(project: Project) -> dict[int, str]:

@@ -32,6 +32,7 @@ def sources_of(settings: Settings, again: Callable[[Nudge], Settings]) -> Iterat
         for source in sorted(value.sources, key=lambda each: _PREFERRED.index(each.kind)):
             if (
                 type(source.value) not in (int, float)
+                or not (source.name or source.value)
                 or sum(source in each.sources for each in lengths.values()) > 1
             ):
                 continue

@@ -8,12 +8,12 @@ from typing import Any
 
 from probe_studio.common.errors import UserError
 from probe_studio.importers.scripts.arithmetic import operate, truth
-from probe_studio.importers.scripts.tree import Call, Expression, path_of
+from probe_studio.importers.scripts.tree import Call, Place, path_of
 from probe_studio.importers.scripts.values import Doubt, Value, derived, vector
 from probe_studio.importers.unity.library import ALL_LAYERS, DEFAULT_LAYERS, LAYER_COUNT, Filter
 from probe_studio.importers.unity.project import layer_name
 from probe_studio.importers.unity.provenance import Settings
-from probe_studio.scene.ground_check import RANGES, GroundCheck
+from probe_studio.scene.ground_check import CONTACT_GAP, RANGES, GroundCheck
 from probe_studio.scene.vector import ORIGIN, Vec2, heading
 
 # The parameters that all overloads start with, by Unity's own names, and the shape.
@@ -32,13 +32,12 @@ _OF_PHYSICS = {
 _OF_A_COLLIDER = ("Cast", "IsTouching", "IsTouchingLayers", "OverlapCollider", "Overlap", "GetContacts")
 _SQUARE = 1.0  # Degrees. A box that is turned by less is upright.
 _STEEPEST = 46.0  # Degrees from straight down. A cast that is any flatter looks for a wall.
-CONTACT_GAP = 0.02
 _ALIKE = 0.01
 _DECIMALS = 6
 
 
 class UnreadableError(UserError):
-    """Its text completes "The ground check was not read: …"."""
+    """Its text completes "The ground check cannot be read: …"."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ def settings_of(call: Call, arguments: Sequence[Value], outline: Outline | None)
         is_contact = is_by_collider(call) and "direction" not in given and not name.startswith("Overlap")
         settings["layers"] = operate("&", [mask, settings["layers"]]) if is_contact else mask
     if "minDepth" in given:
-        settings["layers"] = in_doubt(settings["layers"], call)
+        settings["layers"] = in_doubt(settings["layers"], "what is within its depths", call.at)
     return settings
 
 
@@ -128,8 +127,8 @@ def settings_of_collider(outline: Outline, *, is_cast: bool = False) -> Settings
     return settings | _placed(vector(*outline.centre)) | {name: Value(each) for name, each in sizes.items()}
 
 
-def in_doubt(value: Value, why: Expression) -> Value:
-    return value.doubted([Doubt("unknown", why.text, why.at)])
+def in_doubt(value: Value, unknown: str, at: Place) -> Value:
+    return value.doubted([Doubt("unknown", unknown, at)])
 
 
 def plain(settings: Settings, layers: Mapping[int, str], used: Sequence[int] = ()) -> dict[str, Any]:
