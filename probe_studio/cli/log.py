@@ -57,7 +57,7 @@ def run(options: Namespace) -> int:
         frames, columns, source = _frames(options, setup)
         logged = logged_run(setup, frames)
         events = events_in(logged)
-        review = review_log(logged, events[:most], casts=source.casts_in(setup))
+        review = review_log(logged, events[:most], casts=source.casts_in(logged))
     if options.json:
         read = {"frames": len(frames), "unjudged": int(frames["on_other"].sum()), "columns": columns}
         read |= provenance(scene.units, A_LOG)

@@ -69,7 +69,7 @@ FRAME = np.dtype(
         # 1 + the index of the moving collider that the body rides, or last rode until it lands on another.
         # It is 0 for none. A game may name it for an `unposed` frame.
         ("platform", "i4"),
-        ("carry", "f8", 2),  # How far the ground under the feet moved in this frame. It is 0 in the air.
+        ("carry", "f8", 2),  # How far the ground under the feet moved in this frame. It is 0 in flight.
         ("pushed", "?"),  # A platform closes on the body, or carries it against something.
         # Moving ground here was not where the scene has it. A game sets this, and so does the lack of a
         # LEVEL_TIME by a platform. With CARRY only the motion is judged, and without it nothing: `on_other`.

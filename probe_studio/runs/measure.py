@@ -13,7 +13,7 @@ from probe_studio.physics.clearance import RESTING, Drops, are_clear, drop_feet,
 from probe_studio.physics.sweep import overlapped_by, penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.runs.frames import Channel, Frames, has, position_at
-from probe_studio.runs.riding import are_by_platforms, keep_platforms, measure_ride, posings
+from probe_studio.runs.riding import are_by_platforms, may_have_brushed, measure_ride, posings
 from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.spans import Flags, delayed
@@ -83,11 +83,14 @@ def _measure_by_platforms(setup: Setup, frames: Frames, slop: float, start: Vec2
     """Measures again each frame that a platform may be near, against the level as that frame met it."""
     capsule, near = setup.scene.capsule, are_by_platforms(setup, frames)
     frames["unposed"] |= near & ~has(frames, Channel.LEVEL_TIME)
-    unposed, radius = frames["unposed"], radius_for_events(capsule)
+    unposed, skins = frames["unposed"], np.fmax(frames["skin"], 0.0)
     frames["by_platform"], frames["pushed"] = near & ~unposed, False
     frames["platform"][~unposed], frames["carry"][~has(frames, Channel.CARRY)] = 0, 0.0
     # A ground check with a long reach keeps a body above its floor.
-    heights = np.where(frames["grounded"], radius, RESTING + slop) + np.fmax(frames["skin"], 0.0)
+    heights = np.where(frames["grounded"], radius_for_events(capsule), RESTING + slop) + skins
+    # A body in the air keeps its platform, so each frame takes that of the last one that can tell.
+    known = ~frames["by_platform"] & np.where(unposed, frames["grounded"], frames["gap"] <= heights)
+    landings = np.maximum.accumulate(np.where(known | frames["by_platform"], np.arange(len(frames)), -1))
     untold = frames["grounded"] & ~has(frames, Channel.PROBE) & has(frames, Channel.GEOMETRY)
     for index in np.flatnonzero(frames["by_platform"]).tolist():
         frame, body = frames[index], capsule.at(position_at(frames, index))
@@ -101,10 +104,13 @@ def _measure_by_platforms(setup: Setup, frames: Frames, slop: float, start: Vec2
         )
         if untold[index]:
             frame["tilt"] = tilt(under.normal) if under and standable else math.nan
-        owner = posed.world.geometry.owner_of(under) if under and gap <= heights[index] else None
+        frame["platform"] = (
+            frames["platform"][landings[index - 1]] if index and landings[index - 1] >= 0 else platform
+        )
+        rests = gap <= heights[index] and under is not None and under.distance <= gap + capsule.radius
         before = position_at(frames, index - 1) if index else start
-        measure_ride(posed, frames, index, before, -1 if owner is None else owner, slop)
-    keep_platforms(frames, np.where(unposed, frames["grounded"], frames["gap"] <= heights), platform)
+        measure_ride(posed, frame, before, under if rests else None, RESTING + slop + skins[index])
+    frames["platform"] = np.where(landings >= 0, frames["platform"][landings], platform)
 
 
 def _measure_speed(setup: Setup, frames: Frames, start: Vec2 | None) -> None:
@@ -189,6 +195,8 @@ def _judge_by_assumed_reach(setup: Setup, frames: Frames) -> None:
             moved = frames["position"][some] + (2 * side * slop, slop)
             beside = drop_feet(posed.world.geometry, capsule, moved, slop)
             held[some] = (beside.gap <= reach + slop) & (beside.standable | ~frames["on_wall"][some])
+    off_edge = unprobed & grounded & ~held & frames["by_platform"] & ~(frames["gap"] <= capsule.height)
+    held[off_edge] = [may_have_brushed(setup, frames, index) for index in np.flatnonzero(off_edge).tolist()]
     frames["flag_is_wrong"] = unprobed & np.where(grounded, ~held, standing)
     frames["supported"][unprobed] = held[unprobed]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import RESTING
+from probe_studio.physics.hit import Hit
 from probe_studio.runs.frames import Channel, Frames, has, position_at
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags
@@ -37,35 +38,67 @@ def posings(setup: Setup, frames: Frames, indices: Ints) -> Iterator[tuple[Setup
         yield setup.at(float(frames["level_time"][indices[place]])), np.array([place])
 
 
-def measure_ride(posed: Setup, frames: Frames, index: int, before: Vec2, under: int, slop: float) -> None:
-    """Fills in one frame's `platform`, `carry` and `pushed`. Its feet rest on collider `under`, or on -1."""
-    geometry, body, frame = posed.world.geometry, posed.scene.capsule, frames[index]
-    position, touch = position_at(frames, index), RESTING + slop + max(0.0, float(frame["skin"]))
+def measure_ride(posed: Setup, frame: Frames, before: Vec2, under: Hit | None, touch: float) -> None:
+    """Fills in one frame's `platform`, `carry` and `pushed`. Its `platform` is at first the last one ridden.
+
+    `under` is what the feet rest on, if anything, and the body touches all that is within `touch`.
+    """
+    geometry, body, position = posed.world.geometry, posed.scene.capsule, Vec2(*frame["position"].tolist())
     floors, sides, carry = dict[int, Vec2](), list[tuple[Vec2, Vec2]](), ORIGIN
+    if under and (owner := geometry.owner_of(under)) is not None:
+        floors[owner] = moved_in_frame(posed, under.collider, under.point)
     for part, _, point, outward, *_, owner in geometry.faces_touched(body.parts, position, touch):
         collider, normal = geometry.colliders[owner], Vec2(*outward)
         moved = moved_in_frame(posed, collider, point)
-        if under >= 0 and part == 0 and is_floor(posed, normal, collider):
-            floors[owner] = moved
-        if not collider.one_way:
+        if floors and part == 0 and is_floor(posed, normal, collider):
+            floors.setdefault(owner, moved)
+        if not collider.one_way or (part == 0 and normal.y > 0):
             sides.append((moved, normal))
-    if under >= 0:
-        if under not in floors:
-            floors[under] = moved_in_frame(posed, geometry.colliders[under], position)
+    travel, own = position - before, Vec2(*frame["velocity"].tolist()) * posed.dt
+    if floors:
         # Feet that are on two floors at once ride whichever they kept to.
-        step = position - before - (posed.dt * float(frame["velocity"][0]) * bool(frame["move"]), 0.0)
-        owner = min(floors, key=lambda each: ((step - floors[each]).length, each != under))
+        step = travel - (own.x * bool(frame["move"]), 0.0)
+        owner = min(floors, key=lambda each: (step - floors[each]).length)
         floor, carry = geometry.colliders[owner], floors[owner]
-        frame["platform"] = owner + 1 if floor.motion else 0
+        frame["platform"], sides = (
+            (owner + 1) * bool(floor.motion),
+            [each for each in sides if each[0] != carry],
+        )
         if floor.motion and floor.motion.turns:
             # Each controller keeps another point of the body fixed to a turning floor, and any will do.
             top = position + (0.0, body.height + body.width)
             slack = (moved_in_frame(posed, floor, top) - moved_in_frame(posed, floor, position)).length
             carry += (min(max(step.x - carry.x, -slack), slack), 0.0)
-        if not has(frame, Channel.CARRY):
-            frame["carry"] = carry
-        sides = [each for each in sides if each[0] != floors[owner]]
+    elif frame["platform"] and not posed.controller.is_rigid_body:
+        carry = _parting_carry(posed, int(frame["platform"]) - 1, before, travel - own, touch)
+    if not has(frame, Channel.CARRY):
+        frame["carry"] = carry
     frame["pushed"] = any((moved - carry).dot(normal) > FLUSH for moved, normal in sides)
+
+
+def _parting_carry(posed: Setup, owner: int, before: Vec2, unexplained: Vec2, touch: float) -> Vec2:
+    """A frame that ends in the air may have begun with a carry, which its own velocity does not explain."""
+    geometry, feet = posed.world.geometry, posed.scene.capsule.parts[:1]
+    if unexplained.length <= FLUSH:
+        return ORIGIN
+    moved = geometry.colliders[owner].displacement(before, geometry.time - posed.dt, geometry.time)
+    was_on = any(
+        met[-1] == owner
+        for met in geometry.faces_touched(feet, before + moved, touch + posed.scene.capsule.radius / 2)
+    )
+    return moved if was_on and (unexplained - moved).length < unexplained.length else ORIGIN
+
+
+def may_have_brushed(setup: Setup, frames: Frames, index: int) -> bool:
+    """Could the body have touched a platform at some moment of a frame, as both of them moved?"""
+    posed, position = setup.at(float(frames["level_time"][index])), position_at(frames, index)
+    geometry, body = posed.world.geometry, setup.scene.capsule
+    travel = (position - position_at(frames, max(index - 1, 0))).length + RESTING
+    return any(
+        gap <= travel + moved.length and moved.length > FLUSH
+        for _, gap, point, *_, owner in geometry.faces_touched(body.parts, position, travel + body.height)
+        for moved in [moved_in_frame(posed, geometry.colliders[owner], point)]
+    )
 
 
 def carried(run: Run, index: int, to: int) -> Vec2:
@@ -82,12 +115,6 @@ def own_velocities(run: Run) -> Floats:
     frames, setup = run.frames, run.setup
     velocities: Floats = frames["velocity"]
     return velocities - frames["carry"] / setup.dt if setup.controller.is_rigid_body else velocities
-
-
-def keep_platforms(frames: Frames, resting: Flags, earlier: int) -> None:
-    """A body in the air keeps the platform that it left. `earlier` is that of the frame before these."""
-    last_rest = np.maximum.accumulate(np.where(resting, np.arange(len(frames)), -1))
-    frames["platform"] = np.where(last_rest >= 0, frames["platform"][last_rest], earlier)
 
 
 def are_on_body(scene: Scene, frames: Frames, path: str) -> Flags:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
@@ -33,8 +32,8 @@ class LogSource:
     def steps_at(self, index: int, now: Setup) -> tuple[Step, ...]:
         return logged_steps("".join(self.casts[index : index + 1]), self.units, now.world.geometry)
 
-    def casts_in(self, now: Setup) -> CastsAt | None:
-        return partial(self.steps_at, now=now) if self.casts else None
+    def casts_in(self, run: Run) -> CastsAt | None:
+        return (lambda index: self.steps_at(index, run.setup_at(index))) if self.casts else None
 
 
 @dataclass
@@ -86,8 +85,10 @@ class TimelineRun:
         if not (events and self.run) or self.run.is_stale(now):
             return None
         if events[0] not in self._causes:
-            casts = self.log.casts_in(now) if self.log else None
-            self._causes[events[0]] = explain(self.run.as_logged_in(now), events[0], casts).cause
+            run = self.run.as_logged_in(now)
+            self._causes[events[0]] = explain(
+                run, events[0], self.log.casts_in(run) if self.log else None
+            ).cause
         return self._causes[events[0]]
 
     def is_stale(self, now: Setup) -> bool:

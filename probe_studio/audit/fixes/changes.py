@@ -42,11 +42,12 @@ class Change(NamedTuple):
             return setup.probe.with_settings(scene, dict(self.check))
         if self.setting is not None and self.value is not None:
             owner = setup.controller if self.part == "controller" else setup.probe
-            return owner.with_settings(scene, {self.setting: self.value})
+            scene = owner.with_settings(scene, {self.setting: self.value})
         if self.part == "body":
             body = scene.capsule
             return replace(scene, capsule=body.reshaped("capsule", body.width, body.height))
-        new = dict(self.colliders)
+        if not (new := dict(self.colliders)):
+            return scene
         places = (new.get(index, (each,)) for index, each in enumerate(scene.colliders))
         return replace(scene, colliders=tuple(each for some in places for each in some))
 

@@ -83,7 +83,10 @@ def _carrying(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
             how = "make it an AnimatableBody2D, and move it in the physics step"
         elif setup.controller.is_rigid_body:
             how = "give it a kinematic Rigidbody2D, and move that with MovePosition"
-        yield _change(setup, "Make {} carry", how, motions)
+        yield (change := _change(setup, "Make {} carry", how, motions))
+        if setup.arguments.get("rides_platforms") is False:  # Neither of the two is of use without the other.
+            how = f"{change.how}. Turn rides_platforms on too"
+            yield change._replace(part="controller", setting="rides_platforms", value=True, how=how)
 
 
 def _slowings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:

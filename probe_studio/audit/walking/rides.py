@@ -138,7 +138,9 @@ class _Rider:
         steps = np.full(len(self._times), math.inf)
         for index, time in enumerate(self._times):
             if shore := self._shore(time, side):
-                steps[index] = abs(shore.y - self._footholds(time, side)[0].y)
+                # A pause comes first, since a lift that stops too high is level only as it goes by.
+                moves = self._lead.displacement(shore, time, time + self._setup.dt).length > ROUNDING
+                steps[index] = abs(shore.y - self._footholds(time, side)[0].y) + self._body.height * moves
         # A visit may last from the end of one cycle into the next.
         order = np.roll(np.arange(len(steps)), -int(steps.argmax()) * self._motion.repeat)
         visits = (order[first : last + 1] for first, last in spans(np.isfinite(steps[order])))

@@ -62,14 +62,14 @@ def _seam(frame: Evidence) -> Lip | None:
     return catching_seam(frame.setup, frame.trace.state.position, frame.direction, stride)
 
 
-def _failure(frame: Evidence, kind: type[Fact]) -> Cause | None:
+def failure(frame: Evidence, kind: type[Fact]) -> Cause | None:
     failed = frame.failed_stage()
     return failed if failed and any(isinstance(fact, kind) for fact in failed.facts) else None
 
 
 def stuck(frame: Evidence) -> Cause:
     after = frame.trace.state
-    failed = _failure(frame, HeldByFriction)
+    failed = failure(frame, HeldByFriction)
     if failed and frame.differs_from(frame.replayed(friction=0.0)):
         holds = [fact for fact in failed.facts if isinstance(fact, HeldByFriction)]
         pressed = reason("pressed-in", friction=frame.setup.arguments["friction"])
@@ -147,7 +147,7 @@ def passes_through(frame: Evidence) -> Cause:
 
 def slides(frame: Evidence) -> Cause:
     setup, after = frame.setup, frame.trace.state
-    if failed := _failure(frame, SlidesDownSlope):
+    if failed := failure(frame, SlidesDownSlope):
         return failed
     under = frame.ground(after.position)
     if frame.uses_move_and_slide and under and not setup.arguments["floor_stop_on_slope"]:
@@ -166,7 +166,7 @@ def _first_slide(frame: Evidence) -> int | None:
 
 
 def snap(frame: Evidence) -> Cause:
-    if failed := _failure(frame, ThrownByCorner):
+    if failed := failure(frame, ThrownByCorner):
         seam = _seam(frame)
         return (
             at_lip(seam, failed._replace(facts=(*failed.facts, reason("at-seam", seam=seam))))

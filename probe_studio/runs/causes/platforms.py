@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.evidence import Cause, Evidence
+from probe_studio.runs.causes.motion import failure
 from probe_studio.runs.causes.reasons import UNKNOWN, Reason, reason
 from probe_studio.runs.frames import position_at, travels_of
 from probe_studio.runs.run import Run
@@ -12,11 +13,12 @@ from probe_studio.runs.terrain import FLUSH, beneath, moved_in_frame
 from probe_studio.runs.terrain.pinches import LEAD, pinch_at
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2
-from probe_studio.tracing.facts import LayerNotRidden, MovedWithNoVelocity
+from probe_studio.tracing.facts import HeldByFriction, LayerNotRidden, MovedWithNoVelocity
 from probe_studio.tracing.steps import key_of
 
 # On still ground these say why. They are beside the point if the ground did the moving.
 _OF_STILL_GROUND = "unknown", "moved-by-step", "coasts", "no-stop-on-slope", "stays-inside", "starts-inside"
+_OF_THE_SCRIPT = "left-behind", "floor-drops", "falls-over-lift"
 _COMPLETE = "crushed-between", "falls-over-lift", "floor-outruns-jump"
 
 
@@ -28,6 +30,8 @@ def with_platform(
     if find is None or (lead := find(run, index)) is None:
         return cause
     platform, why = lead.values["collider"], list(_why_not_carried(run, lead))
+    if model and lead.code == "floor-drops" and (held := failure(model, HeldByFriction)):
+        cause, why = model.placed(held, index), []
     if cause is None or cause.code in _OF_STILL_GROUND or lead.code in _COMPLETE:
         step = model and model.index_of(lambda step: step.role == "carry" or key_of(step) == "carry")
         cause = Cause((), run.setup.scene.units, index, step)
@@ -147,8 +151,10 @@ def _why_not_carried(run: Run, lead: Reason) -> Iterator[Reason]:
         yield reason("has-no-velocity")
     elif not (mask := int(settings.get("platform_floor_layers", -1))) & motion.collision_layer:
         yield reason("layer-not-ridden", layer=motion.collision_layer, mask=mask)
-    elif controller.is_rigid_body and lead.code == "left-behind" and "friction" in settings:
-        yield reason("carried-by-friction", friction=settings["friction"])
+    elif settings.get("rides_platforms") is False and lead.code in _OF_THE_SCRIPT:
+        yield reason(
+            "velocity-not-added", friction=settings["friction"] if lead.code == "left-behind" else None
+        )
     elif controller.is_users and not (
         controller.uses_move_and_slide or run.details or lead.values.get("body")
     ):

@@ -210,10 +210,10 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         ("platform_floor_layers",),
         "The platform's collision_layer is {layer}, which platform_floor_layers, at {mask}, leaves out.",
     ),
-    "carried-by-friction": (
-        ("friction",),
-        "Only friction carries a rigid body, and that is {friction:g}, against a script that brings the "
-        "velocity back to 0.",
+    "velocity-not-added": (
+        ("rides_platforms",),
+        "The script does not add the platform's velocity, and a friction of {friction:g} is too weak.",
+        "The script does not add the platform's velocity.",
     ),
     "code-must-carry": (
         (),

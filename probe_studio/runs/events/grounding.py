@@ -58,9 +58,11 @@ def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
 
 
 def _goes_away(run: Run, hits: list[Hit | None], earliest: int, first: int, last: int) -> bool:
-    """Has the body stepped between floors that pass each other, or does its platform leave it for good?"""
+    """Is it knocked off, or between floors that pass each other, or does its platform leave it for good?"""
     setup, under, platform = run.setup_at(first), hits[-1], run.frames["platform"][earliest]
     assert under
+    if run.frames["pushed"][first] and not run.frames["platform"][first]:
+        return True
     if any(each and are_passing(setup, each.collider, under.collider, under.point) for each in hits):
         return True
     if not platform or not any(

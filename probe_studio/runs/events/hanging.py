@@ -23,10 +23,9 @@ _SHAKE, _SHAKE_TURNS, _SHAKE_TIME = (
 def stuck(run: Run, inside: Flags) -> Flags:
     """It goes by the motion, so neither a tremble nor a grounded flag hides a hang."""
     frames, count = run.frames, max(frames_lasting(run, _HANG), 2)
-    inside = inside & ~frames["carry"].any(
-        axis=1
-    )  # A floor that rises into a standing body does not hold it fast.
-    unsupported, flags = ~frames["grounded"] | inside | frames["on_wall"], np.zeros(len(frames), bool)
+    # A floor that rises into a standing body does not hold it fast.
+    sunk, flags = inside & ~frames["carry"].any(axis=1), np.zeros(len(frames), bool)
+    unsupported = ~frames["grounded"] | sunk | frames["on_wall"]
     if len(frames) <= count:
         return flags
     path, near = path_of(frames), _ONE_PLACE * radius_for_events(run.setup.scene.capsule)

@@ -13,8 +13,9 @@ from probe_studio.runs.measure import assumed_slop, radius_for_events
 from probe_studio.runs.riding import posings
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed
-from probe_studio.runs.terrain import is_floor
+from probe_studio.runs.terrain import beneath, is_floor
 from probe_studio.runs.terrain.pinches import pinch_at
+from probe_studio.runs.terrain.walls import touch_distance
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.shape import POINT, Shape
 from probe_studio.scene.vector import DOWN, Vec2
@@ -126,16 +127,32 @@ def _is_cut_off(setup: Setup, start: Vec2, end: Vec2, met: Collider) -> bool:
 
 
 def _through_one_way_tops(run: Run) -> list[int]:
-    """A one-way platform may rightly pass a body that stands on something else, or that a roof holds down."""
     frames, capsule = run.frames, run.setup.scene.capsule
-    suspects = np.flatnonzero(np.minimum(steps_of(frames)[:, 1], travels_of(frames)[:, 1]) < -TOUCHING)
+    falls = np.minimum(steps_of(frames)[:, 1], travels_of(frames)[:, 1]) < -TOUCHING
+    # A platform may also rise past a body that stays where it is.
+    is_uncarried = (
+        frames["by_platform"] & delayed(frames["platform"] > 0, False) & (frames["carry"][:, 1] == 0)
+    )
+    suspects = np.flatnonzero(falls | is_uncarried)
     feet, lift = capsule.parts[0].shape.shrunk(assumed_slop(capsule, frames)), capsule.parts[0].lift
     return [
         index
         for index, top, upward, _ in _meetings(run, feet, frames["position"] + (0.0, lift), suspects)
         if top.one_way and upward > 0 and _sinks_through(run, index, feet, top)
-        if not (_may_be_asked_for(run, index) or (frames["by_platform"][index] and pinch_at(run, index)))
+        if not (_may_be_asked_for(run, index) or (top.motion and _is_kept_off(run, index, top)))
     ]
+
+
+def _is_kept_off(run: Run, index: int, top: Collider) -> bool:
+    """A one-way platform may rightly pass a body that stands on something else, or that a roof holds down."""
+    setup = run.setup_at(index)
+    under = beneath(setup, position_at(run.frames, index))
+    stands = (
+        under
+        and under.collider is not top
+        and under.distance <= touch_distance(setup, run.frames[index : index + 1])
+    )
+    return bool(stands or pinch_at(run, index))
 
 
 def _sinks_through(run: Run, index: int, feet: Shape, met: Collider) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from probe_studio.runs.frames import Channel, has, position_at, strides, travels_of
 from probe_studio.runs.measure import assumed_slop, radius_for_events
-from probe_studio.runs.riding import posings
+from probe_studio.runs.riding import may_have_brushed, posings
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain.lips import blocking_lip
@@ -38,6 +38,8 @@ def false_wall_flag(run: Run) -> Flags:
         leaves = ~frames["grounded"][later] & ((steps[later, 0] * side < 0) | (frames["platform"][later] > 0))
         behind = _walled(run, later, frames["position"][later], (side,), np.hypot(*steps[later].T) + reaches)
         flags[flagged[leaves & behind]] = False
+    for index in np.flatnonzero(flags & frames["by_platform"] & ~frames["grounded"]).tolist():
+        flags[index] = not may_have_brushed(setup, frames, index)
     if setup.world.geometry.has_one_way:
         for index, reach in zip(flagged.tolist(), reaches.tolist(), strict=True):
             flags[index] &= not is_by_one_way_corner(run.setup_at(index), position_at(frames, index), reach)

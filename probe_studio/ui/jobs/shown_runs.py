@@ -33,7 +33,8 @@ def shown_run(
     def inspection() -> Inspection | None:
         setup = now()
         if timeline.log:
-            return inspect_logged(run.as_logged_in(setup), index, timeline.log.steps_at(index, setup))
+            logged = run.as_logged_in(setup)
+            return inspect_logged(logged, index, timeline.log.steps_at(index, logged.setup_at(index)))
         still_holds = index >= run.setup_from and run.setup.is_like(setup)
         inspected = inspect_logged if run.details else inspect_played  # A game has a flag of its own.
         return inspected(run.with_setup(setup), index) if still_holds else None
