@@ -21,6 +21,7 @@ from probe_studio.scene.vector import ORIGIN, Vec2
 
 MOST_STOPS = 12  # A motion with more, such as a recorded one, is shown as a bare path.
 SHORTEST_TRAVEL = 0.01  # Seconds.
+_FEW_STOPS = 5
 _USUAL_TRAVEL = 2.0
 _ARC_STEP, _MOST_ARC_POINTS = 5.0, 720  # Degrees, and points along a whole path.
 
@@ -53,6 +54,11 @@ def editable_stops(collider: Collider) -> list[Stop]:
     """A still collider has none, and nor has one with too many for handles."""
     stops = stops_of(collider.motion) if collider.motion else []
     return stops if len(stops) <= MOST_STOPS else []
+
+
+def detailed(stops: Sequence[Stop], chosen: int | None) -> list[int]:
+    """The stops that are drawn with their outlines and times. Those of a long path would hide each other."""
+    return [number for number in range(len(stops)) if len(stops) <= _FEW_STOPS or number == chosen]
 
 
 def places_of(stops: Sequence[Stop]) -> list[int]:
@@ -213,7 +219,7 @@ def simplified(collider: Collider) -> tuple[tuple[MotionKey, ...], float]:
         dx, dy, degrees = (each - np.interp(keys[:, 0], keys[kept, 0], each[kept]) for each in keys[:, 1:].T)
         misses = np.hypot(dx, dy) + np.abs(degrees) * per_degree
         if misses.max() <= NOTICEABLE or len(kept) == MOST_STOPS:
-            return tuple(collider.motion.keys[each] for each in kept), float(misses.max())
+            return tuple(MotionKey(*each) for each in tidy(keys[kept]).tolist()), float(misses.max())
         kept = sorted([*kept, int(misses.argmax())])
 
 

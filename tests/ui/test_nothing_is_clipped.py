@@ -108,6 +108,12 @@ def test_a_games_ground_check_and_its_sheet_are_not_clipped(window_user):
         assert not at_every_size(window_user, tab)
 
 
+def test_nothing_is_clipped_for_a_selected_platform(window_user):
+    window_user.open_lesson("engines/lift")
+    window_user.choose("Select all")
+    assert not at_every_size(window_user, "A platform")
+
+
 def test_nothing_is_clipped_for_an_imported_game_its_walk_and_its_run(window_user):
     user, found = window_user, []
     user.show(import_level(GAME / "level.tscn", Options()).scene)

@@ -99,6 +99,8 @@ def motion_handles(scene: Scene, selection: Selection, time: float, pixel: float
             handles.insert(
                 0 if number == chosen else len(handles), Handle("stop", owner, number, spot, str(place))
             )
+        if number not in stops.detailed(listed, chosen):
+            continue
         if stop.wait or number == chosen:
             add_tag("wait", number, spot + below, Vec2(0.0, -1.0), f"waits {trimmed(stop.wait, 2)} s")
         if number:
@@ -123,8 +125,9 @@ def outline_under(scene: Scene, selection: Selection, pointer: Pointer) -> Handl
     if (owner := edited_platform(scene, selection)) is None:
         return None
     collider = scene.colliders[owner]
-    for number, stop in enumerate(stops.editable_stops(collider)):
-        at = stops.pose_of(collider, stop).inverse.apply(pointer.at)
+    listed = stops.editable_stops(collider)
+    for number in stops.detailed(listed, selection.stop):
+        at = stops.pose_of(collider, listed[number]).inverse.apply(pointer.at)
         if picking.is_on(collider, at, pointer.grab):
             return Handle("stop", owner, number, pointer.at)
     return None

@@ -97,7 +97,8 @@ class SelectTool(Tool):
     def hint(self) -> str:
         if self.document.selection.stop is not None:
             return "Drag where it goes · the dot turns it · drag a time sideways · Del removes the stop"
-        if edited_platform(self.document.scene, self.document.selection) is not None:
+        owner = edited_platform(self.document.scene, self.document.selection)
+        if owner is not None and editable_stops(self.document.scene.colliders[owner]):
             return "Drag to move it and its path · click or drag a stop · double-click the path to add one"
         if self.document.selection.vertices:
             return "Drag or nudge · Shift: 5° steps · Ctrl: no snapping · K splits here · Del removes"

@@ -30,9 +30,12 @@ def paint_tracks(sketch: Sketch, picture: Picture) -> None:
         track, listed = stops.track_of(collider)[1], stops.editable_stops(collider)
         sketch.pen("accent" if owner == edited else "dim", 1, opacity=1.0 if owner == edited else 0.5)
         sketch.lines(np.hstack([track[:-1], track[1:]]))
-        for stop in listed if owner == edited else ():
+        for number in stops.detailed(listed, picture.selection.stop) if owner == edited else ():
             paint_collider_ghost(
-                sketch, collider, stops.pose_of(collider, stop).apply_to_all(collider.points), "accent"
+                sketch,
+                collider,
+                stops.pose_of(collider, listed[number]).apply_to_all(collider.points),
+                "accent",
             )
 
 

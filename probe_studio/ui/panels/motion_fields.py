@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from probe_studio.editing import stops
 from probe_studio.editing.editor import check_unlocked
+from probe_studio.editing.selection import Selection
 from probe_studio.editing.stops import Stop
+from probe_studio.editing.structure import Edited
 from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.motion import Motion
 from probe_studio.scene.vector import Vec2
@@ -91,14 +93,10 @@ def add_motion(form: Form) -> None:
             decimals=6,
         )
 
-    def simplify() -> None:
-        keys, error = stops.simplified(platform.collider)
-        studio.show_message(
-            f"The path now strays by up to {studio.scene.units.length(error)} from what it was."
-        )
-        editor.edit_selection(
-            "Simplify path", lambda scene, _: stops.with_motion(scene, platform.index, keys=keys)
-        )
+    def simplified(scene: Scene, chosen: Selection) -> Edited:
+        keys, error = stops.simplified(scene.colliders[platform.index])
+        studio.show_message(f"The path now strays by up to {scene.units.length(error)} from what it was.")
+        return stops.with_motion(scene, platform.index, keys=keys), Selection(chosen.colliders, stop=0)
 
     def add_stop() -> None:
         editor.edit_selection("Add stop", lambda scene, _: stops.with_another_stop(scene, platform.index))
@@ -114,7 +112,11 @@ def add_motion(form: Form) -> None:
     table = _StopTable(platform)
     form.add_across(table, table.refresh)
     form.add(lambda: f"Its path has {len(platform.motion.keys):,} keys, too many to edit.", when=is_recorded)
-    simplifying = button("Simplify", simplify, f"Keep the {stops.MOST_STOPS} or fewer that matter most")
+    simplifying = button(
+        "Simplify",
+        partial(editor.edit_selection, "Simplify path", simplified),
+        f"Keep the {stops.MOST_STOPS} or fewer that matter most",
+    )
     form.add_across(holding(row(simplifying, still_button())), is_recorded)
     adding = button("Add a stop", add_stop, "Or double-click the path")
     form.add_across(holding(row(adding, still_button())), lambda: bool(platform.listed_stops()))
@@ -184,7 +186,7 @@ class _StopTable(QWidget):
                 platform.writing(partial(_written, number, column)),
                 scale=partial(platform.scale, column) if column < 2 else lambda: 1.0,
                 step=1 if column == 2 else 0.1,
-                decimals=6,
+                decimals=3,
             )
             for column, (_, name, _) in enumerate(_COLUMNS)
         ]
