@@ -92,11 +92,16 @@ def child(name, script, parent="Player", lines=""):
         (MOVE, MOVE + "\tfor i in get_slide_collision_count():\n"
          "\t\tif get_slide_collision(i).get_collider() as Enemy: velocity.y = JUMP\n", "", {}),
         ("* speed", "* speed * (2 if held > 90 else 1)\n\theld = held + 1 if direction else 0",
-         "var held = 0", {"speed": 200, "acceleration": None}),
+         "var held = 0", ACROSS),
         ("is_on_floor()", "touching", "var touching = false\nfunc _on_feet_entered(_b): touching = true",
          NOTHING),
         (PULL + JUMP, "\tvelocity.y += 15\n" + JUMP.replace("= JUMP", "+= JUMP"), "",
          {"gravity_on_floor": True}),
+        (PULL + JUMP, PULL.replace("gravity", "(500 if up else gravity)")
+         + JUMP.replace("is_on_floor()", "$Ray.is_colliding()") + "\t\tup = true\n", "var up = false",
+         DOWN | {"jump_speed": None}),
+        (JUMP, "", "func _input(e):\n\tif e is InputEventKey and e.pressed and e.keycode == KEY_W:\n"
+         "\t\tvelocity.y = JUMP", {}),
         (MOVE, MOVE + MOVE, "", NOTHING),
         (MOVE, "\tmove_and_collide(velocity * delta)\n", "", NOTHING),
         ("", "", "func broken(:\n", NOTHING),

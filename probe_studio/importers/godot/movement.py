@@ -46,9 +46,11 @@ def movement_of(game: Godot) -> Movement:
     found = Movement({}, set(_ALL), [])
     if any(each.script.methods for each in game.family):
         standing = _frames(game, game.beginning, _NO_KEYS, True, _SETTLING)[-1]
+        # A key that nothing looks for makes the scripts say which keys they do.
+        game.frame(standing.after, frozenset({"?"}), True)
         jump, take_off = _jump_of(game, standing.after)
         walking = _read_walk(game, standing.after, jump, found)
-        _read_fall(game, standing, walking, take_off, found)
+        _read_fall(game, standing, walking, jump, take_off, found)
         if jump and take_off:
             _read_jump(game, take_off, walking and _take_off(game, walking.after, jump), found)
     found.assumed.update(_ALL if game.is_lost or game.scripts.notes_on(game.player.script) else ())
@@ -140,6 +142,12 @@ def _read_walk(game: Godot, standing: Moment, jump: str, found: Movement) -> Fra
     right, run = next(((key, run) for key, run in walks if _x(run[-1]) > 0), ("", []))
     if not run:
         return None
+    # A body that breaks into a run has two speeds, of which the first is the guess.
+    pause = next(
+        (at for at in range(len(run) - _STEADY) if 0 < _x(run[at]) == _x(run[at + _STEADY // 2])), None
+    )
+    has_one_speed = len(run) < _LONGEST_RUN and (pause is None or _same(_x(run[pause]), _x(run[-1])))
+    run = run if has_one_speed or pause is None else run[: pause + 1]
     last, speed = run[-1], _x(run[-1])
     lefts = (
         [game.axes[right]] if right in game.axes else [each for each in actions if _LEFT.search(each.lower())]
@@ -147,7 +155,7 @@ def _read_walk(game: Godot, standing: Moment, jump: str, found: Movement) -> Fra
     left = frozenset(lefts[:1])
     # A jump comes first, or else a state machine might not know that the body is in the air.
     in_air = _frames(game, last.after, frozenset({right, jump} - {""}), False, _STEADY)
-    is_read = len(run) < _LONGEST_RUN and _are_sure(run + in_air, "x") and _same(_x(in_air[-1]), speed)
+    is_read = has_one_speed and _are_sure(run + in_air, "x") and _same(_x(in_air[-1]), speed)
     # The speed at which a gain and a drag balance may depend on the rate of the screen.
     is_read &= not game.is_unpaced or any(_same(abs(each.value), speed) for each in last.velocity.sources)
     _put(found, "speed", speed, last.velocity.part("x"), is_read)
@@ -186,11 +194,16 @@ def _take_off(game: Godot, start: Moment, action: str) -> Frame | None:
 
 
 def _jump_of(game: Godot, standing: Moment) -> tuple[str, Frame | None]:
-    """The action that jumps, and the frame in which it does."""
+    """The action that may jump, and the frame in which it does, if that is known."""
     actions = [each for each in _plain_actions(game) if each not in (*game.axes, *game.axes.values())]
     actions = [each for each in game.actions if "jump" in each.lower() and each in actions] or actions
     jumps = [(each, frame) for each in actions[:_MOST_ACTIONS] if (frame := _take_off(game, standing, each))]
-    return jumps[0] if len({_y(frame) for _, frame in jumps}) == 1 else ("", None)
+    if len({_y(frame) for _, frame in jumps}) == 1:
+        return jumps[0]
+    presses = ((each, game.frame(standing, frozenset({each}), True)) for each in actions[:_MOST_ACTIONS])
+    return next(
+        (each for each, frame in presses if "jump" in each.lower() or not _are_sure([frame], "y")), ""
+    ), None
 
 
 def _gains(frames: Sequence[Frame], game: Godot) -> list[float]:
@@ -204,13 +217,14 @@ def _before_limit(gains: list[float]) -> list[float]:
 
 
 def _read_fall(
-    game: Godot, standing: Frame, walking: Frame | None, take_off: Frame | None, found: Movement
+    game: Godot, standing: Frame, walking: Frame | None, jump: str, take_off: Frame | None, found: Movement
 ) -> None:
     drop = _frames(game, standing.after, _NO_KEYS, False, _FALL)
     if not (falls := _before_limit(_gains(drop, game))) or falls[0] <= 0:
         return
     pulled = next(each for each in drop if _y(each) > 0).velocity.part("y")
-    start = take_off.after if take_off else game.launched(drop[0].after, falls[0] / 3)
+    pressed = game.frame(standing.after, frozenset({jump} - {""}), False)
+    start = take_off.after if take_off else game.launched(pressed.after, falls[0] / 3)
     going, rise = _going(game, start, start.held, False), [take_off] if take_off else []
     while len(rise) < _LONGEST_RISE and (not rise or _y(rise[-1]) < 0):
         rise.append(next(going))

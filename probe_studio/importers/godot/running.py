@@ -122,8 +122,7 @@ class Godot(Objects):
         evaluator.state = start.state | {(self.player, _MOVES): Value(0)}
         self._before, self._held, self._has_floor, self._is_running = start.held, held, has_floor, True
         self._upward = start.upward
-        # The first frame has an event of no action, so that the scripts say which they look for.
-        for action in sorted(held ^ start.held) if start is not self.beginning else [""]:
+        for action in sorted(held ^ start.held):
             for name in _EVENTS:
                 self._notify(name, Value(_Event(action, action in held)))
         self._notify("_physics_process", self._delta)
@@ -218,7 +217,11 @@ class Godot(Objects):
         if data is _FLOOR:
             return _OF_THE_FLOOR.get(f"get_{key}")
         if isinstance(data, _Event):
-            return {"pressed": Value(data.pressed), "echo": Value(False)}.get(key)
+            pressed = {"pressed": data.pressed, "echo": False}
+            return Value(data.action if key.endswith("keycode") else pressed.get(key))
+        if name.startswith("KEY_"):
+            self.actions[name] = None
+            return Value(name)
         if isinstance(data, Instance) and (
             key == "timeout" or any(name in each.signals for each in data.script.classes)
         ):
