@@ -102,6 +102,9 @@ def child(name, script, parent="Player", lines=""):
          DOWN | {"jump_speed": None}),
         (JUMP, "", "func _input(e):\n\tif e is InputEventKey and e.pressed and e.keycode == KEY_W:\n"
          "\t\tvelocity.y = JUMP", {}),
+        ("* speed", "* (speed if gait == Gait.WALK and not held else 5)",
+         "enum Gait {WALK, CREEP}\n@export var gait: Gait\nvar held: Node2D", {}),
+        ("* speed", "* (speed if awake else 0)", "var awake = false\nfunc wake(): awake = true", NOTHING),
         (MOVE, MOVE + MOVE, "", NOTHING),
         (MOVE, "\tmove_and_collide(velocity * delta)\n", "", NOTHING),
         ("", "", "func broken(:\n", NOTHING),

@@ -32,7 +32,7 @@ _DOWN = {"gravity", "gravity_on_floor", "fall_multiplier"}
 _ALL = _ACROSS | _DOWN | {"jump_speed"}
 _SETTLING, _REACTION, _STEADY = 20, 12, 20  # Frames, as are the next.
 _PATIENCE, _LONGEST_RUN, _LONGEST_RISE, _FALL = 200, 400, 240, 24
-_MOST_ACTIONS = 8
+_MOST_ACTIONS, _MOST_KEYS_RIGHT = 8, 2
 _NO_KEYS = frozenset[str]()
 
 
@@ -138,9 +138,12 @@ def _read_walk(game: Godot, standing: Moment, jump: str, found: Movement) -> Fra
     """The last frame of a walk to the right, if there is a key for that."""
     actions = _plain_actions(game)
     keys = [each for each in actions if _RIGHT.search(each.lower())] or [*game.axes]
-    walks = ((key, _until_steady(game, standing, frozenset({key}), True)) for key in keys[:_MOST_ACTIONS])
-    right, run = next(((key, run) for key, run in walks if _x(run[-1]) > 0), ("", []))
+    keys.sort(key=lambda each: each not in game.axes)
+    walks = {key: _until_steady(game, standing, frozenset({key}), True) for key in keys[:_MOST_KEYS_RIGHT]}
+    right, run = next(((key, run) for key, run in walks.items() if _x(run[-1]) > 0), ("", []))
     if not run:
+        # A body that asks for a key and then stays put is waiting for something, as for an animation to end.
+        game.lost.update(key for key, run in walks.items() if _are_sure(run, "x"))
         return None
     # A body that breaks into a run has two speeds, of which the first is the guess.
     pause = next(

@@ -1,6 +1,7 @@
 """What a Godot project's files tell its scripts: nodes, saved values, resources, autoloads and settings."""
 
 import math
+import re
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from probe_studio.importers.godot.properties import LARGEST, File, Properties, R
 from probe_studio.importers.godot.scripts import NO_SCRIPT, Scripts, snake_case
 from probe_studio.importers.godot.settings import GRAVITY, GRAVITY_VECTOR, TICK_RATE, Settings
 from probe_studio.importers.scripts.arithmetic import operate
+from probe_studio.importers.scripts.containers import Container
 from probe_studio.importers.scripts.evaluator import Engine, Evaluator, Instance
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import Call, Field, Place
@@ -39,7 +41,7 @@ _BIT_SETTERS = {  # Each has its property, and the number of the lowest bit.
     for ending, lowest in (("value", 1), ("bit", 0))
 }
 _BITS = 32
-_PLAIN_TYPES = {"", "int", "float", "bool", "String", "StringName", "NodePath", "Vector2", "Variant"}
+_OBJECT = re.compile(r"(?!Transform)\w+2D|Node|Timer|Tween|Resource|")  # A variable with no type is null too.
 _MOST_MADE = 200
 
 
@@ -81,8 +83,16 @@ class Objects(Engine):
             before = self.evaluator.held(instance, field.name) or Value()
             is_whole = type(before.data) is int and field.type != "float"
             return self._value(saved, instance, is_whole, field.at, is_node=field.type != "NodePath")
-        is_empty = field.value is None and field.type not in _PLAIN_TYPES and "export" in field.marks
-        return Value(NULL) if is_empty and not field.type.startswith(("Array", "Dictionary")) else None
+        return None
+
+    def unset(self, instance: Instance, field: Field) -> Value | None:
+        kind, script = field.type.partition("[")[0], instance.script
+        if kind in ("Array", "Dictionary") and field.at.file.endswith(".gd"):
+            return Value(Container(kind == "Array", ()))
+        if kind in script.enums or kind in ("String", "StringName"):
+            return Value(0 if kind in script.enums else "")
+        is_object = _OBJECT.fullmatch(kind) or self.scripts.named(kind, script)
+        return Value(NULL) if is_object else None
 
     def _value(
         self, saved: properties.Value, owner: Instance, is_whole: bool, at: Place, is_node: bool

@@ -100,7 +100,7 @@ class Godot(Objects):
         for each in self.family:
             if each.handle.node.type == "Timer" and each.handle.node.properties.flag("autostart"):
                 self._of_node(each, "start", [])
-        self.beginning = Moment(self.evaluator.state)
+        self.beginning = Moment(self.evaluator.state | {(self.player, _ON_FLOOR): Value(True)})
 
     def at_start(self, name: str) -> Value:
         """A property of the player, once it is ready."""

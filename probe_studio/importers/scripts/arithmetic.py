@@ -173,6 +173,14 @@ def _of_vector(own: Value, name: str, arguments: Sequence[Value]) -> Value:
             return own if length.number == 0 else operate("/", [own, length])
         case "abs" | "sign", []:
             return vector(*(_apply(_FUNCTIONS[name], [own.part(axis)]) for axis in "xy"))
+        case "orthogonal", []:
+            return vector(own.part("y"), operate("-", [own.part("x")]))
+        case "iszeroapprox", []:
+            return _apply(_FUNCTIONS[name], [length])
+        case "limitlength", [most]:
+            return operate(
+                "*", [own, _apply(lambda has, most: min(1.0, most / has) if has else 1.0, [length, most])]
+            )
         case "dot", [other]:
             product = operate("*", [own, other])
             return operate("+", [product.part("x"), product.part("y")])

@@ -89,6 +89,10 @@ class Engine:
         """What a scene or an asset has for a field. With no sources, it is named after the field."""
         return None
 
+    def unset(self, instance: Instance, field: Field) -> Value | None:
+        """What a field starts as if it has no initialiser, and is no number, flag or vector."""
+        return None
+
     def member(self, owner: Value, name: str) -> Value | None:
         """A name that no script declares. For a bare one, such as `transform`, the owner is the `Instance`.
 
@@ -304,7 +308,8 @@ class Evaluator:
         if variable.value and has_value:
             value = converted(self._in_frame(instance, variable.value), variable.type)
         elif not value.known:
-            return Value(Symbol(variable.name), doubts=_unknown(variable.name, variable.at).doubts)
+            unknown = Value(Symbol(variable.name), doubts=_unknown(variable.name, variable.at).doubts)
+            return self.engine.unset(instance, variable) or unknown
         return _named(value, "constant" if "const" in variable.marks else "field", variable.name, variable.at)
 
     def _in_frame(self, instance: Instance, expression: Expression) -> Value:
@@ -527,7 +532,11 @@ class Evaluator:
             value = arguments[index] if index < len(arguments) else _unknown(each.name, each.at)
             self.state[frame, each.name], frame.types[each.name] = converted(value, each.type), each.type
         self.invoked.add(method)
-        ends = [(self.state, Value(NULL))] if self._block(self._until_ready(instance, method)) else []
+        pause = _pause_in(method) if self._starting else None
+        goes_on = self._block(method.body[:pause])
+        if goes_on and pause is not None:
+            self._waiting.append((instance, replace(method, body=method.body[pause + 1 :])))
+        ends = [(self.state, Value(NULL))] if goes_on else []
         ends += frame.exits.get("return", [])[::-1]
         self._frames.pop()
         states = [{key: value for key, value in state.items() if key[0] is not frame} for state, _ in ends]
@@ -536,14 +545,6 @@ class Evaluator:
         return converted(
             reduce(lambda a, b: either(a, b, why), [each for _, each in ends] or [Value()]), method.type
         )
-
-    def _until_ready(self, instance: Instance, method: Method) -> Body:
-        """While setting up, what follows `await owner.ready` is put off until all are ready."""
-        for index, each in enumerate(method.body if self._starting else ()):
-            if isinstance(each, Exit) and each.kind == "wait" and _SOON & {*path_of(each.value)[-1:]}:
-                self._waiting.append((instance, replace(method, body=method.body[index + 1 :])))
-                return method.body[:index]
-        return method.body
 
     def _joined(self, states: Sequence[State], at: Place) -> State:
         """The state after any one of these. The first gives the guesses."""
@@ -700,6 +701,14 @@ class Evaluator:
 class _Enum:
     instance: Instance
     name: str
+
+
+def _pause_in(method: Method) -> int | None:
+    """While setting up, what follows `await owner.ready` is put off until all are ready."""
+    for index, each in enumerate(method.body):
+        if isinstance(each, Exit) and each.kind == "wait" and _SOON & {*path_of(each.value)[-1:]}:
+            return index
+    return None
 
 
 def _unknown(name: str, at: Place) -> Value:
