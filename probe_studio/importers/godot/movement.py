@@ -13,7 +13,8 @@ from typing import NamedTuple
 from probe_studio.importers.character import Fact
 from probe_studio.importers.godot.running import DELTA, Frame, Godot, Moment
 from probe_studio.importers.godot.scripts import snake_case
-from probe_studio.importers.scripts.evaluator import Evaluator, Instance
+from probe_studio.importers.scripts.engine import Instance
+from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.tree import Assign, path_of, walk
 from probe_studio.importers.scripts.values import Source, Value
 

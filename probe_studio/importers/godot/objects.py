@@ -15,7 +15,8 @@ from probe_studio.importers.godot.scripts import NO_SCRIPT, Scripts, snake_case
 from probe_studio.importers.godot.settings import GRAVITY, GRAVITY_VECTOR, TICK_RATE, Settings
 from probe_studio.importers.scripts.arithmetic import operate
 from probe_studio.importers.scripts.containers import Container
-from probe_studio.importers.scripts.evaluator import Engine, Evaluator, Instance
+from probe_studio.importers.scripts.engine import Engine, Instance
+from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import Call, Field, Place
 from probe_studio.importers.scripts.values import NULL, Doubt, Source, Symbol, Value, derived, given, vector

@@ -16,7 +16,8 @@ from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.scripts import snake_case, spellings
 from probe_studio.importers.godot.settings import Settings
 from probe_studio.importers.scripts.arithmetic import operate, truth
-from probe_studio.importers.scripts.evaluator import Instance, State
+from probe_studio.importers.scripts.engine import Instance
+from probe_studio.importers.scripts.evaluator import State
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import Call, Exit, If, Method, Node, Place
 from probe_studio.importers.scripts.values import (

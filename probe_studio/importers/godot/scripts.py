@@ -6,7 +6,7 @@ from functools import cache
 
 from probe_studio.importers.godot.project import Project, ScriptText
 from probe_studio.importers.names import words_of
-from probe_studio.importers.scripts.evaluator import Instance
+from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import Assign, Class, Node, Place, path_of
 
@@ -29,10 +29,17 @@ def spellings(name: str) -> tuple[str, str]:
     return name, name.title().replace("_", "")
 
 
+def _main_class(source: ScriptText) -> Class:
+    """A file of C# is named after its class."""
+    named = (each for each in source.classes if f"{each.name}.cs" == source.name)
+    return next(named, source.classes[0])
+
+
 class Scripts:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._built: dict[Class, Script] = {}
+        self._mains: dict[ScriptText, Class] = {}
         self._sources: dict[Script, ScriptText] = {}
         self._missing: dict[Script, str] = {}
         self._named: dict[str, Script | None] = {}
@@ -40,9 +47,7 @@ class Scripts:
     def of(self, source: ScriptText | None, own: Class | None = None) -> Script:
         if source is None:
             return NO_SCRIPT
-        # A file of C# is named after its class.
-        own = own or next((each for each in source.classes if each.name == source.path.stem), None)
-        own = own if own and (source.name.endswith(".cs") or own.at.line > 1) else source.classes[0]
+        own = own or self._mains.get(source) or self._mains.setdefault(source, _main_class(source))
         if own not in self._built:
             chain = [(source, own)]
             while len(chain) < _MOST_BASES and (base := self._base_of(*chain[-1])):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.scripts import tree
-from probe_studio.importers.scripts.evaluator import Instance
+from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import Assign, Call, Field, Member, path_of
 from probe_studio.importers.scripts.values import NULL, Doubt, Source, Value, given, vector

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from probe_studio.importers.scripts.arithmetic import operate, truth
-from probe_studio.importers.scripts.evaluator import Instance
+from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.script import argument_for, results_of
 from probe_studio.importers.scripts.tree import (
     Assign,

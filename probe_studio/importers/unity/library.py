@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from probe_studio.importers.scripts.arithmetic import built_in, operate
-from probe_studio.importers.scripts.evaluator import Engine
+from probe_studio.importers.scripts.engine import Engine
 from probe_studio.importers.scripts.tree import Call, Expression
 from probe_studio.importers.scripts.values import NULL, Symbol, Value, Vector, derived, vector
 from probe_studio.importers.unity.provenance import Nudge, nudged

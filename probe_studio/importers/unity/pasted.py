@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from probe_studio.common.errors import UserError
-from probe_studio.importers.scripts.evaluator import Evaluator, Instance
+from probe_studio.importers.scripts.engine import Instance
+from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.parsing import parse
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import (

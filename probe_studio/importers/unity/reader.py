@@ -8,7 +8,8 @@ import shapely
 
 from probe_studio.importers.scripts import tree
 from probe_studio.importers.scripts.arithmetic import operate
-from probe_studio.importers.scripts.evaluator import Evaluator, Instance
+from probe_studio.importers.scripts.engine import Instance
+from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.tree import Call, Expression, Field, Place
 from probe_studio.importers.scripts.values import NULL, Doubt, Source, Symbol, Value, given, vector
 from probe_studio.importers.unity.body import outline_of

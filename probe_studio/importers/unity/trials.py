@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from probe_studio.importers.scripts import tree
 from probe_studio.importers.scripts.arithmetic import operate
-from probe_studio.importers.scripts.evaluator import Instance
+from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.tree import Assign, Call, Expression, Method, Name, path_of
 from probe_studio.importers.scripts.values import NULL, Symbol, Value, Vector, vector
 from probe_studio.importers.unity.game import STICKS, Part

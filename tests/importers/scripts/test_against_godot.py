@@ -7,7 +7,8 @@ import subprocess
 from pytest import approx
 
 from probe_studio.engines.godot.executable import godot_at
-from probe_studio.importers.scripts.evaluator import Engine, Evaluator, Instance
+from probe_studio.importers.scripts.engine import Engine, Instance
+from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.parsing import parse
 from probe_studio.importers.scripts.script import Script
 from tests.support.installed import needs_godot

@@ -1,7 +1,8 @@
 import pytest
 from pytest import approx
 
-from probe_studio.importers.scripts.evaluator import Engine, Evaluator, Instance
+from probe_studio.importers.scripts.engine import Engine, Instance
+from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.parsing import parse, script_text
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.values import Symbol, Value, vector
