@@ -278,7 +278,7 @@ def _text(found: Audit, against: Audit | None, expand: bool) -> str:
             lines.append(f"{lead}{group.title}{':' if expand else ' (--expand lists them). The worst:'}")
             lead = "   "
         for each in group.members if expand else [group.worst]:
-            account = {"expected": each.expected, "said": each.reason}
+            account = {"expected": each.expected, "said": each.explanation}
             at = "at" if each.replay else "worst at"
             if each.replay:
                 account = {term.lower(): text for term, text in reports.account_of(each, "", units).items()}

@@ -69,8 +69,8 @@ class ProbeChoice(NamedTuple):
             probe = self.probe or probe_named(scene.probe)
         except ValueError as error:
             raise SceneError(f"{path}: probe: {error}") from None
-        scene = with_confirmed(scene, probe, ["ground_check"]) if self.probe else scene
-        return with_typed_settings(scene, probe, self.settings), probe
+        scene = with_typed_settings(scene, probe, self.settings)
+        return with_confirmed(scene, probe, ["ground_check"]) if self.probe else scene, probe
 
 
 @contextmanager

@@ -146,7 +146,7 @@ class Evidence(NamedTuple):
         controller, probe, scene = self.setup.controller, self.setup.probe, self.setup.scene
         values = probe.settings_in(scene) if any(run.probe is probe for run in self.trace.runs) else {}
         if values and isinstance(probe, GameProbe):
-            used = (name for name in settings_in_use(scene.ground_check) if name in LENGTHS)
+            used = (name for name in settings_in_use(scene.ground_check) if name in LENGTHS and name != "x")
             values = {name: values[name] for name in used if abs(values[name]) < FURTHEST / 32}
         values |= controller.settings_in(scene) if controller.is_users else {}
         for name, value in values.items():
