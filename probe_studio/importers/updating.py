@@ -99,6 +99,7 @@ def _merged_character(scene: Scene, earlier: Scene, fresh: Scene, level: Level) 
         scene = replace(scene, capsule=replace(body, position=bodies[0].position, extra=bodies[0].extra))
     # The import's probe suits the import's body, which may not be the one that was kept.
     suits = scene.capsule.is_box == fresh.capsule.is_box or fresh.probe == fresh.controller
+    suits &= scene.probe != GAME_PROBE.name or fresh.probe in (GAME_PROBE.name, fresh.controller)
     for field in ("controller", "probe", "casts") if suits else ("controller", "casts"):
         names: list[Any] = [getattr(each, field) for each in three]
         scene = replace(scene, **{field: chosen(field, names, [name or "the usual" for name in names])})
@@ -116,6 +117,12 @@ def _with_merged_check(scene: Scene, earlier: Scene, fresh: Scene, level: Level)
     """A value that the user typed stays. So does the whole check, if the user gave another query."""
     own, was, now = (each.ground_check for each in (scene, earlier, fresh))
     typed = {name: value for name, value in own.settings.items() if not is_same(value, getattr(was, name))}
+    if fresh.probe != GAME_PROBE.name == earlier.probe == scene.probe:
+        # A stand-in would pass every pinned check, so the last one that was read stays, as a guess.
+        level.changes.append("The game's ground check can no longer be read, so the last one is assumed.")
+        return replace(scene, ground_check=replace(own, assumed=("shape",)))
+    if "shape" in own.assumed and fresh.probe == GAME_PROBE.name != earlier.probe:
+        return replace(scene, ground_check=now)
     is_given = scene.probe == GAME_PROBE.name != earlier.probe or "shape" in typed or own.text != was.text
     typed |= {name: getattr(own, name) for name in set(was.assumed) & set(now.assumed) - set(own.assumed)}
     merged = replace(now, **typed, assumed=tuple(each for each in now.assumed if each not in typed))

@@ -143,6 +143,11 @@ def test_a_collider_outside_the_mask_is_one_finding_that_names_its_layer(layer, 
     assert said == f"It reaches 'Crate', but its layer {layer} is not in the mask."
 
 
+def test_a_layer_is_fixed_even_if_the_check_has_another_fault_there():
+    fixes = advice_for(stood(scene_with(RAY, replace(SHELF, layer="Default")))).fixes
+    assert "Put 'Shelf' on layer Ground" in [each.change.text for each in fixes]
+
+
 def test_spikes_and_the_top_of_a_boundary_are_rightly_outside_the_mask():
     others = block("Spikes", 1, 0, 3, 0.5, "Default"), block("Limit", 5, 0, 6, 40, "Default")
     found = stood(scene_with(SOUND, *others))
@@ -225,6 +230,13 @@ def test_a_typed_value_outlasts_an_import_and_the_rest_follows_the_game():
     for read in (None, WIDE):
         again = imported(read, given)
         assert (again.probe, again.ground_check) == ("ground-check", given.ground_check)
+
+
+def test_a_check_that_can_no_longer_be_read_stays_as_a_guess_until_it_can():
+    lost = imported(None, imported(WIDE))
+    assert (lost.probe, lost.ground_check.radius) == ("ground-check", 0.5)
+    assert assumed_in(lost, GAME_PROBE, None) == ("ground_check",)
+    assert imported(RAY, imported(None, lost)).ground_check == RAY
 
 
 def test_a_finding_that_goes_with_a_usual_value_of_a_doubtful_setting_is_uncertain_until_confirmed():

@@ -100,7 +100,10 @@ class _Search:
         """None if it clears nothing, or brings a fault where there was none."""
         after = self._judge.faults(change.applied_to(self._setup))
         cleared = tuple(n for n, each in self.places.items() if (after[each.rows] == Fault.NONE).all())
-        if not cleared or self._judge.places(np.where(self._before == Fault.NONE, after, Fault.NONE)):
+        # On a collider that was outside the mask, the check missed the ground before too.
+        was_missed = ~self._judge.counted(self._scene)[self._judge.poses.owners] & (after <= Fault.LEDGE)
+        new = np.where((self._before == Fault.NONE) & ~was_missed, after, Fault.NONE)
+        if not cleared or self._judge.places(new):
             return None
         findings, worst = self._found.findings, max(len(self.places[each].rows) for each in cleared)
         kinds, gain = tuple(findings[each].kind for each in cleared), Reading(WRONG_VERDICTS, worst, 0)

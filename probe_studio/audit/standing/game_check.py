@@ -95,6 +95,7 @@ class CheckJudge:
         self.scene, self._geometry, self._progress = scene, world.geometry, progress
         self.step = min(max(step, body.width / _POSES_ACROSS), 2 * body.width / _POSES_ACROSS)
         self._worlds: dict[bytes, World] = {np.ones(len(scene.colliders), bool).tobytes(): world}
+        self._last_mask: tuple[object, object, Flags] | None = None  # Most trials leave the mask alone.
         batches, first = [Poses(*np.zeros((2, 0, 2)), *(np.zeros(0, each) for each in "diii?d"))], 0
         for found, done in find_rest_poses(world.geometry, body, self.step, within):
             progress(done)
@@ -102,6 +103,7 @@ class CheckJudge:
             first += int(found.stretches.max(initial=0)) + 1
         self.poses = _joined(batches)
         self.poses = _joined([self.poses, self._in_the_air()])
+        self._footholds = np.flatnonzero(self.poses.sorts <= Fault.LEDGE)[:: _POSES_ACROSS // 2]
 
     def _sorted(self, found: RestPoses, within: tuple[Vec2, Vec2] | None) -> Poses:
         body, normals = self.scene.capsule, found.normals[:, :2]
@@ -131,7 +133,7 @@ class CheckJudge:
         """A long reach shows over any floor, so one pose will do: the one nearest to the body."""
         body, poses = self.scene.capsule, self.poses
         lifted = poses.soles + (0.0, _HIGH * body.height + NOTICEABLE)
-        rows = np.flatnonzero((poses.sorts == Fault.FLOOR) & self._counted(self.scene)[poses.owners])
+        rows = np.flatnonzero((poses.sorts == Fault.FLOOR) & self.counted(self.scene)[poses.owners])
         rows = rows[are_clear(self._geometry, body, lifted[rows], -RESTING_GAP)]
         rows = rows[np.argsort(np.hypot(*(poses.soles[rows] - body.position).T))[:1]]
         one = Poses._make(column[rows] for column in poses)
@@ -140,7 +142,7 @@ class CheckJudge:
     def faults(self, scene: Scene, rows: Ints | None = None) -> Ints:
         """The fault at each pose, or at those rows, with that scene's check and its colliders' layers."""
         poses = self.poses if rows is None else Poses._make(column[rows] for column in self.poses)
-        check, height, counted = scene.ground_check, scene.capsule.height, self._counted(scene)
+        check, height, counted = scene.ground_check, scene.capsule.height, self.counted(scene)
         faults, reach = np.full(len(poses.sorts), Fault.NONE), reach_of(check.settings)
         finds_itself = _finds_itself(scene)
         if finds_itself or reach > _HIGH * height + NOTICEABLE:
@@ -178,9 +180,17 @@ class CheckJudge:
         grounded[asked] = answers[:, GROUNDED] != 0
         return grounded
 
-    def _counted(self, scene: Scene) -> Flags:
-        settings = scene.ground_check.settings
-        return np.array([is_counted(settings, each) for each in scene.colliders], bool)
+    def counted(self, scene: Scene) -> Flags:
+        """Which colliders the check takes for ground."""
+        check, settings = scene.ground_check, scene.ground_check.settings
+        if (
+            self._last_mask is None
+            or self._last_mask[0] is not scene.colliders
+            or self._last_mask[1] != (check.layers, check.tag)
+        ):
+            flags = np.array([is_counted(settings, each) for each in scene.colliders], bool)
+            self._last_mask = scene.colliders, (check.layers, check.tag), flags
+        return self._last_mask[2]
 
     def places(self, faults: Ints) -> list[Place]:
         """Faults at neighbouring poses, if they are long enough to matter and the body can get to them."""
@@ -266,7 +276,7 @@ class CheckJudge:
         rise = max(
             settings.get("jump_speed", 0.0) ** 2 / (settings.get("gravity") or math.inf), 4 * body.height
         )
-        others = (poses.sorts <= Fault.LEDGE) & ~np.isin(poses.owners, poses.owners[place.rows])
+        others = self._footholds[~np.isin(poses.owners[self._footholds], poses.owners[place.rows])]
         xs, ys = np.vstack([poses.soles[others], body.position]).T
         (left, low), (right, _) = place.finding.positions.min(axis=0), place.finding.positions.max(axis=0)
         across = _JUMPS_ACROSS * body.width
