@@ -11,6 +11,7 @@ class EventKind(NamedTuple):
     plural: str
     is_flag_fault: bool = False  # The grounded flag is at fault, and the motion may be right.
     needs_passing: bool = False  # Only a walk past its place, in the same direction, shows that it is cured.
+    needs_platform: bool = False  # It cannot happen in a level that stands still.
 
 
 EVENT_KINDS = {
@@ -29,6 +30,7 @@ EVENT_KINDS = {
             "A platform closes on it, and leaves it no room",
             "place where you are crushed",
             "places where you are crushed",
+            needs_platform=True,
         ),
         EventKind(
             "passes-through",

@@ -29,7 +29,7 @@ def with_platform(
     find = _FINDERS.get(kind) if run.frames["by_platform"][index] and index else None
     if find is None or (lead := find(run, index)) is None:
         return cause
-    platform, why = lead.values["collider"], list(_why_not_carried(run, lead))
+    platform, why = lead.values["collider"], list(_why_not_carried(run, index, lead))
     if model and lead.code == "floor-drops" and (held := failure(model, HeldByFriction)):
         cause, why = model.placed(held, index), []
     if cause is None or cause.code in _OF_STILL_GROUND or lead.code in _COMPLETE:
@@ -143,7 +143,7 @@ def _crush(run: Run, index: int) -> Reason | None:
     return None
 
 
-def _why_not_carried(run: Run, lead: Reason) -> Iterator[Reason]:
+def _why_not_carried(run: Run, index: int, lead: Reason) -> Iterator[Reason]:
     if lead.code in ("crushed-between", "runs-ahead"):
         return
     motion, controller, settings = lead.values["collider"].motion, run.setup.controller, run.setup.arguments
@@ -155,10 +155,12 @@ def _why_not_carried(run: Run, lead: Reason) -> Iterator[Reason]:
         yield reason(
             "velocity-not-added", friction=settings["friction"] if lead.code == "left-behind" else None
         )
-    elif controller.is_users and not (
-        controller.uses_move_and_slide or run.details or lead.values.get("body")
-    ):
-        yield reason("code-must-carry")
+    elif controller.is_users and not (controller.uses_move_and_slide or run.details):
+        ridden = int(run.frames["platform"][index - 1])
+        was_on = ridden and run.setup.scene.colliders[ridden - 1] is lead.values["collider"]
+        is_ignored = lead.code == "floor-drops" or _travel(run, index).length <= NOTICEABLE / 10
+        if was_on and is_ignored and run.frames["grounded"][index - 1]:
+            yield reason("code-must-carry")
 
 
 _FINDERS: dict[str, Callable[[Run, int], Reason | None]] = {

@@ -86,7 +86,7 @@ class CheckForm(QWidget):
         self._studio, self._chosen = studio, chosen
         self._captions: dict[str, QLabel] = {}
         self._fields: list[TextField | ChoiceField | FlagField] = []
-        self._kinds: list[FlagField] = []
+        self._kinds: dict[str, FlagField] = {}
         self._timing: tuple[QWidget, ...] = ()
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 2, 10, 2)
@@ -115,10 +115,12 @@ class CheckForm(QWidget):
             caption.setText(f"{title} ({unit.format(unit=self._units.symbol)})" if unit else title)
         for field in self._fields:
             field.refresh()
+        moves = self._studio.document.world.geometry.platforms is not None
         for widget in self._timing:
-            widget.setVisible(self._studio.document.world.geometry.platforms is not None)
-        for box in self._kinds:
-            box.setVisible(ANY_EVENT not in (self._check.expect.get("never") or ()))
+            widget.setVisible(moves)
+        is_any = ANY_EVENT in (self._check.expect.get("never") or ())
+        for name, box in self._kinds.items():
+            box.setVisible(not is_any and (moves or not EVENT_KINDS[name].needs_platform))
 
     @property
     def _check(self) -> Check:
@@ -176,8 +178,9 @@ class CheckForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
         grid.addWidget(self._event(ANY_EVENT, "has any fault"), 0, 0, 1, _EVENTS_PER_LINE)
-        self._kinds = [self._event(name, kind.title.lower()) for name, kind in EVENT_KINDS.items()]
-        for place, box in enumerate(self._kinds, _EVENTS_PER_LINE):
+        kinds = sorted(EVENT_KINDS.values(), key=lambda kind: kind.needs_platform)
+        self._kinds = {kind.name: self._event(kind.name, kind.title.lower()) for kind in kinds}
+        for place, box in enumerate(self._kinds.values(), _EVENTS_PER_LINE):
             grid.addWidget(box, *divmod(place, _EVENTS_PER_LINE))
         return holding(grid)
 
