@@ -1,6 +1,6 @@
 """One frame of play, with any controller and any probe."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -50,7 +50,7 @@ class Setup:
         """The same setup, with its world at that time."""
         if (world := self.world.at(time)) is self.world:
             return self
-        posed = replace(self, world=world)
+        posed = Setup(self.scene, world, self.probe, self.override)
         vars(posed).update(controller=self.controller, arguments=self.arguments, dt=self.dt)
         return posed
 

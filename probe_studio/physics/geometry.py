@@ -78,7 +78,7 @@ class Geometry:
             places = np.empty_like(order)
             places[order] = np.arange(len(order))
             self._moving_faces, self._spare = places[platforms.rows], list[tuple[_Trees, _Searches]]()
-            faces[self._moving_faces, :4] = platforms.ends_at(0.0)
+            self._pose(faces, self._moving_faces)
 
     def _searchable(self, trees: _Trees) -> tuple[_Trees, _Searches]:
         kernel = self._kernel
@@ -88,6 +88,10 @@ class Geometry:
             partial(entry_point(kernel.is_clear), *trees),
             partial(entry_point(kernel.overlapping), *trees),
         )
+
+    def _pose(self, faces: Floats, places: Ints) -> None:
+        assert self.platforms
+        entry_point(self._kernel.pose_faces)(faces, places, *self.platforms.tables, max(self.time, 0.0))
 
     def at(self, time: float) -> "Geometry":
         """The level at another time. Its `colliders` are the same objects, with their points as drawn."""
@@ -105,7 +109,7 @@ class Geometry:
         rows = self._table.rows
         if self.platforms:
             rows = rows.copy()
-            rows[self.platforms.rows, :4] = self.platforms.ends_at(self.time)
+            self._pose(rows, self.platforms.rows)
         return rows
 
     def updated(self, colliders: tuple[Collider, ...]) -> "Geometry":
@@ -316,7 +320,7 @@ class _Posed(Geometry):
         except IndexError:
             trees = source._trees
             self._trees, self._search = self._searchable(trees._replace(faces=trees.faces.copy()))
-        self._trees.faces[self._moving_faces, :4] = source.platforms.ends_at(time)
+        self._pose(self._trees.faces, self._moving_faces)
 
     def __del__(self) -> None:
         if not self._spare:

@@ -841,3 +841,28 @@ def nearest(faces: Floats, nodes: Floats, x: float, y: float, owner: int) -> tup
             ):
                 best_row, best, best_x, best_y = row, math.hypot(qx, qy), qx, qy
     return best_row, best_x, best_y
+
+
+@compiled("(f8[:, ::1], i8[::1], f8[:, ::1], f8[:, ::1], i8[:, ::1], f8[:, ::1], f8)")
+def pose_faces(
+    faces: Floats, places: Ints, ends: Floats, keys: Floats, starts: Ints, cycles: Floats, time: float
+) -> None:
+    """Writes the platforms' faces at that time into rows `places`. See `Platforms.tables` for the rest."""
+    for platform in range(len(cycles)):
+        seconds, low, high = time % cycles[platform, 0], starts[platform, 0], starts[platform + 1, 0] - 1
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if keys[middle, 0] <= seconds else (low, middle)
+        share = 0.0 if low == high else (seconds - keys[low, 0]) / (keys[high, 0] - keys[low, 0])
+        share = min(max(share, 0.0), 1.0)
+        dx = keys[low, 1] + (keys[high, 1] - keys[low, 1]) * share
+        dy = keys[low, 2] + (keys[high, 2] - keys[low, 2]) * share
+        angle = (keys[low, 3] + (keys[high, 3] - keys[low, 3]) * share) * (math.pi / 180)
+        cosine, sine, x, y = math.cos(angle), math.sin(angle), cycles[platform, 1], cycles[platform, 2]
+        dx += x * (1 - cosine) + y * sine
+        dy += y * (1 - cosine) - x * sine
+        for row in range(starts[platform, 1], starts[platform + 1, 1]):
+            for column in (AX, BX):
+                x, y = ends[row, column], ends[row, column + 1]
+                faces[places[row], column] = x * cosine - y * sine + dx
+                faces[places[row], column + 1] = x * sine + y * cosine + dy

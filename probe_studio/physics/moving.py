@@ -1,8 +1,8 @@
-"""The faces of a level's moving colliders, posed all at once."""
+"""The faces of a level's moving colliders, as the tables from which the kernel poses them all at once."""
 
 import numpy as np
 
-from probe_studio.physics.face_table import OWNER, FaceTable
+from probe_studio.physics.face_table import OWNER, FaceTable, run_starts
 from probe_studio.scene.model import Collider, Floats, Ints
 from probe_studio.scene.vector import Pair
 
@@ -20,45 +20,21 @@ class Platforms:
         self._signed_ranges = self.ranges * (1, 1, -1, -1)
         self.rows = np.flatnonzero(np.isin(table.rows[:, OWNER], owners))  # The rows of the face table.
         self.platform_of_row = np.searchsorted(owners, table.rows[self.rows, OWNER])
-        self._ends = np.ascontiguousarray(table.rows[self.rows, :4]).view(complex)
-        self._pivots = np.array([complex(*each.pivot) for each in colliders])
-        self._turns = any(each.turns for each in motions)
-
-        # Every key of every platform lies on one axis, so that one search finds each platform's segment.
-        keys = [np.array([each.key_at(0.0), *each.keys, each.keys[-1]]) for each in motions]
-        self._periods = np.array([(each.repeat and each.duration) or np.inf for each in motions])
-        self._places = np.arange(len(motions)) + 0j
-        self._segments = np.concatenate([_segments(each) for each in keys])
-        self._sorted = np.repeat(self._places, [len(each) - 1 for each in keys]) + 1j * self._segments[:, 0]
+        counts = [len(each.keys) for each in motions], np.diff(table.starts)[owners]
+        periods = [(each.repeat and each.duration) or np.inf for each in motions]
+        # The faces as drawn, the keys, each platform's first key and first face, and its period and pivot.
+        self.tables = (
+            np.ascontiguousarray(table.rows[self.rows, :4]),
+            np.concatenate([each.keys for each in motions]),
+            np.column_stack([run_starts(np.array(each)) for each in counts]),
+            np.column_stack([periods, [each.pivot for each in colliders]]),
+        )
 
     def ranging_over(self, low: Pair, high: Pair) -> list[int]:
         """The colliders whose ranges meet the box with these corners."""
         meets = (self._signed_ranges <= (*high, -low[0], -low[1])).all(axis=1)
         owners: list[int] = self.owners[meets].tolist()
         return owners
-
-    def ends_at(self, time: float) -> Floats:
-        """The first four columns of `rows`, at that time."""
-        times = max(time, 0.0) % self._periods
-        # Complex numbers sort by their real part first, which here is the platform's number.
-        found = self._sorted.searchsorted(self._places + 1j * times, "right") - 1
-        start, length, offset, change, degrees, turning = self._segments.take(found, axis=0).T
-        share = (times - start.real) / length.real
-        shifts, ends = offset + change * share, self._ends
-        if self._turns:
-            turns = np.exp((degrees + turning * share) * (1j * np.pi / 180))
-            shifts += self._pivots * (1 - turns)
-            ends = ends * turns[self.platform_of_row, None]
-        posed: Floats = (ends + shifts[self.platform_of_row, None]).view(float)
-        return posed
-
-
-def _segments(keys: Floats) -> Floats:
-    """For each two keys: the start, the length, the offset and its change, and the angle and its change."""
-    seconds, offsets, degrees = keys[:, 0], keys[:, 1] + 1j * keys[:, 2], keys[:, 3]
-    lengths = np.diff(seconds)
-    columns = seconds[:-1], np.where(lengths, lengths, 1.0), offsets[:-1], np.diff(offsets)
-    return np.column_stack([*columns, degrees[:-1], np.diff(degrees)])
 
 
 def range_of(collider: Collider) -> Floats:
