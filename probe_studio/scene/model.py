@@ -6,6 +6,7 @@ Every `extra` holds the keys of the file that this version does not know, so tha
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import compress, count
 from operator import attrgetter, is_not
 from typing import Any, Literal
@@ -116,7 +117,7 @@ class Collider:
         """What the collider turns about."""
         if self.motion and self.motion.pivot is not None:
             return self.motion.pivot
-        return Vec2(*((self.points.min(axis=0) + self.points.max(axis=0)) / 2).tolist())
+        return _middle_of(self.points.tobytes())
 
     def pose_at(self, time: float) -> Pose:
         motion = self.motion
@@ -328,3 +329,10 @@ def _checked_points(given: Floats, closed: bool) -> Floats:
         raise SceneError("points are all the same point, so there is no face")
     points.flags.writeable = False
     return points
+
+
+@lru_cache(256)
+def _middle_of(packed: bytes) -> Vec2:
+    """Each pose of a turning collider asks for the middle of its box."""
+    points = np.frombuffer(packed).reshape(-1, 2)
+    return Vec2(*((points.min(axis=0) + points.max(axis=0)) / 2).tolist())

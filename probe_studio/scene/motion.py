@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SECONDS, check_range, checked_point
-from probe_studio.scene.vector import Pair, Vec2
+from probe_studio.scene.vector import Pair, Vec2, new_tuple
 
 MAX_DEGREES = 1e7
 ALL_LAYERS = 2**32 - 1
@@ -78,16 +78,15 @@ class Motion:
     def key_at(self, time: float) -> MotionKey:
         """The offset and the angle at any time. The key's `seconds` is the time within the cycle."""
         keys, time = self.keys, max(time, 0.0)
-        if self.repeat and self.duration:
-            time %= self.duration
+        if self.repeat and (duration := keys[-1][0]):
+            time %= duration
         after = bisect_right(keys, (time, math.inf))
         if after in (0, len(keys)):
             return keys[after and -1]._replace(seconds=time)
         (start, x0, y0, angle0), (end, x1, y1, angle1) = keys[after - 1], keys[after]
         share = (time - start) / (end - start)
-        return MotionKey(
-            time, x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, angle0 + (angle1 - angle0) * share
-        )
+        now = time, x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, angle0 + (angle1 - angle0) * share
+        return new_tuple(MotionKey, now)
 
     def pose_at(self, time: float, pivot: Pair) -> Pose:
         _, dx, dy, degrees = self.key_at(time)

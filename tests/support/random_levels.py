@@ -22,7 +22,7 @@ from probe_studio.scene.player import Input
 from tests.support.godot_runs import rate_of, replay, scene_of, settings_of
 from tests.support.installed import run_godot
 
-LEVELS, FRAMES = 1000, 300
+LEVELS, RIDE_LEVELS, FRAMES = 1000, 600, 300
 RIDES = "ferry", "lift", "diagonal", "turning", "one-way", "crushing"
 _SCALE = 32
 _NEAR = 0.1  # Pixels.
@@ -198,9 +198,28 @@ def _agreement(frames):
     return Agreement(*np.mean(found, axis=0).tolist())
 
 
+def until_squeezed(run):
+    """Godot meets its shapes in an order that it shuffles, and between two of them that order decides."""
+    squeezes = (at for at, (before, row) in enumerate(pairwise(run["frames"]), 1) if before[6] and row[8])
+    return run | {"frames": run["frames"][: next(squeezes, None)]}
+
+
+def rides_in_godot(seeds, folder):
+    """Each kind of ride is played at 60 Hz and at 120."""
+    halves = (seeds[: len(seeds) // 2], 60), (seeds[len(seeds) // 2 :], 120)
+    return [
+        run
+        for some, rate in halves
+        for run in played_in_godot([random_ride(seed, rate) for seed in some], folder)
+    ]
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         played = played_in_godot([random_run(seed) for seed in range(LEVELS)], Path(scratch))
-    for title, measure in (("Whole runs", whole_runs), ("Single frames", single_frames)):
-        position, flags = measure(played)
-        print(f"{title}: within {_NEAR} px in {position:.2%} of frames, the same flags in {flags:.2%}")
+        rides = rides_in_godot(range(RIDE_LEVELS), Path(scratch))
+    sets = {"Still levels": played, "Rides": rides, "Rides until squeezed": list(map(until_squeezed, rides))}
+    for name, runs in sets.items():
+        for title, measure in (("whole runs", whole_runs), ("single frames", single_frames)):
+            position, flags = measure(runs)
+            print(f"{name}, {title}: within {_NEAR} px in {position:.2%}, the same flags in {flags:.2%}")
