@@ -106,6 +106,12 @@ def test_a_body_that_moves_in_another_way_gives_its_shape_alone(game, kind, line
     assert "only its shape comes" in said(imported)
 
 
+def test_the_settings_for_platforms_are_read(game):
+    script = "func _ready() -> void:\n\tplatform_on_leave = PLATFORM_ON_LEAVE_DO_NOTHING"
+    imported = game(BOX, ROOT, player("platform_floor_layers = 4294967293"), script=script)
+    assert read(imported) == {"platform_on_leave": 2, "platform_floor_layers": 2**32 - 3}
+
+
 def test_floor_settings_are_as_the_scene_and_then_the_script_leave_them(game):
     script = (
         "const TILE = 16\nfunc _ready() -> void:\n\tself.floor_snap_length = TILE / 2\n"

@@ -33,6 +33,9 @@ _DEFAULTS: dict[str, Value] = {
     "motion_mode": Value(0),
     "MOTION_MODE_GROUNDED": Value(0),
     "MOTION_MODE_FLOATING": Value(1),
+    "PLATFORM_ON_LEAVE_ADD_VELOCITY": Value(0),
+    "PLATFORM_ON_LEAVE_ADD_UPWARD_VELOCITY": Value(1),
+    "PLATFORM_ON_LEAVE_DO_NOTHING": Value(2),
     "wait_time": Value(1.0),
     "one_shot": Value(False),
 }
