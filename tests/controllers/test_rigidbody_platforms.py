@@ -20,7 +20,7 @@ from probe_studio.scene.player import packed
 from probe_studio.tracing import facts as f
 from probe_studio.tracing.steps import ContactStep, Shift, flatten, key_of
 from tests.support.building import line, solid
-from tests.support.playing import hold
+from tests.support.playing import hold, states
 
 BOX, CAPSULE = Capsule(shape="box", size=(0.8, 1.0)), Capsule(shape="capsule", size=(0.8, 1.6))
 DT, GRAVITY, REST = 1 / 50, 29.43, 0.015
@@ -91,6 +91,7 @@ def test_a_script_that_adds_the_platforms_velocity_rides_with_no_event(body, tim
     expected = [platform.pose_at(each).apply((0, REST)) for each in run.frames["level_time"]]
     assert run.frames["position"] == approx(np.array(expected), abs=0.005)
     assert run.frames["grounded"].all()
+    assert set(states(run)) == {"idle"}
     assert events_in(run) == []
 
 

@@ -2,6 +2,8 @@
 
 import math
 import random
+from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.common.errors import SceneError
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.godot import engine, loader, patches
+from probe_studio.plugins.user_controller import UserController
 from probe_studio.probes.catalogue import PROBES, run_in_scene
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.scripts import Script
@@ -164,3 +167,13 @@ def test_any_frame_can_be_gone_back_to_and_no_pose_prepares_the_level_again(monk
     monkeypatch.setattr(patches, "_patch_of", None)
     for index in random.Random(0).sample(range(len(inputs)), len(inputs)):
         assert traced(run, index, inputs[index]).state == run.state_before(index + 1)
+
+
+def test_a_users_move_and_slide_rides_too(tmp_path):
+    (path := tmp_path / "mine.py").write_text(
+        "def controller(world, capsule, state, input, dt):\n    return world.move_and_slide(state, (0, -1))\n"
+    )
+    with closing(UserController(path)) as own:
+        own.load()
+        setup = replace(setup_of([deck(2, -1)]), override=own.controller)
+        assert simulate(setup, Script(Vec2(0, 0), packed(hold(0, 31)))).end == approx((1, -0.5), abs=0.003)

@@ -119,7 +119,8 @@ def activity(state: BodyState) -> str:
         return "jump"
     if not state.grounded:
         return "fall"
-    return "walk" if abs(state.velocity.x) > _SPEED_SLOP else "idle"
+    own = state.velocity.x - (state.memory.added.x if state.memory else 0.0)
+    return "walk" if abs(own) > _SPEED_SLOP else "idle"
 
 
 CONTROLLER = Controller(

@@ -71,12 +71,13 @@ def step_stages(
     length = (move.end - move.start).length
     stays = length < _NO_MOVE
     moved = f"{units.length(length)}, ending at {speed_text(units, stepped.velocity.length)}"
+    still = "None, beside the carry" if carried else "It stays where it is"
     return [
         StepGroup(
             "stage", "Box2D's contacts", result, touches, passed=False if faults else None, facts=faults
         ),
         *carry,
-        StepGroup("stage", "Move", "It stays where it is" if stays else moved, () if stays else (move,)),
+        StepGroup("stage", "Move", still if stays else moved, () if stays else (move,)),
     ]
 
 

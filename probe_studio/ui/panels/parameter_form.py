@@ -160,7 +160,7 @@ def _add_parameter(form: Form, owner: Probe | Controller, parameter: Parameter) 
     if parameter.kind == "flag":
         box = FlagField(studio, title, lambda: bool(read(studio.scene)), changed)
         box.setText(title * (not status))  # Its own text would widen the fields' column.
-        form.add(caption if status else mark, box, *status, tip=parameter.help)
+        form.add(caption if status else mark, box, *status, tip=parameter.help, when=is_of_use)
     else:
         field = NumberField(
             studio,
