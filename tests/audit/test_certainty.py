@@ -75,6 +75,9 @@ def test_a_guessed_speed_puts_in_doubt_what_a_slower_walk_would_not_show(tmp_pat
 
 def test_a_hang_on_a_wall_is_certain_only_if_the_script_sets_the_velocity(tmp_path):
     assert doubts(unity_game(tmp_path, SETS_THE_VELOCITY)) == {("stuck", "")}
+    wall = "Physics2D.Raycast(transform.position, Vector2.right, 0.5f)"
+    lets_go = SETS_THE_VELOCITY.replace("if (Jumps())", f"if ({wall}) body.linearVelocityX = 0; if (Jumps())")
+    assert doubts(unity_game(tmp_path, lets_go)) == set()
     # Friction of 0.4 holds up a weight of 29 N only against a push of 74 N.
     by_force = SETS_THE_VELOCITY.replace("if (Jumps())", "body.AddForce(Vector2.right * push); if (Jumps())")
     assert doubts(unity_game(tmp_path, by_force)) == {("stuck", "acceleration")}

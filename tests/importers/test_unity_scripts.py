@@ -94,6 +94,7 @@ def test_each_number_has_its_field_and_its_owner(tmp_path):
             f"mode = {CIRCLE} ? Mode.Run : Mode.Fall;",
         ),
         ('!anim.GetBool("Up")', "Animator anim;", f'if ({CIRCLE}) anim.SetBool("Up", false);'),
+        (CIRCLE.replace("feet.position", "at"), "Vector2 at; void Update() { at = feet.position; }", ""),
         ("On", "bool on; bool On { get { return on; } set { on = value; } }", f"On = {CIRCLE};"),
         (
             "Feel(feet, reach)",
@@ -145,6 +146,12 @@ def test_the_check_is_the_one_that_allows_the_jump(tmp_path, condition, members,
             {"shape": "circle", "own_layer": ""},
         ),
         (
+            "Near()",
+            "bool Near() { var hit = Physics2D.Raycast(feet.position, Vector2.down);"
+            " return hit && hit.distance < 1; }",
+            {"shape": "ray", "distance": 1},
+        ),
+        (
             "own.Cast(Vector2.down, filter, hits, reach) > 0",
             "ContactFilter2D filter; RaycastHit2D[] hits;"
             " void Start() { filter.SetLayerMask(mask); filter.SetNormalAngle(45, 135); }",
@@ -175,6 +182,11 @@ def test_a_trigger_child_tells_another_script(tmp_path):
     own = mover(tmp_path, f"if ({KEY} && GetComponentInChildren<Toes>().On) {LEAP}")
     check = character(tmp_path, player(own, feet=feet)).ground_check
     assert (check.shape, check.width, check.height, check.y, check.distance) == ("box", 0.6, 0.2, 0.05, 0)
+
+
+def test_a_second_copy_of_the_script_with_no_references_is_passed_over(tmp_path):
+    own = mover(tmp_path, f"if ({KEY} && {CIRCLE}) {LEAP}")
+    assert character(tmp_path, player(own, (own[0], own[1] | {"feet": ref(0)}))).ground_check.radius == 0.25
 
 
 def test_a_state_class_a_base_class_and_an_asset(tmp_path):
@@ -289,8 +301,8 @@ DRIVE = {"speed", "acceleration", "wall_handling"}
             {"gravity": 29.43, "fall_multiplier": 2},
             set(),
         ),
-        (f"if (!{WALL}) {WALK}", LEAP, {"speed": 6}, {"wall_handling"}),
-        (f"{WALK} if ({WALL}) body.velocityY = -1;", LEAP, {"speed": 6}, {"wall_handling"}),
+        (f"if (!{WALL}) {WALK}", LEAP, {"stops_at_walls": True}, {"wall_handling"}),
+        (f"{WALK} if ({WALL}) body.velocityY = -1;", LEAP, {"stops_at_walls": True}, {"wall_handling"}),
         (f"if (!Menu.IsOpen) {WALK}", LEAP, {"speed": 6}, {"wall_handling"}),
         (WALK.replace("pace", "pace * Boost.Now"), LEAP, {}, DRIVE),
         (f"{WALK} own.sharedMaterial = null;", LEAP, {}, {"friction"}),

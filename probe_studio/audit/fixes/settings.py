@@ -23,6 +23,7 @@ _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would ho
 _THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
 # These make a character what it is. A fault that goes with a small change to one has gone by luck.
 _PACE = (
+    "stops_at_walls",
     "frame_rate",
     "speed",
     "gravity",

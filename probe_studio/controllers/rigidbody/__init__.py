@@ -7,12 +7,14 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.rigidbody.contacts import History, Move
 from probe_studio.probes.godot4.settings import FALL_MULTIPLIER
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.ground_check import CONTACT_GAP
 from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import ORIGIN, Vec2
 from probe_studio.tracing.parameters import Parameter
 
 _SPEED_SLOP = 1e-3  # Metres a second. The slop covers Box2D's rounding.
+_WALL = 0.95  # The least sideways part of a wall's normal.
 
 
 PARAMETERS = (
@@ -34,6 +36,7 @@ PARAMETERS = (
     Parameter(
         "frame_rate", 50.0, 1.0, 1000.0, "How many fixed steps Box2D takes in a second", "number", "Hz"
     ),
+    Parameter("stops_at_walls", False, help="In the air, the script stops pushing at a wall", kind="flag"),
     Parameter(
         "rides_platforms",
         False,
@@ -65,6 +68,7 @@ def rigidbody(
     friction: float,
     acceleration: float = 0.0,
     fall_multiplier: float = 1.0,
+    stops_at_walls: bool = False,
     rides_platforms: bool = False,
 ) -> BodyState:
     """The step lasts `dt`, which the caller takes from `frame_rate`."""
@@ -83,6 +87,8 @@ def rigidbody(
     jumps = pressed.jump and grounded
     adding = shift * (1 / dt) if rides_platforms and grounded else ORIGIN
     across = accelerated(state.velocity.x - added.x, speed * pressed.move, acceleration, dt) + adding.x
+    if stops_at_walls and across and not grounded and _faces_wall(world, capsule, across):
+        across = 0.0
     # A platform pushes the body up by itself, but cannot pull it down.
     sinking = min(adding.y - added.y, 0.0) if platform else 0.0
     velocity = Vec2(across, jump_speed if jumps else state.velocity.y + sinking)
@@ -105,6 +111,14 @@ def rigidbody(
     landed = grounded and (held_up or stepped.velocity.y <= 0)
     memory = _Memory(jumps or (jumping and not landed), stepped.history, stepped.platform, adding)
     return BodyState(stepped.position, after, grounded, memory)
+
+
+def _faces_wall(world: FrameTracer, capsule: Capsule, across: float) -> bool:
+    shape, lift = capsule.hull
+    contacts = world.geometry.contacts(shape, capsule.position + (0.0, lift), CONTACT_GAP)
+    return any(
+        each.normal.x * across < -_WALL * abs(across) and not each.face.collider.one_way for each in contacts
+    )
 
 
 def _shift_of(platform: Collider, feet: Vec2, time: float, dt: float) -> Vec2:

@@ -7,8 +7,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from probe_studio.importers.scripts.arithmetic import operate
-from probe_studio.importers.scripts.tree import Call, Expression, Method, Operation, path_of
-from probe_studio.importers.scripts.values import Value
+from probe_studio.importers.scripts.evaluator import Instance
+from probe_studio.importers.scripts.tree import Assign, Call, Expression, Method, Name, Operation, path_of
+from probe_studio.importers.scripts.values import NULL, Value
 from probe_studio.importers.unity.game import Game, Part
 from probe_studio.importers.unity.gate import Gate, Lift, Step
 from probe_studio.importers.unity.hierarchy import Node
@@ -155,20 +156,49 @@ class _Recorder(Reader):
         self.query, self.entry = sensor.node, sensor.entry and sensor.entry.node
         self.passed: list[tuple[Value, ...]] = []
         self.noted: list[tuple[Value, ...]] = []
+        self.throws = False  # As a second copy of a script does, whose references were never filled in.
+        self.owner: Instance | None = None  # Nothing is noted until there is one.
         super().__init__(game, nudge)
         instance, node = sensor.entry or sensor.spot
         assert isinstance(node, Expression)
-        self.noted.clear()
+        self.owner = sensor.instance
         self.value(instance, node)
+
+    def member(self, owner: Value, name: str) -> Value | None:
+        self.throws |= bool(self.owner) and name == "position" and owner.data is NULL and owner.sure
+        return super().member(owner, name)
 
     def call(self, owner: Value, call: Call, arguments: Sequence[Value]) -> Value | None:
         if call is self.query:
             self.passed.append((owner, *arguments))
         return super().call(owner, call, arguments)
 
+    def _as_kept(self, use: Name, value: Value) -> Value:
+        """A field that one statement works out afresh in each frame, as `at = transform.position` does."""
+        script = self.owner.script if self.owner else None
+        if not (
+            self.owner and script and use in script.sites and use.name in script.fields
+        ) or script.is_local(use):
+            return value
+        match self.game.changes(self.owner, use.name):
+            case [Assign(target=Name(), operator="") as only] if only in script.sites and script.routes(
+                only
+            ) == [()]:
+                method = script.sites[only].method
+                if method and (method.name.endswith("Update") or script.callers(method)):
+                    owner, self.owner = self.owner, None
+                    kept = self.evaluator.of(owner).value(only.value)
+                    self.owner = owner
+                    return kept if kept.sure else value
+        return value
+
     def evaluated(self, expression: Expression, value: Value) -> Value:
-        if expression is (self.entry or self.query):
-            self.noted += self.passed
+        if isinstance(expression, Name) and not value.sure:
+            value = self._as_kept(expression, value)
+        if self.owner and expression is (self.entry or self.query):
+            self.noted += [
+                given for given in self.passed if not self.throws or all(each.known for each in given[1:])
+            ]
         if expression is (self.entry or self.query) or (
             isinstance(self.entry, Call) and expression in self.entry.arguments
         ):

@@ -115,9 +115,10 @@ class Gate:
     @cached_property
     def jumps(self) -> list[Lift]:
         """The lifts that a key asks for, unlike a knock-back or a spring."""
-        return [
+        found = [
             lift for spot in self.drives for lift in self._lifts(spot) if any(map(_is_by_key, lift.steps))
         ]
+        return [each for each in found if each.speed.number] or found  # A dash may only perhaps go up.
 
     def behind(self, starts: Iterable[Step], *, by_data: bool = False) -> dict[Step, int]:
         """`by_data` follows only where values come from, and not the conditions of their assignments."""

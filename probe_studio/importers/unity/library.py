@@ -1,6 +1,5 @@
 """The part of Unity's scripting API that needs no scene: its mathematics, layer masks and contact filters."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +13,7 @@ LAYER_COUNT = 32
 ALL_LAYERS = (1 << LAYER_COUNT) - 1
 DEFAULT_LAYERS = ALL_LAYERS & ~(1 << 2)  # A query with no mask skips Ignore Raycast.
 _CONSTANTS = {
+    "float.MaxValue": Value(float("inf")),
     "Physics2D.AllLayers": Value(ALL_LAYERS),
     "Physics2D.DefaultRaycastLayers": Value(DEFAULT_LAYERS),
     "Physics2D.IgnoreRaycastLayer": Value(ALL_LAYERS ^ DEFAULT_LAYERS),
@@ -81,8 +81,8 @@ class Library(Engine):
                 return derived(sum(1 << each for each in found), *arguments)
             case "Mathf", "Sign", [value] if value.number is not None:
                 return derived(-1.0 if value.number < 0 else 1.0, value)
-            case "Mathf", "RoundToInt" | "Round", [value] if math.isfinite(value.number or 0) and value.known:
-                return derived(round(value.number or 0), value)
+            case "Mathf", "RoundToInt" | "Round", [value] if value.number is not None:
+                return derived(round(value.number), value)
             case "Mathf", "Clamp01", [value]:
                 return _share(value)
             case "Mathf" | "Vector2" | "Vector3", "Lerp", [start, end, share]:

@@ -136,12 +136,16 @@ def _drive(found: Movement, gate: Gate, trial: Trial, at_twice_the_rate: partial
             )
         return None
     top, speed, drag, frames = push, push.number, trial.of_body("drag").number or 0, 0
+    gain = speed
     while (frames := frames + 1) < _MOST_FRAMES:
         now = trial.frame(Vec2(speed / (1 + drag * trial.step), 0.0)).part("x")
         if now.number is None or now.doubts - top.doubts or now.number <= speed * (1 + _SETTLED):
+            # An easing never quite arrives, but its steps shrink evenly.
+            last = max((now.number or 0) - speed, 0.0) * (not now.doubts - top.doubts)
+            speed += last / (1 - last / gain) if frames > 1 and last < gain else 0.0
             top = top.doubted(now.doubts)
             break
-        top, speed = now, now.number
+        top, speed, gain = now, now.number, now.number - speed
     # What is done in Update with no regard to deltaTime depends on the player's screen.
     is_steady = _is_alike(_pinned(at_twice_the_rate(), Vec2(0.0, 0.0)).part("x").number, push.number)
     if frames == _MOST_FRAMES:
@@ -166,9 +170,17 @@ def _walls(found: Movement, push: float, in_air: Trial, at_wall: Trial) -> None:
             found.assumed |= {"acceleration", "wall_handling"}
         if free.pair != held.pair or scales[0].data != scales[1].data:
             found.assumed.add("wall_handling")
-            found.warnings.append(
-                "Its script acts on a wall beside it, and the body here only goes on pushing."
+            slides = (
+                held.pair
+                and free.pair
+                and (held.pair.x <= 0 or (held.pair.y != free.pair.y and held.pair.y < 0))
             )
+            if slides:
+                found.facts["stops_at_walls"] = Fact(True, "its script, beside a wall")
+            else:
+                found.warnings.append(
+                    "Its script acts on a wall beside it, and the body here only goes on pushing."
+                )
             return
         if not held.part("x").sure or at_wall.is_guarded or held.part("y").doubts - free.part("y").doubts:
             found.assumed.add("wall_handling")

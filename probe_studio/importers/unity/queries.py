@@ -13,7 +13,7 @@ from probe_studio.importers.scripts.values import Doubt, Value, derived, vector
 from probe_studio.importers.unity.library import ALL_LAYERS, DEFAULT_LAYERS, LAYER_COUNT, Filter
 from probe_studio.importers.unity.project import layer_name
 from probe_studio.importers.unity.provenance import Settings
-from probe_studio.scene.ground_check import CONTACT_GAP, RANGES, GroundCheck
+from probe_studio.scene.ground_check import CONTACT_GAP, FURTHEST, RANGES, GroundCheck
 from probe_studio.scene.vector import ORIGIN, Vec2, heading
 
 # The parameters that all overloads start with, by Unity's own names, and the shape.
@@ -96,10 +96,9 @@ def settings_of(call: Call, arguments: Sequence[Value], outline: Outline | None)
         settings = {"shape": Value(_OF_PHYSICS[name][0]), "layers": Value(DEFAULT_LAYERS)}
         settings |= _geometry(name, given)
     if "direction" in given and not name.startswith("Overlap"):
-        settings |= {
-            "direction": _heading(given["direction"]),
-            "distance": given.get("distance", Value(math.inf)),
-        }
+        distance = given.get("distance", Value(math.inf))
+        settings["direction"] = _heading(given["direction"])
+        settings["distance"] = derived(FURTHEST, distance) if distance.data == math.inf else distance
     mask = given.get("layerMask")
     if chosen := given.get("contactFilter"):
         fields = chosen.data.fields if isinstance(chosen.data, Filter) else {"useLayerMask": chosen}
@@ -141,7 +140,7 @@ def plain(settings: Settings, layers: Mapping[int, str], used: Sequence[int] = (
             chosen = [each for each in chosen if each in every] if len(chosen) > LAYER_COUNT / 2 else chosen
             is_all = value.data & ALL_LAYERS == ALL_LAYERS
             found[name] = None if is_all else tuple(layer_name(each, dict(layers)) for each in chosen)
-        elif name in RANGES and value.number is not None and not math.isnan(value.number):
+        elif name in RANGES and value.number is not None:
             least, most = RANGES[name]
             number = abs(value.number) if name in ("width", "height") else value.number
             found[name] = round(float(min(max(number, least), most)), _DECIMALS) + 0.0

@@ -153,6 +153,8 @@ class Trial(Reader):
 
     def evaluated(self, expression: Expression, value: Value) -> Value:
         self.reached.add(expression)
+        if isinstance(expression, Call) and (stick := _stick(expression, float(self.setting.holds_right))):
+            return stick
         path = path_of(expression)
         if path[-1].removesuffix("()") in _ACTION_TESTS and not value.known:
             is_down = path[-1] in ("isPressed", "IsPressed()")
@@ -203,8 +205,6 @@ class Trial(Reader):
                     else False
                 )
                 return Value(bool(is_held) and name in ("GetKey", "GetButton"))
-            case _ if (stick := _stick(call, right)) is not None:
-                return stick
             case name if name in FORCES and is_body and arguments:
                 self._push(call, arguments)
             case "Translate" | "MovePosition" if isinstance(owner.data, Part) and arguments:
