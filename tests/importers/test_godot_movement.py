@@ -159,6 +159,23 @@ def test_a_timer_that_ends_a_jumps_low_gravity_is_followed(character):
     )
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        "get_tree().create_timer(0.1).timeout.connect(weigh)",
+        "create_tween().tween_callback(func(): light = false).set_delay(0.1)",
+        "wait()",
+    ],
+)
+def test_what_a_jump_leaves_for_later_is_in_doubt(character, later):
+    script = SCRIPT.replace("= JUMP\n", f"= JUMP\n\t\tlight = true\n\t\t{later}\n")
+    script = script.replace("gravity * delta", "gravity * delta / (2 if light else 1)")
+    script += (
+        "var light = false\nfunc weigh(): light = false\nfunc wait():\n\tawait $Look.finished\n\tweigh()"
+    )
+    assert read(character(script)) == PLAIN | DOWN
+
+
 def test_a_state_machine_is_followed(character):
     machine = """extends Node
 @export var state: State

@@ -432,6 +432,13 @@ class Evaluator:
             self._assign(call.owner, vector(*arguments[:2]))
         if (found := self.engine.call(owner, call, arguments)) is not None:
             return found if isinstance(owner.data, Symbol) else found.doubted(owner.doubts)
+        for each in (
+            each.data for each in arguments if isinstance(each.data, Function) and not self._starting
+        ):
+            # What is handed a method, such as a timer, may call it at any time.
+            before = dict(self.state)
+            self.run(each.name, owner=each.owner)
+            self.state = self._joined([before, self.state], call.at)
         found = built_in(owner if call.owner else None, call.name, arguments)
         return found or derived(None, *arguments, _unknown(call.text, call.at))
 
@@ -541,9 +548,10 @@ class Evaluator:
             case Block(kind="callback"):
                 before, outer = dict(self.state), frame.exits
                 frame.exits = {}
-                if self._seen is not None:
+                if not self._starting:
                     self._block(statement.body)
-                self.state, frame.exits = before, outer
+                ends = [self.state, *(state for each in frame.exits.values() for state, _ in each)]
+                self.state, frame.exits = self._joined([before, *ends], statement.at), outer
             case Block(kind="switch"):
                 return self._until_exit(statement, [], ("break",))
             case Block():
