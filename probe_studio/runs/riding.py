@@ -117,6 +117,17 @@ def own_velocities(run: Run) -> Floats:
     return velocities - frames["carry"] / setup.dt if setup.controller.is_rigid_body else velocities
 
 
+def are_on_turning(run: Run) -> Flags:
+    """Which frames ride a platform that turns, or have just left one."""
+    ridden, colliders = run.frames["platform"], run.setup.scene.colliders
+    if not ridden.any():
+        return np.zeros(len(ridden), bool)
+    owners = np.unique(ridden[ridden > 0]).tolist()
+    return np.isin(
+        ridden, [each for each in owners if (motion := colliders[each - 1].motion) and motion.turns]
+    )
+
+
 def are_on_body(scene: Scene, frames: Frames, path: str) -> Flags:
     """Which measured frames rest on the game's body that has this path."""
     ridden = np.unique(frames["platform"][frames["platform"] > 0]).tolist()

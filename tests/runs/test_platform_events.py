@@ -1,6 +1,7 @@
 """A healthy ride has no event, and each fault of a platform has its event and its numbers."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ from probe_studio.runs.events import events_in
 from probe_studio.runs.frames import Channel
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import Recording
+from probe_studio.scene.motion import Motion
+from tests.support.building import solid
 from tests.support.engines import BALL, BOX
 from tests.support.playing import hold, kinds
 from tests.support.rides import SORTS, as_logged, healthy_ride, ridden, ride_setup, slab, there_and_back
@@ -211,6 +214,15 @@ def test_a_platform_that_tips_the_body_off_is_no_fault(controller):
     seesaw = slab("seesaw", -2, 2, 0, (0, 0, 0, 0), (2, 0, 0, -90), repeat=False)
     run = ridden(rider(controller, [seesaw, slab("floor", -20, 20, -5)]), (0.5, 0), hold(0, 200))
     assert run.end.y == approx(-5, abs=0.01)
+    assert kinds(run) == set()
+
+
+def test_a_wheel_that_turns_round_feet_past_their_limit_is_no_fault():
+    angles = np.linspace(0, 2 * math.pi, 24, endpoint=False)
+    wheel = solid("wheel", *(4 * np.column_stack([np.cos(angles), np.sin(angles)])))
+    wheel = replace(wheel, motion=Motion(((0, 0, 0, 0), (12, 0, 0, 360))))
+    run = ridden(rider("godot4", [wheel], BALL), (0, 4), hold(0, 110))
+    assert run.frames["wall_flag"].any()
     assert kinds(run) == set()
 
 

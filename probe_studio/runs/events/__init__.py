@@ -18,6 +18,7 @@ from probe_studio.runs.events.passing import passing_through
 from probe_studio.runs.events.refusals import refused_jumps
 from probe_studio.runs.frames import Channel, has
 from probe_studio.runs.measure import SLOP, radius_for_events
+from probe_studio.runs.riding import are_on_turning
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans, within
 
@@ -78,10 +79,13 @@ def _faults(run: Run) -> dict[str, Flags]:
     for first, last in spans(shaking):  # A shake that the flag follows is told as that.
         shaking[first : last + 1] = not (flickering | lost)[first : last + 1].any()
     passing = passing_through(run)
+    # As a floor tips past its limit, a contact within the frame may rightly read as a wall.
+    tipping = are_on_turning(run) & run.frames["wall_flag"]
     faults = {
         "passes-through": passing,
         "jump-refused": refused_jumps(run, lost),
-        "false-wall": (walls.false_wall_flag(run) | walls.stopped_by_nothing(run, inside)) & ~blocked,
+        "false-wall": (walls.false_wall_flag(run) & ~tipping | walls.stopped_by_nothing(run, inside))
+        & ~blocked,
         "lurch": lurching(run, inside),
         "lost-ground": grounding.seen_flights(run, lost),
         "flicker": flickering,
@@ -91,7 +95,7 @@ def _faults(run: Run) -> dict[str, Flags]:
         "blocked": blocked,
         "climbs": vertical.climbing(run),
         "slides": horizontal.sliding(run),
-        "false-air": grounding.false_air(run, jumping, lost),
+        "false-air": grounding.false_air(run, jumping, lost) & ~tipping,
         "false-ground": grounding.false_ground(run, inside),
     }
     crushing = crushed(run, inside | passing)

@@ -28,7 +28,7 @@ def apply_fix(studio: Studio, fix: Fix) -> None:
     studio.editor.finish_gesture()
     if change.colliders:  # Merging renumbers them.
         studio.editor.select(Selection())
-    title = f"Set {change.setting}" if change.setting else change.title
+    title = f"Set {change.setting}" if change.setting and not change.colliders else change.title
     setup = studio.setup()
     studio.editor.try_edit(
         title, lambda *_: with_fix(setup.scene, change.applied_to(setup), change.text, change.line)
