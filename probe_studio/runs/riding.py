@@ -7,10 +7,11 @@ import numpy as np
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import RESTING
 from probe_studio.physics.hit import Hit
-from probe_studio.runs.frames import Channel, Frames, has, position_at
+from probe_studio.runs.frames import Channel, Frames, has, position_at, travels_of
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags
 from probe_studio.runs.terrain import FLUSH, is_floor, moved_in_frame
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats, Ints, Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -136,9 +137,12 @@ def are_on_body(scene: Scene, frames: Frames, path: str) -> Flags:
     return on
 
 
-def correct_carry(frames: Frames, on: Flags, now: Floats, before: Floats) -> None:
+def correct_carry(frames: Frames, on: Flags, now: Floats, before: Floats, body: Capsule) -> None:
     """A game's poses, as origins and degrees, give the carry. By the keys alone a body would creep."""
     feet, origin, earlier = (each[:, 0] + 1j * each[:, 1] for each in (frames["position"], now, before))
-    carry = feet - earlier - (feet - origin) * np.exp(1j * np.radians(before[:, 2] - now[:, 2]))
+    back = np.exp(1j * np.radians(before[:, 2] - now[:, 2]))
+    carry = feet - earlier - (feet - origin) * back
+    slack = np.abs(back - 1) * (body.height + body.width) * (frames["move"] == 0)  # As in `measure_ride`.
+    carry += np.clip(travels_of(frames)[:, 0] - carry.real, -slack, slack)
     on = on & np.isfinite(carry)
     frames["carry"][on] = np.column_stack([carry.real, carry.imag])[on]

@@ -139,6 +139,11 @@ def test_a_ride_that_starts_late_is_where_the_scene_has_the_platform(zoo, name):
     assert (events_in(run), run.frames["on_other"].sum()) == ([], 0)
 
 
+def test_godots_carry_by_the_bodys_origin_is_no_slide_on_a_seesaw(zoo):
+    [run] = zoo.controller.runner.run(zoo, [standing_on(zoo, "Seesaw", 1.0, 150)])
+    assert (events_in(run), run.frames["grounded"][5:].all()) == ([], True)
+
+
 @pytest.mark.parametrize("name", ["Trodden", "Sinking"])
 def test_a_platform_that_gives_way_when_stood_on_is_not_judged(zoo, name):
     [run] = zoo.controller.runner.run(zoo, [standing_on(zoo, name, 1.5)])

@@ -65,7 +65,11 @@ def measured_frames(played: Played, script: Script, reply: Json, earlier: Frames
     for each, reported in zip(played.platforms, poses, strict=True):
         in_world = reported[: len(rows) + 1] / (*scale, -math.radians(1))
         correct_carry(
-            frames, are_on_body(setup.scene, frames, name_of(each.key)), in_world[1:], in_world[:-1]
+            frames,
+            are_on_body(setup.scene, frames, name_of(each.key)),
+            in_world[1:],
+            in_world[:-1],
+            setup.scene.capsule,
         )
     return frames
 

@@ -207,6 +207,9 @@ def false_ground(run: Run, inside: Flags) -> Flags:
         brief = last - first < _PASSING and last + 1 < len(frames)
         passing = brief and ((first > 0 and grounded[first - 1]) or grounded[last + 1])
         passing = passing and not frames["on_wall"][first : last + 1].any()
-        if late or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all()):
+        # A floor that tips a body past its steepest angle may hold it for a moment longer.
+        motion = (ridden := frames["platform"][first]) and run.setup.scene.colliders[ridden - 1].motion
+        is_tipped = motion and motion.turns and (gaps[first : last + 1] <= ASSUMED_REACH * radius).all()
+        if late or is_tipped or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all()):
             wrong[first : last + 1] = False
     return wrong & ~inside

@@ -71,13 +71,13 @@ def logged_run(setup: Setup, frames: Frames, earlier: Run | None = None, known: 
         # A floor may move although the scene lacks it, or does not expect that. Only the motion is judged.
         unknown = np.isin(new["floor"], list(_moving_floors(frames) - _movable_floors(bodies)))
         new["unposed"] |= unknown
-        new["channels"][_carry_by_floors(new, unknown & new["grounded"])] |= int(Channel.CARRY)
+        new["channels"][_carry_by_floors(new, body, unknown & new["grounded"])] |= int(Channel.CARRY)
     else:
         for each in bodies:
             new["unposed"] |= _are_at(new, body, each.box, _BESIDE, _BESIDE)
     measure(run.setup, new, platform=int(lead["platform"].sum()))
     for path in {each.movable.path for each in bodies if each.movable} if has_floors else ():
-        _carry_by_floors(new, (new["floor"] == _id_of(path)) & are_on_body(run.setup.scene, new, path))
+        _carry_by_floors(new, body, (new["floor"] == _id_of(path)) & are_on_body(run.setup.scene, new, path))
     # Where a body has a motion, its whole range has been ruled out already.
     if boxes := [each.box for each in bodies if not setup.scene.colliders[each.owners[0]].motion]:
         new["on_other"] |= _may_be_stopped(new, body, boxes)
@@ -218,11 +218,11 @@ def _boxes_at(motion: Motion, points: Floats, times: Floats) -> Floats:
     return np.hstack([offsets + points.min(axis=0), offsets + points.max(axis=0)])
 
 
-def _carry_by_floors(frames: Frames, on: Flags) -> Flags:
+def _carry_by_floors(frames: Frames, body: Capsule, on: Flags) -> Flags:
     """Sets the carry of those frames from the logged poses. Returns those for which that could be done."""
     ids, poses = frames["floor"], frames["floor_pose"]
     known: Flags = on & (ids == delayed(ids, 0))
-    correct_carry(frames, known, poses, delayed(poses, poses[0]))
+    correct_carry(frames, known, poses, delayed(poses, poses[0]), body)
     return known
 
 
