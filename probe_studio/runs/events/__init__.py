@@ -24,7 +24,7 @@ from probe_studio.runs.spans import Flags, spans, within
 
 _OVERLAP = NOTICEABLE / 2
 # The box around a body meets ground that the body does not, and misses where the body is held.
-_OF_EXACT_SHAPE = "overlap", "passes-through", "stuck", "snap", "false-air", "false-ground"
+_OF_EXACT_SHAPE = "overlap", "crushed", "passes-through", "stuck", "snap", "false-air", "false-ground"
 _OF_OWN_FLAG = "flicker", "false-air", "false-ground"
 _BY_OTHER, _AFTER_CRUSH = 3, 5  # Frames.
 
