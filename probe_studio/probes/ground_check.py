@@ -71,12 +71,18 @@ def answer(world: Tracer, capsule: Capsule, check: dict[str, Any]) -> Ground:
         def accepts(hit: Hit) -> bool:
             return counts(hit.collider) and (not is_body or is_level_enough(hit.normal))
 
-        hits = cast(world, shape, centres, direction_of(check), check["distance"], accepts)
+        # A shape as large as the body only touches the ground, and must not start in it by rounding.
+        direction = direction_of(check)
+        if shape is POINT:
+            centres = [each - direction * THINNER for each in centres]
+        shape = shape if shape is POINT else shape.shrunk(THINNER)
+        hits = cast(world, shape, centres, direction, check["distance"], accepts)
     if not hits:
         return Ground("air", f"The cast of {name} finds no ground in {world.length(check['distance'])}.")
     for hit in hits:
         if is_level_enough(hit.normal):
-            found = f"{name.capitalize()} meets {hit.collider.quoted} after {world.length(hit.distance)}."
+            travel = world.length(round(hit.distance, 4))
+            found = f"{name.capitalize()} meets {hit.collider.quoted} after {travel}."
             return Ground("ground", found, point=hit.point, collider=hit.collider)
     steep = f"at {tilt(hits[0].normal):.1f}°, and the script allows {max_angle:g}°"
     return Ground("steep", f"{name.capitalize()} meets {hits[0].collider.quoted} {steep}.")

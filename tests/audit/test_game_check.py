@@ -86,6 +86,11 @@ def test_a_cast_that_starts_in_a_collider_hits_it_only_if_queries_start_in_colli
     assert [is_grounded(scene_with(sunk, casts=each), (0, 0)) for each in ("2d", "3d")] == [True, False]
 
 
+def test_a_cast_from_the_soles_does_not_start_in_the_floor_by_rounding():
+    checks = replace(SOUND, height=1.0, y=0.499999, distance=0.1), replace(RAY, y=-1e-6)
+    assert all(is_grounded(scene_with(each, casts="3d"), (0, 0)) for each in checks)
+
+
 def test_any_one_of_several_rays_will_do_and_a_normal_is_held_to_the_scripts_limit():
     fan = scene_with(replace(RAY, count=2, spread=0.6))
     assert [is_grounded(fan, (x, 0)) for x in (6.29, 6.31)] == [True, False]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from probe_studio.audit.assumptions import (
     NOT_SETTINGS,
     Status,
@@ -16,7 +18,7 @@ from probe_studio.probes.game_probe import GAME_PROBE, check_text, place_text
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import is_imported
 from probe_studio.ui.controls.fields import Form, LiveRow
-from probe_studio.ui.controls.widgets import button, column, label, tooltip
+from probe_studio.ui.controls.widgets import button, column, label, paragraph, row, tooltip
 from probe_studio.ui.state.studio import Studio
 
 _LEAD = "The import had to assume what is marked. Type the game's own value, or confirm it."
@@ -108,8 +110,21 @@ def add_other_assumptions(form: Form, edit_check: Callable[[], None]) -> None:
     form.add("", edit, status_beside(studio, "ground_check", NOT_SETTINGS["ground_check"][0]), when=has_check)
     for name, (title, claim) in NOT_SETTINGS.items():
         if name != "ground_check":
-            form.add(f"{claim}.", when=partial(_is_assumed, studio, name))
-            form.add("", status_beside(studio, name, title), when=partial(_is_assumed, studio, name))
+            line = paragraph(f"{claim}.", "dim")
+            form.add_across(
+                _Beside(line, status_beside(studio, name, title)), partial(_is_assumed, studio, name)
+            )
+
+
+class _Beside(LiveRow):
+    def __init__(self, words: QWidget, status: ValueStatus) -> None:
+        super().__init__()
+        self._status, layout = status, row(words, status)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        self._status.refresh()
 
 
 def _is_assumed(studio: Studio, name: str) -> bool:
