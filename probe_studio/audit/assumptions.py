@@ -25,6 +25,7 @@ from probe_studio.scene.schema import GROUND_CHECK
 NOT_SETTINGS = {
     "step_up": ("stepping up", "The script lifts the body over no lip"),
     "wall_handling": ("what it does at a wall", "The script goes on pushing against a wall"),
+    "slope_handling": ("what it does on a slope", "The script leaves slopes to the physics"),
     "ground_check": ("the ground check", "The chosen probe is the game's ground check"),
     "body": ("the body", "The body has this shape and size"),
     "controller": ("the way it moves", "The game's character moves like this one"),

@@ -35,7 +35,11 @@ from probe_studio.scene.player import packed, unpacked
 from probe_studio.scene.vector import Vec2
 
 # No model has these habits of a script, so a finding of a kind that they could cure is never certain.
-_MAY_CURE = {"step_up": ("blocked", "snap", "false-wall"), "wall_handling": ("stuck",)}
+_MAY_CURE = {
+    "step_up": ("blocked", "snap", "false-wall"),
+    "wall_handling": ("stuck",),
+    "slope_handling": ("lost-ground", "slides", "climbs", "flicker"),
+}
 _MOST_TRIED_FOR_A_NAME = 16  # Trying such findings can only give their doubt a more exact name.
 # Faults of the flag alone, which say nothing of a game whose ground check is another.
 _OF_THE_CHECK = "false-air", "false-ground", "jump-refused"

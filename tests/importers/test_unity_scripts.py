@@ -257,6 +257,11 @@ def test_a_field_that_any_script_changes_is_assumed(tmp_path):
     assert found.assumed == {"speed"}
 
 
+def test_a_check_that_stops_short_of_a_level_floor_is_assumed(tmp_path):
+    found = gated(tmp_path, "Physics2D.Raycast(transform.position, Vector2.down, 0.5f, mask)")
+    assert found.ground_check.assumed == ("distance",)
+
+
 def test_a_script_in_a_japanese_code_page_is_read(tmp_path):
     own = player(mover(tmp_path, f"if ({KEY} && {CIRCLE}) {LEAP}", '[Tooltip("地表")] int a; // 、'))
     path = tmp_path / "Assets/Prefabs/P7.cs"
@@ -274,6 +279,8 @@ DRIVE = {"speed", "acceleration", "wall_handling"}
     [
         (WALK, LEAP, {"speed": 6, "jump_speed": 11, "gravity": 29.43}, set()),
         (WALK, "body.AddForce(Vector2.up * leap, ForceMode2D.Impulse);", {"jump_speed": 11 / 2}, set()),
+        (WALK, "body.velocity = Vector2.up * leap;", {"jump_speed": 11}, set()),
+        (WALK, "{ var now = body.velocity; now.y = leap; body.velocity = now; }", {"jump_speed": 11}, set()),
         (WALK, "body.AddForce(new Vector2(0, 900));", {"jump_speed": 900 * 0.02 / 2}, set()),
         (
             WALK,
@@ -305,6 +312,8 @@ DRIVE = {"speed", "acceleration", "wall_handling"}
         (f"{WALK} if ({WALL}) body.velocityY = -1;", LEAP, {"stops_at_walls": True}, {"wall_handling"}),
         (f"if (!Menu.IsOpen) {WALK}", LEAP, {"speed": 6}, {"wall_handling"}),
         (WALK.replace("pace", "pace * Boost.Now"), LEAP, {}, DRIVE),
+        (f"{WALK} body.gravityScale = {CIRCLE} ? 0 : 3;", LEAP, {"gravity": 29.43}, {"slope_handling"}),
+        (f"{WALK} Physics2D.gravity = Vector2.down * 20;", LEAP, {}, {"gravity"}),
         (f"{WALK} own.sharedMaterial = null;", LEAP, {}, {"friction"}),
     ],
 )
@@ -312,6 +321,17 @@ def test_how_it_moves(tmp_path, walk, leap, expected, assumed):
     found = character(tmp_path, player(mover(tmp_path, f"{walk} {JUMP} {leap}")))
     assert {name: found.settings[name].value for name in expected} == approx(expected, rel=1e-5)
     assert found.assumed == assumed
+
+
+def test_a_script_may_steer_along_slopes_and_set_the_rule_for_casts(tmp_path):
+    update = f"""Physics2D.queriesStartInColliders = false;
+        var hit = Physics2D.Raycast(transform.position, Vector2.down, 1, mask);
+        Physics2D.queriesStartInColliders = true;
+        var along = new Vector2(hit.normal.y, -hit.normal.x);
+        if (hit) body.velocity = along * {AXIS} * pace; {JUMP} {LEAP}"""
+    found = character(tmp_path, player(mover(tmp_path, update)))
+    assert (found.casts.value, found.settings["speed"].value) == ("3d", 6)
+    assert "slope_handling" in found.assumed
 
 
 def test_a_speed_that_depends_on_the_screen_s_rate_is_assumed(tmp_path):

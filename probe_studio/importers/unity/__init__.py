@@ -1,6 +1,5 @@
 """Unity scenes and prefabs that are saved as text."""
 
-import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from probe_studio.common.errors import check_limit
 from probe_studio.common.files import text_if_any
 from probe_studio.common.words import first_few
 from probe_studio.importers.level import Level, Plane, Surface
+from probe_studio.importers.scripts.parsing import parse
 from probe_studio.importers.unity import flat, solids
 from probe_studio.importers.unity.character import character_of
 from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, GroundCollider, Rules, ground_of
@@ -30,7 +30,7 @@ from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
-_EDITOR_SCRIPT = re.compile(r"^\s*\[[^\]\n]*\bExecute(InEditMode|Always)\b", re.MULTILINE)
+_IN_EDITOR = {"ExecuteInEditMode", "ExecuteAlways"}
 _PLANE_TOLERANCE = 0.5  # A start that is further off may be over other ground.
 _MOST_NAMED = 20
 _TOUCHING = 1e-6  # Members of a composite that are closer than this have no gap between them.
@@ -79,7 +79,12 @@ def _note_editor_scripts(ground: list[GroundCollider], project: Project, level: 
     for guid in sorted({guid for scripts in {each.node.scripts for each in ground} for guid in scripts}):
         level.progress("Reading scripts")
         script = project.asset(guid, (".cs",))
-        if script and _EDITOR_SCRIPT.search(text_if_any(script)):
+        is_named = script and "Execute" in text_if_any(script)  # Most need not be parsed.
+        if (
+            script
+            and is_named
+            and any(each.marks & _IN_EDITOR for each in parse(text_if_any(script), script.name))
+        ):
             names = list(dict.fromkeys(each.node.name for each in ground if guid in each.node.scripts))
             level.assume(
                 f"{script.name} runs in the editor, and may move or resize these, which are as they were "

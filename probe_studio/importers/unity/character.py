@@ -9,6 +9,7 @@ import shapely
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.character import Character, Fact
 from probe_studio.importers.level import Level
+from probe_studio.importers.scripts.tree import Literal
 from probe_studio.importers.unity.body import fit_shape, outline_of
 from probe_studio.importers.unity.check import ground_check_of
 from probe_studio.importers.unity.contacts import (
@@ -75,6 +76,11 @@ def _character_of(
     source = rule and f"Queries Start In Colliders in {physics.place}"
     character.casts = Fact("2d" if physics.flag(rule, True) else "3d", source)
     gate = _gate(character, player)
+    for each in gate.game.settings_changed("queriesStartInColliders") if gate else ():
+        if isinstance(each.value, Literal):
+            character.casts = Fact("2d" if each.value.value else "3d", f"the script at {each.at}")
+            if not each.value.value:  # One that turns it off for its queries may turn it back on afterwards.
+                break
     sensors = _read_check(character, gate, ground, level)
     body = player.node.component("Rigidbody2D")
     if body is None or type_of(body) != DYNAMIC:

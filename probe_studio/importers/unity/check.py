@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from probe_studio.importers.scripts.arithmetic import operate
-from probe_studio.importers.scripts.evaluator import Instance
+from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.tree import Assign, Call, Expression, Method, Name, Operation, path_of
 from probe_studio.importers.scripts.values import NULL, Value
 from probe_studio.importers.unity.game import Game, Part
@@ -29,7 +29,9 @@ from probe_studio.importers.unity.queries import (
     settings_of_collider,
 )
 from probe_studio.importers.unity.reader import Measure, Reader
-from probe_studio.scene.ground_check import SETTINGS, GroundCheck
+from probe_studio.scene.ground_check import SETTINGS, GroundCheck, reach_of
+
+_RESTING_GAP = 0.005  # Metres. Unity keeps a body at least this far from the ground.
 
 
 class Found(NamedTuple):
@@ -277,6 +279,9 @@ def _candidate(
     if tests.unread:
         doubts["max_angle"] = f"the test at {tests.unread[0].at} is not followed"
     check = GroundCheck(**known)
+    if reach_of(check.settings) < _RESTING_GAP:
+        # It may be true only as a landing sinks in, or an animation may move what it is measured from.
+        doubts.setdefault("distance" if is_cast else "y", "as it is saved, it stops short of a level floor")
     seen = [
         each for each in ground if check.layers is None or layer_name(each.layer, game.layers) in check.layers
     ]

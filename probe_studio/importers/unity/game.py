@@ -15,7 +15,7 @@ from probe_studio.importers.scripts.values import NULL, Doubt, Source, Value, gi
 from probe_studio.importers.unity.classes import Classes
 from probe_studio.importers.unity.documents import SCRIPT, Record
 from probe_studio.importers.unity.hierarchy import Node
-from probe_studio.importers.unity.library import Filter
+from probe_studio.importers.unity.library import STICKS, Filter
 from probe_studio.importers.unity.player import PlayerObject
 from probe_studio.importers.unity.project import layer_names
 from probe_studio.importers.unity.queries import UnreadableError
@@ -26,7 +26,6 @@ OBJECT, TRANSFORM = 0, 1  # The first two of a node's indices. Its components fo
 _UNSAVED = {"const", "static", "readonly", "NonSerialized"}
 _FILTER = {"useLayerMask": "bool", "layerMask": "LayerMask", "useNormalAngle": "bool"}
 _FILTER |= {"useOutsideNormalAngle": "bool", "minNormalAngle": "float", "maxNormalAngle": "float"}
-STICKS = ("GetAxis", "GetAxisRaw", "ReadValue")
 _OF_MOVEMENT = ("velocity", "linearVelocity", "Physics2D", "Input", "ForceMode2D")
 _SMALL = 600  # Nodes. A larger class that has none of those words is some library's.
 _MOST_CALLS = 30_000  # That are stepped through, in all.
@@ -186,6 +185,13 @@ class Game:
                 ]
             self._changes[instance, name] = found
         return self._changes[instance, name]
+
+    def settings_changed(self, name: str) -> Iterator[Assign]:
+        """The assignments, in any script of the project, to one of the settings of Physics2D."""
+        for script in self.classes.that_mention(f"Physics2D.{name}"):
+            yield from (
+                each for each in script.assignments(name) if path_of(each.target)[-2:] == ("Physics2D", name)
+            )
 
     def saved(self, instance: Instance, field: Field) -> Value | None:
         """What a field holds before Awake, unless that is its initialiser's value."""

@@ -27,12 +27,11 @@ from probe_studio.importers.scripts.tree import (
 )
 from probe_studio.importers.scripts.values import NULL, Symbol, Value
 from probe_studio.importers.unity.game import Game, Part, field_of
+from probe_studio.importers.unity.library import FORCES, VELOCITIES, takes_input
 from probe_studio.importers.unity.queries import query_name
 from probe_studio.importers.unity.reader import Reader
 
 HANDLERS = tuple(f"On{what}{when}2D" for what in ("Collision", "Trigger") for when in ("Enter", "Stay"))
-VELOCITIES = tuple(name + axis for name in ("velocity", "linearVelocity") for axis in ("", "X", "Y"))
-FORCES = tuple(name + axis for name in ("AddForce", "AddRelativeForce") for axis in ("", "X", "Y"))
 _STEP_COST = 0.1  # In calls that the evaluator steps through.
 _DEEPEST = 4  # Of calls and variables that pass a jump's speed along.
 
@@ -150,7 +149,7 @@ class Gate:
         else:
             return
         if not name.endswith(("X", "x")):
-            for speed, starts in self._origins(Spot(instance, given), not name.endswith(("Y", "y")), 0):
+            for speed, starts in self._origins(Spot(instance, given), name != "y" and name[-1] != "Y", 0):
                 if speed.number is None or speed.number > 0:
                     yield Lift(drive, operate("*", [speed, gain]), self.behind(starts))
 
@@ -404,10 +403,7 @@ class Gate:
 def _is_by_key(step: Step) -> bool:
     node, method = step.node, step.spot.method
     if step.wants is None:
-        takes_input = any(
-            each.type in ("InputValue", "CallbackContext") for each in (method.parameters if method else ())
-        )
-        return takes_input or "jump" in (method.name.lower() if method else "")
+        return method is not None and (takes_input(method) or "jump" in method.name.lower())
     path = path_of(node) if isinstance(node, Expression) else ()
     return bool(step.wants) and (
         path[:1] in (("Input",), ("Keyboard",)) or any("jump" in each.lower() for each in path)

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 
 from probe_studio.importers.scripts.arithmetic import built_in, operate
 from probe_studio.importers.scripts.engine import Engine
-from probe_studio.importers.scripts.tree import Call, Expression
+from probe_studio.importers.scripts.tree import Call, Expression, Method
 from probe_studio.importers.scripts.values import NULL, Symbol, Value, Vector, derived, vector
 from probe_studio.importers.unity.provenance import Nudge, nudged
 
 LAYER_COUNT = 32
 ALL_LAYERS = (1 << LAYER_COUNT) - 1
 DEFAULT_LAYERS = ALL_LAYERS & ~(1 << 2)  # A query with no mask skips Ignore Raycast.
+VELOCITIES = tuple(name + axis for name in ("velocity", "linearVelocity") for axis in ("", "X", "Y"))
+FORCES = tuple(name + axis for name in ("AddForce", "AddRelativeForce") for axis in ("", "X", "Y"))
+STICKS = ("GetAxis", "GetAxisRaw", "ReadValue")
 _CONSTANTS = {
     "float.MaxValue": Value(float("inf")),
     "Physics2D.AllLayers": Value(ALL_LAYERS),
@@ -94,6 +97,11 @@ class Library(Engine):
             case "Vector2" | "Vector3", "ClampMagnitude", [Value(data=Vector()) as value, most]:
                 return built_in(vector(0, 0), "move_toward", [value, most])
         return None
+
+
+def takes_input(method: Method) -> bool:
+    """Whether it is one of the Input System's callbacks."""
+    return any(each.type in ("InputValue", "CallbackContext") for each in method.parameters)
 
 
 def between(start: Value, end: Value, share: Value) -> Value:

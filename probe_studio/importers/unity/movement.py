@@ -74,6 +74,10 @@ def movement_of(gate: Gate, sensors: list[Step], ground: list[Node]) -> Movement
         _walls(found, push, trial(Setting(holds_right=True)), trial(Setting(holds_right=True, at_wall=True)))
     _gravity(found, gate, trial(Setting(holds_jump=True)), trial(Setting()), trials)
     found.drag = walking.of_body("drag").number
+    if _minds_slopes(gate, trial(Setting(on_ground=True)), trial(Setting())):
+        found.assumed.add("slope_handling")
+    if any(gate.game.settings_changed("gravity")):
+        found.assumed.add("gravity")
     scripts = [each.script for each in gate.cast]
     if any(each.assignments(name) for each in scripts for name in ("sharedMaterial", "friction")):
         found.assumed.add("friction")
@@ -88,6 +92,24 @@ def movement_of(gate: Gate, sensors: list[Step], ground: list[Node]) -> Movement
             f"A script changes the body's {min(walking.resized)}. Here it is as it was saved."
         )
     return found
+
+
+def _minds_slopes(gate: Gate, standing: Trial, falling: Trial) -> bool:
+    """A script may steer by the ground's normal, or hold the body where it stands."""
+    given = (
+        Step(drive.instance, each, True)
+        for drive in gate.drives
+        if drive not in {jump.spot for jump in gate.jumps}
+        for each in _around(drive, gate)
+    )
+    if any(
+        isinstance(each.node, Member) and each.node.name == "normal"
+        for each in gate.behind(given, by_data=True)
+    ):
+        return True
+    on_ground, in_air = (_pinned(each, Vec2(0.0, -1.0)).part("y").number for each in (standing, falling))
+    is_weightless = standing.of_body("gravityScale").number == 0
+    return is_weightless or (on_ground == 0 and in_air != 0) or standing.is_frozen
 
 
 def _lifts_by_position(assignments: Iterable[Assign]) -> bool:

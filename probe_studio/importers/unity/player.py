@@ -1,7 +1,6 @@
 """Finding the player: in the level, in a file of its own, or among the project's prefabs."""
 
 import os
-import re
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -9,20 +8,18 @@ from typing import NamedTuple
 
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import text_if_any
+from probe_studio.importers.unity.classes import Classes
 from probe_studio.importers.unity.contacts import attached_rigidbody, filter_of, matrix_of, meet
 from probe_studio.importers.unity.documents import SCRIPT, Record
 from probe_studio.importers.unity.ground import DYNAMIC, type_of
 from probe_studio.importers.unity.hierarchy import Node, is_player_name, nodes_of, word_set
+from probe_studio.importers.unity.library import FORCES, STICKS, VELOCITIES, takes_input
 from probe_studio.importers.unity.prefabs import parts_of
 from probe_studio.importers.unity.project import Project
 
 _MOST_PREFABS_READ = 500  # In looking for the tag Player. Those with a likely name come first.
 _LARGEST_PREFAB = 2**21  # Bytes.
 _MOST_OFFERED = 8
-_READS_KEYS = re.compile(
-    r"\bInput\.Get(Axis|Button|Key)|\b(InputValue|CallbackContext|Keyboard\.current)\b|\.ReadValue<"
-)
-_DRIVES = re.compile(r"\.(velocity|linearVelocity)[XY]?\s*\+?=(?!=)|\.(AddForce|MovePosition)")
 
 
 class PlayerObject(NamedTuple):
@@ -43,7 +40,7 @@ def nodes_with_player(path: Path, project: Project) -> list[Node]:
     nodes = nodes_of(parts := parts_of(path, project, level), level)
     if player_in(nodes, project):
         return nodes
-    signs = cache(partial(_signs_of_steering, project))
+    signs = cache(partial(_signs_of_steering, Classes(project)))
     for node in nodes:
         if node.active and (body := node.component("Rigidbody2D")) and type_of(body) == DYNAMIC:
             scripts = (part.record for part in node.components if part.record.kind == SCRIPT)
@@ -57,14 +54,18 @@ def nodes_with_player(path: Path, project: Project) -> list[Node]:
     return nodes
 
 
-def _signs_of_steering(project: Project, guid: str) -> tuple[bool, bool]:
+def _signs_of_steering(classes: Classes, guid: str) -> tuple[bool, bool]:
     """Does the script read keys, or have the name of one that is given them? And does it drive a body?"""
-    if not (script := project.asset(guid, (".cs",))):
+    if not (script := classes.of_guid(guid)):
         return False, False
-    if is_player_name(script.stem):  # Its base class or its states may do the work.
+    if is_player_name(name := script.classes[0].name):  # Its states may do the work.
         return True, True
-    text = text_if_any(script)
-    return bool(_READS_KEYS.search(text) or script.stem.startswith("Player")), bool(_DRIVES.search(text))
+    reads_keys = script.calls(*STICKS) or script.mentions("Input") or script.mentions("Keyboard")
+    is_given_keys = name.startswith("Player") or any(
+        takes_input(each) for named in script.methods.values() for each in named
+    )
+    drives = script.calls(*FORCES, "MovePosition") or any(map(script.assignments, VELOCITIES))
+    return bool(reads_keys or is_given_keys), bool(drives)
 
 
 def player_in(nodes: list[Node], project: Project, *, any_object: bool = False) -> PlayerObject | None:

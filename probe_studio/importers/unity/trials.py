@@ -9,10 +9,10 @@ from probe_studio.importers.scripts.arithmetic import operate
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.tree import Assign, Call, Expression, Method, Name, path_of
 from probe_studio.importers.scripts.values import NULL, Symbol, Value, Vector, vector
-from probe_studio.importers.unity.game import STICKS, Part
-from probe_studio.importers.unity.gate import FORCES, Gate, Step
+from probe_studio.importers.unity.game import Part
+from probe_studio.importers.unity.gate import Gate, Step
 from probe_studio.importers.unity.hierarchy import Node
-from probe_studio.importers.unity.library import ALL_LAYERS, LAYER_COUNT, between
+from probe_studio.importers.unity.library import ALL_LAYERS, FORCES, LAYER_COUNT, STICKS, between
 from probe_studio.importers.unity.queries import (
     UnreadableError,
     extent_of,
@@ -88,6 +88,7 @@ class Trial(Reader):
         self.resized: set[str] = set()  # What the scripts do to the body's size.
         self.is_rough = False  # Whether an easing was only approximated.
         self.is_guarded = False  # Whether it moves only on a condition that is not known.
+        self.is_frozen = False  # Whether its constraints were last set to more than its rotation.
         self._written: list[Value] = []
         self._time, self._dt = _START, gate.reader.step
         super().__init__(gate.game)
@@ -141,6 +142,8 @@ class Trial(Reader):
             self.evaluator.state[data, "velocity"] = vector(parts["x"], parts["y"])
             self._written.append(parts["x"])
             return True
+        if data == self.game.body and name == "constraints":
+            self.is_frozen = value.data != Symbol("RigidbodyConstraints2D.FreezeRotation")
         if isinstance(data, Part) and self.game.node(data).indices in self.game.moving:
             is_player = self.game.node(data).indices == self.game.player.node.indices
             old = self.member(owner, name)
