@@ -117,10 +117,10 @@ def test_the_check_is_the_one_that_allows_the_jump(tmp_path, condition, members,
             {"shape": "box", "width": 0.4, "height": 0.5, "y": 0.5, "distance": 0.3, "layers": ("Ground",)},
         ),
         (
-            'Physics2D.Linecast(transform.position, transform.Find("Feet").position,'
+            'Physics2D.Linecast(transform.position, transform.Find("Feet").position + Vector3.down / 10,'
             ' LayerMask.GetMask("Ground"))',
             "",
-            {"shape": "ray", "y": 0.5, "distance": 0.45, "direction": 0, "layers": ("Ground",)},
+            {"shape": "ray", "y": 0.5, "distance": 0.55, "direction": 0, "layers": ("Ground",)},
         ),
         (  # The mask is taken for the distance, as it is by the compiler.
             "Physics2D.Raycast(feet.position, Vector2.down, mask)",
