@@ -1,9 +1,13 @@
 from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication, QPushButton
+from pytest import approx
 
+from probe_studio import Scene
+from probe_studio.scene.motion import MovableBody
 from probe_studio.ui.actions.opening import open_log
 from probe_studio.ui.panels.stages import row_of
+from tests.support.building import solid
 from tests.support.following import GAME, game_scene
 
 
@@ -53,3 +57,16 @@ def test_a_fix_is_a_click_away_and_once_applied_is_pending_and_explains_no_log(u
     )
     assert timeline.fixes.pending.isVisible()
     assert "floor_snap_length is 1 px" in verdict.explanation
+
+
+def test_a_platform_is_drawn_where_the_log_has_it(user, tmp_path):
+    deck = replace(solid("Deck", (-2, -1), (2, -1), (2, 0), (-2, 0)), may_move=MovableBody("Deck", (0, 0)))
+    rows = "".join(f"{at},{at / 10},0,true,Deck,{at / 10},0\n" for at in range(50))
+    (tmp_path / "ride.csv").write_text(f"frame,x,y,grounded,platform,platform_x,platform_y\n{rows}")
+    user.show(Scene([deck]))
+    with user.answering(lambda dialog: dialog.accept()):
+        open_log(user.bench, tmp_path / "ride.csv")
+    user.bench.playback.seek(40)
+    user.bench.window.grab()
+    assert user.studio.picture().geometry.bounds[0].tolist() == approx([2, -1, 6, 0], abs=1e-3)
+    assert user.scene.colliders == (deck,)

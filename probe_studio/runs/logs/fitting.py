@@ -62,7 +62,7 @@ def misfit(table: Table, reading: LogFormat, setup: Setup) -> str:
         any(each.may_move or each.motion for each in setup.scene.colliders)
         and "platform" not in reading.columns
     ):
-        return ""  # They may be rides, which the report counts.
+        return f"{share} as it was saved: they may be rides on a body that moves, which are not judged"
     return f"{share}: the flag is wrong, or this is not the game's level, scale or body"
 
 

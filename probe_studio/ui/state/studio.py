@@ -248,7 +248,7 @@ class Studio(QObject):
     def picture(self, *, second: bool = False) -> Picture:
         view, logged = self._view, self._run.frame and self._run.frame.world
         picture = Picture(
-            self.scene,
+            replace(self.scene, colliders=logged.geometry.colliders) if logged else self.scene,
             logged or self.document.world,
             self.inspection(self.probe),
             view.theme,
