@@ -90,15 +90,15 @@ def _parting_carry(posed: Setup, owner: int, before: Vec2, unexplained: Vec2, to
     return moved if was_on and (unexplained - moved).length < unexplained.length else ORIGIN
 
 
-def may_have_brushed(setup: Setup, frames: Frames, index: int) -> bool:
-    """Could the body have touched a platform at some moment of a frame, as both of them moved?"""
+def may_have_brushed(setup: Setup, frames: Frames, index: int, carry: Vec2 = ORIGIN) -> bool:
+    """Could the body have touched, at some moment of a frame, what went by a ground that moved by `carry`?"""
     posed, position = setup.at(float(frames["level_time"][index])), position_at(frames, index)
     geometry, body = posed.world.geometry, setup.scene.capsule
     travel = (position - position_at(frames, max(index - 1, 0))).length + RESTING
     return any(
         gap <= travel + moved.length and moved.length > FLUSH
         for _, gap, point, *_, owner in geometry.faces_touched(body.parts, position, travel + body.height)
-        for moved in [moved_in_frame(posed, geometry.colliders[owner], point)]
+        for moved in [moved_in_frame(posed, geometry.colliders[owner], point) - carry]
     )
 
 

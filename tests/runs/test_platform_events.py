@@ -217,6 +217,20 @@ def test_a_platform_that_tips_the_body_off_is_no_fault(controller):
     assert kinds(run) == set()
 
 
+@pytest.mark.parametrize("lift_moves", [True, False])
+def test_a_wall_that_goes_by_is_a_wall_to_its_last_corner(lift_moves):
+    def events(rise):
+        keys = there_and_back(0, rise if lift_moves else -rise, 2)
+        floor, wall = ((), keys) if lift_moves else (keys, ())
+        level = [slab("floor", -9, 9, 0, *floor), slab("wall", 0.5, 3, 1.5, *wall, thickness=1.4)]
+        run = ridden(rider("godot4", level), (0, 0), hold(1, 80))
+        assert (run.frames["wall_flag"].any(), run.end.x > 1) == (True, True)
+        return kinds(run)
+
+    # At some of these speeds, the last frame against the wall has only a hair of it.
+    assert [events(rise) for rise in (2.39, 2.4, 2.41, 2.7, 3.0)] == [set()] * 5
+
+
 def test_a_wheel_that_turns_round_feet_past_their_limit_is_no_fault():
     angles = np.linspace(0, 2 * math.pi, 24, endpoint=False)
     wheel = solid("wheel", *(4 * np.column_stack([np.cos(angles), np.sin(angles)])))

@@ -10,6 +10,7 @@ from probe_studio.runs.spans import Flags, spans
 from probe_studio.runs.terrain.lips import blocking_lip
 from probe_studio.runs.terrain.walls import is_by_one_way_corner, is_obstructed, touch_distance, walls_beside
 from probe_studio.scene.model import Floats, Ints
+from probe_studio.scene.vector import Vec2
 
 _STOPPED, _WALKING = 0.1, 5.0  # Radii a second, and how many times that.
 _LEAST_STOP = 0.15  # Seconds.
@@ -38,8 +39,9 @@ def false_wall_flag(run: Run) -> Flags:
         leaves = ~frames["grounded"][later] & ((steps[later, 0] * side < 0) | (frames["platform"][later] > 0))
         behind = _walled(run, later, frames["position"][later], (side,), np.hypot(*steps[later].T) + reaches)
         flags[flagged[leaves & behind]] = False
-    for index in np.flatnonzero(flags & frames["by_platform"] & ~frames["grounded"]).tolist():
-        flags[index] = not may_have_brushed(setup, frames, index)
+    for index in np.flatnonzero(flags & frames["by_platform"]).tolist():
+        carry = Vec2(*frames["carry"][index].tolist()) * bool(frames["grounded"][index])
+        flags[index] = not may_have_brushed(setup, frames, index, carry)
     if setup.world.geometry.has_one_way:
         for index, reach in zip(flagged.tolist(), reaches.tolist(), strict=True):
             flags[index] &= not is_by_one_way_corner(run.setup_at(index), position_at(frames, index), reach)
