@@ -62,6 +62,16 @@ def test_a_lift_that_pauses_out_of_level_is_given_a_level_stop(proud):
     assert [key.dy for key in scene.colliders[0].motion.keys] == approx([0, 0, 2, 2, 0])
 
 
+@pytest.mark.parametrize(
+    ("half", "travel", "timing", "one_way"),
+    [(1.472, 2.36, (1.04, 0.64), False), (1.648, 5.285, (1.188, 0), True)],
+)
+def test_a_walk_off_the_bank_as_the_ferry_comes_in_leaves_nothing_to_fix(half, travel, timing, one_way):
+    ferry = slab("ferry", -half, half, 0, *there_and_back(travel, 0, *timing), thickness=0.8, one_way=one_way)
+    banks = [slab("left", -half - 4, -half, 0), slab("right", half + travel, half + travel + 4, 0)]
+    assert walked(ride_setup("rigidbody", [ferry, *banks], rides_platforms=True, friction=0.0)).findings == []
+
+
 def test_a_change_to_an_imported_platform_is_pending_and_can_be_taken_back():
     ferry = replace(slab("Ferry", -2, 2, 0, *there_and_back(2, 0, 1), carries=False), imported=True)
     setup = setup_of(replace(ride_setup("swept", [ferry]).scene, source={"path": "level.tscn"}))

@@ -154,7 +154,9 @@ def _occurrences(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
 
 
 def _involves_platform(frames: Frames, event: Event) -> bool:
-    around = frames[max(event.first - _BESIDE, 0) : event.first + _BESIDE + 1]
+    # A platform may have pushed the body under the ground at any time of its fall.
+    begins = max(np.flatnonzero(frames["grounded"]), default=0) if event.kind == "fell-out" else event.first
+    around = frames[max(begins - _BESIDE, 0) : event.first + _BESIDE + 1]
     return bool(around["pushed"].any() or around["platform"].any())
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from probe_studio.physics.sweep import overlapped_by
+from probe_studio.physics.sweep import overlapped_by, penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.motion import failure
@@ -111,6 +111,8 @@ def _floor_spoils_jump(run: Run, index: int) -> Reason | None:
 
 def _platform_enters(run: Run, index: int) -> Reason | None:
     setup, body = run.setup_at(index), run.setup.scene.capsule.at(position_at(run.frames, index))
+    if penetration_depth(run.setup_at(index - 1).world.geometry, body) > run.frames["depth"][index] + FLUSH:
+        return None  # The platforms are drawing away, so the body's own move took it in.
     for platform in overlapped_by(setup.world.geometry, body):
         moved = moved_in_frame(setup, platform, body.feet)
         if moved.length > FLUSH and (along := _travel(run, index).dot(moved.unit())) < moved.length - FLUSH:

@@ -144,15 +144,14 @@ def _through_one_way_tops(run: Run) -> list[int]:
 
 
 def _is_kept_off(run: Run, index: int, top: Collider) -> bool:
-    """A one-way platform may rightly pass a body that stands on something else, or that a roof holds down."""
-    setup = run.setup_at(index)
-    under = beneath(setup, position_at(run.frames, index))
-    stands = (
-        under
-        and under.collider is not top
-        and under.distance <= touch_distance(setup, run.frames[index : index + 1])
+    """A one-way platform may rightly pass a body that was beside it, stands elsewhere, or is held down."""
+    before, under = (
+        beneath(run.setup_at(each), position_at(run.frames, each)) for each in (index - 1, index)
     )
-    return bool(stands or pinch_at(run, index))
+    touch = touch_distance(run.setup, run.frames[index : index + 1])
+    stands = under and under.collider is not top and under.distance <= touch
+    was_over = run.frames["gap"][index - 1] <= touch or (before and before.collider is top)
+    return bool(stands or not was_over or pinch_at(run, index))
 
 
 def _sinks_through(run: Run, index: int, feet: Shape, met: Collider) -> bool:
