@@ -24,7 +24,7 @@ from probe_studio.scene.schema import GROUND_CHECK
 # Any other assumption is a setting of the controller. Each has its name in words, and what is taken as true.
 NOT_SETTINGS = {
     "step_up": ("stepping up", "The script lifts the body over no lip"),
-    "wall_handling": ("what it does at a wall", "The script goes on pushing against a wall"),
+    "wall_handling": ("what it does at a wall", "The script pushes at a wall as it does here"),
     "slope_handling": ("what it does on a slope", "The script leaves slopes to the physics"),
     "ground_check": ("the ground check", "The chosen probe is the game's ground check"),
     "body": ("the body", "The body has this shape and size"),

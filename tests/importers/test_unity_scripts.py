@@ -7,7 +7,7 @@ from tests.support.levels import Imported
 from tests.support.unity_text import HEADER, asset, box, instance, part, prefab, record, ref, scene, thing
 
 BODY = part("Rigidbody2D", m_BodyType=0, m_GravityScale=3, m_Constraints=4, m_Mass=2)
-FIELDS = {"pace": 6, "leap": 11, "reach": 0.25, "mask": {"m_Bits": 8}, "feet": ref(201)}
+FIELDS = {"pace": 6, "leap": 11, "reach": 0.25, "mask": {"m_Bits": 8}, "feet": ref(201), "toes": [ref(201)]}
 WALK = 'body.velocity = new Vector2(Input.GetAxis("Horizontal") * pace, body.velocity.y);'
 LEAP = "body.velocity = new Vector2(body.velocity.x, leap);"
 KEY = 'Input.GetButtonDown("Jump")'
@@ -157,6 +157,18 @@ def test_the_check_is_the_one_that_allows_the_jump(tmp_path, condition, members,
             " void Start() { filter.SetLayerMask(mask); filter.SetNormalAngle(45, 135); }",
             {"shape": "body", "distance": 0.25, "layers": ("Ground",), "max_angle": 45},
         ),
+        (
+            "Flat()",
+            "ContactPoint2D[] found; bool Flat() { int count = body.GetContacts(found);"
+            " for (int i = 0; i < count; i++) if (found[i].normal.y >= 0.5f) return true; return false; }",
+            {"shape": "body", "max_angle": 60},
+        ),
+        (
+            "Any()",
+            "public Transform[] toes; bool Any() { foreach (var each in toes)"
+            " if (Physics2D.OverlapCircle(each.position, reach, mask)) return true; return false; }",
+            {"shape": "circle", "count": 1, "y": 0.05},
+        ),
         ("body.IsTouchingLayers(mask)", "", {"shape": "body", "distance": 0, "layers": ("Ground",)}),
         (
             "on",
@@ -231,6 +243,7 @@ def test_an_instance_overrides_its_prefab_with_numbers_and_references(tmp_path):
         ("true", "nothing under the feet"),
         (WALL, "nothing under the feet"),
         (CIRCLE.replace("reach", "Settings.Reach"), "do not give Settings.Reach"),
+        (CIRCLE.replace("reach", '"far"'), "do not give its radius"),
         ("Physics2D.OverlapBox(feet.position, Vector2.one, mask)", "turned by 8°"),
         (
             f"({CIRCLE} || Physics2D.Raycast(feet.position, Vector2.down, 1, mask))",

@@ -362,7 +362,7 @@ class Gate:
         script, method = instance.script, spot.method
         if isinstance(node, Name):  # A query fills the list that it is given.
             for call in self._queries(script):
-                if (node.name,) in map(path_of, call.arguments[1:]) and not self.value(instance, node).known:
+                if (node.name,) in map(path_of, call.arguments) and not self.value(instance, node).known:
                     yield Spot(instance, call)
         if isinstance(node, Name) and method and script.is_local(node):
             yield from (

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from probe_studio.importers.scripts.tree import Call, Expression, Operation, walk
+from probe_studio.importers.scripts.tree import Call, Expression, Node, Operation, walk
 from probe_studio.importers.scripts.values import Value, derived
 from probe_studio.importers.unity.game import Part
 from probe_studio.importers.unity.gate import Gate, Step
@@ -27,15 +27,23 @@ class Tests:
 
 
 def tests_on(sensor: Step, steps: Iterable[Step], gate: Gate) -> Tests:
-    tests = Tests()
-    for step in steps:
+    tests, followed = Tests(), set[Node]()
+    for step in sorted(steps, key=lambda each: (each.node.at, bool(each.wants))):
         is_near = step.instance is sensor.instance and step.wants is not None and not step.is_sensor
         if (
             is_near
             and _is_test(step, gate)
             and any(each.node is sensor.node for each in gate.sensors_in(step))
         ):
+            count, angle = len(tests.unread), tests.max_angle
             _note(step, tests, gate)
+            followed |= {step.node} if len(tests.unread) == count else set()
+            # Of a test for floors and one that only rules out ceilings, the first decides.
+            tests.max_angle = min(
+                filter(None, (angle, tests.max_angle)), key=lambda each: each.data, default=None
+            )
+    # A loop goes on only while its test fails, so the same test is met both ways round.
+    tests.unread = [each for each in tests.unread if each not in followed]
     tests.barred -= tests.needed
     return tests
 

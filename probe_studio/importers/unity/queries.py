@@ -144,7 +144,7 @@ def plain(settings: Settings, layers: Mapping[int, str], used: Sequence[int] = (
             least, most = RANGES[name]
             number = abs(value.number) if name in ("width", "height") else value.number
             found[name] = round(float(min(max(number, least), most)), _DECIMALS) + 0.0
-        elif isinstance(value.data, str):
+        elif name in ("shape", "own_layer"):
             found[name] = value.data
     return found
 
