@@ -260,7 +260,7 @@ def fix_lines(advice: Advice) -> list[str]:
     lines = [f"{reports.FIXES_HEADING}:"] if advice.fixes else []
     for fix in advice.fixes:
         lines.append(f"   {fix.sentence}")
-        lines += [f"     {fix.change.line}"] if fix.change.line else []
+        lines += [f"     {each}" for each in fix.change.line.splitlines()]
     for each in advice.no_fixes:
         lines += [f"{each.title}:", *(f"   {line}" for line in each.details)]
     return lines

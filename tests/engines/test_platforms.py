@@ -208,3 +208,33 @@ def test_a_check_of_a_ride_fails_until_the_games_file_is_mended(tmp_path, capsys
         level.read_text().replace('"Ferry" type="StaticBody2D"', '"Ferry" type="AnimatableBody2D"')
     )
     assert main(["check", str(saved), "--godot"]) == 0, capsys.readouterr()
+
+
+def test_a_static_body_on_a_path_is_cured_in_its_own_scene_and_must_still_follow_the_path(tmp_path):
+    deck = '[gd_scene format=3]\n[node name="Deck" type="StaticBody2D"]\n'
+    deck += '[node name="Outline" type="CollisionPolygon2D" parent="."]\n'
+    deck += "polygon = PackedVector2Array(-32, 0, 32, 0, 32, 8, -32, 8)\n"
+    files = '[ext_resource type="PackedScene" path="res://deck.tscn" id="d"]\n'
+    files += '[ext_resource type="Script" path="res://follow.gd" id="f"]\n'
+    curve = '[sub_resource type="Curve2D" id="c"]\n'
+    curve += (
+        '_data = {"points": PackedVector2Array(0, 0, 0, 0, 0, -99, 0, 0, 0, 0, 120, -99)}\npoint_count = 2\n'
+    )
+    level = LEVEL.replace("[sub", f"{files}{curve}[sub", 1)
+    level += '[node name="Way" type="Path2D" parent="."]\ncurve = SubResource("c")\n'
+    level += '[node name="Car" type="PathFollow2D" parent="Way"]\nloop = false\nscript = ExtResource("f")\n'
+    level += '[node name="Deck" parent="Way/Car" instance=ExtResource("d")]\n'
+    follow = "extends PathFollow2D\nvar age := 0.0\nfunc _process(delta):\n"
+    follow += "\tage += delta\n\tprogress = pingpong(age * 60.0, 120.0)\n"
+    setup = game_setup(written_game(tmp_path, level_tscn=level, deck_tscn=deck, follow_gd=follow), KEYS)
+    runner, script = setup.controller.runner, standing_on(setup, "Way/Car/Deck", 0.5, 30)
+    edit = runner.edit_for(setup, "Way/Car/Deck.carries", True)
+    assert edit[:3] == ("deck.tscn", 2, '[node name="Deck" type="AnimatableBody2D"]\nsync_to_physics = false')
+    mended = replace(setup, scene=setup.controller.with_settings(setup.scene, {"Way/Car/Deck.carries": True}))
+    runs = list(runner.run_each([(each, script) for each in (setup, mended, setup)]))
+    assert [(each.end - script.start).x * 16 for each in runs] == approx([0, 29, 0], abs=1.1)
+    assert (runner.ground_shift(mended), events_in(runs[1]), runs[1].frames["on_other"].any()) == (
+        0,
+        [],
+        False,
+    )
