@@ -41,7 +41,7 @@ def basis_of(audit: Audit) -> str:
         left_out += [f"{counted(count, noun)} {why}"] * (count > 0)
     done = f"walked {units.length(coverage.ground, 1)} of ground" if audit.walked else "answered at each"
     if coverage.ridden:
-        done += f", and rode {counted(coverage.ridden, 'platform')}"
+        done = f"{done}, and " * (coverage.ground > 0) + f"rode {counted(coverage.ridden, 'platform')}"
     elif not audit.walked and any(each.motion for each in audit.scene.colliders):
         done += ", with the platforms as they are at 0 s"
     who = _who(audit.ran_by, audit.scene, is_users=(audit.controller or audit.probe).is_users)

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from probe_studio import Capsule, Motion, Scene, Vec2, World
+from probe_studio import Capsule, Motion, Scene, Vec2, World, load_scene
 from probe_studio.audit.checks import results_of
 from probe_studio.audit.checks.pinning import pinned_findings
 from probe_studio.audit.walking.gait import gait_of
 from probe_studio.audit.walking.rides import rides_for
 from probe_studio.audit.walking.stopping import script_of
 from probe_studio.audit.walking.walk import walk
+from probe_studio.common.bundled import SCENES
 from probe_studio.runs.events import events_in
 from probe_studio.runs.recording import simulate
 from tests.support.building import line, solid
@@ -107,3 +108,10 @@ def test_a_level_of_one_platform_is_walked_and_its_tiles_are_one_deck():
     tiles = [box(f"tile {x}", x, x + 1, motion=shuttle(4, 0)) for x in range(3)]
     found = walk(setup_of(Scene(tiles, Capsule((1.5, 0)))))
     assert (found.findings, found.coverage.ridden) == ([], 1)
+
+
+def test_a_jump_that_is_refused_above_a_dropping_lift_is_placed_on_the_lift():
+    found = walk(setup_of(load_scene(SCENES / "engines" / "06-lift.json")))
+    top = found.scene.colliders[0].points[:, 1].max()
+    assert {each.kind for each in found.findings} == {"lost-ground", "jump-refused"}
+    assert all(0 <= round(each.worst.y - top, 2) <= found.scene.capsule.height / 2 for each in found.findings)

@@ -201,7 +201,8 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
 def platform_of(run: Run, event: Event) -> Collider | None:
     """The platform that the body was on as the event began."""
     start = run.frames[max(event.first - 1, 0) : event.first + 1]
-    is_on = (start["platform"] > 0) & (start["gap"] <= run.setup.scene.capsule.radius) & ~start["unposed"]
+    is_near = start["gap"] <= run.setup.scene.capsule.height / 2  # A lift may have just dropped away.
+    is_on = (start["platform"] > 0) & is_near & ~start["unposed"]
     return run.setup.scene.colliders[start["platform"][is_on][0] - 1] if is_on.any() else None
 
 
