@@ -12,6 +12,7 @@ from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Acceptance, Floats, Ints
+from probe_studio.scene.tiles import Cell
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
@@ -46,6 +47,7 @@ class Finding(NamedTuple):
     depends_on: str = ""  # The name of an assumption of the import, without which it may not happen.
     rides: bool = True  # If its collider moves, its places go with that, and are those of time 0.
     is_of_the_check: bool = False  # The judge of a game's own ground check found it, at a pose.
+    tile: Cell | None = None  # Only the level's files know it, so `on_tiles` adds it after the audit.
 
     @property
     def certain(self) -> bool:
@@ -58,6 +60,10 @@ class Finding(NamedTuple):
     @property
     def title(self) -> str:
         return title_of(self.kind)
+
+    @property
+    def where(self) -> str:
+        return self.tile.text if self.tile else self.collider
 
     @property
     def explanation(self) -> str:

@@ -166,7 +166,7 @@ def as_html(audit: Audit, against: Audit | None, png_of: Callable[[Audit, Findin
     def section(group: FindingGroup, finding: Finding, heading: str) -> str:
         source = against if against and group.change == "fixed" else audit
         facts = {
-            "Collider": finding.collider,
+            "Tile" if finding.tile else "Collider": finding.where,
             "At" if finding.replay else "Worst at": units.point(finding.worst, 4),
             "Extent": f"{units.point(finding.start)} to {units.point(finding.end)}",
             **account_of(finding, source.title, units),
@@ -258,6 +258,7 @@ def _described(finding: Finding) -> dict[str, Any]:
         "worst": finding.worst,
         "amount": finding.amount,
         "collider": finding.collider,
+        "tile": finding.tile and finding.tile._asdict(),
         **words,
         "accepted": finding.accepted,
         "unreachable": finding.unreachable,

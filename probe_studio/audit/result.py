@@ -1,7 +1,7 @@
 """The result of an audit, whether it walked the level or stood the body all over it."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from probe_studio.audit.assumptions import assumed_in
 from probe_studio.audit.findings import Finding
@@ -17,6 +17,10 @@ from probe_studio.probes.probe import Probe
 from probe_studio.runs.runner import RanBy
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Scene
+from probe_studio.scene.tiles import Grids, cell_touched
+
+if TYPE_CHECKING:
+    from probe_studio.audit.walking.trail import Trail
 
 _SEAM_WORDS = "seam that catches you", "seams that catch you"
 _CHECK_WORDS = {
@@ -55,6 +59,7 @@ class Audit(NamedTuple):
     walked_by: RanBy | None = None
     assumed: tuple[str, ...] = ()  # The names of what the import assumed, and the user has not set since.
     dropped: tuple[Finding, ...] = ()  # No replay showed these again, with all of the game on.
+    trail: "Trail | None" = None
 
     @property
     def advice(self) -> Advice:
@@ -62,6 +67,15 @@ class Audit(NamedTuple):
 
     def with_advice(self, advice: Advice) -> "Audit":
         return self._replace(fixes=advice.fixes, no_fixes=advice.no_fixes)
+
+    def on_tiles(self, grids: Grids) -> "Audit":
+        """Each finding that is on a tile is given its cell."""
+
+        def placed(each: Finding) -> Finding:
+            inwards = (each.contact - self.scene.capsule.at(each.worst).feet).unit()
+            return each._replace(tile=cell_touched(grids, each.collider, each.contact, inwards))
+
+        return self._replace(findings=list(map(placed, self.findings))) if grids else self
 
     @property
     def ran_by(self) -> RanBy:

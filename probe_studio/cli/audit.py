@@ -43,6 +43,7 @@ from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
 from probe_studio.controllers.step import Setup
+from probe_studio.importers.art import art_of
 from probe_studio.importers.formats import is_godot_file, is_level_file
 from probe_studio.physics.world import World
 from probe_studio.plugins.choice import controller_file, names_the_game, parse_choice, with_controller
@@ -68,6 +69,8 @@ def run(options: Namespace) -> int:
     with ExitStack() as stack:
         audits = (_walks if options.walk else _standing_audits)(options, opened, stack)
         found, *others = [with_accepted_marked(each, each.scene.accepted) for each in audits]
+        art = art_of(opened.scene, options.scene) if any(each.findings for each in (found, *others)) else None
+        found, *others = (each.on_tiles(art.grids if art else ()) for each in (found, *others))
         against = others[0] if others else None
         if options.accept or options.unaccept or options.pin:
             found = _with_choices_saved(options, opened, found, against, digest)
@@ -76,9 +79,10 @@ def run(options: Namespace) -> int:
         if options.csv:
             save_file(options.csv, reports.as_csv(found, against))
         if options.html:
-            from probe_studio.ui.painting.finding_pictures import html_report  # Only pictures need Qt.
+            from probe_studio.ui.painting.art_loading import art_from  # Only pictures need Qt.
+            from probe_studio.ui.painting.finding_pictures import html_report
 
-            save_file(options.html, html_report(found, against))
+            save_file(options.html, html_report(found, against, art=art_from(art.sprites) if art else None))
     if options.json:
         print(json.dumps(reports.as_json(found, against)))
     else:
@@ -280,10 +284,11 @@ def _text(found: Audit, against: Audit | None, expand: bool) -> str:
         for each in group.members if expand else [group.worst]:
             account = {"expected": each.expected, "said": each.explanation}
             at = "at" if each.replay else "worst at"
+            on = each.tile.text if each.tile else f"'{each.collider}'"
             if each.replay:
                 account = {term.lower(): text for term, text in reports.account_of(each, "", units).items()}
             lines.append(
-                f"{lead}{each.kind} {each.size(units)} on '{each.collider}', {at} "
+                f"{lead}{each.kind} {each.size(units)} on {on}, {at} "
                 f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
             )
             lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]

@@ -9,6 +9,7 @@ from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import read_text, text_if_any
 from probe_studio.common.json_values import closest, shown
 from probe_studio.importers.level import Level, Options
+from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import GODOT_FILES
 
 IMPORTERS = {
@@ -30,12 +31,18 @@ IMPORTERS = {
 
 def is_level_file(path: Path) -> bool:
     """A .json file may be a scene, a Tiled map or an LDtk project."""
-    return _importer_of(path) is not None
+    return importer_of(path) is not None
 
 
 def is_godot_file(path: Path) -> bool:
     """Can a game be run from it? Only running it gives a level of project.godot."""
     return path.suffix.lower() in GODOT_FILES
+
+
+def may_have_art(scene: Scene) -> bool:
+    """It goes by the name of the level's file, which it does not open."""
+    suffix = Path(str(scene.source.get("path"))).suffix.lower()
+    return suffix in GODOT_FILES or IMPORTERS.get(suffix) in ("tiled", "ldtk")
 
 
 def level_name(path: Path) -> str:
@@ -53,7 +60,7 @@ def read_level(path: Path, options: Options, progress: Callable[[str], None] = l
     with located(path):
         if not path.is_file():
             raise SceneError("this is a folder, not a file" if path.is_dir() else "there is no such file")
-        if (name := _importer_of(path)) is None:
+        if (name := importer_of(path)) is None:
             read_text(path, [])  # If it is not even text, that is the better message.
             raise SceneError(
                 f"this is not a level of Tiled, Godot, Unity, LDtk, SVG, OBJ or glTF ({' '.join(IMPORTERS)})"
@@ -74,7 +81,7 @@ def read_level(path: Path, options: Options, progress: Callable[[str], None] = l
     return level
 
 
-def _importer_of(path: Path) -> str | None:
+def importer_of(path: Path) -> str | None:
     suffix = path.suffix.lower()
     if suffix != ".json":
         return IMPORTERS.get(suffix)

@@ -24,7 +24,8 @@ class Run:
     details: Sequence[object] | None = (
         None  # What a game reported of each frame, for its controller to retrace.
     )
-    given: Setup | None = None  # A log that moves the platforms has a `setup` that is made from this one.
+    # A log that moves the platforms, or a game that builds other ground, has a `setup` made from this one.
+    given: Setup | None = None
 
     @property
     def end(self) -> Vec2:
@@ -47,7 +48,7 @@ class Run:
         return replace(self, setup=setup)
 
     def as_logged_in(self, now: Setup) -> "Run":
-        """Like `with_setup`, but the platforms still go where the log had them."""
+        """Like `with_setup`, but the platforms still go where the log had them, on the ground that it had."""
         if not self.given or self.is_stale(now):
             return self.with_setup(now)
         scene = replace(now.scene, colliders=self.setup.scene.colliders)

@@ -7,7 +7,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QWidget
 
+from probe_studio.common.files import one_line
 from probe_studio.editing.snapping import grid_steps
+from probe_studio.scene.tiles import cell_at
 from probe_studio.scene.units import trimmed
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.controls.widgets import OneLineLabel, Picker, label
@@ -109,6 +111,8 @@ class StatusBar(QStatusBar):
         is_in_game = self._playback.mode == "rerunning" and studio.game.controller
         self.hint.setText(_WHILE_RERUNNING if is_in_game else hint)
         text = f"{units.point(studio.view.pointer, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
+        if cell := cell_at(studio.view.grids, studio.view.pointer):
+            text = f"{one_line(cell.short_text)}  ·  {text}"
         if len(text) > len(self.place.text()):
             needed = self.fontMetrics().horizontalAdvance(text) + 2 * self.place.indent()
             self.place.setFixedWidth(max(self.place.width(), needed))

@@ -10,6 +10,7 @@ from probe_studio.ui.canvas.play_keys import PlayKeys
 from probe_studio.ui.canvas.time_bar import TimeBar
 from probe_studio.ui.controls.commands import Commands
 from probe_studio.ui.jobs.animation import StageAnimation
+from probe_studio.ui.jobs.art_reader import ArtReader
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.autosave import Autosave
 from probe_studio.ui.jobs.checker import Checker
@@ -46,6 +47,7 @@ class Workbench(QObject):
         self.user_controllers = UserControllers(window, studio)
         self.log_follower = LogFollower(studio, self.playback)
         self.game_watcher = GameWatcher(studio, lambda: self.playback.timeline_run.log is not None)
+        self.art_reader = ArtReader(studio)
         self.game_session = GameSession(studio, self.files, window.preferences)
         self.animation = StageAnimation(studio)
         self.canvas_area = area = CanvasArea(studio, self.files)
@@ -91,7 +93,7 @@ class Workbench(QObject):
     def export_findings(self) -> None:
         from probe_studio.ui.jobs.audit_export import export_findings  # A start needs no reports.
 
-        export_findings(self.window, self.auditor.outcome, self.files)
+        export_findings(self.window, self.auditor.outcome, self.files, self.studio.picture().shown_art)
 
     def choose_theme(self, name: str) -> None:
         self.window.preferences.set(theme=name)
@@ -161,5 +163,6 @@ class Workbench(QObject):
         self.user_controllers.close()
         self.log_follower.close()
         self.log_fixer.close()
+        self.art_reader.close()
         open_benches.remove(self)
         clear_memos()

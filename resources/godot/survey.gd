@@ -51,6 +51,7 @@ func describe(request: Dictionary) -> Dictionary:
 	var player := _session.player
 	var description := {"player": _player(), "values": _values(), "globals": _globals(), "files": _files()}
 	description.tile_size = _tile_size()
+	description.scenes = _loaded_scenes()
 	description.layer_names = range(1, 33).map(_layer_name)
 	var keys := {}
 	var nodes := _Platforms.keyed(_session.tree.root)
@@ -218,6 +219,23 @@ func _tile_size() -> Variant:
 			if layer.tile_set and layer.tile_set.get_physics_layers_count():
 				return layer.tile_set.tile_size.y * absf(layer.global_scale.y)
 	return null
+
+
+## The current scene, and those with tiles that a script has added, each with where its root is.
+func _loaded_scenes() -> Array:
+	var roots := {_session.scene: true}
+	for type: String in ["TileMapLayer", "TileMap"]:
+		for node: Node in _session.tree.root.find_children("*", type, true, false):
+			while node.owner:
+				node = node.owner
+			roots[node] = true
+	var scenes := []
+	for root: Node in roots:
+		var at: Transform2D = root.get_global_transform() if root is CanvasItem else Transform2D.IDENTITY
+		if root.scene_file_path:
+			var numbers := _Bodies.pair(at.x) + _Bodies.pair(at.y) + _Bodies.pair(at.origin)
+			scenes.append({"file": root.scene_file_path, "node": _Bodies.path_of(root), "at": numbers})
+	return scenes
 
 
 func _player() -> Dictionary:

@@ -1,6 +1,7 @@
 """Occurrences merged into findings, each with its cause and a short replay that has been tried."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
 from probe_studio.audit.walking.running import Occurrence, platform_of, positions_during
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.causes.reasons import reason
@@ -26,6 +28,7 @@ from probe_studio.scene.vector import Vec2
 
 _LEAD, _TAIL, _LONGEST_SHOWN = 20, 10, 60  # A short replay's frames before its event, after it, and of it.
 _DELAY = 1.7  # Seconds. It is uneven, so that no usual period falls in step with it.
+_HALVINGS = 5
 _ONE_SPOT = 0.25  # Radii. A shorter extent is only the scatter of where frames ended.
 
 
@@ -169,11 +172,22 @@ def _marks(setup: Setup, positions: Floats, gap: float) -> Floats:
     capsule = setup.scene.capsule
     some = positions[[*np.unique(positions[:, 0] // (capsule.radius / 2), return_index=True)[1], -1]]
     nearest = (setup.world.closest_point(capsule.at(each).feet) for each in some.tolist())
-    points = np.array([hit.point for hit in nearest if hit])
-    lines = np.hstack([points[:-1], points[1:]])
-    apart = np.hypot(*np.diff(points, axis=0).T) > gap
-    lines[apart, 2:] = lines[apart, :2]
-    return lines
+
+    def along_terrain(start: Vec2, end: Vec2, halvings: int) -> Iterator[tuple[float, ...]]:
+        """A line that would cut a corner is bent round it. One that would span a gap is left as a dot."""
+        middle = (start + end) * 0.5
+        if not halvings or (end - start).length > gap or not (hit := setup.world.closest_point(middle)):
+            yield *start, *start
+        elif (hit.point - middle).length <= NOTICEABLE:
+            yield *start, *end
+        else:
+            yield from along_terrain(start, hit.point, halvings - 1)
+            yield from along_terrain(hit.point, end, halvings - 1)
+
+    points = [hit.point for hit in nearest if hit]
+    return np.reshape(
+        [line for ends in pairwise(points) for line in along_terrain(*ends, _HALVINGS)], (-1, 4)
+    )
 
 
 def _simplest(group: Sequence[Occurrence]) -> Occurrence:

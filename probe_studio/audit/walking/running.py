@@ -53,6 +53,7 @@ def play_plan(
     plan: Sequence[PlannedRun],
     progress: Progress,
     on_found: Callable[[list[Occurrence]], None] = lambda _: None,
+    on_played: Callable[[PlannedRun, Frames], None] = lambda *_: None,
 ) -> tuple[list[Occurrence], Coverage]:
     """The runner gets one batch for each wave: the plan, then the runs that it calls for, and so on.
 
@@ -81,6 +82,7 @@ def play_plan(
             frames, found[key] = frames + len(run.frames), list(_occurrences(planned, run))
             on_others += int(run.frames["on_other"].sum())
             on_found(found[key])
+            on_played(planned, run.frames)
             follow_ups = filter(None, _follow_up_runs(setup, gait, planner, planned, run.frames))
             if any(each.event.kind == "jump-refused" for each in found[key]):
                 follow_ups = filter(None, _jumps_beside(planner, planned, setup.scene.capsule.width))

@@ -18,6 +18,7 @@ from probe_studio.audit.walking.ground import Box, WalkableGround, without_platf
 from probe_studio.audit.walking.planning import PlannedRun, plan_for
 from probe_studio.audit.walking.rides import rides_for
 from probe_studio.audit.walking.running import Occurrence, play_plan
+from probe_studio.audit.walking.trail import TrailRecorder
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.runner import runner_of
@@ -61,7 +62,8 @@ def walk(
     if near is not None:
         plan = _runs_near(plan, gait, near, gap + setup.scene.capsule.height)
     on_found = _reporter(setup, gap, so_far) if so_far else lambda _: None
-    occurrences, coverage = play_plan(setup, gait, plan, part_of(progress, 0.05, 0.9), on_found)
+    recorder = TrailRecorder(setup)
+    occurrences, coverage = play_plan(setup, gait, plan, part_of(progress, 0.05, 0.9), on_found, recorder.add)
     walked = sum(each.length for each in ground.walkways)
     coverage = coverage._replace(ground=walked, out_of_reach=ground.out_of_reach, too_tight=ground.too_tight)
     coverage = coverage._replace(platforms=len(rides), ridden=sum(map(bool, rides)))
@@ -84,7 +86,7 @@ def walk(
     found = found._replace(walked_by=runner_of(setup).ran_by(setup), dropped=dropped)
     if not (explain and certify):
         return found
-    found = with_certainty(found, setup, part_of(progress, 0.93, 0.98))
+    found = with_certainty(found._replace(trail=recorder.trail()), setup, part_of(progress, 0.93, 0.98))
     of_check = check_findings(setup, within, part_of(progress, 0.98, 1.0)) if near is None else ()
     return found._replace(findings=[*found.findings, *of_check])
 

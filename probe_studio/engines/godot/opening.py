@@ -100,6 +100,7 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     _measure_pace(game, level)
     warnings = [each for each in level.assumed if each != level.scale_guess]
     record = game.launch.described() | {"warnings": warnings, "left_out": level.left_out}
+    record["scenes"] = survey["scenes"]  # The level's art is read from these.
     colliders = tuple(colliders_of(level))
     playable = Playable(game, knobs_of(survey, game), ground_digest(colliders))
     runner = GameRunner(playable, ("", None), _usual_frames(game))

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from dataclasses import replace
 from threading import Thread
 
 import numpy as np
@@ -84,10 +85,11 @@ class GameRecording:
     def run(self) -> Run:
         earlier, outcome = self._earlier, (self.ending, self._fell_out, self._failed)
         if earlier:
-            return Run(
-                earlier.setup, earlier.frames, self._script, earlier.memories, 0, *outcome, earlier.details
-            )
-        return Run(self.setup, self._store[: self._count], self._script, None, 0, *outcome, self._details)
+            known = earlier.details, earlier.given
+            return Run(earlier.setup, earlier.frames, self._script, earlier.memories, 0, *outcome, *known)
+        built = self._built or self.setup
+        known = self._details, None if built is self.setup else self.setup
+        return Run(built, self._store[: self._count], self._script, None, 0, *outcome, *known)
 
     def switch_setup(self, setup: Setup) -> None:
         """The game takes a change only as it starts, so the frames so far are played again."""
@@ -120,10 +122,9 @@ class GameRecording:
         self.close()
         self._store, self._count, self._details = blank_frames(0), 0, list[Detail]()
         self._earlier: Run | None = None  # These frames stand in until the game has played them again.
+        self._built: Setup | None = None  # A changed value may make the game build other ground.
         if played and count:
-            self._earlier = Run(
-                played.setup, played.frames[:count], None, played.memories, details=played.details
-            )
+            self._earlier = replace(played, frames=played.frames[:count])
             self._owed.extend(inputs_of(self._earlier.frames))
 
     def _go_on(self) -> None:
@@ -145,7 +146,7 @@ class GameRecording:
             self._earlier = None
 
     def _add(self, reply: Json, inputs: Sequence[Held], played: Played) -> None:
-        rows, first = rows_of(reply), self._count
+        rows, first, self._built = rows_of(reply), self._count, played.setup
         script = self._script._replace(inputs=tuple(inputs))
         self._count += len(rows)
         if self._count > len(self._store):

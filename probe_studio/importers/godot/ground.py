@@ -31,7 +31,7 @@ from probe_studio.importers.level import Level, Surface
 from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.motion import MovableBody
 
-_MOVING_BODIES = ("AnimatableBody2D", "CharacterBody2D", "KinematicBody2D", "RigidBody2D", "PhysicalBone2D")
+MOVING_BODIES = ("AnimatableBody2D", "CharacterBody2D", "KinematicBody2D", "RigidBody2D", "PhysicalBone2D")
 _SOLID_IN_3D = re.compile(r"Collision(Shape|Polygon)(3D)?|GridMap|CSG\w+")
 _ENEMY = re.compile("enem(y|ies)|monster", re.IGNORECASE)
 _NO_COLLISION_LAYER = NotGround("it is on no collision layer")
@@ -156,7 +156,7 @@ def _exclusion_reason(part: ShapeSource, offered: set[str], level: Level) -> Not
     names = [part.names[0], *(name for name in part.names[1:] if name not in offered)]
     remark = "the player" if part.of_player else "tiles" if part.tiles else "bodies"
     body = part.placed.parent
-    enemy = bool(body and body.node.type in _MOVING_BODIES and _ENEMY.search(part.names[0]))
+    enemy = bool(body and body.node.type in MOVING_BODIES and _ENEMY.search(part.names[0]))
     if not level.takes(*names, by_default=not (part.of_player or part.unmet or enemy), remark=remark):
         if part.of_player:
             return NotGround("it is the player's own body")
@@ -185,7 +185,7 @@ def _moves(body: PlacedNode) -> bool:
     """A frozen rigid body is static, unless it is frozen as kinematic, so as to be animated."""
     properties = body.node.properties
     if body.node.type != "RigidBody2D":
-        return body.node.type in _MOVING_BODIES
+        return body.node.type in MOVING_BODIES
     if body.node.owner.godot3:
         return properties.number("mode") != _STATIC_MODE
     return not properties.flag("freeze") or bool(properties.number("freeze_mode"))
@@ -200,7 +200,7 @@ def _why_no_body(body: PlacedNode | None) -> NotGround | UnreadableResource | No
         return UnreadableResource("its parent belongs to a scene that could not be read", "")
     if body and body.node.type == "Area2D":
         return NotGround("it is an area")
-    if not body or body.node.type not in ("StaticBody2D", *_MOVING_BODIES):
+    if not body or body.node.type not in ("StaticBody2D", *MOVING_BODIES):
         return NotGround("its parent is not a body")
     if body.stopped and not body.node.properties.number("disable_mode"):
         return NotGround("it is disabled")

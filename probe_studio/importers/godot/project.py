@@ -82,6 +82,13 @@ class Project:
             raise reference.error(f"{found.path.name} is not a {what}")
         return found.resource
 
+    def image(self, reference: Value) -> Path | None:
+        """None if it is missing, or is a resource that stands for an image."""
+        kind, identifier = _parts_of(reference)
+        header = reference.file.external.get(identifier) if kind == "ExtResource" else None
+        path = self._at_path(header.text("path"), reference.file.path) if header else None
+        return path if path and path.suffix.lower() not in _TEXT_SUFFIXES else None
+
     def _file(self, reference: Value, what: str, advice: str) -> File | UnreadableResource:
         identifier = _parts_of(reference)[1]
         if (header := reference.file.external.get(identifier)) is None:

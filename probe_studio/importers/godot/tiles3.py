@@ -31,7 +31,7 @@ _NO_HALF_OFFSET = 2
 def layers_of_godot3_map(
     names: tuple[str, ...], properties: Properties, world: Transform, project: Project, level: Level
 ) -> list[TileLayer]:
-    cells = _cells(properties)
+    cells = cells_of(properties)
     if not len(cells):
         return []
     level.work(len(cells))
@@ -39,22 +39,22 @@ def layers_of_godot3_map(
     tile_set = project.resource(reference, "tile set") if reference else NO_TILE_SET
     if isinstance(tile_set, Resource) and not (tile_set.type == "TileSet" and tile_set.godot3):
         tile_set = UnreadableResource("its tile set is not a TileSet of Godot 3", "")
-    anchors = world.apply(_corners(cells, properties))
-    size = _cell_size(properties)[0] * float(np.hypot(world.xx, world.xy))
+    anchors = world.apply(cell_corners(cells, properties))
+    size = cell_size(properties)[0] * float(np.hypot(world.xx, world.xy))
     layer = TileLayer(names, cells, anchors, size, lambda _: [], properties.flag("collision_use_kinematic"))
     if isinstance(tile_set, UnreadableResource):
         return [layer._replace(omission=tile_set)]
-    if not any(_shapes(tile_set.properties, int(tile)) for tile in np.unique(cells[:, 2] % _FLIP_H)):
+    if not any(tile_shapes(tile_set.properties, int(tile)) for tile in np.unique(cells[:, 2] % _FLIP_H)):
         layer = layer._replace(tile_size=0.0)  # Decoration says nothing of the scale.
     turn = world._replace(x=0.0, y=0.0)
     return [layer._replace(pieces_of=partial(_pieces, properties, tile_set.properties, turn, project, level))]
 
 
-def _cell_size(properties: Properties) -> tuple[float, ...]:
+def cell_size(properties: Properties) -> tuple[float, ...]:
     return properties.vector("cell_size", 64, 64)
 
 
-def _cells(properties: Properties) -> Ints:
+def cells_of(properties: Properties) -> Ints:
     """Column, row, tile id with its flags, and the column and row within an autotile or an atlas."""
     if not (data := properties.given("tile_data")):
         return np.empty((0, 5), np.int64)
@@ -64,9 +64,9 @@ def _cells(properties: Properties) -> Ints:
     return last_of_each_cell(np.column_stack([halves[:, :2], words[:, 1] % 2**32, within]))
 
 
-def _corners(cells: Ints, properties: Properties) -> Floats:
+def cell_corners(cells: Ints, properties: Properties) -> Floats:
     """The top left of the box round each cell."""
-    wide, tall = _cell_size(properties)
+    wide, tall = cell_size(properties)
     grid, mode = Transform(wide, 0, 0, tall), properties.choice("mode", 3)
     if mode == _ISOMETRIC:
         grid = Transform(wide / 2, tall / 2, -wide / 2, tall / 2)
@@ -78,7 +78,7 @@ def _corners(cells: Ints, properties: Properties) -> Floats:
     return (shift(min(0, grid.xx, grid.yx), min(0, grid.xy, grid.yy)) @ grid).apply(places)
 
 
-def _shapes(tile_set: Properties, tile: int) -> list[Properties]:
+def tile_shapes(tile_set: Properties, tile: int) -> list[Properties]:
     listed = tile_set.given(f"{tile}/shapes")
     shapes = [_shape(item) for item in listed.items()] if listed else []
     if not listed and (only := tile_set.given(f"{tile}/shape")):
@@ -94,6 +94,10 @@ def _shapes(tile_set: Properties, tile: int) -> list[Properties]:
     return [Properties(defaults | shape) for shape in shapes if shape.given("shape")]
 
 
+def tile_number(flags: int) -> int:
+    return flags % _FLIP_H
+
+
 def _shape(value: Value) -> Properties:
     items = value.raw if isinstance(value.raw, dict) else {"shape": value.raw}
     return Properties({key: value._replace(raw=item) for key, item in items.items()})
@@ -102,10 +106,10 @@ def _shape(value: Value) -> Properties:
 def _pieces(
     tile_map: Properties, tile_set: Properties, turn: Transform, project: Project, level: Level, tile: Tile
 ) -> list[TileShape]:
-    flags, number, within = tile[0], tile[0] % _FLIP_H, tile[1:]
+    flags, number, within = tile[0], tile_number(tile[0]), tile[1:]
     if not any(f"{number}/{key}" in tile_set for key in ("name", "texture", "shapes", "shape")):
         return [TileShape(NO_SUCH_TILE)]
-    shapes = _shapes(tile_set, number)
+    shapes = tile_shapes(tile_set, number)
     level.work(len(shapes))
     size = tile_set.vector(f"{number}/region", 0, 0, 0, 0)[2:]
     if tile_set.number(f"{number}/tile_mode") or tile_set.flag(f"{number}/is_autotile"):
@@ -114,7 +118,7 @@ def _pieces(
     if shapes and not tile_set.given(f"{number}/texture"):
         return [TileShape(NotGround("its tile has no texture, so Godot 3 gives it no collision"))]
     if not any(size):
-        size = _cell_size(tile_map)
+        size = cell_size(tile_map)
         if shapes and (flags != number or tile_map.flag("centered_textures")):
             level.assume("A tile with no region has a picture the size of its cell.")
     pieces = []
@@ -130,15 +134,22 @@ def _pieces(
 
 
 def _cell_from_shape(own: Transform, flags: int, size: tuple[float, ...], tile_map: Properties) -> Transform:
+    if tile_map.flag("compatibility_mode") and not tile_map.flag("centered_textures"):
+        own = _as_before_3_2(own, _flips(flags), size, tile_map)
+    return cell_from_picture(flags, size, tile_map) @ own
+
+
+def _flips(flags: int) -> tuple[bool, bool, bool]:
+    return bool(flags & _FLIP_H), bool(flags & _FLIP_V), bool(flags & _TRANSPOSE)
+
+
+def cell_from_picture(flags: int, size: tuple[float, ...], tile_map: Properties) -> Transform:
     """Flips mirror within the tile's picture, which need not be the size of the cell."""
-    flip_h, flip_v, transpose = (bool(flags & flag) for flag in (_FLIP_H, _FLIP_V, _TRANSPOSE))
-    (wide, tall), (cell_wide, cell_tall) = size, _cell_size(tile_map)
-    centred = tile_map.flag("centered_textures")
-    if tile_map.flag("compatibility_mode") and not centred:
-        own = _as_before_3_2(own, (flip_h, flip_v, transpose), size, tile_map)
+    (flip_h, flip_v, transpose), centred = _flips(flags), tile_map.flag("centered_textures")
+    (wide, tall), (cell_wide, cell_tall) = size, cell_size(tile_map)
     if transpose:
         wide, tall = tall, wide
-    placed = shift(wide * flip_h, tall * flip_v) @ mirror(flip_h, flip_v, transpose) @ own
+    placed = shift(wide * flip_h, tall * flip_v) @ mirror(flip_h, flip_v, transpose)
     return shift((cell_wide - wide) / 2, (cell_tall - tall) / 2) @ placed if centred else placed
 
 
@@ -147,7 +158,7 @@ def _as_before_3_2(
 ) -> Transform:
     """The shape, moved so that the present rule puts it where the older and less regular one did."""
     (flip_h, flip_v, transpose), (wide, tall) = flips, size
-    origin, (cell_wide, cell_tall) = tile_map.choice("cell_tile_origin", 3), _cell_size(tile_map)
+    origin, (cell_wide, cell_tall) = tile_map.choice("cell_tile_origin", 3), cell_size(tile_map)
     x = own.x + (cell_wide / 2 if origin == _CENTRE else 0)
     y = own.y + {_CENTRE: cell_tall / 2, _BOTTOM_LEFT: cell_tall}.get(origin, 0)
     if tall > wide and (flip_h if transpose else flip_v):

@@ -41,7 +41,7 @@ _STEPS = {2: (1, 0, 0.5, 1), 3: (0.5, 1, 0, 2), 4: (0.5, -1, 0.5, 1), 5: (0.5, 1
 _VERTICAL_STEPS = {2: (2, 0, 1, 0.5), 3: (1, 0.5, 0, 1), 4: (1, -0.5, 1, 0.5), 5: (1, 0.5, -1, 0.5)}
 
 
-class _Source(NamedTuple):
+class TileSource(NamedTuple):
     properties: Properties
     polygons: dict[str, dict[int, list[str]]]  # The keys' prefixes, by tile and then by physics layer.
 
@@ -70,19 +70,21 @@ class Godot4Tiles:
 
     def __init__(self, project: Project, level: Level) -> None:
         self._project, self._level = project, level
-        self._sources: dict[Resource, _Source] = {}
+        self._sources: dict[Resource, TileSource] = {}
 
     def scene_tiles(self, properties: Properties) -> list[SceneTiles]:
-        grids = [grid for grid in self._grids(properties) if grid.enabled]
-        if not grids or isinstance(tile_set := self._tile_set(properties), UnreadableResource):
+        grids = [grid for grid in self.grids(properties) if grid.enabled]
+        if not grids or isinstance(tile_set := self.tile_set(properties), UnreadableResource):
             return []
         found = []
         for grid in grids:
             for (number, _, _, alternative), indices in cells_by_tile(grid.cells):
-                source = self._source(tile_set, number)
-                if isinstance(source, _Source) and (scene := _scene(source, alternative)):
+                source = self.source(tile_set, number)
+                if isinstance(source, TileSource) and (scene := _scene(source, alternative)):
                     cells = grid.cells[indices]
-                    found.append(SceneTiles(scene, _mirror(alternative), cells, _centres(cells, tile_set)))
+                    found.append(
+                        SceneTiles(scene, cell_mirror(alternative), cells, cell_centres(cells, tile_set))
+                    )
         return found
 
     def layers(self, names: tuple[str, ...], properties: Properties, world: Transform) -> Iterator[TileLayer]:
@@ -92,12 +94,12 @@ class Godot4Tiles:
         quadrant = (
             max(int(properties.number("physics_quadrant_size", _QUADRANT)), 1) if is_layer else _QUADRANT
         )
-        for grid in self._grids(properties):
+        for grid in self.grids(properties):
             own = (f"{names[0]}/{grid.name}", grid.name, *names) if grid.name else names
             layer = TileLayer(own, grid.cells, np.empty((0, 2)), 0.0, lambda _: [], moving, quadrant=quadrant)
             if not (grid.enabled and properties.flag("collision_enabled", True)):
                 yield layer._replace(omission=NotGround("it is disabled"))
-            elif isinstance(tile_set := self._tile_set(properties), UnreadableResource):
+            elif isinstance(tile_set := self.tile_set(properties), UnreadableResource):
                 yield layer._replace(omission=tile_set)
             else:
                 yield from self._by_physics_layer(layer, tile_set, world)
@@ -108,15 +110,15 @@ class Godot4Tiles:
         users: dict[int, list[Ints]] = defaultdict(list)
         others = []
         for tile, indices in cells_by_tile(layer.cells):
-            source = self._source(tile_set, tile[0])
-            if isinstance(source, _Source) and _scene(source, tile[3]):
+            source = self.source(tile_set, tile[0])
+            if isinstance(source, TileSource) and _scene(source, tile[3]):
                 continue
-            used = source.polygons.get(_key(tile), {}) if isinstance(source, _Source) else {}
+            used = source.polygons.get(tile_key(tile), {}) if isinstance(source, TileSource) else {}
             for physics in used:
                 users[physics].append(indices)
             if not used:
                 others.append(indices)
-        size = _tile_size(tile_set)[0] * float(np.hypot(world.xx, world.xy)) if users else 0.0
+        size = tile_size(tile_set)[0] * float(np.hypot(world.xx, world.xy)) if users else 0.0
         first = min(users, default=0)
         users[first] += others
         for physics in sorted(physics for physics in users if users[physics]):
@@ -124,18 +126,18 @@ class Godot4Tiles:
             names = layer.names if physics == first else (f"{layer.names[0]} physics {physics}",)
             pieces_of = partial(self._pieces, tile_set, physics, world._replace(x=0.0, y=0.0))
             bits = int(tile_set.number(f"physics_layer_{physics}/collision_layer", 1))
-            anchors = world.apply(_centres(cells, tile_set))
+            anchors = world.apply(cell_centres(cells, tile_set))
             yield TileLayer(names, cells, anchors, size, pieces_of, layer.moving, None, bits, layer.quadrant)
 
     def _pieces(self, tile_set: Properties, physics: int, turn: Transform, tile: Tile) -> list[TileShape]:
-        source = self._source(tile_set, tile[0])
+        source = self.source(tile_set, tile[0])
         if isinstance(source, UnreadableResource):
             return [TileShape(source)]
-        if _key(tile) not in source.polygons:
+        if tile_key(tile) not in source.polygons:
             return [TileShape(NO_SUCH_TILE)]
         # Only the points are flipped: a one-way tile still faces the layer's up.
-        flipped, given = turn @ _mirror(tile[3]), source.properties
-        body = f"{_key(tile)}/physics_layer_{physics}"
+        flipped, given = turn @ cell_mirror(tile[3]), source.properties
+        body = f"{tile_key(tile)}/physics_layer_{physics}"
         velocity = (*given.vector(f"{body}/linear_velocity", 0, 0), given.number(f"{body}/angular_velocity"))
         return [
             one_way_piece(
@@ -143,10 +145,10 @@ class Godot4Tiles:
                 given.flag(f"{prefix}/one_way"),
                 turn,
             )._replace(one_way_margin=one_way_margin(given, f"{prefix}/one_way_margin"), velocity=velocity)
-            for prefix in source.polygons[_key(tile)].get(physics, [])
+            for prefix in source.polygons[tile_key(tile)].get(physics, [])
         ]
 
-    def _tile_set(self, properties: Properties) -> Properties | UnreadableResource:
+    def tile_set(self, properties: Properties) -> Properties | UnreadableResource:
         reference = properties.given("tile_set")
         found = self._project.resource(reference, "tile set") if reference else NO_TILE_SET
         if isinstance(found, UnreadableResource):
@@ -158,7 +160,7 @@ class Godot4Tiles:
             )
         return found.properties
 
-    def _source(self, tile_set: Properties, number: int) -> _Source | UnreadableResource:
+    def source(self, tile_set: Properties, number: int) -> TileSource | UnreadableResource:
         self._level.work()
         reference = tile_set.given(f"sources/{number}")
         found = self._project.resource(reference, "tile source") if reference else NO_SUCH_TILE
@@ -171,10 +173,10 @@ class Godot4Tiles:
                 by_layer = polygons.setdefault(key[1], {})
                 if key[2] and len(found.properties.points(key[0])):
                     by_layer.setdefault(int(key[2]), []).append(key[0].removesuffix("/points"))
-            self._sources[found] = _Source(found.properties, polygons)
+            self._sources[found] = TileSource(found.properties, polygons)
         return self._sources[found]
 
-    def _grids(self, properties: Properties) -> list[_Grid]:
+    def grids(self, properties: Properties) -> list[_Grid]:
         grids = []
         if data := properties.given("tile_map_data"):
             grids.append(_Grid("", _cells(_without_version(data)), properties.flag("enabled", True)))
@@ -207,23 +209,23 @@ def _cells(packed: bytes) -> Ints:
     return filled
 
 
-def _key(tile: Tile) -> str:
+def tile_key(tile: Tile) -> str:
     return f"{tile[1]}:{tile[2]}/{tile[3] % _FLIP_H}"
 
 
-def _scene(source: _Source, alternative: int) -> Value | None:
+def _scene(source: TileSource, alternative: int) -> Value | None:
     return source.properties.given(f"scenes/{alternative % _FLIP_H}/scene")
 
 
-def _mirror(alternative: int) -> Transform:
+def cell_mirror(alternative: int) -> Transform:
     return mirror(*(bool(alternative & flag) for flag in (_FLIP_H, _FLIP_V, _TRANSPOSE)))
 
 
-def _tile_size(tile_set: Properties) -> tuple[float, ...]:
+def tile_size(tile_set: Properties) -> tuple[float, ...]:
     return tile_set.vector("tile_size", 16, 16)
 
 
-def _centres(cells: Ints, tile_set: Properties) -> Floats:
+def cell_centres(cells: Ints, tile_set: Properties) -> Floats:
     places = cells[:, :2].astype(np.float64)
     if shape := tile_set.choice("tile_shape", len(_ROW_PITCHES)):
         along, layout = tile_set.choice("tile_offset_axis", 2), tile_set.choice("tile_layout", 6)
@@ -232,5 +234,5 @@ def _centres(cells: Ints, tile_set: Properties) -> Floats:
         else:
             places = Transform(*(_VERTICAL_STEPS if along else _STEPS)[layout]).turn(places)
         places[:, 1 - along] *= _ROW_PITCHES[shape]
-    centres: Floats = (places + 0.5) * _tile_size(tile_set)
+    centres: Floats = (places + 0.5) * tile_size(tile_set)
     return centres

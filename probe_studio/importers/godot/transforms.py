@@ -38,6 +38,10 @@ class Transform(NamedTuple):
             xy * inner.x + yy * inner.y + y,
         )
 
+    def inverse(self) -> "Transform":
+        axes = np.linalg.pinv(np.reshape(self[:4], (2, 2)))
+        return Transform(*axes.ravel().tolist()) @ shift(-self.x, -self.y)
+
     def turn(self, vectors: Floats) -> Floats:
         turned: Floats = vectors @ np.array([[self.xx, self.xy], [self.yx, self.yy]])
         return turned

@@ -31,7 +31,7 @@ def read(path: Path, level: Level) -> None:
     rooms = rooms_of(path, level)
     _set_units(rooms, level)
     wanted = _chosen_kinds(rooms, level)
-    placed = _worlds_side_by_side(_chosen_rooms(rooms, level), level)
+    placed = placed_rooms(rooms, level)
     count = sum(len(boxes.bounds) for room in placed for boxes in room.boxes if boxes.kind in wanted)
     if 4 * count > MAX_SEGMENTS:
         raise SceneError(
@@ -39,7 +39,7 @@ def read(path: Path, level: Level) -> None:
             "choose fewer levels or values"
         )
     for room in placed:
-        prefix = f"{_title(room)}/" if len(rooms) > 1 else ""
+        prefix = prefix_of(room, rooms)
         for boxes in room.boxes:
             if boxes.kind in wanted:
                 _add(boxes, room, prefix, level)
@@ -47,6 +47,14 @@ def read(path: Path, level: Level) -> None:
                 what = {"IntGrid": "value", "Entities": "entity"}.get(boxes.kind.type, "layer of tiles")
                 level.leave_out(f"the {what} is not chosen", prefix + _names(boxes.kind)[0])
     _read_player(placed, level)
+
+
+def placed_rooms(rooms: list[Room], level: Level) -> list[Room]:
+    return _worlds_side_by_side(_chosen_rooms(rooms, level), level)
+
+
+def prefix_of(room: Room, rooms: list[Room]) -> str:
+    return f"{_title(room)}/" if len(rooms) > 1 else ""
 
 
 def _title(room: Room) -> str:

@@ -1,8 +1,8 @@
 """An LDtk project of any version, as plain data: its levels, and the boxes that each layer holds."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,7 +11,7 @@ import numpy as np
 from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import one_line
 from probe_studio.common.json_parsing import parse_json
-from probe_studio.common.json_values import items, mapping, number, shown, text
+from probe_studio.common.json_values import flag, items, mapping, number, shown, text
 from probe_studio.importers.level import Level
 from probe_studio.importers.names import Mark, marks_of_names, marks_of_properties
 from probe_studio.scene.model import Floats
@@ -39,6 +39,7 @@ class Boxes(NamedTuple):
     grid: float
     offset: Vec2
     bounds: Floats  # Rows of left, top, right and bottom, in pixels from the layer's corner.
+    layer: "_Object"
 
 
 class Room(NamedTuple):
@@ -193,7 +194,7 @@ def _boxes(entry: _Object, names: _Names, level: Level) -> tuple[Boxes, ...]:
             by_kind = _entities(layer, kind, grid, level)
         else:
             by_kind = _tiles(layer, kind, grid, level)
-        found += [Boxes(each, grid, offset, bounds) for each, bounds in by_kind.items()]
+        found += [Boxes(each, grid, offset, bounds, layer) for each, bounds in by_kind.items()]
     return tuple(found)
 
 
@@ -233,6 +234,23 @@ def _tiles(layer: _Object, kind: Kind, grid: int, level: Level) -> dict[Kind, Fl
             corners.add(tile.get("px", point))
     bounds = [(x, y, x + grid, y + grid) for x, y in sorted(corners)]
     return {kind: np.array(bounds, np.float64)} if bounds else {}
+
+
+def drawn_tiles(boxes: Boxes) -> Iterator[tuple[str, tuple[float, ...], int, float, Floats]]:
+    """For tiles that are alike: their image, region, flips and opacity, and their centres in the room."""
+    layer, size, alike = boxes.layer, boxes.grid, defaultdict(list)
+    image = layer.get("__tilesetRelPath", text, "").replace("\\", "/")
+    if not image or image.startswith("//") or not layer.get("visible", flag, True):
+        return
+    stacked = Counter[Vec2]()
+    for tile in layer.each("gridTiles") + layer.each("autoLayerTiles"):
+        stacked[at := tile.get("px", point)] += 1
+        alike[
+            stacked[at], tile.get("src", point), tile.get("f", _whole, 0), tile.get("a", number, 1.0)
+        ].append(at)
+    for (_, corner, flips, alpha), places in sorted(alike.items()):
+        opacity = alpha * layer.get("__opacity", number, 1.0)
+        yield image, (*corner, size, size), flips, opacity, np.array(places) + size / 2 + boxes.offset
 
 
 def _entities(layer: _Object, kind: Kind, grid: int, level: Level) -> dict[Kind, Floats]:

@@ -34,7 +34,9 @@ def read_layers(document: Fields, folder: Path, level: Level) -> list[MapLayer]:
         # Names repeat, while the editor can go straight to an id.
         return found._replace(name=f"{name} (id {number})" if number else name)
 
-    def within(group: Fields, above: tuple[str, ...], origin: Vec2, inherited: Mark) -> Iterator[MapLayer]:
+    def within(
+        group: Fields, above: tuple[str, ...], origin: Vec2, inherited: Mark, shown: float
+    ) -> Iterator[MapLayer]:
         if len(above) > MAX_NESTING:
             raise SceneError(f"its groups are nested more than {MAX_NESTING} levels deep")
         for part in group.parts("layers", "layer"):
@@ -42,24 +44,25 @@ def read_layers(document: Fields, folder: Path, level: Level) -> list[MapLayer]:
             path = (*above, part.text("name") or f"Layer {part.text('id')}".strip())
             offset = origin + (part.number("offsetx"), part.number("offsety"))
             marks = inherited | marks_of(part, path[-1])
+            opacity = shown * part.number("opacity", 1) * (part.flag("visible") or not part.has("visible"))
             if (part.number("parallaxx", 1), part.number("parallaxy", 1)) != (1, 1):
-                marks |= Mark.SCENERY
+                marks, opacity = marks | Mark.SCENERY, 0.0
             if not part.has("type"):
                 raise part.error('"type" is missing')
             kind = part.choice("type", "tilelayer", "objectgroup", "group", "imagelayer")
             if kind == "group":
-                yield from within(part, path, offset, marks)
+                yield from within(part, path, offset, marks, opacity)
             elif kind == "objectgroup":
                 objects = tuple(map(numbered, part.parts("objects", "object")))
-                yield MapLayer(path, offset, marks, NO_CELLS, {}, objects)
+                yield MapLayer(path, offset, marks, NO_CELLS, {}, objects, opacity)
             elif kind == "tilelayer":
                 cells = read_cells(part, document.flag("infinite"), level)
                 tiles = {gid: palette.tile(gid) for gid in np.unique(cells.gids).tolist()}
-                yield MapLayer(path, offset, marks, cells, tiles, ())
+                yield MapLayer(path, offset, marks, cells, tiles, (), opacity)
 
     if not document.has("layers"):
         raise SceneError('this is not a Tiled map: it has no "layers"')
-    return list(within(document, (), Vec2(0, 0), Mark.NONE))
+    return list(within(document, (), Vec2(0, 0), Mark.NONE, 1.0))
 
 
 def names_of(layers: list[MapLayer]) -> list[tuple[str, ...]]:

@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -15,7 +16,7 @@ from probe_studio.importers.tiled.cells import LARGEST_GID
 from probe_studio.importers.tiled.documents import read_document
 from probe_studio.importers.tiled.fields import Fields
 from probe_studio.importers.tiled.marks import marks_of
-from probe_studio.importers.tiled.model import FLAGS, UNKNOWN_TILE, MapObject, Tile, Tileset
+from probe_studio.importers.tiled.model import FLAGS, UNKNOWN_TILE, MapObject, Sheet, Tile, Tileset
 from probe_studio.scene.vector import Vec2
 
 T = TypeVar("T")
@@ -46,7 +47,8 @@ class Palette(NamedTuple):
         if index < 0:
             return UNKNOWN_TILE
         described, any_other = self.tilesets[index]
-        return described.get(gid - self.first_gids[index], any_other)
+        number = gid - self.first_gids[index]
+        return described.get(number, any_other)._replace(number=number)
 
 
 @dataclass
@@ -113,7 +115,7 @@ class Library:
             Vec2(grid.whole("width", None, 1), grid.whole("height", None, 1)) if isometric else None,
         )
         width, height = (max(part.whole(key, None, 0), 1) for key in ("tilewidth", "tileheight"))
-        described = {}
+        described, sheet = {}, _sheet(part, folder, width)
         for tile in _described_tiles(part):
             self.level.work()
             objects = tile.part("objectgroup").parts("objects", "object")
@@ -124,8 +126,9 @@ class Library:
             )
             marks = marks_of(tile, tile.text("type"))
             has_shapes = Mark.SOLID in marks or any(shape.has_outline for shape in shapes)
-            described[tile.whole("id", None, 0)] = Tile(tileset, size, shapes, marks, has_shapes)
-        return _Tiles(described, Tile(tileset, Vec2(width, height)))
+            image = _sheet(tile, folder) or sheet
+            described[tile.whole("id", None, 0)] = Tile(tileset, size, shapes, marks, has_shapes, image)
+        return _Tiles(described, Tile(tileset, Vec2(width, height), sheet=sheet))
 
     def _follow(
         self,
@@ -136,11 +139,8 @@ class Library:
         build: Callable[[Fields, Path], T],
     ) -> T | None:
         """None if the file is missing."""
-        written = source.replace("\\", "/")
-        # Windows would open a connection to look for //server/share.
-        is_remote = written.startswith("//") or "://" in written
-        path = folder / written
-        exists = not is_remote and os.path.isfile(path)
+        path = folder / source.replace("\\", "/")
+        exists = not _is_remote(source) and os.path.isfile(path)
         key = path.resolve() if exists else path
         if key in known:
             return known[key]
@@ -157,6 +157,24 @@ class Library:
             known[key] = build(Fields(document, f"the {kind}"), path.parent)
         self._being_read.pop()
         return known[key]
+
+
+def _is_remote(source: str) -> bool:
+    """Windows would open a connection to look for //server/share."""
+    return source.replace("\\", "/").startswith("//") or "://" in source
+
+
+def _sheet(part: Fields, folder: Path, tile_width: int = 0) -> Sheet | None:
+    """Of a tileset with tiles of that width, or else of one tile. A slip here must not stop an import."""
+    with suppress(SceneError):
+        if (source := part.text("image")) and not _is_remote(source):
+            file = folder / source.replace("\\", "/")
+            if not tile_width:
+                return Sheet(file, Vec2(part.number("x"), part.number("y")))
+            margin, spacing = part.whole("margin", 0, 0), part.whole("spacing", 0, 0)
+            fitting = (part.whole("imagewidth") - margin + spacing) // (tile_width + spacing)
+            return Sheet(file, Vec2(margin, margin), spacing, max(part.whole("columns") or fitting, 1))
+    return None
 
 
 def _overridden(inherited: Mark, own: Mark) -> Mark:

@@ -1,6 +1,7 @@
 """What a map holds once its files are read. Everything is in pixels, y down."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.importers.names import Mark
@@ -20,12 +21,23 @@ class Tileset(NamedTuple):
     isometric_cell: Vec2 | None = None  # If the tiles' shapes are drawn on an isometric grid.
 
 
+class Sheet(NamedTuple):
+    """The image of a tileset, or that of a single tile."""
+
+    file: Path
+    corner: Vec2  # Of the first tile.
+    spacing: float = 0.0
+    columns: int = 0  # The image of a single tile has none.
+
+
 class Tile(NamedTuple):
     tileset: Tileset
     size: Vec2 | None  # None if its tileset is missing.
     shapes: tuple["MapObject", ...] = ()
     marks: Mark = Mark.NONE
     has_shapes: bool = False  # Whether any of `shapes` has an outline, or it is solid by a property.
+    sheet: Sheet | None = None
+    number: int = 0
 
 
 UNKNOWN_TILE = Tile(Tileset(), None)
@@ -57,6 +69,7 @@ class MapLayer:
     cells: Cells
     tiles: dict[int, Tile]  # By gid, flags included, for the cells.
     objects: tuple[MapObject, ...]
+    opacity: float = 1.0  # It is 0 for a layer that is hidden, or that scrolls at its own pace.
 
     def used_tiles(self) -> list[Tile]:
         return [*self.tiles.values(), *(each.tile for each in self.objects if each.kind == "tile")]

@@ -89,9 +89,11 @@ def _least_size(chosen: ChosenLayer) -> int:
         return _FEWEST_CORNERS if shape.has_outline else 1
 
     def of_tile(tile: Tile) -> int:
-        if id(tile) not in known:
-            known[id(tile)] = _FEWEST_CORNERS if chosen.all_solid else sum(map(of_shape, tile.shapes)) or 1
-        return known[id(tile)]
+        if id(tile.shapes) not in known:
+            known[id(tile.shapes)] = (
+                _FEWEST_CORNERS if chosen.all_solid else sum(map(of_shape, tile.shapes)) or 1
+            )
+        return known[id(tile.shapes)]
 
     layer = chosen.layer
     in_cells = sum(count * of_tile(layer.tiles[gid]) for gid, count in _tile_counts(layer))

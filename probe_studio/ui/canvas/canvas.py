@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
@@ -15,12 +15,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from probe_studio.editing.selection import NOTHING
 from probe_studio.editing.snapping import Pointer, fine_step, grid_steps
 from probe_studio.editing.tools.check_handles import CheckHandle, check_handles
 from probe_studio.editing.tools.tool import DRAG_PIXELS, Overlay
 from probe_studio.editing.tools.typed_segment import NUMBER_KEYS
 from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.scene.vector import Vec2
+from probe_studio.ui.canvas.overview import Overview
 from probe_studio.ui.controls.kept_pixels import KeptPixels
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.handles import paint_ghost, paint_overlay, paint_rotate_handle
@@ -81,6 +83,7 @@ class Canvas(QWidget):
         self._studio, self._editor, self._second = studio, studio.editor, second
         self._backdrop = KeptPixels[Backdrop](self)
         self._handles = Handles()
+        self.overview = None if second else Overview(studio, self)
         self._loupe_grip: QPointF | None = None  # While the loupe is dragged, where in it the mouse is.
         self._mouse = QPointF()
         self._pan_began: QPointF | None = None
@@ -102,11 +105,13 @@ class Canvas(QWidget):
                 paint_awaited_level(painter, self.rect(), picture.theme)
             return
 
+        covered = [QRectF(self.overview.geometry())] if self.overview and not self.overview.isHidden() else []
+
         def paint_afresh(onto: QPainter) -> Backdrop:
-            return paint_backdrop(Sketch(onto, camera, picture.theme), picture)
+            return paint_backdrop(Sketch(onto, camera, picture.theme), picture, covered)
 
         with QPainter(self) as painter:
-            backdrop = self._backdrop.paint(painter, (camera, backdrop_key(picture)), paint_afresh)
+            backdrop = self._backdrop.paint(painter, (camera, covered, backdrop_key(picture)), paint_afresh)
             sketch = Sketch(painter, camera, picture.theme)
             backdrop = paint_platforms(sketch, picture, backdrop)
             if ghost := self._editor.tool.overlay.ghost:
@@ -230,6 +235,8 @@ class Canvas(QWidget):
 
     def _picture(self) -> Picture:
         picture, selection = self._studio.picture(second=self._second), self._studio.document.selection
+        if len(picture.scene.colliders) != len(self._studio.scene.colliders):  # The game built other ground.
+            selection = NOTHING
         if self._editor.tool_name != "select":  # The loupe would hide what is being drawn.
             return picture._replace(selection=selection, hidden_layers=picture.hidden_layers | {"loupe"})
         return picture._replace(selection=selection)

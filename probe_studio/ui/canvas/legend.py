@@ -24,6 +24,13 @@ class Legend(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
         studio.changed_throttled.connect(self.update)
+        self._trail = studio.view.trail
+        studio.view_changed.connect(self._follow_trail)
+
+    def _follow_trail(self) -> None:
+        if self._trail is not self._studio.view.trail:
+            self._trail = self._studio.view.trail
+            self.update()
 
     @property
     def _listed(self) -> tuple[Layer, ...]:

@@ -18,10 +18,11 @@ from probe_studio.ui.dialogs import asking
 from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.jobs.audit_outcome import AuditOutcome
 from probe_studio.ui.jobs.files import Files
+from probe_studio.ui.painting.art import Art
 from probe_studio.ui.painting.finding_pictures import html_report, replay_of
 
 
-def export_findings(window: QWidget, outcome: AuditOutcome | None, files: Files) -> None:
+def export_findings(window: QWidget, outcome: AuditOutcome | None, files: Files, art: Art | None) -> None:
     if outcome is None:
         return
     kinds = {"html": "Report with pictures", "csv": "Spreadsheet", "json": "JSON"}
@@ -34,7 +35,7 @@ def export_findings(window: QWidget, outcome: AuditOutcome | None, files: Files)
         return waited_for(window, f"Writing {path.name}", lambda _: write())
 
     writers: dict[str, Callable[[], bytes]] = {
-        ".html": lambda: _with_pictures(window, outcome),
+        ".html": lambda: _with_pictures(window, outcome, art),
         ".csv": lambda: written(lambda: reports.as_csv(audit, against)),
         ".json": lambda: written(lambda: json.dumps(reports.as_json(audit, against), indent=2).encode()),
     }
@@ -48,7 +49,7 @@ def export_findings(window: QWidget, outcome: AuditOutcome | None, files: Files)
         asking.show_error(window, str(error))
 
 
-def _with_pictures(window: QWidget, outcome: AuditOutcome) -> bytes:
+def _with_pictures(window: QWidget, outcome: AuditOutcome, art: Art | None) -> bytes:
     progress = QProgressDialog(
         "Drawing the findings…", "Cancel", 0, min(len(outcome.rows), reports.MOST_PICTURES) + 1, window
     )
@@ -76,7 +77,7 @@ def _with_pictures(window: QWidget, outcome: AuditOutcome) -> bytes:
         return run
 
     try:
-        return html_report(outcome.audit, outcome.against, drawn, replay)
+        return html_report(outcome.audit, outcome.against, drawn, replay, art)
     finally:
         progress.reset()
         progress.deleteLater()

@@ -12,6 +12,7 @@ from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.grouping import FindingGroup, grouped
 from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Ints
+from probe_studio.scene.tiles import Grids
 from probe_studio.ui.painting.finding_marks import FindingMarks
 
 LabelledFindings = list[
@@ -44,6 +45,7 @@ class AuditOutcome:
     unreachable_count: int
     seconds: float  # From its first progress, which leaves out starting a process and compiling.
     accepted: Acceptances = ()  # The audit's findings are marked by these.
+    grids: Grids = ()  # And they have their cells from these.
     searched: bool = False  # The search for its fixes has come to its end.
 
     def advice_for(self, group: int, members: slice) -> Advice:
@@ -58,17 +60,17 @@ class AuditOutcome:
             tuple(each for each in self.audit.no_fixes if is_chosen[list(each.left)].any()),
         )
 
-    def arranged_for(self, accepted: Acceptances, filters: Filters) -> "AuditOutcome":
-        """Marked by these acceptances, and listed by these filters."""
-        if accepted is self.accepted and filters == self.listing.filters:
-            return self
-        if accepted is self.accepted:
+    def arranged_for(self, accepted: Acceptances, grids: Grids, filters: Filters) -> "AuditOutcome":
+        """Marked by these acceptances, placed on these tiles, and listed by these filters."""
+        if accepted is self.accepted and grids is self.grids:
+            if filters == self.listing.filters:
+                return self
             return replace(self, listing=listing_of(self.rows, filters))
-        audit = with_accepted_marked(self.audit, accepted)
+        audit = with_accepted_marked(self.audit, accepted).on_tiles(grids)
         # The rows of the fixed findings come last, and stay as they are.
         present = [(change, each) for (change, _), each in zip(self.rows, audit.findings, strict=False)]
         marked = outcome_of(audit, self.against, present + self.rows[len(present) :], self.seconds, filters)
-        return replace(marked, accepted=accepted, searched=self.searched)
+        return replace(marked, accepted=accepted, grids=grids, searched=self.searched)
 
 
 def outcome_of(

@@ -67,7 +67,8 @@ class Auditor(QObject):
     @property
     def outcome(self) -> AuditOutcome | None:
         if self._outcome:
-            self._outcome = self._outcome.arranged_for(self._studio.scene.accepted, self.filters)
+            studio = self._studio
+            self._outcome = self._outcome.arranged_for(studio.scene.accepted, studio.view.grids, self.filters)
         return self._outcome
 
     @property
@@ -226,7 +227,9 @@ class Auditor(QObject):
             against = rivals[0] if rivals else earlier
             with busy_cursor():
                 outcome = outcome_of(found, against, reports.labelled(found, against), seconds, self.filters)
-                self._outcome = outcome = outcome.arranged_for(studio.scene.accepted, self.filters)
+                self._outcome = outcome = outcome.arranged_for(
+                    studio.scene.accepted, studio.view.grids, self.filters
+                )
             if not all(each.accepted for each in outcome.audit.findings):
                 self._is_search = True
                 self._task.start(partial(fixes_in, self._task.worker, outcome.audit), self._take_fixes)

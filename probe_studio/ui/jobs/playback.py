@@ -22,6 +22,7 @@ from probe_studio.ui.dialogs.waiting import waited_for
 from probe_studio.ui.jobs.second_run import SecondRun
 from probe_studio.ui.jobs.shown_runs import shown_run
 from probe_studio.ui.painting.camera import Camera
+from probe_studio.ui.painting.framing import jump_view, run_view
 from probe_studio.ui.state.studio import Offer, Studio
 
 Mode = Literal["paused", "playing", "replaying", "rerunning"]
@@ -292,6 +293,7 @@ class Playback(QObject):
     def _go(self, mode: Mode) -> None:
         self.mode, self._owed, self._ticked = mode, 0.0, time.perf_counter()
         self._answered = self._ticked
+        self._fit_view()
         # A rerun may follow a change by itself, and must not take away what was said of that change.
         if mode != "rerunning" or self._ending_shown:
             self._studio.show_message("")
@@ -301,6 +303,13 @@ class Playback(QObject):
         # The frames to come are new, and the stage that decided an earlier one says nothing of them.
         if mode == "playing" and self._lit_stage and self._lit_stage == self._studio.view.stage:
             self._studio.choose_stage(None)
+
+    def _fit_view(self) -> None:
+        studio, (first, last) = self._studio, self.loop or (0, len(self.frames) - 1)
+        if self.mode != "rerunning":
+            path = self.frames["position"][first : last + 1]
+            whole = run_view(studio.scene, path, studio.camera) if self.mode == "replaying" else None
+            studio.show_at_least(whole or jump_view(studio.scene, studio.probe))
 
     def _stop(self, *, may_resume: bool = False) -> None:
         self._timer.stop()

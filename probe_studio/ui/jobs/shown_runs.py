@@ -35,9 +35,9 @@ def shown_run(
         if timeline.log:
             logged = run.as_logged_in(setup)
             return inspect_logged(logged, index, timeline.log.steps_at(index, logged.setup_at(index)))
-        still_holds = index >= run.setup_from and run.setup.is_like(setup)
+        still_holds = index >= run.setup_from and (run.given or run.setup).is_like(setup)
         inspected = inspect_logged if run.details else inspect_played  # A game has a flag of its own.
-        return inspected(run.with_setup(setup), index) if still_holds else None
+        return inspected(run.as_logged_in(setup), index) if still_holds else None
 
     def cause() -> Cause | None:
         found = timeline.cause_at(index, now())

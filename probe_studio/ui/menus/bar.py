@@ -148,6 +148,7 @@ def _fill_view_menu(menu: QMenu, bench: Workbench) -> None:
             partial(studio.switch_layer, key),
             tip=tip,
             checked=lambda: key not in studio.view.hidden_layers,
+            visible=lambda: {"art": studio.view.art, "walked": studio.view.trail}.get(key, True) is not None,
         )
 
     def theme(name: str, title: str) -> Command:

@@ -92,5 +92,11 @@ def opening_view(scene: Scene, geometry: Geometry) -> Box:
     return scene.view or whole_scene(scene, geometry)
 
 
+def at_least(box: Box, size: Pair) -> Box:
+    """The box, grown about its middle."""
+    middle, half = (box[0] + box[1]) * 0.5, Vec2(*map(max, box[1] - box[0], size)) * 0.5
+    return middle - half, middle + half
+
+
 def around(box: Box, room: float) -> Box:
     return padded(np.array(box), room)

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from probe_studio.audit import reports
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.inspection import inspect, inspect_played
@@ -16,28 +14,15 @@ from probe_studio.runs.frames import position_at
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
-from probe_studio.scene.body import Capsule
-from probe_studio.scene.vector import Vec2
 from probe_studio.ui.painting import export
-from probe_studio.ui.painting.camera import Box, padded
+from probe_studio.ui.painting.art import Art
 from probe_studio.ui.painting.figures.ride import ride_in
-from probe_studio.ui.painting.finding_marks import FindingMarks, finding_at
+from probe_studio.ui.painting.finding_marks import FindingMarks
+from probe_studio.ui.painting.framing import finding_view
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.theme import LIGHT
 
 _SIZE = 620, 420
-
-
-def view_of(capsule: Capsule, finding: Finding) -> Box:
-    """The body, and the ground of the finding, which may lie far below a small one."""
-    return padded(np.array([*capsule.corners, finding.contact]), capsule.radius)
-
-
-def walk_view(capsule: Capsule, finding: Finding) -> Box:
-    """The body at the fault, with room for some of its path on each side."""
-    room = Vec2(1.5 * capsule.height, capsule.radius)
-    low, high = capsule.at(finding.worst).corners
-    return padded(np.array([low - room, high + room, finding.contact]), capsule.radius)
 
 
 def replay_of(setup: Setup, script: Script) -> Run:
@@ -67,6 +52,7 @@ def html_report(
     against: Audit | None,
     drawn: Callable[[], None] = lambda: None,
     replay: Callable[[Setup, Script], Run] = replay_of,
+    art: Art | None = None,
 ) -> bytes:
     """`drawn` is called after each picture, and may raise to cancel."""
     export.start_headless()
@@ -77,14 +63,14 @@ def html_report(
         if finding.replay:
             setup = source.setup_in(world)
             picture = _replayed(setup, finding, replay(setup, finding.replay))
-            view = walk_view(scene.capsule, finding_at(finding, picture.geometry))
+            view = finding_view(scene, picture.geometry, finding)
         else:
             scene = replace(scene, capsule=scene.capsule.at(finding.worst))
             picture = Picture(
                 scene, world, inspect(scene, world, source.probe), LIGHT, marks=FindingMarks([finding])
             )
-            view = view_of(scene.capsule, finding)
+            view = finding_view(scene, world.geometry, finding)
         drawn()
-        return export.png_of([picture], export.camera_for(view, *_SIZE))
+        return export.png_of([picture._replace(art=art)], export.camera_for(view, *_SIZE))
 
     return reports.as_html(audit, against, png_of)

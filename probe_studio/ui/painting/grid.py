@@ -34,15 +34,18 @@ def paint_grid(sketch: Sketch, units: Units) -> None:
             painter.fillRect(0, round((high.y - row * step) * camera.scale), width, 1, colour)
 
 
-def paint_coordinates(sketch: Sketch, units: Units) -> None:
+def paint_coordinates(sketch: Sketch, units: Units) -> list[QRectF]:
+    """Returns the room that the numbers take."""
     sketch.painter.setFont(picture_font(_SMALL))
     sketch.painter.setPen(sketch.theme.colour("dim", 0.75))
-    for top_left, text in _coordinates(sketch.camera, units):
-        sketch.painter.drawStaticText(top_left, text)
+    numbers = _coordinates(sketch.camera, units)
+    for box, text in numbers:
+        sketch.painter.drawStaticText(box.topLeft(), text)
+    return [box for box, _ in numbers]
 
 
 @lru_cache(2)
-def _coordinates(camera: Camera, units: Units) -> list[tuple[QPointF, QStaticText]]:
+def _coordinates(camera: Camera, units: Units) -> list[tuple[QRectF, QStaticText]]:
     """Along the bottom and the left edge, at the major grid lines."""
     step = math.prod(grid_steps(camera.pixel, units))
     (low, high), metrics, numbers = camera.visible(), QFontMetricsF(picture_font(_SMALL)), []
@@ -60,7 +63,13 @@ def _coordinates(camera: Camera, units: Units) -> list[tuple[QPointF, QStaticTex
     for index in range(math.ceil(low.y / step), math.floor(high.y / step) + 1):
         if 14 < (y := (high.y - index * step) * camera.scale) < camera.height - 40:
             numbers.append((4, y - 3, trimmed(index * step * units.y_scale, 7)))
-    return [(QPointF(x, y - metrics.ascent()), laid_out(text, _SMALL)) for x, y, text in numbers]
+    return [
+        (
+            QRectF(x, y - metrics.ascent(), metrics.horizontalAdvance(text), metrics.height()),
+            laid_out(text, _SMALL),
+        )
+        for x, y, text in numbers
+    ]
 
 
 def paint_scale_bar(

@@ -18,7 +18,7 @@ ROW_HEIGHT = 20
 _PADDING = 4
 _SWATCH = 21
 _METHOD_LAYERS = "near", "far", "wall", "simulated"  # No simpler probe draws these layers.
-_OCCASIONAL = "one-way", "events"  # These are listed only when there are some to see.
+_OCCASIONAL = "one-way", "events", "walked", "art"  # These are listed only when there are some to see.
 
 
 class Layer(NamedTuple):
@@ -99,6 +99,8 @@ LAYERS = (
         "fault",
         "triangle",
     ),
+    Layer("walked", "Walked", "The ground that the audit walked, and the platforms that it rode", "walked"),
+    Layer("art", "Art", "The level's own tiles and sprites", "dim", "square"),
 )
 
 
@@ -113,8 +115,10 @@ def listed_layers(*pictures: Picture) -> tuple[Layer, ...]:
         "filter": not runs or not all(run.steps and isinstance(run.steps[0], StepGroup) for run in runs),
         "one-way": bool(pictures[0].geometry.one_way.any()),
         "events": any(each.paths and each.paths.events for each in pictures),
+        "walked": pictures[0].trail is not None,
+        "art": pictures[0].art is not None,
     }
-    if has_skin and any(present[key] for key in _OCCASIONAL):
+    if sum(present[key] for key in _OCCASIONAL) > (0 if has_skin else 2 if has_method else 4):
         # The legend has no room for all, and these two are the faintest.
         present |= {"ghost": False, "reach": False}
     return tuple(

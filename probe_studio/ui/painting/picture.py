@@ -1,7 +1,7 @@
 """Everything that one picture shows."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,15 @@ from probe_studio.runs.events import Event
 from probe_studio.runs.events.comparison import Fate
 from probe_studio.runs.frames import Frames
 from probe_studio.scene.model import Collider, Ints, Scene
+from probe_studio.scene.tiles import Grids
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.stages import Stage
+from probe_studio.ui.painting.art import Art
 from probe_studio.ui.painting.finding_marks import NO_MARKS, FindingMarks
 from probe_studio.ui.theme import Theme
+
+if TYPE_CHECKING:
+    from probe_studio.audit.walking.trail import Trail
 
 
 class Paths(NamedTuple):
@@ -59,6 +64,9 @@ class Picture(NamedTuple):
     selection: Selection = NOTHING
     paths: Paths | None = None
     ride: Ride | None = None
+    trail: "Trail | None" = None
+    art: Art | None = None
+    grids: Grids = ()
 
     @property
     def geometry(self) -> Geometry:
@@ -89,6 +97,10 @@ class Picture(NamedTuple):
         """The steepest floor, in degrees, if Godot's check decides that and not the stand angles."""
         angle = self.inspection.run.settings.get("floor_max_angle") if self.inspection else None
         return None if angle is None else angle + math.degrees(ANGLE_ALLOWANCE)
+
+    @property
+    def shown_art(self) -> Art | None:
+        return self.art if self.shows("art") else None
 
     def shows(self, layer: str) -> bool:
         return layer not in self.hidden_layers

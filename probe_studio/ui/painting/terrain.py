@@ -11,6 +11,7 @@ from probe_studio.editing.picking import boxes_meeting, points_in
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.scene.model import Floats
+from probe_studio.scene.tiles import layer_of
 from probe_studio.scene.units import trimmed
 from probe_studio.scene.vector import Vec2, tilt, tilts
 from probe_studio.ui.painting.camera import Camera
@@ -36,21 +37,16 @@ _DASHED, _THIN = 1, 2
 def paint_terrain(sketch: Sketch, picture: Picture, wanted: NDArray[np.bool_]) -> Floats:
     """Paints the `wanted` colliders, and returns the lines drawn, in pixels."""
     geometry, camera = picture.geometry, sketch.camera
-    faces, ends = geometry.faces_in_view(*camera.visible(8), _SPECK * camera.pixel, wanted)
-    faces, ends, seams = without_seams(faces, ends)
-    if (buried := buried_among_specks(geometry, faces, ends, camera.pixel)).any():
-        faces, ends = faces[~buried], ends[~buried]
-    lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
-    faces = faces[kept]
+    faces, lines, seams = _open_faces(camera, geometry, wanted)
     standable, bold = geometry.can_stand_on(faces.owners, faces.normals), np.ones(len(lines), bool)
     if picture.floor_limit is not None:
         standable = tilts(faces.normals) <= picture.floor_limit
     if len(lines) > _MANY_FACES:
         bold = np.abs(lines[:, 2:] - lines[:, :2]).sum(axis=1) > _SHORTEST_BOLD
         bold &= np.count_nonzero(bold) <= _MANY_FACES
-    _fill_solids(sketch, picture, wanted)
+    _fill_solids(sketch, geometry, wanted, 0.25 if picture.shown_art else 0.6)
     if 0 < len(seams) <= _MOST_SEAMS:
-        sketch.pen("dim", 1, opacity=0.65)
+        sketch.pen("dim", 1, opacity=0.3 if picture.shown_art else 0.65)
         with sketch.hard_edged():
             sketch.lines(seams)
     normals = _outward_normals(faces, geometry, standable)
@@ -72,6 +68,24 @@ def paint_terrain(sketch: Sketch, picture: Picture, wanted: NDArray[np.bool_]) -
         sketch.marker(point, "ring", "fault", 7)
         sketch.label(point, f"{geometry.colliders[index].quoted} crosses itself", "fault", Vec2(1, 1))
     return lines
+
+
+def paint_silhouette(sketch: Sketch, geometry: Geometry) -> None:
+    _fill_solids(sketch, geometry, geometry.shown, 1.0)
+    sketch.pen("disabled", 1)
+    sketch.screen_lines(_open_faces(sketch.camera, geometry, geometry.shown)[1])
+
+
+def _open_faces(
+    camera: Camera, geometry: Geometry, wanted: NDArray[np.bool_]
+) -> tuple[Faces, Floats, Floats]:
+    """The faces in view that no solid covers, their lines in pixels, and the seams in metres."""
+    faces, ends = geometry.faces_in_view(*camera.visible(8), _SPECK * camera.pixel, wanted)
+    faces, ends, seams = without_seams(faces, ends)
+    if (buried := buried_among_specks(geometry, faces, ends, camera.pixel)).any():
+        faces, ends = faces[~buried], ends[~buried]
+    lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
+    return faces[kept], lines, seams
 
 
 def _crossings_in_view(
@@ -105,12 +119,12 @@ def _shade_beneath(sketch: Sketch, lines: Floats, normals: Floats) -> None:
         sketch.screen_lines(lines - np.tile(normals * (1, -1), 2) * _SHADE / 2)
 
 
-def _fill_solids(sketch: Sketch, picture: Picture, wanted: NDArray[np.bool_]) -> None:
-    geometry, camera = picture.geometry, sketch.camera
+def _fill_solids(sketch: Sketch, geometry: Geometry, wanted: NDArray[np.bool_], opacity: float) -> None:
+    camera = sketch.camera
     seen = geometry.solids_in(*camera.visible(2), _SMALLEST_FILL * camera.pixel)
     shown = [geometry.colliders[index] for index in sorted(seen[wanted[seen]].tolist())]
     if outlines := [each.points_at(geometry.time) for each in shown]:
-        sketch.brush("solid", 0.6)
+        sketch.brush("solid", opacity)
         with sketch.hard_edged():
             sketch.polygons(outlines)
 
@@ -132,7 +146,7 @@ def _annotate(
 
     if not sketch.labelling:
         return
-    named: set[int] = set()
+    named: set[int | str] = set()
     longest = np.argsort(-lengths * np.where(normals[:, 1] > 0.7, 1, 0.3))[:_MOST_LABELS]
     longest = longest[lengths[longest] > _SHORTEST_LABELLED]
     middles = ((lines[longest, :2] + lines[longest, 2:]) / 2).tolist()
@@ -150,18 +164,22 @@ def _annotate(
                 normal,
                 quiet=not over,
             )
-        if owner not in named and normal.y >= 0 and picture.lesson_layers is None:
-            named.add(owner)
-            collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
+        collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
+        layer = layer_of(
+            picture.grids, collider.name
+        )  # A layer of tiles is named once, and not by its pieces.
+        if (layer or owner) not in named and normal.y >= 0 and picture.lesson_layers is None:
+            named.add(layer or owner)
+            name = layer or collider.name
             # A solid's name stands inside it, and so must fit between its sides.
-            needed = len(collider.name) * _LETTER + (3 * _LETTER if collider.closed else -_SHORTEST_LABELLED)
+            needed = len(name) * _LETTER + (3 * _LETTER if collider.closed else -_SHORTEST_LABELLED)
             shares = [each for each in _NAMED_AT if needed < lengths[row] * 2 * min(each, 1 - each)]
             if shares:
                 start, end = map(sketch.camera.world_from_screen, (ends[:2], ends[2:]))
                 spots = [
                     start + (end - start) * along - normal * (4 * sketch.camera.pixel) for along in shares
                 ]
-                sketch.name(spots, one_line(collider.name) + " (locked)" * collider.locked, -normal)
+                sketch.name(spots, one_line(name) + " (locked)" * collider.locked, -normal)
 
 
 def _hatch(sketch: Sketch, lines: Floats, lengths: Floats, normals: Floats) -> None:

@@ -1,5 +1,6 @@
 """A whole view, in two parts: a backdrop that can be kept between frames, and what moves in front of it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from probe_studio.editing.tools.drags import Fan
 from probe_studio.probes.narration import answer_text, distance_text, state_text
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
+from probe_studio.ui.painting.art import paint_art
 from probe_studio.ui.painting.body import paint_capsule, paint_outcome
 from probe_studio.ui.painting.figures.ride import paint_ride
-from probe_studio.ui.painting.findings import paint_findings
+from probe_studio.ui.painting.findings import paint_findings, paint_trail
 from probe_studio.ui.painting.grid import paint_coordinates, paint_grid, paint_scale_bar
 from probe_studio.ui.painting.handles import paint_halo, paint_handles
 from probe_studio.ui.painting.labels import Label, paint_labels, place_labels
@@ -47,6 +49,7 @@ class Backdrop(NamedTuple):
     labels: list[Label]  # The terrain's, which give way to those of each frame.
     terrain: Occupancy
     scale_bar: QRectF
+    taken: list[QRectF]  # By the coordinates, and by whatever lies over the view.
 
 
 class Handles(NamedTuple):
@@ -66,32 +69,37 @@ def backdrop_key(picture: Picture) -> object:
     style = picture.scene.units, picture.theme, picture.hidden_layers
     faces = picture.floor_limit, picture.lesson_layers is None
     level = picture.geometry.platforms or picture.world  # Every pose of a level has the same platforms.
-    return style, faces, level, picture.selection, picture.marks, picture.findings_are_stale
+    known = picture.art, picture.grids, id(picture.trail)
+    return style, faces, level, picture.selection, picture.marks, picture.findings_are_stale, known
 
 
 def paint_view(sketch: Sketch, picture: Picture) -> None:
     paint_foreground(sketch, picture, paint_platforms(sketch, picture, paint_backdrop(sketch, picture)))
 
 
-def paint_backdrop(sketch: Sketch, picture: Picture) -> Backdrop:
-    """All that is the same at any time."""
+def paint_backdrop(sketch: Sketch, picture: Picture, covered: Sequence[QRectF] = ()) -> Backdrop:
+    """All that is the same at any time. Labels and the loupe are to keep out of the `covered` boxes."""
     sketch.painter.fillRect(
         QRectF(0, 0, sketch.camera.width + 2, sketch.camera.height + 2), picture.theme.colour("canvas")
     )
     if picture.shows("grid"):
         paint_grid(sketch, picture.scene.units)
+    if art := picture.shown_art:
+        paint_art(sketch.painter, sketch.camera, art)
     paint_tracks(sketch, picture)
     lines = _paint_level(sketch, picture, moving=False)
-    if picture.shows("grid"):
-        paint_coordinates(sketch, picture.scene.units)
-    terrain = Occupancy(lines, sketch.camera.width, sketch.camera.height)
+    numbers = paint_coordinates(sketch, picture.scene.units) if picture.shows("grid") else []
+    across = [
+        (box.left(), y, box.right(), y) for box in covered for y in np.linspace(box.top(), box.bottom(), 9)
+    ]
+    terrain = Occupancy(np.vstack([lines, *across]), sketch.camera.width, sketch.camera.height)
     bar = paint_scale_bar(sketch, picture.scene.units, terrain, 34)
     if not picture.scene.colliders and picture.inspection:
         sketch.painter.setPen(picture.theme.colour("dim"))
         sketch.painter.setFont(picture_font(14))
         sketch.painter.drawText(QRectF(0, 0, sketch.camera.width, 70), Qt.AlignmentFlag.AlignCenter, _EMPTY)
     labels, sketch.labels = sketch.labels, []
-    return Backdrop(labels, terrain, bar)
+    return Backdrop(labels, terrain, bar, [*numbers, *covered])
 
 
 def paint_platforms(sketch: Sketch, picture: Picture, backdrop: Backdrop) -> Backdrop:
@@ -111,6 +119,7 @@ def _paint_level(sketch: Sketch, picture: Picture, *, moving: bool) -> Floats:
         moves = np.zeros(len(wanted), bool)
         moves[platforms.owners] = True
         wanted = wanted & (moves == moving)
+    paint_trail(sketch, picture, moving=moving)
     paint_findings(sketch, picture, picture.marks.part(picture.geometry, moving=moving))
     paint_halo(sketch, picture, wanted)
     lines = paint_terrain(sketch, picture, wanted)
@@ -161,7 +170,12 @@ def paint_foreground(
             spot, box = place, loupe_box(place, loupe, camera)
             paint_leader(sketch, loupe, box)
             break
-    obstacles = [backdrop.scale_bar.adjusted(0, -12, 0, 0), *([box] if box else []), *sketch.marked]
+    obstacles = [
+        backdrop.scale_bar.adjusted(0, -12, 0, 0),
+        *backdrop.taken,
+        *([box] if box else []),
+        *sketch.marked,
+    ]
     area = QRectF(2, 2, camera.width - 4, camera.height - 18)
     labels = sketch.labels + others + backdrop.labels
     paint_labels(

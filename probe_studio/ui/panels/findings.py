@@ -42,8 +42,8 @@ from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.dialogs.waiting import waited_for_game
 from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, Listing
 from probe_studio.ui.jobs.auditor import Auditor
-from probe_studio.ui.painting.finding_marks import NO_MARKS, finding_at
-from probe_studio.ui.painting.finding_pictures import view_of, walk_view
+from probe_studio.ui.painting.finding_marks import NO_MARKS
+from probe_studio.ui.painting.framing import finding_view
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
 from probe_studio.ui.panels.pending_fixes import PendingFixList
@@ -251,7 +251,9 @@ class FindingsPanel(Panel):
         self._accept.setVisible(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
         self._show_fixes(outcome)
-        studio.show_findings(self._marks, stale=auditor.stale and not early)
+        studio.show_findings(
+            self._marks, stale=auditor.stale and not early, trail=outcome.audit.trail if outcome else None
+        )
 
     def _show_fixes(self, outcome: AuditOutcome | None) -> None:
         """While a finding is chosen, they are those that clear it, and the cures of its whole group lead."""
@@ -283,7 +285,7 @@ class FindingsPanel(Panel):
         apply_fix(self.studio, fix)
         self.applied.change = fix.change
         if shown.replay:
-            self.studio.frame(walk_view(self.studio.scene.capsule, shown))
+            self._frame(shown)
             self._actions.replay(shown, before)
         self._auditor.start(asked_for=False)
 
@@ -350,22 +352,25 @@ class FindingsPanel(Panel):
             act(chosen, outcome)
         else:
             if chosen:  # It has no run to show yet.
-                self.studio.frame(walk_view(self.studio.scene.capsule, chosen.worst))
+                self._frame(chosen.worst)
             self.studio.refresh()
 
     def _go_to(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
         studio, finding, source = self.studio, chosen.worst, self._describe(chosen, outcome)
         if finding.replay:
             studio.go_to_time(finding.replay.time + finding.deciding_frame * studio.setup().dt)
-            studio.frame(walk_view(studio.scene.capsule, finding_at(finding, studio.document.world.geometry)))
+            self._frame(finding)
             self._actions.replay(finding, None)
         else:
             skins = studio.probe.skin(studio.scene) - source.probe.skin(source.scene)
             if finding.unreachable or self._auditor.visited:
                 self._auditor.visited = finding.worst
             studio.pose(finding.worst + (0.0, skins), merge=True, time=0.0)
-            studio.frame(view_of(studio.scene.capsule, finding))
+            self._frame(finding)
         studio.refresh()
+
+    def _frame(self, finding: Finding) -> None:
+        self.studio.frame(finding_view(self.studio.scene, self.studio.document.world.geometry, finding))
 
     def _switch_accepted(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
         title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)

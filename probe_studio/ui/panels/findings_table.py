@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from probe_studio.audit.grouping import FindingGroup
 from probe_studio.audit.reports import first_in_doubt
+from probe_studio.common.files import one_line
 from probe_studio.scene.units import Units
 from probe_studio.ui.controls.widgets import short_name, tooltip
 from probe_studio.ui.theme import DARK, Theme
@@ -113,7 +114,9 @@ class _Model(QAbstractItemModel):
         if not worst.collider:
             return units.point(worst.worst, 1)
         if in_full:
-            return f"{units.point(worst.worst)} on {worst.collider}"
+            return f"{units.point(worst.worst)} on {worst.where}"
+        if worst.tile:
+            return one_line(worst.tile.short_text)
         return f"{units.point(worst.worst, 1)} on {short_name(worst.collider)}"
 
 

@@ -12,8 +12,9 @@ from probe_studio.common.files import one_line
 from probe_studio.common.words import shortened
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.narration import distance_text, state_text
+from probe_studio.scene.tiles import Grids, cell_touched
 from probe_studio.scene.units import Units
-from probe_studio.scene.vector import tilt
+from probe_studio.scene.vector import UP, tilt
 from probe_studio.ui.controls.widgets import Panel, tooltip, units_attached
 from probe_studio.ui.painting.view import mark_and_colour
 from probe_studio.ui.state.studio import Studio
@@ -47,10 +48,10 @@ class VerdictPanel(Panel):
 
     def refresh(self) -> None:
         inspection, units = self.studio.inspection(self.studio.probe), self.studio.scene.units
-        run, agreement = inspection.run, inspection.agreement
+        run, agreement, grids = inspection.run, inspection.agreement, self.studio.view.grids
         mark, self.colour = mark_and_colour(agreement)
-        self.says = ["Failed"] if run.error else _column(run.ground, units, run.skin)
-        self.truth = _column(agreement.true, units, 0.0)
+        self.says = ["Failed"] if run.error else _column(run.ground, units, run.skin, grids)
+        self.truth = _column(agreement.true, units, 0.0, grids)
         self.truth[0], self.truth[2] = agreement.true_state, _true_normals(inspection)
         self.is_folded = agreement.outcome == "agree"
         self._differing = _differing(inspection)
@@ -64,7 +65,7 @@ class VerdictPanel(Panel):
         self.explanation = one_line(run.error or explanation.strip() or run.ground.reason)
         self.speaker = "Game says" if inspection.logged else "Probe says"
         if inspection.logged:
-            self.says = _column(inspection.said, units, 0.0)
+            self.says = _column(inspection.said, units, 0.0, grids)
             self._differing = [inspection.logged.is_wrong, False, False, False]
             model = inspection.logged.model
             self.explanation = one_line(agreement.explanation or model.text * (model.agrees is False))
@@ -150,13 +151,15 @@ def _fonts(plain: QFont) -> tuple[QFont, QFont, QFont]:
     return plain, bold, large
 
 
-def _column(ground: Ground, units: Units, skin: float) -> list[str]:
+def _column(ground: Ground, units: Units, skin: float, grids: Grids) -> list[str]:
     normal = f"normal {tilt(ground.normal):.1f}°" if ground.normal and ground.normal.length else ""
+    collider, point = ground.collider, ground.point
+    cell = collider and point and cell_touched(grids, collider.name, point, -(ground.normal or UP))
     return [
         state_text(ground),
         distance_text(ground, units, skin),
         normal,
-        ground.collider.quoted if ground.collider else "",
+        one_line(cell.short_text) if cell else collider.quoted if collider else "",
     ]
 
 

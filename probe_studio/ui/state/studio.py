@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Final, NamedTuple
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 
@@ -23,16 +23,21 @@ from probe_studio.probes.catalogue import PRESETS, PROBES, probe_of
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
+from probe_studio.scene.tiles import Grids
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import flatten
 from probe_studio.ui.cursor import busy_cursor
-from probe_studio.ui.painting.camera import Box, Camera, around, framing
+from probe_studio.ui.painting.art import Art
+from probe_studio.ui.painting.camera import Box, Camera, around, at_least, framing
 from probe_studio.ui.painting.finding_marks import FindingMarks
 from probe_studio.ui.painting.picture import Paths, Picture, Ride
 from probe_studio.ui.state.game import GameState
 from probe_studio.ui.state.steadying import Steadier
 from probe_studio.ui.state.view import ViewState, following
 from probe_studio.ui.theme import Theme
+
+if TYPE_CHECKING:
+    from probe_studio.audit.walking.trail import Trail
 
 _THROTTLE = 100  # The most milliseconds between two refreshes of the panels, during a drag or play.
 
@@ -53,7 +58,9 @@ class ShownFrame(NamedTuple):
     cause: Callable[[], Cause | None] = lambda: None  # The cause is that of the first event.
     time: float = 0.0  # The frame met the platforms as they are at this time.
     ride: Ride | None = None
-    world: World | None = None  # A log may have the platforms elsewhere than the scene has.
+    world: World | None = (
+        None  # A log may have the platforms elsewhere, and a game may have built other ground.
+    )
 
 
 class ShownRun(NamedTuple):
@@ -260,6 +267,8 @@ class Studio(QObject):
             loupe_at=view.loupe_at,
             paths=self._run.paths,
             ride=self._run.frame.ride if self._run.frame else None,
+            art=view.art,
+            grids=view.grids,
         )
         if second and self.second_probe:
             scene, inspection = self._posed_and_inspected(self.second_probe)
@@ -272,7 +281,9 @@ class Studio(QObject):
                 paths=self._second_run.paths or picture.paths,
             )
         step = None if view.animated or view.pointed_stage else self.step
-        return picture._replace(step=step, marks=view.marks, findings_are_stale=view.findings_are_stale)
+        return picture._replace(
+            step=step, marks=view.marks, findings_are_stale=view.findings_are_stale, trail=view.trail
+        )
 
     def camera_of(self, *, second: bool) -> Camera:
         """Side by side there is one camera, except that each pane keeps its own run's body in view."""
@@ -359,9 +370,15 @@ class Studio(QObject):
             self.set_camera(camera)
         self.changed.emit()
 
-    def show_findings(self, marks: FindingMarks, *, stale: bool) -> None:
-        if marks is not self._view.marks or stale != self._view.findings_are_stale:
-            self._update_view(self.view_changed, marks=marks, findings_are_stale=stale)
+    def show_findings(self, marks: FindingMarks, *, stale: bool, trail: "Trail | None" = None) -> None:
+        """What an audit walked says nothing of a scene that has changed since."""
+        view, trail = self._view, None if stale else trail
+        if marks is not view.marks or stale != view.findings_are_stale or trail is not view.trail:
+            self._update_view(self.view_changed, marks=marks, findings_are_stale=stale, trail=trail)
+
+    def show_art(self, art: Art | None, grids: Grids) -> None:
+        if art or grids or self._view.art or self._view.grids:
+            self._update_view(self.changed, art=art, grids=grids)
 
     def choose_step(self, step: int | None) -> None:
         self._update_view(self.changed, step=step, loupe_zoom=1.0, animated=None)
@@ -441,6 +458,11 @@ class Studio(QObject):
     def frame(self, box: Box) -> None:
         camera = framing(box, self.camera.width, self.camera.height)
         self._update_view(self.view_changed, camera=camera, framed=box)
+
+    def show_at_least(self, box: Box) -> None:
+        """It never zooms in. A view that has the box in it already stays, and so does a lesson's."""
+        if self._view.lesson_layers is None and not all(map(self.camera.sees, box)):
+            self.frame(at_least(box, Vec2(self.camera.width, self.camera.height) * self.camera.pixel))
 
     def reveal_selection(self) -> None:
         if self.document.selection.colliders:

@@ -1,12 +1,17 @@
 """How the scene is being looked at."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from probe_studio.scene.body import Capsule
+from probe_studio.scene.tiles import Grids
 from probe_studio.scene.vector import ORIGIN, Vec2
+from probe_studio.ui.painting.art import Art
 from probe_studio.ui.painting.camera import Box, Camera
 from probe_studio.ui.painting.finding_marks import NO_MARKS, FindingMarks
 from probe_studio.ui.theme import Theme
+
+if TYPE_CHECKING:
+    from probe_studio.audit.walking.trail import Trail
 
 _FOLLOWED_WITHIN = 0.38  # Of the view, to each side of its middle.
 
@@ -26,6 +31,9 @@ class ViewState(NamedTuple):
     lesson_layers: frozenset[str] | None = None
     marks: FindingMarks = NO_MARKS
     findings_are_stale: bool = False
+    trail: "Trail | None" = None
+    art: Art | None = None
+    grids: Grids = ()
 
     @property
     def lit_stage(self) -> str | None:
