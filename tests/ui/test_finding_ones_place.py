@@ -126,7 +126,7 @@ def test_the_trail_is_the_ground_that_was_walked_and_the_platform_that_was_ridde
     assert "walked" in listed(user)
     assert pixels_in(user, "walked") > 1000
     user.studio.show_findings(user.studio.view.marks, stale=True, trail=trail)
-    assert not pixels_in(user, "walked")
+    assert pixels_in(user, "walked") < 100  # A few of other figures have a colour that is near it.
 
 
 @pytest.mark.parametrize("drop", [1.0, 2.5])
