@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
@@ -130,3 +130,10 @@ def test_what_version_2_may_have_applied_as_a_fix_is_marked_and_keeps_its_value(
 def test_a_pending_fix_that_could_not_be_taken_back_is_refused(fix):
     with pytest.raises(ps.SceneError, match=r"^pending\[0\]"):
         read(pending=[fix])
+
+
+def test_every_key_that_a_collider_has_gained_is_the_users_own_in_an_older_file():
+    released = "name", "points", "closed", "stand_angle", "slope_limit", "one_way", "hidden", "locked"
+    gained = {each.name for each in fields(ps.Collider)} - {*released, "imported", "extra"}
+    scene, _ = read(version=2, colliders=[{"points": [[0, 0], [1, 0]], **dict.fromkeys(gained, "mine")}])
+    assert scene.colliders[0].extra == {f"{name} (from version 2)": "mine" for name in gained}
