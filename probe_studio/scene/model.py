@@ -138,9 +138,13 @@ class Collider:
 
     def has_restarted(self, time: float, dt: float) -> bool:
         """A motion that ends elsewhere than it began jumps back, and passes nothing on the way."""
-        if not (motion := self.motion) or motion.keys[0][1:3] == motion.keys[-1][1:3]:
+        if not (motion := self.motion) or motion.is_closed:
             return False
         return motion.key_at(time).seconds < motion.key_at(time - dt).seconds
+
+    def is_driven(self, time: float, dt: float) -> bool:
+        """Does it come to its pose at `time` by a velocity, as a kinematic body does?"""
+        return bool(self.motion and self.motion.carries) and not self.has_restarted(time, dt)
 
     def can_stand_on(self, normal: Pair) -> bool:
         """The angle filter: is a face of this collider with that normal ground, or a wall?"""

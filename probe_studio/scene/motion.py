@@ -75,6 +75,12 @@ class Motion:
     def turns(self) -> bool:
         return any(key.degrees for key in self.keys)
 
+    @cached_property
+    def is_closed(self) -> bool:
+        """Does it end in the pose in which it began? Whole turns make no difference."""
+        first, last = self.keys[0], self.keys[-1]
+        return first[1:3] == last[1:3] and (last.degrees - first.degrees) % 360 == 0
+
     def key_at(self, time: float) -> MotionKey:
         """The offset and the angle at any time. The key's `seconds` is the time within the cycle."""
         keys, time = self.keys, max(time, 0.0)

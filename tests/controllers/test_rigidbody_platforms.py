@@ -128,6 +128,17 @@ def test_a_motion_that_starts_again_elsewhere_flings_nothing():
     assert run.frames["position"][-1, 1] == approx(REST - 3, abs=1e-3)
 
 
+def test_a_turn_that_starts_again_at_another_angle_flings_nothing():
+    """The deck's right end only ever sinks, and is then level again at once."""
+    run = ride([deck(Motion([(0, 0, 0, 0), (1, 0, 0, -4)]))], hold(0, 60), x=2.5, time=0.5)
+    assert run.frames["velocity"][:, 1].max() < 0.1
+
+
+def test_a_run_that_begins_as_its_platform_jumps_back_is_not_flung():
+    run = ride([deck(Motion([(0, 0, 0, 0), (1, 2, 0, 0)]))], hold(0, 5), time=1.0, rides_platforms=True)
+    assert np.abs(run.frames["velocity"][:, 0]).max() < 2.01
+
+
 def test_any_frame_among_platforms_can_be_gone_back_to():
     dish = solid("dish", (4, 1), (6, 0), (8, 1), (6, -1), motion=there_and_back(-1, 1, 50))
     level = [deck(there_and_back(2, 1), one_way=True), dish, line("floor", (-30, -2), (30, -2))]

@@ -104,7 +104,8 @@ def rigidbody(
     after = stepped.velocity
     if state.memory is None and grounded and world.geometry.platforms:
         # A body that starts on a platform in mid-motion has been riding it.
-        adding = world.velocity_at(ground) if stepped.platform is not None else ORIGIN
+        under = world.geometry.moving_collider(stepped.platform)
+        adding = world.velocity_at(ground) if under and under.is_driven(time, dt) else ORIGIN
         after += adding
         adding = adding if rides_platforms else ORIGIN
     held_up = stepped.velocity.y > velocity.y - gravity * dt + _SPEED_SLOP
@@ -123,8 +124,7 @@ def _faces_wall(world: FrameTracer, capsule: Capsule, across: float) -> bool:
 
 def _shift_of(platform: Collider, feet: Vec2, time: float, dt: float) -> Vec2:
     """How far a platform's velocity takes it in this step."""
-    is_driven = platform.motion and platform.motion.carries and not platform.has_restarted(time, dt)
-    return platform.displacement(feet, time - dt, time) if is_driven else ORIGIN
+    return platform.displacement(feet, time - dt, time) if platform.is_driven(time, dt) else ORIGIN
 
 
 def activity(state: BodyState) -> str:

@@ -136,8 +136,7 @@ class Simulation:
             motion = collider.motion
             assert motion
             _, end_x, end_y, end_degrees = end = motion.key_at(move.time)
-            is_driven = motion.carries and not collider.has_restarted(move.time, dt)
-            _, dx, dy, degrees = motion.key_at(move.since) if is_driven else end
+            _, dx, dy, degrees = motion.key_at(move.since) if collider.is_driven(move.time, dt) else end
             body.transform = (x + dx, y + dy), math.radians(degrees % 360)
             body.linearVelocity = (end_x - dx) / dt, (end_y - dy) / dt
             if motion.turns:
