@@ -170,7 +170,10 @@ def _ellipses_inside(capsule: Capsule) -> tuple[Vec2, tuple[float, ...]]:
 
 def _blocking_faces(geometry: Geometry) -> Floats:
     """The two ends of each face that is not one-way, a seam, or part of something that opens or moves."""
-    opens = np.array([bool(each.motion or _DOOR.search(each.name)) for each in geometry.colliders], bool)
+    colliders = geometry.colliders
+    opens = np.array(
+        [bool(each.motion or each.may_move or _DOOR.search(each.name)) for each in colliders], bool
+    )
     faces = exposed_faces(geometry.faces[~(opens | (geometry.one_way > 0))[geometry.faces.owners]])
     return np.stack([faces.a, faces.b], axis=1)
 

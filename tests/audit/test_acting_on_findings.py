@@ -17,6 +17,7 @@ from probe_studio.cli.main import main
 from probe_studio.importers.importing import import_level
 from probe_studio.importers.level import Options
 from probe_studio.probes.catalogue import PROBES
+from probe_studio.scene.motion import MovableBody
 from probe_studio.scene.units import Units
 from tests.support.building import line, slope, solid
 from tests.support.terrain import random_terrain
@@ -80,6 +81,13 @@ def test_a_room_of_tiles_is_sealed_unless_one_is_one_way():
     assert in_reach([*tiles, ramp(14)], start=(7.5, 0)) == {False}
     tiles[cells.index((5, 5))] = replace(tiles[cells.index((5, 5))], one_way=True)
     assert in_reach([*tiles, ramp(4)]) == {True}
+
+
+def test_a_body_that_the_game_may_move_seals_nothing_off():
+    room, block_in_doorway = line("room", (2, 3), (2, 5), (9, 5), (9, 0), (-2, 0)), block(1, 0, 2, 3)
+    assert in_reach([room, block_in_doorway, ramp(4)]) == {False}
+    movable = replace(block_in_doorway, may_move=MovableBody("Crusher", (1, 0)))
+    assert in_reach([room, movable, ramp(4)]) == {True}
 
 
 def test_a_room_within_a_room_is_cut_off_both_ways():
