@@ -171,8 +171,9 @@ class Audit(NamedTuple):
 
 
 def standing_subject(scene: Scene, probe: Probe) -> object:
-    """All that a standing audit depends on."""
-    return probe.subject_in(scene, ignoring=("player", "controller", "controller_settings"))
+    """All that a standing audit depends on. A game's check is judged by its body's friction and jump too."""
+    of_motion = () if isinstance(probe, GameProbe) else ("controller", "controller_settings")
+    return probe.subject_in(scene, ignoring=("player", *of_motion))
 
 
 def _changed_settings(probe: Probe, scene: Scene, lead: str) -> str:

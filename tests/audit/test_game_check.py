@@ -259,3 +259,11 @@ def test_the_command_line_sets_every_part_of_the_check():
     with pytest.raises(ps.SceneError, match="ray, circle, box"):
         with_typed_settings(Scene(), probe, {"shape": "cone"})
     assert json.loads(json.dumps(as_json(stood(scene_with(check)), None)))["settings"]["shape"] == "box"
+
+
+def test_a_standing_audit_of_the_check_is_stale_once_the_friction_that_holds_round_feet_changes():
+    scene = scene_with(RAY, SHELF, body=ROUND)
+    grippy = replace(scene, controller_settings={"rigidbody": {"friction": 1.0}})
+    found = stood(scene)
+    assert causes(found) != causes(stood(grippy))
+    assert (found.is_of(setup_of(scene)), found.is_of(setup_of(grippy))) == (True, False)
