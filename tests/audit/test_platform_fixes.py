@@ -1,13 +1,16 @@
 """Each fault of a platform gets a fix that has been tried, and that geometry bears out."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from pytest import approx
 
 from probe_studio.audit.certainty import with_certainty
+from probe_studio.audit.fixes.level import level_sweeps
 from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.walking.walk import walk
+from probe_studio.scene.motion import MovableBody
 from probe_studio.scene.pending import pending_fixes, taken_back, with_fix
 from tests.support.engines import BOX
 from tests.support.playing import setup_of
@@ -90,3 +93,18 @@ def test_a_finding_late_in_the_cycle_stays_certain_when_it_is_tried_at_other_pac
     found = with_certainty(walked(setup), setup)
     [finding] = found.findings
     assert (finding.replay.time > 3, len(found.assumed), finding.certain) == (True, 2, True)
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_merged"),
+    [
+        ({"locked": True}, True),
+        ({"may_move": MovableBody("Lift", (0, 0))}, False),
+        ({"tag": "Ice"}, False),
+        ({"effector_angle": 90.0}, False),
+    ],
+)
+def test_only_colliders_that_the_game_treats_alike_are_merged(setting, is_merged):
+    setup = ride_setup("rigidbody", [slab("left", -2, 0, 0), replace(slab("right", 0, 2, 0), **setting)])
+    at_the_seam = SimpleNamespace(kind="snap", worst=(0.0, 0.0))
+    assert ("merging the seams" in [each.name for each in level_sweeps(setup, [at_the_seam])]) == is_merged

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from operator import attrgetter
 from typing import Any
 
@@ -19,7 +19,9 @@ from probe_studio.runs.terrain.lips import Lip, lips_around
 from probe_studio.scene.model import Collider
 from probe_studio.scene.units import trimmed
 
-_MUST_MATCH = "closed", "one_way", "stand_angle", "slope_limit", "layer", "surface_arc", "side_arc", "motion"
+# Colliders are merged only if they agree in every field but these, which no game would notice.
+_MAY_DIFFER = {"name", "points", "hidden", "locked", "imported", "extra"}
+_MUST_MATCH = [each.name for each in fields(Collider) if each.name not in _MAY_DIFFER]
 _WELD = 1e-5  # Metres. Points that are this near to each other are one.
 
 
