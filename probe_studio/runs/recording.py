@@ -11,6 +11,7 @@ from probe_studio.controllers.step import FALL_OUT_DEPTH, Setup, advance, has_fa
 from probe_studio.probes.probe import ProbeError
 from probe_studio.runs.frames import blank_frames, position_at, write_frame
 from probe_studio.runs.measure import measure
+from probe_studio.runs.riding import with_platforms_renumbered
 from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import STOP_INTERVAL, Script
 from probe_studio.scene.limits import checked_point
@@ -67,6 +68,7 @@ class Recording:
         if setup.controller is not self.setup.controller:
             # A controller that takes over, now or after a rewind, cannot read the memory of the one before.
             self._memories, self._state = [None] * self.count, self._state._replace(memory=None)
+        self._store = with_platforms_renumbered(self._store, self.setup.scene.colliders, setup.world.geometry)
         self.setup, self._setup_from = setup, self.count
 
     def play(self, pressed: Input) -> None:

@@ -6,13 +6,14 @@ import numpy as np
 
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import RESTING
+from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
 from probe_studio.runs.frames import Channel, Frames, has, position_at, travels_of
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags
 from probe_studio.runs.terrain import FLUSH, is_floor, moved_in_frame
 from probe_studio.scene.body import Capsule
-from probe_studio.scene.model import Floats, Ints, Scene
+from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 
@@ -88,6 +89,17 @@ def _parting_carry(posed: Setup, owner: int, before: Vec2, unexplained: Vec2, to
         for met in geometry.faces_touched(feet, before + moved, touch + posed.scene.capsule.radius / 2)
     )
     return moved if was_on and (unexplained - moved).length < unexplained.length else ORIGIN
+
+
+def with_platforms_renumbered(frames: Frames, old: tuple[Collider, ...], edited: Geometry) -> Frames:
+    """A copy whose frames name their platforms in the edited level. One that has gone or stopped is none."""
+    copy, new = frames.copy(), edited.colliders
+    for number in np.unique(frames["platform"][frames["platform"] > 0]).tolist():
+        index = number - 1
+        if len(new) != len(old):
+            index = next((place for place, each in enumerate(new) if each is old[index]), len(new))
+        copy["platform"][frames["platform"] == number] = index + 1 if edited.moving_collider(index) else 0
+    return copy
 
 
 def may_have_brushed(setup: Setup, frames: Frames, index: int, carry: Vec2 = ORIGIN) -> bool:

@@ -16,7 +16,7 @@ from probe_studio.runs.recording import Recording
 from probe_studio.scene.motion import Motion
 from tests.support.building import solid
 from tests.support.engines import BALL, BOX
-from tests.support.playing import hold, kinds
+from tests.support.playing import continued, hold, kinds
 from tests.support.rides import SORTS, as_logged, healthy_ride, ridden, ride_setup, slab, there_and_back
 
 RIDERS = {
@@ -261,3 +261,14 @@ def test_without_the_levels_time_only_a_recorded_carry_is_judged():
         {"slides"},
         False,
     )
+
+
+@pytest.mark.parametrize("has_another", [False, True])
+def test_a_run_goes_on_after_the_platform_that_it_rode_is_deleted(has_another):
+    keys = there_and_back(2, 0, 1)
+    rest = [slab("floor", -30, 30, -3), *[slab("other", 3, 5, 0, *keys)] * has_another]
+    setup = ride_setup("swept", [*rest, slab("ferry", -2, 2, 0, *keys)])
+    later = continued(ridden(setup, (0, 0), hold(0, 20)), 20, hold(0, 60), ride_setup("swept", rest))
+    assert later.end.y == approx(-3)
+    assert not later.frames["platform"].any()
+    assert all(cause_of(later, each).text for each in events_in(later))
