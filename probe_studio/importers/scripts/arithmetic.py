@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from probe_studio.importers.scripts.containers import Container
+from probe_studio.importers.scripts.tree import INFERRED
 from probe_studio.importers.scripts.values import NULL, Symbol, Value, Vector, derived, vector
 
 _LARGEST = 1e15
 _LONGEST_TEXT = 1000
+VECTOR_SETTERS = "Set", "Normalize", "Scale"  # The methods by which C# changes a vector in place.
 _CHOOSERS = "min", "max", "clamp", "movetoward"
 
 
@@ -104,6 +106,11 @@ def converted(value: Value, type_name: str) -> Value:
     return _apply(_FUNCTIONS[type_name], [value])
 
 
+def type_of(declared: str, first: Value | None) -> str:
+    """The type of a variable that was declared so, and that holds `first`."""
+    return type(first.data).__name__ if first and declared == INFERRED else declared
+
+
 def default_of(type_name: str) -> Value:
     if type_name in ("Vector2", "Vector3"):
         return vector(0, 0)
@@ -141,9 +148,11 @@ def built_in(owner: Value | None, name: str, arguments: Sequence[Value]) -> Valu
         return derived(owner.data.lower() if plain == "tolower" else owner.data.upper(), owner)
     if owner is not None and owner.data not in (Symbol("Mathf"), Symbol("Math"), Symbol("MathF")):
         return None
-    if name in ("str", "String", "StringName", "NodePath") and [type(each.data) for each in arguments] == [
-        str
-    ]:
+    types = [type(each.data) for each in arguments]
+    # C# has an overload for whole numbers only if all are whole, and its Floor and Ceil have none.
+    if owner is not None and (float in types or plain in ("floor", "ceil")):
+        arguments = [converted(each, "float") for each in arguments]
+    if name in ("str", "String", "StringName", "NodePath") and types == [str]:
         return arguments[0]
     if name == "range" and len(arguments) == 1:
         return converted(arguments[0], "int")  # A loop takes a number as that many rounds.
@@ -162,6 +171,15 @@ def built_in(owner: Value | None, name: str, arguments: Sequence[Value]) -> Valu
     result = _apply(_FUNCTIONS[plain], arguments)
     chosen = [each for each in arguments if plain.startswith(_CHOOSERS) and each.number == result.data]
     return Value(result.data, chosen[-1].sources, result.doubts) if chosen and result.known else result
+
+
+def changed_in_place(own: Value, method: str, arguments: Sequence[Value]) -> Value:
+    """What one of `VECTOR_SETTERS` leaves of a vector."""
+    if method == "Normalize":
+        return _of_vector(own, "normalized", arguments)
+    if method == "Scale":
+        return operate("*", [own, *arguments])
+    return built_in(None, "Vector2", arguments) or Value()
 
 
 def _of_vector(own: Value, name: str, arguments: Sequence[Value]) -> Value:

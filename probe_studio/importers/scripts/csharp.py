@@ -37,6 +37,7 @@ from probe_studio.importers.scripts.tree import (
 
 _DIRECTIVE = re.compile(r"[ \t]*#[ \t]*(\w+)")
 _CLASSES = ("class_declaration", "struct_declaration", "record_declaration")
+_WHOLE_NUMBERS = "long", "short", "byte", "uint", "ulong", "ushort", "sbyte"
 _LOOPS = ("for_statement", "foreach_statement", "while_statement", "do_statement")
 _FUNCTIONS = ("lambda_expression", "anonymous_method_expression", "local_function_statement")
 
@@ -67,9 +68,9 @@ class CSharp(FrontEnd):
         return [*self._members(self.root, outside), outside]
 
     def _type(self, node: Syntax | None) -> str:
-        """Without its namespace or its type arguments. `var` gives none."""
+        """The name is without its namespace or its type arguments."""
         name = self.text(node).partition("<")[0].rpartition(".")[2].strip()
-        return "" if name == "var" else name
+        return "int" if name in _WHOLE_NUMBERS else name
 
     def _marks(self, node: Syntax) -> frozenset[str]:
         lists = [each for each in parts(node) if each.type == "attribute_list"]
@@ -103,9 +104,13 @@ class CSharp(FrontEnd):
                 )
             elif node.type in ("field_declaration", "property_declaration"):
                 self.before = []
-                owner.fields += self._fields(node)
-                if self.before:
-                    owner.methods.append(Method(at, "", (), tuple(self.before)))
+                for field in self._fields(node):
+                    # A field can be declared twice only under #if and #else, so either value may hold.
+                    if any(each.name == field.name for each in owner.fields):
+                        field.value = self.unknown(node, *filter(None, [field.value]))
+                        field.getter = None
+                    owner.fields.append(field)
+                owner.methods += self.hoisted_method(at)
 
     def _fields(self, node: Syntax) -> Iterator[Field]:
         if node.type == "field_declaration":
@@ -197,10 +202,12 @@ class CSharp(FrontEnd):
                 yield Block(at, "switch", self._switch(node))
             case kind if kind in _LOOPS:
                 yield from self.body(node.children_by_field_name("initializer"))
-                body = self.body([get("body"), *node.children_by_field_name("update")])
+                body = self.body([get("body")])
+                if steps := node.children_by_field_name("update"):
+                    body = (Block(at, "round", body), *self.body(steps))
                 if kind == "foreach_statement":
                     item = Operation(at, "each", (self.expression(get("right")),))
-                    body = (Declare(at, self.text(get("left")), "", item), *body)
+                    body = (Declare(at, self.text(get("left")), self._type(get("type")), item), *body)
                 elif get("condition"):
                     test = (self.expression(get("condition")),)
                     body = (If(at, Operation(at, "for" if kind == "for_statement" else "?", test), body),)
@@ -261,6 +268,15 @@ class CSharp(FrontEnd):
             if part(each, "out", "ref"):
                 self.before.append(Assign(found.at, self.expression(parts(each)[-1]), "", self.unknown(node)))
         return found
+
+    def _skippable(self, node: Syntax | None) -> Expression:
+        """The game may skip this operand, and with it any assignment inside, such as `jumps--`."""
+        first, operand = len(self.before), self.expression(node)
+        self.before[first:] = (
+            If(each.at, Operation(each.at, "?", ()), (each,)) if isinstance(each, Assign) else each
+            for each in self.before[first:]
+        )
+        return operand
 
     def lower_expression(self, node: Syntax) -> Expression:
         get, at, inside, text = node.child_by_field_name, self.at(node), parts(node), self.text(node)
@@ -327,7 +343,8 @@ class CSharp(FrontEnd):
                 return Operation(at, "[]", (self.expression(get("expression")), *indices))
             case "binary_expression":
                 operator = self.text(get("operator"))
-                operands = self.expression(get("left")), self.expression(get("right"))
+                lower_right = self._skippable if operator in ("&&", "||", "??") else self.expression
+                operands = self.expression(get("left")), lower_right(get("right"))
                 return Operation(at, OPERATORS.get(operator, operator), operands)
             case "prefix_unary_expression" | "postfix_unary_expression":
                 if step := part(node, "++", "--"):
@@ -337,8 +354,8 @@ class CSharp(FrontEnd):
                     return self.expression(first)
                 return Operation(at, OPERATORS.get(text[0], text[0]), (self.expression(first),))
             case "conditional_expression":
-                keys = ("condition", "consequence", "alternative")
-                return Operation(at, "if", tuple(self.expression(get(key)) for key in keys))
+                results = map(self._skippable, (get("consequence"), get("alternative")))
+                return Operation(at, "if", (self.expression(get("condition")), *results))
             case "assignment_expression":
                 assignment = self._assignment(node)
                 self.before.append(assignment)

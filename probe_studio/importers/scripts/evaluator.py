@@ -4,7 +4,7 @@ It steps through methods as the engine would. Where a condition is not known it 
 variable that then differs between them is in doubt.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -14,16 +14,20 @@ from typing import Any
 
 from probe_studio.importers.scripts.arithmetic import (
     CONSTANTS,
+    VECTOR_SETTERS,
     built_in,
+    changed_in_place,
     converted,
     default_of,
     operate,
     truth,
+    type_of,
 )
 from probe_studio.importers.scripts.containers import Container, listed, use
 from probe_studio.importers.scripts.engine import Engine, Instance
 from probe_studio.importers.scripts.script import ENTER, READY, argument_for
 from probe_studio.importers.scripts.tree import (
+    NOWHERE,
     Assign,
     Block,
     Body,
@@ -54,6 +58,7 @@ from probe_studio.importers.scripts.values import (
     derived,
     either,
     given,
+    unknown,
     vector,
 )
 
@@ -106,7 +111,7 @@ class Evaluator:
         A parameter has what the script's own calls pass for it.
         """
         found = self._survey(self.instance.script.sites[expression].method).get(expression)
-        return found or _unknown(expression.text, expression.at)
+        return found or unknown(expression.text, expression.at)
 
     def of(self, instance: Instance) -> "Evaluator":
         """One for another object's expressions. What has been set up is shared."""
@@ -121,7 +126,7 @@ class Evaluator:
     def get(self, name: str, owner: Hashable = None) -> Value:
         """A field, a constant or a property, once the object is set up and after whatever has been `run`."""
         with self._limited() as failed:
-            return self._member(Value(owner or self.instance), name, Place("", 0))
+            return self._member(Value(owner or self.instance), name, NOWHERE)
         return failed
 
     def held(self, owner: Hashable, name: str) -> Value | None:
@@ -133,14 +138,15 @@ class Evaluator:
         instance = owner or self.instance
         with self._limited() as failed:
             self._start(instance)
-            methods = instance.script.methods.get(name)
-            return self._invoke(instance, methods[0], arguments) if methods else Value(NULL)
+            methods = instance.script.methods.get(name, [])
+            fitting = [each for each in methods if len(each.parameters) == len(arguments)] or methods
+            return self._invoke_any(instance, dict.fromkeys(fitting, arguments)) if fitting else Value(NULL)
         return failed
 
     @contextmanager
     def _limited(self) -> Iterator[Value]:
         """If the work is given up, nothing that it may have assigned can be trusted."""
-        depth, failed = len(self._frames), _unknown("", self.instance.script.classes[0].at)
+        depth, failed = len(self._frames), unknown("", self.instance.script.classes[0].at)
         self._steps = self._steps if depth else 0
         try:
             yield failed
@@ -178,15 +184,15 @@ class Evaluator:
         for call in script.callers(method):
             argument = argument_for(parameter, method, call) if isinstance(call, Call) else None
             if argument is None:
-                values.append(_unknown(parameter.name, parameter.at))
+                values.append(unknown(parameter.name, parameter.at))
             elif argument in script.sites:
                 values.append(self.value(argument))
             else:
                 with self._apart(None):
                     values.append(self._in_frame(self.instance, argument))
         if not values or script.mentions(method.name):
-            values.append(Value(Symbol(parameter.name), doubts=_unknown(parameter.name, parameter.at).doubts))
-        return reduce(lambda a, b: either(a, b, Doubt("varies", parameter.name, parameter.at)), values)
+            values.append(unknown(parameter.name, parameter.at, Symbol(parameter.name)))
+        return _any_of(values, parameter.name, parameter.at)
 
     # Objects
 
@@ -197,11 +203,8 @@ class Evaluator:
     def start(self, entering: Sequence[Instance], readying: Sequence[Instance]) -> None:
         """Set up several objects together, such as a node and its children, in the order of each stage."""
         self._started.update(entering)
-        outer, self._starting, self._waiting = (
-            (self._starting, self._waiting),
-            [*self._starting, *entering],
-            [],
-        )
+        outer = self._starting, self._waiting
+        self._starting, self._waiting = [*self._starting, *entering], []
         variables = {
             instance: [each for each in instance.script.fields.values() if "const" not in each.marks]
             for instance in entering
@@ -212,9 +215,8 @@ class Evaluator:
                     for each in variables[instance]:
                         value = self._initial(instance, each, "onready" not in each.marks)
                         self.state[instance, each.name] = value
-                    for constructor in reversed(instance.script.methods.get("_init", [])):
-                        if not constructor.parameters or constructor.at.file.endswith(".gd"):
-                            self._invoke(instance, constructor, [])
+                    for constructor in instance.script.constructors:
+                        self._invoke(instance, constructor, [])
                 for instance in entering:
                     for each in variables[instance]:
                         self._load(instance, each)
@@ -243,13 +245,13 @@ class Evaluator:
         if variable.value and has_value:
             value = converted(self._in_frame(instance, variable.value), variable.type)
         elif not value.known:
-            unknown = Value(Symbol(variable.name), doubts=_unknown(variable.name, variable.at).doubts)
-            return self.engine.unset(instance, variable) or unknown
+            unset = self.engine.unset(instance, variable)
+            return unset or unknown(variable.name, variable.at, Symbol(variable.name))
         return _named(value, "constant" if "const" in variable.marks else "field", variable.name, variable.at)
 
     def _in_frame(self, instance: Instance, expression: Expression) -> Value:
         if len(self._frames) > _DEEPEST:
-            return _unknown(expression.text, expression.at)
+            return unknown(expression.text, expression.at)
         self._frames.append(_Frame(instance))
         value = self._evaluate(expression)
         self._frames.pop()
@@ -276,7 +278,7 @@ class Evaluator:
         if isinstance(data, Instance):
             self._start(data)
             if variable := data.script.fields.get(name):
-                return self._variable(data, variable).doubted(owner.doubts | _damage(data))
+                return self._variable(data, variable).doubted(owner.doubts | _syntax_doubts(data))
             if name in data.script.methods:
                 return Value(Function(data, name), doubts=owner.doubts)
             if name in data.script.enums:
@@ -287,20 +289,19 @@ class Evaluator:
         found = self._held(data, self.engine.property_name(name), self.state) if data is not None else None
         if found := found or self.engine.member(owner, name) or CONSTANTS.get(path):
             return found if isinstance(data, Symbol) else found.doubted(owner.doubts)
-        is_named = isinstance(data, Symbol | Instance)
-        return derived(
-            Symbol(path) if is_named else None, owner if not is_named else Value(), _unknown(path, at)
-        )
+        if isinstance(data, Symbol | Instance):
+            return unknown(path, at, Symbol(path))
+        return derived(None, owner, unknown(path, at))
 
     def _variable(self, instance: Instance, variable: Field) -> Value:
         if "const" in variable.marks:
             if (instance, variable.name) not in self._ready:
-                self._ready[instance, variable.name] = _unknown(variable.name, variable.at)
+                self._ready[instance, variable.name] = unknown(variable.name, variable.at)
                 self._ready[instance, variable.name] = self._initial(instance, variable)
             return self._ready[instance, variable.name]
         if variable.getter and not self._is_in_accessor(variable):
             return self._invoke(instance, variable.getter, [])
-        return self._held(instance, variable.name, self.state) or _unknown(variable.name, variable.at)
+        return self._held(instance, variable.name, self.state) or unknown(variable.name, variable.at)
 
     def _is_in_accessor(self, variable: Field) -> bool:
         accessors = [each for each in (variable.getter, variable.setter) if each]
@@ -314,7 +315,7 @@ class Evaluator:
         if variable and variable.setter and not self._is_in_accessor(variable):
             self._invoke(data, variable.setter, [value])
         elif variable:
-            self.state[data, name] = converted(value, variable.type)
+            self.state[data, name] = converted(value, type_of(variable.type, self.held(data, name)))
         elif isinstance(data, Container):
             self._use(owner, "[]=", [Value(name), value])
         elif not self.engine.stores(owner, name, value) and data is not None:
@@ -341,7 +342,7 @@ class Evaluator:
             raise _TooLongError
         value = self.engine.evaluated(expression, self._unrecorded(expression))
         if not value.known and not value.doubts:
-            value = value.doubted(_unknown(expression.text, expression.at).doubts)
+            value = value.doubted(unknown(expression.text, expression.at).doubts)
         if self._seen is not None and len(self._frames) == 1:
             earlier = self._seen.get(expression, value)
             self._seen[expression] = either(earlier, value, Doubt("varies", expression.text, expression.at))
@@ -352,7 +353,7 @@ class Evaluator:
         match expression:
             case Literal(value=data):
                 sources = (Source("literal", "", at, data),) if type(data) in (int, float) else ()
-                return Value(NULL if data is None else data, sources, _damage(frame.instance))
+                return Value(NULL if data is None else data, sources, _syntax_doubts(frame.instance))
             case Name(name="self" | "super"):
                 return Value(frame.instance)
             case Name(name=name):
@@ -393,10 +394,15 @@ class Evaluator:
 
     def _perhaps(self, expression: Expression) -> Value:
         """Evaluate what the game may skip."""
+        with self._skippable(expression.at):
+            return self._evaluate(expression)
+
+    @contextmanager
+    def _skippable(self, at: Place) -> Iterator[None]:
+        """Whatever is assigned within is left in doubt, and the guess is that it was skipped."""
         before = dict(self.state)
-        value = self._evaluate(expression)
-        self.state = self._joined([before, self.state], expression.at)
-        return value
+        yield
+        self.state = self._joined([before, self.state], at)
 
     def _logic(self, stops_at: bool, operands: Sequence[Expression]) -> Value:
         undecided: list[Value] = []
@@ -415,34 +421,34 @@ class Evaluator:
         frame = self._frames[-1]
         owner = self._evaluate(call.owner) if call.owner else Value(frame.instance)
         arguments = [self._evaluate(each) for each in call.arguments]
-        if isinstance(owner.data, Instance) and (method := self._method_for(owner.data, call)):
+        if isinstance(owner.data, Instance) and (methods := self._methods_for(owner.data, call)):
             self._start(owner.data)
-            by_expression = dict(zip(call.arguments, arguments, strict=True))
-            passed = [argument_for(each, method, call) for each in method.parameters]
-            values = [by_expression.get(each) or self._in_frame(owner.data, each) for each in passed if each]
+            values, calls = dict(zip(call.arguments, arguments, strict=True)), {}
+            for method in methods:
+                passed = filter(None, (argument_for(each, method, call) for each in method.parameters))
+                calls[method] = [values.get(each) or self._in_frame(owner.data, each) for each in passed]
             before = None if self.engine.decides(owner) else dict(self.state)
-            result = self._invoke(owner.data, method, values)
+            result = self._invoke_any(owner.data, calls)
             # If the object is only a guess, so is what its method does.
             if before is not None:
                 self.state = self._joined([self.state, before], call.at)
             return result.doubted(owner.doubts)
         if isinstance(owner.data, Container) or type(owner.data) is tuple:
             return self._use(owner, call.name, arguments)
-        if call.owner and isinstance(owner.data, Vector) and call.name == "Set" and arguments[1:]:
-            self._assign(call.owner, vector(*arguments[:2]))
+        # A property, such as `rb.velocity`, gives a copy, so only a variable is changed.
+        if isinstance(call.owner, Name) and isinstance(owner.data, Vector) and call.name in VECTOR_SETTERS:
+            self._assign(call.owner, changed_in_place(owner, call.name, arguments))
         if (found := self.engine.call(owner, call, arguments)) is not None:
             return found if isinstance(owner.data, Symbol) else found.doubted(owner.doubts)
-        for each in (
-            each.data for each in arguments if isinstance(each.data, Function) and not self._starting
-        ):
+        for each in arguments:
             # What is handed a method, such as a timer, may call it at any time.
-            before = dict(self.state)
-            self.run(each.name, owner=each.owner)
-            self.state = self._joined([before, self.state], call.at)
+            if isinstance(each.data, Function) and not self._starting:
+                with self._skippable(call.at):
+                    self.run(each.data.name, owner=each.data.owner)
         found = built_in(owner if call.owner else None, call.name, arguments)
-        return found or derived(None, *arguments, _unknown(call.text, call.at))
+        return found or derived(None, *arguments, unknown(call.text, call.at))
 
-    def _method_for(self, instance: Instance, call: Call) -> Method | None:
+    def _methods_for(self, instance: Instance, call: Call) -> list[Method]:
         current, name = self._frames[-1].method, call.name
         if name == "super" and current:
             name = current.name
@@ -451,28 +457,36 @@ class Evaluator:
             classes = instance.script.classes
             own = next((index for index, each in enumerate(classes) if current in each.methods), 0)
             methods = [each for each in methods if any(each in base.methods for base in classes[own + 1 :])]
-        fitting = [
+        return [
             method
             for method in methods
             if len(call.arguments) <= len(method.parameters)
             and all(argument_for(each, method, call) for each in method.parameters)
         ]
-        # Overloads that differ only in their types cannot be told apart.
-        is_overloaded = len(fitting) > 1 and any(
-            {*fitting[:2]} <= {*each.methods} for each in instance.script.classes
-        )
-        return fitting[0] if fitting and not is_overloaded else None
 
     # Statements
+
+    def _invoke_any(self, instance: Instance, calls: Mapping[Method, Sequence[Value]]) -> Value:
+        """A class's methods hide its bases'. Overloads, and twins under #if, cannot be told apart."""
+        first, before, ends, results = next(iter(calls)), self.state, [], []
+        if not calls.keys() - {first}:
+            return self._invoke(instance, first, calls[first])
+        own = next(each.methods for each in instance.script.classes if first in each.methods)
+        for method in (each for each in calls if each in own):
+            self.state = dict(before)
+            results.append(self._invoke(instance, method, calls[method]))
+            ends.append(self.state)
+        self.state = self._joined(ends, first.at)
+        return _any_of(results, first.name, first.at)
 
     def _invoke(self, instance: Instance, method: Method, arguments: Sequence[Value]) -> Value:
         self._work()
         if len(self._frames) > _DEEPEST or sum(each.method is method for each in self._frames) > 1:
-            return _unknown(method.name, method.at)
+            return unknown(method.name, method.at)
         self._frames.append(frame := _Frame(instance, method))
         for index, each in enumerate(method.parameters):
-            value = arguments[index] if index < len(arguments) else _unknown(each.name, each.at)
-            self.state[frame, each.name], frame.types[each.name] = converted(value, each.type), each.type
+            value = arguments[index] if index < len(arguments) else unknown(each.name, each.at)
+            self._declare(each, value)
         self.invoked.add(method)
         pause = _pause_in(method) if self._starting else None
         goes_on = self._block(method.body[:pause])
@@ -483,10 +497,14 @@ class Evaluator:
         self._frames.pop()
         states = [{key: value for key, value in state.items() if key[0] is not frame} for state, _ in ends]
         self.state = self._joined(states or [self.state], method.at)
-        why = Doubt("varies", method.name, method.at)
-        return converted(
-            reduce(lambda a, b: either(a, b, why), [each for _, each in ends] or [Value()]), method.type
-        )
+        results = [each for _, each in ends] or [Value()]
+        return converted(_any_of(results, method.name, method.at), method.type)
+
+    def _declare(self, variable: Declare, value: Value) -> Value:
+        frame = self._frames[-1]
+        frame.types[variable.name] = type_of(variable.type, value)
+        self.state[frame, variable.name] = value = converted(value, variable.type)
+        return value
 
     def _joined(self, states: Sequence[State], at: Place) -> State:
         """The state after any one of these. The first gives the guesses."""
@@ -517,10 +535,7 @@ class Evaluator:
         match statement:
             case Declare(name=name, value=written):
                 value = self._evaluate(written) if written else default_of(statement.type)
-                frame.types[name] = statement.type
-                self.state[frame, name] = _named(
-                    converted(value, statement.type), "local", name, statement.at
-                )
+                self.state[frame, name] = _named(self._declare(statement, value), "local", name, statement.at)
             case Assign(target=target):
                 value = self._evaluate(statement.value)
                 if statement.operator:
@@ -552,55 +567,58 @@ class Evaluator:
                     self._block(statement.body)
                 ends = [self.state, *(state for each in frame.exits.values() for state, _ in each)]
                 self.state, frame.exits = self._joined([before, *ends], statement.at), outer
-            case Block(kind="switch"):
-                return self._until_exit(statement, [], ("break",))
+            case Block(kind="switch" | "round"):
+                return self._until_exit(
+                    statement, [], ("break" if statement.kind == "switch" else "continue",)
+                )
             case Block():
                 return self._loop(statement)
         return True
 
     def _loop(self, loop: Block) -> bool:
-        frame, first = self._frames[-1], loop.body[0] if loop.body else None
-        if (
-            isinstance(first, Declare)
-            and isinstance(first.value, Operation)
-            and first.value.operator == "each"
-        ):
-            holder = self._evaluate(first.value.operands[0])
-            if type(holder.data) is int and holder.data <= _MOST_ROUNDS:
-                holder = derived(tuple(map(Value, range(holder.data))), holder)
-            contents, is_list = self._contents(holder), getattr(holder.data, "is_list", True)
-            if contents.known and self.engine.decides(contents) and len(contents.data) <= _MOST_ROUNDS:
-                # Each round is a loop of its own for `continue`, inside one for `break`.
-                outer, goes_on = frame.exits.pop("break", []), True
-                for entry in contents.data:
-                    self.state[frame, first.name] = entry[is_list]
-                    if not (
-                        goes_on := self._until_exit(replace(loop, body=loop.body[1:]), [], ("continue",))
-                    ):
-                        break
-                ends = [self.state] * goes_on + [state for state, _ in frame.exits.get("break", [])]
-                self.state, frame.exits["break"] = self._joined(ends or [self.state], loop.at), outer
-                self.state.pop((frame, first.name), None)
-                return bool(ends)
-        if (
-            isinstance(first, If)
-            and isinstance(test := first.condition, Operation)
-            and test.operator == "for"
-        ):
-            outer, goes_on = frame.exits.pop("break", []), True
-            for _ in range(_MOST_ROUNDS):
-                if not goes_on or not (holds := self._decided(self._evaluate(test.operands[0]))):
-                    break
-                goes_on = self._until_exit(replace(loop, body=first.then), [], ("continue",))
-            ends = [self.state] * goes_on + [state for state, _ in frame.exits.get("break", [])]
-            self.state, frame.exits["break"] = self._joined(ends or [self.state], loop.at), outer
-            if not goes_on or holds is False:
-                return bool(ends)
+        match loop.body:
+            case (Declare(value=Operation(operator="each", operands=(holder,))) as item, *rest):
+                if (items := self._items_of(self._evaluate(holder))) is not None:
+                    goes_on = self._unrolled(
+                        Block(loop.at, "round", tuple(rest)), (self._declare(item, each) for each in items)
+                    )
+                    self.state.pop((self._frames[-1], item.name), None)
+                    return goes_on
+            case (If(condition=Operation(operator="for", operands=(test,)), then=body),):
+                results: list[bool | None] = []
+
+                def holds() -> bool:
+                    results.append(
+                        self._decided(self._evaluate(test)) if len(results) < _MOST_ROUNDS else None
+                    )
+                    return bool(results[-1])
+
+                goes_on = self._unrolled(Block(loop.at, "round", body), iter(holds, False))
+                if results[-1] is not None:
+                    return goes_on
         # A doubt can pass from one variable to the next in each round.
         doubted = None
         while doubted != (doubted := self._doubted_variables()):
             self._until_exit(loop, [dict(self.state)], ("break", "continue"))
         return True
+
+    def _items_of(self, holder: Value) -> list[Value] | None:
+        """What a loop goes through, if that is known and short. A number counts up from 0."""
+        if type(holder.data) is int and holder.data <= _MOST_ROUNDS:
+            holder = derived(tuple(map(Value, range(holder.data))), holder)
+        contents, is_list = self._contents(holder), getattr(holder.data, "is_list", True)
+        if contents.known and self.engine.decides(contents) and len(contents.data) <= _MOST_ROUNDS:
+            return [item if is_list else key for key, item in contents.data]
+        return None
+
+    def _unrolled(self, body: Block, rounds: Iterable[object]) -> bool:
+        """Step through a loop's body once for each of `rounds`, until it surely leaves."""
+        exits = self._frames[-1].exits
+        outer = exits.pop("break", [])
+        ends = [self.state] if all(self._execute(body) for _ in rounds) else []
+        ends += [state for state, _ in exits.get("break", [])]
+        self.state, exits["break"] = self._joined(ends or [self.state], body.at), outer
+        return bool(ends)
 
     def _doubted_variables(self) -> set[tuple[Hashable, str]]:
         """Objects are left out that the loop may have made, since each round makes more."""
@@ -627,9 +645,8 @@ class Evaluator:
             case Member(name=name):
                 owner = self._evaluate(target.owner)
                 if name in _AXES and (isinstance(owner.data, Vector) or not owner.known):
-                    parts = {axis: owner.part(axis) for axis in "xy"} | {
-                        _AXES[name]: converted(value, "float")
-                    }
+                    parts = {axis: owner.part(axis) for axis in "xy"}
+                    parts[_AXES[name]] = converted(value, "float")
                     self._assign(target.owner, vector(parts["x"], parts["y"]))
                 elif not isinstance(owner.data, Vector):
                     self._store(owner, name, value)
@@ -637,7 +654,7 @@ class Evaluator:
                 if isinstance((owner := self._evaluate(holder)).data, Container):
                     self._use(owner, "[]=", [self._evaluate(key), value])
                 else:
-                    self._assign(holder, derived(None, value, _unknown(target.text, target.at)))
+                    self._assign(holder, derived(None, value, unknown(target.text, target.at)))
 
 
 @dataclass(frozen=True)
@@ -654,11 +671,11 @@ def _pause_in(method: Method) -> int | None:
     return None
 
 
-def _unknown(name: str, at: Place) -> Value:
-    return Value(doubts=frozenset({Doubt("unknown", name, at)}))
+def _any_of(values: Sequence[Value], name: str, at: Place) -> Value:
+    return reduce(lambda first, second: either(first, second, Doubt("varies", name, at)), values)
 
 
-def _damage(instance: Instance) -> frozenset[Doubt]:
+def _syntax_doubts(instance: Instance) -> frozenset[Doubt]:
     error = instance.script.error
     return frozenset({Doubt("syntax", "", error)} if error else ())
 

@@ -18,6 +18,7 @@ from probe_studio.importers.scripts.lowering import (
     parts,
 )
 from probe_studio.importers.scripts.tree import (
+    INFERRED,
     Assign,
     Block,
     Body,
@@ -37,6 +38,7 @@ from probe_studio.importers.scripts.tree import (
 )
 
 _STRING_OR_COMMENT = re.compile(r"""#.*|("{3}|'{3}|"|')(?:\\[\s\S]|(?!\1)[^\\])*+\1""")
+_IGNORED_WARNING = re.compile(r"@warning_ignore *\([^()\n]*\) *(?=\S)")
 _ONLY_IN_FUNCTIONS = "if_statement", "for_statement", "while_statement", "match_statement", "return_statement"
 _VARIABLES = (
     "variable_statement",
@@ -68,6 +70,8 @@ class GDScript(FrontEnd):
     def __init__(self, text: str, file: str) -> None:
         # The grammar takes the indent of a comment for that of code, and so may end a block too soon.
         code = _STRING_OR_COMMENT.sub(lambda found: found[0] if found[1] else " " * len(found[0]), text)
+        # It also refuses an annotation on a statement's line. A vertical tab is a gap that adds no indent.
+        code = _IGNORED_WARNING.sub(lambda found: "\v" * len(found[0]), code)
         super().__init__(tree_sitter_gdscript.language(), text, code, file)
 
     def classes(self) -> list[Class]:
@@ -75,10 +79,14 @@ class GDScript(FrontEnd):
 
     def _type(self, node: Syntax) -> str:
         written = node.child_by_field_name("type")
-        if written and written.type == "inferred_type":
-            value = node.child_by_field_name("value")
-            return "float" if value and value.type == "float" else ""
-        return self.text(written)
+        return INFERRED if written and written.type == "inferred_type" else self.text(written)
+
+    def _value(self, node: Syntax) -> Expression | None:
+        """An array of floats turns the whole numbers that it is given into floats."""
+        value = self.optional(node.child_by_field_name("value"))
+        if isinstance(value, Operation) and value.operator == "list" and self._type(node) == "Array[float]":
+            value.operands = tuple(Call(each.at, None, "float", (each,)) for each in value.operands)
+        return value
 
     def _string(self, node: Syntax) -> str:
         return self.text(node).lstrip("&^@r$").strip("\"'")
@@ -94,9 +102,8 @@ class GDScript(FrontEnd):
                 found.marks = frozenset({"tool"})
             if node.type in ("class_name_statement", "extends_statement"):
                 found.name = self.text(get("name")) or found.name
-                for base in (
-                    parts(get("extends") or node)[:1] if part(get("extends") or node, "extends") else ()
-                ):
+                clause = get("extends") or node
+                for base in parts(clause)[:1] if part(clause, "extends") else ():
                     found.base = f'"{self._string(base)}"' if base.type == "string" else self.text(base)
             elif node.type == "class_definition":
                 yield from self._class(node, Class(at, self.text(get("name")), error=found.error))
@@ -115,11 +122,8 @@ class GDScript(FrontEnd):
             elif node.type in _VARIABLES:
                 self.before = []
                 found.fields.append(variable := self._field(node, marks))
-                if self.before:
-                    found.methods.append(Method(at, "", (), tuple(self.before)))
-                for each in filter(
-                    None, [variable.getter, variable.setter, *found.methods[-1:] * bool(self.before)]
-                ):
+                found.methods += (lambdas := self.hoisted_method(at))
+                for each in filter(None, [variable.getter, variable.setter, *lambdas]):
                     each.is_static = "static" in variable.marks
             if node.type != "annotation":
                 marks = set()
@@ -132,9 +136,7 @@ class GDScript(FrontEnd):
         name, at = self.text(node.child_by_field_name("name")), self.at(node)
         keywords = {each.type.removesuffix("_keyword") for each in node.children}
         marks = marks | (keywords & {"const", "export", "onready", "static"})
-        found = Field(
-            at, name, self._type(node), self.optional(node.child_by_field_name("value")), frozenset(marks)
-        )
+        found = Field(at, name, self._type(node), self._value(node), frozenset(marks))
         accessors = part(node, "setget")
         # The `setget` of Godot 3 does not apply inside the script itself.
         for each in () if part(accessors, "setget") else parts(accessors):
@@ -157,7 +159,7 @@ class GDScript(FrontEnd):
                 self.at(each),
                 self.text(part(each, "identifier") or each),
                 self._type(each),
-                self.optional(each.child_by_field_name("value")),
+                self._value(each),
             )
             for each in parts(part(node, "parameters"))
         )
@@ -173,7 +175,7 @@ class GDScript(FrontEnd):
         get, at, inside = node.child_by_field_name, self.at(node), parts(node)
         match node.type:
             case kind if kind in _VARIABLES:
-                yield Declare(at, self.text(get("name")), self._type(node), self.optional(get("value")))
+                yield Declare(at, self.text(get("name")), self._type(node), self._value(node))
             case "expression_statement":
                 yield from self.body(inside)
             case "assignment" | "augmented_assignment":
@@ -188,9 +190,8 @@ class GDScript(FrontEnd):
                 sections = [each for each in parts(get("body")) if each.type == "pattern_section"]
                 yield from chain([(self._test(get("value"), each), self._block(each)) for each in sections])
             case "for_statement":
-                item = Declare(
-                    at, self.text(get("left")), "", Operation(at, "each", (self.expression(get("right")),))
-                )
+                items = Operation(at, "each", (self.expression(get("right")),))
+                item = Declare(at, self.text(get("left")), self._type(node), items)
                 yield Block(at, "loop", (item, *self._block(node)))
             case "while_statement":
                 condition = self.unknown(node, self.expression(get("condition")))
@@ -275,9 +276,10 @@ class GDScript(FrontEnd):
             )
             left = self.unknown(start)
         else:
-            left = Operation(
-                at, operator, (self._bind(rest, _BINDING["sign" if operator in "+-" else operator]),)
-            )
+            # Godot takes a sign for a part of the number that it touches, so `-2 ** 2` is 4.
+            is_of_number = rest[0].type in ("integer", "float") and rest[0].start_byte == start.end_byte
+            level = operator if operator not in "+-" else "**" if is_of_number else "sign"
+            left = Operation(at, operator, (self._bind(rest, _BINDING[level]),))
         while rest and (kind := OPERATORS.get(rest[0].type, rest[0].type)) != "else":
             self.spanning(left, start, rest.last)
             binding = _BINDING["." if rest[0].is_named else "in" if kind == "not" else kind]

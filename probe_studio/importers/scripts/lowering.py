@@ -15,6 +15,7 @@ from probe_studio.importers.scripts.tree import (
     If,
     Literal,
     Member,
+    Method,
     Name,
     Operation,
     Place,
@@ -96,6 +97,10 @@ class FrontEnd:
             body += self.before + statements
         self.before = outer
         return tuple(body)
+
+    def hoisted_method(self, at: Place) -> list[Method]:
+        """A nameless method for the lambdas in a field's initialiser, if it has any."""
+        return [Method(at, "", (), tuple(self.before))] if self.before else []
 
     def expression(self, node: Syntax | None) -> Expression:
         if node is None:

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from functools import lru_cache
 
 from probe_studio.importers.scripts.parsing import parse
+from probe_studio.importers.scripts.script import SET_UP
 from probe_studio.importers.scripts.tree import (
     Assign,
     Call,
@@ -30,7 +31,6 @@ _MOVES |= {f"set{each}" for each in _POSES}
 _TWEENS = {"tweenproperty", "interpolateproperty"}
 _TWEENED_MOVES = "domove", "dolocalmove", "dorotate", "dolocalrotate", "dopath", "dolocalpath"  # DOTween's.
 _LOOKUPS = {"getnode", "getnodeornull"}
-_SETTING_UP = {"init", "ready", "entertree", "awake", "start"}
 _DEEPEST = 8
 
 SELF = "."
@@ -52,7 +52,7 @@ def moved_by(text: str, file: str) -> frozenset[str]:
                 declared[node.target.name] = declared[node.target.name] or node.value
         for method in each.methods:
             # To put a node in its place once is not to move it.
-            is_setting_up = _plain(method.name) in _SETTING_UP
+            is_setting_up = method.name in SET_UP
             body = (it for it in method.body if not (is_setting_up and isinstance(it, Assign)))
             targets = (
                 it for statement in body for node in walk(statement) for it in _targets(node, declared)
@@ -102,6 +102,6 @@ def _path(node: Expression | None, declared: dict[str, Expression | None], depth
             return below(node.owner, "..")
         case Call(name=name, arguments=(Literal(value=str(path)),)) if _plain(name) in _LOOKUPS:
             return below(node.owner, path)
-        case Operation(operator="?", operands=(cast, *_)):
+        case Operation(operator="as", operands=(cast, *_)):
             return _path(cast, declared, depth + 1)
     return ""

@@ -1,10 +1,11 @@
 """A class with its bases, and what can be told of it without working anything out."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from probe_studio.importers.scripts.arithmetic import VECTOR_SETTERS
 from probe_studio.importers.scripts.containers import READERS
 from probe_studio.importers.scripts.tree import (
     Assign,
@@ -26,14 +27,16 @@ from probe_studio.importers.scripts.tree import (
     Statement,
     children,
     path_of,
+    variable_of,
     walk,
 )
 
 # What the engines call once, in this order, after an object has been given its saved values.
 ENTER = ("Awake", "OnEnable", "_enter_tree", "_EnterTree")
 READY = ("Start", "_ready", "_Ready")
-_SET_UP = {"_init", *ENTER, *READY, "OnValidate", "OnDrawGizmos", "OnDrawGizmosSelected"}
+SET_UP = {"_init", *ENTER, *READY, "OnValidate", "OnDrawGizmos", "OnDrawGizmosSelected"}
 _MOST_ROUTES = 32
+_DEEPEST = 6  # Calls that are followed back.
 
 
 class Guard(NamedTuple):
@@ -70,6 +73,14 @@ class Script:
         self.methods: dict[str, list[Method]] = {}  # A class's own come before those of its bases.
         for method in (method for each in classes for method in each.methods):
             self.methods.setdefault(method.name, []).append(method)
+
+    @property
+    def constructors(self) -> list[Method]:
+        """Those that run for an object of a scene. C# runs its bases' first, and GDScript only by `super`."""
+        found = self.methods.get("_init", [])
+        if found and not found[0].at.file.endswith(".cs"):
+            return found[:1]
+        return [each for each in reversed(found) if not each.parameters]
 
     @cached_property
     def sites(self) -> dict[Node, Site]:
@@ -137,7 +148,7 @@ class Script:
         """All that guards a node, once for each chain of calls that leads to it. There is at least one."""
         method, _, guards, _ = self.sites[node]
         routes: list[tuple[Guard, ...]] = []
-        if method and method not in _seen and len(_seen) < 6:
+        if method and method not in _seen and len(_seen) < _DEEPEST:
             for caller in self.callers(method):
                 routes += self.routes(caller, (*_seen, method)) if len(routes) < _MOST_ROUTES else ()
         return [outer + guards for outer in routes] or [guards]
@@ -166,50 +177,46 @@ class Script:
             found += results_of(field.getter) if field.getter else filter(None, [field.value])
         return found
 
-    def behind(self, expression: Expression) -> list[Expression]:
-        """Every expression that this one depends on, the nearest first, by `definitions` and their guards.
-
-        From `coyoteTime > 0` it leads through `if (IsGrounded()) coyoteTime = 0.2f` to the cast.
-        """
-        found, seen = [expression], {expression}
-        for each in found:
-            nearer = [inner for inner in children(each) if isinstance(inner, Expression)]
-            for definition in self.definitions(each):
-                nearer += [definition, *(guard.condition for guard in self.sites[definition].guards)]
-            found += [inner for inner in dict.fromkeys(nearer) if inner not in seen]
-            seen.update(nearer)
-        return found
-
-    def is_set_up(self, node: Node, _seen: tuple[Method, ...] = ()) -> bool:
+    def is_set_up(self, node: Node) -> bool:
         """Does it run only before the first frame, or only in the editor?"""
+        return self.runs_only_from(node, SET_UP)
+
+    def runs_only_from(self, node: Node, entries: Container[str], _seen: tuple[Method, ...] = ()) -> bool:
+        """Does every chain of calls that leads to the node begin in a method with one of those names?"""
         method, _, _, in_callback = self.sites[node]
         if method is None or method in _seen:
             return True
         callers = self.callers(method)
         is_handed_out = method.name not in self.fields and self.mentions(method.name)
-        if in_callback or is_handed_out or len(_seen) > 6:
+        if in_callback or is_handed_out or len(_seen) > _DEEPEST:
             return False
-        is_called = bool(callers) or method.name in _SET_UP or method.name in self.fields
-        return is_called and all(self.is_set_up(each, (*_seen, method)) for each in callers)
+        is_called = bool(callers) or method.name in entries or method.name in self.fields
+        return is_called and all(self.runs_only_from(each, entries, (*_seen, method)) for each in callers)
 
     def changes(self, name: str) -> list[Node]:
         """What may change a variable or an engine's property of the object itself, once the game runs."""
+        field, methods = self.fields.get(name), self.calls(*VECTOR_SETTERS)
         own: list[Node] = [
-            each
-            for each in self.assignments(name)
-            if path_of(each.target) in ((name,), (name, "x"), (name, "y"), (name, "?"))
+            each for each in self.assignments(name) if path_of(variable_of(each.target)) == (name,)
         ]
-        setters = self.calls("set", "set_deferred", "tween_property", "interpolate_property", "TweenProperty")
-        spelt = [each for each in self.mentions(name) if any(each in call.arguments[:2] for call in setters)]
-        field = self.fields.get(name)
         if field and isinstance(field.value, Operation) and field.value.operator in ("list", "dictionary"):
             own += [each for each in self.assignments(name) if path_of(each.target)[0] == name]
-            calls = (each for each in self.sites if isinstance(each, Call) and each.name not in READERS)
-            own += [each for each in calls if path_of(each.owner) == (name,)]
+            methods = [each for each in self.sites if isinstance(each, Call) and each.name not in READERS]
+        own += [each for each in methods if path_of(each.owner) == (name,)]
+        setters = self.calls("set", "set_deferred", "tween_property", "interpolate_property", "TweenProperty")
+        spelt = [each for each in self.mentions(name) if any(each in call.arguments[:2] for call in setters)]
         return [
             *(each for each in own if not self.is_set_up(each)),
             *(each for each in spelt if isinstance(each, Literal)),
         ]
+
+    def setters(self, name: str) -> set[str]:
+        """The methods and the properties that assign to a variable, and that another script could use."""
+        methods = (self.sites[each].method for each in self._own_assignments(name))
+        return {each.name for each in methods if each} - SET_UP - {name, ""}
+
+    def _own_assignments(self, name: str) -> list[Assign]:
+        return [each for each in self.assignments(name) if path_of(variable_of(each.target)) == (name,)]
 
 
 def argument_for(parameter: Declare, method: Method, call: Call) -> Expression | None:

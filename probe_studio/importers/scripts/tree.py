@@ -14,6 +14,10 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
+NOWHERE = Place("", 0)
+INFERRED = "var"  # The type of a variable that keeps the type of its first value.
+
+
 @dataclass(eq=False)
 class Node:
     at: Place
@@ -75,7 +79,7 @@ Body = tuple["Statement", ...]
 @dataclass(eq=False)
 class Declare(Node):
     name: str
-    type: str  # Empty if it is inferred.
+    type: str  # Empty if it may hold anything.
     value: Expression | None
 
 
@@ -112,9 +116,12 @@ class If(Node):
 
 @dataclass(eq=False)
 class Block(Node):
-    """A "callback" is the body of a lambda or a local function. It stands before its statement."""
+    """A "callback" is the body of a lambda or a local function. It stands before its statement.
 
-    kind: OneOf["loop", "switch", "callback"]
+    A `break` leaves a "switch", and a `continue` leaves a "round", which the step of a C# `for` follows.
+    """
+
+    kind: OneOf["loop", "round", "switch", "callback"]
     body: Body
 
 
@@ -185,3 +192,11 @@ def path_of(expression: Expression | None) -> tuple[str, ...]:
         case Operation(operator="[]"):
             return (*path_of(expression.operands[0]), "?")
     return ("?",)
+
+
+def variable_of(target: Expression) -> Expression:
+    """What an assignment's target is a part of: `rb.velocity` for `rb.velocity.x`, and `a` for `a[0]`."""
+    match target:
+        case Member(name="x" | "y" | "X" | "Y", owner=inner) | Operation(operator="[]", operands=(inner, *_)):
+            return variable_of(inner)
+    return target

@@ -20,8 +20,8 @@ class Source(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """It is "reassigned" while the game runs, "varies" with the branch or the caller, is "unknown" to us, or
-    comes from a file with a "syntax" error.
+    """A value is "reassigned" while the game runs, "varies" with the branch or the caller, is "unknown" to
+    us, or comes from a file with a "syntax" error.
     """
 
     kind: Literal["reassigned", "varies", "unknown", "syntax"]
@@ -84,7 +84,7 @@ class Value:
 
     @property
     def number(self) -> float | None:
-        """It may be a guess: see `sure`."""
+        """The number may be a guess: see `sure`."""
         return self.data if type(self.data) in (int, float) and math.isfinite(self.data) else None
 
     @property
@@ -103,6 +103,10 @@ class Value:
         if isinstance(self.data, Vector):
             return vector(self.data.x.doubted(doubts), self.data.y.doubted(doubts))
         return Value(self.data, self.sources, self.doubts | doubts)
+
+
+def unknown(name: str, at: Place, data: Any = None) -> Value:
+    return Value(data, doubts=frozenset({Doubt("unknown", name, at)}))
 
 
 def derived(data: Any, *inputs: Value) -> Value:

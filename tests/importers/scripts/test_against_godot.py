@@ -36,15 +36,42 @@ def condition(pick):
     )
 
 
+def printed_by_godot(folder, text, names):
+    (folder / "project.godot").write_text("config_version=5\n")
+    (folder / "a.gd").write_text(f"{text}func _initialize():\n\tprint([{', '.join(names)}])\n\tquit()\n")
+    command = [godot_at(None).path, "--headless", "--path", folder, "-s", "a.gd"]
+    printed = subprocess.run(command, capture_output=True, text=True, timeout=60).stdout
+    return json.loads(printed.splitlines()[-1])
+
+
 @needs_godot
 def test_random_expressions_come_to_what_godot_makes_of_them(tmp_path):
     pick = random.Random(1).choice
     lines = [f"{number(pick, 2)} if {condition(pick)} else {number(pick, 2)}" for _ in range(150)]
     text = HEAD + "".join(f"var n{index} = {each}\n" for index, each in enumerate(lines))
     names = [f"n{index}" for index in range(len(lines))]
-    (tmp_path / "project.godot").write_text("config_version=5\n")
-    (tmp_path / "a.gd").write_text(f"{text}func _init():\n\tprint([{', '.join(names)}])\n\tquit()\n")
-    command = [godot_at(None).path, "--headless", "--path", tmp_path, "-s", "a.gd"]
-    printed = subprocess.run(command, capture_output=True, text=True, timeout=60).stdout
     evaluator = Evaluator(Instance(Script(parse(text, "a.gd"))), Engine())
-    assert [evaluator.get(each).number for each in names] == approx(json.loads(printed.splitlines()[-1]))
+    assert [evaluator.get(each).number for each in names] == approx(printed_by_godot(tmp_path, text, names))
+
+
+@needs_godot
+def test_statements_keep_their_types_as_in_godot(tmp_path):
+    bodies = [
+        "var a := 100; a *= 0.255; return a",
+        "var a := -9.5; a = 20; return a / 3",
+        "whole = 2.5; real = 3; return whole + real / 2",
+        "var a: Array[float] = [1, 3]; return a[1] / 2",
+        "for each: float in [1, 3]: return each / 2",
+        "return -2 ** 2",
+        "var a = 0\n\t@warning_ignore('integer_division') a = 7 / 2\n\treturn a",
+        "var a = 0\n\t@warning_ignore('unused_variable') for each in 3:\n\t\ta += 1\n\treturn a",
+        "return built",
+    ]
+    base = "extends SceneTree\nvar built = 0\nfunc _init(): built += 1\n"
+    text = 'extends "base.gd"\nvar whole := 1\nvar real := -1.0\nfunc _init(): built += 10\n'
+    text += "".join(f"func f{index}():\n\t{each}\n" for index, each in enumerate(bodies))
+    (tmp_path / "base.gd").write_text(base)
+    evaluator = Evaluator(Instance(Script([*parse(text, "a.gd"), *parse(base, "base.gd")])), Engine())
+    values = [evaluator.run(f"f{index}") for index in range(len(bodies))]
+    calls = [f"f{index}()" for index in range(len(bodies))]
+    assert [each.sure and each.number for each in values] == approx(printed_by_godot(tmp_path, text, calls))

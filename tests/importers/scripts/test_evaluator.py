@@ -45,6 +45,15 @@ def probed(script, **saved):
         ("enum E { A, B = 4, C } E e = E.C; void F() { int r = 0; "
          "switch (e) { default: r = 1; break; case E.A: case E.C: r = 2; break; } probe(r); }", 2),
         ("float r = 1; void G() { float r = 0; r = 5; var o = new O { r = 2 }; } void F() { probe(r); }", 1),
+        ("void F() { int r = 0; for (int i = 0; i < 3; i++) { if (i < 1) continue; r++; } probe(r); }", 2),
+        ("void F() { int r = 0; for (int i = 0; i < 9; i++) { if (i == 2) break; r++; } probe(r); }", 2),
+        ("void F() { var r = 0f; r = 1; probe(r / 2); }", 0.5),
+        ("void F() { probe(Mathf.Clamp(5f, -1, 1) / 2 + Mathf.Floor(3) / 2 + Mathf.Max(3, 2) / 2); }", 3),
+        ("void F() { probe((long) 2.5f); }", 2),
+        ("void F() { var v = new Vector2(0, 2); v.Normalize(); v.Scale(Vector2.up * 3); probe(v.y); }", 3),
+        ("float r = 1; void Start(float x) { r = 9; } void Start() { r = 2; } void F() { probe(r); }", 2),
+        ("float r = 1; void Start() { G(5f); } void G(float to) { r = to; } void G(int to) { r = to; } "
+         "void F() { probe(r); }", 5),
     ],
 )  # fmt: skip
 def test_what_csharp_leaves_no_doubt_of(members, expected):
@@ -63,11 +72,16 @@ def test_what_csharp_leaves_no_doubt_of(members, expected):
         ("void F() { float r = 1; if (Other.flag) r = 2; probe(r); }", "varies"),
         ("void F() { float a = 1, b = 1, c = 1; while (x) { a = b; b = c; c = 2; } probe(a); }", "varies"),
         ("void F() { float r = 1;\n#if A\nr = 1;\n#else\nr = 2;\n#endif\nprobe(r); }", "varies"),
+        ("#if A\nconst float R = 1;\n#else\nconst float R = 2;\n#endif\nvoid F() { probe(R); }", "unknown"),
+        ("float r;\n#if A\nvoid Awake() { r = 1; }\n#else\nvoid Awake() { r = 2; }\n#endif\n"
+         "void F() { probe(r); }", "varies"),
+        ("void F() { int r = 1; if (Other.flag && r++ > 0) {} probe(r); }", "varies"),
+        ("Vector2 v = Vector2.one; void G() { v.Set(2, 2); } void F() { probe(v.x); }", "reassigned"),
         ("void F() { probe(Random.Range(1, 2)); }", "unknown"),
         ("float R() => R(); void F() { probe(R()); }", "unknown"),
         ("float r = 1 2; void F() { probe(r); }", "syntax"),
     ],
-)
+)  # fmt: skip
 def test_what_csharp_leaves_in_doubt(members, kind):
     value = probed(csharp(members))
     assert not value.sure
@@ -83,12 +97,9 @@ def test_a_value_names_the_fields_that_it_is_made_of():
     ]
 
 
-def test_the_cast_behind_a_jump_is_found_through_calls_early_returns_and_a_timer():
+def test_the_guards_of_a_jump_are_found_through_calls_and_early_returns():
     script = csharp(
-        """float coyote;
-        bool Grounded => Physics2D.OverlapCircle(a, b);
-        bool Walled() { return Physics2D.Raycast(a, b); }
-        void Update() { if (Grounded) coyote = 1; if (!(coyote > 0) || dead) return; if (pressed) Jump(); }
+        """void Update() { if (!(coyote > 0) || dead) return; if (pressed) Jump(); }
         void Jump() { rb?.AddForce(up); }"""
     )
     [route] = script.routes(script.calls("AddForce")[0])
@@ -97,9 +108,6 @@ def test_the_cast_behind_a_jump_is_found_through_calls_early_returns_and_a_timer
         ("dead", False),
         ("pressed", True),
     ]
-    behind = script.behind(route[0].condition)
-    assert script.calls("OverlapCircle")[0] in behind
-    assert script.calls("Raycast")[0] not in behind
 
 
 @pytest.mark.parametrize(
@@ -107,7 +115,8 @@ def test_the_cast_behind_a_jump_is_found_through_calls_early_returns_and_a_timer
     [
         ("not 1 == 2", True),
         ("-v.abs().x", -3),
-        ("-2 ** 2", -4),
+        ("-2 ** 2", 4),  # Godot 4.6 gives this, though its manual says -4.
+        ("-half ** 2", -2.25),
         ("7 / 2 as float", 3),
         ("1 if false else 2 if true else 3", 2),
         ("1 + 2 * 3 - 4 - 1", 2),
