@@ -23,14 +23,14 @@ from probe_studio.ui.workbench import Workbench
 _POSES, _RUNS, _FRAMES = 200, 10, 600
 _AUDITED_POSITIONS = 2e5  # Or so.
 # These leave the scene or the window, or wait for an answer.
-_LEFT_OUT = {"New", "New window", "Close window", "Shortcuts", "About Probe Studio", "Welcome"}
+_LEFT_OUT = {"New", "Quit", "Shortcuts", "About Probe Studio", "Welcome"}
 _OF_COLLIDERS = {
     *("Cut", "Copy", "Paste", "Duplicate", "Delete", "Join or merge", "Hide or show", "Lock or unlock"),
     *("Rotate 90° clockwise", "Mirror left to right", "Type in Stand angle", "Type in Slope limit"),
     *("Switch One-way", "Switch Closed"),
 }
 # These go through the whole level or all of its findings, whatever is selected.
-_OF_THE_WHOLE = ("Save", "of every collider", "with a band", "Press Accept", "with all selected")
+_OF_THE_WHOLE = ("Save", "of every collider", "with a band", "Press Ignore", "with all selected")
 
 Act = Callable[[], object]
 
@@ -164,7 +164,7 @@ def _in_the_drawers(bench: Workbench) -> Iterator[tuple[str, Act]]:
     yield "Open a group", partial(finding_actions, findings.table.expand)
     for name in ("Filter the findings", "List all the findings"):
         yield name, partial(finding_actions, filter_by_kind)
-    for title in ("Accept", "Pin as a check"):
+    for title in ("Ignore", "Pin as a check"):
         yield f"Press {title}", partial(finding_actions, pressing(findings, title))
     for title in ("Remove", "Save for CI"):
         yield f"Press {title}", partial(check_actions, pressing(checks, title))

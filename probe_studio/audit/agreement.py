@@ -4,7 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from probe_studio.audit.judge import DISTANCE_TOLERANCE, WALL_TOLERANCE, Fault, Truth, floor_to_find
+from probe_studio.audit.judge import (
+    DISTANCE_TOLERANCE,
+    FAULT_TITLES,
+    WALL_TOLERANCE,
+    Fault,
+    Truth,
+    floor_to_find,
+)
 from probe_studio.physics.certainty import is_borderline
 from probe_studio.physics.hit import Hit
 from probe_studio.physics.sweep import penetration_depth
@@ -118,7 +125,10 @@ def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault]
         return Agreement("differ", "stands on a wall", why, true)
     by_a_wall = support is not None and support.spot == "wall" and in_reach and not truth.overlapped
     if by_a_wall and not said.grounded:
-        return differ("floor lost", f"A wall hides {named()}, which is {units.length(gap)} below the feet.")
+        return differ(
+            FAULT_TITLES["false-air"].lower(),
+            f"A wall hides {named()}, which is {units.length(gap)} below the feet.",
+        )
     if faults:
         finding = ", ".join(fault.label(units) for fault in faults)
         why = " ".join(fault.explain(units) for fault in faults)
@@ -130,7 +140,7 @@ def _compared(world: World, run: ProbeRun, truth: Truth, faults: Sequence[Fault]
         )
         if shallow and skipped and in_reach and said.collider is not true.collider:
             why = f"The feet are on {named()}, but the cast starts inside that collider and never sees it."
-            return differ("ground skipped", why)
+            return differ(FAULT_TITLES["false-air"].lower(), why)
         return unjudged(f"The body is inside {truth.overlapped[0].quoted}, where no answer is certain.")
     if by_a_wall:
         error = 0.0 if said.distance is None else gap - said.distance - run.skin

@@ -78,8 +78,8 @@ class Finding(NamedTuple):
     def status(self) -> str:
         return self.status_with(f"depends on {in_words(self.depends_on)}")
 
-    def status_with(self, doubt: str) -> str:
-        marks = {"accepted": self.accepted, "out of reach": self.unreachable, doubt: not self.certain}
+    def status_with(self, doubt: str, accepted: str = "accepted") -> str:
+        marks = {accepted: self.accepted, "out of reach": self.unreachable, doubt: not self.certain}
         return ", ".join(mark for mark, holds in marks.items() if holds)
 
     def size(self, units: Units) -> str:

@@ -26,7 +26,7 @@ from probe_studio.scene.vector import UP, Vec2, angle_between, tilt
 FaultKind = Literal["false-air", "false-ground", "floor-lost", "wrong-normal", "sinks", "hovers"]
 FAULT_TITLES = {
     **{name: EVENT_KINDS[name].title for name in ("false-air", "false-ground")},
-    "floor-lost": "Wall hides the floor",
+    "floor-lost": "Misses the ground by a wall",
     "sinks": "Sinks",
     "hovers": "Hovers",
     "wrong-normal": "Wrong normal",

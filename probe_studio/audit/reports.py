@@ -57,7 +57,7 @@ def summary(
     count, changes = len(audit.findings), [change for change, _ in rows]
     found = f"{counted(count, 'finding', 'no')} in {audit.coverage_text}"
     marked = {
-        "accepted": sum(each.accepted for each in audit.findings),
+        "ignored" if plainly else "accepted": sum(each.accepted for each in audit.findings),
         "out of reach": sum(each.unreachable for each in audit.findings),
         "depending on the script": sum(not each.certain for each in audit.findings),
     }

@@ -99,7 +99,7 @@ def _with_ground_check(scene: Scene, character: Character, level: Level) -> Scen
         character.assumed.add("ground_check")
         level.assume(
             f"The game's ground check was not read, so {scene.probe} is a stand-in for it. "
-            f"Give the game's own in the Character tab, or with --probe {GAME_PROBE.name}:shape=…"
+            f"Give the game's own in the Body tab, or with --probe {GAME_PROBE.name}:shape=…"
         )
         return scene
     check = character.ground_check.scaled(1 / scene.units.pixels_per_metre)

@@ -26,7 +26,7 @@ from probe_studio.scene.user_files import is_user_file
 
 _BOTH_WAYS = (
     "An older release saved this, as a fix or as a correction, so checks must pass both ways. "
-    "Settle it in the Character tab"
+    "Settle it in the Body tab"
 )
 
 

@@ -1,14 +1,12 @@
 """The toolbar and the status bar."""
 
-from itertools import chain
-from typing import cast
-
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QToolButton, QWidget
 
 from probe_studio.common.files import one_line
 from probe_studio.editing.snapping import grid_steps
+from probe_studio.scene.pending import is_imported
 from probe_studio.scene.tiles import cell_at
 from probe_studio.scene.units import trimmed
 from probe_studio.ui.controls.commands import Commands
@@ -19,65 +17,66 @@ from probe_studio.ui.state.studio import Studio
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
 _WHILE_RERUNNING = "Playing the run in your game…"
 _ROOM_FOR_LABELS = 1000  # Pixels.
-_EVERYDAY = "Terrain", "Wall", "Code", "Compare", "Audit", "Play"  # These are the last to lose their words.
 
 
 class ToolBar(QToolBar):
     def __init__(self, studio: Studio, commands: Commands) -> None:
         super().__init__("Tools", movable=False, iconSize=QSize(18, 18))
         self._studio, self._commands = studio, commands
+        self.buttons: dict[str, QToolButton] = {}
         self.toggleViewAction().setVisible(False)
-        self._add("Colliders")
-        self.addSeparator()
-        tools = self._add(*(name.title() for name in studio.editor.tools))
-        self.addSeparator()
-        self._add("Rest on the ground")
+        self._add("Select")
+        self._drawing = self._add("Terrain", "Wall", "Box")
+        self._add("Measure")
         self.addSeparator()
         self.picker = Picker("Probe", studio.choose_probe, new_action=commands.actions["New probe"])
-        self.character_picker = Picker("Character", studio.choose_controller, "Original Unity loop")
-        self._character_title = self.addWidget(label(" Character ", "dim"))
-        self._character = self.addWidget(self.character_picker)
-        self._probe_title = self.addWidget(label("  Probe ", "dim"))
-        self.addWidget(self.picker)
-        self._add("Side by side")
+        self.character_picker = Picker("Moves as", studio.choose_controller, "Original Unity loop")
+        self._titles = {
+            self.addWidget(label(f"  {each.accessibleName()} ", "dim")): self.addWidget(each)
+            for each in (self.character_picker, self.picker)
+        }
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
-        drawers = self._add("Code", "Compare", "Audit", "Play")
-        everyday = [each for each in tools + drawers if each.accessibleName() in _EVERYDAY]
-        self._captioned = [each for each in tools if each not in everyday], everyday
+        self._code, self._compare, *_ = self._add("Code", "Compare", "Audit", "Play")
         self._fitted = QSize()
         studio.changed_throttled.connect(self._refresh)
 
-    def _add(self, *names: str) -> list[QToolButton]:
-        buttons = []
+    def _add(self, *names: str) -> list[QAction]:
+        """Returns the bar's own actions, which can be hidden without taking the commands' keys away."""
+        added = []
         for name in names:
-            self.addAction(self._commands.actions[name])
-            buttons.append(cast(QToolButton, self.widgetForAction(self._commands.actions[name])))
-            buttons[-1].setAccessibleName(name)
-        return buttons
+            made = QToolButton(iconSize=self.iconSize(), focusPolicy=Qt.FocusPolicy.NoFocus)
+            made.setDefaultAction(self._commands.actions[name])
+            made.setAccessibleName(name)
+            self.buttons[name] = made
+            added.append(self.addWidget(made))
+        return added
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
 
     def _fit(self) -> None:
-        """Short of room, one group of buttons after another keeps only its icons."""
-        has_room = self.width() >= _ROOM_FOR_LABELS
-        self._probe_title.setVisible(has_room)
-        self._character_title.setVisible(has_room and self._character.isVisible())
-        for button in chain(*self._captioned):
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for group in self._captioned:
-            if self.sizeHint().width() > self.width():
-                for button in group:
-                    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        """Short of room, the pickers lose their titles, and then the buttons keep only their icons."""
+        for title, picker in self._titles.items():
+            title.setVisible(picker.isVisible() and self.width() >= _ROOM_FOR_LABELS)
+        for style in (Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly):
+            for each in self.buttons.values():
+                each.setToolButtonStyle(style)
+            if self.sizeHint().width() <= self.width():
+                break
         self._fitted = self.sizeHint()
 
     def _refresh(self) -> None:
         studio = self._studio
         self.picker.show_choices(studio.listed_probes, studio.probe.name)
-        self._character.setVisible(studio.offers_characters)
+        character, probe = self._titles.values()
+        character.setVisible(studio.offers_characters)
+        for each in (probe, self._code, self._compare):
+            each.setVisible(studio.offers_probes)
+        for each in self._drawing:  # An imported level is edited in its own editor.
+            each.setVisible(not is_imported(studio.scene))
         self.character_picker.show_choices(studio.controllers, studio.controller.name)
         if self.sizeHint() != self._fitted:
             self._fit()

@@ -1,12 +1,12 @@
 """How the window is divided: the collider list, the stage over its drawer, and the side panel."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QWidget
 
 from probe_studio.audit.checks.pinning import pinned_run, pinned_with
 from probe_studio.audit.findings import Finding
@@ -20,6 +20,7 @@ from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.controls.page import Page
+from probe_studio.ui.controls.tabs import Tabs
 from probe_studio.ui.controls.widgets import IconButton, column, holding, scrolling
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.auditor import Auditor
@@ -32,8 +33,7 @@ from probe_studio.ui.panels.code.pane import CodePane
 from probe_studio.ui.panels.colliders import CollidersPanel
 from probe_studio.ui.panels.compare import ComparePanel
 from probe_studio.ui.panels.findings import FindingActions, FindingsPanel
-from probe_studio.ui.panels.parameter_form import CharacterForm, ProbeForm
-from probe_studio.ui.panels.plot import PlotPanel
+from probe_studio.ui.panels.parameter_form import BodyForm, ProbeForm
 from probe_studio.ui.panels.properties import PropertiesPanel
 from probe_studio.ui.panels.scene_settings import ScenePanel
 from probe_studio.ui.panels.stages import StagesPanel
@@ -92,7 +92,7 @@ class Panes(QSplitter):
             self.show_run, requests.load_probe, requests.load_controller, requests.save_for_ci
         )
         self.colliders = Page(lambda: CollidersPanel(studio))
-        self.compare, self.plot = Page(lambda: ComparePanel(studio)), Page(lambda: PlotPanel(studio))
+        self.compare = Page(lambda: ComparePanel(studio))
         self.findings = Page(lambda: FindingsPanel(studio, jobs.auditor, finding_actions))
         self.checks = Page(lambda: ChecksPanel(studio, jobs.checker, check_actions))
         self.timeline = Page(
@@ -100,12 +100,17 @@ class Panes(QSplitter):
         )
         pages: dict[str, QWidget] = {
             "Compare": self.compare,
-            "Plot": self.plot,
             "Findings": self.findings,
             "Checks": self.checks,
             "Timeline": self.timeline,
         }
-        self.drawer = _tabs("Drawer", pages)
+        content = {
+            "Compare": lambda: studio.offers_probes,
+            "Findings": lambda: jobs.auditor.outcome or jobs.auditor.running,
+            "Checks": lambda: studio.scene.checks,
+            "Timeline": lambda: len(jobs.playback.frames),
+        }
+        self.drawer = Tabs("Drawer", pages, content)
         # Or opening it would push a small window off the screen.
         self.drawer.setMinimumSize(*_SMALLEST_DRAWER)
         self.drawer.setCornerWidget(
@@ -113,13 +118,17 @@ class Panes(QSplitter):
         )
         self.drawer.currentChanged.connect(lambda: studio.refresh())
         forms: dict[str, Callable[[], QWidget]] = {
-            "Body": lambda: PropertiesPanel(studio),
+            "Body": lambda: BodyForm(studio, self.edit_ground_check),
             "Probe": lambda: ProbeForm(studio),
-            "Character": lambda: CharacterForm(studio, self.edit_ground_check),
             "Scene": lambda: ScenePanel(studio),
+            "Selection": lambda: PropertiesPanel(studio),
         }
         self.forms = {name: _form_page(form, name) for name, form in forms.items()}
-        self.tabs = _tabs("Properties", self.forms)
+        self.tabs = Tabs(
+            "Properties",
+            self.forms,
+            {"Probe": lambda: studio.offers_probes, "Selection": lambda: studio.document.selection.colliders},
+        )
         self.forms_are_open: bool = True
         self._opened_by_selection, self._lent = False, 0
         self.tabs.tabBarClicked.connect(
@@ -143,16 +152,17 @@ class Panes(QSplitter):
         self._middle.splitterMoved.connect(lambda: setattr(self, "_drawer_is_sized", True))
         studio.changed.connect(self._follow_selection)
         studio.changed.connect(self._follow_character)
+        studio.changed_throttled.connect(self._hide_empty_tabs)
 
     @property
     def open_drawer(self) -> str:
-        return "" if self.drawer.isHidden() else self.drawer.tabText(self.drawer.currentIndex())
+        return "" if self.drawer.isHidden() else self.drawer.chosen
 
     def show_drawer(self, name: str) -> None:
-        names = _titles(self.drawer)
+        names = self.drawer.titles
         if name in names:
             with QSignalBlocker(self.drawer):  # One refresh, at the end, will do.
-                self.drawer.setCurrentIndex(names.index(name))
+                self.drawer.choose(name)
         self._studio.hold_zoom()
         self.drawer.setVisible(name in names)
         self._fit_drawer()
@@ -183,7 +193,7 @@ class Panes(QSplitter):
             QTimer.singleShot(0, self, self._fit_form)
 
     def show_form(self, name: str) -> None:
-        self.tabs.setCurrentWidget(self.forms[name])
+        self.tabs.choose(name)
         self.open_forms()
 
     def edit_ground_check(self) -> None:
@@ -199,7 +209,7 @@ class Panes(QSplitter):
             self._side.setSizes([max(self._side.height() - height, 1), height])
 
     def _form_on_show(self) -> Page[QScrollArea]:
-        return list(self.forms.values())[self.tabs.currentIndex()]
+        return self.forms[self.tabs.chosen]
 
     def switch_drawer(self, name: str) -> None:
         self.show_drawer("" if name == self.open_drawer else name)
@@ -207,7 +217,7 @@ class Panes(QSplitter):
     def audit(self) -> None:
         self._studio.show_message("")  # An import's offer of an audit has been taken up.
         self.show_drawer("Findings")
-        self.findings.content.start(self._auditor.prefers_to_walk)
+        self.findings.content.start()
 
     def pin(self) -> None:
         self.checks.content.pin()
@@ -318,8 +328,7 @@ class Panes(QSplitter):
         self._fit_drawer()
 
     def focus_properties(self) -> None:
-        self.tabs.setCurrentIndex(0)
-        self.open_forms()
+        self.show_form("Selection" if self.tabs.has_content("Selection") else "Body")
         field = next(each for each in self.tabs.findChildren(QLineEdit) if each.isVisible())
         field.setFocus(Qt.FocusReason.TabFocusReason)
 
@@ -348,6 +357,12 @@ class Panes(QSplitter):
         self.show_drawer(preferences.get("drawer", ""))
         self.code_pane.choose(preferences.get("code", ""))
 
+    def _hide_empty_tabs(self) -> None:
+        if not self.tabs.has_content(self.tabs.chosen):
+            self.tabs.choose("Body")
+        for each in (self.tabs, self.drawer):
+            each.hide_empty()
+
     def _follow_character(self) -> None:
         if (chosen := (self._studio.controller, self._studio.probe)) != self._character:
             self._character = chosen
@@ -359,25 +374,12 @@ class Panes(QSplitter):
             self._selection = selection
             if selection.stop is not None:  # A path's fields have come, or grown.
                 QTimer.singleShot(0, self, self._fit_form)
-            self.tabs.setTabText(0, "Selection" if selection.colliders else "Body")
             if selection.colliders:
                 unasked = self._opened_by_selection or not self.forms_are_open
-                self.show_form("Body")
+                self.show_form("Selection")
                 self._opened_by_selection = unasked
             elif self._opened_by_selection:
                 self.open_forms(False)
-
-
-def _titles(tabs: QTabWidget) -> list[str]:
-    return [tabs.tabText(place) for place in range(tabs.count())]
-
-
-def _tabs(name: str, pages: Mapping[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget()
-    tabs.tabBar().setAccessibleName(name)
-    for title, page in pages.items():
-        tabs.addTab(page, title)
-    return tabs
 
 
 def _form_page(form: Callable[[], QWidget], name: str) -> Page[QScrollArea]:

@@ -13,16 +13,14 @@ from probe_studio.ui.theme import apply_theme
 from probe_studio.ui.window import Window
 from probe_studio.ui.workbench import Workbench
 
-_CASCADE = 36  # Pixels of the old window that a new one leaves in sight.
-
 
 def build_ui(window: Window) -> Workbench:
     bench = Workbench(window)
-    fill_menu_bar(bench, lambda: _open_another(window))
+    fill_menu_bar(bench)
     window.addToolBar(ToolBar(bench.studio, bench.commands))
     window.setStatusBar(StatusBar(bench.studio, bench.playback))
     window.statusBar().insertPermanentWidget(
-        1, PendingCount(bench.studio, lambda: bench.panes.show_form("Character"))
+        1, PendingCount(bench.studio, lambda: bench.panes.show_form("Body"))
     )
     game_bar = GameBar(
         bench.studio, bench.game_session, partial(run_game, bench), partial(correct_launch, bench)
@@ -40,10 +38,3 @@ def build_ui(window: Window) -> Workbench:
     bench.files.open_copy(WELCOME_SCENE)
     bench.canvas_area.canvas.setFocus()
     return bench
-
-
-def _open_another(window: Window) -> None:
-    another = Window(window.home)
-    build_ui(another).files.new()
-    another.setGeometry(window.normalGeometry().adjusted(_CASCADE, _CASCADE, 0, 0))
-    another.show()

@@ -3,7 +3,7 @@
 Two things differ from GDScript. Here y is up, so gravity is subtracted and a jump is positive. And lengths
 are in metres, so multiply each number of pixels by PX.
 
-The node's own settings, such as floor_snap_length, are in the Character tab, and so is each argument below.
+The node's own settings, such as floor_snap_length, are in the Body tab, and so is each argument below.
 To change one for a frame, pass it: world.move_and_slide(state, velocity, floor_snap_length=0).
 """
 

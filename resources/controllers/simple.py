@@ -7,7 +7,7 @@
     state    has position, velocity, grounded, and a memory of your own, which is None at first.
     input    has move (-1, 0 or 1) and jump (true only on the frame of the press).
 
-Each argument with a number, True or False for its default can be changed in the Character tab.
+Each argument with a number, True or False for its default can be changed in the Body tab.
 """
 
 import probe_studio as ps

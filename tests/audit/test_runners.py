@@ -57,7 +57,7 @@ def test_frames_alone_give_the_same_findings_causes_and_replays(path):
 def test_the_sample_games_faults_and_their_cure_are_found_from_frames_alone():
     runner = FramesOnly()
     found = walk(with_runner(setup_of(game_scene()), runner))
-    assert found.in_plain_words == "3 places where you lose the floor, 1 lip that stops you"
+    assert found.in_plain_words == "3 places where you lose the ground, 1 lip that stops you"
     assert {each.cause.settings for each in found.findings[:3]} == {("floor_snap_length",)}
     # The batches are the gait, the plan, a few waves of follow-ups, and the replays.
     assert len(runner.batches) <= 8 < found.coverage.runs / 3

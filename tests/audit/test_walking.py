@@ -132,7 +132,7 @@ def test_a_fault_under_half_a_stride_wide_is_found_wherever_it_lies(tenths):
 
 def test_walking_again_tells_what_was_cleared_what_is_new_and_how_far_it_got():
     before = walk(setup_of(godot(HILL, LIP)))
-    assert before.in_plain_words == "1 place where you lose the floor, 1 lip that stops you"
+    assert before.in_plain_words == "1 place where you lose the ground, 1 lip that stops you"
     snapped = walk_again(before, setup_of(godot(HILL, LIP, floor_snap_length=6 * PX)))
     assert ([each.kind for each in snapped.cleared], snapped.new) == (["lost-ground"], [])
     moved = walk_again(before, setup_of(godot(HILL, block("bridge", 11, 18, -3 + 0.25 * PX))))

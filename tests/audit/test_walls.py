@@ -57,7 +57,7 @@ def by_walls(scene, probe, step=0.05, **settings):
 def test_a_probe_without_the_last_two_steps_loses_the_floor_and_nothing_else(wall, floor, side, batched):
     scene, probe = corner(wall, floor, side, stand_angle=50), Probe("three", "", three_steps, batched=batched)
     [lost] = audit(scene, World(scene), probe, 0.02).findings
-    assert (lost.kind, lost.title, lost.collider) == ("floor-lost", "Wall hides the floor", "room")
+    assert (lost.kind, lost.title, lost.collider) == ("floor-lost", "Misses the ground by a wall", "room")
     assert lost.contact.y == approx(side * lost.contact.x * math.tan(math.radians(wall)))
     assert lost.explanation.startswith("The floor is within its reach")
     assert by_walls(scene, "near-far") == by_walls(scene, "exact") == []

@@ -27,7 +27,7 @@ from probe_studio.scene.reading import read_scene
 from probe_studio.ui.bars import ToolBar
 
 _COMMANDS = (
-    "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Plot, Checks, Pin this pose as a check, Back out, "
+    "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Checks, Pin this pose as a check, Back out, "
     "Select all, Join or merge, Delete, Duplicate, Mirror left to right, Hide or show, Fit everything, "
     "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out, "
     "Cut, Copy, Paste, Select next vertex, Add vertex, Split at vertex, Lock or unlock, Rotate 90° clockwise"
@@ -41,8 +41,8 @@ class Monkey:
     def __init__(self, user, seed, folder):
         self.user, self.bench, self.folder = user, user.bench, folder
         self.random, self.done = random.Random(seed), []
-        menus = {each.text(): each.menu() for each in user.window.menuBar().actions()}
-        self._of_play = [each for each in menus["Pla&y"].actions() if each.text()]
+        commands = self.bench.commands
+        self._of_play = [commands.actions[name] for name in commands.groups["Test"] if name != RUN_MY_GAME]
 
     def work(self, count):
         weights = {
@@ -85,7 +85,7 @@ class Monkey:
         self.user.choose(self._any(_COMMANDS.split(", ")))
 
     def play_command(self):
-        self._any(self._of_play, lambda action: action.text()).trigger()
+        self._any([each for each in self._of_play if each.isVisible()], lambda each: each.text()).trigger()
 
     def play(self):
         self.user.come_back()
@@ -157,7 +157,7 @@ class Monkey:
 
     def open_a_tab(self):
         tabs = self.user.panes.tabs
-        self.user.tab(self._any([tabs.tabText(place) for place in range(tabs.count())]))
+        self.user.tab(self._any([title for title in tabs.titles if tabs.has_content(title)]))
 
     def drag_the_body(self):
         body = self.user.studio.scene.capsule

@@ -198,7 +198,8 @@ class User:
 
     def tab(self, title):
         tabs = self.panes.tabs
-        place = [tabs.tabText(place) for place in range(tabs.count())].index(title)
+        place = tabs.titles.index(title)
+        assert tabs.isTabVisible(place)
         if place != tabs.currentIndex() or not self.panes.forms_are_open:
             QTest.mouseClick(tabs.tabBar(), Qt.LeftButton, pos=tabs.tabBar().tabRect(place).center())
         QApplication.processEvents()

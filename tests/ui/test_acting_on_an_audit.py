@@ -26,10 +26,10 @@ def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot)
     table.expandAll()
     click_row(table, 0, member=1)
     panel.refresh()
-    user.control("Accept the finding").click()
+    user.control("Ignore the finding").click()
     panel.refresh()
     assert (listed(table), user.bench.auditor.stale) == (["Sinks", "Sinks (accepted)"], False)
-    assert user.control("Accept the finding").text() == "Un-accept"
+    assert user.control("Ignore the finding").text() == "Stop ignoring"
     user.choose("Undo")
     panel.refresh()
     assert (listed(table), user.scene.accepted) == (["Sinks"], ())
@@ -69,7 +69,7 @@ def test_the_list_follows_its_filters_and_acceptances(user, qtbot):
     wait_for_the_audit(user, qtbot)
     auditor, table = user.bench.auditor, user.panes.findings.content.table
     click_row(table, 0)
-    user.control("Accept the finding").click()
+    user.control("Ignore the finding").click()
     assert listed(table) == ["Sinks (accepted)"]
     assert sum(each.accepted for each in auditor.outcome.audit.findings) == 2
 

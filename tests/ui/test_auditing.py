@@ -96,7 +96,7 @@ def test_findings_follow_an_edit_and_can_be_filtered(audited, qtbot):
 @pytest.mark.parametrize(("name", "start"), [("a", "<!DOCTYPE"), ("a.csv", "kind,"), ("a.json", "{")])
 def test_findings_are_exported(audited, tmp_path, name, start):
     with audited.answering(tmp_path / name):
-        audited.choose("Export findings")
+        press(audited.panes.findings.content, "Export…")
     [path] = tmp_path.glob("a.*")
     assert path.read_text("utf-8-sig").startswith(start)
 
@@ -132,7 +132,7 @@ def test_a_new_probe_is_reloaded_on_each_save_and_its_mistakes_harm_nothing(user
     path.write_text(source.replace("# 1. Cast the sphere of the feet down.", "oops"), "utf-8")
     qtbot.waitUntil(lambda: "NameError" in user.verdict, timeout=LONG)
     assert f"mine.py, line {source[: source.index('# 1. Cast')].count(chr(10)) + 1}" in user.verdict
-    user.keys("F4", "F5", "F6")
+    user.keys("F4", "F6")
     qtbot.waitUntil(lambda: "The audit stopped" in user.notice, timeout=LONG)
     path.write_text(source.replace("reach: Length = 0.5", "reach: Length = 0.75"), "utf-8")
     qtbot.waitUntil(lambda: "NameError" not in user.verdict, timeout=LONG)

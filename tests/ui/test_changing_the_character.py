@@ -38,12 +38,11 @@ def test_a_lessons_suggestion_brings_its_own_character_back(user):
 
 
 @pytest.mark.parametrize(("character", "listed"), [("swept", False), ("godot4", True)])
-def test_the_table_and_the_menu_name_godot_only_when_it_is_called_for(user, character, listed):
+def test_the_table_names_godot_only_when_it_is_called_for(user, character, listed):
     user.studio.choose_controller(character)
     user.keys("F4")
     table, title = user.panes.compare.content.table, user.studio.probes["godot4"].label
     assert (title in [table.topLevelItem(row).text(0) for row in range(table.topLevelItemCount())]) == listed
-    assert user.bench.commands.actions[title].isVisible() == listed
     assert "godot4" in user.studio.probes
 
 
@@ -80,6 +79,6 @@ def test_a_probe_beside_a_character_that_runs_none_gets_a_character_that_runs_it
 
 
 def test_the_character_tab_shows_all_of_godots_settings(user, qtbot):
-    user.tab("Character")
+    user.tab("Body")
     user.studio.choose_controller("godot4")
     qtbot.waitUntil(lambda: not user.control("Frame rate").visibleRegion().isEmpty())

@@ -46,7 +46,7 @@ def test_the_form_quotes_the_games_line_and_says_whose_each_value_is(user):
     assert (radius.text(), y.text(), user.scene.ground_check.assumed) == ("yours", "yours", ())
     user.fill("Check layers", "Gruond")
     assert "the level has no layer Gruond; it has Ground" in user.notice
-    user.tab("Character")
+    user.tab("Body")
     assert [user.control(f"Status of {each}").text() for each in ("friction", "speed")] == ["read", "default"]
     user.fill("Friction", "0.2")
     assert user.control("Status of friction").text() == "yours"
@@ -54,7 +54,7 @@ def test_the_form_quotes_the_games_line_and_says_whose_each_value_is(user):
 
 def test_a_check_that_was_not_read_is_pasted_and_then_fixed_by_its_own_name(user, qtbot):
     user.show(imported(None))
-    user.tab("Character")
+    user.tab("Body")
     assert "a stand-in for your game’s" in words(user)
     user.push(user.control("Set the ground check"))
     user.control("Paste C#").insert("Physics2D.OverlapCircle(feet.position, checkRadius, groundLayer)")

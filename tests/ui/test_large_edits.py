@@ -80,7 +80,7 @@ def test_a_game_that_restarts_during_a_preview_is_held_against_the_committed_lev
 def test_the_level_of_a_closed_window_is_freed(user, new_user):
     other = new_user()
     other.show(replace(TILES, colliders=[each.with_points(each.points + 1) for each in TILES.colliders]))
-    other.keys("Ctrl+L", "Ctrl+A", "X", "Ctrl+Z", "F5", "F7")
+    other.keys("Ctrl+L", "Ctrl+A", "X", "Ctrl+Z", "F7")
     level = [weakref.ref(each) for each in (other.scene.colliders[0].points, other.document.world.geometry)]
     other.window.close()
     del other

@@ -52,7 +52,7 @@ CLAIMS = {
         (["nearHit finds the 25°", "farHit the 45°"], [("nearHit", "25.0°"), ("farHit", "45.0°")]),
     ),
     "method/the-angle-filter": (([], [("35.0°", "ground")]), (["70°", "60°"], [("70.0°", "60°", "wall")])),
-    "method/the-85-degree-wall": ((["0.3 m"], ["85.0°", "floor lost"]), (["0.3 m"], ["0.300 m down"])),
+    "method/the-85-degree-wall": ((["0.3 m"], ["85.0°", "misses the ground"]), (["0.3 m"], ["0.300 m down"])),
     "method/cast-all": (
         ([], ["SphereCastAll", "all one collider", "no second hit"]),
         ([], ["collider 1", "collider 2", ("hit 1", "85.0°"), ("hit 2", "0.0°")]),
@@ -62,7 +62,7 @@ CLAIMS = {
             [f"{clearance(45, R / 2):.2f} m"],
             [f"sinks {clearance(45, R / 2):.3f} m", ("cast", "r = 0.250"), ("body", "r = 0.500")],
         ),
-        (["98%"], ["85.0°", "floor lost"]),
+        (["98%"], ["85.0°", "misses the ground"]),
     ),
     "method/ray-down-the-wall": (
         ([], ["the sphere cast", ("ground", "15.0°")]),
@@ -215,7 +215,7 @@ def test_now_try_shows_a_frame_in_which_the_cure_has_worked_and_back_shows_the_f
 
 def test_riding_the_lifts_layer_cures_it_too_as_its_note_says(user):
     user.open_lesson("engines/lift")
-    user.tab("Character")
+    user.tab("Body")
     user.fill("Platform floor layers", "3")
     user.wait_for_the_run()
     assert user.bench.playback.frames["grounded"].all()

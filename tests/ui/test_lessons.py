@@ -23,7 +23,7 @@ STANDING = {
     "method/near-and-far": ("near-far", "✓", "✓"),
     "method/the-angle-filter": ("sphere", "Grounded", "Too steep"),
     "method/the-85-degree-wall": ("sphere", "Too steep", "Grounded"),
-    "method/cast-all": ("sphere-all", "floor lost", "Grounded"),
+    "method/cast-all": ("sphere-all", "misses the ground", "Grounded"),
     "method/smaller-radius": ("sphere-shrunk", "sinks", "Too steep"),
     "method/ray-down-the-wall": ("near-far", "a wall. Ground found", "Too steep"),
     "method/simulated-contact": ("near-far", "Grounded", "✓"),

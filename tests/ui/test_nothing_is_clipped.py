@@ -103,7 +103,7 @@ def test_no_drawer_or_side_tab_is_clipped(window_user, theme):
 def test_a_games_ground_check_and_its_sheet_are_not_clipped(window_user):
     text = "isGrounded = Physics2D.OverlapCircle(groundCheck.position, checkRadius, whatIsGround) != null;"
     window_user.show(imported(replace(WIDE, text=text, assumed=("radius",))))
-    for tab in ("Probe", "Character"):
+    for tab in ("Probe", "Body"):
         window_user.tab(tab)
         assert not at_every_size(window_user, tab)
 
@@ -127,7 +127,7 @@ def test_nothing_is_clipped_for_an_imported_game_its_walk_and_its_run(window_use
     for name in ("Checks", "Timeline", "Compare"):
         user.panes.show_drawer(name)
         found += at_every_size(user, name)
-    for name in ("Body", "Probe", "Character", "Scene"):
+    for name in ("Body", "Probe", "Scene"):
         user.tab(name)
         found += at_every_size(user, name)
     assert not found, "\n".join(found)
@@ -172,9 +172,9 @@ def test_every_dialog_fits_the_screen(user, monkeypatch, theme, size):
     timer.start()
     user.choose("Select all")
     to_open = {"Import a level": GAME / "level.tscn", "Open a game's log": GAME / "as-saved.csv"}
-    helping = [each for menu in user.window.menuBar().actions()[-1:] for each in menu.menu().actions()]
+    helping = "Manual", "The article's method", "Shortcuts", "About Probe Studio"
     for name, action in user.bench.commands.actions.items():
-        if action.text().endswith("…") or action in helping:
+        if action.text().endswith("…") or name in helping:
             files[:] = [path for start, path in to_open.items() if name.startswith(start)]
             action.trigger()
             look()

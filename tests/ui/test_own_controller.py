@@ -29,7 +29,7 @@ def marks(user):
 def test_a_new_controller_is_chosen_and_saving_it_reruns_both_sides(user, qtbot, tmp_path):
     with user.answering(lambda dialog: dialog.accept(), path := tmp_path / "mine.py"):
         user.choose("New controller")
-    assert (user.control("Character").currentText(), user.scene.controller) == ("mine.py", "")
+    assert (user.control("Moves as").currentText(), user.scene.controller) == ("mine.py", "")
     playback = walk(user, 20)
     user.studio.choose_second_probe("ray")
     user.studio.choose_second_controller("mine.py")

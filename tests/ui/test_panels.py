@@ -2,7 +2,7 @@ import math
 import re
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -165,7 +165,7 @@ def test_pressed_to_a_wall_the_table_has_one_truth_and_the_verdict_gives_each_ro
         assert verdict.is_folded == (user.mark in "✓–")
         rows[user.studio.probe.name] = item.text(2), item.text(4)
     assert rows["near-far"] == ("✓ agrees", "0.500 m")
-    assert rows["sphere"] == ("✗ floor lost", "0.500 m")
+    assert rows["sphere"] == ("✗ misses the ground", "0.500 m")
     assert rows["ground-check"] == ("– ground out of its reach", "0.200 m")
 
 
@@ -175,10 +175,10 @@ def test_a_floor_that_a_wall_hides_is_a_finding_that_opens_at_its_pose_and_pins(
     qtbot.waitUntil(lambda: not user.bench.auditor.running, timeout=60_000)
     table = user.panes.findings.content.table
     indices = (table.model().index(row, 0) for row in range(table.model().rowCount()))
-    [index] = [each for each in indices if each.data() == "Wall hides the floor"]
+    [index] = [each for each in indices if each.data() == "Misses the ground by a wall"]
     user.point_at_index(table, index, click=True)
     assert 0.1 < user.scene.capsule.position.y < 0.5
-    assert "floor lost" in user.verdict
+    assert "misses the ground" in user.verdict
     user.keys("Ctrl+K")
     assert user.panes.checks.content.table.topLevelItem(0).text(0) == "✗ FAIL"
 
@@ -196,22 +196,6 @@ def test_side_by_side_views_show_two_probes_with_one_camera(user):
     assert {view.grab().toImage().pixelColor(*floor).name() for view in views} == {
         user.studio.theme.colour("standable").name()
     }
-
-
-def test_the_plot_shows_the_ray_sinking_on_the_slope_only_and_a_click_moves_the_capsule(user, qtbot):
-    user.show(ON_A_SLOPE)
-    user.keys("1", "F5")
-    plot = user.panes.plot.content
-    qtbot.waitUntil(lambda: not plot.busy)
-    assert [plot.nearest(x).readings["ray"][1:3] for x in (-2, 2)] == [approx((0, 0)), approx((SINK, 45))]
-    QTest.mouseClick(
-        plot.chart, Qt.LeftButton, pos=QPoint(int(user.studio.camera.screen_from_world((-2, 0)).x), 40)
-    )
-    assert user.scene.capsule.position == approx((-2, 0), abs=0.03)
-    picker = user.control("Add a probe to the plot")
-    picker.activated.emit(picker.findData("scc"))
-    user.control("Plot exact").click()
-    assert [each.name for each in plot.series] == ["ray", "scc"]
 
 
 def test_the_collider_list_searches_selects_and_hides(user):
@@ -277,7 +261,7 @@ def test_names_and_notes_stay_plain_text(user):
 
 @pytest.mark.parametrize("kind", [QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider])
 def test_every_control_has_a_name_and_can_be_reached_by_keyboard(user, kind):
-    user.keys("Ctrl+L", "F3", "F5")
+    user.keys("Ctrl+L", "F3")
     user.open_lesson("method/simulated-contact")
     ours = [
         each
@@ -286,9 +270,7 @@ def test_every_control_has_a_name_and_can_be_reached_by_keyboard(user, kind):
     ]
     assert ours
     assert [each for each in ours if not each.accessibleName() and not getattr(each, "text", str)()] == []
-    in_a_menu = {
-        user.window.findChild(ToolBar).widgetForAction(each) for each in user.bench.commands.actions.values()
-    }
+    in_a_menu = user.window.findChild(ToolBar).buttons.values()  # Each has a key.
     assert [each for each in ours if not each.focusPolicy() & Qt.TabFocus and each not in in_a_menu] == []
 
 
@@ -327,20 +309,11 @@ def test_a_change_of_theme_recolours_a_field_whether_or_not_it_is_in_sight(user,
         )
 
 
-@pytest.mark.parametrize("count", [0, 1, 2])
-def test_a_plot_of_a_sliver_of_ground_is_painted(user, qtbot, count):
-    user.keys("F5")
-    plot = user.panes.plot.content
-    qtbot.waitUntil(lambda: not plot.busy)
-    plot.samples = plot.samples[:count]
-    assert not plot.chart.grab().isNull()  # An exception in the painting fails the test.
-
-
 @pytest.mark.parametrize("keys", [(), ("F3",)])
 def test_the_toolbar_drops_captions_before_buttons_and_takes_them_back(user, qtbot, keys):
     user.keys(*keys)
-    toolbar, actions = user.window.findChild(ToolBar), user.bench.commands.actions
-    first, last = (toolbar.widgetForAction(actions[name]) for name in ("Select", "Play"))
+    toolbar = user.window.findChild(ToolBar)
+    first, last = (toolbar.buttons[name] for name in ("Select", "Play"))
     for width in (*range(1500, 849, -50), 1500):
         user.window.resize(width, 600)
         qtbot.waitUntil(lambda width=width: toolbar.width() == width and last.isVisible())

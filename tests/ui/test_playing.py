@@ -91,7 +91,7 @@ def test_a_range_is_looped(user, playback):
 def test_switching_clamping_off_reruns_and_marks_the_first_difference(user, playback, qtbot):
     walk_right(user)
     first_past_the_crest = int((playback.frames["position"][:, 0] > 0).argmax())
-    user.tab("Character")
+    user.tab("Body")
     user.control("Clamping").click()
     qtbot.waitUntil(lambda: playback.timeline_run.is_rerun and playback.mode == "paused", timeout=LONG)
     assert playback.timeline_run.differs_at == approx(first_past_the_crest, abs=1)
@@ -195,7 +195,7 @@ def test_falling_out_offers_a_restart_from_where_the_run_began(user, playback):
     playback.advance(900)
     QTest.keyRelease(user.canvas, Qt.Key_Left)
     button = user.bench.canvas_area.notice.button
-    assert (playback.mode, button.isVisible(), button.text()) == ("paused", True, "Restart")
+    assert (playback.mode, button.isVisible(), button.text()) == ("paused", True, "Play from the start")
     user.push(button)
     playback.advance(5)
     assert (playback.mode, user.notice, user.canvas.hasFocus()) == ("playing", "", True)

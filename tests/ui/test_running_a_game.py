@@ -80,7 +80,7 @@ def test_from_a_dropped_level_to_a_fix_a_check_and_the_mended_game(user, tmp_pat
     level = written_game(tmp_path / "game", level_tscn=SLOPE)
     with user.answering("Run my game"):
         open_any(user.bench, level)
-    assert "where you lose the floor" in walked(user)
+    assert "where you lose the ground" in walked(user)
     assert "moves Player with Left, Right, Space" in bar_of(user).text.text()
     findings, playback = user.panes.findings.content, user.bench.playback
     user.point_at_index(findings.table, findings.table.model().index(0, 0), click=True)

@@ -125,7 +125,7 @@ def test_a_start_builds_no_panel_that_is_out_of_sight(new_user):
     assert all(each.isVisible() for each in user.window.findChildren(Panel))
 
 
-@pytest.mark.parametrize("title", ["Compare", "Plot", "Findings", "Checks", "Timeline"])
+@pytest.mark.parametrize("title", ["Compare", "Findings", "Checks", "Timeline"])
 def test_the_tab_key_goes_through_a_drawers_page_before_the_side_panel(user, title):
     user.tab("Scene")
     user.panes.show_drawer(title)

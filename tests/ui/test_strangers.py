@@ -103,8 +103,8 @@ def test_a_form_that_a_selection_opened_goes_with_it_but_one_that_was_asked_for_
 def test_the_character_is_chosen_in_its_tab_and_then_stands_in_the_toolbar(user):
     in_the_toolbar = user.window.findChild(ToolBar).character_picker
     assert not in_the_toolbar.isVisible()
-    user.tab("Character")
-    picker = user.control("Kind of character")
+    user.tab("Body")
+    picker = user.control("How the body moves")
     picker.activated.emit(picker.findData("rigidbody"))
     user.qtbot.waitUntil(in_the_toolbar.isVisible)
     assert in_the_toolbar.currentData() == user.scene.controller == "rigidbody"
@@ -117,13 +117,13 @@ def test_the_audits_options_are_folded_away_unless_one_is_in_force(user):
     def on_show():
         return [each.text() for each in findings.findChildren(QAbstractButton) if each.isVisible()]
 
-    assert on_show() == ["Walk", "Stand", "Options"]
+    assert on_show() == ["Audit", "Options"]
     press(findings, "Options")
     press(findings, "Strict ledges")
-    assert sorted(on_show()) == ["Stand", "Strict ledges", "Walk"]
+    assert sorted(on_show()) == ["Audit", "Strict ledges"]
     press(findings, "Strict ledges")
     press(findings, "Hide options")
-    assert on_show() == ["Walk", "Stand", "Options"]
+    assert on_show() == ["Audit", "Options"]
 
 
 def test_a_godot_level_goes_from_a_drop_to_a_check_in_ci(user, qtbot, tmp_path, monkeypatch):
@@ -186,7 +186,7 @@ def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(
     assert command[1:] == ["check", "level.json", "--probe", "../../my check.py"]
     assert main(command[1:]) == 1
     user.fill("Wider", "-0.05")
-    user.tab("Character")
+    user.tab("Body")
     user.fill("Friction", "0")  # The check forbids every fault, and the body would hang on that wall.
     press(user.panes.checks.content, "Save for CI")
     assert [each.of for each in user.scene.pending] == ["level"]

@@ -64,7 +64,7 @@ def test_side_by_side_each_run_has_its_own_events(user):
 def test_after_falling_out_play_offers_a_restart(user):
     timeline = walk_right(user, Scene([line("ledge", (-1, 0), (1, 0))], Capsule((0, 0))), 600)
     play = timeline.findChild(QPushButton, "primary")
-    assert (play.text(), "Falls out" in timeline.summary.text()) == ("Restart", True)
+    assert (play.text(), "Falls out" in timeline.summary.text()) == ("Play from the start", True)
     play.click()
     assert play.text() == "Pause"
     user.bench.playback.pause()

@@ -22,7 +22,7 @@ def test_walk_open_a_finding_pin_it_and_cure_it(user, qtbot):
     user.keys("F6")
     finish(user, qtbot)
     findings, playback = user.panes.findings.content, user.bench.playback
-    assert findings.summary.text().startswith("1 place where you lose the floor, 1 lip that stops you.")
+    assert findings.summary.text().startswith("1 place where you lose the ground, 1 lip that stops you.")
     assert len(user.studio.picture().marks.findings) == 2
 
     click_row(findings.table, 0)
@@ -55,13 +55,13 @@ def test_cancel_the_other_kind_and_only_what_is_in_view(user, qtbot):
     user.studio.frame((Vec2(13, -4), Vec2(16, -2)))
     press(findings, "Options")
     press(findings, "Only in view")
-    press(findings, "Walk")
+    press(findings, "Audit")
     finish(user, qtbot)
     assert findings.summary.text().startswith("1 lip that stops you.")
     click_row(findings.table, 0)
     qtbot.waitUntil(lambda: user.bench.playback.mode == "paused", timeout=LONG)
 
-    press(findings, "Stand")
+    user.control("Kind of audit").activated.emit(0)
     finish(user, qtbot)
     assert "positions" in findings.summary.text()
     assert "Against" not in findings.summary.text()
@@ -79,7 +79,7 @@ def test_a_fault_outside_the_region_that_was_walked_again_is_not_called_fixed(us
     press(findings, "Only in view")
     snap = {"floor_snap_length": 1.1 * PX}  # It makes the first walk stale, and cures nothing.
     user.studio.editor.try_edit("Snap", lambda scene, _: CONTROLLER.with_settings(scene, snap))
-    press(findings, "Walk")
+    press(findings, "Audit")
     finish(user, qtbot)
     assert rows(findings.table, 1) == [("",)]
     assert "fixed" not in findings.summary.text()

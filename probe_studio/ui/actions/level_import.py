@@ -40,7 +40,7 @@ def import_new(bench: Workbench, path: Path | None = None) -> None:
         elif imported and files.confirm_discard():
             files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
             if imported.level.character and "ground_check" in assumed_in(studio.scene, studio.probe, None):
-                bench.panes.show_form("Character")
+                bench.panes.show_form("Body")
             studio.show_message(
                 "\n".join([*_missing(imported), *_next_steps(bench)]),
                 Offer("Audit", bench.panes.audit),
@@ -113,7 +113,7 @@ def _missing(imported: "Imported") -> Iterator[str]:
 
 def _next_steps(bench: Workbench) -> Iterator[str]:
     studio = bench.studio
-    subject = "character" if bench.auditor.prefers_to_walk else "probe"
+    subject = "body" if bench.auditor.prefers_to_walk else "probe"
     yield f"An audit finds where the {subject} goes wrong in this level, and why."
     # A clean audit of a built-in probe would otherwise pass for one of the game's own check.
     if studio.probe is GAME_PROBE:
@@ -122,4 +122,4 @@ def _next_steps(bench: Workbench) -> Iterator[str]:
         )
     elif not (studio.controller.builtin_probe or studio.probe.is_users):
         yield f"“{studio.probe.label}” stands in for your game's ground check."
-        yield "To test yours, press “Set it…” in the Character tab."
+        yield "To test yours, press “Set it…” in the Body tab."

@@ -47,7 +47,7 @@ class PortDialog(QDialog):
         self.code.setPlainText(port_source(self.port, self._bench.studio.scene))
         self.status.setText(
             "The method in 3D, as one file. Its radius, reach and stand angle start as this scene's: "
-            "set them to your character's."
+            "set them to your body's."
         )
 
     def _copy(self) -> None:

@@ -52,11 +52,11 @@ class CanvasArea(QWidget):
     def _refresh(self) -> None:
         for widget in (self._caption, self._second):
             widget.setVisible(self._studio.second_probe is not None)
-        studio, probes = self._studio, self._studio.listed_probes
+        studio, probes = self._studio, self._studio.offered_probes
         self.pickers[0].show_choices(probes, studio.probe.name)
         if studio.second_probe:
             characters = {
-                _CHARACTER + name: each._replace(title=f"Character: {each.title}")
+                _CHARACTER + name: each._replace(title=f"Moves as: {each.title}")
                 for name, each in studio.models.items()
                 if studio.offers_characters
             }

@@ -31,7 +31,7 @@ _WIDEST_NOTE = 960  # Pixels. A longer line is hard to read.
 _ENDING = (
     "The end of the lessons",
     "Every fault that you have seen can be looked for in your own game. Import a level and press Audit: "
-    "it finds the bad spots, says why each is bad, and tries the fixes. The Learn menu keeps the lessons.",
+    "it finds the bad spots, says why each is bad, and tries the fixes. The Help menu keeps the lessons.",
 )
 
 
@@ -56,7 +56,7 @@ class Banner(QWidget):
         self._sliding = holding(row(label("Slope", "dim"), self.slider, self._angle))
         self.suggestion = button("", self._go_on)
         self.back = button("Back", self._go_back, "Show the lesson as it was before")
-        self.watch = button("Watch it move", self.watch_requested.emit, "Play this lesson's run")
+        self.watch = button("Watch", self.watch_requested.emit, "See this lesson's run, in a loop")
         self.save = button("Save the method…", self.method_requested.emit, "As C# or GDScript")
         self.suggestion.setObjectName("primary")
         back = IconButton(studio, "previous", "Previous lesson", lambda: files.go_to_lesson(-1))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QWidget
 
 from probe_studio.ui.state.studio import Studio
@@ -18,18 +18,21 @@ class Command(NamedTuple):
     tip: str = ""
     icon: str = ""
     checked: Callable[[], bool] | None = None
-    enabled: Callable[[], bool] | None = None
+    enabled: Callable[[], bool] | None = None  # Only for an entry that users expect to see in grey.
     title: Callable[[], str] | None = None  # For a text that changes.
-    visible: Callable[[], bool] | None = None
+    usable: Callable[[], bool] | None = None  # While it is not, it is hidden, and its keys do nothing.
+    listed: Callable[[], bool] | None = None  # While it is not, it is hidden, but its keys work.
 
 
 class Commands(QObject):
     def __init__(self, window: QWidget, studio: Studio) -> None:
         super().__init__(window)
-        self._studio = studio
+        self._window, self._studio = window, studio
         self._live: list[tuple[QAction, Command]] = []
+        self._spare_keys: dict[QAction, QShortcut] = {}  # Qt ignores the keys of a hidden action.
         self._theme: Theme | None = None
         self.actions: dict[str, QAction] = {}  # By their text, without its & and its ellipsis.
+        self.groups: dict[str, list[str]] = {}  # The names, by the title of their menu in the bar.
         studio.changed_throttled.connect(self.refresh)
 
     def add(self, menu: QMenu, *commands: Command | None) -> QMenu:
@@ -38,8 +41,12 @@ class Commands(QObject):
             if command is None:
                 menu.addSeparator()
             else:
-                menu.addAction(self._action(command))
+                menu.addAction(self._action(menu, command))
         return menu
+
+    def add_keys(self, menu: QMenu, *commands: Command) -> None:
+        """These get no entry. The list of shortcuts has them under the menu's title."""
+        self._window.addActions([self._action(menu, each) for each in commands])
 
     def refresh(self) -> None:
         theme, themed = self._studio.theme, self._theme
@@ -49,14 +56,16 @@ class Commands(QObject):
                 action.setChecked(command.checked())
             if command.enabled:
                 action.setEnabled(command.enabled())
-            if command.visible:
-                action.setVisible(command.visible())
+            if shown := command.usable or command.listed:
+                action.setVisible(shown())
+            if command.listed:
+                self._spare_keys[action].setEnabled(not action.isVisible())
             if command.title:
                 action.setText(command.title())
             if command.icon and theme != themed:
                 action.setIcon(theme.icon(command.icon))
 
-    def _action(self, command: Command) -> QAction:
+    def _action(self, menu: QMenu, command: Command) -> QAction:
         name = command.text.replace("&", "").removesuffix("…")
         self.actions[name] = action = QAction(command.text, self, checkable=command.checked is not None)
         action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
@@ -65,8 +74,12 @@ class Commands(QObject):
         action.setStatusTip(command.tip)
         action.setIconVisibleInMenu(False)
         action.triggered.connect(lambda: self._run(command))
-        if command.checked or command.enabled or command.title or command.visible or command.icon:
-            self._live.append((action, command))
+        if command.listed:
+            self._spare_keys[action] = QShortcut(action.shortcut(), self._window, action.trigger)
+        while isinstance(above := menu.parent(), QMenu):
+            menu = above
+        self.groups.setdefault(menu.title().replace("&", ""), []).append(name)
+        self._live.append((action, command))
         return action
 
     def _run(self, command: Command) -> None:

@@ -19,7 +19,7 @@ class CharacterChoice(QWidget):
         super().__init__()
         self._level, self._player, self._has_chosen = level, options.player, False
         self._files: list[Path | None] = [None]
-        self.taken, self.file = QCheckBox("Take the player's character"), QComboBox()
+        self.taken, self.file = QCheckBox("Take the player's body"), QComboBox()
         self.taken.setToolTip("Its body, and the controller and settings that the game gives it")
         self.taken.setChecked(options.character)
         self.file.setAccessibleName("The player's file")

@@ -45,6 +45,7 @@ class Auditor(QObject):
         self.step = DEFAULT_STEP
         self.against: str | None = None  # A key of `rivals`. Without one, the audit before serves.
         self.within: Box | None = None  # The part of the level to walk.
+        self.chosen_walking: bool | None = None  # The user's choice, if it is not the usual kind.
         self.last_walked = False  # The kind of the audit that was started last.
         self.filters = Filters()
         self._outcome: AuditOutcome | None = None
@@ -101,6 +102,10 @@ class Auditor(QObject):
         return self._studio.controller.prefers_to_walk
 
     @property
+    def walks_next(self) -> bool:
+        return self.prefers_to_walk if self.chosen_walking is None else self.chosen_walking
+
+    @property
     def walking(self) -> bool:
         """Is the audit that is running or on show a walk?"""
         if self._outcome and not self.running:
@@ -110,7 +115,7 @@ class Auditor(QObject):
     def rivals(self, walking: bool) -> dict[str, str]:
         """What an audit of that kind can be compared against, as titles by their keys."""
         studio = self._studio
-        probes = {name: probe.label for name, probe in studio.probes.items()}
+        probes = {name: probe.label for name, probe in studio.offered_probes.items()}
         if not walking:
             return probes
         characters = {_CHARACTER_PREFIX + name: each.title for name, each in studio.models.items()}
@@ -156,6 +161,7 @@ class Auditor(QObject):
 
     def forget(self) -> None:
         self._outcome, self.visited, self.problem = None, None, ""
+        self.chosen_walking = None
         self.cancel()
         self._studio.refresh()
 

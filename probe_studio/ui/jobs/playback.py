@@ -118,7 +118,7 @@ class Playback(QObject):
         self._follower.timeout.disconnect()
 
     def play(self) -> None:
-        """Take over from the chosen frame or, with none, start from the capsule."""
+        """Plays on from the chosen frame or, with none, starts from the capsule."""
         self._studio.editor.finish_gesture()
         self._studio.choose_tool("select")
         if self.mode == "rerunning":
@@ -412,7 +412,7 @@ class Playback(QObject):
         if run.failed or (run.ending and self.cursor == len(self.frames) - 1):
             self._ending_shown = True
             self._studio.show_message(
-                run.ending, Offer("Restart", self.restart) if self.has_fallen_out else None
+                run.ending, Offer("Play from the start", self.restart) if self.has_fallen_out else None
             )
 
     def show(self) -> None:

@@ -132,7 +132,7 @@ class UserControllers(_UserFiles[user_controller.UserController]):
             scene = self._studio.scene
             numbers = scene.controller_settings.get(scene.controller)
             text = user_controller.template(user_controller.TEMPLATES[title], scene.units, numbers)
-            self._create(folder, text, "now the character, which F9 plays")
+            self._create(folder, text, "now what moves the body, which F9 plays")
 
     def load_as_named(self, text: str) -> None:
         """The file or the built-in controller that the command line named, with its settings."""

@@ -1,1 +1,1 @@
-"""The menus. Every command of the window is in one."""
+"""The window's commands. A menu lists those that the open scene can use, and F1 lists every key."""

@@ -1,4 +1,4 @@
-"""The Edit and Tools menus."""
+"""The Edit menu."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,13 +14,15 @@ from probe_studio.ui.controls.commands import Command, Commands
 from probe_studio.ui.dialogs import inserting
 from probe_studio.ui.state.studio import Studio
 
-_TOOLS = (
+_POINTING_TOOLS = (
     ("select", "V", "Select, move, and drag the body"),
+    ("measure", "M", "Measure a distance and an angle"),
+)
+_DRAWING_TOOLS = (
     ("terrain", "T", "Draw a line of terrain, click by click"),
-    ("shape", "S", "Draw a closed, solid shape"),
     ("wall", "W", "Draw an 85° wall in one drag"),
     ("box", "B", "Draw a solid box"),
-    ("measure", "M", "Measure a distance and an angle"),
+    ("shape", "S", "Draw a closed, solid shape"),
 )
 
 
@@ -31,7 +33,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         return bool(document.selection.colliders)
 
     def on_selection(text: str, run: Callable[[], object], keys: str, tip: str = "") -> Command:
-        return Command(text, run, keys, tip, enabled=has_selection)
+        return Command(text, run, keys, tip, usable=has_selection)
 
     def duplicate() -> None:
         step = 2 * grid_steps(studio.camera.pixel, studio.scene.units)[0]
@@ -74,10 +76,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         ),
         on_selection("&Duplicate", duplicate, "Ctrl+D"),
         on_selection("De&lete", lambda: editor.edit_selection("Delete", structure.deleted), "Del Backspace"),
-        None,
         Command("Select &all", editor.select_all, "Ctrl+A"),
-        Command("Select &next vertex", lambda: editor.select_next_vertex(1), "N"),
-        Command("Select previous vertex", lambda: editor.select_next_vertex(-1), "Shift+N"),
         None,
         on_selection(
             "Add &vertex", editor.add_vertex, "A Ins", "Halve the segment after the selected vertex"
@@ -89,27 +88,29 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             "Make two colliders of one",
         ),
         on_selection(
-            "&Join or merge",
-            editor.join,
-            "J",
-            "Make one collider of the selected lines, or solids",
+            "&Join or merge", editor.join, "J", "Make one collider of the selected lines, or solids"
         ),
-        None,
-        Command("R&otate…", lambda: inserting.rotate_by(window, studio), "R", enabled=has_selection),
-        on_selection("Rotate 90° clockwise", lambda: editor.rotate(-90), "Z"),
-        on_selection("Rotate 90° anticlockwise", lambda: editor.rotate(90), "Shift+Z"),
+        on_selection("R&otate…", lambda: inserting.rotate_by(window, studio), "R"),
         on_selection("&Mirror left to right", lambda: editor.mirror(0), "X"),
         on_selection("Mirror top to &bottom", lambda: editor.mirror(1), "Y"),
-        None,
         on_selection("Make it move", partial(moving.switch_motion, studio), "")._replace(
             title=partial(moving.switch_title, studio)
         ),
-        on_selection("&Hide or show", partial(switch, "Hide", "hidden"), "H"),
-        on_selection("Loc&k or unlock", partial(switch, "Lock", "locked"), "L"),
+        None,
     )
+    commands.add_keys(
+        menu,
+        Command("Select next vertex", lambda: editor.select_next_vertex(1), "N"),
+        Command("Select previous vertex", lambda: editor.select_next_vertex(-1), "Shift+N"),
+        on_selection("Rotate 90° clockwise", lambda: editor.rotate(-90), "Z"),
+        on_selection("Rotate 90° anticlockwise", lambda: editor.rotate(90), "Shift+Z"),
+        on_selection("Hide or show", partial(switch, "Hide", "hidden"), "H"),
+        on_selection("Lock or unlock", partial(switch, "Lock", "locked"), "L"),
+    )
+    _add_tools(menu, commands, window, studio)
 
 
-def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Studio) -> None:
+def _add_tools(menu: QMenu, commands: Commands, window: QWidget, studio: Studio) -> None:
     editor, workspace = studio.editor, studio.editor.workspace
 
     def tool(name: str, key: str, tip: str) -> Command:
@@ -126,8 +127,8 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
         workspace.resting = not workspace.resting
 
     commands.add(
-        menu,
-        *(tool(*each) for each in _TOOLS),
+        menu.addMenu("Dra&w"),
+        *(tool(*each) for each in _DRAWING_TOOLS),
         None,
         Command("Insert sta&irs…", lambda: inserting.insert_stairs(window, studio)),
         Command("Insert ar&c…", lambda: inserting.insert_arc(window, studio)),
@@ -136,19 +137,23 @@ def fill_tools_menu(menu: QMenu, commands: Commands, window: QWidget, studio: St
             lambda: inserting.insert_points(window, studio),
             tip="Type or paste coordinates, and see them as you go",
         ),
-        None,
+    )
+    commands.add(
+        menu.addMenu("S&nap"),
         *(snapping(name) for name in workspace.snapping._fields),
-        None,
         Command(
             "&Rest on the ground",
             switch_resting,
             "G",
             "The body settles when it comes near the ground. Hold Ctrl for the opposite",
-            "rest",
             checked=lambda: workspace.resting,
         ),
+    )
+    commands.add_keys(
+        menu,
+        *(tool(*each) for each in _POINTING_TOOLS),
         Command(
-            "Bring the body &here",
+            "Bring the body here",
             lambda: studio.pose(studio.view.pointer, resting=workspace.resting),
             "P",
             "Put the body where the mouse last was",

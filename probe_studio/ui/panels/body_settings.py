@@ -1,6 +1,5 @@
 """The rows that set the body's shape, size and place."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from probe_studio.editing.typed_numbers import number_text, typed_numbers
@@ -12,7 +11,7 @@ from probe_studio.ui.controls.widgets import button
 _SHAPES = {"spheres": "Stack of spheres", "capsule": "Capsule", "box": "Box"}
 
 
-def add_body(form: Form, when: Callable[[], bool]) -> None:
+def add_body(form: Form) -> None:
     studio = form.studio
 
     def body() -> Capsule:
@@ -54,21 +53,18 @@ def add_body(form: Form, when: Callable[[], bool]) -> None:
         return replace(scene, capsule=replace(scene.capsule, spheres=offsets))
 
     def is_stack() -> bool:
-        return when() and body().shape == "spheres"
+        return body().shape == "spheres"
 
     def misfits() -> bool:
-        return when() and bool(studio.probe.caution_for(body()))
+        return bool(studio.probe.caution_for(body()))
 
     form.add(
         "Shape",
         ChoiceField(studio, "Body shape", lambda: _SHAPES, lambda: body().shape, with_shape),
-        when=when,
     )
-    form.add(
-        "Size ({unit})", side("width"), side("height"), when=when, tip="Width and height. Or drag its handles"
-    )
+    form.add("Size ({unit})", side("width"), side("height"), tip="Width and height. Or drag its handles")
     tip = "x and y of the middle of the bottom of the feet"
-    form.add("Position ({unit})", coordinate(0), coordinate(1), when=when, tip=tip)
+    form.add("Position ({unit})", coordinate(0), coordinate(1), tip=tip)
     radius = NumberField(
         studio,
         "Radius",
@@ -87,7 +83,7 @@ def add_body(form: Form, when: Callable[[], bool]) -> None:
     form.add("Sphere heights ({unit})", spheres, when=is_stack, tip=tip)
     form.add(
         "The lowest sphere is not one radius up, so the position is not the bottom of the feet.",
-        when=lambda: when() and not body().feet_touch_soles,
+        when=lambda: not body().feet_touch_soles,
     )
     form.add("The chosen probe is meant for round feet.", when=misfits)
     offer = button("Use a box cast", lambda: studio.choose_probe("box-cast"))

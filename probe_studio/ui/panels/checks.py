@@ -107,7 +107,7 @@ class ChecksPanel(Panel):
         self._overriding = QCheckBox(_OVERRIDE)
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
-        self._watch = button("Watch the run", lambda: actions.show_run(studio.scene.checks[self._index]))
+        self._watch = button("Watch", lambda: actions.show_run(studio.scene.checks[self._index]))
         self._load = button("", self._ask_for_file, "Choose the file, and run it")
         self._remove = button("Remove", self._remove_chosen)
         self._save = button(

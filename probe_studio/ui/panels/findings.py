@@ -54,10 +54,10 @@ _COMPILING = "Compiling the casts, which only the first start does, and then aud
 _STANDING = (
     "An audit tries the chosen probe everywhere that the body fits, and lists where it is certainly wrong."
 )
-_WALKING = "A walk runs the character over all the ground, both ways, and lists where it goes wrong."
+_WALKING = "An audit walks the body over all the ground, both ways, and lists where it goes wrong."
 _EARLY = "These are still to be played again with all of your game on, which gives their causes."
 _LONGEST_CAUSE = 135  # Characters.
-_TO_SETTLE = "Set or confirm it under Character."
+_TO_SETTLE = "Set or confirm it in the Body tab."
 
 
 def _warnings(outcome: AuditOutcome | None) -> str:
@@ -88,10 +88,12 @@ class FindingsPanel(Panel):
         self._early: Listing | None = None  # While these are listed, no finished audit is.
         self._marks = NO_MARKS
         self._scale = 0.0
-        self._walk = button("Walk", lambda: self._start_or_cancel(walking=True), _WALKING)
-        self._stand = button("Stand", lambda: self._start_or_cancel(walking=False), _STANDING)
-        self._walk.setAccessibleName("Walk the level")
-        self._stand.setAccessibleName("Run the audit")
+        self._audit = button("Audit", self._start_or_cancel)
+        self._audit.setObjectName("primary")
+        self._audit.setAccessibleName("Run the audit")
+        self._way = QComboBox()
+        self._way.addItems(["Standing", "Walking"])
+        self._way.activated.connect(lambda place: self.start(walking=bool(place)))
         self._in_view = QCheckBox("Only in view")
         self._in_view.setAccessibleName("Walk only what is in view")
         self._step_title, self._step = label(style="dim"), QLineEdit()
@@ -105,6 +107,7 @@ class FindingsPanel(Panel):
             self._kind.addItem(title_of(kind), kind)
         self._kind.currentIndexChanged.connect(lambda: studio.refresh())
         for widget, name in (
+            (self._way, "Kind of audit"),
             (self._step, "Audit step"),
             (self._against, "Compare against"),
             (self._kind, "Kind of fault"),
@@ -135,11 +138,11 @@ class FindingsPanel(Panel):
             "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
         )
         self._accept = button(
-            "Accept",
+            "Ignore",
             lambda: self._with_chosen_group(self._switch_accepted),
-            "An accepted finding is saved, and fails no audit",
+            "The scene remembers it, and it fails no audit. The command line calls this --accept",
         )
-        self._accept.setAccessibleName("Accept the finding")
+        self._accept.setAccessibleName("Ignore the finding")
         self._export = button("Export…", actions.export, "As an HTML report, CSV or JSON")
         self.table = FindingsTable()
         self.table.choice_changed.connect(lambda: self._with_chosen_group(self._go_to))
@@ -153,10 +156,10 @@ class FindingsPanel(Panel):
 
     def _lay_out(self) -> None:
         actions = self._watch, self._accept, self._pin, self._export
-        controls = row(self._walk, self._stand, self._more, None, *actions, margins=(10, 3))
+        controls = row(self._audit, self._more, None, *actions, margins=(10, 3))
         listing = label("Against", "dim"), self._against, self._kind
         auditing = self._step_title, self._step, self._strict, self._in_view
-        self._options = holding(row(*listing, *auditing, None, margins=(10, 2)))
+        self._options = holding(row(self._way, *listing, *auditing, None, margins=(10, 2)))
         body = row(margins=(0, 0))
         body.addWidget(self.table, 1)
         beside = holding(
@@ -172,29 +175,27 @@ class FindingsPanel(Panel):
         self.setLayout(layout)
 
     def start(self, walking: bool | None = None) -> None:
-        """By default it is of the kind that is on show."""
+        """A kind that is named stays chosen, for as long as the scene is open."""
         auditor = self._auditor
+        if walking is not None:
+            auditor.chosen_walking = None if walking == auditor.prefers_to_walk else walking
+        walking = auditor.walks_next
         self.studio.editor.finish_gesture()
         with self.studio.editor.workspace.reporting_errors():
-            if not (auditor.walking if walking is None else walking):
+            if not walking:
                 auditor.step = typed_number(self._step.text()) / self.studio.scene.units.pixels_per_metre
             auditor.within = self.studio.camera.visible() if self._in_view.isChecked() else None
             auditor.against = self._against.currentData()
             auditor.start(walking=walking)
 
-    def _start_or_cancel(self, *, walking: bool) -> None:
-        if self._auditor.running and self._auditor.walking == walking:
-            self._auditor.cancel()
-        else:
-            self.start(walking)
+    def _start_or_cancel(self) -> None:
+        (self._auditor.cancel if self._auditor.running else self.start)()
 
     def _show_controls(self) -> None:
-        auditor, walking = self._auditor, self._auditor.walking
-        for each, title, walks in ((self._walk, "Walk", True), (self._stand, "Stand", False)):
-            each.setText("Cancel" if auditor.running and walks == walking else title)
-            if each.objectName() != (style := "primary" * (walks == walking)):
-                each.setObjectName(style)
-                each.style().polish(each)
+        auditor, walking = self._auditor, self._auditor.walks_next
+        self._audit.setText("Cancel" if auditor.running else "Audit")
+        self._audit.setToolTip(_WALKING if walking else _STANDING)
+        self._way.setCurrentIndex(walking)
         if (rivals := auditor.rivals(walking)) != self._rivals:
             self._rivals = rivals
             self._against.clear()
@@ -209,6 +210,7 @@ class FindingsPanel(Panel):
         self._strict.setVisible(not (walking or self.studio.scene.capsule.is_box))
         # An option that is in force is never folded away.
         ticked = any(each.isChecked() and not each.isHidden() for each in (self._strict, self._in_view))
+        ticked |= walking != auditor.prefers_to_walk
         in_force = ticked or self._against.currentIndex() > 0 or self._kind.currentIndex() > 0
         self._more.setVisible(not in_force)
         self._more.setChecked(self._more.isChecked() or in_force)
@@ -230,9 +232,8 @@ class FindingsPanel(Panel):
         is_new = (outcome.listing if outcome else early) is not (listed.listing if listed else was_early)
         if is_new or studio.theme != theme:
             self._list(outcome)
-        again = "Walk" if auditor.walking else "Stand"
-        stale = f"Out of date since your last change: press {again}. " if auditor.stale else ""
-        invitation = _WALKING if auditor.walking else _STANDING
+        stale = "Out of date since your last change: press Audit. " if auditor.stale else ""
+        invitation = _WALKING if auditor.walks_next else _STANDING
         told = stale + outcome.summary if outcome else invitation
         if (studio.game.is_reading or studio.game.problem) and (outcome is None or outcome.audit.walked):
             told = (
@@ -249,7 +250,7 @@ class FindingsPanel(Panel):
         self._pin.setVisible(chosen is not None)
         self._watch.setVisible(chosen is not None and chosen.worst.replay is not None)
         self._accept.setVisible(chosen is not None and chosen.change != "fixed")
-        self._accept.setText("Un-accept" if chosen and chosen.worst.accepted else "Accept")
+        self._accept.setText("Stop ignoring" if chosen and chosen.worst.accepted else "Ignore")
         self._show_fixes(outcome)
         studio.show_findings(
             self._marks, stale=auditor.stale and not early, trail=outcome.audit.trail if outcome else None
@@ -373,7 +374,7 @@ class FindingsPanel(Panel):
         self.studio.frame(finding_view(self.studio.scene, self.studio.document.world.geometry, finding))
 
     def _switch_accepted(self, chosen: FindingGroup, outcome: AuditOutcome) -> None:
-        title, change = ("Un-accept", unaccept) if chosen.worst.accepted else ("Accept", accept)
+        title, change = ("Stop ignoring", unaccept) if chosen.worst.accepted else ("Ignore", accept)
         with busy_cursor():
             self.studio.editor.try_edit(
                 f"{title} finding{'s' * (len(chosen.members) > 1)}",

@@ -102,7 +102,7 @@ class _Model(QAbstractItemModel):
     def _text(self, group: FindingGroup, column: int) -> str:
         worst = group.worst
         if column == _FAULT:
-            return worst.title + (f" ({worst.status_with('unsure')})" if worst.status else "")
+            return worst.title + (f" ({worst.status_with('unsure', 'ignored')})" if worst.status else "")
         if column == _CHANGE:
             return "new" if group.change == "broke" else group.change
         return worst.size(self._units) if column == _SIZE else self._place(group, in_full=False)

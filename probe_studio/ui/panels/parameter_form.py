@@ -17,6 +17,7 @@ from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField
 from probe_studio.ui.controls.widgets import Picker, button
 from probe_studio.ui.panels.assumed_values import add_other_assumptions, add_warnings, status_beside
+from probe_studio.ui.panels.body_settings import add_body
 from probe_studio.ui.panels.ground_check_form import add_ground_check
 from probe_studio.ui.panels.pending_fixes import PendingFixList
 from probe_studio.ui.state.studio import Studio
@@ -69,12 +70,14 @@ class SettingsForm(Form):
 
 
 class ProbeForm(SettingsForm):
-    """The recipes are presets of a game's own check, and are chosen here."""
+    """The toolbar lists the probes that suit the body, and this form has the others too."""
 
-    lasting_rows = 1
+    lasting_rows = 2
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, lambda: studio.probe, help_beneath=True)
+        self.picker = Picker("Any probe", studio.choose_probe, widest="")
+        self.add("Probe", self.picker)
         titles = {GAME_PROBE.name: "None", **{each.name: each.title for each in PRESETS}}
         field = ChoiceField(
             studio,
@@ -85,6 +88,10 @@ class ProbeForm(SettingsForm):
         )
         self.add("Preset", field, when=lambda: studio.probe.name in titles, tip="Checks that many games use")
 
+    def refresh(self) -> None:
+        self.picker.show_choices(self.studio.offered_probes, self.studio.probe.name)
+        super().refresh()
+
     def _add_rows(self, owner: Probe | Controller) -> None:
         if owner is GAME_PROBE:
             add_ground_check(self)
@@ -92,15 +99,15 @@ class ProbeForm(SettingsForm):
             super()._add_rows(owner)
 
 
-class CharacterForm(SettingsForm):
-    """The choice of a controller, above its settings."""
+class BodyForm(SettingsForm):
+    """How the body moves, its shape and place, and its controller's settings."""
 
     lasting_rows = 2
 
     def __init__(self, studio: Studio, edit_check: Callable[[], None]) -> None:
         super().__init__(studio, lambda: studio.controller, help_beneath=False)
         self._edit_check = edit_check
-        self.picker = Picker("Kind of character", studio.choose_controller, widest="")
+        self.picker = Picker("How the body moves", studio.choose_controller, widest="")
         self.add("Moves as", self.picker)
         self.pending = PendingFixList(studio)
         self.add_across(self.pending, when=lambda: bool(pending_fixes(studio.scene)))
@@ -108,6 +115,7 @@ class CharacterForm(SettingsForm):
     def _add_rows(self, owner: Probe | Controller) -> None:
         add_warnings(self)
         add_other_assumptions(self, self._edit_check)
+        add_body(self)
         super()._add_rows(owner)
 
     def refresh(self) -> None:

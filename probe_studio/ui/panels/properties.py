@@ -1,4 +1,4 @@
-"""The properties of the selection or, with none, of the body."""
+"""The properties of the selection."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,6 @@ from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Collider, Scene, common_settings
 from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
-from probe_studio.ui.panels.body_settings import add_body
 from probe_studio.ui.panels.motion_fields import add_motion
 from probe_studio.ui.state.studio import Studio
 
@@ -33,7 +32,6 @@ class PropertiesPanel(Form):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._document = studio.document
-        add_body(self, when=lambda: not studio.document.selection.colliders)
         self._add_geometry()
         self._add_colliders()
         add_motion(self)

@@ -96,10 +96,11 @@ class StagesPanel(Panel):
         tree.itemExpanded.connect(self._follow_expansion)
         tree.itemCollapsed.connect(self._follow_expansion)
         tree.installEventFilter(self)
-        animating = button("Animate", animate, "Play the stages in order (Q)")
+        animating = button("Watch", animate, "See the stages drawn in order (Q)")
         animating.setFlat(True)
         back = IconButton(studio, "previous", "Previous step ( [ )", lambda: studio.step_by(-1))
         on = IconButton(studio, "next", "Next step ( ] )", lambda: studio.step_by(1))
+        self._steppers = back, on
         self.setLayout(
             column(row(self._title, None, self._all, animating, back, on, margins=(12, 2), spacing=2), tree)
         )
@@ -108,6 +109,8 @@ class StagesPanel(Panel):
         studio, chosen = self.studio, self.studio.step
         inspection, view = studio.inspection(studio.probe), studio.view
         self._title.setText("Stages" if chosen is None else f"Step {chosen + 1}")
+        for each in self._steppers:
+            each.setVisible(chosen is not None)
         self._all.setVisible(chosen is not None or view.stage is not None or view.lesson_layers is not None)
         geometry, units, run = studio.document.world.geometry, studio.scene.units, inspection.run
         narrator, stages = Narrator(units, geometry, run.capsule, run.ground.normal), _listed(inspection)

@@ -59,19 +59,19 @@ class TimelinePanel(Panel):
     ) -> None:
         super().__init__(studio)
         self._playback = playback
-        self._play = button("Play", switch_play, "Take over from the chosen frame (F9)")
+        self._play = button("Play", switch_play, "Steer the body yourself, from the chosen frame (F9)")
         self._play.setObjectName("primary")
         self._replay = button(
-            "Replay",
+            "Watch",
             playback.switch_replay,
-            "Watch it again (F10). Shift-drag on the timeline to loop a range",
+            "See the run as it was recorded (F10). Shift-drag on the timeline to loop a range",
         )
         self._rerun = button(
             "Rerun",
             playback.rerun,
-            "The same inputs, with the present probe, settings and terrain (Shift+R)",
+            "The same keys, with the scene as it is now (Shift+R)",
         )
-        self._pin = button("Pin", pin, "Save the run in the scene, as a check")
+        self._pin = button("Pin as a check", pin, "Save the run in the scene, as a check")
         self.fixer = fixer
         self.fixes = LogFixesPanel(studio, self.fixer)
         self._fixes = button("Fixes", self._switch_fixes, "Look for changes that clear this log's events")
@@ -89,6 +89,7 @@ class TimelinePanel(Panel):
         for box, name in ((speed, "Speed"), (hold, "Held direction")):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._of_a_run = self._replay, back, on
         self.summary, self.chart = OneLineLabel(), _Chart(studio, playback)
         playing = holding(row(self._play, hold, speed, self._replay, back, on, spacing=4))
         others = row(self._event, self._live, None, self._rerun, self._pin, self._fixes, spacing=4)
@@ -100,11 +101,12 @@ class TimelinePanel(Panel):
         playback = self._playback
         some = bool(len(playback.frames))
         self._play.setText(self._play_title())
-        self._replay.setText("Pause" if playback.mode == "replaying" else "Replay")
-        for each in (self._replay, self._rerun, self._event):
-            each.setEnabled(some)
+        self._replay.setText("Pause" if playback.mode == "replaying" else "Watch")
+        for each in self._of_a_run:
+            each.setVisible(some)
+        self._rerun.setVisible(some and playback.stale)
+        self._event.setVisible(bool(playback.timeline_run.events or playback.second_run.events))
         self._live.setVisible(playback.is_growing and not playback.is_live)
-        self._pin.setEnabled(some)
         self._show_fixes_or_chart()
         self.summary.setText(
             _WAITING if playback.is_waiting else self._summary() if some else self._empty_text()
@@ -124,7 +126,7 @@ class TimelinePanel(Panel):
         if self.fixer.run is not None and self.fixer.run is not run:
             self.fixer.forget()
             self._fixes.setChecked(False)
-        self._pin.setVisible(not run.log)
+        self._pin.setVisible(bool(len(run.frames)) and not run.log)
         self._fixes.setVisible(bool(run.log))
         self._fixes.setText("Hide fixes" if self._fixes.isChecked() else "Fixes")
         self.chart.setVisible(not self._fixes.isChecked())
@@ -134,10 +136,7 @@ class TimelinePanel(Panel):
         playback = self._playback
         if playback.mode == "playing":
             return "Pause"
-        if playback.has_fallen_out:
-            return "Restart"
-        earlier = playback.cursor is not None and playback.cursor < len(playback.frames) - 1
-        return "Take over" if earlier and not playback.timeline_run.log else "Play"
+        return "Play from the start" if playback.has_fallen_out else "Play"
 
     def _summary(self) -> str:
         playback, frames, cursor = self._playback, self._playback.frames, self._playback.cursor

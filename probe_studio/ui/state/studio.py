@@ -20,9 +20,11 @@ from probe_studio.physics.world import World
 from probe_studio.plugins.user_controller import UserController
 from probe_studio.plugins.user_probe import UserProbe
 from probe_studio.probes.catalogue import PRESETS, PROBES, probe_of
+from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
+from probe_studio.scene.pending import is_imported
 from probe_studio.scene.tiles import Grids
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import flatten
@@ -40,6 +42,9 @@ if TYPE_CHECKING:
     from probe_studio.audit.walking.trail import Trail
 
 _THROTTLE = 100  # The most milliseconds between two refreshes of the panels, during a drag or play.
+_OF_THE_ARTICLE = "ray", "sphere", "sphere-all", "sphere-shrunk", "near-far", "scc"
+_FOR_A_GAME = "ray", "sphere", "near-far", GAME_PROBE.name
+_FOR_A_BOX = "ray", "box-cast", GAME_PROBE.name
 
 
 class Offer(NamedTuple):
@@ -140,16 +145,34 @@ class Studio(QObject):
         return PROBES | {own.probe.name: own.probe} if own else PROBES
 
     @property
+    def offered_probes(self) -> dict[str, Probe]:
+        """All that make sense in the scene. A probe in pixels waits until the scene has pixels."""
+        has_pixels, presets = self.scene.units.pixels_per_metre != 1, {each.name for each in PRESETS}
+        return self._probes_where(
+            lambda each: (
+                (has_pixels or not each.works_in_pixels)
+                and (each.name not in presets or each.name in _FOR_A_BOX)
+            )
+        )
+
+    @property
     def listed_probes(self) -> dict[str, Probe]:
-        """A probe in pixels waits until the scene has pixels, and a preset until it is chosen or suits."""
-        has_pixels, chosen = self.scene.units.pixels_per_metre != 1, (self.probe, self.second_probe)
-        presets = {each.name for each in PRESETS} - {"box-cast" if self.scene.capsule.is_box else ""}
+        """The few that suit this body, and whoever brought it."""
+        if not self.offers_probes:
+            return self._probes_where(lambda _: False)
+        of_a_round_body = _FOR_A_GAME if is_imported(self.scene) else _OF_THE_ARTICLE
+        suited = _FOR_A_BOX if self.scene.capsule.is_box else of_a_round_body
+        return self._probes_where(lambda each: each.name in suited)
+
+    @property
+    def offers_probes(self) -> bool:
+        """An engine's own body finds the ground by itself, so there is no probe to choose."""
+        return self.probe.name != self.controller.builtin_probe
+
+    def _probes_where(self, suits: Callable[[Probe], bool]) -> dict[str, Probe]:
+        chosen = self.probe, self.second_probe
         return {
-            name: probe
-            for name, probe in self.probes.items()
-            if probe in chosen
-            or probe.is_users
-            or (name not in presets and (has_pixels or not probe.works_in_pixels))
+            name: each for name, each in self.probes.items() if each in chosen or each.is_users or suits(each)
         }
 
     @property
@@ -175,7 +198,7 @@ class Studio(QObject):
 
     @property
     def offers_characters(self) -> bool:
-        """Do the pickers above the canvas? Until one has been chosen, the Character tab alone offers them."""
+        """Do the pickers above the canvas? Until one has been chosen, the Body tab alone offers them."""
         return bool(self.scene.controller or self.user_controller or self.second_controller)
 
     @property
@@ -338,13 +361,11 @@ class Studio(QObject):
             changed = with_character(scene, controller)
             return replace(scene, units=changed.units) if controller.is_users else changed
 
-        self.editor.try_edit("Choose character", chosen)
+        self.editor.try_edit("Choose how it moves", chosen)
         self.changed.emit()
         if (units := self.document.scene.units) != before:
             scale = f"so the scene now has {units.pixels_per_metre:g} to the metre"
-            self.show_message(
-                f"This character moves in pixels, {scale}. Set your game's own in the Scene tab."
-            )
+            self.show_message(f"This body moves in pixels, {scale}. Set your game's own in the Scene tab.")
 
     def choose_second_controller(self, name: str) -> None:
         controller = self.controllers[name]
